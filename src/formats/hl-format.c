@@ -1,0 +1,54 @@
+#include "formats/hl-format.h"
+
+#include <glib/gi18n.h>
+
+G_DEFINE_INTERFACE (HlFormat, hl_format, G_TYPE_OBJECT)
+
+static void
+hl_format_default_init (HlFormatInterface *iface)
+{
+}
+
+void
+hl_format_register (const char *type_name, const char *name, GInterfaceInitFunc init)
+{
+  GType type = g_type_register_static_simple (G_TYPE_OBJECT, type_name, sizeof (GObjectClass), NULL,
+                                              sizeof (GObject), NULL, G_TYPE_FLAG_FINAL);
+
+  g_type_add_interface_static (type, HL_TYPE_FORMAT, &(GInterfaceInfo){ init });
+  g_io_extension_point_implement (HL_FORMAT_EXTENSION_POINT, type, name, 0);
+}
+
+static void G_GNUC_PRINTF (3, 0)
+    fail_at (GError **error, char *place, const char *format, va_list arguments)
+{
+  g_autofree char *cause = g_strdup_vprintf (format, arguments);
+  /* The cause may quote bytes of the file. */
+  g_autofree char *valid = g_utf8_make_valid (cause, -1);
+
+  g_set_error (error, HL_ERROR, HL_ERROR_INVALID, "%s: %s", place, valid);
+  g_free (place);
+}
+
+gboolean
+hl_format_fail_at_line (GError **error, guint64 line, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  fail_at (error, g_strdup_printf (_("Line %llu"), (unsigned long long) line), format, arguments);
+  va_end (arguments);
+  return FALSE;
+}
+
+gboolean
+hl_format_fail_at_byte (GError **error, guint64 offset, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  fail_at (error, g_strdup_printf (_("Byte %llu"), (unsigned long long) offset), format,
+                                   arguments);
+  va_end (arguments);
+  return FALSE;
+}

@@ -1,0 +1,74 @@
+/* The interface that each profile format implements, as a GIO extension. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "formats/hl-input.h"
+#include "model/hl-builder.h"
+#include "model/hl-error.h"
+
+G_BEGIN_DECLS
+
+#define HL_FORMAT_EXTENSION_POINT "hotline-format"
+
+/* A format is scored on at least this many bytes, unless the file is shorter. */
+#define HL_FORMAT_PREFIX_BYTES (64 << 10)
+
+typedef enum
+{
+  HL_SCORE_NO,
+  HL_SCORE_MAYBE,   /* the text has a shape that others share */
+  HL_SCORE_LIKELY,  /* it has the format's own words */
+  HL_SCORE_CERTAIN, /* it has the format's magic number or signature */
+} HlScore;
+
+/* What the user said about how to load. All zeros means the defaults. */
+typedef struct
+{
+  const char *executable; /* the profiled program, for formats that need it */
+} HlLoadOptions;
+
+typedef struct
+{
+  HlInput *input;
+  HlBuilder *builder;
+  const char *path; /* of the profile; NULL for pasted text and pipes */
+  const HlLoadOptions *options;
+  GCancellable *cancellable; /* reading heeds it already; check it in other long loops */
+} HlLoadContext;
+
+#define HL_TYPE_FORMAT (hl_format_get_type ())
+G_DECLARE_INTERFACE (HlFormat, hl_format, HL, FORMAT, GObject)
+
+struct _HlFormatInterface
+{
+  GTypeInterface parent_iface;
+
+  /* The prefix is followed by a NUL, and may end in the middle of a line. */
+  HlScore (*score) (const char *prefix, gsize length);
+
+  /* Runs on any thread. An error gives the place and the cause, as in "Line 3: …"; the loader adds
+   * the file's name. If part of the file can be read, keep it and add an HL_NOTE_PARTIAL. */
+  gboolean (*load) (HlLoadContext *context, GError **error);
+};
+
+/* Defines `void prefix_register (void)`, which adds a format under `name`. */
+#define HL_DEFINE_FORMAT(TypeName, prefix, name, score_function, load_function)                    \
+  static void prefix##_iface_init (gpointer iface, gpointer data)                                  \
+  {                                                                                                \
+    ((HlFormatInterface *) iface)->score = score_function;                                         \
+    ((HlFormatInterface *) iface)->load = load_function;                                           \
+  }                                                                                                \
+  void prefix##_register (void) { hl_format_register (#TypeName, name, prefix##_iface_init); }
+
+void hl_format_register (const char *type_name, const char *name, GInterfaceInitFunc init);
+
+/* Sets HL_ERROR_INVALID as "Line N: cause", and returns FALSE. */
+gboolean hl_format_fail_at_line (GError **error, guint64 line, const char *format, ...)
+    G_GNUC_PRINTF (3, 4);
+/* Sets HL_ERROR_INVALID as "Byte N: cause", and returns FALSE. */
+gboolean hl_format_fail_at_byte (GError **error, guint64 offset, const char *format, ...)
+    G_GNUC_PRINTF (3, 4);
+
+G_END_DECLS

@@ -1,0 +1,172 @@
+#include "formats/hl-loader.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+#include "formats/hl-registry.h"
+
+typedef struct
+{
+  HlLoadContext context;
+  HlProgress *progress;
+  goffset size;
+} Load;
+
+static gboolean
+watch_input (gint64 position, gpointer user_data, GError **error)
+{
+  Load *load = user_data;
+
+  if (load->progress && load->size > 0)
+    g_atomic_int_set (&load->progress->permille, MIN (position, load->size) * 1000 / load->size);
+  return hl_builder_check (load->context.builder, error);
+}
+
+static void
+refuse_unknown (const char *prefix, gsize length, GError **error)
+{
+  const char *text = prefix + strspn (prefix, " \t\r\n");
+  g_autofree char *first_line = NULL;
+
+  if (text == prefix + length)
+    g_set_error (error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT, _("It is empty"));
+  else if (g_str_has_prefix (prefix, "\177ELF"))
+    g_set_error (error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT,
+                 _("It is a program, not a profile. Run it under a recorder to get one"));
+  else if (memchr (prefix, '\0', length))
+    g_set_error (error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT,
+                 _("It holds binary data that starts like no profile format that Hotline reads"));
+  else
+    {
+      first_line = g_utf8_make_valid (text, MIN (strcspn (text, "\r\n\033"), 60));
+      g_set_error (error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT,
+                   _("It is in no profile format that Hotline reads. It starts with “%s”"),
+                      first_line);
+    }
+}
+
+static gboolean
+read_format (HlLoadContext *context, GError **error)
+{
+  gsize length;
+  const char *prefix = hl_input_peek (context->input, HL_FORMAT_PREFIX_BYTES, &length);
+  const char *name;
+  const HlFormatInterface *format = hl_registry_find (prefix, length, &name);
+
+  if (!format)
+    {
+      refuse_unknown (prefix, length, error);
+      return FALSE;
+    }
+  hl_builder_set_format (context->builder, name);
+  return format->load (context, error);
+}
+
+static gboolean
+is_damage (const GError *error)
+{
+  return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT)
+         || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA);
+}
+
+static HlProfile *
+load_stream (Load *load, GInputStream *stream, GError **error)
+{
+  static const HlLoadOptions defaults;
+  HlLoadContext *context = &load->context;
+  g_autoptr (HlInput) input = hl_input_new (stream, watch_input, load, context->cancellable);
+  g_autoptr (GError) format_error = NULL;
+  g_autofree char *damage = NULL;
+  const GError *input_error;
+
+  context->input = input;
+  context->options = context->options ? context->options : &defaults;
+  read_format (context, &format_error);
+
+  /* An input that failed looked short to the reader, so its error is the true cause. */
+  input_error = hl_input_get_error (input);
+  if (is_damage (input_error))
+    damage = g_strdup_printf (_("The packed or encoded data is cut short or damaged after "
+                                "%llu bytes"),
+                                 (unsigned long long) hl_input_get_offset (input));
+
+  if (g_cancellable_set_error_if_cancelled (context->cancellable, error))
+    return NULL;
+  if (damage && format_error)
+    g_set_error_literal (error, HL_ERROR, HL_ERROR_INVALID, damage);
+  else if (!damage && (input_error || format_error))
+    g_propagate_error (error, g_error_copy (input_error ? input_error : format_error));
+  else
+    {
+      if (damage)
+        hl_builder_add_note (context->builder, HL_NOTE_PARTIAL, "%s.", damage);
+      return hl_builder_finish (context->builder, error);
+    }
+  return NULL;
+}
+
+static HlProfile *
+load_file (Load *load, GFile *file, GError **error)
+{
+  GCancellable *cancellable = load->context.cancellable;
+  g_autoptr (GFileInputStream) stream = NULL;
+  g_autoptr (GDateTime) modified = NULL;
+  g_autoptr (GFileInfo) info = g_file_query_info (file, "standard::type,standard::size,time::*",
+                                                  G_FILE_QUERY_INFO_NONE, cancellable, error);
+
+  if (!info)
+    return NULL;
+  if (g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY,
+                   _("It is a folder. Choose a profile inside it"));
+      return NULL;
+    }
+  if (!(stream = g_file_read (file, cancellable, error)))
+    return NULL;
+
+  if (g_file_info_get_file_type (info) == G_FILE_TYPE_REGULAR)
+    {
+      load->context.path = g_file_peek_path (file);
+      load->size = g_file_info_get_size (info);
+      if ((modified = g_file_info_get_modification_date_time (info)))
+        hl_builder_set_recorded (load->context.builder,
+                                 g_date_time_to_unix (modified) * G_USEC_PER_SEC
+                                     + g_date_time_get_microsecond (modified));
+    }
+  return load_stream (load, G_INPUT_STREAM (stream), error);
+}
+
+HlProfile *
+hl_load_file (GFile *file,
+              const HlLoadOptions *options,
+              HlProgress *progress,
+              GCancellable *cancellable,
+              GError **error)
+{
+  g_autoptr (HlBuilder) builder = hl_builder_new ();
+  Load load = { { .builder = builder, .options = options, .cancellable = cancellable }, progress };
+  g_autofree char *name = g_file_get_parse_name (file);
+  HlProfile *profile = load_file (&load, file, error);
+
+  /* GIO's own messages name the file already. */
+  if (!profile && error && !strstr ((*error)->message, name))
+    g_prefix_error (error, "%s: ", name);
+  return profile;
+}
+
+HlProfile *
+hl_load_stream (GInputStream *stream,
+                const char *name,
+                const HlLoadOptions *options,
+                GCancellable *cancellable,
+                GError **error)
+{
+  g_autoptr (HlBuilder) builder = hl_builder_new ();
+  Load load = { { .builder = builder, .options = options, .cancellable = cancellable } };
+  HlProfile *profile = load_stream (&load, stream, error);
+
+  if (!profile)
+    g_prefix_error (error, "%s: ", name);
+  return profile;
+}

@@ -1,0 +1,36 @@
+#include "formats/hl-registry.h"
+
+static gpointer
+register_formats (gpointer unused)
+{
+  GIOExtensionPoint *point = g_io_extension_point_register (HL_FORMAT_EXTENSION_POINT);
+
+  g_io_extension_point_set_required_type (point, HL_TYPE_FORMAT);
+
+  return point;
+}
+
+const HlFormatInterface *
+hl_registry_find (const char *prefix, gsize length, const char **name)
+{
+  static GOnce once = G_ONCE_INIT;
+  GIOExtensionPoint *point = g_once (&once, register_formats, NULL);
+  const HlFormatInterface *best = NULL;
+  HlScore best_score = HL_SCORE_NO;
+
+  for (GList *l = g_io_extension_point_get_extensions (point); l; l = l->next)
+    {
+      /* The class of a static type is never freed, so the reference is not given back. */
+      const HlFormatInterface *format =
+          g_type_interface_peek (g_io_extension_ref_class (l->data), HL_TYPE_FORMAT);
+      HlScore score = format->score (prefix, length);
+
+      if (score > best_score)
+        {
+          best = format;
+          best_score = score;
+          *name = g_io_extension_get_name (l->data);
+        }
+    }
+  return best;
+}

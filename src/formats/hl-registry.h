@@ -1,0 +1,14 @@
+/* The formats that Hotline knows. */
+
+#pragma once
+
+#include "formats/hl-format.h"
+
+G_BEGIN_DECLS
+
+/* Returns the format that scores these first bytes highest, and its name; or NULL. */
+const HlFormatInterface *hl_registry_find (const char *prefix, gsize length, const char **name);
+
+/* The built-in formats, each defined by HL_DEFINE_FORMAT. */
+
+G_END_DECLS

@@ -1,0 +1,31 @@
+/* The error domain, and the limits past which a profile is refused. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+#define HL_ERROR (hl_error_quark ())
+
+typedef enum
+{
+  HL_ERROR_UNKNOWN_FORMAT,
+  HL_ERROR_INVALID,
+  HL_ERROR_LIMIT,
+  /* The profile cannot be read without its program: ask the user for it and load again. */
+  HL_ERROR_NEEDS_EXECUTABLE,
+  HL_ERROR_WRONG_EXECUTABLE,
+  /* The profile has no such metric, function or thread. */
+  HL_ERROR_NOT_FOUND,
+} HlError;
+
+#define HL_MAX_METRICS 256
+#define HL_MAX_ROWS 500000000 /* in any one table */
+#define HL_MAX_NAME_BYTES (1 << 20)
+#define HL_MAX_LINE_BYTES (256 << 20)
+#define HL_MAX_UNPACKED_BYTES (G_GINT64_CONSTANT (64) << 30)
+
+GQuark hl_error_quark (void);
+
+G_END_DECLS

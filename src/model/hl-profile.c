@@ -1,0 +1,164 @@
+#include "model/hl-profile-private.h"
+
+#include <string.h>
+
+typedef struct
+{
+  HlProfile tables;
+  GStringChunk *strings;
+} OwnedProfile;
+
+HlProfile *
+hl_profile_new_take (const HlProfile *tables, GStringChunk *strings)
+{
+  OwnedProfile *self = g_atomic_rc_box_new (OwnedProfile);
+
+  *self = (OwnedProfile){ *tables, strings };
+  return &self->tables;
+}
+
+static void
+free_columns (const gint64 *const *columns, guint n_metrics)
+{
+  for (guint i = 0; columns && i < n_metrics; i++)
+    g_free ((gpointer) columns[i]);
+  g_free ((gpointer) columns);
+}
+
+void
+hl_profile_clear_tables (HlProfile *tables)
+{
+  gconstpointer arrays[] = {
+    tables->metrics,        tables->modules,   tables->files,        tables->functions,
+    tables->function_calls, tables->locations, tables->stack_parent, tables->stack_location,
+    tables->stack_end,      tables->threads,   tables->sample_stack, tables->sample_thread,
+    tables->sample_time_ns, tables->arcs,      tables->notes,
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (arrays); i++)
+    g_free ((gpointer) arrays[i]);
+  free_columns (tables->function_totals, tables->n_metrics);
+  free_columns (tables->sample_values, tables->n_metrics);
+  free_columns (tables->arc_values, tables->n_metrics);
+  *tables = (HlProfile){ 0 };
+}
+
+void
+hl_profile_order_stacks (HlProfile *tables)
+{
+  guint n = tables->n_stacks;
+  const HlId *old_parent = tables->stack_parent;
+  g_autofree HlId *position = g_new (HlId, n);
+  g_autofree HlId *size = g_new0 (HlId, n);
+  HlId *parent = g_new (HlId, n);
+  HlId *location = g_new (HlId, n);
+  HlId *end = g_new (HlId, n);
+  HlId *sample_stack = (HlId *) tables->sample_stack;
+  HlId next_root = 0;
+
+  for (HlId s = n; s-- > 0;)
+    {
+      size[s]++;
+      if (old_parent[s] != HL_NONE)
+        size[old_parent[s]] += size[s];
+    }
+
+  /* Once a stack is placed, its size is not needed, and the cell holds where its next child goes.
+   */
+  for (HlId s = 0; s < n; s++)
+    {
+      gboolean is_root = old_parent[s] == HL_NONE;
+      HlId *next = is_root ? &next_root : &size[old_parent[s]];
+      HlId at = *next;
+
+      *next += size[s];
+      position[s] = at;
+      parent[at] = is_root ? HL_NONE : position[old_parent[s]];
+      location[at] = tables->stack_location[s];
+      end[at] = at + size[s];
+      size[s] = at + 1;
+    }
+
+  for (HlId i = 0; i < tables->n_samples; i++)
+    sample_stack[i] = position[sample_stack[i]];
+
+  g_free ((gpointer) tables->stack_parent);
+  g_free ((gpointer) tables->stack_location);
+  tables->stack_parent = parent;
+  tables->stack_location = location;
+  tables->stack_end = end;
+}
+
+HlProfile *
+hl_profile_ref (HlProfile *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_owned (gpointer data)
+{
+  OwnedProfile *self = data;
+
+  hl_profile_clear_tables (&self->tables);
+  g_string_chunk_free (self->strings);
+}
+
+void
+hl_profile_unref (HlProfile *self)
+{
+  g_atomic_rc_box_release_full (self, clear_owned);
+}
+
+HlId
+hl_profile_find_metric (const HlProfile *self, const char *name)
+{
+  for (guint i = 0; i < self->n_metrics; i++)
+    if (g_str_equal (self->metrics[i].name, name))
+      return i;
+  return HL_NONE;
+}
+
+gboolean
+hl_profile_is_partial (const HlProfile *self)
+{
+  for (guint i = 0; i < self->n_notes; i++)
+    if (self->notes[i].kind == HL_NOTE_PARTIAL)
+      return TRUE;
+  return FALSE;
+}
+
+const char *
+hl_profile_get_file (const HlProfile *self, HlId file)
+{
+  return file == HL_NONE ? NULL : self->files[file];
+}
+
+const char *
+hl_profile_get_module_path (const HlProfile *self, HlId function)
+{
+  HlId module = self->functions[function].module;
+
+  return module == HL_NONE ? NULL : self->modules[module].path;
+}
+
+const char *
+hl_profile_get_module_name (const HlProfile *self, HlId function)
+{
+  const char *path = hl_profile_get_module_path (self, function);
+  const char *slash = path ? strrchr (path, '/') : NULL;
+
+  return slash ? slash + 1 : path;
+}
+
+const char *
+hl_unit_to_string (HlUnit unit)
+{
+  static const char *const names[] = {
+    [HL_UNIT_COUNT] = "count",
+    [HL_UNIT_NANOSECONDS] = "nanoseconds",
+    [HL_UNIT_BYTES] = "bytes",
+  };
+
+  return names[unit];
+}

@@ -1,0 +1,183 @@
+/* The profile: what every format is read into, and all that analysis sees.
+ *
+ * Tables are plain arrays joined by 32-bit indices. A profile is immutable once its builder has
+ * finished, so any thread may read it. Every string is valid UTF-8 and owned by the profile.
+ */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* An index into one of the tables, or HL_NONE. */
+typedef guint32 HlId;
+#define HL_NONE G_MAXUINT32
+
+/* A cost, count or time that the format does not hold. It is shown blank, never as 0. */
+#define HL_UNKNOWN G_MININT64
+
+typedef enum
+{
+  HL_UNIT_COUNT,
+  HL_UNIT_NANOSECONDS,
+  HL_UNIT_BYTES,
+} HlUnit;
+
+typedef struct
+{
+  const char *name;        /* the file's own event name, or "time" */
+  const char *description; /* nullable */
+  HlUnit unit;
+} HlMetric;
+
+typedef struct
+{
+  const char *path;
+  const char *build_id; /* lower-case hex; nullable */
+  gboolean is_kernel;
+} HlModule;
+
+typedef enum
+{
+  HL_FUNCTION_PLAIN = 0,
+  /* Stands for cost that belongs to no known function, such as "(not listed)". */
+  HL_FUNCTION_ARTIFICIAL = 1 << 0,
+} HlFunctionFlags;
+
+typedef struct
+{
+  const char *name;   /* whole and demangled */
+  const char *symbol; /* as the file had it */
+  HlId module;        /* or HL_NONE */
+  HlId file;          /* where it is defined, or HL_NONE */
+  guint32 line;       /* 0 if unknown */
+  HlFunctionFlags flags;
+} HlFunction;
+
+/* A place in a function. The file differs from the function's own in code inlined from elsewhere.
+ */
+typedef struct
+{
+  HlId function;
+  HlId file;          /* or HL_NONE */
+  guint32 line;       /* 0 if unknown */
+  guint32 is_inlined; /* this frame was inlined into its parent in the stack */
+  guint64 address;    /* in the module's ELF address space; 0 if unknown */
+} HlLocation;
+
+typedef struct
+{
+  const char *name; /* nullable */
+  gint64 pid;       /* or HL_UNKNOWN */
+  gint64 tid;       /* or HL_UNKNOWN */
+} HlThread;
+
+/* Calls from one place to one function. Its costs are in HlProfile.arc_values. */
+typedef struct
+{
+  HlId site;    /* a location in the caller */
+  HlId callee;  /* a function */
+  gint64 count; /* or HL_UNKNOWN */
+} HlArc;
+
+typedef enum
+{
+  HL_NOTE_INFO,    /* worth knowing, such as why the profile is empty */
+  HL_NOTE_MISSING, /* cost that the recorder did not see or could not place */
+  HL_NOTE_PARTIAL, /* the file is cut short or damaged, and only part of it was read */
+} HlNoteKind;
+
+typedef struct
+{
+  HlNoteKind kind;
+  const char *text; /* translated, whole sentences */
+} HlNote;
+
+typedef enum
+{
+  /* Samples hold whole stacks. There are no arcs. */
+  HL_SHAPE_STACKS,
+  /* Samples are one-frame self costs, beside arcs that record their inclusive cost. */
+  HL_SHAPE_ARCS,
+  /* As HL_SHAPE_ARCS, but by gprof's rules: inclusive costs are shared out by call counts, so are
+   * estimates; arcs inside a cycle carry no cost; a function's calls to itself are not counted.
+   * Where arc_values is NULL, analysis does the sharing. */
+  HL_SHAPE_COUNTED_ARCS,
+} HlShape;
+
+typedef struct
+{
+  const char *format;  /* the name of the format that read it */
+  const char *command; /* the profiled command line; nullable, and never run */
+  HlShape shape;
+  gint64 recorded_us; /* when it was recorded, in Unix time; or HL_UNKNOWN */
+
+  guint n_metrics;
+  guint default_metric;
+  const HlMetric *metrics;
+
+  guint n_modules;
+  const HlModule *modules;
+
+  guint n_files;
+  const char *const *files;
+
+  guint n_functions;
+  const HlFunction *functions;
+  /* Figures that the file states for a function. They take precedence over sums of arcs. Each
+   * column is nullable, and may hold HL_UNKNOWN. */
+  const gint64 *function_calls;
+  const gint64 *const *function_totals; /* [metric][function] */
+
+  guint n_locations;
+  const HlLocation *locations;
+
+  /* A prefix tree in depth-first order: the descendants of s are s + 1 up to stack_end[s] - 1. */
+  guint n_stacks;
+  const HlId *stack_parent; /* HL_NONE for a root */
+  const HlId *stack_location;
+  const HlId *stack_end;
+
+  guint n_threads;
+  const HlThread *threads;
+
+  /* For each metric, the magnitudes of all values sum to less than 2^63: no sum overflows. */
+  guint n_samples;
+  const HlId *sample_stack;
+  const HlId *sample_thread;          /* nullable; may hold HL_NONE */
+  const gint64 *sample_time_ns;       /* nullable; may hold HL_UNKNOWN */
+  const gint64 *const *sample_values; /* [metric][sample] */
+
+  guint n_arcs;
+  const HlArc *arcs;
+  const gint64 *const *arc_values; /* [metric][arc]; a column is NULL if not recorded */
+
+  guint n_notes;
+  const HlNote *notes;
+} HlProfile;
+
+HlProfile *hl_profile_ref (HlProfile *self);
+void hl_profile_unref (HlProfile *self);
+
+/* Returns HL_NONE if no metric has that name. */
+HlId hl_profile_find_metric (const HlProfile *self, const char *name);
+gboolean hl_profile_is_partial (const HlProfile *self);
+
+/* These return NULL for what is unknown. The module's name is the last part of its path. */
+const char *hl_profile_get_file (const HlProfile *self, HlId file);
+const char *hl_profile_get_module_path (const HlProfile *self, HlId function);
+const char *hl_profile_get_module_name (const HlProfile *self, HlId function);
+
+/* "count", "nanoseconds" or "bytes"; never translated. */
+const char *hl_unit_to_string (HlUnit unit);
+
+static inline HlId
+hl_profile_get_stack_function (const HlProfile *self, HlId stack)
+{
+  return self->locations[self->stack_location[stack]].function;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlProfile, hl_profile_unref)
+
+G_END_DECLS

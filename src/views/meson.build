@@ -1,0 +1,2 @@
+gui_sources += files(
+)

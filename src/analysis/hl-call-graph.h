@@ -1,0 +1,66 @@
+/* The cost of every function under one query: exact from stacks, as recorded from arcs.
+ *
+ * A graph is immutable, so any thread may use it. Making one, and each call below, takes time in
+ * proportion to the profile: the window does so on a worker.
+ */
+
+#pragma once
+
+#include "analysis/hl-origin.h"
+#include "analysis/hl-query.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  gint64 self;
+  gint64 total;            /* recursion counts once; or HL_UNKNOWN */
+  gint64 calls;            /* or HL_UNKNOWN */
+  guint8 is_listed : 1;    /* it has cost or calls under this query */
+  guint8 is_estimated : 1; /* the total is */
+  guint8 is_in_cycle : 1;  /* known only for profiles of arcs */
+} HlFunctionCost;
+
+typedef struct
+{
+  HlProfile *profile;
+  guint metric;
+  HlUnit unit;
+  gint64 total; /* the sum of self costs */
+
+  /* One for each function of the profile. */
+  const HlFunctionCost *costs;
+  const guint8 *origins; /* HlOrigin */
+} HlCallGraph;
+
+/* The calls between one function and another. */
+typedef struct
+{
+  HlId function; /* the other one */
+  gboolean is_estimated;
+  gint64 total; /* or HL_UNKNOWN, as for a recursive call among arcs */
+  gint64 calls; /* or HL_UNKNOWN */
+} HlCall;
+
+/* `query` and `project_folder` may be NULL. Fails if the profile lacks what the query names. */
+HlCallGraph *hl_call_graph_new (HlProfile *profile,
+                                const HlQuery *query,
+                                const char *project_folder,
+                                GError **error);
+HlCallGraph *hl_call_graph_ref (HlCallGraph *self);
+void hl_call_graph_unref (HlCallGraph *self);
+
+/* These return HlCall, costliest first. */
+GArray *hl_call_graph_list_callers (const HlCallGraph *self, HlId function);
+GArray *hl_call_graph_list_callees (const HlCallGraph *self, HlId function);
+
+/* The user's function that costs most by itself and through the library calls that it makes;
+ * failing that, the function with most self cost; HL_NONE if nothing is listed. */
+HlId hl_call_graph_find_hot_function (const HlCallGraph *self);
+
+/* The function's total divided by its calls, or NAN. */
+double hl_call_graph_get_cost_per_call (const HlCallGraph *self, HlId function);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlCallGraph, hl_call_graph_unref)
+
+G_END_DECLS

@@ -1,0 +1,49 @@
+/* Between the call tree and its two sources of children. */
+
+#pragma once
+
+#include "analysis/hl-call-graph-private.h"
+#include "analysis/hl-call-tree.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  HlId stack;
+  gint64 weight;
+} HlStackItem;
+
+typedef struct
+{
+  HlCallNode public;
+  HlId first_child; /* HL_NONE until it is expanded */
+  guint n_children;
+  /* The stacks that an unexpanded node of an exact tree stands for. */
+  guint n_items;
+  HlStackItem *items;
+} HlTreeNode;
+
+struct _HlCallTree
+{
+  HlCallGraph *graph;
+  HlTreeDirection direction;
+  GArray *nodes; /* HlTreeNode */
+  guint max_depth;
+  guint64 work; /* steps taken by all expansions */
+
+  HlId *marks;          /* scratch, one for each function */
+  gint64 *stack_widths; /* replaces the graph's stack totals if some costs are negative */
+};
+
+static inline HlTreeNode *
+hl_call_tree_at (const HlCallTree *self, HlId node)
+{
+  return &g_array_index (self->nodes, HlTreeNode, node);
+}
+
+/* Each appends the node's children to `children` (HlTreeNode), in any order, with their function,
+ * total and items. Their totals sum to no more than the node's own. */
+void hl_call_tree_split_stacks (HlCallTree *self, HlId node, GArray *children);
+void hl_call_tree_split_arcs (HlCallTree *self, HlId node, GArray *children);
+
+G_END_DECLS

@@ -1,0 +1,288 @@
+#include "analysis/hl-lines.h"
+
+#include <stdlib.h>
+
+#include "analysis/hl-call-graph-private.h"
+#include "model/hl-id-table.h"
+
+typedef struct
+{
+  HlLine line;
+  HlId covered_end;
+  gint64 function_cost; /* the greatest single cost seen, which chose line.function */
+} LineSum;
+
+typedef struct
+{
+  HlLineCall call;
+  HlId line;
+  HlId covered_end;
+} CallSum;
+
+typedef struct
+{
+  const HlCallGraphPrivate *graph;
+  const HlProfile *profile;
+  HlId *location_line; /* HL_NONE for a location that is not asked for */
+  GArray *lines;       /* LineSum */
+  GArray *calls;       /* CallSum */
+  HlIdTable call_index;
+} Sums;
+
+typedef struct
+{
+  HlLines public;
+  HlLineCall *calls;
+} OwnedLines;
+
+static int
+compare_places (gconstpointer left, gconstpointer right)
+{
+  const HlLine *a = left;
+  const HlLine *b = right;
+
+  return a->file != b->file ? hl_compare_descending (b->file, a->file)
+                            : hl_compare_descending (b->line, a->line);
+}
+
+static gboolean
+line_equal (gconstpointer rows, HlId id, gconstpointer key)
+{
+  return compare_places ((const LineSum *) rows + id, key) == 0;
+}
+
+static void
+index_lines (Sums *sums, HlId function, HlId file)
+{
+  g_auto (HlIdTable) index = { 0 };
+
+  for (HlId i = 0; i < sums->profile->n_locations; i++)
+    {
+      const HlLocation *at = &sums->profile->locations[i];
+      LineSum key = { { at->file, at->line, at->function } };
+      HlId id = HL_NONE;
+
+      if (at->file != HL_NONE && at->line != 0 && (file == HL_NONE || at->file == file)
+          && (function == HL_NONE || at->function == function))
+        id = hl_id_table_intern (&index, hl_hash_pair (at->file, at->line), line_equal,
+                                 sums->lines->data, &key, sums->lines->len);
+      if (id == sums->lines->len)
+        g_array_append_val (sums->lines, key);
+      sums->location_line[i] = id;
+    }
+}
+
+static gboolean
+call_equal (gconstpointer rows, HlId id, gconstpointer key)
+{
+  const CallSum *a = (const CallSum *) rows + id;
+  const CallSum *b = key;
+
+  return a->line == b->line && a->call.call.function == b->call.call.function;
+}
+
+static CallSum *
+intern_call (Sums *sums, HlId line, HlId callee)
+{
+  CallSum key = { { { callee, FALSE, HL_UNKNOWN, HL_UNKNOWN } }, line };
+  HlId id = hl_id_table_intern (&sums->call_index, hl_hash_pair (line, callee), call_equal,
+                                sums->calls->data, &key, sums->calls->len);
+
+  if (id == sums->calls->len)
+    g_array_append_val (sums->calls, key);
+  return &g_array_index (sums->calls, CallSum, id);
+}
+
+static void
+add_stack (Sums *sums, HlId stack, HlId line)
+{
+  const HlCallGraphPrivate *graph = sums->graph;
+  const HlProfile *profile = sums->profile;
+  LineSum *sum = &g_array_index (sums->lines, LineSum, line);
+  gint64 total = (graph->stack_total ? graph->stack_total : graph->stack_self)[stack];
+
+  sum->line.self += graph->stack_self[stack];
+  if (hl_claim_subtree (profile, stack, &sum->covered_end))
+    sum->line.total += total;
+  if (total > sum->function_cost)
+    {
+      sum->function_cost = total;
+      sum->line.function = hl_profile_get_stack_function (profile, stack);
+    }
+}
+
+static void
+add_stack_call (Sums *sums, HlId stack, HlId line)
+{
+  const HlLocation *callee = &sums->profile->locations[sums->profile->stack_location[stack]];
+  CallSum *sum = intern_call (sums, line, callee->function);
+
+  sum->call.is_inlined = callee->is_inlined;
+  if (hl_claim_subtree (sums->profile, stack, &sum->covered_end))
+    sum->call.call.total = hl_add_known (sum->call.call.total, sums->graph->stack_total[stack]);
+}
+
+static void
+add_stacks (Sums *sums)
+{
+  const HlProfile *profile = sums->profile;
+
+  for (HlId s = 0; s < profile->n_stacks; s++)
+    {
+      HlId parent = profile->stack_parent[s];
+      HlId line = sums->location_line[profile->stack_location[s]];
+
+      if (line != HL_NONE)
+        add_stack (sums, s, line);
+      line = parent == HL_NONE ? HL_NONE : sums->location_line[profile->stack_location[parent]];
+      if (line != HL_NONE && sums->graph->stack_total[s] != 0)
+        add_stack_call (sums, s, line);
+    }
+}
+
+/* Adds a call's cost to a sum of such costs, which nested calls must not take past `limit`. */
+static void
+add_bounded (gint64 *total, gboolean *is_estimated, const HlCall *call, gint64 limit)
+{
+  gint64 sum = hl_add_known (*total, call->total);
+
+  *is_estimated |= call->is_estimated || sum > limit;
+  *total = MIN (sum, limit);
+}
+
+static void
+add_arcs (Sums *sums)
+{
+  const HlArcGraph *arcs = sums->graph->arcs;
+
+  for (HlId i = 0; i < sums->profile->n_arcs; i++)
+    {
+      HlId id = sums->location_line[sums->profile->arcs[i].site];
+      HlLine *line;
+      HlCall *sum;
+      HlEdge edge;
+      HlCall call;
+      gint64 limit;
+
+      if (id == HL_NONE)
+        continue;
+      edge = hl_arc_graph_get_arc (arcs, i);
+      call = hl_arc_graph_describe (arcs, &edge);
+      line = &g_array_index (sums->lines, LineSum, id).line;
+      limit = arcs->limit;
+      if (hl_arc_graph_is_inner (arcs, &edge))
+        limit = MIN (limit, MAX (line->total, arcs->costs[edge.caller].total));
+
+      sum = &intern_call (sums, id, edge.callee)->call.call;
+      sum->calls = hl_add_known (sum->calls, call.calls);
+      add_bounded (&sum->total, &sum->is_estimated, &call, limit);
+      add_bounded (&line->total, &line->is_estimated, &call, limit);
+    }
+}
+
+static int
+compare_calls (gconstpointer left, gconstpointer right)
+{
+  const CallSum *a = left;
+  const CallSum *b = right;
+
+  return a->line != b->line ? hl_compare_descending (b->line, a->line)
+                            : hl_compare_descending (a->call.call.total, b->call.call.total);
+}
+
+static HlLines *
+finish (Sums *sums)
+{
+  OwnedLines *self = g_new0 (OwnedLines, 1);
+  HlLine *lines = g_new (HlLine, sums->lines->len + 1);
+
+  g_array_sort (sums->calls, compare_calls);
+  self->calls = g_new (HlLineCall, sums->calls->len);
+  for (guint i = 0; i < sums->calls->len; i++)
+    {
+      const CallSum *sum = &g_array_index (sums->calls, CallSum, i);
+      HlLine *line = &g_array_index (sums->lines, LineSum, sum->line).line;
+
+      self->calls[i] = sum->call;
+      if (line->n_calls++ == 0)
+        line->calls = &self->calls[i];
+    }
+
+  for (guint i = 0; i < sums->lines->len; i++)
+    {
+      const HlLine *line = &g_array_index (sums->lines, LineSum, i).line;
+
+      if (line->self != 0 || line->total != 0 || line->n_calls > 0)
+        lines[self->public.n_lines++] = *line;
+    }
+  qsort (lines, self->public.n_lines, sizeof (HlLine), compare_places);
+  self->public.lines = lines;
+  return &self->public;
+}
+
+HlLines *
+hl_lines_new (const HlCallGraph *graph, HlId function, HlId file)
+{
+  g_autofree HlId *location_line = g_new (HlId, graph->profile->n_locations);
+  g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (LineSum));
+  g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (CallSum));
+  Sums sums = { hl_call_graph_get_private (graph), graph->profile, location_line, lines, calls };
+
+  index_lines (&sums, function, file);
+  if (lines->len > 0)
+    add_stacks (&sums);
+  if (sums.graph->arcs)
+    add_arcs (&sums);
+  hl_id_table_clear (&sums.call_index);
+  return finish (&sums);
+}
+
+void
+hl_lines_free (HlLines *self)
+{
+  g_free (((OwnedLines *) self)->calls);
+  g_free ((gpointer) self->lines);
+  g_free (self);
+}
+
+const HlLine *
+hl_lines_find (const HlLines *self, HlId file, guint32 line)
+{
+  return bsearch (&(HlLine){ file, line }, self->lines, self->n_lines, sizeof (HlLine),
+                  compare_places);
+}
+
+const HlLine *
+hl_lines_find_hottest (const HlLines *self, HlId file)
+{
+  const HlLine *best = NULL;
+
+  for (const HlLine *line = self->lines; line < self->lines + self->n_lines; line++)
+    if ((file == HL_NONE || line->file == file)
+        && (!best || line->total > best->total
+            || (line->total == best->total && line->self > best->self)))
+      best = line;
+  return best;
+}
+
+const HlLine *
+hl_lines_find_culprit (const HlLines *self, const HlCallGraph *graph)
+{
+  const HlLine *best = NULL;
+  gint64 most = 0;
+
+  for (const HlLine *line = self->lines; line < self->lines + self->n_lines; line++)
+    {
+      gint64 cost = line->self;
+
+      for (guint i = 0; i < line->n_calls; i++)
+        if (graph->origins[line->calls[i].call.function] != HL_ORIGIN_USER)
+          cost = hl_add_known (cost, line->calls[i].call.total);
+      if (cost > most && line->file == graph->profile->functions[line->function].file)
+        {
+          best = line;
+          most = cost;
+        }
+    }
+  return best;
+}

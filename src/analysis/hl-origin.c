@@ -1,0 +1,208 @@
+#include "analysis/hl-origin.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum
+{
+  PLACE_UNKNOWN,
+  PLACE_PROJECT,
+  PLACE_SYSTEM,
+  PLACE_OTHER,
+} Place;
+
+static const char *const system_prefixes[] = {
+  "/usr/",   "/lib/",    "/lib32/", "/lib64/", "/bin/", "/sbin/", "/nix/store/", "/snap/",
+  "/rustc/", "/System/", "[",       "<",       "~",     "php:",   "node:",
+};
+
+static const char *const package_folders[] = {
+  "/site-packages/", "/dist-packages/", "/node_modules/", "/.cargo/registry/", "/.rustup/",
+  "/pkg/mod/",       "/lib/python",     "/include/c++/",  "/sysdeps/",         "/libgcc/",
+  "/libstdc++-v3/",  "/libgfortran/",   "/libc.so",       "/libstdc++.so",     "/libm.so",
+};
+
+static const char *const runtime_prefixes[] = {
+  "_IO_",     "_dl_",      "_int_",     "_gfortran_",   "_Unwind_",        "_Py",      "Py",
+  "std::",    "core::",    "alloc::",   "operator new", "operator delete", "pthread_", "GOMP_",
+  "runtime.", "java/",     "java.",     "sun/",         "php::",           "v8::",     "node::",
+  "0x",       "ostream::", "istream::", "stdiobuf::",   "streambuf::",
+};
+
+/* Sorted, for bsearch(). */
+static const char *const runtime_names[] = {
+  "(below main)",
+  "_fini",
+  "_init",
+  "_itoa_word",
+  "_mcount",
+  "_moncount",
+  "_start",
+  "atof",
+  "atoi",
+  "bsearch",
+  "calloc",
+  "clone",
+  "clone3",
+  "close",
+  "cos",
+  "exit",
+  "exp",
+  "fclose",
+  "fflush",
+  "fgetc",
+  "fgets",
+  "fopen",
+  "fprintf",
+  "fputc",
+  "fputs",
+  "frame_dummy",
+  "fread",
+  "free",
+  "fscanf",
+  "fwrite",
+  "getc",
+  "getenv",
+  "getline",
+  "internal_mcount",
+  "log",
+  "malloc",
+  "malloc_consolidate",
+  "mcount",
+  "memchr",
+  "memcmp",
+  "memcpy",
+  "memmove",
+  "memset",
+  "mmap",
+  "msort_with_tmp",
+  "munmap",
+  "nanosleep",
+  "open",
+  "poll",
+  "pow",
+  "printf",
+  "putc",
+  "putchar",
+  "puts",
+  "qsort",
+  "qsort_r",
+  "rand",
+  "random",
+  "read",
+  "realloc",
+  "round_and_return",
+  "scanf",
+  "sin",
+  "sleep",
+  "snprintf",
+  "sprintf",
+  "sqrt",
+  "sscanf",
+  "start_thread",
+  "strcat",
+  "strchr",
+  "strcmp",
+  "strcpy",
+  "strdup",
+  "strlen",
+  "strncmp",
+  "strncpy",
+  "strstr",
+  "strtod",
+  "strtof",
+  "strtok",
+  "strtol",
+  "usleep",
+  "vfprintf",
+  "vfscanf",
+  "vsnprintf",
+  "write",
+};
+
+static gboolean
+has_any_prefix (const char *text, const char *const *prefixes, guint n_prefixes)
+{
+  for (guint i = 0; i < n_prefixes; i++)
+    if (text[0] == prefixes[i][0] && g_str_has_prefix (text, prefixes[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static Place
+find_place (const char *path, const char *project_folder)
+{
+  gsize length = project_folder ? strlen (project_folder) : 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (package_folders); i++)
+    if (strstr (path, package_folders[i]))
+      return PLACE_SYSTEM;
+  if (length > 1 && strncmp (path, project_folder, length) == 0 && path[length] == '/')
+    return PLACE_PROJECT;
+  if (has_any_prefix (path, system_prefixes, G_N_ELEMENTS (system_prefixes)))
+    return PLACE_SYSTEM;
+  return PLACE_OTHER;
+}
+
+static int
+compare_names (const void *name, const void *entry)
+{
+  return strcmp (name, *(const char *const *) entry);
+}
+
+static gboolean
+is_runtime_name (const char *name)
+{
+  /* C reserves two underscores for the implementation, but gfortran starts module names so. */
+  if (name[0] == '_' && name[1] == '_')
+    return !strstr (name, "_MOD_");
+  return has_any_prefix (name, runtime_prefixes, G_N_ELEMENTS (runtime_prefixes))
+         || bsearch (name, runtime_names, G_N_ELEMENTS (runtime_names), sizeof (char *),
+                     compare_names);
+}
+
+static HlOrigin
+classify (const HlFunction *function, Place module, Place file, gboolean module_has_source)
+{
+  if (file == PLACE_PROJECT)
+    return HL_ORIGIN_USER;
+  if (module == PLACE_SYSTEM || file == PLACE_SYSTEM)
+    return HL_ORIGIN_LIBRARY;
+  if (file == PLACE_OTHER)
+    return HL_ORIGIN_USER;
+  /* In a program built with -g, code without source was linked in from a static library. */
+  return module_has_source || is_runtime_name (function->name) ? HL_ORIGIN_LIBRARY : HL_ORIGIN_USER;
+}
+
+guint8 *
+hl_origins_new (const HlProfile *profile, const char *project_folder)
+{
+  guint8 *origins = g_new (guint8, profile->n_functions);
+  /* Indexed by id + 1, which makes HL_NONE row 0. */
+  g_autofree Place *modules = g_new0 (Place, profile->n_modules + 1);
+  g_autofree Place *files = g_new0 (Place, profile->n_files + 1);
+  g_autofree gboolean *has_source = g_new0 (gboolean, profile->n_modules + 1);
+
+  for (HlId i = 0; i < profile->n_modules; i++)
+    modules[i + 1] = find_place (profile->modules[i].path, project_folder);
+  for (HlId i = 0; i < profile->n_files; i++)
+    files[i + 1] = find_place (profile->files[i], project_folder);
+  for (HlId i = 0; i < profile->n_functions; i++)
+    if (profile->functions[i].module != HL_NONE && profile->functions[i].file != HL_NONE)
+      has_source[profile->functions[i].module + 1] = TRUE;
+
+  for (HlId i = 0; i < profile->n_functions; i++)
+    {
+      const HlFunction *f = &profile->functions[i];
+
+      if (f->flags & HL_FUNCTION_ARTIFICIAL)
+        origins[i] = HL_ORIGIN_ARTIFICIAL;
+      else if (f->module == HL_NONE ? g_str_has_suffix (f->name, "_[k]")
+                                    : profile->modules[f->module].is_kernel)
+        origins[i] = HL_ORIGIN_KERNEL;
+      else
+        origins[i] =
+            classify (f, modules[f->module + 1], files[f->file + 1], has_source[f->module + 1]);
+    }
+  return origins;
+}

@@ -1,0 +1,21 @@
+/* Whose code a function is. */
+
+#pragma once
+
+#include "model/hl-profile.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  HL_ORIGIN_USER,
+  HL_ORIGIN_LIBRARY,
+  HL_ORIGIN_KERNEL,
+  HL_ORIGIN_ARTIFICIAL, /* no code at all, such as "(not listed)" */
+} HlOrigin;
+
+/* Returns an HlOrigin for each function. Code under `project_folder`, which may be NULL, is the
+ * user's wherever that folder is. */
+guint8 *hl_origins_new (const HlProfile *profile, const char *project_folder);
+
+G_END_DECLS

@@ -1,0 +1,23 @@
+/* How figures and names are written for people, the same in the window and on the command line.
+ * Figures follow the locale, and are "" where unknown. */
+
+#pragma once
+
+#include "model/hl-profile.h"
+
+G_BEGIN_DECLS
+
+/* As in "1.24 s", "38 MiB" or "1,240,000". An estimate starts with "≈". */
+char *hl_present_cost (gint64 cost, HlUnit unit, gboolean is_estimated);
+/* The same for a figure that need not be whole, such as a cost per call. NAN is unknown. */
+char *hl_present_mean (double cost, HlUnit unit, gboolean is_estimated);
+/* As in "27.0%". A cost that is not zero never reads as 0.0%. */
+char *hl_present_share (gint64 cost, gint64 total, gboolean is_estimated);
+
+/* Leaves out the return type, template arguments and parameters of a C++ name. */
+char *hl_shorten_name (const char *name);
+
+/* Appends text as one cell of CSV or of a pasted table, so that a spreadsheet takes it as text. */
+void hl_append_text_cell (GString *out, const char *text, char separator);
+
+G_END_DECLS

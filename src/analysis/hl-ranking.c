@@ -1,0 +1,151 @@
+#include "analysis/hl-ranking.h"
+
+#include <string.h>
+
+#include "analysis/hl-call-graph-private.h"
+#include "analysis/hl-present.h"
+
+/* Rows carry their keys, so that sorting does not chase indices all over memory. */
+typedef struct
+{
+  union
+  {
+    double number; /* NAN if blank */
+    const char *text;
+  };
+  gint64 self;
+  HlId function;
+} Row;
+
+typedef struct
+{
+  const HlCallGraph *graph;
+  gboolean is_text;
+  int sign;
+} Order;
+
+static double
+to_number (gint64 value)
+{
+  return value == HL_UNKNOWN ? NAN : (double) value;
+}
+
+static Row
+make_row (const HlCallGraph *graph, HlId f, HlRankKey key)
+{
+  const HlFunctionCost *cost = &graph->costs[f];
+  Row row = { .self = cost->self, .function = f };
+
+  if (key == HL_RANK_BY_NAME)
+    row.text = graph->profile->functions[f].name;
+  else if (key == HL_RANK_BY_MODULE)
+    row.text = hl_profile_get_module_name (graph->profile, f);
+  else if (key == HL_RANK_BY_COST_PER_CALL)
+    row.number = hl_call_graph_get_cost_per_call (graph, f);
+  else if (key == HL_RANK_BY_CALLS)
+    row.number = to_number (cost->calls);
+  else
+    row.number = to_number (key == HL_RANK_BY_TOTAL ? cost->total : cost->self);
+  return row;
+}
+
+static int
+compare_rows (const void *left, const void *right, void *user_data)
+{
+  const Row *a = left;
+  const Row *b = right;
+  const Order *order = user_data;
+  gboolean a_is_blank = order->is_text ? !a->text : isnan (a->number) != 0;
+  gboolean b_is_blank = order->is_text ? !b->text : isnan (b->number) != 0;
+  int result;
+
+  if (a_is_blank || b_is_blank)
+    result = a_is_blank - b_is_blank;
+  else if (order->is_text)
+    result = order->sign * g_ascii_strcasecmp (a->text, b->text);
+  else
+    result = order->sign * ((a->number > b->number) - (a->number < b->number));
+
+  if (result == 0)
+    result = hl_compare_descending (a->self, b->self);
+  if (result == 0)
+    result = hl_compare_descending (order->graph->costs[a->function].total,
+                                    order->graph->costs[b->function].total);
+  return result;
+}
+
+GArray *
+hl_rank_functions (const HlCallGraph *graph,
+                   HlRankKey key,
+                   gboolean is_ascending,
+                   const guint8 *is_wanted)
+{
+  Order order = { graph, key == HL_RANK_BY_NAME || key == HL_RANK_BY_MODULE,
+                  is_ascending ? 1 : -1 };
+  g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (Row));
+  GArray *ranking;
+
+  for (HlId f = 0; f < graph->profile->n_functions; f++)
+    if (graph->costs[f].is_listed && (!is_wanted || is_wanted[f]))
+      {
+        Row row = make_row (graph, f, key);
+
+        g_array_append_val (rows, row);
+      }
+  g_array_sort_with_data (rows, compare_rows, &order);
+
+  ranking = g_array_sized_new (FALSE, FALSE, sizeof (HlId), rows->len);
+  for (guint i = 0; i < rows->len; i++)
+    g_array_append_val (ranking, g_array_index (rows, Row, i).function);
+  return ranking;
+}
+
+GArray *
+hl_find_functions (const HlCallGraph *graph, const char *name)
+{
+  const HlProfile *profile = graph->profile;
+  g_autofree guint8 *is_wanted = g_new0 (guint8, profile->n_functions);
+  gboolean has_exact = FALSE;
+
+  for (HlId f = 0; f < profile->n_functions; f++)
+    if (graph->costs[f].is_listed
+        && (g_str_equal (profile->functions[f].name, name)
+            || g_str_equal (profile->functions[f].symbol, name)))
+      has_exact = is_wanted[f] = TRUE;
+
+  for (HlId f = 0; !has_exact && f < profile->n_functions; f++)
+    {
+      g_autofree char *short_name = hl_shorten_name (profile->functions[f].name);
+
+      is_wanted[f] = g_str_equal (short_name, name);
+    }
+  return hl_rank_functions (graph, HL_RANK_BY_TOTAL, FALSE, is_wanted);
+}
+
+HlId
+hl_find_counterpart (const HlCallGraph *to, const HlProfile *from, HlId function)
+{
+  const HlFunction *old = &from->functions[function];
+  HlId best = HL_NONE;
+  int best_score = -1;
+
+  if (to->profile == from)
+    return function;
+
+  for (HlId f = 0; f < to->profile->n_functions; f++)
+    if (g_str_equal (to->profile->functions[f].name, old->name))
+      {
+        const char *file = hl_profile_get_file (to->profile, to->profile->functions[f].file);
+        int score = 2 * (g_strcmp0 (file, hl_profile_get_file (from, old->file)) == 0)
+                    + (g_strcmp0 (hl_profile_get_module_name (to->profile, f),
+                                  hl_profile_get_module_name (from, function))
+                       == 0);
+
+        if (score > best_score)
+          {
+            best = f;
+            best_score = score;
+          }
+      }
+  return best;
+}

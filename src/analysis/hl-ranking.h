@@ -1,0 +1,35 @@
+/* The listed functions of a call graph in order, and ways to find one. Any thread may call these.
+ */
+
+#pragma once
+
+#include "analysis/hl-call-graph.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  HL_RANK_BY_SELF,
+  HL_RANK_BY_TOTAL,
+  HL_RANK_BY_CALLS,
+  HL_RANK_BY_COST_PER_CALL,
+  HL_RANK_BY_NAME,
+  HL_RANK_BY_MODULE,
+} HlRankKey;
+
+/* Returns HlId. Blank values come last either way; ties go to the costlier function. `is_wanted`
+ * has an entry for each function, or is NULL for all. */
+GArray *hl_rank_functions (const HlCallGraph *graph,
+                           HlRankKey key,
+                           gboolean is_ascending,
+                           const guint8 *is_wanted);
+
+/* Returns HlId, costliest first: the listed functions with this name or symbol or, if there are
+ * none, with this name once parameters and template arguments are left out. */
+GArray *hl_find_functions (const HlCallGraph *graph, const char *name);
+
+/* The function of `to` that best stands for one of another profile, as after a reload; or HL_NONE.
+ */
+HlId hl_find_counterpart (const HlCallGraph *to, const HlProfile *from, HlId function);
+
+G_END_DECLS

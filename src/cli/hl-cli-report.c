@@ -1,0 +1,109 @@
+#include "cli/hl-cli.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/hl-present.h"
+#include "analysis/hl-ranking.h"
+
+#define TEXT_LIMIT 30
+
+static void
+write_heading (const HlReading *reading)
+{
+  static const HlColumn columns[] = { { "name" }, { "unit" }, { "description" } };
+  const HlCallGraph *graph = reading->graph;
+  const HlProfile *profile = graph->profile;
+  const char *metric = profile->metrics[graph->metric].name;
+  HlTableWriter *writer = reading->writer;
+  g_autofree char *total = hl_present_cost (graph->total, graph->unit, FALSE);
+
+  /* Translators: a format, a metric and its sum, as in "gprof profile, time: 1.24 s" */
+  hl_table_writer_say (writer, _("%s profile, %s: %s"), profile->format, metric, total);
+  hl_table_writer_say (writer, "%s", "");
+
+  hl_table_writer_add_fact (writer, "format", HL_CELL_TEXT, (HlCell){ profile->format });
+  hl_table_writer_add_fact (writer, "metric", HL_CELL_TEXT, (HlCell){ metric });
+  hl_table_writer_add_fact (writer, "unit", HL_CELL_TEXT,
+                            (HlCell){ hl_unit_to_string (graph->unit) });
+  hl_table_writer_add_fact (writer, "total", HL_CELL_COST, (HlCell){ .number = graph->total });
+  hl_table_writer_add_fact (writer, "partial", HL_CELL_BOOLEAN,
+                            (HlCell){ .number = hl_profile_is_partial (profile) });
+
+  hl_table_writer_begin (writer, "metrics", columns, G_N_ELEMENTS (columns), TRUE);
+  for (const HlMetric *m = profile->metrics; m < profile->metrics + profile->n_metrics; m++)
+    hl_table_writer_add_row (
+        writer, (HlCell[]){ { m->name }, { hl_unit_to_string (m->unit) }, { m->description } });
+  hl_table_writer_end (writer);
+}
+
+static void
+write_functions (const HlReading *reading, const HlId *functions, guint n_functions)
+{
+  static const HlColumn columns[] = {
+    { "name", N_("Function") }, { "symbol" },
+      { "module", N_("Module") }, { "file" }, { "line", NULL, HL_CELL_NUMBER },
+        { "self", N_("Self"), HL_CELL_COST },
+          { "total", N_("Total"), HL_CELL_COST },
+            { "calls", N_("Calls"), HL_CELL_COUNT }, { "estimated", NULL, HL_CELL_BOOLEAN },
+          };
+  const HlProfile *profile = reading->graph->profile;
+
+  hl_table_writer_begin (reading->writer, "functions", columns, G_N_ELEMENTS (columns), FALSE);
+  for (const HlId *f = functions; f < functions + n_functions; f++)
+    {
+      const HlFunction *function = &profile->functions[*f];
+      const HlFunctionCost *cost = &reading->graph->costs[*f];
+      const HlCell cells[] = {
+        { function->name },
+        { function->symbol },
+        { reading->format == HL_OUTPUT_TEXT ? hl_profile_get_module_name (profile, *f)
+                                            : hl_profile_get_module_path (profile, *f) },
+        { hl_profile_get_file (profile, function->file) },
+        { .number = function->line ? function->line : HL_UNKNOWN },
+        { .number = cost->self },
+        { .number = cost->total, .is_estimated = cost->is_estimated },
+        { .number = cost->calls },
+        { .number = cost->is_estimated },
+      };
+
+      hl_table_writer_add_row (reading->writer, cells);
+    }
+  hl_table_writer_end (reading->writer);
+}
+
+HlExitStatus
+hl_cli_report (char **arguments)
+{
+  int limit = G_MININT;
+  const GOptionEntry entries[] = {
+    { "limit", 0, 0, G_OPTION_ARG_INT, &limit,
+      N_("List at most N functions; 0 lists all (the default is 30 in text, else all)"), "N" },
+      G_OPTION_ENTRY_NULL,
+  };
+  g_auto (HlReading) reading = { 0 };
+  g_autoptr (GArray) ranking = NULL;
+  HlExitStatus status =
+      hl_reading_start (&reading, arguments,
+                        _("Lists the functions of a profile, costliest first."), FALSE, entries);
+  guint n_shown, n_more;
+
+  if (status != HL_EXIT_SUCCESS)
+    return status;
+  if (limit == G_MININT)
+    limit = reading.format == HL_OUTPUT_TEXT ? TEXT_LIMIT : 0;
+  if (limit < 0)
+    return hl_cli_complain (HL_EXIT_USAGE, _("The limit cannot be negative"));
+
+  ranking = hl_rank_functions (reading.graph, HL_RANK_BY_SELF, FALSE, NULL);
+  n_shown = limit > 0 ? MIN ((guint) limit, ranking->len) : ranking->len;
+  n_more = ranking->len - n_shown;
+
+  write_heading (&reading);
+  write_functions (&reading, (const HlId *) ranking->data, n_shown);
+  if (n_more > 0)
+    hl_table_writer_say (reading.writer,
+                         ngettext ("… and %u more function; --limit 0 lists all",
+                                   "… and %u more functions; --limit 0 lists all", n_more),
+                         n_more);
+  return HL_EXIT_SUCCESS;
+}

@@ -1,0 +1,45 @@
+/* What the commands of hotline-cli share. */
+
+#pragma once
+
+#include "analysis/hl-call-graph.h"
+#include "cli/hl-table-writer.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  HL_EXIT_SUCCESS = 0,
+  HL_EXIT_FAILURE = 1,
+  HL_EXIT_USAGE = 2,
+} HlExitStatus;
+
+/* A command that reads a profile, from its arguments to the end of its output. */
+typedef struct
+{
+  HlCallGraph *graph;
+  HlId function; /* for a command that takes FUNCTION */
+  HlOutputFormat format;
+  HlTableWriter *writer;
+} HlReading;
+
+/* Parses the options of every reader and those in `entries`, which may be NULL, then loads the
+ * profile. On failure it has said why, and returns the status to exit with. */
+HlExitStatus hl_reading_start (HlReading *self,
+                               char **arguments,
+                               const char *summary,
+                               gboolean takes_function,
+                               const GOptionEntry *entries);
+void hl_reading_clear (HlReading *self);
+
+/* Writes a line to standard error, and returns `status`. */
+HlExitStatus hl_cli_complain (HlExitStatus status, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* The commands. `arguments` starts with the command's name. */
+HlExitStatus hl_cli_report (char **arguments);
+HlExitStatus hl_cli_callers (char **arguments);
+HlExitStatus hl_cli_annotate (char **arguments);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlReading, hl_reading_clear)
+
+G_END_DECLS

@@ -1,0 +1,71 @@
+/* Writes one result as aligned text, CSV or JSON, so that a command describes it only once.
+ *
+ * A result is a record of named facts and tables. Text and CSV show the tables alone, as a command
+ * prints its own heading; JSON and CSV never follow the locale.
+ */
+
+#pragma once
+
+#include "model/hl-profile.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  HL_OUTPUT_TEXT,
+  HL_OUTPUT_CSV,
+  HL_OUTPUT_JSON,
+} HlOutputFormat;
+
+typedef enum
+{
+  HL_CELL_TEXT,   /* NULL is unknown */
+  HL_CELL_NUMBER, /* HL_UNKNOWN is unknown */
+  HL_CELL_COUNT,  /* the same, but its digits are grouped in text */
+  HL_CELL_COST,   /* in text, with its unit and its share of the total */
+  HL_CELL_BOOLEAN,
+} HlCellKind;
+
+typedef struct
+{
+  const char *key;   /* its name in JSON and CSV */
+  const char *title; /* untranslated, for text; NULL leaves the column out of text */
+  HlCellKind kind;
+} HlColumn;
+
+typedef struct
+{
+  const char *text;
+  gint64 number;
+  gboolean is_estimated;
+} HlCell;
+
+typedef struct _HlTableWriter HlTableWriter;
+
+/* Writes to standard output. Costs are in `unit`, and are shares of `total`. */
+HlTableWriter *hl_table_writer_new (HlOutputFormat format, HlUnit unit, gint64 total);
+/* Ends the result. */
+void hl_table_writer_free (HlTableWriter *self);
+
+/* A line that only text shows. */
+void hl_table_writer_say (HlTableWriter *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* A member that only JSON shows. */
+void hl_table_writer_add_fact (HlTableWriter *self, const char *key, HlCellKind kind, HlCell cell);
+
+/* Text puts columns of text after those of figures. CSV writes the column names once, so the
+ * tables that it shows must share their columns. A table with `is_json_only` shows in JSON alone.
+ */
+void hl_table_writer_begin (HlTableWriter *self,
+                            const char *key,
+                            const HlColumn *columns,
+                            guint n_columns,
+                            gboolean is_json_only);
+void hl_table_writer_add_row (HlTableWriter *self, const HlCell *cells);
+void hl_table_writer_end (HlTableWriter *self);
+
+/* Returns the text with control characters, which a terminal would obey, made harmless. */
+char *hl_defuse_text (const char *text);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTableWriter, hl_table_writer_free)
+
+G_END_DECLS

@@ -1,0 +1,71 @@
+#include "config.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <locale.h>
+#include <stdio.h>
+
+#include "cli/hl-cli.h"
+
+static const struct
+{
+  const char *name;
+  HlExitStatus (*run) (char **arguments);
+  const char *summary;
+} commands[] = {
+  { "report", hl_cli_report, N_("List the functions, costliest first") },
+    { "callers", hl_cli_callers, N_("List who calls a function, and whom it calls") },
+      { "annotate", hl_cli_annotate, N_("Show a function’s source with the cost of each line") },
+    };
+
+static HlExitStatus
+print_help (FILE *stream, HlExitStatus status)
+{
+  fprintf (stream, "%s\n\n", _("Usage: hotline-cli COMMAND [OPTION…] ARGUMENT…"));
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    fprintf (stream, "  %-10s %s\n", commands[i].name, _(commands[i].summary));
+  fprintf (stream, "\n%s\n", _("“hotline-cli COMMAND --help” lists a command’s options."));
+  return status;
+}
+
+static HlExitStatus
+run (char **arguments)
+{
+  const char *name = arguments[0];
+
+  if (!name)
+    return print_help (stderr, HL_EXIT_USAGE);
+  if (g_str_equal (name, "--help") || g_str_equal (name, "-h") || g_str_equal (name, "help"))
+    return print_help (stdout, HL_EXIT_SUCCESS);
+  if (g_str_equal (name, "--version"))
+    {
+      printf ("hotline-cli %s\n", HL_VERSION);
+      return HL_EXIT_SUCCESS;
+    }
+
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_str_equal (name, commands[i].name))
+      {
+        g_autofree char *program = g_strconcat ("hotline-cli ", name, NULL);
+
+        g_set_prgname (program);
+        return commands[i].run (arguments);
+      }
+  return hl_cli_complain (HL_EXIT_USAGE, _("There is no command “%s”; --help lists them"), name);
+}
+
+int
+main (int argc, char **argv)
+{
+  HlExitStatus status;
+
+  setlocale (LC_ALL, "");
+  bindtextdomain (GETTEXT_PACKAGE, HL_LOCALE_DIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  textdomain (GETTEXT_PACKAGE);
+
+  status = run (argv + 1);
+  if (fflush (stdout) != 0 || ferror (stdout))
+    return hl_cli_complain (HL_EXIT_FAILURE, _("Cannot write the result: %s"), g_strerror (errno));
+  return status;
+}

@@ -1,0 +1,21 @@
+test_env = environment({
+  'G_DEBUG': 'fatal-warnings',
+  'GIO_USE_VFS': 'local',
+  'HOTLINE_CLI': hotline_cli.full_path(),
+  'LC_ALL': 'C.UTF-8',
+  'PROGRAMS': meson.current_source_dir() / 'programs',
+})
+
+test_dep = declare_dependency(
+  link_with: static_library('hotline-test', 'hl-test.c', dependencies: core_dep),
+  dependencies: core_dep,
+)
+
+# Each is built from test-NAME.c.
+core_tests = [
+]
+
+foreach name : core_tests
+  test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: test_dep),
+       env: test_env, depends: hotline_cli, protocol: 'tap', timeout: 300)
+endforeach

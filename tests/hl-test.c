@@ -1,0 +1,215 @@
+#include "hl-test.h"
+
+#include <string.h>
+
+#include "analysis/hl-call-tree.h"
+#include "analysis/hl-lines.h"
+#include "analysis/hl-ranking.h"
+
+#define DAMAGE_ROUNDS 300
+#define MAX_CHECKED_NODES 20000
+#define MAX_CHECKED_FUNCTIONS 20
+
+void
+hl_test_init (int *argc, char ***argv)
+{
+  static char *arguments[64];
+  int n = 0;
+
+  g_assert_cmpint (*argc, <, G_N_ELEMENTS (arguments) - 2);
+  arguments[n++] = (*argv)[0];
+  arguments[n++] = (char *) "--seed=R02S00000001000000020000000300000004";
+  for (int i = 1; i < *argc; i++)
+    arguments[n++] = (*argv)[i];
+  *argc = n;
+  *argv = arguments;
+  g_test_init (argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+}
+
+static HlProfile *
+load_bytes (const char *data, gsize length, const HlLoadOptions *options, GError **error)
+{
+  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (data, length, NULL);
+
+  return hl_load_stream (stream, "text", options, NULL, error);
+}
+
+HlProfile *
+hl_test_try_load (const char *data, gssize length, GError **error)
+{
+  return load_bytes (data, length < 0 ? strlen (data) : (gsize) length, NULL, error);
+}
+
+HlCallGraph *
+hl_test_analyse (HlProfile *profile, const char *metric)
+{
+  g_autoptr (GError) error = NULL;
+  HlCallGraph *graph = hl_call_graph_new (profile, &(HlQuery){ (char *) metric }, NULL, &error);
+
+  g_assert_no_error (error);
+  hl_test_check_invariants (graph);
+  return graph;
+}
+
+HlCallGraph *
+hl_test_load_text (const char *text, const char *metric)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HlProfile) profile = hl_test_try_load (text, -1, &error);
+
+  g_assert_no_error (error);
+  return hl_test_analyse (profile, metric);
+}
+
+HlCallGraph *
+hl_test_load_file (const char *path, const char *executable, const char *metric)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (HlProfile) profile =
+      hl_load_file (file, &(HlLoadOptions){ .executable = executable }, NULL, NULL, &error);
+
+  g_assert_no_error (error);
+  return hl_test_analyse (profile, metric);
+}
+
+HlId
+hl_test_find_function (const HlCallGraph *graph, const char *name)
+{
+  g_autoptr (GArray) found = hl_find_functions (graph, name);
+
+  if (found->len != 1)
+    g_error ("%u functions are named %s", found->len, name);
+  return g_array_index (found, HlId, 0);
+}
+
+static void
+check_tree (HlCallGraph *graph, HlTreeDirection direction, gint64 limit)
+{
+  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, direction);
+
+  if (limit != G_MAXINT64)
+    {
+      g_assert_cmpint (hl_call_tree_get_node (tree, HL_CALL_TREE_ROOT)->total, ==, graph->total);
+      g_assert_cmpint (hl_call_tree_get_self (tree, HL_CALL_TREE_ROOT), ==, 0);
+    }
+
+  for (HlId id = 0; id < MIN (hl_call_tree_get_n_nodes (tree), MAX_CHECKED_NODES); id++)
+    {
+      HlId first;
+      guint n = hl_call_tree_get_children (tree, id, &first);
+      const HlCallNode *node = hl_call_tree_get_node (tree, id);
+      gint64 end = node->start;
+
+      for (HlId child = first; child < first + n; child++)
+        {
+          g_assert_cmpint (hl_call_tree_get_node (tree, child)->start, ==, end);
+          g_assert_cmpint (hl_call_tree_get_node (tree, child)->total, >, 0);
+          end += hl_call_tree_get_node (tree, child)->total;
+        }
+      g_assert_cmpint (end, <=, node->start + node->total);
+    }
+}
+
+static void
+check_function (const HlCallGraph *graph, HlId function, gint64 limit)
+{
+  g_autoptr (GArray) callers = hl_call_graph_list_callers (graph, function);
+  g_autoptr (HlLines) lines = hl_lines_new (graph, function, HL_NONE);
+
+  for (guint i = 0; i < callers->len; i++)
+    g_assert_cmpint (g_array_index (callers, HlCall, i).total, <=, limit);
+  for (guint i = 0; i < lines->n_lines; i++)
+    g_assert_cmpint (lines->lines[i].total, <=, limit);
+}
+
+void
+hl_test_check_invariants (HlCallGraph *graph)
+{
+  const HlProfile *profile = graph->profile;
+  gint64 limit = graph->total;
+  gint64 sum = 0;
+
+  /* With costs below zero, a part can be greater than the whole. */
+  for (HlId i = 0; i < profile->n_samples; i++)
+    if (profile->sample_values[graph->metric][i] < 0)
+      limit = G_MAXINT64;
+
+  for (HlId f = 0; f < profile->n_functions; f++)
+    {
+      sum += graph->costs[f].self;
+      g_assert_cmpint (graph->costs[f].total, <=, limit);
+      g_assert_true (g_utf8_validate (profile->functions[f].name, -1, NULL));
+      if (f < MAX_CHECKED_FUNCTIONS)
+        check_function (graph, f, limit);
+    }
+  g_assert_cmpint (sum, ==, graph->total);
+  check_tree (graph, HL_TREE_TOP_DOWN, limit);
+  check_tree (graph, HL_TREE_INVERTED, limit);
+}
+
+void
+hl_test_damage (const char *data, gssize length, const HlLoadOptions *options)
+{
+  gsize size = length < 0 ? strlen (data) : (gsize) length;
+
+  for (guint round = 0; round < DAMAGE_ROUNDS; round++)
+    {
+      g_autofree char *copy = g_memdup2 (data, size);
+      gsize kept = round % 3 == 0 ? (gsize) g_test_rand_int_range (0, size) : size;
+      g_autoptr (GError) error = NULL;
+      g_autoptr (HlProfile) profile = NULL;
+
+      /* Bytes from elsewhere in the file get further into a parser than noise does. */
+      for (int n = round % 3 ? g_test_rand_int_range (1, 5) : 0; n > 0; n--)
+        copy[g_test_rand_int_range (0, size)] =
+            round % 3 == 1 ? data[g_test_rand_int_range (0, size)] : (char) g_test_rand_int ();
+
+      profile = load_bytes (copy, kept, options, &error);
+      g_assert_true (profile ? !error : error && error->message[0]);
+      for (guint m = 0; profile && m < profile->n_metrics; m++)
+        hl_call_graph_unref (hl_test_analyse (profile, profile->metrics[m].name));
+    }
+}
+
+const char *
+hl_test_get_folder (void)
+{
+  const char *folder = g_get_home_dir ();
+
+  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
+  return folder;
+}
+
+char *
+hl_test_write_file (const char *name, const char *contents)
+{
+  g_autoptr (GError) error = NULL;
+  char *path = g_build_filename (hl_test_get_folder (), name, NULL);
+
+  g_file_set_contents_full (path, contents, -1, G_FILE_SET_CONTENTS_NONE, 0644, &error);
+  g_assert_no_error (error);
+  return path;
+}
+
+char *
+hl_test_run (const char *format, ...)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *command = NULL;
+  g_autofree char *complaints = NULL;
+  char *output = NULL;
+  va_list arguments;
+  int status;
+
+  va_start (arguments, format);
+  command = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  g_spawn_sync (hl_test_get_folder (), (char *[]){ "sh", "-c", command, NULL }, NULL,
+                G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &complaints, &status, &error);
+  g_assert_no_error (error);
+  if (!g_spawn_check_wait_status (status, &error))
+    g_error ("%s: %s\n%s", command, error->message, complaints);
+  return output;
+}

@@ -1,0 +1,49 @@
+/* What the tests share. Each helper fails the test, rather than return an error. */
+
+#pragma once
+
+#include "analysis/hl-call-graph.h"
+#include "formats/hl-loader.h"
+
+G_BEGIN_DECLS
+
+/* As g_test_init(), with the user's folders isolated, and a fixed seed unless --seed gives one. */
+void hl_test_init (int *argc, char ***argv);
+
+/* A negative length means that the text ends in NUL. This one does return its error. */
+HlProfile *hl_test_try_load (const char *data, gssize length, GError **error);
+
+/* These check the graph's invariants. `metric` and `executable` may be NULL. */
+HlCallGraph *hl_test_analyse (HlProfile *profile, const char *metric);
+HlCallGraph *hl_test_load_text (const char *text, const char *metric);
+HlCallGraph *hl_test_load_file (const char *path, const char *executable, const char *metric);
+
+/* The only listed function with this name. */
+HlId hl_test_find_function (const HlCallGraph *graph, const char *name);
+
+#define hl_assert_costs(graph, name, wanted_self, wanted_total, wanted_calls)                      \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    const HlFunctionCost *found_ = &(graph)->costs[hl_test_find_function (graph, name)];           \
+    g_assert_cmpint (found_->self, ==, wanted_self);                                               \
+    g_assert_cmpint (found_->total, ==, wanted_total);                                             \
+    g_assert_cmpint (found_->calls, ==, wanted_calls);                                             \
+  }                                                                                                \
+  G_STMT_END
+
+/* Self costs sum to the total, nothing exceeds it, and children fit within their parents. */
+void hl_test_check_invariants (HlCallGraph *graph);
+
+/* Cuts and mutates a valid file at random, many times: each result must either be refused with a
+ * message, or load and keep the invariants. `options` may be NULL. */
+void hl_test_damage (const char *data, gssize length, const HlLoadOptions *options);
+
+/* Returns a folder that is removed when the test case ends. */
+const char *hl_test_get_folder (void);
+/* Writes a file in that folder, and returns its path. */
+char *hl_test_write_file (const char *name, const char *contents);
+/* Runs a shell command in that folder, and returns its output. It must succeed. $PROGRAMS names
+ * tests/programs, and $HOTLINE_CLI the built hotline-cli. */
+char *hl_test_run (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+G_END_DECLS

@@ -17,7 +17,7 @@ find_metric (const HlProfile *profile, const char *name, GError **error)
   for (guint i = 0; i < profile->n_metrics; i++)
     g_string_append_printf (names, "%s%s", i ? ", " : "", profile->metrics[i].name);
   g_set_error (error, HL_ERROR, HL_ERROR_NOT_FOUND,
-               _("The profile has no metric “%s”. It has: %s"), name, names->str);
+               _ ("The profile has no metric “%s”. It has: %s"), name, names->str);
   return HL_NONE;
 }
 

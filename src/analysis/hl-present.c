@@ -57,9 +57,9 @@ hl_present_share (gint64 cost, gint64 total, gboolean is_estimated)
   percent = 100.0 * cost / total;
   if (percent > 0 && percent < 0.05)
     /* Translators: a share too small to show, as in "<0.1%" */
-    return g_strdup_printf (_("<%.1f%%"), 0.1);
+    return g_strdup_printf (_ ("<%.1f%%"), 0.1);
   /* Translators: a share, as in "27.0%"; %s is the sign for an estimate, or nothing */
-  return g_strdup_printf (_("%s%.1f%%"), mark (is_estimated), percent);
+  return g_strdup_printf (_ ("%s%.1f%%"), mark (is_estimated), percent);
 }
 
 /* Returns the length of the part at `text` that is taken as it is, brackets and spaces too. */

@@ -5,5 +5,5 @@
 HlExitStatus
 hl_cli_annotate (char **arguments)
 {
-  return hl_cli_complain (HL_EXIT_FAILURE, _("Source lines cannot be shown yet"));
+  return hl_cli_complain (HL_EXIT_FAILURE, _ ("Source lines cannot be shown yet"));
 }

@@ -6,11 +6,12 @@ static void
 write_calls (const HlReading *reading, const char *key, const char *relation, const GArray *calls)
 {
   static const HlColumn columns[] = {
-    { "name", N_("Function") },
-      { "total", N_("Total"), HL_CELL_COST },
-        { "calls", N_("Calls"), HL_CELL_COUNT }, { "estimated", NULL, HL_CELL_BOOLEAN },
-          { "relation" },
-      };
+    { "name", N_ ("Function") },
+    { "total", N_ ("Total"), HL_CELL_COST },
+    { "calls", N_ ("Calls"), HL_CELL_COUNT },
+    { "estimated", NULL, HL_CELL_BOOLEAN },
+    { "relation" },
+  };
 
   hl_table_writer_begin (reading->writer, key, columns, G_N_ELEMENTS (columns), FALSE);
   for (guint i = 0; i < calls->len; i++)
@@ -28,7 +29,7 @@ write_calls (const HlReading *reading, const char *key, const char *relation, co
     }
   hl_table_writer_end (reading->writer);
   if (calls->len == 0)
-    hl_table_writer_say (reading->writer, _("None recorded."));
+    hl_table_writer_say (reading->writer, _ ("None recorded."));
 }
 
 HlExitStatus
@@ -38,7 +39,7 @@ hl_cli_callers (char **arguments)
   g_autoptr (GArray) callers = NULL;
   g_autoptr (GArray) callees = NULL;
   HlExitStatus status = hl_reading_start (
-      &reading, arguments, _("Lists who calls a function, and whom it calls."), TRUE, NULL);
+      &reading, arguments, _ ("Lists who calls a function, and whom it calls."), TRUE, NULL);
   const char *name;
 
   if (status != HL_EXIT_SUCCESS)
@@ -49,10 +50,10 @@ hl_cli_callers (char **arguments)
   callees = hl_call_graph_list_callees (reading.graph, reading.function);
 
   hl_table_writer_add_fact (reading.writer, "function", HL_CELL_TEXT, (HlCell){ name });
-  hl_table_writer_say (reading.writer, _("Callers of %s"), name);
+  hl_table_writer_say (reading.writer, _ ("Callers of %s"), name);
   write_calls (&reading, "callers", "caller", callers);
   hl_table_writer_say (reading.writer, "%s", "");
-  hl_table_writer_say (reading.writer, _("Callees of %s"), name);
+  hl_table_writer_say (reading.writer, _ ("Callees of %s"), name);
   write_calls (&reading, "callees", "callee", callees);
   return HL_EXIT_SUCCESS;
 }

@@ -18,7 +18,7 @@ write_heading (const HlReading *reading)
   g_autofree char *total = hl_present_cost (graph->total, graph->unit, FALSE);
 
   /* Translators: a format, a metric and its sum, as in "gprof profile, time: 1.24 s" */
-  hl_table_writer_say (writer, _("%s profile, %s: %s"), profile->format, metric, total);
+  hl_table_writer_say (writer, _ ("%s profile, %s: %s"), profile->format, metric, total);
   hl_table_writer_say (writer, "%s", "");
 
   hl_table_writer_add_fact (writer, "format", HL_CELL_TEXT, (HlCell){ profile->format });
@@ -40,12 +40,16 @@ static void
 write_functions (const HlReading *reading, const HlId *functions, guint n_functions)
 {
   static const HlColumn columns[] = {
-    { "name", N_("Function") }, { "symbol" },
-      { "module", N_("Module") }, { "file" }, { "line", NULL, HL_CELL_NUMBER },
-        { "self", N_("Self"), HL_CELL_COST },
-          { "total", N_("Total"), HL_CELL_COST },
-            { "calls", N_("Calls"), HL_CELL_COUNT }, { "estimated", NULL, HL_CELL_BOOLEAN },
-          };
+    { "name", N_ ("Function") },
+    { "symbol" },
+    { "module", N_ ("Module") },
+    { "file" },
+    { "line", NULL, HL_CELL_NUMBER },
+    { "self", N_ ("Self"), HL_CELL_COST },
+    { "total", N_ ("Total"), HL_CELL_COST },
+    { "calls", N_ ("Calls"), HL_CELL_COUNT },
+    { "estimated", NULL, HL_CELL_BOOLEAN },
+  };
   const HlProfile *profile = reading->graph->profile;
 
   hl_table_writer_begin (reading->writer, "functions", columns, G_N_ELEMENTS (columns), FALSE);
@@ -77,14 +81,14 @@ hl_cli_report (char **arguments)
   int limit = G_MININT;
   const GOptionEntry entries[] = {
     { "limit", 0, 0, G_OPTION_ARG_INT, &limit,
-      N_("List at most N functions; 0 lists all (the default is 30 in text, else all)"), "N" },
-      G_OPTION_ENTRY_NULL,
+      N_ ("List at most N functions; 0 lists all (the default is 30 in text, else all)"), "N" },
+    G_OPTION_ENTRY_NULL,
   };
   g_auto (HlReading) reading = { 0 };
   g_autoptr (GArray) ranking = NULL;
   HlExitStatus status =
       hl_reading_start (&reading, arguments,
-                        _("Lists the functions of a profile, costliest first."), FALSE, entries);
+                        _ ("Lists the functions of a profile, costliest first."), FALSE, entries);
   guint n_shown, n_more;
 
   if (status != HL_EXIT_SUCCESS)
@@ -92,7 +96,7 @@ hl_cli_report (char **arguments)
   if (limit == G_MININT)
     limit = reading.format == HL_OUTPUT_TEXT ? TEXT_LIMIT : 0;
   if (limit < 0)
-    return hl_cli_complain (HL_EXIT_USAGE, _("The limit cannot be negative"));
+    return hl_cli_complain (HL_EXIT_USAGE, _ ("The limit cannot be negative"));
 
   ranking = hl_rank_functions (reading.graph, HL_RANK_BY_SELF, FALSE, NULL);
   n_shown = limit > 0 ? MIN ((guint) limit, ranking->len) : ranking->len;

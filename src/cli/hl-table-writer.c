@@ -143,7 +143,7 @@ add_texts (HlTableWriter *self, const HlColumn *column, const HlCell *cell)
   if (!column->title)
     value = NULL;
   else if (!cell)
-    value = g_strdup (_(column->title));
+    value = g_strdup (_ (column->title));
   else if (column->kind == HL_CELL_TEXT)
     value = hl_defuse_text (cell->text ? cell->text : "");
   else if (column->kind == HL_CELL_NUMBER && cell->number != HL_UNKNOWN)

@@ -13,18 +13,18 @@ static const struct
   HlExitStatus (*run) (char **arguments);
   const char *summary;
 } commands[] = {
-  { "report", hl_cli_report, N_("List the functions, costliest first") },
-    { "callers", hl_cli_callers, N_("List who calls a function, and whom it calls") },
-      { "annotate", hl_cli_annotate, N_("Show a function’s source with the cost of each line") },
-    };
+  { "report", hl_cli_report, N_ ("List the functions, costliest first") },
+  { "callers", hl_cli_callers, N_ ("List who calls a function, and whom it calls") },
+  { "annotate", hl_cli_annotate, N_ ("Show a function’s source with the cost of each line") },
+};
 
 static HlExitStatus
 print_help (FILE *stream, HlExitStatus status)
 {
-  fprintf (stream, "%s\n\n", _("Usage: hotline-cli COMMAND [OPTION…] ARGUMENT…"));
+  fprintf (stream, "%s\n\n", _ ("Usage: hotline-cli COMMAND [OPTION…] ARGUMENT…"));
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (stream, "  %-10s %s\n", commands[i].name, _(commands[i].summary));
-  fprintf (stream, "\n%s\n", _("“hotline-cli COMMAND --help” lists a command’s options."));
+    fprintf (stream, "  %-10s %s\n", commands[i].name, _ (commands[i].summary));
+  fprintf (stream, "\n%s\n", _ ("“hotline-cli COMMAND --help” lists a command’s options."));
   return status;
 }
 
@@ -51,7 +51,7 @@ run (char **arguments)
         g_set_prgname (program);
         return commands[i].run (arguments);
       }
-  return hl_cli_complain (HL_EXIT_USAGE, _("There is no command “%s”; --help lists them"), name);
+  return hl_cli_complain (HL_EXIT_USAGE, _ ("There is no command “%s”; --help lists them"), name);
 }
 
 int
@@ -66,6 +66,6 @@ main (int argc, char **argv)
 
   status = run (argv + 1);
   if (fflush (stdout) != 0 || ferror (stdout))
-    return hl_cli_complain (HL_EXIT_FAILURE, _("Cannot write the result: %s"), g_strerror (errno));
+    return hl_cli_complain (HL_EXIT_FAILURE, _ ("Cannot write the result: %s"), g_strerror (errno));
   return status;
 }

@@ -7,7 +7,7 @@
 #include "model/hl-id-table.h"
 #include "model/hl-profile-private.h"
 
-#define MAX_NOTES 100
+#define MAX_NOTES 20
 
 typedef struct
 {
@@ -82,7 +82,7 @@ static void G_GNUC_PRINTF (2, 3) refuse (HlBuilder *self, const char *format, ..
 static void
 refuse_overflow (HlBuilder *self)
 {
-  refuse (self, _("The costs add up to more than 64 bits can hold"));
+  refuse (self, _ ("The costs add up to more than 64 bits can hold"));
 }
 
 static inline void
@@ -190,7 +190,7 @@ hl_builder_check (HlBuilder *self, GError **error)
   const HlProfile *t = &self->tables;
 
   if (MAX (MAX (t->n_samples, t->n_stacks), MAX (t->n_locations, t->n_arcs)) > HL_MAX_ROWS)
-    refuse (self, _("The profile has more than %d samples, stacks, places or calls"), HL_MAX_ROWS);
+    refuse (self, _ ("The profile has more than %d samples, stacks, places or calls"), HL_MAX_ROWS);
   if (self->error)
     g_propagate_error (error, g_error_copy (self->error));
   return self->error == NULL;
@@ -267,7 +267,7 @@ intern_string (HlBuilder *self, const char *text, gssize length)
 
   if (G_UNLIKELY (size > HL_MAX_NAME_BYTES))
     {
-      refuse (self, _("A name is longer than %d bytes"), HL_MAX_NAME_BYTES);
+      refuse (self, _ ("A name is longer than %d bytes"), HL_MAX_NAME_BYTES);
       key.length = 0;
     }
 
@@ -372,7 +372,7 @@ hl_builder_intern_metric (HlBuilder *self, const char *name, const char *descrip
     return id;
   if (t->n_metrics == HL_MAX_METRICS)
     {
-      refuse (self, _("The profile has more than %d metrics"), HL_MAX_METRICS);
+      refuse (self, _ ("The profile has more than %d metrics"), HL_MAX_METRICS);
       return 0;
     }
   APPEND (t->metrics, HlMetric, t->n_metrics, metric);
@@ -526,6 +526,15 @@ hl_builder_intern_named_location (HlBuilder *self, const char *name, gssize leng
   return string->named_location;
 }
 
+HlId
+hl_builder_intern_placeholder (HlBuilder *self, const char *name)
+{
+  HlFunction function = { name, NULL, HL_NONE, HL_NONE, 0, HL_FUNCTION_ARTIFICIAL };
+
+  return hl_builder_intern_location (
+      self, &(HlLocation){ hl_builder_intern_function (self, &function, 0), HL_NONE });
+}
+
 /* Stacks and samples */
 
 static inline gboolean
@@ -638,6 +647,15 @@ hl_builder_add_sample_values (HlBuilder *self, HlId sample, const gint64 *values
   for (guint metric = 0; metric < n_values; metric++)
     if (values[metric] != 0)
       hl_builder_add_sample_value (self, sample, metric, values[metric]);
+}
+
+gint64
+hl_builder_scale (HlBuilder *self, gint64 value, gint64 factor)
+{
+  if (G_LIKELY (!__builtin_mul_overflow (value, factor, &value)))
+    return value;
+  refuse_overflow (self);
+  return 0;
 }
 
 /* Arcs, and figures stated for functions */

@@ -54,6 +54,8 @@ HlId hl_builder_intern_location (HlBuilder *self, const HlLocation *location);
 HlId hl_builder_add_location (HlBuilder *self, const HlLocation *location);
 /* The location of a function of which only the name is known; one look-up when seen before. */
 HlId hl_builder_intern_named_location (HlBuilder *self, const char *name, gssize length);
+/* The location of an artificial function, such as "(not listed)". Its name is not translated. */
+HlId hl_builder_intern_placeholder (HlBuilder *self, const char *name);
 /* `parent` is HL_NONE for a root. Stacks are renumbered by hl_builder_finish(). */
 HlId hl_builder_intern_stack (HlBuilder *self, HlId parent, HlId location);
 /* Keyed by pid and tid. A name that is not NULL replaces the earlier one. */
@@ -69,6 +71,9 @@ void hl_builder_add_sample_value (HlBuilder *self, HlId sample, guint metric, gi
 /* Adds values[i] to metric i, for each i below n_values. */
 void
 hl_builder_add_sample_values (HlBuilder *self, HlId sample, const gint64 *values, guint n_values);
+
+/* Returns the product, or 0 after an overflow, which is remembered like that of a sum. */
+gint64 hl_builder_scale (HlBuilder *self, gint64 value, gint64 factor);
 
 /* Keyed by site and callee; `count`, which may be HL_UNKNOWN, is added to the arc's own. */
 HlId hl_builder_intern_arc (HlBuilder *self, HlId site, HlId callee, gint64 count);

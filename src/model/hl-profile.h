@@ -38,6 +38,9 @@ typedef struct
   gboolean is_kernel;
 } HlModule;
 
+/* The name of the function that gathers a module's code without symbols. */
+#define HL_UNKNOWN_FUNCTION "[unknown]"
+
 typedef enum
 {
   HL_FUNCTION_PLAIN = 0,

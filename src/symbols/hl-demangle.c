@@ -1,0 +1,66 @@
+#include "symbols/hl-demangle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+/* The demangler keeps its state on the stack, in proportion to the name. */
+#define MAX_MANGLED_BYTES 16384
+
+static const char *const clone_marks[] = {
+  ".constprop.", ".isra.", ".part.",      ".cold",
+  ".lto_priv.",  ".llvm.", ".localalias", ".specialized.",
+};
+
+gsize
+hl_measure_base_symbol (const char *symbol)
+{
+  const char *p = symbol;
+
+  while (*(p += strcspn (p, ".@")))
+    {
+      if (*p == '@' && (p[1] == '@' || g_ascii_isupper (p[1])) && p > symbol)
+        break;
+      for (guint i = 0; p > symbol && i < G_N_ELEMENTS (clone_marks); i++)
+        if (g_str_has_prefix (p, clone_marks[i]) && !g_ascii_isalpha (p[strlen (clone_marks[i])]))
+          return p - symbol;
+      p++;
+    }
+  return p - symbol;
+}
+
+static char *
+decode (const char *symbol)
+{
+  const char *mark = strstr (symbol, "_MOD_");
+  char *plain, *copy;
+
+  if (mark && g_str_has_prefix (symbol, "__") && mark > symbol + 2)
+    return g_strdup_printf ("%.*s::%s", (int) (mark - symbol - 2), symbol + 2, mark + 5);
+
+  symbol += g_str_has_prefix (symbol, "__Z"); /* macOS adds an underscore */
+  if ((!g_str_has_prefix (symbol, "_Z") && !g_str_has_prefix (symbol, "_R"))
+      || strlen (symbol) > MAX_MANGLED_BYTES)
+    return NULL;
+  plain = cplus_demangle (symbol, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
+  copy = g_strdup (plain);
+  free (plain);
+  return copy;
+}
+
+char *
+hl_demangle (const char *symbol)
+{
+  gboolean is_plt = g_str_has_suffix (symbol, "@plt");
+  gsize length = is_plt ? strlen (symbol) - strlen ("@plt") : hl_measure_base_symbol (symbol);
+  g_autofree char *base = NULL;
+  g_autofree char *plain = NULL;
+
+  if (symbol[length] == '\0')
+    return decode (symbol);
+  base = g_strndup (symbol, length);
+  plain = decode (base);
+  return g_strconcat (plain ? plain : base, is_plt ? "@plt" : "", NULL);
+}

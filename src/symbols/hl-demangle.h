@@ -1,0 +1,16 @@
+/* From the names that linkers see to those that people wrote. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* Decodes a name of C++, Rust or gfortran, and drops the suffix of a compiler's clone, such as
+ * ".constprop.0", or of a symbol's version. Returns NULL if the name stays as it is. */
+char *hl_demangle (const char *symbol);
+
+/* The length of the symbol without such a suffix. */
+gsize hl_measure_base_symbol (const char *symbol);
+
+G_END_DECLS

@@ -1,0 +1,41 @@
+/* Named ranges of addresses: of a binary, of the kernel, or of code made at run time. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  guint64 start;
+  guint64 end;      /* equal to the start if unknown; it then reaches the next symbol */
+  const char *name; /* not owned */
+  guint32 rank;     /* of those at one address, the highest is kept */
+} HlSymbol;
+
+/* Makes an array of HlSymbol ready for look-ups. No symbol of unknown size passes `limit`. */
+void hl_symbols_sort (GArray *symbols, guint64 limit);
+const HlSymbol *hl_symbols_find (const GArray *symbols, guint64 address);
+
+/* For any sorted rows that begin with a guint64: the number of those at or below `key`. */
+static inline guint
+hl_count_at_or_below (gconstpointer rows, guint n_rows, gsize row_size, guint64 key)
+{
+  guint low = 0;
+
+  while (n_rows > 0)
+    {
+      guint half = n_rows / 2;
+      gboolean is_below = *(const guint64 *) ((const char *) rows + (low + half) * row_size) <= key;
+
+      low = is_below ? low + half + 1 : low;
+      n_rows = is_below ? n_rows - half - 1 : half;
+    }
+  return low;
+}
+
+/* Sorts such rows, keeping the order of equal ones. */
+void hl_sort_by_key (GArray *rows);
+
+G_END_DECLS

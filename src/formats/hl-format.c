@@ -36,7 +36,7 @@ hl_format_fail_at_line (GError **error, guint64 line, const char *format, ...)
   va_list arguments;
 
   va_start (arguments, format);
-  fail_at (error, g_strdup_printf (_("Line %llu"), (unsigned long long) line), format, arguments);
+  fail_at (error, g_strdup_printf (_ ("Line %llu"), (unsigned long long) line), format, arguments);
   va_end (arguments);
   return FALSE;
 }
@@ -47,8 +47,15 @@ hl_format_fail_at_byte (GError **error, guint64 offset, const char *format, ...)
   va_list arguments;
 
   va_start (arguments, format);
-  fail_at (error, g_strdup_printf (_("Byte %llu"), (unsigned long long) offset), format,
-                                   arguments);
+  fail_at (error, g_strdup_printf (_ ("Byte %llu"), (unsigned long long) offset), format,
+           arguments);
   va_end (arguments);
   return FALSE;
+}
+
+void
+hl_format_skip_line (HlBuilder *builder, guint64 line, const char *cause)
+{
+  hl_builder_add_note (builder, HL_NOTE_PARTIAL, _ ("Line %llu is left out: %s."),
+                       (unsigned long long) line, cause);
 }

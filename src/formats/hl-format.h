@@ -71,4 +71,7 @@ gboolean hl_format_fail_at_line (GError **error, guint64 line, const char *forma
 gboolean hl_format_fail_at_byte (GError **error, guint64 offset, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
 
+/* Marks the profile as partial. `cause` is a clause, as in "it has no weight". */
+void hl_format_skip_line (HlBuilder *builder, guint64 line, const char *cause);
+
 G_END_DECLS

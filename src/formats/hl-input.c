@@ -141,8 +141,8 @@ may_continue (HlInput *self)
 
   if (self->n_read > HL_MAX_UNPACKED_BYTES)
     {
-      g_set_error (&self->error, HL_ERROR, HL_ERROR_LIMIT,
-                   _("The profile is larger than %d GiB"), (int) (HL_MAX_UNPACKED_BYTES >> 30));
+      g_set_error (&self->error, HL_ERROR, HL_ERROR_LIMIT, _ ("The profile is larger than %d GiB"),
+                   (int) (HL_MAX_UNPACKED_BYTES >> 30));
       return FALSE;
     }
   if (self->is_converted && G_IS_SEEKABLE (self->source))
@@ -232,8 +232,8 @@ find_line_end (HlInput *self)
       searched = unread;
       if (searched > HL_MAX_LINE_BYTES && !self->error)
         {
-          g_set_error (&self->error, HL_ERROR, HL_ERROR_LIMIT,
-                       _("A line is longer than %d MiB"), HL_MAX_LINE_BYTES >> 20);
+          g_set_error (&self->error, HL_ERROR, HL_ERROR_LIMIT, _ ("A line is longer than %d MiB"),
+                       HL_MAX_LINE_BYTES >> 20);
           self->has_ended = TRUE;
           self->start = self->end;
         }

@@ -29,19 +29,19 @@ refuse_unknown (const char *prefix, gsize length, GError **error)
   g_autofree char *first_line = NULL;
 
   if (text == prefix + length)
-    g_set_error (error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT, _("It is empty"));
+    g_set_error (error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT, _ ("It is empty"));
   else if (g_str_has_prefix (prefix, "\177ELF"))
     g_set_error (error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT,
-                 _("It is a program, not a profile. Run it under a recorder to get one"));
+                 _ ("It is a program, not a profile. Run it under a recorder to get one"));
   else if (memchr (prefix, '\0', length))
     g_set_error (error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT,
-                 _("It holds binary data that starts like no profile format that Hotline reads"));
+                 _ ("It holds binary data that starts like no profile format that Hotline reads"));
   else
     {
       first_line = g_utf8_make_valid (text, MIN (strcspn (text, "\r\n\033"), 60));
       g_set_error (error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT,
-                   _("It is in no profile format that Hotline reads. It starts with “%s”"),
-                      first_line);
+                   _ ("It is in no profile format that Hotline reads. It starts with “%s”"),
+                   first_line);
     }
 }
 
@@ -86,9 +86,9 @@ load_stream (Load *load, GInputStream *stream, GError **error)
   /* An input that failed looked short to the reader, so its error is the true cause. */
   input_error = hl_input_get_error (input);
   if (is_damage (input_error))
-    damage = g_strdup_printf (_("The packed or encoded data is cut short or damaged after "
-                                "%llu bytes"),
-                                 (unsigned long long) hl_input_get_offset (input));
+    damage = g_strdup_printf (_ ("The packed or encoded data is cut short or damaged after "
+                                 "%llu bytes"),
+                              (unsigned long long) hl_input_get_offset (input));
 
   if (g_cancellable_set_error_if_cancelled (context->cancellable, error))
     return NULL;
@@ -119,7 +119,7 @@ load_file (Load *load, GFile *file, GError **error)
   if (g_file_info_get_file_type (info) == G_FILE_TYPE_DIRECTORY)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY,
-                   _("It is a folder. Choose a profile inside it"));
+                   _ ("It is a folder. Choose a profile inside it"));
       return NULL;
     }
   if (!(stream = g_file_read (file, cancellable, error)))

@@ -6,7 +6,10 @@ register_formats (gpointer unused)
   GIOExtensionPoint *point = g_io_extension_point_register (HL_FORMAT_EXTENSION_POINT);
 
   g_io_extension_point_set_required_type (point, HL_TYPE_FORMAT);
-
+  hl_callgrind_register ();
+  hl_folded_register ();
+  hl_gmon_register ();
+  hl_gprof_register ();
   return point;
 }
 

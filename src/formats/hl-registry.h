@@ -10,5 +10,9 @@ G_BEGIN_DECLS
 const HlFormatInterface *hl_registry_find (const char *prefix, gsize length, const char **name);
 
 /* The built-in formats, each defined by HL_DEFINE_FORMAT. */
+void hl_callgrind_register (void);
+void hl_folded_register (void);
+void hl_gmon_register (void);
+void hl_gprof_register (void);
 
 G_END_DECLS

@@ -49,7 +49,7 @@ convert (GConverter *converter,
   if (self->is_between_frames && (flags & G_CONVERTER_INPUT_AT_END))
     return G_CONVERTER_FINISHED;
 
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT, _("Need more input"));
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT, _ ("Need more input"));
   return G_CONVERTER_ERROR;
 }
 

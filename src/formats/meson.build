@@ -1,5 +1,13 @@
 core_sources += files(
+  'hl-callgrind-header.c',
+  'hl-callgrind-names.c',
+  'hl-callgrind.c',
+  'hl-folded.c',
   'hl-format.c',
+  'hl-gmon-records.c',
+  'hl-gmon.c',
+  'hl-gprof-rows.c',
+  'hl-gprof.c',
   'hl-input.c',
   'hl-loader.c',
   'hl-registry.c',

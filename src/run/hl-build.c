@@ -1,0 +1,232 @@
+/* Flags reach a build through stand-ins for the compilers, first on its PATH. CFLAGS would not do:
+ * a Makefile may set it or ignore it, and a plain "gcc" command never reads it.
+ */
+
+#include "run/hl-build.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+/* CMake remembers where it found a compiler. So stand-ins stay in one place, and add nothing to a
+ * build that Hotline did not start. */
+static const char stand_in[] =
+    "#!/bin/sh\n"
+    "# Calls the compiler of this name, with the flags that Hotline's recorder needs.\n"
+    "set -f\n"
+    "flags=$HOTLINE_COMPILE_FLAGS link=$HOTLINE_LINK_FLAGS rest=\n"
+    "for word; do case $word in -c|-S|-E|-r|-shared) link=;; esac; done\n"
+    "IFS=:\n"
+    "for folder in $PATH; do\n"
+    "  [ \"$folder\" -ef \"${0%/*}\" ] || rest=${rest:+$rest:}$folder\n"
+    "done\n"
+    "unset IFS HOTLINE_COMPILE_FLAGS HOTLINE_LINK_FLAGS\n"
+    "PATH=$rest\n"
+    "exec \"${0##*/}\" \"$@\" $flags $link\n";
+
+typedef struct
+{
+  const HlRunPlan *plan;
+  const HlHostCommand *base;
+  HlRunResult *result;
+  GCancellable *cancellable;
+  char *cache; /* a folder for this program alone */
+  GStrv environment;
+} Build;
+
+const char *
+hl_build_find_compiler (const char *path)
+{
+  if (g_str_has_suffix (path, ".c"))
+    return "gcc";
+  if (g_regex_match_simple ("\\.(c|cc|cpp|cxx|c\\+\\+)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    return "g++";
+  if (g_regex_match_simple ("\\.f(or|90|95|03|08)?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    return "gfortran";
+  return NULL;
+}
+
+static void
+set_variable (Build *build, const char *name, const char *value)
+{
+  build->environment = g_environ_setenv (build->environment, name, value ? value : "", TRUE);
+}
+
+static const char *
+get_variable (Build *build, const char *name)
+{
+  const char *value = g_environ_getenv (build->environment, name);
+
+  value = value ? value : g_getenv (name);
+  return value ? value : "";
+}
+
+static gboolean
+add_stand_ins (Build *build, GError **error)
+{
+  g_autoptr (GRegex) compilers =
+      g_regex_new ("^(.+-linux-gnu-)?(g?cc|[cg]\\+\\+|clang(\\+\\+)?|gfortran|f77|f95)(-[0-9.]+)?$",
+                   G_REGEX_RAW, 0, NULL);
+  g_autofree char *home = g_build_filename (g_get_user_data_dir (), "hotline", "compilers", NULL);
+  g_auto (GStrv) folders = g_strsplit (get_variable (build, "PATH"), ":", -1);
+  g_autofree char *path = g_strconcat (home, ":", get_variable (build, "PATH"), NULL);
+
+  for (guint i = 0; folders[i]; i++)
+    {
+      g_autoptr (GDir) dir = g_dir_open (folders[i], 0, NULL);
+
+      for (const char *name; dir && (name = g_dir_read_name (dir));)
+        if (g_regex_match (compilers, name, 0, NULL))
+          {
+            g_autofree char *file = g_build_filename (home, name, NULL);
+            g_autofree char *old = NULL;
+
+            g_file_get_contents (file, &old, NULL, NULL);
+            if (g_strcmp0 (old, stand_in) != 0 && !hl_host_write_file (file, stand_in, 0700, error))
+              return FALSE;
+          }
+    }
+  set_variable (build, "PATH", path);
+  set_variable (build, "HOTLINE_COMPILE_FLAGS", build->plan->compile_flags);
+  set_variable (build, "HOTLINE_LINK_FLAGS", build->plan->link_flags);
+  /* ccache cannot see the added flags, and would hand out objects built without them. */
+  set_variable (build, "CCACHE_DISABLE", "1");
+  /* Errors are recognised by their English words. */
+  set_variable (build, "LANGUAGE", "en");
+  return TRUE;
+}
+
+static gboolean
+run_step (Build *build, const char *const *argv, const char *shown)
+{
+  g_autoptr (GString) transcript = g_string_new (NULL);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *line = g_strconcat ("$ ", shown, NULL);
+  HlHostCommand command = *build->base;
+  HlHostExit outcome;
+
+  command.argv = argv;
+  command.environment = (const char *const *) build->environment;
+  command.transcript = transcript;
+  hl_host_announce (command.terminal_fd, line);
+  if (!hl_host_run (&command, &outcome, build->cancellable, &error))
+    return hl_run_result_fail (build->result, NULL, "%s", error->message);
+  if (outcome.wait_status == 0)
+    return TRUE;
+  hl_build_find_errors (transcript->str, command.folder, build->result);
+  return hl_run_result_fail (build->result, _ ("Its messages are in the terminal."),
+                             _ ("The build failed"));
+}
+
+/* Changes when the flags do, and when someone else rebuilds the program. */
+static char *
+describe_state (Build *build)
+{
+  g_autofree char *program = hl_run_config_dup_program (build->plan->config);
+  GStatBuf info = { 0 };
+
+  g_stat (program, &info);
+  return g_strdup_printf ("%s\n%s\n%lld.%09ld\n", build->plan->compile_flags,
+                          get_variable (build, "HOTLINE_LINK_FLAGS"),
+                          (long long) info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
+}
+
+static gboolean
+run_build_command (Build *build)
+{
+  const char *command = build->plan->config->build;
+  g_autofree char *stamp = g_build_filename (build->cache, "last-build.txt", NULL);
+  g_autofree char *autoconf = g_build_filename (build->base->folder, "config.status", NULL);
+  g_autofree char *before = describe_state (build);
+  g_autofree char *last = NULL;
+  g_autofree char *after = NULL;
+
+  /* make does not know that its objects were built with other flags. Automake's rules can loop
+   * when forced, so such a project is left for its user to clean. */
+  g_file_get_contents (stamp, &last, NULL, NULL);
+  if (g_strcmp0 (last, before) != 0 && !g_file_test (autoconf, G_FILE_TEST_EXISTS))
+    {
+      g_autofree char *flags = g_strconcat (get_variable (build, "GNUMAKEFLAGS"), " -B", NULL);
+
+      set_variable (build, "GNUMAKEFLAGS", flags);
+      g_remove (stamp);
+    }
+  if (!run_step (build, (const char *[]){ "/bin/sh", "-c", command, NULL }, command))
+    return FALSE;
+  after = describe_state (build);
+  /* Without the stamp, the next build is merely a full one. */
+  hl_host_write_file (stamp, after, 0600, NULL);
+  return TRUE;
+}
+
+static char *
+compile_source (Build *build, const char *compiler, const char *source)
+{
+  g_autofree char *installed = hl_host_find_program (compiler);
+  g_autofree char *name = g_path_get_basename (source);
+  g_autofree char *shown = g_strdup_printf ("%s -O2 %s %s %s", compiler, build->plan->compile_flags,
+                                            name, get_variable (build, "HOTLINE_LINK_FLAGS"));
+  g_autofree char *program = NULL;
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_auto (GStrv) argv = NULL;
+
+  if (!installed)
+    {
+      hl_run_result_fail (build->result, _ ("Install the package of that name."),
+                          _ ("The compiler “%s” is not installed"), compiler);
+      return NULL;
+    }
+  *strrchr (name, '.') = '\0';
+  program = g_build_filename (build->cache, name, NULL);
+  /* Functions that are not marked inline stay apart, so that the profile reads like the source. */
+  g_strv_builder_add_many (words, compiler, "-O2", "-fno-inline-functions",
+                           "-fno-inline-small-functions", "-fno-inline-functions-called-once",
+                           "-fno-optimize-sibling-calls", "-pthread", source, "-o", program, "-lm",
+                           NULL);
+  if (g_str_equal (compiler, "gfortran"))
+    g_strv_builder_add_many (words, "-J", build->cache, NULL);
+  argv = g_strv_builder_end (words);
+  return run_step (build, (const char *const *) argv, shown) ? g_steal_pointer (&program) : NULL;
+}
+
+static char *
+build_program (Build *build)
+{
+  const HlRunConfig *config = build->plan->config;
+  const char *compiler = hl_build_find_compiler (config->program);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *program = NULL;
+
+  if (compiler || *config->build)
+    {
+      g_mkdir_with_parents (build->cache, 0700);
+      if (!add_stand_ins (build, &error))
+        hl_run_result_fail (build->result, NULL, "%s", error->message);
+      if (error || (*config->build && !run_build_command (build)))
+        return NULL;
+    }
+  program = hl_run_config_dup_program (config);
+  if (!g_file_test (program, G_FILE_TEST_IS_REGULAR))
+    {
+      hl_run_result_fail (build->result, _ ("Check the program, the folder and the build command."),
+                          _ ("There is no file %s"), program);
+      return NULL;
+    }
+  return compiler ? compile_source (build, compiler, program) : g_steal_pointer (&program);
+}
+
+char *
+hl_build_run (const HlRunPlan *plan,
+              const HlHostCommand *base,
+              HlRunResult *result,
+              GCancellable *cancellable)
+{
+  g_autofree char *path = hl_run_config_resolve (plan->config, plan->config->program);
+  g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA1, path, -1);
+  g_autofree char *cache =
+      g_build_filename (g_get_user_cache_dir (), "hotline", "builds", key, NULL);
+  Build build = { plan, base, result, cancellable, cache, g_strdupv ((GStrv) base->environment) };
+  char *program = build_program (&build);
+
+  g_strfreev (build.environment);
+  return program;
+}

@@ -1,0 +1,23 @@
+/* Builds the user's program with a recorder's flags. These calls block. */
+
+#pragma once
+
+#include "run/hl-recorder.h"
+
+G_BEGIN_DECLS
+
+/* The compiler for a C, C++ or Fortran source file; NULL for any other name. */
+const char *hl_build_find_compiler (const char *path);
+
+/* Runs the build command if there is one, and compiles the program if it is a source file.
+ * `base` gives the folder, environment and terminal. Returns the path of the file to run, or NULL
+ * after failing the result. */
+char *hl_build_run (const HlRunPlan *plan,
+                    const HlHostCommand *base,
+                    HlRunResult *result,
+                    GCancellable *cancellable);
+
+/* Adds the errors in the output of a build that started in `folder` to the result's problems. */
+void hl_build_find_errors (const char *output, const char *folder, HlRunResult *result);
+
+G_END_DECLS

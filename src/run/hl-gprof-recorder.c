@@ -1,0 +1,60 @@
+#include <glib/gi18n.h>
+
+#include "run/hl-recorder.h"
+
+/* A gap of a few 10 ms samples, or of a tenth of the run, may be sampling error. */
+#define LEAST_GAP_S 0.05
+#define LEAST_GAP_SHARE 0.1
+
+static gboolean
+make_plan (HlRunPlan *plan, HlRunResult *result)
+{
+  g_autofree char *prefix = g_strconcat ("GMON_OUT_PREFIX=", plan->output, NULL);
+
+  plan->compile_flags = "-g -pg";
+  plan->link_flags = plan->config->link_static ? "-static" : NULL;
+  g_strv_builder_add (plan->environment, prefix);
+  return TRUE;
+}
+
+static double
+get_sampled_s (const HlProfile *profile)
+{
+  HlId metric = hl_profile_find_metric (profile, "time");
+  gint64 total_ns = 0;
+
+  for (guint i = 0; metric != HL_NONE && i < profile->n_samples; i++)
+    total_ns += profile->sample_values[metric][i];
+  return total_ns / 1e9;
+}
+
+static void
+review (const HlRunConfig *config, HlRunResult *result)
+{
+  double wall_s = result->exit.wall_ns / 1e9;
+  double cpu_s = result->exit.cpu_ns / 1e9;
+  double unseen_s = cpu_s - get_sampled_s (result->profile);
+
+  if (unseen_s > MAX (LEAST_GAP_S, cpu_s * LEAST_GAP_SHARE))
+    hl_run_result_warn (
+        result,
+        config->link_static
+            ? _ ("It misses other processes, and part of the time in threads and the kernel.")
+            : _ ("It misses shared libraries and other processes. To see library time, turn on "
+                 "“Link Statically” or record with Callgrind."),
+        _ ("gprof did not see %.2f s of %.2f s of processor time"), unseen_s, cpu_s);
+  if (wall_s - cpu_s > MAX (LEAST_GAP_S, wall_s * LEAST_GAP_SHARE))
+    hl_run_result_warn (result,
+                        _ ("gprof does not see time spent asleep, or waiting for input or for a "
+                           "free processor."),
+                        _ ("The program waited for %.2f s of %.2f s"), wall_s - cpu_s, wall_s);
+}
+
+const HlRecorder hl_gprof_recorder = {
+  .name = "gprof",
+  .title = "gprof",
+  .summary = N_ ("Measures time, in a program that is built for it"),
+  .needs_instrumentation = TRUE,
+  .plan = make_plan,
+  .review = review,
+};

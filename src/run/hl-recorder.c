@@ -1,0 +1,39 @@
+#include "run/hl-recorder.h"
+
+#include "run/hl-build.h"
+#include "symbols/hl-binary.h"
+
+const HlRecorder *const hl_recorders[] = { &hl_gprof_recorder, &hl_callgrind_recorder, NULL };
+
+const HlRecorder *
+hl_recorder_find (const char *name)
+{
+  for (guint i = 0; hl_recorders[i]; i++)
+    if (g_str_equal (hl_recorders[i]->name, name))
+      return hl_recorders[i];
+  return NULL;
+}
+
+const HlRecorder *
+hl_recorder_suggest (const char *program)
+{
+  if (hl_build_find_compiler (program) || hl_program_inspect (program) & HL_PROGRAM_INSTRUMENTED)
+    return &hl_gprof_recorder;
+  return &hl_callgrind_recorder;
+}
+
+HlProgramTraits
+hl_program_inspect (const char *path)
+{
+  g_autoptr (HlBinary) binary = NULL;
+  HlProgramTraits traits = HL_PROGRAM_NATIVE;
+
+  if (!g_file_test (path, G_FILE_TEST_IS_EXECUTABLE)
+      || !(binary = hl_binary_open (path, NULL, NULL)))
+    return 0;
+  if (hl_binary_has_debug_info (binary))
+    traits |= HL_PROGRAM_HAS_LINES;
+  if (hl_binary_uses_gprof (binary))
+    traits |= HL_PROGRAM_INSTRUMENTED;
+  return traits;
+}

@@ -1,0 +1,67 @@
+#include "run/hl-run-result.h"
+
+G_GNUC_PRINTF (2, 0)
+static HlRunProblem *
+problem_new (const char *remedy, const char *format, va_list arguments)
+{
+  HlRunProblem *problem = g_new0 (HlRunProblem, 1);
+  g_autofree char *text = g_strdup_vprintf (format, arguments);
+
+  problem->text = g_utf8_make_valid (text, -1);
+  problem->remedy = g_strdup (remedy);
+  return problem;
+}
+
+static void
+problem_free (gpointer data)
+{
+  HlRunProblem *problem = data;
+
+  g_free (problem->text);
+  g_free (problem->remedy);
+  g_free (problem->path);
+  g_free (problem);
+}
+
+HlRunResult *
+hl_run_result_new (void)
+{
+  HlRunResult *self = g_new0 (HlRunResult, 1);
+
+  self->problems = g_ptr_array_new_with_free_func (problem_free);
+  return self;
+}
+
+void
+hl_run_result_free (HlRunResult *self)
+{
+  g_clear_pointer (&self->failure, problem_free);
+  g_clear_pointer (&self->profile, hl_profile_unref);
+  g_ptr_array_unref (self->problems);
+  g_free (self);
+}
+
+gboolean
+hl_run_result_fail (HlRunResult *self, const char *remedy, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  if (!self->failure)
+    self->failure = problem_new (remedy, format, arguments);
+  va_end (arguments);
+  return FALSE;
+}
+
+HlRunProblem *
+hl_run_result_warn (HlRunResult *self, const char *remedy, const char *format, ...)
+{
+  va_list arguments;
+  HlRunProblem *problem;
+
+  va_start (arguments, format);
+  problem = problem_new (remedy, format, arguments);
+  va_end (arguments);
+  g_ptr_array_add (self->problems, problem);
+  return problem;
+}

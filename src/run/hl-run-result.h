@@ -1,0 +1,41 @@
+/* What came of a run: its profile, and what the user should know about it. */
+
+#pragma once
+
+#include "model/hl-profile.h"
+#include "run/hl-host.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  char *text;
+  char *remedy; /* nullable */
+  char *path;   /* absolute, for a compiler's error; otherwise NULL */
+  guint line;
+} HlRunProblem;
+
+typedef struct
+{
+  /* Why the run failed; NULL if it did not. */
+  HlRunProblem *failure;
+  /* HlRunProblem: the compiler's errors, and what the profile lacks. */
+  GPtrArray *problems;
+  /* Set if the run succeeded, and also if the program failed but left a profile. */
+  HlProfile *profile;
+  HlHostExit exit;
+} HlRunResult;
+
+HlRunResult *hl_run_result_new (void);
+void hl_run_result_free (HlRunResult *self);
+
+/* Keeps only the first failure, and returns FALSE. `remedy` may be NULL. */
+gboolean hl_run_result_fail (HlRunResult *self, const char *remedy, const char *format, ...)
+    G_GNUC_PRINTF (3, 4);
+/* The problem that is returned belongs to the result. */
+HlRunProblem *hl_run_result_warn (HlRunResult *self, const char *remedy, const char *format, ...)
+    G_GNUC_PRINTF (3, 4);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlRunResult, hl_run_result_free)
+
+G_END_DECLS

@@ -1,2 +1,3 @@
 gui_sources += files(
+  'hl-view.c',
 )

@@ -1,0 +1,72 @@
+/* What the views of one tab share: a profile, the query on it, the selection and the search.
+ * Views watch it, and never call each other. It belongs to the main thread.
+ *
+ * Signals:
+ *   graph-changed        There is a new graph, perhaps of a new profile, in which case every HlId
+ *                        from before is void. The selection is already that of the new graph, and
+ *                        the matches are NULL until matches-changed.
+ *   selection-changed
+ *   matches-changed
+ *   location-requested   (const char *path, guint line) Show a place that is no part of the
+ *                        profile, such as that of a compiler error.
+ *   message              (const char *text) Something to tell the user in passing.
+ *
+ * Properties: title, can-go-back, can-go-forward.
+ */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "analysis/hl-matches.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  HlId function; /* or HL_NONE */
+  HlId file;     /* HL_NONE for wherever the function is hottest */
+  guint32 line;
+} HlSelection;
+
+#define HL_TYPE_DOCUMENT (hl_document_get_type ())
+G_DECLARE_FINAL_TYPE (HlDocument, hl_document, HL, DOCUMENT, GObject)
+
+HlDocument *hl_document_new (void);
+
+/* Replaces the profile once it has been analysed, keeping the query, the selection and the search
+ * as far as they fit. `folder`, which may be NULL, is where the profile came from; `is_project`
+ * says that the code under it is the user's own. */
+void hl_document_show_profile (HlDocument *self,
+                               HlProfile *profile,
+                               const char *folder,
+                               gboolean is_project);
+
+/* These return NULL until there is one. */
+HlCallGraph *hl_document_get_graph (HlDocument *self);
+const char *hl_document_get_folder (HlDocument *self);
+const char *hl_document_get_title (HlDocument *self);
+void hl_document_set_title (HlDocument *self, const char *title);
+
+/* The query last asked for. The graph follows a moment later. */
+const HlQuery *hl_document_get_query (HlDocument *self);
+void hl_document_set_query (HlDocument *self, const HlQuery *query);
+
+const HlSelection *hl_document_get_selection (HlDocument *self);
+/* These emit selection-changed even for the same selection, so that views scroll back to it. */
+void hl_document_select (HlDocument *self, HlId function);
+void hl_document_select_line (HlDocument *self, HlId function, HlId file, guint32 line);
+
+/* Through earlier queries and selections. */
+void hl_document_go_back (HlDocument *self);
+void hl_document_go_forward (HlDocument *self);
+
+/* The matches are NULL while nothing is searched for. */
+const char *hl_document_get_search (HlDocument *self);
+void hl_document_set_search (HlDocument *self, const char *text);
+HlMatches *hl_document_get_matches (HlDocument *self);
+
+void hl_document_request_location (HlDocument *self, const char *path, guint line);
+void hl_document_tell (HlDocument *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+G_END_DECLS

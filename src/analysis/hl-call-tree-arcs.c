@@ -171,7 +171,8 @@ hl_call_tree_split_arcs (HlCallTree *self, HlId id, GArray *children)
     {
       if (self->direction == HL_TREE_TOP_DOWN)
         add_roots (&split);
-      else
+      /* Calls that cost less than nothing, as when they free memory, can cancel every root. */
+      if (split.sum == 0)
         for (HlId f = 0; f < self->graph->profile->n_functions; f++)
           add_weight (&split, f, self->graph->costs[f].self);
       whole = split.sum;

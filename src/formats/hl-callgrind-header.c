@@ -51,8 +51,6 @@ hl_callgrind_header_init (HlCallgrindHeader *self, HlBuilder *builder)
 {
   *self = (HlCallgrindHeader){
     .builder = builder,
-    .n_positions = 1,
-    .address_column = -1,
     .descriptions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
     .formulas = g_ptr_array_new_with_free_func (g_free),
   };
@@ -115,6 +113,15 @@ read_events (HlCallgrindHeader *self, char *value)
 {
   char *rest = NULL;
 
+  /* Each part names its events, and does not inherit the positions of the part before. */
+  if (!self->has_positions)
+    {
+      self->n_positions = 1;
+      self->line_column = 0;
+      self->address_column = -1;
+    }
+  self->has_positions = FALSE;
+
   self->n_events = 0;
   for (char *name; (name = strtok_r (rest ? NULL : value, " \t", &rest));)
     {
@@ -147,6 +154,7 @@ read_positions (HlCallgrindHeader *self, char *value)
 {
   char *rest = NULL;
 
+  self->has_positions = TRUE;
   self->n_positions = 0;
   self->line_column = self->address_column = -1;
   for (char *name; self->n_positions < HL_CALLGRIND_MAX_POSITIONS

@@ -26,6 +26,7 @@ typedef struct
   guint n_positions;
   int line_column; /* or -1 */
   int address_column;
+  gboolean has_positions; /* they were named since the last "events:" line */
 
   guint n_events;
   guint metrics[HL_MAX_METRICS];  /* for each column */

@@ -468,6 +468,10 @@ load (HlLoadContext *context, GError **error)
         break;
       read_lines (&self, lines, lines + length);
     }
+  if (self.calls != HL_UNKNOWN)
+    hl_builder_add_note (
+        self.builder, HL_NOTE_PARTIAL,
+        _ ("The file ends before the cost of its last call, so it was cut short."));
   add_inlined_costs (&self);
   if (self.profile->n_metrics > 0)
     hl_callgrind_header_finish (&self.header);

@@ -230,8 +230,8 @@ read_line (Reader *self, HlInput *input, const char *line, const char *end, GErr
 
       if (!weight)
         {
-          /* Text above the first stack is a title. */
-          if (self->frames->len > 0)
+          /* Other text above the first stack is a title. */
+          if (hl_builder_peek (self->builder)->n_samples > 0 || memchr (line, ';', end - line))
             hl_format_skip_line (self->builder, number, _ ("it does not end in a weight"));
           return TRUE;
         }

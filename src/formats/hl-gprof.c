@@ -172,8 +172,21 @@ read_heading (Reader *self, const char *line)
       self->per_call_ns = units[i].ns;
 }
 
+/* The index of names has an index first too, but no figure after it. */
+static gboolean
+starts_like_a_row (const char *line)
+{
+  line = hl_skip_blanks (line);
+  if (*line == '[')
+    {
+      line += strspn (line, "[0123456789");
+      line += strspn (line, "] ");
+    }
+  return hl_is_digit (*line);
+}
+
 static void
-read_row (Reader *self, const char *line, const char *end)
+read_row (Reader *self, HlInput *input, const char *line, const char *end)
 {
   HlGprofRow row = hl_gprof_row_parse (line, end);
 
@@ -183,7 +196,11 @@ read_row (Reader *self, const char *line, const char *end)
     row.file = hl_builder_intern_string (self->builder, row.file, (gssize) row.file_length);
   self->is_by_line |= row.is_one_line;
 
-  if (row.kind == HL_GPROF_PROSE)
+  if (row.kind == HL_GPROF_PROSE && hl_input_line_is_unterminated (input)
+      && starts_like_a_row (line))
+    hl_format_skip_line (self->builder, hl_input_get_line_number (input),
+                         _ ("the text ends in the middle of it"));
+  else if (row.kind == HL_GPROF_PROSE)
     read_heading (self, line);
   else if (row.kind == HL_GPROF_FLAT)
     g_array_append_val (self->flat, row);
@@ -375,7 +392,7 @@ load (HlLoadContext *context, GError **error)
   hl_builder_set_shape (self.builder, HL_SHAPE_COUNTED_ARCS);
   hl_builder_intern_metric (self.builder, "time", NULL, HL_UNIT_NANOSECONDS);
   while ((line = hl_input_read_line (context->input, &length)))
-    read_row (&self, line, hl_trim_end (line, line + strlen (line)));
+    read_row (&self, context->input, line, hl_trim_end (line, line + strlen (line)));
   build_profile (&self);
 
   for (HlId i = 0; i < profile->n_samples; i++)

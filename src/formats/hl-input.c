@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
+#include "formats/hl-gzip-decompressor.h"
 #include "formats/hl-zstd-decompressor.h"
 #include "model/hl-error.h"
 
@@ -35,7 +36,7 @@ struct _HlInput
 static GConverter *
 new_gzip (const char *unused)
 {
-  return G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP));
+  return hl_gzip_decompressor_new ();
 }
 
 static GConverter *
@@ -59,6 +60,7 @@ static const struct
 } wrappers[] = {
   { "\x1f\x8b", FALSE, new_gzip },
   { "\x28\xb5\x2f\xfd", FALSE, new_zstd },
+  { "\x50\x2a\x4d\x18", FALSE, new_zstd }, /* pzstd starts with a frame to be skipped */
   { "\xef\xbb\xbf", TRUE },
   { "\xff\xfe", TRUE, new_decoder, "UTF-16LE" },
   { "\xfe\xff", TRUE, new_decoder, "UTF-16BE" },
@@ -235,10 +237,13 @@ find_line_end (HlInput *self)
           g_set_error (&self->error, HL_ERROR, HL_ERROR_LIMIT, _ ("A line is longer than %d MiB"),
                        HL_MAX_LINE_BYTES >> 20);
           self->has_ended = TRUE;
-          self->start = self->end;
         }
     }
   while (refill (self));
+
+  /* A line that a failure cut could end inside a name or a number, and still look whole. */
+  if (self->error)
+    self->start = self->end;
   return NULL;
 }
 

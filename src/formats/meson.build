@@ -8,6 +8,7 @@ core_sources += files(
   'hl-gmon.c',
   'hl-gprof-rows.c',
   'hl-gprof.c',
+  'hl-gzip-decompressor.c',
   'hl-input.c',
   'hl-loader.c',
   'hl-registry.c',

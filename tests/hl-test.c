@@ -4,6 +4,7 @@
 
 #include "analysis/hl-call-tree.h"
 #include "analysis/hl-lines.h"
+#include "analysis/hl-present.h"
 #include "analysis/hl-ranking.h"
 
 #define DAMAGE_ROUNDS 300
@@ -170,6 +171,105 @@ hl_test_damage (const char *data, gssize length, const HlLoadOptions *options)
       for (guint m = 0; profile && m < profile->n_metrics; m++)
         hl_call_graph_unref (hl_test_analyse (profile, profile->metrics[m].name));
     }
+}
+
+char *
+hl_test_describe (const HlCallGraph *graph)
+{
+  g_autoptr (GArray) ranking = hl_rank_functions (graph, HL_RANK_BY_NAME, TRUE, NULL);
+  GString *out = g_string_new (NULL);
+
+  for (guint i = 0; i < ranking->len; i++)
+    {
+      HlId f = g_array_index (ranking, HlId, i);
+      const HlFunctionCost *cost = &graph->costs[f];
+      g_autofree char *self = hl_present_cost (cost->self, graph->unit, FALSE);
+      g_autofree char *total = hl_present_cost (cost->total, graph->unit, cost->is_estimated);
+      g_autofree char *calls = hl_present_cost (cost->calls, HL_UNIT_COUNT, FALSE);
+
+      g_string_append_printf (out, "%s%s=%s/%s/%s", i ? "; " : "",
+                              graph->profile->functions[f].name, self, *total ? total : "-",
+                              *calls ? calls : "-");
+    }
+  return g_string_free (out, FALSE);
+}
+
+void
+hl_test_check_note (const HlProfile *profile, HlNoteKind kind, const char *text)
+{
+  for (guint i = 0; i < profile->n_notes; i++)
+    if (profile->notes[i].kind == kind && strstr (profile->notes[i].text, text))
+      return;
+  g_error ("No note holds “%s”; the first is “%s”", text,
+           profile->n_notes > 0 ? profile->notes[0].text : "");
+}
+
+static void
+run_case (gconstpointer data)
+{
+  static const struct
+  {
+    const char *before;
+    const char *line_end;
+  } forms[] = {
+    { "", "\n" },
+    { "\xef\xbb\xbf", "\r\n" },
+    { "\t  ", " \n\t  " },
+    { "Profile of my program\n\n", "\n\n" },
+  };
+  const HlTestCase *test = data;
+  g_auto (GStrv) path = g_strsplit (g_test_get_path (), "/", -1);
+
+  /* The note about damage names a line, which an untidy form would move. */
+  for (guint i = 0; i < (test->damage ? 1 : G_N_ELEMENTS (forms)); i++)
+    {
+      g_autoptr (GString) text = g_string_new (test->text);
+      g_autoptr (HlCallGraph) graph = NULL;
+      g_autofree char *functions = NULL;
+
+      g_test_message ("Form %u", i);
+      g_string_replace (text, "\n", forms[i].line_end, 0);
+      g_string_prepend (text, forms[i].before);
+      graph = hl_test_load_text (text->str, test->metric);
+      functions = hl_test_describe (graph);
+      g_assert_cmpstr (graph->profile->format, ==, path[1]);
+      g_assert_cmpstr (functions, ==, test->functions);
+      if (test->damage)
+        hl_test_check_note (graph->profile, HL_NOTE_PARTIAL, test->damage);
+      else
+        g_assert_false (hl_profile_is_partial (graph->profile));
+    }
+  hl_test_damage (test->text, -1, NULL);
+}
+
+void
+hl_test_add_cases (const char *format, const HlTestCase *cases, guint n_cases)
+{
+  for (guint i = 0; i < n_cases; i++)
+    {
+      g_autofree char *path = g_strdup_printf ("/%s/%s", format, cases[i].name);
+
+      g_test_add_data_func (path, &cases[i], run_case);
+    }
+}
+
+void
+hl_test_check_refused (const char *data, gssize length, const char *cause)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HlProfile) profile = hl_test_try_load (data, length, &error);
+
+  g_assert_null (profile);
+  if (!g_str_has_prefix (error->message, "text: ") || !strstr (error->message, cause))
+    g_error ("“%s” lacks the file’s name or “%s”", error->message, cause);
+}
+
+guint32
+hl_test_find_line (const char *program, const char *mark)
+{
+  g_autofree char *found = hl_test_run ("grep -nF '%s' \"$PROGRAMS/%s\"", mark, program);
+
+  return g_ascii_strtoull (found, NULL, 10);
 }
 
 const char *

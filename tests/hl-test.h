@@ -38,6 +38,31 @@ void hl_test_check_invariants (HlCallGraph *graph);
  * message, or load and keep the invariants. `options` may be NULL. */
 void hl_test_damage (const char *data, gssize length, const HlLoadOptions *options);
 
+/* Lists the functions by name, as in "main=1/10/-; work=9/≈9/3": self, total and calls. */
+char *hl_test_describe (const HlCallGraph *graph);
+
+/* Some note of this kind holds the text. */
+void hl_test_check_note (const HlProfile *profile, HlNoteKind kind, const char *text);
+
+/* A profile written as text, and what it must read as. */
+typedef struct
+{
+  const char *name;
+  const char *text;
+  const char *functions; /* as hl_test_describe() lists them */
+  const char *metric;    /* nullable */
+  const char *damage;    /* part of the note that marks it as partial; NULL if it is whole */
+} HlTestCase;
+
+/* Adds a test for each case. It also reads the text in untidy forms, and damaged. */
+void hl_test_add_cases (const char *format, const HlTestCase *cases, guint n_cases);
+
+/* The text is refused, with a message that holds `cause`. */
+void hl_test_check_refused (const char *data, gssize length, const char *cause);
+
+/* The number of the line of a file in tests/programs that holds `mark`. */
+guint32 hl_test_find_line (const char *program, const char *mark);
+
 /* Returns a folder that is removed when the test case ends. */
 const char *hl_test_get_folder (void);
 /* Writes a file in that folder, and returns its path. */

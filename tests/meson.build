@@ -13,6 +13,7 @@ test_dep = declare_dependency(
 
 # Each is built from test-NAME.c.
 core_tests = [
+  'analysis', 'callgrind', 'folded', 'gmon', 'gprof', 'loader', 'present',
 ]
 
 foreach name : core_tests

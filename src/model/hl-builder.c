@@ -33,11 +33,12 @@ struct _HlBuilder
   String *strings;
   guint n_strings;
   guint64 *distinctions; /* for each function */
+  /* Files list a function's places together, so an index for each function stays in the cache. */
+  HlIdTable *location_indexes;
 
   HlIdTable string_index;
   HlIdTable module_index;
   HlIdTable function_index;
-  HlIdTable location_index;
   HlIdTable stack_index;
   HlIdTable thread_index;
   HlIdTable arc_index;
@@ -164,10 +165,12 @@ clear_indexes (HlBuilder *self)
   hl_id_table_clear (&self->string_index);
   hl_id_table_clear (&self->module_index);
   hl_id_table_clear (&self->function_index);
-  hl_id_table_clear (&self->location_index);
   hl_id_table_clear (&self->stack_index);
   hl_id_table_clear (&self->thread_index);
   hl_id_table_clear (&self->arc_index);
+  for (HlId f = 0; self->location_indexes && f < self->tables.n_functions; f++)
+    hl_id_table_clear (&self->location_indexes[f]);
+  g_clear_pointer (&self->location_indexes, g_free);
   g_clear_pointer (&self->location_root.ids, g_free);
   g_clear_pointer (&self->stack_sample.ids, g_free);
   g_clear_pointer (&self->strings, g_free);
@@ -460,6 +463,7 @@ intern_function (HlBuilder *self, FunctionKey *key)
           function->symbol ? hl_builder_intern_string (self, function->symbol, -1) : function->name;
       APPEND (t->functions, HlFunction, id, *function);
       APPEND (self->distinctions, guint64, id, key->distinction);
+      APPEND (self->location_indexes, HlIdTable, id, (HlIdTable){ 0 });
       if (t->function_calls)
         APPEND (t->function_calls, gint64, id, HL_UNKNOWN);
       append_to_columns (t->function_totals, t->n_metrics, id, HL_UNKNOWN);
@@ -503,10 +507,9 @@ HlId
 hl_builder_intern_location (HlBuilder *self, const HlLocation *location)
 {
   HlProfile *t = &self->tables;
-  guint32 hash = hl_hash_pair (location->address ^ (guint64) location->file << 40,
-                               (guint64) location->function << 32 | location->line);
-  HlId id = hl_id_table_intern (&self->location_index, hash, location_equal, t->locations, location,
-                                t->n_locations);
+  guint32 hash = hl_hash_pair (location->address, (guint64) location->file << 32 | location->line);
+  HlId id = hl_id_table_intern (&self->location_indexes[location->function], hash, location_equal,
+                                t->locations, location, t->n_locations);
 
   return id == t->n_locations ? hl_builder_add_location (self, location) : id;
 }

@@ -13,7 +13,7 @@ hl_id_table_clear (HlIdTable *self)
 void
 hl_id_table_grow (HlIdTable *self)
 {
-  guint32 mask = self->slots ? self->mask * 2 + 1 : 63;
+  guint32 mask = self->slots ? self->mask * 2 + 1 : 7;
   HlIdSlot *slots = g_new0 (HlIdSlot, (gsize) mask + 1);
 
   for (gsize old = 0; self->slots && old <= self->mask; old++)

@@ -1,11 +1,12 @@
 project('hotline', 'c',
   version: '0.1.0',
   license: 'GPL-3.0-or-later',
-  meson_version: '>= 0.62.0',
+  meson_version: '>= 0.64.0',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
 )
 
 app_id = 'io.github.hotline.Hotline'
+resource_path = '/' + app_id.replace('.', '/')
 
 gnome = import('gnome')
 i18n = import('i18n')
@@ -54,10 +55,15 @@ add_project_arguments(
 
 config = configuration_data()
 config.set_quoted('HL_APP_ID', app_id)
-config.set_quoted('HL_RESOURCE_PATH', '/' + app_id.replace('.', '/'))
+config.set_quoted('HL_RESOURCE_PATH', resource_path)
 config.set_quoted('HL_VERSION', meson.project_version())
 config.set_quoted('HL_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
 configure_file(output: 'config.h', configuration: config)
 
+if get_option('gui')
+  subdir('data')
+  subdir('ui')
+endif
+subdir('po')
 subdir('src')
 subdir('tests')

@@ -15,7 +15,7 @@ hl_present_mean (double cost, HlUnit unit, gboolean is_estimated)
 {
   static const char *const times[] = { " ns", " µs", " ms", " s", NULL };
   static const char *const sizes[] = { " B", " KiB", " MiB", " GiB", " TiB", NULL };
-  static const char *const counts[] = { "", NULL };
+  static const char *const counts[] = { "", " k", " M", " G", " T", " P", NULL };
   const char *const *suffix = unit == HL_UNIT_NANOSECONDS ? times
                               : unit == HL_UNIT_BYTES     ? sizes
                                                           : counts;
@@ -27,7 +27,9 @@ hl_present_mean (double cost, HlUnit unit, gboolean is_estimated)
   if (cost == 0 && unit == HL_UNIT_NANOSECONDS)
     return g_strconcat (mark (is_estimated), "0 s", NULL);
 
-  for (; fabs (cost) >= 999.5 && suffix[1]; suffix++)
+  /* A count is written out for as long as it is easy to read. */
+  for (gboolean is_scaled = unit != HL_UNIT_COUNT || fabs (cost) >= 1e7;
+       is_scaled && fabs (cost) >= 999.5 && suffix[1]; suffix++)
     {
       cost /= unit == HL_UNIT_BYTES ? 1024 : 1000;
       is_whole = FALSE;
@@ -44,6 +46,12 @@ hl_present_cost (gint64 cost, HlUnit unit, gboolean is_estimated)
   if (unit == HL_UNIT_COUNT)
     return g_strdup_printf ("%s%'" G_GINT64_FORMAT, mark (is_estimated), cost);
   return hl_present_mean (cost, unit, is_estimated);
+}
+
+char *
+hl_present_brief (gint64 cost, HlUnit unit, gboolean is_estimated)
+{
+  return hl_present_mean (cost == HL_UNKNOWN ? NAN : (double) cost, unit, is_estimated);
 }
 
 char *

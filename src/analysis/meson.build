@@ -4,6 +4,7 @@ core_sources += files(
   'hl-call-tree-arcs.c',
   'hl-call-tree-stacks.c',
   'hl-call-tree.c',
+  'hl-flame-layout.c',
   'hl-lines.c',
   'hl-matches.c',
   'hl-origin.c',

@@ -147,7 +147,7 @@ analysis_free (gpointer data)
 static HlSelection
 select_hot_line (const HlCallGraph *graph)
 {
-  HlSelection selection = { hl_call_graph_find_hot_function (graph), HL_NONE, 0 };
+  HlSelection selection = { hl_call_graph_find_hot_function (graph), HL_NONE, 0, HL_NONE };
   g_autoptr (HlLines) lines = NULL;
   const HlLine *line;
 
@@ -156,7 +156,8 @@ select_hot_line (const HlCallGraph *graph)
 
   lines = hl_lines_new (graph, selection.function, HL_NONE);
   line = hl_lines_find_culprit (lines, graph);
-  return line != NULL ? (HlSelection){ selection.function, line->file, line->line } : selection;
+  return line != NULL ? (HlSelection){ selection.function, line->file, line->line, HL_NONE }
+                      : selection;
 }
 
 static gpointer
@@ -173,7 +174,7 @@ analyse (gpointer input, GCancellable *cancellable, GError **error)
   if (selection->function != HL_NONE && analysis->selected_in != graph->profile)
     *selection =
         (HlSelection){ hl_find_counterpart (graph, analysis->selected_in, selection->function),
-                       HL_NONE, 0 };
+                       HL_NONE, 0, HL_NONE };
   if (selection->function == HL_NONE || !graph->costs[selection->function].is_listed)
     *selection = select_hot_line (graph);
   return graph;
@@ -312,7 +313,7 @@ hl_document_init (HlDocument *self)
 {
   self->query = hl_query_new ();
   self->trail = hl_trail_new ();
-  self->selection = (HlSelection){ HL_NONE, HL_NONE, 0 };
+  self->selection = (HlSelection){ HL_NONE, HL_NONE, 0, HL_NONE };
 }
 
 HlDocument *
@@ -389,24 +390,36 @@ hl_document_get_selection (HlDocument *self)
   return &self->selection;
 }
 
-void
-hl_document_select (HlDocument *self, HlId function)
-{
-  hl_document_select_line (self, function, HL_NONE, 0);
-}
-
-void
-hl_document_select_line (HlDocument *self, HlId function, HlId file, guint32 line)
+static void
+set_selection (HlDocument *self, HlSelection selection)
 {
   g_return_if_fail (self->graph != NULL);
-  g_return_if_fail (function == HL_NONE || function < self->graph->profile->n_functions);
+  g_return_if_fail (selection.function < self->graph->profile->n_functions);
 
-  self->selection = (HlSelection){ function, file, line };
+  self->selection = selection;
   if (hl_job_is_running (&self->analysis))
     update_graph (self, NULL); /* or its result would bring back the older selection */
   else
     remember_place (self);
   g_signal_emit (self, signals[SELECTION_CHANGED], 0);
+}
+
+void
+hl_document_select (HlDocument *self, HlId function)
+{
+  hl_document_select_call (self, function, HL_NONE);
+}
+
+void
+hl_document_select_call (HlDocument *self, HlId function, HlId callee)
+{
+  set_selection (self, (HlSelection){ function, HL_NONE, 0, callee });
+}
+
+void
+hl_document_select_line (HlDocument *self, HlId function, HlId file, guint32 line)
+{
+  set_selection (self, (HlSelection){ function, file, line, HL_NONE });
 }
 
 void

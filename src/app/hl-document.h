@@ -27,6 +27,8 @@ typedef struct
   HlId function; /* or HL_NONE */
   HlId file;     /* HL_NONE for wherever the function is hottest */
   guint32 line;
+  /* Without a file: prefer the line that calls this function. It may be HL_NONE. */
+  HlId callee;
 } HlSelection;
 
 #define HL_TYPE_DOCUMENT (hl_document_get_type ())
@@ -55,6 +57,7 @@ void hl_document_set_query (HlDocument *self, const HlQuery *query);
 const HlSelection *hl_document_get_selection (HlDocument *self);
 /* These emit selection-changed even for the same selection, so that views scroll back to it. */
 void hl_document_select (HlDocument *self, HlId function);
+void hl_document_select_call (HlDocument *self, HlId function, HlId callee);
 void hl_document_select_line (HlDocument *self, HlId function, HlId file, guint32 line);
 
 /* Through earlier queries and selections. */

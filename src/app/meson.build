@@ -1,0 +1,24 @@
+gui_sources += files(
+  'hl-application.c',
+  'hl-document.c',
+  'hl-example.c',
+  'hl-header.c',
+  'hl-job.c',
+  'hl-opener.c',
+  'hl-page-opening.c',
+  'hl-page-running.c',
+  'hl-page.c',
+  'hl-recent.c',
+  'hl-session.c',
+  'hl-start-page.c',
+  'hl-trail.c',
+  'hl-window-actions.c',
+  'hl-window.c',
+)
+
+gui_dep = declare_dependency(
+  link_whole: static_library('hotline-gui', gui_sources, resources, dependencies: [core_dep, gui_deps]),
+  dependencies: [core_dep, gui_deps],
+)
+
+hotline = executable('hotline', 'main.c', dependencies: gui_dep, install: true)

@@ -2,8 +2,146 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/hl-lines.h"
+#include "symbols/hl-source-finder.h"
+
+/* In text, lines without cost are shown this far around those with some. */
+#define CONTEXT_LINES 3
+
+typedef struct
+{
+  HlId file;
+  GStrv lines; /* NULL if the file was not found */
+  guint n_lines;
+} Text;
+
+static void
+load_text (Text *text, const HlReading *reading, HlId file)
+{
+  const HlProfile *profile = reading->graph->profile;
+  g_autoptr (HlSource) source = hl_source_find (profile, file, reading->folder);
+  g_autofree char *contents = NULL;
+  g_autofree char *valid = NULL;
+  gsize length;
+
+  g_strfreev (text->lines);
+  *text = (Text){ file };
+  if (!source || !g_file_get_contents (source->path, &contents, &length, NULL))
+    {
+      hl_cli_complain (HL_EXIT_SUCCESS, _ ("The source file %s is not here"), profile->files[file]);
+      return;
+    }
+  if (source->is_newer)
+    hl_cli_complain (HL_EXIT_SUCCESS,
+                     _ ("%s is newer than the profile, so costs may stand beside the wrong lines"),
+                     source->path);
+  valid = g_utf8_make_valid (contents, length);
+  text->lines = g_strsplit (valid, "\n", -1);
+  for (; text->lines[text->n_lines]; text->n_lines++)
+    g_strchomp (text->lines[text->n_lines]);
+}
+
+/* `cost` is NULL for a line of context. */
+static void
+write_line (const HlReading *reading, const Text *text, guint32 number, const HlLine *cost)
+{
+  const HlCell cells[] = {
+    { .number = cost ? cost->self : HL_UNKNOWN },
+    { .number = cost ? cost->total : HL_UNKNOWN, .is_estimated = cost && cost->is_estimated },
+    { .number = number },
+    { number - 1 < text->n_lines ? text->lines[number - 1] : NULL },
+    { reading->graph->profile->files[text->file] },
+    { .number = cost && cost->is_estimated },
+  };
+
+  hl_table_writer_add_row (reading->writer, cells);
+}
+
+static void
+write_file (const HlReading *reading, const HlLines *lines, const Text *text)
+{
+  guint context = reading->format == HL_OUTPUT_TEXT ? CONTEXT_LINES : 0;
+  guint64 next = 1;
+
+  for (const HlLine *line = lines->lines; line < lines->lines + lines->n_lines; line++)
+    {
+      guint64 end = MIN ((guint64) line->line + context, text->n_lines);
+
+      if (line->file != text->file)
+        continue;
+      for (next = MAX (next + context, line->line) - context;
+           next < line->line && next <= text->n_lines; next++)
+        write_line (reading, text, next, NULL);
+      write_line (reading, text, line->line, line);
+      for (next = (guint64) line->line + 1; next <= end && !hl_lines_find (lines, text->file, next);
+           next++)
+        write_line (reading, text, next, NULL);
+    }
+}
+
+/* `wanted` says whether to write the function's own file, or all the others. */
+static void
+write_lines (const HlReading *reading, const HlLines *lines, HlId home, gboolean wanted)
+{
+  static const HlColumn columns[] = {
+    { "self", N_ ("Self"), HL_CELL_COST },
+    { "total", N_ ("Total"), HL_CELL_COST },
+    { "line", N_ ("Line"), HL_CELL_NUMBER },
+    { "text", N_ ("Source") },
+    { "file" },
+    { "estimated", NULL, HL_CELL_BOOLEAN },
+  };
+  const char *key = wanted ? "lines" : "inlined";
+  gboolean is_split = reading->format == HL_OUTPUT_TEXT;
+  Text text = { HL_NONE };
+
+  if (!is_split)
+    hl_table_writer_begin (reading->writer, key, columns, G_N_ELEMENTS (columns), FALSE);
+  for (const HlLine *line = lines->lines; line < lines->lines + lines->n_lines; line++)
+    {
+      if (line->file == text.file || (line->file == home) != wanted)
+        continue;
+      load_text (&text, reading, line->file);
+      hl_table_writer_say (reading->writer, "%s", "");
+      hl_table_writer_say (reading->writer, wanted ? "%s" : _ ("Inlined from %s"),
+                           reading->graph->profile->files[line->file]);
+      if (is_split)
+        hl_table_writer_begin (reading->writer, key, columns, G_N_ELEMENTS (columns), FALSE);
+      write_file (reading, lines, &text);
+      if (is_split)
+        hl_table_writer_end (reading->writer);
+    }
+  if (!is_split)
+    hl_table_writer_end (reading->writer);
+  g_strfreev (text.lines);
+}
+
 HlExitStatus
 hl_cli_annotate (char **arguments)
 {
-  return hl_cli_complain (HL_EXIT_FAILURE, _ ("Source lines cannot be shown yet"));
+  g_auto (HlReading) reading = { 0 };
+  g_autoptr (HlLines) lines = NULL;
+  HlExitStatus status = hl_reading_start (
+      &reading, arguments, _ ("Shows a function’s source with the cost of each line."), TRUE, NULL);
+  const HlFunction *function;
+  HlId home;
+
+  if (status != HL_EXIT_SUCCESS)
+    return status;
+
+  function = &reading.graph->profile->functions[reading.function];
+  lines = hl_lines_new (reading.graph, reading.function, HL_NONE);
+  home = function->file;
+  if (lines->n_lines == 0)
+    hl_cli_complain (HL_EXIT_SUCCESS, _ ("The profile has no source lines for %s"), function->name);
+  else if (home == HL_NONE)
+    home = hl_lines_find_hottest (lines, HL_NONE)->file;
+
+  hl_table_writer_add_fact (reading.writer, "function", HL_CELL_TEXT, (HlCell){ function->name });
+  hl_table_writer_add_fact (reading.writer, "file", HL_CELL_TEXT,
+                            (HlCell){ hl_profile_get_file (reading.graph->profile, home) });
+  hl_table_writer_say (reading.writer, "%s", function->name);
+  write_lines (&reading, lines, home, TRUE);
+  write_lines (&reading, lines, home, FALSE);
+  return HL_EXIT_SUCCESS;
 }

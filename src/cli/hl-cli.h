@@ -18,6 +18,7 @@ typedef enum
 typedef struct
 {
   HlCallGraph *graph;
+  char *folder;  /* where the profile is */
   HlId function; /* for a command that takes FUNCTION */
   HlOutputFormat format;
   HlTableWriter *writer;

@@ -86,6 +86,7 @@ analyse (HlReading *self, const char *argument, const HlLoadOptions *options, co
   if (!(self->graph = hl_call_graph_new (profile, query, NULL, &error)))
     return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
 
+  self->folder = g_path_get_dirname (argument);
   for (guint i = 0; i < profile->n_notes; i++)
     hl_cli_complain (HL_EXIT_SUCCESS, "%s%s",
                      profile->notes[i].kind == HL_NOTE_PARTIAL ? _ ("partial profile: ") : "",
@@ -145,5 +146,6 @@ void
 hl_reading_clear (HlReading *self)
 {
   g_clear_pointer (&self->writer, hl_table_writer_free);
+  g_clear_pointer (&self->folder, g_free);
   g_clear_pointer (&self->graph, hl_call_graph_unref);
 }

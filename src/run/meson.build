@@ -4,6 +4,7 @@ core_sources += files(
   'hl-callgrind-recorder.c',
   'hl-gprof-recorder.c',
   'hl-host.c',
+  'hl-project.c',
   'hl-recorder.c',
   'hl-run-config.c',
   'hl-run-result.c',

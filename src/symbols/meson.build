@@ -4,6 +4,7 @@ core_sources += files(
   'hl-calls.c',
   'hl-debug-info.c',
   'hl-demangle.c',
+  'hl-source-finder.c',
   'hl-symbol-table.c',
   'hl-symbolizer.c',
 )

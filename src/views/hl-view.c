@@ -1,5 +1,7 @@
 #include "views/hl-view.h"
 
+#include "app/hl-job.h"
+
 typedef enum
 {
   CHANGE_GRAPH = 1 << 0,
@@ -12,7 +14,15 @@ typedef struct
   HlDocument *document;
   GtkWidget *tools;
   Change missed;
+  HlJob job;
 } HlViewPrivate;
+
+typedef struct
+{
+  HlViewRequest request;
+  const HlViewWork *work;
+  gpointer result;
+} Errand;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (HlView, hl_view, ADW_TYPE_BIN)
 
@@ -96,6 +106,7 @@ hl_view_dispose (GObject *object)
 {
   HlViewPrivate *priv = hl_view_get_instance_private (HL_VIEW (object));
 
+  hl_job_cancel (&priv->job);
   g_clear_object (&priv->tools);
   if (priv->document != NULL)
     g_signal_handlers_disconnect_by_data (priv->document, object);
@@ -165,6 +176,63 @@ hl_view_get_tools (HlView *self)
   HlViewPrivate *priv = hl_view_get_instance_private (self);
 
   return priv->tools;
+}
+
+static void
+errand_free (gpointer data)
+{
+  Errand *errand = data;
+
+  g_clear_pointer (&errand->result, errand->work->free_result);
+  g_clear_pointer (&errand->request.matches, hl_matches_unref);
+  hl_call_graph_unref (errand->request.graph);
+  g_free (errand->request.folder);
+  g_free (errand);
+}
+
+static gpointer
+run_errand (gpointer input, GCancellable *cancellable, GError **error)
+{
+  Errand *errand = input;
+
+  errand->result = errand->work->work (&errand->request);
+  return NULL;
+}
+
+static void
+finish_errand (gpointer owner, gpointer input, gpointer result, const GError *error)
+{
+  Errand *errand = input;
+
+  if (errand->request.graph == hl_document_get_graph (hl_view_get_document (owner)))
+    errand->work->show (owner, &errand->request, g_steal_pointer (&errand->result));
+}
+
+void
+hl_view_start_work (HlView *self, const HlViewWork *work, int option)
+{
+  static const HlJobKind kind = { run_errand, finish_errand, errand_free };
+  HlViewPrivate *priv = hl_view_get_instance_private (self);
+  HlMatches *matches = hl_document_get_matches (priv->document);
+  Errand *errand = g_new0 (Errand, 1);
+
+  errand->work = work;
+  errand->request = (HlViewRequest){
+    hl_call_graph_ref (hl_document_get_graph (priv->document)),
+    matches ? hl_matches_ref (matches) : NULL,
+    *hl_document_get_selection (priv->document),
+    g_strdup (hl_document_get_folder (priv->document)),
+    option,
+  };
+  hl_job_start (&priv->job, self, &kind, errand);
+}
+
+gboolean
+hl_view_is_busy (HlView *self)
+{
+  HlViewPrivate *priv = hl_view_get_instance_private (self);
+
+  return hl_job_is_running (&priv->job);
 }
 
 GActionMap *

@@ -32,6 +32,29 @@ HlDocument *hl_view_get_document (HlView *self);
 void hl_view_set_document (HlView *self, HlDocument *document);
 GtkWidget *hl_view_get_tools (HlView *self);
 
+/* The document's state at one moment, for a worker to read. */
+typedef struct
+{
+  HlCallGraph *graph;
+  HlMatches *matches; /* nullable */
+  HlSelection selection;
+  char *folder; /* nullable */
+  int option;   /* means what the view likes */
+} HlViewRequest;
+
+typedef struct
+{
+  gpointer (*work) (const HlViewRequest *request);
+  /* Owns `result`. It is not called if the document has a newer graph by then. */
+  void (*show) (HlView *self, const HlViewRequest *request, gpointer result);
+  GDestroyNotify free_result;
+} HlViewWork;
+
+/* Does `work` on another thread, in place of the view's earlier work. */
+void hl_view_start_work (HlView *self, const HlViewWork *work, int option);
+/* Whether what the view shows may belong to an older graph or selection. */
+gboolean hl_view_is_busy (HlView *self);
+
 /* Makes actions, whose user data is the view, available to it and to its tools. Call it after the
  * template is built. The view owns the result. */
 GActionMap *

@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-gmon">
+    <comment>gprof profile data</comment>
+    <glob pattern="gmon.out" weight="60"/>
+    <glob pattern="gmon.out.*" weight="60"/>
+    <glob pattern="gmon.sum" weight="60"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="gmon\001\000\000\000"/>
+      <match type="string" offset="0" value="gmon\000\000\000\001"/>
+    </magic>
+  </mime-type>
+  <mime-type type="text/x-gprof">
+    <comment>gprof report</comment>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="*.gprof"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="Flat profile:\n"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-kcachegrind">
+    <comment>Callgrind profile</comment>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="callgrind.out*" weight="60"/>
+    <glob pattern="cachegrind.out*" weight="60"/>
+    <glob pattern="*.callgrind"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="# callgrind format"/>
+    </magic>
+  </mime-type>
+  <mime-type type="text/x-folded-stacks">
+    <comment>Folded stacks</comment>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="*.folded"/>
+    <glob pattern="*.collapsed"/>
+  </mime-type>
+</mime-info>

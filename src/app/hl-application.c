@@ -1,0 +1,208 @@
+#include "config.h"
+
+#include "app/hl-application.h"
+
+#include <glib/gi18n.h>
+#include <gtksourceview/gtksource.h>
+
+#include "app/hl-window.h"
+
+#define EXIT_USAGE 2
+
+struct _HlApplication
+{
+  AdwApplication parent_instance;
+
+  GPtrArray *early; /* the openers of this process's own command line */
+};
+
+G_DEFINE_FINAL_TYPE (HlApplication, hl_application, ADW_TYPE_APPLICATION)
+
+/* Returns the words after the options, which `options` owns, or NULL. */
+static const char **
+get_operands (GVariantDict *options)
+{
+  const char **operands = NULL;
+
+  g_variant_dict_lookup (options, G_OPTION_REMAINING, "^a&ay", &operands);
+  return operands;
+}
+
+/* Returns HlOpener. Names are relative to `folder`. */
+static GPtrArray *
+start_opening (GVariantDict *options, const char *folder)
+{
+  GPtrArray *openers = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autofree const char **names = get_operands (options);
+  g_autofree char *executable = NULL;
+  const char *name;
+
+  if (g_variant_dict_lookup (options, "exe", "^&ay", &name))
+    executable = g_canonicalize_filename (name, folder);
+  for (guint i = 0; names && names[i] && !g_variant_dict_contains (options, "run"); i++)
+    {
+      g_autoptr (GFile) file = g_file_new_for_commandline_arg_and_cwd (names[i], folder);
+
+      g_ptr_array_add (openers, hl_opener_new_for_file (file, executable));
+    }
+  return openers;
+}
+
+static int
+hl_application_handle_local_options (GApplication *application, GVariantDict *options)
+{
+  g_autofree char *folder = g_get_current_dir ();
+
+  if (g_variant_dict_contains (options, "version"))
+    {
+      g_print ("hotline %s\n", HL_VERSION);
+      return EXIT_SUCCESS;
+    }
+  if (g_variant_dict_contains (options, "run"))
+    {
+      if (!g_variant_dict_contains (options, G_OPTION_REMAINING))
+        {
+          g_printerr ("%s\n", _ ("Usage: hotline --run -- COMMAND…"));
+          return EXIT_USAGE;
+        }
+      /* The command needs this process's environment, not that of a window that is open. */
+      g_application_set_flags (application,
+                               g_application_get_flags (application) | G_APPLICATION_NON_UNIQUE);
+    }
+  /* GTK takes as long to start as a large profile takes to load, so they go side by side. */
+  HL_APPLICATION (application)->early = start_opening (options, folder);
+  return -1;
+}
+
+static HlWindow *
+get_window (GApplication *application)
+{
+  GtkApplication *self = GTK_APPLICATION (application);
+
+  for (GList *item = gtk_application_get_windows (self); item; item = item->next)
+    if (HL_IS_WINDOW (item->data))
+      return item->data;
+  return hl_window_new (self);
+}
+
+static int
+hl_application_command_line (GApplication *application, GApplicationCommandLine *command_line)
+{
+  GVariantDict *options = g_application_command_line_get_options_dict (command_line);
+  const char *folder = g_application_command_line_get_cwd (command_line);
+  g_autofree const char **operands = get_operands (options);
+  g_autoptr (GPtrArray) openers = g_steal_pointer (&HL_APPLICATION (application)->early);
+  HlWindow *window = get_window (application);
+
+  if (!openers)
+    openers = start_opening (options, folder ? folder : "/");
+  for (guint i = 0; i < openers->len; i++)
+    hl_window_add_opener (window, openers->pdata[i]);
+  if (operands && g_variant_dict_contains (options, "run"))
+    {
+      g_autoptr (HlRunConfig) config = hl_run_config_new_for_command (operands, folder);
+
+      hl_window_add_run (window, config, TRUE);
+    }
+  if (g_variant_dict_contains (options, "example"))
+    g_action_group_activate_action (G_ACTION_GROUP (window), "example", NULL);
+  gtk_window_present (GTK_WINDOW (window));
+  return EXIT_SUCCESS;
+}
+
+static void
+hl_application_activate (GApplication *application)
+{
+  gtk_window_present (GTK_WINDOW (get_window (application)));
+}
+
+static void
+show_about (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  adw_show_about_window (gtk_application_get_active_window (data), "application-name", "Hotline",
+                         "application-icon", HL_APP_ID, "version", HL_VERSION, "comments",
+                         _ ("Find the hot line, fix it, and run again"), "license-type",
+                         GTK_LICENSE_GPL_3_0, NULL);
+}
+
+static void
+quit (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  g_autoptr (GList) windows = g_list_copy (gtk_application_get_windows (data));
+
+  for (GList *item = windows; item; item = item->next)
+    gtk_window_close (item->data);
+}
+
+static void
+hl_application_startup (GApplication *application)
+{
+  static const GActionEntry entries[] = { { "about", show_about }, { "quit", quit } };
+  static const char *const accelerators[][3] = {
+    { "app.quit", "<Control>q" },
+    { "win.open", "<Control>o" },
+    { "win.new-run", "<Control>n" },
+    { "win.close-tab", "<Control>w" },
+    { "page.run", "<Control>r" },
+    { "page.stop", "<Control>period" },
+    { "page.reload", "F5" },
+    { "page.find", "<Control>f" },
+    { "page.back", "<Alt>Left" },
+    { "page.forward", "<Alt>Right" },
+    { "page.panel", "F9" },
+    { "page.terminal", "<Control>t" },
+    { "page.save-source", "<Control>s" },
+  };
+
+  G_APPLICATION_CLASS (hl_application_parent_class)->startup (application);
+  gtk_source_init ();
+  gtk_window_set_default_icon_name (HL_APP_ID);
+  g_action_map_add_action_entries (G_ACTION_MAP (application), entries, G_N_ELEMENTS (entries),
+                                   application);
+  for (guint i = 0; i < G_N_ELEMENTS (accelerators); i++)
+    gtk_application_set_accels_for_action (GTK_APPLICATION (application), accelerators[i][0],
+                                           &accelerators[i][1]);
+}
+
+static void
+hl_application_finalize (GObject *object)
+{
+  g_clear_pointer (&HL_APPLICATION (object)->early, g_ptr_array_unref);
+
+  G_OBJECT_CLASS (hl_application_parent_class)->finalize (object);
+}
+
+static void
+hl_application_class_init (HlApplicationClass *klass)
+{
+  GApplicationClass *application_class = G_APPLICATION_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hl_application_finalize;
+  application_class->handle_local_options = hl_application_handle_local_options;
+  application_class->startup = hl_application_startup;
+  application_class->command_line = hl_application_command_line;
+  application_class->activate = hl_application_activate;
+}
+
+static void
+hl_application_init (HlApplication *self)
+{
+  const GOptionEntry entries[] = {
+    { "exe", 0, 0, G_OPTION_ARG_FILENAME, NULL, _ ("The program that wrote a gmon.out"),
+      _ ("PROGRAM") },
+    { "run", 0, 0, G_OPTION_ARG_NONE, NULL, _ ("Profile the command that follows “--”") },
+    { "example", 0, 0, G_OPTION_ARG_NONE, NULL, _ ("Profile a small example program") },
+    { "version", 0, 0, G_OPTION_ARG_NONE, NULL, _ ("Print the version") },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL, _ ("[FILE…]") },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  g_application_add_main_option_entries (G_APPLICATION (self), entries);
+}
+
+HlApplication *
+hl_application_new (void)
+{
+  return g_object_new (HL_TYPE_APPLICATION, "application-id", HL_APP_ID, "flags",
+                       G_APPLICATION_HANDLES_COMMAND_LINE, NULL);
+}

@@ -1,0 +1,34 @@
+/* Loads what a tab shows, off the main thread, and again whenever its file changes. It needs no
+ * display, so that loading can start before GTK does.
+ *
+ * Signal: changed, when a load starts or ends.
+ */
+
+#pragma once
+
+#include "formats/hl-loader.h"
+
+G_BEGIN_DECLS
+
+#define HL_TYPE_OPENER (hl_opener_get_type ())
+G_DECLARE_FINAL_TYPE (HlOpener, hl_opener, HL, OPENER, GObject)
+
+/* These start loading. `executable` may be NULL. */
+HlOpener *hl_opener_new_for_file (GFile *file, const char *executable);
+HlOpener *hl_opener_new_for_text (const char *text);
+
+void hl_opener_reload (HlOpener *self);
+void hl_opener_cancel (HlOpener *self);
+/* Also reloads. */
+void hl_opener_set_executable (HlOpener *self, const char *executable);
+
+/* NULL for text. */
+GFile *hl_opener_get_file (HlOpener *self);
+char *hl_opener_dup_title (HlOpener *self);
+gboolean hl_opener_is_loading (HlOpener *self);
+double hl_opener_get_progress (HlOpener *self);
+/* Once a load has ended, one of these is not NULL. */
+HlProfile *hl_opener_get_profile (HlOpener *self);
+const GError *hl_opener_get_error (HlOpener *self);
+
+G_END_DECLS

@@ -1,0 +1,28 @@
+/* One tab: a document, and the file or the runs that its profiles come from.
+ *
+ * Its actions have the prefix "page", and its window makes those of the current tab available.
+ */
+
+#pragma once
+
+#include "app/hl-opener.h"
+#include "app/hl-session.h"
+#include "views/hl-source-view.h"
+
+G_BEGIN_DECLS
+
+#define HL_TYPE_PAGE (hl_page_get_type ())
+G_DECLARE_FINAL_TYPE (HlPage, hl_page, HL, PAGE, AdwBin)
+
+HlPage *hl_page_new_for_opener (HlOpener *opener);
+/* It shows the run panel, and starts nothing. */
+HlPage *hl_page_new_for_config (const HlRunConfig *config);
+
+HlDocument *hl_page_get_document (HlPage *self);
+HlSession *hl_page_get_session (HlPage *self);
+GActionGroup *hl_page_get_actions (HlPage *self);
+HlSourceView *hl_page_get_source_view (HlPage *self);
+/* NULL unless it shows a file. */
+GFile *hl_page_get_file (HlPage *self);
+
+G_END_DECLS

@@ -1,0 +1,42 @@
+#include "app/hl-recent.h"
+
+#define APPLICATION "Hotline"
+
+static gboolean
+add_uri (gpointer uri)
+{
+  GtkRecentData data = { .mime_type = (char *) "application/octet-stream",
+                         .app_name = (char *) APPLICATION,
+                         .app_exec = (char *) "hotline %u" };
+
+  gtk_recent_manager_add_full (gtk_recent_manager_get_default (), uri, &data);
+  return G_SOURCE_REMOVE;
+}
+
+/* The desktop's list can be long, and reading it must not hold up the profile. */
+void
+hl_recent_add (GFile *file)
+{
+  g_timeout_add_full (G_PRIORITY_LOW, 500, add_uri, g_file_get_uri (file), g_free);
+}
+
+static int
+compare_latest_first (gconstpointer a, gconstpointer b)
+{
+  return g_date_time_compare (gtk_recent_info_get_modified ((GtkRecentInfo *) b),
+                              gtk_recent_info_get_modified ((GtkRecentInfo *) a));
+}
+
+GPtrArray *
+hl_recent_list (void)
+{
+  g_autolist (GtkRecentInfo) items = g_list_sort (
+      gtk_recent_manager_get_items (gtk_recent_manager_get_default ()), compare_latest_first);
+  GPtrArray *files = g_ptr_array_new_with_free_func (g_object_unref);
+
+  for (GList *item = items; item; item = item->next)
+    if (gtk_recent_info_has_application (item->data, APPLICATION)
+        && gtk_recent_info_exists (item->data))
+      g_ptr_array_add (files, g_file_new_for_uri (gtk_recent_info_get_uri (item->data)));
+  return files;
+}

@@ -1,0 +1,13 @@
+/* The profiles that were opened lately, as the desktop keeps them. */
+
+#pragma once
+
+#include <gtk/gtk.h>
+
+G_BEGIN_DECLS
+
+void hl_recent_add (GFile *file);
+/* Returns GFile, the latest first, of those that still exist. */
+GPtrArray *hl_recent_list (void);
+
+G_END_DECLS

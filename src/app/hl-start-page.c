@@ -1,0 +1,63 @@
+#include "config.h"
+
+#include "app/hl-start-page.h"
+
+#include "app/hl-recent.h"
+#include "run/hl-project.h"
+
+#define MAX_ROWS 5
+
+struct _HlStartPage
+{
+  AdwBin parent_instance;
+
+  AdwPreferencesGroup *profiles;
+  AdwPreferencesGroup *programs;
+};
+
+G_DEFINE_FINAL_TYPE (HlStartPage, hl_start_page, ADW_TYPE_BIN)
+
+static void
+add_row (AdwPreferencesGroup *group, const char *path, const char *action)
+{
+  g_autofree char *name = g_filename_display_basename (path);
+  g_autofree char *parent = g_path_get_dirname (path);
+  g_autofree char *folder = g_filename_display_name (parent);
+  g_autofree char *title = g_markup_escape_text (name, -1);
+  g_autofree char *subtitle = g_markup_escape_text (folder, -1);
+
+  adw_preferences_group_add (
+      group, g_object_new (ADW_TYPE_ACTION_ROW, "title", title, "subtitle", subtitle, "title-lines",
+                           1, "subtitle-lines", 1, "activatable", TRUE, "action-target",
+                           g_variant_new_bytestring (path), "action-name", action, NULL));
+  gtk_widget_set_visible (GTK_WIDGET (group), TRUE);
+}
+
+static void
+hl_start_page_class_init (HlStartPageClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-start-page.ui");
+  gtk_widget_class_bind_template_child (widget_class, HlStartPage, profiles);
+  gtk_widget_class_bind_template_child (widget_class, HlStartPage, programs);
+}
+
+static void
+hl_start_page_init (HlStartPage *self)
+{
+  g_autoptr (GPtrArray) files = hl_recent_list ();
+  g_autoptr (GPtrArray) configs = hl_project_list ();
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  adw_status_page_set_icon_name (ADW_STATUS_PAGE (adw_bin_get_child (ADW_BIN (self))), HL_APP_ID);
+  for (guint i = 0; i < MIN (files->len, MAX_ROWS); i++)
+    add_row (self->profiles, g_file_peek_path (files->pdata[i]), "win.open-path");
+  for (guint i = 0; i < MIN (configs->len, MAX_ROWS); i++)
+    {
+      const HlRunConfig *config = configs->pdata[i];
+      g_autofree char *path = hl_run_config_resolve (config, config->program);
+
+      add_row (self->programs, path, "win.open-program");
+    }
+}

@@ -1,0 +1,19 @@
+/* A window of tabs. */
+
+#pragma once
+
+#include "app/hl-page.h"
+
+G_BEGIN_DECLS
+
+#define HL_TYPE_WINDOW (hl_window_get_type ())
+G_DECLARE_FINAL_TYPE (HlWindow, hl_window, HL, WINDOW, AdwApplicationWindow)
+
+HlWindow *hl_window_new (GtkApplication *application);
+
+/* A file that is open already has its tab brought forward instead. */
+void hl_window_add_opener (HlWindow *self, HlOpener *opener);
+/* Opens a tab that is ready to run, and runs at once if `starts`. */
+void hl_window_add_run (HlWindow *self, const HlRunConfig *config, gboolean starts);
+
+G_END_DECLS

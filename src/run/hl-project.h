@@ -1,0 +1,21 @@
+/* What is kept for each program that the user has run, in a folder of its own among the user's
+ * data. These calls block. */
+
+#pragma once
+
+#include "model/hl-profile.h"
+#include "run/hl-run-config.h"
+
+G_BEGIN_DECLS
+
+/* The folder need not exist yet. */
+char *hl_project_dup_folder (const HlRunConfig *config);
+gboolean hl_project_save (const HlRunConfig *config, GError **error);
+/* How to run a program or a source file: as last time, or else as seems likely. */
+HlRunConfig *hl_project_propose (const char *program);
+/* How to record a profile again. `folder`, which may be NULL, is where it is. */
+HlRunConfig *hl_project_propose_for_profile (const HlProfile *profile, const char *folder);
+/* Returns HlRunConfig, the last saved first. */
+GPtrArray *hl_project_list (void);
+
+G_END_DECLS

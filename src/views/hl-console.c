@@ -1,0 +1,96 @@
+#include "config.h"
+
+#include "views/hl-console.h"
+
+#include <adwaita.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <sys/ioctl.h>
+#include <vte/vte.h>
+
+struct _HlConsole
+{
+  GtkBox parent_instance;
+
+  GtkScrolledWindow *scroller;
+  VteTerminal *terminal; /* made for the first run */
+};
+
+G_DEFINE_FINAL_TYPE (HlConsole, hl_console, GTK_TYPE_BOX)
+
+static void
+follow_theme (HlConsole *self)
+{
+  static const GdkRGBA light = { 0.98F, 0.98F, 0.98F, 1 }, dark = { 0.12F, 0.12F, 0.12F, 1 };
+  gboolean is_dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
+
+  vte_terminal_set_colors (self->terminal, is_dark ? &light : &dark, is_dark ? &dark : &light, NULL,
+                           0);
+}
+
+static gboolean
+use_clipboard (GtkWidget *widget, GVariant *is_copy, gpointer data)
+{
+  VteTerminal *terminal = HL_CONSOLE (widget)->terminal;
+
+  if (terminal && g_variant_get_boolean (is_copy))
+    vte_terminal_copy_clipboard_format (terminal, VTE_FORMAT_TEXT);
+  else if (terminal)
+    vte_terminal_paste_clipboard (terminal);
+  return TRUE;
+}
+
+static void
+make_terminal (HlConsole *self)
+{
+  self->terminal = g_object_new (VTE_TYPE_TERMINAL, "scrollback-lines", 10000, "cursor-blink-mode",
+                                 VTE_CURSOR_BLINK_OFF, "audible-bell", FALSE, NULL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->terminal), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ ("Terminal"), -1);
+  gtk_scrolled_window_set_child (self->scroller, GTK_WIDGET (self->terminal));
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
+                           G_CALLBACK (follow_theme), self, G_CONNECT_SWAPPED);
+  follow_theme (self);
+}
+
+static void
+hl_console_class_init (HlConsoleClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-console.ui");
+  gtk_widget_class_bind_template_child (widget_class, HlConsole, scroller);
+  gtk_widget_class_add_binding (widget_class, GDK_KEY_c, GDK_CONTROL_MASK | GDK_SHIFT_MASK,
+                                use_clipboard, "b", TRUE);
+  gtk_widget_class_add_binding (widget_class, GDK_KEY_v, GDK_CONTROL_MASK | GDK_SHIFT_MASK,
+                                use_clipboard, "b", FALSE);
+}
+
+static void
+hl_console_init (HlConsole *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+int
+hl_console_open (HlConsole *self, GError **error)
+{
+  g_autoptr (VtePty) pty = NULL;
+  int fd;
+
+  if (!self->terminal)
+    make_terminal (self);
+  if (!(pty = vte_terminal_pty_new_sync (self->terminal, VTE_PTY_DEFAULT, NULL, error)))
+    return -1;
+  if ((fd = ioctl (vte_pty_get_fd (pty), TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC)) < 0)
+    {
+      g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
+      return -1;
+    }
+  vte_terminal_reset (self->terminal, TRUE, TRUE);
+  vte_terminal_set_pty (self->terminal, pty);
+  gtk_widget_set_visible (GTK_WIDGET (self), TRUE);
+  gtk_widget_grab_focus (GTK_WIDGET (self->terminal));
+  return fd;
+}

@@ -1,0 +1,32 @@
+/* Questions to the user, and the other programs that the window hands things to. */
+
+#pragma once
+
+#include <adwaita.h>
+
+G_BEGIN_DECLS
+
+/* `files` is a list of GFile, and not empty. */
+typedef void (*HlFilesChosen) (gpointer widget, GListModel *files);
+
+typedef struct
+{
+  const char *title;
+  GtkFileChooserAction action;
+  gboolean takes_several;
+  const char *folder; /* nullable */
+  const char *name;   /* to save under; nullable */
+} HlFileQuestion;
+
+/* `chosen` is called only if the user chooses, and `widget` is still there. */
+void hl_ask_for_files (gpointer widget, const HlFileQuestion *question, HlFilesChosen chosen);
+/* The path of the first file; NULL for one that is not local. */
+char *hl_dup_chosen_path (GListModel *files);
+
+/* Returns a dialog over the widget's window, with Cancel as its only response so far. */
+AdwMessageDialog *hl_dialog_new (gpointer widget, const char *heading, const char *body);
+
+/* Starts the desktop's text editor, at a line from 1 if it is an editor that we know. */
+gboolean hl_open_in_editor (const char *path, int line, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,12 @@
+/* The document's call tree as a flame graph, top-down or inverted. */
+
+#pragma once
+
+#include "views/hl-view.h"
+
+G_BEGIN_DECLS
+
+#define HL_TYPE_FLAME_VIEW (hl_flame_view_get_type ())
+G_DECLARE_FINAL_TYPE (HlFlameView, hl_flame_view, HL, FLAME_VIEW, HlView)
+
+G_END_DECLS

@@ -1,0 +1,252 @@
+#include "config.h"
+
+#include "views/hl-function-view.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "analysis/hl-present.h"
+#include "analysis/hl-ranking.h"
+#include "views/hl-table.h"
+
+struct _HlFunctionView
+{
+  HlView parent_instance;
+
+  HlTable *table;
+  GtkWidget *nothing;
+  HlCallGraph *graph;
+  GArray *rows; /* HlId */
+};
+
+G_DEFINE_FINAL_TYPE (HlFunctionView, hl_function_view, HL_TYPE_VIEW)
+
+typedef enum
+{
+  COLUMN_NAME,
+  COLUMN_SELF_SHARE,
+  COLUMN_SELF,
+  COLUMN_TOTAL_SHARE,
+  COLUMN_TOTAL,
+  COLUMN_CALLS,
+  COLUMN_PER_CALL,
+  COLUMN_MODULE,
+  N_COLUMNS,
+} Column;
+
+#define FIGURE (HL_COLUMN_FIGURE | HL_COLUMN_SORTABLE)
+
+static const struct
+{
+  HlTableColumn spec;
+  HlRankKey key;
+} columns[] = {
+  { { COLUMN_NAME, N_ ("Function"),
+      N_ ("Warm colours mark your own code, cool ones libraries, and grey the kernel"), 0,
+      HL_COLUMN_SORTABLE },
+    HL_RANK_BY_NAME },
+  { { COLUMN_SELF_SHARE, N_ ("Self %"),
+      N_ ("The share of the whole that is spent in the function’s own code"), 8, FIGURE },
+    HL_RANK_BY_SELF },
+  { { COLUMN_SELF, N_ ("Self"), N_ ("The cost of the function’s own code, without what it calls"),
+      8, FIGURE, 2 },
+    HL_RANK_BY_SELF },
+  { { COLUMN_TOTAL_SHARE, N_ ("Total %"),
+      N_ ("The share of the whole that is spent in the function and in all that it calls"), 8,
+      FIGURE },
+    HL_RANK_BY_TOTAL },
+  { { COLUMN_TOTAL, N_ ("Total"),
+      N_ ("The cost of the function with all that it calls. “≈” marks an estimate."), 8, FIGURE,
+      5 },
+    HL_RANK_BY_TOTAL },
+  { { COLUMN_CALLS, N_ ("Calls"), N_ ("How often the function was called; blank if not counted"), 8,
+      FIGURE, 1 },
+    HL_RANK_BY_CALLS },
+  { { COLUMN_PER_CALL, N_ ("Per Call"), N_ ("The total, divided by the number of calls"), 8, FIGURE,
+      3 },
+    HL_RANK_BY_COST_PER_CALL },
+  { { COLUMN_MODULE, N_ ("Module"), N_ ("The program or library that holds the function"), 10,
+      HL_COLUMN_SORTABLE, 4 },
+    HL_RANK_BY_MODULE },
+};
+
+static void
+get_cell (gpointer owner, guint row, int column, HlTableCell *cell)
+{
+  HlFunctionView *self = owner;
+  const HlCallGraph *graph = self->graph;
+  HlId function = g_array_index (self->rows, HlId, row);
+  const HlFunctionCost *cost = &graph->costs[function];
+  double per_call = hl_call_graph_get_cost_per_call (graph, function);
+
+  switch ((Column) column)
+    {
+    case COLUMN_NAME:
+      hl_table_cell_set_function (cell, graph, function);
+      break;
+    case COLUMN_SELF_SHARE:
+      hl_table_cell_set_share (cell, graph, cost->self, FALSE);
+      break;
+    case COLUMN_SELF:
+      hl_table_cell_set_amount (cell, graph->unit, cost->self, FALSE);
+      break;
+    case COLUMN_TOTAL_SHARE:
+      hl_table_cell_set_share (cell, graph, cost->total, cost->is_estimated);
+      break;
+    case COLUMN_TOTAL:
+      hl_table_cell_set_amount (cell, graph->unit, cost->total, cost->is_estimated);
+      break;
+    case COLUMN_CALLS:
+      hl_table_cell_set_amount (cell, HL_UNIT_COUNT, cost->calls, FALSE);
+      break;
+    case COLUMN_PER_CALL:
+      cell->text = hl_present_mean (per_call, graph->unit, cost->is_estimated);
+      cell->exact = isnan (per_call) ? NULL : g_strdup_printf ("%.2f", per_call);
+      break;
+    default:
+      cell->text = g_strdup (hl_profile_get_module_name (graph->profile, function));
+      cell->detail = g_strdup (hl_profile_get_module_path (graph->profile, function));
+      cell->tone = HL_TONE_DIM;
+    }
+}
+
+/* Columns that would be blank throughout are left out. */
+static void
+choose_columns (HlFunctionView *self)
+{
+  const HlProfile *profile = self->graph->profile;
+  const char *unit = hl_unit_to_string (self->graph->unit);
+  g_autofree char *estimate = g_strdup_printf (_ ("%s, estimated"), unit);
+  gboolean has_calls = FALSE, has_estimates = FALSE;
+  HlTableColumn chosen[N_COLUMNS];
+  guint n = 0;
+
+  for (HlId f = 0; f < profile->n_functions; f++)
+    {
+      has_calls |= self->graph->costs[f].calls != HL_UNKNOWN;
+      has_estimates |= self->graph->costs[f].is_estimated;
+    }
+  for (Column id = 0; id < N_COLUMNS; id++)
+    {
+      if ((id == COLUMN_MODULE && profile->n_modules == 0)
+          || ((id == COLUMN_CALLS || id == COLUMN_PER_CALL) && !has_calls))
+        continue;
+      chosen[n] = columns[id].spec;
+      chosen[n].title = _ (chosen[n].title);
+      chosen[n].explanation = _ (chosen[n].explanation);
+      if (id == COLUMN_SELF || id == COLUMN_TOTAL || id == COLUMN_PER_CALL)
+        chosen[n].unit = has_estimates && id != COLUMN_SELF ? estimate : unit;
+      n++;
+    }
+  hl_table_set_columns (self->table, chosen, n);
+}
+
+static void
+mark_selection (HlFunctionView *self, gboolean scroll)
+{
+  HlId function = hl_document_get_selection (hl_view_get_document (HL_VIEW (self)))->function;
+  guint row = 0;
+
+  if (hl_view_is_busy (HL_VIEW (self)))
+    return;
+  while (row < self->rows->len && g_array_index (self->rows, HlId, row) != function)
+    row++;
+  hl_table_select (self->table, row < self->rows->len ? row : HL_NONE, scroll);
+}
+
+static void
+show_selection (HlView *view)
+{
+  mark_selection (HL_FUNCTION_VIEW (view), TRUE);
+}
+
+/* The option is the column times two, plus one if the order is ascending. */
+static gpointer
+rank (const HlViewRequest *request)
+{
+  return hl_rank_functions (request->graph, columns[request->option / 2].key, request->option % 2,
+                            request->matches ? request->matches->is_match : NULL);
+}
+
+static void
+show_rows (HlView *view, const HlViewRequest *request, gpointer rows)
+{
+  HlFunctionView *self = HL_FUNCTION_VIEW (view);
+  g_autoptr (HlCallGraph) old_graph = self->graph;
+  g_autoptr (GArray) old_rows = self->rows;
+
+  self->graph = hl_call_graph_ref (request->graph);
+  self->rows = rows;
+  hl_table_set_n_rows (self->table, MIN (self->rows->len, old_rows ? old_rows->len : 0));
+  if (self->graph != old_graph)
+    choose_columns (self);
+  hl_table_set_n_rows (self->table, self->rows->len);
+  gtk_widget_set_visible (self->nothing, self->rows->len == 0);
+  mark_selection (self, self->graph != old_graph);
+}
+
+static void
+request_rows (HlView *view)
+{
+  static const HlViewWork work = { rank, show_rows, (GDestroyNotify) g_array_unref };
+  gboolean is_ascending;
+  int column = hl_table_get_sort (HL_FUNCTION_VIEW (view)->table, &is_ascending);
+
+  hl_view_start_work (view, &work, column * 2 + is_ascending);
+}
+
+static void
+on_row_selected (HlFunctionView *self, guint row)
+{
+  HlDocument *document = hl_view_get_document (HL_VIEW (self));
+
+  if (self->graph == hl_document_get_graph (document))
+    hl_document_select (document, g_array_index (self->rows, HlId, row));
+}
+
+static void
+on_copy (HlFunctionView *self)
+{
+  hl_table_copy (self->table);
+  hl_document_tell (hl_view_get_document (HL_VIEW (self)), _ ("Copied the table"));
+}
+
+static void
+hl_function_view_finalize (GObject *object)
+{
+  HlFunctionView *self = HL_FUNCTION_VIEW (object);
+
+  g_clear_pointer (&self->graph, hl_call_graph_unref);
+  g_clear_pointer (&self->rows, g_array_unref);
+
+  G_OBJECT_CLASS (hl_function_view_parent_class)->finalize (object);
+}
+
+static void
+hl_function_view_class_init (HlFunctionViewClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+  HlViewClass *view_class = HL_VIEW_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hl_function_view_finalize;
+  view_class->graph_changed = request_rows;
+  view_class->matches_changed = request_rows;
+  view_class->selection_changed = show_selection;
+
+  g_type_ensure (HL_TYPE_TABLE);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               HL_RESOURCE_PATH "/hl-function-view.ui");
+  gtk_widget_class_bind_template_child (widget_class, HlFunctionView, table);
+  gtk_widget_class_bind_template_child (widget_class, HlFunctionView, nothing);
+  gtk_widget_class_bind_template_callback (widget_class, request_rows);
+  gtk_widget_class_bind_template_callback (widget_class, on_row_selected);
+  gtk_widget_class_bind_template_callback (widget_class, on_copy);
+}
+
+static void
+hl_function_view_init (HlFunctionView *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  hl_table_set_source (self->table, _ ("Functions"), get_cell, self);
+  hl_table_set_sort (self->table, COLUMN_SELF_SHARE, FALSE);
+}

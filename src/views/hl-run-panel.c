@@ -1,0 +1,203 @@
+#include "config.h"
+
+#include "views/hl-run-panel.h"
+
+#include <glib/gi18n.h>
+
+#include "run/hl-project.h"
+#include "run/hl-recorder.h"
+#include "views/hl-dialogs.h"
+
+#define MAX_LISTED_PROBLEMS 30
+
+struct _HlRunPanel
+{
+  AdwBin parent_instance;
+
+  /* The rows of text are found by the keys of a configuration. */
+  AdwComboRow *recorder;
+  GtkWidget *link_static_row;
+  GtkSwitch *link_static;
+  GtkListBox *problems;
+
+  HlSession *session;
+  HlDocument *document;
+  gboolean is_filling;
+};
+
+G_DEFINE_FINAL_TYPE (HlRunPanel, hl_run_panel, ADW_TYPE_BIN)
+
+static GObject *
+get_row (HlRunPanel *self, const char *key)
+{
+  return gtk_widget_get_template_child (GTK_WIDGET (self), HL_TYPE_RUN_PANEL, key);
+}
+
+static void
+on_edited (HlRunPanel *self)
+{
+  const HlRecorder *recorder;
+  HlRunConfig *config;
+
+  if (!self->session)
+    return;
+  recorder = hl_recorders[adw_combo_row_get_selected (self->recorder)];
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->recorder), _ (recorder->summary));
+  gtk_widget_set_visible (self->link_static_row, recorder->needs_instrumentation);
+  if (self->is_filling)
+    return;
+
+  config = hl_session_get_config (self->session);
+  for (const char *const *key = hl_run_config_keys; *key; key++)
+    if (GTK_IS_EDITABLE (get_row (self, *key)))
+      hl_run_config_set (config, *key, gtk_editable_get_text (GTK_EDITABLE (get_row (self, *key))));
+  hl_run_config_set (config, "recorder", recorder->name);
+  config->link_static = gtk_switch_get_active (self->link_static);
+}
+
+static void
+fill_form (HlRunPanel *self, const HlRunConfig *config)
+{
+  self->is_filling = TRUE;
+  for (const char *const *key = hl_run_config_keys; *key; key++)
+    {
+      GObject *row = get_row (self, *key);
+      const char *value = hl_run_config_get (config, *key);
+
+      if (GTK_IS_EDITABLE (row) && !g_str_equal (value, gtk_editable_get_text (GTK_EDITABLE (row))))
+        gtk_editable_set_text (GTK_EDITABLE (row), value);
+    }
+  for (guint i = 0; hl_recorders[i]; i++)
+    if (g_str_equal (hl_recorders[i]->name, config->recorder))
+      adw_combo_row_set_selected (self->recorder, i);
+  gtk_switch_set_active (self->link_static, config->link_static);
+  on_edited (self);
+  self->is_filling = FALSE;
+}
+
+static void
+add_problem (HlRunPanel *self, const HlRunProblem *problem, const char *style)
+{
+  g_autofree char *name = problem->path ? g_filename_display_basename (problem->path) : NULL;
+  g_autofree char *place = name ? g_strdup_printf ("%s:%u", name, problem->line) : NULL;
+  const char *detail = place ? place : problem->remedy;
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 3);
+  const char *texts[][2] = { { problem->text, style }, { detail, place ? "accent" : "dim-label" } };
+  GtkWidget *row =
+      g_object_new (GTK_TYPE_LIST_BOX_ROW, "activatable", place != NULL, "child", box, NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (texts) && texts[i][0]; i++)
+    gtk_box_append (GTK_BOX (box),
+                    g_object_new (GTK_TYPE_LABEL, "label", texts[i][0], "wrap", TRUE, "wrap-mode",
+                                  PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "css-classes",
+                                  (const char *[]){ texts[i][1], NULL }, NULL));
+  g_object_set_data (G_OBJECT (row), "problem", (gpointer) problem);
+  gtk_list_box_append (self->problems, row);
+}
+
+static void
+on_session_changed (HlRunPanel *self)
+{
+  const HlRunResult *result = hl_session_get_result (self->session);
+  GtkListBoxRow *row;
+
+  fill_form (self, hl_session_get_config (self->session));
+  while ((row = gtk_list_box_get_row_at_index (self->problems, 0)))
+    gtk_list_box_remove (self->problems, GTK_WIDGET (row));
+  if (result && result->failure)
+    add_problem (self, result->failure, "error");
+  for (guint i = 0; result && i < MIN (result->problems->len, MAX_LISTED_PROBLEMS); i++)
+    add_problem (self, result->problems->pdata[i], NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->problems),
+                          gtk_list_box_get_row_at_index (self->problems, 0) != NULL);
+}
+
+static void
+on_problem_activated (HlRunPanel *self, GObject *row)
+{
+  const HlRunProblem *problem = g_object_get_data (row, "problem");
+
+  hl_document_request_location (self->document, problem->path, problem->line);
+}
+
+static void
+on_program_chosen (gpointer widget, GListModel *files)
+{
+  HlRunPanel *self = widget;
+  g_autofree char *path = hl_dup_chosen_path (files);
+  g_autoptr (HlRunConfig) config = NULL;
+
+  if (!path)
+    return;
+  config = hl_project_propose (path);
+  hl_session_set_config (self->session, config);
+}
+
+static void
+on_choose_program (HlRunPanel *self)
+{
+  hl_ask_for_files (self, &(HlFileQuestion){ _ ("Choose a Program or a Source File") },
+                    on_program_chosen);
+}
+
+static gboolean
+hl_run_panel_grab_focus (GtkWidget *widget)
+{
+  return gtk_widget_grab_focus (GTK_WIDGET (get_row (HL_RUN_PANEL (widget), "program")));
+}
+
+static void
+hl_run_panel_dispose (GObject *object)
+{
+  HlRunPanel *self = HL_RUN_PANEL (object);
+
+  if (self->session)
+    g_signal_handlers_disconnect_by_data (self->session, self);
+  g_clear_object (&self->session);
+  g_clear_object (&self->document);
+
+  G_OBJECT_CLASS (hl_run_panel_parent_class)->dispose (object);
+}
+
+static void
+hl_run_panel_class_init (HlRunPanelClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = hl_run_panel_dispose;
+  widget_class->grab_focus = hl_run_panel_grab_focus;
+
+  gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-run-panel.ui");
+  for (const char *const *key = hl_run_config_keys; *key; key++)
+    gtk_widget_class_bind_template_child_full (widget_class, *key, FALSE, 0);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, link_static_row);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, link_static);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, problems);
+  gtk_widget_class_bind_template_callback (widget_class, on_edited);
+  gtk_widget_class_bind_template_callback (widget_class, on_choose_program);
+  gtk_widget_class_bind_template_callback (widget_class, on_problem_activated);
+}
+
+static void
+hl_run_panel_init (HlRunPanel *self)
+{
+  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->recorder = ADW_COMBO_ROW (get_row (self, "recorder"));
+  for (guint i = 0; hl_recorders[i]; i++)
+    gtk_string_list_append (titles, _ (hl_recorders[i]->title));
+  adw_combo_row_set_model (self->recorder, G_LIST_MODEL (titles));
+  for (const char *const *key = hl_run_config_keys; *key; key++)
+    if (GTK_IS_EDITABLE (get_row (self, *key)))
+      g_signal_connect_swapped (get_row (self, *key), "changed", G_CALLBACK (on_edited), self);
+}
+
+void
+hl_run_panel_set_up (HlRunPanel *self, HlSession *session, HlDocument *document)
+{
+  self->session = g_object_ref (session);
+  self->document = g_object_ref (document);
+  g_signal_connect_swapped (session, "changed", G_CALLBACK (on_session_changed), self);
+  on_session_changed (self);
+}

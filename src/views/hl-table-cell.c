@@ -1,0 +1,48 @@
+#include "views/hl-table-private.h"
+
+#include "analysis/hl-palette.h"
+#include "analysis/hl-present.h"
+
+void
+hl_table_cell_clear (HlTableCell *cell)
+{
+  g_free (cell->text);
+  g_free (cell->detail);
+  g_free (cell->exact);
+}
+
+void
+hl_table_cell_set_function (HlTableCell *cell, const HlCallGraph *graph, HlId function)
+{
+  const char *name = graph->profile->functions[function].name;
+  HlColor color = hl_palette_get_color (graph, function);
+
+  cell->text = hl_shorten_name (name);
+  cell->detail = g_strdup (name);
+  cell->exact = g_strdup (name);
+  cell->swatch = (GdkRGBA){ color.red, color.green, color.blue, 1 };
+}
+
+void
+hl_table_cell_set_share (HlTableCell *cell,
+                         const HlCallGraph *graph,
+                         gint64 cost,
+                         gboolean is_estimated)
+{
+  if (cost == HL_UNKNOWN)
+    return;
+  cell->text = hl_present_share (cost, graph->total, is_estimated);
+  cell->detail = hl_present_cost (cost, graph->unit, is_estimated);
+  cell->exact = hl_present_share (cost, graph->total, FALSE);
+  cell->bar = graph->total > 0 ? (double) cost / graph->total : 0;
+}
+
+void
+hl_table_cell_set_amount (HlTableCell *cell, HlUnit unit, gint64 cost, gboolean is_estimated)
+{
+  if (cost == HL_UNKNOWN)
+    return;
+  cell->text = hl_present_brief (cost, unit, is_estimated);
+  cell->detail = hl_present_cost (cost, unit, is_estimated);
+  cell->exact = g_strdup_printf ("%" G_GINT64_FORMAT, cost);
+}

@@ -90,6 +90,7 @@ test_no_profile (void)
   hl_test_check_refused ("\177ELF\2\1", -1, "It is a program");
   hl_test_check_refused ("Dear reader,\nhello\n", -1, "It starts with “Dear reader,”");
   hl_test_check_refused ("int x;\nreturn 0;\n", -1, "no profile format");
+  hl_test_check_refused ("a;b 1\ra;c 2\r", -1, "Line 1: The lines end in CR alone");
   hl_test_check_refused ("\x1f\x8b\x08", -1, "cut short or damaged after 0 bytes");
 }
 

@@ -45,6 +45,15 @@ refuse_unknown (const char *prefix, gsize length, GError **error)
     }
 }
 
+/* No recorder writes such text, and as one long line it could pass for a folded stack. */
+static gboolean
+has_only_carriage_returns (const char *prefix, gsize length)
+{
+  const char *first = strchr (prefix, '\r');
+
+  return first && first[strspn (first, "\r")] != '\0' && strcspn (prefix, "\n") == length;
+}
+
 static gboolean
 read_format (HlLoadContext *context, GError **error)
 {
@@ -53,6 +62,9 @@ read_format (HlLoadContext *context, GError **error)
   const char *name;
   const HlFormatInterface *format = hl_registry_find (prefix, length, &name);
 
+  if (has_only_carriage_returns (prefix, length))
+    return hl_format_fail_at_line (error, 1,
+                                   _ ("The lines end in CR alone. Save the file with LF or CRLF"));
   if (!format)
     {
       refuse_unknown (prefix, length, error);

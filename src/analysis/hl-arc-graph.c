@@ -74,7 +74,7 @@ find_components (HlArcGraph *self)
 {
   guint n = self->profile->n_functions;
   g_autofree Visit *visits = g_new0 (Visit, n);
-  g_autofree HlId *open = g_new (HlId, n);
+  g_autofree HlId *open = g_new0 (HlId, n);
   guint n_open = 0, n_visited = 0, n_placed = 0;
 
   self->components = g_new0 (HlComponent, n);

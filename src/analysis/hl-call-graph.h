@@ -56,7 +56,7 @@ GArray *hl_call_graph_list_callees (const HlCallGraph *self, HlId function);
 
 /* The user's function that costs most by itself and through the library calls that it makes;
  * failing that, the function with most self cost; HL_NONE if nothing is listed. */
-HlId hl_call_graph_find_hot_function (const HlCallGraph *self);
+HlId hl_call_graph_find_hot_function (const HlCallGraph *graph);
 
 /* The function's total divided by its calls, or NAN. */
 double hl_call_graph_get_cost_per_call (const HlCallGraph *self, HlId function);

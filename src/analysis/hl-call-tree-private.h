@@ -43,7 +43,7 @@ hl_call_tree_at (const HlCallTree *self, HlId node)
 
 /* Each appends the node's children to `children` (HlTreeNode), in any order, with their function,
  * total and items. Their totals sum to no more than the node's own. */
-void hl_call_tree_split_stacks (HlCallTree *self, HlId node, GArray *children);
-void hl_call_tree_split_arcs (HlCallTree *self, HlId node, GArray *children);
+void hl_call_tree_split_stacks (HlCallTree *self, HlId id, GArray *children);
+void hl_call_tree_split_arcs (HlCallTree *self, HlId id, GArray *children);
 
 G_END_DECLS

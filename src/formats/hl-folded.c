@@ -222,7 +222,7 @@ static gboolean
 read_line (Reader *self, HlInput *input, const char *line, const char *end, GError **error)
 {
   guint64 number = hl_input_get_line_number (input);
-  Weight weights[2];
+  Weight weights[2] = { 0 };
 
   for (guint i = self->n_weights; i-- > 0;)
     {

@@ -109,6 +109,8 @@ typedef enum
   HL_SHAPE_COUNTED_ARCS,
 } HlShape;
 
+/* Each count stands beside its table, which matters more than the padding of one struct. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 typedef struct
 {
   const char *format;  /* the name of the format that read it */

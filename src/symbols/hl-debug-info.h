@@ -20,7 +20,7 @@ typedef struct
 
 /* Appends HlFrame: the function that holds the address, then those inlined into it, innermost
  * last. There is always one, though nothing may be known of it. */
-void hl_binary_describe (HlBinary *self, guint64 address, GArray *frames);
+void hl_binary_describe (HlBinary *binary, guint64 address, GArray *frames);
 
 void hl_debug_info_free (HlDebugInfo *self);
 

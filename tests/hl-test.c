@@ -1,5 +1,8 @@
 #include "hl-test.h"
 
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/hl-call-tree.h"
@@ -7,9 +10,42 @@
 #include "analysis/hl-present.h"
 #include "analysis/hl-ranking.h"
 
+#define MAX_OPEN_FOLDERS 16
 #define DAMAGE_ROUNDS 300
 #define MAX_CHECKED_NODES 20000
 #define MAX_CHECKED_FUNCTIONS 20
+
+static char *home;
+static gboolean is_home_in_use;
+
+static int
+remove_entry (const char *path, const struct stat *info, int kind, struct FTW *place)
+{
+  return remove (path);
+}
+
+static void
+remove_home (void)
+{
+  nftw (home, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+  is_home_in_use = FALSE;
+}
+
+/* G_TEST_OPTION_ISOLATE_DIRS would do this, but it leaks for each case, which fails LeakSanitizer.
+ */
+static void
+isolate_home (void)
+{
+  static const char *const variables[] = { "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME",
+                                           "XDG_STATE_HOME", "XDG_RUNTIME_DIR" };
+
+  home = g_dir_make_tmp ("hotline-test-XXXXXX", NULL);
+  g_assert_nonnull (home);
+  g_setenv ("HOME", home, TRUE);
+  for (guint i = 0; i < G_N_ELEMENTS (variables); i++)
+    g_unsetenv (variables[i]);
+  atexit (remove_home);
+}
 
 void
 hl_test_init (int *argc, char ***argv)
@@ -24,7 +60,8 @@ hl_test_init (int *argc, char ***argv)
     arguments[n++] = (*argv)[i];
   *argc = n;
   *argv = arguments;
-  g_test_init (argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  isolate_home ();
+  g_test_init (argc, argv, NULL);
 }
 
 static HlProfile *
@@ -272,13 +309,20 @@ hl_test_find_line (const char *program, const char *mark)
   return g_ascii_strtoull (found, NULL, 10);
 }
 
+static void
+empty_home (gpointer unused)
+{
+  remove_home ();
+  g_assert_cmpint (g_mkdir_with_parents (home, 0700), ==, 0);
+}
+
 const char *
 hl_test_get_folder (void)
 {
-  const char *folder = g_get_home_dir ();
-
-  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
-  return folder;
+  if (!is_home_in_use)
+    g_test_queue_destroy (empty_home, NULL);
+  is_home_in_use = TRUE;
+  return home;
 }
 
 char *

@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-/* As g_test_init(), with the user's folders isolated, and a fixed seed unless --seed gives one. */
+/* As g_test_init(), with a temporary home folder, and a fixed seed unless --seed gives one. */
 void hl_test_init (int *argc, char ***argv);
 
 /* A negative length means that the text ends in NUL. This one does return its error. */
@@ -63,7 +63,7 @@ void hl_test_check_refused (const char *data, gssize length, const char *cause);
 /* The number of the line of a file in tests/programs that holds `mark`. */
 guint32 hl_test_find_line (const char *program, const char *mark);
 
-/* Returns a folder that is removed when the test case ends. */
+/* Returns the home folder, and has it emptied when the test case ends. */
 const char *hl_test_get_folder (void);
 /* Writes a file in that folder, and returns its path. */
 char *hl_test_write_file (const char *name, const char *contents);

@@ -24,8 +24,13 @@
     <glob pattern="callgrind.out*" weight="60"/>
     <glob pattern="cachegrind.out*" weight="60"/>
     <glob pattern="*.callgrind"/>
+    <!-- Other types claim these process numbers as endings. A rival claim lets content decide. -->
+    <glob pattern="*.123" weight="10"/>
+    <glob pattern="*.602" weight="10"/>
+    <glob pattern="*.669" weight="10"/>
     <magic priority="60">
       <match type="string" offset="0" value="# callgrind format"/>
+      <match type="string" offset="0" value="desc: I1 cache:"/>
     </magic>
   </mime-type>
   <mime-type type="text/x-folded-stacks">

@@ -331,7 +331,7 @@ hl_test_write_file (const char *name, const char *contents)
   g_autoptr (GError) error = NULL;
   char *path = g_build_filename (hl_test_get_folder (), name, NULL);
 
-  g_file_set_contents_full (path, contents, -1, G_FILE_SET_CONTENTS_NONE, 0644, &error);
+  g_file_set_contents (path, contents, -1, &error);
   g_assert_no_error (error);
   return path;
 }

@@ -1,10 +1,12 @@
-test_env = environment({
+test_variables = {
+  'BUILD': meson.project_build_root(),
   'G_DEBUG': 'fatal-warnings',
   'GIO_USE_VFS': 'local',
   'HOTLINE_CLI': hotline_cli.full_path(),
   'LC_ALL': 'C.UTF-8',
   'PROGRAMS': meson.current_source_dir() / 'programs',
-})
+}
+test_env = environment(test_variables)
 
 test_dep = declare_dependency(
   link_with: static_library('hotline-test', 'hl-test.c', dependencies: core_dep),
@@ -13,6 +15,8 @@ test_dep = declare_dependency(
 
 # Each is built from test-NAME.c.
 core_tests = [
+  'cli',
+  'runner',
   'analysis', 'callgrind', 'folded', 'gmon', 'gprof', 'loader', 'present',
 ]
 
@@ -20,3 +24,12 @@ foreach name : core_tests
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: test_dep),
        env: test_env, depends: hotline_cli, protocol: 'tap', timeout: 300)
 endforeach
+
+if not get_option('gui')
+  subdir_done()
+endif
+
+test('desktop', executable('test-desktop', 'test-desktop.c', dependencies: test_dep),
+     env: test_env, depends: [hotline, desktop_file, metainfo], protocol: 'tap', timeout: 300)
+
+subdir('window')

@@ -1,5 +1,5 @@
 /* A slow program to try Hotline on. Can you make it faster, with the same output?
- * A hint: no number has a smallest divisor above its square root. */
+ * A hint: a number with any divisor has one no greater than its square root. */
 
 #include <stdio.h>
 

@@ -134,6 +134,22 @@ quit (GSimpleAction *action, GVariant *parameter, gpointer data)
     gtk_window_close (item->data);
 }
 
+/* Without a GPU, GTK would load a software OpenGL, which is slower than cairo and far larger. */
+static void
+start_gtk (GApplication *application)
+{
+  gboolean avoids_gl = !g_file_test ("/dev/dri", G_FILE_TEST_IS_DIR)
+                       && !g_file_test ("/dev/nvidiactl", G_FILE_TEST_EXISTS)
+                       && !g_getenv ("GDK_DEBUG");
+
+  if (avoids_gl)
+    g_setenv ("GDK_DEBUG", "gl-disable", TRUE);
+  G_APPLICATION_CLASS (hl_application_parent_class)->startup (application);
+  /* The programs that the user runs must not inherit it. */
+  if (avoids_gl)
+    g_unsetenv ("GDK_DEBUG");
+}
+
 static void
 hl_application_startup (GApplication *application)
 {
@@ -154,7 +170,7 @@ hl_application_startup (GApplication *application)
     { "page.save-source", "<Control>s" },
   };
 
-  G_APPLICATION_CLASS (hl_application_parent_class)->startup (application);
+  start_gtk (application);
   gtk_source_init ();
   gtk_window_set_default_icon_name (HL_APP_ID);
   g_action_map_add_action_entries (G_ACTION_MAP (application), entries, G_N_ELEMENTS (entries),

@@ -17,7 +17,7 @@ add_uri (gpointer uri)
 void
 hl_recent_add (GFile *file)
 {
-  g_timeout_add_full (G_PRIORITY_LOW, 500, add_uri, g_file_get_uri (file), g_free);
+  g_idle_add_full (G_PRIORITY_LOW, add_uri, g_file_get_uri (file), g_free);
 }
 
 static int

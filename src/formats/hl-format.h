@@ -27,6 +27,10 @@ typedef enum
 typedef struct
 {
   const char *executable; /* the profiled program, for formats that need it */
+  /* Files and folders in which to look for binaries whose build ids fit; a folder may also be a
+   * sysroot. NULL, or ended by NULL. */
+  const char *const *binaries;
+  gboolean uses_debuginfod; /* the only case in which loading contacts a network */
 } HlLoadOptions;
 
 typedef struct

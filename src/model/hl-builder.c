@@ -402,6 +402,8 @@ hl_builder_intern_module (HlBuilder *self, const HlModule *module)
     hl_builder_intern_string (self, module->path, -1),
     hl_builder_intern_string (self, module->build_id, -1),
     module->is_kernel,
+    module->state,
+    hl_builder_intern_string (self, module->found_path, -1),
   };
   guint32 hash = hl_hash_pair ((guintptr) key.path, (guintptr) key.build_id);
   HlId id =
@@ -581,14 +583,15 @@ thread_equal (gconstpointer rows, HlId id, gconstpointer key)
   const HlThread *a = (const HlThread *) rows + id;
   const HlThread *b = key;
 
-  return a->pid == b->pid && a->tid == b->tid;
+  return a->pid == b->pid && a->tid == b->tid && a->part == b->part;
 }
 
 HlId
 hl_builder_intern_thread (HlBuilder *self, const HlThread *thread)
 {
   HlProfile *t = &self->tables;
-  HlThread key = { hl_builder_intern_string (self, thread->name, -1), thread->pid, thread->tid };
+  HlThread key = { hl_builder_intern_string (self, thread->name, -1), thread->pid, thread->tid,
+                   thread->part };
   HlId id = hl_id_table_intern (&self->thread_index, hl_hash_pair (key.pid, key.tid), thread_equal,
                                 t->threads, &key, t->n_threads);
 
@@ -600,6 +603,22 @@ hl_builder_intern_thread (HlBuilder *self, const HlThread *thread)
   else if (key.name)
     ((HlThread *) t->threads)[id].name = key.name;
   return id;
+}
+
+void
+hl_builder_add_wait (HlBuilder *self, const HlWait *wait)
+{
+  APPEND (self->tables.waits, HlWait, self->tables.n_waits, *wait);
+  self->tables.n_waits++;
+}
+
+void
+hl_builder_add_part (HlBuilder *self, const char *name, HlProfile *profile)
+{
+  HlPart part = { hl_builder_intern_string (self, name, -1), hl_profile_ref (profile) };
+
+  APPEND (self->tables.parts, HlPart, self->tables.n_parts, part);
+  self->tables.n_parts++;
 }
 
 HlId

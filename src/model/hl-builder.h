@@ -58,8 +58,12 @@ HlId hl_builder_intern_named_location (HlBuilder *self, const char *name, gssize
 HlId hl_builder_intern_placeholder (HlBuilder *self, const char *name);
 /* `parent` is HL_NONE for a root. Stacks are renumbered by hl_builder_finish(). */
 HlId hl_builder_intern_stack (HlBuilder *self, HlId parent, HlId location);
-/* Keyed by pid and tid. A name that is not NULL replaces the earlier one. */
+/* Keyed by pid, tid and part. A name that is not NULL replaces the earlier one. */
 HlId hl_builder_intern_thread (HlBuilder *self, const HlThread *thread);
+
+void hl_builder_add_wait (HlBuilder *self, const HlWait *wait);
+/* Takes a reference to the profile. */
+void hl_builder_add_part (HlBuilder *self, const char *name, HlProfile *profile);
 
 /* A new sample, with 0 for each metric. `thread` may be HL_NONE and `time_ns` HL_UNKNOWN. */
 HlId hl_builder_add_sample (HlBuilder *self, HlId stack, HlId thread, gint64 time_ns);

@@ -32,9 +32,12 @@ hl_profile_clear_tables (HlProfile *tables)
     tables->metrics,        tables->modules,   tables->files,        tables->functions,
     tables->function_calls, tables->locations, tables->stack_parent, tables->stack_location,
     tables->stack_end,      tables->threads,   tables->sample_stack, tables->sample_thread,
-    tables->sample_time_ns, tables->arcs,      tables->notes,
+    tables->sample_time_ns, tables->arcs,      tables->notes,        tables->waits,
+    tables->parts,
   };
 
+  for (guint i = 0; i < tables->n_parts; i++)
+    hl_profile_unref (tables->parts[i].profile);
   for (guint i = 0; i < G_N_ELEMENTS (arrays); i++)
     g_free ((gpointer) arrays[i]);
   free_columns (tables->function_totals, tables->n_metrics);

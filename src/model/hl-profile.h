@@ -31,15 +31,27 @@ typedef struct
   HlUnit unit;
 } HlMetric;
 
+typedef enum
+{
+  HL_MODULE_UNCHECKED, /* the profile came with its names */
+  HL_MODULE_FOUND,
+  HL_MODULE_MISSING,
+  HL_MODULE_MISMATCHED, /* the file at its path has another build id */
+} HlModuleState;
+
 typedef struct
 {
   const char *path;
   const char *build_id; /* lower-case hex; nullable */
   gboolean is_kernel;
+  HlModuleState state;
+  const char *found_path; /* where its binary was read, if not at its path; nullable */
 } HlModule;
 
 /* The name of the function that gathers a module's code without symbols. */
 #define HL_UNKNOWN_FUNCTION "[unknown]"
+/* The name of the artificial root under which stacks that end early are gathered. */
+#define HL_BROKEN_STACK "(incomplete stack)"
 
 typedef enum
 {
@@ -74,7 +86,25 @@ typedef struct
   const char *name; /* nullable */
   gint64 pid;       /* or HL_UNKNOWN */
   gint64 tid;       /* or HL_UNKNOWN */
+  guint32 part;     /* which of several profiles it came from; usually 0 */
 } HlThread;
+
+/* A time for which a thread was blocked. */
+typedef struct
+{
+  HlId thread;
+  gint64 start_ns; /* on the clock of the samples */
+  gint64 end_ns;
+} HlWait;
+
+typedef struct _HlProfile HlProfile;
+
+/* One of the profiles that another was merged from. */
+typedef struct
+{
+  const char *name;
+  HlProfile *profile;
+} HlPart;
 
 /* Calls from one place to one function. Its costs are in HlProfile.arc_values. */
 typedef struct
@@ -111,7 +141,7 @@ typedef enum
 
 /* Each count stands beside its table, which matters more than the padding of one struct. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
-typedef struct
+struct _HlProfile
 {
   const char *format;  /* the name of the format that read it */
   const char *command; /* the profiled command line; nullable, and never run */
@@ -151,16 +181,22 @@ typedef struct
   guint n_samples;
   const HlId *sample_stack;
   const HlId *sample_thread;          /* nullable; may hold HL_NONE */
-  const gint64 *sample_time_ns;       /* nullable; may hold HL_UNKNOWN */
+  const gint64 *sample_time_ns;       /* nullable; may hold HL_UNKNOWN; in no order */
   const gint64 *const *sample_values; /* [metric][sample] */
 
   guint n_arcs;
   const HlArc *arcs;
   const gint64 *const *arc_values; /* [metric][arc]; a column is NULL if not recorded */
 
+  guint n_waits; /* 0 unless switches were recorded */
+  const HlWait *waits;
+
+  guint n_parts; /* 0 unless it was merged */
+  const HlPart *parts;
+
   guint n_notes;
   const HlNote *notes;
-} HlProfile;
+};
 
 HlProfile *hl_profile_ref (HlProfile *self);
 void hl_profile_unref (HlProfile *self);

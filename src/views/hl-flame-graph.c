@@ -153,7 +153,7 @@ outline (GtkSnapshot *snapshot, graphene_rect_t box, float thickness, const GdkR
 static void
 hl_flame_graph_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
-  static const GdkRGBA glow = { 1, 1, 1, 0.35F };
+  static const GdkRGBA shade = { 0, 0, 0, 0.1F };
   HlFlameGraph *self = HL_FLAME_GRAPH (widget);
   graphene_rect_t bounds =
       GRAPHENE_RECT_INIT (0, 0, gtk_widget_get_width (widget), gtk_widget_get_height (widget));
@@ -180,7 +180,7 @@ hl_flame_graph_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
                                 MAX (1, roundf (cell->x + cell->width) - roundf (cell->x) - 1),
                                 get_row_height (self) - 1);
       if (cell->node == self->hovered)
-        gtk_snapshot_append_color (snapshot, &glow, &box);
+        gtk_snapshot_append_color (snapshot, &shade, &box);
       if (is_selected || cell->node == self->cursor)
         outline (snapshot, box, cell->node == self->cursor ? 3 : 2, &accent);
     }
@@ -313,16 +313,30 @@ hl_flame_graph_move (HlFlameGraph *self, double start, double span, double offse
   gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
 
+/* The depth at which the calls under a node first fan out. */
+static guint
+find_crown (HlFlameGraph *self, HlId node)
+{
+  gint64 least = hl_call_tree_get_node (self->tree, node)->total / 2;
+  HlId first;
+
+  while (hl_call_tree_get_children (self->tree, node, &first) > 0
+         && hl_call_tree_get_node (self->tree, first)->total > least)
+    node = first;
+  return hl_call_tree_get_node (self->tree, node)->depth;
+}
+
 void
 hl_flame_graph_set_root (HlFlameGraph *self, HlId node)
 {
   double row = get_row_height (self);
-  double distance = hl_call_tree_get_node (self->tree, node)->depth * row;
-  double room = gtk_widget_get_height (GTK_WIDGET (self));
+  double rows_in_sight = floor (gtk_widget_get_height (GTK_WIDGET (self)) / row);
+  double depth = node == HL_CALL_TREE_ROOT ? find_crown (self, node)
+                                           : hl_call_tree_get_node (self->tree, node)->depth;
 
-  /* Half of the height is left for what the new root calls. */
+  /* A tall trunk is scrolled out of sight, so that most of the height is left for its branches. */
   self->root = node;
-  hl_flame_graph_move (self, 0, 1, floor ((distance - room / 2) / row) * row);
+  hl_flame_graph_move (self, 0, 1, (depth - floor (rows_in_sight / 3)) * row);
 }
 
 void

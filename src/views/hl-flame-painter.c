@@ -43,24 +43,40 @@ hl_flame_painter_get_row_height (const HlFlamePainter *self)
   return self->text_height + 6;
 }
 
+/* A brief label leaves out namespaces and classes. */
 static PangoLayout *
-get_label (HlFlamePainter *self, const HlCallTree *tree, HlId node)
+get_label (HlFlamePainter *self, const HlCallTree *tree, HlId node, gboolean is_brief)
 {
-  PangoLayout *layout = g_hash_table_lookup (self->labels, GUINT_TO_POINTER (node));
+  gpointer key = GSIZE_TO_POINTER ((gsize) node * 2 + is_brief);
+  PangoLayout *layout = g_hash_table_lookup (self->labels, key);
   g_autofree char *label = NULL;
   g_autofree char *start = NULL;
+  const char *text;
 
   if (layout)
     return layout;
   if (g_hash_table_size (self->labels) >= MAX_KEPT_LABELS)
     g_hash_table_remove_all (self->labels);
   label = hl_flame_dup_label (tree, node);
-  start = g_utf8_substring (label, 0, MIN (g_utf8_strlen (label, -1), MAX_LABEL_CHARACTERS));
+  text = is_brief && g_strrstr (label, "::") ? g_strrstr (label, "::") + 2 : label;
+  start = g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MAX_LABEL_CHARACTERS));
   layout = pango_layout_new (self->context);
   pango_layout_set_single_paragraph_mode (layout, TRUE);
   pango_layout_set_text (layout, start, -1);
-  g_hash_table_insert (self->labels, GUINT_TO_POINTER (node), layout);
+  g_hash_table_insert (self->labels, key, layout);
   return layout;
+}
+
+static PangoLayout *
+choose_label (HlFlamePainter *self, const HlCallTree *tree, HlId node, double room)
+{
+  PangoLayout *whole = get_label (self, tree, node, FALSE);
+  int width;
+
+  pango_layout_get_pixel_size (whole, &width, NULL);
+  return width > room && strstr (pango_layout_get_text (whole), "::")
+             ? get_label (self, tree, node, TRUE)
+             : whole;
 }
 
 static void
@@ -111,7 +127,8 @@ hl_flame_painter_paint (HlFlamePainter *self, cairo_t *cr, const HlFlameScene *s
       cairo_clip (cr);
       cairo_set_source_rgb (cr, 0.14, 0.12, 0.13);
       cairo_move_to (cr, x + PADDING_PX, y + round ((height - self->text_height) / 2.0));
-      pango_cairo_show_layout (cr, get_label (self, scene->tree, cell->node));
+      pango_cairo_show_layout (cr,
+                               choose_label (self, scene->tree, cell->node, width - PADDING_PX));
       cairo_restore (cr);
       cairo_new_path (cr);
     }

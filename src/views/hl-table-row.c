@@ -71,7 +71,10 @@ draw_text (HlTableRow *self,
     pango_attr_list_insert (attributes, pango_attr_family_new ("monospace"));
   pango_layout_set_attributes (layout, attributes);
   pango_layout_set_single_paragraph_mode (layout, TRUE);
-  pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_END);
+  /* The end of a qualified name tells most. */
+  pango_layout_set_ellipsize (layout, strstr (text, "::") && !(flags & HL_COLUMN_MONOSPACE)
+                                          ? PANGO_ELLIPSIZE_START
+                                          : PANGO_ELLIPSIZE_END);
   pango_layout_set_width (layout, MAX (1, end - x) * PANGO_SCALE);
   pango_layout_get_pixel_size (layout, &width, &height);
 

@@ -3,7 +3,8 @@
 #include "analysis/hl-present.h"
 
 #define MARGIN_PX 6
-#define LEAST_WIDE_COLUMN_CHARS 18
+#define SCROLLBAR_PX 12
+#define LEAST_WIDE_COLUMN_CHARS 22
 
 G_DEFINE_FINAL_TYPE (HlTable, hl_table, GTK_TYPE_BOX)
 
@@ -97,7 +98,7 @@ static void
 allocate_header (GtkWidget *header, int width, int height, int baseline)
 {
   HlTable *self = HL_TABLE (gtk_widget_get_parent (header));
-  int rest = fit_columns (self, width - 2 * MARGIN_PX);
+  int rest = fit_columns (self, width - MARGIN_PX - SCROLLBAR_PX);
   int x = MARGIN_PX;
 
   for (guint i = 0; i < self->columns->len; i++)
@@ -279,8 +280,9 @@ hl_table_init (HlTable *self)
   self->list = gtk_list_view_new (GTK_SELECTION_MODEL (self->selection), factory);
   g_signal_connect_swapped (self->list, "activate", G_CALLBACK (on_activate), self);
 
-  self->scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
-                                 "vexpand", TRUE, "child", self->list, NULL);
+  self->scroller =
+      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "vexpand",
+                    TRUE, "overlay-scrolling", FALSE, "child", self->list, NULL);
   g_object_connect (gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self->scroller)),
                     "swapped-object-signal::value-changed", on_scrolled, self,
                     "swapped-object-signal::changed", on_scrolled, self, NULL);

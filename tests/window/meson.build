@@ -1,0 +1,19 @@
+window_env = environment(test_variables + {
+  # GTK and its libraries keep much until the process ends.
+  'ASAN_OPTIONS': 'detect_leaks=0',
+  'GDK_BACKEND': 'x11',
+  'GSETTINGS_BACKEND': 'memory',
+  'GSK_RENDERER': 'cairo',
+  'GTK_A11Y': 'test',
+})
+
+driver = static_library('hotline-test-gui', 'hl-test-gui.c', include_directories: '..',
+                        dependencies: [core_dep, gui_deps])
+
+# Each is built from test-NAME.c.
+foreach name : ['loop']
+  program = executable('test-' + name, 'test-@0@.c'.format(name), include_directories: '..',
+                       link_with: driver, dependencies: [gui_dep, test_dep])
+  test('window-' + name, find_program('in-xvfb'), args: program, env: window_env,
+       depends: hotline_cli, protocol: 'tap', timeout: 600, is_parallel: false)
+endforeach

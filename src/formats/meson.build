@@ -11,6 +11,7 @@ core_sources += files(
   'hl-gzip-decompressor.c',
   'hl-input.c',
   'hl-loader.c',
+  'hl-perf-metrics.c',
   'hl-registry.c',
   'hl-zstd-decompressor.c',
 )

@@ -16,6 +16,7 @@ test_dep = declare_dependency(
 # Each is built from test-NAME.c.
 core_tests = [
   'cli',
+  'query',
   'runner',
   'analysis', 'callgrind', 'folded', 'gmon', 'gprof', 'loader', 'present',
 ]

@@ -3,6 +3,7 @@
 #include "hl-test.h"
 
 #include "analysis/hl-call-tree.h"
+#include "analysis/hl-counterparts.h"
 #include "analysis/hl-lines.h"
 #include "analysis/hl-matches.h"
 #include "analysis/hl-ranking.h"
@@ -263,14 +264,14 @@ test_own_code (void)
       hl_test_load_text ("main;parse;malloc 9\nmain;sort(int) 5\nmain;read_[k] 1\n", NULL);
   g_autoptr (HlCallGraph) after = hl_test_load_text ("sort(int);parse 1\n", NULL);
   HlId parse = hl_test_find_function (before, "parse");
+  g_autofree HlId *matches = hl_match_functions (before->profile, after->profile);
 
   g_assert_cmpint (before->origins[hl_test_find_function (before, "malloc")], ==,
                    HL_ORIGIN_LIBRARY);
   g_assert_cmpint (before->origins[hl_test_find_function (before, "read_[k]")], ==,
                    HL_ORIGIN_KERNEL);
   g_assert_cmpuint (hl_call_graph_find_hot_function (before), ==, parse);
-  g_assert_cmpuint (hl_find_counterpart (after, before->profile, parse), ==,
-                    hl_test_find_function (after, "parse"));
+  g_assert_cmpuint (matches[parse], ==, hl_test_find_function (after, "parse"));
   hl_assert_costs (before, "sort", 5, 5, HL_UNKNOWN);
 }
 

@@ -13,6 +13,9 @@ typedef struct
 {
   HlCallGraph public;
   gboolean has_negative_costs;
+  guint8 *is_thread_chosen; /* NULL for all */
+  gint64 from_ns;           /* the query's range, on the clock of the samples */
+  gint64 to_ns;
   gint64 *stack_self;  /* for each stack, under the query */
   gint64 *stack_total; /* NULL for a profile of arcs */
   HlArcGraph *arcs;    /* NULL for a profile of stacks */
@@ -45,6 +48,28 @@ hl_share_of (gint64 value, gint64 part, gint64 whole)
   if (part >= whole)
     return whole > 0 ? value : 0;
   return llroundl ((long double) value * part / whole);
+}
+
+/* The part of a sample's value that the query takes in. */
+static inline gint64
+hl_call_graph_weigh_sample (const HlCallGraph *graph, guint metric, HlId sample)
+{
+  const HlCallGraphPrivate *self = hl_call_graph_get_private (graph);
+  const HlProfile *profile = graph->profile;
+  gint64 value = profile->sample_values[metric][sample];
+  gint64 time, length;
+
+  if (self->is_thread_chosen
+      && (profile->sample_thread[sample] == HL_NONE
+          || !self->is_thread_chosen[profile->sample_thread[sample]]))
+    return 0;
+  if (!hl_query_has_range (graph->query))
+    return value;
+  time = profile->sample_time_ns[sample];
+  length = profile->sample_length_ns ? MAX (profile->sample_length_ns[sample], 1) : 1;
+  if (time >= self->to_ns || time + length <= self->from_ns)
+    return 0;
+  return hl_share_of (value, MIN (time + length, self->to_ns) - MAX (time, self->from_ns), length);
 }
 
 /* Adds two figures of which either may be HL_UNKNOWN. */

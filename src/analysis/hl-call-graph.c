@@ -32,15 +32,43 @@ hl_sum_subtrees (const HlProfile *profile, const gint64 *self)
   return total;
 }
 
+static gboolean
+set_filters (HlCallGraphPrivate *self, GError **error)
+{
+  const HlProfile *profile = self->public.profile;
+  const HlQuery *query = self->public.query;
+  gint64 span_ns = profile->end_ns - profile->start_ns;
+
+  if (hl_query_has_range (query) && !profile->sample_time_ns)
+    {
+      g_set_error (error, HL_ERROR, HL_ERROR_NOT_FOUND,
+                   _ ("The profile does not say when its costs arose, so it has no time ranges"));
+      return FALSE;
+    }
+  self->from_ns = profile->start_ns + MIN (query->from_ns, span_ns);
+  self->to_ns = profile->start_ns + (query->to_ns ? MIN (query->to_ns, span_ns) : span_ns);
+
+  if (query->threads)
+    self->is_thread_chosen = g_new0 (guint8, profile->n_threads + 1);
+  for (GStrv selector = query->threads; selector && *selector; selector++)
+    if (!profile->sample_thread || !hl_select_threads (profile, *selector, self->is_thread_chosen))
+      {
+        g_set_error (error, HL_ERROR, HL_ERROR_NOT_FOUND, _ ("The profile has no thread “%s”"),
+                     *selector);
+        return FALSE;
+      }
+  return TRUE;
+}
+
 static void
 sum_samples (HlCallGraphPrivate *self)
 {
   const HlProfile *profile = self->public.profile;
-  const gint64 *values = profile->sample_values[self->public.metric];
 
   self->stack_self = g_new0 (gint64, profile->n_stacks);
   for (HlId i = 0; i < profile->n_samples; i++)
-    self->stack_self[profile->sample_stack[i]] += values[i];
+    self->stack_self[profile->sample_stack[i]] +=
+        hl_call_graph_weigh_sample (&self->public, self->public.metric, i);
 }
 
 static void
@@ -89,12 +117,18 @@ hl_call_graph_new (HlProfile *profile,
   self = g_atomic_rc_box_new0 (HlCallGraphPrivate);
   self->public = (HlCallGraph){
     .profile = hl_profile_ref (profile),
+    .query = query ? hl_query_copy (query) : hl_query_new (),
     .metric = metric,
     .unit = profile->metrics[metric].unit,
     .costs = costs,
     .origins = hl_origins_new (profile, project_folder),
   };
 
+  if (!set_filters (self, error))
+    {
+      hl_call_graph_unref (&self->public);
+      return NULL;
+    }
   sum_samples (self);
   if (profile->shape == HL_SHAPE_STACKS)
     self->stack_total = hl_sum_subtrees (profile, self->stack_self);
@@ -117,6 +151,8 @@ clear_graph (gpointer data)
   HlCallGraphPrivate *self = data;
 
   g_clear_pointer (&self->arcs, hl_arc_graph_free);
+  hl_query_free ((HlQuery *) self->public.query);
+  g_free (self->is_thread_chosen);
   g_free (self->stack_total);
   g_free (self->stack_self);
   g_free ((gpointer) self->public.origins);

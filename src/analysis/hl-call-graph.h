@@ -24,6 +24,7 @@ typedef struct
 typedef struct
 {
   HlProfile *profile;
+  const HlQuery *query;
   guint metric;
   HlUnit unit;
   gint64 total; /* the sum of self costs */

@@ -1,4 +1,4 @@
-/* Between the call tree and its two sources of children. */
+/* Between the call tree and its three sources of children. */
 
 #pragma once
 
@@ -21,6 +21,9 @@ typedef struct
   /* The stacks that an unexpanded node of an exact tree stands for. */
   guint n_items;
   HlStackItem *items;
+  /* In order of time, the positions of its samples instead. */
+  guint first_sample;
+  guint end_sample;
 } HlTreeNode;
 
 struct _HlCallTree
@@ -33,6 +36,13 @@ struct _HlCallTree
 
   HlId *marks;          /* scratch, one for each function */
   gint64 *stack_widths; /* replaces the graph's stack totals if some costs are negative */
+
+  /* For the order of time. */
+  guint n_ordered;
+  HlId *ordered;         /* the samples that have a width, by thread and time */
+  gint64 *ordered_start; /* the sum of those before each, and of all */
+  guint32 *stack_depths;
+  GHashTable *thread_names; /* by the position of a thread's first sample */
 };
 
 static inline HlTreeNode *
@@ -45,5 +55,10 @@ hl_call_tree_at (const HlCallTree *self, HlId node)
  * total and items. Their totals sum to no more than the node's own. */
 void hl_call_tree_split_stacks (HlCallTree *self, HlId id, GArray *children);
 void hl_call_tree_split_arcs (HlCallTree *self, HlId id, GArray *children);
+
+/* Returns the root's total. */
+gint64 hl_call_tree_order_samples (HlCallTree *self);
+/* Its children come in order, and with their starts. */
+void hl_call_tree_split_time (HlCallTree *self, HlId node, GArray *children);
 
 G_END_DECLS

@@ -22,11 +22,14 @@ expand (HlCallTree *self, HlId id)
   HlTreeNode *node = hl_call_tree_at (self, id);
   gint64 start = node->public.start;
 
-  if (hl_call_tree_is_estimated (self))
-    hl_call_tree_split_arcs (self, id, children);
+  if (self->direction == HL_TREE_TIME_ORDER)
+    hl_call_tree_split_time (self, id, children);
   else
-    hl_call_tree_split_stacks (self, id, children);
-  g_array_sort (children, compare_children);
+    {
+      (hl_call_tree_is_estimated (self) ? hl_call_tree_split_arcs
+                                        : hl_call_tree_split_stacks) (self, id, children);
+      g_array_sort (children, compare_children);
+    }
 
   for (guint i = 0; i < children->len; i++)
     {
@@ -34,7 +37,8 @@ expand (HlCallTree *self, HlId id)
 
       child->public.parent = id;
       child->public.depth = node->public.depth + 1;
-      child->public.start = start;
+      if (self->direction != HL_TREE_TIME_ORDER)
+        child->public.start = start;
       child->first_child = HL_NONE;
       start += child->public.total;
       self->max_depth = MAX (self->max_depth, child->public.depth);
@@ -75,7 +79,9 @@ hl_call_tree_new (HlCallGraph *graph, HlTreeDirection direction)
   self->direction = direction;
   self->nodes = g_array_new (FALSE, FALSE, sizeof (HlTreeNode));
   self->marks = g_new0 (HlId, graph->profile->n_functions);
-  if (hl_call_graph_get_private (graph)->has_negative_costs)
+  if (direction == HL_TREE_TIME_ORDER)
+    root.public.total = hl_call_tree_order_samples (self);
+  else if (hl_call_graph_get_private (graph)->has_negative_costs)
     root.public.total = leave_out_negative_costs (self);
   g_array_append_val (self->nodes, root);
 
@@ -91,6 +97,10 @@ hl_call_tree_free (HlCallTree *self)
   for (HlId id = 0; id < self->nodes->len; id++)
     g_free (hl_call_tree_at (self, id)->items);
   g_array_unref (self->nodes);
+  g_clear_pointer (&self->thread_names, g_hash_table_unref);
+  g_free (self->ordered);
+  g_free (self->ordered_start);
+  g_free (self->stack_depths);
   g_free (self->marks);
   g_free (self->stack_widths);
   hl_call_graph_unref (self->graph);
@@ -147,8 +157,9 @@ hl_call_tree_get_self (HlCallTree *self, HlId node)
 {
   HlId first;
   guint n = hl_call_tree_get_children (self, node, &first);
-  const HlCallNode *whole = hl_call_tree_get_node (self, node);
-  const HlCallNode *last = n > 0 ? hl_call_tree_get_node (self, first + n - 1) : NULL;
+  gint64 rest = hl_call_tree_get_node (self, node)->total;
 
-  return last ? whole->start + whole->total - (last->start + last->total) : whole->total;
+  for (HlId child = first; child < first + n; child++)
+    rest -= hl_call_tree_get_node (self, child)->total;
+  return rest;
 }

@@ -19,12 +19,15 @@ typedef enum
 {
   HL_TREE_TOP_DOWN, /* a node's children are its callees */
   HL_TREE_INVERTED, /* the root's children are self costs, and a node's children are its callers */
+  /* Top-down, for stacks only. The root's children are threads, and the same call made at two
+   * times is two nodes. Children are in order of time, with gaps where their parent ran. */
+  HL_TREE_TIME_ORDER,
 } HlTreeDirection;
 
 typedef struct
 {
-  /* HL_NONE for the root, and for the node of an estimated tree that gathers the calls back to
-   * functions already on its path: "recursion". */
+  /* HL_NONE for the root, for a thread, and for the node of an estimated tree that gathers the
+   * calls back to functions already on its path: "recursion". */
   HlId function;
   HlId parent; /* HL_NONE for the root */
   guint32 depth;
@@ -52,6 +55,11 @@ const HlCallNode *hl_call_tree_get_node (const HlCallTree *self, HlId node);
 guint hl_call_tree_get_children (HlCallTree *self, HlId node, HlId *first);
 /* What its children leave of its total. */
 gint64 hl_call_tree_get_self (HlCallTree *self, HlId node);
+
+/* In order of time: the name of a thread's node, or else NULL; and when a node begins, counted
+ * from the profile's start, or else HL_UNKNOWN. */
+const char *hl_call_tree_get_thread_name (const HlCallTree *self, HlId node);
+gint64 hl_call_tree_get_time (const HlCallTree *self, HlId node);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlCallTree, hl_call_tree_free)
 

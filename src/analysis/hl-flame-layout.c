@@ -10,8 +10,8 @@ static void
 add_cell (GArray *cells,
           const HlFlameViewport *viewport,
           HlFlameCell cell,
-          gint64 start,
-          gint64 end)
+          double start,
+          double end)
 {
   double scale = viewport->width / viewport->span;
   double left = MAX ((start - viewport->start) * scale, 0);
@@ -23,12 +23,30 @@ add_cell (GArray *cells,
     g_array_append_val (cells, cell);
 }
 
+/* The first of the siblings from `first` up to `end` that reaches past `position`. */
+static HlId
+find_sibling (const HlCallTree *tree, HlId first, HlId end, double position)
+{
+  while (first < end)
+    {
+      HlId middle = first + (end - first) / 2;
+      const HlCallNode *node = hl_call_tree_get_node (tree, middle);
+
+      if (node->start + node->total > position)
+        end = middle;
+      else
+        first = middle + 1;
+    }
+  return first;
+}
+
 GArray *
 hl_flame_lay_out (HlCallTree *tree, const HlFlameViewport *viewport)
 {
   GArray *cells = g_array_new (FALSE, FALSE, sizeof (HlFlameCell));
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (HlId));
   double least_total = LEAST_CELL_PX * viewport->span / viewport->width;
+  gboolean is_in_time = hl_call_tree_get_direction (tree) == HL_TREE_TIME_ORDER;
   HlId id = HL_CALL_TREE_ROOT;
 
   if (viewport->span > 0 && viewport->width > 0)
@@ -42,27 +60,30 @@ hl_flame_lay_out (HlCallTree *tree, const HlFlameViewport *viewport)
       g_array_set_size (pending, pending->len - 1);
       node = *hl_call_tree_get_node (tree, id);
       add_cell (cells, viewport, (HlFlameCell){ id, node.depth }, node.start,
-                node.start + node.total);
+                node.start + MAX (node.total, least_total));
       if (node.depth >= viewport->last_depth)
         continue;
 
       end = hl_call_tree_get_children (tree, id, &first);
       end += first;
-      for (id = first; id < end; id++)
+      for (id = find_sibling (tree, first, end, viewport->start); id < end; id++)
         {
           const HlCallNode *child = hl_call_tree_get_node (tree, id);
           const HlCallNode *last = hl_call_tree_get_node (tree, end - 1);
 
           if (child->start >= viewport->start + viewport->span)
             break;
-          if (child->total < least_total)
+          if (child->total < least_total && !is_in_time)
             {
               add_cell (cells, viewport, (HlFlameCell){ id, child->depth, .is_crowd = TRUE },
                         child->start, last->start + last->total);
               break;
             }
-          if (child->start + child->total > viewport->start)
-            g_array_append_val (pending, id);
+          g_array_append_val (pending, id);
+          /* In order of time, narrow calls are everywhere: the first in each pixel stands for all.
+           */
+          if (child->total < least_total)
+            id = find_sibling (tree, id + 1, end, child->start + least_total) - 1;
         }
     }
   return cells;
@@ -75,6 +96,8 @@ hl_flame_get_name (const HlCallTree *tree, HlId node)
 
   if (function != HL_NONE)
     return hl_call_tree_get_graph (tree)->profile->functions[function].name;
+  if (hl_call_tree_get_thread_name (tree, node))
+    return hl_call_tree_get_thread_name (tree, node);
   /* Translators: the cell at the root of a flame graph, and one for calls back up the stack */
   return node == HL_CALL_TREE_ROOT ? _ ("all") : _ ("(recursion)");
 }
@@ -109,9 +132,13 @@ hl_flame_describe (HlCallTree *tree, HlId node)
   const HlProfile *profile = hl_call_tree_get_graph (tree)->profile;
   GString *text = g_string_new (hl_flame_get_name (tree, node));
   HlCallNode found = *hl_call_tree_get_node (tree, node);
+  g_autofree char *time =
+      hl_present_cost (hl_call_tree_get_time (tree, node), HL_UNIT_NANOSECONDS, FALSE);
   const HlFunction *function;
 
   append_cost (text, _ ("Total"), found.total, tree, node);
+  if (*time)
+    g_string_append_printf (g_string_append_c (text, '\n'), _ ("Begins at %s"), time);
   if (found.function == HL_NONE)
     return g_string_free (text, FALSE);
 

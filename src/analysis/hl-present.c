@@ -28,7 +28,7 @@ hl_present_mean (double cost, HlUnit unit, gboolean is_estimated)
     return g_strconcat (mark (is_estimated), "0 s", NULL);
 
   /* A count is written out for as long as it is easy to read. */
-  for (gboolean is_scaled = unit != HL_UNIT_COUNT || fabs (cost) >= 1e7;
+  for (gboolean is_scaled = unit != HL_UNIT_COUNT || fabs (cost) >= 1e6;
        is_scaled && fabs (cost) >= 999.5 && suffix[1]; suffix++)
     {
       cost /= unit == HL_UNIT_BYTES ? 1024 : 1000;

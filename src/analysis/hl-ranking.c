@@ -74,11 +74,13 @@ compare_rows (const void *left, const void *right, void *user_data)
   return result;
 }
 
-GArray *
-hl_rank_functions (const HlCallGraph *graph,
-                   HlRankKey key,
-                   gboolean is_ascending,
-                   const guint8 *is_wanted)
+/* `values`, unless it is NULL, takes the place of the key. */
+static GArray *
+rank (const HlCallGraph *graph,
+      HlRankKey key,
+      const double *values,
+      gboolean is_ascending,
+      const guint8 *is_wanted)
 {
   Order order = { graph, key == HL_RANK_BY_NAME || key == HL_RANK_BY_MODULE,
                   is_ascending ? 1 : -1 };
@@ -90,6 +92,8 @@ hl_rank_functions (const HlCallGraph *graph,
       {
         Row row = make_row (graph, f, key);
 
+        if (values)
+          row.number = values[f];
         g_array_append_val (rows, row);
       }
   g_array_sort_with_data (rows, compare_rows, &order);
@@ -98,6 +102,24 @@ hl_rank_functions (const HlCallGraph *graph,
   for (guint i = 0; i < rows->len; i++)
     g_array_append_val (ranking, g_array_index (rows, Row, i).function);
   return ranking;
+}
+
+GArray *
+hl_rank_functions (const HlCallGraph *graph,
+                   HlRankKey key,
+                   gboolean is_ascending,
+                   const guint8 *is_wanted)
+{
+  return rank (graph, key, NULL, is_ascending, is_wanted);
+}
+
+GArray *
+hl_rank_by_values (const HlCallGraph *graph,
+                   const double *values,
+                   gboolean is_ascending,
+                   const guint8 *is_wanted)
+{
+  return rank (graph, HL_RANK_BY_SELF, values, is_ascending, is_wanted);
 }
 
 GArray *
@@ -120,32 +142,4 @@ hl_find_functions (const HlCallGraph *graph, const char *name)
       is_wanted[f] = g_str_equal (short_name, name);
     }
   return hl_rank_functions (graph, HL_RANK_BY_TOTAL, FALSE, is_wanted);
-}
-
-HlId
-hl_find_counterpart (const HlCallGraph *to, const HlProfile *from, HlId function)
-{
-  const HlFunction *old = &from->functions[function];
-  HlId best = HL_NONE;
-  int best_score = -1;
-
-  if (to->profile == from)
-    return function;
-
-  for (HlId f = 0; f < to->profile->n_functions; f++)
-    if (g_str_equal (to->profile->functions[f].name, old->name))
-      {
-        const char *file = hl_profile_get_file (to->profile, to->profile->functions[f].file);
-        int score = 2 * (g_strcmp0 (file, hl_profile_get_file (from, old->file)) == 0)
-                    + (g_strcmp0 (hl_profile_get_module_name (to->profile, f),
-                                  hl_profile_get_module_name (from, function))
-                       == 0);
-
-        if (score > best_score)
-          {
-            best = f;
-            best_score = score;
-          }
-      }
-  return best;
 }

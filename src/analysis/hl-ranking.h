@@ -24,12 +24,14 @@ GArray *hl_rank_functions (const HlCallGraph *graph,
                            gboolean is_ascending,
                            const guint8 *is_wanted);
 
+/* The same by a figure for each function, which is NAN where blank. */
+GArray *hl_rank_by_values (const HlCallGraph *graph,
+                           const double *values,
+                           gboolean is_ascending,
+                           const guint8 *is_wanted);
+
 /* Returns HlId, costliest first: the listed functions with this name or symbol or, if there are
  * none, with this name once parameters and template arguments are left out. */
 GArray *hl_find_functions (const HlCallGraph *graph, const char *name);
-
-/* The function of `to` that best stands for one of another profile, as after a reload; or HL_NONE.
- */
-HlId hl_find_counterpart (const HlCallGraph *to, const HlProfile *from, HlId function);
 
 G_END_DECLS

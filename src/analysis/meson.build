@@ -3,8 +3,12 @@ core_sources += files(
   'hl-call-graph.c',
   'hl-call-tree-arcs.c',
   'hl-call-tree-stacks.c',
+  'hl-call-tree-time.c',
   'hl-call-tree.c',
+  'hl-counterparts.c',
+  'hl-counters.c',
   'hl-flame-layout.c',
+  'hl-formula.c',
   'hl-lines.c',
   'hl-matches.c',
   'hl-origin.c',
@@ -12,4 +16,5 @@ core_sources += files(
   'hl-present.c',
   'hl-query.c',
   'hl-ranking.c',
+  'hl-timeline.c',
 )

@@ -35,16 +35,18 @@ start_opening (GVariantDict *options, const char *folder)
   GPtrArray *openers = g_ptr_array_new_with_free_func (g_object_unref);
   g_autofree const char **names = get_operands (options);
   g_autofree char *executable = NULL;
+  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_object_unref);
   const char *name;
+  guint n_each;
 
   if (g_variant_dict_lookup (options, "exe", "^&ay", &name))
     executable = g_canonicalize_filename (name, folder);
   for (guint i = 0; names && names[i] && !g_variant_dict_contains (options, "run"); i++)
-    {
-      g_autoptr (GFile) file = g_file_new_for_commandline_arg_and_cwd (names[i], folder);
-
-      g_ptr_array_add (openers, hl_opener_new_for_file (file, executable));
-    }
+    g_ptr_array_add (files, g_file_new_for_commandline_arg_and_cwd (names[i], folder));
+  n_each = g_variant_dict_contains (options, "merge") ? files->len : 1;
+  for (guint i = 0; i < files->len; i += n_each)
+    g_ptr_array_add (openers,
+                     hl_opener_new_for_files ((GFile **) files->pdata + i, n_each, executable));
   return openers;
 }
 
@@ -206,6 +208,7 @@ hl_application_init (HlApplication *self)
   const GOptionEntry entries[] = {
     { "exe", 0, 0, G_OPTION_ARG_FILENAME, NULL, _ ("The program that wrote a gmon.out"),
       _ ("PROGRAM") },
+    { "merge", 0, 0, G_OPTION_ARG_NONE, NULL, _ ("Open the files together, summed") },
     { "run", 0, 0, G_OPTION_ARG_NONE, NULL, _ ("Profile the command that follows “--”") },
     { "example", 0, 0, G_OPTION_ARG_NONE, NULL, _ ("Profile a small example program") },
     { "version", 0, 0, G_OPTION_ARG_NONE, NULL, _ ("Print the version") },

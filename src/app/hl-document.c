@@ -1,7 +1,7 @@
 #include "app/hl-document.h"
 
+#include "analysis/hl-counterparts.h"
 #include "analysis/hl-lines.h"
-#include "analysis/hl-ranking.h"
 #include "app/hl-job.h"
 #include "app/hl-trail.h"
 
@@ -172,9 +172,11 @@ analyse (gpointer input, GCancellable *cancellable, GError **error)
     return NULL;
 
   if (selection->function != HL_NONE && analysis->selected_in != graph->profile)
-    *selection =
-        (HlSelection){ hl_find_counterpart (graph, analysis->selected_in, selection->function),
-                       HL_NONE, 0, HL_NONE };
+    {
+      g_autofree HlId *matches = hl_match_functions (analysis->selected_in, graph->profile);
+
+      *selection = (HlSelection){ matches[selection->function], HL_NONE, 0, HL_NONE };
+    }
   if (selection->function == HL_NONE || !graph->costs[selection->function].is_listed)
     *selection = select_hot_line (graph);
   return graph;
@@ -189,6 +191,9 @@ take_graph (gpointer owner, gpointer input, gpointer result, const GError *error
   if (error != NULL)
     {
       hl_document_tell (self, "%s", error->message);
+      /* Back to the query that worked, or for a new profile to the plainest. */
+      if (self->graph != NULL)
+        hl_document_set_query (self, self->is_profile_new ? &(HlQuery){ 0 } : self->graph->query);
       return;
     }
 
@@ -375,10 +380,13 @@ hl_document_get_query (HlDocument *self)
 void
 hl_document_set_query (HlDocument *self, const HlQuery *query)
 {
+  /* The new query may borrow from the old. */
+  g_autoptr (HlQuery) old = NULL;
+
   if (hl_query_equal (self->query, query))
     return;
 
-  hl_query_free (self->query);
+  old = self->query;
   self->query = hl_query_copy (query);
   if (self->profile != NULL)
     update_graph (self, NULL);

@@ -38,6 +38,9 @@ summarise (const HlCallGraph *graph)
     g_string_append_printf (g_string_append (text, " · "),
                             ngettext ("%u thread", "%u threads", profile->n_threads),
                             profile->n_threads);
+  if (profile->n_parts > 1)
+    g_string_append_printf (g_string_append (text, " · "),
+                            ngettext ("%u file", "%u files", profile->n_parts), profile->n_parts);
   g_string_append_printf (text, " · %s", profile->format);
   if (hl_profile_is_partial (profile))
     g_string_append_printf (text, " · %s", _ ("partial"));
@@ -93,11 +96,10 @@ static void
 on_metric_chosen (HlHeader *self, GVariant *name)
 {
   g_autoptr (HlDocument) document = g_signal_group_dup_target (self->document);
-  g_autoptr (HlQuery) query = hl_query_copy (hl_document_get_query (document));
+  HlQuery query = *hl_document_get_query (document);
 
-  g_free (query->metric);
-  query->metric = g_variant_dup_string (name, NULL);
-  hl_document_set_query (document, query);
+  query.metric = (char *) g_variant_get_string (name, NULL);
+  hl_document_set_query (document, &query);
 }
 
 static void

@@ -9,9 +9,11 @@
 
 typedef struct
 {
-  GFile *file; /* or else */
+  GPtrArray *files; /* GFile; empty for text */
   GBytes *text;
   char *executable;
+  GStrv binaries;
+  gboolean uses_debuginfod;
   HlProgress progress;
 } Load;
 
@@ -36,7 +38,8 @@ load_clear (gpointer data)
 {
   Load *load = data;
 
-  g_clear_object (&load->file);
+  g_ptr_array_unref (load->files);
+  g_strfreev (load->binaries);
   g_clear_pointer (&load->text, g_bytes_unref);
   g_free (load->executable);
 }
@@ -51,11 +54,13 @@ static gpointer
 read_profile (gpointer input, GCancellable *cancellable, GError **error)
 {
   Load *load = input;
-  HlLoadOptions options = { load->executable };
+  HlLoadOptions options = { load->executable, (const char *const *) load->binaries,
+                            load->uses_debuginfod };
   g_autoptr (GInputStream) stream = NULL;
 
-  if (load->file)
-    return hl_load_file (load->file, &options, &load->progress, cancellable, error);
+  if (!load->text)
+    return hl_load_files ((GFile **) load->files->pdata, load->files->len, &options,
+                          &load->progress, cancellable, error);
   stream = g_memory_input_stream_new_from_bytes (load->text);
   return hl_load_stream (stream, _ ("Pasted text"), &options, cancellable, error);
 }
@@ -91,23 +96,26 @@ take_profile (gpointer owner, gpointer input, gpointer result, const GError *err
 {
   HlOpener *self = owner;
 
-  if (self->load->file && !self->monitor
-      && (self->monitor = g_file_monitor_file (self->load->file, G_FILE_MONITOR_NONE, NULL, NULL)))
+  if (hl_opener_get_file (self) && !self->monitor
+      && (self->monitor =
+              g_file_monitor_file (hl_opener_get_file (self), G_FILE_MONITOR_NONE, NULL, NULL)))
     g_signal_connect_object (self->monitor, "changed", G_CALLBACK (on_file_changed), self,
                              G_CONNECT_SWAPPED);
   set_outcome (self, result, error);
 }
 
 static void
-start (HlOpener *self, GFile *file, GBytes *text, const char *executable)
+start (HlOpener *self, Load like)
 {
   static const HlJobKind kind = { read_profile, take_profile, load_unref,
                                   (GDestroyNotify) hl_profile_unref };
   Load *load = g_atomic_rc_box_new0 (Load);
 
-  load->file = file ? g_object_ref (file) : NULL;
-  load->text = text ? g_bytes_ref (text) : NULL;
-  load->executable = g_strdup (executable);
+  load->files = g_ptr_array_ref (like.files);
+  load->text = like.text ? g_bytes_ref (like.text) : NULL;
+  load->executable = g_strdup (like.executable);
+  load->binaries = g_strdupv (like.binaries);
+  load->uses_debuginfod = like.uses_debuginfod;
   g_clear_pointer (&self->load, load_unref);
   self->load = load;
   hl_job_start (&self->job, self, &kind, g_atomic_rc_box_acquire (load));
@@ -143,11 +151,14 @@ hl_opener_init (HlOpener *self)
 }
 
 HlOpener *
-hl_opener_new_for_file (GFile *file, const char *executable)
+hl_opener_new_for_files (GFile *const *files, guint n_files, const char *executable)
 {
   HlOpener *self = g_object_new (HL_TYPE_OPENER, NULL);
+  g_autoptr (GPtrArray) list = g_ptr_array_new_with_free_func (g_object_unref);
 
-  start (self, file, NULL, executable);
+  for (guint i = 0; i < n_files; i++)
+    g_ptr_array_add (list, g_object_ref (files[i]));
+  start (self, (Load){ list, .executable = (char *) executable });
   return self;
 }
 
@@ -156,15 +167,16 @@ hl_opener_new_for_text (const char *text)
 {
   HlOpener *self = g_object_new (HL_TYPE_OPENER, NULL);
   g_autoptr (GBytes) bytes = g_bytes_new (text, strlen (text));
+  g_autoptr (GPtrArray) none = g_ptr_array_new ();
 
-  start (self, NULL, bytes, NULL);
+  start (self, (Load){ none, bytes });
   return self;
 }
 
 void
 hl_opener_reload (HlOpener *self)
 {
-  hl_opener_set_executable (self, self->load->executable);
+  start (self, *self->load);
 }
 
 void
@@ -182,21 +194,57 @@ hl_opener_cancel (HlOpener *self)
 void
 hl_opener_set_executable (HlOpener *self, const char *executable)
 {
-  start (self, self->load->file, self->load->text, executable);
+  Load load = *self->load;
+
+  load.executable = (char *) executable;
+  start (self, load);
+}
+
+void
+hl_opener_add_binaries (HlOpener *self, const char *path)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) binaries = NULL;
+  Load load = *self->load;
+
+  g_strv_builder_add (builder, path);
+  if (load.binaries)
+    g_strv_builder_addv (builder, (const char **) load.binaries);
+  load.binaries = binaries = g_strv_builder_end (builder);
+  start (self, load);
+}
+
+void
+hl_opener_use_debuginfod (HlOpener *self)
+{
+  Load load = *self->load;
+
+  load.uses_debuginfod = TRUE;
+  start (self, load);
 }
 
 GFile *
 hl_opener_get_file (HlOpener *self)
 {
-  return self->load->file;
+  return self->load->text ? NULL : self->load->files->pdata[0];
+}
+
+guint
+hl_opener_get_n_files (HlOpener *self)
+{
+  return self->load->files->len;
 }
 
 char *
 hl_opener_dup_title (HlOpener *self)
 {
-  g_autofree char *name = self->load->file ? g_file_get_basename (self->load->file) : NULL;
+  g_autofree char *base = self->load->text ? NULL : g_file_get_basename (hl_opener_get_file (self));
+  g_autofree char *name = base ? g_filename_display_name (base) : g_strdup (_ ("Pasted text"));
+  guint n_more = MAX (self->load->files->len, 1) - 1;
 
-  return name ? g_filename_display_name (name) : g_strdup (_ ("Pasted text"));
+  if (n_more == 0)
+    return g_steal_pointer (&name);
+  return g_strdup_printf (ngettext ("%s and %u more", "%s and %u more", n_more), name, n_more);
 }
 
 gboolean

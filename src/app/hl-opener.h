@@ -13,17 +13,20 @@ G_BEGIN_DECLS
 #define HL_TYPE_OPENER (hl_opener_get_type ())
 G_DECLARE_FINAL_TYPE (HlOpener, hl_opener, HL, OPENER, GObject)
 
-/* These start loading. `executable` may be NULL. */
-HlOpener *hl_opener_new_for_file (GFile *file, const char *executable);
+/* These start loading. Several files are summed. `executable` may be NULL. */
+HlOpener *hl_opener_new_for_files (GFile *const *files, guint n_files, const char *executable);
 HlOpener *hl_opener_new_for_text (const char *text);
 
 void hl_opener_reload (HlOpener *self);
 void hl_opener_cancel (HlOpener *self);
-/* Also reloads. */
+/* These also reload. */
+void hl_opener_add_binaries (HlOpener *self, const char *path);
+void hl_opener_use_debuginfod (HlOpener *self);
 void hl_opener_set_executable (HlOpener *self, const char *executable);
 
-/* NULL for text. */
+/* The first file, or NULL for text. */
 GFile *hl_opener_get_file (HlOpener *self);
+guint hl_opener_get_n_files (HlOpener *self);
 char *hl_opener_dup_title (HlOpener *self);
 gboolean hl_opener_is_loading (HlOpener *self);
 double hl_opener_get_progress (HlOpener *self);

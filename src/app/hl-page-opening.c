@@ -13,7 +13,7 @@
 static char *
 dup_folder (HlPage *self)
 {
-  GFile *file = hl_page_get_file (self);
+  GFile *file = hl_opener_get_file (self->opener);
 
   return file && g_file_peek_path (file) ? g_path_get_dirname (g_file_peek_path (file)) : NULL;
 }
@@ -43,7 +43,7 @@ show_error (HlPage *self, const GError *error)
     hl_page_show_status (self, "dialog-warning-symbolic", _ ("Cannot Open the Profile"),
                          error->message);
   gtk_widget_set_visible (self->choose_executable, wants_program);
-  gtk_widget_set_visible (self->try_again, !wants_program && hl_page_get_file (self));
+  gtk_widget_set_visible (self->try_again, !wants_program && hl_opener_get_file (self->opener));
 }
 
 static void
@@ -95,6 +95,49 @@ reload (GSimpleAction *action, GVariant *parameter, gpointer data)
   hl_opener_reload (HL_PAGE (data)->opener);
 }
 
+static void
+on_binaries_chosen (gpointer widget, GListModel *files)
+{
+  g_autofree char *path = hl_dup_chosen_path (files);
+
+  if (path && HL_PAGE (widget)->opener)
+    hl_opener_add_binaries (HL_PAGE (widget)->opener, path);
+}
+
+static void
+locate_binary (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  hl_ask_for_files (data,
+                    &(HlFileQuestion){ _ ("Choose the Program or Library That Was Profiled") },
+                    on_binaries_chosen);
+}
+
+static void
+locate_sysroot (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  hl_ask_for_files (data,
+                    &(HlFileQuestion){ _ ("Choose a Folder of Binaries, or a Sysroot"),
+                                       GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER },
+                    on_binaries_chosen);
+}
+
+static void
+download_symbols (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  if (g_getenv ("DEBUGINFOD_URLS"))
+    hl_opener_use_debuginfod (HL_PAGE (data)->opener);
+  else
+    hl_document_tell (HL_PAGE (data)->document,
+                      _ ("Name a debuginfod server in DEBUGINFOD_URLS first"));
+}
+
+static const GActionEntry entries[] = {
+  { "reload", reload },
+  { "locate-binary", locate_binary },
+  { "locate-sysroot", locate_sysroot },
+  { "download-symbols", download_symbols },
+};
+
 void
 hl_page_class_init_opening (GtkWidgetClass *klass)
 {
@@ -105,8 +148,6 @@ hl_page_class_init_opening (GtkWidgetClass *klass)
 void
 hl_page_init_opening (HlPage *self)
 {
-  static const GActionEntry entries[] = { { "reload", reload } };
-
   g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
                                    self);
 }
@@ -121,7 +162,8 @@ hl_page_set_opener (HlPage *self, HlOpener *opener)
   if (self->opener)
     g_signal_handlers_disconnect_by_data (self->opener, self);
   g_set_object (&self->opener, opener);
-  hl_page_enable_action (self, "reload", opener != NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (entries); i++)
+    hl_page_enable_action (self, entries[i].name, opener != NULL);
   if (!opener)
     return;
   hl_document_set_title (self->document, title);

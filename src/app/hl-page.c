@@ -186,5 +186,7 @@ hl_page_get_source_view (HlPage *self)
 GFile *
 hl_page_get_file (HlPage *self)
 {
-  return self->opener ? hl_opener_get_file (self->opener) : NULL;
+  return self->opener && hl_opener_get_n_files (self->opener) == 1
+             ? hl_opener_get_file (self->opener)
+             : NULL;
 }

@@ -22,7 +22,7 @@ HlDocument *hl_page_get_document (HlPage *self);
 HlSession *hl_page_get_session (HlPage *self);
 GActionGroup *hl_page_get_actions (HlPage *self);
 HlSourceView *hl_page_get_source_view (HlPage *self);
-/* NULL unless it shows a file. */
+/* NULL unless it shows just one file. */
 GFile *hl_page_get_file (HlPage *self);
 
 G_END_DECLS

@@ -36,7 +36,7 @@ add_file (HlWindow *self, GFile *file)
       add_program (self, path);
       return;
     }
-  opener = hl_opener_new_for_file (file, NULL);
+  opener = hl_opener_new_for_files (&file, 1, NULL);
   hl_window_add_opener (self, opener);
 }
 
@@ -56,6 +56,26 @@ open_files (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   hl_ask_for_files (data, &(HlFileQuestion){ _ ("Open Profiles"), .takes_several = TRUE },
                     on_files_chosen);
+}
+
+static void
+on_parts_chosen (gpointer widget, GListModel *list)
+{
+  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (HlOpener) opener = NULL;
+
+  for (guint i = 0; i < g_list_model_get_n_items (list); i++)
+    g_ptr_array_add (files, g_list_model_get_item (list, i));
+  opener = hl_opener_new_for_files ((GFile **) files->pdata, files->len, NULL);
+  hl_window_add_opener (widget, opener);
+}
+
+static void
+open_together (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  hl_ask_for_files (data,
+                    &(HlFileQuestion){ _ ("Open Several Profiles as One"), .takes_several = TRUE },
+                    on_parts_chosen);
 }
 
 static void
@@ -160,7 +180,7 @@ hl_window_init_actions (HlWindow *self)
     { "open", open_files },     { "open-path", open_path, "ay" },
     { "new-run", new_run },     { "open-program", open_program, "ay" },
     { "example", run_example }, { "paste", paste },
-    { "close-tab", close_tab },
+    { "close-tab", close_tab }, { "open-together", open_together },
   };
   GtkDropTarget *drops = gtk_drop_target_new (G_TYPE_INVALID, GDK_ACTION_COPY);
 

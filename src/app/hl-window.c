@@ -124,7 +124,7 @@ add_page (HlWindow *self, HlPage *page)
 void
 hl_window_add_opener (HlWindow *self, HlOpener *opener)
 {
-  GFile *file = hl_opener_get_file (opener);
+  GFile *file = hl_opener_get_n_files (opener) == 1 ? hl_opener_get_file (opener) : NULL;
 
   for (int i = 0; file && i < adw_tab_view_get_n_pages (self->tabs); i++)
     {

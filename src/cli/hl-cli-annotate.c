@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-lines.h"
+#include "analysis/hl-counters.h"
 #include "symbols/hl-source-finder.h"
 
 /* In text, lines without cost are shown this far around those with some. */
@@ -43,7 +43,11 @@ load_text (Text *text, const HlReading *reading, HlId file)
 
 /* `cost` is NULL for a line of context. */
 static void
-write_line (const HlReading *reading, const Text *text, guint32 number, const HlLine *cost)
+write_line (const HlReading *reading,
+            const HlLines *lines,
+            const Text *text,
+            guint32 number,
+            const HlLine *cost)
 {
   const HlCell cells[] = {
     { .number = cost ? cost->self : HL_UNKNOWN },
@@ -54,13 +58,14 @@ write_line (const HlReading *reading, const Text *text, guint32 number, const Hl
     { .number = cost && cost->is_estimated },
   };
 
-  hl_table_writer_add_row (reading->writer, cells);
+  hl_table_writer_add_counted_row (reading->writer, cells,
+                                   cost ? (HlId) (cost - lines->lines) : HL_NONE);
 }
 
 static void
 write_file (const HlReading *reading, const HlLines *lines, const Text *text)
 {
-  guint context = reading->format == HL_OUTPUT_TEXT ? CONTEXT_LINES : 0;
+  guint context = reading->options.format == HL_OUTPUT_TEXT ? CONTEXT_LINES : 0;
   guint64 next = 1;
 
   for (const HlLine *line = lines->lines; line < lines->lines + lines->n_lines; line++)
@@ -71,11 +76,11 @@ write_file (const HlReading *reading, const HlLines *lines, const Text *text)
         continue;
       for (next = MAX (next + context, line->line) - context;
            next < line->line && next <= text->n_lines; next++)
-        write_line (reading, text, next, NULL);
-      write_line (reading, text, line->line, line);
+        write_line (reading, lines, text, next, NULL);
+      write_line (reading, lines, text, line->line, line);
       for (next = (guint64) line->line + 1; next <= end && !hl_lines_find (lines, text->file, next);
            next++)
-        write_line (reading, text, next, NULL);
+        write_line (reading, lines, text, next, NULL);
     }
 }
 
@@ -92,7 +97,7 @@ write_lines (const HlReading *reading, const HlLines *lines, HlId home, gboolean
     { "estimated", NULL, HL_CELL_BOOLEAN },
   };
   const char *key = wanted ? "lines" : "inlined";
-  gboolean is_split = reading->format == HL_OUTPUT_TEXT;
+  gboolean is_split = reading->options.format == HL_OUTPUT_TEXT;
   Text text = { HL_NONE };
 
   if (!is_split)
@@ -141,6 +146,7 @@ hl_cli_annotate (char **arguments)
   hl_table_writer_add_fact (reading.writer, "file", HL_CELL_TEXT,
                             (HlCell){ hl_profile_get_file (reading.graph->profile, home) });
   hl_table_writer_say (reading.writer, "%s", function->name);
+  hl_table_writer_set_counters (reading.writer, hl_count_lines (reading.graph, lines));
   write_lines (&reading, lines, home, TRUE);
   write_lines (&reading, lines, home, FALSE);
   return HL_EXIT_SUCCESS;

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/hl-counters.h"
 #include "analysis/hl-present.h"
 #include "analysis/hl-ranking.h"
 
@@ -51,7 +52,10 @@ write_functions (const HlReading *reading, const HlId *functions, guint n_functi
     { "estimated", NULL, HL_CELL_BOOLEAN },
   };
   const HlProfile *profile = reading->graph->profile;
+  GPtrArray *counters = hl_count_functions (reading->graph);
 
+  g_ptr_array_extend_and_steal (counters, hl_count_spread (reading->graph));
+  hl_table_writer_set_counters (reading->writer, counters);
   hl_table_writer_begin (reading->writer, "functions", columns, G_N_ELEMENTS (columns), FALSE);
   for (const HlId *f = functions; f < functions + n_functions; f++)
     {
@@ -60,8 +64,8 @@ write_functions (const HlReading *reading, const HlId *functions, guint n_functi
       const HlCell cells[] = {
         { function->name },
         { function->symbol },
-        { reading->format == HL_OUTPUT_TEXT ? hl_profile_get_module_name (profile, *f)
-                                            : hl_profile_get_module_path (profile, *f) },
+        { reading->options.format == HL_OUTPUT_TEXT ? hl_profile_get_module_name (profile, *f)
+                                                    : hl_profile_get_module_path (profile, *f) },
         { hl_profile_get_file (profile, function->file) },
         { .number = function->line ? function->line : HL_UNKNOWN },
         { .number = cost->self },
@@ -70,7 +74,7 @@ write_functions (const HlReading *reading, const HlId *functions, guint n_functi
         { .number = cost->is_estimated },
       };
 
-      hl_table_writer_add_row (reading->writer, cells);
+      hl_table_writer_add_counted_row (reading->writer, cells, *f);
     }
   hl_table_writer_end (reading->writer);
 }
@@ -94,7 +98,7 @@ hl_cli_report (char **arguments)
   if (status != HL_EXIT_SUCCESS)
     return status;
   if (limit == G_MININT)
-    limit = reading.format == HL_OUTPUT_TEXT ? TEXT_LIMIT : 0;
+    limit = reading.options.format == HL_OUTPUT_TEXT ? TEXT_LIMIT : 0;
   if (limit < 0)
     return hl_cli_complain (HL_EXIT_USAGE, _ ("The limit cannot be negative"));
 

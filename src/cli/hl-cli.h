@@ -2,8 +2,7 @@
 
 #pragma once
 
-#include "analysis/hl-call-graph.h"
-#include "cli/hl-table-writer.h"
+#include "cli/hl-cli-options.h"
 
 G_BEGIN_DECLS
 
@@ -17,10 +16,10 @@ typedef enum
 /* A command that reads a profile, from its arguments to the end of its output. */
 typedef struct
 {
+  HlCliOptions options;
   HlCallGraph *graph;
   char *folder;  /* where the profile is */
   HlId function; /* for a command that takes FUNCTION */
-  HlOutputFormat format;
   HlTableWriter *writer;
 } HlReading;
 
@@ -40,6 +39,7 @@ HlExitStatus hl_cli_complain (HlExitStatus status, const char *format, ...) G_GN
 HlExitStatus hl_cli_report (char **arguments);
 HlExitStatus hl_cli_callers (char **arguments);
 HlExitStatus hl_cli_annotate (char **arguments);
+HlExitStatus hl_cli_threads (char **arguments);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlReading, hl_reading_clear)
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analysis/hl-counters.h"
 #include "analysis/hl-present.h"
 
 #define FLUSH_BYTES (64 << 10)
@@ -16,7 +17,8 @@ struct _HlTableWriter
   GString *out;
   gboolean has_members; /* of the JSON object, or a CSV heading */
 
-  const HlColumn *columns;
+  GPtrArray *counters; /* nullable */
+  HlColumn *columns;
   guint n_columns;
   guint n_rows;
   gboolean is_hidden;
@@ -48,6 +50,8 @@ hl_table_writer_free (HlTableWriter *self)
   flush (self);
   g_string_free (self->out, TRUE);
   g_ptr_array_unref (self->texts);
+  hl_table_writer_set_counters (self, NULL);
+  g_free (self->columns);
   g_free (self);
 }
 
@@ -102,12 +106,16 @@ static void
 append_value (HlTableWriter *self, HlCellKind kind, const HlCell *cell)
 {
   gboolean is_json = self->format == HL_OUTPUT_JSON;
-  char digits[24];
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
 
-  if (kind == HL_CELL_TEXT ? !cell->text : cell->number == HL_UNKNOWN)
+  if (kind == HL_CELL_TEXT   ? !cell->text
+      : kind == HL_CELL_REAL ? !isfinite (cell->real)
+                             : cell->number == HL_UNKNOWN)
     g_string_append (self->out, is_json ? "null" : "");
   else if (kind == HL_CELL_BOOLEAN)
     g_string_append (self->out, cell->number ? "true" : "false");
+  else if (kind == HL_CELL_REAL)
+    g_string_append (self->out, g_ascii_formatd (digits, sizeof digits, "%.15g", cell->real));
   else if (kind != HL_CELL_TEXT)
     g_string_append_len (self->out, digits,
                          g_snprintf (digits, sizeof digits, "%" G_GINT64_FORMAT, cell->number));
@@ -143,8 +151,8 @@ add_texts (HlTableWriter *self, const HlColumn *column, const HlCell *cell)
   if (!column->title)
     value = NULL;
   else if (!cell)
-    value = g_strdup (_ (column->title));
-  else if (column->kind == HL_CELL_TEXT)
+    value = hl_defuse_text (_ (column->title));
+  else if (column->kind == HL_CELL_TEXT || column->kind == HL_CELL_REAL)
     value = hl_defuse_text (cell->text ? cell->text : "");
   else if (column->kind == HL_CELL_NUMBER && cell->number != HL_UNKNOWN)
     value = g_strdup_printf ("%" G_GINT64_FORMAT, cell->number);
@@ -161,14 +169,36 @@ add_texts (HlTableWriter *self, const HlColumn *column, const HlCell *cell)
 }
 
 void
+hl_table_writer_set_counters (HlTableWriter *self, GPtrArray *counters)
+{
+  g_clear_pointer (&self->counters, g_ptr_array_unref);
+  self->counters = counters;
+}
+
+static void
+set_columns (HlTableWriter *self, const HlColumn *columns, guint n_columns)
+{
+  self->n_columns = n_columns + (self->counters ? self->counters->len : 0);
+  self->columns = g_renew (HlColumn, self->columns, self->n_columns);
+  memcpy (self->columns, columns, n_columns * sizeof *columns);
+  for (guint i = n_columns; i < self->n_columns; i++)
+    {
+      const HlCounter *counter = self->counters->pdata[i - n_columns];
+
+      self->columns[i] = (HlColumn){ counter->key, counter->title, HL_CELL_REAL };
+    }
+}
+
+void
 hl_table_writer_begin (HlTableWriter *self,
                        const char *key,
                        const HlColumn *columns,
                        guint n_columns,
                        gboolean is_json_only)
 {
-  self->columns = columns;
-  self->n_columns = n_columns;
+  set_columns (self, columns, n_columns);
+  columns = self->columns;
+  n_columns = self->n_columns;
   self->n_rows = 0;
   self->is_hidden = is_json_only && self->format != HL_OUTPUT_JSON;
 
@@ -185,7 +215,10 @@ hl_table_writer_begin (HlTableWriter *self,
   else if (!self->has_members)
     {
       for (guint i = 0; i < n_columns; i++)
-        g_string_append_printf (self->out, "%s%c", columns[i].key, i + 1 < n_columns ? ',' : '\n');
+        {
+          hl_append_text_cell (self->out, columns[i].key, ',');
+          g_string_append_c (self->out, i + 1 < n_columns ? ',' : '\n');
+        }
       self->has_members = TRUE;
     }
 }
@@ -206,9 +239,9 @@ hl_table_writer_add_row (HlTableWriter *self, const HlCell *cells)
         }
       else
         {
-          g_string_append (self->out, i > 0 ? ", \"" : self->n_rows ? ",\n    {\"" : "\n    {\"");
-          g_string_append (self->out, self->columns[i].key);
-          g_string_append (self->out, "\": ");
+          g_string_append (self->out, i > 0 ? ", " : self->n_rows ? ",\n    {" : "\n    {");
+          append_json_string (self->out, self->columns[i].key);
+          g_string_append (self->out, ": ");
           append_value (self, self->columns[i].kind, &cells[i]);
           g_string_append (self->out, is_last ? "}" : "");
         }
@@ -216,6 +249,26 @@ hl_table_writer_add_row (HlTableWriter *self, const HlCell *cells)
   self->n_rows++;
   if (self->out->len > FLUSH_BYTES)
     flush (self);
+}
+
+void
+hl_table_writer_add_counted_row (HlTableWriter *self, const HlCell *cells, HlId row)
+{
+  guint n_plain = self->n_columns - self->counters->len;
+  g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
+  g_autofree HlCell *all = g_new (HlCell, self->n_columns);
+
+  memcpy (all, cells, n_plain * sizeof *cells);
+  for (guint i = 0; i < self->counters->len; i++)
+    {
+      const HlCounter *counter = self->counters->pdata[i];
+      gboolean has_text = row != HL_NONE && self->format == HL_OUTPUT_TEXT;
+
+      g_ptr_array_add (texts, has_text ? hl_counter_present (counter, row) : NULL);
+      all[n_plain + i] =
+          (HlCell){ texts->pdata[i], .real = row == HL_NONE ? NAN : counter->values[row] };
+    }
+  hl_table_writer_add_row (self, all);
 }
 
 static void

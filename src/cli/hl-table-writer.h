@@ -6,6 +6,8 @@
 
 #pragma once
 
+#include <math.h>
+
 #include "model/hl-profile.h"
 
 G_BEGIN_DECLS
@@ -24,6 +26,7 @@ typedef enum
   HL_CELL_COUNT,  /* the same, but its digits are grouped in text */
   HL_CELL_COST,   /* in text, with its unit and its share of the total */
   HL_CELL_BOOLEAN,
+  HL_CELL_REAL, /* NAN is unknown; text shows the cell's text instead */
 } HlCellKind;
 
 typedef struct
@@ -38,6 +41,7 @@ typedef struct
   const char *text;
   gint64 number;
   gboolean is_estimated;
+  double real;
 } HlCell;
 
 typedef struct _HlTableWriter HlTableWriter;
@@ -61,6 +65,10 @@ void hl_table_writer_begin (HlTableWriter *self,
                             guint n_columns,
                             gboolean is_json_only);
 void hl_table_writer_add_row (HlTableWriter *self, const HlCell *cells);
+/* Takes HlCounter, whose columns follow those of every later table. Such a table's rows name their
+ * row among the counters' values, or HL_NONE. */
+void hl_table_writer_set_counters (HlTableWriter *self, GPtrArray *counters);
+void hl_table_writer_add_counted_row (HlTableWriter *self, const HlCell *cells, HlId row);
 void hl_table_writer_end (HlTableWriter *self);
 
 /* Returns the text with control characters, which a terminal would obey, made harmless. */

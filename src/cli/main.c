@@ -16,6 +16,7 @@ static const struct
   { "report", hl_cli_report, N_ ("List the functions, costliest first") },
   { "callers", hl_cli_callers, N_ ("List who calls a function, and whom it calls") },
   { "annotate", hl_cli_annotate, N_ ("Show a function’s source with the cost of each line") },
+  { "threads", hl_cli_threads, N_ ("List the processes and threads") },
 };
 
 static HlExitStatus

@@ -222,6 +222,8 @@ load (HlLoadContext *context, GError **error)
   for (guint i = 0; i < gmon.histograms->len; i++)
     add_histogram (symbolizer, builder, binary, &gmon,
                    &g_array_index (gmon.histograms, HlGmonHistogram, i));
+  if (hl_binary_uses_symbol (binary, "fork") || hl_binary_uses_symbol (binary, "daemon"))
+    hl_builder_set_may_be_forked (builder);
   add_notes (builder, binary, &gmon);
   add_arcs (symbolizer, builder, binary, &gmon);
   return TRUE;

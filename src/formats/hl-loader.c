@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "formats/hl-registry.h"
+#include "model/hl-merge.h"
 
 typedef struct
 {
@@ -165,6 +166,39 @@ hl_load_file (GFile *file,
   if (!profile && error && !strstr ((*error)->message, name))
     g_prefix_error (error, "%s: ", name);
   return profile;
+}
+
+static void
+clear_part (gpointer data)
+{
+  g_free ((char *) ((HlPart *) data)->name);
+  hl_profile_unref (((HlPart *) data)->profile);
+}
+
+HlProfile *
+hl_load_files (GFile *const *files,
+               guint n_files,
+               const HlLoadOptions *options,
+               HlProgress *progress,
+               GCancellable *cancellable,
+               GError **error)
+{
+  g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (HlPart));
+
+  if (n_files == 1)
+    return hl_load_file (files[0], options, progress, cancellable, error);
+  g_array_set_clear_func (parts, clear_part);
+  for (guint i = 0; i < n_files; i++)
+    {
+      HlProfile *profile = hl_load_file (files[i], options, NULL, cancellable, error);
+
+      if (!profile)
+        return NULL;
+      g_array_append_vals (parts, &(HlPart){ g_file_get_basename (files[i]), profile }, 1);
+      if (progress)
+        g_atomic_int_set (&progress->permille, 1000 * (i + 1) / n_files);
+    }
+  return hl_merge_profiles ((const HlPart *) parts->data, parts->len, error);
 }
 
 HlProfile *

@@ -22,6 +22,14 @@ HlProfile *hl_load_file (GFile *file,
                          GCancellable *cancellable,
                          GError **error);
 
+/* Sums several files, or loads one. */
+HlProfile *hl_load_files (GFile *const *files,
+                          guint n_files,
+                          const HlLoadOptions *options,
+                          HlProgress *progress,
+                          GCancellable *cancellable,
+                          GError **error);
+
 /* `name` stands for the stream in messages, as in "Pasted text". */
 HlProfile *hl_load_stream (GInputStream *stream,
                            const char *name,

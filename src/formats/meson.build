@@ -12,6 +12,10 @@ core_sources += files(
   'hl-input.c',
   'hl-loader.c',
   'hl-perf-metrics.c',
+  'hl-perf-script-events.c',
+  'hl-perf-script-stacks.c',
+  'hl-perf-script-syntax.c',
+  'hl-perf-script.c',
   'hl-registry.c',
   'hl-zstd-decompressor.c',
 )

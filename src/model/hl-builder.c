@@ -215,6 +215,27 @@ check_magnitudes (HlBuilder *self, const gint64 *column, guint n)
     refuse_overflow (self);
 }
 
+/* Times and lengths stay so far from the limits that no sum or difference of two overflows. */
+static void
+cover_samples (HlBuilder *self)
+{
+  const HlProfile *t = &self->tables;
+  const gint64 limit = G_MAXINT64 / 4;
+
+  for (HlId i = 0; t->sample_time_ns && i < t->n_samples; i++)
+    {
+      gint64 time = t->sample_time_ns[i];
+      gint64 length = t->sample_length_ns ? t->sample_length_ns[i] : 0;
+
+      if (time == HL_UNKNOWN)
+        continue;
+      if (time < -limit || time > limit || length < 0 || length > limit)
+        refuse (self, _ ("A time is more than 70 years from the start of its clock"));
+      else
+        hl_builder_cover_time (self, time, time + MAX (length, 1));
+    }
+}
+
 HlProfile *
 hl_builder_finish (HlBuilder *self, GError **error)
 {
@@ -231,6 +252,7 @@ hl_builder_finish (HlBuilder *self, GError **error)
     }
   for (HlId arc = 0; arc < t->n_arcs; arc++)
     add_to_known (self, &calls, t->arcs[arc].count);
+  cover_samples (self);
   if (!hl_builder_check (self, error))
     return NULL;
 
@@ -326,6 +348,22 @@ void
 hl_builder_set_recorded (HlBuilder *self, gint64 recorded_us)
 {
   self->tables.recorded_us = recorded_us;
+}
+
+void
+hl_builder_cover_time (HlBuilder *self, gint64 start_ns, gint64 end_ns)
+{
+  HlProfile *t = &self->tables;
+  gboolean is_first = t->start_ns == t->end_ns;
+
+  t->start_ns = is_first ? start_ns : MIN (t->start_ns, start_ns);
+  t->end_ns = is_first ? end_ns : MAX (t->end_ns, end_ns);
+}
+
+void
+hl_builder_set_may_be_forked (HlBuilder *self)
+{
+  self->tables.may_be_forked = TRUE;
 }
 
 void
@@ -637,8 +675,16 @@ hl_builder_add_sample (HlBuilder *self, HlId stack, HlId thread, gint64 time_ns)
     APPEND (t->sample_thread, HlId, id, thread);
   if (t->sample_time_ns)
     APPEND (t->sample_time_ns, gint64, id, time_ns);
+  if (t->sample_length_ns)
+    APPEND (t->sample_length_ns, gint64, id, 0);
   append_to_columns (t->sample_values, t->n_metrics, id, 0);
   return id;
+}
+
+void
+hl_builder_set_sample_length (HlBuilder *self, HlId sample, gint64 length_ns)
+{
+  ensure_column (&self->tables.sample_length_ns, 0, self->tables.n_samples, 0)[sample] = length_ns;
 }
 
 HlId

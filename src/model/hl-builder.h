@@ -29,6 +29,9 @@ void hl_builder_set_shape (HlBuilder *self, HlShape shape);
 void hl_builder_set_format (HlBuilder *self, const char *format);
 void hl_builder_set_command (HlBuilder *self, const char *command);
 void hl_builder_set_recorded (HlBuilder *self, gint64 recorded_us);
+/* The span of the samples' times is widened to take this in. */
+void hl_builder_cover_time (HlBuilder *self, gint64 start_ns, gint64 end_ns);
+void hl_builder_set_may_be_forked (HlBuilder *self);
 void hl_builder_set_default_metric (HlBuilder *self, guint metric);
 /* A note with the same text as an earlier one is dropped. */
 void hl_builder_add_note (HlBuilder *self, HlNoteKind kind, const char *format, ...)
@@ -67,6 +70,7 @@ void hl_builder_add_part (HlBuilder *self, const char *name, HlProfile *profile)
 
 /* A new sample, with 0 for each metric. `thread` may be HL_NONE and `time_ns` HL_UNKNOWN. */
 HlId hl_builder_add_sample (HlBuilder *self, HlId stack, HlId thread, gint64 time_ns);
+void hl_builder_set_sample_length (HlBuilder *self, HlId sample, gint64 length_ns);
 /* The one sample of a stack, for formats without threads and times. */
 HlId hl_builder_intern_sample (HlBuilder *self, HlId stack);
 /* The one sample that holds a location's self cost, for profiles of arcs. */

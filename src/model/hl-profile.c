@@ -29,11 +29,12 @@ void
 hl_profile_clear_tables (HlProfile *tables)
 {
   gconstpointer arrays[] = {
-    tables->metrics,        tables->modules,   tables->files,        tables->functions,
-    tables->function_calls, tables->locations, tables->stack_parent, tables->stack_location,
-    tables->stack_end,      tables->threads,   tables->sample_stack, tables->sample_thread,
-    tables->sample_time_ns, tables->arcs,      tables->notes,        tables->waits,
-    tables->parts,
+    tables->metrics,        tables->modules,        tables->files,
+    tables->functions,      tables->function_calls, tables->locations,
+    tables->stack_parent,   tables->stack_location, tables->stack_end,
+    tables->threads,        tables->sample_stack,   tables->sample_thread,
+    tables->sample_time_ns, tables->arcs,           tables->notes,
+    tables->waits,          tables->parts,          tables->sample_length_ns,
   };
 
   for (guint i = 0; i < tables->n_parts; i++)

@@ -147,6 +147,10 @@ struct _HlProfile
   const char *command; /* the profiled command line; nullable, and never run */
   HlShape shape;
   gint64 recorded_us; /* when it was recorded, in Unix time; or HL_UNKNOWN */
+  gint64 start_ns;    /* every sample's time is from here up to end_ns; both are 0 without times */
+  gint64 end_ns;
+  /* It may be that of a forked child, which repeats what its parent had recorded by then. */
+  gboolean may_be_forked;
 
   guint n_metrics;
   guint default_metric;
@@ -182,6 +186,7 @@ struct _HlProfile
   const HlId *sample_stack;
   const HlId *sample_thread;          /* nullable; may hold HL_NONE */
   const gint64 *sample_time_ns;       /* nullable; may hold HL_UNKNOWN; in no order */
+  const gint64 *sample_length_ns;     /* nullable; a sample's costs are spread over this long */
   const gint64 *const *sample_values; /* [metric][sample] */
 
   guint n_arcs;

@@ -1,6 +1,8 @@
 core_sources += files(
   'hl-builder.c',
+  'hl-copier.c',
   'hl-error.c',
   'hl-id-table.c',
+  'hl-merge.c',
   'hl-profile.c',
 )

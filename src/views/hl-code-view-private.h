@@ -17,6 +17,8 @@ typedef struct
   GdkRGBA heat;
 } HlCodeNote;
 
+/* Returns NULL if there is none. */
+const HlSourcePlace *hl_code_view_get_place (HlCodeView *self);
 /* Returns NULL for a row without cost. */
 const HlCodeNote *hl_code_view_get_note (HlCodeView *self, int row);
 void hl_code_view_choose_row (HlCodeView *self, int row);

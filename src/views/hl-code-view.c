@@ -32,6 +32,12 @@ get_buffer (HlCodeView *self)
   return gtk_text_view_get_buffer (GTK_TEXT_VIEW (self));
 }
 
+const HlSourcePlace *
+hl_code_view_get_place (HlCodeView *self)
+{
+  return self->place;
+}
+
 const HlCodeNote *
 hl_code_view_get_note (HlCodeView *self, int row)
 {
@@ -218,6 +224,13 @@ on_query_tooltip (HlCodeView *self, int x, int y, gboolean by_keyboard, GtkToolt
                      note->graph->profile->functions[call->call.function].name);
   else
     g_string_printf (text, _ ("The line itself: %s\nWith its calls: %s"), own, total);
+  for (guint i = 0; !call && i < self->place->counters->len; i++)
+    {
+      const HlCounter *counter = self->place->counters->pdata[i];
+      g_autofree char *value = hl_counter_present (counter, note->line - self->place->lines->lines);
+
+      g_string_append_printf (text, "\n%s: %s", counter->title, value);
+    }
   for (guint i = note->n_calls; !call && i < MIN (note->line->n_calls, 20); i++)
     {
       g_autofree char *more = describe_call (note->graph, &note->line->calls[i]);

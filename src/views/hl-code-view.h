@@ -13,6 +13,8 @@
 
 G_BEGIN_DECLS
 
+#define HL_GUTTER_COLUMN_CHARS 8
+
 #define HL_TYPE_CODE_VIEW (hl_code_view_get_type ())
 G_DECLARE_FINAL_TYPE (HlCodeView, hl_code_view, HL, CODE_VIEW, GtkSourceView)
 

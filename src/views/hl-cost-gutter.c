@@ -4,8 +4,6 @@
 
 #include "analysis/hl-present.h"
 
-#define COST_CHARS 8
-
 struct _HlCostGutter
 {
   GtkSourceGutterRenderer parent_instance;
@@ -17,6 +15,14 @@ static GtkWidget *
 get_view (gpointer self)
 {
   return GTK_WIDGET (gtk_source_gutter_renderer_get_view (self));
+}
+
+static guint
+count_counters (GtkWidget *view)
+{
+  const HlSourcePlace *place = hl_code_view_get_place (HL_CODE_VIEW (view));
+
+  return place ? place->counters->len : 0;
 }
 
 static int
@@ -42,7 +48,9 @@ hl_cost_gutter_measure (GtkWidget *widget,
   int n_digits = g_snprintf (NULL, 0, "%d", MAX (100, gtk_text_buffer_get_line_count (buffer)));
 
   if (orientation == GTK_ORIENTATION_HORIZONTAL)
-    *minimum = *natural = (COST_CHARS + n_digits + 2) * measure_digit (widget);
+    *minimum = *natural =
+        (HL_GUTTER_COLUMN_CHARS * (1 + count_counters (get_view (widget))) + n_digits + 2)
+        * measure_digit (widget);
 }
 
 static void
@@ -93,10 +101,19 @@ hl_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer,
   y += gtk_text_view_get_pixels_above_lines (GTK_TEXT_VIEW (view));
   draw_figure (view, snapshot, number, GRAPHENE_POINT_INIT (width - digit, y),
                is_cursor ? 1 : 0.55F, is_cursor);
+  for (guint i = 0; note && i < count_counters (view); i++)
+    {
+      const HlSourcePlace *place = hl_code_view_get_place (HL_CODE_VIEW (view));
+      g_autofree char *value =
+          hl_counter_present (place->counters->pdata[i], note->line - place->lines->lines);
+
+      draw_figure (view, snapshot, value,
+                   GRAPHENE_POINT_INIT ((i + 2) * HL_GUTTER_COLUMN_CHARS * digit, y), 0.7F, FALSE);
+    }
   if (!note || note->line->total == 0)
     return;
   cost = hl_present_share (note->line->total, note->graph->total, note->line->is_estimated);
-  draw_figure (view, snapshot, cost, GRAPHENE_POINT_INIT (COST_CHARS * digit, y),
+  draw_figure (view, snapshot, cost, GRAPHENE_POINT_INIT (HL_GUTTER_COLUMN_CHARS * digit, y),
                note->is_own ? 1 : 0.7F, note->is_hottest);
 }
 

@@ -11,6 +11,7 @@ struct _HlFlameView
   HlFlameGraph *flames;
   GtkToggleButton *inverted;
   GtkWidget *estimate;
+  gboolean is_chart;
 };
 
 G_DEFINE_FINAL_TYPE (HlFlameView, hl_flame_view, HL_TYPE_VIEW)
@@ -54,7 +55,10 @@ request_tree (HlView *view)
   static const HlViewWork work = { make_tree, show_tree, (GDestroyNotify) hl_call_tree_free };
   gboolean is_inverted = gtk_toggle_button_get_active (HL_FLAME_VIEW (view)->inverted);
 
-  hl_view_start_work (view, &work, is_inverted ? HL_TREE_INVERTED : HL_TREE_TOP_DOWN);
+  hl_view_start_work (view, &work,
+                      HL_FLAME_VIEW (view)->is_chart ? HL_TREE_TIME_ORDER
+                      : is_inverted                  ? HL_TREE_INVERTED
+                                                     : HL_TREE_TOP_DOWN);
 }
 
 static void
@@ -64,12 +68,20 @@ on_node_chosen (HlView *view, guint function)
     hl_document_select (hl_view_get_document (view), function);
 }
 
+static gboolean
+suits (HlView *view, const HlCallGraph *graph)
+{
+  return !HL_FLAME_VIEW (view)->is_chart
+         || (graph->profile->sample_time_ns && graph->profile->shape == HL_SHAPE_STACKS);
+}
+
 static void
 hl_flame_view_class_init (HlFlameViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   HlViewClass *view_class = HL_VIEW_CLASS (klass);
 
+  view_class->suits = suits;
   view_class->graph_changed = request_tree;
   view_class->selection_changed = show_selection;
   view_class->matches_changed = show_matches;
@@ -87,4 +99,11 @@ static void
 hl_flame_view_init (HlFlameView *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+void
+hl_flame_view_order_by_time (HlFlameView *self)
+{
+  self->is_chart = TRUE;
+  gtk_widget_set_visible (GTK_WIDGET (self->inverted), FALSE);
 }

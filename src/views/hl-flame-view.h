@@ -9,4 +9,7 @@ G_BEGIN_DECLS
 #define HL_TYPE_FLAME_VIEW (hl_flame_view_get_type ())
 G_DECLARE_FINAL_TYPE (HlFlameView, hl_flame_view, HL, FLAME_VIEW, HlView)
 
+/* Makes it a flame chart, before it is first shown. */
+void hl_flame_view_order_by_time (HlFlameView *self);
+
 G_END_DECLS

@@ -5,8 +5,10 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "analysis/hl-counters.h"
 #include "analysis/hl-present.h"
 #include "analysis/hl-ranking.h"
+#include "views/hl-counter-chooser.h"
 #include "views/hl-table.h"
 
 struct _HlFunctionView
@@ -15,9 +17,17 @@ struct _HlFunctionView
 
   HlTable *table;
   GtkWidget *nothing;
+  HlCounterChooser *chooser;
   HlCallGraph *graph;
-  GArray *rows; /* HlId */
+  GArray *rows;        /* HlId */
+  GPtrArray *counters; /* HlCounter, whose columns have the ids from N_COLUMNS on */
 };
+
+typedef struct
+{
+  GArray *rows;
+  GPtrArray *counters;
+} Listing;
 
 G_DEFINE_FINAL_TYPE (HlFunctionView, hl_function_view, HL_TYPE_VIEW)
 
@@ -49,7 +59,7 @@ static const struct
       N_ ("The share of the whole that is spent in the function’s own code"), 8, FIGURE },
     HL_RANK_BY_SELF },
   { { COLUMN_SELF, N_ ("Self"), N_ ("The cost of the function’s own code, without what it calls"),
-      8, FIGURE, 2 },
+      8, FIGURE, 3 },
     HL_RANK_BY_SELF },
   { { COLUMN_TOTAL_SHARE, N_ ("Total %"),
       N_ ("The share of the whole that is spent in the function and in all that it calls"), 8,
@@ -57,18 +67,26 @@ static const struct
     HL_RANK_BY_TOTAL },
   { { COLUMN_TOTAL, N_ ("Total"),
       N_ ("The cost of the function with all that it calls. “≈” marks an estimate."), 8, FIGURE,
-      5 },
+      6 },
     HL_RANK_BY_TOTAL },
   { { COLUMN_CALLS, N_ ("Calls"), N_ ("How often the function was called; blank if not counted"), 8,
-      FIGURE, 1 },
+      FIGURE, 2 },
     HL_RANK_BY_CALLS },
   { { COLUMN_PER_CALL, N_ ("Per Call"), N_ ("The total, divided by the number of calls"), 8, FIGURE,
-      3 },
+      4 },
     HL_RANK_BY_COST_PER_CALL },
   { { COLUMN_MODULE, N_ ("Module"), N_ ("The program or library that holds the function"), 10,
-      HL_COLUMN_SORTABLE, 4 },
+      HL_COLUMN_SORTABLE, 5 },
     HL_RANK_BY_MODULE },
 };
+
+static void
+get_counter_cell (const HlCounter *counter, HlId function, HlTableCell *cell)
+{
+  cell->text = hl_counter_present (counter, function);
+  if (counter->kind == HL_COUNTER_COST)
+    cell->exact = g_strdup_printf ("%.0f", counter->values[function]);
+}
 
 static void
 get_cell (gpointer owner, guint row, int column, HlTableCell *cell)
@@ -103,10 +121,13 @@ get_cell (gpointer owner, guint row, int column, HlTableCell *cell)
       cell->text = hl_present_mean (per_call, graph->unit, cost->is_estimated);
       cell->exact = isnan (per_call) ? NULL : g_strdup_printf ("%.2f", per_call);
       break;
-    default:
+    case COLUMN_MODULE:
       cell->text = g_strdup (hl_profile_get_module_name (graph->profile, function));
       cell->detail = g_strdup (hl_profile_get_module_path (graph->profile, function));
       cell->tone = HL_TONE_DIM;
+      break;
+    default:
+      get_counter_cell (self->counters->pdata[column - N_COLUMNS], function, cell);
     }
 }
 
@@ -118,7 +139,7 @@ choose_columns (HlFunctionView *self)
   const char *unit = hl_unit_to_string (self->graph->unit);
   g_autofree char *estimate = g_strdup_printf (_ ("%s, estimated"), unit);
   gboolean has_calls = FALSE, has_estimates = FALSE;
-  HlTableColumn chosen[N_COLUMNS];
+  g_autofree HlTableColumn *chosen = g_new (HlTableColumn, N_COLUMNS + self->counters->len);
   guint n = 0;
 
   for (HlId f = 0; f < profile->n_functions; f++)
@@ -137,6 +158,20 @@ choose_columns (HlFunctionView *self)
       if (id == COLUMN_SELF || id == COLUMN_TOTAL || id == COLUMN_PER_CALL)
         chosen[n].unit = has_estimates && id != COLUMN_SELF ? estimate : unit;
       n++;
+    }
+  for (guint i = 0; i < self->counters->len; i++)
+    {
+      const HlCounter *counter = self->counters->pdata[i];
+
+      chosen[n++] = (HlTableColumn){
+        N_COLUMNS + i,
+        counter->title,
+        counter->explanation,
+        7,
+        FIGURE,
+        1,
+        counter->kind == HL_COUNTER_COST ? hl_unit_to_string (counter->unit) : NULL,
+      };
     }
   hl_table_set_columns (self->table, chosen, n);
 }
@@ -164,31 +199,58 @@ show_selection (HlView *view)
 static gpointer
 rank (const HlViewRequest *request)
 {
-  return hl_rank_functions (request->graph, columns[request->option / 2].key, request->option % 2,
-                            request->matches ? request->matches->is_match : NULL);
+  const guint8 *is_wanted = request->matches ? request->matches->is_match : NULL;
+  guint column = request->option / 2;
+  Listing *listing = g_new (Listing, 1);
+
+  listing->counters = hl_count_functions (request->graph);
+  g_ptr_array_extend_and_steal (listing->counters, hl_count_spread (request->graph));
+  if (column >= N_COLUMNS && column < N_COLUMNS + listing->counters->len)
+    listing->rows = hl_rank_by_values (
+        request->graph, ((HlCounter *) listing->counters->pdata[column - N_COLUMNS])->values,
+        request->option % 2, is_wanted);
+  else
+    listing->rows = hl_rank_functions (request->graph,
+                                       column < N_COLUMNS ? columns[column].key : HL_RANK_BY_SELF,
+                                       request->option % 2, is_wanted);
+  return listing;
 }
 
 static void
-show_rows (HlView *view, const HlViewRequest *request, gpointer rows)
+listing_free (gpointer data)
+{
+  Listing *listing = data;
+
+  g_clear_pointer (&listing->rows, g_array_unref);
+  g_clear_pointer (&listing->counters, g_ptr_array_unref);
+  g_free (listing);
+}
+
+static void
+show_rows (HlView *view, const HlViewRequest *request, gpointer result)
 {
   HlFunctionView *self = HL_FUNCTION_VIEW (view);
   g_autoptr (HlCallGraph) old_graph = self->graph;
-  g_autoptr (GArray) old_rows = self->rows;
+  Listing *listing = result;
+  Listing old = { self->rows, self->counters };
 
   self->graph = hl_call_graph_ref (request->graph);
-  self->rows = rows;
-  hl_table_set_n_rows (self->table, MIN (self->rows->len, old_rows ? old_rows->len : 0));
-  if (self->graph != old_graph)
+  self->rows = listing->rows;
+  self->counters = listing->counters;
+  *listing = old;
+  if (self->graph != old_graph || self->counters->len != old.counters->len)
     choose_columns (self);
   hl_table_set_n_rows (self->table, self->rows->len);
   gtk_widget_set_visible (self->nothing, self->rows->len == 0);
+  hl_counter_chooser_set_graph (self->chooser, self->graph);
   mark_selection (self, self->graph != old_graph);
+  listing_free (listing);
 }
 
 static void
 request_rows (HlView *view)
 {
-  static const HlViewWork work = { rank, show_rows, (GDestroyNotify) g_array_unref };
+  static const HlViewWork work = { rank, show_rows, listing_free };
   gboolean is_ascending;
   int column = hl_table_get_sort (HL_FUNCTION_VIEW (view)->table, &is_ascending);
 
@@ -205,6 +267,16 @@ on_row_selected (HlFunctionView *self, guint row)
 }
 
 static void
+on_counters_chosen (HlFunctionView *self, GStrv counters)
+{
+  HlDocument *document = hl_view_get_document (HL_VIEW (self));
+  HlQuery query = *hl_document_get_query (document);
+
+  query.counters = counters;
+  hl_document_set_query (document, &query);
+}
+
+static void
 on_copy (HlFunctionView *self)
 {
   hl_table_copy (self->table);
@@ -218,6 +290,7 @@ hl_function_view_finalize (GObject *object)
 
   g_clear_pointer (&self->graph, hl_call_graph_unref);
   g_clear_pointer (&self->rows, g_array_unref);
+  g_clear_pointer (&self->counters, g_ptr_array_unref);
 
   G_OBJECT_CLASS (hl_function_view_parent_class)->finalize (object);
 }
@@ -234,10 +307,13 @@ hl_function_view_class_init (HlFunctionViewClass *klass)
   view_class->selection_changed = show_selection;
 
   g_type_ensure (HL_TYPE_TABLE);
+  g_type_ensure (HL_TYPE_COUNTER_CHOOSER);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                HL_RESOURCE_PATH "/hl-function-view.ui");
   gtk_widget_class_bind_template_child (widget_class, HlFunctionView, table);
   gtk_widget_class_bind_template_child (widget_class, HlFunctionView, nothing);
+  gtk_widget_class_bind_template_child (widget_class, HlFunctionView, chooser);
+  gtk_widget_class_bind_template_callback (widget_class, on_counters_chosen);
   gtk_widget_class_bind_template_callback (widget_class, request_rows);
   gtk_widget_class_bind_template_callback (widget_class, on_row_selected);
   gtk_widget_class_bind_template_callback (widget_class, on_copy);

@@ -10,6 +10,7 @@ struct _HlNotesView
 
   GtkWidget *bar;
   GtkLabel *label;
+  GtkWidget *symbols;
   char *dismissed; /* the text that the user closed; nullable */
 };
 
@@ -29,6 +30,10 @@ show_notes (HlView *view)
     g_string_append (text, _ ("There is no cost to show for this metric."));
   for (guint i = 0; i < profile->n_notes; i++)
     g_string_append_printf (text, "%s%s", text->len ? " " : "", profile->notes[i].text);
+  gtk_widget_set_visible (self->symbols, FALSE);
+  for (HlId m = 0; m < profile->n_modules; m++)
+    if (profile->modules[m].state > HL_MODULE_FOUND)
+      gtk_widget_set_visible (self->symbols, TRUE);
   gtk_label_set_text (self->label, text->str);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->label), text->str);
   gtk_widget_set_visible (self->bar, text->len > 0 && g_strcmp0 (text->str, self->dismissed) != 0);
@@ -60,6 +65,7 @@ hl_notes_view_class_init (HlNotesViewClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-notes-view.ui");
   gtk_widget_class_bind_template_child (widget_class, HlNotesView, bar);
   gtk_widget_class_bind_template_child (widget_class, HlNotesView, label);
+  gtk_widget_class_bind_template_child (widget_class, HlNotesView, symbols);
   gtk_widget_class_bind_template_callback (widget_class, on_dismiss);
 }
 

@@ -60,3 +60,13 @@ hl_pane_show (HlPane *self, HlView *view)
 {
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (view));
 }
+
+void
+hl_pane_fit (HlPane *self, const HlCallGraph *graph)
+{
+  for (GtkWidget *view = gtk_widget_get_first_child (GTK_WIDGET (self->stack)); view;
+       view = gtk_widget_get_next_sibling (view))
+    if (HL_VIEW_GET_CLASS (view)->suits)
+      gtk_widget_set_visible (view,
+                              graph && HL_VIEW_GET_CLASS (view)->suits (HL_VIEW (view), graph));
+}

@@ -10,6 +10,8 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (HlPane, hl_pane, HL, PANE, GtkBox)
 
 void hl_pane_add (HlPane *self, HlView *view, const char *title);
+/* Offers only the views that suit the graph. */
+void hl_pane_fit (HlPane *self, const HlCallGraph *graph);
 /* Brings one of its views to the front. */
 void hl_pane_show (HlPane *self, HlView *view);
 

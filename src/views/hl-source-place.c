@@ -113,7 +113,10 @@ hl_source_place_new (const HlViewRequest *request)
   if (self->file != HL_NONE)
     self->source = hl_source_find (self->graph->profile, self->file, request->folder);
   if (self->source)
-    self->lines = hl_lines_new (self->graph, HL_NONE, self->file);
+    {
+      self->lines = hl_lines_new (self->graph, HL_NONE, self->file);
+      self->counters = hl_count_lines (self->graph, self->lines);
+    }
   else
     find_caller (self, request);
   return self;
@@ -124,6 +127,7 @@ hl_source_place_free (HlSourcePlace *self)
 {
   g_clear_pointer (&self->source, hl_source_free);
   g_clear_pointer (&self->lines, hl_lines_free);
+  g_clear_pointer (&self->counters, g_ptr_array_unref);
   g_array_unref (self->parts);
   hl_call_graph_unref (self->graph);
   g_free (self);

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analysis/hl-lines.h"
+#include "analysis/hl-counters.h"
 #include "symbols/hl-source-finder.h"
 #include "views/hl-view.h"
 
@@ -24,8 +24,9 @@ typedef struct
   HlId file;     /* HL_NONE if the profile names none */
   guint32 line;
 
-  HlSource *source; /* NULL if the file is not here */
-  HlLines *lines;   /* of the whole file; NULL with the source */
+  HlSource *source;    /* NULL if the file is not here */
+  HlLines *lines;      /* of the whole file; NULL with the source, like the next */
+  GPtrArray *counters; /* HlCounter, for those lines */
 
   /* Without a source: the nearest caller that has one, or HL_NONE, and whom it calls on the way. */
   HlId caller;

@@ -14,6 +14,7 @@ struct _HlSourceView
   GtkStack *stack;
   HlCodeView *code;
   GtkLabel *notice;
+  GtkLabel *legend;
   GtkLabel *absence;
   GtkWidget *locate;
   GtkButton *show_caller;

@@ -91,6 +91,24 @@ explain_absence (const HlSourcePlace *place)
   return g_strdup_printf (_ ("The profile does not say where the source of %s is."), name);
 }
 
+/* A gutter of several columns needs headings. */
+static void
+update_legend (HlSourceView *self, const HlSourcePlace *place)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint i = 0; place && place->counters->len > 0 && i <= place->counters->len; i++)
+    {
+      const char *title = i ? ((HlCounter *) place->counters->pdata[i - 1])->title : _ ("Total");
+      glong length = MIN (g_utf8_strlen (title, -1), HL_GUTTER_COLUMN_CHARS - 1);
+
+      g_string_append_printf (text, "%*s", (int) (HL_GUTTER_COLUMN_CHARS - length), "");
+      g_string_append_len (text, title, g_utf8_offset_to_pointer (title, length) - title);
+    }
+  gtk_label_set_text (self->legend, text->str);
+  gtk_widget_set_visible (GTK_WIDGET (self->legend), text->len > 0);
+}
+
 static void
 show_text (HlSourceView *self)
 {
@@ -106,6 +124,7 @@ show_text (HlSourceView *self)
   gtk_widget_set_visible (self->text_tools, TRUE);
   gtk_stack_set_visible_child_name (self->stack, "text");
   hl_code_view_set_place (self->code, place);
+  update_legend (self, place);
   hl_code_view_go_to_row (self->code, place ? hl_source_buffer_map_line (self->buffer, place->line)
                                             : (int) self->location_line - 1);
   update_notice (self);
@@ -341,6 +360,7 @@ hl_source_view_class_init (HlSourceViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HlSourceView, stack);
   gtk_widget_class_bind_template_child (widget_class, HlSourceView, code);
   gtk_widget_class_bind_template_child (widget_class, HlSourceView, notice);
+  gtk_widget_class_bind_template_child (widget_class, HlSourceView, legend);
   gtk_widget_class_bind_template_child (widget_class, HlSourceView, absence);
   gtk_widget_class_bind_template_child (widget_class, HlSourceView, locate);
   gtk_widget_class_bind_template_child (widget_class, HlSourceView, show_caller);

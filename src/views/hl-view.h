@@ -25,6 +25,8 @@ struct _HlViewClass
   void (*graph_changed) (HlView *self);
   void (*selection_changed) (HlView *self);
   void (*matches_changed) (HlView *self);
+  /* Optional. Whether the view has anything to show of a graph; if not, its pane leaves it out. */
+  gboolean (*suits) (HlView *self, const HlCallGraph *graph);
 };
 
 /* The document is set once, straight after construction, and notifies "document". */

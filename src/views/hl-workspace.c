@@ -5,11 +5,13 @@
 #include <glib/gi18n.h>
 
 #include "views/hl-callers-view.h"
+#include "views/hl-filter-view.h"
 #include "views/hl-flame-view.h"
 #include "views/hl-function-view.h"
 #include "views/hl-notes-view.h"
 #include "views/hl-pane.h"
 #include "views/hl-search-view.h"
+#include "views/hl-timeline-view.h"
 
 typedef enum
 {
@@ -61,6 +63,8 @@ show_panes (HlWorkspace *self, HlDocument *document)
 
   gtk_widget_set_visible (GTK_WIDGET (self->panes[PANE_TOP]), has_graph);
   gtk_widget_set_visible (GTK_WIDGET (self->panes[PANE_LEFT]), has_graph);
+  for (guint i = 0; i < N_PANES; i++)
+    hl_pane_fit (self->panes[i], hl_document_get_graph (document));
 }
 
 static void
@@ -140,8 +144,12 @@ hl_workspace_new (HlDocument *document)
   self->search = make_view (HL_TYPE_SEARCH_VIEW, document);
   gtk_box_append (self->bars, GTK_WIDGET (self->search));
   gtk_box_append (self->bars, make_view (HL_TYPE_NOTES_VIEW, document));
+  gtk_box_append (self->bars, make_view (HL_TYPE_TIMELINE_VIEW, document));
+  gtk_box_append (self->bars, make_view (HL_TYPE_FILTER_VIEW, document));
 
   self->flames = add_view (self, document, PANE_TOP, HL_TYPE_FLAME_VIEW, _ ("Flame Graph"));
+  hl_flame_view_order_by_time (
+      add_view (self, document, PANE_TOP, HL_TYPE_FLAME_VIEW, _ ("Time Order")));
   add_view (self, document, PANE_LEFT, HL_TYPE_FUNCTION_VIEW, _ ("Functions"));
   add_view (self, document, PANE_LEFT, HL_TYPE_CALLERS_VIEW, _ ("Callers and Callees"));
   self->source = add_view (self, document, PANE_RIGHT, HL_TYPE_SOURCE_VIEW, _ ("Source"));

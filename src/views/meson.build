@@ -3,7 +3,9 @@ gui_sources += files(
   'hl-code-view.c',
   'hl-console.c',
   'hl-cost-gutter.c',
+  'hl-counter-chooser.c',
   'hl-dialogs.c',
+  'hl-filter-view.c',
   'hl-flame-graph-input.c',
   'hl-flame-graph.c',
   'hl-flame-painter.c',
@@ -21,6 +23,8 @@ gui_sources += files(
   'hl-table-cell.c',
   'hl-table-row.c',
   'hl-table.c',
+  'hl-timeline-view-input.c',
+  'hl-timeline-view.c',
   'hl-view.c',
   'hl-workspace.c',
 )

@@ -1,0 +1,13 @@
+/* Which function of one profile stands for which of another, across rebuilds and moved files. */
+
+#pragma once
+
+#include "model/hl-profile.h"
+
+G_BEGIN_DECLS
+
+/* Returns, for each function of `from`, one of `to` or HL_NONE. Several may share one, as the
+ * clones that a compiler makes of a function do. */
+HlId *hl_match_functions (const HlProfile *from, const HlProfile *to);
+
+G_END_DECLS

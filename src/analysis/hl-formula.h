@@ -1,0 +1,31 @@
+/* A figure made of a profile's metrics: one metric, a sum, or a ratio of sums, as in
+ * "Miss rate = (D1mr + D1mw) / (Dr + Dw) %". These calls may read the user's settings, and block.
+ */
+
+#pragma once
+
+#include "model/hl-profile.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  char *title;
+  char *text;          /* without the title */
+  GArray *numerator;   /* guint, a metric for each term */
+  GArray *denominator; /* the same; empty unless it is a ratio */
+  gboolean is_percentage;
+} HlFormula;
+
+/* `text` may also be the title of a known ratio. */
+HlFormula *hl_formula_parse (const HlProfile *profile, const char *text, GError **error);
+void hl_formula_free (HlFormula *self);
+
+/* Returns HlFormula: the ratios, the user's and ours, whose metrics the profile has. */
+GPtrArray *hl_formula_list_ratios (const HlProfile *profile);
+/* Keeps a ratio among the user's, in place of any with its title. */
+gboolean hl_formula_save (const HlFormula *self, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlFormula, hl_formula_free)
+
+G_END_DECLS

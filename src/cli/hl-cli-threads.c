@@ -1,0 +1,57 @@
+#include "cli/hl-cli.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/hl-present.h"
+#include "analysis/hl-timeline.h"
+
+HlExitStatus
+hl_cli_threads (char **arguments)
+{
+  static const HlColumn columns[] = {
+    { "name", N_ ("Thread") },
+    { "selector", N_ ("For --thread") },
+    { "is_process", NULL, HL_CELL_BOOLEAN },
+    { "total", N_ ("Total"), HL_CELL_COST },
+    { "waiting_ns", N_ ("Waiting"), HL_CELL_REAL },
+  };
+  g_auto (HlReading) reading = { 0 };
+  g_autoptr (HlTimeline) timeline = NULL;
+  g_autofree char *span = NULL;
+  HlExitStatus status = hl_reading_start (
+      &reading, arguments, _ ("Lists the processes and threads of a profile."), FALSE, NULL);
+
+  if (status != HL_EXIT_SUCCESS)
+    return status;
+  if (hl_query_has_range (reading.graph->query) || reading.graph->query->threads)
+    return hl_cli_complain (HL_EXIT_USAGE,
+                            _ ("“threads” lists the whole profile, and takes no filter"));
+
+  timeline = hl_timeline_new (reading.graph);
+  span = hl_present_cost (timeline->span_ns, HL_UNIT_NANOSECONDS, FALSE);
+  hl_table_writer_add_fact (
+      reading.writer, "span_ns", HL_CELL_NUMBER,
+      (HlCell){ .number = timeline->span_ns ? timeline->span_ns : HL_UNKNOWN });
+  if (timeline->span_ns > 0)
+    hl_table_writer_say (reading.writer, _ ("The profile spans %s."), span);
+  if (timeline->n_tracks == 0)
+    hl_cli_complain (HL_EXIT_SUCCESS, _ ("The profile does not tell threads apart."));
+
+  hl_table_writer_begin (reading.writer, "threads", columns, G_N_ELEMENTS (columns), FALSE);
+  for (const HlTrack *track = timeline->tracks; track < timeline->tracks + timeline->n_tracks;
+       track++)
+    {
+      g_autofree char *waiting = hl_present_cost (track->waiting_ns, HL_UNIT_NANOSECONDS, FALSE);
+      const HlCell cells[] = {
+        { track->name },
+        { track->selector },
+        { .number = track->is_process },
+        { .number = track->total },
+        { waiting, .real = *waiting ? (double) track->waiting_ns : NAN },
+      };
+
+      hl_table_writer_add_row (reading.writer, cells);
+    }
+  hl_table_writer_end (reading.writer);
+  return HL_EXIT_SUCCESS;
+}

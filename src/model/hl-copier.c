@@ -1,0 +1,223 @@
+#include "model/hl-copier.h"
+
+#include <string.h>
+
+#include "model/hl-error.h"
+#include "model/hl-id-table.h"
+
+struct _HlCopier
+{
+  HlBuilder *builder;
+  const HlProfile *profile;
+  gint64 shift_ns;
+  guint metrics[HL_MAX_METRICS];
+  HlId *threads;
+  HlId *functions;
+  HlId *locations;
+  guint32 *ordinals; /* of each function among those with its name, module and file */
+};
+
+static HlId *
+new_map (guint n)
+{
+  return memset (g_new (HlId, n + 1), 0xff, n * sizeof (HlId));
+}
+
+static gboolean
+is_namesake (gconstpointer rows, HlId id, gconstpointer key)
+{
+  const HlFunction *a = (const HlFunction *) rows + id;
+  const HlFunction *b = key;
+
+  return a->name == b->name && a->module == b->module && a->file == b->file;
+}
+
+static guint32 *
+number_namesakes (const HlProfile *profile)
+{
+  guint32 *ordinals = g_new (guint32, profile->n_functions);
+  g_autofree guint32 *counts = g_new0 (guint32, profile->n_functions);
+  g_auto (HlIdTable) index = { 0 };
+
+  for (HlId f = 0; f < profile->n_functions; f++)
+    {
+      const HlFunction *function = &profile->functions[f];
+      guint32 hash = hl_hash_pair ((guintptr) function->name,
+                                   (guint64) function->module << 32 | function->file);
+
+      ordinals[f] =
+          counts[hl_id_table_intern (&index, hash, is_namesake, profile->functions, function, f)]++;
+    }
+  return ordinals;
+}
+
+HlCopier *
+hl_copier_new (HlBuilder *builder, const HlProfile *profile, guint32 part, gint64 shift_ns)
+{
+  HlCopier *self = g_new (HlCopier, 1);
+  const HlProfile *so_far = hl_builder_peek (builder);
+  gboolean is_first = so_far->n_metrics == 0;
+
+  *self = (HlCopier){
+    builder,
+    profile,
+    shift_ns,
+    .threads = new_map (profile->n_threads),
+    .functions = new_map (profile->n_functions),
+    .locations = new_map (profile->n_locations),
+    .ordinals = number_namesakes (profile),
+  };
+  for (guint m = 0; m < profile->n_metrics; m++)
+    self->metrics[m] =
+        hl_builder_intern_metric (builder, profile->metrics[m].name,
+                                  profile->metrics[m].description, profile->metrics[m].unit);
+  for (HlId t = 0; t < profile->n_threads; t++)
+    {
+      HlThread thread = profile->threads[t];
+
+      thread.part = part == HL_NONE ? thread.part : part;
+      self->threads[t] = hl_builder_intern_thread (builder, &thread);
+    }
+
+  if (profile->end_ns > profile->start_ns)
+    hl_builder_cover_time (builder, profile->start_ns + shift_ns, profile->end_ns + shift_ns);
+  /* A source file that is newer than any of the parts must be flagged. */
+  if (is_first || profile->recorded_us < so_far->recorded_us)
+    hl_builder_set_recorded (builder, profile->recorded_us);
+  if (is_first)
+    {
+      hl_builder_set_format (builder, profile->format);
+      hl_builder_set_command (builder, profile->command);
+      hl_builder_set_shape (builder, profile->shape);
+      hl_builder_set_default_metric (builder, self->metrics[profile->default_metric]);
+    }
+  return self;
+}
+
+void
+hl_copier_free (HlCopier *self)
+{
+  g_free (self->threads);
+  g_free (self->functions);
+  g_free (self->locations);
+  g_free (self->ordinals);
+  g_free (self);
+}
+
+HlId
+hl_copier_copy_module (HlCopier *self, HlId module)
+{
+  return module == HL_NONE
+             ? HL_NONE
+             : hl_builder_intern_module (self->builder, &self->profile->modules[module]);
+}
+
+HlId
+hl_copier_copy_file (HlCopier *self, HlId file)
+{
+  return file == HL_NONE ? HL_NONE
+                         : hl_builder_intern_file (self->builder, self->profile->files[file], -1);
+}
+
+HlId
+hl_copier_copy_function (HlCopier *self, HlId function)
+{
+  HlFunction copy;
+
+  if (function == HL_NONE || self->functions[function] != HL_NONE)
+    return function == HL_NONE ? HL_NONE : self->functions[function];
+  copy = self->profile->functions[function];
+  copy.module = hl_copier_copy_module (self, copy.module);
+  copy.file = hl_copier_copy_file (self, copy.file);
+  return self->functions[function] =
+             hl_builder_intern_function (self->builder, &copy, self->ordinals[function]);
+}
+
+HlId
+hl_copier_copy_location (HlCopier *self, HlId location)
+{
+  HlLocation copy;
+
+  if (location == HL_NONE || self->locations[location] != HL_NONE)
+    return location == HL_NONE ? HL_NONE : self->locations[location];
+  copy = self->profile->locations[location];
+  copy.function = hl_copier_copy_function (self, copy.function);
+  copy.file = hl_copier_copy_file (self, copy.file);
+  return self->locations[location] = hl_builder_intern_location (self->builder, &copy);
+}
+
+HlId *
+hl_copier_copy_stacks (HlCopier *self)
+{
+  const HlProfile *profile = self->profile;
+  HlId *stacks = g_new (HlId, profile->n_stacks);
+
+  for (HlId s = 0; s < profile->n_stacks; s++)
+    stacks[s] = hl_builder_intern_stack (
+        self->builder,
+        profile->stack_parent[s] == HL_NONE ? HL_NONE : stacks[profile->stack_parent[s]],
+        hl_copier_copy_location (self, profile->stack_location[s]));
+  return stacks;
+}
+
+static HlId
+add_sample (HlCopier *self, HlId sample, HlId stack)
+{
+  const HlProfile *profile = self->profile;
+  HlId thread = profile->sample_thread ? profile->sample_thread[sample] : HL_NONE;
+  gint64 time_ns = profile->sample_time_ns ? profile->sample_time_ns[sample] : HL_UNKNOWN;
+  HlId copy;
+
+  if (thread == HL_NONE && time_ns == HL_UNKNOWN)
+    return hl_builder_intern_sample (self->builder, stack);
+  copy = hl_builder_add_sample (self->builder, stack,
+                                thread == HL_NONE ? HL_NONE : self->threads[thread],
+                                time_ns == HL_UNKNOWN ? HL_UNKNOWN : time_ns + self->shift_ns);
+  if (profile->sample_length_ns)
+    hl_builder_set_sample_length (self->builder, copy, profile->sample_length_ns[sample]);
+  return copy;
+}
+
+void
+hl_copier_copy_samples (HlCopier *self, const HlId *stacks)
+{
+  const HlProfile *profile = self->profile;
+
+  for (HlId i = 0; i < profile->n_samples; i++)
+    {
+      HlId stack = stacks[profile->sample_stack[i]];
+      HlId copy = stack == HL_NONE ? HL_NONE : add_sample (self, i, stack);
+
+      for (guint m = 0; copy != HL_NONE && m < profile->n_metrics; m++)
+        hl_builder_add_sample_value (self->builder, copy, self->metrics[m],
+                                     profile->sample_values[m][i]);
+    }
+  for (const HlWait *wait = profile->waits; wait < profile->waits + profile->n_waits; wait++)
+    hl_builder_add_wait (
+        self->builder,
+        &(HlWait){ self->threads[wait->thread],
+                   CLAMP (wait->start_ns, profile->start_ns, profile->end_ns) + self->shift_ns,
+                   CLAMP (wait->end_ns, profile->start_ns, profile->end_ns) + self->shift_ns });
+}
+
+void
+hl_copier_copy_arc_values (HlCopier *self, HlId arc, HlId to)
+{
+  for (guint m = 0; m < self->profile->n_metrics; m++)
+    if (self->profile->arc_values[m])
+      hl_builder_add_arc_value (self->builder, to, self->metrics[m],
+                                self->profile->arc_values[m][arc]);
+}
+
+void
+hl_copier_copy_stated (HlCopier *self, HlId function, HlId to)
+{
+  const HlProfile *profile = self->profile;
+
+  if (profile->function_calls)
+    hl_builder_add_function_calls (self->builder, to, profile->function_calls[function]);
+  for (guint m = 0; m < profile->n_metrics; m++)
+    if (profile->function_totals[m])
+      hl_builder_add_function_total (self->builder, to, self->metrics[m],
+                                     profile->function_totals[m][function]);
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/hl-profile.h"
+
+G_BEGIN_DECLS
+
+/* Sums profiles, such as those of the ranks of one job, into one that keeps them as its parts.
+ * Their times are counted from their own starts. It fails if their costs are of different kinds. */
+HlProfile *hl_merge_profiles (const HlPart *parts, guint n_parts, GError **error);
+
+G_END_DECLS

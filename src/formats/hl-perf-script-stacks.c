@@ -15,6 +15,7 @@ typedef struct
   guint64 address;
   HlId module;
   gboolean is_inlined;
+  HlId caller;   /* the frame that last came after it; or HL_NONE */
   HlId function; /* as it was last used; or HL_NONE */
   HlId location; /* where it is not inlined and has no line; or HL_NONE */
 } Frame;
@@ -151,6 +152,7 @@ hl_perf_script_stacks_push (HlPerfScriptStacks *self,
         .address = frame->address,
         .module = intern_module (self->builder, frame),
         .is_inlined = frame->is_inlined,
+        .caller = HL_NONE,
         .function = HL_NONE,
         .location = HL_NONE,
       };
@@ -163,11 +165,19 @@ hl_perf_script_stacks_push (HlPerfScriptStacks *self,
 gboolean
 hl_perf_script_stacks_push_known (HlPerfScriptStacks *self, HlPerfSpan text)
 {
-  HlId id = intern_text (self, text, HL_NONE);
+  Frame *frames = (Frame *) self->frames->data;
+  Frame *callee = self->n_uses > 0 ? &frames[self->uses[self->n_uses - 1].frame] : NULL;
+  HlId id = callee ? callee->caller : HL_NONE;
 
-  if (id != HL_NONE)
-    use_frame (self, id);
-  return id != HL_NONE;
+  /* The caller is mostly the same as last time, which saves hashing the text. */
+  if (id == HL_NONE || !frame_equal (frames, id, &text))
+    id = intern_text (self, text, HL_NONE);
+  if (id == HL_NONE)
+    return FALSE;
+  if (callee)
+    callee->caller = id;
+  use_frame (self, id);
+  return TRUE;
 }
 
 void

@@ -38,6 +38,13 @@ consists_of (HlPerfSpan word, const char *characters)
   return word.start < word.end && word.start + strspn (word.start, characters) >= word.end;
 }
 
+/* This is asked of every word, and the first letter nearly always settles it. */
+static inline gboolean
+has_prefix (const char *text, const char *prefix)
+{
+  return *text == *prefix && g_str_has_prefix (text, prefix);
+}
+
 static gboolean
 cut_suffix (HlPerfSpan *text, const char *suffix)
 {
@@ -93,8 +100,8 @@ find_machine_state (HlPerfSpan text)
 {
   for (HlPerfSpan word = first_word (text.start, text.end); word.start < text.end;
        word = first_word (word.end, text.end))
-    if (g_str_has_prefix (word.start, "insn: ") || g_str_has_prefix (word.start, "ilen: ")
-        || (g_str_has_prefix (word.start, "ABI:") && hl_is_digit (word.end[-1])))
+    if (has_prefix (word.start, "insn: ") || has_prefix (word.start, "ilen: ")
+        || (has_prefix (word.start, "ABI:") && hl_is_digit (word.end[-1])))
       return hl_trim_end (text.start, word.start);
   return text.end;
 }
@@ -247,11 +254,11 @@ parse_timed_heading (HlPerfSpan text, HlPerfScriptLine *line)
 
       if (parse_time (word, &line->heading.time_ns))
         p = word.end;
-      else if (!g_str_has_prefix (p, RECORD_PREFIX))
+      else if (!has_prefix (p, RECORD_PREFIX))
         continue;
 
       parse_thread (text.start, word.start, &line->heading);
-      if (g_str_has_prefix (hl_skip_blanks (p), RECORD_PREFIX))
+      if (has_prefix (hl_skip_blanks (p), RECORD_PREFIX))
         line->heading.record = hl_skip_blanks (p) + strlen (RECORD_PREFIX);
       else
         parse_sample (p, text.end, line);

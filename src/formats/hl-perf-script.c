@@ -16,6 +16,7 @@ typedef struct
   guint n_untimed; /* lines that could be headings without a time */
   guint n_frames;
   guint n_modules;
+  guint n_in_headings;
   guint n_indented; /* frames after a tab, as in a stack */
   gboolean has_header;
 } Survey;
@@ -67,6 +68,7 @@ survey_lines (const char *prefix)
           line.kind == HL_PERF_SCRIPT_UNTIMED && hl_perf_span_is_empty (heading->frame);
       survey.n_frames += has_frame (&line);
       survey.n_modules += !hl_perf_span_is_empty (line.frame.module);
+      survey.n_in_headings += !hl_perf_span_is_empty (heading->frame);
       survey.n_indented += line.kind == HL_PERF_SCRIPT_FRAME && *raw == '\t';
       survey.has_header |= g_str_has_prefix (text.start, "# captured on");
     }
@@ -84,7 +86,7 @@ score (const char *prefix, gsize length)
     return HL_SCORE_LIKELY;
   /* Without times, only the frames are telling. They outrank folded stacks, which a heading such
    * as "node 8490" resembles. */
-  return 2 * MAX (survey.n_modules, survey.n_indented) > survey.n_frames
+  return 2 * MAX (survey.n_modules, survey.n_indented + survey.n_in_headings) > survey.n_frames
                  && survey.n_untimed <= survey.n_frames + 1 && strlen (prefix) == length
              ? HL_SCORE_LIKELY
              : HL_SCORE_NO;

@@ -14,5 +14,6 @@ void hl_callgrind_register (void);
 void hl_folded_register (void);
 void hl_gmon_register (void);
 void hl_gprof_register (void);
+void hl_perf_script_register (void);
 
 G_END_DECLS

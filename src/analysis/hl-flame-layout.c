@@ -106,12 +106,15 @@ char *
 hl_flame_dup_label (const HlCallTree *tree, HlId node)
 {
   const HlCallNode *found = hl_call_tree_get_node (tree, node);
-  g_autofree char *name = hl_shorten_name (hl_flame_get_name (tree, node));
+  g_autofree char *name =
+      found->function == HL_NONE
+          ? g_strdup (hl_flame_get_name (tree, node))
+          : hl_present_function (hl_call_tree_get_graph (tree)->profile, found->function);
   g_autofree char *total = NULL;
 
   if (node != HL_CALL_TREE_ROOT)
     return found->is_inlined ? g_strdup_printf (_ ("%s (inlined)"), name) : g_steal_pointer (&name);
-  total = hl_present_cost (found->total, hl_call_tree_get_graph (tree)->unit, FALSE);
+  total = hl_present_brief (found->total, hl_call_tree_get_graph (tree)->unit, FALSE);
   return g_strdup_printf ("%s · %s", name, total);
 }
 

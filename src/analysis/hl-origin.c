@@ -23,10 +23,10 @@ static const char *const package_folders[] = {
 };
 
 static const char *const runtime_prefixes[] = {
-  "_IO_",     "_dl_",      "_int_",     "_gfortran_",   "_Unwind_",        "_Py",      "Py",
-  "std::",    "core::",    "alloc::",   "operator new", "operator delete", "pthread_", "GOMP_",
-  "runtime.", "java/",     "java.",     "sun/",         "php::",           "v8::",     "node::",
-  "0x",       "ostream::", "istream::", "stdiobuf::",   "streambuf::",
+  "_IO_",     "_dl_",   "_int_",     "_gfortran_",   "_Unwind_",        "_Py",         "Py",
+  "std::",    "core::", "alloc::",   "operator new", "operator delete", "pthread_",    "GOMP_",
+  "runtime.", "java/",  "java.",     "sun/",         "php::",           "v8::",        "node::",
+  "0x",       "[",      "ostream::", "istream::",    "stdiobuf::",      "streambuf::",
 };
 
 /* Sorted, for bsearch(). */

@@ -135,6 +135,17 @@ hl_shorten_name (const char *name)
   return g_strdup (depth == 0 && out->len > start ? out->str + start : name);
 }
 
+char *
+hl_present_function (const HlProfile *profile, HlId function)
+{
+  const char *name = profile->functions[function].name;
+  const char *module = hl_profile_get_module_name (profile, function);
+
+  if (module && g_str_equal (name, HL_UNKNOWN_FUNCTION))
+    return module[0] == '[' ? g_strdup (module) : g_strdup_printf ("[%s]", module);
+  return hl_shorten_name (name);
+}
+
 void
 hl_append_text_cell (GString *out, const char *text, char separator)
 {

@@ -19,6 +19,9 @@ char *hl_present_share (gint64 cost, gint64 total, gboolean is_estimated);
 /* Leaves out the return type, template arguments and parameters of a C++ name. */
 char *hl_shorten_name (const char *name);
 
+/* A function's short name. Code without symbols goes by its module, as in "[libz.so.1]". */
+char *hl_present_function (const HlProfile *profile, HlId function);
+
 /* Appends text as one cell of CSV or of a pasted table, so that a spreadsheet takes it as text. */
 void hl_append_text_cell (GString *out, const char *text, char separator);
 

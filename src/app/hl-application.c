@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 #include <gtksourceview/gtksource.h>
 
+#include "app/hl-renderer.h"
 #include "app/hl-window.h"
 
 #define EXIT_USAGE 2
@@ -71,6 +72,7 @@ hl_application_handle_local_options (GApplication *application, GVariantDict *op
       g_application_set_flags (application,
                                g_application_get_flags (application) | G_APPLICATION_NON_UNIQUE);
     }
+  hl_renderer_choose ();
   /* GTK takes as long to start as a large profile takes to load, so they go side by side. */
   HL_APPLICATION (application)->early = start_opening (options, folder);
   return -1;
@@ -136,22 +138,6 @@ quit (GSimpleAction *action, GVariant *parameter, gpointer data)
     gtk_window_close (item->data);
 }
 
-/* Without a GPU, GTK would load a software OpenGL, which is slower than cairo and far larger. */
-static void
-start_gtk (GApplication *application)
-{
-  gboolean avoids_gl = !g_file_test ("/dev/dri", G_FILE_TEST_IS_DIR)
-                       && !g_file_test ("/dev/nvidiactl", G_FILE_TEST_EXISTS)
-                       && !g_getenv ("GDK_DEBUG");
-
-  if (avoids_gl)
-    g_setenv ("GDK_DEBUG", "gl-disable", TRUE);
-  G_APPLICATION_CLASS (hl_application_parent_class)->startup (application);
-  /* The programs that the user runs must not inherit it. */
-  if (avoids_gl)
-    g_unsetenv ("GDK_DEBUG");
-}
-
 static void
 hl_application_startup (GApplication *application)
 {
@@ -172,7 +158,8 @@ hl_application_startup (GApplication *application)
     { "page.save-source", "<Control>s" },
   };
 
-  start_gtk (application);
+  G_APPLICATION_CLASS (hl_application_parent_class)->startup (application);
+  hl_renderer_settle ();
   gtk_source_init ();
   gtk_window_set_default_icon_name (HL_APP_ID);
   g_action_map_add_action_entries (G_ACTION_MAP (application), entries, G_N_ELEMENTS (entries),

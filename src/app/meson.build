@@ -9,6 +9,7 @@ gui_sources += files(
   'hl-page-running.c',
   'hl-page.c',
   'hl-recent.c',
+  'hl-renderer.c',
   'hl-session.c',
   'hl-start-page.c',
   'hl-trail.c',

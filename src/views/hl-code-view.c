@@ -6,6 +6,7 @@
 #include "analysis/hl-present.h"
 
 #define MAX_LISTED_CALLS 4
+#define MAX_CALLS_ON_HOVER 20
 #define SPACING_PX 1
 /* Lines of other functions list a call, and count as hot, from this share of the whole. */
 #define LEAST_SHARE 0.01
@@ -113,7 +114,7 @@ static char *
 describe_call (const HlCallGraph *graph, const HlLineCall *line_call)
 {
   const HlCall *call = &line_call->call;
-  g_autofree char *name = hl_shorten_name (graph->profile->functions[call->function].name);
+  g_autofree char *name = hl_present_function (graph->profile, call->function);
   g_autofree char *share = hl_present_share (call->total, graph->total, call->is_estimated);
   g_autofree char *cost = hl_present_brief (call->total, graph->unit, call->is_estimated);
   g_autofree char *count = hl_present_brief (call->calls, HL_UNIT_COUNT, FALSE);
@@ -188,9 +189,9 @@ hl_code_view_snapshot_layer (GtkTextView *view, GtkTextViewLayer layer, GtkSnaps
   while (y + height < sight.y + sight.height && gtk_text_iter_forward_line (&iter));
 }
 
-/* Sets `call` to the one that is drawn there, or NULL. */
+/* Sets `callee` to that of the call that is drawn there, or HL_NONE. */
 static const HlCodeNote *
-pick (HlCodeView *self, int x, int y, const HlLineCall **call)
+pick (HlCodeView *self, int x, int y, HlId *callee)
 {
   const HlCodeNote *note;
   GtkTextIter iter;
@@ -201,65 +202,71 @@ pick (HlCodeView *self, int x, int y, const HlLineCall **call)
   gtk_text_view_get_line_at_y (GTK_TEXT_VIEW (self), &iter, y, &top);
   note = hl_code_view_get_note (self, gtk_text_iter_get_line (&iter));
   index = (y - top) / MAX (1, self->row_height) - 1;
-  *call = note && x >= 0 && index >= 0 && index < (int) note->n_calls ? &note->line->calls[index]
-                                                                      : NULL;
+  *callee = note && x >= 0 && index >= 0 && index < (int) note->n_calls
+                ? note->line->calls[index].call.function
+                : HL_NONE;
   return note;
+}
+
+static char *
+describe_line (const HlSourcePlace *place, const HlCodeNote *note)
+{
+  const HlLine *line = note->line;
+  g_autofree char *own = hl_present_cost (line->self, place->graph->unit, FALSE);
+  g_autofree char *total = hl_present_cost (line->total, place->graph->unit, line->is_estimated);
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, _ ("The line itself: %s\nWith its calls: %s"), own, total);
+  for (guint i = 0; i < place->counters->len; i++)
+    {
+      const HlCounter *counter = place->counters->pdata[i];
+      g_autofree char *value = hl_counter_present (counter, line - place->lines->lines);
+
+      g_string_append_printf (text, "\n%s: %s", counter->title, value);
+    }
+  for (guint i = note->n_calls; i < MIN (line->n_calls, MAX_CALLS_ON_HOVER); i++)
+    {
+      g_autofree char *call = describe_call (place->graph, &line->calls[i]);
+
+      g_string_append_printf (text, "\n%s", call);
+    }
+  return g_string_free (text, FALSE);
 }
 
 static gboolean
 on_query_tooltip (HlCodeView *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
-  const HlLineCall *call;
-  const HlCodeNote *note = pick (self, x, y, &call);
-  g_autofree char *own = NULL;
-  g_autofree char *total = NULL;
-  g_autoptr (GString) text = g_string_new (NULL);
+  HlId callee;
+  const HlCodeNote *note = pick (self, x, y, &callee);
+  g_autofree char *text = NULL;
 
-  if (!note || (!call && x > gtk_widget_get_width (self->gutter)))
-    return FALSE;
-  own = hl_present_cost (note->line->self, note->graph->unit, FALSE);
-  total = hl_present_cost (note->line->total, note->graph->unit, note->line->is_estimated);
-  if (call)
-    g_string_printf (text, _ ("Go to %s"),
-                     note->graph->profile->functions[call->call.function].name);
-  else
-    g_string_printf (text, _ ("The line itself: %s\nWith its calls: %s"), own, total);
-  for (guint i = 0; !call && i < self->place->counters->len; i++)
-    {
-      const HlCounter *counter = self->place->counters->pdata[i];
-      g_autofree char *value = hl_counter_present (counter, note->line - self->place->lines->lines);
-
-      g_string_append_printf (text, "\n%s: %s", counter->title, value);
-    }
-  for (guint i = note->n_calls; !call && i < MIN (note->line->n_calls, 20); i++)
-    {
-      g_autofree char *more = describe_call (note->graph, &note->line->calls[i]);
-
-      g_string_append_printf (text, "\n%s", more);
-    }
-  gtk_tooltip_set_text (tooltip, text->str);
-  return TRUE;
+  if (note && callee != HL_NONE)
+    text = g_strdup_printf (_ ("Go to %s"), note->graph->profile->functions[callee].name);
+  else if (note && x <= gtk_widget_get_width (self->gutter))
+    text = describe_line (self->place, note);
+  gtk_tooltip_set_text (tooltip, text);
+  return text != NULL;
 }
 
 static void
 on_pressed (HlCodeView *self, int n_presses, double x, double y, GtkGesture *gesture)
 {
-  const HlLineCall *call;
+  HlId callee;
 
-  pick (self, x, y, &call);
-  if (!call)
+  pick (self, x, y, &callee);
+  if (callee == HL_NONE)
     return;
   gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-  g_signal_emit (self, call_chosen_signal, 0, call->call.function);
+  g_signal_emit (self, call_chosen_signal, 0, callee);
 }
 
 static void
 on_motion (HlCodeView *self, double x, double y)
 {
-  const HlLineCall *call;
+  HlId callee;
 
-  pick (self, x, y, &call);
-  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), call ? "pointer" : "text");
+  pick (self, x, y, &callee);
+  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), callee != HL_NONE ? "pointer" : "text");
 }
 
 static gboolean

@@ -67,6 +67,6 @@ hl_pane_fit (HlPane *self, const HlCallGraph *graph)
   for (GtkWidget *view = gtk_widget_get_first_child (GTK_WIDGET (self->stack)); view;
        view = gtk_widget_get_next_sibling (view))
     if (HL_VIEW_GET_CLASS (view)->suits)
-      gtk_widget_set_visible (view,
-                              graph && HL_VIEW_GET_CLASS (view)->suits (HL_VIEW (view), graph));
+      gtk_stack_page_set_visible (gtk_stack_get_page (self->stack, view),
+                                  graph && HL_VIEW_GET_CLASS (view)->suits (HL_VIEW (view), graph));
 }

@@ -81,7 +81,7 @@ explain_absence (const HlSourcePlace *place)
 
   if (place->function == HL_NONE)
     return g_strdup (_ ("Select a function to see its source."));
-  name = hl_shorten_name (profile->functions[place->function].name);
+  name = hl_present_function (profile, place->function);
   if (place->file != HL_NONE)
     return g_strdup_printf (_ ("%s is in %s, which is not on this computer, or has moved."), name,
                             profile->files[place->file]);

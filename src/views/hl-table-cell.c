@@ -17,7 +17,7 @@ hl_table_cell_set_function (HlTableCell *cell, const HlCallGraph *graph, HlId fu
   const char *name = graph->profile->functions[function].name;
   HlColor color = hl_palette_get_color (graph, function);
 
-  cell->text = hl_shorten_name (name);
+  cell->text = hl_present_function (graph->profile, function);
   cell->detail = g_strdup (name);
   cell->exact = g_strdup (name);
   cell->swatch = (GdkRGBA){ color.red, color.green, color.blue, 1 };

@@ -24,6 +24,7 @@ struct _HlTable
   GtkWidget *scroller;
   GtkWidget *list;
   GtkSingleSelection *selection;
+  guint n_rows;    /* ahead of the list model, whose rows may still ask for cells */
   GPtrArray *rows; /* the row widgets that are bound */
   gboolean is_selecting;
   guint row_to_reveal; /* or HL_NONE */
@@ -45,7 +46,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlTableCell, hl_table_cell_clear)
 G_DECLARE_FINAL_TYPE (HlTableRow, hl_table_row, HL, TABLE_ROW, GtkWidget)
 
 GtkWidget *hl_table_row_new (HlTable *table, GtkListItem *item);
-/* Redraws it; unless `has_changed`, only if it was out of sight when last drawn. */
+/* Redraws it; unless `has_changed`, only if it has come into sight since it was drawn. */
 void hl_table_row_refresh (HlTableRow *self, gboolean has_changed);
 
 /* A list model that only counts: a row knows itself by its position. */

@@ -22,7 +22,7 @@ read_cell (HlTableRow *self, const HlPlacedColumn *column, HlTableCell *cell)
 {
   guint row = gtk_list_item_get_position (self->item);
 
-  if (row < g_list_model_get_n_items (G_LIST_MODEL (self->table->selection)))
+  if (row < self->table->n_rows)
     self->table->get_cell (self->table->owner, row, column->spec.id, cell);
 }
 
@@ -123,18 +123,24 @@ draw_cell (HlTableRow *self, GtkSnapshot *snapshot, const HlPlacedColumn *column
     draw_text (self, snapshot, cell.text, column->spec.flags, cell.tone, x, end);
 }
 
+/* The list keeps, and draws, some 200 rows around those in sight. */
+static gboolean
+is_in_sight (HlTableRow *self)
+{
+  GtkWidget *scroller = self->table->scroller;
+  graphene_rect_t box;
+
+  return gtk_widget_compute_bounds (GTK_WIDGET (self), scroller, &box)
+         && box.origin.y + box.size.height >= 0 && box.origin.y <= gtk_widget_get_height (scroller);
+}
+
 static void
 hl_table_row_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   HlTableRow *self = HL_TABLE_ROW (widget);
-  GtkWidget *scroller = self->table->scroller;
   const GArray *columns = self->table->columns;
-  graphene_rect_t box;
 
-  /* The list keeps, and draws, some 200 rows around those in sight. */
-  self->was_skipped = !gtk_widget_compute_bounds (widget, scroller, &box)
-                      || box.origin.y + box.size.height < 0
-                      || box.origin.y > gtk_widget_get_height (scroller);
+  self->was_skipped = !is_in_sight (self);
   for (guint i = 0; !self->was_skipped && i < columns->len; i++)
     if (g_array_index (columns, HlPlacedColumn, i).width > 0)
       draw_cell (self, snapshot, &g_array_index (columns, HlPlacedColumn, i));
@@ -211,6 +217,6 @@ hl_table_row_refresh (HlTableRow *self, gboolean has_changed)
 {
   if (has_changed)
     update_accessible_name (self);
-  if (has_changed || self->was_skipped)
+  if (has_changed || (self->was_skipped && is_in_sight (self)))
     gtk_widget_queue_draw (GTK_WIDGET (self));
 }

@@ -32,9 +32,10 @@ refresh_rows (HlTable *self, gboolean has_changed)
 }
 
 static void
-on_scrolled (HlTable *self)
+hl_table_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
-  refresh_rows (self, FALSE);
+  refresh_rows (HL_TABLE (widget), FALSE);
+  GTK_WIDGET_CLASS (hl_table_parent_class)->snapshot (widget, snapshot);
 }
 
 /* The header */
@@ -198,13 +199,12 @@ reveal_row (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 {
   HlTable *self = HL_TABLE (widget);
   GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->list));
-  guint n_rows = g_list_model_get_n_items (G_LIST_MODEL (self->selection));
   double row_px = self->text_height + 8, page = gtk_adjustment_get_page_size (scroll);
   double top = self->row_to_reveal * row_px, value = gtk_adjustment_get_value (scroll);
 
-  if (self->row_to_reveal < n_rows && gtk_adjustment_get_upper (scroll) < top + row_px)
+  if (self->row_to_reveal < self->n_rows && gtk_adjustment_get_upper (scroll) < top + row_px)
     return G_SOURCE_CONTINUE;
-  if (self->row_to_reveal < n_rows && (top < value || top + row_px > value + page))
+  if (self->row_to_reveal < self->n_rows && (top < value || top + row_px > value + page))
     gtk_adjustment_set_value (scroll, top + row_px <= page ? 0 : top - page / 3);
   self->row_to_reveal = HL_NONE;
   return G_SOURCE_REMOVE;
@@ -243,6 +243,7 @@ hl_table_class_init (HlTableClass *klass)
 {
   G_OBJECT_CLASS (klass)->dispose = hl_table_dispose;
   G_OBJECT_CLASS (klass)->finalize = hl_table_finalize;
+  GTK_WIDGET_CLASS (klass)->snapshot = hl_table_snapshot;
 
   signals[ROW_SELECTED] = g_signal_new ("row-selected", HL_TYPE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL,
                                         NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
@@ -283,9 +284,6 @@ hl_table_init (HlTable *self)
   self->scroller =
       g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "vexpand",
                     TRUE, "overlay-scrolling", FALSE, "child", self->list, NULL);
-  g_object_connect (gtk_scrolled_window_get_vadjustment (GTK_SCROLLED_WINDOW (self->scroller)),
-                    "swapped-object-signal::value-changed", on_scrolled, self,
-                    "swapped-object-signal::changed", on_scrolled, self, NULL);
 
   gtk_orientable_set_orientation (GTK_ORIENTABLE (self), GTK_ORIENTATION_VERTICAL);
   gtk_widget_add_css_class (GTK_WIDGET (self), "table");
@@ -329,6 +327,7 @@ hl_table_set_columns (HlTable *self, const HlTableColumn *columns, guint n_colum
 void
 hl_table_set_n_rows (HlTable *self, guint n_rows)
 {
+  self->n_rows = n_rows;
   hl_table_select (self, HL_NONE, FALSE);
   hl_row_count_set (HL_ROW_COUNT (gtk_single_selection_get_model (self->selection)), n_rows);
   refresh_rows (self, TRUE);
@@ -378,7 +377,6 @@ hl_table_set_sort (HlTable *self, int column_id, gboolean is_ascending)
 void
 hl_table_copy (HlTable *self)
 {
-  guint n_rows = g_list_model_get_n_items (G_LIST_MODEL (self->selection));
   g_autoptr (GString) text = g_string_new (NULL);
 
   for (guint i = 0; i < self->columns->len; i++)
@@ -390,7 +388,7 @@ hl_table_copy (HlTable *self)
       hl_append_text_cell (text, title, '\t');
       g_string_append_c (text, i + 1 < self->columns->len ? '\t' : '\n');
     }
-  for (guint row = 0; row < n_rows; row++)
+  for (guint row = 0; row < self->n_rows; row++)
     for (guint i = 0; i < self->columns->len; i++)
       {
         const HlTableColumn *spec = &get_column (self, i)->spec;

@@ -244,7 +244,7 @@ hl_gui_table_has (guint row, guint column, const char *text)
   HlTable *table = hl_gui_find (HL_TYPE_TABLE);
   g_auto (HlTableCell) cell = { 0 };
 
-  if (table && row < g_list_model_get_n_items (G_LIST_MODEL (table->selection)))
+  if (table && row < table->n_rows)
     table->get_cell (table->owner, row,
                      g_array_index (table->columns, HlPlacedColumn, column).spec.id, &cell);
   return g_strcmp0 (cell.text, text) == 0;

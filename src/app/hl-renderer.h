@@ -1,0 +1,14 @@
+/* Without a GPU, GTK would load a software OpenGL, which is slower than cairo and far larger. Only
+ * the environment can tell it not to, and the programs that the user runs must not inherit that. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* Call the first before there are threads, and the second once GTK has started. */
+void hl_renderer_choose (void);
+void hl_renderer_settle (void);
+
+G_END_DECLS

@@ -7,23 +7,30 @@
 
 #define KERNEL_START G_GUINT64_CONSTANT (0xffff000000000000)
 
-/* What one distinct line of text says. */
-typedef struct
+/* What one distinct line of text says. Loading is bound by cache misses, so the text and the last
+ * results of look-ups lie beside it. */
+typedef struct _Frame Frame;
+struct _Frame
 {
-  HlPerfSpan text;
   const char *symbol;
   guint64 address;
   HlId module;
   gboolean is_inlined;
-  HlId caller;   /* the frame that last came after it; or HL_NONE */
+
+  Frame *caller; /* the frame that last came after it; nullable */
   HlId function; /* as it was last used; or HL_NONE */
   HlId location; /* where it is not inlined and has no line; or HL_NONE */
-} Frame;
+  HlId parent;   /* the stack from which that location was last called */
+  HlId stack;    /* and the stack that this made; or HL_NONE */
+
+  gsize length;
+  char text[];
+};
 
 /* A frame of the current sample, with what the line under it added. */
 typedef struct
 {
-  HlId frame;
+  Frame *frame;
   HlId file;
   guint32 line;
   gboolean is_inlined;
@@ -38,8 +45,7 @@ typedef struct
 struct _HlPerfScriptStacks
 {
   HlBuilder *builder;
-  GStringChunk *texts;
-  GArray *frames;
+  GPtrArray *frames;
   HlIdTable frame_index;
 
   /* Plain arrays, as a call into GArray for each line would be a large part of the time. */
@@ -56,30 +62,34 @@ hl_perf_script_stacks_new (HlBuilder *builder)
   HlPerfScriptStacks *self = g_new0 (HlPerfScriptStacks, 1);
 
   self->builder = builder;
-  self->texts = g_string_chunk_new (64 << 10);
-  self->frames = g_array_new (FALSE, FALSE, sizeof (Frame));
+  self->frames = g_ptr_array_new_with_free_func (g_free);
   return self;
 }
 
 void
 hl_perf_script_stacks_free (HlPerfScriptStacks *self)
 {
-  g_string_chunk_free (self->texts);
-  g_array_unref (self->frames);
+  g_ptr_array_unref (self->frames);
   hl_id_table_clear (&self->frame_index);
   g_free (self->uses);
   g_free (self->path);
   g_free (self);
 }
 
+static inline gboolean
+starts_with (HlPerfSpan text, const Frame *frame)
+{
+  return frame->length <= hl_perf_span_get_length (text)
+         && memcmp (frame->text, text.start, frame->length) == 0;
+}
+
 static gboolean
 frame_equal (gconstpointer rows, HlId id, gconstpointer key)
 {
-  HlPerfSpan a = ((const Frame *) rows)[id].text;
-  HlPerfSpan b = *(const HlPerfSpan *) key;
+  const Frame *frame = ((Frame *const *) rows)[id];
+  HlPerfSpan text = *(const HlPerfSpan *) key;
 
-  return hl_perf_span_get_length (a) == hl_perf_span_get_length (b)
-         && memcmp (a.start, b.start, hl_perf_span_get_length (a)) == 0;
+  return frame->length == hl_perf_span_get_length (text) && starts_with (text, frame);
 }
 
 static inline HlId
@@ -87,11 +97,11 @@ intern_text (HlPerfScriptStacks *self, HlPerfSpan text, HlId new_id)
 {
   return hl_id_table_intern (&self->frame_index,
                              hl_hash_bytes (text.start, hl_perf_span_get_length (text)),
-                             frame_equal, self->frames->data, &text, new_id);
+                             frame_equal, self->frames->pdata, &text, new_id);
 }
 
 static inline void
-use_frame (HlPerfScriptStacks *self, HlId frame)
+use_frame (HlPerfScriptStacks *self, Frame *frame)
 {
   if (G_UNLIKELY (self->n_uses == self->capacity))
     {
@@ -126,13 +136,26 @@ intern_module (HlBuilder *builder, const HlPerfScriptFrame *frame)
       builder, &(HlModule){ .path = path, .is_kernel = is_kernel (path, frame->address) });
 }
 
-static HlPerfSpan
-keep_text (HlPerfScriptStacks *self, HlPerfSpan text)
+static Frame *
+new_frame (HlBuilder *builder, HlPerfSpan text, const HlPerfScriptFrame *parsed)
 {
-  gsize length = hl_perf_span_get_length (text);
-  const char *copy = g_string_chunk_insert_len (self->texts, text.start, (gssize) length);
+  gssize symbol_length = (gssize) hl_perf_span_get_length (parsed->symbol);
+  Frame *frame = g_malloc (sizeof (Frame) + hl_perf_span_get_length (text));
 
-  return (HlPerfSpan){ copy, copy + length };
+  *frame = (Frame){
+    .symbol = symbol_length
+                  ? hl_builder_intern_string (builder, parsed->symbol.start, symbol_length)
+                  : HL_UNKNOWN_FUNCTION,
+    .address = parsed->address,
+    .module = intern_module (builder, parsed),
+    .is_inlined = parsed->is_inlined,
+    .function = HL_NONE,
+    .location = HL_NONE,
+    .stack = HL_NONE,
+    .length = hl_perf_span_get_length (text),
+  };
+  memcpy (frame->text, text.start, frame->length);
+  return frame;
 }
 
 void
@@ -143,41 +166,44 @@ hl_perf_script_stacks_push (HlPerfScriptStacks *self,
   HlId id = intern_text (self, text, self->frames->len);
 
   if (id == self->frames->len)
-    {
-      gssize length = (gssize) hl_perf_span_get_length (frame->symbol);
-      Frame new_frame = {
-        .text = keep_text (self, text),
-        .symbol = length ? hl_builder_intern_string (self->builder, frame->symbol.start, length)
-                         : HL_UNKNOWN_FUNCTION,
-        .address = frame->address,
-        .module = intern_module (self->builder, frame),
-        .is_inlined = frame->is_inlined,
-        .caller = HL_NONE,
-        .function = HL_NONE,
-        .location = HL_NONE,
-      };
-
-      g_array_append_val (self->frames, new_frame);
-    }
-  use_frame (self, id);
+    g_ptr_array_add (self->frames, new_frame (self->builder, text, frame));
+  use_frame (self, self->frames->pdata[id]);
 }
 
-gboolean
-hl_perf_script_stacks_push_known (HlPerfScriptStacks *self, HlPerfSpan text)
+/* Returns the frame of the first of the lines, or NULL. */
+static Frame *
+find_frame (HlPerfScriptStacks *self, HlPerfSpan lines)
 {
-  Frame *frames = (Frame *) self->frames->data;
-  Frame *callee = self->n_uses > 0 ? &frames[self->uses[self->n_uses - 1].frame] : NULL;
-  HlId id = callee ? callee->caller : HL_NONE;
+  const char *stop = memchr (lines.start, '\n', hl_perf_span_get_length (lines));
+  HlId id = stop ? intern_text (self, (HlPerfSpan){ lines.start, stop + 1 }, HL_NONE) : HL_NONE;
 
-  /* The caller is mostly the same as last time, which saves hashing the text. */
-  if (id == HL_NONE || !frame_equal (frames, id, &text))
-    id = intern_text (self, text, HL_NONE);
-  if (id == HL_NONE)
-    return FALSE;
-  if (callee)
-    callee->caller = id;
-  use_frame (self, id);
-  return TRUE;
+  return id == HL_NONE ? NULL : self->frames->pdata[id];
+}
+
+guint
+hl_perf_script_stacks_push_known (HlPerfScriptStacks *self, HlPerfSpan *lines)
+{
+  guint n_before = self->n_uses;
+  Frame *no_caller = NULL;
+  Frame **caller = n_before > 0 ? &self->uses[n_before - 1].frame->caller : &no_caller;
+  HlPerfSpan rest = *lines;
+
+  for (;;)
+    {
+      Frame *frame = *caller;
+
+      /* The caller is mostly the same as last time, which saves finding and hashing the line. */
+      if (!frame || !starts_with (rest, frame))
+        frame = find_frame (self, rest);
+      if (!frame)
+        break;
+      use_frame (self, frame);
+      rest.start += frame->length;
+      *caller = frame;
+      caller = &frame->caller;
+    }
+  *lines = rest;
+  return self->n_uses - n_before;
 }
 
 void
@@ -228,6 +254,17 @@ intern_location (HlBuilder *builder, Frame *frame, const Use *use, HlId module, 
       builder, &(HlLocation){ frame->function, use->file, use->line, is_inlined });
 }
 
+static HlId
+intern_stack (HlBuilder *builder, Frame *frame, HlId parent, HlId location)
+{
+  if (location != frame->location)
+    return hl_builder_intern_stack (builder, parent, location);
+  if (frame->stack == HL_NONE || frame->parent != parent)
+    frame->stack = hl_builder_intern_stack (builder, parent, location);
+  frame->parent = parent;
+  return frame->stack;
+}
+
 HlId
 hl_perf_script_stacks_finish (HlPerfScriptStacks *self)
 {
@@ -241,7 +278,7 @@ hl_perf_script_stacks_finish (HlPerfScriptStacks *self)
   for (guint depth = 0; self->n_uses > 0; depth++)
     {
       const Use *use = &self->uses[--self->n_uses];
-      Frame *frame = &g_array_index (self->frames, Frame, use->frame);
+      Frame *frame = use->frame;
       /* perf also calls a function inlined if its symbol and its debug information differ in name.
        * One that truly is has the address of its host, and so its module. */
       gboolean is_inlined =
@@ -259,7 +296,7 @@ hl_perf_script_stacks_finish (HlPerfScriptStacks *self)
       if (depth >= self->path_length || self->path[depth].location != location)
         {
           self->path[depth] =
-              (Step){ location, hl_builder_intern_stack (self->builder, stack, location) };
+              (Step){ location, intern_stack (self->builder, frame, stack, location) };
           self->path_length = depth + 1;
         }
       stack = self->path[depth].stack;

@@ -16,8 +16,9 @@ void hl_perf_script_stacks_free (HlPerfScriptStacks *self);
 void hl_perf_script_stacks_push (HlPerfScriptStacks *self,
                                  HlPerfSpan text,
                                  const HlPerfScriptFrame *frame);
-/* Adds the frame if its text was seen before, as nearly all are, and so needs no parsing. */
-gboolean hl_perf_script_stacks_push_known (HlPerfScriptStacks *self, HlPerfSpan text);
+/* Adds a frame for each of the lines, and moves past it, for as long as they were pushed before
+ * with their line ends. Nearly all were, and so need no parsing. Returns how many it added. */
+guint hl_perf_script_stacks_push_known (HlPerfScriptStacks *self, HlPerfSpan *lines);
 /* Applies to the frame that was added last, if there is one. */
 void hl_perf_script_stacks_set_source (HlPerfScriptStacks *self, const HlPerfScriptSource *source);
 

@@ -33,11 +33,12 @@ typedef enum
 typedef struct
 {
   HlBuilder *builder;
-  HlInput *input;
   HlPerfScriptStacks *stacks;
   HlPerfScriptEvents *events;
   Survey survey;
   State state;
+  guint64 line_number;
+  GString *copy; /* of the line, to end it in NUL */
   HlPerfScriptSample sample;
   gboolean has_begun; /* the title is over */
 } Reader;
@@ -108,7 +109,7 @@ end_sample (Reader *self)
 static void
 skip_line (Reader *self, const char *cause)
 {
-  hl_format_skip_line (self->builder, hl_input_get_line_number (self->input), cause);
+  hl_format_skip_line (self->builder, self->line_number, cause);
 }
 
 static void
@@ -187,9 +188,9 @@ read_comment (Reader *self, const char *text)
 
 /* Pastes lose their last line end, so only a line that lacks its own end shows a cut. */
 static gboolean
-is_cut (const Reader *self, const HlPerfScriptLine *line)
+is_cut (const Reader *self, HlPerfSpan raw, const HlPerfScriptLine *line)
 {
-  if (!hl_input_line_is_unterminated (self->input) || line->kind == HL_PERF_SCRIPT_BLANK
+  if (raw.end[-1] == '\n' || line->kind == HL_PERF_SCRIPT_BLANK
       || line->kind == HL_PERF_SCRIPT_SOURCE || line->heading.record)
     return FALSE;
   if (!has_frame (line))
@@ -202,18 +203,25 @@ note_cut (Reader *self)
 {
   hl_builder_add_note (self->builder, HL_NOTE_PARTIAL,
                        _ ("The text is cut short at line %llu, so its last sample is left out."),
-                       (unsigned long long) hl_input_get_line_number (self->input));
+                       (unsigned long long) self->line_number);
   if (self->state == IN_STACK)
     self->state = SKIPPING;
 }
 
 static void
-read_line (Reader *self, HlPerfSpan text)
+read_line (Reader *self, HlPerfSpan raw)
 {
   HlPerfScriptLine line;
+  HlPerfSpan text;
 
+  g_string_truncate (self->copy, 0);
+  g_string_append_len (self->copy, raw.start, raw.end - raw.start - (raw.end[-1] == '\n'));
+  text.start = hl_skip_blanks (self->copy->str);
+  text.end = hl_trim_end (text.start, self->copy->str + self->copy->len);
   hl_perf_script_parse_line (text, &line);
-  if (is_cut (self, &line))
+
+  self->line_number++;
+  if (is_cut (self, raw, &line))
     {
       note_cut (self);
       return;
@@ -228,7 +236,7 @@ read_line (Reader *self, HlPerfSpan text)
       read_comment (self, text.start);
       break;
     case HL_PERF_SCRIPT_FRAME:
-      read_frame (self, text, &line);
+      read_frame (self, raw, &line);
       break;
     case HL_PERF_SCRIPT_SOURCE:
       hl_perf_script_stacks_set_source (self->stacks, &line.source);
@@ -240,6 +248,21 @@ read_line (Reader *self, HlPerfSpan text)
         read_heading (self, &line);
       else
         read_stray_line (self);
+    }
+}
+
+static void
+read_lines (Reader *self, HlPerfSpan lines)
+{
+  while (lines.start < lines.end)
+    {
+      const char *stop = memchr (lines.start, '\n', hl_perf_span_get_length (lines));
+      HlPerfSpan raw = { lines.start, stop ? stop + 1 : lines.end };
+
+      read_line (self, raw);
+      lines.start = raw.end;
+      if (self->state == IN_STACK)
+        self->line_number += hl_perf_script_stacks_push_known (self->stacks, &lines);
     }
 }
 
@@ -262,18 +285,13 @@ load (HlLoadContext *context, GError **error)
 {
   g_autoptr (HlPerfScriptStacks) stacks = hl_perf_script_stacks_new (context->builder);
   g_autoptr (HlPerfScriptEvents) events = hl_perf_script_events_new (context->builder);
+  g_autoptr (GString) copy = g_string_new (NULL);
   gsize length;
   const char *text = hl_input_peek (context->input, HL_FORMAT_PREFIX_BYTES, &length);
-  Reader self = { context->builder, context->input, stacks, events, survey_lines (text) };
+  Reader self = { context->builder, stacks, events, survey_lines (text), .copy = copy };
 
-  while ((text = hl_input_read_line (context->input, &length)))
-    {
-      HlPerfSpan line = { hl_skip_blanks (text) };
-
-      line.end = hl_trim_end (line.start, text + length);
-      if (self.state != IN_STACK || !hl_perf_script_stacks_push_known (stacks, line))
-        read_line (&self, line);
-    }
+  while ((text = hl_input_read_lines (context->input, &length)))
+    read_lines (&self, (HlPerfSpan){ text, text + length });
   check_last_stack (&self);
   end_sample (&self);
   hl_perf_script_events_finish (events);

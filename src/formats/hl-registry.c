@@ -10,6 +10,7 @@ register_formats (gpointer unused)
   hl_folded_register ();
   hl_gmon_register ();
   hl_gprof_register ();
+  hl_perf_data_register ();
   hl_perf_script_register ();
   return point;
 }

@@ -14,6 +14,7 @@ void hl_callgrind_register (void);
 void hl_folded_register (void);
 void hl_gmon_register (void);
 void hl_gprof_register (void);
+void hl_perf_data_register (void);
 void hl_perf_script_register (void);
 
 G_END_DECLS

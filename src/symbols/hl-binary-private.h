@@ -27,6 +27,9 @@ struct _HlBinary
   GStringChunk *strings;
 };
 
+/* Before anything is looked up. A file of another build is ignored. */
+void hl_binary_offer_debug_file (HlBinary *self, const char *path);
+
 /* These return NULL if there is none. */
 Elf_Scn *hl_binary_find_section (const HlBinary *self, const char *name);
 HlBinary *hl_binary_get_debug_file (HlBinary *self);

@@ -182,6 +182,12 @@ try_debug_file (HlBinary *self, char *path)
   g_free (path);
 }
 
+void
+hl_binary_offer_debug_file (HlBinary *self, const char *path)
+{
+  try_debug_file (self, g_strdup (path));
+}
+
 HlBinary *
 hl_binary_get_debug_file (HlBinary *self)
 {

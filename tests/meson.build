@@ -18,6 +18,7 @@ core_tests = [
   'cli',
   'query',
   'runner',
+  'perf-data', 'perf-recordings', 'unwind',
   'perf-script',
   'analysis', 'callgrind', 'folded', 'gmon', 'gprof', 'loader', 'present',
 ]

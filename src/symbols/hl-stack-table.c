@@ -34,6 +34,8 @@ typedef struct
 typedef struct
 {
   guint64 address;
+  HlId site;
+  guint32 hash; /* of the sites up to here */
   HlId row;
 } Step;
 
@@ -127,11 +129,11 @@ row_equal (gconstpointer rows, HlId id, gconstpointer key)
 }
 
 static inline HlId
-intern_row (HlStackTable *self, HlId parent, HlId site)
+intern_row (HlStackTable *self, HlId parent, const Step *step)
 {
-  Row row = { parent, site };
-  HlId id = hl_id_table_intern (&self->row_index, hl_hash_pair (parent, site), row_equal,
-                                self->rows->data, &row, self->rows->len);
+  Row row = { parent, step->site };
+  HlId id = hl_id_table_intern (&self->row_index, step->hash, row_equal, self->rows->data, &row,
+                                self->rows->len);
 
   if (id == self->rows->len)
     g_array_append_val (self->rows, row);
@@ -166,14 +168,20 @@ hl_stack_table_add (HlStackTable *self,
   trail->root = row;
   trail->depth = depth;
 
-  for (row = n > 0 ? trail->steps[n - 1].row : row; n < depth; n++)
+  /* The index is far larger than the processor's cache. A hash of sites, unlike one of the parent's
+   * row, is known before the parent is found, so all slots can be fetched at once. */
+  for (guint at = n; at < depth; at++)
     {
-      guint i = depth - 1 - n;
+      guint i = depth - 1 - at;
+      HlId site = intern_site (self, space, stack->addresses[i], i < stack->kernel_depth);
+      guint32 hash = hl_hash_pair (at > 0 ? trail->steps[at - 1].hash : row, site);
 
-      row = intern_row (self, row,
-                        intern_site (self, space, stack->addresses[i], i < stack->kernel_depth));
-      trail->steps[n] = (Step){ stack->addresses[i], row };
+      trail->steps[at] = (Step){ stack->addresses[i], site, hash };
+      if (self->row_index.slots)
+        __builtin_prefetch (&self->row_index.slots[hash & self->row_index.mask]);
     }
+  for (row = n > 0 ? trail->steps[n - 1].row : row; n < depth; n++)
+    row = trail->steps[n].row = intern_row (self, row, &trail->steps[n]);
   g_array_index (self->rows, Row, row).n_samples++;
   return row;
 }

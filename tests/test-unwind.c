@@ -189,7 +189,7 @@ test_own_process (Fixture *self, gconstpointer unused)
   g_autofree char *maps = NULL;
   int numbers[] = { 2, 1 };
 
-  signal (SIGUSR1, capture);
+  sigaction (SIGUSR1, &(struct sigaction){ .sa_handler = capture }, NULL);
   qsort (numbers, G_N_ELEMENTS (numbers), sizeof (int), compare_and_signal);
   g_assert_true (g_file_get_contents ("/proc/self/maps", &maps, NULL, NULL));
   hl_address_space_read_maps (self->space, maps);

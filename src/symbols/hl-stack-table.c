@@ -69,6 +69,7 @@ hl_stack_table_new (HlImageSet *images)
   self->describer = hl_describer_new ();
   self->sites = g_array_new (FALSE, FALSE, sizeof (Site));
   self->rows = g_array_new (FALSE, FALSE, sizeof (Row));
+  hl_id_table_grow (&self->row_index);
   for (guint i = 0; i < N_ROOTS; i++)
     g_array_append_vals (self->rows, &(Row){ HL_NONE, HL_NONE }, 1);
   return self;
@@ -177,8 +178,7 @@ hl_stack_table_add (HlStackTable *self,
       guint32 hash = hl_hash_pair (at > 0 ? trail->steps[at - 1].hash : row, site);
 
       trail->steps[at] = (Step){ stack->addresses[i], site, hash };
-      if (self->row_index.slots)
-        __builtin_prefetch (&self->row_index.slots[hash & self->row_index.mask]);
+      __builtin_prefetch (&self->row_index.slots[hash & self->row_index.mask]);
     }
   for (row = n > 0 ? trail->steps[n - 1].row : row; n < depth; n++)
     row = trail->steps[n].row = intern_row (self, row, &trail->steps[n]);

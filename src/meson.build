@@ -14,6 +14,7 @@ core_dep = declare_dependency(
   dependencies: core_deps,
 )
 
+subdir('sampler')
 subdir('cli')
 
 if get_option('gui')

@@ -9,7 +9,7 @@ test_variables = {
 test_env = environment(test_variables)
 
 test_dep = declare_dependency(
-  link_with: static_library('hotline-test', 'hl-test.c', dependencies: core_dep),
+  link_with: static_library('hotline-test', 'hl-test.c', 'hl-test-runner.c', dependencies: core_dep),
   dependencies: core_dep,
 )
 
@@ -25,7 +25,7 @@ core_tests = [
 
 foreach name : core_tests
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: test_dep),
-       env: test_env, depends: hotline_cli, protocol: 'tap', timeout: 300)
+       env: test_env, depends: [hotline_cli, companions], protocol: 'tap', timeout: 300)
 endforeach
 
 if not get_option('gui')

@@ -1,10 +1,6 @@
-#include "hl-test.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
+#include "hl-test-runner.h"
 
 #include "run/hl-project.h"
-#include "run/hl-runner.h"
 
 static const char echo_source[] =
     "#include <stdio.h>\n#include <stdlib.h>\n"
@@ -15,57 +11,6 @@ static const char echo_source[] =
     "  printf (\"|%s|%s|\", argv[argc - 1], getenv (\"WORD\") ?: \"\");\n"
     "  return argc > 2;\n"
     "}\n";
-
-/* The fields come in pairs of key and value, up to a NULL. */
-static HlRunConfig *
-configure (const char *const *fields)
-{
-  HlRunConfig *config = hl_run_config_new ();
-
-  hl_run_config_set (config, "folder", hl_test_get_folder ());
-  hl_run_config_set (config, "input", "/dev/null");
-  for (; *fields; fields += 2)
-    hl_run_config_set (config, fields[0], fields[1]);
-  return config;
-}
-
-static void
-on_finished (GObject *source, GAsyncResult *result, gpointer slot)
-{
-  *(GAsyncResult **) slot = g_object_ref (result);
-}
-
-/* Output goes to the file "terminal". The run is stopped once the file "stop" has something in it.
- */
-static HlRunResult *
-run_config (const HlRunConfig *config)
-{
-  g_autofree char *terminal = hl_test_write_file ("terminal", "");
-  g_autofree char *stop = hl_test_write_file ("stop", "");
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  g_autoptr (GAsyncResult) result = NULL;
-  struct stat info;
-
-  hl_runner_run_async (config, open (terminal, O_RDWR | O_CLOEXEC), cancellable, NULL, on_finished,
-                       &result);
-  for (; !result; g_usleep (2000))
-    {
-      g_main_context_iteration (NULL, FALSE);
-      if (stat (stop, &info) == 0 && info.st_size > 0)
-        g_cancellable_cancel (cancellable);
-    }
-  return hl_runner_run_finish (result);
-}
-
-static HlRunResult *
-run_fields (const char *const *fields)
-{
-  g_autoptr (HlRunConfig) config = configure (fields);
-
-  return run_config (config);
-}
-
-#define run(...) run_fields ((const char *[]){ __VA_ARGS__, NULL })
 
 static gint64
 count_calls (const HlRunResult *result, const char *function)
@@ -85,8 +30,8 @@ test_make_project (gconstpointer recorder)
   g_free (hl_test_write_file ("echo.c", echo_source));
   g_free (hl_test_write_file ("Makefile", "CFLAGS = -O0\necho: echo.c\n"));
   g_free (hl_test_run ("make; echo mine >gmon.out; echo abc >in"));
-  result = run ("recorder", recorder, "build", "make", "program", "./echo", "arguments",
-                "'two $words'", "environment", "WORD='a b'", "input", "in");
+  result = hl_test_record ("recorder", recorder, "build", "make", "program", "./echo", "arguments",
+                           "'two $words'", "environment", "WORD='a b'", "input", "in");
   g_assert_cmpint (count_calls (result, "step"), ==, 3);
   g_assert_cmpint (result->profile->n_files, >, 0);
   g_free (hl_test_run ("grep -qF 'abc|two $words|a b|' terminal && grep -qx mine gmon.out"));
@@ -112,7 +57,7 @@ test_lone_files (void)
       g_autoptr (HlRunResult) result = NULL;
 
       g_free (hl_test_write_file (files[i][0], files[i][1]));
-      result = run ("recorder", "gprof", "program", files[i][0]);
+      result = hl_test_record ("recorder", "gprof", "program", files[i][0]);
       g_assert_cmpint (count_calls (result, files[i][2]), ==, 3);
     }
 }
@@ -121,7 +66,7 @@ static void
 test_static (void)
 {
   g_autoptr (HlRunConfig) config =
-      configure ((const char *[]){ "recorder", "gprof", "program", "fill.c", NULL });
+      hl_test_configure ((const char *[]){ "recorder", "gprof", "program", "fill.c", NULL });
   g_autoptr (HlRunResult) shared = NULL;
   g_autoptr (HlRunResult) whole = NULL;
   g_autoptr (HlCallGraph) graph = NULL;
@@ -131,10 +76,10 @@ test_static (void)
                               "char b[1 << 20], *volatile p = b;\n"
                               "int main (void) { while (clock () < CLOCKS_PER_SEC / 3) "
                               "for (int i = 0; i < 99; i++) memset (p, 1, sizeof b); }\n"));
-  shared = run_config (config);
+  shared = hl_test_record_config (config);
   g_assert_nonnull (strstr (((HlRunProblem *) shared->problems->pdata[0])->text, "did not see"));
-  config->link_static = TRUE;
-  whole = run_config (config);
+  hl_run_config_set (config, "link-static", "yes");
+  whole = hl_test_record_config (config);
   graph = hl_test_analyse (whole->profile, NULL);
   g_assert_cmpint (graph->total, >, 150000000);
 }
@@ -158,7 +103,7 @@ test_failures (void)
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autoptr (HlRunResult) result =
-          run ("recorder", "gprof", "program", "echo.c", cases[i][0], cases[i][1]);
+          hl_test_record ("recorder", "gprof", "program", "echo.c", cases[i][0], cases[i][1]);
 
       if (!strstr (result->failure->text, cases[i][2]))
         g_error ("%s: %s", cases[i][2], result->failure->text);
@@ -172,7 +117,7 @@ test_missing_lines (void)
 
   g_free (hl_test_write_file ("echo.c", echo_source));
   g_free (hl_test_run ("gcc -pg echo.c -o echo"));
-  result = run ("recorder", "gprof", "program", "./echo");
+  result = hl_test_record ("recorder", "gprof", "program", "./echo");
   g_assert_cmpint (count_calls (result, "step"), ==, 3);
   g_assert_nonnull (strstr (((HlRunProblem *) result->problems->pdata[0])->text, "without -g"));
 }
@@ -184,7 +129,7 @@ test_compiler_errors (void)
   const HlRunProblem *problem;
 
   g_free (hl_test_run ("mkdir sub; printf 'int a;\\nint b = oops;\\n' >sub/x.c"));
-  result = run ("recorder", "gprof", "program", "./x", "build", "make -C sub x");
+  result = hl_test_record ("recorder", "gprof", "program", "./x", "build", "make -C sub x");
   problem = result->problems->pdata[0];
   g_assert_true (g_str_has_suffix (problem->path, "/sub/x.c"));
   g_assert_cmpint (problem->line, ==, 2);
@@ -194,8 +139,11 @@ test_compiler_errors (void)
 static void
 test_stop (void)
 {
-  g_assert_null (run ("recorder", "gprof", "program", "./x", "build",
-                      "trap '' TERM; sleep 500 & echo $! >stop; wait"));
+  g_autoptr (HlRunResult) result =
+      hl_test_record ("recorder", "gprof", "program", "./x", "build",
+                      "trap '' INT TERM; sleep 500 & echo $! >stop; wait");
+
+  g_assert_nonnull (strstr (result->failure->text, "stopped"));
   g_free (hl_test_run ("for i in $(seq 100); do grep -qs '^State:.[^Z]' /proc/$(cat stop)/status "
                        "|| exit 0; sleep 0.1; done; exit 1"));
 }
@@ -204,7 +152,7 @@ static void
 test_projects (void)
 {
   g_autoptr (HlRunConfig) config =
-      configure ((const char *[]){ "program", "./p", "build", "make é; true", NULL });
+      hl_test_configure ((const char *[]){ "program", "./p", "build", "make é; true", NULL });
   g_autofree char *path = g_build_filename (hl_test_get_folder (), "p", NULL);
   g_autoptr (HlRunConfig) proposed = NULL;
   g_autoptr (GPtrArray) all = NULL;

@@ -139,9 +139,7 @@ hl_cli_options_load (const HlCliOptions *self, char **names, GError **error)
                  failure->message);
   else if (failure)
     g_propagate_error (error, g_steal_pointer (&failure));
-  for (guint i = 0; profile && i < profile->n_notes; i++)
-    hl_cli_complain (HL_EXIT_SUCCESS, "%s%s",
-                     profile->notes[i].kind == HL_NOTE_PARTIAL ? _ ("partial profile: ") : "",
-                     profile->notes[i].text);
+  if (profile)
+    hl_cli_tell_notes (profile);
   return profile;
 }

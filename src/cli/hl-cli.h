@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/hl-cli-options.h"
+#include "run/hl-run-config.h"
 
 G_BEGIN_DECLS
 
@@ -35,10 +36,17 @@ void hl_reading_clear (HlReading *self);
 /* Writes a line to standard error, and returns `status`. */
 HlExitStatus hl_cli_complain (HlExitStatus status, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
+void hl_cli_tell_notes (const HlProfile *profile);
+
+/* Parses the options of every command that runs a program, those in `entries`, and the program's
+ * command line. Returns NULL after saying what is wrong. */
+HlRunConfig *hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *entries);
+
 /* The commands. `arguments` starts with the command's name. */
 HlExitStatus hl_cli_report (char **arguments);
 HlExitStatus hl_cli_callers (char **arguments);
 HlExitStatus hl_cli_annotate (char **arguments);
+HlExitStatus hl_cli_record (char **arguments);
 HlExitStatus hl_cli_threads (char **arguments);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlReading, hl_reading_clear)

@@ -21,6 +21,14 @@ hl_cli_complain (HlExitStatus status, const char *format, ...)
   return status;
 }
 
+void
+hl_cli_tell_notes (const HlProfile *profile)
+{
+  for (const HlNote *note = profile->notes; note < profile->notes + profile->n_notes; note++)
+    hl_cli_complain (HL_EXIT_SUCCESS, "%s%s",
+                     note->kind == HL_NOTE_PARTIAL ? _ ("partial profile: ") : "", note->text);
+}
+
 static HlExitStatus
 choose_function (HlReading *self, const char *name)
 {

@@ -17,6 +17,7 @@ static const struct
   { "callers", hl_cli_callers, N_ ("List who calls a function, and whom it calls") },
   { "annotate", hl_cli_annotate, N_ ("Show a function’s source with the cost of each line") },
   { "threads", hl_cli_threads, N_ ("List the processes and threads") },
+  { "record", hl_cli_record, N_ ("Run a command, and store its profile") },
 };
 
 static HlExitStatus

@@ -12,6 +12,7 @@ register_formats (gpointer unused)
   hl_gprof_register ();
   hl_perf_data_register ();
   hl_perf_script_register ();
+  hl_run_file_register ();
   return point;
 }
 

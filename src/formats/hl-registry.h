@@ -16,5 +16,6 @@ void hl_gmon_register (void);
 void hl_gprof_register (void);
 void hl_perf_data_register (void);
 void hl_perf_script_register (void);
+void hl_run_file_register (void);
 
 G_END_DECLS

@@ -23,5 +23,6 @@ core_sources += files(
   'hl-perf-script.c',
   'hl-perf-tasks.c',
   'hl-registry.c',
+  'hl-run-file.c',
   'hl-zstd-decompressor.c',
 )

@@ -361,6 +361,15 @@ hl_builder_cover_time (HlBuilder *self, gint64 start_ns, gint64 end_ns)
 }
 
 void
+hl_builder_set_run (HlBuilder *self, GVariant *facts, GVariant *data)
+{
+  g_return_if_fail (!self->tables.run_facts && !self->tables.run_data);
+
+  self->tables.run_facts = facts ? g_variant_ref (facts) : NULL;
+  self->tables.run_data = data ? g_variant_ref (data) : NULL;
+}
+
+void
 hl_builder_set_may_be_forked (HlBuilder *self)
 {
   self->tables.may_be_forked = TRUE;

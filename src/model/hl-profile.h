@@ -199,6 +199,10 @@ struct _HlProfile
   guint n_parts; /* 0 unless it was merged */
   const HlPart *parts;
 
+  /* NULL unless it came from a stored run: two dictionaries, which hl-run.h reads. */
+  GVariant *run_facts;
+  GVariant *run_data;
+
   guint n_notes;
   const HlNote *notes;
 };

@@ -4,5 +4,8 @@ core_sources += files(
   'hl-error.c',
   'hl-id-table.c',
   'hl-merge.c',
+  'hl-profile-decode.c',
+  'hl-profile-encode.c',
   'hl-profile.c',
+  'hl-run.c',
 )

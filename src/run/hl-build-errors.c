@@ -12,6 +12,25 @@ typedef struct
   guint line;
 } Scan;
 
+/* Takes the path of a file that hotline-build may have copied, and returns that of the original. */
+static char *
+find_original (char *path)
+{
+  for (const char *slash = strchr (path + 1, '/'); slash; slash = strchr (slash + 1, '/'))
+    {
+      g_autofree char *link = g_strdup_printf ("%.*s/.hotline-sources", (int) (slash - path), path);
+      g_autofree char *sources = g_file_read_link (link, NULL);
+      g_autofree char *original = sources ? g_strconcat (sources, slash, NULL) : NULL;
+
+      if (original && g_file_test (original, G_FILE_TEST_IS_REGULAR))
+        {
+          g_free (path);
+          return g_steal_pointer (&original);
+        }
+    }
+  return path;
+}
+
 static char *
 locate (Scan *scan)
 {
@@ -20,7 +39,7 @@ locate (Scan *scan)
       g_autofree char *path = g_canonicalize_filename (scan->file, scan->folders->pdata[i]);
 
       if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
-        return g_steal_pointer (&path);
+        return find_original (g_steal_pointer (&path));
     }
   return NULL;
 }

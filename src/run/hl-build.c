@@ -21,11 +21,13 @@ static const char stand_in[] =
     "done\n"
     "unset IFS HOTLINE_COMPILE_FLAGS HOTLINE_LINK_FLAGS\n"
     "PATH=$rest\n"
-    "exec \"${0##*/}\" \"$@\" $flags $link\n";
+    "exec \"${0##*/}\" \"$@\" $flags $link "
+    "${HOTLINE_PREFIX_MAP:+\"-fdebug-prefix-map=$HOTLINE_PREFIX_MAP\"}\n";
 
 typedef struct
 {
-  const HlRunPlan *plan;
+  const HlRunConfig *config;
+  char *flags;
   const HlHostCommand *base;
   HlRunResult *result;
   GCancellable *cancellable;
@@ -43,6 +45,27 @@ hl_build_find_compiler (const char *path)
   if (g_regex_match_simple ("\\.f(or|90|95|03|08)?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
     return "gfortran";
   return NULL;
+}
+
+static char *
+dup_cache (const HlRunConfig *config)
+{
+  g_autofree char *path = hl_run_config_resolve (config, config->program);
+  g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA1, path, -1);
+
+  return g_build_filename (g_get_user_cache_dir (), "hotline", "builds", key, NULL);
+}
+
+char *
+hl_build_dup_program (const HlRunConfig *config)
+{
+  g_autofree char *cache = dup_cache (config);
+  g_autofree char *name = g_path_get_basename (config->program);
+
+  if (!hl_build_find_compiler (name))
+    return hl_run_config_dup_program (config);
+  *strrchr (name, '.') = '\0';
+  return g_build_filename (cache, name, NULL);
 }
 
 static void
@@ -68,7 +91,9 @@ add_stand_ins (Build *build, GError **error)
                    G_REGEX_RAW, 0, NULL);
   g_autofree char *home = g_build_filename (g_get_user_data_dir (), "hotline", "compilers", NULL);
   g_auto (GStrv) folders = g_strsplit (get_variable (build, "PATH"), ":", -1);
-  g_autofree char *path = g_strconcat (home, ":", get_variable (build, "PATH"), NULL);
+  g_autofree char *script = hl_host_find_companion ("hotline-build");
+  g_autofree char *companions = script ? g_path_get_dirname (script) : NULL;
+  g_autofree char *path = g_strjoin (":", home, get_variable (build, "PATH"), companions, NULL);
 
   for (guint i = 0; folders[i]; i++)
     {
@@ -86,8 +111,8 @@ add_stand_ins (Build *build, GError **error)
           }
     }
   set_variable (build, "PATH", path);
-  set_variable (build, "HOTLINE_COMPILE_FLAGS", build->plan->compile_flags);
-  set_variable (build, "HOTLINE_LINK_FLAGS", build->plan->link_flags);
+  set_variable (build, "HOTLINE_COMPILE_FLAGS", build->flags);
+  set_variable (build, "HOTLINE_LINK_FLAGS", *build->config->link_static ? "-static" : "");
   /* ccache cannot see the added flags, and would hand out objects built without them. */
   set_variable (build, "CCACHE_DISABLE", "1");
   /* Errors are recognised by their English words. */
@@ -110,8 +135,10 @@ run_step (Build *build, const char *const *argv, const char *shown)
   hl_host_announce (command.terminal_fd, line);
   if (!hl_host_run (&command, &outcome, build->cancellable, &error))
     return hl_run_result_fail (build->result, NULL, "%s", error->message);
-  if (outcome.wait_status == 0)
+  if (outcome.repeat.status == 0)
     return TRUE;
+  if (g_cancellable_is_cancelled (build->cancellable))
+    return hl_run_result_fail (build->result, NULL, _ ("The build was stopped"));
   hl_build_find_errors (transcript->str, command.folder, build->result);
   return hl_run_result_fail (build->result, _ ("Its messages are in the terminal."),
                              _ ("The build failed"));
@@ -121,11 +148,11 @@ run_step (Build *build, const char *const *argv, const char *shown)
 static char *
 describe_state (Build *build)
 {
-  g_autofree char *program = hl_run_config_dup_program (build->plan->config);
+  g_autofree char *program = hl_run_config_dup_program (build->config);
   GStatBuf info = { 0 };
 
   g_stat (program, &info);
-  return g_strdup_printf ("%s\n%s\n%lld.%09ld\n", build->plan->compile_flags,
+  return g_strdup_printf ("%s\n%s\n%lld.%09ld\n", build->flags,
                           get_variable (build, "HOTLINE_LINK_FLAGS"),
                           (long long) info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
 }
@@ -133,7 +160,7 @@ describe_state (Build *build)
 static gboolean
 run_build_command (Build *build)
 {
-  const char *command = build->plan->config->build;
+  const char *command = build->config->build;
   g_autofree char *stamp = g_build_filename (build->cache, "last-build.txt", NULL);
   g_autofree char *autoconf = g_build_filename (build->base->folder, "config.status", NULL);
   g_autofree char *before = describe_state (build);
@@ -163,8 +190,8 @@ compile_source (Build *build, const char *compiler, const char *source)
 {
   g_autofree char *installed = hl_host_find_program (compiler);
   g_autofree char *name = g_path_get_basename (source);
-  g_autofree char *shown = g_strdup_printf ("%s -O2 %s %s %s", compiler, build->plan->compile_flags,
-                                            name, get_variable (build, "HOTLINE_LINK_FLAGS"));
+  g_autofree char *shown = g_strdup_printf ("%s -O2 %s %s %s", compiler, build->flags, name,
+                                            get_variable (build, "HOTLINE_LINK_FLAGS"));
   g_autofree char *program = NULL;
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) argv = NULL;
@@ -175,8 +202,7 @@ compile_source (Build *build, const char *compiler, const char *source)
                           _ ("The compiler “%s” is not installed"), compiler);
       return NULL;
     }
-  *strrchr (name, '.') = '\0';
-  program = g_build_filename (build->cache, name, NULL);
+  program = hl_build_dup_program (build->config);
   /* Functions that are not marked inline stay apart, so that the profile reads like the source. */
   g_strv_builder_add_many (words, compiler, "-O2", "-fno-inline-functions",
                            "-fno-inline-small-functions", "-fno-inline-functions-called-once",
@@ -191,7 +217,7 @@ compile_source (Build *build, const char *compiler, const char *source)
 static char *
 build_program (Build *build)
 {
-  const HlRunConfig *config = build->plan->config;
+  const HlRunConfig *config = build->config;
   const char *compiler = hl_build_find_compiler (config->program);
   g_autoptr (GError) error = NULL;
   g_autofree char *program = NULL;
@@ -215,16 +241,18 @@ build_program (Build *build)
 }
 
 char *
-hl_build_run (const HlRunPlan *plan,
+hl_build_run (const HlRunConfig *config,
+              const HlRecorder *recorder,
               const HlHostCommand *base,
               HlRunResult *result,
               GCancellable *cancellable)
 {
-  g_autofree char *path = hl_run_config_resolve (plan->config, plan->config->program);
-  g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA1, path, -1);
-  g_autofree char *cache =
-      g_build_filename (g_get_user_cache_dir (), "hotline", "builds", key, NULL);
-  Build build = { plan, base, result, cancellable, cache, g_strdupv ((GStrv) base->environment) };
+  g_autofree char *flags =
+      g_strchomp (g_strjoin (" ", recorder->compile_flags, config->flags, NULL));
+  g_autofree char *cache = dup_cache (config);
+  Build build = {
+    config, flags, base, result, cancellable, cache, g_strdupv ((GStrv) base->environment)
+  };
   char *program = build_program (&build);
 
   g_strfreev (build.environment);

@@ -15,10 +15,9 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
   g_string_replace (output, "%", "%%", 0);
   g_string_prepend (output, "--callgrind-out-file=");
   g_string_append (output, ".%p");
-  /* Valgrind before 3.20 gives up on the DWARF 5 that Clang writes by default. */
-  plan->compile_flags = "-g -gdwarf-4";
   g_strv_builder_add_many (plan->argv, valgrind, "--tool=callgrind", "--quiet", "--vgdb=no",
                            "--trace-children=yes", "--dump-instr=yes", output->str, NULL);
+  g_strv_builder_addv (plan->argv, (const char **) plan->command);
   return TRUE;
 }
 
@@ -26,5 +25,8 @@ const HlRecorder hl_callgrind_recorder = {
   .name = "callgrind",
   .title = "Callgrind",
   .summary = N_ ("Counts instructions exactly, in any program, but runs many times slower"),
+  .traits = HL_RECORDER_COUNTS | HL_RECORDER_REPEATS_FORKS,
+  /* Valgrind before 3.20 gives up on the DWARF 5 that Clang writes by default. */
+  .compile_flags = "-g -gdwarf-4",
   .plan = make_plan,
 };

@@ -11,8 +11,7 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
 {
   g_autofree char *prefix = g_strconcat ("GMON_OUT_PREFIX=", plan->output, NULL);
 
-  plan->compile_flags = "-g -pg";
-  plan->link_flags = plan->config->link_static ? "-static" : NULL;
+  g_strv_builder_addv (plan->argv, (const char **) plan->command);
   g_strv_builder_add (plan->environment, prefix);
   return TRUE;
 }
@@ -29,16 +28,19 @@ get_sampled_s (const HlProfile *profile)
 }
 
 static void
-review (const HlRunConfig *config, HlRunResult *result)
+review (const HlRunConfig *config,
+        const HlProfile *profile,
+        const HlRepeat *repeat,
+        HlRunResult *result)
 {
-  double wall_s = result->exit.wall_ns / 1e9;
-  double cpu_s = result->exit.cpu_ns / 1e9;
-  double unseen_s = cpu_s - get_sampled_s (result->profile);
+  double wall_s = repeat->wall_ns / 1e9;
+  double cpu_s = (repeat->user_ns + repeat->system_ns) / 1e9;
+  double unseen_s = cpu_s - get_sampled_s (profile);
 
   if (unseen_s > MAX (LEAST_GAP_S, cpu_s * LEAST_GAP_SHARE))
     hl_run_result_warn (
         result,
-        config->link_static
+        *config->link_static
             ? _ ("It misses other processes, and part of the time in threads and the kernel.")
             : _ ("It misses shared libraries and other processes. To see library time, turn on "
                  "“Link Statically” or record with Callgrind."),
@@ -54,7 +56,8 @@ const HlRecorder hl_gprof_recorder = {
   .name = "gprof",
   .title = "gprof",
   .summary = N_ ("Measures time, in a program that is built for it"),
-  .needs_instrumentation = TRUE,
+  .traits = HL_RECORDER_NEEDS_GPROF | HL_RECORDER_REPEATS_FORKS,
+  .compile_flags = "-g -pg",
   .plan = make_plan,
   .review = review,
 };

@@ -4,29 +4,29 @@
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <glib/gi18n.h>
+#include <pty.h>
 #include <signal.h>
-#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define GRACE_MS 1000
-#define MAX_TRANSCRIPT_BYTES (4 << 20)
+#define TICK_MS 100
+/* An interrupted command is asked twice, and has this long each time to write its profile. */
+#define GRACE_US (2 * G_USEC_PER_SEC)
 
 typedef struct
 {
   const HlHostCommand *command;
   GPid pid;
-  int output_fd; /* the pipe that feeds the transcript, or -1 */
+  int output_fd; /* feeds the transcript; or -1 */
   GCancellable *ended;
   gint64 end_us;
 } Child;
 
 static void
-show (int terminal_fd, const char *text, gssize length)
+write_all (int fd, const char *text, gssize length)
 {
-  int fd = terminal_fd >= 0 ? terminal_fd : STDERR_FILENO;
   gssize n;
 
   while (length > 0 && (n = TEMP_FAILURE_RETRY (write (fd, text, length))) > 0)
@@ -41,7 +41,16 @@ hl_host_announce (int terminal_fd, const char *line)
 {
   g_autofree char *text = g_strdup_printf (terminal_fd >= 0 ? "\033[1m%s\033[0m\n" : "%s\n", line);
 
-  show (terminal_fd, text, strlen (text));
+  write_all (terminal_fd == HL_HOST_OWN_STREAMS ? STDERR_FILENO : terminal_fd, text, strlen (text));
+}
+
+/* Where the transcript is shown. What a build says must not mix with the program's output. */
+static int
+get_display_fd (const HlHostCommand *command)
+{
+  if (command->terminal_fd != HL_HOST_OWN_STREAMS)
+    return command->terminal_fd;
+  return command->digest ? STDOUT_FILENO : STDERR_FILENO;
 }
 
 static void
@@ -49,10 +58,11 @@ set_up_child (gpointer data)
 {
   const HlHostCommand *command = data;
 
-  setsid ();
-  /* The terminal is on standard input or standard output, or else nobody can type into it. */
-  if (command->terminal_fd >= 0)
-    ioctl (command->input ? STDOUT_FILENO : STDIN_FILENO, TIOCSCTTY, 0);
+  if (command->terminal_fd != HL_HOST_OWN_STREAMS)
+    setsid ();
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO && command->terminal_fd >= 0; fd++)
+    if (ioctl (fd, TIOCSCTTY, 0) == 0)
+      break;
   /* GIO ignores SIGPIPE, and a program would inherit that. */
   signal (SIGPIPE, SIG_DFL);
   prctl (PR_SET_PDEATHSIG, SIGKILL);
@@ -74,33 +84,62 @@ make_environment (const HlHostCommand *command)
   return all;
 }
 
+/* Output that is digested on its way to a terminal goes through another, so that the program still
+ * sees one. That one changes no byte. */
+static gboolean
+open_output (const HlHostCommand *command, int fds[2], GError **error)
+{
+  struct termios mode;
+  struct winsize size;
+
+  if (!command->digest || tcgetattr (get_display_fd (command), &mode) != 0
+      || ioctl (get_display_fd (command), TIOCGWINSZ, &size) != 0)
+    return g_unix_open_pipe (fds, FD_CLOEXEC, error);
+  mode.c_oflag &= ~OPOST;
+  if (openpty (&fds[0], &fds[1], NULL, &mode, &size) == 0)
+    return TRUE;
+  g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
+  return FALSE;
+}
+
+static int
+open_input (const char *path, GError **error)
+{
+  /* O_NONBLOCK only so that opening a pipe with no writer cannot hang. */
+  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+  if (fd < 0)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("Cannot read the input file %s: %s"),
+                 path, g_strerror (errno));
+  else
+    g_unix_set_fd_nonblocking (fd, FALSE, NULL);
+  return fd;
+}
+
 static gboolean
 spawn (Child *child, GError **error)
 {
   const HlHostCommand *command = child->command;
   g_auto (GStrv) environment = make_environment (command);
   GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH_FROM_ENVP;
-  int input_fd = command->terminal_fd;
-  int output[2] = { -1, command->terminal_fd };
+  int terminal_fd = MAX (command->terminal_fd, -1);
+  int input_fd = command->input ? open_input (command->input, error) : terminal_fd;
+  int output[2] = { -1, terminal_fd };
   gboolean started;
 
-  /* O_NONBLOCK only so that opening a pipe with no writer cannot hang. */
-  if (command->input && (input_fd = open (command->input, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0)
-    {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("Cannot read the input file %s: %s"),
-                   command->input, g_strerror (errno));
-      return FALSE;
-    }
-  if (command->input)
-    g_unix_set_fd_nonblocking (input_fd, FALSE, NULL);
-  if (input_fd < 0)
+  if (command->input && input_fd < 0)
+    return FALSE;
+  if (input_fd < 0 && command->terminal_fd == HL_HOST_OWN_STREAMS)
     flags |= G_SPAWN_CHILD_INHERITS_STDIN;
+  if (command->terminal_fd == HL_HOST_NO_STREAMS && (command->digest || !command->transcript))
+    flags |= G_SPAWN_STDERR_TO_DEV_NULL | (command->transcript ? 0 : G_SPAWN_STDOUT_TO_DEV_NULL);
 
-  started = (!command->transcript || g_unix_open_pipe (output, FD_CLOEXEC, error))
-            && g_spawn_async_with_pipes_and_fds (
-                command->folder, command->argv, (const char *const *) environment, flags,
-                set_up_child, (gpointer) command, input_fd, output[1], output[1], NULL, NULL, 0,
-                &child->pid, NULL, NULL, NULL, error);
+  started =
+      (!command->transcript || open_output (command, output, error))
+      && g_spawn_async_with_pipes_and_fds (
+          command->folder, command->argv, (const char *const *) environment, flags, set_up_child,
+          (gpointer) command, input_fd, output[1], command->digest ? terminal_fd : output[1], NULL,
+          NULL, 0, &child->pid, NULL, NULL, NULL, error);
 
   if (command->input)
     close (input_fd);
@@ -126,48 +165,58 @@ await_end (gpointer data)
 static gboolean
 copy_output (Child *child)
 {
-  GString *transcript = child->command->transcript;
+  const HlHostCommand *command = child->command;
   char buffer[1 << 16]; /* as much as a pipe holds */
   gssize n = TEMP_FAILURE_RETRY (read (child->output_fd, buffer, sizeof buffer));
 
   if (n <= 0)
     return FALSE;
-  show (child->command->terminal_fd, buffer, n);
-  if (transcript->len < MAX_TRANSCRIPT_BYTES)
-    g_string_append_len (transcript, buffer, n);
+  if (!command->is_quiet)
+    write_all (get_display_fd (command), buffer, n);
+  if (command->digest)
+    g_checksum_update (command->digest, (const guchar *) buffer, n);
+  if (command->transcript->len < HL_MAX_TRANSCRIPT_BYTES)
+    g_string_append_len (command->transcript, buffer, n);
   return TRUE;
+}
+
+static void
+send_signal (const Child *child, int number)
+{
+  GPid target = child->command->terminal_fd == HL_HOST_OWN_STREAMS ? child->pid : -child->pid;
+
+  kill (target, number);
+  kill (target, SIGCONT);
 }
 
 static void
 supervise (Child *child, GCancellable *cancellable)
 {
-  enum
-  {
-    OUTPUT,
-    ENDED,
-    STOP
-  };
-  GPollFD fds[] = {
-    [OUTPUT] = { child->output_fd, G_IO_IN },
-    [ENDED] = { g_cancellable_get_fd (child->ended), G_IO_IN },
-    [STOP] = { g_cancellable_get_fd (cancellable), G_IO_IN },
-  };
+  static const int signals[] = { SIGINT, SIGTERM, SIGKILL };
+  const HlHostCommand *command = child->command;
+  GPollFD output = { child->output_fd, G_IO_IN };
+  GPollFD fds[] = { output, { g_cancellable_get_fd (child->ended), G_IO_IN } };
+  gint64 next_us = 0;
+  guint n_sent = 0;
 
-  while (!fds[ENDED].revents && !fds[STOP].revents)
-    if (g_poll (fds, G_N_ELEMENTS (fds), -1) > 0 && fds[OUTPUT].revents && !copy_output (child))
-      fds[OUTPUT].fd = -1;
-
-  if (fds[STOP].revents)
+  while (!fds[1].revents)
     {
-      killpg (child->pid, SIGTERM);
-      killpg (child->pid, SIGCONT);
-      g_poll (&fds[ENDED], 1, GRACE_MS);
-      killpg (child->pid, SIGKILL);
+      if (g_poll (fds, G_N_ELEMENTS (fds), TICK_MS) > 0 && fds[0].revents && !copy_output (child))
+        fds[0].fd = output.fd = -1;
+      if (g_get_monotonic_time () < next_us || n_sent == G_N_ELEMENTS (signals))
+        continue;
+      if (n_sent > 0 || g_cancellable_is_cancelled (cancellable)
+          || (command->tick && !command->tick (command->data)))
+        send_signal (child, signals[n_sent++]);
+      next_us = g_get_monotonic_time () + (n_sent > 0 ? GRACE_US : TICK_MS * 1000);
     }
-  else if (g_poll (&fds[OUTPUT], 1, 0) > 0)
-    copy_output (child);
+  if (n_sent > 0)
+    send_signal (child, SIGKILL);
+  /* A process that it left behind may go on writing for ever. */
+  for (next_us = g_get_monotonic_time () + TICK_MS * 1000;
+       g_get_monotonic_time () < next_us && g_poll (&output, 1, 0) > 0 && copy_output (child);)
+    ;
   g_cancellable_release_fd (child->ended);
-  g_cancellable_release_fd (cancellable);
 }
 
 static gint64
@@ -192,30 +241,29 @@ hl_host_run (const HlHostCommand *command,
     {
       GThread *waiter = g_thread_new ("hl-wait", await_end, &child);
       struct rusage usage = { 0 };
+      int status = 0;
 
       supervise (&child, cancellable);
       g_thread_join (waiter);
-      TEMP_FAILURE_RETRY (wait4 (child.pid, &outcome->wait_status, 0, &usage));
-      outcome->pid = child.pid;
-      outcome->wall_ns = (child.end_us - start_us) * 1000;
-      outcome->cpu_ns = timeval_to_ns (usage.ru_utime) + timeval_to_ns (usage.ru_stime);
+      TEMP_FAILURE_RETRY (wait4 (child.pid, &status, 0, &usage));
+      *outcome =
+          (HlHostExit){ child.pid,
+                        { (child.end_us - start_us) * 1000, timeval_to_ns (usage.ru_utime),
+                          timeval_to_ns (usage.ru_stime), usage.ru_maxrss * (gint64) 1024,
+                          WIFSIGNALED (status) ? -WTERMSIG (status) : WEXITSTATUS (status) } };
     }
   if (child.output_fd >= 0)
     close (child.output_fd);
-  return started && !g_cancellable_set_error_if_cancelled (cancellable, error);
+  return started;
 }
 
 char *
-hl_host_find_program (const char *name)
+hl_host_ask (const char *folder, const char *const *argv, gboolean *has_succeeded)
 {
-  return g_find_program_in_path (name);
-}
+  HlHostCommand command = { argv, .folder = folder, .terminal_fd = HL_HOST_NO_STREAMS,
+                            .transcript = g_string_new (NULL), .is_quiet = TRUE };
+  HlHostExit outcome;
 
-gboolean
-hl_host_write_file (const char *path, const char *text, int mode, GError **error)
-{
-  g_autofree char *folder = g_path_get_dirname (path);
-
-  g_mkdir_with_parents (folder, 0700);
-  return g_file_set_contents_full (path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, mode, error);
+  *has_succeeded = hl_host_run (&command, &outcome, NULL, NULL) && outcome.repeat.status == 0;
+  return g_string_free (command.transcript, FALSE);
 }

@@ -7,40 +7,61 @@
 
 #include <gio/gio.h>
 
+#include "model/hl-run.h"
+
 G_BEGIN_DECLS
+
+#define HL_MAX_TRANSCRIPT_BYTES (16 << 20)
+
+/* In place of a terminal: this process's own streams, or none at all. */
+#define HL_HOST_OWN_STREAMS (-1)
+#define HL_HOST_NO_STREAMS (-2)
 
 typedef struct
 {
   const char *const *argv;
   const char *const *environment; /* NAME=VALUE, on top of our own; nullable */
   const char *folder;
-  const char *input;   /* a file for standard input; nullable */
-  int terminal_fd;     /* the program's side of a pty, or -1 to use our own streams */
-  GString *transcript; /* nullable; gets a copy of the first megabytes of output */
+  const char *input; /* a file for standard input; nullable */
+  int terminal_fd;   /* the program's side of a pty, or one of the values above */
+
+  /* Nullable. It gets the start of standard output and, unless that is digested, of standard error.
+   */
+  GString *transcript;
+  GChecksum *digest; /* nullable; it gets all of standard output, which needs a transcript */
+  gboolean is_quiet; /* what goes to the transcript is not shown */
+
+  /* Nullable. It is called ten times a second; returning FALSE interrupts the command. */
+  gboolean (*tick) (gpointer data);
+  gpointer data;
 } HlHostCommand;
 
 typedef struct
 {
   GPid pid;
-  int wait_status;
-  gint64 wall_ns;
-  gint64 cpu_ns; /* user and system, with the children that it waited for */
+  HlRepeat repeat; /* without a digest; its times take in the children that it waited for */
 } HlHostExit;
 
-/* Runs a command in a session of its own, to its end. Fails only if it cannot start or is
- * cancelled. Cancelling ends its whole process group, by force if asking does not help. */
+/* Runs a command to its end, and fails only if it cannot start. With a terminal it has a session of
+ * its own, and cancelling ends its whole process group, by force if asking does not help. */
 gboolean hl_host_run (const HlHostCommand *command,
                       HlHostExit *outcome,
                       GCancellable *cancellable,
                       GError **error);
+/* Returns what a quick command writes, errors too, and sets `has_succeeded`. */
+char *hl_host_ask (const char *folder, const char *const *argv, gboolean *has_succeeded);
 
 /* Shows a line of our own among the output of commands. */
 void hl_host_announce (int terminal_fd, const char *line);
 
 /* Returns NULL if there is no such program on PATH. */
 char *hl_host_find_program (const char *name);
+/* Finds a program or library that comes with Hotline, installed or in the build folder; or NULL. */
+char *hl_host_find_companion (const char *name);
 
 /* Replaces a file atomically, making its folder if need be. */
 gboolean hl_host_write_file (const char *path, const char *text, int mode, GError **error);
+/* Removes a file, or a folder with all in it. It follows no link. */
+void hl_host_remove (const char *path);
 
 G_END_DECLS

@@ -2,6 +2,8 @@
 
 #include <glib/gstdio.h>
 
+#include "run/hl-build.h"
+
 #define CONFIG_NAME "run.ini"
 
 static char *
@@ -14,7 +16,8 @@ char *
 hl_project_dup_folder (const HlRunConfig *config)
 {
   g_autofree char *home = dup_home ();
-  g_autofree char *program = hl_run_config_resolve (config, config->program);
+  g_autofree char *program =
+      hl_run_config_resolve (config, *config->attach ? "attached" : config->program);
   g_autofree char *name = g_path_get_basename (program);
   g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA1, program, -1);
 
@@ -38,6 +41,15 @@ hl_project_save (const HlRunConfig *config, GError **error)
   return hl_run_config_save (config, path, error);
 }
 
+void
+hl_project_save_if_new (const HlRunConfig *config)
+{
+  g_autofree char *path = dup_config_path (config);
+
+  if (!g_file_test (path, G_FILE_TEST_EXISTS))
+    hl_run_config_save (config, path, NULL);
+}
+
 /* Takes `config`. */
 static HlRunConfig *
 prefer_saved (HlRunConfig *config)
@@ -55,8 +67,12 @@ hl_project_propose (const char *program)
 {
   g_autofree char *folder = g_path_get_dirname (program);
   g_autofree char *name = g_path_get_basename (program);
+  HlRunConfig *config = hl_run_config_new_for_command ((const char *[]){ name, NULL }, folder);
+  g_autofree char *saved = dup_config_path (config);
 
-  return prefer_saved (hl_run_config_new_for_command ((const char *[]){ name, NULL }, folder));
+  if (!g_file_test (saved, G_FILE_TEST_EXISTS))
+    hl_build_propose (config);
+  return prefer_saved (config);
 }
 
 HlRunConfig *
@@ -64,6 +80,8 @@ hl_project_propose_for_profile (const HlProfile *profile, const char *folder)
 {
   g_auto (GStrv) argv = NULL;
 
+  if (hl_run_get_text (profile->run_facts, "id"))
+    return hl_run_config_decode (profile->run_facts);
   if (profile->command && g_shell_parse_argv (profile->command, NULL, &argv, NULL))
     return prefer_saved (hl_run_config_new_for_command ((const char *const *) argv, folder));
   if (profile->n_modules == 1)

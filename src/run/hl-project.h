@@ -11,6 +11,8 @@ G_BEGIN_DECLS
 /* The folder need not exist yet. */
 char *hl_project_dup_folder (const HlRunConfig *config);
 gboolean hl_project_save (const HlRunConfig *config, GError **error);
+/* Keeps what the user has set up in the window. */
+void hl_project_save_if_new (const HlRunConfig *config);
 /* How to run a program or a source file: as last time, or else as seems likely. */
 HlRunConfig *hl_project_propose (const char *program);
 /* How to record a profile again. `folder`, which may be NULL, is where it is. */

@@ -7,19 +7,21 @@
 
 #define GROUP "Run"
 
-const char *const hl_run_config_keys[] = { "build",       "program", "arguments", "folder",
-                                           "environment", "input",   "recorder",  NULL };
+/* In the order of the fields. */
+const char *const hl_run_config_keys[] = {
+  "build",    "flags",       "program",   "arguments", "folder",      "environment",  "input",
+  "launcher", "attach",      "recorder",  "preset",    "link-static", "start-paused", "stop-after",
+  "repeats",  "check-files", "tolerance", "ignore",    "test",        NULL,
+};
+
+G_STATIC_ASSERT (sizeof (HlRunConfig) == sizeof hl_run_config_keys - sizeof (char *));
 
 static char **
-find_field (const HlRunConfig *config, const char *key)
+find_field (const HlRunConfig *self, const char *key)
 {
-  HlRunConfig *self = (HlRunConfig *) config;
-  char **fields[] = { &self->build,       &self->program, &self->arguments, &self->folder,
-                      &self->environment, &self->input,   &self->recorder };
-
-  for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
+  for (guint i = 0; hl_run_config_keys[i]; i++)
     if (g_str_equal (hl_run_config_keys[i], key))
-      return fields[i];
+      return (char **) self + i;
   g_assert_not_reached ();
 }
 
@@ -96,7 +98,6 @@ hl_run_config_load (const char *path)
       if (value)
         hl_run_config_set (self, *key, value);
     }
-  self->link_static = g_key_file_get_boolean (file, GROUP, "link-static", NULL);
   return self;
 }
 
@@ -108,10 +109,33 @@ hl_run_config_save (const HlRunConfig *self, const char *path, GError **error)
 
   for (const char *const *key = hl_run_config_keys; *key; key++)
     g_key_file_set_string (file, GROUP, *key, hl_run_config_get (self, *key));
-  g_key_file_set_boolean (file, GROUP, "link-static", self->link_static);
   text = g_key_file_to_data (file, NULL, NULL);
   /* The environment may hold secrets. */
   return hl_host_write_file (path, text, 0600, error);
+}
+
+HlRunConfig *
+hl_run_config_decode (GVariant *facts)
+{
+  g_autoptr (GVariant) fields =
+      facts ? g_variant_lookup_value (facts, "config", G_VARIANT_TYPE ("a{say}")) : NULL;
+  HlRunConfig *self = hl_run_config_new ();
+  const char *value;
+
+  for (const char *const *key = hl_run_config_keys; fields && *key; key++)
+    if (g_variant_lookup (fields, *key, "^&ay", &value))
+      hl_run_config_set (self, *key, value);
+  return self;
+}
+
+void
+hl_run_config_encode (const HlRunConfig *self, GVariantDict *facts)
+{
+  GVariantBuilder fields = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a{say}"));
+
+  for (const char *const *key = hl_run_config_keys; *key; key++)
+    g_variant_builder_add (&fields, "{s^ay}", *key, hl_run_config_get (self, *key));
+  g_variant_dict_insert (facts, "config", "a{say}", &fields);
 }
 
 static char *
@@ -161,4 +185,15 @@ hl_run_join_words (const char *const *words)
       g_string_append (line, plain && !words[i][plain] ? words[i] : quoted);
     }
   return g_string_free (line, FALSE);
+}
+
+GStrv
+hl_run_split_words (const char *text)
+{
+  GStrv words = NULL;
+
+  if (!*text)
+    return g_new0 (char *, 1);
+  g_shell_parse_argv (text, NULL, &words, NULL);
+  return words;
 }

@@ -12,11 +12,9 @@ problem_new (const char *remedy, const char *format, va_list arguments)
   return problem;
 }
 
-static void
-problem_free (gpointer data)
+void
+hl_run_problem_free (HlRunProblem *problem)
 {
-  HlRunProblem *problem = data;
-
   g_free (problem->text);
   g_free (problem->remedy);
   g_free (problem->path);
@@ -28,14 +26,17 @@ hl_run_result_new (void)
 {
   HlRunResult *self = g_new0 (HlRunResult, 1);
 
-  self->problems = g_ptr_array_new_with_free_func (problem_free);
+  self->problems = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_run_problem_free);
+  self->status = HL_UNKNOWN;
   return self;
 }
 
 void
 hl_run_result_free (HlRunResult *self)
 {
-  g_clear_pointer (&self->failure, problem_free);
+  g_clear_pointer (&self->failure, hl_run_problem_free);
+  g_free (self->path);
+  g_free (self->baseline_path);
   g_clear_pointer (&self->profile, hl_profile_unref);
   g_ptr_array_unref (self->problems);
   g_free (self);

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include "model/hl-profile.h"
 #include "run/hl-host.h"
 
 G_BEGIN_DECLS
@@ -21,10 +20,15 @@ typedef struct
   HlRunProblem *failure;
   /* HlRunProblem: the compiler's errors, and what the profile lacks. */
   GPtrArray *problems;
-  /* Set if the run succeeded, and also if the program failed but left a profile. */
+  /* The stored run. It is set also if the program failed or was stopped, but left a profile. */
   HlProfile *profile;
-  HlHostExit exit;
+  char *path;          /* of its file; NULL if it could not be stored */
+  char *baseline_path; /* of the run in the history to compare it with; nullable */
+  gint64 status;       /* of the last execution, as in HlRepeat; HL_UNKNOWN without one */
+  gboolean was_interrupted;
 } HlRunResult;
+
+void hl_run_problem_free (HlRunProblem *problem);
 
 HlRunResult *hl_run_result_new (void);
 void hl_run_result_free (HlRunResult *self);

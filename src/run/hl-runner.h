@@ -1,4 +1,4 @@
-/* Builds a program, runs it under a recorder, and loads the profile. */
+/* Builds a program, runs it under a recorder as often as is wanted, and stores the run. */
 
 #pragma once
 
@@ -11,22 +11,37 @@ typedef enum
 {
   HL_RUN_STAGE_BUILDING,
   HL_RUN_STAGE_RECORDING,
+  HL_RUN_STAGE_RECORDING_BASELINE,
   HL_RUN_STAGE_LOADING,
 } HlRunStage;
 
-typedef void (*HlRunStageFunc) (HlRunStage stage, gpointer user_data);
+/* Shared with another thread, which reads and writes it atomically. It starts as zeros. */
+typedef struct
+{
+  /* From the runner. */
+  int stage;
+  int repeat;      /* from 0 */
+  int n_repeats;   /* 0 until it is known */
+  HlProfile *live; /* the profile so far, for whoever takes it out; or NULL */
 
-/* The work is done on a thread. Both functions are called in the caller's thread-default main
- * context, `callback` last; `on_stage` may be NULL. The configuration is copied. `terminal_fd` is
- * the program's side of a pty, which the run takes over and closes, or -1 for our own streams. */
-void hl_runner_run_async (const HlRunConfig *config,
-                          int terminal_fd,
-                          GCancellable *cancellable,
-                          HlRunStageFunc on_stage,
-                          GAsyncReadyCallback callback,
-                          gpointer user_data);
+  /* To the runner. */
+  int pause_toggles; /* each step up pauses or resumes the recording */
+  int was_typed_to;  /* such a run is not repeated unasked, as it would need typing again */
+} HlRunProgress;
 
-/* Returns a result to be freed, which may tell of a failure, or NULL if the run was cancelled. */
-HlRunResult *hl_runner_run_finish (GAsyncResult *result);
+typedef struct
+{
+  const HlRunConfig *config;
+  int terminal_fd;         /* as in HlHostCommand */
+  const char *output;      /* the file to write; NULL for the project's history */
+  HlRunProgress *progress; /* nullable; without it, no live profile is made */
+} HlRunRequest;
+
+/* Blocks. Cancelling stops the program, and keeps its profile up to then. */
+HlRunResult *hl_runner_run (const HlRunRequest *request, GCancellable *cancellable);
+
+/* The command line that a run would execute, or NULL after failing the result with the reason why
+ * it cannot. It blocks, but runs nothing of the user's. */
+char *hl_runner_explain (const HlRunConfig *config, HlRunResult *result);
 
 G_END_DECLS

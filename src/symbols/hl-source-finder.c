@@ -3,6 +3,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "model/hl-run.h"
+
 static char *
 dup_moves_path (void)
 {
@@ -20,9 +22,15 @@ load_moves (void)
   return moves;
 }
 
+static gint64
+get_modified_us (const GStatBuf *info)
+{
+  return info->st_mtim.tv_sec * G_USEC_PER_SEC + info->st_mtim.tv_nsec / 1000;
+}
+
 /* Takes `path`. A profile may name a device or a pipe, and files in /proc claim to be empty. */
 static HlSource *
-try_path (const HlProfile *profile, char *path)
+try_path (char *path)
 {
   g_autofree char *owned = path;
   HlSource *source;
@@ -31,16 +39,15 @@ try_path (const HlProfile *profile, char *path)
   if (g_stat (path, &info) != 0 || !S_ISREG (info.st_mode) || info.st_size == 0
       || info.st_size > HL_MAX_SOURCE_BYTES)
     return NULL;
-  source = g_new (HlSource, 1);
+  source = g_new0 (HlSource, 1);
   source->path = g_canonicalize_filename (path, NULL);
-  source->is_newer =
-      profile->recorded_us != HL_UNKNOWN
-      && info.st_mtim.tv_sec * G_USEC_PER_SEC + info.st_mtim.tv_nsec / 1000 > profile->recorded_us;
+  source->size = info.st_size;
+  source->modified_us = get_modified_us (&info);
   return source;
 }
 
 static HlSource *
-try_moves (const HlProfile *profile, const char *recorded)
+try_moves (const char *recorded)
 {
   g_autoptr (GKeyFile) moves = load_moves ();
   gsize n;
@@ -53,44 +60,97 @@ try_moves (const HlProfile *profile, const char *recorded)
       g_autofree char *to = g_key_file_get_string (moves, groups[n], "to", NULL);
 
       if (from && to && g_str_has_prefix (recorded, from))
-        source = try_path (profile, g_strconcat (to, recorded + strlen (from), NULL));
+        source = try_path (g_strconcat (to, recorded + strlen (from), NULL));
     }
   return source;
 }
 
 /* A project that was copied along with its profile keeps the ends of its paths. */
 static HlSource *
-try_endings (const HlProfile *profile, const char *recorded, const char *folder)
+try_endings (const char *recorded, const char *folder)
 {
   HlSource *source = NULL;
 
   for (const char *slash = strchr (recorded, '/'); slash && !source;
        slash = strchr (slash + 1, '/'))
-    source = try_path (profile, g_build_filename (folder, slash, NULL));
+    source = try_path (g_build_filename (folder, slash, NULL));
   return source;
+}
+
+static HlSource *
+find_file (const char *recorded, const char *folder)
+{
+  HlSource *source = NULL;
+
+  if (g_path_is_absolute (recorded))
+    source = try_path (g_strdup (recorded));
+  else if (folder)
+    source = try_path (g_build_filename (folder, recorded, NULL));
+  if (!source)
+    source = try_moves (recorded);
+  /* The system's files, which Debian records as "./dir/name", only share names with the user's. */
+  if (!source && folder && recorded[0] != '.' && !g_str_has_prefix (recorded, "/usr/"))
+    source = try_endings (recorded, folder);
+  return source;
+}
+
+/* When the code of a file was last known to be current: at its build, or else when it was run. */
+static gint64
+find_deadline_us (const HlProfile *profile, HlId file)
+{
+  gint64 deadline_us = profile->recorded_us == HL_UNKNOWN ? G_MAXINT64 : profile->recorded_us;
+  const HlFunction *f = profile->functions;
+  GStatBuf info;
+
+  while (f < profile->functions + profile->n_functions && (f->file != file || f->module == HL_NONE))
+    f++;
+  /* The dates of what a package installs say nothing, and a script is its own source. */
+  if (f < profile->functions + profile->n_functions && profile->modules[f->module].build_id
+      && !g_str_has_prefix (profile->files[file], "/usr/")
+      && g_stat (profile->modules[f->module].path, &info) == 0)
+    deadline_us = MIN (deadline_us, get_modified_us (&info));
+  return deadline_us;
 }
 
 HlSource *
 hl_source_find (const HlProfile *profile, HlId file, const char *folder)
 {
-  const char *recorded = profile->files[file];
-  HlSource *source = NULL;
+  HlSource *source = find_file (profile->files[file], folder);
+  gboolean was_newer;
+  g_autoptr (GBytes) stored =
+      hl_run_dup_source (profile->run_data, profile->files[file], &was_newer);
+  g_autoptr (GBytes) text = source && stored ? hl_source_dup_text (source) : NULL;
 
-  if (g_path_is_absolute (recorded))
-    source = try_path (profile, g_strdup (recorded));
-  else if (folder)
-    source = try_path (profile, g_build_filename (folder, recorded, NULL));
-  if (!source)
-    source = try_moves (profile, recorded);
-  /* The system's files, which Debian records as "./dir/name", only share names with the user's. */
-  if (!source && folder && recorded[0] != '.' && !g_str_has_prefix (recorded, "/usr/"))
-    source = try_endings (profile, recorded, folder);
+  if (!stored)
+    {
+      if (source)
+        source->is_newer = source->modified_us > find_deadline_us (profile, file);
+      return source;
+    }
+  source = source ? source : g_new0 (HlSource, 1);
+  source->stored = text && g_bytes_equal (text, stored) ? NULL : g_steal_pointer (&stored);
+  source->is_newer = was_newer;
   return source;
+}
+
+GBytes *
+hl_source_dup_text (const HlSource *self)
+{
+  char *text;
+  gsize length;
+
+  if (self->stored)
+    return g_bytes_ref (self->stored);
+  return g_file_get_contents (self->path, &text, &length, NULL) ? g_bytes_new_take (text, length)
+                                                                : NULL;
 }
 
 void
 hl_source_free (HlSource *self)
 {
+  if (!self)
+    return;
+  g_clear_pointer (&self->stored, g_bytes_unref);
   g_free (self->path);
   g_free (self);
 }

@@ -12,13 +12,20 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  char *path;        /* of a regular file, of no more than HL_MAX_SOURCE_BYTES */
-  gboolean is_newer; /* it was changed after the profile was recorded */
+  char *path; /* of a regular file, of no more than HL_MAX_SOURCE_BYTES; NULL if it is not here */
+  gint64 size;
+  gint64 modified_us;
+  /* The text that a stored run keeps, if the file differs from it or is not here; or NULL. */
+  GBytes *stored;
+  gboolean
+      is_newer; /* that text, or else the file, was changed after the program was built or run */
 } HlSource;
 
 /* `folder`, which may be NULL, is where the profile is. Returns NULL if the file is not found. */
 HlSource *hl_source_find (const HlProfile *profile, HlId file, const char *folder);
 void hl_source_free (HlSource *self);
+/* The stored text, or else that of the file; NULL if it cannot be read. */
+GBytes *hl_source_dup_text (const HlSource *self);
 
 /* Remembers, for good, that the file which profiles call `recorded` is at `actual`. Files that lay
  * around the first are then looked for around the second. */

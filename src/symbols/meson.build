@@ -10,6 +10,7 @@ core_sources += files(
   'hl-describer.c',
   'hl-image-search.c',
   'hl-image.c',
+  'hl-module.c',
   'hl-source-finder.c',
   'hl-stack-table.c',
   'hl-symbol-list.c',

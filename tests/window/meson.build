@@ -15,5 +15,5 @@ foreach name : ['loop', 'timeline']
   program = executable('test-' + name, 'test-@0@.c'.format(name), include_directories: '..',
                        link_with: driver, dependencies: [gui_dep, test_dep])
   test('window-' + name, find_program('in-xvfb'), args: program, env: window_env,
-       depends: hotline_cli, protocol: 'tap', timeout: 600, is_parallel: false)
+       depends: [hotline_cli, companions], protocol: 'tap', timeout: 600, is_parallel: false)
 endforeach

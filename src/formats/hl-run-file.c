@@ -1,0 +1,206 @@
+/* Hotline's own format: see docs/run-files.md. */
+
+#include "formats/hl-run-file.h"
+
+#include <glib/gi18n.h>
+#include <zstd.h>
+
+#include "formats/hl-cursor.h"
+#include "formats/hl-registry.h"
+#include "model/hl-profile-variant.h"
+#include "model/hl-run.h"
+
+#define MAGIC "\211Hotline"
+#define MAGIC_BYTES 8
+#define HEADER_BYTES 16
+#define VERSION 1
+#define MAX_FACTS_BYTES (16 << 20)
+#define MAX_DATA_BYTES (G_MAXINT32 - 1)
+
+static GVariant *
+to_little_endian (GVariant *variant)
+{
+  return G_BYTE_ORDER == G_BIG_ENDIAN ? g_variant_byteswap (variant) : g_variant_ref (variant);
+}
+
+static GVariant *
+make_dictionary (gconstpointer data, gsize length)
+{
+  g_autoptr (GBytes) bytes = g_bytes_new (data, length);
+  g_autoptr (GVariant) stored =
+      g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE_VARDICT, bytes, FALSE));
+
+  return to_little_endian (stored);
+}
+
+static GVariant *
+read_facts (HlInput *input, GError **error)
+{
+  const void *header = hl_input_read (input, HEADER_BYTES);
+  HlCursor cursor = hl_cursor_new (header, header ? HEADER_BYTES : 0, FALSE);
+  const void *magic = hl_cursor_take (&cursor, 1, MAGIC_BYTES);
+  guint version = hl_cursor_read (&cursor, 4);
+  gsize length = hl_cursor_read (&cursor, 4);
+  const void *facts;
+
+  if (!header || !magic || memcmp (magic, MAGIC, MAGIC_BYTES) != 0)
+    hl_format_fail_at_byte (error, 0, _ ("It does not start like a stored run"));
+  else if (version != VERSION)
+    hl_format_fail_at_byte (error, MAGIC_BYTES,
+                            _ ("It is of version %u, which needs a newer Hotline"), version);
+  else if (length > MAX_FACTS_BYTES || !(facts = hl_input_read (input, length)))
+    hl_format_fail_at_byte (error, HEADER_BYTES, _ ("The file is cut short or damaged"));
+  else
+    return make_dictionary (facts, length);
+  return NULL;
+}
+
+static GVariant *
+read_data (HlLoadContext *context, GError **error)
+{
+  guint64 offset = hl_input_get_offset (context->input);
+  gsize length;
+  const char *packed = hl_input_peek (context->input, MAX_DATA_BYTES, &length);
+  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (packed, length, NULL);
+  g_autoptr (HlInput) unpacked = hl_input_new (stream, NULL, NULL, context->cancellable);
+  const char *data = hl_input_peek (unpacked, MAX_DATA_BYTES, &length);
+
+  if (length >= MAX_DATA_BYTES)
+    hl_format_fail_at_byte (error, offset, _ ("A stored run of over 2 GiB is not read"));
+  else if (hl_input_get_error (unpacked) || !hl_input_is_converted (unpacked))
+    hl_format_fail_at_byte (error, offset, _ ("The file is cut short or damaged"));
+  else
+    return make_dictionary (data, length);
+  return NULL;
+}
+
+static HlScore
+score (const char *prefix, gsize length)
+{
+  return g_str_has_prefix (prefix, MAGIC) ? HL_SCORE_CERTAIN : HL_SCORE_NO;
+}
+
+static gboolean
+load (HlLoadContext *context, GError **error)
+{
+  g_autoptr (GVariant) facts = read_facts (context->input, error);
+  g_autoptr (GVariant) data = facts ? read_data (context, error) : NULL;
+  g_autoptr (GArray) repeats = hl_run_list_repeats (facts, "repeats");
+  g_autoptr (GVariant) profiles = NULL;
+  g_autoptr (GVariant) typical = NULL;
+  guint position = hl_run_find_typical (repeats);
+
+  if (!data)
+    return FALSE;
+  profiles = g_variant_lookup_value (data, "profiles", G_VARIANT_TYPE ("aa{sv}"));
+  if (!profiles || position >= g_variant_n_children (profiles))
+    return hl_format_fail_at_byte (error, HEADER_BYTES, _ ("The run holds no profile"));
+  typical = g_variant_get_child_value (profiles, position);
+  if (!hl_profile_decode_into (typical, context->builder, error))
+    return FALSE;
+
+  hl_builder_set_run (context->builder, facts, data);
+  if (hl_run_get_number (facts, "started") != HL_UNKNOWN)
+    hl_builder_set_recorded (context->builder, hl_run_get_number (facts, "started"));
+  if (hl_run_get_text (facts, "interruption"))
+    hl_builder_add_note (context->builder, HL_NOTE_PARTIAL, "%s",
+                         hl_run_get_text (facts, "interruption"));
+  return TRUE;
+}
+
+HL_DEFINE_FORMAT (HlRunFormat, hl_run_file, "hotline", score, load)
+
+static gboolean
+write_packed (const char *path, GVariant *facts, gconstpointer packed, gsize length, GError **error)
+{
+  g_autoptr (GVariant) owned = g_variant_ref_sink (facts);
+  g_autoptr (GVariant) stored = to_little_endian (owned);
+  guint32 words[] = { GUINT32_TO_LE (VERSION), GUINT32_TO_LE (g_variant_get_size (stored)) };
+  g_autoptr (GString) file = g_string_new (MAGIC);
+
+  g_string_append_len (file, (const char *) words, sizeof words);
+  g_string_append_len (file, g_variant_get_data (stored), g_variant_get_size (stored));
+  g_string_append_len (file, packed, length);
+  return g_file_set_contents_full (path, file->str, file->len,
+                                   G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                   0600, error);
+}
+
+gboolean
+hl_run_file_write (const char *path, GVariant *facts, GVariant *data, GError **error)
+{
+  g_autoptr (GVariant) owned_facts = g_variant_ref_sink (facts);
+  g_autoptr (GVariant) owned = g_variant_ref_sink (data);
+  g_autoptr (GVariant) stored = to_little_endian (owned);
+  gsize size = g_variant_get_size (stored), length = ZSTD_compressBound (size);
+  g_autofree char *packed = size < MAX_DATA_BYTES ? g_malloc (length) : NULL;
+  ZSTD_CCtx *packer = ZSTD_createCCtx ();
+
+  ZSTD_CCtx_setParameter (packer, ZSTD_c_checksumFlag, 1);
+  ZSTD_CCtx_setParameter (packer, ZSTD_c_compressionLevel, 1);
+  if (packed)
+    length = ZSTD_compress2 (packer, packed, length, g_variant_get_data (stored), size);
+  ZSTD_freeCCtx (packer);
+  if (packed && !ZSTD_isError (length))
+    return write_packed (path, owned_facts, packed, length, error);
+  g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("A run of over 2 GiB cannot be stored"));
+  return FALSE;
+}
+
+gboolean
+hl_run_file_write_profile (const char *path,
+                           const HlProfile *profile,
+                           GVariant *repeat,
+                           GError **error)
+{
+  GVariantDict facts = G_VARIANT_DICT_INIT (NULL), data = G_VARIANT_DICT_INIT (NULL);
+  GVariant *tables = hl_profile_encode (profile);
+
+  if (repeat)
+    g_variant_dict_insert_value (&facts, "repeats", g_variant_new_array (NULL, &repeat, 1));
+  g_variant_dict_insert_value (&data, "profiles", g_variant_new_array (NULL, &tables, 1));
+  return hl_run_file_write (path, g_variant_dict_end (&facts), g_variant_dict_end (&data), error);
+}
+
+/* Sets `rest`, unless it is NULL, to what follows the facts. */
+static GVariant *
+open_facts (const char *path, GBytes **rest, GError **error)
+{
+  g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
+  g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, error);
+  g_autoptr (HlInput) input =
+      stream ? hl_input_new (G_INPUT_STREAM (stream), NULL, NULL, NULL) : NULL;
+  g_autoptr (GVariant) facts = input ? read_facts (input, error) : NULL;
+  gsize length;
+  const char *packed = facts && rest ? hl_input_peek (input, MAX_DATA_BYTES, &length) : NULL;
+
+  if (packed && hl_input_get_error (input))
+    {
+      g_propagate_error (error, g_error_copy (hl_input_get_error (input)));
+      return NULL;
+    }
+  if (packed)
+    *rest = g_bytes_new (packed, length);
+  return g_steal_pointer (&facts);
+}
+
+GVariant *
+hl_run_file_read_facts (const char *path, GError **error)
+{
+  return open_facts (path, NULL, error);
+}
+
+gboolean
+hl_run_file_set_fact (const char *path, const char *key, GVariant *value, GError **error)
+{
+  g_autoptr (GVariant) owned = g_variant_ref_sink (value);
+  g_autoptr (GBytes) rest = NULL;
+  g_autoptr (GVariant) old = open_facts (path, &rest, error);
+  g_auto (GVariantDict) facts = G_VARIANT_DICT_INIT (old);
+
+  if (!old)
+    return FALSE;
+  g_variant_dict_insert_value (&facts, key, owned);
+  return write_packed (path, g_variant_dict_end (&facts), g_bytes_get_data (rest, NULL),
+                       g_bytes_get_size (rest), error);
+}

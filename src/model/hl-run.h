@@ -1,0 +1,40 @@
+/* Reads the two dictionaries of a stored run, whose keys docs/run-files.md lists. A dictionary may
+ * be NULL, or of anyone's making; what it lacks is unknown. */
+
+#pragma once
+
+#include "model/hl-profile.h"
+
+G_BEGIN_DECLS
+
+/* One execution of the program. Figures may be HL_UNKNOWN. */
+typedef struct
+{
+  gint64 wall_ns;
+  gint64 user_ns;
+  gint64 system_ns;
+  gint64 peak_bytes;
+  gint64 status;   /* its exit status, or minus the signal that ended it */
+  gint64 cost;     /* the sum of its profile's default metric */
+  char digest[65]; /* of its result, in hex; empty if unknown */
+} HlRepeat;
+
+/* Returns a floating dictionary. */
+GVariant *hl_repeat_encode (const HlRepeat *repeat);
+
+/* The text belongs to the dictionary, and is NULL if it is missing or empty. */
+const char *hl_run_get_text (GVariant *dictionary, const char *key);
+gint64 hl_run_get_number (GVariant *dictionary, const char *key);
+
+/* Returns HlRepeat. `key` is "repeats", or "baseline-repeats". */
+GArray *hl_run_list_repeats (GVariant *facts, const char *key);
+/* The position of the repeat of median length, which stands for the run; 0 without repeats. */
+guint hl_run_find_typical (const GArray *repeats);
+/* Returns HlProfile. `key` is "profiles", or "baseline-profiles". */
+GPtrArray *hl_run_decode_profiles (GVariant *data, const char *key, GError **error);
+
+/* A source file as it was, or NULL. `is_newer` says that it had changed since its build even then.
+ */
+GBytes *hl_run_dup_source (GVariant *data, const char *path, gboolean *is_newer);
+
+G_END_DECLS

@@ -1,0 +1,264 @@
+/* Each run has a numbered folder, which is made before it is filled, so that two processes never
+ * choose the same number. */
+
+#include "run/hl-history.h"
+
+#include <errno.h>
+#include <gio/gio.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+#include "analysis/hl-origin.h"
+#include "formats/hl-run-file.h"
+#include "run/hl-check.h"
+#include "run/hl-project.h"
+#include "run/hl-recorder.h"
+
+#define RUN_NAME "run.hotline"
+#define PIN_NAME "pinned"
+#define MAX_PROGRAM_BYTES (1 << 30)
+
+static char *
+dup_project_path (const HlRunConfig *config, const char *name)
+{
+  g_autofree char *project = hl_project_dup_folder (config);
+
+  return g_build_filename (project, name, NULL);
+}
+
+void
+hl_stored_run_free (HlStoredRun *self)
+{
+  g_free (self->path);
+  g_clear_pointer (&self->facts, g_variant_unref);
+  g_free (self);
+}
+
+char *
+hl_stored_run_dup_title (const HlStoredRun *self)
+{
+  const char *name = hl_run_get_text (self->facts, "name");
+
+  return name ? g_strdup (name) : g_strdup_printf (_ ("Run %u"), self->number);
+}
+
+static gint64
+get_size (const char *path)
+{
+  GStatBuf info;
+
+  return g_stat (path, &info) == 0 ? info.st_size : 0;
+}
+
+/* Takes `path`. */
+static HlStoredRun *
+read_run (char *path, guint number, const char *pinned_id)
+{
+  g_autofree char *result = hl_check_dup_result_path (path);
+  HlStoredRun *self = g_new0 (HlStoredRun, 1);
+  g_autoptr (GArray) repeats = NULL;
+
+  *self = (HlStoredRun){ path, number, get_size (path) + get_size (result),
+                         hl_run_file_read_facts (path, NULL),
+                         .typical = { HL_UNKNOWN, .status = HL_UNKNOWN } };
+  repeats = hl_run_list_repeats (self->facts, "repeats");
+  if (repeats->len > 0)
+    self->typical = g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats));
+  self->n_repeats = repeats->len;
+  self->varies = hl_check_varies (repeats);
+  self->is_pinned = pinned_id && g_strcmp0 (pinned_id, hl_run_get_text (self->facts, "id")) == 0;
+  return self;
+}
+
+static int
+compare_latest_first (gconstpointer left, gconstpointer right)
+{
+  const HlStoredRun *a = *(HlStoredRun *const *) left, *b = *(HlStoredRun *const *) right;
+
+  return (a->number < b->number) - (a->number > b->number);
+}
+
+GPtrArray *
+hl_history_list (const HlRunConfig *config)
+{
+  g_autofree char *folder = dup_project_path (config, "runs");
+  g_autofree char *pin = dup_project_path (config, PIN_NAME);
+  g_autofree char *pinned_id = NULL;
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  GPtrArray *runs = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_stored_run_free);
+
+  g_file_get_contents (pin, &pinned_id, NULL, NULL);
+  for (const char *name; dir && (name = g_dir_read_name (dir));)
+    {
+      g_autofree char *path = g_build_filename (folder, name, RUN_NAME, NULL);
+
+      if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
+        g_ptr_array_add (
+            runs, read_run (g_steal_pointer (&path), g_ascii_strtoull (name, NULL, 10), pinned_id));
+    }
+  g_ptr_array_sort (runs, compare_latest_first);
+  return runs;
+}
+
+static gboolean
+agrees_on (const HlStoredRun *run, const HlRunConfig *config, const char *const *keys)
+{
+  g_autoptr (HlRunConfig) then = hl_run_config_decode (run->facts);
+
+  for (; *keys; keys++)
+    if (!g_str_equal (hl_run_config_get (then, *keys), hl_run_config_get (config, *keys)))
+      return FALSE;
+  return TRUE;
+}
+
+HlStoredRun *
+hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat)
+{
+  static const char *const keys[] = { "recorder", "preset",       "arguments",
+                                      "input",    "start-paused", NULL };
+  g_autoptr (GPtrArray) runs = hl_history_list (config);
+  int best = -1, best_rank = -1;
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      const HlStoredRun *run = runs->pdata[i];
+      int rank = 4 * run->is_pinned + 2 * (run->typical.status == 0)
+                 + g_str_equal (run->typical.digest, repeat->digest);
+
+      if (rank > best_rank && run->n_repeats > 0
+          && (run->is_pinned
+              || (!hl_run_get_text (run->facts, "interruption") && agrees_on (run, config, keys))))
+        best = i, best_rank = rank;
+    }
+  return best < 0 ? NULL : g_ptr_array_steal_index (runs, best);
+}
+
+HlStoredRun *
+hl_history_find_baseline_of (const HlRunConfig *config, GVariant *facts)
+{
+  g_autoptr (GPtrArray) runs = hl_history_list (config);
+  guint best = G_MAXUINT;
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      const HlStoredRun *run = runs->pdata[i];
+      const char *id = hl_run_get_text (run->facts, "id");
+
+      if (id && g_strcmp0 (id, hl_run_get_text (facts, "id")) != 0
+          && (run->is_pinned
+              || (best == G_MAXUINT && g_strcmp0 (id, hl_run_get_text (facts, "baseline")) == 0)))
+        best = i;
+    }
+  return best == G_MAXUINT ? NULL : g_ptr_array_steal_index (runs, best);
+}
+
+static gboolean
+fail_with_errno (const char *path, GError **error)
+{
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno), "%s: %s", path,
+               g_strerror (errno));
+  return FALSE;
+}
+
+char *
+hl_history_reserve (const HlRunConfig *config, GError **error)
+{
+  g_autofree char *home = dup_project_path (config, "runs");
+  g_autoptr (GPtrArray) runs = hl_history_list (config);
+
+  g_mkdir_with_parents (home, 0700);
+  for (guint number = runs->len ? ((HlStoredRun *) runs->pdata[0])->number + 1 : 1;; number++)
+    {
+      g_autofree char *folder = g_strdup_printf ("%s/%u", home, number);
+
+      if (g_mkdir (folder, 0700) == 0)
+        return g_build_filename (folder, RUN_NAME, NULL);
+      if (errno != EEXIST && !fail_with_errno (folder, error))
+        return NULL;
+    }
+}
+
+gboolean
+hl_history_pin (const HlRunConfig *config, const HlStoredRun *run, GError **error)
+{
+  g_autofree char *pin = dup_project_path (config, PIN_NAME);
+  const char *id = run ? hl_run_get_text (run->facts, "id") : NULL;
+
+  return hl_host_write_file (pin, id ? id : "", 0600, error);
+}
+
+static char *
+dup_copy_folder (const HlStoredRun *run)
+{
+  g_autofree char *folder = g_path_get_dirname (run->path);
+
+  return g_build_filename (folder, "program", NULL);
+}
+
+gboolean
+hl_history_delete (const HlStoredRun *run, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (run->path);
+
+  if (g_remove (run->path) != 0)
+    return fail_with_errno (run->path, error);
+  hl_host_remove (folder);
+  return TRUE;
+}
+
+/* A copy would load today's build of any library of the user's, and start today's other programs.
+ */
+static gboolean
+is_self_contained (const HlProfile *profile, const char *program)
+{
+  g_autofree guint8 *origins = hl_origins_new (profile, NULL);
+  g_autofree char *name = g_path_get_basename (program);
+
+  for (HlId f = 0; f < profile->n_functions; f++)
+    if (origins[f] == HL_ORIGIN_USER
+        && g_strcmp0 (hl_profile_get_module_name (profile, f), name) != 0)
+      return FALSE;
+  return hl_program_inspect (program) & HL_PROGRAM_HAS_LINES
+         && get_size (program) <= MAX_PROGRAM_BYTES;
+}
+
+void
+hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, const char *program)
+{
+  g_autoptr (GPtrArray) runs = hl_history_list (config);
+  g_autoptr (GFile) original = g_vfs_get_file_for_path (g_vfs_get_local (), program);
+  g_autofree char *name = g_path_get_basename (program);
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      const HlStoredRun *run = runs->pdata[i];
+      const char *id = hl_run_get_text (run->facts, "id");
+      g_autofree char *folder = dup_copy_folder (run);
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+      g_autoptr (GFile) copy = g_vfs_get_file_for_path (g_vfs_get_local (), path);
+
+      if (g_strcmp0 (id, hl_run_get_text (profile->run_facts, "id")) != 0)
+        {
+          if (!run->is_pinned
+              && g_strcmp0 (id, hl_run_get_text (profile->run_facts, "baseline")) != 0)
+            hl_host_remove (folder);
+        }
+      else if (is_self_contained (profile, program) && g_mkdir (folder, 0700) == 0
+               && !g_file_copy (original, copy, G_FILE_COPY_NONE, NULL, NULL, NULL, NULL))
+        hl_host_remove (folder);
+    }
+}
+
+char *
+hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config)
+{
+  static const char *const keys[] = { "recorder",     "preset",      "arguments",
+                                      "input",        "environment", "launcher",
+                                      "start-paused", "stop-after",  "check-files",
+                                      "ignore",       NULL };
+  g_autofree char *folder = dup_copy_folder (run);
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  const char *name = dir ? g_dir_read_name (dir) : NULL;
+
+  return name && agrees_on (run, config, keys) ? g_build_filename (folder, name, NULL) : NULL;
+}

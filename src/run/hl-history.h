@@ -1,0 +1,50 @@
+/* The stored runs of a project. Nothing is deleted but by hl_history_delete(). These calls block.
+ */
+
+#pragma once
+
+#include "model/hl-run.h"
+#include "run/hl-run-config.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  char *path;
+  guint number;    /* from 1, in order of time */
+  gint64 size;     /* on disk, with its result */
+  GVariant *facts; /* NULL if the file cannot be read */
+  HlRepeat typical;
+  guint n_repeats;
+  gboolean varies; /* its repeats gave different results */
+  gboolean is_pinned;
+} HlStoredRun;
+
+void hl_stored_run_free (HlStoredRun *self);
+/* Its name, or "Run 4". */
+char *hl_stored_run_dup_title (const HlStoredRun *self);
+
+/* Returns HlStoredRun, the latest first. */
+GPtrArray *hl_history_list (const HlRunConfig *config);
+/* The run that a new one would be compared with, or NULL: the pinned one, or else the last that
+ * ended by itself, with the same recorder, arguments and input. One with the new run's result comes
+ * first, so that a change that broke the result and was undone sets no standard. */
+HlStoredRun *hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat);
+/* The run that a stored one was compared with, or the pinned one; or NULL. */
+HlStoredRun *hl_history_find_baseline_of (const HlRunConfig *config, GVariant *facts);
+
+/* Returns the path for a new run, which no other process is given. */
+char *hl_history_reserve (const HlRunConfig *config, GError **error);
+/* `run` is NULL to pin none. */
+gboolean hl_history_pin (const HlRunConfig *config, const HlStoredRun *run, GError **error);
+gboolean hl_history_delete (const HlStoredRun *run, GError **error);
+
+/* Keeps a copy of a run's program, if a copy can stand for it, while that run may be a baseline. */
+void
+hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, const char *program);
+/* Returns that copy if running it with this configuration would repeat the run; or NULL. */
+char *hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlStoredRun, hl_stored_run_free)
+
+G_END_DECLS

@@ -1,0 +1,55 @@
+#include "config.h"
+
+#include "run/hl-host.h"
+
+#include <ftw.h>
+#include <stdio.h>
+
+#define MAX_OPEN_FOLDERS 16
+
+char *
+hl_host_find_program (const char *name)
+{
+  return g_find_program_in_path (name);
+}
+
+char *
+hl_host_find_companion (const char *name)
+{
+  /* From an installed program, from one in the build folder, and from the tests. */
+  static const char *const folders[] = { HL_COMPANION_DIR_FROM_BIN, "../sampler", "../src/sampler",
+                                         "../../src/sampler" };
+  g_autofree char *self = g_file_read_link ("/proc/self/exe", NULL);
+  g_autofree char *home = g_path_get_dirname (self ? self : "/");
+
+  for (guint i = 0; i < G_N_ELEMENTS (folders); i++)
+    {
+      g_autofree char *path = g_build_filename (home, folders[i], name, NULL);
+
+      if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
+        return g_canonicalize_filename (path, NULL);
+    }
+  return NULL;
+}
+
+gboolean
+hl_host_write_file (const char *path, const char *text, int mode, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  g_mkdir_with_parents (folder, 0700);
+  return g_file_set_contents_full (path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, mode, error);
+}
+
+static int
+remove_entry (const char *path, const struct stat *info, int kind, struct FTW *place)
+{
+  remove (path);
+  return 0;
+}
+
+void
+hl_host_remove (const char *path)
+{
+  nftw (path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}

@@ -1,0 +1,385 @@
+/* One execution of a program under its recorder. */
+
+#include "run/hl-runner-private.h"
+
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+
+#include "formats/hl-loader.h"
+#include "model/hl-merge.h"
+#include "model/hl-profile-variant.h"
+#include "run/hl-check.h"
+
+#define OUTPUT_NAME "profile"
+
+typedef struct
+{
+  HlRun *run;
+  HlRunResult *result;
+  HlRunPlan plan;
+  GPtrArray *strings; /* those that the plan points to */
+  GStrv command;
+  GStrv argv;
+
+  gint64 start_us;
+  int control_fd;
+  int acknowledgement_fd;
+  int pause_toggles;
+  int n_awaited; /* acknowledgements of our own orders, which the program must not take for its own
+                  */
+  struct timespec live_time;
+} Execution;
+
+static void
+execution_clear (Execution *self)
+{
+  g_clear_pointer (&self->plan.argv, g_strv_builder_unref);
+  g_clear_pointer (&self->plan.environment, g_strv_builder_unref);
+  g_clear_pointer (&self->strings, g_ptr_array_unref);
+  g_strfreev (self->command);
+  g_strfreev (self->argv);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Execution, execution_clear)
+
+static const char *
+keep_path (Execution *self, const char *folder, const char *name)
+{
+  g_ptr_array_add (self->strings, g_build_filename (folder, name, NULL));
+  return self->strings->pdata[self->strings->len - 1];
+}
+
+static GStrv
+make_command (const HlRun *run, const char *program)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+
+  if (program && g_str_has_suffix (program, ".py")
+      && !g_file_test (program, G_FILE_TEST_IS_EXECUTABLE))
+    g_strv_builder_add (words, "python3");
+  if (program)
+    {
+      g_strv_builder_add (words, program);
+      g_strv_builder_addv (words, (const char **) run->arguments);
+    }
+  return g_strv_builder_end (words);
+}
+
+static void
+add_variable (Execution *self, const char *name, const char *value)
+{
+  g_autofree char *entry = g_strconcat (name, "=", value, NULL);
+
+  g_strv_builder_add (self->plan.environment, entry);
+}
+
+/* The recorder's variables are set after the launcher, which must not be recorded itself. */
+static gboolean
+make_plan (Execution *self, const char *program, gboolean is_live)
+{
+  const HlRun *run = self->run;
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_auto (GStrv) environment = NULL;
+  g_auto (GStrv) argv = NULL;
+  HlRunPlan *plan = &self->plan;
+
+  self->strings = g_ptr_array_new_with_free_func (g_free);
+  self->command = make_command (run, program);
+  *plan = (HlRunPlan){ run->config,
+                       (const char *const *) self->command,
+                       run->folder,
+                       keep_path (self, run->scratch, "run"),
+                       .argv = g_strv_builder_new (),
+                       .environment = g_strv_builder_new () };
+  plan->output = keep_path (self, plan->scratch, OUTPUT_NAME);
+  plan->live = is_live && !*run->launcher ? keep_path (self, plan->scratch, "live") : NULL;
+  /* Ranks would take each other's orders from one FIFO. */
+  if (run->recorder->traits & HL_RECORDER_CAN_PAUSE && !*run->launcher)
+    {
+      plan->control = keep_path (self, plan->scratch, "control");
+      plan->acknowledgement = keep_path (self, plan->scratch, "acknowledgement");
+      add_variable (self, "HOTLINE_CONTROL", plan->control);
+      add_variable (self, "HOTLINE_ACKNOWLEDGEMENT", plan->acknowledgement);
+    }
+  if (!run->recorder->plan (plan, self->result))
+    return FALSE;
+
+  environment = g_strv_builder_end (plan->environment);
+  argv = g_strv_builder_end (plan->argv);
+  g_strv_builder_addv (words, (const char **) run->launcher);
+  if (*environment)
+    g_strv_builder_add (words, "env");
+  g_strv_builder_addv (words, (const char **) environment);
+  g_strv_builder_addv (words, (const char **) argv);
+  self->argv = g_strv_builder_end (words);
+  return TRUE;
+}
+
+char *
+hl_run_dup_command_line (HlRun *run, const char *program)
+{
+  g_auto (Execution) execution = { run, run->result };
+
+  return make_plan (&execution, program, FALSE)
+             ? hl_run_join_words ((const char *const *) execution.argv)
+             : NULL;
+}
+
+static HlProfile *
+load_path (const char *path, const char *executable, GError **error)
+{
+  g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
+
+  return hl_load_file (file, &(HlLoadOptions){ executable }, NULL, NULL, error);
+}
+
+static void
+pass_on_live_profile (Execution *self)
+{
+  HlProfile *profile;
+  GStatBuf info;
+
+  if (!self->plan.live || g_stat (self->plan.live, &info) != 0
+      || memcmp (&info.st_mtim, &self->live_time, sizeof self->live_time) == 0)
+    return;
+  self->live_time = info.st_mtim;
+  profile = g_atomic_pointer_exchange (&self->run->progress->live,
+                                       load_path (self->plan.live, NULL, NULL));
+  g_clear_pointer (&profile, hl_profile_unref);
+}
+
+static void
+pass_on_pause (Execution *self)
+{
+  gboolean was_paused = (self->pause_toggles + (*self->run->config->start_paused != '\0')) % 2;
+  const char *order = was_paused ? "enable\n" : "disable\n";
+  char answer[5];
+
+  if (self->n_awaited > 0 && read (self->acknowledgement_fd, answer, sizeof answer) > 0)
+    self->n_awaited--;
+  if (self->pause_toggles < g_atomic_int_get (&self->run->progress->pause_toggles)
+      && write (self->control_fd, order, strlen (order)) > 0)
+    {
+      self->pause_toggles++;
+      self->n_awaited++;
+    }
+}
+
+static gboolean
+tick (gpointer data)
+{
+  Execution *self = data;
+  HlRun *run = self->run;
+
+  pass_on_live_profile (self);
+  if (self->control_fd >= 0)
+    pass_on_pause (self);
+  if (run->stop_after_us == 0 || g_get_monotonic_time () - self->start_us < run->stop_after_us)
+    return TRUE;
+  run->interruption = _ ("The run was stopped when its time was up.");
+  return FALSE;
+}
+
+/* It is held open at both ends, so that nobody blocks on opening it or sees it end. */
+static int
+open_fifo (const char *path)
+{
+  return path && mkfifo (path, 0600) == 0 ? open (path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
+}
+
+static gboolean
+execute (Execution *self, HlSeries *series, HlHostExit *outcome)
+{
+  HlRun *run = self->run;
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GChecksum) digest = g_checksum_new (G_CHECKSUM_SHA256);
+  g_autoptr (GError) error = NULL;
+  HlHostCommand command = {
+    (const char *const *) self->argv,
+    (const char *const *) run->environment,
+    run->folder,
+    run->input,
+    run->request->terminal_fd,
+    text,
+    digest,
+    .is_quiet = run->own.repeats->len > 0,
+    tick,
+    self,
+  };
+
+  self->control_fd = open_fifo (self->plan.control);
+  self->acknowledgement_fd = open_fifo (self->plan.acknowledgement);
+  self->start_us = g_get_monotonic_time ();
+  hl_host_run (&command, outcome, run->cancellable, &error);
+  if (self->control_fd >= 0)
+    close (self->control_fd);
+  if (self->acknowledgement_fd >= 0)
+    close (self->acknowledgement_fd);
+  if (error)
+    return hl_run_result_fail (self->result, NULL, "%s", error->message);
+
+  if (!*run->config->attach)
+    hl_check_digest_result (run->config, text, digest, &outcome->repeat);
+  if (series->repeats->len == 0)
+    g_string_append_len (g_string_truncate (series->result, 0), text->str, text->len);
+  return TRUE;
+}
+
+static int
+compare_paths (gconstpointer a, gconstpointer b)
+{
+  return strverscmp (*(char *const *) a, *(char *const *) b);
+}
+
+static GPtrArray *
+list_outputs (const Execution *self)
+{
+  g_autoptr (GDir) dir = g_dir_open (self->plan.scratch, 0, NULL);
+  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+
+  for (const char *name; dir && (name = g_dir_read_name (dir));)
+    {
+      g_autofree char *path = g_build_filename (self->plan.scratch, name, NULL);
+      GStatBuf info;
+
+      if (g_str_has_prefix (name, OUTPUT_NAME) && g_stat (path, &info) == 0 && info.st_size > 0)
+        g_ptr_array_add (paths, g_steal_pointer (&path));
+    }
+  /* A recorder that had to be killed leaves only what it had passed on. */
+  if (paths->len == 0 && self->plan.live && g_file_test (self->plan.live, G_FILE_TEST_EXISTS))
+    g_ptr_array_add (paths, g_strdup (self->plan.live));
+  g_ptr_array_sort (paths, compare_paths);
+  return paths;
+}
+
+/* Keeps the profile of the process that we started or, behind a wrapper, the largest. */
+static void
+keep_one_output (const Execution *self, GPtrArray *paths, GPid pid)
+{
+  g_autofree char *own = g_strdup_printf ("%s.%d", self->plan.output, pid);
+  gint64 best_rank = -1;
+  guint best = 0;
+
+  for (guint i = 0; i < paths->len; i++)
+    {
+      GStatBuf info = { 0 };
+      gint64 rank;
+
+      g_stat (paths->pdata[i], &info);
+      rank = !self->run->may_be_wrapper && g_str_equal (paths->pdata[i], own) ? G_MAXINT64
+                                                                              : info.st_size;
+      if (rank > best_rank)
+        best = i, best_rank = rank;
+    }
+  if (self->run->own.repeats->len == 0)
+    hl_run_result_warn (self->result, _ ("The sampler records them all."),
+                        ngettext ("The profile leaves out %u other process",
+                                  "The profile leaves out %u other processes", paths->len - 1),
+                        paths->len - 1);
+  g_ptr_array_insert (paths, 0, g_ptr_array_steal_index (paths, best));
+  g_ptr_array_set_size (paths, 1);
+}
+
+static HlProfile *
+load_output (const Execution *self, const char *path, GError **error)
+{
+  const GPtrArray *executables = self->run->executables;
+  gboolean is_rival = g_strcmp0 (self->command[0], self->run->program) != 0;
+  HlProfile *profile = NULL;
+
+  if (executables->len == 0 || is_rival)
+    return load_path (path, executables->len ? self->command[0] : NULL, error);
+  for (guint i = 0; i < executables->len && !profile; i++)
+    {
+      g_clear_error (error);
+      profile = load_path (path, executables->pdata[i], error);
+    }
+  return profile;
+}
+
+static HlProfile *
+load_outputs (const Execution *self, GPid pid)
+{
+  g_autoptr (GPtrArray) paths = list_outputs (self);
+  g_autoptr (GPtrArray) profiles =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) hl_profile_unref);
+  g_autofree HlPart *parts = g_new0 (HlPart, paths->len);
+  g_autoptr (GError) error = NULL;
+  HlProfile *profile = NULL;
+
+  if (paths->len > 1 && self->run->recorder->traits & HL_RECORDER_REPEATS_FORKS
+      && !*self->run->launcher)
+    keep_one_output (self, paths, pid);
+  for (guint i = 0; i < paths->len && (profile = load_output (self, paths->pdata[i], &error)); i++)
+    {
+      parts[i] = (HlPart){ strrchr (paths->pdata[i], '/') + 1, profile };
+      g_ptr_array_add (profiles, profile);
+    }
+  if (profile)
+    profile = profiles->len == 1 ? hl_profile_ref (profile)
+                                 : hl_merge_profiles (parts, profiles->len, &error);
+  if (error)
+    hl_run_result_fail (self->result, NULL, "%s", error->message);
+  return profile;
+}
+
+static void
+judge_status (HlRun *run, gint64 status, HlRunResult *result)
+{
+  result->status = status;
+  if (g_cancellable_is_cancelled (run->cancellable) || (status == -SIGINT && !run->interruption))
+    run->interruption = _ ("The run was stopped before its end.");
+  if (run->interruption)
+    return;
+  if (status < 0)
+    hl_run_result_fail (result, NULL, _ ("The program was ended by signal %d (%s)"), (int) -status,
+                        g_strsignal (-status));
+  else if (status > 0)
+    hl_run_result_fail (result, NULL, _ ("The program failed with exit status %d"), (int) status);
+}
+
+/* A recorder that times the program itself leaves out its own start and finish. */
+static void
+prefer_own_figures (const HlProfile *profile, HlRepeat *repeat)
+{
+  g_autoptr (GArray) own = hl_run_list_repeats (profile->run_facts, "repeats");
+
+  if (own->len == 1)
+    memcpy (repeat, own->data, offsetof (HlRepeat, status));
+}
+
+gboolean
+hl_run_record (HlRun *run, const char *program, HlSeries *series, HlRunResult *result)
+{
+  g_auto (Execution) self = { run, result };
+  g_autoptr (HlProfile) profile = NULL;
+  HlHostExit outcome;
+
+  if (!make_plan (&self, program, run->request->progress && run->own.repeats->len == 0))
+    return FALSE;
+  hl_host_remove (self.plan.scratch);
+  g_mkdir (self.plan.scratch, 0700);
+  if (!execute (&self, series, &outcome))
+    return FALSE;
+  judge_status (run, outcome.repeat.status, result);
+
+  g_atomic_int_set (&run->progress->stage, HL_RUN_STAGE_LOADING);
+  if (run->recorder->collect && !run->recorder->collect (&self.plan, result, NULL))
+    return FALSE;
+  if (!(profile = load_outputs (&self, outcome.pid)))
+    return hl_run_result_fail (result, _ ("The terminal may say why."),
+                               _ ("The program left no profile"));
+
+  prefer_own_figures (profile, &outcome.repeat);
+  for (HlId i = 0; i < profile->n_samples; i++)
+    outcome.repeat.cost += profile->sample_values[profile->default_metric][i];
+  if (run->own.repeats->len == 0 && run->recorder->review)
+    run->recorder->review (run->config, profile, &outcome.repeat, result);
+  g_array_append_val (series->repeats, outcome.repeat);
+  g_ptr_array_add (series->profiles, g_variant_ref_sink (hl_profile_encode (profile)));
+  if (!series->first)
+    series->first = g_steal_pointer (&profile);
+  return TRUE;
+}

@@ -1,0 +1,143 @@
+/* Turns the executions of a run into a .hotline file. */
+
+#include "config.h"
+
+#include "run/hl-runner-private.h"
+
+#include <glib/gi18n.h>
+
+#include "formats/hl-loader.h"
+#include "formats/hl-run-file.h"
+#include "run/hl-check.h"
+#include "run/hl-snapshot.h"
+
+static void
+add_series (GVariantDict *facts, GVariantDict *data, const char *prefix, const HlSeries *series)
+{
+  g_autofree char *repeats_key = g_strconcat (prefix, "repeats", NULL);
+  g_autofree char *profiles_key = g_strconcat (prefix, "profiles", NULL);
+  GVariantBuilder repeats = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("aa{sv}"));
+
+  for (guint i = 0; i < series->repeats->len; i++)
+    g_variant_builder_add_value (&repeats,
+                                 hl_repeat_encode (&g_array_index (series->repeats, HlRepeat, i)));
+  g_variant_dict_insert (facts, repeats_key, "aa{sv}", &repeats);
+  g_variant_dict_insert_value (data, profiles_key,
+                               g_variant_new_array (G_VARIANT_TYPE_VARDICT,
+                                                    (GVariant **) series->profiles->pdata,
+                                                    series->profiles->len));
+}
+
+/* Takes `text`, which may be NULL. */
+static void
+add_text (GVariantDict *facts, const char *key, char *text)
+{
+  if (text)
+    g_variant_dict_insert_value (
+        facts, key, g_variant_new_take_string (g_utf8_make_valid (g_strstrip (text), -1)));
+  g_free (text);
+}
+
+static char *
+dup_revision (const char *folder)
+{
+  static const char *const argv[] = {
+    "git",     "--no-optional-locks", "-c", "core.fsmonitor=false", "describe", "--always",
+    "--dirty", "--exclude=*",         NULL
+  };
+  gboolean has_succeeded;
+  g_autofree char *revision = hl_host_ask (folder, argv, &has_succeeded);
+
+  return has_succeeded ? g_steal_pointer (&revision) : NULL;
+}
+
+static void
+add_test (HlRun *run, GVariantDict *facts)
+{
+  HlHostCommand command = { (const char *[]){ "/bin/sh", "-c", run->config->test, NULL },
+                            (const char *const *) run->environment, run->folder,
+                            .terminal_fd = run->request->terminal_fd };
+  g_autofree char *line = g_strconcat ("$ ", run->config->test, NULL);
+  HlHostExit outcome;
+
+  if (!*run->config->test || run->interruption)
+    return;
+  hl_host_announce (command.terminal_fd, line);
+  if (hl_host_run (&command, &outcome, run->cancellable, NULL)
+      && !g_cancellable_is_cancelled (run->cancellable))
+    g_variant_dict_insert (facts, "test-status", "x", outcome.repeat.status);
+}
+
+static void
+add_facts (HlRun *run, GVariantDict *facts)
+{
+  GVariantBuilder problems = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(sms)"));
+
+  hl_run_config_encode (run->config, facts);
+  add_text (facts, "id", g_uuid_string_random ());
+  add_text (facts, "written-by", g_strdup ("Hotline " HL_VERSION));
+  add_text (facts, "revision", dup_revision (run->folder));
+  add_text (facts, "compiler-flags", hl_snapshot_dup_compiler_flags (run->program));
+  add_text (facts, "metric",
+            g_strdup (run->own.first->metrics[run->own.first->default_metric].name));
+  add_text (facts, "interruption", g_strdup (run->interruption));
+  if (run->baseline)
+    add_text (facts, "baseline", g_strdup (hl_run_get_text (run->baseline->facts, "id")));
+  g_variant_dict_insert (facts, "started", "x", run->started_us);
+  for (guint i = 0; i < run->result->problems->len; i++)
+    {
+      const HlRunProblem *problem = run->result->problems->pdata[i];
+      g_autofree char *text = g_utf8_make_valid (problem->text, -1);
+
+      g_variant_builder_add (&problems, "(sms)", text, problem->remedy);
+    }
+  g_variant_dict_insert (facts, "problems", "a(sms)", &problems);
+  add_test (run, facts);
+}
+
+static HlProfile *
+load_path (const char *path, GError **error)
+{
+  g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
+
+  return hl_load_file (file, NULL, NULL, NULL, error);
+}
+
+static gboolean
+write_files (HlRun *run, const char *path, GError **error)
+{
+  GVariantDict facts = G_VARIANT_DICT_INIT (NULL), data = G_VARIANT_DICT_INIT (NULL);
+
+  add_facts (run, &facts);
+  add_series (&facts, &data, "", &run->own);
+  add_series (&facts, &data, "baseline-", &run->rival);
+  hl_snapshot_add_sources (&data, run->own.first, run->folder, run->started_us);
+  hl_snapshot_add_code (&data, run->own.first);
+  return hl_run_file_write (path, g_variant_dict_end (&facts), g_variant_dict_end (&data), error)
+         /* A file that was asked for by name is for sharing, and has the text only if it must. */
+         && hl_check_keep_result (
+             path, run->request->output && !*run->config->tolerance ? NULL : run->own.result,
+             error);
+}
+
+gboolean
+hl_run_store (HlRun *run)
+{
+  HlRunResult *result = run->result;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = run->request->output ? g_strdup (run->request->output)
+                                               : hl_history_reserve (run->config, &error);
+
+  if (!path || !write_files (run, path, &error) || !(result->profile = load_path (path, &error)))
+    {
+      result->profile = hl_profile_ref (run->own.first);
+      g_clear_pointer (&result->failure, hl_run_problem_free);
+      return hl_run_result_fail (result, NULL, _ ("The run could not be stored: %s"),
+                                 error ? error->message : "");
+    }
+  if (!run->request->output && run->program && !run->interruption)
+    hl_history_keep_program (run->config, result->profile, run->program);
+  result->path = g_steal_pointer (&path);
+  result->baseline_path = run->baseline ? g_strdup (run->baseline->path) : NULL;
+  return TRUE;
+}

@@ -1,0 +1,21 @@
+/* What a stored run keeps of the files that its profile names. These calls block. */
+
+#pragma once
+
+#include "model/hl-profile.h"
+
+G_BEGIN_DECLS
+
+/* The paths of the user's own source files that would be kept, as they are on this machine. */
+GStrv hl_snapshot_list_sources (const HlProfile *profile, const char *folder);
+/* Each adds a key to a run's data. A file that has changed since `started_us` is marked so. */
+void hl_snapshot_add_sources (GVariantDict *data,
+                              const HlProfile *profile,
+                              const char *folder,
+                              gint64 started_us);
+void hl_snapshot_add_code (GVariantDict *data, HlProfile *profile);
+
+/* What the program's debug information says of its compiler and flags; or NULL. */
+char *hl_snapshot_dup_compiler_flags (const char *program);
+
+G_END_DECLS

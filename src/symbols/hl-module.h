@@ -1,0 +1,15 @@
+/* What can be learnt of a profile's module from its binary, after the profile has been read. */
+
+#pragma once
+
+#include "symbols/hl-binary.h"
+
+G_BEGIN_DECLS
+
+/* Returns NULL if the binary is not here, or has another build id. */
+HlBinary *hl_binary_open_module (const HlModule *module);
+
+/* The compiler and flags of the unit that holds an address or, for 0, of the first; or NULL. */
+const char *hl_binary_find_producer (HlBinary *binary, guint64 address);
+
+G_END_DECLS

@@ -1,0 +1,60 @@
+#include "hl-test-runner.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+typedef struct
+{
+  char *path;
+  GCancellable *cancellable;
+} Watch;
+
+HlRunConfig *
+hl_test_configure (const char *const *fields)
+{
+  HlRunConfig *config = hl_run_config_new ();
+
+  hl_run_config_set (config, "folder", hl_test_get_folder ());
+  hl_run_config_set (config, "input", "/dev/null");
+  hl_run_config_set (config, "repeats", "1");
+  for (; *fields; fields += 2)
+    hl_run_config_set (config, fields[0], fields[1]);
+  return config;
+}
+
+static gpointer
+watch_for_stop (gpointer data)
+{
+  Watch *watch = data;
+  struct stat info;
+
+  for (; !g_cancellable_is_cancelled (watch->cancellable); g_usleep (10000))
+    if (stat (watch->path, &info) == 0 && info.st_size > 0)
+      g_cancellable_cancel (watch->cancellable);
+  return NULL;
+}
+
+HlRunResult *
+hl_test_record_config (const HlRunConfig *config)
+{
+  g_autofree char *terminal = hl_test_write_file ("terminal", "");
+  g_autofree char *stop = hl_test_write_file ("stop", "");
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  Watch watch = { stop, cancellable };
+  GThread *watcher = g_thread_new (NULL, watch_for_stop, &watch);
+  int fd = open (terminal, O_RDWR | O_APPEND | O_CLOEXEC);
+  HlRunResult *result = hl_runner_run (&(HlRunRequest){ config, fd }, cancellable);
+
+  g_cancellable_cancel (cancellable);
+  g_thread_join (watcher);
+  close (fd);
+  return result;
+}
+
+HlRunResult *
+hl_test_record_fields (const char *const *fields)
+{
+  g_autoptr (HlRunConfig) config = hl_test_configure (fields);
+
+  return hl_test_record_config (config);
+}

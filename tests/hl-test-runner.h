@@ -1,0 +1,19 @@
+/* Runs programs as the window does, in the test's folder. */
+
+#pragma once
+
+#include "hl-test.h"
+#include "run/hl-runner.h"
+
+G_BEGIN_DECLS
+
+/* The fields come in pairs of key and value, up to a NULL. It has one repeat and no input. */
+HlRunConfig *hl_test_configure (const char *const *fields);
+
+/* Output goes to the file "terminal". The run is stopped once the file "stop" has something in it.
+ */
+HlRunResult *hl_test_record_config (const HlRunConfig *config);
+HlRunResult *hl_test_record_fields (const char *const *fields);
+#define hl_test_record(...) hl_test_record_fields ((const char *[]){ __VA_ARGS__, NULL })
+
+G_END_DECLS

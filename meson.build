@@ -21,6 +21,7 @@ core_deps = [
   dependency('libelf'),
   dependency('libdw'),
   dependency('libzstd'),
+  dependency('yajl', version: '>= 2.1'),
   dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_args: true),
   cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
   cc.find_library('m'),

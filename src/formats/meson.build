@@ -10,6 +10,7 @@ core_sources += files(
   'hl-gprof.c',
   'hl-gzip-decompressor.c',
   'hl-input.c',
+  'hl-json.c',
   'hl-loader.c',
   'hl-perf-data.c',
   'hl-perf-events.c',

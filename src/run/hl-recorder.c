@@ -3,7 +3,8 @@
 #include "run/hl-build.h"
 #include "symbols/hl-binary.h"
 
-const HlRecorder *const hl_recorders[] = { &hl_gprof_recorder, &hl_callgrind_recorder, NULL };
+const HlRecorder *const hl_recorders[] = { &hl_sampler_recorder, &hl_gprof_recorder,
+                                           &hl_callgrind_recorder, NULL };
 
 const HlRecorder *
 hl_recorder_find (const char *name)

@@ -71,6 +71,7 @@ typedef struct
                   HlRunResult *result);
 } HlRecorder;
 
+extern const HlRecorder hl_sampler_recorder;
 extern const HlRecorder hl_gprof_recorder;
 extern const HlRecorder hl_callgrind_recorder;
 /* The default comes first, and NULL last. */

@@ -11,10 +11,12 @@ core_sources += files(
   'hl-project.c',
   'hl-recorder.c',
   'hl-run-config.c',
+  'hl-run-facts.c',
   'hl-run-result.c',
   'hl-runner-checks.c',
   'hl-runner-record.c',
   'hl-runner-store.c',
   'hl-runner.c',
+  'hl-sampler-recorder.c',
   'hl-snapshot.c',
 )

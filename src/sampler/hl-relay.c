@@ -1,0 +1,115 @@
+/* A signal does not say whether it was sent to a process or to its group. So a witness, an idle
+ * process in the same group, is asked whether it got the signal too. */
+
+#include "sampler/hl-relay.h"
+
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Whoever started the sampler gets a terminal's Ctrl+C too, and may send it on. */
+#define ECHO_US G_USEC_PER_SEC
+
+struct _HlRelay
+{
+  GPid program, witness;
+  int fd;
+  gint64 echo_until_us[NSIG];
+};
+
+void
+hl_relay_fill_signals (sigset_t *signals)
+{
+  static const int numbers[] = { SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
+                                 SIGUSR2, SIGALRM, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT };
+
+  sigemptyset (signals);
+  for (guint i = 0; i < G_N_ELEMENTS (numbers); i++)
+    sigaddset (signals, numbers[i]);
+}
+
+G_GNUC_NORETURN static void
+bear_witness (int fd, GPid program)
+{
+  gboolean was_interrupted = FALSE, was_terminated = FALSE;
+  guint8 number;
+
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+    if (stream != fd)
+      close (stream);
+  while (read (fd, &number, 1) == 1)
+    {
+      sigset_t wanted;
+      guint8 has_come;
+
+      sigemptyset (&wanted);
+      sigaddset (&wanted, number);
+      has_come = sigtimedwait (&wanted, NULL, &(struct timespec){ 0 }) == number;
+      was_interrupted |= number == SIGINT;
+      was_terminated |= number == SIGTERM && was_interrupted;
+      send (fd, &has_come, 1, MSG_NOSIGNAL);
+    }
+  /* The sampler was killed. As the last step of stopping a run, that was meant for the program. */
+  if (was_terminated)
+    kill (program, SIGKILL);
+  _exit (0);
+}
+
+HlRelay *
+hl_relay_new (GPid program, int private_fd)
+{
+  HlRelay *self = g_new (HlRelay, 1);
+  int fds[2];
+
+  *self = (HlRelay){ program, -1, -1 };
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) != 0)
+    return self;
+  if ((self->witness = fork ()) == 0)
+    {
+      close (fds[0]);
+      close (private_fd);
+      bear_witness (fds[1], program);
+    }
+  close (fds[1]);
+  self->fd = fds[0];
+  return self;
+}
+
+void
+hl_relay_free (HlRelay *self)
+{
+  if (self->witness > 0 && waitpid (self->witness, NULL, WNOHANG) == 0)
+    {
+      kill (self->witness, SIGKILL);
+      waitpid (self->witness, NULL, 0);
+    }
+  if (self->fd >= 0)
+    close (self->fd);
+  g_free (self);
+}
+
+void
+hl_relay_pass_on (HlRelay *self, int number)
+{
+  guint8 byte = number;
+  gboolean went_to_group =
+      send (self->fd, &byte, 1, MSG_NOSIGNAL) == 1 && read (self->fd, &byte, 1) == 1 && byte;
+
+  if (went_to_group && getpgid (self->program) == getpgrp ())
+    self->echo_until_us[number] = g_get_monotonic_time () + ECHO_US;
+  else if (g_get_monotonic_time () >= self->echo_until_us[number])
+    kill (self->program, number);
+}
+
+void
+hl_relay_suffer (int number)
+{
+  sigset_t wanted, before;
+
+  sigemptyset (&wanted);
+  sigaddset (&wanted, number);
+  signal (number, SIG_DFL);
+  raise (number);
+  pthread_sigmask (SIG_UNBLOCK, &wanted, &before);
+  pthread_sigmask (SIG_SETMASK, &before, NULL);
+}

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <sys/ptrace.h>
+#include <sys/user.h>
+
+#include "sampler/hl-procfs.h"
+#include "sampler/hl-tracer.h"
+#include "symbols/hl-unwinder.h"
+
+G_BEGIN_DECLS
+
+typedef struct user_regs_struct HlRegisters;
+
+/* One program in one process: exec makes a new one. */
+typedef struct
+{
+  int pid, parent_pid;
+  guint n_threads;
+  guint parent_round; /* the last round of sampling in which it had children */
+
+  HlAddressSpace *space;
+  char *maps; /* a GRefString; nullable */
+  gint64 maps_read_ns, maps_cost_ns;
+
+  gboolean checks_leaks; /* so its system calls are watched */
+  gboolean is_leaving;   /* each thread is let go at its next stop */
+  int held_tid;          /* the thread that is let go last; or 0 */
+} HlProcess;
+
+/* A system call that is being made again, with other arguments. */
+typedef struct
+{
+  enum
+  {
+    HL_REDO_NONE,
+    HL_REDO_PREPARED,
+    HL_REDO_ENTERED,
+  } stage;
+  HlRegisters original;
+  gint64 deadline_ns; /* of a wait that was cut short; or 0 */
+} HlRedo;
+
+typedef enum
+{
+  HL_WAIT_FOR_PROGRAM, /* for another thread or a child, or for work */
+  HL_WAIT_FOR_OUTSIDE, /* for input or output */
+  HL_WAIT_FOR_CLOCK,
+  HL_WAIT_FOR_LOCK,
+} HlWaitKind;
+
+typedef struct
+{
+  int tid;
+  HlProcess *process;
+  int syscall_fd, schedule_fd;
+  gboolean is_dormant;   /* stopped by job control, or exiting */
+  gint64 interrupted_ns; /* when the stop that is awaited was asked for; or 0 */
+  HlRedo redo;
+
+  /* The last look at it, and the time since its last samples. */
+  gint64 seen_ns;
+  HlSchedule schedule;
+  gint64 owed_cpu_ns, owed_blocked_ns;
+
+  /* Its present wait, if wait.is_blocked. */
+  HlStretch wait;
+  HlWaitKind wait_kind;
+  HlBlockage blockage;
+  gint64 blocked_since_ns; /* it has not run since then */
+  guint64 wait_hash;       /* of its stack */
+  double wait_weight;
+  gboolean wants_registers;
+
+  /* The frame pointer that it had when it last waited with this incomplete stack. */
+  guint64 known_fp, known_fp_key;
+  gsize window_bytes; /* how much of its stack is copied */
+  guint n_until_probe;
+} HlTracee;
+
+typedef struct
+{
+  HlTraceJob *job;
+  GHashTable *threads;   /* HlTracee, by tid */
+  GHashTable *processes; /* HlProcess, by pid */
+  gboolean has_started, has_ended, is_paused;
+  gboolean is_stopped; /* the program is, by job control */
+  int stop_signal;     /* the sampler got it, and stops when the program has */
+  gint64 start_ns;
+  HlRepeat repeat;
+
+  guint round;
+  gint64 interval_ns;
+  gint64 cpu_ns, queued_ns; /* of all threads */
+
+  HlImageSet *images;
+  HlUnwinder *unwinder;
+  guint8 *stack_copy;
+  HlThreadState state;
+  HlRawStack stack;
+} HlTracer;
+
+static inline gboolean
+hl_ptrace (int request, int tid, guint64 data)
+{
+  return ptrace (request, tid, NULL, GSIZE_TO_POINTER (data)) == 0;
+}
+
+/* hl-tracer-events.c */
+
+/* Returns 0, or an errno. */
+int hl_tracer_seize (HlTracer *self);
+/* Handles the next stop or exit of a thread, or of any for -1. Returns FALSE if there is none. */
+gboolean hl_tracer_handle_event (HlTracer *self, int tid);
+void hl_tracer_forget_all (HlTracer *self);
+void hl_tracee_interrupt (HlTracee *thread);
+
+/* hl-tracer-samples.c */
+
+/* Looks at every thread once. Those that run are sampled when they have stopped. */
+void hl_tracer_sample_all (HlTracer *self);
+/* After hl_tracer_capture(), once the thread runs again. */
+void hl_tracer_sample_captured (HlTracer *self, HlTracee *thread, gint64 interrupted_ns);
+/* Starts counting a thread's time from now; posts all that was counted; posts its wait so far. */
+void hl_tracer_open_account (HlTracer *self, HlTracee *thread);
+void hl_tracer_close_account (HlTracer *self, HlTracee *thread);
+void hl_tracer_post_progress (HlTracer *self, HlTracee *thread);
+
+/* hl-tracer-stacks.c */
+
+#define HL_MAX_STACK_BYTES (8 << 20)
+
+/* These fill `state`. The first does as little as it can, since the thread is stopped for it. */
+void hl_tracer_capture (HlTracer *self, HlTracee *thread, const HlRegisters *registers);
+void hl_tracer_capture_blocked (HlTracer *self, HlTracee *thread);
+/* From `state` to `stack`. Returns a hash of the stack. */
+guint64 hl_tracer_unwind (HlTracer *self, HlTracee *thread);
+
+/* hl-tracer-calls.c: hides from the program that tracing woke it in a system call. */
+
+/* At an interrupt, or at the delivery of a signal if that is not 0. */
+void hl_tracee_mend_call (HlTracee *thread, const HlRegisters *registers, int signal_number);
+/* At the entry to or exit from a system call. */
+void hl_tracee_follow_call (HlTracee *thread, HlRegisters *registers);
+/* Puts back the program's own registers, if the call has not been entered again yet. */
+void hl_tracee_cancel_redo (HlTracee *thread);
+gboolean hl_blockage_can_be_interrupted (const HlBlockage *blockage);
+
+/* hl-tracer-aside.c: programs that tracing would change. */
+
+/* Sets `checks_leaks` or `is_leaving`, for a thread that is stopped in exec or newly attached. */
+void hl_tracer_inspect_program (HlTracer *self, HlTracee *thread, gboolean is_in_exec);
+gboolean hl_call_starts_leak_check (const HlRegisters *registers);
+
+G_END_DECLS

@@ -16,12 +16,18 @@ test_dep = declare_dependency(
 # Each is built from test-NAME.c.
 core_tests = [
   'cli',
+  'comparison',
   'query',
+  'stored-runs',
   'runner',
   'perf-data', 'perf-recordings', 'unwind',
   'perf-script',
   'analysis', 'callgrind', 'folded', 'gmon', 'gprof', 'loader', 'present',
 ]
+
+if host_machine.cpu_family() == 'x86_64'
+  core_tests += 'sampler'
+endif
 
 foreach name : core_tests
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: test_dep),

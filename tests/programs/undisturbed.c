@@ -1,0 +1,144 @@
+/* Fails if a system call behaves as it never does in a program that is left alone. With an
+ * argument, it counts the SIGINTs that it gets instead. */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define CHECK(condition) ((condition) ? (void) 0 : fail (#condition))
+#define BLOCK_BYTES (4 << 20)
+
+static char block[BLOCK_BYTES];
+static volatile sig_atomic_t n_signals;
+static int epoll_fd, sockets[2];
+
+static void
+fail (const char *condition)
+{
+  perror (condition);
+  exit (1);
+}
+
+static void
+count (int number)
+{
+  n_signals += number > 0;
+}
+
+static double
+get_ms (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+}
+
+static void
+wait_in_each_way (int ms)
+{
+  struct timespec time = { 0, ms * 1000000L };
+  struct epoll_event event;
+  double start = get_ms ();
+  sigset_t none;
+
+  sigemptyset (&none);
+  CHECK (epoll_wait (epoll_fd, &event, 1, ms) == 0 && get_ms () - start >= ms);
+  CHECK (poll (NULL, 0, ms) == 0 && get_ms () - start >= 2 * ms);
+  CHECK (nanosleep (&time, NULL) == 0 && get_ms () - start >= 3 * ms);
+  CHECK (sigtimedwait (&none, NULL, &time) < 0 && errno == EAGAIN && get_ms () - start >= 4 * ms);
+  if (ms == 0)
+    return;
+  setsockopt (sockets[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ 0, ms * 1000L },
+              sizeof (struct timeval));
+  CHECK (recv (sockets[0], block, 1, 0) < 0 && errno == EAGAIN);
+}
+
+static void
+move_whole_blocks (void)
+{
+  int zero = open ("/dev/zero", O_RDONLY), status;
+
+  for (int i = 0; i < 100; i++)
+    CHECK (read (zero, block, BLOCK_BYTES) == BLOCK_BYTES);
+  CHECK (socketpair (AF_UNIX, SOCK_STREAM, 0, sockets) == 0);
+  if (fork () == 0)
+    {
+      for (int i = 0; i < BLOCK_BYTES; i++)
+        block[i] = (char) (i % 251);
+      for (int i = 0; i < 20; i++)
+        CHECK (write (sockets[1], block, BLOCK_BYTES) == BLOCK_BYTES);
+      exit (0);
+    }
+  close (sockets[1]);
+  for (int i = 0; i < 20; i++)
+    {
+      CHECK (recv (sockets[0], block, BLOCK_BYTES, MSG_WAITALL) == BLOCK_BYTES);
+      for (int at = 0; at < BLOCK_BYTES; at += 97)
+        CHECK (block[at] == (char) (at % 251));
+    }
+  CHECK (wait (&status) > 0 && status == 0);
+}
+
+/* A signal that is ignored must neither end a wait nor keep it from ending; one that is caught must
+ * still end it. */
+static void
+wait_among_signals (void)
+{
+  pid_t parent = getpid (), sender;
+  struct epoll_event event;
+  double start;
+
+  if ((sender = fork ()) == 0)
+    {
+      while (usleep (40000) == 0 && kill (parent, SIGWINCH) == 0)
+        ;
+      exit (0);
+    }
+  start = get_ms ();
+  CHECK (epoll_wait (epoll_fd, &event, 1, 300) == 0 && get_ms () - start >= 300);
+  signal (SIGWINCH, count);
+  CHECK (epoll_wait (epoll_fd, &event, 1, 60000) < 0 && errno == EINTR && n_signals > 0);
+  kill (sender, SIGKILL);
+}
+
+static int
+count_interrupts (const char *ready_path)
+{
+  FILE *ready;
+
+  signal (SIGINT, count);
+  CHECK ((ready = fopen (ready_path, "w")) != NULL);
+  fclose (ready);
+  while (n_signals == 0)
+    usleep (1000);
+  for (int i = 0; i < 50; i++)
+    usleep (10000);
+  return n_signals;
+}
+
+int
+main (int argc, char **argv)
+{
+  if (argc > 1)
+    return count_interrupts (argv[1]);
+
+  epoll_fd = epoll_create1 (0);
+  CHECK (socketpair (AF_UNIX, SOCK_STREAM, 0, sockets) == 0);
+  for (double end = get_ms () + 300; get_ms () < end;)
+    wait_in_each_way (0);
+  for (int i = 0; i < 30; i++)
+    wait_in_each_way (1);
+  wait_in_each_way (50);
+  move_whole_blocks ();
+  wait_among_signals ();
+  return 0;
+}

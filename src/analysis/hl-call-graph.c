@@ -116,6 +116,7 @@ hl_call_graph_new (HlProfile *profile,
   costs = g_new0 (HlFunctionCost, profile->n_functions);
   self = g_atomic_rc_box_new0 (HlCallGraphPrivate);
   self->public = (HlCallGraph){
+    .original = hl_profile_ref (profile),
     .profile = hl_profile_ref (profile),
     .query = query ? hl_query_copy (query) : hl_query_new (),
     .metric = metric,
@@ -158,6 +159,7 @@ clear_graph (gpointer data)
   g_free ((gpointer) self->public.origins);
   g_free ((gpointer) self->public.costs);
   hl_profile_unref (self->public.profile);
+  hl_profile_unref (self->public.original);
 }
 
 void

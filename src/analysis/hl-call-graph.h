@@ -23,7 +23,8 @@ typedef struct
 
 typedef struct
 {
-  HlProfile *profile;
+  HlProfile *original; /* the profile that it was made for */
+  HlProfile *profile;  /* that one as the query reshapes it, to which every id refers */
   const HlQuery *query;
   guint metric;
   HlUnit unit;

@@ -55,6 +55,14 @@ hl_present_brief (gint64 cost, HlUnit unit, gboolean is_estimated)
 }
 
 char *
+hl_present_difference (double difference, HlUnit unit)
+{
+  g_autofree char *size = hl_present_mean (fabs (difference), unit, FALSE);
+
+  return g_strconcat (difference < 0 ? "−" : difference > 0 ? "+" : "", size, NULL);
+}
+
+char *
 hl_present_share (gint64 cost, gint64 total, gboolean is_estimated)
 {
   double percent;

@@ -1,10 +1,12 @@
 core_sources += files(
+  'hl-alignment.c',
   'hl-arc-graph.c',
   'hl-call-graph.c',
   'hl-call-tree-arcs.c',
   'hl-call-tree-stacks.c',
   'hl-call-tree-time.c',
   'hl-call-tree.c',
+  'hl-comparison.c',
   'hl-counterparts.c',
   'hl-counters.c',
   'hl-flame-layout.c',
@@ -16,5 +18,7 @@ core_sources += files(
   'hl-present.c',
   'hl-query.c',
   'hl-ranking.c',
+  'hl-rival.c',
   'hl-timeline.c',
+  'hl-verdict.c',
 )

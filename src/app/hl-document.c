@@ -1,29 +1,7 @@
-#include "app/hl-document.h"
+#include "app/hl-document-private.h"
 
 #include "analysis/hl-counterparts.h"
 #include "analysis/hl-lines.h"
-#include "app/hl-job.h"
-#include "app/hl-trail.h"
-
-struct _HlDocument
-{
-  GObject parent_instance;
-
-  char *title;
-  char *folder;
-  gboolean is_project;
-  HlProfile *profile; /* the latest, which the graph may not have caught up with */
-  gboolean is_profile_new;
-  HlQuery *query;
-  HlCallGraph *graph;
-  HlSelection selection;
-  HlTrail *trail;
-  char *search;
-  HlMatches *matches;
-
-  HlJob analysis;
-  HlJob matching;
-};
 
 G_DEFINE_FINAL_TYPE (HlDocument, hl_document, G_TYPE_OBJECT)
 
@@ -207,6 +185,7 @@ take_graph (gpointer owner, gpointer input, gpointer result, const GError *error
   if (!analysis->is_step)
     remember_place (self);
 
+  hl_document_update_comparison (self);
   g_signal_emit (self, signals[GRAPH_CHANGED], 0);
   update_matches (self);
 }
@@ -219,10 +198,13 @@ update_graph (HlDocument *self, const HlPlace *step)
                                   (GDestroyNotify) hl_call_graph_unref };
   Analysis *analysis = g_new0 (Analysis, 1);
 
-  analysis->profile = hl_profile_ref (self->profile);
+  analysis->profile = hl_profile_ref (self->subject.profile);
   analysis->query = hl_query_copy (self->query);
   analysis->project_folder = self->is_project ? g_strdup (self->folder) : NULL;
   analysis->selection = step != NULL ? step->selection : self->selection;
+  /* The hot line of a live profile's first moments is no choice to hold on to. */
+  if (self->is_profile_new && !self->is_selection_chosen)
+    analysis->selection.function = HL_NONE;
   analysis->is_step = step != NULL;
   if (self->graph != NULL)
     analysis->selected_in = hl_profile_ref (step != NULL ? step->profile : self->graph->profile);
@@ -272,7 +254,8 @@ hl_document_finalize (GObject *object)
   g_free (self->title);
   g_free (self->folder);
   g_free (self->search);
-  g_clear_pointer (&self->profile, hl_profile_unref);
+  hl_document_clear_comparing (self);
+  hl_subject_set (&self->subject, NULL, NULL);
   g_clear_pointer (&self->graph, hl_call_graph_unref);
   g_clear_pointer (&self->matches, hl_matches_unref);
   hl_query_free (self->query);
@@ -306,6 +289,7 @@ hl_document_class_init (HlDocumentClass *klass)
   signals[GRAPH_CHANGED] = add_plain_signal ("graph-changed");
   signals[SELECTION_CHANGED] = add_plain_signal ("selection-changed");
   signals[MATCHES_CHANGED] = add_plain_signal ("matches-changed");
+  add_plain_signal ("comparison-changed");
   signals[LOCATION_REQUESTED] =
       g_signal_new ("location-requested", HL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                     G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_UINT);
@@ -330,18 +314,24 @@ hl_document_new (void)
 void
 hl_document_show_profile (HlDocument *self,
                           HlProfile *profile,
+                          const char *path,
                           const char *folder,
                           gboolean is_project)
 {
   g_autofree char *old_folder = self->folder;
-  g_autoptr (HlProfile) old_profile = self->profile;
 
-  self->profile = hl_profile_ref (profile);
+  hl_subject_set (&self->subject, profile, path);
   self->folder = g_strdup (folder);
   self->is_project = is_project;
   self->is_profile_new = TRUE;
   hl_query_fit (self->query, profile);
   update_graph (self, NULL);
+}
+
+HlProfile *
+hl_document_get_profile (HlDocument *self)
+{
+  return self->subject.profile;
 }
 
 HlCallGraph *
@@ -388,7 +378,7 @@ hl_document_set_query (HlDocument *self, const HlQuery *query)
 
   old = self->query;
   self->query = hl_query_copy (query);
-  if (self->profile != NULL)
+  if (self->subject.profile != NULL)
     update_graph (self, NULL);
 }
 
@@ -405,6 +395,7 @@ set_selection (HlDocument *self, HlSelection selection)
   g_return_if_fail (selection.function < self->graph->profile->n_functions);
 
   self->selection = selection;
+  self->is_selection_chosen = TRUE;
   if (hl_job_is_running (&self->analysis))
     update_graph (self, NULL); /* or its result would bring back the older selection */
   else

@@ -7,7 +7,8 @@
  *                        the matches are NULL until matches-changed.
  *   selection-changed
  *   matches-changed
- *   location-requested   (const char *path, guint line) Show a place that is no part of the
+ *   comparison-changed   The baseline or the comparison did. A new graph has no comparison at
+ * first. location-requested   (const char *path, guint line) Show a place that is no part of the
  *                        profile, such as that of a compiler error.
  *   message              (const char *text) Something to tell the user in passing.
  *
@@ -18,7 +19,9 @@
 
 #include <gio/gio.h>
 
+#include "analysis/hl-comparison.h"
 #include "analysis/hl-matches.h"
+#include "run/hl-check.h"
 
 G_BEGIN_DECLS
 
@@ -37,14 +40,16 @@ G_DECLARE_FINAL_TYPE (HlDocument, hl_document, HL, DOCUMENT, GObject)
 HlDocument *hl_document_new (void);
 
 /* Replaces the profile once it has been analysed, keeping the query, the selection and the search
- * as far as they fit. `folder`, which may be NULL, is where the profile came from; `is_project`
- * says that the code under it is the user's own. */
+ * as far as they fit. `path` is of its file and `folder` where it came from; either may be NULL.
+ * `is_project` says that the code under it is the user's own. */
 void hl_document_show_profile (HlDocument *self,
                                HlProfile *profile,
+                               const char *path,
                                const char *folder,
                                gboolean is_project);
 
 /* These return NULL until there is one. */
+HlProfile *hl_document_get_profile (HlDocument *self);
 HlCallGraph *hl_document_get_graph (HlDocument *self);
 const char *hl_document_get_folder (HlDocument *self);
 const char *hl_document_get_title (HlDocument *self);
@@ -68,6 +73,17 @@ void hl_document_go_forward (HlDocument *self);
 const char *hl_document_get_search (HlDocument *self);
 void hl_document_set_search (HlDocument *self, const char *text);
 HlMatches *hl_document_get_matches (HlDocument *self);
+
+/* `profile` is NULL to stop comparing. The comparison is NULL until it has been made; its ids on
+ * the later side are those of the graph. The check goes with it. */
+void hl_document_set_baseline (HlDocument *self, HlProfile *profile, const char *path);
+gboolean hl_document_has_baseline (HlDocument *self);
+HlComparison *hl_document_get_comparison (HlDocument *self);
+const HlCheck *hl_document_get_check (HlDocument *self);
+
+/* Keeps the profile and its baseline while live profiles are shown, and shows them again. */
+void hl_document_set_aside (HlDocument *self);
+void hl_document_bring_back (HlDocument *self);
 
 void hl_document_request_location (HlDocument *self, const char *path, guint line);
 void hl_document_tell (HlDocument *self, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -13,6 +13,7 @@ struct _HlHeader
   AdwWindowTitle *title;
   GtkWidget *page_start;
   GtkWidget *find;
+  GtkButton *pause;
   GtkStack *run_or_stop;
   AdwButtonContent *run_label;
   GtkMenuButton *metrics;
@@ -72,6 +73,21 @@ update_metrics (HlHeader *self, const HlCallGraph *graph)
 }
 
 static void
+update_pause (HlHeader *self, HlSession *session)
+{
+  gboolean is_paused = session && hl_session_is_paused (session);
+  const char *name =
+      is_paused ? _ ("Resume recording") : _ ("Pause recording; the program runs on");
+
+  gtk_widget_set_visible (GTK_WIDGET (self->pause), session && hl_session_can_pause (session));
+  gtk_button_set_icon_name (self->pause,
+                            is_paused ? "media-record-symbolic" : "media-playback-pause-symbolic");
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->pause), name);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->pause), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
+                                  -1);
+}
+
+static void
 update (HlHeader *self)
 {
   g_autoptr (HlDocument) document = g_signal_group_dup_target (self->document);
@@ -88,6 +104,7 @@ update (HlHeader *self)
   gtk_stack_set_visible_child_name (self->run_or_stop, status ? "stop" : "run");
   adw_button_content_set_label (
       self->run_label, session && hl_session_get_result (session) ? _ ("_Run Again") : _ ("_Run"));
+  update_pause (self, session);
   if (graph)
     update_metrics (self, graph);
 }
@@ -122,6 +139,7 @@ hl_header_class_init (HlHeaderClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HlHeader, title);
   gtk_widget_class_bind_template_child (widget_class, HlHeader, page_start);
   gtk_widget_class_bind_template_child (widget_class, HlHeader, find);
+  gtk_widget_class_bind_template_child (widget_class, HlHeader, pause);
   gtk_widget_class_bind_template_child (widget_class, HlHeader, run_or_stop);
   gtk_widget_class_bind_template_child (widget_class, HlHeader, run_label);
   gtk_widget_class_bind_template_child (widget_class, HlHeader, metrics);
@@ -145,6 +163,7 @@ hl_header_init (HlHeader *self)
   self->session = g_signal_group_new (HL_TYPE_SESSION);
   g_signal_group_connect_swapped (self->document, "graph-changed", G_CALLBACK (update), self);
   g_signal_group_connect_swapped (self->document, "notify::title", G_CALLBACK (update), self);
+  g_signal_group_connect_swapped (self->session, "progressed", G_CALLBACK (update), self);
   g_signal_group_connect_swapped (self->session, "changed", G_CALLBACK (update), self);
   update (self);
 }

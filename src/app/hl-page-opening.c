@@ -60,7 +60,9 @@ on_opener_changed (HlPage *self)
   else if (!profile)
     show_error (self, hl_opener_get_error (self->opener));
   else
-    hl_document_show_profile (self->document, profile, folder, FALSE);
+    hl_document_show_profile (
+        self->document, profile,
+        hl_page_get_file (self) ? g_file_peek_path (hl_page_get_file (self)) : NULL, folder, FALSE);
   if (profile && hl_page_get_file (self))
     hl_recent_add (hl_page_get_file (self));
 }

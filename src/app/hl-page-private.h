@@ -1,10 +1,12 @@
-/* Between a page, its opening of files and its running of programs. */
+/* Between a page, its opening of files, its running of programs and its comparing. */
 
 #pragma once
 
+#include "app/hl-job.h"
 #include "app/hl-page.h"
 #include "views/hl-console.h"
 #include "views/hl-run-panel.h"
+#include "views/hl-verdict-view.h"
 #include "views/hl-workspace.h"
 
 G_BEGIN_DECLS
@@ -34,6 +36,12 @@ struct _HlPage
   HlSession *session;
   HlRunPanel *panel; /* made when it is first shown */
   gboolean keeps_console;
+  gboolean is_live;
+  gboolean needs_consent; /* the configuration came from a file */
+  HlAfterSaving after_consent;
+  const char *repeats; /* for the run that is about to start; nullable */
+
+  HlJob loading_job; /* of a stored run or a baseline */
 };
 
 /* Fills the page in place of the views, unless they have something to show. */
@@ -47,5 +55,15 @@ void hl_page_set_opener (HlPage *self, HlOpener *opener);
 
 void hl_page_init_running (HlPage *self);
 void hl_page_show_panel (HlPage *self);
+/* Calls `function` with the page once there is something to run, the user agrees, and edits are
+ * saved. */
+void hl_page_prepare_then (HlPage *self, HlAfterSaving function);
+/* The paths may be NULL. */
+void
+hl_page_show_run (HlPage *self, HlProfile *profile, const char *path, const char *baseline_path);
+
+void hl_page_init_comparing (HlPage *self);
+void hl_page_open_run (HlPage *self, const char *path, const char *baseline_path);
+void hl_page_compare_with_path (HlPage *self, const char *path);
 
 G_END_DECLS

@@ -5,14 +5,18 @@
 #include <glib/gi18n.h>
 
 #include "run/hl-project.h"
+#include "run/hl-run-facts.h"
+#include "views/hl-dialogs.h"
 
 static void
 take_program_name (HlPage *self)
 {
-  const char *program = hl_session_get_config (self->session)->program;
-  g_autofree char *name = g_filename_display_basename (program);
+  const HlRunConfig *config = hl_session_get_config (self->session);
+  g_autofree char *name = *config->attach ? g_strdup_printf (_ ("Process %s"), config->attach)
+                                          : g_filename_display_basename (config->program);
 
-  hl_document_set_title (self->document, *program ? name : _ ("New Run"));
+  hl_document_set_title (self->document,
+                         *config->program || *config->attach ? name : _ ("New Run"));
 }
 
 static void
@@ -22,7 +26,9 @@ on_session_changed (HlPage *self)
   const HlRunResult *result = hl_session_get_result (self->session);
 
   hl_page_enable_action (self, "run", !status);
+  hl_page_enable_action (self, "confirm", !status && self->panel);
   hl_page_enable_action (self, "stop", status != NULL);
+  hl_page_enable_action (self, "pause", hl_session_can_pause (self->session));
   if (self->opener)
     return;
   take_program_name (self);
@@ -37,23 +43,59 @@ on_session_changed (HlPage *self)
 }
 
 static void
+show_profile (HlPage *self, HlProfile *profile, const char *path)
+{
+  g_autofree char *folder = hl_run_config_dup_folder (hl_session_get_config (self->session));
+
+  hl_document_show_profile (self->document, profile, path, folder, TRUE);
+}
+
+void
+hl_page_show_run (HlPage *self, HlProfile *profile, const char *path, const char *baseline_path)
+{
+  hl_page_set_opener (self, NULL);
+  take_program_name (self);
+  show_profile (self, profile, path);
+  hl_page_compare_with_path (self, baseline_path);
+}
+
+static void
+on_live (HlPage *self, HlProfile *profile)
+{
+  if (!self->is_live)
+    hl_document_set_aside (self->document);
+  self->is_live = TRUE;
+  show_profile (self, profile, NULL);
+}
+
+/* A run that failed in a new way does not replace the results before it. */
+static gboolean
+is_worth_showing (HlPage *self, const HlRunResult *result)
+{
+  g_autoptr (GArray) earlier = NULL;
+  const HlProfile *shown = hl_document_get_profile (self->document);
+
+  if (!result->profile || !result->failure || !result->path || !shown)
+    return result->profile != NULL;
+  earlier = hl_run_list_repeats (shown->run_facts, "repeats");
+  return earlier->len > 0 && g_array_index (earlier, HlRepeat, 0).status == result->status;
+}
+
+static void
 on_session_finished (HlPage *self)
 {
   const HlRunResult *result = hl_session_get_result (self->session);
-  g_autofree char *folder = hl_run_config_dup_folder (hl_session_get_config (self->session));
   const HlRunProblem *first = result->problems->len ? result->problems->pdata[0] : NULL;
 
+  if (self->is_live)
+    hl_document_bring_back (self->document);
+  self->is_live = FALSE;
   if (result->failure)
     hl_page_show_panel (self);
   if (result->failure && first && first->path)
     hl_document_request_location (self->document, first->path, first->line);
-  /* What a failed run left is shown only where it replaces nothing. */
-  if (!result->profile || (result->failure && hl_document_get_graph (self->document)))
-    return;
-
-  hl_page_set_opener (self, NULL);
-  take_program_name (self);
-  hl_document_show_profile (self->document, result->profile, folder, TRUE);
+  if (is_worth_showing (self, result))
+    hl_page_show_run (self, result->profile, result->path, result->baseline_path);
   if (!result->failure && !self->keeps_console)
     {
       gtk_widget_set_visible (GTK_WIDGET (self->console), FALSE);
@@ -65,7 +107,6 @@ static void
 start (gpointer object)
 {
   HlPage *self = object;
-  HlRunConfig *config = hl_session_get_config (self->session);
   gboolean is_kept = self->keeps_console && gtk_widget_get_visible (GTK_WIDGET (self->console));
   g_autoptr (GError) error = NULL;
   int terminal_fd;
@@ -74,8 +115,8 @@ start (gpointer object)
     return;
   if ((terminal_fd = hl_console_open (self->console, &error)) >= 0)
     {
-      hl_session_start (self->session, terminal_fd);
-      hl_project_save (config, &error);
+      hl_session_start (self->session, terminal_fd, self->repeats);
+      hl_project_save (hl_session_get_config (self->session), &error);
     }
   self->keeps_console = is_kept;
   if (error)
@@ -83,19 +124,58 @@ start (gpointer object)
 }
 
 static void
-run (GSimpleAction *action, GVariant *parameter, gpointer data)
+on_accepted (HlPage *self)
 {
-  HlPage *self = data;
+  self->needs_consent = FALSE;
+  hl_source_view_save_then (hl_page_get_source_view (self), self->after_consent, self);
+}
 
-  /* A command that came from a file runs only once the user has had it in sight. */
-  if (self->panel && *hl_session_get_config (self->session)->program)
+void
+hl_page_prepare_then (HlPage *self, HlAfterSaving function)
+{
+  const HlRunConfig *config;
+  g_auto (GStrv) fields = NULL;
+  AdwMessageDialog *dialog;
+
+  if (!self->panel)
+    hl_page_show_panel (self);
+  config = hl_session_get_config (self->session);
+  self->after_consent = function;
+  if (!*config->program && !*config->attach)
     {
-      hl_source_view_save_then (hl_page_get_source_view (self), start, self);
+      hl_page_show_panel (self);
+      gtk_widget_grab_focus (GTK_WIDGET (self->panel));
+      hl_document_tell (self->document, _ ("Say what to run first"));
       return;
     }
-  hl_page_show_panel (self);
-  gtk_widget_grab_focus (GTK_WIDGET (self->panel));
-  hl_document_tell (self->document, _ ("Check what to run, then press Run again"));
+  if (!self->needs_consent)
+    {
+      on_accepted (self);
+      return;
+    }
+  fields = hl_run_config_describe (config);
+  dialog = hl_dialog_new_with_list (
+      self, _ ("Run This?"),
+      _ ("It came from the file that you opened, and runs with your rights."),
+      (const char *const *) fields);
+  adw_message_dialog_add_response (dialog, "run", _ ("_Run"));
+  g_signal_connect_object (dialog, "response::run", G_CALLBACK (on_accepted), self,
+                           G_CONNECT_SWAPPED);
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+static void
+run (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  HL_PAGE (data)->repeats = NULL;
+  hl_page_prepare_then (data, start);
+}
+
+static void
+confirm (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  HL_PAGE (data)->repeats = G_STRINGIFY (HL_CONFIRMING_REPEATS);
+  hl_page_prepare_then (data, start);
 }
 
 static void
@@ -105,21 +185,30 @@ stop (GSimpleAction *action, GVariant *parameter, gpointer data)
 }
 
 static void
+toggle_pause (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  hl_session_toggle_pause (HL_PAGE (data)->session);
+}
+
+static void
 make_panel (HlPage *self)
 {
-  const HlCallGraph *graph = hl_document_get_graph (self->document);
+  const HlProfile *profile = hl_document_get_profile (self->document);
   g_autoptr (HlRunConfig) config = NULL;
 
   if (self->panel)
     return;
-  if (graph)
+  self->panel = g_object_new (HL_TYPE_RUN_PANEL, NULL);
+  if (profile)
     {
-      config =
-          hl_project_propose_for_profile (graph->profile, hl_document_get_folder (self->document));
+      config = hl_project_propose_for_profile (profile, hl_document_get_folder (self->document));
+      self->needs_consent =
+          *config->program || *config->attach || hl_run_get_text (profile->run_facts, "id");
       hl_session_set_config (self->session, config);
     }
-  self->panel = g_object_new (HL_TYPE_RUN_PANEL, NULL);
   hl_run_panel_set_up (self->panel, self->session, self->document);
+  g_signal_connect_swapped (hl_run_panel_get_history (self->panel), "run-chosen",
+                            G_CALLBACK (hl_page_open_run), self);
   adw_bin_set_child (self->panel_holder, GTK_WIDGET (self->panel));
 }
 
@@ -139,7 +228,9 @@ hl_page_show_panel (HlPage *self)
 void
 hl_page_init_running (HlPage *self)
 {
-  static const GActionEntry entries[] = { { "run", run }, { "stop", stop } };
+  static const GActionEntry entries[] = {
+    { "run", run }, { "confirm", confirm }, { "stop", stop }, { "pause", toggle_pause }
+  };
   g_autoptr (GPropertyAction) panel = g_property_action_new ("panel", self->sidebar, "visible");
   g_autoptr (GPropertyAction) terminal =
       g_property_action_new ("terminal", self->console, "visible");
@@ -148,11 +239,15 @@ hl_page_init_running (HlPage *self)
   g_action_map_add_action_entries (map, entries, G_N_ELEMENTS (entries), self);
   g_action_map_add_action (map, G_ACTION (panel));
   g_action_map_add_action (map, G_ACTION (terminal));
-  hl_page_enable_action (self, "stop", FALSE);
+  for (guint i = 1; i < G_N_ELEMENTS (entries); i++)
+    hl_page_enable_action (self, entries[i].name, FALSE);
   g_signal_connect_swapped (self->sidebar, "show", G_CALLBACK (make_panel), self);
   g_signal_connect_swapped (self->console, "show", G_CALLBACK (on_console_shown), self);
 
   self->session = hl_session_new ();
+  g_signal_connect_object (self->console, "typed", G_CALLBACK (hl_session_note_typing),
+                           self->session, G_CONNECT_SWAPPED);
   g_object_connect (self->session, "swapped-signal::changed", on_session_changed, self,
-                    "swapped-signal::finished", on_session_finished, self, NULL);
+                    "swapped-signal::progressed", on_session_changed, self, "swapped-signal::live",
+                    on_live, self, "swapped-signal::finished", on_session_finished, self, NULL);
 }

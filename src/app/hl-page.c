@@ -30,7 +30,7 @@ show_workspace (HlPage *self)
 
   gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->workspace));
   hl_page_enable_action (self, "find", hl_document_get_graph (self->document) != NULL);
-  if (is_first && gtk_widget_get_mapped (GTK_WIDGET (self)))
+  if (is_first && !self->is_live && gtk_widget_get_mapped (GTK_WIDGET (self)))
     gtk_widget_grab_focus (GTK_WIDGET (self->workspace));
 }
 
@@ -71,6 +71,7 @@ hl_page_dispose (GObject *object)
 {
   HlPage *self = HL_PAGE (object);
 
+  hl_job_cancel (&self->loading_job);
   if (self->session)
     {
       hl_page_set_opener (self, NULL);
@@ -137,6 +138,7 @@ hl_page_init (HlPage *self)
                     "swapped-signal::message", on_message, self, NULL);
   hl_page_init_opening (self);
   hl_page_init_running (self);
+  hl_page_init_comparing (self);
 }
 
 HlPage *

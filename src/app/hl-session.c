@@ -2,53 +2,115 @@
 
 #include <glib/gi18n.h>
 
+#include "run/hl-recorder.h"
+
+#define POLL_MS 100
+/* By the end of a longer run, the user may be doing something else. */
+#define LONG_RUN_US (10 * G_TIME_SPAN_SECOND)
+
 struct _HlSession
 {
   GObject parent_instance;
 
   HlRunConfig *config;
-  GCancellable *cancellable; /* NULL unless it is running */
-  const char *status;
   HlRunResult *result;
+
+  /* These are of the run that is going on. */
+  HlRunRequest request;
+  HlRunProgress progress;
+  GCancellable *cancellable; /* NULL unless there is one */
+  char *status;
+  guint poll_source;
+  gint64 start_us;
 };
 
 G_DEFINE_FINAL_TYPE (HlSession, hl_session, G_TYPE_OBJECT)
 
-static guint changed_signal;
-static guint finished_signal;
-
-static void
-set_status (HlSession *self, const char *status)
+enum
 {
-  self->status = status;
-  g_signal_emit (self, changed_signal, 0);
+  CHANGED,
+  PROGRESSED,
+  LIVE,
+  FINISHED,
+  N_SIGNALS,
+};
+
+static guint signals[N_SIGNALS];
+
+static char *
+describe_progress (HlSession *self)
+{
+  HlRunStage stage = g_atomic_int_get (&self->progress.stage);
+  int repeat = g_atomic_int_get (&self->progress.repeat);
+
+  if (g_cancellable_is_cancelled (self->cancellable))
+    return g_strdup (_ ("Stopping…"));
+  if (repeat > 0)
+    return g_strdup_printf (stage == HL_RUN_STAGE_RECORDING_BASELINE
+                                ? _ ("Repeating the baseline, %d of %d…")
+                                : _ ("Repeating, %d of %d…"),
+                            repeat + 1, g_atomic_int_get (&self->progress.n_repeats));
+  if (stage == HL_RUN_STAGE_RECORDING)
+    return g_strdup (hl_session_is_paused (self) ? _ ("Running, not recording…") : _ ("Running…"));
+  return g_strdup (stage == HL_RUN_STAGE_BUILDING ? _ ("Building…") : _ ("Reading the profile…"));
+}
+
+static gboolean
+poll_progress (gpointer data)
+{
+  HlSession *self = data;
+  g_autoptr (HlProfile) live = g_atomic_pointer_exchange (&self->progress.live, NULL);
+  g_autofree char *old = self->status;
+
+  self->status = describe_progress (self);
+  if (g_strcmp0 (old, self->status) != 0)
+    g_signal_emit (self, signals[PROGRESSED], 0);
+  if (live)
+    g_signal_emit (self, signals[LIVE], 0, live);
+  return G_SOURCE_CONTINUE;
 }
 
 static void
-on_stage (HlRunStage stage, gpointer data)
+run_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *unused)
 {
-  static const char *const names[] = {
-    [HL_RUN_STAGE_BUILDING] = N_ ("Building…"),
-    [HL_RUN_STAGE_RECORDING] = N_ ("Running…"),
-    [HL_RUN_STAGE_LOADING] = N_ ("Reading the profile…"),
-  };
+  HlSession *self = source;
 
-  if (!g_cancellable_is_cancelled (HL_SESSION (data)->cancellable))
-    set_status (data, _ (names[stage]));
+  g_task_return_pointer (task, hl_runner_run (&self->request, self->cancellable),
+                         (GDestroyNotify) hl_run_result_free);
+}
+
+static void
+notify_desktop (HlSession *self, GApplication *application)
+{
+  g_autoptr (GNotification) notification =
+      g_notification_new (self->result->failure ? _ ("The run failed") : _ ("The run has ended"));
+  g_autofree char *name = g_filename_display_basename (self->request.config->program);
+
+  g_notification_set_body (notification,
+                           self->result->failure ? self->result->failure->text : name);
+  g_application_send_notification (application, "run", notification);
 }
 
 static void
 on_finished (GObject *source, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (HlSession) self = data;
+  HlSession *self = HL_SESSION (source);
+  GApplication *application = g_application_get_default ();
 
-  self->result = hl_runner_run_finish (result);
+  self->result = g_task_propagate_pointer (G_TASK (result), NULL);
+  if (g_get_monotonic_time () - self->start_us > LONG_RUN_US
+      && !g_cancellable_is_cancelled (self->cancellable))
+    notify_desktop (self, application);
+  close (self->request.terminal_fd);
+  hl_run_config_free ((HlRunConfig *) self->request.config);
+  g_clear_pointer (&self->progress.live, hl_profile_unref);
+  g_clear_handle_id (&self->poll_source, g_source_remove);
   g_clear_object (&self->cancellable);
-  set_status (self, NULL);
-  if (self->result)
-    g_signal_emit (self, finished_signal, 0);
-  /* The application outlives its windows until the run has cleaned up. */
-  g_application_release (g_application_get_default ());
+  g_clear_pointer (&self->status, g_free);
+  g_signal_emit (self, signals[CHANGED], 0);
+  g_signal_emit (self, signals[FINISHED], 0);
+  /* The application outlives its windows until the run is stored. */
+  g_application_release (application);
 }
 
 static void
@@ -65,12 +127,12 @@ hl_session_finalize (GObject *object)
 static void
 hl_session_class_init (HlSessionClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = hl_session_finalize;
+  static const char *const names[N_SIGNALS] = { "changed", "progressed", "live", "finished" };
 
-  changed_signal = g_signal_new ("changed", HL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                                 G_TYPE_NONE, 0);
-  finished_signal = g_signal_new ("finished", HL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                  NULL, G_TYPE_NONE, 0);
+  G_OBJECT_CLASS (klass)->finalize = hl_session_finalize;
+  for (guint i = 0; i < N_SIGNALS; i++)
+    signals[i] = g_signal_new (names[i], HL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                               G_TYPE_NONE, i == LIVE, G_TYPE_POINTER);
 }
 
 static void
@@ -97,29 +159,69 @@ hl_session_set_config (HlSession *self, const HlRunConfig *config)
   g_autoptr (HlRunConfig) old = self->config;
 
   self->config = hl_run_config_copy (config);
-  g_signal_emit (self, changed_signal, 0);
+  g_signal_emit (self, signals[CHANGED], 0);
 }
 
 void
-hl_session_start (HlSession *self, int terminal_fd)
+hl_session_start (HlSession *self, int terminal_fd, const char *repeats)
 {
+  g_autoptr (GTask) task = NULL;
+  HlRunConfig *config;
+
   g_return_if_fail (self->cancellable == NULL);
 
+  config = hl_run_config_copy (self->config);
+  if (repeats)
+    hl_run_config_set (config, "repeats", repeats);
   g_clear_pointer (&self->result, hl_run_result_free);
+  self->progress = (HlRunProgress){ 0 };
+  self->request = (HlRunRequest){ config, terminal_fd, .progress = &self->progress };
   self->cancellable = g_cancellable_new ();
+  self->status = describe_progress (self);
+  self->start_us = g_get_monotonic_time ();
+  self->poll_source = g_timeout_add (POLL_MS, poll_progress, self);
   g_application_hold (g_application_get_default ());
-  hl_runner_run_async (self->config, terminal_fd, self->cancellable, on_stage, on_finished,
-                       g_object_ref (self));
-  set_status (self, _ ("Starting…"));
+  task = g_task_new (self, NULL, on_finished, NULL);
+  g_task_run_in_thread (task, run_in_thread);
+  g_signal_emit (self, signals[CHANGED], 0);
 }
 
 void
 hl_session_stop (HlSession *self)
 {
-  if (!self->cancellable)
-    return;
   g_cancellable_cancel (self->cancellable);
-  set_status (self, _ ("Stopping…"));
+}
+
+void
+hl_session_note_typing (HlSession *self)
+{
+  g_atomic_int_set (&self->progress.was_typed_to, TRUE);
+}
+
+gboolean
+hl_session_can_pause (HlSession *self)
+{
+  const HlRecorder *recorder =
+      self->cancellable ? hl_recorder_find (self->request.config->recorder) : NULL;
+
+  return recorder && recorder->traits & HL_RECORDER_CAN_PAUSE && !*self->request.config->launcher
+         && g_atomic_int_get (&self->progress.stage) == HL_RUN_STAGE_RECORDING
+         && g_atomic_int_get (&self->progress.repeat) == 0;
+}
+
+gboolean
+hl_session_is_paused (HlSession *self)
+{
+  return self->cancellable
+         && (g_atomic_int_get (&self->progress.pause_toggles)
+             + (*self->request.config->start_paused != '\0'))
+                % 2;
+}
+
+void
+hl_session_toggle_pause (HlSession *self)
+{
+  g_atomic_int_inc (&self->progress.pause_toggles);
 }
 
 const char *

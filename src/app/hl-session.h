@@ -1,8 +1,10 @@
 /* The runs of one tab: what to run, how far the run has come, and what came of the last one.
  *
  * Signals:
- *   changed   The status, the result or the whole configuration did.
- *   finished  A run ended by itself; there is a new result.
+ *   changed     It started or stopped, or has a new result or a whole new configuration.
+ *   progressed  Its status has changed.
+ *   live        (HlProfile *profile) The profile so far.
+ *   finished    There is a new result.
  */
 
 #pragma once
@@ -20,13 +22,19 @@ HlSession *hl_session_new (void);
 HlRunConfig *hl_session_get_config (HlSession *self);
 void hl_session_set_config (HlSession *self, const HlRunConfig *config);
 
-/* Takes over `terminal_fd`, the programs' side of a pty. */
-void hl_session_start (HlSession *self, int terminal_fd);
+/* Takes over `terminal_fd`, the programs' side of a pty. `repeats`, unless it is NULL, takes the
+ * place of the configuration's. */
+void hl_session_start (HlSession *self, int terminal_fd, const char *repeats);
 void hl_session_stop (HlSession *self);
+void hl_session_note_typing (HlSession *self);
+
+gboolean hl_session_can_pause (HlSession *self);
+gboolean hl_session_is_paused (HlSession *self);
+void hl_session_toggle_pause (HlSession *self);
 
 /* What the run is doing, or NULL if there is none. */
 const char *hl_session_get_status (HlSession *self);
-/* NULL before the first run, during a run, and after one that was stopped. */
+/* NULL before the first run, and during a run. */
 const HlRunResult *hl_session_get_result (HlSession *self);
 
 G_END_DECLS

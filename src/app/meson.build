@@ -1,10 +1,12 @@
 gui_sources += files(
   'hl-application.c',
+  'hl-document-comparing.c',
   'hl-document.c',
   'hl-example.c',
   'hl-header.c',
   'hl-job.c',
   'hl-opener.c',
+  'hl-page-comparing.c',
   'hl-page-opening.c',
   'hl-page-running.c',
   'hl-page.c',

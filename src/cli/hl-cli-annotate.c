@@ -20,24 +20,17 @@ load_text (Text *text, const HlReading *reading, HlId file)
 {
   const HlProfile *profile = reading->graph->profile;
   g_autoptr (HlSource) source = hl_source_find (profile, file, reading->folder);
-  g_autoptr (GBytes) contents = source ? hl_source_dup_text (source) : NULL;
-  g_autofree char *valid = NULL;
 
   g_strfreev (text->lines);
-  *text = (Text){ file };
-  if (!source || !contents || g_bytes_get_size (contents) == 0)
-    {
-      hl_cli_complain (HL_EXIT_SUCCESS, _ ("The source file %s is not here"), profile->files[file]);
-      return;
-    }
-  if (source->is_newer)
+  *text = (Text){ file, source ? hl_source_dup_lines (source) : NULL };
+  if (!source || !text->lines)
+    hl_cli_complain (HL_EXIT_SUCCESS, _ ("The source file %s is not here"), profile->files[file]);
+  else if (source->is_newer)
     hl_cli_complain (HL_EXIT_SUCCESS,
-                     _ ("%s is newer than the profile, so costs may stand beside the wrong lines"),
+                     _ ("%s is newer than the profile or its program, so costs may stand beside "
+                        "the wrong lines"),
                      profile->files[file]);
-  valid = g_utf8_make_valid (g_bytes_get_data (contents, NULL), g_bytes_get_size (contents));
-  text->lines = g_strsplit (valid, "\n", -1);
-  for (; text->lines[text->n_lines]; text->n_lines++)
-    g_strchomp (text->lines[text->n_lines]);
+  text->n_lines = text->lines ? g_strv_length (text->lines) : 0;
 }
 
 /* `cost` is NULL for a line of context. */

@@ -12,6 +12,7 @@ typedef enum
   HL_EXIT_SUCCESS = 0,
   HL_EXIT_FAILURE = 1,
   HL_EXIT_USAGE = 2,
+  HL_EXIT_UNDECIDED = 3,
 } HlExitStatus;
 
 /* A command that reads a profile, from its arguments to the end of its output. */
@@ -47,6 +48,8 @@ HlExitStatus hl_cli_report (char **arguments);
 HlExitStatus hl_cli_callers (char **arguments);
 HlExitStatus hl_cli_annotate (char **arguments);
 HlExitStatus hl_cli_record (char **arguments);
+HlExitStatus hl_cli_diff (char **arguments);
+HlExitStatus hl_cli_info (char **arguments);
 HlExitStatus hl_cli_threads (char **arguments);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlReading, hl_reading_clear)

@@ -18,6 +18,8 @@ static const struct
   { "annotate", hl_cli_annotate, N_ ("Show a function’s source with the cost of each line") },
   { "threads", hl_cli_threads, N_ ("List the processes and threads") },
   { "record", hl_cli_record, N_ ("Run a command, and store its profile") },
+  { "info", hl_cli_info, N_ ("Tell what a stored run ran, and how") },
+  { "diff", hl_cli_diff, N_ ("Tell whether a program got faster, and kept its result") },
 };
 
 static HlExitStatus

@@ -2,6 +2,8 @@ hotline_cli = executable('hotline-cli',
   files(
     'hl-cli-annotate.c',
     'hl-cli-callers.c',
+    'hl-cli-diff.c',
+    'hl-cli-info.c',
     'hl-cli-options.c',
     'hl-cli-record.c',
     'hl-cli-report.c',

@@ -111,6 +111,14 @@ add_stand_ins (Build *build, GError **error)
           }
     }
   set_variable (build, "PATH", path);
+  if (companions)
+    {
+      /* hotline.h is among them. An empty entry would stand for the current folder. */
+      const char *own = get_variable (build, "CPATH");
+      g_autofree char *headers = g_strconcat (own, *own ? ":" : "", companions, NULL);
+
+      set_variable (build, "CPATH", headers);
+    }
   set_variable (build, "HOTLINE_COMPILE_FLAGS", build->flags);
   set_variable (build, "HOTLINE_LINK_FLAGS", *build->config->link_static ? "-static" : "");
   /* ccache cannot see the added flags, and would hand out objects built without them. */

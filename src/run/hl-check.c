@@ -7,6 +7,8 @@
 #include "model/hl-error.h"
 #include "run/hl-host.h"
 
+/* Files are dated by a coarse clock. */
+#define CLOCK_TICK_US 10000
 #define MAX_QUOTED_BYTES 200
 
 typedef struct
@@ -80,16 +82,21 @@ next_line (Lines *lines, const Rules *rules)
 }
 
 static void
-add_file (const char *name, const char *path, GString *text, GChecksum *digest)
+add_file (const char *name, const char *path, gint64 started_us, GString *text, GChecksum *digest)
 {
   g_autofree char *heading = g_strdup_printf ("== %s\n", name);
-  FILE *file = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? fopen (path, "rbe") : NULL;
+  GStatBuf info;
+  /* One that an earlier run left must not pass for this one's. */
+  gboolean is_written = g_stat (path, &info) == 0 && S_ISREG (info.st_mode)
+                        && info.st_ctim.tv_sec * G_USEC_PER_SEC + info.st_ctim.tv_nsec / 1000
+                               >= started_us - CLOCK_TICK_US;
+  FILE *file = is_written ? fopen (path, "rbe") : NULL;
   char buffer[1 << 16];
   gsize n = g_strlcpy (buffer, heading, sizeof buffer - 64);
 
   n = MIN (n, sizeof buffer - 65);
   if (!file)
-    n += g_strlcpy (buffer + n, "(missing)\n", 64);
+    n += g_strlcpy (buffer + n, "(not written)\n", 64);
   do
     {
       g_checksum_update (digest, (const guchar *) buffer, n);
@@ -103,6 +110,7 @@ add_file (const char *name, const char *path, GString *text, GChecksum *digest)
 
 void
 hl_check_digest_result (const HlRunConfig *config,
+                        gint64 started_us,
                         GString *text,
                         GChecksum *digest,
                         HlRepeat *repeat)
@@ -119,7 +127,7 @@ hl_check_digest_result (const HlRunConfig *config,
     {
       g_autofree char *path = hl_run_config_resolve (config, *name);
 
-      add_file (*name, path, text, digest);
+      add_file (*name, path, started_us, text, digest);
     }
   if (read_rules (&rules, config, NULL) && rules.ignored && text->len < HL_MAX_TRANSCRIPT_BYTES)
     {

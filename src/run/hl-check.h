@@ -33,6 +33,7 @@ gboolean hl_check_validate_rules (const HlRunConfig *config, GError **error);
 /* Sets the repeat's digest. `text` and `digest` come in as those of the output, and the text leaves
  * as that of the result. */
 void hl_check_digest_result (const HlRunConfig *config,
+                             gint64 started_us,
                              GString *text,
                              GChecksum *digest,
                              HlRepeat *repeat);

@@ -50,6 +50,24 @@ get_size (const char *path)
   return g_stat (path, &info) == 0 ? info.st_size : 0;
 }
 
+static char *
+dup_copy_folder (const HlStoredRun *run)
+{
+  g_autofree char *folder = g_path_get_dirname (run->path);
+
+  return g_build_filename (folder, "program", NULL);
+}
+
+static char *
+find_copy (const HlStoredRun *run)
+{
+  g_autofree char *folder = dup_copy_folder (run);
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  const char *name = dir ? g_dir_read_name (dir) : NULL;
+
+  return name ? g_build_filename (folder, name, NULL) : NULL;
+}
+
 /* Takes `path`. */
 static HlStoredRun *
 read_run (char *path, guint number, const char *pinned_id)
@@ -57,10 +75,13 @@ read_run (char *path, guint number, const char *pinned_id)
   g_autofree char *result = hl_check_dup_result_path (path);
   HlStoredRun *self = g_new0 (HlStoredRun, 1);
   g_autoptr (GArray) repeats = NULL;
+  g_autofree char *program = NULL;
 
   *self = (HlStoredRun){ path, number, get_size (path) + get_size (result),
                          hl_run_file_read_facts (path, NULL),
                          .typical = { HL_UNKNOWN, .status = HL_UNKNOWN } };
+  program = find_copy (self);
+  self->size += program ? get_size (program) : 0;
   repeats = hl_run_list_repeats (self->facts, "repeats");
   if (repeats->len > 0)
     self->typical = g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats));
@@ -187,14 +208,6 @@ hl_history_pin (const HlRunConfig *config, const HlStoredRun *run, GError **erro
   return hl_host_write_file (pin, id ? id : "", 0600, error);
 }
 
-static char *
-dup_copy_folder (const HlStoredRun *run)
-{
-  g_autofree char *folder = g_path_get_dirname (run->path);
-
-  return g_build_filename (folder, "program", NULL);
-}
-
 gboolean
 hl_history_delete (const HlStoredRun *run, GError **error)
 {
@@ -256,9 +269,6 @@ hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config)
                                       "input",        "environment", "launcher",
                                       "start-paused", "stop-after",  "check-files",
                                       "ignore",       NULL };
-  g_autofree char *folder = dup_copy_folder (run);
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-  const char *name = dir ? g_dir_read_name (dir) : NULL;
 
-  return name && agrees_on (run, config, keys) ? g_build_filename (folder, name, NULL) : NULL;
+  return agrees_on (run, config, keys) ? find_copy (run) : NULL;
 }

@@ -12,7 +12,7 @@ typedef struct
 {
   char *path;
   guint number;    /* from 1, in order of time */
-  gint64 size;     /* on disk, with its result */
+  gint64 size;     /* on disk, with its result and its program */
   GVariant *facts; /* NULL if the file cannot be read */
   HlRepeat typical;
   guint n_repeats;

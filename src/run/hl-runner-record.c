@@ -196,6 +196,7 @@ execute (Execution *self, HlSeries *series, HlHostExit *outcome)
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GChecksum) digest = g_checksum_new (G_CHECKSUM_SHA256);
   g_autoptr (GError) error = NULL;
+  gint64 started_us = g_get_real_time ();
   HlHostCommand command = {
     (const char *const *) self->argv,
     (const char *const *) run->environment,
@@ -221,7 +222,7 @@ execute (Execution *self, HlSeries *series, HlHostExit *outcome)
     return hl_run_result_fail (self->result, NULL, "%s", error->message);
 
   if (!*run->config->attach)
-    hl_check_digest_result (run->config, text, digest, &outcome->repeat);
+    hl_check_digest_result (run->config, started_us, text, digest, &outcome->repeat);
   if (series->repeats->len == 0)
     g_string_append_len (g_string_truncate (series->result, 0), text->str, text->len);
   return TRUE;

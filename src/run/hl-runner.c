@@ -76,6 +76,8 @@ make_scratch (HlRun *run)
   /* Anything built with -pg would overwrite gmon.out, even a tool that the build itself runs. */
   stray = g_build_filename (run->scratch, "stray", NULL);
   run->environment = g_environ_setenv (run->environment, "GMON_OUT_PREFIX", stray, TRUE);
+  /* The same goes for the counts of gcov. */
+  run->environment = g_environ_setenv (run->environment, "GCOV_PREFIX", stray, FALSE);
   return TRUE;
 }
 

@@ -112,6 +112,15 @@ find_deadline_us (const HlProfile *profile, HlId file)
   return deadline_us;
 }
 
+static GBytes *
+read_file (const char *path)
+{
+  char *text;
+  gsize length;
+
+  return g_file_get_contents (path, &text, &length, NULL) ? g_bytes_new_take (text, length) : NULL;
+}
+
 HlSource *
 hl_source_find (const HlProfile *profile, HlId file, const char *folder)
 {
@@ -119,7 +128,7 @@ hl_source_find (const HlProfile *profile, HlId file, const char *folder)
   gboolean was_newer;
   g_autoptr (GBytes) stored =
       hl_run_dup_source (profile->run_data, profile->files[file], &was_newer);
-  g_autoptr (GBytes) text = source && stored ? hl_source_dup_text (source) : NULL;
+  g_autoptr (GBytes) text = source && stored ? read_file (source->path) : NULL;
 
   if (!stored)
     {
@@ -133,16 +142,20 @@ hl_source_find (const HlProfile *profile, HlId file, const char *folder)
   return source;
 }
 
-GBytes *
-hl_source_dup_text (const HlSource *self)
+GStrv
+hl_source_dup_lines (const HlSource *self)
 {
-  char *text;
-  gsize length;
+  g_autoptr (GBytes) text = self->stored ? g_bytes_ref (self->stored) : read_file (self->path);
+  g_autofree char *valid = NULL;
+  GStrv lines;
 
-  if (self->stored)
-    return g_bytes_ref (self->stored);
-  return g_file_get_contents (self->path, &text, &length, NULL) ? g_bytes_new_take (text, length)
-                                                                : NULL;
+  if (!text || g_bytes_get_size (text) == 0)
+    return NULL;
+  valid = g_utf8_make_valid (g_bytes_get_data (text, NULL), g_bytes_get_size (text));
+  lines = g_strsplit (g_strchomp (valid), "\n", -1);
+  for (GStrv line = lines; *line; line++)
+    g_strchomp (*line);
+  return lines;
 }
 
 void

@@ -24,8 +24,8 @@ typedef struct
 /* `folder`, which may be NULL, is where the profile is. Returns NULL if the file is not found. */
 HlSource *hl_source_find (const HlProfile *profile, HlId file, const char *folder);
 void hl_source_free (HlSource *self);
-/* The stored text, or else that of the file; NULL if it cannot be read. */
-GBytes *hl_source_dup_text (const HlSource *self);
+/* The lines of the stored text, or else of the file, as valid UTF-8; NULL if it cannot be read. */
+GStrv hl_source_dup_lines (const HlSource *self);
 
 /* Remembers, for good, that the file which profiles call `recorded` is at `actual`. Files that lay
  * around the first are then looked for around the second. */

@@ -42,12 +42,19 @@ use_clipboard (GtkWidget *widget, GVariant *is_copy, gpointer data)
 }
 
 static void
+on_typed (HlConsole *self)
+{
+  g_signal_emit_by_name (self, "typed");
+}
+
+static void
 make_terminal (HlConsole *self)
 {
   self->terminal = g_object_new (VTE_TYPE_TERMINAL, "scrollback-lines", 10000, "cursor-blink-mode",
                                  VTE_CURSOR_BLINK_OFF, "audible-bell", FALSE, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->terminal), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Terminal"), -1);
+  g_signal_connect_swapped (self->terminal, "commit", G_CALLBACK (on_typed), self);
   gtk_scrolled_window_set_child (self->scroller, GTK_WIDGET (self->terminal));
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
                            G_CALLBACK (follow_theme), self, G_CONNECT_SWAPPED);
@@ -59,6 +66,7 @@ hl_console_class_init (HlConsoleClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  g_signal_new ("typed", HL_TYPE_CONSOLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-console.ui");
   gtk_widget_class_bind_template_child (widget_class, HlConsole, scroller);
   gtk_widget_class_add_binding (widget_class, GDK_KEY_c, GDK_CONTROL_MASK | GDK_SHIFT_MASK,

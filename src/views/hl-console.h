@@ -1,4 +1,7 @@
-/* The terminal in which builds and programs run. */
+/* The terminal in which builds and programs run.
+ *
+ * Signal: typed, when the user sends the program something.
+ */
 
 #pragma once
 

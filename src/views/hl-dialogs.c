@@ -59,6 +59,30 @@ hl_dialog_new (gpointer widget, const char *heading, const char *body)
   return dialog;
 }
 
+AdwMessageDialog *
+hl_dialog_new_with_list (gpointer widget,
+                         const char *heading,
+                         const char *body,
+                         const char *const *pairs)
+{
+  AdwMessageDialog *dialog = hl_dialog_new (widget, heading, body);
+  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 4, NULL);
+
+  for (int i = 0; pairs[i]; i++)
+    gtk_grid_attach (grid,
+                     g_object_new (GTK_TYPE_LABEL, "label", pairs[i], "xalign", i % 2 ? 0.0 : 1.0,
+                                   "yalign", 0.0, "hexpand", i % 2, "wrap", i % 2, "wrap-mode",
+                                   PANGO_WRAP_WORD_CHAR, "css-classes",
+                                   (const char *[]){ i % 2 ? NULL : "dim-label", NULL }, NULL),
+                     i % 2, i / 2, 1, 1);
+  adw_message_dialog_set_extra_child (
+      dialog,
+      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", grid, "hscrollbar-policy", GTK_POLICY_NEVER,
+                    "overlay-scrolling", FALSE, "propagate-natural-height", TRUE,
+                    "max-content-height", 380, "width-request", 440, NULL));
+  return dialog;
+}
+
 gboolean
 hl_open_in_editor (const char *path, int line, GError **error)
 {

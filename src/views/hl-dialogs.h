@@ -26,6 +26,12 @@ char *hl_dup_chosen_path (GListModel *files);
 /* Returns a dialog over the widget's window, with Cancel as its only response so far. */
 AdwMessageDialog *hl_dialog_new (gpointer widget, const char *heading, const char *body);
 
+/* The same, with strings in pairs of title and value under its body. */
+AdwMessageDialog *hl_dialog_new_with_list (gpointer widget,
+                                           const char *heading,
+                                           const char *body,
+                                           const char *const *pairs);
+
 /* Starts the desktop's text editor, at a line from 1 if it is an editor that we know. */
 gboolean hl_open_in_editor (const char *path, int line, GError **error);
 

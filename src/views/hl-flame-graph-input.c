@@ -52,7 +52,7 @@ on_query_tooltip (HlFlameGraph *self, int x, int y, gboolean by_keyboard, GtkToo
   if (!cell)
     return FALSE;
   text = cell->is_crowd ? g_strdup (_ ("Smaller calls. Zoom in to see them."))
-                        : hl_flame_describe (self->tree, cell->node);
+                        : hl_flame_graph_describe (self, cell->node);
   gtk_tooltip_set_text (tooltip, text);
   return TRUE;
 }

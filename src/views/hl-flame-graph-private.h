@@ -12,6 +12,7 @@ struct _HlFlameGraph
   GtkWidget parent_instance;
 
   HlCallTree *tree; /* nullable */
+  HlRival *rival;
   HlMatches *matches;
   HlId selected_function;
   HlId cursor;  /* the node that was clicked or moved to, or HL_NONE */
@@ -37,6 +38,7 @@ struct _HlFlameGraph
 
 /* Returns NULL if there is no cell there. */
 const HlFlameCell *hl_flame_graph_pick (HlFlameGraph *self, double x, double y);
+char *hl_flame_graph_describe (HlFlameGraph *self, HlId node);
 /* Moves the cursor there, scrolls it into view, and tells of it. */
 void hl_flame_graph_choose (HlFlameGraph *self, HlId node);
 void hl_flame_graph_set_root (HlFlameGraph *self, HlId node);

@@ -122,6 +122,7 @@ paint_picture (HlFlameGraph *self)
     self->tree,          get_cells (self),
     self->matches,       hl_call_tree_get_node (self->tree, self->root)->depth,
     get_row_y (self, 0), get_row_y (self, 1) - get_row_y (self, 0),
+    self->rival,
   };
   g_autoptr (GBytes) bytes = NULL;
   cairo_t *cr;
@@ -233,6 +234,7 @@ hl_flame_graph_finalize (GObject *object)
 {
   HlFlameGraph *self = HL_FLAME_GRAPH (object);
 
+  g_clear_pointer (&self->rival, hl_rival_free);
   g_clear_pointer (&self->tree, hl_call_tree_free);
   g_clear_pointer (&self->matches, hl_matches_unref);
   g_clear_pointer (&self->painter, hl_flame_painter_free);
@@ -339,10 +341,19 @@ hl_flame_graph_set_root (HlFlameGraph *self, HlId node)
   hl_flame_graph_move (self, 0, 1, (depth - floor (rows_in_sight / 3)) * row);
 }
 
+char *
+hl_flame_graph_describe (HlFlameGraph *self, HlId node)
+{
+  g_autofree char *costs = hl_flame_describe (self->tree, node);
+  g_autofree char *change = self->rival ? hl_rival_describe (self->rival, node) : NULL;
+
+  return g_strjoin ("\n", costs, change, NULL);
+}
+
 void
 hl_flame_graph_choose (HlFlameGraph *self, HlId node)
 {
-  g_autofree char *description = hl_flame_describe (self->tree, node);
+  g_autofree char *description = hl_flame_graph_describe (self, node);
   HlCallNode found = *hl_call_tree_get_node (self->tree, node);
   HlFlameViewport viewport = get_viewport (self);
   double distance = (double) found.depth * get_row_height (self);
@@ -363,7 +374,7 @@ hl_flame_graph_choose (HlFlameGraph *self, HlId node)
 }
 
 void
-hl_flame_graph_set_tree (HlFlameGraph *self, HlCallTree *tree)
+hl_flame_graph_set_tree (HlFlameGraph *self, HlCallTree *tree, HlRival *rival)
 {
   g_autoptr (HlCallTree) old = self->tree;
   gboolean is_alike = old && hl_call_tree_get_direction (old) == hl_call_tree_get_direction (tree);
@@ -372,6 +383,8 @@ hl_flame_graph_set_tree (HlFlameGraph *self, HlCallTree *tree)
   is_alike = is_alike
              && hl_call_tree_get_node (tree, root)->depth
                     == hl_call_tree_get_node (old, self->root)->depth;
+  g_clear_pointer (&self->rival, hl_rival_free);
+  self->rival = rival;
   self->tree = tree;
   self->root = root;
   self->selected_function = self->cursor = self->hovered = HL_NONE;

@@ -8,16 +8,17 @@
 
 #include <gtk/gtk.h>
 
-#include "analysis/hl-call-tree.h"
 #include "analysis/hl-matches.h"
+#include "analysis/hl-rival.h"
 
 G_BEGIN_DECLS
 
 #define HL_TYPE_FLAME_GRAPH (hl_flame_graph_get_type ())
 G_DECLARE_FINAL_TYPE (HlFlameGraph, hl_flame_graph, HL, FLAME_GRAPH, GtkWidget)
 
-/* Takes the tree, and keeps the root and the zoom as far as their names fit. */
-void hl_flame_graph_set_tree (HlFlameGraph *self, HlCallTree *tree);
+/* Takes the tree and its rival, which may be NULL, and keeps the root and the zoom as far as their
+ * names fit. */
+void hl_flame_graph_set_tree (HlFlameGraph *self, HlCallTree *tree, HlRival *rival);
 /* Outlines every cell of a function, which may be HL_NONE. */
 void hl_flame_graph_set_selected (HlFlameGraph *self, HlId function);
 /* `matches` may be NULL. */

@@ -45,10 +45,12 @@ hl_flame_painter_get_row_height (const HlFlamePainter *self)
 
 /* A brief label leaves out namespaces and classes. */
 static PangoLayout *
-get_label (HlFlamePainter *self, const HlCallTree *tree, HlId node, gboolean is_brief)
+get_label (HlFlamePainter *self, const HlFlameScene *scene, HlId node, gboolean is_brief)
 {
   gpointer key = GSIZE_TO_POINTER ((gsize) node * 2 + is_brief);
   PangoLayout *layout = g_hash_table_lookup (self->labels, key);
+  g_autofree char *name = NULL;
+  g_autofree char *mark = NULL;
   g_autofree char *label = NULL;
   g_autofree char *start = NULL;
   const char *text;
@@ -57,7 +59,9 @@ get_label (HlFlamePainter *self, const HlCallTree *tree, HlId node, gboolean is_
     return layout;
   if (g_hash_table_size (self->labels) >= MAX_KEPT_LABELS)
     g_hash_table_remove_all (self->labels);
-  label = hl_flame_dup_label (tree, node);
+  name = hl_flame_dup_label (scene->tree, node);
+  mark = scene->rival && node != HL_CALL_TREE_ROOT ? hl_rival_dup_mark (scene->rival, node) : NULL;
+  label = g_strjoin (" · ", name, mark, NULL);
   text = is_brief && g_strrstr (label, "::") ? g_strrstr (label, "::") + 2 : label;
   start = g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MAX_LABEL_CHARACTERS));
   layout = pango_layout_new (self->context);
@@ -68,14 +72,14 @@ get_label (HlFlamePainter *self, const HlCallTree *tree, HlId node, gboolean is_
 }
 
 static PangoLayout *
-choose_label (HlFlamePainter *self, const HlCallTree *tree, HlId node, double room)
+choose_label (HlFlamePainter *self, const HlFlameScene *scene, HlId node, double room)
 {
-  PangoLayout *whole = get_label (self, tree, node, FALSE);
+  PangoLayout *whole = get_label (self, scene, node, FALSE);
   int width;
 
   pango_layout_get_pixel_size (whole, &width, NULL);
   return width > room && strstr (pango_layout_get_text (whole), "::")
-             ? get_label (self, tree, node, TRUE)
+             ? get_label (self, scene, node, TRUE)
              : whole;
 }
 
@@ -84,7 +88,9 @@ set_cell_color (cairo_t *cr, const HlFlameScene *scene, const HlFlameCell *cell)
 {
   HlId function =
       cell->is_crowd ? HL_NONE : hl_call_tree_get_node (scene->tree, cell->node)->function;
-  HlColor color = hl_palette_get_color (hl_call_tree_get_graph (scene->tree), function);
+  HlColor color = scene->rival && !cell->is_crowd
+                      ? hl_rival_get_color (scene->rival, cell->node)
+                      : hl_palette_get_color (hl_call_tree_get_graph (scene->tree), function);
   double paleness = cell->depth < scene->root_depth ? 0.55 : 0;
 
   if (scene->matches && function != HL_NONE && scene->matches->is_match[function])
@@ -127,8 +133,7 @@ hl_flame_painter_paint (HlFlamePainter *self, cairo_t *cr, const HlFlameScene *s
       cairo_clip (cr);
       cairo_set_source_rgb (cr, 0.14, 0.12, 0.13);
       cairo_move_to (cr, x + PADDING_PX, y + round ((height - self->text_height) / 2.0));
-      pango_cairo_show_layout (cr,
-                               choose_label (self, scene->tree, cell->node, width - PADDING_PX));
+      pango_cairo_show_layout (cr, choose_label (self, scene, cell->node, width - PADDING_PX));
       cairo_restore (cr);
       cairo_new_path (cr);
     }

@@ -6,6 +6,7 @@
 
 #include "analysis/hl-flame-layout.h"
 #include "analysis/hl-matches.h"
+#include "analysis/hl-rival.h"
 
 G_BEGIN_DECLS
 
@@ -19,6 +20,7 @@ typedef struct
   guint root_depth;         /* cells below it are the ancestors of what is on show, and are pale */
   double root_y;            /* the top of the row of depth 0 */
   double step_y;            /* from one depth to the next: negative where flames rise */
+  HlRival *rival;           /* nullable; it colours the cells by their change */
 } HlFlameScene;
 
 /* A painter keeps the shaped labels of one tree. */

@@ -44,7 +44,7 @@ show_tree (HlView *view, const HlViewRequest *request, gpointer tree)
   HlFlameView *self = HL_FLAME_VIEW (view);
 
   gtk_widget_set_visible (self->estimate, hl_call_tree_is_estimated (tree));
-  hl_flame_graph_set_tree (self->flames, tree);
+  hl_flame_graph_set_tree (self->flames, tree, NULL);
   show_selection (view);
   show_matches (view);
 }

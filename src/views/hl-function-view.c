@@ -19,8 +19,9 @@ struct _HlFunctionView
   GtkWidget *nothing;
   HlCounterChooser *chooser;
   HlCallGraph *graph;
-  GArray *rows;        /* HlId */
-  GPtrArray *counters; /* HlCounter, whose columns have the ids from N_COLUMNS on */
+  HlComparison *comparison; /* nullable */
+  GArray *rows;             /* HlId */
+  GPtrArray *counters;      /* HlCounter, whose columns have the ids from N_COLUMNS on */
 };
 
 typedef struct
@@ -38,6 +39,7 @@ typedef enum
   COLUMN_SELF,
   COLUMN_TOTAL_SHARE,
   COLUMN_TOTAL,
+  COLUMN_CHANGE,
   COLUMN_CALLS,
   COLUMN_PER_CALL,
   COLUMN_MODULE,
@@ -69,6 +71,10 @@ static const struct
       N_ ("The cost of the function with all that it calls. “≈” marks an estimate."), 8, FIGURE,
       6 },
     HL_RANK_BY_TOTAL },
+  { { COLUMN_CHANGE, N_ ("Change"),
+      N_ ("How its own cost differs from the baseline’s; grey if that may be noise"), 9,
+      HL_COLUMN_FIGURE, 1 },
+    HL_RANK_BY_SELF },
   { { COLUMN_CALLS, N_ ("Calls"), N_ ("How often the function was called; blank if not counted"), 8,
       FIGURE, 2 },
     HL_RANK_BY_CALLS },
@@ -114,6 +120,12 @@ get_cell (gpointer owner, guint row, int column, HlTableCell *cell)
     case COLUMN_TOTAL:
       hl_table_cell_set_amount (cell, graph->unit, cost->total, cost->is_estimated);
       break;
+    case COLUMN_CHANGE:
+      if (self->comparison && self->comparison->row_of[HL_AFTER][function] != HL_NONE)
+        hl_table_cell_set_change (
+            cell, self->comparison,
+            &self->comparison->rows[self->comparison->row_of[HL_AFTER][function]]);
+      break;
     case COLUMN_CALLS:
       hl_table_cell_set_amount (cell, HL_UNIT_COUNT, cost->calls, FALSE);
       break;
@@ -149,7 +161,8 @@ choose_columns (HlFunctionView *self)
     }
   for (Column id = 0; id < N_COLUMNS; id++)
     {
-      if ((id == COLUMN_MODULE && profile->n_modules == 0)
+      if ((id == COLUMN_CHANGE && !self->comparison)
+          || (id == COLUMN_MODULE && profile->n_modules == 0)
           || ((id == COLUMN_CALLS || id == COLUMN_PER_CALL) && !has_calls))
         continue;
       chosen[n] = columns[id].spec;
@@ -231,14 +244,17 @@ show_rows (HlView *view, const HlViewRequest *request, gpointer result)
 {
   HlFunctionView *self = HL_FUNCTION_VIEW (view);
   g_autoptr (HlCallGraph) old_graph = self->graph;
+  g_autoptr (HlComparison) old_comparison = self->comparison;
   Listing *listing = result;
   Listing old = { self->rows, self->counters };
 
   self->graph = hl_call_graph_ref (request->graph);
+  self->comparison = request->comparison ? hl_comparison_ref (request->comparison) : NULL;
   self->rows = listing->rows;
   self->counters = listing->counters;
   *listing = old;
-  if (self->graph != old_graph || self->counters->len != old.counters->len)
+  if (self->graph != old_graph || self->comparison != old_comparison
+      || self->counters->len != old.counters->len)
     choose_columns (self);
   hl_table_set_n_rows (self->table, self->rows->len);
   gtk_widget_set_visible (self->nothing, self->rows->len == 0);
@@ -290,6 +306,7 @@ hl_function_view_finalize (GObject *object)
 
   g_clear_pointer (&self->graph, hl_call_graph_unref);
   g_clear_pointer (&self->rows, g_array_unref);
+  g_clear_pointer (&self->comparison, hl_comparison_unref);
   g_clear_pointer (&self->counters, g_ptr_array_unref);
 
   G_OBJECT_CLASS (hl_function_view_parent_class)->finalize (object);
@@ -303,6 +320,7 @@ hl_function_view_class_init (HlFunctionViewClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = hl_function_view_finalize;
   view_class->graph_changed = request_rows;
+  view_class->comparison_changed = request_rows;
   view_class->matches_changed = request_rows;
   view_class->selection_changed = show_selection;
 

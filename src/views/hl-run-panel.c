@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "app/hl-job.h"
 #include "run/hl-project.h"
 #include "run/hl-recorder.h"
 #include "views/hl-dialogs.h"
@@ -14,10 +15,15 @@ struct _HlRunPanel
 {
   AdwBin parent_instance;
 
-  /* The rows of text are found by the keys of a configuration. */
+  /* The fields are found by the keys of a configuration. */
   AdwComboRow *recorder;
   GtkWidget *link_static_row;
-  GtkSwitch *link_static;
+  AdwComboRow *preset;
+  GtkWidget *start_paused_row;
+  GtkLabel *command;
+  GtkLabel *obstacle;
+  HlHistoryPanel *history;
+  HlJob explaining;
   GtkListBox *problems;
 
   HlSession *session;
@@ -33,46 +39,139 @@ get_row (HlRunPanel *self, const char *key)
   return gtk_widget_get_template_child (GTK_WIDGET (self), HL_TYPE_RUN_PANEL, key);
 }
 
+typedef struct
+{
+  HlRunConfig *config;
+  HlRunResult *result;
+} Explaining;
+
+static void
+explaining_free (gpointer data)
+{
+  hl_run_config_free (((Explaining *) data)->config);
+  hl_run_result_free (((Explaining *) data)->result);
+  g_free (data);
+}
+
+static gpointer
+explain (gpointer input, GCancellable *cancellable, GError **error)
+{
+  return hl_runner_explain (((Explaining *) input)->config, ((Explaining *) input)->result);
+}
+
+static void
+show_explanation (gpointer owner, gpointer input, gpointer result, const GError *error)
+{
+  HlRunPanel *self = owner;
+  const Explaining *explaining = input;
+  const HlRunProblem *failure = *explaining->config->program ? explaining->result->failure : NULL;
+  g_autofree char *command = result;
+  g_autofree char *valid = command ? g_utf8_make_valid (command, -1) : NULL;
+  g_autofree char *obstacle =
+      failure ? g_strjoin (". ", failure->text, failure->remedy, NULL) : NULL;
+
+  gtk_label_set_text (self->command, valid);
+  gtk_label_set_text (self->obstacle, obstacle);
+  gtk_widget_set_visible (GTK_WIDGET (self->obstacle), obstacle != NULL);
+}
+
+static const HlRecorder *
+get_recorder (HlRunPanel *self)
+{
+  return hl_recorders[adw_combo_row_get_selected (self->recorder)];
+}
+
+static void
+read_form (HlRunPanel *self, HlRunConfig *config)
+{
+  const HlRecorder *recorder = get_recorder (self);
+  guint preset = adw_combo_row_get_selected (self->preset);
+
+  for (const char *const *key = hl_run_config_keys; *key; key++)
+    {
+      GtkWidget *field = GTK_WIDGET (get_row (self, *key));
+
+      if (GTK_IS_EDITABLE (field))
+        hl_run_config_set (config, *key, gtk_editable_get_text (GTK_EDITABLE (field)));
+      else if (GTK_IS_SWITCH (field))
+        hl_run_config_set (
+            config, *key,
+            gtk_widget_is_sensitive (field) && gtk_switch_get_active (GTK_SWITCH (field)) ? "yes"
+                                                                                          : "");
+    }
+  hl_run_config_set (config, "recorder", recorder->name);
+  hl_run_config_set (config, "preset",
+                     recorder->presets && preset > 0 && preset != GTK_INVALID_LIST_POSITION
+                         ? recorder->presets[preset].name
+                         : "");
+}
+
+static void
+request_explanation (HlRunPanel *self)
+{
+  static const HlJobKind kind = { explain, show_explanation, explaining_free, g_free };
+  Explaining explaining = { hl_run_config_copy (hl_session_get_config (self->session)),
+                            hl_run_result_new () };
+
+  hl_job_start (&self->explaining, self, &kind, g_memdup2 (&explaining, sizeof explaining));
+}
+
 static void
 on_edited (HlRunPanel *self)
 {
-  const HlRecorder *recorder;
-  HlRunConfig *config;
-
-  if (!self->session)
+  if (!self->session || self->is_filling)
     return;
-  recorder = hl_recorders[adw_combo_row_get_selected (self->recorder)];
+  read_form (self, hl_session_get_config (self->session));
+  request_explanation (self);
+}
+
+static void
+on_recorder_chosen (HlRunPanel *self)
+{
+  const HlRecorder *recorder = get_recorder (self);
+  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
+  gboolean was_filling = self->is_filling;
+
+  self->is_filling = TRUE;
+  for (const HlPreset *preset = recorder->presets; preset && preset->name; preset++)
+    gtk_string_list_append (titles, _ (preset->title));
+  adw_combo_row_set_model (self->preset, G_LIST_MODEL (titles));
+  gtk_widget_set_visible (GTK_WIDGET (self->preset), recorder->presets != NULL);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->recorder), _ (recorder->summary));
-  gtk_widget_set_visible (self->link_static_row, recorder->needs_instrumentation);
-  if (self->is_filling)
-    return;
-
-  config = hl_session_get_config (self->session);
-  for (const char *const *key = hl_run_config_keys; *key; key++)
-    if (GTK_IS_EDITABLE (get_row (self, *key)))
-      hl_run_config_set (config, *key, gtk_editable_get_text (GTK_EDITABLE (get_row (self, *key))));
-  hl_run_config_set (config, "recorder", recorder->name);
-  config->link_static = gtk_switch_get_active (self->link_static);
+  gtk_widget_set_sensitive (self->link_static_row,
+                            (recorder->traits & HL_RECORDER_NEEDS_GPROF) != 0);
+  gtk_widget_set_sensitive (self->start_paused_row,
+                            (recorder->traits & HL_RECORDER_CAN_START_PAUSED) != 0);
+  self->is_filling = was_filling;
+  on_edited (self);
 }
 
 static void
 fill_form (HlRunPanel *self, const HlRunConfig *config)
 {
+  const HlPreset *presets;
+
   self->is_filling = TRUE;
   for (const char *const *key = hl_run_config_keys; *key; key++)
     {
-      GObject *row = get_row (self, *key);
-      const char *value = hl_run_config_get (config, *key);
+      GObject *field = get_row (self, *key);
+      g_autofree char *value = g_utf8_make_valid (hl_run_config_get (config, *key), -1);
 
-      if (GTK_IS_EDITABLE (row) && !g_str_equal (value, gtk_editable_get_text (GTK_EDITABLE (row))))
-        gtk_editable_set_text (GTK_EDITABLE (row), value);
+      if (GTK_IS_SWITCH (field))
+        gtk_switch_set_active (GTK_SWITCH (field), *value != '\0');
+      else if (GTK_IS_EDITABLE (field)
+               && !g_str_equal (value, gtk_editable_get_text (GTK_EDITABLE (field))))
+        gtk_editable_set_text (GTK_EDITABLE (field), value);
     }
   for (guint i = 0; hl_recorders[i]; i++)
     if (g_str_equal (hl_recorders[i]->name, config->recorder))
       adw_combo_row_set_selected (self->recorder, i);
-  gtk_switch_set_active (self->link_static, config->link_static);
-  on_edited (self);
+  presets = get_recorder (self)->presets;
+  for (guint i = 0; presets && presets[i].name; i++)
+    if (i == 0 || g_str_equal (presets[i].name, config->preset))
+      adw_combo_row_set_selected (self->preset, i);
   self->is_filling = FALSE;
+  request_explanation (self);
 }
 
 static void
@@ -151,6 +250,7 @@ hl_run_panel_dispose (GObject *object)
 {
   HlRunPanel *self = HL_RUN_PANEL (object);
 
+  hl_job_cancel (&self->explaining);
   if (self->session)
     g_signal_handlers_disconnect_by_data (self->session, self);
   g_clear_object (&self->session);
@@ -167,13 +267,18 @@ hl_run_panel_class_init (HlRunPanelClass *klass)
   G_OBJECT_CLASS (klass)->dispose = hl_run_panel_dispose;
   widget_class->grab_focus = hl_run_panel_grab_focus;
 
+  g_type_ensure (HL_TYPE_HISTORY_PANEL);
   gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-run-panel.ui");
   for (const char *const *key = hl_run_config_keys; *key; key++)
     gtk_widget_class_bind_template_child_full (widget_class, *key, FALSE, 0);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, link_static_row);
-  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, link_static);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, start_paused_row);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, command);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, obstacle);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, history);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, problems);
   gtk_widget_class_bind_template_callback (widget_class, on_edited);
+  gtk_widget_class_bind_template_callback (widget_class, on_recorder_chosen);
   gtk_widget_class_bind_template_callback (widget_class, on_choose_program);
   gtk_widget_class_bind_template_callback (widget_class, on_problem_activated);
 }
@@ -185,12 +290,15 @@ hl_run_panel_init (HlRunPanel *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   self->recorder = ADW_COMBO_ROW (get_row (self, "recorder"));
+  self->preset = ADW_COMBO_ROW (get_row (self, "preset"));
   for (guint i = 0; hl_recorders[i]; i++)
     gtk_string_list_append (titles, _ (hl_recorders[i]->title));
   adw_combo_row_set_model (self->recorder, G_LIST_MODEL (titles));
   for (const char *const *key = hl_run_config_keys; *key; key++)
-    if (GTK_IS_EDITABLE (get_row (self, *key)))
-      g_signal_connect_swapped (get_row (self, *key), "changed", G_CALLBACK (on_edited), self);
+    if (!ADW_IS_COMBO_ROW (get_row (self, *key)))
+      g_signal_connect_swapped (get_row (self, *key),
+                                GTK_IS_SWITCH (get_row (self, *key)) ? "notify::active" : "changed",
+                                G_CALLBACK (on_edited), self);
 }
 
 void
@@ -200,4 +308,11 @@ hl_run_panel_set_up (HlRunPanel *self, HlSession *session, HlDocument *document)
   self->document = g_object_ref (document);
   g_signal_connect_swapped (session, "changed", G_CALLBACK (on_session_changed), self);
   on_session_changed (self);
+  hl_history_panel_set_up (self->history, session, document);
+}
+
+HlHistoryPanel *
+hl_run_panel_get_history (HlRunPanel *self)
+{
+  return self->history;
 }

@@ -1,11 +1,8 @@
-/* The form that says what to build and run, and under it what went wrong. */
+/* The form that says what to build and run, with what went wrong, and the history. */
 
 #pragma once
 
-#include <adwaita.h>
-
-#include "app/hl-document.h"
-#include "app/hl-session.h"
+#include "views/hl-history-panel.h"
 
 G_BEGIN_DECLS
 
@@ -13,5 +10,6 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (HlRunPanel, hl_run_panel, HL, RUN_PANEL, AdwBin)
 
 void hl_run_panel_set_up (HlRunPanel *self, HlSession *session, HlDocument *document);
+HlHistoryPanel *hl_run_panel_get_history (HlRunPanel *self);
 
 G_END_DECLS

@@ -15,6 +15,7 @@ struct _HlSourceBuffer
   GtkSourceBuffer parent_instance;
 
   char *path;
+  GBytes *stored;
   GtkSourceFile *file;
   GFileMonitor *monitor;
   gboolean is_loading;
@@ -118,6 +119,7 @@ hl_source_buffer_finalize (GObject *object)
   HlSourceBuffer *self = HL_SOURCE_BUFFER (object);
 
   g_free (self->path);
+  g_clear_pointer (&self->stored, g_bytes_unref);
   g_object_unref (self->file);
   g_clear_object (&self->monitor);
   g_array_unref (self->edits);
@@ -146,14 +148,15 @@ hl_source_buffer_init (HlSourceBuffer *self)
 }
 
 HlSourceBuffer *
-hl_source_buffer_new (const char *path)
+hl_source_buffer_new (const char *path, GBytes *stored)
 {
   HlSourceBuffer *self = g_object_new (HL_TYPE_SOURCE_BUFFER, NULL);
   g_autoptr (GFile) location = g_file_new_for_path (path);
 
   self->path = g_strdup (path);
   gtk_source_file_set_location (self->file, location);
-  if ((self->monitor = g_file_monitor_file (location, G_FILE_MONITOR_NONE, NULL, NULL)))
+  self->stored = stored ? g_bytes_ref (stored) : NULL;
+  if (!stored && (self->monitor = g_file_monitor_file (location, G_FILE_MONITOR_NONE, NULL, NULL)))
     g_signal_connect_object (self->monitor, "changed", G_CALLBACK (on_file_changed), self,
                              G_CONNECT_SWAPPED);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
@@ -169,6 +172,12 @@ hl_source_buffer_get_path (HlSourceBuffer *self)
   return self->path;
 }
 
+GBytes *
+hl_source_buffer_get_stored (HlSourceBuffer *self)
+{
+  return self->stored;
+}
+
 gboolean
 hl_source_buffer_is_loading (HlSourceBuffer *self)
 {
@@ -178,12 +187,16 @@ hl_source_buffer_is_loading (HlSourceBuffer *self)
 void
 hl_source_buffer_reload (HlSourceBuffer *self)
 {
+  g_autoptr (GInputStream) stream =
+      self->stored ? g_memory_input_stream_new_from_bytes (self->stored) : NULL;
   g_autoptr (GtkSourceFileLoader) loader = NULL;
 
   if (self->is_loading)
     return;
   self->is_loading = TRUE;
-  loader = gtk_source_file_loader_new (GTK_SOURCE_BUFFER (self), self->file);
+  loader =
+      stream ? gtk_source_file_loader_new_from_stream (GTK_SOURCE_BUFFER (self), self->file, stream)
+             : gtk_source_file_loader_new (GTK_SOURCE_BUFFER (self), self->file);
   gtk_source_file_loader_load_async (loader, G_PRIORITY_DEFAULT, NULL, NULL, NULL, NULL, on_loaded,
                                      g_object_ref (self));
 }

@@ -14,9 +14,11 @@ G_BEGIN_DECLS
 #define HL_TYPE_SOURCE_BUFFER (hl_source_buffer_get_type ())
 G_DECLARE_FINAL_TYPE (HlSourceBuffer, hl_source_buffer, HL, SOURCE_BUFFER, GtkSourceBuffer)
 
-HlSourceBuffer *hl_source_buffer_new (const char *path);
+/* `stored`, unless it is NULL, is an earlier text of the file, which is shown in its place. */
+HlSourceBuffer *hl_source_buffer_new (const char *path, GBytes *stored);
 
 const char *hl_source_buffer_get_path (HlSourceBuffer *self);
+GBytes *hl_source_buffer_get_stored (HlSourceBuffer *self);
 gboolean hl_source_buffer_is_loading (HlSourceBuffer *self);
 /* Drops any edits. */
 void hl_source_buffer_reload (HlSourceBuffer *self);

@@ -23,14 +23,36 @@ get_wanted_path (HlSourceView *self)
 {
   if (self->location)
     return self->location;
-  return self->place && self->place->source ? self->place->source->path : NULL;
+  if (!self->place || !self->place->source)
+    return NULL;
+  return self->place->source->path ? self->place->source->path
+                                   : self->place->graph->profile->files[self->place->file];
+}
+
+/* A stored run's own text is shown once the file differs from it, unless the buffer has followed
+ * the lines through every edit since. */
+static GBytes *
+get_wanted_text (HlSourceView *self)
+{
+  const HlSource *source = self->location || !self->place ? NULL : self->place->source;
+
+  if (!source
+      || (self->buffer && !hl_source_buffer_get_stored (self->buffer) && !self->was_newer
+          && self->measured == self->place->graph->original
+          && g_strcmp0 (hl_source_buffer_get_path (self->buffer), source->path) == 0))
+    return NULL;
+  return source->stored;
 }
 
 static gboolean
 shows_wanted_file (HlSourceView *self)
 {
+  GBytes *wanted = get_wanted_text (self);
+  GBytes *shown = self->buffer ? hl_source_buffer_get_stored (self->buffer) : NULL;
+
   return self->buffer
-         && g_strcmp0 (hl_source_buffer_get_path (self->buffer), get_wanted_path (self)) == 0;
+         && g_strcmp0 (hl_source_buffer_get_path (self->buffer), get_wanted_path (self)) == 0
+         && (wanted && shown ? g_bytes_equal (wanted, shown) : wanted == shown);
 }
 
 static void
@@ -42,7 +64,12 @@ update_notice (HlSourceView *self)
   if (!lines || hl_source_buffer_is_loading (self->buffer))
     text = NULL;
   else if (self->was_newer)
-    text = _ ("This file is newer than the profile, so costs may stand beside the wrong lines.");
+    text = _ ("This file is newer than the profile or its program, so costs may stand beside the "
+              "wrong lines.");
+  else if (hl_source_buffer_get_stored (self->buffer))
+    text = self->place->source->path
+               ? _ ("This is the source as it was for this run. The file has changed since.")
+               : _ ("This is the source that is stored with the run.");
   else if (hl_source_buffer_was_edited (self->buffer))
     text = _ ("These costs are from before your edits. Run again to measure them.");
   else if (lines->n_lines > 0
@@ -114,10 +141,10 @@ show_text (HlSourceView *self)
 {
   const HlSourcePlace *place = self->location ? NULL : self->place;
 
-  if (place && place->graph->profile != self->measured)
+  if (place && place->graph->original != self->measured)
     {
       g_clear_pointer (&self->measured, hl_profile_unref);
-      self->measured = hl_profile_ref (place->graph->profile);
+      self->measured = hl_profile_ref (place->graph->original);
       self->was_newer = place->source->is_newer;
       hl_source_buffer_forget_edits (self->buffer);
     }
@@ -130,6 +157,8 @@ show_text (HlSourceView *self)
   update_notice (self);
 }
 
+static void request_place (HlView *view);
+
 static void
 on_loaded (HlSourceView *self, const GError *error, HlSourceBuffer *buffer)
 {
@@ -139,6 +168,8 @@ on_loaded (HlSourceView *self, const GError *error, HlSourceBuffer *buffer)
   self->was_newer = self->measured != NULL;
   if (error)
     show_absence (self, error->message);
+  else if (self->was_newer && get_place (self) && self->place->graph->original->run_data)
+    request_place (HL_VIEW (self));
   else
     show_text (self);
 }
@@ -185,10 +216,11 @@ show_wanted (gpointer object)
     show_absence (self, absence);
   else if (!shows_wanted_file (self))
     {
-      gtk_toggle_button_set_active (self->edit, FALSE);
+      gtk_toggle_button_set_active (self->edit,
+                                    self->location && gtk_toggle_button_get_active (self->edit));
       g_clear_pointer (&self->measured, hl_profile_unref);
       g_clear_object (&self->buffer);
-      self->buffer = hl_source_buffer_new (path);
+      self->buffer = hl_source_buffer_new (path, get_wanted_text (self));
       g_object_connect (self->buffer, "swapped-object-signal::loaded", on_loaded, self,
                         "swapped-object-signal::end-user-action", update_notice, self, NULL);
       gtk_text_view_set_buffer (GTK_TEXT_VIEW (self->code), GTK_TEXT_BUFFER (self->buffer));
@@ -283,10 +315,16 @@ on_locate (HlSourceView *self)
 static void
 on_edit_toggled (HlSourceView *self)
 {
-  if (gtk_toggle_button_get_active (self->edit))
-    gtk_widget_grab_focus (GTK_WIDGET (self->code));
-  else
-    hl_source_view_save_then (self, NULL, NULL);
+  if (!gtk_toggle_button_get_active (self->edit))
+    {
+      hl_source_view_save_then (self, NULL, NULL);
+      return;
+    }
+  /* What is edited is the file as it is now. */
+  if (hl_source_buffer_get_stored (self->buffer))
+    hl_source_view_show_location (self, hl_source_buffer_get_path (self->buffer),
+                                  hl_code_view_get_row (self->code) + 1);
+  gtk_widget_grab_focus (GTK_WIDGET (self->code));
 }
 
 static void

@@ -46,3 +46,19 @@ hl_table_cell_set_amount (HlTableCell *cell, HlUnit unit, gint64 cost, gboolean 
   cell->detail = hl_present_cost (cost, unit, is_estimated);
   cell->exact = g_strdup_printf ("%" G_GINT64_FORMAT, cost);
 }
+
+void
+hl_table_cell_set_change (HlTableCell *cell,
+                          const HlComparison *comparison,
+                          const HlFunctionChange *row)
+{
+  const HlChange *change = &row->change;
+  HlUnit unit = comparison->graphs[HL_AFTER]->unit;
+
+  cell->text = hl_present_difference (change->after - change->before, unit);
+  cell->detail = hl_change_describe (change, comparison->counted, unit);
+  cell->exact = g_strdup_printf ("%.0f", change->after - change->before);
+  cell->tone = change->verdict == HL_VERDICT_FASTER   ? HL_TONE_GOOD
+               : change->verdict == HL_VERDICT_SLOWER ? HL_TONE_BAD
+                                                      : HL_TONE_DIM;
+}

@@ -83,7 +83,10 @@ draw_text (HlTableRow *self,
     color.alpha *=
         adw_style_manager_get_high_contrast (adw_style_manager_get_default ()) ? 1 : 0.65F;
   else if (tone != HL_TONE_PLAIN)
-    gtk_style_context_lookup_color (style, tone == HL_TONE_GOOD ? "success_color" : "error_color",
+    gtk_style_context_lookup_color (style,
+                                    tone == HL_TONE_GOOD  ? "success_color"
+                                    : tone == HL_TONE_BAD ? "error_color"
+                                                          : "accent_color",
                                     &color);
   height = (gtk_widget_get_height (GTK_WIDGET (self)) - height) / 2;
   gtk_snapshot_save (snapshot);

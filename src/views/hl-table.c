@@ -100,14 +100,16 @@ allocate_header (GtkWidget *header, int width, int height, int baseline)
 {
   HlTable *self = HL_TABLE (gtk_widget_get_parent (header));
   int rest = fit_columns (self, width - MARGIN_PX - SCROLLBAR_PX);
-  int x = MARGIN_PX;
+  int x = MARGIN_PX, n_wide = 0;
 
+  for (guint i = 0; i < self->columns->len; i++)
+    n_wide += get_column (self, i)->spec.width_chars == 0;
   for (guint i = 0; i < self->columns->len; i++)
     {
       HlPlacedColumn *column = get_column (self, i);
 
       if (column->spec.width_chars == 0)
-        column->width = MAX (rest, 8 * self->digit_width);
+        column->width = MAX (rest / MAX (n_wide, 1), 8 * self->digit_width);
       column->x = x;
       x += column->width;
       gtk_widget_set_child_visible (column->heading, column->width > 0);

@@ -13,7 +13,7 @@
 
 #include <gtk/gtk.h>
 
-#include "analysis/hl-call-graph.h"
+#include "analysis/hl-comparison.h"
 
 G_BEGIN_DECLS
 
@@ -29,7 +29,7 @@ typedef struct
   int id; /* the owner's */
   const char *title;
   const char *explanation;
-  int width_chars; /* 0 for the one column that takes the rest */
+  int width_chars; /* 0 for those that share the rest */
   HlColumnFlags flags;
   int spareness;    /* where room is short, the highest go first; 0 always stays */
   const char *unit; /* of what is copied, if the title leaves that open; nullable */
@@ -41,6 +41,7 @@ typedef enum
   HL_TONE_DIM,
   HL_TONE_GOOD,
   HL_TONE_BAD,
+  HL_TONE_ACCENT,
 } HlTone;
 
 /* Starts as zeros. The table frees the strings. */
@@ -90,5 +91,8 @@ void hl_table_cell_set_share (HlTableCell *cell,
                               gint64 cost,
                               gboolean is_estimated);
 void hl_table_cell_set_amount (HlTableCell *cell, HlUnit unit, gint64 cost, gboolean is_estimated);
+void hl_table_cell_set_change (HlTableCell *cell,
+                               const HlComparison *comparison,
+                               const HlFunctionChange *row);
 
 G_END_DECLS

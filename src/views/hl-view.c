@@ -7,6 +7,7 @@ typedef enum
   CHANGE_GRAPH = 1 << 0,
   CHANGE_SELECTION = 1 << 1,
   CHANGE_MATCHES = 1 << 2,
+  CHANGE_COMPARISON = 1 << 3,
 } Change;
 
 typedef struct
@@ -55,6 +56,8 @@ catch_up (HlView *self, Change change)
     klass->graph_changed (self);
   if ((change & CHANGE_MATCHES) && klass->matches_changed != NULL)
     klass->matches_changed (self);
+  if ((change & CHANGE_COMPARISON) && klass->comparison_changed != NULL)
+    klass->comparison_changed (self);
   if ((change & CHANGE_SELECTION) && klass->selection_changed != NULL)
     klass->selection_changed (self);
 }
@@ -75,6 +78,12 @@ static void
 on_matches_changed (HlView *self)
 {
   catch_up (self, CHANGE_MATCHES);
+}
+
+static void
+on_comparison_changed (HlView *self)
+{
+  catch_up (self, CHANGE_COMPARISON);
 }
 
 static void
@@ -166,6 +175,8 @@ hl_view_set_document (HlView *self, HlDocument *document)
   g_signal_connect_swapped (document, "graph-changed", G_CALLBACK (on_graph_changed), self);
   g_signal_connect_swapped (document, "selection-changed", G_CALLBACK (on_selection_changed), self);
   g_signal_connect_swapped (document, "matches-changed", G_CALLBACK (on_matches_changed), self);
+  g_signal_connect_swapped (document, "comparison-changed", G_CALLBACK (on_comparison_changed),
+                            self);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_DOCUMENT]);
   catch_up (self, CHANGE_GRAPH);
 }
@@ -185,6 +196,7 @@ errand_free (gpointer data)
 
   g_clear_pointer (&errand->result, errand->work->free_result);
   g_clear_pointer (&errand->request.matches, hl_matches_unref);
+  g_clear_pointer (&errand->request.comparison, hl_comparison_unref);
   hl_call_graph_unref (errand->request.graph);
   g_free (errand->request.folder);
   g_free (errand);
@@ -214,12 +226,14 @@ hl_view_start_work (HlView *self, const HlViewWork *work, int option)
   static const HlJobKind kind = { run_errand, finish_errand, errand_free };
   HlViewPrivate *priv = hl_view_get_instance_private (self);
   HlMatches *matches = hl_document_get_matches (priv->document);
+  HlComparison *comparison = hl_document_get_comparison (priv->document);
   Errand *errand = g_new0 (Errand, 1);
 
   errand->work = work;
   errand->request = (HlViewRequest){
     hl_call_graph_ref (hl_document_get_graph (priv->document)),
     matches ? hl_matches_ref (matches) : NULL,
+    comparison ? hl_comparison_ref (comparison) : NULL,
     *hl_document_get_selection (priv->document),
     g_strdup (hl_document_get_folder (priv->document)),
     option,
@@ -233,6 +247,12 @@ hl_view_is_busy (HlView *self)
   HlViewPrivate *priv = hl_view_get_instance_private (self);
 
   return hl_job_is_running (&priv->job);
+}
+
+gboolean
+hl_view_suits_comparing (HlView *self, const HlCallGraph *graph)
+{
+  return hl_document_has_baseline (hl_view_get_document (self));
 }
 
 GActionMap *

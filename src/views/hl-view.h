@@ -21,10 +21,11 @@ struct _HlViewClass
   AdwBinClass parent_class;
 
   /* Each is optional, and called only once the document has a graph. A new graph implies a new
-   * selection and new matches, for which the other two are not called. */
+   * selection, matches and comparison, for which the others are not called. */
   void (*graph_changed) (HlView *self);
   void (*selection_changed) (HlView *self);
   void (*matches_changed) (HlView *self);
+  void (*comparison_changed) (HlView *self);
   /* Optional. Whether the view has anything to show of a graph; if not, its pane leaves it out. */
   gboolean (*suits) (HlView *self, const HlCallGraph *graph);
 };
@@ -38,7 +39,8 @@ GtkWidget *hl_view_get_tools (HlView *self);
 typedef struct
 {
   HlCallGraph *graph;
-  HlMatches *matches; /* nullable */
+  HlMatches *matches;       /* nullable */
+  HlComparison *comparison; /* nullable */
   HlSelection selection;
   char *folder; /* nullable */
   int option;   /* means what the view likes */
@@ -56,6 +58,9 @@ typedef struct
 void hl_view_start_work (HlView *self, const HlViewWork *work, int option);
 /* Whether what the view shows may belong to an older graph or selection. */
 gboolean hl_view_is_busy (HlView *self);
+
+/* For the class of a view that shows a comparison. */
+gboolean hl_view_suits_comparing (HlView *self, const HlCallGraph *graph);
 
 /* Makes actions, whose user data is the view, available to it and to its tools. Call it after the
  * template is built. The view owns the result. */

@@ -5,13 +5,17 @@
 #include <glib/gi18n.h>
 
 #include "views/hl-callers-view.h"
+#include "views/hl-changes-view.h"
 #include "views/hl-filter-view.h"
+#include "views/hl-flame-pair-view.h"
 #include "views/hl-flame-view.h"
 #include "views/hl-function-view.h"
 #include "views/hl-notes-view.h"
 #include "views/hl-pane.h"
 #include "views/hl-search-view.h"
 #include "views/hl-timeline-view.h"
+#include "views/hl-verdict-view.h"
+#include "views/hl-versions-view.h"
 
 typedef enum
 {
@@ -55,6 +59,13 @@ add_view (HlWorkspace *self, HlDocument *document, Pane pane, GType type, const 
   return view;
 }
 
+static void
+fit_panes (HlWorkspace *self, HlDocument *document)
+{
+  for (guint i = 0; i < N_PANES; i++)
+    hl_pane_fit (self->panes[i], hl_document_get_graph (document));
+}
+
 /* Until there is a profile, only a compiler's error can be shown. */
 static void
 show_panes (HlWorkspace *self, HlDocument *document)
@@ -63,8 +74,7 @@ show_panes (HlWorkspace *self, HlDocument *document)
 
   gtk_widget_set_visible (GTK_WIDGET (self->panes[PANE_TOP]), has_graph);
   gtk_widget_set_visible (GTK_WIDGET (self->panes[PANE_LEFT]), has_graph);
-  for (guint i = 0; i < N_PANES; i++)
-    hl_pane_fit (self->panes[i], hl_document_get_graph (document));
+  fit_panes (self, document);
 }
 
 static void
@@ -143,6 +153,7 @@ hl_workspace_new (HlDocument *document)
 
   self->search = make_view (HL_TYPE_SEARCH_VIEW, document);
   gtk_box_append (self->bars, GTK_WIDGET (self->search));
+  gtk_box_append (self->bars, make_view (HL_TYPE_VERDICT_VIEW, document));
   gtk_box_append (self->bars, make_view (HL_TYPE_NOTES_VIEW, document));
   gtk_box_append (self->bars, make_view (HL_TYPE_TIMELINE_VIEW, document));
   gtk_box_append (self->bars, make_view (HL_TYPE_FILTER_VIEW, document));
@@ -151,10 +162,14 @@ hl_workspace_new (HlDocument *document)
   hl_flame_view_order_by_time (
       add_view (self, document, PANE_TOP, HL_TYPE_FLAME_VIEW, _ ("Time Order")));
   add_view (self, document, PANE_LEFT, HL_TYPE_FUNCTION_VIEW, _ ("Functions"));
-  add_view (self, document, PANE_LEFT, HL_TYPE_CALLERS_VIEW, _ ("Callers and Callees"));
+  add_view (self, document, PANE_LEFT, HL_TYPE_CALLERS_VIEW, _ ("Callers"));
   self->source = add_view (self, document, PANE_RIGHT, HL_TYPE_SOURCE_VIEW, _ ("Source"));
+  add_view (self, document, PANE_TOP, HL_TYPE_FLAME_PAIR_VIEW, _ ("Before and After"));
+  add_view (self, document, PANE_LEFT, HL_TYPE_CHANGES_VIEW, _ ("Changes"));
+  add_view (self, document, PANE_RIGHT, HL_TYPE_VERSIONS_VIEW, _ ("Edits"));
 
   g_object_connect (document, "swapped-object-signal::graph-changed", show_panes, self,
+                    "swapped-object-signal::comparison-changed", fit_panes, self,
                     "swapped-object-signal::location-requested", on_location_requested, self, NULL);
   return self;
 }

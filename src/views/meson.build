@@ -1,5 +1,6 @@
 gui_sources += files(
   'hl-callers-view.c',
+  'hl-changes-view.c',
   'hl-code-view.c',
   'hl-console.c',
   'hl-cost-gutter.c',
@@ -9,8 +10,11 @@ gui_sources += files(
   'hl-flame-graph-input.c',
   'hl-flame-graph.c',
   'hl-flame-painter.c',
+  'hl-flame-pair-view.c',
   'hl-flame-view.c',
   'hl-function-view.c',
+  'hl-history-panel-actions.c',
+  'hl-history-panel.c',
   'hl-notes-view.c',
   'hl-pane.c',
   'hl-row-count.c',
@@ -25,6 +29,8 @@ gui_sources += files(
   'hl-table.c',
   'hl-timeline-view-input.c',
   'hl-timeline-view.c',
+  'hl-verdict-view.c',
+  'hl-versions-view.c',
   'hl-view.c',
   'hl-workspace.c',
 )

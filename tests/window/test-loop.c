@@ -106,7 +106,7 @@ test_table (void)
                    "parse\t10.0%\t10\t60.0%\t60\n"
                    "scan\t50.0%\t50\t50.0%\t50\n");
 
-  hl_gui_click_text ("Callers and Callees");
+  hl_gui_click_text ("Callers");
   hl_gui_wait_for (hl_gui_table_has (0, 0, "scan") && hl_gui_table_has (2, 0, "parse"));
   hl_gui_close ();
 }

@@ -1,0 +1,417 @@
+#include "analysis/hl-comparison.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "analysis/hl-counterparts.h"
+#include "analysis/hl-present.h"
+#include "model/hl-error.h"
+#include "model/hl-run.h"
+
+/* A function's change counts from this share of the whole, and is named from ten times that. */
+#define LEAST_SHARE 0.001
+#define LEAST_NAMED_SHARE 0.01
+#define MAX_NAMED 3
+
+typedef struct
+{
+  GPtrArray *profiles; /* one for each repeat */
+  GArray *elapsed;     /* double; shorter than the profiles if some have no such time */
+  GArray *totals;      /* double */
+} Repeats;
+
+static void
+repeats_clear (Repeats *self)
+{
+  g_clear_pointer (&self->profiles, g_ptr_array_unref);
+  g_clear_pointer (&self->elapsed, g_array_unref);
+  g_clear_pointer (&self->totals, g_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Repeats, repeats_clear)
+
+/* Whether a run repeated its baseline in turns with itself, which beats repeats of another day. */
+static gboolean
+has_taken_turns (GVariant *before, GVariant *after)
+{
+  g_autoptr (GArray) turns = hl_run_list_repeats (after, "baseline-repeats");
+
+  return turns->len > 1
+         && g_strcmp0 (hl_run_get_text (after, "baseline"), hl_run_get_text (before, "id")) == 0;
+}
+
+static void
+add_figures (GArray *figures, const GArray *repeats, gboolean is_counted)
+{
+  for (guint i = 0; i < repeats->len; i++)
+    {
+      const HlRepeat *repeat = &g_array_index (repeats, HlRepeat, i);
+      gint64 figure = is_counted ? repeat->cost : repeat->wall_ns;
+
+      if (figure != HL_UNKNOWN)
+        g_array_append_vals (figures, &(double){ figure }, 1);
+    }
+}
+
+HlChange
+hl_compare_facts (GVariant *before, GVariant *after, gboolean is_counted)
+{
+  g_autoptr (GArray) old = has_taken_turns (before, after)
+                               ? hl_run_list_repeats (after, "baseline-repeats")
+                               : hl_run_list_repeats (before, "repeats");
+  g_autoptr (GArray) new = hl_run_list_repeats (after, "repeats");
+  g_autoptr (GArray) was = g_array_new (FALSE, FALSE, sizeof (double));
+  g_autoptr (GArray) is = g_array_new (FALSE, FALSE, sizeof (double));
+
+  add_figures (was, old, is_counted);
+  add_figures (is, new, is_counted);
+  return hl_judge_runs (was, is, is_counted, HL_LEAST_EFFECT);
+}
+
+static gboolean
+add_repeats (Repeats *self, HlProfile *profile, gboolean of_baseline, GError **error)
+{
+  g_autoptr (GArray) repeats =
+      hl_run_list_repeats (profile->run_facts, of_baseline ? "baseline-repeats" : "repeats");
+  GPtrArray *stored = NULL;
+
+  if (repeats->len > 1
+      && !(stored = hl_run_decode_profiles (profile->run_data,
+                                            of_baseline ? "baseline-profiles" : "profiles", error)))
+    return FALSE;
+  if (stored)
+    g_ptr_array_extend_and_steal (self->profiles, stored);
+  else
+    g_ptr_array_add (self->profiles, hl_profile_ref (profile));
+  add_figures (self->elapsed, repeats, FALSE);
+  if (repeats->len == 0 && profile->end_ns > profile->start_ns)
+    g_array_append_vals (self->elapsed, &(double){ profile->end_ns - profile->start_ns }, 1);
+  return TRUE;
+}
+
+static gboolean
+gather (Repeats *self, const GPtrArray *own, const GPtrArray *later, GError **error)
+{
+  self->profiles = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_profile_unref);
+  self->elapsed = g_array_new (FALSE, FALSE, sizeof (double));
+  self->totals = g_array_new (FALSE, FALSE, sizeof (double));
+  if (later && own->len == 1 && later->len == 1
+      && has_taken_turns (((HlProfile *) own->pdata[0])->run_facts,
+                          ((HlProfile *) later->pdata[0])->run_facts))
+    return add_repeats (self, later->pdata[0], TRUE, error);
+  for (guint i = 0; i < own->len; i++)
+    if (!add_repeats (self, own->pdata[i], FALSE, error))
+      return FALSE;
+  return TRUE;
+}
+
+/* Returns the name of the earlier profile's metric that answers to the later one's, or NULL. */
+static const char *
+pair_metric (const HlProfile *before, const HlMetric *wanted, GError **error)
+{
+  HlId found = hl_profile_find_metric (before, wanted->name);
+  const HlMetric *metric = &before->metrics[found != HL_NONE ? found : before->default_metric];
+
+  /* Recorders name time differently, but counts of different things are never alike. */
+  if (metric->unit == wanted->unit && (found != HL_NONE || metric->unit == HL_UNIT_NANOSECONDS))
+    return metric->name;
+  g_set_error (
+      error, HL_ERROR, HL_ERROR_INVALID,
+      _ ("The profiles cannot be compared: the first measures “%s” (%s), and the second “%s” (%s)"),
+      metric->name, hl_unit_to_string (metric->unit), wanted->name,
+      hl_unit_to_string (wanted->unit));
+  return NULL;
+}
+
+/* The cost of one sample, or 0 if costs are not sampled. */
+static double
+get_sample_weight (const HlCallGraph *graph)
+{
+  const HlProfile *profile = graph->profile;
+  g_autofree char *own = g_strconcat ("samples:", profile->metrics[graph->metric].name, NULL);
+  HlId counts = hl_profile_find_metric (profile, own);
+  double cost = 0, n = 0;
+
+  if (g_str_has_prefix (profile->metrics[graph->metric].name, "samples"))
+    return 1;
+  counts = counts != HL_NONE ? counts : hl_profile_find_metric (profile, "samples");
+  for (HlId i = 0; counts != HL_NONE && i < profile->n_samples; i++)
+    {
+      cost += profile->sample_values[graph->metric][i];
+      n += profile->sample_values[counts][i];
+    }
+  return n > 0 ? cost / n : 0;
+}
+
+static void
+make_rows (HlComparison *self)
+{
+  const HlProfile *before = self->graphs[HL_BEFORE]->profile,
+                  *after = self->graphs[HL_AFTER]->profile;
+
+  self->rows = g_new0 (HlFunctionChange, (gsize) before->n_functions + after->n_functions);
+  self->row_of[HL_BEFORE] = hl_match_functions (before, after);
+  self->row_of[HL_AFTER] = g_new (HlId, after->n_functions);
+  for (HlId f = 0; f < after->n_functions; f++)
+    {
+      self->row_of[HL_AFTER][f] = self->n_rows;
+      self->rows[self->n_rows++] = (HlFunctionChange){ { HL_NONE, f } };
+    }
+  for (HlId f = 0; f < before->n_functions; f++)
+    {
+      HlId *row = &self->row_of[HL_BEFORE][f];
+
+      if (*row == HL_NONE)
+        self->rows[ *row = self->n_rows++] = (HlFunctionChange){ { HL_NONE, HL_NONE } };
+      if (self->rows[*row].function[HL_BEFORE] == HL_NONE)
+        self->rows[*row].function[HL_BEFORE] = f;
+    }
+}
+
+/* Returns HlMoments for each row, or NULL. */
+static HlMoments *
+measure (HlComparison *self, HlSide side, Repeats *repeats, GError **error)
+{
+  HlCallGraph *shown = self->graphs[side];
+  g_autofree HlMoments *moments = g_new0 (HlMoments, self->n_rows + 1);
+
+  for (guint i = 0; i < repeats->profiles->len; i++)
+    {
+      HlProfile *profile = repeats->profiles->pdata[i];
+      g_autoptr (HlCallGraph) graph = profile == shown->original
+                                          ? hl_call_graph_ref (shown)
+                                          : hl_call_graph_new (profile, shown->query, NULL, error);
+      g_autofree HlId *matches = graph ? hl_match_functions (graph->profile, shown->profile) : NULL;
+      g_autofree double *costs = g_new0 (double, self->n_rows);
+
+      if (!graph)
+        return NULL;
+      for (HlId f = 0; f < graph->profile->n_functions; f++)
+        if (matches[f] != HL_NONE)
+          costs[self->row_of[side][matches[f]]] += graph->costs[f].self;
+      for (guint row = 0; row < self->n_rows; row++)
+        hl_moments_add (&moments[row], costs[row]);
+      g_array_append_vals (repeats->totals, &(double){ graph->total }, 1);
+      self->is_partial |=
+          hl_profile_is_partial (profile) || hl_profile_is_partial (shown->original);
+    }
+  self->n_repeats[side] = repeats->profiles->len;
+  return g_steal_pointer (&moments);
+}
+
+static void
+judge_rows (HlComparison *self,
+            const HlMoments *before,
+            const HlMoments *after,
+            double least_effect)
+{
+  double whole = MAX (1, MAX (self->graphs[HL_BEFORE]->total, self->graphs[HL_AFTER]->total));
+  double weight =
+      MAX (get_sample_weight (self->graphs[HL_BEFORE]), get_sample_weight (self->graphs[HL_AFTER]));
+  HlCriteria criteria = { .least_effect = least_effect,
+                          LEAST_SHARE * whole,
+                          .is_counted = self->counted && weight == 0 };
+  guint n_tested = 0;
+
+  /* Bonferroni's correction, over the functions that are large enough to have changed. */
+  for (guint row = 0; row < self->n_rows; row++)
+    n_tested += MAX (fabs (before[row].mean), fabs (after[row].mean)) >= criteria.least_amount;
+  criteria.critical =
+      hl_student_critical (HL_SIGNIFICANCE / MAX (n_tested, 1),
+                           self->n_repeats[HL_BEFORE] + self->n_repeats[HL_AFTER] - 2);
+  for (guint row = 0; row < self->n_rows; row++)
+    {
+      double mean = (before[row].mean + after[row].mean) / 2;
+
+      criteria.least_variance = mean * weight * MAX (1 - mean / whole, 0);
+      self->rows[row].change = hl_judge (&before[row], &after[row], &criteria);
+    }
+}
+
+static double
+get_size (const HlFunctionChange *row)
+{
+  return fabs (row->change.after - row->change.before);
+}
+
+static int
+compare_rows (gconstpointer left, gconstpointer right, gpointer rows)
+{
+  double a = get_size ((HlFunctionChange *) rows + *(const HlId *) left);
+  double b = get_size ((HlFunctionChange *) rows + *(const HlId *) right);
+
+  return (a < b) - (a > b);
+}
+
+static gboolean
+is_listed (const HlComparison *self, const HlFunctionChange *row, HlSide side)
+{
+  return row->function[side] != HL_NONE && self->graphs[side]->costs[row->function[side]].is_listed;
+}
+
+static void
+sort_rows (HlComparison *self)
+{
+  g_autoptr (GArray) order = g_array_new (FALSE, FALSE, sizeof (HlId));
+  g_autofree HlFunctionChange *old = self->rows;
+  g_autofree HlId *position = g_new (HlId, self->n_rows);
+
+  for (HlId row = 0; row < self->n_rows; row++)
+    {
+      position[row] = HL_NONE;
+      if (is_listed (self, &old[row], HL_BEFORE) || is_listed (self, &old[row], HL_AFTER))
+        g_array_append_val (order, row);
+    }
+  g_array_sort_with_data (order, compare_rows, old);
+  self->n_rows = order->len;
+  self->rows = g_new (HlFunctionChange, order->len);
+  for (guint i = 0; i < order->len; i++)
+    {
+      self->rows[i] = old[g_array_index (order, HlId, i)];
+      position[g_array_index (order, HlId, i)] = i;
+    }
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    for (HlId f = 0; f < self->graphs[side]->profile->n_functions; f++)
+      self->row_of[side][f] = position[self->row_of[side][f]];
+}
+
+static void
+judge_run (HlComparison *self, const Repeats *before, const Repeats *after, double least_effect)
+{
+  const HlCallGraph *graph = self->graphs[HL_AFTER];
+
+  self->is_elapsed = !self->counted && !hl_query_has_range (graph->query) && !graph->query->threads
+                     && before->elapsed->len == before->profiles->len
+                     && after->elapsed->len == after->profiles->len;
+  self->run = hl_judge_runs (self->is_elapsed ? before->elapsed : before->totals,
+                             self->is_elapsed ? after->elapsed : after->totals,
+                             self->counted && get_sample_weight (graph) == 0, least_effect);
+  if (self->is_partial)
+    self->run.verdict = HL_VERDICT_INCONCLUSIVE;
+}
+
+static gboolean
+make_graphs (HlComparison *self,
+             HlProfile *before,
+             HlProfile *after,
+             const HlQuery *query,
+             const char *project_folder,
+             GError **error)
+{
+  HlCallGraph *later = self->graphs[HL_AFTER] =
+      hl_call_graph_new (after, query, project_folder, error);
+  const HlMetric *metric = later ? &later->profile->metrics[later->metric] : NULL;
+  HlQuery earlier;
+
+  if (!metric)
+    return FALSE;
+  earlier = *later->query;
+  earlier.metric = (char *) pair_metric (before, metric, error);
+  self->counted = metric->unit == HL_UNIT_NANOSECONDS ? NULL : metric->name;
+  return earlier.metric
+         && (self->graphs[HL_BEFORE] = hl_call_graph_new (before, &earlier, project_folder, error));
+}
+
+HlComparison *
+hl_comparison_new (const GPtrArray *before,
+                   const GPtrArray *after,
+                   const HlQuery *query,
+                   double least_effect,
+                   const char *project_folder,
+                   GError **error)
+{
+  g_autoptr (HlComparison) self = g_atomic_rc_box_new0 (HlComparison);
+  g_auto (Repeats) old = { 0 };
+  g_auto (Repeats) new = { 0 };
+  g_autofree HlMoments *was = NULL;
+  g_autofree HlMoments *is = NULL;
+
+  if (!make_graphs (self, before->pdata[0], after->pdata[0], query, project_folder, error)
+      || !gather (&old, before, after, error) || !gather (&new, after, NULL, error))
+    return NULL;
+  make_rows (self);
+  if (!(was = measure (self, HL_BEFORE, &old, error))
+      || !(is = measure (self, HL_AFTER, &new, error)))
+    return NULL;
+  judge_rows (self, was, is, least_effect);
+  sort_rows (self);
+  judge_run (self, &old, &new, least_effect);
+  return g_steal_pointer (&self);
+}
+
+HlComparison *
+hl_comparison_ref (HlComparison *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_comparison (gpointer data)
+{
+  HlComparison *self = data;
+
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    {
+      g_clear_pointer (&self->graphs[side], hl_call_graph_unref);
+      g_free (self->row_of[side]);
+    }
+  g_free (self->rows);
+}
+
+void
+hl_comparison_unref (HlComparison *self)
+{
+  g_atomic_rc_box_release_full (self, clear_comparison);
+}
+
+const HlFunction *
+hl_comparison_get_function (const HlComparison *self, const HlFunctionChange *row)
+{
+  HlSide side = row->function[HL_AFTER] != HL_NONE ? HL_AFTER : HL_BEFORE;
+
+  return &self->graphs[side]->profile->functions[row->function[side]];
+}
+
+char *
+hl_comparison_describe (const HlComparison *self)
+{
+  if (self->is_partial)
+    return g_strdup (_ ("No verdict: one of the profiles is partial."));
+  return hl_change_describe (&self->run, self->counted, self->graphs[HL_AFTER]->unit);
+}
+
+static void
+name_functions (GString *text, const HlComparison *self, HlVerdict verdict, const char *lead)
+{
+  double least =
+      LEAST_NAMED_SHARE * MAX (self->graphs[HL_BEFORE]->total, self->graphs[HL_AFTER]->total);
+  guint n = 0;
+
+  for (const HlFunctionChange *row = self->rows; row < self->rows + self->n_rows && n < MAX_NAMED;
+       row++)
+    if (row->change.verdict == verdict && get_size (row) >= least)
+      {
+        g_autofree char *name = hl_shorten_name (hl_comparison_get_function (self, row)->name);
+        g_autofree char *size = hl_present_difference (row->change.after - row->change.before,
+                                                       self->graphs[HL_AFTER]->unit);
+
+        g_string_append_printf (text, "%s%s %s (%s)", n == 0 && text->len ? " " : "",
+                                n ? "," : lead, name, size);
+        n++;
+      }
+  g_string_append (text, n > 0 ? "." : "");
+}
+
+char *
+hl_comparison_describe_functions (const HlComparison *self)
+{
+  GString *text = g_string_new (NULL);
+
+  if (self->run.verdict == HL_VERDICT_SLOWER)
+    name_functions (text, self, HL_VERDICT_SLOWER, _ ("Costlier:"));
+  name_functions (text, self, HL_VERDICT_FASTER, _ ("Cheaper:"));
+  if (self->run.verdict != HL_VERDICT_SLOWER)
+    name_functions (text, self, HL_VERDICT_SLOWER,
+                    text->len ? _ ("As a side effect, costlier:") : _ ("Costlier:"));
+  return g_string_free (text, FALSE);
+}

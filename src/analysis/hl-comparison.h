@@ -1,0 +1,59 @@
+/* How one set of repeats differs from another, in the whole and in each function. Immutable. */
+
+#pragma once
+
+#include "analysis/hl-call-graph.h"
+#include "analysis/hl-verdict.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  HL_BEFORE,
+  HL_AFTER,
+} HlSide;
+
+typedef struct
+{
+  HlId function[2]; /* in each side's graph; either may be HL_NONE */
+  HlChange change;  /* of its self cost */
+} HlFunctionChange;
+
+typedef struct
+{
+  HlCallGraph *graphs[2]; /* of the first profile of each side */
+  guint n_repeats[2];
+  const char *counted; /* the metric's name, or NULL if it is a time */
+  gboolean is_elapsed; /* the run is judged by its elapsed time, not by the metric's sum */
+  gboolean is_partial; /* a side is, so the run has no verdict */
+  HlChange run;
+
+  guint n_rows;
+  HlFunctionChange *rows; /* the greatest change first */
+  HlId *row_of[2]; /* for each function of a graph; HL_NONE if it costs nothing on both sides */
+} HlComparison;
+
+/* Each side is a list of HlProfile, in which a stored run stands for all of its repeats. It fails
+ * if they measure different things. `query` and `project_folder` may be NULL. */
+HlComparison *hl_comparison_new (const GPtrArray *before,
+                                 const GPtrArray *after,
+                                 const HlQuery *query,
+                                 double least_effect,
+                                 const char *project_folder,
+                                 GError **error);
+HlComparison *hl_comparison_ref (HlComparison *self);
+void hl_comparison_unref (HlComparison *self);
+
+const HlFunction *hl_comparison_get_function (const HlComparison *self,
+                                              const HlFunctionChange *row);
+/* One sentence on the run. */
+char *hl_comparison_describe (const HlComparison *self);
+/* Sentences on the functions that gained and lost most; empty if none clearly did. */
+char *hl_comparison_describe_functions (const HlComparison *self);
+
+/* The verdict on a stored run against its baseline, from their facts alone. */
+HlChange hl_compare_facts (GVariant *before, GVariant *after, gboolean is_counted);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlComparison, hl_comparison_unref)
+
+G_END_DECLS

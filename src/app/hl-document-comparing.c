@@ -1,0 +1,140 @@
+#include "app/hl-document-private.h"
+
+typedef struct
+{
+  HlSubject sides[2];
+  HlQuery *query;
+  char *project_folder;
+  HlCheck check;
+} Comparing;
+
+void
+hl_subject_set (HlSubject *self, HlProfile *profile, const char *path)
+{
+  g_autoptr (HlProfile) old_profile = self->profile;
+  g_autofree char *old_path = self->path;
+
+  *self = (HlSubject){ profile ? hl_profile_ref (profile) : NULL, g_strdup (path) };
+}
+
+static void
+comparing_free (gpointer data)
+{
+  Comparing *comparing = data;
+
+  hl_subject_set (&comparing->sides[HL_BEFORE], NULL, NULL);
+  hl_subject_set (&comparing->sides[HL_AFTER], NULL, NULL);
+  hl_query_free (comparing->query);
+  hl_check_clear (&comparing->check);
+  g_free (comparing->project_folder);
+  g_free (comparing);
+}
+
+static gpointer
+compare (gpointer input, GCancellable *cancellable, GError **error)
+{
+  Comparing *comparing = input;
+  const HlSubject *before = &comparing->sides[HL_BEFORE], *after = &comparing->sides[HL_AFTER];
+
+  comparing->check = hl_check_runs (before->profile->run_facts, before->path,
+                                    after->profile->run_facts, after->path);
+  return hl_comparison_new (&(GPtrArray){ (gpointer *) &before->profile, 1 },
+                            &(GPtrArray){ (gpointer *) &after->profile, 1 }, comparing->query,
+                            HL_LEAST_EFFECT, comparing->project_folder, error);
+}
+
+static void
+take_comparison (gpointer owner, gpointer input, gpointer result, const GError *error)
+{
+  HlDocument *self = owner;
+  Comparing *comparing = input;
+
+  if (error)
+    {
+      hl_subject_set (&self->baseline, NULL, NULL);
+      hl_document_tell (self, "%s", error->message);
+    }
+  self->comparison = result;
+  hl_check_clear (&self->check);
+  self->check = comparing->check;
+  comparing->check.detail = NULL;
+  g_signal_emit_by_name (self, "comparison-changed");
+}
+
+void
+hl_document_update_comparison (HlDocument *self)
+{
+  static const HlJobKind kind = { compare, take_comparison, comparing_free,
+                                  (GDestroyNotify) hl_comparison_unref };
+  Comparing *comparing;
+
+  g_clear_pointer (&self->comparison, hl_comparison_unref);
+  hl_job_cancel (&self->comparing);
+  if (!self->baseline.profile || !self->graph || self->graph->original != self->subject.profile)
+    return;
+
+  comparing = g_new0 (Comparing, 1);
+  hl_subject_set (&comparing->sides[HL_BEFORE], self->baseline.profile, self->baseline.path);
+  hl_subject_set (&comparing->sides[HL_AFTER], self->subject.profile, self->subject.path);
+  comparing->project_folder = self->is_project ? g_strdup (self->folder) : NULL;
+  /* The threads and times of one run are not those of another. */
+  comparing->query = hl_query_copy (self->graph->query);
+  comparing->query->from_ns = comparing->query->to_ns = 0;
+  g_clear_pointer (&comparing->query->threads, g_strfreev);
+  hl_job_start (&self->comparing, self, &kind, comparing);
+}
+
+void
+hl_document_clear_comparing (HlDocument *self)
+{
+  hl_subject_set (&self->baseline, NULL, NULL);
+  hl_subject_set (&self->aside[0], NULL, NULL);
+  hl_subject_set (&self->aside[1], NULL, NULL);
+  hl_document_update_comparison (self);
+  hl_check_clear (&self->check);
+}
+
+void
+hl_document_set_baseline (HlDocument *self, HlProfile *profile, const char *path)
+{
+  hl_subject_set (&self->baseline, profile, path);
+  hl_document_update_comparison (self);
+  g_signal_emit_by_name (self, "comparison-changed");
+}
+
+gboolean
+hl_document_has_baseline (HlDocument *self)
+{
+  return self->baseline.profile != NULL;
+}
+
+HlComparison *
+hl_document_get_comparison (HlDocument *self)
+{
+  return self->comparison;
+}
+
+const HlCheck *
+hl_document_get_check (HlDocument *self)
+{
+  return &self->check;
+}
+
+void
+hl_document_set_aside (HlDocument *self)
+{
+  hl_subject_set (&self->aside[0], self->subject.profile, self->subject.path);
+  hl_subject_set (&self->aside[1], self->baseline.profile, self->baseline.path);
+  hl_document_set_baseline (self, NULL, NULL);
+}
+
+void
+hl_document_bring_back (HlDocument *self)
+{
+  if (self->aside[0].profile)
+    hl_document_show_profile (self, self->aside[0].profile, self->aside[0].path, self->folder,
+                              self->is_project);
+  hl_document_set_baseline (self, self->aside[1].profile, self->aside[1].path);
+  hl_subject_set (&self->aside[0], NULL, NULL);
+  hl_subject_set (&self->aside[1], NULL, NULL);
+}

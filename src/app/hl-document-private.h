@@ -1,0 +1,50 @@
+/* Between a document and its comparing. */
+
+#pragma once
+
+#include "app/hl-document.h"
+#include "app/hl-job.h"
+#include "app/hl-trail.h"
+
+G_BEGIN_DECLS
+
+/* A profile, and the path of its file. Either may be NULL. */
+typedef struct
+{
+  HlProfile *profile;
+  char *path;
+} HlSubject;
+
+struct _HlDocument
+{
+  GObject parent_instance;
+
+  char *title;
+  char *folder;
+  gboolean is_project;
+  HlSubject subject; /* the latest, which the graph may not have caught up with */
+  gboolean is_profile_new;
+  HlQuery *query;
+  HlCallGraph *graph;
+  HlSelection selection;
+  gboolean is_selection_chosen; /* by the user, so that it is kept for another profile */
+  HlTrail *trail;
+  char *search;
+  HlMatches *matches;
+
+  HlSubject baseline;
+  HlComparison *comparison;
+  HlCheck check;
+  HlSubject aside[2]; /* a subject and its baseline, while a live profile has their place */
+
+  HlJob analysis;
+  HlJob matching;
+  HlJob comparing;
+};
+
+void hl_subject_set (HlSubject *self, HlProfile *profile, const char *path);
+/* Drops the comparison, and starts on that of the present graph and baseline. */
+void hl_document_update_comparison (HlDocument *self);
+void hl_document_clear_comparing (HlDocument *self);
+
+G_END_DECLS

@@ -1,0 +1,244 @@
+#include "cli/hl-cli.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+#include "analysis/hl-comparison.h"
+#include "analysis/hl-present.h"
+#include "formats/hl-scan.h"
+#include "run/hl-check.h"
+
+#define TEXT_LIMIT 15
+/* With fewer on a side, the gate passes only if the whole interval is within the limit. */
+#define AMPLE_REPEATS 5
+
+typedef struct
+{
+  GPtrArray *paths;
+  GPtrArray *profiles;
+} Side;
+
+static void
+side_clear (Side *side)
+{
+  g_clear_pointer (&side->paths, g_ptr_array_unref);
+  g_clear_pointer (&side->profiles, g_ptr_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Side, side_clear)
+
+static int
+compare_paths (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+static gboolean
+load_side (Side *side, const HlCliOptions *options, const char *operand, GError **error)
+{
+  g_autoptr (GDir) dir = g_dir_open (operand, 0, NULL);
+
+  side->paths = g_ptr_array_new_with_free_func (g_free);
+  side->profiles = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_profile_unref);
+  if (!dir)
+    g_ptr_array_add (side->paths, g_strdup (operand));
+  for (const char *name; dir && (name = g_dir_read_name (dir));)
+    if (name[0] != '.' && !g_str_has_suffix (name, ".result"))
+      g_ptr_array_add (side->paths, g_build_filename (operand, name, NULL));
+  g_ptr_array_sort (side->paths, compare_paths);
+  if (side->paths->len == 0)
+    g_set_error (error, HL_ERROR, HL_ERROR_INVALID, _ ("The folder %s is empty"), operand);
+
+  for (guint i = 0; i < side->paths->len; i++)
+    {
+      HlProfile *profile =
+          hl_cli_options_load (options, (char *[]){ side->paths->pdata[i], NULL }, error);
+
+      if (!profile)
+        return FALSE;
+      g_ptr_array_add (side->profiles, profile);
+    }
+  return side->profiles->len > 0;
+}
+
+static HlCheck
+check_sides (const Side *before, const Side *after)
+{
+  HlCheck check = { 0 };
+
+  for (guint i = 0; i < after->profiles->len && (i == 0 || check.verdict == HL_RESULT_SAME); i++)
+    {
+      hl_check_clear (&check);
+      check = hl_check_runs (
+          ((HlProfile *) before->profiles->pdata[0])->run_facts, before->paths->pdata[0],
+          ((HlProfile *) after->profiles->pdata[i])->run_facts, after->paths->pdata[i]);
+    }
+  return check;
+}
+
+static void
+write_check (HlTableWriter *writer, const HlCheck *check)
+{
+  gint64 matches =
+      check->verdict == HL_RESULT_UNCHECKED ? HL_UNKNOWN : check->verdict == HL_RESULT_SAME;
+
+  hl_table_writer_add_fact (writer, "output_matches", HL_CELL_BOOLEAN,
+                            (HlCell){ .number = matches });
+  hl_table_writer_add_fact (writer, "output_difference", HL_CELL_TEXT, (HlCell){ check->detail });
+  if (check->summary)
+    hl_table_writer_say (writer,
+                         check->verdict == HL_RESULT_DIFFERENT ? _ ("WARNING: %s. %s")
+                                                               : _ ("Result: %s. %s"),
+                         check->summary, check->detail ? check->detail : "");
+}
+
+static void
+write_run (HlTableWriter *writer, const HlComparison *comparison)
+{
+  const HlChange *run = &comparison->run;
+  const HlCallGraph *graph = comparison->graphs[HL_AFTER];
+  g_autofree char *sentence = hl_comparison_describe (comparison);
+  g_autofree char *functions = hl_comparison_describe_functions (comparison);
+  const char *texts[][2] = {
+    { "verdict", hl_verdict_to_string (run->verdict) },
+    { "summary", sentence },
+    { "metric", graph->profile->metrics[graph->metric].name },
+    { "unit", hl_unit_to_string (graph->unit) },
+    { "judged_by", comparison->is_elapsed ? "elapsed" : "metric" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
+    hl_table_writer_add_fact (writer, texts[i][0], HL_CELL_TEXT, (HlCell){ texts[i][1] });
+  hl_table_writer_add_fact (writer, "before", HL_CELL_COST,
+                            (HlCell){ .number = llround (run->before) });
+  hl_table_writer_add_fact (writer, "after", HL_CELL_COST,
+                            (HlCell){ .number = llround (run->after) });
+  hl_table_writer_add_fact (writer, "change_low", HL_CELL_REAL,
+                            (HlCell){ .real = run->low / run->before });
+  hl_table_writer_add_fact (writer, "change_high", HL_CELL_REAL,
+                            (HlCell){ .real = run->high / run->before });
+  hl_table_writer_say (writer, "%s", sentence);
+  if (*functions)
+    hl_table_writer_say (writer, "%s", functions);
+  hl_table_writer_say (writer, "%s", "");
+}
+
+static void
+write_functions (HlTableWriter *writer, const HlComparison *comparison, guint n_rows)
+{
+  static const HlColumn columns[] = {
+    { "name", N_ ("Function") },
+    { "before", N_ ("Before"), HL_CELL_REAL },
+    { "after", N_ ("After"), HL_CELL_REAL },
+    { "change", N_ ("Change"), HL_CELL_REAL },
+    { "verdict" },
+    { "summary", N_ ("Verdict") },
+  };
+  HlUnit unit = comparison->graphs[HL_AFTER]->unit;
+
+  hl_table_writer_begin (writer, "functions", columns, G_N_ELEMENTS (columns), FALSE);
+  for (const HlFunctionChange *row = comparison->rows; row < comparison->rows + n_rows; row++)
+    {
+      const HlChange *change = &row->change;
+      g_autofree char *before = hl_present_mean (change->before, unit, FALSE);
+      g_autofree char *after = hl_present_mean (change->after, unit, FALSE);
+      g_autofree char *difference = hl_present_difference (change->after - change->before, unit);
+      g_autofree char *summary = hl_change_summarise (change, comparison->counted);
+      const HlCell cells[] = {
+        { hl_comparison_get_function (comparison, row)->name },
+        { before, .real = round (change->before) },
+        { after, .real = round (change->after) },
+        { difference, .real = round (change->after) - round (change->before) },
+        { hl_verdict_to_string (change->verdict) },
+        { summary },
+      };
+
+      hl_table_writer_add_row (writer, cells);
+    }
+  hl_table_writer_end (writer);
+}
+
+static HlExitStatus
+gate (const HlComparison *comparison, const HlCheck *check, double limit)
+{
+  const HlChange *run = &comparison->run;
+  gboolean is_above = run->after - run->before > limit * run->before;
+  gboolean are_ample =
+      MIN (comparison->n_repeats[HL_BEFORE], comparison->n_repeats[HL_AFTER]) >= AMPLE_REPEATS;
+
+  if (check->verdict == HL_RESULT_DIFFERENT)
+    return hl_cli_complain (HL_EXIT_FAILURE, _ ("Failed: %s"), check->summary);
+  if (is_above && run->verdict == HL_VERDICT_SLOWER)
+    return hl_cli_complain (HL_EXIT_FAILURE, _ ("Failed: the slowdown is above the limit"));
+  if (comparison->is_partial)
+    return hl_cli_complain (HL_EXIT_UNDECIDED, _ ("Undecided: one of the profiles is partial"));
+  if (run->verdict == HL_VERDICT_UNCHANGED
+      || (!is_above && (are_ample || run->high <= limit * run->before)))
+    return HL_EXIT_SUCCESS;
+  return hl_cli_complain (HL_EXIT_UNDECIDED,
+                          _ ("Undecided: record more repeats, as with “record --repeat 10”"));
+}
+
+/* `text` may be NULL, which leaves `share` as it is. */
+static gboolean
+parse_percentage (const char *text, double *share)
+{
+  gint64 millionths;
+
+  if (!text)
+    return TRUE;
+  if (!hl_scan_fixed (&text, 4, &millionths) || (*text && !g_str_equal (text, "%")))
+    return FALSE;
+  *share = millionths / 1e6;
+  return TRUE;
+}
+
+HlExitStatus
+hl_cli_diff (char **arguments)
+{
+  g_autofree char *limit_text = NULL;
+  g_autofree char *least_text = NULL;
+  const GOptionEntry entries[] = {
+    { "fail-above", 0, 0, G_OPTION_ARG_STRING, &limit_text,
+      N_ ("Fail on a greater slowdown, or on a changed result"), N_ ("PERCENT") },
+    { "least-effect", 0, 0, G_OPTION_ARG_STRING, &least_text,
+      N_ ("A smaller change is no change; 1 by default"), N_ ("PERCENT") },
+    G_OPTION_ENTRY_NULL,
+  };
+  double limit = 0, least_effect = HL_LEAST_EFFECT;
+  g_auto (HlCliOptions) options = { 0 };
+  g_auto (Side) before = { 0 };
+  g_auto (Side) after = { 0 };
+  g_auto (HlCheck) check = { 0 };
+  g_autoptr (HlComparison) comparison = NULL;
+  g_autoptr (HlTableWriter) writer = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (!hl_cli_options_parse (&options, arguments, _ ("BEFORE AFTER"),
+                             _ ("Compares two profiles, or two folders of repeats."), entries,
+                             &error))
+    return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
+  if (g_strv_length (options.operands) != 2)
+    return hl_cli_complain (HL_EXIT_USAGE, _ ("Usage: %s [OPTION…] %s"), g_get_prgname (),
+                            _ ("BEFORE AFTER"));
+  if (!parse_percentage (limit_text, &limit) || !parse_percentage (least_text, &least_effect))
+    return hl_cli_complain (HL_EXIT_USAGE, _ ("A percentage is a number such as 5 or 2.5"));
+  if (limit_text && !least_text)
+    least_effect = MIN (least_effect, limit);
+  if (!load_side (&before, &options, options.operands[0], &error)
+      || !load_side (&after, &options, options.operands[1], &error)
+      || !(comparison = hl_comparison_new (before.profiles, after.profiles, options.query,
+                                           least_effect, NULL, &error)))
+    return hl_cli_complain (HL_EXIT_FAILURE, "%s", error ? error->message : "");
+
+  check = check_sides (&before, &after);
+  writer = hl_table_writer_new (options.format, comparison->graphs[HL_AFTER]->unit, 0);
+  write_check (writer, &check);
+  write_run (writer, comparison);
+  write_functions (writer, comparison,
+                   options.format == HL_OUTPUT_TEXT ? MIN (comparison->n_rows, TEXT_LIMIT)
+                                                    : comparison->n_rows);
+  g_clear_pointer (&writer, hl_table_writer_free);
+  fflush (stdout);
+  return limit_text ? gate (comparison, &check, limit) : HL_EXIT_SUCCESS;
+}

@@ -1,0 +1,14 @@
+/* What there is to tell of a run, for people. Both return strings in pairs of title and value. */
+
+#pragma once
+
+#include "run/hl-run-config.h"
+
+G_BEGIN_DECLS
+
+/* Every field that is set, so that nothing can run unseen. */
+GStrv hl_run_config_describe (const HlRunConfig *config);
+/* That of a stored run's configuration, and its figures. */
+GStrv hl_run_describe (GVariant *facts);
+
+G_END_DECLS

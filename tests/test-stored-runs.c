@@ -1,0 +1,285 @@
+#include "hl-test-runner.h"
+
+#include "analysis/hl-comparison.h"
+#include "formats/hl-run-file.h"
+#include "model/hl-profile-variant.h"
+#include "run/hl-check.h"
+#include "run/hl-history.h"
+#include "run/hl-project.h"
+
+#define RECORD "$HOTLINE_CLI record --with gprof "
+
+static void
+write_program (const char *body)
+{
+  g_autofree char *text = g_strdup_printf ("#include <stdio.h>\n#include <unistd.h>\n"
+                                           "int step (void)\n{\n  %s;\n  return 0;\n}\n"
+                                           "int main (void) { return step (); }\n",
+                                           body);
+
+  g_free (hl_test_write_file ("p.c", text));
+}
+
+static void
+test_round_trip (void)
+{
+  static const char *const texts[] = {
+    "a;b 1\na;c 20\n",
+    "events: Ir Dr\nob=/m\nfl=a.c\nfn=main\n2 5 1\ncfn=f\ncalls=3 5\n3 60 2\nfn=f\n5 60 2\n",
+    " 75.00  0.03  0.03  12  2.50  2.50  pasted(int)\n 25.00  0.04  0.01   1 10.00 40.00  main\n",
+    "p 1/2 5.000000: 9 cycles:\n\t1 f (/p)\n\t2 main (/p)\n\np 1/3 5.5: 7 cycles:\n\t2 main "
+    "(/p)\n\n",
+  };
+  g_autofree char *path = g_build_filename (hl_test_get_folder (), "run", NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
+    {
+      g_autoptr (HlProfile) profile = hl_test_try_load (texts[i], -1, NULL);
+      g_autoptr (GVariant) encoded = g_variant_ref_sink (hl_profile_encode (profile));
+      g_autofree char *bytes = NULL;
+      gsize length;
+
+      g_free (hl_test_write_file ("text", texts[i]));
+      g_assert_true (hl_run_file_write_profile (path, profile, NULL, NULL));
+      g_free (hl_test_run (
+          "for f in text run; do for c in report threads; do $HOTLINE_CLI $c --format json $f; "
+          "done >$f.json; done; cmp text.json run.json && [ $(stat -c %%a run) = 600 ]"));
+      g_file_get_contents (path, &bytes, &length, NULL);
+      hl_test_damage (bytes, length, NULL);
+
+      /* The checksum stops nearly all damage to a file, but not what is made on purpose. */
+      for (guint round = 0; round < 500; round++)
+        {
+          gsize size = g_variant_get_size (encoded);
+          guint8 *copy = g_memdup2 (g_variant_get_data (encoded), size);
+          g_autoptr (GVariant) forged = NULL;
+          g_autoptr (HlProfile) decoded = NULL;
+
+          copy[g_test_rand_int_range (0, size)] = g_test_rand_int_range (-1, 4);
+          forged = g_variant_ref_sink (
+              g_variant_new_from_data (G_VARIANT_TYPE_VARDICT, copy, size, FALSE, g_free, copy));
+          if ((decoded = hl_profile_decode (forged, NULL)))
+            hl_call_graph_unref (hl_test_analyse (decoded, NULL));
+        }
+    }
+}
+
+/* Version 1 must open for ever: the file is never to be made anew. */
+static void
+test_version_1 (void)
+{
+  g_autofree char *output = hl_test_run (
+      "f=$PROGRAMS/../stored/version-1.hotline; $HOTLINE_CLI annotate step --format csv $f "
+      "| grep volatile; $HOTLINE_CLI info --format csv $f | grep -E ',(Repeats|Exit)'");
+
+  g_assert_true (
+      g_pattern_match_simple ("*0000000,3,*volatile*\n2,Repeats\n0,Exit status\n", output));
+}
+
+static void
+test_sharing (void)
+{
+  g_autofree char *output = NULL;
+
+  write_program ("puts (\"sec\" \"ret\")");
+  output =
+      hl_test_run ("git init -q . && git add p.c && git -c user.name=t -c user.email=t@example.org "
+                   "commit -qm t && "
+                   "INHERITED=hidden $HOTLINE_CLI record --with callgrind --output r p.c && rm -rf "
+                   "p.c .cache && ls r* && "
+                   "$HOTLINE_CLI annotate step r | grep -c puts && $HOTLINE_CLI info r >facts && "
+                   "grep -q \"$(git rev-parse --short HEAD)\" facts && grep -q 'GNU C.*-O2' facts "
+                   "&& grep -q 'Peak memory.*MiB' facts && "
+                   "n=$(od -An -tu4 -j12 -N4 r) && (head -c $((16 + n)) r; tail -c +$((17 + n)) r "
+                   "| zstd -d) >plain && "
+                   "grep -aq puts plain && ! grep -aqE 'secret|hidden' plain");
+  g_assert_cmpstr (output, ==, "secret\nr\n1\n");
+}
+
+static void
+test_status_and_input (void)
+{
+  g_autofree char *output = NULL;
+
+  write_program ("int c = getchar (); FILE *f = fopen (\"log\", \"a\"); fputc (c, f); putchar (c); "
+                 "return c == 'x'");
+  output = hl_test_run ("echo a | " RECORD "--repeat 3 -o r p.c; echo \" $?\"; "
+                        "echo x | " RECORD "-o r p.c; echo \" $?\"; cat log");
+  g_assert_cmpstr (output, ==, "a 0\nx 1\naaax");
+}
+
+static void
+test_full_disk (void)
+{
+  write_program ("puts (\"1\")");
+  g_free (hl_test_run ("gcc -g -pg p.c -o p && " RECORD "-o r ./p && cp r whole && "
+                       "! (trap '' XFSZ; ulimit -f 2; " RECORD "-o r ./p 2>errors) && "
+                       "grep -q 'could not be stored' errors && cmp r whole && [ $(ls r*) = r ]"));
+}
+
+static void
+test_killed (void)
+{
+  write_program ("puts (\"1\")");
+  g_free (hl_test_run ("gcc -g -pg p.c -o p && " RECORD "-o r ./p && for ms in $(seq 2 2 60); do "
+                       "timeout --foreground -s KILL 0.0$(printf %%02d $ms) " RECORD "-o r ./p; "
+                       "$HOTLINE_CLI report r | grep -q step || exit 1; done"));
+}
+
+static void
+assert_check (const char *before,
+              const char *after,
+              const char *key,
+              const char *value,
+              HlResultVerdict verdict,
+              const char *detail)
+{
+  g_autoptr (HlRunResult) old = NULL;
+  g_autoptr (HlRunResult) new = NULL;
+  g_auto (HlCheck) check = { 0 };
+
+  write_program (before);
+  old = hl_test_record ("recorder", "gprof", "program", "p.c", "repeats", "2", key, value);
+  write_program (after);
+  new = hl_test_record ("recorder", "gprof", "program", "p.c", key, value);
+  check = hl_check_runs (old->profile->run_facts, old->path, new->profile->run_facts, new->path);
+  if (check.verdict != verdict
+      || !g_pattern_match_simple (detail, check.detail ? check.detail : ""))
+    g_error ("%s → %s: %s. %s", before, after, check.summary, check.detail);
+}
+
+static void
+test_checks (void)
+{
+  static const char pid[] = "printf (\"pid %d\\nsum 1\\n\", getpid ())";
+  static const char file[] = "fputs (\"kept\", fopen (\"f\", \"w\"))";
+
+  assert_check ("puts (\"1\")", "printf (\"%d\\n\", 1)", "flags", "", HL_RESULT_SAME, "");
+  assert_check ("puts (\"a\\n1\")", "puts (\"a\\n2\")", "flags", "", HL_RESULT_DIFFERENT,
+                "Line 2 was “1”, and is now “2”.");
+  assert_check ("puts (\"a\\nb\")", "puts (\"a\")", "flags", "", HL_RESULT_DIFFERENT,
+                "Line 2*the end*");
+  assert_check ("", "return 3", "flags", "", HL_RESULT_DIFFERENT, "It was 0, and is now 3.");
+  assert_check ("puts (\"x  9.9999999e0\")", "puts (\"x 10.0\")", "tolerance", "1e-6",
+                HL_RESULT_SAME, "");
+  assert_check ("puts (\"x 1.001\")", "puts (\"x 1.0\")", "tolerance", "0,01%", HL_RESULT_DIFFERENT,
+                "Line 1*");
+  assert_check (pid, pid, "flags", "", HL_RESULT_UNCHECKED, "*varies*pid*");
+  assert_check (pid, pid, "ignore", "^pid", HL_RESULT_SAME, "");
+  assert_check (file, "puts (\"noise\"); fputs (\"kept\", fopen (\"f\", \"w\"))", "check-files",
+                "f", HL_RESULT_SAME, "");
+  assert_check (file, "", "check-files", "f", HL_RESULT_DIFFERENT, "*not written*");
+  assert_check (file, "unlink (\"f\")", "test", "test -f f", HL_RESULT_DIFFERENT, "test -f f");
+}
+
+static void
+test_gate_on_output (void)
+{
+  g_autofree char *output = NULL;
+
+  write_program ("for (volatile int i = 0; i < 999999;) i++; puts (\"right\")");
+  g_free (hl_test_run ("$HOTLINE_CLI record --with callgrind -o a p.c"));
+  write_program ("puts (\"wrong\")");
+  output = hl_test_run ("$HOTLINE_CLI record --with callgrind -o b p.c >/dev/null; "
+                        "$HOTLINE_CLI diff --fail-above 5 a b >out; echo $?; head -n 1 out");
+  g_assert_cmpstr (output, ==, "1\nWARNING: the output differs. \n");
+}
+
+static void
+test_history (void)
+{
+  g_autoptr (HlRunConfig) config = hl_test_configure (
+      (const char *[]){ "recorder", "gprof", "program", "p.c", "repeats", "3", NULL });
+  static const char *const bodies[] = { "fputs (\"A\", fopen (\"log\", \"a\"))",
+                                        "puts (\"broken\")",
+                                        "fputs (\"C\", fopen (\"log\", \"a\"))", "" };
+  g_autoptr (GPtrArray) results =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) hl_run_result_free);
+  g_autoptr (GPtrArray) runs = NULL;
+  g_autofree char *log = NULL;
+  g_autofree char *title = NULL;
+  HlRunResult **all;
+
+  for (guint i = 0; i < G_N_ELEMENTS (bodies); i++)
+    {
+      write_program (bodies[i]);
+      g_ptr_array_add (results, hl_test_record_config (config));
+      log = log ? log : i == 2 ? hl_test_run ("cat log") : NULL;
+      if (i < 2)
+        continue;
+      g_clear_pointer (&runs, g_ptr_array_unref);
+      runs = hl_history_list (config);
+      g_assert_true (hl_history_pin (config, runs->pdata[runs->len - 2], NULL));
+    }
+  all = (HlRunResult **) results->pdata;
+  g_assert_cmpstr (all[1]->baseline_path, ==, all[0]->path);
+  g_assert_cmpstr (all[2]->baseline_path, ==, all[0]->path);
+  g_assert_cmpstr (all[3]->baseline_path, ==, all[1]->path);
+  /* The first program ran for itself, for the second, and in turns with the third. */
+  g_assert_cmpstr (log, ==, "AAAAAACAACAC");
+
+  g_assert_true (
+      hl_run_file_set_fact (all[0]->path, "name", g_variant_new_string ("<first>"), NULL));
+  g_assert_true (hl_history_delete (runs->pdata[0], NULL));
+  g_ptr_array_unref (runs);
+  runs = hl_history_list (config);
+  title = hl_stored_run_dup_title (runs->pdata[2]);
+  g_assert_cmpint (runs->len, ==, 3);
+  g_assert_cmpstr (title, ==, "<first>");
+  hl_call_graph_unref (hl_test_load_file (all[0]->path, NULL, NULL));
+}
+
+static void
+test_proposed_builds (void)
+{
+  static const char *const projects[][3] = {
+    { "Makefile", "p: p.c\n\t$(CC) p.c -o p\n", "make && ls $PWD/p" },
+    { "CMakeLists.txt",
+      "cmake_minimum_required(VERSION 3.10)\nproject(p C)\nadd_executable(p p.c)\n",
+      "cmake -B b && make -C b && ls $PWD/b/p" },
+    { "meson.build", "project('p', 'c')\nexecutable('p', 'p.c')\n",
+      "meson setup b && ninja -C b && ls $PWD/b/p" },
+  };
+
+  write_program ("puts (\"1\")");
+  for (guint i = 0; i < G_N_ELEMENTS (projects); i++)
+    {
+      g_autofree char *name = g_strdup_printf ("my %u/%s", i, projects[i][0]);
+      g_autofree char *program = NULL;
+      g_autoptr (HlRunConfig) config = NULL;
+      g_autoptr (HlRunResult) good = NULL;
+      g_autoptr (HlRunResult) bad = NULL;
+
+      g_free (hl_test_run ("mkdir 'my %u' && cp p.c 'my %u'", i, i));
+      g_free (hl_test_write_file (name, projects[i][1]));
+      program = hl_test_run ("cd 'my %u'; IFS=; (%s) | tail -n 1; ls -lR --full-time >../before", i,
+                             projects[i][2]);
+      config = hl_project_propose (g_strchomp (program));
+      hl_run_config_set (config, "recorder", "gprof");
+      hl_run_config_set (config, "flags", "-O0");
+      good = hl_test_record_config (config);
+      g_assert_cmpstr (good->failure ? good->failure->text : NULL, ==, NULL);
+      g_assert_nonnull (strstr (good->profile->files[0], "/my "));
+      g_free (
+          hl_test_run ("cd 'my %u'; ls -lR --full-time | cmp - ../before && echo oops >>p.c", i));
+      bad = hl_test_record_config (config);
+      g_assert_nonnull (strstr (((HlRunProblem *) bad->problems->pdata[0])->path, "/my "));
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  hl_test_init (&argc, &argv);
+  g_test_add_func ("/stored/round-trip", test_round_trip);
+  g_test_add_func ("/stored/version-1", test_version_1);
+  g_test_add_func ("/stored/sharing", test_sharing);
+  g_test_add_func ("/stored/status-and-input", test_status_and_input);
+  g_test_add_func ("/stored/full-disk", test_full_disk);
+  g_test_add_func ("/stored/killed", test_killed);
+  g_test_add_func ("/stored/checks", test_checks);
+  g_test_add_func ("/stored/gate-on-output", test_gate_on_output);
+  g_test_add_func ("/stored/history", test_history);
+  g_test_add_func ("/stored/proposed-builds", test_proposed_builds);
+  return g_test_run ();
+}

@@ -8,6 +8,8 @@
 
 /* Waking this thread for each sample would cost more than the sample. */
 #define NAP_US 10000
+/* Loading symbols would slow a short run, so it waits until the run has proved long. */
+#define HEAD_START_NS (250 * HL_NS_PER_MS)
 /* The live profile is written less often once that takes more than this part of the time. */
 #define LIVE_SHARE 10
 #define UNSAMPLED "(between samples)"
@@ -54,6 +56,7 @@ struct _HlJournal
 {
   const char *output, *live, *command;
   GAsyncQueue *posts;
+  int has_ended;   /* atomic */
   HlRepeat repeat; /* set before the last post, like the next */
   gint64 start_ns;
 
@@ -180,6 +183,7 @@ hl_journal_post_end (HlJournal *self, gint64 start_ns, const HlRepeat *repeat)
   self->start_ns = start_ns;
   self->repeat = *repeat;
   post_text (self, POST_END, 0, 0, NULL);
+  g_atomic_int_set (&self->has_ended, TRUE);
 }
 
 /* Gathering */
@@ -378,6 +382,9 @@ write_live (HlJournal *self)
 gboolean
 hl_journal_serve (HlJournal *self, GError **error)
 {
+  while (!g_atomic_int_get (&self->has_ended)
+         && hl_get_time_ns () < self->origin_ns + HEAD_START_NS)
+    g_usleep (NAP_US);
   for (;;)
     {
       Post *post = g_async_queue_try_pop (self->posts);

@@ -5,6 +5,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#define CORE_FIELD 39
+
 gint64
 hl_get_time_ns (void)
 {
@@ -39,6 +41,17 @@ hl_procfs_find_field (const char *status, const char *field, guint base)
   const char *found = status ? strstr (status, label) : NULL;
 
   return found ? g_ascii_strtoull (found + strlen (label), NULL, base) : 0;
+}
+
+int
+hl_procfs_read_core (int tid)
+{
+  g_autofree char *text = hl_procfs_read (tid, "stat", NULL);
+  const char *at = text ? strrchr (text, ')') : NULL; /* the end of the second field */
+
+  for (guint field = 2; at && field < CORE_FIELD; field++)
+    at = strchr (at + 1, ' ');
+  return at ? (int) strtol (at, NULL, 10) : -1;
 }
 
 /* Returns how many numbers the file starts with, or -1. */

@@ -39,6 +39,8 @@ char *hl_procfs_read (int tid, const char *name, gsize *length);
 
 /* A number in the text of "status", which may be NULL; 0 if it is missing. */
 guint64 hl_procfs_find_field (const char *status, const char *field, guint base);
+/* The core on which a thread last ran, or -1. */
+int hl_procfs_read_core (int tid);
 /* From an open "schedstat" and "syscall". Neither disturbs the thread. */
 gboolean hl_procfs_read_schedule (int fd, HlSchedule *schedule);
 HlActivity hl_procfs_read_activity (int fd, HlBlockage *blockage);

@@ -276,11 +276,17 @@ handle_stop (HlTracer *self, HlTracee *thread, int event, int number)
       return;
     }
 
-  is_sampled = is_sampled && !thread->is_dormant;
+  /* A thread that has only just been made has no stack yet. */
+  is_sampled = is_sampled && !thread->is_dormant
+               && !(hl_call_is_clone (registers.orig_rax) && registers.rax == 0);
   if (is_sampled)
     hl_tracer_capture (self, thread, &registers);
-  if (resume (self, thread, signal_number) && is_sampled)
+  if (!resume (self, thread, signal_number))
+    return;
+  if (is_sampled)
     hl_tracer_sample_captured (self, thread, interrupted_ns);
+  else
+    hl_tracer_discount_stop (self, thread);
 }
 
 static gint64
@@ -304,11 +310,10 @@ hl_tracer_handle_event (HlTracer *self, int tid)
 {
   struct rusage usage;
   HlTracee *thread;
+  siginfo_t info = { 0 };
   int status, pid;
 
   /* Gathering the figures takes a walk over all threads, so a plain look comes first. */
-  siginfo_t info = { 0 };
-
   if (waitid (tid < 0 ? P_ALL : P_PID, MAX (tid, 0), &info, WEXITED | WNOHANG | WNOWAIT | __WALL)
           != 0
       || (tid = info.si_pid) == 0)

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <sched.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/user.h>
 
 #include "sampler/hl-procfs.h"
@@ -88,6 +90,8 @@ typedef struct
   gint64 start_ns;
   HlRepeat repeat;
 
+  cpu_set_t cores; /* those that the sampler may use */
+  gboolean has_free_core;
   guint round;
   gint64 interval_ns;
   gint64 cpu_ns, queued_ns; /* of all threads */
@@ -105,6 +109,12 @@ hl_ptrace (int request, int tid, guint64 data)
   return ptrace (request, tid, NULL, GSIZE_TO_POINTER (data)) == 0;
 }
 
+static inline gboolean
+hl_call_is_clone (gint64 number)
+{
+  return number == SYS_clone || number == SYS_clone3;
+}
+
 /* hl-tracer-events.c */
 
 /* Returns 0, or an errno. */
@@ -120,6 +130,8 @@ void hl_tracee_interrupt (HlTracee *thread);
 void hl_tracer_sample_all (HlTracer *self);
 /* After hl_tracer_capture(), once the thread runs again. */
 void hl_tracer_sample_captured (HlTracer *self, HlTracee *thread, gint64 interrupted_ns);
+/* After any other stop, whose time must not pass for blocked time. */
+void hl_tracer_discount_stop (HlTracer *self, HlTracee *thread);
 /* Starts counting a thread's time from now; posts all that was counted; posts its wait so far. */
 void hl_tracer_open_account (HlTracer *self, HlTracee *thread);
 void hl_tracer_close_account (HlTracer *self, HlTracee *thread);

@@ -7,9 +7,11 @@
 #include <glib/gi18n.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 /* A thread on another core stops within this time. Waiting for it awake shortens its stop. */
-#define SPIN_NS 40000
+#define SPIN_NS 60000
+#define ROUNDS_PER_MOVE 4
 /* Time that is neither run nor queued may also be a hypervisor's. So little is kept for a wait that
  * is yet to be seen. */
 #define MAX_OWED_INTERVALS 4
@@ -79,6 +81,13 @@ hl_tracer_open_account (HlTracer *self, HlTracee *thread)
   hl_procfs_read_schedule (thread->schedule_fd, &thread->schedule);
   thread->seen_ns = hl_get_time_ns ();
   thread->owed_cpu_ns = thread->owed_blocked_ns = 0;
+}
+
+void
+hl_tracer_discount_stop (HlTracer *self, HlTracee *thread)
+{
+  if (!thread->wait.is_blocked && !thread->is_dormant && !self->is_paused)
+    update_account (self, thread, thread->seen_ns);
 }
 
 void
@@ -197,18 +206,36 @@ begin_wait (HlTracer *self, HlTracee *thread, guint64 hash)
     hl_tracee_interrupt (thread);
 }
 
-/* Returns FALSE if the thread has run meanwhile, so that its stack cannot be trusted. */
+static gboolean
+waits_for_tracer (const HlTracee *thread)
+{
+  siginfo_t info = { 0 };
+
+  return waitid (P_PID, thread->tid, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0
+         && info.si_pid != 0;
+}
+
+/* Returns FALSE if the thread is not blocked after all. */
 static gboolean
 sample_blocked (HlTracer *self, HlTracee *thread, const HlBlockage *blockage)
 {
+  gint64 owed_before_ns = thread->owed_blocked_ns;
+
   if (update_account (self, thread, hl_get_time_ns ()) || !thread->wait.is_blocked)
     {
       HlBlockage again = { 0 };
       guint64 hash;
 
+      if (waits_for_tracer (thread))
+        {
+          thread->owed_blocked_ns = owed_before_ns;
+          end_wait (self, thread);
+          return FALSE;
+        }
       thread->blockage = *blockage;
       thread->blocked_since_ns = thread->seen_ns;
       hash = unwind_blocked (self, thread);
+      /* It may have run on while its stack was copied. */
       if (self->stack.end != HL_STACK_COMPLETE
           && (hl_procfs_read_activity (thread->syscall_fd, &again) != HL_ACTIVITY_BLOCKED
               || again.sp != blockage->sp))
@@ -269,11 +296,24 @@ note_hidden (HlTracer *self, HlTracee *thread)
                           _ ("A process forbade reading its memory, so its stacks are missing."));
 }
 
+/* The scheduler likes to wake the tracer on the core of its tracee, which then stands still for all
+ * of the tracer's work and not only for its own stop. */
 static void
-stop_and_sample (HlTracer *self, int tid, gboolean has_free_core)
+move_to_free_core (HlTracer *self, const GArray *running)
+{
+  cpu_set_t cores = self->cores;
+
+  self->has_free_core = (int) running->len < CPU_COUNT (&cores);
+  for (guint i = 0; self->has_free_core && i < running->len; i++)
+    CPU_CLR (hl_procfs_read_core (g_array_index (running, int, i)), &cores);
+  sched_setaffinity (0, sizeof cores, &cores);
+}
+
+static void
+stop_and_sample (HlTracer *self, int tid)
 {
   HlTracee *thread = g_hash_table_lookup (self->threads, GINT_TO_POINTER (tid));
-  gint64 until_ns = hl_get_time_ns () + (has_free_core ? SPIN_NS : 0);
+  gint64 until_ns = hl_get_time_ns () + (self->has_free_core ? SPIN_NS : 0);
 
   if (!thread || thread->interrupted_ns)
     return;
@@ -288,6 +328,7 @@ hl_tracer_sample_all (HlTracer *self)
   g_autoptr (GPtrArray) blocked = g_ptr_array_new ();
   g_autoptr (GArray) running = g_array_new (FALSE, FALSE, sizeof (int));
   gint64 now_ns = hl_get_time_ns ();
+  gboolean is_any_busy = FALSE;
   GHashTableIter iter;
   HlTracee *thread;
 
@@ -313,9 +354,13 @@ hl_tracer_sample_all (HlTracer *self)
         g_array_append_val (running, thread->tid);
       else if (sample_blocked (self, thread, &blockage))
         g_ptr_array_add (blocked, thread);
+      else
+        is_any_busy = TRUE;
     }
-  weigh_waits (self, blocked, running->len > 0);
+  weigh_waits (self, blocked, is_any_busy || running->len > 0);
 
+  if (self->round % ROUNDS_PER_MOVE == 1)
+    move_to_free_core (self, running);
   for (guint i = 0; i < running->len; i++)
-    stop_and_sample (self, g_array_index (running, int, i), running->len < g_get_num_processors ());
+    stop_and_sample (self, g_array_index (running, int, i));
 }

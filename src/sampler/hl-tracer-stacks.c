@@ -66,6 +66,14 @@ copy_stack (HlTracer *self, HlTracee *thread)
     refresh_maps (thread, 0);
 }
 
+/* The C library's call frame information ends before the two-byte instruction that makes a thread.
+ */
+static guint64
+find_unwindable_pc (gint64 call, guint64 pc)
+{
+  return hl_call_is_clone (call) ? pc - 3 : pc;
+}
+
 void
 hl_tracer_capture (HlTracer *self, HlTracee *thread, const HlRegisters *registers)
 {
@@ -74,7 +82,7 @@ hl_tracer_capture (HlTracer *self, HlTracee *thread, const HlRegisters *register
                                       r->rbp, r->rsp, r->r8,  r->r9,  r->r10, r->r11,
                                       r->r12, r->r13, r->r14, r->r15 };
 
-  self->state = (HlThreadState){ .pc = r->rip };
+  self->state = (HlThreadState){ .pc = find_unwindable_pc (r->orig_rax, r->rip) };
   for (guint i = 0; i < G_N_ELEMENTS (by_dwarf_number); i++)
     hl_thread_state_set (&self->state, i, by_dwarf_number[i]);
   copy_stack (self, thread);
@@ -83,7 +91,8 @@ hl_tracer_capture (HlTracer *self, HlTracee *thread, const HlRegisters *register
 void
 hl_tracer_capture_blocked (HlTracer *self, HlTracee *thread)
 {
-  self->state = (HlThreadState){ .pc = thread->blockage.pc };
+  self->state =
+      (HlThreadState){ .pc = find_unwindable_pc (thread->blockage.number, thread->blockage.pc) };
   hl_thread_state_set (&self->state, HL_X86_64_SP, thread->blockage.sp);
   copy_stack (self, thread);
 }

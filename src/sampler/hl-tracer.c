@@ -12,8 +12,10 @@
 #define SHORTEST_INTERVAL_NS HL_NS_PER_MS
 #define LONGEST_INTERVAL_NS (5 * HL_NS_PER_MS)
 #define AGE_PER_INTERVAL 100
-/* With many threads or deep stacks, the sampler keeps to one part in this many of a core. */
-#define WORK_SHARE 16
+/* With many threads or deep stacks, the sampler keeps to one part in this many of a core; or,
+ * when the program needs every core, of them all. */
+#define WORK_SHARE 8
+#define CROWDED_WORK_SHARE 64
 #define PROGRESS_NS (500 * HL_NS_PER_MS)
 #define SETTLING_NS (1000 * HL_NS_PER_MS)
 /* So many stops are answered in a row, before the clock and signals get their turn. */
@@ -133,7 +135,7 @@ take_round (Loop *loop)
 {
   HlTracer *self = loop->tracer;
   gint64 cost_ns = -get_own_cpu_ns ();
-  gint64 now_ns;
+  gint64 now_ns, share = WORK_SHARE;
 
   hl_tracer_sample_all (self);
   cost_ns += get_own_cpu_ns ();
@@ -141,10 +143,12 @@ take_round (Loop *loop)
 
   /* The first look into a library is slow, and says nothing of later rounds. */
   loop->round_cost_ns += (MIN (cost_ns, 2 * loop->round_cost_ns + 50000) - loop->round_cost_ns) / 8;
+  if (!self->has_free_core)
+    share = MAX (share, CROWDED_WORK_SHARE / MAX (CPU_COUNT (&self->cores), 1));
   loop->sampled_ns += self->interval_ns;
   self->interval_ns =
       CLAMP (loop->sampled_ns / AGE_PER_INTERVAL, SHORTEST_INTERVAL_NS, LONGEST_INTERVAL_NS);
-  self->interval_ns = MAX (self->interval_ns, loop->round_cost_ns * WORK_SHARE);
+  self->interval_ns = MAX (self->interval_ns, loop->round_cost_ns * share);
   /* An even beat could fall in step with the program's own. */
   loop->next_sample_ns = now_ns + (gint64) (self->interval_ns * g_random_double_range (0.5, 1.5));
 }
@@ -246,6 +250,7 @@ hl_trace (HlTraceJob *job)
   self->stack_copy = stack_copy;
   self->is_paused = job->starts_paused;
   self->start_ns = hl_get_time_ns ();
+  sched_getaffinity (0, sizeof self->cores, &self->cores);
   hl_relay_fill_signals (&signals);
   loop.signal_fd = signalfd (-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 

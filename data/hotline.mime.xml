@@ -39,4 +39,39 @@
     <glob pattern="*.folded"/>
     <glob pattern="*.collapsed"/>
   </mime-type>
+  <mime-type type="application/x-hotline">
+    <comment>Hotline run</comment>
+    <glob pattern="*.hotline"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="\211Hotline"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-perf-data">
+    <comment>perf recording</comment>
+    <glob pattern="perf.data" weight="60"/>
+    <glob pattern="perf.data.*" weight="60"/>
+    <glob pattern="*.perf.data" weight="60"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="PERFILE2"/>
+      <match type="string" offset="0" value="2ELIFREP"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-pstats">
+    <comment>Python profile</comment>
+    <glob pattern="*.pstats"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="{(\003\000\000\000"/>
+      <match type="string" offset="0" value="{)\003" mask="0x7f7fff"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-heaptrack">
+    <comment>heaptrack profile</comment>
+    <glob pattern="heaptrack.*.*.gz" weight="60"/>
+    <glob pattern="heaptrack.*.*.zst" weight="60"/>
+  </mime-type>
+  <mime-type type="application/x-gcov-json">
+    <comment>gcov line counts</comment>
+    <glob pattern="*.gcov.json" weight="60"/>
+    <glob pattern="*.gcov.json.gz" weight="60"/>
+  </mime-type>
 </mime-info>

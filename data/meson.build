@@ -1,8 +1,13 @@
 datadir = get_option('datadir')
 
 mime_types = [
+  'application/x-gcov-json',
   'application/x-gmon',
+  'application/x-heaptrack',
+  'application/x-hotline',
   'application/x-kcachegrind',
+  'application/x-perf-data',
+  'application/x-pstats',
   'text/x-folded-stacks',
   'text/x-gprof',
 ]

@@ -12,10 +12,13 @@ const HlFormatInterface *hl_registry_find (const char *prefix, gsize length, con
 /* The built-in formats, each defined by HL_DEFINE_FORMAT. */
 void hl_callgrind_register (void);
 void hl_folded_register (void);
+void hl_gcov_register (void);
 void hl_gmon_register (void);
 void hl_gprof_register (void);
+void hl_heaptrack_register (void);
 void hl_perf_data_register (void);
 void hl_perf_script_register (void);
+void hl_pstats_register (void);
 void hl_run_file_register (void);
 
 G_END_DECLS

@@ -747,6 +747,17 @@ arc_equal (gconstpointer rows, HlId id, gconstpointer key)
 }
 
 HlId
+hl_builder_add_arc (HlBuilder *self, HlId site, HlId callee, gint64 count)
+{
+  HlProfile *t = &self->tables;
+  HlArc arc = { site, callee, count };
+
+  APPEND (t->arcs, HlArc, t->n_arcs, arc);
+  append_to_columns (t->arc_values, t->n_metrics, t->n_arcs, 0);
+  return t->n_arcs++;
+}
+
+HlId
 hl_builder_intern_arc (HlBuilder *self, HlId site, HlId callee, gint64 count)
 {
   HlProfile *t = &self->tables;
@@ -755,11 +766,7 @@ hl_builder_intern_arc (HlBuilder *self, HlId site, HlId callee, gint64 count)
                                 &key, t->n_arcs);
 
   if (id == t->n_arcs)
-    {
-      APPEND (t->arcs, HlArc, id, key);
-      append_to_columns (t->arc_values, t->n_metrics, id, 0);
-      t->n_arcs++;
-    }
+    hl_builder_add_arc (self, site, callee, count);
   else
     add_to_known (self, (gint64 *) &t->arcs[id].count, count);
   return id;

@@ -87,6 +87,8 @@ gint64 hl_builder_scale (HlBuilder *self, gint64 value, gint64 factor);
 
 /* Keyed by site and callee; `count`, which may be HL_UNKNOWN, is added to the arc's own. */
 HlId hl_builder_intern_arc (HlBuilder *self, HlId site, HlId callee, gint64 count);
+/* For a reader that knows the arc to be new. Interning does not find it later. */
+HlId hl_builder_add_arc (HlBuilder *self, HlId site, HlId callee, gint64 count);
 /* The first value of a metric, even 0, marks it as recorded for all arcs. */
 void hl_builder_add_arc_value (HlBuilder *self, HlId arc, guint metric, gint64 value);
 

@@ -1,0 +1,232 @@
+/* The JSON of gcov: how often each line ran. It has one document for each object file. */
+
+#include <glib/gi18n.h>
+
+#include "formats/hl-json.h"
+#include "formats/hl-registry.h"
+#include "symbols/hl-demangle.h"
+
+enum
+{
+  DOCUMENT = HL_JSON_TOP,
+  FOLDER,
+  SOURCES,
+  SOURCE,
+  PATH,
+  LINES,
+  FUNCTIONS,
+  LINE,
+  FUNCTION,
+  SYMBOL,
+  LINE_NUMBER,
+  COUNT,
+};
+
+static const HlJsonRoute routes[] = {
+  { DOCUMENT, "current_working_directory", FOLDER },
+  { DOCUMENT, "files", SOURCES },
+  { SOURCES, NULL, SOURCE },
+  { SOURCE, "file", PATH },
+  { SOURCE, "lines", LINES },
+  { SOURCE, "functions", FUNCTIONS },
+  { LINES, NULL, LINE },
+  { LINE, "function_name", SYMBOL },
+  { LINE, "line_number", LINE_NUMBER },
+  { LINE, "count", COUNT },
+  { FUNCTIONS, NULL, FUNCTION },
+  { FUNCTION, "name", SYMBOL },
+  { FUNCTION, "start_line", LINE_NUMBER },
+  { FUNCTION, "execution_count", COUNT },
+};
+
+/* A line or a function. */
+typedef struct
+{
+  guint source;
+  const char *symbol; /* interned; nullable */
+  guint32 line;
+  gint64 count;
+} Entry;
+
+/* Members come in any order, so a document is kept until its end. */
+typedef struct
+{
+  HlBuilder *builder;
+  const char *folder;
+  const char *path;
+  Entry entry;
+  GPtrArray *paths; /* of the sources that have ended */
+  GArray *lines;
+  GArray *functions;
+} Reader;
+
+static HlScore
+score (const char *prefix, gsize length)
+{
+  return hl_json_has_key (prefix, "gcc_version") || hl_json_has_key (prefix, "unexecuted_block")
+             ? HL_SCORE_CERTAIN
+             : HL_SCORE_NO;
+}
+
+static HlId
+intern_source (Reader *self, const char *path)
+{
+  g_autofree char *whole = NULL;
+
+  if (path && self->folder && g_path_is_absolute (self->folder))
+    path = whole = g_canonicalize_filename (path, self->folder);
+  return path ? hl_builder_intern_file (self->builder, path, -1) : HL_NONE;
+}
+
+static HlId
+intern_function (Reader *self, const char *symbol, HlId file)
+{
+  g_autofree char *name = symbol ? hl_demangle (symbol) : NULL;
+  HlFunction function = { name ? name : symbol, symbol, HL_NONE, file };
+
+  /* gcov names no function for code that was inlined before it was instrumented. */
+  if (!symbol)
+    function = (HlFunction){ "(inlined code)", NULL, HL_NONE, file, 0, HL_FUNCTION_ARTIFICIAL };
+  return hl_builder_intern_function (self->builder, &function, 0);
+}
+
+static void
+add_entries (Reader *self, GArray *entries)
+{
+  const Entry *last = NULL;
+  HlId file = HL_NONE, function = HL_NONE;
+
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const Entry *entry = &g_array_index (entries, Entry, i);
+      gboolean is_new_source = !last || last->source != entry->source;
+
+      if (is_new_source)
+        file = intern_source (self, self->paths->pdata[entry->source]);
+      if (is_new_source || last->symbol != entry->symbol)
+        function = intern_function (self, entry->symbol, file);
+      last = entry;
+      if (entries == self->functions)
+        {
+          hl_builder_set_function_line (self->builder, function, entry->line);
+          hl_builder_add_function_calls (self->builder, function, entry->count);
+        }
+      else if (entry->count > 0)
+        {
+          HlId location = hl_builder_intern_location (self->builder,
+                                                      &(HlLocation){ function, file, entry->line });
+
+          hl_builder_add_sample_value (self->builder,
+                                       hl_builder_intern_self_sample (self->builder, location), 0,
+                                       entry->count);
+        }
+    }
+  g_array_set_size (entries, 0);
+}
+
+static void
+end_source (Reader *self)
+{
+  g_ptr_array_add (self->paths, (gpointer) g_steal_pointer (&self->path));
+}
+
+static void
+end_document (Reader *self)
+{
+  /* For one that was cut short. */
+  end_source (self);
+  add_entries (self, self->functions);
+  add_entries (self, self->lines);
+  g_ptr_array_set_size (self->paths, 0);
+  self->folder = NULL;
+}
+
+static const char *
+get_string (Reader *self, const HlJsonValue *value)
+{
+  return value->kind == HL_JSON_STRING
+             ? hl_builder_intern_string (self->builder, value->text, value->length)
+             : NULL;
+}
+
+static const char *
+visit (const HlJsonValue *value, gpointer data)
+{
+  Reader *self = data;
+  gboolean is_end = value->kind == HL_JSON_END;
+  gint64 number;
+
+  switch (value->place)
+    {
+    case DOCUMENT:
+      if (is_end)
+        end_document (self);
+      break;
+    case SOURCE:
+      if (is_end)
+        end_source (self);
+      break;
+    case LINE:
+    case FUNCTION:
+      if (is_end)
+        g_array_append_val (value->place == LINE ? self->lines : self->functions, self->entry);
+      self->entry = (Entry){ self->paths->len };
+      break;
+    case FOLDER:
+      self->folder = get_string (self, value);
+      break;
+    case PATH:
+      self->path = get_string (self, value);
+      break;
+    case SYMBOL:
+      self->entry.symbol = get_string (self, value);
+      break;
+    case LINE_NUMBER:
+      if (!hl_json_get_fixed (value, 0, &number) || number < 0 || number > G_MAXINT32)
+        return _ ("This is not the number of a line");
+      self->entry.line = number;
+      break;
+    case COUNT:
+      if (!hl_json_get_fixed (value, 0, &self->entry.count))
+        return _ ("This is not a count");
+      if (self->entry.count < 0)
+        hl_builder_add_note (self->builder, HL_NOTE_MISSING,
+                             _ ("Counts below zero are left out. Threads cause them, unless the "
+                                "program is built with -fprofile-update=atomic."));
+      self->entry.count = MAX (self->entry.count, 0);
+      break;
+    default:
+      break;
+    }
+  return NULL;
+}
+
+static gboolean
+load (HlLoadContext *context, GError **error)
+{
+  g_autoptr (GPtrArray) paths = g_ptr_array_new ();
+  g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (Entry));
+  g_autoptr (GArray) functions = g_array_new (FALSE, FALSE, sizeof (Entry));
+  g_autoptr (GError) damage = NULL;
+  Reader self = { context->builder, .paths = paths, .lines = lines, .functions = functions };
+  gboolean is_empty;
+
+  hl_builder_set_shape (self.builder, HL_SHAPE_ARCS);
+  hl_builder_intern_metric (self.builder, "executions", _ ("Executions of lines"), HL_UNIT_COUNT);
+  hl_json_read (context->input, routes, G_N_ELEMENTS (routes), visit, &self, NULL, &damage);
+  end_document (&self);
+
+  is_empty = hl_builder_peek (self.builder)->n_samples == 0;
+  if (damage && is_empty)
+    {
+      g_propagate_error (error, g_steal_pointer (&damage));
+      return FALSE;
+    }
+  if (damage)
+    hl_builder_add_note (self.builder, HL_NOTE_PARTIAL, "%s.", damage->message);
+  if (is_empty)
+    hl_builder_add_note (self.builder, HL_NOTE_INFO, _ ("gcov saw no line run."));
+  return TRUE;
+}
+
+HL_DEFINE_FORMAT (HlGcovFormat, hl_gcov, "gcov", score, load)

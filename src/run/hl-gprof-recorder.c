@@ -1,6 +1,6 @@
 #include <glib/gi18n.h>
 
-#include "run/hl-recorder.h"
+#include "run/hl-run-plan.h"
 
 /* A gap of a few 10 ms samples, or of a tenth of the run, may be sampling error. */
 #define LEAST_GAP_S 0.05
@@ -12,7 +12,13 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
   g_autofree char *prefix = g_strconcat ("GMON_OUT_PREFIX=", plan->output, NULL);
 
   g_strv_builder_addv (plan->argv, (const char **) plan->command);
-  g_strv_builder_add (plan->environment, prefix);
+  g_strv_builder_add_many (plan->environment, prefix, "HOTLINE_GPROF=1", NULL);
+  if (*plan->config->start_paused)
+    g_strv_builder_add (plan->environment, "HOTLINE_START_PAUSED=1");
+  if (!hl_run_plan_preload_own (plan) && *plan->config->start_paused)
+    return hl_run_result_fail (result,
+                               _ ("Link it dynamically, or call hotline_pause() at its start."),
+                               _ ("gprof cannot start this program paused"));
   return TRUE;
 }
 
@@ -37,13 +43,13 @@ review (const HlRunConfig *config,
   double cpu_s = (repeat->user_ns + repeat->system_ns) / 1e9;
   double unseen_s = cpu_s - get_sampled_s (profile);
 
-  if (unseen_s > MAX (LEAST_GAP_S, cpu_s * LEAST_GAP_SHARE))
+  if (!*config->start_paused && unseen_s > MAX (LEAST_GAP_S, cpu_s * LEAST_GAP_SHARE))
     hl_run_result_warn (
         result,
         *config->link_static
             ? _ ("It misses other processes, and part of the time in threads and the kernel.")
             : _ ("It misses shared libraries and other processes. To see library time, turn on "
-                 "“Link Statically” or record with Callgrind."),
+                 "“Link Statically” or record with the sampler."),
         _ ("gprof did not see %.2f s of %.2f s of processor time"), unseen_s, cpu_s);
   if (wall_s - cpu_s > MAX (LEAST_GAP_S, wall_s * LEAST_GAP_SHARE))
     hl_run_result_warn (result,
@@ -56,7 +62,7 @@ const HlRecorder hl_gprof_recorder = {
   .name = "gprof",
   .title = "gprof",
   .summary = N_ ("Measures time, in a program that is built for it"),
-  .traits = HL_RECORDER_NEEDS_GPROF | HL_RECORDER_REPEATS_FORKS,
+  .traits = HL_RECORDER_NEEDS_GPROF | HL_RECORDER_REPEATS_FORKS | HL_RECORDER_CAN_START_PAUSED,
   .compile_flags = "-g -pg",
   .plan = make_plan,
   .review = review,

@@ -1,10 +1,11 @@
 #include "run/hl-recorder.h"
 
-#include "run/hl-build.h"
 #include "symbols/hl-binary.h"
 
-const HlRecorder *const hl_recorders[] = { &hl_sampler_recorder, &hl_gprof_recorder,
-                                           &hl_callgrind_recorder, NULL };
+const HlRecorder *const hl_recorders[] = {
+  &hl_sampler_recorder, &hl_perf_recorder,      &hl_gprof_recorder,    &hl_callgrind_recorder,
+  &hl_gcov_recorder,    &hl_heaptrack_recorder, &hl_cprofile_recorder, NULL,
+};
 
 const HlRecorder *
 hl_recorder_find (const char *name)
@@ -18,9 +19,11 @@ hl_recorder_find (const char *name)
 const HlRecorder *
 hl_recorder_suggest (const char *program)
 {
-  if (hl_build_find_compiler (program) || hl_program_inspect (program) & HL_PROGRAM_INSTRUMENTED)
+  if (hl_program_is_python (program))
+    return &hl_cprofile_recorder;
+  if (hl_program_inspect (program) & HL_PROGRAM_INSTRUMENTED)
     return &hl_gprof_recorder;
-  return &hl_callgrind_recorder;
+  return hl_recorders[0];
 }
 
 HlProgramTraits

@@ -74,6 +74,10 @@ typedef struct
 extern const HlRecorder hl_sampler_recorder;
 extern const HlRecorder hl_gprof_recorder;
 extern const HlRecorder hl_callgrind_recorder;
+extern const HlRecorder hl_perf_recorder;
+extern const HlRecorder hl_gcov_recorder;
+extern const HlRecorder hl_heaptrack_recorder;
+extern const HlRecorder hl_cprofile_recorder;
 /* The default comes first, and NULL last. */
 extern const HlRecorder *const hl_recorders[];
 
@@ -91,5 +95,7 @@ typedef enum
 
 /* Returns 0 for anything but a native executable. */
 HlProgramTraits hl_program_inspect (const char *path);
+/* Whether it is a Python script, or Python itself. */
+gboolean hl_program_is_python (const char *path);
 
 G_END_DECLS

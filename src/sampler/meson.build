@@ -1,8 +1,23 @@
 # The programs and libraries that only Hotline starts.
 companions = []
 
-configure_file(input: 'hotline-build', output: 'hotline-build', copy: true,
-               install_dir: companion_dir, install_mode: 'rwxr-xr-x')
+fs = import('fs')
+foreach name : ['build', 'cprofile', 'gcov', 'heaptrack', 'perf']
+  companions += fs.copyfile('hotline-' + name,
+                            install: true, install_dir: companion_dir, install_mode: 'rwxr-xr-x')
+endforeach
+# The builds that Hotline starts look for headers here.
+companions += fs.copyfile('../run/hotline.h', 'hotline.h', install: true, install_dir: companion_dir)
+
+# It goes into programs that have no sanitizer's runtime.
+companions += shared_module('hotline-preload', 'hl-preload.c',
+  include_directories: includes,
+  dependencies: cc.find_library('dl', required: false),
+  c_args: '-fno-sanitize=all',
+  link_args: '-fno-sanitize=all',
+  install: true,
+  install_dir: companion_dir,
+)
 
 # It reads and sets the registers of x86-64.
 if host_machine.cpu_family() == 'x86_64'

@@ -22,6 +22,7 @@ core_tests = [
   'runner',
   'perf-data', 'perf-recordings', 'unwind',
   'perf-script',
+  'gcov', 'heaptrack', 'json', 'pstats', 'recorders',
   'analysis', 'callgrind', 'folded', 'gmon', 'gprof', 'loader', 'present',
 ]
 

@@ -17,6 +17,7 @@ test_dep = declare_dependency(
 core_tests = [
   'cli',
   'comparison',
+  'experiments',
   'query',
   'stored-runs',
   'runner',

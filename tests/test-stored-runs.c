@@ -252,7 +252,7 @@ test_proposed_builds (void)
 
       g_free (hl_test_run ("mkdir 'my %u' && cp p.c 'my %u'", i, i));
       g_free (hl_test_write_file (name, projects[i][1]));
-      program = hl_test_run ("cd 'my %u'; IFS=; (%s) | tail -n 1; ls -lR --full-time >../before", i,
+      program = hl_test_run ("cd 'my %u'; IFS=; (%s) | tail -n 1; find . -type f -ls >../before", i,
                              projects[i][2]);
       config = hl_project_propose (g_strchomp (program));
       hl_run_config_set (config, "recorder", "gprof");
@@ -260,8 +260,8 @@ test_proposed_builds (void)
       good = hl_test_record_config (config);
       g_assert_cmpstr (good->failure ? good->failure->text : NULL, ==, NULL);
       g_assert_nonnull (strstr (good->profile->files[0], "/my "));
-      g_free (
-          hl_test_run ("cd 'my %u'; ls -lR --full-time | cmp - ../before && echo oops >>p.c", i));
+      g_free (hl_test_run (
+          "cd 'my %u'; find . -type f -ls | diff - ../before >&2 && echo oops >>p.c", i));
       bad = hl_test_record_config (config);
       g_assert_nonnull (strstr (((HlRunProblem *) bad->problems->pdata[0])->path, "/my "));
     }

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/hl-transform.h"
 #include "model/hl-error.h"
 
 static HlId
@@ -101,12 +102,13 @@ sum_functions (HlCallGraphPrivate *self, HlFunctionCost *costs)
 }
 
 HlCallGraph *
-hl_call_graph_new (HlProfile *profile,
+hl_call_graph_new (HlProfile *original,
                    const HlQuery *query,
                    const char *project_folder,
                    GError **error)
 {
-  HlId metric = find_metric (profile, query ? query->metric : NULL, error);
+  g_autoptr (HlProfile) profile = hl_transform (original, query, project_folder, error);
+  HlId metric = profile ? find_metric (profile, query ? query->metric : NULL, error) : HL_NONE;
   HlCallGraphPrivate *self;
   HlFunctionCost *costs;
 
@@ -116,7 +118,7 @@ hl_call_graph_new (HlProfile *profile,
   costs = g_new0 (HlFunctionCost, profile->n_functions);
   self = g_atomic_rc_box_new0 (HlCallGraphPrivate);
   self->public = (HlCallGraph){
-    .original = hl_profile_ref (profile),
+    .original = hl_profile_ref (original),
     .profile = hl_profile_ref (profile),
     .query = query ? hl_query_copy (query) : hl_query_new (),
     .metric = metric,
@@ -137,6 +139,8 @@ hl_call_graph_new (HlProfile *profile,
   if (profile->shape != HL_SHAPE_STACKS)
     self->arcs = hl_arc_graph_new (profile, metric, costs,
                                    self->has_negative_costs ? G_MAXINT64 : self->public.total);
+  for (HlId f = 0; profile->is_estimated && f < profile->n_functions; f++)
+    costs[f].is_estimated = TRUE;
   return &self->public;
 }
 

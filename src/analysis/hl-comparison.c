@@ -123,18 +123,13 @@ pair_metric (const HlProfile *before, const HlMetric *wanted, GError **error)
   return NULL;
 }
 
-/* The cost of one sample, or 0 if costs are not sampled. */
-static double
-get_sample_weight (const HlCallGraph *graph)
+double
+hl_get_sample_weight (const HlCallGraph *graph)
 {
   const HlProfile *profile = graph->profile;
-  g_autofree char *own = g_strconcat ("samples:", profile->metrics[graph->metric].name, NULL);
-  HlId counts = hl_profile_find_metric (profile, own);
+  HlId counts = hl_profile_find_sample_counts (profile, graph->metric);
   double cost = 0, n = 0;
 
-  if (g_str_has_prefix (profile->metrics[graph->metric].name, "samples"))
-    return 1;
-  counts = counts != HL_NONE ? counts : hl_profile_find_metric (profile, "samples");
   for (HlId i = 0; counts != HL_NONE && i < profile->n_samples; i++)
     {
       cost += profile->sample_values[graph->metric][i];
@@ -182,13 +177,20 @@ measure (HlComparison *self, HlSide side, Repeats *repeats, GError **error)
                                           ? hl_call_graph_ref (shown)
                                           : hl_call_graph_new (profile, shown->query, NULL, error);
       g_autofree HlId *matches = graph ? hl_match_functions (graph->profile, shown->profile) : NULL;
+      g_autofree HlId *others = NULL;
       g_autofree double *costs = g_new0 (double, self->n_rows);
 
       if (!graph)
         return NULL;
       for (HlId f = 0; f < graph->profile->n_functions; f++)
-        if (matches[f] != HL_NONE)
-          costs[self->row_of[side][matches[f]]] += graph->costs[f].self;
+        {
+          /* What the repeat on show lacks by chance may be known on the other side. */
+          if (matches[f] == HL_NONE && !others)
+            others = hl_match_functions (graph->profile, self->graphs[!side]->profile);
+          if (matches[f] != HL_NONE || others[f] != HL_NONE)
+            costs[matches[f] != HL_NONE ? self->row_of[side][matches[f]]
+                                        : self->row_of[!side][others[f]]] += graph->costs[f].self;
+        }
       for (guint row = 0; row < self->n_rows; row++)
         hl_moments_add (&moments[row], costs[row]);
       g_array_append_vals (repeats->totals, &(double){ graph->total }, 1);
@@ -206,8 +208,8 @@ judge_rows (HlComparison *self,
             double least_effect)
 {
   double whole = MAX (1, MAX (self->graphs[HL_BEFORE]->total, self->graphs[HL_AFTER]->total));
-  double weight =
-      MAX (get_sample_weight (self->graphs[HL_BEFORE]), get_sample_weight (self->graphs[HL_AFTER]));
+  double weight = MAX (hl_get_sample_weight (self->graphs[HL_BEFORE]),
+                       hl_get_sample_weight (self->graphs[HL_AFTER]));
   HlCriteria criteria = { .least_effect = least_effect,
                           LEAST_SHARE * whole,
                           .is_counted = self->counted && weight == 0 };
@@ -285,7 +287,7 @@ judge_run (HlComparison *self, const Repeats *before, const Repeats *after, doub
                      && after->elapsed->len == after->profiles->len;
   self->run = hl_judge_runs (self->is_elapsed ? before->elapsed : before->totals,
                              self->is_elapsed ? after->elapsed : after->totals,
-                             self->counted && get_sample_weight (graph) == 0, least_effect);
+                             self->counted && hl_get_sample_weight (graph) == 0, least_effect);
   if (self->is_partial)
     self->run.verdict = HL_VERDICT_INCONCLUSIVE;
 }

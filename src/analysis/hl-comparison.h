@@ -51,6 +51,9 @@ char *hl_comparison_describe (const HlComparison *self);
 /* Sentences on the functions that gained and lost most; empty if none clearly did. */
 char *hl_comparison_describe_functions (const HlComparison *self);
 
+/* The cost of one sample, or 0 if costs are not sampled. */
+double hl_get_sample_weight (const HlCallGraph *graph);
+
 /* The verdict on a stored run against its baseline, from their facts alone. */
 HlChange hl_compare_facts (GVariant *before, GVariant *after, gboolean is_counted);
 

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "model/hl-error.h"
+#include "model/hl-settings-file.h"
 
+#define FILE_NAME "ratios.ini"
 #define GROUP "Ratios"
 
 /* The first of each title that fits is used. */
@@ -103,22 +105,6 @@ parse (const HlProfile *profile, const char *title, const char *text, GError **e
   return NULL;
 }
 
-static char *
-dup_ratios_path (void)
-{
-  return g_build_filename (g_get_user_config_dir (), "hotline", "ratios.ini", NULL);
-}
-
-static GKeyFile *
-load_ratios (void)
-{
-  g_autofree char *path = dup_ratios_path ();
-  GKeyFile *file = g_key_file_new ();
-
-  g_key_file_load_from_file (file, path, G_KEY_FILE_KEEP_COMMENTS, NULL);
-  return file;
-}
-
 static gboolean
 has_title (gconstpointer formula, gconstpointer title)
 {
@@ -139,7 +125,7 @@ GPtrArray *
 hl_formula_list_ratios (const HlProfile *profile)
 {
   GPtrArray *ratios = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_formula_free);
-  g_autoptr (GKeyFile) file = load_ratios ();
+  g_autoptr (GKeyFile) file = hl_settings_file_load (FILE_NAME);
   g_auto (GStrv) titles = g_key_file_get_keys (file, GROUP, NULL, NULL);
 
   for (guint i = 0; titles && titles[i]; i++)
@@ -182,9 +168,7 @@ hl_formula_free (HlFormula *self)
 gboolean
 hl_formula_save (const HlFormula *self, GError **error)
 {
-  g_autoptr (GKeyFile) file = load_ratios ();
-  g_autofree char *path = dup_ratios_path ();
-  g_autofree char *folder = g_path_get_dirname (path);
+  g_autoptr (GKeyFile) file = hl_settings_file_load (FILE_NAME);
 
   if (strpbrk (self->title, "[]=#\n"))
     {
@@ -193,6 +177,5 @@ hl_formula_save (const HlFormula *self, GError **error)
       return FALSE;
     }
   g_key_file_set_string (file, GROUP, self->title, self->text);
-  g_mkdir_with_parents (folder, 0700);
-  return g_key_file_save_to_file (file, path, error);
+  return hl_settings_file_save (file, FILE_NAME, error);
 }

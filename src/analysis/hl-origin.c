@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/hl-marks.h"
+
 typedef enum
 {
   PLACE_UNKNOWN,
@@ -17,9 +19,10 @@ static const char *const system_prefixes[] = {
 };
 
 static const char *const package_folders[] = {
-  "/site-packages/", "/dist-packages/", "/node_modules/", "/.cargo/registry/", "/.rustup/",
-  "/pkg/mod/",       "/lib/python",     "/include/c++/",  "/sysdeps/",         "/libgcc/",
-  "/libstdc++-v3/",  "/libgfortran/",   "/libc.so",       "/libstdc++.so",     "/libm.so",
+  "/site-packages/", "/dist-packages/", "/node_modules/", "/.cargo/registry/",
+  "/.rustup/",       "/pkg/mod/",       "/lib/python",    "/include/c++/",
+  "/sysdeps/",       "/libgcc/",        "/libstdc++-v3/", "/libgfortran/",
+  "/libc.so",        "/libstdc++.so",   "/libm.so",       "/libpython",
 };
 
 static const char *const runtime_prefixes[] = {
@@ -204,5 +207,6 @@ hl_origins_new (const HlProfile *profile, const char *project_folder)
         origins[i] =
             classify (f, modules[f->module + 1], files[f->file + 1], has_source[f->module + 1]);
     }
+  hl_marks_apply (profile, origins);
   return origins;
 }

@@ -15,7 +15,7 @@ typedef enum
 } HlOrigin;
 
 /* Returns an HlOrigin for each function. Code under `project_folder`, which may be NULL, is the
- * user's wherever that folder is. */
+ * user's wherever that folder is. The user's marks come before all else. */
 guint8 *hl_origins_new (const HlProfile *profile, const char *project_folder);
 
 G_END_DECLS

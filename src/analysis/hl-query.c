@@ -15,6 +15,7 @@ hl_query_copy (const HlQuery *self)
 
   copy->metric = g_strdup (self->metric);
   copy->threads = g_strdupv (self->threads);
+  copy->transforms = g_strdupv (self->transforms);
   copy->counters = g_strdupv (self->counters);
   return copy;
 }
@@ -24,6 +25,7 @@ hl_query_free (HlQuery *self)
 {
   g_free (self->metric);
   g_strfreev (self->threads);
+  g_strfreev (self->transforms);
   g_strfreev (self->counters);
   g_free (self);
 }
@@ -38,7 +40,8 @@ gboolean
 hl_query_equal (const HlQuery *a, const HlQuery *b)
 {
   return g_strcmp0 (a->metric, b->metric) == 0 && a->from_ns == b->from_ns && a->to_ns == b->to_ns
-         && lists_equal (a->threads, b->threads) && lists_equal (a->counters, b->counters);
+         && lists_equal (a->threads, b->threads) && lists_equal (a->transforms, b->transforms)
+         && lists_equal (a->counters, b->counters);
 }
 
 void
@@ -122,4 +125,6 @@ hl_list_toggle (GStrv *list, const char *word)
   if (!old || !g_strv_contains ((const char *const *) old, word))
     g_strv_builder_add (builder, word);
   *list = g_strv_builder_end (builder);
+  if (!**list)
+    g_clear_pointer (list, g_strfreev);
 }

@@ -17,7 +17,8 @@ typedef struct
   /* NULL for all. Each is a thread's number or name, "pid:N" for a process, or one of those after
    * "part:N/" for that of one part; "part:N" alone is the whole part. */
   GStrv threads;
-  GStrv counters; /* metrics and ratios to show side by side; NULL for the ratios that apply */
+  GStrv transforms; /* as in hl-transform.h */
+  GStrv counters;   /* metrics and ratios to show side by side; NULL for the ratios that apply */
 } HlQuery;
 
 HlQuery *hl_query_new (void);
@@ -39,7 +40,7 @@ gboolean hl_select_threads (const HlProfile *profile, const char *selector, guin
 /* The selector of a thread or, if `whole_process`, of its process. */
 char *hl_dup_thread_selector (const HlProfile *profile, HlId thread, gboolean whole_process);
 
-/* Adds the word to a list, or takes it out if it is there. The last word leaves an empty list. */
+/* Adds the word to a list, or takes it out if it is there. The last word leaves NULL. */
 void hl_list_toggle (GStrv *list, const char *word);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlQuery, hl_query_free)

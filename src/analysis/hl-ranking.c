@@ -122,24 +122,31 @@ hl_rank_by_values (const HlCallGraph *graph,
   return rank (graph, HL_RANK_BY_SELF, values, is_ascending, is_wanted);
 }
 
-GArray *
-hl_find_functions (const HlCallGraph *graph, const char *name)
+guint8 *
+hl_mark_named_functions (const HlProfile *profile, const char *name, const HlFunctionCost *costs)
 {
-  const HlProfile *profile = graph->profile;
-  g_autofree guint8 *is_wanted = g_new0 (guint8, profile->n_functions);
+  guint8 *is_named = g_new0 (guint8, profile->n_functions);
   gboolean has_exact = FALSE;
 
   for (HlId f = 0; f < profile->n_functions; f++)
-    if (graph->costs[f].is_listed
+    if ((!costs || costs[f].is_listed)
         && (g_str_equal (profile->functions[f].name, name)
             || g_str_equal (profile->functions[f].symbol, name)))
-      has_exact = is_wanted[f] = TRUE;
+      has_exact = is_named[f] = TRUE;
 
   for (HlId f = 0; !has_exact && f < profile->n_functions; f++)
     {
-      g_autofree char *short_name = hl_shorten_name (profile->functions[f].name);
+      g_autofree char *short_name = hl_present_function (profile, f);
 
-      is_wanted[f] = g_str_equal (short_name, name);
+      is_named[f] = g_str_equal (short_name, name);
     }
-  return hl_rank_functions (graph, HL_RANK_BY_TOTAL, FALSE, is_wanted);
+  return is_named;
+}
+
+GArray *
+hl_find_functions (const HlCallGraph *graph, const char *name)
+{
+  g_autofree guint8 *is_named = hl_mark_named_functions (graph->profile, name, graph->costs);
+
+  return hl_rank_functions (graph, HL_RANK_BY_TOTAL, FALSE, is_named);
 }

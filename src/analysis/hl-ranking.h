@@ -33,5 +33,8 @@ GArray *hl_rank_by_values (const HlCallGraph *graph,
 /* Returns HlId, costliest first: the listed functions with this name or symbol or, if there are
  * none, with this name once parameters and template arguments are left out. */
 GArray *hl_find_functions (const HlCallGraph *graph, const char *name);
+/* The same as a mark for each function. Without `costs`, those that are not listed count too. */
+guint8 *
+hl_mark_named_functions (const HlProfile *profile, const char *name, const HlFunctionCost *costs);
 
 G_END_DECLS

@@ -51,8 +51,8 @@ summarise (const HlCallGraph *graph)
 static void
 update_metrics (HlHeader *self, const HlCallGraph *graph)
 {
-  const HlProfile *profile = graph->profile;
-  const char *name = profile->metrics[graph->metric].name;
+  const HlProfile *profile = graph->original;
+  const char *name = graph->profile->metrics[graph->metric].name;
   g_autoptr (GMenu) menu = g_menu_new ();
 
   for (const HlMetric *m = profile->metrics; m < profile->metrics + profile->n_metrics; m++)
@@ -100,7 +100,7 @@ update (HlHeader *self)
   adw_window_title_set_subtitle (self->title, status ? status : summary);
   gtk_widget_set_visible (self->page_start, document != NULL);
   gtk_widget_set_visible (self->find, document != NULL);
-  gtk_widget_set_visible (GTK_WIDGET (self->metrics), graph && graph->profile->n_metrics > 1);
+  gtk_widget_set_visible (GTK_WIDGET (self->metrics), graph && graph->original->n_metrics > 1);
   gtk_stack_set_visible_child_name (self->run_or_stop, status ? "stop" : "run");
   adw_button_content_set_label (
       self->run_label, session && hl_session_get_result (session) ? _ ("_Run Again") : _ ("_Run"));

@@ -66,4 +66,6 @@ void hl_page_init_comparing (HlPage *self);
 void hl_page_open_run (HlPage *self, const char *path, const char *baseline_path);
 void hl_page_compare_with_path (HlPage *self, const char *path);
 
+void hl_page_init_experimenting (HlPage *self);
+
 G_END_DECLS

@@ -139,6 +139,7 @@ hl_page_init (HlPage *self)
   hl_page_init_opening (self);
   hl_page_init_running (self);
   hl_page_init_comparing (self);
+  hl_page_init_experimenting (self);
 }
 
 HlPage *

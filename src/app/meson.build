@@ -7,6 +7,7 @@ gui_sources += files(
   'hl-job.c',
   'hl-opener.c',
   'hl-page-comparing.c',
+  'hl-page-experimenting.c',
   'hl-page-opening.c',
   'hl-page-running.c',
   'hl-page.c',

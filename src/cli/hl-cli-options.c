@@ -4,11 +4,12 @@
 #include <glib/gi18n.h>
 #include <unistd.h>
 
+#include "analysis/hl-transform.h"
 #include "cli/hl-cli.h"
 #include "formats/hl-scan.h"
 
-static gboolean
-parse_format (const char *option, const char *value, gpointer data, GError **error)
+gboolean
+hl_cli_parse_format (const char *value, HlOutputFormat *format, GError **error)
 {
   static const char *const names[] = {
     [HL_OUTPUT_TEXT] = "text", [HL_OUTPUT_CSV] = "csv", [HL_OUTPUT_JSON] = "json"
@@ -17,12 +18,18 @@ parse_format (const char *option, const char *value, gpointer data, GError **err
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     if (g_ascii_strcasecmp (value, names[i]) == 0)
       {
-        ((HlCliOptions *) data)->format = i;
+        *format = i;
         return TRUE;
       }
   g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                _ ("The format is text, json or csv, not “%s”"), value);
   return FALSE;
+}
+
+static gboolean
+parse_format (const char *option, const char *value, gpointer data, GError **error)
+{
+  return hl_cli_parse_format (value, &((HlCliOptions *) data)->format, error);
 }
 
 static gboolean
@@ -54,6 +61,19 @@ parse_thread (const char *option, const char *value, gpointer data, GError **err
   return TRUE;
 }
 
+static gboolean
+parse_transform (const char *option, const char *value, gpointer data, GError **error)
+{
+  HlQuery *query = ((HlCliOptions *) data)->query;
+  g_autofree char *word = g_strndup (option + strlen ("--"), strcspn (option + strlen ("--"), "-"));
+  g_autofree char *transform =
+      g_strjoin (":", g_str_equal (word, "my") ? HL_TRANSFORM_MINE : word, value, NULL);
+
+  if (!query->transforms || !g_strv_contains ((const char *const *) query->transforms, transform))
+    hl_list_toggle (&query->transforms, transform);
+  return TRUE;
+}
+
 gboolean
 hl_cli_options_parse (HlCliOptions *self,
                       char **arguments,
@@ -77,6 +97,18 @@ hl_cli_options_parse (HlCliOptions *self,
     { "thread", 0, 0, G_OPTION_ARG_CALLBACK, parse_thread,
       N_ ("Only this thread, by number or name"), N_ ("THREAD") },
     { "process", 0, 0, G_OPTION_ARG_CALLBACK, parse_thread, N_ ("Only this process"), N_ ("PID") },
+    { "my-code", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, parse_transform,
+      N_ ("Charge libraries to the lines that called them") },
+    { "focus", 0, 0, G_OPTION_ARG_CALLBACK, parse_transform,
+      N_ ("Only this function and what it calls"), N_ ("FUNCTION") },
+    { "merge", 0, 0, G_OPTION_ARG_CALLBACK, parse_transform,
+      N_ ("Merge this function into its callers"), N_ ("FUNCTION") },
+    { "drop", 0, 0, G_OPTION_ARG_CALLBACK, parse_transform,
+      N_ ("Leave out all that is spent in this function"), N_ ("FUNCTION") },
+    { "fold-recursion", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, parse_transform,
+      N_ ("Fold recursive calls into the outer one") },
+    { "group-by", 0, 0, G_OPTION_ARG_CALLBACK, parse_transform, N_ ("Put functions together"),
+      "module|file|class" },
     { "exe", 0, 0, G_OPTION_ARG_FILENAME, &self->executable, N_ ("The program that was profiled"),
       N_ ("PROGRAM") },
     { "binaries", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->binaries,

@@ -68,7 +68,7 @@ write_functions (const HlReading *reading, const HlId *functions, guint n_functi
                                                     : hl_profile_get_module_path (profile, *f) },
         { hl_profile_get_file (profile, function->file) },
         { .number = function->line ? function->line : HL_UNKNOWN },
-        { .number = cost->self },
+        { .number = cost->self, .is_estimated = profile->is_estimated },
         { .number = cost->total, .is_estimated = cost->is_estimated },
         { .number = cost->calls },
         { .number = cost->is_estimated },

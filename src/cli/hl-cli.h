@@ -49,6 +49,9 @@ HlExitStatus hl_cli_callers (char **arguments);
 HlExitStatus hl_cli_annotate (char **arguments);
 HlExitStatus hl_cli_record (char **arguments);
 HlExitStatus hl_cli_diff (char **arguments);
+HlExitStatus hl_cli_try_options (char **arguments);
+HlExitStatus hl_cli_scaling (char **arguments);
+HlExitStatus hl_cli_explain (char **arguments);
 HlExitStatus hl_cli_info (char **arguments);
 HlExitStatus hl_cli_threads (char **arguments);
 

@@ -5,6 +5,7 @@
 
 #include "analysis/hl-formula.h"
 #include "analysis/hl-ranking.h"
+#include "analysis/hl-transform.h"
 
 HlExitStatus
 hl_cli_complain (HlExitStatus status, const char *format, ...)
@@ -59,6 +60,18 @@ analyse (HlReading *self, char **names)
 
       if (!formula)
         return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
+    }
+  for (GStrv transform = query->transforms; transform && *transform; transform++)
+    {
+      const char *name = hl_transform_get_name (*transform);
+      g_autofree guint8 *is_named = name ? hl_mark_named_functions (profile, name, NULL) : NULL;
+
+      /* After grouping, a name may be that of a group. */
+      if (g_str_has_prefix (*transform, "group:"))
+        break;
+      if (name && (!is_named || !memchr (is_named, TRUE, profile->n_functions)))
+        return hl_cli_complain (HL_EXIT_FAILURE,
+                                _ ("The profile has no function “%s”; “report” lists them"), name);
     }
   if (!(self->graph = hl_call_graph_new (profile, query, NULL, &error)))
     return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);

@@ -14,12 +14,15 @@ static const struct
   const char *summary;
 } commands[] = {
   { "report", hl_cli_report, N_ ("List the functions, costliest first") },
+  { "explain", hl_cli_explain, N_ ("Say what stands out, and what to try") },
   { "callers", hl_cli_callers, N_ ("List who calls a function, and whom it calls") },
   { "annotate", hl_cli_annotate, N_ ("Show a function’s source with the cost of each line") },
   { "threads", hl_cli_threads, N_ ("List the processes and threads") },
   { "record", hl_cli_record, N_ ("Run a command, and store its profile") },
   { "info", hl_cli_info, N_ ("Tell what a stored run ran, and how") },
   { "diff", hl_cli_diff, N_ ("Tell whether a program got faster, and kept its result") },
+  { "options", hl_cli_try_options, N_ ("Find the best of several sets of compiler options") },
+  { "scaling", hl_cli_scaling, N_ ("Tell how each function grows with the size of the input") },
 };
 
 static HlExitStatus

@@ -370,6 +370,12 @@ hl_builder_set_run (HlBuilder *self, GVariant *facts, GVariant *data)
 }
 
 void
+hl_builder_set_estimated (HlBuilder *self)
+{
+  self->tables.is_estimated = TRUE;
+}
+
+void
 hl_builder_set_may_be_forked (HlBuilder *self)
 {
   self->tables.may_be_forked = TRUE;

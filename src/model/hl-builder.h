@@ -33,6 +33,7 @@ void hl_builder_set_recorded (HlBuilder *self, gint64 recorded_us);
 void hl_builder_cover_time (HlBuilder *self, gint64 start_ns, gint64 end_ns);
 /* Takes references. Either may be NULL. */
 void hl_builder_set_run (HlBuilder *self, GVariant *facts, GVariant *data);
+void hl_builder_set_estimated (HlBuilder *self);
 void hl_builder_set_may_be_forked (HlBuilder *self);
 void hl_builder_set_default_metric (HlBuilder *self, guint metric);
 /* A note with the same text as an earlier one is dropped. */

@@ -125,6 +125,16 @@ hl_profile_find_metric (const HlProfile *self, const char *name)
   return HL_NONE;
 }
 
+HlId
+hl_profile_find_sample_counts (const HlProfile *self, guint metric)
+{
+  g_autofree char *own = g_strconcat ("samples:", self->metrics[metric].name, NULL);
+
+  if (g_str_has_prefix (self->metrics[metric].name, "samples"))
+    return metric;
+  return MIN (hl_profile_find_metric (self, own), hl_profile_find_metric (self, "samples"));
+}
+
 gboolean
 hl_profile_is_partial (const HlProfile *self)
 {

@@ -151,6 +151,7 @@ struct _HlProfile
   gint64 end_ns;
   /* It may be that of a forked child, which repeats what its parent had recorded by then. */
   gboolean may_be_forked;
+  gboolean is_estimated; /* it was reshaped by proportion, so even its self costs are estimates */
 
   guint n_metrics;
   guint default_metric;
@@ -212,6 +213,8 @@ void hl_profile_unref (HlProfile *self);
 
 /* Returns HL_NONE if no metric has that name. */
 HlId hl_profile_find_metric (const HlProfile *self, const char *name);
+/* The metric that counts the samples of another, or HL_NONE if its costs are not sampled. */
+HlId hl_profile_find_sample_counts (const HlProfile *self, guint metric);
 gboolean hl_profile_is_partial (const HlProfile *self);
 
 /* These return NULL for what is unknown. The module's name is the last part of its path. */

@@ -8,4 +8,5 @@ core_sources += files(
   'hl-profile-encode.c',
   'hl-profile.c',
   'hl-run.c',
+  'hl-settings-file.c',
 )

@@ -211,11 +211,13 @@ compile_source (Build *build, const char *compiler, const char *source)
       return NULL;
     }
   program = hl_build_dup_program (build->config);
-  /* Functions that are not marked inline stay apart, so that the profile reads like the source. */
-  g_strv_builder_add_many (words, compiler, "-O2", "-fno-inline-functions",
-                           "-fno-inline-small-functions", "-fno-inline-functions-called-once",
-                           "-fno-optimize-sibling-calls", "-pthread", source, "-o", program, "-lm",
-                           NULL);
+  g_strv_builder_add_many (words, compiler, "-O2", "-pthread", source, "-o", program, "-lm", NULL);
+  /* Functions that are not marked inline stay apart, so that the profile reads like the source.
+   * Whoever names a level gets that level, though. */
+  if (!strstr (build->config->flags, "-O"))
+    g_strv_builder_add_many (words, "-fno-inline-functions", "-fno-inline-small-functions",
+                             "-fno-inline-functions-called-once", "-fno-optimize-sibling-calls",
+                             NULL);
   if (g_str_equal (compiler, "gfortran"))
     g_strv_builder_add_many (words, "-J", build->cache, NULL);
   argv = g_strv_builder_end (words);

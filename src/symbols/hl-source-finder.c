@@ -4,23 +4,10 @@
 #include <string.h>
 
 #include "model/hl-run.h"
-
-static char *
-dup_moves_path (void)
-{
-  return g_build_filename (g_get_user_config_dir (), "hotline", "source-folders.ini", NULL);
-}
+#include "model/hl-settings-file.h"
 
 /* Each group is one move, from the start of a recorded path to the start of a real one. */
-static GKeyFile *
-load_moves (void)
-{
-  g_autofree char *path = dup_moves_path ();
-  GKeyFile *moves = g_key_file_new ();
-
-  g_key_file_load_from_file (moves, path, G_KEY_FILE_NONE, NULL);
-  return moves;
-}
+#define MOVES_NAME "source-folders.ini"
 
 static gint64
 get_modified_us (const GStatBuf *info)
@@ -49,7 +36,7 @@ try_path (char *path)
 static HlSource *
 try_moves (const char *recorded)
 {
-  g_autoptr (GKeyFile) moves = load_moves ();
+  g_autoptr (GKeyFile) moves = hl_settings_file_load (MOVES_NAME);
   gsize n;
   g_auto (GStrv) groups = g_key_file_get_groups (moves, &n);
   HlSource *source = NULL;
@@ -171,9 +158,7 @@ hl_source_free (HlSource *self)
 gboolean
 hl_source_learn (const char *recorded, const char *actual, GError **error)
 {
-  g_autoptr (GKeyFile) moves = load_moves ();
-  g_autofree char *path = dup_moves_path ();
-  g_autofree char *config = g_path_get_dirname (path);
+  g_autoptr (GKeyFile) moves = hl_settings_file_load (MOVES_NAME);
   g_autofree char *from = g_strdup (recorded);
   g_autofree char *to = g_strdup (actual);
   g_autofree char *both = NULL;
@@ -191,10 +176,8 @@ hl_source_learn (const char *recorded, const char *actual, GError **error)
   to[n_to] = '\0';
 
   both = g_strjoin ("\n", from, to, NULL);
-  group = g_compute_checksum_for_string (G_CHECKSUM_SHA1, both, -1);
-  g_key_file_remove_group (moves, group, NULL);
+  group = hl_settings_file_add_group (moves, both);
   g_key_file_set_string (moves, group, "from", from);
   g_key_file_set_string (moves, group, "to", to);
-  g_mkdir_with_parents (config, 0700);
-  return g_key_file_save_to_file (moves, path, error);
+  return hl_settings_file_save (moves, MOVES_NAME, error);
 }

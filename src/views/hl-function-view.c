@@ -109,10 +109,10 @@ get_cell (gpointer owner, guint row, int column, HlTableCell *cell)
       hl_table_cell_set_function (cell, graph, function);
       break;
     case COLUMN_SELF_SHARE:
-      hl_table_cell_set_share (cell, graph, cost->self, FALSE);
+      hl_table_cell_set_share (cell, graph, cost->self, graph->profile->is_estimated);
       break;
     case COLUMN_SELF:
-      hl_table_cell_set_amount (cell, graph->unit, cost->self, FALSE);
+      hl_table_cell_set_amount (cell, graph->unit, cost->self, graph->profile->is_estimated);
       break;
     case COLUMN_TOTAL_SHARE:
       hl_table_cell_set_share (cell, graph, cost->total, cost->is_estimated);

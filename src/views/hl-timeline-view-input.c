@@ -55,8 +55,6 @@ choose_track (HlTimelineView *self, guint track, gboolean keeps_others)
       && !g_strv_equal ((const char *const *) query->threads, (const char *[]){ selector, NULL }))
     g_clear_pointer (&query->threads, g_strfreev);
   hl_list_toggle (&query->threads, selector);
-  if (!query->threads[0])
-    g_clear_pointer (&query->threads, g_strfreev);
   hl_document_set_query (get_document (self), query);
 }
 

@@ -166,7 +166,7 @@ hl_workspace_new (HlDocument *document)
   self->source = add_view (self, document, PANE_RIGHT, HL_TYPE_SOURCE_VIEW, _ ("Source"));
   add_view (self, document, PANE_TOP, HL_TYPE_FLAME_PAIR_VIEW, _ ("Before and After"));
   add_view (self, document, PANE_LEFT, HL_TYPE_CHANGES_VIEW, _ ("Changes"));
-  add_view (self, document, PANE_RIGHT, HL_TYPE_VERSIONS_VIEW, _ ("Edits"));
+  add_view (self, document, PANE_TOP, HL_TYPE_VERSIONS_VIEW, _ ("Edits"));
 
   g_object_connect (document, "swapped-object-signal::graph-changed", show_panes, self,
                     "swapped-object-signal::comparison-changed", fit_panes, self,

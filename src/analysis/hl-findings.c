@@ -1,0 +1,146 @@
+#include "analysis/hl-findings-private.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/hl-present.h"
+
+#define MAX_FINDINGS 8
+#define LEAST_SAMPLES 5
+
+/* The more particular come first, as later ones pass over the functions that those have blamed. */
+static void (*const detectors[]) (HlDetecting *) = {
+  hl_detect_library_use,    hl_detect_cache_misses, hl_detect_imbalance,
+  hl_detect_frequent_calls, hl_detect_hot_line,     hl_detect_caveats,
+};
+
+static void
+finding_clear (gpointer data)
+{
+  HlFinding *self = data;
+
+  g_free (self->title);
+  g_free (self->evidence);
+  g_free (self->advice);
+}
+
+void
+hl_detecting_add (HlDetecting *self, HlFinding finding)
+{
+  finding.share = CLAMP (finding.share, 0, 1);
+  if (!finding.is_caveat && finding.share * self->n_samples < LEAST_SAMPLES)
+    finding_clear (&finding);
+  else
+    g_array_append_val (self->findings, finding);
+}
+
+gboolean
+hl_detecting_has_blamed (const HlDetecting *self, HlId function)
+{
+  for (guint i = 0; i < self->findings->len; i++)
+    if (g_array_index (self->findings, HlFinding, i).function == function)
+      return TRUE;
+  return FALSE;
+}
+
+HlFinding
+hl_finding_at (const HlProfile *profile, const char *kind, double share, HlId location)
+{
+  const HlLocation *at =
+      location == HL_NONE ? &(HlLocation){ HL_NONE, HL_NONE } : &profile->locations[location];
+
+  return (HlFinding){ kind, .share = share, .function = at->function, at->file, at->line };
+}
+
+char *
+hl_finding_dup_place (const HlFinding *self, const HlProfile *profile)
+{
+  g_autofree char *name = hl_present_function (profile, self->function);
+  g_autofree char *file =
+      self->file != HL_NONE && self->line ? g_path_get_basename (profile->files[self->file]) : NULL;
+
+  return file ? g_strdup_printf ("%s, %s:%u", name, file, self->line) : g_steal_pointer (&name);
+}
+
+char *
+hl_finding_present_share (double share)
+{
+  return g_strdup_printf (_ ("%s%.*f%%"), "", share < 0.095 ? 1 : 0, 100 * MIN (share, 1));
+}
+
+static double
+count_samples (const HlCallGraph *graph)
+{
+  HlId metric = hl_profile_find_sample_counts (graph->profile, graph->metric);
+  double n = 0;
+
+  for (HlId i = 0; metric != HL_NONE && i < graph->profile->n_samples; i++)
+    n += hl_call_graph_weigh_sample (graph, metric, i);
+  return metric == HL_NONE ? NAN : n;
+}
+
+static gboolean
+is_work (const HlMetric *metric)
+{
+  return metric->unit == HL_UNIT_NANOSECONDS
+         || g_regex_match_simple ("^(Ir|CEst|samples|(cpu-)?cycles|instructions)(:|$)",
+                                  metric->name, 0, 0);
+}
+
+static int
+compare_findings (gconstpointer left, gconstpointer right)
+{
+  const HlFinding *a = left, *b = right;
+
+  return (a->share < b->share) - (a->share > b->share);
+}
+
+GArray *
+hl_findings_new (const HlCallGraph *graph)
+{
+  HlDetecting self = { graph, graph->profile, count_samples (graph),
+                       is_work (&graph->profile->metrics[graph->metric]),
+                       g_array_new (FALSE, FALSE, sizeof (HlFinding)) };
+  gboolean has_shares = graph->total > 0 && !hl_call_graph_get_private (graph)->has_negative_costs;
+
+  g_array_set_clear_func (self.findings, finding_clear);
+  for (guint i = 0; i < G_N_ELEMENTS (detectors); i++)
+    if (has_shares || detectors[i] == hl_detect_caveats)
+      detectors[i](&self);
+  g_array_sort (self.findings, compare_findings);
+  g_array_set_size (self.findings, MIN (self.findings->len, MAX_FINDINGS));
+  return self.findings;
+}
+
+char *
+hl_finding_describe_saving (const HlFinding *self, const HlCallGraph *graph)
+{
+  g_autofree char *amount =
+      hl_present_mean (round (self->share * graph->total), graph->unit, FALSE);
+  g_autofree char *share = hl_finding_present_share (self->share);
+  g_autofree char *whole = hl_present_brief (graph->total, graph->unit, FALSE);
+
+  if (self->is_caveat || self->has_other_scale)
+    return self->is_caveat
+               ? NULL
+               : g_strdup_printf (_ ("A fix would save at most about %s of the time."), share);
+  return g_strdup_printf (_ ("A fix would save at most %s of %s."), amount, whole);
+}
+
+char *
+hl_finding_describe (const HlFinding *self, const HlCallGraph *graph)
+{
+  g_autofree char *saving = hl_finding_describe_saving (self, graph);
+  const char *parts[] = { self->evidence, saving, self->advice };
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
+    if (parts[i])
+      g_string_append_printf (text, "%s%s", text->len ? " " : "", parts[i]);
+  return g_string_free (text, FALSE);
+}
+
+const char *
+hl_findings_get_none_text (void)
+{
+  return _ ("Nothing stands out. The cost is spread out, or of no kind that Hotline knows.");
+}

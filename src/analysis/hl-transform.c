@@ -1,0 +1,179 @@
+#include "analysis/hl-transform-private.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/hl-present.h"
+#include "analysis/hl-ranking.h"
+#include "model/hl-error.h"
+
+static const struct
+{
+  const char *word; /* a function's name follows a colon */
+  HlReshapeKind kind;
+  const char *title;
+} transforms[] = {
+  { HL_TRANSFORM_MINE, HL_RESHAPE_ELIMINATE, N_ ("My code only") },
+  { "fold", HL_RESHAPE_FOLD, N_ ("Recursion folded") },
+  { "group:module", HL_RESHAPE_GROUP, N_ ("By module") },
+  { "group:file", HL_RESHAPE_GROUP, N_ ("By file") },
+  { "group:class", HL_RESHAPE_GROUP, N_ ("By class") },
+  /* Translators: each of these three comes before a function's name */
+  { "focus:", HL_RESHAPE_FOCUS, N_ ("Focus") },
+  { "merge:", HL_RESHAPE_ELIMINATE, N_ ("Merged") },
+  { "drop:", HL_RESHAPE_DROP, N_ ("Dropped") },
+};
+
+static int
+find_transform (const char *text)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (transforms); i++)
+    if (g_str_has_suffix (transforms[i].word, ":") ? g_str_has_prefix (text, transforms[i].word)
+                                                   : g_str_equal (text, transforms[i].word))
+      return i;
+  return -1;
+}
+
+const char *
+hl_transform_get_name (const char *transform)
+{
+  int i = find_transform (transform);
+
+  return i >= 0 && g_str_has_suffix (transforms[i].word, ":")
+             ? transform + strlen (transforms[i].word)
+             : NULL;
+}
+
+char *
+hl_transform_describe (const char *transform)
+{
+  const char *name = hl_transform_get_name (transform);
+  g_autofree char *brief = name ? hl_shorten_name (name) : NULL;
+
+  return g_strjoin (": ", _ (transforms[MAX (find_transform (transform), 0)].title), brief, NULL);
+}
+
+static char *
+dup_class (const char *name)
+{
+  char *brief = hl_shorten_name (name);
+  char *end = g_strrstr (brief, "::");
+
+  /* Languages that join names with dots have no symbols such as "f.cold" to confuse with them. */
+  if (!end && !strpbrk (brief, " <[(") && g_ascii_isupper (*brief))
+    end = strrchr (brief, '.');
+  if (!end)
+    g_clear_pointer (&brief, g_free);
+  else
+    *end = '\0';
+  return brief;
+}
+
+static HlId
+intern_group (const HlReshaping *self, HlId f, const char *by)
+{
+  const HlFunction *function = &self->profile->functions[f];
+  g_autofree char *class = g_str_equal (by, "class") ? dup_class (function->name) : NULL;
+  HlFunction group = { class, .module = HL_NONE, .file = HL_NONE };
+
+  if (function->flags & HL_FUNCTION_ARTIFICIAL)
+    return hl_builder_intern_placeholder (self->builder, function->name);
+  if (g_str_equal (by, "module"))
+    group.name = hl_profile_get_module_name (self->profile, f);
+  else if (g_str_equal (by, "file") && function->file != HL_NONE)
+    {
+      group.name = self->profile->files[function->file];
+      group.name = strchr (group.name, '/') ? strrchr (group.name, '/') + 1 : group.name;
+      group.file = hl_copier_copy_file (self->copier, function->file);
+    }
+  if (!group.name)
+    return hl_builder_intern_placeholder (self->builder, "(others)");
+  group.module = hl_copier_copy_module (self->copier, function->module);
+  return hl_builder_intern_location (
+      self->builder,
+      &(HlLocation){ hl_builder_intern_function (self->builder, &group, 0), HL_NONE });
+}
+
+static guint8 *
+mark_functions (const HlProfile *profile, const char *transform, const char *project_folder)
+{
+  guint8 *marks;
+
+  if (hl_transform_get_name (transform))
+    return hl_mark_named_functions (profile, hl_transform_get_name (transform), NULL);
+  if (!g_str_equal (transform, HL_TRANSFORM_MINE))
+    return g_new0 (guint8, profile->n_functions);
+  marks = hl_origins_new (profile, project_folder);
+  for (HlId f = 0; f < profile->n_functions; f++)
+    marks[f] = marks[f] != HL_ORIGIN_USER;
+  return marks;
+}
+
+static HlProfile *
+apply (HlProfile *profile,
+       const char *transform,
+       const char *metric,
+       const char *project_folder,
+       GError **error)
+{
+  int index = find_transform (transform);
+  HlReshapeKind kind = transforms[MAX (index, 0)].kind;
+  gboolean is_estimate = profile->shape != HL_SHAPE_STACKS && kind != HL_RESHAPE_GROUP;
+  g_autofree guint8 *marks = mark_functions (profile, transform, project_folder);
+  g_autofree HlId *groups = kind == HL_RESHAPE_GROUP ? g_new (HlId, profile->n_functions) : NULL;
+  g_autoptr (HlBuilder) builder = hl_builder_new ();
+  g_autoptr (HlCallGraph) graph = NULL;
+  g_autoptr (HlCopier) copier = NULL;
+  HlProfile facts = *profile;
+  HlReshaping reshaping;
+
+  if (index < 0)
+    {
+      g_set_error (error, HL_ERROR, HL_ERROR_NOT_FOUND, _ ("There is no transform “%s”"),
+                   transform);
+      return NULL;
+    }
+  if (is_estimate && kind == HL_RESHAPE_FOLD)
+    return hl_profile_ref (profile);
+  if (is_estimate
+      && !(graph =
+               hl_call_graph_new (profile, &(HlQuery){ (char *) metric }, project_folder, error)))
+    return NULL;
+  if (graph)
+    facts.metrics += graph->metric, facts.n_metrics = 1, facts.default_metric = 0;
+
+  copier = hl_copier_new (builder, &facts, HL_NONE, 0);
+  reshaping = (HlReshaping){
+    kind,   profile, builder,
+    copier, marks,   hl_transform_get_name (transform) ? "(no caller)" : "(outside my code)",
+    groups
+  };
+  for (HlId f = 0; groups && f < profile->n_functions; f++)
+    groups[f] = intern_group (&reshaping, f, strchr (transform, ':') + 1);
+  if (profile->shape == HL_SHAPE_STACKS)
+    hl_reshape_stacks (&reshaping);
+  else
+    hl_reshape_arcs (&reshaping, graph);
+
+  for (const HlNote *note = profile->notes; note < profile->notes + profile->n_notes; note++)
+    hl_builder_add_note (builder, note->kind, "%s", note->text);
+  for (const HlPart *part = profile->parts; part < profile->parts + profile->n_parts; part++)
+    hl_builder_add_part (builder, part->name, part->profile);
+  if (is_estimate || profile->is_estimated)
+    hl_builder_set_estimated (builder);
+  return hl_builder_finish (builder, error);
+}
+
+HlProfile *
+hl_transform (HlProfile *profile, const HlQuery *query, const char *project_folder, GError **error)
+{
+  HlProfile *result = hl_profile_ref (profile);
+
+  for (GStrv transform = query ? query->transforms : NULL; result && transform && *transform;
+       transform++)
+    {
+      g_autoptr (HlProfile) previous = result;
+
+      result = apply (previous, *transform, query->metric, project_folder, error);
+    }
+  return result;
+}

@@ -12,10 +12,7 @@
 typedef struct
 {
   guint32 offset;
-  /* For a string that was referred to before. They save a look at a far part of the file. */
-  guint32 text_offset;
-  guint32 length;
-  guint32 tag;
+  HlId meaning;
 } Referent;
 
 HlMarshal
@@ -52,7 +49,8 @@ read_type (HlMarshal *self)
     return type & ~SHARED;
   self->n_seen = offset + 1;
   if (type & SHARED || type == 't')
-    g_array_append_vals (type == 't' ? self->interned : self->shared, &(Referent){ offset }, 1);
+    g_array_append_vals (type == 't' ? self->interned : self->shared,
+                         &(Referent){ offset, HL_NONE }, 1);
   return type & ~SHARED;
 }
 
@@ -199,23 +197,18 @@ HlMarshalKind
 hl_marshal_read (HlMarshal *self, HlMarshalValue *value)
 {
   gboolean is_again = self->cursor.at < self->start + self->n_seen;
+  guint n_shared = self->shared->len;
   char type = read_type (self);
   const guint8 *resume = NULL;
-  Referent *referent = NULL;
   HlMarshalKind kind;
 
-  value->tag = NULL;
+  value->share = self->shared->len > n_shared ? self->shared->len : 0;
   if (type == 'r' || type == 'R')
     {
-      if (!(referent = find_referent (self, type)))
+      const Referent *referent = find_referent (self, type);
+
+      if (!referent)
         return fail (self);
-      value->tag = &referent->tag;
-      if (referent->text_offset > 0)
-        {
-          value->text = (const char *) self->start + referent->text_offset;
-          value->length = referent->length;
-          return HL_MARSHAL_STRING;
-        }
       resume = self->cursor.at;
       self->cursor.at = self->start + referent->offset + 1;
       type = self->start[referent->offset] & ~SHARED;
@@ -245,11 +238,6 @@ hl_marshal_read (HlMarshal *self, HlMarshalValue *value)
 
   if (kind == HL_MARSHAL_FAILED || self->cursor.has_failed)
     return fail (self);
-  if (referent && kind == HL_MARSHAL_STRING)
-    {
-      referent->text_offset = value->text - (const char *) self->start;
-      referent->length = value->length;
-    }
   if (resume)
     self->cursor.at = resume;
   return kind;
@@ -260,4 +248,24 @@ hl_marshal_end_tuple (HlMarshal *self, const HlMarshalValue *tuple)
 {
   if (tuple->resume && !self->cursor.has_failed)
     self->cursor.at = tuple->resume;
+}
+
+void
+hl_marshal_set_meaning (HlMarshal *self, const HlMarshalValue *value, HlId meaning)
+{
+  if (value->share > 0)
+    g_array_index (self->shared, Referent, value->share - 1).meaning = meaning;
+}
+
+HlId
+hl_marshal_read_meaning (HlMarshal *self)
+{
+  HlMarshal ahead = *self;
+  const Referent *referent =
+      hl_cursor_read (&ahead.cursor, 1) == 'r' ? find_referent (&ahead, 'r') : NULL;
+
+  if (!referent || referent->meaning == HL_NONE)
+    return HL_NONE;
+  self->cursor.at = ahead.cursor.at;
+  return referent->meaning;
 }

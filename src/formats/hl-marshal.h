@@ -5,6 +5,7 @@
 #pragma once
 
 #include "formats/hl-cursor.h"
+#include "model/hl-profile.h"
 
 G_BEGIN_DECLS
 
@@ -31,10 +32,9 @@ typedef enum
 typedef struct
 {
   double number;
-  const char *text; /* no NUL ends it; every reference to a string has the same pointer */
-  guint32 length;   /* of a string or tuple */
-  /* Kept with a string for the caller, at first 0, and valid until the next read; or NULL. */
-  guint32 *tag;
+  const char *text;     /* no NUL ends it */
+  guint32 length;       /* of a string or tuple */
+  guint32 share;        /* its number among the shared values, from 1; or 0 */
   const guint8 *resume; /* where to go on after a tuple that was referred to */
 } HlMarshalValue;
 
@@ -45,6 +45,11 @@ void hl_marshal_clear (HlMarshal *self);
 /* It fails at the types that have no kind above, and at a reference to a dictionary. */
 HlMarshalKind hl_marshal_read (HlMarshal *self, HlMarshalValue *value);
 void hl_marshal_end_tuple (HlMarshal *self, const HlMarshalValue *tuple);
+
+/* Remembers what a value stands for, so that references to it need not be followed. */
+void hl_marshal_set_meaning (HlMarshal *self, const HlMarshalValue *value, HlId meaning);
+/* If a reference to such a value is next, reads it. Otherwise returns HL_NONE. */
+HlId hl_marshal_read_meaning (HlMarshal *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlMarshal, hl_marshal_clear)
 

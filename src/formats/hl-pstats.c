@@ -13,33 +13,14 @@
 
 #define N_FIGURES 4
 
-/* The last key that had a certain name. Python writes a repeated string once, so most keys are
- * known from the tag of their name, without reading any text. */
 typedef struct
 {
-  const char *file;
-  guint32 line;
-  HlId function;
-} Key;
-
-typedef struct
-{
-  HlMarshal marshal;
+  HlMarshal *marshal;
   HlBuilder *builder;
-  GArray *keys; /* by tag, less 1 */
   guint n_functions;
   guint n_entries;
   gboolean has_bare_counts;
 } Reader;
-
-static void
-reader_clear (Reader *self)
-{
-  hl_marshal_clear (&self->marshal);
-  g_array_unref (self->keys);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reader, reader_clear)
 
 static HlScore
 score (const char *prefix, gsize length)
@@ -56,52 +37,73 @@ score (const char *prefix, gsize length)
 
 /* Each function has one location, with the same number: the line of its definition. */
 static HlId
-intern_function (Reader *self, const HlMarshalValue *file, guint32 line, const HlMarshalValue *name)
+intern_function (Reader *self, const HlFunction *function)
 {
-  gboolean is_built_in = file->length == 0 || (file->length == 1 && file->text[0] == '~');
-  HlFunction function = {
-    .name = hl_builder_intern_string (self->builder, name->text, name->length),
-    .module = HL_NONE,
-    .file =
-        is_built_in ? HL_NONE : hl_builder_intern_file (self->builder, file->text, file->length),
-    .line = line,
-  };
-  HlId id = hl_builder_intern_function (self->builder, &function, line);
+  HlId id = hl_builder_intern_function (self->builder, function, function->line);
 
   if (id == self->n_functions)
-    self->n_functions =
-        hl_builder_add_location (self->builder, &(HlLocation){ id, function.file, line }) + 1;
+    {
+      hl_builder_add_location (self->builder, &(HlLocation){ id, function->file, function->line });
+      self->n_functions++;
+    }
   return id;
 }
 
-static gboolean
-read_key (Reader *self, const HlMarshalValue *tuple, HlId *function)
+/* Completes a function with its name, and returns it; or HL_NONE. */
+static HlId
+read_name (Reader *self, HlFunction *function)
 {
-  HlMarshalValue file, line, name;
+  HlId id = hl_marshal_read_meaning (self->marshal);
+  HlMarshalValue name;
   HlMarshalKind kind;
-  Key key, *last;
 
-  if (tuple->length != 3 || hl_marshal_read (&self->marshal, &file) != HL_MARSHAL_STRING
-      || hl_marshal_read (&self->marshal, &line) != HL_MARSHAL_NUMBER)
-    return FALSE;
-  /* "python -m profile" names its root by the program's code. */
-  if ((kind = hl_marshal_read (&self->marshal, &name)) == HL_MARSHAL_CODE)
-    name = (HlMarshalValue){ .text = "<program>", .length = strlen ("<program>") };
-  else if (kind != HL_MARSHAL_STRING)
-    return FALSE;
-  hl_marshal_end_tuple (&self->marshal, tuple);
-
-  key = (Key){ file.text, line.number > 0 && line.number < G_MAXINT32 ? line.number : 0 };
-  if (name.tag && *name.tag == 0)
-    *name.tag = g_array_append_vals (self->keys, &(Key){ NULL }, 1)->len;
-  last = name.tag ? &g_array_index (self->keys, Key, *name.tag - 1) : &key;
-  if (!name.tag || last->file != key.file || last->line != key.line)
+  if (id != HL_NONE)
     {
-      key.function = intern_function (self, &file, key.line, &name);
-      *last = key;
+      const HlFunction *namesake = &hl_builder_peek (self->builder)->functions[id];
+
+      function->name = namesake->name;
+      return namesake->file == function->file && namesake->line == function->line
+                 ? id
+                 : intern_function (self, function);
     }
-  *function = last->function;
-  return TRUE;
+  /* "python -m profile" names its root by the program's code. */
+  if ((kind = hl_marshal_read (self->marshal, &name)) == HL_MARSHAL_CODE)
+    function->name = "<program>";
+  else if (kind == HL_MARSHAL_STRING)
+    function->name = hl_builder_intern_string (self->builder, name.text, name.length);
+  else
+    return HL_NONE;
+  id = intern_function (self, function);
+  hl_marshal_set_meaning (self->marshal, &name, id);
+  return id;
+}
+
+/* Returns HL_MARSHAL_TUPLE if it read a key. Most keys are references to earlier ones. */
+static HlMarshalKind
+read_key (Reader *self, HlId *id)
+{
+  HlFunction function = { .module = HL_NONE, .file = HL_NONE };
+  HlMarshalValue tuple, file, line;
+  HlMarshalKind kind;
+
+  if ((*id = hl_marshal_read_meaning (self->marshal)) != HL_NONE)
+    return HL_MARSHAL_TUPLE;
+  if ((kind = hl_marshal_read (self->marshal, &tuple)) != HL_MARSHAL_TUPLE)
+    return kind;
+  if (tuple.length != 3 || hl_marshal_read (self->marshal, &file) != HL_MARSHAL_STRING
+      || hl_marshal_read (self->marshal, &line) != HL_MARSHAL_NUMBER)
+    return HL_MARSHAL_FAILED;
+
+  /* Built-in functions have the file "~", or none. */
+  if (file.length > 1 || (file.length == 1 && file.text[0] != '~'))
+    function.file = hl_builder_intern_file (self->builder, file.text, file.length);
+  if (line.number > 0 && line.number < G_MAXINT32)
+    function.line = line.number;
+  if ((*id = read_name (self, &function)) == HL_NONE)
+    return HL_MARSHAL_FAILED;
+  hl_marshal_end_tuple (self->marshal, &tuple);
+  hl_marshal_set_meaning (self->marshal, &tuple, *id);
+  return HL_MARSHAL_TUPLE;
 }
 
 /* A profiler that subtracts its own overhead can end up a little below zero. */
@@ -121,7 +123,7 @@ read_figures (Reader *self, gint64 figures[N_FIGURES])
   HlMarshalValue value;
 
   for (guint i = 0; i < N_FIGURES; i++)
-    if (hl_marshal_read (&self->marshal, &value) != HL_MARSHAL_NUMBER
+    if (hl_marshal_read (self->marshal, &value) != HL_MARSHAL_NUMBER
         || !convert (value.number, i < 2 ? 1 : 1e9, &figures[i]))
       return FALSE;
   return TRUE;
@@ -131,7 +133,7 @@ static gboolean
 read_caller (Reader *self, HlId caller, HlId callee)
 {
   HlMarshalValue value;
-  HlMarshalKind kind = hl_marshal_read (&self->marshal, &value);
+  HlMarshalKind kind = hl_marshal_read (self->marshal, &value);
   gint64 figures[N_FIGURES];
 
   if (kind == HL_MARSHAL_NUMBER && convert (value.number, 1, &figures[0]))
@@ -142,7 +144,7 @@ read_caller (Reader *self, HlId caller, HlId callee)
     }
   if (kind != HL_MARSHAL_TUPLE || value.length != N_FIGURES || !read_figures (self, figures))
     return FALSE;
-  hl_marshal_end_tuple (&self->marshal, &value);
+  hl_marshal_end_tuple (self->marshal, &value);
   hl_builder_add_arc_value (
       self->builder, hl_builder_add_arc (self->builder, caller, callee, figures[0]), 0, figures[3]);
   return TRUE;
@@ -156,9 +158,9 @@ read_entry (Reader *self, HlId function)
   gint64 figures[N_FIGURES];
   HlId caller;
 
-  if (hl_marshal_read (&self->marshal, &value) != HL_MARSHAL_TUPLE || value.length != N_FIGURES + 1
+  if (hl_marshal_read (self->marshal, &value) != HL_MARSHAL_TUPLE || value.length != N_FIGURES + 1
       || !read_figures (self, figures)
-      || hl_marshal_read (&self->marshal, &value) != HL_MARSHAL_DICT)
+      || hl_marshal_read (self->marshal, &value) != HL_MARSHAL_DICT)
     return FALSE;
   hl_builder_add_function_calls (self->builder, function, figures[1]);
   hl_builder_add_sample_value (
@@ -166,8 +168,8 @@ read_entry (Reader *self, HlId function)
   hl_builder_add_function_total (self->builder, function, 0, figures[3]);
   self->n_entries++;
 
-  while ((kind = hl_marshal_read (&self->marshal, &value)) == HL_MARSHAL_TUPLE)
-    if (!read_key (self, &value, &caller) || !read_caller (self, caller, function))
+  while ((kind = read_key (self, &caller)) == HL_MARSHAL_TUPLE)
+    if (!read_caller (self, caller, function))
       return FALSE;
   return kind == HL_MARSHAL_END;
 }
@@ -179,13 +181,12 @@ read_entries (Reader *self, GCancellable *cancellable)
   HlMarshalKind kind;
   HlId function;
 
-  if (hl_marshal_read (&self->marshal, &value) != HL_MARSHAL_DICT)
+  if (hl_marshal_read (self->marshal, &value) != HL_MARSHAL_DICT)
     return FALSE;
-  while ((kind = hl_marshal_read (&self->marshal, &value)) == HL_MARSHAL_TUPLE)
-    if (!read_key (self, &value, &function) || !read_entry (self, function)
-        || g_cancellable_is_cancelled (cancellable))
+  while ((kind = read_key (self, &function)) == HL_MARSHAL_TUPLE)
+    if (!read_entry (self, function) || g_cancellable_is_cancelled (cancellable))
       return FALSE;
-  return kind == HL_MARSHAL_END && hl_cursor_get_left (&self->marshal.cursor) == 0;
+  return kind == HL_MARSHAL_END && hl_cursor_get_left (&self->marshal->cursor) == 0;
 }
 
 static gboolean
@@ -193,19 +194,19 @@ load (HlLoadContext *context, GError **error)
 {
   gsize length;
   const char *data = hl_input_peek (context->input, G_MAXINT32, &length);
-  g_auto (Reader) self = { hl_marshal_new (data, MIN (length, G_MAXINT32)), context->builder,
-                           g_array_new (FALSE, FALSE, sizeof (Key)) };
+  g_auto (HlMarshal) marshal = hl_marshal_new (data, MIN (length, G_MAXINT32));
+  Reader self = { &marshal, context->builder };
   gboolean is_whole;
 
   hl_builder_intern_metric (self.builder, "time", NULL, HL_UNIT_NANOSECONDS);
   is_whole = read_entries (&self, context->cancellable);
   hl_builder_set_shape (self.builder, self.has_bare_counts ? HL_SHAPE_COUNTED_ARCS : HL_SHAPE_ARCS);
   if (!is_whole && self.n_entries == 0)
-    return hl_format_fail_at_byte (error, self.marshal.n_seen,
+    return hl_format_fail_at_byte (error, marshal.n_seen,
                                    _ ("The first function is cut short or damaged"));
   if (!is_whole)
     hl_builder_add_note (self.builder, HL_NOTE_PARTIAL,
-                         _ ("The file is cut short or damaged at byte %zu."), self.marshal.n_seen);
+                         _ ("The file is cut short or damaged at byte %zu."), marshal.n_seen);
   else if (self.n_entries == 0)
     hl_builder_add_note (self.builder, HL_NOTE_INFO, _ ("Python’s profiler saw no call."));
   return TRUE;

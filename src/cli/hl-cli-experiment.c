@@ -1,0 +1,285 @@
+/* The commands "options" and "scaling". */
+
+#include "cli/hl-cli.h"
+
+#include <glib-unix.h>
+#include <glib/gi18n.h>
+
+#include "analysis/hl-present.h"
+#include "run/hl-experiment.h"
+#include "run/hl-recorder.h"
+
+typedef struct
+{
+  HlExperiment *experiment;
+  GCancellable *cancellable;
+  GError *error;
+  int is_done;
+} Work;
+
+static void
+tell_progress (gpointer data, guint trial)
+{
+  const HlExperiment *experiment = data;
+
+  hl_cli_complain (HL_EXIT_SUCCESS, _ ("Trying %s, %u of %u…"), experiment->trials[trial].label,
+                   trial + 1, experiment->n_trials);
+}
+
+static gpointer
+work_in_thread (gpointer data)
+{
+  Work *work = data;
+
+  hl_experiment_run (work->experiment, tell_progress, work->experiment, work->cancellable,
+                     &work->error);
+  g_atomic_int_set (&work->is_done, TRUE);
+  g_main_context_wakeup (NULL);
+  return NULL;
+}
+
+static gboolean
+stop (gpointer cancellable)
+{
+  g_cancellable_cancel (cancellable);
+  return G_SOURCE_CONTINUE;
+}
+
+/* The program has a session of its own, which the terminal's signals do not reach. */
+static GError *
+run_until_interrupted (HlExperiment *experiment)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  Work work = { experiment, cancellable };
+  const guint sources[] = { g_unix_signal_add (SIGINT, stop, cancellable),
+                            g_unix_signal_add (SIGTERM, stop, cancellable),
+                            g_unix_signal_add (SIGHUP, stop, cancellable) };
+  GThread *thread = g_thread_new ("experiment", work_in_thread, &work);
+
+  while (!g_atomic_int_get (&work.is_done))
+    g_main_context_iteration (NULL, TRUE);
+  g_thread_join (thread);
+  for (guint i = 0; i < G_N_ELEMENTS (sources); i++)
+    g_source_remove (sources[i]);
+  return work.error;
+}
+
+static const char *
+keep (GPtrArray *texts, char *text)
+{
+  g_ptr_array_add (texts, text);
+  return text;
+}
+
+static void
+write_trial_facts (HlTableWriter *writer, const HlExperiment *self, HlCell *cells, GPtrArray *texts)
+{
+  cells[0].text = _ ("Result");
+  for (guint i = 0; i < self->n_trials; i++)
+    cells[2 + i].text = hl_experiment_present_result (self, i);
+  hl_table_writer_add_row (writer, cells);
+  cells[0].text = _ ("Code size");
+  for (guint i = 0; i < self->n_trials; i++)
+    cells[2 + i].text =
+        keep (texts, hl_present_cost (self->trials[i].code_bytes, HL_UNIT_BYTES, FALSE));
+  hl_table_writer_add_row (writer, cells);
+}
+
+/* For people: a column for each trial. */
+static void
+write_grid (HlTableWriter *writer, const HlExperiment *self, gboolean of_calls)
+{
+  gboolean is_options = self->kind == HL_EXPERIMENT_OPTIONS;
+  g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
+  g_autofree HlColumn *columns = g_new0 (HlColumn, 2 + self->n_trials);
+  g_autofree HlCell *cells = g_new0 (HlCell, 2 + self->n_trials);
+
+  columns[0].title = of_calls ? N_ ("Calls of") : N_ ("Function");
+  columns[1].title = is_options ? N_ ("Best") : N_ ("Growth");
+  for (guint i = 0; i < self->n_trials; i++)
+    columns[2 + i] = (HlColumn){ NULL, self->trials[i].label, HL_CELL_REAL };
+  hl_table_writer_say (writer, "%s", "");
+  hl_table_writer_begin (writer, NULL, columns, 2 + self->n_trials, FALSE);
+  if (is_options)
+    write_trial_facts (writer, self, cells, texts);
+  for (const HlExperimentRow *row = self->rows + of_calls; row < self->rows + self->n_rows; row++)
+    {
+      cells[0].text = keep (texts, hl_experiment_present_name (row));
+      cells[1].text = keep (texts, is_options ? hl_experiment_present_best (self, row)
+                                              : hl_experiment_present_growth (
+                                                  of_calls ? &row->call_growth : &row->cost_growth));
+      for (guint i = 0; i < self->n_trials; i++)
+        cells[2 + i].text =
+            keep (texts, of_calls ? hl_present_cost (row->calls[i], HL_UNIT_COUNT, FALSE)
+                                  : hl_present_mean (row->costs[i], self->unit, FALSE));
+      hl_table_writer_add_row (writer, cells);
+    }
+  hl_table_writer_end (writer);
+}
+
+static HlCell
+make_name (const HlExperimentRow *row)
+{
+  return (HlCell){ row->function == HL_NONE ? NULL
+                                            : row->graph->profile->functions[row->function].name };
+}
+
+static void
+write_option_record (HlTableWriter *writer,
+                     const HlExperiment *self,
+                     const HlExperimentRow *row,
+                     guint index)
+{
+  const HlTrial *trial = &self->trials[index];
+  HlResultVerdict verdict = trial->check.verdict;
+  const HlCell cells[] = {
+    make_name (row),
+    { trial->label },
+    { .real = round (row->costs[index]) },
+    { .number = row->calls[index] },
+    { .number = row->best == index },
+    { .number = row->best == index ? !row->is_clear : HL_UNKNOWN },
+    { .number = verdict == HL_RESULT_UNCHECKED ? HL_UNKNOWN : verdict == HL_RESULT_SAME },
+    { .number = trial->code_bytes },
+  };
+
+  hl_table_writer_add_row (writer, cells);
+}
+
+static void
+write_size_record (HlTableWriter *writer,
+                   const HlExperiment *self,
+                   const HlExperimentRow *row,
+                   guint index)
+{
+  const HlCell cells[] = {
+    make_name (row),
+    { .real = self->trials[index].size },
+    { .real = round (row->costs[index]) },
+    { .number = row->calls[index] },
+    { hl_growth_to_string (row->cost_growth.growth) },
+    { .real = row->cost_growth.exponent },
+    { hl_growth_to_string (row->call_growth.growth) },
+    { .real = row->call_growth.exponent },
+  };
+
+  hl_table_writer_add_row (writer, cells);
+}
+
+/* For programs: a record for each function in each trial, so that the keys are fixed. */
+static void
+write_records (HlTableWriter *writer, const HlExperiment *self)
+{
+  static const HlColumn columns[][8] = {
+    [HL_EXPERIMENT_OPTIONS] = { { "name" },
+                                { "options" },
+                                { "cost", NULL, HL_CELL_REAL },
+                                { "calls", NULL, HL_CELL_NUMBER },
+                                { "best", NULL, HL_CELL_BOOLEAN },
+                                { "within_noise", NULL, HL_CELL_BOOLEAN },
+                                { "output_matches", NULL, HL_CELL_BOOLEAN },
+                                { "code_bytes", NULL, HL_CELL_NUMBER } },
+    [HL_EXPERIMENT_SCALING] = { { "name" },
+                                { "size", NULL, HL_CELL_REAL },
+                                { "cost", NULL, HL_CELL_REAL },
+                                { "calls", NULL, HL_CELL_NUMBER },
+                                { "growth" },
+                                { "exponent", NULL, HL_CELL_REAL },
+                                { "calls_growth" },
+                                { "calls_exponent", NULL, HL_CELL_REAL } },
+  };
+
+  hl_table_writer_begin (writer, "costs", columns[self->kind], G_N_ELEMENTS (*columns), FALSE);
+  for (const HlExperimentRow *row = self->rows; row < self->rows + self->n_rows; row++)
+    for (guint i = 0; i < self->n_trials; i++)
+      (self->kind == HL_EXPERIMENT_OPTIONS ? write_option_record : write_size_record) (writer, self,
+                                                                                       row, i);
+  hl_table_writer_end (writer);
+}
+
+static void
+write_experiment (const HlExperiment *self, HlOutputFormat format)
+{
+  g_autoptr (HlTableWriter) writer = hl_table_writer_new (format, self->unit, 0);
+  g_autofree char *summary = hl_experiment_describe (self);
+  g_autofree char *problems = hl_experiment_describe_problems (self);
+  g_auto (GStrv) lines = g_strsplit (problems, "\n", -1);
+  const char *facts[][2] = {
+    { "summary", summary },
+    { "problems", *problems ? problems : NULL },
+    { "metric", self->metric },
+    { "unit", hl_unit_to_string (self->unit) },
+  };
+
+  for (GStrv line = lines; *line; line++)
+    hl_cli_complain (HL_EXIT_SUCCESS, "%s", *line);
+  for (guint i = 0; i < G_N_ELEMENTS (facts); i++)
+    hl_table_writer_add_fact (writer, facts[i][0], HL_CELL_TEXT, (HlCell){ facts[i][1] });
+  hl_table_writer_say (writer, "%s", summary);
+  if (format != HL_OUTPUT_TEXT)
+    {
+      write_records (writer, self);
+      return;
+    }
+  write_grid (writer, self, FALSE);
+  if (self->kind == HL_EXPERIMENT_SCALING && self->has_calls)
+    write_grid (writer, self, TRUE);
+}
+
+static HlExitStatus
+run_command (HlExperimentKind kind, char **arguments, const char *summary, GOptionEntry list_entry)
+{
+  g_auto (GStrv) lists = NULL;
+  g_autofree char *format_name = NULL;
+  GOptionEntry entries[] = {
+    list_entry,
+    { "format", 0, 0, G_OPTION_ARG_STRING, &format_name, N_ ("How to write the result"),
+      "text|json|csv" },
+    G_OPTION_ENTRY_NULL,
+  };
+  HlOutputFormat format = HL_OUTPUT_TEXT;
+  g_autoptr (HlRunConfig) config = NULL;
+  g_autoptr (HlExperiment) experiment = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *list = NULL;
+
+  entries[0].arg_data = &lists;
+  if (!(config = hl_cli_parse_run (arguments, summary, entries)))
+    return HL_EXIT_USAGE;
+  if (!hl_recorder_find (config->recorder))
+    return hl_cli_complain (HL_EXIT_USAGE, _ ("There is no recorder “%s”"), config->recorder);
+  list = lists ? g_strjoinv (", ", lists)
+               : g_strdup (kind == HL_EXPERIMENT_OPTIONS ? HL_DEFAULT_OPTION_SETS : "");
+  if ((format_name && !hl_cli_parse_format (format_name, &format, &error))
+      || !(experiment = hl_experiment_new (kind, config, list, &error)))
+    return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
+  if ((error = run_until_interrupted (experiment)))
+    return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
+
+  write_experiment (experiment, format);
+  for (guint i = 0; i < experiment->n_trials; i++)
+    if (!experiment->trials[i].graph || experiment->trials[i].check.verdict == HL_RESULT_DIFFERENT)
+      return HL_EXIT_FAILURE;
+  return HL_EXIT_SUCCESS;
+}
+
+HlExitStatus
+hl_cli_try_options (char **arguments)
+{
+  return run_command (
+      HL_EXPERIMENT_OPTIONS, arguments,
+      _ ("Builds and runs a program with each set of compiler options, and names the best."),
+      (GOptionEntry){ "sets", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL,
+                      N_ ("Sets of options, parted by commas; “-O2, -O3, -Os” by default"),
+                      N_ ("LIST") });
+}
+
+HlExitStatus
+hl_cli_scaling (char **arguments)
+{
+  return run_command (
+      HL_EXPERIMENT_SCALING, arguments,
+      _ ("Runs a command with each size in place of {n}, and names how its functions grow."),
+      (GOptionEntry){ "sizes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL,
+                      N_ ("The sizes, as in 1000,2000,4000,8000"), N_ ("LIST") });
+}

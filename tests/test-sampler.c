@@ -267,6 +267,20 @@ test_sanitizer (void)
 }
 
 static void
+test_debugger (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+
+  g_free (hl_test_write_file ("t.c",
+                              "#include <sys/ptrace.h>\n"
+                              "int main (void) { return ptrace (PTRACE_TRACEME, 0, 0, 0); }\n"));
+  g_free (hl_test_run ("gcc -o t t.c"));
+  result = record ("sh", "-c './t; exit $?'");
+  g_assert_cmpint (result->status, ==, 0);
+  hl_test_check_note (result->profile, HL_NOTE_MISSING, "traces processes itself");
+}
+
+static void
 test_real_programs (void)
 {
   g_free (hl_test_write_file ("Makefile",
@@ -357,6 +371,7 @@ main (int argc, char **argv)
   g_test_add_func ("/sampler/stop-by-force", test_stop_by_force);
   g_test_add_func ("/sampler/sampler-killed", test_sampler_killed);
   g_test_add_func ("/sampler/sanitizer", test_sanitizer);
+  g_test_add_func ("/sampler/debugger", test_debugger);
   g_test_add_func ("/sampler/real-programs", test_real_programs);
   g_test_add_func ("/sampler/missing-program", test_missing_program);
   g_test_add_func ("/sampler/attach", test_attach);

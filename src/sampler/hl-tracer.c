@@ -11,7 +11,7 @@
  * interval that grows with its age. */
 #define SHORTEST_INTERVAL_NS HL_NS_PER_MS
 #define LONGEST_INTERVAL_NS (5 * HL_NS_PER_MS)
-#define AGE_PER_INTERVAL 100
+#define AGE_PER_INTERVAL 40
 /* With many threads or deep stacks, the sampler keeps to one part in this many of a core; or,
  * when the program needs every core, of them all. */
 #define WORK_SHARE 8

@@ -130,6 +130,13 @@ add_trial (Table *table, guint trial, GError **error)
     return FALSE;
   repeats = hl_run_list_repeats (graph->original->run_facts, "repeats");
   table->sample_weight = fmax (table->sample_weight, hl_get_sample_weight (graph));
+  /* What is hot only at small sizes is the libraries' start-up. */
+  for (guint i = 1; table->experiment->kind == HL_EXPERIMENT_SCALING && i < table->series->len; i++)
+    {
+      Series *series = table->series->pdata[i];
+
+      series->is_hot &= series->graph->origins[series->function] == HL_ORIGIN_USER;
+    }
   for (guint i = 0; i < MIN (profiles->len, repeats->len); i++)
     if (!add_repeat (table, trial, profiles->pdata[i], g_array_index (repeats, HlRepeat, i).wall_ns,
                      error))

@@ -22,6 +22,9 @@ core_deps = [
   dependency('libdw'),
   dependency('libzstd'),
   dependency('yajl', version: '>= 2.1'),
+  # It is loaded only when machine code is shown.
+  dependency('capstone', version: '>= 4.0').partial_dependency(compile_args: true),
+  dependency('dl'),
   dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_args: true),
   cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
   cc.find_library('m'),

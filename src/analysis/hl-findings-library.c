@@ -47,7 +47,8 @@ charge (Use *use, guint rule, HlId site, HlId entry, double cost)
   tally->total += cost;
   if (site != HL_NONE)
     add_to (tally->by_site, site, cost);
-  add_to (tally->by_entry, entry, cost);
+  if (entry != HL_NONE)
+    add_to (tally->by_entry, entry, cost);
 }
 
 static gboolean
@@ -122,7 +123,8 @@ on_arrival (HlId arc, HlId function, double amount, gpointer data)
 
   if ((site == HL_NONE || use->rules[profile->locations[site].function] == 0)
       && takes_site (use, use->rule, site))
-    charge (use, use->rule, site, function, amount);
+    charge (use, use->rule, site, site != HL_NONE || use->rules[function] != 0 ? function : HL_NONE,
+            amount);
 }
 
 static void
@@ -209,7 +211,7 @@ list_entries (const HlCallGraph *graph, GHashTable *by_entry)
 
       g_string_append_printf (names, "%s%s (%s)", i ? ", " : "", name, share);
     }
-  return g_strdup_printf (_ ("It is spent in %s."), names->str);
+  return names->len ? g_strdup_printf (_ ("It is spent in %s."), names->str) : NULL;
 }
 
 static void

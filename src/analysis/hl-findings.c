@@ -48,6 +48,10 @@ hl_finding_at (const HlProfile *profile, const char *kind, double share, HlId lo
   const HlLocation *at =
       location == HL_NONE ? &(HlLocation){ HL_NONE, HL_NONE } : &profile->locations[location];
 
+  /* Callgrind gives inlined code the line of its header, and not that of the call. */
+  if (at->file != HL_NONE && g_str_has_prefix (profile->files[at->file], "/usr/include/"))
+    return (HlFinding){ kind, .share = share, .function = at->function,
+                        profile->functions[at->function].file };
   return (HlFinding){ kind, .share = share, .function = at->function, at->file, at->line };
 }
 

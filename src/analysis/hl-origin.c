@@ -14,8 +14,12 @@ typedef enum
 } Place;
 
 static const char *const system_prefixes[] = {
-  "/usr/",   "/lib/",    "/lib32/", "/lib64/", "/bin/", "/sbin/", "/nix/store/", "/snap/",
-  "/rustc/", "/System/", "[",       "<",       "~",     "php:",   "node:",
+  "/usr/",     "/lib/",      "/lib32/",     "/lib64/",
+  "/bin/",     "/sbin/",     "/nix/store/", "/snap/",
+  "/rustc/",   "/System/",   "[",           "<built-in ",
+  "<method ",  "<function ", "<numpy.",     "(garbage collector)",
+  "(program)", "(idle)",     "Builtins_",   "<",
+  "~",         "php:",       "node:",
 };
 
 static const char *const package_folders[] = {

@@ -361,6 +361,12 @@ hl_document_set_title (HlDocument *self, const char *title)
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_TITLE]);
 }
 
+void
+hl_document_refresh (HlDocument *self)
+{
+  update_graph (self, NULL);
+}
+
 const HlQuery *
 hl_document_get_query (HlDocument *self)
 {

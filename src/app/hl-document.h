@@ -55,6 +55,9 @@ const char *hl_document_get_folder (HlDocument *self);
 const char *hl_document_get_title (HlDocument *self);
 void hl_document_set_title (HlDocument *self, const char *title);
 
+/* Analyses the profile again, as after a change of the user's marks. */
+void hl_document_refresh (HlDocument *self);
+
 /* The query last asked for. The graph follows a moment later. */
 const HlQuery *hl_document_get_query (HlDocument *self);
 void hl_document_set_query (HlDocument *self, const HlQuery *query);

@@ -25,6 +25,7 @@ static const struct
     N_ ("COMMAND") },
   { "flags", NULL, N_ ("More compiler flags for that build"), N_ ("FLAGS") },
   { "static", "link-static", N_ ("Link statically in that build") },
+  { "remarks", NULL, N_ ("Keep what the compiler says of loops in that build") },
   { "input", NULL, N_ ("A file for standard input"), N_ ("FILE") },
   { "launcher", NULL, N_ ("Record each rank that this starts, as in “mpirun -n 4”"),
     N_ ("COMMAND") },

@@ -47,6 +47,8 @@ HlRunConfig *hl_cli_parse_run (char **arguments, const char *summary, const GOpt
 HlExitStatus hl_cli_report (char **arguments);
 HlExitStatus hl_cli_callers (char **arguments);
 HlExitStatus hl_cli_annotate (char **arguments);
+HlExitStatus hl_cli_disassemble (char **arguments);
+HlExitStatus hl_cli_loops (char **arguments);
 HlExitStatus hl_cli_record (char **arguments);
 HlExitStatus hl_cli_diff (char **arguments);
 HlExitStatus hl_cli_try_options (char **arguments);

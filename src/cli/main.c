@@ -17,6 +17,8 @@ static const struct
   { "explain", hl_cli_explain, N_ ("Say what stands out, and what to try") },
   { "callers", hl_cli_callers, N_ ("List who calls a function, and whom it calls") },
   { "annotate", hl_cli_annotate, N_ ("Show a function’s source with the cost of each line") },
+  { "disassemble", hl_cli_disassemble, N_ ("Show a function’s machine code with its costs") },
+  { "loops", hl_cli_loops, N_ ("List a function’s loops, and what the compiler made of them") },
   { "threads", hl_cli_threads, N_ ("List the processes and threads") },
   { "record", hl_cli_record, N_ ("Run a command, and store its profile") },
   { "info", hl_cli_info, N_ ("Tell what a stored run ran, and how") },
@@ -30,7 +32,7 @@ print_help (FILE *stream, HlExitStatus status)
 {
   fprintf (stream, "%s\n\n", _ ("Usage: hotline-cli COMMAND [OPTION…] ARGUMENT…"));
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (stream, "  %-10s %s\n", commands[i].name, _ (commands[i].summary));
+    fprintf (stream, "  %-12s %s\n", commands[i].name, _ (commands[i].summary));
   fprintf (stream, "\n%s\n", _ ("“hotline-cli COMMAND --help” lists a command’s options."));
   return status;
 }

@@ -7,6 +7,8 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
+#include "run/hl-remark-finder.h"
+
 /* CMake remembers where it found a compiler. So stand-ins stay in one place, and add nothing to a
  * build that Hotline did not start. */
 static const char stand_in[] =
@@ -258,7 +260,8 @@ hl_build_run (const HlRunConfig *config,
               GCancellable *cancellable)
 {
   g_autofree char *flags =
-      g_strchomp (g_strjoin (" ", recorder->compile_flags, config->flags, NULL));
+      g_strchomp (g_strconcat (recorder->compile_flags, *config->remarks ? " " HL_REMARKS_FLAG : "",
+                               " ", config->flags, NULL));
   g_autofree char *cache = dup_cache (config);
   Build build = {
     config, flags, base, result, cancellable, cache, g_strdupv ((GStrv) base->environment)

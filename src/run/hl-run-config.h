@@ -31,6 +31,8 @@ typedef struct
   char *tolerance;   /* by which numbers in the result may differ, relative to their size */
   char *ignore;      /* a regular expression for lines of the result that do not count */
   char *test;        /* a shell command that must succeed, in place of comparing results */
+
+  char *remarks; /* whether the compiler is asked for its optimisation records */
 } HlRunConfig;
 
 HlRunConfig *hl_run_config_new (void);

@@ -26,6 +26,7 @@ static const char *const titles[] = {
   N_ ("Tolerance"),
   N_ ("Lines to ignore"),
   N_ ("Test command"),
+  N_ ("Compiler remarks"),
 };
 
 G_STATIC_ASSERT (sizeof titles == sizeof (HlRunConfig));

@@ -112,7 +112,7 @@ write_files (HlRun *run, const char *path, GError **error)
   add_series (&facts, &data, "", &run->own);
   add_series (&facts, &data, "baseline-", &run->rival);
   hl_snapshot_add_sources (&data, run->own.first, run->folder, run->started_us);
-  hl_snapshot_add_code (&data, run->own.first);
+  hl_snapshot_add_code (&data, run->own.first, *run->config->remarks ? run->folder : NULL);
   return hl_run_file_write (path, g_variant_dict_end (&facts), g_variant_dict_end (&data), error)
          /* A file that was asked for by name is for sharing, and has the text only if it must. */
          && hl_check_keep_result (

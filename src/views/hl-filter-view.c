@@ -4,6 +4,7 @@
 
 #include "analysis/hl-present.h"
 #include "analysis/hl-timeline.h"
+#include "analysis/hl-transform.h"
 
 struct _HlFilterView
 {
@@ -81,6 +82,14 @@ show_chips (HlView *view)
     add_range (view, graph->profile, *graph->query);
   if (graph->query->threads)
     add_threads (view, graph->profile, *graph->query);
+  for (GStrv transform = graph->query->transforms; transform && *transform; transform++)
+    {
+      g_autofree char *text = hl_transform_describe (*transform);
+      g_autoptr (HlQuery) without = hl_query_copy (graph->query);
+
+      hl_list_toggle (&without->transforms, *transform);
+      add_chip (view, text, without);
+    }
 }
 
 static void

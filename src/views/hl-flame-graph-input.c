@@ -71,6 +71,12 @@ on_released (HlFlameGraph *self, int n_presses, double x, double y)
 }
 
 static void
+on_secondary_press (HlFlameGraph *self, int n_presses, double x, double y)
+{
+  on_released (self, 1, x, y);
+}
+
+static void
 on_gesture_begin (HlFlameGraph *self)
 {
   self->gesture_start = self->start;
@@ -237,6 +243,8 @@ hl_flame_graph_init_input (HlFlameGraph *self)
   GtkEventController *scroll =
       gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
   GtkGesture *click = gtk_gesture_click_new ();
+  GtkEventController *secondary =
+      g_object_new (GTK_TYPE_GESTURE_CLICK, "button", GDK_BUTTON_SECONDARY, NULL);
   GtkGesture *drag = gtk_gesture_drag_new ();
   GtkGesture *pinch = gtk_gesture_zoom_new ();
 
@@ -244,6 +252,7 @@ hl_flame_graph_init_input (HlFlameGraph *self)
   g_signal_connect_swapped (motion, "leave", G_CALLBACK (on_leave), self);
   g_signal_connect_swapped (scroll, "scroll", G_CALLBACK (on_scroll), self);
   g_signal_connect_swapped (click, "released", G_CALLBACK (on_released), self);
+  g_signal_connect_swapped (secondary, "pressed", G_CALLBACK (on_secondary_press), self);
   g_signal_connect_swapped (drag, "begin", G_CALLBACK (on_gesture_begin), self);
   g_signal_connect_swapped (drag, "drag-update", G_CALLBACK (on_drag), self);
   g_signal_connect_swapped (pinch, "begin", G_CALLBACK (on_gesture_begin), self);
@@ -252,6 +261,7 @@ hl_flame_graph_init_input (HlFlameGraph *self)
 
   gtk_widget_add_controller (widget, motion);
   gtk_widget_add_controller (widget, scroll);
+  gtk_widget_add_controller (widget, secondary);
   gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (click));
   gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (drag));
   gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (pinch));

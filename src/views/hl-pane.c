@@ -70,3 +70,9 @@ hl_pane_fit (HlPane *self, const HlCallGraph *graph)
       gtk_stack_page_set_visible (gtk_stack_get_page (self->stack, view),
                                   graph && HL_VIEW_GET_CLASS (view)->suits (HL_VIEW (view), graph));
 }
+
+void
+hl_pane_add_tools (HlPane *self, GtkWidget *tools)
+{
+  gtk_box_append (GTK_BOX (gtk_widget_get_parent (GTK_WIDGET (self->tools))), tools);
+}

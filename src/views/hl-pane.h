@@ -10,6 +10,8 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (HlPane, hl_pane, HL, PANE, GtkBox)
 
 void hl_pane_add (HlPane *self, HlView *view, const char *title);
+/* Tools for all of its views, after those of each. */
+void hl_pane_add_tools (HlPane *self, GtkWidget *tools);
 /* Offers only the views that suit the graph. */
 void hl_pane_fit (HlPane *self, const HlCallGraph *graph);
 /* Brings one of its views to the front. */

@@ -96,22 +96,29 @@ draw_text (HlTableRow *self,
   gtk_snapshot_restore (snapshot);
 }
 
+/* Where a cell's content begins. Very deep rows stop moving right, so that they stay readable. */
+static int
+get_cell_start (const HlPlacedColumn *column, const HlTableCell *cell)
+{
+  return column->x + HL_TABLE_PADDING_PX
+         + MIN ((gint64) cell->indent * INDENT_PX, column->width * 2 / 3);
+}
+
 static void
 draw_cell (HlTableRow *self, GtkSnapshot *snapshot, const HlPlacedColumn *column)
 {
   static const GdkRGBA bar_color = { 1, 0.58F, 0.2F, 0.34F };
   int height = gtk_widget_get_height (GTK_WIDGET (self));
-  int x = column->x + HL_TABLE_PADDING_PX;
   int end = column->x + column->width - HL_TABLE_PADDING_PX;
   int middle = (height - SWATCH_PX) / 2;
   g_auto (HlTableCell) cell = { 0 };
-  int bar;
+  int bar, x;
 
   read_cell (self, column, &cell);
   bar = CLAMP (cell.bar, 0, 1) * (column->width - 4);
   if (bar > 0)
     fill_rounded (snapshot, &bar_color, &GRAPHENE_RECT_INIT (end + 4 - bar, 3, bar, height - 6));
-  x += MIN ((int) cell.indent * INDENT_PX, (end - x) * 2 / 3);
+  x = get_cell_start (column, &cell);
   if (cell.marker)
     {
       draw_text (self, snapshot, cell.marker, 0, HL_TONE_DIM, x, end);
@@ -167,6 +174,23 @@ hl_table_row_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboar
 }
 
 static void
+on_pressed (HlTableRow *self, int n_presses, double x, double y, GtkGestureSingle *click)
+{
+  const HlPlacedColumn *column = &g_array_index (self->table->columns, HlPlacedColumn, 0);
+  guint row = gtk_list_item_get_position (self->item);
+  g_auto (HlTableCell) cell = { 0 };
+
+  read_cell (self, column, &cell);
+  if (gtk_gesture_single_get_current_button (click) == GDK_BUTTON_SECONDARY)
+    gtk_single_selection_set_selected (self->table->selection, row);
+  else if (cell.marker && ABS (x - get_cell_start (column, &cell) - INDENT_PX / 3.0) < INDENT_PX)
+    {
+      gtk_gesture_set_state (GTK_GESTURE (click), GTK_EVENT_SEQUENCE_CLAIMED);
+      g_signal_emit_by_name (self->table, "marker-clicked", row);
+    }
+}
+
+static void
 hl_table_row_class_init (HlTableRowClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
@@ -180,6 +204,10 @@ hl_table_row_class_init (HlTableRowClass *klass)
 static void
 hl_table_row_init (HlTableRow *self)
 {
+  GtkEventController *click = g_object_new (GTK_TYPE_GESTURE_CLICK, "button", 0, NULL);
+
+  g_signal_connect_swapped (click, "pressed", G_CALLBACK (on_pressed), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), click);
   gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);
 }
 

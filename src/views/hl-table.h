@@ -6,6 +6,7 @@
  * Signals:
  *   row-selected   (guint row) by the user
  *   row-activated  (guint row)
+ *   marker-clicked (guint row) on the sign before a cell's text
  *   sort-changed   The user clicked a heading. The owner puts the rows in order.
  */
 

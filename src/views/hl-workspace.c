@@ -7,13 +7,16 @@
 #include "views/hl-callers-view.h"
 #include "views/hl-changes-view.h"
 #include "views/hl-filter-view.h"
+#include "views/hl-findings-view.h"
 #include "views/hl-flame-pair-view.h"
 #include "views/hl-flame-view.h"
 #include "views/hl-function-view.h"
 #include "views/hl-notes-view.h"
 #include "views/hl-pane.h"
+#include "views/hl-reshape-actions.h"
 #include "views/hl-search-view.h"
 #include "views/hl-timeline-view.h"
+#include "views/hl-tree-view.h"
 #include "views/hl-verdict-view.h"
 #include "views/hl-versions-view.h"
 
@@ -36,6 +39,10 @@ struct _HlWorkspace
   HlSearchView *search;
   HlSourceView *source;
   HlView *flames;
+  HlView *findings;
+  GtkWidget *common_tools;
+  GMenuModel *reshape_menu;
+  GtkWidget *popover; /* made when it is first asked for */
   gboolean is_divided;
 };
 
@@ -86,6 +93,49 @@ on_location_requested (HlWorkspace *self, const char *path, guint line, HlDocume
 }
 
 static void
+show_findings (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  hl_pane_show (HL_WORKSPACE (widget)->panes[PANE_LEFT], HL_WORKSPACE (widget)->findings);
+}
+
+static void
+pop_up_menu (HlWorkspace *self, double x, double y)
+{
+  if (!self->popover)
+    {
+      self->popover = gtk_popover_menu_new_from_model (self->reshape_menu);
+      g_object_set (self->popover, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
+      gtk_widget_set_parent (self->popover, GTK_WIDGET (self));
+    }
+  gtk_popover_set_pointing_to (GTK_POPOVER (self->popover), &(GdkRectangle){ x, y, 1, 1 });
+  gtk_popover_popup (GTK_POPOVER (self->popover));
+}
+
+static void
+show_menu (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  pop_up_menu (HL_WORKSPACE (widget), gtk_widget_get_width (widget) / 3.0,
+               gtk_widget_get_height (widget) / 3.0);
+}
+
+/* The cell or row under the pointer has selected itself by now. */
+static void
+on_secondary_click (HlWorkspace *self, int n_presses, double x, double y, GtkEventController *click)
+{
+  gtk_widget_translate_coordinates (gtk_event_controller_get_widget (click), GTK_WIDGET (self), x,
+                                    y, &x, &y);
+  pop_up_menu (self, x, y);
+}
+
+static void
+hl_workspace_dispose (GObject *object)
+{
+  g_clear_pointer (&HL_WORKSPACE (object)->popover, gtk_widget_unparent);
+
+  G_OBJECT_CLASS (hl_workspace_parent_class)->dispose (object);
+}
+
+static void
 hl_workspace_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   HlWorkspace *self = HL_WORKSPACE (widget);
@@ -97,6 +147,8 @@ hl_workspace_size_allocate (GtkWidget *widget, int width, int height, int baseli
       self->is_divided = TRUE;
     }
   gtk_widget_allocate (adw_bin_get_child (ADW_BIN (self)), width, height, baseline, NULL);
+  if (self->popover)
+    gtk_popover_present (GTK_POPOVER (self->popover));
 }
 
 static void
@@ -124,6 +176,9 @@ hl_workspace_class_init (HlWorkspaceClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   static const char *const pane_names[N_PANES] = { "top", "left", "right" };
 
+  G_OBJECT_CLASS (klass)->dispose = hl_workspace_dispose;
+  gtk_widget_class_install_action (widget_class, "workspace.findings", NULL, show_findings);
+  gtk_widget_class_install_action (widget_class, "workspace.menu", NULL, show_menu);
   widget_class->size_allocate = hl_workspace_size_allocate;
   widget_class->measure = hl_workspace_measure;
   widget_class->grab_focus = hl_workspace_grab_focus;
@@ -133,6 +188,8 @@ hl_workspace_class_init (HlWorkspaceClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HlWorkspace, bars);
   gtk_widget_class_bind_template_child (widget_class, HlWorkspace, rows);
   gtk_widget_class_bind_template_child (widget_class, HlWorkspace, columns);
+  gtk_widget_class_bind_template_child (widget_class, HlWorkspace, common_tools);
+  gtk_widget_class_bind_template_child (widget_class, HlWorkspace, reshape_menu);
   for (guint i = 0; i < N_PANES; i++)
     gtk_widget_class_bind_template_child_full (widget_class, pane_names[i], FALSE,
                                                G_STRUCT_OFFSET (HlWorkspace, panes)
@@ -144,25 +201,41 @@ hl_workspace_init (HlWorkspace *self)
 {
   gtk_widget_set_layout_manager (GTK_WIDGET (self), NULL);
   gtk_widget_init_template (GTK_WIDGET (self));
+  hl_pane_add_tools (self->panes[PANE_TOP], self->common_tools);
+  for (Pane pane = PANE_TOP; pane <= PANE_LEFT; pane++)
+    {
+      GtkEventController *click =
+          g_object_new (GTK_TYPE_GESTURE_CLICK, "button", GDK_BUTTON_SECONDARY, NULL);
+
+      g_signal_connect_swapped (click, "released", G_CALLBACK (on_secondary_click), self);
+      gtk_widget_add_controller (GTK_WIDGET (self->panes[pane]), click);
+    }
 }
 
 HlWorkspace *
 hl_workspace_new (HlDocument *document)
 {
   HlWorkspace *self = g_object_new (HL_TYPE_WORKSPACE, NULL);
+  g_autoptr (GSimpleActionGroup) reshaping = hl_reshape_actions_new (document);
+  gpointer banner = make_view (HL_TYPE_FINDINGS_VIEW, document);
 
+  gtk_widget_insert_action_group (GTK_WIDGET (self), "reshape", G_ACTION_GROUP (reshaping));
+  hl_findings_view_make_banner (banner);
   self->search = make_view (HL_TYPE_SEARCH_VIEW, document);
   gtk_box_append (self->bars, GTK_WIDGET (self->search));
   gtk_box_append (self->bars, make_view (HL_TYPE_VERDICT_VIEW, document));
+  gtk_box_append (self->bars, banner);
   gtk_box_append (self->bars, make_view (HL_TYPE_NOTES_VIEW, document));
   gtk_box_append (self->bars, make_view (HL_TYPE_TIMELINE_VIEW, document));
   gtk_box_append (self->bars, make_view (HL_TYPE_FILTER_VIEW, document));
 
   self->flames = add_view (self, document, PANE_TOP, HL_TYPE_FLAME_VIEW, _ ("Flame Graph"));
+  add_view (self, document, PANE_TOP, HL_TYPE_TREE_VIEW, _ ("Call Tree"));
   hl_flame_view_order_by_time (
       add_view (self, document, PANE_TOP, HL_TYPE_FLAME_VIEW, _ ("Time Order")));
   add_view (self, document, PANE_LEFT, HL_TYPE_FUNCTION_VIEW, _ ("Functions"));
   add_view (self, document, PANE_LEFT, HL_TYPE_CALLERS_VIEW, _ ("Callers"));
+  self->findings = add_view (self, document, PANE_LEFT, HL_TYPE_FINDINGS_VIEW, _ ("Findings"));
   self->source = add_view (self, document, PANE_RIGHT, HL_TYPE_SOURCE_VIEW, _ ("Source"));
   add_view (self, document, PANE_TOP, HL_TYPE_FLAME_PAIR_VIEW, _ ("Before and After"));
   add_view (self, document, PANE_LEFT, HL_TYPE_CHANGES_VIEW, _ ("Changes"));

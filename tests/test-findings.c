@@ -1,0 +1,162 @@
+/* Each kind of finding, on a real program with that fault planted, and on the program without it.
+ */
+
+#include "hl-test-runner.h"
+
+#include "analysis/hl-findings.h"
+
+typedef struct
+{
+  const char *path; /* the kind, and perhaps a slash and more */
+  const char *file;
+  const char *recorder;
+  /* Each is line 3 of the program. */
+  const char *faulty;
+  const char *fixed;
+  const char *key; /* one more field of the faulty run's configuration, and its value; nullable */
+  const char *value;
+} Plant;
+
+static const char c_head[] = "#include \"common.h\"\nint main (void) {\n";
+static const char python_head[] = "import array, copy\n";
+
+static const char common[] =
+    "#include <pthread.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include "
+    "<time.h>\n#include <unistd.h>\n"
+    "#ifdef __cplusplus\n#include <algorithm>\n#include <unordered_set>\n#include "
+    "<vector>\n#endif\n"
+    "#define FOR(i, n) for (long i = 0; i < (n); i++)\n"
+    "volatile long sink; int numbers[1 << 22]; void *volatile here = numbers, *volatile there = "
+    "numbers + (1 << 21);\n"
+    "int compare (const void *a, const void *b) { return *(const int *) a - *(const int *) b; }\n"
+    "__attribute__ ((noinline)) long cheap (long n) { sink = n; sink += n; sink += n; return n + "
+    "sink; }\n"
+    "static inline void mix (long n) { FOR (i, n) {\n"
+    "sink += i; sink ^= i;\nsink -= i; sink ^= i;\nsink *= 3; sink ^= i;\nsink |= i; sink ^= "
+    "i;\nsink &= i; sink ^= i;\nsink += 2; sink ^= i;\n} }\n";
+
+#define BURN(ms) "while (clock () < " #ms "000) mix (100000);"
+#define WORKERS(a, b)                                                                              \
+  "void *work (void *n) { struct timespec t; do { FOR (i, 100000) sink++; "                        \
+  "clock_gettime (CLOCK_THREAD_CPUTIME_ID, &t); } while (t.tv_nsec < (long) n); return 0; } "      \
+  "pthread_t t[4]; FOR (i, 4) pthread_create (t + i, 0, work, (void *) (i ? " #b "L : " #a "L)); " \
+  "FOR (i, 4) pthread_join (t[i], 0);"
+
+static const Plant plants[] = {
+  { "parsing", "p.c", "callgrind", "double d; FOR (i, 9000) sscanf (\"3.14159\", \"%lf\", &d);",
+    "mix (99999);" },
+  { "logging", "p.c", "callgrind", "FOR (i, 9000) printf (\"%ld\\n\", i);",
+    "mix (99999); printf (\"%ld\\n\", sink);" },
+  { "logging/sampled", "p.c", "sampler",
+    "FILE *f = fopen (\"/dev/null\", \"w\"); FOR (i, 2000000) fprintf (f, \"%f\\n\", i / 3.0);",
+    BURN (200) },
+  { "copying", "p.c", "callgrind", "FOR (i, 9000) memmove (here, there, 2000 + sink);",
+    "mix (99999); memmove (here, there, 2000);" },
+  { "allocation", "p.cc", "sampler",
+    "FOR (i, 20000000) { std::vector<long> v (sink + 2); here = v.data (); }", BURN (200) },
+  { "sorting", "p.c", "callgrind", "FOR (i, 300) qsort (numbers, 300, sizeof (int), compare);",
+    "mix (99999); qsort (numbers, 300, sizeof (int), compare);" },
+  { "searching", "p.cc", "sampler",
+    "std::vector<int> v (20000); FOR (i, 60000) sink += std::find (v.begin (), v.end (), 1 + sink "
+    "% 2 * 0) != v.end ();",
+    "std::unordered_set<int> s; FOR (i, 60000) sink += s.count (i); " BURN (200) },
+  { "searching/python", "p.py", "cprofile",
+    "v = list(range(3000)); sum([v.index(i) for i in v * 5])",
+    "v = {i: i for i in range(3000)}; sum([v[i] for i in v])" },
+  { "conversion", "p.py", "cprofile",
+    "a = array.array('d', range(9000)); sum([a.tolist()[i] for i in range(900)])",
+    "a = array.array('d', range(9000)); sum([a[i % 9000] for i in range(900000)])" },
+  { "waiting", "p.c", "sampler", "FOR (i, 10) usleep (40000); " BURN (100), BURN (200) },
+  { "calls", "p.c", "callgrind", "FOR (i, 200000) cheap (i);", "mix (99999); cheap (1);" },
+  { "hot-line", "p.c", "callgrind", "FOR (i, 900000) sink += i;", "mix (99999);" },
+  { "imbalance", "p.c", "sampler", WORKERS (600000000, 40000000), WORKERS (150000000, 150000000) },
+  { "cache", "p.c", "callgrind", "FOR (x, 1024) FOR (y, 1024) sink += numbers[y * 1024 + x];",
+    "FOR (r, 1024) FOR (x, 1024) sink += numbers[x];", "preset", "cache" },
+  { "overhead", "p.c", "gprof", "FOR (i, 60000000) cheap (i);", BURN (200), "link-static", "yes" },
+  { "few-samples", "p.c", "gprof", BURN (20), BURN (1400) },
+  { "unoptimised", "p.c", "callgrind", "mix (99999);", "mix (99999);", "flags", "-O0" },
+  { "broken-stacks", "p.c", "sampler", BURN (300), BURN (300), "flags",
+    "-g0 -fno-asynchronous-unwind-tables" },
+  { "missing-symbols", "p.c", "sampler", BURN (300), BURN (300), "flags", "-s" },
+  { "unseen-time", "p.c", "gprof", "usleep (900000); " BURN (150), BURN (1000) },
+};
+
+static GArray *
+find_in (const Plant *plant, gboolean is_faulty, HlCallGraph **graph)
+{
+  gboolean is_python = g_str_has_suffix (plant->file, ".py");
+  g_autofree char *text = g_strconcat (is_python ? python_head : c_head, is_python ? "\n" : "",
+                                       is_faulty ? plant->faulty : plant->fixed,
+                                       is_python ? "\n" : "\nreturn 0; }\n", NULL);
+  gboolean has_field = plant->key && (is_faulty || !g_str_equal (plant->key, "flags"));
+  g_autoptr (HlRunResult) result = NULL;
+
+  g_free (hl_test_write_file ("common.h", common));
+  g_free (hl_test_write_file (plant->file, text));
+  result = hl_test_record ("program", plant->file, "recorder", plant->recorder,
+                           has_field ? plant->key : NULL, plant->value);
+  g_assert_cmpstr (result->failure ? result->failure->text : NULL, ==, NULL);
+  *graph = hl_test_analyse (result->profile, NULL);
+  return hl_findings_new (*graph);
+}
+
+static void
+test_plant (gconstpointer data)
+{
+  const Plant *plant = data;
+  g_autofree char *kind = g_strndup (plant->path, strcspn (plant->path, "/"));
+  g_autoptr (HlCallGraph) graph = NULL;
+  g_autoptr (HlCallGraph) fixed_graph = NULL;
+  g_autoptr (GArray) found = find_in (plant, TRUE, &graph);
+  g_autoptr (GArray) left = find_in (plant, FALSE, &fixed_graph);
+  const HlFinding *first = (const HlFinding *) found->data;
+
+  for (guint i = 0; i < found->len; i++)
+    g_test_message ("%s %s", first[i].title, first[i].evidence);
+  g_assert_cmpuint (found->len, >, 0);
+  g_assert_cmpstr (first->kind, ==, kind);
+  if (!first->is_caveat)
+    {
+      g_assert_true (g_str_has_suffix (graph->profile->files[first->file], plant->file));
+      g_assert_cmpuint (first->line, ==, 3);
+    }
+  /* On a busy machine, gprof truly misses the time spent waiting for a processor. */
+  for (const HlFinding *f = (HlFinding *) left->data; f < (HlFinding *) left->data + left->len; f++)
+    if (g_str_equal (f->kind, kind)
+        && (!g_str_equal (kind, "unseen-time") || f->share >= first->share))
+      g_error ("The fixed program has: %s", f->title);
+}
+
+static void
+test_names_alone (void)
+{
+  g_autofree char *output = NULL;
+
+  g_free (hl_test_write_file ("flat",
+                              " 40.00  4.00  4.00                    __vfscanf_internal\n"
+                              " 20.00  6.00  2.00                    __GI_____strtod_l_internal\n"
+                              " 20.00  8.00  2.00  900000  2.2  2.2  Grid::at(int)\n"
+                              " 15.00  9.50  1.50                    __memcpy_avx_unaligned_erms\n"
+                              "  5.00 10.00  0.50                    __mcount_internal\n"));
+  g_free (hl_test_write_file ("even", "main;a 500\nmain;b 500\n"));
+  output = hl_test_run ("$HOTLINE_CLI explain --format json flat | grep -oE '\"(kind|share)\": "
+                        "[^,]*' | tr -d '\\n\"'; "
+                        "$HOTLINE_CLI explain even | cut -d. -f1");
+  g_assert_cmpstr (output, ==,
+                   "kind: parsingshare: 0.6kind: callsshare: 0.2kind: copyingshare: 0.15"
+                   "kind: overheadshare: 0.05Nothing stands out\n");
+}
+
+int
+main (int argc, char **argv)
+{
+  hl_test_init (&argc, &argv);
+  g_test_add_func ("/findings/names-alone", test_names_alone);
+  for (const Plant *plant = plants; plant < plants + G_N_ELEMENTS (plants); plant++)
+    {
+      g_autofree char *path = g_strconcat ("/findings/planted/", plant->path, NULL);
+
+      g_test_add_data_func (path, plant, test_plant);
+    }
+  return g_test_run ();
+}

@@ -1,0 +1,117 @@
+/* Findings, reshaping, and runs with their verdicts and history. */
+
+#include "hl-test-gui.h"
+
+#include "views/hl-code-view.h"
+
+static void
+write_program (const char *rounds, const char *answer)
+{
+  g_autofree char *text =
+      g_strdup_printf ("#include <stdio.h>\n#include <stdlib.h>\nvoid *volatile kept;\n"
+                       "void churn (void)\n{\n"
+                       "  for (int i = 0; i < %s; i++) free (kept = malloc (9)); /* churn */\n}\n"
+                       "int main (void) { churn (); puts (\"%s\"); }\n",
+                       rounds, answer);
+
+  g_free (hl_test_write_file ("p.c", text));
+}
+
+static void
+test_findings_and_reshaping (void)
+{
+  write_program ("50000", "42");
+  g_free (hl_test_run ("$HOTLINE_CLI record --with callgrind -o r p.c"));
+  hl_gui_start ("r");
+  hl_gui_click_cell ("main", 1);
+  hl_gui_click_text ("goes to allocating and freeing memory, nearly all from churn, p.c:6");
+  hl_gui_wait_for (hl_gui_shows_line ("/* churn */"));
+
+  hl_gui_click_text ("My Code Only");
+  hl_gui_wait_for (hl_gui_table_has (0, 0, "churn"));
+  hl_gui_send ("key alt+Left");
+  hl_gui_wait_for (!hl_gui_get_graph ()->query->transforms);
+  hl_gui_click_cell ("malloc", 1);
+  hl_gui_send ("click 3");
+  hl_gui_click_text ("Focus on the Selected");
+  hl_gui_wait_for (hl_gui_table_has (0, 0, "malloc"));
+  hl_gui_click_text ("Remove “Focus: malloc");
+  hl_gui_wait_for (!hl_gui_get_graph ()->query->transforms);
+
+  hl_gui_click_text ("Call Tree");
+  hl_gui_click_text ("Bottom-Up");
+  hl_gui_wait_for (hl_gui_table_has (0, 0, "_int_free") || hl_gui_table_has (0, 0, "malloc"));
+
+  /* What came from a file does not run unasked. */
+  hl_gui_send ("key ctrl+r");
+  hl_gui_wait_for (hl_gui_find_text ("Run This?"));
+  g_assert_null (hl_session_get_status (hl_page_get_session (hl_gui_find (HL_TYPE_PAGE))));
+  hl_gui_click_text ("Cancel");
+  hl_gui_wait_for (!hl_gui_find_text ("Run This?"));
+  hl_gui_close ();
+}
+
+static void
+test_verdicts (void)
+{
+  write_program ("50000", "42");
+  hl_gui_start ("");
+  {
+    g_autoptr (HlRunConfig) config =
+        hl_run_config_new_for_command ((const char *[]){ "p.c", NULL }, hl_test_get_folder ());
+
+    hl_run_config_set (config, "recorder", "callgrind");
+    hl_window_add_run (hl_gui_find (HL_TYPE_WINDOW), config, TRUE);
+  }
+  hl_gui_wait_for (hl_gui_find_text ("First run") && hl_gui_shows_line ("50000"));
+
+  write_program ("500", "42");
+  hl_gui_send ("key ctrl+r");
+  hl_gui_wait_for (hl_gui_find_text ("% fewer instructions: from")
+                   && hl_gui_find_text ("fewer instructions, same output"));
+  hl_gui_click_text ("Edits");
+  hl_gui_wait_for (
+      hl_gui_table_has (5, 1,
+                        "  for (int i = 0; i < 50000; i++) free (kept = malloc (9)); /* churn */")
+      && hl_gui_table_has (
+          5, 3, "  for (int i = 0; i < 500; i++) free (kept = malloc (9)); /* churn */"));
+  hl_gui_click_text ("Before and After");
+  hl_gui_click_cell ("main", 1);
+  hl_gui_wait_for (hl_gui_has_selected ("main"));
+
+  write_program ("5", "41");
+  hl_gui_send ("key ctrl+r");
+  hl_gui_wait_for (hl_gui_find_text ("the output differs. Line 1 was “42”, and is now “41”."));
+
+  hl_gui_click_text ("Run 1");
+  hl_gui_wait_for (hl_gui_find_text ("as it was for this run"));
+  hl_gui_click_cell ("churn", 1);
+  hl_gui_wait_for (hl_gui_shows_line ("50000"));
+  hl_gui_close ();
+}
+
+static void
+test_live (void)
+{
+  g_free (hl_test_write_file (
+      "p.c",
+      "void spin (void) { for (volatile int i = 0;;) i++; }\nint main (void) { spin (); }\n"));
+  hl_gui_start ("--run -- p.c");
+  hl_gui_wait_for (hl_gui_has_selected ("spin") && hl_gui_find_text ("Running…"));
+  hl_gui_click_text ("Pause recording");
+  hl_gui_wait_for (hl_gui_find_text ("not recording"));
+  hl_gui_click_text ("End the program");
+  hl_gui_wait_for (hl_gui_find_text ("Stopped early") && hl_gui_find_text ("stopped before its end")
+                   && hl_gui_shows_line ("i++"));
+  hl_gui_close ();
+}
+
+int
+main (int argc, char **argv)
+{
+  hl_test_init (&argc, &argv);
+  hl_gui_add ("/window/findings-and-reshaping", test_findings_and_reshaping);
+  hl_gui_add ("/window/verdicts", test_verdicts);
+  hl_gui_add ("/window/live", test_live);
+  return g_test_run ();
+}

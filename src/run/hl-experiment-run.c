@@ -120,7 +120,7 @@ run_trial (HlExperiment *self, guint index, const char *folder, GCancellable *ca
     trial->failure = g_strdup (error->message);
   close (log_fd);
 
-  if (!trial->graph || self->kind != HL_EXPERIMENT_OPTIONS)
+  if (self->kind != HL_EXPERIMENT_OPTIONS || !trial->graph || !self->trials[0].graph)
     return;
   /* Checking the first against itself brings out a failing test, or output that varies. */
   trial->check = hl_check_runs (self->trials[0].graph->original->run_facts, first_path,

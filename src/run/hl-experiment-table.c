@@ -87,6 +87,7 @@ add_repeat (Table *table, guint trial, HlProfile *profile, gint64 wall_ns, GErro
 {
   const HlCallGraph *shown = table->experiment->trials[trial].graph;
   const HlId *positions = table->positions->pdata[trial];
+  gboolean is_scaling = table->experiment->kind == HL_EXPERIMENT_SCALING;
   g_autoptr (HlCallGraph) graph = hl_call_graph_new (profile, NULL, NULL, error);
   g_autofree HlId *matches = graph ? hl_match_functions (graph->profile, shown->profile) : NULL;
   g_autofree double *costs = g_new0 (double, table->series->len);
@@ -108,7 +109,7 @@ add_repeat (Table *table, guint trial, HlProfile *profile, gint64 wall_ns, GErro
       if (cell->cost.n == 0 && cost->calls > 0)
         cell->calls = MAX (cell->calls, 0) + cost->calls;
       series->is_hot |= shown->origins[matches[f]] == HL_ORIGIN_USER
-                            ? cost->self > OWN_HOT_SHARE * graph->total || cost->calls > 1
+                            ? cost->self > OWN_HOT_SHARE * graph->total || (is_scaling && cost->calls > 1)
                             : cost->self > HOT_SHARE * graph->total;
     }
   for (guint i = 0; i < table->series->len; i++)

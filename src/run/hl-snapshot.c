@@ -1,12 +1,14 @@
 #include "run/hl-snapshot.h"
 
 #include "analysis/hl-ranking.h"
+#include "run/hl-remark-finder.h"
 #include "symbols/hl-module.h"
 #include "symbols/hl-source-finder.h"
 
 #define MAX_FILE_BYTES (8 << 20)
 #define MAX_SOURCES_BYTES (128 << 20)
 #define MAX_CODE_FUNCTIONS 50
+#define MAX_CODE_SYMBOLS 200
 #define MAX_CODE_BYTES (256 << 10)
 
 /* Returns an HlSource, or NULL, for each file of the profile. */
@@ -75,51 +77,69 @@ hl_snapshot_add_sources (GVariantDict *data,
   g_variant_dict_insert (data, "sources", "a(sbay)", &list);
 }
 
-static void
-add_function_code (GVariantBuilder *list, const HlModule *module, HlBinary *binary, guint64 address)
+typedef struct
 {
-  const HlSymbol *symbol = binary ? hl_binary_find_symbol (binary, address) : NULL;
-  gsize length = symbol ? symbol->end - symbol->start : 0;
-  const guint8 *bytes = symbol && length <= MAX_CODE_BYTES
-                            ? hl_binary_get_bytes (binary, symbol->start, length)
-                            : NULL;
+  GVariantBuilder code, notes, remarks;
+  HlRemarkFinder *finder; /* nullable */
+} CodeLists;
 
-  if (bytes)
-    g_variant_builder_add (list, "(sut@ay)", module->path, hl_binary_get_facts (binary)->machine,
-                           symbol->start, encode_bytes (bytes, length));
-}
-
+/* Adds every symbol of a module in which a chosen function has an address. */
 static void
-close_binary (gpointer binary)
+add_module_code (CodeLists *lists, const HlProfile *profile, HlId module, const guint8 *is_chosen)
 {
-  g_clear_pointer ((HlBinary **) &binary, hl_binary_free);
+  const char *path = profile->modules[module].path;
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) remarks = hl_remarks_new ();
+  g_autoptr (HlBinary) binary = NULL;
+
+  for (const HlLocation *at = profile->locations; at < profile->locations + profile->n_locations
+                                                  && g_hash_table_size (seen) < MAX_CODE_SYMBOLS;
+       at++)
+    {
+      g_autoptr (HlMachineCode) code = NULL;
+      const HlSymbol *symbol;
+
+      if (!is_chosen[at->function] || at->address == 0
+          || profile->functions[at->function].module != module)
+        continue;
+      if (!binary && !(binary = hl_binary_open_module (&profile->modules[module])))
+        return;
+      symbol = hl_binary_find_symbol (binary, at->address);
+      if (!symbol || symbol->end - symbol->start > MAX_CODE_BYTES
+          || !g_hash_table_add (seen, (gpointer) symbol)
+          || !(code = hl_machine_code_read (binary, at->address, NULL)))
+        continue;
+      hl_machine_code_store (code, path, &lists->code, &lists->notes);
+      if (lists->finder)
+        hl_remark_finder_collect (lists->finder, binary, code, remarks);
+    }
+  hl_remarks_store (remarks, path, &lists->remarks);
 }
 
 void
-hl_snapshot_add_code (GVariantDict *data, HlProfile *profile)
+hl_snapshot_add_code (GVariantDict *data, HlProfile *profile, const char *build_folder)
 {
   g_autoptr (HlCallGraph) graph = hl_call_graph_new (profile, NULL, NULL, NULL);
   g_autoptr (GArray) ranking = hl_rank_functions (graph, HL_RANK_BY_SELF, FALSE, NULL);
-  g_autoptr (GHashTable) binaries = g_hash_table_new_full (NULL, NULL, NULL, close_binary);
-  g_autofree guint64 *addresses = g_new0 (guint64, profile->n_functions);
-  GVariantBuilder list = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(sutay)"));
+  g_autoptr (HlRemarkFinder) finder = build_folder ? hl_remark_finder_new (build_folder) : NULL;
+  g_autofree guint8 *is_chosen = g_new0 (guint8, profile->n_functions);
+  CodeLists lists = { G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a" HL_CODE_TYPE)),
+                      G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a" HL_CODE_NOTES_TYPE)),
+                      G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (HL_REMARKS_TYPE)), finder };
 
-  for (const HlLocation *at = profile->locations; at < profile->locations + profile->n_locations;
-       at++)
-    addresses[at->function] = MAX (addresses[at->function], at->address);
+  /* Reading the lines of a library's code is slow, and worth it only where that code matters. */
   for (guint i = 0; i < MIN (ranking->len, MAX_CODE_FUNCTIONS); i++)
     {
       HlId f = g_array_index (ranking, HlId, i);
-      const HlModule *module;
 
-      if (profile->functions[f].module == HL_NONE || addresses[f] == 0)
-        continue;
-      module = &profile->modules[profile->functions[f].module];
-      if (!g_hash_table_contains (binaries, module))
-        g_hash_table_insert (binaries, (gpointer) module, hl_binary_open_module (module));
-      add_function_code (&list, module, g_hash_table_lookup (binaries, module), addresses[f]);
+      is_chosen[f] =
+          graph->origins[f] == HL_ORIGIN_USER || graph->costs[f].self > graph->total / 100;
     }
-  g_variant_dict_insert (data, "code", "a(sutay)", &list);
+  for (HlId module = 0; module < profile->n_modules; module++)
+    add_module_code (&lists, profile, module, is_chosen);
+  g_variant_dict_insert_value (data, "code", g_variant_builder_end (&lists.code));
+  g_variant_dict_insert_value (data, "code-notes", g_variant_builder_end (&lists.notes));
+  g_variant_dict_insert_value (data, "remarks", g_variant_builder_end (&lists.remarks));
 }
 
 char *

@@ -13,7 +13,8 @@ void hl_snapshot_add_sources (GVariantDict *data,
                               const HlProfile *profile,
                               const char *folder,
                               gint64 started_us);
-void hl_snapshot_add_code (GVariantDict *data, HlProfile *profile);
+/* The compiler's remarks on that code are kept too, unless `build_folder` is NULL. */
+void hl_snapshot_add_code (GVariantDict *data, HlProfile *profile, const char *build_folder);
 
 /* What the program's debug information says of its compiler and flags; or NULL. */
 char *hl_snapshot_dup_compiler_flags (const char *program);

@@ -18,8 +18,8 @@ hl_binary_open_module (const HlModule *module)
   return g_steal_pointer (&binary);
 }
 
-const char *
-hl_binary_find_producer (HlBinary *binary, guint64 address)
+HlCompileUnit
+hl_binary_find_unit (HlBinary *binary, guint64 address)
 {
   Dwarf *dwarf = hl_binary_get_dwarf (binary);
   Dwarf_Attribute attribute;
@@ -28,6 +28,18 @@ hl_binary_find_producer (HlBinary *binary, guint64 address)
 
   while (dwarf && dwarf_get_units (dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
     if (address == 0 || dwarf_haspc (&die, address) > 0)
-      return dwarf_formstring (dwarf_attr (&die, DW_AT_producer, &attribute));
-  return NULL;
+      {
+        HlCompileUnit found = { dwarf_diename (&die) };
+
+        found.folder = dwarf_formstring (dwarf_attr (&die, DW_AT_comp_dir, &attribute));
+        found.producer = dwarf_formstring (dwarf_attr (&die, DW_AT_producer, &attribute));
+        return found;
+      }
+  return (HlCompileUnit){ 0 };
+}
+
+const char *
+hl_binary_find_producer (HlBinary *binary, guint64 address)
+{
+  return hl_binary_find_unit (binary, address).producer;
 }

@@ -1,0 +1,181 @@
+#include "cli/hl-cli.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/hl-present.h"
+#include "run/hl-loop-report.h"
+
+static const HlColumn columns[] = {
+  { "loop", N_ ("Loop"), HL_CELL_NUMBER },
+  { "parent", NULL, HL_CELL_NUMBER },
+  { "depth", N_ ("Depth"), HL_CELL_NUMBER },
+  { "file" },
+  { "first_line", N_ ("From"), HL_CELL_NUMBER },
+  { "last_line", N_ ("To"), HL_CELL_NUMBER },
+  { "self", N_ ("Self"), HL_CELL_COST },
+  { "total", N_ ("Total"), HL_CELL_COST },
+  { "bytes", NULL, HL_CELL_NUMBER },
+  { "instructions", NULL, HL_CELL_NUMBER },
+  { "vectorized", NULL, HL_CELL_BOOLEAN },
+  { "vector_bits", N_ ("Vector bits"), HL_CELL_NUMBER },
+  { "copy", N_ ("Copy") },
+  { "iterations", NULL, HL_CELL_COUNT },
+  { "trips", N_ ("Trips"), HL_CELL_REAL },
+  { "vector", NULL, HL_CELL_NUMBER },
+  { "float", NULL, HL_CELL_NUMBER },
+  { "integer", NULL, HL_CELL_NUMBER },
+  { "moves", NULL, HL_CELL_NUMBER },
+  { "branches", NULL, HL_CELL_NUMBER },
+  { "calls", NULL, HL_CELL_NUMBER },
+  { "loads", NULL, HL_CELL_NUMBER },
+  { "stores", NULL, HL_CELL_NUMBER },
+  { "divisions", NULL, HL_CELL_NUMBER },
+  { "predicted_cycles", NULL, HL_CELL_REAL },
+  { "predicted_for" },
+  { "predicted_limit" },
+};
+
+static void
+write_loop (const HlReading *reading, const HlLoopReport *report, HlId index)
+{
+  const HlLoop *loop = &report->loops->loops[index];
+  const HlPrediction *prediction = hl_loop_report_get_prediction (report, index);
+  const char *copy = hl_loop_copy_to_string (loop->copy);
+  g_autofree char *trips = hl_present_mean (hl_loop_get_trips (loop), HL_UNIT_COUNT, FALSE);
+  const HlCell cells[] = {
+    { .number = index + 1 },
+    { .number = loop->parent == HL_NONE ? HL_UNKNOWN : loop->parent + 1 },
+    { .number = loop->depth },
+    { loop->path },
+    { .number = loop->first_line ? loop->first_line : HL_UNKNOWN },
+    { .number = loop->last_line ? loop->last_line : HL_UNKNOWN },
+    { .number = loop->self },
+    { .number = loop->total },
+    { .number = loop->n_bytes },
+    { .number = loop->n_instructions },
+    { .number = loop->vector_bits > 0 },
+    { .number = loop->vector_bits ? loop->vector_bits : HL_UNKNOWN },
+    { copy && reading->options.format == HL_OUTPUT_TEXT ? _ (copy) : copy },
+    { .number = loop->iterations },
+    { trips, .real = hl_loop_get_trips (loop) },
+    { .number = loop->n_by_work[HL_WORK_VECTOR] },
+    { .number = loop->n_by_work[HL_WORK_FLOAT] },
+    { .number = loop->n_by_work[HL_WORK_INTEGER] },
+    { .number = loop->n_by_work[HL_WORK_MOVE] },
+    { .number = loop->n_by_work[HL_WORK_BRANCH] },
+    { .number = loop->n_by_work[HL_WORK_CALL] },
+    { .number = loop->n_loads },
+    { .number = loop->n_stores },
+    { .number = loop->n_divisions },
+    { .real = prediction ? prediction->cycles : NAN },
+    { prediction ? prediction->processor : NULL },
+    { prediction ? prediction->limit : NULL },
+  };
+
+  G_STATIC_ASSERT (G_N_ELEMENTS (cells) == G_N_ELEMENTS (columns));
+  hl_table_writer_add_row (reading->writer, cells);
+}
+
+static void
+write_remarks (HlTableWriter *writer, const HlLoopReport *report)
+{
+  static const HlColumn fields[] = {
+    { "loop", NULL, HL_CELL_NUMBER }, { "line", NULL, HL_CELL_NUMBER }, { "kind" }, { "text" }
+  };
+  static const char *const kinds[] = { "done", "not-vectorized", "note" };
+
+  hl_table_writer_begin (writer, "remarks", fields, G_N_ELEMENTS (fields), TRUE);
+  for (HlId i = 0; i < report->loops->n_loops; i++)
+    {
+      g_autoptr (GPtrArray) remarks =
+          hl_remarks_select (report->remarks, report->loops, &report->loops->loops[i]);
+
+      for (guint r = 0; r < remarks->len; r++)
+        {
+          const HlRemark *remark = remarks->pdata[r];
+
+          hl_table_writer_add_row (writer, (HlCell[]){ { .number = i + 1 },
+                                                       { .number = remark->line },
+                                                       { kinds[remark->kind] },
+                                                       { remark->text } });
+        }
+    }
+  hl_table_writer_end (writer);
+}
+
+static void
+write_units (HlTableWriter *writer, const HlLoopReport *report)
+{
+  static const HlColumn fields[] = { { "loop", NULL, HL_CELL_NUMBER },
+                                     { "name" },
+                                     { "predicted_cycles", NULL, HL_CELL_REAL } };
+
+  hl_table_writer_begin (writer, "units", fields, G_N_ELEMENTS (fields), TRUE);
+  for (HlId i = 0; i < report->loops->n_loops; i++)
+    {
+      const HlPrediction *prediction = hl_loop_report_get_prediction (report, i);
+
+      for (guint u = 0; prediction && u < prediction->units->len; u++)
+        {
+          const HlExecutionUnit *unit = &g_array_index (prediction->units, HlExecutionUnit, u);
+
+          hl_table_writer_add_row (
+              writer, (HlCell[]){ { .number = i + 1 }, { unit->name }, { .real = unit->cycles } });
+        }
+    }
+  hl_table_writer_end (writer);
+}
+
+static void
+tell_facts (HlTableWriter *writer, const HlLoopReport *report, HlId index)
+{
+  const char *path = report->loops->loops[index].path;
+  g_autoptr (GArray) facts = hl_loop_report_describe (report, index);
+
+  hl_table_writer_say (writer, "%s", "");
+  if (path)
+    hl_table_writer_say (writer, _ ("Loop %u, in %s"), index + 1, path);
+  else
+    hl_table_writer_say (writer, _ ("Loop %u"), index + 1);
+  for (guint i = 0; i < facts->len; i++)
+    {
+      const HlLoopFact *fact = &g_array_index (facts, HlLoopFact, i);
+      g_auto (GStrv) lines = g_strsplit (fact->text, "\n", -1);
+
+      for (guint l = 0; lines[l]; l++)
+        hl_table_writer_say (writer, "  %-11s %s", l ? "" : fact->title, lines[l]);
+    }
+}
+
+HlExitStatus
+hl_cli_loops (char **arguments)
+{
+  g_auto (HlReading) reading = { 0 };
+  g_autoptr (HlLoopReport) report = NULL;
+  g_autoptr (GError) error = NULL;
+  HlExitStatus status = hl_reading_start (
+      &reading, arguments, _ ("Lists the loops in a function’s machine code."), TRUE, NULL);
+  const char *name;
+
+  if (status != HL_EXIT_SUCCESS)
+    return status;
+  if (!(report = hl_loop_report_new (reading.graph, reading.function, reading.folder, &error)))
+    return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
+  if (report->listing->caveat)
+    hl_cli_complain (HL_EXIT_SUCCESS, "%s", report->listing->caveat);
+
+  name = reading.graph->profile->functions[reading.function].name;
+  hl_table_writer_add_fact (reading.writer, "function", HL_CELL_TEXT, (HlCell){ name });
+  hl_table_writer_say (reading.writer, _ ("Loops of %s"), name);
+  hl_table_writer_begin (reading.writer, "loops", columns, G_N_ELEMENTS (columns), FALSE);
+  for (HlId i = 0; i < report->loops->n_loops; i++)
+    write_loop (&reading, report, i);
+  hl_table_writer_end (reading.writer);
+  write_remarks (reading.writer, report);
+  write_units (reading.writer, report);
+  for (HlId i = 0; i < report->loops->n_loops; i++)
+    tell_facts (reading.writer, report, i);
+  if (report->loops->n_loops == 0)
+    hl_table_writer_say (reading.writer, _ ("Its machine code has no loops."));
+  return HL_EXIT_SUCCESS;
+}

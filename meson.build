@@ -9,6 +9,7 @@ app_id = 'io.github.hotline.Hotline'
 resource_path = '/' + app_id.replace('.', '/')
 # Where the programs and libraries that only Hotline starts are installed.
 companion_dir = get_option('libexecdir') / 'hotline'
+plugin_dir = get_option('libdir') / 'hotline' / 'plugins'
 
 gnome = import('gnome')
 i18n = import('i18n')
@@ -18,6 +19,7 @@ cc = meson.get_compiler('c')
 core_deps = [
   dependency('gio-2.0', version: '>= 2.74'),
   dependency('gio-unix-2.0'),
+  dependency('gmodule-no-export-2.0'),
   dependency('libelf'),
   dependency('libdw'),
   dependency('libzstd'),
@@ -34,6 +36,7 @@ if get_option('gui')
     dependency('gtk4', version: '>= 4.8'),
     dependency('libadwaita-1', version: '>= 1.2'),
     dependency('gtksourceview-5', version: '>= 5.6'),
+    dependency('libgvc'),
     dependency('vte-2.91-gtk4', version: '>= 0.70'),
   ]
 endif
@@ -65,6 +68,7 @@ config.set_quoted('HL_RESOURCE_PATH', resource_path)
 config.set_quoted('HL_VERSION', meson.project_version())
 config.set_quoted('HL_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
 config.set_quoted('HL_COMPANION_DIR_FROM_BIN', '..' / companion_dir)
+config.set_quoted('HL_PLUGIN_DIR', get_option('prefix') / plugin_dir)
 configure_file(output: 'config.h', configuration: config)
 
 if get_option('gui')

@@ -14,6 +14,14 @@ core_dep = declare_dependency(
   dependencies: core_deps,
 )
 
+install_headers('formats/hotline-plugin.h', subdir: 'hotline')
+import('pkgconfig').generate(
+  name: 'hotline-plugin',
+  description: 'The interface for plugins that teach Hotline a profile format',
+  subdirs: 'hotline',
+  variables: {'plugindir': '${prefix}' / plugin_dir},
+)
+
 subdir('sampler')
 subdir('cli')
 

@@ -210,6 +210,15 @@ hl_test_damage (const char *data, gssize length, const HlLoadOptions *options)
     }
 }
 
+HlCallGraph *
+hl_test_load_json (const char *text, const char *metric)
+{
+  g_autofree char *json = g_strdelimit (g_strdup (text), "'", '"');
+
+  hl_test_damage (json, -1, NULL);
+  return hl_test_load_text (json, metric);
+}
+
 char *
 hl_test_describe (const HlCallGraph *graph)
 {

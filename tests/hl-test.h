@@ -38,6 +38,9 @@ void hl_test_check_invariants (HlCallGraph *graph);
  * message, or load and keep the invariants. `options` may be NULL. */
 void hl_test_damage (const char *data, gssize length, const HlLoadOptions *options);
 
+/* Loads JSON written with ' for ", and also damages it. */
+HlCallGraph *hl_test_load_json (const char *text, const char *metric);
+
 /* Lists the functions by name, as in "main=1/10/-; work=9/≈9/3": self, total and calls. */
 char *hl_test_describe (const HlCallGraph *graph);
 

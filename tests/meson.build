@@ -25,6 +25,8 @@ core_tests = [
   'runner',
   'perf-data', 'perf-recordings', 'unwind',
   'perf-script',
+  'cpuprofile', 'firefox', 'speedscope', 'trace-event',
+  'lprof', 'massif', 'pprof', 'vtune',
   'gcov', 'heaptrack', 'json', 'pstats', 'recorders',
   'analysis', 'callgrind', 'folded', 'gmon', 'gprof', 'loader', 'present',
 ]

@@ -54,8 +54,12 @@ set_filters (HlCallGraphPrivate *self, GError **error)
   for (GStrv selector = query->threads; selector && *selector; selector++)
     if (!profile->sample_thread || !hl_select_threads (profile, *selector, self->is_thread_chosen))
       {
-        g_set_error (error, HL_ERROR, HL_ERROR_NOT_FOUND, _ ("The profile has no thread “%s”"),
-                     *selector);
+        if (g_str_has_prefix (*selector, HL_SELECT_LABEL))
+          g_set_error (error, HL_ERROR, HL_ERROR_NOT_FOUND, _ ("No sample has the label “%s”"),
+                       *selector + strlen (HL_SELECT_LABEL));
+        else
+          g_set_error (error, HL_ERROR, HL_ERROR_NOT_FOUND, _ ("The profile has no thread “%s”"),
+                       *selector);
         return FALSE;
       }
   return TRUE;

@@ -32,6 +32,7 @@ void hl_detect_library_use (HlDetecting *self);
 void hl_detect_frequent_calls (HlDetecting *self);
 void hl_detect_cache_misses (HlDetecting *self);
 void hl_detect_imbalance (HlDetecting *self);
+void hl_detect_scalar_loops (HlDetecting *self);
 void hl_detect_hot_line (HlDetecting *self);
 void hl_detect_caveats (HlDetecting *self);
 

@@ -14,12 +14,8 @@ typedef enum
 } Place;
 
 static const char *const system_prefixes[] = {
-  "/usr/",     "/lib/",      "/lib32/",     "/lib64/",
-  "/bin/",     "/sbin/",     "/nix/store/", "/snap/",
-  "/rustc/",   "/System/",   "[",           "<built-in ",
-  "<method ",  "<function ", "<numpy.",     "(garbage collector)",
-  "(program)", "(idle)",     "Builtins_",   "<",
-  "~",         "php:",       "node:",
+  "/usr/",   "/lib/",    "/lib32/", "/lib64/", "/bin/", "/sbin/", "/nix/store/", "/snap/",
+  "/rustc/", "/System/", "[",       "<",       "~",     "php:",   "node:",
 };
 
 static const char *const package_folders[] = {
@@ -30,10 +26,18 @@ static const char *const package_folders[] = {
 };
 
 static const char *const runtime_prefixes[] = {
-  "_IO_",     "_dl_",   "_int_",     "_gfortran_",   "_Unwind_",        "_Py",         "Py",
-  "std::",    "core::", "alloc::",   "operator new", "operator delete", "pthread_",    "GOMP_",
-  "runtime.", "java/",  "java.",     "sun/",         "php::",           "v8::",        "node::",
-  "0x",       "[",      "ostream::", "istream::",    "stdiobuf::",      "streambuf::",
+  "_IO_",       "_dl_",         "_int_",
+  "_gfortran_", "_Unwind_",     "_Py",
+  "Py",         "std::",        "core::",
+  "alloc::",    "operator new", "operator delete",
+  "pthread_",   "GOMP_",        "runtime.",
+  "java/",      "java.",        "sun/",
+  "php::",      "v8::",         "node::",
+  "0x",         "<built-in ",   "<method ",
+  "<function ", "<numpy.",      "(garbage collector)",
+  "(program)",  "(idle)",       "Builtins_",
+  "[",          "ostream::",    "istream::",
+  "stdiobuf::", "streambuf::",
 };
 
 /* Sorted, for bsearch(). */

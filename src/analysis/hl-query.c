@@ -73,6 +73,28 @@ take_number (const char **cursor, const char *word, gint64 *number)
   return TRUE;
 }
 
+/* Whether each of the labels, as in "a=1, b=2", is among those that make up a thread's name. */
+static gboolean
+has_labels (const char *name, const char *labels)
+{
+  g_auto (GStrv) held = g_strsplit (name, ", ", -1);
+  g_auto (GStrv) wanted = g_strsplit (labels, ", ", -1);
+
+  for (GStrv label = wanted; *label; label++)
+    if (!g_strv_contains ((const char *const *) held, *label))
+      return FALSE;
+  return *wanted != NULL;
+}
+
+static gboolean
+matches_name (const char *name, const char *selector)
+{
+  return name
+         && (g_str_equal (name, selector)
+             || (g_str_has_prefix (selector, HL_SELECT_LABEL)
+                 && has_labels (name, selector + strlen (HL_SELECT_LABEL))));
+}
+
 gboolean
 hl_select_threads (const HlProfile *profile, const char *selector, guint8 *is_selected)
 {
@@ -88,7 +110,7 @@ hl_select_threads (const HlProfile *profile, const char *selector, guint8 *is_se
 
       if ((!has_part || thread->part == part) && (!has_pid || thread->pid == pid)
           && (!has_tid || thread->tid == tid)
-          && (*selector ? g_strcmp0 (thread->name, selector) == 0 : has_part || has_pid || has_tid))
+          && (*selector ? matches_name (thread->name, selector) : has_part || has_pid || has_tid))
         has_any = is_selected[t] = TRUE;
     }
   return has_any;
@@ -106,10 +128,10 @@ hl_dup_thread_selector (const HlProfile *profile, HlId id, gboolean whole_proces
     g_string_append_printf (selector, "pid:%" G_GINT64_FORMAT "/", thread->pid);
   if (!whole_process && thread->tid != HL_UNKNOWN)
     g_string_append_printf (selector, "%" G_GINT64_FORMAT "/", thread->tid);
-  if (selector->len > 0)
-    g_string_truncate (selector, selector->len - 1);
-  else if (thread->name)
+  if (thread->name && thread->pid == HL_UNKNOWN && (whole_process || thread->tid == HL_UNKNOWN))
     g_string_append (selector, thread->name);
+  else if (selector->len > 0)
+    g_string_truncate (selector, selector->len - 1);
   return g_string_free (selector, FALSE);
 }
 

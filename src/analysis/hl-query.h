@@ -8,6 +8,10 @@
 
 G_BEGIN_DECLS
 
+/* Starts a selector of the threads that stand for sets of labels: "label:a=1" selects each set that
+ * holds that label, and "label:a=1, b=2" each that holds both. */
+#define HL_SELECT_LABEL "label:"
+
 /* Each list is NULL, or ended by NULL. */
 typedef struct
 {

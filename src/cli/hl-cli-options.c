@@ -53,8 +53,9 @@ static gboolean
 parse_thread (const char *option, const char *value, gpointer data, GError **error)
 {
   HlQuery *query = ((HlCliOptions *) data)->query;
+  const char *prefix = g_str_equal (option, "--label") ? HL_SELECT_LABEL : "";
   g_autofree char *selector =
-      g_strconcat (g_str_equal (option, "--process") ? "pid:" : "", value, NULL);
+      g_strconcat (g_str_equal (option, "--process") ? "pid:" : prefix, value, NULL);
 
   if (!query->threads || !g_strv_contains ((const char *const *) query->threads, selector))
     hl_list_toggle (&query->threads, selector);
@@ -97,6 +98,8 @@ hl_cli_options_parse (HlCliOptions *self,
     { "thread", 0, 0, G_OPTION_ARG_CALLBACK, parse_thread,
       N_ ("Only this thread, by number or name"), N_ ("THREAD") },
     { "process", 0, 0, G_OPTION_ARG_CALLBACK, parse_thread, N_ ("Only this process"), N_ ("PID") },
+    { "label", 0, 0, G_OPTION_ARG_CALLBACK, parse_thread, N_ ("Only the samples with this label"),
+      N_ ("KEY=VALUE") },
     { "my-code", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, parse_transform,
       N_ ("Charge libraries to the lines that called them") },
     { "focus", 0, 0, G_OPTION_ARG_CALLBACK, parse_transform,

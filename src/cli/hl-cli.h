@@ -54,6 +54,7 @@ HlExitStatus hl_cli_diff (char **arguments);
 HlExitStatus hl_cli_try_options (char **arguments);
 HlExitStatus hl_cli_scaling (char **arguments);
 HlExitStatus hl_cli_explain (char **arguments);
+HlExitStatus hl_cli_export (char **arguments);
 HlExitStatus hl_cli_info (char **arguments);
 HlExitStatus hl_cli_threads (char **arguments);
 

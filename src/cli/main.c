@@ -20,6 +20,7 @@ static const struct
   { "disassemble", hl_cli_disassemble, N_ ("Show a function’s machine code with its costs") },
   { "loops", hl_cli_loops, N_ ("List a function’s loops, and what the compiler made of them") },
   { "threads", hl_cli_threads, N_ ("List the processes and threads") },
+  { "export", hl_cli_export, N_ ("Write a profile in another format") },
   { "record", hl_cli_record, N_ ("Run a command, and store its profile") },
   { "info", hl_cli_info, N_ ("Tell what a stored run ran, and how") },
   { "diff", hl_cli_diff, N_ ("Tell whether a program got faster, and kept its result") },

@@ -630,13 +630,21 @@ hl_builder_intern_stack (HlBuilder *self, HlId parent, HlId location)
   return id;
 }
 
+/* The interned name of a thread that has nothing else to go by, or NULL. */
+static const char *
+get_thread_key_name (const HlThread *thread)
+{
+  return thread->pid == HL_UNKNOWN && thread->tid == HL_UNKNOWN ? thread->name : NULL;
+}
+
 static gboolean
 thread_equal (gconstpointer rows, HlId id, gconstpointer key)
 {
   const HlThread *a = (const HlThread *) rows + id;
   const HlThread *b = key;
 
-  return a->pid == b->pid && a->tid == b->tid && a->part == b->part;
+  return a->pid == b->pid && a->tid == b->tid && a->part == b->part
+         && get_thread_key_name (a) == get_thread_key_name (b);
 }
 
 HlId
@@ -645,8 +653,9 @@ hl_builder_intern_thread (HlBuilder *self, const HlThread *thread)
   HlProfile *t = &self->tables;
   HlThread key = { hl_builder_intern_string (self, thread->name, -1), thread->pid, thread->tid,
                    thread->part };
-  HlId id = hl_id_table_intern (&self->thread_index, hl_hash_pair (key.pid, key.tid), thread_equal,
-                                t->threads, &key, t->n_threads);
+  guint32 hash = hl_hash_pair (key.pid, key.tid ^ (guintptr) get_thread_key_name (&key));
+  HlId id =
+      hl_id_table_intern (&self->thread_index, hash, thread_equal, t->threads, &key, t->n_threads);
 
   if (id == t->n_threads)
     {

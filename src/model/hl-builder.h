@@ -64,7 +64,8 @@ HlId hl_builder_intern_named_location (HlBuilder *self, const char *name, gssize
 HlId hl_builder_intern_placeholder (HlBuilder *self, const char *name);
 /* `parent` is HL_NONE for a root. Stacks are renumbered by hl_builder_finish(). */
 HlId hl_builder_intern_stack (HlBuilder *self, HlId parent, HlId location);
-/* Keyed by pid, tid and part. A name that is not NULL replaces the earlier one. */
+/* Keyed by pid, tid and part, and by name if both numbers are unknown. Otherwise a name that is not
+ * NULL replaces the earlier one. */
 HlId hl_builder_intern_thread (HlBuilder *self, const HlThread *thread);
 
 void hl_builder_add_wait (HlBuilder *self, const HlWait *wait);

@@ -9,6 +9,7 @@ core_sources += files(
   'hl-experiment-table.c',
   'hl-experiment-words.c',
   'hl-experiment.c',
+  'hl-export-run.c',
   'hl-gcov-recorder.c',
   'hl-gprof-recorder.c',
   'hl-heaptrack-recorder.c',

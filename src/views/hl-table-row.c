@@ -115,6 +115,9 @@ draw_cell (HlTableRow *self, GtkSnapshot *snapshot, const HlPlacedColumn *column
   int bar, x;
 
   read_cell (self, column, &cell);
+  if (cell.draw)
+    cell.draw (self->table->owner, gtk_list_item_get_position (self->item), snapshot,
+               &GRAPHENE_RECT_INIT (column->x, 0, column->width, height));
   bar = CLAMP (cell.bar, 0, 1) * (column->width - 4);
   if (bar > 0)
     fill_rounded (snapshot, &bar_color, &GRAPHENE_RECT_INIT (end + 4 - bar, 3, bar, height - 6));

@@ -338,6 +338,12 @@ hl_table_set_n_rows (HlTable *self, guint n_rows)
 }
 
 void
+hl_table_refresh (HlTable *self)
+{
+  refresh_rows (self, TRUE);
+}
+
+void
 hl_table_activate_on_click (HlTable *self)
 {
   gtk_list_view_set_single_click_activate (GTK_LIST_VIEW (self->list), TRUE);

@@ -56,6 +56,8 @@ typedef struct
   guint indent;
   const char *marker; /* a sign before the text; nullable, and not freed */
   GdkRGBA swatch;
+  /* For a cell that is a picture; nullable. */
+  void (*draw) (gpointer owner, guint row, GtkSnapshot *snapshot, const graphene_rect_t *box);
 } HlTableCell;
 
 typedef void (*HlTableCellFunc) (gpointer owner, guint row, int column_id, HlTableCell *cell);
@@ -70,6 +72,8 @@ hl_table_set_source (HlTable *self, const char *name, HlTableCellFunc get_cell, 
 void hl_table_set_columns (HlTable *self, const HlTableColumn *columns, guint n_columns);
 /* Also says that any cell may have changed. */
 void hl_table_set_n_rows (HlTable *self, guint n_rows);
+/* Says only that. */
+void hl_table_refresh (HlTable *self);
 
 /* For rows that act as links. */
 void hl_table_activate_on_click (HlTable *self);

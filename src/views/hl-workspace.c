@@ -11,6 +11,8 @@
 #include "views/hl-flame-pair-view.h"
 #include "views/hl-flame-view.h"
 #include "views/hl-function-view.h"
+#include "views/hl-loops-view.h"
+#include "views/hl-machine-view.h"
 #include "views/hl-notes-view.h"
 #include "views/hl-pane.h"
 #include "views/hl-reshape-actions.h"
@@ -237,6 +239,8 @@ hl_workspace_new (HlDocument *document)
   add_view (self, document, PANE_LEFT, HL_TYPE_CALLERS_VIEW, _ ("Callers"));
   self->findings = add_view (self, document, PANE_LEFT, HL_TYPE_FINDINGS_VIEW, _ ("Findings"));
   self->source = add_view (self, document, PANE_RIGHT, HL_TYPE_SOURCE_VIEW, _ ("Source"));
+  add_view (self, document, PANE_RIGHT, HL_TYPE_MACHINE_VIEW, _ ("Machine Code"));
+  add_view (self, document, PANE_RIGHT, HL_TYPE_LOOPS_VIEW, _ ("Loops"));
   add_view (self, document, PANE_TOP, HL_TYPE_FLAME_PAIR_VIEW, _ ("Before and After"));
   add_view (self, document, PANE_LEFT, HL_TYPE_CHANGES_VIEW, _ ("Changes"));
   add_view (self, document, PANE_TOP, HL_TYPE_VERSIONS_VIEW, _ ("Edits"));

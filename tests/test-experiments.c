@@ -166,8 +166,8 @@ test_stop (void)
 static void
 test_lists (void)
 {
-  g_autoptr (HlExperiment) experiment = plan (
-      HL_EXPERIMENT_OPTIONS, "gprof", "", "-O2,-O3 -Wl,-z,now, -fsanitize=address,undefined,");
+  g_autoptr (HlExperiment) experiment = plan (HL_EXPERIMENT_OPTIONS, "gprof", "",
+                                              "-O2,-O3 -Wl,-z,now, -fsanitize=address,undefined,");
 
   g_assert_cmpuint (experiment->n_trials, ==, 3);
   g_assert_cmpstr (experiment->trials[1].label, ==, "-O3 -Wl,-z,now");

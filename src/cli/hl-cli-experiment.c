@@ -105,9 +105,10 @@ write_grid (HlTableWriter *writer, const HlExperiment *self, gboolean of_calls)
   for (const HlExperimentRow *row = self->rows + of_calls; row < self->rows + self->n_rows; row++)
     {
       cells[0].text = keep (texts, hl_experiment_present_name (row));
-      cells[1].text = keep (texts, is_options ? hl_experiment_present_best (self, row)
-                                              : hl_experiment_present_growth (
-                                                  of_calls ? &row->call_growth : &row->cost_growth));
+      cells[1].text =
+          keep (texts, is_options ? hl_experiment_present_best (self, row)
+                                  : hl_experiment_present_growth (of_calls ? &row->call_growth
+                                                                           : &row->cost_growth));
       for (guint i = 0; i < self->n_trials; i++)
         cells[2 + i].text =
             keep (texts, of_calls ? hl_present_cost (row->calls[i], HL_UNIT_COUNT, FALSE)

@@ -98,7 +98,8 @@ run_trial (HlExperiment *self, guint index, const char *folder, GCancellable *ca
   g_autoptr (HlRunConfig) config = configure (self, trial);
   g_autofree char *project_folder = hl_run_config_dup_folder (config);
   g_autofree char *first_path = g_build_filename (folder, "first.hotline", NULL);
-  g_autofree char *path = g_build_filename (folder, index ? "other.hotline" : "first.hotline", NULL);
+  g_autofree char *path =
+      g_build_filename (folder, index ? "other.hotline" : "first.hotline", NULL);
   g_autofree char *log_path = g_build_filename (folder, "output", NULL);
   int log_fd = open (log_path, O_RDWR | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
   g_autoptr (HlRunResult) result = NULL;

@@ -108,9 +108,10 @@ add_repeat (Table *table, guint trial, HlProfile *profile, gint64 wall_ns, GErro
       costs[positions[matches[f]]] += cost->self;
       if (cell->cost.n == 0 && cost->calls > 0)
         cell->calls = MAX (cell->calls, 0) + cost->calls;
-      series->is_hot |= shown->origins[matches[f]] == HL_ORIGIN_USER
-                            ? cost->self > OWN_HOT_SHARE * graph->total || (is_scaling && cost->calls > 1)
-                            : cost->self > HOT_SHARE * graph->total;
+      series->is_hot |=
+          shown->origins[matches[f]] == HL_ORIGIN_USER
+              ? cost->self > OWN_HOT_SHARE * graph->total || (is_scaling && cost->calls > 1)
+              : cost->self > HOT_SHARE * graph->total;
     }
   for (guint i = 0; i < table->series->len; i++)
     hl_moments_add (&((Series *) table->series->pdata[i])->cells[trial].cost, costs[i]);

@@ -113,7 +113,8 @@ draw_bars (const Plot *plot)
     }
   for (guint i = 0; i < experiment->n_trials; i++)
     {
-      double length = isnan (row->costs[i]) ? 0 : 0.62 * (plot->width - left) * row->costs[i] / most;
+      double length =
+          isnan (row->costs[i]) ? 0 : 0.62 * (plot->width - left) * row->costs[i] / most;
       double end = left + length + (length > 0 ? GAP_PX : 0);
       g_autofree char *label = label_bar (plot, i);
 
@@ -223,9 +224,12 @@ static void
 draw_panel (const Plot *plot, gboolean of_calls, double x, double width)
 {
   guint n_trials = plot->experiment->n_trials;
-  Axes axes = { of_calls,           x + AXIS_PX,
-                x + width - AXIS_PX / 2.0, LINE_PX + GAP_PX,
-                plot->height - 1.3 * LINE_PX, INFINITY,
+  Axes axes = { of_calls,
+                x + AXIS_PX,
+                x + width - AXIS_PX / 2.0,
+                LINE_PX + GAP_PX,
+                plot->height - 1.3 * LINE_PX,
+                INFINITY,
                 -INFINITY };
 
   for (guint curve = 0; curve < plot->n_curves; curve++)

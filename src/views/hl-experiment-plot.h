@@ -11,9 +11,7 @@ G_BEGIN_DECLS
 
 /* Fills the widget, in its font and colour. The bars are those of the `selected` row; among curves,
  * that row's stands out. */
-void hl_experiment_plot (const HlExperiment *experiment,
-                         guint selected,
-                         GtkWidget *widget,
-                         cairo_t *cr);
+void
+hl_experiment_plot (const HlExperiment *experiment, guint selected, GtkWidget *widget, cairo_t *cr);
 
 G_END_DECLS

@@ -61,7 +61,10 @@ get_fact (const HlExperiment *experiment, guint row, guint index, HlTableCell *c
 }
 
 static void
-get_cost (const HlExperiment *experiment, const HlExperimentRow *row, guint index, HlTableCell *cell)
+get_cost (const HlExperiment *experiment,
+          const HlExperimentRow *row,
+          guint index,
+          HlTableCell *cell)
 {
   g_autofree char *calls = hl_present_cost (row->calls[index], HL_UNIT_COUNT, FALSE);
   g_autofree char *cost = NULL;
@@ -128,11 +131,14 @@ set_columns (HlExperimentView *self)
   for (guint i = 0; i < experiment->n_trials; i++)
     {
       const char *label = experiment->trials[i].label;
-      HlTableColumn column = {
-        COLUMN_FIRST_TRIAL + i, label, label,
-        CLAMP (g_utf8_strlen (label, -1), FIGURE_CHARS, MAX_TITLE_CHARS), HL_COLUMN_FIGURE,
-        i == 0 || i + 1 == experiment->n_trials ? 0 : 1 + experiment->n_trials - i
-      };
+      HlTableColumn column = { COLUMN_FIRST_TRIAL + i,
+                               label,
+                               label,
+                               CLAMP (g_utf8_strlen (label, -1), FIGURE_CHARS, MAX_TITLE_CHARS),
+                               HL_COLUMN_FIGURE,
+                               i == 0 || i + 1 == experiment->n_trials
+                                   ? 0
+                                   : 1 + experiment->n_trials - i };
 
       g_array_append_val (all, column);
     }
@@ -196,7 +202,8 @@ hl_experiment_view_class_init (HlExperimentViewClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = hl_experiment_view_finalize;
   g_type_ensure (HL_TYPE_TABLE);
-  gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-experiment-view.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               HL_RESOURCE_PATH "/hl-experiment-view.ui");
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, problems);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, summary);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, plot);

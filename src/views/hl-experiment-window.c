@@ -193,7 +193,8 @@ hl_experiment_window_class_init (HlExperimentWindowClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = hl_experiment_window_finalize;
   g_type_ensure (HL_TYPE_EXPERIMENT_VIEW);
-  gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-experiment-window.ui");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               HL_RESOURCE_PATH "/hl-experiment-window.ui");
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, form);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, kinds);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, sets);

@@ -1,0 +1,160 @@
+/* What Python's line_profiler writes: a pickled LineStats, whose state is
+ * {"timings": {(file, line, name): [(line, hits, ticks), ...]}, "unit": seconds in a tick}.
+ */
+
+#include <glib/gi18n.h>
+#include <math.h>
+#include <string.h>
+
+#include "formats/hl-pickle.h"
+#include "formats/hl-registry.h"
+
+/* The name of the class stands within this many bytes. */
+#define HEAD_BYTES 128
+/* Enough for a million lines. In memory, a pickle takes up to a hundred times its size. */
+#define MAX_BYTES (16 << 20)
+
+enum
+{
+  TIME,
+  HITS,
+};
+
+typedef struct
+{
+  HlBuilder *builder;
+  double tick_ns;
+  gsize n_rows_left; /* a list can be shared, so a small file could stand for endless rows */
+} Reader;
+
+static HlScore
+score (const char *prefix, gsize length)
+{
+  return (guchar) prefix[0] == 0x80
+                 && memmem (prefix, MIN (length, HEAD_BYTES), "LineStats", strlen ("LineStats"))
+             ? HL_SCORE_CERTAIN
+             : HL_SCORE_NO;
+}
+
+static const HlPickleValue *
+find_member (const HlPickleValue *dict, const char *name, HlPickleKind kind)
+{
+  for (guint i = 0; dict->kind == HL_PICKLE_DICT && i < dict->items->len; i += 2)
+    {
+      const HlPickleValue *key = dict->items->pdata[i], *value = dict->items->pdata[i + 1];
+
+      if (key->kind == HL_PICKLE_STRING && g_str_equal (key->string, name) && value->kind == kind)
+        return value;
+    }
+  return NULL;
+}
+
+/* Returns the items of a triple that has an integer between two values of this kind, or NULL. */
+static HlPickleValue **
+get_triple (const HlPickleValue *value, HlPickleKind kind)
+{
+  HlPickleValue **items;
+
+  if (value->kind != HL_PICKLE_SEQUENCE || value->items->len != 3)
+    return NULL;
+  items = (HlPickleValue **) value->items->pdata;
+  return items[0]->kind == kind && items[1]->kind == HL_PICKLE_INTEGER && items[2]->kind == kind
+             ? items
+             : NULL;
+}
+
+static guint32
+to_line (const HlPickleValue *value)
+{
+  return value->integer > 0 && value->integer <= G_MAXINT32 ? value->integer : 0;
+}
+
+static gboolean
+add_line (Reader *self, HlLocation at, const HlPickleValue *value)
+{
+  HlPickleValue **row = get_triple (value, HL_PICKLE_INTEGER);
+  double time_ns = row ? (double) row[2]->integer * self->tick_ns : NAN;
+  HlId sample;
+
+  if (!row || !(fabs (time_ns) < (double) G_MAXINT64) || self->n_rows_left-- == 0)
+    return FALSE;
+  at.line = to_line (row[0]);
+  sample =
+      hl_builder_intern_self_sample (self->builder, hl_builder_intern_location (self->builder, &at));
+  hl_builder_add_sample_value (self->builder, sample, TIME, llround (time_ns));
+  hl_builder_add_sample_value (self->builder, sample, HITS, row[1]->integer);
+  return TRUE;
+}
+
+static gboolean
+add_function (Reader *self, const HlPickleValue *key, const HlPickleValue *rows)
+{
+  HlPickleValue **place = get_triple (key, HL_PICKLE_STRING);
+  HlLocation at = { 0 };
+
+  if (!place || rows->kind != HL_PICKLE_SEQUENCE)
+    return FALSE;
+  at.file = hl_builder_intern_file (self->builder, place[0]->string, -1);
+  /* Methods of different classes share a name and a file, so the line tells them apart. */
+  at.function = hl_builder_intern_function (
+      self->builder, &(HlFunction){ place[2]->string, NULL, HL_NONE, at.file, to_line (place[1]) },
+      to_line (place[1]));
+  for (guint i = 0; i < rows->items->len; i++)
+    if (!add_line (self, at, rows->items->pdata[i]))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+add_stats (Reader *self, const HlPickleValue *stats)
+{
+  const HlPickleValue *timings = find_member (stats, "timings", HL_PICKLE_DICT);
+  const HlPickleValue *unit = find_member (stats, "unit", HL_PICKLE_FLOAT);
+
+  if (!timings || !unit || !(unit->real > 0))
+    return FALSE;
+  self->tick_ns = unit->real * 1e9;
+  for (guint i = 0; i < timings->items->len; i += 2)
+    if (!add_function (self, timings->items->pdata[i], timings->items->pdata[i + 1]))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+load (HlLoadContext *context, GError **error)
+{
+  gsize length;
+  const char *data = hl_input_peek (context->input, MAX_BYTES + 1, &length);
+  HlPickleValue *stats;
+  g_autoptr (GPtrArray) values = NULL;
+  Reader self = { context->builder, .n_rows_left = length };
+  const HlProfile *profile;
+
+  if (length > MAX_BYTES)
+    {
+      g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("It holds more than %d MiB"), MAX_BYTES >> 20);
+      return FALSE;
+    }
+  values = hl_pickle_read (data, length, &stats, error);
+  hl_input_skip (context->input, length);
+  if (!values)
+    return FALSE;
+  hl_builder_set_shape (self.builder, HL_SHAPE_ARCS);
+  hl_builder_intern_metric (self.builder, "time", _ ("Time of each line, with what it calls"),
+                            HL_UNIT_NANOSECONDS);
+  hl_builder_intern_metric (self.builder, "hits", _ ("How often each line ran"), HL_UNIT_COUNT);
+  if (!add_stats (&self, stats))
+    return hl_format_fail_at_byte (error, 0, _ ("The pickle does not hold line_profiler’s timings"));
+
+  profile = hl_builder_peek (self.builder);
+  if (profile->n_samples == 0)
+    hl_builder_add_note (self.builder, HL_NOTE_INFO, _ ("No function marked with @profile ran."));
+  else
+    hl_builder_add_note (self.builder, HL_NOTE_INFO,
+                         _ ("Only the functions marked with @profile are timed. A line’s time "
+                            "includes what it calls, so where one of them calls another, the sum "
+                            "counts that time twice."));
+  return TRUE;
+}
+
+HL_DEFINE_FORMAT (HlLprofFormat, hl_lprof, "lprof", score, load)

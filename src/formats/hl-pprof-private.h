@@ -1,0 +1,54 @@
+/* What the parts of the pprof reader share. The numbers of fields are those of profile.proto. */
+
+#pragma once
+
+#include "formats/hl-format.h"
+#include "formats/hl-pprof-wire.h"
+#include "model/hl-id-table.h"
+
+G_BEGIN_DECLS
+
+/* A mapping, location or function. It is decoded when a sample first needs it. */
+typedef struct
+{
+  guint64 id;
+  HlCursor message;
+  guint decoded; /* 0, or one more than where its table's user keeps the result */
+} HlPprofRow;
+
+typedef struct
+{
+  GArray *rows;
+  HlIdTable index; /* of the rows whose id is not their position, from 1 */
+} HlPprofTable;
+
+/* Messages may come in any order, so the file is indexed before anything is decoded. */
+typedef struct
+{
+  GPtrArray *strings;
+  HlPprofTable mappings;
+  HlPprofTable locations;
+  HlPprofTable functions;
+} HlPprofTables;
+
+/* Returns NULL if there is no such row. */
+HlPprofRow *hl_pprof_table_find (HlPprofTable *self, guint64 id);
+
+static inline const char *
+hl_pprof_get_string (const HlPprofTables *self, guint64 index)
+{
+  return index < self->strings->len ? self->strings->pdata[index] : "";
+}
+
+typedef struct _HlPprofFrames HlPprofFrames;
+
+HlPprofFrames *hl_pprof_frames_new (HlPprofTables *tables, HlLoadContext *context);
+void hl_pprof_frames_free (HlPprofFrames *self);
+/* Returns the stack with the frames of a location on top, or HL_NONE if there is no such one. */
+HlId hl_pprof_frames_push (HlPprofFrames *self, HlId stack, guint64 location_id);
+/* Says which binaries were needed and not found. */
+void hl_pprof_frames_add_notes (HlPprofFrames *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlPprofFrames, hl_pprof_frames_free)
+
+G_END_DECLS

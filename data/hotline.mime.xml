@@ -74,4 +74,57 @@
     <glob pattern="*.gcov.json" weight="60"/>
     <glob pattern="*.gcov.json.gz" weight="60"/>
   </mime-type>
+  <mime-type type="application/x-pprof">
+    <comment>pprof profile</comment>
+    <glob pattern="*.pprof"/>
+    <glob pattern="pprof.*.pb.gz" weight="60"/>
+  </mime-type>
+  <mime-type type="application/x-valgrind-massif">
+    <comment>Massif heap profile</comment>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="massif.out*" weight="60"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="desc: ">
+        <match type="string" offset="6:1024" value="\ntime_unit: "/>
+      </match>
+    </magic>
+  </mime-type>
+  <mime-type type="text/x-vtune-top-down">
+    <comment>VTune top-down report</comment>
+    <sub-class-of type="text/plain"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="Function Stack,CPU Time:"/>
+      <match type="string" offset="0" value="Function Stack\tCPU Time:"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-lprof">
+    <comment>Python line profile</comment>
+    <glob pattern="*.lprof"/>
+  </mime-type>
+  <mime-type type="application/x-speedscope-json">
+    <comment>speedscope profile</comment>
+    <glob pattern="*.speedscope.json" weight="60"/>
+  </mime-type>
+  <mime-type type="application/x-cpuprofile">
+    <comment>V8 CPU profile</comment>
+    <glob pattern="*.cpuprofile"/>
+  </mime-type>
+  <mime-type type="application/x-trace-event-json">
+    <comment>Trace events</comment>
+    <glob pattern="*.trace.json" weight="60"/>
+    <glob pattern="*.trace.json.gz" weight="60"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="{&quot;traceEvents&quot;:"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-firefox-profile-json">
+    <comment>Firefox Profiler profile</comment>
+    <glob pattern="Firefox * profile.json" weight="60"/>
+    <glob pattern="Firefox * profile.json.gz" weight="60"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="{&quot;meta&quot;:">
+        <match type="string" offset="8:2048" value="&quot;preprocessedProfileVersion&quot;"/>
+      </match>
+    </magic>
+  </mime-type>
 </mime-info>

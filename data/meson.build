@@ -1,15 +1,23 @@
 datadir = get_option('datadir')
 
 mime_types = [
+  'application/x-cpuprofile',
+  'application/x-firefox-profile-json',
   'application/x-gcov-json',
   'application/x-gmon',
   'application/x-heaptrack',
   'application/x-hotline',
   'application/x-kcachegrind',
+  'application/x-lprof',
   'application/x-perf-data',
+  'application/x-pprof',
   'application/x-pstats',
+  'application/x-speedscope-json',
+  'application/x-trace-event-json',
+  'application/x-valgrind-massif',
   'text/x-folded-stacks',
   'text/x-gprof',
+  'text/x-vtune-top-down',
 ]
 
 facts = {

@@ -32,7 +32,7 @@ core_tests = [
 ]
 
 if host_machine.cpu_family() == 'x86_64'
-  core_tests += 'sampler'
+  core_tests += ['loops', 'sampler']
 endif
 
 foreach name : core_tests

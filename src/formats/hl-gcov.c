@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-json.h"
+#include "formats/hl-json-profile.h"
 #include "formats/hl-registry.h"
 #include "symbols/hl-demangle.h"
 
@@ -209,24 +209,12 @@ load (HlLoadContext *context, GError **error)
   g_autoptr (GArray) functions = g_array_new (FALSE, FALSE, sizeof (Entry));
   g_autoptr (GError) damage = NULL;
   Reader self = { context->builder, .paths = paths, .lines = lines, .functions = functions };
-  gboolean is_empty;
 
   hl_builder_set_shape (self.builder, HL_SHAPE_ARCS);
   hl_builder_intern_metric (self.builder, "executions", _ ("Executions of lines"), HL_UNIT_COUNT);
   hl_json_read (context->input, routes, G_N_ELEMENTS (routes), visit, &self, NULL, &damage);
   end_document (&self);
-
-  is_empty = hl_builder_peek (self.builder)->n_samples == 0;
-  if (damage && is_empty)
-    {
-      g_propagate_error (error, g_steal_pointer (&damage));
-      return FALSE;
-    }
-  if (damage)
-    hl_builder_add_note (self.builder, HL_NOTE_PARTIAL, "%s.", damage->message);
-  if (is_empty)
-    hl_builder_add_note (self.builder, HL_NOTE_INFO, _ ("gcov saw no line run."));
-  return TRUE;
+  return hl_json_conclude (self.builder, damage, _ ("gcov saw no line run."), error);
 }
 
 HL_DEFINE_FORMAT (HlGcovFormat, hl_gcov, "gcov", score, load)

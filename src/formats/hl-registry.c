@@ -7,15 +7,24 @@ register_formats (gpointer unused)
 
   g_io_extension_point_set_required_type (point, HL_TYPE_FORMAT);
   hl_callgrind_register ();
+  hl_cpuprofile_register ();
+  hl_firefox_register ();
   hl_folded_register ();
   hl_gcov_register ();
   hl_gmon_register ();
   hl_gprof_register ();
   hl_heaptrack_register ();
+  hl_lprof_register ();
+  hl_massif_register ();
   hl_perf_data_register ();
   hl_perf_script_register ();
+  hl_plugins_register ();
+  hl_pprof_register ();
   hl_pstats_register ();
   hl_run_file_register ();
+  hl_speedscope_register ();
+  hl_trace_event_register ();
+  hl_vtune_register ();
   return point;
 }
 

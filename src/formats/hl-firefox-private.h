@@ -1,0 +1,93 @@
+/* A profile of the Firefox Profiler, as its file has it. The processed layout has tables of
+ * columns; Gecko's raw one has rows under a schema, which are turned into the same columns. */
+
+#pragma once
+
+#include "formats/hl-format.h"
+#include "formats/hl-json-profile.h"
+
+G_BEGIN_DECLS
+
+/* They double as places in the JSON. */
+typedef enum
+{
+  HL_FIREFOX_SAMPLE_STACK = HL_JSON_TOP + 1,
+  HL_FIREFOX_SAMPLE_TIME,
+  HL_FIREFOX_SAMPLE_DELTA,
+  HL_FIREFOX_SAMPLE_WEIGHT,
+  HL_FIREFOX_SAMPLE_CPU,
+  HL_FIREFOX_STACK_PREFIX,
+  HL_FIREFOX_STACK_FRAME,
+  HL_FIREFOX_FRAME_TEXT, /* raw */
+  HL_FIREFOX_FRAME_FUNCTION,
+  HL_FIREFOX_FRAME_ADDRESS,
+  HL_FIREFOX_FRAME_LINE,
+  HL_FIREFOX_FRAME_DEPTH,
+  HL_FIREFOX_FUNCTION_NAME,
+  HL_FIREFOX_FUNCTION_RESOURCE,
+  HL_FIREFOX_FUNCTION_FILE,
+  HL_FIREFOX_FUNCTION_SOURCE,
+  HL_FIREFOX_FUNCTION_LINE,
+  HL_FIREFOX_RESOURCE_LIBRARY,
+  HL_FIREFOX_SOURCE_FILE,
+  HL_FIREFOX_N_COLUMNS,
+} HlFirefoxColumn;
+
+/* Any of them may be NULL. */
+typedef struct
+{
+  GArray *columns[HL_FIREFOX_N_COLUMNS]; /* double; NAN for null */
+  GPtrArray *strings;                    /* interned; NULL for an empty one */
+} HlFirefoxTables;
+
+typedef struct
+{
+  const char *path;          /* nullable */
+  const char *build_id;      /* nullable, and unchecked */
+  double start, end, offset; /* raw */
+} HlFirefoxLibrary;
+
+typedef struct _HlFirefoxProcess HlFirefoxProcess;
+struct _HlFirefoxProcess
+{
+  HlFirefoxProcess *outer;
+  HlFirefoxTables shared; /* what newer versions keep outside the threads */
+  GArray *libraries;
+  double interval_ms;
+  double start_ms;    /* in Unix time; 0 if unknown */
+  double cpu_unit_ns; /* 0 unless CPU use is a time */
+};
+
+typedef struct
+{
+  const HlFirefoxProcess *process;
+  HlFirefoxTables tables;
+  HlThread identity;
+  const char *weight_type; /* nullable */
+} HlFirefoxThread;
+
+/* A thread's own column or else the shared one; nullable. */
+const GArray *hl_firefox_get_column (const HlFirefoxThread *thread, HlFirefoxColumn column);
+/* These take any row, and return NAN, HL_NONE or NULL for what is not there. */
+double hl_firefox_get_number (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row);
+HlId hl_firefox_get_index (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row);
+const char *hl_firefox_get_string (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row);
+
+/* Turns frames into locations, with names from the binaries where the file has only addresses. */
+typedef struct _HlFirefoxFrames HlFirefoxFrames;
+
+HlFirefoxFrames *hl_firefox_frames_new (HlLoadContext *context);
+/* Adds the notes about binaries, and frees it. */
+void hl_firefox_frames_finish (HlFirefoxFrames *self);
+/* Appends the frame's locations, outermost first. `is_caller` says that it is not a stack's last.
+ */
+void hl_firefox_frames_locate (HlFirefoxFrames *self,
+                               const HlFirefoxThread *thread,
+                               HlId frame,
+                               gboolean is_caller,
+                               GArray *locations);
+
+/* `threads` holds HlFirefoxThread. */
+void hl_firefox_add_samples (HlLoadContext *context, const GPtrArray *threads);
+
+G_END_DECLS

@@ -1,0 +1,60 @@
+#include "formats/hl-json-profile.h"
+
+const char *
+hl_json_intern_string (const HlJsonValue *value, HlBuilder *builder)
+{
+  return value->kind == HL_JSON_STRING && value->length > 0
+             ? hl_builder_intern_string (builder, value->text, value->length)
+             : NULL;
+}
+
+guint32
+hl_json_get_natural (const HlJsonValue *value, guint32 fallback)
+{
+  gint64 number;
+
+  return hl_json_get_fixed (value, 0, &number) && number >= 0 && number <= G_MAXINT32 ? number
+                                                                                      : fallback;
+}
+
+gint64
+hl_json_get_microseconds_as_ns (const HlJsonValue *value)
+{
+  gint64 time_ns;
+
+  return hl_json_get_fixed (value, 3, &time_ns) && ABS (time_ns) <= HL_MAX_TIME_NS ? time_ns
+                                                                                   : HL_UNKNOWN;
+}
+
+HlId
+hl_json_intern_url (HlBuilder *builder, const char *url)
+{
+  g_autofree char *path =
+      url && g_str_has_prefix (url, "file:///") ? g_filename_from_uri (url, NULL, NULL) : NULL;
+
+  return url ? hl_builder_intern_file (builder, path ? path : url, -1) : HL_NONE;
+}
+
+HlId
+hl_json_intern_no_stack (HlBuilder *builder)
+{
+  return hl_builder_intern_stack (builder, HL_NONE,
+                                  hl_builder_intern_placeholder (builder, HL_NO_STACK));
+}
+
+gboolean
+hl_json_conclude (HlBuilder *builder, const GError *damage, const char *why_empty, GError **error)
+{
+  gboolean is_empty = hl_builder_peek (builder)->n_samples == 0;
+
+  if (damage && is_empty)
+    {
+      g_propagate_error (error, g_error_copy (damage));
+      return FALSE;
+    }
+  if (damage)
+    hl_builder_add_note (builder, HL_NOTE_PARTIAL, "%s.", damage->message);
+  if (is_empty)
+    hl_builder_add_note (builder, HL_NOTE_INFO, "%s", why_empty);
+  return TRUE;
+}

@@ -1,0 +1,173 @@
+#include "formats/hl-spans.h"
+
+#include <glib/gi18n.h>
+
+/* Producers round the start and the length separately, so a child may end this much too late. */
+#define ROUNDING_NS 2000
+
+typedef struct
+{
+  gint64 end;
+  HlId stack;
+} Open;
+
+static int
+compare_starts (gconstpointer left, gconstpointer right)
+{
+  const HlSpan *a = left, *b = right;
+
+  return (a->start > b->start) - (a->start < b->start);
+}
+
+static int
+compare_outer_first (gconstpointer left, gconstpointer right)
+{
+  const HlSpan *a = left, *b = right;
+
+  return a->start != b->start ? compare_starts (a, b) : (a->end < b->end) - (a->end > b->end);
+}
+
+/* It is stable, and quick for the many files that are in order. */
+static inline void
+sort (GArray *spans, GCompareFunc compare)
+{
+  const HlSpan *span = (HlSpan *) spans->data;
+  guint i = 1;
+
+  while (i < spans->len && compare (&span[i - 1], &span[i]) <= 0)
+    i++;
+  if (i < spans->len)
+    g_array_sort (spans, compare);
+}
+
+static gboolean
+has_ends (const GArray *spans)
+{
+  for (guint i = 0; i < spans->len; i++)
+    if (g_array_index (spans, HlSpan, i).kind == HL_SPAN_END)
+      return TRUE;
+  return FALSE;
+}
+
+/* Makes a whole span of each beginning that has an end, and drops the ends. */
+static void
+pair_ends (GArray *spans, guint n_locations)
+{
+  g_autofree guint *open = g_new (guint, spans->len);
+  /* With this, an end that matches nothing costs no search. */
+  g_autofree guint *n_open_at = g_new0 (guint, n_locations);
+  HlSpan *span = (HlSpan *) spans->data;
+  guint depth = 0, n_kept = 0;
+
+  for (guint i = 0; i < spans->len; i++)
+    {
+      HlSpan event = span[i];
+      HlSpan *closed;
+
+      if (event.kind == HL_SPAN_BEGIN)
+        {
+          open[depth++] = n_kept;
+          n_open_at[event.location]++;
+        }
+      if (event.kind != HL_SPAN_END)
+        span[n_kept++] = event;
+      else if (event.location == HL_NONE || n_open_at[event.location] > 0)
+        while (depth > 0)
+          {
+            closed = &span[open[--depth]];
+            closed->end = event.start;
+            closed->kind = HL_SPAN_WHOLE;
+            n_open_at[closed->location]--;
+            if (event.location == HL_NONE || event.location == closed->location)
+              break;
+          }
+    }
+  g_array_set_size (spans, n_kept);
+}
+
+static inline void
+add_stretch (const HlSpanTarget *target, gboolean is_time, HlId stack, gint64 start, gint64 end)
+{
+  HlId sample;
+
+  if (end <= start)
+    return;
+  sample =
+      hl_builder_add_sample (target->builder, stack, target->thread, is_time ? start : HL_UNKNOWN);
+  hl_builder_add_sample_value (target->builder, sample, target->metric, end - start);
+  if (is_time)
+    hl_builder_set_sample_length (target->builder, sample, end - start);
+}
+
+static void
+sweep (const GArray *spans, HlSpanTarget *target)
+{
+  const HlProfile *tables = hl_builder_peek (target->builder);
+  gboolean is_time = tables->metrics[target->metric].unit == HL_UNIT_NANOSECONDS;
+  g_autofree Open *open = g_new (Open, spans->len + 1);
+  guint depth = 0;
+  gint64 now = 0;
+
+  open[0] = (Open){ G_MAXINT64, HL_NONE };
+  for (guint i = 0; i <= spans->len; i++)
+    {
+      const HlSpan *span = i < spans->len ? &g_array_index (spans, HlSpan, i) : NULL;
+      Open parent;
+
+      for (; depth > 0 && (!span || open[depth].end <= span->start); now = open[depth--].end)
+        add_stretch (target, is_time, open[depth].stack, now, open[depth].end);
+      if (!span)
+        break;
+
+      parent = open[depth];
+      if (depth > 0)
+        add_stretch (target, is_time, parent.stack, now, span->start);
+      now = span->start;
+      target->n_overlapping += span->kind == HL_SPAN_WHOLE && span->end - ROUNDING_NS > parent.end;
+      open[++depth] =
+          (Open){ MIN (span->end, parent.end),
+                  hl_builder_intern_stack (target->builder, parent.stack, span->location) };
+      if (target->counts_calls)
+        hl_builder_add_function_calls (target->builder, tables->locations[span->location].function,
+                                       1);
+    }
+}
+
+void
+hl_spans_add_samples (GArray *spans, HlSpanTarget *target)
+{
+  if (has_ends (spans))
+    {
+      sort (spans, compare_starts);
+      pair_ends (spans, hl_builder_peek (target->builder)->n_locations);
+    }
+  for (guint i = 0; i < spans->len; i++)
+    {
+      HlSpan *span = &g_array_index (spans, HlSpan, i);
+
+      if (span->kind == HL_SPAN_WHOLE)
+        continue;
+      span->end = MAX (span->start, target->end);
+      target->n_unfinished++;
+    }
+  sort (spans, compare_outer_first);
+  sweep (spans, target);
+}
+
+void
+hl_spans_add_notes (const HlSpanTarget *target)
+{
+  if (target->n_unfinished > 0)
+    hl_builder_add_note (
+        target->builder, HL_NOTE_INFO,
+        ngettext ("%u span has no end, and lasts as long as its parent or the recording.",
+                  "%u spans have no end, and last as long as their parents or the recording.",
+                  target->n_unfinished),
+        target->n_unfinished);
+  if (target->n_overlapping > 0)
+    hl_builder_add_note (target->builder, HL_NOTE_MISSING,
+                         ngettext ("%u span outlasts the one it starts in, and is cut there.",
+                                   "%u spans outlast the ones they start in, and are cut there.",
+                                   target->n_overlapping),
+                         target->n_overlapping);
+}

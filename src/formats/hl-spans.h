@@ -1,0 +1,46 @@
+/* Nests the spans of one thread, and makes a sample of each stretch of a span's own time.
+ *
+ * Times are at most HL_MAX_TIME_NS from 0. They may also be amounts of something else.
+ */
+
+#pragma once
+
+#include "model/hl-builder.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  HL_SPAN_WHOLE,
+  HL_SPAN_UNFINISHED, /* lasts as long as its parent */
+  HL_SPAN_BEGIN,
+  HL_SPAN_END, /* of the innermost open span at its location, or at any for HL_NONE */
+} HlSpanKind;
+
+typedef struct
+{
+  gint64 start;
+  gint64 end; /* only of a whole span */
+  HlId location;
+  HlSpanKind kind;
+} HlSpan;
+
+typedef struct
+{
+  HlBuilder *builder;
+  HlId thread;
+  guint metric;
+  gint64 end;            /* of the recording, where spans that are still open end */
+  gboolean counts_calls; /* each span is a call, rather than a run of samples */
+
+  /* These add up over all threads. */
+  guint n_unfinished;
+  guint n_overlapping;
+} HlSpanTarget;
+
+/* `spans` holds HlSpan in the file's order, and is left in no useful state. */
+void hl_spans_add_samples (GArray *spans, HlSpanTarget *target);
+/* Says what had to be repaired. */
+void hl_spans_add_notes (const HlSpanTarget *target);
+
+G_END_DECLS

@@ -31,6 +31,21 @@ test_nesting (void)
 }
 
 static void
+test_children_first (void)
+{
+  g_autoptr (HlCallGraph) graph =
+      hl_test_load_json ("[{'ph': 'X', 'name': 'first', 'ts': 1, 'dur': 1}, "
+                         "{'ph': 'X', 'name': 'child', 'ts': 3, 'dur': 4}, "
+                         "{'ph': 'X', 'name': 'parent', 'ts': 3, 'dur': 4}, "
+                         "{'ph': 'X', 'name': 'all', 'ts': 0, 'dur': 9}]",
+                         NULL);
+
+  hl_assert_costs (graph, "child", 4000, 4000, 1);
+  hl_assert_costs (graph, "parent", 0, 4000, 1);
+  hl_assert_costs (graph, "all", 4000, 9000, 1);
+}
+
+static void
 test_repairs (void)
 {
   g_autoptr (HlCallGraph) graph =
@@ -162,6 +177,7 @@ main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   g_test_add_func ("/trace-event/nesting", test_nesting);
+  g_test_add_func ("/trace-event/children-first", test_children_first);
   g_test_add_func ("/trace-event/repairs", test_repairs);
   g_test_add_func ("/trace-event/endings", test_endings);
   g_test_add_func ("/trace-event/pytorch", test_pytorch);

@@ -89,6 +89,20 @@ on_string (void *self, const unsigned char *text, size_t length)
   return on_scalar (self, HL_JSON_STRING, (const char *) text, length);
 }
 
+/* Keys are so short that calling memcmp() would cost more than the comparison. */
+static inline gboolean
+has_key (const Member *member, const unsigned char *key, size_t length)
+{
+  if (member->length != length)
+    return FALSE;
+  if (length >= 4 && length <= 8)
+    return memcmp (member->key, key, 4) == 0
+           && memcmp (member->key + length - 4, key + length - 4, 4) == 0;
+  if (length == 2 || length == 3)
+    return memcmp (member->key, key, 2) == 0 && member->key[length - 1] == (char) key[length - 1];
+  return member->key[0] == (char) key[0] && memcmp (member->key, key, length) == 0;
+}
+
 static int
 on_key (void *data, const unsigned char *key, size_t length)
 {
@@ -97,9 +111,7 @@ on_key (void *data, const unsigned char *key, size_t length)
 
   if (self->skipped_depth > 0)
     return TRUE;
-  while (member
-         && (member->length != length || member->key[0] != (char) key[0]
-             || memcmp (member->key, key, length) != 0))
+  while (member && !has_key (member, key, length))
     member = member->next;
   self->next_place = member ? member->place : UNWANTED;
   return TRUE;

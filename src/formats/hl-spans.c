@@ -27,17 +27,41 @@ compare_outer_first (gconstpointer left, gconstpointer right)
   return a->start != b->start ? compare_starts (a, b) : (a->end < b->end) - (a->end > b->end);
 }
 
-/* It is stable, and quick for the many files that are in order. */
-static inline void
-sort (GArray *spans, GCompareFunc compare)
+static int
+compare_ends (gconstpointer left, gconstpointer right)
+{
+  const HlSpan *a = left, *b = right;
+
+  return (a->end > b->end) - (a->end < b->end);
+}
+
+static inline gboolean
+is_sorted (const GArray *spans, GCompareFunc compare)
 {
   const HlSpan *span = (HlSpan *) spans->data;
-  guint i = 1;
 
-  while (i < spans->len && compare (&span[i - 1], &span[i]) <= 0)
-    i++;
-  if (i < spans->len)
-    g_array_sort (spans, compare);
+  for (guint i = 1; i < spans->len; i++)
+    if (compare (&span[i - 1], &span[i]) > 0)
+      return FALSE;
+  return TRUE;
+}
+
+/* Clang writes a span when it ends, so of two with the same times the later is the parent. Each
+ * moves to where its first descendant was, plus one place for each of its ancestors. */
+static void
+put_parents_first (GArray *spans)
+{
+  g_autofree HlSpan *open = g_new (HlSpan, spans->len);
+  HlSpan *span = (HlSpan *) spans->data;
+  guint depth = 0;
+
+  for (guint n = spans->len; n > 0; n--)
+    {
+      for (; depth > 0 && span[n - 1].start < open[depth - 1].start; depth--)
+        span[n + depth - 1] = open[depth - 1];
+      open[depth++] = span[n - 1];
+    }
+  memcpy (span, open, depth * sizeof *span);
 }
 
 static gboolean
@@ -136,9 +160,12 @@ sweep (const GArray *spans, HlSpanTarget *target)
 void
 hl_spans_add_samples (GArray *spans, HlSpanTarget *target)
 {
-  if (has_ends (spans))
+  gboolean is_paired = has_ends (spans);
+
+  if (is_paired)
     {
-      sort (spans, compare_starts);
+      if (!is_sorted (spans, compare_starts))
+        g_array_sort (spans, compare_starts);
       pair_ends (spans, hl_builder_peek (target->builder)->n_locations);
     }
   for (guint i = 0; i < spans->len; i++)
@@ -150,7 +177,13 @@ hl_spans_add_samples (GArray *spans, HlSpanTarget *target)
       span->end = MAX (span->start, target->end);
       target->n_unfinished++;
     }
-  sort (spans, compare_outer_first);
+  if (!is_sorted (spans, compare_outer_first))
+    {
+      if (!is_paired && is_sorted (spans, compare_ends))
+        put_parents_first (spans);
+      if (!is_sorted (spans, compare_outer_first))
+        g_array_sort (spans, compare_outer_first);
+    }
   sweep (spans, target);
 }
 

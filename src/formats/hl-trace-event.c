@@ -9,6 +9,8 @@
 /* Spans and samples cover the same time, so they never share a metric. */
 #define V8_METRIC "javascript"
 
+#define N_RECENT 64
+
 enum
 {
   EVENTS = HL_V8_N_PLACES,
@@ -82,6 +84,13 @@ typedef struct
   Event event;
   GString *name, *id;
   HlV8 *chunk; /* nullable */
+  /* A ring of the spans that began last. An end usually names the top one, which saves a look-up. */
+  struct
+  {
+    const char *name;
+    HlId location;
+  } recent[N_RECENT];
+  guint depth;
 
   GPtrArray *tracks;
   GHashTable *track_index;
@@ -199,6 +208,32 @@ intern_name (Reader *self)
                      function.file, function.line });
 }
 
+static HlId
+locate (Reader *self, HlSpanKind kind)
+{
+  const HlProfile *tables;
+  HlId location;
+  guint top;
+
+  if (kind == HL_SPAN_END)
+    {
+      top = --self->depth % N_RECENT;
+      if (self->name->len == 0)
+        return HL_NONE;
+      if (self->recent[top].name && g_str_equal (self->recent[top].name, self->name->str))
+        return self->recent[top].location;
+    }
+  location = intern_name (self);
+  if (kind == HL_SPAN_BEGIN && !self->event.is_python)
+    {
+      tables = hl_builder_peek (self->builder);
+      top = self->depth++ % N_RECENT;
+      self->recent[top].name = tables->functions[tables->locations[location].function].name;
+      self->recent[top].location = location;
+    }
+  return location;
+}
+
 static void
 add_span (Reader *self)
 {
@@ -217,8 +252,7 @@ add_span (Reader *self)
     span.kind = HL_SPAN_UNFINISHED;
   else
     span.end = MIN (span.start + event->length_ns, HL_MAX_TIME_NS);
-  if (span.kind != HL_SPAN_END || self->name->len > 0)
-    span.location = intern_name (self);
+  span.location = locate (self, span.kind);
   self->end_ns = MAX (self->end_ns, span.end);
   g_array_append_val (get_track (self)->spans, span);
 }

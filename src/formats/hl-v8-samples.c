@@ -32,7 +32,8 @@ typedef struct
   const HlV8Node *nodes;
   guint n_nodes;
   Row *rows;
-  HlIdTable id_index; /* empty while the ids are 1, 2, 3… */
+  HlId *id_rows;      /* plus 1, for ids up to n_nodes, which is all that V8 writes */
+  HlIdTable id_index; /* for the rest */
   guint32 *tick_ends; /* running sums within each node */
   HlId *tick_stacks;
 } Tree;
@@ -49,23 +50,23 @@ frame_equal (gconstpointer nodes, HlId row, gconstpointer key)
   return memcmp (&((const HlV8Node *) nodes)[row].frame, key, sizeof (HlV8Frame)) == 0;
 }
 
-static HlId
+/* Returns the first row with this id. If there is none, that becomes `row`. */
+static inline HlId
 intern_id (Tree *self, HlId id, HlId row)
 {
-  return hl_id_table_intern (&self->id_index, hl_hash_pair (id, 0), id_equal, self->nodes, &id,
-                             row);
+  if (id == HL_NONE)
+    return HL_NONE;
+  if (id > self->n_nodes)
+    return hl_id_table_intern (&self->id_index, hl_hash_pair (id, 0), id_equal, self->nodes, &id,
+                               row);
+  if (self->id_rows[id] == 0)
+    self->id_rows[id] = row + 1;
+  return self->id_rows[id] - 1;
 }
 
 static HlId
 find_row (Tree *self, HlId id)
 {
-  if (id - 1 < self->n_nodes && self->nodes[id - 1].id == id)
-    return id - 1;
-  if (id == HL_NONE)
-    return HL_NONE;
-  if (self->id_index.n_used == 0)
-    for (HlId row = 0; row < self->n_nodes; row++)
-      intern_id (self, self->nodes[row].id, row);
   return intern_id (self, id, HL_NONE);
 }
 
@@ -93,6 +94,8 @@ link_nodes (Tree *self)
 {
   g_auto (HlIdTable) frame_index = { 0 };
 
+  for (HlId i = 0; i < self->n_nodes; i++)
+    intern_id (self, self->nodes[i].id, i);
   for (HlId i = 0; i < self->n_nodes; i++)
     {
       const HlV8Node *node = &self->nodes[i];
@@ -312,10 +315,11 @@ void
 hl_v8_add_samples (HlV8 *self, HlId thread, const char *time_name, const char *count_name)
 {
   g_autofree Row *rows = g_new0 (Row, self->nodes->len);
+  g_autofree HlId *id_rows = g_new0 (HlId, self->nodes->len + 1);
   g_autofree guint32 *tick_ends = g_new (guint32, self->ticks->len);
   g_autofree HlId *tick_stacks = g_new (HlId, self->ticks->len);
   Tree tree = { self, self->builder,          (HlV8Node *) self->nodes->data, self->nodes->len,
-                rows, .tick_ends = tick_ends, .tick_stacks = tick_stacks };
+                rows, .id_rows = id_rows, .tick_ends = tick_ends, .tick_stacks = tick_stacks };
 
   link_nodes (&tree);
   intern_stacks (&tree);

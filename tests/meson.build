@@ -19,6 +19,7 @@ core_tests = [
   'comparison',
   'experiments',
   'findings',
+  'export', 'plugins',
   'query',
   'transforms',
   'stored-runs',

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 #include <gtksourceview/gtksource.h>
 
+#include "app/hl-preferences.h"
 #include "app/hl-renderer.h"
 #include "app/hl-window.h"
 
@@ -129,6 +130,25 @@ show_about (GSimpleAction *action, GVariant *parameter, gpointer data)
                          GTK_LICENSE_GPL_3_0, NULL);
 }
 
+/* The action has the name of the file that describes the window. */
+static void
+show_window (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  g_autofree char *path =
+      g_strdup_printf (HL_RESOURCE_PATH "/%s.ui", g_action_get_name (G_ACTION (action)));
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource (path);
+  GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "window"));
+
+  gtk_window_set_transient_for (window, gtk_application_get_active_window (data));
+  gtk_window_present (window);
+}
+
+static void
+show_preferences (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  hl_preferences_show (gtk_application_get_active_window (data));
+}
+
 static void
 quit (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
@@ -141,9 +161,18 @@ quit (GSimpleAction *action, GVariant *parameter, gpointer data)
 static void
 hl_application_startup (GApplication *application)
 {
-  static const GActionEntry entries[] = { { "about", show_about }, { "quit", quit } };
+  static const GActionEntry entries[] = {
+    { "about", show_about },
+    { "quit", quit },
+    { "help", show_window },
+    { "shortcuts", show_window },
+    { "preferences", show_preferences },
+  };
   static const char *const accelerators[][3] = {
     { "app.quit", "<Control>q" },
+    { "app.help", "F1" },
+    { "app.shortcuts", "<Control>question" },
+    { "app.preferences", "<Control>comma" },
     { "win.open", "<Control>o" },
     { "win.new-run", "<Control>n" },
     { "win.close-tab", "<Control>w" },
@@ -160,6 +189,7 @@ hl_application_startup (GApplication *application)
 
   G_APPLICATION_CLASS (hl_application_parent_class)->startup (application);
   hl_renderer_settle ();
+  hl_preferences_start ();
   gtk_source_init ();
   gtk_window_set_default_icon_name (HL_APP_ID);
   g_action_map_add_action_entries (G_ACTION_MAP (application), entries, G_N_ELEMENTS (entries),

@@ -11,6 +11,8 @@
 
 G_BEGIN_DECLS
 
+typedef struct _HlExportRequest HlExportRequest;
+
 struct _HlPage
 {
   AdwBin parent_instance;
@@ -42,6 +44,9 @@ struct _HlPage
   const char *repeats; /* for the run that is about to start; nullable */
 
   HlJob loading_job; /* of a stored run or a baseline */
+
+  HlExportRequest *export; /* nullable */
+  HlJob export_job;
 };
 
 /* Fills the page in place of the views, unless they have something to show. */
@@ -67,5 +72,8 @@ void hl_page_open_run (HlPage *self, const char *path, const char *baseline_path
 void hl_page_compare_with_path (HlPage *self, const char *path);
 
 void hl_page_init_experimenting (HlPage *self);
+
+void hl_page_init_exporting (HlPage *self);
+void hl_page_stop_exporting (HlPage *self);
 
 G_END_DECLS

@@ -72,6 +72,7 @@ hl_page_dispose (GObject *object)
   HlPage *self = HL_PAGE (object);
 
   hl_job_cancel (&self->loading_job);
+  hl_page_stop_exporting (self);
   if (self->session)
     {
       hl_page_set_opener (self, NULL);
@@ -139,6 +140,7 @@ hl_page_init (HlPage *self)
   hl_page_init_opening (self);
   hl_page_init_running (self);
   hl_page_init_comparing (self);
+  hl_page_init_exporting (self);
   hl_page_init_experimenting (self);
 }
 

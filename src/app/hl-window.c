@@ -2,6 +2,7 @@
 
 #include "app/hl-window-private.h"
 
+#include "app/hl-preferences.h"
 #include "app/hl-start-page.h"
 
 G_DEFINE_FINAL_TYPE (HlWindow, hl_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -49,6 +50,18 @@ on_close_page (HlWindow *self, AdwTabPage *tab)
   return GDK_EVENT_STOP;
 }
 
+static void
+remember_size (GtkWindow *window)
+{
+  int width, height;
+
+  gtk_window_get_default_size (window, &width, &height);
+  hl_preferences_set ("width", width);
+  hl_preferences_set ("height", height);
+  hl_preferences_set ("maximized", gtk_window_is_maximized (window));
+  hl_preferences_save ();
+}
+
 static gboolean
 hl_window_close_request (GtkWindow *window)
 {
@@ -67,6 +80,7 @@ hl_window_close_request (GtkWindow *window)
   for (int i = 0; i < adw_tab_view_get_n_pages (self->tabs); i++)
     hl_session_stop (hl_page_get_session (get_page (self, i)));
   g_signal_handlers_disconnect_by_data (self->tabs, self);
+  remember_size (window);
   return GTK_WINDOW_CLASS (hl_window_parent_class)->close_request (window);
 }
 
@@ -107,7 +121,10 @@ hl_window_init (HlWindow *self)
 HlWindow *
 hl_window_new (GtkApplication *application)
 {
-  return g_object_new (HL_TYPE_WINDOW, "application", application, NULL);
+  return g_object_new (HL_TYPE_WINDOW, "application", application, "default-width",
+                       hl_preferences_get ("width", 1280), "default-height",
+                       hl_preferences_get ("height", 800), "maximized",
+                       hl_preferences_get ("maximized", FALSE) != 0, NULL);
 }
 
 static void

@@ -114,6 +114,7 @@ read_facts (Decoder *self)
 {
   const char *text, *description;
   gint64 start, end;
+  gboolean is_estimated;
   guint32 number;
   GVariantIter iter;
 
@@ -126,6 +127,8 @@ read_facts (Decoder *self)
   if (g_variant_lookup (self->dictionary, "shape", "u", &number))
     hl_builder_set_shape (self->builder,
                           check_at_most (self, "shape", number, HL_SHAPE_COUNTED_ARCS));
+  if (g_variant_lookup (self->dictionary, "estimated", "b", &is_estimated) && is_estimated)
+    hl_builder_set_estimated (self->builder);
   if (g_variant_lookup (self->dictionary, "recorded", "x", &start))
     hl_builder_set_recorded (self->builder, start);
   if (g_variant_lookup (self->dictionary, "span", "(xx)", &start, &end) && start < end

@@ -121,6 +121,8 @@ add_tables (GVariantDict *dict, const HlProfile *p)
   if (p->command)
     g_variant_dict_insert (dict, "command", "s", p->command);
   g_variant_dict_insert (dict, "shape", "u", p->shape);
+  if (p->is_estimated)
+    g_variant_dict_insert (dict, "estimated", "b", TRUE);
   g_variant_dict_insert (dict, "recorded", "x", p->recorded_us);
   g_variant_dict_insert (dict, "span", "(xx)", p->start_ns, p->end_ns);
   for (const HlNote *note = p->notes; note < p->notes + p->n_notes; note++)

@@ -19,11 +19,16 @@ hl_recorder_find (const char *name)
 const HlRecorder *
 hl_recorder_suggest (const char *program)
 {
+  g_autoptr (HlRunConfig) config = hl_run_config_new ();
+  g_autoptr (HlRunResult) result = hl_run_result_new ();
+
   if (hl_program_is_python (program))
     return &hl_cprofile_recorder;
   if (hl_program_inspect (program) & HL_PROGRAM_INSTRUMENTED)
     return &hl_gprof_recorder;
-  return hl_recorders[0];
+  if (hl_recorders[0]->probe (config, result))
+    return hl_recorders[0];
+  return hl_program_inspect (program) ? &hl_callgrind_recorder : &hl_gprof_recorder;
 }
 
 HlProgramTraits

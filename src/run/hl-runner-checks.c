@@ -61,6 +61,9 @@ read_recorder (HlRun *run)
   if (*config->start_paused && !(recorder->traits & HL_RECORDER_CAN_START_PAUSED))
     return hl_run_result_fail (run->result, _ ("Record with the sampler."),
                                _ ("%s cannot start paused"), _ (recorder->title));
+  if (*config->start_paused && *config->launcher && recorder == &hl_sampler_recorder)
+    return hl_run_result_fail (run->result, _ ("Record with perf, gprof or Callgrind."),
+                               _ ("Behind a launcher, nothing could resume the sampler"));
   return !recorder->probe || recorder->probe (config, run->result);
 }
 

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "app/hl-preferences.h"
+
 typedef struct
 {
   gpointer widget; /* weak */
@@ -83,6 +85,28 @@ hl_dialog_new_with_list (gpointer widget,
   return dialog;
 }
 
+/* The path is put into the words after they are split, so it stays one word whatever it holds. */
+static gboolean
+run_editor_command (const char *command, const char *path, int line, GError **error)
+{
+  g_autofree char *whole = g_strconcat (command, strstr (command, "{file}") ? "" : " {file}", NULL);
+  g_autofree char *number = g_strdup_printf ("%d", line);
+  g_auto (GStrv) argv = NULL;
+
+  if (!g_shell_parse_argv (whole, NULL, &argv, error))
+    return FALSE;
+  for (GStrv word = argv; *word; word++)
+    {
+      GString *text = g_string_new (*word);
+
+      g_string_replace (text, "{line}", number, 0);
+      g_string_replace (text, "{file}", path, 0);
+      g_free (*word);
+      *word = g_string_free (text, FALSE);
+    }
+  return g_spawn_async (NULL, argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, error);
+}
+
 gboolean
 hl_open_in_editor (const char *path, int line, GError **error)
 {
@@ -99,7 +123,10 @@ hl_open_in_editor (const char *path, int line, GError **error)
   g_autofree char *place = g_strdup_printf ("%s:%d", path, line);
   g_autoptr (GFile) file = g_file_new_for_path (path);
   const char *argv[] = { program, place, NULL, NULL };
+  g_autofree char *command = hl_preferences_dup_editor ();
 
+  if (command)
+    return run_editor_command (command, path, line, error);
   if (!editor)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("No text editor is installed"));

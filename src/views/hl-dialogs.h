@@ -32,7 +32,8 @@ AdwMessageDialog *hl_dialog_new_with_list (gpointer widget,
                                            const char *body,
                                            const char *const *pairs);
 
-/* Starts the desktop's text editor, at a line from 1 if it is an editor that we know. */
+/* Starts the user's editor, or else the desktop's: at a line from 1 if it is an editor that we
+ * know. */
 gboolean hl_open_in_editor (const char *path, int line, GError **error);
 
 G_END_DECLS

@@ -3,7 +3,9 @@
 #include "views/hl-workspace.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
+#include "app/hl-preferences.h"
 #include "views/hl-callers-view.h"
 #include "views/hl-changes-view.h"
 #include "views/hl-filter-view.h"
@@ -11,6 +13,7 @@
 #include "views/hl-flame-pair-view.h"
 #include "views/hl-flame-view.h"
 #include "views/hl-function-view.h"
+#include "views/hl-graph-view.h"
 #include "views/hl-loops-view.h"
 #include "views/hl-machine-view.h"
 #include "views/hl-notes-view.h"
@@ -130,6 +133,19 @@ on_secondary_click (HlWorkspace *self, int n_presses, double x, double y, GtkEve
 }
 
 static void
+remember_division (HlWorkspace *self)
+{
+  int width = gtk_widget_get_width (GTK_WIDGET (self->rows)),
+      height = gtk_widget_get_height (GTK_WIDGET (self->rows));
+
+  if (width == 0 || height == 0 || !gtk_widget_get_visible (GTK_WIDGET (self->panes[PANE_TOP])))
+    return;
+  hl_preferences_set ("top-percent", round (100.0 * gtk_paned_get_position (self->rows) / height));
+  hl_preferences_set ("left-percent",
+                      round (100.0 * gtk_paned_get_position (self->columns) / width));
+}
+
+static void
 hl_workspace_dispose (GObject *object)
 {
   g_clear_pointer (&HL_WORKSPACE (object)->popover, gtk_widget_unparent);
@@ -144,8 +160,8 @@ hl_workspace_size_allocate (GtkWidget *widget, int width, int height, int baseli
 
   if (!self->is_divided)
     {
-      gtk_paned_set_position (self->rows, height * 42 / 100);
-      gtk_paned_set_position (self->columns, width * 47 / 100);
+      gtk_paned_set_position (self->rows, height * hl_preferences_get ("top-percent", 42) / 100);
+      gtk_paned_set_position (self->columns, width * hl_preferences_get ("left-percent", 47) / 100);
       self->is_divided = TRUE;
     }
   gtk_widget_allocate (adw_bin_get_child (ADW_BIN (self)), width, height, baseline, NULL);
@@ -203,6 +219,9 @@ hl_workspace_init (HlWorkspace *self)
 {
   gtk_widget_set_layout_manager (GTK_WIDGET (self), NULL);
   gtk_widget_init_template (GTK_WIDGET (self));
+  g_signal_connect_swapped (self->rows, "notify::position", G_CALLBACK (remember_division), self);
+  g_signal_connect_swapped (self->columns, "notify::position", G_CALLBACK (remember_division),
+                            self);
   hl_pane_add_tools (self->panes[PANE_TOP], self->common_tools);
   for (Pane pane = PANE_TOP; pane <= PANE_LEFT; pane++)
     {
@@ -235,6 +254,7 @@ hl_workspace_new (HlDocument *document)
   add_view (self, document, PANE_TOP, HL_TYPE_TREE_VIEW, _ ("Call Tree"));
   hl_flame_view_order_by_time (
       add_view (self, document, PANE_TOP, HL_TYPE_FLAME_VIEW, _ ("Time Order")));
+  add_view (self, document, PANE_TOP, HL_TYPE_GRAPH_VIEW, _ ("Call Graph"));
   add_view (self, document, PANE_LEFT, HL_TYPE_FUNCTION_VIEW, _ ("Functions"));
   add_view (self, document, PANE_LEFT, HL_TYPE_CALLERS_VIEW, _ ("Callers"));
   self->findings = add_view (self, document, PANE_LEFT, HL_TYPE_FINDINGS_VIEW, _ ("Findings"));

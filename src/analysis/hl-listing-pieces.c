@@ -172,7 +172,7 @@ hl_listing_check_build (HlListing *self, GError **error)
   guint n_places = 0, n_other_lines = 0;
   gboolean is_astray = FALSE;
 
-  if (self->is_stored || self->module->build_id)
+  if (self->module->build_id)
     return TRUE;
   for (const HlLocation *at = profile->locations; at < profile->locations + profile->n_locations;
        at++)
@@ -181,7 +181,7 @@ hl_listing_check_build (HlListing *self, GError **error)
 
       /* Callgrind gives the exact start of every instruction that ran. */
       if (at->function == self->function && at->address != 0 && profile->shape == HL_SHAPE_ARCS)
-        is_astray |= row == HL_NONE ? self->pieces->len < MAX_PIECES
+        is_astray |= row == HL_NONE ? !self->is_stored && self->pieces->len < MAX_PIECES
                                     : self->rows[row].instruction->address != at->address;
       if (row == HL_NONE)
         continue;
@@ -194,6 +194,8 @@ hl_listing_check_build (HlListing *self, GError **error)
       refuse_build (self->module, error);
       return FALSE;
     }
+  if (self->is_stored)
+    return TRUE;
   earlier = self->caveat;
   self->caveat = g_strjoin (" ",
                             _ ("The profile has no build id. Its addresses fit this binary, "

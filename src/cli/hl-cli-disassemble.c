@@ -11,6 +11,7 @@ write_row (const HlReading *reading, const HlListing *listing, HlId index)
   gboolean is_text = reading->options.format == HL_OUTPUT_TEXT;
   g_autofree char *address = g_strdup_printf ("%" G_GINT64_MODIFIER "x", row->instruction->address);
   g_autofree char *text = hl_listing_present_row (listing, index, FALSE);
+  g_autofree char *line = g_strdup_printf ("%s  %s", address, text);
   /* Among hundreds of zeros, the few costs would be hard to see. */
   const HlCell cells[] = {
     { address },
@@ -21,7 +22,7 @@ write_row (const HlReading *reading, const HlListing *listing, HlId index)
     { .number = row->line ? row->line : HL_UNKNOWN },
     { .number = row->instruction->size },
     { row->piece->symbol },
-    { text },
+    { is_text ? line : text },
   };
 
   hl_table_writer_add_row (reading->writer, cells);
@@ -31,7 +32,7 @@ HlExitStatus
 hl_cli_disassemble (char **arguments)
 {
   static const HlColumn columns[] = {
-    { "address", N_ ("Address") },
+    { "address" },
     { "self", N_ ("Self"), HL_CELL_COST },
     { "total", N_ ("Total"), HL_CELL_COST },
     { "executions", NULL, HL_CELL_COUNT },

@@ -189,6 +189,13 @@ read_command (HlCallgrindHeader *self, char *value)
   hl_builder_set_command (self->builder, value);
 }
 
+/* Our own exports say here what in them was not measured. */
+static void
+read_note (HlCallgrindHeader *self, char *value)
+{
+  hl_builder_add_note (self->builder, HL_NOTE_INFO, "%s", value);
+}
+
 static void
 read_totals (HlCallgrindHeader *self, char *value)
 {
@@ -219,7 +226,7 @@ hl_callgrind_header_read (HlCallgrindHeader *self, const char *line, const char 
   } keys[] = {
     { "events:", read_events },   { "event:", read_event },     { "positions:", read_positions },
     { "creator:", read_creator }, { "version:", read_version }, { "cmd:", read_command },
-    { "totals:", read_totals },   { "summary:", read_summary },
+    { "totals:", read_totals },   { "summary:", read_summary }, { "desc: Note:", read_note },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (keys); i++)

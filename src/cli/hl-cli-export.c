@@ -1,0 +1,93 @@
+#include "cli/hl-cli.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "formats/hl-export.h"
+#include "run/hl-export-run.h"
+
+#define FORMATS "folded|pprof|callgrind|speedscope|svg|dot|hotline"
+
+static gboolean
+is_among (const char *path, char **files)
+{
+  struct stat target, file;
+
+  if (stat (path, &target) != 0)
+    return FALSE;
+  for (; *files; files++)
+    if (stat (*files, &file) == 0 && file.st_dev == target.st_dev && file.st_ino == target.st_ino)
+      return TRUE;
+  return FALSE;
+}
+
+static HlExitStatus
+save_run (const HlReading *reading, const char *output, gboolean with_source)
+{
+  g_auto (GStrv) sources = hl_export_run_list_sources (reading->graph, reading->folder);
+  g_autoptr (GError) error = NULL;
+
+  if (g_str_equal (output, "-"))
+    return hl_cli_complain (HL_EXIT_USAGE, _ ("A .hotline file needs a name"));
+  if (!hl_export_run (reading->graph, reading->folder, with_source, output, &error))
+    return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
+
+  hl_cli_complain (HL_EXIT_SUCCESS, "%s", hl_export_run_describe (reading->graph));
+  if (*sources && !with_source)
+    hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds no source files; --with-source adds them."));
+  for (GStrv path = sources; with_source && *path; path++)
+    hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds a copy of %s"), *path);
+  return HL_EXIT_SUCCESS;
+}
+
+static HlExitStatus
+save (const HlExporter *exporter, HlCallGraph *graph, const char *output)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GBytes) bytes = hl_export (exporter, graph, &error);
+  g_autofree char *loss = hl_export_describe_loss (exporter, graph);
+
+  if (bytes && g_str_equal (output, "-"))
+    fwrite (g_bytes_get_data (bytes, NULL), 1, g_bytes_get_size (bytes), stdout);
+  else if (!bytes || !hl_export_save (bytes, output, &error))
+    return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
+  return hl_cli_complain (HL_EXIT_SUCCESS, "%s", loss);
+}
+
+HlExitStatus
+hl_cli_export (char **arguments)
+{
+  g_auto (HlReading) reading = { 0 };
+  g_autofree char *format = NULL;
+  g_autofree char *output = NULL;
+  gboolean with_source = FALSE;
+  const GOptionEntry entries[] = {
+    { "to", 0, 0, G_OPTION_ARG_STRING, &format, N_ ("The format to write"), FORMATS },
+    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+      N_ ("The file to write, or - for standard output"), N_ ("OUT") },
+    { "with-source", 0, 0, G_OPTION_ARG_NONE, &with_source,
+      N_ ("Put your source files and hot machine code into a .hotline file") },
+    G_OPTION_ENTRY_NULL,
+  };
+  HlExitStatus status = hl_reading_start (
+      &reading, arguments, _ ("Writes a profile in another format."), FALSE, entries);
+
+  if (status != HL_EXIT_SUCCESS)
+    return status;
+  if (!format || !output)
+    return hl_cli_complain (HL_EXIT_USAGE, _ ("Usage: %s --to %s --output OUT FILE…"),
+                            g_get_prgname (), FORMATS);
+  if (is_among (output, reading.options.operands))
+    return hl_cli_complain (HL_EXIT_USAGE, _ ("“%s” is being read; choose another --output"),
+                            output);
+  if (g_str_equal (format, "hotline"))
+    return save_run (&reading, output, with_source);
+  if (with_source)
+    return hl_cli_complain (HL_EXIT_USAGE, _ ("--with-source needs --to hotline"));
+
+  for (const HlExporter *const *exporter = hl_exporters; *exporter; exporter++)
+    if (g_str_equal (format, (*exporter)->name))
+      return save (*exporter, reading.graph, output);
+  return hl_cli_complain (HL_EXIT_USAGE, _ ("--to takes %s, not “%s”"), FORMATS, format);
+}

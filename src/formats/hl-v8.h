@@ -89,8 +89,8 @@ typedef struct _HlV8 HlV8;
 HlV8 *hl_v8_new (HlBuilder *builder);
 void hl_v8_free (HlV8 *self);
 
-/* An HlJsonVisit for the places above. */
-const char *hl_v8_visit (const HlJsonValue *value, gpointer self);
+/* An HlJsonVisit for the places above, with an HlV8 as its data. */
+const char *hl_v8_visit (const HlJsonValue *value, gpointer data);
 /* Adds the next chunk of the same profile. */
 void hl_v8_append (HlV8 *self, const HlV8 *chunk);
 

@@ -8,7 +8,7 @@
 G_BEGIN_DECLS
 
 /* These fill in all that follows from the mnemonic and the operands. */
-void hl_classify_x86 (HlInstruction *instruction);
-void hl_classify_aarch64 (HlInstruction *instruction);
+void hl_classify_x86 (HlInstruction *self);
+void hl_classify_aarch64 (HlInstruction *self);
 
 G_END_DECLS

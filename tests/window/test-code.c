@@ -1,0 +1,48 @@
+#include "hl-test-gui.h"
+
+#include "views/hl-loops-view.h"
+#include "views/hl-machine-view.h"
+
+static void
+test_machine_code (void)
+{
+  const HlSelection *selection;
+
+  g_free (hl_test_run ("\"$HOTLINE_CLI\" record --with callgrind --remarks -o run.hotline "
+                       "--build 'gcc -O2 \"$PROGRAMS/loops.c\" -o loops' -- ./loops 2>&1"));
+  hl_gui_start ("run.hotline");
+  hl_gui_wait_for (hl_gui_has_selected ("smooth"));
+  selection = hl_document_get_selection (hl_gui_get_document ());
+
+  hl_gui_click_text ("Loops");
+  hl_gui_wait_for (hl_gui_find (HL_TYPE_LOOPS_VIEW) && hl_gui_find_text ("dependence"));
+  hl_gui_point_at (hl_gui_find (HL_TYPE_LOOPS_VIEW), 60, 36);
+  hl_gui_send ("click 1");
+  hl_gui_wait_for (selection->line == hl_test_find_line ("loops.c", "/* outer"));
+
+  hl_gui_click_text ("Machine Code");
+  hl_gui_wait_for (hl_gui_find (HL_TYPE_MACHINE_VIEW) && hl_gui_find_text ("/* outer"));
+  hl_document_select_line (hl_gui_get_document (), selection->function, selection->file,
+                           hl_test_find_line ("loops.c", "/* inner"));
+  hl_gui_wait_for (hl_gui_find_text ("/* inner"));
+  hl_gui_close ();
+}
+
+static void
+test_no_addresses (void)
+{
+  g_free (hl_test_write_file ("folded", "main;work 5\n"));
+  hl_gui_start ("folded");
+  hl_gui_wait_for (hl_gui_has_selected ("work"));
+  g_assert_null (hl_gui_find_text ("Machine Code"));
+  hl_gui_close ();
+}
+
+int
+main (int argc, char **argv)
+{
+  hl_test_init (&argc, &argv);
+  hl_gui_add ("/window/machine-code", test_machine_code);
+  hl_gui_add ("/window/no-addresses", test_no_addresses);
+  return g_test_run ();
+}

@@ -1,4 +1,6 @@
 core_sources += files(
+  'hl-builder-code.c',
+  'hl-builder-costs.c',
   'hl-builder.c',
   'hl-copier.c',
   'hl-error.c',

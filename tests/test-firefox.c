@@ -41,10 +41,10 @@ test_processed (gconstpointer text)
 static void
 test_raw (void)
 {
-  g_autoptr (HlCallGraph) graph = hl_test_load_json (
-      "{'meta': {'startTime': 1000}, " RAW_THREAD ", 'processes': [{" RAW_THREAD
-      ", 'meta': {'startTime': 1010}}]}",
-      "samples");
+  g_autoptr (HlCallGraph) graph =
+      hl_test_load_json ("{'meta': {'startTime': 1000}, " RAW_THREAD ", 'processes': [{" RAW_THREAD
+                         ", 'meta': {'startTime': 1010}}]}",
+                         "samples");
   const HlProfile *profile = graph->profile;
 
   hl_assert_costs (graph, "get size", 2, 2, HL_UNKNOWN);
@@ -72,9 +72,9 @@ load_address (const char *build_id, guint64 address)
 static void
 test_binaries (void)
 {
-  g_autofree char *address =
-      hl_test_run ("gcc -g -no-pie -Wl,-Ttext-segment=0x400000,--build-id=0xabcdef01 "
-                   "\"$PROGRAMS/calls.c\" -o calls && nm calls | awk '$3 == \"spin\" { print $1 }'");
+  g_autofree char *address = hl_test_run (
+      "gcc -g -no-pie -Wl,-Ttext-segment=0x400000,--build-id=0xabcdef01 "
+      "\"$PROGRAMS/calls.c\" -o calls && nm calls | awk '$3 == \"spin\" { print $1 }'");
   guint64 relative = g_ascii_strtoull (address, NULL, 16) - 0x400000;
   g_autoptr (HlCallGraph) same = load_address ("ABCDEF01", relative);
   g_autoptr (HlCallGraph) other = load_address ("abcdef02", relative);
@@ -103,10 +103,12 @@ main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   g_test_add_data_func ("/firefox/own-tables",
-                        "{" META ", 'threads': [{" SAMPLES ", " TABLES "}], 'shared': {" STRINGS "}}",
+                        "{" META ", 'threads': [{" SAMPLES ", " TABLES "}], 'shared': {" STRINGS
+                        "}}",
                         test_processed);
   g_test_add_data_func ("/firefox/shared-tables",
-                        "{" META ", 'shared': {" TABLES ", " STRINGS "}, 'threads': [{" SAMPLES "}]}",
+                        "{" META ", 'shared': {" TABLES ", " STRINGS "}, 'threads': [{" SAMPLES
+                        "}]}",
                         test_processed);
   g_test_add_func ("/firefox/raw", test_raw);
   g_test_add_func ("/firefox/binaries", test_binaries);

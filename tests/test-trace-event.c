@@ -94,7 +94,8 @@ test_pytorch (void)
       "'pid': 'Spans', 'tid': 'PyTorch Profiler', 'ts': 1700000000000000, 'dur': 99}, "
       "{'ph': 'X', 'cat': 'python_function', 'name': 'net.py(12): forward', 'pid': 1, 'tid': 1, "
       "'ts': 1700000000000000.001, 'dur': 5}, "
-      "{'ph': 'X', 'name': 'gemm', 'pid': 1, 'tid': 'stream 7', 'ts': 1700000000000001, 'dur': 2}]}",
+      "{'ph': 'X', 'name': 'gemm', 'pid': 1, 'tid': 'stream 7', 'ts': 1700000000000001, 'dur': "
+      "2}]}",
       NULL);
   const HlProfile *profile = graph->profile;
   const HlFunction *forward = &profile->functions[hl_test_find_function (graph, "forward")];

@@ -84,7 +84,7 @@ typedef struct
   Event event;
   GString *name, *id;
   HlV8 *chunk; /* nullable */
-  /* A ring of the spans that began last. An end usually names the top one, which saves a look-up. */
+  /* A ring of the spans that began last. An end usually names the top one: no look-up then. */
   struct
   {
     const char *name;

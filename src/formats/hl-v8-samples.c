@@ -318,8 +318,14 @@ hl_v8_add_samples (HlV8 *self, HlId thread, const char *time_name, const char *c
   g_autofree HlId *id_rows = g_new0 (HlId, self->nodes->len + 1);
   g_autofree guint32 *tick_ends = g_new (guint32, self->ticks->len);
   g_autofree HlId *tick_stacks = g_new (HlId, self->ticks->len);
-  Tree tree = { self, self->builder,          (HlV8Node *) self->nodes->data, self->nodes->len,
-                rows, .id_rows = id_rows, .tick_ends = tick_ends, .tick_stacks = tick_stacks };
+  Tree tree = { .v8 = self,
+                .builder = self->builder,
+                .nodes = (HlV8Node *) self->nodes->data,
+                .n_nodes = self->nodes->len,
+                .rows = rows,
+                .id_rows = id_rows,
+                .tick_ends = tick_ends,
+                .tick_stacks = tick_stacks };
 
   link_nodes (&tree);
   intern_stacks (&tree);

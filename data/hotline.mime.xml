@@ -77,12 +77,15 @@
   <mime-type type="application/x-pprof">
     <comment>pprof profile</comment>
     <glob pattern="*.pprof"/>
-    <glob pattern="pprof.*.pb.gz" weight="60"/>
   </mime-type>
   <mime-type type="application/x-valgrind-massif">
     <comment>Massif heap profile</comment>
     <sub-class-of type="text/plain"/>
     <glob pattern="massif.out*" weight="60"/>
+    <!-- As for Callgrind. -->
+    <glob pattern="*.123" weight="10"/>
+    <glob pattern="*.602" weight="10"/>
+    <glob pattern="*.669" weight="10"/>
     <magic priority="60">
       <match type="string" offset="0" value="desc: ">
         <match type="string" offset="6:1024" value="\ntime_unit: "/>

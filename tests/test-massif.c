@@ -14,7 +14,8 @@
   "n3: 100" ROOT " n2: 70 0x10: grow(int (*)()) (v.h:3)\n"                                         \
   "  n0: 50 0x10: main (p.c:9)\n"                                                                  \
   "  n0: 20 in 2 places, all below massif's threshold (1.00%)\n"
-#define REST " n1: 25 0x20: ??? (in /a (b)/c.so)\n  n0: 25 0x30: main (p.c:11)\n n0: 5 0x40: (below main)\n"
+#define REST                                                                                       \
+  " n1: 25 0x20: ??? (in /a (b)/c.so)\n  n0: 25 0x30: main (p.c:11)\n n0: 5 0x40: (below main)\n"
 
 static const HlTestCase cases[] = {
   { "peak", HEAD SMALL (0, 10) PEAK REST SMALL (2, 101),
@@ -27,6 +28,8 @@ static const HlTestCase cases[] = {
     "(below threshold)=0 B/20 B/-; (not listed)=30 B/30 B/-; grow(int (*)())=70 B/70 B/-; "
     "main=0 B/50 B/-",
     NULL, "cut short" },
+  { "cut-later", HEAD SMALL (0, 10) "snapshot=1\ntime=2\n", "early=10 B/10 B/-", NULL,
+    "inside a snapshot" },
   { "child-too-large", HEAD SNAPSHOT (0, 5, "peak") "n1: 5" ROOT " n0: 6 0x1: f (p.c:1)\n",
     "(not listed)=5 B/5 B/-", NULL, "line 13" },
 };
@@ -64,9 +67,10 @@ test_valgrind (void)
                                      "int main (void) {\n"
                                      "  void *a = grow (40000), *b = malloc (10000);\n"
                                      "  free (grow (20000)); free (a); free (b); }\n"));
-  peak = hl_test_run ("gcc -g p.c -o p && valgrind -q --tool=massif --massif-out-file=out ./p && "
-                      "ms_print out | tr -d , | awk '/Detailed snapshots/ { sub(/ \\(peak.*/, \"\"); "
-                      "sub(/\\[/, \"\"); n = $NF } NF == 6 && $1 == n { print $4 }'");
+  peak =
+      hl_test_run ("gcc -g p.c -o p && valgrind -q --tool=massif --massif-out-file=out ./p && "
+                   "ms_print out | tr -d , | awk '/Detailed snapshots/ { sub(/ \\(peak.*/, \"\"); "
+                   "sub(/\\[/, \"\"); n = $NF } NF == 6 && $1 == n { print $4 }'");
   graph = hl_test_load_file (path, NULL, NULL);
   g_assert_cmpint (graph->total, ==, g_ascii_strtoll (peak, NULL, 10));
   hl_assert_costs (graph, "grow", 60000, 60000, HL_UNKNOWN);

@@ -6,11 +6,12 @@ static const HlTestCase cases[] = {
   { "tree",
     "war:Column filter is ON.\n" HEADING "Total,0.0,[Unknown]\n main,0.5,p\n"
     "  \"f<int, \"\"a\"\">\",1.25,p\n   main,0.25,p\n  g,0.125,[Unknown]\n",
-    "f<int, \"a\">=1.250 s/1.500 s/-; g=125.0 ms/125.0 ms/-; main=750.0 ms/2.125 s/-" },
+    "f<int, \"a\">=1.25 s/1.50 s/-; g=125 ms/125 ms/-; main=750 ms/2.12 s/-" },
   { "spreadsheet",
-    "\"Function Stack\";CPU Time:Self;;\nTotal;0;;\n\" main\";1,250;;\n;;;\n\"  f\";5E-01;;\n",
-    "f=500.0 ms/500.0 ms/-; main=1.250 s/1.750 s/-" },
-  { "cut", HEADING "Total,0.0,[Unknown]\n main,0.5,p\n  f,0.", "main=500.0 ms/500.0 ms/-", NULL,
+    "\"Function Stack\";cpu time:self;;\nTotal;0;;\n\" main\";1,250;;\n;;;\n\"  f\";5E-01;;\n"
+    "TOTAL;1,75;;\n",
+    "f=500 ms/500 ms/-; main=1.25 s/1.75 s/-" },
+  { "cut", HEADING "Total,0.0,[Unknown]\n main,0.5,p\n  f,0.", "main=500 ms/500 ms/-", NULL,
     "Line 4" },
 };
 

@@ -109,7 +109,8 @@ read_location (Reader *self, const char *text)
     {
       HlFunction function = {
         .name = g_str_equal (name, "???") ? HL_UNKNOWN_FUNCTION : name,
-        .module = module ? hl_builder_intern_module (self->builder, &(HlModule){ module }) : HL_NONE,
+        .module =
+            module ? hl_builder_intern_module (self->builder, &(HlModule){ module }) : HL_NONE,
         .file = at.file,
       };
 
@@ -189,12 +190,13 @@ add_snapshot (HlBuilder *builder, const Snapshot *snapshot)
   g_auto (GStrv) lines = g_strsplit (snapshot->tree->str, "\n", -1);
   Reader self = { builder, functions, path };
   Node root = { .bytes = snapshot->sizes[HEAP] };
-  const char *p = snapshot->tree->str;
+  guint first = strspn (snapshot->tree->str, "\n");
+  const char *p = snapshot->tree->str + first;
   gboolean is_whole = hl_scan_word (&p, "n") && hl_scan_decimal (&p, &root.n_children);
-  guint64 number = snapshot->tree_line + 1;
+  guint64 number = snapshot->tree_line + 1 + first;
 
   g_array_append_val (path, root);
-  for (guint i = 1; path->len > 0;)
+  for (guint i = first + 1; path->len > 0;)
     if (!is_whole || g_array_index (path, Node, path->len - 1).n_children == 0)
       close_node (&self);
     else
@@ -266,6 +268,7 @@ load (HlLoadContext *context, GError **error)
   g_autoptr (GString) first = g_string_new (NULL), second = g_string_new (NULL);
   Snapshot best = { .tree = first }, next = { .tree = second };
   HlBuilder *builder = context->builder;
+  gboolean is_cut = FALSE;
   gsize length;
   char *text;
 
@@ -282,15 +285,21 @@ load (HlLoadContext *context, GError **error)
         {
           finish_snapshot (&best, &next);
           hl_scan_decimal (&line, &next.number);
+          is_cut = TRUE;
         }
       else if (next.tree_line)
-        g_string_append_c (g_string_append (next.tree, *line == '#' ? "" : line), '\n');
+        {
+          g_string_append_c (g_string_append (next.tree, *line == '#' ? "" : line), '\n');
+          is_cut = hl_input_line_is_unterminated (context->input) && *line
+                   && !strchr (").?", line[strlen (line) - 1]);
+        }
       else if (hl_scan_word (&line, "cmd:"))
         hl_builder_set_command (builder, hl_skip_blanks (line));
       else if (hl_scan_word (&line, "heap_tree="))
         {
           next.is_peak = hl_scan_word (&line, "peak");
           next.tree_line = next.is_peak || hl_scan_word (&line, "detailed") ? number : 0;
+          is_cut = FALSE;
         }
       else if (g_str_has_prefix (line, "mem_") && !read_size (&next, line))
         hl_format_skip_line (builder, number, _ ("it holds no size in bytes"));
@@ -298,6 +307,9 @@ load (HlLoadContext *context, GError **error)
   finish_snapshot (&best, &next);
   add_snapshot (builder, &best);
   add_notes (builder, &best);
+  if (is_cut)
+    hl_builder_add_note (builder, HL_NOTE_PARTIAL,
+                         _ ("The file ends inside a snapshot, so a later peak may be missing."));
   return TRUE;
 }
 

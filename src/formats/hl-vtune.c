@@ -7,7 +7,6 @@
 #include "formats/hl-scan.h"
 
 #define MAX_TITLE_LINES 40
-#define SELF_SUFFIX ":Self"
 
 typedef struct
 {
@@ -97,9 +96,9 @@ get_known_cell (Reader *self, guint column)
 static void
 add_metric (Reader *self, guint column, const char *name)
 {
-  gboolean is_time = strstr (name, "Time") != NULL;
-  gboolean is_count = strstr (name, "Count") || g_str_equal (name, "Clockticks")
-                      || g_str_equal (name, "Instructions Retired");
+  gboolean is_time = strcasestr (name, "Time") != NULL;
+  gboolean is_count = strcasestr (name, "Count") || g_ascii_strcasecmp (name, "Clockticks") == 0
+                      || g_ascii_strcasecmp (name, "Instructions Retired") == 0;
 
   if ((is_time || is_count) && !strchr (name, '%') && self->n_metrics < HL_MAX_METRICS
       && hl_builder_intern_metric (self->builder, name, NULL,
@@ -114,6 +113,7 @@ read_heading (Reader *self, guint64 number, GError **error)
   for (guint i = 1; i < self->cells->len; i++)
     {
       char *name = get_cell (self, i);
+      char *suffix = strrchr (name, ':');
 
       if (*name)
         self->n_columns = i + 1;
@@ -124,9 +124,9 @@ read_heading (Reader *self, guint64 number, GError **error)
       else if (g_ascii_strcasecmp (name, "Source Full Path") == 0
                || (g_ascii_strcasecmp (name, "Source File") == 0 && !self->file_column))
         self->file_column = i;
-      else if (g_str_has_suffix (name, SELF_SUFFIX))
+      else if (suffix && g_ascii_strcasecmp (suffix, ":Self") == 0)
         {
-          name[strlen (name) - strlen (SELF_SUFFIX)] = '\0';
+          *suffix = '\0';
           add_metric (self, i, name);
         }
     }
@@ -184,6 +184,7 @@ read_row (Reader *self, guint64 number, GError **error)
   Ancestor row = { strspn (self->cells->pdata[0], " "), HL_NONE };
   const char *name = get_cell (self, 0);
   guint depth = self->ancestors->len;
+  gboolean is_first = depth == 0;
 
   if (!*name)
     return TRUE;
@@ -194,10 +195,13 @@ read_row (Reader *self, guint64 number, GError **error)
     }
   while (depth > 0 && ancestors[depth - 1].indent >= row.indent)
     depth--;
-  if (depth > 0 || !g_str_equal (name, "Total"))
+  if (depth > 0 || g_ascii_strcasecmp (name, "Total") != 0)
     row.stack = hl_builder_intern_stack (
         self->builder, depth ? ancestors[depth - 1].stack : HL_NONE, intern_location (self, name));
   g_array_append_val (g_array_set_size (self->ancestors, depth), row);
+  /* A "Total" below other rows is a spreadsheet's sum of them. */
+  if (row.stack == HL_NONE && !is_first)
+    return TRUE;
 
   for (guint i = 0; i < self->n_metrics; i++)
     {

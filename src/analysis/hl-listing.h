@@ -52,7 +52,7 @@ HlId hl_listing_find (const HlListing *self, guint64 address);
 /* The profile's file of this path, or HL_NONE. */
 HlId hl_listing_find_file (const HlListing *self, const char *path);
 /* Whether the row stems from this line, directly or through inlining. */
-gboolean hl_listing_row_has_line (const HlListing *self, HlId row, HlId file, guint32 line);
+gboolean hl_listing_row_has_line (const HlListing *self, HlId index, HlId file, guint32 line);
 
 /* The cost of some rows with what they call. Recursion counts once. */
 gint64 hl_listing_sum_total (const HlListing *self,
@@ -60,7 +60,7 @@ gint64 hl_listing_sum_total (const HlListing *self,
                              gconstpointer data);
 
 /* An instruction as people read it, with the name of what it calls. */
-char *hl_listing_present_row (const HlListing *self, HlId row, gboolean is_brief);
+char *hl_listing_present_row (const HlListing *self, HlId index, gboolean is_brief);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlListing, hl_listing_free)
 

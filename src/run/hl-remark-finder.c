@@ -182,15 +182,26 @@ hl_remark_finder_collect (HlRemarkFinder *self,
     }
 }
 
+/* A stored run's code may be older than a binary that has no build id to tell. */
+static gboolean
+holds_code (const HlBinary *binary, const HlMachineCode *code)
+{
+  gsize length;
+  const guint8 *wanted = g_bytes_get_data (code->bytes, &length);
+  const guint8 *found = hl_binary_get_bytes (binary, code->start, length);
+
+  return found && memcmp (found, wanted, length) == 0;
+}
+
 GPtrArray *
 hl_find_remarks (const HlListing *listing, const char *folder)
 {
   GPtrArray *remarks = hl_remarks_restore (listing);
-  g_autoptr (HlBinary) binary =
-      remarks->len == 0 && !listing->is_stored ? hl_binary_open_module (listing->module) : NULL;
+  g_autoptr (HlBinary) binary = remarks->len == 0 ? hl_binary_open_module (listing->module) : NULL;
   g_autoptr (HlRemarkFinder) finder = hl_remark_finder_new (folder);
 
   for (guint i = 0; binary && i < listing->pieces->len; i++)
-    hl_remark_finder_collect (finder, binary, listing->pieces->pdata[i], remarks);
+    if (holds_code (binary, listing->pieces->pdata[i]))
+      hl_remark_finder_collect (finder, binary, listing->pieces->pdata[i], remarks);
   return remarks;
 }

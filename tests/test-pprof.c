@@ -92,7 +92,8 @@ load (const char *text)
 static void
 test_costs (void)
 {
-  g_autoptr (HlProfile) profile = load (WHOLE), reordered = load (STRINGS TABLES "14:1 " SAMPLES TYPES);
+  g_autoptr (HlProfile) profile = load (WHOLE),
+                        reordered = load (STRINGS TABLES "14:1 " SAMPLES TYPES);
   g_autoptr (HlCallGraph) wall = hl_test_analyse (profile, NULL);
   g_autoptr (HlCallGraph) counts = hl_test_analyse (reordered, NULL);
   g_autoptr (HlLines) lines = hl_lines_new (wall, hl_test_find_function (wall, "main"), HL_NONE);
@@ -111,7 +112,8 @@ test_costs (void)
 static void
 test_odd_types (void)
 {
-  g_autoptr (HlProfile) profile = load ("1{1:1 2:2} 1{1:1 2:4} 2{1:2 2[-5 7]} 13:10 " TABLES STRINGS);
+  g_autoptr (HlProfile) profile =
+      load ("1{1:1 2:2} 1{1:1 2:4} 2{1:2 2[-5 7]} 13:10 " TABLES STRINGS);
   g_autoptr (HlCallGraph) first = hl_test_analyse (profile, "samples");
   g_autoptr (HlCallGraph) second = hl_test_analyse (profile, "samples:2");
 
@@ -166,10 +168,10 @@ test_incomplete (void)
 static HlCallGraph *
 load_address (const char *path, const char *build_id, guint64 offset)
 {
-  g_autofree char *text = g_strdup_printf (
-      "1{1:1 2:2} 2{1:1 2:7} 3{1:1 2:0x500000 3:0x600000 4:0x1000 5:3 6:4} "
-      "4{1:1 2:1 3:%" G_GUINT64_FORMAT "} 6'' 6'samples' 6'count' 6'%s' 6'%s'",
-      0x500000 - 0x1000 + offset, path, build_id);
+  g_autofree char *text =
+      g_strdup_printf ("1{1:1 2:2} 2{1:1 2:7} 3{1:1 2:0x500000 3:0x600000 4:0x1000 5:3 6:4} "
+                       "4{1:1 2:1 3:%" G_GUINT64_FORMAT "} 6'' 6'samples' 6'count' 6'%s' 6'%s'",
+                       0x500000 - 0x1000 + offset, path, build_id);
   g_autoptr (HlProfile) profile = load (text);
 
   return hl_test_analyse (profile, NULL);
@@ -180,8 +182,9 @@ test_addresses (void)
 {
   g_autofree char *source = hl_test_write_file ("p.c", "\nint main (void) { return 0; }\n");
   g_autofree char *path = g_build_filename (hl_test_get_folder (), "p", NULL);
-  g_autofree char *listing = hl_test_run ("gcc -g -Wl,--build-id=0xabcd1234 p.c -o p && objdump -dF p"
-                                          " | sed -n 's/.* <main> (File Offset: \\(.*\\)):$/\\1/p'");
+  g_autofree char *listing =
+      hl_test_run ("gcc -g -Wl,--build-id=0xabcd1234 p.c -o p && objdump -dF p"
+                   " | sed -n 's/.* <main> (File Offset: \\(.*\\)):$/\\1/p'");
   guint64 offset = g_ascii_strtoull (listing, NULL, 16);
   g_autoptr (HlCallGraph) found = load_address (path, "ABCD1234", offset);
   g_autoptr (HlCallGraph) other = load_address (path, "abcd0000", offset);

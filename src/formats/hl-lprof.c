@@ -79,8 +79,8 @@ add_line (Reader *self, HlLocation at, const HlPickleValue *value)
   if (!row || !(fabs (time_ns) < (double) G_MAXINT64) || self->n_rows_left-- == 0)
     return FALSE;
   at.line = to_line (row[0]);
-  sample =
-      hl_builder_intern_self_sample (self->builder, hl_builder_intern_location (self->builder, &at));
+  sample = hl_builder_intern_self_sample (self->builder,
+                                          hl_builder_intern_location (self->builder, &at));
   hl_builder_add_sample_value (self->builder, sample, TIME, llround (time_ns));
   hl_builder_add_sample_value (self->builder, sample, HITS, row[1]->integer);
   return TRUE;
@@ -132,7 +132,8 @@ load (HlLoadContext *context, GError **error)
 
   if (length > MAX_BYTES)
     {
-      g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("It holds more than %d MiB"), MAX_BYTES >> 20);
+      g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("It holds more than %d MiB"),
+                   MAX_BYTES >> 20);
       return FALSE;
     }
   values = hl_pickle_read (data, length, &stats, error);
@@ -144,7 +145,8 @@ load (HlLoadContext *context, GError **error)
                             HL_UNIT_NANOSECONDS);
   hl_builder_intern_metric (self.builder, "hits", _ ("How often each line ran"), HL_UNIT_COUNT);
   if (!add_stats (&self, stats))
-    return hl_format_fail_at_byte (error, 0, _ ("The pickle does not hold line_profiler’s timings"));
+    return hl_format_fail_at_byte (error, 0,
+                                   _ ("The pickle does not hold line_profiler’s timings"));
 
   profile = hl_builder_peek (self.builder);
   if (profile->n_samples == 0)

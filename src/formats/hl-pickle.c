@@ -118,7 +118,8 @@ push_container (Machine *self, HlPickleKind kind, guint n)
 static gboolean
 extend (Machine *self, HlPickleKind kind, guint n)
 {
-  HlPickleValue *target = n < self->stack->len ? self->stack->pdata[self->stack->len - 1 - n] : NULL;
+  HlPickleValue *target =
+      n < self->stack->len ? self->stack->pdata[self->stack->len - 1 - n] : NULL;
 
   return target && target->kind == kind && (kind != HL_PICKLE_DICT || n % 2 == 0)
          && move_items (self, n, target->items);
@@ -169,7 +170,8 @@ remember (Machine *self, guint key)
 {
   if (self->stack->len == 0)
     return FALSE;
-  g_hash_table_insert (self->memo, GUINT_TO_POINTER (key), self->stack->pdata[self->stack->len - 1]);
+  g_hash_table_insert (self->memo, GUINT_TO_POINTER (key),
+                       self->stack->pdata[self->stack->len - 1]);
   return TRUE;
 }
 

@@ -195,9 +195,10 @@ add_stated_frames (HlPprofFrames *self, const Mapping *mapping, guint64 address,
       HlId function = find_function (self, line.at[LINE_FUNCTION], mapping->module);
 
       if (function != HL_NONE)
-        add_frame (self, &(HlLocation){
-                             function, hl_builder_peek (self->builder)->functions[function].file,
-                             to_line (line.at[LINE_NUMBER]), self->runs->len > first, own_address });
+        add_frame (self, &(HlLocation){ function,
+                                        hl_builder_peek (self->builder)->functions[function].file,
+                                        to_line (line.at[LINE_NUMBER]), self->runs->len > first,
+                                        own_address });
     }
 }
 

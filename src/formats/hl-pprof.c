@@ -297,10 +297,10 @@ read_sample (Reader *self, HlPprofFrames *frames, HlCursor message)
 
   sample = hl_builder_add_sample (self->builder, stack, intern_labels (self), HL_UNKNOWN);
   for (guint i = 0; i < self->values->len; i++)
-    hl_builder_add_sample_value (
-        self->builder, sample, i,
-        hl_builder_scale (self->builder, g_array_index (self->values, gint64, i),
-                          self->factors[i]));
+    hl_builder_add_sample_value (self->builder, sample, i,
+                                 hl_builder_scale (self->builder,
+                                                   g_array_index (self->values, gint64, i),
+                                                   self->factors[i]));
   return TRUE;
 }
 
@@ -416,7 +416,8 @@ load (HlLoadContext *context, GError **error)
   hl_input_peek (context->input, MAX_BYTES + 1, &length);
   if (length > MAX_BYTES)
     {
-      g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("It holds more than %d MiB"), MAX_BYTES >> 20);
+      g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("It holds more than %d MiB"),
+                   MAX_BYTES >> 20);
       return FALSE;
     }
   data = hl_input_read (context->input, length);

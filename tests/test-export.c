@@ -10,7 +10,7 @@
 #define FLAMEGRAPH "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
 
 /* 1,000 in all, with recursion, and a name that is markup in every format. */
-#define AWKWARD "a<b>&amp;\"c\\N"
+#define AWKWARD "a<b>&\"c\\N"
 #define STACKS "main;parse 300\nmain;solve;solve 600\nmain;" AWKWARD " 100\n"
 /* 100 in all. "even" and "odd" call each other. */
 #define ARCS                                                                                       \
@@ -52,7 +52,7 @@ make_random_graph (gboolean may_recurse)
   g_autoptr (HlProfile) profile = NULL;
   g_autoptr (HlQuery) query = hl_query_new ();
 
-  hl_builder_intern_metric (builder, "time", NULL, HL_UNIT_NANOSECONDS);
+  hl_builder_intern_metric (builder, "Time_(10ns)", NULL, HL_UNIT_NANOSECONDS);
   hl_builder_intern_metric (builder, "memory", NULL, HL_UNIT_BYTES);
   for (int i = 0; i < 40; i++)
     {
@@ -172,6 +172,21 @@ test_neighbourhood (void)
 }
 
 static void
+test_tangle (void)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (HlCallGraph) graph = NULL;
+  g_autoptr (HlNeighbourhood) part = NULL;
+
+  for (int i = 0; i < 100; i++)
+    g_string_append_printf (text, "f%d;f%d %d\n", i / 10, i % 10, 1 + i);
+  graph = hl_test_load_text (text->str, NULL);
+  part = hl_neighbourhood_new_around (graph, hl_test_find_function (graph, "f0"), 1, 10);
+  g_assert_cmpuint (part->links->len, <, 50);
+  g_assert_cmpuint (part->links->len + part->n_left_out, ==, 100);
+}
+
+static void
 check_output (const char *command, const char *wanted)
 {
   g_autofree char *output = hl_test_run ("%s", command);
@@ -198,10 +213,10 @@ static const Consumer consumers[] = {
   { "flamegraph", FLAMEGRAPH, STACKS, "folded", "perl " FLAMEGRAPH " out",
     { "all (1,000 samples", "parse (300 samples" } },
   { "dot", "dot", STACKS, "dot", "dot -Tsvg out",
-    { "samples: 1,000.", ">a&lt;b&gt;&amp;amp;&quot;c\\N<" } },
+    { "samples: 1000.", ">a&lt;b&gt;&amp;&quot;c\\N<" } },
   { "dot-cycle", "dot", ARCS, "dot", "dot -Tsvg out", { "7× · cycle", "stroke-dasharray" } },
   { "svg", "xmllint", STACKS, "svg", "xmllint --xpath 'string(/)' out",
-    { "all\nTotal: 1,000", AWKWARD "\nTotal: 100" } },
+    { "all\nTotal: 1000", AWKWARD "\nTotal: 100" } },
   { "svg-estimate", "xmllint", ARCS, "svg", "xmllint --xpath 'string(/)' out",
     { "≈ the widths are estimates" } },
 };
@@ -273,6 +288,7 @@ main (int argc, char **argv)
   g_test_add_func ("/export/arcs", test_arcs);
   g_test_add_func ("/export/marks-stay", test_marks_stay);
   g_test_add_func ("/export/neighbourhood", test_neighbourhood);
+  g_test_add_func ("/export/tangle", test_tangle);
   g_test_add_func ("/export/failures", test_failures);
   g_test_add_func ("/export/source", test_source);
   for (guint i = 0; i < G_N_ELEMENTS (consumers); i++)

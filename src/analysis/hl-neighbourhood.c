@@ -6,6 +6,8 @@
 #include "analysis/hl-present.h"
 
 #define MAX_NAME_CHARACTERS 40
+/* More arrows than this are slow to lay out, and cannot be read. */
+#define MAX_LINKS_PER_FUNCTION 3
 
 static HlNeighbourhood *
 neighbourhood_new (HlCallGraph *graph)
@@ -125,6 +127,40 @@ add_links (HlNeighbourhood *self)
   mark_cycles (self);
 }
 
+static int
+compare_links (gconstpointer left, gconstpointer right)
+{
+  return compare_calls (&((const HlLink *) left)->call, &((const HlLink *) right)->call);
+}
+
+/* Keeps the costliest links, those of the first function, and a way into and out of each. Returns
+ * how many it left out. */
+static guint
+thin_links (HlNeighbourhood *self)
+{
+  g_autofree guint8 *has_caller = g_new0 (guint8, self->functions->len);
+  g_autofree guint8 *has_callee = g_new0 (guint8, self->functions->len);
+  HlLink *links = (HlLink *) self->links->data;
+  guint n_links = self->links->len, n_kept = 0;
+
+  if (n_links <= MAX_LINKS_PER_FUNCTION * self->functions->len)
+    return 0;
+  g_array_sort (self->links, compare_links);
+  for (guint i = 0; i < n_links; i++)
+    {
+      HlLink link = links[i];
+
+      if (i >= self->functions->len && link.caller != 0 && link.callee != 0
+          && has_callee[link.caller] && has_caller[link.callee])
+        continue;
+      if (link.caller != link.callee)
+        has_callee[link.caller] = has_caller[link.callee] = TRUE;
+      links[n_kept++] = link;
+    }
+  g_array_set_size (self->links, n_kept);
+  return n_links - n_kept;
+}
+
 HlNeighbourhood *
 hl_neighbourhood_new_around (HlCallGraph *graph, HlId centre, guint n_steps, guint breadth)
 {
@@ -142,6 +178,7 @@ hl_neighbourhood_new_around (HlCallGraph *graph, HlId centre, guint n_steps, gui
         self->n_left_out = n_left_out;
     }
   add_links (self);
+  self->n_left_out += thin_links (self);
   return self;
 }
 

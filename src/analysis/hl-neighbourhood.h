@@ -18,8 +18,9 @@ typedef struct
 {
   HlCallGraph *graph;
   GArray *functions; /* HlId */
-  GArray *links;     /* HlLink: every call between two of the functions */
-  /* Of the centre's own callers and callees; without a centre, of all functions. */
+  GArray *links;     /* HlLink: the calls among them */
+  /* Around a centre: its own calls that found no room, and those cut from a tangle among the
+   * others. Without a centre: functions. */
   guint n_left_out;
 } HlNeighbourhood;
 

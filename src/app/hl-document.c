@@ -361,6 +361,12 @@ hl_document_set_title (HlDocument *self, const char *title)
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_TITLE]);
 }
 
+gboolean
+hl_document_is_busy (HlDocument *self)
+{
+  return hl_job_is_running (&self->analysis) || hl_job_is_running (&self->matching) || hl_job_is_running (&self->comparing);
+}
+
 void
 hl_document_refresh (HlDocument *self)
 {

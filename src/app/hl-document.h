@@ -55,6 +55,8 @@ const char *hl_document_get_folder (HlDocument *self);
 const char *hl_document_get_title (HlDocument *self);
 void hl_document_set_title (HlDocument *self, const char *title);
 
+/* Whether a graph, matches or a comparison are on their way. */
+gboolean hl_document_is_busy (HlDocument *self);
 /* Analyses the profile again, as after a change of the user's marks. */
 void hl_document_refresh (HlDocument *self);
 

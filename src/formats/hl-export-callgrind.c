@@ -125,6 +125,9 @@ write_header (GString *out, const HlProfile *profile, const char *const *remarks
       const HlMetric *metric = &profile->metrics[get_column_metric (profile, i)];
       g_autofree char *name = g_strdelimit (g_strdup (metric->name), " \t\r\n:=", '_');
 
+      /* Times are written in nanoseconds, whatever a name such as "Time_(10ns)" says. */
+      if (metric->unit == HL_UNIT_NANOSECONDS && strstr (name, "_("))
+        *strstr (name, "_(") = '\0';
       g_string_append_printf (events, " %s", name);
       g_string_append_printf (out, "event: %s : ", name);
       hl_export_append_plain (out, metric->name);

@@ -17,3 +17,6 @@ foreach name : ['code', 'experiments', 'export', 'loop', 'runs', 'timeline']
   test('window-' + name, find_program('in-xvfb'), args: program, env: window_env,
        depends: [hotline_cli, companions], protocol: 'tap', timeout: 600, is_parallel: false)
 endforeach
+
+executable('bench-features', 'bench-features.c', include_directories: '..', link_with: driver,
+           dependencies: [gui_dep, test_dep])

@@ -1,14 +1,49 @@
 #include "analysis/hl-transform-private.h"
 
-/* Of the builder's stacks: the parent of the outermost one of `function` from `stack` up, if there
- * is one; or else `stack`. */
-static HlId
-unwind_to (const HlProfile *tables, HlId stack, HlId function)
+/* What a frame overwrote in the folded path, to be put back when the walk leaves the frame. */
+typedef struct
 {
-  for (HlId s = stack; s != HL_NONE; s = tables->stack_parent[s])
-    if (hl_profile_get_stack_function (tables, s) == function)
-      return tables->stack_parent[s];
-  return stack;
+  HlId stack;
+  HlId old_cell;
+  guint32 position;
+  guint32 old_position;
+} Step;
+
+/* A folded path holds each function once. Knowing where saves a walk up the stack for each frame.
+ */
+static void
+fold_stacks (const HlReshaping *self, HlId *stacks)
+{
+  const HlProfile *profile = self->profile;
+  g_autofree HlId *path = g_new0 (HlId, profile->n_functions); /* the profile's stacks */
+  g_autofree guint32 *positions = g_new0 (guint32, profile->n_functions);
+  g_autofree Step *steps = g_new0 (Step, profile->n_stacks);
+  guint depth = 0;
+
+  for (HlId s = 0; s < profile->n_stacks; s++)
+    {
+      HlId function = hl_profile_get_stack_function (profile, s);
+      guint32 length, at;
+
+      for (; depth > 0 && steps[depth - 1].stack != profile->stack_parent[s]; depth--)
+        {
+          const Step *left = &steps[depth - 1];
+
+          path[left->position] = left->old_cell;
+          positions[hl_profile_get_stack_function (profile, left->stack)] = left->old_position;
+        }
+      length = depth > 0 ? steps[depth - 1].position + 1 : 0;
+      at = positions[function];
+      if (at >= length || hl_profile_get_stack_function (profile, path[at]) != function)
+        at = length;
+
+      steps[depth++] = (Step){ s, path[at], at, positions[function] };
+      path[at] = s;
+      positions[function] = at;
+      stacks[s] = hl_builder_intern_stack (
+          self->builder, at > 0 ? stacks[path[at - 1]] : HL_NONE,
+          hl_copier_copy_location (self->copier, profile->stack_location[s]));
+    }
 }
 
 /* `parent` is what became of the stack's parent. Returns what becomes of the stack, or HL_NONE. */
@@ -31,10 +66,8 @@ reshape_frame (const HlReshaping *self, HlId stack, HlId parent)
                ? parent
                : hl_builder_intern_stack (self->builder, parent, self->groups[function]);
 
-  location = hl_copier_copy_location (self->copier, location);
-  if (self->kind == HL_RESHAPE_FOLD)
-    parent = unwind_to (tables, parent, tables->locations[location].function);
-  return hl_builder_intern_stack (self->builder, parent, location);
+  return hl_builder_intern_stack (self->builder, parent,
+                                  hl_copier_copy_location (self->copier, location));
 }
 
 void
@@ -44,9 +77,13 @@ hl_reshape_stacks (const HlReshaping *self)
   g_autofree HlId *stacks = g_new (HlId, profile->n_stacks);
   HlId orphans = HL_NONE;
 
-  for (HlId s = 0; s < profile->n_stacks; s++)
-    stacks[s] = reshape_frame (
-        self, s, profile->stack_parent[s] == HL_NONE ? HL_NONE : stacks[profile->stack_parent[s]]);
+  if (self->kind == HL_RESHAPE_FOLD)
+    fold_stacks (self, stacks);
+  else
+    for (HlId s = 0; s < profile->n_stacks; s++)
+      stacks[s] = reshape_frame (
+          self, s,
+          profile->stack_parent[s] == HL_NONE ? HL_NONE : stacks[profile->stack_parent[s]]);
   if (self->kind == HL_RESHAPE_ELIMINATE)
     orphans = hl_builder_intern_stack (
         self->builder, HL_NONE, hl_builder_intern_placeholder (self->builder, self->orphans));

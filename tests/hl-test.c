@@ -366,3 +366,12 @@ hl_test_run (const char *format, ...)
     g_error ("%s: %s\n%s", command, error->message, complaints);
   return output;
 }
+
+void
+hl_test_check_output (const char *command, const char *wanted)
+{
+  g_autofree char *output = hl_test_run ("%s", command);
+
+  if (!strstr (output, wanted))
+    g_error ("“%s” is not in: %s", wanted, output);
+}

@@ -73,5 +73,7 @@ char *hl_test_write_file (const char *name, const char *contents);
 /* Runs a shell command in that folder, and returns its output. It must succeed. $PROGRAMS names
  * tests/programs, and $HOTLINE_CLI the built hotline-cli. */
 char *hl_test_run (const char *format, ...) G_GNUC_PRINTF (1, 2);
+/* The same for a command whose output must hold a text. */
+void hl_test_check_output (const char *command, const char *wanted);
 
 G_END_DECLS

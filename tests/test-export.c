@@ -186,15 +186,6 @@ test_tangle (void)
   g_assert_cmpuint (part->links->len + part->n_left_out, ==, 100);
 }
 
-static void
-check_output (const char *command, const char *wanted)
-{
-  g_autofree char *output = hl_test_run ("%s", command);
-
-  if (!strstr (output, wanted))
-    g_error ("“%s” is not in: %s", wanted, output);
-}
-
 typedef struct
 {
   const char *name;
@@ -235,7 +226,7 @@ test_consumer (gconstpointer data)
   g_free (hl_test_write_file ("in", consumer->profile));
   g_free (hl_test_run (EXPORT "--to %s --output out in", consumer->format));
   for (const char *const *wanted = consumer->wanted; *wanted; wanted++)
-    check_output (consumer->command, *wanted);
+    hl_test_check_output (consumer->command, *wanted);
 }
 
 static void
@@ -243,12 +234,12 @@ test_failures (void)
 {
   g_free (hl_test_write_file ("in", STACKS));
   g_free (hl_test_write_file ("out", "earlier\n"));
-  check_output ("(trap '' XFSZ; ulimit -f 0; " EXPORT "--to svg -o out in); echo $? *; cat out",
+  hl_test_check_output ("(trap '' XFSZ; ulimit -f 0; " EXPORT "--to svg -o out in); echo $? *; cat out",
                 "1 in out\nearlier\n");
-  check_output (EXPORT "--to bmp -o out in; echo $?; cat out", "2\nearlier\n");
-  check_output (EXPORT "--to dot -o ./in in; echo $?; cat in", "2\n" STACKS);
-  check_output ("mkfifo pipe; " EXPORT "--to dot -o pipe in; echo $?; test -p pipe", "1\n");
-  check_output ("ln -s out link; " EXPORT "--to folded -o link in; cat out", "main;parse 300\n");
+  hl_test_check_output (EXPORT "--to bmp -o out in; echo $?; cat out", "2\nearlier\n");
+  hl_test_check_output (EXPORT "--to dot -o ./in in; echo $?; cat in", "2\n" STACKS);
+  hl_test_check_output ("mkfifo pipe; " EXPORT "--to dot -o pipe in; echo $?; test -p pipe", "1\n");
+  hl_test_check_output ("ln -s out link; " EXPORT "--to folded -o link in; cat out", "main;parse 300\n");
 }
 
 static gboolean
@@ -266,9 +257,9 @@ test_source (void)
 {
   g_free (hl_test_write_file ("a.c", "int main;\n"));
   g_free (hl_test_write_file ("in", ARCS));
-  check_output (EXPORT "--to hotline -o bare in 2>&1", "--with-source adds them");
+  hl_test_check_output (EXPORT "--to hotline -o bare in 2>&1", "--with-source adds them");
   g_assert_false (holds_source ("bare"));
-  check_output (EXPORT "--to hotline --with-source -o full in 2>&1", "a.c\n");
+  hl_test_check_output (EXPORT "--to hotline --with-source -o full in 2>&1", "a.c\n");
   g_assert_true (holds_source ("full"));
 
   g_free (hl_test_run ("rm a.c; " EXPORT "--to hotline -o again full && cmp full again && " EXPORT

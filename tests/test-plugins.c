@@ -31,22 +31,13 @@ install_example (const char *edit)
 }
 
 static void
-check_output (const char *command, const char *wanted)
-{
-  g_autofree char *output = hl_test_run ("%s", command);
-
-  if (!strstr (output, wanted))
-    g_error ("“%s” is not in: %s", wanted, output);
-}
-
-static void
 test_example (void)
 {
   install_example ("");
-  check_output ("gzip < profile | \"$HOTLINE_CLI\" export --to folded --output - -",
+  hl_test_check_output ("gzip < profile | \"$HOTLINE_CLI\" export --to folded --output - -",
                 "main;parse 300\nmain;solve 700\n");
-  check_output ("\"$HOTLINE_CLI\" report --format json profile", "\"ticks\"");
-  check_output ("echo nonsense >> profile; \"$HOTLINE_CLI\" report profile 2>&1",
+  hl_test_check_output ("\"$HOTLINE_CLI\" report --format json profile", "\"ticks\"");
+  hl_test_check_output ("echo nonsense >> profile; \"$HOTLINE_CLI\" report profile 2>&1",
                 "Line 4 is left out: it needs a cost and a function.");
 }
 
@@ -54,21 +45,21 @@ static void
 test_other_abi (void)
 {
   install_example ("s/{ HOTLINE_PLUGIN_ABI,/{ 999,/");
-  check_output (REFUSAL, "ticks.so is not used: it was built for ABI 999");
+  hl_test_check_output (REFUSAL, "ticks.so is not used: it was built for ABI 999");
 }
 
 static void
 test_no_plugin (void)
 {
   install_example ("s/^const HotlinePlugin hotline_plugin/const HotlinePlugin other/");
-  check_output (REFUSAL, "does not define hotline_plugin");
+  hl_test_check_output (REFUSAL, "does not define hotline_plugin");
 }
 
 static void
 test_wrong_argument (void)
 {
   install_example ("s/stack, metric, cost/stack + 9, metric, cost/");
-  check_output (REFUSAL, "“ticks” passed a wrong argument to add_cost()");
+  hl_test_check_output (REFUSAL, "“ticks” passed a wrong argument to add_cost()");
 }
 
 static void
@@ -76,9 +67,9 @@ test_not_beside_profile (void)
 {
   install_example ("");
   g_free (hl_test_run ("mkdir hotline && cp " PLUGINS "/ticks.so . && mv " PLUGINS " hotline"));
-  check_output (REFUSAL, "no profile format");
-  check_output ("export XDG_DATA_HOME=.; " REFUSAL, "no profile format");
-  check_output ("XDG_DATA_HOME=$PWD \"$HOTLINE_CLI\" report profile", "solve");
+  hl_test_check_output (REFUSAL, "no profile format");
+  hl_test_check_output ("export XDG_DATA_HOME=.; " REFUSAL, "no profile format");
+  hl_test_check_output ("XDG_DATA_HOME=$PWD \"$HOTLINE_CLI\" report profile", "solve");
 }
 
 int

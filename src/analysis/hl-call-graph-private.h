@@ -60,7 +60,7 @@ hl_call_graph_weigh_sample (const HlCallGraph *graph, guint metric, HlId sample)
   gint64 time, length;
 
   if (self->is_thread_chosen
-      && (profile->sample_thread[sample] == HL_NONE
+      && (!profile->sample_thread || profile->sample_thread[sample] == HL_NONE
           || !self->is_thread_chosen[profile->sample_thread[sample]]))
     return 0;
   if (!hl_query_has_range (graph->query))

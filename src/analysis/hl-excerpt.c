@@ -310,7 +310,7 @@ hl_excerpt_new_arcs (HlCallGraph *graph, GError **error)
   HlProfile *profile = graph->profile;
   g_autoptr (HlBuilder) builder = hl_builder_new ();
   g_autoptr (HlCopier) copier = start_copy (builder, graph);
-  g_autofree HlId *arcs = g_new (HlId, profile->n_arcs);
+  g_autofree HlId *arcs = g_new0 (HlId, profile->n_arcs);
   HlQuery query = *graph->query;
 
   hl_builder_set_shape (builder, HL_SHAPE_ARCS);

@@ -10,11 +10,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __cplusplus
-extern "C"
-{
-#endif
-
 /* It changes with anything in this file. A plugin built for another number is not used. */
 #define HOTLINE_PLUGIN_ABI 1
 
@@ -66,10 +61,7 @@ typedef struct
   void (*load) (HotlineReader *reader);
 } HotlinePlugin;
 
+/* C++ does not mangle the name of a global variable, so this serves both languages. */
 extern __attribute__ ((visibility ("default"))) const HotlinePlugin hotline_plugin;
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -39,8 +39,8 @@ add_random_stack (HlBuilder *builder, gboolean may_recurse)
       function.name = names[name];
       name += !may_recurse;
       location.function = hl_builder_intern_function (builder, &function, 0);
-      stack = hl_builder_intern_stack (builder, stack,
-                                       hl_builder_intern_location (builder, &location));
+      stack =
+          hl_builder_intern_stack (builder, stack, hl_builder_intern_location (builder, &location));
     }
   return stack;
 }
@@ -70,7 +70,8 @@ make_random_graph (gboolean may_recurse)
   if (g_test_rand_bit ())
     query->metric = g_strdup ("memory");
   if (g_test_rand_bit ())
-    query->from_ns = g_test_rand_int_range (1, 100), query->to_ns = g_test_rand_int_range (300, 400);
+    query->from_ns = g_test_rand_int_range (1, 100),
+    query->to_ns = g_test_rand_int_range (300, 400);
   if (g_test_rand_bit ())
     hl_list_toggle (&query->threads, "2");
   if (g_test_rand_bit ())
@@ -101,7 +102,8 @@ test_round_trip (gconstpointer exporter)
 
       g_assert_false (hl_profile_is_partial (copy->profile));
       g_assert_cmpint (copy->total, ==, graph->total);
-      g_assert_cmpint (copy->unit, ==, exporter == &hl_folded_exporter ? HL_UNIT_COUNT : graph->unit);
+      g_assert_cmpint (copy->unit, ==,
+                       exporter == &hl_folded_exporter ? HL_UNIT_COUNT : graph->unit);
       for (HlId f = 0; f < graph->profile->n_functions; f++)
         if (graph->costs[f].is_listed)
           {
@@ -160,7 +162,8 @@ test_neighbourhood (void)
   g_autoptr (HlNeighbourhood) whole = hl_neighbourhood_new_costliest (graph, 10);
 
   g_assert_cmpuint (part->functions->len, ==, 3);
-  g_assert_cmpuint (g_array_index (part->functions, HlId, 2), ==, hl_test_find_function (graph, "c"));
+  g_assert_cmpuint (g_array_index (part->functions, HlId, 2), ==,
+                    hl_test_find_function (graph, "c"));
   g_assert_cmpuint (part->n_left_out, ==, 3);
   g_assert_cmpuint (whole->links->len, ==, 6);
   for (guint i = 0; i < whole->links->len; i++)
@@ -197,18 +200,42 @@ typedef struct
 } Consumer;
 
 static const Consumer consumers[] = {
-  { "pprof", "go", STACKS, "pprof", "go tool pprof -top out", { "100% of 1000 total", "600 60.00%" } },
-  { "callgrind", "callgrind_annotate", STACKS, "callgrind",
+  { "pprof",
+    "go",
+    STACKS,
+    "pprof",
+    "go tool pprof -top out",
+    { "100% of 1000 total", "600 60.00%" } },
+  { "callgrind",
+    "callgrind_annotate",
+    STACKS,
+    "callgrind",
     "callgrind_annotate --inclusive=yes out",
     { "1,000 (100.0%)  PROGRAM TOTALS", "1,000 (100.0%)  ???:main" } },
-  { "flamegraph", FLAMEGRAPH, STACKS, "folded", "perl " FLAMEGRAPH " out",
+  { "flamegraph",
+    FLAMEGRAPH,
+    STACKS,
+    "folded",
+    "perl " FLAMEGRAPH " out",
     { "all (1,000 samples", "parse (300 samples" } },
-  { "dot", "dot", STACKS, "dot", "dot -Tsvg out",
+  { "dot",
+    "dot",
+    STACKS,
+    "dot",
+    "dot -Tsvg out",
     { "samples: 1000.", ">a&lt;b&gt;&amp;&quot;c\\N<" } },
   { "dot-cycle", "dot", ARCS, "dot", "dot -Tsvg out", { "7× · cycle", "stroke-dasharray" } },
-  { "svg", "xmllint", STACKS, "svg", "xmllint --xpath 'string(/)' out",
+  { "svg",
+    "xmllint",
+    STACKS,
+    "svg",
+    "xmllint --xpath 'string(/)' out",
     { "all\nTotal: 1000", AWKWARD "\nTotal: 100" } },
-  { "svg-estimate", "xmllint", ARCS, "svg", "xmllint --xpath 'string(/)' out",
+  { "svg-estimate",
+    "xmllint",
+    ARCS,
+    "svg",
+    "xmllint --xpath 'string(/)' out",
     { "≈ the widths are estimates" } },
 };
 
@@ -234,12 +261,14 @@ test_failures (void)
 {
   g_free (hl_test_write_file ("in", STACKS));
   g_free (hl_test_write_file ("out", "earlier\n"));
-  hl_test_check_output ("(trap '' XFSZ; ulimit -f 0; " EXPORT "--to svg -o out in); echo $? *; cat out",
-                "1 in out\nearlier\n");
+  hl_test_check_output ("(trap '' XFSZ; ulimit -f 0; " EXPORT
+                        "--to svg -o out in); echo $? *; cat out",
+                        "1 in out\nearlier\n");
   hl_test_check_output (EXPORT "--to bmp -o out in; echo $?; cat out", "2\nearlier\n");
   hl_test_check_output (EXPORT "--to dot -o ./in in; echo $?; cat in", "2\n" STACKS);
   hl_test_check_output ("mkfifo pipe; " EXPORT "--to dot -o pipe in; echo $?; test -p pipe", "1\n");
-  hl_test_check_output ("ln -s out link; " EXPORT "--to folded -o link in; cat out", "main;parse 300\n");
+  hl_test_check_output ("ln -s out link; " EXPORT "--to folded -o link in; cat out",
+                        "main;parse 300\n");
 }
 
 static gboolean

@@ -1,4 +1,5 @@
-/* Builds the example of docs/plugins.md by that page's own commands, and has hotline-cli load it. */
+/* Builds the example of docs/plugins.md by that page's own commands, and has hotline-cli load it.
+ */
 
 #include "hl-test.h"
 
@@ -22,12 +23,13 @@ install_example (const char *edit)
   copy_block ("text", "profile");
   copy_block ("sh", "build");
   /* The real pkg-config file, moved to a prefix that has nothing but the header. */
-  g_free (hl_test_run ("mkdir -p prefix/include/hotline && sed -i '%s' ticks.c"
-                       " && cp \"$PROGRAMS/../../src/formats/hotline-plugin.h\" prefix/include/hotline"
-                       " && sed \"s|^prefix=.*|prefix=$PWD/prefix|\""
-                       " \"$BUILD/meson-private/hotline-plugin.pc\" > prefix/hotline-plugin.pc"
-                       " && PKG_CONFIG_PATH=prefix sh -e build",
-                       edit));
+  g_free (
+      hl_test_run ("mkdir -p prefix/include/hotline && sed -i '%s' ticks.c"
+                   " && cp \"$PROGRAMS/../../src/formats/hotline-plugin.h\" prefix/include/hotline"
+                   " && sed \"s|^prefix=.*|prefix=$PWD/prefix|\""
+                   " \"$BUILD/meson-private/hotline-plugin.pc\" > prefix/hotline-plugin.pc"
+                   " && PKG_CONFIG_PATH=prefix sh -e build",
+                   edit));
 }
 
 static void
@@ -35,10 +37,10 @@ test_example (void)
 {
   install_example ("");
   hl_test_check_output ("gzip < profile | \"$HOTLINE_CLI\" export --to folded --output - -",
-                "main;parse 300\nmain;solve 700\n");
+                        "main;parse 300\nmain;solve 700\n");
   hl_test_check_output ("\"$HOTLINE_CLI\" report --format json profile", "\"ticks\"");
   hl_test_check_output ("echo nonsense >> profile; \"$HOTLINE_CLI\" report profile 2>&1",
-                "Line 4 is left out: it needs a cost and a function.");
+                        "Line 4 is left out: it needs a cost and a function.");
 }
 
 static void

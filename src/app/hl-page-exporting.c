@@ -140,8 +140,8 @@ on_format_decided (HlPage *self, const char *response)
 
   if (!self->export || g_str_equal (response, "cancel"))
     return;
-  name = g_strconcat (_ ("profile"),
-                      self->export->exporter ? self->export->exporter->extension : ".hotline", NULL);
+  name = g_strconcat (
+      _ ("profile"), self->export->exporter ? self->export->exporter->extension : ".hotline", NULL);
   hl_ask_for_files (self,
                     &(HlFileQuestion){ _ ("Export"), GTK_FILE_CHOOSER_ACTION_SAVE,
                                        .folder = self->export->folder, .name = name },
@@ -180,9 +180,8 @@ make_format_chooser (HlPage *self)
   gtk_accessible_update_property (GTK_ACCESSIBLE (formats), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Format"), -1);
   gtk_box_append (GTK_BOX (box), formats);
-  gtk_box_append (GTK_BOX (box),
-                  g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "xalign", 0.0, "width-chars", 40,
-                                "max-width-chars", 40, NULL));
+  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "xalign", 0.0,
+                                               "width-chars", 40, "max-width-chars", 40, NULL));
   g_signal_connect_object (formats, "notify::selected", G_CALLBACK (on_format_selected), self,
                            G_CONNECT_SWAPPED);
   on_format_selected (self, NULL, GTK_DROP_DOWN (formats));

@@ -28,7 +28,8 @@ static void
 write_caption (GString *out, const HlNeighbourhood *part)
 {
   const HlCallGraph *graph = part->graph;
-  g_autofree char *total = hl_present_cost (graph->total, graph->unit, graph->profile->is_estimated);
+  g_autofree char *total =
+      hl_present_cost (graph->total, graph->unit, graph->profile->is_estimated);
   g_autofree char *caption =
       g_strdup_printf (_ ("%s: %s. Functions shown: %u of %u. “≈” marks an estimate."),
                        graph->profile->metrics[graph->metric].name, total, part->functions->len,

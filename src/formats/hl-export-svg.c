@@ -81,8 +81,8 @@ static void
 write_cell (GString *out, HlCallTree *tree, const HlFlameCell *cell, int y)
 {
   HlId function = cell->is_crowd ? HL_NONE : hl_call_tree_get_node (tree, cell->node)->function;
-  g_autofree char *tip =
-      cell->is_crowd ? g_strdup (_ ("Calls too small to draw")) : hl_flame_describe (tree, cell->node);
+  g_autofree char *tip = cell->is_crowd ? g_strdup (_ ("Calls too small to draw"))
+                                        : hl_flame_describe (tree, cell->node);
   g_autofree char *label = hl_flame_dup_label (tree, cell->node);
   /* Whole pixels, as in the window. They also keep the locale's decimal comma out. */
   long x = lroundf (cell->x), width = lroundf (cell->x + cell->width) - x;

@@ -8,8 +8,13 @@
 #include "analysis/hl-present.h"
 
 const HlExporter *const hl_exporters[] = {
-  &hl_svg_exporter,        &hl_pprof_exporter, &hl_callgrind_exporter, &hl_folded_exporter,
-  &hl_speedscope_exporter, &hl_dot_exporter,   NULL,
+  &hl_svg_exporter,
+  &hl_pprof_exporter,
+  &hl_callgrind_exporter,
+  &hl_folded_exporter,
+  &hl_speedscope_exporter,
+  &hl_dot_exporter,
+  NULL,
 };
 
 char *

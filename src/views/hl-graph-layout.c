@@ -73,7 +73,7 @@ static void
 centre_on (graphene_rect_t *area, graphene_point_t centre)
 {
   area->origin = GRAPHENE_POINT_INIT (roundf (centre.x - area->size.width / 2),
-                                     roundf (centre.y - area->size.height / 2));
+                                      roundf (centre.y - area->size.height / 2));
 }
 
 static void

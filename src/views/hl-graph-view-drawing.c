@@ -177,7 +177,8 @@ draw_ring (HlGraphView *self, cairo_t *cr, guint position, const GdkRGBA *color,
   gdk_cairo_set_source_rgba (cr, color);
   cairo_set_line_width (cr, is_dotted ? 1 : 2);
   cairo_set_dash (cr, (double[]){ 2 }, is_dotted, 0);
-  trace_box (cr, &g_array_index (self->layout->boxes, graphene_rect_t, position), is_dotted ? 5 : 2);
+  trace_box (cr, &g_array_index (self->layout->boxes, graphene_rect_t, position),
+             is_dotted ? 5 : 2);
   cairo_stroke (cr);
 }
 

@@ -19,6 +19,7 @@ core_tests = [
   'comparison',
   'experiments',
   'findings',
+  'flatpak',
   'export', 'plugins',
   'query',
   'transforms',

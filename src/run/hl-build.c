@@ -8,6 +8,7 @@
 #include <glib/gstdio.h>
 
 #include "run/hl-remark-finder.h"
+#include "symbols/hl-sandbox.h"
 
 /* CMake remembers where it found a compiler. So stand-ins stay in one place, and add nothing to a
  * build that Hotline did not start. */
@@ -81,7 +82,7 @@ get_variable (Build *build, const char *name)
 {
   const char *value = g_environ_getenv (build->environment, name);
 
-  value = value ? value : g_getenv (name);
+  value = value ? value : hl_host_getenv (name);
   return value ? value : "";
 }
 
@@ -99,7 +100,8 @@ add_stand_ins (Build *build, GError **error)
 
   for (guint i = 0; folders[i]; i++)
     {
-      g_autoptr (GDir) dir = g_dir_open (folders[i], 0, NULL);
+      g_autofree char *folder = hl_sandbox_locate (folders[i]);
+      g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
 
       for (const char *name; dir && (name = g_dir_read_name (dir));)
         if (g_regex_match (compilers, name, 0, NULL))
@@ -243,7 +245,7 @@ build_program (Build *build)
         return NULL;
     }
   program = hl_run_config_dup_program (config);
-  if (!g_file_test (program, G_FILE_TEST_IS_REGULAR))
+  if (!hl_sandbox_test_file (program, G_FILE_TEST_IS_REGULAR))
     {
       hl_run_result_fail (build->result, _ ("Check the program, the folder and the build command."),
                           _ ("There is no file %s"), program);

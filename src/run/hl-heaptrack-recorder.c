@@ -6,26 +6,28 @@
 #include <stdlib.h>
 
 #include "run/hl-run-plan.h"
+#include "symbols/hl-sandbox.h"
 
 /* Distributions keep the parts in different places, which the script has in variables. */
 static char *
 find_part (const char *variable, const char *name)
 {
   g_autofree char *link = hl_host_find_program ("heaptrack");
-  g_autofree char *script = link ? realpath (link, NULL) : NULL;
+  g_autofree char *script = link ? hl_sandbox_resolve (link) : NULL;
+  g_autofree char *readable = link ? hl_sandbox_locate (link) : NULL;
   g_autofree char *start = g_strconcat ("\n", variable, "=\"", NULL);
   g_autofree char *text = NULL;
   g_autofree char *path = NULL;
   char *folder;
 
-  if (!script || !g_file_get_contents (script, &text, NULL, NULL)
+  if (!script || !g_file_get_contents (readable, &text, NULL, NULL)
       || !(folder = strstr (text, start)))
     return NULL;
   folder += strlen (start);
   *strchrnul (folder, '"') = '\0';
   *strrchr (script, '/') = '\0';
   path = g_build_filename (script, folder, name, NULL);
-  return realpath (path, NULL);
+  return hl_sandbox_test_file (path, G_FILE_TEST_EXISTS) ? hl_sandbox_resolve (path) : NULL;
 }
 
 static char *

@@ -5,12 +5,34 @@
 #include <ftw.h>
 #include <stdio.h>
 
+#include "run/hl-host-flatpak.h"
+#include "symbols/hl-sandbox.h"
+
 #define MAX_OPEN_FOLDERS 16
+
+const char *
+hl_host_getenv (const char *name)
+{
+  return hl_sandbox_is_active () ? g_environ_getenv (hl_flatpak_get_environment (), name)
+                                 : g_getenv (name);
+}
 
 char *
 hl_host_find_program (const char *name)
 {
-  return g_find_program_in_path (name);
+  const char *list = hl_host_getenv ("PATH");
+  g_auto (GStrv) folders = g_strsplit (list ? list : "/usr/bin:/bin", ":", -1);
+
+  for (guint i = 0; folders[i]; i++)
+    {
+      g_autofree char *folder = g_canonicalize_filename (folders[i], NULL);
+      g_autofree char *path = g_canonicalize_filename (name, folder);
+
+      if (hl_sandbox_test_file (path, G_FILE_TEST_IS_REGULAR)
+          && hl_sandbox_test_file (path, G_FILE_TEST_IS_EXECUTABLE))
+        return g_steal_pointer (&path);
+    }
+  return NULL;
 }
 
 char *
@@ -24,10 +46,12 @@ hl_host_find_companion (const char *name)
 
   for (guint i = 0; i < G_N_ELEMENTS (folders); i++)
     {
-      g_autofree char *path = g_build_filename (home, folders[i], name, NULL);
+      g_autofree char *folder = g_canonicalize_filename (folders[i], home);
+      g_autofree char *path = g_build_filename (folder, name, NULL);
 
       if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
-        return g_canonicalize_filename (path, NULL);
+        return hl_sandbox_is_active () ? hl_flatpak_export_companion (path)
+                                       : g_steal_pointer (&path);
     }
   return NULL;
 }

@@ -8,8 +8,12 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "run/hl-host-flatpak.h"
+#include "symbols/hl-sandbox.h"
 
 #define TICK_MS 100
 /* An interrupted command is asked twice, and has this long each time to write its profile. */
@@ -20,6 +24,7 @@ typedef struct
   const HlHostCommand *command;
   GPid pid;
   int output_fd; /* feeds the transcript; or -1 */
+  int proxy_fd;  /* leads out of a sandbox; or -1 */
   GCancellable *ended;
   gint64 end_us;
 } Child;
@@ -56,11 +61,13 @@ get_display_fd (const HlHostCommand *command)
 static void
 set_up_child (gpointer data)
 {
-  const HlHostCommand *command = data;
+  const Child *child = data;
+  /* A terminal controls only one session, which must be the one on the host. */
+  gboolean takes_terminal = child->command->terminal_fd >= 0 && child->proxy_fd < 0;
 
-  if (command->terminal_fd != HL_HOST_OWN_STREAMS)
+  if (child->command->terminal_fd != HL_HOST_OWN_STREAMS)
     setsid ();
-  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO && command->terminal_fd >= 0; fd++)
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO && takes_terminal; fd++)
     if (ioctl (fd, TIOCSCTTY, 0) == 0)
       break;
   /* GIO ignores SIGPIPE, and a program would inherit that. */
@@ -69,9 +76,9 @@ set_up_child (gpointer data)
 }
 
 static GStrv
-make_environment (const HlHostCommand *command)
+make_environment (const HlHostCommand *command, GStrv inherited)
 {
-  GStrv all = g_environ_setenv (g_get_environ (), "PWD", command->folder, TRUE);
+  GStrv all = g_environ_setenv (inherited, "PWD", command->folder, TRUE);
 
   if (command->terminal_fd >= 0)
     all = g_environ_setenv (all, "TERM", "xterm-256color", TRUE);
@@ -116,11 +123,11 @@ open_input (const char *path, GError **error)
   return fd;
 }
 
+/* `passed_fd` becomes HL_PROXY_FD, unless it is -1. */
 static gboolean
-spawn (Child *child, GError **error)
+spawn (Child *child, const char *const *argv, GStrv environment, int passed_fd, GError **error)
 {
   const HlHostCommand *command = child->command;
-  g_auto (GStrv) environment = make_environment (command);
   GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH_FROM_ENVP;
   int terminal_fd = MAX (command->terminal_fd, -1);
   int input_fd = command->input ? open_input (command->input, error) : terminal_fd;
@@ -134,18 +141,47 @@ spawn (Child *child, GError **error)
   if (command->terminal_fd == HL_HOST_NO_STREAMS && (command->digest || !command->transcript))
     flags |= G_SPAWN_STDERR_TO_DEV_NULL | (command->transcript ? 0 : G_SPAWN_STDOUT_TO_DEV_NULL);
 
-  started =
-      (!command->transcript || open_output (command, output, error))
-      && g_spawn_async_with_pipes_and_fds (
-          command->folder, command->argv, (const char *const *) environment, flags, set_up_child,
-          (gpointer) command, input_fd, output[1], command->digest ? terminal_fd : output[1], NULL,
-          NULL, 0, &child->pid, NULL, NULL, NULL, error);
+  started = (!command->transcript || open_output (command, output, error))
+            && g_spawn_async_with_pipes_and_fds (
+                command->folder, argv, (const char *const *) environment, flags, set_up_child,
+                child, input_fd, output[1], command->digest ? terminal_fd : output[1], &passed_fd,
+                &(int){ HL_PROXY_FD }, passed_fd >= 0, &child->pid, NULL, NULL, NULL, error);
 
   if (command->input)
     close (input_fd);
   if (output[0] >= 0)
     close (output[1]);
   child->output_fd = output[0];
+  return started;
+}
+
+static gboolean
+spawn_directly (Child *child, GError **error)
+{
+  g_auto (GStrv) environment = make_environment (child->command, g_get_environ ());
+
+  return spawn (child, child->command->argv, environment, -1, error);
+}
+
+/* The sandbox's own variables name its own folders, and stay inside. */
+static gboolean
+spawn_by_proxy (Child *child, GError **error)
+{
+  g_auto (GStrv) variables = make_environment (child->command, NULL);
+  g_auto (GStrv) argv = hl_flatpak_wrap (child->command, variables, error);
+  gboolean started;
+  int fds[2];
+
+  if (!argv)
+    return FALSE;
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) != 0)
+    {
+      g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
+      return FALSE;
+    }
+  child->proxy_fd = fds[0];
+  started = spawn (child, (const char *const *) argv, environ, fds[1], error);
+  close (fds[1]);
   return started;
 }
 
@@ -185,6 +221,12 @@ send_signal (const Child *child, int number)
 {
   GPid target = child->command->terminal_fd == HL_HOST_OWN_STREAMS ? child->pid : -child->pid;
 
+  if (child->proxy_fd >= 0)
+    {
+      send (child->proxy_fd, &(guint8){ number }, 1, MSG_NOSIGNAL);
+      if (number != SIGKILL)
+        return;
+    }
   kill (target, number);
   kill (target, SIGCONT);
 }
@@ -225,6 +267,18 @@ timeval_to_ns (struct timeval time)
   return ((gint64) time.tv_sec * G_USEC_PER_SEC + time.tv_usec) * 1000;
 }
 
+static HlHostExit
+describe_exit (const HlProxyReport *report)
+{
+  int status = report->wait_status;
+
+  return (HlHostExit){ report->pid,
+                       { report->wall_ns, timeval_to_ns (report->usage.ru_utime),
+                         timeval_to_ns (report->usage.ru_stime),
+                         report->usage.ru_maxrss * (gint64) 1024,
+                         WIFSIGNALED (status) ? -WTERMSIG (status) : WEXITSTATUS (status) } };
+}
+
 gboolean
 hl_host_run (const HlHostCommand *command,
              HlHostExit *outcome,
@@ -232,28 +286,28 @@ hl_host_run (const HlHostCommand *command,
              GError **error)
 {
   g_autoptr (GCancellable) ended = g_cancellable_new ();
-  Child child = { .command = command, .output_fd = -1, .ended = ended };
+  Child child = { .command = command, .output_fd = -1, .proxy_fd = -1, .ended = ended };
   gint64 start_us = g_get_monotonic_time ();
-  gboolean started =
-      !g_cancellable_set_error_if_cancelled (cancellable, error) && spawn (&child, error);
+  gboolean started = !g_cancellable_set_error_if_cancelled (cancellable, error)
+                     && (hl_sandbox_is_active () ? spawn_by_proxy : spawn_directly) (&child, error);
 
   if (started)
     {
       GThread *waiter = g_thread_new ("hl-wait", await_end, &child);
-      struct rusage usage = { 0 };
-      int status = 0;
+      HlProxyReport report = { .pid = child.pid };
 
       supervise (&child, cancellable);
       g_thread_join (waiter);
-      TEMP_FAILURE_RETRY (wait4 (child.pid, &status, 0, &usage));
-      *outcome =
-          (HlHostExit){ child.pid,
-                        { (child.end_us - start_us) * 1000, timeval_to_ns (usage.ru_utime),
-                          timeval_to_ns (usage.ru_stime), usage.ru_maxrss * (gint64) 1024,
-                          WIFSIGNALED (status) ? -WTERMSIG (status) : WEXITSTATUS (status) } };
+      TEMP_FAILURE_RETRY (wait4 (child.pid, &report.wait_status, 0, &report.usage));
+      report.wall_ns = (child.end_us - start_us) * 1000;
+      if (child.proxy_fd >= 0)
+        started = hl_flatpak_read_report (child.proxy_fd, command, &report, error);
+      *outcome = describe_exit (&report);
     }
   if (child.output_fd >= 0)
     close (child.output_fd);
+  if (child.proxy_fd >= 0)
+    close (child.proxy_fd);
   return started;
 }
 

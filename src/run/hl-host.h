@@ -1,4 +1,5 @@
-/* The machine that builds and runs the user's programs. All processes are started here.
+/* The machine that builds and runs the user's programs. All processes are started here,
+ * and from a Flatpak they are started outside its sandbox. Paths are as that machine has them.
  *
  * These calls block, and may be made on any thread.
  */
@@ -20,7 +21,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   const char *const *argv;
-  const char *const *environment; /* NAME=VALUE, on top of our own; nullable */
+  const char *const *environment; /* NAME=VALUE, on top of the host's; nullable */
   const char *folder;
   const char *input; /* a file for standard input; nullable */
   int terminal_fd;   /* the program's side of a pty, or one of the values above */
@@ -54,6 +55,8 @@ char *hl_host_ask (const char *folder, const char *const *argv, gboolean *has_su
 /* Shows a line of our own among the output of commands. */
 void hl_host_announce (int terminal_fd, const char *line);
 
+/* As g_getenv(), for the environment that commands inherit. */
+const char *hl_host_getenv (const char *name);
 /* Returns NULL if there is no such program on PATH. */
 char *hl_host_find_program (const char *name);
 /* Finds a program or library that comes with Hotline, installed or in the build folder; or NULL. */

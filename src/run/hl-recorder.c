@@ -1,6 +1,7 @@
 #include "run/hl-recorder.h"
 
 #include "symbols/hl-binary.h"
+#include "symbols/hl-sandbox.h"
 
 const HlRecorder *const hl_recorders[] = {
   &hl_sampler_recorder, &hl_perf_recorder,      &hl_gprof_recorder,    &hl_callgrind_recorder,
@@ -37,7 +38,7 @@ hl_program_inspect (const char *path)
   g_autoptr (HlBinary) binary = NULL;
   HlProgramTraits traits = HL_PROGRAM_NATIVE;
 
-  if (!g_file_test (path, G_FILE_TEST_IS_EXECUTABLE)
+  if (!hl_sandbox_test_file (path, G_FILE_TEST_IS_EXECUTABLE)
       || !(binary = hl_binary_open (path, NULL, NULL)))
     return 0;
   if (hl_binary_has_debug_info (binary))

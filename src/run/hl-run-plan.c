@@ -73,7 +73,7 @@ hl_run_plan_preload (HlRunPlan *plan, const char *library)
   /* The variable has no way to quote its separators. */
   if (strpbrk (library, " :") || !accepts_libraries (plan))
     return FALSE;
-  others = others ? others : g_getenv ("LD_PRELOAD");
+  others = others ? others : hl_host_getenv ("LD_PRELOAD");
   entry = g_strconcat ("LD_PRELOAD=", library, others ? ":" : NULL, others, NULL);
   g_strv_builder_add (plan->environment, entry);
   return TRUE;

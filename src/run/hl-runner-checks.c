@@ -6,6 +6,7 @@
 
 #include "formats/hl-scan.h"
 #include "run/hl-check.h"
+#include "symbols/hl-sandbox.h"
 
 #define MAX_REPEATS 1000
 
@@ -129,7 +130,8 @@ hl_run_check_program (HlRun *run)
           : _ ("Enter a build command, and Hotline adds the right flags to it. Or choose the "
                "source file as the program.");
 
-  if (!g_file_test (run->program, G_FILE_TEST_IS_EXECUTABLE) && !g_str_has_suffix (name, ".py"))
+  if (!hl_sandbox_test_file (run->program, G_FILE_TEST_IS_EXECUTABLE)
+      && !g_str_has_suffix (name, ".py"))
     return hl_run_result_fail (run->result, _ ("Choose a program, or a C, C++ or Fortran file."),
                                _ ("%s is not executable"), name);
   if (needs_gprof && !find_instrumented (run, !(traits & HL_PROGRAM_NATIVE)))

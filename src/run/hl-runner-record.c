@@ -11,6 +11,7 @@
 #include "model/hl-merge.h"
 #include "model/hl-profile-variant.h"
 #include "run/hl-check.h"
+#include "symbols/hl-sandbox.h"
 
 #define OUTPUT_NAME "profile"
 
@@ -57,7 +58,7 @@ make_command (const HlRun *run, const char *program)
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
 
   if (program && g_str_has_suffix (program, ".py")
-      && !g_file_test (program, G_FILE_TEST_IS_EXECUTABLE))
+      && !hl_sandbox_test_file (program, G_FILE_TEST_IS_EXECUTABLE))
     g_strv_builder_add (words, "python3");
   if (program)
     {

@@ -15,6 +15,7 @@ core_sources += files(
   'hl-heaptrack-recorder.c',
   'hl-history.c',
   'hl-host-files.c',
+  'hl-host-flatpak.c',
   'hl-host.c',
   'hl-loop-report.c',
   'hl-mca.c',

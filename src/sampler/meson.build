@@ -19,6 +19,13 @@ companions += shared_module('hotline-preload', 'hl-preload.c',
   install_dir: companion_dir,
 )
 
+# It runs commands on the host for a Flatpak.
+companions += executable('hotline-proxy', 'hl-proxy-main.c',
+  include_directories: includes,
+  install: true,
+  install_dir: companion_dir,
+)
+
 # It reads and sets the registers of x86-64.
 if host_machine.cpu_family() == 'x86_64'
   companions += executable('hotline-sampler',

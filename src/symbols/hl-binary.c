@@ -10,6 +10,7 @@
 
 #include "model/hl-error.h"
 #include "symbols/hl-debug-info.h"
+#include "symbols/hl-sandbox.h"
 
 static char *
 read_build_id (Elf *elf)
@@ -74,11 +75,13 @@ new_binary (const char *path, Elf *elf)
 HlBinary *
 hl_binary_open (const char *path, const char *sysroot, GError **error)
 {
+  g_autofree char *readable = hl_sandbox_locate (path);
   struct stat info;
   HlBinary *self = NULL;
   /* A profile may name any path, and opening a device or a pipe can have effects. */
-  gboolean exists = stat (path, &info) == 0;
-  int fd = exists && S_ISREG (info.st_mode) ? open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+  gboolean exists = stat (readable, &info) == 0;
+  int fd =
+      exists && S_ISREG (info.st_mode) ? open (readable, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
 
   if (!exists || (fd < 0 && S_ISREG (info.st_mode)))
     {

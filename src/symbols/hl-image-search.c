@@ -9,6 +9,7 @@
 
 #include "symbols/hl-binary-private.h"
 #include "symbols/hl-debuginfod.h"
+#include "symbols/hl-sandbox.h"
 
 #define DELETED_SUFFIX " (deleted)"
 
@@ -90,9 +91,10 @@ try_own_path (Search *search)
 {
   HlImage *image = search->image;
   gint64 recorded_us = image->set->search.recorded_us;
+  g_autofree char *readable = hl_sandbox_locate (search->path);
   struct stat info;
 
-  if (!g_path_is_absolute (search->path) || stat (search->path, &info) != 0)
+  if (!g_path_is_absolute (search->path) || stat (readable, &info) != 0)
     return;
   if (!search->id && recorded_us > 0 && S_ISREG (info.st_mode)
       && info.st_mtim.tv_sec * G_USEC_PER_SEC + info.st_mtim.tv_nsec / 1000 > recorded_us)

@@ -5,6 +5,7 @@
 
 #include "model/hl-run.h"
 #include "model/hl-settings-file.h"
+#include "symbols/hl-sandbox.h"
 
 /* Each group is one move, from the start of a recorded path to the start of a real one. */
 #define MOVES_NAME "source-folders.ini"
@@ -70,7 +71,7 @@ find_file (const char *recorded, const char *folder)
   HlSource *source = NULL;
 
   if (g_path_is_absolute (recorded))
-    source = try_path (g_strdup (recorded));
+    source = try_path (hl_sandbox_locate (recorded));
   else if (folder)
     source = try_path (g_build_filename (folder, recorded, NULL));
   if (!source)

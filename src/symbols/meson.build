@@ -14,6 +14,7 @@ core_sources += files(
   'hl-instruction-kinds.c',
   'hl-machine-code.c',
   'hl-module.c',
+  'hl-sandbox.c',
   'hl-source-finder.c',
   'hl-stack-table.c',
   'hl-symbol-list.c',

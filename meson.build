@@ -75,6 +75,7 @@ if get_option('gui')
   subdir('data')
   subdir('ui')
 endif
+subdir('data/manual')
 subdir('po')
 subdir('src')
 subdir('tests')

@@ -63,11 +63,66 @@ test_file_types (void)
     }
 }
 
+static void
+test_man_pages (void)
+{
+  g_autofree char *complaints = NULL;
+
+  install ();
+  complaints = hl_test_run (
+      "for name in hotline hotline-cli; do "
+      "  MANWIDTH=200 man --warnings -l stage/man/man1/$name.1 2>&1 >$name.txt; "
+      "  ls root/$(sed -nE 's|.* ([a-z-]+\\.md) in (/.*)\\.$|\\2/\\1|p' $name.txt) | grep -q 'md$' "
+      "|| exit; "
+      "done; "
+      "for option in $(stage/../bin/hotline --help | grep -oP '^  \\K--(?!help)[a-z-]+'); do "
+      "  grep -qe $option hotline.txt || echo $option is missing; "
+      "done");
+  g_assert_cmpstr (complaints, ==, "");
+}
+
+static void
+test_completion (void)
+{
+  static const struct
+  {
+    const char *words, *offer;
+  } cases[] = {
+    { "hotline-cli re", "report record\n" },
+    { "hotline-cli report --lim", "--limit\n" },
+    { "hotline-cli record --outp", "--output\n" },
+    { "hotline-cli report --format j", "json\n" },
+    { "hotline-cli report --format = c", "csv\n" },
+    { "hotline-cli report run.", "run.hotline\n" },
+    { "hotline-cli record -- hotline-c", "hotline-cli\n" },
+    { "hotline --exa", "--example\n" },
+  };
+
+  install ();
+  g_free (hl_test_write_file ("run.hotline", ""));
+  g_free (hl_test_write_file ("complete",
+                              ". /usr/share/bash-completion/bash_completion\n"
+                              ". \"stage/bash-completion/completions/$1\"\n"
+                              "PATH=$PWD/stage/../bin:/usr/bin:/bin\n"
+                              "COMP_WORDS=(\"$@\") COMP_CWORD=$(($# - 1)) COMP_LINE=$*\n"
+                              "COMP_LINE=${COMP_LINE/ = /=} COMP_POINT=${#COMP_LINE}\n"
+                              "_hotline \"$1\"\n"
+                              "echo $(printf '%s\\n' \"${COMPREPLY[@]}\" | uniq)\n"));
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *offer = hl_test_run ("bash complete %s", cases[i].words);
+
+      g_assert_cmpstr (offer, ==, cases[i].offer);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   g_test_add_func ("/desktop/metadata", test_metadata);
   g_test_add_func ("/desktop/file-types", test_file_types);
+  g_test_add_func ("/desktop/man-pages", test_man_pages);
+  g_test_add_func ("/desktop/completion", test_completion);
   return g_test_run ();
 }

@@ -51,6 +51,8 @@ add_project_arguments(
   '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
   '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
   '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+  '-DGTK_SOURCE_VERSION_MIN_REQUIRED=GTK_SOURCE_VERSION_5_6',
+  '-DGTK_SOURCE_VERSION_MAX_ALLOWED=GTK_SOURCE_VERSION_5_6',
   cc.get_supported_arguments(
     '-Wno-unused-parameter',
     '-Wno-missing-field-initializers',

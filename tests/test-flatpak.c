@@ -140,6 +140,8 @@ test_figures (void)
   g_assert_cmpint (outcome.repeat.user_ns + outcome.repeat.system_ns, >, 0);
   g_assert_true (run ((const char *[]){ "sh", "-c", "exit 143", NULL }, &outcome, NULL));
   g_assert_cmpint (outcome.repeat.status, ==, 143);
+  g_assert_true (run ((const char *[]){ "sh", "-c", "kill -KILL 0", NULL }, &outcome, NULL));
+  g_assert_cmpint (outcome.repeat.status, ==, -SIGKILL);
 }
 
 static void

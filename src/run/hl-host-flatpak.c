@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <glib/gi18n.h>
+#include <signal.h>
 #include <sys/auxv.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -38,6 +39,8 @@ hl_flatpak_read_report (int fd, const HlHostCommand *command, HlProxyReport *rep
   if (recv (fd, &sent, sizeof sent, MSG_DONTWAIT) == sizeof sent)
     *report = sent;
   /* A proxy that is killed along with its command has no time to report. */
+  else if (report->wait_status == W_EXITCODE (128 + SIGKILL, 0))
+    report->wait_status = W_EXITCODE (0, SIGKILL);
   else if (!WIFSIGNALED (report->wait_status))
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,

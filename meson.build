@@ -64,6 +64,14 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzz')
+  # Clang counts NULL + 0 as an overflow, and that is how the end of an empty table is found.
+  fuzz_flags = ['-fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow',
+                '-fno-sanitize=pointer-overflow', '-fno-sanitize-recover=all']
+  add_project_arguments(fuzz_flags, language: 'c')
+  add_project_link_arguments(fuzz_flags, language: 'c')
+endif
+
 config = configuration_data()
 config.set_quoted('HL_APP_ID', app_id)
 config.set_quoted('HL_RESOURCE_PATH', resource_path)

@@ -19,6 +19,7 @@ core_tests = [
   'comparison',
   'experiments',
   'findings',
+  'limits',
   'flatpak',
   'export', 'plugins',
   'query',
@@ -41,6 +42,8 @@ foreach name : core_tests
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: test_dep),
        env: test_env, depends: [hotline_cli, companions], protocol: 'tap', timeout: 300)
 endforeach
+
+subdir('fuzz')
 
 if not get_option('gui')
   subdir_done()

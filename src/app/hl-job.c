@@ -79,3 +79,21 @@ hl_job_is_running (const HlJob *self)
 {
   return self->cancellable != NULL;
 }
+
+static void
+free_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  g_task_set_task_data (task, NULL, NULL);
+  g_task_return_boolean (task, TRUE);
+}
+
+void
+hl_job_discard (gpointer data, GDestroyNotify free_data)
+{
+  g_autoptr (GTask) task = data ? g_task_new (NULL, NULL, NULL, NULL) : NULL;
+
+  if (!task)
+    return;
+  g_task_set_task_data (task, data, free_data);
+  g_task_run_in_thread (task, free_in_thread);
+}

@@ -27,4 +27,7 @@ void hl_job_start (HlJob *self, gpointer owner, const HlJobKind *kind, gpointer 
 void hl_job_cancel (HlJob *self);
 gboolean hl_job_is_running (const HlJob *self);
 
+/* Frees something large on another thread. `data` may be NULL. */
+void hl_job_discard (gpointer data, GDestroyNotify free_data);
+
 G_END_DECLS

@@ -94,7 +94,6 @@ hl_changes_view_class_init (HlChangesViewClass *klass)
   view_class->graph_changed = show_changes;
   view_class->comparison_changed = show_changes;
   view_class->selection_changed = show_selection;
-  view_class->suits = hl_view_suits_comparing;
 }
 
 static void

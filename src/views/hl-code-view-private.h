@@ -19,7 +19,7 @@ typedef struct
 
 /* Returns NULL if there is none. */
 const HlSourcePlace *hl_code_view_get_place (HlCodeView *self);
-/* Returns NULL for a row without cost. */
+/* Returns NULL for a row without cost. The note is valid until the next call. */
 const HlCodeNote *hl_code_view_get_note (HlCodeView *self, int row);
 void hl_code_view_choose_row (HlCodeView *self, int row);
 

@@ -16,7 +16,8 @@ struct _HlCodeView
   GtkSourceView parent_instance;
 
   const HlSourcePlace *place;
-  GHashTable *notes; /* from a row to its HlCodeNote */
+  gint64 hottest;  /* the greatest total of the selected function's lines */
+  HlCodeNote note; /* the one last asked for */
   GSignalGroup *buffer_signals;
   GtkWidget *gutter;
   int row_height;
@@ -39,10 +40,42 @@ hl_code_view_get_place (HlCodeView *self)
   return self->place;
 }
 
+static guint
+count_listed_calls (HlCodeView *self, const HlLine *line)
+{
+  guint n = 0;
+
+  while (n < MIN (line->n_calls, MAX_LISTED_CALLS)
+         && (line->function == self->place->function
+             || line->calls[n].call.total >= LEAST_SHARE * self->place->graph->total))
+    n++;
+  return n;
+}
+
 const HlCodeNote *
 hl_code_view_get_note (HlCodeView *self, int row)
 {
-  return g_hash_table_lookup (self->notes, GINT_TO_POINTER (row));
+  const HlSourcePlace *place = self->place;
+  const HlLine *line =
+      place ? hl_lines_find (place->lines, place->file,
+                             hl_source_buffer_map_row (HL_SOURCE_BUFFER (get_buffer (self)), row))
+            : NULL;
+  gboolean is_own;
+  double heat;
+
+  if (!line)
+    return NULL;
+  is_own = line->function == place->function;
+  heat = CLAMP ((double) line->total / MAX (1, is_own ? self->hottest : place->graph->total), 0, 1)
+         * (is_own ? 1 : 0.25);
+  self->note = (HlCodeNote){ place->graph,
+                             line,
+                             count_listed_calls (self, line),
+                             is_own,
+                             is_own && line->total == self->hottest,
+                             { 1, 0.6 - 0.27 * heat, 0.15,
+                               line->total > 0 ? 0.05 + 0.37 * sqrt (heat) : 0 } };
+  return &self->note;
 }
 
 /* Calls are drawn in space under their line, so that the text stays the file's own. */
@@ -59,31 +92,37 @@ get_spacer (HlCodeView *self, guint n_calls)
 }
 
 static void
-add_note (HlCodeView *self, const HlLine *line, gint64 hottest)
+make_room_for_calls (HlCodeView *self, const HlLine *line)
 {
-  const HlCallGraph *graph = self->place->graph;
-  int row = hl_source_buffer_map_line (HL_SOURCE_BUFFER (get_buffer (self)), line->line);
-  HlCodeNote note = { graph, line, .is_own = line->function == self->place->function };
-  double heat = CLAMP ((double) line->total / MAX (1, note.is_own ? hottest : graph->total), 0, 1);
+  guint n_calls = count_listed_calls (self, line);
+  int row = n_calls > 0
+                ? hl_source_buffer_map_line (HL_SOURCE_BUFFER (get_buffer (self)), line->line)
+                : -1;
   GtkTextIter start, end;
 
   if (row < 0)
     return;
-  heat *= note.is_own ? 1 : 0.25;
-  note.is_hottest = note.is_own && line->total == hottest;
-  note.heat =
-      (GdkRGBA){ 1, 0.6 - 0.27 * heat, 0.15, line->total > 0 ? 0.05 + 0.37 * sqrt (heat) : 0 };
-  while (note.n_calls < MIN (line->n_calls, MAX_LISTED_CALLS)
-         && (note.is_own || line->calls[note.n_calls].call.total >= LEAST_SHARE * graph->total))
-    note.n_calls++;
-  g_hash_table_insert (self->notes, GINT_TO_POINTER (row), g_memdup2 (&note, sizeof note));
-
-  if (note.n_calls == 0)
-    return;
   gtk_text_buffer_get_iter_at_line (get_buffer (self), &start, row);
   end = start;
   gtk_text_iter_forward_line (&end);
-  gtk_text_buffer_apply_tag (get_buffer (self), get_spacer (self, note.n_calls), &start, &end);
+  gtk_text_buffer_apply_tag (get_buffer (self), get_spacer (self, n_calls), &start, &end);
+}
+
+/* Stretch by stretch, as GTK lays out again all that a tag is removed from, whether it was there or
+ * not. */
+static void
+remove_spacer (GtkTextBuffer *buffer, GtkTextTag *tag)
+{
+  GtkTextIter start, end;
+
+  gtk_text_buffer_get_start_iter (buffer, &start);
+  while (gtk_text_iter_has_tag (&start, tag) || gtk_text_iter_forward_to_tag_toggle (&start, tag))
+    {
+      end = start;
+      gtk_text_iter_forward_to_tag_toggle (&end, tag);
+      gtk_text_buffer_remove_tag (buffer, tag, &start, &end);
+      start = end;
+    }
 }
 
 static void
@@ -91,21 +130,18 @@ update_notes (HlCodeView *self)
 {
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), "0");
   const HlLines *lines = self->place ? self->place->lines : NULL;
-  GtkTextIter start, end;
-  gint64 hottest = 0;
 
   pango_layout_get_pixel_size (layout, NULL, &self->row_height);
   self->row_height += 2 * SPACING_PX;
-  g_hash_table_remove_all (self->notes);
-  gtk_text_buffer_get_bounds (get_buffer (self), &start, &end);
+  self->hottest = 0;
   for (guint n = 1; n <= MAX_LISTED_CALLS; n++)
-    gtk_text_buffer_remove_tag (get_buffer (self), get_spacer (self, n), &start, &end);
+    remove_spacer (get_buffer (self), get_spacer (self, n));
 
   for (guint i = 0; lines && i < lines->n_lines; i++)
     if (lines->lines[i].function == self->place->function)
-      hottest = MAX (hottest, lines->lines[i].total);
+      self->hottest = MAX (self->hottest, lines->lines[i].total);
   for (guint i = 0; lines && i < lines->n_lines; i++)
-    add_note (self, &lines->lines[i], hottest);
+    make_room_for_calls (self, &lines->lines[i]);
   gtk_widget_queue_resize (self->gutter);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
@@ -292,7 +328,6 @@ hl_code_view_dispose (GObject *object)
 static void
 hl_code_view_finalize (GObject *object)
 {
-  g_hash_table_unref (HL_CODE_VIEW (object)->notes);
   g_object_unref (HL_CODE_VIEW (object)->buffer_signals);
 
   G_OBJECT_CLASS (hl_code_view_parent_class)->finalize (object);
@@ -318,7 +353,6 @@ hl_code_view_init (HlCodeView *self)
   GtkEventController *motion = gtk_event_controller_motion_new ();
   GtkEventController *keys = gtk_event_controller_key_new ();
 
-  self->notes = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   self->buffer_signals = g_signal_group_new (HL_TYPE_SOURCE_BUFFER);
   g_signal_group_connect_swapped (self->buffer_signals, "lines-moved", G_CALLBACK (update_notes),
                                   self);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "app/hl-job.h"
+
 G_DEFINE_FINAL_TYPE_WITH_CODE (HlFlameGraph,
                                hl_flame_graph,
                                GTK_TYPE_WIDGET,
@@ -235,7 +237,7 @@ hl_flame_graph_finalize (GObject *object)
   HlFlameGraph *self = HL_FLAME_GRAPH (object);
 
   g_clear_pointer (&self->rival, hl_rival_free);
-  g_clear_pointer (&self->tree, hl_call_tree_free);
+  hl_job_discard (self->tree, (GDestroyNotify) hl_call_tree_free);
   g_clear_pointer (&self->matches, hl_matches_unref);
   g_clear_pointer (&self->painter, hl_flame_painter_free);
   g_clear_pointer (&self->cells, g_array_unref);
@@ -376,7 +378,7 @@ hl_flame_graph_choose (HlFlameGraph *self, HlId node)
 void
 hl_flame_graph_set_tree (HlFlameGraph *self, HlCallTree *tree, HlRival *rival)
 {
-  g_autoptr (HlCallTree) old = self->tree;
+  HlCallTree *old = self->tree;
   gboolean is_alike = old && hl_call_tree_get_direction (old) == hl_call_tree_get_direction (tree);
   HlId root = is_alike ? hl_flame_find_counterpart (tree, old, self->root) : HL_CALL_TREE_ROOT;
 
@@ -384,6 +386,7 @@ hl_flame_graph_set_tree (HlFlameGraph *self, HlCallTree *tree, HlRival *rival)
              && hl_call_tree_get_node (tree, root)->depth
                     == hl_call_tree_get_node (old, self->root)->depth;
   g_clear_pointer (&self->rival, hl_rival_free);
+  hl_job_discard (old, (GDestroyNotify) hl_call_tree_free);
   self->rival = rival;
   self->tree = tree;
   self->root = root;

@@ -122,7 +122,6 @@ hl_flame_pair_view_class_init (HlFlamePairViewClass *klass)
   view_class->graph_changed = request_pair;
   view_class->comparison_changed = request_pair;
   view_class->selection_changed = show_selection;
-  view_class->suits = hl_view_suits_comparing;
 
   g_type_ensure (HL_TYPE_FLAME_GRAPH);
   gtk_widget_class_set_template_from_resource (widget_class,

@@ -68,20 +68,12 @@ on_node_chosen (HlView *view, guint function)
     hl_document_select (hl_view_get_document (view), function);
 }
 
-static gboolean
-suits (HlView *view, const HlCallGraph *graph)
-{
-  return !HL_FLAME_VIEW (view)->is_chart
-         || (graph->profile->sample_time_ns && graph->profile->shape == HL_SHAPE_STACKS);
-}
-
 static void
 hl_flame_view_class_init (HlFlameViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   HlViewClass *view_class = HL_VIEW_CLASS (klass);
 
-  view_class->suits = suits;
   view_class->graph_changed = request_tree;
   view_class->selection_changed = show_selection;
   view_class->matches_changed = show_matches;
@@ -102,8 +94,10 @@ hl_flame_view_init (HlFlameView *self)
 }
 
 void
-hl_flame_view_order_by_time (HlFlameView *self)
+hl_flame_view_order_by_time (HlView *view)
 {
+  HlFlameView *self = HL_FLAME_VIEW (view);
+
   self->is_chart = TRUE;
   gtk_widget_set_visible (GTK_WIDGET (self->inverted), FALSE);
 }

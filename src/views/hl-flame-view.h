@@ -10,6 +10,6 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (HlFlameView, hl_flame_view, HL, FLAME_VIEW, HlView)
 
 /* Makes it a flame chart, before it is first shown. */
-void hl_flame_view_order_by_time (HlFlameView *self);
+void hl_flame_view_order_by_time (HlView *view);
 
 G_END_DECLS

@@ -244,12 +244,6 @@ on_row_selected (HlLoopsView *self, guint index)
   self->is_selecting = FALSE;
 }
 
-static gboolean
-suits (HlView *view, const HlCallGraph *graph)
-{
-  return hl_listing_is_possible (graph->profile);
-}
-
 static void
 hl_loops_view_finalize (GObject *object)
 {
@@ -266,7 +260,6 @@ hl_loops_view_class_init (HlLoopsViewClass *klass)
   G_OBJECT_CLASS (klass)->finalize = hl_loops_view_finalize;
   HL_VIEW_CLASS (klass)->graph_changed = request_report;
   HL_VIEW_CLASS (klass)->selection_changed = request_report;
-  HL_VIEW_CLASS (klass)->suits = suits;
 
   g_type_ensure (HL_TYPE_TABLE);
   gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-loops-view.ui");

@@ -268,12 +268,6 @@ on_row_activated (HlMachineView *self, guint index)
   on_row_selected (self, target);
 }
 
-static gboolean
-suits (HlView *view, const HlCallGraph *graph)
-{
-  return hl_listing_is_possible (graph->profile);
-}
-
 static void
 hl_machine_view_finalize (GObject *object)
 {
@@ -290,7 +284,6 @@ hl_machine_view_class_init (HlMachineViewClass *klass)
   G_OBJECT_CLASS (klass)->finalize = hl_machine_view_finalize;
   HL_VIEW_CLASS (klass)->graph_changed = request_listing;
   HL_VIEW_CLASS (klass)->selection_changed = request_listing;
-  HL_VIEW_CLASS (klass)->suits = suits;
 
   g_type_ensure (HL_TYPE_TABLE);
   gtk_widget_class_set_template_from_resource (widget_class,

@@ -2,12 +2,16 @@
 
 #include "views/hl-pane.h"
 
+#include <glib/gi18n.h>
+
 struct _HlPane
 {
   GtkBox parent_instance;
 
   GtkStack *stack;
   AdwBin *tools;
+  HlDocument *document;
+  const HlPaneEntry *entries;
 };
 
 G_DEFINE_FINAL_TYPE (HlPane, hl_pane, GTK_TYPE_BOX)
@@ -15,9 +19,29 @@ G_DEFINE_FINAL_TYPE (HlPane, hl_pane, GTK_TYPE_BOX)
 static void
 on_view_changed (HlPane *self)
 {
-  GtkWidget *view = gtk_stack_get_visible_child (self->stack);
+  AdwBin *holder = (AdwBin *) gtk_stack_get_visible_child (self->stack);
+  const HlPaneEntry *entry = holder ? g_object_get_data (G_OBJECT (holder), "entry") : NULL;
 
-  adw_bin_set_child (self->tools, view ? hl_view_get_tools (HL_VIEW (view)) : NULL);
+  if (entry && !adw_bin_get_child (holder))
+    {
+      HlView *view = g_object_new (entry->get_type (), NULL);
+
+      if (entry->set_up)
+        entry->set_up (view);
+      hl_view_set_document (view, self->document);
+      adw_bin_set_child (holder, GTK_WIDGET (view));
+    }
+  adw_bin_set_child (self->tools,
+                     holder ? hl_view_get_tools (HL_VIEW (adw_bin_get_child (holder))) : NULL);
+}
+
+static void
+fit_views (HlPane *self)
+{
+  for (const HlPaneEntry *entry = self->entries; self->stack && entry->title; entry++)
+    gtk_stack_page_set_visible (
+        gtk_stack_get_page (self->stack, gtk_stack_get_child_by_name (self->stack, entry->title)),
+        !entry->suits || (hl_document_get_graph (self->document) && entry->suits (self->document)));
 }
 
 static void
@@ -27,6 +51,7 @@ hl_pane_dispose (GObject *object)
 
   if (self->stack)
     g_signal_handlers_disconnect_by_data (g_steal_pointer (&self->stack), self);
+  g_clear_object (&self->document);
 
   G_OBJECT_CLASS (hl_pane_parent_class)->dispose (object);
 }
@@ -50,25 +75,27 @@ hl_pane_init (HlPane *self)
 }
 
 void
-hl_pane_add (HlPane *self, HlView *view, const char *title)
+hl_pane_fill (HlPane *self, HlDocument *document, const HlPaneEntry *entries)
 {
-  gtk_stack_add_titled (self->stack, GTK_WIDGET (view), NULL, title);
+  self->document = g_object_ref (document);
+  self->entries = entries;
+  for (const HlPaneEntry *entry = entries; entry->title; entry++)
+    {
+      GtkWidget *holder = adw_bin_new ();
+
+      g_object_set_data (G_OBJECT (holder), "entry", (gpointer) entry);
+      gtk_stack_add_titled (self->stack, holder, entry->title, _ (entry->title));
+    }
+  g_object_connect (document, "swapped-object-signal::graph-changed", fit_views, self,
+                    "swapped-object-signal::comparison-changed", fit_views, self, NULL);
+  fit_views (self);
 }
 
-void
-hl_pane_show (HlPane *self, HlView *view)
+HlView *
+hl_pane_show (HlPane *self, const char *title)
 {
-  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (view));
-}
-
-void
-hl_pane_fit (HlPane *self, const HlCallGraph *graph)
-{
-  for (GtkWidget *view = gtk_widget_get_first_child (GTK_WIDGET (self->stack)); view;
-       view = gtk_widget_get_next_sibling (view))
-    if (HL_VIEW_GET_CLASS (view)->suits)
-      gtk_stack_page_set_visible (gtk_stack_get_page (self->stack, view),
-                                  graph && HL_VIEW_GET_CLASS (view)->suits (HL_VIEW (view), graph));
+  gtk_stack_set_visible_child_name (self->stack, title);
+  return HL_VIEW (adw_bin_get_child (ADW_BIN (gtk_stack_get_visible_child (self->stack))));
 }
 
 void

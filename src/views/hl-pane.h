@@ -1,4 +1,5 @@
-/* A part of the window that shows one of several views, under their titles and its tools. */
+/* A part of the window that shows one of several views, under their titles and its tools. A view
+ * is made when it is first shown. */
 
 #pragma once
 
@@ -9,12 +10,21 @@ G_BEGIN_DECLS
 #define HL_TYPE_PANE (hl_pane_get_type ())
 G_DECLARE_FINAL_TYPE (HlPane, hl_pane, HL, PANE, GtkBox)
 
-void hl_pane_add (HlPane *self, HlView *view, const char *title);
+typedef struct
+{
+  const char *title; /* to be translated; it also names the view */
+  GType (*get_type) (void);
+  /* Whether the view has anything to show; if not, the pane leaves it out. Nullable, like the next.
+   */
+  gboolean (*suits) (HlDocument *document);
+  void (*set_up) (HlView *view);
+} HlPaneEntry;
+
+/* The entries are static, and end with one without a title. */
+void hl_pane_fill (HlPane *self, HlDocument *document, const HlPaneEntry *entries);
 /* Tools for all of its views, after those of each. */
 void hl_pane_add_tools (HlPane *self, GtkWidget *tools);
-/* Offers only the views that suit the graph. */
-void hl_pane_fit (HlPane *self, const HlCallGraph *graph);
-/* Brings one of its views to the front. */
-void hl_pane_show (HlPane *self, HlView *view);
+/* Brings one of its views to the front, and returns it. */
+HlView *hl_pane_show (HlPane *self, const char *title);
 
 G_END_DECLS

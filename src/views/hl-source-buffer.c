@@ -252,6 +252,19 @@ hl_source_buffer_map_line (HlSourceBuffer *self, guint32 line)
   return row < gtk_text_buffer_get_line_count (GTK_TEXT_BUFFER (self)) ? row : -1;
 }
 
+guint32
+hl_source_buffer_map_row (HlSourceBuffer *self, int row)
+{
+  for (guint i = self->edits->len; i-- > 0;)
+    {
+      const Edit *edit = &g_array_index (self->edits, Edit, i);
+
+      if (row >= edit->first && (row -= edit->change) < edit->first)
+        return 0;
+    }
+  return row + 1;
+}
+
 gboolean
 hl_source_buffer_was_edited (HlSourceBuffer *self)
 {

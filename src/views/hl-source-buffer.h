@@ -34,6 +34,8 @@ gboolean hl_source_buffer_save_finish (HlSourceBuffer *self, GAsyncResult *resul
 /* The buffer follows its lines through the edits made since it was read, or since they were last
  * forgotten. Mapping turns a line of that time, from 1, into a row of now, from 0; or -1. */
 int hl_source_buffer_map_line (HlSourceBuffer *self, guint32 line);
+/* The reverse; 0 for a row that is new. */
+guint32 hl_source_buffer_map_row (HlSourceBuffer *self, int row);
 gboolean hl_source_buffer_was_edited (HlSourceBuffer *self);
 void hl_source_buffer_forget_edits (HlSourceBuffer *self);
 

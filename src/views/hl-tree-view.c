@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/hl-flame-layout.h"
+#include "app/hl-job.h"
 #include "views/hl-table.h"
 
 struct _HlTreeView
@@ -181,7 +182,7 @@ show_tree (HlView *view, const HlViewRequest *request, gpointer tree)
   HlTreeView *self = HL_TREE_VIEW (view);
 
   hl_table_set_n_rows (self->table, 0);
-  g_clear_pointer (&self->tree, hl_call_tree_free);
+  hl_job_discard (self->tree, (GDestroyNotify) hl_call_tree_free);
   self->tree = tree;
   g_array_set_size (self->rows, 0);
   insert_children (self, HL_CALL_TREE_ROOT, 0);

@@ -176,7 +176,6 @@ hl_versions_view_class_init (HlVersionsViewClass *klass)
   view_class->graph_changed = request_versions;
   view_class->comparison_changed = request_versions;
   view_class->selection_changed = request_versions;
-  view_class->suits = hl_view_suits_comparing;
 }
 
 static void

@@ -249,12 +249,6 @@ hl_view_is_busy (HlView *self)
   return hl_job_is_running (&priv->job);
 }
 
-gboolean
-hl_view_suits_comparing (HlView *self, const HlCallGraph *graph)
-{
-  return hl_document_has_baseline (hl_view_get_document (self));
-}
-
 GActionMap *
 hl_view_add_actions (HlView *self, const char *prefix, const GActionEntry *entries, int n_entries)
 {

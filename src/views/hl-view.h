@@ -26,8 +26,6 @@ struct _HlViewClass
   void (*selection_changed) (HlView *self);
   void (*matches_changed) (HlView *self);
   void (*comparison_changed) (HlView *self);
-  /* Optional. Whether the view has anything to show of a graph; if not, its pane leaves it out. */
-  gboolean (*suits) (HlView *self, const HlCallGraph *graph);
 };
 
 /* The document is set once, straight after construction, and notifies "document". */
@@ -58,9 +56,6 @@ typedef struct
 void hl_view_start_work (HlView *self, const HlViewWork *work, int option);
 /* Whether what the view shows may belong to an older graph or selection. */
 gboolean hl_view_is_busy (HlView *self);
-
-/* For the class of a view that shows a comparison. */
-gboolean hl_view_suits_comparing (HlView *self, const HlCallGraph *graph);
 
 /* Makes actions, whose user data is the view, available to it and to its tools. Call it after the
  * template is built. The view owns the result. */

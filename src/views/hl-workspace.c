@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "analysis/hl-listing.h"
 #include "app/hl-preferences.h"
 #include "views/hl-callers-view.h"
 #include "views/hl-changes-view.h"
@@ -44,7 +45,6 @@ struct _HlWorkspace
   HlSearchView *search;
   HlSourceView *source;
   HlView *flames;
-  HlView *findings;
   GtkWidget *common_tools;
   GMenuModel *reshape_menu;
   GtkWidget *popover; /* made when it is first asked for */
@@ -62,21 +62,47 @@ make_view (GType type, HlDocument *document)
   return view;
 }
 
-static gpointer
-add_view (HlWorkspace *self, HlDocument *document, Pane pane, GType type, const char *title)
+static gboolean
+has_times (HlDocument *document)
 {
-  HlView *view = make_view (type, document);
+  const HlProfile *profile = hl_document_get_graph (document)->profile;
 
-  hl_pane_add (self->panes[pane], view, title);
-  return view;
+  return profile->sample_time_ns && profile->shape == HL_SHAPE_STACKS;
 }
 
-static void
-fit_panes (HlWorkspace *self, HlDocument *document)
+static gboolean
+has_code (HlDocument *document)
 {
-  for (guint i = 0; i < N_PANES; i++)
-    hl_pane_fit (self->panes[i], hl_document_get_graph (document));
+  return hl_listing_is_possible (hl_document_get_graph (document)->profile);
 }
+
+static const HlPaneEntry *const entries[N_PANES] = {
+  [PANE_TOP] =
+      (const HlPaneEntry[]){
+          { N_ ("Flame Graph"), hl_flame_view_get_type },
+          { N_ ("Call Tree"), hl_tree_view_get_type },
+          { N_ ("Call Graph"), hl_graph_view_get_type },
+          { N_ ("Time Order"), hl_flame_view_get_type, has_times, hl_flame_view_order_by_time },
+          { N_ ("Before and After"), hl_flame_pair_view_get_type, hl_document_has_baseline },
+          { N_ ("Edits"), hl_versions_view_get_type, hl_document_has_baseline },
+          { NULL },
+      },
+  [PANE_LEFT] =
+      (const HlPaneEntry[]){
+          { N_ ("Functions"), hl_function_view_get_type },
+          { N_ ("Callers"), hl_callers_view_get_type },
+          { N_ ("Findings"), hl_findings_view_get_type },
+          { N_ ("Changes"), hl_changes_view_get_type, hl_document_has_baseline },
+          { NULL },
+      },
+  [PANE_RIGHT] =
+      (const HlPaneEntry[]){
+          { N_ ("Source"), hl_source_view_get_type },
+          { N_ ("Machine Code"), hl_machine_view_get_type, has_code },
+          { N_ ("Loops"), hl_loops_view_get_type, has_code },
+          { NULL },
+      },
+};
 
 /* Until there is a profile, only a compiler's error can be shown. */
 static void
@@ -86,21 +112,20 @@ show_panes (HlWorkspace *self, HlDocument *document)
 
   gtk_widget_set_visible (GTK_WIDGET (self->panes[PANE_TOP]), has_graph);
   gtk_widget_set_visible (GTK_WIDGET (self->panes[PANE_LEFT]), has_graph);
-  fit_panes (self, document);
 }
 
 static void
 on_location_requested (HlWorkspace *self, const char *path, guint line, HlDocument *document)
 {
   show_panes (self, document);
-  hl_pane_show (self->panes[PANE_RIGHT], HL_VIEW (self->source));
+  hl_pane_show (self->panes[PANE_RIGHT], "Source");
   hl_source_view_show_location (self->source, path, line);
 }
 
 static void
 show_findings (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  hl_pane_show (HL_WORKSPACE (widget)->panes[PANE_LEFT], HL_WORKSPACE (widget)->findings);
+  hl_pane_show (HL_WORKSPACE (widget)->panes[PANE_LEFT], "Findings");
 }
 
 static void
@@ -250,23 +275,12 @@ hl_workspace_new (HlDocument *document)
   gtk_box_append (self->bars, make_view (HL_TYPE_TIMELINE_VIEW, document));
   gtk_box_append (self->bars, make_view (HL_TYPE_FILTER_VIEW, document));
 
-  self->flames = add_view (self, document, PANE_TOP, HL_TYPE_FLAME_VIEW, _ ("Flame Graph"));
-  add_view (self, document, PANE_TOP, HL_TYPE_TREE_VIEW, _ ("Call Tree"));
-  hl_flame_view_order_by_time (
-      add_view (self, document, PANE_TOP, HL_TYPE_FLAME_VIEW, _ ("Time Order")));
-  add_view (self, document, PANE_TOP, HL_TYPE_GRAPH_VIEW, _ ("Call Graph"));
-  add_view (self, document, PANE_LEFT, HL_TYPE_FUNCTION_VIEW, _ ("Functions"));
-  add_view (self, document, PANE_LEFT, HL_TYPE_CALLERS_VIEW, _ ("Callers"));
-  self->findings = add_view (self, document, PANE_LEFT, HL_TYPE_FINDINGS_VIEW, _ ("Findings"));
-  self->source = add_view (self, document, PANE_RIGHT, HL_TYPE_SOURCE_VIEW, _ ("Source"));
-  add_view (self, document, PANE_RIGHT, HL_TYPE_MACHINE_VIEW, _ ("Machine Code"));
-  add_view (self, document, PANE_RIGHT, HL_TYPE_LOOPS_VIEW, _ ("Loops"));
-  add_view (self, document, PANE_TOP, HL_TYPE_FLAME_PAIR_VIEW, _ ("Before and After"));
-  add_view (self, document, PANE_LEFT, HL_TYPE_CHANGES_VIEW, _ ("Changes"));
-  add_view (self, document, PANE_TOP, HL_TYPE_VERSIONS_VIEW, _ ("Edits"));
-
+  for (Pane pane = PANE_TOP; pane < N_PANES; pane++)
+    hl_pane_fill (self->panes[pane], document, entries[pane]);
+  self->flames = hl_pane_show (self->panes[PANE_TOP], "Flame Graph");
+  self->source = HL_SOURCE_VIEW (hl_pane_show (self->panes[PANE_RIGHT], "Source"));
   g_object_connect (document, "swapped-object-signal::graph-changed", show_panes, self,
-                    "swapped-object-signal::comparison-changed", fit_panes, self,
+
                     "swapped-object-signal::location-requested", on_location_requested, self, NULL);
   return self;
 }

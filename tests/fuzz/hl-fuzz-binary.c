@@ -1,0 +1,79 @@
+#include "hl-fuzz.h"
+
+#include "symbols/hl-calls.h"
+#include "symbols/hl-module.h"
+#include "symbols/hl-symbolizer.h"
+#include "symbols/hl-unwinder.h"
+
+#define N_PLACES 48
+#define STRIDE_BYTES 23
+#define N_STACK_WORDS 32
+#define MAP_START 0x10000000
+#define STACK_START 0x70000000
+
+/* Returns the offset of one of the places that are looked at, which lie near the end of the code.
+ */
+static guint64
+get_place (const HlBinary *binary, guint index)
+{
+  return (hl_binary_get_facts (binary)->text_end - index * STRIDE_BYTES) % MAP_START;
+}
+
+/* The stack holds addresses of the code and of itself, so that unwinding gets somewhere. */
+static void
+unwind (const HlBinary *binary, const char *path)
+{
+  g_autoptr (HlImageSet) images = hl_image_set_new (&(HlImageSearch){ 0 });
+  g_autoptr (HlAddressSpace) space = hl_address_space_new (images, 1);
+  g_autoptr (HlUnwinder) unwinder = hl_unwinder_new ();
+  g_autofree HlRawStack *stack = g_new (HlRawStack, 1);
+  guint64 words[N_STACK_WORDS];
+  HlThreadState state = {
+    .machine = hl_binary_get_facts (binary)->machine == EM_AARCH64 ? EM_AARCH64 : EM_X86_64,
+    .stack_address = STACK_START,
+    .stack = (const guint8 *) words,
+    .stack_size = sizeof words,
+  };
+
+  hl_address_space_map (space, MAP_START, MAP_START, 0, path, NULL);
+  for (guint i = 0; i < N_STACK_WORDS; i++)
+    words[i] = i % 3 ? MAP_START + get_place (binary, i) : STACK_START + 8 * (i + 3);
+  for (guint i = 0; i < HL_N_REGISTERS; i++)
+    hl_thread_state_set (&state, i, STACK_START);
+  for (guint i = 0; i < N_PLACES; i++)
+    {
+      state.pc = MAP_START + get_place (binary, i);
+      stack->depth = stack->kernel_depth = 0;
+      hl_unwinder_unwind (unwinder, space, &state, stack);
+    }
+}
+
+void
+hl_fuzz_binary (const char *path, guint choice)
+{
+  g_autoptr (HlBinary) binary = hl_binary_open (path, NULL, NULL);
+  g_autoptr (HlBuilder) builder = hl_builder_new ();
+  g_autoptr (HlSymbolizer) symbolizer = NULL;
+  g_autoptr (HlProfile) profile = NULL;
+
+  if (!binary)
+    return;
+  hl_binary_uses_gprof (binary);
+  hl_binary_find_producer (binary, get_place (binary, 1));
+  hl_builder_set_format (builder, "gmon");
+  hl_builder_set_shape (builder, HL_SHAPE_ARCS);
+  hl_builder_intern_metric (builder, "samples", NULL, HL_UNIT_COUNT);
+  symbolizer = hl_symbolizer_new (builder, binary, hl_binary_intern_module (binary, builder));
+  for (guint i = 0; i < N_PLACES; i++)
+    {
+      guint64 address = hl_binary_find_call (binary, get_place (binary, i), 16, 0);
+      HlId location = hl_symbolizer_locate_flat (symbolizer, address);
+
+      hl_builder_add_sample_value (builder, hl_builder_intern_self_sample (builder, location), 0,
+                                   1);
+    }
+  unwind (binary, path);
+  /* Its listings disassemble the code, and find the loops. */
+  if ((profile = hl_builder_finish (builder, NULL)))
+    hl_fuzz_profile (profile, choice);
+}

@@ -1,0 +1,220 @@
+#include "hl-fuzz.h"
+
+#include "../hl-test.h"
+#include "analysis/hl-counters.h"
+#include "analysis/hl-findings.h"
+#include "analysis/hl-loops.h"
+#include "analysis/hl-matches.h"
+#include "analysis/hl-neighbourhood.h"
+#include "analysis/hl-ranking.h"
+#include "analysis/hl-remarks.h"
+#include "analysis/hl-rival.h"
+#include "analysis/hl-timeline.h"
+#include "formats/hl-export.h"
+#include "model/hl-merge.h"
+#include "model/hl-profile-variant.h"
+#include "symbols/hl-source-finder.h"
+
+#define MAX_DESCRIBED 6
+
+/* Takes one of `n` from the choice, and leaves the rest of it for later ones. */
+static guint
+pick (guint *choice, guint n)
+{
+  *choice = *choice * 1664525 + 1013904223;
+  return (*choice >> 8) % n;
+}
+
+static void
+draw_tree (HlCallGraph *graph, HlTreeDirection direction)
+{
+  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, direction);
+  gint64 total = hl_call_tree_get_node (tree, HL_CALL_TREE_ROOT)->total;
+  g_autoptr (GArray) cells =
+      hl_flame_lay_out (tree, &(HlFlameViewport){ 0, MAX (total, 1), 200, 0, 40 });
+
+  for (guint i = 0; i < MIN (cells->len, MAX_DESCRIBED); i++)
+    g_free (hl_flame_describe (tree, g_array_index (cells, HlFlameCell, i).node));
+}
+
+static void
+list_loops (HlCallGraph *graph, HlId function)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HlListing) listing =
+      hl_listing_is_possible (graph->profile) ? hl_listing_new (graph, function, &error) : NULL;
+  g_autoptr (HlLoops) loops = listing ? hl_loops_new (listing) : NULL;
+  g_autoptr (GPtrArray) remarks = listing ? hl_remarks_restore (listing) : NULL;
+
+  for (guint i = 0; listing && i < MIN (listing->n_rows, MAX_DESCRIBED); i++)
+    g_free (hl_listing_present_row (listing, i, FALSE));
+  for (guint i = 0; loops && i < loops->n_loops; i++)
+    {
+      g_free (hl_loop_present_mix (&loops->loops[i]));
+      g_ptr_array_unref (hl_remarks_select (remarks, loops, &loops->loops[i]));
+    }
+}
+
+static void
+study_function (HlCallGraph *graph, HlId function)
+{
+  const HlFunction *about = &graph->profile->functions[function];
+  g_autoptr (HlLines) lines = hl_lines_new (graph, function, HL_NONE);
+
+  hl_lines_find_culprit (lines, graph);
+  g_ptr_array_unref (hl_count_lines (graph, lines));
+  g_array_unref (hl_call_graph_list_callees (graph, function));
+  hl_neighbourhood_free (hl_neighbourhood_new_around (graph, function, 2, 4));
+  hl_matches_unref (hl_matches_new (graph, about->name));
+  list_loops (graph, function);
+  if (about->file != HL_NONE)
+    {
+      hl_lines_free (hl_lines_new (graph, HL_NONE, about->file));
+      hl_source_free (hl_source_find (graph->profile, about->file, NULL));
+    }
+}
+
+static void
+study_graph (HlCallGraph *graph, guint *choice)
+{
+  g_autoptr (GArray) ranking =
+      hl_rank_functions (graph, pick (choice, HL_RANK_BY_MODULE + 1), FALSE, NULL);
+  g_autoptr (GArray) findings = hl_findings_new (graph);
+  g_autoptr (GBytes) exported = NULL;
+  g_autoptr (GError) error = NULL;
+  HlId hot = hl_call_graph_find_hot_function (graph);
+  guint n_exporters = 0;
+
+  hl_test_check_invariants (graph);
+  draw_tree (graph, pick (choice, 2) ? HL_TREE_TOP_DOWN : HL_TREE_INVERTED);
+  if (graph->profile->shape == HL_SHAPE_STACKS && graph->profile->sample_time_ns)
+    draw_tree (graph, HL_TREE_TIME_ORDER);
+  hl_timeline_free (hl_timeline_new (graph));
+  g_ptr_array_unref (hl_count_functions (graph));
+  g_ptr_array_unref (hl_count_spread (graph));
+  for (guint i = 0; i < findings->len; i++)
+    g_free (hl_finding_describe (&g_array_index (findings, HlFinding, i), graph));
+  if (hot != HL_NONE)
+    study_function (graph, pick (choice, 2) || ranking->len == 0
+                               ? hot
+                               : g_array_index (ranking, HlId, pick (choice, ranking->len)));
+
+  while (hl_exporters[n_exporters])
+    n_exporters++;
+  exported = hl_export (hl_exporters[pick (choice, n_exporters)], graph, &error);
+  g_assert_true (exported ? !error : error != NULL);
+}
+
+static void
+study (HlProfile *profile, const HlQuery *query, guint *choice)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HlCallGraph) graph = hl_call_graph_new (profile, query, NULL, &error);
+
+  g_assert_true (graph ? !error : error != NULL);
+  if (graph)
+    study_graph (graph, choice);
+}
+
+static void
+transform (HlProfile *profile, HlQuery *query, guint *choice)
+{
+  static const char *const words[] = { "mine",        "fold",   "group:module", "group:file",
+                                       "group:class", "focus:", "merge:",       "drop:" };
+  const char *word = words[pick (choice, G_N_ELEMENTS (words))];
+  gboolean needs_name = g_str_has_suffix (word, ":") && profile->n_functions > 0;
+  g_autofree char *whole = g_strconcat (
+      word, needs_name ? profile->functions[pick (choice, profile->n_functions)].name : "", NULL);
+
+  hl_list_toggle (&query->transforms, whole);
+}
+
+static void
+narrow (HlProfile *profile, HlQuery *query, guint *choice)
+{
+  g_autofree char *thread =
+      profile->n_threads > 0
+          ? hl_dup_thread_selector (profile, pick (choice, profile->n_threads), FALSE)
+          : NULL;
+
+  if (thread && pick (choice, 2))
+    hl_list_toggle (&query->threads, thread);
+  query->from_ns = (profile->end_ns - profile->start_ns) / 4;
+  query->to_ns = (profile->end_ns - profile->start_ns) / 2;
+}
+
+static void
+compare (HlProfile *before, HlProfile *after, const HlQuery *query)
+{
+  g_autoptr (GPtrArray) befores = g_ptr_array_new ();
+  g_autoptr (GPtrArray) afters = g_ptr_array_new ();
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HlComparison) comparison = NULL;
+  g_autoptr (HlCallTree) tree = NULL;
+  HlRival *rival;
+
+  g_ptr_array_add (befores, before);
+  g_ptr_array_add (afters, after);
+  if (!(comparison = hl_comparison_new (befores, afters, query, HL_LEAST_EFFECT, NULL, &error)))
+    return;
+  g_free (hl_comparison_describe (comparison));
+  g_free (hl_comparison_describe_functions (comparison));
+  tree = hl_call_tree_new (comparison->graphs[HL_AFTER], HL_TREE_TOP_DOWN);
+  rival = hl_rival_new (comparison, HL_AFTER, tree);
+  for (HlId node = 0; node < MIN (hl_call_tree_get_n_nodes (tree), MAX_DESCRIBED); node++)
+    g_free (hl_rival_describe (rival, node));
+  hl_rival_free (rival);
+}
+
+static void
+merge_and_compare (HlProfile *profile, const HlQuery *query, guint *choice)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HlProfile) merged =
+      hl_merge_profiles ((HlPart[]){ { "a", profile }, { "b", profile } }, 2, &error);
+
+  compare (profile, merged ? merged : profile, query);
+  if (merged)
+    study (merged, query, choice);
+}
+
+static void
+store_and_restore (HlProfile *profile, const HlQuery *query, guint *choice)
+{
+  g_autoptr (GVariant) stored = g_variant_ref_sink (hl_profile_encode (profile));
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HlProfile) restored = hl_profile_decode (stored, &error);
+
+  g_assert_no_error (error);
+  study (restored, query, choice);
+}
+
+/* One path for each input keeps the fuzzer quick; mutants of an input take the others. */
+void
+hl_fuzz_profile (HlProfile *profile, guint choice)
+{
+  g_autoptr (HlQuery) query = hl_query_new ();
+
+  query->metric = g_strdup (profile->metrics[pick (&choice, profile->n_metrics)].name);
+  switch (pick (&choice, 8))
+    {
+    case 0:
+      merge_and_compare (profile, query, &choice);
+      return;
+    case 1:
+      store_and_restore (profile, query, &choice);
+      return;
+    case 2:
+      narrow (profile, query, &choice);
+      break;
+    case 3:
+      transform (profile, query, &choice);
+      G_GNUC_FALLTHROUGH;
+    case 4:
+      transform (profile, query, &choice);
+      break;
+    default:
+      break;
+    }
+  study (profile, query, &choice);
+}

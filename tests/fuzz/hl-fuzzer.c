@@ -1,0 +1,154 @@
+/* libFuzzer's entry points. $HOTLINE_FUZZ_TARGET names a format, or one of `targets` below. */
+
+#include "hl-fuzz.h"
+
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "formats/hl-cursor.h"
+#include "formats/hl-loader.h"
+#include "formats/hl-registry.h"
+#include "formats/hl-remark-records.h"
+
+#define RUN_HEADER_BYTES 16
+#define RUN_LENGTH_OFFSET 12
+
+int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
+
+static guint
+hash_bytes (const guint8 *data, gsize size)
+{
+  g_autoptr (GBytes) bytes = g_bytes_new_static (data, size);
+
+  return g_bytes_hash (bytes);
+}
+
+/* Returns the path of a file in memory, which holds the data until the next call. */
+static const char *
+write_file (const guint8 *data, gsize size)
+{
+  static char path[32];
+  static int fd = -1;
+
+  if (fd < 0)
+    fd = memfd_create ("input", MFD_CLOEXEC);
+  if (ftruncate (fd, size) != 0 || pwrite (fd, data, size, 0) != (gssize) size)
+    g_error ("The input cannot be written");
+  g_snprintf (path, sizeof path, "/proc/self/fd/%d", fd);
+  return path;
+}
+
+/* Some readers seek in a file, and read a stream in another way. */
+static void
+fuzz_loader (const guint8 *data, gsize size)
+{
+  HlLoadOptions options = { .executable = g_getenv ("HOTLINE_FUZZ_PROGRAM") };
+  guint choice = hash_bytes (data, size);
+  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (data, size, NULL);
+  g_autoptr (GFile) file = choice % 2 ? g_file_new_for_path (write_file (data, size)) : NULL;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HlProfile) profile = file ? hl_load_file (file, &options, NULL, NULL, &error)
+                                       : hl_load_stream (stream, "input", &options, NULL, &error);
+
+  g_assert_true (profile ? !error : error != NULL);
+  if (profile)
+    hl_fuzz_profile (profile, choice);
+}
+
+static void
+fuzz_format (const char *wanted, const guint8 *data, gsize size)
+{
+  g_autoptr (GString) prefix = g_string_new_len ((const char *) data, size);
+  const char *name;
+
+  if (hl_registry_find (prefix->str, prefix->len, &name) && g_str_equal (name, wanted))
+    fuzz_loader (data, size);
+}
+
+/* The input is a stored run with its data unpacked, since no mutant would pass the checksum. */
+static void
+fuzz_run (const guint8 *data, gsize size)
+{
+  HlCursor cursor = hl_cursor_new (data, size, FALSE);
+  gsize capacity = size + ZSTD_compressBound (size), head;
+  g_autofree guint8 *file = g_malloc (capacity);
+
+  hl_cursor_take (&cursor, 1, RUN_LENGTH_OFFSET);
+  head = RUN_HEADER_BYTES + hl_cursor_read (&cursor, 4);
+  if (head > size)
+    return;
+  memcpy (file, data, head);
+  fuzz_format ("hotline", file,
+               head + ZSTD_compress (file + head, capacity - head, data + head, size - head, 1));
+}
+
+static void
+fuzz_packing (const guint8 *data, gsize size)
+{
+  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (data, size, NULL);
+  g_autoptr (HlInput) input = hl_input_new (stream, NULL, NULL, NULL);
+
+  if (hl_input_is_converted (input))
+    fuzz_loader (data, size);
+}
+
+static void
+fuzz_elf (const guint8 *data, gsize size)
+{
+  hl_fuzz_binary (write_file (data, size), hash_bytes (data, size));
+}
+
+static void
+fuzz_remarks (void (*read_remarks) (HlInput *, GPtrArray *), const guint8 *data, gsize size)
+{
+  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (data, size, NULL);
+  g_autoptr (HlInput) input = hl_input_new (stream, NULL, NULL, NULL);
+  g_autoptr (GPtrArray) remarks = hl_remarks_new ();
+  g_auto (GVariantBuilder) list = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (HL_REMARKS_TYPE));
+
+  read_remarks (input, remarks);
+  hl_remarks_store (remarks, "module", &list);
+}
+
+static void
+fuzz_gcc_remarks (const guint8 *data, gsize size)
+{
+  fuzz_remarks (hl_read_gcc_remarks, data, size);
+}
+
+static void
+fuzz_clang_remarks (const guint8 *data, gsize size)
+{
+  fuzz_remarks (hl_read_clang_remarks, data, size);
+}
+
+static const struct
+{
+  const char *name;
+  void (*fuzz) (const guint8 *data, gsize size);
+} targets[] = {
+  { "hotline", fuzz_run },
+  { "packing", fuzz_packing },
+  { "elf", fuzz_elf },
+  { "gcc-remarks", fuzz_gcc_remarks },
+  { "clang-remarks", fuzz_clang_remarks },
+};
+
+int
+LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
+{
+  const char *target = g_getenv ("HOTLINE_FUZZ_TARGET");
+
+  g_assert_nonnull (target);
+  g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+  for (guint i = 0; i < G_N_ELEMENTS (targets); i++)
+    if (g_str_equal (target, targets[i].name))
+      {
+        targets[i].fuzz (data, size);
+        return 0;
+      }
+  fuzz_format (target, data, size);
+  return 0;
+}

@@ -152,7 +152,8 @@ intern_stack (Reader *self, const char *text, gsize length)
   g_string_truncate (self->previous, start);
   g_string_append_len (self->previous, text + start, (gssize) (length - start));
 
-  for (; start < length; start = frame.end + 1)
+  /* One frame too many is enough for the builder to refuse the profile. */
+  for (; start < length && self->frames->len <= HL_MAX_DEPTH; start = frame.end + 1)
     {
       const char *stop = memchr (text + start, ';', length - start);
       const char *name = hl_skip_blanks (text + start);

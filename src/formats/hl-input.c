@@ -149,6 +149,13 @@ may_continue (HlInput *self)
     }
   if (self->is_converted && G_IS_SEEKABLE (self->source))
     position = g_seekable_tell (G_SEEKABLE (self->source));
+  if (self->n_read > HL_MAX_FREE_UNPACKED_BYTES && position > 0
+      && self->n_read / position > HL_MAX_PACKING_RATIO)
+    {
+      g_set_error (&self->error, HL_ERROR, HL_ERROR_LIMIT,
+                   _ ("It unpacks to more than %d times its size"), HL_MAX_PACKING_RATIO);
+      return FALSE;
+    }
   return !self->watch || self->watch (position, self->user_data, &self->error);
 }
 

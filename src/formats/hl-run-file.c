@@ -67,6 +67,8 @@ read_data (HlLoadContext *context, GError **error)
 
   if (length >= MAX_DATA_BYTES)
     hl_format_fail_at_byte (error, offset, _ ("A stored run of over 2 GiB is not read"));
+  else if (g_error_matches (hl_input_get_error (unpacked), HL_ERROR, HL_ERROR_LIMIT))
+    g_propagate_error (error, g_error_copy (hl_input_get_error (unpacked)));
   else if (hl_input_get_error (unpacked) || !hl_input_is_converted (unpacked))
     hl_format_fail_at_byte (error, offset, _ ("The file is cut short or damaged"));
   else

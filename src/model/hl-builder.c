@@ -71,7 +71,8 @@ hl_builder_check (HlBuilder *self, GError **error)
   const HlProfile *t = &self->tables;
 
   if (MAX (MAX (t->n_samples, t->n_stacks), MAX (t->n_locations, t->n_arcs)) > HL_MAX_ROWS)
-    hl_builder_refuse (self, _ ("The profile has more than %d samples, stacks, places or calls"), HL_MAX_ROWS);
+    hl_builder_refuse (self, _ ("The profile has more than %d samples, stacks, places or calls"),
+                       HL_MAX_ROWS);
   if (self->error)
     g_propagate_error (error, g_error_copy (self->error));
   return self->error == NULL;
@@ -114,6 +115,20 @@ cover_samples (HlBuilder *self)
     }
 }
 
+static void
+check_depth (HlBuilder *self)
+{
+  const HlProfile *t = &self->tables;
+  g_autofree guint32 *depths = t->n_stacks > HL_MAX_DEPTH ? g_new (guint32, t->n_stacks) : NULL;
+
+  for (HlId s = 0; depths && s < t->n_stacks && !self->error; s++)
+    {
+      depths[s] = t->stack_parent[s] == HL_NONE ? 1 : depths[t->stack_parent[s]] + 1;
+      if (depths[s] > HL_MAX_DEPTH)
+        hl_builder_refuse (self, _ ("A stack has more than %d frames"), HL_MAX_DEPTH);
+    }
+}
+
 HlProfile *
 hl_builder_finish (HlBuilder *self, GError **error)
 {
@@ -131,6 +146,7 @@ hl_builder_finish (HlBuilder *self, GError **error)
   for (HlId arc = 0; arc < t->n_arcs; arc++)
     add_to_known (self, &calls, t->arcs[arc].count);
   cover_samples (self);
+  check_depth (self);
   if (!hl_builder_check (self, error))
     return NULL;
 

@@ -22,9 +22,13 @@ typedef enum
 
 #define HL_MAX_METRICS 256
 #define HL_MAX_ROWS 500000000 /* in any one table */
+#define HL_MAX_DEPTH 1000000  /* frames in a stack */
 #define HL_MAX_NAME_BYTES (1 << 20)
 #define HL_MAX_LINE_BYTES (256 << 20)
 #define HL_MAX_UNPACKED_BYTES (G_GINT64_CONSTANT (64) << 30)
+/* Past HL_MAX_FREE_UNPACKED_BYTES, a file may unpack to this many times its size. */
+#define HL_MAX_PACKING_RATIO 5000
+#define HL_MAX_FREE_UNPACKED_BYTES (64 << 20)
 
 GQuark hl_error_quark (void);
 

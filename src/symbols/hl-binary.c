@@ -10,6 +10,7 @@
 
 #include "model/hl-error.h"
 #include "symbols/hl-debug-info.h"
+#include "symbols/hl-mapped-elf.h"
 #include "symbols/hl-sandbox.h"
 
 static char *
@@ -40,7 +41,7 @@ new_binary (const char *path, Elf *elf)
 
   if (!elf || elf_kind (elf) != ELF_K_ELF || !gelf_getehdr (elf, &header))
     {
-      elf_end (elf);
+      hl_mapped_elf_end (elf);
       return NULL;
     }
 
@@ -93,9 +94,7 @@ hl_binary_open (const char *path, const char *sysroot, GError **error)
   elf_version (EV_CURRENT);
   if (fd >= 0)
     {
-      self = new_binary (path, elf_begin (fd, ELF_C_READ_MMAP, NULL));
-      if (self)
-        elf_cntl (self->elf, ELF_C_FDREAD);
+      self = new_binary (path, hl_mapped_elf_begin (fd));
       close (fd);
     }
   if (self)
@@ -125,7 +124,7 @@ free_one (HlBinary *self)
   g_clear_pointer (&self->symbols, g_array_unref);
   g_string_chunk_free (self->strings);
   g_array_unref (self->segments);
-  elf_end (self->elf);
+  hl_mapped_elf_end (self->elf);
   g_free (self->image);
   g_free (self->sysroot);
   g_free (self->facts.path);

@@ -13,6 +13,7 @@ core_sources += files(
   'hl-image.c',
   'hl-instruction-kinds.c',
   'hl-machine-code.c',
+  'hl-mapped-elf.c',
   'hl-module.c',
   'hl-sandbox.c',
   'hl-source-finder.c',

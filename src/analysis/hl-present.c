@@ -151,6 +151,9 @@ hl_present_function (const HlProfile *profile, HlId function)
 
   if (module && g_str_equal (name, HL_UNKNOWN_FUNCTION))
     return module[0] == '[' ? g_strdup (module) : g_strdup_printf ("[%s]", module);
+  /* glibc calls its own functions by such aliases. */
+  if (g_str_has_prefix (name, "__GI_"))
+    name += strlen ("__GI") + strspn (name + strlen ("__GI"), "_");
   return hl_shorten_name (name);
 }
 

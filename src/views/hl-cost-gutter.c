@@ -93,8 +93,11 @@ hl_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer,
   g_autofree char *cost = NULL;
   int y, height;
 
+  /* GtkSourceView 5.16 deprecates it whatever version is pinned, and 5.6 has no other. */
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
   gtk_source_gutter_lines_get_line_yrange (
       lines, row, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
+  G_GNUC_END_IGNORE_DEPRECATIONS
   if (note)
     gtk_snapshot_append_color (snapshot, &note->heat,
                                &GRAPHENE_RECT_INIT (0, y, width, height / (note->n_calls + 1.0)));

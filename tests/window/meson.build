@@ -20,3 +20,11 @@ endforeach
 
 executable('bench-features', 'bench-features.c', include_directories: '..', link_with: driver,
            dependencies: [gui_dep, test_dep])
+
+atspi = dependency('atspi-2', required: false)
+if atspi.found()
+  test('window-services', find_program('in-xvfb'), env: window_env, depends: hotline,
+       args: executable('test-services', 'test-services.c', include_directories: '..',
+                        dependencies: [test_dep, atspi]),
+       protocol: 'tap', timeout: 600, is_parallel: false)
+endif

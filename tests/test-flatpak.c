@@ -168,8 +168,10 @@ test_recorder (gconstpointer name)
   make_sandbox_and_host ();
   g_free (hl_test_write_file ("x.c", "#include <stdlib.h>\n"
                                      "#include <string.h>\n"
+                                     "#include <time.h>\n"
                                      "__attribute__ ((noipa)) int work (char *place) {\n"
-                                     "  for (volatile int i = 0; i < 30000000; i++);\n"
+                                     "  while (clock () < CLOCKS_PER_SEC / 4)\n"
+                                     "    for (volatile int i = 0; i < 1000000; i++);\n"
                                      "  return strcmp (strdup (place), \"host\");\n"
                                      "}\n"
                                      "int main (void) { return work (getenv (\"PLACE\")); }\n"));

@@ -6,6 +6,7 @@
 
 #include "model/hl-builder-private.h"
 #include "symbols/hl-debug-info.h"
+#include "symbols/hl-symbol-list.h"
 
 /* ASan reserves terabytes of addresses. */
 #ifdef __SANITIZE_ADDRESS__
@@ -170,6 +171,27 @@ test_odd_paths (void)
   check_output ("report gmon.out", 0, "count_down");
 }
 
+static void
+test_odd_debug_files (void)
+{
+  g_free (hl_test_run ("gcc -g -gsplit-dwarf -pg \"$PROGRAMS/calls.c\" -o split && ./split"));
+  check_output ("annotate --exe split ping gmon.out", 0, "pong");
+  g_free (hl_test_run ("rm split-calls.dwo && mkfifo split-calls.dwo"));
+  check_output ("report --exe split gmon.out", 0, "count_down");
+}
+
+static void
+test_huge_symbol_list (void)
+{
+  g_autofree char *path = hl_test_write_file ("perf-1.map", "1000 10 compiled\n");
+  HlSymbolList *list = hl_symbol_list_new_for_jit (path);
+
+  g_free (hl_test_run ("truncate -s 100G perf-1.map"));
+  hl_symbol_list_update (list);
+  g_assert_cmpstr (hl_symbol_list_find (list, 0x1008), ==, "compiled");
+  hl_symbol_list_free (list);
+}
+
 /* Cuts the file in the middle of a line once loading is under way. */
 static gpointer
 cut_profile (gpointer data)
@@ -265,6 +287,8 @@ main (int argc, char **argv)
   g_test_add_func ("/limits/sums", test_sums);
   g_test_add_func ("/limits/deep-stacks", test_deep_stacks);
   g_test_add_func ("/limits/odd-paths", test_odd_paths);
+  g_test_add_func ("/limits/odd-debug-files", test_odd_debug_files);
+  g_test_add_func ("/limits/huge-symbol-list", test_huge_symbol_list);
   g_test_add_func ("/limits/shrinking-profile", test_shrinking_profile);
   g_test_add_func ("/limits/changing-binary", test_changing_binary);
   return g_test_run ();

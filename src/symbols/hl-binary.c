@@ -223,6 +223,17 @@ hl_binary_get_debug_file (HlBinary *self)
   return self->debug_file;
 }
 
+/* libdw opens the file of shared DWARF by itself, and would wait for ever on a pipe. */
+static gboolean
+links_to_special_file (Dwarf *dwarf)
+{
+  const char *path;
+  const void *build_id;
+
+  return dwelf_dwarf_gnu_debugaltlink (dwarf, &path, &build_id) > 0
+         && g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR);
+}
+
 Dwarf *
 hl_binary_get_dwarf (HlBinary *self)
 {
@@ -231,6 +242,8 @@ hl_binary_get_dwarf (HlBinary *self)
       HlBinary *debug_file = hl_binary_get_debug_file (self);
 
       self->dwarf = dwarf_begin_elf ((debug_file ? debug_file : self)->elf, DWARF_C_READ, NULL);
+      if (self->dwarf && links_to_special_file (self->dwarf))
+        dwarf_end (g_steal_pointer (&self->dwarf));
       self->has_sought_dwarf = TRUE;
     }
   return self->dwarf;

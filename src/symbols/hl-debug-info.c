@@ -76,13 +76,32 @@ find_owner (const GArray *ranges, guint64 address)
   return HL_NONE;
 }
 
+/* The unit that a skeleton stands for. libdw would wait for ever if its file were a pipe. */
+static Dwarf_Die
+find_split_unit (Dwarf_Die *skeleton)
+{
+  Dwarf_Attribute attribute;
+  const char *folder = dwarf_formstring (dwarf_attr (skeleton, DW_AT_comp_dir, &attribute));
+  const char *name = dwarf_formstring (dwarf_attr (
+      skeleton, dwarf_hasattr (skeleton, DW_AT_dwo_name) ? DW_AT_dwo_name : DW_AT_GNU_dwo_name,
+      &attribute));
+  g_autofree char *path =
+      name ? g_build_filename (folder && !g_path_is_absolute (name) ? folder : "", name, NULL)
+           : NULL;
+  Dwarf_Die split = { 0 };
+
+  if (path && g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    dwarf_cu_info (skeleton->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+  return split.addr ? split : *skeleton;
+}
+
 static HlDebugInfo *
 new_debug_info (HlBinary *binary)
 {
   HlDebugInfo *self = g_new0 (HlDebugInfo, 1);
   Dwarf *dwarf = hl_binary_get_dwarf (binary);
   Dwarf_CU *unit = NULL;
-  Dwarf_Die die, split;
+  Dwarf_Die die;
   guint8 type;
 
   self->units = g_array_new (FALSE, FALSE, sizeof (Unit));
@@ -93,11 +112,11 @@ new_debug_info (HlBinary *binary)
   self->paths = g_hash_table_new (NULL, NULL);
   self->strings = binary->strings;
 
-  while (dwarf && dwarf_get_units (dwarf, unit, &unit, NULL, &type, &die, &split) == 0)
+  while (dwarf && dwarf_get_units (dwarf, unit, &unit, NULL, &type, &die, NULL) == 0)
     if ((type == DW_UT_compile || type == DW_UT_skeleton)
         && add_ranges (self->unit_ranges, &die, self->units->len) > 0)
       g_array_append_vals (self->units,
-                           &(Unit){ type == DW_UT_skeleton && split.addr ? split : die }, 1);
+                           &(Unit){ type == DW_UT_skeleton ? find_split_unit (&die) : die }, 1);
   hl_sort_by_key (self->unit_ranges);
   return self;
 }

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "model/hl-error.h"
+
 /* kallsyms has no sizes, and wide gaps lie between the kernel and its modules. */
 #define MAX_KERNEL_FUNCTION_BYTES (1 << 20)
 
@@ -95,9 +97,8 @@ void
 hl_symbol_list_update (HlSymbolList *self)
 {
   struct stat info;
-  char *line = NULL;
-  gsize capacity = 0;
-  gssize length;
+  g_autofree char *line = NULL;
+  gsize length;
   FILE *file;
 
   /* Files in /proc have no size. */
@@ -107,12 +108,14 @@ hl_symbol_list_update (HlSymbolList *self)
     return;
 
   fseeko (file, self->n_bytes_read, SEEK_SET);
-  while ((length = getline (&line, &capacity, file)) > 0 && line[length - 1] == '\n')
+  /* A line that is too long ends the list, so a huge file of something else costs nothing. */
+  line = g_malloc (HL_MAX_NAME_BYTES);
+  while (fgets (line, HL_MAX_NAME_BYTES, file) && (length = strlen (line)) > 0
+         && line[length - 1] == '\n')
     {
       self->n_bytes_read += length;
       (self->is_kernel ? read_kernel_line : read_jit_line) (self, g_strchomp (line));
     }
-  free (line);
   fclose (file);
   hl_symbols_sort (self->symbols, G_MAXUINT64);
 }

@@ -364,7 +364,8 @@ hl_document_set_title (HlDocument *self, const char *title)
 gboolean
 hl_document_is_busy (HlDocument *self)
 {
-  return hl_job_is_running (&self->analysis) || hl_job_is_running (&self->matching) || hl_job_is_running (&self->comparing);
+  return hl_job_is_running (&self->analysis) || hl_job_is_running (&self->matching)
+         || hl_job_is_running (&self->comparing);
 }
 
 void

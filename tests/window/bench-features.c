@@ -20,7 +20,8 @@ is_busy (GtkWidget *widget)
     return TRUE;
   if (HL_IS_CODE_VIEW (widget) && gtk_widget_get_mapped (widget))
     return !hl_code_view_get_place (HL_CODE_VIEW (widget));
-  for (GtkWidget *child = gtk_widget_get_first_child (widget); child; child = gtk_widget_get_next_sibling (child))
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child;
+       child = gtk_widget_get_next_sibling (child))
     if (is_busy (child))
       return TRUE;
   return FALSE;
@@ -48,7 +49,8 @@ await_frame (void)
 {
   guint before = n_painted;
 
-  gdk_frame_clock_request_phase (gtk_widget_get_frame_clock (hl_gui_find (HL_TYPE_WINDOW)), GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
+  gdk_frame_clock_request_phase (gtk_widget_get_frame_clock (hl_gui_find (HL_TYPE_WINDOW)),
+                                 GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
   while (n_painted == before)
     turn ();
 }
@@ -67,7 +69,8 @@ static void
 report (const char *feature, gint64 start_us)
 {
   settle ();
-  g_print ("| %s | %.0f | %.0f |\n", feature, (g_get_monotonic_time () - start_us) / 1e3, longest_turn_us / 1e3);
+  g_print ("| %s | %.0f | %.0f |\n", feature, (g_get_monotonic_time () - start_us) / 1e3,
+           longest_turn_us / 1e3);
   /* What the feature left to do in idle moments is not the next one's. */
   for (gint64 end_us = g_get_monotonic_time () + 300000; g_get_monotonic_time () < end_us;)
     turn ();
@@ -107,7 +110,8 @@ time_frames (const char *feature, gboolean moves)
 
   for (guint i = 0; i < N_FRAMES; i++)
     {
-      const HlFlameCell *cell = hl_flame_graph_pick (flames, 20 * i, gtk_widget_get_height (GTK_WIDGET (flames)) - 50);
+      const HlFlameCell *cell =
+          hl_flame_graph_pick (flames, 20 * i, gtk_widget_get_height (GTK_WIDGET (flames)) - 50);
 
       longest_turn_us = 0;
       flames->hovered = cell ? cell->node : HL_NONE;
@@ -118,8 +122,8 @@ time_frames (const char *feature, gboolean moves)
       times_us[i] = longest_turn_us;
     }
   qsort (times_us, N_FRAMES, sizeof *times_us, compare_times);
-  g_print ("| %s, 95th percentile of frames | %.0f | %.0f |\n", feature, times_us[N_FRAMES * 95 / 100] / 1e3,
-           times_us[N_FRAMES - 1] / 1e3);
+  g_print ("| %s, 95th percentile of frames | %.0f | %.0f |\n", feature,
+           times_us[N_FRAMES * 95 / 100] / 1e3, times_us[N_FRAMES - 1] / 1e3);
   longest_turn_us = 0;
 }
 
@@ -128,10 +132,12 @@ time_queries (HlDocument *document, const char *name)
 {
   const HlProfile *profile = hl_document_get_profile (document);
   gint64 span_ns = profile->end_ns - profile->start_ns;
-  const char *words[][2] = { { "mine" }, { "fold" }, { "group:module" }, { "focus", name }, { "merge", name }, { "drop", name } };
+  const char *words[][2] = { { "mine" },        { "fold" },        { "group:module" },
+                             { "focus", name }, { "merge", name }, { "drop", name } };
 
   if (span_ns > 0)
-    TIME ("Range", hl_document_set_query (document, &(HlQuery){ .from_ns = span_ns / 4, span_ns * 3 / 4 }));
+    TIME ("Range",
+          hl_document_set_query (document, &(HlQuery){ .from_ns = span_ns / 4, span_ns * 3 / 4 }));
   for (guint i = 0; i < G_N_ELEMENTS (words); i++)
     {
       g_autofree char *transform = g_strjoin (":", words[i][0], words[i][1], NULL);
@@ -184,10 +190,12 @@ main (int argc, char **argv)
     }
   hl_test_init (&argc, &argv);
   hl_gui_start ("");
-  g_signal_connect (gtk_widget_get_frame_clock (hl_gui_find (HL_TYPE_WINDOW)), "after-paint", count_frame, NULL);
+  g_signal_connect (gtk_widget_get_frame_clock (hl_gui_find (HL_TYPE_WINDOW)), "after-paint",
+                    count_frame, NULL);
   file = g_file_new_for_path (path);
   g_print ("| Feature | Until drawn | Longest hold of the main loop |\n|---|--:|--:|\n");
-  TIME ("Open", hl_window_add_opener (hl_gui_find (HL_TYPE_WINDOW), opener = hl_opener_new_for_files (&file, 1, NULL)));
+  TIME ("Open", hl_window_add_opener (hl_gui_find (HL_TYPE_WINDOW),
+                                      opener = hl_opener_new_for_files (&file, 1, NULL)));
   time_features ();
   return 0;
 }

@@ -18,6 +18,7 @@ find_metric (const HlProfile *profile, const char *name, GError **error)
   for (guint i = 0; i < profile->n_metrics; i++)
     g_string_append_printf (names, "%s%s", i ? ", " : "", profile->metrics[i].name);
   g_set_error (error, HL_ERROR, HL_ERROR_NOT_FOUND,
+               /* Translators: the name that was asked for, and a list of names */
                _ ("The profile has no metric “%s”. It has: %s"), name, names->str);
   return HL_NONE;
 }

@@ -117,6 +117,7 @@ pair_metric (const HlProfile *before, const HlMetric *wanted, GError **error)
     return metric->name;
   g_set_error (
       error, HL_ERROR, HL_ERROR_INVALID,
+      /* Translators: for each profile, a metric and its unit */
       _ ("The profiles cannot be compared: the first measures “%s” (%s), and the second “%s” (%s)"),
       metric->name, hl_unit_to_string (metric->unit), wanted->name,
       hl_unit_to_string (wanted->unit));

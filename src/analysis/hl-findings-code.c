@@ -57,9 +57,11 @@ report_calls (HlDetecting *self, HlId function)
   g_autofree char *place =
       caller.function != HL_NONE ? hl_finding_dup_place (&caller, self->profile) : NULL;
 
+  /* Translators: a share, a function, and a count */
   finding.title = g_strdup_printf (_ ("%s goes to %s, which is cheap but is called %s times."),
                                    share, name, calls);
   finding.evidence =
+      /* Translators: a cost, and a function */
       place ? g_strdup_printf (_ ("Each call costs %s, and most come from %s."), each, place)
             : g_strdup_printf (_ ("Each call costs %s."), each);
   finding.advice = g_strdup (_ ("Call it less often: keep results that do not change, let one call "
@@ -151,8 +153,10 @@ hl_detect_cache_misses (HlDetecting *self)
   share = hl_finding_present_share (finding.share);
   place = hl_finding_dup_place (&finding, profile);
   finding.title =
+      /* Translators: a share, and a function */
       g_strdup_printf (_ ("An estimated %s of the time goes to cache misses in %s."), share, place);
   finding.evidence = g_strdup_printf (
+      /* Translators: two numbers of processor cycles */
       _ ("The estimate takes %d cycles for a miss of the first cache, and %d for one of the last."),
       NEAR_MISS_CYCLES, FAR_MISS_CYCLES);
   finding.advice = g_strdup (_ ("Go through memory in the order in which it is laid out, work on "
@@ -205,7 +209,9 @@ hl_detect_hot_line (HlDetecting *self)
   /* Some formats know only the line on which a function begins. */
   finding.title =
       g_strdup_printf (lines->n_lines == 1 && best->line == self->profile->functions[function].line
+                           /* Translators: a share, and a function */
                            ? _ ("%s goes to one function: %s.")
+                           /* Translators: a share, and a place in the source */
                            : _ ("%s goes to one line: %s."),
                        share, place);
   finding.evidence = g_strdup_printf (_ ("The function’s own code takes %s in all."), whole);

@@ -152,6 +152,7 @@ hl_detect_imbalance (HlDetecting *self)
                                              : _ ("The threads share the work unevenly in %s."),
                                    place);
   finding.evidence =
+      /* Translators: a number of threads or processes, and three costs */
       g_strdup_printf (_ ("Among %u, the least does %s there and the most %s; the mean is %s."),
                        spread.n, least, most, mean);
   finding.advice = g_strdup (_ ("Split the work into smaller pieces and hand them out on demand, "

@@ -228,12 +228,17 @@ report (HlDetecting *self, const HlLibraryRule *rule, Tally *tally)
       finding.function != HL_NONE ? hl_finding_dup_place (&finding, self->profile) : NULL;
 
   if (!place)
+    /* Translators: a share, and a purpose such as "copying memory" */
     finding.title = g_strdup_printf (_ ("%s goes to %s."), share, _ (rule->purpose));
   else
-    finding.title = g_strdup_printf (most >= 0.85 ? _ ("%s goes to %s, nearly all from %s.")
-                                     : most > 0.5 ? _ ("%s goes to %s, mostly from %s.")
-                                                  : _ ("%s goes to %s, the largest part from %s."),
-                                     share, _ (rule->purpose), place);
+    finding.title = g_strdup_printf (
+        /* Translators: a share, a purpose such as "copying memory", and a caller */
+        most >= 0.85 ? _ ("%s goes to %s, nearly all from %s.")
+        /* Translators: a share, a purpose, and a caller */
+        : most > 0.5 ? _ ("%s goes to %s, mostly from %s.")
+                     /* Translators: a share, a purpose, and a caller */
+                     : _ ("%s goes to %s, the largest part from %s."),
+        share, _ (rule->purpose), place);
   finding.evidence = list_entries (self->graph, tally->by_entry);
   finding.advice = g_strdup (_ (rule->advice));
   finding.is_caveat = is_overhead;

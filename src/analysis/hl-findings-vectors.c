@@ -96,6 +96,7 @@ judge_loop (HlDetecting *self,
   place = hl_finding_dup_place (&finding, self->profile);
   share = hl_finding_present_share (finding.share);
   finding.title =
+      /* Translators: a share, and a place in the source */
       g_strdup_printf (_ ("%s goes to a loop that was not vectorised, in %s."), share, place);
   finding.evidence = g_strdup_printf (
       _ ("It handles one number at a time. The compiler says: “%s”."), reason->text);

@@ -127,6 +127,7 @@ hl_finding_describe_saving (const HlFinding *self, const HlCallGraph *graph)
     return self->is_caveat
                ? NULL
                : g_strdup_printf (_ ("A fix would save at most about %s of the time."), share);
+  /* Translators: two costs */
   return g_strdup_printf (_ ("A fix would save at most %s of %s."), amount, whole);
 }
 

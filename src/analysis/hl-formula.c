@@ -11,17 +11,17 @@
 
 /* The first of each title that fits is used. */
 static const char *const known_ratios[][2] = {
-  { N_ ("IPC"), "instructions / cycles" },
-  { N_ ("IPC"), "instructions / cpu-cycles" },
-  { N_ ("Cache Misses"), "cache-misses / cache-references %" },
-  { N_ ("L1 Misses"), "L1-dcache-load-misses / L1-dcache-loads %" },
-  { N_ ("L1 Misses"), "(D1mr + D1mw) / (Dr + Dw) %" },
-  { N_ ("LL Misses"), "LLC-load-misses / LLC-loads %" },
-  { N_ ("LL Misses"), "(DLmr + DLmw) / (Dr + Dw) %" },
-  { N_ ("TLB Misses"), "dTLB-load-misses / dTLB-loads %" },
-  { N_ ("Branch Misses"), "branch-misses / branches %" },
-  { N_ ("Branch Misses"), "branch-misses / branch-instructions %" },
-  { N_ ("Branch Misses"), "(Bcm + Bim) / (Bc + Bi) %" },
+  { NC_ ("ratio", "IPC"), "instructions / cycles" },
+  { NC_ ("ratio", "IPC"), "instructions / cpu-cycles" },
+  { NC_ ("ratio", "Cache Misses"), "cache-misses / cache-references %" },
+  { NC_ ("ratio", "L1 Misses"), "L1-dcache-load-misses / L1-dcache-loads %" },
+  { NC_ ("ratio", "L1 Misses"), "(D1mr + D1mw) / (Dr + Dw) %" },
+  { NC_ ("ratio", "LL Misses"), "LLC-load-misses / LLC-loads %" },
+  { NC_ ("ratio", "LL Misses"), "(DLmr + DLmw) / (Dr + Dw) %" },
+  { NC_ ("ratio", "TLB Misses"), "dTLB-load-misses / dTLB-loads %" },
+  { NC_ ("ratio", "Branch Misses"), "branch-misses / branches %" },
+  { NC_ ("ratio", "Branch Misses"), "branch-misses / branch-instructions %" },
+  { NC_ ("ratio", "Branch Misses"), "(Bcm + Bim) / (Bc + Bi) %" },
 };
 
 /* Names hold signs and spaces, so the longest that fits is taken. "cycles" also fits "cycles:u". */
@@ -99,6 +99,7 @@ parse (const HlProfile *profile, const char *title, const char *text, GError **e
   if (is_valid && *cursor == '\0' && *self->title)
     return g_steal_pointer (&self);
   g_set_error (error, HL_ERROR, HL_ERROR_NOT_FOUND,
+               /* Translators: a formula, and the part of it that is wrong */
                _ ("Cannot read “%s” from “%s” on. Write a metric of this profile, or a ratio of "
                   "them, as in “Name = (a + b) / c”"),
                self->text, *cursor ? cursor : self->text);
@@ -135,7 +136,8 @@ hl_formula_list_ratios (const HlProfile *profile)
       offer_ratio (ratios, profile, titles[i], text);
     }
   for (guint i = 0; i < G_N_ELEMENTS (known_ratios); i++)
-    offer_ratio (ratios, profile, _ (known_ratios[i][0]), known_ratios[i][1]);
+    offer_ratio (ratios, profile, g_dpgettext2 (NULL, "ratio", known_ratios[i][0]),
+                 known_ratios[i][1]);
   return ratios;
 }
 
@@ -150,7 +152,9 @@ hl_formula_parse (const HlProfile *profile, const char *text, GError **error)
 
   if (formula)
     return formula;
-  if (g_ptr_array_find_with_equal_func (ratios, text, has_title, &index))
+  if (g_ptr_array_find_with_equal_func (ratios, text, has_title, &index)
+      || g_ptr_array_find_with_equal_func (ratios, g_dpgettext2 (NULL, "ratio", text), has_title,
+                                           &index))
     return g_ptr_array_steal_index (ratios, index);
   return parse (profile, title ? title : text, title ? equals + 1 : text, error);
 }

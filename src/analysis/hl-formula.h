@@ -17,7 +17,7 @@ typedef struct
   gboolean is_percentage;
 } HlFormula;
 
-/* `text` may also be the title of a known ratio. */
+/* `text` may also be the title of a known ratio, translated or not. */
 HlFormula *hl_formula_parse (const HlProfile *profile, const char *text, GError **error);
 void hl_formula_free (HlFormula *self);
 

@@ -8,6 +8,7 @@
 
 const HlLibraryRule hl_library_rules[] = {
   { NULL },
+  /* Translators: this and the other purposes complete "27% goes to %s." */
   [HL_RULE_BLOCKED] = { "waiting", N_ ("waiting"),
                         N_ ("Faster code will not help here. Wait less often, do other work "
                             "meanwhile, or hold locks for less long."),

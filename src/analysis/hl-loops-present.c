@@ -31,6 +31,7 @@ hl_loop_present_mix (const HlLoop *loop)
     guint count;
     const char *name;
   } parts[] = {
+    /* Translators: each follows a count of instructions, as in "4 vector, 2 moves" */
     { n[HL_WORK_VECTOR], _ ("vector") },
     { n[HL_WORK_FLOAT], _ ("scalar floating-point") },
     { n[HL_WORK_INTEGER], _ ("integer") },
@@ -62,6 +63,7 @@ hl_loop_present_mix (const HlLoop *loop)
 const char *
 hl_loop_copy_to_string (HlLoopCopy copy)
 {
+  /* Translators: the copies that a compiler makes of one loop */
   static const char *const names[] = { NULL, N_ ("main"), N_ ("remainder"), N_ ("alternative") };
 
   return names[copy];

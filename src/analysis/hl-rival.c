@@ -135,5 +135,6 @@ hl_rival_describe (HlRival *self, HlId node)
   get_totals (self, node, totals);
   before = hl_present_mean (totals[HL_BEFORE], unit, is_estimated);
   after = hl_present_mean (totals[HL_AFTER], unit, is_estimated);
+  /* Translators: two costs */
   return g_strdup_printf (_ ("Before: %s · After: %s"), before, after);
 }

@@ -171,10 +171,13 @@ hl_change_describe (const HlChange *self, const char *metric, HlUnit unit)
 
   if (isnan (self->low))
     return g_strdup_printf (
+        /* Translators: a verdict, and the costs before and after */
         _ ("%s: from %s to %s, but one run on each side cannot tell that from noise."), summary,
         before, after);
   if (self->low == self->high || self->before == 0)
+    /* Translators: a verdict, and the costs before and after */
     return g_strdup_printf (_ ("%s: from %s to %s."), summary, before, after);
+  /* Translators: a verdict, the costs before and after, and two percentages */
   return g_strdup_printf (_ ("%s: from %s to %s (99%% interval: %s to %s)."), summary, before,
                           after, low, high);
 }

@@ -127,7 +127,7 @@ show_about (GSimpleAction *action, GVariant *parameter, gpointer data)
   adw_show_about_window (gtk_application_get_active_window (data), "application-name", "Hotline",
                          "application-icon", HL_APP_ID, "version", HL_VERSION, "comments",
                          _ ("Find the hot line, fix it, and run again"), "license-type",
-                         GTK_LICENSE_GPL_3_0, NULL);
+                         GTK_LICENSE_GPL_3_0, "translator-credits", _ ("translator-credits"), NULL);
 }
 
 /* The action has the name of the file that describes the window. */

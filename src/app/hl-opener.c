@@ -244,6 +244,7 @@ hl_opener_dup_title (HlOpener *self)
 
   if (n_more == 0)
     return g_steal_pointer (&name);
+  /* Translators: a file's name, and the number of other files */
   return g_strdup_printf (ngettext ("%s and %u more", "%s and %u more", n_more), name, n_more);
 }
 

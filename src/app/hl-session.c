@@ -47,7 +47,9 @@ describe_progress (HlSession *self)
     return g_strdup (_ ("Stopping…"));
   if (repeat > 0)
     return g_strdup_printf (stage == HL_RUN_STAGE_RECORDING_BASELINE
+                                /* Translators: the number of this repeat, and of all */
                                 ? _ ("Repeating the baseline, %d of %d…")
+                                /* Translators: the number of this repeat, and of all */
                                 : _ ("Repeating, %d of %d…"),
                             repeat + 1, g_atomic_int_get (&self->progress.n_repeats));
   if (stage == HL_RUN_STAGE_RECORDING)

@@ -86,10 +86,14 @@ write_check (HlTableWriter *writer, const HlCheck *check)
                             (HlCell){ .number = matches });
   hl_table_writer_add_fact (writer, "output_difference", HL_CELL_TEXT, (HlCell){ check->detail });
   if (check->summary)
-    hl_table_writer_say (writer,
-                         check->verdict == HL_RESULT_DIFFERENT ? _ ("WARNING: %s. %s")
-                                                               : _ ("Result: %s. %s"),
-                         check->summary, check->detail ? check->detail : "");
+    hl_table_writer_say (
+        writer,
+        check->verdict == HL_RESULT_DIFFERENT
+            /* Translators: a summary such as "the output differs", and a sentence */
+            ? _ ("WARNING: %s. %s")
+            /* Translators: a summary such as "same output", and a sentence */
+            : _ ("Result: %s. %s"),
+        check->summary, check->detail ? check->detail : "");
 }
 
 static void
@@ -219,6 +223,7 @@ hl_cli_diff (char **arguments)
                              &error))
     return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
   if (g_strv_length (options.operands) != 2)
+    /* Translators: a command, and its arguments */
     return hl_cli_complain (HL_EXIT_USAGE, _ ("Usage: %s [OPTION…] %s"), g_get_prgname (),
                             _ ("BEFORE AFTER"));
   if (!parse_percentage (limit_text, &limit) || !parse_percentage (least_text, &least_effect))

@@ -22,6 +22,7 @@ tell_progress (gpointer data, guint trial)
 {
   const HlExperiment *experiment = data;
 
+  /* Translators: a set of options or a size, its number, and the number of all */
   hl_cli_complain (HL_EXIT_SUCCESS, _ ("Trying %s, %u of %u…"), experiment->trials[trial].label,
                    trial + 1, experiment->n_trials);
 }
@@ -94,6 +95,7 @@ write_grid (HlTableWriter *writer, const HlExperiment *self, gboolean of_calls)
   g_autofree HlColumn *columns = g_new0 (HlColumn, 2 + self->n_trials);
   g_autofree HlCell *cells = g_new0 (HlCell, 2 + self->n_trials);
 
+  /* Translators: a column's title, above names of functions */
   columns[0].title = of_calls ? N_ ("Calls of") : N_ ("Function");
   columns[1].title = is_options ? N_ ("Best") : N_ ("Growth");
   for (guint i = 0; i < self->n_trials; i++)

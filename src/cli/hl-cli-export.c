@@ -76,6 +76,7 @@ hl_cli_export (char **arguments)
   if (status != HL_EXIT_SUCCESS)
     return status;
   if (!format || !output)
+    /* Translators: a command, and a list of formats */
     return hl_cli_complain (HL_EXIT_USAGE, _ ("Usage: %s --to %s --output OUT FILE…"),
                             g_get_prgname (), FORMATS);
   if (is_among (output, reading.options.operands))
@@ -89,5 +90,6 @@ hl_cli_export (char **arguments)
   for (const HlExporter *const *exporter = hl_exporters; *exporter; exporter++)
     if (g_str_equal (format, (*exporter)->name))
       return save (*exporter, reading.graph, output);
+  /* Translators: a list of formats, and what was given */
   return hl_cli_complain (HL_EXIT_USAGE, _ ("--to takes %s, not “%s”"), FORMATS, format);
 }

@@ -18,6 +18,7 @@ static const HlColumn columns[] = {
   { "instructions", NULL, HL_CELL_NUMBER },
   { "vectorized", NULL, HL_CELL_BOOLEAN },
   { "vector_bits", N_ ("Vector bits"), HL_CELL_NUMBER },
+  /* Translators: a noun: which of the compiler's copies of a loop this is */
   { "copy", N_ ("Copy") },
   { "iterations", NULL, HL_CELL_COUNT },
   { "trips", N_ ("Trips"), HL_CELL_REAL },
@@ -134,6 +135,7 @@ tell_facts (HlTableWriter *writer, const HlLoopReport *report, HlId index)
 
   hl_table_writer_say (writer, "%s", "");
   if (path)
+    /* Translators: the number of a loop, and a file */
     hl_table_writer_say (writer, _ ("Loop %u, in %s"), index + 1, path);
   else
     hl_table_writer_say (writer, _ ("Loop %u"), index + 1);

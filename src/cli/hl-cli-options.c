@@ -2,6 +2,7 @@
 
 #include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
+#include <locale.h>
 #include <unistd.h>
 
 #include "analysis/hl-transform.h"
@@ -18,6 +19,9 @@ hl_cli_parse_format (const char *value, HlOutputFormat *format, GError **error)
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     if (g_ascii_strcasecmp (value, names[i]) == 0)
       {
+        /* What programs read holds no translated name and no local number. */
+        setlocale (LC_MESSAGES, i == HL_OUTPUT_TEXT ? "" : "C");
+        setlocale (LC_NUMERIC, i == HL_OUTPUT_TEXT ? "" : "C");
         *format = i;
         return TRUE;
       }

@@ -120,6 +120,7 @@ tell_result (const HlRunResult *result)
                           HL_UNIT_NANOSECONDS, FALSE);
   hl_cli_complain (
       HL_EXIT_SUCCESS,
+      /* Translators: a count, the length of a run, and where it is stored */
       ngettext ("Recorded %u run of %s in %s", "Recorded %u runs of about %s in %s", repeats->len),
       repeats->len, wall, result->path);
 }

@@ -40,7 +40,9 @@ choose_function (HlReading *self, const char *name)
                             _ ("The profile has no function “%s”; “report” lists them"), name);
   self->function = g_array_index (found, HlId, 0);
   if (found->len > 1)
-    hl_cli_complain (HL_EXIT_SUCCESS, _ ("%u functions have that name; this is the costliest"),
+    hl_cli_complain (HL_EXIT_SUCCESS,
+                     ngettext ("%u function has that name; this is the costliest",
+                               "%u functions have that name; this is the costliest", found->len),
                      found->len);
   return HL_EXIT_SUCCESS;
 }

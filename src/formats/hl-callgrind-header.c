@@ -325,6 +325,7 @@ hl_callgrind_header_finish (HlCallgrindHeader *self)
                          _ ("The file ends before its line of totals, so it was cut short."));
   else if (is_callgrind && self->stated_total > 0 && (guint64) self->stated_total > sum)
     hl_builder_add_note (self->builder, HL_NOTE_PARTIAL,
+                         /* Translators: two sums */
                          _ ("The costs add up to %llu, but the file’s totals say %llu."),
                          (unsigned long long) sum, (unsigned long long) self->stated_total);
 }

@@ -31,6 +31,7 @@ write_caption (GString *out, const HlNeighbourhood *part)
   g_autofree char *total =
       hl_present_cost (graph->total, graph->unit, graph->profile->is_estimated);
   g_autofree char *caption =
+      /* Translators: a metric, its sum, and two counts */
       g_strdup_printf (_ ("%s: %s. Functions shown: %u of %u. “≈” marks an estimate."),
                        graph->profile->metrics[graph->metric].name, total, part->functions->len,
                        part->functions->len + part->n_left_out);

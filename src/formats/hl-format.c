@@ -56,6 +56,7 @@ hl_format_fail_at_byte (GError **error, guint64 offset, const char *format, ...)
 void
 hl_format_skip_line (HlBuilder *builder, guint64 line, const char *cause)
 {
+  /* Translators: a line's number, and a reason such as "it has no count of calls" */
   hl_builder_add_note (builder, HL_NOTE_PARTIAL, _ ("Line %llu is left out: %s."),
                        (unsigned long long) line, cause);
 }

@@ -325,6 +325,7 @@ add_unlisted (Reader *self)
   location = hl_builder_intern_placeholder (self->builder, "(not listed)");
   add_figures (self, location, &(HlGprofRow){ .self_ns = missing_ns, .calls = HL_UNKNOWN });
   hl_builder_add_note (self->builder, HL_NOTE_MISSING,
+                       /* Translators: two numbers of seconds */
                        _ ("The text leaves out rows. Its percentages show that the run took "
                           "%.2f s, of which %.2f s is not listed."),
                        (double) whole_ns / 1e9, (double) missing_ns / 1e9);

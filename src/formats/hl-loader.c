@@ -99,9 +99,11 @@ load_stream (Load *load, GInputStream *stream, GError **error)
   /* An input that failed looked short to the reader, so its error is the true cause. */
   input_error = hl_input_get_error (input);
   if (is_damage (input_error))
-    damage = g_strdup_printf (_ ("The packed or encoded data is cut short or damaged after "
-                                 "%llu bytes"),
-                              (unsigned long long) hl_input_get_offset (input));
+    damage = g_strdup_printf (
+        ngettext ("The packed or encoded data is cut short or damaged after %llu byte",
+                  "The packed or encoded data is cut short or damaged after %llu bytes",
+                  hl_input_get_offset (input)),
+        (unsigned long long) hl_input_get_offset (input));
 
   if (g_cancellable_set_error_if_cancelled (context->cancellable, error))
     return NULL;

@@ -449,11 +449,15 @@ add_notes (Load *self)
     hl_builder_add_note (builder, HL_NOTE_PARTIAL, _ ("Damaged samples were skipped: %llu."),
                          (unsigned long long) reader->n_unreadable);
   if (n_lost > 0)
-    hl_builder_add_note (builder, HL_NOTE_MISSING,
-                         _ ("perf lost %llu of %llu samples. Record with a lower --freq, or with "
-                            "more --mmap-pages."),
-                         (unsigned long long) n_lost,
-                         (unsigned long long) n_lost + reader->samples->len);
+    hl_builder_add_note (
+        builder, HL_NOTE_MISSING,
+        ngettext (
+            /* Translators: the plural follows the second count */
+            "perf lost %llu of %llu sample. Record with a lower --freq, or with more --mmap-pages.",
+            "perf lost %llu of %llu samples. Record with a lower --freq, or with more "
+            "--mmap-pages.",
+            n_lost + reader->samples->len),
+        (unsigned long long) n_lost, (unsigned long long) n_lost + reader->samples->len);
   if (reader->samples->len == 0)
     hl_builder_add_note (builder, HL_NOTE_INFO,
                          _ ("perf took no samples. The program ran too briefly, or only waited."));

@@ -25,6 +25,7 @@ find_fault (GModule *module, const HotlinePlugin **plugin)
   if (!g_module_symbol (module, "hotline_plugin", (gpointer *) plugin) || !*plugin)
     return g_strdup (_ ("it does not define hotline_plugin"));
   if ((*plugin)->abi != HOTLINE_PLUGIN_ABI)
+    /* Translators: two version numbers; "it" is a plugin */
     return g_strdup_printf (_ ("it was built for ABI %u, and this Hotline has %u"), (*plugin)->abi,
                             HOTLINE_PLUGIN_ABI);
   if (!(*plugin)->name || !(*plugin)->recognize || !(*plugin)->load)
@@ -45,6 +46,7 @@ add_plugin (GPtrArray *plugins, const char *path)
       g_ptr_array_add (plugins, (gpointer) plugin);
     }
   else
+    /* Translators: a file, and a reason such as "it lacks a name or a function" */
     g_message (_ ("The plugin %s is not used: %s"), path, fault);
   g_clear_pointer (&module, g_module_close);
 }
@@ -120,6 +122,7 @@ require (Reader *self, gboolean condition, const char *function)
 {
   if (!condition && !self->error)
     g_set_error (&self->error, HL_ERROR, HL_ERROR_INVALID,
+                 /* Translators: a plugin, and a function */
                  _ ("The plugin “%s” passed a wrong argument to %s()"), self->plugin->name,
                  function);
   return !self->error;

@@ -327,6 +327,7 @@ read_samples (Reader *self, HlLoadContext *context, HlCursor file, GError **erro
     hl_builder_add_note (self->builder, HL_NOTE_INFO, _ ("The profiler took no samples."));
   if (n_damaged > 0)
     hl_builder_add_note (self->builder, HL_NOTE_PARTIAL,
+                         /* Translators: the number left out, and the number of all */
                          _ ("Samples that lack a location or a value are left out: %u of %u."),
                          n_damaged, n_samples);
   return TRUE;

@@ -383,7 +383,7 @@ add_profiles (Reader *self)
       target.thread = hl_builder_intern_thread (self->builder,
                                                 &(HlThread){ profiles[i].name, HL_UNKNOWN, i + 1 });
       target.metric = hl_builder_intern_metric (
-          self->builder, unit->metric, is_scaled ? _ ("Weight in millionths") : NULL, unit->unit);
+          self->builder, unit->metric, is_scaled ? _ ("Weight, in millionths") : NULL, unit->unit);
       add_stacks (self, &profiles[i], &target, decimals);
       add_events (self, &profiles[i], &target, decimals);
       has_events |= profiles[i].events->len > 0;

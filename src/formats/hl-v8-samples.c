@@ -280,9 +280,12 @@ add_listed (Tree *self, HlId thread, const char *time_name, const char *count_na
 
   if (n_timed > 0 && n_timed < v8->samples->len)
     {
-      hl_builder_add_note (self->builder, HL_NOTE_PARTIAL,
-                           _ ("Only %u of the %u samples have a time. The rest are left out."),
-                           n_timed, v8->samples->len);
+      hl_builder_add_note (
+          self->builder, HL_NOTE_PARTIAL,
+          /* Translators: the plural follows the first count */
+          ngettext ("Only %u of the %u samples has a time. The rest are left out.",
+                    "Only %u of the %u samples have a time. The rest are left out.", n_timed),
+          n_timed, v8->samples->len);
       end_ns = HL_UNKNOWN;
     }
   for (guint i = 0; i < (n_timed > 0 ? n_timed : samples->len); i++)

@@ -12,10 +12,12 @@ check_kinds (const HlPart *first, const HlPart *other, GError **error)
   const char *wanted = a->metrics[a->default_metric].name;
 
   if (hl_profile_find_metric (b, wanted) == HL_NONE)
+    /* Translators: a file, a metric, and another file */
     g_set_error (error, HL_ERROR, HL_ERROR_INVALID, _ ("%s measures “%s”, and %s does not"),
                  first->name, wanted, other->name);
   else if (a->shape != b->shape)
     g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
+                 /* Translators: two files, each with its format */
                  _ ("%s (%s) and %s (%s) record calls in ways that cannot be added"), first->name,
                  a->format, other->name, b->format);
   for (const HlMetric *m = a->metrics; m < a->metrics + a->n_metrics && !*error; m++)
@@ -24,6 +26,7 @@ check_kinds (const HlPart *first, const HlPart *other, GError **error)
 
       if (found != HL_NONE && b->metrics[found].unit != m->unit)
         g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
+                     /* Translators: two files, and a metric */
                      _ ("%s and %s give “%s” in different units"), first->name, other->name,
                      m->name);
     }
@@ -128,6 +131,7 @@ add_part (HlBuilder *builder, const HlPart *part, const HlPart *parent, GError *
     return FALSE;
   if (parent)
     hl_builder_add_note (builder, HL_NOTE_MISSING,
+                         /* Translators: two files */
                          _ ("%s repeats the samples of %s, as a forked child does, so they count "
                             "once. gprof takes no samples in such a child, and its counts of calls "
                             "are lower bounds."),

@@ -244,6 +244,7 @@ find_difference (GBytes *before, GBytes *after, const Rules *rules)
     return NULL;
   was = quote_line (&a);
   is = quote_line (&b);
+  /* Translators: a line's number, and its text before and after */
   return g_strdup_printf (_ ("Line %u was “%s”, and is now “%s”."), b.number + !has_b, was, is);
 }
 
@@ -297,6 +298,7 @@ check_statuses (gint64 before, gint64 after)
   g_autofree char *is = describe_status (after);
 
   return (HlCheck){ HL_RESULT_DIFFERENT, _ ("the exit status differs"),
+                    /* Translators: two exit statuses */
                     g_strdup_printf (_ ("It was %s, and is now %s."), was, is) };
 }
 

@@ -37,6 +37,7 @@ hl_experiment_describe_problems (const HlExperiment *self)
                                 check->detail ? check->detail : "");
       else if (twin)
         g_string_append_printf (text,
+                                /* Translators: two sets of compiler options */
                                 _ ("%s gave the very same executable as %s. The options may not "
                                    "have reached the compiler.\n"),
                                 trial->label, twin->label);
@@ -78,10 +79,12 @@ describe_scaling (const HlExperiment *self)
       steepest = row;
   if (!steepest)
     return g_strdup_printf (
+        /* Translators: a count, and a factor */
         _ ("The data cannot tell how any function grows. That takes at least %d sizes, the largest "
            "%d times the smallest, and costs with little noise, such as Callgrind’s."),
         HL_GROWTH_LEAST_SIZES, HL_GROWTH_LEAST_RANGE);
   name = hl_experiment_present_name (steepest);
+  /* Translators: a growth such as "n log n", and a function */
   return g_strdup_printf (_ ("The steepest growth that the data shows is %s, in %s."),
                           hl_growth_present (steepest->cost_growth.growth), name);
 }

@@ -50,11 +50,13 @@ review (const HlRunConfig *config,
             ? _ ("It misses other processes, and part of the time in threads and the kernel.")
             : _ ("It misses shared libraries and other processes. To see library time, turn on "
                  "“Link Statically” or record with the sampler."),
+        /* Translators: the time that was missed, and the whole */
         _ ("gprof did not see %.2f s of %.2f s of processor time"), unseen_s, cpu_s);
   if (wall_s - cpu_s > MAX (LEAST_GAP_S, wall_s * LEAST_GAP_SHARE))
     hl_run_result_warn (result,
                         _ ("gprof does not see time spent asleep, or waiting for input or for a "
                            "free processor."),
+                        /* Translators: the time spent waiting, and the whole */
                         _ ("The program waited for %.2f s of %.2f s"), wall_s - cpu_s, wall_s);
 }
 

@@ -50,6 +50,7 @@ hl_flatpak_read_report (int fd, const HlHostCommand *command, HlProxyReport *rep
     }
   if (report->start_errno != 0)
     g_set_error (error, G_IO_ERROR, g_io_error_from_errno (report->start_errno),
+                 /* Translators: a program, and the system's reason */
                  _ ("Cannot start %s: %s"), command->argv[0], g_strerror (report->start_errno));
   return report->start_errno == 0;
 }

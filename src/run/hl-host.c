@@ -116,6 +116,7 @@ open_input (const char *path, GError **error)
   int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
   if (fd < 0)
+    /* Translators: a file, and the system's reason */
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("Cannot read the input file %s: %s"),
                  path, g_strerror (errno));
   else

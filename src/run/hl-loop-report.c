@@ -57,6 +57,7 @@ present_code (const HlLoopReport *self, const HlLoop *loop)
   const HlListingRow *row = &self->listing->rows[loop->first_row];
 
   return g_strdup_printf (
+      /* Translators: a count, a size, and a hexadecimal address */
       ngettext ("%u instruction in %u bytes, from address %llx",
                 "%u instructions in %u bytes, from address %llx", loop->n_instructions),
       loop->n_instructions, loop->n_bytes, (unsigned long long) row->instruction->address);
@@ -70,6 +71,7 @@ present_counts (const HlLoop *loop)
 
   if (loop->entries > 0)
     return g_strdup_printf (
+        /* Translators: the number of iterations, and how often the loop was entered */
         ngettext ("%s, in %s run of the loop", "%s, in %s runs of the loop", loop->entries),
         iterations, entries);
   return loop->iterations == HL_UNKNOWN ? NULL : g_steal_pointer (&iterations);
@@ -89,6 +91,7 @@ present_remarks (const HlLoopReport *self, const HlLoop *loop)
       const HlRemark *remark = remarks->pdata[i];
 
       g_string_append (text, i ? "\n" : "");
+      /* Translators: a line's number, and the compiler's remark */
       g_string_append_printf (text, _ ("Line %u: %s"), remark->line, remark->text);
     }
   return g_string_free (text, text->len == 0);

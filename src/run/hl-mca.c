@@ -234,6 +234,7 @@ hl_predict_loops (const HlLoops *loops)
 char *
 hl_prediction_present (const HlPrediction *self)
 {
+  /* Translators: a number, a processor, and a limit such as "the execution unit %s" */
   return g_strdup_printf (_ ("≈%.1f cycles per iteration on %s, limited by %s"), self->cycles,
                           self->processor, self->limit);
 }

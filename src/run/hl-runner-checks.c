@@ -26,6 +26,7 @@ read_numbers (HlRun *run)
 
   if (*run->config->repeats
       && !g_ascii_string_to_unsigned (run->config->repeats, 10, 1, MAX_REPEATS, &number, NULL))
+    /* Translators: the limit, and what was given */
     return hl_run_result_fail (run->result, NULL, _ ("Repeats are from 1 to %d, not “%s”"),
                                MAX_REPEATS, run->config->repeats);
   run->n_repeats = number;
@@ -54,6 +55,7 @@ read_recorder (HlRun *run)
   while (preset && preset->name && !g_str_equal (preset->name, config->preset))
     preset++;
   if (*config->preset && (!preset || !preset->name))
+    /* Translators: a recorder, and what was given */
     return hl_run_result_fail (run->result, NULL, _ ("%s has no preset “%s”"), _ (recorder->title),
                                config->preset);
   if (*config->attach && !(recorder->traits & HL_RECORDER_CAN_ATTACH))

@@ -336,6 +336,7 @@ judge_status (HlRun *run, gint64 status, HlRunResult *result)
   if (run->interruption)
     return;
   if (status < 0)
+    /* Translators: a signal's number and name */
     hl_run_result_fail (result, NULL, _ ("The program was ended by signal %d (%s)"), (int) -status,
                         g_strsignal (-status));
   else if (status > 0)

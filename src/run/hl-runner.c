@@ -71,6 +71,7 @@ make_scratch (HlRun *run)
   g_mkdir_with_parents (home, 0700);
   run->scratch = g_build_filename (home, "run-XXXXXX", NULL);
   if (!g_mkdtemp (run->scratch))
+    /* Translators: a folder, and the system's reason */
     return hl_run_result_fail (run->result, NULL, _ ("Cannot make a folder in %s: %s"), home,
                                g_strerror (errno));
   /* Anything built with -pg would overwrite gmon.out, even a tool that the build itself runs. */

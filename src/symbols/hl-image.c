@@ -188,7 +188,8 @@ list_names (const GPtrArray *images, gboolean (*test) (const HlImage *image))
         g_string_append_printf (names, "%s%s", n > 1 ? ", " : "", image->path);
     }
   if (n > MAX_LISTED_NAMES)
-    return g_strdup_printf (_ ("%s and %u more"), names->str, n - MAX_LISTED_NAMES);
+    return g_strdup_printf (ngettext ("%s and %u more", "%s and %u more", n - MAX_LISTED_NAMES),
+                            names->str, n - MAX_LISTED_NAMES);
   return n > 0 ? g_strdup (names->str) : NULL;
 }
 

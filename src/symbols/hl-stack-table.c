@@ -265,8 +265,12 @@ static void
 note_broken (HlBuilder *builder, guint64 n_broken, guint64 n_samples, const char *advice)
 {
   g_autofree char *text = g_strdup_printf (
-      _ ("The stack ends early in %llu of %llu samples. These are gathered under “%s”, and are "
-         "missing from the totals of outer functions."),
+      /* Translators: two counts, and a name; the plural follows the second count */
+      ngettext ("The stack ends early in %llu of %llu sample. It is put under “%s”, and is missing "
+                "from the totals of outer functions.",
+                "The stack ends early in %llu of %llu samples. These are gathered under “%s”, and "
+                "are missing from the totals of outer functions.",
+                n_samples),
       (unsigned long long) n_broken, (unsigned long long) n_samples, HL_BROKEN_STACK);
 
   hl_builder_add_note (builder, HL_NOTE_MISSING, "%s%s%s", text, advice ? " " : "",

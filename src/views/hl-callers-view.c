@@ -78,6 +78,7 @@ list_calls (const HlViewRequest *request)
   cost = &request->graph->costs[function];
   g_array_append_vals (rows, &(Row){ { function, cost->is_estimated, cost->total, cost->calls } },
                        1);
+  /* Translators: this and the next three continue a function's name */
   add_section (rows, hl_call_graph_list_callers (request->graph, function), _ ("is called by"),
                _ ("has no recorded caller"));
   add_section (rows, hl_call_graph_list_callees (request->graph, function), _ ("and calls"),

@@ -252,6 +252,7 @@ describe_line (const HlSourcePlace *place, const HlCodeNote *note)
   g_autofree char *total = hl_present_cost (line->total, place->graph->unit, line->is_estimated);
   GString *text = g_string_new (NULL);
 
+  /* Translators: two costs */
   g_string_printf (text, _ ("The line itself: %s\nWith its calls: %s"), own, total);
   for (guint i = 0; i < place->counters->len; i++)
     {

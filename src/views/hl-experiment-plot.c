@@ -88,6 +88,7 @@ label_bar (const Plot *plot, guint index)
   if (isnan (row->costs[index]))
     return g_strdup (_ ("inlined, or not seen"));
   if (trial->check.verdict == HL_RESULT_DIFFERENT)
+    /* Translators: a cost, and a summary such as "the output differs" */
     return g_strdup_printf (_ ("%s, but %s"), cost, trial->check.summary);
   if (index == row->best)
     return g_strdup_printf (row->is_clear ? _ ("%s, best") : _ ("%s, best within noise"), cost);

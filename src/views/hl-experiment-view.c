@@ -73,6 +73,7 @@ get_cost (const HlExperiment *experiment,
     return;
   hl_table_cell_set_amount (cell, experiment->unit, llround (row->costs[index]), FALSE);
   cost = cell->detail;
+  /* Translators: a cost, and a count */
   cell->detail = *calls ? g_strdup_printf (_ ("%s; calls: %s"), cost, calls) : g_strdup (cost);
   if (experiment->trials[index].check.verdict == HL_RESULT_DIFFERENT)
     cell->tone = HL_TONE_DIM;

@@ -47,6 +47,7 @@ add_range (HlView *view, const HlProfile *profile, HlQuery query)
   g_autofree char *from = hl_present_cost (query.from_ns, HL_UNIT_NANOSECONDS, FALSE);
   g_autofree char *to = hl_present_cost (
       query.to_ns ? query.to_ns : profile->end_ns - profile->start_ns, HL_UNIT_NANOSECONDS, FALSE);
+  /* Translators: two times */
   g_autofree char *text = g_strdup_printf (_ ("From %s to %s"), from, to);
 
   query.from_ns = query.to_ns = 0;

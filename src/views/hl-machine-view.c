@@ -136,13 +136,15 @@ set_columns (HlMachineView *self, const HlListing *listing)
     { COLUMN_LINE, _ ("Line"),
       _ ("The line of the source. The instructions of the selected line are coloured."), 4,
       HL_COLUMN_FIGURE },
-    { COLUMN_ADDRESS, _ ("At"), _ ("The instruction’s address in its binary, in hexadecimal"),
-      n_digits + 1, HL_COLUMN_FIGURE | HL_COLUMN_MONOSPACE, 2 },
+    { COLUMN_ADDRESS, C_ ("address", "At"),
+      _ ("The instruction’s address in its binary, in hexadecimal"), n_digits + 1,
+      HL_COLUMN_FIGURE | HL_COLUMN_MONOSPACE, 2 },
     { COLUMN_ARROWS, _ ("Jumps"),
       _ ("Where jumps go. Coloured arrows go back, as those of loops do."), 4 },
     { COLUMN_TEXT, _ ("Instruction"),
       _ ("What the processor does. Double-click a jump to follow it."), 0, HL_COLUMN_MONOSPACE },
-    { COLUMN_RUNS, _ ("Runs"), _ ("How often the instruction ran"), 6, HL_COLUMN_FIGURE, 1 },
+    { COLUMN_RUNS, C_ ("executions of an instruction", "Runs"), _ ("How often the instruction ran"),
+      6, HL_COLUMN_FIGURE, 1 },
   };
 
   hl_table_set_columns (self->table, columns,

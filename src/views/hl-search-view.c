@@ -32,6 +32,7 @@ show_sum (HlView *view)
           hl_present_share (matches->total, graph->total, matches->is_estimated);
 
       text = g_strdup_printf (
+          /* Translators: a count, a cost and a share */
           ngettext ("%u function · %s · %s", "%u functions · %s · %s", matches->n_matches),
           matches->n_matches, cost, share);
     }

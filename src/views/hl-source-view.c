@@ -110,6 +110,7 @@ explain_absence (const HlSourcePlace *place)
     return g_strdup (_ ("Select a function to see its source."));
   name = hl_present_function (profile, place->function);
   if (place->file != HL_NONE)
+    /* Translators: a function, and a file */
     return g_strdup_printf (_ ("%s is in %s, which is not on this computer, or has moved."), name,
                             profile->files[place->file]);
   if (profile->n_files == 0)

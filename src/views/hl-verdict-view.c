@@ -49,6 +49,7 @@ show_verdict (HlView *view)
   functions = hl_comparison_describe_functions (comparison);
   if (check->verdict == HL_RESULT_DIFFERENT)
     {
+      /* Translators: a summary such as "the output differs", and a sentence */
       headline = g_strdup_printf (_ ("Warning: %s. %s"), check->summary,
                                   check->detail ? check->detail : "");
       detail = g_strjoin (" ", sentence, functions, NULL);

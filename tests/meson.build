@@ -20,6 +20,7 @@ core_tests = [
   'experiments',
   'findings',
   'limits',
+  'locale',
   'flatpak',
   'export', 'plugins',
   'query',

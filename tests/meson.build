@@ -19,7 +19,7 @@ core_tests = [
   'comparison',
   'experiments',
   'findings',
-  'limits',
+  'faults', 'limits',
   'locale',
   'flatpak',
   'export', 'plugins',

@@ -31,7 +31,9 @@ detect_few_samples (HlDetecting *self)
 {
   double doubt = 1 / sqrt (MAX (self->n_samples, 1));
   g_autofree char *share = hl_finding_present_share (doubt);
-  guint n = self->n_samples < AMPLE_SAMPLES ? self->n_samples : AMPLE_SAMPLES;
+  /* The counts of a difference may be below zero. */
+  guint n =
+      self->n_samples >= 0 && self->n_samples < AMPLE_SAMPLES ? self->n_samples : AMPLE_SAMPLES;
 
   /* The weights of a profile that has no other metric may be anything. */
   if (n < AMPLE_SAMPLES && self->profile->n_metrics > 1)

@@ -11,6 +11,7 @@
 #include "model/hl-error.h"
 #include "run/hl-build.h"
 #include "run/hl-runner.h"
+#include "symbols/hl-mapped-elf.h"
 
 /* How much of the end of a failed trial's output is searched for the reason. */
 #define TAIL_BYTES 4096
@@ -64,7 +65,7 @@ measure_program (HlTrial *trial, const HlRunConfig *config)
       || !g_file_get_contents (path, &bytes, &length, NULL))
     return;
   trial->checksum = g_compute_checksum_for_data (G_CHECKSUM_SHA256, (guchar *) bytes, length);
-  elf_version (EV_CURRENT);
+  hl_elf_init ();
   elf = elf_memory (bytes, length);
   for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section));)
     if (gelf_getshdr (section, &header) && header.sh_flags & SHF_EXECINSTR)

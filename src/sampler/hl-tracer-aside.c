@@ -12,6 +12,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "symbols/hl-mapped-elf.h"
+
 #define USER_CODE_SEGMENT 0x33 /* of a 64-bit program */
 /* mov $SYS_execve, %eax; syscall; hlt */
 #define EXEC_CODE G_GUINT64_CONSTANT (0xf4050f0000003bb8)
@@ -45,7 +47,7 @@ find_uses (int tid)
 
   if (fd < 0)
     return uses;
-  elf_version (EV_CURRENT);
+  hl_elf_init ();
   elf = elf_begin (fd, ELF_C_READ_MMAP, NULL);
   for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section));)
     {

@@ -91,7 +91,6 @@ hl_binary_open (const char *path, const char *sysroot, GError **error)
       return NULL;
     }
 
-  elf_version (EV_CURRENT);
   if (fd >= 0)
     {
       self = new_binary (path, hl_mapped_elf_begin (fd));
@@ -111,7 +110,7 @@ hl_binary_new_from_bytes (const char *name, GBytes *bytes)
   g_autofree char *image = g_bytes_unref_to_data (g_bytes_ref (bytes), &length);
   HlBinary *self;
 
-  elf_version (EV_CURRENT);
+  hl_elf_init ();
   self = new_binary (name, elf_memory (image, length));
   if (self)
     self->image = g_steal_pointer (&image);

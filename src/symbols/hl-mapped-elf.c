@@ -52,13 +52,22 @@ handle_fault (int number, siginfo_t *info, void *context)
 }
 
 static gpointer
-install_handler (gpointer unused)
+set_up (gpointer unused)
 {
   struct sigaction action = { .sa_sigaction = handle_fault, .sa_flags = SA_SIGINFO };
 
+  elf_version (EV_CURRENT);
   page_bytes = sysconf (_SC_PAGESIZE);
   sigaction (SIGBUS, &action, &other_action);
   return NULL;
+}
+
+void
+hl_elf_init (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  g_once (&once, set_up, NULL);
 }
 
 /* Changes the slot that starts at `old`, or a new one if `old` is NULL and none is free. */
@@ -87,12 +96,11 @@ set_slot (gconstpointer old, gpointer start, gpointer end)
 Elf *
 hl_mapped_elf_begin (int fd)
 {
-  static GOnce once = G_ONCE_INIT;
   char *image = NULL;
   gsize size = 0;
   Elf *elf;
 
-  g_once (&once, install_handler, NULL);
+  hl_elf_init ();
   is_opening = TRUE;
   elf = elf_begin (fd, ELF_C_READ_MMAP, NULL);
   /* If the file could not be mapped, this reads all of it. */

@@ -5,6 +5,9 @@
 
 #include <libelf.h>
 
+/* In place of elf_version(), which writes what other threads read. */
+void hl_elf_init (void);
+
 /* The descriptor may be closed afterwards. Returns NULL if the file is not ELF. */
 Elf *hl_mapped_elf_begin (int fd);
 /* As elf_end(), for any Elf. */

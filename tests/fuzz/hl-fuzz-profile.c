@@ -22,7 +22,7 @@ static guint
 pick (guint *choice, guint n)
 {
   *choice = *choice * 1664525 + 1013904223;
-  return (*choice >> 8) % n;
+  return (*choice >> 8) % MAX (n, 1);
 }
 
 static void

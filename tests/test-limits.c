@@ -144,6 +144,20 @@ test_deep_stacks (void)
   check_output ("report --format csv --limit 1 out", 0, "f100000");
 }
 
+/* Each of these has a cost at every depth, so its stacks would fill gigabytes when spelt out. */
+static void
+test_deep_exports (void)
+{
+  g_free (hl_test_run ("seq 50000 | awk '{ printf \"%%s{\\\"ph\\\": \\\"B\\\", \\\"name\\\": "
+                       "\\\"f\\\", \\\"ts\\\": %%d}\", "
+                       "NR == 1 ? \"[\" : \",\", NR } END { print \"]\" }' >trace"));
+  check_output ("export --to folded --output out trace", 1, "would hold more than");
+  g_free (hl_test_run ("seq 50000 | awk 'NR == 1 { print \"events: Ir\" } { print \"fn=f\" NR "
+                       "\"\\n1 1\\ncfn=f\" NR + 1 \"\\ncalls=1 1\\n1\", 50000 - NR }' >chain"));
+  g_free (run_capped ("export --to folded --output out chain", 0));
+  check_output ("report --format csv --limit 1 out", 0, "(smaller calls)");
+}
+
 static void
 test_odd_paths (void)
 {
@@ -286,6 +300,7 @@ main (int argc, char **argv)
   g_test_add_func ("/limits/unpacking", test_unpacking);
   g_test_add_func ("/limits/sums", test_sums);
   g_test_add_func ("/limits/deep-stacks", test_deep_stacks);
+  g_test_add_func ("/limits/deep-exports", test_deep_exports);
   g_test_add_func ("/limits/odd-paths", test_odd_paths);
   g_test_add_func ("/limits/odd-debug-files", test_odd_debug_files);
   g_test_add_func ("/limits/huge-symbol-list", test_huge_symbol_list);

@@ -1,14 +1,19 @@
 #include "analysis/hl-excerpt.h"
 
+#include <glib/gi18n.h>
+
 #include "analysis/hl-call-graph-private.h"
 #include "analysis/hl-call-tree.h"
 #include "model/hl-copier.h"
+#include "model/hl-error.h"
 
 /* An estimated tree can grow exponentially. Past the first number of nodes only those that matter
  * are expanded, and past the second none is. */
 #define FREE_NODES 20000
 #define MAX_NODES 200000
 #define LEAST_SHARE 1e-4
+/* Expanding a node of an estimated tree takes a step for each of its ancestors. */
+#define MAX_ESTIMATED_DEPTH 2000
 
 static HlCopier *
 start_copy (HlBuilder *builder, const HlCallGraph *graph)
@@ -223,7 +228,9 @@ estimate_stacks (HlCallGraph *graph, GError **error)
       guint n = hl_call_tree_get_children (tree, visit.node, &child);
 
       add_cost (builder, visit.stack, own);
-      if (n > 0 && visits->len > (total < LEAST_SHARE * graph->total ? FREE_NODES : MAX_NODES))
+      if (n > 0
+          && (visits->len > (total < LEAST_SHARE * graph->total ? FREE_NODES : MAX_NODES)
+              || hl_call_tree_get_node (tree, visit.node)->depth >= MAX_ESTIMATED_DEPTH))
         {
           add_cost (builder, add_placeholder (builder, visit.stack, "(smaller calls)"),
                     total - own);
@@ -243,6 +250,30 @@ estimate_stacks (HlCallGraph *graph, GError **error)
   return hl_builder_finish (builder, error);
 }
 
+/* Takes the profile. Files spell out each sample's stack, so their size can be the square of ours.
+ */
+static HlProfile *
+check_frames (HlProfile *profile, GError **error)
+{
+  g_autofree guint32 *depths = profile ? g_new (guint32, profile->n_stacks) : NULL;
+  guint64 n_frames = 0;
+
+  if (!profile)
+    return NULL;
+  for (HlId s = 0; s < profile->n_stacks; s++)
+    depths[s] = profile->stack_parent[s] == HL_NONE ? 1 : depths[profile->stack_parent[s]] + 1;
+  for (HlId i = 0; i < profile->n_samples; i++)
+    n_frames += depths[profile->sample_stack[i]];
+  if (n_frames <= HL_MAX_ROWS)
+    return profile;
+  g_set_error (error, HL_ERROR, HL_ERROR_LIMIT,
+               _ ("The file would hold more than %d frames. Fold recursion, or choose a part of "
+                  "the profile"),
+               HL_MAX_ROWS);
+  hl_profile_unref (profile);
+  return NULL;
+}
+
 HlProfile *
 hl_excerpt_new_stacks (HlCallGraph *graph, HlExcerptDetail detail, GError **error)
 {
@@ -254,7 +285,7 @@ hl_excerpt_new_stacks (HlCallGraph *graph, HlExcerptDetail detail, GError **erro
   builder = hl_builder_new ();
   copier = start_copy (builder, graph);
   copy_samples (builder, copier, graph, detail);
-  return hl_builder_finish (builder, error);
+  return check_frames (hl_builder_finish (builder, error), error);
 }
 
 /* As in Callgrind's own files, an arc in a cycle counts nested calls again. */

@@ -63,6 +63,16 @@ test_lone_files (void)
 }
 
 static void
+test_file_of_larger_program (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+
+  g_free (hl_test_write_file ("part.c", "int rest (void);\nint main (void) { return rest (); }\n"));
+  result = hl_test_record ("recorder", "gprof", "program", "part.c");
+  g_assert_nonnull (strstr (result->failure->remedy, "choose the built program"));
+}
+
+static void
 test_static (void)
 {
   g_autoptr (HlRunConfig) config =
@@ -171,6 +181,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/runner/make/gprof", "gprof", test_make_project);
   g_test_add_data_func ("/runner/make/callgrind", "callgrind", test_make_project);
   g_test_add_func ("/runner/lone-files", test_lone_files);
+  g_test_add_func ("/runner/file-of-larger-program", test_file_of_larger_program);
   g_test_add_func ("/runner/static", test_static);
   g_test_add_func ("/runner/failures", test_failures);
   g_test_add_func ("/runner/missing-lines", test_missing_lines);

@@ -132,8 +132,9 @@ add_stand_ins (Build *build, GError **error)
   return TRUE;
 }
 
+/* `link_remedy` is the advice for code that the linker misses; nullable. */
 static gboolean
-run_step (Build *build, const char *const *argv, const char *shown)
+run_step (Build *build, const char *const *argv, const char *shown, const char *link_remedy)
 {
   g_autoptr (GString) transcript = g_string_new (NULL);
   g_autoptr (GError) error = NULL;
@@ -152,6 +153,8 @@ run_step (Build *build, const char *const *argv, const char *shown)
   if (g_cancellable_is_cancelled (build->cancellable))
     return hl_run_result_fail (build->result, NULL, _ ("The build was stopped"));
   hl_build_find_errors (transcript->str, command.folder, build->result);
+  if (link_remedy && strstr (transcript->str, "undefined reference"))
+    return hl_run_result_fail (build->result, link_remedy, _ ("The build failed"));
   return hl_run_result_fail (build->result, _ ("Its messages are in the terminal."),
                              _ ("The build failed"));
 }
@@ -189,7 +192,7 @@ run_build_command (Build *build)
       set_variable (build, "GNUMAKEFLAGS", flags);
       g_remove (stamp);
     }
-  if (!run_step (build, (const char *[]){ "/bin/sh", "-c", command, NULL }, command))
+  if (!run_step (build, (const char *[]){ "/bin/sh", "-c", command, NULL }, command, NULL))
     return FALSE;
   after = describe_state (build);
   /* Without the stamp, the next build is merely a full one. */
@@ -225,7 +228,11 @@ compile_source (Build *build, const char *compiler, const char *source)
   if (g_str_equal (compiler, "gfortran"))
     g_strv_builder_add_many (words, "-J", build->cache, NULL);
   argv = g_strv_builder_end (words);
-  return run_step (build, (const char *const *) argv, shown) ? g_steal_pointer (&program) : NULL;
+  if (!run_step (build, (const char *const *) argv, shown,
+                 _ ("A source file is compiled alone. If the program has more files or needs a "
+                    "library, build it as usual, and choose the built program instead.")))
+    return NULL;
+  return g_steal_pointer (&program);
 }
 
 static char *

@@ -115,6 +115,11 @@ static void
 hl_window_init (HlWindow *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  /* The editor and the tables need these keys. */
+  adw_tab_view_remove_shortcuts (self->tabs, ADW_TAB_VIEW_SHORTCUT_CONTROL_HOME
+                                                 | ADW_TAB_VIEW_SHORTCUT_CONTROL_END
+                                                 | ADW_TAB_VIEW_SHORTCUT_CONTROL_SHIFT_HOME
+                                                 | ADW_TAB_VIEW_SHORTCUT_CONTROL_SHIFT_END);
   hl_window_init_actions (self);
 }
 

@@ -8,6 +8,8 @@
 #define MAX_LISTED_CALLS 4
 #define MAX_CALLS_ON_HOVER 20
 #define SPACING_PX 1
+#define CURSOR_PLACE 0.45 /* of the height, from the top */
+#define STEADY_FRAMES 3
 /* Lines of other functions list a call, and count as hot, from this share of the whole. */
 #define LEAST_SHARE 0.01
 
@@ -21,6 +23,9 @@ struct _HlCodeView
   GSignalGroup *buffer_signals;
   GtkWidget *gutter;
   int row_height;
+  guint settling; /* a tick callback, or 0 */
+  int steady_frames;
+  int cursor_y;
 };
 
 G_DEFINE_FINAL_TYPE (HlCodeView, hl_code_view, GTK_SOURCE_TYPE_VIEW)
@@ -383,6 +388,28 @@ hl_code_view_set_place (HlCodeView *self, const HlSourcePlace *place)
   update_notes (self);
 }
 
+/* GTK scrolls towards a fixed height, and falls short when the lines above are measured, or make
+ * room for calls, on the way. So the cursor is followed until it stands still. */
+static gboolean
+settle (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  HlCodeView *self = HL_CODE_VIEW (widget);
+  GtkAdjustment *adjustment = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self));
+  GdkRectangle cursor;
+
+  gtk_text_view_get_cursor_locations (GTK_TEXT_VIEW (self), NULL, &cursor, NULL);
+  self->steady_frames = cursor.y == self->cursor_y ? self->steady_frames + 1 : 0;
+  self->cursor_y = cursor.y;
+  gtk_adjustment_set_value (
+      adjustment,
+      round (cursor.y
+             - CURSOR_PLACE * (gtk_adjustment_get_page_size (adjustment) - cursor.height)));
+  if (self->steady_frames < STEADY_FRAMES)
+    return G_SOURCE_CONTINUE;
+  self->settling = 0;
+  return G_SOURCE_REMOVE;
+}
+
 void
 hl_code_view_go_to_row (HlCodeView *self, int row)
 {
@@ -392,7 +419,10 @@ hl_code_view_go_to_row (HlCodeView *self, int row)
   gtk_text_buffer_get_iter_at_line (buffer, &iter, MAX (row, 0));
   gtk_text_buffer_place_cursor (buffer, &iter);
   gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (self), gtk_text_buffer_get_insert (buffer), 0, TRUE,
-                                0, 0.45);
+                                0, CURSOR_PLACE);
+  self->steady_frames = 0;
+  if (!self->settling)
+    self->settling = gtk_widget_add_tick_callback (GTK_WIDGET (self), settle, NULL, NULL);
 }
 
 int

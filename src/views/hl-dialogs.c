@@ -70,11 +70,13 @@ hl_dialog_new_with_list (gpointer widget,
   AdwMessageDialog *dialog = hl_dialog_new (widget, heading, body);
   GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 12, "row-spacing", 4, NULL);
 
+  /* The list asks for the height that it has at its least width, so values get some width. */
   for (int i = 0; pairs[i]; i++)
     gtk_grid_attach (grid,
                      g_object_new (GTK_TYPE_LABEL, "label", pairs[i], "xalign", i % 2 ? 0.0 : 1.0,
-                                   "yalign", 0.0, "hexpand", i % 2, "wrap", i % 2, "wrap-mode",
-                                   PANGO_WRAP_WORD_CHAR, "css-classes",
+                                   "yalign", 0.0, "hexpand", i % 2, "wrap", i % 2, "width-chars",
+                                   i % 2 ? 32 : -1, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                                   "css-classes",
                                    (const char *[]){ i % 2 ? NULL : "dim-label", NULL }, NULL),
                      i % 2, i / 2, 1, 1);
   adw_message_dialog_set_extra_child (

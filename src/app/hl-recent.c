@@ -1,13 +1,15 @@
 #include "app/hl-recent.h"
 
-#define APPLICATION "Hotline"
+/* The file chooser lists whatever is chosen under the application's name, profile or not. */
+#define GROUP "hotline-profiles"
 
 static gboolean
 add_uri (gpointer uri)
 {
   GtkRecentData data = { .mime_type = (char *) "application/octet-stream",
-                         .app_name = (char *) APPLICATION,
-                         .app_exec = (char *) "hotline %u" };
+                         .app_name = (char *) "Hotline",
+                         .app_exec = (char *) "hotline %u",
+                         .groups = (char *[]){ (char *) GROUP, NULL } };
 
   gtk_recent_manager_add_full (gtk_recent_manager_get_default (), uri, &data);
   return G_SOURCE_REMOVE;
@@ -35,8 +37,7 @@ hl_recent_list (void)
   GPtrArray *files = g_ptr_array_new_with_free_func (g_object_unref);
 
   for (GList *item = items; item; item = item->next)
-    if (gtk_recent_info_has_application (item->data, APPLICATION)
-        && gtk_recent_info_exists (item->data))
+    if (gtk_recent_info_has_group (item->data, GROUP) && gtk_recent_info_exists (item->data))
       g_ptr_array_add (files, g_file_new_for_uri (gtk_recent_info_get_uri (item->data)));
   return files;
 }

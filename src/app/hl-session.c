@@ -161,6 +161,8 @@ hl_session_set_config (HlSession *self, const HlRunConfig *config)
   g_autoptr (HlRunConfig) old = self->config;
 
   self->config = hl_run_config_copy (config);
+  if (!g_str_equal (old->program, config->program))
+    g_clear_pointer (&self->result, hl_run_result_free);
   g_signal_emit (self, signals[CHANGED], 0);
 }
 

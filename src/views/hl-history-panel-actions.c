@@ -71,9 +71,14 @@ rename_run (GSimpleAction *action, GVariant *path, gpointer data)
 static void
 delete_run (GSimpleAction *action, GVariant *path, gpointer data)
 {
-  AdwMessageDialog *dialog = hl_dialog_new (
-      data, _ ("Delete the Run?"), _ ("Its profile, source and output are lost for good."));
+  const HlStoredRun *run = find_run (data, g_variant_get_bytestring (path));
+  g_autofree char *title = run ? hl_stored_run_dup_title (run) : NULL;
+  AdwMessageDialog *dialog;
 
+  if (!run)
+    return;
+  dialog = hl_dialog_new (data, NULL, _ ("Its profile, source and output are lost for good."));
+  adw_message_dialog_format_heading (dialog, _ ("Delete “%s”?"), title);
   adw_message_dialog_add_response (dialog, "delete", _ ("_Delete"));
   adw_message_dialog_set_response_appearance (dialog, "delete", ADW_RESPONSE_DESTRUCTIVE);
   ask (data, dialog, path);

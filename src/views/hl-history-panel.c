@@ -154,12 +154,22 @@ mark_current (HlHistoryPanel *self)
       gtk_list_box_select_row (self->list, gtk_list_box_get_row_at_index (self->list, i));
 }
 
+/* Returns -1 if the focus is elsewhere. */
+static int
+find_focused_row (HlHistoryPanel *self)
+{
+  GtkWidget *row = gtk_widget_get_focus_child (GTK_WIDGET (self->list));
+
+  return row ? gtk_list_box_row_get_index (GTK_LIST_BOX_ROW (row)) : -1;
+}
+
 static void
 show_runs (gpointer owner, gpointer input, gpointer result, const GError *error)
 {
   HlHistoryPanel *self = owner;
   Listing *listing = input;
   g_autofree char *size = NULL;
+  int focused = find_focused_row (self);
   GtkListBoxRow *row;
   gint64 bytes = 0;
 
@@ -176,6 +186,10 @@ show_runs (gpointer owner, gpointer input, gpointer result, const GError *error)
   gtk_label_set_text (self->size, size);
   gtk_widget_set_visible (self->more, self->runs->len > listing->summaries->len);
   gtk_widget_set_visible (GTK_WIDGET (self), self->runs->len > 0);
+  /* Else the focus falls to the program's field, where the next key replaces its name. */
+  focused = MIN (focused, (int) listing->summaries->len - 1);
+  if (focused >= 0)
+    gtk_widget_grab_focus (GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, focused)));
   mark_current (self);
 }
 

@@ -2,6 +2,7 @@
 
 #include "hl-test-gui.h"
 
+#include "run/hl-project.h"
 #include "views/hl-code-view.h"
 
 static void
@@ -87,6 +88,12 @@ test_verdicts (void)
   hl_gui_wait_for (hl_gui_find_text ("as it was for this run"));
   hl_gui_click_cell ("churn", 1);
   hl_gui_wait_for (hl_gui_shows_line ("50000"));
+
+  hl_gui_click_text ("Actions for Run 2");
+  hl_gui_click_text ("Delete…");
+  hl_gui_wait_for (hl_gui_find_text ("Delete “Run 2”?"));
+  hl_gui_click_text ("Cancel");
+  hl_gui_wait_for (GTK_IS_LIST_BOX_ROW (gtk_root_get_focus (hl_gui_find (HL_TYPE_WINDOW))));
   hl_gui_close ();
 }
 
@@ -106,6 +113,33 @@ test_live (void)
   hl_gui_close ();
 }
 
+static void
+test_choosing_another_program (void)
+{
+  g_autofree char *path = hl_test_write_file ("other.c", "int main (void) { return 0; }\n");
+  g_autofree char *uri = g_filename_to_uri (path, NULL, NULL);
+  g_autoptr (HlRunConfig) config =
+      hl_run_config_new_for_command ((const char *[]){ "other.c", NULL }, hl_test_get_folder ());
+  GtkRecentData chosen = { .mime_type = (char *) "text/x-csrc",
+                           .app_name = (char *) "Hotline",
+                           .app_exec = (char *) "hotline %u" };
+
+  g_free (hl_test_write_file ("p.c", "broken\n"));
+  hl_gui_start ("--run -- p.c");
+  hl_gui_wait_for (hl_gui_find_text ("The build failed"));
+  /* This is what choosing a file comes to. */
+  gtk_recent_manager_add_full (gtk_recent_manager_get_default (), uri, &chosen);
+  hl_session_set_config (hl_page_get_session (hl_gui_find (HL_TYPE_PAGE)), config);
+  hl_gui_wait_for (!hl_gui_find_text ("The build failed"));
+  hl_run_config_set (config, "program", "mistyped.c");
+  g_assert_true (hl_project_save (config, NULL));
+  hl_gui_send ("key ctrl+w");
+  hl_gui_wait_for (hl_gui_find_text ("Recent Programs"));
+  g_assert_null (hl_gui_find_text ("other.c"));
+  g_assert_null (hl_gui_find_text ("mistyped.c"));
+  hl_gui_close ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -113,5 +147,6 @@ main (int argc, char **argv)
   hl_gui_add ("/window/findings-and-reshaping", test_findings_and_reshaping);
   hl_gui_add ("/window/verdicts", test_verdicts);
   hl_gui_add ("/window/live", test_live);
+  hl_gui_add ("/window/choosing-another-program", test_choosing_another_program);
   return g_test_run ();
 }

@@ -144,9 +144,10 @@ parse_frame (HlPerfSpan text, HlPerfScriptFrame *frame)
   HlPerfSpan address = first_word (text.start, text.end);
   HlPerfSpan next = first_word (address.end, text.end);
 
-  /* A thread's name may look like an address, as "dd" does, but then a number follows. */
+  /* A thread's name or a folded stack may look like an address, as "dd" does, but then a number
+   * follows. */
   if (!parse_address (address, &frame->address) || hl_perf_span_is_empty (next)
-      || is_thread_id (next))
+      || (consists_of (next, "0123456789/-+.,eE") && hl_is_digit (next.end[-1])))
     return FALSE;
 
   frame->symbol = (HlPerfSpan){ next.start, text.end };

@@ -82,17 +82,19 @@ hl_present_share (gint64 cost, gint64 total, gboolean is_estimated)
 static gsize
 measure_verbatim (const char *text, const char *name)
 {
+  /* Longest first. A template's arguments may follow at once. */
+  static const char *const signs[] = { "<=>", "<<=", ">>=", "()", "<<", ">>",
+                                       "<=",  ">=",  "->",  "<",  ">" };
   gsize length = strlen ("operator");
 
   if (g_str_has_prefix (text, "(anonymous namespace)"))
     return strlen ("(anonymous namespace)");
   if (!g_str_has_prefix (text, "operator") || (text > name && !strchr (": ", text[-1])))
     return 0;
-  if (g_str_has_prefix (text + length, "()"))
-    return length + 2;
-  if (text[length] == ' ')
-    return length + strcspn (text + length, "(<");
-  return length + strspn (text + length, "<>=-");
+  for (guint i = 0; i < G_N_ELEMENTS (signs); i++)
+    if (g_str_has_prefix (text + length, signs[i]))
+      return length + strlen (signs[i]);
+  return length + (text[length] == ' ' ? strcspn (text + length, "(<") : 0);
 }
 
 char *
@@ -120,7 +122,9 @@ hl_shorten_name (const char *name)
           continue;
         }
 
-      if (*p == '<' || *p == '(')
+      if (g_str_has_prefix (p, "[abi:") && strchr (p, ']'))
+        p = strchr (p, ']');
+      else if (*p == '<' || *p == '(')
         depth++;
       else if ((*p == '>' && (p == name || p[-1] != '-')) || *p == ')')
         depth--;

@@ -229,6 +229,37 @@ test_history (void)
   hl_call_graph_unref (hl_test_load_file (all[0]->path, NULL, NULL));
 }
 
+/* Returns the letters that a script wrote in two runs, as A and then as B. */
+static char *
+log_turns (const char *imports)
+{
+  g_autoptr (HlRunConfig) config = hl_test_configure (
+      (const char *[]){ "recorder", "cprofile", "program", "p.py", "repeats", "2", NULL });
+
+  g_free (hl_test_write_file ("log", ""));
+  for (const char *letter = "AB"; *letter; letter++)
+    {
+      g_autofree char *text =
+          g_strdup_printf ("import %s\nopen ('log', 'a').write ('%c')\n", imports, *letter);
+
+      g_free (hl_test_write_file ("p.py", text));
+      hl_run_result_free (hl_test_record_config (config));
+    }
+  return hl_test_run ("cat log; rm -r ~/.local/share/hotline");
+}
+
+static void
+test_script_takes_turns (void)
+{
+  g_autofree char *alone = log_turns ("json");
+  g_autofree char *with_module = NULL;
+
+  g_assert_cmpstr (alone, ==, "AABAAB");
+  g_free (hl_test_write_file ("mine.py", ""));
+  with_module = log_turns ("sys; sys.path.append ('.'); import mine");
+  g_assert_cmpstr (with_module, ==, "AABB");
+}
+
 static void
 test_proposed_builds (void)
 {
@@ -280,6 +311,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stored/checks", test_checks);
   g_test_add_func ("/stored/gate-on-output", test_gate_on_output);
   g_test_add_func ("/stored/history", test_history);
+  g_test_add_func ("/stored/script-takes-turns", test_script_takes_turns);
   g_test_add_func ("/stored/proposed-builds", test_proposed_builds);
   return g_test_run ();
 }

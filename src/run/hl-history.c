@@ -219,20 +219,22 @@ hl_history_delete (const HlStoredRun *run, GError **error)
   return TRUE;
 }
 
-/* A copy would load today's build of any library of the user's, and start today's other programs.
+/* A copy would load today's libraries and modules of the user's, and start today's other programs.
  */
 static gboolean
 is_self_contained (const HlProfile *profile, const char *program)
 {
   g_autofree guint8 *origins = hl_origins_new (profile, NULL);
   g_autofree char *name = g_path_get_basename (program);
+  gboolean is_seen = hl_program_inspect (program) & HL_PROGRAM_HAS_LINES;
 
   for (HlId f = 0; f < profile->n_functions; f++)
-    if (origins[f] == HL_ORIGIN_USER
-        && g_strcmp0 (hl_profile_get_module_name (profile, f), name) != 0)
+    if (g_strcmp0 (hl_profile_get_file (profile, profile->functions[f].file), program) == 0)
+      is_seen = TRUE; /* a script */
+    else if (origins[f] == HL_ORIGIN_USER
+             && g_strcmp0 (hl_profile_get_module_name (profile, f), name) != 0)
       return FALSE;
-  return hl_program_inspect (program) & HL_PROGRAM_HAS_LINES
-         && get_size (program) <= MAX_PROGRAM_BYTES;
+  return is_seen && get_size (program) <= MAX_PROGRAM_BYTES;
 }
 
 void

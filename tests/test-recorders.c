@@ -246,6 +246,19 @@ test_cprofile_commands (void)
 }
 
 static void
+test_cprofile_traceback (void)
+{
+  g_autofree char *traceback = NULL;
+
+  g_free (
+      hl_test_write_file ("p.py", "def f (x: int): raise KeyError (f.__annotations__)\nf (1)\n"));
+  hl_run_result_free (hl_test_record ("recorder", "cprofile", "program", "p.py"));
+  traceback = hl_test_run ("cat terminal");
+  g_assert_nonnull (strstr (traceback, "KeyError: {'x': <class 'int'>}"));
+  g_assert_null (strstr (traceback, "rofile"));
+}
+
+static void
 test_status (gconstpointer recorder)
 {
   g_autoptr (HlCallGraph) graph = NULL;
@@ -381,6 +394,7 @@ main (int argc, char **argv)
   g_test_add_func ("/recorders/report/cprofile", test_cprofile);
   g_test_add_func ("/recorders/gprof-endings", test_gprof_endings);
   g_test_add_func ("/recorders/cprofile-commands", test_cprofile_commands);
+  g_test_add_func ("/recorders/cprofile-traceback", test_cprofile_traceback);
   g_test_add_func ("/recorders/header-alone", test_header_alone);
   g_test_add_func ("/recorders/missing-tools", test_missing_tools);
   g_test_add_func ("/recorders/suggestions", test_suggestions);

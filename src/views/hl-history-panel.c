@@ -112,16 +112,25 @@ make_label (const char *text, const char *style)
                        PANGO_ELLIPSIZE_END, "css-classes", (const char *[]){ style, NULL }, NULL);
 }
 
+/* The same mean of the repeats as in a verdict. */
+static char *
+dup_figure (const HlStoredRun *run)
+{
+  gboolean is_counted = get_counted_metric (run) != NULL;
+
+  if ((is_counted ? run->typical.cost : run->typical.wall_ns) == HL_UNKNOWN || run->n_repeats == 0)
+    return NULL;
+  return hl_present_mean (hl_compare_facts (run->facts, run->facts, is_counted).after,
+                          is_counted ? HL_UNIT_COUNT : HL_UNIT_NANOSECONDS, FALSE);
+}
+
 static GtkWidget *
 make_row (const HlStoredRun *run, const Summary *summary)
 {
   g_autofree char *name = hl_stored_run_dup_title (run);
   g_autofree char *title =
       run->is_pinned ? g_strdup_printf (_ ("%s · baseline"), name) : g_strdup (name);
-  g_autofree char *figure =
-      get_counted_metric (run)
-          ? hl_present_brief (run->typical.cost, HL_UNIT_COUNT, FALSE)
-          : hl_present_brief (run->typical.wall_ns, HL_UNIT_NANOSECONDS, FALSE);
+  g_autofree char *figure = dup_figure (run);
   g_autofree char *hint = g_strdup_printf (_ ("Actions for %s"), name);
   g_autoptr (GMenuModel) menu = hl_history_panel_make_menu (run);
   GtkWidget *button =

@@ -18,8 +18,10 @@ foreach name : ['code', 'experiments', 'export', 'loop', 'runs', 'timeline']
        depends: [hotline_cli, companions], protocol: 'tap', timeout: 600, is_parallel: false)
 endforeach
 
-executable('bench-features', 'bench-features.c', include_directories: '..', link_with: driver,
-           dependencies: [gui_dep, test_dep])
+foreach name : ['bench-features', 'bench-upkeep']
+  executable(name, name + '.c', include_directories: '..', link_with: driver,
+             dependencies: [gui_dep, test_dep])
+endforeach
 
 atspi = dependency('atspi-2', required: false)
 if atspi.found()

@@ -113,6 +113,7 @@ detect_unseen_time (HlDetecting *self)
   share = hl_finding_present_share (unseen / (repeat->cost + unseen));
   add_caveat (self, "unseen-time", unseen / (repeat->cost + unseen),
               g_strdup_printf (_ ("The recorder missed %s of the run."), share),
+              /* Translators: two lengths of time */
               g_strdup_printf (_ ("It saw %s of %s."), seen, wall),
               _ ("Record with the sampler, which also sees waiting and shared libraries."));
 }

@@ -86,6 +86,7 @@ hl_binary_open (const char *path, const char *sysroot, GError **error)
 
   if (!exists || (fd < 0 && S_ISREG (info.st_mode)))
     {
+      /* Translators: a file, and the system's reason */
       g_set_error (error, HL_ERROR, HL_ERROR_WRONG_EXECUTABLE, _ ("Cannot open %s: %s"), path,
                    g_strerror (errno));
       return NULL;

@@ -19,7 +19,7 @@ struct _HlSourceBuffer
   GtkSourceFile *file;
   GFileMonitor *monitor;
   gboolean is_loading;
-  gboolean is_saving;
+  GQueue savings; /* GTask; the first is under way */
   gboolean was_edited;
   GArray *edits;
 };
@@ -105,7 +105,7 @@ on_loaded (GObject *loader, GAsyncResult *result, gpointer data)
 static void
 on_file_changed (HlSourceBuffer *self, GFile *file, GFile *other, GFileMonitorEvent event)
 {
-  if (event != G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT || self->is_saving
+  if (event != G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT || self->savings.length > 0
       || gtk_text_buffer_get_modified (GTK_TEXT_BUFFER (self)))
     return;
   gtk_source_file_check_file_on_disk (self->file);
@@ -201,34 +201,51 @@ hl_source_buffer_reload (HlSourceBuffer *self)
                                      g_object_ref (self));
 }
 
+static void start_saving (HlSourceBuffer *self);
+
 static void
 on_saved (GObject *saver, GAsyncResult *result, gpointer data)
 {
-  g_autoptr (GTask) task = data;
+  HlSourceBuffer *self = data;
+  g_autoptr (GTask) task = g_queue_pop_head (&self->savings);
   GError *error = NULL;
 
-  HL_SOURCE_BUFFER (g_task_get_source_object (task))->is_saving = FALSE;
-  if (gtk_source_file_saver_save_finish (GTK_SOURCE_FILE_SAVER (saver), result, &error))
-    g_task_return_boolean (task, TRUE);
-  else
+  gtk_source_file_saver_save_finish (GTK_SOURCE_FILE_SAVER (saver), result, &error);
+  if (self->savings.length > 0)
+    start_saving (self);
+  if (error)
     g_task_return_error (task, error);
+  else
+    g_task_return_boolean (task, TRUE);
 }
 
-void
-hl_source_buffer_save_async (HlSourceBuffer *self,
-                             gboolean by_force,
-                             GAsyncReadyCallback callback,
-                             gpointer user_data)
+static void
+start_saving (HlSourceBuffer *self)
 {
+  gboolean by_force = GPOINTER_TO_INT (g_task_get_task_data (g_queue_peek_head (&self->savings)));
   g_autoptr (GtkSourceFileSaver) saver =
       gtk_source_file_saver_new (GTK_SOURCE_BUFFER (self), self->file);
 
   if (by_force)
     gtk_source_file_saver_set_flags (saver, GTK_SOURCE_FILE_SAVER_FLAGS_IGNORE_MODIFICATION_TIME
                                                 | GTK_SOURCE_FILE_SAVER_FLAGS_IGNORE_INVALID_CHARS);
-  self->is_saving = TRUE;
   gtk_source_file_saver_save_async (saver, G_PRIORITY_DEFAULT, NULL, NULL, NULL, NULL, on_saved,
-                                    g_task_new (self, NULL, callback, user_data));
+                                    self);
+}
+
+/* One at a time: a second would take what the first wrote for another program's change. */
+void
+hl_source_buffer_save_async (HlSourceBuffer *self,
+                             gboolean by_force,
+                             GAsyncReadyCallback callback,
+                             gpointer user_data)
+{
+  GTask *task = g_task_new (self, NULL, callback, user_data);
+
+  g_task_set_task_data (task, GINT_TO_POINTER (by_force), NULL);
+  g_queue_push_tail (&self->savings, task);
+  if (self->savings.length == 1)
+    start_saving (self);
 }
 
 gboolean

@@ -200,12 +200,14 @@ test_edit_and_run_again (void)
   g_assert_cmpint (get_self_cost ("slow"), <, before / 1000);
   g_assert_null (hl_gui_find_text ("newer than the profile"));
 
-  /* Closing saves. */
+  /* Closing saves, even while a save is under way. */
   hl_gui_point_at (hl_gui_find (HL_TYPE_CODE_VIEW), 300, 10);
   hl_gui_send ("click 1 key ctrl+End");
   hl_gui_send ("type //end");
   hl_gui_wait_for (hl_gui_find_text ("from before your edits"));
-  hl_gui_close ();
+  gtk_widget_activate_action (hl_gui_find (HL_TYPE_PAGE), "page.save-source", NULL);
+  gtk_window_close (hl_gui_find (HL_TYPE_WINDOW));
+  hl_gui_wait_for (!hl_gui_find (HL_TYPE_WINDOW));
   saved = hl_test_run ("tail -n 1 p.c");
   g_assert_cmpstr (saved, ==, "}//end\n");
 }

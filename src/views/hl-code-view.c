@@ -324,14 +324,6 @@ on_key (HlCodeView *self, guint key)
 }
 
 static void
-hl_code_view_dispose (GObject *object)
-{
-  g_signal_group_set_target (HL_CODE_VIEW (object)->buffer_signals, NULL);
-
-  G_OBJECT_CLASS (hl_code_view_parent_class)->dispose (object);
-}
-
-static void
 hl_code_view_finalize (GObject *object)
 {
   g_object_unref (HL_CODE_VIEW (object)->buffer_signals);
@@ -342,7 +334,6 @@ hl_code_view_finalize (GObject *object)
 static void
 hl_code_view_class_init (HlCodeViewClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = hl_code_view_dispose;
   G_OBJECT_CLASS (klass)->finalize = hl_code_view_finalize;
   GTK_TEXT_VIEW_CLASS (klass)->snapshot_layer = hl_code_view_snapshot_layer;
 
@@ -462,4 +453,17 @@ hl_code_view_step (HlCodeView *self, int direction)
           return;
         }
     }
+}
+
+void
+hl_code_view_close (HlCodeView *self)
+{
+  GtkSourceGutter *gutter =
+      gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self), GTK_TEXT_WINDOW_LEFT);
+  g_autoptr (GtkSnapshot) snapshot = gtk_snapshot_new ();
+
+  hl_code_view_set_place (self, NULL);
+  gtk_source_gutter_remove (gutter, GTK_SOURCE_GUTTER_RENDERER (g_steal_pointer (&self->gutter)));
+  /* The lines that it drew last hold the view too, until it draws again. */
+  GTK_WIDGET_GET_CLASS (gutter)->snapshot (GTK_WIDGET (gutter), snapshot);
 }

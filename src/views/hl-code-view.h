@@ -26,4 +26,7 @@ int hl_code_view_get_row (HlCodeView *self);
 /* Chooses the next hot line below the cursor, or above it if `direction` is negative. */
 void hl_code_view_step (HlCodeView *self, int direction);
 
+/* Its owner calls this last. A GtkSourceView and its gutter hold each other, and would stay. */
+void hl_code_view_close (HlCodeView *self);
+
 G_END_DECLS

@@ -373,6 +373,14 @@ toggle_editing (GSimpleAction *action, GVariant *parameter, gpointer data)
 }
 
 static void
+hl_source_view_dispose (GObject *object)
+{
+  g_clear_pointer (&HL_SOURCE_VIEW (object)->code, hl_code_view_close);
+
+  G_OBJECT_CLASS (hl_source_view_parent_class)->dispose (object);
+}
+
+static void
 hl_source_view_finalize (GObject *object)
 {
   HlSourceView *self = HL_SOURCE_VIEW (object);
@@ -390,6 +398,7 @@ hl_source_view_class_init (HlSourceViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = hl_source_view_dispose;
   G_OBJECT_CLASS (klass)->finalize = hl_source_view_finalize;
   HL_VIEW_CLASS (klass)->graph_changed = request_place;
   HL_VIEW_CLASS (klass)->selection_changed = request_place;

@@ -37,7 +37,10 @@ get_list (Decoder *self, const char *key, const char *type)
 {
   GVariant *list = g_variant_lookup_value (self->dictionary, key, NULL);
 
-  if (list && !g_variant_is_of_type (list, G_VARIANT_TYPE (type)))
+  /* Until a list of structures is known to be sound, GLib checks all of it for each item. */
+  if (list
+      && (!g_variant_is_of_type (list, G_VARIANT_TYPE (type))
+          || (type[1] == '(' && !g_variant_is_normal_form (list))))
     {
       complain (self, key);
       g_clear_pointer (&list, g_variant_unref);
@@ -69,6 +72,21 @@ read_column (Decoder *self, const char *key, GVariant *list, gsize *n, gboolean 
 #define GET_IDS(self, key, n) read_column (self, key, get_list (self, key, "au"), n, TRUE)
 #define GET_NUMBERS(self, key, n, is_needed)                                                       \
   read_column (self, key, get_list (self, key, "ax"), n, is_needed)
+
+/* Returns the strings of a column in which each ends in NUL. */
+static GPtrArray *
+get_texts (Decoder *self, const char *key)
+{
+  GPtrArray *texts = g_ptr_array_new ();
+  gsize length;
+  const char *bytes = g_variant_get_fixed_array (get_list (self, key, "ay"), &length, 1);
+
+  if (length > 0 && bytes[length - 1] != '\0')
+    complain (self, key);
+  for (gsize at = 0; at < length && !self->damage; at += strlen (bytes + at) + 1)
+    g_ptr_array_add (texts, (char *) bytes + at);
+  return texts;
+}
 
 /* Sets a column, or NULL, for each metric. */
 static void
@@ -155,36 +173,49 @@ read_facts (Decoder *self)
 }
 
 static void
-read_functions (Decoder *self)
+read_paths (Decoder *self)
 {
-  GVariant *functions = get_list (self, "functions", "a(ssuuuu)");
-  gsize n = g_variant_n_children (functions);
-  const gint64 *calls = GET_NUMBERS (self, "function-calls", &n, FALSE);
-  const gint64 *totals[HL_MAX_METRICS] = { NULL };
+  g_autoptr (GPtrArray) files = get_texts (self, "files");
   HlModule module = { 0 };
-  const char *path;
   GVariantIter iter;
-  HlFunction f;
 
   g_variant_iter_init (&iter, get_list (self, "modules", "a(smsbu)"));
   while (g_variant_iter_next (&iter, "(&sm&sbu)", &module.path, &module.build_id, &module.is_kernel,
                               &module.state))
     add_row (self, TABLE_MODULES, hl_builder_intern_module (self->builder, &module));
-  g_variant_iter_init (&iter, get_list (self, "files", "as"));
-  while (g_variant_iter_next (&iter, "&s", &path))
-    add_row (self, TABLE_FILES, hl_builder_intern_file (self->builder, path, -1));
+  for (guint i = 0; i < files->len; i++)
+    add_row (self, TABLE_FILES, hl_builder_intern_file (self->builder, files->pdata[i], -1));
+}
 
+static void
+read_functions (Decoder *self)
+{
+  g_autoptr (GPtrArray) names = get_texts (self, "function-name");
+  g_autoptr (GPtrArray) symbols = get_texts (self, "function-symbol");
+  gsize n = names->len;
+  const HlId *modules = GET_IDS (self, "function-module", &n);
+  const HlId *files = GET_IDS (self, "function-file", &n);
+  const HlId *lines = GET_IDS (self, "function-line", &n);
+  const HlId *flags = GET_IDS (self, "function-flags", &n);
+  const gint64 *calls = GET_NUMBERS (self, "function-calls", &n, FALSE);
+  const gint64 *totals[HL_MAX_METRICS] = { NULL };
+
+  if (symbols->len != n)
+    complain (self, "function-symbol");
   get_columns (self, "function-totals", n, totals);
-  for (gsize i = 0; i < n && !self->damage; i++)
+  for (gsize i = 0; i < n && modules && files && lines && flags && !self->damage; i++)
     {
-      HlId id;
+      const char *symbol = symbols->pdata[i];
+      HlFunction function = {
+        names->pdata[i],
+        *symbol ? symbol : NULL,
+        map (self, "function-module", TABLE_MODULES, modules[i], TRUE),
+        map (self, "function-file", TABLE_FILES, files[i], TRUE),
+        lines[i],
+        flags[i],
+      };
+      HlId id = hl_builder_intern_function (self->builder, &function, i);
 
-      g_variant_get_child (functions, i, "(&s&suuuu)", &f.name, &f.symbol, &f.module, &f.file,
-                           &f.line, &f.flags);
-      f.symbol = *f.symbol ? f.symbol : NULL;
-      f.module = map (self, "functions", TABLE_MODULES, f.module, TRUE);
-      f.file = map (self, "functions", TABLE_FILES, f.file, TRUE);
-      id = hl_builder_intern_function (self->builder, &f, i);
       add_row (self, TABLE_FUNCTIONS, id);
       if (calls)
         hl_builder_add_function_calls (self->builder, id, calls[i]);
@@ -313,9 +344,9 @@ read_arcs (Decoder *self)
 static gboolean
 decode_tables (GVariant *dictionary, HlBuilder *builder, GError **error)
 {
-  static void (*const steps[]) (Decoder *) = { read_facts,  read_functions, read_locations,
-                                               read_stacks, read_threads,   read_samples,
-                                               read_arcs };
+  static void (*const steps[]) (Decoder *) = { read_facts,     read_paths,  read_functions,
+                                               read_locations, read_stacks, read_threads,
+                                               read_samples,   read_arcs };
   Decoder self = { dictionary, builder,
                    g_ptr_array_new_with_free_func ((GDestroyNotify) g_variant_unref) };
 

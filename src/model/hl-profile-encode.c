@@ -43,6 +43,20 @@ add_member (GVariantDict *dict,
 #define ADD_MEMBER(dict, key, rows, member, n)                                                     \
   add_member (dict, key, (n) ? &(rows)->member : NULL, sizeof (rows)->member, sizeof *(rows), n)
 
+/* A list of GVariant strings would take ten times as long to make and to read. */
+static void
+append_text (GString *texts, const char *text)
+{
+  g_string_append_len (texts, text, strlen (text) + 1);
+}
+
+static void
+add_texts (GVariantDict *dict, const char *key, const GString *texts)
+{
+  g_variant_dict_insert_value (
+      dict, key, g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, texts->str, texts->len, 1));
+}
+
 static void
 add_columns (GVariantDict *dict,
              const char *key,
@@ -61,16 +75,27 @@ static void
 add_code (GVariantDict *dict, const HlProfile *p)
 {
   GVariantBuilder modules = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(smsbu)"));
-  GVariantBuilder functions = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ssuuuu)"));
+  g_autoptr (GString) files = g_string_new (NULL);
+  g_autoptr (GString) names = g_string_new (NULL);
+  g_autoptr (GString) symbols = g_string_new (NULL);
 
   for (const HlModule *m = p->modules; m < p->modules + p->n_modules; m++)
     g_variant_builder_add (&modules, "(smsbu)", m->path, m->build_id, m->is_kernel, m->state);
+  for (HlId file = 0; file < p->n_files; file++)
+    append_text (files, p->files[file]);
   for (const HlFunction *f = p->functions; f < p->functions + p->n_functions; f++)
-    g_variant_builder_add (&functions, "(ssuuuu)", f->name, f->symbol == f->name ? "" : f->symbol,
-                           f->module, f->file, f->line, f->flags);
+    {
+      append_text (names, f->name);
+      append_text (symbols, f->symbol == f->name ? "" : f->symbol);
+    }
   g_variant_dict_insert (dict, "modules", "a(smsbu)", &modules);
-  g_variant_dict_insert_value (dict, "files", g_variant_new_strv (p->files, p->n_files));
-  g_variant_dict_insert (dict, "functions", "a(ssuuuu)", &functions);
+  add_texts (dict, "files", files);
+  add_texts (dict, "function-name", names);
+  add_texts (dict, "function-symbol", symbols);
+  ADD_MEMBER (dict, "function-module", p->functions, module, p->n_functions);
+  ADD_MEMBER (dict, "function-file", p->functions, file, p->n_functions);
+  ADD_MEMBER (dict, "function-line", p->functions, line, p->n_functions);
+  ADD_MEMBER (dict, "function-flags", p->functions, flags, p->n_functions);
   add_numbers (dict, "function-calls", p->function_calls, p->n_functions);
   add_columns (dict, "function-totals", p->function_totals, p->n_metrics, p->n_functions);
 

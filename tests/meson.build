@@ -15,24 +15,11 @@ test_dep = declare_dependency(
 
 # Each is built from test-NAME.c.
 core_tests = [
-  'cli',
-  'comparison',
-  'experiments',
-  'findings',
-  'faults', 'limits',
-  'locale',
-  'flatpak',
-  'export', 'plugins',
-  'query',
-  'transforms',
-  'stored-runs',
-  'runner',
-  'perf-data', 'perf-recordings', 'unwind',
-  'perf-script',
-  'cpuprofile', 'firefox', 'speedscope', 'trace-event',
-  'lprof', 'massif', 'pprof', 'vtune',
-  'gcov', 'heaptrack', 'json', 'pstats', 'recorders',
-  'analysis', 'callgrind', 'folded', 'gmon', 'gprof', 'loader', 'present',
+  'analysis', 'callgrind', 'cli', 'comparison', 'cpuprofile', 'experiments', 'export', 'faults',
+  'findings', 'firefox', 'flatpak', 'folded', 'gcov', 'gmon', 'gprof', 'heaptrack', 'json',
+  'limits', 'loader', 'locale', 'lprof', 'massif', 'perf-data', 'perf-recordings', 'perf-script',
+  'plugins', 'pprof', 'present', 'pstats', 'query', 'recorders', 'runner', 'speedscope',
+  'stored-runs', 'trace-event', 'transforms', 'unwind', 'vtune',
 ]
 
 if host_machine.cpu_family() == 'x86_64'
@@ -51,6 +38,7 @@ if not get_option('gui')
 endif
 
 test('desktop', executable('test-desktop', 'test-desktop.c', dependencies: test_dep),
-     env: test_env, depends: [hotline, desktop_file, metainfo], protocol: 'tap', timeout: 300)
+     env: test_env, protocol: 'tap', timeout: 300,
+     depends: [hotline, hotline_cli, companions, catalogues, desktop_file, metainfo])
 
 subdir('window')

@@ -4,39 +4,7 @@
 
 #include <gio/gio.h>
 
-enum
-{
-  PROFILE_SAMPLE_TYPE = 1,
-  PROFILE_SAMPLE = 2,
-  PROFILE_MAPPING = 3,
-  PROFILE_LOCATION = 4,
-  PROFILE_FUNCTION = 5,
-  PROFILE_STRING = 6,
-  PROFILE_COMMENT = 13,
-  PROFILE_DEFAULT_SAMPLE_TYPE = 14,
-  TYPE_NAME = 1,
-  TYPE_UNIT = 2,
-  SAMPLE_LOCATIONS = 1,
-  SAMPLE_VALUES = 2,
-  SAMPLE_LABEL = 3,
-  LABEL_KEY = 1,
-  LABEL_TEXT = 2,
-  LABEL_NUMBER = 3,
-  ANY_ID = 1,
-  MAPPING_LIMIT = 3,
-  MAPPING_FILE = 5,
-  MAPPING_BUILD_ID = 6,
-  MAPPING_HAS_FUNCTIONS = 7,
-  LOCATION_MAPPING = 2,
-  LOCATION_ADDRESS = 3,
-  LOCATION_LINE = 4,
-  LINE_FUNCTION = 1,
-  LINE_NUMBER = 2,
-  FUNCTION_NAME = 2,
-  FUNCTION_SYMBOL = 3,
-  FUNCTION_FILE = 4,
-  FUNCTION_LINE = 5,
-};
+#include "formats/hl-pprof-fields.h"
 
 typedef struct
 {
@@ -120,7 +88,7 @@ intern_function (Writer *self, const HlLocation *location)
   if (!intern_pair (self->functions, location->function, file, &id))
     return id;
   message = g_string_new (NULL);
-  put_number (message, ANY_ID, id);
+  put_number (message, ROW_ID, id);
   put_string (self, message, FUNCTION_NAME, function->name);
   put_string (self, message, FUNCTION_SYMBOL, function->symbol);
   put_string (self, message, FUNCTION_FILE, hl_profile_get_file (self->profile, file));
@@ -144,7 +112,7 @@ write_location (Writer *self, HlId stack, guint id)
   const HlLocation *at = &profile->locations[profile->stack_location[stack]];
   HlId module = profile->functions[at->function].module;
 
-  put_number (self->message, ANY_ID, id);
+  put_number (self->message, ROW_ID, id);
   put_number (self->message, LOCATION_MAPPING, module == HL_NONE ? 0 : module + 1);
   put_number (self->message, LOCATION_ADDRESS, at->address);
   for (;; stack = profile->stack_parent[stack])
@@ -162,9 +130,9 @@ write_location (Writer *self, HlId stack, guint id)
 static void
 write_mapping (Writer *self, HlId module)
 {
-  put_number (self->message, ANY_ID, module + 1);
+  put_number (self->message, ROW_ID, module + 1);
   put_number (self->message, MAPPING_LIMIT, G_MAXUINT64);
-  put_string (self, self->message, MAPPING_FILE, self->profile->modules[module].path);
+  put_string (self, self->message, MAPPING_PATH, self->profile->modules[module].path);
   put_string (self, self->message, MAPPING_BUILD_ID, self->profile->modules[module].build_id);
   put_number (self->message, MAPPING_HAS_FUNCTIONS, TRUE);
   move_message (self->out, PROFILE_MAPPING, self->message);
@@ -176,7 +144,7 @@ put_thread (Writer *self, const HlThread *thread)
   if (thread->name)
     {
       put_string (self, self->inner, LABEL_KEY, "thread");
-      put_string (self, self->inner, LABEL_TEXT, thread->name);
+      put_string (self, self->inner, LABEL_STRING, thread->name);
       move_message (self->message, SAMPLE_LABEL, self->inner);
     }
   if (thread->tid != HL_UNKNOWN)
@@ -198,10 +166,10 @@ write_sample (Writer *self, HlId sample, const guint *location_ids)
       while (is_inlined (profile, s))
         s = profile->stack_parent[s];
     }
-  move_message (self->message, SAMPLE_LOCATIONS, self->inner);
+  move_message (self->message, SAMPLE_LOCATION, self->inner);
   for (guint m = 0; m < profile->n_metrics; m++)
     put_varint (self->inner, profile->sample_values[m][sample]);
-  move_message (self->message, SAMPLE_VALUES, self->inner);
+  move_message (self->message, SAMPLE_VALUE, self->inner);
   if (profile->sample_thread && profile->sample_thread[sample] != HL_NONE)
     put_thread (self, &profile->threads[profile->sample_thread[sample]]);
   move_message (self->out, PROFILE_SAMPLE, self->message);
@@ -230,7 +198,7 @@ write_profile (Writer *self, const char *const *remarks)
                  strlen (profile->metrics[m].name));
       put_bytes (self->out, PROFILE_STRING, unit, strlen (unit));
     }
-  put_number (self->out, PROFILE_DEFAULT_SAMPLE_TYPE, 2 * profile->default_metric + 1);
+  put_number (self->out, PROFILE_DEFAULT_TYPE, 2 * profile->default_metric + 1);
   for (; *remarks; remarks++)
     put_string (self, self->out, PROFILE_COMMENT, *remarks);
 

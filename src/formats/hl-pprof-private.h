@@ -1,4 +1,4 @@
-/* What the parts of the pprof reader share. The numbers of fields are those of profile.proto. */
+/* What the parts of the pprof reader share. */
 
 #pragma once
 

@@ -1,0 +1,48 @@
+/* The numbers of the fields of pprof's profile.proto, for its reader and its writer. */
+
+#pragma once
+
+enum
+{
+  PROFILE_SAMPLE_TYPE = 1,
+  PROFILE_SAMPLE = 2,
+  PROFILE_MAPPING = 3,
+  PROFILE_LOCATION = 4,
+  PROFILE_FUNCTION = 5,
+  PROFILE_STRING = 6,
+  PROFILE_TIME_NS = 9,
+  PROFILE_COMMENT = 13,
+  PROFILE_DEFAULT_TYPE = 14,
+
+  TYPE_NAME = 1,
+  TYPE_UNIT = 2,
+
+  SAMPLE_LOCATION = 1,
+  SAMPLE_VALUE = 2,
+  SAMPLE_LABEL = 3,
+
+  LABEL_KEY = 1,
+  LABEL_STRING = 2,
+  LABEL_NUMBER = 3,
+
+  ROW_ID = 1, /* of a mapping, a location or a function */
+
+  MAPPING_START = 2,
+  MAPPING_LIMIT = 3,
+  MAPPING_OFFSET = 4,
+  MAPPING_PATH = 5,
+  MAPPING_BUILD_ID = 6,
+  MAPPING_HAS_FUNCTIONS = 7,
+
+  LOCATION_MAPPING = 2,
+  LOCATION_ADDRESS = 3,
+  LOCATION_LINE = 4,
+
+  LINE_FUNCTION = 1,
+  LINE_NUMBER = 2,
+
+  FUNCTION_NAME = 2,
+  FUNCTION_SYMBOL = 3,
+  FUNCTION_FILE = 4,
+  FUNCTION_LINE = 5,
+};

@@ -97,9 +97,50 @@ test_unpacking (void)
 {
   g_free (hl_test_run ("yes 'main;%0200d;f 1' | head -n 200000 | zstd >frame", 0));
   check_refused ("for i in $(seq 2000); do cat frame; done", "times its size");
+  check_output ("report - <input", 1, "times its size");
+  hl_test_check_output ("cat input | \"$HOTLINE_CLI\" report /dev/stdin 2>&1; true",
+                        "times its size");
   check_refused (
       "printf '\\211Hotline\\1\\0\\0\\0\\0\\0\\0\\0'; for i in $(seq 99); do cat frame; done",
       "times its size");
+}
+
+/* The piped layout, with one packed record that holds 200 MB of records of an unknown type. */
+static void
+test_packed_records (void)
+{
+  g_free (hl_test_run ("head -c 200M /dev/zero | tr '\\0' '\\177' | zstd >frame"));
+  check_refused ("printf 'PERFILE2\\20\\0\\0\\0\\0\\0\\0\\0Q\\0\\0\\0\\0\\0\\10\\100'; "
+                 "truncate -s 16384 frame; cat frame",
+                 "times its size");
+}
+
+static void
+test_sizes (void)
+{
+  static const struct
+  {
+    const char *start;
+    int max_mib;
+  } formats[] = {
+    { "gmon\\1\\0\\0\\0", 2048 }, { "\\211Hotline\\1", 2048 }, { "{)\\3", 2048 }, /* pstats */
+    { "2\\0002\\1a2\\1b", 1024 },                                                 /* pprof */
+    { "\\200LineStats", 16 },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    {
+      g_autofree char *cause = g_strdup_printf ("more than %d MiB", formats[i].max_mib);
+
+      g_free (hl_test_run ("printf '%s' >input && truncate -s %dM input", formats[i].start,
+                           formats[i].max_mib + 1));
+      check_output ("report input", 1, cause);
+    }
+
+  /* Only the smallest limit is also reached by reading, which takes that much memory. */
+  g_free (hl_test_run ("truncate -s 16M input && gzip <input >fits && echo >>input && gzip input"));
+  check_output ("report fits", 1, "The pickle is damaged");
+  check_output ("report input.gz", 1, "more than 16 MiB");
 }
 
 static void
@@ -298,6 +339,8 @@ main (int argc, char **argv)
   g_test_add_func ("/limits/metrics", test_metrics);
   g_test_add_func ("/limits/rows", test_rows);
   g_test_add_func ("/limits/unpacking", test_unpacking);
+  g_test_add_func ("/limits/packed-records", test_packed_records);
+  g_test_add_func ("/limits/sizes", test_sizes);
   g_test_add_func ("/limits/sums", test_sums);
   g_test_add_func ("/limits/deep-stacks", test_deep_stacks);
   g_test_add_func ("/limits/deep-exports", test_deep_exports);

@@ -10,7 +10,6 @@
 struct _HlFirefoxFrames
 {
   HlBuilder *builder;
-  char *folder;
   HlImageSet *images;
   GPtrArray *opened;       /* HlImage */
   GHashTable *symbolizers; /* by image */
@@ -24,12 +23,7 @@ hl_firefox_frames_new (HlLoadContext *context)
   HlFirefoxFrames *self = g_new0 (HlFirefoxFrames, 1);
 
   self->builder = context->builder;
-  self->folder = context->path ? g_path_get_dirname (context->path) : NULL;
-  self->images = hl_image_set_new (
-      &(HlImageSearch){ context->options->executable, context->options->binaries, self->folder,
-                        hl_builder_peek (self->builder)->recorded_us,
-                        context->options->uses_debuginfod, context->cancellable });
-  hl_image_set_note_release (self->images, NULL);
+  self->images = hl_format_new_images (context);
   self->opened = g_ptr_array_new ();
   self->symbolizers = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) hl_symbolizer_free);
   self->frames = g_array_new (FALSE, FALSE, sizeof (HlFrame));
@@ -46,7 +40,6 @@ hl_firefox_frames_finish (HlFirefoxFrames *self)
   g_hash_table_unref (self->symbolizers);
   g_ptr_array_unref (self->opened);
   hl_image_set_free (self->images);
-  g_free (self->folder);
   g_free (self);
 }
 

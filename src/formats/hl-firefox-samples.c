@@ -125,7 +125,7 @@ intern_sample_stack (Stacks *self, HlId sample)
 
   if (row != HL_NONE)
     stack = row < self->callers->len ? intern_stack (self, row, FALSE) : report_gap (self);
-  return stack == HL_NONE ? hl_json_intern_no_stack (self->builder) : stack;
+  return stack == HL_NONE ? hl_format_intern_no_stack (self->builder) : stack;
 }
 
 static gint64

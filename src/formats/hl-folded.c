@@ -168,8 +168,7 @@ intern_stack (Reader *self, const char *text, gsize length)
       g_array_append_val (self->frames, frame);
     }
   if (frame.stack == HL_NONE)
-    return hl_builder_intern_stack (self->builder, HL_NONE,
-                                    hl_builder_intern_placeholder (self->builder, "(no stack)"));
+    return hl_format_intern_no_stack (self->builder);
   return frame.stack;
 }
 

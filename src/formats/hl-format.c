@@ -19,6 +19,46 @@ hl_format_register (const char *type_name, const char *name, GInterfaceInitFunc 
   g_io_extension_point_implement (HL_FORMAT_EXTENSION_POINT, type, name, 0);
 }
 
+const char *
+hl_format_read_rest (HlLoadContext *context, guint max_mib, gsize *length, GError **error)
+{
+  HlInput *input = context->input;
+  gsize max = (gsize) max_mib << 20;
+
+  /* The size of a plain file spares reading it. */
+  if (hl_input_is_converted (input) || (guint64) context->size <= hl_input_get_offset (input) + max)
+    {
+      hl_input_peek (input, max + 1, length);
+      if (*length <= max)
+        return hl_input_read (input, *length);
+    }
+  g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("It holds more than %d MiB"), (int) max_mib);
+  return NULL;
+}
+
+HlId
+hl_format_intern_no_stack (HlBuilder *builder)
+{
+  return hl_builder_intern_stack (builder, HL_NONE,
+                                  hl_builder_intern_placeholder (builder, "(no stack)"));
+}
+
+HlImageSet *
+hl_format_new_images (HlLoadContext *context)
+{
+  HlImageSet *images = hl_image_set_new (&(HlImageSearch){
+      .executable = context->options->executable,
+      .binaries = context->options->binaries,
+      .folder = context->folder,
+      .recorded_us = hl_builder_peek (context->builder)->recorded_us,
+      .uses_debuginfod = context->options->uses_debuginfod,
+      .cancellable = context->cancellable,
+  });
+
+  hl_image_set_note_release (images, NULL);
+  return images;
+}
+
 static void G_GNUC_PRINTF (3, 0)
     fail_at (GError **error, char *place, const char *format, va_list arguments)
 {

@@ -7,6 +7,7 @@
 #include "formats/hl-input.h"
 #include "model/hl-builder.h"
 #include "model/hl-error.h"
+#include "symbols/hl-image.h"
 
 G_BEGIN_DECLS
 
@@ -40,6 +41,8 @@ typedef struct
   const char *path; /* of the profile; NULL for pasted text and pipes */
   const HlLoadOptions *options;
   GCancellable *cancellable; /* reading heeds it already; check it in other long loops */
+  goffset size;              /* of the file; 0 if unknown */
+  const char *folder;        /* of the path; nullable */
 } HlLoadContext;
 
 #define HL_TYPE_FORMAT (hl_format_get_type ())
@@ -67,6 +70,17 @@ struct _HlFormatInterface
   void prefix##_register (void) { hl_format_register (#TypeName, name, prefix##_iface_init); }
 
 void hl_format_register (const char *type_name, const char *name, GInterfaceInitFunc init);
+
+/* For a reader that needs the whole input in memory: returns all that is left of it, or fails if
+ * that is more than `max_mib`. */
+const char *
+hl_format_read_rest (HlLoadContext *context, guint max_mib, gsize *length, GError **error);
+
+/* Returns the stack that gathers samples without frames. */
+HlId hl_format_intern_no_stack (HlBuilder *builder);
+
+/* Returns a set that looks for binaries where the user said, and beside the profile. */
+HlImageSet *hl_format_new_images (HlLoadContext *context);
 
 /* Sets HL_ERROR_INVALID as "Line N: cause", and returns FALSE. */
 gboolean hl_format_fail_at_line (GError **error, guint64 line, const char *format, ...)

@@ -9,6 +9,7 @@
 #include "symbols/hl-calls.h"
 #include "symbols/hl-symbolizer.h"
 
+#define MAX_MIB 2048
 #define MAX_PROBES 16
 #define MAX_PROLOGUE_BYTES 256
 /* glibc rounds a call's return address down to twice the size of a pointer. */
@@ -78,9 +79,8 @@ open_program (const char *path, GBytes *bytes, HlGmon *gmon, GError **error)
 }
 
 static HlBinary *
-find_program (const char *profile_path, GBytes *bytes, HlGmon *gmon, GError **error)
+find_program (const char *folder, GBytes *bytes, HlGmon *gmon, GError **error)
 {
-  g_autofree char *folder = profile_path ? g_path_get_dirname (profile_path) : NULL;
   g_autoptr (GDir) dir = folder ? g_dir_open (folder, 0, NULL) : NULL;
   g_autoptr (HlBinary) found = NULL;
 
@@ -200,18 +200,18 @@ load (HlLoadContext *context, GError **error)
   HlBuilder *builder = context->builder;
   const char *executable = context->options->executable;
   gsize length;
-  const char *data = hl_input_peek (context->input, G_MAXINT32, &length);
-  g_autoptr (GBytes) bytes = g_bytes_new_static (data, length);
+  const char *data = hl_format_read_rest (context, MAX_MIB, &length, error);
+  g_autoptr (GBytes) bytes = data ? g_bytes_new_static (data, length) : NULL;
   g_auto (HlGmon) gmon = { 0 };
   g_autoptr (HlBinary) binary = NULL;
   g_autoptr (HlSymbolizer) symbolizer = NULL;
 
+  if (!bytes)
+    return FALSE;
   if (length < HL_GMON_LEAST_BYTES)
     return hl_format_fail_at_byte (error, length, _ ("The file ends before its first record does"));
-  if (length >= G_MAXINT32)
-    return hl_format_fail_at_byte (error, length, _ ("A gmon.out of over 2 GiB is not read"));
   binary = executable ? open_program (executable, bytes, &gmon, error)
-                      : find_program (context->path, bytes, &gmon, error);
+                      : find_program (context->folder, bytes, &gmon, error);
   if (!binary)
     return FALSE;
 

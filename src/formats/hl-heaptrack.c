@@ -298,8 +298,7 @@ add_samples (Reader *self)
       values[TEMPORARY] = kind->n_temporary;
       values[LEAKED] = hl_builder_scale (builder, kind->n_live, kind->size);
       if (kind->stack == HL_NONE)
-        kind->stack = hl_builder_intern_stack (
-            builder, HL_NONE, hl_builder_intern_placeholder (builder, "(no stack)"));
+        kind->stack = hl_format_intern_no_stack (builder);
       hl_builder_add_sample_values (builder, hl_builder_intern_sample (builder, kind->stack),
                                     values, N_METRICS);
     }

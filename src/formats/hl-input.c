@@ -3,8 +3,7 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
-#include "formats/hl-gzip-decompressor.h"
-#include "formats/hl-zstd-decompressor.h"
+#include "formats/hl-decompressor.h"
 #include "model/hl-error.h"
 
 /* Small enough that what the kernel copies is still in the cache when it is parsed. */
@@ -15,7 +14,8 @@
 struct _HlInput
 {
   GInputStream *source;
-  GInputStream *stream; /* the source, behind any converters */
+  GInputStream *stream;         /* the source, behind any converters */
+  HlDecompressor *decompressor; /* the first of them, which the stream owns; nullable */
   GCancellable *cancellable;
   HlInputWatch watch;
   gpointer user_data;
@@ -34,36 +34,30 @@ struct _HlInput
 };
 
 static GConverter *
-new_gzip (const char *unused)
+new_utf16le (void)
 {
-  return hl_gzip_decompressor_new ();
+  return G_CONVERTER (g_charset_converter_new ("UTF-8", "UTF-16LE", NULL));
 }
 
 static GConverter *
-new_zstd (const char *unused)
+new_utf16be (void)
 {
-  return hl_zstd_decompressor_new ();
-}
-
-static GConverter *
-new_decoder (const char *charset)
-{
-  return G_CONVERTER (g_charset_converter_new ("UTF-8", charset, NULL));
+  return G_CONVERTER (g_charset_converter_new ("UTF-8", "UTF-16BE", NULL));
 }
 
 static const struct
 {
   const char *magic;
   gboolean drop_magic;
-  GConverter *(*new_converter) (const char *charset);
-  const char *charset;
+  GConverter *(*new_converter) (void);
 } wrappers[] = {
-  { "\x1f\x8b", FALSE, new_gzip },
-  { "\x28\xb5\x2f\xfd", FALSE, new_zstd },
-  { "\x50\x2a\x4d\x18", FALSE, new_zstd }, /* pzstd starts with a frame to be skipped */
+  { "\x1f\x8b", FALSE, hl_decompressor_new_gzip },
+  { "\x28\xb5\x2f\xfd", FALSE, hl_decompressor_new_zstd },
+  /* pzstd starts with a frame to be skipped */
+  { "\x50\x2a\x4d\x18", FALSE, hl_decompressor_new_zstd },
   { "\xef\xbb\xbf", TRUE },
-  { "\xff\xfe", TRUE, new_decoder, "UTF-16LE" },
-  { "\xfe\xff", TRUE, new_decoder, "UTF-16BE" },
+  { "\xff\xfe", TRUE, new_utf16le },
+  { "\xfe\xff", TRUE, new_utf16be },
 };
 
 /* Puts a converter before the stream if its first bytes call for one. */
@@ -94,10 +88,12 @@ unwrap (HlInput *self)
         g_input_stream_skip (self->stream, magic_length, NULL, NULL);
       if (wrappers[i].new_converter)
         {
-          g_autoptr (GConverter) converter = wrappers[i].new_converter (wrappers[i].charset);
+          g_autoptr (GConverter) converter = wrappers[i].new_converter ();
 
           self->stream = g_converter_input_stream_new (self->stream, converter);
           g_object_unref (buffered);
+          if (!self->decompressor && HL_IS_DECOMPRESSOR (converter))
+            self->decompressor = HL_DECOMPRESSOR (converter);
         }
       return TRUE;
     }
@@ -136,27 +132,29 @@ hl_input_free (HlInput *self)
   g_free (self);
 }
 
+gboolean
+hl_check_unpacked_size (guint64 n_unpacked, guint64 n_packed, GError **error)
+{
+  if (n_unpacked > HL_MAX_UNPACKED_BYTES)
+    g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("The profile is larger than %d GiB"),
+                 (int) (HL_MAX_UNPACKED_BYTES >> 30));
+  else if (n_unpacked > HL_MAX_FREE_UNPACKED_BYTES && n_unpacked / HL_MAX_PACKING_RATIO > n_packed)
+    g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("It unpacks to more than %d times its size"),
+                 HL_MAX_PACKING_RATIO);
+  else
+    return TRUE;
+  return FALSE;
+}
+
 static gboolean
 may_continue (HlInput *self)
 {
-  gint64 position = self->n_read;
+  gint64 position = self->is_converted && G_IS_SEEKABLE (self->source)
+                        ? g_seekable_tell (G_SEEKABLE (self->source))
+                        : (gint64) self->n_read;
 
-  if (self->n_read > HL_MAX_UNPACKED_BYTES)
-    {
-      g_set_error (&self->error, HL_ERROR, HL_ERROR_LIMIT, _ ("The profile is larger than %d GiB"),
-                   (int) (HL_MAX_UNPACKED_BYTES >> 30));
-      return FALSE;
-    }
-  if (self->is_converted && G_IS_SEEKABLE (self->source))
-    position = g_seekable_tell (G_SEEKABLE (self->source));
-  if (self->n_read > HL_MAX_FREE_UNPACKED_BYTES && position > 0
-      && self->n_read / position > HL_MAX_PACKING_RATIO)
-    {
-      g_set_error (&self->error, HL_ERROR, HL_ERROR_LIMIT,
-                   _ ("It unpacks to more than %d times its size"), HL_MAX_PACKING_RATIO);
-      return FALSE;
-    }
-  return !self->watch || self->watch (position, self->user_data, &self->error);
+  return hl_check_unpacked_size (self->n_read, hl_input_get_packed_size (self), &self->error)
+         && (!self->watch || self->watch (position, self->user_data, &self->error));
 }
 
 /* Appends up to a block to the unread bytes. The buffer grows only as real data arrives. */
@@ -308,6 +306,12 @@ guint64
 hl_input_get_offset (HlInput *self)
 {
   return self->n_read - (self->end - self->start);
+}
+
+guint64
+hl_input_get_packed_size (HlInput *self)
+{
+  return self->decompressor ? hl_decompressor_get_offset (self->decompressor) : self->n_read;
 }
 
 gboolean

@@ -48,11 +48,16 @@ guint64 hl_input_get_line_number (HlInput *self);
 gboolean hl_input_line_is_unterminated (HlInput *self);
 /* How many bytes were used up. */
 guint64 hl_input_get_offset (HlInput *self);
+/* The size of all that was fetched so far, before it was unpacked. */
+guint64 hl_input_get_packed_size (HlInput *self);
 /* Whether the bytes differ from those of the stream: unpacked or re-encoded. */
 gboolean hl_input_is_converted (HlInput *self);
 
 /* Why the input ended early, or NULL. */
 const GError *hl_input_get_error (HlInput *self);
+
+/* The limits that an input applies by itself, for a format that packs data of its own. */
+gboolean hl_check_unpacked_size (guint64 n_unpacked, guint64 n_packed, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlInput, hl_input_free)
 

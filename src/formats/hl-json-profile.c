@@ -35,13 +35,6 @@ hl_json_intern_url (HlBuilder *builder, const char *url)
   return url ? hl_builder_intern_file (builder, path ? path : url, -1) : HL_NONE;
 }
 
-HlId
-hl_json_intern_no_stack (HlBuilder *builder)
-{
-  return hl_builder_intern_stack (builder, HL_NONE,
-                                  hl_builder_intern_placeholder (builder, HL_NO_STACK));
-}
-
 gboolean
 hl_json_conclude (HlBuilder *builder, const GError *damage, const char *why_empty, GError **error)
 {

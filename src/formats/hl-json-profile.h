@@ -10,9 +10,6 @@ G_BEGIN_DECLS
 /* No time is further from 0 than this, so the sum or difference of two cannot overflow. */
 #define HL_MAX_TIME_NS (G_MAXINT64 / 4)
 
-/* The name of the artificial function that gathers samples without frames. */
-#define HL_NO_STACK "(no stack)"
-
 /* Returns NULL unless the value is a string with some text. */
 const char *hl_json_intern_string (const HlJsonValue *value, HlBuilder *builder);
 /* Returns `fallback` unless the value is a number from 0 to G_MAXINT32. */
@@ -22,7 +19,6 @@ gint64 hl_json_get_microseconds_as_ns (const HlJsonValue *value);
 
 /* The file of a script; a local one gets its path. Returns HL_NONE for NULL. */
 HlId hl_json_intern_url (HlBuilder *builder, const char *url);
-HlId hl_json_intern_no_stack (HlBuilder *builder);
 
 /* Ends a load. `damage`, which may be NULL, becomes the error if no sample was read, and otherwise
  * a note. `why_empty` is the note for a whole file without samples. */

@@ -10,7 +10,6 @@ typedef struct
 {
   HlLoadContext context;
   HlProgress *progress;
-  goffset size;
 } Load;
 
 static gboolean
@@ -18,8 +17,9 @@ watch_input (gint64 position, gpointer user_data, GError **error)
 {
   Load *load = user_data;
 
-  if (load->progress && load->size > 0)
-    g_atomic_int_set (&load->progress->permille, MIN (position, load->size) * 1000 / load->size);
+  if (load->progress && load->context.size > 0)
+    g_atomic_int_set (&load->progress->permille,
+                      MIN (position, load->context.size) * 1000 / load->context.size);
   return hl_builder_check (load->context.builder, error);
 }
 
@@ -87,12 +87,14 @@ load_stream (Load *load, GInputStream *stream, GError **error)
 {
   static const HlLoadOptions defaults;
   HlLoadContext *context = &load->context;
+  g_autofree char *folder = context->path ? g_path_get_dirname (context->path) : NULL;
   g_autoptr (HlInput) input = hl_input_new (stream, watch_input, load, context->cancellable);
   g_autoptr (GError) format_error = NULL;
   g_autofree char *damage = NULL;
   const GError *input_error;
 
   context->input = input;
+  context->folder = folder;
   context->options = context->options ? context->options : &defaults;
   read_format (context, &format_error);
 
@@ -143,7 +145,7 @@ load_file (Load *load, GFile *file, GError **error)
   if (g_file_info_get_file_type (info) == G_FILE_TYPE_REGULAR)
     {
       load->context.path = g_file_peek_path (file);
-      load->size = g_file_info_get_size (info);
+      load->context.size = g_file_info_get_size (info);
       if ((modified = g_file_info_get_modification_date_time (info)))
         hl_builder_set_recorded (load->context.builder,
                                  g_date_time_to_unix (modified) * G_USEC_PER_SEC

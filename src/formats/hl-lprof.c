@@ -12,7 +12,7 @@
 /* The name of the class stands within this many bytes. */
 #define HEAD_BYTES 128
 /* Enough for a million lines. In memory, a pickle takes up to a hundred times its size. */
-#define MAX_BYTES (16 << 20)
+#define MAX_MIB 16
 
 enum
 {
@@ -123,22 +123,14 @@ add_stats (Reader *self, const HlPickleValue *stats)
 static gboolean
 load (HlLoadContext *context, GError **error)
 {
-  gsize length;
-  const char *data = hl_input_peek (context->input, MAX_BYTES + 1, &length);
+  gsize length = 0;
+  const char *data = hl_format_read_rest (context, MAX_MIB, &length, error);
   HlPickleValue *stats;
   g_autoptr (GPtrArray) values = NULL;
   Reader self = { context->builder, .n_rows_left = length };
   const HlProfile *profile;
 
-  if (length > MAX_BYTES)
-    {
-      g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("It holds more than %d MiB"),
-                   MAX_BYTES >> 20);
-      return FALSE;
-    }
-  values = hl_pickle_read (data, length, &stats, error);
-  hl_input_skip (context->input, length);
-  if (!values)
+  if (!data || !(values = hl_pickle_read (data, length, &stats, error)))
     return FALSE;
   hl_builder_set_shape (self.builder, HL_SHAPE_ARCS);
   hl_builder_intern_metric (self.builder, "time", _ ("Time of each line, with what it calls"),

@@ -21,7 +21,6 @@ typedef struct
 {
   HlPerfReader reader;
   HlLoadContext *context;
-  char *folder;
   GFileInputStream *file; /* to look ahead in; nullable */
 
   guint64 data_end; /* G_MAXUINT64 if the data runs to the end of the input */
@@ -32,7 +31,8 @@ typedef struct
   ZSTD_DStream *decoder;
   guint8 *unpacked; /* the start of a record whose rest is in the next piece */
   gsize n_unpacked;
-  gint64 total_unpacked;
+  guint64 total_unpacked;
+  GError *excess; /* of that total; nullable */
 } Load;
 
 static HlScore
@@ -78,27 +78,17 @@ deliver (HlPerfReader *self, HlPerfRecord *record)
 static void
 init_load (Load *self, HlLoadContext *context)
 {
-  const HlLoadOptions *options = context->options;
   HlPerfReader *reader = &self->reader;
 
   self->context = context;
   self->data_end = G_MAXUINT64;
-  self->folder = context->path ? g_path_get_dirname (context->path) : NULL;
   reader->builder = context->builder;
   reader->events = g_array_new (FALSE, FALSE, sizeof (HlPerfEvent));
   g_array_set_clear_func (reader->events, clear_event);
   reader->event_ids = g_hash_table_new (NULL, NULL);
   reader->readings = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free);
   reader->queue = hl_perf_queue_new (reader, deliver);
-  reader->images = hl_image_set_new (&(HlImageSearch){
-      .executable = options->executable,
-      .binaries = options->binaries,
-      .folder = self->folder,
-      .recorded_us = hl_builder_peek (context->builder)->recorded_us,
-      .uses_debuginfod = options->uses_debuginfod,
-      .cancellable = context->cancellable,
-  });
-  hl_image_set_note_release (reader->images, NULL);
+  reader->images = hl_format_new_images (context);
   reader->unwinder = hl_unwinder_new ();
   reader->stacks = hl_stack_table_new (reader->images);
   reader->stack = g_new (HlRawStack, 1);
@@ -124,8 +114,8 @@ clear_load (Load *self)
   g_free (reader->stack);
   ZSTD_freeDStream (self->decoder);
   g_clear_object (&self->file);
+  g_clear_error (&self->excess);
   g_free (self->unpacked);
-  g_free (self->folder);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Load, clear_load)
@@ -346,7 +336,8 @@ unpack (Load *self, HlCursor piece)
 
       out = (ZSTD_outBuffer){ self->unpacked, UNPACKED_BYTES, self->n_unpacked };
       if (ZSTD_isError (ZSTD_decompressStream (self->decoder, &out, &in))
-          || self->total_unpacked > HL_MAX_UNPACKED_BYTES
+          || !hl_check_unpacked_size (
+              self->total_unpacked, hl_input_get_packed_size (self->context->input), &self->excess)
           || g_cancellable_is_cancelled (self->context->cancellable))
         return FALSE;
       while ((size = parse_record (self, self->unpacked + at, out.pos - at, &record))
@@ -357,7 +348,7 @@ unpack (Load *self, HlCursor piece)
           read_record (&self->reader, &record);
           at += size;
         }
-      self->total_unpacked += (gint64) at;
+      self->total_unpacked += at;
       self->n_unpacked = out.pos - at;
       memmove (self->unpacked, self->unpacked + at, self->n_unpacked);
     }
@@ -501,6 +492,11 @@ load (HlLoadContext *context, GError **error)
   read_records (&self);
   if (g_cancellable_set_error_if_cancelled (context->cancellable, error))
     return FALSE;
+  if (self.excess)
+    {
+      g_propagate_error (error, g_steal_pointer (&self.excess));
+      return FALSE;
+    }
   if (self.reader.events->len == 0)
     return hl_format_fail_at_byte (error, PIPE_HEADER_BYTES,
                                    _ ("The list of recorded events is missing or damaged"));

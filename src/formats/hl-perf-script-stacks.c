@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "formats/hl-format.h"
 #include "model/hl-id-table.h"
 #include "symbols/hl-demangle.h"
 
@@ -272,8 +273,7 @@ hl_perf_script_stacks_finish (HlPerfScriptStacks *self)
   HlId stack = HL_NONE;
 
   if (self->n_uses == 0)
-    return hl_builder_intern_stack (self->builder, HL_NONE,
-                                    hl_builder_intern_placeholder (self->builder, "(no stack)"));
+    return hl_format_intern_no_stack (self->builder);
 
   for (guint depth = 0; self->n_uses > 0; depth++)
     {

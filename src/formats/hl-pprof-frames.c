@@ -1,26 +1,10 @@
 /* From pprof's locations to frames: by the lines that they state, or else from their binaries. */
 
+#include "formats/hl-pprof-fields.h"
 #include "formats/hl-pprof-private.h"
 #include "symbols/hl-demangle.h"
 #include "symbols/hl-image.h"
 #include "symbols/hl-symbolizer.h"
-
-enum
-{
-  MAPPING_START = 2,
-  MAPPING_OFFSET = 4,
-  MAPPING_PATH = 5,
-  MAPPING_BUILD_ID = 6,
-  LOCATION_MAPPING = 2,
-  LOCATION_ADDRESS = 3,
-  LOCATION_LINE = 4,
-  LINE_FUNCTION = 1,
-  LINE_NUMBER = 2,
-  FUNCTION_NAME = 2,
-  FUNCTION_SYMBOL = 3,
-  FUNCTION_FILE = 4,
-  FUNCTION_LINE = 5,
-};
 
 typedef struct
 {
@@ -34,7 +18,6 @@ struct _HlPprofFrames
 {
   HlPprofTables *tables;
   HlBuilder *builder;
-  char *folder;
   HlImageSet *images;
   GPtrArray *needed_images;
   GArray *mappings;
@@ -55,16 +38,7 @@ hl_pprof_frames_new (HlPprofTables *tables, HlLoadContext *context)
 
   self->tables = tables;
   self->builder = context->builder;
-  self->folder = context->path ? g_path_get_dirname (context->path) : NULL;
-  self->images = hl_image_set_new (&(HlImageSearch){
-      .executable = context->options->executable,
-      .binaries = context->options->binaries,
-      .folder = self->folder,
-      .recorded_us = hl_builder_peek (context->builder)->recorded_us,
-      .uses_debuginfod = context->options->uses_debuginfod,
-      .cancellable = context->cancellable,
-  });
-  hl_image_set_note_release (self->images, NULL);
+  self->images = hl_format_new_images (context);
   self->needed_images = g_ptr_array_new ();
   self->mappings = g_array_new (FALSE, FALSE, sizeof (Mapping));
   g_array_set_clear_func (self->mappings, clear_mapping);
@@ -83,7 +57,6 @@ hl_pprof_frames_free (HlPprofFrames *self)
   g_array_unref (self->found);
   g_ptr_array_unref (self->needed_images);
   hl_image_set_free (self->images);
-  g_free (self->folder);
   g_free (self);
 }
 

@@ -2,33 +2,13 @@
 
 #include <glib/gi18n.h>
 
+#include "formats/hl-pprof-fields.h"
 #include "formats/hl-pprof-private.h"
 #include "formats/hl-registry.h"
 
-enum
-{
-  PROFILE_SAMPLE_TYPE = 1,
-  PROFILE_SAMPLE = 2,
-  PROFILE_MAPPING = 3,
-  PROFILE_LOCATION = 4,
-  PROFILE_FUNCTION = 5,
-  PROFILE_STRING = 6,
-  PROFILE_TIME_NS = 9,
-  PROFILE_COMMENT = 13,
-  PROFILE_DEFAULT_TYPE = 14,
-  ROW_ID = 1,
-  TYPE_NAME = 1,
-  TYPE_UNIT = 2,
-  SAMPLE_LOCATION = 1,
-  SAMPLE_VALUE = 2,
-  SAMPLE_LABEL = 3,
-  LABEL_KEY = 1,
-  LABEL_STRING = 2,
-};
-
 #define MAX_COMMENTS 20
 /* The names may come last, so the whole file is held in memory. */
-#define MAX_BYTES (1 << 30)
+#define MAX_MIB 1024
 
 typedef struct
 {
@@ -251,8 +231,7 @@ intern_stack (Reader *self, HlPprofFrames *frames)
   HlId *stacks;
 
   if (ids->len == 0)
-    return hl_builder_intern_stack (self->builder, HL_NONE,
-                                    hl_builder_intern_placeholder (self->builder, "(no stack)"));
+    return hl_format_intern_no_stack (self->builder);
   while (depth < n_known
          && g_array_index (ids, guint64, ids->len - 1 - depth)
                 == g_array_index (previous, guint64, previous->len - 1 - depth))
@@ -412,17 +391,9 @@ load (HlLoadContext *context, GError **error)
     .stacks = g_array_new (FALSE, FALSE, sizeof (HlId)),
   };
   gsize length;
-  const char *data;
+  const char *data = hl_format_read_rest (context, MAX_MIB, &length, error);
 
-  hl_input_peek (context->input, MAX_BYTES + 1, &length);
-  if (length > MAX_BYTES)
-    {
-      g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("It holds more than %d MiB"),
-                   MAX_BYTES >> 20);
-      return FALSE;
-    }
-  data = hl_input_read (context->input, length);
-  return read_profile (&self, context, hl_cursor_new (data, length, FALSE), error);
+  return data && read_profile (&self, context, hl_cursor_new (data, length, FALSE), error);
 }
 
 HL_DEFINE_FORMAT (HlPprofFormat, hl_pprof, "pprof", score, load)

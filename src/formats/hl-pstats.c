@@ -11,6 +11,7 @@
 #include "formats/hl-marshal.h"
 #include "formats/hl-registry.h"
 
+#define MAX_MIB 2048
 #define N_FIGURES 4
 
 typedef struct
@@ -193,11 +194,14 @@ static gboolean
 load (HlLoadContext *context, GError **error)
 {
   gsize length;
-  const char *data = hl_input_peek (context->input, G_MAXINT32, &length);
-  g_auto (HlMarshal) marshal = hl_marshal_new (data, MIN (length, G_MAXINT32));
+  const char *data = hl_format_read_rest (context, MAX_MIB, &length, error);
+  g_auto (HlMarshal) marshal = { 0 };
   Reader self = { &marshal, context->builder };
   gboolean is_whole;
 
+  if (!data)
+    return FALSE;
+  marshal = hl_marshal_new (data, length);
   hl_builder_intern_metric (self.builder, "time", NULL, HL_UNIT_NANOSECONDS);
   is_whole = read_entries (&self, context->cancellable);
   hl_builder_set_shape (self.builder, self.has_bare_counts ? HL_SHAPE_COUNTED_ARCS : HL_SHAPE_ARCS);

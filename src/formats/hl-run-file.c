@@ -15,7 +15,8 @@
 #define HEADER_BYTES 16
 #define VERSION 1
 #define MAX_FACTS_BYTES (16 << 20)
-#define MAX_DATA_BYTES (G_MAXINT32 - 1)
+#define MAX_DATA_MIB 2048
+#define MAX_DATA_BYTES ((gsize) MAX_DATA_MIB << 20)
 
 static GVariant *
 to_little_endian (GVariant *variant)
@@ -60,14 +61,19 @@ read_data (HlLoadContext *context, GError **error)
 {
   guint64 offset = hl_input_get_offset (context->input);
   gsize length;
-  const char *packed = hl_input_peek (context->input, MAX_DATA_BYTES, &length);
-  g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (packed, length, NULL);
-  g_autoptr (HlInput) unpacked = hl_input_new (stream, NULL, NULL, context->cancellable);
-  const char *data = hl_input_peek (unpacked, MAX_DATA_BYTES, &length);
+  const char *packed = hl_format_read_rest (context, MAX_DATA_MIB, &length, error);
+  g_autoptr (GInputStream) stream = NULL;
+  g_autoptr (HlInput) unpacked = NULL;
+  const char *data;
 
-  if (length >= MAX_DATA_BYTES)
-    hl_format_fail_at_byte (error, offset, _ ("A stored run of over 2 GiB is not read"));
-  else if (g_error_matches (hl_input_get_error (unpacked), HL_ERROR, HL_ERROR_LIMIT))
+  if (!packed)
+    return NULL;
+  stream = g_memory_input_stream_new_from_data (packed, length, NULL);
+  unpacked = hl_input_new (stream, NULL, NULL, context->cancellable);
+  if (!(data = hl_format_read_rest (&(HlLoadContext){ unpacked }, MAX_DATA_MIB, &length, error)))
+    return NULL;
+
+  if (g_error_matches (hl_input_get_error (unpacked), HL_ERROR, HL_ERROR_LIMIT))
     g_propagate_error (error, g_error_copy (hl_input_get_error (unpacked)));
   else if (hl_input_get_error (unpacked) || !hl_input_is_converted (unpacked))
     hl_format_fail_at_byte (error, offset, _ ("The file is cut short or damaged"));

@@ -314,7 +314,7 @@ add_stacks (Reader *self, const Profile *profile, const HlSpanTarget *target, gu
         break;
       weight = convert (self, g_array_index (profile->weights, Number, n_stacks - 1), decimals);
       is_time &= weight <= HL_MAX_TIME_NS - MAX (now, 0);
-      stack = stack == HL_NONE ? hl_json_intern_no_stack (self->builder) : stack;
+      stack = stack == HL_NONE ? hl_format_intern_no_stack (self->builder) : stack;
       sample =
           hl_builder_add_sample (self->builder, stack, target->thread, is_time ? now : HL_UNKNOWN);
       hl_builder_add_sample_value (self->builder, sample, target->metric, weight);

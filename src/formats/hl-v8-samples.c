@@ -1,5 +1,6 @@
 /* From the nodes of a V8 profile to stacks, and from its lists to samples. */
 
+#include "formats/hl-format.h"
 #include "formats/hl-v8-private.h"
 
 #include <glib/gi18n.h>
@@ -188,7 +189,7 @@ deal_stack (Tree *self, HlId id, guint32 line)
   guint64 position;
 
   if (row->stack == HL_NONE)
-    return hl_json_intern_no_stack (self->builder);
+    return hl_format_intern_no_stack (self->builder);
   if (line > 0)
     return move_to_line (self, row->stack, line);
   if (node->n_ticks == 0)
@@ -257,8 +258,9 @@ list_samples (Tree *self)
       if (rows[i] == HL_NONE)
         hl_builder_add_note (self->builder, HL_NOTE_PARTIAL,
                              _ ("Some samples name a node that the profile lacks."));
-      sample[i] = (Sample){ HL_UNKNOWN, rows[i] == HL_NONE ? hl_json_intern_no_stack (self->builder)
-                                                           : deal_stack (self, rows[i], line) };
+      sample[i] =
+          (Sample){ HL_UNKNOWN, rows[i] == HL_NONE ? hl_format_intern_no_stack (self->builder)
+                                                   : deal_stack (self, rows[i], line) };
     }
   return samples;
 }

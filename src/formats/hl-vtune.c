@@ -212,8 +212,7 @@ read_row (Reader *self, guint64 number, GError **error)
       if (cost == 0)
         continue;
       if (row.stack == HL_NONE)
-        row.stack = hl_builder_intern_stack (
-            self->builder, HL_NONE, hl_builder_intern_placeholder (self->builder, "(no stack)"));
+        row.stack = hl_format_intern_no_stack (self->builder);
       hl_builder_add_sample_value (self->builder,
                                    hl_builder_intern_sample (self->builder, row.stack), i, cost);
     }

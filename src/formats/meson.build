@@ -3,6 +3,7 @@ core_sources += files(
   'hl-callgrind-names.c',
   'hl-callgrind.c',
   'hl-cpuprofile.c',
+  'hl-decompressor.c',
   'hl-export-callgrind.c',
   'hl-export-dot.c',
   'hl-export-folded.c',
@@ -20,7 +21,6 @@ core_sources += files(
   'hl-gmon.c',
   'hl-gprof-rows.c',
   'hl-gprof.c',
-  'hl-gzip-decompressor.c',
   'hl-heaptrack.c',
   'hl-input.c',
   'hl-json-profile.c',
@@ -55,5 +55,4 @@ core_sources += files(
   'hl-v8-samples.c',
   'hl-v8.c',
   'hl-vtune.c',
-  'hl-zstd-decompressor.c',
 )

@@ -39,6 +39,7 @@ test_refused (void)
   hl_test_check_refused ("Function Stack,CPU Time:Total\nTotal,100\n", -1, "CPU Time:Self");
   hl_test_check_refused (HEADING " main,12.5%,p\n", -1, "Line 2");
   hl_test_check_refused (HEADING " main,\"1,234\",p\n", -1, "comma");
+  hl_test_check_refused ("Function Stack;Clockticks:Self\n main;12.000\n", -1, "“12.000”");
   hl_test_check_refused ("Name,CPU Time:Self\nmain,1\n", -1, "no profile format");
 }
 

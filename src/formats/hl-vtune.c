@@ -142,6 +142,7 @@ parse_cost (Reader *self, guint metric, guint64 number, gint64 *cost, GError **e
   gboolean is_time = hl_builder_peek (self->builder)->metrics[metric].unit != HL_UNIT_COUNT;
   const char *cell = get_cell (self, self->metric_columns[metric]);
   const char *comma = strchr (cell, ',');
+  const char *point = strchr (cell, '.');
   g_autofree char *copy = g_strdelimit (g_strdup (cell), ",", '.');
   char *end;
   double value = g_ascii_strtod (copy, &end) * (is_time ? 1e9 : 1);
@@ -152,7 +153,9 @@ parse_cost (Reader *self, guint metric, guint64 number, gint64 *cost, GError **e
                                    _ ("The comma in “%.40s” may group digits or start a fraction. "
                                       "Write the cost without it, or with a point"),
                                    cell);
-  if (end[is_time && *end == 's'] || !(value >= 0 && value < (double) G_MAXINT64))
+  /* Where semicolons part the cells, a point in a count groups its digits. */
+  if ((!is_time && self->delimiter == ';' && point && strspn (point + 1, "0123456789") == 3)
+      || end[is_time && *end == 's'] || !(value >= 0 && value < (double) G_MAXINT64))
     return hl_format_fail_at_line (error, number, _ ("“%.40s” is no count or number of seconds"),
                                    cell);
   *cost = llround (value);

@@ -106,6 +106,8 @@ test_clones (void)
     { "memcpy@@GLIBC_2.14", "memcpy" },
     { "_Z1fi@plt", "f(int)@plt" },
     { "main.colder", NULL },
+    { "Map[@@iterator]", NULL },
+    { "f /node_modules/@Scope/a.js", NULL },
   };
   g_autoptr (HlCallGraph) graph = NULL;
 

@@ -14,6 +14,17 @@ static const char *const clone_marks[] = {
   ".lto_priv.",  ".llvm.", ".localalias", ".specialized.",
 };
 
+/* As in "@GLIBC_2.14" or "@@Base", but not in JavaScript's "Map[@@iterator]". */
+static gboolean
+is_version (const char *p)
+{
+  if (*p != '@' || (p[1] != '@' && !g_ascii_isupper (p[1])))
+    return FALSE;
+  for (p += 2; g_ascii_isalnum (*p) || (*p && strchr ("_.+-", *p));)
+    p++;
+  return *p == '\0';
+}
+
 gsize
 hl_measure_base_symbol (const char *symbol)
 {
@@ -21,7 +32,7 @@ hl_measure_base_symbol (const char *symbol)
 
   while (*(p += strcspn (p, ".@")))
     {
-      if (*p == '@' && (p[1] == '@' || g_ascii_isupper (p[1])) && p > symbol)
+      if (p > symbol && is_version (p))
         break;
       for (guint i = 0; p > symbol && i < G_N_ELEMENTS (clone_marks); i++)
         if (g_str_has_prefix (p, clone_marks[i]) && !g_ascii_isalpha (p[strlen (clone_marks[i])]))

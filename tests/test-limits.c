@@ -236,6 +236,22 @@ test_odd_debug_files (void)
 }
 
 static void
+test_stale_debug_file (void)
+{
+  g_autofree char *path = g_build_filename (hl_test_get_folder (), "a.out", NULL);
+  g_autoptr (HlBinary) fresh = NULL;
+  g_autoptr (HlBinary) stale = NULL;
+
+  g_free (hl_test_run ("gcc -g -Wl,--build-id=none \"$PROGRAMS/calls.c\" && cp a.out a.debug "
+                       "&& objcopy -g --add-gnu-debuglink=a.debug a.out"));
+  fresh = hl_binary_open (path, NULL, NULL);
+  g_assert_true (hl_binary_has_debug_info (fresh));
+  g_free (hl_test_run ("gcc -g -O2 -Wl,--build-id=none \"$PROGRAMS/calls.c\" -o a.debug"));
+  stale = hl_binary_open (path, NULL, NULL);
+  g_assert_false (hl_binary_has_debug_info (stale));
+}
+
+static void
 test_huge_symbol_list (void)
 {
   g_autofree char *path = hl_test_write_file ("perf-1.map", "1000 10 compiled\n");
@@ -346,6 +362,7 @@ main (int argc, char **argv)
   g_test_add_func ("/limits/deep-exports", test_deep_exports);
   g_test_add_func ("/limits/odd-paths", test_odd_paths);
   g_test_add_func ("/limits/odd-debug-files", test_odd_debug_files);
+  g_test_add_func ("/limits/stale-debug-file", test_stale_debug_file);
   g_test_add_func ("/limits/huge-symbol-list", test_huge_symbol_list);
   g_test_add_func ("/limits/shrinking-profile", test_shrinking_profile);
   g_test_add_func ("/limits/changing-binary", test_changing_binary);

@@ -122,6 +122,17 @@ test_odd_types (void)
   hl_test_check_note (profile, HL_NOTE_INFO, "ann");
 }
 
+/* A build id is split after two digits to make a path. */
+static void
+test_short_build_id (void)
+{
+  g_autoptr (HlProfile) profile =
+      load (TYPES "2{1[1] 2[1 1]} 3{1:1 5:13 6:14} 4{1:1 2:1 3:64} " STRINGS "6'/no/p' 6'a'");
+
+  g_assert_cmpstr (profile->modules[0].path, ==, "/no/p");
+  g_assert_null (profile->modules[0].build_id);
+}
+
 static gint64
 sum_selected (HlProfile *profile, const char *selector)
 {
@@ -244,5 +255,6 @@ main (int argc, char **argv)
   g_test_add_func ("/pprof/incomplete", test_incomplete);
   g_test_add_func ("/pprof/addresses", test_addresses);
   g_test_add_func ("/pprof/go", test_go);
+  g_test_add_func ("/pprof/short-build-id", test_short_build_id);
   return g_test_run ();
 }

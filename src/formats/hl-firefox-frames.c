@@ -43,21 +43,10 @@ hl_firefox_frames_finish (HlFirefoxFrames *self)
   g_free (self);
 }
 
-/* It becomes part of paths, so only hexadecimal digits pass. */
-static char *
-dup_build_id (const HlFirefoxLibrary *library)
-{
-  const char *id = library->build_id;
-
-  return id && strlen (id) > 2 && id[strspn (id, "0123456789abcdefABCDEF")] == '\0'
-             ? g_ascii_strdown (id, -1)
-             : NULL;
-}
-
 static HlImage *
 open_image (HlFirefoxFrames *self, const HlFirefoxLibrary *library)
 {
-  g_autofree char *build_id = dup_build_id (library);
+  g_autofree char *build_id = hl_build_id_parse (library->build_id);
   HlImage *image = hl_image_set_intern (self->images, library->path, build_id, 0);
 
   if (!g_hash_table_contains (self->symbolizers, image))
@@ -113,7 +102,7 @@ add_named (HlFirefoxFrames *self,
            const HlFirefoxLibrary *library,
            GArray *locations)
 {
-  g_autofree char *build_id = library ? dup_build_id (library) : NULL;
+  g_autofree char *build_id = library ? hl_build_id_parse (library->build_id) : NULL;
   g_autofree char *name = function.name ? hl_demangle (function.name) : NULL;
   HlLocation at = { .file = function.file,
                     .line = get_line (thread, HL_FIREFOX_FRAME_LINE, frame),

@@ -65,11 +65,10 @@ decode_mapping (HlPprofFrames *self, HlCursor message, gboolean needs_names)
 {
   HlWireNumbers numbers = hl_wire_read_numbers (message);
   const char *path = hl_pprof_get_string (self->tables, numbers.at[MAPPING_PATH]);
-  g_autofree char *id =
-      g_ascii_strdown (hl_pprof_get_string (self->tables, numbers.at[MAPPING_BUILD_ID]), -1);
   /* Some producers put ids of their own here, which no ELF file has. */
-  HlModule module = { path, *id && !id[strspn (id, "0123456789abcdef")] ? id : NULL,
-                      g_str_has_prefix (path, "[kernel") };
+  g_autofree char *id =
+      hl_build_id_parse (hl_pprof_get_string (self->tables, numbers.at[MAPPING_BUILD_ID]));
+  HlModule module = { path, id, g_str_has_prefix (path, "[kernel") };
   Mapping mapping = { numbers.at[MAPPING_OFFSET] - numbers.at[MAPPING_START], HL_NONE };
 
   if (!*path)

@@ -32,6 +32,14 @@ hl_build_id_to_string (const guint8 *bytes, gsize length)
   return g_string_free (text, FALSE);
 }
 
+char *
+hl_build_id_parse (const char *text)
+{
+  return text && strlen (text) > 2 && text[strspn (text, "0123456789abcdefABCDEF")] == '\0'
+             ? g_ascii_strdown (text, -1)
+             : NULL;
+}
+
 static HlBinary *
 new_binary (const char *path, Elf *elf)
 {
@@ -190,6 +198,36 @@ hl_binary_offer_debug_file (HlBinary *self, const char *path)
   try_debug_file (self, g_strdup (path));
 }
 
+/* The CRC-32 that a debug link states. */
+static guint32
+compute_checksum (const HlBinary *self)
+{
+  gsize size = 0;
+  const guint8 *bytes = (const guint8 *) elf_rawfile (self->elf, &size);
+  guint32 table[256], sum = G_MAXUINT32;
+
+  for (guint32 i = 0; i < G_N_ELEMENTS (table); i++)
+    {
+      table[i] = i;
+      for (guint bit = 0; bit < 8; bit++)
+        table[i] = table[i] >> 1 ^ (table[i] & 1 ? 0xedb88320 : 0);
+    }
+  for (gsize i = 0; i < size; i++)
+    sum = sum >> 8 ^ table[(sum ^ bytes[i]) & 0xff];
+  return ~sum;
+}
+
+/* Takes `path`. Without a build id, only the checksum tells another build. */
+static void
+try_linked_file (HlBinary *self, char *path, guint32 checksum)
+{
+  gboolean is_settled = self->debug_file || self->facts.build_id;
+
+  try_debug_file (self, path);
+  if (!is_settled && self->debug_file && compute_checksum (self->debug_file) != checksum)
+    g_clear_pointer (&self->debug_file, free_one);
+}
+
 HlBinary *
 hl_binary_get_debug_file (HlBinary *self)
 {
@@ -216,9 +254,9 @@ hl_binary_get_debug_file (HlBinary *self)
   if ((link = dwelf_elf_gnu_debuglink (self->elf, &checksum)))
     {
       folder = g_path_get_dirname (self->facts.path);
-      try_debug_file (self, g_build_filename (folder, link, NULL));
-      try_debug_file (self, g_build_filename (folder, ".debug", link, NULL));
-      try_debug_file (self, g_build_filename ("/usr/lib/debug", folder, link, NULL));
+      try_linked_file (self, g_build_filename (folder, link, NULL), checksum);
+      try_linked_file (self, g_build_filename (folder, ".debug", link, NULL), checksum);
+      try_linked_file (self, g_build_filename ("/usr/lib/debug", folder, link, NULL), checksum);
     }
   return self->debug_file;
 }

@@ -46,6 +46,8 @@ gboolean hl_binary_offset_to_address (const HlBinary *self, guint64 offset, guin
 const guint8 *hl_binary_get_bytes (const HlBinary *self, guint64 address, gsize length);
 
 char *hl_build_id_to_string (const guint8 *bytes, gsize length);
+/* Returns it in lower case, or NULL if the text is no build id, and so not fit to be in a path. */
+char *hl_build_id_parse (const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlBinary, hl_binary_free)
 

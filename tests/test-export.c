@@ -153,6 +153,31 @@ test_marks_stay (void)
 }
 
 static void
+test_no_cost (void)
+{
+  const HlExporter *const readable[] = { &hl_pprof_exporter, &hl_folded_exporter,
+                                         &hl_speedscope_exporter, &hl_callgrind_exporter, NULL };
+  g_autoptr (HlCallGraph) graph = hl_test_load_text ("a;b 0\n", NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (readable); i++)
+    {
+      g_autoptr (HlCallGraph) copy = read_back (readable[i], graph);
+
+      g_assert_cmpint (copy->total, ==, 0);
+    }
+}
+
+static void
+test_folded_names (void)
+{
+  g_autoptr (HlCallGraph) graph = hl_test_load_text ("pass 1;f 5\npass 1 3\n;#private 4\n", NULL);
+  g_autoptr (HlCallGraph) copy = read_back (&hl_folded_exporter, graph);
+  g_autofree char *functions = hl_test_describe (copy);
+
+  g_assert_cmpstr (functions, ==, "#private=4/4/-; f=5/5/-; pass_1=3/8/-");
+}
+
+static void
 test_neighbourhood (void)
 {
   g_autoptr (HlCallGraph) graph =
@@ -296,6 +321,26 @@ test_source (void)
   g_assert_true (holds_source ("part"));
 }
 
+/* A profile from elsewhere can name any file here. */
+static void
+test_foreign_paths (void)
+{
+  g_free (hl_test_run (
+      "echo secret >key && echo 'int main (void) { return 0; }' | gcc -x c - -o private && "
+      "printf 'positions: instr line\\nevents: Ir\\nob=%%s\\nfl=%%s\\nfn=main\\n0x%%s 1 5\\n' "
+      "$PWD/private $PWD/key $(nm private | sed -n 's/ T main$//p') >in"));
+  hl_test_check_output (EXPORT "--to hotline --with-source -o full in 2>&1 "
+                               "| grep -c -e \"copy of $PWD/key\" -e \"code from $PWD/private\"",
+                        "2\n");
+  /* Nothing is packed unasked, nor added to a stored run. */
+  hl_test_check_output (
+      EXPORT "--to hotline -o bare in && " EXPORT
+             "--to hotline --with-source -o again bare && rm key private && "
+             "for f in bare again full; do \"$HOTLINE_CLI\" annotate main $f "
+             "| grep -c secret; \"$HOTLINE_CLI\" disassemble main $f | grep -c ret; done",
+      "0\n0\n0\n0\n1\n1\n");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -307,10 +352,13 @@ main (int argc, char **argv)
   g_test_add_data_func ("/export/round-trip/hotline", NULL, test_round_trip);
   g_test_add_func ("/export/arcs", test_arcs);
   g_test_add_func ("/export/marks-stay", test_marks_stay);
+  g_test_add_func ("/export/no-cost", test_no_cost);
+  g_test_add_func ("/export/folded-names", test_folded_names);
   g_test_add_func ("/export/neighbourhood", test_neighbourhood);
   g_test_add_func ("/export/tangle", test_tangle);
   g_test_add_func ("/export/failures", test_failures);
   g_test_add_func ("/export/source", test_source);
+  g_test_add_func ("/export/foreign-paths", test_foreign_paths);
   for (guint i = 0; i < G_N_ELEMENTS (consumers); i++)
     {
       g_autofree char *path = g_strconcat ("/export/consumer/", consumers[i].name, NULL);

@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 
 #include "formats/hl-export.h"
+#include "formats/hl-loader.h"
 #include "run/hl-export-run.h"
+#include "symbols/hl-machine-code.h"
 
 #define FORMATS "folded|pprof|callgrind|speedscope|svg|dot|hotline"
 
@@ -20,6 +22,23 @@ is_among (const char *path, char **files)
     if (stat (*files, &file) == 0 && file.st_dev == target.st_dev && file.st_ino == target.st_ino)
       return TRUE;
   return FALSE;
+}
+
+/* Like its source files, a profile's binaries may be any on this machine. */
+static void
+list_packed_code (const char *path)
+{
+  g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
+  g_autoptr (HlProfile) profile = hl_load_file (file, NULL, NULL, NULL, NULL);
+
+  for (HlId i = 0; profile && i < profile->n_modules; i++)
+    {
+      const HlModule *module = &profile->modules[i];
+
+      if (hl_machine_code_is_stored (profile->run_data, module->path))
+        hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds machine code from %s"),
+                         module->found_path ? module->found_path : module->path);
+    }
 }
 
 static HlExitStatus
@@ -38,6 +57,8 @@ save_run (const HlReading *reading, const char *output, gboolean with_source)
     hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds no source files; --with-source adds them."));
   for (GStrv path = sources; with_source && *path; path++)
     hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds a copy of %s"), *path);
+  if (with_source)
+    list_packed_code (output);
   return HL_EXIT_SUCCESS;
 }
 

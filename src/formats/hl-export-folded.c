@@ -2,27 +2,31 @@
 
 #include "formats/hl-export-private.h"
 
+/* Readers take a name's last word for a first weight if it is a number. Callers are joined
+ * too, or one function would get two names. */
+static void
+join_last_number (GString *out, gsize name_start)
+{
+  gsize at = out->len;
+
+  while (at > name_start && strchr ("0123456789.,eE+-", out->str[at - 1]))
+    at--;
+  if (at > name_start && out->str[at - 1] == ' ' && g_ascii_isdigit (out->str[out->len - 1]))
+    out->str[at - 1] = '_';
+}
+
 static void
 append_frame (GString *line, const HlProfile *profile, HlId stack)
 {
   g_autofree char *name =
       hl_export_dup_name (profile, hl_profile_get_stack_function (profile, stack));
+  gsize start;
 
   if (line->len > 0)
     g_string_append_c (line, ';');
+  start = line->len;
   hl_export_append_plain (line, g_strdelimit (name, ";", ':'));
-}
-
-/* Readers take a name's last word for a first weight if it is a number. */
-static void
-join_last_number (GString *out, gsize line_start)
-{
-  gsize at = out->len;
-
-  while (at > line_start && strchr ("0123456789.,eE+-", out->str[at - 1]))
-    at--;
-  if (at > line_start && out->str[at - 1] == ' ' && g_ascii_isdigit (out->str[out->len - 1]))
-    out->str[at - 1] = '_';
+  join_last_number (line, start);
 }
 
 static gboolean
@@ -43,8 +47,6 @@ write_folded (GString *out, HlCallGraph *graph, const char *const *remarks, GErr
   /* In depth-first order, the line before starts with the parent's frames. */
   for (HlId s = 0; s < profile->n_stacks; s++)
     {
-      gsize start = out->len;
-
       g_string_truncate (line,
                          profile->stack_parent[s] == HL_NONE ? 0 : ends[profile->stack_parent[s]]);
       append_frame (line, profile, s);
@@ -52,9 +54,14 @@ write_folded (GString *out, HlCallGraph *graph, const char *const *remarks, GErr
       if (costs[s] == 0)
         continue;
       g_string_append_len (out, line->str, line->len);
-      join_last_number (out, start);
+      /* Without a semicolon, it would be a comment. */
+      if (line->str[0] == '#' && profile->stack_parent[s] == HL_NONE)
+        g_string_append_c (out, ';');
       g_string_append_printf (out, " %" G_GINT64_FORMAT "\n", costs[s]);
     }
+  /* An empty file would be in no format. */
+  if (out->len == 0)
+    g_string_append (out, "(no stack) 0\n");
   return TRUE;
 }
 

@@ -57,6 +57,49 @@ test_exit_status (void)
 }
 
 static void
+test_standard_input (void)
+{
+  g_free (hl_test_write_file ("p", "a;b 2\n"));
+  hl_test_check_output ("cat p | $HOTLINE_CLI report --format csv p -", "b,b,,,,4,4");
+}
+
+static void
+test_names (void)
+{
+  g_free (hl_test_write_file ("p", "main;größe 2\n"));
+  g_free (hl_test_write_file ("q", "main;other 2\n"));
+  hl_test_check_output ("LC_ALL=C $HOTLINE_CLI report --focus größe p", "größe");
+  assert_output ("diff --focus other p q >/dev/null", "status 0\n");
+  assert_output ("diff --fail-above 5 --focus nobody p q", "status 1\n");
+  hl_test_check_output ("$HOTLINE_CLI report --counter self=samples/samples --format csv p",
+                        ",estimated,self:1\n");
+}
+
+static void
+test_terminal (void)
+{
+  g_autofree char *script = g_find_program_in_path ("script");
+
+  g_free (hl_test_write_file ("p", "main;a\033[2Jb 2\n"));
+  hl_test_check_output ("$HOTLINE_CLI report --format csv p", "a\033[2Jb");
+  if (script)
+    hl_test_check_output ("script -qc '$HOTLINE_CLI report --format csv p' log </dev/null",
+                          "a\ufffd[2Jb");
+  else
+    g_test_skip ("script is not installed");
+}
+
+static void
+test_record_output (void)
+{
+  assert_output ("record --output - -- true", "status 2\n");
+  hl_test_check_output ("mkfifo pipe; $HOTLINE_CLI record --output pipe -- true 2>&1; test -p pipe",
+                        "no plain file");
+  g_free (hl_test_run ("touch run; ln -s run link; $HOTLINE_CLI record --output link -- true "
+                       "&& test -L link -a -s run"));
+}
+
+static void
 test_moved_source (void)
 {
   g_autoptr (HlCallGraph) graph = hl_test_load_text (profile_text, NULL);
@@ -89,6 +132,10 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/tables", test_tables);
   g_test_add_func ("/cli/annotate", test_annotate);
   g_test_add_func ("/cli/exit-status", test_exit_status);
+  g_test_add_func ("/cli/standard-input", test_standard_input);
+  g_test_add_func ("/cli/names", test_names);
+  g_test_add_func ("/cli/terminal", test_terminal);
+  g_test_add_func ("/cli/record-output", test_record_output);
   g_test_add_func ("/cli/source/moved", test_moved_source);
   g_test_add_func ("/cli/source/special", test_special_source);
   return g_test_run ();

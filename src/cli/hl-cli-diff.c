@@ -61,6 +61,17 @@ load_side (Side *side, const HlCliOptions *options, const char *operand, GError 
   return side->profiles->len > 0;
 }
 
+/* A mistyped name would leave nothing to compare, and so pass any gate. */
+static gboolean
+check_transforms (const HlQuery *query, const Side *before, const Side *after)
+{
+  g_autoptr (GPtrArray) all = g_ptr_array_new ();
+
+  g_ptr_array_extend (all, before->profiles, NULL, NULL);
+  g_ptr_array_extend (all, after->profiles, NULL, NULL);
+  return hl_cli_check_transforms (query, (HlProfile *const *) all->pdata, all->len);
+}
+
 static HlCheck
 check_sides (const Side *before, const Side *after)
 {
@@ -231,9 +242,12 @@ hl_cli_diff (char **arguments)
   if (limit_text && !least_text)
     least_effect = MIN (least_effect, limit);
   if (!load_side (&before, &options, options.operands[0], &error)
-      || !load_side (&after, &options, options.operands[1], &error)
-      || !(comparison = hl_comparison_new (before.profiles, after.profiles, options.query,
-                                           least_effect, NULL, &error)))
+      || !load_side (&after, &options, options.operands[1], &error))
+    return hl_cli_complain (HL_EXIT_FAILURE, "%s", error ? error->message : "");
+  if (!check_transforms (options.query, &before, &after))
+    return HL_EXIT_FAILURE;
+  if (!(comparison = hl_comparison_new (before.profiles, after.profiles, options.query,
+                                        least_effect, NULL, &error)))
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error ? error->message : "");
 
   check = check_sides (&before, &after);

@@ -9,6 +9,9 @@
 #include "cli/hl-cli.h"
 #include "formats/hl-scan.h"
 
+/* Names are UTF-8 in any locale. Converting them would fail in "C", which is common in CI. */
+#define AS_BYTES G_OPTION_FLAG_FILENAME
+
 gboolean
 hl_cli_parse_format (const char *value, HlOutputFormat *format, GError **error)
 {
@@ -99,23 +102,24 @@ hl_cli_options_parse (HlCliOptions *self,
       N_ ("Also show a metric, or a ratio such as “Name=a/b”"), N_ ("FORMULA") },
     { "range", 0, 0, G_OPTION_ARG_CALLBACK, parse_range,
       N_ ("Only this stretch, in seconds from the start"), N_ ("FROM:TO") },
-    { "thread", 0, 0, G_OPTION_ARG_CALLBACK, parse_thread,
+    { "thread", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_thread,
       N_ ("Only this thread, by number or name"), N_ ("THREAD") },
-    { "process", 0, 0, G_OPTION_ARG_CALLBACK, parse_thread, N_ ("Only this process"), N_ ("PID") },
-    { "label", 0, 0, G_OPTION_ARG_CALLBACK, parse_thread, N_ ("Only the samples with this label"),
-      N_ ("KEY=VALUE") },
+    { "process", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_thread, N_ ("Only this process"),
+      N_ ("PID") },
+    { "label", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_thread,
+      N_ ("Only the samples with this label"), N_ ("KEY=VALUE") },
     { "my-code", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, parse_transform,
       N_ ("Charge libraries to the lines that called them") },
-    { "focus", 0, 0, G_OPTION_ARG_CALLBACK, parse_transform,
+    { "focus", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_transform,
       N_ ("Only this function and what it calls"), N_ ("FUNCTION") },
-    { "merge", 0, 0, G_OPTION_ARG_CALLBACK, parse_transform,
+    { "merge", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_transform,
       N_ ("Merge this function into its callers"), N_ ("FUNCTION") },
-    { "drop", 0, 0, G_OPTION_ARG_CALLBACK, parse_transform,
+    { "drop", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_transform,
       N_ ("Leave out all that is spent in this function"), N_ ("FUNCTION") },
     { "fold-recursion", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, parse_transform,
       N_ ("Fold recursive calls into the outer one") },
-    { "group-by", 0, 0, G_OPTION_ARG_CALLBACK, parse_transform, N_ ("Put functions together"),
-      "module|file|class" },
+    { "group-by", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_transform,
+      N_ ("Put functions together"), "module|file|class" },
     { "exe", 0, 0, G_OPTION_ARG_FILENAME, &self->executable, N_ ("The program that was profiled"),
       N_ ("PROGRAM") },
     { "binaries", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->binaries,
@@ -161,7 +165,9 @@ load (char **names, const HlLoadOptions *options, GError **error)
     }
   /* Not g_file_new_for_path(), whose search for GIO modules takes longer than a small report. */
   for (; *names; names++)
-    g_ptr_array_add (files, g_vfs_get_file_for_path (g_vfs_get_local (), *names));
+    g_ptr_array_add (files,
+                     g_vfs_get_file_for_path (g_vfs_get_local (),
+                                              g_str_equal (*names, "-") ? "/dev/stdin" : *names));
   return hl_load_files ((GFile **) files->pdata, files->len, options, NULL, NULL, error);
 }
 

@@ -29,7 +29,7 @@ void hl_cli_options_clear (HlCliOptions *self);
 
 gboolean hl_cli_parse_format (const char *value, HlOutputFormat *format, GError **error);
 
-/* Sums the files, of which a lone "-" is standard input, and writes the profile's notes. */
+/* Sums the files, of which "-" is standard input, and writes the profile's notes. */
 HlProfile *hl_cli_options_load (const HlCliOptions *self, char **names, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlCliOptions, hl_cli_options_clear)

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "analysis/hl-present.h"
+#include "formats/hl-export.h"
 #include "run/hl-project.h"
 #include "run/hl-recorder.h"
 #include "run/hl-runner.h"
@@ -145,13 +146,19 @@ hl_cli_record (char **arguments)
   g_autoptr (HlRunConfig) config =
       hl_cli_parse_run (arguments, _ ("Runs a command, and stores its profile."), entries);
   g_autoptr (HlRunResult) result = NULL;
-  g_autofree char *folder = output ? g_path_get_dirname (output) : NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *target = NULL;
+  g_autofree char *folder = NULL;
 
   if (!config)
     return HL_EXIT_USAGE;
   if (!hl_recorder_find (config->recorder))
     return hl_cli_complain (HL_EXIT_USAGE, _ ("There is no recorder “%s”"), config->recorder);
-  if (output && (access (folder, W_OK) != 0 || g_file_test (output, G_FILE_TEST_IS_DIR)))
+  if (g_strcmp0 (output, "-") == 0)
+    return hl_cli_complain (HL_EXIT_USAGE, _ ("A .hotline file needs a name"));
+  if (output && !(target = hl_export_resolve_path (output, &error)))
+    return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
+  if (target && access (folder = g_path_get_dirname (target), W_OK) != 0)
     return hl_cli_complain (HL_EXIT_FAILURE, _ ("Cannot write %s"), output);
   if (!output)
     hl_project_save_if_new (config);

@@ -38,6 +38,9 @@ void hl_reading_clear (HlReading *self);
 HlExitStatus hl_cli_complain (HlExitStatus status, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 void hl_cli_tell_notes (const HlProfile *profile);
+/* Returns FALSE, after saying so, if a transform names a function that none of the profiles has. */
+gboolean
+hl_cli_check_transforms (const HlQuery *query, HlProfile *const *profiles, guint n_profiles);
 
 /* Parses the options of every command that runs a program, those in `entries`, and the program's
  * command line. Returns NULL after saying what is wrong. */

@@ -31,13 +31,48 @@ hl_cli_tell_notes (const HlProfile *profile)
 }
 
 static HlExitStatus
+lack_function (const char *name)
+{
+  return hl_cli_complain (HL_EXIT_FAILURE,
+                          _ ("The profile has no function “%s”; “report” lists them"), name);
+}
+
+static gboolean
+has_function (const HlProfile *profile, const char *name)
+{
+  g_autofree guint8 *is_named = hl_mark_named_functions (profile, name, NULL);
+
+  return is_named && memchr (is_named, TRUE, profile->n_functions);
+}
+
+gboolean
+hl_cli_check_transforms (const HlQuery *query, HlProfile *const *profiles, guint n_profiles)
+{
+  /* After grouping, a name may be that of a group. */
+  for (GStrv transform = query->transforms;
+       transform && *transform && !g_str_has_prefix (*transform, "group:"); transform++)
+    {
+      const char *name = hl_transform_get_name (*transform);
+      gboolean is_known = !name;
+
+      for (guint i = 0; i < n_profiles && !is_known; i++)
+        is_known = has_function (profiles[i], name);
+      if (!is_known)
+        {
+          lack_function (name);
+          return FALSE;
+        }
+    }
+  return TRUE;
+}
+
+static HlExitStatus
 choose_function (HlReading *self, const char *name)
 {
   g_autoptr (GArray) found = hl_find_functions (self->graph, name);
 
   if (found->len == 0)
-    return hl_cli_complain (HL_EXIT_FAILURE,
-                            _ ("The profile has no function “%s”; “report” lists them"), name);
+    return lack_function (name);
   self->function = g_array_index (found, HlId, 0);
   if (found->len > 1)
     hl_cli_complain (HL_EXIT_SUCCESS,
@@ -63,18 +98,8 @@ analyse (HlReading *self, char **names)
       if (!formula)
         return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
     }
-  for (GStrv transform = query->transforms; transform && *transform; transform++)
-    {
-      const char *name = hl_transform_get_name (*transform);
-      g_autofree guint8 *is_named = name ? hl_mark_named_functions (profile, name, NULL) : NULL;
-
-      /* After grouping, a name may be that of a group. */
-      if (g_str_has_prefix (*transform, "group:"))
-        break;
-      if (name && (!is_named || !memchr (is_named, TRUE, profile->n_functions)))
-        return hl_cli_complain (HL_EXIT_FAILURE,
-                                _ ("The profile has no function “%s”; “report” lists them"), name);
-    }
+  if (!hl_cli_check_transforms (query, &profile, 1))
+    return HL_EXIT_FAILURE;
   if (!(self->graph = hl_call_graph_new (profile, query, NULL, &error)))
     return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
 

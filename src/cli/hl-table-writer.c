@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "analysis/hl-counters.h"
 #include "analysis/hl-present.h"
@@ -15,6 +16,7 @@ struct _HlTableWriter
   HlUnit unit;
   gint64 total;
   GString *out;
+  gboolean is_terminal;
   gboolean has_members; /* of the JSON object, or a CSV heading */
 
   GPtrArray *counters; /* nullable */
@@ -37,7 +39,7 @@ hl_table_writer_new (HlOutputFormat format, HlUnit unit, gint64 total)
 {
   HlTableWriter *self = g_new (HlTableWriter, 1);
 
-  *self = (HlTableWriter){ format, unit, total, g_string_new (NULL) };
+  *self = (HlTableWriter){ format, unit, total, g_string_new (NULL), isatty (STDOUT_FILENO) };
   self->texts = g_ptr_array_new_with_free_func (g_free);
   return self;
 }
@@ -102,6 +104,18 @@ append_json_string (GString *out, const char *text)
   g_string_append_c (out, '"');
 }
 
+/* A file or a pipe gets the text as it is. */
+static void
+append_text (HlTableWriter *self, const char *text)
+{
+  g_autofree char *safe = self->is_terminal ? hl_defuse_text (text) : NULL;
+
+  if (self->format == HL_OUTPUT_JSON)
+    append_json_string (self->out, safe ? safe : text);
+  else
+    hl_append_text_cell (self->out, safe ? safe : text, ',');
+}
+
 static void
 append_value (HlTableWriter *self, HlCellKind kind, const HlCell *cell)
 {
@@ -119,10 +133,8 @@ append_value (HlTableWriter *self, HlCellKind kind, const HlCell *cell)
   else if (kind != HL_CELL_TEXT)
     g_string_append_len (self->out, digits,
                          g_snprintf (digits, sizeof digits, "%" G_GINT64_FORMAT, cell->number));
-  else if (is_json)
-    append_json_string (self->out, cell->text);
   else
-    hl_append_text_cell (self->out, cell->text, ',');
+    append_text (self, cell->text);
 }
 
 static void
@@ -186,6 +198,14 @@ set_columns (HlTableWriter *self, const HlColumn *columns, guint n_columns)
       const HlCounter *counter = self->counters->pdata[i - n_columns];
 
       self->columns[i] = (HlColumn){ counter->key, counter->title, HL_CELL_REAL };
+      /* A second member of one name would hide the first from whoever parses the result. */
+      for (guint j = 0; j < i; j++)
+        if (g_strcmp0 (self->columns[j].key, self->columns[i].key) == 0)
+          {
+            g_autofree char *key = g_strdup_printf ("%s:%u", counter->key, i - n_columns + 1);
+
+            self->columns[i].key = g_intern_string (key);
+          }
     }
 }
 

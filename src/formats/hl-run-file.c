@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include "formats/hl-cursor.h"
+#include "formats/hl-export.h"
 #include "formats/hl-registry.h"
 #include "model/hl-profile-variant.h"
 #include "model/hl-run.h"
@@ -125,13 +126,15 @@ write_packed (const char *path, GVariant *facts, gconstpointer packed, gsize len
   g_autoptr (GVariant) stored = to_little_endian (owned);
   guint32 words[] = { GUINT32_TO_LE (VERSION), GUINT32_TO_LE (g_variant_get_size (stored)) };
   g_autoptr (GString) file = g_string_new (MAGIC);
+  g_autofree char *target = hl_export_resolve_path (path, error);
 
   g_string_append_len (file, (const char *) words, sizeof words);
   g_string_append_len (file, g_variant_get_data (stored), g_variant_get_size (stored));
   g_string_append_len (file, packed, length);
-  return g_file_set_contents_full (path, file->str, file->len,
-                                   G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                   0600, error);
+  return target
+         && g_file_set_contents_full (target, file->str, file->len,
+                                      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                      0600, error);
 }
 
 gboolean

@@ -13,7 +13,6 @@ struct _HlFirefoxFrames
   HlImageSet *images;
   GPtrArray *opened;       /* HlImage */
   GHashTable *symbolizers; /* by image */
-  GArray *frames;          /* scratch */
   GRegex *script;
 };
 
@@ -26,7 +25,6 @@ hl_firefox_frames_new (HlLoadContext *context)
   self->images = hl_format_new_images (context);
   self->opened = g_ptr_array_new ();
   self->symbolizers = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) hl_symbolizer_free);
-  self->frames = g_array_new (FALSE, FALSE, sizeof (HlFrame));
   self->script = g_regex_new (SCRIPT_PATTERN, 0, 0, NULL);
   return self;
 }
@@ -36,7 +34,6 @@ hl_firefox_frames_finish (HlFirefoxFrames *self)
 {
   hl_image_set_add_notes (self->images, self->opened, self->builder);
   g_regex_unref (self->script);
-  g_array_unref (self->frames);
   g_hash_table_unref (self->symbolizers);
   g_ptr_array_unref (self->opened);
   hl_image_set_free (self->images);
@@ -68,7 +65,6 @@ symbolize (HlFirefoxFrames *self,
            gboolean is_relative,
            GArray *locations)
 {
-  guint first = locations->len;
   guint64 address;
   HlImage *image;
 
@@ -78,11 +74,7 @@ symbolize (HlFirefoxFrames *self,
   if (!hl_image_find_address (image, is_relative ? 0 : (guint64) place, &address))
     return FALSE;
   address += is_relative ? (guint64) place : 0;
-  hl_binary_describe (image->names, address, g_array_set_size (self->frames, 0));
-  g_array_set_size (locations, first + self->frames->len);
-  hl_symbolizer_intern_frames (g_hash_table_lookup (self->symbolizers, image), address,
-                               (HlFrame *) self->frames->data, self->frames->len,
-                               &g_array_index (locations, HlId, first));
+  hl_symbolizer_locate (g_hash_table_lookup (self->symbolizers, image), address, locations);
   return TRUE;
 }
 

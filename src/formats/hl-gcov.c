@@ -142,14 +142,6 @@ end_document (Reader *self)
 }
 
 static const char *
-get_string (Reader *self, const HlJsonValue *value)
-{
-  return value->kind == HL_JSON_STRING
-             ? hl_builder_intern_string (self->builder, value->text, value->length)
-             : NULL;
-}
-
-static const char *
 visit (const HlJsonValue *value, gpointer data)
 {
   Reader *self = data;
@@ -173,13 +165,13 @@ visit (const HlJsonValue *value, gpointer data)
       self->entry = (Entry){ self->paths->len };
       break;
     case FOLDER:
-      self->folder = get_string (self, value);
+      self->folder = hl_json_intern_string (value, self->builder);
       break;
     case PATH:
-      self->path = get_string (self, value);
+      self->path = hl_json_intern_string (value, self->builder);
       break;
     case SYMBOL:
-      self->entry.symbol = get_string (self, value);
+      self->entry.symbol = hl_json_intern_string (value, self->builder);
       break;
     case LINE_NUMBER:
       if (!hl_json_get_fixed (value, 0, &number) || number < 0 || number > G_MAXINT32)

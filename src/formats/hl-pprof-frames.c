@@ -21,8 +21,7 @@ struct _HlPprofFrames
   HlImageSet *images;
   GPtrArray *needed_images;
   GArray *mappings;
-  GArray *runs;  /* HlId: for each location, its frames, outermost first, and then HL_NONE */
-  GArray *found; /* HlFrame; scratch */
+  GArray *runs; /* HlId: for each location, its frames, outermost first, and then HL_NONE */
 };
 
 static void
@@ -45,7 +44,6 @@ hl_pprof_frames_new (HlPprofTables *tables, HlLoadContext *context)
   /* The first is for locations without a mapping. */
   g_array_append_vals (self->mappings, &(Mapping){ .module = HL_NONE }, 1);
   self->runs = g_array_new (FALSE, FALSE, sizeof (HlId));
-  self->found = g_array_new (FALSE, FALSE, sizeof (HlFrame));
   return self;
 }
 
@@ -54,7 +52,6 @@ hl_pprof_frames_free (HlPprofFrames *self)
 {
   g_array_unref (self->mappings);
   g_array_unref (self->runs);
-  g_array_unref (self->found);
   g_ptr_array_unref (self->needed_images);
   hl_image_set_free (self->images);
   g_free (self);
@@ -178,7 +175,6 @@ static void
 add_found_frames (HlPprofFrames *self, Mapping *mapping, guint64 address)
 {
   HlImage *image = mapping->image;
-  guint first = self->runs->len;
   guint64 own_address;
 
   if (!mapping->symbolizer)
@@ -188,13 +184,8 @@ add_found_frames (HlPprofFrames *self, Mapping *mapping, guint64 address)
       if (!g_ptr_array_find (self->needed_images, image, NULL))
         g_ptr_array_add (self->needed_images, image);
     }
-  if (!image->names || !hl_image_find_address (image, address + mapping->shift, &own_address))
-    return;
-  g_array_set_size (self->found, 0);
-  hl_binary_describe (image->names, own_address, self->found);
-  g_array_set_size (self->runs, first + self->found->len);
-  hl_symbolizer_intern_frames (mapping->symbolizer, own_address, (HlFrame *) self->found->data,
-                               self->found->len, &g_array_index (self->runs, HlId, first));
+  if (image->names && hl_image_find_address (image, address + mapping->shift, &own_address))
+    hl_symbolizer_locate (mapping->symbolizer, own_address, self->runs);
 }
 
 static void

@@ -143,6 +143,17 @@ hl_symbolizer_intern_frames (HlSymbolizer *self,
     }
 }
 
+void
+hl_symbolizer_locate (HlSymbolizer *self, guint64 address, GArray *locations)
+{
+  guint first = locations->len;
+
+  hl_binary_describe (self->binary, address, g_array_set_size (self->frames, 0));
+  g_array_set_size (locations, first + self->frames->len);
+  hl_symbolizer_intern_frames (self, address, (HlFrame *) self->frames->data, self->frames->len,
+                               &g_array_index (locations, HlId, first));
+}
+
 HlId
 hl_symbolizer_locate_flat (HlSymbolizer *self, guint64 address)
 {

@@ -20,6 +20,9 @@ void hl_symbolizer_intern_frames (HlSymbolizer *self,
                                   guint n_frames,
                                   HlId *locations);
 
+/* Looks the address up in the binary, and appends the HlId of those locations, outermost first. */
+void hl_symbolizer_locate (HlSymbolizer *self, guint64 address, GArray *locations);
+
 /* For profiles without stacks: the function that holds an address, at its innermost line. */
 HlId hl_symbolizer_locate_flat (HlSymbolizer *self, guint64 address);
 HlId hl_symbolizer_find_function (HlSymbolizer *self, const HlSymbol *symbol);

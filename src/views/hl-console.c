@@ -3,11 +3,10 @@
 #include "views/hl-console.h"
 
 #include <adwaita.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <glib/gi18n.h>
-#include <sys/ioctl.h>
 #include <vte/vte.h>
+
+#include "views/hl-pty.h"
 
 struct _HlConsole
 {
@@ -15,6 +14,7 @@ struct _HlConsole
 
   GtkScrolledWindow *scroller;
   VteTerminal *terminal; /* made for the first run */
+  HlPty *pty;            /* of the latest run; nullable */
 };
 
 G_DEFINE_FINAL_TYPE (HlConsole, hl_console, GTK_TYPE_BOX)
@@ -42,16 +42,34 @@ use_clipboard (GtkWidget *widget, GVariant *is_copy, gpointer data)
 }
 
 static void
-on_typed (HlConsole *self)
+on_typed (HlConsole *self, const char *text, guint length)
 {
+  if (self->pty)
+    hl_pty_type (self->pty, text, length);
   g_signal_emit_by_name (self, "typed");
+}
+
+static void
+pass_on_size (HlConsole *self)
+{
+  if (self->pty)
+    hl_pty_set_size (self->pty, vte_terminal_get_row_count (self->terminal),
+                     vte_terminal_get_column_count (self->terminal));
+}
+
+static void
+show_output (gpointer owner, const char *text, gsize length)
+{
+  vte_terminal_feed (HL_CONSOLE (owner)->terminal, text, length);
+  pass_on_size (owner);
 }
 
 static void
 make_terminal (HlConsole *self)
 {
   self->terminal = g_object_new (VTE_TYPE_TERMINAL, "scrollback-lines", 10000, "cursor-blink-mode",
-                                 VTE_CURSOR_BLINK_OFF, "audible-bell", FALSE, NULL);
+                                 VTE_CURSOR_BLINK_OFF, "audible-bell", FALSE, "backspace-binding",
+                                 VTE_ERASE_ASCII_DELETE, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->terminal), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Terminal"), -1);
   g_signal_connect_swapped (self->terminal, "commit", G_CALLBACK (on_typed), self);
@@ -62,10 +80,19 @@ make_terminal (HlConsole *self)
 }
 
 static void
+hl_console_dispose (GObject *object)
+{
+  g_clear_pointer (&HL_CONSOLE (object)->pty, hl_pty_free);
+
+  G_OBJECT_CLASS (hl_console_parent_class)->dispose (object);
+}
+
+static void
 hl_console_class_init (HlConsoleClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = hl_console_dispose;
   g_signal_new ("typed", HL_TYPE_CONSOLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
   gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-console.ui");
   gtk_widget_class_bind_template_child (widget_class, HlConsole, scroller);
@@ -84,20 +111,15 @@ hl_console_init (HlConsole *self)
 int
 hl_console_open (HlConsole *self, GError **error)
 {
-  g_autoptr (VtePty) pty = NULL;
   int fd;
 
   if (!self->terminal)
     make_terminal (self);
-  if (!(pty = vte_terminal_pty_new_sync (self->terminal, VTE_PTY_DEFAULT, NULL, error)))
+  g_clear_pointer (&self->pty, hl_pty_free);
+  if (!(self->pty = hl_pty_new (show_output, self, &fd, error)))
     return -1;
-  if ((fd = ioctl (vte_pty_get_fd (pty), TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC)) < 0)
-    {
-      g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
-      return -1;
-    }
   vte_terminal_reset (self->terminal, TRUE, TRUE);
-  vte_terminal_set_pty (self->terminal, pty);
+  pass_on_size (self);
   gtk_widget_set_visible (GTK_WIDGET (self), TRUE);
   gtk_widget_grab_focus (GTK_WIDGET (self->terminal));
   return fd;

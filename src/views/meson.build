@@ -29,6 +29,7 @@ gui_sources += files(
   'hl-machine-view.c',
   'hl-notes-view.c',
   'hl-pane.c',
+  'hl-pty.c',
   'hl-reshape-actions.c',
   'hl-row-count.c',
   'hl-run-panel.c',

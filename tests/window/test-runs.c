@@ -140,6 +140,26 @@ test_choosing_another_program (void)
   hl_gui_close ();
 }
 
+static void
+test_terminal (void)
+{
+  g_autofree char *typed = NULL;
+
+  g_free (hl_test_write_file ("p.sh", "touch ready; read -r line; echo \"$line\" >typed\n"
+                                      "seq 999999; seq 999999 >&2; touch done\n"));
+  hl_gui_start ("--run -- sh p.sh");
+  hl_gui_wait_for (g_file_test ("ready", G_FILE_TEST_EXISTS));
+  hl_gui_send ("key a b BackSpace c");
+  g_free (hl_test_run ("xdotool key Return"));
+  hl_gui_wait_for (g_file_test ("typed", G_FILE_TEST_EXISTS));
+  /* The window stands still meanwhile, and the program must not wait for it. */
+  typed = hl_test_run ("timeout %d sh -c 'until [ -f done ]; do sleep 0.1; done' && cat typed",
+                       HL_GUI_PATIENCE_S);
+  g_assert_cmpstr (typed, ==, "ac\n");
+  hl_gui_wait_for (hl_gui_find_text ("First run"));
+  hl_gui_close ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -148,5 +168,6 @@ main (int argc, char **argv)
   hl_gui_add ("/window/verdicts", test_verdicts);
   hl_gui_add ("/window/live", test_live);
   hl_gui_add ("/window/choosing-another-program", test_choosing_another_program);
+  hl_gui_add ("/window/terminal", test_terminal);
   return g_test_run ();
 }

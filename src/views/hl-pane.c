@@ -9,6 +9,7 @@ struct _HlPane
   GtkBox parent_instance;
 
   GtkStack *stack;
+  GtkMenuButton *chooser; /* in place of the tabs, where those do not fit */
   AdwBin *tools;
   HlDocument *document;
   const HlPaneEntry *entries;
@@ -31,8 +32,22 @@ on_view_changed (HlPane *self)
       hl_view_set_document (view, self->document);
       adw_bin_set_child (holder, GTK_WIDGET (view));
     }
+  if (entry)
+    gtk_menu_button_set_label (self->chooser, _ (entry->title));
+  gtk_menu_button_popdown (self->chooser);
   adw_bin_set_child (self->tools,
                      holder ? hl_view_get_tools (HL_VIEW (adw_bin_get_child (holder))) : NULL);
+}
+
+static void
+make_choices (GtkMenuButton *chooser, gpointer stack)
+{
+  if (!gtk_menu_button_get_popover (chooser))
+    gtk_menu_button_set_popover (
+        chooser, g_object_new (GTK_TYPE_POPOVER, "child",
+                               g_object_new (GTK_TYPE_STACK_SWITCHER, "orientation",
+                                             GTK_ORIENTATION_VERTICAL, "stack", stack, NULL),
+                               NULL));
 }
 
 static void
@@ -64,6 +79,7 @@ hl_pane_class_init (HlPaneClass *klass)
   G_OBJECT_CLASS (klass)->dispose = hl_pane_dispose;
   gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-pane.ui");
   gtk_widget_class_bind_template_child (widget_class, HlPane, stack);
+  gtk_widget_class_bind_template_child (widget_class, HlPane, chooser);
   gtk_widget_class_bind_template_child (widget_class, HlPane, tools);
   gtk_widget_class_bind_template_callback (widget_class, on_view_changed);
 }
@@ -72,6 +88,7 @@ static void
 hl_pane_init (HlPane *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_menu_button_set_create_popup_func (self->chooser, make_choices, self->stack, NULL);
 }
 
 void

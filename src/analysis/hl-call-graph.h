@@ -45,7 +45,7 @@ typedef struct
 } HlCall;
 
 /* `query` and `project_folder` may be NULL. Fails if the profile lacks what the query names. */
-HlCallGraph *hl_call_graph_new (HlProfile *profile,
+HlCallGraph *hl_call_graph_new (HlProfile *original,
                                 const HlQuery *query,
                                 const char *project_folder,
                                 GError **error);

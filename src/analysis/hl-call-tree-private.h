@@ -59,6 +59,6 @@ void hl_call_tree_split_arcs (HlCallTree *self, HlId id, GArray *children);
 /* Returns the root's total. */
 gint64 hl_call_tree_order_samples (HlCallTree *self);
 /* Its children come in order, and with their starts. */
-void hl_call_tree_split_time (HlCallTree *self, HlId node, GArray *children);
+void hl_call_tree_split_time (HlCallTree *self, HlId id, GArray *children);
 
 G_END_DECLS

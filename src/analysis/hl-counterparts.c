@@ -108,7 +108,7 @@ hl_match_functions (const HlProfile *from, const HlProfile *to)
     BY_MODULE | IGNORING_CLONES,
     BY_NAME | IGNORING_CLONES,
   };
-  HlId *matches = g_new (HlId, from->n_functions);
+  HlId *matches = g_new0 (HlId, from->n_functions);
   g_autofree guint8 *is_taken = g_new0 (guint8, to->n_functions);
 
   for (HlId f = 0; f < from->n_functions; f++)

@@ -42,7 +42,7 @@ hl_query_has_range (const HlQuery *self)
 /* Marks the threads that a selector names, and returns whether there is one. */
 gboolean hl_select_threads (const HlProfile *profile, const char *selector, guint8 *is_selected);
 /* The selector of a thread or, if `whole_process`, of its process. */
-char *hl_dup_thread_selector (const HlProfile *profile, HlId thread, gboolean whole_process);
+char *hl_dup_thread_selector (const HlProfile *profile, HlId id, gboolean whole_process);
 
 /* Adds the word to a list, or takes it out if it is there. The last word leaves NULL. */
 void hl_list_toggle (GStrv *list, const char *word);

@@ -130,7 +130,7 @@ add_tracks (HlTimeline *self, const HlCallGraph *graph, Lane *lanes)
         MAX (MIN_BUCKETS,
              MIN (profile->sample_length_ns ? MAX_BUCKETS : most_samples / SAMPLES_PER_BUCKET,
                   MIN (MAX_BUCKETS, MAX_BUCKETS_IN_ALL / MAX (1, order->len))));
-  self->tracks = g_new (HlTrack, 2 * (gsize) order->len);
+  self->tracks = g_new0 (HlTrack, 2 * (gsize) order->len);
 
   for (guint i = 0; i < order->len; i++)
     {

@@ -33,7 +33,7 @@ HlTimeline *hl_timeline_new (const HlCallGraph *graph);
 void hl_timeline_free (HlTimeline *self);
 
 /* As in "worker 4711". */
-char *hl_dup_thread_name (const HlProfile *profile, HlId thread);
+char *hl_dup_thread_name (const HlProfile *profile, HlId id);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTimeline, hl_timeline_free)
 

@@ -435,6 +435,12 @@ hl_document_select_line (HlDocument *self, HlId function, HlId file, guint32 lin
 }
 
 void
+hl_document_keep_selection (HlDocument *self)
+{
+  self->is_selection_chosen = TRUE;
+}
+
+void
 hl_document_go_back (HlDocument *self)
 {
   take_step (self, -1);

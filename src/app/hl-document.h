@@ -69,6 +69,9 @@ const HlSelection *hl_document_get_selection (HlDocument *self);
 void hl_document_select (HlDocument *self, HlId function);
 void hl_document_select_call (HlDocument *self, HlId function, HlId callee);
 void hl_document_select_line (HlDocument *self, HlId function, HlId file, guint32 line);
+/* Until the user chooses a selection, each new profile gets its own hot line. This counts as that.
+ */
+void hl_document_keep_selection (HlDocument *self);
 
 /* Through earlier queries and selections. */
 void hl_document_go_back (HlDocument *self);

@@ -143,8 +143,7 @@ hl_page_prepare_then (HlPage *self, HlAfterSaving function)
   self->after_consent = function;
   if (!*config->program && !*config->attach)
     {
-      hl_page_show_panel (self);
-      gtk_widget_grab_focus (GTK_WIDGET (self->panel));
+      hl_page_focus_panel (self);
       hl_document_tell (self->document, _ ("Say what to run first"));
       return;
     }
@@ -250,4 +249,11 @@ hl_page_init_running (HlPage *self)
   g_object_connect (self->session, "swapped-signal::changed", on_session_changed, self,
                     "swapped-signal::progressed", on_session_changed, self, "swapped-signal::live",
                     on_live, self, "swapped-signal::finished", on_session_finished, self, NULL);
+}
+
+void
+hl_page_focus_panel (HlPage *self)
+{
+  hl_page_show_panel (self);
+  gtk_widget_grab_focus (GTK_WIDGET (self->panel));
 }

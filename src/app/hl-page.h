@@ -24,5 +24,7 @@ GActionGroup *hl_page_get_actions (HlPage *self);
 HlSourceView *hl_page_get_source_view (HlPage *self);
 /* NULL unless it shows just one file. */
 GFile *hl_page_get_file (HlPage *self);
+/* Shows the run panel, with the cursor in the next field to fill in. */
+void hl_page_focus_panel (HlPage *self);
 
 G_END_DECLS

@@ -170,4 +170,6 @@ hl_window_add_run (HlWindow *self, const HlRunConfig *config, gboolean starts)
   add_page (self, page);
   if (starts)
     g_action_group_activate_action (hl_page_get_actions (page), "run", NULL);
+  else
+    hl_page_focus_panel (page);
 }

@@ -161,7 +161,11 @@ fill_form (HlRunPanel *self, const HlRunConfig *config)
         gtk_switch_set_active (GTK_SWITCH (field), *value != '\0');
       else if (GTK_IS_EDITABLE (field)
                && !g_str_equal (value, gtk_editable_get_text (GTK_EDITABLE (field))))
-        gtk_editable_set_text (GTK_EDITABLE (field), value);
+        {
+          gtk_editable_set_text (GTK_EDITABLE (field), value);
+          /* The end of a long path tells most. */
+          gtk_editable_set_position (GTK_EDITABLE (field), *value == '/' ? -1 : 0);
+        }
     }
   for (guint i = 0; hl_recorders[i]; i++)
     if (g_str_equal (hl_recorders[i]->name, config->recorder))
@@ -242,7 +246,10 @@ on_choose_program (HlRunPanel *self)
 static gboolean
 hl_run_panel_grab_focus (GtkWidget *widget)
 {
-  return gtk_widget_grab_focus (GTK_WIDGET (get_row (HL_RUN_PANEL (widget), "program")));
+  HlRunPanel *self = HL_RUN_PANEL (widget);
+  gboolean has_program = *hl_session_get_config (self->session)->program != '\0';
+
+  return gtk_widget_grab_focus (GTK_WIDGET (get_row (self, has_program ? "arguments" : "program")));
 }
 
 static void

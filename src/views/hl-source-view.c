@@ -321,6 +321,7 @@ on_edit_toggled (HlSourceView *self)
       hl_source_view_save_then (self, NULL, NULL);
       return;
     }
+  hl_document_keep_selection (hl_view_get_document (HL_VIEW (self)));
   /* What is edited is the file as it is now. */
   if (hl_source_buffer_get_stored (self->buffer))
     hl_source_view_show_location (self, hl_source_buffer_get_path (self->buffer),

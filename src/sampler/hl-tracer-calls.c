@@ -5,15 +5,20 @@
 #include "sampler/hl-tracer-private.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
+#include <sys/uio.h>
+#include <sys/xattr.h>
 
 /* The kernel's own code for "make the call again, unless a signal handler runs first". */
 #define ERESTARTNOHAND 514
 #define SYSCALL_INSTRUCTION_BYTES 2
 #define MEMORY_DEVICES 1 /* the major number of /dev/zero and /dev/urandom */
+/* No call moves more. */
+#define MAX_TRANSFER_BYTES 0x7ffff000
 /* Waking only to be stopped takes less processor time than this. */
 #define WAKING_NS 100000
 
@@ -31,29 +36,132 @@ is_caught (const HlTracee *thread, int signal_number)
   return hl_procfs_find_field (status, "SigCgt", 16) >> (signal_number - 1) & 1;
 }
 
-/* Whether the call, left alone, might have gone on to move all its bytes. */
-static gboolean
-is_cut_short (const HlTracee *thread, const HlRegisters *call)
+static char *
+dup_fd_path (const HlTracee *thread, guint64 fd)
 {
-  guint64 wanted = call->orig_rax == SYS_getrandom ? call->rsi : call->rdx;
-  g_autofree char *path = NULL;
+  return g_strdup_printf ("/proc/%d/fd/%d", thread->tid, (int) fd);
+}
+
+/* Its mode is 0 if it is gone. */
+static struct stat
+stat_fd (const HlTracee *thread, guint64 fd)
+{
+  g_autofree char *path = dup_fd_path (thread, fd);
   struct stat info;
 
-  if ((gint64) call->rax <= 0 || call->rax >= wanted)
-    return FALSE;
-  if (call->orig_rax == SYS_getrandom || call->orig_rax == SYS_sendto)
-    return TRUE;
-  if (call->orig_rax == SYS_recvfrom && (call->r10 & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL)
-    return call->r8 == 0; /* one who asks for the sender expects a datagram */
-  if (call->orig_rax != SYS_read && call->orig_rax != SYS_write)
-    return FALSE;
+  return stat (path, &info) == 0 ? info : (struct stat){ 0 };
+}
 
-  path = g_strdup_printf ("/proc/%d/fd/%d", thread->tid, (int) call->rdi);
-  if (stat (path, &info) != 0)
+static gboolean
+is_memory_device (const HlTracee *thread, guint64 fd)
+{
+  struct stat info = stat_fd (thread, fd);
+
+  return S_ISCHR (info.st_mode) && major (info.st_rdev) == MEMORY_DEVICES;
+}
+
+/* Whether a write to it may wait for a reader. */
+static gboolean
+is_channel (const HlTracee *thread, guint64 fd)
+{
+  mode_t mode = stat_fd (thread, fd).st_mode;
+
+  return mode != 0 && !S_ISREG (mode);
+}
+
+/* A datagram that is shorter than asked for is whole, even with MSG_WAITALL. */
+static gboolean
+is_stream (const HlTracee *thread, guint64 fd)
+{
+  static const char *const protocols[] = {
+    "TCP", "TCPv6", "MPTCP", "MPTCPv6", "UNIX-STREAM", NULL
+  };
+  g_autofree char *path = dup_fd_path (thread, fd);
+  char name[32] = "";
+
+  getxattr (path, "system.sockprotoname", name, sizeof name - 1);
+  return g_strv_contains (protocols, name);
+}
+
+/* Takes the bytes that were moved off a call's count. Returns whether any are left. */
+static gboolean
+shorten (unsigned long long *count, guint64 n_moved)
+{
+  guint64 wanted = MIN (*count, MAX_TRANSFER_BYTES);
+
+  *count = wanted - n_moved;
+  return n_moved < wanted;
+}
+
+/* Points the second and third argument at what is left of the first buffer that a list has not
+ * moved. Returns FALSE if there is none. */
+static gboolean
+find_next_buffer (const HlTracee *thread, guint64 list, guint64 length, HlRegisters *rest)
+{
+  struct iovec buffers[IOV_MAX];
+  gsize n = hl_read_memory (thread->tid, list, buffers, MIN (length, IOV_MAX) * sizeof *buffers)
+            / sizeof *buffers;
+  guint64 offset = rest->rax;
+
+  for (gsize i = 0; i < n; offset -= buffers[i++].iov_len)
+    if (offset < buffers[i].iov_len)
+      {
+        rest->rsi = GPOINTER_TO_SIZE (buffers[i].iov_base) + offset;
+        rest->rdx = MIN (buffers[i].iov_len - offset, MAX_TRANSFER_BYTES - rest->rax);
+        return rest->rdx > 0;
+      }
+  return FALSE;
+}
+
+/* If the call, left alone, might have gone on to move more bytes, makes `rest` one that does. The
+ * program's memory is never written, so a list of buffers goes on with one of them at a time. */
+static gboolean
+plan_rest (const HlTracee *thread, const HlRegisters *call, HlRegisters *rest)
+{
+  struct msghdr message;
+
+  if ((gint64) call->rax <= 0)
     return FALSE;
-  return call->orig_rax == SYS_write
-             ? !S_ISREG (info.st_mode)
-             : S_ISCHR (info.st_mode) && major (info.st_rdev) == MEMORY_DEVICES;
+  *rest = *call;
+  if (call->orig_rax == SYS_getrandom)
+    rest->rdi += call->rax;
+  else if (call->orig_rax != SYS_sendfile)
+    rest->rsi += call->rax;
+
+  switch (call->orig_rax)
+    {
+    case SYS_getrandom:
+      return shorten (&rest->rsi, call->rax);
+    case SYS_read:
+      return shorten (&rest->rdx, call->rax) && is_memory_device (thread, call->rdi);
+    case SYS_write:
+      return shorten (&rest->rdx, call->rax) && is_channel (thread, call->rdi);
+    case SYS_sendto:
+      return shorten (&rest->rdx, call->rax);
+    case SYS_recvfrom:
+      rest->r8 = rest->r9 = 0;
+      return (call->r10 & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL
+             && shorten (&rest->rdx, call->rax) && is_stream (thread, call->rdi);
+    case SYS_sendfile:
+      /* The kernel has moved the offset on. Into a pipe it sends only what fits. */
+      return shorten (&rest->r10, call->rax) && S_ISREG (stat_fd (thread, call->rsi).st_mode)
+             && !S_ISFIFO (stat_fd (thread, call->rdi).st_mode);
+    case SYS_writev:
+      rest->orig_rax = SYS_write;
+      return find_next_buffer (thread, call->rsi, call->rdx, rest)
+             && is_channel (thread, call->rdi);
+    case SYS_sendmsg:
+      /* Its control messages went with the first byte. */
+      rest->orig_rax = SYS_sendto;
+      rest->r10 = call->rdx;
+      rest->r8 = rest->r9 = 0;
+      return hl_read_memory (thread->tid, call->rsi, &message, sizeof message) == sizeof message
+             && find_next_buffer (thread, GPOINTER_TO_SIZE (message.msg_iov), message.msg_iovlen,
+                                  rest)
+             && is_stream (thread, call->rdi);
+    default:
+      return FALSE;
+    }
 }
 
 static void
@@ -61,20 +169,10 @@ redo (HlTracee *thread, const HlRegisters *original, HlRegisters *changed)
 {
   thread->redo.stage = HL_REDO_PREPARED;
   thread->redo.original = *original;
-  changed->rax = original->orig_rax;
+  changed->rax = changed->orig_rax;
   changed->orig_rax = -1;
   changed->rip -= SYSCALL_INSTRUCTION_BYTES;
   set_registers (thread, changed);
-}
-
-static void
-move_the_rest (HlTracee *thread, const HlRegisters *call)
-{
-  HlRegisters rest = *call;
-
-  *(call->orig_rax == SYS_getrandom ? &rest.rdi : &rest.rsi) += call->rax;
-  *(call->orig_rax == SYS_getrandom ? &rest.rsi : &rest.rdx) -= call->rax;
-  redo (thread, call, &rest);
 }
 
 /* Returns 0 unless this is surely the wait that was seen before, and it has time left. */
@@ -128,6 +226,7 @@ void
 hl_tracee_mend_call (HlTracee *thread, const HlRegisters *registers, int signal_number)
 {
   gboolean may_redo = !thread->process->is_leaving;
+  HlRegisters rest;
 
   if (thread->redo.stage != HL_REDO_NONE)
     {
@@ -138,9 +237,9 @@ hl_tracee_mend_call (HlTracee *thread, const HlRegisters *registers, int signal_
     return;
   else if ((gint64) registers->rax == -EINTR)
     restart (thread, registers, may_redo && !(signal_number && is_caught (thread, signal_number)));
-  else if (may_redo && is_cut_short (thread, registers)
+  else if (may_redo && plan_rest (thread, registers, &rest)
            && !(signal_number && is_caught (thread, signal_number)))
-    move_the_rest (thread, registers);
+    redo (thread, registers, &rest);
 }
 
 void

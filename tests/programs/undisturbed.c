@@ -8,7 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -62,6 +64,23 @@ wait_in_each_way (int ms)
   CHECK (recv (sockets[0], block, 1, 0) < 0 && errno == EAGAIN);
 }
 
+/* Each way sends the block once. */
+static void
+send_in_each_way (int fd, int file)
+{
+  struct iovec parts[] = { { block, 1000 },
+                           { NULL, 0 },
+                           { block + 1000, BLOCK_BYTES / 2 - 1000 },
+                           { block + BLOCK_BYTES / 2, BLOCK_BYTES / 2 } };
+  struct msghdr message = { .msg_iov = parts, .msg_iovlen = 4 };
+  off_t offset = 0;
+
+  CHECK (write (fd, block, BLOCK_BYTES) == BLOCK_BYTES);
+  CHECK (writev (fd, parts, 4) == BLOCK_BYTES);
+  CHECK (sendmsg (fd, &message, 0) == BLOCK_BYTES);
+  CHECK (sendfile (fd, file, &offset, BLOCK_BYTES) == BLOCK_BYTES && offset == BLOCK_BYTES);
+}
+
 static void
 move_whole_blocks (void)
 {
@@ -72,20 +91,35 @@ move_whole_blocks (void)
   CHECK (socketpair (AF_UNIX, SOCK_STREAM, 0, sockets) == 0);
   if (fork () == 0)
     {
+      FILE *file = tmpfile ();
+
       for (int i = 0; i < BLOCK_BYTES; i++)
         block[i] = (char) (i % 251);
-      for (int i = 0; i < 20; i++)
-        CHECK (write (sockets[1], block, BLOCK_BYTES) == BLOCK_BYTES);
+      CHECK (file && write (fileno (file), block, BLOCK_BYTES) == BLOCK_BYTES);
+      for (int i = 0; i < 15; i++)
+        send_in_each_way (sockets[1], fileno (file));
       exit (0);
     }
   close (sockets[1]);
-  for (int i = 0; i < 20; i++)
+  for (int i = 0; i < 4 * 15; i++)
     {
       CHECK (recv (sockets[0], block, BLOCK_BYTES, MSG_WAITALL) == BLOCK_BYTES);
       for (int at = 0; at < BLOCK_BYTES; at += 97)
         CHECK (block[at] == (char) (at % 251));
     }
   CHECK (wait (&status) > 0 && status == 0);
+}
+
+static void
+keep_datagrams_apart (void)
+{
+  CHECK (socketpair (AF_UNIX, SOCK_DGRAM, 0, sockets) == 0);
+  for (double end = get_ms () + 100; get_ms () < end;)
+    {
+      CHECK (send (sockets[1], "a", 1, 0) == 1 && send (sockets[1], "b", 1, 0) == 1);
+      CHECK (recv (sockets[0], block, 2, MSG_WAITALL) == 1);
+      CHECK (recv (sockets[0], block, 2, 0) == 1);
+    }
 }
 
 /* A signal that is ignored must neither end a wait nor keep it from ending; one that is caught must
@@ -139,6 +173,7 @@ main (int argc, char **argv)
     wait_in_each_way (1);
   wait_in_each_way (50);
   move_whole_blocks ();
+  keep_datagrams_apart ();
   wait_among_signals ();
   return 0;
 }

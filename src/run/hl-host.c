@@ -16,6 +16,8 @@
 #include "symbols/hl-sandbox.h"
 
 #define TICK_MS 100
+/* The most that a pipe can be made to hold. */
+#define MAX_PENDING_BYTES (1 << 20)
 /* An interrupted command is asked twice, and has this long each time to write its profile. */
 #define GRACE_US (2 * G_USEC_PER_SEC)
 
@@ -29,16 +31,31 @@ typedef struct
   gint64 end_us;
 } Child;
 
-static void
+/* Returns FALSE if nobody reads it any more. The SIGPIPE for that would lose the run. */
+static gboolean
 write_all (int fd, const char *text, gssize length)
 {
-  gssize n;
+  sigset_t held, before;
+  int failure = 0;
 
-  while (length > 0 && (n = TEMP_FAILURE_RETRY (write (fd, text, length))) > 0)
+  sigemptyset (&held);
+  sigaddset (&held, SIGPIPE);
+  pthread_sigmask (SIG_BLOCK, &held, &before);
+  while (length > 0 && failure == 0)
     {
-      text += n;
-      length -= n;
+      gssize n = TEMP_FAILURE_RETRY (write (fd, text, length));
+
+      if (n > 0)
+        text += n, length -= n;
+      else if (n < 0 && errno == EAGAIN)
+        g_poll (&(GPollFD){ fd, G_IO_OUT }, 1, -1);
+      else
+        failure = n < 0 ? errno : EIO;
     }
+  if (failure == EPIPE)
+    sigtimedwait (&held, NULL, &(struct timespec){ 0 });
+  pthread_sigmask (SIG_SETMASK, &before, NULL);
+  return failure != EPIPE;
 }
 
 void
@@ -199,22 +216,27 @@ await_end (gpointer data)
   return NULL;
 }
 
-static gboolean
+/* Returns how many bytes there were. It closes the output at its end; or once nobody reads on, so
+ * that the command learns of that as it would alone. */
+static gsize
 copy_output (Child *child)
 {
   const HlHostCommand *command = child->command;
   char buffer[1 << 16]; /* as much as a pipe holds */
   gssize n = TEMP_FAILURE_RETRY (read (child->output_fd, buffer, sizeof buffer));
 
+  if (n <= 0 || !(command->is_quiet || write_all (get_display_fd (command), buffer, n)))
+    {
+      close (child->output_fd);
+      child->output_fd = -1;
+    }
   if (n <= 0)
-    return FALSE;
-  if (!command->is_quiet)
-    write_all (get_display_fd (command), buffer, n);
+    return 0;
   if (command->digest)
     g_checksum_update (command->digest, (const guchar *) buffer, n);
   if (command->transcript->len < HL_MAX_TRANSCRIPT_BYTES)
     g_string_append_len (command->transcript, buffer, n);
-  return TRUE;
+  return n;
 }
 
 static void
@@ -237,15 +259,16 @@ supervise (Child *child, GCancellable *cancellable)
 {
   static const int signals[] = { SIGINT, SIGTERM, SIGKILL };
   const HlHostCommand *command = child->command;
-  GPollFD output = { child->output_fd, G_IO_IN };
-  GPollFD fds[] = { output, { g_cancellable_get_fd (child->ended), G_IO_IN } };
+  GPollFD fds[] = { { child->output_fd, G_IO_IN },
+                    { g_cancellable_get_fd (child->ended), G_IO_IN } };
   gint64 next_us = 0;
   guint n_sent = 0;
 
   while (!fds[1].revents)
     {
-      if (g_poll (fds, G_N_ELEMENTS (fds), TICK_MS) > 0 && fds[0].revents && !copy_output (child))
-        fds[0].fd = output.fd = -1;
+      if (g_poll (fds, G_N_ELEMENTS (fds), TICK_MS) > 0 && fds[0].revents)
+        copy_output (child);
+      fds[0].fd = child->output_fd;
       if (g_get_monotonic_time () < next_us || n_sent == G_N_ELEMENTS (signals))
         continue;
       if (n_sent > 0 || g_cancellable_is_cancelled (cancellable)
@@ -256,9 +279,8 @@ supervise (Child *child, GCancellable *cancellable)
   if (n_sent > 0)
     send_signal (child, SIGKILL);
   /* A process that it left behind may go on writing for ever. */
-  for (next_us = g_get_monotonic_time () + TICK_MS * 1000;
-       g_get_monotonic_time () < next_us && g_poll (&output, 1, 0) > 0 && copy_output (child);)
-    ;
+  for (gsize n = 0; n < MAX_PENDING_BYTES && child->output_fd >= 0 && g_poll (fds, 1, 0) > 0;)
+    n += copy_output (child);
   g_cancellable_release_fd (child->ended);
 }
 

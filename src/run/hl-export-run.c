@@ -68,6 +68,8 @@ hl_export_run (HlCallGraph *graph,
     {
       copy_key (&data, original->run_data, "sources");
       copy_key (&data, original->run_data, "code");
+      copy_key (&data, original->run_data, "code-notes");
+      copy_key (&data, original->run_data, "remarks");
     }
   else if (with_source)
     {

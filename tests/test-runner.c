@@ -63,6 +63,17 @@ test_lone_files (void)
 }
 
 static void
+test_equals_sign_in_path (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+
+  g_free (hl_test_write_file ("echo.c", echo_source));
+  g_free (hl_test_run ("mkdir n=4; gcc -g -pg echo.c -o n=4/echo"));
+  result = hl_test_record ("recorder", "gprof", "program", "n=4/echo", "arguments", "false");
+  g_assert_cmpint (count_calls (result, "step"), ==, 3);
+}
+
+static void
 test_file_of_larger_program (void)
 {
   g_autoptr (HlRunResult) result = NULL;
@@ -181,6 +192,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/runner/make/gprof", "gprof", test_make_project);
   g_test_add_data_func ("/runner/make/callgrind", "callgrind", test_make_project);
   g_test_add_func ("/runner/lone-files", test_lone_files);
+  g_test_add_func ("/runner/equals-sign-in-path", test_equals_sign_in_path);
   g_test_add_func ("/runner/file-of-larger-program", test_file_of_larger_program);
   g_test_add_func ("/runner/static", test_static);
   g_test_add_func ("/runner/failures", test_failures);

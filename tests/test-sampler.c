@@ -349,6 +349,21 @@ test_region (void)
   g_assert_cmpint (get_total (result->profile, NULL, "light"), ==, 0);
 }
 
+/* A pause and its end, as an earlier repeat leaves them. */
+static void
+test_past_pause (void)
+{
+  g_autoptr (HlRunConfig) config =
+      hl_test_configure ((const char *[]){ "program", "./w", "arguments", "burn", NULL });
+  HlRunProgress progress = { .pause_toggles = 2 };
+  g_autoptr (HlRunResult) result = NULL;
+
+  build ("-O2");
+  result = hl_runner_run (&(HlRunRequest){ config, HL_HOST_NO_STREAMS, NULL, &progress }, NULL);
+  g_clear_pointer (&progress.live, hl_profile_unref);
+  g_assert_cmpint (get_total (result->profile, "cpu", NULL), >=, 290 * MS);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -364,6 +379,8 @@ main (int argc, char **argv)
   g_test_add_func ("/sampler/deep-stack-after-exec", test_deep_stack_after_exec);
   g_test_add_data_func ("/sampler/undisturbed/O0", "-O0", test_undisturbed);
   g_test_add_data_func ("/sampler/undisturbed/O2", "-O2", test_undisturbed);
+  g_test_add_data_func ("/sampler/undisturbed/sanitizer", "-fsanitize=leak", test_undisturbed);
+  g_test_add_func ("/sampler/past-pause", test_past_pause);
   g_test_add_data_func ("/sampler/death/crash", GINT_TO_POINTER (SIGSEGV), test_death);
   g_test_add_data_func ("/sampler/death/kill", GINT_TO_POINTER (SIGKILL), test_death);
   g_test_add_func ("/sampler/interrupt-comes-once", test_interrupt_comes_once);

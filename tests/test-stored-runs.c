@@ -109,6 +109,84 @@ test_status_and_input (void)
 }
 
 static void
+test_other_files_stay (void)
+{
+  write_program ("puts (\"1\")");
+  g_free (hl_test_run ("set -e; echo mine >r.result; " RECORD "-o r p.c; " RECORD "-o r p.c; "
+                       "grep -q mine r.result; " RECORD
+                       "--tolerance 0.1 -o s p.c; [ -f s.result ]; " RECORD
+                       "-o s p.c; [ ! -e s.result ]; "
+                       "ln -s r link; " RECORD "-o link p.c; [ -L link ]; "
+                       "mkfifo pipe; " RECORD "-o pipe p.c || :; [ -p pipe ]"));
+}
+
+static void
+test_reader_leaves (void)
+{
+  g_autofree char *output = NULL;
+
+  write_program ("for (;;) puts (\"y\")");
+  output = hl_test_run ("(timeout 100 " RECORD "-o r p.c; echo $? >status) | head -n 1; "
+                        "cat status; $HOTLINE_CLI report r | grep -c step");
+  g_assert_true (g_pattern_match_simple ("y\n141\n*", output));
+}
+
+/* The program ends with much still in its pipe, and the next pipe does not block. */
+static void
+test_slow_reader (void)
+{
+  g_autofree char *output = NULL;
+
+  g_free (hl_test_write_file ("p.py", "import fcntl, sys\n"
+                                      "fcntl.fcntl(1, 1031, 1 << 19)\n"
+                                      "sys.stdout.write('x' * 500000)\n"));
+  g_free (hl_test_write_file ("reader.py",
+                              "import os, subprocess, sys, time\n"
+                              "r, w = os.pipe()\n"
+                              "os.set_blocking(w, False)\n"
+                              "job = subprocess.Popen(sys.argv[1:], stdout=w)\n"
+                              "os.close(w)\n"
+                              "n = 0\n"
+                              "while part := os.read(r, 65536): n += len(part); time.sleep(0.15)\n"
+                              "print(n, job.wait())\n"));
+  output = hl_test_run ("python3 reader.py $HOTLINE_CLI record --with cprofile -o r p.py");
+  g_assert_cmpstr (output, ==, "500000 0\n");
+}
+
+/* gcov leaves no profile of the repeat that is stopped. */
+static void
+test_stopped_repeat (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+  g_autoptr (GArray) repeats = NULL;
+
+  write_program ("FILE *f = fopen (access (\"ran\", F_OK) ? \"ran\" : \"stop\", \"w\"); "
+                 "FILE *stop = fopen (\"stop\", \"r\"); fputs (\"x\", f); fclose (f); "
+                 "if (fgetc (stop) == 'x') pause ()");
+  result = hl_test_record ("recorder", "gcov", "program", "p.c", "repeats", "3");
+  g_assert_cmpstr (result->failure ? result->failure->text : NULL, ==, NULL);
+  repeats = hl_run_list_repeats (result->profile->run_facts, "repeats");
+  g_assert_cmpuint (repeats->len, ==, 1);
+}
+
+static void
+test_excerpt_keeps_notes (void)
+{
+  g_autofree char *path = g_build_filename (hl_test_get_folder (), "part", NULL);
+  g_autoptr (HlRunResult) result = NULL;
+  g_autoptr (HlCallGraph) part = NULL;
+  g_autoptr (GVariant) notes = NULL;
+
+  write_program ("for (volatile int i = 0; i < 999999;) i++");
+  result = hl_test_record ("recorder", "callgrind", "program", "p.c");
+  g_free (hl_test_run ("$HOTLINE_CLI export --to hotline --focus step --output part '%s'",
+                       result->path));
+  part = hl_test_load_file (path, NULL, NULL);
+  notes = g_variant_lookup_value (part->original->run_data, "code-notes", NULL);
+  g_assert_cmpuint (g_variant_n_children (notes), >, 0);
+}
+
+static void
 test_full_disk (void)
 {
   write_program ("puts (\"1\")");
@@ -260,6 +338,41 @@ test_script_takes_turns (void)
   g_assert_cmpstr (with_module, ==, "AABB");
 }
 
+static guint
+count_baseline_turns (const char *recorder, const char *library_body)
+{
+  g_autoptr (HlRunResult) result = NULL;
+  g_autoptr (GArray) turns = NULL;
+
+  g_free (hl_test_run ("printf '#include <time.h>\\nvoid work (void) { %s }\\n' >l.c && "
+                       "gcc -g -shared -fPIC l.c -o libl.so",
+                       library_body));
+  result = hl_test_record ("recorder", recorder, "program", "./p", "repeats", "2", "build",
+                           "gcc p.c -o p -L. -ll -Wl,-rpath,\"$PWD\"");
+  g_assert_null (result->failure);
+  turns = hl_run_list_repeats (result->profile->run_facts, "baseline-repeats");
+  return turns->len;
+}
+
+/* A copy of the baseline would load the new library, and so hide that it is slower. */
+static void
+test_library_takes_no_turns (gconstpointer recorder)
+{
+  write_program ("void work (void); work ()");
+  count_baseline_turns (recorder, "");
+  g_assert_cmpuint (count_baseline_turns (recorder, "while (clock () < CLOCKS_PER_SEC / 5);"), ==,
+                    0);
+}
+
+static void
+test_renamed_source (void)
+{
+  write_program ("");
+  g_free (hl_test_run ("set -e; mkdir s; mv p.c s; B=$BUILD/src/sampler/hotline-build; "
+                       "printf 'p: $(wildcard *.c)\\n\\t$(CC) $^ -o p\\n' >s/Makefile; "
+                       "$B make s b; mv s/p.c s/q.c; $B make s b -B; [ ! -e b/p.c ]"));
+}
+
 static void
 test_proposed_builds (void)
 {
@@ -306,12 +419,24 @@ main (int argc, char **argv)
   g_test_add_func ("/stored/version-1", test_version_1);
   g_test_add_func ("/stored/sharing", test_sharing);
   g_test_add_func ("/stored/status-and-input", test_status_and_input);
+  g_test_add_func ("/stored/other-files-stay", test_other_files_stay);
+  g_test_add_func ("/stored/reader-leaves", test_reader_leaves);
+  g_test_add_func ("/stored/slow-reader", test_slow_reader);
+  g_test_add_func ("/stored/stopped-repeat", test_stopped_repeat);
+  g_test_add_func ("/stored/excerpt-keeps-notes", test_excerpt_keeps_notes);
   g_test_add_func ("/stored/full-disk", test_full_disk);
   g_test_add_func ("/stored/killed", test_killed);
   g_test_add_func ("/stored/checks", test_checks);
   g_test_add_func ("/stored/gate-on-output", test_gate_on_output);
   g_test_add_func ("/stored/history", test_history);
   g_test_add_func ("/stored/script-takes-turns", test_script_takes_turns);
+  g_test_add_data_func ("/stored/library-takes-no-turns/gprof", "gprof",
+                        test_library_takes_no_turns);
+#ifdef __x86_64__
+  g_test_add_data_func ("/stored/library-takes-no-turns/sampler", "sampler",
+                        test_library_takes_no_turns);
+#endif
+  g_test_add_func ("/stored/renamed-source", test_renamed_source);
   g_test_add_func ("/stored/proposed-builds", test_proposed_builds);
   return g_test_run ();
 }

@@ -8,15 +8,14 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
-#include "analysis/hl-origin.h"
 #include "formats/hl-run-file.h"
 #include "run/hl-check.h"
+#include "run/hl-host.h"
+#include "run/hl-program-copy.h"
 #include "run/hl-project.h"
-#include "run/hl-recorder.h"
 
 #define RUN_NAME "run.hotline"
 #define PIN_NAME "pinned"
-#define MAX_PROGRAM_BYTES (1 << 30)
 
 static char *
 dup_project_path (const HlRunConfig *config, const char *name)
@@ -219,29 +218,10 @@ hl_history_delete (const HlStoredRun *run, GError **error)
   return TRUE;
 }
 
-/* A copy would load today's libraries and modules of the user's, and start today's other programs.
- */
-static gboolean
-is_self_contained (const HlProfile *profile, const char *program)
-{
-  g_autofree guint8 *origins = hl_origins_new (profile, NULL);
-  g_autofree char *name = g_path_get_basename (program);
-  gboolean is_seen = hl_program_inspect (program) & HL_PROGRAM_HAS_LINES;
-
-  for (HlId f = 0; f < profile->n_functions; f++)
-    if (g_strcmp0 (hl_profile_get_file (profile, profile->functions[f].file), program) == 0)
-      is_seen = TRUE; /* a script */
-    else if (origins[f] == HL_ORIGIN_USER
-             && g_strcmp0 (hl_profile_get_module_name (profile, f), name) != 0)
-      return FALSE;
-  return is_seen && get_size (program) <= MAX_PROGRAM_BYTES;
-}
-
 void
 hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, const char *program)
 {
   g_autoptr (GPtrArray) runs = hl_history_list (config);
-  g_autoptr (GFile) original = g_vfs_get_file_for_path (g_vfs_get_local (), program);
   g_autofree char *name = g_path_get_basename (program);
 
   for (guint i = 0; i < runs->len; i++)
@@ -250,7 +230,6 @@ hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, co
       const char *id = hl_run_get_text (run->facts, "id");
       g_autofree char *folder = dup_copy_folder (run);
       g_autofree char *path = g_build_filename (folder, name, NULL);
-      g_autoptr (GFile) copy = g_vfs_get_file_for_path (g_vfs_get_local (), path);
 
       if (g_strcmp0 (id, hl_run_get_text (profile->run_facts, "id")) != 0)
         {
@@ -258,8 +237,8 @@ hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, co
               && g_strcmp0 (id, hl_run_get_text (profile->run_facts, "baseline")) != 0)
             hl_host_remove (folder);
         }
-      else if (is_self_contained (profile, program) && g_mkdir (folder, 0700) == 0
-               && !g_file_copy (original, copy, G_FILE_COPY_NONE, NULL, NULL, NULL, NULL))
+      else if (hl_program_stands_alone (program, config, profile) && g_mkdir (folder, 0700) == 0
+               && !hl_program_copy (program, path, NULL))
         hl_host_remove (folder);
     }
 }

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "formats/hl-export.h"
 #include "formats/hl-scan.h"
 #include "run/hl-check.h"
 #include "symbols/hl-sandbox.h"
@@ -91,7 +92,9 @@ hl_run_read_config (HlRun *run)
     if (**entry == '=' || !strchr (*entry, '='))
       return hl_run_result_fail (run->result, _ ("Write each variable as NAME=VALUE."),
                                  _ ("“%s” in the environment sets no variable"), *entry);
-  if (!hl_check_validate_rules (config, &error))
+  if (run->request->output)
+    g_free (hl_export_resolve_path (run->request->output, &error));
+  if (error || !hl_check_validate_rules (config, &error))
     return hl_run_result_fail (run->result, NULL, "%s", error->message);
   return read_recorder (run);
 }

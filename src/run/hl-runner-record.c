@@ -76,6 +76,24 @@ add_variable (Execution *self, const char *name, const char *value)
   g_strv_builder_add (self->plan.environment, entry);
 }
 
+/* env would take a program with "=" in its path for a variable, and run its first argument. */
+static void
+add_setter (GStrvBuilder *words, GStrv environment, const char *program)
+{
+  gboolean needs_shell = strchr (program, '=') != NULL;
+
+  if (needs_shell)
+    g_strv_builder_add_many (words, "/bin/sh", "-c",
+                             "until [ \"$1\" = -- ]; do export \"$1\"; shift; done; shift; "
+                             "exec \"$@\"",
+                             "sh", NULL);
+  else
+    g_strv_builder_add (words, "env");
+  g_strv_builder_addv (words, (const char **) environment);
+  if (needs_shell)
+    g_strv_builder_add (words, "--");
+}
+
 /* The recorder's variables are set after the launcher, which must not be recorded itself. */
 static gboolean
 make_plan (Execution *self, const char *program, gboolean is_live)
@@ -91,7 +109,7 @@ make_plan (Execution *self, const char *program, gboolean is_live)
   *plan = (HlRunPlan){ run->config,
                        (const char *const *) self->command,
                        run->folder,
-                       keep_path (self, run->scratch, "run"),
+                       keep_path (self, run->scratch ? run->scratch : "$SCRATCH", "run"),
                        .argv = g_strv_builder_new (),
                        .environment = g_strv_builder_new () };
   plan->output = keep_path (self, plan->scratch, OUTPUT_NAME);
@@ -111,8 +129,7 @@ make_plan (Execution *self, const char *program, gboolean is_live)
   argv = g_strv_builder_end (plan->argv);
   g_strv_builder_addv (words, (const char **) run->launcher);
   if (*environment)
-    g_strv_builder_add (words, "env");
-  g_strv_builder_addv (words, (const char **) environment);
+    add_setter (words, environment, argv[0]);
   g_strv_builder_addv (words, (const char **) argv);
   self->argv = g_strv_builder_end (words);
   return TRUE;
@@ -128,8 +145,8 @@ hl_run_dup_command_line (HlRun *run, const char *program)
              : NULL;
 }
 
-static HlProfile *
-load_path (const char *path, const char *executable, GError **error)
+HlProfile *
+hl_run_load_path (const char *path, const char *executable, GError **error)
 {
   g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
 
@@ -147,7 +164,7 @@ pass_on_live_profile (Execution *self)
     return;
   self->live_time = info.st_mtim;
   profile = g_atomic_pointer_exchange (&self->run->progress->live,
-                                       load_path (self->plan.live, NULL, NULL));
+                                       hl_run_load_path (self->plan.live, NULL, NULL));
   g_clear_pointer (&profile, hl_profile_unref);
 }
 
@@ -213,12 +230,16 @@ execute (Execution *self, HlSeries *series, HlHostExit *outcome)
 
   self->control_fd = open_fifo (self->plan.control);
   self->acknowledgement_fd = open_fifo (self->plan.acknowledgement);
+  /* A pause that is over belongs to an earlier repeat. */
+  self->pause_toggles = g_atomic_int_get (&run->progress->pause_toggles) / 2 * 2;
   self->start_us = g_get_monotonic_time ();
   hl_host_run (&command, outcome, run->cancellable, &error);
   if (self->control_fd >= 0)
     close (self->control_fd);
   if (self->acknowledgement_fd >= 0)
     close (self->acknowledgement_fd);
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    run->interruption = _ ("The run was stopped before its end.");
   if (error)
     return hl_run_result_fail (self->result, NULL, "%s", error->message);
 
@@ -292,11 +313,11 @@ load_output (const Execution *self, const char *path, GError **error)
   HlProfile *profile = NULL;
 
   if (executables->len == 0 || is_rival)
-    return load_path (path, executables->len ? self->command[0] : NULL, error);
+    return hl_run_load_path (path, executables->len ? self->command[0] : NULL, error);
   for (guint i = 0; i < executables->len && !profile; i++)
     {
       g_clear_error (error);
-      profile = load_path (path, executables->pdata[i], error);
+      profile = hl_run_load_path (path, executables->pdata[i], error);
     }
   return profile;
 }

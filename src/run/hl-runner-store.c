@@ -6,7 +6,7 @@
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-loader.h"
+#include "formats/hl-export.h"
 #include "formats/hl-run-file.h"
 #include "run/hl-check.h"
 #include "run/hl-snapshot.h"
@@ -52,23 +52,6 @@ dup_revision (const char *folder)
 }
 
 static void
-add_test (HlRun *run, GVariantDict *facts)
-{
-  HlHostCommand command = { (const char *[]){ "/bin/sh", "-c", run->config->test, NULL },
-                            (const char *const *) run->environment, run->folder,
-                            .terminal_fd = run->request->terminal_fd };
-  g_autofree char *line = g_strconcat ("$ ", run->config->test, NULL);
-  HlHostExit outcome;
-
-  if (!*run->config->test || run->interruption)
-    return;
-  hl_host_announce (command.terminal_fd, line);
-  if (hl_host_run (&command, &outcome, run->cancellable, NULL)
-      && !g_cancellable_is_cancelled (run->cancellable))
-    g_variant_dict_insert (facts, "test-status", "x", outcome.repeat.status);
-}
-
-static void
 add_facts (HlRun *run, GVariantDict *facts)
 {
   GVariantBuilder problems = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(sms)"));
@@ -92,32 +75,40 @@ add_facts (HlRun *run, GVariantDict *facts)
       g_variant_builder_add (&problems, "(sms)", text, problem->remedy);
     }
   g_variant_dict_insert (facts, "problems", "a(sms)", &problems);
-  add_test (run, facts);
+  if (run->test_status != HL_UNKNOWN)
+    g_variant_dict_insert (facts, "test-status", "x", run->test_status);
 }
 
-static HlProfile *
-load_path (const char *path, GError **error)
+/* A file that was asked for by name is for sharing, and has the text of its result beside it only
+ * if a tolerance needs that. */
+static gboolean
+is_shared_with_result (GVariant *facts)
 {
-  g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
+  g_autoptr (HlRunConfig) config = hl_run_config_decode (facts);
 
-  return hl_load_file (file, NULL, NULL, NULL, error);
+  return *config->tolerance != '\0';
 }
 
 static gboolean
 write_files (HlRun *run, const char *path, GError **error)
 {
   GVariantDict facts = G_VARIANT_DICT_INIT (NULL), data = G_VARIANT_DICT_INIT (NULL);
+  g_autofree char *target = hl_export_resolve_path (path, error);
+  g_autoptr (GVariant) replaced = target ? hl_run_file_read_facts (target, NULL) : NULL;
 
+  if (!target)
+    return FALSE;
   add_facts (run, &facts);
   add_series (&facts, &data, "", &run->own);
   add_series (&facts, &data, "baseline-", &run->rival);
   hl_snapshot_add_sources (&data, run->own.first, run->folder, run->started_us);
   hl_snapshot_add_code (&data, run->own.first, *run->config->remarks ? run->folder : NULL);
-  return hl_run_file_write (path, g_variant_dict_end (&facts), g_variant_dict_end (&data), error)
-         /* A file that was asked for by name is for sharing, and has the text only if it must. */
-         && hl_check_keep_result (
-             path, run->request->output && !*run->config->tolerance ? NULL : run->own.result,
-             error);
+  if (!hl_run_file_write (target, g_variant_dict_end (&facts), g_variant_dict_end (&data), error))
+    return FALSE;
+  if (!run->request->output || *run->config->tolerance)
+    return hl_check_keep_result (path, run->own.result, error);
+  /* Unless the replaced run left it, a file of that name is the user's. */
+  return !is_shared_with_result (replaced) || hl_check_keep_result (path, NULL, error);
 }
 
 gboolean
@@ -128,7 +119,8 @@ hl_run_store (HlRun *run)
   g_autofree char *path = run->request->output ? g_strdup (run->request->output)
                                                : hl_history_reserve (run->config, &error);
 
-  if (!path || !write_files (run, path, &error) || !(result->profile = load_path (path, &error)))
+  if (!path || !write_files (run, path, &error)
+      || !(result->profile = hl_run_load_path (path, NULL, &error)))
     {
       result->profile = hl_profile_ref (run->own.first);
       g_clear_pointer (&result->failure, hl_run_problem_free);

@@ -8,6 +8,7 @@
 #include <math.h>
 
 #include "run/hl-build.h"
+#include "run/hl-program-copy.h"
 
 /* Unless told otherwise, a run is repeated if that is over so soon, baseline and all. */
 #define REPEAT_BUDGET_NS 5e9
@@ -31,21 +32,28 @@ series_clear (HlSeries *series)
   g_clear_pointer (&series->first, hl_profile_unref);
 }
 
-static HlRun
-run_new (const HlRunRequest *request, HlRunResult *result)
+HlRun *
+hl_run_new (const HlRunRequest *request, HlRunResult *result, GCancellable *cancellable)
 {
-  return (HlRun){ request,
+  HlRun *run = g_new (HlRun, 1);
+
+  *run = (HlRun){ request,
                   request->config,
-                  request->progress,
+                  request->progress ? request->progress : &run->unwatched,
+                  .cancellable = cancellable,
                   .result = result,
                   .executables = g_ptr_array_new_with_free_func (g_free),
+                  .test_status = HL_UNKNOWN,
                   .own = series_new (),
                   .rival = series_new () };
+  return run;
 }
 
-static void
-run_clear (HlRun *run)
+void
+hl_run_free (HlRun *run)
 {
+  if (run->scratch)
+    hl_host_remove (run->scratch);
   g_free (run->folder);
   g_free (run->input);
   g_strfreev (run->arguments);
@@ -57,23 +65,24 @@ run_clear (HlRun *run)
   g_clear_pointer (&run->baseline, hl_stored_run_free);
   series_clear (&run->own);
   series_clear (&run->rival);
+  g_free (run->rival_program);
+  g_free (run);
 }
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlRun, run_clear)
 
 /* Among the user's files, which other hosts of a cluster see too, unlike /tmp. */
 static gboolean
 make_scratch (HlRun *run)
 {
   g_autofree char *home = g_build_filename (g_get_user_cache_dir (), "hotline", NULL);
+  g_autofree char *scratch = g_build_filename (home, "run-XXXXXX", NULL);
   g_autofree char *stray = NULL;
 
   g_mkdir_with_parents (home, 0700);
-  run->scratch = g_build_filename (home, "run-XXXXXX", NULL);
-  if (!g_mkdtemp (run->scratch))
+  if (!g_mkdtemp (scratch))
     /* Translators: a folder, and the system's reason */
     return hl_run_result_fail (run->result, NULL, _ ("Cannot make a folder in %s: %s"), home,
                                g_strerror (errno));
+  run->scratch = g_steal_pointer (&scratch);
   /* Anything built with -pg would overwrite gmon.out, even a tool that the build itself runs. */
   stray = g_build_filename (run->scratch, "stray", NULL);
   run->environment = g_environ_setenv (run->environment, "GMON_OUT_PREFIX", stray, TRUE);
@@ -117,7 +126,7 @@ build (HlRun *run)
 }
 
 static guint
-count_repeats (const HlRun *run, gboolean has_rival)
+count_repeats (const HlRun *run)
 {
   double each_ns = g_array_index (run->own.repeats, HlRepeat, 0).wall_ns;
   double n;
@@ -128,20 +137,21 @@ count_repeats (const HlRun *run, gboolean has_rival)
       || g_atomic_int_get (&run->progress->was_typed_to)
       || g_atomic_int_get (&run->progress->pause_toggles))
     return 1;
-  n = floor (REPEAT_BUDGET_NS / (each_ns + (has_rival ? run->baseline->typical.wall_ns : 0)));
+  n = floor (REPEAT_BUDGET_NS
+             / (each_ns + (run->rival_program ? run->baseline->typical.wall_ns : 0)));
   return n < LEAST_REPEATS ? 1 : MIN (n, MOST_REPEATS);
 }
 
 /* A copy of the baseline's program that no longer does what it did, perhaps because it looks for
  * files beside itself, is no stand-in for it. */
 static gboolean
-record_rival (HlRun *run, const char *program)
+record_rival (HlRun *run)
 {
   g_autoptr (HlRunResult) result = hl_run_result_new ();
   const HlRepeat *then = &run->baseline->typical, *now;
 
   g_atomic_int_set (&run->progress->stage, HL_RUN_STAGE_RECORDING_BASELINE);
-  if (!hl_run_record (run, program, &run->rival, result))
+  if (!hl_run_record (run, run->rival_program, &run->rival, result))
     return FALSE;
   now = &g_array_index (run->rival.repeats, HlRepeat, run->rival.repeats->len - 1);
   return now->status == then->status
@@ -149,10 +159,10 @@ record_rival (HlRun *run, const char *program)
 }
 
 static gboolean
-record_own (HlRun *run)
+record_own (HlRun *run, HlRunResult *result)
 {
   g_atomic_int_set (&run->progress->stage, HL_RUN_STAGE_RECORDING);
-  return hl_run_record (run, run->program, &run->own, run->result);
+  return hl_run_record (run, run->program, &run->own, result);
 }
 
 static void
@@ -162,87 +172,116 @@ drop_last (HlSeries *series, guint n_kept)
   g_ptr_array_set_size (series->profiles, n_kept);
 }
 
-/* The baseline's turns lie between this program's, which runs last and so leaves its own files. */
 static void
-repeat (HlRun *run)
+find_baseline (HlRun *run)
 {
-  g_autofree char *rival =
-      run->baseline ? hl_history_find_program (run->baseline, run->config) : NULL;
-  guint n = count_repeats (run, rival != NULL);
-
-  g_atomic_int_set (&run->progress->n_repeats, n);
-  for (guint i = 1; i < n && !run->result->failure && !run->interruption; i++)
-    {
-      guint n_rivals = run->rival.repeats->len;
-
-      g_atomic_int_set (&run->progress->repeat, i);
-      /* Twice at first, to draw level. */
-      while (rival && run->rival.repeats->len <= i && !run->interruption)
-        if (!record_rival (run, rival) && !run->interruption)
-          {
-            g_clear_pointer (&rival, g_free);
-            drop_last (&run->rival, n_rivals = 0);
-          }
-      if (!run->interruption)
-        record_own (run);
-      /* Stopping the repeats loses none of those that were whole. */
-      if (run->interruption)
-        {
-          drop_last (&run->own, i);
-          drop_last (&run->rival, n_rivals);
-          run->interruption = NULL;
-          return;
-        }
-    }
+  run->baseline = hl_history_find_baseline (run->config, (HlRepeat *) run->own.repeats->data);
+  /* A library that was too cheap to be seen in the baseline may be what has changed since. */
+  if (run->baseline && run->program
+      && hl_program_stands_alone (run->program, run->config, run->own.first))
+    run->rival_program = hl_history_find_program (run->baseline, run->config);
 }
 
-static void
-execute (HlRun *run)
+gboolean
+hl_run_start (HlRun *run)
 {
   g_autofree char *name = NULL;
   g_autofree char *line = NULL;
 
-  if (!save_own_input (run) || !build (run))
-    return;
+  if (!hl_run_read_config (run) || !make_scratch (run) || !save_own_input (run) || !build (run))
+    return FALSE;
   name = g_path_get_basename (run->program ? run->program : run->config->attach);
   line = g_strdup_printf ("$ %s %s", name, run->config->arguments);
   if (run->request->terminal_fd >= 0)
     hl_host_announce (run->request->terminal_fd, line);
   run->started_us = g_get_real_time ();
-  if (!record_own (run))
-    return;
-  if (!run->request->output)
-    run->baseline = hl_history_find_baseline (run->config, (HlRepeat *) run->own.repeats->data);
-  repeat (run);
+  if (!record_own (run, run->result))
+    return FALSE;
   run->result->was_interrupted = run->interruption != NULL;
-  hl_run_store (run);
+  if (!run->request->output)
+    find_baseline (run);
+  run->n_planned = count_repeats (run);
+  g_atomic_int_set (&run->progress->n_repeats, run->n_planned);
+  return TRUE;
+}
+
+gboolean
+hl_run_wants_repeat (const HlRun *run)
+{
+  return run->own.repeats->len < run->n_planned && !run->result->failure && !run->interruption;
+}
+
+/* The baseline's turns lie between this program's, which runs last and so leaves its own files. */
+void
+hl_run_repeat (HlRun *run)
+{
+  g_autoptr (HlRunResult) result = hl_run_result_new ();
+  guint n_own = run->own.repeats->len, n_rivals = run->rival.repeats->len;
+
+  g_atomic_int_set (&run->progress->repeat, n_own);
+  /* Twice at first, to draw level. */
+  while (run->rival_program && run->rival.repeats->len <= n_own && !run->interruption)
+    if (!record_rival (run) && !run->interruption)
+      {
+        g_clear_pointer (&run->rival_program, g_free);
+        drop_last (&run->rival, n_rivals = 0);
+      }
+  if (!run->interruption)
+    record_own (run, result);
+  if (result->status != HL_UNKNOWN)
+    run->result->status = result->status;
+  if (!run->interruption)
+    {
+      run->result->failure = g_steal_pointer (&result->failure);
+      return;
+    }
+  /* Stopping the repeats loses none of those that were whole, and is no failure. */
+  drop_last (&run->own, n_own);
+  drop_last (&run->rival, n_rivals);
+  run->interruption = NULL;
+  run->n_planned = n_own;
+}
+
+void
+hl_run_test (HlRun *run)
+{
+  HlHostCommand command = { (const char *[]){ "/bin/sh", "-c", run->config->test, NULL },
+                            (const char *const *) run->environment, run->folder,
+                            .terminal_fd = run->request->terminal_fd };
+  g_autofree char *line = g_strconcat ("$ ", run->config->test, NULL);
+  HlHostExit outcome;
+
+  if (!*run->config->test || run->interruption)
+    return;
+  hl_host_announce (command.terminal_fd, line);
+  if (hl_host_run (&command, &outcome, run->cancellable, NULL)
+      && !g_cancellable_is_cancelled (run->cancellable))
+    run->test_status = outcome.repeat.status;
 }
 
 HlRunResult *
 hl_runner_run (const HlRunRequest *request, GCancellable *cancellable)
 {
-  HlRunProgress unwatched = { 0 };
-  g_auto (HlRun) run = run_new (request, hl_run_result_new ());
+  HlRunResult *result = hl_run_result_new ();
+  g_autoptr (HlRun) run = hl_run_new (request, result, cancellable);
 
-  run.cancellable = cancellable;
-  run.progress = run.progress ? run.progress : &unwatched;
-  if (hl_run_read_config (&run) && make_scratch (&run))
-    {
-      execute (&run);
-      hl_host_remove (run.scratch);
-    }
-  return run.result;
+  if (!hl_run_start (run))
+    return result;
+  while (hl_run_wants_repeat (run))
+    hl_run_repeat (run);
+  hl_run_test (run);
+  hl_run_store (run);
+  return result;
 }
 
 char *
 hl_runner_explain (const HlRunConfig *config, HlRunResult *result)
 {
   HlRunRequest request = { config, HL_HOST_NO_STREAMS };
-  g_auto (HlRun) run = run_new (&request, result);
+  g_autoptr (HlRun) run = hl_run_new (&request, result, NULL);
 
-  if (!hl_run_read_config (&run))
+  if (!hl_run_read_config (run))
     return NULL;
-  run.scratch = g_strdup ("$SCRATCH");
-  run.program = *config->attach ? NULL : hl_build_dup_program (config);
-  return hl_run_dup_command_line (&run, run.program);
+  run->program = *config->attach ? NULL : hl_build_dup_program (config);
+  return hl_run_dup_command_line (run, run->program);
 }

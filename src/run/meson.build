@@ -20,6 +20,7 @@ core_sources += files(
   'hl-loop-report.c',
   'hl-mca.c',
   'hl-perf-recorder.c',
+  'hl-program-copy.c',
   'hl-project.c',
   'hl-recorder.c',
   'hl-remark-finder.c',

@@ -163,6 +163,62 @@ test_stop (void)
   g_assert_true (g_pattern_match_simple ("-DB gave the very same executable*stopped*", problems));
 }
 
+/* It logs the letter that it was built with, in a file beside itself. */
+static HlExperiment *
+plan_letters (const char *list)
+{
+  g_autoptr (HlRunConfig) config =
+      hl_test_configure ((const char *[]){ "program", "./p", "build", "gcc p.c -o p", "recorder",
+                                           "gprof", "repeats", "3", "test", "echo >>p.log", NULL });
+
+  g_free (hl_test_write_file ("p.c",
+                              "#include <stdio.h>\n#include <string.h>\n"
+                              "char path[4096];\n"
+                              "void step (void) { fputc (L, fopen (path, \"a\")); }\n"
+                              "int main (int argc, char **argv)\n"
+                              "{ puts (strcat (strcpy (path, *argv), \".log\")); step (); }\n"));
+  return hl_experiment_new (HL_EXPERIMENT_OPTIONS, config, list, NULL);
+}
+
+static void
+test_turns (void)
+{
+  g_autoptr (HlExperiment) experiment = plan_letters ("-DL=65, -DL=66, -DL=67, -fnonsense");
+  g_autofree char *log = NULL;
+
+  g_assert_true (hl_experiment_run (experiment, NULL, NULL, NULL, NULL));
+  log = hl_test_run ("./p >/dev/null; cat p.log");
+  g_assert_cmpstr (log, ==, "A\nB\nC\nABCABCC");
+  for (guint i = 0; i < 3; i++)
+    g_assert_cmpint (experiment->trials[i].check.verdict, ==, HL_RESULT_SAME);
+  g_assert_nonnull (experiment->trials[3].failure);
+}
+
+static void
+stop_at_fourth_turn (gpointer cancellable, guint trial)
+{
+  static guint n_turns;
+
+  if (++n_turns == 4)
+    g_cancellable_cancel (cancellable);
+}
+
+static void
+test_stop_between_turns (void)
+{
+  g_autoptr (HlExperiment) experiment = plan_letters ("-DL=65, -DL=66");
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autofree char *log = NULL;
+
+  g_assert_true (
+      hl_experiment_run (experiment, stop_at_fourth_turn, cancellable, cancellable, NULL));
+  log = hl_test_run ("./p >/dev/null; cat p.log");
+  g_assert_cmpstr (log, ==, "A\nB\nAB");
+  g_assert_true (experiment->was_stopped);
+  g_assert_nonnull (experiment->trials[0].graph);
+  g_assert_nonnull (experiment->trials[1].graph);
+}
+
 static void
 test_lists (void)
 {
@@ -210,6 +266,8 @@ main (int argc, char **argv)
   g_test_add_func ("/experiments/scaling", test_scaling);
   g_test_add_func ("/experiments/options", test_options);
   g_test_add_func ("/experiments/stop", test_stop);
+  g_test_add_func ("/experiments/turns", test_turns);
+  g_test_add_func ("/experiments/stop-between-turns", test_stop_between_turns);
   g_test_add_func ("/experiments/lists", test_lists);
   g_test_add_func ("/experiments/command-line", test_command_line);
   return g_test_run ();

@@ -64,7 +64,7 @@ typedef struct
   HlExperimentRow *rows; /* the whole run, then the hot functions, costliest first */
 } HlExperiment;
 
-/* Called on the running thread, before each trial. */
+/* Called on the running thread, before each trial and before each later turn of one. */
 typedef void (*HlTrialFunc) (gpointer data, guint trial);
 
 /* `list` has sets of options, or sizes, parted by commas. Fails if it makes no sense, or if the

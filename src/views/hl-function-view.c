@@ -259,7 +259,14 @@ show_rows (HlView *view, const HlViewRequest *request, gpointer result)
   hl_table_set_n_rows (self->table, self->rows->len);
   gtk_widget_set_visible (self->nothing, self->rows->len == 0);
   hl_counter_chooser_set_graph (self->chooser, self->graph);
-  mark_selection (self, self->graph != old_graph);
+  /* Of a new profile, the first rows matter most. */
+  if (!old_graph || old_graph->original != self->graph->original)
+    {
+      hl_table_select (self->table, 0, TRUE);
+      mark_selection (self, FALSE);
+    }
+  else
+    mark_selection (self, self->graph != old_graph || self->rows->len != old.rows->len);
   listing_free (listing);
 }
 

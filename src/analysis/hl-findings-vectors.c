@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/hl-remarks.h"
+#include "model/hl-run.h"
 
 #define LEAST_SHARE 0.2
 #define LEAST_TRIPS 16
@@ -120,8 +121,7 @@ void
 hl_detect_scalar_loops (HlDetecting *self)
 {
   GVariant *data = self->graph->original->run_data;
-  g_autoptr (GVariant) remarks =
-      data ? g_variant_lookup_value (data, "remarks", G_VARIANT_TYPE (HL_REMARKS_TYPE)) : NULL;
+  g_autoptr (GVariant) remarks = hl_run_find_list (data, "remarks", HL_REMARKS_TYPE);
 
   if (!self->is_work || !remarks || g_variant_n_children (remarks) == 0)
     return;

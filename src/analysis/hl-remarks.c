@@ -1,5 +1,7 @@
 #include "analysis/hl-remarks.h"
 
+#include "model/hl-run.h"
+
 static void
 free_remark (gpointer data)
 {
@@ -52,8 +54,7 @@ GPtrArray *
 hl_remarks_restore (const HlListing *listing)
 {
   GVariant *data = listing->graph->original->run_data;
-  g_autoptr (GVariant) list =
-      data ? g_variant_lookup_value (data, "remarks", G_VARIANT_TYPE (HL_REMARKS_TYPE)) : NULL;
+  g_autoptr (GVariant) list = hl_run_find_list (data, "remarks", HL_REMARKS_TYPE);
   GPtrArray *remarks = hl_remarks_new ();
 
   for (gsize i = 0; list && i < g_variant_n_children (list); i++)

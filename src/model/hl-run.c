@@ -2,6 +2,8 @@
 
 #include "model/hl-profile-variant.h"
 
+#define LONG_LIST 1000
+
 static const struct
 {
   const char *key;
@@ -40,16 +42,23 @@ hl_run_get_number (GVariant *dictionary, const char *key)
   return dictionary && g_variant_lookup (dictionary, key, "x", &number) ? number : HL_UNKNOWN;
 }
 
-static GVariant *
-find_list (GVariant *dictionary, const char *key, const char *type)
+GVariant *
+hl_run_find_list (GVariant *dictionary, const char *key, const char *type)
 {
-  return dictionary ? g_variant_lookup_value (dictionary, key, G_VARIANT_TYPE (type)) : NULL;
+  g_autoptr (GVariant) list =
+      dictionary ? g_variant_lookup_value (dictionary, key, G_VARIANT_TYPE (type)) : NULL;
+
+  /* Until a list is known to be sound, GLib checks all of it for each item that is read. A short
+   * one is spared the check, which would go through each byte of its items. */
+  return list && (g_variant_n_children (list) < LONG_LIST || g_variant_is_normal_form (list))
+             ? g_steal_pointer (&list)
+             : NULL;
 }
 
 GArray *
 hl_run_list_repeats (GVariant *facts, const char *key)
 {
-  g_autoptr (GVariant) list = find_list (facts, key, "aa{sv}");
+  g_autoptr (GVariant) list = hl_run_find_list (facts, key, "aa{sv}");
   GArray *repeats = g_array_new (FALSE, FALSE, sizeof (HlRepeat));
 
   for (gsize i = 0; list && i < g_variant_n_children (list); i++)
@@ -90,7 +99,7 @@ hl_run_find_typical (const GArray *repeats)
 GPtrArray *
 hl_run_decode_profiles (GVariant *data, const char *key, GError **error)
 {
-  g_autoptr (GVariant) list = find_list (data, key, "aa{sv}");
+  g_autoptr (GVariant) list = hl_run_find_list (data, key, "aa{sv}");
   g_autoptr (GPtrArray) profiles =
       g_ptr_array_new_with_free_func ((GDestroyNotify) hl_profile_unref);
 
@@ -109,7 +118,7 @@ hl_run_decode_profiles (GVariant *data, const char *key, GError **error)
 GBytes *
 hl_run_dup_source (GVariant *data, const char *path, gboolean *is_newer)
 {
-  g_autoptr (GVariant) sources = find_list (data, "sources", "a(sbay)");
+  g_autoptr (GVariant) sources = hl_run_find_list (data, "sources", "a(sbay)");
 
   for (gsize i = 0; sources && i < g_variant_n_children (sources); i++)
     {

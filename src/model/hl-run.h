@@ -25,6 +25,8 @@ GVariant *hl_repeat_encode (const HlRepeat *repeat);
 /* The text belongs to the dictionary, and is NULL if it is missing or empty. */
 const char *hl_run_get_text (GVariant *dictionary, const char *key);
 gint64 hl_run_get_number (GVariant *dictionary, const char *key);
+/* Returns NULL if the list is missing, or of another type, or unsound. */
+GVariant *hl_run_find_list (GVariant *dictionary, const char *key, const char *type);
 
 /* Returns HlRepeat. `key` is "repeats", or "baseline-repeats". */
 GArray *hl_run_list_repeats (GVariant *facts, const char *key);

@@ -117,8 +117,7 @@ hl_run_config_save (const HlRunConfig *self, const char *path, GError **error)
 HlRunConfig *
 hl_run_config_decode (GVariant *facts)
 {
-  g_autoptr (GVariant) fields =
-      facts ? g_variant_lookup_value (facts, "config", G_VARIANT_TYPE ("a{say}")) : NULL;
+  g_autoptr (GVariant) fields = hl_run_find_list (facts, "config", "a{say}");
   HlRunConfig *self = hl_run_config_new ();
   const char *value;
 

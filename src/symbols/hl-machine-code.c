@@ -1,5 +1,6 @@
 #include "symbols/hl-machine-code.h"
 
+#include "model/hl-run.h"
 #include "symbols/hl-demangle.h"
 
 static const char *
@@ -184,8 +185,7 @@ restore_rows (HlMachineCode *self, GVariant *texts, GVariantIter *rows)
 static void
 restore_notes (HlMachineCode *self, GVariant *run_data, const char *module)
 {
-  g_autoptr (GVariant) list =
-      g_variant_lookup_value (run_data, "code-notes", G_VARIANT_TYPE ("a" HL_CODE_NOTES_TYPE));
+  g_autoptr (GVariant) list = hl_run_find_list (run_data, "code-notes", "a" HL_CODE_NOTES_TYPE);
 
   for (gsize i = 0; list && i < g_variant_n_children (list); i++)
     {
@@ -207,8 +207,7 @@ restore_notes (HlMachineCode *self, GVariant *run_data, const char *module)
 static GVariant *
 find_code_list (GVariant *run_data)
 {
-  return run_data ? g_variant_lookup_value (run_data, "code", G_VARIANT_TYPE ("a" HL_CODE_TYPE))
-                  : NULL;
+  return hl_run_find_list (run_data, "code", "a" HL_CODE_TYPE);
 }
 
 gboolean

@@ -104,8 +104,22 @@ test_status_and_input (void)
   write_program ("int c = getchar (); FILE *f = fopen (\"log\", \"a\"); fputc (c, f); putchar (c); "
                  "return c == 'x'");
   output = hl_test_run ("echo a | " RECORD "--repeat 3 -o r p.c; echo \" $?\"; "
-                        "echo x | " RECORD "-o r p.c; echo \" $?\"; cat log");
-  g_assert_cmpstr (output, ==, "a 0\nx 1\naaax");
+                        "echo x | " RECORD "-o r p.c; echo \" $?\"; "
+                        "echo b | " RECORD "--repeat 2 --input /dev/stdin -o r p.c; cat log");
+  g_assert_cmpstr (output, ==, "a 0\nx 1\nbaaaxbb");
+}
+
+static void
+test_caught_interrupt (void)
+{
+  g_autofree char *output = NULL;
+
+  g_free (hl_test_write_file ("p.py", "import os, signal\nsignal.signal (2, signal.SIG_IGN)\n"
+                                      "os.kill (0, 2)\nopen ('log', 'a').write ('x')\n"));
+  output =
+      hl_test_run ("setsid -w $HOTLINE_CLI record --with cprofile --repeat 3 -o r p.py </dev/null; "
+                   "cat log; $HOTLINE_CLI report r 2>&1 | grep -c 'stopped before its end'");
+  g_assert_cmpstr (output, ==, "x1\n");
 }
 
 static void
@@ -424,6 +438,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stored/slow-reader", test_slow_reader);
   g_test_add_func ("/stored/stopped-repeat", test_stopped_repeat);
   g_test_add_func ("/stored/excerpt-keeps-notes", test_excerpt_keeps_notes);
+  g_test_add_func ("/stored/caught-interrupt", test_caught_interrupt);
   g_test_add_func ("/stored/full-disk", test_full_disk);
   g_test_add_func ("/stored/killed", test_killed);
   g_test_add_func ("/stored/checks", test_checks);

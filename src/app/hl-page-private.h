@@ -41,7 +41,7 @@ struct _HlPage
   gboolean is_live;
   gboolean needs_consent; /* the configuration came from a file */
   HlAfterSaving after_consent;
-  const char *repeats; /* for the run that is about to start; nullable */
+  gboolean is_confirming; /* the run that is about to start */
 
   HlJob loading_job; /* of a stored run or a baseline */
 

@@ -103,6 +103,15 @@ on_session_finished (HlPage *self)
     }
 }
 
+static const char *
+get_baseline_id (HlPage *self)
+{
+  const HlComparison *comparison = hl_document_get_comparison (self->document);
+
+  return comparison ? hl_run_get_text (comparison->graphs[HL_BEFORE]->original->run_facts, "id")
+                    : NULL;
+}
+
 static void
 start (gpointer object)
 {
@@ -115,7 +124,8 @@ start (gpointer object)
     return;
   if ((terminal_fd = hl_console_open (self->console, &error)) >= 0)
     {
-      hl_session_start (self->session, terminal_fd, self->repeats);
+      hl_session_start (self->session, terminal_fd,
+                        self->is_confirming ? get_baseline_id (self) : NULL);
       hl_project_save (hl_session_get_config (self->session), &error);
     }
   self->keeps_console = is_kept;
@@ -166,14 +176,14 @@ hl_page_prepare_then (HlPage *self, HlAfterSaving function)
 static void
 run (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HL_PAGE (data)->repeats = NULL;
+  HL_PAGE (data)->is_confirming = FALSE;
   hl_page_prepare_then (data, start);
 }
 
 static void
 confirm (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HL_PAGE (data)->repeats = G_STRINGIFY (HL_CONFIRMING_REPEATS);
+  HL_PAGE (data)->is_confirming = TRUE;
   hl_page_prepare_then (data, start);
 }
 

@@ -105,6 +105,7 @@ on_finished (GObject *source, GAsyncResult *result, gpointer data)
     notify_desktop (self, application);
   close (self->request.terminal_fd);
   hl_run_config_free ((HlRunConfig *) self->request.config);
+  g_free ((char *) self->request.baseline_id);
   g_clear_pointer (&self->progress.live, hl_profile_unref);
   g_clear_handle_id (&self->poll_source, g_source_remove);
   g_clear_object (&self->cancellable);
@@ -167,7 +168,7 @@ hl_session_set_config (HlSession *self, const HlRunConfig *config)
 }
 
 void
-hl_session_start (HlSession *self, int terminal_fd, const char *repeats)
+hl_session_start (HlSession *self, int terminal_fd, const char *baseline_id)
 {
   g_autoptr (GTask) task = NULL;
   HlRunConfig *config;
@@ -175,11 +176,12 @@ hl_session_start (HlSession *self, int terminal_fd, const char *repeats)
   g_return_if_fail (self->cancellable == NULL);
 
   config = hl_run_config_copy (self->config);
-  if (repeats)
-    hl_run_config_set (config, "repeats", repeats);
+  if (baseline_id)
+    hl_run_config_set (config, "repeats", G_STRINGIFY (HL_CONFIRMING_REPEATS));
   g_clear_pointer (&self->result, hl_run_result_free);
   self->progress = (HlRunProgress){ 0 };
-  self->request = (HlRunRequest){ config, terminal_fd, .progress = &self->progress };
+  self->request =
+      (HlRunRequest){ config, terminal_fd, .progress = &self->progress, g_strdup (baseline_id) };
   self->cancellable = g_cancellable_new ();
   self->status = describe_progress (self);
   self->start_us = g_get_monotonic_time ();

@@ -13,6 +13,8 @@
 
 G_BEGIN_DECLS
 
+#define HL_CONFIRMING_REPEATS 5
+
 #define HL_TYPE_SESSION (hl_session_get_type ())
 G_DECLARE_FINAL_TYPE (HlSession, hl_session, HL, SESSION, GObject)
 
@@ -22,9 +24,9 @@ HlSession *hl_session_new (void);
 HlRunConfig *hl_session_get_config (HlSession *self);
 void hl_session_set_config (HlSession *self, const HlRunConfig *config);
 
-/* Takes over `terminal_fd`, the programs' side of a pty. `repeats`, unless it is NULL, takes the
- * place of the configuration's. */
-void hl_session_start (HlSession *self, int terminal_fd, const char *repeats);
+/* Takes over `terminal_fd`, the programs' side of a pty. With a `baseline_id`, the run confirms
+ * a change from that stored run, by HL_CONFIRMING_REPEATS repeats. */
+void hl_session_start (HlSession *self, int terminal_fd, const char *baseline_id);
 void hl_session_stop (HlSession *self);
 void hl_session_note_typing (HlSession *self);
 

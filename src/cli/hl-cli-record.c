@@ -126,11 +126,14 @@ tell_result (const HlRunResult *result)
       repeats->len, wall, result->path);
 }
 
+static int was_signalled;
+
 /* The keys reach the program as well, and are for it to act on. A handler, unlike SIG_IGN, is not
  * inherited. */
 static void
 pass_key (int number)
 {
+  g_atomic_int_set (&was_signalled, TRUE);
 }
 
 HlExitStatus
@@ -167,7 +170,9 @@ hl_cli_record (char **arguments)
 
   signal (SIGINT, pass_key);
   signal (SIGQUIT, pass_key);
-  result = hl_runner_run (&(HlRunRequest){ config, HL_HOST_OWN_STREAMS, output }, NULL);
+  result = hl_runner_run (
+      &(HlRunRequest){ config, HL_HOST_OWN_STREAMS, output, .was_signalled = &was_signalled },
+      NULL);
   tell_result (result);
   if (result->status == HL_UNKNOWN || (result->status == 0 && !result->path))
     return HL_EXIT_FAILURE;

@@ -132,7 +132,7 @@ agrees_on (const HlStoredRun *run, const HlRunConfig *config, const char *const 
 }
 
 HlStoredRun *
-hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat)
+hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat, const char *wanted_id)
 {
   static const char *const keys[] = { "recorder", "preset",       "arguments",
                                       "input",    "start-paused", NULL };
@@ -142,11 +142,13 @@ hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat)
   for (guint i = 0; i < runs->len; i++)
     {
       const HlStoredRun *run = runs->pdata[i];
-      int rank = 4 * run->is_pinned + 2 * (run->typical.status == 0)
+      gboolean is_wanted =
+          wanted_id && g_strcmp0 (hl_run_get_text (run->facts, "id"), wanted_id) == 0;
+      int rank = 8 * is_wanted + 4 * run->is_pinned + 2 * (run->typical.status == 0)
                  + g_str_equal (run->typical.digest, repeat->digest);
 
       if (rank > best_rank && run->n_repeats > 0
-          && (run->is_pinned
+          && (is_wanted || run->is_pinned
               || (!hl_run_get_text (run->facts, "interruption") && agrees_on (run, config, keys))))
         best = i, best_rank = rank;
     }

@@ -28,8 +28,10 @@ char *hl_stored_run_dup_title (const HlStoredRun *self);
 GPtrArray *hl_history_list (const HlRunConfig *config);
 /* The run that a new one would be compared with, or NULL: the pinned one, or else the last that
  * ended by itself, with the same recorder, arguments and input. One with the new run's result comes
- * first, so that a change that broke the result and was undone sets no standard. */
-HlStoredRun *hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat);
+ * first, so that a change that broke the result and was undone sets no standard. Before all
+ * of them comes the run with `wanted_id`, which may be NULL. */
+HlStoredRun *
+hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat, const char *wanted_id);
 /* The run that a stored one was compared with, or the pinned one; or NULL. */
 HlStoredRun *hl_history_find_baseline_of (const HlRunConfig *config, GVariant *facts);
 

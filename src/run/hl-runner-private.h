@@ -63,6 +63,9 @@ void hl_run_repeat (HlRun *run);
 void hl_run_test (HlRun *run);
 gboolean hl_run_store (HlRun *run);
 
+/* Whether the user has asked for its end. */
+gboolean hl_run_is_stopped (const HlRun *run);
+
 /* These fail the run's result if they return FALSE. */
 gboolean hl_run_read_config (HlRun *run);
 gboolean hl_run_check_program (HlRun *run);

@@ -352,7 +352,7 @@ static void
 judge_status (HlRun *run, gint64 status, HlRunResult *result)
 {
   result->status = status;
-  if (g_cancellable_is_cancelled (run->cancellable) || (status == -SIGINT && !run->interruption))
+  if (hl_run_is_stopped (run) || (status == -SIGINT && !run->interruption))
     run->interruption = _ ("The run was stopped before its end.");
   if (run->interruption)
     return;

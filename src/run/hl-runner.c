@@ -91,21 +91,34 @@ make_scratch (HlRun *run)
   return TRUE;
 }
 
-/* What comes down our own standard input can be read only once. */
 static gboolean
-save_own_input (HlRun *run)
+has_piped_input (const HlRun *run)
+{
+  GStatBuf info;
+
+  if (!run->input)
+    return run->request->terminal_fd == HL_HOST_OWN_STREAMS && !isatty (STDIN_FILENO);
+  return g_stat (run->input, &info) == 0 && S_ISFIFO (info.st_mode);
+}
+
+/* What comes down a pipe can be read only once. */
+static gboolean
+save_piped_input (HlRun *run)
 {
   g_autoptr (GInputStream) input = NULL;
   g_autoptr (GFileOutputStream) copy = NULL;
   g_autoptr (GFile) file = NULL;
   g_autoptr (GError) error = NULL;
+  int fd;
 
-  if (run->input || run->n_repeats < 2 || run->request->terminal_fd != HL_HOST_OWN_STREAMS
-      || isatty (STDIN_FILENO))
+  if (run->n_repeats < 2 || !has_piped_input (run)
+      || (fd = run->input ? open (run->input, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : STDIN_FILENO)
+             < 0)
     return TRUE;
+  input = g_unix_input_stream_new (fd, run->input != NULL);
+  g_free (run->input);
   run->input = g_build_filename (run->scratch, "input", NULL);
   file = g_vfs_get_file_for_path (g_vfs_get_local (), run->input);
-  input = g_unix_input_stream_new (STDIN_FILENO, FALSE);
   if ((copy = g_file_create (file, G_FILE_CREATE_PRIVATE, NULL, &error)))
     g_output_stream_splice (G_OUTPUT_STREAM (copy), input, G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET,
                             run->cancellable, &error);
@@ -133,7 +146,7 @@ count_repeats (const HlRun *run)
 
   if (run->n_repeats > 0)
     return run->n_repeats;
-  if (run->recorder->traits & HL_RECORDER_COUNTS || *run->config->attach
+  if (run->recorder->traits & HL_RECORDER_COUNTS || *run->config->attach || has_piped_input (run)
       || g_atomic_int_get (&run->progress->was_typed_to)
       || g_atomic_int_get (&run->progress->pause_toggles))
     return 1;
@@ -175,7 +188,8 @@ drop_last (HlSeries *series, guint n_kept)
 static void
 find_baseline (HlRun *run)
 {
-  run->baseline = hl_history_find_baseline (run->config, (HlRepeat *) run->own.repeats->data);
+  run->baseline = hl_history_find_baseline (run->config, (HlRepeat *) run->own.repeats->data,
+                                            run->request->baseline_id);
   /* A library that was too cheap to be seen in the baseline may be what has changed since. */
   if (run->baseline && run->program
       && hl_program_stands_alone (run->program, run->config, run->own.first))
@@ -188,7 +202,7 @@ hl_run_start (HlRun *run)
   g_autofree char *name = NULL;
   g_autofree char *line = NULL;
 
-  if (!hl_run_read_config (run) || !make_scratch (run) || !save_own_input (run) || !build (run))
+  if (!hl_run_read_config (run) || !make_scratch (run) || !save_piped_input (run) || !build (run))
     return FALSE;
   name = g_path_get_basename (run->program ? run->program : run->config->attach);
   line = g_strdup_printf ("$ %s %s", name, run->config->arguments);
@@ -206,9 +220,17 @@ hl_run_start (HlRun *run)
 }
 
 gboolean
+hl_run_is_stopped (const HlRun *run)
+{
+  return g_cancellable_is_cancelled (run->cancellable)
+         || (run->request->was_signalled && g_atomic_int_get (run->request->was_signalled));
+}
+
+gboolean
 hl_run_wants_repeat (const HlRun *run)
 {
-  return run->own.repeats->len < run->n_planned && !run->result->failure && !run->interruption;
+  return run->own.repeats->len < run->n_planned && !run->result->failure && !run->interruption
+         && !hl_run_is_stopped (run);
 }
 
 /* The baseline's turns lie between this program's, which runs last and so leaves its own files. */

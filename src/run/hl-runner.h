@@ -35,6 +35,9 @@ typedef struct
   int terminal_fd;         /* as in HlHostCommand */
   const char *output;      /* the file to write; NULL for the project's history */
   HlRunProgress *progress; /* nullable; without it, no live profile is made */
+  const char *baseline_id; /* of the stored run to compare with; NULL for the usual one */
+  /* Nullable. It is set, atomically, once a key such as Ctrl+C has signalled the program. */
+  const int *was_signalled;
 } HlRunRequest;
 
 /* Blocks. Cancelling stops the program, and keeps its profile up to then. */

@@ -67,7 +67,8 @@ poll_progress (gpointer data)
       _ ("Trying %s, %u of %u…"), self->experiment->trials[trial].label, trial + 1, n_trials);
   const char *shown = g_cancellable_is_cancelled (self->cancellable) ? _ ("Stopping…") : text;
 
-  gtk_progress_bar_set_fraction (self->progress, (trial + 0.5) / n_trials);
+  /* How many rounds the trials will take is not known. */
+  gtk_progress_bar_pulse (self->progress);
   adw_status_page_set_title (self->status, shown);
   return G_SOURCE_CONTINUE;
 }

@@ -4,6 +4,8 @@
 
 #include <glib/gi18n.h>
 
+#include "app/hl-session.h"
+
 #include "model/hl-run.h"
 
 struct _HlVerdictView
@@ -73,6 +75,7 @@ show_verdict (HlView *view)
       self->confirm,
       comparison->run.verdict == HL_VERDICT_INCONCLUSIVE && !comparison->is_partial
           && comparison->n_repeats[HL_AFTER] < HL_CONFIRMING_REPEATS
+          && hl_run_get_text (comparison->graphs[HL_BEFORE]->original->run_facts, "id")
           && hl_run_get_text (comparison->graphs[HL_AFTER]->original->run_facts, "baseline"));
 }
 

@@ -10,6 +10,4 @@ G_BEGIN_DECLS
 #define HL_TYPE_VERDICT_VIEW (hl_verdict_view_get_type ())
 G_DECLARE_FINAL_TYPE (HlVerdictView, hl_verdict_view, HL, VERDICT_VIEW, HlView)
 
-#define HL_CONFIRMING_REPEATS 5
-
 G_END_DECLS

@@ -97,6 +97,33 @@ test_verdicts (void)
   hl_gui_close ();
 }
 
+/* Confirming compares with the same baseline again, and not with the run that it confirms. */
+static void
+test_confirming (void)
+{
+  g_autoptr (HlRunConfig) config =
+      hl_run_config_new_for_command ((const char *[]){ "p.c", NULL }, hl_test_get_folder ());
+  g_autofree char *first = NULL;
+  const HlComparison *comparison;
+
+  write_program ("5000000", "42");
+  hl_gui_start ("");
+  hl_run_config_set (config, "repeats", "1");
+  hl_window_add_run (hl_gui_find (HL_TYPE_WINDOW), config, TRUE);
+  hl_gui_wait_for (hl_gui_find_text ("First run") && hl_gui_get_graph ()
+                   && hl_run_get_text (hl_gui_get_graph ()->original->run_facts, "id"));
+  first = g_strdup (hl_run_get_text (hl_gui_get_graph ()->original->run_facts, "id"));
+  write_program ("500000", "42");
+  hl_gui_send ("key ctrl+r");
+  hl_gui_click_text ("Confirm with 5 Runs");
+  hl_gui_wait_for ((comparison = hl_document_get_comparison (hl_gui_get_document ()))
+                   && comparison->n_repeats[HL_AFTER] == 5);
+  g_assert_cmpstr (hl_run_get_text (comparison->graphs[HL_BEFORE]->original->run_facts, "id"), ==,
+                   first);
+  g_assert_cmpint (comparison->n_repeats[HL_BEFORE], ==, 5);
+  hl_gui_close ();
+}
+
 static void
 test_live (void)
 {
@@ -166,6 +193,7 @@ main (int argc, char **argv)
   hl_test_init (&argc, &argv);
   hl_gui_add ("/window/findings-and-reshaping", test_findings_and_reshaping);
   hl_gui_add ("/window/verdicts", test_verdicts);
+  hl_gui_add ("/window/confirming", test_confirming);
   hl_gui_add ("/window/live", test_live);
   hl_gui_add ("/window/choosing-another-program", test_choosing_another_program);
   hl_gui_add ("/window/terminal", test_terminal);

@@ -8,13 +8,19 @@
 #include "run/hl-run-facts.h"
 #include "views/hl-dialogs.h"
 
-/* Returns NULL if the run has gone from the list meanwhile. */
+/* Gives the run's row the focus, which its menu has left nowhere. Returns NULL if the run has gone
+ * from the list meanwhile. */
 static const HlStoredRun *
-find_run (HlHistoryPanel *self, const char *path)
+focus_run (HlHistoryPanel *self, const char *path)
 {
-  for (guint i = 0; self->runs && i < self->runs->len; i++)
+  GtkListBoxRow *row;
+
+  for (int i = 0; (row = gtk_list_box_get_row_at_index (self->list, i)); i++)
     if (g_str_equal (((HlStoredRun *) self->runs->pdata[i])->path, path))
-      return self->runs->pdata[i];
+      {
+        gtk_widget_grab_focus (GTK_WIDGET (row));
+        return self->runs->pdata[i];
+      }
   return NULL;
 }
 
@@ -30,7 +36,7 @@ conclude (HlHistoryPanel *self, GError *error)
 static void
 on_response (HlHistoryPanel *self, const char *response, AdwMessageDialog *dialog)
 {
-  const HlStoredRun *run = find_run (self, g_object_get_data (G_OBJECT (dialog), "path"));
+  const HlStoredRun *run = focus_run (self, g_object_get_data (G_OBJECT (dialog), "path"));
   GtkEditable *entry = (GtkEditable *) adw_message_dialog_get_extra_child (dialog);
   GError *error = NULL;
 
@@ -53,7 +59,7 @@ ask (HlHistoryPanel *self, AdwMessageDialog *dialog, GVariant *path)
 static void
 rename_run (GSimpleAction *action, GVariant *path, gpointer data)
 {
-  const HlStoredRun *run = find_run (data, g_variant_get_bytestring (path));
+  const HlStoredRun *run = focus_run (data, g_variant_get_bytestring (path));
   const char *name = run ? hl_run_get_text (run->facts, "name") : NULL;
   AdwMessageDialog *dialog = hl_dialog_new (data, _ ("Name the Run"), NULL);
   GtkWidget *entry =
@@ -71,7 +77,7 @@ rename_run (GSimpleAction *action, GVariant *path, gpointer data)
 static void
 delete_run (GSimpleAction *action, GVariant *path, gpointer data)
 {
-  const HlStoredRun *run = find_run (data, g_variant_get_bytestring (path));
+  const HlStoredRun *run = focus_run (data, g_variant_get_bytestring (path));
   g_autofree char *title = run ? hl_stored_run_dup_title (run) : NULL;
   AdwMessageDialog *dialog;
 
@@ -88,7 +94,7 @@ static void
 pin_run (GSimpleAction *action, GVariant *path, gpointer data)
 {
   HlHistoryPanel *self = data;
-  const HlStoredRun *run = find_run (self, g_variant_get_bytestring (path));
+  const HlStoredRun *run = focus_run (self, g_variant_get_bytestring (path));
   GtkListBoxRow *shown = gtk_list_box_get_selected_row (self->list);
   GError *error = NULL;
 
@@ -102,7 +108,7 @@ pin_run (GSimpleAction *action, GVariant *path, gpointer data)
 static void
 show_details (GSimpleAction *action, GVariant *path, gpointer data)
 {
-  const HlStoredRun *run = find_run (data, g_variant_get_bytestring (path));
+  const HlStoredRun *run = focus_run (data, g_variant_get_bytestring (path));
   g_autofree char *title = run ? hl_stored_run_dup_title (run) : NULL;
   g_auto (GStrv) pairs = run ? hl_run_describe (run->facts) : NULL;
   AdwMessageDialog *dialog;

@@ -163,13 +163,21 @@ mark_current (HlHistoryPanel *self)
       gtk_list_box_select_row (self->list, gtk_list_box_get_row_at_index (self->list, i));
 }
 
-/* Returns -1 if the focus is elsewhere. */
-static int
-find_focused_row (HlHistoryPanel *self)
+/* Rows are kept, so that the focus stays on them. Else it falls to the program's field, where the
+ * next key replaces its name. */
+static void
+set_n_rows (GtkListBox *list, int n_rows)
 {
-  GtkWidget *row = gtk_widget_get_focus_child (GTK_WIDGET (self->list));
+  GtkWidget *focused = gtk_widget_get_focus_child (GTK_WIDGET (list));
+  GtkListBoxRow *row;
 
-  return row ? gtk_list_box_row_get_index (GTK_LIST_BOX_ROW (row)) : -1;
+  while (n_rows > 0 && !gtk_list_box_get_row_at_index (list, n_rows - 1))
+    gtk_list_box_append (list, gtk_list_box_row_new ());
+  if (focused && n_rows > 0)
+    gtk_widget_grab_focus (GTK_WIDGET (gtk_list_box_get_row_at_index (
+        list, MIN (gtk_list_box_row_get_index (GTK_LIST_BOX_ROW (focused)), n_rows - 1))));
+  while ((row = gtk_list_box_get_row_at_index (list, n_rows)))
+    gtk_list_box_remove (list, GTK_WIDGET (row));
 }
 
 static void
@@ -178,27 +186,21 @@ show_runs (gpointer owner, gpointer input, gpointer result, const GError *error)
   HlHistoryPanel *self = owner;
   Listing *listing = input;
   g_autofree char *size = NULL;
-  int focused = find_focused_row (self);
-  GtkListBoxRow *row;
   gint64 bytes = 0;
 
-  while ((row = gtk_list_box_get_row_at_index (self->list, 0)))
-    gtk_list_box_remove (self->list, GTK_WIDGET (row));
+  set_n_rows (self->list, listing->summaries->len);
   g_clear_pointer (&self->runs, g_ptr_array_unref);
   self->runs = g_ptr_array_ref (listing->runs);
   for (guint i = 0; i < listing->summaries->len; i++)
-    gtk_list_box_append (self->list, make_row (self->runs->pdata[i],
-                                               &g_array_index (listing->summaries, Summary, i)));
+    gtk_list_box_row_set_child (
+        gtk_list_box_get_row_at_index (self->list, i),
+        make_row (self->runs->pdata[i], &g_array_index (listing->summaries, Summary, i)));
   for (guint i = 0; i < self->runs->len; i++)
     bytes += ((HlStoredRun *) self->runs->pdata[i])->size;
   size = hl_present_cost (bytes, HL_UNIT_BYTES, FALSE);
   gtk_label_set_text (self->size, size);
   gtk_widget_set_visible (self->more, self->runs->len > listing->summaries->len);
   gtk_widget_set_visible (GTK_WIDGET (self), self->runs->len > 0);
-  /* Else the focus falls to the program's field, where the next key replaces its name. */
-  focused = MIN (focused, (int) listing->summaries->len - 1);
-  if (focused >= 0)
-    gtk_widget_grab_focus (GTK_WIDGET (gtk_list_box_get_row_at_index (self->list, focused)));
   mark_current (self);
 }
 

@@ -94,6 +94,10 @@ test_verdicts (void)
   hl_gui_wait_for (hl_gui_find_text ("Delete “Run 2”?"));
   hl_gui_click_text ("Cancel");
   hl_gui_wait_for (GTK_IS_LIST_BOX_ROW (gtk_root_get_focus (hl_gui_find (HL_TYPE_WINDOW))));
+  hl_gui_click_text ("Actions for Run 2");
+  hl_gui_click_text ("Pin as Baseline");
+  hl_gui_wait_for (hl_gui_find_text ("Run 2 · baseline")
+                   && GTK_IS_LIST_BOX_ROW (gtk_root_get_focus (hl_gui_find (HL_TYPE_WINDOW))));
   hl_gui_close ();
 }
 

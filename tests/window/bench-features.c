@@ -1,6 +1,7 @@
 /* Times each feature of the window on one profile, from the order until every view has been drawn.
  *
- * Usage: in-xvfb bench-features FILE. It prints rows of a Markdown table, in milliseconds. */
+ * Usage: in-xvfb bench-features FILE. For each feature it prints that time and the longest hold of
+ * the main loop, in milliseconds. */
 
 #include "hl-test-gui.h"
 
@@ -9,6 +10,7 @@
 #include "views/hl-flame-graph-private.h"
 
 #define N_FRAMES 60
+#define N_SLOW_FRAMES 3 /* 5% */
 
 static gint64 longest_turn_us;
 static guint n_painted;
@@ -69,7 +71,7 @@ static void
 report (const char *feature, gint64 start_us)
 {
   settle ();
-  g_print ("| %s | %.0f | %.0f |\n", feature, (g_get_monotonic_time () - start_us) / 1e3,
+  g_print ("%s\t%.0f\t%.0f\n", feature, (g_get_monotonic_time () - start_us) / 1e3,
            longest_turn_us / 1e3);
   /* What the feature left to do in idle moments is not the next one's. */
   for (gint64 end_us = g_get_monotonic_time () + 300000; g_get_monotonic_time () < end_us;)
@@ -101,7 +103,7 @@ compare_times (const void *a, const void *b)
   return (*(const gint64 *) a > *(const gint64 *) b) - (*(const gint64 *) a < *(const gint64 *) b);
 }
 
-/* The work of a frame, without the wait for the display's next. */
+/* The work of a frame at the 95th percentile, without the wait for the display's next. */
 static void
 time_frames (const char *feature, gboolean moves)
 {
@@ -122,8 +124,8 @@ time_frames (const char *feature, gboolean moves)
       times_us[i] = longest_turn_us;
     }
   qsort (times_us, N_FRAMES, sizeof *times_us, compare_times);
-  g_print ("| %s, 95th percentile of frames | %.0f | %.0f |\n", feature,
-           times_us[N_FRAMES * 95 / 100] / 1e3, times_us[N_FRAMES - 1] / 1e3);
+  g_print ("%s, a frame\t%.0f\t%.0f\n", feature, times_us[N_FRAMES - 1 - N_SLOW_FRAMES] / 1e3,
+           times_us[N_FRAMES - 1] / 1e3);
   longest_turn_us = 0;
 }
 
@@ -141,9 +143,10 @@ time_queries (HlDocument *document, const char *name)
   for (guint i = 0; i < G_N_ELEMENTS (words); i++)
     {
       g_autofree char *transform = g_strjoin (":", words[i][0], words[i][1], NULL);
+      g_autofree char *title = g_strconcat ("Transform: ", words[i][0], NULL);
       HlQuery query = { .transforms = (char *[]){ transform, NULL } };
 
-      TIME (words[i][0], hl_document_set_query (document, &query));
+      TIME (title, hl_document_set_query (document, &query));
     }
   TIME ("Whole profile again", hl_document_set_query (document, &(HlQuery){ 0 }));
 }
@@ -193,7 +196,6 @@ main (int argc, char **argv)
   g_signal_connect (gtk_widget_get_frame_clock (hl_gui_find (HL_TYPE_WINDOW)), "after-paint",
                     count_frame, NULL);
   file = g_file_new_for_path (path);
-  g_print ("| Feature | Until drawn | Longest hold of the main loop |\n|---|--:|--:|\n");
   TIME ("Open", hl_window_add_opener (hl_gui_find (HL_TYPE_WINDOW),
                                       opener = hl_opener_new_for_files (&file, 1, NULL)));
   time_features ();

@@ -330,7 +330,7 @@ test_foreign_paths (void)
       "printf 'positions: instr line\\nevents: Ir\\nob=%%s\\nfl=%%s\\nfn=main\\n0x%%s 1 5\\n' "
       "$PWD/private $PWD/key $(nm private | sed -n 's/ T main$//p') >in"));
   hl_test_check_output (EXPORT "--to hotline --with-source -o full in 2>&1 "
-                               "| grep -c -e \"copy of $PWD/key\" -e \"code from $PWD/private\"",
+                               "| grep -c -e \"code from $PWD/key\" -e \"code from $PWD/private\"",
                         "2\n");
   /* Nothing is packed unasked, nor added to a stored run. */
   hl_test_check_output (

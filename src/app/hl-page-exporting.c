@@ -77,37 +77,37 @@ on_source_decided (HlPage *self, const char *response)
 }
 
 static gpointer
-list_sources (gpointer input, GCancellable *cancellable, GError **error)
+list_files (gpointer input, GCancellable *cancellable, GError **error)
 {
   const HlExportRequest *request = input;
 
-  return hl_export_run_list_sources (request->graph, request->folder);
+  return hl_export_run_list_files (request->graph, request->folder);
 }
 
 static void
 ask_about_source (gpointer owner, gpointer input, gpointer result, const GError *error)
 {
-  g_auto (GStrv) sources = result;
+  g_auto (GStrv) files = result;
   g_autoptr (GStrvBuilder) rows = g_strv_builder_new ();
   g_auto (GStrv) pairs = NULL;
   AdwMessageDialog *dialog;
 
-  if (!*sources)
+  if (!*files)
     {
       start_writing (owner);
       return;
     }
-  for (GStrv path = sources; *path; path++)
+  for (GStrv path = files; *path; path++)
     {
       g_autofree char *name = g_filename_display_name (*path);
 
       g_strv_builder_add_many (rows, "•", name, NULL);
     }
   pairs = g_strv_builder_end (rows);
-  dialog = hl_dialog_new_with_list (
-      owner, _ ("Include Your Source?"),
-      _ ("Whoever gets the file could then read these files, and the hottest machine code."),
-      (const char *const *) pairs);
+  dialog = hl_dialog_new_with_list (owner, _ ("Include Your Source?"),
+                                    _ ("Whoever gets the file could then read these source files, "
+                                       "and the hottest machine code of these programs."),
+                                    (const char *const *) pairs);
   adw_message_dialog_add_responses (dialog, "without", _ ("_Leave Out"), "with", _ ("_Include"),
                                     NULL);
   adw_message_dialog_set_default_response (dialog, "without");
@@ -119,7 +119,7 @@ ask_about_source (gpointer owner, gpointer input, gpointer result, const GError 
 static void
 on_file_chosen (gpointer widget, GListModel *files)
 {
-  static const HlJobKind kind = { list_sources, ask_about_source, release_request,
+  static const HlJobKind kind = { list_files, ask_about_source, release_request,
                                   (GDestroyNotify) g_strfreev };
   HlPage *self = widget;
 

@@ -5,9 +5,7 @@
 #include <sys/stat.h>
 
 #include "formats/hl-export.h"
-#include "formats/hl-loader.h"
 #include "run/hl-export-run.h"
-#include "symbols/hl-machine-code.h"
 
 #define FORMATS "folded|pprof|callgrind|speedscope|svg|dot|hotline"
 
@@ -24,27 +22,10 @@ is_among (const char *path, char **files)
   return FALSE;
 }
 
-/* Like its source files, a profile's binaries may be any on this machine. */
-static void
-list_packed_code (const char *path)
-{
-  g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
-  g_autoptr (HlProfile) profile = hl_load_file (file, NULL, NULL, NULL, NULL);
-
-  for (HlId i = 0; profile && i < profile->n_modules; i++)
-    {
-      const HlModule *module = &profile->modules[i];
-
-      if (hl_machine_code_is_stored (profile->run_data, module->path))
-        hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds machine code from %s"),
-                         module->found_path ? module->found_path : module->path);
-    }
-}
-
 static HlExitStatus
 save_run (const HlReading *reading, const char *output, gboolean with_source)
 {
-  g_auto (GStrv) sources = hl_export_run_list_sources (reading->graph, reading->folder);
+  g_auto (GStrv) files = hl_export_run_list_files (reading->graph, reading->folder);
   g_autoptr (GError) error = NULL;
 
   if (g_str_equal (output, "-"))
@@ -53,12 +34,10 @@ save_run (const HlReading *reading, const char *output, gboolean with_source)
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
 
   hl_cli_complain (HL_EXIT_SUCCESS, "%s", hl_export_run_describe (reading->graph));
-  if (*sources && !with_source)
+  if (*files && !with_source)
     hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds no source files; --with-source adds them."));
-  for (GStrv path = sources; with_source && *path; path++)
-    hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds a copy of %s"), *path);
-  if (with_source)
-    list_packed_code (output);
+  for (GStrv path = files; with_source && *path; path++)
+    hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds source or machine code from %s"), *path);
   return HL_EXIT_SUCCESS;
 }
 

@@ -26,10 +26,9 @@ hl_export_run_describe (const HlCallGraph *graph)
 }
 
 GStrv
-hl_export_run_list_sources (const HlCallGraph *graph, const char *folder)
+hl_export_run_list_files (HlCallGraph *graph, const char *folder)
 {
-  return graph->original->run_data ? g_new0 (char *, 1)
-                                   : hl_snapshot_list_sources (graph->profile, folder);
+  return graph->original->run_data ? g_new0 (char *, 1) : hl_snapshot_list_files (graph, folder);
 }
 
 static void
@@ -74,7 +73,7 @@ hl_export_run (HlCallGraph *graph,
   else if (with_source)
     {
       hl_snapshot_add_sources (&data, graph->profile, folder, original->recorded_us);
-      hl_snapshot_add_code (&data, profile, NULL);
+      hl_snapshot_add_code (&data, graph, NULL);
     }
   return hl_run_file_write (target, g_variant_new ("a{sv}", NULL), g_variant_dict_end (&data),
                             error);

@@ -9,8 +9,9 @@ G_BEGIN_DECLS
 /* What the file will hold and lack of this graph. */
 const char *hl_export_run_describe (const HlCallGraph *graph);
 
-/* The source files of this machine that the file could hold. A stored run has its own, so none. */
-GStrv hl_export_run_list_sources (const HlCallGraph *graph, const char *folder);
+/* The source files and binaries of this machine that the file could draw on. A stored run has its
+ * own, so none. */
+GStrv hl_export_run_list_files (HlCallGraph *graph, const char *folder);
 
 /* Pass `with_source` only once the user has seen that list. On any failure, an earlier file stays
  * as it was. */

@@ -95,6 +95,7 @@ write_files (HlRun *run, const char *path, GError **error)
   GVariantDict facts = G_VARIANT_DICT_INIT (NULL), data = G_VARIANT_DICT_INIT (NULL);
   g_autofree char *target = hl_export_resolve_path (path, error);
   g_autoptr (GVariant) replaced = target ? hl_run_file_read_facts (target, NULL) : NULL;
+  g_autoptr (HlCallGraph) graph = hl_call_graph_new (run->own.first, NULL, NULL, NULL);
 
   if (!target)
     return FALSE;
@@ -102,7 +103,7 @@ write_files (HlRun *run, const char *path, GError **error)
   add_series (&facts, &data, "", &run->own);
   add_series (&facts, &data, "baseline-", &run->rival);
   hl_snapshot_add_sources (&data, run->own.first, run->folder, run->started_us);
-  hl_snapshot_add_code (&data, run->own.first, *run->config->remarks ? run->folder : NULL);
+  hl_snapshot_add_code (&data, graph, *run->config->remarks ? run->folder : NULL);
   if (!hl_run_file_write (target, g_variant_dict_end (&facts), g_variant_dict_end (&data), error))
     return FALSE;
   if (!run->request->output || *run->config->tolerance)

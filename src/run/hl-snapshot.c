@@ -35,15 +35,49 @@ find_own_sources (const HlProfile *profile, const char *folder)
   return sources;
 }
 
-GStrv
-hl_snapshot_list_sources (const HlProfile *profile, const char *folder)
+/* Returns, for each function, whether its machine code is kept. */
+static guint8 *
+choose_functions (HlCallGraph *graph)
 {
+  g_autoptr (GArray) ranking = hl_rank_functions (graph, HL_RANK_BY_SELF, FALSE, NULL);
+  guint8 *is_chosen = g_new0 (guint8, graph->profile->n_functions);
+
+  /* Reading the lines of a library's code is slow, and worth it only where that code matters. */
+  for (guint i = 0; i < MIN (ranking->len, MAX_CODE_FUNCTIONS); i++)
+    {
+      HlId f = g_array_index (ranking, HlId, i);
+
+      is_chosen[f] =
+          graph->origins[f] == HL_ORIGIN_USER || graph->costs[f].self > graph->total / 100;
+    }
+  return is_chosen;
+}
+
+GStrv
+hl_snapshot_list_files (HlCallGraph *graph, const char *folder)
+{
+  const HlProfile *profile = graph->profile;
   g_autoptr (GPtrArray) sources = find_own_sources (profile, folder);
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
+  g_autofree guint8 *is_chosen = choose_functions (graph);
+  g_autofree guint8 *has_code = g_new0 (guint8, profile->n_modules);
 
   for (guint i = 0; i < sources->len; i++)
     if (sources->pdata[i])
       g_strv_builder_add (paths, ((HlSource *) sources->pdata[i])->path);
+  for (const HlLocation *at = profile->locations; at < profile->locations + profile->n_locations;
+       at++)
+    if (is_chosen[at->function] && at->address
+        && profile->functions[at->function].module != HL_NONE)
+      has_code[profile->functions[at->function].module] = TRUE;
+  for (HlId i = 0; i < profile->n_modules; i++)
+    {
+      const HlModule *module = &profile->modules[i];
+      g_autoptr (HlBinary) binary = has_code[i] ? hl_binary_open_module (module) : NULL;
+
+      if (binary)
+        g_strv_builder_add (paths, module->found_path ? module->found_path : module->path);
+    }
   return g_strv_builder_end (paths);
 }
 
@@ -117,24 +151,15 @@ add_module_code (CodeLists *lists, const HlProfile *profile, HlId module, const 
 }
 
 void
-hl_snapshot_add_code (GVariantDict *data, HlProfile *profile, const char *build_folder)
+hl_snapshot_add_code (GVariantDict *data, HlCallGraph *graph, const char *build_folder)
 {
-  g_autoptr (HlCallGraph) graph = hl_call_graph_new (profile, NULL, NULL, NULL);
-  g_autoptr (GArray) ranking = hl_rank_functions (graph, HL_RANK_BY_SELF, FALSE, NULL);
+  const HlProfile *profile = graph->profile;
   g_autoptr (HlRemarkFinder) finder = build_folder ? hl_remark_finder_new (build_folder) : NULL;
-  g_autofree guint8 *is_chosen = g_new0 (guint8, profile->n_functions);
+  g_autofree guint8 *is_chosen = choose_functions (graph);
   CodeLists lists = { G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a" HL_CODE_TYPE)),
                       G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a" HL_CODE_NOTES_TYPE)),
                       G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (HL_REMARKS_TYPE)), finder };
 
-  /* Reading the lines of a library's code is slow, and worth it only where that code matters. */
-  for (guint i = 0; i < MIN (ranking->len, MAX_CODE_FUNCTIONS); i++)
-    {
-      HlId f = g_array_index (ranking, HlId, i);
-
-      is_chosen[f] =
-          graph->origins[f] == HL_ORIGIN_USER || graph->costs[f].self > graph->total / 100;
-    }
   for (HlId module = 0; module < profile->n_modules; module++)
     add_module_code (&lists, profile, module, is_chosen);
   g_variant_dict_insert_value (data, "code", g_variant_builder_end (&lists.code));

@@ -2,19 +2,19 @@
 
 #pragma once
 
-#include "model/hl-profile.h"
+#include "analysis/hl-call-graph.h"
 
 G_BEGIN_DECLS
 
-/* The paths of the user's own source files that would be kept, as they are on this machine. */
-GStrv hl_snapshot_list_sources (const HlProfile *profile, const char *folder);
+/* The paths on this machine of the source files and binaries that would be drawn on. */
+GStrv hl_snapshot_list_files (HlCallGraph *graph, const char *folder);
 /* Each adds a key to a run's data. A file that has changed since `started_us` is marked so. */
 void hl_snapshot_add_sources (GVariantDict *data,
                               const HlProfile *profile,
                               const char *folder,
                               gint64 started_us);
 /* The compiler's remarks on that code are kept too, unless `build_folder` is NULL. */
-void hl_snapshot_add_code (GVariantDict *data, HlProfile *profile, const char *build_folder);
+void hl_snapshot_add_code (GVariantDict *data, HlCallGraph *graph, const char *build_folder);
 
 /* What the program's debug information says of its compiler and flags; or NULL. */
 char *hl_snapshot_dup_compiler_flags (const char *program);

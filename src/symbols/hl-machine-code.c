@@ -204,32 +204,10 @@ restore_notes (HlMachineCode *self, GVariant *run_data, const char *module)
     }
 }
 
-static GVariant *
-find_code_list (GVariant *run_data)
-{
-  return hl_run_find_list (run_data, "code", "a" HL_CODE_TYPE);
-}
-
-gboolean
-hl_machine_code_is_stored (GVariant *run_data, const char *module)
-{
-  g_autoptr (GVariant) list = find_code_list (run_data);
-
-  for (gsize i = 0; list && i < g_variant_n_children (list); i++)
-    {
-      const char *path;
-
-      g_variant_get_child (list, i, "(&sut@ay)", &path, NULL, NULL, NULL);
-      if (g_str_equal (path, module))
-        return TRUE;
-    }
-  return FALSE;
-}
-
 HlMachineCode *
 hl_machine_code_restore (GVariant *run_data, const char *module, guint64 address, GError **error)
 {
-  g_autoptr (GVariant) list = find_code_list (run_data);
+  g_autoptr (GVariant) list = hl_run_find_list (run_data, "code", "a" HL_CODE_TYPE);
 
   for (gsize i = 0; list && i < g_variant_n_children (list); i++)
     {

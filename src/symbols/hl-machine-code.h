@@ -47,9 +47,6 @@ void hl_machine_code_store (const HlMachineCode *self,
                             GVariantBuilder *code,
                             GVariantBuilder *notes);
 
-/* Whether a stored run has any code of this module. */
-gboolean hl_machine_code_is_stored (GVariant *run_data, const char *module);
-
 /* The index of the instruction that holds the address, or HL_NONE. */
 HlId hl_machine_code_find (const HlMachineCode *self, guint64 address);
 

@@ -179,9 +179,11 @@ hl_spans_add_samples (GArray *spans, HlSpanTarget *target)
     }
   if (!is_sorted (spans, compare_outer_first))
     {
-      if (!is_paired && is_sorted (spans, compare_ends))
+      gboolean is_by_ends = !is_paired && is_sorted (spans, compare_ends);
+
+      if (is_by_ends)
         put_parents_first (spans);
-      if (!is_sorted (spans, compare_outer_first))
+      if (!is_by_ends || !is_sorted (spans, compare_starts))
         g_array_sort (spans, compare_outer_first);
     }
   sweep (spans, target);

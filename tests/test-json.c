@@ -2,6 +2,8 @@
 
 #include "formats/hl-json.h"
 
+#define MANY_BLOCKS (2 << 20)
+
 enum
 {
   NODE = HL_JSON_TOP,
@@ -32,32 +34,41 @@ test_reading (void)
   static const struct
   {
     const char *text, *seen, *error;
+    gsize byte;
     HlJsonFailure failure;
   } cases[] = {
     { "{\"x\": {\"id\": [1]}, \"children\": [{\"id\": 2}, {\"id\": \"\\u00e9\"}], \"id\": 3} {}",
       "(0:(0:2)(1:é)3)(1:)" },
-    { "[{\"id\": 1},\n", "(0:(0:1)", "Byte 12: The JSON is cut short", { TRUE, 1 } },
-    { "[{\"id\": 1},]\n", "(0:(0:1)", "Byte 11: This is not valid JSON", { TRUE, 1 } },
-    { "[{\"x\": [\"a", "(0:(0:", "Byte 10: The JSON is cut short", { TRUE, 3 } },
-    { "[{} {}]", "(0:(0:)", "Byte 4: This is not valid JSON", { FALSE, 1 } },
-    { "{\"id\": \"bad\"}", "(0:bad", "Byte 11: It is bad", { FALSE, 1 } },
+    { "[{\"id\": 1},\n", "(0:(0:1)", "The JSON is cut short", 12, { TRUE, 1 } },
+    { "[{\"id\": 1},]\n", "(0:(0:1)", "This is not valid JSON", 11, { TRUE, 1 } },
+    { "[{\"x\": [\"a", "(0:(0:", "The JSON is cut short", 10, { TRUE, 3 } },
+    { "[{} {}]", "(0:(0:)", "This is not valid JSON", 4, { FALSE, 1 } },
+    { "{\"id\": \"bad\"}", "(0:bad", "It is bad", 11 },
   };
 
+  /* After some blocks of blanks, so that a block ends at each byte in turn. */
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
-    {
-      g_autoptr (GInputStream) stream =
-          g_memory_input_stream_new_from_data (cases[i].text, -1, NULL);
-      g_autoptr (HlInput) input = hl_input_new (stream, NULL, NULL, NULL);
-      g_autoptr (GString) seen = g_string_new (NULL);
-      g_autoptr (GError) error = NULL;
-      HlJsonFailure failure = { 0 };
+    for (gsize cut = 0; cut <= strlen (cases[i].text) + 1; cut++)
+      {
+        gsize n_blanks = cut == 0 ? 0 : MANY_BLOCKS + 1 - cut;
+        g_autofree char *blanks = g_strnfill (n_blanks, ' ');
+        g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (
+            g_strconcat (blanks, cases[i].text, NULL), -1, g_free);
+        g_autoptr (HlInput) input = hl_input_new (stream, NULL, NULL, NULL);
+        g_autoptr (GString) seen = g_string_new (NULL);
+        g_autofree char *wanted =
+            cases[i].error
+                ? g_strdup_printf ("Byte %zu: %s", n_blanks + cases[i].byte, cases[i].error)
+                : NULL;
+        g_autoptr (GError) error = NULL;
+        HlJsonFailure failure = { 0 };
 
-      hl_json_read (input, routes, G_N_ELEMENTS (routes), visit, seen, &failure, &error);
-      g_assert_cmpstr (seen->str, ==, cases[i].seen);
-      g_assert_cmpstr (error ? error->message : NULL, ==, cases[i].error);
-      g_assert_cmpint (failure.is_at_end, ==, cases[i].failure.is_at_end);
-      g_assert_cmpint (failure.depth, ==, cases[i].failure.depth);
-    }
+        hl_json_read (input, routes, G_N_ELEMENTS (routes), visit, seen, &failure, &error);
+        g_assert_cmpstr (seen->str, ==, cases[i].seen);
+        g_assert_cmpstr (error ? error->message : NULL, ==, wanted);
+        g_assert_cmpint (failure.is_at_end, ==, cases[i].failure.is_at_end);
+        g_assert_cmpint (failure.depth, ==, cases[i].failure.depth);
+      }
 }
 
 static void

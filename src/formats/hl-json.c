@@ -2,207 +2,103 @@
 
 #include <glib/gi18n.h>
 #include <math.h>
-#include <yajl/yajl_parse.h>
 
 #include "formats/hl-format.h"
+#include "formats/hl-json-parser.h"
 #include "formats/hl-scan.h"
 
-#define UNWANTED G_MAXUINT
 #define BLANKS " \t\r\n"
+/* Enough that neither thread has to be woken for each. */
+#define N_BLOCKS_AHEAD 8
 #define MAX_NUMBER_BYTES 400
 /* So many decimal digits always fit in 63 bits. */
 #define SAFE_DIGITS 18
 
-typedef struct _Member Member;
-struct _Member
-{
-  const char *key;
-  gsize length;
-  guint place;
-  const Member *next;
-};
-
-/* An open array or object. */
+/* Blocks are read on the reader's thread, parsed on another, and visited on the first again. */
 typedef struct
 {
-  guint place;
-  guint index;
-  guint item_place; /* UNWANTED in an object, where each key decides */
-  guint n_values;
-} Level;
+  HlInput *input;
+  HlJsonParser *parser;
+  GThreadPool *pool;
+  GAsyncQueue *parsed;
+  HlJsonBlock blocks[N_BLOCKS_AHEAD];
+  guint64 n_fetched;
+  guint64 n_taken;
+  gboolean has_ended;
+} Pipeline;
 
-typedef struct
+static void
+parse_block (gpointer block, gpointer data)
 {
-  HlJsonVisit visit;
-  gpointer data;
-  const char *complaint;
+  const Pipeline *self = data;
 
-  const Member *members[HL_JSON_MAX_PLACES];
-  guint item_places[HL_JSON_MAX_PLACES];
-
-  Level level;
-  GArray *outer; /* the levels around it; only the first `depth` are in use */
-  guint depth;
-  guint skipped_depth; /* within an unwanted value */
-  guint next_place;
-} Parser;
-
-static inline int
-report (Parser *self, const HlJsonValue *value)
-{
-  return !(self->complaint = self->visit (value, self->data));
-}
-
-static inline int
-on_scalar (Parser *self, HlJsonKind kind, const char *text, gsize length)
-{
-  guint index;
-
-  if (self->skipped_depth > 0)
-    return TRUE;
-  index = self->level.n_values++;
-  return self->next_place == UNWANTED
-         || report (self, &(HlJsonValue){ self->next_place, kind, index, text, length });
-}
-
-static int
-on_null (void *self)
-{
-  return on_scalar (self, HL_JSON_NULL, "", 0);
-}
-
-static int
-on_boolean (void *self, int is_true)
-{
-  return on_scalar (self, is_true ? HL_JSON_TRUE : HL_JSON_FALSE, "", 0);
-}
-
-static int
-on_number (void *self, const char *text, size_t length)
-{
-  return on_scalar (self, HL_JSON_NUMBER, text, length);
-}
-
-static int
-on_string (void *self, const unsigned char *text, size_t length)
-{
-  return on_scalar (self, HL_JSON_STRING, (const char *) text, length);
-}
-
-/* Keys are so short that calling memcmp() would cost more than the comparison. */
-static inline gboolean
-has_key (const Member *member, const unsigned char *key, size_t length)
-{
-  if (member->length != length)
-    return FALSE;
-  if (length >= 4 && length <= 8)
-    return memcmp (member->key, key, 4) == 0
-           && memcmp (member->key + length - 4, key + length - 4, 4) == 0;
-  if (length == 2 || length == 3)
-    return memcmp (member->key, key, 2) == 0 && member->key[length - 1] == (char) key[length - 1];
-  return member->key[0] == (char) key[0] && memcmp (member->key, key, length) == 0;
-}
-
-static int
-on_key (void *data, const unsigned char *key, size_t length)
-{
-  Parser *self = data;
-  const Member *member = self->members[self->level.place];
-
-  if (self->skipped_depth > 0)
-    return TRUE;
-  while (member && !has_key (member, key, length))
-    member = member->next;
-  self->next_place = member ? member->place : UNWANTED;
-  return TRUE;
-}
-
-static inline int
-on_start (Parser *self, HlJsonKind kind)
-{
-  guint place = self->next_place;
-  guint index = self->level.n_values;
-
-  self->level.n_values += self->skipped_depth == 0;
-  if (place == UNWANTED)
-    {
-      self->skipped_depth++;
-      return TRUE;
-    }
-  if (self->depth == self->outer->len)
-    g_array_set_size (self->outer, self->depth + 1);
-  g_array_index (self->outer, Level, self->depth++) = self->level;
-  self->next_place = kind == HL_JSON_ARRAY ? self->item_places[place] : UNWANTED;
-  self->level = (Level){ place, index, self->next_place };
-  return report (self, &(HlJsonValue){ place, kind, index, "" });
-}
-
-static int
-on_object (void *self)
-{
-  return on_start (self, HL_JSON_OBJECT);
-}
-
-static int
-on_array (void *self)
-{
-  return on_start (self, HL_JSON_ARRAY);
-}
-
-static int
-on_end (void *data)
-{
-  Parser *self = data;
-  HlJsonValue value = { self->level.place, HL_JSON_END, self->level.index, "" };
-
-  if (self->skipped_depth > 0)
-    {
-      self->skipped_depth--;
-      return TRUE;
-    }
-  self->level = g_array_index (self->outer, Level, --self->depth);
-  self->next_place = self->level.item_place;
-  return report (self, &value);
+  hl_json_parser_parse (self->parser, block);
+  g_async_queue_push (self->parsed, block);
 }
 
 static void
-index_routes (Parser *self, const HlJsonRoute *routes, guint n_routes, Member *members)
+pipeline_clear (Pipeline *self)
 {
-  for (guint i = 0; i < HL_JSON_MAX_PLACES; i++)
-    self->item_places[i] = UNWANTED;
-  /* Backwards, so that keys are tried in the reader's order. */
-  for (guint i = n_routes; i-- > 0;)
-    {
-      const HlJsonRoute *route = &routes[i];
-
-      g_assert (route->from < HL_JSON_MAX_PLACES && route->to < HL_JSON_MAX_PLACES);
-      if (route->key)
-        {
-          members[i] =
-              (Member){ route->key, strlen (route->key), route->to, self->members[route->from] };
-          self->members[route->from] = &members[i];
-        }
-      else
-        self->item_places[route->from] = route->to;
-    }
+  g_thread_pool_free (self->pool, TRUE, TRUE);
+  g_async_queue_unref (self->parsed);
+  hl_json_parser_free (self->parser);
+  for (guint i = 0; i < MIN (self->n_fetched, N_BLOCKS_AHEAD); i++)
+    hl_json_block_clear (&self->blocks[i]);
 }
 
-/* Leaves the input at the last byte that was parsed, if that was wrong. */
-static gboolean
-feed (yajl_handle handle, HlInput *input)
-{
-  gsize length;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pipeline, pipeline_clear)
 
-  for (const char *data; data = hl_input_peek (input, 1, &length), length > 0;)
-    {
-      if (yajl_parse (handle, (const guchar *) data, length) != yajl_status_ok)
-        {
-          hl_input_skip (input, CLAMP (yajl_get_bytes_consumed (handle), 1, length) - 1);
-          return FALSE;
-        }
-      hl_input_skip (input, length);
-    }
-  return yajl_complete_parse (handle) == yajl_status_ok;
+static void
+fetch (Pipeline *self)
+{
+  HlJsonBlock *block = &self->blocks[self->n_fetched % N_BLOCKS_AHEAD];
+  gsize length;
+  const char *data = hl_input_peek (self->input, 1, &length);
+
+  if (self->n_fetched++ < N_BLOCKS_AHEAD)
+    *block = hl_json_block_new ();
+  g_string_append_len (g_string_truncate (block->bytes, 0), data, length);
+  block->offset = hl_input_get_offset (self->input);
+  hl_input_skip (self->input, length);
+  hl_input_peek (self->input, 1, &length);
+  block->is_last = self->has_ended = length == 0;
+  if (self->has_ended && self->n_fetched == 1)
+    parse_block (block, self);
+  else
+    g_thread_pool_push (self->pool, block, NULL);
+}
+
+/* Returns the next block, which is valid until the next call; or NULL at the end. */
+static const HlJsonBlock *
+take (Pipeline *self)
+{
+  while (!self->has_ended && self->n_fetched - self->n_taken < N_BLOCKS_AHEAD)
+    fetch (self);
+  return self->n_taken++ < self->n_fetched ? g_async_queue_pop (self->parsed) : NULL;
+}
+
+static gboolean
+visit_block (const HlJsonBlock *block, HlJsonVisit visit, gpointer data, GError **error)
+{
+  const HlJsonValue *values = block->values;
+  const char *complaint;
+
+  for (gsize i = 0, n = block->n_values; i < n; i++)
+    if ((complaint = visit (&values[i], data)))
+      return hl_format_fail_at_byte (error, block->offset + MAX (values[i].end, 1) - 1, "%s",
+                                     complaint);
+  return TRUE;
+}
+
+/* Each block after a fault is wrong from its start. */
+static gboolean
+has_only_closers_left (Pipeline *self, const HlJsonBlock *block)
+{
+  while (block
+         && block->fault + strspn (block->bytes->str + block->fault, "]}" BLANKS)
+                == block->bytes->len)
+    block = take (self);
+  return !block;
 }
 
 gboolean
@@ -214,34 +110,32 @@ hl_json_read (HlInput *input,
               HlJsonFailure *failure,
               GError **error)
 {
-  static const yajl_callbacks callbacks = {
-    on_null,   on_boolean, NULL,   NULL,     on_number, on_string,
-    on_object, on_key,     on_end, on_array, on_end,
-  };
-  g_autofree Member *members = g_new (Member, n_routes);
-  g_autoptr (GArray) outer = g_array_new (FALSE, FALSE, sizeof (Level));
-  Parser self = { visit, data, .outer = outer };
-  yajl_handle handle = yajl_alloc (&callbacks, NULL, &self);
-  gboolean is_whole;
-  const char *rest;
-  gsize length;
+  g_auto (Pipeline) self = { input, hl_json_parser_new (routes, n_routes),
+                             g_thread_pool_new (parse_block, &self, 1, FALSE, NULL),
+                             g_async_queue_new () };
+  const HlJsonBlock *block;
+  gboolean is_cut;
 
-  index_routes (&self, routes, n_routes, members);
-  /* The builder repairs text that is not UTF-8. */
-  yajl_config (handle, yajl_dont_validate_strings, 1);
-  yajl_config (handle, yajl_allow_multiple_values, 1);
-  is_whole = feed (handle, input);
-  yajl_free (handle);
-  if (is_whole)
-    return TRUE;
-
-  rest = hl_input_peek (input, HL_FORMAT_PREFIX_BYTES, &length);
   if (failure)
-    *failure = (HlJsonFailure){ !self.complaint && strspn (rest, "]}" BLANKS) == length,
-                                self.depth + self.skipped_depth };
-  if (!self.complaint)
-    self.complaint = length == 0 ? _ ("The JSON is cut short") : _ ("This is not valid JSON");
-  return hl_format_fail_at_byte (error, hl_input_get_offset (input), "%s", self.complaint);
+    *failure = (HlJsonFailure){ 0 };
+  do
+    {
+      if (!(block = take (&self)))
+        return TRUE;
+      if (!visit_block (block, visit, data, error))
+        return FALSE;
+    }
+  while (block->fault < 0);
+
+  is_cut = (gsize) block->fault == block->bytes->len;
+  hl_format_fail_at_byte (error, block->offset + block->fault, "%s",
+                          is_cut ? _ ("The JSON is cut short") : _ ("This is not valid JSON"));
+  if (failure)
+    {
+      *failure = (HlJsonFailure){ .depth = block->depth, .is_cut = is_cut };
+      failure->is_at_end = has_only_closers_left (&self, block);
+    }
+  return FALSE;
 }
 
 gboolean

@@ -42,6 +42,7 @@ typedef struct
   guint place;
   HlJsonKind kind;
   guint index;      /* among the values of its array or object */
+  guint end;        /* in its block of the input */
   const char *text; /* of a string or number, otherwise empty; no NUL ends it */
   gsize length;
 } HlJsonValue;
@@ -54,6 +55,7 @@ typedef struct
 {
   gboolean is_at_end; /* the input ends there, but for closing brackets after a stray comma */
   guint depth;        /* how many arrays and objects were open */
+  gboolean is_cut;    /* no byte is wrong, but more are due */
 } HlJsonFailure;
 
 /* Reads to the end of the input. An error is as in "Byte 3: …", and what was visited before it

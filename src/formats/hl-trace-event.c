@@ -430,15 +430,13 @@ load (HlLoadContext *context, GError **error)
                   .id = id,         .tracks = tracks,          .track_index = track_index,
                   .labels = labels, .scripts = scripts,        .script_index = script_index };
   HlJsonFailure failure;
-  gsize n_left;
 
   if (!hl_json_read (context->input, routes, G_N_ELEMENTS (routes), visit, &self, &failure,
                      &damage))
     {
       /* A bare array need not be closed, and a comma may follow the last event. */
-      hl_input_peek (context->input, 1, &n_left);
       if (failure.is_at_end && failure.depth == (self.is_bare_array ? 1 : 2)
-          && (self.is_bare_array || n_left > 0))
+          && (self.is_bare_array || !failure.is_cut))
         g_clear_error (&damage);
     }
   g_clear_pointer (&self.chunk, hl_v8_free);

@@ -23,6 +23,7 @@ core_sources += files(
   'hl-gprof.c',
   'hl-heaptrack.c',
   'hl-input.c',
+  'hl-json-parser.c',
   'hl-json-profile.c',
   'hl-json.c',
   'hl-loader.c',

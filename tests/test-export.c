@@ -168,6 +168,19 @@ test_no_cost (void)
 }
 
 static void
+test_folded_lines_are_distinct (void)
+{
+  g_autoptr (HlCallGraph) graph = make_random_graph (FALSE);
+  g_autoptr (GBytes) bytes = hl_export (&hl_folded_exporter, graph, NULL);
+  g_autofree char *path = g_build_filename (hl_test_get_folder (), "out", NULL);
+  g_autofree char *repeated = NULL;
+
+  g_assert_true (hl_export_save (bytes, path, NULL));
+  repeated = hl_test_run ("sed 's/ [0-9]*$//' out | sort | uniq -d");
+  g_assert_cmpstr (repeated, ==, "");
+}
+
+static void
 test_folded_names (void)
 {
   g_autoptr (HlCallGraph) graph = hl_test_load_text ("pass 1;f 5\npass 1 3\n;#private 4\n", NULL);
@@ -354,6 +367,7 @@ main (int argc, char **argv)
   g_test_add_func ("/export/marks-stay", test_marks_stay);
   g_test_add_func ("/export/no-cost", test_no_cost);
   g_test_add_func ("/export/folded-names", test_folded_names);
+  g_test_add_func ("/export/folded-lines-are-distinct", test_folded_lines_are_distinct);
   g_test_add_func ("/export/neighbourhood", test_neighbourhood);
   g_test_add_func ("/export/tangle", test_tangle);
   g_test_add_func ("/export/failures", test_failures);

@@ -6,6 +6,7 @@
 #include "analysis/hl-call-tree.h"
 #include "model/hl-copier.h"
 #include "model/hl-error.h"
+#include "model/hl-id-table.h"
 
 /* An estimated tree can grow exponentially. Past the first number of nodes only those that matter
  * are expanded, and past the second none is. */
@@ -40,9 +41,27 @@ weigh (const HlCallGraph *graph, HlId sample, gint64 *values)
   return has_cost;
 }
 
+static HlId
+copy_frame (HlBuilder *builder,
+            HlCopier *copier,
+            const HlProfile *profile,
+            HlId stack,
+            HlExcerptDetail detail)
+{
+  HlLocation bare = { .file = HL_NONE };
+
+  if (detail != HL_EXCERPT_FUNCTIONS)
+    return hl_copier_copy_location (copier, profile->stack_location[stack]);
+  bare.function = hl_copier_copy_function (copier, hl_profile_get_stack_function (profile, stack));
+  return hl_builder_intern_location (builder, &bare);
+}
+
 /* Returns the builder's stack for each of the profile's that has cost, and for their ancestors. */
 static HlId *
-copy_used_stacks (HlBuilder *builder, HlCopier *copier, const HlCallGraph *graph)
+copy_used_stacks (HlBuilder *builder,
+                  HlCopier *copier,
+                  const HlCallGraph *graph,
+                  HlExcerptDetail detail)
 {
   const HlProfile *profile = graph->profile;
   g_autofree gint64 *values = g_new (gint64, profile->n_metrics);
@@ -58,7 +77,7 @@ copy_used_stacks (HlBuilder *builder, HlCopier *copier, const HlCallGraph *graph
     if (is_used[s])
       stacks[s] = hl_builder_intern_stack (
           builder, profile->stack_parent[s] == HL_NONE ? HL_NONE : stacks[profile->stack_parent[s]],
-          hl_copier_copy_location (copier, profile->stack_location[s]));
+          copy_frame (builder, copier, profile, s, detail));
   return stacks;
 }
 
@@ -97,7 +116,6 @@ add_timed_sample (HlBuilder *builder,
 static HlId
 intern_thread_sample (HlBuilder *builder, GHashTable *samples, HlId stack, HlId thread)
 {
-  /* The stack varies most, so it takes the half that is hashed. */
   guint64 key = (guint64) thread << 32 | stack;
   gpointer sample;
 
@@ -117,10 +135,10 @@ copy_samples (HlBuilder *builder,
               HlExcerptDetail detail)
 {
   const HlProfile *profile = graph->profile;
-  g_autofree HlId *stacks = copy_used_stacks (builder, copier, graph);
+  g_autofree HlId *stacks = copy_used_stacks (builder, copier, graph, detail);
   g_autofree gint64 *values = g_new (gint64, profile->n_metrics);
   g_autoptr (GHashTable) samples =
-      g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+      g_hash_table_new_full (hl_hash_int64, g_int64_equal, g_free, NULL);
 
   for (HlId i = 0; i < profile->n_samples; i++)
     {
@@ -131,7 +149,7 @@ copy_samples (HlBuilder *builder,
         continue;
       if (detail == HL_EXCERPT_TIMES && profile->sample_time_ns)
         copy = add_timed_sample (builder, graph, i, stack, thread);
-      else if (detail != HL_EXCERPT_STACKS && thread != HL_NONE)
+      else if (detail != HL_EXCERPT_FUNCTIONS && thread != HL_NONE)
         copy = intern_thread_sample (builder, samples, stack, thread);
       else
         copy = hl_builder_intern_sample (builder, stack);

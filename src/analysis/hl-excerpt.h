@@ -14,9 +14,9 @@ G_BEGIN_DECLS
 
 typedef enum
 {
-  HL_EXCERPT_STACKS,  /* one sample for each stack */
-  HL_EXCERPT_THREADS, /* one for each stack and thread */
-  HL_EXCERPT_TIMES,   /* every sample */
+  HL_EXCERPT_FUNCTIONS, /* one sample for each stack of functions, without lines */
+  HL_EXCERPT_THREADS,   /* one for each stack and thread */
+  HL_EXCERPT_TIMES,     /* every sample */
 } HlExcerptDetail;
 
 /* Keeps the profile's shape, and all else that it can. */

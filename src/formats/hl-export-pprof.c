@@ -5,6 +5,7 @@
 #include <gio/gio.h>
 
 #include "formats/hl-pprof-fields.h"
+#include "model/hl-id-table.h"
 
 typedef struct
 {
@@ -243,9 +244,9 @@ write_pprof (GString *out, HlCallGraph *graph, const char *const *remarks, GErro
   g_autoptr (GString) inner = g_string_new (NULL);
   g_autoptr (GHashTable) strings = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) functions =
-      g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+      g_hash_table_new_full (hl_hash_int64, g_int64_equal, g_free, NULL);
   g_autoptr (GHashTable) locations =
-      g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+      g_hash_table_new_full (hl_hash_int64, g_int64_equal, g_free, NULL);
 
   if (!profile)
     return FALSE;

@@ -5,6 +5,7 @@
 
 #include "formats/hl-perf-data-private.h"
 #include "formats/hl-registry.h"
+#include "model/hl-id-table.h"
 
 #define PIPE_HEADER_BYTES 16
 #define FILE_HEADER_BYTES 104
@@ -86,7 +87,7 @@ init_load (Load *self, HlLoadContext *context)
   reader->events = g_array_new (FALSE, FALSE, sizeof (HlPerfEvent));
   g_array_set_clear_func (reader->events, clear_event);
   reader->event_ids = g_hash_table_new (NULL, NULL);
-  reader->readings = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free);
+  reader->readings = g_hash_table_new_full (hl_hash_int64, g_int64_equal, g_free, g_free);
   reader->queue = hl_perf_queue_new (reader, deliver);
   reader->images = hl_format_new_images (context);
   reader->unwinder = hl_unwinder_new ();

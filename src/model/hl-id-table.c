@@ -36,3 +36,9 @@ hl_hash_bytes (gconstpointer data, gsize length)
 {
   return (guint32) XXH3_64bits (data, length);
 }
+
+guint
+hl_hash_int64 (gconstpointer key)
+{
+  return hl_hash_pair (*(const guint64 *) key, 0);
+}

@@ -31,6 +31,8 @@ void hl_id_table_clear (HlIdTable *self);
 void hl_id_table_grow (HlIdTable *self);
 
 guint32 hl_hash_bytes (gconstpointer data, gsize length);
+/* In place of g_int64_hash(), which in GLib 2.74 ignores the upper half. */
+guint hl_hash_int64 (gconstpointer key);
 
 static inline guint32
 hl_hash_pair (guint64 a, guint64 b)

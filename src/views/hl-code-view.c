@@ -151,6 +151,16 @@ update_notes (HlCodeView *self)
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
+/* A line's first character decides its height, and new text has no tags. */
+static void
+on_text_inserted (HlCodeView *self, const GtkTextIter *end)
+{
+  const HlCodeNote *note = hl_code_view_get_note (self, gtk_text_iter_get_line (end));
+
+  if (note)
+    make_room_for_calls (self, note->line);
+}
+
 static char *
 describe_call (const HlCallGraph *graph, const HlLineCall *line_call)
 {
@@ -353,6 +363,8 @@ hl_code_view_init (HlCodeView *self)
   self->buffer_signals = g_signal_group_new (HL_TYPE_SOURCE_BUFFER);
   g_signal_group_connect_swapped (self->buffer_signals, "lines-moved", G_CALLBACK (update_notes),
                                   self);
+  g_signal_group_connect_data (self->buffer_signals, "insert-text", G_CALLBACK (on_text_inserted),
+                               self, NULL, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   self->gutter = g_object_new (HL_TYPE_COST_GUTTER, NULL);
   gtk_source_gutter_insert (
       gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self), GTK_TEXT_WINDOW_LEFT),

@@ -69,10 +69,13 @@ show_explanation (gpointer owner, gpointer input, gpointer result, const GError 
   g_autofree char *valid = command ? g_utf8_make_valid (command, -1) : NULL;
   g_autofree char *obstacle =
       failure ? g_strjoin (". ", failure->text, failure->remedy, NULL) : NULL;
+  const HlRunResult *last = hl_session_get_result (self->session);
+  gboolean is_listed =
+      failure && last && last->failure && g_str_equal (last->failure->text, failure->text);
 
   gtk_label_set_text (self->command, valid);
   gtk_label_set_text (self->obstacle, obstacle);
-  gtk_widget_set_visible (GTK_WIDGET (self->obstacle), obstacle != NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->obstacle), obstacle && !is_listed);
 }
 
 static const HlRecorder *

@@ -219,6 +219,33 @@ test_arcs (const Stacks *stacks)
     }
 }
 
+/* However calls recurse, a function's cells hold its measured self cost, but for rounding. */
+static void
+test_estimated_trees (const Stacks *stacks)
+{
+  Stacks rooted = *stacks;
+  g_autoptr (HlCallGraph) graph = NULL;
+  g_autoptr (HlCallTree) tree = NULL;
+  gint64 selves[sizeof NAMES] = { 0 };
+
+  for (guint s = 0; s < N_STACKS; s++)
+    {
+      rooted.frames[s][0] = 'r';
+      rooted.weights[s] *= 1000;
+    }
+  graph = load_callgrind (&rooted);
+  tree = hl_call_tree_new (graph, HL_TREE_TOP_DOWN);
+  for (HlId id = 0; id < hl_call_tree_get_n_nodes (tree); id++)
+    {
+      gint64 self = hl_call_tree_get_self (tree, id);
+
+      if (id != HL_CALL_TREE_ROOT)
+        selves[hl_call_tree_get_node (tree, id)->function] += self;
+    }
+  for (HlId f = 0; f < graph->profile->n_functions; f++)
+    g_assert_cmpfloat_with_epsilon (selves[f], graph->costs[f].self, 20);
+}
+
 static void
 test_matches (const Stacks *stacks)
 {
@@ -279,9 +306,13 @@ int
 main (int argc, char **argv)
 {
   static const Property properties[] = {
-    { "/analysis/functions", test_functions }, { "/analysis/trees", test_trees },
-    { "/analysis/lines", test_lines },         { "/analysis/ranking", test_ranking },
-    { "/analysis/arcs", test_arcs },           { "/analysis/matches", test_matches },
+    { "/analysis/functions", test_functions },
+    { "/analysis/trees", test_trees },
+    { "/analysis/lines", test_lines },
+    { "/analysis/ranking", test_ranking },
+    { "/analysis/arcs", test_arcs },
+    { "/analysis/matches", test_matches },
+    { "/analysis/estimated-trees", test_estimated_trees },
   };
 
   hl_test_init (&argc, &argv);

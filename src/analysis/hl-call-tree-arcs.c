@@ -11,10 +11,9 @@ typedef struct
 {
   HlCallTree *tree;
   const HlArcGraph *arcs;
-  HlId node;
+  const HlUntangled *costs;
   GArray *children;
-  gint64 sum;       /* of the weights given */
-  gint64 recursion; /* of those that lead back into the path */
+  gint64 sum; /* of the weights given */
 } Split;
 
 static const HlComponent *
@@ -30,61 +29,7 @@ add_weight (Split *split, HlId function, gint64 weight)
   if (weight <= 0)
     return;
   split->sum = hl_add_known (split->sum, weight);
-  if (function != HL_NONE && split->tree->marks[function] == split->node + 1)
-    split->recursion = hl_add_known (split->recursion, weight);
-  else
-    g_array_append_vals (split->children, &(HlTreeNode){ { function, .total = weight } }, 1);
-}
-
-/* Only a function of the same cycle can be met again, and those stand together on the path. */
-static void
-mark_path (Split *split, HlId function)
-{
-  for (const HlCallNode *at = hl_call_tree_get_node (split->tree, split->node);
-       at->function != HL_NONE
-       && component_of (split->arcs, at->function) == component_of (split->arcs, function);
-       at = hl_call_tree_get_node (split->tree, at->parent))
-    {
-      split->tree->marks[at->function] = split->node + 1;
-      split->tree->work++;
-    }
-}
-
-static gint64
-sum_incoming (const HlArcGraph *arcs, HlId f)
-{
-  gint64 sum = 0;
-
-  for (HlId i = arcs->incoming_start[f]; i < arcs->incoming_start[f + 1]; i++)
-    sum = hl_add_known (sum, MAX (arcs->edges[arcs->incoming[i]].cost, 0));
-  return sum;
-}
-
-/* The roots are whatever cost no caller explains. In a cycle, it goes to the member that shows the
- * most such cost. */
-static void
-add_roots (Split *split)
-{
-  const HlArcGraph *arcs = split->arcs;
-
-  for (const HlComponent *c = arcs->components; c < arcs->components + arcs->n_components; c++)
-    {
-      HlId root = arcs->members[c->first_member];
-      gint64 most = HL_UNKNOWN;
-
-      for (guint m = 0; c->n_members > 1 && m < c->n_members; m++)
-        {
-          HlId f = arcs->members[c->first_member + m];
-          gint64 unexplained = MAX (arcs->outflow[f], 0) - sum_incoming (arcs, f);
-
-          if (unexplained > most)
-            {
-              root = f;
-              most = unexplained;
-            }
-        }
-      add_weight (split, root, MAX (c->total, 0) - MAX (c->entry_cost, 0));
-    }
+  g_array_append_vals (split->children, &(HlTreeNode){ { function, .total = weight } }, 1);
 }
 
 /* Returns the whole of which the weights are parts. */
@@ -97,7 +42,7 @@ add_callees (Split *split, const HlCallNode *node)
   const HlComponent *cycle = component_of (arcs, f);
 
   for (HlId i = arcs->outgoing_start[f]; i < arcs->outgoing_start[f + 1]; i++)
-    add_weight (split, arcs->edges[i].callee, arcs->edges[i].cost);
+    add_weight (split, arcs->edges[i].callee, split->costs->edge_costs[i]);
 
   /* Where calls inside a cycle have no cost, its other members stand on the one that was entered.
    */
@@ -125,8 +70,8 @@ add_callers (Split *split, HlId f)
   for (guint m = 0; m < n_callees; m++)
     for (HlId i = arcs->incoming_start[callees[m]]; i < arcs->incoming_start[callees[m] + 1]; i++)
       add_weight (split, arcs->edges[arcs->incoming[i]].caller,
-                  arcs->edges[arcs->incoming[i]].cost);
-  return MAX (split->sum, arcs->cycles_carry_cost ? arcs->outflow[f] : cycle->total);
+                  split->costs->edge_costs[arcs->incoming[i]]);
+  return MAX (split->sum, arcs->cycles_carry_cost ? split->costs->totals[f] : cycle->total);
 }
 
 static int
@@ -164,27 +109,22 @@ void
 hl_call_tree_split_arcs (HlCallTree *self, HlId id, GArray *children)
 {
   const HlCallNode *node = hl_call_tree_get_node (self, id);
-  Split split = { self, hl_call_graph_get_private (self->graph)->arcs, id, children };
+  Split split = { self, hl_call_graph_get_private (self->graph)->arcs, &self->untangled, children };
   gint64 whole;
 
   if (id == HL_CALL_TREE_ROOT)
     {
       if (self->direction == HL_TREE_TOP_DOWN)
-        add_roots (&split);
+        for (HlId f = 0; f < self->graph->profile->n_functions; f++)
+          add_weight (&split, f, self->untangled.root_costs[f]);
       /* Calls that cost less than nothing, as when they free memory, can cancel every root. */
       if (split.sum == 0)
         for (HlId f = 0; f < self->graph->profile->n_functions; f++)
           add_weight (&split, f, self->graph->costs[f].self);
       whole = split.sum;
     }
-  else if (node->function == HL_NONE)
-    return;
   else
-    {
-      mark_path (&split, node->function);
-      whole = self->direction == HL_TREE_TOP_DOWN ? add_callees (&split, node)
-                                                  : add_callers (&split, node->function);
-      add_weight (&split, HL_NONE, split.recursion);
-    }
+    whole = self->direction == HL_TREE_TOP_DOWN ? add_callees (&split, node)
+                                                : add_callers (&split, node->function);
   scale (children, node->total, whole);
 }

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "analysis/hl-arc-untangle.h"
 #include "analysis/hl-call-graph-private.h"
 #include "analysis/hl-call-tree.h"
 
@@ -34,8 +35,9 @@ struct _HlCallTree
   guint max_depth;
   guint64 work; /* steps taken by all expansions */
 
-  HlId *marks;          /* scratch, one for each function */
-  gint64 *stack_widths; /* replaces the graph's stack totals if some costs are negative */
+  HlId *marks;           /* scratch, one for each function */
+  gint64 *stack_widths;  /* replaces the graph's stack totals if some costs are negative */
+  HlUntangled untangled; /* for a profile of arcs */
 
   /* For the order of time. */
   guint n_ordered;

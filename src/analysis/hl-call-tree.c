@@ -83,6 +83,8 @@ hl_call_tree_new (HlCallGraph *graph, HlTreeDirection direction)
     root.public.total = hl_call_tree_order_samples (self);
   else if (hl_call_graph_get_private (graph)->has_negative_costs)
     root.public.total = leave_out_negative_costs (self);
+  if (hl_call_tree_is_estimated (self))
+    self->untangled = hl_arc_graph_untangle (hl_call_graph_get_private (graph)->arcs);
   g_array_append_val (self->nodes, root);
 
   for (HlId id = 0; id < self->nodes->len && self->work < FIRST_WORK; id++)
@@ -101,6 +103,7 @@ hl_call_tree_free (HlCallTree *self)
   g_free (self->ordered);
   g_free (self->ordered_start);
   g_free (self->stack_depths);
+  hl_untangled_clear (&self->untangled);
   g_free (self->marks);
   g_free (self->stack_widths);
   hl_call_graph_unref (self->graph);

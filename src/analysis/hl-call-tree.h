@@ -26,10 +26,8 @@ typedef enum
 
 typedef struct
 {
-  /* HL_NONE for the root, for a thread, and for the node of an estimated tree that gathers the
-   * calls back to functions already on its path: "recursion". */
-  HlId function;
-  HlId parent; /* HL_NONE for the root */
+  HlId function; /* HL_NONE for the root, and for a thread */
+  HlId parent;   /* HL_NONE for the root */
   guint32 depth;
   gboolean is_inlined;
   /* The node covers start up to start + total of the root's cost, inside its parent's stretch. */

@@ -5,6 +5,7 @@
 
 #include "analysis/hl-counterparts.h"
 #include "analysis/hl-present.h"
+#include "analysis/hl-transform.h"
 #include "model/hl-error.h"
 #include "model/hl-run.h"
 
@@ -284,6 +285,7 @@ judge_run (HlComparison *self, const Repeats *before, const Repeats *after, doub
   const HlCallGraph *graph = self->graphs[HL_AFTER];
 
   self->is_elapsed = !self->counted && !hl_query_has_range (graph->query) && !graph->query->threads
+                     && !hl_transforms_leave_cost_out (graph->query)
                      && before->elapsed->len == before->profiles->len
                      && after->elapsed->len == after->profiles->len;
   self->run = hl_judge_runs (self->is_elapsed ? before->elapsed : before->totals,
@@ -367,10 +369,16 @@ hl_comparison_unref (HlComparison *self)
   g_atomic_rc_box_release_full (self, clear_comparison);
 }
 
+static HlSide
+get_naming_side (const HlFunctionChange *row)
+{
+  return row->function[HL_AFTER] != HL_NONE ? HL_AFTER : HL_BEFORE;
+}
+
 const HlFunction *
 hl_comparison_get_function (const HlComparison *self, const HlFunctionChange *row)
 {
-  HlSide side = row->function[HL_AFTER] != HL_NONE ? HL_AFTER : HL_BEFORE;
+  HlSide side = get_naming_side (row);
 
   return &self->graphs[side]->profile->functions[row->function[side]];
 }
@@ -394,7 +402,9 @@ name_functions (GString *text, const HlComparison *self, HlVerdict verdict, cons
        row++)
     if (row->change.verdict == verdict && get_size (row) >= least)
       {
-        g_autofree char *name = hl_shorten_name (hl_comparison_get_function (self, row)->name);
+        HlSide side = get_naming_side (row);
+        g_autofree char *name =
+            hl_present_function (self->graphs[side]->profile, row->function[side]);
         g_autofree char *size = hl_present_difference (row->change.after - row->change.before,
                                                        self->graphs[HL_AFTER]->unit);
 

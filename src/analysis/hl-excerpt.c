@@ -13,7 +13,7 @@
 #define FREE_NODES 20000
 #define MAX_NODES 200000
 #define LEAST_SHARE 1e-4
-/* Expanding a node of an estimated tree takes a step for each of its ancestors. */
+/* Files spell out each stack, so their size grows with the square of the depth. */
 #define MAX_ESTIMATED_DEPTH 2000
 
 static HlCopier *
@@ -257,10 +257,8 @@ estimate_stacks (HlCallGraph *graph, GError **error)
       for (; n > 0; n--, child++)
         {
           HlId function = hl_call_tree_get_node (tree, child)->function;
-          Visit next = { child, function == HL_NONE
-                                    ? add_placeholder (builder, visit.stack, "(recursion)")
-                                    : add_function_frame (builder, graph->profile, visit.stack,
-                                                          function) };
+          Visit next = { child,
+                         add_function_frame (builder, graph->profile, visit.stack, function) };
 
           g_array_append_val (visits, next);
         }

@@ -98,8 +98,8 @@ hl_flame_get_name (const HlCallTree *tree, HlId node)
     return hl_call_tree_get_graph (tree)->profile->functions[function].name;
   if (hl_call_tree_get_thread_name (tree, node))
     return hl_call_tree_get_thread_name (tree, node);
-  /* Translators: the cell at the root of a flame graph, and one for calls back up the stack */
-  return node == HL_CALL_TREE_ROOT ? _ ("all") : _ ("(recursion)");
+  /* Translators: the cell at the root of a flame graph */
+  return _ ("all");
 }
 
 char *

@@ -177,3 +177,12 @@ hl_transform (HlProfile *profile, const HlQuery *query, const char *project_fold
     }
   return result;
 }
+
+gboolean
+hl_transforms_leave_cost_out (const HlQuery *query)
+{
+  for (GStrv word = query->transforms; word && *word; word++)
+    if (g_str_has_prefix (*word, "focus:") || g_str_has_prefix (*word, "drop:"))
+      return TRUE;
+  return FALSE;
+}

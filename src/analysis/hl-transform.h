@@ -22,6 +22,9 @@ G_BEGIN_DECLS
 HlProfile *
 hl_transform (HlProfile *profile, const HlQuery *query, const char *project_folder, GError **error);
 
+/* Whether the query has a transform that takes cost away, rather than moving it. */
+gboolean hl_transforms_leave_cost_out (const HlQuery *query);
+
 /* The function that a transform names, or NULL. */
 const char *hl_transform_get_name (const char *transform);
 /* For a chip, as in "Focus on parse". */

@@ -2,6 +2,7 @@ core_sources += files(
   'hl-alignment.c',
   'hl-arc-flow.c',
   'hl-arc-graph.c',
+  'hl-arc-untangle.c',
   'hl-call-graph.c',
   'hl-call-tree-arcs.c',
   'hl-call-tree-stacks.c',

@@ -320,7 +320,9 @@ hl_callgrind_header_finish (HlCallgrindHeader *self)
   for (HlId i = 0; i < profile->n_samples; i++)
     sum += profile->sample_values[0][i];
 
-  if (!self->has_ending && (is_callgrind || hl_callgrind_header_is_cachegrind (self)))
+  if (!self->has_ending
+      && (is_callgrind || self->producer == HL_PRODUCER_XDEBUG
+          || hl_callgrind_header_is_cachegrind (self)))
     hl_builder_add_note (self->builder, HL_NOTE_PARTIAL,
                          _ ("The file ends before its line of totals, so it was cut short."));
   else if (is_callgrind && self->stated_total > 0 && (guint64) self->stated_total > sum)

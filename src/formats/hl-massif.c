@@ -7,6 +7,7 @@
 
 #include "formats/hl-registry.h"
 #include "formats/hl-scan.h"
+#include "symbols/hl-demangle.h"
 
 /* Massif itself stops at 200 callers. The limit keeps the cost of a line bounded. */
 #define MAX_DEPTH 1024
@@ -107,8 +108,12 @@ read_location (Reader *self, const char *text)
     }
   if (at.function == HL_NONE)
     {
+      g_autofree char *plain = hl_demangle_fortran (name);
       HlFunction function = {
-        .name = g_str_equal (name, "???") ? HL_UNKNOWN_FUNCTION : name,
+        .name = g_str_equal (name, "???") ? HL_UNKNOWN_FUNCTION
+                : plain                   ? plain
+                                          : name,
+        .symbol = plain ? name : NULL,
         .module =
             module ? hl_builder_intern_module (self->builder, &(HlModule){ module }) : HL_NONE,
         .file = at.file,

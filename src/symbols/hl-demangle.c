@@ -42,14 +42,23 @@ hl_measure_base_symbol (const char *symbol)
   return p - symbol;
 }
 
+char *
+hl_demangle_fortran (const char *symbol)
+{
+  const char *mark = symbol[0] == '_' && symbol[1] == '_' ? strstr (symbol, "_MOD_") : NULL;
+
+  return mark && mark > symbol + 2
+             ? g_strdup_printf ("%.*s::%s", (int) (mark - symbol - 2), symbol + 2, mark + 5)
+             : NULL;
+}
+
 static char *
 decode (const char *symbol)
 {
-  const char *mark = strstr (symbol, "_MOD_");
-  char *plain, *copy;
+  char *plain = hl_demangle_fortran (symbol), *copy;
 
-  if (mark && g_str_has_prefix (symbol, "__") && mark > symbol + 2)
-    return g_strdup_printf ("%.*s::%s", (int) (mark - symbol - 2), symbol + 2, mark + 5);
+  if (plain)
+    return plain;
 
   symbol += g_str_has_prefix (symbol, "__Z"); /* macOS adds an underscore */
   if ((!g_str_has_prefix (symbol, "_Z") && !g_str_has_prefix (symbol, "_R"))

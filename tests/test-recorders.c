@@ -95,6 +95,25 @@ test_perf (void)
   g_assert_cmpint (get_cost (graph, "main")->total, >=, get_cost (graph, "inside")->total);
 }
 
+/* The launcher stands for a slow start. */
+static void
+test_perf_elapsed (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+  g_autoptr (GArray) repeats = NULL;
+  gint64 wall_ns;
+
+  if (!prepare ("perf", ""))
+    return;
+  g_free (hl_test_write_file ("p.c", "#include <unistd.h>\nint main (void) { usleep (50000); }\n"));
+  result = hl_test_record ("recorder", "perf", "program", "p.c", "repeats", "1", "launcher",
+                           "sh -c 'sleep 2; exec \"$@\"' sh");
+  repeats = hl_run_list_repeats (result->profile->run_facts, "repeats");
+  wall_ns = g_array_index (repeats, HlRepeat, 0).wall_ns;
+  g_assert_cmpint (wall_ns, >, 45000000);
+  g_assert_cmpint (wall_ns, <, 2000000000);
+}
+
 static void
 test_perf_preset (gconstpointer preset)
 {
@@ -392,6 +411,7 @@ main (int argc, char **argv)
   g_test_add_func ("/recorders/report/gcov", test_gcov);
   g_test_add_func ("/recorders/report/heaptrack", test_heaptrack);
   g_test_add_func ("/recorders/report/cprofile", test_cprofile);
+  g_test_add_func ("/recorders/perf-elapsed", test_perf_elapsed);
   g_test_add_func ("/recorders/gprof-endings", test_gprof_endings);
   g_test_add_func ("/recorders/cprofile-commands", test_cprofile_commands);
   g_test_add_func ("/recorders/cprofile-traceback", test_cprofile_traceback);

@@ -260,7 +260,8 @@ test_checks (void)
   assert_check (pid, pid, "ignore", "^pid", HL_RESULT_SAME, "");
   assert_check (file, "puts (\"noise\"); fputs (\"kept\", fopen (\"f\", \"w\"))", "check-files",
                 "f", HL_RESULT_SAME, "");
-  assert_check (file, "", "check-files", "f", HL_RESULT_DIFFERENT, "*not written*");
+  assert_check (file, "", "check-files", "f", HL_RESULT_DIFFERENT, "f");
+  assert_check (file, file, "check-files", "misspelt", HL_RESULT_DIFFERENT, "misspelt");
   assert_check (file, "unlink (\"f\")", "test", "test -f f", HL_RESULT_DIFFERENT, "test -f f");
 }
 
@@ -275,6 +276,49 @@ test_gate_on_output (void)
   output = hl_test_run ("$HOTLINE_CLI record --with callgrind -o b p.c >/dev/null; "
                         "$HOTLINE_CLI diff --fail-above 5 a b >out; echo $?; head -n 1 out");
   g_assert_cmpstr (output, ==, "1\nWARNING: the output differs. \n");
+}
+
+static void
+test_mistakes (void)
+{
+  static const char *const cases[][2] = {
+    { "-o p.c p.c", "so it is not replaced*\n1\n" },
+    { "-o r --repeat 0 true", "Repeats are*\n2\n" },
+    { "-o r --tolerance x true", "A tolerance is*\n2\n" },
+    { "-o r --flags -O3 true", "Nothing is built*\n0\n" },
+    { "-o r --test false true", "The test command failed*\n0\n" },
+    { "-o r --check-files 'a,b' true", "did not write “a,b”*\n0\n" },
+  };
+
+  write_program ("");
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *output =
+          hl_test_run ("$HOTLINE_CLI record --with callgrind %s 2>&1; echo $?", cases[i][0]);
+      g_autofree char *pattern = g_strconcat ("*", cases[i][1], NULL);
+
+      if (!g_pattern_match_simple (pattern, output))
+        g_error ("%s gave %s", cases[i][0], output);
+    }
+  hl_test_check_output ("cat p.c", "main");
+}
+
+static void
+test_lost_result (void)
+{
+  hl_test_check_output (
+      "for n in 1 2; do $HOTLINE_CLI record --with callgrind --tolerance 1% -o $n "
+      "/bin/echo 1.000$n; done; rm 1.result; $HOTLINE_CLI diff 1 2",
+      "1.result is missing");
+}
+
+static void
+test_judging_a_part (void)
+{
+  write_program ("usleep (20000)");
+  hl_test_check_output ("$HOTLINE_CLI record -o r p.c; for part in --my-code '--focus main'; do "
+                        "$HOTLINE_CLI diff --format json $part r r | jq -j .judged_by; done",
+                        "elapsedmetric");
 }
 
 static void
@@ -439,6 +483,9 @@ main (int argc, char **argv)
   g_test_add_func ("/stored/stopped-repeat", test_stopped_repeat);
   g_test_add_func ("/stored/excerpt-keeps-notes", test_excerpt_keeps_notes);
   g_test_add_func ("/stored/caught-interrupt", test_caught_interrupt);
+  g_test_add_func ("/stored/mistakes", test_mistakes);
+  g_test_add_func ("/stored/lost-result", test_lost_result);
+  g_test_add_func ("/stored/judging-a-part", test_judging_a_part);
   g_test_add_func ("/stored/full-disk", test_full_disk);
   g_test_add_func ("/stored/killed", test_killed);
   g_test_add_func ("/stored/checks", test_checks);

@@ -104,12 +104,10 @@ detect_unseen_time (HlDetecting *self)
       || (!g_str_equal (original->format, "gmon") && !g_str_equal (original->format, "perf-data")))
     return;
   unseen = repeat->wall_ns - repeat->cost;
-  if (original->end_ns > original->start_ns)
-    unseen = MIN (repeat->wall_ns, original->end_ns - original->start_ns) - repeat->cost;
   if (unseen < MAX (LEAST_UNSEEN_NS, LEAST_UNSEEN_SHARE * repeat->wall_ns))
     return;
   seen = hl_present_cost (repeat->cost, HL_UNIT_NANOSECONDS, FALSE);
-  wall = hl_present_mean (repeat->cost + unseen, HL_UNIT_NANOSECONDS, FALSE);
+  wall = hl_present_mean (repeat->wall_ns, HL_UNIT_NANOSECONDS, FALSE);
   share = hl_finding_present_share (unseen / (repeat->cost + unseen));
   add_caveat (self, "unseen-time", unseen / (repeat->cost + unseen),
               g_strdup_printf (_ ("The recorder missed %s of the run."), share),

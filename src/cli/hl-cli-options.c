@@ -138,6 +138,12 @@ hl_cli_options_parse (HlCliOptions *self,
   g_option_context_set_summary (context, summary);
   if (!g_option_context_parse_strv (context, &copy, error))
     return FALSE;
+  for (char **path = self->binaries; path && *path; path++)
+    if (!g_file_test (*path, G_FILE_TEST_EXISTS))
+      {
+        g_set_error (error, HL_ERROR, HL_ERROR_INVALID, _ ("There is no file %s"), *path);
+        return FALSE;
+      }
   if (!self->operands)
     self->operands = g_new0 (char *, 1);
   return TRUE;

@@ -174,6 +174,8 @@ hl_cli_record (char **arguments)
       &(HlRunRequest){ config, HL_HOST_OWN_STREAMS, output, .was_signalled = &was_signalled },
       NULL);
   tell_result (result);
+  if (result->has_wrong_field)
+    return HL_EXIT_USAGE;
   if (result->status == HL_UNKNOWN || (result->status == 0 && !result->path))
     return HL_EXIT_FAILURE;
   if (result->was_interrupted && result->path && (*config->stop_after || *config->attach))

@@ -251,6 +251,10 @@ build_program (Build *build)
       if (error || (*config->build && !run_build_command (build)))
         return NULL;
     }
+  else if (*config->flags || *config->link_static || *config->remarks)
+    hl_run_result_warn (build->result,
+                        _ ("Enter a build command, or choose the source file as the program."),
+                        _ ("Nothing is built, so the options for the compiler have no effect"));
   program = hl_run_config_dup_program (config);
   if (!hl_sandbox_test_file (program, G_FILE_TEST_IS_REGULAR))
     {

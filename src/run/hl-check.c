@@ -10,6 +10,8 @@
 /* Files are dated by a coarse clock. */
 #define CLOCK_TICK_US 10000
 #define MAX_QUOTED_BYTES 200
+/* In place of a digest. */
+#define UNWRITTEN "unwritten"
 
 typedef struct
 {
@@ -81,7 +83,8 @@ next_line (Lines *lines, const Rules *rules)
   return TRUE;
 }
 
-static void
+/* Returns whether the run wrote it. */
+static gboolean
 add_file (const char *name, const char *path, gint64 started_us, GString *text, GChecksum *digest)
 {
   g_autofree char *heading = g_strdup_printf ("== %s\n", name);
@@ -104,11 +107,10 @@ add_file (const char *name, const char *path, gint64 started_us, GString *text, 
         g_string_append_len (text, buffer, n);
     }
   while (file && (n = fread (buffer, 1, sizeof buffer, file)) > 0);
-  if (file)
-    fclose (file);
+  return file && fclose (file) == 0;
 }
 
-void
+char *
 hl_check_digest_result (const HlRunConfig *config,
                         gint64 started_us,
                         GString *text,
@@ -117,6 +119,7 @@ hl_check_digest_result (const HlRunConfig *config,
 {
   g_auto (GStrv) files = hl_run_split_words (config->check_files);
   g_auto (Rules) rules = { 0 };
+  const char *unwritten = NULL;
 
   if (*files)
     {
@@ -127,7 +130,8 @@ hl_check_digest_result (const HlRunConfig *config,
     {
       g_autofree char *path = hl_run_config_resolve (config, *name);
 
-      add_file (*name, path, started_us, text, digest);
+      if (!add_file (*name, path, started_us, text, digest))
+        unwritten = *name;
     }
   if (read_rules (&rules, config, NULL) && rules.ignored && text->len < HL_MAX_TRANSCRIPT_BYTES)
     {
@@ -136,7 +140,9 @@ hl_check_digest_result (const HlRunConfig *config,
            next_line (&lines, &rules);)
         g_checksum_update (digest, (const guchar *) lines.start, lines.end - lines.start);
     }
-  g_strlcpy (repeat->digest, g_checksum_get_string (digest), sizeof repeat->digest);
+  g_strlcpy (repeat->digest, unwritten ? UNWRITTEN : g_checksum_get_string (digest),
+             sizeof repeat->digest);
+  return g_strdup (unwritten);
 }
 
 gboolean
@@ -263,6 +269,10 @@ check_results (const GArray *before,
   g_auto (Rules) rules = { 0 };
   gboolean is_tolerant = read_rules (&rules, config, NULL) && rules.tolerance > 0;
 
+  for (guint i = 0; i < after->len; i++)
+    if (g_str_equal (g_array_index (after, HlRepeat, i).digest, UNWRITTEN))
+      return (HlCheck){ HL_RESULT_DIFFERENT, _ ("a file to check was not written"),
+                        g_strdup (config->check_files) };
   if (!hl_check_varies (after)
       && g_str_equal (((HlRepeat *) before->data)->digest, ((HlRepeat *) after->data)->digest))
     return same;
@@ -277,6 +287,9 @@ check_results (const GArray *before,
                           _ ("The output varies even between repeats of the baseline. Say which "
                              "lines to ignore."),
                           difference ? " " : NULL, difference, NULL) };
+  if (is_tolerant && before_path && after_path && !(was && is))
+    difference = g_strdup_printf (_ ("The tolerance cannot be applied, as %s.result is missing."),
+                                  was ? after_path : before_path);
   if (!difference && hl_check_varies (after))
     difference = g_strdup (_ ("It now varies between repeats."));
   return (HlCheck){ HL_RESULT_DIFFERENT,

@@ -31,12 +31,12 @@ void hl_check_clear (HlCheck *self);
 /* Fails if the tolerance or the lines to ignore make no sense. */
 gboolean hl_check_validate_rules (const HlRunConfig *config, GError **error);
 /* Sets the repeat's digest. `text` and `digest` come in as those of the output, and the text leaves
- * as that of the result. */
-void hl_check_digest_result (const HlRunConfig *config,
-                             gint64 started_us,
-                             GString *text,
-                             GChecksum *digest,
-                             HlRepeat *repeat);
+ * as that of the result. Returns the name of a file to check that was not written, or NULL. */
+char *hl_check_digest_result (const HlRunConfig *config,
+                              gint64 started_us,
+                              GString *text,
+                              GChecksum *digest,
+                              HlRepeat *repeat);
 /* Whether the repeats, HlRepeat, gave different results. */
 gboolean hl_check_varies (const GArray *repeats);
 

@@ -47,6 +47,8 @@ typedef enum
   HL_RECORDER_COUNTS = 1 << 4, /* its costs are counted, not timed, so one execution is enough */
   /* A forked child repeats its parent's costs, so without a launcher only one profile is taken. */
   HL_RECORDER_REPEATS_FORKS = 1 << 5,
+  /* It starts and ends slowly around the program, whose time must so come from the profile. */
+  HL_RECORDER_TIMES_BY_PROFILE = 1 << 6,
 } HlRecorderTraits;
 
 typedef struct

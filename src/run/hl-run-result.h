@@ -26,6 +26,7 @@ typedef struct
   char *baseline_path; /* of the run in the history to compare it with; nullable */
   gint64 status;       /* of the last execution, as in HlRepeat; HL_UNKNOWN without one */
   gboolean was_interrupted;
+  gboolean has_wrong_field; /* the failure lies in a value of the configuration */
 } HlRunResult;
 
 void hl_run_problem_free (HlRunProblem *problem);

@@ -3,8 +3,10 @@
 #include "run/hl-runner-private.h"
 
 #include <glib/gi18n.h>
+#include <glib/gstdio.h>
 
 #include "formats/hl-export.h"
+#include "formats/hl-run-file.h"
 #include "formats/hl-scan.h"
 #include "run/hl-check.h"
 #include "symbols/hl-sandbox.h"
@@ -38,7 +40,7 @@ read_numbers (HlRun *run)
   if (*seconds
       && (!hl_scan_fixed (&seconds, 6, &run->stop_after_us) || run->stop_after_us == 0
           || (*seconds && !g_str_equal (hl_skip_blanks (seconds), "s"))))
-    return hl_run_result_fail (run->result, NULL, _ ("“%s” is not a number of seconds"),
+    return hl_run_result_fail (run->result, NULL, _ ("“%s” is not a number of seconds above 0"),
                                run->config->stop_after);
   return TRUE;
 }
@@ -68,22 +70,15 @@ read_recorder (HlRun *run)
   if (*config->start_paused && *config->launcher && recorder == &hl_sampler_recorder)
     return hl_run_result_fail (run->result, _ ("Record with perf, gprof or Callgrind."),
                                _ ("Behind a launcher, nothing could resume the sampler"));
-  return !recorder->probe || recorder->probe (config, run->result);
+  return TRUE;
 }
 
-gboolean
-hl_run_read_config (HlRun *run)
+static gboolean
+read_fields (HlRun *run)
 {
   const HlRunConfig *config = run->config;
   g_autoptr (GError) error = NULL;
 
-  run->folder = hl_run_config_dup_folder (config);
-  run->input = *config->input ? hl_run_config_resolve (config, config->input) : NULL;
-  if (!*config->program && !*config->attach)
-    return hl_run_result_fail (run->result, _ ("Choose a program, or a C, C++ or Fortran file."),
-                               _ ("There is nothing to run yet"));
-  if (!g_file_test (run->folder, G_FILE_TEST_IS_DIR))
-    return hl_run_result_fail (run->result, NULL, _ ("There is no folder %s"), run->folder);
   if (!split_words (run, config->arguments, &run->arguments)
       || !split_words (run, config->environment, &run->environment)
       || !split_words (run, config->launcher, &run->launcher) || !read_numbers (run))
@@ -92,11 +87,44 @@ hl_run_read_config (HlRun *run)
     if (**entry == '=' || !strchr (*entry, '='))
       return hl_run_result_fail (run->result, _ ("Write each variable as NAME=VALUE."),
                                  _ ("“%s” in the environment sets no variable"), *entry);
-  if (run->request->output)
-    g_free (hl_export_resolve_path (run->request->output, &error));
-  if (error || !hl_check_validate_rules (config, &error))
+  if (!hl_check_validate_rules (config, &error))
     return hl_run_result_fail (run->result, NULL, "%s", error->message);
   return read_recorder (run);
+}
+
+/* A slip could name the program, its source or its input. */
+static gboolean
+check_output (HlRun *run, const char *path)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *target = hl_export_resolve_path (path, &error);
+  g_autoptr (GVariant) facts = target ? hl_run_file_read_facts (target, NULL) : NULL;
+  GStatBuf info;
+
+  if (!target)
+    return hl_run_result_fail (run->result, NULL, "%s", error->message);
+  return facts || g_str_has_suffix (target, ".hotline") || g_stat (target, &info) != 0
+         || info.st_size == 0
+         || hl_run_result_fail (run->result, _ ("Choose another name, or delete it first."),
+                                _ ("“%s” is no stored run, so it is not replaced"), path);
+}
+
+gboolean
+hl_run_read_config (HlRun *run)
+{
+  const HlRunConfig *config = run->config;
+
+  run->folder = hl_run_config_dup_folder (config);
+  run->input = *config->input ? hl_run_config_resolve (config, config->input) : NULL;
+  if (!*config->program && !*config->attach)
+    return hl_run_result_fail (run->result, _ ("Choose a program, or a C, C++ or Fortran file."),
+                               _ ("There is nothing to run yet"));
+  if (!g_file_test (run->folder, G_FILE_TEST_IS_DIR))
+    return hl_run_result_fail (run->result, NULL, _ ("There is no folder %s"), run->folder);
+  run->result->has_wrong_field = !read_fields (run);
+  return !run->result->has_wrong_field
+         && (!run->request->output || check_output (run, run->request->output))
+         && (!run->recorder->probe || run->recorder->probe (config, run->result));
 }
 
 static void
@@ -147,6 +175,12 @@ hl_run_check_program (HlRun *run)
   if (run->recorder == &hl_callgrind_recorder && traits & HL_PROGRAM_INSTRUMENTED)
     return hl_run_result_fail (run->result, _ ("Record with gprof, or rebuild it without -pg."),
                                _ ("%s was built with -pg, which Callgrind cannot record"), name);
+
+  if (g_str_has_suffix (name, ".py")
+      && (run->recorder == &hl_sampler_recorder || run->recorder == &hl_perf_recorder))
+    hl_run_result_warn (run->result, _ ("Record with cProfile to see those."),
+                        _ ("This recorder sees the interpreter, and not the functions of %s"),
+                        name);
 
   run->may_be_wrapper = !(traits & (HL_PROGRAM_HAS_LINES | HL_PROGRAM_INSTRUMENTED));
   if (run->executables->len > 0)

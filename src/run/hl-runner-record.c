@@ -14,6 +14,8 @@
 #include "symbols/hl-sandbox.h"
 
 #define OUTPUT_NAME "profile"
+/* A program can end before its first sample. */
+#define LEAST_TIMED_NS 1000000
 
 typedef struct
 {
@@ -214,6 +216,7 @@ execute (Execution *self, HlSeries *series, HlHostExit *outcome)
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GChecksum) digest = g_checksum_new (G_CHECKSUM_SHA256);
   g_autoptr (GError) error = NULL;
+  g_autofree char *unwritten = NULL;
   gint64 started_us = g_get_real_time ();
   HlHostCommand command = {
     (const char *const *) self->argv,
@@ -244,7 +247,10 @@ execute (Execution *self, HlSeries *series, HlHostExit *outcome)
     return hl_run_result_fail (self->result, NULL, "%s", error->message);
 
   if (!*run->config->attach)
-    hl_check_digest_result (run->config, started_us, text, digest, &outcome->repeat);
+    unwritten = hl_check_digest_result (run->config, started_us, text, digest, &outcome->repeat);
+  if (unwritten && run->own.repeats->len == 0)
+    hl_run_result_warn (self->result, _ ("Name each file in full, with spaces between them."),
+                        _ ("The program did not write “%s”, which is to be checked"), unwritten);
   if (series->repeats->len == 0)
     g_string_append_len (g_string_truncate (series->result, 0), text->str, text->len);
   return TRUE;
@@ -374,6 +380,21 @@ prefer_own_figures (const HlProfile *profile, HlRepeat *repeat)
     memcpy (repeat, own->data, offsetof (HlRepeat, status));
 }
 
+static void
+time_by_profile (const HlProfile *profile, HlRepeat *repeat)
+{
+  gint64 start_ns = profile->n_samples > 0 ? profile->start_ns : G_MAXINT64;
+  gint64 end_ns = profile->end_ns;
+
+  for (const HlWait *wait = profile->waits; wait < profile->waits + profile->n_waits; wait++)
+    {
+      start_ns = MIN (start_ns, wait->start_ns);
+      end_ns = MAX (end_ns, wait->end_ns);
+    }
+  repeat->wall_ns = MAX (end_ns - MIN (start_ns, end_ns), LEAST_TIMED_NS);
+  repeat->user_ns = repeat->system_ns = repeat->peak_bytes = HL_UNKNOWN;
+}
+
 gboolean
 hl_run_record (HlRun *run, const char *program, HlSeries *series, HlRunResult *result)
 {
@@ -396,6 +417,8 @@ hl_run_record (HlRun *run, const char *program, HlSeries *series, HlRunResult *r
     return hl_run_result_fail (result, _ ("The terminal may say why."),
                                _ ("The program left no profile"));
 
+  if (run->recorder->traits & HL_RECORDER_TIMES_BY_PROFILE)
+    time_by_profile (profile, &outcome.repeat);
   prefer_own_figures (profile, &outcome.repeat);
   for (HlId i = 0; i < profile->n_samples; i++)
     outcome.repeat.cost += profile->sample_values[profile->default_metric][i];

@@ -279,6 +279,8 @@ hl_run_test (HlRun *run)
   if (hl_host_run (&command, &outcome, run->cancellable, NULL)
       && !g_cancellable_is_cancelled (run->cancellable))
     run->test_status = outcome.repeat.status;
+  if (run->test_status != HL_UNKNOWN && run->test_status != 0)
+    hl_run_result_warn (run->result, NULL, _ ("The test command failed"));
 }
 
 HlRunResult *

@@ -54,6 +54,21 @@ load (const char *name)
   return hl_profile_ref (graph->profile);
 }
 
+/* The calls take a few percent. An order to stop from another core would nearly always land in one.
+ */
+static void
+test_frequent_calls (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+
+  g_free (hl_test_write_file (
+      "p.c", "#include <unistd.h>\n"
+             "void work (void) { for (volatile int i = 0; i < 20000;) i++; }\n"
+             "int main (void) { for (int i = 0; i < 60000; i++) work (), getppid (); }\n"));
+  result = hl_test_record ("recorder", "sampler", "program", "p.c", "repeats", "1");
+  g_assert_cmpfloat (get_share (result->profile, "cpu", "work"), >, 0.7);
+}
+
 static void
 test_callers (gconstpointer flags)
 {
@@ -394,5 +409,6 @@ main (int argc, char **argv)
   g_test_add_func ("/sampler/attach", test_attach);
   g_test_add_func ("/sampler/attach-refused", test_attach_refused);
   g_test_add_func ("/sampler/region", test_region);
+  g_test_add_func ("/sampler/frequent-calls", test_frequent_calls);
   return g_test_run ();
 }

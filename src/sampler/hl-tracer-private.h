@@ -77,6 +77,10 @@ typedef struct
   guint64 known_fp, known_fp_key;
   gsize window_bytes; /* how much of its stack is copied */
   guint n_until_probe;
+
+  guint32 recent_calls; /* a bit for each sample: whether it was in a system call */
+  guint visited_until_round;
+  int n_missed_rounds;
 } HlTracee;
 
 typedef struct
@@ -91,7 +95,9 @@ typedef struct
   HlRepeat repeat;
 
   cpu_set_t cores; /* those that the sampler may use */
+  int core;        /* on which it woke for this round */
   gboolean has_free_core;
+  int host_tid; /* the thread on whose core it is to wait for the next round; or 0 */
   guint round;
   gint64 interval_ns;
   gint64 cpu_ns, queued_ns; /* of all threads */
@@ -100,6 +106,7 @@ typedef struct
   HlUnwinder *unwinder;
   guint8 *stack_copy;
   HlThreadState state;
+  gboolean is_in_call; /* whether `state` is that at the end of a system call */
   HlRawStack stack;
 } HlTracer;
 
@@ -136,6 +143,17 @@ void hl_tracer_discount_stop (HlTracer *self, HlTracee *thread);
 void hl_tracer_open_account (HlTracer *self, HlTracee *thread);
 void hl_tracer_close_account (HlTracer *self, HlTracee *thread);
 void hl_tracer_post_progress (HlTracer *self, HlTracee *thread);
+
+/* hl-tracer-cores.c */
+
+void hl_tracer_init_cores (HlTracer *self);
+/* In each round, before any thread is stopped. */
+void hl_tracer_choose_core (HlTracer *self, const GPtrArray *running, const GPtrArray *blocked);
+/* Whether a running thread is to be sampled in this round. */
+gboolean hl_tracer_is_placed_for (HlTracer *self, HlTracee *thread);
+void hl_tracer_note_sample (HlTracer *self, HlTracee *thread, gboolean is_in_call);
+/* Before each wait. */
+void hl_tracer_move_to_host (HlTracer *self);
 
 /* hl-tracer-stacks.c */
 

@@ -11,7 +11,6 @@
 
 /* A thread on another core stops within this time. Waiting for it awake shortens its stop. */
 #define SPIN_NS 60000
-#define ROUNDS_PER_MOVE 4
 /* Time that is neither run nor queued may also be a hypervisor's. So little is kept for a wait that
  * is yet to be seen. */
 #define MAX_OWED_INTERVALS 4
@@ -137,6 +136,7 @@ hl_tracer_sample_captured (HlTracer *self, HlTracee *thread, gint64 interrupted_
   /* One that was woken, and then stood in line, has not spent its processor time here. */
   if (!is_where_it_waited)
     {
+      hl_tracer_note_sample (self, thread, self->is_in_call);
       hl_tracer_unwind (self, thread);
       pay_cpu (self, thread, &self->stack);
     }
@@ -296,26 +296,13 @@ note_hidden (HlTracer *self, HlTracee *thread)
                           _ ("A process forbade reading its memory, so its stacks are missing."));
 }
 
-/* The scheduler likes to wake the tracer on the core of its tracee, which then stands still for all
- * of the tracer's work and not only for its own stop. */
-static void
-move_to_free_core (HlTracer *self, const GArray *running)
-{
-  cpu_set_t cores = self->cores;
-
-  self->has_free_core = (int) running->len < CPU_COUNT (&cores);
-  for (guint i = 0; self->has_free_core && i < running->len; i++)
-    CPU_CLR (hl_procfs_read_core (g_array_index (running, int, i)), &cores);
-  sched_setaffinity (0, sizeof cores, &cores);
-}
-
 static void
 stop_and_sample (HlTracer *self, int tid)
 {
   HlTracee *thread = g_hash_table_lookup (self->threads, GINT_TO_POINTER (tid));
-  gint64 until_ns = hl_get_time_ns () + (self->has_free_core ? SPIN_NS : 0);
+  gint64 until_ns = hl_get_time_ns () + (self->has_free_core && !self->host_tid ? SPIN_NS : 0);
 
-  if (!thread || thread->interrupted_ns)
+  if (!thread || thread->interrupted_ns || !hl_tracer_is_placed_for (self, thread))
     return;
   hl_tracee_interrupt (thread);
   while (!hl_tracer_handle_event (self, tid) && hl_get_time_ns () < until_ns)
@@ -326,7 +313,8 @@ void
 hl_tracer_sample_all (HlTracer *self)
 {
   g_autoptr (GPtrArray) blocked = g_ptr_array_new ();
-  g_autoptr (GArray) running = g_array_new (FALSE, FALSE, sizeof (int));
+  g_autoptr (GPtrArray) running = g_ptr_array_new ();
+  g_autoptr (GArray) tids = g_array_new (FALSE, FALSE, sizeof (int));
   gint64 now_ns = hl_get_time_ns ();
   gboolean is_any_busy = FALSE;
   GHashTableIter iter;
@@ -351,7 +339,7 @@ hl_tracer_sample_all (HlTracer *self)
       if (activity == HL_ACTIVITY_HIDDEN)
         note_hidden (self, thread);
       else if (activity == HL_ACTIVITY_RUNNING)
-        g_array_append_val (running, thread->tid);
+        g_ptr_array_add (running, thread);
       else if (sample_blocked (self, thread, &blockage))
         g_ptr_array_add (blocked, thread);
       else
@@ -359,8 +347,10 @@ hl_tracer_sample_all (HlTracer *self)
     }
   weigh_waits (self, blocked, is_any_busy || running->len > 0);
 
-  if (self->round % ROUNDS_PER_MOVE == 1)
-    move_to_free_core (self, running);
+  hl_tracer_choose_core (self, running, blocked);
+  /* Handling one thread's stop may remove others. */
   for (guint i = 0; i < running->len; i++)
-    stop_and_sample (self, g_array_index (running, int, i));
+    g_array_append_val (tids, ((HlTracee *) running->pdata[i])->tid);
+  for (guint i = 0; i < tids->len; i++)
+    stop_and_sample (self, g_array_index (tids, int, i));
 }

@@ -82,6 +82,7 @@ hl_tracer_capture (HlTracer *self, HlTracee *thread, const HlRegisters *register
                                       r->rbp, r->rsp, r->r8,  r->r9,  r->r10, r->r11,
                                       r->r12, r->r13, r->r14, r->r15 };
 
+  self->is_in_call = (gint64) registers->orig_rax >= 0;
   self->state = (HlThreadState){ .pc = find_unwindable_pc (r->orig_rax, r->rip) };
   for (guint i = 0; i < G_N_ELEMENTS (by_dwarf_number); i++)
     hl_thread_state_set (&self->state, i, by_dwarf_number[i]);

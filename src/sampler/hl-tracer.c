@@ -181,6 +181,7 @@ follow (Loop *loop)
           hl_relay_suffer (number);
           set_paused (loop, was_paused);
         }
+      hl_tracer_move_to_host (self);
       if (!self->has_ended)
         wait_until (loop, is_sampling ? MIN (loop->next_sample_ns, loop->next_progress_ns)
                                       : loop->next_progress_ns);
@@ -250,7 +251,7 @@ hl_trace (HlTraceJob *job)
   self->stack_copy = stack_copy;
   self->is_paused = job->starts_paused;
   self->start_ns = hl_get_time_ns ();
-  sched_getaffinity (0, sizeof self->cores, &self->cores);
+  hl_tracer_init_cores (self);
   hl_relay_fill_signals (&signals);
   loop.signal_fd = signalfd (-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 

@@ -57,6 +57,13 @@ get_xid (void)
   return gdk_x11_surface_get_xid (gtk_native_get_surface (GTK_NATIVE (window)));
 }
 
+/* On a slow machine, a run may last long enough for a notification, which nobody here shows. */
+static gboolean
+is_fatal (const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+  return strstr (message, "org.freedesktop.Notifications") == NULL;
+}
+
 void
 hl_gui_start (const char *arguments)
 {
@@ -64,6 +71,7 @@ hl_gui_start (const char *arguments)
   GApplication *application = G_APPLICATION (hl_application_new ());
   g_auto (GStrv) argv = NULL;
 
+  g_test_log_set_fatal_handler (is_fatal, NULL);
   g_assert_true (g_shell_parse_argv (line, NULL, &argv, NULL));
   g_assert_cmpint (chdir (hl_test_get_folder ()), ==, 0);
   g_assert_true (

@@ -4,6 +4,7 @@
 
 #include "analysis/hl-call-graph-private.h"
 #include "analysis/hl-present.h"
+#include "symbols/hl-demangle.h"
 
 /* Rows carry their keys, so that sorting does not chase indices all over memory. */
 typedef struct
@@ -138,7 +139,9 @@ hl_mark_named_functions (const HlProfile *profile, const char *name, const HlFun
     {
       g_autofree char *short_name = hl_present_function (profile, f);
 
-      is_named[f] = g_str_equal (short_name, name);
+      is_named[f] = g_str_equal (short_name, name)
+                    || (hl_measure_base_symbol (short_name) == strlen (name)
+                        && g_str_has_prefix (short_name, name));
     }
   return is_named;
 }

@@ -69,6 +69,15 @@ static const Plant plants[] = {
   { "waiting", "p.c", "sampler", "FOR (i, 10) usleep (40000); " BURN (100), BURN (200) },
   { "calls", "p.c", "callgrind", "FOR (i, 200000) cheap (i);", "mix (99999); cheap (1);" },
   { "hot-line", "p.c", "callgrind", "FOR (i, 900000) sink += i;", "mix (99999);" },
+  { "hot-line/library", "p.c", "callgrind",
+    "memset (here, 1, 9000); FOR (i, 9000) sink += strlen (here);", "mix (99999);" },
+  { "searching/lambda", "p.cc", "sampler",
+    "std::vector<int> v (20000); FOR (i, 60000) sink += std::find_if (v.begin (), v.end (), "
+    "[i] (int x) { return x > i; }) != v.end ();",
+    BURN (200) },
+  { "copying/python", "p.py", "cprofile",
+    "d = {i: [i] for i in range(99)}; [copy.deepcopy(d) and 0 for i in range(300)]",
+    "sum([i for i in range(900000)])" },
   { "imbalance", "p.c", "sampler", WORKERS (600000000, 40000000), WORKERS (150000000, 150000000) },
   { "cache", "p.c", "callgrind", "FOR (x, 1024) FOR (y, 1024) sink += numbers[y * 1024 + x];",
     "FOR (r, 1024) FOR (x, 1024) sink += numbers[x];", "preset", "cache" },
@@ -127,6 +136,33 @@ test_plant (gconstpointer data)
       g_error ("The fixed program has: %s", f->title);
 }
 
+/* Two threads do equal work in a loop. One of them then calls the same function alone. */
+static void
+test_serial_part (void)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint i = 0; i < 600; i++)
+    g_string_append_printf (text,
+                            "p 1/%u 1.%03u000: 1000000 cpu-clock:\n\t1 work (/p)\n\t2 %s (/p)\n\n",
+                            i < 200 ? 1 + i % 2 : 1, i, i < 200 ? "loop" : "after");
+  g_free (hl_test_write_file ("in", text->str));
+  hl_test_check_output (
+      "for name in after loop; do sed \"s/after/$name/\" in | $HOTLINE_CLI explain - "
+      "| grep -c unevenly; done",
+      "0\n1\n");
+}
+
+static void
+test_fortran_read (void)
+{
+  g_free (hl_test_write_file ("p.f90", "character(9) :: b = '3.1415926'; real(8) :: x\n"
+                                       "do i = 1, 1500000\nread (b, *) x\nend do\nend\n"));
+  hl_test_check_output ("$HOTLINE_CLI record -o r p.f90 && $HOTLINE_CLI explain --format json r "
+                        "| jq -c '.findings[0] | [.kind, .line, .share > 0.5]'",
+                        "[\"parsing\",3,true]");
+}
+
 static void
 test_names_alone (void)
 {
@@ -152,6 +188,8 @@ main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   g_test_add_func ("/findings/names-alone", test_names_alone);
+  g_test_add_func ("/findings/serial-part", test_serial_part);
+  g_test_add_func ("/findings/fortran-read", test_fortran_read);
   for (const Plant *plant = plants; plant < plants + G_N_ELEMENTS (plants); plant++)
     {
       g_autofree char *path = g_strconcat ("/findings/planted/", plant->path, NULL);

@@ -13,6 +13,7 @@
 #define CHEAP_CALL_EVENTS 100
 
 #define LEAST_LINE_SHARE 0.25
+#define LEAST_LIBRARY_LINE_SHARE 0.5
 
 /* The usual rough prices of misses, in cycles, against one for an instruction. */
 #define NEAR_MISS_CYCLES 10
@@ -218,5 +219,47 @@ hl_detect_hot_line (HlDetecting *self)
   finding.advice =
       g_strdup (_ ("Look first for a way to get there less often, such as a better algorithm or an "
                    "earlier exit. Only then make the code itself cheaper."));
+  hl_detecting_add (self, finding);
+}
+
+/* A line whose cost lies in library calls that the other findings explain less than half of. */
+void
+hl_detect_library_line (HlDetecting *self)
+{
+  const HlCallGraph *graph = self->graph;
+  HlId function = self->is_work ? hl_call_graph_find_hot_function (graph) : HL_NONE;
+  g_autoptr (HlLines) lines = function != HL_NONE && is_own (self, function)
+                                  ? hl_lines_new (graph, function, HL_NONE)
+                                  : NULL;
+  const HlLine *line = lines ? hl_lines_find_culprit (lines, graph) : NULL;
+  g_autofree char *share = NULL;
+  g_autofree char *place = NULL;
+  g_autofree char *callee = NULL;
+  double in_libraries = 0, explained = 0;
+  HlFinding finding;
+
+  if (!line || line->n_calls == 0 || is_own (self, line->calls[0].call.function))
+    return;
+  /* A library may call back into the user's code, which is no cost of this line. */
+  for (HlId f = 0; f < self->profile->n_functions; f++)
+    in_libraries += is_own (self, f) ? 0 : graph->costs[f].self;
+  for (guint i = 0; i < self->findings->len; i++)
+    explained += g_array_index (self->findings, HlFinding, i).share;
+  finding = (HlFinding){ "hot-line",
+                         .share = MIN (hl_line_sum_with_libraries (line, graph),
+                                       line->self + in_libraries)
+                                  / graph->total,
+                         .function = function, line->file, line->line };
+  if (finding.share < LEAST_LIBRARY_LINE_SHARE || 2 * explained >= finding.share)
+    return;
+
+  share = hl_finding_present_share (finding.share);
+  place = hl_finding_dup_place (&finding, self->profile);
+  callee = hl_present_function (self->profile, line->calls[0].call.function);
+  finding.title = g_strdup_printf (_ ("%s goes to one line: %s."), share, place);
+  finding.evidence = g_strdup_printf (_ ("It is spent in %s."), callee);
+  finding.advice = g_strdup (
+      _ ("Make the call less often: move it out of the loop, keep its result, or do more in each "
+         "call."));
   hl_detecting_add (self, finding);
 }

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/hl-counters.h"
+#include "analysis/hl-library-rules.h"
 #include "analysis/hl-lines.h"
 #include "analysis/hl-present.h"
 
@@ -51,33 +52,75 @@ typedef struct
   gint64 first_ns, last_ns;
 } Stint;
 
+/* Returns, for each stack, the line of the user's that called the function, plus 1; or 0 if other
+ * code did; or HL_NONE if the stack does no work in it. */
+static HlId *
+find_callers (const HlDetecting *self, HlId function)
+{
+  const HlProfile *profile = self->profile;
+  const guint8 *origins = self->graph->origins;
+  g_autofree guint8 *is_wait = g_new0 (guint8, profile->n_functions);
+  HlId *callers = g_new0 (HlId, profile->n_stacks);
+
+  for (HlId f = 0; f < profile->n_functions; f++)
+    is_wait[f] = origins[f] == HL_ORIGIN_LIBRARY
+                 && hl_find_library_rule (profile->functions[f].name) == HL_RULE_BLOCKED;
+  for (HlId s = 0; s < profile->n_stacks; s++)
+    {
+      HlId f = hl_profile_get_stack_function (profile, s), parent = profile->stack_parent[s];
+
+      callers[s] = parent == HL_NONE ? HL_NONE : callers[parent];
+      if (is_wait[f] || (origins[f] == HL_ORIGIN_USER && f != function))
+        callers[s] = HL_NONE;
+      else if (f == function && callers[s] == HL_NONE)
+        callers[s] =
+            parent != HL_NONE
+                    && origins[hl_profile_get_stack_function (profile, parent)] == HL_ORIGIN_USER
+                ? profile->stack_location[parent] + 1
+                : 0;
+    }
+  return callers;
+}
+
+/* A call that only one thread makes is serial work, and not that thread's part of shared work. */
+static guint8 *
+find_shared_calls (const HlProfile *profile, const HlId *callers)
+{
+  g_autofree HlId *threads = g_new0 (HlId, profile->n_locations + 1); /* the last seen, plus 1 */
+  guint8 *is_shared = g_new0 (guint8, profile->n_locations + 1);
+
+  for (HlId i = 0; i < profile->n_samples; i++)
+    {
+      HlId caller = callers[profile->sample_stack[i]], thread = profile->sample_thread[i] + 1;
+
+      if (caller == HL_NONE)
+        continue;
+      is_shared[caller] |= threads[caller] != 0 && threads[caller] != thread;
+      threads[caller] = thread;
+    }
+  return is_shared;
+}
+
 static Stint *
 find_stints (const HlDetecting *self, HlId function)
 {
   const HlProfile *profile = self->profile;
-  g_autofree guint8 *is_inside = g_new (guint8, profile->n_stacks);
+  g_autofree HlId *callers = find_callers (self, function);
+  g_autofree guint8 *is_shared = find_shared_calls (profile, callers);
   Stint *stints = g_new0 (Stint, profile->n_threads);
   /* A thread that waits at a barrier inside the function does no work there. */
   HlId cpu = hl_profile_find_metric (profile, "cpu");
 
-  for (HlId s = 0; s < profile->n_stacks; s++)
-    {
-      HlId f = hl_profile_get_stack_function (profile, s);
-
-      is_inside[s] =
-          self->graph->origins[f] == HL_ORIGIN_USER
-              ? f == function
-              : profile->stack_parent[s] != HL_NONE && is_inside[profile->stack_parent[s]];
-    }
   for (HlId i = 0; i < profile->n_samples; i++)
     {
       gint64 cost =
           hl_call_graph_weigh_sample (self->graph, cpu != HL_NONE ? cpu : self->graph->metric, i);
       gint64 time = profile->sample_time_ns[i];
+      HlId caller = callers[profile->sample_stack[i]];
       Stint *stint;
 
-      if (cost <= 0 || !is_inside[profile->sample_stack[i]] || profile->sample_thread[i] == HL_NONE
-          || time == HL_UNKNOWN)
+      if (cost <= 0 || caller == HL_NONE || !is_shared[caller]
+          || profile->sample_thread[i] == HL_NONE || time == HL_UNKNOWN)
         continue;
       stint = &stints[profile->sample_thread[i]];
       *stint = stint->cost > 0 ? (Stint){ stint->cost + cost, MIN (stint->first_ns, time),

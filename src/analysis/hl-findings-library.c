@@ -10,6 +10,7 @@
 
 #define LEAST_SHARE 0.08
 #define LEAST_OVERHEAD 0.02
+#define LEAST_TELLING_SHARE 0.03
 #define MAX_NAMED 5
 
 typedef struct
@@ -84,6 +85,51 @@ typedef struct
   guint rule;
 } Context;
 
+static gboolean
+is_unnamed (const Use *use, HlId function)
+{
+  return function != HL_NONE
+         && g_str_equal (use->graph->profile->functions[function].name, HL_UNKNOWN_FUNCTION);
+}
+
+/* What a library without names allocates or copies serves some purpose of its own. */
+static gboolean
+is_errand (const Use *use, guint rule, HlId entry)
+{
+  const char *kind = hl_library_rules[rule].kind;
+
+  return (g_str_equal (kind, "allocation") || g_str_equal (kind, "copying"))
+         && is_unnamed (use, entry);
+}
+
+/* Fortran's READ and WRITE enter their library without a name. What they go on to call tells their
+ * purpose. */
+static void
+charge_unnamed (Use *use, GHashTable *by_site, GHashTable *entries)
+{
+  gpointer site, sum;
+  GHashTableIter iter;
+
+  g_hash_table_iter_init (&iter, by_site);
+  while (g_hash_table_iter_next (&iter, &site, &sum))
+    {
+      double most = LEAST_TELLING_SHARE * *(double *) sum;
+      guint best = 0;
+
+      for (guint rule = 1; rule < hl_n_library_rules; rule++)
+        {
+          const double *cost = g_hash_table_lookup (use->tallies[rule].by_site, site);
+          const char *kind = hl_library_rules[rule].kind;
+
+          if (cost && *cost > most
+              && (g_str_equal (kind, "parsing") || g_str_equal (kind, "logging")))
+            most = *cost, best = rule;
+        }
+      charge (use, best, GPOINTER_TO_UINT (site),
+              GPOINTER_TO_UINT (g_hash_table_lookup (entries, site)), *(double *) sum);
+    }
+}
+
 static void
 charge_stacks (Use *use)
 {
@@ -91,6 +137,8 @@ charge_stacks (Use *use)
   const HlProfile *profile = use->graph->profile;
   g_autofree Context *contexts = g_new (Context, profile->n_stacks);
   g_autofree gint64 *blocked = find_blocked (use->graph);
+  g_autoptr (GHashTable) unnamed = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GHashTable) unnamed_entries = g_hash_table_new (NULL, NULL);
 
   for (HlId s = 0; s < profile->n_stacks; s = graph->stack_total[s] ? s + 1 : profile->stack_end[s])
     {
@@ -102,7 +150,8 @@ charge_stacks (Use *use)
           && !hl_library_rules[context.rule].takes_callbacks)
         context = (Context){ profile->stack_location[s], HL_NONE };
       else if (context.rule == 0 && use->rules[f] != 0
-               && takes_site (use, use->rules[f], context.site))
+               && takes_site (use, use->rules[f], context.site)
+               && !is_errand (use, use->rules[f], context.entry))
         context.entry = f, context.rule = use->rules[f];
       else if (context.entry == HL_NONE && context.site != HL_NONE)
         context.entry = f;
@@ -110,7 +159,14 @@ charge_stacks (Use *use)
       charge (use, HL_RULE_BLOCKED, context.site, context.entry == HL_NONE ? f : context.entry,
               waited);
       charge (use, context.rule, context.site, context.entry, graph->stack_self[s] - waited);
+      if (context.rule == 0 && is_unnamed (use, context.entry))
+        {
+          add_to (unnamed, context.site, graph->stack_self[s] - waited);
+          g_hash_table_insert (unnamed_entries, GUINT_TO_POINTER (context.site),
+                               GUINT_TO_POINTER (context.entry));
+        }
     }
+  charge_unnamed (use, unnamed, unnamed_entries);
 }
 
 /* What reaches a function of another rule is part of that one's cost already. */
@@ -127,6 +183,43 @@ on_arrival (HlId arc, HlId function, double amount, gpointer data)
             amount);
 }
 
+/* For each function in a cycle, the measured cost of the calls to it from outside that. */
+static gint64 *
+sum_entering (const HlArcGraph *arcs)
+{
+  gint64 *sums = g_new0 (gint64, arcs->profile->n_functions);
+
+  for (const HlEdge *edge = arcs->edges; edge < arcs->edges + arcs->n_edges; edge++)
+    if (arcs->cycles_carry_cost && arcs->costs[edge->callee].is_in_cycle
+        && !hl_arc_graph_is_inner (arcs, edge))
+      sums[edge->callee] = hl_add_known (sums[edge->callee], MAX (edge->cost, 0));
+  return sums;
+}
+
+/* A recursive function, such as deepcopy, is counted by those calls. */
+static void
+enter_cycles (Use *use, const gint64 *entering, const guint8 *is_through, double *amounts)
+{
+  const HlArcGraph *arcs = hl_call_graph_get_private (use->graph)->arcs;
+
+  for (HlId i = 0; i < arcs->profile->n_arcs; i++)
+    {
+      HlId f = arcs->profile->arcs[i].callee;
+      HlEdge edge;
+
+      if (use->rules[f] != use->rule || entering[f] <= MAX (arcs->costs[f].self, 0))
+        continue;
+      amounts[f] = 0;
+      edge = hl_arc_graph_get_arc (arcs, i);
+      if (hl_arc_graph_is_inner (arcs, &edge) || edge.cost <= 0)
+        continue;
+      if (is_through[edge.caller])
+        amounts[edge.caller] += edge.cost;
+      else
+        on_arrival (i, f, edge.cost, use);
+    }
+}
+
 static void
 charge_arcs (Use *use)
 {
@@ -134,6 +227,7 @@ charge_arcs (Use *use)
   guint n = graph->profile->n_functions;
   g_autofree guint8 *is_through = g_new (guint8, n);
   g_autofree double *amounts = g_new (double, n);
+  g_autofree gint64 *entering = sum_entering (hl_call_graph_get_private (graph)->arcs);
   g_autoptr (HlArcFlow) flow = NULL;
 
   for (HlId f = 0; f < n; f++)
@@ -146,12 +240,13 @@ charge_arcs (Use *use)
       for (HlId f = 0; f < n; f++)
         sum += amounts[f] = use->rules[f] != use->rule ? 0
                             : graph->costs[f].is_in_cycle
-                                ? graph->costs[f].self
+                                ? MAX (graph->costs[f].self, entering[f])
                                 : MAX (graph->costs[f].self, graph->costs[f].total);
       if (sum < LEAST_OVERHEAD * graph->total
           || (sum < LEAST_SHARE * graph->total && use->rule != HL_RULE_OVERHEAD))
         continue;
       flow = flow ? flow : hl_arc_flow_new (graph, is_through);
+      enter_cycles (use, entering, is_through, amounts);
       hl_arc_flow_run (flow, amounts, on_arrival, use);
     }
 }

@@ -34,6 +34,7 @@ void hl_detect_cache_misses (HlDetecting *self);
 void hl_detect_imbalance (HlDetecting *self);
 void hl_detect_scalar_loops (HlDetecting *self);
 void hl_detect_hot_line (HlDetecting *self);
+void hl_detect_library_line (HlDetecting *self);
 void hl_detect_caveats (HlDetecting *self);
 
 G_END_DECLS

@@ -9,8 +9,8 @@
 
 /* The more particular come first, as later ones pass over the functions that those have blamed. */
 static void (*const detectors[]) (HlDetecting *) = {
-  hl_detect_library_use,  hl_detect_cache_misses, hl_detect_imbalance, hl_detect_frequent_calls,
-  hl_detect_scalar_loops, hl_detect_hot_line,     hl_detect_caveats,
+  hl_detect_library_use,  hl_detect_cache_misses, hl_detect_imbalance,    hl_detect_frequent_calls,
+  hl_detect_scalar_loops, hl_detect_hot_line,     hl_detect_library_line, hl_detect_caveats,
 };
 
 static void

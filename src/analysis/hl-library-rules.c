@@ -19,7 +19,8 @@ const HlLibraryRule hl_library_rules[] = {
                         "thread::sleep_for|"
                         "<built-in method time.sleep>|<method 'acquire' of '_thread.*|<method "
                         "'poll' of 'select.*|"
-                        "<built-in method select.select>|<built-in method posix.waitpid>" },
+                        "<built-in method select.select>|<built-in method "
+                        "posix.waitpid>|linux:schedule" },
   [HL_RULE_OVERHEAD] = { "overhead", N_ ("the profiler’s own counting of calls"),
                          N_ ("The program does not spend this time when it runs alone, and small "
                              "functions look costlier than they are. The sampler has no such "
@@ -168,6 +169,13 @@ hl_find_library_rule (const char *name)
       if (*pattern == *bare && strncmp (pattern, bare, strcspn (pattern, "*")) == 0
           && g_pattern_match_simple (pattern, bare))
         rule = GPOINTER_TO_UINT (index->patterns->pdata[i + 1]);
+    }
+  /* GCC leaves the namespace off a template that it inlines with a lambda. */
+  if (rule == 0 && name[0] != '<' && strchr (name, '<'))
+    {
+      g_autofree char *qualified = g_strconcat ("std::", brief, NULL);
+
+      rule = GPOINTER_TO_UINT (g_hash_table_lookup (index->exact, qualified));
     }
   return rule;
 }

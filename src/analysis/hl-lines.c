@@ -265,6 +265,17 @@ hl_lines_find_hottest (const HlLines *self, HlId file)
   return best;
 }
 
+gint64
+hl_line_sum_with_libraries (const HlLine *line, const HlCallGraph *graph)
+{
+  gint64 cost = line->self;
+
+  for (guint i = 0; i < line->n_calls; i++)
+    if (graph->origins[line->calls[i].call.function] != HL_ORIGIN_USER)
+      cost = hl_add_known (cost, line->calls[i].call.total);
+  return cost;
+}
+
 const HlLine *
 hl_lines_find_culprit (const HlLines *self, const HlCallGraph *graph)
 {
@@ -273,11 +284,8 @@ hl_lines_find_culprit (const HlLines *self, const HlCallGraph *graph)
 
   for (const HlLine *line = self->lines; line < self->lines + self->n_lines; line++)
     {
-      gint64 cost = line->self;
+      gint64 cost = hl_line_sum_with_libraries (line, graph);
 
-      for (guint i = 0; i < line->n_calls; i++)
-        if (graph->origins[line->calls[i].call.function] != HL_ORIGIN_USER)
-          cost = hl_add_known (cost, line->calls[i].call.total);
       if (cost > most && line->file == graph->profile->functions[line->function].file)
         {
           best = line;

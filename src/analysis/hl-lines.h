@@ -39,7 +39,9 @@ void hl_lines_free (HlLines *self);
 const HlLine *hl_lines_find (const HlLines *self, HlId file, guint32 line);
 /* The line with the greatest total in `file`, or in any file if that is HL_NONE. */
 const HlLine *hl_lines_find_hottest (const HlLines *self, HlId file);
-/* The line of the user's own code that costs most by itself and through its calls to libraries. */
+/* A line's cost by itself, and through its calls to libraries. */
+gint64 hl_line_sum_with_libraries (const HlLine *line, const HlCallGraph *graph);
+/* The line of the user's own code for which that is greatest. */
 const HlLine *hl_lines_find_culprit (const HlLines *self, const HlCallGraph *graph);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlLines, hl_lines_free)

@@ -25,6 +25,16 @@ static const char *const package_folders[] = {
   "/libc.so",        "/libstdc++.so",   "/libm.so",       "/libpython",
 };
 
+/* Massif gives a file's name without its folder. */
+static const char *const system_names[] = {
+  "stl_*.h",         "*.tcc",
+  "new_allocator.h", "alloc_traits.h",
+  "basic_string.h",  "hashtable_policy.h",
+  "unique_ptr.h",    "shared_ptr_base.h",
+  "std_function.h",  "eh_alloc.cc",
+  "dl-*.c",          "filedoalloc.c",
+};
+
 static const char *const runtime_prefixes[] = {
   "_IO_",       "_dl_",         "_int_",
   "_gfortran_", "_Unwind_",     "_Py",
@@ -37,7 +47,7 @@ static const char *const runtime_prefixes[] = {
   "<function ", "<numpy.",      "(garbage collector)",
   "(program)",  "(idle)",       "Builtins_",
   "[",          "ostream::",    "istream::",
-  "stdiobuf::", "streambuf::",
+  "stdiobuf::", "streambuf::",  "linux:",
 };
 
 /* Sorted, for bsearch(). */
@@ -147,6 +157,9 @@ find_place (const char *path, const char *project_folder)
 
   for (guint i = 0; i < G_N_ELEMENTS (package_folders); i++)
     if (strstr (path, package_folders[i]))
+      return PLACE_SYSTEM;
+  for (guint i = 0; !strchr (path, '/') && i < G_N_ELEMENTS (system_names); i++)
+    if (g_pattern_match_simple (system_names[i], path))
       return PLACE_SYSTEM;
   if (length > 1 && strncmp (path, project_folder, length) == 0 && path[length] == '/')
     return PLACE_PROJECT;

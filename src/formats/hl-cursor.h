@@ -35,7 +35,7 @@ hl_cursor_take (HlCursor *self, guint64 count, gsize size)
   guint64 length;
 
   if (G_UNLIKELY (__builtin_mul_overflow (count, size, &length)
-                  || length > hl_cursor_get_left (self)))
+                  || length > hl_cursor_get_left (self) || (length == 0 && self->has_failed)))
     {
       self->at = self->end;
       self->has_failed = TRUE;

@@ -409,7 +409,7 @@ load (HlLoadContext *context, GError **error)
   g_autoptr (GArray) locations = g_array_new (FALSE, FALSE, sizeof (HlId));
   g_autoptr (GArray) profiles = g_array_new (FALSE, FALSE, sizeof (Profile));
   g_autoptr (GError) damage = NULL;
-  Reader self = { context->builder, locations, profiles };
+  Reader self = { context->builder, locations, profiles, { .module = HL_NONE, .file = HL_NONE } };
 
   g_array_set_clear_func (profiles, clear_profile);
   hl_json_read (context->input, routes, G_N_ELEMENTS (routes), visit, &self, NULL, &damage);

@@ -194,6 +194,13 @@ test_ranking (const Stacks *stacks)
   const HlId *total = (const HlId *) by_total->data;
 
   g_assert_cmpuint (by_self->len, ==, graph->profile->n_functions);
+  for (guint n = 1, n_listed; n <= by_self->len; n++)
+    {
+      g_autoptr (GArray) first = hl_rank_costliest (graph, n, &n_listed);
+
+      g_assert_cmpmem (first->data, first->len * sizeof (HlId), self, n * sizeof (HlId));
+      g_assert_cmpuint (n_listed, ==, by_self->len);
+    }
   for (guint i = 1; i < by_self->len; i++)
     {
       g_assert_cmpint (graph->costs[self[i - 1]].self, >=, graph->costs[self[i]].self);

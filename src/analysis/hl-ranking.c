@@ -6,6 +6,8 @@
 #include "analysis/hl-present.h"
 #include "symbols/hl-demangle.h"
 
+#define N_MAGNITUDES 64
+
 /* Rows carry their keys, so that sorting does not chase indices all over memory. */
 typedef struct
 {
@@ -112,6 +114,36 @@ hl_rank_functions (const HlCallGraph *graph,
                    const guint8 *is_wanted)
 {
   return rank (graph, key, NULL, is_ascending, is_wanted);
+}
+
+static guint
+get_magnitude (gint64 cost)
+{
+  return cost > 0 ? 64 - __builtin_clzll (cost) : 0;
+}
+
+/* Only the functions of the greatest magnitudes are sorted. */
+GArray *
+hl_rank_costliest (const HlCallGraph *graph, guint n, guint *n_listed)
+{
+  const HlFunctionCost *costs = graph->costs;
+  g_autofree guint8 *is_wanted = g_new0 (guint8, graph->profile->n_functions);
+  guint counts[N_MAGNITUDES] = { 0 };
+  guint least = N_MAGNITUDES;
+  GArray *ranking;
+
+  *n_listed = 0;
+  for (HlId f = 0; f < graph->profile->n_functions; f++)
+    {
+      counts[get_magnitude (costs[f].self)] += costs[f].is_listed != 0;
+      *n_listed += costs[f].is_listed != 0;
+    }
+  for (guint sum = 0; sum < n && least > 0;)
+    sum += counts[--least];
+  for (HlId f = 0; f < graph->profile->n_functions; f++)
+    is_wanted[f] = get_magnitude (costs[f].self) >= least;
+  ranking = hl_rank_functions (graph, HL_RANK_BY_SELF, FALSE, is_wanted);
+  return g_array_set_size (ranking, MIN (ranking->len, n));
 }
 
 GArray *

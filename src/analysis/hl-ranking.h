@@ -23,6 +23,8 @@ GArray *hl_rank_functions (const HlCallGraph *graph,
                            HlRankKey key,
                            gboolean is_ascending,
                            const guint8 *is_wanted);
+/* The first `n` by self cost. `n_listed` is set to how many there are in all. */
+GArray *hl_rank_costliest (const HlCallGraph *graph, guint n, guint *n_listed);
 
 /* The same by a figure for each function, which is NAN where blank. */
 GArray *hl_rank_by_values (const HlCallGraph *graph,

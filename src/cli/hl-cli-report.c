@@ -93,7 +93,7 @@ hl_cli_report (char **arguments)
   HlExitStatus status =
       hl_reading_start (&reading, arguments,
                         _ ("Lists the functions of a profile, costliest first."), FALSE, entries);
-  guint n_shown, n_more;
+  guint n_listed, n_more;
 
   if (status != HL_EXIT_SUCCESS)
     return status;
@@ -102,12 +102,11 @@ hl_cli_report (char **arguments)
   if (limit < 0)
     return hl_cli_complain (HL_EXIT_USAGE, _ ("The limit cannot be negative"));
 
-  ranking = hl_rank_functions (reading.graph, HL_RANK_BY_SELF, FALSE, NULL);
-  n_shown = limit > 0 ? MIN ((guint) limit, ranking->len) : ranking->len;
-  n_more = ranking->len - n_shown;
+  ranking = hl_rank_costliest (reading.graph, limit > 0 ? (guint) limit : G_MAXUINT, &n_listed);
+  n_more = n_listed - ranking->len;
 
   write_heading (&reading);
-  write_functions (&reading, (const HlId *) ranking->data, n_shown);
+  write_functions (&reading, (const HlId *) ranking->data, ranking->len);
   if (n_more > 0)
     hl_table_writer_say (reading.writer,
                          ngettext ("… and %u more function; --limit 0 lists all",

@@ -86,6 +86,8 @@ on_session_finished (HlPage *self)
 {
   const HlRunResult *result = hl_session_get_result (self->session);
   const HlRunProblem *first = result->problems->len ? result->problems->pdata[0] : NULL;
+  gboolean has_focus = gtk_widget_get_focus_child (GTK_WIDGET (self->console)) != NULL;
+  GtkWidget *editor = hl_source_view_get_editor (hl_page_get_source_view (self));
 
   if (self->is_live)
     hl_document_bring_back (self->document);
@@ -97,10 +99,9 @@ on_session_finished (HlPage *self)
   if (is_worth_showing (self, result))
     hl_page_show_run (self, result->profile, result->path, result->baseline_path);
   if (!result->failure && !self->keeps_console)
-    {
-      gtk_widget_set_visible (GTK_WIDGET (self->console), FALSE);
-      gtk_widget_grab_focus (GTK_WIDGET (self->workspace));
-    }
+    gtk_widget_set_visible (GTK_WIDGET (self->console), FALSE);
+  if (has_focus && (editor || !gtk_widget_get_visible (GTK_WIDGET (self->console))))
+    gtk_widget_grab_focus (editor ? editor : GTK_WIDGET (self->workspace));
 }
 
 static const char *

@@ -223,7 +223,8 @@ show_wanted (gpointer object)
       g_clear_object (&self->buffer);
       self->buffer = hl_source_buffer_new (path, get_wanted_text (self));
       g_object_connect (self->buffer, "swapped-object-signal::loaded", on_loaded, self,
-                        "swapped-object-signal::end-user-action", update_notice, self, NULL);
+                        "swapped-object-signal::end-user-action", update_notice, self,
+                        "swapped-object-signal::modified-changed", update_notice, self, NULL);
       gtk_text_view_set_buffer (GTK_TEXT_VIEW (self->code), GTK_TEXT_BUFFER (self->buffer));
     }
   else if (!hl_source_buffer_is_loading (self->buffer))
@@ -445,4 +446,12 @@ hl_source_view_show_location (HlSourceView *self, const char *path, guint line)
   self->location = g_strdup (path);
   self->location_line = line;
   show_wanted_safely (self);
+}
+
+GtkWidget *
+hl_source_view_get_editor (HlSourceView *self)
+{
+  GtkWidget *text = GTK_WIDGET (self->code);
+
+  return gtk_toggle_button_get_active (self->edit) && gtk_widget_get_mapped (text) ? text : NULL;
 }

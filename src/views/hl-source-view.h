@@ -18,5 +18,7 @@ void hl_source_view_show_location (HlSourceView *self, const char *path, guint l
  * which it holds a reference. Nothing is called if the user cancels. */
 void hl_source_view_save_then (HlSourceView *self, HlAfterSaving function, gpointer object);
 gboolean hl_source_view_has_edits (HlSourceView *self);
+/* The text, while it is on screen and being edited; otherwise NULL. */
+GtkWidget *hl_source_view_get_editor (HlSourceView *self);
 
 G_END_DECLS

@@ -64,6 +64,17 @@ is_fatal (const char *domain, GLogLevelFlags level, const char *message, gpointe
   return strstr (message, "org.freedesktop.Notifications") == NULL;
 }
 
+/* GtkTextView sometimes moves its scrollbars while it is drawn, and GTK then warns of them. */
+static GLogWriterOutput
+write_log (GLogLevelFlags level, const GLogField *fields, gsize n_fields, gpointer data)
+{
+  for (gsize i = 0; i < n_fields; i++)
+    if (g_str_equal (fields[i].key, "MESSAGE")
+        && g_str_has_prefix (fields[i].value, "Trying to snapshot GtkGizmo"))
+      return G_LOG_WRITER_HANDLED;
+  return g_log_writer_default (level, fields, n_fields, data);
+}
+
 void
 hl_gui_start (const char *arguments)
 {
@@ -71,6 +82,7 @@ hl_gui_start (const char *arguments)
   GApplication *application = G_APPLICATION (hl_application_new ());
   g_auto (GStrv) argv = NULL;
 
+  g_log_set_writer_func (write_log, NULL, NULL);
   g_test_log_set_fatal_handler (is_fatal, NULL);
   g_assert_true (g_shell_parse_argv (line, NULL, &argv, NULL));
   g_assert_cmpint (chdir (hl_test_get_folder ()), ==, 0);

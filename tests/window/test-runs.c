@@ -129,6 +129,25 @@ test_confirming (void)
 }
 
 static void
+test_editing_goes_on (void)
+{
+  g_autoptr (HlRunConfig) config =
+      hl_run_config_new_for_command ((const char *[]){ "p.c", NULL }, hl_test_get_folder ());
+
+  write_program ("50000", "42");
+  hl_gui_start ("");
+  hl_run_config_set (config, "recorder", "callgrind");
+  hl_window_add_run (hl_gui_find (HL_TYPE_WINDOW), config, TRUE);
+  hl_gui_wait_for (hl_gui_find_text ("First run") && hl_gui_shows_line ("50000"));
+  hl_gui_send ("key ctrl+e Home space ctrl+r");
+  hl_gui_wait_for (hl_gui_find_text ("Run 2") && hl_gui_find_text ("Result: same output")
+                   && hl_gui_shows_line ("50000") && !hl_gui_find_text ("before your edits"));
+  hl_gui_send ("key ctrl+z");
+  hl_gui_wait_for (hl_gui_find_text ("before your edits"));
+  hl_gui_close ();
+}
+
+static void
 test_live (void)
 {
   g_free (hl_test_write_file (
@@ -198,6 +217,7 @@ main (int argc, char **argv)
   hl_gui_add ("/window/findings-and-reshaping", test_findings_and_reshaping);
   hl_gui_add ("/window/verdicts", test_verdicts);
   hl_gui_add ("/window/confirming", test_confirming);
+  hl_gui_add ("/window/editing-goes-on", test_editing_goes_on);
   hl_gui_add ("/window/live", test_live);
   hl_gui_add ("/window/choosing-another-program", test_choosing_another_program);
   hl_gui_add ("/window/terminal", test_terminal);

@@ -321,6 +321,29 @@ test_judging_a_part (void)
                         "elapsedmetric");
 }
 
+/* Each letter is a run's output, and each digit the run that it is to be compared with. */
+static void
+test_faults_and_undoing (void)
+{
+  g_autoptr (HlRunConfig) config = hl_test_configure (
+      (const char *[]){ "recorder", "gprof", "program", "p.c", "repeats", "2", NULL });
+  static const char outputs[] = "abbab", baselines[] = "-1214";
+
+  for (guint i = 0; outputs[i]; i++)
+    {
+      g_autofree char *body = g_strdup_printf ("putchar ('%c')", outputs[i]);
+      g_autofree char *wanted = g_strdup_printf ("/%c/run.hotline", baselines[i]);
+      g_autoptr (HlRunResult) result = NULL;
+      g_autoptr (GArray) turns = NULL;
+
+      write_program (body);
+      result = hl_test_record_config (config);
+      turns = hl_run_list_repeats (result->profile->run_facts, "baseline-repeats");
+      g_assert_true (i == 0 || g_str_has_suffix (result->baseline_path, wanted));
+      g_assert_cmpuint (turns->len, ==, i == 0 ? 0 : 2);
+    }
+}
+
 static void
 test_history (void)
 {
@@ -486,6 +509,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stored/mistakes", test_mistakes);
   g_test_add_func ("/stored/lost-result", test_lost_result);
   g_test_add_func ("/stored/judging-a-part", test_judging_a_part);
+  g_test_add_func ("/stored/faults-and-undoing", test_faults_and_undoing);
   g_test_add_func ("/stored/full-disk", test_full_disk);
   g_test_add_func ("/stored/killed", test_killed);
   g_test_add_func ("/stored/checks", test_checks);

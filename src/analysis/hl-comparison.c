@@ -32,8 +32,8 @@ repeats_clear (Repeats *self)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Repeats, repeats_clear)
 
 /* Whether a run repeated its baseline in turns with itself, which beats repeats of another day. */
-static gboolean
-has_taken_turns (GVariant *before, GVariant *after)
+gboolean
+hl_runs_took_turns (GVariant *before, GVariant *after)
 {
   g_autoptr (GArray) turns = hl_run_list_repeats (after, "baseline-repeats");
 
@@ -57,7 +57,7 @@ add_figures (GArray *figures, const GArray *repeats, gboolean is_counted)
 HlChange
 hl_compare_facts (GVariant *before, GVariant *after, gboolean is_counted)
 {
-  g_autoptr (GArray) old = has_taken_turns (before, after)
+  g_autoptr (GArray) old = hl_runs_took_turns (before, after)
                                ? hl_run_list_repeats (after, "baseline-repeats")
                                : hl_run_list_repeats (before, "repeats");
   g_autoptr (GArray) new = hl_run_list_repeats (after, "repeats");
@@ -97,8 +97,8 @@ gather (Repeats *self, const GPtrArray *own, const GPtrArray *later, GError **er
   self->elapsed = g_array_new (FALSE, FALSE, sizeof (double));
   self->totals = g_array_new (FALSE, FALSE, sizeof (double));
   if (later && own->len == 1 && later->len == 1
-      && has_taken_turns (((HlProfile *) own->pdata[0])->run_facts,
-                          ((HlProfile *) later->pdata[0])->run_facts))
+      && hl_runs_took_turns (((HlProfile *) own->pdata[0])->run_facts,
+                             ((HlProfile *) later->pdata[0])->run_facts))
     return add_repeats (self, later->pdata[0], TRUE, error);
   for (guint i = 0; i < own->len; i++)
     if (!add_repeats (self, own->pdata[i], FALSE, error))

@@ -54,6 +54,8 @@ char *hl_comparison_describe_functions (const HlComparison *self);
 /* The cost of one sample, or 0 if costs are not sampled. */
 double hl_get_sample_weight (const HlCallGraph *graph);
 
+/* Whether the later run holds repeats of the earlier one's program, made between its own. */
+gboolean hl_runs_took_turns (GVariant *before, GVariant *after);
 /* The verdict on a stored run against its baseline, from their facts alone. */
 HlChange hl_compare_facts (GVariant *before, GVariant *after, gboolean is_counted);
 

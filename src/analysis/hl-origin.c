@@ -19,10 +19,10 @@ static const char *const system_prefixes[] = {
 };
 
 static const char *const package_folders[] = {
-  "/site-packages/", "/dist-packages/", "/node_modules/", "/.cargo/registry/",
-  "/.rustup/",       "/pkg/mod/",       "/lib/python",    "/include/c++/",
-  "/sysdeps/",       "/libgcc/",        "/libstdc++-v3/", "/libgfortran/",
-  "/libc.so",        "/libstdc++.so",   "/libm.so",       "/libpython",
+  "/site-packages/", "/dist-packages/", "/node_modules/", "/.cargo/registry/", "/.rustup/",
+  "/pkg/mod/",       "/lib/python",     "/include/c++/",  "/sysdeps/",         "/libgcc/",
+  "/libstdc++-v3/",  "/libgfortran/",   "/libc.so",       "/libstdc++.so",     "/libm.so",
+  "/libpython",      "/libheaptrack_",
 };
 
 /* Massif gives a file's name without its folder. */
@@ -33,6 +33,7 @@ static const char *const system_names[] = {
   "unique_ptr.h",    "shared_ptr_base.h",
   "std_function.h",  "eh_alloc.cc",
   "dl-*.c",          "filedoalloc.c",
+  "libc-start.c",    "libc_start_call_main.h",
 };
 
 static const char *const runtime_prefixes[] = {

@@ -14,6 +14,7 @@
 #include "run/hl-program-copy.h"
 #include "run/hl-project.h"
 
+#define MAX_KEPT_RESULTS 4
 #define RUN_NAME "run.hotline"
 #define PIN_NAME "pinned"
 
@@ -131,28 +132,67 @@ agrees_on (const HlStoredRun *run, const HlRunConfig *config, const char *const 
   return TRUE;
 }
 
-HlStoredRun *
-hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat, const char *wanted_id)
+/* Returns -1 if a new run is not to be compared with this one. */
+static int
+rank_as_baseline (const HlStoredRun *run, const HlRunConfig *config, const char *wanted_id)
 {
   static const char *const keys[] = { "recorder", "preset",       "arguments",
                                       "input",    "start-paused", NULL };
-  g_autoptr (GPtrArray) runs = hl_history_list (config);
-  int best = -1, best_rank = -1;
+
+  if (run->n_repeats == 0)
+    return -1;
+  if (wanted_id && g_strcmp0 (hl_run_get_text (run->facts, "id"), wanted_id) == 0)
+    return 3;
+  if (run->is_pinned)
+    return 2;
+  if (hl_run_get_text (run->facts, "interruption") || !agrees_on (run, config, keys))
+    return -1;
+  return run->typical.status == 0;
+}
+
+/* The latest run with this result, if that result is older than the first run's; otherwise 0. A
+ * return to an older result undoes a fault, and one to a newer result repeats it. */
+static guint
+find_undone (const GPtrArray *runs, const char *digest)
+{
+  const char *latest = ((HlStoredRun *) runs->pdata[0])->typical.digest;
+  guint found = G_MAXUINT;
+  gboolean is_older = FALSE;
 
   for (guint i = 0; i < runs->len; i++)
     {
-      const HlStoredRun *run = runs->pdata[i];
-      gboolean is_wanted =
-          wanted_id && g_strcmp0 (hl_run_get_text (run->facts, "id"), wanted_id) == 0;
-      int rank = 8 * is_wanted + 4 * run->is_pinned + 2 * (run->typical.status == 0)
-                 + g_str_equal (run->typical.digest, repeat->digest);
+      const char *own = ((HlStoredRun *) runs->pdata[i])->typical.digest;
 
-      if (rank > best_rank && run->n_repeats > 0
-          && (is_wanted || run->is_pinned
-              || (!hl_run_get_text (run->facts, "interruption") && agrees_on (run, config, keys))))
-        best = i, best_rank = rank;
+      if (g_str_equal (own, digest))
+        found = MIN (found, i), is_older = TRUE;
+      else if (g_str_equal (own, latest))
+        is_older = FALSE;
     }
-  return best < 0 ? NULL : g_ptr_array_steal_index (runs, best);
+  return is_older ? found : 0;
+}
+
+HlStoredRun *
+hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat, const char *wanted_id)
+{
+  g_autoptr (GPtrArray) runs = hl_history_list (config);
+  g_autoptr (GPtrArray) best = g_ptr_array_new ();
+  int best_rank = 0;
+  guint index;
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      int rank = rank_as_baseline (runs->pdata[i], config, wanted_id);
+
+      if (rank > best_rank)
+        g_ptr_array_set_size (best, 0);
+      if (rank >= best_rank)
+        g_ptr_array_add (best, runs->pdata[i]);
+      best_rank = MAX (best_rank, rank);
+    }
+  return best->len > 0
+                 && g_ptr_array_find (runs, best->pdata[find_undone (best, repeat->digest)], &index)
+             ? g_ptr_array_steal_index (runs, index)
+             : NULL;
 }
 
 HlStoredRun *
@@ -225,6 +265,7 @@ hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, co
 {
   g_autoptr (GPtrArray) runs = hl_history_list (config);
   g_autofree char *name = g_path_get_basename (program);
+  g_autoptr (GHashTable) results = g_hash_table_new (g_str_hash, g_str_equal);
 
   for (guint i = 0; i < runs->len; i++)
     {
@@ -232,10 +273,13 @@ hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, co
       const char *id = hl_run_get_text (run->facts, "id");
       g_autofree char *folder = dup_copy_folder (run);
       g_autofree char *path = g_build_filename (folder, name, NULL);
+      /* The latest run with each recent result may yet become a baseline. */
+      gboolean may_return = g_hash_table_size (results) < MAX_KEPT_RESULTS
+                            && g_hash_table_add (results, (gpointer) run->typical.digest);
 
       if (g_strcmp0 (id, hl_run_get_text (profile->run_facts, "id")) != 0)
         {
-          if (!run->is_pinned
+          if (!run->is_pinned && !may_return
               && g_strcmp0 (id, hl_run_get_text (profile->run_facts, "baseline")) != 0)
             hl_host_remove (folder);
         }

@@ -27,8 +27,8 @@ char *hl_stored_run_dup_title (const HlStoredRun *self);
 /* Returns HlStoredRun, the latest first. */
 GPtrArray *hl_history_list (const HlRunConfig *config);
 /* The run that a new one would be compared with, or NULL: the pinned one, or else the last that
- * ended by itself, with the same recorder, arguments and input. One with the new run's result comes
- * first, so that a change that broke the result and was undone sets no standard. Before all
+ * ended by itself, with the same recorder, arguments and input. A run that returns to an
+ * older result skips those between, so that a fault that was undone sets no standard. Before all
  * of them comes the run with `wanted_id`, which may be NULL. */
 HlStoredRun *
 hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat, const char *wanted_id);

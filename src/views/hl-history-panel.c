@@ -73,6 +73,18 @@ summarise_change (const HlStoredRun *baseline, const HlStoredRun *run)
 }
 
 static Summary
+summarise_against (const HlStoredRun *baseline, const HlStoredRun *run)
+{
+  Summary summary = summarise_change (baseline, run);
+  g_autofree char *change = summary.text;
+  g_autofree char *title = hl_stored_run_dup_title (baseline);
+
+  /* Translators: a run's name, and a change such as "35% faster" */
+  summary.text = g_strdup_printf (_ ("Against %s: %s"), title, change);
+  return summary;
+}
+
+static Summary
 summarise (const GPtrArray *runs, const HlStoredRun *run)
 {
   const char *wanted = hl_run_get_text (run->facts, "baseline");
@@ -83,7 +95,8 @@ summarise (const GPtrArray *runs, const HlStoredRun *run)
     return (Summary){ g_strdup (_ ("Stopped early")), "dim-label" };
   for (guint i = 0; wanted && i < runs->len; i++)
     if (g_strcmp0 (hl_run_get_text (((HlStoredRun *) runs->pdata[i])->facts, "id"), wanted) == 0)
-      return summarise_change (runs->pdata[i], run);
+      return i > 0 && runs->pdata[i - 1] == run ? summarise_change (runs->pdata[i], run)
+                                                : summarise_against (runs->pdata[i], run);
   if (run->typical.status != 0)
     return (Summary){ g_strdup (_ ("The program failed")), "error" };
   return (Summary){ g_strdup (wanted ? _ ("Its baseline is deleted") : _ ("First run")),

@@ -28,6 +28,19 @@ set_look (HlVerdictView *self, const char *style, const char *icon)
   gtk_image_set_from_icon_name (self->icon, icon);
 }
 
+/* Returns a sentence, or an empty one. */
+static const char *
+get_caution (const HlComparison *comparison)
+{
+  HlVerdict verdict = comparison->run.verdict;
+
+  return !comparison->counted && (verdict == HL_VERDICT_FASTER || verdict == HL_VERDICT_SLOWER)
+                 && !hl_runs_took_turns (comparison->graphs[HL_BEFORE]->original->run_facts,
+                                         comparison->graphs[HL_AFTER]->original->run_facts)
+             ? _ ("The two did not run in turns, so the machine’s load may have played a part.")
+             : "";
+}
+
 static void
 show_verdict (HlView *view)
 {
@@ -61,7 +74,7 @@ show_verdict (HlView *view)
     {
       result = check->summary ? g_strdup_printf (_ ("Result: %s."), check->summary) : NULL;
       headline = g_strjoin (" ", sentence, result, NULL);
-      detail = g_strjoin (" ", functions, check->detail, NULL);
+      detail = g_strjoin (" ", functions, get_caution (comparison), check->detail, NULL);
       if (comparison->run.verdict == HL_VERDICT_FASTER)
         set_look (self, "better", "object-select-symbolic");
       else

@@ -29,6 +29,7 @@ struct _HlSourceView
   HlSourceBuffer *buffer; /* nullable */
   HlProfile *measured;    /* the profile whose lines the buffer's edits are counted from */
   gboolean was_newer;     /* than that profile, before any of those edits */
+  gint64 typed_us;
 };
 
 G_END_DECLS

@@ -7,6 +7,8 @@
 #include "analysis/hl-present.h"
 #include "views/hl-dialogs.h"
 
+#define TYPING_PAUSE_US (3 * G_TIME_SPAN_SECOND)
+
 G_DEFINE_FINAL_TYPE (HlSourceView, hl_source_view, HL_TYPE_VIEW)
 
 /* Returns NULL unless the view shows a place of the document's current graph. */
@@ -138,6 +140,21 @@ update_legend (HlSourceView *self, const HlSourcePlace *place)
 }
 
 static void
+on_edited (HlSourceView *self)
+{
+  self->typed_us = g_get_monotonic_time ();
+  update_notice (self);
+}
+
+/* A run that ends meanwhile must not move the cursor. */
+static gboolean
+is_being_typed_in (HlSourceView *self)
+{
+  return !self->location && gtk_widget_is_focus (GTK_WIDGET (self->code))
+         && g_get_monotonic_time () - self->typed_us < TYPING_PAUSE_US;
+}
+
+static void
 show_text (HlSourceView *self)
 {
   const HlSourcePlace *place = self->location ? NULL : self->place;
@@ -153,7 +170,9 @@ show_text (HlSourceView *self)
   gtk_stack_set_visible_child_name (self->stack, "text");
   hl_code_view_set_place (self->code, place);
   update_legend (self, place);
-  hl_code_view_go_to_row (self->code, place ? hl_source_buffer_map_line (self->buffer, place->line)
+  if (!is_being_typed_in (self))
+    hl_code_view_go_to_row (self->code, place
+                                            ? hl_source_buffer_map_line (self->buffer, place->line)
                                             : (int) self->location_line - 1);
   update_notice (self);
 }
@@ -223,8 +242,9 @@ show_wanted (gpointer object)
       g_clear_object (&self->buffer);
       self->buffer = hl_source_buffer_new (path, get_wanted_text (self));
       g_object_connect (self->buffer, "swapped-object-signal::loaded", on_loaded, self,
-                        "swapped-object-signal::end-user-action", update_notice, self,
-                        "swapped-object-signal::modified-changed", update_notice, self, NULL);
+                        "swapped-object-signal::end-user-action", on_edited, self,
+                        "swapped-object-signal-after::undo", on_edited, self,
+                        "swapped-object-signal-after::redo", on_edited, self, NULL);
       gtk_text_view_set_buffer (GTK_TEXT_VIEW (self->code), GTK_TEXT_BUFFER (self->buffer));
     }
   else if (!hl_source_buffer_is_loading (self->buffer))

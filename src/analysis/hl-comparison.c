@@ -31,7 +31,6 @@ repeats_clear (Repeats *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Repeats, repeats_clear)
 
-/* Whether a run repeated its baseline in turns with itself, which beats repeats of another day. */
 gboolean
 hl_runs_took_turns (GVariant *before, GVariant *after)
 {

@@ -108,8 +108,8 @@ detect_unseen_time (HlDetecting *self)
     return;
   seen = hl_present_cost (repeat->cost, HL_UNIT_NANOSECONDS, FALSE);
   wall = hl_present_mean (repeat->wall_ns, HL_UNIT_NANOSECONDS, FALSE);
-  share = hl_finding_present_share (unseen / (repeat->cost + unseen));
-  add_caveat (self, "unseen-time", unseen / (repeat->cost + unseen),
+  share = hl_finding_present_share (unseen / repeat->wall_ns);
+  add_caveat (self, "unseen-time", unseen / repeat->wall_ns,
               g_strdup_printf (_ ("The recorder missed %s of the run."), share),
               /* Translators: two lengths of time */
               g_strdup_printf (_ ("It saw %s of %s."), seen, wall),

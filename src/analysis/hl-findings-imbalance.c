@@ -59,18 +59,14 @@ find_callers (const HlDetecting *self, HlId function)
 {
   const HlProfile *profile = self->profile;
   const guint8 *origins = self->graph->origins;
-  g_autofree guint8 *is_wait = g_new0 (guint8, profile->n_functions);
   HlId *callers = g_new0 (HlId, profile->n_stacks);
 
-  for (HlId f = 0; f < profile->n_functions; f++)
-    is_wait[f] = origins[f] == HL_ORIGIN_LIBRARY
-                 && hl_find_library_rule (profile->functions[f].name) == HL_RULE_BLOCKED;
   for (HlId s = 0; s < profile->n_stacks; s++)
     {
       HlId f = hl_profile_get_stack_function (profile, s), parent = profile->stack_parent[s];
 
       callers[s] = parent == HL_NONE ? HL_NONE : callers[parent];
-      if (is_wait[f] || (origins[f] == HL_ORIGIN_USER && f != function))
+      if (self->rules[f] == HL_RULE_BLOCKED || (origins[f] == HL_ORIGIN_USER && f != function))
         callers[s] = HL_NONE;
       else if (f == function && callers[s] == HL_NONE)
         callers[s] =

@@ -23,7 +23,7 @@ typedef struct
 typedef struct
 {
   const HlCallGraph *graph;
-  guint8 *rules; /* for each function */
+  const guint8 *rules; /* for each function */
   Tally *tallies;
   guint rule; /* that is flowing among arcs */
 } Use;
@@ -344,15 +344,11 @@ void
 hl_detect_library_use (HlDetecting *self)
 {
   const HlCallGraph *graph = self->graph;
-  g_autofree guint8 *rules = g_new0 (guint8, self->profile->n_functions);
   g_autofree Tally *tallies = g_new0 (Tally, hl_n_library_rules);
-  Use use = { graph, rules, tallies };
+  Use use = { graph, self->rules, tallies };
 
   if (!self->is_work)
     return;
-  for (HlId f = 0; f < self->profile->n_functions; f++)
-    if (graph->costs[f].is_listed && graph->origins[f] == HL_ORIGIN_LIBRARY)
-      rules[f] = hl_find_library_rule (self->profile->functions[f].name);
   for (Tally *tally = tallies; tally < tallies + hl_n_library_rules; tally++)
     *tally = (Tally){ 0, g_hash_table_new_full (NULL, NULL, NULL, g_free),
                       g_hash_table_new_full (NULL, NULL, NULL, g_free) };

@@ -14,6 +14,7 @@ typedef struct
   double n_samples; /* under the query; NAN unless costs are sampled */
   gboolean is_work; /* the metric is time or stands for it, unlike bytes or misses */
   GArray *findings;
+  const guint8 *rules; /* each function's library rule, if the metric is one of work */
 } HlDetecting;
 
 /* Takes the finding's strings. It is left out if it rests on too few samples. */

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/hl-library-rules.h"
 #include "analysis/hl-present.h"
 
 #define MAX_FINDINGS 8
@@ -101,11 +102,18 @@ compare_findings (gconstpointer left, gconstpointer right)
 GArray *
 hl_findings_new (const HlCallGraph *graph)
 {
-  HlDetecting self = { graph, graph->profile, count_samples (graph),
+  g_autofree guint8 *rules = g_new0 (guint8, graph->profile->n_functions);
+  HlDetecting self = { graph,
+                       graph->profile,
+                       count_samples (graph),
                        is_work (&graph->profile->metrics[graph->metric]),
-                       g_array_new (FALSE, FALSE, sizeof (HlFinding)) };
+                       g_array_new (FALSE, FALSE, sizeof (HlFinding)),
+                       rules };
   gboolean has_shares = graph->total > 0 && !hl_call_graph_get_private (graph)->has_negative_costs;
 
+  for (HlId f = 0; self.is_work && f < graph->profile->n_functions; f++)
+    if (graph->costs[f].is_listed && graph->origins[f] == HL_ORIGIN_LIBRARY)
+      rules[f] = hl_find_library_rule (graph->profile->functions[f].name);
   g_array_set_clear_func (self.findings, finding_clear);
   for (guint i = 0; i < G_N_ELEMENTS (detectors); i++)
     if (has_shares || detectors[i] == hl_detect_caveats)

@@ -182,7 +182,12 @@ gboolean
 hl_transforms_leave_cost_out (const HlQuery *query)
 {
   for (GStrv word = query->transforms; word && *word; word++)
-    if (g_str_has_prefix (*word, "focus:") || g_str_has_prefix (*word, "drop:"))
-      return TRUE;
+    {
+      int i = find_transform (*word);
+
+      if (i >= 0
+          && (transforms[i].kind == HL_RESHAPE_FOCUS || transforms[i].kind == HL_RESHAPE_DROP))
+        return TRUE;
+    }
   return FALSE;
 }

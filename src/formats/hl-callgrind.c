@@ -6,7 +6,6 @@
 
 #include "formats/hl-registry.h"
 #include "formats/hl-scan.h"
-#include "symbols/hl-demangle.h"
 
 /* A function, as the lines so far name it. */
 typedef struct
@@ -111,13 +110,8 @@ intern_function (Reader *self, HlCallgrindName *name, HlId module, HlId file)
   const HlFunction *last = name->id != HL_NONE ? &self->profile->functions[name->id] : NULL;
 
   if (!last || last->module != module || last->file != file)
-    {
-      g_autofree char *plain = hl_demangle_fortran (name->text);
-
-      name->id = hl_builder_intern_function (
-          self->builder,
-          &(HlFunction){ plain ? plain : name->text, plain ? name->text : NULL, module, file }, 0);
-    }
+    name->id = hl_format_intern_half_decoded (
+        self->builder, (HlFunction){ .name = name->text, .module = module, .file = file });
   return name->id;
 }
 

@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "symbols/hl-demangle.h"
+
 G_DEFINE_INTERFACE (HlFormat, hl_format, G_TYPE_OBJECT)
 
 static void
@@ -99,4 +101,17 @@ hl_format_skip_line (HlBuilder *builder, guint64 line, const char *cause)
   /* Translators: a line's number, and a reason such as "it has no count of calls" */
   hl_builder_add_note (builder, HL_NOTE_PARTIAL, _ ("Line %llu is left out: %s."),
                        (unsigned long long) line, cause);
+}
+
+HlId
+hl_format_intern_half_decoded (HlBuilder *builder, HlFunction function)
+{
+  g_autofree char *plain = hl_demangle_fortran (function.name);
+
+  if (plain)
+    {
+      function.symbol = function.name;
+      function.name = plain;
+    }
+  return hl_builder_intern_function (builder, &function, 0);
 }

@@ -78,6 +78,8 @@ hl_format_read_rest (HlLoadContext *context, guint max_mib, gsize *length, GErro
 
 /* Returns the stack that gathers samples without frames. */
 HlId hl_format_intern_no_stack (HlBuilder *builder);
+/* For Valgrind and heaptrack, which decode the names of C++ but not those of Fortran. */
+HlId hl_format_intern_half_decoded (HlBuilder *builder, HlFunction function);
 
 /* Returns a set that looks for binaries where the user said, and beside the profile. */
 HlImageSet *hl_format_new_images (HlLoadContext *context);

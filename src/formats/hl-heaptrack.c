@@ -12,7 +12,6 @@
 
 #include "formats/hl-registry.h"
 #include "formats/hl-scan.h"
-#include "symbols/hl-demangle.h"
 
 #define NEWEST_VERSION 3
 #define FIRST_VERSION_WITH_LENGTHS 3
@@ -143,7 +142,6 @@ read_instruction (Reader *self, const char *p)
   do
     {
       const char *name = NULL, *path = NULL;
-      g_autofree char *plain = NULL;
       guint64 line = 0;
       HlId file, function, location;
 
@@ -151,14 +149,10 @@ read_instruction (Reader *self, const char *p)
           || (*p && (!scan_string (self, &p, &path) || !scan (&p, G_MAXUINT32, &line))))
         return FALSE;
       file = path ? hl_builder_intern_file (self->builder, path, -1) : HL_NONE;
-      plain = name ? hl_demangle_fortran (name) : NULL;
       /* The file is that of the line, which need not be where the function is defined. */
-      function = hl_builder_intern_function (self->builder,
-                                             &(HlFunction){ plain  ? plain
-                                                            : name ? name
-                                                                   : HL_UNKNOWN_FUNCTION,
-                                                            name, module_id, HL_NONE },
-                                             0);
+      function = hl_format_intern_half_decoded (
+          self->builder,
+          (HlFunction){ name ? name : HL_UNKNOWN_FUNCTION, NULL, module_id, HL_NONE });
       location = hl_builder_intern_location (self->builder,
                                              &(HlLocation){ function, file, line, *p != '\0' });
       g_array_append_val (self->frames, location);

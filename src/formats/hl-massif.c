@@ -7,7 +7,6 @@
 
 #include "formats/hl-registry.h"
 #include "formats/hl-scan.h"
-#include "symbols/hl-demangle.h"
 
 /* Massif itself stops at 200 callers. The limit keeps the cost of a line bounded. */
 #define MAX_DEPTH 1024
@@ -108,18 +107,14 @@ read_location (Reader *self, const char *text)
     }
   if (at.function == HL_NONE)
     {
-      g_autofree char *plain = hl_demangle_fortran (name);
       HlFunction function = {
-        .name = g_str_equal (name, "???") ? HL_UNKNOWN_FUNCTION
-                : plain                   ? plain
-                                          : name,
-        .symbol = plain ? name : NULL,
+        .name = g_str_equal (name, "???") ? HL_UNKNOWN_FUNCTION : name,
         .module =
             module ? hl_builder_intern_module (self->builder, &(HlModule){ module }) : HL_NONE,
         .file = at.file,
       };
 
-      at.function = hl_builder_intern_function (self->builder, &function, 0);
+      at.function = hl_format_intern_half_decoded (self->builder, function);
       g_hash_table_insert (self->functions, g_steal_pointer (&key),
                            GUINT_TO_POINTER (at.function + 1));
     }

@@ -39,11 +39,12 @@ find_own_sources (const HlProfile *profile, const char *folder)
 static guint8 *
 choose_functions (HlCallGraph *graph)
 {
-  g_autoptr (GArray) ranking = hl_rank_functions (graph, HL_RANK_BY_SELF, FALSE, NULL);
+  guint n_listed;
+  g_autoptr (GArray) ranking = hl_rank_costliest (graph, MAX_CODE_FUNCTIONS, &n_listed);
   guint8 *is_chosen = g_new0 (guint8, graph->profile->n_functions);
 
   /* Reading the lines of a library's code is slow, and worth it only where that code matters. */
-  for (guint i = 0; i < MIN (ranking->len, MAX_CODE_FUNCTIONS); i++)
+  for (guint i = 0; i < ranking->len; i++)
     {
       HlId f = g_array_index (ranking, HlId, i);
 

@@ -37,7 +37,7 @@ if host_machine.cpu_family() == 'x86_64'
       'hl-tracer-aside.c',
       'hl-tracer-calls.c',
       'hl-tracer-cores.c',
-  'hl-tracer-events.c',
+      'hl-tracer-events.c',
       'hl-tracer-samples.c',
       'hl-tracer-stacks.c',
       'hl-tracer.c',

@@ -5,7 +5,6 @@
 #include <glib/gi18n.h>
 
 #include "app/hl-session.h"
-
 #include "model/hl-run.h"
 
 struct _HlVerdictView

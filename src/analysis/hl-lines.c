@@ -10,6 +10,7 @@ typedef struct
   HlLine line;
   HlId covered_end;
   gint64 function_cost; /* the greatest single cost seen, which chose line.function */
+  gboolean is_shared;   /* by several functions */
 } LineSum;
 
 typedef struct
@@ -68,6 +69,8 @@ index_lines (Sums *sums, HlId function, HlId file)
                                  sums->lines->data, &key, sums->lines->len);
       if (id == sums->lines->len)
         g_array_append_val (sums->lines, key);
+      if (id != HL_NONE && g_array_index (sums->lines, LineSum, id).line.function != at->function)
+        g_array_index (sums->lines, LineSum, id).is_shared = TRUE;
       sums->location_line[i] = id;
     }
 }
@@ -177,6 +180,9 @@ add_arcs (Sums *sums)
       sum->calls = hl_add_known (sum->calls, call.calls);
       add_bounded (&sum->total, &sum->is_estimated, &call, limit);
       add_bounded (&line->total, &line->is_estimated, &call, limit);
+      /* The call may lead to another function of this line, such as a lambda, and count it twice.
+       */
+      line->is_estimated |= g_array_index (sums->lines, LineSum, id).is_shared;
     }
 }
 

@@ -37,6 +37,8 @@ static const struct
     N_ ("FILES") },
   { "tolerance", NULL, N_ ("How far numbers in the result may differ, as in 1e-6"), N_ ("SHARE") },
   { "ignore", NULL, N_ ("Leave the lines that match out of the result"), N_ ("REGEX") },
+  { "ignore-files", NULL, N_ ("Leave these written files out of the result, as in “*.log”"),
+    N_ ("FILES") },
   { "test", NULL, N_ ("A command that must succeed, in place of comparing results"),
     N_ ("COMMAND") },
 };

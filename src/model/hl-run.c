@@ -9,9 +9,11 @@ static const struct
   const char *key;
   gsize offset;
 } figures[] = {
-  { "wall", offsetof (HlRepeat, wall_ns) },     { "user", offsetof (HlRepeat, user_ns) },
-  { "system", offsetof (HlRepeat, system_ns) }, { "peak", offsetof (HlRepeat, peak_bytes) },
-  { "status", offsetof (HlRepeat, status) },    { "cost", offsetof (HlRepeat, cost) },
+  { "wall", offsetof (HlRepeat, wall_ns) },         { "user", offsetof (HlRepeat, user_ns) },
+  { "system", offsetof (HlRepeat, system_ns) },     { "peak", offsetof (HlRepeat, peak_bytes) },
+  { "status", offsetof (HlRepeat, status) },        { "cost", offsetof (HlRepeat, cost) },
+  { "overhead", offsetof (HlRepeat, overhead_ns) }, { "queued", offsetof (HlRepeat, queued_ns) },
+  { "others", offsetof (HlRepeat, others_ns) },     { "cores", offsetof (HlRepeat, n_cores) },
 };
 
 GVariant *

@@ -16,7 +16,13 @@ typedef struct
   gint64 peak_bytes;
   gint64 status;   /* its exit status, or minus the signal that ended it */
   gint64 cost;     /* the sum of its profile's default metric */
-  char digest[65]; /* of its result, in hex; empty if unknown */
+  char digest[65]; /* of its output, or of the files to check, in hex; empty if unknown */
+
+  /* What may have lengthened it. */
+  gint64 overhead_ns; /* the most that the recorder added, beyond its steady sampling */
+  gint64 queued_ns;   /* for which its threads were ready to run, but had no core */
+  gint64 others_ns; /* processor time of all other work on its cores; inexact, so may be below 0 */
+  gint64 n_cores;   /* that it was allowed to use */
 } HlRepeat;
 
 /* Returns a floating dictionary. */

@@ -9,9 +9,10 @@
 
 /* In the order of the fields. */
 const char *const hl_run_config_keys[] = {
-  "build",    "flags",       "program",   "arguments", "folder",      "environment",  "input",
-  "launcher", "attach",      "recorder",  "preset",    "link-static", "start-paused", "stop-after",
-  "repeats",  "check-files", "tolerance", "ignore",    "test",        "remarks",      NULL,
+  "build",        "flags",      "program", "arguments",   "folder",    "environment",
+  "input",        "launcher",   "attach",  "recorder",    "preset",    "link-static",
+  "start-paused", "stop-after", "repeats", "check-files", "tolerance", "ignore",
+  "ignore-files", "test",       "remarks", NULL,
 };
 
 G_STATIC_ASSERT (sizeof (HlRunConfig) == sizeof hl_run_config_keys - sizeof (char *));

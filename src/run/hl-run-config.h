@@ -25,12 +25,13 @@ typedef struct
   char *link_static;
   char *start_paused;
   char *stop_after; /* seconds */
-  char *repeats;    /* empty to repeat short runs for a few seconds */
+  char *repeats;    /* how often the program is started; empty for once */
 
-  char *check_files; /* words; they are the program's result, in place of its output */
-  char *tolerance;   /* by which numbers in the result may differ, relative to their size */
-  char *ignore;      /* a regular expression for lines of the result that do not count */
-  char *test;        /* a shell command that must succeed, in place of comparing results */
+  char *check_files;  /* words; they are the program's result, in place of its output */
+  char *tolerance;    /* by which numbers in the result may differ, relative to their size */
+  char *ignore;       /* a regular expression for lines of the result that do not count */
+  char *ignore_files; /* words: patterns for the written files that do not count */
+  char *test;         /* a shell command that must succeed, in place of comparing results */
 
   char *remarks; /* whether the compiler is asked for its optimisation records */
 } HlRunConfig;

@@ -25,6 +25,7 @@ static const char *const titles[] = {
   N_ ("Files to check"),
   N_ ("Tolerance"),
   N_ ("Lines to ignore"),
+  N_ ("Files to ignore"),
   N_ ("Test command"),
   N_ ("Compiler remarks"),
 };

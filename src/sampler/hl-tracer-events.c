@@ -245,6 +245,7 @@ handle_stop (HlTracer *self, HlTracee *thread, int event, int number)
   HlRegisters registers;
 
   thread->interrupted_ns = 0;
+  self->n_event_stops += !interrupted_ns;
   if (event == PTRACE_EVENT_EXEC)
     {
       resume (self, handle_exec (self, thread), 0);

@@ -101,6 +101,7 @@ typedef struct
   guint round;
   gint64 interval_ns;
   gint64 cpu_ns, queued_ns; /* of all threads */
+  gint64 n_event_stops;     /* for signals, forks and the like, rather than for a sample */
 
   HlImageSet *images;
   HlUnwinder *unwinder;

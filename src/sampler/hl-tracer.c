@@ -17,6 +17,8 @@
 #define WORK_SHARE 8
 #define CROWDED_WORK_SHARE 64
 #define PROGRESS_NS (500 * HL_NS_PER_MS)
+/* A stop wakes the tracer and then the thread, each perhaps on a core that has gone to sleep. */
+#define LONGEST_STOP_NS 150000
 #define SETTLING_NS (1000 * HL_NS_PER_MS)
 /* So many stops are answered in a row, before the clock and signals get their turn. */
 #define MAX_EVENTS 256
@@ -225,6 +227,8 @@ finish (Loop *loop)
     hl_journal_post_note (self->job->journal,
                           _ ("Threads waited %.2f s for a free processor. That time is left out."),
                           self->queued_ns / 1e9);
+  self->repeat.queued_ns = self->queued_ns;
+  self->repeat.overhead_ns = self->n_event_stops * LONGEST_STOP_NS;
   self->job->status = self->repeat.status;
   hl_journal_post_end (self->job->journal, self->start_ns, &self->repeat);
 }

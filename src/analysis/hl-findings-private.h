@@ -36,6 +36,8 @@ void hl_detect_imbalance (HlDetecting *self);
 void hl_detect_scalar_loops (HlDetecting *self);
 void hl_detect_hot_line (HlDetecting *self);
 void hl_detect_library_line (HlDetecting *self);
+/* Revises what hl_detect_library_use() has found. */
+void hl_detect_waiting_for_workers (HlDetecting *self);
 void hl_detect_caveats (HlDetecting *self);
 
 G_END_DECLS

@@ -10,8 +10,9 @@
 
 /* The more particular come first, as later ones pass over the functions that those have blamed. */
 static void (*const detectors[]) (HlDetecting *) = {
-  hl_detect_library_use,  hl_detect_cache_misses, hl_detect_imbalance,    hl_detect_frequent_calls,
-  hl_detect_scalar_loops, hl_detect_hot_line,     hl_detect_library_line, hl_detect_caveats,
+  hl_detect_library_use,    hl_detect_cache_misses,        hl_detect_imbalance,
+  hl_detect_frequent_calls, hl_detect_scalar_loops,        hl_detect_hot_line,
+  hl_detect_library_line,   hl_detect_waiting_for_workers, hl_detect_caveats,
 };
 
 static void
@@ -53,6 +54,11 @@ hl_finding_at (const HlProfile *profile, const char *kind, double share, HlId lo
   if (at->file != HL_NONE && g_str_has_prefix (profile->files[at->file], "/usr/include/"))
     return (HlFinding){ kind, .share = share, .function = at->function,
                         profile->functions[at->function].file };
+  /* Without a line of its own, it points to where its function starts. */
+  if (at->line == 0 && at->function != HL_NONE && profile->functions[at->function].line != 0)
+    return (HlFinding){ kind, .share = share, .function = at->function,
+                        profile->functions[at->function].file,
+                        profile->functions[at->function].line };
   return (HlFinding){ kind, .share = share, .function = at->function, at->file, at->line };
 }
 

@@ -20,7 +20,11 @@ const HlLibraryRule hl_library_rules[] = {
                         "<built-in method time.sleep>|<method 'acquire' of '_thread.*|<method "
                         "'poll' of 'select.*|"
                         "<built-in method select.select>|<built-in method "
-                        "posix.waitpid>|linux:schedule" },
+                        "posix.waitpid>|<built-in method posix.wait>|<built-in method "
+                        "posix.system>|"
+                        "<method 'join' of '_thread.*|<method '__enter__' of '_thread.*|"
+                        "<method 'get' of '_queue.*|<method '*' of '_multiprocessing.SemLock*|"
+                        "<method 'control' of 'select.*|linux:schedule" },
   [HL_RULE_OVERHEAD] = { "overhead", N_ ("the profiler’s own counting of calls"),
                          N_ ("The program does not spend this time when it runs alone, and small "
                              "functions look costlier than they are. The sampler has no such "

@@ -18,6 +18,7 @@ core_sources += files(
   'hl-findings-imbalance.c',
   'hl-findings-library.c',
   'hl-findings-vectors.c',
+  'hl-findings-waiting.c',
   'hl-findings.c',
   'hl-flame-layout.c',
   'hl-formula.c',

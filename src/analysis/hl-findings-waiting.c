@@ -1,0 +1,240 @@
+/* Waiting, in a Python program that has other threads or processes.
+ *
+ * cProfile counts each thread's elapsed time in full. So a thread that hands out work and waits for
+ * it looks like one that holds the program up, and the plain finding would advise against faster
+ * code just where it helps. This detector keeps only as much of that finding as is certain.
+ */
+
+#include "analysis/hl-findings-private.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/hl-library-rules.h"
+#include "analysis/hl-present.h"
+#include "model/hl-run.h"
+
+#define WAITING "waiting"
+#define LEAST_SHARE 0.08
+/* Shares of the run's length. The start of a worker is in no profile, and passes for idle time. */
+#define LEAST_IDLE_SHARE 0.25
+#define LEAST_WORK_SHARE 0.1
+/* Python's own start and end take processor time that no profile shows. */
+#define LEAST_UNSEEN_NS 1e8
+
+/* Sums over all threads and processes, whichever of them the query takes in. */
+typedef struct
+{
+  double waiting_ns;
+  double pipe_ns; /* the part of the waiting that looks like reading and writing */
+  double work_ns;
+  double longest_ns; /* of one thread, which stands for the length of the run */
+} Times;
+
+static gboolean
+starts_workers (const HlProfile *profile)
+{
+  g_autoptr (GRegex) starter =
+      g_regex_new ("^<.*(thread\\.start_(new|joinable)_thread|fork_exec|CreateProcess"
+                   "|posix\\.(fork|forkpty|posix_spawnp?|system))>$",
+                   0, 0, NULL);
+
+  for (HlId f = 0; profile->shape != HL_SHAPE_STACKS && f < profile->n_functions; f++)
+    if (profile->functions[f].name[0] == '<'
+        && g_regex_match (starter, profile->functions[f].name, 0, NULL))
+      return TRUE;
+  return FALSE;
+}
+
+/* Whether the call reads or writes a pipe to another of the program's processes. */
+static gboolean
+is_pipe_call (const HlProfile *profile, const HlArc *arc)
+{
+  const char *file = hl_profile_get_file (profile, profile->locations[arc->site].file);
+  const char *callee = profile->functions[arc->callee].name;
+
+  return file && callee[0] == '<' && (strstr (callee, "read") || strstr (callee, "posix.write"))
+         && !strstr (callee, "thread")
+         && (strstr (file, "/multiprocessing/") || g_str_has_suffix (file, "/subprocess.py"));
+}
+
+static Times
+sum_times (const HlDetecting *self)
+{
+  const HlProfile *profile = self->profile;
+  const gint64 *arc_costs = profile->arc_values[self->graph->metric];
+  /* Indexed by id + 1, which makes HL_NONE row 0. */
+  g_autofree double *by_thread = g_new0 (double, profile->n_threads + 1);
+  Times times = { 0 };
+
+  for (HlId i = 0; i < profile->n_samples; i++)
+    {
+      HlId function = hl_profile_get_stack_function (profile, profile->sample_stack[i]);
+      HlId row = profile->sample_thread ? profile->sample_thread[i] + 1 : 0;
+      gint64 cost = profile->sample_values[self->graph->metric][i];
+
+      if (self->rules[function] == HL_RULE_BLOCKED)
+        times.waiting_ns += cost;
+      else
+        times.work_ns += cost;
+      by_thread[row] += cost;
+      times.longest_ns = MAX (times.longest_ns, by_thread[row]);
+    }
+  for (HlId i = 0; arc_costs && i < profile->n_arcs; i++)
+    if (is_pipe_call (profile, &profile->arcs[i]))
+      times.pipe_ns += arc_costs[i];
+  times.pipe_ns = MIN (times.pipe_ns, times.work_ns);
+  times.waiting_ns += times.pipe_ns;
+  times.work_ns -= times.pipe_ns;
+  return times;
+}
+
+/* Of the program and the children that it waited for; HL_UNKNOWN unless Hotline recorded it. */
+static gint64
+find_processor_ns (const HlProfile *profile)
+{
+  g_autoptr (GArray) repeats = hl_run_list_repeats (profile->run_facts, "repeats");
+  const HlRepeat *repeat;
+
+  if (repeats->len == 0)
+    return HL_UNKNOWN;
+  repeat = &g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats));
+  return hl_add_known (repeat->user_ns, repeat->system_ns);
+}
+
+/* Removes the findings on waiting, and that on system calls if it is mostly about pipes. Returns
+ * where the former pointed. */
+static HlFinding
+withdraw_findings (HlDetecting *self, double pipe_share)
+{
+  const char *advice = _ (hl_library_rules[HL_RULE_BLOCKED].advice);
+  HlFinding place = hl_finding_at (self->profile, WAITING, 0, HL_NONE);
+
+  for (guint i = self->findings->len; i-- > 0;)
+    {
+      const HlFinding *finding = &g_array_index (self->findings, HlFinding, i);
+      gboolean is_blocked = g_strcmp0 (finding->advice, advice) == 0;
+
+      if (is_blocked)
+        {
+          place.function = finding->function;
+          place.file = finding->file;
+          place.line = finding->line;
+        }
+      if (is_blocked || (g_str_equal (finding->kind, WAITING) && 2 * pipe_share > finding->share))
+        g_array_remove_index (self->findings, i);
+    }
+  return place;
+}
+
+/* `unseen_ns` is the processor time that the profile lacks, or NAN. */
+static void
+report_unseen_workers (HlDetecting *self, HlFinding finding, double unseen_ns)
+{
+  g_autofree char *share = hl_finding_present_share (finding.share);
+  g_autofree char *unseen = hl_present_mean (unseen_ns, HL_UNIT_NANOSECONDS, FALSE);
+
+  finding.kind = "unseen-time";
+  finding.is_caveat = TRUE;
+  if (isnan (unseen_ns))
+    {
+      finding.title = g_strdup_printf (
+          _ ("For %s, a thread waits while other threads or processes may be at work."), share);
+      finding.evidence =
+          g_strdup (_ ("The program starts some, and Python’s profiler does not follow them."));
+      finding.advice = g_strdup (_ ("Record it with Hotline, which does."));
+    }
+  else
+    {
+      finding.title = g_strdup_printf (
+          _ ("The profile lacks the work of other processes, and shows %s as waiting."), share);
+      finding.evidence = g_strdup_printf (_ ("They took at least %s of processor time."), unseen);
+      finding.advice = g_strdup (_ ("Record with the sampler, which follows every process."));
+    }
+  hl_detecting_add (self, finding);
+}
+
+/* The user's function with most self cost, or HL_NONE. Its library calls may be the waiting. */
+static HlId
+find_busiest_function (const HlCallGraph *graph)
+{
+  HlId busiest = HL_NONE;
+
+  for (HlId f = 0; f < graph->profile->n_functions; f++)
+    if (graph->origins[f] == HL_ORIGIN_USER
+        && (busiest == HL_NONE || graph->costs[f].self > graph->costs[busiest].self))
+      busiest = f;
+  return busiest;
+}
+
+static void
+report_workers (HlDetecting *self, double waiting_share, double work_ns)
+{
+  HlFinding finding = hl_finding_at (self->profile, "workers", waiting_share, HL_NONE);
+  HlId busiest = find_busiest_function (self->graph);
+  g_autofree char *share = hl_finding_present_share (waiting_share);
+
+  finding.is_caveat = TRUE;
+  finding.title = g_strdup_printf (
+      _ ("The other shares are too low: %s is threads that wait, also while others work."), share);
+  if (busiest != HL_NONE && self->graph->costs[busiest].self >= LEAST_SHARE * work_ns)
+    {
+      g_autofree char *part = hl_finding_present_share (self->graph->costs[busiest].self / work_ns);
+      g_autofree char *place = NULL;
+
+      finding.function = busiest;
+      finding.file = self->profile->functions[busiest].file;
+      finding.line = self->profile->functions[busiest].line;
+      place = hl_finding_dup_place (&finding, self->profile);
+      /* Translators: a share, and a function */
+      finding.evidence = g_strdup_printf (_ ("Of the work, %s goes to %s."), part, place);
+    }
+  finding.advice = g_strdup (_ ("Make the work faster, and the waiting for it shrinks too."));
+  hl_detecting_add (self, finding);
+}
+
+static void
+report_idle (HlDetecting *self, HlFinding finding)
+{
+  g_autofree char *share = hl_finding_present_share (finding.share);
+  g_autofree char *place =
+      finding.function != HL_NONE ? hl_finding_dup_place (&finding, self->profile) : NULL;
+
+  finding.has_other_scale = TRUE;
+  finding.title = g_strdup_printf (_ ("For %s of the run, the whole program waits."), share);
+  finding.evidence = place ? g_strdup_printf (_ ("The longest waits are in %s."), place) : NULL;
+  finding.advice = g_strdup (_ (hl_library_rules[HL_RULE_BLOCKED].advice));
+  hl_detecting_add (self, finding);
+}
+
+void
+hl_detect_waiting_for_workers (HlDetecting *self)
+{
+  gint64 processor_ns = find_processor_ns (self->graph->original);
+  double whole_ns, unseen_ns;
+  HlFinding finding;
+  Times times;
+
+  if (!self->is_work || !starts_workers (self->graph->original))
+    return;
+  times = sum_times (self);
+  whole_ns = times.waiting_ns + times.work_ns;
+  finding = withdraw_findings (self, times.pipe_ns / whole_ns);
+  finding.share = times.waiting_ns / whole_ns;
+  if (!(finding.share >= LEAST_SHARE))
+    return;
+
+  unseen_ns = processor_ns == HL_UNKNOWN ? NAN : processor_ns - times.work_ns;
+  if (isnan (unseen_ns)
+      || unseen_ns
+             > MAX (LEAST_UNSEEN_NS, MAX (times.work_ns, LEAST_WORK_SHARE * times.longest_ns)))
+    {
+      report_unseen_workers (self, finding, unseen_ns);
+      return;
+    }
+  if (whole_ns > times.longest_ns && times.work_ns >= LEAST_WORK_SHARE * times.longest_ns)
+    report_workers (self, finding.share, times.work_ns);
+  /* Work that overlaps leaves more of the run idle, so this is the least that it can be. */
+  finding.share = 1 - MAX (times.work_ns, processor_ns) / times.longest_ns;
+  if (finding.share >= LEAST_IDLE_SHARE)
+    report_idle (self, finding);
+}

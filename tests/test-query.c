@@ -162,6 +162,37 @@ test_merge (void)
 }
 
 static void
+test_merge_metrics (void)
+{
+  g_autoptr (HlProfile) a = hl_test_try_load ("events: Ir Bc Dw\nfn=f\n1 7 5 3\n", -1, NULL);
+  g_autoptr (HlProfile) b = hl_test_try_load ("events: Dw Bi Ir\nfn=f\n1 30 2 70\n", -1, NULL);
+  g_autoptr (HlProfile) both = hl_merge_profiles ((HlPart[]){ { "a", a }, { "b", b } }, 2, NULL);
+
+  g_assert_cmpuint (both->n_metrics, ==, 2);
+  g_assert_cmpint (total_for (both, (HlQuery){ 0 }), ==, 77);
+  g_assert_cmpint (total_for (both, (HlQuery){ .metric = "Dw" }), ==, 33);
+  hl_test_check_note (both, HL_NOTE_INFO, "a does not measure: Bi");
+  hl_test_check_note (both, HL_NOTE_INFO, "b does not measure: Bc");
+}
+
+/* The loop moves down a line, and in the end the file on disk is neither version. */
+static void
+test_merge_versions (void)
+{
+  g_autofree char *output = hl_test_run (
+      "printf 'volatile int n;\\nint main (void) {\\nwhile (n < 99999) n++;\\n}\\n' >p.c && "
+      "keep () { $HOTLINE_CLI record --with callgrind -o $1 p.c 2>/dev/null; } && "
+      "keep a && sed -i '1i /* new */' p.c && keep b && echo gone >p.c && "
+      "hot () { $HOTLINE_CLI annotate --format json main \"$@\" 2>/dev/null "
+      "| jq -c '[.lines[] | select(.self > 9999) | [.line, .text]]'; } && "
+      "hot a a; hot a b b; hot b a a");
+
+  g_assert_cmpstr (output, ==,
+                   "[[3,\"while (n < 99999) n++;\"]]\n[[4,\"while (n < 99999) n++;\"]]\n"
+                   "[[3,\"while (n < 99999) n++;\"]]\n");
+}
+
+static void
 test_merge_threads (void)
 {
   g_autoptr (HlProfile) a = make_random_profile ();
@@ -222,6 +253,8 @@ main (int argc, char **argv)
   g_test_add_func ("/query/counters", test_counters);
   g_test_add_func ("/query/counterparts", test_counterparts);
   g_test_add_func ("/merge/spread", test_merge);
+  g_test_add_func ("/merge/metrics", test_merge_metrics);
+  g_test_add_func ("/merge/versions", test_merge_versions);
   g_test_add_func ("/merge/threads", test_merge_threads);
   g_test_add_func ("/merge/forked-gmon", test_forked_gmon);
   return g_test_run ();

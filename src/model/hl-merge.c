@@ -4,6 +4,25 @@
 
 #include "model/hl-copier.h"
 #include "model/hl-error.h"
+#include "model/hl-merge-sources.h"
+
+/* What every part records. A sum over only some of them would pass for the whole, with 0 for the
+ * functions of the others. */
+typedef struct
+{
+  guint n_metrics;
+  HlMetric metrics[HL_MAX_METRICS];
+  gboolean has_arc_values[HL_MAX_METRICS];
+  gboolean has_totals[HL_MAX_METRICS];
+  gboolean has_calls;
+} Common;
+
+typedef struct
+{
+  HlBuilder *builder;
+  Common common;
+  GVariant *run_data; /* nullable */
+} Merge;
 
 static gboolean
 check_kinds (const HlPart *first, const HlPart *other, GError **error)
@@ -31,6 +50,77 @@ check_kinds (const HlPart *first, const HlPart *other, GError **error)
                      m->name);
     }
   return *error == NULL;
+}
+
+static const HlPart *
+find_part_without (const HlPart *parts, guint n_parts, const char *metric)
+{
+  for (const HlPart *part = parts; part < parts + n_parts; part++)
+    if (hl_profile_find_metric (part->profile, metric) == HL_NONE)
+      return part;
+  return NULL;
+}
+
+static Common
+find_common (const HlPart *parts, guint n_parts)
+{
+  const HlProfile *first = parts[0].profile;
+  Common common = { .has_calls = TRUE };
+
+  for (guint m = 0; m < first->n_metrics; m++)
+    if (!find_part_without (parts, n_parts, first->metrics[m].name))
+      {
+        common.has_arc_values[common.n_metrics] = TRUE;
+        common.has_totals[common.n_metrics] = TRUE;
+        common.metrics[common.n_metrics++] = first->metrics[m];
+      }
+  for (const HlPart *part = parts; part < parts + n_parts; part++)
+    {
+      const HlProfile *profile = part->profile;
+
+      /* An empty part lacks nothing. */
+      if (profile->n_samples == 0)
+        continue;
+      common.has_calls &= profile->function_calls != NULL;
+      for (guint m = 0; m < common.n_metrics; m++)
+        {
+          HlId own = hl_profile_find_metric (profile, common.metrics[m].name);
+
+          common.has_arc_values[m] &= profile->n_arcs == 0 || profile->arc_values[own];
+          common.has_totals[m] &= profile->function_totals[own] != NULL;
+        }
+    }
+  return common;
+}
+
+static void
+note_lost_metrics (HlBuilder *builder, const HlPart *parts, guint n_parts)
+{
+  for (const HlPart *lacking = parts; lacking < parts + n_parts; lacking++)
+    {
+      g_autoptr (GPtrArray) lost = g_ptr_array_new ();
+      g_autofree char *list = NULL;
+
+      for (const HlPart *part = parts; part < parts + n_parts; part++)
+        for (guint m = 0; m < part->profile->n_metrics; m++)
+          {
+            const char *name = part->profile->metrics[m].name;
+
+            if (hl_profile_find_metric (lacking->profile, name) == HL_NONE
+                && !g_ptr_array_find_with_equal_func (lost, name, g_str_equal, NULL)
+                && find_part_without (parts, n_parts, name) == lacking)
+              g_ptr_array_add (lost, (char *) name);
+          }
+      if (lost->len == 0)
+        continue;
+      g_ptr_array_add (lost, NULL);
+      list = g_strjoinv (", ", (GStrv) lost->pdata);
+      hl_builder_add_note (builder, HL_NOTE_INFO,
+                           /* Translators: a file, and a list of metrics */
+                           _ ("The sum leaves out what %s does not measure: %s. Open the other "
+                              "files without it to see that."),
+                           lacking->name, list);
+    }
 }
 
 /* A profile that may be forked has one sample for each address. This returns a table from an
@@ -120,15 +210,54 @@ subtract_parent (const HlProfile *child, const HlProfile *parent, GError **error
   return hl_builder_finish (builder, error);
 }
 
-static gboolean
-add_part (HlBuilder *builder, const HlPart *part, const HlPart *parent, GError **error)
+static HlProfile *
+rename_files (const HlProfile *profile, GStrv names, GError **error)
 {
-  g_autoptr (HlProfile) profile = parent ? subtract_parent (part->profile, parent->profile, error)
-                                         : hl_profile_ref (part->profile);
+  g_autoptr (HlBuilder) builder = hl_builder_new ();
   g_autoptr (HlCopier) copier = NULL;
+  HlProfile renamed = *profile;
 
-  if (!profile)
-    return FALSE;
+  renamed.files = (const char *const *) names;
+  copier = hl_copier_new (builder, &renamed, HL_NONE, 0);
+  add_whole (builder, copier, &renamed);
+  return hl_builder_finish (builder, error);
+}
+
+static void
+add_common (const Merge *self, const HlProfile *profile)
+{
+  const Common *common = &self->common;
+  const gint64 *sample_values[HL_MAX_METRICS], *arc_values[HL_MAX_METRICS], *totals[HL_MAX_METRICS];
+  g_autoptr (HlCopier) copier = NULL;
+  HlProfile view = *profile;
+
+  for (guint m = 0; m < common->n_metrics; m++)
+    {
+      HlId own = hl_profile_find_metric (profile, common->metrics[m].name);
+
+      sample_values[m] = profile->sample_values[own];
+      arc_values[m] = common->has_arc_values[m] ? profile->arc_values[own] : NULL;
+      totals[m] = common->has_totals[m] ? profile->function_totals[own] : NULL;
+      if (own == profile->default_metric)
+        view.default_metric = m;
+    }
+  view.n_metrics = common->n_metrics;
+  view.metrics = common->metrics;
+  view.sample_values = sample_values;
+  view.arc_values = arc_values;
+  view.function_totals = totals;
+  view.function_calls = common->has_calls ? profile->function_calls : NULL;
+  view.run_data = self->run_data;
+  copier = hl_copier_new (self->builder, &view, hl_builder_peek (self->builder)->n_parts,
+                          -profile->start_ns);
+  add_whole (self->builder, copier, &view);
+}
+
+static void
+add_notes (HlBuilder *builder, const HlPart *part, const HlPart *parent, GStrv file_names)
+{
+  const HlProfile *profile = part->profile;
+
   if (parent)
     hl_builder_add_note (builder, HL_NOTE_MISSING,
                          /* Translators: two files */
@@ -136,14 +265,44 @@ add_part (HlBuilder *builder, const HlPart *part, const HlPart *parent, GError *
                             "once. gprof takes no samples in such a child, and its counts of calls "
                             "are lower bounds."),
                          part->name, parent->name);
-  copier = hl_copier_new (builder, profile, hl_builder_peek (builder)->n_parts, -profile->start_ns);
-  add_whole (builder, copier, profile);
-  hl_builder_add_part (builder, part->name, profile);
-  for (const HlNote *note = profile->notes; note < profile->notes + profile->n_notes; note++)
-    if (note->kind == HL_NOTE_INFO)
-      hl_builder_add_note (builder, note->kind, "%s", note->text);
+  for (HlId file = 0; file_names && file < profile->n_files; file++)
+    if (!g_str_equal (file_names[file], profile->files[file]))
+      hl_builder_add_note (
+          builder, HL_NOTE_INFO,
+          /* Translators: a stored run, and a source file with its version */
+          _ ("%s has its own version of a source file, which is kept apart as %s."), part->name,
+          file_names[file]);
+  for (guint i = 0; !parent && i < profile->n_notes; i++)
+    if (profile->notes[i].kind == HL_NOTE_INFO)
+      hl_builder_add_note (builder, HL_NOTE_INFO, "%s", profile->notes[i].text);
     else
-      hl_builder_add_note (builder, note->kind, "%s: %s", part->name, note->text);
+      hl_builder_add_note (builder, profile->notes[i].kind, "%s: %s", part->name,
+                           profile->notes[i].text);
+}
+
+/* `parent` and `file_names` may be NULL. */
+static gboolean
+add_part (const Merge *self,
+          const HlPart *part,
+          const HlPart *parent,
+          GStrv file_names,
+          GError **error)
+{
+  g_autoptr (HlProfile) own = parent ? subtract_parent (part->profile, parent->profile, error)
+                                     : hl_profile_ref (part->profile);
+  g_autoptr (HlProfile) profile = NULL;
+
+  if (!own)
+    return FALSE;
+  /* Only a gmon.out has a parent, and it stores no source. */
+  profile = file_names && !parent ? rename_files (own, file_names, error) : hl_profile_ref (own);
+  if (!profile)
+    return FALSE;
+  add_common (self, profile);
+  hl_builder_add_part (self->builder, part->name, profile);
+  add_notes (self->builder, part, parent, file_names);
+  if (part->profile->is_estimated)
+    hl_builder_set_estimated (self->builder);
   return TRUE;
 }
 
@@ -151,14 +310,21 @@ HlProfile *
 hl_merge_profiles (const HlPart *parts, guint n_parts, GError **error)
 {
   g_autoptr (HlBuilder) builder = hl_builder_new ();
+  g_autoptr (GVariant) run_data = NULL;
+  g_autoptr (GPtrArray) file_names = hl_merge_sources (parts, n_parts, &run_data);
+  Merge self = { .builder = builder, .common = find_common (parts, n_parts), .run_data = run_data };
   GError *failure = NULL;
 
-  for (const HlPart *part = parts; part < parts + n_parts; part++)
-    if (!check_kinds (parts, part, &failure)
-        || !add_part (builder, part, find_parent (parts, n_parts, part), &failure))
+  for (guint p = 0; p < n_parts; p++)
+    if (!check_kinds (parts, &parts[p], &failure))
       {
         g_propagate_error (error, failure);
         return NULL;
       }
+  note_lost_metrics (builder, parts, n_parts);
+  for (guint p = 0; p < n_parts; p++)
+    if (!add_part (&self, &parts[p], find_parent (parts, n_parts, &parts[p]), file_names->pdata[p],
+                   error))
+      return NULL;
   return hl_builder_finish (builder, error);
 }

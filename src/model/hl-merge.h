@@ -5,7 +5,8 @@
 G_BEGIN_DECLS
 
 /* Sums profiles, such as those of the ranks of one job, into one that keeps them as its parts.
- * Their times are counted from their own starts. It fails if their costs are of different kinds. */
+ * Their times are counted from their own starts, and it has only the metrics that all of them have.
+ * It fails if their costs are of different kinds. */
 HlProfile *hl_merge_profiles (const HlPart *parts, guint n_parts, GError **error);
 
 G_END_DECLS

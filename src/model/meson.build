@@ -5,6 +5,7 @@ core_sources += files(
   'hl-copier.c',
   'hl-error.c',
   'hl-id-table.c',
+  'hl-merge-sources.c',
   'hl-merge.c',
   'hl-profile-decode.c',
   'hl-profile-encode.c',

@@ -2,6 +2,7 @@
 
 #include "analysis/hl-lines.h"
 #include "analysis/hl-marks.h"
+#include "analysis/hl-names.h"
 #include "analysis/hl-ranking.h"
 
 static HlCallGraph *
@@ -41,6 +42,114 @@ test_stacks (void)
                 "_start 1/15 A::f 4/12 A::g 0/2 cmp 0/8 main 0/14 malloc 2/2 strcmp 8/8");
   assert_table (text, "group:class", "(others) 15/15 A 0/14");
   assert_table ("a;b;a;c 1\na;c 2\n", "fold", "a 0/3 c 3/3");
+}
+
+static void
+test_classes (void)
+{
+  static const char *const cases[][2] = {
+    { "geo::Grid<double>::at(int, std::string const&) const", "geo::Grid" },
+    { "void geo::Grid::fill<int>(int) [clone .isra.0]", "geo::Grid" },
+    { "Grid::operator()(int)", "Grid" },
+    { "Grid::operator[](int)", "Grid" },
+    { "Grid::operator/(Grid const&)", "Grid" },
+    { "Grid::operator std::string() const", "Grid" },
+    { "Grid::name[abi:cxx11]() const", "Grid" },
+    { "Grid::sum() const::{lambda(int)#1}::operator()(int) const", "Grid" },
+    { "shop.cart.Basket.total", "shop.cart.Basket" },
+    { "shop.cart.Basket.total(int, java.lang.String)", "shop.cart.Basket" },
+    { "long shop.cart.Basket.total(int[], java.lang.String)", "shop.cart.Basket" },
+    { "shop.cart.Basket.<init>", "shop.cart.Basket" },
+    { "shop.cart.Basket$Item.price:42", "shop.cart.Basket$Item" },
+    { "shop/cart/Basket.lambda$total$0_[i]", "shop/cart/Basket" },
+    { "shop/cart/Basket$$Lambda$14/0x0000000800c03000.apply", "shop/cart/Basket" },
+    { "shop/cart/Basket:.total_[j]", "shop/cart/Basket" },
+    { "Lshop/cart/Basket:::total", "shop/cart/Basket" },
+    { "Lshop/cart/Basket;.total", "shop/cart/Basket" },
+    { "Lshop/cart/Basket;::<init>", "shop/cart/Basket" },
+    { "Ledger.add", "Ledger" },
+    { "example.org/shop/cart.(*Basket).Total", "example.org/shop/cart.Basket" },
+    { "example.org/shop/cart.Basket.Len", "example.org/shop/cart.Basket" },
+    { "main.(*Basket).Total.func1.2", "main.Basket" },
+    { "main.(*Basket).Total-fm", "main.Basket" },
+    { "main.(*Heap[go.shape.[]int]).Push", "main.Heap" },
+    { "main.Largest[...]", "main" },
+    { "main.work.func3", "main" },
+    { "main.func1", "main" },
+    { "shop::Basket::total::h0123456789abcdef", "shop::Basket" },
+    { "shop::Basket<T>::total::{{closure}}", "shop::Basket" },
+    { "shop::Basket::<u8>::total::{closure#0}", "shop::Basket" },
+    { "<shop::Basket<T> as core::fmt::Display>::fmt", "shop::Basket" },
+    { "_$LT$shop..Basket$LT$T$GT$$u20$as$u20$core..ops..Drop$GT$::drop::h0123456789abcdef",
+      "shop::Basket" },
+    { "<shop::Basket>::total::<u8>", "shop::Basket" },
+    { "shop::sums::<impl core::ops::Add<u8> for shop::Basket>::add", "shop::Basket" },
+    { "Basket.total (shop/cart.py:12)", "Basket" },
+    { "py::Basket.total.<locals>.<genexpr>:/shop/cart.py", "Basket" },
+    { "<method 'sort' of 'list' objects>", "list" },
+    { "JS:*Basket.total /shop/cart.js:3:8", "Basket" },
+    { "Shop\\Basket->total", "Shop\\Basket" },
+    { "Shop::Basket#total - cart.rb:3", "Shop::Basket" },
+    { "-[Basket addItem:count:]", "Basket" },
+    { "total" },
+    { "Total.constprop.0" },
+    { "total.cold" },
+    { "MAIN__._omp_fn.0" },
+    { "total (cart.py:12)" },
+    { "<built-in method time.sleep>" },
+    { "[libcart.so.1]" },
+    { "libcart.so.1" },
+    { "cart.js" },
+    { "require::/shop/cart.php" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *class = hl_name_dup_class (cases[i][0]);
+
+      if (g_strcmp0 (class, cases[i][1]) != 0)
+        g_test_fail_printf ("%s is in %s", cases[i][0], class ? class : "no class");
+    }
+  assert_table ("main.main;main.(*T).a;main.T.b 3\nmain.main;main.(*U).a 2\n", "group:class",
+                "main 0/5 main.T 3/3 main.U 2/2");
+  assert_table ("f (a/x.py:1);g (a/x.py:7) 3\nf (a/x.py:2);h (y.py:1) 2\n", "group:file",
+                "x.py 3/5 y.py 2/2");
+}
+
+static void
+check_origins (const char *const *names, HlOrigin wanted)
+{
+  for (; *names; names++)
+    {
+      g_autofree char *text = g_strdup_printf ("main;%s 1\n", *names);
+      g_autoptr (HlCallGraph) graph = hl_test_load_text (text, NULL);
+
+      for (HlId f = 0; f < graph->profile->n_functions; f++)
+        if (graph->costs[f].self > 0 && graph->origins[f] != wanted)
+          g_test_fail_printf ("%s has the wrong origin", *names);
+    }
+}
+
+static void
+test_origins_by_name (void)
+{
+  check_origins ((const char *[]){ "__call__ (net.py:4)", "__helper (net.py:9)", "__len__",
+                                   "read (io/wav.py:3)", "PyList_wrapper (wrap.py:2)",
+                                   "PyTorchNet.forward", "Pythagoras", "_int_to_text",
+                                   "core::Engine::step()", "alloc::Arena::take(int)",
+                                   "node::insert(int)", "__grid_MOD_fill", "net.py:4 - __call__",
+                                   "JS:*open /srv/door.js:1:9", "serve (/usr/src/app/web.py:8)",
+                                   "<shop::Basket as core::fmt::Display>::fmt", NULL },
+                 HL_ORIGIN_USER);
+  check_origins (
+      (const char *[]){ "__libc_start_main", "__memcpy_avx_unaligned", "_int_malloc",
+                        "PyObject_Call", "_PyEval_EvalFrameDefault (ceval.c:90)", "Py_RunMain",
+                        "malloc (libc.so.6)", "core::ptr::drop_in_place", "node::Start(int)",
+                        "<alloc::vec::Vec<T> as core::ops::drop::Drop>::drop",
+                        "jdk/internal/Misc.f", "fit (/opt/env/site-packages/learn/base.py:70)",
+                        "_find_and_load (<frozen importlib._bootstrap>:1)",
+                        "JS:~emit node:events:4:2", NULL },
+      HL_ORIGIN_LIBRARY);
 }
 
 /* main calls qsort on line 3, which calls back cmp; and malloc on line 4, which cmp calls too. */
@@ -141,5 +250,7 @@ main (int argc, char **argv)
   g_test_add_func ("/transforms/conservation", test_conservation);
   g_test_add_func ("/transforms/marks", test_marks);
   g_test_add_func ("/transforms/command-line", test_command_line);
+  g_test_add_func ("/transforms/classes", test_classes);
+  g_test_add_func ("/transforms/origins-by-name", test_origins_by_name);
   return g_test_run ();
 }

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/hl-names.h"
 #include "analysis/hl-present.h"
 #include "analysis/hl-ranking.h"
 #include "model/hl-error.h"
@@ -52,38 +53,30 @@ hl_transform_describe (const char *transform)
   return g_strjoin (": ", _ (transforms[MAX (find_transform (transform), 0)].title), brief, NULL);
 }
 
-static char *
-dup_class (const char *name)
-{
-  char *brief = hl_shorten_name (name);
-  char *end = g_strrstr (brief, "::");
-
-  /* Languages that join names with dots have no symbols such as "f.cold" to confuse with them. */
-  if (!end && !strpbrk (brief, " <[(") && g_ascii_isupper (*brief))
-    end = strrchr (brief, '.');
-  if (!end)
-    g_clear_pointer (&brief, g_free);
-  else
-    *end = '\0';
-  return brief;
-}
-
 static HlId
 intern_group (const HlReshaping *self, HlId f, const char *by)
 {
   const HlFunction *function = &self->profile->functions[f];
-  g_autofree char *class = g_str_equal (by, "class") ? dup_class (function->name) : NULL;
-  HlFunction group = { class, .module = HL_NONE, .file = HL_NONE };
+  g_autofree char *class = g_str_equal (by, "class") ? hl_name_dup_class (function->name) : NULL;
+  g_autofree char *file_in_name = NULL;
+  HlFunction group = { .name = class, .module = HL_NONE, .file = HL_NONE };
 
   if (function->flags & HL_FUNCTION_ARTIFICIAL)
     return hl_builder_intern_placeholder (self->builder, function->name);
   if (g_str_equal (by, "module"))
     group.name = hl_profile_get_module_name (self->profile, f);
-  else if (g_str_equal (by, "file") && function->file != HL_NONE)
+  else if (g_str_equal (by, "file"))
     {
-      group.name = self->profile->files[function->file];
-      group.name = strchr (group.name, '/') ? strrchr (group.name, '/') + 1 : group.name;
-      group.file = hl_copier_copy_file (self->copier, function->file);
+      const char *path = hl_profile_get_file (self->profile, function->file);
+
+      if (!path)
+        g_free (hl_name_split_file (function->name, &file_in_name));
+      path = path ? path : file_in_name;
+      if (path)
+        {
+          group.name = strchr (path, '/') ? strrchr (path, '/') + 1 : path;
+          group.file = hl_builder_intern_file (self->builder, path, -1);
+        }
     }
   if (!group.name)
     return hl_builder_intern_placeholder (self->builder, "(others)");

@@ -31,6 +31,7 @@ core_sources += files(
   'hl-loops.c',
   'hl-marks.c',
   'hl-matches.c',
+  'hl-names.c',
   'hl-neighbourhood.c',
   'hl-origin.c',
   'hl-palette.c',

@@ -1,0 +1,17 @@
+/* What a function's name tells by itself, in the ways in which profilers write it. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* Formats that hold only names often have the source file in them, as in "fit (model.py:10)".
+ * Returns the function's own name and sets `file`, or returns NULL if the name holds no file. */
+char *hl_name_split_file (const char *name, char **file);
+
+/* The class of a method, or else the namespace, module or package of a function; or NULL. A closure
+ * belongs where the function around it does. */
+char *hl_name_dup_class (const char *name);
+
+G_END_DECLS

@@ -22,6 +22,8 @@ core_tests = [
   'stored-runs', 'trace-event', 'transforms', 'unwind', 'vtune',
 ]
 
+core_tests += ['streams']
+
 if host_machine.cpu_family() == 'x86_64'
   core_tests += ['loops', 'sampler']
 endif

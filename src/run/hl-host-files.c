@@ -2,8 +2,10 @@
 
 #include "run/hl-host.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "run/hl-host-flatpak.h"
 #include "symbols/hl-sandbox.h"
@@ -35,8 +37,9 @@ hl_host_find_program (const char *name)
   return NULL;
 }
 
-char *
-hl_host_find_companion (const char *name)
+/* Returns its path as this process sees it, inside any sandbox. */
+static char *
+locate_companion (const char *name)
 {
   /* From an installed program, from one in the build folder, and from the tests. */
   static const char *const folders[] = { HL_COMPANION_DIR_FROM_BIN, "../sampler", "../src/sampler",
@@ -50,10 +53,42 @@ hl_host_find_companion (const char *name)
       g_autofree char *path = g_build_filename (folder, name, NULL);
 
       if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
-        return hl_sandbox_is_active () ? hl_flatpak_export_companion (path)
-                                       : g_steal_pointer (&path);
+        return g_steal_pointer (&path);
     }
   return NULL;
+}
+
+char *
+hl_host_find_companion (const char *name)
+{
+  g_autofree char *path = locate_companion (name);
+
+  return path && hl_sandbox_is_active () ? hl_flatpak_export_companion (path)
+                                         : g_steal_pointer (&path);
+}
+
+/* The keys of the user's terminal must not reach the drain. */
+static void
+leave_session (gpointer data)
+{
+  setsid ();
+}
+
+gboolean
+hl_host_drain (int source_fd, int sink_fd)
+{
+  g_autofree char *program = locate_companion ("hotline-drain");
+  /* GLib 2.74 closes a standard descriptor that it is told to pass on. */
+  int copy_fd = sink_fd < 0 ? -1 : fcntl (sink_fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  GSpawnFlags flags = G_SPAWN_STDERR_TO_DEV_NULL | (copy_fd < 0 ? G_SPAWN_STDOUT_TO_DEV_NULL : 0);
+  gboolean started =
+      program
+      && g_spawn_async_with_fds ("/", (char *[]){ program, NULL }, NULL, flags, leave_session, NULL,
+                                 NULL, source_fd, copy_fd, -1, NULL);
+
+  if (copy_fd >= 0)
+    close (copy_fd);
+  return started;
 }
 
 gboolean
@@ -76,4 +111,19 @@ void
 hl_host_remove (const char *path)
 {
   nftw (path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+void
+hl_host_remove_when_unused (const char *folder)
+{
+  g_autofree char *sweeper = hl_host_find_companion ("hotline-sweep");
+  g_autofree char *variable = g_strconcat ("HOTLINE_SWEPT=", folder, NULL);
+  HlHostCommand command = { .argv = (const char *[]){ sweeper, NULL },
+                            .environment = (const char *[]){ variable, NULL },
+                            .folder = "/",
+                            .terminal_fd = HL_HOST_NO_STREAMS };
+  HlHostExit outcome;
+
+  if (!sweeper || !hl_host_run (&command, &outcome, NULL, NULL) || outcome.repeat.status != 0)
+    hl_host_remove (folder);
 }

@@ -1,58 +1,23 @@
 #include "run/hl-host-flatpak.h"
 
 #include <dlfcn.h>
-#include <glib/gi18n.h>
-#include <signal.h>
 #include <sys/auxv.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 
 #include "run/hl-run-config.h"
 #include "symbols/hl-binary.h"
 #include "symbols/hl-sandbox.h"
 
-GStrv
-hl_flatpak_wrap (const HlHostCommand *command, GStrv variables, GError **error)
+void
+hl_flatpak_add_launcher (GStrvBuilder *words, const GArray *passed_fds)
 {
-  g_autofree char *proxy = hl_host_find_companion ("hotline-proxy");
-  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
-
-  if (!proxy)
+  g_strv_builder_add_many (words, "flatpak-spawn", "--host", "--directory=/", NULL);
+  for (guint i = 0; i < passed_fds->len; i++)
     {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("Hotline’s “%s” is missing"),
-                   "hotline-proxy");
-      return NULL;
-    }
-  g_strv_builder_add_many (words, "flatpak-spawn", "--host", "--directory=/",
-                           "--forward-fd=" G_STRINGIFY (HL_PROXY_FD), proxy, command->folder, NULL);
-  g_strv_builder_addv (words, (const char **) variables);
-  g_strv_builder_add (words, "--");
-  g_strv_builder_addv (words, (const char **) command->argv);
-  return g_strv_builder_end (words);
-}
+      g_autofree char *option =
+          g_strdup_printf ("--forward-fd=%d", g_array_index (passed_fds, int, i));
 
-gboolean
-hl_flatpak_read_report (int fd, const HlHostCommand *command, HlProxyReport *report, GError **error)
-{
-  HlProxyReport sent;
-
-  if (recv (fd, &sent, sizeof sent, MSG_DONTWAIT) == sizeof sent)
-    *report = sent;
-  /* A proxy that is killed along with its command has no time to report. */
-  else if (report->wait_status == W_EXITCODE (128 + SIGKILL, 0))
-    report->wait_status = W_EXITCODE (0, SIGKILL);
-  else if (!WIFSIGNALED (report->wait_status))
-    {
-      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
-                           _ ("Cannot start programs outside the sandbox. Hotline needs permission "
-                              "to talk to org.freedesktop.Flatpak."));
-      return FALSE;
+      g_strv_builder_add (words, option);
     }
-  if (report->start_errno != 0)
-    g_set_error (error, G_IO_ERROR, g_io_error_from_errno (report->start_errno),
-                 /* Translators: a program, and the system's reason */
-                 _ ("Cannot start %s: %s"), command->argv[0], g_strerror (report->start_errno));
-  return report->start_errno == 0;
 }
 
 static GStrv

@@ -3,18 +3,11 @@
 #pragma once
 
 #include "run/hl-host.h"
-#include "run/hl-proxy.h"
 
 G_BEGIN_DECLS
 
-/* Returns the words that run a command on the host, with `variables` on top of the host's own. They
- * need a socket as HL_PROXY_FD. */
-GStrv hl_flatpak_wrap (const HlHostCommand *command, GStrv variables, GError **error);
-/* Once those words have ended, replaces their figures with the command's. Fails if it never ran. */
-gboolean hl_flatpak_read_report (int fd,
-                                 const HlHostCommand *command,
-                                 HlProxyReport *report,
-                                 GError **error);
+/* Adds the words that run a command on the host, with these descriptors (int) left open. */
+void hl_flatpak_add_launcher (GStrvBuilder *words, const GArray *passed_fds);
 
 /* The environment that commands get on the host. */
 GStrv hl_flatpak_get_environment (void);

@@ -4,20 +4,21 @@
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <glib/gi18n.h>
-#include <pty.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "run/hl-host-descriptors.h"
 #include "run/hl-host-flatpak.h"
+#include "run/hl-host-output.h"
+#include "run/hl-proxy.h"
 #include "symbols/hl-sandbox.h"
 
 #define TICK_MS 100
-/* The most that a pipe can be made to hold. */
-#define MAX_PENDING_BYTES (1 << 20)
 /* An interrupted command is asked twice, and has this long each time to write its profile. */
 #define GRACE_US (2 * G_USEC_PER_SEC)
 
@@ -25,62 +26,21 @@ typedef struct
 {
   const HlHostCommand *command;
   GPid pid;
-  int output_fd; /* feeds the transcript; or -1 */
-  int proxy_fd;  /* leads out of a sandbox; or -1 */
+  HlHostOutput *output; /* nullable */
+  GArray *passed_fds;   /* int; those that it gets beside the standard three */
+  int proxy_fd;         /* or -1 */
+  gboolean leaves_sandbox;
   GCancellable *ended;
+  gint64 start_us;
   gint64 end_us;
 } Child;
-
-/* Returns FALSE if nobody reads it any more. The SIGPIPE for that would lose the run. */
-static gboolean
-write_all (int fd, const char *text, gssize length)
-{
-  sigset_t held, before;
-  int failure = 0;
-
-  sigemptyset (&held);
-  sigaddset (&held, SIGPIPE);
-  pthread_sigmask (SIG_BLOCK, &held, &before);
-  while (length > 0 && failure == 0)
-    {
-      gssize n = TEMP_FAILURE_RETRY (write (fd, text, length));
-
-      if (n > 0)
-        text += n, length -= n;
-      else if (n < 0 && errno == EAGAIN)
-        g_poll (&(GPollFD){ fd, G_IO_OUT }, 1, -1);
-      else
-        failure = n < 0 ? errno : EIO;
-    }
-  if (failure == EPIPE)
-    sigtimedwait (&held, NULL, &(struct timespec){ 0 });
-  pthread_sigmask (SIG_SETMASK, &before, NULL);
-  return failure != EPIPE;
-}
-
-void
-hl_host_announce (int terminal_fd, const char *line)
-{
-  g_autofree char *text = g_strdup_printf (terminal_fd >= 0 ? "\033[1m%s\033[0m\n" : "%s\n", line);
-
-  write_all (terminal_fd == HL_HOST_OWN_STREAMS ? STDERR_FILENO : terminal_fd, text, strlen (text));
-}
-
-/* Where the transcript is shown. What a build says must not mix with the program's output. */
-static int
-get_display_fd (const HlHostCommand *command)
-{
-  if (command->terminal_fd != HL_HOST_OWN_STREAMS)
-    return command->terminal_fd;
-  return command->digest ? STDOUT_FILENO : STDERR_FILENO;
-}
 
 static void
 set_up_child (gpointer data)
 {
   const Child *child = data;
   /* A terminal controls only one session, which must be the one on the host. */
-  gboolean takes_terminal = child->command->terminal_fd >= 0 && child->proxy_fd < 0;
+  gboolean takes_terminal = child->command->terminal_fd >= 0 && !child->leaves_sandbox;
 
   if (child->command->terminal_fd != HL_HOST_OWN_STREAMS)
     setsid ();
@@ -89,7 +49,9 @@ set_up_child (gpointer data)
       break;
   /* GIO ignores SIGPIPE, and a program would inherit that. */
   signal (SIGPIPE, SIG_DFL);
-  prctl (PR_SET_PDEATHSIG, SIGKILL);
+  /* A proxy of our own has to outlive us, to end the command. */
+  if (child->proxy_fd < 0 || child->leaves_sandbox)
+    prctl (PR_SET_PDEATHSIG, SIGKILL);
 }
 
 static GStrv
@@ -108,24 +70,6 @@ make_environment (const HlHostCommand *command, GStrv inherited)
   return all;
 }
 
-/* Output that is digested on its way to a terminal goes through another, so that the program still
- * sees one. That one changes no byte. */
-static gboolean
-open_output (const HlHostCommand *command, int fds[2], GError **error)
-{
-  struct termios mode;
-  struct winsize size;
-
-  if (!command->digest || tcgetattr (get_display_fd (command), &mode) != 0
-      || ioctl (get_display_fd (command), TIOCGWINSZ, &size) != 0)
-    return g_unix_open_pipe (fds, FD_CLOEXEC, error);
-  mode.c_oflag &= ~OPOST;
-  if (openpty (&fds[0], &fds[1], NULL, &mode, &size) == 0)
-    return TRUE;
-  g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
-  return FALSE;
-}
-
 static int
 open_input (const char *path, GError **error)
 {
@@ -141,35 +85,37 @@ open_input (const char *path, GError **error)
   return fd;
 }
 
-/* `passed_fd` becomes HL_PROXY_FD, unless it is -1. */
 static gboolean
-spawn (Child *child, const char *const *argv, GStrv environment, int passed_fd, GError **error)
+spawn (Child *child, const char *const *argv, GStrv environment, GError **error)
 {
   const HlHostCommand *command = child->command;
+  const int *passed_fds = (const int *) child->passed_fds->data;
   GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH_FROM_ENVP;
   int terminal_fd = MAX (command->terminal_fd, -1);
   int input_fd = command->input ? open_input (command->input, error) : terminal_fd;
-  int output[2] = { -1, terminal_fd };
+  int output_fd = child->output ? hl_host_output_get_command_fd (child->output) : terminal_fd;
+  int error_fd =
+      child->output && hl_host_output_takes_errors (child->output) ? output_fd : terminal_fd;
   gboolean started;
 
   if (command->input && input_fd < 0)
     return FALSE;
   if (input_fd < 0 && command->terminal_fd == HL_HOST_OWN_STREAMS)
     flags |= G_SPAWN_CHILD_INHERITS_STDIN;
-  if (command->terminal_fd == HL_HOST_NO_STREAMS && (command->digest || !command->transcript))
-    flags |= G_SPAWN_STDERR_TO_DEV_NULL | (command->transcript ? 0 : G_SPAWN_STDOUT_TO_DEV_NULL);
+  if (output_fd < 0 && command->terminal_fd == HL_HOST_NO_STREAMS)
+    flags |= G_SPAWN_STDOUT_TO_DEV_NULL;
+  if (error_fd < 0 && command->terminal_fd == HL_HOST_NO_STREAMS)
+    flags |= G_SPAWN_STDERR_TO_DEV_NULL;
 
-  started = (!command->transcript || open_output (command, output, error))
-            && g_spawn_async_with_pipes_and_fds (
-                command->folder, argv, (const char *const *) environment, flags, set_up_child,
-                child, input_fd, output[1], command->digest ? terminal_fd : output[1], &passed_fd,
-                &(int){ HL_PROXY_FD }, passed_fd >= 0, &child->pid, NULL, NULL, NULL, error);
+  started = g_spawn_async_with_pipes_and_fds (
+      command->folder, argv, (const char *const *) environment, flags, set_up_child, child,
+      input_fd, output_fd, error_fd, passed_fds, passed_fds, child->passed_fds->len, &child->pid,
+      NULL, NULL, NULL, error);
 
   if (command->input)
     close (input_fd);
-  if (output[0] >= 0)
-    close (output[1]);
-  child->output_fd = output[0];
+  if (child->output)
+    hl_host_output_close_command_fd (child->output);
   return started;
 }
 
@@ -178,29 +124,73 @@ spawn_directly (Child *child, GError **error)
 {
   g_auto (GStrv) environment = make_environment (child->command, g_get_environ ());
 
-  return spawn (child, child->command->argv, environment, -1, error);
+  return spawn (child, child->command->argv, environment, error);
 }
 
-/* The sandbox's own variables name its own folders, and stay inside. */
+/* Only the command's own variables are passed on: a sandbox's name its own folders. */
+static GStrv
+make_proxy_command (const Child *child, const char *proxy, int socket_fd)
+{
+  g_auto (GStrv) variables = make_environment (child->command, NULL);
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_autofree char *number = g_strdup_printf ("%d", socket_fd);
+
+  if (child->leaves_sandbox)
+    hl_flatpak_add_launcher (words, child->passed_fds);
+  g_strv_builder_add_many (words, proxy, number, child->command->folder, NULL);
+  /* Arguments can be read by every user, so they are the last resort for variables. */
+  if (child->leaves_sandbox)
+    g_strv_builder_addv (words, (const char **) variables);
+  g_strv_builder_add (words, "--");
+  g_strv_builder_addv (words, (const char **) child->command->argv);
+  return g_strv_builder_end (words);
+}
+
 static gboolean
 spawn_by_proxy (Child *child, GError **error)
 {
-  g_auto (GStrv) variables = make_environment (child->command, NULL);
-  g_auto (GStrv) argv = hl_flatpak_wrap (child->command, variables, error);
+  g_autofree char *proxy = hl_host_find_companion ("hotline-proxy");
+  g_auto (GStrv) environment = g_get_environ ();
+  g_auto (GStrv) argv = NULL;
   gboolean started;
   int fds[2];
 
-  if (!argv)
-    return FALSE;
+  if (!proxy)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("Hotline’s “%s” is missing"),
+                   "hotline-proxy");
+      return FALSE;
+    }
   if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) != 0)
     {
       g_set_error_literal (error, G_IO_ERROR, g_io_error_from_errno (errno), g_strerror (errno));
       return FALSE;
     }
   child->proxy_fd = fds[0];
-  started = spawn (child, (const char *const *) argv, environ, fds[1], error);
+  g_array_append_val (child->passed_fds, fds[1]);
+  argv = make_proxy_command (child, proxy, fds[1]);
+  if (!child->leaves_sandbox)
+    environment = make_environment (child->command, environment);
+  started = spawn (child, (const char *const *) argv, environment, error);
   close (fds[1]);
   return started;
+}
+
+static gboolean
+start (Child *child, GError **error)
+{
+  const HlHostCommand *command = child->command;
+
+  if (command->transcript && !(child->output = hl_host_output_new (command, error)))
+    return FALSE;
+  if (command->terminal_fd == HL_HOST_OWN_STREAMS)
+    hl_host_add_inherited_fds (child->passed_fds);
+  if (command->terminal_fd == HL_HOST_OWN_STREAMS && command->is_quiet)
+    hl_host_rewind_inherited_inputs ();
+  child->start_us = g_get_monotonic_time ();
+  if (child->leaves_sandbox || (command->terminal_fd >= 0 && isatty (command->terminal_fd)))
+    return spawn_by_proxy (child, error);
+  return spawn_directly (child, error);
 }
 
 /* Leaves the child unreaped, so that its number cannot pass to another process group. */
@@ -214,29 +204,6 @@ await_end (gpointer data)
   child->end_us = g_get_monotonic_time ();
   g_cancellable_cancel (child->ended);
   return NULL;
-}
-
-/* Returns how many bytes there were. It closes the output at its end; or once nobody reads on, so
- * that the command learns of that as it would alone. */
-static gsize
-copy_output (Child *child)
-{
-  const HlHostCommand *command = child->command;
-  char buffer[1 << 16]; /* as much as a pipe holds */
-  gssize n = TEMP_FAILURE_RETRY (read (child->output_fd, buffer, sizeof buffer));
-
-  if (n <= 0 || !(command->is_quiet || write_all (get_display_fd (command), buffer, n)))
-    {
-      close (child->output_fd);
-      child->output_fd = -1;
-    }
-  if (n <= 0)
-    return 0;
-  if (command->digest)
-    g_checksum_update (command->digest, (const guchar *) buffer, n);
-  if (command->transcript->len < HL_MAX_TRANSCRIPT_BYTES)
-    g_string_append_len (command->transcript, buffer, n);
-  return n;
 }
 
 static void
@@ -259,16 +226,20 @@ supervise (Child *child, GCancellable *cancellable)
 {
   static const int signals[] = { SIGINT, SIGTERM, SIGKILL };
   const HlHostCommand *command = child->command;
-  GPollFD fds[] = { { child->output_fd, G_IO_IN },
-                    { g_cancellable_get_fd (child->ended), G_IO_IN } };
+  GPollFD fds[] = { { .fd = -1, .events = G_IO_IN },
+                    { .fd = g_cancellable_get_fd (child->ended), .events = G_IO_IN } };
   gint64 next_us = 0;
   guint n_sent = 0;
 
   while (!fds[1].revents)
     {
-      if (g_poll (fds, G_N_ELEMENTS (fds), TICK_MS) > 0 && fds[0].revents)
-        copy_output (child);
-      fds[0].fd = child->output_fd;
+      gboolean is_ready;
+
+      if (child->output)
+        fds[0].fd = hl_host_output_get_poll_fd (child->output);
+      is_ready = g_poll (fds, G_N_ELEMENTS (fds), TICK_MS) > 0;
+      if (child->output)
+        hl_host_output_pass_on (child->output, is_ready && fds[0].revents);
       if (g_get_monotonic_time () < next_us || n_sent == G_N_ELEMENTS (signals))
         continue;
       if (n_sent > 0 || g_cancellable_is_cancelled (cancellable)
@@ -278,10 +249,31 @@ supervise (Child *child, GCancellable *cancellable)
     }
   if (n_sent > 0)
     send_signal (child, SIGKILL);
-  /* A process that it left behind may go on writing for ever. */
-  for (gsize n = 0; n < MAX_PENDING_BYTES && child->output_fd >= 0 && g_poll (fds, 1, 0) > 0;)
-    n += copy_output (child);
   g_cancellable_release_fd (child->ended);
+}
+
+static gboolean
+read_report (int fd, const HlHostCommand *command, HlProxyReport *report, GError **error)
+{
+  HlProxyReport sent;
+
+  if (recv (fd, &sent, sizeof sent, MSG_DONTWAIT) == sizeof sent)
+    *report = sent;
+  /* A proxy that is killed along with its command has no time to report. */
+  else if (report->wait_status == W_EXITCODE (128 + SIGKILL, 0))
+    report->wait_status = W_EXITCODE (0, SIGKILL);
+  else if (!WIFSIGNALED (report->wait_status) && hl_sandbox_is_active ())
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,
+                           _ ("Cannot start programs outside the sandbox. Hotline needs permission "
+                              "to talk to org.freedesktop.Flatpak."));
+      return FALSE;
+    }
+  if (report->start_errno != 0)
+    g_set_error (error, G_IO_ERROR, g_io_error_from_errno (report->start_errno),
+                 /* Translators: a program, and the system's reason */
+                 _ ("Cannot start %s: %s"), command->argv[0], g_strerror (report->start_errno));
+  return report->start_errno == 0;
 }
 
 static gint64
@@ -309,10 +301,14 @@ hl_host_run (const HlHostCommand *command,
              GError **error)
 {
   g_autoptr (GCancellable) ended = g_cancellable_new ();
-  Child child = { .command = command, .output_fd = -1, .proxy_fd = -1, .ended = ended };
-  gint64 start_us = g_get_monotonic_time ();
-  gboolean started = !g_cancellable_set_error_if_cancelled (cancellable, error)
-                     && (hl_sandbox_is_active () ? spawn_by_proxy : spawn_directly) (&child, error);
+  g_autoptr (GArray) passed_fds = g_array_new (FALSE, FALSE, sizeof (int));
+  Child child = { .command = command,
+                  .passed_fds = passed_fds,
+                  .proxy_fd = -1,
+                  .leaves_sandbox = hl_sandbox_is_active (),
+                  .ended = ended };
+  gboolean started =
+      !g_cancellable_set_error_if_cancelled (cancellable, error) && start (&child, error);
 
   if (started)
     {
@@ -322,13 +318,13 @@ hl_host_run (const HlHostCommand *command,
       supervise (&child, cancellable);
       g_thread_join (waiter);
       TEMP_FAILURE_RETRY (wait4 (child.pid, &report.wait_status, 0, &report.usage));
-      report.wall_ns = (child.end_us - start_us) * 1000;
+      report.wall_ns = (child.end_us - child.start_us) * 1000;
       if (child.proxy_fd >= 0)
-        started = hl_flatpak_read_report (child.proxy_fd, command, &report, error);
+        started = read_report (child.proxy_fd, command, &report, error);
       *outcome = describe_exit (&report);
+      outcome->output = child.output ? hl_host_output_finish (child.output) : HL_OUTPUT_UNSEEN;
     }
-  if (child.output_fd >= 0)
-    close (child.output_fd);
+  g_clear_pointer (&child.output, hl_host_output_free);
   if (child.proxy_fd >= 0)
     close (child.proxy_fd);
   return started;

@@ -14,7 +14,7 @@ G_BEGIN_DECLS
 
 #define HL_MAX_TRANSCRIPT_BYTES (16 << 20)
 
-/* In place of a terminal: this process's own streams, or none at all. */
+/* In place of a terminal: all the descriptors that this process inherited, or none at all. */
 #define HL_HOST_OWN_STREAMS (-1)
 #define HL_HOST_NO_STREAMS (-2)
 
@@ -37,14 +37,24 @@ typedef struct
   gpointer data;
 } HlHostCommand;
 
+/* What a command's digest and transcript have got. */
+typedef enum
+{
+  HL_OUTPUT_SEEN,             /* its standard output */
+  HL_OUTPUT_SEEN_WITH_ERRORS, /* that and its standard error, which are one file or pipe */
+  HL_OUTPUT_UNSEEN,           /* nothing, or only a part: they say nothing of its result */
+} HlOutputSight;
+
 typedef struct
 {
   GPid pid;
   HlRepeat repeat; /* without a digest; its times take in the children that it waited for */
+  HlOutputSight output;
 } HlHostExit;
 
 /* Runs a command to its end, and fails only if it cannot start. With a terminal it has a session of
- * its own, and cancelling ends its whole process group, by force if asking does not help. */
+ * its own, and cancelling ends its whole process group, by force if asking does not help.
+ * Processes that it leaves behind live on, and can write to its streams for as long as they do. */
 gboolean hl_host_run (const HlHostCommand *command,
                       HlHostExit *outcome,
                       GCancellable *cancellable,
@@ -54,6 +64,10 @@ char *hl_host_ask (const char *folder, const char *const *argv, gboolean *has_su
 
 /* Shows a line of our own among the output of commands. */
 void hl_host_announce (int terminal_fd, const char *line);
+
+/* Starts a process that takes what is written to a pipe, a pty or a file in memory, for as long as
+ * anyone writes to it. It copies that to `sink_fd`, unless that is -1. The caller closes both. */
+gboolean hl_host_drain (int source_fd, int sink_fd);
 
 /* As g_getenv(), for the environment that commands inherit. */
 const char *hl_host_getenv (const char *name);
@@ -66,5 +80,8 @@ char *hl_host_find_companion (const char *name);
 gboolean hl_host_write_file (const char *path, const char *text, int mode, GError **error);
 /* Removes a file, or a folder with all in it. It follows no link. */
 void hl_host_remove (const char *path);
+/* The same, but only once no process has the folder in its arguments, which may be after Hotline
+ * has ended. Valgrind kills a process that was left behind if its output has nowhere to go. */
+void hl_host_remove_when_unused (const char *folder);
 
 G_END_DECLS

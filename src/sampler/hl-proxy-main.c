@@ -1,5 +1,5 @@
-/* Usage: hotline-proxy FOLDER [NAME=VALUE...] -- COMMAND...
- * Runs a command on the host for a sandboxed Hotline, as run/hl-proxy.h sets out.
+/* Usage: hotline-proxy SOCKET_FD FOLDER [NAME=VALUE...] -- COMMAND...
+ * Runs a command for Hotline, as run/hl-proxy.h sets out.
  */
 
 #include <errno.h>
@@ -51,9 +51,9 @@ start (char **words, pid_t *pid)
 
 /* Returns whether Hotline interrupted the command. */
 static bool
-supervise (int signal_fd, HlProxyReport *report)
+supervise (int socket_fd, int signal_fd, HlProxyReport *report)
 {
-  struct pollfd fds[] = { { HL_PROXY_FD, POLLIN }, { signal_fd, POLLIN } };
+  struct pollfd fds[] = { { socket_fd, POLLIN }, { signal_fd, POLLIN } };
   bool was_interrupted = false;
 
   while (wait4 (report->pid, &report->wait_status, WNOHANG, &report->usage) == 0)
@@ -65,7 +65,7 @@ supervise (int signal_fd, HlProxyReport *report)
         continue;
       if (fds[0].revents)
         {
-          kill (0, read (HL_PROXY_FD, &number, 1) == 1 ? number : SIGKILL);
+          kill (0, read (socket_fd, &number, 1) == 1 ? number : SIGKILL);
           kill (0, SIGCONT);
           was_interrupted = true;
         }
@@ -78,6 +78,20 @@ supervise (int signal_fd, HlProxyReport *report)
   return was_interrupted;
 }
 
+/* The end of a session's leader sends SIGHUP to the terminal's foreground group. So a group with
+ * nobody left in it is put in the foreground first. */
+static void
+spare_processes_left_behind (void)
+{
+  int terminal_fd = getsid (0) == getpid () ? open ("/dev/tty", O_RDWR | O_CLOEXEC) : -1;
+  pid_t decoy = terminal_fd >= 0 ? fork () : -1;
+
+  if (decoy == 0)
+    _exit (setpgid (0, 0) != 0 || tcsetpgrp (terminal_fd, getpid ()) != 0);
+  if (decoy > 0)
+    waitpid (decoy, NULL, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -85,6 +99,7 @@ main (int argc, char **argv)
   bool was_interrupted = false;
   int64_t start_ns;
   sigset_t all;
+  int socket_fd = argc > 1 ? (int) strtol (argv[1], NULL, 10) : -1;
   int signal_fd;
 
   /* The command shares our process group, and so our terminal. Only it is to suffer the signals. */
@@ -92,16 +107,17 @@ main (int argc, char **argv)
   sigprocmask (SIG_BLOCK, &all, NULL);
   signal (SIGCHLD, SIG_DFL);
   setpgid (0, 0);
-  if (fcntl (HL_PROXY_FD, F_SETFD, FD_CLOEXEC) != 0
+  if (fcntl (socket_fd, F_SETFD, FD_CLOEXEC) != 0
       || (signal_fd = signalfd (-1, &all, SFD_CLOEXEC)) < 0)
     return EXIT_FAILURE;
 
   start_ns = get_time_ns ();
-  report.start_errno = start (argv + 1, &report.pid);
+  report.start_errno = start (argv + 2, &report.pid);
   if (report.start_errno == 0)
-    was_interrupted = supervise (signal_fd, &report);
+    was_interrupted = supervise (socket_fd, signal_fd, &report);
   report.wall_ns = get_time_ns () - start_ns;
-  if (write (HL_PROXY_FD, &report, sizeof report) != sizeof report || was_interrupted)
+  if (write (socket_fd, &report, sizeof report) != sizeof report || was_interrupted)
     kill (0, SIGKILL);
+  spare_processes_left_behind ();
   return EXIT_SUCCESS;
 }

@@ -2,7 +2,7 @@
 companions = []
 
 fs = import('fs')
-foreach name : ['build', 'cprofile', 'gcov', 'heaptrack', 'perf']
+foreach name : ['build', 'cprofile', 'gcov', 'heaptrack', 'perf', 'sweep']
   companions += fs.copyfile('hotline-' + name,
                             install: true, install_dir: companion_dir, install_mode: 'rwxr-xr-x')
 endforeach
@@ -19,12 +19,13 @@ companions += shared_module('hotline-preload', 'hl-preload.c',
   install_dir: companion_dir,
 )
 
-# It runs commands on the host for a Flatpak.
-companions += executable('hotline-proxy', 'hl-proxy-main.c',
-  include_directories: includes,
-  install: true,
-  install_dir: companion_dir,
-)
+foreach name : ['drain', 'proxy']
+  companions += executable('hotline-' + name, 'hl-@0@-main.c'.format(name),
+    include_directories: includes,
+    install: true,
+    install_dir: companion_dir,
+  )
+endforeach
 
 # It reads and sets the registers of x86-64.
 if host_machine.cpu_family() == 'x86_64'

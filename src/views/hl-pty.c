@@ -8,6 +8,8 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 
+#include "run/hl-host.h"
+
 #define SHOW_INTERVAL_MS 25
 #define SHOWN_BYTES (16 << 10)
 /* About as much as can be scrolled back to. What is older is never shown. */
@@ -106,6 +108,14 @@ hl_pty_new (HlPtyShow show, gpointer owner, int *program_fd, GError **error)
   return self;
 }
 
+static gboolean
+is_still_held (const HlPty *self)
+{
+  GPollFD fd = { .fd = self->fd, .events = G_IO_HUP };
+
+  return g_poll (&fd, 1, 0) == 0;
+}
+
 void
 hl_pty_free (HlPty *self)
 {
@@ -113,6 +123,9 @@ hl_pty_free (HlPty *self)
   g_thread_join (self->reader);
   g_clear_handle_id (&self->output_source, g_source_remove);
   g_clear_handle_id (&self->input_source, g_source_remove);
+  /* Processes that a run left behind could not write to a terminal that has hung up. */
+  if (is_still_held (self))
+    hl_host_drain (self->fd, -1);
   close (self->fd);
   g_object_unref (self->closing);
   g_string_free (self->input, TRUE);

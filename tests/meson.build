@@ -22,7 +22,7 @@ core_tests = [
   'stored-runs', 'trace-event', 'transforms', 'unwind', 'vtune',
 ]
 
-core_tests += ['streams']
+core_tests += ['packages', 'streams']
 
 if host_machine.cpu_family() == 'x86_64'
   core_tests += ['loops', 'sampler']

@@ -1,5 +1,7 @@
 #include "hl-test.h"
 
+#include "analysis/hl-lines.h"
+
 #define BYTES(text) text, sizeof (text) - 1
 #define INT(byte) "i" byte "\0\0\0"
 
@@ -88,6 +90,76 @@ test_module (gconstpointer module)
   g_assert_cmpfloat_with_epsilon (cost->total, g_ascii_strtod (seconds, NULL) * 1e9, 10);
 }
 
+/* Loads what Python makes of an expression. */
+static HlCallGraph *
+load_stats (const char *expression)
+{
+  g_autofree char *script =
+      g_strdup_printf ("import marshal\nmarshal.dump(%s, open('out', 'wb'))\n", expression);
+
+  g_free (hl_test_write_file ("dump.py", script));
+  g_free (hl_test_run ("python3 dump.py"));
+  return load_output ();
+}
+
+static void
+test_no_lines (void)
+{
+  g_autoptr (HlCallGraph) graph = load_stats ("{('m.py', 7, 'f'): (1, 1, 1.0, 1.0, {})}");
+  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, 0);
+
+  g_assert_cmpuint (lines->n_lines, ==, 0);
+  g_assert_cmpuint (graph->profile->locations[0].line, ==, 0);
+  g_assert_cmpuint (graph->profile->functions[0].line, ==, 7);
+}
+
+/* Each 10 ms. `top` calls `walk` from two lines, and `walk` calls itself. */
+#define SAMPLED_ENTRIES                                                                            \
+  "('m.py', 3, 'walk'): (60, 60, 0.6, 0.6, {('m.py', 4, 'walk'): 50, ('m.py', 8, 'top'): 10}),"    \
+  "('m.py', 4, 'walk'): (10, 60, 0.1, 0.6, {('m.py', 4, 'walk'): 200, ('m.py', 9, 'top'): 60}),"   \
+  "('m.py', 8, 'top'): (0, 10, 0.0, 0.1, {}), ('m.py', 9, 'top'): (30, 90, 0.3, 0.9, {}),"
+
+static void
+test_sampled (gconstpointer expression)
+{
+  g_autoptr (HlCallGraph) graph = load_stats (expression);
+  g_autoptr (HlCallGraph) samples = hl_test_analyse (graph->original, "samples");
+  g_autoptr (HlLines) lines = hl_lines_new (samples, HL_NONE, 0);
+
+  hl_assert_costs (graph, "walk", 700000000, 700000000, HL_UNKNOWN);
+  hl_assert_costs (samples, "top", 30, 100, HL_UNKNOWN);
+  g_assert_cmpint (hl_lines_find (lines, 0, 3)->self, ==, 60);
+  g_assert_cmpint (hl_lines_find (lines, 0, 8)->total, ==, 10);
+  g_assert_cmpint (hl_lines_find (lines, 0, 9)->total, ==, 90);
+}
+
+static void
+test_no_samples (void)
+{
+  g_autoptr (HlCallGraph) graph = load_stats ("{('__sampled__',): True}");
+
+  g_assert_cmpint (graph->total, ==, 0);
+}
+
+static void
+test_mixed (gconstpointer expression)
+{
+  g_autoptr (HlCallGraph) graph = load_stats (expression);
+
+  hl_assert_costs (graph, "f", 1000000000, HL_UNKNOWN, 3);
+  g_assert_cmpuint (graph->profile->n_arcs, ==, 0);
+  g_assert_true (graph->profile->is_estimated);
+  hl_test_check_note (graph->profile, HL_NOTE_MISSING, "mixed");
+}
+
+static void
+test_lost_function (void)
+{
+  g_autoptr (HlCallGraph) graph = load_stats ("{('m.py', 1, 'f'): (1, 1, 1.0, 4.0, {})}");
+
+  hl_test_check_note (graph->profile, HL_NOTE_MISSING, "only 1 s of at least 4 s");
+}
+
 static void
 test_incomplete (void)
 {
@@ -108,6 +180,22 @@ main (int argc, char **argv)
   g_test_add_func ("/pstats/versions", test_versions);
   g_test_add_data_func ("/pstats/cprofile", "cProfile", test_module);
   g_test_add_data_func ("/pstats/profile", "profile", test_module);
+  g_test_add_func ("/pstats/no-lines", test_no_lines);
+  g_test_add_data_func ("/pstats/sampled", "{" SAMPLED_ENTRIES "('__sampled__',): True}",
+                        test_sampled);
+  g_test_add_data_func ("/pstats/sampled-without-marker", "{" SAMPLED_ENTRIES "}", test_sampled);
+  g_test_add_func ("/pstats/no-samples", test_no_samples);
+  g_test_add_data_func (
+      "/pstats/total-below-self",
+      "{('m.py', 1, 'f'): (3, 3, 1.0, 0.2, {}),"
+      " ('m.py', 5, 'g'): (1, 1, 0.5, 1.5, {('m.py', 1, 'f'): (1, 1, 0.5, 1.5)})}",
+      test_mixed);
+  g_test_add_data_func (
+      "/pstats/called-thread",
+      "{('m.py', 1, 'f'): (3, 3, 1.0, 1.5, {}), ('threading.py', 5, '_bootstrap'):"
+      " (1, 1, 0.5, 0.5, {('m.py', 1, 'f'): (1, 1, 0.5, 0.5)})}",
+      test_mixed);
+  g_test_add_func ("/pstats/lost-function", test_lost_function);
   g_test_add_func ("/pstats/incomplete", test_incomplete);
   return g_test_run ();
 }

@@ -25,8 +25,7 @@ hl_export_describe_loss (const HlExporter *exporter, const HlCallGraph *graph)
     graph->profile->shape == HL_SHAPE_STACKS ? exporter->loss_from_stacks
                                              : exporter->loss_from_arcs,
     graph->profile->shape == HL_SHAPE_COUNTED_ARCS ? exporter->loss_from_counted_arcs : NULL,
-    graph->profile->is_estimated ? N_ ("The profile was reshaped, so all costs are estimates.")
-                                 : NULL,
+    graph->profile->is_estimated ? N_ ("All costs are estimates.") : NULL,
   };
   GString *text = g_string_new (NULL);
 

@@ -45,6 +45,7 @@ core_sources += files(
   'hl-plugins.c',
   'hl-pprof-frames.c',
   'hl-pprof.c',
+  'hl-pstats-sampled.c',
   'hl-pstats.c',
   'hl-registry.c',
   'hl-remark-records-clang.c',

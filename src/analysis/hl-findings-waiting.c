@@ -20,8 +20,9 @@
 #define LEAST_WORK_SHARE 0.1
 /* Python's own start and end take processor time that no profile shows. */
 #define LEAST_UNSEEN_NS 1e8
+#define LEAST_UNSEEN_SHARE 0.25 /* of the work that is seen */
 
-/* Sums over all threads and processes, whichever of them the query takes in. */
+/* Sums over all threads and processes. */
 typedef struct
 {
   double waiting_ns;
@@ -57,28 +58,48 @@ is_pipe_call (const HlProfile *profile, const HlArc *arc)
          && (strstr (file, "/multiprocessing/") || g_str_has_suffix (file, "/subprocess.py"));
 }
 
+/* A pool's feeding thread waits in a call between two built-in functions, which cProfile misses. */
+static gboolean
+is_wait (const HlDetecting *self, HlId function)
+{
+  return self->rules[function] == HL_RULE_BLOCKED
+         || (self->graph->origins[function] == HL_ORIGIN_LIBRARY
+             && g_str_equal (self->profile->functions[function].name, "_handle_tasks"));
+}
+
+static double
+sum_costs (const HlProfile *profile)
+{
+  double sum = 0;
+
+  for (HlId i = 0; i < profile->n_samples; i++)
+    sum += profile->sample_values[profile->default_metric][i];
+  return sum;
+}
+
+/* Each thread has a file of its own. */
+static double
+find_longest_thread (const HlProfile *profile)
+{
+  double longest_ns = profile->n_parts == 0 ? sum_costs (profile) : 0;
+
+  for (guint i = 0; i < profile->n_parts; i++)
+    longest_ns = MAX (longest_ns, sum_costs (profile->parts[i].profile));
+  return longest_ns;
+}
+
 static Times
 sum_times (const HlDetecting *self)
 {
   const HlProfile *profile = self->profile;
   const gint64 *arc_costs = profile->arc_values[self->graph->metric];
-  /* Indexed by id + 1, which makes HL_NONE row 0. */
-  g_autofree double *by_thread = g_new0 (double, profile->n_threads + 1);
-  Times times = { 0 };
+  Times times = { .longest_ns = find_longest_thread (self->graph->original) };
 
-  for (HlId i = 0; i < profile->n_samples; i++)
-    {
-      HlId function = hl_profile_get_stack_function (profile, profile->sample_stack[i]);
-      HlId row = profile->sample_thread ? profile->sample_thread[i] + 1 : 0;
-      gint64 cost = profile->sample_values[self->graph->metric][i];
-
-      if (self->rules[function] == HL_RULE_BLOCKED)
-        times.waiting_ns += cost;
-      else
-        times.work_ns += cost;
-      by_thread[row] += cost;
-      times.longest_ns = MAX (times.longest_ns, by_thread[row]);
-    }
+  for (HlId f = 0; f < profile->n_functions; f++)
+    if (is_wait (self, f))
+      times.waiting_ns += self->graph->costs[f].self;
+    else
+      times.work_ns += self->graph->costs[f].self;
   for (HlId i = 0; arc_costs && i < profile->n_arcs; i++)
     if (is_pipe_call (profile, &profile->arcs[i]))
       times.pipe_ns += arc_costs[i];
@@ -88,21 +109,20 @@ sum_times (const HlDetecting *self)
   return times;
 }
 
-/* Of the program and the children that it waited for; HL_UNKNOWN unless Hotline recorded it. */
-static gint64
-find_processor_ns (const HlProfile *profile)
+/* Its times are those of the program and the children that it waited for. They are HL_UNKNOWN
+ * unless Hotline recorded it. */
+static HlRepeat
+find_execution (const HlProfile *profile)
 {
   g_autoptr (GArray) repeats = hl_run_list_repeats (profile->run_facts, "repeats");
-  const HlRepeat *repeat;
 
   if (repeats->len == 0)
-    return HL_UNKNOWN;
-  repeat = &g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats));
-  return hl_add_known (repeat->user_ns, repeat->system_ns);
+    return (HlRepeat){ .user_ns = HL_UNKNOWN, .system_ns = HL_UNKNOWN };
+  return g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats));
 }
 
-/* Removes the findings on waiting, and that on system calls if it is mostly about pipes. Returns
- * where the former pointed. */
+/* Removes the finding on waiting, and returns where it pointed. That on system calls goes too if it
+ * is mostly about pipes; and that on imbalance, which takes a parent's waiting for work. */
 static HlFinding
 withdraw_findings (HlDetecting *self, double pipe_share)
 {
@@ -120,7 +140,8 @@ withdraw_findings (HlDetecting *self, double pipe_share)
           place.file = finding->file;
           place.line = finding->line;
         }
-      if (is_blocked || (g_str_equal (finding->kind, WAITING) && 2 * pipe_share > finding->share))
+      if (is_blocked || g_str_equal (finding->kind, "imbalance")
+          || (g_str_equal (finding->kind, WAITING) && 2 * pipe_share > finding->share))
         g_array_remove_index (self->findings, i);
     }
   return place;
@@ -139,15 +160,17 @@ report_unseen_workers (HlDetecting *self, HlFinding finding, double unseen_ns)
     {
       finding.title = g_strdup_printf (
           _ ("For %s, a thread waits while other threads or processes may be at work."), share);
-      finding.evidence =
-          g_strdup (_ ("The program starts some, and Python’s profiler does not follow them."));
-      finding.advice = g_strdup (_ ("Record it with Hotline, which does."));
+      finding.evidence = g_strdup (
+          _ ("The program starts some, and the file does not show what they did meanwhile."));
+      finding.advice = g_strdup (_ ("Record it with Hotline, which follows them."));
     }
   else
     {
       finding.title = g_strdup_printf (
-          _ ("The profile lacks the work of other processes, and shows %s as waiting."), share);
-      finding.evidence = g_strdup_printf (_ ("They took at least %s of processor time."), unseen);
+          _ ("%s is waiting, but the profile lacks work that went on meanwhile."), share);
+      finding.evidence = g_strdup_printf (
+          _ ("Other programs, or threads that run no Python, took at least %s of processor time."),
+          unseen);
       finding.advice = g_strdup (_ ("Record with the sampler, which follows every process."));
     }
   hl_detecting_add (self, finding);
@@ -175,7 +198,7 @@ report_workers (HlDetecting *self, double waiting_share, double work_ns)
 
   finding.is_caveat = TRUE;
   finding.title = g_strdup_printf (
-      _ ("The other shares are too low: %s is threads that wait, also while others work."), share);
+      _ ("%s is threads that wait while others may work, which lowers every other share."), share);
   if (busiest != HL_NONE && self->graph->costs[busiest].self >= LEAST_SHARE * work_ns)
     {
       g_autofree char *part = hl_finding_present_share (self->graph->costs[busiest].self / work_ns);
@@ -209,7 +232,8 @@ report_idle (HlDetecting *self, HlFinding finding)
 void
 hl_detect_waiting_for_workers (HlDetecting *self)
 {
-  gint64 processor_ns = find_processor_ns (self->graph->original);
+  HlRepeat execution = find_execution (self->graph->original);
+  gint64 processor_ns = hl_add_known (execution.user_ns, execution.system_ns);
   double whole_ns, unseen_ns;
   HlFinding finding;
   Times times;
@@ -218,21 +242,23 @@ hl_detect_waiting_for_workers (HlDetecting *self)
     return;
   times = sum_times (self);
   whole_ns = times.waiting_ns + times.work_ns;
+  if (times.waiting_ns <= 0 || times.waiting_ns < LEAST_SHARE * whole_ns)
+    return;
   finding = withdraw_findings (self, times.pipe_ns / whole_ns);
   finding.share = times.waiting_ns / whole_ns;
-  if (!(finding.share >= LEAST_SHARE))
-    return;
 
-  unseen_ns = processor_ns == HL_UNKNOWN ? NAN : processor_ns - times.work_ns;
+  /* The system's time may be that of the very calls that wait. */
+  unseen_ns = execution.user_ns == HL_UNKNOWN ? NAN : execution.user_ns - times.work_ns;
+  if (self->graph->original->n_parts > 1 && times.work_ns >= LEAST_WORK_SHARE * times.longest_ns
+      && !(unseen_ns > times.work_ns))
+    report_workers (self, finding.share, times.work_ns);
   if (isnan (unseen_ns)
-      || unseen_ns
-             > MAX (LEAST_UNSEEN_NS, MAX (times.work_ns, LEAST_WORK_SHARE * times.longest_ns)))
+      || (unseen_ns > LEAST_UNSEEN_NS && unseen_ns > LEAST_UNSEEN_SHARE * times.work_ns
+          && unseen_ns > LEAST_WORK_SHARE * times.longest_ns))
     {
       report_unseen_workers (self, finding, unseen_ns);
       return;
     }
-  if (whole_ns > times.longest_ns && times.work_ns >= LEAST_WORK_SHARE * times.longest_ns)
-    report_workers (self, finding.share, times.work_ns);
   /* Work that overlaps leaves more of the run idle, so this is the least that it can be. */
   finding.share = 1 - MAX (times.work_ns, processor_ns) / times.longest_ns;
   if (finding.share >= LEAST_IDLE_SHARE)

@@ -23,6 +23,7 @@ const HlLibraryRule hl_library_rules[] = {
                         "posix.waitpid>|<built-in method posix.wait>|<built-in method "
                         "posix.system>|"
                         "<method 'join' of '_thread.*|<method '__enter__' of '_thread.*|"
+                        "<method '_acquire_restore' of '_thread.*|"
                         "<method 'get' of '_queue.*|<method '*' of '_multiprocessing.SemLock*|"
                         "<method 'control' of 'select.*|linux:schedule" },
   [HL_RULE_OVERHEAD] = { "overhead", N_ ("the profiler’s own counting of calls"),

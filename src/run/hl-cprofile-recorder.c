@@ -4,6 +4,8 @@
 #include "run/hl-run-plan.h"
 
 #define MAX_FIRST_LINE_BYTES 256
+/* Those of Python's options that take no value. */
+#define FLAGS "bBdEiIOPqRsStuvx"
 
 static gboolean
 matches (const char *pattern, const char *text)
@@ -70,7 +72,7 @@ add_interpreter (HlRunPlan *plan)
           g_strv_builder_add (plan->argv, *word++);
         g_strv_builder_add (plan->argv, *word++);
       }
-    while (*word && matches ("^-[^cm]", *word));
+    while (*word && matches ("^-(?![" FLAGS "]*[cm]).", *word));
   return word;
 }
 
@@ -78,14 +80,24 @@ static gboolean
 make_plan (HlRunPlan *plan, HlRunResult *result)
 {
   const char *const *rest = add_interpreter (plan);
+  g_autofree char *first = NULL;
 
   if (!*rest)
     return hl_run_result_fail (result, _ ("Name a script in the arguments, or a module after -m."),
                                _ ("Python has nothing to run"));
+  /* In "-um", the "-u" is for Python and the "-m" for us. */
+  if (matches ("^-[" FLAGS "]+[cm]", *rest))
+    {
+      gsize length = strspn (*rest, "-" FLAGS);
+      g_autofree char *flags = g_strndup (*rest, length);
+
+      g_strv_builder_add (plan->argv, flags);
+      first = g_strconcat ("-", *rest + length, NULL);
+    }
   if (!hl_run_plan_add_companion (plan, "hotline-cprofile", result))
     return FALSE;
-  g_strv_builder_add (plan->argv, plan->output);
-  g_strv_builder_addv (plan->argv, (const char **) rest);
+  g_strv_builder_add_many (plan->argv, plan->output, first ? first : *rest, NULL);
+  g_strv_builder_addv (plan->argv, (const char **) rest + 1);
   return TRUE;
 }
 

@@ -21,6 +21,7 @@ core_tests = [
   'plugins', 'pprof', 'present', 'pstats', 'query', 'recorders', 'runner', 'speedscope',
   'stored-runs', 'trace-event', 'transforms', 'unwind', 'vtune',
 ]
+core_tests += ['cprofile', 'lines']
 
 core_tests += ['packages', 'streams']
 

@@ -292,19 +292,6 @@ run_property (gconstpointer data)
 }
 
 static void
-test_shared_line (void)
-{
-  g_autoptr (HlCallGraph) graph =
-      hl_test_load_text ("events: Ir\nfl=a.c\nfn=main\n1 90\ncfn=f\ncalls=1 2\n1 10\n"
-                         "fn=f\n2 1\ncfn=lambda\ncalls=1 2\n2 9\nfn=lambda\n2 9\n",
-                         NULL);
-  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, 0);
-
-  g_assert_false (hl_lines_find (lines, 0, 1)->is_estimated);
-  g_assert_true (hl_lines_find (lines, 0, 2)->is_estimated);
-}
-
-static void
 test_own_code (void)
 {
   g_autoptr (HlCallGraph) before =
@@ -339,6 +326,5 @@ main (int argc, char **argv)
   for (guint i = 0; i < G_N_ELEMENTS (properties); i++)
     g_test_add_data_func (properties[i].path, &properties[i], run_property);
   g_test_add_func ("/analysis/own-code", test_own_code);
-  g_test_add_func ("/analysis/shared-line", test_shared_line);
   return g_test_run ();
 }

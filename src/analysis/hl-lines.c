@@ -3,7 +3,11 @@
 #include <stdlib.h>
 
 #include "analysis/hl-call-graph-private.h"
+#include "analysis/hl-line-nesting.h"
 #include "model/hl-id-table.h"
+
+/* So many functions of one line each are no accident. */
+#define TELLING_FUNCTIONS 4
 
 typedef struct
 {
@@ -52,10 +56,36 @@ line_equal (gconstpointer rows, HlId id, gconstpointer key)
   return compare_places ((const LineSum *) rows + id, key) == 0;
 }
 
+/* Some tools know only where a function starts, and write that line for all of its cost. */
+static gboolean
+knows_only_starts (const HlProfile *profile)
+{
+  static const char *const mostly_starts[] = { "pstats", "speedscope", "trace-event", NULL };
+  static const char *const converted_to[] = { "callgrind", "pprof", NULL };
+  const char *format = profile->format ? profile->format : "";
+  gboolean is_usual = g_strv_contains (mostly_starts, format);
+  guint n_starts = 0;
+
+  if (!is_usual && !g_strv_contains (converted_to, format))
+    return FALSE;
+  for (HlId i = 0; i < profile->n_locations; i++)
+    {
+      const HlLocation *at = &profile->locations[i];
+      const HlFunction *function = &profile->functions[at->function];
+
+      /* Machine code has its lines from debug information. */
+      if (at->line != 0 && (at->line != function->line || function->module != HL_NONE))
+        return FALSE;
+      n_starts += at->line != 0;
+    }
+  return is_usual || n_starts >= TELLING_FUNCTIONS;
+}
+
 static void
 index_lines (Sums *sums, HlId function, HlId file)
 {
   g_auto (HlIdTable) index = { 0 };
+  gboolean has_lines = !knows_only_starts (sums->profile);
 
   for (HlId i = 0; i < sums->profile->n_locations; i++)
     {
@@ -63,7 +93,7 @@ index_lines (Sums *sums, HlId function, HlId file)
       LineSum key = { { at->file, at->line, at->function } };
       HlId id = HL_NONE;
 
-      if (at->file != HL_NONE && at->line != 0 && (file == HL_NONE || at->file == file)
+      if (has_lines && at->file != HL_NONE && at->line != 0 && (file == HL_NONE || at->file == file)
           && (function == HL_NONE || at->function == function))
         id = hl_id_table_intern (&index, hl_hash_pair (at->file, at->line), line_equal,
                                  sums->lines->data, &key, sums->lines->len);
@@ -180,9 +210,120 @@ add_arcs (Sums *sums)
       sum->calls = hl_add_known (sum->calls, call.calls);
       add_bounded (&sum->total, &sum->is_estimated, &call, limit);
       add_bounded (&line->total, &line->is_estimated, &call, limit);
-      /* The call may lead to another function of this line, such as a lambda, and count it twice.
-       */
-      line->is_estimated |= g_array_index (sums->lines, LineSum, id).is_shared;
+    }
+}
+
+/* A self cost or a call, on a line that holds several functions. */
+typedef struct
+{
+  HlId line;
+  HlEdge edge; /* for a self cost, the callee is HL_NONE */
+} Item;
+
+static int
+compare_items (gconstpointer left, gconstpointer right)
+{
+  const Item *a = left;
+  const Item *b = right;
+
+  if (a->line != b->line)
+    return hl_compare_descending (a->line, b->line);
+  if (a->edge.caller != b->edge.caller)
+    return hl_compare_descending (a->edge.caller, b->edge.caller);
+  return hl_compare_descending (a->edge.callee, b->edge.callee);
+}
+
+static gboolean
+is_shared (const Sums *sums, HlId line)
+{
+  return line != HL_NONE && g_array_index (sums->lines, LineSum, line).is_shared;
+}
+
+/* Returns Item, by line, then by caller, then by callee. */
+static GArray *
+list_shared_items (const Sums *sums)
+{
+  const HlProfile *profile = sums->profile;
+  GArray *items = g_array_new (FALSE, FALSE, sizeof (Item));
+
+  for (HlId s = 0; s < profile->n_stacks; s++)
+    {
+      Item item = { .line = sums->location_line[profile->stack_location[s]] };
+
+      if (!is_shared (sums, item.line))
+        continue;
+      item.edge = (HlEdge){ .caller = hl_profile_get_stack_function (profile, s),
+                            .callee = HL_NONE,
+                            .cost = sums->graph->stack_self[s] };
+      g_array_append_val (items, item);
+    }
+  for (HlId i = 0; i < profile->n_arcs; i++)
+    {
+      Item item = { .line = sums->location_line[profile->arcs[i].site] };
+
+      if (!is_shared (sums, item.line))
+        continue;
+      item.edge = hl_arc_graph_get_arc (sums->graph->arcs, i);
+      g_array_append_val (items, item);
+    }
+  g_array_sort (items, compare_items);
+  return items;
+}
+
+/* Items come in their order, so each belongs to the last share and call, or begins a new one. */
+static void
+add_item (const HlArcGraph *arcs, const HlEdge *edge, GArray *shares, GArray *calls)
+{
+  HlEdge *call = calls->len ? &g_array_index (calls, HlEdge, calls->len - 1) : NULL;
+  gint64 limit = arcs->costs[edge->caller].total;
+  HlLineShare *share;
+
+  if (shares->len == 0
+      || g_array_index (shares, HlLineShare, shares->len - 1).function != edge->caller)
+    g_array_append_vals (shares, &(HlLineShare){ .function = edge->caller }, 1);
+  share = &g_array_index (shares, HlLineShare, shares->len - 1);
+  share->total = hl_add_known (share->total, edge->cost);
+  if (arcs->costs[edge->caller].is_in_cycle && limit != HL_UNKNOWN)
+    share->total = MIN (share->total, limit);
+
+  if (call && call->caller == edge->caller && call->callee == edge->callee)
+    {
+      call->count = hl_add_known (call->count, edge->count);
+      call->cost = hl_add_known (call->cost, edge->cost);
+    }
+  else if (edge->callee != HL_NONE)
+    g_array_append_vals (calls, edge, 1);
+}
+
+/* A call may lead to another function of its own line, whose cost the sums so far hold twice. */
+static void
+correct_shared_lines (Sums *sums)
+{
+  g_autoptr (GArray) items = list_shared_items (sums);
+  g_autoptr (GArray) shares = g_array_new (FALSE, FALSE, sizeof (HlLineShare));
+  g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (HlEdge));
+  g_autoptr (HlLineNesting) nesting = items->len ? hl_line_nesting_new (sums->graph->arcs) : NULL;
+
+  for (guint i = 0; i < items->len; i++)
+    {
+      const Item *item = &g_array_index (items, Item, i);
+      HlLine *line = &g_array_index (sums->lines, LineSum, item->line).line;
+
+      if (shares->len == 0)
+        line->is_estimated = FALSE;
+      if (item->edge.callee != HL_NONE)
+        line->is_estimated |= hl_arc_graph_describe (sums->graph->arcs, &item->edge).is_estimated;
+      add_item (sums->graph->arcs, &item->edge, shares, calls);
+      if (i + 1 < items->len && item[1].line == item->line)
+        continue;
+      if (calls->len > 0)
+        {
+          gint64 total = hl_line_nesting_sum (nesting, shares, calls, &line->is_estimated);
+
+          line->total = MAX (total, line->self);
+        }
+      g_array_set_size (shares, 0);
+      g_array_set_size (calls, 0);
     }
 }
 
@@ -238,7 +379,10 @@ hl_lines_new (const HlCallGraph *graph, HlId function, HlId file)
   if (lines->len > 0)
     add_stacks (&sums);
   if (sums.graph->arcs)
-    add_arcs (&sums);
+    {
+      add_arcs (&sums);
+      correct_shared_lines (&sums);
+    }
   hl_id_table_clear (&sums.call_index);
   return finish (&sums);
 }

@@ -1,4 +1,5 @@
-/* Costs by source line, and the calls that each line makes. Immutable; any thread may make one. */
+/* Costs by source line, and the calls that each line makes. Immutable; any thread may make one.
+ * A profile that knows only where functions start has no lines. */
 
 #pragma once
 

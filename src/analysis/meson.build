@@ -24,6 +24,7 @@ core_sources += files(
   'hl-formula.c',
   'hl-growth.c',
   'hl-library-rules.c',
+  'hl-line-nesting.c',
   'hl-lines.c',
   'hl-listing-pieces.c',
   'hl-listing.c',

@@ -129,7 +129,12 @@ hl_cli_annotate (char **arguments)
   function = &reading.graph->profile->functions[reading.function];
   lines = hl_lines_new (reading.graph, reading.function, HL_NONE);
   home = function->file;
-  if (lines->n_lines == 0)
+  if (lines->n_lines == 0 && home != HL_NONE && function->line != 0)
+    hl_cli_complain (HL_EXIT_SUCCESS,
+                     /* Translators: a function, a file, and a line */
+                     _ ("The profile has no costs for the lines of %s, which starts at %s:%u"),
+                     function->name, reading.graph->profile->files[home], function->line);
+  else if (lines->n_lines == 0)
     hl_cli_complain (HL_EXIT_SUCCESS, _ ("The profile has no source lines for %s"), function->name);
   else if (home == HL_NONE)
     home = hl_lines_find_hottest (lines, HL_NONE)->file;

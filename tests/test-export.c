@@ -85,9 +85,10 @@ read_back (const HlExporter *exporter, HlCallGraph *graph)
 {
   g_autofree char *path = g_build_filename (hl_test_get_folder (), "out", NULL);
   g_autoptr (GBytes) bytes = exporter ? hl_export (exporter, graph, NULL) : NULL;
+  g_autoptr (HlRedaction) run =
+      exporter ? NULL : hl_export_run (graph, &(HlExportOptions){ NULL }, path, NULL);
 
-  g_assert_true (exporter ? hl_export_save (bytes, path, NULL)
-                          : hl_export_run (graph, NULL, FALSE, path, NULL));
+  g_assert_true (exporter ? hl_export_save (bytes, path, NULL) : run != NULL);
   return hl_test_load_file (path, NULL, exporter ? NULL : graph->query->metric);
 }
 

@@ -15,7 +15,7 @@ struct _HlExportRequest
   char *folder;
   const HlExporter *exporter; /* NULL for a .hotline file */
   char *path;
-  gboolean with_source;
+  HlExportOptions options; /* its folder is the one above */
 };
 
 static void
@@ -39,10 +39,12 @@ write_file (gpointer input, GCancellable *cancellable, GError **error)
 {
   const HlExportRequest *request = input;
   g_autoptr (GBytes) bytes = NULL;
+  g_autoptr (HlRedaction) run = NULL;
 
   if (!request->exporter)
-    hl_export_run (request->graph, request->folder, request->with_source, request->path, error);
-  else if ((bytes = hl_export (request->exporter, request->graph, error)))
+    run = hl_export_run (request->graph, &request->options, request->path, error);
+  else if ((bytes =
+                hl_export_profile (request->exporter, request->graph, &request->options, error)))
     hl_export_save (bytes, request->path, error);
   return NULL;
 }
@@ -72,7 +74,7 @@ on_source_decided (HlPage *self, const char *response)
 {
   if (!self->export || g_str_equal (response, "cancel"))
     return;
-  self->export->with_source = g_str_equal (response, "with");
+  self->export->options.with_source = g_str_equal (response, "with");
   start_writing (self);
 }
 
@@ -81,7 +83,7 @@ list_files (gpointer input, GCancellable *cancellable, GError **error)
 {
   const HlExportRequest *request = input;
 
-  return hl_export_run_list_files (request->graph, request->folder);
+  return hl_export_run_list_files (request->graph, &request->options);
 }
 
 static void
@@ -166,12 +168,20 @@ on_format_selected (HlPage *self, GParamSpec *pspec, GtkDropDown *formats)
   gtk_label_set_label (GTK_LABEL (gtk_widget_get_next_sibling (GTK_WIDGET (formats))), loss);
 }
 
+static void
+on_private_toggled (HlPage *self, GtkCheckButton *check)
+{
+  if (self->export)
+    self->export->options.with_private = gtk_check_button_get_active (check);
+}
+
 static GtkWidget *
 make_format_chooser (HlPage *self)
 {
   GtkStringList *titles = gtk_string_list_new (
       (const char *[]){ _ ("Hotline profile"), _ (hl_png_exporter.title), NULL });
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 12);
+  GtkCheckButton *check;
   GtkWidget *formats;
 
   for (const HlExporter *const *exporter = hl_exporters; *exporter; exporter++)
@@ -182,6 +192,9 @@ make_format_chooser (HlPage *self)
   gtk_box_append (GTK_BOX (box), formats);
   gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "wrap", TRUE, "xalign", 0.0,
                                                "width-chars", 40, "max-width-chars", 40, NULL));
+  check = hl_dialog_add_private_choice (GTK_BOX (box));
+  g_signal_connect_object (check, "toggled", G_CALLBACK (on_private_toggled), self,
+                           G_CONNECT_SWAPPED);
   g_signal_connect_object (formats, "notify::selected", G_CALLBACK (on_format_selected), self,
                            G_CONNECT_SWAPPED);
   on_format_selected (self, NULL, GTK_DROP_DOWN (formats));
@@ -206,6 +219,7 @@ ask_for_format (GSimpleAction *action, GVariant *parameter, gpointer data)
   self->export = g_atomic_rc_box_new0 (HlExportRequest);
   self->export->graph = hl_call_graph_ref (graph);
   self->export->folder = g_strdup (hl_document_get_folder (self->document));
+  self->export->options.folder = self->export->folder;
 
   dialog = hl_dialog_new (self, _ ("Export"), _ ("The filters that are active now apply."));
   adw_message_dialog_set_extra_child (dialog, make_format_chooser (self));

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "formats/hl-export.h"
+#include "cli/hl-cli-sharing.h"
 #include "run/hl-export-run.h"
 
 #define FORMATS "folded|pprof|callgrind|speedscope|svg|dot|hotline"
@@ -23,29 +23,35 @@ is_among (const char *path, char **files)
 }
 
 static HlExitStatus
-save_run (const HlReading *reading, const char *output, gboolean with_source)
+save_run (HlCallGraph *graph, const HlExportOptions *options, const char *output)
 {
-  g_auto (GStrv) files = hl_export_run_list_files (reading->graph, reading->folder);
+  g_auto (GStrv) files = hl_export_run_list_files (graph, options);
+  g_autoptr (HlRedaction) run = NULL;
   g_autoptr (GError) error = NULL;
 
   if (g_str_equal (output, "-"))
     return hl_cli_complain (HL_EXIT_USAGE, _ ("A .hotline file needs a name"));
-  if (!hl_export_run (reading->graph, reading->folder, with_source, output, &error))
+  if (!(run = hl_export_run (graph, options, output, &error)))
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
 
-  hl_cli_complain (HL_EXIT_SUCCESS, "%s", hl_export_run_describe (reading->graph));
-  if (*files && !with_source)
+  hl_cli_complain (HL_EXIT_SUCCESS, "%s", hl_export_run_describe (graph));
+  if (*files && !options->with_source)
     hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds no source files; --with-source adds them."));
-  for (GStrv path = files; with_source && *path; path++)
+  for (GStrv path = graph->original->run_data ? run->sources : files;
+       *path && (options->with_source || graph->original->run_data); path++)
     hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds source or machine code from %s"), *path);
+  hl_cli_tell_private (run, options->with_private);
   return HL_EXIT_SUCCESS;
 }
 
 static HlExitStatus
-save (const HlExporter *exporter, HlCallGraph *graph, const char *output)
+save (const HlExporter *exporter,
+      HlCallGraph *graph,
+      const HlExportOptions *options,
+      const char *output)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GBytes) bytes = hl_export (exporter, graph, &error);
+  g_autoptr (GBytes) bytes = hl_export_profile (exporter, graph, options, &error);
   g_autofree char *loss = hl_export_describe_loss (exporter, graph);
 
   if (bytes && g_str_equal (output, "-"))
@@ -61,13 +67,14 @@ hl_cli_export (char **arguments)
   g_auto (HlReading) reading = { 0 };
   g_autofree char *format = NULL;
   g_autofree char *output = NULL;
-  gboolean with_source = FALSE;
+  HlExportOptions options = { NULL };
   const GOptionEntry entries[] = {
     { "to", 0, 0, G_OPTION_ARG_STRING, &format, N_ ("The format to write"), FORMATS },
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
       N_ ("The file to write, or - for standard output"), N_ ("OUT") },
-    { "with-source", 0, 0, G_OPTION_ARG_NONE, &with_source,
+    { "with-source", 0, 0, G_OPTION_ARG_NONE, &options.with_source,
       N_ ("Put your source files and hot machine code into a .hotline file") },
+    { "with-private", 0, 0, G_OPTION_ARG_NONE, &options.with_private, HL_WITH_PRIVATE_HELP },
     G_OPTION_ENTRY_NULL,
   };
   HlExitStatus status = hl_reading_start (
@@ -82,14 +89,15 @@ hl_cli_export (char **arguments)
   if (is_among (output, reading.options.operands))
     return hl_cli_complain (HL_EXIT_USAGE, _ ("“%s” is being read; choose another --output"),
                             output);
+  options.folder = reading.folder;
   if (g_str_equal (format, "hotline"))
-    return save_run (&reading, output, with_source);
-  if (with_source)
+    return save_run (reading.graph, &options, output);
+  if (options.with_source)
     return hl_cli_complain (HL_EXIT_USAGE, _ ("--with-source needs --to hotline"));
 
   for (const HlExporter *const *exporter = hl_exporters; *exporter; exporter++)
     if (g_str_equal (format, (*exporter)->name))
-      return save (*exporter, reading.graph, output);
+      return save (*exporter, reading.graph, &options, output);
   /* Translators: a list of formats, and what was given */
   return hl_cli_complain (HL_EXIT_USAGE, _ ("--to takes %s, not “%s”"), FORMATS, format);
 }

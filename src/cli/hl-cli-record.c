@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "analysis/hl-present.h"
+#include "cli/hl-cli-sharing.h"
 #include "formats/hl-export.h"
 #include "run/hl-project.h"
 #include "run/hl-recorder.h"
@@ -142,10 +143,12 @@ HlExitStatus
 hl_cli_record (char **arguments)
 {
   g_autofree char *output = NULL;
+  gboolean with_private = FALSE;
   const GOptionEntry entries[] = {
     { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
       N_ ("The file to write; without one, the run goes into the program’s history"),
       "OUT.hotline" },
+    { "with-private", 0, 0, G_OPTION_ARG_NONE, &with_private, HL_WITH_PRIVATE_HELP },
     G_OPTION_ENTRY_NULL,
   };
   g_autoptr (HlRunConfig) config =
@@ -161,6 +164,8 @@ hl_cli_record (char **arguments)
     return hl_cli_complain (HL_EXIT_USAGE, _ ("There is no recorder “%s”"), config->recorder);
   if (g_strcmp0 (output, "-") == 0)
     return hl_cli_complain (HL_EXIT_USAGE, _ ("A .hotline file needs a name"));
+  if (with_private && !output)
+    return hl_cli_complain (HL_EXIT_USAGE, _ ("--with-private needs --output"));
   if (output && !(target = hl_export_resolve_path (output, &error)))
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
   if (target && access (folder = g_path_get_dirname (target), W_OK) != 0)
@@ -175,6 +180,8 @@ hl_cli_record (char **arguments)
   result = hl_runner_run (
       &(HlRunRequest){ config, HL_HOST_OWN_STREAMS, output, .was_signalled = &was_signalled },
       NULL);
+  if (result->path && !hl_cli_finish_recording (result->profile, output, with_private))
+    return HL_EXIT_FAILURE;
   tell_result (result);
   if (result->has_wrong_field)
     return HL_EXIT_USAGE;

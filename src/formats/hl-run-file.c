@@ -35,6 +35,14 @@ make_dictionary (gconstpointer data, gsize length)
   return to_little_endian (stored);
 }
 
+static GInputStream *
+open_file (const char *path, GError **error)
+{
+  g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
+
+  return G_INPUT_STREAM (g_file_read (file, NULL, error));
+}
+
 static GVariant *
 read_facts (HlInput *input, GError **error)
 {
@@ -89,35 +97,100 @@ score (const char *prefix, gsize length)
   return g_str_has_prefix (prefix, MAGIC) ? HL_SCORE_CERTAIN : HL_SCORE_NO;
 }
 
+gboolean
+hl_run_file_read (const char *path, GVariant **facts, GVariant **data, GError **error)
+{
+  g_autoptr (GInputStream) stream = open_file (path, error);
+  g_autoptr (HlInput) input = stream ? hl_input_new (stream, NULL, NULL, NULL) : NULL;
+
+  *facts = input ? read_facts (input, error) : NULL;
+  return *facts && (!data || (*data = read_data (&(HlLoadContext){ .input = input }, error)));
+}
+
+static void
+overlay (GVariant **dictionary, GVariant *changes)
+{
+  g_autoptr (GVariant) old = *dictionary;
+  g_auto (GVariantDict) merged = G_VARIANT_DICT_INIT (old);
+  GVariantIter iter;
+  const char *key;
+  GVariant *value;
+
+  g_variant_iter_init (&iter, changes);
+  while (g_variant_iter_loop (&iter, "{&sv}", &key, &value))
+    g_variant_dict_insert_value (&merged, key, value);
+  *dictionary = g_variant_ref_sink (g_variant_dict_end (&merged));
+}
+
+char *
+hl_run_file_dup_private_path (const char *path)
+{
+  return g_strconcat (path, ".private", NULL);
+}
+
+/* The id tells whether the private file is this run's, or was left by one that it replaced. */
+static void
+add_private_file (const char *path, GVariant **facts, GVariant **data)
+{
+  const char *id = hl_run_get_text (*facts, "id");
+  g_autofree char *private_path = path && id ? hl_run_file_dup_private_path (path) : NULL;
+  g_autoptr (GVariant) private_facts = NULL;
+  g_autoptr (GVariant) private_data = NULL;
+
+  if (!private_path || !g_file_test (private_path, G_FILE_TEST_IS_REGULAR)
+      || !hl_run_file_read (private_path, &private_facts, data ? &private_data : NULL, NULL)
+      || g_strcmp0 (id, hl_run_get_text (private_facts, "id")) != 0)
+    return;
+  overlay (facts, private_facts);
+  if (data)
+    overlay (data, private_data);
+}
+
+static gboolean
+decode_into (HlBuilder *builder, GVariant *facts, GVariant *data, GError **error)
+{
+  g_autoptr (GArray) repeats = hl_run_list_repeats (facts, "repeats");
+  g_autoptr (GVariant) profiles =
+      g_variant_lookup_value (data, "profiles", G_VARIANT_TYPE ("aa{sv}"));
+  g_autoptr (GVariant) typical = NULL;
+  guint position = hl_run_find_typical (repeats);
+
+  if (!profiles || position >= g_variant_n_children (profiles))
+    return hl_format_fail_at_byte (error, HEADER_BYTES, _ ("The run holds no profile"));
+  typical = g_variant_get_child_value (profiles, position);
+  if (!hl_profile_decode_into (typical, builder, error))
+    return FALSE;
+
+  hl_builder_set_run (builder, facts, data);
+  if (hl_run_get_number (facts, "started") != HL_UNKNOWN)
+    hl_builder_set_recorded (builder, hl_run_get_number (facts, "started"));
+  if (hl_run_get_text (facts, "interruption"))
+    hl_builder_add_note (builder, HL_NOTE_PARTIAL, "%s", hl_run_get_text (facts, "interruption"));
+  return TRUE;
+}
+
 static gboolean
 load (HlLoadContext *context, GError **error)
 {
   g_autoptr (GVariant) facts = read_facts (context->input, error);
   g_autoptr (GVariant) data = facts ? read_data (context, error) : NULL;
-  g_autoptr (GArray) repeats = hl_run_list_repeats (facts, "repeats");
-  g_autoptr (GVariant) profiles = NULL;
-  g_autoptr (GVariant) typical = NULL;
-  guint position = hl_run_find_typical (repeats);
 
   if (!data)
     return FALSE;
-  profiles = g_variant_lookup_value (data, "profiles", G_VARIANT_TYPE ("aa{sv}"));
-  if (!profiles || position >= g_variant_n_children (profiles))
-    return hl_format_fail_at_byte (error, HEADER_BYTES, _ ("The run holds no profile"));
-  typical = g_variant_get_child_value (profiles, position);
-  if (!hl_profile_decode_into (typical, context->builder, error))
-    return FALSE;
-
-  hl_builder_set_run (context->builder, facts, data);
-  if (hl_run_get_number (facts, "started") != HL_UNKNOWN)
-    hl_builder_set_recorded (context->builder, hl_run_get_number (facts, "started"));
-  if (hl_run_get_text (facts, "interruption"))
-    hl_builder_add_note (context->builder, HL_NOTE_PARTIAL, "%s",
-                         hl_run_get_text (facts, "interruption"));
-  return TRUE;
+  add_private_file (context->path, &facts, &data);
+  return decode_into (context->builder, facts, data, error);
 }
 
 HL_DEFINE_FORMAT (HlRunFormat, hl_run_file, "hotline", score, load)
+
+HlProfile *
+hl_run_file_decode (GVariant *facts, GVariant *data, GError **error)
+{
+  g_autoptr (HlBuilder) builder = hl_builder_new ();
+
+  hl_builder_set_format (builder, "hotline");
+  return decode_into (builder, facts, data, error) ? hl_builder_finish (builder, error) : NULL;
+}
 
 static gboolean
 write_packed (const char *path, GVariant *facts, gconstpointer packed, gsize length, GError **error)
@@ -173,17 +246,15 @@ hl_run_file_write_profile (const char *path,
   return hl_run_file_write (path, g_variant_dict_end (&facts), g_variant_dict_end (&data), error);
 }
 
-/* Sets `rest`, unless it is NULL, to what follows the facts. */
+/* Sets `rest` to what follows the facts. */
 static GVariant *
 open_facts (const char *path, GBytes **rest, GError **error)
 {
-  g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
-  g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, error);
-  g_autoptr (HlInput) input =
-      stream ? hl_input_new (G_INPUT_STREAM (stream), NULL, NULL, NULL) : NULL;
+  g_autoptr (GInputStream) stream = open_file (path, error);
+  g_autoptr (HlInput) input = stream ? hl_input_new (stream, NULL, NULL, NULL) : NULL;
   g_autoptr (GVariant) facts = input ? read_facts (input, error) : NULL;
   gsize length;
-  const char *packed = facts && rest ? hl_input_peek (input, MAX_DATA_BYTES, &length) : NULL;
+  const char *packed = facts ? hl_input_peek (input, MAX_DATA_BYTES, &length) : NULL;
 
   if (packed && hl_input_get_error (input))
     {
@@ -198,7 +269,11 @@ open_facts (const char *path, GBytes **rest, GError **error)
 GVariant *
 hl_run_file_read_facts (const char *path, GError **error)
 {
-  return open_facts (path, NULL, error);
+  GVariant *facts;
+
+  if (hl_run_file_read (path, &facts, NULL, error))
+    add_private_file (path, &facts, NULL);
+  return facts;
 }
 
 gboolean

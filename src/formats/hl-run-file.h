@@ -18,6 +18,14 @@ gboolean hl_run_file_write_profile (const char *path,
                                     GVariant *repeat,
                                     GError **error);
 
+/* Beside a run file may lie a private one, whose keys replace its own when it is opened or
+ * its facts are read. */
+char *hl_run_file_dup_private_path (const char *path);
+
+/* The profile that a file with these dictionaries opens as. */
+HlProfile *hl_run_file_decode (GVariant *facts, GVariant *data, GError **error);
+/* Reads this file alone. `data` may be NULL. The caller frees `facts`, even after a failure. */
+gboolean hl_run_file_read (const char *path, GVariant **facts, GVariant **data, GError **error);
 GVariant *hl_run_file_read_facts (const char *path, GError **error);
 /* Changes one fact, and keeps all else. */
 gboolean hl_run_file_set_fact (const char *path, const char *key, GVariant *value, GError **error);

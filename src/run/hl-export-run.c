@@ -3,9 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "analysis/hl-excerpt.h"
-#include "formats/hl-export.h"
-#include "formats/hl-run-file.h"
 #include "model/hl-profile-variant.h"
+#include "run/hl-run-saving.h"
 #include "run/hl-snapshot.h"
 
 static gboolean
@@ -26,9 +25,11 @@ hl_export_run_describe (const HlCallGraph *graph)
 }
 
 GStrv
-hl_export_run_list_files (HlCallGraph *graph, const char *folder)
+hl_export_run_list_files (HlCallGraph *graph, const HlExportOptions *options)
 {
-  return graph->original->run_data ? g_new0 (char *, 1) : hl_snapshot_list_files (graph, folder);
+  return graph->original->run_data
+             ? g_new0 (char *, 1)
+             : hl_snapshot_list_files (graph, options->folder, options->with_private);
 }
 
 static void
@@ -40,41 +41,61 @@ copy_key (GVariantDict *to, GVariant *from, const char *key)
     g_variant_dict_insert_value (to, key, value);
 }
 
-gboolean
-hl_export_run (HlCallGraph *graph,
-               const char *folder,
-               gboolean with_source,
-               const char *path,
-               GError **error)
+static HlRedaction *
+gather (HlCallGraph *graph, const HlExportOptions *options, GError **error)
 {
+  static const char *const stored_keys[] = { "sources",         "code",
+                                             "code-notes",      "remarks",
+                                             "private-sources", "private-values" };
   const HlProfile *original = graph->original;
-  g_autofree char *target = hl_export_resolve_path (path, error);
   g_auto (GVariantDict) data = G_VARIANT_DICT_INIT (NULL);
   g_autoptr (HlProfile) profile = NULL;
   GVariant *tables;
 
-  if (!target)
-    return FALSE;
   if (original->run_facts && is_whole (graph))
-    return hl_run_file_write (target, original->run_facts, original->run_data, error);
+    return hl_redaction_new (original->run_facts, original->run_data, options->folder);
 
   profile = is_whole (graph) ? hl_profile_ref (graph->profile) : hl_excerpt_new (graph, error);
   if (!profile)
-    return FALSE;
+    return NULL;
   tables = hl_profile_encode (profile);
   g_variant_dict_insert_value (&data, "profiles", g_variant_new_array (NULL, &tables, 1));
-  if (original->run_data)
+  for (guint i = 0; original->run_data && i < G_N_ELEMENTS (stored_keys); i++)
+    copy_key (&data, original->run_data, stored_keys[i]);
+  if (!original->run_data && options->with_source)
     {
-      copy_key (&data, original->run_data, "sources");
-      copy_key (&data, original->run_data, "code");
-      copy_key (&data, original->run_data, "code-notes");
-      copy_key (&data, original->run_data, "remarks");
-    }
-  else if (with_source)
-    {
-      hl_snapshot_add_sources (&data, graph->profile, folder, original->recorded_us);
+      hl_snapshot_add_sources (&data, graph->profile, options->folder, original->recorded_us);
       hl_snapshot_add_code (&data, graph, NULL);
     }
-  return hl_run_file_write (target, g_variant_new ("a{sv}", NULL), g_variant_dict_end (&data),
-                            error);
+  return hl_redaction_new_for_part (g_variant_dict_end (&data), original, options->folder);
+}
+
+HlRedaction *
+hl_export_run (HlCallGraph *graph, const HlExportOptions *options, const char *path, GError **error)
+{
+  g_autofree char *target = hl_export_resolve_path (path, error);
+  g_autoptr (HlRedaction) run = target ? gather (graph, options, error) : NULL;
+
+  return run && hl_run_save_copy (run, options->with_private, target, error)
+             ? g_steal_pointer (&run)
+             : NULL;
+}
+
+GBytes *
+hl_export_profile (const HlExporter *exporter,
+                   HlCallGraph *graph,
+                   const HlExportOptions *options,
+                   GError **error)
+{
+  g_autoptr (HlProfile) profile = options->with_private
+                                      ? hl_profile_ref (graph->original)
+                                      : hl_redact_profile (graph->original, error);
+  g_autoptr (HlCallGraph) shared = NULL;
+
+  if (!profile)
+    return NULL;
+  shared = profile == graph->original
+               ? hl_call_graph_ref (graph)
+               : hl_call_graph_new (profile, graph->query, options->folder, error);
+  return shared ? hl_export (exporter, shared, error) : NULL;
 }

@@ -13,6 +13,7 @@
 #include "run/hl-host.h"
 #include "run/hl-program-copy.h"
 #include "run/hl-project.h"
+#include "run/hl-run-saving.h"
 
 #define MAX_KEPT_RESULTS 4
 #define RUN_NAME "run.hotline"
@@ -80,6 +81,7 @@ read_run (char *path, guint number, const char *pinned_id)
   *self = (HlStoredRun){ path, number, get_size (path) + get_size (result),
                          hl_run_file_read_facts (path, NULL),
                          .typical = { HL_UNKNOWN, .status = HL_UNKNOWN } };
+  hl_run_separate_private (path, self->facts);
   program = find_copy (self);
   self->size += program ? get_size (program) : 0;
   repeats = hl_run_list_repeats (self->facts, "repeats");

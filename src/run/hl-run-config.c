@@ -85,6 +85,20 @@ hl_run_config_new_for_command (const char *const *argv, const char *folder)
   return self;
 }
 
+gboolean
+hl_run_config_lacks_values (const HlRunConfig *self)
+{
+  g_auto (GStrv) variables = hl_run_split_words (self->environment);
+
+  for (const char *const *key = hl_run_config_keys; *key; key++)
+    if (strstr (hl_run_config_get (self, *key), HL_LEFT_OUT))
+      return TRUE;
+  for (guint i = 0; variables && variables[i]; i++)
+    if (!strchr (variables[i], '='))
+      return TRUE;
+  return FALSE;
+}
+
 HlRunConfig *
 hl_run_config_load (const char *path)
 {

@@ -6,6 +6,9 @@
 
 G_BEGIN_DECLS
 
+/* Stands for a private value in a file that was handed on. */
+#define HL_LEFT_OUT "‹left-out›"
+
 /* Every string is owned and never NULL; an empty one means "not set". A switch is "yes" or empty.
  */
 typedef struct
@@ -47,6 +50,10 @@ HlRunConfig *hl_run_config_new_for_command (const char *const *argv, const char 
 extern const char *const hl_run_config_keys[];
 const char *hl_run_config_get (const HlRunConfig *self, const char *key);
 void hl_run_config_set (HlRunConfig *self, const char *key, const char *value);
+
+/* Whether it came from a file that was handed on without its private values, and still lacks some.
+ */
+gboolean hl_run_config_lacks_values (const HlRunConfig *self);
 
 /* A file that is missing or damaged gives the defaults. */
 HlRunConfig *hl_run_config_load (const char *path);

@@ -50,6 +50,9 @@ hl_run_config_describe (const HlRunConfig *config)
 
   for (guint i = 0; i < G_N_ELEMENTS (titles); i++)
     add (pairs, _ (titles[i]), g_strdup (hl_run_config_get (config, hl_run_config_keys[i])));
+  if (hl_run_config_lacks_values (config))
+    add (pairs, _ ("Incomplete"),
+         g_strdup (_ ("Private values were left out. Fill them in before you run it.")));
   return g_strv_builder_end (pairs);
 }
 
@@ -84,5 +87,34 @@ hl_run_describe (GVariant *facts)
   add (pairs, _ ("Repeats"), hl_present_cost (repeats->len, HL_UNIT_COUNT, FALSE));
   if (repeats->len > 0)
     add_repeat (pairs, &g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats)));
+  return g_strv_builder_end (pairs);
+}
+
+GStrv
+hl_run_describe_sources (GVariant *data)
+{
+  g_autoptr (GStrvBuilder) pairs = g_strv_builder_new ();
+  g_autoptr (GVariant) sources = hl_run_find_list (data, "sources", "a(sbay)");
+  g_autofree const char **private_names = NULL;
+
+  if (data)
+    g_variant_lookup (data, "private-sources", "^a&s", &private_names);
+  for (gsize i = 0; sources && i < g_variant_n_children (sources); i++)
+    {
+      char *name;
+      gboolean is_private;
+
+      g_variant_get_child (sources, i, "(sb@ay)", &name, NULL, NULL);
+      is_private = private_names && g_strv_contains (private_names, name);
+      add (pairs, is_private ? _ ("Private source file") : _ ("Source file"), name);
+    }
+  for (guint i = 0; private_names && private_names[i]; i++)
+    {
+      gboolean is_newer;
+      g_autoptr (GBytes) text = hl_run_dup_source (data, private_names[i], &is_newer);
+
+      if (!text)
+        add (pairs, _ ("Left out"), g_strdup (private_names[i]));
+    }
   return g_strv_builder_end (pairs);
 }

@@ -9,6 +9,7 @@
 #include "formats/hl-export.h"
 #include "formats/hl-run-file.h"
 #include "run/hl-check.h"
+#include "run/hl-run-saving.h"
 #include "run/hl-snapshot.h"
 
 static void
@@ -104,7 +105,9 @@ write_files (HlRun *run, const char *path, GError **error)
   add_series (&facts, &data, "baseline-", &run->rival);
   hl_snapshot_add_sources (&data, run->own.first, run->folder, run->started_us);
   hl_snapshot_add_code (&data, graph, *run->config->remarks ? run->folder : NULL);
-  if (!hl_run_file_write (target, g_variant_dict_end (&facts), g_variant_dict_end (&data), error))
+  run->result->profile = hl_run_save_new (target, g_variant_dict_end (&facts),
+                                          g_variant_dict_end (&data), !run->request->output, error);
+  if (!run->result->profile)
     return FALSE;
   if (!run->request->output || *run->config->tolerance)
     return hl_check_keep_result (path, run->own.result, error);
@@ -120,9 +123,9 @@ hl_run_store (HlRun *run)
   g_autofree char *path = run->request->output ? g_strdup (run->request->output)
                                                : hl_history_reserve (run->config, &error);
 
-  if (!path || !write_files (run, path, &error)
-      || !(result->profile = hl_run_load_path (path, NULL, &error)))
+  if (!path || !write_files (run, path, &error))
     {
+      g_clear_pointer (&result->profile, hl_profile_unref);
       result->profile = hl_profile_ref (run->own.first);
       g_clear_pointer (&result->failure, hl_run_problem_free);
       return hl_run_result_fail (result, NULL, _ ("The run could not be stored: %s"),

@@ -1,6 +1,7 @@
 #include "run/hl-snapshot.h"
 
 #include "analysis/hl-ranking.h"
+#include "run/hl-private-files.h"
 #include "run/hl-remark-finder.h"
 #include "symbols/hl-module.h"
 #include "symbols/hl-source-finder.h"
@@ -35,6 +36,30 @@ find_own_sources (const HlProfile *profile, const char *folder)
   return sources;
 }
 
+/* Returns, for each of those sources, whether it is hidden or ignored. */
+static guint8 *
+find_private (const GPtrArray *sources, const char *folder)
+{
+  g_autofree char *home = g_canonicalize_filename (folder ? folder : ".", NULL);
+  g_autoptr (GPtrArray) paths = g_ptr_array_new ();
+  g_autoptr (GHashTable) ignored = NULL;
+  guint8 *is_private = g_new0 (guint8, sources->len);
+
+  for (guint i = 0; i < sources->len; i++)
+    if (sources->pdata[i])
+      g_ptr_array_add (paths, ((HlSource *) sources->pdata[i])->path);
+  ignored = hl_find_ignored_paths (paths);
+  for (guint i = 0; i < sources->len; i++)
+    {
+      const HlSource *source = sources->pdata[i];
+
+      is_private[i] = source
+                      && (g_hash_table_contains (ignored, source->path)
+                          || hl_path_is_hidden (source->path, home));
+    }
+  return is_private;
+}
+
 /* Returns, for each function, whether its machine code is kept. */
 static guint8 *
 choose_functions (HlCallGraph *graph)
@@ -55,16 +80,17 @@ choose_functions (HlCallGraph *graph)
 }
 
 GStrv
-hl_snapshot_list_files (HlCallGraph *graph, const char *folder)
+hl_snapshot_list_files (HlCallGraph *graph, const char *folder, gboolean with_private)
 {
   const HlProfile *profile = graph->profile;
   g_autoptr (GPtrArray) sources = find_own_sources (profile, folder);
+  g_autofree guint8 *is_private = find_private (sources, folder);
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
   g_autofree guint8 *is_chosen = choose_functions (graph);
   g_autofree guint8 *has_code = g_new0 (guint8, profile->n_modules);
 
   for (guint i = 0; i < sources->len; i++)
-    if (sources->pdata[i])
+    if (sources->pdata[i] && (with_private || !is_private[i]))
       g_strv_builder_add (paths, ((HlSource *) sources->pdata[i])->path);
   for (const HlLocation *at = profile->locations; at < profile->locations + profile->n_locations;
        at++)
@@ -95,7 +121,9 @@ hl_snapshot_add_sources (GVariantDict *data,
                          gint64 started_us)
 {
   g_autoptr (GPtrArray) sources = find_own_sources (profile, folder);
+  g_autofree guint8 *is_private = find_private (sources, folder);
   GVariantBuilder list = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(sbay)"));
+  GVariantBuilder private_names = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_STRING_ARRAY);
 
   for (HlId file = 0; file < sources->len; file++)
     {
@@ -103,6 +131,8 @@ hl_snapshot_add_sources (GVariantDict *data,
       g_autofree char *text = NULL;
       gsize length;
 
+      if (is_private[file])
+        g_variant_builder_add (&private_names, "s", profile->files[file]);
       if (source && g_file_get_contents (source->path, &text, &length, NULL))
         g_variant_builder_add (
             &list, "(sb@ay)", profile->files[file],
@@ -110,6 +140,7 @@ hl_snapshot_add_sources (GVariantDict *data,
             encode_bytes (text, length));
     }
   g_variant_dict_insert (data, "sources", "a(sbay)", &list);
+  g_variant_dict_insert (data, "private-sources", "as", &private_names);
 }
 
 typedef struct

@@ -7,8 +7,9 @@
 G_BEGIN_DECLS
 
 /* The paths on this machine of the source files and binaries that would be drawn on. */
-GStrv hl_snapshot_list_files (HlCallGraph *graph, const char *folder);
-/* Each adds a key to a run's data. A file that has changed since `started_us` is marked so. */
+GStrv hl_snapshot_list_files (HlCallGraph *graph, const char *folder, gboolean with_private);
+/* Each adds keys to a run's data. A file that has changed since `started_us` is marked so, and one
+ * that is hidden or ignored is listed as private. */
 void hl_snapshot_add_sources (GVariantDict *data,
                               const HlProfile *profile,
                               const char *folder,

@@ -87,6 +87,21 @@ hl_dialog_new_with_list (gpointer widget,
   return dialog;
 }
 
+GtkCheckButton *
+hl_dialog_add_private_choice (GtkBox *box)
+{
+  GtkWidget *check = gtk_check_button_new_with_mnemonic (_ ("Include _private data"));
+
+  gtk_box_append (box, check);
+  gtk_box_append (box,
+                  g_object_new (GTK_TYPE_LABEL, "label",
+                                _ ("Hidden and ignored source files, expanded arguments and "
+                                   "the values of variables can hold passwords."),
+                                "wrap", TRUE, "xalign", 0.0, "max-width-chars", 40, "css-classes",
+                                (const char *[]){ "dim-label", "caption", NULL }, NULL));
+  return GTK_CHECK_BUTTON (check);
+}
+
 /* The path is put into the words after they are split, so it stays one word whatever it holds. */
 static gboolean
 run_editor_command (const char *command, const char *path, int line, GError **error)

@@ -32,6 +32,9 @@ AdwMessageDialog *hl_dialog_new_with_list (gpointer widget,
                                            const char *body,
                                            const char *const *pairs);
 
+/* Appends the choice to hand on what is private, which starts off. */
+GtkCheckButton *hl_dialog_add_private_choice (GtkBox *box);
+
 /* Starts the user's editor, or else the desktop's: at a line from 1 if it is an editor that we
  * know. */
 gboolean hl_open_in_editor (const char *path, int line, GError **error);

@@ -4,8 +4,10 @@
 
 #include <glib/gi18n.h>
 
+#include "formats/hl-loader.h"
 #include "formats/hl-run-file.h"
 #include "run/hl-run-facts.h"
+#include "run/hl-run-saving.h"
 #include "views/hl-dialogs.h"
 
 /* Gives the run's row the focus, which its menu has left nowhere. Returns NULL if the run has gone
@@ -120,25 +122,97 @@ show_details (GSimpleAction *action, GVariant *path, gpointer data)
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
+/* A run on its way to another file. The panel keeps it as its data "saving". */
+typedef struct
+{
+  HlRedaction *run;
+  gboolean with_private;
+} Saving;
+
+static void
+saving_free (gpointer data)
+{
+  hl_redaction_free (((Saving *) data)->run);
+  g_free (data);
+}
+
 static void
 on_target_chosen (gpointer widget, GListModel *files)
 {
-  g_autoptr (GFile) run = g_file_new_for_path (g_object_get_data (widget, "saved-path"));
-  g_autoptr (GFile) target = g_list_model_get_item (files, 0);
+  const Saving *saving = g_object_get_data (widget, "saving");
+  g_autofree char *path = hl_dup_chosen_path (files);
   GError *error = NULL;
 
-  g_file_copy (run, target, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, &error);
+  if (!path)
+    hl_document_tell (HL_HISTORY_PANEL (widget)->document, _ ("Choose a folder on this computer"));
+  else if (saving)
+    hl_run_save_copy (saving->run, saving->with_private, path, &error);
+  g_object_set_data (widget, "saving", NULL);
   conclude (widget, error);
+}
+
+static void
+on_contents_accepted (HlHistoryPanel *self)
+{
+  hl_ask_for_files (
+      self,
+      &(HlFileQuestion){ _ ("Save the Run"), GTK_FILE_CHOOSER_ACTION_SAVE, .name = "run.hotline" },
+      on_target_chosen);
+}
+
+static void
+on_private_toggled (HlHistoryPanel *self, GtkCheckButton *check)
+{
+  Saving *saving = g_object_get_data (G_OBJECT (self), "saving");
+
+  if (saving)
+    saving->with_private = gtk_check_button_get_active (check);
+}
+
+static void
+add_private_choice (HlHistoryPanel *self, AdwMessageDialog *dialog)
+{
+  g_autoptr (GtkWidget) list = g_object_ref (adw_message_dialog_get_extra_child (dialog));
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 12);
+
+  adw_message_dialog_set_extra_child (dialog, box);
+  gtk_box_append (GTK_BOX (box), list);
+  g_signal_connect_object (hl_dialog_add_private_choice (GTK_BOX (box)), "toggled",
+                           G_CALLBACK (on_private_toggled), self, G_CONNECT_SWAPPED);
 }
 
 static void
 save_copy (GSimpleAction *action, GVariant *path, gpointer data)
 {
-  g_object_set_data_full (data, "saved-path", g_variant_dup_bytestring (path, NULL), g_free);
-  hl_ask_for_files (data,
-                    &(HlFileQuestion){ _ ("Save the Run, With Its Source"),
-                                       GTK_FILE_CHOOSER_ACTION_SAVE, .name = "run.hotline" },
-                    on_target_chosen);
+  g_autoptr (GFile) file = g_file_new_for_path (g_variant_get_bytestring (path));
+  GError *error = NULL;
+  g_autoptr (HlProfile) profile = hl_load_file (file, NULL, NULL, NULL, &error);
+  g_auto (GStrv) pairs = NULL;
+  AdwMessageDialog *dialog;
+  Saving *saving;
+
+  if (!profile || !profile->run_facts)
+    {
+      conclude (data, error);
+      return;
+    }
+  saving = g_new0 (Saving, 1);
+  saving->run = hl_redaction_new (profile->run_facts, profile->run_data, NULL);
+  g_object_set_data_full (data, "saving", saving, saving_free);
+
+  pairs = hl_run_describe_sources (saving->run->shared.data);
+  dialog = hl_dialog_new_with_list (
+      data, _ ("Save a Copy"),
+      _ ("Whoever gets the file can read its source files, and how the program was run."),
+      (const char *const *) pairs);
+  if (saving->run->hides_values || *saving->run->private_sources)
+    add_private_choice (data, dialog);
+  adw_message_dialog_add_response (dialog, "save", _ ("_Save As…"));
+  adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response (dialog, "save");
+  g_signal_connect_object (dialog, "response::save", G_CALLBACK (on_contents_accepted), data,
+                           G_CONNECT_SWAPPED);
+  gtk_window_present (GTK_WINDOW (dialog));
 }
 
 void

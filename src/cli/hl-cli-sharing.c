@@ -1,0 +1,55 @@
+#include "cli/hl-cli-sharing.h"
+
+#include "cli/hl-cli.h"
+#include "run/hl-run-saving.h"
+
+/* Those below the current folder are given from there. */
+static char *
+join_paths (GStrv paths)
+{
+  g_autofree char *folder = g_get_current_dir ();
+  g_autofree char *prefix = g_strconcat (folder, "/", NULL);
+  GString *line = g_string_new (NULL);
+
+  for (; *paths; paths++)
+    g_string_append_printf (line, "%s%s", line->len ? ", " : "",
+                            *paths + (g_str_has_prefix (*paths, prefix) ? strlen (prefix) : 0));
+  return g_string_free (line, FALSE);
+}
+
+void
+hl_cli_tell_private (const HlRedaction *run, gboolean with_private)
+{
+  g_autofree char *names = join_paths (run->private_sources);
+
+  if (*names)
+    hl_cli_complain (HL_EXIT_SUCCESS,
+                     with_private ? _ ("It holds hidden or ignored files: %s")
+                                  : _ ("Hidden or ignored files are left out; --with-private adds "
+                                       "them: %s"),
+                     names);
+  if (run->hides_values)
+    hl_cli_complain (HL_EXIT_SUCCESS, "%s",
+                     with_private ? _ ("It holds arguments or variables that may be private.")
+                                  : _ ("Arguments or variables that may be private are left out; "
+                                       "--with-private adds them."));
+}
+
+gboolean
+hl_cli_finish_recording (const HlProfile *profile, const char *output, gboolean with_private)
+{
+  g_autoptr (HlRedaction) run = hl_redaction_new (profile->run_facts, profile->run_data, NULL);
+  g_autofree char *names = join_paths (run->sources);
+  g_autoptr (GError) error = NULL;
+
+  if (with_private && !hl_run_save_copy (run, TRUE, output, &error))
+    {
+      hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
+      return FALSE;
+    }
+  if (*names)
+    hl_cli_complain (HL_EXIT_SUCCESS, _ ("Recorded with the source of %s"), names);
+  if (output)
+    hl_cli_tell_private (run, with_private);
+  return TRUE;
+}

@@ -4,6 +4,9 @@
 #include "hl-test-runner.h"
 
 #include "analysis/hl-findings.h"
+#include "model/hl-builder.h"
+#include "model/hl-merge.h"
+#include "model/hl-run.h"
 
 typedef struct
 {
@@ -64,7 +67,7 @@ static const Plant plants[] = {
     "v = list(range(3000)); sum([v.index(i) for i in v * 5])",
     "v = {i: i for i in range(3000)}; sum([v[i] for i in v])" },
   { "conversion", "p.py", "cprofile",
-    "a = array.array('d', range(9000)); sum([a.tolist()[i] for i in range(900)])",
+    "a = array.array('d', range(9000)); b = [a.tolist() for i in range(200)]",
     "a = array.array('d', range(9000)); sum([a[i % 9000] for i in range(900000)])" },
   { "waiting", "p.c", "sampler", "FOR (i, 10) usleep (40000); " BURN (100), BURN (200) },
   { "calls", "p.c", "callgrind", "FOR (i, 200000) cheap (i);", "mix (99999); cheap (1);" },
@@ -123,13 +126,16 @@ test_plant (gconstpointer data)
   for (guint i = 0; i < found->len; i++)
     g_test_message ("%s %s", first[i].title, first[i].evidence);
   g_assert_cmpuint (found->len, >, 0);
+  /* On a busy machine, gprof truly misses the time spent waiting for a processor. */
+  if (found->len > 1 && g_str_equal (first->kind, "unseen-time")
+      && !g_str_equal (kind, first->kind))
+    first++;
   g_assert_cmpstr (first->kind, ==, kind);
   if (!first->is_caveat)
     {
       g_assert_true (g_str_has_suffix (graph->profile->files[first->file], plant->file));
       g_assert_cmpuint (first->line, ==, 3);
     }
-  /* On a busy machine, gprof truly misses the time spent waiting for a processor. */
   for (const HlFinding *f = (HlFinding *) left->data; f < (HlFinding *) left->data + left->len; f++)
     if (g_str_equal (f->kind, kind)
         && (!g_str_equal (kind, "unseen-time") || f->share >= first->share))
@@ -174,13 +180,163 @@ test_names_alone (void)
                               " 20.00  8.00  2.00  900000  2.2  2.2  Grid::at(int)\n"
                               " 15.00  9.50  1.50                    __memcpy_avx_unaligned_erms\n"
                               "  5.00 10.00  0.50                    __mcount_internal\n"));
-  g_free (hl_test_write_file ("even", "main;a 500\nmain;b 500\n"));
+  g_free (
+      hl_test_write_file ("even", "main;a 200\nmain;b 200\nmain;c 200\nmain;d 200\nmain;e 200\n"));
   output = hl_test_run ("$HOTLINE_CLI explain --format json flat | grep -oE '\"(kind|share)\": "
                         "[^,]*' | tr -d '\\n\"'; "
                         "$HOTLINE_CLI explain even | cut -d. -f1");
   g_assert_cmpstr (output, ==,
                    "kind: parsingshare: 0.6kind: callsshare: 0.2kind: copyingshare: 0.15"
                    "kind: overheadshare: 0.05Nothing stands out\n");
+}
+
+/* A profile as text, and its findings as "kind share function:line". */
+typedef struct
+{
+  const char *name;
+  const char *text;
+  const char *findings;
+} Headline;
+
+#define OWN "events: Ir\nob=/p\nfl=/p.c\n"
+#define CALL(name, count, line, cost)                                                              \
+  "cob=/usr/lib/c\ncfi=c.c\ncfn=" name "\ncalls=" #count " 1\n" #line " " #cost "\n"
+#define LIBRARY "ob=/usr/lib/c\nfl=c.c\n"
+
+static const Headline headlines[] = {
+  { .name = "no-lines",
+    .text = "main;grind 700\nmain;a 200\nmain;b 100\n",
+    .findings = "hot-function 70 grind:0" },
+  { .name = "loop-of-many-lines",
+    .text = OWN "fn=grind\n3 200\n4 240\n5 200\n6 210\n" CALL ("puts", 9, 8, 150) LIBRARY
+    "fn=puts\n1 150\n",
+    .findings = "hot-function 85 grind:4, logging 15 grind:8" },
+  { .name = "line-beside-a-library-call",
+    .text = OWN "fn=grind\n3 10\n4 840\n" CALL ("malloc", 9, 8, 150) LIBRARY "fn=malloc\n1 150\n",
+    .findings = "hot-line 84 grind:4, allocation 15 grind:8" },
+  { .name = "caller-of-a-cheap-function",
+    .text =
+        OWN "fn=grind\n3 10000\n4 790000\ncfn=tiny\ncalls=20000 9\n5 200000\nfn=tiny\n9 200000\n",
+    .findings = "hot-line 79 grind:4, calls 20 grind:5" },
+  { .name = "second-function",
+    .text = "main;a 550\nmain;b 450\n",
+    .findings = "hot-function 55 a:0, hot-function 45 b:0" },
+  { .name = "library-calls-without-lines",
+    .text = "main;grind;sin 400\nmain;grind;cos 400\nmain;a 200\n",
+    .findings = "hot-function 80 grind:0" },
+  { .name = "callback-is-not-the-callers",
+    .text = OWN "fn=main\n2 1\n3 9\n" CALL (
+        "each",
+        1,
+        4,
+        990) "fn=visit\n7 900\n" LIBRARY
+             "fn=each\n1 90\ncob=/p\ncfi=/p.c\ncfn=visit\ncalls=9 7\n1 900\n",
+    .findings = "hot-line 90 visit:7" },
+  { .name = "library-with-many-callers",
+    .text = "a;pow 150\nb;pow 150\nc;pow 150\nd;pow 150\ne 200\nf 200\n",
+    .findings = "hot-function 60 pow:0" },
+  { .name = "too-few-samples", .text = "main;a 3\nmain;b 1\n", .findings = "few-samples 50" },
+};
+
+static char *
+describe_findings (const HlCallGraph *graph)
+{
+  g_autoptr (GArray) findings = hl_findings_new (graph);
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < findings->len; i++)
+    {
+      const HlFinding *finding = &g_array_index (findings, HlFinding, i);
+
+      g_string_append_printf (text, "%s%s %.0f", i ? ", " : "", finding->kind,
+                              100 * finding->share);
+      if (finding->function != HL_NONE)
+        g_string_append_printf (text, " %s:%u", graph->profile->functions[finding->function].name,
+                                finding->line);
+    }
+  return g_string_free (text, FALSE);
+}
+
+static void
+test_headline (gconstpointer data)
+{
+  const Headline *headline = data;
+  g_autoptr (HlCallGraph) graph = hl_test_load_text (headline->text, NULL);
+  g_autofree char *findings = describe_findings (graph);
+
+  g_assert_cmpstr (findings, ==, headline->findings);
+}
+
+/* A stored run whose profile has one second, all in one function. */
+static HlProfile *
+make_run (const char *format, HlRepeat repeat)
+{
+  g_autoptr (HlBuilder) builder = hl_builder_new ();
+  g_autoptr (GVariantDict) dict = g_variant_dict_new (NULL);
+  g_autoptr (GVariant) facts = NULL;
+  guint metric = hl_builder_intern_metric (builder, "time", NULL, HL_UNIT_NANOSECONDS);
+  HlId location = hl_builder_intern_named_location (builder, "grind", -1);
+  GVariant *encoded;
+
+  repeat.cost = 1e9;
+  encoded = hl_repeat_encode (&repeat);
+  g_variant_dict_insert_value (dict, "repeats", g_variant_new_array (NULL, &encoded, 1));
+  facts = g_variant_ref_sink (g_variant_dict_end (dict));
+  hl_builder_set_format (builder, format);
+  hl_builder_set_run (builder, facts, NULL);
+  hl_builder_add_sample_value (builder, hl_builder_intern_self_sample (builder, location), metric,
+                               repeat.cost);
+  return hl_builder_finish (builder, NULL);
+}
+
+static void
+test_coverage (void)
+{
+  static const char missed[] = "unseen-time 80, hot-function 100 grind:0";
+  static const struct
+  {
+    const char *format;
+    HlRepeat repeat;
+    const char *findings;
+  } cases[] = {
+    { .format = "gmon", .repeat = { .wall_ns = 5e9, .user_ns = 1e9 }, .findings = missed },
+    /* Five cores were busy. */
+    { .format = "gmon", .repeat = { .wall_ns = 1e9, .user_ns = 5e9 }, .findings = missed },
+    { .format = "perf-data", .repeat = { .wall_ns = 5e9 }, .findings = missed },
+    { .format = "pstats", .repeat = { .wall_ns = 5e9, .others_ns = 1e7 }, .findings = missed },
+    { .format = "sampler", .repeat = { .wall_ns = 5e9, .queued_ns = 1e6 }, .findings = missed },
+    { .format = "gmon",
+      .repeat = { .wall_ns = 5e9, .user_ns = 1e9, .queued_ns = 4e9 },
+      .findings = "hot-function 100 grind:0" },
+    { .format = "gmon",
+      .repeat = { .wall_ns = 16e8 },
+      .findings = "hot-function 100 grind:0, unseen-time 38" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (HlProfile) run = make_run (cases[i].format, cases[i].repeat);
+      g_autoptr (HlProfile) both = hl_merge_profiles (
+          (HlPart[]){ { .name = "a", .profile = run }, { .name = "b", .profile = run } }, 2, NULL);
+      g_autoptr (HlCallGraph) graph = hl_test_analyse (run, NULL);
+      g_autoptr (HlCallGraph) merged = hl_test_analyse (both, NULL);
+      g_autofree char *findings = describe_findings (graph);
+      g_autofree char *merged_findings = describe_findings (merged);
+
+      g_assert_cmpstr (findings, ==, cases[i].findings);
+      g_assert_cmpstr (merged_findings, ==, cases[i].findings);
+    }
+}
+
+static void
+test_share_of_a_part (void)
+{
+  g_autoptr (HlProfile) run = make_run ("gmon", (HlRepeat){ .wall_ns = 16e8 });
+  g_autoptr (HlCallGraph) graph = hl_test_analyse (run, NULL);
+  g_autoptr (GArray) findings = hl_findings_new (graph);
+
+  g_assert_cmpstr (g_array_index (findings, HlFinding, 0).title, ==,
+                   "In the recorded 62% of the run: 100% goes to one function: grind.");
 }
 
 int
@@ -190,6 +346,14 @@ main (int argc, char **argv)
   g_test_add_func ("/findings/names-alone", test_names_alone);
   g_test_add_func ("/findings/serial-part", test_serial_part);
   g_test_add_func ("/findings/fortran-read", test_fortran_read);
+  g_test_add_func ("/findings/coverage", test_coverage);
+  g_test_add_func ("/findings/share-of-a-part", test_share_of_a_part);
+  for (guint i = 0; i < G_N_ELEMENTS (headlines); i++)
+    {
+      g_autofree char *path = g_strconcat ("/findings/headline/", headlines[i].name, NULL);
+
+      g_test_add_data_func (path, &headlines[i], test_headline);
+    }
   for (const Plant *plant = plants; plant < plants + G_N_ELEMENTS (plants); plant++)
     {
       g_autofree char *path = g_strconcat ("/findings/planted/", plant->path, NULL);

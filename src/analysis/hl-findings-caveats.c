@@ -10,8 +10,7 @@
 
 #define AMPLE_SAMPLES 100
 #define LEAST_SHARE 0.1
-#define LEAST_UNSEEN_SHARE 0.25
-#define LEAST_UNSEEN_NS 5e7
+#define LEAST_UNPLACED_SHARE 0.25
 
 /* Takes `title` and `evidence`. */
 static void
@@ -36,84 +35,104 @@ detect_few_samples (HlDetecting *self)
       self->n_samples >= 0 && self->n_samples < AMPLE_SAMPLES ? self->n_samples : AMPLE_SAMPLES;
 
   /* The weights of a profile that has no other metric may be anything. */
-  if (n < AMPLE_SAMPLES && self->profile->n_metrics > 1)
+  if (n < AMPLE_SAMPLES
+      && (self->profile->n_metrics > 1 || (self->has_dropped && self->findings->len == 0)))
     add_caveat (
         self, "few-samples", doubt,
         g_strdup_printf (
             ngettext ("The profile has only %u sample.", "The profile has only %u samples.", n), n),
         g_strdup_printf (_ ("Any share may be off by %s of the whole."), share),
-        _ ("Give the program more to do, or record with Callgrind, which counts exactly."));
+        _ ("Give the program more to do, or record for longer."));
 }
 
 static void
-detect_gaps (HlDetecting *self)
+detect_broken_stacks (HlDetecting *self)
 {
   const HlProfile *profile = self->profile;
-  double broken = 0, nameless = 0;
-  g_autofree char *broken_share = NULL;
-  g_autofree char *nameless_share = NULL;
-  HlId worst = HL_NONE;
+  g_autofree char *share = NULL;
+  double broken = 0;
 
   for (HlId f = 0; f < profile->n_functions; f++)
-    {
-      const char *name = profile->functions[f].name;
+    if (g_str_equal (profile->functions[f].name, HL_BROKEN_STACK))
+      broken += (double) self->graph->costs[f].total / self->graph->total;
+  if (broken < LEAST_SHARE)
+    return;
+  share = hl_finding_present_share (broken);
+  add_caveat (self, "broken-stacks", broken,
+              g_strdup_printf (_ ("%s is in stacks that end early."), share),
+              g_strdup (_ ("Self costs are right, but the totals of outer callers are too low.")),
+              g_str_equal (profile->format, "sampler")
+                  ? _ ("Build the code in which they end with -g or -fno-omit-frame-pointer.")
+                  : _ ("Record with the sampler or with “perf record --call-graph dwarf,32768”, or "
+                       "build everything with -fno-omit-frame-pointer."));
+}
 
-      if (g_str_equal (name, HL_BROKEN_STACK))
-        broken += (double) self->graph->costs[f].total / self->graph->total;
-      if (!g_str_equal (name, HL_UNKNOWN_FUNCTION) && !g_str_has_prefix (name, "0x")
-          && !g_str_equal (name, "???"))
-        continue;
-      nameless += (double) self->graph->costs[f].self / self->graph->total;
-      worst = worst == HL_NONE || self->graph->costs[f].self > self->graph->costs[worst].self
-                  ? f
-                  : worst;
-    }
-  broken_share = hl_finding_present_share (broken);
-  nameless_share = hl_finding_present_share (nameless);
-  if (broken >= LEAST_SHARE)
-    add_caveat (self, "broken-stacks", broken,
-                g_strdup_printf (_ ("%s is in stacks that end early."), broken_share),
-                g_strdup (_ ("Self costs are right, but the totals of outer callers are too low.")),
-                _ ("Record with the sampler or with “perf record --call-graph dwarf,32768”, or "
-                   "build everything with -fno-omit-frame-pointer."));
-  if (nameless >= LEAST_SHARE)
-    add_caveat (self, "missing-symbols", nameless,
-                g_strdup_printf (_ ("%s is in code without names."), nameless_share),
-                hl_profile_get_module_name (profile, worst) ? g_strdup_printf (
-                    _ ("The largest part is in %s."), hl_profile_get_module_name (profile, worst))
-                                                            : NULL,
-                _ ("Build it with -g and do not strip it, or install its debug symbols."));
+static const char *
+advise_on_names (const HlProfile *profile, HlId function)
+{
+  HlId id = profile->functions[function].module;
+  const HlModule *module = id == HL_NONE ? NULL : &profile->modules[id];
+
+  if (module && module->is_kernel)
+    return _ ("The kernel’s names must be read on the machine that was recorded, by a user who may "
+              "see the addresses in /proc/kallsyms.");
+  if (module && (module->state == HL_MODULE_MISSING || module->state == HL_MODULE_MISMATCHED))
+    return _ ("The file that ran is not here. Give a copy under Symbols in the main menu, or with "
+              "--binaries.");
+  if (!module || module->state == HL_MODULE_UNCHECKED)
+    return _ ("Record it again where the symbols of that code are at hand.");
+  if (g_str_has_prefix (module->path, "/usr/") || g_str_has_prefix (module->path, "/lib"))
+    return _ ("Install the debug symbols of its package.");
+  return _ ("Build it with -g and do not strip it, or install its debug symbols.");
 }
 
 static void
-detect_unseen_time (HlDetecting *self)
+detect_missing_symbols (HlDetecting *self)
 {
-  g_autoptr (GArray) repeats = hl_run_list_repeats (self->profile->run_facts, "repeats");
-  const HlRepeat *repeat =
-      repeats->len ? &g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats)) : NULL;
-  const HlProfile *original = self->graph->original;
-  g_autofree char *seen = NULL;
-  g_autofree char *wall = NULL;
+  const HlProfile *profile = self->profile;
+  const HlFunctionCost *costs = self->graph->costs;
   g_autofree char *share = NULL;
-  double unseen;
+  HlId worst = HL_NONE;
+  double nameless = 0;
+  const char *module;
 
-  /* The sampler, and a profiler inside the program, see waiting; a paused run misses time by
-   * design. */
-  if (!repeat || repeat->wall_ns <= 0 || repeat->cost < 0
-      || original->metrics[original->default_metric].unit != HL_UNIT_NANOSECONDS
-      || (!g_str_equal (original->format, "gmon") && !g_str_equal (original->format, "perf-data")))
+  for (HlId f = 0; f < profile->n_functions; f++)
+    if (hl_is_nameless (profile->functions[f].name))
+      {
+        nameless += (double) costs[f].self / self->graph->total;
+        if (worst == HL_NONE || costs[f].self > costs[worst].self)
+          worst = f;
+      }
+  if (nameless < LEAST_SHARE)
     return;
-  unseen = repeat->wall_ns - repeat->cost;
-  if (unseen < MAX (LEAST_UNSEEN_NS, LEAST_UNSEEN_SHARE * repeat->wall_ns))
-    return;
-  seen = hl_present_cost (repeat->cost, HL_UNIT_NANOSECONDS, FALSE);
-  wall = hl_present_mean (repeat->wall_ns, HL_UNIT_NANOSECONDS, FALSE);
-  share = hl_finding_present_share (unseen / repeat->wall_ns);
-  add_caveat (self, "unseen-time", unseen / repeat->wall_ns,
-              g_strdup_printf (_ ("The recorder missed %s of the run."), share),
-              /* Translators: two lengths of time */
-              g_strdup_printf (_ ("It saw %s of %s."), seen, wall),
-              _ ("Record with the sampler, which also sees waiting and shared libraries."));
+  share = hl_finding_present_share (nameless);
+  module = hl_profile_get_module_name (profile, worst);
+  add_caveat (self, "missing-symbols", nameless,
+              g_strdup_printf (_ ("%s is in code without names."), share),
+              module ? g_strdup_printf (_ ("The largest part is in %s."), module) : NULL,
+              advise_on_names (profile, worst));
+}
+
+/* Such as "(no stack)". Transforms make rows of that kind too, but at the user's wish. */
+static void
+detect_unplaced (HlDetecting *self)
+{
+  for (HlId f = 0; self->profile == self->graph->original && f < self->profile->n_functions; f++)
+    {
+      double part = (double) self->graph->costs[f].self / self->graph->total;
+      const char *name = self->profile->functions[f].name;
+      g_autofree char *share = NULL;
+
+      if (self->graph->origins[f] != HL_ORIGIN_ARTIFICIAL || part < LEAST_UNPLACED_SHARE
+          || hl_is_nameless (name) || self->rules[f] != 0)
+        continue;
+      share = hl_finding_present_share (part);
+      add_caveat (self, "unplaced", part,
+                  g_strdup_printf (_ ("%s belongs to no function that the profile names."), share),
+                  /* Translators: the name of a row, such as "(no stack)" */
+                  g_strdup_printf (_ ("It is listed as %s."), name),
+                  _ ("Any function may cost more than it seems to."));
+    }
 }
 
 /* GCC records its flags, and the last -O counts. Other compilers do not, and are not judged. */
@@ -169,11 +188,12 @@ detect_unoptimised (HlDetecting *self)
 void
 hl_detect_caveats (HlDetecting *self)
 {
-  detect_unseen_time (self);
   detect_few_samples (self);
-  if (self->graph->total <= 0)
+  if (self->graph->total <= 0 || hl_call_graph_get_private (self->graph)->has_negative_costs)
     return;
-  detect_gaps (self);
+  detect_broken_stacks (self);
+  detect_missing_symbols (self);
+  detect_unplaced (self);
   if (self->is_work)
     detect_unoptimised (self);
 }

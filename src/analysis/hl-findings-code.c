@@ -1,19 +1,15 @@
-/* Findings in the user's own code: frequent calls, cache misses, and a hot line. */
+/* Findings in the user's own code: frequent calls, and cache misses. */
 
 #include "analysis/hl-findings-private.h"
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-lines.h"
 #include "analysis/hl-present.h"
 
 #define LEAST_CALLS 10000
 #define LEAST_CALLS_SHARE 0.15
 #define CHEAP_CALL_NS 5000
 #define CHEAP_CALL_EVENTS 100
-
-#define LEAST_LINE_SHARE 0.25
-#define LEAST_LIBRARY_LINE_SHARE 0.5
 
 /* The usual rough prices of misses, in cycles, against one for an instruction. */
 #define NEAR_MISS_CYCLES 10
@@ -63,11 +59,11 @@ report_calls (HlDetecting *self, HlId function)
                                    share, name, calls);
   finding.evidence =
       /* Translators: a cost, and a function */
-      place ? g_strdup_printf (_ ("Each call costs %s, and most come from %s."), each, place)
+      place ? g_strdup_printf (_ ("Each call costs %s. Your busiest caller is %s."), each, place)
             : g_strdup_printf (_ ("Each call costs %s."), each);
   finding.advice = g_strdup (_ ("Call it less often: keep results that do not change, let one call "
-                                "do the work of many, or let the compiler inline it."));
-  hl_detecting_add (self, finding);
+                                "do the work of many, or inline it."));
+  hl_detecting_explain (self, function, finding);
 }
 
 static gboolean
@@ -85,7 +81,7 @@ void
 hl_detect_frequent_calls (HlDetecting *self)
 {
   for (HlId f = 0; f < self->profile->n_functions; f++)
-    if (is_called_too_often (self, f) && !hl_detecting_has_blamed (self, f))
+    if (is_called_too_often (self, f) && !hl_detecting_has_explained (self, f))
       report_calls (self, f);
 }
 
@@ -163,103 +159,5 @@ hl_detect_cache_misses (HlDetecting *self)
   finding.advice = g_strdup (_ ("Go through memory in the order in which it is laid out, work on "
                                 "blocks that fit in the cache, or make the data smaller."));
   finding.has_other_scale = TRUE;
-  hl_detecting_add (self, finding);
-}
-
-static HlId
-find_costliest_own (const HlDetecting *self)
-{
-  HlId best = HL_NONE;
-
-  for (HlId f = 0; f < self->profile->n_functions; f++)
-    if (is_own (self, f)
-        && (best == HL_NONE || self->graph->costs[f].self > self->graph->costs[best].self))
-      best = f;
-  return best;
-}
-
-void
-hl_detect_hot_line (HlDetecting *self)
-{
-  HlId function = find_costliest_own (self);
-  g_autoptr (HlLines) lines = NULL;
-  g_autofree char *share = NULL;
-  g_autofree char *place = NULL;
-  g_autofree char *whole = NULL;
-  const HlLine *best = NULL;
-  HlFinding finding;
-
-  if (function == HL_NONE
-      || self->graph->costs[function].self < LEAST_LINE_SHARE * self->graph->total
-      || hl_detecting_has_blamed (self, function) || is_called_too_often (self, function))
-    return;
-  lines = hl_lines_new (self->graph, function, HL_NONE);
-  for (const HlLine *line = lines->lines; line < lines->lines + lines->n_lines; line++)
-    if (!g_str_has_prefix (self->profile->files[line->file], "/usr/")
-        && (!best || line->self > best->self))
-      best = line;
-  if (!best || best->self < LEAST_LINE_SHARE * self->graph->total)
-    return;
-
-  finding = (HlFinding){ "hot-line", .share = (double) best->self / self->graph->total,
-                         .function = function, best->file, best->line };
-  share = hl_finding_present_share (finding.share);
-  place = hl_finding_dup_place (&finding, self->profile);
-  whole =
-      hl_finding_present_share ((double) self->graph->costs[function].self / self->graph->total);
-  /* Some formats know only the line on which a function begins. */
-  finding.title =
-      g_strdup_printf (lines->n_lines == 1 && best->line == self->profile->functions[function].line
-                           /* Translators: a share, and a function */
-                           ? _ ("%s goes to one function: %s.")
-                           /* Translators: a share, and a place in the source */
-                           : _ ("%s goes to one line: %s."),
-                       share, place);
-  finding.evidence = g_strdup_printf (_ ("The function’s own code takes %s in all."), whole);
-  finding.advice =
-      g_strdup (_ ("Look first for a way to get there less often, such as a better algorithm or an "
-                   "earlier exit. Only then make the code itself cheaper."));
-  hl_detecting_add (self, finding);
-}
-
-/* A line whose cost lies in library calls that the other findings explain less than half of. */
-void
-hl_detect_library_line (HlDetecting *self)
-{
-  const HlCallGraph *graph = self->graph;
-  HlId function = self->is_work ? hl_call_graph_find_hot_function (graph) : HL_NONE;
-  g_autoptr (HlLines) lines = function != HL_NONE && is_own (self, function)
-                                  ? hl_lines_new (graph, function, HL_NONE)
-                                  : NULL;
-  const HlLine *line = lines ? hl_lines_find_culprit (lines, graph) : NULL;
-  g_autofree char *share = NULL;
-  g_autofree char *place = NULL;
-  g_autofree char *callee = NULL;
-  double in_libraries = 0, explained = 0;
-  HlFinding finding;
-
-  if (!line || line->n_calls == 0 || is_own (self, line->calls[0].call.function))
-    return;
-  /* A library may call back into the user's code, which is no cost of this line. */
-  for (HlId f = 0; f < self->profile->n_functions; f++)
-    in_libraries += is_own (self, f) ? 0 : graph->costs[f].self;
-  for (guint i = 0; i < self->findings->len; i++)
-    explained += g_array_index (self->findings, HlFinding, i).share;
-  finding = (HlFinding){ "hot-line",
-                         .share = MIN (hl_line_sum_with_libraries (line, graph),
-                                       line->self + in_libraries)
-                                  / graph->total,
-                         .function = function, line->file, line->line };
-  if (finding.share < LEAST_LIBRARY_LINE_SHARE || 2 * explained >= finding.share)
-    return;
-
-  share = hl_finding_present_share (finding.share);
-  place = hl_finding_dup_place (&finding, self->profile);
-  callee = hl_present_function (self->profile, line->calls[0].call.function);
-  finding.title = g_strdup_printf (_ ("%s goes to one line: %s."), share, place);
-  finding.evidence = g_strdup_printf (_ ("It is spent in %s."), callee);
-  finding.advice = g_strdup (
-      _ ("Make the call less often: move it out of the loop, keep its result, or do more in each "
-         "call."));
-  hl_detecting_add (self, finding);
+  hl_detecting_explain (self, finding.function, finding);
 }

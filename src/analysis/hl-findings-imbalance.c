@@ -196,5 +196,5 @@ hl_detect_imbalance (HlDetecting *self)
                        spread.n, least, most, mean);
   finding.advice = g_strdup (_ ("Split the work into smaller pieces and hand them out on demand, "
                                 "as OpenMP’s schedule(dynamic) does."));
-  hl_detecting_add (self, finding);
+  hl_detecting_explain (self, spread.function, finding);
 }

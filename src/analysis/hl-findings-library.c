@@ -61,9 +61,8 @@ takes_site (const Use *use, guint rule, HlId site)
       rule, site == HL_NONE ? NULL : profile->functions[profile->locations[site].function].name);
 }
 
-/* The time for which each stack was blocked, or NULL if that is not known. */
-static gint64 *
-find_blocked (const HlCallGraph *graph)
+gint64 *
+hl_sum_blocked_stacks (const HlCallGraph *graph)
 {
   const HlProfile *profile = graph->profile;
   HlId cpu = g_str_equal (profile->metrics[graph->metric].name, "wall")
@@ -136,7 +135,7 @@ charge_stacks (Use *use)
   const HlCallGraphPrivate *graph = hl_call_graph_get_private (use->graph);
   const HlProfile *profile = use->graph->profile;
   g_autofree Context *contexts = g_new (Context, profile->n_stacks);
-  g_autofree gint64 *blocked = find_blocked (use->graph);
+  g_autofree gint64 *blocked = hl_sum_blocked_stacks (use->graph);
   g_autoptr (GHashTable) unnamed = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   g_autoptr (GHashTable) unnamed_entries = g_hash_table_new (NULL, NULL);
 
@@ -310,6 +309,17 @@ list_entries (const HlCallGraph *graph, GHashTable *by_entry)
 }
 
 static void
+mark_explained (HlDetecting *self, const Tally *tally)
+{
+  gpointer site, sum;
+  GHashTableIter iter;
+
+  g_hash_table_iter_init (&iter, tally->by_site);
+  while (g_hash_table_iter_next (&iter, &site, &sum))
+    self->explained_calls[GPOINTER_TO_UINT (site)] += *(double *) sum;
+}
+
+static void
 report (HlDetecting *self, const HlLibraryRule *rule, Tally *tally)
 {
   HlId site;
@@ -337,6 +347,7 @@ report (HlDetecting *self, const HlLibraryRule *rule, Tally *tally)
   finding.evidence = list_entries (self->graph, tally->by_entry);
   finding.advice = g_strdup (_ (rule->advice));
   finding.is_caveat = is_overhead;
+  mark_explained (self, tally);
   hl_detecting_add (self, finding);
 }
 

@@ -102,7 +102,7 @@ judge_loop (HlDetecting *self,
   finding.evidence = g_strdup_printf (
       _ ("It handles one number at a time. The compiler says: “%s”."), reason->text);
   finding.advice = g_strdup (_ (advice));
-  hl_detecting_add (self, finding);
+  hl_detecting_explain (self, function, finding);
 }
 
 static void
@@ -128,6 +128,6 @@ hl_detect_scalar_loops (HlDetecting *self)
   for (HlId f = 0; f < self->profile->n_functions; f++)
     if (self->graph->origins[f] == HL_ORIGIN_USER
         && self->graph->costs[f].self >= LEAST_SHARE / 2 * self->graph->total
-        && !hl_detecting_has_blamed (self, f))
+        && !hl_detecting_has_explained (self, f))
       judge_function (self, f);
 }

@@ -8,11 +8,11 @@
 #define MAX_FINDINGS 8
 #define LEAST_SAMPLES 5
 
-/* The more particular come first, as later ones pass over the functions that those have blamed. */
+/* The more particular come first, as later ones pass over the cost that those have explained. */
 static void (*const detectors[]) (HlDetecting *) = {
   hl_detect_library_use,    hl_detect_cache_misses,        hl_detect_imbalance,
-  hl_detect_frequent_calls, hl_detect_scalar_loops,        hl_detect_hot_line,
-  hl_detect_library_line,   hl_detect_waiting_for_workers, hl_detect_caveats,
+  hl_detect_frequent_calls, hl_detect_scalar_loops,        hl_detect_hot_code,
+  hl_detect_hot_library,    hl_detect_waiting_for_workers,
 };
 
 static void
@@ -30,18 +30,56 @@ hl_detecting_add (HlDetecting *self, HlFinding finding)
 {
   finding.share = CLAMP (finding.share, 0, 1);
   if (!finding.is_caveat && finding.share * self->n_samples < LEAST_SAMPLES)
-    finding_clear (&finding);
+    {
+      finding_clear (&finding);
+      self->has_dropped = TRUE;
+    }
   else
     g_array_append_val (self->findings, finding);
 }
 
-gboolean
-hl_detecting_has_blamed (const HlDetecting *self, HlId function)
+void
+hl_detecting_explain (HlDetecting *self, HlId function, HlFinding finding)
 {
-  for (guint i = 0; i < self->findings->len; i++)
-    if (g_array_index (self->findings, HlFinding, i).function == function)
-      return TRUE;
+  guint n_before = self->findings->len;
+
+  hl_detecting_add (self, finding);
+  if (self->findings->len > n_before)
+    self->explained_self[function] += finding.share * self->graph->total;
+}
+
+gboolean
+hl_detecting_has_explained (const HlDetecting *self, HlId function)
+{
+  return 2 * self->explained_self[function] > self->graph->costs[function].self;
+}
+
+gboolean
+hl_has_line_costs (const HlProfile *profile)
+{
+  g_autofree guint32 *lines = g_new (guint32, profile->n_functions);
+
+  for (HlId f = 0; f < profile->n_functions; f++)
+    lines[f] = profile->functions[f].line;
+  /* Among arcs these are the self costs alone: Xdebug knows the lines of calls, but no others. */
+  for (HlId s = 0; s < profile->n_stacks; s++)
+    {
+      const HlLocation *at = &profile->locations[profile->stack_location[s]];
+
+      if (at->line == 0)
+        continue;
+      if (at->address != 0 || (lines[at->function] != 0 && lines[at->function] != at->line))
+        return TRUE;
+      lines[at->function] = at->line;
+    }
   return FALSE;
+}
+
+gboolean
+hl_is_nameless (const char *name)
+{
+  return g_str_equal (name, HL_UNKNOWN_FUNCTION) || g_str_has_prefix (name, "0x")
+         || g_str_equal (name, "???");
 }
 
 HlFinding
@@ -69,6 +107,8 @@ hl_finding_dup_place (const HlFinding *self, const HlProfile *profile)
   g_autofree char *file =
       self->file != HL_NONE && self->line ? g_path_get_basename (profile->files[self->file]) : NULL;
 
+  if (file && self->line == profile->functions[self->function].line && !hl_has_line_costs (profile))
+    return g_strdup_printf ("%s, %s", name, file);
   return file ? g_strdup_printf ("%s, %s:%u", name, file, self->line) : g_steal_pointer (&name);
 }
 
@@ -89,8 +129,8 @@ count_samples (const HlCallGraph *graph)
   return metric == HL_NONE ? NAN : n;
 }
 
-static gboolean
-is_work (const HlMetric *metric)
+gboolean
+hl_metric_is_work (const HlMetric *metric)
 {
   return metric->unit == HL_UNIT_NANOSECONDS
          || g_regex_match_simple ("^(Ir|CEst|samples|(cpu-)?cycles|instructions)(:|$)",
@@ -101,29 +141,41 @@ static int
 compare_findings (gconstpointer left, gconstpointer right)
 {
   const HlFinding *a = left, *b = right;
+  double a_part = a->share * (1 - a->uncovered), b_part = b->share * (1 - b->uncovered);
 
-  return (a->share < b->share) - (a->share > b->share);
+  /* A doubt about the same cost comes before the advice that rests on it. */
+  if (fabs (a_part - b_part) < 1e-9)
+    return b->is_caveat - a->is_caveat;
+  return a_part < b_part ? 1 : -1;
 }
 
 GArray *
 hl_findings_new (const HlCallGraph *graph)
 {
   g_autofree guint8 *rules = g_new0 (guint8, graph->profile->n_functions);
-  HlDetecting self = { graph,
-                       graph->profile,
-                       count_samples (graph),
-                       is_work (&graph->profile->metrics[graph->metric]),
-                       g_array_new (FALSE, FALSE, sizeof (HlFinding)),
-                       rules };
+  g_autofree double *explained_self = g_new0 (double, graph->profile->n_functions);
+  g_autofree double *explained_calls = g_new0 (double, graph->profile->n_locations);
+  HlDetecting self = {
+    .graph = graph,
+    .profile = graph->profile,
+    .n_samples = count_samples (graph),
+    .is_work = hl_metric_is_work (&graph->profile->metrics[graph->metric]),
+    .findings = g_array_new (FALSE, FALSE, sizeof (HlFinding)),
+    .rules = rules,
+    .explained_self = explained_self,
+    .explained_calls = explained_calls,
+  };
   gboolean has_shares = graph->total > 0 && !hl_call_graph_get_private (graph)->has_negative_costs;
 
   for (HlId f = 0; self.is_work && f < graph->profile->n_functions; f++)
-    if (graph->costs[f].is_listed && graph->origins[f] == HL_ORIGIN_LIBRARY)
+    if (graph->costs[f].is_listed
+        && (graph->origins[f] == HL_ORIGIN_LIBRARY || graph->origins[f] == HL_ORIGIN_ARTIFICIAL))
       rules[f] = hl_find_library_rule (graph->profile->functions[f].name);
   g_array_set_clear_func (self.findings, finding_clear);
-  for (guint i = 0; i < G_N_ELEMENTS (detectors); i++)
-    if (has_shares || detectors[i] == hl_detect_caveats)
-      detectors[i](&self);
+  for (guint i = 0; has_shares && i < G_N_ELEMENTS (detectors); i++)
+    detectors[i](&self);
+  hl_detect_caveats (&self);
+  hl_detect_unseen_time (&self);
   g_array_sort (self.findings, compare_findings);
   g_array_set_size (self.findings, MIN (self.findings->len, MAX_FINDINGS));
   return self.findings;
@@ -137,10 +189,16 @@ hl_finding_describe_saving (const HlFinding *self, const HlCallGraph *graph)
   g_autofree char *share = hl_finding_present_share (self->share);
   g_autofree char *whole = hl_present_brief (graph->total, graph->unit, FALSE);
 
-  if (self->is_caveat || self->has_other_scale)
-    return self->is_caveat
+  if (self->is_caveat)
+    return NULL;
+  /* What the profile lacks may have the same cause, so it sets no bound. */
+  if (self->uncovered > 0)
+    /* Translators: two costs */
+    return self->has_other_scale
                ? NULL
-               : g_strdup_printf (_ ("A fix would save at most about %s of the time."), share);
+               : g_strdup_printf (_ ("That is %s of the recorded %s."), amount, whole);
+  if (self->has_other_scale)
+    return g_strdup_printf (_ ("A fix would save at most about %s of the time."), share);
   /* Translators: two costs */
   return g_strdup_printf (_ ("A fix would save at most %s of %s."), amount, whole);
 }
@@ -159,7 +217,11 @@ hl_finding_describe (const HlFinding *self, const HlCallGraph *graph)
 }
 
 const char *
-hl_findings_get_none_text (void)
+hl_findings_get_none_text (const HlCallGraph *graph)
 {
+  if (hl_call_graph_get_private (graph)->has_negative_costs)
+    return _ ("Some costs are below zero, so there are no shares to judge.");
+  if (graph->total == 0)
+    return _ ("There is no cost to judge.");
   return _ ("Nothing stands out. The cost is spread out, or of no kind that Hotline knows.");
 }

@@ -25,7 +25,7 @@ const HlLibraryRule hl_library_rules[] = {
                         "<method 'join' of '_thread.*|<method '__enter__' of '_thread.*|"
                         "<method '_acquire_restore' of '_thread.*|"
                         "<method 'get' of '_queue.*|<method '*' of '_multiprocessing.SemLock*|"
-                        "<method 'control' of 'select.*|linux:schedule" },
+                        "<method 'control' of 'select.*|linux:schedule|(idle)" },
   [HL_RULE_OVERHEAD] = { "overhead", N_ ("the profiler’s own counting of calls"),
                          N_ ("The program does not spend this time when it runs alone, and small "
                              "functions look costlier than they are. The sampler has no such "
@@ -42,8 +42,8 @@ const HlLibraryRule hl_library_rules[] = {
     "<built-in method io.open>|<built-in method posix.read>|<built-in method posix.write>|<method "
     "'recv*' of '_socket.*" },
   { "parsing", N_ ("turning text into values"),
-    N_ ("Read the input in large pieces and convert it with strtol or std::from_chars, parse it "
-        "only once, or keep it in binary form."),
+    N_ ("Parse it only once, keep it in binary form, or use a leaner parser, such as strtol in "
+        "place of scanf."),
     FALSE,
     "scanf|fscanf|sscanf|vscanf|vfscanf|vsscanf|vfscanf_internal|strtod*|strtof*|strtol|strtol_*|"
     "strtold*|strtoll*|strtoul*|"

@@ -15,6 +15,8 @@ core_sources += files(
   'hl-excerpt.c',
   'hl-findings-caveats.c',
   'hl-findings-code.c',
+  'hl-findings-coverage.c',
+  'hl-findings-hot.c',
   'hl-findings-imbalance.c',
   'hl-findings-library.c',
   'hl-findings-vectors.c',

@@ -26,7 +26,7 @@ hl_cli_explain (char **arguments)
     return status;
   findings = hl_findings_new (reading.graph);
   if (findings->len == 0)
-    hl_table_writer_say (reading.writer, "%s", hl_findings_get_none_text ());
+    hl_table_writer_say (reading.writer, "%s", hl_findings_get_none_text (reading.graph));
 
   hl_table_writer_begin (reading.writer, "findings", columns, G_N_ELEMENTS (columns), is_text);
   for (guint i = 0; i < findings->len; i++)

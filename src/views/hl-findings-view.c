@@ -58,6 +58,7 @@ make_row (const HlFinding *finding, const HlCallGraph *graph)
                              { g_strstrip (evidence), "dim-label" },
                              { finding->advice } };
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 3);
+  const char *tooltip = NULL;
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
     if (*texts[i][0])
@@ -65,9 +66,10 @@ make_row (const HlFinding *finding, const HlCallGraph *graph)
                       g_object_new (GTK_TYPE_LABEL, "label", texts[i][0], "wrap", TRUE, "wrap-mode",
                                     PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "css-classes",
                                     (const char *[]){ texts[i][1], NULL }, NULL));
+  if (finding->function != HL_NONE)
+    tooltip = finding->line ? _ ("Show the line") : _ ("Show the function");
   return g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable",
-                       finding->function != HL_NONE, "tooltip-text",
-                       finding->function != HL_NONE ? _ ("Show the line") : NULL, NULL);
+                       finding->function != HL_NONE, "tooltip-text", tooltip, NULL);
 }
 
 static gpointer
@@ -84,6 +86,7 @@ show_findings (HlView *view, const HlViewRequest *request, gpointer result)
 
   g_clear_pointer (&self->findings, g_array_unref);
   self->findings = result;
+  gtk_label_set_text (self->nothing, hl_findings_get_none_text (request->graph));
   update_banner (view);
   if (self->is_banner && self->findings->len > 0)
     fill_banner (self, request->graph);
@@ -157,7 +160,6 @@ static void
 hl_findings_view_init (HlFindingsView *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  gtk_label_set_text (self->nothing, hl_findings_get_none_text ());
 }
 
 void

@@ -175,7 +175,7 @@ test_callgrind (void)
   g_assert_cmpint (
       graph->total, ==,
       ask_number (
-          "callgrind_annotate --show=D1mr kept/profile.* | grep 'PROGRAM TOTALS' | tr -d ,"));
+          "callgrind_annotate --show=D1mr kept/dump.* | grep 'PROGRAM TOTALS' | tr -d ,"));
   g_assert_cmpint (hl_profile_find_metric (graph->profile, "Bcm"), !=, HL_NONE);
 }
 

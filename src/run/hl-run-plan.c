@@ -64,17 +64,21 @@ accepts_libraries (const HlRunPlan *plan)
 }
 
 gboolean
-hl_run_plan_preload (HlRunPlan *plan, const char *library)
+hl_run_plan_preload (HlRunPlan *plan, const char *const *libraries)
 {
   g_auto (GStrv) environment = hl_run_split_words (plan->config->environment);
   const char *others = g_environ_getenv (environment, "LD_PRELOAD");
+  g_autofree char *ours = g_strjoinv (":", (char **) libraries);
   g_autofree char *entry = NULL;
 
   /* The variable has no way to quote its separators. */
-  if (strpbrk (library, " :") || !accepts_libraries (plan))
+  for (; *libraries; libraries++)
+    if (strpbrk (*libraries, " :"))
+      return FALSE;
+  if (!accepts_libraries (plan))
     return FALSE;
   others = others ? others : hl_host_getenv ("LD_PRELOAD");
-  entry = g_strconcat ("LD_PRELOAD=", library, others ? ":" : NULL, others, NULL);
+  entry = g_strconcat ("LD_PRELOAD=", ours, others ? ":" : NULL, others, NULL);
   g_strv_builder_add (plan->environment, entry);
   return TRUE;
 }
@@ -84,7 +88,26 @@ hl_run_plan_preload_own (HlRunPlan *plan)
 {
   g_autofree char *library = hl_host_find_companion ("libhotline-preload.so");
 
-  return library && hl_run_plan_preload (plan, library);
+  return library && hl_run_plan_preload (plan, (const char *[]){ library, NULL });
+}
+
+static int
+compare_paths (gconstpointer a, gconstpointer b)
+{
+  return strverscmp (*(char *const *) a, *(char *const *) b);
+}
+
+GPtrArray *
+hl_run_plan_list_files (const char *folder, const char *prefix)
+{
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+
+  for (const char *name; dir && (name = g_dir_read_name (dir));)
+    if (g_str_has_prefix (name, prefix))
+      g_ptr_array_add (paths, g_build_filename (folder, name, NULL));
+  g_ptr_array_sort (paths, compare_paths);
+  return paths;
 }
 
 gboolean

@@ -15,10 +15,14 @@ gboolean hl_run_plan_call_companion (const HlRunPlan *plan,
                                      const char *const *arguments,
                                      HlRunResult *result);
 
-/* Has the program load a library before the user's own. Returns FALSE if it cannot do so. */
-gboolean hl_run_plan_preload (HlRunPlan *plan, const char *library);
+/* Has the program load libraries before the user's own. Returns FALSE if it cannot do so.
+ * `libraries` ends with NULL. */
+gboolean hl_run_plan_preload (HlRunPlan *plan, const char *const *libraries);
 /* The same for Hotline's own library. */
 gboolean hl_run_plan_preload_own (HlRunPlan *plan);
+
+/* Returns the paths in a folder whose names start so, with their numbers in rising order. */
+GPtrArray *hl_run_plan_list_files (const char *folder, const char *prefix);
 
 /* Fails the result unless the tool is on PATH. */
 gboolean hl_recorder_require (const char *tool, const char *package, HlRunResult *result);

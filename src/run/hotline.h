@@ -52,14 +52,13 @@ hotline_tell_sampler_ (const char *control, const char *acknowledgement, int is_
   close (fd);
 }
 
-/* Valgrind takes a series of rotations that change nothing as a request, here Callgrind's to start
- * or stop instrumenting. */
+/* Valgrind takes a series of rotations that change nothing as a request. */
 HOTLINE_FUNCTION_ void
-hotline_tell_callgrind_ (int is_on)
+hotline_ask_callgrind_ (unsigned long number)
 {
   volatile unsigned long request[6] = { 0 };
 
-  request[0] = is_on ? 0x43540004 : 0x43540005;
+  request[0] = number;
 #if defined __x86_64__
   __asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi; "
                    "xchgq %%rbx, %%rbx"
@@ -75,6 +74,13 @@ hotline_tell_callgrind_ (int is_on)
 #else
   (void) request;
 #endif
+}
+
+/* The requests to start and to stop instrumenting. */
+HOTLINE_FUNCTION_ void
+hotline_tell_callgrind_ (int is_on)
+{
+  hotline_ask_callgrind_ (is_on ? 0x43540004 : 0x43540005);
 }
 
 HOTLINE_FUNCTION_ void

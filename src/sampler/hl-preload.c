@@ -17,15 +17,6 @@ static pid_t owner;
 static atomic_flag is_saved = ATOMIC_FLAG_INIT;
 static void (*real_mcleanup) (void);
 
-/* For the Fortran half of hotline.h. */
-void hotline_preloaded (int is_on);
-
-void
-hotline_preloaded (int is_on)
-{
-  hotline_tell_callgrind_ (is_on);
-}
-
 /* The real one frees its tables, so it must not run twice. A second signal, as from a launcher that
  * passes on Ctrl+C, must not cut it short. */
 void

@@ -2,22 +2,28 @@
 companions = []
 
 fs = import('fs')
-foreach name : ['build', 'cprofile', 'gcov', 'heaptrack', 'perf', 'sweep']
+foreach name : ['build', 'callgrind', 'cprofile', 'gcov', 'heaptrack', 'perf', 'sweep']
   companions += fs.copyfile('hotline-' + name,
                             install: true, install_dir: companion_dir, install_mode: 'rwxr-xr-x')
 endforeach
 # The builds that Hotline starts look for headers here.
 companions += fs.copyfile('../run/hotline.h', 'hotline.h', install: true, install_dir: companion_dir)
 
-# It goes into programs that have no sanitizer's runtime.
-companions += shared_module('hotline-preload', 'hl-preload.c',
-  include_directories: includes,
-  dependencies: cc.find_library('dl', required: false),
-  c_args: '-fno-sanitize=all',
-  link_args: '-fno-sanitize=all',
-  install: true,
-  install_dir: companion_dir,
-)
+# They go into programs that have no sanitizer's runtime.
+preloads = {
+  'hotline-preload': ['hl-preload.c', 'hl-preload-callgrind.c'],
+  'hotline-heaptrack': ['hl-preload-heaptrack.c'],
+}
+foreach name, sources : preloads
+  companions += shared_module(name, sources,
+    include_directories: includes,
+    dependencies: cc.find_library('dl', required: false),
+    c_args: '-fno-sanitize=all',
+    link_args: '-fno-sanitize=all',
+    install: true,
+    install_dir: companion_dir,
+  )
+endforeach
 
 foreach name : ['drain', 'proxy']
   companions += executable('hotline-' + name, 'hl-@0@-main.c'.format(name),

@@ -18,8 +18,8 @@ core_tests = [
   'analysis', 'callgrind', 'cli', 'comparison', 'cpuprofile', 'experiments', 'export', 'faults',
   'findings', 'firefox', 'flatpak', 'folded', 'gcov', 'gmon', 'gprof', 'heaptrack', 'json',
   'limits', 'loader', 'locale', 'lprof', 'massif', 'perf-data', 'perf-recordings', 'perf-script',
-  'plugins', 'pprof', 'processes', 'present', 'private', 'pstats', 'query', 'recorders', 'runner', 'speedscope',
-  'stored-runs', 'trace-event', 'transforms', 'unwind', 'vtune',
+  'plugins', 'pprof', 'present', 'private', 'pstats', 'query', 'recorders', 'runner', 'speedscope',
+  'stored-runs', 'trace-event', 'transforms', 'unwind', 'vtune', 'processes',
 ]
 core_tests += ['cprofile', 'lines']
 

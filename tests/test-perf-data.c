@@ -24,6 +24,12 @@
 #define INSTRUCTIONS 0, 1
 #define CPU_CLOCK 1, 0
 #define DUMMY 1, 9
+#define BPF_OUTPUT 1, 10
+#define ON_PMU(pmu, config) 0, ((guint64) (pmu) << 32 | (config))
+
+#define EXCLUDE_KERNEL (1 << 5)
+#define CONTEXT_SWITCH (1 << 26)
+#define SUMMARY_TIME (G_MAXUINT64 << 32)
 
 #define WORDS(...)                                                                                 \
   (const guint64[]){ __VA_ARGS__ }, G_N_ELEMENTS (((const guint64[]){ __VA_ARGS__ }))
@@ -44,6 +50,7 @@ typedef struct
   GByteArray *out; /* one of those */
   gsize record_start;
   const char *const *command;
+  guint64 flags; /* of the events to come */
   HlProfile *profile;
 } File;
 
@@ -109,7 +116,7 @@ end_with_trailer (File *self, guint pid, guint64 time)
 
 /* Events get the ids 1, 2 and so on, and a period of 10. */
 static void
-add_event (File *self, guint type, guint config, guint64 fields)
+add_event (File *self, guint type, guint64 config, guint64 fields)
 {
   const guint64 group_with_ids = 12, aarch64_registers = 0x1e0000000;
 
@@ -117,8 +124,8 @@ add_event (File *self, guint type, guint config, guint64 fields)
   put (self, type, 4);
   put (self, ATTRIBUTES_BYTES, 4);
   put_words (self, WORDS (config, 10, fields, group_with_ids,
-                          1ULL << (self->layout == BIG_ENDIAN_FILE ? 63 - 18 : 18), 0, 0, 0, 0,
-                          aarch64_registers, 0));
+                          self->flags | 1ULL << (self->layout == BIG_ENDIAN_FILE ? 63 - 18 : 18), 0,
+                          0, 0, 0, aarch64_registers, 0));
 }
 
 static void
@@ -319,6 +326,133 @@ test_events (File *self, gconstpointer unused)
   check (self, "samples:instructions", "other=1/1/-");
 }
 
+/* Without names, only the upper half of their configuration tells the kinds of core apart. */
+static void
+test_extended_types (File *self, gconstpointer unused)
+{
+  add_event (self, ON_PMU (8, 0), BASIC);
+  add_event (self, ON_PMU (4, 0), BASIC);
+  add_event (self, ON_PMU (8, 0), BASIC);
+  add_sample (self, 1, PID, 10, OTHER, NULL, 0);
+  add_sample (self, 2, PID, 11, WORK, NULL, 0);
+  add_sample (self, 2, PID, 12, WORK, NULL, 0);
+  add_sample (self, 3, PID, 13, OTHER, NULL, 0);
+  load (self);
+
+  check (self, NULL, "other=10/10/-; work=20/20/-");
+  check (self, "cycles:2", "work=20/20/-");
+  check (self, "cycles:3", "other=10/10/-");
+}
+
+static void
+name_event (File *self, guint id, const char *name)
+{
+  begin (self, HL_PERF_RECORD_EVENT_UPDATE, 0);
+  put_words (self, WORDS (2, id));
+  put_text (self, name);
+  end (self);
+}
+
+static void
+test_kinds_of_core (File *self, gconstpointer unused)
+{
+  static const char *const names[] = {
+    "cpu_atom/L1-dcache-loads/",
+    "cpu_core/L1-dcache-loads/",
+    "cpu_core/L1-dcache-load-misses/",
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      add_event (self, CYCLES, BASIC);
+      name_event (self, i + 1, names[i]);
+      add_sample (self, i + 1, PID, 10 + i, i == 0 ? OTHER : WORK, NULL, 0);
+    }
+  load (self);
+
+  check (self, NULL, "other=10/10/-; work=10/10/-");
+  check (self, "cpu_core/L1-dcache-load-misses/", "work=10/10/-");
+  /* The misses of one kind, over the loads of both, would be no rate. */
+  g_assert_cmpuint (hl_profile_find_metric (self->profile, "L1-dcache-load-misses"), ==, HL_NONE);
+}
+
+/* The sample itself is that of another thread, in the kernel. */
+static void
+add_off_cpu (File *self, guint64 time, guint pid, guint tid, guint64 length, guint64 address)
+{
+  begin (self, HL_PERF_RECORD_SAMPLE, HL_PERF_MODE_KERNEL);
+  put_words (self, WORDS (1, KERNEL, 0, time, 1));
+  put (self, 7 * 8 + 4, 4);
+  put (self, pid, 4);
+  put (self, tid, 4);
+  put_words (self, WORDS (length, 3, IN_USER, address, MAIN + 1, 0));
+  put (self, 0, 4);
+  end (self);
+}
+
+static void
+test_off_cpu (File *self, gconstpointer unused)
+{
+  const guint tid = PID + 1;
+
+  add_event (self, BPF_OUTPUT, BASIC | HL_PERF_HAS_PERIOD | HL_PERF_HAS_RAW);
+  add_off_cpu (self, 1000, PID, tid, 200, WORK);
+  add_off_cpu (self, 2000, tid, PID, 300, WORK);
+  add_off_cpu (self, SUMMARY_TIME, PID, tid, 40, OTHER);
+  load (self);
+
+  check (self, "offcpu-time", "main=0 s/540 ns/-; other=40 ns/40 ns/-; work=500 ns/500 ns/-");
+  g_assert_cmpint (self->profile->metrics[0].unit, ==, HL_UNIT_NANOSECONDS);
+  g_assert_cmpuint (self->profile->n_threads, ==, 1);
+  g_assert_cmpint (self->profile->threads[0].tid, ==, tid);
+  g_assert_cmpint (self->profile->start_ns, ==, 1000);
+}
+
+/* The thread runs from 100 to 150 and from 500 to 550, with a tick every 10. */
+static void
+add_user_ticks (File *self, const char *const *command)
+{
+  self->command = command;
+  self->flags = EXCLUDE_KERNEL | CONTEXT_SWITCH;
+  add_event (self, CPU_CLOCK, BASIC);
+  add_record (self, HL_PERF_RECORD_SWITCH, 0, 100, NULL, 0);
+  add_sample (self, 1, PID, 110, WORK, NULL, 0);
+  add_sample (self, 1, PID, 140, WORK, NULL, 0);
+  add_record (self, HL_PERF_RECORD_SWITCH, MISC_13 | MISC_14, 150, NULL, 0);
+  add_record (self, HL_PERF_RECORD_SWITCH, 0, 500, NULL, 0);
+  add_sample (self, 1, PID, 510, OTHER, NULL, 0);
+  add_record (self, HL_PERF_RECORD_SWITCH, MISC_13, 550, NULL, 0);
+}
+
+static void
+test_unsampled_kernel (File *self, gconstpointer unused)
+{
+  add_user_ticks (self, (const char *[]){ "perf", "record", "app", "--delay", NULL });
+  /* Another process ends before its first tick. */
+  begin (self, HL_PERF_RECORD_SWITCH, 0);
+  end_with_trailer (self, PID + 1, 600);
+  begin (self, HL_PERF_RECORD_SWITCH, MISC_13);
+  end_with_trailer (self, PID + 1, 604);
+  load (self);
+
+  check (self, NULL,
+         "(kernel, not sampled)=70 ns/70 ns/-; (too brief to sample)=4 ns/4 ns/-; other=10 ns/10 "
+         "ns/-; work=20 ns/20 ns/-");
+  check (self, "cpu-clock:u", "other=10 ns/10 ns/-; work=20 ns/20 ns/-");
+  check (self, "samples", "other=1/1/-; work=2/2/-");
+  hl_test_check_note (self->profile, HL_NOTE_MISSING, "70 ns of 104 ns");
+}
+
+static void
+test_pause_is_not_kernel (File *self, gconstpointer unused)
+{
+  add_user_ticks (self, (const char *[]){ "perf", "record", "-D", "5", "app", NULL });
+  load (self);
+
+  check (self, NULL, "other=10 ns/10 ns/-; work=20 ns/20 ns/-");
+  hl_test_check_note (self->profile, HL_NOTE_MISSING, "size is not known");
+}
+
 static void
 test_group (File *self, gconstpointer unused)
 {
@@ -459,6 +593,12 @@ main (int argc, char **argv)
     { "/perf-data/layout/packed", test_layout, PACKED },
     { "/perf-data/layout/killed", test_layout, KILLED },
     { "/perf-data/events", test_events, PIPED },
+    { "/perf-data/extended-types", test_extended_types },
+    { "/perf-data/kinds-of-core", test_kinds_of_core, PIPED },
+    { "/perf-data/off-cpu/plain", test_off_cpu },
+    { "/perf-data/off-cpu/big-endian", test_off_cpu, BIG_ENDIAN_FILE },
+    { "/perf-data/unsampled-kernel", test_unsampled_kernel },
+    { "/perf-data/pause-is-not-kernel", test_pause_is_not_kernel },
     { "/perf-data/group", test_group },
     { "/perf-data/fork-and-exec", test_fork_and_exec },
     { "/perf-data/switches-and-losses", test_switches_and_losses },

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "analysis/hl-counters.h"
 #include "hl-test.h"
 
 #define LEAF "\t            1100 leaf+0x4 (/opt/app)\n"
@@ -12,6 +13,11 @@ static const char two_events[] = SAMPLE
     "app 7 [001] 1.5: sched:sched_switch: prev_comm=app 2.5: prev_pid=7 ==> next_pid=0\n" MAIN
     "\napp 7 2.0: 1 dummy:u:\n" LEAF "\n";
 
+#define ON_TWO_KINDS(little, big)                                                                  \
+  "app 7 1.0: 2 " little ":\n" MAIN "\napp 7 2.0: 50 " big ":\n" LEAF MAIN "\n"
+
+static const char hybrid[] = ON_TWO_KINDS ("cpu_atom/cycles/Pu", "cpu_core/cycles/Pu");
+
 static const HlTestCase cases[] = {
   { "periods", SAMPLE "app 7 2.0: 5000000000 cycles:u:\n" MAIN,
     "leaf=5/5/-; main=5000000000/5000000005/-" },
@@ -23,6 +29,25 @@ static const HlTestCase cases[] = {
   { "no-times-but-periods", "app     7          5 cycles:u:\n" LEAF MAIN "\n", ONE_SAMPLE },
   { "first-event", two_events, ONE_SAMPLE },
   { "tracepoint", two_events, "main=1/1/-", "samples:sched:sched_switch" },
+  { "hybrid", hybrid, "leaf=50/50/-; main=2/52/-" },
+  { "hybrid-by-plain-name", hybrid, "leaf=50/50/-; main=2/52/-", "cycles:Pu" },
+  { "hybrid-one-kind", hybrid, "main=2/2/-", "cpu_atom/cycles/Pu" },
+  { "hybrid-samples", hybrid, "leaf=1/1/-; main=0/1/-", "samples:cpu_core/cycles/Pu" },
+  { "hybrid-inner-modifiers", ON_TWO_KINDS ("cpu_atom/cycles:p/", "cpu_core/cycles:ppp/"),
+    "leaf=50/50/-; main=2/52/-" },
+  { "hybrid-terms", ON_TWO_KINDS ("cpu_atom/mem-loads,ldlat=9/P", "cpu_core/mem-loads,ldlat=30/"),
+    "leaf=50/50/-; main=2/52/-", "mem-loads:P" },
+  { "big-little", ON_TWO_KINDS ("armv8_cortex_a53/cycles/", "armv8_cortex_a72/cycles/"),
+    "leaf=50/50/-; main=2/52/-", "cycles" },
+  { "hybrid-other-levels", ON_TWO_KINDS ("cpu_atom/cycles/k", "cpu_core/cycles/u"), "main=2/2/-" },
+  { "hybrid-no-periods",
+    "app 7 1.0: cpu_atom/cycles/:\n" MAIN "\napp 7 2.0: cpu_core/cycles/:\n" LEAF MAIN "\n",
+    COUNTED },
+  { "stayed-on-one-kind", "app 7 1.0: 5 cpu_core/cycles/:\n" LEAF MAIN "\n", ONE_SAMPLE, "cycles" },
+  { "off-cpu",
+    "app 7 1.0: 600 offcpu-time:\n" MAIN "\napp 7 18446744069.414584: 40 offcpu-time:\n" LEAF MAIN
+    "\n",
+    "leaf=40 ns/40 ns/-; main=600 ns/640 ns/-" },
   { "recursion", "app 7 1.0: 5 cycles:\n" LEAF MAIN LEAF MAIN "\n", ONE_SAMPLE },
   { "one-line",
     "  cafe 7 1.0: 2 cycles:      55d0c0001100 add+0x4 (/opt/app)\n"
@@ -74,6 +99,22 @@ test_no_headings (void)
   check_functions ("\n\t1100 leaf\n\t1200 main\n\n\n\t1200 main\n\n", COUNTED);
   check_functions ("  1100 leaf (/a)\n  1200 main (/a)\n  1100 leaf (/a)\n",
                    "leaf=2/2/-; main=1/1/-");
+}
+
+static void
+test_hybrid_ratio (void)
+{
+  g_autoptr (HlCallGraph) graph = hl_test_load_text (
+      ON_TWO_KINDS ("cpu_atom/cycles/u",
+                    "cpu_core/cycles/u") "app 7 3.0: 8 cpu_atom/cycles/u:\n" LEAF
+                                         "\napp 7 4.0: 116 cpu_core/instructions/u:\n" LEAF "\n",
+      NULL);
+  g_autoptr (GPtrArray) counters = hl_count_functions (graph);
+  const HlCounter *ipc = counters->pdata[0];
+
+  g_assert_cmpstr (ipc->title, ==, "IPC");
+  g_assert_cmpfloat (ipc->values[hl_test_find_function (graph, "leaf")], ==, 2);
+  hl_test_check_note (graph->profile, HL_NOTE_MISSING, "did not sample the kernel");
 }
 
 static void
@@ -254,5 +295,6 @@ main (int argc, char **argv)
   g_test_add_func ("/perf-script/empty", test_empty);
   g_test_add_func ("/perf-script/refused", test_refused);
   g_test_add_func ("/perf-script/recording", test_recording);
+  g_test_add_func ("/perf-script/hybrid-ratio", test_hybrid_ratio);
   return g_test_run ();
 }

@@ -114,6 +114,44 @@ test_perf_elapsed (void)
   g_assert_cmpint (wall_ns, <, 2000000000);
 }
 
+/* The launcher makes perf leave out the kernel, as it does by itself for an ordinary user. */
+static HlCallGraph *
+record_without_kernel (const char *arguments)
+{
+  g_free (hl_test_write_file ("p.c",
+                              "#include <fcntl.h>\n#include <hotline.h>\n#include <time.h>\n"
+                              "char b[1 << 20];\n"
+                              "int main (int argc, char **argv) {\n"
+                              "  int fd = open (\"/dev/zero\", O_RDONLY);\n"
+                              "  if (argc > 1) hotline_pause ();\n"
+                              "  while (clock () < CLOCKS_PER_SEC / 5) read (fd, b, sizeof b);\n"
+                              "}\n"));
+  g_free (hl_test_write_file ("as-user", "for word; do\n"
+                                         "  shift; [ \"$word\" = cpu-clock ] && word=cpu-clock:u\n"
+                                         "  set -- \"$@\" \"$word\"\n"
+                                         "done\n"
+                                         "exec \"$@\"\n"));
+  return analyse (hl_test_record ("recorder", "perf", "program", "p.c", "arguments", arguments,
+                                  "repeats", "1", "launcher", "sh as-user"),
+                  0, NULL);
+}
+
+static void
+test_perf_kernel_time (void)
+{
+  g_autoptr (HlCallGraph) graph = NULL;
+  g_autoptr (HlCallGraph) paused = NULL;
+
+  if (!prepare ("perf", ""))
+    return;
+  graph = record_without_kernel ("");
+  g_assert_cmpint (get_cost (graph, "(kernel, not sampled)")->self, >, 100000000);
+
+  paused = record_without_kernel ("pause");
+  g_assert_cmpint (sum_self (paused, "not sampled"), ==, 0);
+  hl_test_check_note (paused->profile, HL_NOTE_MISSING, "size is not known");
+}
+
 static void
 test_perf_preset (gconstpointer preset)
 {
@@ -174,8 +212,7 @@ test_callgrind (void)
                    0, "D1mr");
   g_assert_cmpint (
       graph->total, ==,
-      ask_number (
-          "callgrind_annotate --show=D1mr kept/dump.* | grep 'PROGRAM TOTALS' | tr -d ,"));
+      ask_number ("callgrind_annotate --show=D1mr kept/dump.* | grep 'PROGRAM TOTALS' | tr -d ,"));
   g_assert_cmpint (hl_profile_find_metric (graph->profile, "Bcm"), !=, HL_NONE);
 }
 
@@ -412,6 +449,7 @@ main (int argc, char **argv)
   g_test_add_func ("/recorders/report/heaptrack", test_heaptrack);
   g_test_add_func ("/recorders/report/cprofile", test_cprofile);
   g_test_add_func ("/recorders/perf-elapsed", test_perf_elapsed);
+  g_test_add_func ("/recorders/perf-kernel-time", test_perf_kernel_time);
   g_test_add_func ("/recorders/gprof-endings", test_gprof_endings);
   g_test_add_func ("/recorders/cprofile-commands", test_cprofile_commands);
   g_test_add_func ("/recorders/cprofile-traceback", test_cprofile_traceback);

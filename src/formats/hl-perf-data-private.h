@@ -2,7 +2,7 @@
  *
  * hl-perf-data.c walks the file. Records with a time pass through hl-perf-queue.c, which orders
  * them, to hl-perf-samples.c and hl-perf-tasks.c. The others describe the recording, and go to
- * hl-perf-events.c and hl-perf-features.c.
+ * hl-perf-events.c and hl-perf-features.c. hl-perf-unsampled.c finds the time that has no sample.
  *
  * The constants are those of linux/perf_event.h, which may be older than the file.
  */
@@ -76,6 +76,7 @@ enum
 typedef struct
 {
   char *name;
+  guint32 pmu; /* the unit that counts it; 0 for any, or for the kernel itself */
   guint64 fields;
   guint64 period; /* of a sample that states none */
   guint64 read_format;
@@ -84,7 +85,9 @@ typedef struct
   guint max_stack;
   gboolean has_trailers; /* its other records end with some of a sample's fields */
   gboolean is_inherited;
-  gboolean has_samples;
+  gboolean excludes_kernel;
+  gboolean is_bpf_output;
+  guint64 n_samples;
   HlPerfMetrics metrics;
 } HlPerfEvent;
 
@@ -96,8 +99,9 @@ typedef struct
 
   /* hl_perf_identify() sets these. */
   guint event;
-  gint32 pid, tid; /* -1 if unknown */
-  guint64 time_ns; /* 0 if unknown */
+  gint32 pid, tid;     /* -1 if unknown */
+  guint64 time_ns;     /* 0 if unknown */
+  gboolean is_summary; /* it sums up the whole recording, and follows all that has a time */
 } HlPerfRecord;
 
 typedef struct
@@ -109,6 +113,11 @@ typedef struct
   guint64 blocked_ns; /* since when; 0 if it is not */
   gboolean has_exited;
   GArray *deferred; /* samples that wait for their user stack; nullable */
+
+  guint64 running_ns; /* since when its running is not yet counted; 0 if it does not run */
+  guint64 last_ran_ns;
+  gint64 unsampled_ns; /* its running time, less its samples and gaps */
+  gboolean has_ticked; /* it has either */
 } HlPerfTask;
 
 typedef struct
@@ -119,6 +128,15 @@ typedef struct
   gint64 time_ns;
   gint64 period;
 } HlPerfSample;
+
+/* Running time without a sample. */
+typedef struct
+{
+  HlId thread;
+  gint64 time_ns;
+  gint64 length_ns;
+  gboolean is_brief; /* all that the thread ran; otherwise it was in the kernel */
+} HlPerfGap;
 
 typedef struct _HlPerfQueue HlPerfQueue;
 
@@ -141,7 +159,14 @@ typedef struct
   HlRawStack *stack; /* scratch */
   GArray *samples;
 
-  guint64 last_time_ns;
+  guint user_clock; /* an event that samples time, but not in the kernel; or HL_NONE */
+  gboolean has_switches;
+  gboolean may_have_pauses;
+  gboolean is_known_unpaused;
+  gint64 unsampled_ns; /* the sum over the tasks */
+  GArray *gaps;
+
+  guint64 last_time_ns, last_loss_ns;
   guint64 n_lost_records, n_lost_samples, n_unreadable;
 } HlPerfReader;
 
@@ -176,7 +201,8 @@ guint hl_perf_find_event (HlPerfReader *self, guint64 id);
 void hl_perf_name_event (HlPerfReader *self, guint index, HlCursor name);
 /* Returns FALSE if the record belongs to no event. */
 gboolean hl_perf_identify (HlPerfReader *self, HlPerfRecord *record);
-void hl_perf_intern_metrics (HlPerfReader *self);
+/* Returns the default metric's event, or an empty summary. */
+HlPerfEventSummary hl_perf_intern_metrics (HlPerfReader *self);
 
 /* hl-perf-features.c */
 void hl_perf_read_feature (HlPerfReader *self, guint64 feature, HlCursor data);
@@ -188,8 +214,9 @@ HlPerfQueue *hl_perf_queue_new (HlPerfReader *reader, HlPerfDeliver deliver);
 void hl_perf_queue_free (HlPerfQueue *self);
 /* Copies the record. */
 void hl_perf_queue_add (HlPerfQueue *self, const HlPerfRecord *record);
-/* Delivers all that no later record can precede. Two calls in a row deliver everything. */
+/* Delivers all that no later record can precede. */
 void hl_perf_queue_end_round (HlPerfQueue *self);
+void hl_perf_queue_flush (HlPerfQueue *self);
 
 /* hl-perf-tasks.c */
 void hl_perf_init_tasks (HlPerfReader *self);
@@ -203,5 +230,15 @@ void hl_perf_read_sample (HlPerfReader *self, HlPerfRecord *record);
 void hl_perf_read_deferred (HlPerfReader *self, HlPerfRecord *record);
 /* Keeps the task's samples whose user stack never came. */
 void hl_perf_abandon_deferred (HlPerfReader *self, HlPerfTask *task);
+
+/* hl-perf-unsampled.c */
+/* The task has run up to this time, at which a sample may account for some of that. */
+void
+hl_perf_count_running (HlPerfReader *self, HlPerfTask *task, guint64 time_ns, gint64 sampled_ns);
+void hl_perf_stop_running (HlPerfReader *self, HlPerfTask *task, guint64 time_ns);
+/* For a task that will run no more. */
+void hl_perf_count_brief_task (HlPerfReader *self, HlPerfTask *task);
+/* Adds a metric of all processor time, if that is known. Returns whether it became the default. */
+gboolean hl_perf_add_unsampled (HlPerfReader *self);
 
 G_END_DECLS

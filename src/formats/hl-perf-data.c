@@ -64,6 +64,7 @@ deliver (HlPerfReader *self, HlPerfRecord *record)
       hl_perf_read_deferred (self, record);
       break;
     case HL_PERF_RECORD_LOST:
+      self->last_loss_ns = self->last_time_ns;
       hl_cursor_take (&record->body, 1, 8);
       self->n_lost_records += hl_cursor_read (&record->body, 8);
       break;
@@ -94,6 +95,11 @@ init_load (Load *self, HlLoadContext *context)
   reader->stacks = hl_stack_table_new (reader->images);
   reader->stack = g_new (HlRawStack, 1);
   reader->samples = g_array_new (FALSE, FALSE, sizeof (HlPerfSample));
+  reader->gaps = g_array_new (FALSE, FALSE, sizeof (HlPerfGap));
+  reader->user_clock = HL_NONE;
+  reader->may_have_pauses = TRUE; /* until its command line is read */
+  reader->is_known_unpaused =
+      context->path && g_str_has_suffix (context->path, HL_PERF_UNPAUSED_SUFFIX);
   hl_perf_init_tasks (reader);
 }
 
@@ -112,6 +118,7 @@ clear_load (Load *self)
   g_hash_table_unref (reader->event_ids);
   g_array_unref (reader->events);
   g_array_unref (reader->samples);
+  g_array_unref (reader->gaps);
   g_free (reader->stack);
   ZSTD_freeDStream (self->decoder);
   g_clear_object (&self->file);
@@ -297,6 +304,12 @@ read_record (HlPerfReader *reader, HlPerfRecord *record)
         break;
       if (!hl_perf_identify (reader, record))
         reader->n_unreadable += record->type == HL_PERF_RECORD_SAMPLE;
+      else if (record->is_summary)
+        {
+          /* Its stack needs the mappings that are still queued. */
+          hl_perf_queue_flush (reader->queue);
+          deliver (reader, record);
+        }
       else if (record->time_ns != 0 && hl_perf_get_event (reader, record->event)->has_trailers)
         hl_perf_queue_add (reader->queue, record);
       else
@@ -412,8 +425,7 @@ read_records (Load *self)
           break;
         }
     }
-  hl_perf_queue_end_round (self->reader.queue);
-  hl_perf_queue_end_round (self->reader.queue);
+  hl_perf_queue_flush (self->reader.queue);
   hl_perf_end_tasks (&self->reader);
 }
 
@@ -450,7 +462,7 @@ add_notes (Load *self)
             "--mmap-pages.",
             n_lost + reader->samples->len),
         (unsigned long long) n_lost, (unsigned long long) n_lost + reader->samples->len);
-  if (reader->samples->len == 0)
+  if (reader->samples->len == 0 && reader->gaps->len == 0)
     hl_builder_add_note (builder, HL_NOTE_INFO,
                          _ ("perf took no samples. The program ran too briefly, or only waited."));
 }
@@ -460,6 +472,7 @@ add_samples (HlPerfReader *reader)
 {
   guint64 fields = 0;
   g_autofree HlId *stacks = NULL;
+  HlPerfEventSummary shown;
 
   for (guint i = 0; i < reader->events->len; i++)
     fields |= hl_perf_get_event (reader, i)->fields;
@@ -470,16 +483,18 @@ add_samples (HlPerfReader *reader)
           : _ ("perf follows at most 127 frames by default, and only through code built with "
                "-fno-omit-frame-pointer; “--call-graph dwarf” needs no such build."));
 
-  hl_perf_intern_metrics (reader);
+  shown = hl_perf_intern_metrics (reader);
   for (guint i = 0; i < reader->samples->len; i++)
     {
       const HlPerfSample *sample = &g_array_index (reader->samples, HlPerfSample, i);
       HlId id = hl_builder_add_sample (reader->builder, stacks[sample->stack], sample->thread,
                                        sample->time_ns);
 
-      hl_perf_metrics_add (hl_perf_get_event (reader, sample->event)->metrics, reader->builder, id,
+      hl_perf_metrics_add (&hl_perf_get_event (reader, sample->event)->metrics, reader->builder, id,
                            sample->period);
     }
+  if (!hl_perf_add_unsampled (reader))
+    hl_perf_note_missing_kernel (reader->builder, &shown);
 }
 
 static gboolean

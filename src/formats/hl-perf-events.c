@@ -5,6 +5,8 @@
 #define DEFAULT_MAX_STACK 127
 /* "-e 'syscalls:*'" records hundreds of events, and most never occur. */
 #define MAX_EVENTS_WITH_EMPTY_ONES 32
+/* "--off-cpu" adds up the shorter waits of each stack, and gives the sums times from here on. */
+#define SUMMARY_TIME_NS (G_MAXUINT64 << 32)
 
 enum
 {
@@ -12,6 +14,15 @@ enum
   TYPE_SOFTWARE,
   TYPE_TRACEPOINT,
   TYPE_CACHE,
+  TYPE_RAW,
+  TYPE_BREAKPOINT, /* each later one is a PMU */
+};
+
+enum
+{
+  SOFTWARE_CPU_CLOCK = 0,
+  SOFTWARE_TASK_CLOCK = 1,
+  SOFTWARE_BPF_OUTPUT = 10,
 };
 
 enum
@@ -21,6 +32,7 @@ enum
   FLAG_EXCLUDE_KERNEL = 5,
   FLAG_FREQUENCY = 10,
   FLAG_SAMPLE_ID_ALL = 18,
+  FLAG_CONTEXT_SWITCH = 26,
 };
 
 /* For files without names: those of old pipes, and of a perf that was killed. */
@@ -40,8 +52,9 @@ make_name (guint32 type, guint64 config)
     "ref-cycles",
   };
   static const char *const software[] = {
-    "cpu-clock",    "task-clock",   "page-faults",      "context-switches", "cpu-migrations",
-    "minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy",
+    "cpu-clock",        "task-clock",   "page-faults",  "context-switches",
+    "cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
+    "emulation-faults", "dummy",        "bpf-output",
   };
   static const char *const caches[] = { "L1-dcache", "L1-icache", "LLC", "dTLB",
                                         "iTLB",      "branch",    "node" };
@@ -63,6 +76,14 @@ make_name (guint32 type, guint64 config)
                           (unsigned long long) config);
 }
 
+static guint32
+find_pmu (guint32 type, guint64 config)
+{
+  if (type == TYPE_HARDWARE || type == TYPE_CACHE)
+    return config >> 32;
+  return type == TYPE_RAW || type > TYPE_BREAKPOINT ? type : 0;
+}
+
 /* Bit fields fill a word from its other end on big-endian machines. */
 static gboolean
 has_flag (const HlPerfReader *self, guint64 flags, guint flag)
@@ -77,10 +98,11 @@ hl_perf_add_event (HlPerfReader *self, HlCursor attributes, HlCursor ids)
   guint32 type = hl_cursor_read (&attributes, 4);
   g_autofree char *name = NULL;
   HlPerfEvent event = { 0 };
-  guint64 flags;
+  guint64 config, flags;
 
   hl_cursor_take (&attributes, 1, 4);
-  name = make_name (type, hl_cursor_read (&attributes, 8));
+  config = hl_cursor_read (&attributes, 8);
+  name = make_name (type, config);
   event.period = hl_cursor_read (&attributes, 8);
   event.fields = hl_cursor_read (&attributes, 8);
   event.read_format = hl_cursor_read (&attributes, 8);
@@ -94,8 +116,11 @@ hl_perf_add_event (HlPerfReader *self, HlCursor attributes, HlCursor ids)
   event.max_stack = event.max_stack ? event.max_stack : DEFAULT_MAX_STACK;
   event.has_trailers = has_flag (self, flags, FLAG_SAMPLE_ID_ALL);
   event.is_inherited = has_flag (self, flags, FLAG_INHERIT);
+  event.excludes_kernel = has_flag (self, flags, FLAG_EXCLUDE_KERNEL);
+  event.is_bpf_output = type == TYPE_SOFTWARE && config == SOFTWARE_BPF_OUTPUT;
+  event.pmu = find_pmu (type, config);
   event.name = g_strconcat (name,
-                            has_flag (self, flags, FLAG_EXCLUDE_KERNEL) ? ":u"
+                            event.excludes_kernel                       ? ":u"
                             : has_flag (self, flags, FLAG_EXCLUDE_USER) ? ":k"
                                                                         : "",
                             NULL);
@@ -103,6 +128,12 @@ hl_perf_add_event (HlPerfReader *self, HlCursor attributes, HlCursor ids)
     event.period = hl_perf_event_get_unit (name) == HL_UNIT_NANOSECONDS
                        ? 1000000000 / MAX (event.period, 1)
                        : 1;
+
+  self->has_switches |= event.has_trailers && has_flag (self, flags, FLAG_CONTEXT_SWITCH);
+  if (self->user_clock == HL_NONE && type == TYPE_SOFTWARE
+      && (config == SOFTWARE_CPU_CLOCK || config == SOFTWARE_TASK_CLOCK) && event.excludes_kernel
+      && event.period > 0)
+    self->user_clock = self->events->len;
 
   g_array_append_val (self->events, event);
   while (hl_cursor_get_left (&ids) >= 8)
@@ -165,6 +196,7 @@ hl_perf_identify (HlPerfReader *self, HlPerfRecord *record)
 
   record->pid = record->tid = -1;
   record->time_ns = 0;
+  record->is_summary = FALSE;
   if (self->events->len == 0 || (record->event = find_owner (self, record)) == HL_NONE)
     return FALSE;
 
@@ -185,6 +217,7 @@ hl_perf_identify (HlPerfReader *self, HlPerfRecord *record)
     }
   if (event->fields & HL_PERF_HAS_TIME)
     record->time_ns = hl_cursor_read (&cursor, 8);
+  record->is_summary = record->type == HL_PERF_RECORD_SAMPLE && record->time_ns >= SUMMARY_TIME_NS;
   /* No clock gets this far, so differences of times cannot overflow. */
   if (record->time_ns > G_MAXINT64 / 2)
     record->time_ns = 0;
@@ -194,34 +227,34 @@ hl_perf_identify (HlPerfReader *self, HlPerfRecord *record)
 static gboolean
 is_metric (const HlPerfReader *self, const HlPerfEvent *event)
 {
-  return event->has_samples
+  return event->n_samples > 0
          || (!hl_perf_event_is_dummy (event->name)
              && self->events->len <= MAX_EVENTS_WITH_EMPTY_ONES);
 }
 
-void
+HlPerfEventSummary
 hl_perf_intern_metrics (HlPerfReader *self)
 {
-  gboolean has_default = FALSE;
-  guint n_metrics = 0;
-
-  for (guint i = 0; i < self->events->len; i++)
-    n_metrics += is_metric (self, hl_perf_get_event (self, i));
+  g_autoptr (GArray) summaries = g_array_new (FALSE, FALSE, sizeof (HlPerfEventSummary));
 
   for (guint i = 0; i < self->events->len; i++)
     {
       HlPerfEvent *event = hl_perf_get_event (self, i);
-      g_autofree char *name = NULL;
+      HlPerfEventSummary summary = {
+        .name = event->name,
+        .number = i + 1,
+        .pmu = event->pmu,
+        .n_samples = event->n_samples,
+        .excludes_kernel = event->excludes_kernel,
+        .metrics = &event->metrics,
+      };
 
-      if (!is_metric (self, event))
-        continue;
-      /* Two groups may each have the same event, which must not count twice. */
-      name = hl_profile_find_metric (hl_builder_peek (self->builder), event->name) == HL_NONE
-                 ? g_strdup (event->name)
-                 : g_strdup_printf ("%s:%u", event->name, i + 1);
-      event->metrics = hl_perf_metrics_intern (self->builder, name, n_metrics == 1);
-      if (event->has_samples && !has_default)
-        hl_builder_set_default_metric (self->builder, event->metrics.cost);
-      has_default |= event->has_samples;
+      event->metrics.own.cost = HL_NONE;
+      if (is_metric (self, event))
+        g_array_append_val (summaries, summary);
     }
+  return hl_perf_metrics_intern (self->builder, summaries,
+                                 self->events->len <= MAX_EVENTS_WITH_EMPTY_ONES
+                                     ? HL_PERF_LISTS_ALL_EVENTS
+                                     : HL_PERF_LISTS_SAMPLED_EVENTS);
 }

@@ -7,6 +7,8 @@
 #define BUILD_ID_FIELD_BYTES 24
 #define MAX_BUILD_ID_BYTES 20
 #define MISC_BUILD_ID_HAS_SIZE 0x8000
+/* The short options of "perf record" that take a value. */
+#define VALUE_LETTERS "cCDeFGjkmoprtuISz"
 
 enum
 {
@@ -120,13 +122,23 @@ takes_next (const char *option)
     "vmlinux",
     NULL,
   };
-  const char *letter = strpbrk (option, "cCDeFGjkmoprtu"
-                                        "ISz");
+  const char *letter = strpbrk (option, VALUE_LETTERS);
 
   if (option[1] == '-')
     return g_strv_contains (names, option + 2);
   /* The last three have a value only if it is attached. */
   return letter && letter[1] == '\0' && !strchr ("ISz", *letter);
+}
+
+static gboolean
+switches_events_off (const char *option)
+{
+  const char *letter = strpbrk (option, VALUE_LETTERS);
+
+  /* perf takes any unique start of a long option. */
+  if (option[1] == '-')
+    return g_str_has_prefix (option, "--con") || g_str_has_prefix (option, "--del");
+  return letter && *letter == 'D';
 }
 
 static void
@@ -145,6 +157,7 @@ read_command_line (HlPerfReader *self, HlCursor data)
   g_autoptr (GString) command = g_string_new (NULL);
   gboolean is_in_options = FALSE, is_value = FALSE, is_in_command = FALSE;
 
+  self->may_have_pauses = FALSE;
   for (guint32 n = hl_cursor_read (&data, 4); n > 0 && hl_cursor_get_left (&data) > 0; n--)
     {
       g_autofree char *argument = read_string (&data);
@@ -159,6 +172,7 @@ read_command_line (HlPerfReader *self, HlCursor data)
       else
         {
           is_in_command = g_str_equal (argument, "--");
+          self->may_have_pauses |= !is_value && switches_events_off (argument);
           is_value = !is_value && takes_next (argument);
         }
     }

@@ -87,3 +87,10 @@ hl_perf_queue_end_round (HlPerfQueue *self)
   self->current = !self->current;
   g_byte_array_set_size (self->stores[self->current], 0);
 }
+
+void
+hl_perf_queue_flush (HlPerfQueue *self)
+{
+  hl_perf_queue_end_round (self);
+  hl_perf_queue_end_round (self);
+}

@@ -10,6 +10,9 @@
 #define MARKER_USER ((guint64) -512)
 #define MARKER_USER_DEFERRED ((guint64) -640)
 
+#define OFF_CPU_EVENT "offcpu-time"
+#define OFF_CPU_MAX_STACK 32
+
 #define REGISTERS_ABI_64 2
 #define BRANCH_HAS_INDEX (1 << 17)
 #define BRANCH_HAS_COUNTERS (1 << 19)
@@ -26,7 +29,7 @@ enum
 typedef struct
 {
   guint64 ip, period;
-  HlCursor readings, chain, registers, user_stack;
+  HlCursor readings, chain, raw, registers, user_stack;
   guint64 registers_abi;
 } Fields;
 
@@ -88,11 +91,11 @@ read_fields (const HlPerfEvent *event, HlCursor body, Fields *fields)
     fields->readings = take_readings (&body, event->read_format);
   if (has & HL_PERF_HAS_CALLCHAIN)
     fields->chain = take_words (&body, hl_cursor_read (&body, 8));
+  if (has & HL_PERF_HAS_RAW)
+    fields->raw = hl_perf_take_part (&body, hl_cursor_read (&body, 4));
   if (!(has & HL_PERF_HAS_REGS_USER) || !(has & HL_PERF_HAS_STACK_USER))
     return !body.has_failed;
 
-  if (has & HL_PERF_HAS_RAW)
-    hl_cursor_take (&body, hl_cursor_read (&body, 4), 1);
   if (has & HL_PERF_HAS_BRANCH_STACK)
     skip_branches (&body, event->branch_format);
   if ((fields->registers_abi = hl_cursor_read (&body, 8)) != 0)
@@ -101,6 +104,31 @@ read_fields (const HlPerfEvent *event, HlCursor body, Fields *fields)
   if (hl_cursor_get_left (&fields->user_stack) > 0)
     fields->user_stack = hl_perf_take_part (&fields->user_stack, hl_cursor_read (&body, 8));
   return !body.has_failed;
+}
+
+/* Since Linux 6.16, a sample of "--off-cpu" is written by whichever thread gave up the processor,
+ * and its raw data describes the one that waited: pid and tid, the time, a user chain, a cgroup.
+ * Returns whether the sample is such a one, and then puts these in place of its own. */
+static gboolean
+read_off_cpu (HlPerfReader *self, HlPerfRecord *record, Fields *fields)
+{
+  HlCursor raw = fields->raw;
+  gint32 pid = (gint32) hl_cursor_read (&raw, 4);
+  gint32 tid = (gint32) hl_cursor_read (&raw, 4);
+  guint64 period = hl_cursor_read (&raw, 8);
+  HlCursor chain = take_words (&raw, hl_cursor_read (&raw, 8));
+  HlCursor start = chain;
+  gboolean is_swapped;
+
+  if (raw.has_failed || hl_cursor_read (&start, 8) != MARKER_USER)
+    return FALSE;
+  /* Some versions write the two numbers in the other order for single waits. */
+  is_swapped = !g_hash_table_contains (self->spaces, GINT_TO_POINTER (pid))
+               && g_hash_table_contains (self->spaces, GINT_TO_POINTER (tid));
+  record->pid = is_swapped ? tid : pid;
+  record->tid = is_swapped ? pid : tid;
+  *fields = (Fields){ .period = period, .chain = chain };
+  return TRUE;
 }
 
 /* Stacks */
@@ -288,7 +316,7 @@ add_sample (HlPerfReader *self, HlPerfSample sample, guint event, guint64 period
 {
   sample.event = event;
   sample.period = (gint64) MIN (period, G_MAXINT64);
-  hl_perf_get_event (self, event)->has_samples = TRUE;
+  hl_perf_get_event (self, event)->n_samples++;
   g_array_append_val (self->samples, sample);
 }
 
@@ -343,12 +371,12 @@ starts_in_kernel (HlCursor chain)
 void
 hl_perf_read_sample (HlPerfReader *self, HlPerfRecord *record)
 {
-  const HlPerfEvent *event = hl_perf_get_event (self, record->event);
-  HlPerfTask *task = hl_perf_intern_task (self, record->pid, record->tid);
+  HlPerfEvent *event = hl_perf_get_event (self, record->event);
   guint mode = HL_PERF_MODE (record->misc), first = self->samples->len;
   HlRawStack *stack = self->stack;
   HlPerfSample sample = { 0 };
   Fields fields = { 0 };
+  HlPerfTask *task;
   guint64 cookie;
 
   if (!read_fields (event, record->body, &fields))
@@ -357,12 +385,29 @@ hl_perf_read_sample (HlPerfReader *self, HlPerfRecord *record)
       return;
     }
 
+  if (event->is_bpf_output && read_off_cpu (self, record, &fields))
+    {
+      mode = HL_PERF_MODE_USER;
+      event->max_stack = OFF_CPU_MAX_STACK;
+      /* The file of a perf that was killed has no names. */
+      if (g_str_has_prefix (event->name, "bpf-output"))
+        hl_perf_name_event (self, record->event,
+                            hl_cursor_new (OFF_CPU_EVENT, sizeof OFF_CPU_EVENT, FALSE));
+    }
+
+  task = hl_perf_intern_task (self, record->pid, record->tid);
   sample.thread = event->fields & HL_PERF_HAS_TID ? hl_perf_get_thread (self, task) : HL_NONE;
-  sample.time_ns = event->fields & HL_PERF_HAS_TIME ? (gint64) record->time_ns : HL_UNKNOWN;
+  sample.time_ns = event->fields & HL_PERF_HAS_TIME && !record->is_summary
+                       ? (gint64) record->time_ns
+                       : HL_UNKNOWN;
   if ((event->fields & HL_PERF_HAS_READ) && (event->read_format & READ_ID))
     add_readings (self, event, sample, fields.readings);
   else
     add_sample (self, sample, record->event, fields.period);
+  for (guint i = first; i < self->samples->len; i++)
+    if (g_array_index (self->samples, HlPerfSample, i).event == self->user_clock)
+      hl_perf_count_running (self, task, record->time_ns,
+                             g_array_index (self->samples, HlPerfSample, i).period);
 
   stack->depth = stack->kernel_depth = 0;
   if (mode == HL_PERF_MODE_KERNEL && !starts_in_kernel (fields.chain))

@@ -7,8 +7,7 @@
 
 typedef struct
 {
-  gboolean lacks_periods;
-  gboolean has_metrics;
+  guint index; /* among the summaries */
   HlPerfMetrics metrics;
 } Event;
 
@@ -16,7 +15,8 @@ struct _HlPerfScriptEvents
 {
   HlBuilder *builder;
   GArray *samples;
-  GHashTable *events;    /* by the builder's copy of the name */
+  GHashTable *events; /* by the builder's copy of the name */
+  GArray *summaries;
   GArray *blocked_since; /* gint64 for each thread; 0 while it can run */
   guint64 n_lost;
 };
@@ -29,6 +29,7 @@ hl_perf_script_events_new (HlBuilder *builder)
   self->builder = builder;
   self->samples = g_array_new (FALSE, FALSE, sizeof (HlPerfScriptSample));
   self->events = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  self->summaries = g_array_new (FALSE, FALSE, sizeof (HlPerfEventSummary));
   self->blocked_since = g_array_new (FALSE, TRUE, sizeof (gint64));
   return self;
 }
@@ -38,6 +39,7 @@ hl_perf_script_events_free (HlPerfScriptEvents *self)
 {
   g_array_unref (self->samples);
   g_hash_table_unref (self->events);
+  g_array_unref (self->summaries);
   g_array_unref (self->blocked_since);
   g_free (self);
 }
@@ -75,6 +77,7 @@ void
 hl_perf_script_events_add_sample (HlPerfScriptEvents *self, const HlPerfScriptSample *sample)
 {
   Event *event = g_hash_table_lookup (self->events, sample->event);
+  HlPerfEventSummary *summary;
 
   if (!event)
     {
@@ -82,8 +85,16 @@ hl_perf_script_events_add_sample (HlPerfScriptEvents *self, const HlPerfScriptSa
         return;
       event = g_new0 (Event, 1);
       g_hash_table_insert (self->events, (gpointer) sample->event, event);
+      event->index = self->summaries->len;
+      g_array_append_vals (self->summaries,
+                           &(HlPerfEventSummary){ .name = sample->event,
+                                                  .number = event->index + 1,
+                                                  .metrics = &event->metrics },
+                           1);
     }
-  event->lacks_periods |= sample->period == HL_UNKNOWN;
+  summary = &g_array_index (self->summaries, HlPerfEventSummary, event->index);
+  summary->n_samples++;
+  summary->lacks_periods |= sample->period == HL_UNKNOWN;
   g_array_append_vals (self->samples, sample, 1);
 }
 
@@ -119,40 +130,24 @@ hl_perf_script_events_add_record (HlPerfScriptEvents *self, const HlPerfScriptHe
     self->n_lost += n_lost;
 }
 
-/* Without periods the event's own amount is unknown, so it only has a count of samples. */
-static HlPerfMetrics
-intern_metrics (HlPerfScriptEvents *self, const char *name, const Event *event)
-{
-  gboolean is_alone = g_hash_table_size (self->events) == 1;
-  g_autofree char *samples = NULL;
-
-  if (!event->lacks_periods)
-    return hl_perf_metrics_intern (self->builder, name ? name : "period", is_alone);
-  samples = g_strjoin (":", "samples", is_alone ? NULL : name, NULL);
-  return (HlPerfMetrics){ HL_NONE,
-                          hl_builder_intern_metric (self->builder, samples, name, HL_UNIT_COUNT) };
-}
-
 void
 hl_perf_script_events_finish (HlPerfScriptEvents *self)
 {
+  HlPerfEventSummary shown =
+      hl_perf_metrics_intern (self->builder, self->summaries, HL_PERF_LISTS_SAMPLED_EVENTS);
+
   for (guint i = 0; i < self->samples->len; i++)
     {
       const HlPerfScriptSample *sample = &g_array_index (self->samples, HlPerfScriptSample, i);
-      Event *event = g_hash_table_lookup (self->events, sample->event);
-      HlId id;
+      const Event *event = g_hash_table_lookup (self->events, sample->event);
+      HlId id = hl_builder_add_sample (
+          self->builder, sample->stack, sample->thread,
+          sample->time_ns == HL_PERF_SCRIPT_SUMMARY_TIME ? HL_UNKNOWN : sample->time_ns);
 
-      if (!event->has_metrics)
-        event->metrics = intern_metrics (self, sample->event, event);
-      event->has_metrics = TRUE;
-
-      id = hl_builder_add_sample (self->builder, sample->stack, sample->thread, sample->time_ns);
-      if (event->lacks_periods)
-        hl_builder_add_sample_value (self->builder, id, event->metrics.samples, 1);
-      else
-        hl_perf_metrics_add (event->metrics, self->builder, id, sample->period);
+      hl_perf_metrics_add (&event->metrics, self->builder, id, sample->period);
     }
 
+  hl_perf_note_missing_kernel (self->builder, &shown);
   if (self->n_lost > 0)
     hl_builder_add_note (self->builder, HL_NOTE_MISSING,
                          _ ("perf could not keep up. Records lost: %llu."),

@@ -7,6 +7,8 @@
 #define PERIOD_COLUMNS 10
 
 #define RECORD_PREFIX "PERF_RECORD_"
+/* Summaries have times just below 2^64 ns, so that they sort last. */
+#define SUMMARY_TIME_PREFIX "184467440"
 
 /* Words */
 
@@ -79,8 +81,14 @@ parse_time (HlPerfSpan word, gint64 *time_ns)
   const char *p = word.start;
   gint64 value;
 
-  if (!hl_scan_fixed (&p, 9, &value) || *p != ':' || p + 1 != word.end
-      || consists_of (word, "0123456789:"))
+  if (!hl_scan_fixed (&p, 9, &value))
+    {
+      if (!has_prefix (p, SUMMARY_TIME_PREFIX))
+        return FALSE;
+      p += strspn (p, "0123456789.");
+      value = HL_PERF_SCRIPT_SUMMARY_TIME;
+    }
+  if (*p != ':' || p + 1 != word.end || consists_of (word, "0123456789:"))
     return FALSE;
   *time_ns = value;
   return TRUE;

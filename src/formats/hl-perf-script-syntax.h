@@ -11,6 +11,9 @@
 
 G_BEGIN_DECLS
 
+/* The time of a sample that sums up the whole recording, as "--off-cpu" writes them. */
+#define HL_PERF_SCRIPT_SUMMARY_TIME G_MAXINT64
+
 /* Empty for a field that is absent. */
 typedef struct
 {

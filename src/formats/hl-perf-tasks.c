@@ -143,6 +143,7 @@ read_name (HlPerfReader *self, HlPerfRecord *record)
     {
       hl_perf_abandon_deferred (self, task);
       hl_address_space_clear (task->space);
+      hl_perf_count_running (self, task, record->time_ns, 0);
     }
 }
 
@@ -157,6 +158,8 @@ read_fork_or_exit (HlPerfReader *self, HlPerfRecord *record)
 
   task->blocked_ns = 0;
   task->has_exited = record->type == HL_PERF_RECORD_EXIT;
+  if (task->has_exited)
+    hl_perf_stop_running (self, task, record->time_ns);
   if (task->has_exited || (record->misc & MISC_FORK_IS_MADE_UP))
     return;
   task->name = parent->name;
@@ -180,10 +183,16 @@ read_switch (HlPerfReader *self, HlPerfRecord *record)
 
   if (record->tid <= 0 || task->has_exited)
     return;
-  if (!(record->misc & MISC_SWITCH_IS_OUT))
-    end_wait (self, task, record->time_ns);
+  if (record->misc & MISC_SWITCH_IS_OUT)
+    {
+      hl_perf_stop_running (self, task, record->time_ns);
+      task->blocked_ns = record->misc & MISC_SWITCH_IS_PREEMPTED ? 0 : record->time_ns;
+    }
   else
-    task->blocked_ns = record->misc & MISC_SWITCH_IS_PREEMPTED ? 0 : record->time_ns;
+    {
+      end_wait (self, task, record->time_ns);
+      task->running_ns = record->time_ns;
+    }
 }
 
 void
@@ -210,5 +219,6 @@ hl_perf_end_tasks (HlPerfReader *self)
     {
       hl_perf_abandon_deferred (self, task);
       end_wait (self, task, self->last_time_ns);
+      hl_perf_count_brief_task (self, task);
     }
 }

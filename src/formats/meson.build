@@ -41,6 +41,7 @@ core_sources += files(
   'hl-perf-script-syntax.c',
   'hl-perf-script.c',
   'hl-perf-tasks.c',
+  'hl-perf-unsampled.c',
   'hl-pickle.c',
   'hl-plugins.c',
   'hl-pprof-frames.c',

@@ -129,10 +129,11 @@ HlId
 hl_profile_find_sample_counts (const HlProfile *self, guint metric)
 {
   g_autofree char *own = g_strconcat ("samples:", self->metrics[metric].name, NULL);
+  HlId found = hl_profile_find_metric (self, own);
 
   if (g_str_has_prefix (self->metrics[metric].name, "samples"))
     return metric;
-  return MIN (hl_profile_find_metric (self, own), hl_profile_find_metric (self, "samples"));
+  return found != HL_NONE ? found : hl_profile_find_metric (self, "samples");
 }
 
 gboolean

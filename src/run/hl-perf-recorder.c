@@ -1,6 +1,11 @@
 #include <glib/gi18n.h>
+#include <glib/gstdio.h>
 
+#include "formats/hl-perf-metrics.h"
 #include "run/hl-run-plan.h"
+
+/* hotline-perf dates the FIFO of acknowledgements back to before this. */
+#define UNWRITTEN_BEFORE_S 1000000
 
 static const HlPreset presets[] = {
   { "time", N_ ("Time") },
@@ -95,6 +100,36 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
   return TRUE;
 }
 
+static gboolean
+was_paused (const HlRunPlan *plan)
+{
+  g_autoptr (GPtrArray) fifos = hl_run_plan_list_files (plan->scratch, "acknowledgement");
+  GStatBuf info;
+
+  for (guint i = 0; i < fifos->len; i++)
+    if (g_stat (fifos->pdata[i], &info) != 0 || info.st_mtime >= UNWRITTEN_BEFORE_S)
+      return TRUE;
+  return *plan->config->start_paused != '\0';
+}
+
+/* Only without pauses can the reader take running time that has no samples for the kernel's. */
+static gboolean
+collect (const HlRunPlan *plan, HlRunResult *result, GCancellable *cancellable)
+{
+  g_autofree char *prefix = g_path_get_basename (plan->output);
+  g_autoptr (GPtrArray) outputs = hl_run_plan_list_files (plan->scratch, prefix);
+
+  if (was_paused (plan))
+    return TRUE;
+  for (guint i = 0; i < outputs->len; i++)
+    {
+      g_autofree char *marked = g_strconcat (outputs->pdata[i], HL_PERF_UNPAUSED_SUFFIX, NULL);
+
+      g_rename (outputs->pdata[i], marked);
+    }
+  return TRUE;
+}
+
 const HlRecorder hl_perf_recorder = {
   .name = "perf",
   .title = "perf",
@@ -104,4 +139,5 @@ const HlRecorder hl_perf_recorder = {
   .presets = presets,
   .probe = probe,
   .plan = make_plan,
+  .collect = collect,
 };

@@ -23,7 +23,7 @@ core_tests = [
 ]
 core_tests += ['cprofile', 'lines']
 
-core_tests += ['packages', 'streams']
+core_tests += ['packages', 'source-files', 'streams']
 
 if host_machine.cpu_family() == 'x86_64'
   core_tests += ['loops', 'sampler']

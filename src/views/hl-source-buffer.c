@@ -2,6 +2,9 @@
 
 #include <adwaita.h>
 
+#include "symbols/hl-source-file.h"
+#include "symbols/hl-source-text.h"
+
 /* Rows from `first` on move by `change`; if that is negative, so many rows from `first` are gone.
  */
 typedef struct
@@ -16,9 +19,12 @@ struct _HlSourceBuffer
 
   char *path;
   GBytes *stored;
-  GtkSourceFile *file;
+  GBytes *on_disk; /* as last read or written; nullable */
+  HlSourceForm form;
   GFileMonitor *monitor;
   gboolean is_loading;
+  gboolean is_replaying; /* it is undoing or redoing */
+  guint n_changes;
   GQueue savings; /* GTask; the first is under way */
   gboolean was_edited;
   GArray *edits;
@@ -35,21 +41,53 @@ note_edit (HlSourceBuffer *self, Edit edit)
   if (self->is_loading)
     return;
   self->was_edited = TRUE;
+  self->n_changes++;
   if (edit.change == 0)
     return;
   g_array_append_val (self->edits, edit);
   g_signal_emit (self, lines_moved_signal, 0);
 }
 
+/* A new line ends as the one does that it is split from. */
+static const char *
+find_line_end (HlSourceBuffer *self, GtkTextIter at)
+{
+  gunichar first;
+
+  if (!gtk_text_iter_ends_line (&at))
+    gtk_text_iter_forward_to_line_end (&at);
+  if (gtk_text_iter_is_end (&at))
+    {
+      if (*self->form.final_end)
+        return self->form.final_end;
+      if (!gtk_text_iter_get_line (&at))
+        return "\n";
+      gtk_text_iter_backward_line (&at);
+      if (!gtk_text_iter_ends_line (&at))
+        gtk_text_iter_forward_to_line_end (&at);
+    }
+  first = gtk_text_iter_get_char (&at);
+  gtk_text_iter_forward_char (&at);
+  if (first != '\r')
+    return "\n";
+  return gtk_text_iter_get_char (&at) == '\n' ? "\r\n" : "\r";
+}
+
 static void
 hl_source_buffer_insert_text (GtkTextBuffer *buffer, GtkTextIter *at, const char *text, int length)
 {
+  HlSourceBuffer *self = HL_SOURCE_BUFFER (buffer);
   int first = gtk_text_iter_get_line (at) + !gtk_text_iter_starts_line (at);
   int before = gtk_text_buffer_get_line_count (buffer);
+  g_autofree char *adapted = NULL;
 
+  if (!self->is_loading && !self->is_replaying)
+    {
+      text = adapted = hl_source_text_adapt (text, length, find_line_end (self, *at), &self->form);
+      length = (int) strlen (adapted);
+    }
   GTK_TEXT_BUFFER_CLASS (hl_source_buffer_parent_class)->insert_text (buffer, at, text, length);
-  note_edit (HL_SOURCE_BUFFER (buffer),
-             (Edit){ first, gtk_text_buffer_get_line_count (buffer) - before });
+  note_edit (self, (Edit){ first, gtk_text_buffer_get_line_count (buffer) - before });
 }
 
 static void
@@ -60,6 +98,26 @@ hl_source_buffer_delete_range (GtkTextBuffer *buffer, GtkTextIter *start, GtkTex
 
   GTK_TEXT_BUFFER_CLASS (hl_source_buffer_parent_class)->delete_range (buffer, start, end);
   note_edit (HL_SOURCE_BUFFER (buffer), edit);
+}
+
+static void
+replay (GtkTextBuffer *buffer, void (*step) (GtkTextBuffer *buffer))
+{
+  HL_SOURCE_BUFFER (buffer)->is_replaying = TRUE;
+  step (buffer);
+  HL_SOURCE_BUFFER (buffer)->is_replaying = FALSE;
+}
+
+static void
+hl_source_buffer_undo (GtkTextBuffer *buffer)
+{
+  replay (buffer, GTK_TEXT_BUFFER_CLASS (hl_source_buffer_parent_class)->undo);
+}
+
+static void
+hl_source_buffer_redo (GtkTextBuffer *buffer)
+{
+  replay (buffer, GTK_TEXT_BUFFER_CLASS (hl_source_buffer_parent_class)->redo);
 }
 
 static void
@@ -85,32 +143,123 @@ choose_language (gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+/* What passes between the buffer and the thread that reads or writes its file. */
+typedef struct
+{
+  char *path;
+  GBytes *bytes;
+  char *text;
+  HlSourceForm form;
+  GBytes *expected; /* the file, as the buffer knew it; NULL if that does not matter */
+  guint n_changes;
+} Transfer;
+
 static void
-on_loaded (GObject *loader, GAsyncResult *result, gpointer data)
+transfer_free (gpointer data)
+{
+  Transfer *transfer = data;
+
+  g_clear_pointer (&transfer->bytes, g_bytes_unref);
+  g_clear_pointer (&transfer->expected, g_bytes_unref);
+  g_free (transfer->path);
+  g_free (transfer->text);
+  g_free (transfer);
+}
+
+/* It takes `text`, which is NULL for reading. */
+static void
+start_transfer (HlSourceBuffer *self,
+                char *text,
+                GBytes *expected,
+                GTaskThreadFunc work,
+                GAsyncReadyCallback callback)
+{
+  /* The task must not hold the buffer, as the other thread may be the last to let it go. */
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, callback, g_object_ref (self));
+  Transfer *transfer = g_new0 (Transfer, 1);
+
+  transfer->path = g_strdup (self->path);
+  transfer->bytes = self->stored && !text ? g_bytes_ref (self->stored) : NULL;
+  transfer->text = text;
+  transfer->form = self->form;
+  transfer->expected = expected ? g_bytes_ref (expected) : NULL;
+  transfer->n_changes = self->n_changes;
+  g_task_set_task_data (task, transfer, transfer_free);
+  g_task_run_in_thread (task, work);
+}
+
+static void
+read_file (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
+{
+  Transfer *transfer = data;
+  GError *error = NULL;
+
+  if (!transfer->bytes)
+    transfer->bytes = hl_source_file_read (transfer->path, &error);
+  if (error)
+    {
+      g_task_return_error (task, error);
+      return;
+    }
+  transfer->text = hl_source_text_decode (transfer->bytes, transfer->path, &transfer->form);
+  g_task_return_boolean (task, TRUE);
+}
+
+static void
+take_bytes (HlSourceBuffer *self, Transfer *transfer)
+{
+  g_clear_pointer (&self->on_disk, g_bytes_unref);
+  self->on_disk = g_steal_pointer (&transfer->bytes);
+}
+
+static void
+on_loaded (GObject *object, GAsyncResult *result, gpointer data)
 {
   g_autoptr (HlSourceBuffer) self = data;
+  GtkTextBuffer *buffer = data;
+  Transfer *transfer = g_task_get_task_data (G_TASK (result));
   g_autoptr (GError) error = NULL;
+  GtkTextIter start;
 
-  gtk_source_file_loader_load_finish (GTK_SOURCE_FILE_LOADER (loader), result, &error);
-  /* The text is all there, with its stray bytes shown as escapes. */
-  if (g_error_matches (error, GTK_SOURCE_FILE_LOADER_ERROR,
-                       GTK_SOURCE_FILE_LOADER_ERROR_CONVERSION_FALLBACK))
-    g_clear_error (&error);
+  g_task_propagate_boolean (G_TASK (result), &error);
+  take_bytes (self, transfer);
+  self->form = transfer->form;
+  gtk_text_buffer_begin_irreversible_action (buffer);
+  gtk_text_buffer_set_text (buffer, error ? "" : transfer->text, -1);
+  gtk_text_buffer_end_irreversible_action (buffer);
+  gtk_text_buffer_get_start_iter (buffer, &start);
+  gtk_text_buffer_place_cursor (buffer, &start);
+  gtk_text_buffer_set_modified (buffer, FALSE);
+
   self->is_loading = FALSE;
   hl_source_buffer_forget_edits (self);
   g_idle_add_full (G_PRIORITY_LOW, choose_language, g_object_ref (self), g_object_unref);
   g_signal_emit (self, loaded_signal, 0, error);
 }
 
+static gboolean
+follows_file (HlSourceBuffer *self)
+{
+  return !self->is_loading && self->savings.length == 0
+         && !gtk_text_buffer_get_modified (GTK_TEXT_BUFFER (self));
+}
+
+static void
+on_checked (GObject *object, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (HlSourceBuffer) self = data;
+  const Transfer *transfer = g_task_get_task_data (G_TASK (result));
+
+  if (transfer->bytes && follows_file (self) && transfer->n_changes == self->n_changes
+      && !(self->on_disk && g_bytes_equal (self->on_disk, transfer->bytes)))
+    hl_source_buffer_reload (self);
+}
+
 static void
 on_file_changed (HlSourceBuffer *self, GFile *file, GFile *other, GFileMonitorEvent event)
 {
-  if (event != G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT || self->savings.length > 0
-      || gtk_text_buffer_get_modified (GTK_TEXT_BUFFER (self)))
-    return;
-  gtk_source_file_check_file_on_disk (self->file);
-  if (gtk_source_file_is_externally_modified (self->file))
-    hl_source_buffer_reload (self);
+  if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT)
+    start_transfer (self, NULL, NULL, read_file, on_checked);
 }
 
 static void
@@ -120,7 +269,7 @@ hl_source_buffer_finalize (GObject *object)
 
   g_free (self->path);
   g_clear_pointer (&self->stored, g_bytes_unref);
-  g_object_unref (self->file);
+  g_clear_pointer (&self->on_disk, g_bytes_unref);
   g_clear_object (&self->monitor);
   g_array_unref (self->edits);
 
@@ -133,6 +282,8 @@ hl_source_buffer_class_init (HlSourceBufferClass *klass)
   G_OBJECT_CLASS (klass)->finalize = hl_source_buffer_finalize;
   GTK_TEXT_BUFFER_CLASS (klass)->insert_text = hl_source_buffer_insert_text;
   GTK_TEXT_BUFFER_CLASS (klass)->delete_range = hl_source_buffer_delete_range;
+  GTK_TEXT_BUFFER_CLASS (klass)->undo = hl_source_buffer_undo;
+  GTK_TEXT_BUFFER_CLASS (klass)->redo = hl_source_buffer_redo;
 
   loaded_signal = g_signal_new ("loaded", HL_TYPE_SOURCE_BUFFER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                 NULL, G_TYPE_NONE, 1, G_TYPE_ERROR);
@@ -143,7 +294,7 @@ hl_source_buffer_class_init (HlSourceBufferClass *klass)
 static void
 hl_source_buffer_init (HlSourceBuffer *self)
 {
-  self->file = gtk_source_file_new ();
+  self->form = (HlSourceForm){ .mark = "", .final_end = "" };
   self->edits = g_array_new (FALSE, FALSE, sizeof (Edit));
 }
 
@@ -154,7 +305,6 @@ hl_source_buffer_new (const char *path, GBytes *stored)
   g_autoptr (GFile) location = g_file_new_for_path (path);
 
   self->path = g_strdup (path);
-  gtk_source_file_set_location (self->file, location);
   self->stored = stored ? g_bytes_ref (stored) : NULL;
   if (!stored && (self->monitor = g_file_monitor_file (location, G_FILE_MONITOR_NONE, NULL, NULL)))
     g_signal_connect_object (self->monitor, "changed", G_CALLBACK (on_file_changed), self,
@@ -187,30 +337,43 @@ hl_source_buffer_is_loading (HlSourceBuffer *self)
 void
 hl_source_buffer_reload (HlSourceBuffer *self)
 {
-  g_autoptr (GInputStream) stream =
-      self->stored ? g_memory_input_stream_new_from_bytes (self->stored) : NULL;
-  g_autoptr (GtkSourceFileLoader) loader = NULL;
-
   if (self->is_loading)
     return;
   self->is_loading = TRUE;
-  loader =
-      stream ? gtk_source_file_loader_new_from_stream (GTK_SOURCE_BUFFER (self), self->file, stream)
-             : gtk_source_file_loader_new (GTK_SOURCE_BUFFER (self), self->file);
-  gtk_source_file_loader_load_async (loader, G_PRIORITY_DEFAULT, NULL, NULL, NULL, NULL, on_loaded,
-                                     g_object_ref (self));
+  start_transfer (self, NULL, NULL, read_file, on_loaded);
+}
+
+static void
+write_file (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
+{
+  Transfer *transfer = data;
+  GError *error = NULL;
+
+  transfer->bytes = hl_source_text_encode (transfer->text, &transfer->form, &error);
+  if (transfer->bytes
+      && hl_source_file_write (transfer->path, transfer->bytes, transfer->expected, &error))
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
 }
 
 static void start_saving (HlSourceBuffer *self);
 
 static void
-on_saved (GObject *saver, GAsyncResult *result, gpointer data)
+on_saved (GObject *object, GAsyncResult *result, gpointer data)
 {
-  HlSourceBuffer *self = data;
+  g_autoptr (HlSourceBuffer) self = data;
+  Transfer *transfer = g_task_get_task_data (G_TASK (result));
   g_autoptr (GTask) task = g_queue_pop_head (&self->savings);
   GError *error = NULL;
 
-  gtk_source_file_saver_save_finish (GTK_SOURCE_FILE_SAVER (saver), result, &error);
+  if (g_task_propagate_boolean (G_TASK (result), &error))
+    {
+      take_bytes (self, transfer);
+      /* What was typed meanwhile is still to be saved. */
+      if (transfer->n_changes == self->n_changes)
+        gtk_text_buffer_set_modified (GTK_TEXT_BUFFER (self), FALSE);
+    }
   if (self->savings.length > 0)
     start_saving (self);
   if (error)
@@ -223,14 +386,11 @@ static void
 start_saving (HlSourceBuffer *self)
 {
   gboolean by_force = GPOINTER_TO_INT (g_task_get_task_data (g_queue_peek_head (&self->savings)));
-  g_autoptr (GtkSourceFileSaver) saver =
-      gtk_source_file_saver_new (GTK_SOURCE_BUFFER (self), self->file);
+  GtkTextIter start, end;
 
-  if (by_force)
-    gtk_source_file_saver_set_flags (saver, GTK_SOURCE_FILE_SAVER_FLAGS_IGNORE_MODIFICATION_TIME
-                                                | GTK_SOURCE_FILE_SAVER_FLAGS_IGNORE_INVALID_CHARS);
-  gtk_source_file_saver_save_async (saver, G_PRIORITY_DEFAULT, NULL, NULL, NULL, NULL, on_saved,
-                                    self);
+  gtk_text_buffer_get_bounds (GTK_TEXT_BUFFER (self), &start, &end);
+  start_transfer (self, gtk_text_iter_get_text (&start, &end), by_force ? NULL : self->on_disk,
+                  write_file, on_saved);
 }
 
 /* One at a time: a second would take what the first wrote for another program's change. */

@@ -23,8 +23,8 @@ gboolean hl_source_buffer_is_loading (HlSourceBuffer *self);
 /* Drops any edits. */
 void hl_source_buffer_reload (HlSourceBuffer *self);
 
-/* Keeps the encoding and the line ends. Unless `by_force`, it fails if another program has changed
- * the file meanwhile. */
+/* Changes only the bytes that were edited. Unless `by_force`, it fails if another program has
+ * changed the file meanwhile. */
 void hl_source_buffer_save_async (HlSourceBuffer *self,
                                   gboolean by_force,
                                   GAsyncReadyCallback callback,

@@ -61,8 +61,10 @@ on_saved (GObject *buffer, GAsyncResult *result, gpointer data)
       return;
     }
   dialog = hl_dialog_new (saving->view, heading, error->message);
-  adw_message_dialog_add_responses (dialog, "discard", _ ("_Discard Edits"), "force",
-                                    _ ("_Save Anyway"), NULL);
+  adw_message_dialog_add_response (dialog, "discard", _ ("_Discard Edits"));
+  /* Force helps with nothing else, and must not be agreed to for another reason. */
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
+    adw_message_dialog_add_response (dialog, "force", _ ("_Save Anyway"));
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   g_signal_connect (dialog, "response", G_CALLBACK (on_response), saving);
   gtk_window_present (GTK_WINDOW (dialog));

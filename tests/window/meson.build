@@ -11,7 +11,7 @@ driver = static_library('hotline-test-gui', 'hl-test-gui.c', include_directories
                         dependencies: [core_dep, gui_deps])
 
 # Each is built from test-NAME.c.
-foreach name : ['closing', 'code', 'experiments', 'export', 'loop', 'runs', 'timeline']
+foreach name : ['closing', 'code', 'editor', 'experiments', 'export', 'loop', 'runs', 'timeline']
   program = executable('test-' + name, 'test-@0@.c'.format(name), include_directories: '..',
                        link_with: driver, dependencies: [gui_dep, test_dep])
   test('window-' + name, find_program('in-xvfb'), args: program, env: window_env,

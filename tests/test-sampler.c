@@ -323,18 +323,53 @@ test_missing_program (void)
   g_assert_cmpstr (output, ==, "./none: No such file or directory\n127\n");
 }
 
-static void
-test_attach (void)
+static gboolean
+may_attach (void)
 {
   g_autofree char *scope = NULL;
-  g_autoptr (HlProfile) profile = NULL;
 
   if (g_file_get_contents ("/proc/sys/kernel/yama/ptrace_scope", &scope, NULL, NULL)
       && *scope != '0')
-    {
-      g_test_skip ("This system does not allow attaching");
-      return;
-    }
+    g_test_skip ("This system does not allow attaching");
+  return !scope || *scope == '0';
+}
+
+static void
+test_earlier_children (void)
+{
+  g_autoptr (HlProfile) profile = NULL;
+
+  if (!may_attach ())
+    return;
+  g_free (hl_test_run (PRELUDE
+                       "mkfifo go; sh -c 'cat go & cat go & : >ready; wait' 3<>go & w=$!; "
+                       "await '[ -e ready ]'; \"$S\" --output out --live live --attach $w & "
+                       "await '[ -e live ]'; kill -INT $!; wait $!; mv out.$! profile; "
+                       "kill $(cat /proc/$w/task/$w/children); wait $w"));
+  profile = load ("profile");
+  hl_test_check_note (profile, HL_NOTE_MISSING, "already had 2 children");
+}
+
+static void
+test_processes_left_behind (void)
+{
+  g_autoptr (HlProfile) profile = NULL;
+
+  g_free (hl_test_run (PRELUDE
+                       "mkfifo go; \"$S\" --output out -- "
+                       "sh -c '(: >ready; read -r word <go) & until [ -e ready ]; do :; done'; "
+                       "echo >go; mv out.* profile"));
+  profile = load ("profile");
+  hl_test_check_note (profile, HL_NOTE_MISSING, "left 1 process behind");
+}
+
+static void
+test_attach (void)
+{
+  g_autoptr (HlProfile) profile = NULL;
+
+  if (!may_attach ())
+    return;
   build ("-O2");
   g_free (hl_test_run (PRELUDE "./w until go & w=$!; \"$S\" --output out --live live --attach $w & "
                                "await '[ -e live ]'; kill -INT $!; wait $!; mv out.$! profile; "
@@ -407,6 +442,8 @@ main (int argc, char **argv)
   g_test_add_func ("/sampler/real-programs", test_real_programs);
   g_test_add_func ("/sampler/missing-program", test_missing_program);
   g_test_add_func ("/sampler/attach", test_attach);
+  g_test_add_func ("/sampler/earlier-children", test_earlier_children);
+  g_test_add_func ("/sampler/processes-left-behind", test_processes_left_behind);
   g_test_add_func ("/sampler/attach-refused", test_attach_refused);
   g_test_add_func ("/sampler/region", test_region);
   g_test_add_func ("/sampler/frequent-calls", test_frequent_calls);

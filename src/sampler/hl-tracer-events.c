@@ -138,6 +138,30 @@ seize_other_threads (HlTracer *self)
   return has_found;
 }
 
+/* The threads are traced by now, so their later children are. */
+static void
+note_earlier_children (HlTracer *self)
+{
+  g_autoptr (GPtrArray) threads = list_threads (self, NULL);
+  guint n = 0;
+
+  for (guint i = 0; i < threads->len; i++)
+    {
+      /* Each number is followed by a space. */
+      g_autofree char *children =
+          hl_procfs_read (((HlTracee *) threads->pdata[i])->tid, "children", NULL);
+
+      for (const char *at = children; at && *at; at++)
+        n += *at == ' ';
+    }
+  if (n > 0)
+    hl_journal_post_note (self->job->journal,
+                          ngettext ("The process already had %u child, which is not recorded.",
+                                    "The process already had %u children, which are not recorded.",
+                                    n),
+                          n);
+}
+
 int
 hl_tracer_seize (HlTracer *self)
 {
@@ -152,6 +176,7 @@ hl_tracer_seize (HlTracer *self)
   hl_tracer_inspect_program (self, first, FALSE);
   while (seize_other_threads (self))
     ;
+  note_earlier_children (self);
   return 0;
 }
 

@@ -210,11 +210,34 @@ is_settled (HlTracer *self)
 }
 
 static void
+note_processes_left_behind (HlTracer *self)
+{
+  g_autoptr (GHashTable) living = g_hash_table_new (NULL, NULL);
+  GHashTableIter iter;
+  HlTracee *thread;
+  guint n;
+
+  g_hash_table_iter_init (&iter, self->threads);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &thread))
+    if (!thread->is_dormant && thread->process->pid != self->job->pid)
+      g_hash_table_add (living, thread->process);
+  n = g_hash_table_size (living);
+  if (n > 0)
+    hl_journal_post_note (
+        self->job->journal,
+        ngettext ("The command left %u process behind, whose further work is not recorded.",
+                  "The command left %u processes behind, whose further work is not recorded.", n),
+        n);
+}
+
+static void
 finish (Loop *loop)
 {
   HlTracer *self = loop->tracer;
   gint64 end_ns = hl_get_time_ns ();
 
+  if (self->job->relay)
+    note_processes_left_behind (self);
   set_paused (loop, TRUE);
   while (!is_settled (self) && hl_get_time_ns () < end_ns + SETTLING_NS)
     wait_until (loop, end_ns + SETTLING_NS);

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "formats/hl-names.h"
 #include "formats/hl-registry.h"
 #include "formats/hl-scan.h"
 
@@ -23,6 +24,7 @@ typedef struct
 typedef struct
 {
   HlBuilder *builder;
+  HlNames *names;
   guint n_weights;
   /* Lines usually come sorted, so most of a stack is that of the line before. */
   GString *previous;
@@ -162,9 +164,8 @@ intern_stack (Reader *self, const char *text, gsize length)
       stop = hl_trim_end (name, text + frame.end);
       if (name >= stop)
         continue;
-      frame.stack = hl_builder_intern_stack (
-          self->builder, frame.stack,
-          hl_builder_intern_named_location (self->builder, name, stop - name));
+      frame.stack = hl_builder_intern_stack (self->builder, frame.stack,
+                                             hl_names_locate (self->names, name, stop - name));
       g_array_append_val (self->frames, frame);
     }
   if (frame.stack == HL_NONE)
@@ -249,11 +250,19 @@ load (HlLoadContext *context, GError **error)
   g_autoptr (GString) previous = g_string_new (NULL);
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (Frame));
   g_autoptr (GArray) fractions = g_array_new (FALSE, TRUE, sizeof (double));
+  g_autoptr (HlNames) names = hl_names_new (context->builder);
   gsize length;
   const char *text = hl_input_peek (context->input, HL_FORMAT_PREFIX_BYTES, &length);
   Survey survey = survey_lines (text, length);
   gboolean is_difference = survey.n_stacks > 1 && survey.n_with_two_weights == survey.n_stacks;
-  Reader self = { context->builder, is_difference ? 2 : 1, previous, frames, fractions };
+  Reader self = {
+    .builder = context->builder,
+    .names = names,
+    .n_weights = is_difference ? 2 : 1,
+    .previous = previous,
+    .frames = frames,
+    .fractions = fractions,
+  };
 
   if (is_difference)
     hl_builder_intern_metric (self.builder, "before", NULL, HL_UNIT_COUNT);

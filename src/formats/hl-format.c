@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "symbols/hl-demangle.h"
+#include "formats/hl-names.h"
 
 G_DEFINE_INTERFACE (HlFormat, hl_format, G_TYPE_OBJECT)
 
@@ -106,7 +106,7 @@ hl_format_skip_line (HlBuilder *builder, guint64 line, const char *cause)
 HlId
 hl_format_intern_half_decoded (HlBuilder *builder, HlFunction function)
 {
-  g_autofree char *plain = hl_demangle_fortran (function.name);
+  g_autofree char *plain = hl_names_decode (function.name);
 
   if (plain)
     {

@@ -56,7 +56,8 @@ struct _HlFormatInterface
   HlScore (*score) (const char *prefix, gsize length);
 
   /* Runs on any thread. An error gives the place and the cause, as in "Line 3: …"; the loader adds
-   * the file's name. If part of the file can be read, keep it and add an HL_NOTE_PARTIAL. */
+   * the file's name. If part of the file can be read, keep it and add an HL_NOTE_PARTIAL;
+   * the loader makes that the error if no part could. */
   gboolean (*load) (HlLoadContext *context, GError **error);
 };
 
@@ -78,7 +79,8 @@ hl_format_read_rest (HlLoadContext *context, guint max_mib, gsize *length, GErro
 
 /* Returns the stack that gathers samples without frames. */
 HlId hl_format_intern_no_stack (HlBuilder *builder);
-/* For Valgrind and heaptrack, which decode the names of C++ but not those of Fortran. */
+/* For tools that decode some names and not others: Valgrind decodes those of C++ unless told not
+ * to, but never those of Fortran. */
 HlId hl_format_intern_half_decoded (HlBuilder *builder, HlFunction function);
 
 /* Returns a set that looks for binaries where the user said, and beside the profile. */

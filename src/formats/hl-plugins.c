@@ -174,8 +174,8 @@ add_stack (HotlineReader *reader, uint32_t caller, const HotlineFrame *frame)
     function.module = hl_builder_intern_module (builder, &(HlModule){ frame->module });
   if (frame->file)
     function.file = hl_builder_intern_file (builder, frame->file, -1);
-  location = (HlLocation){ hl_builder_intern_function (builder, &function, 0), function.file,
-                           frame->line };
+  location =
+      (HlLocation){ hl_format_intern_half_decoded (builder, function), function.file, frame->line };
   return hl_builder_intern_stack (builder, has_caller ? caller : HL_NONE,
                                   hl_builder_intern_location (builder, &location));
 }

@@ -1,8 +1,8 @@
 /* From pprof's locations to frames: by the lines that they state, or else from their binaries. */
 
+#include "formats/hl-names.h"
 #include "formats/hl-pprof-fields.h"
 #include "formats/hl-pprof-private.h"
-#include "symbols/hl-demangle.h"
 #include "symbols/hl-image.h"
 #include "symbols/hl-symbolizer.h"
 
@@ -123,9 +123,7 @@ find_function (HlPprofFrames *self, guint64 id, HlId module)
   name = *name ? name : symbol;
   if (!*name)
     return HL_NONE;
-  /* Only what is plainly mangled: Go's "main.init.0" is no clone of "main.init". */
-  if (g_str_has_prefix (name, "_Z") || g_str_has_prefix (name, "_R"))
-    demangled = hl_demangle (name);
+  demangled = hl_names_decode (name);
   row->decoded = 1
                  + hl_builder_intern_function (
                      self->builder,

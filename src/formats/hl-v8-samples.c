@@ -1,6 +1,7 @@
 /* From the nodes of a V8 profile to stacks, and from its lists to samples. */
 
 #include "formats/hl-format.h"
+#include "formats/hl-names.h"
 #include "formats/hl-v8-private.h"
 
 #include <glib/gi18n.h>
@@ -76,8 +77,16 @@ intern_frame (Tree *self, const HlV8Frame *frame)
 {
   /* The old layout counts lines from 1, unless a converter kept the -1 of the root. */
   guint32 surplus = self->v8->is_nested && self->nodes[0].frame.line > 0 && frame->line > 0;
-  HlFunction function = { frame->name ? frame->name : "(anonymous)", NULL, HL_NONE,
-                          hl_json_intern_url (self->builder, frame->url), frame->line - surplus };
+  const char *symbol = frame->name ? frame->name : "(anonymous)";
+  /* WebAssembly keeps the names that its compiler gave. */
+  g_autofree char *plain = hl_names_decode (symbol);
+  HlFunction function = {
+    .name = plain ? plain : symbol,
+    .symbol = symbol,
+    .module = HL_NONE,
+    .file = hl_json_intern_url (self->builder, frame->url),
+    .line = frame->line - surplus,
+  };
   HlId id;
 
   if (!frame->url && g_str_equal (function.name, "(root)"))

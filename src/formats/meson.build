@@ -30,6 +30,7 @@ core_sources += files(
   'hl-lprof.c',
   'hl-marshal.c',
   'hl-massif.c',
+  'hl-names.c',
   'hl-perf-data.c',
   'hl-perf-events.c',
   'hl-perf-features.c',

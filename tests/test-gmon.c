@@ -176,16 +176,19 @@ find_address (const char *symbol)
 
 /* One bin of 4 bytes, of which 1 is in spin() and 3 are in ping(), at 1,000 samples a second. */
 static void
-put_histogram (GString *out, guint count, gboolean is_big_endian)
+put_histogram (GString *out, guint count, const char *dimension, gboolean is_big_endian)
 {
   guint64 low = find_address ("ping") - 1;
+  char name[16] = "";
 
   put (out, 0, 1, is_big_endian);
   put (out, low, sizeof (gpointer), is_big_endian);
   put (out, low + 4, sizeof (gpointer), is_big_endian);
   put (out, 1, 4, is_big_endian);
   put (out, 1000, 4, is_big_endian);
-  g_string_append_len (out, "seconds\0\0\0\0\0\0\0\0s", 16);
+  g_strlcpy (name, dimension, sizeof name);
+  name[sizeof name - 1] = dimension[0];
+  g_string_append_len (out, name, sizeof name);
   put (out, count, 2, is_big_endian);
 }
 
@@ -204,19 +207,54 @@ test_records (void)
 
       put (out, 1, 4, is_big_endian);
       g_string_append_len (out, (char[12]){ 0 }, 12);
-      put_histogram (out, 60000, is_big_endian);
+      put_histogram (out, 60000, "seconds", is_big_endian);
       /* Counts of blocks, as gprof or as glibc writes them. */
       put (out, 2, 1, is_big_endian);
       put (out, 1, form & 2 ? sizeof (gpointer) : 4, is_big_endian);
       put (out, find_address ("spin"), sizeof (gpointer), is_big_endian);
       put (out, 77, sizeof (gpointer), is_big_endian);
-      put_histogram (out, 20000, is_big_endian);
+      put_histogram (out, 20000, "seconds", is_big_endian);
 
       g_assert_true (g_file_set_contents (path, out->str, out->len, NULL));
       graph = load ();
       functions = hl_test_describe (graph);
       g_assert_cmpstr (functions, ==, "ping=60.0 s/-/-; spin=20.0 s/-/-");
       g_assert_false (hl_profile_is_partial (graph->profile));
+    }
+}
+
+static void
+test_dimensions (void)
+{
+  static const struct
+  {
+    const char *dimension;
+    const char *metric;
+    HlUnit unit;
+    gint64 total;
+  } cases[] = {
+    { "Mcycles", "cycles", HL_UNIT_COUNT, 8000000 },
+    { "i-cache misses", "i-cache misses/1000000", HL_UNIT_COUNT, 8000000 },
+    { "usec", "time", HL_UNIT_NANOSECONDS, 8000 },
+    { "", "time", HL_UNIT_NANOSECONDS, 8000000000 },
+  };
+  g_autofree char *path = get_path ("gmon.out");
+
+  g_free (hl_test_run (BUILD));
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GString) out = g_string_new ("gmon");
+      g_autoptr (HlCallGraph) graph = NULL;
+
+      put (out, 1, 4, FALSE);
+      g_string_append_len (out, (char[12]){ 0 }, 12);
+      put_histogram (out, 6000, cases[i].dimension, FALSE);
+      put_histogram (out, 2000, cases[i].dimension, FALSE);
+      g_assert_true (g_file_set_contents (path, out->str, out->len, NULL));
+      graph = load ();
+      g_assert_cmpstr (graph->profile->metrics[graph->metric].name, ==, cases[i].metric);
+      g_assert_cmpint (graph->unit, ==, cases[i].unit);
+      g_assert_cmpint (graph->total, ==, cases[i].total);
     }
 }
 
@@ -262,6 +300,7 @@ main (int argc, char **argv)
   g_test_add_func ("/gmon/clones", test_clones);
   g_test_add_func ("/gmon/finding-the-program", test_finding_the_program);
   g_test_add_func ("/gmon/records", test_records);
+  g_test_add_func ("/gmon/dimensions", test_dimensions);
   g_test_add_func ("/gmon/damage", test_damage);
   g_test_add_func ("/gmon/threads", test_threads);
   return g_test_run ();

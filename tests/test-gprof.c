@@ -21,7 +21,37 @@
 #define BOTH "main=1.00 s/≈4.00 s/-; work=3.00 s/3.00 s/4"
 #define FLAT_ONLY "main=1.00 s/-/-; work=3.00 s/3.00 s/4"
 
+#define CYCLES "  %   cycles   cycles    calls    /call    /call  name\n"
+
 static const HlTestCase cases[] = {
+  { "prefix-below-each-title",
+    CYCLES "         (M)      (K)                        (K)\n"
+           "80.00   2.00  2000.00  10000  200.00  0.20  mix\n20.00   2.50   500.00  1000  500.00  "
+           "2.50  run\n",
+    "mix=2000000/-/10000; run=500000/≈2500000/1000", "cycles" },
+  { "prefix-in-each-table",
+    CYCLES "(M) (M) (M) (M)\n100.00 1.50 1.50 1 1.50 1.50 mix\n"
+           "index % self children called name\n(K) (K)\n"
+           "[1] 100.0 0.00 1500.00 main [1]\n  1500.00 0.00 1/1 mix [2]\n",
+    "main=0/≈1500000/-; mix=1500000/1500000/1", "cycles" },
+  { "billions-of-events",
+    "Each sample counts as 1 cache misses.\n"
+    " time cache mis cache mi calls Gm/call Gm/call name\n"
+    "100.00 7000000000.00 7000000000.00 f\n",
+    "f=7000000000/-/-", "cache misses" },
+  { "dimension-after-the-graph", GRAPH " time cycles cycles calls c/call c/call name\n",
+    "main=1/≈4/-; work=3/3/4", "cycles" },
+  { "bsd-layout",
+    "granularity: each sample hit covers 2 byte(s) for 1.00% of 4.00 seconds\n" GRAPH
+    "granularity: each sample hit covers 2 byte(s) for 1.00% of 4.00 page faults\n",
+    "main=1/≈4/-; work=3/3/4", "page faults" },
+  { "fractions-of-a-dimension", "Each sample counts as 0.01 joules.\n100.00 0.25 0.25 f\n",
+    "f=250000/-/-", "joules/1000000" },
+  { "milliseconds", " time msecs msecs calls ms/call ms/call name\n100.00 2.50 2.50 f\n",
+    "f=2.50 ms/-/-" },
+  { "kiloseconds-per-call",
+    HEADING ("Ks") "75.00 3000.00 3000.00 g\n25.00 4000.00 1000.00 1 1.00 4.00 f\n",
+    "f=1000 s/≈4000 s/1; g=3000 s/-/-" },
   { "whole", HEADING ("ms") FLAT "\f\n" GRAPH "\f\nIndex by function name\n\n [1] main  [2] work\n",
     BOTH },
   { "graph-first", GRAPH HEADING ("ms") FLAT, BOTH },

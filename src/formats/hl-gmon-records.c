@@ -1,5 +1,7 @@
 #include "formats/hl-gmon-records.h"
 
+#include <string.h>
+
 #include "formats/hl-cursor.h"
 
 enum
@@ -12,17 +14,21 @@ enum
 static void
 read_histogram (HlGmon *self, HlCursor *cursor, guint pointer_size)
 {
-  HlGmonHistogram histogram;
+  HlGmonHistogram histogram = { 0 };
+  const guint8 *dimension;
 
   histogram.low = hl_cursor_read (cursor, pointer_size);
   histogram.high = hl_cursor_read (cursor, pointer_size);
   histogram.n_bins = hl_cursor_read (cursor, 4);
   histogram.rate = hl_cursor_read (cursor, 4);
-  hl_cursor_take (cursor, 16, 1); /* "seconds" */
+  dimension = cursor->at;
+  hl_cursor_take (cursor, sizeof histogram.dimension, 1);
   cursor->has_failed |= histogram.rate == 0 || histogram.high < histogram.low;
   if (cursor->has_failed)
     return;
 
+  /* The last byte is a letter that stands for the name. */
+  memcpy (histogram.dimension, dimension, sizeof histogram.dimension - 1);
   histogram.bins = cursor->at;
   histogram.n_bins_present = MIN (histogram.n_bins, hl_cursor_get_left (cursor) / 2);
   hl_cursor_take (cursor, histogram.n_bins, 2);

@@ -14,7 +14,8 @@ typedef struct
   guint64 low, high;
   guint32 n_bins;
   guint32 n_bins_present; /* fewer, in a file cut short */
-  guint32 rate;           /* samples a second; not 0 */
+  guint32 rate;           /* samples for one of the dimension; not 0 */
+  char dimension[16];     /* usually "seconds" */
   const guint8 *bins;
 } HlGmonHistogram;
 

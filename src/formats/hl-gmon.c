@@ -3,9 +3,12 @@
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <math.h>
 
 #include "formats/hl-gmon-records.h"
+#include "formats/hl-gprof-units.h"
 #include "formats/hl-registry.h"
+#include "formats/hl-scan.h"
 #include "symbols/hl-calls.h"
 #include "symbols/hl-symbolizer.h"
 
@@ -111,7 +114,30 @@ find_program (const char *folder, GBytes *bytes, HlGmon *gmon, GError **error)
   return NULL;
 }
 
-/* A bin is a few bytes wide, and may straddle lines or functions: its time is shared by bytes. */
+/* Where the dimension is "samples" too, the count of samples is the only metric. */
+typedef struct
+{
+  guint cost;
+  guint count;
+  double sample_cost;
+} Metrics;
+
+static Metrics
+intern_metrics (HlBuilder *builder, const HlGmonHistogram *histogram)
+{
+  HlGprofDimension dimension = hl_gprof_dimension_parse (
+      histogram->dimension,
+      hl_trim_end (histogram->dimension, strchr (histogram->dimension, '\0'))
+          - histogram->dimension,
+      histogram->rate > 1);
+  Metrics metrics = { .sample_cost = pow (10, dimension.exponent) / histogram->rate };
+
+  metrics.cost = hl_gprof_dimension_intern_metric (&dimension, builder);
+  metrics.count = hl_builder_intern_metric (builder, "samples", NULL, HL_UNIT_COUNT);
+  return metrics;
+}
+
+/* A bin is a few bytes wide, and may straddle lines or functions: its cost is shared by bytes. */
 static void
 add_bin (HlSymbolizer *symbolizer,
          HlBuilder *builder,
@@ -119,8 +145,9 @@ add_bin (HlSymbolizer *symbolizer,
          guint64 low,
          guint64 high,
          gint64 count,
-         gint64 time_ns)
+         const Metrics *metrics)
 {
+  gint64 cost = llround (MIN ((double) count * metrics->sample_cost, 0x1p62));
   guint64 step = MAX (1, (high - low) / MAX_PROBES);
   guint64 addresses[MAX_PROBES] = { low };
   guint n = 0;
@@ -133,10 +160,11 @@ add_bin (HlSymbolizer *symbolizer,
   for (guint i = 0; i < n; i++)
     {
       HlId location = hl_symbolizer_locate_flat (symbolizer, addresses[i]);
-      gint64 values[] = { time_ns / n + (i < time_ns % n), count / n + (i < count % n) };
+      HlId sample = hl_builder_intern_self_sample (builder, location);
 
-      hl_builder_add_sample_values (builder, hl_builder_intern_self_sample (builder, location),
-                                    values, G_N_ELEMENTS (values));
+      hl_builder_add_sample_value (builder, sample, metrics->cost, cost / n + (i < cost % n));
+      if (metrics->count != metrics->cost)
+        hl_builder_add_sample_value (builder, sample, metrics->count, count / n + (i < count % n));
     }
 }
 
@@ -148,6 +176,7 @@ add_histogram (HlSymbolizer *symbolizer,
                const HlGmonHistogram *histogram)
 {
   long double width = (long double) (histogram->high - histogram->low) / histogram->n_bins;
+  Metrics metrics = intern_metrics (builder, histogram);
 
   for (guint32 bin = 0; bin < histogram->n_bins_present; bin++)
     {
@@ -156,8 +185,7 @@ add_histogram (HlSymbolizer *symbolizer,
       if (count == 0)
         continue;
       add_bin (symbolizer, builder, binary, histogram->low + (guint64) (width * bin),
-               histogram->low + (guint64) (width * (bin + 1)), count,
-               count * 1000000000 / histogram->rate);
+               histogram->low + (guint64) (width * (bin + 1)), count, &metrics);
     }
 }
 
@@ -216,8 +244,8 @@ load (HlLoadContext *context, GError **error)
     return FALSE;
 
   hl_builder_set_shape (builder, HL_SHAPE_COUNTED_ARCS);
-  hl_builder_intern_metric (builder, "time", NULL, HL_UNIT_NANOSECONDS);
-  hl_builder_intern_metric (builder, "samples", NULL, HL_UNIT_COUNT);
+  if (gmon.histograms->len == 0)
+    intern_metrics (builder, &(HlGmonHistogram){ .rate = 1 });
   symbolizer = hl_symbolizer_new (builder, binary, hl_binary_intern_module (binary, builder));
   for (guint i = 0; i < gmon.histograms->len; i++)
     add_histogram (symbolizer, builder, binary, &gmon,

@@ -5,19 +5,21 @@
 /* Keeps sums and products of a row's figures inside 64 bits: three years, in nanoseconds. */
 #define MAX_FIGURE G_GINT64_CONSTANT (100000000000000000)
 
-/* Reads a figure that has a fraction, and the blanks after it. */
+/* Reads a figure that has a fraction, times ten to the `exponent`, and the blanks after it. */
 static gboolean
-take_decimal (const char **cursor, guint decimals, gint64 *value)
+take_decimal (const char **cursor, int exponent, gint64 *value)
 {
   const char *p = *cursor;
   char mark = p[strspn (p, "0123456789")];
-  gint64 figure;
+  gint64 tenths;
 
-  if ((mark != '.' && mark != ',') || !hl_scan_fixed (&p, decimals, &figure) || !hl_is_blank (*p)
-      || figure > MAX_FIGURE)
+  if ((mark != '.' && mark != ',') || !hl_scan_fixed (&p, MAX (exponent, 0) + 1, &tenths)
+      || !hl_is_blank (*p) || tenths / 10 > MAX_FIGURE)
     return FALSE;
+  for (; exponent < 0; exponent++)
+    tenths /= 10;
   *cursor = hl_skip_blanks (p);
-  *value = figure;
+  *value = (tenths + 5) / 10;
   return TRUE;
 }
 
@@ -109,8 +111,9 @@ take_name (const char *name, const char *end, HlGprofRow *row)
 static gboolean
 parse_flat (const char *p, const char *end, HlGprofRow *row)
 {
-  if (!take_decimal (&p, 4, &row->percent_e4) || !take_decimal (&p, 9, &row->cumulative_ns)
-      || !take_decimal (&p, 9, &row->self_ns))
+  if (!take_decimal (&p, 4, &row->percent_e4)
+      || !take_decimal (&p, row->scales.cumulative, &row->cumulative)
+      || !take_decimal (&p, row->scales.self, &row->own))
     return FALSE;
   if (take_calls (&p, row) && take_decimal (&p, 2, &row->per_call_e2[0]))
     take_decimal (&p, 2, &row->per_call_e2[1]);
@@ -125,8 +128,8 @@ parse_primary (const char *p, const char *end, HlGprofRow *row)
   if (*p++ != '[' || !hl_scan_fixed (&p, 0, &index) || *p != ']')
     return FALSE;
   p = hl_skip_blanks (p + 1);
-  if (!take_decimal (&p, 4, &row->percent_e4) || !take_decimal (&p, 9, &row->self_ns)
-      || !take_decimal (&p, 9, &row->children_ns))
+  if (!take_decimal (&p, 4, &row->percent_e4) || !take_decimal (&p, row->scales.self, &row->own)
+      || !take_decimal (&p, row->scales.children, &row->children))
     return FALSE;
   take_calls (&p, row);
   if (!take_name (p, end, row))
@@ -138,7 +141,8 @@ parse_primary (const char *p, const char *end, HlGprofRow *row)
 static gboolean
 parse_arc (const char *p, const char *end, HlGprofRow *row)
 {
-  if (take_decimal (&p, 9, &row->self_ns) && !take_decimal (&p, 9, &row->children_ns))
+  if (take_decimal (&p, row->scales.self, &row->own)
+      && !take_decimal (&p, row->scales.children, &row->children))
     return FALSE;
   return take_calls (&p, row) && take_name (p, end, row) && row->index != HL_UNKNOWN;
 }
@@ -150,7 +154,7 @@ parse_separator (const char *p, const char *end, HlGprofRow *row)
 }
 
 HlGprofRow
-hl_gprof_row_parse (const char *line, const char *end)
+hl_gprof_row_parse (const char *line, const char *end, const HlGprofScales *scales)
 {
   static gboolean (*const parsers[]) (const char *p, const char *end, HlGprofRow *row) = {
     [HL_GPROF_FLAT] = parse_flat,
@@ -164,11 +168,12 @@ hl_gprof_row_parse (const char *line, const char *end)
     {
       HlGprofRow row = {
         .kind = kind,
-        .self_ns = HL_UNKNOWN,
-        .children_ns = HL_UNKNOWN,
+        .own = HL_UNKNOWN,
+        .children = HL_UNKNOWN,
         .calls = HL_UNKNOWN,
         .all_calls = HL_UNKNOWN,
         .per_call_e2 = { HL_UNKNOWN, HL_UNKNOWN },
+        .scales = *scales,
       };
 
       if (parsers[kind](line, end, &row))

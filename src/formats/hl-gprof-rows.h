@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "model/hl-profile.h"
+#include "formats/hl-gprof-units.h"
 
 G_BEGIN_DECLS
 
@@ -15,18 +15,19 @@ typedef enum
   HL_GPROF_SEPARATOR, /* ------- */
 } HlGprofRowKind;
 
-/* Figures that the row lacks are HL_UNKNOWN. */
+/* Costs are in the metric's unit. Figures that the row lacks are HL_UNKNOWN. */
 typedef struct
 {
   HlGprofRowKind kind;
   gint64 percent_e4; /* in ten-thousandths of a percent */
-  gint64 cumulative_ns;
-  gint64 self_ns;
-  gint64 children_ns;
+  gint64 cumulative;
+  gint64 own;
+  gint64 children;
   gint64 calls;
   gint64 all_calls;      /* after "/" */
   gint64 per_call_e2[2]; /* self and total, in hundredths of the heading's unit */
   gint64 index;
+  HlGprofScales scales; /* of the heading above it */
   gboolean is_in_cycle;
   gboolean is_whole_cycle;
 
@@ -39,6 +40,6 @@ typedef struct
   gboolean is_one_line; /* the row stands for a line of its function */
 } HlGprofRow;
 
-HlGprofRow hl_gprof_row_parse (const char *line, const char *end);
+HlGprofRow hl_gprof_row_parse (const char *line, const char *end, const HlGprofScales *scales);
 
 G_END_DECLS

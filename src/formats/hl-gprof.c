@@ -3,12 +3,14 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "analysis/hl-present.h"
 #include "formats/hl-gprof-rows.h"
 #include "formats/hl-registry.h"
 #include "formats/hl-scan.h"
 #include "symbols/hl-demangle.h"
 
-#define PRINTED_NS 10000000 /* times have two decimals */
+/* The heading that names the dimension may follow the whole call graph. */
+#define MAX_SURVEYED_BYTES (256 << 20)
 
 /* What the call graph says under one index. Namesakes have different indexes. */
 typedef struct _Entry Entry;
@@ -25,7 +27,7 @@ typedef struct
   Entry *caller;
   Entry *callee;
   gint64 count;
-  gint64 cost_ns;
+  gint64 cost;
 } Arc;
 
 typedef struct
@@ -39,23 +41,29 @@ typedef struct
   GHashTable *indexes; /* from an index to its entry */
   GHashTable *names;   /* from a name to the first of its entries */
   GHashTable *arcs;    /* a set of Arc */
-  gint64 per_call_ns;  /* the unit in the heading; 0 if unknown */
+  HlGprofDimension dimension;
+  HlGprofScales scales;
+  GString *heading;     /* the last line of prose */
+  gboolean is_in_table; /* a heading has come */
+  guint64 unread_line;  /* the first there that starts like a row but is none; or 0 */
   gboolean is_by_line;
 } Reader;
 
 static HlScore
 score (const char *prefix, gsize length)
 {
+  const HlGprofScales hundredths = { .cumulative = 2, .self = 2, .children = 2 };
   const char *line, *end;
 
   while ((line = hl_next_line (&prefix, &end)))
     {
-      HlGprofRow row = hl_gprof_row_parse (line, end);
+      HlGprofRow row = hl_gprof_row_parse (line, end, &hundredths);
 
       /* A table of nothing but figures is some other table. */
       if ((row.kind == HL_GPROF_FLAT && !hl_is_digit (*row.name) && row.percent_e4 <= 1100000
-           && row.cumulative_ns + PRINTED_NS >= row.self_ns)
-          || row.kind == HL_GPROF_PRIMARY || hl_scan_word (&line, "Each sample counts as ")
+           && row.cumulative + 1 >= row.own)
+          || row.kind == HL_GPROF_PRIMARY || hl_gprof_is_flat_heading (line, end)
+          || hl_scan_word (&line, "Each sample counts as ")
           || hl_scan_word (&line, "granularity: each sample hit"))
         return HL_SCORE_LIKELY;
     }
@@ -108,7 +116,7 @@ find_entry (Reader *self, const HlGprofRow *row)
 
   entry = g_new0 (Entry, 1);
   entry->row = *row;
-  entry->row.self_ns = entry->row.children_ns = entry->row.calls = HL_UNKNOWN;
+  entry->row.own = entry->row.children = entry->row.calls = HL_UNKNOWN;
   entry->namesake = g_hash_table_lookup (self->names, row->name);
   entry->location = intern_location (self, row, entry->namesake ? row->index : 0);
   g_ptr_array_add (self->entries, entry);
@@ -121,8 +129,8 @@ find_entry (Reader *self, const HlGprofRow *row)
 static void
 add_arc (Reader *self, Entry *caller, Entry *callee, const HlGprofRow *row)
 {
-  gboolean has_time = row->self_ns != HL_UNKNOWN;
-  Arc arc = { caller, callee, row->calls, has_time ? row->self_ns + row->children_ns : 0 };
+  gboolean has_time = row->own != HL_UNKNOWN;
+  Arc arc = { caller, callee, row->calls, has_time ? row->own + row->children : 0 };
 
   g_hash_table_add (self->arcs, g_memdup2 (&arc, sizeof arc));
 
@@ -153,25 +161,6 @@ read_primary (Reader *self, const HlGprofRow *row)
   g_array_set_size (self->parents, 0);
 }
 
-static void
-read_heading (Reader *self, const char *line)
-{
-  static const struct
-  {
-    const char *text;
-    gint64 ns;
-  } units[] = {
-    { " s/", 1000000000 },
-    { " ms/", 1000000 },
-    { " us/", 1000 },
-    { " ns/", 1 },
-  };
-
-  for (guint i = 0; self->flat->len == 0 && i < G_N_ELEMENTS (units); i++)
-    if (strcasestr (line, units[i].text))
-      self->per_call_ns = units[i].ns;
-}
-
 /* The index of names has an index first too, but no figure after it. */
 static gboolean
 starts_like_a_row (const char *line)
@@ -186,9 +175,21 @@ starts_like_a_row (const char *line)
 }
 
 static void
+read_prose (Reader *self, HlInput *input, const char *line, const char *end)
+{
+  if (starts_like_a_row (line) && self->is_in_table && self->unread_line == 0)
+    self->unread_line = hl_input_get_line_number (input);
+  if (hl_skip_blanks (line) >= end)
+    return;
+  hl_gprof_scales_read_heading (&self->scales, &self->dimension, self->heading->str, line);
+  g_string_assign (self->heading, line);
+  self->is_in_table |= strstr (line, "/call") || strstr (line, "called");
+}
+
+static void
 read_row (Reader *self, HlInput *input, const char *line, const char *end)
 {
-  HlGprofRow row = hl_gprof_row_parse (line, end);
+  HlGprofRow row = hl_gprof_row_parse (line, end, &self->scales);
 
   if (row.name)
     row.name = hl_builder_intern_string (self->builder, row.name, (gssize) row.name_length);
@@ -201,7 +202,7 @@ read_row (Reader *self, HlInput *input, const char *line, const char *end)
     hl_format_skip_line (self->builder, hl_input_get_line_number (input),
                          _ ("the text ends in the middle of it"));
   else if (row.kind == HL_GPROF_PROSE)
-    read_heading (self, line);
+    read_prose (self, input, line, end);
   else if (row.kind == HL_GPROF_FLAT)
     g_array_append_val (self->flat, row);
   else if (row.kind == HL_GPROF_PRIMARY)
@@ -227,7 +228,7 @@ match_entry (Reader *self, const HlGprofRow *row)
   for (Entry *entry = g_hash_table_lookup (self->names, row->name); entry && best_score < 3;
        entry = entry->namesake)
     {
-      int likeness = 2 * (entry->row.calls == row->calls) + (entry->row.self_ns == row->self_ns);
+      int likeness = 2 * (entry->row.calls == row->calls) + (entry->row.own == row->own);
 
       if (!entry->is_in_flat_profile && entry->row.line == row->line && likeness > best_score)
         {
@@ -243,19 +244,37 @@ add_figures (Reader *self, HlId location, const HlGprofRow *row)
 {
   HlId sample = hl_builder_intern_self_sample (self->builder, location);
 
-  hl_builder_add_sample_value (self->builder, sample, 0, MAX (row->self_ns, 0));
+  hl_builder_add_sample_value (self->builder, sample, 0, MAX (row->own, 0));
   hl_builder_add_function_calls (self->builder, get_function (self, location), row->calls);
+}
+
+/* What the last of the two decimals in a row's self cost is worth. */
+static gint64
+get_precision (const HlGprofRow *row)
+{
+  return llround (pow (10, CLAMP (row->scales.self - 2, 0, 16)));
+}
+
+static gint64
+round_as_printed (double cost, const HlGprofRow *row)
+{
+  return llround (MIN (cost, 1e17) / (double) get_precision (row)) * get_precision (row);
+}
+
+static double
+get_cost_per_call (const HlGprofRow *row, guint column)
+{
+  return (double) row->per_call_e2[column] * pow (10, row->scales.per_call[column] - 2);
 }
 
 static void
 add_flat_row (Reader *self, const HlGprofRow *row, guint position)
 {
-  const gint64 *per_call = row->per_call_e2;
   Entry *entry = match_entry (self, row);
   gboolean has_namesake = g_hash_table_contains (self->names, row->name);
   HlId location = entry ? entry->location
                         : intern_location (self, row, has_namesake ? G_MAXUINT64 - position : 0);
-  double children_ns;
+  double children;
 
   add_figures (self, location, row);
   if (entry)
@@ -264,23 +283,22 @@ add_flat_row (Reader *self, const HlGprofRow *row, guint position)
     g_hash_table_insert (self->names, (gpointer) row->name, NULL);
 
   /* Without the graph, a time per call gives the total, if it has three digits to go by. */
-  if ((entry && entry->row.children_ns != HL_UNKNOWN) || self->is_by_line || per_call[1] < 100
-      || per_call[1] < per_call[0] || self->per_call_ns == 0)
+  if ((entry && entry->row.children != HL_UNKNOWN) || self->is_by_line || row->per_call_e2[1] < 100
+      || !row->scales.knows_per_call)
     return;
-  children_ns =
-      (double) (per_call[1] - per_call[0]) / 100 * (double) self->per_call_ns * (double) row->calls;
-  if (children_ns < 1e17)
+  children = (get_cost_per_call (row, 1) - get_cost_per_call (row, 0)) * (double) row->calls;
+  if (children >= 0 && children < 1e17)
     hl_builder_add_function_total (self->builder, get_function (self, location), 0,
-                                   row->self_ns + llround (children_ns / PRINTED_NS) * PRINTED_NS);
+                                   row->own + round_as_printed (children, row));
 }
 
 /* Percentages are of the whole run, so they show how much of it a paste has left out. */
 static gint64
-find_whole_ns (Reader *self)
+find_whole (Reader *self, gint64 *precision)
 {
   const HlGprofRow *top = NULL;
   double percent = 0, slack = 0.5;
-  gint64 cumulative_ns = 0;
+  gint64 cumulative = 0;
 
   for (guint i = 0; i < self->flat->len; i++)
     {
@@ -288,8 +306,8 @@ find_whole_ns (Reader *self)
 
       top = !top || row->percent_e4 > top->percent_e4 ? row : top;
       percent += (double) row->percent_e4 / 1e4;
-      slack += row->self_ns == 0 ? 0 : row->percent_e4 % 1000 ? 0.005 : 0.05;
-      cumulative_ns = MAX (cumulative_ns, row->cumulative_ns);
+      slack += row->own == 0 ? 0 : row->percent_e4 % 1000 ? 0.005 : 0.05;
+      cumulative = MAX (cumulative, row->cumulative);
     }
   for (guint i = 0; self->flat->len == 0 && i < self->entries->len; i++)
     {
@@ -302,33 +320,37 @@ find_whole_ns (Reader *self)
   if (!top || top->percent_e4 == 0 || percent + slack >= 100)
     return 0;
   percent = (double) top->percent_e4 / 1e6;
-  return MAX (cumulative_ns,
-              llround (MIN ((double) (top->self_ns + MAX (top->children_ns, 0)) / percent, 1e17)
-                       / PRINTED_NS)
-                  * PRINTED_NS);
+  *precision = get_precision (top);
+  return MAX (cumulative,
+              round_as_printed ((double) (top->own + MAX (top->children, 0)) / percent, top));
 }
 
 static void
 add_unlisted (Reader *self)
 {
   const HlProfile *profile = hl_builder_peek (self->builder);
-  gint64 whole_ns = find_whole_ns (self);
-  gint64 missing_ns = whole_ns;
+  gint64 precision = 0;
+  gint64 whole = find_whole (self, &precision);
+  gint64 missing = whole;
+  g_autofree char *whole_text = NULL;
+  g_autofree char *missing_text = NULL;
   HlId location;
 
-  for (HlId i = 0; i < profile->n_samples && missing_ns > 0; i++)
-    missing_ns -= profile->sample_values[0][i];
+  for (HlId i = 0; i < profile->n_samples && missing > 0; i++)
+    missing -= profile->sample_values[0][i];
   /* Each row of a graph is rounded, and a few such errors are no sign of missing rows. */
-  if (missing_ns <= (self->flat->len ? 0 : MAX (PRINTED_NS, whole_ns / 50)))
+  if (missing <= (self->flat->len ? 0 : MAX (precision, whole / 50)))
     return;
 
   location = hl_builder_intern_placeholder (self->builder, "(not listed)");
-  add_figures (self, location, &(HlGprofRow){ .self_ns = missing_ns, .calls = HL_UNKNOWN });
+  add_figures (self, location, &(HlGprofRow){ .own = missing, .calls = HL_UNKNOWN });
+  whole_text = hl_present_cost (whole, self->dimension.unit, FALSE);
+  missing_text = hl_present_cost (missing, self->dimension.unit, FALSE);
   hl_builder_add_note (self->builder, HL_NOTE_MISSING,
-                       /* Translators: two numbers of seconds */
+                       /* Translators: two costs, such as "1.20 s" */
                        _ ("The text leaves out rows. Its percentages show that the run took "
-                          "%.2f s, of which %.2f s is not listed."),
-                       (double) whole_ns / 1e9, (double) missing_ns / 1e9);
+                          "%s, of which %s is not listed."),
+                       whole_text, missing_text);
 }
 
 static int
@@ -355,9 +377,9 @@ build_profile (Reader *self)
 
       if (!entry->is_in_flat_profile)
         add_figures (self, entry->location, &entry->row);
-      if (entry->row.children_ns != HL_UNKNOWN && !self->is_by_line)
+      if (entry->row.children != HL_UNKNOWN && !self->is_by_line)
         hl_builder_add_function_total (self->builder, get_function (self, entry->location), 0,
-                                       entry->row.self_ns + entry->row.children_ns);
+                                       entry->row.own + entry->row.children);
     }
   for (GList *l = arcs; l; l = l->next)
     {
@@ -367,7 +389,7 @@ build_profile (Reader *self)
 
       /* By line, gprof shares out only the time of a callee's first line. */
       if (!self->is_by_line)
-        hl_builder_add_arc_value (self->builder, id, 0, arc->cost_ns);
+        hl_builder_add_arc_value (self->builder, id, 0, arc->cost);
     }
   add_unlisted (self);
 }
@@ -381,9 +403,16 @@ load (HlLoadContext *context, GError **error)
   g_autoptr (GHashTable) indexes = g_hash_table_new (g_int64_hash, g_int64_equal);
   g_autoptr (GHashTable) names = g_hash_table_new (NULL, NULL);
   g_autoptr (GHashTable) arcs = g_hash_table_new_full (arc_hash, arc_equal, g_free, NULL);
+  g_autoptr (GString) heading = g_string_new (NULL);
   Reader self = {
-    context->builder,   flat,           parents,      .entries = entries,
-    .indexes = indexes, .names = names, .arcs = arcs,
+    .builder = context->builder,
+    .flat = flat,
+    .parents = parents,
+    .entries = entries,
+    .indexes = indexes,
+    .names = names,
+    .arcs = arcs,
+    .heading = heading,
   };
   gboolean has_time = FALSE;
   const HlProfile *profile = hl_builder_peek (self.builder);
@@ -391,9 +420,15 @@ load (HlLoadContext *context, GError **error)
   gsize length;
 
   hl_builder_set_shape (self.builder, HL_SHAPE_COUNTED_ARCS);
-  hl_builder_intern_metric (self.builder, "time", NULL, HL_UNIT_NANOSECONDS);
+  self.dimension =
+      hl_gprof_dimension_find (hl_input_peek (context->input, MAX_SURVEYED_BYTES, &length));
+  self.scales = hl_gprof_scales_new (&self.dimension);
+  hl_gprof_dimension_intern_metric (&self.dimension, self.builder);
   while ((line = hl_input_read_line (context->input, &length)))
     read_row (&self, context->input, line, hl_trim_end (line, line + strlen (line)));
+  if (flat->len == 0 && entries->len == 0 && self.unread_line != 0)
+    return hl_format_fail_at_line (
+        error, self.unread_line, _ ("This is not a row as gprof prints it, and nor is any other"));
   build_profile (&self);
 
   for (HlId i = 0; i < profile->n_samples; i++)

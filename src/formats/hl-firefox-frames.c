@@ -13,6 +13,7 @@ struct _HlFirefoxFrames
   HlImageSet *images;
   GPtrArray *opened;       /* HlImage */
   GHashTable *symbolizers; /* by image */
+  GHashTable *modules;     /* from a function to its HlFirefoxLibrary, or NULL */
   GRegex *script;
 };
 
@@ -25,6 +26,7 @@ hl_firefox_frames_new (HlLoadContext *context)
   self->images = hl_format_new_images (context);
   self->opened = g_ptr_array_new ();
   self->symbolizers = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) hl_symbolizer_free);
+  self->modules = g_hash_table_new (NULL, NULL);
   self->script = g_regex_new (SCRIPT_PATTERN, 0, 0, NULL);
   return self;
 }
@@ -34,6 +36,7 @@ hl_firefox_frames_finish (HlFirefoxFrames *self)
 {
   hl_image_set_add_notes (self->images, self->opened, self->builder);
   g_regex_unref (self->script);
+  g_hash_table_unref (self->modules);
   g_hash_table_unref (self->symbolizers);
   g_ptr_array_unref (self->opened);
   hl_image_set_free (self->images);
@@ -165,6 +168,42 @@ locate_raw (HlFirefoxFrames *self,
   add_named (self, thread, frame, function, library, locations);
 }
 
+static const HlFirefoxLibrary *
+get_library (const HlFirefoxThread *thread, HlId frame, HlId function)
+{
+  const GArray *libraries =
+      thread->libraries->len > 0 ? thread->libraries : thread->process->libraries;
+  HlId resource = hl_firefox_get_index (thread, HL_FIREFOX_FUNCTION_RESOURCE, function);
+  HlId index = hl_firefox_get_column (thread, HL_FIREFOX_FRAME_LIBRARY)
+                   ? hl_firefox_get_index (thread, HL_FIREFOX_FRAME_LIBRARY, frame)
+                   : hl_firefox_get_index (thread, HL_FIREFOX_RESOURCE_LIBRARY, resource);
+
+  return index < libraries->len ? &g_array_index (libraries, HlFirefoxLibrary, index) : NULL;
+}
+
+/* From version 70, the frames of a function may lie in several libraries, or some in none, as when
+ * a script is interpreted and then compiled. It stays one function, in the first frame's library.
+ */
+static const HlFirefoxLibrary *
+get_module (HlFirefoxFrames *self,
+            const HlFirefoxThread *thread,
+            HlId function,
+            const HlFirefoxLibrary *library)
+{
+  const GArray *names = hl_firefox_get_column (thread, HL_FIREFOX_FUNCTION_NAME);
+  gpointer first;
+  gpointer key;
+
+  if (!names || function >= names->len)
+    return library;
+  /* Threads may have tables of their own, so the place of its cell stands for the function. */
+  key = &g_array_index (names, double, function);
+  if (g_hash_table_lookup_extended (self->modules, key, NULL, &first))
+    return first;
+  g_hash_table_insert (self->modules, key, (gpointer) library);
+  return library;
+}
+
 void
 hl_firefox_frames_locate (HlFirefoxFrames *self,
                           const HlFirefoxThread *thread,
@@ -172,13 +211,9 @@ hl_firefox_frames_locate (HlFirefoxFrames *self,
                           gboolean is_caller,
                           GArray *locations)
 {
-  const GArray *libraries = thread->process->libraries;
   HlId row = hl_firefox_get_index (thread, HL_FIREFOX_FRAME_FUNCTION, frame);
-  HlId resource = hl_firefox_get_index (thread, HL_FIREFOX_FUNCTION_RESOURCE, row);
-  HlId index = hl_firefox_get_index (thread, HL_FIREFOX_RESOURCE_LIBRARY, resource);
   HlId source = hl_firefox_get_index (thread, HL_FIREFOX_FUNCTION_SOURCE, row);
-  const HlFirefoxLibrary *library =
-      index < libraries->len ? &g_array_index (libraries, HlFirefoxLibrary, index) : NULL;
+  const HlFirefoxLibrary *library = get_library (thread, frame, row);
   const char *url = source == HL_NONE
                         ? hl_firefox_get_string (thread, HL_FIREFOX_FUNCTION_FILE, row)
                         : hl_firefox_get_string (thread, HL_FIREFOX_SOURCE_FILE, source);
@@ -195,5 +230,5 @@ hl_firefox_frames_locate (HlFirefoxFrames *self,
            || !symbolize (self, library,
                           hl_firefox_get_number (thread, HL_FIREFOX_FRAME_ADDRESS, frame), TRUE,
                           locations))
-    add_named (self, thread, frame, function, library, locations);
+    add_named (self, thread, frame, function, get_module (self, thread, row, library), locations);
 }

@@ -17,17 +17,21 @@ typedef enum
   HL_FIREFOX_SAMPLE_WEIGHT,
   HL_FIREFOX_SAMPLE_CPU,
   HL_FIREFOX_STACK_PREFIX,
+  HL_FIREFOX_STACK_PREFIX_OFFSET, /* from version 66 */
   HL_FIREFOX_STACK_FRAME,
   HL_FIREFOX_FRAME_TEXT, /* raw */
   HL_FIREFOX_FRAME_FUNCTION,
   HL_FIREFOX_FRAME_ADDRESS,
   HL_FIREFOX_FRAME_LINE,
   HL_FIREFOX_FRAME_DEPTH,
+  HL_FIREFOX_FRAME_LIBRARY, /* from version 70 */
+  HL_FIREFOX_FRAME_FLAGS,   /* from version 71 */
   HL_FIREFOX_FUNCTION_NAME,
   HL_FIREFOX_FUNCTION_RESOURCE,
   HL_FIREFOX_FUNCTION_FILE,
   HL_FIREFOX_FUNCTION_SOURCE,
   HL_FIREFOX_FUNCTION_LINE,
+  HL_FIREFOX_FUNCTION_FLAGS, /* from version 75 */
   HL_FIREFOX_RESOURCE_LIBRARY,
   HL_FIREFOX_SOURCE_FILE,
   HL_FIREFOX_N_COLUMNS,
@@ -62,6 +66,7 @@ typedef struct
 {
   const HlFirefoxProcess *process;
   HlFirefoxTables tables;
+  GArray *libraries; /* its own, before version 41 */
   HlThread identity;
   const char *weight_type; /* nullable */
 } HlFirefoxThread;
@@ -72,6 +77,9 @@ const GArray *hl_firefox_get_column (const HlFirefoxThread *thread, HlFirefoxCol
 double hl_firefox_get_number (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row);
 HlId hl_firefox_get_index (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row);
 const char *hl_firefox_get_string (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row);
+
+/* Rewrites the columns that newer versions encode in other ways as those of the older. */
+void hl_firefox_tables_decode (HlFirefoxTables *self);
 
 /* Turns frames into locations, with names from the binaries where the file has only addresses. */
 typedef struct _HlFirefoxFrames HlFirefoxFrames;

@@ -9,12 +9,15 @@
 
 /* No schema has a wanted column further to the right. */
 #define MAX_CELLS 16
+/* The last processed layout that is known. */
+#define NEWEST_VERSION 77
 
 enum
 {
   PROCESS = HL_JSON_TOP,
   PROCESSES = HL_FIREFOX_N_COLUMNS,
   META,
+  VERSION,
   INTERVAL,
   START_TIME,
   UNITS,
@@ -36,6 +39,13 @@ enum
   STRINGS,
   STRING,
   SAMPLES,
+  N_SAMPLES,
+  MARKERS,
+  N_MARKERS,
+  MARKER_ROWS,
+  MARKER,
+  ALLOCATIONS,
+  N_ALLOCATIONS,
   STACKS,
   FRAMES,
   FUNCTIONS,
@@ -46,6 +56,7 @@ enum
   ROW,
   ROW_CELL,
   CELL,
+  OTHER_COLUMN,
 };
 
 /* clang-format off */
@@ -66,6 +77,7 @@ static const HlJsonRoute routes[] = {
   { PROCESS, "processes", PROCESSES },
   { PROCESSES, NULL, PROCESS },
   { PROCESS, "meta", META },
+  { META, "preprocessedProfileVersion", VERSION },
   { META, "interval", INTERVAL },
   { META, "startTime", START_TIME },
   { META, "sampleUnits", UNITS },
@@ -83,7 +95,16 @@ static const HlJsonRoute routes[] = {
   { THREAD, "name", NAME },
   { THREAD, "pid", PID },
   { THREAD, "tid", TID },
+  { THREAD, "libs", LIBRARIES },
   { THREAD, "samples", SAMPLES },
+  { SAMPLES, "length", N_SAMPLES },
+  { THREAD, "markers", MARKERS },
+  { MARKERS, "length", N_MARKERS },
+  { MARKERS, "data", MARKER_ROWS },
+  { MARKER_ROWS, NULL, MARKER },
+  { THREAD, "nativeAllocations", ALLOCATIONS },
+  { THREAD, "jsAllocations", ALLOCATIONS },
+  { ALLOCATIONS, "length", N_ALLOCATIONS },
   { SAMPLES, "weightType", WEIGHT_TYPE },
   { STRINGS, NULL, STRING },
   TABLES (SHARED),
@@ -92,13 +113,18 @@ static const HlJsonRoute routes[] = {
   COLUMN (SAMPLES, "time", SAMPLE_TIME),
   COLUMN (SAMPLES, "timeDeltas", SAMPLE_DELTA),
   COLUMN (SAMPLES, "weight", SAMPLE_WEIGHT),
+  COLUMN (SAMPLES, "duration", SAMPLE_WEIGHT), /* before version 29 */
   COLUMN (SAMPLES, "threadCPUDelta", SAMPLE_CPU),
   COLUMN (STACKS, "prefix", STACK_PREFIX),
+  COLUMN (STACKS, "prefixOffset", STACK_PREFIX_OFFSET),
   COLUMN (STACKS, "frame", STACK_FRAME),
   COLUMN (FRAMES, "func", FRAME_FUNCTION),
   COLUMN (FRAMES, "address", FRAME_ADDRESS),
   COLUMN (FRAMES, "line", FRAME_LINE),
   COLUMN (FRAMES, "inlineDepth", FRAME_DEPTH),
+  COLUMN (FRAMES, "lib", FRAME_LIBRARY),
+  COLUMN (FRAMES, "flags", FRAME_FLAGS),
+  COLUMN (FUNCTIONS, "flags", FUNCTION_FLAGS),
   COLUMN (FUNCTIONS, "name", FUNCTION_NAME),
   COLUMN (FUNCTIONS, "resource", FUNCTION_RESOURCE),
   COLUMN (FUNCTIONS, "fileName", FUNCTION_FILE),
@@ -106,6 +132,10 @@ static const HlJsonRoute routes[] = {
   COLUMN (FUNCTIONS, "lineNumber", FUNCTION_LINE),
   COLUMN (RESOURCES, "lib", RESOURCE_LIBRARY),
   COLUMN (SOURCES, "filename", SOURCE_FILE),
+  { SAMPLES, HL_JSON_OTHER_KEYS, OTHER_COLUMN },
+  { STACKS, HL_JSON_OTHER_KEYS, OTHER_COLUMN },
+  { FRAMES, HL_JSON_OTHER_KEYS, OTHER_COLUMN },
+  { FUNCTIONS, HL_JSON_OTHER_KEYS, OTHER_COLUMN },
   RAW_TABLE (SAMPLES),
   RAW_TABLE (STACKS),
   RAW_TABLE (FRAMES),
@@ -120,15 +150,27 @@ static const HlJsonRoute routes[] = {
   { SCHEMA, "line", HL_FIREFOX_FRAME_LINE },
 };
 
+/* The other columns of those four tables in the newest version, none of which bears on a cost. */
+static const char *const idle_columns[] = {
+  "argumentValues", "category", "column",       "columnNumber",     "eventDelay",
+  "innerWindowID",  "length",   "nativeSymbol", "originalLocation", "responsiveness",
+  "subcategory",    "threadId", NULL,
+};
+
 /* Members come in any order, so everything is kept until the end. */
 typedef struct
 {
   HlBuilder *builder;
   GPtrArray *processes, *threads;
+  guint version;              /* of the processed layout; 0 for the raw one */
+  const char *strange_column; /* nullable */
+  gboolean has_threads;       /* their list, even if it is empty */
+  gboolean has_samples;       /* by the file's own word, whether or not they can be read */
+  gboolean has_others;        /* markers or allocations */
 
   /* What is being read. The routes ensure that each is set before its members come. */
   HlFirefoxProcess *process;
-  HlFirefoxThread *thread;
+  HlFirefoxThread *thread; /* NULL outside one */
   HlFirefoxTables *tables;
   HlFirefoxLibrary library;
   GArray *column;
@@ -167,9 +209,12 @@ free_process (gpointer data)
 }
 
 static void
-free_thread (gpointer thread)
+free_thread (gpointer data)
 {
-  clear_tables (&((HlFirefoxThread *) thread)->tables);
+  HlFirefoxThread *thread = data;
+
+  clear_tables (&thread->tables);
+  g_array_unref (thread->libraries);
   g_free (thread);
 }
 
@@ -227,9 +272,22 @@ visit_table (Reader *self, const HlJsonValue *value)
         set_cell (ensure_column (&self->cells[value->index]), self->row, value);
       break;
     case SAMPLES:
+      for (guint i = 0; i < MAX_CELLS; i++)
+        self->has_samples |= self->cells[i] != NULL;
+      end_table (self);
+      break;
     case STACKS:
     case FRAMES:
       end_table (self);
+      break;
+    case OTHER_COLUMN:
+      if (value->kind == HL_JSON_KEY)
+        {
+          const char *key = hl_builder_intern_string (self->builder, value->text, value->length);
+
+          if (!g_strv_contains (idle_columns, key))
+            self->strange_column = key;
+        }
       break;
     case STRING:
       if (!self->tables->strings)
@@ -242,7 +300,7 @@ visit_table (Reader *self, const HlJsonValue *value)
         break;
       if (value->kind == HL_JSON_ARRAY)
         self->column = ensure_column (&self->tables->columns[value->place]);
-      else if (value->kind == HL_JSON_NUMBER)
+      else if (value->kind == HL_JSON_NUMBER || value->kind == HL_JSON_STRING)
         self->schema[value->place] = hl_json_get_natural (value, MAX_CELLS) + 1;
     }
 }
@@ -283,6 +341,22 @@ visit (const HlJsonValue *value, gpointer data)
     case PROCESS:
       visit_process (self, value);
       break;
+    case THREADS:
+      self->has_threads |= value->kind == HL_JSON_ARRAY;
+      break;
+    case VERSION:
+      self->version = hl_json_get_natural (value, 0);
+      break;
+    case N_SAMPLES:
+      self->has_samples |= get_number (value, 0) > 0;
+      break;
+    case N_MARKERS:
+    case N_ALLOCATIONS:
+      self->has_others |= get_number (value, 0) > 0;
+      break;
+    case MARKER:
+      self->has_others = TRUE;
+      break;
     case INTERVAL:
       self->process->interval_ms = get_number (value, 1);
       break;
@@ -295,7 +369,8 @@ visit (const HlJsonValue *value, gpointer data)
       break;
     case LIBRARY:
       if (value->kind != HL_JSON_OBJECT && value->kind != HL_JSON_ARRAY)
-        g_array_append_val (self->process->libraries, self->library);
+        g_array_append_val (self->thread ? self->thread->libraries : self->process->libraries,
+                            self->library);
       self->library = (HlFirefoxLibrary){ 0 };
       break;
     case PATH:
@@ -317,9 +392,16 @@ visit (const HlJsonValue *value, gpointer data)
       self->tables = &self->process->shared;
       break;
     case THREAD:
+      self->thread = NULL;
+      /* Before version 5, a child process is a string of JSON among the threads. */
+      if (value->kind == HL_JSON_STRING)
+        hl_builder_add_note (self->builder, HL_NOTE_PARTIAL,
+                             _ ("Child processes in this old layout are left out. Load the file at "
+                                "profiler.firefox.com, and save it again."));
       if (value->kind != HL_JSON_OBJECT)
         break;
       self->thread = g_new0 (HlFirefoxThread, 1);
+      self->thread->libraries = g_array_new (FALSE, FALSE, sizeof (HlFirefoxLibrary));
       self->thread->process = self->process;
       self->tables = &self->thread->tables;
       g_ptr_array_add (self->threads, self->thread);
@@ -343,22 +425,61 @@ visit (const HlJsonValue *value, gpointer data)
   return NULL;
 }
 
+/* Most new versions change only markers, and each that changed a cost or a stack has come with a
+ * new column. So a newer file is read as long as its tables have no column that is unheard of. */
+static gboolean
+accept_newer (const Reader *self, GError **error)
+{
+  if (self->strange_column)
+    {
+      g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
+                   _ ("It is in version %u of the Firefox Profiler’s format, whose column “%.40s” "
+                      "Hotline does not know. It reads up to version %u"),
+                   self->version, self->strange_column, NEWEST_VERSION);
+      return FALSE;
+    }
+  hl_builder_add_note (self->builder, HL_NOTE_INFO,
+                       _ ("The file is in version %u of the Firefox Profiler’s format. It is read "
+                          "as version %u, the newest that Hotline knows."),
+                       self->version, NEWEST_VERSION);
+  return TRUE;
+}
+
+/* Says why no sample was read, unless the file has nothing to show. */
+static void
+explain_emptiness (const Reader *self, GError **error)
+{
+  if (self->has_samples || hl_profile_is_partial (hl_builder_peek (self->builder)))
+    g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
+                 _ ("Its tables are in no layout of the Firefox Profiler that Hotline knows"));
+  else if (self->has_others)
+    g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
+                 _ ("It holds markers or allocations but no samples, and Hotline reads only the "
+                    "samples of the Firefox Profiler"));
+}
+
 static gboolean
 load (HlLoadContext *context, GError **error)
 {
   g_autoptr (GPtrArray) processes = g_ptr_array_new_with_free_func (free_process);
   g_autoptr (GPtrArray) threads = g_ptr_array_new_with_free_func (free_thread);
   g_autoptr (GError) damage = NULL;
-  Reader self = { context->builder, processes, threads };
+  Reader self = { .builder = context->builder, .processes = processes, .threads = threads };
 
   hl_json_read (context->input, routes, G_N_ELEMENTS (routes), visit, &self, NULL, &damage);
   end_table (&self);
+  if (self.version > NEWEST_VERSION && !accept_newer (&self, error))
+    return FALSE;
+  for (guint i = 0; i < processes->len; i++)
+    hl_firefox_tables_decode (&((HlFirefoxProcess *) processes->pdata[i])->shared);
+  for (guint i = 0; i < threads->len; i++)
+    hl_firefox_tables_decode (&((HlFirefoxThread *) threads->pdata[i])->tables);
   hl_firefox_add_samples (context, threads);
-  if (!damage && hl_profile_is_partial (hl_builder_peek (self.builder))
-      && hl_builder_peek (self.builder)->n_samples == 0)
-    g_set_error (&damage, HL_ERROR, HL_ERROR_INVALID,
-                 _ ("Its tables are in no layout of the Firefox Profiler that Hotline knows"));
-  return hl_json_conclude (self.builder, damage, _ ("No thread has samples."), error);
+
+  if (!damage && hl_builder_peek (self.builder)->n_samples == 0)
+    explain_emptiness (&self, &damage);
+  return hl_json_conclude (self.builder, damage,
+                           self.has_threads ? _ ("No thread has samples.") : NULL, error);
 }
 
 HL_DEFINE_FORMAT (HlFirefoxFormat, hl_firefox, "firefox", score, load)

@@ -29,6 +29,7 @@ struct _HlJsonParser
 
   const Member *members[HL_JSON_MAX_PLACES];
   guint item_places[HL_JSON_MAX_PLACES];
+  guint other_places[HL_JSON_MAX_PLACES]; /* for keys that are not among the members */
 
   Level level;
   GArray *outer; /* the levels around it; only the first `depth` are in use */
@@ -117,8 +118,14 @@ on_key (void *data, const unsigned char *key, size_t length)
     return TRUE;
   while (member && !has_key (member, key, length))
     member = member->next;
-  self->next_place = member ? member->place : UNWANTED;
-  return TRUE;
+  self->next_place = member ? member->place : self->other_places[self->level.place];
+  if (member || self->next_place == UNWANTED)
+    return TRUE;
+  return report (self, (HlJsonValue){ .place = self->next_place,
+                                      .kind = HL_JSON_KEY,
+                                      .index = self->level.n_values,
+                                      .text = (const char *) key,
+                                      .length = length });
 }
 
 static inline int
@@ -173,14 +180,16 @@ static void
 index_routes (HlJsonParser *self, const HlJsonRoute *routes, guint n_routes, Member *members)
 {
   for (guint i = 0; i < HL_JSON_MAX_PLACES; i++)
-    self->item_places[i] = UNWANTED;
+    self->item_places[i] = self->other_places[i] = UNWANTED;
   /* Backwards, so that keys are tried in the reader's order. */
   for (guint i = n_routes; i-- > 0;)
     {
       const HlJsonRoute *route = &routes[i];
 
       g_assert (route->from < HL_JSON_MAX_PLACES && route->to < HL_JSON_MAX_PLACES);
-      if (route->key)
+      if (g_strcmp0 (route->key, HL_JSON_OTHER_KEYS) == 0)
+        self->other_places[route->from] = route->to;
+      else if (route->key)
         {
           members[i] =
               (Member){ route->key, strlen (route->key), route->to, self->members[route->from] };

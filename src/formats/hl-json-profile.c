@@ -1,5 +1,9 @@
 #include "formats/hl-json-profile.h"
 
+#include <glib/gi18n.h>
+
+#include "model/hl-error.h"
+
 const char *
 hl_json_intern_string (const HlJsonValue *value, HlBuilder *builder)
 {
@@ -43,6 +47,15 @@ hl_json_conclude (HlBuilder *builder, const GError *damage, const char *why_empt
   if (damage && is_empty)
     {
       g_propagate_error (error, g_error_copy (damage));
+      return FALSE;
+    }
+  if (is_empty && !why_empty)
+    {
+      g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
+                   /* Translators: the name of a format, such as "speedscope" */
+                   _ ("It has the keys of the format “%s”, but not where they belong. If the "
+                      "profile lies inside other JSON, save it as a file of its own"),
+                   hl_builder_peek (builder)->format);
       return FALSE;
     }
   if (damage)

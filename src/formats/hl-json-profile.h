@@ -21,7 +21,8 @@ gint64 hl_json_get_microseconds_as_ns (const HlJsonValue *value);
 HlId hl_json_intern_url (HlBuilder *builder, const char *url);
 
 /* Ends a load. `damage`, which may be NULL, becomes the error if no sample was read, and otherwise
- * a note. `why_empty` is the note for a whole file without samples. */
+ * a note. `why_empty` is the note for a whole file without samples; it is NULL if the reader did
+ * not even find the list that would hold them, which is an error. */
 gboolean
 hl_json_conclude (HlBuilder *builder, const GError *damage, const char *why_empty, GError **error);
 

@@ -16,6 +16,8 @@ G_BEGIN_DECLS
 /* The place of the outermost value. The input may hold several, one after another. */
 #define HL_JSON_TOP 0
 #define HL_JSON_MAX_PLACES 128
+/* As a route's key, it stands for all that no other route from the same place has. */
+#define HL_JSON_OTHER_KEYS "*"
 
 typedef struct
 {
@@ -29,6 +31,7 @@ typedef enum
   HL_JSON_OBJECT, /* its members come next, and then HL_JSON_END at the same place */
   HL_JSON_ARRAY,  /* likewise */
   HL_JSON_END,
+  HL_JSON_KEY, /* one of HL_JSON_OTHER_KEYS; its value comes next, at the same place */
   HL_JSON_STRING,
   HL_JSON_NUMBER,
   HL_JSON_TRUE,
@@ -43,7 +46,7 @@ typedef struct
   HlJsonKind kind;
   guint index;      /* among the values of its array or object */
   guint end;        /* in its block of the input */
-  const char *text; /* of a string or number, otherwise empty; no NUL ends it */
+  const char *text; /* of a key, string or number, otherwise empty; no NUL ends it */
   gsize length;
 } HlJsonValue;
 

@@ -11,6 +11,7 @@ core_sources += files(
   'hl-export-speedscope.c',
   'hl-export-svg.c',
   'hl-export.c',
+  'hl-firefox-columns.c',
   'hl-firefox-frames.c',
   'hl-firefox-samples.c',
   'hl-firefox.c',

@@ -54,10 +54,125 @@ test_repairs (void)
                          "{'ph': 'X', 'name': 'b', 'ts': 15, 'dur': 15}]",
                          NULL);
 
-  hl_assert_costs (graph, "open", 20000, 30000, 1);
-  hl_assert_costs (graph, "b", 5000, 5000, 1);
+  hl_assert_costs (graph, "open", 10000, 30000, 1);
+  hl_assert_costs (graph, "a", 5000, 10000, 1);
+  hl_assert_costs (graph, "b", 15000, 15000, 1);
   hl_test_check_note (graph->profile, HL_NOTE_INFO, "1 span has no end");
-  hl_test_check_note (graph->profile, HL_NOTE_MISSING, "1 span outlasts");
+}
+
+/* However spans overlap, each keeps its length, and no moment counts twice. */
+static void
+test_overlaps (void)
+{
+  enum
+  {
+    N_SPANS = 12,
+    STEP_US = 10,
+    N_STEPS = 30
+  };
+
+  for (guint round = 0; round < 200; round++)
+    {
+      g_autoptr (GString) text = g_string_new ("[");
+      g_autoptr (HlCallGraph) graph = NULL;
+      gint64 lengths_ns[N_SPANS];
+      guint32 covered = 0;
+
+      for (guint i = 0; i < N_SPANS; i++)
+        {
+          int start = g_test_rand_int_range (0, N_STEPS);
+          int length = g_test_rand_int_range (1, N_STEPS + 1 - start);
+
+          g_string_append_printf (text,
+                                  "{\"ph\": \"X\", \"name\": \"%c\", \"ts\": %d, \"dur\": %d},",
+                                  'a' + i, start * STEP_US, length * STEP_US);
+          lengths_ns[i] = (gint64) length * STEP_US * 1000;
+          covered |= ((1U << length) - 1) << start;
+        }
+      graph = hl_test_load_text (text->str, NULL);
+      g_assert_cmpint (graph->total, ==, (gint64) __builtin_popcount (covered) * STEP_US * 1000);
+      for (guint i = 0; i < N_SPANS; i++)
+        g_assert_cmpint (graph->costs[hl_test_find_function (graph, (char[]){ 'a' + i, 0 })].total,
+                         ==, lengths_ns[i]);
+    }
+}
+
+/* The header is entered while a declaration looks for its end, and left long after. */
+static void
+test_headers (void)
+{
+  g_autoptr (HlCallGraph) graph =
+      hl_test_load_json ("[{'ph': 'X', 'name': 'Parse', 'ts': 10, 'dur': 10}, "
+                         "{'ph': 'b', 'cat': 'Source', 'id': 0, 'name': 'Source', 'ts': 30}, "
+                         "{'ph': 'e', 'cat': 'Source', 'id': 0, 'name': 'Source', 'ts': 40}, "
+                         "{'ph': 'b', 'cat': 'Source', 'id': 0, 'name': 'Source', 'ts': 15}, "
+                         "{'ph': 'e', 'cat': 'Source', 'id': 0, 'name': 'Source', 'ts': 75}, "
+                         "{'ph': 'X', 'name': 'Frontend', 'ts': 0, 'dur': 100}]",
+                         NULL);
+
+  hl_assert_costs (graph, "Source", 60000, 60000, 2);
+  hl_assert_costs (graph, "Parse", 5000, 10000, 1);
+  hl_assert_costs (graph, "Frontend", 35000, 100000, 1);
+}
+
+#define REQUESTS                                                                                   \
+  "{'ph': 'b', 'name': 'get', 'id': 'north', 'tid': 1, 'ts': 0}, "                                 \
+  "{'ph': 'b', 'name': 'get', 'id2': {'local': 'south'}, 'tid': 1, 'ts': 1}, "                     \
+  "{'ph': 'b', 'name': 'dial', 'id': 'north', 'tid': 1, 'ts': 2}, "                                \
+  "{'ph': 'e', 'name': 'dial', 'id': 'north', 'tid': 2, 'ts': 5}, "                                \
+  "{'ph': 'e', 'name': 'get', 'id': 'north', 'tid': 2, 'ts': 10}, "                                \
+  "{'ph': 'e', 'name': 'get', 'id2': {'local': 'south'}, 'tid': 2, 'ts': 21}"
+
+static void
+test_async (void)
+{
+  g_autoptr (HlCallGraph) alone = hl_test_load_json ("[" REQUESTS "]", NULL);
+  g_autoptr (HlCallGraph) mixed = hl_test_load_json ("[" REQUESTS ", " SPAN "]", NULL);
+
+  hl_assert_costs (alone, "get", 27000, 30000, 2);
+  hl_assert_costs (alone, "dial", 3000, 3000, 1);
+  g_assert_cmpint (mixed->total, ==, 2000);
+}
+
+static void
+test_stacks (void)
+{
+  const char *text =
+      "{'samples': [{'ts': '5', 'tid': 3, 'sf': 'leaf', 'weight': '4'}, {'ts': 6, 'tid': 3, 'sf': "
+      "7}, "
+      "{'ts': 7, 'tid': 3, 'sf': 8, 'name': 'faults'}], "
+      "'traceEvents': [{'ph': 'P', 'ts': 8, 'tid': 3, 'stack': ['top', '_Z3payv']}, "
+      "{'ph': 'X', 'name': 'write', 'ts': 1, 'dur': 2, 'sf': '7'}], "
+      "'stackFrames': {'leaf': {'name': 'draw(app.js:14:2)', 'funcLine': '9', 'parent': 8}, "
+      "'7': {'name': 'top'}, '8': {'name': 'paint', 'parent': '7'}}}";
+  g_autoptr (HlCallGraph) samples = hl_test_load_json (text, NULL);
+  g_autoptr (HlCallGraph) faults = hl_test_load_json (text, "faults");
+  g_autoptr (HlCallGraph) spans = hl_test_load_json (text, "time");
+
+  hl_assert_costs (samples, "top", 1, 6, HL_UNKNOWN);
+  hl_assert_costs (samples, "draw", 4, 4, HL_UNKNOWN);
+  hl_assert_costs (samples, "pay()", 1, 1, HL_UNKNOWN);
+  g_assert_cmpuint (samples->profile->functions[hl_test_find_function (samples, "draw")].line, ==,
+                    9);
+  hl_assert_costs (faults, "paint", 1, 1, HL_UNKNOWN);
+  hl_assert_costs (spans, "top", 0, 2000, HL_UNKNOWN);
+}
+
+static void
+test_words_as_ids (void)
+{
+  g_autoptr (HlCallGraph) graph = hl_test_load_json (
+      "[{'ph': 'X', 'name': 'f', 'pid': 'GPU', 'tid': 'copy', 'ts': 0, 'dur': 1}, "
+      "{'ph': 'X', 'name': 'f', 'pid': 'CPU', 'ts': 0, 'dur': 1}, "
+      "{'ph': 'X', 'name': 'f', 'pid': 1, 'tid': 18446744073709551601, 'ts': 0, 'dur': 1}, "
+      "{'ph': 'X', 'name': 'f', 'pid': 1, 'tid': 18446744073709551602, 'ts': 0, 'dur': 1}, "
+      "{'ph': 'X', 'name': 'f', 'pid': 1, 'tid': '2.1', 'ts': 0, 'dur': 1}, "
+      "{'ph': 'X', 'name': 'f', 'pid': 1, 'tid': '2.2', 'ts': 0, 'dur': 1}]",
+      NULL);
+
+  hl_assert_costs (graph, "f", 6000, 6000, 6);
+  g_assert_cmpstr (graph->profile->threads[0].name, ==, "GPU: copy");
+  g_assert_cmpstr (graph->profile->threads[1].name, ==, "CPU");
 }
 
 static void
@@ -180,6 +295,11 @@ main (int argc, char **argv)
   g_test_add_func ("/trace-event/nesting", test_nesting);
   g_test_add_func ("/trace-event/children-first", test_children_first);
   g_test_add_func ("/trace-event/repairs", test_repairs);
+  g_test_add_func ("/trace-event/overlaps", test_overlaps);
+  g_test_add_func ("/trace-event/headers", test_headers);
+  g_test_add_func ("/trace-event/async", test_async);
+  g_test_add_func ("/trace-event/stacks", test_stacks);
+  g_test_add_func ("/trace-event/words-as-ids", test_words_as_ids);
   g_test_add_func ("/trace-event/endings", test_endings);
   g_test_add_func ("/trace-event/pytorch", test_pytorch);
   g_test_add_func ("/trace-event/scripts", test_scripts);

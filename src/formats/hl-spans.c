@@ -4,12 +4,26 @@
 
 /* Producers round the start and the length separately, so a child may end this much too late. */
 #define ROUNDING_NS 2000
+/* Each span that outlasts its parent needs a new stack, which takes quadratic time where thousands
+ * overlap. */
+#define MAX_OUTLASTING 64
 
 typedef struct
 {
+  const HlSpan *span;
   gint64 end;
+  gint64 soonest_end; /* of it and those that it lies in */
   HlId stack;
 } Open;
+
+typedef struct
+{
+  HlSpanTarget *target;
+  gboolean is_time;
+  Open *open; /* outermost first, after one that never ends */
+  guint depth;
+  gint64 now;
+} Sweep;
 
 static int
 compare_starts (gconstpointer left, gconstpointer right)
@@ -109,52 +123,104 @@ pair_ends (GArray *spans, guint n_locations)
   g_array_set_size (spans, n_kept);
 }
 
+/* Gives the time up to `end` to the innermost open span. */
 static inline void
-add_stretch (const HlSpanTarget *target, gboolean is_time, HlId stack, gint64 start, gint64 end)
+advance (Sweep *self, gint64 end)
 {
+  const HlSpanTarget *target = self->target;
+  gint64 start = self->now;
   HlId sample;
 
-  if (end <= start)
+  self->now = end;
+  if (self->depth == 0 || end <= start)
     return;
-  sample =
-      hl_builder_add_sample (target->builder, stack, target->thread, is_time ? start : HL_UNKNOWN);
+  sample = hl_builder_add_sample (target->builder, self->open[self->depth].stack, target->thread,
+                                  self->is_time ? start : HL_UNKNOWN);
   hl_builder_add_sample_value (target->builder, sample, target->metric, end - start);
-  if (is_time)
+  if (self->is_time)
     hl_builder_set_sample_length (target->builder, sample, end - start);
+}
+
+/* A span's stack may end in the function that the span is named for, which is then not repeated. */
+static HlId
+find_callers (const HlSpanTarget *target, const HlSpan *span)
+{
+  const HlProfile *tables = hl_builder_peek (target->builder);
+  HlId stack = target->callers && span->callers ? target->callers[span->callers - 1] : HL_NONE;
+
+  if (stack != HL_NONE
+      && hl_profile_get_stack_function (tables, stack)
+             == tables->locations[span->location].function)
+    return tables->stack_parent[stack];
+  return stack;
+}
+
+static inline void
+push (Sweep *self, const HlSpan *span, gint64 end)
+{
+  const Open *parent = &self->open[self->depth];
+  HlId callers = self->depth > 0 ? parent->stack : find_callers (self->target, span);
+
+  self->open[++self->depth] = (Open){
+    .span = span,
+    .end = end,
+    .soonest_end = MIN (end, parent->soonest_end),
+    .stack = hl_builder_intern_stack (self->target->builder, callers, span->location),
+  };
+}
+
+/* Closes the spans that end next. Those that began in them and outlast them move outwards. */
+static inline void
+close_soonest (Sweep *self)
+{
+  guint last = self->depth;
+  guint n_outlasting = 0;
+
+  advance (self, self->open[last].soonest_end);
+  while (self->open[self->depth].soonest_end == self->now)
+    self->depth--;
+  for (guint i = self->depth + 1; i <= last; i++)
+    {
+      if (self->open[i].end == self->now)
+        continue;
+      if (n_outlasting++ < MAX_OUTLASTING)
+        push (self, self->open[i].span, self->open[i].end);
+      else
+        self->target->n_overlapping++;
+    }
 }
 
 static void
 sweep (const GArray *spans, HlSpanTarget *target)
 {
   const HlProfile *tables = hl_builder_peek (target->builder);
-  gboolean is_time = tables->metrics[target->metric].unit == HL_UNIT_NANOSECONDS;
   g_autofree Open *open = g_new (Open, spans->len + 1);
-  guint depth = 0;
-  gint64 now = 0;
+  Sweep self = {
+    .target = target,
+    .is_time = tables->metrics[target->metric].unit == HL_UNIT_NANOSECONDS,
+    .open = open,
+  };
 
-  open[0] = (Open){ G_MAXINT64, HL_NONE };
-  for (guint i = 0; i <= spans->len; i++)
+  open[0] = (Open){ .end = G_MAXINT64, .soonest_end = G_MAXINT64, .stack = HL_NONE };
+  for (guint i = 0; i < spans->len; i++)
     {
-      const HlSpan *span = i < spans->len ? &g_array_index (spans, HlSpan, i) : NULL;
-      Open parent;
+      const HlSpan *span = &g_array_index (spans, HlSpan, i);
+      gint64 limit;
 
-      for (; depth > 0 && (!span || open[depth].end <= span->start); now = open[depth--].end)
-        add_stretch (target, is_time, open[depth].stack, now, open[depth].end);
-      if (!span)
-        break;
-
-      parent = open[depth];
-      if (depth > 0)
-        add_stretch (target, is_time, parent.stack, now, span->start);
-      now = span->start;
-      target->n_overlapping += span->kind == HL_SPAN_WHOLE && span->end - ROUNDING_NS > parent.end;
-      open[++depth] =
-          (Open){ MIN (span->end, parent.end),
-                  hl_builder_intern_stack (target->builder, parent.stack, span->location) };
+      while (open[self.depth].soonest_end <= span->start)
+        close_soonest (&self);
+      advance (&self, span->start);
+      limit = open[self.depth].soonest_end;
+      if (span->kind == HL_SPAN_WHOLE && span->end - ROUNDING_NS > limit)
+        push (&self, span, span->end);
+      else
+        push (&self, span, MIN (span->end, limit));
       if (target->counts_calls)
         hl_builder_add_function_calls (target->builder, tables->locations[span->location].function,
                                        1);
     }
+  while (self.depth > 0)
+    close_soonest (&self);
 }
 
 void

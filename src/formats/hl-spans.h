@@ -22,7 +22,8 @@ typedef struct
   gint64 start;
   gint64 end; /* only of a whole span */
   HlId location;
-  HlSpanKind kind;
+  guint kind : 2;     /* HlSpanKind */
+  guint callers : 30; /* one more than an index into the target's; or 0 */
 } HlSpan;
 
 typedef struct
@@ -32,6 +33,10 @@ typedef struct
   guint metric;
   gint64 end;            /* of the recording, where spans that are still open end */
   gboolean counts_calls; /* each span is a call, rather than a run of samples */
+
+  /* Nullable: the stacks from which spans were started. A span that lies in no other stands below
+   * its stack. */
+  const HlId *callers;
 
   /* These add up over all threads. */
   guint n_unfinished;

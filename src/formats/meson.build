@@ -58,6 +58,8 @@ core_sources += files(
   'hl-spans.c',
   'hl-speedscope.c',
   'hl-trace-event.c',
+  'hl-trace-frames.c',
+  'hl-trace-tracks.c',
   'hl-v8-samples.c',
   'hl-v8.c',
   'hl-vtune.c',

@@ -21,6 +21,13 @@ static const HlTestCase cases[] = {
   { "peak", HEAD SMALL (0, 10) PEAK REST SMALL (2, 101),
     "(below main)=5 B/5 B/-; (below threshold)=0 B/20 B/-; [unknown]=25 B/25 B/-; "
     "grow(int (*)())=70 B/70 B/-; main=0 B/75 B/-" },
+  { "deeper-than-kept",
+    "desc: --depth=2\ncmd: ./p\ntime_unit: i\n" SNAPSHOT (
+        0,
+        9,
+        "peak") "n1: 9" ROOT
+                " n2: 9 0x1: f (p.c:1)\n  n0: 5 0x2: g (p.c:2)\n  n0: 4 0x3: main (p.c:3)\n",
+    "(incomplete stack)=0 B/5 B/-; f=9 B/9 B/-; g=0 B/5 B/-; main=0 B/4 B/-" },
   { "overhead", HEAD SMALL (0, 10), "(heap overhead)=8 B/8 B/-", "mem_heap_extra_B" },
   { "no-peak", HEAD SMALL (0, 10) SMALL (1, 30) SNAPSHOT (2, 90, "empty") SMALL (3, 20),
     "early=30 B/30 B/-" },

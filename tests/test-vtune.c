@@ -43,6 +43,14 @@ test_refused (void)
   hl_test_check_refused ("Name,CPU Time:Self\nmain,1\n", -1, "no profile format");
 }
 
+static void
+test_percentages (void)
+{
+  g_autoptr (HlCallGraph) graph = hl_test_load_text (HEADING " main,33.3,p\n  f,66.6,p\n", NULL);
+
+  hl_test_check_note (graph->profile, HL_NOTE_INFO, "percentages");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -50,5 +58,6 @@ main (int argc, char **argv)
   hl_test_add_cases ("vtune", cases, G_N_ELEMENTS (cases));
   g_test_add_func ("/vtune/columns", test_columns);
   g_test_add_func ("/vtune/refused", test_refused);
+  g_test_add_func ("/vtune/percentages", test_percentages);
   return g_test_run ();
 }

@@ -10,6 +10,8 @@
 
 /* Massif itself stops at 200 callers. The limit keeps the cost of a line bounded. */
 #define MAX_DEPTH 1024
+/* How many callers Massif keeps without --depth. */
+#define DEFAULT_DEPTH 30
 
 typedef enum
 {
@@ -50,6 +52,7 @@ typedef struct
   HlBuilder *builder;
   GHashTable *functions; /* from the text of a name and module to one more than its id */
   GArray *path;          /* Node, from the root */
+  guint64 depth;         /* the most addresses that Massif kept of a stack */
 } Reader;
 
 static HlScore
@@ -134,6 +137,23 @@ add_cost (Reader *self, HlId stack, Size size, gint64 bytes)
                                bytes);
 }
 
+/* Whether the path is as long as Massif lets one be, and has not reached the start of a thread.
+ * Inlined functions share an address, and count as one. */
+static gboolean
+is_cut_off (const Reader *self)
+{
+  static const char *const starts[] = { "main", "(below main)", "clone", "clone3", NULL };
+  const Node *nodes = (const Node *) self->path->data;
+  const Node *last = &nodes[self->path->len - 1];
+  guint n_addresses = 0;
+
+  for (const Node *node = nodes + 1; node <= last; node++)
+    n_addresses += node->address != 0 && node->address != node[-1].address;
+  return n_addresses >= self->depth && last->address != 0
+         && !g_strv_contains (
+             starts, hl_builder_peek (self->builder)->functions[last->location.function].name);
+}
+
 /* What no caller has taken belongs to the stack that starts at the last node. */
 static void
 close_node (Reader *self)
@@ -142,6 +162,14 @@ close_node (Reader *self)
   guint last = self->path->len - 1;
   HlId stack = HL_NONE;
 
+  if (nodes[last].bytes > 0 && is_cut_off (self))
+    {
+      stack = hl_builder_intern_stack (
+          self->builder, HL_NONE, hl_builder_intern_placeholder (self->builder, HL_BROKEN_STACK));
+      hl_builder_add_note (self->builder, HL_NOTE_MISSING,
+                           _ ("Some stacks are deeper than Massif kept, so the totals of outer "
+                              "functions are too low. Record with a greater --depth."));
+    }
   for (guint i = last; i > 0 && nodes[last].bytes > 0; i--)
     {
       HlLocation at = nodes[i].location;
@@ -183,12 +211,12 @@ open_node (Reader *self, const char *p)
 }
 
 static void
-add_snapshot (HlBuilder *builder, const Snapshot *snapshot)
+add_snapshot (HlBuilder *builder, const Snapshot *snapshot, guint64 depth)
 {
   g_autoptr (GHashTable) functions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (Node));
   g_auto (GStrv) lines = g_strsplit (snapshot->tree->str, "\n", -1);
-  Reader self = { builder, functions, path };
+  Reader self = { .builder = builder, .functions = functions, .path = path, .depth = depth };
   Node root = { .bytes = snapshot->sizes[HEAP] };
   guint first = strspn (snapshot->tree->str, "\n");
   const char *p = snapshot->tree->str + first;
@@ -220,13 +248,23 @@ measure (const Snapshot *self)
   return (double) self->sizes[HEAP] + (double) self->sizes[EXTRA] + (double) self->sizes[STACKS];
 }
 
+static gboolean
+is_better (const Snapshot *next, const Snapshot *best)
+{
+  if (best->is_peak || next->is_peak)
+    return !best->is_peak;
+  if (!next->tree_line != !best->tree_line)
+    return next->tree_line != 0;
+  return measure (next) >= measure (best);
+}
+
 /* Keeps the better of the two, and empties `next`. */
 static void
 finish_snapshot (Snapshot *best, Snapshot *next)
 {
   GString *spare = next->tree;
 
-  if (next->tree_line && !best->is_peak && (next->is_peak || measure (next) >= measure (best)))
+  if (is_better (next, best))
     {
       spare = best->tree;
       *best = *next;
@@ -242,6 +280,14 @@ read_size (Snapshot *snapshot, const char *line)
       return hl_scan_word (&line, "=") && hl_scan_fixed (&line, 0, &snapshot->sizes[size])
              && !*line;
   return FALSE;
+}
+
+static guint64
+read_depth (const char *options)
+{
+  const char *option = g_strrstr (options, "--depth=");
+
+  return option ? g_ascii_strtoull (option + strlen ("--depth="), NULL, 10) : DEFAULT_DEPTH;
 }
 
 static void
@@ -269,6 +315,7 @@ load (HlLoadContext *context, GError **error)
   Snapshot best = { .tree = first }, next = { .tree = second };
   HlBuilder *builder = context->builder;
   gboolean is_cut = FALSE;
+  guint64 depth = DEFAULT_DEPTH;
   gsize length;
   char *text;
 
@@ -293,6 +340,8 @@ load (HlLoadContext *context, GError **error)
           is_cut = hl_input_line_is_unterminated (context->input) && *line
                    && !strchr (").?", line[strlen (line) - 1]);
         }
+      else if (hl_scan_word (&line, "desc:"))
+        depth = read_depth (line);
       else if (hl_scan_word (&line, "cmd:"))
         hl_builder_set_command (builder, hl_skip_blanks (line));
       else if (hl_scan_word (&line, "heap_tree="))
@@ -305,7 +354,7 @@ load (HlLoadContext *context, GError **error)
         hl_format_skip_line (builder, number, _ ("it holds no size in bytes"));
     }
   finish_snapshot (&best, &next);
-  add_snapshot (builder, &best);
+  add_snapshot (builder, &best, depth);
   add_notes (builder, &best);
   if (is_cut)
     hl_builder_add_note (builder, HL_NOTE_PARTIAL,

@@ -177,7 +177,7 @@ intern_location (Reader *self, const char *name)
 
   return hl_builder_intern_location (
       self->builder,
-      &(HlLocation){ hl_builder_intern_function (self->builder, &function, 0), function.file });
+      &(HlLocation){ hl_format_intern_half_decoded (self->builder, function), function.file });
 }
 
 static gboolean
@@ -222,6 +222,21 @@ read_row (Reader *self, guint64 number, GError **error)
   return TRUE;
 }
 
+/* Nothing in a report says whether its figures are shares. */
+static void
+warn_of_percentages (Reader *self)
+{
+  const HlProfile *profile = hl_builder_peek (self->builder);
+  double sum = 0;
+
+  for (HlId i = 0; i < profile->n_samples; i++)
+    sum += (double) profile->sample_values[0][i];
+  if (profile->metrics[0].unit == HL_UNIT_NANOSECONDS && fabs (sum / 1e9 - 100) < 0.5)
+    hl_builder_add_note (self->builder, HL_NOTE_INFO,
+                         _ ("The times add up to 100, so they may be percentages rather than "
+                            "seconds. If so, write the report with “-show-as values”."));
+}
+
 static gboolean
 load (HlLoadContext *context, GError **error)
 {
@@ -251,6 +266,7 @@ load (HlLoadContext *context, GError **error)
     return hl_format_fail_at_line (error, 1, _ ("The report has no heading"));
   if (hl_builder_peek (self.builder)->n_samples == 0)
     hl_builder_add_note (self.builder, HL_NOTE_INFO, _ ("No row of the report has a self cost."));
+  warn_of_percentages (&self);
   return TRUE;
 }
 

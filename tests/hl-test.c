@@ -126,7 +126,8 @@ check_tree (HlCallGraph *graph, HlTreeDirection direction, gint64 limit)
 {
   g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, direction);
 
-  if (limit != G_MAXINT64)
+  g_assert_cmpint (hl_call_tree_get_node (tree, HL_CALL_TREE_ROOT)->total, <=, limit);
+  if (limit == graph->total)
     {
       g_assert_cmpint (hl_call_tree_get_node (tree, HL_CALL_TREE_ROOT)->total, ==, graph->total);
       g_assert_cmpint (hl_call_tree_get_self (tree, HL_CALL_TREE_ROOT), ==, 0);
@@ -165,18 +166,14 @@ void
 hl_test_check_invariants (HlCallGraph *graph)
 {
   const HlProfile *profile = graph->profile;
-  gint64 limit = graph->total;
+  gint64 limit = graph->magnitude;
   gint64 sum = 0;
-
-  /* With costs below zero, a part can be greater than the whole. */
-  for (HlId i = 0; i < profile->n_samples; i++)
-    if (profile->sample_values[graph->metric][i] < 0)
-      limit = G_MAXINT64;
 
   for (HlId f = 0; f < profile->n_functions; f++)
     {
       sum += graph->costs[f].self;
-      g_assert_cmpint (graph->costs[f].total, <=, limit);
+      g_assert_cmpint (ABS (graph->costs[f].self), <=, limit);
+      g_assert_true (graph->costs[f].total == HL_UNKNOWN || ABS (graph->costs[f].total) <= limit);
       g_assert_true (g_utf8_validate (profile->functions[f].name, -1, NULL));
       if (f < MAX_CHECKED_FUNCTIONS)
         check_function (graph, f, limit);

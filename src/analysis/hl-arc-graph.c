@@ -220,9 +220,9 @@ set_total (const HlArcGraph *self, HlId f, const gint64 *stated, HlFunctionCost 
       cost->is_estimated = cost->is_in_cycle || (calls_others && !self->cycles_carry_cost);
     }
 
-  if (cost->total > self->limit)
+  if (cost->total != HL_UNKNOWN && ABS (cost->total) > self->limit)
     {
-      cost->total = self->limit;
+      cost->total = CLAMP (cost->total, -self->limit, self->limit);
       cost->is_estimated = TRUE;
     }
   cost->is_listed |= cost->calls != HL_UNKNOWN || (stated && stated[f] != HL_UNKNOWN);
@@ -291,7 +291,8 @@ hl_arc_graph_describe (const HlArcGraph *self, const HlEdge *edge)
     return call;
   if (is_inner)
     limit = MIN (limit, self->components[self->component_of[edge->callee]].total);
-  call.is_estimated = is_inner || !self->cycles_carry_cost || call.total > limit;
-  call.total = MIN (call.total, limit);
+  call.is_estimated =
+      is_inner || !self->cycles_carry_cost || call.total > limit || call.total < -self->limit;
+  call.total = MAX (MIN (call.total, limit), -self->limit);
   return call;
 }

@@ -73,8 +73,13 @@ sum_samples (HlCallGraphPrivate *self)
 
   self->stack_self = g_new0 (gint64, profile->n_stacks);
   for (HlId i = 0; i < profile->n_samples; i++)
-    self->stack_self[profile->sample_stack[i]] +=
-        hl_call_graph_weigh_sample (&self->public, self->public.metric, i);
+    {
+      gint64 value = hl_call_graph_weigh_sample (&self->public, self->public.metric, i);
+
+      self->stack_self[profile->sample_stack[i]] += value;
+      self->public.magnitude += ABS (value);
+      self->has_negative_costs |= value < 0;
+    }
 }
 
 static void
@@ -102,7 +107,6 @@ sum_functions (HlCallGraphPrivate *self, HlFunctionCost *costs)
       if (self->stack_total && hl_claim_subtree (profile, s, &covered_end[f]))
         costs[f].total += total;
       self->public.total += own;
-      self->has_negative_costs |= own < 0;
     }
 }
 
@@ -142,8 +146,7 @@ hl_call_graph_new (HlProfile *original,
     self->stack_total = hl_sum_subtrees (profile, self->stack_self);
   sum_functions (self, costs);
   if (profile->shape != HL_SHAPE_STACKS)
-    self->arcs = hl_arc_graph_new (profile, metric, costs,
-                                   self->has_negative_costs ? G_MAXINT64 : self->public.total);
+    self->arcs = hl_arc_graph_new (profile, metric, costs, self->public.magnitude);
   for (HlId f = 0; profile->is_estimated && f < profile->n_functions; f++)
     costs[f].is_estimated = TRUE;
   return &self->public;

@@ -29,6 +29,9 @@ typedef struct
   guint metric;
   HlUnit unit;
   gint64 total; /* the sum of self costs */
+  /* What shares are of: as in pprof, the sum of the samples' costs without their signs. It differs
+   * from the total only where some are below zero. No cost is further from 0. */
+  gint64 magnitude;
 
   /* One for each function of the profile. */
   const HlFunctionCost *costs;

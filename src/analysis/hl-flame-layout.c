@@ -124,7 +124,7 @@ append_cost (GString *text, const char *title, gint64 cost, const HlCallTree *tr
   const HlCallGraph *graph = hl_call_tree_get_graph (tree);
   gboolean is_estimated = hl_call_tree_is_estimated (tree) && node != HL_CALL_TREE_ROOT;
   g_autofree char *amount = hl_present_cost (cost, graph->unit, is_estimated);
-  g_autofree char *share = hl_present_share (cost, graph->total, is_estimated);
+  g_autofree char *share = hl_present_share (cost, graph->magnitude, is_estimated);
 
   g_string_append_printf (text, "\n%s: %s · %s", title, amount, share);
 }

@@ -217,8 +217,9 @@ hl_neighbourhood_dup_function_label (const HlNeighbourhood *self, guint position
   HlId function = g_array_index (self->functions, HlId, position);
   const HlFunctionCost *cost = &graph->costs[function];
   g_autofree char *name = hl_present_function (graph->profile, function);
-  g_autofree char *total = hl_present_share (cost->total, graph->total, cost->is_estimated);
-  g_autofree char *own = hl_present_share (cost->self, graph->total, graph->profile->is_estimated);
+  g_autofree char *total = hl_present_share (cost->total, graph->magnitude, cost->is_estimated);
+  g_autofree char *own =
+      hl_present_share (cost->self, graph->magnitude, graph->profile->is_estimated);
   GString *label = g_string_new (g_strdelimit (name, "\r\n", ' '));
 
   if (g_utf8_strlen (name, -1) > MAX_NAME_CHARACTERS)
@@ -252,7 +253,7 @@ hl_neighbourhood_dup_link_label (const HlNeighbourhood *self, const HlLink *link
 double
 hl_neighbourhood_get_link_width (const HlNeighbourhood *self, const HlLink *link)
 {
-  if (link->call.total <= 0 || self->graph->total <= 0)
+  if (link->call.total <= 0 || self->graph->magnitude <= 0)
     return 1;
-  return 1 + 3 * MIN ((double) link->call.total / self->graph->total, 1);
+  return 1 + 3 * MIN ((double) link->call.total / self->graph->magnitude, 1);
 }

@@ -74,8 +74,23 @@ hl_present_share (gint64 cost, gint64 total, gboolean is_estimated)
   if (percent > 0 && percent < 0.05)
     /* Translators: a share too small to show, as in "<0.1%" */
     return g_strdup_printf (_ ("<%.1f%%"), 0.1);
+  if (percent < 0 && percent > -0.05)
+    /* Translators: a share below zero that is too small to show, as in ">-0.1%" */
+    return g_strdup_printf (_ (">%.1f%%"), -0.1);
   /* Translators: a share, as in "27.0%"; %s is the sign for an estimate, or nothing */
   return g_strdup_printf (_ ("%s%.1f%%"), mark (is_estimated), percent);
+}
+
+char *
+hl_present_negative_costs (gint64 magnitude, HlUnit unit)
+{
+  g_autofree char *amount = hl_present_cost (magnitude, unit, FALSE);
+
+  /* Translators: a cost, such as "1.2 s" */
+  return g_strdup_printf (_ ("Some costs are below zero, so shares are of %s, the sum of all costs "
+                             "without their signs. Flame graphs and trees show only those above "
+                             "zero."),
+                          amount);
 }
 
 /* Returns the length of the part at `text` that is taken as it is, brackets and spaces too. */

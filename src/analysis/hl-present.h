@@ -17,6 +17,8 @@ char *hl_present_mean (double cost, HlUnit unit, gboolean is_estimated);
 char *hl_present_difference (double difference, HlUnit unit);
 /* As in "27.0%". A cost that is not zero never reads as 0.0%. */
 char *hl_present_share (gint64 cost, gint64 total, gboolean is_estimated);
+/* The sentences that say what shares are of where some costs are below zero. */
+char *hl_present_negative_costs (gint64 magnitude, HlUnit unit);
 
 /* Leaves out the return type, template arguments and parameters of a C++ name. */
 char *hl_shorten_name (const char *name);

@@ -18,6 +18,7 @@ typedef struct
   HlId process; /* the first thread of its process */
   guint n_samples;
   gint64 total;
+  gint64 magnitude;
   gint64 process_total; /* set in the first thread, like the next */
   guint n_process_threads;
   HlId track;
@@ -48,8 +49,12 @@ make_lanes (const HlCallGraph *graph)
 
   for (HlId i = 0; i < profile->n_samples; i++)
     {
-      get_lane (profile, lanes, i)->n_samples++;
-      get_lane (profile, lanes, i)->total += profile->sample_values[graph->metric][i];
+      Lane *lane = get_lane (profile, lanes, i);
+      gint64 value = profile->sample_values[graph->metric][i];
+
+      lane->n_samples++;
+      lane->total += value;
+      lane->magnitude += ABS (value);
     }
   for (HlId t = 0; t <= profile->n_threads; t++)
     {
@@ -145,7 +150,7 @@ add_tracks (HlTimeline *self, const HlCallGraph *graph, Lane *lanes)
       track->total = lane->total;
       track->is_chosen = !is_chosen || (lane->thread != HL_NONE && is_chosen[lane->thread]);
       track->is_nested = first->process_track != HL_NONE;
-      self->total += lane->total;
+      self->magnitude += lane->magnitude;
       if (!track->is_nested)
         continue;
       self->tracks[first->process_track].total += lane->total;

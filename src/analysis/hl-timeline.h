@@ -22,10 +22,10 @@ typedef struct
 
 typedef struct
 {
-  gint64 span_ns;  /* 0 if samples have no times */
-  guint n_buckets; /* then 0 too */
-  gint64 total;
-  guint n_tracks; /* by process, the costliest first; 0 without threads and times */
+  gint64 span_ns;   /* 0 if samples have no times */
+  guint n_buckets;  /* then 0 too */
+  gint64 magnitude; /* of all tracks, as in HlCallGraph: what their shares are of */
+  guint n_tracks;   /* by process, the costliest first; 0 without threads and times */
   HlTrack *tracks;
 } HlTimeline;
 

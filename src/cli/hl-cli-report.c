@@ -20,6 +20,12 @@ write_heading (const HlReading *reading)
 
   /* Translators: a format, a metric and its sum, as in "gprof profile, time: 1.24 s" */
   hl_table_writer_say (writer, _ ("%s profile, %s: %s"), profile->format, metric, total);
+  if (graph->magnitude != graph->total)
+    {
+      g_autofree char *signs = hl_present_negative_costs (graph->magnitude, graph->unit);
+
+      hl_table_writer_say (writer, "%s", signs);
+    }
   hl_table_writer_say (writer, "%s", "");
 
   hl_table_writer_add_fact (writer, "format", HL_CELL_TEXT, (HlCell){ profile->format });
@@ -27,6 +33,8 @@ write_heading (const HlReading *reading)
   hl_table_writer_add_fact (writer, "unit", HL_CELL_TEXT,
                             (HlCell){ hl_unit_to_string (graph->unit) });
   hl_table_writer_add_fact (writer, "total", HL_CELL_COST, (HlCell){ .number = graph->total });
+  hl_table_writer_add_fact (writer, "magnitude", HL_CELL_COST,
+                            (HlCell){ .number = graph->magnitude });
   hl_table_writer_add_fact (writer, "partial", HL_CELL_BOOLEAN,
                             (HlCell){ .number = hl_profile_is_partial (profile) });
 

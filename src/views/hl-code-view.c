@@ -52,7 +52,7 @@ count_listed_calls (HlCodeView *self, const HlLine *line)
 
   while (n < MIN (line->n_calls, MAX_LISTED_CALLS)
          && (line->function == self->place->function
-             || line->calls[n].call.total >= LEAST_SHARE * self->place->graph->total))
+             || line->calls[n].call.total >= LEAST_SHARE * self->place->graph->magnitude))
     n++;
   return n;
 }
@@ -71,8 +71,9 @@ hl_code_view_get_note (HlCodeView *self, int row)
   if (!line)
     return NULL;
   is_own = line->function == place->function;
-  heat = CLAMP ((double) line->total / MAX (1, is_own ? self->hottest : place->graph->total), 0, 1)
-         * (is_own ? 1 : 0.25);
+  heat =
+      CLAMP ((double) line->total / MAX (1, is_own ? self->hottest : place->graph->magnitude), 0, 1)
+      * (is_own ? 1 : 0.25);
   self->note = (HlCodeNote){ place->graph,
                              line,
                              count_listed_calls (self, line),
@@ -166,7 +167,7 @@ describe_call (const HlCallGraph *graph, const HlLineCall *line_call)
 {
   const HlCall *call = &line_call->call;
   g_autofree char *name = hl_present_function (graph->profile, call->function);
-  g_autofree char *share = hl_present_share (call->total, graph->total, call->is_estimated);
+  g_autofree char *share = hl_present_share (call->total, graph->magnitude, call->is_estimated);
   g_autofree char *cost = hl_present_brief (call->total, graph->unit, call->is_estimated);
   g_autofree char *count = hl_present_brief (call->calls, HL_UNIT_COUNT, FALSE);
   GString *text = g_string_new ("↳ ");
@@ -459,7 +460,7 @@ hl_code_view_step (HlCodeView *self, int direction)
 
       row = (row + direction + n_rows) % n_rows;
       note = hl_code_view_get_note (self, row);
-      if (note && (note->is_hottest || note->line->total >= LEAST_SHARE * note->graph->total))
+      if (note && (note->is_hottest || note->line->total >= LEAST_SHARE * note->graph->magnitude))
         {
           hl_code_view_choose_row (self, row);
           return;

@@ -115,7 +115,7 @@ hl_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer,
     }
   if (!note || note->line->total == 0)
     return;
-  cost = hl_present_share (note->line->total, note->graph->total, note->line->is_estimated);
+  cost = hl_present_share (note->line->total, note->graph->magnitude, note->line->is_estimated);
   draw_figure (view, snapshot, cost, GRAPHENE_POINT_INIT (HL_GUTTER_COLUMN_CHARS * digit, y),
                note->is_own ? 1 : 0.7F, note->is_hottest);
 }

@@ -4,6 +4,8 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/hl-present.h"
+
 struct _HlNotesView
 {
   HlView parent_instance;
@@ -26,10 +28,16 @@ show_notes (HlView *view)
 
   if (hl_profile_is_partial (profile))
     g_string_append (text, _ ("This profile is partial."));
-  else if (graph->total == 0 && profile->n_notes == 0)
+  else if (graph->magnitude == 0 && profile->n_notes == 0)
     g_string_append (text, _ ("There is no cost to show for this metric."));
   for (guint i = 0; i < profile->n_notes; i++)
     g_string_append_printf (text, "%s%s", text->len ? " " : "", profile->notes[i].text);
+  if (graph->magnitude != graph->total)
+    {
+      g_autofree char *signs = hl_present_negative_costs (graph->magnitude, graph->unit);
+
+      g_string_append_printf (text, "%s%s", text->len ? " " : "", signs);
+    }
   gtk_widget_set_visible (self->symbols, FALSE);
   for (HlId m = 0; m < profile->n_modules; m++)
     if (profile->modules[m].state > HL_MODULE_FOUND)

@@ -29,7 +29,7 @@ show_sum (HlView *view)
     {
       g_autofree char *cost = hl_present_cost (matches->total, graph->unit, matches->is_estimated);
       g_autofree char *share =
-          hl_present_share (matches->total, graph->total, matches->is_estimated);
+          hl_present_share (matches->total, graph->magnitude, matches->is_estimated);
 
       text = g_strdup_printf (
           /* Translators: a count, a cost and a share */

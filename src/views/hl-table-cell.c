@@ -31,10 +31,10 @@ hl_table_cell_set_share (HlTableCell *cell,
 {
   if (cost == HL_UNKNOWN)
     return;
-  cell->text = hl_present_share (cost, graph->total, is_estimated);
+  cell->text = hl_present_share (cost, graph->magnitude, is_estimated);
   cell->detail = hl_present_cost (cost, graph->unit, is_estimated);
-  cell->exact = hl_present_share (cost, graph->total, FALSE);
-  cell->bar = graph->total > 0 ? (double) cost / graph->total : 0;
+  cell->exact = hl_present_share (cost, graph->magnitude, FALSE);
+  cell->bar = graph->magnitude > 0 ? (double) ABS (cost) / graph->magnitude : 0;
 }
 
 void

@@ -108,7 +108,7 @@ describe_track (HlTimelineView *self, guint index)
   const HlTrack *track = &self->timeline->tracks[index];
   g_autofree char *cost =
       hl_present_cost (track->total, hl_document_get_graph (get_document (self))->unit, FALSE);
-  g_autofree char *share = hl_present_share (track->total, self->timeline->total, FALSE);
+  g_autofree char *share = hl_present_share (track->total, self->timeline->magnitude, FALSE);
   g_autofree char *waiting = hl_present_cost (track->waiting_ns, HL_UNIT_NANOSECONDS, FALSE);
   GString *text = g_string_new (NULL);
 

@@ -40,8 +40,8 @@ draw_bars (const HlTimeline *timeline,
       cairo_rectangle (cr, round (b * step), height,
                        round ((b + 1) * step) - round (b * step) - (step > 4),
                        -ceil (track->activity[b] * height));
-  if (timeline->n_buckets == 0 && timeline->total > 0)
-    cairo_rectangle (cr, 0, 4, ceil (width * track->total / timeline->total), height - 4);
+  if (timeline->n_buckets == 0 && timeline->magnitude > 0)
+    cairo_rectangle (cr, 0, 4, ceil (width * ABS (track->total) / timeline->magnitude), height - 4);
   cairo_fill (cr);
 }
 

@@ -1,0 +1,54 @@
+/* Shares where some costs are below zero. */
+
+#include "hl-test.h"
+
+#include "analysis/hl-call-tree.h"
+#include "analysis/hl-flame-layout.h"
+#include "analysis/hl-present.h"
+
+#define DIFFERENCE "main;grew 5\nmain;shrank -3\n"
+
+static void
+test_stacks (void)
+{
+  g_autoptr (HlCallGraph) graph = hl_test_load_text (DIFFERENCE, NULL);
+  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, HL_TREE_TOP_DOWN);
+  g_autofree char *root = hl_flame_describe (tree, HL_CALL_TREE_ROOT);
+  g_autofree char *tiny = hl_present_share (-1, 100000, FALSE);
+
+  g_assert_cmpint (graph->total, ==, 2);
+  g_assert_cmpint (graph->magnitude, ==, 8);
+  g_assert_nonnull (strstr (root, "62.5%"));
+  g_assert_cmpstr (tiny, ==, ">-0.1%");
+}
+
+/* The call states that more was freed than any function freed. */
+static void
+test_arcs (void)
+{
+  g_autoptr (HlCallGraph) graph = hl_test_load_text (
+      "events: Memory\nfn=drop\n1 -30\nfn=main\n1 10\ncfn=drop\ncalls=1 1\n1 -900\n", NULL);
+  const HlFunctionCost *cost = &graph->costs[hl_test_find_function (graph, "main")];
+
+  g_assert_cmpint (graph->magnitude, ==, 40);
+  g_assert_cmpint (cost->total, ==, -40);
+  g_assert_true (cost->is_estimated);
+}
+
+static void
+test_report (void)
+{
+  g_free (hl_test_write_file ("difference", DIFFERENCE));
+  hl_test_check_output ("\"$HOTLINE_CLI\" report difference", "shares are of 8,");
+  hl_test_check_output ("\"$HOTLINE_CLI\" report --format json difference", "\"magnitude\": 8");
+}
+
+int
+main (int argc, char **argv)
+{
+  hl_test_init (&argc, &argv);
+  g_test_add_func ("/shares/stacks", test_stacks);
+  g_test_add_func ("/shares/arcs", test_arcs);
+  g_test_add_func ("/shares/report", test_report);
+  return g_test_run ();
+}

@@ -58,6 +58,7 @@ typedef struct
   GPtrArray *paths; /* of the sources that have ended */
   GArray *lines;
   GArray *functions;
+  gboolean has_sources; /* their list, even if it is empty */
 } Reader;
 
 static HlScore
@@ -154,6 +155,9 @@ visit (const HlJsonValue *value, gpointer data)
       if (is_end)
         end_document (self);
       break;
+    case SOURCES:
+      self->has_sources |= value->kind == HL_JSON_ARRAY;
+      break;
     case SOURCE:
       if (is_end)
         end_source (self);
@@ -206,7 +210,8 @@ load (HlLoadContext *context, GError **error)
   hl_builder_intern_metric (self.builder, "executions", _ ("Executions of lines"), HL_UNIT_COUNT);
   hl_json_read (context->input, routes, G_N_ELEMENTS (routes), visit, &self, NULL, &damage);
   end_document (&self);
-  return hl_json_conclude (self.builder, damage, _ ("gcov saw no line run."), error);
+  return hl_json_conclude (self.builder, damage,
+                           self.has_sources ? _ ("gcov saw no line run.") : NULL, error);
 }
 
 HL_DEFINE_FORMAT (HlGcovFormat, hl_gcov, "gcov", score, load)

@@ -82,6 +82,42 @@ is_damage (const GError *error)
          || g_error_matches (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA);
 }
 
+static gboolean
+has_calls (const HlProfile *profile)
+{
+  for (HlId f = 0; profile->function_calls && f < profile->n_functions; f++)
+    if (profile->function_calls[f] > 0)
+      return TRUE;
+  return profile->n_arcs > 0;
+}
+
+/* A reader keeps what it can, and notes what it leaves out. If that is everything, the note is the
+ * error: an empty profile would say that the program did nothing. A stored run has more to show
+ * than its costs. */
+static gboolean
+check_yield (const HlProfile *profile, GError **error)
+{
+  if (profile->n_samples > 0 || has_calls (profile) || profile->run_facts)
+    return TRUE;
+  for (guint i = 0; i < profile->n_notes; i++)
+    if (profile->notes[i].kind == HL_NOTE_PARTIAL)
+      {
+        /* Translators: %s is a sentence that gives the cause */
+        g_set_error (error, HL_ERROR, HL_ERROR_INVALID, _ ("None of its costs can be read. %s"),
+                     profile->notes[i].text);
+        return FALSE;
+      }
+  return TRUE;
+}
+
+static HlProfile *
+finish (HlBuilder *builder, GError **error)
+{
+  g_autoptr (HlProfile) profile = hl_builder_finish (builder, error);
+
+  return profile && check_yield (profile, error) ? g_steal_pointer (&profile) : NULL;
+}
+
 static HlProfile *
 load_stream (Load *load, GInputStream *stream, GError **error)
 {
@@ -117,7 +153,7 @@ load_stream (Load *load, GInputStream *stream, GError **error)
     {
       if (damage)
         hl_builder_add_note (context->builder, HL_NOTE_PARTIAL, "%s.", damage);
-      return hl_builder_finish (context->builder, error);
+      return finish (context->builder, error);
     }
   return NULL;
 }

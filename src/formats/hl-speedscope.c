@@ -110,6 +110,7 @@ typedef struct
   GArray *profiles;
   HlFunction frame;
   Event event;
+  gboolean has_profiles; /* their list, even if it is empty */
 } Reader;
 
 static HlScore
@@ -172,7 +173,7 @@ add_frame (Reader *self)
   HlId function, location;
 
   frame->name = frame->name ? frame->name : HL_UNKNOWN_FUNCTION;
-  function = hl_builder_intern_function (self->builder, frame, 0);
+  function = hl_format_intern_half_decoded (self->builder, *frame);
   if (frame->line - 1 < hl_builder_peek (self->builder)->functions[function].line - 1)
     hl_builder_set_function_line (self->builder, function, frame->line);
   location = hl_builder_intern_location (self->builder,
@@ -263,6 +264,9 @@ visit (const HlJsonValue *value, gpointer data)
       break;
     case LINE:
       self->frame.line = hl_json_get_natural (value, 0);
+      break;
+    case PROFILES:
+      self->has_profiles |= value->kind == HL_JSON_ARRAY;
       break;
     case PROFILE:
       if (value->kind == HL_JSON_OBJECT)
@@ -389,6 +393,9 @@ add_profiles (Reader *self)
       has_events |= profiles[i].events->len > 0;
     }
   hl_spans_add_notes (&target);
+  if (has_events && hl_builder_peek (self->builder)->n_samples == 0)
+    hl_builder_add_note (self->builder, HL_NOTE_PARTIAL,
+                         _ ("No event has a time after the first."));
   if (!has_events)
     count_samples (self);
 }
@@ -416,7 +423,9 @@ load (HlLoadContext *context, GError **error)
   /* Costs without any name are not worth showing. */
   if (!damage || locations->len > 0)
     add_profiles (&self);
-  return hl_json_conclude (self.builder, damage, _ ("The file has no samples or events."), error);
+  return hl_json_conclude (self.builder, damage,
+                           self.has_profiles ? _ ("The file has no samples or events.") : NULL,
+                           error);
 }
 
 HL_DEFINE_FORMAT (HlSpeedscopeFormat, hl_speedscope, "speedscope", score, load)

@@ -204,8 +204,10 @@ static void
 test_full_disk (void)
 {
   write_program ("puts (\"1\")");
+  /* With this much source, gmon.out fits within the limit and the run does not. */
+  g_free (hl_test_run ("head -c 30000 /dev/urandom | base64 | sed 's|^|// |' >>p.c"));
   g_free (hl_test_run ("gcc -g -pg p.c -o p && " RECORD "-o r ./p && cp r whole && "
-                       "! (trap '' XFSZ; ulimit -f 2; " RECORD "-o r ./p 2>errors) && "
+                       "! (trap '' XFSZ; ulimit -f 16; " RECORD "-o r ./p 2>errors) && "
                        "grep -q 'could not be stored' errors && cmp r whole && [ $(ls r*) = r ]"));
 }
 

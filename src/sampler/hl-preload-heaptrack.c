@@ -47,12 +47,13 @@ static char id[48];
 /* As "NAME=VALUE". The second has only this library and heaptrack's. */
 static char output_entry[PATH_MAX], preload_entry[2 * PATH_MAX];
 /* dlsym() is not safe in a signal handler or after vfork(), so its answers are kept. */
-static Open real_open, real_open64;
+static Open real_open;
 static Exec real_execve, real_execvpe;
 
 /* The names are given apart, as headers may declare them in other ways, or rename them. */
 int replace_open (const char *path, int flags, ...) __asm__("open");
-int replace_open64 (const char *path, int flags, ...) __asm__("open64");
+int replace_open64 (const char *path, int flags, ...) __asm__("open64")
+    __attribute__ ((alias ("open")));
 int replace_unsetenv (const char *name) __asm__("unsetenv");
 int
 replace_execve (const char *path, char *const *argv, char *const *environment) __asm__("execve");
@@ -240,15 +241,21 @@ is_output (const char *path)
 }
 
 /* heaptrack opens its output, and then the file that gives the process's size. */
-static int
-open_file (Open real, const char *path, int flags, va_list rest)
+int
+replace_open (const char *path, int flags, ...)
 {
+  Open real = real_open ? real_open : dlsym (RTLD_NEXT, "open64");
   bool has_mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
-  mode_t mode = has_mode ? va_arg (rest, mode_t) : 0;
-  char own[PATH_MAX];
+  mode_t mode;
+  va_list rest;
 
+  va_start (rest, flags);
+  mode = has_mode ? va_arg (rest, mode_t) : 0;
+  va_end (rest);
   if (stage == BEFORE_OUTPUT && has_mode && is_output (path))
     {
+      char own[PATH_MAX];
+
       stage = BEFORE_STATM;
       announce_program ();
       return move_aside (real (make_path (own, "raw", id), flags, mode));
@@ -259,30 +266,6 @@ open_file (Open real, const char *path, int flags, va_list rest)
       return move_aside (real (path, flags, mode));
     }
   return real (path, flags, mode);
-}
-
-int
-replace_open (const char *path, int flags, ...)
-{
-  va_list rest;
-  int fd;
-
-  va_start (rest, flags);
-  fd = open_file (real_open ? real_open : dlsym (RTLD_NEXT, "open"), path, flags, rest);
-  va_end (rest);
-  return fd;
-}
-
-int
-replace_open64 (const char *path, int flags, ...)
-{
-  va_list rest;
-  int fd;
-
-  va_start (rest, flags);
-  fd = open_file (real_open64 ? real_open64 : dlsym (RTLD_NEXT, "open64"), path, flags, rest);
-  va_end (rest);
-  return fd;
 }
 
 /* libunwind, which finds heaptrack's stacks, keeps a pipe through which it tests addresses. */
@@ -316,8 +299,7 @@ announce_fork (void)
 __attribute__ ((constructor)) static void
 start (void)
 {
-  real_open = dlsym (RTLD_NEXT, "open");
-  real_open64 = dlsym (RTLD_NEXT, "open64");
+  real_open = dlsym (RTLD_NEXT, "open64");
   real_execve = dlsym (RTLD_NEXT, "execve");
   real_execvpe = dlsym (RTLD_NEXT, "execvpe");
   if (read_environment ())

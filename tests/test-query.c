@@ -175,6 +175,16 @@ test_merge_metrics (void)
   hl_test_check_note (both, HL_NOTE_INFO, "b does not measure: Bc");
 }
 
+static void
+test_merge_builds (void)
+{
+  g_autofree char *report = hl_test_run (
+      "for n in 1 3; do printf 'events: Ir\\nob=/v%%s/p\\nfn=f\\n1 %%s0\\n' $n $n >$n; done; "
+      "$HOTLINE_CLI report --format csv 1 3 | cut -d, -f1,6,10-");
+
+  g_assert_cmpstr (report, ==, "name,self,least,mean,most\nf,30,0,15,30\nf,10,0,5,10\n");
+}
+
 /* The loop moves down a line, and in the end the file on disk is neither version. */
 static void
 test_merge_versions (void)
@@ -254,6 +264,7 @@ main (int argc, char **argv)
   g_test_add_func ("/query/counterparts", test_counterparts);
   g_test_add_func ("/merge/spread", test_merge);
   g_test_add_func ("/merge/metrics", test_merge_metrics);
+  g_test_add_func ("/merge/builds", test_merge_builds);
   g_test_add_func ("/merge/versions", test_merge_versions);
   g_test_add_func ("/merge/threads", test_merge_threads);
   g_test_add_func ("/merge/forked-gmon", test_forked_gmon);

@@ -13,6 +13,7 @@ typedef enum
   BY_PATH = 1 << 2,
   BY_LINE = 1 << 3,
   IGNORING_CLONES = 1 << 4,
+  BY_BUILD = 1 << 5, /* the module's whole path, and its build id */
 } Likeness;
 
 typedef struct
@@ -20,6 +21,7 @@ typedef struct
   const char *name;
   gsize name_length;
   const char *module;
+  const char *build_id;
   const char *file;
   guint32 line;
 } Key;
@@ -42,6 +44,11 @@ make_key (const Side *side, HlId f)
     key.name_length = clone ? (gsize) (clone - key.name) : hl_measure_base_symbol (key.name);
   if (side->likeness & BY_MODULE)
     key.module = hl_profile_get_module_name (side->profile, f);
+  if (side->likeness & BY_BUILD && function->module != HL_NONE)
+    {
+      key.module = side->profile->modules[function->module].path;
+      key.build_id = side->profile->modules[function->module].build_id;
+    }
   if (side->likeness & (BY_PATH | BY_FILE_NAME))
     key.file = side->likeness & BY_FILE_NAME && file && strchr (file, '/') ? strrchr (file, '/') + 1
                                                                            : file;
@@ -66,7 +73,7 @@ has_key (gconstpointer side, HlId f, gconstpointer wanted)
 
   return a.name_length == b->name_length && memcmp (a.name, b->name, a.name_length) == 0
          && a.line == b->line && g_strcmp0 (a.module, b->module) == 0
-         && g_strcmp0 (a.file, b->file) == 0;
+         && g_strcmp0 (a.build_id, b->build_id) == 0 && g_strcmp0 (a.file, b->file) == 0;
 }
 
 /* Returns how many functions are still unmatched. Namesakes elsewhere are no match for a function
@@ -101,6 +108,7 @@ HlId *
 hl_match_functions (const HlProfile *from, const HlProfile *to)
 {
   static const Likeness steps[] = {
+    BY_BUILD | BY_PATH | BY_LINE,
     BY_MODULE | BY_PATH | BY_LINE,
     BY_MODULE | BY_PATH,
     BY_MODULE | BY_FILE_NAME | IGNORING_CLONES,
@@ -113,7 +121,8 @@ hl_match_functions (const HlProfile *from, const HlProfile *to)
 
   for (HlId f = 0; f < from->n_functions; f++)
     matches[f] = from == to ? f : HL_NONE;
-  for (guint i = 0; from != to && i < G_N_ELEMENTS (steps); i++)
+  /* Only a merge holds several builds of one program, so only it needs the first step. */
+  for (guint i = to->n_parts > 1 ? 0 : 1; from != to && i < G_N_ELEMENTS (steps); i++)
     if (match (&(Side){ from, steps[i] }, &(Side){ to, steps[i] }, matches, is_taken) == 0)
       break;
   return matches;

@@ -48,8 +48,9 @@ review (const HlRunConfig *config,
         result,
         *config->link_static
             ? _ ("It misses other processes, and part of the time in threads and the kernel.")
-            : _ ("It misses shared libraries and other processes. To see library time, turn on "
-                 "“Link Statically” or record with the sampler."),
+            : _ ("It misses shared libraries, other processes, and part of the time in threads and "
+                 "the kernel. "
+                 "Record with the sampler, or turn on “Link Statically” to see the libraries."),
         /* Translators: the time that was missed, and the whole */
         _ ("gprof did not see %.2f s of %.2f s of processor time"), unseen_s, cpu_s);
   if (wall_s - cpu_s > MAX (LEAST_GAP_S, wall_s * LEAST_GAP_SHARE))

@@ -93,34 +93,36 @@ find_common (const HlPart *parts, guint n_parts)
   return common;
 }
 
+/* Names each metric once, with the first part that lacks it. */
 static void
 note_lost_metrics (HlBuilder *builder, const HlPart *parts, guint n_parts)
 {
-  for (const HlPart *lacking = parts; lacking < parts + n_parts; lacking++)
-    {
-      g_autoptr (GPtrArray) lost = g_ptr_array_new ();
-      g_autofree char *list = NULL;
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autofree GString **lost = g_new0 (GString *, n_parts);
 
-      for (const HlPart *part = parts; part < parts + n_parts; part++)
-        for (guint m = 0; m < part->profile->n_metrics; m++)
-          {
-            const char *name = part->profile->metrics[m].name;
+  for (const HlPart *part = parts; part < parts + n_parts; part++)
+    for (guint m = 0; m < part->profile->n_metrics; m++)
+      {
+        const char *name = part->profile->metrics[m].name;
+        const HlPart *lacking = g_hash_table_add (seen, (char *) name)
+                                    ? find_part_without (parts, n_parts, name)
+                                    : NULL;
 
-            if (hl_profile_find_metric (lacking->profile, name) == HL_NONE
-                && !g_ptr_array_find_with_equal_func (lost, name, g_str_equal, NULL)
-                && find_part_without (parts, n_parts, name) == lacking)
-              g_ptr_array_add (lost, (char *) name);
-          }
-      if (lost->len == 0)
-        continue;
-      g_ptr_array_add (lost, NULL);
-      list = g_strjoinv (", ", (GStrv) lost->pdata);
-      hl_builder_add_note (builder, HL_NOTE_INFO,
-                           /* Translators: a file, and a list of metrics */
-                           _ ("The sum leaves out what %s does not measure: %s. Open the other "
-                              "files without it to see that."),
-                           lacking->name, list);
-    }
+        if (lacking && lost[lacking - parts])
+          g_string_append_printf (lost[lacking - parts], ", %s", name);
+        else if (lacking)
+          lost[lacking - parts] = g_string_new (name);
+      }
+  for (guint p = 0; p < n_parts; p++)
+    if (lost[p])
+      {
+        hl_builder_add_note (builder, HL_NOTE_INFO,
+                             /* Translators: a file, and a list of metrics */
+                             _ ("The sum leaves out what %s does not measure: %s. Open the other "
+                                "files without it to see that."),
+                             parts[p].name, lost[p]->str);
+        g_string_free (lost[p], TRUE);
+      }
 }
 
 /* A profile that may be forked has one sample for each address. This returns a table from an

@@ -22,6 +22,7 @@ core_tests = [
   'stored-runs', 'trace-event', 'transforms', 'unwind', 'vtune', 'processes',
 ]
 core_tests += ['cprofile', 'lines']
+core_tests += ['projects']
 core_tests += ['emptiness', 'shares']
 
 core_tests += ['packages', 'source-files', 'streams']

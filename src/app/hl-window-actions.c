@@ -87,9 +87,11 @@ open_path (GSimpleAction *action, GVariant *path, gpointer data)
 }
 
 static void
-open_program (GSimpleAction *action, GVariant *path, gpointer data)
+open_project (GSimpleAction *action, GVariant *folder, gpointer data)
 {
-  add_program (data, g_variant_get_bytestring (path));
+  g_autoptr (HlRunConfig) config = hl_project_load (g_variant_get_bytestring (folder));
+
+  hl_window_add_run (data, config, FALSE);
 }
 
 static void
@@ -178,7 +180,7 @@ hl_window_init_actions (HlWindow *self)
 {
   static const GActionEntry entries[] = {
     { "open", open_files },     { "open-path", open_path, "ay" },
-    { "new-run", new_run },     { "open-program", open_program, "ay" },
+    { "new-run", new_run },     { "open-project", open_project, "ay" },
     { "example", run_example }, { "paste", paste },
     { "close-tab", close_tab }, { "open-together", open_together },
   };

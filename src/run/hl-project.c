@@ -1,10 +1,9 @@
-#include "run/hl-project.h"
+#include "run/hl-project-private.h"
 
 #include <glib/gstdio.h>
 
 #include "run/hl-build.h"
-
-#define CONFIG_NAME "run.ini"
+#include "run/hl-subject.h"
 
 static char *
 dup_home (void)
@@ -12,17 +11,41 @@ dup_home (void)
   return g_build_filename (g_get_user_data_dir (), "hotline", "projects", NULL);
 }
 
+static char *
+name_folder (const char *path, const char *key)
+{
+  g_autofree char *home = dup_home ();
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *hash = g_compute_checksum_for_string (G_CHECKSUM_SHA1, key, -1);
+
+  g_strcanon (name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-", '_');
+  return g_strdup_printf ("%s/%.40s-%.12s", home, name, hash);
+}
+
+char *
+hl_project_locate (const HlRunConfig *config)
+{
+  g_auto (HlSubject) subject = hl_subject_find (config);
+
+  return name_folder (subject.path, subject.key);
+}
+
+char *
+hl_project_locate_by_program (const HlRunConfig *config)
+{
+  g_autofree char *program =
+      hl_run_config_resolve (config, *config->attach ? "attached" : config->program);
+
+  return name_folder (program, program);
+}
+
 char *
 hl_project_dup_folder (const HlRunConfig *config)
 {
-  g_autofree char *home = dup_home ();
-  g_autofree char *program =
-      hl_run_config_resolve (config, *config->attach ? "attached" : config->program);
-  g_autofree char *name = g_path_get_basename (program);
-  g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA1, program, -1);
+  g_autofree char *by_program = hl_project_locate_by_program (config);
 
-  g_strcanon (name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-", '_');
-  return g_strdup_printf ("%s/%.40s-%.12s", home, name, key);
+  hl_project_upgrade (by_program);
+  return hl_project_locate (config);
 }
 
 static char *
@@ -30,7 +53,7 @@ dup_config_path (const HlRunConfig *config)
 {
   g_autofree char *folder = hl_project_dup_folder (config);
 
-  return g_build_filename (folder, CONFIG_NAME, NULL);
+  return g_build_filename (folder, HL_PROJECT_CONFIG_NAME, NULL);
 }
 
 gboolean
@@ -63,16 +86,42 @@ prefer_saved (HlRunConfig *config)
 }
 
 HlRunConfig *
+hl_project_load (const char *folder)
+{
+  g_autofree char *path = g_build_filename (folder, HL_PROJECT_CONFIG_NAME, NULL);
+
+  return hl_run_config_load (path);
+}
+
+/* An installed program or a wrapper has a configuration for each thing that it was run on. */
+static HlRunConfig *
+find_last_saved (const char *program)
+{
+  g_autoptr (GPtrArray) configs = hl_project_list ();
+
+  for (guint i = 0; i < configs->len; i++)
+    {
+      const HlRunConfig *config = configs->pdata[i];
+      g_autofree char *path = hl_run_config_resolve (config, config->program);
+
+      if (!*config->attach && g_str_equal (path, program))
+        return g_ptr_array_steal_index (configs, i);
+    }
+  return NULL;
+}
+
+HlRunConfig *
 hl_project_propose (const char *program)
 {
   g_autofree char *folder = g_path_get_dirname (program);
   g_autofree char *name = g_path_get_basename (program);
-  HlRunConfig *config = hl_run_config_new_for_command ((const char *[]){ name, NULL }, folder);
-  g_autofree char *saved = dup_config_path (config);
+  HlRunConfig *config = find_last_saved (program);
 
-  if (!g_file_test (saved, G_FILE_TEST_EXISTS))
-    hl_build_propose (config);
-  return prefer_saved (config);
+  if (config)
+    return config;
+  config = hl_run_config_new_for_command ((const char *[]){ name, NULL }, folder);
+  hl_build_propose (config);
+  return config;
 }
 
 HlRunConfig *
@@ -99,16 +148,29 @@ compare_newest_first (gconstpointer a, gconstpointer b)
   return (first.st_mtime < second.st_mtime) - (first.st_mtime > second.st_mtime);
 }
 
-GPtrArray *
-hl_project_list (void)
+/* Returns the path of the file with this name, which may be NULL, in each project's folder. */
+static GPtrArray *
+list_paths (const char *file)
 {
   g_autofree char *home = dup_home ();
   g_autoptr (GDir) dir = g_dir_open (home, 0, NULL);
-  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
-  GPtrArray *configs = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_run_config_free);
+  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
 
   for (const char *name; dir && (name = g_dir_read_name (dir));)
-    g_ptr_array_add (paths, g_build_filename (home, name, CONFIG_NAME, NULL));
+    g_ptr_array_add (paths, g_build_filename (home, name, file, NULL));
+  return paths;
+}
+
+GPtrArray *
+hl_project_list (void)
+{
+  g_autoptr (GPtrArray) folders = list_paths (NULL);
+  g_autoptr (GPtrArray) paths = NULL;
+  GPtrArray *configs = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_run_config_free);
+
+  for (guint i = 0; i < folders->len; i++)
+    hl_project_upgrade (folders->pdata[i]);
+  paths = list_paths (HL_PROJECT_CONFIG_NAME);
   g_ptr_array_sort (paths, compare_newest_first);
   for (guint i = 0; i < paths->len; i++)
     if (g_file_test (paths->pdata[i], G_FILE_TEST_IS_REGULAR))

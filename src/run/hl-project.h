@@ -1,5 +1,5 @@
-/* What is kept for each program that the user has run, in a folder of its own among the user's
- * data. These calls block. */
+/* What is kept for each program or script that the user has run, in a folder of its own among the
+ * user's data. These calls block. */
 
 #pragma once
 
@@ -13,6 +13,8 @@ char *hl_project_dup_folder (const HlRunConfig *config);
 gboolean hl_project_save (const HlRunConfig *config, GError **error);
 /* Keeps what the user has set up in the window. */
 void hl_project_save_if_new (const HlRunConfig *config);
+/* The configuration in a project's folder, or else the defaults. */
+HlRunConfig *hl_project_load (const char *folder);
 /* How to run a program or a source file: as last time, or else as seems likely. */
 HlRunConfig *hl_project_propose (const char *program);
 /* How to record a profile again. `folder`, which may be NULL, is where it is. */

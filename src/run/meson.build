@@ -25,6 +25,7 @@ core_sources += files(
   'hl-perf-recorder.c',
   'hl-private-files.c',
   'hl-program-copy.c',
+  'hl-project-upgrade.c',
   'hl-project.c',
   'hl-recorder.c',
   'hl-redaction.c',
@@ -40,4 +41,5 @@ core_sources += files(
   'hl-runner.c',
   'hl-sampler-recorder.c',
   'hl-snapshot.c',
+  'hl-subject.c',
 )

@@ -28,6 +28,8 @@ core_sources += files(
   'hl-project-upgrade.c',
   'hl-project.c',
   'hl-recorder.c',
+  'hl-redaction-sources.c',
+  'hl-redaction-texts.c',
   'hl-redaction.c',
   'hl-remark-finder.c',
   'hl-run-config.c',

@@ -120,6 +120,7 @@ test_no_run_without_values (void)
   g_autofree char *copy = g_build_filename (hl_test_get_folder (), "copy", NULL);
   g_autoptr (HlRunResult) first = NULL;
   g_autoptr (HlRunResult) second = NULL;
+  g_autoptr (GPtrArray) saved = NULL;
   g_autoptr (HlCallGraph) graph = NULL;
   g_autoptr (HlRunConfig) config = NULL;
 
@@ -129,6 +130,9 @@ test_no_run_without_values (void)
   graph = hl_test_load_file (copy, NULL, NULL);
   config = hl_project_propose_for_profile (graph->original, NULL);
   g_assert_true (hl_run_config_lacks_values (config));
+  g_assert_true (hl_project_save (config, NULL));
+  saved = hl_project_list ();
+  g_assert_cmpuint (saved->len, ==, 0);
   second = hl_test_record_config (config);
   g_assert_nonnull (strstr (second->failure->text, "KEEP"));
   hl_test_check_output ("echo \"<$(cat log)>\"", "<x>");

@@ -17,7 +17,7 @@ const char *
 hl_export_run_describe (const HlCallGraph *graph)
 {
   if (graph->original->run_facts && is_whole (graph))
-    return _ ("The file holds the whole stored run, with its repeats and its source files.");
+    return _ ("The file holds the stored run, with its repeats and its source files.");
   if (graph->original->run_data)
     return _ ("The file holds what is on show and the source files of the stored run, but not its "
               "repeats and timings.");

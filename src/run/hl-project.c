@@ -61,7 +61,8 @@ hl_project_save (const HlRunConfig *config, GError **error)
 {
   g_autofree char *path = dup_config_path (config);
 
-  return hl_run_config_save (config, path, error);
+  /* It must not replace the values that the owner of the file has here. */
+  return hl_run_config_lacks_values (config) || hl_run_config_save (config, path, error);
 }
 
 void

@@ -10,6 +10,7 @@ G_BEGIN_DECLS
 
 /* The folder need not exist yet. */
 char *hl_project_dup_folder (const HlRunConfig *config);
+/* A configuration whose private values were left out is not saved. */
 gboolean hl_project_save (const HlRunConfig *config, GError **error);
 /* Keeps what the user has set up in the window. */
 void hl_project_save_if_new (const HlRunConfig *config);

@@ -43,22 +43,28 @@ test_call_graph (void)
 
 /* Returns the path that it saved under. */
 static char *
+save_as (const char *name)
+{
+  char *path = g_build_filename (hl_test_get_folder (), name, NULL);
+  GtkFileChooser *chooser;
+
+  hl_gui_click_text ("Save As");
+  hl_gui_wait_for ((chooser = hl_gui_find (GTK_TYPE_FILE_CHOOSER_DIALOG)));
+  gtk_file_chooser_set_current_name (chooser, path);
+  hl_gui_click_text ("Save");
+  return path;
+}
+
+static char *
 export_as (guint position, const char *loss)
 {
-  char *path = g_build_filename (hl_test_get_folder (), "out", NULL);
   GtkWidget *label;
-  GtkFileChooser *chooser;
 
   gtk_widget_activate_action (hl_gui_find (HL_TYPE_PAGE), "page.export", NULL);
   hl_gui_wait_for ((label = hl_gui_find_text ("The file holds")));
   gtk_drop_down_set_selected (GTK_DROP_DOWN (gtk_widget_get_prev_sibling (label)), position);
   hl_gui_wait_for (hl_gui_find_text (loss));
-  hl_gui_click_text ("Save As");
-
-  hl_gui_wait_for ((chooser = hl_gui_find (GTK_TYPE_FILE_CHOOSER_DIALOG)));
-  gtk_file_chooser_set_current_name (chooser, path);
-  hl_gui_click_text ("Save");
-  return path;
+  return save_as ("out");
 }
 
 static void
@@ -92,6 +98,48 @@ test_source_is_shown_first (void)
   g_assert_nonnull (source);
 }
 
+static void
+check_saved (const char *name, gboolean has_private)
+{
+  g_autofree char *path = save_as (name);
+  g_autoptr (HlCallGraph) saved = NULL;
+  g_autofree char *module = g_build_filename (hl_test_get_folder (), "local.py", NULL);
+  g_autoptr (GBytes) source = NULL;
+
+  hl_gui_wait_for (g_file_test (path, G_FILE_TEST_EXISTS));
+  saved = hl_test_load_file (path, NULL, NULL);
+  source = hl_run_dup_source (saved->profile->run_data, module, &(gboolean){ 0 });
+  g_assert_cmpint (source != NULL, ==, has_private);
+}
+
+static void
+test_private_data (void)
+{
+  g_free (hl_test_run ("echo local.py >.gitignore && echo 'A = 1' >local.py && "
+                       "echo 'import local' >job.py"));
+  hl_gui_start ("--run -- python3 job.py");
+  for (guint adds_private = 0; adds_private < 2; adds_private++)
+    {
+      hl_gui_click_text ("Actions for Run 1");
+      hl_gui_click_text ("Save a Copy");
+      hl_gui_wait_for (hl_gui_find_text ("Left out"));
+      if (adds_private)
+        hl_gui_click_text ("Include private data");
+      check_saved (adds_private ? "copy-all" : "copy", adds_private);
+
+      gtk_widget_activate_action (hl_gui_find (HL_TYPE_PAGE), "page.export", NULL);
+      hl_gui_wait_for (hl_gui_find_text ("The file holds"));
+      if (adds_private)
+        hl_gui_click_text ("Include private data");
+      check_saved (adds_private ? "export-all" : "export", adds_private);
+    }
+
+  hl_gui_send ("key ctrl+w");
+  hl_gui_wait_for (hl_gui_find_text ("Recent Programs"));
+  hl_gui_click_text ("job.py");
+  hl_gui_wait_for (hl_gui_find_text ("Actions for Run 1"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -99,5 +147,6 @@ main (int argc, char **argv)
   hl_gui_add ("/window/call-graph", test_call_graph);
   hl_gui_add ("/window/export-png", test_png);
   hl_gui_add ("/window/export-source", test_source_is_shown_first);
+  hl_gui_add ("/window/private-data", test_private_data);
   return g_test_run ();
 }

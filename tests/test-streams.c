@@ -50,8 +50,11 @@ make_recording_script (const char *recorder)
   refusal = hl_test_run ("gcc -g %s p.c -o p && chmod +x rec && "
                          "{ ./rec 'touch ran' 2>said; [ -e ran ] || cat said; }",
                          flags);
-  if (*refusal)
+  /* A system may forbid these two. */
+  if (*refusal && (g_str_equal (recorder, "perf") || g_str_equal (recorder, "sampler")))
     g_test_skip (refusal);
+  else
+    g_assert_cmpstr (refusal, ==, "");
   return !*refusal;
 }
 

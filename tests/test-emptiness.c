@@ -16,7 +16,7 @@ test_valid (void)
   static const char *const texts[] = {
     "{'traceEvents': []}",
     "[{'ph': 'M', 'name': 'process_name', 'pid': 1, 'args': {'name': 'app'}}, {}]",
-    FIREFOX "'threads': [{'samples': {'length': 0, 'stack': []}, 'markers': {'length': 0}}]}",
+    "{'threads': [{'stackTable': {}, 'samples': {'length': 0}, 'markers': {'length': 0}}]}",
     "{'shared': {'frames': []}, 'profiles': []}",
     "{'nodes': [{'id': 1, 'callFrame': {'functionName': '(root)'}}], 'samples': []}",
     "{'gcc_version': '14', 'files': []}",

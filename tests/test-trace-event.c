@@ -143,7 +143,7 @@ test_stacks (void)
       "{'ts': 7, 'tid': 3, 'sf': 8, 'name': 'faults'}], "
       "'traceEvents': [{'ph': 'P', 'ts': 8, 'tid': 3, 'stack': ['top', '_Z3payv']}, "
       "{'ph': 'X', 'name': 'write', 'ts': 1, 'dur': 2, 'sf': '7'}], "
-      "'stackFrames': {'leaf': {'name': 'draw(app.js:14:2)', 'funcLine': '9', 'parent': 8}, "
+      "'stackFrames': {'leaf': {'name': 'draw(app.js:14:2)', 'funcLine': '9', 'parent': 8.0}, "
       "'7': {'name': 'top'}, '8': {'name': 'paint', 'parent': '7'}}}";
   g_autoptr (HlCallGraph) samples = hl_test_load_json (text, NULL);
   g_autoptr (HlCallGraph) faults = hl_test_load_json (text, "faults");

@@ -177,7 +177,7 @@ close_soonest (Sweep *self)
   guint n_outlasting = 0;
 
   advance (self, self->open[last].soonest_end);
-  while (self->open[self->depth].soonest_end == self->now)
+  while (self->depth > 0 && self->open[self->depth].soonest_end == self->now)
     self->depth--;
   for (guint i = self->depth + 1; i <= last; i++)
     {
@@ -207,7 +207,7 @@ sweep (const GArray *spans, HlSpanTarget *target)
       const HlSpan *span = &g_array_index (spans, HlSpan, i);
       gint64 limit;
 
-      while (open[self.depth].soonest_end <= span->start)
+      while (self.depth > 0 && open[self.depth].soonest_end <= span->start)
         close_soonest (&self);
       advance (&self, span->start);
       limit = open[self.depth].soonest_end;

@@ -75,6 +75,11 @@ intern_id (HlTraceFrames *self, char *id)
 HlId
 hl_trace_frames_find (HlTraceFrames *self, const HlJsonValue *id)
 {
+  gint64 number;
+
+  /* A key is text, which "3.0" would not match. */
+  if (id->kind == HL_JSON_NUMBER && hl_json_get_fixed (id, 0, &number))
+    return intern_id (self, g_strdup_printf ("%" G_GINT64_FORMAT, number));
   return id->length > 0 ? intern_id (self, g_strndup (id->text, id->length)) : HL_NONE;
 }
 

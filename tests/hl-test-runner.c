@@ -16,7 +16,6 @@ hl_test_configure (const char *const *fields)
 
   hl_run_config_set (config, "folder", hl_test_get_folder ());
   hl_run_config_set (config, "input", "/dev/null");
-  hl_run_config_set (config, "repeats", "1");
   for (; *fields; fields += 2)
     hl_run_config_set (config, fields[0], fields[1]);
   return config;
@@ -34,21 +33,37 @@ watch_for_stop (gpointer data)
   return NULL;
 }
 
-HlRunResult *
-hl_test_record_config (const HlRunConfig *config)
+static HlRunResult *
+carry_out (HlRunRequest request)
 {
   g_autofree char *terminal = hl_test_write_file ("terminal", "");
   g_autofree char *stop = hl_test_write_file ("stop", "");
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   Watch watch = { stop, cancellable };
   GThread *watcher = g_thread_new (NULL, watch_for_stop, &watch);
-  int fd = open (terminal, O_RDWR | O_APPEND | O_CLOEXEC);
-  HlRunResult *result = hl_runner_run (&(HlRunRequest){ config, fd }, cancellable);
+  HlRunResult *result;
 
+  request.terminal_fd = open (terminal, O_RDWR | O_APPEND | O_CLOEXEC);
+  result = hl_runner_run (&request, cancellable);
   g_cancellable_cancel (cancellable);
   g_thread_join (watcher);
-  close (fd);
+  close (request.terminal_fd);
   return result;
+}
+
+HlRunResult *
+hl_test_record_config (const HlRunConfig *config)
+{
+  return carry_out ((HlRunRequest){ .config = config });
+}
+
+HlRunResult *
+hl_test_confirm (const HlRunConfig *config, const HlRunResult *baseline, gboolean may_run_baseline)
+{
+  return carry_out (
+      (HlRunRequest){ .config = config,
+                      .baseline_id = hl_run_get_text (baseline->profile->run_facts, "id"),
+                      .may_run_baseline = may_run_baseline });
 }
 
 HlRunResult *

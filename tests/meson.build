@@ -26,6 +26,7 @@ core_tests += ['projects']
 core_tests += ['emptiness', 'shares']
 
 core_tests += ['packages', 'source-files', 'streams']
+core_tests += ['executions', 'verdicts', 'written-files']
 
 if host_machine.cpu_family() == 'x86_64'
   core_tests += ['loops', 'sampler']

@@ -66,7 +66,7 @@ test_false_alarms (gconstpointer n_functions)
   for (guint round = 0; round < n_rounds; round++)
     {
       g_autoptr (HlComparison) comparison = simulate (GPOINTER_TO_UINT (n_functions), 1, N_REPEATS);
-      gboolean has_alarm = is_alarm (&comparison->run);
+      gboolean has_alarm = is_alarm (&comparison->run.measured);
 
       for (guint i = 0; i < comparison->n_rows; i++)
         has_alarm |= is_alarm (&comparison->rows[i].change);
@@ -84,7 +84,7 @@ test_power (void)
   for (guint round = 0; round < 1000; round++)
     {
       g_autoptr (HlComparison) comparison = simulate (1, 1.1, N_REPEATS);
-      const HlChange *run = &comparison->run;
+      const HlChange *run = &comparison->run.measured;
 
       n_found += run->verdict == HL_VERDICT_SLOWER;
       n_covered += run->low < 0.1 * run->before && 0.1 * run->before < run->high;
@@ -102,7 +102,7 @@ test_blame (void)
   g_autofree char *text = hl_comparison_describe_functions (many);
 
   g_assert_true (g_str_has_prefix (text, "Costlier: f0 (+"));
-  g_assert_cmpint (single->run.verdict, ==, HL_VERDICT_INCONCLUSIVE);
+  g_assert_cmpint (single->run.change.verdict, ==, HL_VERDICT_INCONCLUSIVE);
   g_assert_cmpint (single->rows[0].change.verdict, ==, HL_VERDICT_INCONCLUSIVE);
 }
 
@@ -145,6 +145,15 @@ test_counted (void)
   assert_diff ("--fail-above 5 b a", "*status 1\n");
   assert_diff ("--fail-above 5 d d", "*status 3\n");
   assert_diff ("a d", "*cannot be compared*Ir*samples*status 1\n");
+}
+
+/* The later profile's default takes in the kernel, which the earlier one never saw. */
+static void
+test_common_metric (void)
+{
+  g_free (hl_test_write_file ("a", "events: User\nfn=f\n1 100\n"));
+  g_free (hl_test_write_file ("b", "events: All User\nfn=f\n1 300 100\n"));
+  assert_diff ("a b", "No change: from 100 to 100.*");
 }
 
 static void
@@ -230,6 +239,7 @@ main (int argc, char **argv)
   g_test_add_func ("/comparison/power", test_power);
   g_test_add_func ("/comparison/blame", test_blame);
   g_test_add_func ("/comparison/counted", test_counted);
+  g_test_add_func ("/comparison/common-metric", test_common_metric);
   g_test_add_func ("/comparison/folders", test_folders);
   g_test_add_func ("/comparison/rival", test_rival);
   g_test_add_func ("/comparison/alignment", test_alignment);

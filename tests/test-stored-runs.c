@@ -101,11 +101,12 @@ test_status_and_input (void)
 {
   g_autofree char *output = NULL;
 
-  write_program ("int c = getchar (); FILE *f = fopen (\"log\", \"a\"); fputc (c, f); putchar (c); "
-                 "return c == 'x'");
+  write_program (
+      "int c = getchar (); FILE *f = fopen (\".log\", \"a\"); fputc (c, f); putchar (c); "
+      "return c == 'x'");
   output = hl_test_run ("echo a | " RECORD "--repeat 3 -o r p.c; echo \" $?\"; "
                         "echo x | " RECORD "-o r p.c; echo \" $?\"; "
-                        "echo b | " RECORD "--repeat 2 --input /dev/stdin -o r p.c; cat log");
+                        "echo b | " RECORD "--repeat 2 --input /dev/stdin -o r p.c; cat .log");
   g_assert_cmpstr (output, ==, "a 0\nx 1\nbaaaxbb");
 }
 
@@ -277,7 +278,7 @@ test_gate_on_output (void)
   write_program ("puts (\"wrong\")");
   output = hl_test_run ("$HOTLINE_CLI record --with callgrind -o b p.c >/dev/null; "
                         "$HOTLINE_CLI diff --fail-above 5 a b >out; echo $?; head -n 1 out");
-  g_assert_cmpstr (output, ==, "1\nWARNING: the output differs. \n");
+  g_assert_cmpstr (output, ==, "1\nWarning: the output differs.\n");
 }
 
 static void
@@ -336,13 +337,10 @@ test_faults_and_undoing (void)
       g_autofree char *body = g_strdup_printf ("putchar ('%c')", outputs[i]);
       g_autofree char *wanted = g_strdup_printf ("/%c/run.hotline", baselines[i]);
       g_autoptr (HlRunResult) result = NULL;
-      g_autoptr (GArray) turns = NULL;
 
       write_program (body);
       result = hl_test_record_config (config);
-      turns = hl_run_list_repeats (result->profile->run_facts, "baseline-repeats");
       g_assert_true (i == 0 || g_str_has_suffix (result->baseline_path, wanted));
-      g_assert_cmpuint (turns->len, ==, i == 0 ? 0 : 2);
     }
 }
 
@@ -351,13 +349,11 @@ test_history (void)
 {
   g_autoptr (HlRunConfig) config = hl_test_configure (
       (const char *[]){ "recorder", "gprof", "program", "p.c", "repeats", "3", NULL });
-  static const char *const bodies[] = { "fputs (\"A\", fopen (\"log\", \"a\"))",
-                                        "puts (\"broken\")",
-                                        "fputs (\"C\", fopen (\"log\", \"a\"))", "" };
+  static const char *const bodies[] = { "puts (\"A\")", "puts (\"broken\")",
+                                        "putchar ('A'); puts (\"\")", "" };
   g_autoptr (GPtrArray) results =
       g_ptr_array_new_with_free_func ((GDestroyNotify) hl_run_result_free);
   g_autoptr (GPtrArray) runs = NULL;
-  g_autofree char *log = NULL;
   g_autofree char *title = NULL;
   HlRunResult **all;
 
@@ -365,7 +361,6 @@ test_history (void)
     {
       write_program (bodies[i]);
       g_ptr_array_add (results, hl_test_record_config (config));
-      log = log ? log : i == 2 ? hl_test_run ("cat log") : NULL;
       if (i < 2)
         continue;
       g_clear_pointer (&runs, g_ptr_array_unref);
@@ -376,8 +371,6 @@ test_history (void)
   g_assert_cmpstr (all[1]->baseline_path, ==, all[0]->path);
   g_assert_cmpstr (all[2]->baseline_path, ==, all[0]->path);
   g_assert_cmpstr (all[3]->baseline_path, ==, all[1]->path);
-  /* The first program ran for itself, for the second, and in turns with the third. */
-  g_assert_cmpstr (log, ==, "AAAAAACAACAC");
 
   g_assert_true (
       hl_run_file_set_fact (all[0]->path, "name", g_variant_new_string ("<first>"), NULL));
@@ -388,63 +381,6 @@ test_history (void)
   g_assert_cmpint (runs->len, ==, 3);
   g_assert_cmpstr (title, ==, "<first>");
   hl_call_graph_unref (hl_test_load_file (all[0]->path, NULL, NULL));
-}
-
-/* Returns the letters that a script wrote in two runs, as A and then as B. */
-static char *
-log_turns (const char *imports)
-{
-  g_autoptr (HlRunConfig) config = hl_test_configure (
-      (const char *[]){ "recorder", "cprofile", "program", "p.py", "repeats", "2", NULL });
-
-  g_free (hl_test_write_file ("log", ""));
-  for (const char *letter = "AB"; *letter; letter++)
-    {
-      g_autofree char *text =
-          g_strdup_printf ("import %s\nopen ('log', 'a').write ('%c')\n", imports, *letter);
-
-      g_free (hl_test_write_file ("p.py", text));
-      hl_run_result_free (hl_test_record_config (config));
-    }
-  return hl_test_run ("cat log; rm -r ~/.local/share/hotline");
-}
-
-static void
-test_script_takes_turns (void)
-{
-  g_autofree char *alone = log_turns ("json");
-  g_autofree char *with_module = NULL;
-
-  g_assert_cmpstr (alone, ==, "AABAAB");
-  g_free (hl_test_write_file ("mine.py", ""));
-  with_module = log_turns ("sys; sys.path.append ('.'); import mine");
-  g_assert_cmpstr (with_module, ==, "AABB");
-}
-
-static guint
-count_baseline_turns (const char *recorder, const char *library_body)
-{
-  g_autoptr (HlRunResult) result = NULL;
-  g_autoptr (GArray) turns = NULL;
-
-  g_free (hl_test_run ("printf '#include <time.h>\\nvoid work (void) { %s }\\n' >l.c && "
-                       "gcc -g -shared -fPIC l.c -o libl.so",
-                       library_body));
-  result = hl_test_record ("recorder", recorder, "program", "./p", "repeats", "2", "build",
-                           "gcc p.c -o p -L. -ll -Wl,-rpath,\"$PWD\"");
-  g_assert_null (result->failure);
-  turns = hl_run_list_repeats (result->profile->run_facts, "baseline-repeats");
-  return turns->len;
-}
-
-/* A copy of the baseline would load the new library, and so hide that it is slower. */
-static void
-test_library_takes_no_turns (gconstpointer recorder)
-{
-  write_program ("void work (void); work ()");
-  count_baseline_turns (recorder, "");
-  g_assert_cmpuint (count_baseline_turns (recorder, "while (clock () < CLOCKS_PER_SEC / 5);"), ==,
-                    0);
 }
 
 static void
@@ -517,13 +453,6 @@ main (int argc, char **argv)
   g_test_add_func ("/stored/checks", test_checks);
   g_test_add_func ("/stored/gate-on-output", test_gate_on_output);
   g_test_add_func ("/stored/history", test_history);
-  g_test_add_func ("/stored/script-takes-turns", test_script_takes_turns);
-  g_test_add_data_func ("/stored/library-takes-no-turns/gprof", "gprof",
-                        test_library_takes_no_turns);
-#ifdef __x86_64__
-  g_test_add_data_func ("/stored/library-takes-no-turns/sampler", "sampler",
-                        test_library_takes_no_turns);
-#endif
   g_test_add_func ("/stored/renamed-source", test_renamed_source);
   g_test_add_func ("/stored/proposed-builds", test_proposed_builds);
   return g_test_run ();

@@ -12,97 +12,57 @@
 /* A function's change counts from this share of the whole, and is named from ten times that. */
 #define LEAST_SHARE 0.001
 #define LEAST_NAMED_SHARE 0.01
+#define LEAST_SHARE_OF_CHANGE 0.25
 #define MAX_NAMED 3
 
 typedef struct
 {
   GPtrArray *profiles; /* one for each repeat */
-  GArray *elapsed;     /* double; shorter than the profiles if some have no such time */
   GArray *totals;      /* double */
+  gboolean is_partial;
 } Repeats;
 
 static void
 repeats_clear (Repeats *self)
 {
   g_clear_pointer (&self->profiles, g_ptr_array_unref);
-  g_clear_pointer (&self->elapsed, g_array_unref);
   g_clear_pointer (&self->totals, g_array_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Repeats, repeats_clear)
 
-gboolean
-hl_runs_took_turns (GVariant *before, GVariant *after)
+static gboolean
+gather (Repeats *self, const GPtrArray *runs, GError **error)
 {
-  g_autoptr (GArray) turns = hl_run_list_repeats (after, "baseline-repeats");
+  self->profiles = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_profile_unref);
+  self->totals = g_array_new (FALSE, FALSE, sizeof (double));
+  for (guint i = 0; i < runs->len; i++)
+    {
+      HlProfile *profile = runs->pdata[i];
+      g_autoptr (GArray) repeats = hl_run_list_repeats (profile->run_facts, "repeats");
+      GPtrArray *stored;
 
-  return turns->len > 1
-         && g_strcmp0 (hl_run_get_text (after, "baseline"), hl_run_get_text (before, "id")) == 0;
+      if (repeats->len <= 1)
+        g_ptr_array_add (self->profiles, hl_profile_ref (profile));
+      else if ((stored = hl_run_decode_profiles (profile->run_data, "profiles", error)))
+        g_ptr_array_extend_and_steal (self->profiles, stored);
+      else
+        return FALSE;
+    }
+  return TRUE;
 }
 
 static void
-add_figures (GArray *figures, const GArray *repeats, gboolean is_counted)
+gather_evidence (HlEvidence *evidence, const GPtrArray *before, const GPtrArray *after)
 {
-  for (guint i = 0; i < repeats->len; i++)
-    {
-      const HlRepeat *repeat = &g_array_index (repeats, HlRepeat, i);
-      gint64 figure = is_counted ? repeat->cost : repeat->wall_ns;
-
-      if (figure != HL_UNKNOWN)
-        g_array_append_vals (figures, &(double){ figure }, 1);
-    }
-}
-
-HlChange
-hl_compare_facts (GVariant *before, GVariant *after, gboolean is_counted)
-{
-  g_autoptr (GArray) old = hl_runs_took_turns (before, after)
-                               ? hl_run_list_repeats (after, "baseline-repeats")
-                               : hl_run_list_repeats (before, "repeats");
-  g_autoptr (GArray) new = hl_run_list_repeats (after, "repeats");
-  g_autoptr (GArray) was = g_array_new (FALSE, FALSE, sizeof (double));
-  g_autoptr (GArray) is = g_array_new (FALSE, FALSE, sizeof (double));
-
-  add_figures (was, old, is_counted);
-  add_figures (is, new, is_counted);
-  return hl_judge_runs (was, is, is_counted, HL_LEAST_EFFECT);
-}
-
-static gboolean
-add_repeats (Repeats *self, HlProfile *profile, gboolean of_baseline, GError **error)
-{
-  g_autoptr (GArray) repeats =
-      hl_run_list_repeats (profile->run_facts, of_baseline ? "baseline-repeats" : "repeats");
-  GPtrArray *stored = NULL;
-
-  if (repeats->len > 1
-      && !(stored = hl_run_decode_profiles (profile->run_data,
-                                            of_baseline ? "baseline-profiles" : "profiles", error)))
-    return FALSE;
-  if (stored)
-    g_ptr_array_extend_and_steal (self->profiles, stored);
-  else
-    g_ptr_array_add (self->profiles, hl_profile_ref (profile));
-  add_figures (self->elapsed, repeats, FALSE);
-  if (repeats->len == 0 && profile->end_ns > profile->start_ns)
-    g_array_append_vals (self->elapsed, &(double){ profile->end_ns - profile->start_ns }, 1);
-  return TRUE;
-}
-
-static gboolean
-gather (Repeats *self, const GPtrArray *own, const GPtrArray *later, GError **error)
-{
-  self->profiles = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_profile_unref);
-  self->elapsed = g_array_new (FALSE, FALSE, sizeof (double));
-  self->totals = g_array_new (FALSE, FALSE, sizeof (double));
-  if (later && own->len == 1 && later->len == 1
-      && hl_runs_took_turns (((HlProfile *) own->pdata[0])->run_facts,
-                             ((HlProfile *) later->pdata[0])->run_facts))
-    return add_repeats (self, later->pdata[0], TRUE, error);
-  for (guint i = 0; i < own->len; i++)
-    if (!add_repeats (self, own->pdata[i], FALSE, error))
-      return FALSE;
-  return TRUE;
+  hl_evidence_init (evidence);
+  for (guint i = 0; i < before->len; i++)
+    hl_evidence_add_profile (evidence, HL_BEFORE, before->pdata[i]);
+  for (guint i = 0; i < after->len; i++)
+    hl_evidence_add_profile (evidence, HL_AFTER, after->pdata[i]);
+  if (before->len == 1 && after->len == 1)
+    hl_evidence_add_turns (evidence, ((HlProfile *) before->pdata[0])->run_facts,
+                           ((HlProfile *) after->pdata[0])->run_facts);
 }
 
 /* Returns the name of the earlier profile's metric that answers to the later one's, or NULL. */
@@ -195,17 +155,23 @@ measure (HlComparison *self, HlSide side, Repeats *repeats, GError **error)
       for (guint row = 0; row < self->n_rows; row++)
         hl_moments_add (&moments[row], costs[row]);
       g_array_append_vals (repeats->totals, &(double){ graph->total }, 1);
-      self->is_partial |=
+      repeats->is_partial |=
           hl_profile_is_partial (profile) || hl_profile_is_partial (shown->original);
     }
-  self->n_repeats[side] = repeats->profiles->len;
   return g_steal_pointer (&moments);
+}
+
+static HlMeasure
+get_measure (const HlComparison *self)
+{
+  return hl_get_measure (self->graphs[HL_AFTER]->profile, self->graphs[HL_AFTER]->metric);
 }
 
 static void
 judge_rows (HlComparison *self,
             const HlMoments *before,
             const HlMoments *after,
+            const HlEvidence *evidence,
             double least_effect)
 {
   double whole = MAX (1, MAX (self->graphs[HL_BEFORE]->total, self->graphs[HL_AFTER]->total));
@@ -214,20 +180,26 @@ judge_rows (HlComparison *self,
   HlCriteria criteria = { .least_effect = least_effect,
                           LEAST_SHARE * whole,
                           .is_counted = self->counted && weight == 0 };
+  HlAllowance allowance = hl_evidence_allow (
+      evidence, get_measure (self),
+      (double[]){ self->graphs[HL_BEFORE]->total, self->graphs[HL_AFTER]->total });
   guint n_tested = 0;
 
+  if (self->n_rows == 0)
+    return;
   /* Bonferroni's correction, over the functions that are large enough to have changed. */
   for (guint row = 0; row < self->n_rows; row++)
     n_tested += MAX (fabs (before[row].mean), fabs (after[row].mean)) >= criteria.least_amount;
   criteria.critical =
-      hl_student_critical (HL_SIGNIFICANCE / MAX (n_tested, 1),
-                           self->n_repeats[HL_BEFORE] + self->n_repeats[HL_AFTER] - 2);
+      hl_student_critical (HL_SIGNIFICANCE / MAX (n_tested, 1), before->n + after->n - 2);
   for (guint row = 0; row < self->n_rows; row++)
     {
       double mean = (before[row].mean + after[row].mean) / 2;
+      HlChange measured;
 
       criteria.least_variance = mean * weight * MAX (1 - mean / whole, 0);
-      self->rows[row].change = hl_judge (&before[row], &after[row], &criteria);
+      measured = hl_judge (&before[row], &after[row], &criteria);
+      self->rows[row].change = hl_change_widen (&measured, &allowance, &criteria);
     }
 }
 
@@ -279,41 +251,67 @@ sort_rows (HlComparison *self)
 }
 
 static void
-judge_run (HlComparison *self, const Repeats *before, const Repeats *after, double least_effect)
+judge_run (HlComparison *self,
+           const Repeats *before,
+           const Repeats *after,
+           const HlEvidence *evidence,
+           double least_effect)
 {
   const HlCallGraph *graph = self->graphs[HL_AFTER];
+  HlMeasure measure = get_measure (self);
+  gboolean is_whole_time = !self->counted && !hl_query_has_range (graph->query)
+                           && !graph->query->threads
+                           && !hl_transforms_leave_cost_out (graph->query);
+  gboolean took_turns = evidence->turns[HL_AFTER]->len > 0;
 
-  self->is_elapsed = !self->counted && !hl_query_has_range (graph->query) && !graph->query->threads
-                     && !hl_transforms_leave_cost_out (graph->query)
-                     && before->elapsed->len == before->profiles->len
-                     && after->elapsed->len == after->profiles->len;
-  self->run = hl_judge_runs (self->is_elapsed ? before->elapsed : before->totals,
-                             self->is_elapsed ? after->elapsed : after->totals,
-                             self->counted && hl_get_sample_weight (graph) == 0, least_effect);
-  if (self->is_partial)
-    self->run.verdict = HL_VERDICT_INCONCLUSIVE;
+  self->is_elapsed =
+      is_whole_time && !self->judged && hl_evidence_has_time (evidence, HL_MEASURE_ELAPSED);
+  self->can_use_turns = self->is_elapsed || (is_whole_time && measure == HL_MEASURE_PROCESSOR);
+  if (self->is_elapsed)
+    self->run = hl_evidence_judge_time (evidence, HL_MEASURE_ELAPSED, least_effect);
+  else if (self->can_use_turns && took_turns && hl_evidence_has_time (evidence, measure))
+    self->run = hl_evidence_judge_time (evidence, measure, least_effect);
+  else
+    self->run = hl_evidence_judge_costs (evidence, (GArray *[]){ before->totals, after->totals },
+                                         measure, least_effect);
+  if (before->is_partial || after->is_partial)
+    hl_change_withhold (&self->run.change, HL_DOUBT_PARTIAL);
+}
+
+/* If the defaults differ, a metric that both have is fairer than two that are only alike. */
+static const char *
+choose_metric (const HlProfile *before, const HlProfile *after, const char *named)
+{
+  const char *own = after->metrics[after->default_metric].name;
+  const char *other = before->metrics[before->default_metric].name;
+
+  if (named || hl_profile_find_metric (before, own) != HL_NONE)
+    return named;
+  return hl_profile_find_metric (after, other) != HL_NONE ? other : NULL;
 }
 
 static gboolean
 make_graphs (HlComparison *self,
              HlProfile *before,
              HlProfile *after,
-             const HlQuery *query,
+             HlQuery query,
              const char *project_folder,
              GError **error)
 {
-  HlCallGraph *later = self->graphs[HL_AFTER] =
-      hl_call_graph_new (after, query, project_folder, error);
-  const HlMetric *metric = later ? &later->profile->metrics[later->metric] : NULL;
-  HlQuery earlier;
+  HlCallGraph *later;
+  const HlMetric *metric;
+  gboolean is_named = query.metric != NULL;
 
-  if (!metric)
+  query.metric = (char *) choose_metric (before, after, query.metric);
+  later = self->graphs[HL_AFTER] = hl_call_graph_new (after, &query, project_folder, error);
+  if (!later)
     return FALSE;
-  earlier = *later->query;
-  earlier.metric = (char *) pair_metric (before, metric, error);
+  metric = &later->profile->metrics[later->metric];
   self->counted = metric->unit == HL_UNIT_NANOSECONDS ? NULL : metric->name;
-  return earlier.metric
-         && (self->graphs[HL_BEFORE] = hl_call_graph_new (before, &earlier, project_folder, error));
+  self->judged = self->counted || is_named ? metric->name : NULL;
+  query.metric = (char *) pair_metric (before, metric, error);
+  return query.metric
+         && (self->graphs[HL_BEFORE] = hl_call_graph_new (before, &query, project_folder, error));
 }
 
 HlComparison *
@@ -327,19 +325,22 @@ hl_comparison_new (const GPtrArray *before,
   g_autoptr (HlComparison) self = g_atomic_rc_box_new0 (HlComparison);
   g_auto (Repeats) old = { 0 };
   g_auto (Repeats) new = { 0 };
+  g_auto (HlEvidence) evidence = { 0 };
   g_autofree HlMoments *was = NULL;
   g_autofree HlMoments *is = NULL;
 
-  if (!make_graphs (self, before->pdata[0], after->pdata[0], query, project_folder, error)
-      || !gather (&old, before, after, error) || !gather (&new, after, NULL, error))
+  if (!make_graphs (self, before->pdata[0], after->pdata[0], query ? *query : (HlQuery){ 0 },
+                    project_folder, error)
+      || !gather (&old, before, error) || !gather (&new, after, error))
     return NULL;
   make_rows (self);
   if (!(was = measure (self, HL_BEFORE, &old, error))
       || !(is = measure (self, HL_AFTER, &new, error)))
     return NULL;
-  judge_rows (self, was, is, least_effect);
+  gather_evidence (&evidence, before, after);
+  judge_rows (self, was, is, &evidence, least_effect);
   sort_rows (self);
-  judge_run (self, &old, &new, least_effect);
+  judge_run (self, &old, &new, &evidence, least_effect);
   return g_steal_pointer (&self);
 }
 
@@ -382,12 +383,19 @@ hl_comparison_get_function (const HlComparison *self, const HlFunctionChange *ro
   return &self->graphs[side]->profile->functions[row->function[side]];
 }
 
-char *
-hl_comparison_describe (const HlComparison *self)
+/* Turns settle the whole run, but leave only one profile on each side. Those still say where the
+ * difference lies, if a function holds a good part of it. */
+static gboolean
+has_changed (const HlComparison *self, const HlFunctionChange *row, HlVerdict verdict)
 {
-  if (self->is_partial)
-    return g_strdup (_ ("No verdict: one of the profiles is partial."));
-  return hl_change_describe (&self->run, self->counted, self->graphs[HL_AFTER]->unit);
+  double difference = row->change.after - row->change.before;
+  double whole = (double) self->graphs[HL_AFTER]->total - (double) self->graphs[HL_BEFORE]->total;
+
+  if (row->change.verdict == verdict)
+    return TRUE;
+  return self->run.took_turns && self->run.change.verdict == verdict
+         && (verdict == HL_VERDICT_FASTER) == (whole < 0)
+         && difference / whole >= LEAST_SHARE_OF_CHANGE;
 }
 
 static void
@@ -399,7 +407,7 @@ name_functions (GString *text, const HlComparison *self, HlVerdict verdict, cons
 
   for (const HlFunctionChange *row = self->rows; row < self->rows + self->n_rows && n < MAX_NAMED;
        row++)
-    if (row->change.verdict == verdict && get_size (row) >= least)
+    if (has_changed (self, row, verdict) && get_size (row) >= least)
       {
         HlSide side = get_naming_side (row);
         g_autofree char *name =
@@ -419,10 +427,10 @@ hl_comparison_describe_functions (const HlComparison *self)
 {
   GString *text = g_string_new (NULL);
 
-  if (self->run.verdict == HL_VERDICT_SLOWER)
+  if (self->run.change.verdict == HL_VERDICT_SLOWER)
     name_functions (text, self, HL_VERDICT_SLOWER, _ ("Costlier:"));
   name_functions (text, self, HL_VERDICT_FASTER, _ ("Cheaper:"));
-  if (self->run.verdict != HL_VERDICT_SLOWER)
+  if (self->run.change.verdict != HL_VERDICT_SLOWER)
     name_functions (text, self, HL_VERDICT_SLOWER,
                     text->len ? _ ("As a side effect, costlier:") : _ ("Costlier:"));
   return g_string_free (text, FALSE);

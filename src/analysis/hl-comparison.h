@@ -3,15 +3,9 @@
 #pragma once
 
 #include "analysis/hl-call-graph.h"
-#include "analysis/hl-verdict.h"
+#include "analysis/hl-evidence.h"
 
 G_BEGIN_DECLS
-
-typedef enum
-{
-  HL_BEFORE,
-  HL_AFTER,
-} HlSide;
 
 typedef struct
 {
@@ -22,11 +16,11 @@ typedef struct
 typedef struct
 {
   HlCallGraph *graphs[2]; /* of the first profile of each side */
-  guint n_repeats[2];
-  const char *counted; /* the metric's name, or NULL if it is a time */
-  gboolean is_elapsed; /* the run is judged by its elapsed time, not by the metric's sum */
-  gboolean is_partial; /* a side is, so the run has no verdict */
-  HlChange run;
+  const char *counted;    /* the metric's name, or NULL if it is a time */
+  const char *judged;     /* the name of what `run` judges, or NULL if that is time as such */
+  gboolean is_elapsed;    /* the run is judged by its elapsed time, not by the metric's sum */
+  gboolean can_use_turns; /* executions with no recorder would have the figure that it needs */
+  HlJudgement run;
 
   guint n_rows;
   HlFunctionChange *rows; /* the greatest change first */
@@ -34,7 +28,8 @@ typedef struct
 } HlComparison;
 
 /* Each side is a list of HlProfile, in which a stored run stands for all of its repeats. It fails
- * if they measure different things. `query` and `project_folder` may be NULL. */
+ * if they measure different things. A metric that the query names decides the verdict;
+ * otherwise a timed run is judged by its elapsed time. `query` and `project_folder` may be NULL. */
 HlComparison *hl_comparison_new (const GPtrArray *before,
                                  const GPtrArray *after,
                                  const HlQuery *query,
@@ -46,18 +41,11 @@ void hl_comparison_unref (HlComparison *self);
 
 const HlFunction *hl_comparison_get_function (const HlComparison *self,
                                               const HlFunctionChange *row);
-/* One sentence on the run. */
-char *hl_comparison_describe (const HlComparison *self);
 /* Sentences on the functions that gained and lost most; empty if none clearly did. */
 char *hl_comparison_describe_functions (const HlComparison *self);
 
 /* The cost of one sample, or 0 if costs are not sampled. */
 double hl_get_sample_weight (const HlCallGraph *graph);
-
-/* Whether the later run holds repeats of the earlier one's program, made between its own. */
-gboolean hl_runs_took_turns (GVariant *before, GVariant *after);
-/* The verdict on a stored run against its baseline, from their facts alone. */
-HlChange hl_compare_facts (GVariant *before, GVariant *after, gboolean is_counted);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlComparison, hl_comparison_unref)
 

@@ -7,6 +7,8 @@
 
 /* Beyond this, Student's distribution hardly changes. */
 #define MAX_FREEDOM 1000
+/* No recorder is known to slow a program more than a hundredfold and still call it time. */
+#define LEAST_OWN_SHARE 0.01
 
 void
 hl_moments_add (HlMoments *self, double value)
@@ -63,10 +65,14 @@ decide (HlChange change, const HlCriteria *criteria)
   double difference = change.after - change.before;
   gboolean is_real = change.low > 0 || change.high < 0;
 
+  change.verdict = HL_VERDICT_INCONCLUSIVE;
+  change.doubt = HL_DOUBT_NONE;
   if (is_real && fabs (difference) >= least)
     change.verdict = difference < 0 ? HL_VERDICT_FASTER : HL_VERDICT_SLOWER;
   else if (is_real || (change.low >= -least && change.high <= least))
     change.verdict = HL_VERDICT_UNCHANGED;
+  else
+    change.doubt = isnan (change.low) ? HL_DOUBT_SINGLE_RUNS : HL_DOUBT_NOISE;
   return change;
 }
 
@@ -105,6 +111,111 @@ hl_judge_runs (const GArray *before, const GArray *after, gboolean is_counted, d
   return decide ((HlChange){ .before = was, is, is / margin - was, is * margin - was }, &criteria);
 }
 
+HlChange
+hl_judge_pairs (const GArray *before, const GArray *after, double least_effect)
+{
+  HlCriteria criteria = { .least_effect = least_effect };
+  HlMoments logs = { 0 }, ratios = { 0 };
+  double margin, was, is;
+
+  g_return_val_if_fail (before->len == after->len, (HlChange){ 0 });
+
+  for (guint i = 0; i < before->len; i++)
+    {
+      /* Processor time can be too short for its clock. */
+      double old = log (MAX (g_array_index (before, double, i), 1));
+      double new = log (MAX (g_array_index (after, double, i), 1));
+
+      hl_moments_add (&logs, old);
+      hl_moments_add (&ratios, new - old);
+    }
+  margin = exp (hl_student_critical (HL_SIGNIFICANCE, (int) ratios.n - 1)
+                * sqrt (ratios.squares / (ratios.n - 1.0) / ratios.n));
+  was = exp (logs.mean);
+  is = exp (logs.mean + ratios.mean);
+  return decide (
+      (HlChange){ .before = was, .after = is, .low = is / margin - was, .high = is * margin - was },
+      &criteria);
+}
+
+double
+hl_allowance_discount (const HlAllowance *self, HlSide side, double cost)
+{
+  return MAX ((cost - self->overhead[side]) * (1 - self->load[side]), cost * LEAST_OWN_SHARE);
+}
+
+static double
+get_own_share (const HlAllowance *allowance, HlSide side, double cost)
+{
+  return cost > 0 ? hl_allowance_discount (allowance, side, cost) / cost : 1;
+}
+
+/* What most likely made one side look costlier than the other. */
+static HlDoubt
+blame (const HlAllowance *allowance, HlSide costlier, double cost)
+{
+  double load = allowance->load[costlier];
+  double overhead = cost > 0 ? allowance->overhead[costlier] / cost : 0;
+
+  if (MAX (load, overhead) < HL_DISTURBING_SHARE)
+    return HL_DOUBT_DRIFT;
+  return load >= overhead ? HL_DOUBT_LOAD : HL_DOUBT_RECORDER;
+}
+
+gboolean
+hl_change_has_direction (const HlChange *self)
+{
+  return self->verdict == HL_VERDICT_FASTER || self->verdict == HL_VERDICT_SLOWER;
+}
+
+void
+hl_change_withhold (HlChange *self, HlDoubt doubt)
+{
+  self->verdict = HL_VERDICT_INCONCLUSIVE;
+  self->doubt = doubt;
+  self->is_lower_bound = FALSE;
+}
+
+HlChange
+hl_change_widen (const HlChange *self, const HlAllowance *allowance, const HlCriteria *criteria)
+{
+  double own_before = get_own_share (allowance, HL_BEFORE, self->before);
+  double own_after = get_own_share (allowance, HL_AFTER, self->after);
+  double least_after = (self->before + self->low) * own_after / (1 + allowance->drift);
+  double most_after = (self->before + self->high) / own_before * (1 + allowance->drift);
+  HlSide costlier = self->after > self->before ? HL_AFTER : HL_BEFORE;
+  HlDoubt cause = blame (allowance, costlier, MAX (self->before, self->after));
+  HlChange wide = *self;
+
+  if (isnan (self->low))
+    return wide;
+  wide.low = MIN (self->low, least_after - self->before);
+  wide.high = MAX (self->high, most_after - self->before);
+  wide = decide (wide, criteria);
+  if (hl_change_has_direction (&wide))
+    wide.is_lower_bound = MIN (own_before, own_after) < 1 - HL_DISTURBING_SHARE
+                          || allowance->shared_overhead > HL_DISTURBING_SHARE * self->before;
+  else if (wide.doubt != HL_DOUBT_NONE && (cause != HL_DOUBT_DRIFT || self->doubt == HL_DOUBT_NONE))
+    wide.doubt = cause;
+  return wide;
+}
+
+const char *
+hl_doubt_to_string (HlDoubt doubt)
+{
+  static const char *const names[] = {
+    [HL_DOUBT_SINGLE_RUNS] = "single-runs",
+    [HL_DOUBT_NOISE] = "noise",
+    [HL_DOUBT_LOAD] = "load",
+    [HL_DOUBT_RECORDER] = "recorder",
+    [HL_DOUBT_DRIFT] = "drift",
+    [HL_DOUBT_OUTSIDE] = "outside",
+    [HL_DOUBT_PARTIAL] = "partial",
+  };
+
+  return names[doubt];
+}
+
 const char *
 hl_verdict_to_string (HlVerdict verdict)
 {
@@ -131,8 +242,13 @@ present_percentage (double share, gboolean is_signed)
 static char *
 name_direction (const HlChange *self, const char *metric)
 {
-  g_autofree char *size = present_percentage (self->after / self->before - 1, FALSE);
   gboolean is_less = self->after < self->before;
+  double least = is_less ? self->high : self->low;
+  g_autofree char *percentage = present_percentage (
+      (self->is_lower_bound ? least : self->after - self->before) / self->before, FALSE);
+  /* Translators: a percentage, which goes on as in "At least 40% faster" */
+  g_autofree char *size =
+      g_strdup_printf (self->is_lower_bound ? _ ("At least %s") : "%s", percentage);
 
   if (self->before == 0 || self->after == 0)
     return g_strdup (is_less ? _ ("Gone") : _ ("New"));
@@ -154,6 +270,9 @@ hl_change_summarise (const HlChange *self, const char *metric)
     return g_strdup (_ ("No change"));
   if (self->verdict != HL_VERDICT_INCONCLUSIVE)
     return name_direction (self, metric);
+  if (self->doubt == HL_DOUBT_LOAD || self->doubt == HL_DOUBT_RECORDER
+      || self->doubt == HL_DOUBT_OUTSIDE || self->doubt == HL_DOUBT_PARTIAL)
+    return g_strdup (_ ("No verdict"));
   if (!isnan (self->low) || self->before == 0)
     return g_strdup (_ ("No clear change"));
   size = present_percentage (self->after / self->before - 1, TRUE);
@@ -169,6 +288,23 @@ hl_change_describe (const HlChange *self, const char *metric, HlUnit unit)
   g_autofree char *low = present_percentage (MAX (self->low / self->before, -1), TRUE);
   g_autofree char *high = present_percentage (self->high / self->before, TRUE);
 
+  if (self->doubt == HL_DOUBT_PARTIAL)
+    return g_strdup (_ ("No verdict: one of the profiles is partial."));
+  if (self->doubt == HL_DOUBT_OUTSIDE)
+    return g_strdup (_ ("No verdict: something outside the program has changed its speed."));
+  if (self->doubt == HL_DOUBT_LOAD)
+    return g_strdup_printf (
+        /* Translators: the costs before and after */
+        _ ("No verdict: from %s to %s, but other work on the machine can explain that."), before,
+        after);
+  if (self->doubt == HL_DOUBT_RECORDER)
+    return g_strdup_printf (
+        /* Translators: the costs before and after */
+        _ ("No verdict: from %s to %s, but the recorder’s own cost can explain that."), before,
+        after);
+  if (self->is_lower_bound)
+    /* Translators: a verdict, and the costs before and after */
+    return g_strdup_printf (_ ("%s: from %s to %s as measured."), summary, before, after);
   if (isnan (self->low))
     return g_strdup_printf (
         /* Translators: a verdict, and the costs before and after */

@@ -9,6 +9,8 @@ G_BEGIN_DECLS
 
 #define HL_SIGNIFICANCE 0.01
 #define HL_LEAST_EFFECT 0.01
+/* From this share of a cost, load or a recorder is taken to have changed it. */
+#define HL_DISTURBING_SHARE 0.1
 
 typedef enum
 {
@@ -17,6 +19,25 @@ typedef enum
   HL_VERDICT_FASTER, /* or, of any cost that is not a time, less */
   HL_VERDICT_SLOWER,
 } HlVerdict;
+
+/* Why a verdict is inconclusive. */
+typedef enum
+{
+  HL_DOUBT_NONE,
+  HL_DOUBT_SINGLE_RUNS,
+  HL_DOUBT_NOISE,
+  HL_DOUBT_LOAD,
+  HL_DOUBT_RECORDER,
+  HL_DOUBT_DRIFT,
+  HL_DOUBT_OUTSIDE, /* the old version no longer takes what it took */
+  HL_DOUBT_PARTIAL,
+} HlDoubt;
+
+typedef enum
+{
+  HL_BEFORE,
+  HL_AFTER,
+} HlSide;
 
 /* The repeats of one figure. All zeros is none. */
 typedef struct
@@ -33,7 +54,18 @@ typedef struct
   double after;
   double low; /* the interval of after - before; NAN if the repeats are too few for one */
   double high;
+  HlDoubt doubt;
+  gboolean is_lower_bound; /* the direction is sure, but of the size only the least is known */
 } HlChange;
+
+/* What may account for a difference in cost, other than the program. All zeros is nothing. */
+typedef struct
+{
+  double load[2];     /* the share of each side's cost that may be due to other work */
+  double overhead[2]; /* the cost that the recorder may have added to one side and not the other */
+  double shared_overhead; /* the cost that it may have added to both */
+  double drift;           /* the share by which a machine's pace changes unseen */
+} HlAllowance;
 
 typedef struct
 {
@@ -54,8 +86,23 @@ HlChange hl_judge (const HlMoments *before, const HlMoments *after, const HlCrit
 HlChange
 hl_judge_runs (const GArray *before, const GArray *after, gboolean is_counted, double least_effect);
 
-/* As in JSON; never translated. */
+/* The same for costs that were measured in pairs, one of each side. */
+HlChange hl_judge_pairs (const GArray *before, const GArray *after, double least_effect);
+
+/* The least that the program itself can have cost, where one side was measured at `cost`. */
+double hl_allowance_discount (const HlAllowance *self, HlSide side, double cost);
+/* Widens the interval by all that the allowance can explain, and decides anew. */
+HlChange
+hl_change_widen (const HlChange *self, const HlAllowance *allowance, const HlCriteria *criteria);
+
+/* Takes back the verdict, and keeps the figures. */
+void hl_change_withhold (HlChange *self, HlDoubt doubt);
+/* Whether it is faster or slower. */
+gboolean hl_change_has_direction (const HlChange *self);
+
+/* As in JSON; never translated. There is no string for HL_DOUBT_NONE. */
 const char *hl_verdict_to_string (HlVerdict verdict);
+const char *hl_doubt_to_string (HlDoubt doubt);
 /* As in "38% faster", or "2% fewer instructions" for a metric that is not NULL. */
 char *hl_change_summarise (const HlChange *self, const char *metric);
 /* One sentence, with the costs and the interval. */

@@ -12,6 +12,8 @@ core_sources += files(
   'hl-control-flow.c',
   'hl-counterparts.c',
   'hl-counters.c',
+  'hl-disturbance.c',
+  'hl-evidence.c',
   'hl-excerpt.c',
   'hl-findings-caveats.c',
   'hl-findings-code.c',

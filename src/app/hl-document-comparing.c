@@ -5,7 +5,7 @@ typedef struct
   HlSubject sides[2];
   HlQuery *query;
   char *project_folder;
-  HlCheck check;
+  HlReport *report;
 } Comparing;
 
 void
@@ -25,7 +25,7 @@ comparing_free (gpointer data)
   hl_subject_set (&comparing->sides[HL_BEFORE], NULL, NULL);
   hl_subject_set (&comparing->sides[HL_AFTER], NULL, NULL);
   hl_query_free (comparing->query);
-  hl_check_clear (&comparing->check);
+  g_clear_pointer (&comparing->report, hl_report_free);
   g_free (comparing->project_folder);
   g_free (comparing);
 }
@@ -35,12 +35,16 @@ compare (gpointer input, GCancellable *cancellable, GError **error)
 {
   Comparing *comparing = input;
   const HlSubject *before = &comparing->sides[HL_BEFORE], *after = &comparing->sides[HL_AFTER];
+  HlComparison *comparison =
+      hl_comparison_new (&(GPtrArray){ (gpointer *) &before->profile, 1 },
+                         &(GPtrArray){ (gpointer *) &after->profile, 1 }, comparing->query,
+                         HL_LEAST_EFFECT, comparing->project_folder, error);
 
-  comparing->check = hl_check_runs (before->profile->run_facts, before->path,
-                                    after->profile->run_facts, after->path);
-  return hl_comparison_new (&(GPtrArray){ (gpointer *) &before->profile, 1 },
-                            &(GPtrArray){ (gpointer *) &after->profile, 1 }, comparing->query,
-                            HL_LEAST_EFFECT, comparing->project_folder, error);
+  if (comparison)
+    comparing->report = hl_report_new (
+        &(HlReportedRun){ .facts = before->profile->run_facts, .path = before->path },
+        &(HlReportedRun){ .facts = after->profile->run_facts, .path = after->path }, 1, comparison);
+  return comparison;
 }
 
 static void
@@ -55,9 +59,7 @@ take_comparison (gpointer owner, gpointer input, gpointer result, const GError *
       hl_document_tell (self, "%s", error->message);
     }
   self->comparison = result;
-  hl_check_clear (&self->check);
-  self->check = comparing->check;
-  comparing->check.detail = NULL;
+  self->report = g_steal_pointer (&comparing->report);
   g_signal_emit_by_name (self, "comparison-changed");
 }
 
@@ -69,6 +71,7 @@ hl_document_update_comparison (HlDocument *self)
   Comparing *comparing;
 
   g_clear_pointer (&self->comparison, hl_comparison_unref);
+  g_clear_pointer (&self->report, hl_report_free);
   hl_job_cancel (&self->comparing);
   if (!self->baseline.profile || !self->graph || self->graph->original != self->subject.profile)
     return;
@@ -81,6 +84,9 @@ hl_document_update_comparison (HlDocument *self)
   comparing->query = hl_query_copy (self->graph->query);
   comparing->query->from_ns = comparing->query->to_ns = 0;
   g_clear_pointer (&comparing->query->threads, g_strfreev);
+  /* To go back to the default metric is to name none. */
+  if (self->graph->metric == self->graph->profile->default_metric)
+    g_clear_pointer (&comparing->query->metric, g_free);
   hl_job_start (&self->comparing, self, &kind, comparing);
 }
 
@@ -91,7 +97,6 @@ hl_document_clear_comparing (HlDocument *self)
   hl_subject_set (&self->aside[0], NULL, NULL);
   hl_subject_set (&self->aside[1], NULL, NULL);
   hl_document_update_comparison (self);
-  hl_check_clear (&self->check);
 }
 
 void
@@ -114,10 +119,16 @@ hl_document_get_comparison (HlDocument *self)
   return self->comparison;
 }
 
-const HlCheck *
-hl_document_get_check (HlDocument *self)
+const HlReport *
+hl_document_get_report (HlDocument *self)
 {
-  return &self->check;
+  return self->report;
+}
+
+const char *
+hl_document_get_path (HlDocument *self, HlSide side)
+{
+  return side == HL_BEFORE ? self->baseline.path : self->subject.path;
 }
 
 void

@@ -34,7 +34,7 @@ struct _HlDocument
 
   HlSubject baseline;
   HlComparison *comparison;
-  HlCheck check;
+  HlReport *report;
   HlSubject aside[2]; /* a subject and its baseline, while a live profile has their place */
 
   HlJob analysis;

@@ -19,9 +19,8 @@
 
 #include <gio/gio.h>
 
-#include "analysis/hl-comparison.h"
 #include "analysis/hl-matches.h"
-#include "run/hl-check.h"
+#include "run/hl-report.h"
 
 G_BEGIN_DECLS
 
@@ -83,11 +82,13 @@ void hl_document_set_search (HlDocument *self, const char *text);
 HlMatches *hl_document_get_matches (HlDocument *self);
 
 /* `profile` is NULL to stop comparing. The comparison is NULL until it has been made; its ids on
- * the later side are those of the graph. The check goes with it. */
+ * the later side are those of the graph. The report comes and goes with it. */
 void hl_document_set_baseline (HlDocument *self, HlProfile *profile, const char *path);
 gboolean hl_document_has_baseline (HlDocument *self);
+/* The file of one side of the comparison, or NULL. */
+const char *hl_document_get_path (HlDocument *self, HlSide side);
 HlComparison *hl_document_get_comparison (HlDocument *self);
-const HlCheck *hl_document_get_check (HlDocument *self);
+const HlReport *hl_document_get_report (HlDocument *self);
 
 /* Keeps the profile and its baseline while live profiles are shown, and shows them again. */
 void hl_document_set_aside (HlDocument *self);

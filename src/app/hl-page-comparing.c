@@ -1,9 +1,11 @@
-/* How a page loads stored runs, and baselines. */
+/* How a page loads stored runs and baselines, and changes what is compared. */
 
 #include "app/hl-page-private.h"
 
 #include <glib/gi18n.h>
 
+#include "run/hl-history.h"
+#include "run/hl-project.h"
 #include "views/hl-dialogs.h"
 
 /* The input is the path to load, and then perhaps that of its baseline. */
@@ -84,11 +86,81 @@ stop_comparing (GSimpleAction *action, GVariant *parameter, gpointer data)
   hl_page_compare_with_path (data, NULL);
 }
 
+/* A rule to add to the run on show, and to those to come. */
+typedef struct
+{
+  HlIgnoring ignoring;
+  HlRunConfig *config;
+  char *path;
+  char *baseline_path;
+} RuleChange;
+
+static void
+rule_change_free (gpointer data)
+{
+  RuleChange *change = data;
+
+  hl_ignoring_clear (&change->ignoring);
+  hl_run_config_free (change->config);
+  g_free (change->path);
+  g_free (change->baseline_path);
+  g_free (change);
+}
+
+static gpointer
+store_rule (gpointer input, GCancellable *cancellable, GError **error)
+{
+  const RuleChange *change = input;
+
+  if (hl_history_ignore (change->config, change->path, &change->ignoring, error))
+    hl_project_save (change->config, error);
+  return NULL;
+}
+
+static void
+on_rule_stored (gpointer owner, gpointer input, gpointer result, const GError *error)
+{
+  HlPage *self = owner;
+  const RuleChange *change = input;
+
+  if (error)
+    {
+      hl_document_tell (self->document, "%s", error->message);
+      return;
+    }
+  hl_session_ignore (self->session, &change->ignoring);
+  if (g_strcmp0 (hl_document_get_path (self->document, HL_AFTER), change->path) == 0)
+    hl_page_open_run (self, change->path, change->baseline_path);
+}
+
+static void
+ignore (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  static const HlJobKind kind = { store_rule, on_rule_stored, rule_change_free };
+  HlPage *self = data;
+  const HlReport *report = hl_document_get_report (self->document);
+  RuleChange *change;
+
+  if (!report || !report->check.ignoring.key || !hl_document_get_path (self->document, HL_AFTER))
+    return;
+  change = g_new (RuleChange, 1);
+  *change = (RuleChange){
+    .ignoring = { .key = report->check.ignoring.key,
+                  .value = g_strdup (report->check.ignoring.value) },
+    .config = hl_run_config_copy (hl_session_get_config (self->session)),
+    .path = g_strdup (hl_document_get_path (self->document, HL_AFTER)),
+    .baseline_path = g_strdup (hl_document_get_path (self->document, HL_BEFORE)),
+  };
+  hl_ignoring_apply (&change->ignoring, change->config);
+  hl_job_start (&self->ignoring_job, self, &kind, change);
+}
+
 void
 hl_page_init_comparing (HlPage *self)
 {
   static const GActionEntry entries[] = { { "compare", compare },
-                                          { "stop-comparing", stop_comparing } };
+                                          { "stop-comparing", stop_comparing },
+                                          { "ignore", ignore } };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self->actions), entries, G_N_ELEMENTS (entries),
                                    self);

@@ -41,8 +41,11 @@ struct _HlPage
   gboolean is_live;
   gboolean needs_consent; /* the configuration came from a file */
   HlAfterSaving after_consent;
-  gboolean is_confirming; /* the run that is about to start */
+  /* Of the run that is about to start: what it confirms, and against which stored run. */
+  HlOffer confirmation;
+  char *confirmed_baseline_id;
 
+  HlJob ignoring_job;
   HlJob loading_job; /* of a stored run or a baseline */
 
   HlExportRequest *export; /* nullable */

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "run/hl-history.h"
 #include "run/hl-project.h"
 #include "run/hl-run-facts.h"
 #include "views/hl-dialogs.h"
@@ -27,6 +28,7 @@ on_session_changed (HlPage *self)
 
   hl_page_enable_action (self, "run", !status);
   hl_page_enable_action (self, "confirm", !status && self->panel);
+  hl_page_enable_action (self, "ignore", !status && self->panel);
   hl_page_enable_action (self, "stop", status != NULL);
   hl_page_enable_action (self, "pause", hl_session_can_pause (self->session));
   if (self->opener)
@@ -92,7 +94,7 @@ on_session_finished (HlPage *self)
   if (self->is_live)
     hl_document_bring_back (self->document);
   self->is_live = FALSE;
-  if (result->failure)
+  if (result->failure || result->was_unlike)
     hl_page_show_panel (self);
   if (result->failure && first && first->path)
     hl_document_request_location (self->document, first->path, first->line);
@@ -102,15 +104,6 @@ on_session_finished (HlPage *self)
     gtk_widget_set_visible (GTK_WIDGET (self->console), FALSE);
   if (has_focus && (editor || !gtk_widget_get_visible (GTK_WIDGET (self->console))))
     gtk_widget_grab_focus (editor ? editor : GTK_WIDGET (self->workspace));
-}
-
-static const char *
-get_baseline_id (HlPage *self)
-{
-  const HlComparison *comparison = hl_document_get_comparison (self->document);
-
-  return comparison ? hl_run_get_text (comparison->graphs[HL_BEFORE]->original->run_facts, "id")
-                    : NULL;
 }
 
 static void
@@ -126,7 +119,8 @@ start (gpointer object)
   if ((terminal_fd = hl_console_open (self->console, &error)) >= 0)
     {
       hl_session_start (self->session, terminal_fd,
-                        self->is_confirming ? get_baseline_id (self) : NULL);
+                        self->confirmation != HL_OFFER_NONE ? self->confirmed_baseline_id : NULL,
+                        self->confirmation == HL_OFFER_TURNS);
       hl_project_save (hl_session_get_config (self->session), &error);
     }
   self->keeps_console = is_kept;
@@ -177,15 +171,58 @@ hl_page_prepare_then (HlPage *self, HlAfterSaving function)
 static void
 run (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HL_PAGE (data)->is_confirming = FALSE;
+  HL_PAGE (data)->confirmation = HL_OFFER_NONE;
   hl_page_prepare_then (data, start);
+}
+
+static void
+on_turns_accepted (HlPage *self)
+{
+  self->confirmation = HL_OFFER_TURNS;
+  hl_page_prepare_then (self, start);
+}
+
+/* The old version may have the very fault that was just fixed. */
+static void
+ask_for_turns (HlPage *self, const HlReport *report)
+{
+  g_autofree char *path = hl_run_config_dup_folder (hl_session_get_config (self->session));
+  g_autofree char *folder = g_filename_display_name (path);
+  g_autofree char *body = g_strdup_printf (
+      _ ("Hotline runs the new version once more for its profile, and then the old and the new one "
+         "%d times each, in turns. They work on your files as they are now. If the old version "
+         "overwrote or deleted something by mistake, it will do so again."),
+      HL_CONFIRMING_REPEATS);
+  const char *pairs[] = { _ ("Folder"), folder, _ ("Their runs changed"),
+                          *report->written ? report->written : _ ("no file there"), NULL };
+  AdwMessageDialog *dialog =
+      hl_dialog_new_with_list (self, _ ("Run the Old Version Too?"), body, pairs);
+
+  adw_message_dialog_add_response (dialog, "run", _ ("_Run Both"));
+  g_signal_connect_object (dialog, "response::run", G_CALLBACK (on_turns_accepted), self,
+                           G_CONNECT_SWAPPED);
+  gtk_window_present (GTK_WINDOW (dialog));
 }
 
 static void
 confirm (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HL_PAGE (data)->is_confirming = TRUE;
-  hl_page_prepare_then (data, start);
+  HlPage *self = data;
+  const HlReport *report = hl_document_get_report (self->document);
+  const HlComparison *comparison = hl_document_get_comparison (self->document);
+
+  if (!report || report->offer == HL_OFFER_NONE)
+    return;
+  g_free (self->confirmed_baseline_id);
+  self->confirmed_baseline_id =
+      g_strdup (hl_run_get_text (comparison->graphs[HL_BEFORE]->original->run_facts, "id"));
+  if (report->offer == HL_OFFER_TURNS)
+    {
+      ask_for_turns (self, report);
+      return;
+    }
+  self->confirmation = HL_OFFER_REPEATS;
+  hl_page_prepare_then (self, start);
 }
 
 static void

@@ -72,6 +72,8 @@ hl_page_dispose (GObject *object)
   HlPage *self = HL_PAGE (object);
 
   hl_job_cancel (&self->loading_job);
+  hl_job_cancel (&self->ignoring_job);
+  g_clear_pointer (&self->confirmed_baseline_id, g_free);
   hl_page_stop_exporting (self);
   if (self->session)
     {

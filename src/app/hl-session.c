@@ -42,16 +42,19 @@ describe_progress (HlSession *self)
 {
   HlRunStage stage = g_atomic_int_get (&self->progress.stage);
   int repeat = g_atomic_int_get (&self->progress.repeat);
+  int n_repeats = g_atomic_int_get (&self->progress.n_repeats);
 
   if (g_cancellable_is_cancelled (self->cancellable))
     return g_strdup (_ ("Stopping…"));
+  if (stage == HL_RUN_STAGE_TIMING_BASELINE)
+    /* Translators: the number of this repeat, and of all */
+    return g_strdup_printf (_ ("Timing the old version, %d of %d…"), repeat + 1, n_repeats);
+  if (stage == HL_RUN_STAGE_TIMING)
+    /* Translators: the number of this repeat, and of all */
+    return g_strdup_printf (_ ("Timing the new version, %d of %d…"), repeat + 1, n_repeats);
   if (repeat > 0)
-    return g_strdup_printf (stage == HL_RUN_STAGE_RECORDING_BASELINE
-                                /* Translators: the number of this repeat, and of all */
-                                ? _ ("Repeating the baseline, %d of %d…")
-                                /* Translators: the number of this repeat, and of all */
-                                : _ ("Repeating, %d of %d…"),
-                            repeat + 1, g_atomic_int_get (&self->progress.n_repeats));
+    /* Translators: the number of this repeat, and of all */
+    return g_strdup_printf (_ ("Repeating, %d of %d…"), repeat + 1, n_repeats);
   if (stage == HL_RUN_STAGE_RECORDING)
     return g_strdup (hl_session_is_paused (self) ? _ ("Running, not recording…") : _ ("Running…"));
   return g_strdup (stage == HL_RUN_STAGE_BUILDING ? _ ("Building…") : _ ("Reading the profile…"));
@@ -168,20 +171,29 @@ hl_session_set_config (HlSession *self, const HlRunConfig *config)
 }
 
 void
-hl_session_start (HlSession *self, int terminal_fd, const char *baseline_id)
+hl_session_ignore (HlSession *self, const HlIgnoring *ignoring)
+{
+  hl_ignoring_apply (ignoring, self->config);
+  g_signal_emit (self, signals[CHANGED], 0);
+}
+
+void
+hl_session_start (HlSession *self,
+                  int terminal_fd,
+                  const char *baseline_id,
+                  gboolean may_run_baseline)
 {
   g_autoptr (GTask) task = NULL;
-  HlRunConfig *config;
 
   g_return_if_fail (self->cancellable == NULL);
 
-  config = hl_run_config_copy (self->config);
-  if (baseline_id)
-    hl_run_config_set (config, "repeats", G_STRINGIFY (HL_CONFIRMING_REPEATS));
   g_clear_pointer (&self->result, hl_run_result_free);
   self->progress = (HlRunProgress){ 0 };
-  self->request =
-      (HlRunRequest){ config, terminal_fd, .progress = &self->progress, g_strdup (baseline_id) };
+  self->request = (HlRunRequest){ .config = hl_run_config_copy (self->config),
+                                  .terminal_fd = terminal_fd,
+                                  .progress = &self->progress,
+                                  .baseline_id = g_strdup (baseline_id),
+                                  .may_run_baseline = may_run_baseline };
   self->cancellable = g_cancellable_new ();
   self->status = describe_progress (self);
   self->start_us = g_get_monotonic_time ();

@@ -13,8 +13,6 @@
 
 G_BEGIN_DECLS
 
-#define HL_CONFIRMING_REPEATS 5
-
 #define HL_TYPE_SESSION (hl_session_get_type ())
 G_DECLARE_FINAL_TYPE (HlSession, hl_session, HL, SESSION, GObject)
 
@@ -23,10 +21,15 @@ HlSession *hl_session_new (void);
 /* The run panel edits it in place. */
 HlRunConfig *hl_session_get_config (HlSession *self);
 void hl_session_set_config (HlSession *self, const HlRunConfig *config);
+/* Adds to what the configuration ignores. */
+void hl_session_ignore (HlSession *self, const HlIgnoring *ignoring);
 
 /* Takes over `terminal_fd`, the programs' side of a pty. With a `baseline_id`, the run confirms
- * a change from that stored run, by HL_CONFIRMING_REPEATS repeats. */
-void hl_session_start (HlSession *self, int terminal_fd, const char *baseline_id);
+ * a change from that stored run, as HlRunRequest describes. */
+void hl_session_start (HlSession *self,
+                       int terminal_fd,
+                       const char *baseline_id,
+                       gboolean may_run_baseline);
 void hl_session_stop (HlSession *self);
 void hl_session_note_typing (HlSession *self);
 

@@ -3,14 +3,11 @@
 #include <glib/gi18n.h>
 #include <stdio.h>
 
-#include "analysis/hl-comparison.h"
 #include "analysis/hl-present.h"
 #include "formats/hl-scan.h"
-#include "run/hl-check.h"
+#include "run/hl-report.h"
 
 #define TEXT_LIMIT 15
-/* With fewer on a side, the gate passes only if the whole interval is within the limit. */
-#define AMPLE_REPEATS 5
 
 typedef struct
 {
@@ -72,51 +69,60 @@ check_transforms (const HlQuery *query, const Side *before, const Side *after)
   return hl_cli_check_transforms (query, (HlProfile *const *) all->pdata, all->len);
 }
 
-static HlCheck
-check_sides (const Side *before, const Side *after)
+static HlReportedRun
+get_reported_run (const Side *side, guint index)
 {
-  HlCheck check = { 0 };
+  return (HlReportedRun){ .facts = ((HlProfile *) side->profiles->pdata[index])->run_facts,
+                          .path = side->paths->pdata[index] };
+}
 
-  for (guint i = 0; i < after->profiles->len && (i == 0 || check.verdict == HL_RESULT_SAME); i++)
-    {
-      hl_check_clear (&check);
-      check = hl_check_runs (
-          ((HlProfile *) before->profiles->pdata[0])->run_facts, before->paths->pdata[0],
-          ((HlProfile *) after->profiles->pdata[i])->run_facts, after->paths->pdata[i]);
-    }
-  return check;
+static HlReport *
+make_report (const Side *before, const Side *after, const HlComparison *comparison)
+{
+  HlReportedRun baseline = get_reported_run (before, 0);
+  g_autofree HlReportedRun *runs = g_new (HlReportedRun, after->profiles->len);
+
+  for (guint i = 0; i < after->profiles->len; i++)
+    runs[i] = get_reported_run (after, i);
+  return hl_report_new (&baseline, runs, after->profiles->len, comparison);
 }
 
 static void
-write_check (HlTableWriter *writer, const HlCheck *check)
+say_if_any (HlTableWriter *writer, const char *text)
 {
+  if (*text)
+    hl_table_writer_say (writer, "%s", text);
+}
+
+static void
+write_check (HlTableWriter *writer, const HlReport *report)
+{
+  const HlCheck *check = &report->check;
   gint64 matches =
       check->verdict == HL_RESULT_UNCHECKED ? HL_UNKNOWN : check->verdict == HL_RESULT_SAME;
+  g_autofree char *option = check->ignoring.key ? hl_ignoring_dup_option (&check->ignoring) : NULL;
 
   hl_table_writer_add_fact (writer, "output_matches", HL_CELL_BOOLEAN,
                             (HlCell){ .number = matches });
   hl_table_writer_add_fact (writer, "output_difference", HL_CELL_TEXT, (HlCell){ check->detail });
-  if (check->summary)
-    hl_table_writer_say (
-        writer,
-        check->verdict == HL_RESULT_DIFFERENT
-            /* Translators: a summary such as "the output differs", and a sentence */
-            ? _ ("WARNING: %s. %s")
-            /* Translators: a summary such as "same output", and a sentence */
-            : _ ("Result: %s. %s"),
-        check->summary, check->detail ? check->detail : "");
+  hl_table_writer_add_fact (writer, "result", HL_CELL_TEXT, (HlCell){ check->summary });
+  hl_table_writer_add_fact (writer, "compared", HL_CELL_TEXT, (HlCell){ check->compared });
+  say_if_any (writer, report->result);
+  say_if_any (writer, report->remarks);
+  if (option)
+    /* Translators: an option, with its value */
+    hl_table_writer_say (writer, _ ("If that varies by right, record both with %s"), option);
 }
 
 static void
-write_run (HlTableWriter *writer, const HlComparison *comparison)
+write_run (HlTableWriter *writer, const HlReport *report, const HlComparison *comparison)
 {
-  const HlChange *run = &comparison->run;
+  const HlChange *run = &report->judgement.change;
   const HlCallGraph *graph = comparison->graphs[HL_AFTER];
-  g_autofree char *sentence = hl_comparison_describe (comparison);
-  g_autofree char *functions = hl_comparison_describe_functions (comparison);
   const char *texts[][2] = {
     { "verdict", hl_verdict_to_string (run->verdict) },
-    { "summary", sentence },
+    { "reason", hl_doubt_to_string (run->doubt) },
+    { "summary", report->verdict },
     { "metric", graph->profile->metrics[graph->metric].name },
     { "unit", hl_unit_to_string (graph->unit) },
     { "judged_by", comparison->is_elapsed ? "elapsed" : "metric" },
@@ -132,9 +138,9 @@ write_run (HlTableWriter *writer, const HlComparison *comparison)
                             (HlCell){ .real = run->low / run->before });
   hl_table_writer_add_fact (writer, "change_high", HL_CELL_REAL,
                             (HlCell){ .real = run->high / run->before });
-  hl_table_writer_say (writer, "%s", sentence);
-  if (*functions)
-    hl_table_writer_say (writer, "%s", functions);
+  say_if_any (writer, report->verdict);
+  say_if_any (writer, report->basis);
+  say_if_any (writer, report->functions);
   hl_table_writer_say (writer, "%s", "");
 }
 
@@ -174,24 +180,19 @@ write_functions (HlTableWriter *writer, const HlComparison *comparison, guint n_
 }
 
 static HlExitStatus
-gate (const HlComparison *comparison, const HlCheck *check, double limit)
+apply_gate (const HlReport *report, double limit)
 {
-  const HlChange *run = &comparison->run;
-  gboolean is_above = run->after - run->before > limit * run->before;
-  gboolean are_ample =
-      MIN (comparison->n_repeats[HL_BEFORE], comparison->n_repeats[HL_AFTER]) >= AMPLE_REPEATS;
+  const char *reason;
 
-  if (check->verdict == HL_RESULT_DIFFERENT)
-    return hl_cli_complain (HL_EXIT_FAILURE, _ ("Failed: %s"), check->summary);
-  if (is_above && run->verdict == HL_VERDICT_SLOWER)
-    return hl_cli_complain (HL_EXIT_FAILURE, _ ("Failed: the slowdown is above the limit"));
-  if (comparison->is_partial)
-    return hl_cli_complain (HL_EXIT_UNDECIDED, _ ("Undecided: one of the profiles is partial"));
-  if (run->verdict == HL_VERDICT_UNCHANGED
-      || (!is_above && (are_ample || run->high <= limit * run->before)))
-    return HL_EXIT_SUCCESS;
-  return hl_cli_complain (HL_EXIT_UNDECIDED,
-                          _ ("Undecided: record more repeats, as with “record --repeat 10”"));
+  switch (hl_report_apply_gate (report, limit, &reason))
+    {
+    case HL_GATE_FAILED:
+      return hl_cli_complain (HL_EXIT_FAILURE, _ ("Failed: %s"), reason);
+    case HL_GATE_UNDECIDED:
+      return hl_cli_complain (HL_EXIT_UNDECIDED, _ ("Undecided: %s"), reason);
+    default:
+      return HL_EXIT_SUCCESS;
+    }
 }
 
 /* `text` may be NULL, which leaves `share` as it is. */
@@ -224,7 +225,7 @@ hl_cli_diff (char **arguments)
   g_auto (HlCliOptions) options = { 0 };
   g_auto (Side) before = { 0 };
   g_auto (Side) after = { 0 };
-  g_auto (HlCheck) check = { 0 };
+  g_autoptr (HlReport) report = NULL;
   g_autoptr (HlComparison) comparison = NULL;
   g_autoptr (HlTableWriter) writer = NULL;
   g_autoptr (GError) error = NULL;
@@ -250,14 +251,14 @@ hl_cli_diff (char **arguments)
                                         least_effect, NULL, &error)))
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error ? error->message : "");
 
-  check = check_sides (&before, &after);
+  report = make_report (&before, &after, comparison);
   writer = hl_table_writer_new (options.format, comparison->graphs[HL_AFTER]->unit, 0);
-  write_check (writer, &check);
-  write_run (writer, comparison);
+  write_check (writer, report);
+  write_run (writer, report, comparison);
   write_functions (writer, comparison,
                    options.format == HL_OUTPUT_TEXT ? MIN (comparison->n_rows, TEXT_LIMIT)
                                                     : comparison->n_rows);
   g_clear_pointer (&writer, hl_table_writer_free);
   fflush (stdout);
-  return limit_text ? gate (comparison, &check, limit) : HL_EXIT_SUCCESS;
+  return limit_text ? apply_gate (report, limit) : HL_EXIT_SUCCESS;
 }

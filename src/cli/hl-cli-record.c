@@ -101,10 +101,21 @@ hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *ent
 static void
 tell_problem (const HlRunProblem *problem)
 {
+  g_autofree char *option =
+      problem->ignoring.key ? hl_ignoring_dup_option (&problem->ignoring) : NULL;
+  g_autofree char *advice =
+      /* Translators: an option, with its value */
+      option ? g_strdup_printf (_ ("If that varies by right, add %s"), option) : NULL;
+  const char *sentences[] = { problem->quote, problem->remedy, advice };
+  g_autoptr (GString) rest = g_string_new (NULL);
+
   /* The compiler has said it already. */
-  if (!problem->path)
-    hl_cli_complain (HL_EXIT_SUCCESS, "%s%s%s", problem->text, problem->remedy ? ". " : "",
-                     problem->remedy ? problem->remedy : "");
+  if (problem->path)
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS (sentences); i++)
+    if (sentences[i])
+      g_string_append_printf (rest, "%s %s", rest->len ? "" : ".", sentences[i]);
+  hl_cli_complain (HL_EXIT_SUCCESS, "%s%s", problem->text, rest->str);
 }
 
 static void
@@ -172,8 +183,6 @@ hl_cli_record (char **arguments)
     return hl_cli_complain (HL_EXIT_FAILURE, _ ("Cannot write %s"), output);
   if (!output)
     hl_project_save_if_new (config);
-  if (!*config->repeats)
-    hl_run_config_set (config, "repeats", "1");
 
   signal (SIGINT, pass_key);
   signal (SIGQUIT, pass_key);

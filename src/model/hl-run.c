@@ -57,6 +57,14 @@ hl_run_find_list (GVariant *dictionary, const char *key, const char *type)
              : NULL;
 }
 
+gboolean
+hl_run_is_baseline_of (GVariant *before, GVariant *after)
+{
+  const char *id = hl_run_get_text (before, "id");
+
+  return id && g_strcmp0 (id, hl_run_get_text (after, "baseline")) == 0;
+}
+
 GArray *
 hl_run_list_repeats (GVariant *facts, const char *key)
 {

@@ -25,6 +25,18 @@ typedef struct
   gint64 n_cores;   /* that it was allowed to use */
 } HlRepeat;
 
+#define HL_UNKNOWN_REPEAT                                                                          \
+  ((HlRepeat){ .wall_ns = HL_UNKNOWN,                                                              \
+               .user_ns = HL_UNKNOWN,                                                              \
+               .system_ns = HL_UNKNOWN,                                                            \
+               .peak_bytes = HL_UNKNOWN,                                                           \
+               .status = HL_UNKNOWN,                                                               \
+               .cost = HL_UNKNOWN,                                                                 \
+               .overhead_ns = HL_UNKNOWN,                                                          \
+               .queued_ns = HL_UNKNOWN,                                                            \
+               .others_ns = HL_UNKNOWN,                                                            \
+               .n_cores = HL_UNKNOWN })
+
 /* Returns a floating dictionary. */
 GVariant *hl_repeat_encode (const HlRepeat *repeat);
 
@@ -34,7 +46,10 @@ gint64 hl_run_get_number (GVariant *dictionary, const char *key);
 /* Returns NULL if the list is missing, or of another type, or unsound. */
 GVariant *hl_run_find_list (GVariant *dictionary, const char *key, const char *type);
 
-/* Returns HlRepeat. `key` is "repeats", or "baseline-repeats". */
+/* Whether the later run was made to be compared with the earlier one. */
+gboolean hl_run_is_baseline_of (GVariant *before, GVariant *after);
+
+/* Returns HlRepeat. `key` is "repeats", or that of another list of executions. */
 GArray *hl_run_list_repeats (GVariant *facts, const char *key);
 /* The position of the repeat of median length, which stands for the run; 0 without repeats. */
 guint hl_run_find_typical (const GArray *repeats);

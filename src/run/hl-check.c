@@ -1,300 +1,310 @@
 #include "run/hl-check.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
-#include <math.h>
 
-#include "model/hl-error.h"
+#include "formats/hl-run-file.h"
 #include "run/hl-host.h"
 
-/* Files are dated by a coarse clock. */
-#define CLOCK_TICK_US 10000
-#define MAX_QUOTED_BYTES 200
-/* In place of a digest. */
-#define UNWRITTEN "unwritten"
+#define MAX_LISTED_NAMES 3
 
+/* The comparing of two outcomes, part by part. */
 typedef struct
 {
-  GRegex *ignored; /* nullable */
-  double tolerance;
-} Rules;
-
-static void
-rules_clear (Rules *rules)
-{
-  g_clear_pointer (&rules->ignored, g_regex_unref);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rules, rules_clear)
-
-static gboolean
-read_rules (Rules *rules, const HlRunConfig *config, GError **error)
-{
-  g_autofree char *number = g_strdelimit (g_strdup (config->tolerance), ",", '.');
-  char *end;
-
-  rules->tolerance = g_ascii_strtod (number, &end);
-  if (g_str_equal (g_strstrip (end), "%"))
-    rules->tolerance /= 100;
-  else if (*end || !(rules->tolerance >= 0))
-    {
-      g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
-                   _ ("A tolerance is a number such as 1e-6, not “%s”"), config->tolerance);
-      return FALSE;
-    }
-  return !*config->ignore || (rules->ignored = g_regex_new (config->ignore, G_REGEX_RAW, 0, error));
-}
+  HlCheckRules rules;
+  const char *const *varying; /* nullable */
+  gboolean has_compared_output;
+  GPtrArray *same_files;    /* names */
+  GPtrArray *unread_files;  /* names */
+  GPtrArray *ignored_files; /* names */
+  GPtrArray *differing;     /* names */
+  HlCheck check; /* of the first difference that counts, or else the first that does not */
+} Comparing;
 
 gboolean
 hl_check_validate_rules (const HlRunConfig *config, GError **error)
 {
-  g_auto (Rules) rules = { 0 };
-  g_auto (GStrv) files = hl_run_split_words (config->check_files);
+  g_auto (HlCheckRules) rules = { 0 };
 
-  if (!files)
-    g_set_error (error, HL_ERROR, HL_ERROR_INVALID, _ ("Cannot split “%s” into words"),
-                 config->check_files);
-  return files && read_rules (&rules, config, error);
+  return hl_check_rules_init (&rules, config, error);
 }
 
-typedef struct
+void
+hl_check_clear (HlCheck *self)
 {
-  const char *start; /* of the line, which takes in its end */
-  const char *end;
-  const char *limit;
-  guint number;
-} Lines;
-
-static gboolean
-next_line (Lines *lines, const Rules *rules)
-{
-  do
-    {
-      lines->start = lines->end;
-      if (lines->start == lines->limit)
-        return FALSE;
-      lines->end = memchr (lines->start, '\n', lines->limit - lines->start);
-      lines->end = lines->end ? lines->end + 1 : lines->limit;
-      lines->number++;
-    }
-  while (rules->ignored
-         && g_regex_match_full (rules->ignored, lines->start, lines->end - lines->start, 0, 0, NULL,
-                                NULL));
-  return TRUE;
-}
-
-/* Returns whether the run wrote it. */
-static gboolean
-add_file (const char *name, const char *path, gint64 started_us, GString *text, GChecksum *digest)
-{
-  g_autofree char *heading = g_strdup_printf ("== %s\n", name);
-  GStatBuf info;
-  /* One that an earlier run left must not pass for this one's. */
-  gboolean is_written = g_stat (path, &info) == 0 && S_ISREG (info.st_mode)
-                        && info.st_ctim.tv_sec * G_USEC_PER_SEC + info.st_ctim.tv_nsec / 1000
-                               >= started_us - CLOCK_TICK_US;
-  FILE *file = is_written ? fopen (path, "rbe") : NULL;
-  char buffer[1 << 16];
-  gsize n = g_strlcpy (buffer, heading, sizeof buffer - 64);
-
-  n = MIN (n, sizeof buffer - 65);
-  if (!file)
-    n += g_strlcpy (buffer + n, "(not written)\n", 64);
-  do
-    {
-      g_checksum_update (digest, (const guchar *) buffer, n);
-      if (text->len < HL_MAX_TRANSCRIPT_BYTES)
-        g_string_append_len (text, buffer, n);
-    }
-  while (file && (n = fread (buffer, 1, sizeof buffer, file)) > 0);
-  return file && fclose (file) == 0;
+  g_clear_pointer (&self->detail, g_free);
+  g_clear_pointer (&self->compared, g_free);
+  g_clear_pointer (&self->differing, g_strfreev);
+  hl_ignoring_clear (&self->ignoring);
 }
 
 char *
-hl_check_digest_result (const HlRunConfig *config,
-                        gint64 started_us,
-                        GString *text,
-                        GChecksum *digest,
-                        HlRepeat *repeat)
+hl_check_list_names (const GPtrArray *names)
 {
-  g_auto (GStrv) files = hl_run_split_words (config->check_files);
-  g_auto (Rules) rules = { 0 };
-  const char *unwritten = NULL;
+  g_autoptr (GString) list = g_string_new (NULL);
+  guint n_listed = MIN (names->len, MAX_LISTED_NAMES), n_more = names->len - n_listed;
+  g_autofree char *valid = NULL;
 
-  if (*files)
-    {
-      g_string_truncate (text, 0);
-      g_checksum_reset (digest);
-    }
-  for (GStrv name = files; *name; name++)
-    {
-      g_autofree char *path = hl_run_config_resolve (config, *name);
-
-      if (!add_file (*name, path, started_us, text, digest))
-        unwritten = *name;
-    }
-  if (read_rules (&rules, config, NULL) && rules.ignored && text->len < HL_MAX_TRANSCRIPT_BYTES)
-    {
-      g_checksum_reset (digest);
-      for (Lines lines = { text->str, text->str, text->str + text->len };
-           next_line (&lines, &rules);)
-        g_checksum_update (digest, (const guchar *) lines.start, lines.end - lines.start);
-    }
-  g_strlcpy (repeat->digest, unwritten ? UNWRITTEN : g_checksum_get_string (digest),
-             sizeof repeat->digest);
-  return g_strdup (unwritten);
+  for (guint i = 0; i < n_listed; i++)
+    g_string_append_printf (list, "%s%s", i ? ", " : "", (const char *) names->pdata[i]);
+  valid = g_utf8_make_valid (list->str, -1);
+  if (n_more == 0)
+    return g_steal_pointer (&valid);
+  /* Translators: a list of files, and how many are not in it */
+  return g_strdup_printf (ngettext ("%s and %u more", "%s and %u more", n_more), valid, n_more);
 }
 
-gboolean
-hl_check_varies (const GArray *repeats)
+static gboolean
+is_output (const HlOutcomePart *part)
 {
-  for (guint i = 1; i < repeats->len; i++)
-    if (!g_str_equal (g_array_index (repeats, HlRepeat, i).digest,
-                      g_array_index (repeats, HlRepeat, 0).digest))
-      return TRUE;
+  return *part->name == '\0';
+}
+
+/* Takes `detail`, which may be NULL, and `ignoring`. */
+static void
+add_difference (Comparing *self, const HlOutcomePart *part, char *detail, HlIgnoring ignoring)
+{
+  gboolean varies = self->varying && g_strv_contains (self->varying, part->name);
+  gboolean is_of_files = !is_output (part) || *self->rules.checked_files;
+  HlCheck found = { .verdict = HL_RESULT_DIFFERENT,
+                    .summary = is_of_files ? _ ("the files differ") : _ ("the output differs"),
+                    .detail = detail,
+                    .ignoring = ignoring };
+
+  g_ptr_array_add (self->differing, part->name);
+  if (varies)
+    {
+      found.verdict = HL_RESULT_UNCHECKED;
+      found.summary = _ ("not checked");
+      found.detail =
+          g_strjoin (" ", _ ("It varies even between repeats of the baseline."), detail, NULL);
+      g_free (detail);
+    }
+  if (self->check.summary && (varies || self->check.verdict == HL_RESULT_DIFFERENT))
+    hl_check_clear (&found);
+  else
+    {
+      hl_check_clear (&self->check);
+      self->check = found;
+    }
+}
+
+static gboolean
+has_whole_text (const HlOutcomePart *part)
+{
+  return part->text && g_bytes_get_size (part->text) < HL_MAX_TRANSCRIPT_BYTES;
+}
+
+static void
+add_changed_file (Comparing *self, const HlOutcomePart *part, const char *line, char *pattern)
+{
+  g_autofree char *name = g_filename_display_name (part->name);
+  g_autofree char *owned = pattern;
+  /* Nearly every line of a log has its time. */
+  gboolean ignores_lines = pattern && !g_str_has_suffix (name, ".log");
+
+  add_difference (self, part,
+                  /* Translators: a file, and a sentence on one of its lines */
+                  line ? g_strdup_printf (_ ("%s: %s"), name, line)
+                       : g_strdup_printf (_ ("%s has other contents."), name),
+                  ignores_lines ? hl_ignoring_for_lines (g_steal_pointer (&owned))
+                                : hl_ignoring_for_file (part->name, FALSE));
+}
+
+/* Returns whether they are the same. Digests can differ by a tolerance, or by a newer rule. */
+static gboolean
+compare_contents (Comparing *self, const HlOutcomePart *before, const HlOutcomePart *after)
+{
+  g_autofree char *line = NULL;
+  char *pattern = NULL;
+
+  if (g_str_equal (before->digest, after->digest))
+    return TRUE;
+  if (before->text && after->text)
+    line = hl_check_rules_find_difference (&self->rules, before->text, after->text, &pattern);
+  if (!line && has_whole_text (before) && has_whole_text (after))
+    return TRUE;
+  if (!is_output (after))
+    add_changed_file (self, after, line, pattern);
+  else
+    add_difference (self, after, g_steal_pointer (&line),
+                    pattern ? hl_ignoring_for_lines (pattern) : (HlIgnoring){ 0 });
   return FALSE;
 }
 
-char *
-hl_check_dup_result_path (const char *run_path)
-{
-  return g_strconcat (run_path, ".result", NULL);
-}
-
-gboolean
-hl_check_keep_result (const char *run_path, const GString *text, GError **error)
-{
-  g_autofree char *path = hl_check_dup_result_path (run_path);
-
-  if (text)
-    return g_file_set_contents_full (path, text->str, text->len, G_FILE_SET_CONTENTS_CONSISTENT,
-                                     0600, error);
-  /* One that was left there belongs to the run that has just been replaced. */
-  g_remove (path);
-  return TRUE;
-}
-
 static gboolean
-starts_number (const char *text)
+is_deleted (const HlOutcomePart *part)
 {
-  text += *text == '-' || *text == '+';
-  return g_ascii_isdigit (text[*text == '.']);
+  return g_str_equal (part->digest, HL_DIGEST_DELETED);
 }
 
-/* With a tolerance, numbers may be padded differently too. The lines end before any NUL does. */
-static gboolean
-lines_agree (const Lines *a, const Lines *b, double tolerance)
+static void
+add_lone_file (Comparing *self, const HlOutcomePart *part, gboolean is_of_later_run)
 {
-  const char *p = a->start, *q = b->start;
+  g_autofree char *name = g_filename_display_name (part->name);
+  char *detail;
 
-  while (p < a->end && q < b->end)
-    if (tolerance > 0 && starts_number (p + strspn (p, " ")) && starts_number (q + strspn (q, " ")))
-      {
-        double x = g_ascii_strtod (p, (char **) &p), y = g_ascii_strtod (q, (char **) &q);
-
-        if (x != y && !(fabs (x - y) <= tolerance * MAX (fabs (x), fabs (y))))
-          return FALSE;
-      }
-    else if (*p++ != *q++)
-      return FALSE;
-  return p == a->end && q == b->end;
+  if (is_of_later_run)
+    detail = g_strdup_printf (is_deleted (part) ? _ ("%s was deleted this time.")
+                                                : _ ("%s was written only this time."),
+                              name);
+  else
+    detail = g_strdup_printf (is_deleted (part) ? _ ("%s was not deleted this time.")
+                                                : _ ("%s was not written this time."),
+                              name);
+  add_difference (self, part, detail, hl_ignoring_for_file (part->name, TRUE));
 }
 
-static char *
-quote_line (const Lines *lines)
+/* Returns the files that count, by name. */
+static GHashTable *
+index_files (Comparing *self, const HlOutcome *outcome, gboolean is_later)
 {
-  if (lines->start == lines->limit)
-    return g_strdup (_ ("(the end)"));
-  return g_strchomp (
-      g_utf8_make_valid (lines->start, MIN (lines->end - lines->start, MAX_QUOTED_BYTES)));
-}
+  GHashTable *files = g_hash_table_new (g_str_hash, g_str_equal);
 
-static GBytes *
-load_result (const char *run_path)
-{
-  g_autofree char *path = run_path ? hl_check_dup_result_path (run_path) : NULL;
-  char *text;
-  gsize length;
-
-  return path && g_file_test (path, G_FILE_TEST_IS_REGULAR)
-                 && g_file_get_contents (path, &text, &length, NULL)
-             ? g_bytes_new_take (text, length)
-             : NULL;
-}
-
-static Lines
-start_lines (GBytes *bytes)
-{
-  gsize length;
-  const char *text = g_bytes_get_data (bytes, &length);
-
-  return (Lines){ text, text, text + length };
-}
-
-/* Returns the first difference, or NULL. */
-static char *
-find_difference (GBytes *before, GBytes *after, const Rules *rules)
-{
-  Lines a = start_lines (before), b = start_lines (after);
-  g_autofree char *was = NULL;
-  g_autofree char *is = NULL;
-  gboolean has_a, has_b;
-
-  do
+  for (guint i = 0; i < outcome->files->len; i++)
     {
-      has_a = next_line (&a, rules);
-      has_b = next_line (&b, rules);
+      HlOutcomePart *part = &g_array_index (outcome->files, HlOutcomePart, i);
+
+      if (!hl_check_rules_ignore_file (&self->rules, part->name))
+        g_hash_table_insert (files, part->name, part);
+      else if (is_later)
+        g_ptr_array_add (self->ignored_files, part->name);
     }
-  while (has_a && has_b && lines_agree (&a, &b, rules->tolerance));
-  if (!has_a && !has_b)
-    return NULL;
-  was = quote_line (&a);
-  is = quote_line (&b);
-  /* Translators: a line's number, and its text before and after */
-  return g_strdup_printf (_ ("Line %u was “%s”, and is now “%s”."), b.number + !has_b, was, is);
+  return files;
+}
+
+static gboolean
+has_contents (const HlOutcomePart *part)
+{
+  return *part->digest && !is_deleted (part);
+}
+
+/* A file whose name holds the date, or comes from an argument, is known by its contents. Returns
+ * a GQueue, by digest, of the earlier files whose names the later run lacks. */
+static GHashTable *
+index_gone_files (GHashTable *earlier, GHashTable *later)
+{
+  GHashTable *gone =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_queue_free);
+  GHashTableIter iter;
+  HlOutcomePart *part;
+
+  g_hash_table_iter_init (&iter, earlier);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &part))
+    if (has_contents (part) && !g_hash_table_contains (later, part->name))
+      {
+        if (!g_hash_table_contains (gone, part->digest))
+          g_hash_table_insert (gone, part->digest, g_queue_new ());
+        g_queue_push_tail (g_hash_table_lookup (gone, part->digest), part);
+      }
+  return gone;
+}
+
+static void
+compare_files (Comparing *self, const HlOutcome *before, const HlOutcome *after)
+{
+  g_autoptr (GHashTable) unpaired = index_files (self, before, FALSE);
+  g_autoptr (GHashTable) later = index_files (self, after, TRUE);
+  g_autoptr (GHashTable) gone = index_gone_files (unpaired, later);
+
+  for (guint i = 0; i < after->files->len; i++)
+    {
+      const HlOutcomePart *new = &g_array_index (after->files, HlOutcomePart, i);
+      const HlOutcomePart *old = g_hash_table_lookup (unpaired, new->name);
+
+      if (!g_hash_table_contains (later, new->name))
+        continue;
+      if (!old && g_hash_table_contains (gone, new->digest))
+        old = g_queue_pop_head (g_hash_table_lookup (gone, new->digest));
+      if (old)
+        g_hash_table_remove (unpaired, old->name);
+
+      if (old ? !*old->digest || !*new->digest : before->lacks_files)
+        g_ptr_array_add (self->unread_files, new->name);
+      else if (!old || is_deleted (old) != is_deleted (new))
+        add_lone_file (self, new, TRUE);
+      else if (compare_contents (self, old, new))
+        g_ptr_array_add (self->same_files, new->name);
+    }
+  for (guint i = 0; i < before->files->len && !after->lacks_files; i++)
+    {
+      const HlOutcomePart *old = &g_array_index (before->files, HlOutcomePart, i);
+
+      if (g_hash_table_contains (unpaired, old->name))
+        add_lone_file (self, old, FALSE);
+    }
+}
+
+G_GNUC_PRINTF (2, 3)
+static void
+add_sentence (GString *text, const char *format, ...)
+{
+  va_list arguments;
+
+  if (text->len > 0)
+    g_string_append_c (text, ' ');
+  va_start (arguments, format);
+  g_string_append_vprintf (text, format, arguments);
+  va_end (arguments);
+}
+
+/* Returns a sentence on why the outputs cannot be compared, or NULL if they can. */
+static const char *
+find_output_obstacle (const HlOutcome *before, const HlOutcome *after)
+{
+  if (!*before->output.digest || !*after->output.digest)
+    return _ ("The output could not be seen.");
+  if (before->has_errors != after->has_errors
+      && !g_str_equal (before->output.digest, after->output.digest))
+    return _ ("The outputs cannot be compared, as only one has standard error mixed in.");
+  return NULL;
+}
+
+static char *
+describe_compared (const Comparing *self, const HlOutcome *before, const HlOutcome *after)
+{
+  g_autofree char *same = hl_check_list_names (self->same_files);
+  g_autofree char *unread = hl_check_list_names (self->unread_files);
+  g_autofree char *ignored = hl_check_list_names (self->ignored_files);
+  const char *obstacle = find_output_obstacle (before, after);
+  gboolean looks_for_files = !*self->rules.checked_files;
+  GString *text = g_string_new (NULL);
+
+  if (*same)
+    /* Translators: a list of files */
+    add_sentence (text, _ ("Compared: %s."), same);
+  if (*unread)
+    add_sentence (text, _ ("Not compared: %s."), unread);
+  if (*ignored)
+    add_sentence (text, _ ("Ignored: %s."), ignored);
+  if (self->rules.ignored_lines)
+    add_sentence (text, _ ("Some lines are ignored."));
+  if (obstacle)
+    add_sentence (text, "%s", obstacle);
+  if (looks_for_files && (!before->files || !after->files))
+    add_sentence (text, _ ("One of the runs has no list of the files that it wrote."));
+  else if (looks_for_files && (before->lacks_files || after->lacks_files))
+    add_sentence (text, _ ("The folder has too many files to look at all of them."));
+  return g_string_free (text, text->len == 0);
 }
 
 static HlCheck
-check_results (const GArray *before,
-               const char *before_path,
-               const GArray *after,
-               const char *after_path,
-               const HlRunConfig *config)
+sum_up_sameness (const Comparing *self)
 {
-  gboolean is_of_files = *config->check_files != '\0';
-  HlCheck same = { HL_RESULT_SAME, is_of_files ? _ ("same files") : _ ("same output") };
-  g_autoptr (GBytes) was = load_result (before_path);
-  g_autoptr (GBytes) is = load_result (after_path);
-  g_autofree char *difference = NULL;
-  g_auto (Rules) rules = { 0 };
-  gboolean is_tolerant = read_rules (&rules, config, NULL) && rules.tolerance > 0;
+  gboolean has_files = self->same_files->len > 0;
+  HlCheck check = { .verdict = HL_RESULT_SAME };
 
-  for (guint i = 0; i < after->len; i++)
-    if (g_str_equal (g_array_index (after, HlRepeat, i).digest, UNWRITTEN))
-      return (HlCheck){ HL_RESULT_DIFFERENT, _ ("a file to check was not written"),
-                        g_strdup (config->check_files) };
-  if (!hl_check_varies (after)
-      && g_str_equal (((HlRepeat *) before->data)->digest, ((HlRepeat *) after->data)->digest))
-    return same;
-  if (was && is && !(difference = find_difference (was, is, &rules))
-      && g_bytes_get_size (is) < HL_MAX_TRANSCRIPT_BYTES
-      && (is_tolerant || !hl_check_varies (after)))
-    return same;
-  /* With a tolerance, digests vary by right, and the texts have spoken. */
-  if (hl_check_varies (before) && !(is_tolerant && difference))
-    return (HlCheck){ HL_RESULT_UNCHECKED, _ ("output not checked"),
-                      g_strconcat (
-                          _ ("The output varies even between repeats of the baseline. Say which "
-                             "lines to ignore."),
-                          difference ? " " : NULL, difference, NULL) };
-  if (is_tolerant && before_path && after_path && !(was && is))
-    difference = g_strdup_printf (_ ("The tolerance cannot be applied, as %s.result is missing."),
-                                  was ? after_path : before_path);
-  if (!difference && hl_check_varies (after))
-    difference = g_strdup (_ ("It now varies between repeats."));
-  return (HlCheck){ HL_RESULT_DIFFERENT,
-                    is_of_files ? _ ("the files differ") : _ ("the output differs"),
-                    g_steal_pointer (&difference) };
+  if (self->has_compared_output && *self->rules.checked_files)
+    check.summary = _ ("same files");
+  else if (self->has_compared_output)
+    check.summary = has_files ? _ ("same output and files") : _ ("same output");
+  else if (has_files)
+    check.summary = _ ("same files");
+  else
+    check = (HlCheck){
+      .summary = _ ("nothing compared"),
+      .detail = g_strdup (_ ("Only the exit status is known to be the same.")),
+    };
+  return check;
 }
 
 static char *
@@ -315,37 +325,240 @@ check_statuses (gint64 before, gint64 after)
                     g_strdup_printf (_ ("It was %s, and is now %s."), was, is) };
 }
 
+static GStrv
+copy_names (const GPtrArray *names)
+{
+  GStrv copy = g_new0 (char *, names->len + 1);
+
+  for (guint i = 0; i < names->len; i++)
+    copy[i] = g_strdup (names->pdata[i]);
+  return copy;
+}
+
+static HlCheck
+compare_parts (Comparing *self, const HlOutcome *before, const HlOutcome *after)
+{
+  HlCheck check;
+
+  for (GStrv name = self->rules.checked_files; *name; name++)
+    g_ptr_array_add (self->same_files, *name);
+  if (!find_output_obstacle (before, after))
+    self->has_compared_output = compare_contents (self, &before->output, &after->output)
+                                && !hl_outcome_is_silent (after, &self->rules);
+  if (before->files && after->files && !*self->rules.checked_files)
+    compare_files (self, before, after);
+
+  check = self->check.summary ? self->check : sum_up_sameness (self);
+  check.differing = copy_names (self->differing);
+  if (check.verdict != HL_RESULT_DIFFERENT)
+    check.compared = describe_compared (self, before, after);
+  return check;
+}
+
+HlCheck
+hl_check_outcomes (const HlOutcome *before,
+                   const HlOutcome *after,
+                   const HlRunConfig *config,
+                   const char *const *varying)
+{
+  g_autoptr (GPtrArray) same_files = g_ptr_array_new ();
+  g_autoptr (GPtrArray) unread_files = g_ptr_array_new ();
+  g_autoptr (GPtrArray) ignored_files = g_ptr_array_new ();
+  g_autoptr (GPtrArray) differing = g_ptr_array_new ();
+  Comparing comparing = { .varying = varying,
+                          .same_files = same_files,
+                          .unread_files = unread_files,
+                          .ignored_files = ignored_files,
+                          .differing = differing };
+  HlCheck check;
+
+  if (before->status != after->status)
+    return check_statuses (before->status, after->status);
+  if (g_str_equal (after->output.digest, HL_DIGEST_UNWRITTEN))
+    return (HlCheck){ .verdict = HL_RESULT_DIFFERENT,
+                      .summary = _ ("a file to check was not written"),
+                      .detail = g_strdup (config->check_files) };
+  hl_check_rules_init (&comparing.rules, config, NULL);
+  check = compare_parts (&comparing, before, after);
+  hl_check_rules_clear (&comparing.rules);
+  return check;
+}
+
+static gboolean
+is_tolerant (const HlRunConfig *config)
+{
+  g_auto (HlCheckRules) rules = { 0 };
+
+  hl_check_rules_init (&rules, config, NULL);
+  return rules.tolerance > 0;
+}
+
+/* The names of the parts that differed between a run's own repeats. */
+static GStrv
+list_varying (GVariant *facts, const HlRunConfig *config)
+{
+  g_autoptr (GArray) repeats = hl_run_list_repeats (facts, "repeats");
+  GStrv names;
+
+  if (g_variant_lookup (facts, "varying", "^aay", &names))
+    return names;
+  /* The first release went on repeating. With a tolerance, digests vary by right. */
+  for (guint i = 1; i < repeats->len && !is_tolerant (config); i++)
+    if (!g_str_equal (g_array_index (repeats, HlRepeat, i).digest,
+                      g_array_index (repeats, HlRepeat, 0).digest))
+      return g_strdupv ((char *[]){ (char *) "", NULL });
+  return g_new0 (char *, 1);
+}
+
+/* Returns the status of a repeat that did not end as the first did, or else the first's. */
+static gint64
+find_odd_status (GVariant *facts)
+{
+  g_autoptr (GArray) repeats = hl_run_list_repeats (facts, "repeats");
+  gint64 first = g_array_index (repeats, HlRepeat, 0).status;
+  gint64 unlike = hl_run_get_number (facts, "unlike-status");
+
+  for (guint i = 1; i < repeats->len; i++)
+    if (g_array_index (repeats, HlRepeat, i).status != first)
+      return g_array_index (repeats, HlRepeat, i).status;
+  return unlike != HL_UNKNOWN ? unlike : first;
+}
+
+static HlCheck
+leave_unchecked (const char *reason)
+{
+  return (HlCheck){ .summary = _ ("not checked"), .detail = g_strdup (reason) };
+}
+
+/* A stored run, as far as its result goes. */
+typedef struct
+{
+  GVariant *facts;
+  const char *path; /* nullable */
+  HlRunConfig *config;
+  HlOutcome *outcome; /* nullable */
+} Run;
+
+static void
+run_clear (Run *self)
+{
+  g_clear_pointer (&self->config, hl_run_config_free);
+  g_clear_pointer (&self->outcome, hl_outcome_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
+
+/* The configuration of a run, with the rules that were added to it afterwards. */
+static HlRunConfig *
+decode_rules (GVariant *facts)
+{
+  static const char *const keys[] = { "ignore", "ignore-files" };
+  HlRunConfig *config = hl_run_config_decode (facts);
+  const char *value;
+
+  for (guint i = 0; facts && i < G_N_ELEMENTS (keys); i++)
+    if (g_variant_lookup (facts, keys[i], "^&ay", &value))
+      hl_run_config_set (config, keys[i], value);
+  return config;
+}
+
+gboolean
+hl_check_add_rule (const char *path, const HlIgnoring *ignoring, GError **error)
+{
+  g_autoptr (GVariant) facts = hl_run_file_read_facts (path, error);
+  g_autoptr (HlRunConfig) config = decode_rules (facts);
+
+  if (!facts)
+    return FALSE;
+  hl_ignoring_apply (ignoring, config);
+  return hl_run_file_set_fact (path, ignoring->key,
+                               g_variant_new_bytestring (hl_run_config_get (config, ignoring->key)),
+                               error);
+}
+
+static Run
+read_run (GVariant *facts, const char *path)
+{
+  return (Run){ .facts = facts,
+                .path = path,
+                .config = decode_rules (facts),
+                .outcome = hl_outcome_decode (facts) };
+}
+
+static gboolean
+has_result (const Run *run)
+{
+  return run->outcome && (*run->outcome->output.digest || run->outcome->files);
+}
+
+/* Digests alone cannot bear out a difference under rules that they were not made by. */
+static void
+doubt_digests (HlCheck *check, const Run *before, const Run *after)
+{
+  const Run *textless = !before->outcome->output.text ? before : after;
+
+  if (check->verdict != HL_RESULT_DIFFERENT || !check->differing || textless->outcome->output.text)
+    return;
+  if (!g_str_equal (before->config->ignore, after->config->ignore))
+    {
+      hl_check_clear (check);
+      *check = leave_unchecked (_ ("The baseline was recorded with other lines to ignore."));
+    }
+  else if (is_tolerant (after->config) && textless->path)
+    {
+      g_free (check->detail);
+      check->detail = g_strdup_printf (
+          _ ("The tolerance cannot be applied, as %s.result is missing."), textless->path);
+    }
+}
+
+static HlCheck
+check_results (const Run *before, const Run *after)
+{
+  g_auto (GStrv) varied = list_varying (before->facts, before->config);
+  g_auto (GStrv) varies = list_varying (after->facts, after->config);
+  g_autoptr (GArray) old_repeats = hl_run_list_repeats (before->facts, "repeats");
+  HlCheck check;
+
+  if (before->path)
+    hl_outcome_load_texts (before->outcome, before->path);
+  if (after->path)
+    hl_outcome_load_texts (after->outcome, after->path);
+  check = hl_check_outcomes (before->outcome, after->outcome, after->config,
+                             (const char *const *) varied);
+  doubt_digests (&check, before, after);
+  if (check.verdict != HL_RESULT_DIFFERENT && *varies && !*varied && old_repeats->len > 1)
+    {
+      hl_check_clear (&check);
+      check = (HlCheck){ .verdict = HL_RESULT_DIFFERENT,
+                         .summary = **varies ? _ ("the files differ") : _ ("the output differs"),
+                         .detail = g_strdup (_ ("It now varies between repeats.")) };
+    }
+  return check;
+}
+
 HlCheck
 hl_check_runs (GVariant *before, const char *before_path, GVariant *after, const char *after_path)
 {
-  g_autoptr (GArray) old = hl_run_list_repeats (before, "repeats");
-  g_autoptr (GArray) new = hl_run_list_repeats (after, "repeats");
-  g_autoptr (HlRunConfig) then = hl_run_config_decode (before);
-  g_autoptr (HlRunConfig) now = hl_run_config_decode (after);
+  g_auto (Run) old = read_run (before, before_path);
+  g_auto (Run) new = read_run (after, after_path);
   gint64 test_status = hl_run_get_number (after, "test-status");
 
-  if (old->len == 0 || new->len == 0 || !*((HlRepeat *) old->data)->digest
-      || !*((HlRepeat *) new->data)->digest)
-    return (HlCheck){ HL_RESULT_UNCHECKED };
+  if (!has_result (&old) || !has_result (&new))
+    return (HlCheck){ .verdict = HL_RESULT_UNCHECKED };
   if (hl_run_get_text (before, "interruption") || hl_run_get_text (after, "interruption"))
-    return (HlCheck){ HL_RESULT_UNCHECKED, _ ("output not checked"),
-                      g_strdup (_ ("One of the runs was stopped early.")) };
-  for (guint i = 0; i < new->len; i++)
-    if (g_array_index (new, HlRepeat, i).status != ((HlRepeat *) old->data)->status)
-      return check_statuses (((HlRepeat *) old->data)->status,
-                             g_array_index (new, HlRepeat, i).status);
+    return leave_unchecked (_ ("One of the runs was stopped early."));
+  if (old.outcome->status != new.outcome->status)
+    return check_statuses (old.outcome->status, new.outcome->status);
+  if (old.outcome->status != find_odd_status (after))
+    return check_statuses (old.outcome->status, find_odd_status (after));
+  if (test_status == 0)
+    return (HlCheck){ .verdict = HL_RESULT_SAME, .summary = _ ("the test passes") };
   if (test_status != HL_UNKNOWN)
-    return test_status == 0
-               ? (HlCheck){ HL_RESULT_SAME, _ ("the test passes") }
-               : (HlCheck){ HL_RESULT_DIFFERENT, _ ("the test fails"), g_strdup (now->test) };
-  if (!g_str_equal (then->check_files, now->check_files))
-    return (HlCheck){ HL_RESULT_UNCHECKED, _ ("output not checked"),
-                      g_strdup (_ ("The baseline was recorded with other files to check.")) };
-  return check_results (old, before_path, new, after_path, now);
-}
-
-void
-hl_check_clear (HlCheck *self)
-{
-  g_clear_pointer (&self->detail, g_free);
+    return (HlCheck){ .verdict = HL_RESULT_DIFFERENT,
+                      .summary = _ ("the test fails"),
+                      .detail = g_strdup (new.config->test) };
+  if (!g_str_equal (old.config->check_files, new.config->check_files))
+    return leave_unchecked (_ ("The baseline was recorded with other files to check."));
+  return check_results (&old, &new);
 }

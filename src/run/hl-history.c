@@ -31,6 +31,7 @@ void
 hl_stored_run_free (HlStoredRun *self)
 {
   g_free (self->path);
+  g_free (self->result_key);
   g_clear_pointer (&self->facts, g_variant_unref);
   g_free (self);
 }
@@ -73,12 +74,12 @@ find_copy (const HlStoredRun *run)
 static HlStoredRun *
 read_run (char *path, guint number, const char *pinned_id)
 {
-  g_autofree char *result = hl_check_dup_result_path (path);
   HlStoredRun *self = g_new0 (HlStoredRun, 1);
   g_autoptr (GArray) repeats = NULL;
   g_autofree char *program = NULL;
+  g_autoptr (HlOutcome) outcome = NULL;
 
-  *self = (HlStoredRun){ path, number, get_size (path) + get_size (result),
+  *self = (HlStoredRun){ path, number, get_size (path) + hl_outcome_measure_texts (path),
                          hl_run_file_read_facts (path, NULL),
                          .typical = { HL_UNKNOWN, .status = HL_UNKNOWN } };
   hl_run_separate_private (path, self->facts);
@@ -88,7 +89,8 @@ read_run (char *path, guint number, const char *pinned_id)
   if (repeats->len > 0)
     self->typical = g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats));
   self->n_repeats = repeats->len;
-  self->varies = hl_check_varies (repeats);
+  outcome = hl_outcome_decode (self->facts);
+  self->result_key = outcome ? hl_outcome_dup_key (outcome) : g_strdup ("");
   self->is_pinned = pinned_id && g_strcmp0 (pinned_id, hl_run_get_text (self->facts, "id")) == 0;
   return self;
 }
@@ -155,17 +157,17 @@ rank_as_baseline (const HlStoredRun *run, const HlRunConfig *config, const char 
 /* The latest run with this result, if that result is older than the first run's; otherwise 0. A
  * return to an older result undoes a fault, and one to a newer result repeats it. */
 static guint
-find_undone (const GPtrArray *runs, const char *digest)
+find_undone (const GPtrArray *runs, const char *key)
 {
-  const char *latest = ((HlStoredRun *) runs->pdata[0])->typical.digest;
+  const char *latest = ((HlStoredRun *) runs->pdata[0])->result_key;
   guint found = G_MAXUINT;
   gboolean is_older = FALSE;
 
   for (guint i = 0; i < runs->len; i++)
     {
-      const char *own = ((HlStoredRun *) runs->pdata[i])->typical.digest;
+      const char *own = ((HlStoredRun *) runs->pdata[i])->result_key;
 
-      if (g_str_equal (own, digest))
+      if (g_str_equal (own, key))
         found = MIN (found, i), is_older = TRUE;
       else if (g_str_equal (own, latest))
         is_older = FALSE;
@@ -174,8 +176,11 @@ find_undone (const GPtrArray *runs, const char *digest)
 }
 
 HlStoredRun *
-hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat, const char *wanted_id)
+hl_history_find_baseline (const HlRunConfig *config,
+                          const HlOutcome *outcome,
+                          const char *wanted_id)
 {
+  g_autofree char *key = hl_outcome_dup_key (outcome);
   g_autoptr (GPtrArray) runs = hl_history_list (config);
   g_autoptr (GPtrArray) best = g_ptr_array_new ();
   int best_rank = 0;
@@ -191,8 +196,7 @@ hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat, con
         g_ptr_array_add (best, runs->pdata[i]);
       best_rank = MAX (best_rank, rank);
     }
-  return best->len > 0
-                 && g_ptr_array_find (runs, best->pdata[find_undone (best, repeat->digest)], &index)
+  return best->len > 0 && g_ptr_array_find (runs, best->pdata[find_undone (best, key)], &index)
              ? g_ptr_array_steal_index (runs, index)
              : NULL;
 }
@@ -262,6 +266,23 @@ hl_history_delete (const HlStoredRun *run, GError **error)
   return TRUE;
 }
 
+gboolean
+hl_history_ignore (const HlRunConfig *config,
+                   const char *path,
+                   const HlIgnoring *ignoring,
+                   GError **error)
+{
+  g_autofree char *home = dup_project_path (config, "runs/");
+
+  if (!g_str_has_prefix (path, home))
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                   _ ("The run on show is not in this program’s history"));
+      return FALSE;
+    }
+  return hl_check_add_rule (path, ignoring, error);
+}
+
 void
 hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, const char *program)
 {
@@ -277,7 +298,7 @@ hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, co
       g_autofree char *path = g_build_filename (folder, name, NULL);
       /* The latest run with each recent result may yet become a baseline. */
       gboolean may_return = g_hash_table_size (results) < MAX_KEPT_RESULTS
-                            && g_hash_table_add (results, (gpointer) run->typical.digest);
+                            && g_hash_table_add (results, run->result_key);
 
       if (g_strcmp0 (id, hl_run_get_text (profile->run_facts, "id")) != 0)
         {
@@ -291,13 +312,41 @@ hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, co
     }
 }
 
+static gboolean
+have_same_bytes (const char *path, const char *other_path)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
+  g_autoptr (GMappedFile) other = g_mapped_file_new (other_path, FALSE, NULL);
+  g_autoptr (GBytes) bytes = file ? g_mapped_file_get_bytes (file) : NULL;
+  g_autoptr (GBytes) other_bytes = other ? g_mapped_file_get_bytes (other) : NULL;
+
+  return bytes && other_bytes && g_bytes_equal (bytes, other_bytes);
+}
+
 char *
-hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config)
+hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config, const char *program)
 {
   static const char *const keys[] = { "recorder",     "preset",      "arguments",
                                       "input",        "environment", "launcher",
                                       "start-paused", "stop-after",  "check-files",
-                                      "ignore",       NULL };
+                                      "folder",       NULL };
+  g_autofree char *copy = agrees_on (run, config, keys) ? find_copy (run) : NULL;
 
-  return agrees_on (run, config, keys) ? find_copy (run) : NULL;
+  /* With no recorder, the part before hotline_resume() would be timed too. */
+  if (!copy || *config->start_paused)
+    return NULL;
+  /* Whatever else has changed, both would see it alike. */
+  return have_same_bytes (copy, program) ? NULL : g_steal_pointer (&copy);
+}
+
+gboolean
+hl_history_can_take_turns (const char *before_path, const char *after_path)
+{
+  g_autoptr (HlStoredRun) before = read_run (g_strdup (before_path), 0, NULL);
+  g_autoptr (HlStoredRun) after = read_run (g_strdup (after_path), 0, NULL);
+  g_autoptr (HlRunConfig) config = hl_run_config_decode (after->facts);
+  g_autofree char *new = find_copy (after);
+  g_autofree char *old = new ? hl_history_find_program (before, config, new) : NULL;
+
+  return old != NULL;
 }

@@ -3,10 +3,12 @@
 
 #pragma once
 
-#include "model/hl-run.h"
-#include "run/hl-run-config.h"
+#include "run/hl-outcome.h"
 
 G_BEGIN_DECLS
+
+/* How often each version runs, when the user asks to confirm a change. */
+#define HL_CONFIRMING_REPEATS 5
 
 typedef struct
 {
@@ -16,7 +18,7 @@ typedef struct
   GVariant *facts; /* NULL if the file cannot be read */
   HlRepeat typical;
   guint n_repeats;
-  gboolean varies; /* its repeats gave different results */
+  char *result_key; /* equal for runs with the same output and files */
   gboolean is_pinned;
 } HlStoredRun;
 
@@ -30,8 +32,9 @@ GPtrArray *hl_history_list (const HlRunConfig *config);
  * ended by itself, with the same recorder, arguments and input. A run that returns to an
  * older result skips those between, so that a fault that was undone sets no standard. Before all
  * of them comes the run with `wanted_id`, which may be NULL. */
-HlStoredRun *
-hl_history_find_baseline (const HlRunConfig *config, const HlRepeat *repeat, const char *wanted_id);
+HlStoredRun *hl_history_find_baseline (const HlRunConfig *config,
+                                       const HlOutcome *outcome,
+                                       const char *wanted_id);
 /* The run that a stored one was compared with, or the pinned one; or NULL. */
 HlStoredRun *hl_history_find_baseline_of (const HlRunConfig *config, GVariant *facts);
 
@@ -40,12 +43,21 @@ char *hl_history_reserve (const HlRunConfig *config, GError **error);
 /* `run` is NULL to pin none. */
 gboolean hl_history_pin (const HlRunConfig *config, const HlStoredRun *run, GError **error);
 gboolean hl_history_delete (const HlStoredRun *run, GError **error);
+/* Adds to the rules of the run with this file, if it is in the history. */
+gboolean hl_history_ignore (const HlRunConfig *config,
+                            const char *path,
+                            const HlIgnoring *ignoring,
+                            GError **error);
 
 /* Keeps a copy of a run's program, if a copy can stand for it, while that run may be a baseline. */
 void
 hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, const char *program);
-/* Returns that copy if running it with this configuration would repeat the run; or NULL. */
-char *hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config);
+/* Returns that copy, if running it with this configuration would repeat the run, and it is not the
+ * very same as `program`; or NULL. */
+char *
+hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config, const char *program);
+/* Whether the programs of two runs in a history, by their files, could run in turns. */
+gboolean hl_history_can_take_turns (const char *before_path, const char *after_path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlStoredRun, hl_stored_run_free)
 

@@ -18,6 +18,8 @@ hl_run_problem_free (HlRunProblem *problem)
   g_free (problem->text);
   g_free (problem->remedy);
   g_free (problem->path);
+  g_free (problem->quote);
+  hl_ignoring_clear (&problem->ignoring);
   g_free (problem);
 }
 

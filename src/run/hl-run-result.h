@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "run/hl-check-rules.h"
 #include "run/hl-host.h"
 
 G_BEGIN_DECLS
@@ -12,6 +13,8 @@ typedef struct
   char *remedy; /* nullable */
   char *path;   /* absolute, for a compiler's error; otherwise NULL */
   guint line;
+  char *quote;         /* a sentence that may hold some of the output, so is not stored; nullable */
+  HlIgnoring ignoring; /* what would make it go away */
 } HlRunProblem;
 
 typedef struct
@@ -26,6 +29,7 @@ typedef struct
   char *baseline_path; /* of the run in the history to compare it with; nullable */
   gint64 status;       /* of the last execution, as in HlRepeat; HL_UNKNOWN without one */
   gboolean was_interrupted;
+  gboolean was_unlike;      /* further executions were asked for, and stopped; a problem says why */
   gboolean has_wrong_field; /* the failure lies in a value of the configuration */
 } HlRunResult;
 

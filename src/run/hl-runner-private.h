@@ -2,19 +2,31 @@
 
 #pragma once
 
+#include "analysis/hl-verdict.h"
+#include "run/hl-check.h"
 #include "run/hl-history.h"
 #include "run/hl-recorder.h"
 #include "run/hl-runner.h"
 
 G_BEGIN_DECLS
 
-/* The executions of one program. */
+/* One start of a program. */
+typedef struct
+{
+  HlRepeat figures;
+  HlOutcome *outcome; /* nullable */
+  HlProfile *profile; /* nullable */
+} HlExecution;
+
+void hl_execution_clear (HlExecution *self);
+
+/* The recorded executions of a run. */
 typedef struct
 {
   GArray *repeats;     /* HlRepeat */
   GPtrArray *profiles; /* the dictionary of each */
-  GString *result;     /* the text of the first one's result, cut at HL_MAX_TRANSCRIPT_BYTES */
-  HlProfile *first;    /* nullable */
+  HlOutcome *outcome;  /* of the first; nullable, like the next */
+  HlProfile *first;
 } HlSeries;
 
 typedef struct
@@ -33,7 +45,7 @@ typedef struct
   GStrv arguments;
   GStrv environment;
   GStrv launcher;
-  guint n_repeats;      /* 0 for as many as fit in a few seconds */
+  guint n_repeats;      /* 0 if the user named no number */
   gint64 stop_after_us; /* 0 for never */
 
   char *scratch;          /* a private folder */
@@ -46,9 +58,12 @@ typedef struct
   gint64 test_status;       /* or HL_UNKNOWN */
 
   HlSeries own;
-  HlStoredRun *baseline; /* nullable */
-  char *rival_program;   /* a copy of the baseline's, run in turns with this one; nullable */
-  HlSeries rival;
+  GStrv varying;        /* the parts of the result that differed in a repeat; nullable */
+  gint64 unlike_status; /* that of a repeat that ended otherwise; or HL_UNKNOWN */
+
+  HlStoredRun *baseline;  /* nullable */
+  char *baseline_program; /* a copy of the baseline's, if it is to take turns with this one */
+  GArray *turns[2];       /* HlRepeat, in pairs: of the baseline's program, and of this one */
 } HlRun;
 
 /* The request and the result must outlive the run. */
@@ -60,6 +75,7 @@ void hl_run_free (HlRun *run);
 gboolean hl_run_start (HlRun *run);
 gboolean hl_run_wants_repeat (const HlRun *run);
 void hl_run_repeat (HlRun *run);
+void hl_run_take_turns (HlRun *run);
 void hl_run_test (HlRun *run);
 gboolean hl_run_store (HlRun *run);
 
@@ -69,12 +85,21 @@ gboolean hl_run_is_stopped (const HlRun *run);
 /* These fail the run's result if they return FALSE. */
 gboolean hl_run_read_config (HlRun *run);
 gboolean hl_run_check_program (HlRun *run);
-/* Executes a program once. It adds to the series if that leaves a profile, whatever the status. */
-gboolean hl_run_record (HlRun *run, const char *program, HlSeries *series, HlRunResult *result);
+/* Executes the program under the recorder. It succeeds if that leaves a profile, whatever the
+ * status. */
+gboolean hl_run_record (HlRun *run, HlExecution *execution, HlRunResult *result);
+/* Executes a program with no recorder. It succeeds if that ends by itself. */
+gboolean hl_run_time (HlRun *run, const char *program, HlExecution *execution, HlRunResult *result);
+/* Whether a further execution has the result and about the length of the first of its kind. If not,
+ * the run's result gets the reason. `first` is NULL if no length is known. */
+gboolean hl_run_accept_likeness (HlRun *run, const HlRepeat *first, const HlExecution *execution);
+/* The program, its launcher and its arguments, as they are started. */
+char *hl_run_dup_command (const HlRun *run);
 char *hl_run_dup_command_line (HlRun *run, const char *program);
 /* `executable` may be NULL. */
 HlProfile *hl_run_load_path (const char *path, const char *executable, GError **error);
 
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlExecution, hl_execution_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlRun, hl_run_free)
 
 G_END_DECLS

@@ -1,4 +1,4 @@
-/* One execution of a program under its recorder. */
+/* One execution of a program, under its recorder or alone. */
 
 #include "run/hl-runner-private.h"
 
@@ -7,10 +7,11 @@
 #include <glib/gstdio.h>
 #include <signal.h>
 
+#include "analysis/hl-disturbance.h"
 #include "formats/hl-loader.h"
 #include "model/hl-merge.h"
-#include "model/hl-profile-variant.h"
-#include "run/hl-check.h"
+#include "run/hl-load-meter.h"
+#include "run/hl-survey.h"
 #include "symbols/hl-sandbox.h"
 
 #define OUTPUT_NAME "profile"
@@ -33,6 +34,10 @@ typedef struct
   int n_awaited; /* acknowledgements of our own orders, which the program must not take for its own
                   */
   struct timespec live_time;
+
+  GPid pid;
+  GStrv changed_paths;
+  gboolean are_all_changes;
 } Execution;
 
 static void
@@ -43,9 +48,17 @@ execution_clear (Execution *self)
   g_clear_pointer (&self->strings, g_ptr_array_unref);
   g_strfreev (self->command);
   g_strfreev (self->argv);
+  g_strfreev (self->changed_paths);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Execution, execution_clear)
+
+void
+hl_execution_clear (HlExecution *self)
+{
+  g_clear_pointer (&self->outcome, hl_outcome_free);
+  g_clear_pointer (&self->profile, hl_profile_unref);
+}
 
 static const char *
 keep_path (Execution *self, const char *folder, const char *name)
@@ -68,6 +81,25 @@ make_command (const HlRun *run, const char *program)
       g_strv_builder_addv (words, (const char **) run->arguments);
     }
   return g_strv_builder_end (words);
+}
+
+static GStrv
+make_bare_command (const HlRun *run, const char *program)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_auto (GStrv) command = make_command (run, program);
+
+  g_strv_builder_addv (words, (const char **) run->launcher);
+  g_strv_builder_addv (words, (const char **) command);
+  return g_strv_builder_end (words);
+}
+
+char *
+hl_run_dup_command (const HlRun *run)
+{
+  g_auto (GStrv) words = make_bare_command (run, run->program);
+
+  return hl_run_join_words ((const char *const *) words);
 }
 
 static void
@@ -209,14 +241,30 @@ open_fifo (const char *path)
   return path && mkfifo (path, 0600) == 0 ? open (path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
 }
 
+static HlSurvey *
+survey_files (const HlRun *run)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) environment = hl_run_split_words (run->config->environment);
+  g_auto (GStrv) words = NULL;
+
+  g_strv_builder_addv (builder, (const char **) run->arguments);
+  g_strv_builder_addv (builder, (const char **) environment);
+  words = g_strv_builder_end (builder);
+  return hl_survey_new (run->folder, (const char *const *) words);
+}
+
 static gboolean
-execute (Execution *self, HlSeries *series, HlHostExit *outcome)
+execute (Execution *self, HlExecution *execution)
 {
   HlRun *run = self->run;
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GChecksum) digest = g_checksum_new (G_CHECKSUM_SHA256);
   g_autoptr (GError) error = NULL;
-  g_autofree char *unwritten = NULL;
+  g_autoptr (HlSurvey) survey = *run->config->attach ? NULL : survey_files (run);
+  HlLoadMeter meter = hl_load_meter_start ();
+  HlHostExit outcome;
+  gboolean has_seen_output;
   gint64 started_us = g_get_real_time ();
   HlHostCommand command = {
     (const char *const *) self->argv,
@@ -236,7 +284,7 @@ execute (Execution *self, HlSeries *series, HlHostExit *outcome)
   /* A pause that is over belongs to an earlier repeat. */
   self->pause_toggles = g_atomic_int_get (&run->progress->pause_toggles) / 2 * 2;
   self->start_us = g_get_monotonic_time ();
-  hl_host_run (&command, outcome, run->cancellable, &error);
+  hl_host_run (&command, &outcome, run->cancellable, &error);
   if (self->control_fd >= 0)
     close (self->control_fd);
   if (self->acknowledgement_fd >= 0)
@@ -246,14 +294,43 @@ execute (Execution *self, HlSeries *series, HlHostExit *outcome)
   if (error)
     return hl_run_result_fail (self->result, NULL, "%s", error->message);
 
-  if (!*run->config->attach)
-    unwritten = hl_check_digest_result (run->config, started_us, text, digest, &outcome->repeat);
-  if (unwritten && run->own.repeats->len == 0)
+  self->pid = outcome.pid;
+  has_seen_output = outcome.output != HL_OUTPUT_UNSEEN && !*run->config->attach;
+  execution->figures = outcome.repeat;
+  hl_load_meter_finish (&meter, &execution->figures);
+  execution->outcome = hl_outcome_new (run->config, started_us, outcome.repeat.status, text,
+                                       has_seen_output ? g_checksum_get_string (digest) : "");
+  execution->outcome->has_errors =
+      outcome.output == HL_OUTPUT_SEEN_WITH_ERRORS && !*run->config->check_files;
+  g_strlcpy (execution->figures.digest, execution->outcome->output.digest,
+             sizeof execution->figures.digest);
+  if (survey)
+    self->changed_paths = hl_survey_list_changes (survey, &self->are_all_changes);
+  if (execution->outcome->unwritten && run->own.repeats->len == 0)
     hl_run_result_warn (self->result, _ ("Name each file in full, with spaces between them."),
-                        _ ("The program did not write “%s”, which is to be checked"), unwritten);
-  if (series->repeats->len == 0)
-    g_string_append_len (g_string_truncate (series->result, 0), text->str, text->len);
+                        _ ("The program did not write “%s”, which is to be checked"),
+                        execution->outcome->unwritten);
   return TRUE;
+}
+
+/* The user may save the program's source while it runs, and that is none of its result. */
+static void
+add_written_files (const Execution *self, const HlProfile *profile, HlOutcome *outcome)
+{
+  g_autoptr (GHashTable) sources = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GPtrArray) paths = g_ptr_array_new ();
+
+  if (!self->changed_paths)
+    return;
+  g_hash_table_add (sources, hl_run_config_dup_program (self->run->config));
+  for (HlId file = 0; *self->changed_paths && file < profile->n_files; file++)
+    g_hash_table_add (sources, g_canonicalize_filename (profile->files[file], self->run->folder));
+  for (GStrv path = self->changed_paths; *path; path++)
+    if (!g_hash_table_contains (sources, *path))
+      g_ptr_array_add (paths, *path);
+  g_ptr_array_add (paths, NULL);
+  hl_outcome_add_files (outcome, self->run->config, (const char *const *) paths->pdata,
+                        self->are_all_changes);
 }
 
 static int
@@ -315,11 +392,10 @@ static HlProfile *
 load_output (const Execution *self, const char *path, GError **error)
 {
   const GPtrArray *executables = self->run->executables;
-  gboolean is_rival = g_strcmp0 (self->command[0], self->run->program) != 0;
   HlProfile *profile = NULL;
 
-  if (executables->len == 0 || is_rival)
-    return hl_run_load_path (path, executables->len ? self->command[0] : NULL, error);
+  if (executables->len == 0)
+    return hl_run_load_path (path, NULL, error);
   for (guint i = 0; i < executables->len && !profile; i++)
     {
       g_clear_error (error);
@@ -375,9 +451,18 @@ static void
 prefer_own_figures (const HlProfile *profile, HlRepeat *repeat)
 {
   g_autoptr (GArray) own = hl_run_list_repeats (profile->run_facts, "repeats");
+  const HlRepeat *figures = (const HlRepeat *) own->data;
 
-  if (own->len == 1)
-    memcpy (repeat, own->data, offsetof (HlRepeat, status));
+  repeat->overhead_ns = hl_bound_overhead_ns (profile);
+  repeat->queued_ns = HL_UNKNOWN;
+  if (own->len != 1)
+    return;
+  repeat->wall_ns = figures->wall_ns;
+  repeat->user_ns = figures->user_ns;
+  repeat->system_ns = figures->system_ns;
+  repeat->peak_bytes = figures->peak_bytes;
+  repeat->overhead_ns = figures->overhead_ns;
+  repeat->queued_ns = figures->queued_ns;
 }
 
 static void
@@ -395,38 +480,60 @@ time_by_profile (const HlProfile *profile, HlRepeat *repeat)
   repeat->user_ns = repeat->system_ns = repeat->peak_bytes = HL_UNKNOWN;
 }
 
-gboolean
-hl_run_record (HlRun *run, const char *program, HlSeries *series, HlRunResult *result)
+static void
+complete_figures (const HlRun *run, const HlProfile *profile, HlRepeat *repeat)
 {
-  g_auto (Execution) self = { run, result };
-  g_autoptr (HlProfile) profile = NULL;
-  HlHostExit outcome;
+  double whole_ns = MAX (repeat->wall_ns, 1);
 
-  if (!make_plan (&self, program, run->request->progress && run->own.repeats->len == 0))
+  if (run->recorder->traits & HL_RECORDER_TIMES_BY_PROFILE)
+    time_by_profile (profile, repeat);
+  prefer_own_figures (profile, repeat);
+  /* Other work was measured over the recorder's start and end as well. */
+  if (repeat->others_ns != HL_UNKNOWN)
+    repeat->others_ns = (gint64) (repeat->others_ns * CLAMP (repeat->wall_ns / whole_ns, 0, 1));
+  for (HlId i = 0; i < profile->n_samples; i++)
+    repeat->cost += profile->sample_values[profile->default_metric][i];
+}
+
+gboolean
+hl_run_record (HlRun *run, HlExecution *execution, HlRunResult *result)
+{
+  g_auto (Execution) self = { .run = run, .result = result };
+
+  g_atomic_int_set (&run->progress->stage, HL_RUN_STAGE_RECORDING);
+  if (!make_plan (&self, run->program, run->request->progress && run->own.repeats->len == 0))
     return FALSE;
   hl_host_remove (self.plan.scratch);
   g_mkdir (self.plan.scratch, 0700);
-  if (!execute (&self, series, &outcome))
+  if (!execute (&self, execution))
     return FALSE;
-  judge_status (run, outcome.repeat.status, result);
+  judge_status (run, execution->figures.status, result);
 
   g_atomic_int_set (&run->progress->stage, HL_RUN_STAGE_LOADING);
   if (run->recorder->collect && !run->recorder->collect (&self.plan, result, NULL))
     return FALSE;
-  if (!(profile = load_outputs (&self, outcome.pid)))
+  if (!(execution->profile = load_outputs (&self, self.pid)))
     return hl_run_result_fail (result, _ ("The terminal may say why."),
                                _ ("The program left no profile"));
 
-  if (run->recorder->traits & HL_RECORDER_TIMES_BY_PROFILE)
-    time_by_profile (profile, &outcome.repeat);
-  prefer_own_figures (profile, &outcome.repeat);
-  for (HlId i = 0; i < profile->n_samples; i++)
-    outcome.repeat.cost += profile->sample_values[profile->default_metric][i];
+  complete_figures (run, execution->profile, &execution->figures);
+  add_written_files (&self, execution->profile, execution->outcome);
   if (run->own.repeats->len == 0 && run->recorder->review)
-    run->recorder->review (run->config, profile, &outcome.repeat, result);
-  g_array_append_val (series->repeats, outcome.repeat);
-  g_ptr_array_add (series->profiles, g_variant_ref_sink (hl_profile_encode (profile)));
-  if (!series->first)
-    series->first = g_steal_pointer (&profile);
+    run->recorder->review (run->config, execution->profile, &execution->figures, result);
   return TRUE;
+}
+
+gboolean
+hl_run_time (HlRun *run, const char *program, HlExecution *execution, HlRunResult *result)
+{
+  g_auto (Execution) self = { .run = run,
+                              .result = result,
+                              .argv = make_bare_command (run, program) };
+
+  if (!execute (&self, execution))
+    return FALSE;
+  judge_status (run, execution->figures.status, result);
+  execution->figures.cost = execution->figures.queued_ns = HL_UNKNOWN;
+  add_written_files (&self, run->own.first, execution->outcome);
+  return !run->interruption;
 }

@@ -8,25 +8,33 @@
 
 #include "formats/hl-export.h"
 #include "formats/hl-run-file.h"
-#include "run/hl-check.h"
 #include "run/hl-run-saving.h"
 #include "run/hl-snapshot.h"
 
 static void
-add_series (GVariantDict *facts, GVariantDict *data, const char *prefix, const HlSeries *series)
+add_executions (GVariantDict *facts, const char *key, const GArray *executions)
 {
-  g_autofree char *repeats_key = g_strconcat (prefix, "repeats", NULL);
-  g_autofree char *profiles_key = g_strconcat (prefix, "profiles", NULL);
-  GVariantBuilder repeats = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("aa{sv}"));
+  GVariantBuilder list = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("aa{sv}"));
 
-  for (guint i = 0; i < series->repeats->len; i++)
-    g_variant_builder_add_value (&repeats,
-                                 hl_repeat_encode (&g_array_index (series->repeats, HlRepeat, i)));
-  g_variant_dict_insert (facts, repeats_key, "aa{sv}", &repeats);
-  g_variant_dict_insert_value (data, profiles_key,
-                               g_variant_new_array (G_VARIANT_TYPE_VARDICT,
-                                                    (GVariant **) series->profiles->pdata,
-                                                    series->profiles->len));
+  if (executions->len == 0)
+    return;
+  for (guint i = 0; i < executions->len; i++)
+    g_variant_builder_add_value (&list,
+                                 hl_repeat_encode (&g_array_index (executions, HlRepeat, i)));
+  g_variant_dict_insert (facts, key, "aa{sv}", &list);
+}
+
+static void
+add_results (const HlRun *run, GVariantDict *facts)
+{
+  add_executions (facts, "repeats", run->own.repeats);
+  add_executions (facts, "baseline-turns", run->turns[HL_BEFORE]);
+  add_executions (facts, "turns", run->turns[HL_AFTER]);
+  hl_outcome_encode (run->own.outcome, facts);
+  if (run->varying)
+    g_variant_dict_insert (facts, "varying", "^aay", run->varying);
+  if (run->unlike_status != HL_UNKNOWN)
+    g_variant_dict_insert (facts, "unlike-status", "x", run->unlike_status);
 }
 
 /* Takes `text`, which may be NULL. */
@@ -101,8 +109,11 @@ write_files (HlRun *run, const char *path, GError **error)
   if (!target)
     return FALSE;
   add_facts (run, &facts);
-  add_series (&facts, &data, "", &run->own);
-  add_series (&facts, &data, "baseline-", &run->rival);
+  add_results (run, &facts);
+  g_variant_dict_insert_value (&data, "profiles",
+                               g_variant_new_array (G_VARIANT_TYPE_VARDICT,
+                                                    (GVariant **) run->own.profiles->pdata,
+                                                    run->own.profiles->len));
   hl_snapshot_add_sources (&data, run->own.first, run->folder, run->started_us);
   hl_snapshot_add_code (&data, graph, *run->config->remarks ? run->folder : NULL);
   run->result->profile = hl_run_save_new (target, g_variant_dict_end (&facts),
@@ -110,9 +121,11 @@ write_files (HlRun *run, const char *path, GError **error)
   if (!run->result->profile)
     return FALSE;
   if (!run->request->output || *run->config->tolerance)
-    return hl_check_keep_result (path, run->own.result, error);
+    return hl_outcome_save_texts (run->own.outcome, path, error);
   /* Unless the replaced run left it, a file of that name is the user's. */
-  return !is_shared_with_result (replaced) || hl_check_keep_result (path, NULL, error);
+  if (is_shared_with_result (replaced))
+    hl_outcome_remove_texts (path);
+  return TRUE;
 }
 
 gboolean

@@ -5,31 +5,15 @@
 #include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
-#include <math.h>
 
+#include "model/hl-profile-variant.h"
 #include "run/hl-build.h"
 #include "run/hl-program-copy.h"
 
-/* Unless told otherwise, a run is repeated if that is over so soon, baseline and all. */
-#define REPEAT_BUDGET_NS 5e9
-#define LEAST_REPEATS 3
-#define MOST_REPEATS 7
-
-static HlSeries
-series_new (void)
+static GArray *
+repeats_new (void)
 {
-  return (HlSeries){ g_array_new (FALSE, FALSE, sizeof (HlRepeat)),
-                     g_ptr_array_new_with_free_func ((GDestroyNotify) g_variant_unref),
-                     g_string_new (NULL) };
-}
-
-static void
-series_clear (HlSeries *series)
-{
-  g_array_unref (series->repeats);
-  g_ptr_array_unref (series->profiles);
-  g_string_free (series->result, TRUE);
-  g_clear_pointer (&series->first, hl_profile_unref);
+  return g_array_new (FALSE, FALSE, sizeof (HlRepeat));
 }
 
 HlRun *
@@ -37,15 +21,19 @@ hl_run_new (const HlRunRequest *request, HlRunResult *result, GCancellable *canc
 {
   HlRun *run = g_new (HlRun, 1);
 
-  *run = (HlRun){ request,
-                  request->config,
-                  request->progress ? request->progress : &run->unwatched,
-                  .cancellable = cancellable,
-                  .result = result,
-                  .executables = g_ptr_array_new_with_free_func (g_free),
-                  .test_status = HL_UNKNOWN,
-                  .own = series_new (),
-                  .rival = series_new () };
+  *run = (HlRun){
+    .request = request,
+    .config = request->config,
+    .progress = request->progress ? request->progress : &run->unwatched,
+    .cancellable = cancellable,
+    .result = result,
+    .executables = g_ptr_array_new_with_free_func (g_free),
+    .test_status = HL_UNKNOWN,
+    .own = { .repeats = repeats_new (),
+             .profiles = g_ptr_array_new_with_free_func ((GDestroyNotify) g_variant_unref) },
+    .unlike_status = HL_UNKNOWN,
+    .turns = { repeats_new (), repeats_new () },
+  };
   return run;
 }
 
@@ -63,9 +51,14 @@ hl_run_free (HlRun *run)
   g_free (run->program);
   g_ptr_array_unref (run->executables);
   g_clear_pointer (&run->baseline, hl_stored_run_free);
-  series_clear (&run->own);
-  series_clear (&run->rival);
-  g_free (run->rival_program);
+  g_array_unref (run->own.repeats);
+  g_ptr_array_unref (run->own.profiles);
+  g_clear_pointer (&run->own.outcome, hl_outcome_free);
+  g_clear_pointer (&run->own.first, hl_profile_unref);
+  g_strfreev (run->varying);
+  g_free (run->baseline_program);
+  g_array_unref (run->turns[HL_BEFORE]);
+  g_array_unref (run->turns[HL_AFTER]);
   g_free (run);
 }
 
@@ -111,7 +104,7 @@ save_piped_input (HlRun *run)
   g_autoptr (GError) error = NULL;
   int fd;
 
-  if (run->n_repeats < 2 || !has_piped_input (run)
+  if ((run->n_repeats < 2 && !run->request->baseline_id) || !has_piped_input (run)
       || (fd = run->input ? open (run->input, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : STDIN_FILENO)
              < 0)
     return TRUE;
@@ -138,83 +131,69 @@ build (HlRun *run)
   return run->program && hl_run_check_program (run);
 }
 
-static guint
-count_repeats (const HlRun *run)
-{
-  double each_ns = g_array_index (run->own.repeats, HlRepeat, 0).wall_ns;
-  double n;
-
-  if (run->n_repeats > 0)
-    return run->n_repeats;
-  if (run->recorder->traits & HL_RECORDER_COUNTS || *run->config->attach || has_piped_input (run)
-      || g_atomic_int_get (&run->progress->was_typed_to)
-      || g_atomic_int_get (&run->progress->pause_toggles))
-    return 1;
-  n = floor (REPEAT_BUDGET_NS
-             / (each_ns + (run->rival_program ? run->baseline->typical.wall_ns : 0)));
-  return n < LEAST_REPEATS ? 1 : MIN (n, MOST_REPEATS);
-}
-
-/* A copy of the baseline's program that no longer does what it did, perhaps because it looks for
- * files beside itself, is no stand-in for it. */
-static gboolean
-record_rival (HlRun *run)
-{
-  g_autoptr (HlRunResult) result = hl_run_result_new ();
-  const HlRepeat *then = &run->baseline->typical, *now;
-
-  g_atomic_int_set (&run->progress->stage, HL_RUN_STAGE_RECORDING_BASELINE);
-  if (!hl_run_record (run, run->rival_program, &run->rival, result))
-    return FALSE;
-  now = &g_array_index (run->rival.repeats, HlRepeat, run->rival.repeats->len - 1);
-  return now->status == then->status
-         && (run->baseline->varies || g_str_equal (now->digest, then->digest));
-}
-
-static gboolean
-record_own (HlRun *run, HlRunResult *result)
-{
-  g_atomic_int_set (&run->progress->stage, HL_RUN_STAGE_RECORDING);
-  return hl_run_record (run, run->program, &run->own, result);
-}
-
 static void
-drop_last (HlSeries *series, guint n_kept)
+keep_execution (HlRun *run, HlExecution *execution)
 {
-  g_array_set_size (series->repeats, n_kept);
-  g_ptr_array_set_size (series->profiles, n_kept);
+  g_array_append_val (run->own.repeats, execution->figures);
+  g_ptr_array_add (run->own.profiles, g_variant_ref_sink (hl_profile_encode (execution->profile)));
+  if (run->own.first)
+    return;
+  run->own.first = g_steal_pointer (&execution->profile);
+  run->own.outcome = g_steal_pointer (&execution->outcome);
 }
 
-static void
-find_baseline (HlRun *run)
+/* Only the very build that the user agreed to may run. */
+static char *
+find_baseline_program (const HlRun *run)
 {
-  run->baseline = hl_history_find_baseline (run->config, (HlRepeat *) run->own.repeats->data,
-                                            run->request->baseline_id);
+  if (!run->request->may_run_baseline || !run->baseline || !run->program
+      || g_strcmp0 (hl_run_get_text (run->baseline->facts, "id"), run->request->baseline_id) != 0)
+    return NULL;
   /* A library that was too cheap to be seen in the baseline may be what has changed since. */
-  if (run->baseline && run->program
-      && hl_program_stands_alone (run->program, run->config, run->own.first))
-    run->rival_program = hl_history_find_program (run->baseline, run->config);
+  if (!hl_program_stands_alone (run->program, run->config, run->own.first))
+    return NULL;
+  return hl_history_find_program (run->baseline, run->config, run->program);
+}
+
+static void
+plan_executions (HlRun *run)
+{
+  run->n_planned = MAX (run->n_repeats, 1);
+  if (!run->request->baseline_id)
+    return;
+  run->n_planned = 1;
+  if (g_atomic_int_get (&run->progress->was_typed_to))
+    {
+      hl_run_result_warn (run->result, _ ("Put what it reads into an input file."),
+                          _ ("The program was not started again, as you typed to it"));
+      run->result->was_unlike = TRUE;
+    }
+  else if (!(run->baseline_program = find_baseline_program (run)))
+    run->n_planned = HL_CONFIRMING_REPEATS;
 }
 
 gboolean
 hl_run_start (HlRun *run)
 {
-  g_autofree char *name = NULL;
+  g_auto (HlExecution) execution = { 0 };
+  g_autofree char *command = NULL;
   g_autofree char *line = NULL;
 
   if (!hl_run_read_config (run) || !make_scratch (run) || !save_piped_input (run) || !build (run))
     return FALSE;
-  name = g_path_get_basename (run->program ? run->program : run->config->attach);
-  line = g_strdup_printf ("$ %s %s", name, run->config->arguments);
-  if (run->request->terminal_fd >= 0)
+  command = hl_run_dup_command (run);
+  line = g_strconcat ("$ ", command, NULL);
+  if (run->request->terminal_fd >= 0 && run->program)
     hl_host_announce (run->request->terminal_fd, line);
   run->started_us = g_get_real_time ();
-  if (!record_own (run, run->result))
+  if (!hl_run_record (run, &execution, run->result))
     return FALSE;
+  keep_execution (run, &execution);
   run->result->was_interrupted = run->interruption != NULL;
   if (!run->request->output)
-    find_baseline (run);
-  run->n_planned = count_repeats (run);
+    run->baseline =
+        hl_history_find_baseline (run->config, run->own.outcome, run->request->baseline_id);
+  plan_executions (run);
   g_atomic_int_set (&run->progress->n_repeats, run->n_planned);
   return TRUE;
 }
@@ -233,35 +212,26 @@ hl_run_wants_repeat (const HlRun *run)
          && !hl_run_is_stopped (run);
 }
 
-/* The baseline's turns lie between this program's, which runs last and so leaves its own files. */
 void
 hl_run_repeat (HlRun *run)
 {
   g_autoptr (HlRunResult) result = hl_run_result_new ();
-  guint n_own = run->own.repeats->len, n_rivals = run->rival.repeats->len;
+  g_auto (HlExecution) execution = { 0 };
+  gboolean has_profile;
 
-  g_atomic_int_set (&run->progress->repeat, n_own);
-  /* Twice at first, to draw level. */
-  while (run->rival_program && run->rival.repeats->len <= n_own && !run->interruption)
-    if (!record_rival (run) && !run->interruption)
-      {
-        g_clear_pointer (&run->rival_program, g_free);
-        drop_last (&run->rival, n_rivals = 0);
-      }
-  if (!run->interruption)
-    record_own (run, result);
+  g_atomic_int_set (&run->progress->repeat, run->own.repeats->len);
+  has_profile = hl_run_record (run, &execution, result);
   if (result->status != HL_UNKNOWN)
     run->result->status = result->status;
-  if (!run->interruption)
-    {
-      run->result->failure = g_steal_pointer (&result->failure);
-      return;
-    }
   /* Stopping the repeats loses none of those that were whole, and is no failure. */
-  drop_last (&run->own, n_own);
-  drop_last (&run->rival, n_rivals);
+  if (!run->interruption)
+    run->result->failure = g_steal_pointer (&result->failure);
+  if (!run->interruption && has_profile
+      && hl_run_accept_likeness (run, &g_array_index (run->own.repeats, HlRepeat, 0), &execution))
+    keep_execution (run, &execution);
+  else
+    run->n_planned = run->own.repeats->len;
   run->interruption = NULL;
-  run->n_planned = n_own;
 }
 
 void
@@ -293,6 +263,7 @@ hl_runner_run (const HlRunRequest *request, GCancellable *cancellable)
     return result;
   while (hl_run_wants_repeat (run))
     hl_run_repeat (run);
+  hl_run_take_turns (run);
   hl_run_test (run);
   hl_run_store (run);
   return result;

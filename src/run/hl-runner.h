@@ -1,4 +1,5 @@
-/* Builds a program, runs it under a recorder as often as is wanted, and stores the run. */
+/* Builds a program, runs it under a recorder, and stores the run. The program starts once, unless
+ * the user has asked for more. */
 
 #pragma once
 
@@ -11,7 +12,8 @@ typedef enum
 {
   HL_RUN_STAGE_BUILDING,
   HL_RUN_STAGE_RECORDING,
-  HL_RUN_STAGE_RECORDING_BASELINE,
+  HL_RUN_STAGE_TIMING,
+  HL_RUN_STAGE_TIMING_BASELINE,
   HL_RUN_STAGE_LOADING,
 } HlRunStage;
 
@@ -26,7 +28,7 @@ typedef struct
 
   /* To the runner. */
   int pause_toggles; /* each step up pauses or resumes the recording */
-  int was_typed_to;  /* such a run is not repeated unasked, as it would need typing again */
+  int was_typed_to;  /* such a run cannot be confirmed, as it would need typing again */
 } HlRunProgress;
 
 typedef struct
@@ -35,9 +37,12 @@ typedef struct
   int terminal_fd;         /* as in HlHostCommand */
   const char *output;      /* the file to write; NULL for the project's history */
   HlRunProgress *progress; /* nullable; without it, no live profile is made */
-  const char *baseline_id; /* of the stored run to compare with; NULL for the usual one */
+  /* Nullable. The id of a stored run, from which a change is to be confirmed by more executions. */
+  const char *baseline_id;
   /* Nullable. It is set, atomically, once a key such as Ctrl+C has signalled the program. */
   const int *was_signalled;
+  /* The user has agreed that the program of that stored run is started too, on their files. */
+  gboolean may_run_baseline;
 } HlRunRequest;
 
 /* Blocks. Cancelling stops the program, and keeps its profile up to then. */

@@ -4,10 +4,8 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-comparison.h"
 #include "analysis/hl-present.h"
-#include "run/hl-check.h"
-#include "run/hl-recorder.h"
+#include "run/hl-report.h"
 
 #define ROWS_AT_A_TIME 20
 
@@ -42,34 +40,20 @@ listing_free (gpointer data)
   g_free (listing);
 }
 
-static const char *
-get_counted_metric (const HlStoredRun *run)
-{
-  g_autoptr (HlRunConfig) config = hl_run_config_decode (run->facts);
-  const HlRecorder *recorder = hl_recorder_find (config->recorder);
-
-  return recorder && recorder->traits & HL_RECORDER_COUNTS ? hl_run_get_text (run->facts, "metric")
-                                                           : NULL;
-}
-
 static Summary
 summarise_change (const HlStoredRun *baseline, const HlStoredRun *run)
 {
-  const char *counted = get_counted_metric (run);
-  g_auto (HlCheck) check = hl_check_runs (baseline->facts, baseline->path, run->facts, run->path);
-  HlChange change = hl_compare_facts (baseline->facts, run->facts, counted != NULL);
-  g_autofree char *verdict = hl_change_summarise (&change, counted);
+  static const char *const styles[] = {
+    [HL_REPORT_NEUTRAL] = "dim-label",
+    [HL_REPORT_BETTER] = "success",
+    [HL_REPORT_WORSE] = "warning",
+    [HL_REPORT_WRONG] = "error",
+  };
+  g_autoptr (HlReport) report =
+      hl_report_new (&(HlReportedRun){ .facts = baseline->facts, .path = baseline->path },
+                     &(HlReportedRun){ .facts = run->facts, .path = run->path }, 1, NULL);
 
-  if (check.verdict == HL_RESULT_DIFFERENT)
-    return (Summary){ g_strdup_printf (_ ("Warning: %s"), check.summary), "error" };
-  if (g_strcmp0 (hl_run_get_text (baseline->facts, "metric"),
-                 hl_run_get_text (run->facts, "metric"))
-      != 0)
-    return (Summary){ g_strdup (_ ("Measured differently")), "dim-label" };
-  return (Summary){ g_strjoin (", ", verdict, check.summary, NULL),
-                    change.verdict == HL_VERDICT_FASTER   ? "success"
-                    : change.verdict == HL_VERDICT_SLOWER ? "warning"
-                                                          : "dim-label" };
+  return (Summary){ .text = g_strdup (report->brief), .style = styles[report->tone] };
 }
 
 static Summary
@@ -125,25 +109,13 @@ make_label (const char *text, const char *style)
                        PANGO_ELLIPSIZE_END, "css-classes", (const char *[]){ style, NULL }, NULL);
 }
 
-/* The same mean of the repeats as in a verdict. */
-static char *
-dup_figure (const HlStoredRun *run)
-{
-  gboolean is_counted = get_counted_metric (run) != NULL;
-
-  if ((is_counted ? run->typical.cost : run->typical.wall_ns) == HL_UNKNOWN || run->n_repeats == 0)
-    return NULL;
-  return hl_present_mean (hl_compare_facts (run->facts, run->facts, is_counted).after,
-                          is_counted ? HL_UNIT_COUNT : HL_UNIT_NANOSECONDS, FALSE);
-}
-
 static GtkWidget *
 make_row (const HlStoredRun *run, const Summary *summary)
 {
   g_autofree char *name = hl_stored_run_dup_title (run);
   g_autofree char *title =
       run->is_pinned ? g_strdup_printf (_ ("%s · baseline"), name) : g_strdup (name);
-  g_autofree char *figure = dup_figure (run);
+  g_autofree char *figure = hl_report_dup_figure (run->facts);
   g_autofree char *hint = g_strdup_printf (_ ("Actions for %s"), name);
   g_autoptr (GMenuModel) menu = hl_history_panel_make_menu (run);
   GtkWidget *button =

@@ -182,21 +182,49 @@ fill_form (HlRunPanel *self, const HlRunConfig *config)
 }
 
 static void
+on_ignore_clicked (HlRunPanel *self, GObject *button)
+{
+  const HlRunProblem *problem = g_object_get_data (button, "problem");
+
+  hl_session_ignore (self->session, &problem->ignoring);
+}
+
+static GtkWidget *
+make_ignore_button (HlRunPanel *self, const HlRunProblem *problem)
+{
+  g_autofree char *text = hl_ignoring_dup_label (&problem->ignoring);
+  GtkWidget *label =
+      g_object_new (GTK_TYPE_LABEL, "label", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+  GtkWidget *button =
+      g_object_new (GTK_TYPE_BUTTON, "child", label, "halign", GTK_ALIGN_START, NULL);
+
+  g_object_set_data (G_OBJECT (button), "problem", (gpointer) problem);
+  g_signal_connect_swapped (button, "clicked", G_CALLBACK (on_ignore_clicked), self);
+  return button;
+}
+
+static void
 add_problem (HlRunPanel *self, const HlRunProblem *problem, const char *style)
 {
   g_autofree char *name = problem->path ? g_filename_display_basename (problem->path) : NULL;
   g_autofree char *place = name ? g_strdup_printf ("%s:%u", name, problem->line) : NULL;
-  const char *detail = place ? place : problem->remedy;
+  const char *detail = place ? place : problem->quote;
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 3);
-  const char *texts[][2] = { { problem->text, style }, { detail, place ? "accent" : "dim-label" } };
+  const char *texts[][2] = { { problem->text, style },
+                             { detail, place ? "accent" : "dim-label" },
+                             { place ? NULL : problem->remedy, "dim-label" } };
   GtkWidget *row =
       g_object_new (GTK_TYPE_LIST_BOX_ROW, "activatable", place != NULL, "child", box, NULL);
 
-  for (guint i = 0; i < G_N_ELEMENTS (texts) && texts[i][0]; i++)
-    gtk_box_append (GTK_BOX (box),
-                    g_object_new (GTK_TYPE_LABEL, "label", texts[i][0], "wrap", TRUE, "wrap-mode",
-                                  PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "css-classes",
-                                  (const char *[]){ texts[i][1], NULL }, NULL));
+  for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
+    if (texts[i][0])
+      gtk_box_append (GTK_BOX (box),
+                      g_object_new (GTK_TYPE_LABEL, "label", texts[i][0], "wrap", TRUE, "wrap-mode",
+                                    PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "css-classes",
+                                    (const char *[]){ texts[i][1], NULL }, NULL));
+  if (problem->ignoring.key
+      && !hl_ignoring_is_applied (&problem->ignoring, hl_session_get_config (self->session)))
+    gtk_box_append (GTK_BOX (box), make_ignore_button (self, problem));
   g_object_set_data (G_OBJECT (row), "problem", (gpointer) problem);
   gtk_list_box_append (self->problems, row);
 }

@@ -4,8 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "app/hl-session.h"
-#include "model/hl-run.h"
+#include "run/hl-history.h"
 
 struct _HlVerdictView
 {
@@ -15,29 +14,69 @@ struct _HlVerdictView
   GtkImage *icon;
   GtkLabel *headline;
   GtkLabel *detail;
-  GtkWidget *confirm;
+  GtkButton *ignore;
+  GtkButton *confirm;
 };
 
 G_DEFINE_FINAL_TYPE (HlVerdictView, hl_verdict_view, HL_TYPE_VIEW)
 
 static void
-set_look (HlVerdictView *self, const char *style, const char *icon)
+set_look (HlVerdictView *self, HlReportTone tone)
 {
-  gtk_widget_set_css_classes (self->bar, (const char *[]){ "verdict", "horizontal", style, NULL });
-  gtk_image_set_from_icon_name (self->icon, icon);
+  static const struct
+  {
+    const char *style;
+    const char *icon;
+  } looks[] = {
+    [HL_REPORT_NEUTRAL] = { .icon = "dialog-information-symbolic" },
+    [HL_REPORT_BETTER] = { .style = "better", .icon = "object-select-symbolic" },
+    [HL_REPORT_WORSE] = { .style = "worse", .icon = "dialog-information-symbolic" },
+    [HL_REPORT_WRONG] = { .style = "wrong", .icon = "dialog-warning-symbolic" },
+  };
+
+  gtk_widget_set_css_classes (self->bar,
+                              (const char *[]){ "verdict", "horizontal", looks[tone].style, NULL });
+  gtk_image_set_from_icon_name (self->icon, looks[tone].icon);
 }
 
-/* Returns a sentence, or an empty one. */
-static const char *
-get_caution (const HlComparison *comparison)
+/* `sentences` ends with NULL, and some may be empty. */
+static void
+set_sentences (GtkLabel *label, const char *const *sentences)
 {
-  HlVerdict verdict = comparison->run.verdict;
+  g_autoptr (GString) text = g_string_new (NULL);
 
-  return !comparison->counted && (verdict == HL_VERDICT_FASTER || verdict == HL_VERDICT_SLOWER)
-                 && !hl_runs_took_turns (comparison->graphs[HL_BEFORE]->original->run_facts,
-                                         comparison->graphs[HL_AFTER]->original->run_facts)
-             ? _ ("The two did not run in turns, so the machine’s load may have played a part.")
-             : "";
+  for (; *sentences; sentences++)
+    if (**sentences)
+      g_string_append_printf (text, "%s%s", text->len ? " " : "", *sentences);
+  gtk_label_set_text (label, text->str);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (label), text->str);
+  gtk_widget_set_visible (GTK_WIDGET (label), text->len > 0);
+}
+
+static void
+show_offer (HlVerdictView *self, HlOffer offer)
+{
+  g_autofree char *label = g_strdup_printf (
+      offer == HL_OFFER_TURNS ? _ ("Time Old and New, %d Runs Each…") : _ ("Confirm with %d Runs"),
+      HL_CONFIRMING_REPEATS);
+
+  gtk_button_set_label (self->confirm, label);
+  gtk_widget_set_visible (GTK_WIDGET (self->confirm), offer != HL_OFFER_NONE);
+}
+
+/* Only a run of the history has rules that can be changed. */
+static void
+show_ignoring (HlVerdictView *self, const HlIgnoring *ignoring, const HlProfile *run)
+{
+  gboolean is_offered = ignoring->key && hl_run_get_text (run->run_facts, "baseline");
+  g_autofree char *label = is_offered ? hl_ignoring_dup_label (ignoring) : NULL;
+  g_autofree char *rule = is_offered ? g_utf8_make_valid (ignoring->value, -1) : NULL;
+  g_autofree char *hint =
+      is_offered ? g_strdup_printf (_ ("Leave “%s” out of the result from now on"), rule) : NULL;
+
+  gtk_label_set_text (GTK_LABEL (gtk_button_get_child (self->ignore)), label);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->ignore), hint);
+  gtk_widget_set_visible (GTK_WIDGET (self->ignore), is_offered);
 }
 
 static void
@@ -45,50 +84,30 @@ show_verdict (HlView *view)
 {
   HlVerdictView *self = HL_VERDICT_VIEW (view);
   HlDocument *document = hl_view_get_document (view);
-  const HlComparison *comparison = hl_document_get_comparison (document);
-  const HlCheck *check = hl_document_get_check (document);
-  g_autofree char *sentence = NULL;
-  g_autofree char *functions = NULL;
-  g_autofree char *result = NULL;
-  g_autofree char *headline = NULL;
-  g_autofree char *detail = NULL;
+  const HlReport *report = hl_document_get_report (document);
 
   /* Between one comparison and the next, the bar keeps its place. */
   gtk_widget_set_visible (
       self->bar,
-      comparison || (hl_document_has_baseline (document) && gtk_widget_get_visible (self->bar)));
-  if (!comparison)
+      report || (hl_document_has_baseline (document) && gtk_widget_get_visible (self->bar)));
+  if (!report)
     return;
-  sentence = hl_comparison_describe (comparison);
-  functions = hl_comparison_describe_functions (comparison);
-  if (check->verdict == HL_RESULT_DIFFERENT)
+  if (report->tone == HL_REPORT_WRONG)
     {
-      /* Translators: a summary such as "the output differs", and a sentence */
-      headline = g_strdup_printf (_ ("Warning: %s. %s"), check->summary,
-                                  check->detail ? check->detail : "");
-      detail = g_strjoin (" ", sentence, functions, NULL);
-      set_look (self, "wrong", "dialog-warning-symbolic");
+      set_sentences (self->headline, (const char *[]){ report->result, NULL });
+      set_sentences (self->detail,
+                     (const char *[]){ report->verdict, report->functions, report->basis, NULL });
     }
   else
     {
-      result = check->summary ? g_strdup_printf (_ ("Result: %s."), check->summary) : NULL;
-      headline = g_strjoin (" ", sentence, result, NULL);
-      detail = g_strjoin (" ", functions, get_caution (comparison), check->detail, NULL);
-      if (comparison->run.verdict == HL_VERDICT_FASTER)
-        set_look (self, "better", "object-select-symbolic");
-      else
-        set_look (self, comparison->run.verdict == HL_VERDICT_SLOWER ? "worse" : NULL,
-                  "dialog-information-symbolic");
+      set_sentences (self->headline, (const char *[]){ report->verdict, report->result, NULL });
+      set_sentences (self->detail,
+                     (const char *[]){ report->functions, report->basis, report->remarks, NULL });
     }
-  gtk_label_set_text (self->headline, headline);
-  gtk_label_set_text (self->detail, g_strstrip (detail));
-  gtk_widget_set_visible (GTK_WIDGET (self->detail), *detail != '\0');
-  gtk_widget_set_visible (
-      self->confirm,
-      comparison->run.verdict == HL_VERDICT_INCONCLUSIVE && !comparison->is_partial
-          && comparison->n_repeats[HL_AFTER] < HL_CONFIRMING_REPEATS
-          && hl_run_get_text (comparison->graphs[HL_BEFORE]->original->run_facts, "id")
-          && hl_run_get_text (comparison->graphs[HL_AFTER]->original->run_facts, "baseline"));
+  set_look (self, report->tone);
+  show_offer (self, report->offer);
+  show_ignoring (self, &report->check.ignoring,
+                 hl_document_get_comparison (document)->graphs[HL_AFTER]->original);
 }
 
 static void
@@ -104,6 +123,7 @@ hl_verdict_view_class_init (HlVerdictViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HlVerdictView, icon);
   gtk_widget_class_bind_template_child (widget_class, HlVerdictView, headline);
   gtk_widget_class_bind_template_child (widget_class, HlVerdictView, detail);
+  gtk_widget_class_bind_template_child (widget_class, HlVerdictView, ignore);
   gtk_widget_class_bind_template_child (widget_class, HlVerdictView, confirm);
 }
 

@@ -13,6 +13,7 @@
 #include "formats/hl-export.h"
 #include "model/hl-merge.h"
 #include "model/hl-profile-variant.h"
+#include "run/hl-report.h"
 #include "symbols/hl-source-finder.h"
 
 #define MAX_DESCRIBED 6
@@ -157,8 +158,10 @@ compare (HlProfile *before, HlProfile *after, const HlQuery *query)
   g_ptr_array_add (afters, after);
   if (!(comparison = hl_comparison_new (befores, afters, query, HL_LEAST_EFFECT, NULL, &error)))
     return;
-  g_free (hl_comparison_describe (comparison));
-  g_free (hl_comparison_describe_functions (comparison));
+  hl_report_free (hl_report_new (
+      &(HlReportedRun){ .facts = comparison->graphs[HL_BEFORE]->original->run_facts },
+      &(HlReportedRun){ .facts = comparison->graphs[HL_AFTER]->original->run_facts }, 1,
+      comparison));
   tree = hl_call_tree_new (comparison->graphs[HL_AFTER], HL_TREE_TOP_DOWN);
   rival = hl_rival_new (comparison, HL_AFTER, tree);
   for (HlId node = 0; node < MIN (hl_call_tree_get_n_nodes (tree), MAX_DESCRIBED); node++)

@@ -101,30 +101,77 @@ test_verdicts (void)
   hl_gui_close ();
 }
 
-/* Confirming compares with the same baseline again, and not with the run that it confirms. */
+/* Each version notes its starts in a hidden file, and writes its process number to a log. */
+static void
+write_noting_program (char version)
+{
+  g_autofree char *text =
+      g_strdup_printf ("#include <stdio.h>\n#include <unistd.h>\nint main (void)\n{\n"
+                       "  fputc ('%c', fopen (\".starts\", \"a\"));\n"
+                       "  fprintf (fopen (\"run.log\", \"w\"), \"%%d\", getpid ());\n"
+                       "  usleep (300000);\n  puts (\"42\");\n}\n",
+                       version);
+
+  g_free (hl_test_write_file ("p.c", text));
+}
+
+static void
+assert_starts (const char *pattern)
+{
+  g_autofree char *starts = hl_test_run ("cat .starts");
+
+  if (!g_regex_match_simple (pattern, starts, 0, 0))
+    g_error ("The starts were %s", starts);
+}
+
+/* The old version runs only after two clicks. Confirming compares with the same baseline again,
+ * and not with the run that it confirms. */
 static void
 test_confirming (void)
 {
+  const HlReport *report;
+
+  write_noting_program ('A');
+  hl_gui_start ("--run -- p.c");
+  hl_gui_wait_for (hl_gui_find_text ("First run"));
+  write_noting_program ('B');
+  hl_gui_send ("key ctrl+r");
+  hl_gui_wait_for (hl_gui_find_text ("Warning: the files differ. run.log"));
+  hl_gui_click_text ("Ignore run.log");
+  hl_gui_wait_for (hl_gui_find_text ("Result: same output.")
+                   && hl_gui_find_text ("unconfirmed, same output"));
+
+  hl_gui_click_text ("Time Old and New");
+  hl_gui_wait_for (hl_gui_find_text ("Run the Old Version Too?"));
+  hl_gui_click_text ("Cancel");
+  hl_gui_wait_for (!hl_gui_find_text ("Run the Old Version Too?"));
+  assert_starts ("^AB$");
+
+  hl_gui_click_text ("Time Old and New");
+  hl_gui_click_text ("Run Both");
+  hl_gui_wait_for ((report = hl_document_get_report (hl_gui_get_document ()))
+                   && report->judgement.took_turns && hl_gui_find_text ("Against Run 1"));
+  assert_starts ("^ABB(AB|BA){5}$");
+  hl_gui_close ();
+}
+
+/* Repeats that the user asked for stop at a difference, which one click sets aside. */
+static void
+test_unlike_repeats (void)
+{
   g_autoptr (HlRunConfig) config =
       hl_run_config_new_for_command ((const char *[]){ "p.c", NULL }, hl_test_get_folder ());
-  g_autofree char *first = NULL;
-  const HlComparison *comparison;
 
-  write_program ("5000000", "42");
+  write_noting_program ('A');
   hl_gui_start ("");
-  hl_run_config_set (config, "repeats", "1");
+  hl_run_config_set (config, "repeats", "3");
   hl_window_add_run (hl_gui_find (HL_TYPE_WINDOW), config, TRUE);
-  hl_gui_wait_for (hl_gui_find_text ("First run") && hl_gui_get_graph ()
-                   && hl_run_get_text (hl_gui_get_graph ()->original->run_facts, "id"));
-  first = g_strdup (hl_run_get_text (hl_gui_get_graph ()->original->run_facts, "id"));
-  write_program ("500000", "42");
+  hl_gui_wait_for (hl_gui_find_text ("The repeats were stopped"));
+  hl_gui_click_text ("Ignore run.log");
+  hl_gui_wait_for (!hl_gui_find_text ("Ignore run.log"));
   hl_gui_send ("key ctrl+r");
-  hl_gui_click_text ("Confirm with 5 Runs");
-  hl_gui_wait_for ((comparison = hl_document_get_comparison (hl_gui_get_document ()))
-                   && comparison->n_repeats[HL_AFTER] == 5);
-  g_assert_cmpstr (hl_run_get_text (comparison->graphs[HL_BEFORE]->original->run_facts, "id"), ==,
-                   first);
-  g_assert_cmpint (comparison->n_repeats[HL_BEFORE], ==, 5);
+  hl_gui_wait_for (hl_gui_find_text ("Run 2"));
+  assert_starts ("^A{5}$");
   hl_gui_close ();
 }
 
@@ -217,6 +264,7 @@ main (int argc, char **argv)
   hl_gui_add ("/window/findings-and-reshaping", test_findings_and_reshaping);
   hl_gui_add ("/window/verdicts", test_verdicts);
   hl_gui_add ("/window/confirming", test_confirming);
+  hl_gui_add ("/window/unlike-repeats", test_unlike_repeats);
   hl_gui_add ("/window/editing-goes-on", test_editing_goes_on);
   hl_gui_add ("/window/live", test_live);
   hl_gui_add ("/window/choosing-another-program", test_choosing_another_program);

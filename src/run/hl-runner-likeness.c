@@ -1,0 +1,75 @@
+/* Further executions are of use only while they do what the first did. One that does not has found
+ * its input eaten or its cache filled, and to go on could do harm. */
+
+#include "run/hl-runner-private.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/hl-disturbance.h"
+#include "analysis/hl-present.h"
+
+#define UNLIKE_FACTOR 3
+/* Any process can be held up for so long; and on a busy machine, for as long as the second. */
+#define LEAST_UNLIKE_NS 20e6
+#define SURELY_UNLIKE_NS 500e6
+
+static gboolean
+outlasts (const HlRepeat *longer, const HlRepeat *shorter)
+{
+  double wall_ns = longer->wall_ns, other_ns = shorter->wall_ns;
+  double unloaded_ns = wall_ns * (1 - hl_bound_load (longer, 1, HL_MEASURE_ELAPSED));
+
+  return wall_ns > UNLIKE_FACTOR * other_ns
+         && (unloaded_ns > other_ns + LEAST_UNLIKE_NS || wall_ns > other_ns + SURELY_UNLIKE_NS);
+}
+
+static gboolean
+accept_length (HlRun *run, const HlRepeat *first, const HlRepeat *further)
+{
+  g_autofree char *was = hl_present_cost (first->wall_ns, HL_UNIT_NANOSECONDS, FALSE);
+  g_autofree char *is = hl_present_cost (further->wall_ns, HL_UNIT_NANOSECONDS, FALSE);
+
+  if (!outlasts (first, further) && !outlasts (further, first))
+    return TRUE;
+  hl_run_result_warn (run->result,
+                      _ ("A program that keeps a cache, or uses up its input, does other work when "
+                         "it is started again."),
+                      /* Translators: two lengths of time */
+                      _ ("The repeats were stopped, as one took %s and the first %s"), is, was);
+  return FALSE;
+}
+
+static gboolean
+accept_result (HlRun *run, const HlOutcome *outcome)
+{
+  g_auto (HlCheck) check = { 0 };
+  HlRunProblem *problem;
+
+  if (outcome->status != run->own.outcome->status)
+    run->unlike_status = outcome->status;
+  /* A test command takes the place of comparing results. */
+  else if (*run->config->test)
+    return TRUE;
+  check = hl_check_outcomes (run->own.outcome, outcome, run->config, NULL);
+  if (check.verdict != HL_RESULT_DIFFERENT)
+    return TRUE;
+  problem = hl_run_result_warn (run->result, NULL,
+                                /* Translators: a summary such as "the output differs" */
+                                _ ("The repeats were stopped, as one is unlike the first: %s"),
+                                check.summary);
+  problem->quote = g_steal_pointer (&check.detail);
+  problem->ignoring = check.ignoring;
+  check.ignoring = (HlIgnoring){ 0 };
+  run->varying = g_steal_pointer (&check.differing);
+  return FALSE;
+}
+
+gboolean
+hl_run_accept_likeness (HlRun *run, const HlRepeat *first, const HlExecution *execution)
+{
+  gboolean has_like_length = !first || accept_length (run, first, &execution->figures);
+  gboolean has_like_result = accept_result (run, execution->outcome);
+
+  run->result->was_unlike = !has_like_length || !has_like_result;
+  return !run->result->was_unlike;
+}

@@ -307,8 +307,7 @@ main (int argc, char **argv)
     {
       add_test (recorders[i], "files", recorders[i], test_files);
       add_test (recorders[i], "descriptors", recorders[i], test_descriptors);
-      if (!g_str_equal (recorders[i], "callgrind"))
-        add_test (recorders[i], "left-behind", recorders[i], test_left_behind);
+      add_test (recorders[i], "left-behind", recorders[i], test_left_behind);
     }
   for (guint i = 0; i < G_N_ELEMENTS (redirections); i++)
     add_test ("seen", redirections[i].name, &redirections[i], test_redirection);

@@ -41,7 +41,7 @@ void
 hl_run_free (HlRun *run)
 {
   if (run->scratch)
-    hl_host_remove (run->scratch);
+    hl_host_remove_when_unused (run->scratch);
   g_free (run->folder);
   g_free (run->input);
   g_strfreev (run->arguments);

@@ -40,6 +40,7 @@ test_report (void)
 {
   g_free (hl_test_write_file ("difference", DIFFERENCE));
   hl_test_check_output ("\"$HOTLINE_CLI\" report difference", "shares are of 8,");
+  hl_test_check_output ("\"$HOTLINE_CLI\" report difference", "62.5%");
   hl_test_check_output ("\"$HOTLINE_CLI\" report --format json difference", "\"magnitude\": 8");
 }
 

@@ -103,11 +103,12 @@ analyse (HlReading *self, char **names)
   if (!(self->graph = hl_call_graph_new (profile, query, NULL, &error)))
     return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
 
-  if (self->graph->total == 0 && profile->n_notes == 0)
+  if (self->graph->magnitude == 0 && profile->n_notes == 0)
     hl_cli_complain (HL_EXIT_SUCCESS, _ ("There is no cost to show for “%s”."),
                      profile->metrics[self->graph->metric].name);
   self->folder = g_path_get_dirname (names[0]);
-  self->writer = hl_table_writer_new (self->options.format, self->graph->unit, self->graph->total);
+  self->writer =
+      hl_table_writer_new (self->options.format, self->graph->unit, self->graph->magnitude);
   return HL_EXIT_SUCCESS;
 }
 

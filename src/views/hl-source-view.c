@@ -208,7 +208,7 @@ update_file_menu (HlSourceView *self)
     {
       const HlSourcePart *part = &g_array_index (place->parts, HlSourcePart, i);
       g_autofree char *base = g_path_get_basename (place->graph->profile->files[part->file]);
-      g_autofree char *share = hl_present_share (part->self, place->graph->total, FALSE);
+      g_autofree char *share = hl_present_share (part->self, place->graph->magnitude, FALSE);
       g_autofree char *action = g_strdup_printf ("source.part(%u)", i);
       g_autoptr (GString) label = g_string_new (base);
 

@@ -89,6 +89,7 @@ test_sum_of_runs (void)
 static void
 test_history_keeps_private_beside (void)
 {
+  const char *variables = "DB=" SECRET " N=4";
   g_autoptr (HlRunResult) result = NULL;
   g_autoptr (HlCallGraph) graph = NULL;
   g_autoptr (HlRunConfig) again = NULL;
@@ -96,8 +97,7 @@ test_history_keeps_private_beside (void)
   g_autofree char *module = g_build_filename (hl_test_get_folder (), "site_conf.py", NULL);
 
   write_python_project ();
-  result = hl_test_record ("recorder", "cprofile", "program", "job.py", "environment",
-                           "DB=" SECRET " N=4");
+  result = hl_test_record ("recorder", "cprofile", "program", "job.py", "environment", variables);
   g_assert_true (hl_run_file_set_fact (result->path, "name", g_variant_new_string ("a"), NULL));
   g_assert_false (holds (result->path, SECRET));
   g_free (hl_test_run (CLI "info '%s' >said && ! grep swordfish said", result->path));
@@ -106,7 +106,7 @@ test_history_keeps_private_beside (void)
   text = hl_run_dup_source (graph->original->run_data, module, &(gboolean){ 0 });
   g_assert_nonnull (text);
   again = hl_project_propose_for_profile (graph->original, NULL);
-  g_assert_cmpstr (again->environment, ==, "DB=" SECRET " N=4");
+  g_assert_cmpstr (again->environment, ==, variables);
 
   check_exports_lack_secret (result->path);
   g_free (hl_test_run (CLI "export --to hotline --with-private -o all '%s'", result->path));
@@ -236,8 +236,9 @@ test_masked_fields (void)
 static void
 test_masked_texts (void)
 {
+  const char *variable = "A=" SECRET;
   g_autoptr (HlRunConfig) config =
-      hl_test_configure ((const char *[]){ "program", "p", "environment", "A=" SECRET, NULL });
+      hl_test_configure ((const char *[]){ "program", "p", "environment", variable, NULL });
   g_autoptr (HlMask) mask = hl_mask_new (config, NULL);
   g_autofree char *cut = hl_mask_thread_name (mask, "job swordfish-4");
   g_autofree char *plain = hl_mask_thread_name (mask, "worker-thread-1");

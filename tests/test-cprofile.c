@@ -41,6 +41,22 @@ static const Program programs[] = {
     "    subprocess.run([sys.executable, '-W', 'ignore', '-uBc', 'import p; p.work()'],\n"
     "                   check=True, close_fds=close_fds)",
     2 },
+  { "terminated",
+    "  done = multiprocessing.get_context('fork').Event()\n"
+    "  pid = os.fork()\n"
+    "  if pid == 0: work(); done.set(); time.sleep(99)\n"
+    "  done.wait(); os.kill(pid, signal.SIGTERM)\n"
+    "  assert os.waitpid(pid, 0)[1] == signal.SIGTERM",
+    1 },
+  /* A signal must end a child that has only just begun, and one that is deep in native code. */
+  { "terminated-anywhere",
+    "  work()\n"
+    "  for delay in [0] * 20 + [0.2]:\n"
+    "    pid = os.fork()\n"
+    "    if pid == 0: sum(range(10**10)); os._exit(0)\n"
+    "    time.sleep(delay); os.kill(pid, signal.SIGTERM)\n"
+    "    assert os.waitpid(pid, 0)[1] == signal.SIGTERM",
+    1 },
   { "exit", "  work(); os._exit(0)", 1 },
   { "exec",
     "  work()\n"

@@ -140,6 +140,18 @@ test_only_starts (void)
   g_assert_cmpuint (count_lines (hl_test_load_text (CONVERTED "14 1\n", NULL)), ==, 5);
 }
 
+static void
+test_only_calls (void)
+{
+  g_autoptr (HlCallGraph) graph =
+      hl_test_load_text (CONVERTED "fn=a\ncfn=b\ncalls=1 5\n3 1\n", NULL);
+  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, 0);
+
+  g_assert_false (lines->has_self_costs);
+  g_assert_cmpuint (lines->n_lines, ==, 1);
+  g_assert_cmpint (hl_lines_find (lines, 0, 3)->total, ==, 1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -152,5 +164,6 @@ main (int argc, char **argv)
     }
   g_test_add_func ("/lines/trees", test_trees);
   g_test_add_func ("/lines/only-starts", test_only_starts);
+  g_test_add_func ("/lines/only-calls", test_only_calls);
   return g_test_run ();
 }

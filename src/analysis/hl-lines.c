@@ -32,6 +32,7 @@ typedef struct
   GArray *lines;       /* LineSum */
   GArray *calls;       /* CallSum */
   HlIdTable call_index;
+  gboolean has_self_costs;
 } Sums;
 
 typedef struct
@@ -56,7 +57,17 @@ line_equal (gconstpointer rows, HlId id, gconstpointer key)
   return compare_places ((const LineSum *) rows + id, key) == 0;
 }
 
-/* Some tools know only where a function starts, and write that line for all of its cost. */
+/* Machine code has its lines from debug information, even where they are a function's first. */
+static gboolean
+is_true_line (const HlProfile *profile, HlId location)
+{
+  const HlLocation *at = &profile->locations[location];
+  const HlFunction *function = &profile->functions[at->function];
+
+  return at->line != 0 && (at->line != function->line || function->module != HL_NONE);
+}
+
+/* Some tools know only where a function starts, and write that line for all of its self cost. */
 static gboolean
 knows_only_starts (const HlProfile *profile)
 {
@@ -68,24 +79,30 @@ knows_only_starts (const HlProfile *profile)
 
   if (!is_usual && !g_strv_contains (converted_to, format))
     return FALSE;
-  for (HlId i = 0; i < profile->n_locations; i++)
+  for (HlId s = 0; s < profile->n_stacks; s++)
     {
-      const HlLocation *at = &profile->locations[i];
-      const HlFunction *function = &profile->functions[at->function];
-
-      /* Machine code has its lines from debug information. */
-      if (at->line != 0 && (at->line != function->line || function->module != HL_NONE))
+      if (is_true_line (profile, profile->stack_location[s]))
         return FALSE;
-      n_starts += at->line != 0;
+      n_starts += profile->locations[profile->stack_location[s]].line != 0;
     }
   return is_usual || n_starts >= TELLING_FUNCTIONS;
+}
+
+/* Xdebug does, although it has no lines for self costs. */
+static gboolean
+knows_lines_of_calls (const HlProfile *profile)
+{
+  for (HlId i = 0; i < profile->n_arcs; i++)
+    if (is_true_line (profile, profile->arcs[i].site))
+      return TRUE;
+  return FALSE;
 }
 
 static void
 index_lines (Sums *sums, HlId function, HlId file)
 {
   g_auto (HlIdTable) index = { 0 };
-  gboolean has_lines = !knows_only_starts (sums->profile);
+  gboolean has_lines = sums->has_self_costs || knows_lines_of_calls (sums->profile);
 
   for (HlId i = 0; i < sums->profile->n_locations; i++)
     {
@@ -246,7 +263,7 @@ list_shared_items (const Sums *sums)
   const HlProfile *profile = sums->profile;
   GArray *items = g_array_new (FALSE, FALSE, sizeof (Item));
 
-  for (HlId s = 0; s < profile->n_stacks; s++)
+  for (HlId s = 0; sums->has_self_costs && s < profile->n_stacks; s++)
     {
       Item item = { .line = sums->location_line[profile->stack_location[s]] };
 
@@ -364,6 +381,7 @@ finish (Sums *sums)
     }
   qsort (lines, self->public.n_lines, sizeof (HlLine), compare_places);
   self->public.lines = lines;
+  self->public.has_self_costs = sums->has_self_costs;
   return &self->public;
 }
 
@@ -375,8 +393,9 @@ hl_lines_new (const HlCallGraph *graph, HlId function, HlId file)
   g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (CallSum));
   Sums sums = { hl_call_graph_get_private (graph), graph->profile, location_line, lines, calls };
 
+  sums.has_self_costs = !knows_only_starts (graph->profile);
   index_lines (&sums, function, file);
-  if (lines->len > 0)
+  if (lines->len > 0 && sums.has_self_costs)
     add_stacks (&sums);
   if (sums.graph->arcs)
     {

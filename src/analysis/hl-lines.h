@@ -28,7 +28,8 @@ typedef struct
 typedef struct
 {
   guint n_lines;
-  const HlLine *lines; /* by file, then by line; only those with cost or calls */
+  const HlLine *lines;     /* by file, then by line; only those with cost or calls */
+  gboolean has_self_costs; /* without them, totals hold only the calls */
 } HlLines;
 
 /* The lines of one function in every file, those inlined from elsewhere too, if `file` is HL_NONE;

@@ -42,7 +42,7 @@ write_line (const HlReading *reading,
             const HlLine *cost)
 {
   const HlCell cells[] = {
-    { .number = cost ? cost->self : HL_UNKNOWN },
+    { .number = cost && lines->has_self_costs ? cost->self : HL_UNKNOWN },
     { .number = cost ? cost->total : HL_UNKNOWN, .is_estimated = cost && cost->is_estimated },
     { .number = number },
     { number - 1 < text->n_lines ? text->lines[number - 1] : NULL },

@@ -15,6 +15,7 @@ test_dep = declare_dependency(
 
 # Each is built from test-NAME.c.
 core_tests = [
+  'builds',
   'analysis', 'callgrind', 'cli', 'comparison', 'cpuprofile', 'experiments', 'export', 'faults',
   'findings', 'firefox', 'flatpak', 'folded', 'gcov', 'gmon', 'gprof', 'heaptrack', 'json',
   'limits', 'loader', 'locale', 'lprof', 'massif', 'perf-data', 'perf-recordings', 'perf-script',

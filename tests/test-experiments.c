@@ -155,6 +155,7 @@ test_stop (void)
   g_autofree char *summary = NULL;
 
   g_assert_true (hl_experiment_run (experiment, stop_at_third, cancellable, cancellable, NULL));
+  g_assert_cmpuint (experiment->rows[0].best, ==, HL_NONE);
   g_assert_nonnull (experiment->trials[1].graph);
   g_assert_null (experiment->trials[2].graph);
   summary = hl_experiment_describe (experiment);
@@ -163,20 +164,20 @@ test_stop (void)
   g_assert_true (g_pattern_match_simple ("-DB gave the very same executable*stopped*", problems));
 }
 
-/* It logs the letter that it was built with, in a file beside itself. */
+/* It logs the letter that it was built with, in a file of the user's. */
 static HlExperiment *
 plan_letters (const char *list)
 {
   g_autoptr (HlRunConfig) config =
       hl_test_configure ((const char *[]){ "program", "./p", "build", "gcc p.c -o p", "recorder",
-                                           "gprof", "repeats", "3", "test", "echo >>p.log", NULL });
+                                           "gprof", "repeats", "3", "test", "./p test", NULL });
 
   g_free (hl_test_write_file ("p.c",
-                              "#include <stdio.h>\n#include <string.h>\n"
-                              "char path[4096];\n"
-                              "void step (void) { fputc (L, fopen (path, \"a\")); }\n"
+                              "#include <stdio.h>\n#include <unistd.h>\n"
+                              "#ifndef L\n#define L '-'\n#endif\n"
+                              "void step (void) { fputc (L, fopen (\"p.log\", \"a\")); }\n"
                               "int main (int argc, char **argv)\n"
-                              "{ puts (strcat (strcpy (path, *argv), \".log\")); step (); }\n"));
+                              "{ puts (*argv); if (argc == 1) step (); else return L == 'B'; }\n"));
   return hl_experiment_new (HL_EXPERIMENT_OPTIONS, config, list, NULL);
 }
 
@@ -188,9 +189,11 @@ test_turns (void)
 
   g_assert_true (hl_experiment_run (experiment, NULL, NULL, NULL, NULL));
   log = hl_test_run ("./p >/dev/null; cat p.log");
-  g_assert_cmpstr (log, ==, "A\nB\nC\nABCABCC");
+  g_assert_cmpstr (log, ==, "ABCCBAABC-");
+  /* The test fails for B alone, so it has met each set's own build. */
   for (guint i = 0; i < 3; i++)
-    g_assert_cmpint (experiment->trials[i].check.verdict, ==, HL_RESULT_SAME);
+    g_assert_cmpint (experiment->trials[i].check.verdict, ==,
+                     i == 1 ? HL_RESULT_DIFFERENT : HL_RESULT_SAME);
   g_assert_nonnull (experiment->trials[3].failure);
 }
 
@@ -213,10 +216,59 @@ test_stop_between_turns (void)
   g_assert_true (
       hl_experiment_run (experiment, stop_at_fourth_turn, cancellable, cancellable, NULL));
   log = hl_test_run ("./p >/dev/null; cat p.log");
-  g_assert_cmpstr (log, ==, "A\nB\nAB");
+  g_assert_cmpstr (log, ==, "ABB-");
   g_assert_true (experiment->was_stopped);
+  g_assert_cmpuint (experiment->rows[0].best, ==, HL_NONE);
   g_assert_nonnull (experiment->trials[0].graph);
   g_assert_nonnull (experiment->trials[1].graph);
+}
+
+/* The user's own build fails, as it lacks the options. */
+static void
+test_library_takes_turns (void)
+{
+  g_autoptr (HlRunConfig) config = hl_test_configure ((const char *[]){
+      "program", "./p", "recorder", "gcov", "repeats", "3", "test", "true", "build",
+      "gcc -shared -fPIC l.c -o libl.so && gcc p.c -o p -L. -ll -Wl,-rpath,\"$PWD\"", NULL });
+  g_autoptr (HlExperiment) experiment =
+      hl_experiment_new (HL_EXPERIMENT_OPTIONS, config, "-DL=65, -DL=66", NULL);
+  g_autofree char *log = NULL;
+
+  g_free (hl_test_write_file ("l.c", "int letter (void) { return L; }\n"));
+  g_free (hl_test_write_file ("p.c",
+                              "#include <stdio.h>\nint letter (void);\n"
+                              "void step (void) { fputc (letter (), fopen (\"p.log\", \"a\")); }\n"
+                              "int main (void) { step (); }\n"));
+  g_assert_true (hl_experiment_run (experiment, NULL, NULL, NULL, NULL));
+  log = hl_test_run ("[ ! -e p ] && [ ! -e libl.so ] && cat p.log");
+  g_assert_cmpstr (log, ==, "ABBAAB");
+  g_assert_false (experiment->lacks_turns);
+}
+
+/* It prints how often it has run before. */
+static void
+test_unlike_executions (void)
+{
+  g_free (hl_test_write_file (
+      "n.c", "#include <stdio.h>\n"
+             "void step (FILE *f) { printf (\"%ld\\n\", ftell (f) / 2); fputc (0, f); }\n"
+             "int main (void) { step (fopen (\"count\", \"a\")); }\n"));
+  hl_test_check_output (
+      "! \"$HOTLINE_CLI\" options --with gprof --sets=-O0,-O1 -- n.c >said 2>&1 && "
+      "grep -q 'unlike the first' said && grep 'No set is best' said && wc -c <count",
+      "\n3\n");
+}
+
+static void
+test_script_is_refused (void)
+{
+  if (lacks_valgrind ())
+    return;
+  g_free (hl_test_run (
+      "cp \"$PROGRAMS/growth.c\" . && printf '#!/bin/sh\\n./p 9\\n' >go && chmod +x go"));
+  hl_test_check_output (
+      "! \"$HOTLINE_CLI\" options --with callgrind --build 'gcc growth.c -o p' -- ./go 2>&1",
+      "did not reach the program");
 }
 
 static void
@@ -268,6 +320,9 @@ main (int argc, char **argv)
   g_test_add_func ("/experiments/stop", test_stop);
   g_test_add_func ("/experiments/turns", test_turns);
   g_test_add_func ("/experiments/stop-between-turns", test_stop_between_turns);
+  g_test_add_func ("/experiments/library-takes-turns", test_library_takes_turns);
+  g_test_add_func ("/experiments/unlike-executions", test_unlike_executions);
+  g_test_add_func ("/experiments/script-is-refused", test_script_is_refused);
   g_test_add_func ("/experiments/lists", test_lists);
   g_test_add_func ("/experiments/command-line", test_command_line);
   return g_test_run ();

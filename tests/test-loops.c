@@ -157,7 +157,7 @@ test_stored (void)
 
   g_free (hl_test_run ("\"$HOTLINE_CLI\" record --with callgrind --remarks -o run.hotline "
                        "--build 'gcc -O3 \"$PROGRAMS/loops.c\" -o loops' -- ./loops 2>&1 && "
-                       "rm *.gz && gcc -O0 \"$PROGRAMS/loops.c\" -o loops"));
+                       "rm -r .cache/hotline/builds && gcc -O0 \"$PROGRAMS/loops.c\" -o loops"));
   text = hl_test_run ("\"$HOTLINE_CLI\" disassemble main run.hotline && \"$HOTLINE_CLI\" loops "
                       "--format json scale run.hotline");
   g_assert_true (g_regex_match_simple ("call. +smooth\n", text, 0, 0));

@@ -174,9 +174,9 @@ test_gprof (void)
   graph = analyse (hl_test_record ("recorder", "gprof", "build", "gcc calls.c -o calls", "program",
                                    "./calls", "launcher", KEEP),
                    0, NULL);
-  g_assert_cmpint (
-      get_cost (graph, "spin")->calls, ==,
-      ask_number ("gprof -bp calls kept/profile.* | awk '$NF == \"spin\" { print $4 }'"));
+  g_assert_cmpint (get_cost (graph, "spin")->calls, ==,
+                   ask_number ("gprof -bp \"$(find .cache -type f -name calls)\" kept/profile.* | "
+                               "awk '$NF == \"spin\" { print $4 }'"));
 }
 
 static void

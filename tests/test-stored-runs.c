@@ -415,16 +415,14 @@ test_proposed_builds (void)
 
       g_free (hl_test_run ("mkdir 'my %u' && cp p.c 'my %u'", i, i));
       g_free (hl_test_write_file (name, projects[i][1]));
-      program = hl_test_run ("cd 'my %u'; IFS=; (%s) | tail -n 1; find . -type f -ls >../before", i,
-                             projects[i][2]);
+      program = hl_test_run ("cd 'my %u'; IFS=; (%s) | tail -n 1", i, projects[i][2]);
       config = hl_project_propose (g_strchomp (program));
       hl_run_config_set (config, "recorder", "gprof");
       hl_run_config_set (config, "flags", "-O0");
       good = hl_test_record_config (config);
       g_assert_cmpstr (good->failure ? good->failure->text : NULL, ==, NULL);
       g_assert_nonnull (strstr (good->profile->files[0], "/my "));
-      g_free (hl_test_run (
-          "cd 'my %u'; find . -type f -ls | diff - ../before >&2 && echo oops >>p.c", i));
+      g_free (hl_test_run ("cd 'my %u'; ! grep -rq mcount . && echo oops >>p.c", i));
       bad = hl_test_record_config (config);
       g_assert_nonnull (strstr (((HlRunProblem *) bad->problems->pdata[0])->path, "/my "));
     }

@@ -263,7 +263,7 @@ run_command (HlExperimentKind kind, char **arguments, const char *summary, GOpti
   for (guint i = 0; i < experiment->n_trials; i++)
     if (!experiment->trials[i].graph || experiment->trials[i].check.verdict == HL_RESULT_DIFFERENT)
       return HL_EXIT_FAILURE;
-  return HL_EXIT_SUCCESS;
+  return experiment->unlike ? HL_EXIT_FAILURE : HL_EXIT_SUCCESS;
 }
 
 HlExitStatus

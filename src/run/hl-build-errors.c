@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "run/hl-build-copy.h"
 #include "run/hl-build.h"
 
 #define MAX_ERRORS 50
@@ -12,15 +13,16 @@ typedef struct
   guint line;
 } Scan;
 
-/* Takes the path of a file that hotline-build may have copied, and returns that of the original. */
+/* Takes the path of a file that may be in a private copy, and returns that of the original. */
 static char *
 find_original (char *path)
 {
   for (const char *slash = strchr (path + 1, '/'); slash; slash = strchr (slash + 1, '/'))
     {
-      g_autofree char *link = g_strdup_printf ("%.*s/.hotline-sources", (int) (slash - path), path);
+      g_autofree char *link =
+          g_strdup_printf ("%.*s/" HL_BUILD_ORIGIN_NAME, (int) (slash - path), path);
       g_autofree char *sources = g_file_read_link (link, NULL);
-      g_autofree char *original = sources ? g_strconcat (sources, slash, NULL) : NULL;
+      g_autofree char *original = sources ? g_build_filename (sources, slash, NULL) : NULL;
 
       if (original && g_file_test (original, G_FILE_TEST_IS_REGULAR))
         {

@@ -1,39 +1,33 @@
-/* Proposes a build that leaves the user's own alone, by way of the script hotline-build. */
+/* Proposes the command by which the user builds a program. The build folders of CMake and Meson
+ * remember their options. For Make the command is a guess, which the first build checks.
+ */
 
-#include "run/hl-build.h"
+#include "run/hl-build-private.h"
 
-#define MAX_LEVELS 3
+#include <glib/gstdio.h>
 
-static const struct
-{
-  const char *marker;       /* a file among the sources */
-  const char *build_marker; /* one at the top of a build folder; nullable */
-  const char *name;
-} systems[] = {
-  { "meson.build", "build.ninja", "meson" },
-  { "CMakeLists.txt", "CMakeCache.txt", "cmake" },
-  { "Makefile", NULL, "make" },
-};
+#include "run/hl-build-files.h"
+
+#define MAX_BUILD_FOLDER_LEVELS 6
+#define MAX_MAKEFILE_LEVELS 3
 
 static gboolean
-has_file (const char *folder, const char *name)
+is_configured (const char *folder)
 {
-  g_autofree char *path = g_build_filename (folder, name, NULL);
-
-  return g_file_test (path, G_FILE_TEST_IS_REGULAR);
+  return hl_folder_holds (folder, "CMakeCache.txt") || hl_folder_holds (folder, "meson-private");
 }
 
-/* The nearest folder above `path` with such a file, or NULL. */
+/* The nearest folder above `path` that passes the test, or NULL. */
 static char *
-find_above (const char *path, const char *name)
+find_above (const char *path, gboolean (*test) (const char *folder), guint n_levels)
 {
   g_autofree char *folder = g_path_get_dirname (path);
 
-  for (guint i = 0; i < MAX_LEVELS; i++)
+  for (guint i = 0; i < n_levels && !g_str_equal (folder, g_get_home_dir ()); i++)
     {
       char *parent;
 
-      if (has_file (folder, name))
+      if (test (folder))
         return g_steal_pointer (&folder);
       parent = g_path_get_dirname (folder);
       g_free (folder);
@@ -42,36 +36,75 @@ find_above (const char *path, const char *name)
   return NULL;
 }
 
-static void
-propose (HlRunConfig *config, const char *system, const char *sources, const char *relative)
+/* A folder with several configurations has a subfolder, and a file of rules, for each. */
+static char *
+propose_cmake (const char *folder, const char *program)
 {
-  g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA1, sources, -1);
-  g_autofree char *build =
-      g_strdup_printf ("%s/hotline/builds/%.12s", g_get_user_cache_dir (), key);
-  g_autofree char *program = g_build_filename (build, relative, NULL);
-  g_autofree char *command =
-      hl_run_join_words ((const char *[]){ "hotline-build", system, sources, build, NULL });
+  g_autofree char *jobs = g_strdup_printf ("%u", g_get_num_processors ());
+  g_autofree char *beside = g_path_get_dirname (program);
+  g_autofree char *configuration = g_path_get_basename (beside);
+  g_autofree char *rules = g_strdup_printf ("build-%s.ninja", configuration);
+
+  return hl_run_join_words ((const char *[]){ "cmake", "--build", folder, "--parallel", jobs,
+                                              hl_folder_holds (folder, rules) ? "--config" : NULL,
+                                              configuration, NULL });
+}
+
+/* The file is there for as long as the guess is unchecked. */
+static char *
+dup_guess_path (const HlRunConfig *config)
+{
+  g_autofree char *program = hl_run_config_dup_program (config);
+  g_autofree char *both = g_strjoin ("\n", program, config->build, NULL);
+  g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA1, both, -1);
+
+  return g_build_filename (g_get_user_data_dir (), "hotline", "guessed-builds", key, NULL);
+}
+
+gboolean
+hl_build_is_guessed (const HlRunConfig *config)
+{
+  g_autofree char *path = dup_guess_path (config);
+
+  return g_file_test (path, G_FILE_TEST_EXISTS);
+}
+
+void
+hl_build_confirm_guess (const HlRunConfig *config)
+{
+  g_autofree char *path = dup_guess_path (config);
+
+  g_unlink (path);
+}
+
+static void
+guess_make (HlRunConfig *config, const char *folder)
+{
+  g_autofree char *command = hl_run_join_words ((const char *[]){ "make", "-C", folder, NULL });
+  g_autofree char *path = NULL;
 
   hl_run_config_set (config, "build", command);
-  hl_run_config_set (config, "program", program);
+  path = dup_guess_path (config);
+  if (!hl_host_write_file (path, "", 0600, NULL))
+    hl_run_config_set (config, "build", "");
 }
 
 void
 hl_build_propose (HlRunConfig *config)
 {
   g_autofree char *program = hl_run_config_dup_program (config);
+  g_autofree char *configured = find_above (program, is_configured, MAX_BUILD_FOLDER_LEVELS);
+  g_autofree char *made = find_above (program, hl_build_has_makefile, MAX_MAKEFILE_LEVELS);
+  g_autofree char *command = NULL;
 
-  for (guint i = 0; i < G_N_ELEMENTS (systems) && hl_program_inspect (program); i++)
-    {
-      g_autofree char *top = find_above (program, systems[i].build_marker ? systems[i].build_marker
-                                                                          : systems[i].marker);
-      g_autofree char *inside = top ? g_build_filename (top, "x", NULL) : NULL;
-      g_autofree char *sources = inside ? find_above (inside, systems[i].marker) : NULL;
-
-      if (sources && !g_str_equal (sources, g_get_home_dir ()))
-        {
-          propose (config, systems[i].name, sources, program + strlen (top));
-          return;
-        }
-    }
+  if (!hl_program_inspect (program))
+    return;
+  if (configured && hl_folder_holds (configured, "CMakeCache.txt"))
+    command = propose_cmake (configured, program);
+  else if (configured)
+    command = hl_run_join_words ((const char *[]){ "meson", "compile", "-C", configured, NULL });
+  if (command)
+    hl_run_config_set (config, "build", command);
+  else if (made)
+    guess_make (config, made);
 }

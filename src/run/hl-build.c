@@ -1,42 +1,14 @@
-/* Flags reach a build through stand-ins for the compilers, first on its PATH. CFLAGS would not do:
- * a Makefile may set it or ignore it, and a plain "gcc" command never reads it.
- */
+/* Decides what is built where, and which file is run. */
 
-#include "run/hl-build.h"
+#include "run/hl-build-private.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 
+#include "run/hl-build-compilers.h"
+#include "run/hl-build-files.h"
 #include "run/hl-remark-finder.h"
+#include "symbols/hl-module.h"
 #include "symbols/hl-sandbox.h"
-
-/* CMake remembers where it found a compiler. So stand-ins stay in one place, and add nothing to a
- * build that Hotline did not start. */
-static const char stand_in[] =
-    "#!/bin/sh\n"
-    "# Calls the compiler of this name, with the flags that Hotline's recorder needs.\n"
-    "set -f\n"
-    "flags=$HOTLINE_COMPILE_FLAGS link=$HOTLINE_LINK_FLAGS rest=\n"
-    "for word; do case $word in -c|-S|-E|-r|-shared) link=;; esac; done\n"
-    "IFS=:\n"
-    "for folder in $PATH; do\n"
-    "  [ \"$folder\" -ef \"${0%/*}\" ] || rest=${rest:+$rest:}$folder\n"
-    "done\n"
-    "unset IFS HOTLINE_COMPILE_FLAGS HOTLINE_LINK_FLAGS\n"
-    "PATH=$rest\n"
-    "exec \"${0##*/}\" \"$@\" $flags $link "
-    "${HOTLINE_PREFIX_MAP:+\"-fdebug-prefix-map=$HOTLINE_PREFIX_MAP\"}\n";
-
-typedef struct
-{
-  const HlRunConfig *config;
-  char *flags;
-  const HlHostCommand *base;
-  HlRunResult *result;
-  GCancellable *cancellable;
-  char *cache; /* a folder for this program alone */
-  GStrv environment;
-} Build;
 
 const char *
 hl_build_find_compiler (const char *path)
@@ -50,174 +22,239 @@ hl_build_find_compiler (const char *path)
   return NULL;
 }
 
+/* Returns the FOLDER of "hotline-build SYSTEM SOURCES FOLDER", or NULL for any other command. */
 static char *
-dup_cache (const HlRunConfig *config)
+find_named_folder (const HlRunConfig *config)
 {
-  g_autofree char *path = hl_run_config_resolve (config, config->program);
-  g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA1, path, -1);
+  g_auto (GStrv) words = hl_run_split_words (config->build);
 
-  return g_build_filename (g_get_user_cache_dir (), "hotline", "builds", key, NULL);
+  for (GStrv word = words; word && *word; word++)
+    if (g_str_has_suffix (*word, "hotline-build") && g_strv_length (word) > 3)
+      return hl_run_config_resolve (config, word[3]);
+  return NULL;
+}
+
+char *
+hl_build_dup_folder (const HlRunConfig *config)
+{
+  g_autofree char *named =
+      hl_build_find_compiler (config->program) ? NULL : find_named_folder (config);
+  g_autofree char *start = hl_run_config_dup_folder (config);
+  g_autofree char *program = hl_run_config_resolve (config, config->program);
+  g_autofree char *both = g_strjoin ("\n", start, program, NULL);
+  g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA1, both, -1);
+  g_autofree char *path = g_strdup_printf ("%s/hotline/builds/%.16s", g_get_user_cache_dir (), key);
+
+  return hl_sandbox_resolve (named ? named : path);
+}
+
+static char *
+dup_flags (const HlRunConfig *config, const HlRecorder *recorder)
+{
+  return g_strchomp (g_strconcat (recorder->compile_flags,
+                                  *config->remarks ? " " HL_REMARKS_FLAG : "", " ", config->flags,
+                                  NULL));
+}
+
+/* hotline-build has a private folder of its own. */
+static gboolean
+builds_in_project (const HlRunConfig *config)
+{
+  g_autofree char *named = find_named_folder (config);
+
+  return *config->build && !named && !hl_build_find_compiler (config->program);
+}
+
+/* Whether more is asked of the compiler than debug information. */
+static gboolean
+changes_build (const HlRunConfig *config, const HlRecorder *recorder)
+{
+  return *config->flags || *config->link_static || *config->remarks
+         || !g_regex_match_simple ("^(-g\\S* ?)*$", recorder->compile_flags, G_REGEX_RAW, 0);
+}
+
+/* Whether the recorder's flags would give a program debug information that it lacks. */
+static gboolean
+lacks_debug_info (const char *program, const HlRecorder *recorder)
+{
+  g_autoptr (HlBinary) binary = hl_binary_open (program, NULL, NULL);
+  const char *producer;
+
+  if (!binary || hl_path_is_within (program, "/usr/bin") || hl_path_is_within (program, "/bin")
+      || hl_binary_uses_symbol (binary, "rust_eh_personality"))
+    return FALSE;
+  if (!hl_binary_has_debug_info (binary))
+    return TRUE;
+  /* A recorder asks for that version because it cannot read Clang's later one. */
+  producer = hl_binary_find_producer (binary, 0);
+  return strstr (recorder->compile_flags, "-gdwarf-4") && producer && strstr (producer, "clang");
 }
 
 char *
 hl_build_dup_program (const HlRunConfig *config)
 {
-  g_autofree char *cache = dup_cache (config);
+  const HlRecorder *recorder = hl_recorder_find (config->recorder);
+  g_autofree char *folder = hl_build_dup_folder (config);
   g_autofree char *name = g_path_get_basename (config->program);
+  g_autofree char *chosen = hl_run_config_dup_program (config);
+  g_autofree char *real = hl_sandbox_resolve (chosen);
 
-  if (!hl_build_find_compiler (name))
-    return hl_run_config_dup_program (config);
-  *strrchr (name, '.') = '\0';
-  return g_build_filename (cache, name, NULL);
+  if (hl_build_find_compiler (name))
+    {
+      *strrchr (name, '.') = '\0';
+      return g_build_filename (folder, name, NULL);
+    }
+  if (recorder && builds_in_project (config) && hl_program_inspect (chosen)
+      && !hl_path_is_within (real, "/usr/bin")
+      && (changes_build (config, recorder) || lacks_debug_info (chosen, recorder)))
+    return g_strconcat (folder, real, NULL);
+  return g_steal_pointer (&chosen);
 }
 
 static void
-set_variable (Build *build, const char *name, const char *value)
+set_variable (HlBuild *build, const char *name, const char *value)
 {
-  build->environment = g_environ_setenv (build->environment, name, value ? value : "", TRUE);
+  build->environment = g_environ_setenv (build->environment, name, value, TRUE);
 }
 
-static const char *
-get_variable (Build *build, const char *name)
+static void
+add_companion_folder (HlBuild *build, const char *variable, const char *companion)
 {
-  const char *value = g_environ_getenv (build->environment, name);
+  g_autofree char *path = hl_host_find_companion (companion);
+  g_autofree char *folder = path ? g_path_get_dirname (path) : NULL;
+  const char *own = hl_build_getenv (build->environment, variable);
+  /* An empty entry would stand for the current folder. */
+  g_autofree char *both = g_strconcat (own, *own ? ":" : "", folder, NULL);
 
-  value = value ? value : hl_host_getenv (name);
-  return value ? value : "";
+  if (folder)
+    set_variable (build, variable, both);
 }
 
-static gboolean
-add_stand_ins (Build *build, GError **error)
+static HlBuild
+build_new (const HlRunConfig *config,
+           const HlRecorder *recorder,
+           const HlHostCommand *base,
+           GCancellable *cancellable)
 {
-  g_autoptr (GRegex) compilers =
-      g_regex_new ("^(.+-linux-gnu-)?(g?cc|[cg]\\+\\+|clang(\\+\\+)?|gfortran|f77|f95)(-[0-9.]+)?$",
-                   G_REGEX_RAW, 0, NULL);
-  g_autofree char *home = g_build_filename (g_get_user_data_dir (), "hotline", "compilers", NULL);
-  g_auto (GStrv) folders = g_strsplit (get_variable (build, "PATH"), ":", -1);
-  g_autofree char *script = hl_host_find_companion ("hotline-build");
-  g_autofree char *companions = script ? g_path_get_dirname (script) : NULL;
-  g_autofree char *path = g_strjoin (":", home, get_variable (build, "PATH"), companions, NULL);
+  HlBuild build = { .config = config,
+                    .base = base,
+                    .cancellable = cancellable,
+                    .flags = dup_flags (config, recorder),
+                    .folder = hl_build_dup_folder (config),
+                    .chosen = hl_run_config_dup_program (config),
+                    .environment = g_strdupv ((GStrv) base->environment) };
 
-  for (guint i = 0; folders[i]; i++)
-    {
-      g_autofree char *folder = hl_sandbox_locate (folders[i]);
-      g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-
-      for (const char *name; dir && (name = g_dir_read_name (dir));)
-        if (g_regex_match (compilers, name, 0, NULL))
-          {
-            g_autofree char *file = g_build_filename (home, name, NULL);
-            g_autofree char *old = NULL;
-
-            g_file_get_contents (file, &old, NULL, NULL);
-            if (g_strcmp0 (old, stand_in) != 0 && !hl_host_write_file (file, stand_in, 0700, error))
-              return FALSE;
-          }
-    }
-  set_variable (build, "PATH", path);
-  if (companions)
-    {
-      /* hotline.h is among them. An empty entry would stand for the current folder. */
-      const char *own = get_variable (build, "CPATH");
-      g_autofree char *headers = g_strconcat (own, *own ? ":" : "", companions, NULL);
-
-      set_variable (build, "CPATH", headers);
-    }
-  set_variable (build, "HOTLINE_COMPILE_FLAGS", build->flags);
-  set_variable (build, "HOTLINE_LINK_FLAGS", *build->config->link_static ? "-static" : "");
-  /* ccache cannot see the added flags, and would hand out objects built without them. */
-  set_variable (build, "CCACHE_DISABLE", "1");
+  if (*config->build)
+    add_companion_folder (&build, "PATH", "hotline-build");
+  add_companion_folder (&build, "CPATH", "hotline.h");
+  /* Only a private folder's stand-ins heed these. */
+  set_variable (&build, "HOTLINE_COMPILE_FLAGS", build.flags);
+  set_variable (&build, "HOTLINE_LINK_FLAGS", *config->link_static ? "-static" : "");
   /* Errors are recognised by their English words. */
-  set_variable (build, "LANGUAGE", "en");
-  return TRUE;
+  set_variable (&build, "LANGUAGE", "en");
+  return build;
 }
 
-/* `link_remedy` is the advice for code that the linker misses; nullable. */
-static gboolean
-run_step (Build *build, const char *const *argv, const char *shown, const char *link_remedy)
+static void
+build_clear (HlBuild *build)
+{
+  g_free (build->flags);
+  g_free (build->folder);
+  g_free (build->chosen);
+  g_strfreev (build->environment);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlBuild, build_clear)
+
+gboolean
+hl_build_run_step (const HlBuild *build,
+                   HlHostCommand command,
+                   const char *shown,
+                   HlRunResult *result)
 {
   g_autoptr (GString) transcript = g_string_new (NULL);
   g_autoptr (GError) error = NULL;
   g_autofree char *line = g_strconcat ("$ ", shown, NULL);
-  HlHostCommand command = *build->base;
   HlHostExit outcome;
 
-  command.argv = argv;
-  command.environment = (const char *const *) build->environment;
+  command.terminal_fd = build->base->terminal_fd;
   command.transcript = transcript;
-  hl_host_announce (command.terminal_fd, line);
+  if (shown)
+    hl_host_announce (command.terminal_fd, line);
   if (!hl_host_run (&command, &outcome, build->cancellable, &error))
-    return hl_run_result_fail (build->result, NULL, "%s", error->message);
+    return hl_run_result_fail (result, NULL, "%s", error->message);
   if (outcome.repeat.status == 0)
     return TRUE;
   if (g_cancellable_is_cancelled (build->cancellable))
-    return hl_run_result_fail (build->result, NULL, _ ("The build was stopped"));
-  hl_build_find_errors (transcript->str, command.folder, build->result);
-  if (link_remedy && strstr (transcript->str, "undefined reference"))
-    return hl_run_result_fail (build->result, link_remedy, _ ("The build failed"));
-  return hl_run_result_fail (build->result, _ ("Its messages are in the terminal."),
+    return hl_run_result_fail (result, NULL, _ ("The build was stopped"));
+  hl_build_find_errors (transcript->str, command.folder, result);
+  if (hl_build_find_compiler (build->config->program)
+      && strstr (transcript->str, "undefined reference"))
+    return hl_run_result_fail (
+        result,
+        _ ("A source file is compiled alone. If the program has more files or needs a "
+           "library, build it as usual, and choose the built program instead."),
+        _ ("The build failed"));
+  return hl_run_result_fail (result, _ ("Its messages are in the terminal."),
                              _ ("The build failed"));
 }
 
-/* Changes when the flags do, and when someone else rebuilds the program. */
-static char *
-describe_state (Build *build)
+static gboolean
+run_in_folder (const HlBuild *build,
+               const char *const *argv,
+               const char *shown,
+               HlRunResult *result)
 {
-  g_autofree char *program = hl_run_config_dup_program (build->config);
-  GStatBuf info = { 0 };
+  HlHostCommand command = { .argv = argv,
+                            .environment = (const char *const *) build->environment,
+                            .folder = build->base->folder };
 
-  g_stat (program, &info);
-  return g_strdup_printf ("%s\n%s\n%lld.%09ld\n", build->flags,
-                          get_variable (build, "HOTLINE_LINK_FLAGS"),
-                          (long long) info.st_mtim.tv_sec, info.st_mtim.tv_nsec);
+  return hl_build_run_step (build, command, shown, result);
 }
 
 static gboolean
-run_build_command (Build *build)
+run_as_typed (HlBuild *build, HlRunResult *result)
 {
   const char *command = build->config->build;
-  g_autofree char *stamp = g_build_filename (build->cache, "last-build.txt", NULL);
-  g_autofree char *autoconf = g_build_filename (build->base->folder, "config.status", NULL);
-  g_autofree char *before = describe_state (build);
-  g_autofree char *last = NULL;
-  g_autofree char *after = NULL;
+  gboolean has_succeeded =
+      run_in_folder (build, (const char *[]){ "/bin/sh", "-c", command, NULL }, command, result);
 
-  /* make does not know that its objects were built with other flags. Automake's rules can loop
-   * when forced, so such a project is left for its user to clean. */
-  g_file_get_contents (stamp, &last, NULL, NULL);
-  if (g_strcmp0 (last, before) != 0 && !g_file_test (autoconf, G_FILE_TEST_EXISTS))
-    {
-      g_autofree char *flags = g_strconcat (get_variable (build, "GNUMAKEFLAGS"), " -B", NULL);
-
-      set_variable (build, "GNUMAKEFLAGS", flags);
-      g_remove (stamp);
-    }
-  if (!run_step (build, (const char *[]){ "/bin/sh", "-c", command, NULL }, command, NULL))
-    return FALSE;
-  after = describe_state (build);
-  /* Without the stamp, the next build is merely a full one. */
-  hl_host_write_file (stamp, after, 0600, NULL);
-  return TRUE;
+  /* A bare name may have come to mean a file in the folder. */
+  g_free (build->chosen);
+  build->chosen = hl_run_config_dup_program (build->config);
+  return has_succeeded;
 }
 
 static char *
-compile_source (Build *build, const char *compiler, const char *source)
+dup_chosen (const HlBuild *build, HlRunResult *result)
 {
+  if (hl_sandbox_test_file (build->chosen, G_FILE_TEST_IS_REGULAR))
+    return g_strdup (build->chosen);
+  hl_run_result_fail (result, _ ("Check the program, the folder and the build command."),
+                      _ ("There is no file %s"), build->chosen);
+  return NULL;
+}
+
+static char *
+compile_source (const HlBuild *build, const char *compiler, HlRunResult *result)
+{
+  g_autofree char *source = dup_chosen (build, result);
   g_autofree char *installed = hl_host_find_program (compiler);
-  g_autofree char *name = g_path_get_basename (source);
-  g_autofree char *shown = g_strdup_printf ("%s -O2 %s %s %s", compiler, build->flags, name,
-                                            get_variable (build, "HOTLINE_LINK_FLAGS"));
-  g_autofree char *program = NULL;
+  g_autofree char *program = hl_build_dup_program (build->config);
+  g_auto (GStrv) flags = g_regex_split_simple ("\\s+", build->flags, G_REGEX_RAW, 0);
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) argv = NULL;
+  g_autofree char *shown = NULL;
 
+  if (!source)
+    return NULL;
   if (!installed)
     {
-      hl_run_result_fail (build->result, _ ("Install the package of that name."),
+      hl_run_result_fail (result, _ ("Install the package of that name."),
                           _ ("The compiler “%s” is not installed"), compiler);
       return NULL;
     }
-  program = hl_build_dup_program (build->config);
+  g_mkdir_with_parents (build->folder, 0700);
   g_strv_builder_add_many (words, compiler, "-O2", "-pthread", source, "-o", program, "-lm", NULL);
   /* Functions that are not marked inline stay apart, so that the profile reads like the source.
    * Whoever names a level gets that level, though. */
@@ -226,43 +263,155 @@ compile_source (Build *build, const char *compiler, const char *source)
                              "-fno-inline-functions-called-once", "-fno-optimize-sibling-calls",
                              NULL);
   if (g_str_equal (compiler, "gfortran"))
-    g_strv_builder_add_many (words, "-J", build->cache, NULL);
+    g_strv_builder_add_many (words, "-J", build->folder, NULL);
+  g_strv_builder_addv (words, (const char **) flags);
+  if (*build->config->link_static)
+    g_strv_builder_add (words, "-static");
   argv = g_strv_builder_end (words);
-  if (!run_step (build, (const char *const *) argv, shown,
-                 _ ("A source file is compiled alone. If the program has more files or needs a "
-                    "library, build it as usual, and choose the built program instead.")))
+  shown = hl_run_join_words ((const char *const *) argv);
+  if (!run_in_folder (build, (const char *const *) argv, shown, result))
     return NULL;
   return g_steal_pointer (&program);
 }
 
+/* Returns the flagged counterpart of an argument that names a program, or NULL. */
 static char *
-build_program (Build *build)
+find_wrapped (const HlRunConfig *config, const char *folder, const char *argument)
+{
+  g_autofree char *path = hl_run_config_resolve (config, argument);
+  g_autofree char *flagged = hl_build_find_flagged (folder, path);
+
+  return flagged && hl_program_inspect (flagged) ? g_steal_pointer (&flagged) : NULL;
+}
+
+static gboolean
+wraps_flagged (const HlBuild *build)
+{
+  g_auto (GStrv) arguments = hl_run_split_words (build->config->arguments);
+
+  for (GStrv argument = arguments; argument && *argument; argument++)
+    {
+      g_autofree char *wrapped = find_wrapped (build->config, build->folder, *argument);
+
+      if (wrapped)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static void
+warn_of_unflagged (const HlBuild *build, HlRunResult *result)
+{
+  g_auto (GStrv) paths = hl_build_list_unflagged (build->folder);
+  guint n = g_strv_length (paths);
+
+  if (n > 0)
+    hl_run_result_warn (result, NULL,
+                        /* Translators: a number of objects or libraries, and the first of them */
+                        ngettext ("Hotline’s flags did not reach %u file that the build links but "
+                                  "does not compile: %s",
+                                  "Hotline’s flags did not reach %u files that the build links but "
+                                  "does not compile, such as %s",
+                                  n),
+                        n, paths[0] + strlen (build->folder));
+}
+
+static char *
+build_with_flags (HlBuild *build, HlRunResult *result)
 {
   const HlRunConfig *config = build->config;
-  const char *compiler = hl_build_find_compiler (config->program);
-  g_autoptr (GError) error = NULL;
+  g_autoptr (HlRunResult) unflagged = hl_run_result_new ();
+  /* Their own build brings up to date what the program needs in their folder. But it may only work
+   * with their extra flags. */
+  gboolean is_current =
+      run_as_typed (build, *config->flags || *config->link_static ? unflagged : result);
+  g_autofree char *name = g_path_get_basename (build->chosen);
+  char *program;
+
+  if (result->failure
+      || !hl_build_run_flagged (build, build->flags, is_current ? HL_BUILD_KEEP_SOURCES : 0,
+                                result))
+    return NULL;
+  program = hl_build_find_flagged (build->folder, build->chosen);
+  if (program || wraps_flagged (build))
+    warn_of_unflagged (build, result);
+  else
+    hl_run_result_warn (result,
+                        _ ("Choose a program that the build command compiles with GCC or Clang, "
+                           "and not a script that starts it."),
+                        _ ("Hotline’s flags did not reach %s, which runs as you built it"), name);
+  if (program)
+    return program;
+  if (is_current)
+    return dup_chosen (build, result);
+  result->failure = g_steal_pointer (&unflagged->failure);
+  return NULL;
+}
+
+/* The copy's program stands for the user's own only if its machine code is the same. */
+static char *
+build_with_debug_info (const HlBuild *build, HlRunResult *result)
+{
+  g_autoptr (HlRunResult) attempt = hl_run_result_new ();
   g_autofree char *program = NULL;
 
-  if (compiler || *config->build)
+  if (hl_build_run_flagged (build, build->flags, HL_BUILD_KEEP_SOURCES | HL_BUILD_COMPARE_CODE,
+                            attempt))
+    program = hl_build_find_flagged (build->folder, build->chosen);
+  if (g_cancellable_is_cancelled (build->cancellable))
     {
-      g_mkdir_with_parents (build->cache, 0700);
-      if (!add_stand_ins (build, &error))
-        hl_run_result_fail (build->result, NULL, "%s", error->message);
-      if (error || (*config->build && !run_build_command (build)))
-        return NULL;
-    }
-  else if (*config->flags || *config->link_static || *config->remarks)
-    hl_run_result_warn (build->result,
-                        _ ("Enter a build command, or choose the source file as the program."),
-                        _ ("Nothing is built, so the options for the compiler have no effect"));
-  program = hl_run_config_dup_program (config);
-  if (!hl_sandbox_test_file (program, G_FILE_TEST_IS_REGULAR))
-    {
-      hl_run_result_fail (build->result, _ ("Check the program, the folder and the build command."),
-                          _ ("There is no file %s"), program);
+      hl_run_result_fail (result, NULL, _ ("The build was stopped"));
       return NULL;
     }
-  return compiler ? compile_source (build, compiler, program) : g_steal_pointer (&program);
+  if (program)
+    return g_steal_pointer (&program);
+  if (attempt->failure)
+    hl_run_result_warn (
+        result, attempt->failure->text,
+        _ ("A private copy could not add debug information, so your own build runs"));
+  return dup_chosen (build, result);
+}
+
+/* Nothing records the variables that make was given. So a guessed command may run in the user's
+ * folder only after it has given the very same program in a copy. Otherwise this warns, or fails
+ * the result if the program is of no use as it is. */
+static gboolean
+check_guess (const HlBuild *build, const HlRecorder *recorder, HlRunResult *result)
+{
+  const char *remedy = _ ("If you build it with variables, add them to the Build Command. If only "
+                          "its sources have changed, build it once yourself.");
+  gboolean is_needed = changes_build (build->config, recorder);
+  g_autoptr (HlRunResult) attempt = hl_run_result_new ();
+
+  if (!hl_program_inspect (build->chosen)
+      || hl_build_run_flagged (
+          build, is_needed ? "-g" : build->flags,
+          HL_BUILD_KEEP_SOURCES | HL_BUILD_COMPARE_CODE | HL_BUILD_COMPARE_CONSTANTS, attempt))
+    {
+      hl_build_confirm_guess (build->config);
+      return TRUE;
+    }
+  g_ptr_array_extend_and_steal (result->problems, g_steal_pointer (&attempt->problems));
+  attempt->problems = g_ptr_array_new ();
+  if (is_needed || g_cancellable_is_cancelled (build->cancellable))
+    return hl_run_result_fail (result, remedy, "%s", attempt->failure->text);
+  hl_run_result_warn (result, remedy, _ ("The program was not rebuilt. %s"),
+                      attempt->failure->text);
+  return FALSE;
+}
+
+static char *
+build_project (HlBuild *build, const HlRecorder *recorder, HlRunResult *result)
+{
+  if (hl_build_is_guessed (build->config) && !check_guess (build, recorder, result))
+    return result->failure ? NULL : dup_chosen (build, result);
+  if (changes_build (build->config, recorder))
+    return build_with_flags (build, result);
+  if (!run_as_typed (build, result))
+    return NULL;
+  if (lacks_debug_info (build->chosen, recorder))
+    return build_with_debug_info (build, result);
+  return dup_chosen (build, result);
 }
 
 char *
@@ -272,15 +421,79 @@ hl_build_run (const HlRunConfig *config,
               HlRunResult *result,
               GCancellable *cancellable)
 {
-  g_autofree char *flags =
-      g_strchomp (g_strconcat (recorder->compile_flags, *config->remarks ? " " HL_REMARKS_FLAG : "",
-                               " ", config->flags, NULL));
-  g_autofree char *cache = dup_cache (config);
-  Build build = {
-    config, flags, base, result, cancellable, cache, g_strdupv ((GStrv) base->environment)
-  };
-  char *program = build_program (&build);
+  g_auto (HlBuild) build = build_new (config, recorder, base, cancellable);
+  const char *compiler = hl_build_find_compiler (config->program);
 
-  g_strfreev (build.environment);
-  return program;
+  if (builds_in_project (config))
+    return build_project (&build, recorder, result);
+  if (*config->build && !run_as_typed (&build, result))
+    return NULL;
+  if (compiler)
+    return compile_source (&build, compiler, result);
+  if (!*config->build && (*config->flags || *config->link_static || *config->remarks))
+    hl_run_result_warn (result,
+                        _ ("Enter a build command, or choose the source file as the program."),
+                        _ ("Nothing is built, so the options for the compiler have no effect"));
+  return dup_chosen (&build, result);
+}
+
+static void
+redirect_libraries (const HlRunConfig *config, const char *folder, GStrv *environment)
+{
+  const char *own = hl_build_getenv (*environment, "LD_LIBRARY_PATH");
+  g_auto (GStrv) entries = g_strsplit (own, ":", -1);
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  for (GStrv entry = entries; *entry; entry++)
+    {
+      g_autofree char *path = hl_run_config_resolve (config, *entry);
+      g_autofree char *copy = g_strconcat (folder, path, NULL);
+
+      if (g_file_test (copy, G_FILE_TEST_IS_DIR))
+        g_string_append_printf (list, "%s:", copy);
+    }
+  if (list->len > 0)
+    *environment =
+        g_environ_setenv (*environment, "LD_LIBRARY_PATH", g_string_append (list, own)->str, TRUE);
+}
+
+void
+hl_build_redirect (const HlRunConfig *config,
+                   const HlRecorder *recorder,
+                   const char *program,
+                   GStrv arguments,
+                   GStrv *environment)
+{
+  g_autofree char *folder = hl_build_dup_folder (config);
+  gboolean is_private = hl_path_is_within (program, folder);
+
+  if (!builds_in_project (config) || (!is_private && !changes_build (config, recorder)))
+    return;
+  redirect_libraries (config, folder, environment);
+  for (GStrv argument = arguments; !is_private && *argument; argument++)
+    {
+      char *wrapped = find_wrapped (config, folder, *argument);
+
+      if (wrapped)
+        {
+          g_free (*argument);
+          *argument = wrapped;
+          return;
+        }
+    }
+}
+
+gboolean
+hl_build_test (const HlRunConfig *config,
+               const HlRecorder *recorder,
+               const HlHostCommand *base,
+               GCancellable *cancellable,
+               gint64 *status)
+{
+  g_auto (HlBuild) build = build_new (config, recorder, base, cancellable);
+
+  if (!*config->test || !*config->flags || !builds_in_project (config))
+    return FALSE;
+  *status = hl_build_test_flagged (&build);
+  return TRUE;
 }

@@ -1,6 +1,6 @@
 /* Carries out the trials of an experiment. So that a machine's drift does not pass for a result,
- * sets of options take turns: each is built and run once, and its executable is kept. For each
- * repeat that is put back where it was built, and so finds the same files beside itself.
+ * sets of options take turns. Each is built and run once, and its private folder is then moved
+ * aside. For each repeat that comes back, so every set has the same path, and its own libraries.
  */
 
 #include "run/hl-experiment-private.h"
@@ -9,16 +9,22 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <glib/gi18n.h>
+#include <glib/gstdio.h>
 #include <unistd.h>
 
 #include "model/hl-error.h"
+#include "run/hl-build-files.h"
 #include "run/hl-build.h"
-#include "run/hl-program-copy.h"
 #include "run/hl-runner-private.h"
 #include "symbols/hl-mapped-elf.h"
+#include "symbols/hl-sandbox.h"
 
 /* How much of the end of a failed trial's output is searched for the reason. */
 #define TAIL_BYTES 4096
+/* Unless the user names a number, a trial is repeated for about this long. */
+#define REPEAT_BUDGET_NS 5000000000
+#define LEAST_REPEATS 3
+#define MOST_REPEATS 7
 
 /* What a trial needs while the experiment runs. */
 typedef struct
@@ -29,8 +35,7 @@ typedef struct
   char *path;           /* of the stored run */
   HlRunResult *result;
   HlRun *run;  /* NULL once the trial is over */
-  char *copy;  /* of the executable, if the trials take turns; or NULL */
-  char *place; /* where that belongs */
+  char *aside; /* where its build waits for its next turn; nullable */
 } Attempt;
 
 typedef struct
@@ -38,7 +43,8 @@ typedef struct
   HlExperiment *experiment;
   GCancellable *cancellable;
   const char *folder;
-  gboolean takes_turns;
+  const char *build_folder;
+  gint64 first_wall_ns;
   guint n_attempts;
   Attempt *attempts;
 } Schedule;
@@ -57,8 +63,9 @@ attempt_clear (Attempt *self)
   hl_run_result_free (self->result);
   hl_run_config_free (self->config);
   g_free (self->path);
-  g_free (self->copy);
-  g_free (self->place);
+  if (self->aside)
+    hl_host_remove (self->aside);
+  g_free (self->aside);
 }
 
 static void
@@ -117,38 +124,32 @@ measure_program (HlTrial *trial, const char *path)
   elf_end (elf);
 }
 
-static void
-keep_program (Schedule *schedule, Attempt *self)
+static gboolean
+is_in_build (const Schedule *schedule, const char *path)
 {
-  const HlRun *run = self->run;
-  g_autoptr (GError) error = NULL;
+  g_autofree char *real = hl_sandbox_resolve (path);
 
-  measure_program (self->trial, run->program);
-  if (self == schedule->attempts)
-    schedule->takes_turns = self->trial->checksum
-                            && hl_program_stands_alone (run->program, run->config, run->own.first);
-  if (!schedule->takes_turns || !(self->place = realpath (run->program, NULL)))
-    return;
-  self->copy = g_strconcat (self->path, ".program", NULL);
-  if (hl_program_copy (self->place, self->copy, &error))
-    return;
-  g_clear_pointer (&self->copy, g_free);
-  hl_run_result_fail (self->result, NULL, "%s", error->message);
+  return hl_path_is_within (real, schedule->build_folder);
 }
 
-/* A program that the builds do not change is never written to. */
-static gboolean
-put_program_back (const Attempt *self, GError **error)
+/* The file that this set has built, which a wrapper has among its arguments; or NULL. */
+static const char *
+find_product (const Schedule *schedule, const HlRun *run)
 {
-  g_autofree char *bytes = NULL;
-  gsize length = 0;
-  g_autofree char *checksum =
-      g_file_get_contents (self->place, &bytes, &length, NULL)
-          ? g_compute_checksum_for_data (G_CHECKSUM_SHA256, (guchar *) bytes, length)
-          : NULL;
+  if (is_in_build (schedule, run->program))
+    return run->program;
+  for (GStrv word = run->arguments; *word; word++)
+    if (is_in_build (schedule, *word))
+      return *word;
+  return NULL;
+}
 
-  return g_strcmp0 (checksum, self->trial->checksum) == 0
-         || hl_program_copy (self->copy, self->place, error);
+static gboolean
+move_build (Attempt *self, const char *from, const char *to)
+{
+  hl_host_remove (to);
+  return g_rename (from, to) == 0
+         || hl_run_result_fail (self->result, NULL, "%s: %s", from, g_strerror (errno));
 }
 
 /* Nobody sees the output, so this quotes its first error, or else its last line. */
@@ -188,7 +189,89 @@ finish (Attempt *self)
     trial->failure = g_strdup (error->message);
 }
 
-/* Builds the next trial and runs it once; or as often as it is to run, unless it can take turns. */
+/* A long run is repeated only where a verdict needs that. */
+static void
+plan_repeats (const HlExperiment *experiment, HlRun *run, gint64 each_ns)
+{
+  gint64 n = REPEAT_BUDGET_NS / MAX (each_ns, 1);
+
+  if (experiment->unlike)
+    run->n_planned = 1;
+  else if (run->n_repeats > 0)
+    run->n_planned = run->n_repeats;
+  else if (run->recorder->traits & HL_RECORDER_COUNTS
+           || (n < LEAST_REPEATS && experiment->kind == HL_EXPERIMENT_SCALING))
+    run->n_planned = 1;
+  else
+    run->n_planned = CLAMP (n, LEAST_REPEATS, MOST_REPEATS);
+}
+
+static gint64
+get_first_wall_ns (const HlRun *run)
+{
+  return g_array_index (run->own.repeats, HlRepeat, 0).wall_ns;
+}
+
+/* The runner ends the repeats, with a warning, at one that is unlike the first. */
+static void
+repeat (Schedule *schedule, Attempt *self)
+{
+  const GPtrArray *problems = self->result->problems;
+  guint n_problems = problems->len, n_planned = self->run->n_planned;
+
+  hl_run_repeat (self->run);
+  if (self->run->n_planned < n_planned && problems->len > n_problems)
+    schedule->experiment->unlike = g_strdup_printf (
+        "%s: %s.", self->trial->label, ((HlRunProblem *) problems->pdata[problems->len - 1])->text);
+}
+
+static void
+run_test (HlRun *run)
+{
+  HlHostCommand base = { .environment = (const char *const *) run->environment,
+                         .folder = run->folder,
+                         .terminal_fd = run->request->terminal_fd };
+
+  if (!hl_build_test (run->config, run->recorder, &base, run->cancellable, &run->test_status))
+    hl_run_test (run);
+}
+
+static void
+try_size (Schedule *schedule, Attempt *self)
+{
+  plan_repeats (schedule->experiment, self->run, get_first_wall_ns (self->run));
+  while (hl_run_wants_repeat (self->run))
+    repeat (schedule, self);
+  run_test (self->run);
+}
+
+static void
+try_set (Schedule *schedule, Attempt *self)
+{
+  const char *product = find_product (schedule, self->run);
+
+  if (!product)
+    {
+      self->trial->failure =
+          g_strdup (_ ("The options did not reach the program. Choose one that the build command "
+                       "compiles with GCC or Clang, and not a script that starts it."));
+      g_clear_pointer (&self->run, hl_run_free);
+      return;
+    }
+  measure_program (self->trial, product);
+  /* Every set gets as many turns as the first. */
+  if (self == schedule->attempts)
+    schedule->first_wall_ns = get_first_wall_ns (self->run);
+  plan_repeats (schedule->experiment, self->run, schedule->first_wall_ns);
+  /* The test may need the files of this run. */
+  run_test (self->run);
+  if (!hl_run_wants_repeat (self->run))
+    return;
+  self->aside = g_strdup_printf ("%s.set-%u", schedule->build_folder, schedule->n_attempts);
+  move_build (self, schedule->build_folder, self->aside);
+}
+
+/* Builds the next trial and runs it: a set once, and a size as often as it is to run. */
 static void
 begin_next (Schedule *schedule)
 {
@@ -213,15 +296,13 @@ begin_next (Schedule *schedule)
   if (hl_run_start (self->run) && !self->result->failure && !self->result->was_interrupted)
     {
       if (schedule->experiment->kind == HL_EXPERIMENT_OPTIONS)
-        keep_program (schedule, self);
-      while (!self->copy && hl_run_wants_repeat (self->run))
-        hl_run_repeat (self->run);
-      /* The test may need all of this build, and the files of this run. */
-      hl_run_test (self->run);
+        try_set (schedule, self);
+      else
+        try_size (schedule, self);
     }
   if (g_cancellable_is_cancelled (schedule->cancellable))
     g_clear_pointer (&self->run, hl_run_free);
-  else if (!hl_run_wants_repeat (self->run))
+  else if (self->run && !hl_run_wants_repeat (self->run))
     finish (self);
 }
 
@@ -239,42 +320,33 @@ goes_on (Schedule *schedule)
   return !schedule->experiment->was_stopped && !lacks_reference (schedule->experiment);
 }
 
-/* Returns whether any trial wanted a turn. */
+/* Returns whether any trial wanted a turn. Odd rounds go backwards, so that a steady drift favours
+ * no set. */
 static gboolean
-take_round (Schedule *schedule, HlTrialFunc on_trial, gpointer data)
+take_round (Schedule *schedule, guint round, HlTrialFunc on_trial, gpointer data)
 {
+  guint n = schedule->n_attempts;
   gboolean has_run = FALSE;
 
-  for (guint i = 0; i < schedule->n_attempts && goes_on (schedule); i++)
+  for (guint i = 0; i < n && goes_on (schedule) && !schedule->experiment->unlike; i++)
     {
-      Attempt *attempt = &schedule->attempts[i];
-      g_autoptr (GError) error = NULL;
+      guint index = round % 2 ? n - 1 - i : i;
+      Attempt *attempt = &schedule->attempts[index];
 
       if (!attempt->run || !hl_run_wants_repeat (attempt->run))
         continue;
       if (on_trial)
-        on_trial (data, i);
-      if (put_program_back (attempt, &error))
-        hl_run_repeat (attempt->run);
-      else
-        hl_run_result_fail (attempt->result, NULL, "%s", error->message);
+        on_trial (data, index);
+      if (move_build (attempt, attempt->aside, schedule->build_folder))
+        {
+          repeat (schedule, attempt);
+          move_build (attempt, schedule->build_folder, attempt->aside);
+        }
       if (attempt->result->failure)
         finish (attempt);
       has_run = TRUE;
     }
   return has_run;
-}
-
-/* The executable must match the objects of the last build again. */
-static void
-restore_last_build (const Schedule *schedule)
-{
-  for (guint i = schedule->n_attempts; i-- > 0;)
-    if (schedule->attempts[i].copy)
-      {
-        put_program_back (&schedule->attempts[i], NULL);
-        return;
-      }
 }
 
 /* Checking the first against itself brings out a failing test, or output that varies. */
@@ -289,7 +361,7 @@ check (const Attempt *first, const Attempt *other)
 static void
 follow_schedule (Schedule *schedule, HlTrialFunc on_trial, gpointer data)
 {
-  gboolean has_taken_turns = FALSE;
+  guint round = 1;
 
   while (goes_on (schedule) && schedule->n_attempts < schedule->experiment->n_trials)
     {
@@ -297,13 +369,14 @@ follow_schedule (Schedule *schedule, HlTrialFunc on_trial, gpointer data)
         on_trial (data, schedule->n_attempts);
       begin_next (schedule);
     }
-  while (take_round (schedule, on_trial, data))
-    has_taken_turns = TRUE;
-  if (has_taken_turns)
-    restore_last_build (schedule);
+  while (take_round (schedule, round, on_trial, data))
+    round++;
   for (Attempt *attempt = schedule->attempts; attempt < schedule->attempts + schedule->n_attempts;
        attempt++)
     {
+      /* A stored run takes machine code from its build. */
+      if (attempt->run && attempt->aside)
+        move_build (attempt, attempt->aside, schedule->build_folder);
       if (attempt->run)
         finish (attempt);
       if (schedule->experiment->kind == HL_EXPERIMENT_OPTIONS)
@@ -320,7 +393,12 @@ hl_experiment_run (HlExperiment *self,
 {
   g_autofree char *folder = g_dir_make_tmp ("hotline-experiment-XXXXXX", error);
   g_autofree Attempt *attempts = g_new0 (Attempt, self->n_trials);
-  Schedule schedule = { self, cancellable, folder, .attempts = attempts };
+  g_autofree char *build_folder = hl_build_dup_folder (self->config);
+  Schedule schedule = { .experiment = self,
+                        .cancellable = cancellable,
+                        .folder = folder,
+                        .build_folder = build_folder,
+                        .attempts = attempts };
   const HlTrial *first = &self->trials[0];
   gboolean has_figures = FALSE;
 

@@ -152,19 +152,35 @@ can_be_best (const HlExperiment *self, const HlExperimentRow *row, guint trial)
   return !isnan (row->costs[trial]) && self->trials[trial].check.verdict != HL_RESULT_DIFFERENT;
 }
 
+static gboolean
+is_counted (const Table *table)
+{
+  return table->experiment->unit != HL_UNIT_NANOSECONDS && table->sample_weight == 0;
+}
+
+/* Each set's first execution follows its build, so the turns only begin with the second. */
+static gboolean
+lacks_turns (const Table *table)
+{
+  const Series *whole = table->series->pdata[0];
+
+  for (guint i = 0; i < table->experiment->n_trials; i++)
+    if (whole->cells[i].cost.n == 1 && !is_counted (table))
+      return TRUE;
+  return FALSE;
+}
+
 static void
 find_best (const Table *table, const Series *series, double weight, HlExperimentRow *row)
 {
   const HlExperiment *self = table->experiment;
-  HlCriteria criteria = { .least_effect = HL_LEAST_EFFECT,
-                          .is_counted =
-                              self->unit != HL_UNIT_NANOSECONDS && table->sample_weight == 0 };
+  HlCriteria criteria = { .least_effect = HL_LEAST_EFFECT, .is_counted = is_counted (table) };
   guint best = HL_NONE, n = 0;
 
   for (guint i = 0; i < self->n_trials; i++)
     if (can_be_best (self, row, i) && (n++ == 0 || row->costs[i] < row->costs[best]))
       best = i;
-  if (n < 2)
+  if (n < 2 || self->lacks_turns || self->unlike)
     return;
   row->best = best;
   row->is_clear = TRUE;
@@ -243,6 +259,7 @@ hl_experiment_tabulate (HlExperiment *self, GError **error)
   for (guint i = 0; i < self->n_trials; i++)
     if (!add_trial (&table, i, error))
       return FALSE;
+  self->lacks_turns = self->kind == HL_EXPERIMENT_OPTIONS && lacks_turns (&table);
 
   for (guint i = 0; i < table.series->len; i++)
     {

@@ -42,6 +42,8 @@ hl_experiment_describe_problems (const HlExperiment *self)
                                    "have reached the compiler.\n"),
                                 trial->label, twin->label);
     }
+  if (self->unlike)
+    g_string_append_printf (text, "%s\n", self->unlike);
   if (self->was_stopped)
     g_string_append (text, _ ("The experiment was stopped before its end."));
   return g_strchomp (g_string_free (text, FALSE));
@@ -54,6 +56,11 @@ describe_options (const HlExperiment *self)
   g_autofree char *gain = NULL;
   const char *best;
 
+  if (self->unlike)
+    return g_strdup (_ ("No set is best: one set’s executions were unlike each other."));
+  if (self->lacks_turns)
+    return g_strdup (_ ("No set is best: they did not take turns, so any difference may be within "
+                        "noise. Each must run at least twice."));
   if (whole->best == HL_NONE)
     return g_strdup (_ ("No set is best: fewer than two ran and gave the right result."));
   best = self->trials[whole->best].label;

@@ -122,6 +122,7 @@ hl_experiment_free (HlExperiment *self)
       g_free (self->rows[i].calls);
     }
   hl_run_config_free (self->config);
+  g_free (self->unlike);
   g_free (self->trials);
   g_free (self->rows);
   g_free (self);

@@ -41,7 +41,7 @@ typedef struct
   double *costs;            /* means, one for each trial; NAN where the function was not seen */
   gint64 *calls;            /* likewise; or HL_UNKNOWN */
 
-  guint best;        /* the cheapest trial with a right result; HL_NONE without two to compare */
+  guint best;        /* the cheapest trial with a right result; HL_NONE if none can be named */
   gboolean is_clear; /* every other such trial costs more, beyond noise */
 
   HlGrowthFit cost_growth;
@@ -57,6 +57,8 @@ typedef struct
 
   /* hl_experiment_run() sets the rest. */
   gboolean was_stopped;
+  char *unlike;         /* why the repeats were ended; nullable */
+  gboolean lacks_turns; /* timed sets ran too seldom to tell them from the machine's drift */
   HlUnit unit;
   const char *metric;
   gboolean has_calls;

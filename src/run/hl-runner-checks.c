@@ -8,6 +8,7 @@
 #include "formats/hl-export.h"
 #include "formats/hl-run-file.h"
 #include "formats/hl-scan.h"
+#include "run/hl-build.h"
 #include "run/hl-check.h"
 #include "symbols/hl-sandbox.h"
 
@@ -158,11 +159,11 @@ hl_run_check_program (HlRun *run)
   gboolean needs_gprof = run->recorder->traits & HL_RECORDER_NEEDS_GPROF;
   const char *rebuild =
       *run->config->build
-          ? _ ("Hotline’s flags did not reach the compiler. Clean the build and run again. If "
-               "CMake set it up, set it up afresh in the build command.")
+          ? _ ("Hotline’s flags did not reach the compiler. Add the flag to your own build.")
           : _ ("Enter a build command, and Hotline adds the right flags to it. Or choose the "
                "source file as the program.");
 
+  hl_build_redirect (run->config, run->recorder, run->program, run->arguments, &run->environment);
   if (!hl_sandbox_test_file (run->program, G_FILE_TEST_IS_EXECUTABLE)
       && !g_str_has_suffix (name, ".py"))
     return hl_run_result_fail (run->result, _ ("Choose a program, or a C, C++ or Fortran file."),

@@ -1,6 +1,11 @@
 core_sources += files(
+  'hl-build-compilers.c',
+  'hl-build-copy.c',
   'hl-build-errors.c',
+  'hl-build-files.c',
+  'hl-build-flagged.c',
   'hl-build-proposal.c',
+  'hl-build-survey.c',
   'hl-build.c',
   'hl-callgrind-recorder.c',
   'hl-check-rules.c',
@@ -52,3 +57,7 @@ core_sources += files(
   'hl-subject.c',
   'hl-survey.c',
 )
+
+stand_in = import('fs').read('hl-stand-in.sh').replace('\\', '\\\\').replace('"', '\\"')
+configure_file(output: 'hl-stand-in.h',
+               configuration: {'HL_STAND_IN': '"' + stand_in.replace('\n', '\\n') + '"'})

@@ -2,7 +2,7 @@
 companions = []
 
 fs = import('fs')
-foreach name : ['build', 'callgrind', 'cprofile', 'gcov', 'heaptrack', 'perf', 'sweep']
+foreach name : ['callgrind', 'cprofile', 'gcov', 'heaptrack', 'perf', 'sweep']
   companions += fs.copyfile('hotline-' + name,
                             install: true, install_dir: companion_dir, install_mode: 'rwxr-xr-x')
 endforeach
@@ -32,6 +32,13 @@ foreach name : ['drain', 'proxy']
     install_dir: companion_dir,
   )
 endforeach
+
+# Stored configurations name it.
+companions += executable('hotline-build', 'hl-build-main.c',
+  dependencies: core_dep,
+  install: true,
+  install_dir: companion_dir,
+)
 
 # It reads and sets the registers of x86-64.
 if host_machine.cpu_family() == 'x86_64'

@@ -1,0 +1,45 @@
+/* A private copy of a project, in which its own build command can run with Hotline's flags.
+ *
+ * Files keep their dates, so the build remakes nothing that it would leave alone in the project.
+ * Compiled files alone are dated long ago: it remakes those that it can, and links the others as
+ * they are. Absolute paths in its rules are changed to lead into the copy. Between builds only what
+ * the build made is kept, among links to the originals. These calls block.
+ */
+
+#pragma once
+
+#include "run/hl-build-survey.h"
+
+G_BEGIN_DECLS
+
+/* A link at the top of a copy, to the folder that it stands for. */
+#define HL_BUILD_ORIGIN_NAME ".hotline-sources"
+
+typedef struct _HlBuildCopy HlBuildCopy;
+
+/* Fills the scope's `copy`, which stands for its `within`; no path of theirs may hold a link. What
+ * an earlier build made is kept only if that had the same `recipe`. */
+HlBuildCopy *hl_build_copy_new (const HlBuildScope *scope,
+                                const char *recipe,
+                                GCancellable *cancellable,
+                                GError **error);
+/* Takes the user's files out again. */
+void hl_build_copy_free (HlBuildCopy *self);
+
+/* Whether nothing of an earlier build was kept. */
+gboolean hl_build_copy_is_fresh (const HlBuildCopy *self);
+/* Returns the text with the paths of the project and of compilers changed for the copy. */
+char *hl_build_copy_relocate (const HlBuildCopy *self, const char *text);
+/* Puts back each source that the build has generated anew and differently, as it does after
+ * remaking a generator. Returns whether there was any, so that the build must run again. */
+gboolean hl_build_copy_restore_sources (const HlBuildCopy *self);
+/* Returns the original of a program or library that the build has made with other machine code, or
+ * NULL. */
+const char *hl_build_copy_find_unlike (const HlBuildCopy *self, gboolean with_constants);
+
+/* Whether a path in a copy leads to a file that its build has compiled. */
+gboolean hl_build_copy_has_made (const char *copy, const char *path);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlBuildCopy, hl_build_copy_free)
+
+G_END_DECLS

@@ -1,0 +1,37 @@
+/* The part that a file plays in a build, as far as its name and its first bytes tell. */
+
+#pragma once
+
+#include <glib.h>
+#include <sys/stat.h>
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  HL_BUILD_FILE_OTHER,
+  HL_BUILD_FILE_SOURCE, /* or a header */
+  HL_BUILD_FILE_RULES,  /* a makefile, or the like */
+  HL_BUILD_FILE_SCRIPT,
+  HL_BUILD_FILE_COMPILED, /* an object, a library or a program */
+  HL_BUILD_FILE_NOTES,    /* what a build keeps beside its objects, such as their dependencies */
+  HL_BUILD_FILE_SECRET,
+} HlBuildFileKind;
+
+HlBuildFileKind hl_build_file_classify_name (const char *name);
+/* It reads the start of a regular file if the name does not tell. */
+HlBuildFileKind hl_build_file_classify (const char *path);
+
+/* Whether the folder has an entry of this name. */
+gboolean hl_folder_holds (const char *folder, const char *name);
+gboolean hl_build_has_makefile (const char *folder);
+
+/* Whether two ELF files hold the same machine code and, if that is asked, the same constants.
+ * Debug information and run paths do not count. */
+gboolean hl_build_files_match (const char *first, const char *second, gboolean with_constants);
+
+/* Whether `path` is `folder`, or lies under it. Both are absolute, and "" is the root. */
+gboolean hl_path_is_within (const char *path, const char *folder);
+gint64 hl_timespec_to_ns (struct timespec time);
+
+G_END_DECLS

@@ -1,0 +1,101 @@
+#!/bin/sh
+# Hotline's stand-in for the tool of this name or, under the folder "at", of this path.
+# In the private folder of a build it adds flags to a compiler, and keeps what was compiled with
+# them from landing outside. Anywhere else it is the tool itself.
+set -f
+copy=$HOTLINE_COPY origin=$HOTLINE_ORIGIN link=$HOTLINE_LINK_FLAGS
+rest='' last='' folders='' is_compiled=''
+
+case $0 in
+  */hotline/compilers/at/*) tool=/${0#*/hotline/compilers/at/} ;;
+  *) tool=${0##*/} ;;
+esac
+IFS=:
+for folder in $PATH; do
+  case $folder in */hotline/compilers) ;; *) rest=${rest:+$rest:}$folder ;; esac
+done
+unset IFS HOTLINE_COPY
+PATH=$rest
+
+is_inside() {
+  case $(realpath -m -- "$1")/ in "$copy"/*) ;; *) return 1 ;; esac
+}
+
+# Changes $word, a file or folder to write to, so that it lies inside.
+keep_inside() {
+  is_inside "$word" && return
+  if [ -d "$word" ]; then slash=/; else slash=''; fi
+  word=$copy$(realpath -m -- "$word")$slash
+  if ! is_inside "${word%/*}"; then
+    echo "hotline: error: the private copy of the build may not write to ${word#"$copy"}" >&2
+    exit 1
+  fi
+  mkdir -p "${word%/*}"
+  [ ! -L "$word" ] || rm "$word"
+}
+
+# Fails if there is no such file.
+note_if_unflagged() {
+  [ -f "$1" ] || return
+  [ -n "$(find -L "$1" -newer "$copy/.hotline-long-ago")" ] ||
+    realpath -- "$1" >>"$copy/.hotline-unflagged"
+}
+
+if [ -z "$copy" ] || ! is_inside .; then
+  exec "$tool" "$@"
+fi
+
+case ${tool##*/} in cp | mv | install)
+  left=$#
+  for word; do
+    shift
+    if [ $((left -= 1)) -gt 0 ]; then
+      [ -f "$word" ] && case $(od -An -N4 -tx1 -- "$word") in
+        ' 7f 45 4c 46' | ' 21 3c 61 72') is_compiled=yes ;; # ELF, or an archive
+      esac
+    else
+      # Under $DESTDIR, the folders that the user has are still missing.
+      case $word in "$copy"/*)
+        for folder in "${word%/*}" "$word"; do
+          [ ! -d "$origin${folder#"$copy"}" ] || mkdir -p "$folder"
+        done
+        ;;
+      esac
+      [ -z "$is_compiled" ] || keep_inside
+    fi
+    set -- "$@" "$word"
+  done
+  exec "$tool" "$@"
+  ;;
+esac
+
+for word; do
+  shift
+  case $last:$word in
+    -o:- | -o:/dev/null | -o:/dev/stdout | -M[TQ]:* | -Xlinker:-s) ;;
+    -o:* | -MF:*) keep_inside ;;
+    *:-c | *:-S | *:-E | *:-r | *:-shared) link='' ;;
+    *:-s | *:-Wl,-s | *:-Wl,--strip-all) continue ;;
+    # The program is to use the user's own files.
+    *:-D*"$copy"*) word=${word%%"$copy"*}$origin${word#*"$copy"} ;;
+    *:-L*) folders="$folders ${word#-L}" ;;
+    *:-l*)
+      for folder in $folders; do
+        note_if_unflagged "$folder/lib${word#-l}.so" || note_if_unflagged "$folder/lib${word#-l}.a"
+      done
+      ;;
+    *.[oa] | *.so | *.so.*)
+      [ ! -f "$copy/$word" ] || case $word in /*) word=$copy$word ;; esac
+      note_if_unflagged "$word"
+      ;;
+  esac
+  last=$word
+  set -- "$@" "$word"
+done
+: >"$copy/.hotline-flagged"
+case ${tool##*/} in
+  *fortran* | *f77* | *f95*) ;;
+  *) set -- "$@" "-fmacro-prefix-map=$copy=$origin" ;;
+esac
+# shellcheck disable=SC2086 # The flags are words.
+exec "$tool" "$@" $HOTLINE_COMPILE_FLAGS $link "-fdebug-prefix-map=$copy=$origin"

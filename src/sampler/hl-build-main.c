@@ -1,0 +1,110 @@
+/* hotline-build make|cmake|meson SOURCES FOLDER [ARGUMENT...]
+ *
+ * Builds a project in FOLDER, and leaves the build in SOURCES alone. Arguments go to the build
+ * tool.
+ */
+
+#include <signal.h>
+#include <stdlib.h>
+
+#include "run/hl-build-compilers.h"
+#include "run/hl-build-copy.h"
+#include "run/hl-host.h"
+#include "symbols/hl-sandbox.h"
+
+#define EXIT_USAGE 2
+
+/* Each runs in FOLDER, which is also its $0. Only Make needs a copy of the sources there. */
+static const struct
+{
+  const char *name;
+  const char *script;
+} systems[] = {
+  { "make", "exec make -C \"$0\" -j \"$(nproc)\" \"$@\"" },
+  { "cmake", "cmake -S \"$HOTLINE_ORIGIN\" -B \"$0\" -DCMAKE_BUILD_TYPE=RelWithDebInfo && "
+             "exec cmake --build \"$0\" --parallel \"$(nproc)\" \"$@\"" },
+  { "meson", "{ [ -f build.ninja ] || meson setup --buildtype debugoptimized \"$0\" "
+             "\"$HOTLINE_ORIGIN\"; } && exec ninja -C \"$0\" \"$@\"" },
+};
+
+/* A copy starts by emptying its folder. */
+static gboolean
+may_empty (const char *folder)
+{
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+
+  return !dir || !g_dir_read_name (dir) || strstr (folder, "/hotline/builds/")
+         || hl_folder_holds (folder, HL_BUILD_LONG_AGO_NAME);
+}
+
+static void
+ignore_signal (int number)
+{
+}
+
+static gboolean
+run (const char *script, const HlBuildScope *scope, char **arguments, int *status, GError **error)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_auto (GStrv) environment = NULL;
+  g_auto (GStrv) argv = NULL;
+  HlHostCommand command = { .folder = scope->copy, .terminal_fd = HL_HOST_OWN_STREAMS };
+  HlHostExit outcome;
+
+  g_strv_builder_add_many (words, "/bin/sh", "-c", script, scope->copy, NULL);
+  g_strv_builder_addv (words, (const char **) arguments);
+  argv = g_strv_builder_end (words);
+  if (!hl_build_use_stand_ins (&environment, scope->copy, scope->within, error))
+    return FALSE;
+  command.argv = (const char *const *) argv;
+  command.environment = (const char *const *) environment;
+  /* These reach the build tool too, and the copy must still be emptied after it. */
+  signal (SIGINT, ignore_signal);
+  signal (SIGTERM, ignore_signal);
+  if (!hl_host_run (&command, &outcome, NULL, error))
+    return FALSE;
+  *status = outcome.repeat.status < 0 ? EXIT_FAILURE : (int) outcome.repeat.status;
+  return TRUE;
+}
+
+static int
+build (guint system, const char *sources, const char *folder, char **arguments)
+{
+  g_autofree char *words = g_strjoinv (" ", arguments);
+  g_autofree char *recipe = g_strjoin ("\n", systems[system].name, sources,
+                                       hl_build_getenv (NULL, "HOTLINE_COMPILE_FLAGS"),
+                                       hl_build_getenv (NULL, "HOTLINE_LINK_FLAGS"), words, NULL);
+  HlBuildScope scope = { .folder = sources,
+                         .command = words,
+                         .within = sources,
+                         .copy = folder,
+                         .is_left_empty = !g_str_equal (systems[system].name, "make") };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HlBuildCopy) copy = hl_build_copy_new (&scope, recipe, NULL, &error);
+  int status = EXIT_FAILURE;
+
+  if (copy && run (systems[system].script, &scope, arguments, &status, &error))
+    return status;
+  g_printerr ("hotline-build: %s\n", error->message);
+  return EXIT_FAILURE;
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autofree char *sources = argc > 3 ? hl_sandbox_resolve (argv[2]) : NULL;
+  g_autofree char *folder = argc > 3 ? hl_sandbox_resolve (argv[3]) : NULL;
+  guint system = 0;
+
+  while (folder && system < G_N_ELEMENTS (systems) && !g_str_equal (systems[system].name, argv[1]))
+    system++;
+  if (!folder || system == G_N_ELEMENTS (systems))
+    g_printerr ("Usage: hotline-build make|cmake|meson SOURCES FOLDER [ARGUMENT...]\n");
+  else if (!g_file_test (sources, G_FILE_TEST_IS_DIR))
+    g_printerr ("hotline-build: there is no folder %s\n", sources);
+  else if (hl_path_is_within (sources, folder) || !may_empty (folder))
+    g_printerr ("hotline-build: %s holds other files; name an empty folder\n", folder);
+  else
+    return build (system, sources, folder, argv + 4);
+  return EXIT_USAGE;
+}

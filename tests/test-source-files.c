@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "symbols/hl-source-file.h"
+#include "symbols/hl-source-finder.h"
 #include "symbols/hl-source-text.h"
 
 #define BYTES(literal) g_bytes_new_static (literal, sizeof (literal) - 1)
@@ -246,6 +247,16 @@ test_full_disk (void)
   umount (disk);
 }
 
+static void
+test_listed_lines (void)
+{
+  g_autoptr (GBytes) text = BYTES ("a\rb\r\n\nc\n");
+  g_auto (GStrv) lines =
+      hl_source_dup_lines (&(HlSource){ .path = (char *) "p.c", .stored = text });
+
+  g_assert_cmpstrv (lines, ((const char *[]){ "a", "b", "", "c", NULL }));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -254,6 +265,7 @@ main (int argc, char **argv)
   g_test_add_func ("/source-files/encodings", test_encodings);
   g_test_add_func ("/source-files/typing", test_typing);
   g_test_add_func ("/source-files/lines-are-compilers", test_lines_are_compilers);
+  g_test_add_func ("/source-files/listed-lines", test_listed_lines);
   g_test_add_func ("/source-files/keeps-identity", test_keeps_identity);
   g_test_add_func ("/source-files/keeps-attributes", test_keeps_attributes);
   g_test_add_func ("/source-files/changed-meanwhile", test_changed_meanwhile);

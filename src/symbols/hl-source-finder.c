@@ -6,6 +6,7 @@
 #include "model/hl-run.h"
 #include "model/hl-settings-file.h"
 #include "symbols/hl-sandbox.h"
+#include "symbols/hl-source-text.h"
 
 /* Each group is one move, from the start of a recorded path to the start of a real one. */
 #define MOVES_NAME "source-folders.ini"
@@ -135,12 +136,13 @@ hl_source_dup_lines (const HlSource *self)
 {
   g_autoptr (GBytes) text = self->stored ? g_bytes_ref (self->stored) : read_file (self->path);
   g_autofree char *valid = NULL;
+  HlSourceForm form;
   GStrv lines;
 
   if (!text || g_bytes_get_size (text) == 0)
     return NULL;
-  valid = g_utf8_make_valid (g_bytes_get_data (text, NULL), g_bytes_get_size (text));
-  lines = g_strsplit (g_strchomp (valid), "\n", -1);
+  valid = hl_source_text_decode (text, self->path ? self->path : "", &form);
+  lines = g_regex_split_simple ("\\r\\n|\\r|\\n", g_strchomp (valid), G_REGEX_RAW, 0);
   for (GStrv line = lines; *line; line++)
     g_strchomp (*line);
   return lines;

@@ -63,6 +63,7 @@ test_short_names (void)
     { "<module>", "<module>" },
     { "main.(*T).run", "main.(*T).run" },
     { "step (app.js:3)", "step (app.js:3)" },
+    { ":(idle):0", ":(idle):0" },
     { "A::f<int", "A::f<int" },
   };
 

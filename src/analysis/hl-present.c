@@ -120,8 +120,9 @@ hl_shorten_name (const char *name)
   int depth = 0;
 
   /* Names of other languages use the same brackets for other things: "(program)", "<module>",
-   * "main.(*T).run", "step (app.js:3)". */
-  if (!strpbrk (name, "<(") || name[0] == '<' || strstr (name, ".(")
+   * "main.(*T).run", "step (app.js:3)", ":(idle):0". */
+  if (!strpbrk (name, "<(") || name[0] == '<' || g_str_has_prefix (name, ":(")
+      || strstr (name, ".(")
       || (!strstr (name, "::") && (name[0] == '(' || strstr (name, " (") || !strchr (name, '('))))
     return g_strdup (name);
 

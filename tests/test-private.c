@@ -56,6 +56,19 @@ write_python_project (void)
 }
 
 static void
+test_names_of_written_files (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+
+  g_free (hl_test_write_file ("job.py", "import os\n"
+                                        "open('for-' + os.environ['KEY'], 'a').write('x')\n"));
+  result = hl_test_record ("recorder", "cprofile", "program", "job.py", "repeats", "2",
+                           "environment", "KEY=" SECRET);
+  g_assert_true (holds (result->path, "for-"));
+  g_assert_false (holds (result->path, SECRET));
+}
+
+static void
 test_sources (void)
 {
   write_python_project ();
@@ -294,6 +307,7 @@ int
 main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
+  g_test_add_func ("/private/names-of-written-files", test_names_of_written_files);
   g_test_add_func ("/private/sources", test_sources);
   g_test_add_func ("/private/sum-of-runs", test_sum_of_runs);
   g_test_add_func ("/private/history", test_history_keeps_private_beside);

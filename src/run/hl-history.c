@@ -77,6 +77,7 @@ read_run (char *path, guint number, const char *pinned_id)
   HlStoredRun *self = g_new0 (HlStoredRun, 1);
   g_autoptr (GArray) repeats = NULL;
   g_autofree char *program = NULL;
+  g_autofree char *private_path = hl_run_file_dup_private_path (path);
   g_autoptr (HlOutcome) outcome = NULL;
 
   *self = (HlStoredRun){ path, number, get_size (path) + hl_outcome_measure_texts (path),
@@ -84,7 +85,7 @@ read_run (char *path, guint number, const char *pinned_id)
                          .typical = { HL_UNKNOWN, .status = HL_UNKNOWN } };
   hl_run_separate_private (path, self->facts);
   program = find_copy (self);
-  self->size += program ? get_size (program) : 0;
+  self->size += get_size (private_path) + (program ? get_size (program) : 0);
   repeats = hl_run_list_repeats (self->facts, "repeats");
   if (repeats->len > 0)
     self->typical = g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats));

@@ -161,6 +161,38 @@ mask_config (HlMask *mask, GVariant **facts)
   return differs && hl_dictionary_set (facts, "config", fields);
 }
 
+/* A program may name a file after a variable. */
+static gboolean
+mask_written_names (HlMask *mask, GVariant **facts)
+{
+  g_autoptr (GVariant) written = hl_run_find_list (*facts, "written", "a(ays)");
+  g_auto (GVariantBuilder) rows = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ays)"));
+  g_auto (GStrv) varying = NULL;
+  gboolean has_changed;
+
+  for (gsize i = 0; written && i < g_variant_n_children (written); i++)
+    {
+      g_autofree char *masked = NULL;
+      const char *name, *digest;
+
+      g_variant_get_child (written, i, "(^&ay&s)", &name, &digest);
+      masked = hl_mask_text (mask, name);
+      g_variant_builder_add (&rows, "(^ays)", masked, digest);
+    }
+  has_changed = written && hl_dictionary_set (facts, "written", g_variant_builder_end (&rows));
+  if (!g_variant_lookup (*facts, "varying", "^aay", &varying))
+    return has_changed;
+  for (GStrv name = varying; *name; name++)
+    {
+      g_autofree char *plain = *name;
+
+      *name = hl_mask_text (mask, plain);
+    }
+  return hl_dictionary_set (facts, "varying",
+                            g_variant_new_bytestring_array ((const char *const *) varying, -1))
+         || has_changed;
+}
+
 gboolean
 hl_redact_texts (HlMask *mask, HlRunContents *run)
 {
@@ -173,5 +205,6 @@ hl_redact_texts (HlMask *mask, HlRunContents *run)
   has_changed |= mask_profiles (mask, &run->data, "profiles");
   has_changed |= mask_profiles (mask, &run->data, "baseline-profiles");
   has_changed |= mask_column (mask, &run->facts, "problems", "a(sms)", 0);
+  has_changed |= mask_written_names (mask, &run->facts);
   return has_changed;
 }

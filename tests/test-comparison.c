@@ -52,12 +52,6 @@ simulate (guint n_functions, double factor, guint n_repeats)
   return hl_comparison_new (before, after, NULL, HL_LEAST_EFFECT, NULL, NULL);
 }
 
-static gboolean
-is_alarm (const HlChange *change)
-{
-  return change->verdict == HL_VERDICT_FASTER || change->verdict == HL_VERDICT_SLOWER;
-}
-
 static void
 test_false_alarms (gconstpointer n_functions)
 {
@@ -66,10 +60,10 @@ test_false_alarms (gconstpointer n_functions)
   for (guint round = 0; round < n_rounds; round++)
     {
       g_autoptr (HlComparison) comparison = simulate (GPOINTER_TO_UINT (n_functions), 1, N_REPEATS);
-      gboolean has_alarm = is_alarm (&comparison->run.measured);
+      gboolean has_alarm = hl_change_has_direction (&comparison->run.change);
 
       for (guint i = 0; i < comparison->n_rows; i++)
-        has_alarm |= is_alarm (&comparison->rows[i].change);
+        has_alarm |= hl_change_has_direction (&comparison->rows[i].change);
       n_alarms += has_alarm;
     }
   g_test_message ("%u false alarms in %u", n_alarms, n_rounds);

@@ -2,19 +2,19 @@
 
 typedef struct
 {
-  HlSubject sides[2];
+  HlOpenProfile sides[2];
   HlQuery *query;
   char *project_folder;
   HlReport *report;
 } Comparing;
 
 void
-hl_subject_set (HlSubject *self, HlProfile *profile, const char *path)
+hl_open_profile_set (HlOpenProfile *self, HlProfile *profile, const char *path)
 {
   g_autoptr (HlProfile) old_profile = self->profile;
   g_autofree char *old_path = self->path;
 
-  *self = (HlSubject){ profile ? hl_profile_ref (profile) : NULL, g_strdup (path) };
+  *self = (HlOpenProfile){ profile ? hl_profile_ref (profile) : NULL, g_strdup (path) };
 }
 
 static void
@@ -22,8 +22,8 @@ comparing_free (gpointer data)
 {
   Comparing *comparing = data;
 
-  hl_subject_set (&comparing->sides[HL_BEFORE], NULL, NULL);
-  hl_subject_set (&comparing->sides[HL_AFTER], NULL, NULL);
+  hl_open_profile_set (&comparing->sides[HL_BEFORE], NULL, NULL);
+  hl_open_profile_set (&comparing->sides[HL_AFTER], NULL, NULL);
   hl_query_free (comparing->query);
   g_clear_pointer (&comparing->report, hl_report_free);
   g_free (comparing->project_folder);
@@ -34,7 +34,7 @@ static gpointer
 compare (gpointer input, GCancellable *cancellable, GError **error)
 {
   Comparing *comparing = input;
-  const HlSubject *before = &comparing->sides[HL_BEFORE], *after = &comparing->sides[HL_AFTER];
+  const HlOpenProfile *before = &comparing->sides[HL_BEFORE], *after = &comparing->sides[HL_AFTER];
   HlComparison *comparison =
       hl_comparison_new (&(GPtrArray){ (gpointer *) &before->profile, 1 },
                          &(GPtrArray){ (gpointer *) &after->profile, 1 }, comparing->query,
@@ -55,7 +55,7 @@ take_comparison (gpointer owner, gpointer input, gpointer result, const GError *
 
   if (error)
     {
-      hl_subject_set (&self->baseline, NULL, NULL);
+      hl_open_profile_set (&self->baseline, NULL, NULL);
       hl_document_tell (self, "%s", error->message);
     }
   self->comparison = result;
@@ -77,8 +77,8 @@ hl_document_update_comparison (HlDocument *self)
     return;
 
   comparing = g_new0 (Comparing, 1);
-  hl_subject_set (&comparing->sides[HL_BEFORE], self->baseline.profile, self->baseline.path);
-  hl_subject_set (&comparing->sides[HL_AFTER], self->subject.profile, self->subject.path);
+  hl_open_profile_set (&comparing->sides[HL_BEFORE], self->baseline.profile, self->baseline.path);
+  hl_open_profile_set (&comparing->sides[HL_AFTER], self->subject.profile, self->subject.path);
   comparing->project_folder = self->is_project ? g_strdup (self->folder) : NULL;
   /* The threads and times of one run are not those of another. */
   comparing->query = hl_query_copy (self->graph->query);
@@ -93,16 +93,16 @@ hl_document_update_comparison (HlDocument *self)
 void
 hl_document_clear_comparing (HlDocument *self)
 {
-  hl_subject_set (&self->baseline, NULL, NULL);
-  hl_subject_set (&self->aside[0], NULL, NULL);
-  hl_subject_set (&self->aside[1], NULL, NULL);
+  hl_open_profile_set (&self->baseline, NULL, NULL);
+  hl_open_profile_set (&self->aside[0], NULL, NULL);
+  hl_open_profile_set (&self->aside[1], NULL, NULL);
   hl_document_update_comparison (self);
 }
 
 void
 hl_document_set_baseline (HlDocument *self, HlProfile *profile, const char *path)
 {
-  hl_subject_set (&self->baseline, profile, path);
+  hl_open_profile_set (&self->baseline, profile, path);
   hl_document_update_comparison (self);
   g_signal_emit_by_name (self, "comparison-changed");
 }
@@ -134,8 +134,8 @@ hl_document_get_path (HlDocument *self, HlSide side)
 void
 hl_document_set_aside (HlDocument *self)
 {
-  hl_subject_set (&self->aside[0], self->subject.profile, self->subject.path);
-  hl_subject_set (&self->aside[1], self->baseline.profile, self->baseline.path);
+  hl_open_profile_set (&self->aside[0], self->subject.profile, self->subject.path);
+  hl_open_profile_set (&self->aside[1], self->baseline.profile, self->baseline.path);
   hl_document_set_baseline (self, NULL, NULL);
 }
 
@@ -146,6 +146,6 @@ hl_document_bring_back (HlDocument *self)
     hl_document_show_profile (self, self->aside[0].profile, self->aside[0].path, self->folder,
                               self->is_project);
   hl_document_set_baseline (self, self->aside[1].profile, self->aside[1].path);
-  hl_subject_set (&self->aside[0], NULL, NULL);
-  hl_subject_set (&self->aside[1], NULL, NULL);
+  hl_open_profile_set (&self->aside[0], NULL, NULL);
+  hl_open_profile_set (&self->aside[1], NULL, NULL);
 }

@@ -13,7 +13,7 @@ typedef struct
 {
   HlProfile *profile;
   char *path;
-} HlSubject;
+} HlOpenProfile;
 
 struct _HlDocument
 {
@@ -22,7 +22,7 @@ struct _HlDocument
   char *title;
   char *folder;
   gboolean is_project;
-  HlSubject subject; /* the latest, which the graph may not have caught up with */
+  HlOpenProfile subject; /* the latest, which the graph may not have caught up with */
   gboolean is_profile_new;
   HlQuery *query;
   HlCallGraph *graph;
@@ -32,17 +32,17 @@ struct _HlDocument
   char *search;
   HlMatches *matches;
 
-  HlSubject baseline;
+  HlOpenProfile baseline;
   HlComparison *comparison;
   HlReport *report;
-  HlSubject aside[2]; /* a subject and its baseline, while a live profile has their place */
+  HlOpenProfile aside[2]; /* a subject and its baseline, while a live profile has their place */
 
   HlJob analysis;
   HlJob matching;
   HlJob comparing;
 };
 
-void hl_subject_set (HlSubject *self, HlProfile *profile, const char *path);
+void hl_open_profile_set (HlOpenProfile *self, HlProfile *profile, const char *path);
 /* Drops the comparison, and starts on that of the present graph and baseline. */
 void hl_document_update_comparison (HlDocument *self);
 void hl_document_clear_comparing (HlDocument *self);

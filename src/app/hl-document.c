@@ -255,7 +255,7 @@ hl_document_finalize (GObject *object)
   g_free (self->folder);
   g_free (self->search);
   hl_document_clear_comparing (self);
-  hl_subject_set (&self->subject, NULL, NULL);
+  hl_open_profile_set (&self->subject, NULL, NULL);
   g_clear_pointer (&self->graph, hl_call_graph_unref);
   g_clear_pointer (&self->matches, hl_matches_unref);
   hl_query_free (self->query);
@@ -320,7 +320,7 @@ hl_document_show_profile (HlDocument *self,
 {
   g_autofree char *old_folder = self->folder;
 
-  hl_subject_set (&self->subject, profile, path);
+  hl_open_profile_set (&self->subject, profile, path);
   self->folder = g_strdup (folder);
   self->is_project = is_project;
   self->is_profile_new = TRUE;

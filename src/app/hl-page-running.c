@@ -193,8 +193,7 @@ ask_for_turns (HlPage *self, const HlReport *report)
          "%d times each, in turns. They work on your files as they are now. If the old version "
          "overwrote or deleted something by mistake, it will do so again."),
       HL_CONFIRMING_REPEATS);
-  const char *pairs[] = { _ ("Folder"), folder, _ ("Their runs changed"),
-                          *report->written ? report->written : _ ("no file there"), NULL };
+  const char *pairs[] = { _ ("Folder"), folder, _ ("Files changed so far"), report->written, NULL };
   AdwMessageDialog *dialog =
       hl_dialog_new_with_list (self, _ ("Run the Old Version Too?"), body, pairs);
 

@@ -196,7 +196,9 @@ list_written (const HlReportedRun *before, const HlReportedRun *after)
         if (g_hash_table_add (seen, name))
           g_ptr_array_add (names, name);
       }
-  return hl_check_list_names (names);
+  if (names->len > 0)
+    return hl_check_list_names (names);
+  return g_strdup (old && old->files && !old->lacks_files ? _ ("None found") : _ ("Not known"));
 }
 
 HlReport *

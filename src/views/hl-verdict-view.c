@@ -56,9 +56,10 @@ set_sentences (GtkLabel *label, const char *const *sentences)
 static void
 show_offer (HlVerdictView *self, HlOffer offer)
 {
-  g_autofree char *label = g_strdup_printf (
-      offer == HL_OFFER_TURNS ? _ ("Time Old and New, %d Runs Each…") : _ ("Confirm with %d Runs"),
-      HL_CONFIRMING_REPEATS);
+  g_autofree char *label =
+      g_strdup_printf (offer == HL_OFFER_TURNS ? _ ("_Time Old and New, %d Runs Each…")
+                                               : _ ("Confirm wi_th %d Runs"),
+                       HL_CONFIRMING_REPEATS);
 
   gtk_button_set_label (self->confirm, label);
   gtk_widget_set_visible (GTK_WIDGET (self->confirm), offer != HL_OFFER_NONE);

@@ -60,7 +60,7 @@ test_false_alarms (gconstpointer n_functions)
   for (guint round = 0; round < n_rounds; round++)
     {
       g_autoptr (HlComparison) comparison = simulate (GPOINTER_TO_UINT (n_functions), 1, N_REPEATS);
-      gboolean has_alarm = hl_change_has_direction (&comparison->run.change);
+      gboolean has_alarm = hl_change_has_direction (&comparison->run.measured);
 
       for (guint i = 0; i < comparison->n_rows; i++)
         has_alarm |= hl_change_has_direction (&comparison->rows[i].change);

@@ -69,6 +69,14 @@ test_names_of_written_files (void)
 }
 
 static void
+test_recorder_is_no_source (void)
+{
+  g_free (hl_test_write_file ("p.c", "#include <unistd.h>\nint main (void) { fork (); }\n"));
+  g_free (hl_test_run (CLI "record --with callgrind -o r p.c && " CLI "info r >said && "
+                           "grep -q 'p[.]c' said && ! grep preload said"));
+}
+
+static void
 test_sources (void)
 {
   write_python_project ();
@@ -307,6 +315,7 @@ int
 main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
+  g_test_add_func ("/private/recorder-is-no-source", test_recorder_is_no_source);
   g_test_add_func ("/private/names-of-written-files", test_names_of_written_files);
   g_test_add_func ("/private/sources", test_sources);
   g_test_add_func ("/private/sum-of-runs", test_sum_of_runs);

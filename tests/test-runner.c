@@ -114,6 +114,7 @@ test_failures (void)
     { "arguments", "a b", "exit status 1" },
     { "arguments", "'open", "Cannot split" },
     { "environment", "WORD", "sets no variable" },
+    { "arguments", "--key=" HL_LEFT_OUT, "was left out" },
     { "input", "absent", "Cannot read the input file" },
     { "build", "false", "The build failed" },
     { "folder", "/absent", "There is no folder" },

@@ -24,10 +24,28 @@ static const char *const user_prefixes[] = { "/usr/src/app/", "<stdin>", "<ipyth
                                              "<python-input-" };
 
 static const char *const package_folders[] = {
-  "/site-packages/", "/dist-packages/", "/node_modules/", "/.cargo/registry/", "/.rustup/",
-  "/pkg/mod/",       "/lib/python2",    "/lib/python3",   "/include/c++/",     "/sysdeps/",
-  "/libgcc/",        "/libstdc++-v3/",  "/libgfortran/",  "/libc.so",          "/libstdc++.so",
-  "/libm.so",        "/libpython",      "/libheaptrack_", "/lib/ruby/",        "/gems/",
+  "/site-packages/",
+  "/dist-packages/",
+  "/node_modules/",
+  "/.cargo/registry/",
+  "/.rustup/",
+  "/pkg/mod/",
+  "/lib/python2",
+  "/lib/python3",
+  "/include/c++/",
+  "/sysdeps/",
+  "/libgcc/",
+  "/libstdc++-v3/",
+  "/libgfortran/",
+  "/libc.so",
+  "/libstdc++.so",
+  "/libm.so",
+  "/libpython",
+  "/libheaptrack_",
+  "/lib/ruby/",
+  "/gems/",
+  "/libhotline-preload.",
+  "/libhotline-heaptrack.",
 };
 
 /* Massif gives a file's name without its folder, and cProfile gives built-in functions "~". */

@@ -88,6 +88,11 @@ read_fields (HlRun *run)
     if (**entry == '=' || !strchr (*entry, '='))
       return hl_run_result_fail (run->result, _ ("Write each variable as NAME=VALUE."),
                                  _ ("“%s” in the environment sets no variable"), *entry);
+  if (hl_run_config_lacks_values (config))
+    return hl_run_result_fail (run->result, _ ("Put your own in its place."),
+                               /* Translators: the mark that stands for such a value */
+                               _ ("A private value was left out of this run, where it says %s"),
+                               HL_LEFT_OUT);
   if (!hl_check_validate_rules (config, &error))
     return hl_run_result_fail (run->result, NULL, "%s", error->message);
   return read_recorder (run);

@@ -268,8 +268,12 @@ describe_line (const HlSourcePlace *place, const HlCodeNote *note)
   g_autofree char *total = hl_present_cost (line->total, place->graph->unit, line->is_estimated);
   GString *text = g_string_new (NULL);
 
-  /* Translators: two costs */
-  g_string_printf (text, _ ("The line itself: %s\nWith its calls: %s"), own, total);
+  if (place->lines->has_self_costs)
+    /* Translators: two costs */
+    g_string_printf (text, _ ("The line itself: %s\nWith its calls: %s"), own, total);
+  else
+    /* Translators: a cost */
+    g_string_printf (text, _ ("Its calls: %s"), total);
   for (guint i = 0; i < place->counters->len; i++)
     {
       const HlCounter *counter = place->counters->pdata[i];

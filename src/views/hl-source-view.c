@@ -77,6 +77,8 @@ update_notice (HlSourceView *self)
   else if (lines->n_lines > 0
            && hl_source_buffer_map_line (self->buffer, lines->lines[lines->n_lines - 1].line) < 0)
     text = _ ("The profile has lines past the end of this file, so it is of another version.");
+  else if (!lines->has_self_costs && lines->n_lines == 0)
+    text = _ ("This profile has the costs of whole functions, and none for lines.");
   gtk_label_set_text (self->notice, text);
   gtk_widget_set_visible (GTK_WIDGET (self->notice), text != NULL);
 }

@@ -134,5 +134,5 @@ hl_bound_overhead_ns (const HlProfile *profile)
 
   if (n_calls > 0 && g_strcmp0 (profile->format, "pstats") == 0)
     bound += sum_interpreted_ns (profile) * TRACED_PYTHON_LOSS;
-  return CLAMP (bound, 0, (double) (G_MAXINT64 / 2));
+  return CLAMP (bound, 0, (double) G_MAXINT64 / 2);
 }

@@ -127,24 +127,26 @@ list_times (const GArray *executions, HlMeasure measure)
   return times;
 }
 
-static double
-average_wall_ns (const GArray *executions)
+typedef struct
 {
-  double sum = 0;
+  double wall_ns;
+  double overhead_ns;
+} Averages;
+
+/* What is unknown counts as nothing. */
+static Averages
+average (const GArray *executions)
+{
+  Averages means = { 0 };
 
   for (guint i = 0; i < executions->len; i++)
-    sum += MAX (g_array_index (executions, HlRepeat, i).wall_ns, 0);
-  return sum / MAX (executions->len, 1);
-}
+    {
+      const HlRepeat *execution = &g_array_index (executions, HlRepeat, i);
 
-static double
-average_overhead_ns (const GArray *executions)
-{
-  double sum = 0;
-
-  for (guint i = 0; i < executions->len; i++)
-    sum += MAX (g_array_index (executions, HlRepeat, i).overhead_ns, 0);
-  return sum / MAX (executions->len, 1);
+      means.wall_ns += (double) MAX (execution->wall_ns, 0) / executions->len;
+      means.overhead_ns += (double) MAX (execution->overhead_ns, 0) / executions->len;
+    }
+  return means;
 }
 
 static double
@@ -163,12 +165,12 @@ allow_for_recorder (HlAllowance *allowance,
 {
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     {
-      double wall_ns = average_wall_ns (executions[side]);
+      double wall_ns = average (executions[side]).wall_ns;
       double cost_per_ns = wall_ns > 0 ? whole[side] / wall_ns : 1;
 
       allowance->overhead[side] = self->has_unknown_overhead
                                       ? whole[side]
-                                      : average_overhead_ns (executions[side]) * cost_per_ns;
+                                      : average (executions[side]).overhead_ns * cost_per_ns;
     }
   if (self->has_unknown_overhead)
     return;
@@ -236,10 +238,10 @@ hl_evidence_judge_costs (const HlEvidence *self,
 static gboolean
 outlasts (const GArray *executions, double overhead_ns, const GArray *others)
 {
-  double least_ns = (average_wall_ns (executions) - overhead_ns)
+  double least_ns = (average (executions).wall_ns - overhead_ns)
                     * (1 - bound_load (executions, HL_MEASURE_ELAPSED));
 
-  return least_ns > UNLIKE_FACTOR * average_wall_ns (others) + UNLIKE_NS;
+  return least_ns > UNLIKE_FACTOR * average (others).wall_ns + UNLIKE_NS;
 }
 
 /* In its turns, the old program reads today's settings and data, and loads today's libraries. So
@@ -250,10 +252,10 @@ look_outside (HlJudgement *judgement, const HlEvidence *self)
   const GArray *then = self->recorded[HL_BEFORE], *now = self->turns[HL_BEFORE];
   const GArray *new = self->recorded[HL_AFTER];
   HlVerdict verdict = judgement->change.verdict;
-  double then_ns = average_wall_ns (then), new_ns = average_wall_ns (self->turns[HL_AFTER]);
+  double then_ns = average (then).wall_ns, new_ns = average (self->turns[HL_AFTER]).wall_ns;
   gboolean has_direction = hl_change_has_direction (&judgement->change);
 
-  if (outlasts (now, 0, then) || outlasts (then, average_overhead_ns (then), now))
+  if (outlasts (now, 0, then) || outlasts (then, average (then).overhead_ns, now))
     judgement->former_ns = then_ns;
   /* A heavy recorder can mask that. Versions that take the same are alike under it too, though. */
   else if (has_direction || !(outlasts (new, 0, then) || outlasts (then, 0, new)))

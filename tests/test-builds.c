@@ -92,6 +92,9 @@ static const Layout layouts[] = {
   { "by-home", BOTH_SOURCES, "true", "w/lib", "make -C ~/w/app W=mine", "../app/p" },
   { "included", "p: main.c $(wildcard .?/lib/*.c)\n\t$(CC) -DWORD='\"mine\"' main.c -o $@\n",
     "echo '#include \"../lib/part.c\"' >>app/main.c", "w/app", "make", "./p" },
+  { "include-path", "p: main.c\n\t$(CC) -I.. -DWORD='\"mine\"' main.c -o $@\n-include deps\n",
+    "echo '#include <lib/part.c>' >>app/main.c; echo 'p: $(TOP)../lib/part.c' >app/deps", "w/app",
+    "make", "./p" },
   { "vpath", "VPATH = $(TOP)/lib\nTOP = ..\nCPPFLAGS = -DWORD='\"mine\"'\nmain: main.o part.o\n",
     "true", "w/app", "make", "./main" },
   { "library-if-missing",
@@ -281,6 +284,40 @@ test_no_copy_unless_needed (void)
 }
 
 static void
+test_older_source (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+
+  write_project (BOTH_SOURCES);
+  g_free (hl_test_run ("make -C w/app CC='gcc -g'; sleep 0.05; sed -i s/7/8/ w/lib/part.c; "
+                       "touch -d 2001-01-01 w/lib/part.c"));
+  result = record ("callgrind", "w/app", "make", "./p");
+  g_assert_true (has_problem (result, "/w/lib/part.c may have been replaced"));
+}
+
+/* Meson's list of tests has the program's absolute path. */
+static void
+test_meson_tests_the_copy (void)
+{
+  g_autofree char *before = NULL;
+  g_autofree char *after = NULL;
+
+  write_project ("");
+  g_free (hl_test_write_file ("w/p.c", "int main (int argc, char **argv) { return argc > N; }\n"));
+  g_free (hl_test_write_file ("w/meson.build", "project('p', 'c')\n"
+                                               "test('t', executable('p', 'p.c'), args: 'x')\n"));
+  g_free (hl_test_run (
+      "cd w; sed -i '1i #ifndef N\\n#define N 2\\n#endif' p.c; meson setup b; ninja -C b"));
+  before = list_tree ();
+  hl_test_check_output (
+      "cd w; ! \"$HOTLINE_CLI\" options --with gcov --sets=-DN=2,-DN=1 --format csv "
+      "--build 'ninja -C b' --test 'meson test -C b' -- b/p 2>&1",
+      "-DN=1: the test");
+  after = list_tree ();
+  g_assert_cmpstr (before, ==, after);
+}
+
+static void
 test_neighbours_stay (void)
 {
   g_autoptr (HlRunResult) result = NULL;
@@ -357,6 +394,8 @@ main (int argc, char **argv)
   g_test_add_data_func ("/builds/proposal/meson", SET_UP_MESON " && ninja -C b", test_proposal);
   g_test_add_func ("/builds/unknown-variables", test_unknown_variables);
   g_test_add_func ("/builds/no-copy-unless-needed", test_no_copy_unless_needed);
+  g_test_add_func ("/builds/older-source", test_older_source);
+  g_test_add_func ("/builds/meson-tests-the-copy", test_meson_tests_the_copy);
   g_test_add_func ("/builds/neighbours-stay", test_neighbours_stay);
   g_test_add_func ("/builds/paths-for-program", test_paths_for_program);
   g_test_add_func ("/builds/flags-do-not-reach", test_flags_do_not_reach);

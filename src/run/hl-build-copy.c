@@ -6,6 +6,7 @@
 #include <glib/gstdio.h>
 
 #include "run/hl-build-compilers.h"
+#include "run/hl-build-pickle.h"
 #include "run/hl-host.h"
 #include "run/hl-program-copy.h"
 #include "symbols/hl-sandbox.h"
@@ -16,6 +17,7 @@
 #define ENDED_NAME ".hotline-ended"
 /* Make and Ninja give 0 and 1 meanings of their own. */
 #define LONG_AGO_S 2
+#define MAX_RELOCATED_BYTES (16 << 20)
 /* What comes before an absolute path in a rule, as in ` -I"/path"`, but not in `$(TOP)/path`. */
 #define PATH_START "(?:^|[\\s=:,;(<>|@\\[])[\"'\\\\]*(?:-[A-Za-z]+)?[\"'\\\\]*\\K"
 
@@ -113,27 +115,38 @@ fail_with_errno (const char *path, GError **error)
   return FALSE;
 }
 
+static char *
+relocate_string (gconstpointer self, const char *text)
+{
+  return hl_build_copy_relocate (self, text);
+}
+
 /* Returns NULL for a file that is to be copied as it is. A path in a source is one for the program,
  * which is to use the user's own files. */
-static char *
-read_rules (const HlBuildEntry *entry)
+static GString *
+read_relocated (const HlBuildCopy *self, const HlBuildEntry *entry)
 {
   g_autofree char *text = NULL;
+  g_autofree char *relocated = NULL;
   gsize length;
 
   if (entry->kind == HL_BUILD_FILE_SOURCE
-      || (entry->kind != HL_BUILD_FILE_RULES && entry->info.st_size > HL_MAX_TRANSCRIPT_BYTES)
-      || !g_file_get_contents (entry->path, &text, &length, NULL) || strlen (text) != length)
+      || (entry->kind != HL_BUILD_FILE_RULES && entry->info.st_size > MAX_RELOCATED_BYTES)
+      || !g_file_get_contents (entry->path, &text, &length, NULL))
     return NULL;
-  return g_steal_pointer (&text);
+  if (g_pattern_match_simple ("*/meson-private/*.dat", entry->path))
+    return hl_pickle_change_strings (text, length, relocate_string, self);
+  if (strlen (text) != length)
+    return NULL;
+  relocated = hl_build_copy_relocate (self, text);
+  return g_string_new (relocated);
 }
 
 static gboolean
 copy_file (HlBuildCopy *self, guint i, const char *path, GError **error)
 {
   const HlBuildEntry *entry = get_entry (self, i);
-  g_autofree char *text = read_rules (entry);
-  g_autofree char *relocated = text ? hl_build_copy_relocate (self, text) : NULL;
+  g_autoptr (GString) relocated = read_relocated (self, entry);
   struct timespec times[] = { entry->info.st_atim, entry->info.st_mtim };
 
   if (entry->kind == HL_BUILD_FILE_COMPILED)
@@ -141,7 +154,8 @@ copy_file (HlBuildCopy *self, guint i, const char *path, GError **error)
   hl_host_remove (path);
   if (access (entry->path, R_OK) != 0)
     return TRUE;
-  if (relocated ? !g_file_set_contents_full (path, relocated, -1, G_FILE_SET_CONTENTS_NONE,
+  if (relocated ? !g_file_set_contents_full (path, relocated->str, (gssize) relocated->len,
+                                             G_FILE_SET_CONTENTS_NONE,
                                              (int) (entry->info.st_mode & 0777), error)
                 : !hl_program_copy (entry->path, path, error))
     return FALSE;
@@ -499,4 +513,10 @@ hl_build_copy_has_made (const char *copy, const char *path)
 
   return hl_path_is_within (real, copy) && g_file_test (real, G_FILE_TEST_IS_REGULAR)
          && !is_long_ago (real) && hl_build_file_classify (real) == HL_BUILD_FILE_COMPILED;
+}
+
+gboolean
+hl_build_folder_is_private (const char *folder)
+{
+  return strstr (folder, "/hotline/builds/") || hl_folder_holds (folder, HL_BUILD_LONG_AGO_NAME);
 }

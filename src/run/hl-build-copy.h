@@ -39,6 +39,8 @@ const char *hl_build_copy_find_unlike (const HlBuildCopy *self, gboolean with_co
 
 /* Whether a path in a copy leads to a file that its build has compiled. */
 gboolean hl_build_copy_has_made (const char *copy, const char *path);
+/* Whether a folder is Hotline's own, so that it may be emptied or moved. */
+gboolean hl_build_folder_is_private (const char *folder);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlBuildCopy, hl_build_copy_free)
 

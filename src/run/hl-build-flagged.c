@@ -248,10 +248,12 @@ hl_build_run_flagged (const HlBuild *build,
                ? hl_build_copy_find_unlike (self.copy, options & HL_BUILD_COMPARE_CONSTANTS)
                : build->chosen;
   return !unlike
-         || hl_run_result_fail (result, NULL,
-                                /* Translators: a command, and a program or library */
-                                _ ("From the sources as they are, “%s” does not give the same %s"),
-                                build->config->build, strrchr (unlike, '/') + 1);
+         || hl_run_result_fail (
+             result, NULL,
+             /* Translators: a command, and a program or library */
+             _ ("Built afresh by “%s”, %s is not the same: it had other options, "
+                "or other sources"),
+             build->config->build, strrchr (unlike, '/') + 1);
 }
 
 gint64

@@ -20,7 +20,7 @@
 #define WORD_SEPARATORS " \t\r\n\"'`=:;,(){}<>|&\\"
 /* These can hold spaces: a word in quotes, and the value of a variable. */
 #define PHRASE_PATTERN "(?<=[\"'])[^\"'\\n]* [^\"'\\n]*(?=[\"'])|(?<==)/.* .*"
-#define INCLUDE_PATTERN "(?i:include)\\s*[\"']\\K\\.\\./[^\"'\\n]+"
+#define INCLUDE_PATTERN "(?:include|INCLUDE)\\s*[\"'<]\\K[^\"'>\\n]+"
 
 typedef struct
 {
@@ -40,6 +40,7 @@ typedef struct
   GHashTable *names;   /* the parts of the relative paths in rules */
   GHashTable *reached; /* paths that rules lead to */
   GHashTable *vague;   /* folders above that rules lead to, without saying what they want there */
+  GHashTable *leads;   /* the first parts of paths after a variable, or in an include */
   GArray *candidates;
   GPtrArray *scripts; /* the paths of entries that are yet unread */
   GRegex *homes;
@@ -244,6 +245,12 @@ climb (Search *self, const char *folder, const char *path, gboolean is_passing)
 }
 
 static void
+add_lead (Search *self, const char *path)
+{
+  g_hash_table_add (self->leads, g_strndup (path, strcspn (path, "/")));
+}
+
+static void
 read_word (Search *self, const char *folder, const char *word, gboolean is_passing)
 {
   g_autofree char *path = NULL;
@@ -265,7 +272,12 @@ read_word (Search *self, const char *folder, const char *word, gboolean is_passi
           return;
         }
       /* It has followed a variable, as in "$(TOP)/lib" or "$(HERE)/../lib". */
-      word++;
+      add_lead (self, ++word);
+    }
+  else if (*word == '$' && strchr (word, '/'))
+    {
+      word = strchr (word, '/') + 1;
+      add_lead (self, word);
     }
   climb (self, folder, word, is_passing);
   parts = g_strsplit (word, "/", -1);
@@ -283,6 +295,8 @@ read_matches (Search *self, const char *folder, const char *text, const GRegex *
     {
       g_autofree char *word = g_match_info_fetch (match, 0);
 
+      if (pattern == self->includes)
+        add_lead (self, word);
       read_word (self, folder, word, TRUE);
     }
 }
@@ -298,7 +312,12 @@ read_text (Search *self, const char *folder, const char *text)
   for (char *word = strtok_r (words, WORD_SEPARATORS, &rest); word;
        word = strtok_r (NULL, WORD_SEPARATORS, &rest))
     {
-      read_word (self, folder, word, g_str_equal (last, "cd") && text != self->scope->command);
+      gboolean is_passing = g_str_equal (last, "cd") || g_str_has_prefix (last, "--");
+
+      read_word (self, folder, word, is_passing && text != self->scope->command);
+      /* After "cd ..", the command's paths start there. */
+      if (text == self->scope->command)
+        add_lead (self, word);
       last = word;
     }
 }
@@ -313,7 +332,7 @@ read_file (Search *self, const char *path, HlBuildFileKind kind)
     return;
   if (kind != HL_BUILD_FILE_SOURCE)
     read_text (self, folder, text);
-  else if (strstr (text, "../"))
+  else
     read_matches (self, folder, text, self->includes);
 }
 
@@ -364,7 +383,9 @@ is_wanted (const Search *self, const Candidate *candidate)
     return FALSE;
   if (!hl_build_survey_covers (self->survey, folder))
     return g_hash_table_contains (self->reached, entry->path)
-           || (g_hash_table_contains (self->vague, folder) && is_named (self, entry->path));
+           || (g_hash_table_contains (self->vague, folder)
+               && (g_hash_table_contains (self->leads, strrchr (entry->path, '/') + 1)
+                   || (is_named (self, entry->path) && is_project (entry->path))));
   /* Here a neighbour lies in the folder where the build starts, which is too wide to take whole. */
   return is_named (self, entry->path) || (program && hl_path_is_within (program, entry->path))
          || entry->kind != HL_BUILD_FILE_OTHER;
@@ -457,6 +478,7 @@ hl_build_survey_new (const HlBuildScope *scope, GCancellable *cancellable, GErro
   g_autoptr (GHashTable) weighed = set_new ();
   g_autoptr (GHashTable) names = set_new ();
   g_autoptr (GHashTable) reached = set_new ();
+  g_autoptr (GHashTable) leads = set_new ();
   g_autoptr (GHashTable) vague = set_new ();
   g_autoptr (GPtrArray) scripts = g_ptr_array_new ();
   g_autoptr (GRegex) homes = g_regex_new (HL_HOME_PATTERN "(?=/)", G_REGEX_RAW, 0, NULL);
@@ -473,6 +495,7 @@ hl_build_survey_new (const HlBuildScope *scope, GCancellable *cancellable, GErro
                   .names = names,
                   .reached = reached,
                   .vague = vague,
+                  .leads = leads,
                   .candidates = candidates,
                   .scripts = scripts,
                   .homes = homes,

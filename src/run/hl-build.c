@@ -363,7 +363,8 @@ build_with_debug_info (const HlBuild *build, HlRunResult *result)
       hl_run_result_fail (result, NULL, _ ("The build was stopped"));
       return NULL;
     }
-  if (program)
+  /* The build may have stripped it. */
+  if (program && hl_program_inspect (program) & HL_PROGRAM_HAS_LINES)
     return g_steal_pointer (&program);
   if (attempt->failure)
     hl_run_result_warn (
@@ -400,6 +401,31 @@ check_guess (const HlBuild *build, const HlRecorder *recorder, HlRunResult *resu
   return FALSE;
 }
 
+/* A build goes by dates, so it overlooks a source that came back from a backup. That shows in the
+ * time of the inode's last change, unless the program too was copied or moved. */
+static void
+warn_of_older_source (const HlBuild *build, HlRunResult *result)
+{
+  g_autoptr (HlBinary) binary = hl_binary_open (build->chosen, NULL, NULL);
+  g_auto (GStrv) sources = NULL;
+  struct stat program, source;
+
+  if (!binary || stat (build->chosen, &program) != 0 || program.st_ctime > program.st_mtime + 1)
+    return;
+  sources = hl_binary_list_sources (binary);
+  for (GStrv path = sources; *path; path++)
+    if (!hl_path_is_within (*path, "/usr") && stat (*path, &source) == 0
+        && hl_timespec_to_ns (source.st_ctim) > hl_timespec_to_ns (program.st_ctim)
+        && hl_timespec_to_ns (source.st_mtim) <= hl_timespec_to_ns (program.st_mtim))
+      {
+        hl_run_result_warn (result, _ ("Save or touch it, and run again."),
+                            _ ("%s may have been replaced after the program was built. Its date is "
+                               "older, so your build has passed it over"),
+                            *path);
+        return;
+      }
+}
+
 static char *
 build_project (HlBuild *build, const HlRecorder *recorder, HlRunResult *result)
 {
@@ -411,6 +437,7 @@ build_project (HlBuild *build, const HlRecorder *recorder, HlRunResult *result)
     return NULL;
   if (lacks_debug_info (build->chosen, recorder))
     return build_with_debug_info (build, result);
+  warn_of_older_source (build, result);
   return dup_chosen (build, result);
 }
 

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "model/hl-error.h"
-#include "run/hl-build-files.h"
+#include "run/hl-build-copy.h"
 #include "run/hl-build.h"
 #include "run/hl-runner-private.h"
 #include "symbols/hl-mapped-elf.h"
@@ -129,7 +129,8 @@ is_in_build (const Schedule *schedule, const char *path)
 {
   g_autofree char *real = hl_sandbox_resolve (path);
 
-  return hl_path_is_within (real, schedule->build_folder);
+  return hl_path_is_within (real, schedule->build_folder)
+         && hl_build_folder_is_private (schedule->build_folder);
 }
 
 /* The file that this set has built, which a wrapper has among its arguments; or NULL. */

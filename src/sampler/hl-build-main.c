@@ -5,6 +5,7 @@
  */
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "run/hl-build-compilers.h"
@@ -27,14 +28,23 @@ static const struct
              "\"$HOTLINE_ORIGIN\"; } && exec ninja -C \"$0\" \"$@\"" },
 };
 
-/* A copy starts by emptying its folder. */
+/* A copy may empty its folder. A build folder that bears no mark of Hotline's may hold something of
+ * the user's, so it is put aside. */
 static gboolean
-may_empty (const char *folder)
+claim_folder (const char *folder)
 {
   g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  g_autofree char *aside = g_strconcat (folder, ".old", NULL);
 
-  return !dir || !g_dir_read_name (dir) || strstr (folder, "/hotline/builds/")
-         || hl_folder_holds (folder, HL_BUILD_LONG_AGO_NAME);
+  if (!dir || !g_dir_read_name (dir) || hl_build_folder_is_private (folder))
+    return TRUE;
+  if (!hl_folder_holds (folder, ".hotline-copied") && !hl_folder_holds (folder, "CMakeCache.txt")
+      && !hl_folder_holds (folder, "meson-private"))
+    return FALSE;
+  if (rename (folder, aside) != 0)
+    return FALSE;
+  g_printerr ("hotline-build: the earlier build is in %s\n", aside);
+  return TRUE;
 }
 
 static void
@@ -102,7 +112,7 @@ main (int argc, char **argv)
     g_printerr ("Usage: hotline-build make|cmake|meson SOURCES FOLDER [ARGUMENT...]\n");
   else if (!g_file_test (sources, G_FILE_TEST_IS_DIR))
     g_printerr ("hotline-build: there is no folder %s\n", sources);
-  else if (hl_path_is_within (sources, folder) || !may_empty (folder))
+  else if (hl_path_is_within (sources, folder) || !claim_folder (folder))
     g_printerr ("hotline-build: %s holds other files; name an empty folder\n", folder);
   else
     return build (system, sources, folder, argv + 4);

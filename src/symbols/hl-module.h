@@ -21,5 +21,7 @@ typedef struct
 HlCompileUnit hl_binary_find_unit (HlBinary *binary, guint64 address);
 /* The compiler and flags of the unit that holds an address or, for 0, of the first; or NULL. */
 const char *hl_binary_find_producer (HlBinary *binary, guint64 address);
+/* The absolute paths of the sources and headers of all units. */
+GStrv hl_binary_list_sources (HlBinary *binary);
 
 G_END_DECLS

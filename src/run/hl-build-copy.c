@@ -115,6 +115,22 @@ fail_with_errno (const char *path, GError **error)
   return FALSE;
 }
 
+/* A quick test, which spares most of a project's data the regular expressions. */
+static gboolean
+may_hold_paths (const HlBuildCopy *self, const char *text)
+{
+  for (guint i = 0; i < self->survey->roots->len; i++)
+    {
+      const char *root = self->survey->roots->pdata[i];
+      g_autofree char *plain =
+          g_strndup (root, strspn (root, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/"));
+
+      if (strstr (text, plain))
+        return TRUE;
+    }
+  return strstr (text, "bin/") || strstr (text, "HOME") || strstr (text, "~/");
+}
+
 static char *
 relocate_string (gconstpointer self, const char *text)
 {
@@ -136,7 +152,8 @@ read_relocated (const HlBuildCopy *self, const HlBuildEntry *entry)
     return NULL;
   if (g_pattern_match_simple ("*/meson-private/*.dat", entry->path))
     return hl_pickle_change_strings (text, length, relocate_string, self);
-  if (strlen (text) != length)
+  if (strlen (text) != length
+      || (entry->kind == HL_BUILD_FILE_OTHER && !may_hold_paths (self, text)))
     return NULL;
   relocated = hl_build_copy_relocate (self, text);
   return g_string_new (relocated);
@@ -166,15 +183,17 @@ copy_file (HlBuildCopy *self, guint i, const char *path, GError **error)
 /* Whether the copy has its own version of a file, which is still good. What the user's build has
  * remade since, for whatever reason, must be remade here too. */
 static gboolean
-is_kept (const HlBuildEntry *entry, const char *path)
+is_kept (const HlBuildEntry *entry, const struct stat *info)
 {
-  struct stat info;
-
-  if (lstat (path, &info) != 0 || !S_ISREG (info.st_mode))
+  if (!S_ISREG (info->st_mode))
     return FALSE;
-  return entry->kind == HL_BUILD_FILE_NOTES
-         || (entry->kind == HL_BUILD_FILE_COMPILED
-             && hl_timespec_to_ns (info.st_ctim) >= hl_timespec_to_ns (entry->info.st_ctim));
+  if (entry->kind == HL_BUILD_FILE_NOTES)
+    return TRUE;
+  if (hl_timespec_to_ns (info->st_ctim) < hl_timespec_to_ns (entry->info.st_ctim))
+    return FALSE;
+  return entry->kind == HL_BUILD_FILE_COMPILED
+         || (entry->kind == HL_BUILD_FILE_SOURCE && info->st_size == entry->info.st_size
+             && hl_timespec_to_ns (info->st_mtim) == hl_timespec_to_ns (entry->info.st_mtim));
 }
 
 static gboolean
@@ -183,6 +202,7 @@ place (HlBuildCopy *self, guint i, GError **error)
   const HlBuildEntry *entry = get_entry (self, i);
   g_autofree char *path = locate (self, entry->path);
   g_autofree char *parent = g_path_get_dirname (path);
+  struct stat info;
 
   if (g_mkdir_with_parents (parent, 0700) != 0)
     return fail_with_errno (parent, error);
@@ -191,8 +211,12 @@ place (HlBuildCopy *self, guint i, GError **error)
       g_unlink (path);
       return g_mkdir_with_parents (path, 0700) == 0 || fail_with_errno (path, error);
     }
-  if (is_kept (entry, path))
-    return TRUE;
+  if (lstat (path, &info) == 0 && is_kept (entry, &info))
+    {
+      if (entry->kind == HL_BUILD_FILE_SOURCE)
+        self->placed[i] = info;
+      return TRUE;
+    }
   /* Some builds make a file only if it is missing, and these they are known to make. */
   if (entry->kind == HL_BUILD_FILE_COMPILED
       && (g_strcmp0 (entry->path, self->program) == 0
@@ -426,7 +450,8 @@ take_out (const HlBuildCopy *self, guint i)
       if (lies_in_copy (self, path))
         hl_host_remove (path);
     }
-  else if (entry->kind != HL_BUILD_FILE_COMPILED && is_as_placed (self, i, path))
+  else if (entry->kind != HL_BUILD_FILE_COMPILED
+           && (entry->kind != HL_BUILD_FILE_SOURCE || is_private) && is_as_placed (self, i, path))
     {
       g_unlink (path);
       if (!is_private)

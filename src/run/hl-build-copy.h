@@ -2,8 +2,8 @@
  *
  * Files keep their dates, so the build remakes nothing that it would leave alone in the project.
  * Compiled files alone are dated long ago: it remakes those that it can, and links the others as
- * they are. Absolute paths in its rules are changed to lead into the copy. Between builds only what
- * the build made is kept, among links to the originals. These calls block.
+ * they are. Absolute paths in its rules are changed to lead into the copy. Between builds only the
+ * sources and what the build made are kept, among links to the originals. These calls block.
  */
 
 #pragma once
@@ -23,7 +23,7 @@ HlBuildCopy *hl_build_copy_new (const HlBuildScope *scope,
                                 const char *recipe,
                                 GCancellable *cancellable,
                                 GError **error);
-/* Takes the user's files out again. */
+/* Takes the user's other files out again. */
 void hl_build_copy_free (HlBuildCopy *self);
 
 /* Whether nothing of an earlier build was kept. */

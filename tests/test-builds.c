@@ -317,6 +317,26 @@ test_meson_tests_the_copy (void)
   g_assert_cmpstr (before, ==, after);
 }
 
+/* The records lie beside the objects, and the program elsewhere. */
+static void
+test_remarks (gconstpointer compiler)
+{
+#ifndef __x86_64__
+  g_test_skip ("Loops are read on x86-64");
+  return;
+#endif
+  g_free (hl_test_run ("mkdir w; cp \"$PROGRAMS/loops.c\" w"));
+  g_free (hl_test_write_file (
+      "w/CMakeLists.txt", "cmake_minimum_required(VERSION 3.10)\nproject(p C)\n"
+                          "set(CMAKE_RUNTIME_OUTPUT_DIRECTORY bin)\nadd_executable(p loops.c)\n"));
+  g_free (hl_test_run ("cd w; CC=%s cmake -B b -DCMAKE_BUILD_TYPE=Release && \"$HOTLINE_CLI\" "
+                       "record --with callgrind "
+                       "--remarks --build 'cmake --build b' -o ../run.hotline -- b/bin/p 2>&1",
+                       (const char *) compiler));
+  hl_test_check_output ("\"$HOTLINE_CLI\" loops scale run.hotline",
+                        g_str_equal (compiler, "gcc") ? "byte vectors" : "vectorization width");
+}
+
 static void
 test_neighbours_stay (void)
 {
@@ -396,6 +416,8 @@ main (int argc, char **argv)
   g_test_add_func ("/builds/no-copy-unless-needed", test_no_copy_unless_needed);
   g_test_add_func ("/builds/older-source", test_older_source);
   g_test_add_func ("/builds/meson-tests-the-copy", test_meson_tests_the_copy);
+  g_test_add_data_func ("/builds/remarks/gcc", "gcc", test_remarks);
+  g_test_add_data_func ("/builds/remarks/clang", "clang", test_remarks);
   g_test_add_func ("/builds/neighbours-stay", test_neighbours_stay);
   g_test_add_func ("/builds/paths-for-program", test_paths_for_program);
   g_test_add_func ("/builds/flags-do-not-reach", test_flags_do_not_reach);

@@ -15,6 +15,8 @@
  */
 #define STARTED_NAME ".hotline-started"
 #define ENDED_NAME ".hotline-ended"
+/* A link to the folder that the copy stands for. */
+#define ORIGIN_NAME ".hotline-sources"
 /* Make and Ninja give 0 and 1 meanings of their own. */
 #define LONG_AGO_S 2
 #define MAX_RELOCATED_BYTES (16 << 20)
@@ -359,7 +361,7 @@ prepare_folder (HlBuildCopy *self, const char *recipe, GError **error)
   g_autofree char *started = g_build_filename (self->folder, STARTED_NAME, NULL);
   g_autofree char *ended = g_build_filename (self->folder, ENDED_NAME, NULL);
   g_autofree char *long_ago = g_build_filename (self->folder, HL_BUILD_LONG_AGO_NAME, NULL);
-  g_autofree char *origin = g_build_filename (self->folder, HL_BUILD_ORIGIN_NAME, NULL);
+  g_autofree char *origin = g_build_filename (self->folder, ORIGIN_NAME, NULL);
   g_autofree char *sum = sum_up (self, recipe);
   g_autofree char *last = NULL;
   const struct timespec times[] = { { .tv_sec = LONG_AGO_S }, { .tv_sec = LONG_AGO_S } };
@@ -544,4 +546,18 @@ gboolean
 hl_build_folder_is_private (const char *folder)
 {
   return strstr (folder, "/hotline/builds/") || hl_folder_holds (folder, HL_BUILD_LONG_AGO_NAME);
+}
+
+char *
+hl_build_copy_find_top (const char *path, char **origin)
+{
+  for (const char *slash = strchr (path + 1, '/'); slash; slash = strchr (slash + 1, '/'))
+    {
+      g_autofree char *top = g_strndup (path, slash - path);
+      g_autofree char *link = g_build_filename (top, ORIGIN_NAME, NULL);
+
+      if ((*origin = g_file_read_link (link, NULL)))
+        return g_steal_pointer (&top);
+    }
+  return NULL;
 }

@@ -12,9 +12,6 @@
 
 G_BEGIN_DECLS
 
-/* A link at the top of a copy, to the folder that it stands for. */
-#define HL_BUILD_ORIGIN_NAME ".hotline-sources"
-
 typedef struct _HlBuildCopy HlBuildCopy;
 
 /* Fills the scope's `copy`, which stands for its `within`; no path of theirs may hold a link. What
@@ -39,6 +36,8 @@ const char *hl_build_copy_find_unlike (const HlBuildCopy *self, gboolean with_co
 
 /* Whether a path in a copy leads to a file that its build has compiled. */
 gboolean hl_build_copy_has_made (const char *copy, const char *path);
+/* Returns the copy that holds an absolute path, and sets the folder that it stands for; or NULL. */
+char *hl_build_copy_find_top (const char *path, char **origin);
 /* Whether a folder is Hotline's own, so that it may be emptied or moved. */
 gboolean hl_build_folder_is_private (const char *folder);
 

@@ -17,20 +17,14 @@ typedef struct
 static char *
 find_original (char *path)
 {
-  for (const char *slash = strchr (path + 1, '/'); slash; slash = strchr (slash + 1, '/'))
-    {
-      g_autofree char *link =
-          g_strdup_printf ("%.*s/" HL_BUILD_ORIGIN_NAME, (int) (slash - path), path);
-      g_autofree char *sources = g_file_read_link (link, NULL);
-      g_autofree char *original = sources ? g_build_filename (sources, slash, NULL) : NULL;
+  g_autofree char *origin = NULL;
+  g_autofree char *top = hl_build_copy_find_top (path, &origin);
+  g_autofree char *original = top ? g_build_filename (origin, path + strlen (top), NULL) : NULL;
 
-      if (original && g_file_test (original, G_FILE_TEST_IS_REGULAR))
-        {
-          g_free (path);
-          return g_steal_pointer (&original);
-        }
-    }
-  return path;
+  if (!original || !g_file_test (original, G_FILE_TEST_IS_REGULAR))
+    return path;
+  g_free (path);
+  return g_steal_pointer (&original);
 }
 
 static char *

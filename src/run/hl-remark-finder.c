@@ -8,6 +8,7 @@
 #include <glib/gstdio.h>
 
 #include "formats/hl-remark-records.h"
+#include "run/hl-build-copy.h"
 #include "symbols/hl-module.h"
 
 #define MAX_DEPTH 6
@@ -65,7 +66,7 @@ get_modified_ns (const char *path)
 
   if (g_stat (path, &info) != 0 || !S_ISREG (info.st_mode))
     return 0;
-  return info.st_mtim.tv_sec * G_GINT64_CONSTANT (1000000000) + info.st_mtim.tv_nsec;
+  return hl_timespec_to_ns (info.st_mtim);
 }
 
 /* Adds the records in a folder, and the folders in it to `deeper`. Returns its number of entries.
@@ -117,6 +118,20 @@ search (HlRemarkFinder *self, const char *root)
   g_ptr_array_sort (self->records, compare_records);
 }
 
+/* The debug information of a private copy's binary names the original of the compiler's folder. */
+static void
+search_copy (HlRemarkFinder *self, const char *binary, const char *folder)
+{
+  g_autofree char *origin = NULL;
+  g_autofree char *top = hl_build_copy_find_top (binary, &origin);
+  g_autofree char *copy = NULL;
+
+  if (!top || !folder || !hl_path_is_within (folder, origin))
+    return;
+  copy = g_build_filename (top, folder + strlen (origin), NULL);
+  search (self, copy);
+}
+
 static const GPtrArray *
 get_remarks (Record *record)
 {
@@ -164,6 +179,7 @@ hl_remark_finder_collect (HlRemarkFinder *self,
   stem = g_path_get_basename (source);
   stem[strcspn (stem, ".")] = '\0';
   search (self, beside);
+  search_copy (self, path, unit.folder);
   search (self, unit.folder);
   search (self, self->folder);
   for (guint i = 0; i < self->records->len && remarks->len == n_before; i++)

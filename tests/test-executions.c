@@ -118,6 +118,33 @@ test_unlike_repeats (void)
     }
 }
 
+/* A test command lets contents vary, but is no leave to eat the input. */
+static void
+test_unlike_despite_test (void)
+{
+  g_autoptr (HlRunConfig) config = configure ("4");
+
+  hl_run_config_set (config, "test", "true");
+  write_program ('A', "printf (\"%d\", getpid ())");
+  hl_run_result_free (hl_test_record_config (config));
+  g_free (hl_test_write_file ("inbox", "letter"));
+  write_program ('B', "remove (\"inbox\")");
+  hl_run_result_free (hl_test_record_config (config));
+  assert_starts ("AAAABB");
+}
+
+/* One cold start against warm ones says nothing of the program. */
+static void
+test_no_verdict_after_unlike_length (void)
+{
+  write_program ('A', "if (access (\".filled\", F_OK) != 0) sleep (3); fopen (\".filled\", \"w\")");
+  hl_test_check_output (
+      "for n in a b; do $HOTLINE_CLI record --with gprof --repeat 3 -o $n.hotline "
+      "p.c; done; $HOTLINE_CLI diff --fail-above 5 --format json b.hotline "
+      "a.hotline >said; echo $? $(jq -r .reason said)",
+      "3 unlike-repeats");
+}
+
 static void
 test_ignoring_lets_repeats_go_on (void)
 {
@@ -303,6 +330,9 @@ main (int argc, char **argv)
   g_test_add_func ("/executions/once", test_once);
   g_test_add_func ("/executions/repeats-leave-old-build-alone", test_repeats_leave_old_build_alone);
   g_test_add_func ("/executions/unlike-repeats", test_unlike_repeats);
+  g_test_add_func ("/executions/unlike-despite-test", test_unlike_despite_test);
+  g_test_add_func ("/executions/no-verdict-after-unlike-length",
+                   test_no_verdict_after_unlike_length);
   g_test_add_func ("/executions/ignoring-lets-repeats-go-on", test_ignoring_lets_repeats_go_on);
   g_test_add_func ("/executions/turns", test_turns);
   g_test_add_func ("/executions/same-program-takes-no-turns", test_same_program_takes_no_turns);

@@ -56,11 +56,16 @@ test_results (void)
     { "pass", "put ('r.csv', '1')", "the files differ|r.csv was written only this time.|" },
     { "pass", "os.remove ('r.csv')", "the files differ|r.csv was deleted this time.|" },
     { "put ('at-0815', '1')", "put ('at-0816', '1')", "same files||Compared: at-0816." },
+    { "put ('good', '1')", "put ('bad', '1')",
+      "the files differ|bad was written only this time.|" },
+    { "put (sys.argv[1][4:] + '.csv', '1')", "put (sys.argv[1][4:] + '.csv', '2')",
+      "the files differ|*/elsewhere/r.csv: Line 1*" },
     { "put (sys.argv[1][4:], '1')", "put (sys.argv[1][4:], '2')",
       "the files differ|*/elsewhere/r: Line 1 was “1”, and is now “2”.|" },
     { "put ('tmp', '1'); os.remove ('tmp')", "put ('.hidden', '2')",
       "nothing compared|Only the exit status*" },
-    { "print (1)", "print (1); open ('p.py', 'a').write ('# saved')", "same output||" },
+    { "print (1)", "print (1); open ('p.py', 'a').write ('# saved')",
+      "same output||No written file was found in its folder." },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -183,21 +188,28 @@ test_gate (void)
 }
 
 static void
-test_links (void)
+test_survey (void)
 {
-  g_autofree char *folder = g_build_filename (hl_test_get_folder (), "work", NULL);
+  g_autofree char *folder = g_build_filename (hl_test_get_folder (), "repo/bin", NULL);
   g_autoptr (HlSurvey) survey = NULL;
-  g_auto (GStrv) paths = NULL;
-  gboolean is_whole;
+  g_auto (HlChanges) changes = { 0 };
+  g_autofree char *found = NULL;
 
-  g_free (hl_test_run ("mkdir work scratch; echo 1 >scratch/r; ln -s ../scratch work/data; "
-                       "ln -s . work/circle; ln -s /proc work/kernel; mkfifo work/pipe"));
+  g_free (
+      hl_test_run ("mkdir -p repo/.git repo/bin scratch; echo 1 >scratch/r; cd repo/bin; "
+                   "ln -s ../../scratch data; ln -s . circle; ln -s /proc kernel; mkfifo pipe"));
   survey = hl_survey_new (folder, (const char *[]){ "/", "/dev/stdout", NULL });
-  g_free (hl_test_run ("touch -r scratch/r stamp; echo 2 >scratch/r; touch -r stamp scratch/r"));
-  paths = hl_survey_list_changes (survey, &is_whole);
-  g_assert_true (is_whole);
-  g_assert_cmpuint (g_strv_length (paths), ==, 1);
-  g_assert_true (g_str_has_suffix (paths[0], "/work/data/r"));
+  /* The last process lives until the pipe is opened. */
+  g_free (hl_test_run ("touch -r scratch/r stamp; echo 2 >scratch/r; touch -r stamp scratch/r; "
+                       "echo 3 >repo/above; exec 3>repo/bin/held; "
+                       "timeout 100 cat repo/bin/pipe >/dev/null 2>&1 &"));
+  changes = hl_survey_find_changes (survey);
+  g_free (hl_test_run (": >repo/bin/pipe"));
+  found = g_strjoinv (" ", changes.paths);
+  g_assert_true (changes.is_whole);
+  g_assert_true (g_pattern_match_simple ("*/repo/above */repo/bin/data/r", found));
+  g_assert_cmpuint (g_strv_length (changes.paths), ==, 2);
+  g_assert_cmpuint (g_strv_length (changes.busy_paths), ==, 1);
 }
 
 int
@@ -209,6 +221,6 @@ main (int argc, char **argv)
   g_test_add_func ("/written/patterns", test_patterns);
   g_test_add_func ("/written/redirections", test_redirections);
   g_test_add_func ("/written/gate", test_gate);
-  g_test_add_func ("/written/links", test_links);
+  g_test_add_func ("/written/survey", test_survey);
   return g_test_run ();
 }

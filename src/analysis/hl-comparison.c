@@ -200,6 +200,8 @@ judge_rows (HlComparison *self,
       criteria.least_variance = mean * weight * MAX (1 - mean / whole, 0);
       measured = hl_judge (&before[row], &after[row], &criteria);
       self->rows[row].change = hl_change_widen (&measured, &allowance, &criteria);
+      if (evidence->had_unlike_length)
+        hl_change_withhold (&self->rows[row].change, HL_DOUBT_UNLIKE_REPEATS);
     }
 }
 

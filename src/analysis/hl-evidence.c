@@ -5,6 +5,8 @@
 /* Clock speed, and a virtual machine's neighbours, change a program's pace with no load in sight.
  * Only turns cancel that. */
 #define DRIFT 0.1
+/* A single execution may also be the one that found the disk's and the program's caches cold. */
+#define LONE_DRIFT 0.3
 /* Two lengths are unlike if they differ by both of these. Starting a process takes some time. */
 #define UNLIKE_FACTOR 1.3
 #define UNLIKE_NS 20e6
@@ -49,15 +51,31 @@ counts_calls (GVariant *facts)
          && (g_str_equal (recorder, "cprofile") || g_str_equal (recorder, "gprof"));
 }
 
+static gboolean
+is_longer (double length_ns, double other_ns)
+{
+  return length_ns > UNLIKE_FACTOR * other_ns + UNLIKE_NS;
+}
+
 void
 hl_evidence_add_run (HlEvidence *self, HlSide side, GVariant *facts)
 {
   GArray *recorded = self->recorded[side];
   guint first = recorded->len;
+  double unlike_ns = hl_run_get_number (facts, "unlike-wall");
+  const HlRepeat *execution;
 
   append_list (recorded, facts, "repeats");
-  if (first < recorded->len && g_array_index (recorded, HlRepeat, first).overhead_ns == HL_UNKNOWN)
+  if (first == recorded->len)
+    return;
+  execution = &g_array_index (recorded, HlRepeat, first);
+  if (execution->overhead_ns == HL_UNKNOWN)
     self->has_unknown_overhead |= counts_calls (facts);
+  if (unlike_ns < 0)
+    return;
+  self->were_repeats_stopped = TRUE;
+  self->had_unlike_length |=
+      is_longer (unlike_ns, execution->wall_ns) || is_longer (execution->wall_ns, unlike_ns);
 }
 
 void
@@ -186,7 +204,8 @@ hl_evidence_allow (const HlEvidence *self, HlMeasure measure, const double whole
 
   if (measure == HL_MEASURE_EXACT)
     return allowance;
-  allowance.drift = DRIFT;
+  allowance.drift =
+      MIN (self->recorded[HL_BEFORE]->len, self->recorded[HL_AFTER]->len) > 1 ? DRIFT : LONE_DRIFT;
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     allowance.load[side] = bound_load (self->recorded[side], measure);
   allow_for_recorder (&allowance, self, self->recorded, whole);
@@ -230,6 +249,9 @@ hl_evidence_judge_costs (const HlEvidence *self,
   judgement.allowance = hl_evidence_allow (
       self, measure, (double[]){ judgement.measured.before, judgement.measured.after });
   conclude (&judgement, costs, least_effect);
+  judgement.were_repeats_stopped = self->were_repeats_stopped;
+  if (self->had_unlike_length)
+    hl_change_withhold (&judgement.change, HL_DOUBT_UNLIKE_REPEATS);
   return judgement;
 }
 
@@ -241,7 +263,7 @@ outlasts (const GArray *executions, double overhead_ns, const GArray *others)
   double least_ns = (average (executions).wall_ns - overhead_ns)
                     * (1 - bound_load (executions, HL_MEASURE_ELAPSED));
 
-  return least_ns > UNLIKE_FACTOR * average (others).wall_ns + UNLIKE_NS;
+  return is_longer (least_ns, average (others).wall_ns);
 }
 
 /* In its turns, the old program reads today's settings and data, and loads today's libraries. So

@@ -13,6 +13,8 @@ typedef struct
   GArray *recorded[2]; /* HlRepeat, of each side */
   GArray *turns[2];    /* HlRepeat, in pairs; empty unless both versions ran in turns */
   gboolean has_unknown_overhead;
+  gboolean were_repeats_stopped; /* at one that was unlike the first */
+  gboolean had_unlike_length;    /* that one did, so the first may have filled a cache */
 } HlEvidence;
 
 typedef struct
@@ -22,6 +24,7 @@ typedef struct
   HlAllowance allowance;
   guint n_executions[2];
   gboolean took_turns;
+  gboolean were_repeats_stopped;
   /* If the old version, in its turns, took another time than in its own run: that run's time. */
   double former_ns;
 } HlJudgement;

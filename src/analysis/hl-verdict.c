@@ -168,6 +168,13 @@ hl_change_has_direction (const HlChange *self)
   return self->verdict == HL_VERDICT_FASTER || self->verdict == HL_VERDICT_SLOWER;
 }
 
+gboolean
+hl_change_is_void (const HlChange *self)
+{
+  return self->doubt == HL_DOUBT_OUTSIDE || self->doubt == HL_DOUBT_UNLIKE_REPEATS
+         || self->doubt == HL_DOUBT_PARTIAL;
+}
+
 void
 hl_change_withhold (HlChange *self, HlDoubt doubt)
 {
@@ -210,6 +217,7 @@ hl_doubt_to_string (HlDoubt doubt)
     [HL_DOUBT_RECORDER] = "recorder",
     [HL_DOUBT_DRIFT] = "drift",
     [HL_DOUBT_OUTSIDE] = "outside",
+    [HL_DOUBT_UNLIKE_REPEATS] = "unlike-repeats",
     [HL_DOUBT_PARTIAL] = "partial",
   };
 
@@ -270,8 +278,7 @@ hl_change_summarise (const HlChange *self, const char *metric)
     return g_strdup (_ ("No change"));
   if (self->verdict != HL_VERDICT_INCONCLUSIVE)
     return name_direction (self, metric);
-  if (self->doubt == HL_DOUBT_LOAD || self->doubt == HL_DOUBT_RECORDER
-      || self->doubt == HL_DOUBT_OUTSIDE || self->doubt == HL_DOUBT_PARTIAL)
+  if (self->doubt == HL_DOUBT_LOAD || self->doubt == HL_DOUBT_RECORDER || hl_change_is_void (self))
     return g_strdup (_ ("No verdict"));
   if (!isnan (self->low) || self->before == 0)
     return g_strdup (_ ("No clear change"));
@@ -290,6 +297,9 @@ hl_change_describe (const HlChange *self, const char *metric, HlUnit unit)
 
   if (self->doubt == HL_DOUBT_PARTIAL)
     return g_strdup (_ ("No verdict: one of the profiles is partial."));
+  if (self->doubt == HL_DOUBT_UNLIKE_REPEATS)
+    return g_strdup (
+        _ ("No verdict: one of the programs did other work when it was started again."));
   if (self->doubt == HL_DOUBT_OUTSIDE)
     return g_strdup (_ ("No verdict: something outside the program has changed its speed."));
   if (self->doubt == HL_DOUBT_LOAD)

@@ -29,7 +29,8 @@ typedef enum
   HL_DOUBT_LOAD,
   HL_DOUBT_RECORDER,
   HL_DOUBT_DRIFT,
-  HL_DOUBT_OUTSIDE, /* the old version no longer takes what it took */
+  HL_DOUBT_OUTSIDE,        /* the old version no longer takes what it took */
+  HL_DOUBT_UNLIKE_REPEATS, /* a program took another time when it was started again */
   HL_DOUBT_PARTIAL,
 } HlDoubt;
 
@@ -97,6 +98,8 @@ hl_change_widen (const HlChange *self, const HlAllowance *allowance, const HlCri
 
 /* Takes back the verdict, and keeps the figures. */
 void hl_change_withhold (HlChange *self, HlDoubt doubt);
+/* Whether its figures are of unlike things, so that no more executions would help. */
+gboolean hl_change_is_void (const HlChange *self);
 /* Whether it is faster or slower. */
 gboolean hl_change_has_direction (const HlChange *self);
 

@@ -10,6 +10,7 @@
 /* The comparing of two outcomes, part by part. */
 typedef struct
 {
+  const HlRunConfig *config;
   HlCheckRules rules;
   const char *const *varying; /* nullable */
   gboolean has_compared_output;
@@ -117,7 +118,8 @@ compare_contents (Comparing *self, const HlOutcomePart *before, const HlOutcomeP
   g_autofree char *line = NULL;
   char *pattern = NULL;
 
-  if (g_str_equal (before->digest, after->digest))
+  /* A test command judges the contents, though not which files are written or deleted. */
+  if (g_str_equal (before->digest, after->digest) || *self->config->test)
     return TRUE;
   if (before->text && after->text)
     line = hl_check_rules_find_difference (&self->rules, before->text, after->text, &pattern);
@@ -199,6 +201,31 @@ index_gone_files (GHashTable *earlier, GHashTable *later)
   return gone;
 }
 
+static char *
+dup_without_digits (const char *name)
+{
+  GString *letters = g_string_new (NULL);
+
+  for (; *name; name++)
+    if (!g_ascii_isdigit (*name))
+      g_string_append_c (letters, *name);
+  return g_string_free (letters, FALSE);
+}
+
+/* Any other change of name is one of the result. `candidates` may be NULL. */
+static const HlOutcomePart *
+take_renamed (const Comparing *self, GQueue *candidates, const HlOutcomePart *new)
+{
+  const HlOutcomePart *old = candidates ? g_queue_peek_head (candidates) : NULL;
+  g_autofree char *last = g_path_get_basename (new->name);
+  g_autofree char *old_stem = old ? dup_without_digits (old->name) : NULL;
+  g_autofree char *new_stem = dup_without_digits (new->name);
+
+  return old && (g_str_equal (old_stem, new_stem) || strstr (self->config->arguments, last))
+             ? g_queue_pop_head (candidates)
+             : NULL;
+}
+
 static void
 compare_files (Comparing *self, const HlOutcome *before, const HlOutcome *after)
 {
@@ -213,12 +240,12 @@ compare_files (Comparing *self, const HlOutcome *before, const HlOutcome *after)
 
       if (!g_hash_table_contains (later, new->name))
         continue;
-      if (!old && g_hash_table_contains (gone, new->digest))
-        old = g_queue_pop_head (g_hash_table_lookup (gone, new->digest));
+      if (!old)
+        old = take_renamed (self, g_hash_table_lookup (gone, new->digest), new);
       if (old)
         g_hash_table_remove (unpaired, old->name);
 
-      if (old ? !*old->digest || !*new->digest : before->lacks_files)
+      if (!*new->digest || (old ? !*old->digest : before->lacks_files))
         g_ptr_array_add (self->unread_files, new->name);
       else if (!old || is_deleted (old) != is_deleted (new))
         add_lone_file (self, new, TRUE);
@@ -229,7 +256,7 @@ compare_files (Comparing *self, const HlOutcome *before, const HlOutcome *after)
     {
       const HlOutcomePart *old = &g_array_index (before->files, HlOutcomePart, i);
 
-      if (g_hash_table_contains (unpaired, old->name))
+      if (*old->digest && g_hash_table_contains (unpaired, old->name))
         add_lone_file (self, old, FALSE);
     }
 }
@@ -284,6 +311,8 @@ describe_compared (const Comparing *self, const HlOutcome *before, const HlOutco
     add_sentence (text, _ ("One of the runs has no list of the files that it wrote."));
   else if (looks_for_files && (before->lacks_files || after->lacks_files))
     add_sentence (text, _ ("The folder has too many files to look at all of them."));
+  else if (looks_for_files && after->files->len == 0)
+    add_sentence (text, _ ("No written file was found in its folder."));
   return g_string_free (text, text->len == 0);
 }
 
@@ -365,7 +394,8 @@ hl_check_outcomes (const HlOutcome *before,
   g_autoptr (GPtrArray) unread_files = g_ptr_array_new ();
   g_autoptr (GPtrArray) ignored_files = g_ptr_array_new ();
   g_autoptr (GPtrArray) differing = g_ptr_array_new ();
-  Comparing comparing = { .varying = varying,
+  Comparing comparing = { .config = config,
+                          .varying = varying,
                           .same_files = same_files,
                           .unread_files = unread_files,
                           .ignored_files = ignored_files,

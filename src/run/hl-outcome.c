@@ -188,43 +188,67 @@ compare_names (gconstpointer a, gconstpointer b)
   return strcmp (((const HlOutcomePart *) a)->name, ((const HlOutcomePart *) b)->name);
 }
 
+/* The reading of one execution's files. */
+typedef struct
+{
+  HlCheckRules rules;
+  char *prefix; /* of the paths in the run's folder */
+  gint64 n_read_bytes;
+  gint64 n_kept_bytes;
+} Reading;
+
+static HlOutcomePart
+read_part (Reading *reading, const char *path, gboolean is_busy)
+{
+  HlOutcomePart part = {
+    .name = g_strdup (g_str_has_prefix (path, reading->prefix) ? path + strlen (reading->prefix)
+                                                               : path),
+  };
+  GStatBuf info;
+
+  if (g_stat (path, &info) != 0)
+    part.digest = g_strdup (HL_DIGEST_DELETED);
+  else if (is_busy || *reading->rules.checked_files
+           || hl_check_rules_ignore_file (&reading->rules, part.name) || !S_ISREG (info.st_mode)
+           || reading->n_read_bytes + info.st_size > MAX_READ_BYTES)
+    part.digest = g_strdup ("");
+  else
+    {
+      reading->n_read_bytes += info.st_size;
+      read_file (&part, path, info.st_size, &reading->rules);
+    }
+  if (part.text && reading->n_kept_bytes + g_bytes_get_size (part.text) > HL_MAX_TRANSCRIPT_BYTES)
+    g_clear_pointer (&part.text, g_bytes_unref);
+  reading->n_kept_bytes += part.text ? g_bytes_get_size (part.text) : 0;
+  return part;
+}
+
 void
 hl_outcome_add_files (HlOutcome *self,
                       const HlRunConfig *config,
-                      const char *const *paths,
-                      gboolean are_all)
+                      const HlChanges *changes,
+                      GHashTable *sources)
 {
   g_autofree char *folder = hl_run_config_dup_folder (config);
   g_autofree char *prefix = g_build_filename (folder, "/", NULL);
-  g_auto (HlCheckRules) rules = { 0 };
-  gint64 n_read = 0, n_kept = 0;
+  const GStrv lists[] = { changes->paths, changes->busy_paths };
+  Reading reading = { .prefix = prefix };
 
-  hl_check_rules_init (&rules, config, NULL);
+  hl_check_rules_init (&reading.rules, config, NULL);
   self->files = parts_new ();
-  for (; *paths && self->files->len < MAX_FILES; paths++)
-    {
-      HlOutcomePart part = {
-        .name = g_strdup (g_str_has_prefix (*paths, prefix) ? *paths + strlen (prefix) : *paths),
-      };
-      GStatBuf info;
-
-      if (g_stat (*paths, &info) != 0)
-        part.digest = g_strdup (HL_DIGEST_DELETED);
-      else if (*rules.checked_files || hl_check_rules_ignore_file (&rules, part.name)
-               || !S_ISREG (info.st_mode) || n_read + info.st_size > MAX_READ_BYTES)
-        part.digest = g_strdup ("");
-      else
+  self->lacks_files = !changes->is_whole;
+  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
+    for (GStrv path = lists[i]; *path; path++)
+      if (self->files->len == MAX_FILES)
+        self->lacks_files = TRUE;
+      else if (!g_hash_table_contains (sources, *path))
         {
-          n_read += info.st_size;
-          read_file (&part, *paths, info.st_size, &rules);
+          HlOutcomePart part = read_part (&reading, *path, lists[i] == changes->busy_paths);
+
+          g_array_append_val (self->files, part);
         }
-      if (part.text && n_kept + g_bytes_get_size (part.text) > HL_MAX_TRANSCRIPT_BYTES)
-        g_clear_pointer (&part.text, g_bytes_unref);
-      n_kept += part.text ? g_bytes_get_size (part.text) : 0;
-      g_array_append_val (self->files, part);
-    }
   g_array_sort (self->files, compare_names);
-  self->lacks_files = !are_all || *paths;
+  hl_check_rules_clear (&reading.rules);
 }
 
 gboolean

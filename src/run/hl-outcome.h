@@ -6,6 +6,7 @@
 
 #include "model/hl-run.h"
 #include "run/hl-check-rules.h"
+#include "run/hl-survey.h"
 
 G_BEGIN_DECLS
 
@@ -37,11 +38,11 @@ HlOutcome *hl_outcome_new (const HlRunConfig *config,
                            gint64 status,
                            const GString *output,
                            const char *digest);
-/* Reads the files at these absolute paths. One that is not there was deleted. */
+/* Reads the files that have changed. `sources` is a set of paths that are none of the result. */
 void hl_outcome_add_files (HlOutcome *self,
                            const HlRunConfig *config,
-                           const char *const *paths,
-                           gboolean are_all);
+                           const HlChanges *changes,
+                           GHashTable *sources);
 void hl_outcome_free (HlOutcome *self);
 
 /* Whether the output, less the lines to ignore, is known to be empty. */

@@ -85,6 +85,8 @@ explain_doubt (const HlJudgement *judgement)
       return _ ("Record both again while the machine is idle.");
     case HL_DOUBT_RECORDER:
       return _ ("Timing both under a lighter recorder, or under none, would decide it.");
+    case HL_DOUBT_UNLIKE_REPEATS:
+      return _ ("It may keep a cache, or use up its input. Record both from the same state.");
     case HL_DOUBT_DRIFT:
       return _ ("A machine’s pace can change by that much between two runs; Callgrind’s counts "
                 "do not.");
@@ -113,6 +115,9 @@ describe_basis (const HlJudgement *judgement)
     return g_strdup_printf (ngettext ("Old and new ran in turns, %u time each.",
                                       "Old and new ran in turns, %u times each.", n_turns),
                             n_turns);
+  if (hl_change_has_direction (&judgement->change) && judgement->allowance.drift > 0
+      && MIN (judgement->n_executions[HL_BEFORE], judgement->n_executions[HL_AFTER]) == 1)
+    return g_strdup (_ ("One side ran only once, so a cold start may be part of this."));
   return g_strdup (explain_doubt (judgement));
 }
 
@@ -165,7 +170,7 @@ choose_offer (const HlReport *self,
   const HlChange *change = &self->judgement.change;
 
   if (!hl_run_get_text (before->facts, "id") || !hl_run_get_text (after->facts, "baseline")
-      || change->doubt == HL_DOUBT_PARTIAL || change->doubt == HL_DOUBT_OUTSIDE
+      || hl_change_is_void (change)
       || (change->verdict != HL_VERDICT_INCONCLUSIVE && !change->is_lower_bound))
     return HL_OFFER_NONE;
   if (can_use_turns && before->path && after->path
@@ -273,6 +278,9 @@ explain_indecision (const HlJudgement *judgement)
     return _ ("one of the profiles is partial");
   if (doubt == HL_DOUBT_OUTSIDE)
     return _ ("something outside the program has changed");
+  if (judgement->were_repeats_stopped)
+    return _ (
+        "the repeats were stopped, as one was unlike the first; “record” said what to ignore");
   if (MAX (allowance->load[HL_BEFORE], allowance->load[HL_AFTER]) >= HL_DISTURBING_SHARE)
     return _ ("the machine had other work; record both again while it is idle");
   if (MAX (allowance->overhead[HL_BEFORE], allowance->overhead[HL_AFTER])
@@ -292,7 +300,6 @@ hl_report_apply_gate (const HlReport *self, double limit, const char **reason)
   double least_after = hl_allowance_discount (&judgement->allowance, HL_AFTER, measured->after);
   gboolean are_ample =
       MIN (judgement->n_executions[HL_BEFORE], judgement->n_executions[HL_AFTER]) >= AMPLE_REPEATS;
-  gboolean is_void = change->doubt == HL_DOUBT_PARTIAL || change->doubt == HL_DOUBT_OUTSIDE;
 
   if (self->check.verdict == HL_RESULT_DIFFERENT)
     {
@@ -305,7 +312,7 @@ hl_report_apply_gate (const HlReport *self, double limit, const char **reason)
       return HL_GATE_FAILED;
     }
   if (change->verdict == HL_VERDICT_UNCHANGED
-      || (!is_void
+      || (!hl_change_is_void (change)
           && is_within (judgement, are_ample ? measured->after : measured->before + measured->high,
                         limit)))
     return HL_GATE_PASSED;

@@ -47,9 +47,6 @@ accept_result (HlRun *run, const HlOutcome *outcome)
 
   if (outcome->status != run->own.outcome->status)
     run->unlike_status = outcome->status;
-  /* A test command takes the place of comparing results. */
-  else if (*run->config->test)
-    return TRUE;
   check = hl_check_outcomes (run->own.outcome, outcome, run->config, NULL);
   if (check.verdict != HL_RESULT_DIFFERENT)
     return TRUE;
@@ -71,5 +68,7 @@ hl_run_accept_likeness (HlRun *run, const HlRepeat *first, const HlExecution *ex
   gboolean has_like_result = accept_result (run, execution->outcome);
 
   run->result->was_unlike = !has_like_length || !has_like_result;
+  if (run->result->was_unlike && execution->profile)
+    run->unlike_wall_ns = execution->figures.wall_ns;
   return !run->result->was_unlike;
 }

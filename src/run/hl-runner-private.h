@@ -58,8 +58,9 @@ typedef struct
   gint64 test_status;       /* or HL_UNKNOWN */
 
   HlSeries own;
-  GStrv varying;        /* the parts of the result that differed in a repeat; nullable */
-  gint64 unlike_status; /* that of a repeat that ended otherwise; or HL_UNKNOWN */
+  GStrv varying;         /* the parts of the result that differed in a repeat; nullable */
+  gint64 unlike_wall_ns; /* the length of the repeat that was unlike the first; or HL_UNKNOWN */
+  gint64 unlike_status;  /* that of a repeat that ended otherwise; or HL_UNKNOWN */
 
   HlStoredRun *baseline;  /* nullable */
   char *baseline_program; /* a copy of the baseline's, if it is to take turns with this one */

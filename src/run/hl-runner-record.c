@@ -36,8 +36,7 @@ typedef struct
   struct timespec live_time;
 
   GPid pid;
-  GStrv changed_paths;
-  gboolean are_all_changes;
+  HlChanges changes; /* its lists are NULL if files were not looked for */
 } Execution;
 
 static void
@@ -48,7 +47,7 @@ execution_clear (Execution *self)
   g_clear_pointer (&self->strings, g_ptr_array_unref);
   g_strfreev (self->command);
   g_strfreev (self->argv);
-  g_strfreev (self->changed_paths);
+  hl_changes_clear (&self->changes);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Execution, execution_clear)
@@ -305,7 +304,7 @@ execute (Execution *self, HlExecution *execution)
   g_strlcpy (execution->figures.digest, execution->outcome->output.digest,
              sizeof execution->figures.digest);
   if (survey)
-    self->changed_paths = hl_survey_list_changes (survey, &self->are_all_changes);
+    self->changes = hl_survey_find_changes (survey);
   if (execution->outcome->unwritten && run->own.repeats->len == 0)
     hl_run_result_warn (self->result, _ ("Name each file in full, with spaces between them."),
                         _ ("The program did not write “%s”, which is to be checked"),
@@ -318,19 +317,13 @@ static void
 add_written_files (const Execution *self, const HlProfile *profile, HlOutcome *outcome)
 {
   g_autoptr (GHashTable) sources = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GPtrArray) paths = g_ptr_array_new ();
 
-  if (!self->changed_paths)
+  if (!self->changes.paths)
     return;
   g_hash_table_add (sources, hl_run_config_dup_program (self->run->config));
-  for (HlId file = 0; *self->changed_paths && file < profile->n_files; file++)
+  for (HlId file = 0; *self->changes.paths && file < profile->n_files; file++)
     g_hash_table_add (sources, g_canonicalize_filename (profile->files[file], self->run->folder));
-  for (GStrv path = self->changed_paths; *path; path++)
-    if (!g_hash_table_contains (sources, *path))
-      g_ptr_array_add (paths, *path);
-  g_ptr_array_add (paths, NULL);
-  hl_outcome_add_files (outcome, self->run->config, (const char *const *) paths->pdata,
-                        self->are_all_changes);
+  hl_outcome_add_files (outcome, self->run->config, &self->changes, sources);
 }
 
 static int

@@ -33,6 +33,8 @@ add_results (const HlRun *run, GVariantDict *facts)
   hl_outcome_encode (run->own.outcome, facts);
   if (run->varying)
     g_variant_dict_insert (facts, "varying", "^aay", run->varying);
+  if (run->unlike_wall_ns != HL_UNKNOWN)
+    g_variant_dict_insert (facts, "unlike-wall", "x", run->unlike_wall_ns);
   if (run->unlike_status != HL_UNKNOWN)
     g_variant_dict_insert (facts, "unlike-status", "x", run->unlike_status);
 }

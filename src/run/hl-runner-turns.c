@@ -14,8 +14,6 @@ accept_baseline (HlRun *run, const HlExecution *execution)
   g_auto (HlCheck) check = { 0 };
   HlRunProblem *problem;
 
-  if (*run->config->test && then->status == execution->outcome->status)
-    return TRUE;
   hl_outcome_load_texts (then, run->baseline->path);
   check = hl_check_outcomes (then, execution->outcome, run->config, NULL);
   if (check.verdict != HL_RESULT_DIFFERENT)

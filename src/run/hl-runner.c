@@ -31,6 +31,7 @@ hl_run_new (const HlRunRequest *request, HlRunResult *result, GCancellable *canc
     .test_status = HL_UNKNOWN,
     .own = { .repeats = repeats_new (),
              .profiles = g_ptr_array_new_with_free_func ((GDestroyNotify) g_variant_unref) },
+    .unlike_wall_ns = HL_UNKNOWN,
     .unlike_status = HL_UNKNOWN,
     .turns = { repeats_new (), repeats_new () },
   };

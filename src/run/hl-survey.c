@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <linux/magic.h>
 #include <stdint.h>
 #include <sys/stat.h>
@@ -28,6 +29,7 @@ typedef struct
 struct _HlSurvey
 {
   GPtrArray *roots;
+  GPtrArray *prefixes; /* named paths that did not exist, and may be the start of names */
   GHashTable *entries; /* Entry, by path */
   gboolean is_whole;
 };
@@ -55,6 +57,12 @@ static char *
 dup_identity (dev_t device, ino_t inode)
 {
   return g_strdup_printf ("%ju:%ju", (uintmax_t) device, (uintmax_t) inode);
+}
+
+static GHashTable *
+identities_new (void)
+{
+  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 }
 
 /* Editors, Python and Hotline write these, whatever the program does. */
@@ -137,23 +145,50 @@ list_folder (Look *look, const char *path)
   return entry->is_listed;
 }
 
+static void
+add_root (Look *look, const char *path)
+{
+  struct stat info;
+
+  if (stat (path, &info) == 0 && !is_kernels (path))
+    add_entry (look, g_strdup (path), &info);
+}
+
+/* As "out/run1" for "out/run1.csv". */
+static void
+add_roots_by_prefix (Look *look, const char *prefix)
+{
+  g_autoptr (GString) pattern = g_string_new (NULL);
+  glob_t found;
+
+  for (const char *p = prefix; *p; p++)
+    g_string_append_printf (pattern, "%s%c", strchr ("\\*?[", *p) ? "\\" : "", *p);
+  g_string_append_c (pattern, '*');
+  if (glob (pattern->str, GLOB_NOSORT, NULL, &found) == 0)
+    for (gsize i = 0; i < found.gl_pathc; i++)
+      if (!is_passed_over (strrchr (found.gl_pathv[i], '/') + 1)
+          || g_str_equal (found.gl_pathv[i], prefix))
+        add_root (look, found.gl_pathv[i]);
+  globfree (&found);
+}
+
 static GHashTable *
-take_look (const GPtrArray *roots, const HlSurvey *earlier, gboolean *is_whole)
+take_look (const HlSurvey *survey, const HlSurvey *earlier, gboolean *is_whole)
 {
   Look look = {
     .earlier = earlier,
     .entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
-    .identities = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+    .identities = identities_new (),
     .max_entries = earlier ? 2 * MAX_ENTRIES : MAX_ENTRIES,
     .deadline_us = earlier ? G_MAXINT64 : g_get_monotonic_time () + MAX_LOOK_US,
     .own_cache = g_build_filename (g_get_user_cache_dir (), "hotline", NULL),
     .own_data = g_build_filename (g_get_user_data_dir (), "hotline", NULL),
   };
-  struct stat info;
 
-  for (guint i = 0; i < roots->len; i++)
-    if (stat (roots->pdata[i], &info) == 0 && !is_kernels (roots->pdata[i]))
-      add_entry (&look, g_strdup (roots->pdata[i]), &info);
+  for (guint i = 0; i < survey->roots->len; i++)
+    add_root (&look, survey->roots->pdata[i]);
+  for (guint i = 0; i < survey->prefixes->len; i++)
+    add_roots_by_prefix (&look, survey->prefixes->pdata[i]);
   *is_whole = TRUE;
   while (*is_whole && !g_queue_is_empty (&look.folders))
     *is_whole = list_folder (&look, g_queue_pop_head (&look.folders));
@@ -181,6 +216,7 @@ add_named_path (HlSurvey *self, const char *word, const char *folder)
 {
   const char *value = strchr (word, '=');
   g_autofree char *path = NULL;
+  GPtrArray *list;
 
   /* As in "--output=/tmp/x", "OUT=/tmp/x" and "-o/tmp/x". */
   if (value)
@@ -192,8 +228,30 @@ add_named_path (HlSurvey *self, const char *word, const char *folder)
   if (g_str_has_prefix (path, "/dev/std") || g_str_has_prefix (path, "/dev/fd/")
       || g_str_has_prefix (path, "/proc/"))
     return;
-  if ((strchr (word, '/') || *word == '.') && !is_shared_folder (path))
-    g_ptr_array_add (self->roots, g_steal_pointer (&path));
+  if ((!strchr (word, '/') && *word != '.') || is_shared_folder (path))
+    return;
+  list = access (path, F_OK) == 0 ? self->roots : self->prefixes;
+  g_ptr_array_add (list, g_steal_pointer (&path));
+}
+
+/* A program that is started in "build" may well write to "../results". */
+static void
+add_repository (HlSurvey *self, const char *folder)
+{
+  g_autofree char *top = g_strdup (folder);
+
+  while (!is_shared_folder (top))
+    {
+      g_autofree char *mark = g_build_filename (top, ".git", NULL);
+      g_autofree char *inner = g_steal_pointer (&top);
+
+      if (access (mark, F_OK) == 0)
+        {
+          g_ptr_array_add (self->roots, g_steal_pointer (&inner));
+          return;
+        }
+      top = g_path_get_dirname (inner);
+    }
 }
 
 /* Files are dated by a coarse clock. Within one of its ticks, a file could be written anew and keep
@@ -215,10 +273,12 @@ hl_survey_new (const char *folder, const char *const *words)
   HlSurvey *self = g_new0 (HlSurvey, 1);
 
   self->roots = g_ptr_array_new_with_free_func (g_free);
+  self->prefixes = g_ptr_array_new_with_free_func (g_free);
   g_ptr_array_add (self->roots, g_strdup (folder));
   for (; *words; words++)
     add_named_path (self, *words, folder);
-  self->entries = take_look (self->roots, NULL, &self->is_whole);
+  add_repository (self, folder);
+  self->entries = take_look (self, NULL, &self->is_whole);
   await_next_tick ();
   return self;
 }
@@ -227,6 +287,7 @@ void
 hl_survey_free (HlSurvey *self)
 {
   g_ptr_array_unref (self->roots);
+  g_ptr_array_unref (self->prefixes);
   g_hash_table_unref (self->entries);
   g_free (self);
 }
@@ -253,7 +314,7 @@ static GHashTable *
 list_files_being_written (void)
 {
   g_autoptr (GDir) processes = g_dir_open ("/proc", 0, NULL);
-  GHashTable *identities = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  GHashTable *identities = identities_new ();
 
   for (const char *name; processes && (name = g_dir_read_name (processes));)
     if (g_ascii_isdigit (*name))
@@ -274,26 +335,40 @@ compare_paths (gconstpointer a, gconstpointer b)
   return strcmp (*(char *const *) a, *(char *const *) b);
 }
 
-GStrv
-hl_survey_list_changes (const HlSurvey *self, gboolean *is_whole)
+/* Takes `paths`. */
+static GStrv
+sort_paths (GPtrArray *paths)
 {
-  g_autoptr (GHashTable) entries = take_look (self->roots, self, is_whole);
+  g_ptr_array_sort (paths, compare_paths);
+  g_ptr_array_add (paths, NULL);
+  return (GStrv) g_ptr_array_free (paths, FALSE);
+}
+
+HlChanges
+hl_survey_find_changes (const HlSurvey *self)
+{
+  gboolean is_whole;
+  g_autoptr (GHashTable) entries = take_look (self, self, &is_whole);
+  g_autoptr (GHashTable) own_streams = identities_new ();
   g_autoptr (GHashTable) held = NULL;
-  GPtrArray *paths = g_ptr_array_new ();
+  GPtrArray *paths = g_ptr_array_new (), *busy_paths = g_ptr_array_new ();
   GHashTableIter iter;
   const Entry *entry;
   const char *path;
 
+  add_files_of_process (own_streams, "self");
   g_hash_table_iter_init (&iter, entries);
   while (g_hash_table_iter_next (&iter, (gpointer *) &path, (gpointer *) &entry))
     if (!entry->is_folder && has_changed (g_hash_table_lookup (self->entries, path), entry))
       {
         g_autofree char *identity = dup_identity (entry->device, entry->inode);
 
+        if (g_hash_table_contains (own_streams, identity))
+          continue;
         if (!held)
           held = list_files_being_written ();
-        if (!g_hash_table_contains (held, identity))
-          g_ptr_array_add (paths, g_strdup (path));
+        g_ptr_array_add (g_hash_table_contains (held, identity) ? busy_paths : paths,
+                         g_strdup (path));
       }
 
   g_hash_table_iter_init (&iter, self->entries);
@@ -301,8 +376,14 @@ hl_survey_list_changes (const HlSurvey *self, gboolean *is_whole)
     if (!entry->is_folder && !g_hash_table_contains (entries, path) && access (path, F_OK) != 0)
       g_ptr_array_add (paths, g_strdup (path));
 
-  *is_whole = *is_whole && self->is_whole;
-  g_ptr_array_sort (paths, compare_paths);
-  g_ptr_array_add (paths, NULL);
-  return (GStrv) g_ptr_array_free (paths, FALSE);
+  return (HlChanges){ .paths = sort_paths (paths),
+                      .busy_paths = sort_paths (busy_paths),
+                      .is_whole = is_whole && self->is_whole };
+}
+
+void
+hl_changes_clear (HlChanges *self)
+{
+  g_clear_pointer (&self->paths, g_strfreev);
+  g_clear_pointer (&self->busy_paths, g_strfreev);
 }

@@ -9,16 +9,26 @@ G_BEGIN_DECLS
 
 typedef struct _HlSurvey HlSurvey;
 
-/* Looks at `folder`, and at whatever else the words of a command name, as "-o /tmp/x.csv" does. It
- * passes over hidden files and Python's caches. */
+/* What a second look has found. The paths are absolute. */
+typedef struct
+{
+  GStrv paths; /* of the files that have changed, come or gone */
+  /* Of those that have changed, but that some process still has open for writing. Such a file is
+   * unfinished, or not the program's at all, as the log of "tee" is. */
+  GStrv busy_paths;
+  gboolean is_whole; /* FALSE if there were too many files to look at all */
+} HlChanges;
+
+void hl_changes_clear (HlChanges *self);
+
+/* Looks at `folder`, at the repository around it, and at whatever else the words of a command name,
+ * as "-o /tmp/x.csv" does. It passes over hidden files and Python's caches. */
 HlSurvey *hl_survey_new (const char *folder, const char *const *words);
 void hl_survey_free (HlSurvey *self);
 
-/* Looks again, and returns the sorted absolute paths of the files that have changed, come or gone.
- * A file that some process still has open for writing, such as the log of a shell's redirection, is
- * that process's. `is_whole` is set to FALSE if there were too many files to look at all. */
-GStrv hl_survey_list_changes (const HlSurvey *self, gboolean *is_whole);
+HlChanges hl_survey_find_changes (const HlSurvey *self);
 
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlChanges, hl_changes_clear)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlSurvey, hl_survey_free)
 
 G_END_DECLS

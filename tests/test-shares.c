@@ -5,6 +5,7 @@
 #include "analysis/hl-call-tree.h"
 #include "analysis/hl-flame-layout.h"
 #include "analysis/hl-present.h"
+#include "analysis/hl-ranking.h"
 
 #define DIFFERENCE "main;grew 5\nmain;shrank -3\n"
 
@@ -44,6 +45,24 @@ test_report (void)
   hl_test_check_output ("\"$HOTLINE_CLI\" report --format json difference", "\"magnitude\": 8");
 }
 
+static void
+test_ranking (void)
+{
+  g_autoptr (HlCallGraph) graph =
+      hl_test_load_text ("main;grew 50\nmain;shrank -900\nmain;crept 2\n", NULL);
+  HlId shrank = hl_test_find_function (graph, "shrank");
+  g_autoptr (GArray) by_total = hl_rank_functions (graph, HL_RANK_BY_TOTAL, FALSE, NULL);
+  g_autoptr (GArray) callees =
+      hl_call_graph_list_callees (graph, hl_test_find_function (graph, "main"));
+  guint n_listed;
+  g_autoptr (GArray) first = hl_rank_costliest (graph, 1, &n_listed);
+
+  g_assert_cmpuint (g_array_index (first, HlId, 0), ==, shrank);
+  g_assert_cmpuint (g_array_index (by_total, HlId, 0), ==, shrank);
+  g_assert_cmpuint (g_array_index (callees, HlCall, 0).function, ==, shrank);
+  g_assert_cmpuint (hl_call_graph_find_hot_function (graph), ==, shrank);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -51,5 +70,6 @@ main (int argc, char **argv)
   g_test_add_func ("/shares/stacks", test_stacks);
   g_test_add_func ("/shares/arcs", test_arcs);
   g_test_add_func ("/shares/report", test_report);
+  g_test_add_func ("/shares/ranking", test_ranking);
   return g_test_run ();
 }

@@ -90,4 +90,11 @@ hl_compare_descending (gint64 a, gint64 b)
   return (a < b) - (a > b);
 }
 
+/* The same without regard to signs, as pprof ranks the costs of a difference. */
+static inline int
+hl_compare_sizes (gint64 a, gint64 b)
+{
+  return hl_compare_descending (a == HL_UNKNOWN ? a : ABS (a), b == HL_UNKNOWN ? b : ABS (b));
+}
+
 G_END_DECLS

@@ -225,7 +225,7 @@ compare_calls (gconstpointer left, gconstpointer right)
 {
   const HlCall *a = left;
   const HlCall *b = right;
-  int order = hl_compare_descending (a->total, b->total);
+  int order = hl_compare_sizes (a->total, b->total);
 
   return order ? order : hl_compare_descending (a->calls, b->calls);
 }
@@ -306,8 +306,8 @@ hl_call_graph_find_hot_function (const HlCallGraph *graph)
 
   for (HlId f = 0; f < graph->profile->n_functions; f++)
     if (costs[f].is_listed
-        && (best == HL_NONE || charged[f] > charged[best]
-            || (charged[f] == charged[best] && costs[f].self > costs[best].self)))
+        && (best == HL_NONE || ABS (charged[f]) > ABS (charged[best])
+            || (charged[f] == charged[best] && ABS (costs[f].self) > ABS (costs[best].self))))
       best = f;
   return best;
 }

@@ -351,7 +351,7 @@ compare_calls (gconstpointer left, gconstpointer right)
   const CallSum *b = right;
 
   return a->line != b->line ? hl_compare_descending (b->line, a->line)
-                            : hl_compare_descending (a->call.call.total, b->call.call.total);
+                            : hl_compare_sizes (a->call.call.total, b->call.call.total);
 }
 
 static HlLines *
@@ -428,8 +428,8 @@ hl_lines_find_hottest (const HlLines *self, HlId file)
 
   for (const HlLine *line = self->lines; line < self->lines + self->n_lines; line++)
     if ((file == HL_NONE || line->file == file)
-        && (!best || line->total > best->total
-            || (line->total == best->total && line->self > best->self)))
+        && (!best || hl_compare_sizes (line->total, best->total) < 0
+            || (line->total == best->total && ABS (line->self) > ABS (best->self))))
       best = line;
   return best;
 }
@@ -453,7 +453,7 @@ hl_lines_find_culprit (const HlLines *self, const HlCallGraph *graph)
 
   for (const HlLine *line = self->lines; line < self->lines + self->n_lines; line++)
     {
-      gint64 cost = hl_line_sum_with_libraries (line, graph);
+      gint64 cost = ABS (hl_line_sum_with_libraries (line, graph));
 
       if (cost > most && line->file == graph->profile->functions[line->function].file)
         {

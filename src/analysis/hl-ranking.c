@@ -67,13 +67,14 @@ compare_rows (const void *left, const void *right, void *user_data)
   else if (order->is_text)
     result = order->sign * g_ascii_strcasecmp (a->text, b->text);
   else
-    result = order->sign * ((a->number > b->number) - (a->number < b->number));
+    result = order->sign
+             * ((fabs (a->number) > fabs (b->number)) - (fabs (a->number) < fabs (b->number)));
 
   if (result == 0)
-    result = hl_compare_descending (a->self, b->self);
+    result = hl_compare_sizes (a->self, b->self);
   if (result == 0)
-    result = hl_compare_descending (order->graph->costs[a->function].total,
-                                    order->graph->costs[b->function].total);
+    result = hl_compare_sizes (order->graph->costs[a->function].total,
+                               order->graph->costs[b->function].total);
   return result;
 }
 
@@ -119,7 +120,7 @@ hl_rank_functions (const HlCallGraph *graph,
 static guint
 get_magnitude (gint64 cost)
 {
-  return cost > 0 ? 64 - __builtin_clzll (cost) : 0;
+  return cost != 0 ? 64 - __builtin_clzll (ABS (cost)) : 0;
 }
 
 /* Only the functions of the greatest magnitudes are sorted. */

@@ -17,8 +17,8 @@ typedef enum
   HL_RANK_BY_MODULE,
 } HlRankKey;
 
-/* Returns HlId. Blank values come last either way; ties go to the costlier function. `is_wanted`
- * has an entry for each function, or is NULL for all. */
+/* Returns HlId. Numbers rank by size, whatever their signs. Blank values come last either way; ties
+ * go to the costlier function. `is_wanted` has an entry for each function, or is NULL for all. */
 GArray *hl_rank_functions (const HlCallGraph *graph,
                            HlRankKey key,
                            gboolean is_ascending,

@@ -228,6 +228,33 @@ compare_with_pprof (const char *file, const char *metric, const char *ours, cons
   g_assert_cmpuint (g_ascii_strtoull (counts, NULL, 10), >=, 2);
 }
 
+/* Locations 1 to 5 are main, alloc, grow, alloc_kept and work; in 6, alloc is inlined into work. */
+#define PRUNED                                                                                     \
+  "1{1:1 2:2} 2{1[3 2 1] 2:1} 2{1[3 4 1] 2:2} 2{1[3 6 1] 2:4} 2{1[2 5 2] 2:8} 2{1[5 1] 2:16} "     \
+  "4{1:1 4{1:1}} 4{1:2 4{1:2}} 4{1:3 4{1:3}} 4{1:4 4{1:4}} 4{1:5 4{1:5}} 4{1:6 4{1:2} 4{1:5}} "    \
+  "5{1:1 2:3} 5{1:2 2:4} 5{1:3 2:5} 5{1:4 2:6} 5{1:5 2:7} 6'' 6'samples' 6'count' 6'main' "        \
+  "6'alloc' 6'grow' 6'alloc_kept' 6'work' 6'alloc.*|ork' 6'.*kept' 6'*(' 7:8 "
+
+static void
+test_dropped_frames (void)
+{
+  g_autoptr (HlProfile) profile = load (PRUNED "8:9");
+  g_autoptr (HlProfile) invalid = load (PRUNED "8:10");
+  g_autoptr (HlCallGraph) graph = hl_test_analyse (profile, NULL);
+  g_autoptr (GString) bytes = encode (PRUNED "8:9");
+  g_autofree char *functions = hl_test_describe (graph);
+  g_autofree char *path = g_build_filename (hl_test_get_folder (), "pruned", NULL);
+  g_autofree char *go = g_find_program_in_path ("go");
+
+  g_assert_cmpstr (functions, ==,
+                   "alloc=0/8/-; alloc_kept=0/2/-; grow=2/2/-; main=1/23/-; work=28/28/-");
+  hl_test_check_note (invalid, HL_NOTE_INFO, "not valid");
+  hl_test_damage (bytes->str, bytes->len, NULL);
+  g_assert_true (g_file_set_contents (path, bytes->str, bytes->len, NULL));
+  if (go)
+    compare_with_pprof ("pruned", "samples", "", "");
+}
+
 static void
 test_go (void)
 {
@@ -256,5 +283,6 @@ main (int argc, char **argv)
   g_test_add_func ("/pprof/addresses", test_addresses);
   g_test_add_func ("/pprof/go", test_go);
   g_test_add_func ("/pprof/short-build-id", test_short_build_id);
+  g_test_add_func ("/pprof/dropped-frames", test_dropped_frames);
   return g_test_run ();
 }

@@ -1,5 +1,7 @@
 /* From pprof's locations to frames: by the lines that they state, or else from their binaries. */
 
+#include <glib/gi18n.h>
+
 #include "formats/hl-names.h"
 #include "formats/hl-pprof-fields.h"
 #include "formats/hl-pprof-private.h"
@@ -14,6 +16,13 @@ typedef struct
   HlSymbolizer *symbolizer; /* NULL until a location lacks names */
 } Mapping;
 
+typedef enum
+{
+  FATE_UNDECIDED,
+  FATE_KEPT,
+  FATE_DROPPED,
+} Fate;
+
 struct _HlPprofFrames
 {
   HlPprofTables *tables;
@@ -22,12 +31,35 @@ struct _HlPprofFrames
   GPtrArray *needed_images;
   GArray *mappings;
   GArray *runs; /* HlId: for each location, its frames, outermost first, and then HL_NONE */
+  GRegex *drop; /* nullable, like the next */
+  GRegex *keep;
+  GArray *fates; /* Fate, for each function */
 };
 
 static void
 clear_mapping (gpointer data)
 {
   g_clear_pointer (&((Mapping *) data)->symbolizer, hl_symbolizer_free);
+}
+
+static GRegex *
+compile_whole_match (const char *pattern)
+{
+  g_autofree char *whole = g_strdup_printf ("^(%s)$", pattern);
+
+  return *pattern ? g_regex_new (whole, G_REGEX_RAW, 0, NULL) : NULL;
+}
+
+static void
+compile_patterns (HlPprofFrames *self)
+{
+  self->drop = compile_whole_match (self->tables->drop_frames);
+  self->keep = compile_whole_match (self->tables->keep_frames);
+  if (!*self->tables->drop_frames || (self->drop && (self->keep || !*self->tables->keep_frames)))
+    return;
+  g_clear_pointer (&self->drop, g_regex_unref);
+  hl_builder_add_note (self->builder, HL_NOTE_INFO,
+                       _ ("The file’s pattern of frames to drop is not valid, so all are shown."));
 }
 
 HlPprofFrames *
@@ -44,6 +76,8 @@ hl_pprof_frames_new (HlPprofTables *tables, HlLoadContext *context)
   /* The first is for locations without a mapping. */
   g_array_append_vals (self->mappings, &(Mapping){ .module = HL_NONE }, 1);
   self->runs = g_array_new (FALSE, FALSE, sizeof (HlId));
+  self->fates = g_array_new (FALSE, TRUE, sizeof (Fate));
+  compile_patterns (self);
   return self;
 }
 
@@ -52,6 +86,9 @@ hl_pprof_frames_free (HlPprofFrames *self)
 {
   g_array_unref (self->mappings);
   g_array_unref (self->runs);
+  g_clear_pointer (&self->drop, g_regex_unref);
+  g_clear_pointer (&self->keep, g_regex_unref);
+  g_array_unref (self->fates);
   g_ptr_array_unref (self->needed_images);
   hl_image_set_free (self->images);
   g_free (self);
@@ -219,21 +256,81 @@ decode_location (HlPprofFrames *self, HlCursor message)
   g_array_append_vals (self->runs, &(HlId){ HL_NONE }, 1);
 }
 
-HlId
-hl_pprof_frames_push (HlPprofFrames *self, HlId stack, guint64 location_id)
+/* pprof matches a name without its parameters, and without the dot that PowerPC puts first. One
+ * that it demangles has no template arguments either. */
+static char *
+simplify_name (const HlFunction *function)
+{
+  static const char call_operator[] = "operator()";
+  gboolean is_mangled = g_str_has_prefix (function->symbol, "_Z");
+  const char *p = function->name + (*function->name == '.');
+  GString *name = g_string_new (NULL);
+  guint depth = 0;
+
+  while (*p && (*p != '(' || depth > 0 || g_str_has_prefix (p, "(anonymous namespace)")))
+    {
+      gsize length = g_str_has_prefix (p, call_operator) ? strlen (call_operator) : 1;
+
+      if (is_mangled && *p == '<' && !strstr (name->str, "operator"))
+        depth++;
+      else if (depth > 0)
+        depth -= *p == '>';
+      else
+        g_string_append_len (name, p, length);
+      p += length;
+    }
+  return g_string_free (name, FALSE);
+}
+
+static gboolean
+is_dropped (HlPprofFrames *self, HlId location)
+{
+  const HlProfile *profile = hl_builder_peek (self->builder);
+  HlId function = profile->locations[location].function;
+  Fate *fate;
+
+  g_array_set_size (self->fates, profile->n_functions);
+  fate = &g_array_index (self->fates, Fate, function);
+  if (*fate == FATE_UNDECIDED)
+    {
+      g_autofree char *name = simplify_name (&profile->functions[function]);
+      gboolean is_excepted = self->keep && g_regex_match (self->keep, name, 0, NULL);
+
+      *fate = !is_excepted && g_regex_match (self->drop, name, 0, NULL) ? FATE_DROPPED : FATE_KEPT;
+    }
+  return *fate == FATE_DROPPED;
+}
+
+gboolean
+hl_pprof_frames_push (HlPprofFrames *self, HlPprofStack *stack, guint64 location_id)
 {
   HlPprofRow *row = hl_pprof_table_find (&self->tables->locations, location_id);
+  const HlId *frames;
+  guint n_kept = 0;
+  gboolean has_dropped;
 
   if (!row)
-    return HL_NONE;
+    return FALSE;
+  if (stack->is_cut)
+    return TRUE;
   if (!row->decoded)
     {
       row->decoded = self->runs->len + 1;
       decode_location (self, row->message);
     }
-  for (HlId *at = &g_array_index (self->runs, HlId, row->decoded - 1); *at != HL_NONE; at++)
-    stack = hl_builder_intern_stack (self->builder, stack, *at);
-  return stack;
+  frames = &g_array_index (self->runs, HlId, row->decoded - 1);
+  while (frames[n_kept] != HL_NONE && !(self->drop && is_dropped (self, frames[n_kept])))
+    n_kept++;
+  has_dropped = frames[n_kept] != HL_NONE;
+  stack->is_cut = has_dropped && stack->has_kept_location;
+  stack->has_kept_location |= !has_dropped;
+  /* At the root, pprof keeps the whole of a location that it would otherwise drop whole. */
+  if (n_kept == 0 && !stack->is_cut)
+    while (frames[n_kept] != HL_NONE)
+      n_kept++;
+  for (guint i = 0; i < n_kept; i++)
+    stack->id = hl_builder_intern_stack (self->builder, stack->id, frames[i]);
+  return TRUE;
 }
 
 void

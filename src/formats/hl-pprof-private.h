@@ -29,6 +29,9 @@ typedef struct
   HlPprofTable mappings;
   HlPprofTable locations;
   HlPprofTable functions;
+  /* The patterns of the names of functions that are to be left out, and of exceptions; or "". */
+  const char *drop_frames;
+  const char *keep_frames;
 } HlPprofTables;
 
 /* Returns NULL if there is no such row. */
@@ -40,12 +43,20 @@ hl_pprof_get_string (const HlPprofTables *self, guint64 index)
   return index < self->strings->len ? self->strings->pdata[index] : "";
 }
 
+/* A sample's stack, as it grows from the root. */
+typedef struct
+{
+  HlId id;                  /* HL_NONE while it is empty */
+  guint8 has_kept_location; /* frames are dropped only after one, so that some always remain */
+  guint8 is_cut;            /* at a dropped frame, so it grows no more */
+} HlPprofStack;
+
 typedef struct _HlPprofFrames HlPprofFrames;
 
 HlPprofFrames *hl_pprof_frames_new (HlPprofTables *tables, HlLoadContext *context);
 void hl_pprof_frames_free (HlPprofFrames *self);
-/* Returns the stack with the frames of a location on top, or HL_NONE if there is no such one. */
-HlId hl_pprof_frames_push (HlPprofFrames *self, HlId stack, guint64 location_id);
+/* Puts the frames of a location on top of the stack. Returns FALSE if there is no such one. */
+gboolean hl_pprof_frames_push (HlPprofFrames *self, HlPprofStack *stack, guint64 location_id);
 /* Says which binaries were needed and not found. */
 void hl_pprof_frames_add_notes (HlPprofFrames *self);
 

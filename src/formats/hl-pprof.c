@@ -25,7 +25,7 @@ typedef struct
   GPtrArray *labels;
   /* Of the sample before, whose outer frames are often the same. */
   GArray *previous_ids;
-  GArray *stacks; /* HlId, root first: the stack up to each of its locations */
+  GArray *stacks; /* HlPprofStack, root first: the stack up to each of its locations */
 } Reader;
 
 static gboolean
@@ -228,7 +228,7 @@ intern_stack (Reader *self, HlPprofFrames *frames)
   GArray *ids = self->ids, *previous = self->previous_ids;
   guint n_known = MIN (ids->len, self->stacks->len);
   guint depth = 0;
-  HlId *stacks;
+  HlPprofStack *stacks;
 
   if (ids->len == 0)
     return hl_format_intern_no_stack (self->builder);
@@ -239,18 +239,18 @@ intern_stack (Reader *self, HlPprofFrames *frames)
   self->ids = previous;
   self->previous_ids = ids;
 
-  stacks = (HlId *) g_array_set_size (self->stacks, ids->len)->data;
+  stacks = (HlPprofStack *) g_array_set_size (self->stacks, ids->len)->data;
   for (; depth < ids->len; depth++)
     {
-      stacks[depth] = hl_pprof_frames_push (frames, depth ? stacks[depth - 1] : HL_NONE,
-                                            g_array_index (ids, guint64, ids->len - 1 - depth));
-      if (stacks[depth] == HL_NONE)
+      stacks[depth] = depth ? stacks[depth - 1] : (HlPprofStack){ .id = HL_NONE };
+      if (!hl_pprof_frames_push (frames, &stacks[depth],
+                                 g_array_index (ids, guint64, ids->len - 1 - depth)))
         {
           g_array_set_size (self->stacks, depth);
           return HL_NONE;
         }
     }
-  return stacks[depth - 1];
+  return stacks[depth - 1].id;
 }
 
 static gboolean
@@ -339,6 +339,8 @@ read_profile (Reader *self, HlLoadContext *context, HlCursor file, GError **erro
       if (*comment)
         hl_builder_add_note (self->builder, HL_NOTE_INFO, _ ("The file says: “%s”"), comment);
     }
+  self->tables.drop_frames = hl_pprof_get_string (&self->tables, numbers.at[PROFILE_DROP_FRAMES]);
+  self->tables.keep_frames = hl_pprof_get_string (&self->tables, numbers.at[PROFILE_KEEP_FRAMES]);
   add_metrics (self, hl_pprof_get_string (&self->tables, numbers.at[PROFILE_DEFAULT_TYPE]));
   return read_samples (self, context, file, error);
 }
@@ -388,7 +390,7 @@ load (HlLoadContext *context, GError **error)
     .values = g_array_new (FALSE, FALSE, sizeof (guint64)),
     .labels = g_ptr_array_new_with_free_func (g_free),
     .previous_ids = g_array_new (FALSE, FALSE, sizeof (guint64)),
-    .stacks = g_array_new (FALSE, FALSE, sizeof (HlId)),
+    .stacks = g_array_new (FALSE, FALSE, sizeof (HlPprofStack)),
   };
   gsize length;
   const char *data = hl_format_read_rest (context, MAX_MIB, &length, error);

@@ -37,6 +37,41 @@ test_protocols (void)
     }
 }
 
+#define NESTED                                                                                     \
+  "python3 -c 'import pickle\n"                                                                    \
+  "class LineStats: pass\n"                                                                        \
+  "s = LineStats()\n"                                                                              \
+  "s.unit = 1e-9\n"                                                                                \
+  "s.timings = {(\"p.py\", 1, \"main\"): [(3, 1, 700), (4, 1, 200), (5, 1, 100)],\n"               \
+  "             (\"p.py\", 6, \"work\"): [(7, 9, 600)],\n"                                         \
+  "             (\"p.py\", 9, \"Grid.__init__\"): [(10, 1, 150)]}\n"                               \
+  "pickle.dump(s, open(\"out\", \"wb\"))'"
+
+static void
+test_nested (void)
+{
+  g_autofree char *path = g_build_filename (hl_test_get_folder (), "out", NULL);
+  g_autoptr (HlCallGraph) graph = NULL;
+  g_autoptr (HlLines) lines = NULL;
+
+  g_free (hl_test_run (NESTED));
+  hl_test_check_output ("$HOTLINE_CLI explain out 2>&1", "Up to 43% of the sum");
+  hl_test_check_output ("$HOTLINE_CLI report out 2>&1", "time: ≈");
+
+  g_free (hl_test_write_file ("p.py", "@profile\ndef main():\n  work(9)\n  Grid()\n"
+                                      "  print('work()')  # work()\n"
+                                      "def work(n):\n  n and work(n - 1)\n"
+                                      "class Grid:\n  def __init__(self):\n    pass\n"));
+  graph = hl_test_load_file (path, NULL, NULL);
+  lines = hl_lines_new (graph, HL_NONE, 0);
+  g_assert_cmpint (graph->total, ==, 1000);
+  hl_assert_costs (graph, "main", 250, 1000, HL_UNKNOWN);
+  hl_assert_costs (graph, "work", 600, 600, HL_UNKNOWN);
+  g_assert_cmpint (hl_lines_find (lines, 0, 3)->self, ==, 100);
+  g_assert_cmpint (hl_lines_find (lines, 0, 3)->total, ==, 700);
+  g_assert_cmpint (hl_lines_find (lines, 0, 5)->self, ==, 100);
+}
+
 static void
 test_refused (void)
 {
@@ -79,5 +114,6 @@ main (int argc, char **argv)
   g_test_add_func ("/lprof/protocols", test_protocols);
   g_test_add_func ("/lprof/refused", test_refused);
   g_test_add_func ("/lprof/kernprof", test_kernprof);
+  g_test_add_func ("/lprof/nested", test_nested);
   return g_test_run ();
 }

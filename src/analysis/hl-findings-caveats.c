@@ -135,6 +135,39 @@ detect_unplaced (HlDetecting *self)
     }
 }
 
+/* line_profiler times a function with all that it calls. Any that has no known caller may lie
+ * within another, so only the longest of them is sure to count. */
+static void
+detect_overlap (HlDetecting *self)
+{
+  const HlProfile *profile = self->profile;
+  const HlCallGraph *graph = self->graph;
+  g_autofree char *share = NULL;
+  g_autofree char *least = NULL;
+  g_autofree char *most = NULL;
+  gint64 longest = 0;
+  double doubt;
+
+  if (g_strcmp0 (profile->format, "lprof") != 0)
+    return;
+  for (HlId f = 0; f < profile->n_functions; f++)
+    longest = MAX (longest, MAX (graph->costs[f].self, graph->costs[f].total));
+  doubt = 1 - (double) longest / graph->total;
+  if (doubt < LEAST_SHARE)
+    return;
+  share = hl_finding_present_share (doubt);
+  least = hl_present_brief (longest, graph->unit, FALSE);
+  most = hl_present_brief (graph->total, graph->unit, FALSE);
+  add_caveat (
+      self, "overlap", doubt,
+      g_strdup_printf (_ ("Up to %s of the sum may be counted twice."), share),
+      /* Translators: two lengths of time */
+      g_strdup_printf (_ ("The file does not say which timed function calls which. Together "
+                          "they took between %s and %s."),
+                       least, most),
+      _ ("Keep the source beside the file, and mark the function that calls the others too."));
+}
+
 /* GCC records its flags, and the last -O counts. Other compilers do not, and are not judged. */
 static gboolean
 is_unoptimised (const char *producer)
@@ -194,6 +227,8 @@ hl_detect_caveats (HlDetecting *self)
   detect_broken_stacks (self);
   detect_missing_symbols (self);
   detect_unplaced (self);
-  if (self->is_work)
-    detect_unoptimised (self);
+  if (!self->is_work)
+    return;
+  detect_overlap (self);
+  detect_unoptimised (self);
 }

@@ -16,7 +16,7 @@ write_heading (const HlReading *reading)
   const HlProfile *profile = graph->profile;
   const char *metric = profile->metrics[graph->metric].name;
   HlTableWriter *writer = reading->writer;
-  g_autofree char *total = hl_present_cost (graph->total, graph->unit, FALSE);
+  g_autofree char *total = hl_present_cost (graph->total, graph->unit, profile->is_estimated);
 
   /* Translators: a format, a metric and its sum, as in "gprof profile, time: 1.24 s" */
   hl_table_writer_say (writer, _ ("%s profile, %s: %s"), profile->format, metric, total);

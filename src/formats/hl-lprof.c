@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "formats/hl-lprof-calls.h"
 #include "formats/hl-pickle.h"
 #include "formats/hl-registry.h"
 
@@ -23,6 +24,7 @@ enum
 typedef struct
 {
   HlBuilder *builder;
+  GArray *lines; /* HlLprofLine */
   double tick_ns;
   gsize n_rows_left; /* a list can be shared, so a small file could stand for endless rows */
 } Reader;
@@ -74,15 +76,17 @@ add_line (Reader *self, HlLocation at, const HlPickleValue *value)
 {
   HlPickleValue **row = get_triple (value, HL_PICKLE_INTEGER);
   double time_ns = row ? (double) row[2]->integer * self->tick_ns : NAN;
-  HlId sample;
+  HlLprofLine line;
 
   if (!row || !(fabs (time_ns) < (double) G_MAXINT64) || self->n_rows_left-- == 0)
     return FALSE;
   at.line = to_line (row[0]);
-  sample = hl_builder_intern_self_sample (self->builder,
-                                          hl_builder_intern_location (self->builder, &at));
-  hl_builder_add_sample_value (self->builder, sample, TIME, llround (time_ns));
-  hl_builder_add_sample_value (self->builder, sample, HITS, row[1]->integer);
+  line = (HlLprofLine){ .location = hl_builder_intern_location (self->builder, &at),
+                        .time_ns = llround (time_ns) };
+  g_array_append_val (self->lines, line);
+  hl_builder_add_sample_value (self->builder,
+                               hl_builder_intern_self_sample (self->builder, line.location), HITS,
+                               row[1]->integer);
   return TRUE;
 }
 
@@ -120,6 +124,44 @@ add_stats (Reader *self, const HlPickleValue *stats)
   return TRUE;
 }
 
+/* Whether more than one function ran. The lines of each are together. */
+static gboolean
+has_several_functions (const Reader *self)
+{
+  const HlLocation *locations = hl_builder_peek (self->builder)->locations;
+  const HlLprofLine *lines = (const HlLprofLine *) self->lines->data;
+
+  return locations[lines[0].location].function
+         != locations[lines[self->lines->len - 1].location].function;
+}
+
+static void
+add_times (Reader *self, HlLoadContext *context)
+{
+  hl_lprof_add_calls (context, self->lines, TIME);
+  for (guint i = 0; i < self->lines->len; i++)
+    {
+      const HlLprofLine *line = &g_array_index (self->lines, HlLprofLine, i);
+
+      hl_builder_add_sample_value (self->builder,
+                                   hl_builder_intern_self_sample (self->builder, line->location),
+                                   TIME, line->time_ns);
+    }
+  hl_builder_add_note (self->builder, HL_NOTE_INFO,
+                       _ ("Only the functions marked with @profile are timed, so their sum is not "
+                          "the length of the run."));
+  if (!has_several_functions (self))
+    return;
+  hl_builder_set_estimated (self->builder);
+  hl_builder_add_note (
+      self->builder, HL_NOTE_INFO,
+      hl_builder_peek (self->builder)->n_arcs > 0
+          ? _ ("The file has no callers. They are taken from the source, so self times are "
+               "estimates, and the sum counts twice any call that the source does not name.")
+          : _ ("The file has no callers, and no source was found that names any. If one of these "
+               "functions calls another, the sum counts that time twice."));
+}
+
 static gboolean
 load (HlLoadContext *context, GError **error)
 {
@@ -127,27 +169,23 @@ load (HlLoadContext *context, GError **error)
   const char *data = hl_format_read_rest (context, MAX_MIB, &length, error);
   HlPickleValue *stats;
   g_autoptr (GPtrArray) values = NULL;
-  Reader self = { context->builder, .n_rows_left = length };
-  const HlProfile *profile;
+  g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (HlLprofLine));
+  Reader self = { .builder = context->builder, .lines = lines, .n_rows_left = length };
 
   if (!data || !(values = hl_pickle_read (data, length, &stats, error)))
     return FALSE;
   hl_builder_set_shape (self.builder, HL_SHAPE_ARCS);
-  hl_builder_intern_metric (self.builder, "time", _ ("Time of each line, with what it calls"),
+  hl_builder_intern_metric (self.builder, "time", _ ("Time in the functions marked with @profile"),
                             HL_UNIT_NANOSECONDS);
   hl_builder_intern_metric (self.builder, "hits", _ ("How often each line ran"), HL_UNIT_COUNT);
   if (!add_stats (&self, stats))
     return hl_format_fail_at_byte (error, 0,
                                    _ ("The pickle does not hold line_profiler’s timings"));
 
-  profile = hl_builder_peek (self.builder);
-  if (profile->n_samples == 0)
+  if (lines->len == 0)
     hl_builder_add_note (self.builder, HL_NOTE_INFO, _ ("No function marked with @profile ran."));
   else
-    hl_builder_add_note (self.builder, HL_NOTE_INFO,
-                         _ ("Only the functions marked with @profile are timed. A line’s time "
-                            "includes what it calls, so where one of them calls another, the sum "
-                            "counts that time twice."));
+    add_times (&self, context);
   return TRUE;
 }
 

@@ -29,6 +29,7 @@ core_sources += files(
   'hl-json-profile.c',
   'hl-json.c',
   'hl-loader.c',
+  'hl-lprof-calls.c',
   'hl-lprof.c',
   'hl-marshal.c',
   'hl-massif.c',

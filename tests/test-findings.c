@@ -235,6 +235,29 @@ static const Headline headlines[] = {
   { .name = "library-with-many-callers",
     .text = "a;pow 150\nb;pow 150\nc;pow 150\nd;pow 150\ne 200\nf 200\n",
     .findings = "hot-function 60 pow:0" },
+  { .name = "parent-of-a-pool",
+    .text = "main (p.py:3);map (multiprocessing/pool.py:1);wait (threading.py:2) 600\n"
+            "run (threading.py:9);_handle_tasks (multiprocessing/pool.py:5) 300\n"
+            "main (p.py:4) 100\n",
+    .findings = "unseen-time 90 main (p.py:3):0" },
+  { .name = "parent-of-a-program",
+    .text = "P1;T1;/p.py:main:3;/usr/lib/python3.9/subprocess.py:Popen._communicate:1;"
+            "/usr/lib/python3.9/selectors.py:select:2 900\nP1;T1;/p.py:main:4 100\n",
+    .findings = "unseen-time 90 /p.py:main:3:0" },
+  { .name = "native-parent",
+    .text = "main;build;__GI___wait4;do_wait 700\nmain;pause;nanosleep 300\n",
+    .findings = "unseen-time 70 build:0, waiting 30 pause:0" },
+  { .name = "parent-and-workers",
+    .text = "main (p.py:3);result (concurrent/futures/_base.py:1);wait (threading.py:2) 400\n"
+            "_worker (concurrent/futures/thread.py:5);work (p.py:1) 600\n",
+    .findings = "hot-function 60 work (p.py:1):0, workers 40 main (p.py:3):0" },
+  /* The findings take these for lines of their own, as the gutter does. */
+  { .name = "functions-of-one-line",
+    .text = "events: Ir\nfl=/p.c\nfn=grind\n3 900\nfn=main\n9 100\n",
+    .findings = "hot-line 90 grind:3" },
+  { .name = "only-starts",
+    .text = "events: Ir\nfl=/p.py\nfn=grind\n3 700\nfn=a\n9 100\nfn=b\n19 100\nfn=c\n29 100\n",
+    .findings = "hot-function 70 grind:0" },
   { .name = "too-few-samples", .text = "main;a 3\nmain;b 1\n", .findings = "few-samples 50" },
 };
 

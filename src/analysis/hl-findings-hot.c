@@ -63,8 +63,9 @@ charge_arcs (const HlCallGraph *graph, Arrivals *arrivals)
 }
 
 static void
-charge_stacks (const HlCallGraph *graph, Arrivals *arrivals)
+charge_stacks (const HlDetecting *self, Arrivals *arrivals)
 {
+  const HlCallGraph *graph = self->graph;
   const HlProfile *profile = graph->profile;
   const gint64 *stack_self = hl_call_graph_get_private (graph)->stack_self;
   g_autofree HlId *sites = g_new (HlId, profile->n_stacks);
@@ -75,7 +76,7 @@ charge_stacks (const HlCallGraph *graph, Arrivals *arrivals)
     else
       {
         sites[s] = profile->stack_parent[s] == HL_NONE ? HL_NONE : sites[profile->stack_parent[s]];
-        if (sites[s] != HL_NONE)
+        if (sites[s] != HL_NONE && !self->is_worker_wait[s])
           arrivals->by_site[sites[s]] += stack_self[s];
       }
 }
@@ -88,7 +89,7 @@ charge_library_calls (const HlDetecting *self)
                         .by_site = g_new0 (double, self->profile->n_locations) };
 
   if (self->profile->shape == HL_SHAPE_STACKS)
-    charge_stacks (self->graph, &arrivals);
+    charge_stacks (self, &arrivals);
   else
     charge_arcs (self->graph, &arrivals);
   for (HlId i = 0; i < self->profile->n_locations; i++)
@@ -229,7 +230,7 @@ report_own (HlDetecting *self, const Cost *cost, const double *by_site)
   g_autoptr (HlLines) lines = hl_lines_new (graph, cost->function, HL_NONE);
   double whole = cost->own + cost->in_libraries, most;
   const HlLine *line = find_costliest_line (self, cost, lines, by_site, &most);
-  gboolean knows_lines = line && hl_has_line_costs (self->profile);
+  gboolean knows_lines = line && lines->has_self_costs;
   gboolean is_line = knows_lines && most >= MAX (LEAST_SHARE * graph->total, whole / 2);
   g_autofree char *own =
       hl_finding_present_share ((double) graph->costs[cost->function].self / graph->total);
@@ -308,8 +309,12 @@ hl_detect_hot_library (HlDetecting *self)
 
   for (HlId f = 0; f < self->profile->n_functions; f++)
     busy[f] = graph->costs[f].self;
-  for (HlId s = 0; blocked && s < self->profile->n_stacks; s++)
-    busy[hl_profile_get_stack_function (self->profile, s)] -= blocked[s];
+  for (HlId s = 0; s < self->profile->n_stacks; s++)
+    if (self->is_worker_wait[s])
+      busy[hl_profile_get_stack_function (self->profile, s)] -=
+          hl_call_graph_get_private (graph)->stack_self[s];
+    else if (blocked)
+      busy[hl_profile_get_stack_function (self->profile, s)] -= blocked[s];
   for (HlId f = 0; f < self->profile->n_functions; f++)
     if ((graph->origins[f] == HL_ORIGIN_LIBRARY || graph->origins[f] == HL_ORIGIN_KERNEL)
         && busy[f] > finding.share * graph->total && self->rules[f] != HL_RULE_BLOCKED

@@ -66,7 +66,8 @@ find_callers (const HlDetecting *self, HlId function)
       HlId f = hl_profile_get_stack_function (profile, s), parent = profile->stack_parent[s];
 
       callers[s] = parent == HL_NONE ? HL_NONE : callers[parent];
-      if (self->rules[f] == HL_RULE_BLOCKED || (origins[f] == HL_ORIGIN_USER && f != function))
+      if (self->rules[f] == HL_RULE_BLOCKED || self->is_worker_wait[s]
+          || (origins[f] == HL_ORIGIN_USER && f != function))
         callers[s] = HL_NONE;
       else if (f == function && callers[s] == HL_NONE)
         callers[s] =

@@ -24,6 +24,7 @@ typedef struct
 {
   const HlCallGraph *graph;
   const guint8 *rules; /* for each function */
+  const guint8 *is_worker_wait;
   Tally *tallies;
   guint rule; /* that is flowing among arcs */
 } Use;
@@ -155,6 +156,8 @@ charge_stacks (Use *use)
       else if (context.entry == HL_NONE && context.site != HL_NONE)
         context.entry = f;
       contexts[s] = context;
+      if (use->is_worker_wait[s])
+        continue;
       charge (use, HL_RULE_BLOCKED, context.site, context.entry == HL_NONE ? f : context.entry,
               waited);
       charge (use, context.rule, context.site, context.entry, graph->stack_self[s] - waited);
@@ -356,7 +359,9 @@ hl_detect_library_use (HlDetecting *self)
 {
   const HlCallGraph *graph = self->graph;
   g_autofree Tally *tallies = g_new0 (Tally, hl_n_library_rules);
-  Use use = { graph, self->rules, tallies };
+  Use use = {
+    .graph = graph, .rules = self->rules, .is_worker_wait = self->is_worker_wait, .tallies = tallies
+  };
 
   if (!self->is_work)
     return;

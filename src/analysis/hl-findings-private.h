@@ -17,8 +17,9 @@ typedef struct
   const guint8 *rules;    /* each function's library rule, if the metric is one of work */
   double *explained_self; /* for each function, the self cost that findings account for */
   double
-      *explained_calls; /* for each location, the library cost that findings have charged to it */
-  gboolean has_dropped; /* a finding, for want of samples */
+      *explained_calls;   /* for each location, the library cost that findings have charged to it */
+  guint8 *is_worker_wait; /* for each stack; no other finding counts its cost */
+  gboolean has_dropped;   /* a finding, for want of samples */
 } HlDetecting;
 
 /* Takes the finding's strings. It is left out if it rests on too few samples. */
@@ -30,8 +31,6 @@ gboolean hl_detecting_has_explained (const HlDetecting *self, HlId function);
 
 /* It is time or stands for it, unlike bytes or misses. */
 gboolean hl_metric_is_work (const HlMetric *metric);
-/* Some formats know only the line on which a function begins, and give that all of its cost. */
-gboolean hl_has_line_costs (const HlProfile *profile);
 /* Whether a function's name is only an address, or a stand-in for code without symbols. */
 gboolean hl_is_nameless (const char *name);
 /* The time for which each stack was blocked, or NULL if that is not known. */
@@ -44,6 +43,8 @@ char *hl_finding_dup_place (const HlFinding *self, const HlProfile *profile);
 /* As in "24%". */
 char *hl_finding_present_share (double share);
 
+/* Sets is_worker_wait. */
+void hl_detect_worker_waits (HlDetecting *self);
 void hl_detect_library_use (HlDetecting *self);
 void hl_detect_frequent_calls (HlDetecting *self);
 void hl_detect_cache_misses (HlDetecting *self);

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/hl-library-rules.h"
+#include "analysis/hl-lines.h"
 #include "analysis/hl-present.h"
 
 #define MAX_FINDINGS 8
@@ -10,9 +11,9 @@
 
 /* The more particular come first, as later ones pass over the cost that those have explained. */
 static void (*const detectors[]) (HlDetecting *) = {
-  hl_detect_library_use,    hl_detect_cache_misses,        hl_detect_imbalance,
-  hl_detect_frequent_calls, hl_detect_scalar_loops,        hl_detect_hot_code,
-  hl_detect_hot_library,    hl_detect_waiting_for_workers,
+  hl_detect_worker_waits, hl_detect_library_use,    hl_detect_cache_misses,
+  hl_detect_imbalance,    hl_detect_frequent_calls, hl_detect_scalar_loops,
+  hl_detect_hot_code,     hl_detect_hot_library,    hl_detect_waiting_for_workers,
 };
 
 static void
@@ -52,27 +53,6 @@ gboolean
 hl_detecting_has_explained (const HlDetecting *self, HlId function)
 {
   return 2 * self->explained_self[function] > self->graph->costs[function].self;
-}
-
-gboolean
-hl_has_line_costs (const HlProfile *profile)
-{
-  g_autofree guint32 *lines = g_new (guint32, profile->n_functions);
-
-  for (HlId f = 0; f < profile->n_functions; f++)
-    lines[f] = profile->functions[f].line;
-  /* Among arcs these are the self costs alone: Xdebug knows the lines of calls, but no others. */
-  for (HlId s = 0; s < profile->n_stacks; s++)
-    {
-      const HlLocation *at = &profile->locations[profile->stack_location[s]];
-
-      if (at->line == 0)
-        continue;
-      if (at->address != 0 || (lines[at->function] != 0 && lines[at->function] != at->line))
-        return TRUE;
-      lines[at->function] = at->line;
-    }
-  return FALSE;
 }
 
 gboolean
@@ -155,6 +135,7 @@ hl_findings_new (const HlCallGraph *graph)
   g_autofree guint8 *rules = g_new0 (guint8, graph->profile->n_functions);
   g_autofree double *explained_self = g_new0 (double, graph->profile->n_functions);
   g_autofree double *explained_calls = g_new0 (double, graph->profile->n_locations);
+  g_autofree guint8 *is_worker_wait = g_new0 (guint8, graph->profile->n_stacks);
   HlDetecting self = {
     .graph = graph,
     .profile = graph->profile,
@@ -164,6 +145,7 @@ hl_findings_new (const HlCallGraph *graph)
     .rules = rules,
     .explained_self = explained_self,
     .explained_calls = explained_calls,
+    .is_worker_wait = is_worker_wait,
   };
   gboolean has_shares = graph->total > 0 && !hl_call_graph_get_private (graph)->has_negative_costs;
 

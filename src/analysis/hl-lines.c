@@ -67,25 +67,23 @@ is_true_line (const HlProfile *profile, HlId location)
   return at->line != 0 && (at->line != function->line || function->module != HL_NONE);
 }
 
-/* Some tools know only where a function starts, and write that line for all of its self cost. */
-static gboolean
-knows_only_starts (const HlProfile *profile)
+gboolean
+hl_has_line_costs (const HlProfile *profile)
 {
   static const char *const mostly_starts[] = { "pstats", "speedscope", "trace-event", NULL };
-  static const char *const converted_to[] = { "callgrind", "pprof", NULL };
+  static const char *const sometimes_starts[] = { "callgrind", "firefox", "pprof", NULL };
   const char *format = profile->format ? profile->format : "";
-  gboolean is_usual = g_strv_contains (mostly_starts, format);
   guint n_starts = 0;
 
-  if (!is_usual && !g_strv_contains (converted_to, format))
-    return FALSE;
   for (HlId s = 0; s < profile->n_stacks; s++)
     {
       if (is_true_line (profile, profile->stack_location[s]))
-        return FALSE;
+        return TRUE;
       n_starts += profile->locations[profile->stack_location[s]].line != 0;
     }
-  return is_usual || n_starts >= TELLING_FUNCTIONS;
+  if (n_starts == 0 || g_strv_contains (mostly_starts, format))
+    return FALSE;
+  return n_starts < TELLING_FUNCTIONS || !g_strv_contains (sometimes_starts, format);
 }
 
 /* Xdebug does, although it has no lines for self costs. */
@@ -393,7 +391,7 @@ hl_lines_new (const HlCallGraph *graph, HlId function, HlId file)
   g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (CallSum));
   Sums sums = { hl_call_graph_get_private (graph), graph->profile, location_line, lines, calls };
 
-  sums.has_self_costs = !knows_only_starts (graph->profile);
+  sums.has_self_costs = hl_has_line_costs (graph->profile);
   index_lines (&sums, function, file);
   if (lines->len > 0 && sums.has_self_costs)
     add_stacks (&sums);

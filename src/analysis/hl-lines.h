@@ -32,6 +32,10 @@ typedef struct
   gboolean has_self_costs; /* without them, totals hold only the calls */
 } HlLines;
 
+/* Whether self costs have lines. Some tools know only where a function starts, and write that line
+ * for all of its cost. */
+gboolean hl_has_line_costs (const HlProfile *profile);
+
 /* The lines of one function in every file, those inlined from elsewhere too, if `file` is HL_NONE;
  * the lines of every function in one file, if `function` is HL_NONE. */
 HlLines *hl_lines_new (const HlCallGraph *graph, HlId function, HlId file);

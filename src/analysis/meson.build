@@ -23,6 +23,7 @@ core_sources += files(
   'hl-findings-library.c',
   'hl-findings-vectors.c',
   'hl-findings-waiting.c',
+  'hl-findings-workers.c',
   'hl-findings.c',
   'hl-flame-layout.c',
   'hl-formula.c',

@@ -146,6 +146,32 @@ test_unseen_workers (void)
   g_assert_nonnull (strstr (find_kind (findings, "unseen-time")->evidence, "processor time"));
 }
 
+/* The parent's reading of the pipe looks like work, so only the children's own time can tell. */
+static void
+test_unrecorded_child (void)
+{
+  g_autoptr (HlCallGraph) graph =
+      record ("  list(os.popen(sys.executable + ' -c \"import p; list(map(p.work, range(8)))\"'))");
+
+  hl_test_check_note (graph->profile, HL_NOTE_MISSING, "could not follow took");
+}
+
+/* The child must not get to its next statement, whenever its native call returns. */
+static void
+test_terminated_child_stops (void)
+{
+  g_autoptr (HlCallGraph) graph =
+      record ("  reading, writing = os.pipe()\n"
+              "  pid = os.fork()\n"
+              "  if pid == 0:\n"
+              "    import ctypes; pause = ctypes.CDLL(None).pause; work()\n"
+              "    os.write(writing, b'.'); pause(); os._exit(0)\n"
+              "  os.read(reading, 1); os.kill(pid, signal.SIGTERM)\n"
+              "  assert os.waitpid(pid, 0)[1] == signal.SIGTERM");
+
+  g_assert_cmpint (graph->costs[hl_test_find_function (graph, "work")].calls, ==, 1);
+}
+
 static void
 test_idle_workers (void)
 {
@@ -188,6 +214,8 @@ main (int argc, char **argv)
   g_test_add_func ("/cprofile/namesakes", test_namesakes);
   g_test_add_func ("/cprofile/busy-workers", test_busy_workers);
   g_test_add_func ("/cprofile/unseen-workers", test_unseen_workers);
+  g_test_add_func ("/cprofile/unrecorded-child", test_unrecorded_child);
+  g_test_add_func ("/cprofile/terminated-child-stops", test_terminated_child_stops);
   g_test_add_func ("/cprofile/idle-workers", test_idle_workers);
   g_test_add_data_func ("/cprofile/as-alone/script", "p.py a", test_as_alone);
   g_test_add_data_func ("/cprofile/as-alone/module", "-m p a", test_as_alone);

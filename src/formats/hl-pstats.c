@@ -13,6 +13,8 @@
 #include "formats/hl-registry.h"
 
 #define MAX_MIB 2048
+/* The entry that hotline-cprofile adds. Its total is processor time that the profile lacks. */
+#define UNRECORDED "<hotline-cprofile: unrecorded programs>"
 #define N_FIGURES 4
 /* A total is impossible if it is off by this share of the whole. Timers explain less. */
 #define TOLERANCE 0.02
@@ -191,6 +193,15 @@ read_entry (Reader *self, HlId function)
       || !read_figures (self, figures)
       || hl_marshal_read (self->marshal, &value) != HL_MARSHAL_DICT)
     return FALSE;
+  if (figures[1] == 0
+      && g_str_equal (hl_builder_peek (self->builder)->functions[function].name, UNRECORDED))
+    {
+      hl_builder_add_note (self->builder, HL_NOTE_MISSING,
+                           _ ("Child processes that cProfile could not follow took %.3g s of "
+                              "processor time. The sampler records them."),
+                           figures[3] / 1e9);
+      return read_key (self, &caller) == HL_MARSHAL_END;
+    }
   hl_builder_add_function_calls (self->builder, function, figures[1]);
   hl_builder_add_sample_value (
       self->builder, hl_builder_intern_self_sample (self->builder, function), 0, figures[2]);

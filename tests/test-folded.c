@@ -9,6 +9,7 @@ static const HlTestCase cases[] = {
     "a=0/7/-; ab=0/8/-; b=1/5/-; bc=2/2/-; c=12/12/-" },
   { "comments", "# made by hand; 2\na;b 1\n#rate 99\n", "a=0/1/-; b=1/1/-" },
   { "empty-frames", "a;;b; 2\n; 1\n", "(no stack)=1/1/-; a=0/2/-; b=2/2/-" },
+  { "no-frames", "a;b 1\n 2\na;b 4\n", "(no stack)=2/2/-; a=0/5/-; b=5/5/-" },
   { "beyond-32-bits", "a;b 5000000000\na;b 5000000000",
     "a=0/10000000000/-; b=10000000000/10000000000/-" },
   { "fractions", "a;b 1.5\na 2,25\na 1e1\n", "a=12250000/13750000/-; b=1500000/1500000/-" },

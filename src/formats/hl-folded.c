@@ -277,6 +277,9 @@ load (HlLoadContext *context, GError **error)
 
       if (line == end || (*line == '#' && (hl_is_blank (line[1]) || !strchr (line, ';'))))
         continue;
+      /* py-spy writes a sample without frames as a space and its weight. */
+      if (line > text && line + strspn (line, "0123456789") == end)
+        line = text;
       if (!read_line (&self, context->input, line, end, error))
         return FALSE;
     }

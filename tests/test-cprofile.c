@@ -152,8 +152,12 @@ test_unrecorded_child (void)
 {
   g_autoptr (HlCallGraph) graph =
       record ("  list(os.popen(sys.executable + ' -c \"import p; list(map(p.work, range(8)))\"'))");
+  g_autoptr (GArray) findings = hl_findings_new (graph);
+  g_autofree char *functions = hl_test_describe (graph);
 
+  g_assert_null (strstr (functions, "unrecorded"));
   hl_test_check_note (graph->profile, HL_NOTE_MISSING, "could not follow took");
+  g_assert_nonnull (find_kind (findings, "unseen-time"));
 }
 
 /* The child must not get to its next statement, whenever its native call returns. */

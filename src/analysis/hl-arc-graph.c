@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/hl-call-graph-private.h"
+#include "model/hl-run.h"
 
 /* A counting sort: returns the rows by key, and sets where each key's rows start. */
 static HlId *
@@ -225,7 +226,10 @@ set_total (const HlArcGraph *self, HlId f, const gint64 *stated, HlFunctionCost 
       cost->total = CLAMP (cost->total, -self->limit, self->limit);
       cost->is_estimated = TRUE;
     }
-  cost->is_listed |= cost->calls != HL_UNKNOWN || (stated && stated[f] != HL_UNKNOWN);
+  if (!cost->is_listed && g_str_equal (self->profile->functions[f].name, HL_UNRECORDED_PROGRAMS))
+    cost->total = HL_UNKNOWN;
+  else
+    cost->is_listed |= cost->calls != HL_UNKNOWN || (stated && stated[f] != HL_UNKNOWN);
 }
 
 HlArcGraph *

@@ -176,6 +176,45 @@ report_unseen_workers (HlDetecting *self, HlFinding finding, double unseen_ns)
   hl_detecting_add (self, finding);
 }
 
+/* The processor time of the children that Hotline could not record, or 0. */
+static double
+sum_unrecorded (const HlProfile *profile)
+{
+  const gint64 *totals = profile->function_totals[profile->default_metric];
+  double sum = 0;
+
+  for (HlId f = 0; totals && f < profile->n_functions; f++)
+    if (g_str_equal (profile->functions[f].name, HL_UNRECORDED_PROGRAMS))
+      sum += MAX (totals[f], 0);
+  return sum;
+}
+
+/* cProfile sees no call in "for line in child.stdout", and gives that wait to the loop's function.
+ */
+static void
+report_unrecorded (HlDetecting *self, double unrecorded_ns, double whole_ns)
+{
+  g_autofree char *time = hl_present_mean (unrecorded_ns, HL_UNIT_NANOSECONDS, FALSE);
+  HlFinding finding =
+      hl_finding_at (self->profile, "unseen-time", unrecorded_ns / whole_ns, HL_NONE);
+
+  for (guint i = 0; i < self->findings->len; i++)
+    {
+      const HlFinding *other = &g_array_index (self->findings, HlFinding, i);
+
+      /* It comes before any finding of which it may explain the most. */
+      if (2 * unrecorded_ns > other->share * whole_ns)
+        finding.share = MAX (finding.share, other->share);
+    }
+  finding.is_caveat = TRUE;
+  finding.title = g_strdup_printf (
+      _ ("Child processes that the profile does not hold took %s of processor time."), time);
+  finding.evidence =
+      g_strdup (_ ("A function that reads their output may only be waiting for them."));
+  finding.advice = g_strdup (_ ("Record with the sampler, which follows every process."));
+  hl_detecting_add (self, finding);
+}
+
 /* The user's function with most self cost, or HL_NONE. Its library calls may be the waiting. */
 static HlId
 find_busiest_function (const HlCallGraph *graph)
@@ -234,6 +273,7 @@ hl_detect_waiting_for_workers (HlDetecting *self)
 {
   HlRepeat execution = find_execution (self->graph->original);
   gint64 processor_ns = hl_add_known (execution.user_ns, execution.system_ns);
+  double unrecorded_ns = sum_unrecorded (self->graph->original);
   double whole_ns, unseen_ns;
   HlFinding finding;
   Times times;
@@ -243,12 +283,18 @@ hl_detect_waiting_for_workers (HlDetecting *self)
   times = sum_times (self);
   whole_ns = times.waiting_ns + times.work_ns;
   if (times.waiting_ns <= 0 || times.waiting_ns < LEAST_SHARE * whole_ns)
-    return;
+    {
+      if (unrecorded_ns > LEAST_WORK_SHARE * whole_ns)
+        report_unrecorded (self, unrecorded_ns, whole_ns);
+      return;
+    }
   finding = withdraw_findings (self, times.pipe_ns / whole_ns);
   finding.share = times.waiting_ns / whole_ns;
 
   /* The system's time may be that of the very calls that wait. */
   unseen_ns = execution.user_ns == HL_UNKNOWN ? NAN : execution.user_ns - times.work_ns;
+  if (unrecorded_ns > 0)
+    unseen_ns = fmax (unseen_ns, unrecorded_ns);
   if (self->graph->original->n_parts > 1 && times.work_ns >= LEAST_WORK_SHARE * times.longest_ns
       && !(unseen_ns > times.work_ns))
     report_workers (self, finding.share, times.work_ns);

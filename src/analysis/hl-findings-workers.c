@@ -27,6 +27,7 @@
 /* Where a worker begins, and how py-spy and Austin name a process. */
 #define WORKER_STARTS "(^|\\.)(_bootstrap|_worker|worker|_process_worker)$"
 #define PROCESS_NAMES "^([Pp]rocess |P)(\\d+)\\b"
+#define TASK_NAMES "^(process \\d|thread \\(|[PT][\\d:]+$)"
 
 typedef enum
 {
@@ -36,6 +37,7 @@ typedef enum
   ROLE_WAIT = 1 << 3,
   ROLE_WORKER = 1 << 4,
   ROLE_NATIVE = 1 << 5, /* it is library code below Python, and does what its caller does */
+  ROLE_TASK = 1 << 6,   /* it is no code, but names a process or a thread */
 } Role;
 
 typedef struct
@@ -46,6 +48,7 @@ typedef struct
   GRegex *child_waits;
   GRegex *worker_starts;
   GRegex *process_names;
+  GRegex *task_names;
 } Patterns;
 
 typedef struct
@@ -65,6 +68,7 @@ compile_patterns (gpointer unused)
     .waits = g_regex_new (WAITS, G_REGEX_RAW, 0, NULL),
     .child_waits = g_regex_new (CHILD_WAITS, G_REGEX_RAW, 0, NULL),
     .worker_starts = g_regex_new (WORKER_STARTS, G_REGEX_RAW, 0, NULL),
+    .task_names = g_regex_new (TASK_NAMES, G_REGEX_RAW, 0, NULL),
     .process_names = g_regex_new (PROCESS_NAMES, G_REGEX_RAW, 0, NULL),
   };
   return &patterns;
@@ -95,6 +99,8 @@ find_role (const HlDetecting *self, HlId f)
     {
       if (g_regex_match (patterns->child_waits, name, 0, NULL))
         return role | ROLE_POOL | ROLE_PLUMBING | ROLE_WAIT;
+      if (!file && g_regex_match (patterns->task_names, name, 0, NULL))
+        return role | ROLE_TASK;
       if (self->rules[f] == HL_RULE_BLOCKED)
         role |= ROLE_WAIT;
       /* Without modules, the kernel's functions and the interpreter's pass for the user's. */
@@ -119,7 +125,7 @@ enter_frame (const HlDetecting *self, Context context, HlId stack, Role role)
   else
     {
       context.role = 0;
-      if (self->graph->origins[function] == HL_ORIGIN_USER)
+      if (self->graph->origins[function] == HL_ORIGIN_USER && !(role & ROLE_TASK))
         context.site = self->profile->stack_location[stack];
     }
   return context;

@@ -11,10 +11,9 @@
 #include "formats/hl-marshal.h"
 #include "formats/hl-pstats-sampled.h"
 #include "formats/hl-registry.h"
+#include "model/hl-run.h"
 
 #define MAX_MIB 2048
-/* The entry that hotline-cprofile adds. Its total is processor time that the profile lacks. */
-#define UNRECORDED "<hotline-cprofile: unrecorded programs>"
 #define N_FIGURES 4
 /* A total is impossible if it is off by this share of the whole. Timers explain less. */
 #define TOLERANCE 0.02
@@ -194,12 +193,14 @@ read_entry (Reader *self, HlId function)
       || hl_marshal_read (self->marshal, &value) != HL_MARSHAL_DICT)
     return FALSE;
   if (figures[1] == 0
-      && g_str_equal (hl_builder_peek (self->builder)->functions[function].name, UNRECORDED))
+      && g_str_equal (hl_builder_peek (self->builder)->functions[function].name,
+                      HL_UNRECORDED_PROGRAMS))
     {
       hl_builder_add_note (self->builder, HL_NOTE_MISSING,
                            _ ("Child processes that cProfile could not follow took %.3g s of "
                               "processor time. The sampler records them."),
                            figures[3] / 1e9);
+      hl_builder_add_function_total (self->builder, function, 0, figures[3]);
       return read_key (self, &caller) == HL_MARSHAL_END;
     }
   hl_builder_add_function_calls (self->builder, function, figures[1]);

@@ -7,6 +7,10 @@
 
 G_BEGIN_DECLS
 
+/* A function that hotline-cprofile adds, and that is never listed. Its stated total is the
+ * processor time of the children that could not be recorded. */
+#define HL_UNRECORDED_PROGRAMS "<hotline-cprofile: unrecorded programs>"
+
 /* One execution of the program. Figures may be HL_UNKNOWN. */
 typedef struct
 {

@@ -213,7 +213,7 @@ hl_detect_worker_waits (HlDetecting *self)
 
   if (!may_hold_waits (self))
     return;
-  contexts = g_new (Context, profile->n_stacks);
+  contexts = g_new0 (Context, profile->n_stacks);
   roles = g_new0 (guint8, profile->n_functions);
   by_site = g_new0 (gint64, profile->n_locations);
   for (HlId s = 0; s < profile->n_stacks; s++)

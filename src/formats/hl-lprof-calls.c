@@ -10,7 +10,7 @@
 #include <glib/gstdio.h>
 #include <math.h>
 
-#define MAX_SOURCE_BYTES (4 << 20)
+#define MAX_SOURCE_BYTES (1 << 20)
 /* Each function has a row of the table of who reaches whom. */
 #define MAX_FUNCTIONS 2048
 /* Decorators stand between a function's first line and its "def". */

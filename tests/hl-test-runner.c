@@ -58,12 +58,15 @@ hl_test_record_config (const HlRunConfig *config)
 }
 
 HlRunResult *
-hl_test_confirm (const HlRunConfig *config, const HlRunResult *baseline, gboolean may_run_baseline)
+hl_test_confirm (const HlRunConfig *config,
+                 const HlRunResult *baseline,
+                 const HlRunResult *run,
+                 gboolean may_run_baseline)
 {
-  return carry_out (
-      (HlRunRequest){ .config = config,
-                      .baseline_id = hl_run_get_text (baseline->profile->run_facts, "id"),
-                      .may_run_baseline = may_run_baseline });
+  g_autoptr (HlConfirmation) confirmation = hl_confirmation_new (
+      baseline->profile->run_facts, run ? run->profile->run_facts : NULL, may_run_baseline);
+
+  return carry_out ((HlRunRequest){ .config = config, .confirmation = confirmation });
 }
 
 HlRunResult *

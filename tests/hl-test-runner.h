@@ -13,9 +13,11 @@ HlRunConfig *hl_test_configure (const char *const *fields);
 /* Output goes to the file "terminal". The run is stopped once the file "stop" has something in it.
  */
 HlRunResult *hl_test_record_config (const HlRunConfig *config);
-/* The same, to confirm a change from an earlier run. */
-HlRunResult *
-hl_test_confirm (const HlRunConfig *config, const HlRunResult *baseline, gboolean may_run_baseline);
+/* The same, to confirm a change from `baseline` to `run`, which may be NULL. */
+HlRunResult *hl_test_confirm (const HlRunConfig *config,
+                              const HlRunResult *baseline,
+                              const HlRunResult *run,
+                              gboolean may_run_baseline);
 HlRunResult *hl_test_record_fields (const char *const *fields);
 #define hl_test_record(...) hl_test_record_fields ((const char *[]){ __VA_ARGS__, NULL })
 

@@ -195,11 +195,11 @@ test_turns (void)
   new = hl_test_record_config (config);
   g_assert_cmpint (get_offer (old, new), ==, HL_OFFER_TURNS);
 
-  repeated = hl_test_confirm (config, old, FALSE);
+  repeated = hl_test_confirm (config, old, new, FALSE);
   assert_starts ("ABBBBBB");
   g_assert_cmpstr (repeated->baseline_path, ==, old->path);
 
-  turned = hl_test_confirm (config, old, TRUE);
+  turned = hl_test_confirm (config, old, new, TRUE);
   starts = take_starts ();
   g_assert_true (g_regex_match_simple ("^BBA(AB|BA){3}AB$", starts, 0, 0));
   g_assert_cmpuint (count_executions (turned, "turns"), ==, HL_CONFIRMING_REPEATS);
@@ -242,11 +242,50 @@ test_turns_stop (void)
       old = hl_test_record_config (config);
       g_free (hl_test_write_file ("thesis", "draft"));
       write_program ('B', cases[i][1]);
-      new = hl_test_confirm (config, old, TRUE);
+      new = hl_test_confirm (config, old, NULL, TRUE);
       assert_starts (cases[i][2]);
       g_assert_true (new->was_unlike);
       g_assert_cmpuint (count_executions (new, "turns"), ==, 0);
     }
+}
+
+/* All five would be alike, and all on an empty inbox. */
+static void
+test_confirming_a_used_up_input (void)
+{
+  g_autoptr (HlRunConfig) config = configure ("");
+  g_autoptr (HlRunResult) old = NULL;
+  g_autoptr (HlRunResult) new = NULL;
+  g_autoptr (HlRunResult) confirming = NULL;
+
+  write_program ('A', "remove (\"inbox\")");
+  g_free (hl_test_write_file ("inbox", "letter"));
+  old = hl_test_record_config (config);
+  g_free (hl_test_write_file ("inbox", "letter"));
+  new = hl_test_record_config (config);
+  confirming = hl_test_confirm (config, old, new, FALSE);
+  assert_starts ("AAA");
+  g_assert_nonnull (strstr (find_problem (confirming, "unlike the first")->quote, "inbox"));
+}
+
+/* The new version is stopped in its second turn, before it has written anything. */
+static void
+test_stopped_turns (void)
+{
+  g_autoptr (HlRunConfig) config = configure ("");
+  g_autoptr (HlRunResult) old = NULL;
+  g_autoptr (HlRunResult) new = NULL;
+
+  hl_run_config_set (config, "ignore-files", "stop");
+  write_program ('A', "fputs (\"old\", fopen (\"result\", \"w\"))");
+  old = hl_test_record_config (config);
+  write_program ('B', "starts = fopen (\".starts\", \"r\"); fseek (starts, 0, SEEK_END); "
+                      "if (ftell (starts) > 4) { FILE *stop = fopen (\"stop\", \"w\"); "
+                      "fputc ('x', stop); fclose (stop); pause (); } "
+                      "fputs (\"new\", fopen (\"result\", \"w\"))");
+  new = hl_test_confirm (config, old, NULL, TRUE);
+  hl_test_check_output ("cat result", "old");
+  g_assert_nonnull (find_problem (new, "files that it wrote are in place"));
 }
 
 /* The user agreed to one old version, and no other may stand in for it. */
@@ -264,7 +303,7 @@ test_deleted_baseline (void)
   runs = hl_history_list (config);
   g_assert_true (hl_history_delete (runs->pdata[0], NULL));
   write_program ('C', "");
-  hl_run_result_free (hl_test_confirm (config, second, TRUE));
+  hl_run_result_free (hl_test_confirm (config, second, NULL, TRUE));
   assert_starts ("ABCCCCC");
 }
 
@@ -282,7 +321,7 @@ count_script_turns (const char *imports)
   g_free (hl_test_write_file ("p.py", first));
   old = hl_test_record_config (config);
   g_free (hl_test_write_file ("p.py", second));
-  new = hl_test_confirm (config, old, TRUE);
+  new = hl_test_confirm (config, old, NULL, TRUE);
   return count_executions (new, "baseline-turns");
 }
 
@@ -319,7 +358,7 @@ test_library_takes_no_turns (gconstpointer recorder)
   build_library ("while (clock () < CLOCKS_PER_SEC / 5);");
   write_program ('B', "void work (void); work ()");
   g_free (hl_test_run ("gcc %s p.c -o p -L. -ll -Wl,-rpath,\"$PWD\"", flags));
-  new = hl_test_confirm (config, old, TRUE);
+  new = hl_test_confirm (config, old, NULL, TRUE);
   assert_starts ("ABBBBB");
 }
 
@@ -337,6 +376,8 @@ main (int argc, char **argv)
   g_test_add_func ("/executions/turns", test_turns);
   g_test_add_func ("/executions/same-program-takes-no-turns", test_same_program_takes_no_turns);
   g_test_add_func ("/executions/turns-stop", test_turns_stop);
+  g_test_add_func ("/executions/confirming-a-used-up-input", test_confirming_a_used_up_input);
+  g_test_add_func ("/executions/stopped-turns", test_stopped_turns);
   g_test_add_func ("/executions/deleted-baseline", test_deleted_baseline);
   g_test_add_func ("/executions/script-takes-turns", test_script_takes_turns);
   g_test_add_data_func ("/executions/library-takes-no-turns/gprof", "gprof",

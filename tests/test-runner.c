@@ -186,6 +186,27 @@ test_projects (void)
   g_assert_cmpint (all->len, ==, 1);
 }
 
+static void
+test_command_keeps_set_up (void)
+{
+  g_autoptr (HlRunConfig) saved =
+      hl_test_configure ((const char *[]){ "program", "./p", "arguments", "a", "build", "make",
+                                           "ignore", "^Took", "repeats", "9", NULL });
+  g_autofree char *program = hl_test_write_file ("p", "");
+  g_autoptr (HlRunConfig) here = NULL;
+  g_autoptr (HlRunConfig) elsewhere = NULL;
+
+  hl_project_save_if_new (saved);
+  here =
+      hl_project_propose_for_command ((const char *[]){ "./p", "b", NULL }, hl_test_get_folder ());
+  elsewhere = hl_project_propose_for_command ((const char *[]){ program, NULL }, "/");
+  g_assert_cmpstr (here->arguments, ==, "b");
+  g_assert_cmpstr (here->build, ==, "make");
+  g_assert_cmpstr (here->repeats, ==, "");
+  g_assert_cmpstr (elsewhere->ignore, ==, "^Took");
+  g_assert_cmpstr (elsewhere->build, ==, "");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -201,5 +222,6 @@ main (int argc, char **argv)
   g_test_add_func ("/runner/compiler-errors", test_compiler_errors);
   g_test_add_func ("/runner/stop", test_stop);
   g_test_add_func ("/runner/projects", test_projects);
+  g_test_add_func ("/runner/command-keeps-set-up", test_command_keeps_set_up);
   return g_test_run ();
 }

@@ -112,6 +112,25 @@ test_ignoring (void)
 }
 
 static void
+test_numbers_in_patterns (void)
+{
+  static const char *const cases[][3] = {
+    { "size 32 in 78 ms\n", "size 32 in 9 ms\n", "^size\\s*32\\s*in\\s*.*\\s*ms\\s*$" },
+    { "step 1: 78\nstep 2: 7\n", "step 1: 9\nstep 2: 8\n", "^step\\s*[0-9.]+:\\s*.*" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GBytes) before = g_bytes_new_static (cases[i][0], strlen (cases[i][0]));
+      g_autoptr (GBytes) after = g_bytes_new_static (cases[i][1], strlen (cases[i][1]));
+      g_autofree char *pattern = NULL;
+
+      g_free (hl_check_rules_find_difference (&(HlCheckRules){ 0 }, before, after, &pattern));
+      g_assert_cmpstr (pattern, ==, cases[i][2]);
+    }
+}
+
+static void
 append_random_word (GString *line)
 {
   static const char *const words[] = { "time", "1.5", "-3", " ", "  ", "\t",  ":", "(",
@@ -218,6 +237,7 @@ main (int argc, char **argv)
   hl_test_init (&argc, &argv);
   g_test_add_func ("/written/results", test_results);
   g_test_add_func ("/written/ignoring", test_ignoring);
+  g_test_add_func ("/written/numbers-in-patterns", test_numbers_in_patterns);
   g_test_add_func ("/written/patterns", test_patterns);
   g_test_add_func ("/written/redirections", test_redirections);
   g_test_add_func ("/written/gate", test_gate);

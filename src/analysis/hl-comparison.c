@@ -428,7 +428,11 @@ char *
 hl_comparison_describe_functions (const HlComparison *self)
 {
   GString *text = g_string_new (NULL);
+  HlDoubt doubt = self->run.change.doubt;
 
+  /* What can explain the whole difference can explain any part of it. */
+  if (doubt == HL_DOUBT_LOAD || doubt == HL_DOUBT_RECORDER)
+    return g_string_free (text, FALSE);
   if (self->run.change.verdict == HL_VERDICT_SLOWER)
     name_functions (text, self, HL_VERDICT_SLOWER, _ ("Costlier:"));
   name_functions (text, self, HL_VERDICT_FASTER, _ ("Cheaper:"));

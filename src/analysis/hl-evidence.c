@@ -7,6 +7,8 @@
 #define DRIFT 0.1
 /* A single execution may also be the one that found the disk's and the program's caches cold. */
 #define LONE_DRIFT 0.3
+/* Where a recorder weighs on both sides, it is taken to slow them tenfold at most. */
+#define LEAST_OWN_SHARE_OF_BOTH 0.1
 /* Two lengths are unlike if they differ by both of these. Starting a process takes some time. */
 #define UNLIKE_FACTOR 1.3
 #define UNLIKE_NS 20e6
@@ -173,28 +175,33 @@ bound_load (const GArray *executions, HlMeasure measure)
   return hl_bound_load ((const HlRepeat *) executions->data, executions->len, measure);
 }
 
-/* A recorder takes the same for a call or a signal on both sides, so only the surplus of one side
- * can feign a change. Costs that are no time are taken to grow in step with time. */
+/* A recorder takes the same for a call or a signal on both sides, so it feigns a change only as far
+ * as it fills more of one side's time than of the other's. */
 static void
 allow_for_recorder (HlAllowance *allowance,
                     const HlEvidence *self,
                     GArray *const executions[2],
                     const double whole[2])
 {
+  double filled[2], own[2], scale, least_own;
+
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     {
-      double wall_ns = average (executions[side]).wall_ns;
-      double cost_per_ns = wall_ns > 0 ? whole[side] / wall_ns : 1;
+      Averages means = average (executions[side]);
 
-      allowance->overhead[side] = self->has_unknown_overhead
-                                      ? whole[side]
-                                      : average (executions[side]).overhead_ns * cost_per_ns;
+      /* A profile that has no length is of time, if it has any overhead. */
+      filled[side] = means.overhead_ns / MAX (means.wall_ns > 0 ? means.wall_ns : whole[side], 1);
     }
-  if (self->has_unknown_overhead)
-    return;
-  allowance->shared_overhead = MIN (allowance->overhead[HL_BEFORE], allowance->overhead[HL_AFTER]);
+  /* The bounds are generous, and a recorder cannot have taken more than all the time. */
+  scale = MAX (MAX (filled[HL_BEFORE], filled[HL_AFTER]), 1);
+  least_own = LEAST_OWN_SHARE_OF_BOTH * MIN (filled[HL_BEFORE], filled[HL_AFTER]) / scale;
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
-    allowance->overhead[side] -= allowance->shared_overhead;
+    own[side] = 1 - (1 - least_own) * filled[side] / scale;
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    if (self->has_unknown_overhead)
+      allowance->overhead[side] = whole[side];
+    else if (own[side] < own[!side])
+      allowance->overhead[side] = whole[side] * (1 - own[side] / own[!side]);
 }
 
 HlAllowance

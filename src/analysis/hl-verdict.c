@@ -194,14 +194,18 @@ hl_change_widen (const HlChange *self, const HlAllowance *allowance, const HlCri
   HlDoubt cause = blame (allowance, costlier, MAX (self->before, self->after));
   HlChange wide = *self;
 
+  /* Even a figure that is called unconfirmed must not be one that load or the recorder made. */
+  if (isnan (self->low) && cause != HL_DOUBT_DRIFT
+      && hl_allowance_discount (allowance, costlier, MAX (self->before, self->after))
+             < MIN (self->before, self->after))
+    wide.doubt = cause;
   if (isnan (self->low))
     return wide;
   wide.low = MIN (self->low, least_after - self->before);
   wide.high = MAX (self->high, most_after - self->before);
   wide = decide (wide, criteria);
   if (hl_change_has_direction (&wide))
-    wide.is_lower_bound = MIN (own_before, own_after) < 1 - HL_DISTURBING_SHARE
-                          || allowance->shared_overhead > HL_DISTURBING_SHARE * self->before;
+    wide.is_lower_bound = MIN (own_before, own_after) < 1 - HL_DISTURBING_SHARE;
   else if (wide.doubt != HL_DOUBT_NONE && (cause != HL_DOUBT_DRIFT || self->doubt == HL_DOUBT_NONE))
     wide.doubt = cause;
   return wide;

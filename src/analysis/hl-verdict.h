@@ -62,10 +62,10 @@ typedef struct
 /* What may account for a difference in cost, other than the program. All zeros is nothing. */
 typedef struct
 {
-  double load[2];     /* the share of each side's cost that may be due to other work */
-  double overhead[2]; /* the cost that the recorder may have added to one side and not the other */
-  double shared_overhead; /* the cost that it may have added to both */
-  double drift;           /* the share by which a machine's pace changes unseen */
+  double load[2]; /* the share of each side's cost that may be due to other work */
+  double
+      overhead[2]; /* the cost by which the recorder may have inflated one side against the other */
+  double drift;    /* the share by which a machine's pace changes unseen */
 } HlAllowance;
 
 typedef struct

@@ -8,6 +8,7 @@
 #include "app/hl-preferences.h"
 #include "app/hl-renderer.h"
 #include "app/hl-window.h"
+#include "run/hl-project.h"
 
 #define EXIT_USAGE 2
 
@@ -105,7 +106,7 @@ hl_application_command_line (GApplication *application, GApplicationCommandLine 
     hl_window_add_opener (window, openers->pdata[i]);
   if (operands && g_variant_dict_contains (options, "run"))
     {
-      g_autoptr (HlRunConfig) config = hl_run_config_new_for_command (operands, folder);
+      g_autoptr (HlRunConfig) config = hl_project_propose_for_command (operands, folder);
 
       hl_window_add_run (window, config, TRUE);
     }

@@ -41,9 +41,7 @@ struct _HlPage
   gboolean is_live;
   gboolean needs_consent; /* the configuration came from a file */
   HlAfterSaving after_consent;
-  /* Of the run that is about to start: what it confirms, and against which stored run. */
-  HlOffer confirmation;
-  char *confirmed_baseline_id;
+  HlConfirmation *confirmation; /* that the next run is to be, if the user agrees; nullable */
 
   HlJob ignoring_job;
   HlJob loading_job; /* of a stored run or a baseline */

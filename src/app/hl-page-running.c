@@ -118,9 +118,7 @@ start (gpointer object)
     return;
   if ((terminal_fd = hl_console_open (self->console, &error)) >= 0)
     {
-      hl_session_start (self->session, terminal_fd,
-                        self->confirmation != HL_OFFER_NONE ? self->confirmed_baseline_id : NULL,
-                        self->confirmation == HL_OFFER_TURNS);
+      hl_session_start (self->session, terminal_fd, g_steal_pointer (&self->confirmation));
       hl_project_save (hl_session_get_config (self->session), &error);
     }
   self->keeps_console = is_kept;
@@ -171,34 +169,40 @@ hl_page_prepare_then (HlPage *self, HlAfterSaving function)
 static void
 run (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HL_PAGE (data)->confirmation = HL_OFFER_NONE;
+  g_clear_pointer (&HL_PAGE (data)->confirmation, hl_confirmation_free);
   hl_page_prepare_then (data, start);
 }
 
 static void
-on_turns_accepted (HlPage *self)
+start_confirming (HlPage *self)
 {
-  self->confirmation = HL_OFFER_TURNS;
   hl_page_prepare_then (self, start);
 }
 
-/* The old version may have the very fault that was just fixed. */
+/* The program may use up its input, and its old version may have the very fault that was fixed. */
 static void
-ask_for_turns (HlPage *self, const HlReport *report)
+ask_to_confirm (HlPage *self, const HlReport *report)
 {
+  gboolean takes_turns = report->offer == HL_OFFER_TURNS;
   g_autofree char *path = hl_run_config_dup_folder (hl_session_get_config (self->session));
   g_autofree char *folder = g_filename_display_name (path);
   g_autofree char *body = g_strdup_printf (
-      _ ("Hotline runs the new version once more for its profile, and then the old and the new one "
-         "%d times each, in turns. They work on your files as they are now. If the old version "
-         "overwrote or deleted something by mistake, it will do so again."),
+      takes_turns ? _ (
+          "Hotline runs the new version once more for its profile, and then the old and the new "
+          "one "
+          "%d times each, in turns. They work on your files as they are now. If the old version "
+          "overwrote or deleted something by mistake, it will do so again.")
+                  : _ ("Hotline starts the program up to %d times, on your files as they are now. "
+                       "If it has "
+                       "used up its input, it may overwrite its results with empty ones."),
       HL_CONFIRMING_REPEATS);
-  const char *pairs[] = { _ ("Folder"), folder, _ ("Files changed so far"), report->written, NULL };
-  AdwMessageDialog *dialog =
-      hl_dialog_new_with_list (self, _ ("Run the Old Version Too?"), body, pairs);
+  const char *pairs[] = { _ ("Folder"), folder, _ ("Files changed so far"),
+                          report->written ? report->written : _ ("None found"), NULL };
+  AdwMessageDialog *dialog = hl_dialog_new_with_list (
+      self, takes_turns ? _ ("Run the Old Version Too?") : _ ("Run It Again?"), body, pairs);
 
-  adw_message_dialog_add_response (dialog, "run", _ ("_Run Both"));
-  g_signal_connect_object (dialog, "response::run", G_CALLBACK (on_turns_accepted), self,
+  adw_message_dialog_add_response (dialog, "run", takes_turns ? _ ("_Run Both") : _ ("_Run"));
+  g_signal_connect_object (dialog, "response::run", G_CALLBACK (start_confirming), self,
                            G_CONNECT_SWAPPED);
   gtk_window_present (GTK_WINDOW (dialog));
 }
@@ -212,16 +216,14 @@ confirm (GSimpleAction *action, GVariant *parameter, gpointer data)
 
   if (!report || report->offer == HL_OFFER_NONE)
     return;
-  g_free (self->confirmed_baseline_id);
-  self->confirmed_baseline_id =
-      g_strdup (hl_run_get_text (comparison->graphs[HL_BEFORE]->original->run_facts, "id"));
-  if (report->offer == HL_OFFER_TURNS)
-    {
-      ask_for_turns (self, report);
-      return;
-    }
-  self->confirmation = HL_OFFER_REPEATS;
-  hl_page_prepare_then (self, start);
+  g_clear_pointer (&self->confirmation, hl_confirmation_free);
+  self->confirmation = hl_confirmation_new (comparison->graphs[HL_BEFORE]->original->run_facts,
+                                            comparison->graphs[HL_AFTER]->original->run_facts,
+                                            report->offer == HL_OFFER_TURNS);
+  if (report->offer == HL_OFFER_TURNS || report->written)
+    ask_to_confirm (self, report);
+  else
+    start_confirming (self);
 }
 
 static void

@@ -73,7 +73,7 @@ hl_page_dispose (GObject *object)
 
   hl_job_cancel (&self->loading_job);
   hl_job_cancel (&self->ignoring_job);
-  g_clear_pointer (&self->confirmed_baseline_id, g_free);
+  g_clear_pointer (&self->confirmation, hl_confirmation_free);
   hl_page_stop_exporting (self);
   if (self->session)
     {

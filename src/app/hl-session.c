@@ -17,6 +17,7 @@ struct _HlSession
 
   /* These are of the run that is going on. */
   HlRunRequest request;
+  HlConfirmation *confirmation; /* nullable */
   HlRunProgress progress;
   GCancellable *cancellable; /* NULL unless there is one */
   char *status;
@@ -108,7 +109,7 @@ on_finished (GObject *source, GAsyncResult *result, gpointer data)
     notify_desktop (self, application);
   close (self->request.terminal_fd);
   hl_run_config_free ((HlRunConfig *) self->request.config);
-  g_free ((char *) self->request.baseline_id);
+  g_clear_pointer (&self->confirmation, hl_confirmation_free);
   g_clear_pointer (&self->progress.live, hl_profile_unref);
   g_clear_handle_id (&self->poll_source, g_source_remove);
   g_clear_object (&self->cancellable);
@@ -178,10 +179,7 @@ hl_session_ignore (HlSession *self, const HlIgnoring *ignoring)
 }
 
 void
-hl_session_start (HlSession *self,
-                  int terminal_fd,
-                  const char *baseline_id,
-                  gboolean may_run_baseline)
+hl_session_start (HlSession *self, int terminal_fd, HlConfirmation *confirmation)
 {
   g_autoptr (GTask) task = NULL;
 
@@ -189,11 +187,11 @@ hl_session_start (HlSession *self,
 
   g_clear_pointer (&self->result, hl_run_result_free);
   self->progress = (HlRunProgress){ 0 };
+  self->confirmation = confirmation;
   self->request = (HlRunRequest){ .config = hl_run_config_copy (self->config),
                                   .terminal_fd = terminal_fd,
                                   .progress = &self->progress,
-                                  .baseline_id = g_strdup (baseline_id),
-                                  .may_run_baseline = may_run_baseline };
+                                  .confirmation = confirmation };
   self->cancellable = g_cancellable_new ();
   self->status = describe_progress (self);
   self->start_us = g_get_monotonic_time ();

@@ -24,12 +24,8 @@ void hl_session_set_config (HlSession *self, const HlRunConfig *config);
 /* Adds to what the configuration ignores. */
 void hl_session_ignore (HlSession *self, const HlIgnoring *ignoring);
 
-/* Takes over `terminal_fd`, the programs' side of a pty. With a `baseline_id`, the run confirms
- * a change from that stored run, as HlRunRequest describes. */
-void hl_session_start (HlSession *self,
-                       int terminal_fd,
-                       const char *baseline_id,
-                       gboolean may_run_baseline);
+/* Takes over `terminal_fd`, the programs' side of a pty; and `confirmation`, which may be NULL. */
+void hl_session_start (HlSession *self, int terminal_fd, HlConfirmation *confirmation);
 void hl_session_stop (HlSession *self);
 void hl_session_note_typing (HlSession *self);
 

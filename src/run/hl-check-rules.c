@@ -167,12 +167,13 @@ quote_line (const Lines *lines)
       g_utf8_make_valid (lines->start, MIN (lines->end - lines->start, MAX_QUOTED_BYTES)));
 }
 
-/* Appends a regular expression for a text, in which any number and any padding will do. */
+/* Appends a regular expression for a text, in which any padding will do; and any number, unless
+ * `keeps_numbers`. */
 static void
-append_alike (GString *pattern, const char *text, gsize length)
+append_alike (GString *pattern, const char *text, gsize length, gboolean keeps_numbers)
 {
   for (const char *p = text; p < text + length;)
-    if (g_ascii_isdigit (*p))
+    if (g_ascii_isdigit (*p) && !keeps_numbers)
       {
         g_string_append (pattern, "[0-9.]+");
         p += strspn (p, G_CSET_DIGITS ".");
@@ -215,7 +216,7 @@ has_letter (const char *text, gsize length)
 /* Keeps the whole words with which both lines begin and end. Without any, the pattern would match
  * the very figures that are to be checked. */
 static char *
-generalise (const Lines *before, const Lines *after)
+generalise (const Lines *before, const Lines *after, gboolean keeps_numbers)
 {
   g_autofree char *a = g_strchomp (g_strndup (before->start, before->end - before->start));
   g_autofree char *b = g_strchomp (g_strndup (after->start, after->end - after->start));
@@ -239,12 +240,34 @@ generalise (const Lines *before, const Lines *after)
       || (!has_letter (a, n_first) && !has_letter (a + a_length - n_last, n_last)))
     return NULL;
   pattern = g_string_new ("^");
-  append_alike (pattern, a, n_first);
+  append_alike (pattern, a, n_first, keeps_numbers);
   g_string_append (pattern, ".*");
-  append_alike (pattern, a + a_length - n_last, n_last);
+  append_alike (pattern, a + a_length - n_last, n_last, keeps_numbers);
   if (n_last > 0)
     g_string_append (pattern, "\\s*$");
   return g_string_free (pattern, FALSE);
+}
+
+static guint
+count_matches (const char *pattern, GBytes *text)
+{
+  g_autoptr (GRegex) regex = g_regex_new (pattern, LINE_FLAGS, 0, NULL);
+  guint n_matches = 0;
+
+  for (Lines lines = start_lines (text); regex && next_line (&lines, &(HlCheckRules){ 0 });)
+    n_matches += g_regex_match_full (regex, lines.start, lines.end - lines.start, 0, 0, NULL, NULL);
+  return n_matches;
+}
+
+/* A line such as "Packed 3210 bytes in 78 ms" also has a figure that must stay in view. Only where
+ * there are several of a kind, as for each step of a loop, do its other numbers not count. */
+static char *
+suggest_pattern (const Lines *before, const Lines *after, GBytes *text)
+{
+  g_autofree char *loose = generalise (before, after, FALSE);
+
+  return loose && count_matches (loose, text) == 1 ? generalise (before, after, TRUE)
+                                                   : g_steal_pointer (&loose);
 }
 
 char *
@@ -264,7 +287,7 @@ hl_check_rules_find_difference (const HlCheckRules *self,
       has_b = next_line (&b, self);
     }
   while (has_a && has_b && lines_agree (&a, &b, self->tolerance));
-  *pattern = has_a && has_b ? generalise (&a, &b) : NULL;
+  *pattern = has_a && has_b ? suggest_pattern (&a, &b, after) : NULL;
   if (!has_a && !has_b)
     return NULL;
   was = quote_line (&a);

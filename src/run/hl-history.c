@@ -126,6 +126,17 @@ hl_history_list (const HlRunConfig *config)
   return runs;
 }
 
+HlStoredRun *
+hl_history_find (const HlRunConfig *config, const char *id)
+{
+  g_autoptr (GPtrArray) runs = hl_history_list (config);
+
+  for (guint i = 0; id && i < runs->len; i++)
+    if (g_strcmp0 (hl_run_get_text (((HlStoredRun *) runs->pdata[i])->facts, "id"), id) == 0)
+      return g_ptr_array_steal_index (runs, i);
+  return NULL;
+}
+
 static gboolean
 agrees_on (const HlStoredRun *run, const HlRunConfig *config, const char *const *keys)
 {

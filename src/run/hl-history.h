@@ -28,6 +28,8 @@ char *hl_stored_run_dup_title (const HlStoredRun *self);
 
 /* Returns HlStoredRun, the latest first. */
 GPtrArray *hl_history_list (const HlRunConfig *config);
+/* Returns NULL if no run has this id. */
+HlStoredRun *hl_history_find (const HlRunConfig *config, const char *id);
 /* The run that a new one would be compared with, or NULL: the pinned one, or else the last that
  * ended by itself, with the same recorder, arguments and input. A run that returns to an
  * older result skips those between, so that a fault that was undone sets no standard. Before all

@@ -69,9 +69,12 @@ void
 hl_project_save_if_new (const HlRunConfig *config)
 {
   g_autofree char *path = dup_config_path (config);
+  g_autoptr (HlRunConfig) lasting = hl_run_config_copy (config);
 
+  /* An order to repeat is for this run, and not for each later press of Run. */
+  hl_run_config_set (lasting, "repeats", "");
   if (!g_file_test (path, G_FILE_TEST_EXISTS))
-    hl_run_config_save (config, path, NULL);
+    hl_run_config_save (lasting, path, NULL);
 }
 
 /* Takes `config`. */
@@ -122,6 +125,27 @@ hl_project_propose (const char *program)
     return config;
   config = hl_run_config_new_for_command ((const char *[]){ name, NULL }, folder);
   hl_build_propose (config);
+  return config;
+}
+
+HlRunConfig *
+hl_project_propose_for_command (const char *const *argv, const char *folder)
+{
+  g_autoptr (HlRunConfig) typed = hl_run_config_new_for_command (argv, folder);
+  HlRunConfig *config = prefer_saved (hl_run_config_copy (typed));
+  g_autofree char *here = hl_run_config_dup_folder (typed);
+  g_autofree char *there = hl_run_config_dup_folder (config);
+
+  /* These name files, or do things, in the folder that they were made for. */
+  if (!g_str_equal (here, there))
+    {
+      hl_run_config_set (config, "build", "");
+      hl_run_config_set (config, "test", "");
+      hl_run_config_set (config, "input", "");
+    }
+  hl_run_config_set (config, "program", typed->program);
+  hl_run_config_set (config, "arguments", typed->arguments);
+  hl_run_config_set (config, "folder", typed->folder);
   return config;
 }
 

@@ -18,6 +18,8 @@ void hl_project_save_if_new (const HlRunConfig *config);
 HlRunConfig *hl_project_load (const char *folder);
 /* How to run a program or a source file: as last time, or else as seems likely. */
 HlRunConfig *hl_project_propose (const char *program);
+/* How to run a command that was typed in a folder, with all else as it was set up last time. */
+HlRunConfig *hl_project_propose_for_command (const char *const *argv, const char *folder);
 /* How to record a profile again. `folder`, which may be NULL, is where it is. */
 HlRunConfig *hl_project_propose_for_profile (const HlProfile *profile, const char *folder);
 /* Returns HlRunConfig, the last saved first. */

@@ -9,8 +9,6 @@
 
 /* With fewer on a side, the gate passes only if the whole interval is within the limit. */
 #define AMPLE_REPEATS 5
-/* What a recorder adds to both sides makes a change look smaller, by up to this factor. */
-#define MAX_DILUTION 4
 
 /* What a stored run is judged by, as far as its facts tell. */
 typedef struct
@@ -84,7 +82,7 @@ explain_doubt (const HlJudgement *judgement)
     case HL_DOUBT_LOAD:
       return _ ("Record both again while the machine is idle.");
     case HL_DOUBT_RECORDER:
-      return _ ("Timing both under a lighter recorder, or under none, would decide it.");
+      return _ ("Record both with the sampler, or perf, to decide it.");
     case HL_DOUBT_UNLIKE_REPEATS:
       return _ ("It may keep a cache, or use up its input. Record both from the same state.");
     case HL_DOUBT_DRIFT:
@@ -177,6 +175,7 @@ choose_offer (const HlReport *self,
       && hl_history_can_take_turns (before->path, after->path))
     return HL_OFFER_TURNS;
   return change->doubt == HL_DOUBT_SINGLE_RUNS
+                 || (change->doubt == HL_DOUBT_LOAD && self->judgement.n_executions[HL_AFTER] == 1)
                  || (change->doubt == HL_DOUBT_NOISE
                      && self->judgement.n_executions[HL_AFTER] < HL_CONFIRMING_REPEATS)
              ? HL_OFFER_REPEATS
@@ -203,7 +202,7 @@ list_written (const HlReportedRun *before, const HlReportedRun *after)
       }
   if (names->len > 0)
     return hl_check_list_names (names);
-  return g_strdup (old && old->files && !old->lacks_files ? _ ("None found") : _ ("Not known"));
+  return old && old->files && !old->lacks_files ? NULL : g_strdup (_ ("Not known"));
 }
 
 HlReport *
@@ -233,7 +232,11 @@ hl_report_new (const HlReportedRun *before,
                           : g_strdup (_ ("Measured differently"));
   self->verdict = is_comparable ? hl_change_describe (&self->judgement.change, judged, unit)
                                 : g_strdup (summary);
-  self->basis = describe_basis (&self->judgement);
+  /* Turns are the better remedy, and their button speaks for itself. */
+  self->basis = self->offer == HL_OFFER_TURNS && !self->judgement.took_turns
+                        && self->judgement.change.doubt != HL_DOUBT_SINGLE_RUNS
+                    ? g_strdup ("")
+                    : describe_basis (&self->judgement);
   self->functions = comparison ? hl_comparison_describe_functions (comparison) : g_strdup ("");
   self->written = list_written (before, after);
   describe_result (self, summary);
@@ -265,7 +268,7 @@ is_within (const HlJudgement *judgement, double after, double limit)
   if (allowance.load[HL_BEFORE] < HL_DISTURBING_SHARE)
     allowance.load[HL_BEFORE] = 0;
   before = hl_allowance_discount (&allowance, HL_BEFORE, judgement->measured.before);
-  return after - before <= limit * MAX (before - allowance.shared_overhead, before / MAX_DILUTION);
+  return after <= (1 + limit) * before;
 }
 
 static const char *
@@ -283,10 +286,9 @@ explain_indecision (const HlJudgement *judgement)
         "the repeats were stopped, as one was unlike the first; “record” said what to ignore");
   if (MAX (allowance->load[HL_BEFORE], allowance->load[HL_AFTER]) >= HL_DISTURBING_SHARE)
     return _ ("the machine had other work; record both again while it is idle");
-  if (MAX (allowance->overhead[HL_BEFORE], allowance->overhead[HL_AFTER])
-          + allowance->shared_overhead
-      >= HL_DISTURBING_SHARE * judgement->measured.before)
-    return _ ("the recorder costs too much of its own; record both with another");
+  if (doubt == HL_DOUBT_RECORDER
+      || allowance->overhead[HL_BEFORE] > HL_LEAST_EFFECT * judgement->measured.before)
+    return _ ("the recorder costs too much of its own; record both with the sampler, or perf");
   if (doubt == HL_DOUBT_DRIFT)
     return _ ("so small a change may be the machine’s; “record --with callgrind” counts exactly");
   return _ ("record more repeats, as with “record --repeat 10”");

@@ -44,7 +44,8 @@ typedef struct
   char *functions; /* where the difference lies */
   char *result;    /* as in "Result: same output.", or a warning with the difference */
   char *remarks;   /* on what was compared */
-  char *written;   /* the files that either run wrote or deleted, or that there are none */
+
+  char *written; /* a list of the files that either run wrote or deleted; NULL for none */
 } HlReport;
 
 /* Each of the `n_after` later runs is checked against the earlier one. Without a `comparison`, the

@@ -40,14 +40,11 @@ accept_length (HlRun *run, const HlRepeat *first, const HlRepeat *further)
 }
 
 static gboolean
-accept_result (HlRun *run, const HlOutcome *outcome)
+accept_result (HlRun *run, const HlOutcome *first, const HlOutcome *further)
 {
-  g_auto (HlCheck) check = { 0 };
+  g_auto (HlCheck) check = hl_check_outcomes (first, further, run->config, NULL);
   HlRunProblem *problem;
 
-  if (outcome->status != run->own.outcome->status)
-    run->unlike_status = outcome->status;
-  check = hl_check_outcomes (run->own.outcome, outcome, run->config, NULL);
   if (check.verdict != HL_RESULT_DIFFERENT)
     return TRUE;
   problem = hl_run_result_warn (run->result, NULL,
@@ -65,10 +62,32 @@ gboolean
 hl_run_accept_likeness (HlRun *run, const HlRepeat *first, const HlExecution *execution)
 {
   gboolean has_like_length = !first || accept_length (run, first, &execution->figures);
-  gboolean has_like_result = accept_result (run, execution->outcome);
+  gboolean has_like_result = accept_result (run, run->own.outcome, execution->outcome);
 
+  if (execution->outcome->status != run->own.outcome->status)
+    run->unlike_status = execution->outcome->status;
   run->result->was_unlike = !has_like_length || !has_like_result;
   if (run->result->was_unlike && execution->profile)
     run->unlike_wall_ns = execution->figures.wall_ns;
+  return !run->result->was_unlike;
+}
+
+gboolean
+hl_run_accept_confirmed (HlRun *run)
+{
+  g_autoptr (HlStoredRun) confirmed =
+      hl_history_find (run->config, run->request->confirmation->run_id);
+  g_autoptr (HlOutcome) outcome = confirmed ? hl_outcome_decode (confirmed->facts) : NULL;
+  gboolean has_like_length, has_like_result;
+
+  if (!outcome)
+    return TRUE;
+  hl_outcome_load_texts (outcome, confirmed->path);
+  has_like_length =
+      accept_length (run, &confirmed->typical, &g_array_index (run->own.repeats, HlRepeat, 0));
+  has_like_result = accept_result (run, outcome, run->own.outcome);
+  run->result->was_unlike = !has_like_length || !has_like_result;
+  if (run->result->was_unlike)
+    run->unlike_wall_ns = confirmed->typical.wall_ns;
   return !run->result->was_unlike;
 }

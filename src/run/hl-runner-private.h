@@ -94,6 +94,8 @@ gboolean hl_run_time (HlRun *run, const char *program, HlExecution *execution, H
 /* Whether a further execution has the result and about the length of the first of its kind. If not,
  * the run's result gets the reason. `first` is NULL if no length is known. */
 gboolean hl_run_accept_likeness (HlRun *run, const HlRepeat *first, const HlExecution *execution);
+/* The same for the first execution of a confirmation, against the run that it is to confirm. */
+gboolean hl_run_accept_confirmed (HlRun *run);
 /* The program, its launcher and its arguments, as they are started. */
 char *hl_run_dup_command (const HlRun *run);
 char *hl_run_dup_command_line (HlRun *run, const char *program);

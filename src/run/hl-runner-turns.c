@@ -92,8 +92,9 @@ leave_new_files (HlRun *run)
 
   if (hl_run_is_stopped (run) || !time_version (run, HL_AFTER, &execution))
     {
-      hl_run_result_warn (run->result, _ ("Run again to replace them."),
-                          _ ("The old version ran last, so the files that it wrote are in place"));
+      hl_run_result_warn (
+          run->result, _ ("Run again to replace them."),
+          _ ("The old version was the last to finish, so the files that it wrote are in place"));
       run->result->was_unlike = TRUE;
     }
 }
@@ -102,7 +103,7 @@ void
 hl_run_take_turns (HlRun *run)
 {
   gboolean goes_on = TRUE;
-  HlSide last = HL_AFTER;
+  gboolean has_old_files = FALSE;
 
   if (!run->baseline_program || run->result->failure || run->interruption)
     return;
@@ -114,8 +115,11 @@ hl_run_take_turns (HlRun *run)
       g_atomic_int_set (&run->progress->repeat, pair);
       for (guint i = 0; i < 2 && goes_on && !hl_run_is_stopped (run); i++)
         {
-          last = i == 0 ? opener : !opener;
-          goes_on = take_turn (run, last);
+          HlSide side = i == 0 ? opener : !opener;
+
+          goes_on = take_turn (run, side);
+          /* The new version replaces the old one's files only if it gets to its end. */
+          has_old_files = side == HL_BEFORE || (has_old_files && run->interruption);
         }
     }
   /* Turns that went wrong prove nothing. Those that the user stopped stand. */
@@ -124,7 +128,7 @@ hl_run_take_turns (HlRun *run)
       g_array_set_size (run->turns[HL_BEFORE], 0);
       g_array_set_size (run->turns[HL_AFTER], 0);
     }
-  if (last == HL_BEFORE)
+  if (has_old_files)
     leave_new_files (run);
   run->interruption = NULL;
 }

@@ -10,6 +10,25 @@
 #include "run/hl-build.h"
 #include "run/hl-program-copy.h"
 
+HlConfirmation *
+hl_confirmation_new (GVariant *baseline_facts, GVariant *run_facts, gboolean may_run_baseline)
+{
+  HlConfirmation *self = g_new (HlConfirmation, 1);
+
+  *self = (HlConfirmation){ .baseline_id = g_strdup (hl_run_get_text (baseline_facts, "id")),
+                            .run_id = g_strdup (hl_run_get_text (run_facts, "id")),
+                            .may_run_baseline = may_run_baseline };
+  return self;
+}
+
+void
+hl_confirmation_free (HlConfirmation *self)
+{
+  g_free (self->baseline_id);
+  g_free (self->run_id);
+  g_free (self);
+}
+
 static GArray *
 repeats_new (void)
 {
@@ -105,7 +124,7 @@ save_piped_input (HlRun *run)
   g_autoptr (GError) error = NULL;
   int fd;
 
-  if ((run->n_repeats < 2 && !run->request->baseline_id) || !has_piped_input (run)
+  if ((run->n_repeats < 2 && !run->request->confirmation) || !has_piped_input (run)
       || (fd = run->input ? open (run->input, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : STDIN_FILENO)
              < 0)
     return TRUE;
@@ -147,8 +166,10 @@ keep_execution (HlRun *run, HlExecution *execution)
 static char *
 find_baseline_program (const HlRun *run)
 {
-  if (!run->request->may_run_baseline || !run->baseline || !run->program
-      || g_strcmp0 (hl_run_get_text (run->baseline->facts, "id"), run->request->baseline_id) != 0)
+  const HlConfirmation *confirmation = run->request->confirmation;
+
+  if (!confirmation->may_run_baseline || !run->baseline || !run->program
+      || g_strcmp0 (hl_run_get_text (run->baseline->facts, "id"), confirmation->baseline_id) != 0)
     return NULL;
   /* A library that was too cheap to be seen in the baseline may be what has changed since. */
   if (!hl_program_stands_alone (run->program, run->config, run->own.first))
@@ -160,7 +181,7 @@ static void
 plan_executions (HlRun *run)
 {
   run->n_planned = MAX (run->n_repeats, 1);
-  if (!run->request->baseline_id)
+  if (!run->request->confirmation)
     return;
   run->n_planned = 1;
   if (g_atomic_int_get (&run->progress->was_typed_to))
@@ -169,7 +190,8 @@ plan_executions (HlRun *run)
                           _ ("The program was not started again, as you typed to it"));
       run->result->was_unlike = TRUE;
     }
-  else if (!(run->baseline_program = find_baseline_program (run)))
+  else if (!run->interruption && hl_run_accept_confirmed (run)
+           && !(run->baseline_program = find_baseline_program (run)))
     run->n_planned = HL_CONFIRMING_REPEATS;
 }
 
@@ -192,8 +214,9 @@ hl_run_start (HlRun *run)
   keep_execution (run, &execution);
   run->result->was_interrupted = run->interruption != NULL;
   if (!run->request->output)
-    run->baseline =
-        hl_history_find_baseline (run->config, run->own.outcome, run->request->baseline_id);
+    run->baseline = hl_history_find_baseline (
+        run->config, run->own.outcome,
+        run->request->confirmation ? run->request->confirmation->baseline_id : NULL);
   plan_executions (run);
   g_atomic_int_set (&run->progress->n_repeats, run->n_planned);
   return TRUE;

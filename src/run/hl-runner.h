@@ -31,18 +31,28 @@ typedef struct
   int was_typed_to;  /* such a run cannot be confirmed, as it would need typing again */
 } HlRunProgress;
 
+/* An order to settle, by more executions, how one stored run differs from another. */
+typedef struct
+{
+  char *baseline_id;
+  char *run_id;
+  /* The user has agreed that the baseline's program is started too, on their files. */
+  gboolean may_run_baseline;
+} HlConfirmation;
+
+HlConfirmation *
+hl_confirmation_new (GVariant *baseline_facts, GVariant *run_facts, gboolean may_run_baseline);
+void hl_confirmation_free (HlConfirmation *self);
+
 typedef struct
 {
   const HlRunConfig *config;
-  int terminal_fd;         /* as in HlHostCommand */
-  const char *output;      /* the file to write; NULL for the project's history */
-  HlRunProgress *progress; /* nullable; without it, no live profile is made */
-  /* Nullable. The id of a stored run, from which a change is to be confirmed by more executions. */
-  const char *baseline_id;
+  int terminal_fd;                    /* as in HlHostCommand */
+  const char *output;                 /* the file to write; NULL for the project's history */
+  HlRunProgress *progress;            /* nullable; without it, no live profile is made */
+  const HlConfirmation *confirmation; /* nullable */
   /* Nullable. It is set, atomically, once a key such as Ctrl+C has signalled the program. */
   const int *was_signalled;
-  /* The user has agreed that the program of that stored run is started too, on their files. */
-  gboolean may_run_baseline;
 } HlRunRequest;
 
 /* Blocks. Cancelling stops the program, and keeps its profile up to then. */
@@ -51,5 +61,7 @@ HlRunResult *hl_runner_run (const HlRunRequest *request, GCancellable *cancellab
 /* The command line that a run would execute, or NULL after failing the result with the reason why
  * it cannot. It blocks, but runs nothing of the user's. */
 char *hl_runner_explain (const HlRunConfig *config, HlRunResult *result);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlConfirmation, hl_confirmation_free)
 
 G_END_DECLS

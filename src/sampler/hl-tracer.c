@@ -247,9 +247,10 @@ finish (Loop *loop)
     self->repeat = (HlRepeat){ end_ns - self->start_ns, HL_UNKNOWN, HL_UNKNOWN, HL_UNKNOWN };
   if (self->queued_ns > MAX (self->cpu_ns, self->repeat.wall_ns) / 10
       && self->queued_ns > 50 * HL_NS_PER_MS)
-    hl_journal_post_note (self->job->journal,
-                          _ ("Threads waited %.2f s for a free processor. That time is left out."),
-                          self->queued_ns / 1e9);
+    hl_journal_post_note (
+        self->job->journal,
+        _ ("Threads waited %.2f s for a free processor. The profile leaves that time out."),
+        self->queued_ns / 1e9);
   self->repeat.queued_ns = self->queued_ns;
   self->repeat.overhead_ns = self->n_event_stops * LONGEST_STOP_NS;
   self->job->status = self->repeat.status;

@@ -61,7 +61,7 @@ show_offer (HlVerdictView *self, HlOffer offer)
                                                : _ ("Confirm wi_th %d Runs"),
                        HL_CONFIRMING_REPEATS);
 
-  gtk_button_set_label (self->confirm, label);
+  gtk_label_set_text_with_mnemonic (GTK_LABEL (gtk_button_get_child (self->confirm)), label);
   gtk_widget_set_visible (GTK_WIDGET (self->confirm), offer != HL_OFFER_NONE);
 }
 

@@ -138,8 +138,7 @@ test_confirming (void)
   hl_gui_send ("key ctrl+r");
   hl_gui_wait_for (hl_gui_find_text ("Warning: the files differ. run.log"));
   hl_gui_click_text ("Ignore run.log");
-  hl_gui_wait_for (hl_gui_find_text ("Result: same output.")
-                   && hl_gui_find_text ("unconfirmed, same output"));
+  hl_gui_wait_for (hl_gui_find_text ("Result: same output.") && hl_gui_find_text (", same output"));
 
   hl_gui_click_text ("Time Old and New");
   hl_gui_wait_for (hl_gui_find_text ("Run the Old Version Too?"));

@@ -108,6 +108,11 @@ static const Layout layouts[] = {
   { "installed",
     BOTH_SOURCES "install: p\n\tinstall p $(DESTDIR)$(HOME)/w-bin\n\tcp p $(HOME)/w-bin/q\n",
     "mkdir ../w-bin; ln -s ../w-bin bin", "w/app", "make W=mine install", "~/w-bin/q" },
+  { "tool-in-environment",
+    "p: main.c ../lib/part.c\n\t~/w/app/.venv/run $(CC) -DWORD='\"mine\"' $^ -o $@\n",
+    "mkdir app/.venv; touch app/.venv/pyvenv.cfg; echo 'exec \"$@\"' >app/.venv/run; chmod +x "
+    "app/.venv/run",
+    "w/app", "make", "./p" },
   { "cmake", "", WRITE_CMAKE "cmake -B b -DW=mine -DCMAKE_BUILD_TYPE=Release", "w",
     "cmake --build b", "b/p" },
   { "cmake-beside", "", WRITE_CMAKE "cmake -G Ninja -B '../my b' -DW=mine", "my b", "ninja",
@@ -389,6 +394,153 @@ test_echo (void)
                        "sed -n '1s/.*\\$ \\(gcc.*\\).\\[0m/\\1/p' terminal | sh; cmp made \"$p\""));
 }
 
+#define PLAIN_RULE "p: main.c\n\t$(CC) -DWORD='\"mine\"' main.c ../lib/part.c -o $@\n"
+
+/* Each rule runs again in the copy, where the program is remade. */
+static const Layout overwriters[] = {
+  { "secrets", "all: .env a.key\n.env a.key: p\n\techo stock >$@\n" PLAIN_RULE,
+    "make; echo hunter2 | tee .env >a.key" },
+  { "crowded-folder", "out/1: p\n\techo stock >$@\n" PLAIN_RULE,
+    "mkdir out; (cd out; seq 1100 | xargs touch); make; echo mine >out/1" },
+  { "linked-folder", "obj/libx.a: p\n\t$(CC) -c main.c\n\tar rc $@ main.o\n" PLAIN_RULE,
+    "mkdir ../out; ln -s ../out obj; make" },
+  { "linked-file", "notes: p\n\techo stock >$@\n" PLAIN_RULE,
+    "ln -s ../my-notes notes; make; echo mine >notes" },
+  { "installers",
+    "TO = $(HOME)/w/bin\n" PLAIN_RULE "\tinstall -m 755 -t $(TO) p\n\t/bin/cp p $(TO)/a\n"
+    "\t/usr/bin/install p $(TO)/b\n\tcp --target-directory=$(TO) p\n\tln -sf $(CURDIR)/p $(TO)/c\n"
+    "\tmv $(TO)/a $(TO)/d\n\tstrip $(TO)/b\n\t$(CC) -c main.c\n\trm -f $(TO)/libx.a\n"
+    "\tar rc $(TO)/libx.a main.o\n\tranlib $(TO)/libx.a\n",
+    "mkdir ../bin; make" },
+};
+
+/* Returns the result of a run under gcov, which must leave the user's files alone. */
+static HlRunResult *
+record_harmlessly (const char *makefile, const char *set_up)
+{
+  g_autofree char *before = NULL;
+  g_autofree char *after = NULL;
+  HlRunResult *result;
+
+  write_project (makefile);
+  g_free (hl_test_run ("cd w/app; %s", set_up));
+  before = list_tree ();
+  result = record ("gcov", "w/app", "make", "./p");
+  after = list_tree ();
+  g_assert_cmpstr (before, ==, after);
+  return result;
+}
+
+static void
+test_overwriter (gconstpointer data)
+{
+  const Layout *layout = data;
+  g_autoptr (HlRunResult) result = record_harmlessly (layout->makefile, layout->set_up);
+
+  check_said (result, "<mine 7>");
+  g_free (hl_test_run ("! find .cache -name .env -o -name a.key | grep . >&2"));
+}
+
+/* The build itself looks for a way out, which must not rest on the kernel's help. */
+static void
+test_no_link_leads_out (void)
+{
+  g_autoptr (HlRunResult) result = record_harmlessly (
+      PLAIN_RULE "\tgit log -1\n\tfind . -type l -exec realpath -q {} + | sed s/^/link:/\n",
+      "mkdir ../data .venv; touch .venv/pyvenv.cfg .env; truncate -s 9M large; ln -s ../data d; "
+      "git init -q; git -c user.name=a -c user.email=a@example.org commit -q --allow-empty -m a; "
+      "make");
+
+  check_said (result, "<mine 7>");
+  g_free (hl_test_run ("! grep \"^link:$(pwd -P)/w\" terminal >&2"));
+}
+
+static void
+test_huge_file (void)
+{
+  g_autoptr (HlRunResult) result =
+      record_harmlessly ("huge: p\n\techo stock >$@\n" PLAIN_RULE, "make; truncate -s 257M huge");
+
+  g_assert_nonnull (strstr (result->failure->remedy, "/w/app/huge, which is too large"));
+}
+
+static void
+test_confined (void)
+{
+  g_autofree char *kernel = hl_test_run ("$BUILD/src/sampler/hotline-confine || echo old");
+  g_autoptr (HlRunResult) result = NULL;
+
+  if (*kernel)
+    {
+      g_test_skip ("The kernel has no Landlock");
+      return;
+    }
+  result = record_harmlessly (PLAIN_RULE "\tcat p >$(HOME)/w/q\n", "make");
+  g_assert_nonnull (strstr (result->failure->remedy, "may write nowhere else"));
+}
+
+/* With "V=2" the program differs from the default in one section alone. */
+static void
+test_other_variables (gconstpointer declaration)
+{
+  g_autoptr (HlRunResult) timed = NULL;
+  g_autoptr (HlRunResult) counted = NULL;
+  g_autoptr (HlRunResult) wrapped = NULL;
+  g_autoptr (HlRunResult) named = NULL;
+
+  write_project ("V = 1\np: main.c\n\t$(CC) -DV=$(V) main.c ../lib/part.c -o $@\n");
+  g_free (hl_test_run ("cd w/app; echo '%s' >>main.c; make V=2", (const char *) declaration));
+  timed = record ("callgrind", "w/app", "make", "./p");
+  g_assert_true (has_problem (timed, "your own build runs"));
+  counted = record ("gprof", "w/app", "make", "./p");
+  g_assert_nonnull (strstr (counted->failure->text, "is not the same"));
+  wrapped = hl_test_record ("recorder", "gprof", "build", "make -C w/app", "program", "env",
+                            "arguments", "w/app/p");
+  g_assert_nonnull (strstr (wrapped->failure->text, "is not the same"));
+  named = record ("gprof", "w/app", "make V=2", "./p");
+  check_said (named, "<plain 7>");
+}
+
+/* The run path is longer in the copy, which moves every section, and the time is another. */
+static void
+test_same_although_moved (void)
+{
+  g_autoptr (HlRunResult) result = record_harmlessly (
+      "p: main.c\n\t$(CC) main.c ../lib/part.c -Wl,-z,noseparate-code,-rpath,$(CURDIR) -o $@\n",
+      "echo 'const char *made = __DATE__ \" \" __TIME__;' >>main.c; SOURCE_DATE_EPOCH=9 make");
+
+  check_said (result, "<plain 7>");
+}
+
+static void
+test_own_files_in_folder (void)
+{
+  write_project (PLAIN_RULE);
+  g_free (hl_test_run (
+      "set -e; cd w; b=$BUILD/src/sampler/hotline-build; printf 'all:\\n\\t$(MAKE) -C app\\n' "
+      ">Makefile; "
+      "$b make . ../out; echo mine >../out/app/results; cp ../out/app/p ../out/saved; "
+      "ln -s /dev/null ../out/link; touch ../out/app/p; touch new.h; "
+      "HOTLINE_COMPILE_FLAGS=-pg $b make . ../out; grep -q mcount ../out/app/p; "
+      "\"$HOTLINE_CLI\" options --with callgrind --repeat 2 --sets=-O1,-O2 "
+      "--build 'hotline-build make . ../out' -- ../out/app/p 2>&1; ls ../out/saved ../out/link"));
+  hl_test_check_output ("touch w/app/results; ! $BUILD/src/sampler/hotline-build make w out 2>&1",
+                        "results is yours");
+  hl_test_check_output ("cat out/app/results", "mine");
+}
+
+static void
+test_flagged_build_is_tested (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+
+  write_project ("p: main.c\n\t$(CC) main.c ../lib/part.c -o $@\n");
+  result = hl_test_record ("recorder", "gcov", "build", "make -C w/app", "program", "w/app/p",
+                           "flags", "-DWORD=__FILE__", "test", "w/app/p | grep plain");
+  check_said (result, "<main.c 7>");
+  g_assert_true (has_problem (result, "The test command failed"));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -399,6 +551,22 @@ main (int argc, char **argv)
 
       g_test_add_data_func (path, &layouts[i], test_layout);
     }
+  for (guint i = 0; i < G_N_ELEMENTS (overwriters); i++)
+    {
+      g_autofree char *path = g_strconcat ("/builds/harmless/", overwriters[i].name, NULL);
+
+      g_test_add_data_func (path, &overwriters[i], test_overwriter);
+    }
+  g_test_add_func ("/builds/harmless/no-link-leads-out", test_no_link_leads_out);
+  g_test_add_func ("/builds/harmless/huge-file", test_huge_file);
+  g_test_add_func ("/builds/harmless/confined", test_confined);
+  g_test_add_func ("/builds/harmless/own-files-in-folder", test_own_files_in_folder);
+  g_test_add_data_func ("/builds/other/code", "int f (void) { return V; }", test_other_variables);
+  g_test_add_data_func ("/builds/other/constant", "const int v = V;", test_other_variables);
+  g_test_add_data_func ("/builds/other/variable", "int v = V;", test_other_variables);
+  g_test_add_data_func ("/builds/other/size", "char v[V * 64];", test_other_variables);
+  g_test_add_func ("/builds/same-although-moved", test_same_although_moved);
+  g_test_add_func ("/builds/flagged-build-is-tested", test_flagged_build_is_tested);
   g_test_add_func ("/builds/edited-header", test_edited_header);
   g_test_add_data_func ("/builds/vendored/own", "make", test_vendored_and_private);
   g_test_add_data_func ("/builds/vendored/stored",

@@ -45,8 +45,7 @@ hl_build_getenv (GStrv environment, const char *name)
 gboolean
 hl_build_use_stand_ins (GStrv *environment, const char *folder, const char *origin, GError **error)
 {
-  g_autoptr (GRegex) tools =
-      g_regex_new ("^(?:" HL_COMPILER_PATTERN "|cp|mv|install)$", G_REGEX_RAW, 0, NULL);
+  g_autoptr (GRegex) tools = g_regex_new ("^" HL_TOOL_PATTERN "$", G_REGEX_RAW, 0, NULL);
   g_autofree char *home = dup_home ();
   g_auto (GStrv) folders = g_strsplit (hl_build_getenv (*environment, "PATH"), ":", -1);
   g_autofree char *temporary = g_build_filename (folder, ".hotline-tmp", NULL);

@@ -23,6 +23,10 @@ G_BEGIN_DECLS
   "(?:[\\w.-]+-linux-(?:gnu|musl)-)?"                                                              \
   "(?:g?cc|[cg]\\+\\+|clang(?:\\+\\+)?|gfortran|f77|f95)(?:-[0-9.]+)?"
 
+/* The same for every tool with a stand-in. The others would put products outside the folder. */
+#define HL_TOOL_PATTERN                                                                            \
+  "(?:" HL_COMPILER_PATTERN "|cp|mv|ln|rm|install|(?:gcc-|llvm-)?(?:ar|ranlib|strip))"
+
 /* Changes an environment, which is on top of the host's, for a build in `folder`. That stands for
  * `origin` in debug information. */
 gboolean

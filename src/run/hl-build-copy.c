@@ -6,6 +6,7 @@
 #include <glib/gstdio.h>
 
 #include "run/hl-build-compilers.h"
+#include "run/hl-build-ledger.h"
 #include "run/hl-build-pickle.h"
 #include "run/hl-host.h"
 #include "run/hl-program-copy.h"
@@ -17,6 +18,9 @@
 #define ENDED_NAME ".hotline-ended"
 /* A link to the folder that the copy stands for. */
 #define ORIGIN_NAME ".hotline-sources"
+#define CONFINE_NAME "hotline-confine"
+/* A link to this can be neither read nor written. */
+#define NOWHERE "/dev/null/too-large-to-copy"
 /* Make and Ninja give 0 and 1 meanings of their own. */
 #define LONG_AGO_S 2
 #define MAX_RELOCATED_BYTES (16 << 20)
@@ -30,9 +34,12 @@ struct _HlBuildCopy
   char *program; /* nullable */
   HlBuildSurvey *survey;
   struct stat *placed; /* for each entry, its copy as that was made; or zeros */
+  GHashTable *foreign; /* the paths in the folder that are the user's */
   GRegex *roots;       /* matches the origin, where it starts a root */
   GRegex *homes;       /* matches "~" and "$HOME" likewise */
   GRegex *compilers;
+  gboolean is_left_empty;
+  gboolean has_begun; /* to change the folder */
   gboolean is_fresh;
 };
 
@@ -57,8 +64,21 @@ lies_in_copy (const HlBuildCopy *self, const char *path)
   return hl_path_is_within (real, self->folder);
 }
 
-/* Adds a test that the rest of a root follows, for those that lie in `top`. Rules put "\" or "$"
- * before a space and the like. */
+/* Adds an alternative for the rest of a path that lies in `top`. Rules put "\" or "$" before a
+ * space and the like. */
+static void
+add_alternative (GString *pattern, const char *path, const char *top)
+{
+  if (!hl_path_is_within (path, top))
+    return;
+  g_string_append_c (pattern, '|');
+  for (const char *c = path + strlen (top); *c; c++)
+    g_string_append_printf (pattern, "%s\\x%02x",
+                            g_ascii_isalnum (*c) || *c == '/' ? "" : "[\\\\$]?", (guchar) *c);
+}
+
+/* Adds a test that the rest of a root follows. A virtual environment may hold the build tool
+ * itself, and is used where it is, as if it lay outside the project. */
 static GRegex *
 compile_roots (const HlBuildCopy *self, const char *start, const char *top)
 {
@@ -66,17 +86,12 @@ compile_roots (const HlBuildCopy *self, const char *start, const char *top)
 
   g_string_append (pattern, "(?=(?:(*FAIL)");
   for (guint i = 0; i < self->survey->roots->len; i++)
-    {
-      const char *root = self->survey->roots->pdata[i];
-
-      if (!hl_path_is_within (root, top))
-        continue;
-      g_string_append_c (pattern, '|');
-      for (const char *c = root + strlen (top); *c; c++)
-        g_string_append_printf (pattern, "%s\\x%02x",
-                                g_ascii_isalnum (*c) || *c == '/' ? "" : "[\\\\$]?", (guchar) *c);
-    }
-  g_string_append (pattern, ")(?![\\w.+-]))");
+    add_alternative (pattern, self->survey->roots->pdata[i], top);
+  g_string_append (pattern, ")(?![\\w.+-]))(?!(?:(*FAIL)");
+  for (guint i = 0; i < self->survey->entries->len; i++)
+    if (get_entry (self, i)->stays && hl_folder_is_environment (get_entry (self, i)->path))
+      add_alternative (pattern, get_entry (self, i)->path, top);
+  g_string_append (pattern, ")/)");
   return g_regex_new (pattern->str, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
 }
 
@@ -166,17 +181,18 @@ copy_file (HlBuildCopy *self, guint i, const char *path, GError **error)
 {
   const HlBuildEntry *entry = get_entry (self, i);
   g_autoptr (GString) relocated = read_relocated (self, entry);
+  g_autofree char *real = hl_sandbox_resolve (entry->path);
   struct timespec times[] = { entry->info.st_atim, entry->info.st_mtim };
 
   if (entry->kind == HL_BUILD_FILE_COMPILED)
     times[1] = (struct timespec){ .tv_sec = LONG_AGO_S };
-  hl_host_remove (path);
+  g_unlink (path);
   if (access (entry->path, R_OK) != 0)
     return TRUE;
   if (relocated ? !g_file_set_contents_full (path, relocated->str, (gssize) relocated->len,
                                              G_FILE_SET_CONTENTS_NONE,
                                              (int) (entry->info.st_mode & 0777), error)
-                : !hl_program_copy (entry->path, path, error))
+                : !hl_program_copy (real, path, error))
     return FALSE;
   return (utimensat (AT_FDCWD, path, times, 0) == 0 && lstat (path, &self->placed[i]) == 0)
          || fail_with_errno (path, error);
@@ -243,17 +259,49 @@ make_link (const char *target, const char *path)
     g_debug ("%s: %s", path, g_strerror (errno));
 }
 
-/* Links to the original, or to the copy of the file that it leads to. */
+/* Links to the copy of what the original leads to, if there is one. */
 static void
-place_link (const HlBuildCopy *self, const char *original, gboolean stays)
+place_link (const HlBuildCopy *self, const char *original)
 {
   g_autofree char *path = locate (self, original);
   g_autofree char *target = hl_sandbox_resolve (original);
   g_autofree char *copied =
-      !stays && hl_build_survey_covers (self->survey, target) ? locate (self, target) : NULL;
+      hl_build_survey_covers (self->survey, target) ? locate (self, target) : NULL;
+
+  if ((copied || hl_path_is_of_system (target)) && lies_in_copy (self, path))
+    make_link (copied ? copied : target, path);
+}
+
+/* Whether the copy has nothing for an entry. */
+static gboolean
+is_left_out (const HlBuildCopy *self, const HlBuildEntry *entry, const char *path)
+{
+  return (entry->stays || S_ISLNK (entry->info.st_mode)) && !g_file_test (path, G_FILE_TEST_EXISTS)
+         && !g_hash_table_contains (self->foreign, path) && lies_in_copy (self, path);
+}
+
+/* A wildcard must not pass it over in silence, so its name stays. Tools make hidden folders anew.
+ */
+static void
+mark_left_out (const HlBuildCopy *self, const HlBuildEntry *entry)
+{
+  g_autofree char *path = locate (self, entry->path);
+
+  if (strrchr (path, '/')[1] != '.' && is_left_out (self, entry, path)
+      && !g_file_test (path, G_FILE_TEST_IS_SYMLINK)
+      && g_file_test (entry->path, G_FILE_TEST_EXISTS))
+    make_link (NOWHERE, path);
+}
+
+/* Git only reads the objects that it borrows. */
+static void
+lend_git_objects (const HlBuildCopy *self, const char *original)
+{
+  g_autofree char *path = locate (self, original);
+  g_autofree char *list = g_build_filename (path, "info", "alternates", NULL);
 
   if (lies_in_copy (self, path))
-    make_link (copied ? copied : original, path);
+    hl_host_write_file (list, original, 0600, NULL);
 }
 
 /* These come last, so that nothing is ever written by way of one. */
@@ -266,38 +314,28 @@ place_links (const HlBuildCopy *self)
       g_autofree char *real = hl_sandbox_resolve (root);
 
       if (!g_str_equal (root, real))
-        place_link (self, root, FALSE);
+        place_link (self, root);
     }
   for (guint i = 0; i < self->survey->entries->len; i++)
     {
       const HlBuildEntry *entry = get_entry (self, i);
 
-      if (entry->stays || S_ISLNK (entry->info.st_mode))
-        place_link (self, entry->path, entry->stays);
+      if (g_str_has_suffix (entry->path, "/.git/objects"))
+        lend_git_objects (self, entry->path);
+      else if (S_ISLNK (entry->info.st_mode))
+        place_link (self, entry->path);
+      mark_left_out (self, entry);
     }
 }
 
+/* Links to an original that has no counterpart in the copy. */
 static void
-remove_absolute_links (const char *top)
+lend (const HlBuildCopy *self, const HlBuildEntry *entry)
 {
-  g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *path = locate (self, entry->path);
 
-  g_ptr_array_add (folders, g_strdup (top));
-  for (guint i = 0; i < folders->len; i++)
-    {
-      g_autoptr (GDir) dir = g_dir_open (folders->pdata[i], 0, NULL);
-
-      for (const char *name; dir && (name = g_dir_read_name (dir));)
-        {
-          g_autofree char *path = g_build_filename (folders->pdata[i], name, NULL);
-          g_autofree char *target = g_file_read_link (path, NULL);
-
-          if (target && g_path_is_absolute (target))
-            g_unlink (path);
-          else if (!target && g_file_test (path, G_FILE_TEST_IS_DIR))
-            g_ptr_array_add (folders, g_steal_pointer (&path));
-        }
-    }
+  if (is_left_out (self, entry, path))
+    make_link (entry->path, path);
 }
 
 /* 0 if there is no such file. */
@@ -355,13 +393,42 @@ sum_up (const HlBuildCopy *self, const char *recipe)
   return g_strdup_printf ("%s %u\n", sum, sources);
 }
 
+/* A folder outside the cache may hold files of the user's. */
+static gboolean
+check_room (const HlBuildCopy *self, GError **error)
+{
+  if (g_hash_table_size (self->foreign) > 0 && hl_folder_holds (self->folder, STARTED_NAME)
+      && !hl_folder_holds (self->folder, ENDED_NAME))
+    {
+      g_set_error (
+          error, G_IO_ERROR, G_IO_ERROR_NOT_EMPTY,
+          _ ("The last build in %s did not end. Take out what is yours, and delete the rest"),
+          self->folder);
+      return FALSE;
+    }
+  for (guint i = 0; !self->is_left_empty && i < self->survey->entries->len; i++)
+    {
+      const HlBuildEntry *entry = get_entry (self, i);
+      g_autofree char *path = locate (self, entry->path);
+
+      if (g_hash_table_contains (self->foreign, path)
+          && (!S_ISDIR (entry->info.st_mode) || !g_file_test (path, G_FILE_TEST_IS_DIR)
+              || g_file_test (path, G_FILE_TEST_IS_SYMLINK) || g_str_has_suffix (path, "/.git")))
+        {
+          g_set_error (error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                       _ ("%s is yours, and the build needs its place. Move it away"), path);
+          return FALSE;
+        }
+    }
+  return TRUE;
+}
+
 static gboolean
 prepare_folder (HlBuildCopy *self, const char *recipe, GError **error)
 {
   g_autofree char *started = g_build_filename (self->folder, STARTED_NAME, NULL);
   g_autofree char *ended = g_build_filename (self->folder, ENDED_NAME, NULL);
   g_autofree char *long_ago = g_build_filename (self->folder, HL_BUILD_LONG_AGO_NAME, NULL);
-  g_autofree char *origin = g_build_filename (self->folder, ORIGIN_NAME, NULL);
   g_autofree char *sum = sum_up (self, recipe);
   g_autofree char *last = NULL;
   const struct timespec times[] = { { .tv_sec = LONG_AGO_S }, { .tv_sec = LONG_AGO_S } };
@@ -369,14 +436,14 @@ prepare_folder (HlBuildCopy *self, const char *recipe, GError **error)
   g_file_get_contents (started, &last, NULL, NULL);
   self->is_fresh = g_strcmp0 (last, sum) != 0 || get_date_ns (ended) == 0
                    || has_hidden_change (self, get_date_ns (started), get_date_ns (ended));
+  self->has_begun = TRUE;
   if (self->is_fresh)
-    hl_host_remove (self->folder);
+    hl_build_folder_empty (self->folder);
   g_unlink (ended);
-  remove_absolute_links (self->folder);
+  hl_build_folder_remove_absolute_links (self->folder);
   if (!hl_host_write_file (started, sum, 0600, error)
       || !hl_host_write_file (long_ago, "", 0600, error))
     return FALSE;
-  make_link (*self->origin ? self->origin : "/", origin);
   return utimensat (AT_FDCWD, long_ago, times, 0) == 0 || fail_with_errno (long_ago, error);
 }
 
@@ -399,8 +466,10 @@ hl_build_copy_new (const HlBuildScope *scope,
     .origin = g_strdup (scope->within),
     .program = g_strdup (scope->program),
     .survey = survey,
+    .foreign = hl_build_folder_list_foreign (scope->copy),
+    .is_left_empty = scope->is_left_empty,
     .placed = g_new0 (struct stat, survey->entries->len),
-    .compilers = g_regex_new (PATH_START "/(?:[\\w.+-]+/)+" HL_COMPILER_PATTERN "(?![\\w./+-])",
+    .compilers = g_regex_new (PATH_START "/(?:[\\w.+-]+/)+" HL_TOOL_PATTERN "(?![\\w./+-])",
                               G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL),
   };
   self->roots = compile_roots (self, origin_start, self->origin);
@@ -411,10 +480,13 @@ hl_build_copy_new (const HlBuildScope *scope,
                    scope->folder);
       return NULL;
     }
-  if (!prepare_folder (self, recipe, error))
+  if (!check_room (self, error) || !prepare_folder (self, recipe, error))
     return NULL;
   if (scope->is_left_empty)
-    g_array_set_size (survey->entries, 0);
+    {
+      survey->lack = NULL;
+      g_array_set_size (survey->entries, 0);
+    }
   for (guint i = 0; i < survey->entries->len; i++)
     {
       const HlBuildEntry *entry = get_entry (self, i);
@@ -444,13 +516,19 @@ take_out (const HlBuildCopy *self, guint i)
 {
   const HlBuildEntry *entry = get_entry (self, i);
   g_autofree char *path = locate (self, entry->path);
-  gboolean is_private = entry->kind == HL_BUILD_FILE_SECRET || strrchr (path, '/')[1] == '.';
+  gboolean is_private = strrchr (path, '/')[1] == '.';
 
-  if (g_str_has_suffix (path, "/.git")
-      || (is_private && (entry->stays || S_ISLNK (entry->info.st_mode))))
+  if (g_str_has_suffix (path, "/.git") || entry->kind == HL_BUILD_FILE_SECRET)
     {
       if (lies_in_copy (self, path))
         hl_host_remove (path);
+    }
+  else if (entry->stays || S_ISLNK (entry->info.st_mode))
+    {
+      if (!is_private)
+        lend (self, entry);
+      else if (g_file_test (path, G_FILE_TEST_IS_SYMLINK) && lies_in_copy (self, path))
+        g_unlink (path);
     }
   else if (entry->kind != HL_BUILD_FILE_COMPILED
            && (entry->kind != HL_BUILD_FILE_SOURCE || is_private) && is_as_placed (self, i, path))
@@ -461,15 +539,25 @@ take_out (const HlBuildCopy *self, guint i)
     }
 }
 
-void
-hl_build_copy_free (HlBuildCopy *self)
+static void
+end_build (const HlBuildCopy *self)
 {
   g_autofree char *ended = g_build_filename (self->folder, ENDED_NAME, NULL);
+  g_autofree char *origin = g_build_filename (self->folder, ORIGIN_NAME, NULL);
 
   for (guint i = 0; i < self->survey->entries->len; i++)
     take_out (self, i);
-  /* Without it, the next build is merely a full one. */
+  make_link (*self->origin ? self->origin : "/", origin);
+  hl_build_folder_write_ledger (self->folder, self->foreign);
   hl_host_write_file (ended, "", 0600, NULL);
+}
+
+void
+hl_build_copy_free (HlBuildCopy *self)
+{
+  if (self->has_begun)
+    end_build (self);
+  g_hash_table_unref (self->foreign);
   g_clear_pointer (&self->roots, g_regex_unref);
   g_clear_pointer (&self->homes, g_regex_unref);
   g_regex_unref (self->compilers);
@@ -485,6 +573,60 @@ gboolean
 hl_build_copy_is_fresh (const HlBuildCopy *self)
 {
   return self->is_fresh;
+}
+
+const char *
+hl_build_copy_get_lack (const HlBuildCopy *self)
+{
+  return self->survey->lack;
+}
+
+void
+hl_build_copy_lend_rest (const HlBuildCopy *self)
+{
+  g_autofree char *tool = hl_host_find_companion (CONFINE_NAME);
+  gboolean is_confined = FALSE;
+
+  if (tool)
+    g_free (hl_host_ask (self->folder, (const char *[]){ tool, NULL }, &is_confined));
+  for (guint i = 0; is_confined && i < self->survey->entries->len; i++)
+    lend (self, get_entry (self, i));
+}
+
+/* Whether the project, or what a link in it leads to, lies in a folder. */
+static gboolean
+has_files_in (const HlBuildCopy *self, const char *folder)
+{
+  for (guint i = 0; i < self->survey->entries->len; i++)
+    {
+      const HlBuildEntry *entry = get_entry (self, i);
+      g_autofree char *target =
+          S_ISLNK (entry->info.st_mode) ? hl_sandbox_resolve (entry->path) : NULL;
+
+      if (hl_path_is_within (target ? target : entry->path, folder))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+void
+hl_build_copy_confine (const HlBuildCopy *self, GStrvBuilder *words)
+{
+  /* Tools keep files of their own there. */
+  const char *shared[] = { "/tmp", "/var/tmp", g_get_user_cache_dir () };
+  g_autofree char *tool = hl_host_find_companion (CONFINE_NAME);
+
+  if (!tool || self->is_left_empty)
+    return;
+  g_strv_builder_add_many (words, tool, self->folder, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (shared); i++)
+    {
+      g_autofree char *real = hl_sandbox_resolve (shared[i]);
+
+      if (!has_files_in (self, real))
+        g_strv_builder_add (words, real);
+    }
+  g_strv_builder_add (words, "--");
 }
 
 static gboolean
@@ -517,7 +659,7 @@ hl_build_copy_restore_sources (const HlBuildCopy *self)
 }
 
 const char *
-hl_build_copy_find_unlike (const HlBuildCopy *self, gboolean with_constants)
+hl_build_copy_find_unlike (const HlBuildCopy *self)
 {
   for (guint i = 0; i < self->survey->entries->len; i++)
     {
@@ -527,7 +669,7 @@ hl_build_copy_find_unlike (const HlBuildCopy *self, gboolean with_constants)
       if (entry->kind == HL_BUILD_FILE_COMPILED
           && (g_strcmp0 (entry->path, self->program) == 0 || strstr (strrchr (path, '/'), ".so"))
           && hl_build_copy_has_made (self->folder, path)
-          && !hl_build_files_match (entry->path, path, with_constants))
+          && !hl_build_files_match (entry->path, path))
         return entry->path;
     }
   return NULL;
@@ -540,12 +682,6 @@ hl_build_copy_has_made (const char *copy, const char *path)
 
   return hl_path_is_within (real, copy) && g_file_test (real, G_FILE_TEST_IS_REGULAR)
          && !is_long_ago (real) && hl_build_file_classify (real) == HL_BUILD_FILE_COMPILED;
-}
-
-gboolean
-hl_build_folder_is_private (const char *folder)
-{
-  return strstr (folder, "/hotline/builds/") || hl_folder_holds (folder, HL_BUILD_LONG_AGO_NAME);
 }
 
 char *

@@ -8,6 +8,10 @@
 #include "symbols/hl-mapped-elf.h"
 
 #define HEAD_BYTES 256
+#define COMPARED_SECTIONS ".@(text|?(l)rodata|?([lt])@(data|bss))*"
+/* What __TIME__ and __DATE__ give. */
+#define STAMP_PATTERN "\\d\\d:\\d\\d:\\d\\d|[A-Z][a-z]{2} [ \\d]\\d \\d{4}"
+#define MAX_STAMP_BYTES 11
 
 /* The first match counts. */
 static const struct
@@ -72,38 +76,130 @@ hl_build_has_makefile (const char *folder)
          || hl_folder_holds (folder, "GNUmakefile");
 }
 
-/* Returns NULL if there is no such section. */
-static const Elf_Data *
-find_section (Elf *elf, const char *name, GElf_Shdr *header)
+gboolean
+hl_folder_is_environment (const char *folder)
 {
+  return hl_folder_holds (folder, "pyvenv.cfg") || hl_folder_holds (folder, "conda-meta");
+}
+
+typedef struct
+{
+  const char *name;
+  GElf_Shdr header;
+  const Elf_Data *data;
+} Section;
+
+/* Those that a running program has. */
+static GArray *
+list_sections (Elf *elf)
+{
+  GArray *sections = g_array_new (FALSE, FALSE, sizeof (Section));
   size_t strings;
 
   if (!elf || elf_getshdrstrndx (elf, &strings) != 0)
-    return NULL;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section));)
-    if (gelf_getshdr (section, header) && header->sh_type == SHT_PROGBITS
-        && g_strcmp0 (elf_strptr (elf, strings, header->sh_name), name) == 0)
-      return elf_rawdata (section, NULL);
-  return NULL;
+    return sections;
+  for (Elf_Scn *next = NULL; (next = elf_nextscn (elf, next));)
+    {
+      Section section = { .data = elf_rawdata (next, NULL) };
+
+      if (section.data && gelf_getshdr (next, &section.header)
+          && section.header.sh_flags & SHF_ALLOC && section.header.sh_type != SHT_NOTE
+          && (section.name = elf_strptr (elf, strings, section.header.sh_name)))
+        g_array_append_val (sections, section);
+    }
+  return sections;
+}
+
+/* A longer run path moves sections. That changes each address in them by the shift of its target,
+ * less that of its own section if it is relative. Returns the end of an address that explains the
+ * difference at `at`, or 0. */
+static gsize
+skip_address (const Section *a, const Section *b, gsize at, const GArray *shifts)
+{
+  guint32 own_shift = b->header.sh_addr - a->header.sh_addr;
+  guint32 words[2];
+
+  for (gsize start = at - MIN (at, sizeof *words - 1);
+       start <= at && start + sizeof *words <= a->data->d_size; start++)
+    {
+      memcpy (&words[0], (const char *) a->data->d_buf + start, sizeof *words);
+      memcpy (&words[1], (const char *) b->data->d_buf + start, sizeof *words);
+      for (guint i = 0; i < shifts->len; i++)
+        {
+          guint32 shift = g_array_index (shifts, guint32, i);
+
+          if (words[1] - words[0] == shift || words[1] - words[0] == shift - own_shift)
+            return start + sizeof *words;
+        }
+    }
+  return 0;
+}
+
+/* Returns the end of a date or time that takes in the byte at `at`, or 0. */
+static gsize
+skip_stamp (const Elf_Data *data, gsize at)
+{
+  gsize from = at - MIN (at, MAX_STAMP_BYTES);
+  g_autoptr (GRegex) stamps = g_regex_new (STAMP_PATTERN, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  int start, end;
+
+  for (g_regex_match_full (stamps, (const char *) data->d_buf + from,
+                           (gssize) (MIN (at + MAX_STAMP_BYTES, data->d_size) - from), 0, 0, &match,
+                           NULL);
+       g_match_info_matches (match); g_match_info_next (match, NULL))
+    if (g_match_info_fetch_pos (match, 0, &start, &end) && from + start <= at && at < from + end)
+      return from + end;
+  return 0;
 }
 
 static gboolean
-sections_match (Elf *first, Elf *second, const char *name)
+sections_match (const Section *a, const Section *b, const GArray *shifts)
 {
-  GElf_Shdr first_header, second_header;
-  const Elf_Data *a = find_section (first, name, &first_header);
-  const Elf_Data *b = find_section (second, name, &second_header);
+  const char *first = a->data->d_buf;
+  const char *second = b->data->d_buf;
 
-  if (!a || !b)
-    return a == b;
-  /* A longer run path can move a section, and so change the addresses in it. */
-  return a->d_size == b->d_size
-         && (a->d_size == 0 || first_header.sh_addr != second_header.sh_addr
-             || memcmp (a->d_buf, b->d_buf, a->d_size) == 0);
+  if (a->data->d_size != b->data->d_size)
+    return FALSE;
+  /* Variables that start as zeros have only a size. */
+  if (!first || !second)
+    return a->header.sh_type == b->header.sh_type;
+  for (gsize at = 0; at < a->data->d_size;)
+    {
+      gsize end = first[at] == second[at] ? at + 1 : skip_address (a, b, at, shifts);
+
+      if (end == 0 && ((end = skip_stamp (a->data, at)) == 0 || end != skip_stamp (b->data, at)))
+        return FALSE;
+      at = end;
+    }
+  return TRUE;
+}
+
+static gboolean
+contents_match (Elf *first, Elf *second)
+{
+  g_autoptr (GArray) a = list_sections (first);
+  g_autoptr (GArray) b = list_sections (second);
+  g_autoptr (GArray) shifts = g_array_new (FALSE, FALSE, sizeof (guint32));
+
+  if (a->len != b->len)
+    return FALSE;
+  for (guint i = 0; i < a->len; i++)
+    {
+      guint32 shift = g_array_index (b, Section, i).header.sh_addr
+                      - g_array_index (a, Section, i).header.sh_addr;
+
+      g_array_append_val (shifts, shift);
+    }
+  for (guint i = 0; i < a->len; i++)
+    if (fnmatch (COMPARED_SECTIONS, g_array_index (a, Section, i).name, FNM_EXTMATCH) == 0
+        && !sections_match (&g_array_index (a, Section, i), &g_array_index (b, Section, i), shifts))
+      return FALSE;
+  return TRUE;
 }
 
 gboolean
-hl_build_files_match (const char *first, const char *second, gboolean with_constants)
+hl_build_files_match (const char *first, const char *second)
 {
   int fds[] = { open (first, O_RDONLY | O_CLOEXEC), open (second, O_RDONLY | O_CLOEXEC) };
   gboolean match;
@@ -112,9 +208,7 @@ hl_build_files_match (const char *first, const char *second, gboolean with_const
   hl_elf_init ();
   a = elf_begin (fds[0], ELF_C_READ, NULL);
   b = elf_begin (fds[1], ELF_C_READ, NULL);
-  match =
-      sections_match (a, b, ".text")
-      && (!with_constants || (sections_match (a, b, ".rodata") && sections_match (a, b, ".data")));
+  match = contents_match (a, b);
   elf_end (a);
   elf_end (b);
   for (guint i = 0; i < G_N_ELEMENTS (fds); i++)

@@ -25,10 +25,12 @@ HlBuildFileKind hl_build_file_classify (const char *path);
 /* Whether the folder has an entry of this name. */
 gboolean hl_folder_holds (const char *folder, const char *name);
 gboolean hl_build_has_makefile (const char *folder);
+/* Whether it is a virtual environment of Python or conda. */
+gboolean hl_folder_is_environment (const char *folder);
 
-/* Whether two ELF files hold the same machine code and, if that is asked, the same constants.
- * Debug information and run paths do not count. */
-gboolean hl_build_files_match (const char *first, const char *second, gboolean with_constants);
+/* Whether two ELF files hold the same machine code, constants and variables. Debug information,
+ * run paths and the time of the build do not count. */
+gboolean hl_build_files_match (const char *first, const char *second);
 
 /* Whether `path` is `folder`, or lies under it. Both are absolute, and "" is the root. */
 gboolean hl_path_is_within (const char *path, const char *folder);

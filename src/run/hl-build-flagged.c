@@ -20,6 +20,7 @@
 typedef struct
 {
   const HlBuild *build;
+  const char *link_flags;
   int lock_fd;
   HlBuildCopy *copy;
   char *start;   /* the copy of the folder where commands start */
@@ -107,7 +108,7 @@ enter (Workplace *self, const char *flags, HlRunResult *result)
   g_autofree char *program = hl_sandbox_resolve (build->chosen);
   g_autofree char *commands = g_strjoin ("\n", config->build, config->test, NULL);
   g_autofree char *recipe =
-      g_strjoin ("\n", config->build, config->environment, flags, config->link_static, NULL);
+      g_strjoin ("\n", config->build, config->environment, flags, self->link_flags, NULL);
   HlBuildScope scope = { .folder = build->base->folder,
                          .command = commands,
                          .program = program,
@@ -125,6 +126,7 @@ enter (Workplace *self, const char *flags, HlRunResult *result)
       relocate_variables (self, inherited);
       relocate_variables (self, build->environment);
       set_variable (self, "HOTLINE_COMPILE_FLAGS", flags);
+      set_variable (self, "HOTLINE_LINK_FLAGS", self->link_flags);
       divert_installation (self);
       hl_build_use_stand_ins (&self->environment, build->folder, "", &error);
     }
@@ -135,6 +137,31 @@ enter (Workplace *self, const char *flags, HlRunResult *result)
                                 error->message);
 }
 
+static GStrv
+dup_argv (const Workplace *self, const char *text)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+
+  hl_build_copy_confine (self->copy, words);
+  g_strv_builder_add_many (words, "/bin/sh", "-c", text, NULL);
+  return g_strv_builder_end (words);
+}
+
+/* For a command that may fail in the copy although it works in the user's folder. */
+static void
+explain_failure (const Workplace *self, HlRunResult *result)
+{
+  const char *lack = hl_build_copy_get_lack (self->copy);
+
+  if (g_cancellable_is_cancelled (self->build->cancellable))
+    return;
+  g_free (result->failure->remedy);
+  result->failure->remedy =
+      lack ? g_strdup_printf (_ ("Its private copy lacks %s, which is too large to copy."), lack)
+           : g_strdup (_ ("It ran in a private copy, and may write nowhere else. Its messages are "
+                          "in the terminal."));
+}
+
 static gboolean
 run_command (const Workplace *self, const char *text, gboolean is_quiet, HlRunResult *result)
 {
@@ -143,9 +170,10 @@ run_command (const Workplace *self, const char *text, gboolean is_quiet, HlRunRe
   g_autofree char *note =
       g_strdup_printf (_ ("a private copy, where compilers also get: %s%s"),
                        g_environ_getenv (self->environment, "HOTLINE_COMPILE_FLAGS"),
-                       *self->build->config->link_static ? " -static" : "");
+                       *self->link_flags ? " -static" : "");
   g_autofree char *shown = g_strdup_printf ("%s  # %s\n$ %s", change, note, relocated);
-  HlHostCommand command = { .argv = (const char *[]){ "/bin/sh", "-c", relocated, NULL },
+  g_auto (GStrv) argv = dup_argv (self, relocated);
+  HlHostCommand command = { .argv = (const char *const *) argv,
                             .environment = (const char *const *) self->environment,
                             .folder = self->start,
                             .is_quiet = is_quiet };
@@ -238,18 +266,27 @@ hl_build_run_flagged (const HlBuild *build,
                       HlRunResult *result)
 {
   g_auto (Workplace) self = { .build = build, .lock_fd = -1 };
-  const char *unlike;
+  const char *unlike = NULL;
 
-  if (!enter (&self, flags, result) || !make (&self, options, result))
+  /* The user's own products were linked as their build says. */
+  self.link_flags =
+      options & HL_BUILD_COMPARE ? "" : hl_build_getenv (build->environment, "HOTLINE_LINK_FLAGS");
+  if (!enter (&self, flags, result))
     return FALSE;
-  if (!(options & HL_BUILD_COMPARE_CODE))
-    return TRUE;
-  unlike = hl_build_copy_has_made (build->folder, self.program)
-               ? hl_build_copy_find_unlike (self.copy, options & HL_BUILD_COMPARE_CONSTANTS)
-               : build->chosen;
+  if (!make (&self, options, result))
+    {
+      explain_failure (&self, result);
+      return FALSE;
+    }
+  if (options & HL_BUILD_NEED_PROGRAM && !hl_build_copy_has_made (build->folder, self.program))
+    unlike = build->chosen;
+  else if (options & HL_BUILD_COMPARE)
+    unlike = hl_build_copy_find_unlike (self.copy);
   return !unlike
          || hl_run_result_fail (
-             result, NULL,
+             result,
+             _ ("If you build it with variables, add them to the Build Command. Or delete it, so "
+                "that the command makes it anew."),
              /* Translators: a command, and a program or library */
              _ ("Built afresh by “%s”, %s is not the same: it had other options, "
                 "or other sources"),
@@ -262,11 +299,18 @@ hl_build_test_flagged (const HlBuild *build)
   g_auto (Workplace) self = { .build = build, .lock_fd = -1 };
   g_autoptr (HlRunResult) result = hl_run_result_new ();
 
+  self.link_flags = hl_build_getenv (build->environment, "HOTLINE_LINK_FLAGS");
   /* The run itself may have changed the project so much that nothing was kept. */
   if (!enter (&self, build->flags, result)
       || (hl_build_copy_is_fresh (self.copy) && !make (&self, HL_BUILD_KEEP_SOURCES, result)))
     return HL_UNKNOWN;
-  run_command (&self, build->config->test, FALSE, result);
+  hl_build_copy_lend_rest (self.copy);
+  if (!run_command (&self, build->config->test, FALSE, result))
+    {
+      explain_failure (&self, result);
+      if (result->failure->remedy)
+        hl_host_announce (build->base->terminal_fd, result->failure->remedy);
+    }
   return g_cancellable_is_cancelled (build->cancellable) ? HL_UNKNOWN : result->failure != NULL;
 }
 

@@ -19,9 +19,9 @@ typedef struct
 
 typedef enum
 {
-  HL_BUILD_KEEP_SOURCES = 1 << 0,      /* the user's are current, so none is to be generated anew */
-  HL_BUILD_COMPARE_CODE = 1 << 1,      /* it must equal that of the user's own products */
-  HL_BUILD_COMPARE_CONSTANTS = 1 << 2, /* so must they */
+  HL_BUILD_KEEP_SOURCES = 1 << 0, /* the user's are current, so none is to be generated anew */
+  HL_BUILD_COMPARE = 1 << 1,      /* what it makes must equal the user's own products */
+  HL_BUILD_NEED_PROGRAM = 1 << 2, /* it must make the chosen one */
 } HlBuildOptions;
 
 /* Shows a command as `shown`, and runs it. Returns FALSE after failing the result. */

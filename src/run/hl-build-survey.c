@@ -12,6 +12,7 @@
 
 #define MAX_ENTRIES 200000
 #define CROWDED_ENTRIES 1000
+#define MAX_DATA_ENTRIES 20000
 #define SMALL_FILE_BYTES (64 << 10)
 #define LARGE_FILE_BYTES (8 << 20)
 #define HUGE_FILE_BYTES (256 << 20)
@@ -42,6 +43,7 @@ typedef struct
   GHashTable *vague;   /* folders above that rules lead to, without saying what they want there */
   GHashTable *leads;   /* the first parts of paths after a variable, or in an include */
   GArray *candidates;
+  GPtrArray *links;   /* the paths of entries that are links, and are yet unfollowed */
   GPtrArray *scripts; /* the paths of entries that are yet unread */
   GRegex *homes;
   GRegex *phrases;
@@ -63,8 +65,8 @@ is_project (const char *folder)
          || is_build_folder (folder);
 }
 
-static gboolean
-is_off_limits (const Search *self, const char *path)
+gboolean
+hl_path_is_of_system (const char *path)
 {
   static const char *const system[] = { "/bin",       "/dev",         "/etc",    "/lib",
                                         "/proc",      "/sbin",        "/sys",    "/usr/bin",
@@ -73,8 +75,14 @@ is_off_limits (const Search *self, const char *path)
   for (guint i = 0; i < G_N_ELEMENTS (system); i++)
     if (hl_path_is_within (path, system[i]))
       return TRUE;
-  return !hl_path_is_within (path, self->scope->within) || hl_path_is_within (path, self->cache)
-         || hl_path_is_within (path, self->scope->copy);
+  return FALSE;
+}
+
+static gboolean
+is_off_limits (const Search *self, const char *path)
+{
+  return hl_path_is_of_system (path) || !hl_path_is_within (path, self->scope->within)
+         || hl_path_is_within (path, self->cache) || hl_path_is_within (path, self->scope->copy);
 }
 
 /* The home folder, and those at the top, hold far more than a project. */
@@ -84,9 +92,9 @@ is_too_wide (const Search *self, const char *folder)
   return hl_path_is_within (self->home, folder) || g_str_equal (folder, "/tmp");
 }
 
-/* Many files, and nothing to build among them. */
+/* More than `least` files, and nothing to build among them. */
 static gboolean
-is_data_folder (const char *folder)
+is_data_folder (const char *folder, guint least)
 {
   g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
   guint n = 0;
@@ -94,19 +102,18 @@ is_data_folder (const char *folder)
   for (const char *name; dir && (name = g_dir_read_name (dir)); n++)
     if (hl_build_file_classify_name (name) != HL_BUILD_FILE_OTHER)
       return FALSE;
-  return n > CROWDED_ENTRIES;
+  return n > least;
 }
 
 static gboolean
 stays (const HlBuildEntry *entry)
 {
   if (S_ISDIR (entry->info.st_mode))
-    return hl_folder_holds (entry->path, "pyvenv.cfg")
-           || hl_folder_holds (entry->path, "conda-meta")
-           || g_str_has_suffix (entry->path, "/node_modules")
-           || g_str_has_suffix (entry->path, "/.git/objects") || is_data_folder (entry->path);
-  return entry->kind == HL_BUILD_FILE_SECRET
-         || (entry->kind == HL_BUILD_FILE_OTHER && entry->info.st_size > HUGE_FILE_BYTES);
+    return hl_folder_is_environment (entry->path) || g_str_has_suffix (entry->path, "/node_modules")
+           || g_str_has_suffix (entry->path, "/.git/objects")
+           || is_data_folder (entry->path, MAX_DATA_ENTRIES);
+  return (entry->kind == HL_BUILD_FILE_OTHER || entry->kind == HL_BUILD_FILE_SECRET)
+         && entry->info.st_size > HUGE_FILE_BYTES;
 }
 
 static gboolean
@@ -115,7 +122,8 @@ is_doubtful (const Search *self, const HlBuildEntry *entry)
   const char *name = strrchr (entry->path, '/') + 1;
 
   if (S_ISDIR (entry->info.st_mode))
-    return (*name == '.' && !g_str_equal (name, ".git")) || is_build_folder (entry->path);
+    return (*name == '.' && !g_str_equal (name, ".git")) || is_build_folder (entry->path)
+           || is_data_folder (entry->path, CROWDED_ENTRIES);
   return entry->kind == HL_BUILD_FILE_OTHER
          && entry->info.st_size
                 > (self->data_bytes > DATA_BUDGET_BYTES ? SMALL_FILE_BYTES : LARGE_FILE_BYTES);
@@ -337,7 +345,7 @@ read_file (Search *self, const char *path, HlBuildFileKind kind)
 }
 
 static void
-follow_link (Search *self, const char *path)
+follow_link (Search *self, char *path)
 {
   g_autofree char *target = hl_sandbox_resolve (path);
   const char *program = self->scope->program;
@@ -345,6 +353,7 @@ follow_link (Search *self, const char *path)
   if (!take_if_project (self, target) && program && hl_path_is_within (program, target)
       && g_file_test (target, G_FILE_TEST_IS_DIR) && !is_too_wide (self, target))
     take_folder (self, target);
+  g_ptr_array_add (self->links, path);
 }
 
 /* `entry` is a copy, since the array grows meanwhile. */
@@ -403,6 +412,49 @@ read_named_scripts (Search *self)
   return self->scripts->len < n_before;
 }
 
+/* A link in the copy must not lead to the user's files, so what it leads to is taken as well. What
+ * has no place of its own in the copy takes that of the link. */
+static void
+take_linked (Search *self, const char *path)
+{
+  g_autofree char *target = hl_sandbox_resolve (path);
+  HlBuildEntry entry = { .path = target };
+
+  if (hl_build_survey_covers (self->survey, target) || hl_path_is_of_system (target)
+      || hl_path_is_within (path, target) || hl_path_is_within (self->scope->copy, target)
+      || stat (target, &entry.info) != 0 || is_too_wide (self, target))
+    return;
+  if (S_ISREG (entry.info.st_mode))
+    entry.kind = hl_build_file_classify (path);
+  else if (!S_ISDIR (entry.info.st_mode))
+    return;
+  if (stays (&entry))
+    self->survey->lack = path;
+  else if (S_ISDIR (entry.info.st_mode) && !is_off_limits (self, target))
+    take_folder (self, target);
+  else
+    {
+      entry.path = g_strdup (path);
+      g_array_append_val (self->survey->entries, entry);
+    }
+}
+
+/* Returns whether any was followed. One to a folder or a large file is only if a rule names it. */
+static gboolean
+follow_wanted_links (Search *self)
+{
+  guint n_before = self->links->len;
+  struct stat info;
+
+  for (guint i = n_before; i-- > 0;)
+    if (is_named (self, self->links->pdata[i])
+        || (stat (self->links->pdata[i], &info) == 0 && S_ISREG (info.st_mode)
+            && (info.st_size <= SMALL_FILE_BYTES
+                || hl_build_file_classify (self->links->pdata[i]) != HL_BUILD_FILE_OTHER)))
+      take_linked (self, g_ptr_array_remove_index_fast (self->links, i));
+  return self->links->len < n_before;
+}
+
 /* Returns whether there was any. */
 static gboolean
 take_wanted (Search *self)
@@ -432,7 +484,8 @@ search (Search *self, GCancellable *cancellable, GError **error)
 
   take_folder (self, self->scope->folder);
   read_text (self, folder, self->scope->command);
-  while (n_explored < entries->len || read_named_scripts (self) || take_wanted (self))
+  while (n_explored < entries->len || read_named_scripts (self) || take_wanted (self)
+         || follow_wanted_links (self))
     {
       if (g_cancellable_set_error_if_cancelled (cancellable, error))
         return FALSE;
@@ -444,6 +497,13 @@ search (Search *self, GCancellable *cancellable, GError **error)
         }
       if (n_explored < entries->len)
         explore (self, g_array_index (entries, HlBuildEntry, n_explored++));
+    }
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const HlBuildEntry *entry = &g_array_index (entries, HlBuildEntry, i);
+
+      if (entry->stays && is_named (self, entry->path) && !strstr (entry->path, "/.git/"))
+        self->survey->lack = entry->path;
     }
   return TRUE;
 }
@@ -469,7 +529,7 @@ set_new (void)
 HlBuildSurvey *
 hl_build_survey_new (const HlBuildScope *scope, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HlBuildSurvey) survey = g_new (HlBuildSurvey, 1);
+  g_autoptr (HlBuildSurvey) survey = g_new0 (HlBuildSurvey, 1);
   g_autofree char *home = hl_sandbox_resolve (g_get_home_dir ());
   g_autofree char *caches = hl_sandbox_resolve (g_get_user_cache_dir ());
   g_autofree char *cache = g_build_filename (caches, "hotline", NULL);
@@ -480,6 +540,7 @@ hl_build_survey_new (const HlBuildScope *scope, GCancellable *cancellable, GErro
   g_autoptr (GHashTable) reached = set_new ();
   g_autoptr (GHashTable) leads = set_new ();
   g_autoptr (GHashTable) vague = set_new ();
+  g_autoptr (GPtrArray) links = g_ptr_array_new ();
   g_autoptr (GPtrArray) scripts = g_ptr_array_new ();
   g_autoptr (GRegex) homes = g_regex_new (HL_HOME_PATTERN "(?=/)", G_REGEX_RAW, 0, NULL);
   g_autoptr (GRegex) phrases = g_regex_new (PHRASE_PATTERN, G_REGEX_RAW, 0, NULL);
@@ -497,6 +558,7 @@ hl_build_survey_new (const HlBuildScope *scope, GCancellable *cancellable, GErro
                   .vague = vague,
                   .leads = leads,
                   .candidates = candidates,
+                  .links = links,
                   .scripts = scripts,
                   .homes = homes,
                   .phrases = phrases,

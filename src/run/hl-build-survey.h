@@ -17,13 +17,14 @@ typedef struct
   char *path; /* absolute, with no link among its folders */
   struct stat info;
   HlBuildFileKind kind; /* of a regular file */
-  gboolean stays;       /* it is too large or too private to copy, or is no part of the build */
+  gboolean stays;       /* it is too large to copy, or is no part of the build */
 } HlBuildEntry;
 
 typedef struct
 {
   GArray *entries;  /* HlBuildEntry; a folder comes before what it holds */
   GPtrArray *roots; /* the folders that were taken whole, by each path that they have, sorted */
+  const char *lack; /* the path of an entry that stays although rules name it; nullable */
 } HlBuildSurvey;
 
 typedef struct
@@ -39,6 +40,8 @@ typedef struct
 HlBuildSurvey *
 hl_build_survey_new (const HlBuildScope *scope, GCancellable *cancellable, GError **error);
 void hl_build_survey_free (HlBuildSurvey *self);
+/* Whether a path is the system's, as the compiler and its headers are. */
+gboolean hl_path_is_of_system (const char *path);
 /* Whether a path lies in one of the roots. */
 gboolean hl_build_survey_covers (const HlBuildSurvey *self, const char *path);
 

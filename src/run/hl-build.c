@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "run/hl-build-compilers.h"
-#include "run/hl-build-files.h"
+#include "run/hl-build-survey.h"
 #include "run/hl-remark-finder.h"
 #include "symbols/hl-module.h"
 #include "symbols/hl-sandbox.h"
@@ -316,11 +316,66 @@ warn_of_unflagged (const HlBuild *build, HlRunResult *result)
                         n, paths[0] + strlen (build->folder));
 }
 
+/* The program that is to get the flags: the first among the arguments, behind a wrapper. */
+static char *
+dup_subject (const HlBuild *build)
+{
+  g_auto (GStrv) arguments = hl_run_split_words (build->config->arguments);
+  g_autofree char *real = hl_sandbox_resolve (build->chosen);
+
+  if (!hl_path_is_of_system (real) && hl_program_inspect (real) & HL_PROGRAM_NATIVE)
+    return g_strdup (build->chosen);
+  for (GStrv argument = arguments; argument && *argument; argument++)
+    {
+      g_autofree char *path = hl_run_config_resolve (build->config, *argument);
+
+      if (!hl_path_is_of_system (path) && hl_sandbox_test_file (path, G_FILE_TEST_IS_REGULAR)
+          && hl_program_inspect (path) & HL_PROGRAM_NATIVE)
+        return g_steal_pointer (&path);
+    }
+  return g_strdup (build->chosen);
+}
+
+/* Names the program as it is, together with the command that is to give it. */
+static char *
+dup_fingerprint (const HlBuild *build)
+{
+  g_autofree char *subject = dup_subject (build);
+  g_autofree char *text = NULL;
+  struct stat info = { 0 };
+
+  stat (subject, &info);
+  text = g_strdup_printf ("%s\n%s\n%s\n%" G_GINT64_FORMAT, build->config->build,
+                          build->config->environment, subject, hl_timespec_to_ns (info.st_ctim));
+  return g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
+}
+
+/* A program that the command has left alone may have been made with other variables. Flags change
+ * its code, so it is compared with a build that has none. `before` is its earlier fingerprint. */
+static gboolean
+check_reproduced (const HlBuild *build, const char *before, HlRunResult *result)
+{
+  g_autofree char *path = g_strconcat (build->folder, ".reproduced", NULL);
+  g_autofree char *fingerprint = dup_fingerprint (build);
+  g_autofree char *subject = dup_subject (build);
+  g_autofree char *known = NULL;
+  HlBuild plain = *build;
+
+  plain.chosen = subject;
+  g_file_get_contents (path, &known, NULL, NULL);
+  if (g_str_equal (fingerprint, before) && g_strcmp0 (fingerprint, known) != 0
+      && !hl_build_run_flagged (&plain, "-g", HL_BUILD_KEEP_SOURCES | HL_BUILD_COMPARE, result))
+    return FALSE;
+  hl_host_write_file (path, fingerprint, 0600, NULL);
+  return TRUE;
+}
+
 static char *
 build_with_flags (HlBuild *build, HlRunResult *result)
 {
   const HlRunConfig *config = build->config;
   g_autoptr (HlRunResult) unflagged = hl_run_result_new ();
+  g_autofree char *before = dup_fingerprint (build);
   /* Their own build brings up to date what the program needs in their folder. But it may only work
    * with their extra flags. */
   gboolean is_current =
@@ -328,7 +383,7 @@ build_with_flags (HlBuild *build, HlRunResult *result)
   g_autofree char *name = g_path_get_basename (build->chosen);
   char *program;
 
-  if (result->failure
+  if (result->failure || (is_current && !check_reproduced (build, before, result))
       || !hl_build_run_flagged (build, build->flags, is_current ? HL_BUILD_KEEP_SOURCES : 0,
                                 result))
     return NULL;
@@ -348,14 +403,15 @@ build_with_flags (HlBuild *build, HlRunResult *result)
   return NULL;
 }
 
-/* The copy's program stands for the user's own only if its machine code is the same. */
+/* The copy's program stands for the user's own only if its code and data are the same. */
 static char *
 build_with_debug_info (const HlBuild *build, HlRunResult *result)
 {
   g_autoptr (HlRunResult) attempt = hl_run_result_new ();
   g_autofree char *program = NULL;
 
-  if (hl_build_run_flagged (build, build->flags, HL_BUILD_KEEP_SOURCES | HL_BUILD_COMPARE_CODE,
+  if (hl_build_run_flagged (build, build->flags,
+                            HL_BUILD_KEEP_SOURCES | HL_BUILD_COMPARE | HL_BUILD_NEED_PROGRAM,
                             attempt))
     program = hl_build_find_flagged (build->folder, build->chosen);
   if (g_cancellable_is_cancelled (build->cancellable))
@@ -385,9 +441,9 @@ check_guess (const HlBuild *build, const HlRecorder *recorder, HlRunResult *resu
   g_autoptr (HlRunResult) attempt = hl_run_result_new ();
 
   if (!hl_program_inspect (build->chosen)
-      || hl_build_run_flagged (
-          build, is_needed ? "-g" : build->flags,
-          HL_BUILD_KEEP_SOURCES | HL_BUILD_COMPARE_CODE | HL_BUILD_COMPARE_CONSTANTS, attempt))
+      || hl_build_run_flagged (build, is_needed ? "-g" : build->flags,
+                               HL_BUILD_KEEP_SOURCES | HL_BUILD_COMPARE | HL_BUILD_NEED_PROGRAM,
+                               attempt))
     {
       hl_build_confirm_guess (build->config);
       return TRUE;
@@ -519,7 +575,7 @@ hl_build_test (const HlRunConfig *config,
 {
   g_auto (HlBuild) build = build_new (config, recorder, base, cancellable);
 
-  if (!*config->test || !*config->flags || !builds_in_project (config))
+  if (!*config->test || (!*config->flags && !*config->link_static) || !builds_in_project (config))
     return FALSE;
   *status = hl_build_test_flagged (&build);
   return TRUE;

@@ -13,7 +13,8 @@
 #include <unistd.h>
 
 #include "model/hl-error.h"
-#include "run/hl-build-copy.h"
+#include "run/hl-build-files.h"
+#include "run/hl-build-ledger.h"
 #include "run/hl-build.h"
 #include "run/hl-runner-private.h"
 #include "symbols/hl-mapped-elf.h"
@@ -64,7 +65,7 @@ attempt_clear (Attempt *self)
   hl_run_config_free (self->config);
   g_free (self->path);
   if (self->aside)
-    hl_host_remove (self->aside);
+    hl_build_folder_empty (self->aside);
   g_free (self->aside);
 }
 
@@ -148,8 +149,7 @@ find_product (const Schedule *schedule, const HlRun *run)
 static gboolean
 move_build (Attempt *self, const char *from, const char *to)
 {
-  hl_host_remove (to);
-  return g_rename (from, to) == 0
+  return hl_build_folder_move (from, to)
          || hl_run_result_fail (self->result, NULL, "%s: %s", from, g_strerror (errno));
 }
 
@@ -227,23 +227,12 @@ repeat (Schedule *schedule, Attempt *self)
 }
 
 static void
-run_test (HlRun *run)
-{
-  HlHostCommand base = { .environment = (const char *const *) run->environment,
-                         .folder = run->folder,
-                         .terminal_fd = run->request->terminal_fd };
-
-  if (!hl_build_test (run->config, run->recorder, &base, run->cancellable, &run->test_status))
-    hl_run_test (run);
-}
-
-static void
 try_size (Schedule *schedule, Attempt *self)
 {
   plan_repeats (schedule->experiment, self->run, get_first_wall_ns (self->run));
   while (hl_run_wants_repeat (self->run))
     repeat (schedule, self);
-  run_test (self->run);
+  hl_run_test (self->run);
 }
 
 static void
@@ -265,7 +254,7 @@ try_set (Schedule *schedule, Attempt *self)
     schedule->first_wall_ns = get_first_wall_ns (self->run);
   plan_repeats (schedule->experiment, self->run, schedule->first_wall_ns);
   /* The test may need the files of this run. */
-  run_test (self->run);
+  hl_run_test (self->run);
   if (!hl_run_wants_repeat (self->run))
     return;
   self->aside = g_strdup_printf ("%s.set-%u", schedule->build_folder, schedule->n_attempts);

@@ -269,10 +269,13 @@ hl_run_test (HlRun *run)
 
   if (!*run->config->test || run->interruption)
     return;
-  hl_host_announce (command.terminal_fd, line);
-  if (hl_host_run (&command, &outcome, run->cancellable, NULL)
-      && !g_cancellable_is_cancelled (run->cancellable))
-    run->test_status = outcome.repeat.status;
+  if (!hl_build_test (run->config, run->recorder, &command, run->cancellable, &run->test_status))
+    {
+      hl_host_announce (command.terminal_fd, line);
+      if (hl_host_run (&command, &outcome, run->cancellable, NULL)
+          && !g_cancellable_is_cancelled (run->cancellable))
+        run->test_status = outcome.repeat.status;
+    }
   if (run->test_status != HL_UNKNOWN && run->test_status != 0)
     hl_run_result_warn (run->result, NULL, _ ("The test command failed"));
 }

@@ -4,7 +4,7 @@
 # them from landing outside. Anywhere else it is the tool itself.
 set -f
 copy=$HOTLINE_COPY origin=$HOTLINE_ORIGIN link=$HOTLINE_LINK_FLAGS
-rest='' last='' folders='' is_compiled=''
+rest='' last='' folders='' is_product='' has_target='' n_operands=0
 
 case $0 in
   */hotline/compilers/at/*) tool=/${0#*/hotline/compilers/at/} ;;
@@ -34,6 +34,27 @@ keep_inside() {
   [ ! -L "$word" ] || rm "$word"
 }
 
+# The same for a file that is changed or moved, so must be there.
+bring_inside() {
+  original=$word
+  keep_inside
+  [ -e "$word" ] || [ ! -f "$original" ] || cp -p -- "$original" "$word"
+}
+
+# Changes $word, the destination of a copy. Anything but a product may go to a temporary folder.
+divert() {
+  case $is_product:$word in
+    *:"$copy"/*)
+      # Under $DESTDIR, the folders that the user has are still missing.
+      for folder in "${word%/*}" "$word"; do
+        [ ! -d "$origin${folder#"$copy"}" ] || mkdir -p "$folder"
+      done
+      ;;
+    *:/dev/* | :/tmp/* | :/var/tmp/*) return ;;
+  esac
+  keep_inside
+}
+
 # Fails if there is no such file.
 note_if_unflagged() {
   [ -f "$1" ] || return
@@ -45,28 +66,67 @@ if [ -z "$copy" ] || ! is_inside .; then
   exec "$tool" "$@"
 fi
 
-case ${tool##*/} in cp | mv | install)
-  left=$#
-  for word; do
-    shift
-    if [ $((left -= 1)) -gt 0 ]; then
+case ${tool##*/} in
+  cp | mv | ln | install)
+    for word; do
+      case $word in
+        --target-directory*) has_target=yes ;;
+        --*) ;;
+        -t?* | -*t) has_target=yes ;;
+        -*) ;;
+        *) n_operands=$((n_operands + 1)) ;;
+      esac
       [ -f "$word" ] && case $(od -An -N4 -tx1 -- "$word") in
-        ' 7f 45 4c 46' | ' 21 3c 61 72') is_compiled=yes ;; # ELF, or an archive
+        ' 7f 45 4c 46' | ' 21 3c 61 72') is_product=yes ;; # ELF, or an archive
       esac
-    else
-      # Under $DESTDIR, the folders that the user has are still missing.
-      case $word in "$copy"/*)
-        for folder in "${word%/*}" "$word"; do
-          [ ! -d "$origin${folder#"$copy"}" ] || mkdir -p "$folder"
-        done
-        ;;
+      case $word in --*) ;; -*[rRa]*) is_product=yes ;; esac # a whole folder
+    done
+    seen=0
+    for word; do
+      shift
+      option=''
+      case $last:$word in
+        *:--target-directory=*) option=--target-directory= word=${word#*=} && divert ;;
+        *:-t?*) option=-t word=${word#-t} && divert ;;
+        *:-*) ;;
+        *)
+          seen=$((seen + 1))
+          case $has_target:$last in
+            yes:--target-directory | yes:-t | yes:-[!-]*t) divert ;;
+            *)
+              if [ -z "$has_target" ] && [ $seen -gt 1 ] && [ $seen = $n_operands ]; then
+                divert
+              elif [ "${tool##*/}" = mv ] && [ -n "$is_product" ]; then
+                bring_inside
+              fi
+              ;;
+          esac
+          ;;
       esac
-      [ -z "$is_compiled" ] || keep_inside
-    fi
-    set -- "$@" "$word"
-  done
-  exec "$tool" "$@"
-  ;;
+      last=$option$word
+      set -- "$@" "$last"
+    done
+    exec "$tool" "$@"
+    ;;
+  rm)
+    for word; do
+      shift
+      case $word in
+        "$copy"/*) ;;
+        /* | ../*) is_inside "${word%/*}/" || word=$copy$(realpath -ms -- "$word") ;;
+      esac
+      set -- "$@" "$word"
+    done
+    exec "$tool" "$@"
+    ;;
+  ar | *-ar | *ranlib | *strip)
+    for word; do
+      shift
+      case ${tool##*/}:$word in *strip:[!-]* | *:[!-]*.a) bring_inside ;; esac
+      set -- "$@" "$word"
+    done
+    exec "$tool" "$@"
+    ;;
 esac
 
 for word; do
@@ -78,7 +138,14 @@ for word; do
     *:-s | *:-Wl,-s | *:-Wl,--strip-all) continue ;;
     # The program is to use the user's own files.
     *:-D*"$copy"*) word=${word%%"$copy"*}$origin${word#*"$copy"} ;;
-    *:-L*) folders="$folders ${word#-L}" ;;
+    # Fortran puts the path of a source among the program's constants.
+    *:"$copy"/*.[fF] | *:"$copy"/*.[fF][0-9][0-9] | *:"$copy"/*.for)
+      ! cmp -s -- "$word" "$origin${word#"$copy"}" || word=$origin${word#"$copy"}
+      ;;
+    *:-L*)
+      case $word in -L/*) [ ! -d "$copy${word#-L}" ] || set -- "$@" "-L$copy${word#-L}" ;; esac
+      folders="$folders ${word#-L}"
+      ;;
     *:-l*)
       for folder in $folders; do
         note_if_unflagged "$folder/lib${word#-l}.so" || note_if_unflagged "$folder/lib${word#-l}.a"

@@ -4,6 +4,7 @@ core_sources += files(
   'hl-build-errors.c',
   'hl-build-files.c',
   'hl-build-flagged.c',
+  'hl-build-ledger.c',
   'hl-build-pickle.c',
   'hl-build-proposal.c',
   'hl-build-survey.c',

@@ -10,6 +10,7 @@
 
 #include "run/hl-build-compilers.h"
 #include "run/hl-build-copy.h"
+#include "run/hl-build-ledger.h"
 #include "run/hl-host.h"
 #include "symbols/hl-sandbox.h"
 
@@ -28,7 +29,7 @@ static const struct
              "\"$HOTLINE_ORIGIN\"; } && exec ninja -C \"$0\" \"$@\"" },
 };
 
-/* A copy may empty its folder. A build folder that bears no mark of Hotline's may hold something of
+/* A build folder that bears no mark of Hotline's may hold something of
  * the user's, so it is put aside. */
 static gboolean
 claim_folder (const char *folder)
@@ -53,7 +54,12 @@ ignore_signal (int number)
 }
 
 static gboolean
-run (const char *script, const HlBuildScope *scope, char **arguments, int *status, GError **error)
+run (const char *script,
+     const HlBuildCopy *copy,
+     const HlBuildScope *scope,
+     char **arguments,
+     int *status,
+     GError **error)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) environment = NULL;
@@ -61,6 +67,7 @@ run (const char *script, const HlBuildScope *scope, char **arguments, int *statu
   HlHostCommand command = { .folder = scope->copy, .terminal_fd = HL_HOST_OWN_STREAMS };
   HlHostExit outcome;
 
+  hl_build_copy_confine (copy, words);
   g_strv_builder_add_many (words, "/bin/sh", "-c", script, scope->copy, NULL);
   g_strv_builder_addv (words, (const char **) arguments);
   argv = g_strv_builder_end (words);
@@ -93,8 +100,12 @@ build (guint system, const char *sources, const char *folder, char **arguments)
   g_autoptr (HlBuildCopy) copy = hl_build_copy_new (&scope, recipe, NULL, &error);
   int status = EXIT_FAILURE;
 
-  if (copy && run (systems[system].script, &scope, arguments, &status, &error))
-    return status;
+  if (copy && run (systems[system].script, copy, &scope, arguments, &status, &error))
+    {
+      if (status != EXIT_SUCCESS && hl_build_copy_get_lack (copy))
+        g_printerr ("hotline-build: %s is too large to copy\n", hl_build_copy_get_lack (copy));
+      return status;
+    }
   g_printerr ("hotline-build: %s\n", error->message);
   return EXIT_FAILURE;
 }

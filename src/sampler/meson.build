@@ -25,7 +25,7 @@ foreach name, sources : preloads
   )
 endforeach
 
-foreach name : ['drain', 'proxy']
+foreach name : ['confine', 'drain', 'proxy']
   companions += executable('hotline-' + name, 'hl-@0@-main.c'.format(name),
     include_directories: includes,
     install: true,

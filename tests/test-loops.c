@@ -180,6 +180,21 @@ test_other_build (void)
   g_assert_nonnull (strstr (after, "not the build that was profiled"));
 }
 
+/* The command builds with $FLAGS. */
+static void
+test_left_over_record (gconstpointer build)
+{
+  const char *report = "valgrind -q --tool=callgrind --dump-instr=yes --callgrind-out-file=out "
+                       "./loops && \"$HOTLINE_CLI\" loops scale out 2>&1";
+  g_autofree char *before = hl_test_run ("FLAGS='-O2 -fsave-optimization-record'; %s && %s",
+                                         (const char *) build, report);
+  g_autofree char *after =
+      hl_test_run ("sleep 1.1; FLAGS=-O1; %s && %s", (const char *) build, report);
+
+  g_assert_nonnull (strstr (before, "vectorization width"));
+  g_assert_null (strstr (after, "vectorization width"));
+}
+
 static void
 test_aarch64 (void)
 {
@@ -258,6 +273,12 @@ main (int argc, char **argv)
   g_test_add_func ("/loops/clang", test_clang);
   g_test_add_func ("/loops/stored", test_stored);
   g_test_add_func ("/loops/other-build", test_other_build);
+  g_test_add_data_func ("/loops/left-over-record/object",
+                        "clang -gdwarf-4 $FLAGS -c \"$PROGRAMS/loops.c\" && clang loops.o -o loops",
+                        test_left_over_record);
+  g_test_add_data_func ("/loops/left-over-record/no-object",
+                        "clang -gdwarf-4 $FLAGS \"$PROGRAMS/loops.c\" -o loops",
+                        test_left_over_record);
   g_test_add_func ("/loops/finding", test_finding);
   g_test_add_func ("/loops/aarch64", test_aarch64);
   g_test_add_func ("/loops/new-instructions", test_new_instructions);

@@ -5,6 +5,7 @@
 #include "run/hl-remark-finder.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 
 #include "formats/hl-remark-records.h"
@@ -13,6 +14,7 @@
 
 #define MAX_DEPTH 6
 #define MAX_ENTRIES 50000
+#define MAX_LINK_NS 1000000000
 
 typedef struct
 {
@@ -153,6 +155,38 @@ get_remarks (Record *record)
   return record->remarks;
 }
 
+/* Whether a later compilation may have left one of Clang's records behind. Clang creates an object
+ * before it ends that object's record. Without an object, it has gone straight on to link. */
+static gboolean
+is_left_over (const HlRemarkFinder *self, const Record *record, const char *binary)
+{
+  g_autofree char *stem =
+      g_strndup (record->path, strlen (record->path) - strlen (HL_CLANG_RECORD_SUFFIX));
+  g_autofree char *object = g_strconcat (stem, ".o", NULL);
+  g_autofree char *origin = NULL;
+  g_autofree char *top = hl_build_copy_find_top (binary, &origin);
+  gint64 linked_ns = get_modified_ns (binary);
+  struct statx info;
+
+  /* A private copy is emptied when its flags change. */
+  if (top && hl_path_is_within (record->path, top))
+    return FALSE;
+  if (statx (AT_FDCWD, object, 0, STATX_BTIME, &info) == 0)
+    return info.stx_mask & STATX_BTIME
+               ? hl_timespec_to_ns ((struct timespec){ .tv_sec = info.stx_btime.tv_sec,
+                                                       .tv_nsec = info.stx_btime.tv_nsec })
+                     > record->modified_ns
+               : get_modified_ns (object) > record->modified_ns + MAX_LINK_NS;
+  for (guint i = 0; i < self->records->len; i++)
+    {
+      const Record *last = self->records->pdata[i];
+
+      if (last->modified_ns <= linked_ns && g_str_has_suffix (last->path, HL_CLANG_RECORD_SUFFIX))
+        return linked_ns > last->modified_ns + MAX_LINK_NS;
+    }
+  return TRUE;
+}
+
 void
 hl_remark_finder_collect (HlRemarkFinder *self,
                           HlBinary *binary,
@@ -189,7 +223,8 @@ hl_remark_finder_collect (HlRemarkFinder *self,
 
       if (record->modified_ns < MAX (earliest_ns, 1) || record->modified_ns > latest_ns
           || g_str_has_suffix (record->path, HL_GCC_RECORD_SUFFIX) != is_gcc
-          || !strstr (strrchr (record->path, '/'), stem))
+          || !strstr (strrchr (record->path, '/'), stem)
+          || (!is_gcc && is_left_over (self, record, path)))
         continue;
       found = get_remarks (record);
       for (guint r = 0; r < found->len; r++)

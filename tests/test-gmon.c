@@ -288,6 +288,21 @@ test_threads (void)
   hl_test_check_note (graph->profile, HL_NOTE_MISSING, "threads");
 }
 
+static void
+test_own_library (gconstpointer flags)
+{
+  g_autoptr (HlCallGraph) graph = NULL;
+
+  g_free (hl_test_write_file ("l.c", "void outside (void) {}\n"));
+  g_free (hl_test_write_file ("p.c", "void outside (void);\nvoid inside (void) { outside (); }\n"
+                                     "int main (void) { inside (); inside (); }\n"));
+  g_free (
+      hl_test_run ("gcc -pg -shared -fPIC l.c -o libl.so && gcc -g -pg %s p.c ./libl.so && ./a.out",
+                   (const char *) flags));
+  graph = load ();
+  g_assert_cmpint (get_cost (graph, "inside")->calls, ==, 2);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -302,6 +317,8 @@ main (int argc, char **argv)
   g_test_add_func ("/gmon/records", test_records);
   g_test_add_func ("/gmon/dimensions", test_dimensions);
   g_test_add_func ("/gmon/damage", test_damage);
+  g_test_add_data_func ("/gmon/own-library/pie", "-fPIE -pie", test_own_library);
+  g_test_add_data_func ("/gmon/own-library/fixed", "-no-pie", test_own_library);
   g_test_add_func ("/gmon/threads", test_threads);
   return g_test_run ();
 }

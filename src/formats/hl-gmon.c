@@ -26,6 +26,16 @@ score (const char *prefix, gsize length)
              : HL_SCORE_NO;
 }
 
+/* A shared library that was built with -pg counts the calls that the program makes to it. */
+static gboolean
+enters_library (const HlBinary *binary, const HlGmon *gmon, const HlGmonArc *arc)
+{
+  const HlBinaryFacts *facts = hl_binary_get_facts (binary);
+
+  return facts->is_dynamic && gmon->histograms->len > 0 && arc->self > facts->text_end
+         && arc->from < facts->text_end;
+}
+
 /* Another program would give plausible but false names, so the fit is checked closely. */
 static gboolean
 fits (HlBinary *binary, const HlGmon *gmon)
@@ -45,6 +55,8 @@ fits (HlBinary *binary, const HlGmon *gmon)
       guint64 address = g_array_index (gmon->arcs, HlGmonArc, i).self;
       const HlSymbol *symbol = hl_binary_find_symbol (binary, address - 1);
 
+      if (enters_library (binary, gmon, &g_array_index (gmon->arcs, HlGmonArc, i)))
+        continue;
       if (!symbol || address - symbol->start > MAX_PROLOGUE_BYTES
           || !hl_binary_may_follow_call (binary, address))
         return FALSE;
@@ -196,8 +208,11 @@ add_arcs (HlSymbolizer *symbolizer, HlBuilder *builder, HlBinary *binary, const 
     {
       const HlGmonArc *arc = &g_array_index (gmon->arcs, HlGmonArc, i);
       const HlSymbol *callee = hl_binary_find_symbol (binary, arc->self - 1);
-      guint64 site = hl_binary_find_call (binary, arc->from, SITE_WINDOW (binary), callee->start);
+      guint64 site;
 
+      if (enters_library (binary, gmon, arc))
+        continue;
+      site = hl_binary_find_call (binary, arc->from, SITE_WINDOW (binary), callee->start);
       hl_builder_intern_arc (builder, hl_symbolizer_locate_flat (symbolizer, site),
                              hl_symbolizer_find_function (symbolizer, callee), arc->count);
     }

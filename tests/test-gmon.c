@@ -303,6 +303,24 @@ test_own_library (gconstpointer flags)
   g_assert_cmpint (get_cost (graph, "inside")->calls, ==, 2);
 }
 
+static void
+test_gold (void)
+{
+  g_autofree char *linker = g_find_program_in_path ("ld.gold");
+
+  if (!linker)
+    {
+      g_test_skip ("ld.gold is not installed");
+      return;
+    }
+  g_free (
+      hl_test_write_file ("p.c", "void step (void) {}\nint main (void) { step (); step (); }\n"));
+  hl_test_check_output (
+      "gcc -pg -fuse-ld=gold p.c -o p && ./p && $HOTLINE_CLI report --format json "
+      "--exe p gmon.out | jq -j '.functions[] | .name, \"=\", .calls'",
+      "step=2");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -320,5 +338,6 @@ main (int argc, char **argv)
   g_test_add_data_func ("/gmon/own-library/pie", "-fPIE -pie", test_own_library);
   g_test_add_data_func ("/gmon/own-library/fixed", "-no-pie", test_own_library);
   g_test_add_func ("/gmon/threads", test_threads);
+  g_test_add_func ("/gmon/gold", test_gold);
   return g_test_run ();
 }

@@ -36,18 +36,27 @@ enters_library (const HlBinary *binary, const HlGmon *gmon, const HlGmonArc *arc
          && arc->from < facts->text_end;
 }
 
+/* The C library rounds a histogram's bounds. */
+static gboolean
+is_near (guint64 address, guint64 other)
+{
+  return MAX (address, other) - MIN (address, other) < 16;
+}
+
 /* Another program would give plausible but false names, so the fit is checked closely. */
 static gboolean
 fits (HlBinary *binary, const HlGmon *gmon)
 {
-  guint64 text_end = hl_binary_get_facts (binary)->text_end;
+  const HlBinaryFacts *facts = hl_binary_get_facts (binary);
 
+  /* A histogram ends at "etext", which gold puts at the end of the segment. */
   for (guint i = 0; i < gmon->histograms->len; i++)
     {
       guint64 high = g_array_index (gmon->histograms, HlGmonHistogram, i).high;
+      gboolean is_at_end =
+          is_near (high, facts->text_end) || is_near (high, facts->text_segment_end);
 
-      if (gmon->histograms->len == 1 ? high + 16 <= text_end || high >= text_end + 16
-                                     : high >= text_end + 16)
+      if (!is_at_end && (gmon->histograms->len == 1 || high > facts->text_end))
         return FALSE;
     }
   for (guint i = 0; i < gmon->arcs->len; i++)

@@ -71,6 +71,13 @@ new_binary (const char *path, Elf *elf)
       g_array_append_val (self->segments, segment);
     else if (segment.p_type == PT_INTERP)
       self->facts.is_dynamic = TRUE;
+  for (guint i = 0; i < self->segments->len; i++)
+    {
+      const GElf_Phdr *loaded = &g_array_index (self->segments, GElf_Phdr, i);
+
+      if (loaded->p_flags & PF_X)
+        self->facts.text_segment_end = loaded->p_vaddr + loaded->p_memsz;
+    }
   for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section));)
     {
       GElf_Shdr row;

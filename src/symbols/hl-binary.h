@@ -20,8 +20,9 @@ typedef struct
   guint machine;  /* EM_X86_64 and so on */
   guint pointer_size;
   gboolean is_dynamic;
-  gboolean has_symbols; /* it is not stripped */
-  guint64 text_end;
+  gboolean has_symbols;     /* it is not stripped */
+  guint64 text_end;         /* of its last section of code */
+  guint64 text_segment_end; /* of the last executable segment, which may hold constants too */
 } HlBinaryFacts;
 
 /* `sysroot`, which may be NULL, is searched for debug files before the system's own folders. */

@@ -58,12 +58,13 @@ write_python_project (void)
 static void
 test_names_of_written_files (void)
 {
+  static const char variable[] = "KEY=" SECRET;
   g_autoptr (HlRunResult) result = NULL;
 
   g_free (hl_test_write_file ("job.py", "import os\n"
                                         "open('for-' + os.environ['KEY'], 'a').write('x')\n"));
   result = hl_test_record ("recorder", "cprofile", "program", "job.py", "repeats", "2",
-                           "environment", "KEY=" SECRET);
+                           "environment", variable);
   g_assert_true (holds (result->path, "for-"));
   g_assert_false (holds (result->path, SECRET));
 }

@@ -89,7 +89,7 @@ dup_called_name (const HlFunction *function, char **source)
     return NULL;
   for (; !name && i < end; i++)
     name = dup_defined_name (source[i], "def ");
-  if (g_strcmp0 (name, dot ? dot + 1 : function->name) != 0)
+  if (!name || !g_str_equal (name, dot ? dot + 1 : function->name))
     return NULL;
   while (g_str_equal (name, "__init__") && i-- > 0)
     {

@@ -164,7 +164,7 @@ hl_run_check_program (HlRun *run)
   gboolean needs_gprof = run->recorder->traits & HL_RECORDER_NEEDS_GPROF;
   const char *rebuild =
       *run->config->build
-          ? _ ("Hotline’s flags did not reach the compiler. Add the flag to your own build.")
+          ? _ ("Hotline could not add that flag. Add it to your own build.")
           : _ ("Enter a build command, and Hotline adds the right flags to it. Or choose the "
                "source file as the program.");
 

@@ -37,7 +37,7 @@ struct _HlSurvey
 /* One look at the roots. */
 typedef struct
 {
-  const HlSurvey *earlier; /* NULL for the first */
+  GHashTable *earlier; /* the entries of the first look; NULL during that */
   GHashTable *entries;
   GHashTable *identities; /* of folders, as links can lead in circles */
   GQueue folders;         /* the paths of those that are yet to be listed */
@@ -82,7 +82,7 @@ is_passed_over (const char *name)
 static gboolean
 is_to_be_listed (Look *look, const char *path, const Entry *entry)
 {
-  const Entry *known = look->earlier ? g_hash_table_lookup (look->earlier->entries, path) : NULL;
+  const Entry *known = look->earlier ? g_hash_table_lookup (look->earlier, path) : NULL;
 
   return (!known || !known->is_folder || known->is_listed) && !g_str_equal (path, look->own_cache)
          && !g_str_equal (path, look->own_data)
@@ -173,14 +173,15 @@ add_roots_by_prefix (Look *look, const char *prefix)
 }
 
 static GHashTable *
-take_look (const HlSurvey *survey, const HlSurvey *earlier, gboolean *is_whole)
+take_look (const HlSurvey *survey, gboolean *is_whole)
 {
+  gboolean is_second = survey->entries != NULL;
   Look look = {
-    .earlier = earlier,
+    .earlier = survey->entries,
     .entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
     .identities = identities_new (),
-    .max_entries = earlier ? 2 * MAX_ENTRIES : MAX_ENTRIES,
-    .deadline_us = earlier ? G_MAXINT64 : g_get_monotonic_time () + MAX_LOOK_US,
+    .max_entries = is_second ? 2 * MAX_ENTRIES : MAX_ENTRIES,
+    .deadline_us = is_second ? G_MAXINT64 : g_get_monotonic_time () + MAX_LOOK_US,
     .own_cache = g_build_filename (g_get_user_cache_dir (), "hotline", NULL),
     .own_data = g_build_filename (g_get_user_data_dir (), "hotline", NULL),
   };
@@ -278,7 +279,7 @@ hl_survey_new (const char *folder, const char *const *words)
   for (; *words; words++)
     add_named_path (self, *words, folder);
   add_repository (self, folder);
-  self->entries = take_look (self, NULL, &self->is_whole);
+  self->entries = take_look (self, &self->is_whole);
   await_next_tick ();
   return self;
 }
@@ -348,7 +349,7 @@ HlChanges
 hl_survey_find_changes (const HlSurvey *self)
 {
   gboolean is_whole;
-  g_autoptr (GHashTable) entries = take_look (self, self, &is_whole);
+  g_autoptr (GHashTable) entries = take_look (self, &is_whole);
   g_autoptr (GHashTable) own_streams = identities_new ();
   g_autoptr (GHashTable) held = NULL;
   GPtrArray *paths = g_ptr_array_new (), *busy_paths = g_ptr_array_new ();

@@ -15,19 +15,14 @@ test_dep = declare_dependency(
 
 # Each is built from test-NAME.c.
 core_tests = [
-  'builds',
-  'analysis', 'callgrind', 'cli', 'comparison', 'cpuprofile', 'experiments', 'export', 'faults',
-  'findings', 'firefox', 'flatpak', 'folded', 'gcov', 'gmon', 'gprof', 'heaptrack', 'json',
-  'limits', 'loader', 'locale', 'lprof', 'massif', 'perf-data', 'perf-recordings', 'perf-script',
-  'plugins', 'pprof', 'present', 'private', 'pstats', 'query', 'recorders', 'runner', 'speedscope',
-  'stored-runs', 'trace-event', 'transforms', 'unwind', 'vtune', 'processes',
+  'analysis', 'builds', 'callgrind', 'cli', 'comparison', 'cprofile', 'cpuprofile', 'emptiness',
+  'executions', 'experiments', 'export', 'faults', 'findings', 'firefox', 'flatpak', 'folded',
+  'gcov', 'gmon', 'gprof', 'heaptrack', 'json', 'limits', 'lines', 'loader', 'locale', 'lprof',
+  'massif', 'packages', 'perf-data', 'perf-recordings', 'perf-script', 'plugins', 'pprof',
+  'present', 'private', 'processes', 'projects', 'pstats', 'query', 'recorders', 'runner', 'shares',
+  'source-files', 'speedscope', 'stored-runs', 'streams', 'trace-event', 'transforms', 'unwind',
+  'verdicts', 'vtune', 'written-files',
 ]
-core_tests += ['cprofile', 'lines']
-core_tests += ['projects']
-core_tests += ['emptiness', 'shares']
-
-core_tests += ['packages', 'source-files', 'streams']
-core_tests += ['executions', 'verdicts', 'written-files']
 
 if host_machine.cpu_family() == 'x86_64'
   core_tests += ['loops', 'sampler']

@@ -218,10 +218,9 @@ static void
 repeat (Schedule *schedule, Attempt *self)
 {
   const GPtrArray *problems = self->result->problems;
-  guint n_problems = problems->len, n_planned = self->run->n_planned;
 
   hl_run_repeat (self->run);
-  if (self->run->n_planned < n_planned && problems->len > n_problems)
+  if (self->result->was_unlike)
     schedule->experiment->unlike = g_strdup_printf (
         "%s: %s.", self->trial->label, ((HlRunProblem *) problems->pdata[problems->len - 1])->text);
 }

@@ -301,36 +301,50 @@ is_dropped (HlPprofFrames *self, HlId location)
   return *fate == FATE_DROPPED;
 }
 
-gboolean
-hl_pprof_frames_push (HlPprofFrames *self, HlPprofStack *stack, guint64 location_id)
+static HlId
+push_all (HlPprofFrames *self, HlId stack, const HlId *frames)
+{
+  for (; *frames != HL_NONE; frames++)
+    stack = hl_builder_intern_stack (self->builder, stack, *frames);
+  return stack;
+}
+
+static HlPprofStack
+push_kept (HlPprofFrames *self, HlPprofStack stack, const HlId *frames)
+{
+  const HlId *at = frames;
+
+  for (; *at != HL_NONE && !is_dropped (self, *at); at++)
+    stack.id = hl_builder_intern_stack (self->builder, stack.id, *at);
+  if (*at == HL_NONE)
+    stack.has_kept_location = TRUE;
+  else if (stack.has_kept_location)
+    stack.is_cut = TRUE;
+  /* At the root, pprof keeps the whole of a location that it would otherwise drop whole. */
+  else if (at == frames)
+    stack.id = push_all (self, stack.id, frames);
+  return stack;
+}
+
+HlPprofStack
+hl_pprof_frames_push (HlPprofFrames *self, HlPprofStack stack, guint64 location_id)
 {
   HlPprofRow *row = hl_pprof_table_find (&self->tables->locations, location_id);
   const HlId *frames;
-  guint n_kept = 0;
-  gboolean has_dropped;
 
   if (!row)
-    return FALSE;
-  if (stack->is_cut)
-    return TRUE;
+    return (HlPprofStack){ .id = HL_NONE };
+  if (stack.is_cut)
+    return stack;
   if (!row->decoded)
     {
       row->decoded = self->runs->len + 1;
       decode_location (self, row->message);
     }
   frames = &g_array_index (self->runs, HlId, row->decoded - 1);
-  while (frames[n_kept] != HL_NONE && !(self->drop && is_dropped (self, frames[n_kept])))
-    n_kept++;
-  has_dropped = frames[n_kept] != HL_NONE;
-  stack->is_cut = has_dropped && stack->has_kept_location;
-  stack->has_kept_location |= !has_dropped;
-  /* At the root, pprof keeps the whole of a location that it would otherwise drop whole. */
-  if (n_kept == 0 && !stack->is_cut)
-    while (frames[n_kept] != HL_NONE)
-      n_kept++;
-  for (guint i = 0; i < n_kept; i++)
-    stack->id = hl_builder_intern_stack (self->builder, stack->id, frames[i]);
-  return TRUE;
+  if (self->drop)
+    return push_kept (self, stack, frames);
+  return (HlPprofStack){ .id = push_all (self, stack.id, frames) };
 }
 
 void

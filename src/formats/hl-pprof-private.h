@@ -55,8 +55,8 @@ typedef struct _HlPprofFrames HlPprofFrames;
 
 HlPprofFrames *hl_pprof_frames_new (HlPprofTables *tables, HlLoadContext *context);
 void hl_pprof_frames_free (HlPprofFrames *self);
-/* Puts the frames of a location on top of the stack. Returns FALSE if there is no such one. */
-gboolean hl_pprof_frames_push (HlPprofFrames *self, HlPprofStack *stack, guint64 location_id);
+/* Returns the stack with the frames of a location on top; an empty one if there is no such one. */
+HlPprofStack hl_pprof_frames_push (HlPprofFrames *self, HlPprofStack stack, guint64 location_id);
 /* Says which binaries were needed and not found. */
 void hl_pprof_frames_add_notes (HlPprofFrames *self);
 

@@ -242,9 +242,10 @@ intern_stack (Reader *self, HlPprofFrames *frames)
   stacks = (HlPprofStack *) g_array_set_size (self->stacks, ids->len)->data;
   for (; depth < ids->len; depth++)
     {
-      stacks[depth] = depth ? stacks[depth - 1] : (HlPprofStack){ .id = HL_NONE };
-      if (!hl_pprof_frames_push (frames, &stacks[depth],
-                                 g_array_index (ids, guint64, ids->len - 1 - depth)))
+      stacks[depth] =
+          hl_pprof_frames_push (frames, depth ? stacks[depth - 1] : (HlPprofStack){ .id = HL_NONE },
+                                g_array_index (ids, guint64, ids->len - 1 - depth));
+      if (stacks[depth].id == HL_NONE)
         {
           g_array_set_size (self->stacks, depth);
           return HL_NONE;

@@ -42,8 +42,8 @@ hl_measure_base_symbol (const char *symbol)
   return p - symbol;
 }
 
-char *
-hl_demangle_fortran (const char *symbol)
+static char *
+decode_fortran (const char *symbol)
 {
   const char *mark = symbol[0] == '_' && symbol[1] == '_' ? strstr (symbol, "_MOD_") : NULL;
 
@@ -55,7 +55,7 @@ hl_demangle_fortran (const char *symbol)
 static char *
 decode (const char *symbol)
 {
-  char *plain = hl_demangle_fortran (symbol), *copy;
+  char *plain = decode_fortran (symbol), *copy;
 
   if (plain)
     return plain;

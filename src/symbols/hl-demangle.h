@@ -9,8 +9,6 @@ G_BEGIN_DECLS
 /* Decodes a name of C++, Rust or gfortran, and drops the suffix of a compiler's clone, such as
  * ".constprop.0", or of a symbol's version. Returns NULL if the name stays as it is. */
 char *hl_demangle (const char *symbol);
-/* Only that of gfortran. */
-char *hl_demangle_fortran (const char *symbol);
 
 /* The length of the symbol without such a suffix. */
 gsize hl_measure_base_symbol (const char *symbol);

@@ -77,6 +77,18 @@ test_recorder_is_no_source (void)
                            "grep -q 'p[.]c' said && ! grep preload said"));
 }
 
+/* Only a history's own runs are moved to the new layout, and no file that is merely compared. */
+static void
+test_comparing_changes_no_file (void)
+{
+  g_autofree char *path = g_build_filename (hl_test_get_folder (), "old", NULL);
+
+  g_free (hl_test_run ("cp \"$PROGRAMS/../stored/version-1.hotline\" old && chmod u+w old"));
+  g_assert_true (hl_run_file_set_fact (path, "baseline", g_variant_new_string ("earlier"), NULL));
+  g_free (
+      hl_test_run ("cp old copy && " CLI "diff old old && cmp old copy && [ $(ls old*) = old ]"));
+}
+
 static void
 test_sources (void)
 {
@@ -317,6 +329,7 @@ main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   g_test_add_func ("/private/recorder-is-no-source", test_recorder_is_no_source);
+  g_test_add_func ("/private/comparing-changes-no-file", test_comparing_changes_no_file);
   g_test_add_func ("/private/names-of-written-files", test_names_of_written_files);
   g_test_add_func ("/private/sources", test_sources);
   g_test_add_func ("/private/sum-of-runs", test_sum_of_runs);

@@ -83,7 +83,6 @@ read_run (char *path, guint number, const char *pinned_id)
   *self = (HlStoredRun){ path, number, get_size (path) + hl_outcome_measure_texts (path),
                          hl_run_file_read_facts (path, NULL),
                          .typical = { HL_UNKNOWN, .status = HL_UNKNOWN } };
-  hl_run_separate_private (path, self->facts);
   program = find_copy (self);
   self->size += get_size (private_path) + (program ? get_size (program) : 0);
   repeats = hl_run_list_repeats (self->facts, "repeats");
@@ -117,10 +116,13 @@ hl_history_list (const HlRunConfig *config)
   for (const char *name; dir && (name = g_dir_read_name (dir));)
     {
       g_autofree char *path = g_build_filename (folder, name, RUN_NAME, NULL);
+      HlStoredRun *run;
 
-      if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
-        g_ptr_array_add (
-            runs, read_run (g_steal_pointer (&path), g_ascii_strtoull (name, NULL, 10), pinned_id));
+      if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
+        continue;
+      run = read_run (g_steal_pointer (&path), g_ascii_strtoull (name, NULL, 10), pinned_id);
+      hl_run_separate_private (run->path, run->facts);
+      g_ptr_array_add (runs, run);
     }
   g_ptr_array_sort (runs, compare_latest_first);
   return runs;

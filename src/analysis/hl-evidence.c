@@ -59,8 +59,8 @@ is_longer (double length_ns, double other_ns)
   return length_ns > UNLIKE_FACTOR * other_ns + UNLIKE_NS;
 }
 
-void
-hl_evidence_add_run (HlEvidence *self, HlSide side, GVariant *facts)
+static void
+add_run (HlEvidence *self, HlSide side, GVariant *facts)
 {
   GArray *recorded = self->recorded[side];
   guint first = recorded->len;
@@ -86,7 +86,7 @@ hl_evidence_add_profile (HlEvidence *self, HlSide side, const HlProfile *profile
   guint n_before = self->recorded[side]->len;
   HlRepeat execution = HL_UNKNOWN_REPEAT;
 
-  hl_evidence_add_run (self, side, profile->run_facts);
+  add_run (self, side, profile->run_facts);
   if (self->recorded[side]->len > n_before)
     return;
   if (profile->end_ns > profile->start_ns)
@@ -334,8 +334,8 @@ hl_judge_stored_runs (GVariant *before, GVariant *after, HlUnit unit, gboolean i
   g_autoptr (GArray) is = NULL;
 
   hl_evidence_init (&evidence);
-  hl_evidence_add_run (&evidence, HL_BEFORE, before);
-  hl_evidence_add_run (&evidence, HL_AFTER, after);
+  add_run (&evidence, HL_BEFORE, before);
+  add_run (&evidence, HL_AFTER, after);
   hl_evidence_add_turns (&evidence, before, after);
   if (unit == HL_UNIT_NANOSECONDS)
     return hl_evidence_judge_time (&evidence, HL_MEASURE_ELAPSED, HL_LEAST_EFFECT);

@@ -32,7 +32,6 @@ typedef struct
 void hl_evidence_init (HlEvidence *self);
 void hl_evidence_clear (HlEvidence *self);
 
-void hl_evidence_add_run (HlEvidence *self, HlSide side, GVariant *facts);
 /* A profile that is no stored run stands for one execution. */
 void hl_evidence_add_profile (HlEvidence *self, HlSide side, const HlProfile *profile);
 /* Adds the turns that the later run took with the earlier one's program, if it took any. */

@@ -179,6 +179,21 @@ start_confirming (HlPage *self)
   hl_page_prepare_then (self, start);
 }
 
+static char *
+describe_confirming (gboolean takes_turns)
+{
+  if (takes_turns)
+    return g_strdup_printf (
+        _ ("Hotline runs the new version once more for its profile, and then the old and the new "
+           "one %d times each, in turns. They work on your files as they are now. If the old "
+           "version overwrote or deleted something by mistake, it will do so again."),
+        HL_CONFIRMING_REPEATS);
+  return g_strdup_printf (
+      _ ("Hotline starts the program up to %d times, on your files as they are now. If it has "
+         "used up its input, it may overwrite its results with empty ones."),
+      HL_CONFIRMING_REPEATS);
+}
+
 /* The program may use up its input, and its old version may have the very fault that was fixed. */
 static void
 ask_to_confirm (HlPage *self, const HlReport *report)
@@ -186,16 +201,7 @@ ask_to_confirm (HlPage *self, const HlReport *report)
   gboolean takes_turns = report->offer == HL_OFFER_TURNS;
   g_autofree char *path = hl_run_config_dup_folder (hl_session_get_config (self->session));
   g_autofree char *folder = g_filename_display_name (path);
-  g_autofree char *body = g_strdup_printf (
-      takes_turns ? _ (
-          "Hotline runs the new version once more for its profile, and then the old and the new "
-          "one "
-          "%d times each, in turns. They work on your files as they are now. If the old version "
-          "overwrote or deleted something by mistake, it will do so again.")
-                  : _ ("Hotline starts the program up to %d times, on your files as they are now. "
-                       "If it has "
-                       "used up its input, it may overwrite its results with empty ones."),
-      HL_CONFIRMING_REPEATS);
+  g_autofree char *body = describe_confirming (takes_turns);
   const char *pairs[] = { _ ("Folder"), folder, _ ("Files changed so far"),
                           report->written ? report->written : _ ("None found"), NULL };
   AdwMessageDialog *dialog = hl_dialog_new_with_list (

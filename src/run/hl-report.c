@@ -238,7 +238,8 @@ hl_report_new (const HlReportedRun *before,
                     ? g_strdup ("")
                     : describe_basis (&self->judgement);
   self->functions = comparison ? hl_comparison_describe_functions (comparison) : g_strdup ("");
-  self->written = list_written (before, after);
+  if (self->offer != HL_OFFER_NONE)
+    self->written = list_written (before, after);
   describe_result (self, summary);
   return self;
 }

@@ -45,7 +45,8 @@ typedef struct
   char *result;    /* as in "Result: same output.", or a warning with the difference */
   char *remarks;   /* on what was compared */
 
-  char *written; /* a list of the files that either run wrote or deleted; NULL for none */
+  /* With an offer: a list of the files that either run wrote or deleted; NULL for none. */
+  char *written;
 } HlReport;
 
 /* Each of the `n_after` later runs is checked against the earlier one. Without a `comparison`, the

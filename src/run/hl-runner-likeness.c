@@ -58,18 +58,30 @@ accept_result (HlRun *run, const HlOutcome *first, const HlOutcome *further)
   return FALSE;
 }
 
+/* Both are checked, so that the user gets every reason. `first` may be NULL. */
+static gboolean
+accept_execution (HlRun *run,
+                  const HlRepeat *first,
+                  const HlOutcome *first_outcome,
+                  const HlExecution *further)
+{
+  gboolean has_like_length = !first || accept_length (run, first, &further->figures);
+  gboolean has_like_result = accept_result (run, first_outcome, further->outcome);
+
+  run->result->was_unlike = !has_like_length || !has_like_result;
+  return !run->result->was_unlike;
+}
+
 gboolean
 hl_run_accept_likeness (HlRun *run, const HlRepeat *first, const HlExecution *execution)
 {
-  gboolean has_like_length = !first || accept_length (run, first, &execution->figures);
-  gboolean has_like_result = accept_result (run, run->own.outcome, execution->outcome);
-
+  if (accept_execution (run, first, run->own.outcome, execution))
+    return TRUE;
   if (execution->outcome->status != run->own.outcome->status)
     run->unlike_status = execution->outcome->status;
-  run->result->was_unlike = !has_like_length || !has_like_result;
-  if (run->result->was_unlike && execution->profile)
+  if (execution->profile)
     run->unlike_wall_ns = execution->figures.wall_ns;
-  return !run->result->was_unlike;
+  return FALSE;
 }
 
 gboolean
@@ -78,16 +90,14 @@ hl_run_accept_confirmed (HlRun *run)
   g_autoptr (HlStoredRun) confirmed =
       hl_history_find (run->config, run->request->confirmation->run_id);
   g_autoptr (HlOutcome) outcome = confirmed ? hl_outcome_decode (confirmed->facts) : NULL;
-  gboolean has_like_length, has_like_result;
+  HlExecution own = { .figures = g_array_index (run->own.repeats, HlRepeat, 0),
+                      .outcome = run->own.outcome };
 
   if (!outcome)
     return TRUE;
   hl_outcome_load_texts (outcome, confirmed->path);
-  has_like_length =
-      accept_length (run, &confirmed->typical, &g_array_index (run->own.repeats, HlRepeat, 0));
-  has_like_result = accept_result (run, outcome, run->own.outcome);
-  run->result->was_unlike = !has_like_length || !has_like_result;
-  if (run->result->was_unlike)
-    run->unlike_wall_ns = confirmed->typical.wall_ns;
-  return !run->result->was_unlike;
+  if (accept_execution (run, &confirmed->typical, outcome, &own))
+    return TRUE;
+  run->unlike_wall_ns = confirmed->typical.wall_ns;
+  return FALSE;
 }

@@ -11,6 +11,7 @@
 #include "formats/hl-loader.h"
 #include "model/hl-merge.h"
 #include "run/hl-load-meter.h"
+#include "run/hl-run-plan.h"
 #include "run/hl-survey.h"
 #include "symbols/hl-sandbox.h"
 
@@ -326,30 +327,18 @@ add_written_files (const Execution *self, const HlProfile *profile, HlOutcome *o
   hl_outcome_add_files (outcome, self->run->config, &self->changes, sources);
 }
 
-static int
-compare_paths (gconstpointer a, gconstpointer b)
-{
-  return strverscmp (*(char *const *) a, *(char *const *) b);
-}
-
 static GPtrArray *
 list_outputs (const Execution *self)
 {
-  g_autoptr (GDir) dir = g_dir_open (self->plan.scratch, 0, NULL);
-  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+  GPtrArray *paths = hl_run_plan_list_files (self->plan.scratch, OUTPUT_NAME);
+  GStatBuf info;
 
-  for (const char *name; dir && (name = g_dir_read_name (dir));)
-    {
-      g_autofree char *path = g_build_filename (self->plan.scratch, name, NULL);
-      GStatBuf info;
-
-      if (g_str_has_prefix (name, OUTPUT_NAME) && g_stat (path, &info) == 0 && info.st_size > 0)
-        g_ptr_array_add (paths, g_steal_pointer (&path));
-    }
+  for (guint i = paths->len; i-- > 0;)
+    if (g_stat (paths->pdata[i], &info) != 0 || info.st_size == 0)
+      g_ptr_array_remove_index (paths, i);
   /* A recorder that had to be killed leaves only what it had passed on. */
   if (paths->len == 0 && self->plan.live && g_file_test (self->plan.live, G_FILE_TEST_EXISTS))
     g_ptr_array_add (paths, g_strdup (self->plan.live));
-  g_ptr_array_sort (paths, compare_paths);
   return paths;
 }
 

@@ -11,6 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "run/hl-build-files.h"
+
 /* A program may be started in a home folder, or on a slow network disk. The nearest files come
  * first. */
 #define MAX_ENTRIES 100000
@@ -46,12 +48,6 @@ typedef struct
   char *own_cache;
   char *own_data;
 } Look;
-
-static gint64
-timespec_to_ns (struct timespec time)
-{
-  return time.tv_sec * (gint64) 1000000000 + time.tv_nsec;
-}
 
 static char *
 dup_identity (dev_t device, ino_t inode)
@@ -96,7 +92,7 @@ add_entry (Look *look, char *path, const struct stat *info)
   Entry entry = { .device = info->st_dev,
                   .inode = info->st_ino,
                   .size = info->st_size,
-                  .changed_ns = timespec_to_ns (info->st_ctim),
+                  .changed_ns = hl_timespec_to_ns (info->st_ctim),
                   .is_folder = S_ISDIR (info->st_mode) };
 
   if ((!entry.is_folder && !S_ISREG (info->st_mode)) || g_hash_table_contains (look->entries, path))
@@ -263,7 +259,7 @@ await_next_tick (void)
   struct timespec first, now;
 
   clock_gettime (CLOCK_REALTIME_COARSE, &first);
-  for (now = first; timespec_to_ns (now) == timespec_to_ns (first);
+  for (now = first; hl_timespec_to_ns (now) == hl_timespec_to_ns (first);
        clock_gettime (CLOCK_REALTIME_COARSE, &now))
     g_usleep (500);
 }

@@ -28,6 +28,8 @@ HlCheck hl_check_outcomes (const HlOutcome *before,
                            const HlOutcome *after,
                            const HlRunConfig *config,
                            const char *const *varying);
+/* For two exit statuses that differ. */
+HlCheck hl_check_statuses (gint64 before, gint64 after);
 /* Each side is a run's facts, which may be NULL, and the path of its file, which may be too. The
  * rules are those of the later run. */
 HlCheck

@@ -11,6 +11,7 @@ core_sources += files(
   'hl-build.c',
   'hl-callgrind-recorder.c',
   'hl-check-rules.c',
+  'hl-check-runs.c',
   'hl-check.c',
   'hl-cprofile-recorder.c',
   'hl-experiment-run.c',

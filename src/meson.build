@@ -1,10 +1,13 @@
 includes = include_directories('.', '..')
 
 core_sources = []
+subdir('base')
 subdir('model')
 subdir('symbols')
-subdir('formats')
 subdir('analysis')
+subdir('present')
+subdir('formats')
+subdir('export')
 subdir('run')
 
 core_dep = declare_dependency(
@@ -23,10 +26,13 @@ import('pkgconfig').generate(
 )
 
 subdir('sampler')
+subdir('helpers')
 subdir('cli')
 
 if get_option('gui')
   gui_sources = []
+  subdir('state')
+  subdir('widgets')
   subdir('views')
   subdir('app')
 endif

@@ -8,28 +8,30 @@ test_variables = {
 }
 test_env = environment(test_variables)
 
-test_dep = declare_dependency(
-  link_with: static_library('hotline-test', 'hl-test.c', 'hl-test-runner.c', dependencies: core_dep),
-  dependencies: core_dep,
-)
+# Test programs find the helpers as Hotline's own do.
+foreach folder : [meson.project_build_root(), meson.current_build_dir()]
+  run_command('mkdir', '-p', fs.parent(folder / companion_dir), check: true)
+  run_command('ln', '-sfnr', helpers_build_dir, folder / companion_dir, check: true)
+endforeach
 
-# Each is built from test-NAME.c.
-core_tests = [
-  'analysis', 'builds', 'callgrind', 'cli', 'comparison', 'cprofile', 'cpuprofile', 'emptiness',
-  'executions', 'experiments', 'export', 'faults', 'findings', 'firefox', 'flatpak', 'folded',
-  'gcov', 'gmon', 'gprof', 'heaptrack', 'json', 'limits', 'lines', 'loader', 'locale', 'lprof',
-  'massif', 'packages', 'perf-data', 'perf-recordings', 'perf-script', 'plugins', 'pprof',
-  'present', 'private', 'processes', 'projects', 'pstats', 'query', 'recorders', 'runner', 'shares',
-  'source-files', 'speedscope', 'stored-runs', 'streams', 'trace-event', 'transforms', 'unwind',
-  'verdicts', 'vtune', 'written-files',
-]
+test_includes = include_directories('.')
+subdir('support')
 
-if host_machine.cpu_family() == 'x86_64'
-  core_tests += ['loops', 'sampler']
-endif
+# Each folder adds its test-NAME.c files.
+core_tests = []
+subdir('symbols')
+subdir('analysis')
+subdir('present')
+subdir('formats')
+subdir('export')
+subdir('run')
+subdir('sampler')
+subdir('cli')
+subdir('install')
 
-foreach name : core_tests
-  test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: test_dep),
+foreach source : core_tests
+  name = fs.stem(source).substring(5)
+  test(name, executable('test-' + name, source, dependencies: test_dep),
        env: test_env, depends: [hotline_cli, companions], protocol: 'tap', timeout: 300)
 endforeach
 
@@ -39,8 +41,9 @@ if not get_option('gui')
   subdir_done()
 endif
 
-test('desktop', executable('test-desktop', 'test-desktop.c', dependencies: test_dep),
+test('desktop', executable('test-desktop', 'install/test-desktop.c', dependencies: test_dep),
      env: test_env, protocol: 'tap', timeout: 300,
      depends: [hotline, hotline_cli, companions, catalogues, desktop_file, metainfo])
 
-subdir('window')
+subdir('app')
+subdir('bench')

@@ -5,10 +5,10 @@
 #include <glib/gi18n.h>
 #include <gtksourceview/gtksource.h>
 
-#include "app/hl-preferences.h"
 #include "app/hl-renderer.h"
 #include "app/hl-window.h"
-#include "run/hl-project.h"
+#include "run/project/hl-project.h"
+#include "state/hl-preferences.h"
 
 #define EXIT_USAGE 2
 

@@ -2,8 +2,8 @@
 
 #include "app/hl-example.h"
 
-#include "run/hl-host.h"
-#include "run/hl-project.h"
+#include "run/host/hl-host.h"
+#include "run/project/hl-project.h"
 
 HlRunConfig *
 hl_example_prepare (GError **error)

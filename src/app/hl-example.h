@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/hl-run-config.h"
+#include "run/project/hl-run-config.h"
 
 G_BEGIN_DECLS
 

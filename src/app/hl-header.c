@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-present.h"
+#include "present/hl-present.h"
 
 struct _HlHeader
 {

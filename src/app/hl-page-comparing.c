@@ -4,9 +4,9 @@
 
 #include <glib/gi18n.h>
 
-#include "run/hl-history.h"
-#include "run/hl-project.h"
-#include "views/hl-dialogs.h"
+#include "run/project/hl-history.h"
+#include "run/project/hl-project.h"
+#include "widgets/hl-dialogs.h"
 
 /* The input is the path to load, and then perhaps that of its baseline. */
 static gpointer

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "views/hl-experiment-window.h"
+#include "views/run/hl-experiment-window.h"
 
 static void
 open_window (gpointer object)

@@ -4,9 +4,10 @@
 
 #include <glib/gi18n.h>
 
-#include "run/hl-export-run.h"
-#include "views/hl-dialogs.h"
-#include "views/hl-export-png.h"
+#include "base/hl-output-file.h"
+#include "run/store/hl-export-run.h"
+#include "views/flame/hl-export-png.h"
+#include "widgets/hl-dialogs.h"
 
 /* Shared by the page and its worker, which never use it at the same time. */
 struct _HlExportRequest
@@ -45,7 +46,7 @@ write_file (gpointer input, GCancellable *cancellable, GError **error)
     run = hl_export_run (request->graph, &request->options, request->path, error);
   else if ((bytes =
                 hl_export_profile (request->exporter, request->graph, &request->options, error)))
-    hl_export_save (bytes, request->path, error);
+    hl_output_file_save (bytes, request->path, error);
   return NULL;
 }
 

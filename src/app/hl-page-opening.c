@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "app/hl-recent.h"
-#include "views/hl-dialogs.h"
+#include "widgets/hl-dialogs.h"
 
 /* A load that is over sooner shows no progress bar. */
 #define PROGRESS_STEP_MS 250

@@ -2,12 +2,12 @@
 
 #pragma once
 
-#include "app/hl-job.h"
 #include "app/hl-page.h"
-#include "views/hl-console.h"
-#include "views/hl-run-panel.h"
-#include "views/hl-verdict-view.h"
+#include "state/hl-job.h"
+#include "views/compare/hl-verdict-view.h"
 #include "views/hl-workspace.h"
+#include "views/run/hl-run-panel.h"
+#include "widgets/hl-console.h"
 
 G_BEGIN_DECLS
 

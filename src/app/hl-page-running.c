@@ -4,10 +4,10 @@
 
 #include <glib/gi18n.h>
 
-#include "run/hl-history.h"
-#include "run/hl-project.h"
-#include "run/hl-run-facts.h"
-#include "views/hl-dialogs.h"
+#include "run/project/hl-history.h"
+#include "run/project/hl-project.h"
+#include "run/store/hl-run-facts.h"
+#include "widgets/hl-dialogs.h"
 
 static void
 take_program_name (HlPage *self)

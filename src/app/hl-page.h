@@ -5,9 +5,9 @@
 
 #pragma once
 
-#include "app/hl-opener.h"
-#include "app/hl-session.h"
-#include "views/hl-source-view.h"
+#include "state/hl-opener.h"
+#include "state/hl-session.h"
+#include "views/source/hl-source-view.h"
 
 G_BEGIN_DECLS
 

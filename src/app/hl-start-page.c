@@ -3,9 +3,9 @@
 #include "app/hl-start-page.h"
 
 #include "app/hl-recent.h"
-#include "run/hl-project.h"
-#include "run/hl-subject.h"
-#include "symbols/hl-sandbox.h"
+#include "base/hl-sandbox.h"
+#include "run/project/hl-project.h"
+#include "run/project/hl-subject.h"
 
 #define MAX_ROWS 5
 

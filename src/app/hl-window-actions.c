@@ -5,9 +5,9 @@
 #include <glib/gi18n.h>
 
 #include "app/hl-example.h"
-#include "run/hl-build.h"
-#include "run/hl-project.h"
-#include "views/hl-dialogs.h"
+#include "run/build/hl-build.h"
+#include "run/project/hl-project.h"
+#include "widgets/hl-dialogs.h"
 
 static void
 tell (HlWindow *self, const char *text)

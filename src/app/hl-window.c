@@ -2,8 +2,8 @@
 
 #include "app/hl-window-private.h"
 
-#include "app/hl-preferences.h"
 #include "app/hl-start-page.h"
+#include "state/hl-preferences.h"
 
 G_DEFINE_FINAL_TYPE (HlWindow, hl_window, ADW_TYPE_APPLICATION_WINDOW)
 

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-counters.h"
+#include "analysis/graph/hl-counters.h"
 #include "symbols/hl-source-finder.h"
 
 /* In text, lines without cost are shown this far around those with some. */

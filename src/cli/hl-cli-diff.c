@@ -3,9 +3,10 @@
 #include <glib/gi18n.h>
 #include <stdio.h>
 
-#include "analysis/hl-present.h"
-#include "formats/hl-scan.h"
-#include "run/hl-report.h"
+#include "formats/io/hl-scan.h"
+#include "present/hl-present.h"
+#include "run/project/hl-user-settings.h"
+#include "run/prove/hl-report.h"
 
 #define TEXT_LIMIT 15
 
@@ -212,6 +213,7 @@ parse_percentage (const char *text, double *share)
 HlExitStatus
 hl_cli_diff (char **arguments)
 {
+  g_autoptr (HlContext) context = hl_user_settings_load_context (NULL, NULL);
   g_autofree char *limit_text = NULL;
   g_autofree char *least_text = NULL;
   const GOptionEntry entries[] = {
@@ -248,7 +250,7 @@ hl_cli_diff (char **arguments)
   if (!check_transforms (options.query, &before, &after))
     return HL_EXIT_FAILURE;
   if (!(comparison = hl_comparison_new (before.profiles, after.profiles, options.query,
-                                        least_effect, NULL, &error)))
+                                        least_effect, context, &error)))
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error ? error->message : "");
 
   report = make_report (&before, &after, comparison);

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-listing.h"
+#include "analysis/code/hl-listing.h"
 
 static void
 write_row (const HlReading *reading, const HlListing *listing, HlId index)

@@ -5,9 +5,9 @@
 #include <glib-unix.h>
 #include <glib/gi18n.h>
 
-#include "analysis/hl-present.h"
-#include "run/hl-experiment.h"
-#include "run/hl-recorder.h"
+#include "present/hl-present.h"
+#include "run/experiment/hl-experiment.h"
+#include "run/record/hl-recorder.h"
 
 typedef struct
 {

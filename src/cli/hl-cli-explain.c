@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-findings.h"
+#include "analysis/findings/hl-findings.h"
 
 HlExitStatus
 hl_cli_explain (char **arguments)

@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/hl-output-file.h"
 #include "cli/hl-cli-sharing.h"
-#include "run/hl-export-run.h"
+#include "run/store/hl-export-run.h"
 
 #define FORMATS "folded|pprof|callgrind|speedscope|svg|dot|hotline"
 
@@ -56,7 +57,7 @@ save (const HlExporter *exporter,
 
   if (bytes && g_str_equal (output, "-"))
     fwrite (g_bytes_get_data (bytes, NULL), 1, g_bytes_get_size (bytes), stdout);
-  else if (!bytes || !hl_export_save (bytes, output, &error))
+  else if (!bytes || !hl_output_file_save (bytes, output, &error))
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
   return hl_cli_complain (HL_EXIT_SUCCESS, "%s", loss);
 }

@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "formats/hl-run-file.h"
-#include "run/hl-redaction.h"
-#include "run/hl-run-facts.h"
+#include "run/store/hl-redaction.h"
+#include "run/store/hl-run-facts.h"
 
 /* Takes `pairs`. */
 static void

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-present.h"
-#include "run/hl-loop-report.h"
+#include "present/hl-present.h"
+#include "run/loops/hl-loop-report.h"
 
 static const HlColumn columns[] = {
   { "loop", N_ ("Loop"), HL_CELL_NUMBER },

@@ -5,9 +5,9 @@
 #include <locale.h>
 #include <unistd.h>
 
-#include "analysis/hl-transform.h"
+#include "analysis/query/hl-transform.h"
 #include "cli/hl-cli.h"
-#include "formats/hl-scan.h"
+#include "formats/io/hl-scan.h"
 
 /* Names are UTF-8 in any locale. Converting them would fail in "C", which is common in CI. */
 #define AS_BYTES G_OPTION_FLAG_FILENAME

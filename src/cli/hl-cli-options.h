@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "analysis/hl-call-graph.h"
+#include "analysis/graph/hl-call-graph.h"
 #include "cli/hl-table-writer.h"
 #include "formats/hl-loader.h"
 

@@ -3,12 +3,12 @@
 #include <glib/gi18n.h>
 #include <signal.h>
 
-#include "analysis/hl-present.h"
+#include "base/hl-output-file.h"
 #include "cli/hl-cli-sharing.h"
-#include "formats/hl-export.h"
-#include "run/hl-project.h"
-#include "run/hl-recorder.h"
+#include "present/hl-present.h"
 #include "run/hl-runner.h"
+#include "run/project/hl-project.h"
+#include "run/record/hl-recorder.h"
 
 #define SIGNAL_STATUS_BASE 128
 
@@ -176,7 +176,7 @@ hl_cli_record (char **arguments)
     return hl_cli_complain (HL_EXIT_USAGE, _ ("A .hotline file needs a name"));
   if (with_private && !output)
     return hl_cli_complain (HL_EXIT_USAGE, _ ("--with-private needs --output"));
-  if (output && !(target = hl_export_resolve_path (output, &error)))
+  if (output && !(target = hl_output_file_resolve (output, &error)))
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
   if (target && access (folder = g_path_get_dirname (target), W_OK) != 0)
     return hl_cli_complain (HL_EXIT_FAILURE, _ ("Cannot write %s"), output);

@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-counters.h"
-#include "analysis/hl-present.h"
-#include "analysis/hl-ranking.h"
+#include "analysis/graph/hl-counters.h"
+#include "analysis/graph/hl-ranking.h"
+#include "present/hl-present.h"
 
 #define TEXT_LIMIT 30
 

@@ -1,7 +1,7 @@
 #include "cli/hl-cli-sharing.h"
 
 #include "cli/hl-cli.h"
-#include "run/hl-run-saving.h"
+#include "run/store/hl-run-saving.h"
 
 /* Those below the current folder are given from there. */
 static char *

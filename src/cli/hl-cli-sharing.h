@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "run/hl-redaction.h"
+#include "run/store/hl-redaction.h"
 
 G_BEGIN_DECLS
 

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-present.h"
-#include "analysis/hl-timeline.h"
+#include "analysis/graph/hl-timeline.h"
+#include "present/hl-present.h"
 
 HlExitStatus
 hl_cli_threads (char **arguments)

@@ -3,9 +3,10 @@
 #include <glib/gi18n.h>
 #include <stdio.h>
 
-#include "analysis/hl-formula.h"
-#include "analysis/hl-ranking.h"
-#include "analysis/hl-transform.h"
+#include "analysis/graph/hl-ranking.h"
+#include "analysis/query/hl-formula.h"
+#include "analysis/query/hl-transform.h"
+#include "run/project/hl-user-settings.h"
 
 HlExitStatus
 hl_cli_complain (HlExitStatus status, const char *format, ...)
@@ -85,6 +86,7 @@ choose_function (HlReading *self, const char *name)
 static HlExitStatus
 analyse (HlReading *self, char **names)
 {
+  g_autoptr (HlContext) context = hl_user_settings_load_context (NULL, NULL);
   const HlQuery *query = self->options.query;
   g_autoptr (GError) error = NULL;
   g_autoptr (HlProfile) profile = hl_cli_options_load (&self->options, names, &error);
@@ -100,7 +102,7 @@ analyse (HlReading *self, char **names)
     }
   if (!hl_cli_check_transforms (query, &profile, 1))
     return HL_EXIT_FAILURE;
-  if (!(self->graph = hl_call_graph_new (profile, query, NULL, &error)))
+  if (!(self->graph = hl_call_graph_new (profile, query, context, &error)))
     return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
 
   if (self->graph->magnitude == 0 && profile->n_notes == 0)

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/hl-counters.h"
-#include "analysis/hl-present.h"
+#include "analysis/graph/hl-counters.h"
+#include "present/hl-present.h"
 
 #define FLUSH_BYTES (64 << 10)
 

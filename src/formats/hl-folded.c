@@ -5,7 +5,7 @@
 
 #include "formats/hl-names.h"
 #include "formats/hl-registry.h"
-#include "formats/hl-scan.h"
+#include "formats/io/hl-scan.h"
 
 #define MAX_TITLE_LINES 5
 

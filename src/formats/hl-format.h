@@ -4,10 +4,10 @@
 
 #include <gio/gio.h>
 
-#include "formats/hl-input.h"
+#include "base/hl-error.h"
+#include "formats/io/hl-input.h"
 #include "model/hl-builder.h"
-#include "model/hl-error.h"
-#include "symbols/hl-image.h"
+#include "symbols/elf/hl-image.h"
 
 G_BEGIN_DECLS
 

@@ -11,7 +11,7 @@
 #include <glib/gi18n.h>
 
 #include "formats/hl-registry.h"
-#include "formats/hl-scan.h"
+#include "formats/io/hl-scan.h"
 
 #define NEWEST_VERSION 3
 #define FIRST_VERSION_WITH_LENGTHS 3

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "formats/hl-json.h"
+#include "formats/io/hl-json.h"
 #include "model/hl-builder.h"
 
 G_BEGIN_DECLS

@@ -6,7 +6,7 @@
 #include <glib/gi18n.h>
 
 #include "formats/hl-registry.h"
-#include "formats/hl-scan.h"
+#include "formats/io/hl-scan.h"
 
 /* Massif itself stops at 200 callers. The limit keeps the cost of a line bounded. */
 #define MAX_DEPTH 1024

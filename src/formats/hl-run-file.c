@@ -5,9 +5,9 @@
 #include <glib/gi18n.h>
 #include <zstd.h>
 
-#include "formats/hl-cursor.h"
-#include "formats/hl-export.h"
+#include "base/hl-output-file.h"
 #include "formats/hl-registry.h"
+#include "formats/io/hl-cursor.h"
 #include "model/hl-profile-variant.h"
 #include "model/hl-run.h"
 
@@ -199,7 +199,7 @@ write_packed (const char *path, GVariant *facts, gconstpointer packed, gsize len
   g_autoptr (GVariant) stored = to_little_endian (owned);
   guint32 words[] = { GUINT32_TO_LE (VERSION), GUINT32_TO_LE (g_variant_get_size (stored)) };
   g_autoptr (GString) file = g_string_new (MAGIC);
-  g_autofree char *target = hl_export_resolve_path (path, error);
+  g_autofree char *target = hl_output_file_resolve (path, error);
 
   g_string_append_len (file, (const char *) words, sizeof words);
   g_string_append_len (file, g_variant_get_data (stored), g_variant_get_size (stored));

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "formats/hl-registry.h"
-#include "formats/hl-scan.h"
+#include "formats/io/hl-scan.h"
 
 #define MAX_TITLE_LINES 40
 

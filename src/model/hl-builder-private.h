@@ -4,9 +4,9 @@
 
 #include <string.h>
 
+#include "base/hl-error.h"
+#include "base/hl-id-table.h"
 #include "model/hl-builder.h"
-#include "model/hl-error.h"
-#include "model/hl-id-table.h"
 
 G_BEGIN_DECLS
 

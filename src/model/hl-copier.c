@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "model/hl-error.h"
-#include "model/hl-id-table.h"
+#include "base/hl-error.h"
+#include "base/hl-id-table.h"
 
 struct _HlCopier
 {

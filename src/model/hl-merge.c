@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "base/hl-error.h"
 #include "model/hl-copier.h"
-#include "model/hl-error.h"
 #include "model/hl-merge-sources.h"
 
 /* What every part records. A sum over only some of them would pass for the whole, with 0 for the

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "model/hl-error.h"
+#include "base/hl-error.h"
 
 typedef enum
 {

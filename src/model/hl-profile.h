@@ -6,13 +6,9 @@
 
 #pragma once
 
-#include <glib.h>
+#include "base/hl-id.h"
 
 G_BEGIN_DECLS
-
-/* An index into one of the tables, or HL_NONE. */
-typedef guint32 HlId;
-#define HL_NONE G_MAXUINT32
 
 /* A cost, count or time that the format does not hold. It is shown blank, never as 0. */
 #define HL_UNKNOWN G_MININT64

@@ -3,13 +3,10 @@ core_sources += files(
   'hl-builder-costs.c',
   'hl-builder.c',
   'hl-copier.c',
-  'hl-error.c',
-  'hl-id-table.c',
   'hl-merge-sources.c',
   'hl-merge.c',
   'hl-profile-decode.c',
   'hl-profile-encode.c',
   'hl-profile.c',
   'hl-run.c',
-  'hl-settings-file.c',
 )

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "run/hl-check-rules.h"
-#include "run/hl-host.h"
+#include "run/host/hl-host.h"
+#include "run/prove/hl-check-rules.h"
 
 G_BEGIN_DECLS
 

@@ -5,12 +5,12 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
-#include "formats/hl-export.h"
+#include "base/hl-output-file.h"
+#include "base/hl-sandbox.h"
 #include "formats/hl-run-file.h"
-#include "formats/hl-scan.h"
-#include "run/hl-build.h"
-#include "run/hl-check.h"
-#include "symbols/hl-sandbox.h"
+#include "formats/io/hl-scan.h"
+#include "run/build/hl-build.h"
+#include "run/prove/hl-check.h"
 
 #define MAX_REPEATS 1000
 
@@ -103,7 +103,7 @@ static gboolean
 check_output (HlRun *run, const char *path)
 {
   g_autoptr (GError) error = NULL;
-  g_autofree char *target = hl_export_resolve_path (path, &error);
+  g_autofree char *target = hl_output_file_resolve (path, &error);
   g_autoptr (GVariant) facts = target ? hl_run_file_read_facts (target, NULL) : NULL;
   GStatBuf info;
 

@@ -5,8 +5,8 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-disturbance.h"
-#include "analysis/hl-present.h"
+#include "analysis/compare/hl-disturbance.h"
+#include "present/hl-present.h"
 
 #define UNLIKE_FACTOR 3
 /* Any process can be held up for so long; and on a busy machine, for as long as the second. */

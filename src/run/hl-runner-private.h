@@ -2,11 +2,11 @@
 
 #pragma once
 
-#include "analysis/hl-verdict.h"
-#include "run/hl-check.h"
-#include "run/hl-history.h"
-#include "run/hl-recorder.h"
+#include "analysis/compare/hl-verdict.h"
 #include "run/hl-runner.h"
+#include "run/project/hl-history.h"
+#include "run/prove/hl-check.h"
+#include "run/record/hl-recorder.h"
 
 G_BEGIN_DECLS
 

@@ -7,13 +7,13 @@
 #include <glib/gstdio.h>
 #include <signal.h>
 
-#include "analysis/hl-disturbance.h"
+#include "analysis/compare/hl-disturbance.h"
+#include "base/hl-sandbox.h"
 #include "formats/hl-loader.h"
 #include "model/hl-merge.h"
-#include "run/hl-load-meter.h"
-#include "run/hl-run-plan.h"
-#include "run/hl-survey.h"
-#include "symbols/hl-sandbox.h"
+#include "run/host/hl-load-meter.h"
+#include "run/prove/hl-survey.h"
+#include "run/record/hl-run-plan.h"
 
 #define OUTPUT_NAME "profile"
 /* A program can end before its first sample. */

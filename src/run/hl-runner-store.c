@@ -6,10 +6,11 @@
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-export.h"
+#include "base/hl-output-file.h"
 #include "formats/hl-run-file.h"
-#include "run/hl-run-saving.h"
-#include "run/hl-snapshot.h"
+#include "run/project/hl-user-settings.h"
+#include "run/store/hl-run-saving.h"
+#include "run/store/hl-snapshot.h"
 
 static void
 add_executions (GVariantDict *facts, const char *key, const GArray *executions)
@@ -104,9 +105,10 @@ static gboolean
 write_files (HlRun *run, const char *path, GError **error)
 {
   GVariantDict facts = G_VARIANT_DICT_INIT (NULL), data = G_VARIANT_DICT_INIT (NULL);
-  g_autofree char *target = hl_export_resolve_path (path, error);
+  g_autofree char *target = hl_output_file_resolve (path, error);
   g_autoptr (GVariant) replaced = target ? hl_run_file_read_facts (target, NULL) : NULL;
-  g_autoptr (HlCallGraph) graph = hl_call_graph_new (run->own.first, NULL, NULL, NULL);
+  g_autoptr (HlContext) context = hl_user_settings_load_context (NULL, NULL);
+  g_autoptr (HlCallGraph) graph = hl_call_graph_new (run->own.first, NULL, context, NULL);
 
   if (!target)
     return FALSE;

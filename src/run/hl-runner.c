@@ -7,8 +7,8 @@
 #include <glib/gstdio.h>
 
 #include "model/hl-profile-variant.h"
-#include "run/hl-build.h"
-#include "run/hl-program-copy.h"
+#include "run/build/hl-build.h"
+#include "run/build/hl-program-copy.h"
 
 HlConfirmation *
 hl_confirmation_new (GVariant *baseline_facts, GVariant *run_facts, gboolean may_run_baseline)

@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "run/hl-run-config.h"
 #include "run/hl-run-result.h"
+#include "run/project/hl-run-config.h"
 
 G_BEGIN_DECLS
 

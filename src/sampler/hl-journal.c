@@ -4,7 +4,7 @@
 
 #include "formats/hl-run-file.h"
 #include "sampler/hl-procfs.h"
-#include "symbols/hl-stack-table.h"
+#include "symbols/unwind/hl-stack-table.h"
 
 /* Waking this thread for each sample would cost more than the sample. */
 #define NAP_US 10000

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "model/hl-run.h"
-#include "symbols/hl-raw-stack.h"
+#include "symbols/unwind/hl-raw-stack.h"
 
 G_BEGIN_DECLS
 

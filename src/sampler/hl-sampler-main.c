@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "run/hl-run-config.h"
+#include "run/project/hl-run-config.h"
 #include "sampler/hl-procfs.h"
 #include "sampler/hl-tracer.h"
 

@@ -12,7 +12,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "symbols/hl-mapped-elf.h"
+#include "symbols/elf/hl-mapped-elf.h"
 
 #define USER_CODE_SEGMENT 0x33 /* of a 64-bit program */
 /* mov $SYS_execve, %eax; syscall; hlt */

@@ -7,7 +7,7 @@
 
 #include "sampler/hl-procfs.h"
 #include "sampler/hl-tracer.h"
-#include "symbols/hl-unwinder.h"
+#include "symbols/unwind/hl-unwinder.h"
 
 G_BEGIN_DECLS
 

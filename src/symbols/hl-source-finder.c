@@ -3,9 +3,9 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "base/hl-sandbox.h"
+#include "base/hl-settings-file.h"
 #include "model/hl-run.h"
-#include "model/hl-settings-file.h"
-#include "symbols/hl-sandbox.h"
 #include "symbols/hl-source-text.h"
 
 /* Each group is one move, from the start of a recorded path to the start of a real one. */

@@ -1,27 +1,10 @@
 core_sources += files(
-  'hl-address-space.c',
-  'hl-binary-symbols.c',
-  'hl-binary.c',
-  'hl-calls.c',
-  'hl-cfi-expression.c',
-  'hl-debug-info.c',
-  'hl-debuginfod.c',
   'hl-demangle.c',
-  'hl-describer.c',
-  'hl-disassembler.c',
-  'hl-image-search.c',
-  'hl-image.c',
-  'hl-instruction-kinds.c',
-  'hl-machine-code.c',
-  'hl-mapped-elf.c',
-  'hl-module.c',
-  'hl-sandbox.c',
   'hl-source-file.c',
   'hl-source-finder.c',
   'hl-source-text.c',
-  'hl-stack-table.c',
-  'hl-symbol-list.c',
-  'hl-symbol-table.c',
-  'hl-symbolizer.c',
-  'hl-unwinder.c',
 )
+
+subdir('disasm')
+subdir('elf')
+subdir('unwind')

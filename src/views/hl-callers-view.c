@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "views/hl-table.h"
+#include "widgets/hl-table.h"
 
 struct _HlCallersView
 {

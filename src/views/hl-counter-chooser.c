@@ -2,7 +2,7 @@
 
 #include "views/hl-counter-chooser.h"
 
-#include "analysis/hl-formula.h"
+#include "analysis/query/hl-formula.h"
 
 struct _HlCounterChooser
 {

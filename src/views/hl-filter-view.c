@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-present.h"
-#include "analysis/hl-timeline.h"
-#include "analysis/hl-transform.h"
+#include "analysis/graph/hl-timeline.h"
+#include "analysis/query/hl-transform.h"
+#include "present/hl-present.h"
 
 struct _HlFilterView
 {

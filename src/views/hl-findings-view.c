@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-findings.h"
+#include "analysis/findings/hl-findings.h"
 
 struct _HlFindingsView
 {

@@ -5,11 +5,11 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "analysis/hl-counters.h"
-#include "analysis/hl-present.h"
-#include "analysis/hl-ranking.h"
+#include "analysis/graph/hl-counters.h"
+#include "analysis/graph/hl-ranking.h"
+#include "present/hl-present.h"
 #include "views/hl-counter-chooser.h"
-#include "views/hl-table.h"
+#include "widgets/hl-table.h"
 
 struct _HlFunctionView
 {

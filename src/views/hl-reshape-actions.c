@@ -1,7 +1,7 @@
 #include "views/hl-reshape-actions.h"
 
-#include "analysis/hl-marks.h"
-#include "analysis/hl-transform.h"
+#include "analysis/query/hl-marks.h"
+#include "analysis/query/hl-transform.h"
 
 static void
 toggle_transform (HlDocument *document, const char *transform)

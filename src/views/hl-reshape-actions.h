@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "app/hl-document.h"
+#include "state/hl-document.h"
 
 G_BEGIN_DECLS
 

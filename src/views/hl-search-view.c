@@ -4,8 +4,8 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-present.h"
-#include "analysis/hl-ranking.h"
+#include "analysis/graph/hl-ranking.h"
+#include "present/hl-present.h"
 
 struct _HlSearchView
 {

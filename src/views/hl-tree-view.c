@@ -4,9 +4,9 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/hl-flame-layout.h"
-#include "app/hl-job.h"
-#include "views/hl-table.h"
+#include "present/hl-flame-layout.h"
+#include "state/hl-job.h"
+#include "widgets/hl-table.h"
 
 struct _HlTreeView
 {

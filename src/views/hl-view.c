@@ -1,6 +1,6 @@
 #include "views/hl-view.h"
 
-#include "app/hl-job.h"
+#include "state/hl-job.h"
 
 typedef enum
 {

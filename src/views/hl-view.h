@@ -9,7 +9,7 @@
 
 #include <adwaita.h>
 
-#include "app/hl-document.h"
+#include "state/hl-document.h"
 
 G_BEGIN_DECLS
 

@@ -5,26 +5,26 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "analysis/hl-listing.h"
-#include "app/hl-preferences.h"
+#include "analysis/code/hl-listing.h"
+#include "state/hl-preferences.h"
+#include "views/compare/hl-changes-view.h"
+#include "views/compare/hl-flame-pair-view.h"
+#include "views/compare/hl-verdict-view.h"
+#include "views/compare/hl-versions-view.h"
+#include "views/flame/hl-flame-view.h"
+#include "views/graph/hl-graph-view.h"
 #include "views/hl-callers-view.h"
-#include "views/hl-changes-view.h"
 #include "views/hl-filter-view.h"
 #include "views/hl-findings-view.h"
-#include "views/hl-flame-pair-view.h"
-#include "views/hl-flame-view.h"
 #include "views/hl-function-view.h"
-#include "views/hl-graph-view.h"
-#include "views/hl-loops-view.h"
-#include "views/hl-machine-view.h"
 #include "views/hl-notes-view.h"
-#include "views/hl-pane.h"
 #include "views/hl-reshape-actions.h"
 #include "views/hl-search-view.h"
-#include "views/hl-timeline-view.h"
 #include "views/hl-tree-view.h"
-#include "views/hl-verdict-view.h"
-#include "views/hl-versions-view.h"
+#include "views/source/hl-loops-view.h"
+#include "views/source/hl-machine-view.h"
+#include "views/timeline/hl-timeline-view.h"
+#include "widgets/hl-pane.h"
 
 typedef enum
 {

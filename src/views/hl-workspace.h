@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "views/hl-source-view.h"
+#include "views/source/hl-source-view.h"
 
 G_BEGIN_DECLS
 

@@ -1,9 +1,9 @@
 #include "hl-fuzz.h"
 
-#include "symbols/hl-calls.h"
-#include "symbols/hl-module.h"
-#include "symbols/hl-symbolizer.h"
-#include "symbols/hl-unwinder.h"
+#include "symbols/disasm/hl-calls.h"
+#include "symbols/elf/hl-module.h"
+#include "symbols/elf/hl-symbolizer.h"
+#include "symbols/unwind/hl-unwinder.h"
 
 #define N_PLACES 48
 #define STRIDE_BYTES 23

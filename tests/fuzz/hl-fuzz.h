@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "symbols/hl-binary.h"
+#include "symbols/elf/hl-binary.h"
 
 G_BEGIN_DECLS
 

@@ -7,10 +7,10 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "formats/hl-cursor.h"
 #include "formats/hl-loader.h"
 #include "formats/hl-registry.h"
-#include "formats/hl-remark-records.h"
+#include "formats/io/hl-cursor.h"
+#include "formats/remarks/hl-remark-records.h"
 
 #define RUN_HEADER_BYTES 16
 #define RUN_LENGTH_OFFSET 12

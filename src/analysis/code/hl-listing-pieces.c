@@ -1,0 +1,205 @@
+/* Finds the code that a profile was taken of, and makes sure that it is that code. */
+
+#include "analysis/code/hl-listing-private.h"
+
+#include <gio/gio.h>
+#include <glib/gi18n.h>
+
+#include "analysis/graph/hl-call-graph-private.h"
+#include "symbols/elf/hl-module.h"
+
+#define MAX_PIECES 8
+
+typedef struct
+{
+  guint64 address;
+  gint64 cost;
+} Place;
+
+static int
+compare_places (gconstpointer a, gconstpointer b)
+{
+  return hl_compare_descending (((const Place *) a)->cost, ((const Place *) b)->cost);
+}
+
+/* Returns Place, costliest first. */
+static GArray *
+list_places (const HlCallGraph *graph, HlId function)
+{
+  const HlCallGraphPrivate *sums = hl_call_graph_get_private (graph);
+  const HlProfile *profile = graph->profile;
+  const gint64 *costs = sums->stack_total ? sums->stack_total : sums->stack_self;
+  GArray *places = g_array_new (FALSE, FALSE, sizeof (Place));
+
+  for (HlId s = 0; s < profile->n_stacks; s++)
+    {
+      const HlLocation *at = &profile->locations[profile->stack_location[s]];
+
+      if (at->function == function && at->address != 0)
+        g_array_append_vals (places, &(Place){ at->address, costs[s] }, 1);
+    }
+  for (HlId i = 0; i < profile->n_arcs; i++)
+    {
+      const HlLocation *at = &profile->locations[profile->arcs[i].site];
+
+      if (at->function == function && at->address != 0)
+        g_array_append_vals (places, &(Place){ at->address }, 1);
+    }
+  g_array_sort (places, compare_places);
+  return places;
+}
+
+static int
+compare_pieces (gconstpointer left, gconstpointer right)
+{
+  const HlMachineCode *a = *(HlMachineCode *const *) left;
+  const HlMachineCode *b = *(HlMachineCode *const *) right;
+
+  return (a->start > b->start) - (a->start < b->start);
+}
+
+static gboolean
+overlaps (const GPtrArray *pieces, guint64 first, guint64 last)
+{
+  for (guint i = 0; i < pieces->len; i++)
+    {
+      const HlMachineCode *piece = pieces->pdata[i];
+
+      if (first < piece->end && last >= piece->start)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Reads the stored run if `binary` is NULL. */
+static gboolean
+read_pieces (HlListing *self, HlBinary *binary, const GArray *places, GError **error)
+{
+  for (guint i = 0; i < places->len; i++)
+    {
+      guint64 address = g_array_index (places, Place, i).address;
+      g_autoptr (HlMachineCode) piece = NULL;
+      GError *failure = NULL;
+
+      if (overlaps (self->pieces, address, address))
+        continue;
+      if (self->pieces->len == MAX_PIECES)
+        {
+          self->caveat =
+              g_strdup (_ ("The function has more copies than these, which are the costliest."));
+          break;
+        }
+      piece = binary ? hl_machine_code_read (binary, address, &failure)
+                     : hl_machine_code_restore (self->graph->original->run_data, self->module->path,
+                                                address, &failure);
+      if (failure)
+        {
+          g_propagate_error (error, failure);
+          return FALSE;
+        }
+      if (piece && !overlaps (self->pieces, piece->start, piece->end - 1))
+        g_ptr_array_add (self->pieces, g_steal_pointer (&piece));
+    }
+  g_ptr_array_sort (self->pieces, compare_pieces);
+  return TRUE;
+}
+
+static void
+refuse_build (const HlModule *module, GError **error)
+{
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+               _ ("%s is not the build that was profiled. Record it again"), module->path);
+}
+
+static void
+explain_absence (const HlModule *module, gboolean has_binary, GError **error)
+{
+  if (has_binary)
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                 _ ("%s has no symbol that tells where this code starts and ends"), module->path);
+  else if (module->build_id && g_file_test (module->path, G_FILE_TEST_IS_REGULAR))
+    refuse_build (module, error);
+  else
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                 _ ("The machine code is in %s, which cannot be read here"), module->path);
+}
+
+gboolean
+hl_listing_find_pieces (HlListing *self, GError **error)
+{
+  const HlProfile *profile = self->graph->profile;
+  HlId module = profile->functions[self->function].module;
+  g_autoptr (GArray) places = list_places (self->graph, self->function);
+  g_autoptr (HlBinary) binary = NULL;
+
+  if (module == HL_NONE || places->len == 0)
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                           _ ("The profile has no addresses for this function. The sampler, perf "
+                              "and Callgrind with --dump-instr=yes record them"));
+      return FALSE;
+    }
+  self->module = &profile->modules[module];
+  binary = hl_binary_open_module (self->module);
+  if ((!binary || !self->module->build_id) && !read_pieces (self, NULL, places, error))
+    return FALSE;
+  self->is_stored = self->pieces->len > 0;
+  if (binary && !self->is_stored && !read_pieces (self, binary, places, error))
+    return FALSE;
+  if (self->pieces->len == 0 && binary && !self->module->build_id
+      && hl_binary_get_facts (binary)->has_symbols
+      && profile->functions[self->function].file != HL_NONE)
+    refuse_build (self->module, error);
+  else if (self->pieces->len == 0)
+    explain_absence (self->module, binary != NULL, error);
+  return self->pieces->len > 0;
+}
+
+static gboolean
+has_other_line (const HlListingRow *row, guint32 line)
+{
+  for (guint i = 0; i < row->n_frames; i++)
+    if (row->frames[i].line == line || row->frames[i].line == 0)
+      return FALSE;
+  return line != 0 && row->n_frames > 0;
+}
+
+gboolean
+hl_listing_check_build (HlListing *self, GError **error)
+{
+  const HlProfile *profile = self->graph->profile;
+  g_autofree char *earlier = NULL;
+  guint n_places = 0, n_other_lines = 0;
+  gboolean is_astray = FALSE;
+
+  if (self->module->build_id)
+    return TRUE;
+  for (const HlLocation *at = profile->locations; at < profile->locations + profile->n_locations;
+       at++)
+    {
+      HlId row = at->function == self->function ? hl_listing_find (self, at->address) : HL_NONE;
+
+      /* Callgrind gives the exact start of every instruction that ran. */
+      if (at->function == self->function && at->address != 0 && profile->shape == HL_SHAPE_ARCS)
+        is_astray |= row == HL_NONE ? !self->is_stored && self->pieces->len < MAX_PIECES
+                                    : self->rows[row].instruction->address != at->address;
+      if (row == HL_NONE)
+        continue;
+      n_places++;
+      n_other_lines += has_other_line (&self->rows[row], at->line);
+    }
+  /* Tools differ over a few lines even of one build. */
+  if (is_astray || n_other_lines > n_places / 4)
+    {
+      refuse_build (self->module, error);
+      return FALSE;
+    }
+  if (self->is_stored)
+    return TRUE;
+  earlier = self->caveat;
+  self->caveat = g_strjoin (" ",
+                            _ ("The profile has no build id. Its addresses fit this binary, "
+                               "but that does not prove that it is the same build."),
+                            earlier, NULL);
+  return TRUE;
+}

@@ -1,0 +1,139 @@
+#include "analysis/code/hl-remarks.h"
+
+#include "model/hl-run.h"
+
+static void
+free_remark (gpointer data)
+{
+  HlRemark *remark = data;
+
+  g_free (remark->symbol);
+  g_free (remark->file);
+  g_free (remark->text);
+  g_free (remark);
+}
+
+GPtrArray *
+hl_remarks_new (void)
+{
+  return g_ptr_array_new_with_free_func (free_remark);
+}
+
+void
+hl_remarks_add (GPtrArray *remarks, const HlRemark *remark)
+{
+  HlRemark *copy = g_memdup2 (remark, sizeof *remark);
+  char *end;
+
+  copy->symbol = g_utf8_make_valid (remark->symbol, -1);
+  copy->file = g_utf8_make_valid (remark->file, -1);
+  end = copy->text = g_utf8_make_valid (remark->text, -1);
+  for (const char *c = copy->text; *c; c++)
+    if (!g_ascii_isspace (*c))
+      *end++ = *c;
+    else if (end > copy->text && end[-1] != ' ')
+      *end++ = ' ';
+  *end = '\0';
+  g_strchomp (copy->text);
+  g_ptr_array_add (remarks, copy);
+}
+
+void
+hl_remarks_store (const GPtrArray *remarks, const char *module, GVariantBuilder *list)
+{
+  for (guint i = 0; i < remarks->len; i++)
+    {
+      const HlRemark *remark = remarks->pdata[i];
+
+      g_variant_builder_add (list, "(sssuus)", module, remark->symbol, remark->file, remark->line,
+                             remark->kind, remark->text);
+    }
+}
+
+GPtrArray *
+hl_remarks_restore (const HlListing *listing)
+{
+  GVariant *data = listing->graph->original->run_data;
+  g_autoptr (GVariant) list = hl_run_find_list (data, "remarks", HL_REMARKS_TYPE);
+  GPtrArray *remarks = hl_remarks_new ();
+
+  for (gsize i = 0; list && i < g_variant_n_children (list); i++)
+    {
+      const char *module;
+      HlRemark remark;
+      guint32 kind;
+
+      g_variant_get_child (list, i, "(&s&s&suu&s)", &module, &remark.symbol, &remark.file,
+                           &remark.line, &kind, &remark.text);
+      remark.kind = MIN (kind, HL_REMARK_NOTE);
+      for (guint p = 0; p < listing->pieces->len; p++)
+        if (g_str_equal (module, listing->module->path)
+            && hl_remark_is_of_code (&remark, listing->pieces->pdata[p]))
+          hl_remarks_add (remarks, &remark);
+    }
+  return remarks;
+}
+
+/* A clone is optimised apart from its original, so suffixes count; but a cold part is split off
+ * only afterwards. */
+gboolean
+hl_remark_is_of_code (const HlRemark *remark, const HlMachineCode *code)
+{
+  const char *suffix = g_str_has_prefix (code->symbol, remark->symbol)
+                           ? code->symbol + strlen (remark->symbol)
+                           : NULL;
+
+  return suffix && (!*suffix || g_str_has_prefix (suffix, ".cold"));
+}
+
+static const char *
+get_file_name (const char *path)
+{
+  const char *slash = strrchr (path, '/');
+
+  return slash ? slash + 1 : path;
+}
+
+static gboolean
+spans (const HlLoops *loops, const HlLoop *loop, const HlRemark *remark)
+{
+  return loop->path && remark->line >= loop->first_line && remark->line <= loop->last_line
+         && g_str_equal (get_file_name (loop->path), get_file_name (remark->file))
+         && hl_remark_is_of_code (remark, loops->listing->rows[loop->closing_row].piece);
+}
+
+/* A remark goes to the loop that its line closes, or else to the innermost that spans its line. */
+static gboolean
+belongs_to (const HlLoops *loops, const HlLoop *loop, const HlRemark *remark)
+{
+  if (!spans (loops, loop, remark))
+    return FALSE;
+  if (loop->line == remark->line)
+    return TRUE;
+  for (const HlLoop *other = loops->loops; other < loops->loops + loops->n_loops; other++)
+    if (other != loop && spans (loops, other, remark)
+        && (other->line == remark->line || hl_loops_has_row (loops, loop, other->closing_row)))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+says_the_same (gconstpointer left, gconstpointer right)
+{
+  const HlRemark *a = left;
+  const HlRemark *b = right;
+
+  return a->line == b->line && g_str_equal (a->text, b->text);
+}
+
+GPtrArray *
+hl_remarks_select (const GPtrArray *remarks, const HlLoops *loops, const HlLoop *loop)
+{
+  GPtrArray *chosen = g_ptr_array_new ();
+
+  for (guint i = 0; i < remarks->len; i++)
+    if (belongs_to (loops, loop, remarks->pdata[i])
+        && !g_ptr_array_find_with_equal_func (chosen, remarks->pdata[i], says_the_same, NULL))
+      g_ptr_array_add (chosen, remarks->pdata[i]);
+  return chosen;
+}

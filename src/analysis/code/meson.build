@@ -1,0 +1,7 @@
+core_sources += files(
+  'hl-control-flow.c',
+  'hl-listing-pieces.c',
+  'hl-listing.c',
+  'hl-loops.c',
+  'hl-remarks.c',
+)

@@ -1,0 +1,52 @@
+/* How one set of repeats differs from another, in the whole and in each function. Immutable. */
+
+#pragma once
+
+#include "analysis/compare/hl-evidence.h"
+#include "analysis/graph/hl-call-graph.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  HlId function[2]; /* in each side's graph; either may be HL_NONE */
+  HlChange change;  /* of its self cost */
+} HlFunctionChange;
+
+typedef struct
+{
+  HlCallGraph *graphs[2]; /* of the first profile of each side */
+  const char *counted;    /* the metric's name, or NULL if it is a time */
+  const char *judged;     /* the name of what `run` judges, or NULL if that is time as such */
+  gboolean is_elapsed;    /* the run is judged by its elapsed time, not by the metric's sum */
+  gboolean can_use_turns; /* executions with no recorder would have the figure that it needs */
+  HlJudgement run;
+
+  guint n_rows;
+  HlFunctionChange *rows; /* the greatest change first */
+  HlId *row_of[2]; /* for each function of a graph; HL_NONE if it costs nothing on both sides */
+} HlComparison;
+
+/* Each side is a list of HlProfile, in which a stored run stands for all of its repeats. It fails
+ * if they measure different things. A metric that the query names decides the verdict;
+ * otherwise a timed run is judged by its elapsed time. `query` and `context` may be NULL. */
+HlComparison *hl_comparison_new (const GPtrArray *before,
+                                 const GPtrArray *after,
+                                 const HlQuery *query,
+                                 double least_effect,
+                                 const HlContext *context,
+                                 GError **error);
+HlComparison *hl_comparison_ref (HlComparison *self);
+void hl_comparison_unref (HlComparison *self);
+
+const HlFunction *hl_comparison_get_function (const HlComparison *self,
+                                              const HlFunctionChange *row);
+/* Sentences on the functions that gained and lost most; empty if none clearly did. */
+char *hl_comparison_describe_functions (const HlComparison *self);
+
+/* The cost of one sample, or 0 if costs are not sampled. */
+double hl_get_sample_weight (const HlCallGraph *graph);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlComparison, hl_comparison_unref)
+
+G_END_DECLS

@@ -1,0 +1,347 @@
+#include "analysis/compare/hl-evidence.h"
+
+#include <math.h>
+
+/* Clock speed, and a virtual machine's neighbours, change a program's pace with no load in sight.
+ * Only turns cancel that. */
+#define DRIFT 0.1
+/* A single execution may also be the one that found the disk's and the program's caches cold. */
+#define LONE_DRIFT 0.3
+/* Where a recorder weighs on both sides, it is taken to slow them tenfold at most. */
+#define LEAST_OWN_SHARE_OF_BOTH 0.1
+/* Two lengths are unlike if they differ by both of these. Starting a process takes some time. */
+#define UNLIKE_FACTOR 1.3
+#define UNLIKE_NS 20e6
+
+void
+hl_evidence_init (HlEvidence *self)
+{
+  *self = (HlEvidence){ 0 };
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    {
+      self->recorded[side] = g_array_new (FALSE, FALSE, sizeof (HlRepeat));
+      self->turns[side] = g_array_new (FALSE, FALSE, sizeof (HlRepeat));
+    }
+}
+
+void
+hl_evidence_clear (HlEvidence *self)
+{
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    {
+      g_clear_pointer (&self->recorded[side], g_array_unref);
+      g_clear_pointer (&self->turns[side], g_array_unref);
+    }
+}
+
+static void
+append_list (GArray *executions, GVariant *facts, const char *key)
+{
+  g_autoptr (GArray) list = hl_run_list_repeats (facts, key);
+
+  g_array_append_vals (executions, list->data, list->len);
+}
+
+/* The first release stored no overhead, and these two recorders may have had any amount of it. */
+static gboolean
+counts_calls (GVariant *facts)
+{
+  g_autoptr (GVariant) config = hl_run_find_list (facts, "config", "a{say}");
+  const char *recorder;
+
+  return config && g_variant_lookup (config, "recorder", "^&ay", &recorder)
+         && (g_str_equal (recorder, "cprofile") || g_str_equal (recorder, "gprof"));
+}
+
+static gboolean
+is_longer (double length_ns, double other_ns)
+{
+  return length_ns > UNLIKE_FACTOR * other_ns + UNLIKE_NS;
+}
+
+static void
+add_run (HlEvidence *self, HlSide side, GVariant *facts)
+{
+  GArray *recorded = self->recorded[side];
+  guint first = recorded->len;
+  double unlike_ns = hl_run_get_number (facts, "unlike-wall");
+  const HlRepeat *execution;
+
+  append_list (recorded, facts, "repeats");
+  if (first == recorded->len)
+    return;
+  execution = &g_array_index (recorded, HlRepeat, first);
+  if (execution->overhead_ns == HL_UNKNOWN)
+    self->has_unknown_overhead |= counts_calls (facts);
+  if (unlike_ns < 0)
+    return;
+  self->were_repeats_stopped = TRUE;
+  self->had_unlike_length |=
+      is_longer (unlike_ns, execution->wall_ns) || is_longer (execution->wall_ns, unlike_ns);
+}
+
+void
+hl_evidence_add_profile (HlEvidence *self, HlSide side, const HlProfile *profile)
+{
+  guint n_before = self->recorded[side]->len;
+  HlRepeat execution = HL_UNKNOWN_REPEAT;
+
+  add_run (self, side, profile->run_facts);
+  if (self->recorded[side]->len > n_before)
+    return;
+  if (profile->end_ns > profile->start_ns)
+    execution.wall_ns = profile->end_ns - profile->start_ns;
+  execution.overhead_ns = hl_bound_overhead_ns (profile);
+  g_array_append_val (self->recorded[side], execution);
+}
+
+void
+hl_evidence_add_turns (HlEvidence *self, GVariant *before, GVariant *after)
+{
+  guint n_pairs;
+
+  if (!hl_run_is_baseline_of (before, after))
+    return;
+  append_list (self->turns[HL_BEFORE], after, "baseline-turns");
+  append_list (self->turns[HL_AFTER], after, "turns");
+  /* The first release took its turns under the recorder. */
+  if (self->turns[HL_BEFORE]->len == 0)
+    {
+      append_list (self->turns[HL_BEFORE], after, "baseline-repeats");
+      append_list (self->turns[HL_AFTER], after, "repeats");
+    }
+  n_pairs = MIN (self->turns[HL_BEFORE]->len, self->turns[HL_AFTER]->len);
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    g_array_set_size (self->turns[side], n_pairs > 1 ? n_pairs : 0);
+}
+
+static gboolean
+has_turns (const HlEvidence *self)
+{
+  return self->turns[HL_BEFORE]->len > 0;
+}
+
+static gint64
+get_time_ns (const HlRepeat *execution, HlMeasure measure)
+{
+  if (measure == HL_MEASURE_ELAPSED)
+    return execution->wall_ns;
+  return execution->user_ns >= 0 && execution->system_ns >= 0
+             ? MIN (execution->user_ns, G_MAXINT64 / 2) + MIN (execution->system_ns, G_MAXINT64 / 2)
+             : HL_UNKNOWN;
+}
+
+/* Returns doubles, and leaves out the executions that lack the figure. */
+static GArray *
+list_times (const GArray *executions, HlMeasure measure)
+{
+  GArray *times = g_array_new (FALSE, FALSE, sizeof (double));
+
+  for (guint i = 0; i < executions->len; i++)
+    {
+      double time_ns = get_time_ns (&g_array_index (executions, HlRepeat, i), measure);
+
+      if (time_ns >= 0)
+        g_array_append_val (times, time_ns);
+    }
+  return times;
+}
+
+typedef struct
+{
+  double wall_ns;
+  double overhead_ns;
+} Averages;
+
+/* What is unknown counts as nothing. */
+static Averages
+average (const GArray *executions)
+{
+  Averages means = { 0 };
+
+  for (guint i = 0; i < executions->len; i++)
+    {
+      const HlRepeat *execution = &g_array_index (executions, HlRepeat, i);
+
+      means.wall_ns += (double) MAX (execution->wall_ns, 0) / executions->len;
+      means.overhead_ns += (double) MAX (execution->overhead_ns, 0) / executions->len;
+    }
+  return means;
+}
+
+static double
+bound_load (const GArray *executions, HlMeasure measure)
+{
+  return hl_bound_load ((const HlRepeat *) executions->data, executions->len, measure);
+}
+
+/* A recorder takes the same for a call or a signal on both sides, so it feigns a change only as far
+ * as it fills more of one side's time than of the other's. */
+static void
+allow_for_recorder (HlAllowance *allowance,
+                    const HlEvidence *self,
+                    GArray *const executions[2],
+                    const double whole[2])
+{
+  double filled[2], own[2], scale, least_own;
+
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    {
+      Averages means = average (executions[side]);
+
+      /* A profile that has no length is of time, if it has any overhead. */
+      filled[side] = means.overhead_ns / MAX (means.wall_ns > 0 ? means.wall_ns : whole[side], 1);
+    }
+  /* The bounds are generous, and a recorder cannot have taken more than all the time. */
+  scale = MAX (MAX (filled[HL_BEFORE], filled[HL_AFTER]), 1);
+  least_own = LEAST_OWN_SHARE_OF_BOTH * MIN (filled[HL_BEFORE], filled[HL_AFTER]) / scale;
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    own[side] = 1 - (1 - least_own) * filled[side] / scale;
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    if (self->has_unknown_overhead)
+      allowance->overhead[side] = whole[side];
+    else if (own[side] < own[!side])
+      allowance->overhead[side] = whole[side] * (1 - own[side] / own[!side]);
+}
+
+HlAllowance
+hl_evidence_allow (const HlEvidence *self, HlMeasure measure, const double whole[2])
+{
+  HlAllowance allowance = { 0 };
+
+  if (measure == HL_MEASURE_EXACT)
+    return allowance;
+  allowance.drift =
+      MIN (self->recorded[HL_BEFORE]->len, self->recorded[HL_AFTER]->len) > 1 ? DRIFT : LONE_DRIFT;
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    allowance.load[side] = bound_load (self->recorded[side], measure);
+  allow_for_recorder (&allowance, self, self->recorded, whole);
+  return allowance;
+}
+
+gboolean
+hl_evidence_has_time (const HlEvidence *self, HlMeasure measure)
+{
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    {
+      const GArray *executions = has_turns (self) ? self->turns[side] : self->recorded[side];
+      g_autoptr (GArray) times = list_times (executions, measure);
+
+      if (times->len == 0 || times->len < executions->len)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+conclude (HlJudgement *self, GArray *const costs[2], double least_effect)
+{
+  self->n_executions[HL_BEFORE] = costs[HL_BEFORE]->len;
+  self->n_executions[HL_AFTER] = costs[HL_AFTER]->len;
+  self->change = hl_change_widen (&self->measured, &self->allowance,
+                                  &(HlCriteria){ .least_effect = least_effect });
+}
+
+HlJudgement
+hl_evidence_judge_costs (const HlEvidence *self,
+                         GArray *const costs[2],
+                         HlMeasure measure,
+                         double least_effect)
+{
+  HlJudgement judgement = {
+    .measured = hl_judge_runs (costs[HL_BEFORE], costs[HL_AFTER], measure == HL_MEASURE_EXACT,
+                               least_effect),
+  };
+
+  judgement.allowance = hl_evidence_allow (
+      self, measure, (double[]){ judgement.measured.before, judgement.measured.after });
+  conclude (&judgement, costs, least_effect);
+  judgement.were_repeats_stopped = self->were_repeats_stopped;
+  if (self->had_unlike_length)
+    hl_change_withhold (&judgement.change, HL_DOUBT_UNLIKE_REPEATS);
+  return judgement;
+}
+
+/* Whether the first executions took clearly longer than the others, even without the machine's load
+ * and `overhead_ns`. */
+static gboolean
+outlasts (const GArray *executions, double overhead_ns, const GArray *others)
+{
+  double least_ns = (average (executions).wall_ns - overhead_ns)
+                    * (1 - bound_load (executions, HL_MEASURE_ELAPSED));
+
+  return is_longer (least_ns, average (others).wall_ns);
+}
+
+/* In its turns, the old program reads today's settings and data, and loads today's libraries. So
+ * turns are blind to a change in those, which only the baseline's own run can reveal. */
+static void
+look_outside (HlJudgement *judgement, const HlEvidence *self)
+{
+  const GArray *then = self->recorded[HL_BEFORE], *now = self->turns[HL_BEFORE];
+  const GArray *new = self->recorded[HL_AFTER];
+  HlVerdict verdict = judgement->change.verdict;
+  double then_ns = average (then).wall_ns, new_ns = average (self->turns[HL_AFTER]).wall_ns;
+  gboolean has_direction = hl_change_has_direction (&judgement->change);
+
+  if (outlasts (now, 0, then) || outlasts (then, average (then).overhead_ns, now))
+    judgement->former_ns = then_ns;
+  /* A heavy recorder can mask that. Versions that take the same are alike under it too, though. */
+  else if (has_direction || !(outlasts (new, 0, then) || outlasts (then, 0, new)))
+    return;
+  if (has_direction && (verdict == HL_VERDICT_FASTER) == (new_ns < then_ns))
+    return;
+  hl_change_withhold (&judgement->change, HL_DOUBT_OUTSIDE);
+}
+
+HlJudgement
+hl_evidence_judge_time (const HlEvidence *self, HlMeasure measure, double least_effect)
+{
+  GArray *const *executions = has_turns (self) ? self->turns : self->recorded;
+  g_autoptr (GArray) before = list_times (executions[HL_BEFORE], measure);
+  g_autoptr (GArray) after = list_times (executions[HL_AFTER], measure);
+  GArray *const times[] = { before, after };
+  HlJudgement judgement = { .took_turns = TRUE };
+
+  if (!has_turns (self) || before->len != after->len)
+    return hl_evidence_judge_costs (self, times, measure, least_effect);
+
+  /* Load falls on both sides alike, and shows as noise. */
+  judgement.measured = hl_judge_pairs (before, after, least_effect);
+  allow_for_recorder (&judgement.allowance, self, self->turns,
+                      (double[]){ judgement.measured.before, judgement.measured.after });
+  conclude (&judgement, times, least_effect);
+  look_outside (&judgement, self);
+  return judgement;
+}
+
+static GArray *
+list_costs (const GArray *executions)
+{
+  GArray *costs = g_array_new (FALSE, FALSE, sizeof (double));
+
+  for (guint i = 0; i < executions->len; i++)
+    if (g_array_index (executions, HlRepeat, i).cost != HL_UNKNOWN)
+      g_array_append_vals (costs, &(double){ g_array_index (executions, HlRepeat, i).cost }, 1);
+  return costs;
+}
+
+HlJudgement
+hl_judge_stored_runs (GVariant *before, GVariant *after, HlUnit unit, gboolean is_exact)
+{
+  g_auto (HlEvidence) evidence = { 0 };
+  g_autoptr (GArray) was = NULL;
+  g_autoptr (GArray) is = NULL;
+
+  hl_evidence_init (&evidence);
+  add_run (&evidence, HL_BEFORE, before);
+  add_run (&evidence, HL_AFTER, after);
+  hl_evidence_add_turns (&evidence, before, after);
+  if (unit == HL_UNIT_NANOSECONDS)
+    return hl_evidence_judge_time (&evidence, HL_MEASURE_ELAPSED, HL_LEAST_EFFECT);
+  was = list_costs (evidence.recorded[HL_BEFORE]);
+  is = list_costs (evidence.recorded[HL_AFTER]);
+  return hl_evidence_judge_costs (&evidence, (GArray *[]){ was, is },
+                                  is_exact ? HL_MEASURE_EXACT : HL_MEASURE_PROCESSOR,
+                                  HL_LEAST_EFFECT);
+}

@@ -1,0 +1,133 @@
+/* A cost divided by its true growth is level. So each candidate is judged by the slope of that
+ * quotient on logarithmic axes, and is named only if no other could be level too. */
+
+#include "analysis/compare/hl-growth.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "analysis/compare/hl-verdict.h"
+
+/* Lesser terms tilt the quotient too. They may do so by this share of what a factor of log n would,
+ * which is under half, so that no exact cost fits both n and n log n. */
+#define LESSER_TERMS 0.4
+/* With a wider interval, a lone candidate would win only for want of neighbours. */
+#define MAX_MARGIN 0.25
+/* Of the normal distribution, at HL_SIGNIFICANCE. */
+#define NORMAL_CRITICAL 2.576
+
+static const struct
+{
+  const char *name;
+  const char *title;
+  double power;
+  gboolean has_logarithm;
+} candidates[] = {
+  [HL_GROWTH_UNKNOWN] = { NULL, N_ ("cannot tell") },
+  [HL_GROWTH_CONSTANT] = { "constant", N_ ("constant"), 0 },
+  [HL_GROWTH_LOGARITHMIC] = { "log n", N_ ("log n"), 0, TRUE },
+  [HL_GROWTH_ROOT] = { "n^0.5", N_ ("√n"), 0.5 },
+  [HL_GROWTH_LINEAR] = { "n", N_ ("n"), 1 },
+  [HL_GROWTH_N_LOG_N] = { "n log n", N_ ("n log n"), 1, TRUE },
+  [HL_GROWTH_N_ROOT_N] = { "n^1.5", N_ ("n√n"), 1.5 },
+  [HL_GROWTH_QUADRATIC] = { "n^2", N_ ("n²"), 2 },
+  [HL_GROWTH_CUBIC] = { "n^3", N_ ("n³"), 3 },
+  [HL_GROWTH_QUARTIC] = { "n^4", N_ ("n⁴"), 4 },
+};
+
+typedef struct
+{
+  double slope;
+  double margin; /* half of its interval */
+} Line;
+
+static double
+get_log_quotient (const HlGrowthPoint *point, HlGrowth growth)
+{
+  /* The logarithm of 1 would leave nothing to divide by. */
+  return log (point->cost) - candidates[growth].power * log (point->size)
+         - (candidates[growth].has_logarithm ? log (log (MAX (point->size, 2))) : 0);
+}
+
+static Line
+fit_line (const HlGrowthPoint *points, guint n, const HlMoments *sizes, HlGrowth growth)
+{
+  HlMoments quotients = { 0 };
+  double slope = 0, sampling = 0, scatter;
+
+  for (guint i = 0; i < n; i++)
+    {
+      double leverage = (log (points[i].size) - sizes->mean) / sizes->squares;
+      double quotient = get_log_quotient (&points[i], growth);
+
+      hl_moments_add (&quotients, quotient);
+      slope += leverage * quotient;
+      sampling += pow (leverage * points[i].error / points[i].cost, 2);
+    }
+  scatter = MAX (quotients.squares / sizes->squares - slope * slope, 0) / MAX (n - 2, 1);
+  /* A few samples can fall on a line by luck. */
+  return (Line){ slope, fmax (hl_student_critical (HL_SIGNIFICANCE, n - 2) * sqrt (scatter),
+                              NORMAL_CRITICAL * sqrt (sampling)) };
+}
+
+static HlGrowth
+choose (const HlGrowthPoint *points, guint n, const HlMoments *sizes)
+{
+  double slopes[G_N_ELEMENTS (candidates)], margin = INFINITY;
+  HlGrowth found = HL_GROWTH_UNKNOWN;
+
+  /* Around a wrong candidate the points also bend, which is no noise. */
+  for (HlGrowth growth = HL_GROWTH_CONSTANT; growth < G_N_ELEMENTS (candidates); growth++)
+    {
+      Line line = fit_line (points, n, sizes, growth);
+
+      slopes[growth] = line.slope;
+      margin = fmin (margin, line.margin);
+    }
+  if (margin > MAX_MARGIN)
+    return HL_GROWTH_UNKNOWN;
+  for (HlGrowth growth = HL_GROWTH_CONSTANT; growth < G_N_ELEMENTS (candidates); growth++)
+    if (fabs (slopes[growth]) <= margin + LESSER_TERMS / MAX (sizes->mean, 1))
+      {
+        if (found != HL_GROWTH_UNKNOWN)
+          return HL_GROWTH_UNKNOWN;
+        found = growth;
+      }
+  return found;
+}
+
+HlGrowthFit
+hl_growth_fit (const HlGrowthPoint *points, guint n_points)
+{
+  g_autofree HlGrowthPoint *known = g_new (HlGrowthPoint, n_points);
+  HlGrowthFit fit = { HL_GROWTH_UNKNOWN, NAN };
+  HlMoments sizes = { 0 };
+  double least = INFINITY, most = 0;
+  guint n = 0;
+
+  for (guint i = 0; i < n_points; i++)
+    if (points[i].cost > 0)
+      {
+        known[n++] = points[i];
+        hl_moments_add (&sizes, log (points[i].size));
+        least = fmin (least, points[i].size);
+        most = fmax (most, points[i].size);
+      }
+  if (n >= 2)
+    fit.exponent = fit_line (known, n, &sizes, HL_GROWTH_CONSTANT).slope;
+  if (n >= HL_GROWTH_LEAST_SIZES && most >= HL_GROWTH_LEAST_RANGE * least)
+    fit.growth = choose (known, n, &sizes);
+  return fit;
+}
+
+const char *
+hl_growth_to_string (HlGrowth growth)
+{
+  return candidates[growth].name;
+}
+
+const char *
+hl_growth_present (HlGrowth growth)
+{
+  return _ (candidates[growth].title);
+}

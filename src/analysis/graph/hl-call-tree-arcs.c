@@ -1,0 +1,130 @@
+/* The children of a node, estimated from arcs.
+ *
+ * Arcs say what a function cost through each callee over the whole run, not for each path that led
+ * to it. We assume that every path divides as the whole does. That fails when a function's work
+ * depends on its caller: a sort called with ten items and with a million looks the same under both.
+ */
+
+#include "analysis/graph/hl-call-tree-private.h"
+
+typedef struct
+{
+  HlCallTree *tree;
+  const HlArcGraph *arcs;
+  const HlUntangled *costs;
+  GArray *children;
+  gint64 sum; /* of the weights given */
+} Split;
+
+static const HlComponent *
+component_of (const HlArcGraph *arcs, HlId function)
+{
+  return &arcs->components[arcs->component_of[function]];
+}
+
+static void
+add_weight (Split *split, HlId function, gint64 weight)
+{
+  split->tree->work++;
+  if (weight <= 0)
+    return;
+  split->sum = hl_add_known (split->sum, weight);
+  g_array_append_vals (split->children, &(HlTreeNode){ { function, .total = weight } }, 1);
+}
+
+/* Returns the whole of which the weights are parts. */
+static gint64
+add_callees (Split *split, const HlCallNode *node)
+{
+  const HlArcGraph *arcs = split->arcs;
+  HlId f = node->function;
+  HlId caller = hl_call_tree_get_node (split->tree, node->parent)->function;
+  const HlComponent *cycle = component_of (arcs, f);
+
+  for (HlId i = arcs->outgoing_start[f]; i < arcs->outgoing_start[f + 1]; i++)
+    add_weight (split, arcs->edges[i].callee, split->costs->edge_costs[i]);
+
+  /* Where calls inside a cycle have no cost, its other members stand on the one that was entered.
+   */
+  if (!arcs->cycles_carry_cost && (caller == HL_NONE || component_of (arcs, caller) != cycle))
+    for (guint m = 0; m < cycle->n_members; m++)
+      {
+        HlId member = arcs->members[cycle->first_member + m];
+
+        if (member != f)
+          add_weight (split, member, arcs->outflow[member]);
+      }
+  return hl_add_known (split->sum, MAX (arcs->costs[f].self, 0));
+}
+
+/* Returns the whole of which the weights are parts. */
+static gint64
+add_callers (Split *split, HlId f)
+{
+  const HlArcGraph *arcs = split->arcs;
+  const HlComponent *cycle = component_of (arcs, f);
+  /* Where calls inside a cycle have no cost, the callers of any member are the callers of all. */
+  const HlId *callees = arcs->cycles_carry_cost ? &f : &arcs->members[cycle->first_member];
+  guint n_callees = arcs->cycles_carry_cost ? 1 : cycle->n_members;
+
+  for (guint m = 0; m < n_callees; m++)
+    for (HlId i = arcs->incoming_start[callees[m]]; i < arcs->incoming_start[callees[m] + 1]; i++)
+      add_weight (split, arcs->edges[arcs->incoming[i]].caller,
+                  split->costs->edge_costs[arcs->incoming[i]]);
+  return MAX (split->sum, arcs->cycles_carry_cost ? split->costs->totals[f] : cycle->total);
+}
+
+static int
+compare_functions (gconstpointer a, gconstpointer b)
+{
+  return hl_compare_descending (((const HlCallNode *) a)->function,
+                                ((const HlCallNode *) b)->function);
+}
+
+/* Turns weights into costs, one child a function. Rounding the running sum keeps the whole. */
+static void
+scale (GArray *children, gint64 total, gint64 whole)
+{
+  HlTreeNode *rows = (HlTreeNode *) children->data;
+  gint64 weight = 0, given = 0;
+  guint n = 0;
+
+  g_array_sort (children, compare_functions);
+  for (guint i = 0; i < children->len; i++)
+    {
+      gint64 end;
+
+      weight = hl_add_known (weight, rows[i].public.total);
+      if (i + 1 < children->len && compare_functions (&rows[i], &rows[i + 1]) == 0)
+        continue;
+      end = hl_share_of (total, weight, whole);
+      if (end > given)
+        rows[n++] = (HlTreeNode){ { rows[i].public.function, .total = end - given } };
+      given = MAX (given, end);
+    }
+  g_array_set_size (children, n);
+}
+
+void
+hl_call_tree_split_arcs (HlCallTree *self, HlId id, GArray *children)
+{
+  const HlCallNode *node = hl_call_tree_get_node (self, id);
+  Split split = { self, hl_call_graph_get_private (self->graph)->arcs, &self->untangled, children };
+  gint64 whole;
+
+  if (id == HL_CALL_TREE_ROOT)
+    {
+      if (self->direction == HL_TREE_TOP_DOWN)
+        for (HlId f = 0; f < self->graph->profile->n_functions; f++)
+          add_weight (&split, f, self->untangled.root_costs[f]);
+      /* Calls that cost less than nothing, as when they free memory, can cancel every root. */
+      if (split.sum == 0)
+        for (HlId f = 0; f < self->graph->profile->n_functions; f++)
+          add_weight (&split, f, self->graph->costs[f].self);
+      whole = split.sum;
+    }
+  else
+    whole = self->direction == HL_TREE_TOP_DOWN ? add_callees (&split, node)
+                                                : add_callers (&split, node->function);
+  scale (children, node->total, whole);
+}

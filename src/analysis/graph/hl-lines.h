@@ -1,0 +1,55 @@
+/* Costs by source line, and the calls that each line makes. Immutable; any thread may make one.
+ * A profile that knows only where functions start has no lines. */
+
+#pragma once
+
+#include "analysis/graph/hl-call-graph.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  HlCall call; /* its function is the callee */
+  gboolean is_inlined;
+} HlLineCall;
+
+typedef struct
+{
+  HlId file;
+  guint32 line;
+  HlId function;         /* the one to which most of the line's cost belongs */
+  gboolean is_estimated; /* the total is */
+  gint64 self;
+  gint64 total; /* with the calls that it makes, where those are known; recursion counts once */
+  guint n_calls;
+  const HlLineCall *calls; /* costliest first */
+} HlLine;
+
+typedef struct
+{
+  guint n_lines;
+  const HlLine *lines;     /* by file, then by line; only those with cost or calls */
+  gboolean has_self_costs; /* without them, totals hold only the calls */
+} HlLines;
+
+/* Whether self costs have lines. Some tools know only where a function starts, and write that line
+ * for all of its cost. */
+gboolean hl_has_line_costs (const HlProfile *profile);
+
+/* The lines of one function in every file, those inlined from elsewhere too, if `file` is HL_NONE;
+ * the lines of every function in one file, if `function` is HL_NONE. */
+HlLines *hl_lines_new (const HlCallGraph *graph, HlId function, HlId file);
+void hl_lines_free (HlLines *self);
+
+/* These return NULL if there is no such line. */
+const HlLine *hl_lines_find (const HlLines *self, HlId file, guint32 line);
+/* The line with the greatest total in `file`, or in any file if that is HL_NONE. */
+const HlLine *hl_lines_find_hottest (const HlLines *self, HlId file);
+/* A line's cost by itself, and through its calls to libraries. */
+gint64 hl_line_sum_with_libraries (const HlLine *line, const HlCallGraph *graph);
+/* The line of the user's own code for which that is greatest. */
+const HlLine *hl_lines_find_culprit (const HlLines *self, const HlCallGraph *graph);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlLines, hl_lines_free)
+
+G_END_DECLS

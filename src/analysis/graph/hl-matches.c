@@ -1,0 +1,137 @@
+#include "analysis/graph/hl-matches.h"
+
+#include "analysis/graph/hl-call-graph-private.h"
+
+/* Enough for shares to settle to well under a percent in the cycles of real programs. */
+#define CYCLE_SWEEPS 16
+
+static gint64
+sum_stacks (const HlCallGraphPrivate *graph, const guint8 *is_match)
+{
+  const HlProfile *profile = graph->public.profile;
+  gint64 total = 0;
+
+  for (HlId s = 0; s < profile->n_stacks;)
+    if (is_match[hl_profile_get_stack_function (profile, s)])
+      {
+        total += graph->stack_total[s];
+        s = profile->stack_end[s];
+      }
+    else
+      s++;
+  return total;
+}
+
+/* Which part of a function's cost is spent in or under a match, given that part of its callees. */
+static double
+find_part_inside (const HlArcGraph *arcs, HlId f, const double *inside)
+{
+  double cost = 0;
+
+  for (HlId i = arcs->outgoing_start[f]; i < arcs->outgoing_start[f + 1]; i++)
+    if (arcs->edges[i].cost > 0)
+      cost += arcs->edges[i].cost * inside[arcs->edges[i].callee];
+  return arcs->outflow[f] > 0 ? MIN (cost / arcs->outflow[f], 1) : 0;
+}
+
+/* Arcs cannot tell how often one match runs inside another, so this assumes, as the call tree does,
+ * that every path divides as the whole does. */
+static double
+estimate_from_arcs (const HlArcGraph *arcs, const guint8 *is_match)
+{
+  g_autofree double *inside = g_new0 (double, arcs->profile->n_functions);
+  double total = 0;
+
+  for (const HlComponent *c = arcs->components; c < arcs->components + arcs->n_components; c++)
+    {
+      const HlId *members = &arcs->members[c->first_member];
+      double cost = 0, whole = 0;
+
+      for (guint sweep = 0; sweep < (c->n_members > 1 ? CYCLE_SWEEPS : 1); sweep++)
+        for (guint m = 0; m < c->n_members; m++)
+          inside[members[m]] =
+              is_match[members[m]] ? 1 : find_part_inside (arcs, members[m], inside);
+
+      for (guint m = 0; m < c->n_members; m++)
+        {
+          cost += inside[members[m]] * arcs->outflow[members[m]];
+          whole += arcs->outflow[members[m]];
+        }
+      for (guint m = 0; whole > 0 && !arcs->cycles_carry_cost && m < c->n_members; m++)
+        inside[members[m]] = cost / whole;
+      if (whole > 0 && c->total > c->entry_cost)
+        total += cost / whole * ((double) c->total - c->entry_cost);
+    }
+  return total;
+}
+
+static void
+sum_arcs (HlMatches *self, const HlCallGraphPrivate *graph)
+{
+  gint64 selves = 0, totals = 0, greatest = 0, least, most;
+
+  for (HlId f = 0; f < graph->public.profile->n_functions; f++)
+    if (self->is_match[f])
+      {
+        const HlFunctionCost *cost = &graph->public.costs[f];
+
+        selves += cost->self;
+        totals = hl_add_known (totals, MAX (cost->total, cost->self));
+        greatest = MAX (greatest, cost->total);
+        self->is_estimated |= cost->is_estimated;
+      }
+
+  most = MIN (totals, graph->arcs->limit);
+  least = MIN (MAX (selves, greatest), most);
+  self->total = least;
+  if (least < most)
+    {
+      double estimate = estimate_from_arcs (graph->arcs, self->is_match);
+
+      self->total = estimate >= (double) most ? most : MAX (least, llround (MAX (estimate, 0)));
+      self->is_estimated = TRUE;
+    }
+}
+
+HlMatches *
+hl_matches_new (const HlCallGraph *graph, const char *text)
+{
+  const HlCallGraphPrivate *private = hl_call_graph_get_private (graph);
+  const HlProfile *profile = graph->profile;
+  HlMatches *self = g_atomic_rc_box_new0 (HlMatches);
+  guint8 *is_match = g_new0 (guint8, profile->n_functions);
+  g_autofree char *pattern = g_regex_escape_string (text, -1);
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL);
+
+  for (HlId f = 0; regex && f < profile->n_functions; f++)
+    if (graph->costs[f].is_listed && g_regex_match (regex, profile->functions[f].name, 0, NULL))
+      {
+        is_match[f] = TRUE;
+        self->n_matches++;
+      }
+
+  self->is_match = is_match;
+  if (private->arcs)
+    sum_arcs (self, private);
+  else
+    self->total = sum_stacks (private, is_match);
+  return self;
+}
+
+HlMatches *
+hl_matches_ref (HlMatches *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_matches (gpointer data)
+{
+  g_free ((gpointer) ((HlMatches *) data)->is_match);
+}
+
+void
+hl_matches_unref (HlMatches *self)
+{
+  g_atomic_rc_box_release_full (self, clear_matches);
+}

@@ -1,0 +1,41 @@
+/* The part of a call graph that is small enough to draw, for the window and for exports alike. */
+
+#pragma once
+
+#include "analysis/graph/hl-call-graph.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  guint caller; /* positions in HlNeighbourhood.functions */
+  guint callee;
+  HlCall call;
+  gboolean is_in_cycle; /* from stacks, only the cycles among the chosen functions are known */
+} HlLink;
+
+typedef struct
+{
+  HlCallGraph *graph;
+  GArray *functions; /* HlId */
+  GArray *links;     /* HlLink: the calls among them */
+  /* Around a centre: its own calls that found no room, and those cut from a tangle among the
+   * others. Without a centre: functions. */
+  guint n_left_out;
+} HlNeighbourhood;
+
+/* The centre comes first. Each step to callers, and to callees, adds up to `breadth` functions. */
+HlNeighbourhood *
+hl_neighbourhood_new_around (HlCallGraph *graph, HlId centre, guint n_steps, guint breadth);
+HlNeighbourhood *hl_neighbourhood_new_costliest (HlCallGraph *graph, guint n_functions);
+void hl_neighbourhood_free (HlNeighbourhood *self);
+
+/* Plain text: two lines for a function, and one, which may be empty, for a link. */
+char *hl_neighbourhood_dup_function_label (const HlNeighbourhood *self, guint position);
+char *hl_neighbourhood_dup_link_label (const HlNeighbourhood *self, const HlLink *link);
+/* From 1 to 4, by its cost. */
+double hl_neighbourhood_get_link_width (const HlNeighbourhood *self, const HlLink *link);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlNeighbourhood, hl_neighbourhood_free)
+
+G_END_DECLS

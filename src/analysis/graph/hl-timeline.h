@@ -1,0 +1,40 @@
+/* What each thread did when, over the whole profile, whatever the query leaves out. Immutable. */
+
+#pragma once
+
+#include "analysis/graph/hl-call-graph.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  char *name;
+  char *selector;      /* for a query's threads; NULL if samples have no thread */
+  gboolean is_process; /* it sums the tracks of its threads, which follow it */
+  gboolean is_nested;  /* under such a track */
+  gboolean is_chosen;  /* the query takes in all of it */
+  gint64 total;
+  gint64 waiting_ns; /* HL_UNKNOWN unless switches were recorded */
+  /* For each bucket, from 0 to 1: its cost against the busiest one's, and the time blocked. */
+  float *activity;
+  float *waiting;
+} HlTrack;
+
+typedef struct
+{
+  gint64 span_ns;   /* 0 if samples have no times */
+  guint n_buckets;  /* then 0 too */
+  gint64 magnitude; /* of all tracks, as in HlCallGraph: what their shares are of */
+  guint n_tracks;   /* by process, the costliest first; 0 without threads and times */
+  HlTrack *tracks;
+} HlTimeline;
+
+HlTimeline *hl_timeline_new (const HlCallGraph *graph);
+void hl_timeline_free (HlTimeline *self);
+
+/* As in "worker 4711". */
+char *hl_dup_thread_name (const HlProfile *profile, HlId id);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTimeline, hl_timeline_free)
+
+G_END_DECLS

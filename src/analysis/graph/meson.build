@@ -1,0 +1,17 @@
+core_sources += files(
+  'hl-arc-flow.c',
+  'hl-arc-graph.c',
+  'hl-arc-untangle.c',
+  'hl-call-graph.c',
+  'hl-call-tree-arcs.c',
+  'hl-call-tree-stacks.c',
+  'hl-call-tree-time.c',
+  'hl-call-tree.c',
+  'hl-counters.c',
+  'hl-line-nesting.c',
+  'hl-lines.c',
+  'hl-matches.c',
+  'hl-neighbourhood.c',
+  'hl-ranking.c',
+  'hl-timeline.c',
+)

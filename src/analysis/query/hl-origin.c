@@ -1,0 +1,360 @@
+#include "analysis/query/hl-origin.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/query/hl-marks.h"
+#include "analysis/query/hl-names.h"
+
+typedef enum
+{
+  PLACE_UNKNOWN,
+  PLACE_PROJECT,
+  PLACE_SYSTEM,
+  PLACE_OTHER,
+} Place;
+
+static const char *const system_prefixes[] = {
+  "/usr/",  "/lib/",   "/lib32/",  "/lib64/", "/bin/", "/sbin/", "/nix/store/",
+  "/snap/", "/rustc/", "/System/", "[",       "<",     "php:",   "node:",
+};
+
+/* Where containers keep a project, and what Python calls code that was typed in. */
+static const char *const user_prefixes[] = { "/usr/src/app/", "<stdin>", "<ipython-input-",
+                                             "<python-input-" };
+
+static const char *const package_folders[] = {
+  "/site-packages/",
+  "/dist-packages/",
+  "/node_modules/",
+  "/.cargo/registry/",
+  "/.rustup/",
+  "/pkg/mod/",
+  "/lib/python2",
+  "/lib/python3",
+  "/include/c++/",
+  "/sysdeps/",
+  "/libgcc/",
+  "/libstdc++-v3/",
+  "/libgfortran/",
+  "/libc.so",
+  "/libstdc++.so",
+  "/libm.so",
+  "/libpython",
+  "/libheaptrack_",
+  "/lib/ruby/",
+  "/gems/",
+  "/libhotline-preload.",
+  "/libhotline-heaptrack.",
+};
+
+/* Massif gives a file's name without its folder, and cProfile gives built-in functions "~". */
+static const char *const system_names[] = {
+  "stl_*.h",
+  "*.tcc",
+  "new_allocator.h",
+  "alloc_traits.h",
+  "basic_string.h",
+  "hashtable_policy.h",
+  "unique_ptr.h",
+  "shared_ptr_base.h",
+  "std_function.h",
+  "eh_alloc.cc",
+  "dl-*.c",
+  "filedoalloc.c",
+  "libc-start.c",
+  "libc_start_call_main.h",
+  "~",
+};
+
+static const char *const runtime_prefixes[] = {
+  "_IO_",
+  "_dl_",
+  "_gfortran_",
+  "_Unwind_",
+  "std::",
+  "operator new",
+  "operator delete",
+  "pthread_",
+  "GOMP_",
+  "runtime.",
+  "runtime/",
+  "java/",
+  "java.",
+  "javax/",
+  "javax.",
+  "jdk/",
+  "jdk.",
+  "sun/",
+  "sun.",
+  "Ljava/",
+  "Ljdk/",
+  "Lsun/",
+  "scala.",
+  "scala/",
+  "kotlin.",
+  "kotlin/",
+  "php::",
+  "v8::",
+  "0x",
+  "<built-in ",
+  "<method ",
+  "<function ",
+  "<numpy.",
+  "(garbage collector)",
+  "(program)",
+  "(idle)",
+  "Builtins_",
+  "[",
+  "ostream::",
+  "istream::",
+  "stdiobuf::",
+  "streambuf::",
+  "linux:",
+};
+
+/* Programs start names of their own with these too, so the rest must fit `runtime_pattern`. */
+static const char *const shared_prefixes[] = {
+  "__", "_int_", "Py", "_Py", "core::", "alloc::", "node::", "<core::", "<alloc::", "<std::",
+};
+
+static const char runtime_pattern[] =
+    /* C reserves two underscores, but Python has "__init__", and gfortran "__module_MOD_name". */
+    "^(__(?!\\w*_MOD_|\\w*__\\b)|__fentry__"
+    "|_int_(malloc|free|realloc|memalign|new_arena)"
+    "|_?Py([A-Z][A-Za-z0-9]*)?_[A-Za-z]"
+    "|<std::"
+    "|<?core::(alloc|any|array|ascii|cell|char|clone|cmp|convert|core_arch|f32|f64|ffi|fmt|future"
+    "|hash|hint|intrinsics|iter|mem|num|ops|option|panic|panicking|pin|ptr|result|slice|str|sync"
+    "|task|time|tuple|unicode)::"
+    "|<?alloc::(alloc|borrow|boxed|collections|ffi|fmt|raw_vec|rc|slice|str|string|sync|vec)::"
+    "|node::([A-Z(]|\\w+::))";
+
+/* The languages whose runtimes appear in a profile with source files of their own. */
+static const char *const native_suffixes[] = { ".c", ".cc", ".cpp", ".h",    ".hpp", ".S",
+                                               ".s", ".rs", ".go",  ".java", ".so" };
+
+/* Sorted, for bsearch(). */
+static const char *const runtime_names[] = {
+  "(below main)",
+  "_fini",
+  "_init",
+  "_itoa_word",
+  "_mcount",
+  "_moncount",
+  "_start",
+  "atof",
+  "atoi",
+  "bsearch",
+  "calloc",
+  "clone",
+  "clone3",
+  "close",
+  "cos",
+  "exit",
+  "exp",
+  "fclose",
+  "fflush",
+  "fgetc",
+  "fgets",
+  "fopen",
+  "fprintf",
+  "fputc",
+  "fputs",
+  "frame_dummy",
+  "fread",
+  "free",
+  "fscanf",
+  "fwrite",
+  "getc",
+  "getenv",
+  "getline",
+  "internal_mcount",
+  "log",
+  "malloc",
+  "malloc_consolidate",
+  "mcount",
+  "memchr",
+  "memcmp",
+  "memcpy",
+  "memmove",
+  "memset",
+  "mmap",
+  "msort_with_tmp",
+  "munmap",
+  "nanosleep",
+  "new_do_write",
+  "open",
+  "poll",
+  "pow",
+  "printf",
+  "putc",
+  "putchar",
+  "puts",
+  "qsort",
+  "qsort_r",
+  "rand",
+  "random",
+  "read",
+  "realloc",
+  "round_and_return",
+  "scanf",
+  "sin",
+  "sleep",
+  "snprintf",
+  "sprintf",
+  "sqrt",
+  "sscanf",
+  "start_thread",
+  "strcat",
+  "strchr",
+  "strcmp",
+  "strcpy",
+  "strdup",
+  "strlen",
+  "strncmp",
+  "strncpy",
+  "strstr",
+  "strtod",
+  "strtof",
+  "strtok",
+  "strtol",
+  "usleep",
+  "vfprintf",
+  "vfscanf",
+  "vsnprintf",
+  "write",
+};
+
+static gboolean
+has_any_prefix (const char *text, const char *const *prefixes, guint n_prefixes)
+{
+  for (guint i = 0; i < n_prefixes; i++)
+    if (text[0] == prefixes[i][0] && g_str_has_prefix (text, prefixes[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static Place
+find_place (const char *path, const char *project_folder)
+{
+  gsize length = project_folder ? strlen (project_folder) : 0;
+  gboolean is_in_project =
+      length > 1 && strncmp (path, project_folder, length) == 0 && path[length] == '/';
+
+  /* A project may hold packages, and may itself lie among them. */
+  for (guint i = 0; i < G_N_ELEMENTS (package_folders); i++)
+    if (strstr (is_in_project ? path + length : path, package_folders[i]))
+      return PLACE_SYSTEM;
+  for (guint i = 0; !strchr (path, '/') && i < G_N_ELEMENTS (system_names); i++)
+    if (g_pattern_match_simple (system_names[i], path))
+      return PLACE_SYSTEM;
+  if (is_in_project)
+    return PLACE_PROJECT;
+  if (has_any_prefix (path, user_prefixes, G_N_ELEMENTS (user_prefixes)))
+    return PLACE_OTHER;
+  if (has_any_prefix (path, system_prefixes, G_N_ELEMENTS (system_prefixes)))
+    return PLACE_SYSTEM;
+  return PLACE_OTHER;
+}
+
+static int
+compare_names (const void *name, const void *entry)
+{
+  return strcmp (name, *(const char *const *) entry);
+}
+
+static gpointer
+compile_runtime_pattern (gpointer unused)
+{
+  return g_regex_new (runtime_pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+}
+
+static gboolean
+is_runtime_name (const char *name)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  if (has_any_prefix (name, shared_prefixes, G_N_ELEMENTS (shared_prefixes)))
+    return g_regex_match (g_once (&once, compile_runtime_pattern, NULL), name, 0, NULL);
+  return has_any_prefix (name, runtime_prefixes, G_N_ELEMENTS (runtime_prefixes))
+         || bsearch (name, runtime_names, G_N_ELEMENTS (runtime_names), sizeof (char *),
+                     compare_names);
+}
+
+static gboolean
+is_native_file (const char *path)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (native_suffixes); i++)
+    if (g_str_has_suffix (path, native_suffixes[i]))
+      return TRUE;
+  return strstr (path, ".so.") != NULL;
+}
+
+/* For a function without a file. A file in its name is often cut short, so only that of a script
+ * outweighs the name of a runtime's function. */
+static HlOrigin
+classify_name (const char *name, const char *project_folder)
+{
+  g_autofree char *file = NULL;
+  g_autofree char *bare = hl_name_split_file (name, &file);
+  Place place = bare ? find_place (file, project_folder) : PLACE_UNKNOWN;
+
+  if (place == PLACE_SYSTEM)
+    return HL_ORIGIN_LIBRARY;
+  if (place == PLACE_PROJECT || (place == PLACE_OTHER && !is_native_file (file)))
+    return HL_ORIGIN_USER;
+  return is_runtime_name (bare ? bare : name) ? HL_ORIGIN_LIBRARY : HL_ORIGIN_USER;
+}
+
+static HlOrigin
+classify (const HlFunction *function,
+          Place module,
+          Place file,
+          gboolean module_has_source,
+          const char *project_folder)
+{
+  if (file == PLACE_PROJECT)
+    return HL_ORIGIN_USER;
+  if (module == PLACE_SYSTEM || file == PLACE_SYSTEM)
+    return HL_ORIGIN_LIBRARY;
+  if (file == PLACE_OTHER)
+    return HL_ORIGIN_USER;
+  /* In a program built with -g, code without source was linked in from a static library. */
+  return module_has_source ? HL_ORIGIN_LIBRARY : classify_name (function->name, project_folder);
+}
+
+guint8 *
+hl_origins_new (const HlProfile *profile, const HlContext *context)
+{
+  const char *project_folder = context ? context->project_folder : NULL;
+  guint8 *origins = g_new (guint8, profile->n_functions);
+  /* Indexed by id + 1, which makes HL_NONE row 0. */
+  g_autofree Place *modules = g_new0 (Place, profile->n_modules + 1);
+  g_autofree Place *files = g_new0 (Place, profile->n_files + 1);
+  g_autofree gboolean *has_source = g_new0 (gboolean, profile->n_modules + 1);
+
+  for (HlId i = 0; i < profile->n_modules; i++)
+    modules[i + 1] = find_place (profile->modules[i].path, project_folder);
+  for (HlId i = 0; i < profile->n_files; i++)
+    files[i + 1] = find_place (profile->files[i], project_folder);
+  for (HlId i = 0; i < profile->n_functions; i++)
+    if (profile->functions[i].module != HL_NONE && profile->functions[i].file != HL_NONE)
+      has_source[profile->functions[i].module + 1] = TRUE;
+
+  for (HlId i = 0; i < profile->n_functions; i++)
+    {
+      const HlFunction *f = &profile->functions[i];
+
+      if (f->flags & HL_FUNCTION_ARTIFICIAL)
+        origins[i] = HL_ORIGIN_ARTIFICIAL;
+      else if (f->module == HL_NONE ? g_str_has_suffix (f->name, "_[k]")
+                                    : profile->modules[f->module].is_kernel)
+        origins[i] = HL_ORIGIN_KERNEL;
+      else
+        origins[i] = classify (f, modules[f->module + 1], files[f->file + 1],
+                               has_source[f->module + 1], project_folder);
+    }
+  hl_marks_apply (profile, origins);
+  return origins;
+}

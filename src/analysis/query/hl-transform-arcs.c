@@ -1,0 +1,199 @@
+#include "analysis/query/hl-transform-private.h"
+
+#include "analysis/graph/hl-arc-flow.h"
+#include "analysis/graph/hl-ranking.h"
+
+/* Each of these takes a pass over the graph. Cheaper callbacks become roots. */
+#define MAX_CALLBACKS 24
+
+static void
+group (const HlReshaping *self)
+{
+  const HlProfile *profile = self->profile;
+  g_autofree HlId *stacks = g_new (HlId, profile->n_stacks);
+
+  for (HlId s = 0; s < profile->n_stacks; s++)
+    stacks[s] = hl_builder_intern_stack (self->builder, HL_NONE,
+                                         self->groups[hl_profile_get_stack_function (profile, s)]);
+  hl_copier_copy_samples (self->copier, stacks);
+  for (HlId a = 0; a < profile->n_arcs; a++)
+    {
+      HlId site = self->groups[profile->locations[profile->arcs[a].site].function];
+      HlId callee = self->groups[profile->arcs[a].callee];
+
+      if (site != callee)
+        hl_copier_copy_arc_values (
+            self->copier, a,
+            hl_builder_intern_arc (self->builder, site,
+                                   hl_builder_peek (self->builder)->locations[callee].function,
+                                   profile->arcs[a].count));
+    }
+}
+
+static void
+add_self_cost (const HlReshaping *self, HlId location, double cost)
+{
+  if (llround (cost) != 0)
+    hl_builder_add_sample_value (
+        self->builder,
+        hl_builder_intern_self_sample (self->builder,
+                                       hl_copier_copy_location (self->copier, location)),
+        0, llround (cost));
+}
+
+static void
+add_arc (const HlReshaping *self, HlId site, HlId callee, gint64 count, double cost)
+{
+  hl_builder_add_arc_value (
+      self->builder,
+      hl_builder_intern_arc (self->builder, hl_copier_copy_location (self->copier, site),
+                             hl_copier_copy_function (self->copier, callee), count),
+      0, llround (cost));
+}
+
+/* Keeps that share of each function's own cost and calls. */
+static void
+copy_shares (const HlReshaping *self, const HlCallGraph *graph, const double *shares)
+{
+  const HlCallGraphPrivate *inner = hl_call_graph_get_private (graph);
+  const HlProfile *profile = self->profile;
+
+  for (HlId s = 0; s < profile->n_stacks; s++)
+    if (shares[hl_profile_get_stack_function (profile, s)] > 0)
+      add_self_cost (self, profile->stack_location[s],
+                     inner->stack_self[s] * shares[hl_profile_get_stack_function (profile, s)]);
+  for (HlId a = 0; a < profile->n_arcs; a++)
+    {
+      HlEdge edge = hl_arc_graph_get_arc (inner->arcs, a);
+      double share = shares[edge.callee] > 0 ? shares[edge.caller] : 0;
+
+      if (share > 0)
+        add_arc (self, profile->arcs[a].site, edge.callee,
+                 edge.count == HL_UNKNOWN || share == 1 ? edge.count : llround (edge.count * share),
+                 edge.cost == HL_UNKNOWN ? 0 : edge.cost * share);
+    }
+  /* Calls from callers that are gone were made all the same. */
+  for (HlId f = 0; f < profile->n_functions; f++)
+    if (shares[f] == 1 && graph->costs[f].calls != HL_UNKNOWN)
+      hl_builder_add_function_calls (self->builder, hl_copier_copy_function (self->copier, f),
+                                     graph->costs[f].calls);
+}
+
+/* The share of each function's cost that arises under the marked ones. A cycle goes as one. */
+static double *
+find_shares_below (const HlReshaping *self, const HlArcGraph *arcs)
+{
+  double *shares = g_new0 (double, self->profile->n_functions);
+
+  for (const HlComponent *component = arcs->components + arcs->n_components;
+       component-- > arcs->components;)
+    {
+      const HlId *first = arcs->members + component->first_member,
+                 *end = first + component->n_members;
+      double inflow = 0;
+      gboolean is_marked = FALSE;
+
+      for (const HlId *f = first; f < end; f++)
+        {
+          is_marked |= self->is_marked[*f];
+          for (HlId i = arcs->incoming_start[*f]; i < arcs->incoming_start[*f + 1]; i++)
+            inflow += MAX (arcs->edges[arcs->incoming[i]].cost, 0)
+                      * shares[arcs->edges[arcs->incoming[i]].caller];
+        }
+      for (const HlId *f = first; f < end; f++)
+        shares[*f] = is_marked
+                         ? 1
+                         : MIN (inflow / MAX (1, MAX (component->entry_cost, component->total)), 1);
+    }
+  return shares;
+}
+
+static void
+note_arrival (HlId arc, HlId function, double amount, gpointer by_arc)
+{
+  if (arc != HL_NONE)
+    ((double *) by_arc)[arc] += amount;
+}
+
+/* Joins a function that eliminated ones call to the lines that called those. */
+static gboolean
+reconnect (const HlReshaping *self, const HlArcGraph *arcs, HlArcFlow *flow, HlId callback)
+{
+  const HlProfile *profile = self->profile;
+  g_autofree double *amounts = NULL;
+  g_autofree double *by_arc = NULL;
+
+  for (HlId i = arcs->incoming_start[callback]; i < arcs->incoming_start[callback + 1]; i++)
+    {
+      const HlEdge *edge = &arcs->edges[arcs->incoming[i]];
+
+      if (!self->is_marked[edge->caller] || edge->cost <= 0)
+        continue;
+      amounts = amounts ? amounts : g_new0 (double, profile->n_functions);
+      amounts[edge->caller] += edge->cost;
+    }
+  if (!amounts)
+    return FALSE;
+  by_arc = g_new0 (double, profile->n_arcs);
+  hl_arc_flow_run (flow, amounts, note_arrival, by_arc);
+  for (HlId a = 0; a < profile->n_arcs; a++)
+    if (by_arc[a] >= 1)
+      add_arc (self, profile->arcs[a].site, callback, HL_UNKNOWN, by_arc[a]);
+  return TRUE;
+}
+
+static void
+eliminate (const HlReshaping *self, const HlCallGraph *graph)
+{
+  const HlProfile *profile = self->profile;
+  g_autoptr (HlArcFlow) flow = hl_arc_flow_new (graph, self->is_marked);
+  g_autoptr (GArray) ranking = hl_rank_functions (graph, HL_RANK_BY_TOTAL, FALSE, NULL);
+  g_autofree double *shares = g_new (double, profile->n_functions);
+  g_autofree double *amounts = g_new (double, profile->n_functions);
+  g_autofree double *by_arc = g_new0 (double, profile->n_arcs);
+  gint64 rest = 0;
+
+  for (HlId f = 0; f < profile->n_functions; f++)
+    {
+      shares[f] = !self->is_marked[f];
+      amounts[f] = self->is_marked[f] ? graph->costs[f].self : 0;
+      rest += self->is_marked[f] ? graph->costs[f].self : 0;
+    }
+  copy_shares (self, graph, shares);
+  hl_arc_flow_run (flow, amounts, note_arrival, by_arc);
+  for (HlId a = 0; a < profile->n_arcs; a++)
+    {
+      gint64 cost = MIN (llround (by_arc[a]), MAX (rest, 0));
+
+      add_self_cost (self, profile->arcs[a].site, cost);
+      rest -= cost;
+    }
+  if (rest != 0)
+    hl_builder_add_sample_value (
+        self->builder,
+        hl_builder_intern_self_sample (
+            self->builder, hl_builder_intern_placeholder (self->builder, self->orphans)),
+        0, rest);
+  for (guint i = 0, n = 0; i < ranking->len && n < MAX_CALLBACKS; i++)
+    if (!self->is_marked[g_array_index (ranking, HlId, i)])
+      n += reconnect (self, hl_call_graph_get_private (graph)->arcs, flow,
+                      g_array_index (ranking, HlId, i));
+}
+
+void
+hl_reshape_arcs (const HlReshaping *self, const HlCallGraph *graph)
+{
+  g_autofree double *shares = NULL;
+
+  if (self->kind == HL_RESHAPE_GROUP)
+    group (self);
+  else if (self->kind == HL_RESHAPE_ELIMINATE)
+    eliminate (self, graph);
+  else
+    {
+      shares = find_shares_below (self, hl_call_graph_get_private (graph)->arcs);
+      for (HlId f = 0; self->kind == HL_RESHAPE_DROP && f < self->profile->n_functions; f++)
+        shares[f] = 1 - shares[f];
+      copy_shares (self, graph, shares);
+    }
+}

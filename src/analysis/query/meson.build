@@ -1,0 +1,12 @@
+core_sources += files(
+  'hl-context.c',
+  'hl-excerpt.c',
+  'hl-formula.c',
+  'hl-marks.c',
+  'hl-names.c',
+  'hl-origin.c',
+  'hl-query.c',
+  'hl-transform-arcs.c',
+  'hl-transform-stacks.c',
+  'hl-transform.c',
+)

@@ -1,0 +1,3 @@
+#include "base/hl-error.h"
+
+G_DEFINE_QUARK (hl - error, hl_error)

@@ -1,0 +1,7 @@
+core_sources += files(
+  'hl-error.c',
+  'hl-id-table.c',
+  'hl-output-file.c',
+  'hl-sandbox.c',
+  'hl-settings-file.c',
+)

@@ -1,0 +1,102 @@
+#include "export/hl-export-private.h"
+
+#include <gio/gio.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "present/hl-palette.h"
+#include "present/hl-present.h"
+
+const HlExporter *const hl_exporters[] = {
+  &hl_svg_exporter,
+  &hl_pprof_exporter,
+  &hl_callgrind_exporter,
+  &hl_folded_exporter,
+  &hl_speedscope_exporter,
+  &hl_dot_exporter,
+  NULL,
+};
+
+char *
+hl_export_describe_loss (const HlExporter *exporter, const HlCallGraph *graph)
+{
+  const char *const sentences[] = {
+    exporter->loss,
+    graph->profile->shape == HL_SHAPE_STACKS ? exporter->loss_from_stacks
+                                             : exporter->loss_from_arcs,
+    graph->profile->shape == HL_SHAPE_COUNTED_ARCS ? exporter->loss_from_counted_arcs : NULL,
+    graph->profile->is_estimated ? N_ ("All costs are estimates.") : NULL,
+  };
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (sentences); i++)
+    if (sentences[i])
+      g_string_append_printf (text, "%s%s", text->len ? " " : "", _ (sentences[i]));
+  return g_string_free (text, FALSE);
+}
+
+GBytes *
+hl_export (const HlExporter *exporter, HlCallGraph *graph, GError **error)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+  g_autoptr (GPtrArray) remarks = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+  g_autofree char *loss = hl_export_describe_loss (exporter, graph);
+
+  g_ptr_array_add (remarks, loss);
+  for (guint i = 0; i < graph->profile->n_notes; i++)
+    g_ptr_array_add (remarks, (gpointer) graph->profile->notes[i].text);
+  if (!exporter->write (out, graph, (const char *const *) remarks->pdata, error))
+    return NULL;
+  return g_string_free_to_bytes (g_steal_pointer (&out));
+}
+
+static void
+append_text (GString *out, const char *text, const char *escaped)
+{
+  for (; *text; text++)
+    {
+      if (strchr (escaped, *text))
+        g_string_append_c (out, '\\');
+      g_string_append_c (out, g_ascii_iscntrl (*text) ? ' ' : *text);
+    }
+}
+
+void
+hl_export_append_plain (GString *out, const char *text)
+{
+  append_text (out, text, "");
+}
+
+void
+hl_export_append_quoted (GString *out, const char *text)
+{
+  g_string_append_c (out, '"');
+  append_text (out, text, "\"\\");
+  g_string_append_c (out, '"');
+}
+
+void
+hl_export_append_color (GString *out, const HlCallGraph *graph, HlId function)
+{
+  HlColor color = hl_palette_get_color (graph, function);
+
+  g_string_append_printf (out, "#%02lx%02lx%02lx", lroundf (color.red * 255),
+                          lroundf (color.green * 255), lroundf (color.blue * 255));
+}
+
+char *
+hl_export_dup_name (const HlProfile *profile, HlId function)
+{
+  const char *name = profile->functions[function].name;
+
+  return g_str_equal (name, HL_UNKNOWN_FUNCTION) ? hl_present_function (profile, function)
+                                                 : g_strdup (name);
+}
+
+void
+hl_export_trace_stack (const HlProfile *profile, HlId stack, GArray *path)
+{
+  g_array_set_size (path, 0);
+  for (; stack != HL_NONE; stack = profile->stack_parent[stack])
+    g_array_append_val (path, stack);
+}

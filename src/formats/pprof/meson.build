@@ -1,0 +1,4 @@
+core_sources += files(
+  'hl-pprof-frames.c',
+  'hl-pprof.c',
+)

@@ -1,0 +1,5 @@
+core_sources += files(
+  'hl-cpuprofile.c',
+  'hl-v8-samples.c',
+  'hl-v8.c',
+)

@@ -1,0 +1,123 @@
+/* Usage: hotline-proxy SOCKET_FD FOLDER [NAME=VALUE...] -- COMMAND...
+ * Runs a command for Hotline, as run/hl-proxy.h sets out.
+ */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "run/host/hl-proxy.h"
+
+static int64_t
+get_time_ns (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return now.tv_sec * INT64_C (1000000000) + now.tv_nsec;
+}
+
+/* Returns an errno, or 0. */
+static int
+start (char **words, pid_t *pid)
+{
+  posix_spawnattr_t attributes;
+  sigset_t none, all;
+
+  if (!*words || chdir (*words++) != 0)
+    return ENOENT;
+  for (; *words && strcmp (*words, "--") != 0; words++)
+    putenv (*words);
+  if (!words[0] || !words[1])
+    return EINVAL;
+
+  sigemptyset (&none);
+  sigfillset (&all);
+  posix_spawnattr_init (&attributes);
+  posix_spawnattr_setsigmask (&attributes, &none);
+  posix_spawnattr_setsigdefault (&attributes, &all);
+  posix_spawnattr_setflags (&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  return posix_spawnp (pid, words[1], NULL, &attributes, words + 1, environ);
+}
+
+/* Returns whether Hotline interrupted the command. */
+static bool
+supervise (int socket_fd, int signal_fd, HlProxyReport *report)
+{
+  struct pollfd fds[] = { { socket_fd, POLLIN }, { signal_fd, POLLIN } };
+  bool was_interrupted = false;
+
+  while (wait4 (report->pid, &report->wait_status, WNOHANG, &report->usage) == 0)
+    {
+      struct signalfd_siginfo info;
+      unsigned char number;
+
+      if (poll (fds, 2, -1) <= 0)
+        continue;
+      if (fds[0].revents)
+        {
+          kill (0, read (socket_fd, &number, 1) == 1 ? number : SIGKILL);
+          kill (0, SIGCONT);
+          was_interrupted = true;
+        }
+      /* flatpak-spawn sends these to us alone. Those for the whole group have arrived already. */
+      if (fds[1].revents && read (signal_fd, &info, sizeof info) == sizeof info
+          && (info.ssi_signo == SIGTERM || info.ssi_signo == SIGHUP)
+          && (pid_t) info.ssi_pid == getppid ())
+        kill (report->pid, (int) info.ssi_signo);
+    }
+  return was_interrupted;
+}
+
+/* The end of a session's leader sends SIGHUP to the terminal's foreground group. So a group with
+ * nobody left in it is put in the foreground first. */
+static void
+spare_processes_left_behind (void)
+{
+  int terminal_fd = getsid (0) == getpid () ? open ("/dev/tty", O_RDWR | O_CLOEXEC) : -1;
+  pid_t decoy = terminal_fd >= 0 ? fork () : -1;
+
+  if (decoy == 0)
+    _exit (setpgid (0, 0) != 0 || tcsetpgrp (terminal_fd, getpid ()) != 0);
+  if (decoy > 0)
+    waitpid (decoy, NULL, 0);
+}
+
+int
+main (int argc, char **argv)
+{
+  HlProxyReport report = { 0 };
+  bool was_interrupted = false;
+  int64_t start_ns;
+  sigset_t all;
+  int socket_fd = argc > 1 ? (int) strtol (argv[1], NULL, 10) : -1;
+  int signal_fd;
+
+  /* The command shares our process group, and so our terminal. Only it is to suffer the signals. */
+  sigfillset (&all);
+  sigprocmask (SIG_BLOCK, &all, NULL);
+  signal (SIGCHLD, SIG_DFL);
+  setpgid (0, 0);
+  if (fcntl (socket_fd, F_SETFD, FD_CLOEXEC) != 0
+      || (signal_fd = signalfd (-1, &all, SFD_CLOEXEC)) < 0)
+    return EXIT_FAILURE;
+
+  start_ns = get_time_ns ();
+  report.start_errno = start (argv + 2, &report.pid);
+  if (report.start_errno == 0)
+    was_interrupted = supervise (socket_fd, signal_fd, &report);
+  report.wall_ns = get_time_ns () - start_ns;
+  if (write (socket_fd, &report, sizeof report) != sizeof report || was_interrupted)
+    kill (0, SIGKILL);
+  spare_processes_left_behind ();
+  return EXIT_SUCCESS;
+}

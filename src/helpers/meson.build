@@ -1,0 +1,56 @@
+# The programs and libraries that only Hotline starts.
+companions = []
+
+fs = import('fs')
+foreach name : ['callgrind', 'cprofile', 'gcov', 'heaptrack', 'perf', 'sweep']
+  companions += fs.copyfile('hotline-' + name,
+                            install: true, install_dir: companion_dir, install_mode: 'rwxr-xr-x')
+endforeach
+# The builds that Hotline starts look for headers here.
+companions += fs.copyfile('hotline.h', install: true, install_dir: companion_dir)
+
+# They go into programs that have no sanitizer's runtime.
+preloads = {
+  'hotline-preload': ['hl-preload.c', 'hl-preload-callgrind.c'],
+  'hotline-heaptrack': ['hl-preload-heaptrack.c'],
+}
+foreach name, sources : preloads
+  companions += shared_module(name, sources,
+    include_directories: includes,
+    dependencies: cc.find_library('dl', required: false),
+    c_args: '-fno-sanitize=all',
+    link_args: '-fno-sanitize=all',
+    install: true,
+    install_dir: companion_dir,
+  )
+endforeach
+
+foreach name : ['confine', 'drain', 'proxy']
+  companions += executable('hotline-' + name, 'hl-@0@-main.c'.format(name),
+    include_directories: includes,
+    install: true,
+    install_dir: companion_dir,
+  )
+endforeach
+
+# Stored configurations name it.
+companions += executable('hotline-build', 'hl-build-main.c',
+  dependencies: core_dep,
+  install: true,
+  install_dir: companion_dir,
+)
+
+# It reads and sets the registers of x86-64.
+if host_machine.cpu_family() == 'x86_64'
+  companions += executable('hotline-sampler', sampler_sources,
+    dependencies: core_dep,
+    install: true,
+    install_dir: companion_dir,
+  )
+endif
+
+# The programs in ../cli and ../app find these by the path that holds once they are installed.
+helpers_build_dir = meson.current_build_dir()
+installed_path = meson.project_build_root() / 'src' / companion_dir
+run_command('mkdir', '-p', fs.parent(installed_path), check: true)
+run_command('ln', '-sfnr', helpers_build_dir, installed_path, check: true)

@@ -1,3 +1,0 @@
-#include "model/hl-error.h"
-
-G_DEFINE_QUARK (hl - error, hl_error)

@@ -1,0 +1,140 @@
+#include "present/hl-flame-changes.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "present/hl-present.h"
+
+/* Single repeats are on show, so small differences are likely to be noise. */
+#define LEAST_CHANGE 0.1
+#define LEAST_COUNTED_CHANGE HL_LEAST_EFFECT
+
+struct _HlRival
+{
+  HlComparison *comparison;
+  HlSide side;
+  HlCallTree *own;
+  HlCallTree *other;
+  GHashTable *counterparts; /* from a node to the other tree's, or to HL_NONE */
+};
+
+HlRival *
+hl_rival_new (HlComparison *comparison, HlSide side, HlCallTree *tree)
+{
+  HlRival *self = g_new (HlRival, 1);
+
+  *self = (HlRival){ hl_comparison_ref (comparison), side, tree,
+                     hl_call_tree_new (comparison->graphs[!side], HL_TREE_TOP_DOWN),
+                     g_hash_table_new (NULL, NULL) };
+  g_hash_table_insert (self->counterparts, GUINT_TO_POINTER (HL_CALL_TREE_ROOT),
+                       GUINT_TO_POINTER (HL_CALL_TREE_ROOT));
+  return self;
+}
+
+void
+hl_rival_free (HlRival *self)
+{
+  hl_comparison_unref (self->comparison);
+  hl_call_tree_free (self->other);
+  g_hash_table_unref (self->counterparts);
+  g_free (self);
+}
+
+static HlId
+get_row (const HlRival *self, HlSide side, HlId node)
+{
+  HlId function =
+      hl_call_tree_get_node (side == self->side ? self->own : self->other, node)->function;
+
+  return function == HL_NONE ? HL_NONE : self->comparison->row_of[side][function];
+}
+
+static HlId
+find_child (HlRival *self, HlId parent, HlId row)
+{
+  HlId first = 0;
+  guint n = parent == HL_NONE ? 0 : hl_call_tree_get_children (self->other, parent, &first);
+
+  for (HlId child = first; child < first + n; child++)
+    if (get_row (self, !self->side, child) == row)
+      return child;
+  return HL_NONE;
+}
+
+/* Sets the node's total before and after. */
+static void
+get_totals (HlRival *self, HlId node, double totals[2])
+{
+  g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (HlId));
+  gpointer known;
+  HlId other;
+
+  totals[self->side] = hl_call_tree_get_node (self->own, node)->total;
+  for (; !g_hash_table_lookup_extended (self->counterparts, GUINT_TO_POINTER (node), NULL, &known);
+       node = hl_call_tree_get_node (self->own, node)->parent)
+    g_array_append_val (path, node);
+  other = GPOINTER_TO_UINT (known);
+  for (guint i = path->len; i-- > 0;)
+    {
+      node = g_array_index (path, HlId, i);
+      other = find_child (self, other, get_row (self, self->side, node));
+      g_hash_table_insert (self->counterparts, GUINT_TO_POINTER (node), GUINT_TO_POINTER (other));
+    }
+  totals[!self->side] = other == HL_NONE ? 0 : hl_call_tree_get_node (self->other, other)->total;
+}
+
+/* From -1 for gone to 1 for new; 0 for alike. */
+static double
+get_strength (HlRival *self, HlId node, double totals[2])
+{
+  double strength;
+
+  get_totals (self, node, totals);
+  strength =
+      (totals[HL_AFTER] - totals[HL_BEFORE]) / MAX (1, MAX (totals[HL_BEFORE], totals[HL_AFTER]));
+  return fabs (strength) < (self->comparison->counted ? LEAST_COUNTED_CHANGE : LEAST_CHANGE)
+             ? 0
+             : strength;
+}
+
+HlColor
+hl_rival_get_color (HlRival *self, HlId node)
+{
+  static const HlColor alike = { 0.87F, 0.87F, 0.86F }, cheaper = { 0.42F, 0.68F, 0.98F },
+                       costlier = { 1, 0.6F, 0.22F };
+  double totals[2], strength = get_strength (self, node, totals);
+  const HlColor *end = strength < 0 ? &cheaper : &costlier;
+  float t = strength == 0 ? 0 : 0.25 + 0.75 * fabs (strength);
+
+  return (HlColor){ alike.red + t * (end->red - alike.red),
+                    alike.green + t * (end->green - alike.green),
+                    alike.blue + t * (end->blue - alike.blue) };
+}
+
+char *
+hl_rival_dup_mark (HlRival *self, HlId node)
+{
+  double totals[2], strength = get_strength (self, node, totals);
+
+  if (strength == 0 || fabs (strength) == 1)
+    return g_strdup (strength == 0 ? NULL : strength < 0 ? _ ("gone") : _ ("new"));
+  return hl_present_difference (totals[HL_AFTER] - totals[HL_BEFORE],
+                                self->comparison->graphs[HL_AFTER]->unit);
+}
+
+char *
+hl_rival_describe (HlRival *self, HlId node)
+{
+  HlUnit unit = self->comparison->graphs[HL_AFTER]->unit;
+  gboolean is_estimated =
+      hl_call_tree_is_estimated (self->own) || hl_call_tree_is_estimated (self->other);
+  g_autofree char *before = NULL;
+  g_autofree char *after = NULL;
+  double totals[2];
+
+  get_totals (self, node, totals);
+  before = hl_present_mean (totals[HL_BEFORE], unit, is_estimated);
+  after = hl_present_mean (totals[HL_AFTER], unit, is_estimated);
+  /* Translators: two costs */
+  return g_strdup_printf (_ ("Before: %s · After: %s"), before, after);
+}

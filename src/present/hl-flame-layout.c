@@ -1,0 +1,180 @@
+#include "present/hl-flame-layout.h"
+
+#include <glib/gi18n.h>
+
+#include "present/hl-present.h"
+
+#define LEAST_CELL_PX 1.0
+
+static void
+add_cell (GArray *cells,
+          const HlFlameViewport *viewport,
+          HlFlameCell cell,
+          double start,
+          double end)
+{
+  double scale = viewport->width / viewport->span;
+  double left = MAX ((start - viewport->start) * scale, 0);
+  double right = MIN ((end - viewport->start) * scale, viewport->width);
+
+  cell.x = left;
+  cell.width = right - left;
+  if (right > left && cell.depth >= viewport->first_depth)
+    g_array_append_val (cells, cell);
+}
+
+/* The first of the siblings from `first` up to `end` that reaches past `position`. */
+static HlId
+find_sibling (const HlCallTree *tree, HlId first, HlId end, double position)
+{
+  while (first < end)
+    {
+      HlId middle = first + (end - first) / 2;
+      const HlCallNode *node = hl_call_tree_get_node (tree, middle);
+
+      if (node->start + node->total > position)
+        end = middle;
+      else
+        first = middle + 1;
+    }
+  return first;
+}
+
+GArray *
+hl_flame_lay_out (HlCallTree *tree, const HlFlameViewport *viewport)
+{
+  GArray *cells = g_array_new (FALSE, FALSE, sizeof (HlFlameCell));
+  g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (HlId));
+  double least_total = LEAST_CELL_PX * viewport->span / viewport->width;
+  gboolean is_in_time = hl_call_tree_get_direction (tree) == HL_TREE_TIME_ORDER;
+  HlId id = HL_CALL_TREE_ROOT;
+
+  if (viewport->span > 0 && viewport->width > 0)
+    g_array_append_val (pending, id);
+  while (pending->len > 0)
+    {
+      HlCallNode node;
+      HlId first, end;
+
+      id = g_array_index (pending, HlId, pending->len - 1);
+      g_array_set_size (pending, pending->len - 1);
+      node = *hl_call_tree_get_node (tree, id);
+      add_cell (cells, viewport, (HlFlameCell){ id, node.depth }, node.start,
+                node.start + MAX (node.total, least_total));
+      if (node.depth >= viewport->last_depth)
+        continue;
+
+      end = hl_call_tree_get_children (tree, id, &first);
+      end += first;
+      for (id = find_sibling (tree, first, end, viewport->start); id < end; id++)
+        {
+          const HlCallNode *child = hl_call_tree_get_node (tree, id);
+          const HlCallNode *last = hl_call_tree_get_node (tree, end - 1);
+
+          if (child->start >= viewport->start + viewport->span)
+            break;
+          if (child->total < least_total && !is_in_time)
+            {
+              add_cell (cells, viewport, (HlFlameCell){ id, child->depth, .is_crowd = TRUE },
+                        child->start, last->start + last->total);
+              break;
+            }
+          g_array_append_val (pending, id);
+          /* In order of time, narrow calls are everywhere: the first in each pixel stands for all.
+           */
+          if (child->total < least_total)
+            id = find_sibling (tree, id + 1, end, child->start + least_total) - 1;
+        }
+    }
+  return cells;
+}
+
+const char *
+hl_flame_get_name (const HlCallTree *tree, HlId node)
+{
+  HlId function = hl_call_tree_get_node (tree, node)->function;
+
+  if (function != HL_NONE)
+    return hl_call_tree_get_graph (tree)->profile->functions[function].name;
+  if (hl_call_tree_get_thread_name (tree, node))
+    return hl_call_tree_get_thread_name (tree, node);
+  /* Translators: the cell at the root of a flame graph */
+  return _ ("all");
+}
+
+char *
+hl_flame_dup_label (const HlCallTree *tree, HlId node)
+{
+  const HlCallNode *found = hl_call_tree_get_node (tree, node);
+  g_autofree char *name =
+      found->function == HL_NONE
+          ? g_strdup (hl_flame_get_name (tree, node))
+          : hl_present_function (hl_call_tree_get_graph (tree)->profile, found->function);
+  g_autofree char *total = NULL;
+
+  if (node != HL_CALL_TREE_ROOT)
+    return found->is_inlined ? g_strdup_printf (_ ("%s (inlined)"), name) : g_steal_pointer (&name);
+  total = hl_present_brief (found->total, hl_call_tree_get_graph (tree)->unit, FALSE);
+  return g_strdup_printf ("%s · %s", name, total);
+}
+
+static void
+append_cost (GString *text, const char *title, gint64 cost, const HlCallTree *tree, HlId node)
+{
+  const HlCallGraph *graph = hl_call_tree_get_graph (tree);
+  gboolean is_estimated = hl_call_tree_is_estimated (tree) && node != HL_CALL_TREE_ROOT;
+  g_autofree char *amount = hl_present_cost (cost, graph->unit, is_estimated);
+  g_autofree char *share = hl_present_share (cost, graph->magnitude, is_estimated);
+
+  g_string_append_printf (text, "\n%s: %s · %s", title, amount, share);
+}
+
+char *
+hl_flame_describe (HlCallTree *tree, HlId node)
+{
+  const HlProfile *profile = hl_call_tree_get_graph (tree)->profile;
+  GString *text = g_string_new (hl_flame_get_name (tree, node));
+  HlCallNode found = *hl_call_tree_get_node (tree, node);
+  g_autofree char *time =
+      hl_present_cost (hl_call_tree_get_time (tree, node), HL_UNIT_NANOSECONDS, FALSE);
+  const HlFunction *function;
+
+  append_cost (text, _ ("Total"), found.total, tree, node);
+  if (*time)
+    g_string_append_printf (g_string_append_c (text, '\n'), _ ("Begins at %s"), time);
+  if (found.function == HL_NONE)
+    return g_string_free (text, FALSE);
+
+  function = &profile->functions[found.function];
+  if (hl_call_tree_get_direction (tree) != HL_TREE_INVERTED)
+    append_cost (text, _ ("Self"), hl_call_tree_get_self (tree, node), tree, node);
+  if (function->file != HL_NONE)
+    g_string_append_printf (text, "\n%s", profile->files[function->file]);
+  if (function->file != HL_NONE && function->line > 0)
+    g_string_append_printf (text, ":%u", function->line);
+  if (function->module != HL_NONE)
+    g_string_append_printf (text, "\n%s", hl_profile_get_module_name (profile, found.function));
+  return g_string_free (text, FALSE);
+}
+
+HlId
+hl_flame_find_counterpart (HlCallTree *to, const HlCallTree *from, HlId node)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  HlId found = HL_CALL_TREE_ROOT;
+
+  for (; node != HL_CALL_TREE_ROOT; node = hl_call_tree_get_node (from, node)->parent)
+    g_ptr_array_add (names, (gpointer) hl_flame_get_name (from, node));
+  for (guint i = names->len; i-- > 0;)
+    {
+      HlId child;
+      guint n = hl_call_tree_get_children (to, found, &child);
+
+      for (; n > 0 && !g_str_equal (hl_flame_get_name (to, child), names->pdata[i]); n--)
+        child++;
+      if (n == 0)
+        break;
+      found = child;
+    }
+  return found;
+}

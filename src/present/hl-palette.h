@@ -1,0 +1,18 @@
+/* The colour of a function, the same in every view and export: warm for the user's code, cool for
+ * libraries, grey for the kernel. Dark text is readable on every one, in light and dark themes. */
+
+#pragma once
+
+#include "analysis/graph/hl-call-graph.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  float red, green, blue;
+} HlColor;
+
+/* `function` may be HL_NONE, for cells such as the root. */
+HlColor hl_palette_get_color (const HlCallGraph *graph, HlId function);
+
+G_END_DECLS

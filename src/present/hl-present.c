@@ -1,0 +1,199 @@
+#include "present/hl-present.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+#include <string.h>
+
+static const char *
+mark (gboolean is_estimated)
+{
+  return is_estimated ? "≈" : "";
+}
+
+char *
+hl_present_mean (double cost, HlUnit unit, gboolean is_estimated)
+{
+  static const char *const times[] = { " ns", " µs", " ms", " s", NULL };
+  static const char *const sizes[] = { " B", " KiB", " MiB", " GiB", " TiB", NULL };
+  static const char *const counts[] = { "", " k", " M", " G", " T", " P", NULL };
+  const char *const *suffix = unit == HL_UNIT_NANOSECONDS ? times
+                              : unit == HL_UNIT_BYTES     ? sizes
+                                                          : counts;
+  gboolean is_whole = cost == round (cost);
+  int decimals;
+
+  if (isnan (cost))
+    return g_strdup ("");
+  if (cost == 0 && unit == HL_UNIT_NANOSECONDS)
+    return g_strconcat (mark (is_estimated), "0 s", NULL);
+
+  /* A count is written out for as long as it is easy to read. */
+  for (gboolean is_scaled = unit != HL_UNIT_COUNT || fabs (cost) >= 1e6;
+       is_scaled && fabs (cost) >= 999.5 && suffix[1]; suffix++)
+    {
+      cost /= unit == HL_UNIT_BYTES ? 1024 : 1000;
+      is_whole = FALSE;
+    }
+  decimals = is_whole || fabs (cost) >= 99.95 ? 0 : fabs (cost) >= 9.995 ? 1 : 2;
+  return g_strdup_printf ("%s%'.*f%s", mark (is_estimated), decimals, cost, *suffix);
+}
+
+char *
+hl_present_cost (gint64 cost, HlUnit unit, gboolean is_estimated)
+{
+  if (cost == HL_UNKNOWN)
+    return g_strdup ("");
+  if (unit == HL_UNIT_COUNT)
+    return g_strdup_printf ("%s%'" G_GINT64_FORMAT, mark (is_estimated), cost);
+  return hl_present_mean (cost, unit, is_estimated);
+}
+
+char *
+hl_present_brief (gint64 cost, HlUnit unit, gboolean is_estimated)
+{
+  return hl_present_mean (cost == HL_UNKNOWN ? NAN : (double) cost, unit, is_estimated);
+}
+
+char *
+hl_present_difference (double difference, HlUnit unit)
+{
+  g_autofree char *size = hl_present_mean (fabs (difference), unit, FALSE);
+
+  return g_strconcat (difference < 0 ? "−" : difference > 0 ? "+" : "", size, NULL);
+}
+
+char *
+hl_present_share (gint64 cost, gint64 total, gboolean is_estimated)
+{
+  double percent;
+
+  if (cost == HL_UNKNOWN || total == 0)
+    return g_strdup ("");
+
+  percent = 100.0 * cost / total;
+  if (percent > 0 && percent < 0.05)
+    /* Translators: a share too small to show, as in "<0.1%" */
+    return g_strdup_printf (_ ("<%.1f%%"), 0.1);
+  if (percent < 0 && percent > -0.05)
+    /* Translators: a share below zero that is too small to show, as in ">-0.1%" */
+    return g_strdup_printf (_ (">%.1f%%"), -0.1);
+  /* Translators: a share, as in "27.0%"; %s is the sign for an estimate, or nothing */
+  return g_strdup_printf (_ ("%s%.1f%%"), mark (is_estimated), percent);
+}
+
+char *
+hl_present_negative_costs (gint64 magnitude, HlUnit unit)
+{
+  g_autofree char *amount = hl_present_cost (magnitude, unit, FALSE);
+
+  /* Translators: a cost, such as "1.2 s" */
+  return g_strdup_printf (_ ("Some costs are below zero, so shares are of %s, the sum of all costs "
+                             "without their signs. Flame graphs and trees show only those above "
+                             "zero."),
+                          amount);
+}
+
+/* Returns the length of the part at `text` that is taken as it is, brackets and spaces too. */
+static gsize
+measure_verbatim (const char *text, const char *name)
+{
+  /* Longest first. A template's arguments may follow at once. */
+  static const char *const signs[] = { "<=>", "<<=", ">>=", "()", "<<", ">>",
+                                       "<=",  ">=",  "->",  "<",  ">" };
+  gsize length = strlen ("operator");
+
+  if (g_str_has_prefix (text, "(anonymous namespace)"))
+    return strlen ("(anonymous namespace)");
+  if (!g_str_has_prefix (text, "operator") || (text > name && !strchr (": ", text[-1])))
+    return 0;
+  for (guint i = 0; i < G_N_ELEMENTS (signs); i++)
+    if (g_str_has_prefix (text + length, signs[i]))
+      return length + strlen (signs[i]);
+  return length + (text[length] == ' ' ? strcspn (text + length, "(<") : 0);
+}
+
+char *
+hl_shorten_name (const char *name)
+{
+  g_autoptr (GString) out = NULL;
+  gsize start = 0;
+  int depth = 0;
+
+  /* Names of other languages use the same brackets for other things: "(program)", "<module>",
+   * "main.(*T).run", "step (app.js:3)", ":(idle):0". */
+  if (!strpbrk (name, "<(") || name[0] == '<' || g_str_has_prefix (name, ":(")
+      || strstr (name, ".(")
+      || (!strstr (name, "::") && (name[0] == '(' || strstr (name, " (") || !strchr (name, '('))))
+    return g_strdup (name);
+
+  out = g_string_new (NULL);
+  for (const char *p = name; *p;)
+    {
+      gsize verbatim = measure_verbatim (p, name);
+
+      if (verbatim > 0)
+        {
+          g_string_append_len (out, p, depth == 0 ? verbatim : 0);
+          p += verbatim;
+          continue;
+        }
+
+      if (g_str_has_prefix (p, "[abi:") && strchr (p, ']'))
+        p = strchr (p, ']');
+      else if (*p == '<' || *p == '(')
+        depth++;
+      else if ((*p == '>' && (p == name || p[-1] != '-')) || *p == ')')
+        depth--;
+      else if (depth == 0 && *p == ' ')
+        {
+          /* A word before the name is its return type; one after it is a qualifier. */
+          const char *rest = p + strspn (p, " ");
+
+          if (!strpbrk (rest, "(<:"))
+            break;
+          if (g_str_has_prefix (rest, "const::"))
+            p = rest + strlen ("const") - 1;
+          else if (*rest != '<')
+            start = out->len;
+        }
+      else if (depth == 0)
+        g_string_append_c (out, *p);
+      p++;
+    }
+  return g_strdup (depth == 0 && out->len > start ? out->str + start : name);
+}
+
+char *
+hl_present_function (const HlProfile *profile, HlId function)
+{
+  const char *name = profile->functions[function].name;
+  const char *module = hl_profile_get_module_name (profile, function);
+
+  if (module && g_str_equal (name, HL_UNKNOWN_FUNCTION))
+    return module[0] == '[' ? g_strdup (module) : g_strdup_printf ("[%s]", module);
+  /* glibc calls its own functions by such aliases. */
+  if (g_str_has_prefix (name, "__GI_"))
+    name += strlen ("__GI") + strspn (name + strlen ("__GI"), "_");
+  return hl_shorten_name (name);
+}
+
+void
+hl_append_text_cell (GString *out, const char *text, char separator)
+{
+  const char special[] = { separator, '"', '\n', '\r', '\0' };
+  gboolean needs_quotes = strpbrk (text, special) != NULL;
+  char first = text[strspn (text, " ")];
+
+  if (needs_quotes)
+    g_string_append_c (out, '"');
+  if (first != '\0' && strchr ("=+-@\t\r", first))
+    g_string_append_c (out, '\'');
+  for (const char *p = text; *p; p++)
+    {
+      if (*p == '"')
+        g_string_append_c (out, '"');
+      g_string_append_c (out, *p);
+    }
+  if (needs_quotes)
+    g_string_append_c (out, '"');
+}

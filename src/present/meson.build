@@ -1,0 +1,7 @@
+core_sources += files(
+  'hl-flame-changes.c',
+  'hl-flame-layout.c',
+  'hl-loop-words.c',
+  'hl-palette.c',
+  'hl-present.c',
+)

@@ -1,0 +1,48 @@
+/* Builds the user's program. Their own command runs in their folder as they typed it; whatever
+ * needs Hotline's flags is built in a private folder. These calls block. */
+
+#pragma once
+
+#include "run/record/hl-recorder.h"
+
+G_BEGIN_DECLS
+
+/* The compiler for a C, C++ or Fortran source file; NULL for any other name. */
+const char *hl_build_find_compiler (const char *path);
+
+/* The private folder, which need not exist. It may be moved away and back, to keep a build. */
+char *hl_build_dup_folder (const HlRunConfig *config);
+/* The path of the file that a build is likely to leave to be run. */
+char *hl_build_dup_program (const HlRunConfig *config);
+/* Runs the build command if there is one, and compiles the program if it is a source file.
+ * `base` gives the folder, environment and terminal. Returns the path of the file to run, or NULL
+ * after failing the result. */
+char *hl_build_run (const HlRunConfig *config,
+                    const HlRecorder *recorder,
+                    const HlHostCommand *base,
+                    HlRunResult *result,
+                    GCancellable *cancellable);
+/* Leads the arguments of a wrapper such as "taskset", and the library path, to the products of the
+ * private folder. `program` is what hl_build_run() returned. */
+void hl_build_redirect (const HlRunConfig *config,
+                        const HlRecorder *recorder,
+                        const char *program,
+                        GStrv arguments,
+                        GStrv *environment);
+/* In the user's folder, a test command would try their own build and not the one with extra flags.
+ * Returns whether that is so; it has then run it on the latter, and set `status`, perhaps to
+ * HL_UNKNOWN. */
+gboolean hl_build_test (const HlRunConfig *config,
+                        const HlRecorder *recorder,
+                        const HlHostCommand *base,
+                        GCancellable *cancellable,
+                        gint64 *status);
+
+/* Fills in the user's own build command, if the program lies in a project of Make, CMake or Meson.
+ */
+void hl_build_propose (HlRunConfig *config);
+
+/* Adds the errors in the output of a build that started in `folder` to the result's problems. */
+void hl_build_find_errors (const char *output, const char *folder, HlRunResult *result);
+
+G_END_DECLS

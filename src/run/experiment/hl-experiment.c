@@ -1,0 +1,129 @@
+/* What an experiment is to try. */
+
+#include "run/experiment/hl-experiment.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "base/hl-error.h"
+#include "run/build/hl-build.h"
+
+#define MAX_TRIALS 32
+
+static gboolean
+refuse (GError **error, const char *reason)
+{
+  g_set_error_literal (error, HL_ERROR, HL_ERROR_INVALID, reason);
+  return FALSE;
+}
+
+static gboolean
+check_config (HlExperimentKind kind, const HlRunConfig *config, GError **error)
+{
+  if (*config->attach)
+    return refuse (error, _ ("An experiment starts the program itself, so it cannot attach to a "
+                             "running process."));
+  if (kind == HL_EXPERIMENT_OPTIONS && !*config->build && !hl_build_find_compiler (config->program))
+    return refuse (error, _ ("Trying compiler options means rebuilding the program. Give a build "
+                             "command, or a C, C++ or Fortran file as the program."));
+  if (kind == HL_EXPERIMENT_SCALING && !strstr (config->arguments, HL_SIZE_MARK)
+      && !strstr (config->input, HL_SIZE_MARK))
+    return refuse (error, _ ("Write {n} where the size goes, in the arguments or in the name of "
+                             "the input file."));
+  return TRUE;
+}
+
+/* The commas in "-Wl,-z,now" and "-fsanitize=address,undefined" belong to their options. */
+static GStrv
+split_list (HlExperimentKind kind, const char *list)
+{
+  return g_regex_split_simple (kind == HL_EXPERIMENT_OPTIONS
+                                   ? "-W[alp],\\S*[^\\s,](*SKIP)(*FAIL)|,(?=[\\s,-]|$)"
+                                   : "[\\s,]+",
+                               list, G_REGEX_RAW, 0);
+}
+
+static gboolean
+add_trial (HlExperiment *self, const char *label, GError **error)
+{
+  HlTrial trial = { .code_bytes = HL_UNKNOWN };
+  guint place = self->n_trials;
+  char *end;
+
+  if (self->kind == HL_EXPERIMENT_SCALING)
+    {
+      trial.size = g_ascii_strtod (label, &end);
+      if (*end || !isfinite (trial.size) || trial.size < 1)
+        {
+          g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
+                       _ ("A size is a number from 1 up, such as 1000, not “%s”."), label);
+          return FALSE;
+        }
+    }
+  for (guint i = 0; i < self->n_trials; i++)
+    if (g_str_equal (self->trials[i].label, label)
+        || (trial.size > 0 && self->trials[i].size == trial.size))
+      {
+        g_set_error (error, HL_ERROR, HL_ERROR_INVALID, _ ("“%s” is listed twice."), label);
+        return FALSE;
+      }
+  if (self->n_trials == MAX_TRIALS)
+    {
+      g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("List no more than %d."), MAX_TRIALS);
+      return FALSE;
+    }
+
+  /* Small sizes go first, so that stopping a run that takes too long loses least. */
+  for (; place > 0 && self->trials[place - 1].size > trial.size; place--)
+    self->trials[place] = self->trials[place - 1];
+  trial.label = g_utf8_make_valid (label, -1);
+  self->trials[place] = trial;
+  self->n_trials++;
+  return TRUE;
+}
+
+HlExperiment *
+hl_experiment_new (HlExperimentKind kind,
+                   const HlRunConfig *config,
+                   const char *list,
+                   GError **error)
+{
+  g_autoptr (HlExperiment) self = g_new (HlExperiment, 1);
+  g_auto (GStrv) labels = split_list (kind, list);
+
+  *self = (HlExperiment){ kind, hl_run_config_copy (config), 0, g_new (HlTrial, MAX_TRIALS) };
+  if (!check_config (kind, config, error))
+    return NULL;
+  for (GStrv label = labels; *label; label++)
+    if (*g_strstrip (*label) && !add_trial (self, *label, error))
+      return NULL;
+  if (self->n_trials >= 2)
+    return g_steal_pointer (&self);
+  refuse (error, kind == HL_EXPERIMENT_OPTIONS
+                     ? _ ("List at least two sets of options, as in “-O2, -O3 -march=native”.")
+                     : _ ("List several sizes, as in “1000, 2000, 4000, 8000”."));
+  return NULL;
+}
+
+void
+hl_experiment_free (HlExperiment *self)
+{
+  for (HlTrial *trial = self->trials; trial < self->trials + self->n_trials; trial++)
+    {
+      g_free (trial->label);
+      g_free (trial->failure);
+      g_free (trial->checksum);
+      g_clear_pointer (&trial->graph, hl_call_graph_unref);
+      hl_check_clear (&trial->check);
+    }
+  for (guint i = 0; i < self->n_rows; i++)
+    {
+      g_free (self->rows[i].costs);
+      g_free (self->rows[i].calls);
+    }
+  hl_run_config_free (self->config);
+  g_free (self->unlike);
+  g_free (self->trials);
+  g_free (self->rows);
+  g_free (self);
+}

@@ -1,0 +1,8 @@
+core_sources += files(
+  'hl-host-descriptors.c',
+  'hl-host-files.c',
+  'hl-host-flatpak.c',
+  'hl-host-output.c',
+  'hl-host.c',
+  'hl-load-meter.c',
+)

@@ -1,0 +1,4 @@
+core_sources += files(
+  'hl-loop-report.c',
+  'hl-mca.c',
+)

@@ -1,0 +1,366 @@
+/* Each run has a numbered folder, which is made before it is filled, so that two processes never
+ * choose the same number. */
+
+#include "run/project/hl-history.h"
+
+#include <errno.h>
+#include <gio/gio.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+#include "formats/hl-run-file.h"
+#include "run/build/hl-program-copy.h"
+#include "run/host/hl-host.h"
+#include "run/project/hl-project.h"
+#include "run/prove/hl-check.h"
+#include "run/store/hl-run-saving.h"
+
+#define MAX_KEPT_RESULTS 4
+#define RUN_NAME "run.hotline"
+#define PIN_NAME "pinned"
+
+static char *
+dup_project_path (const HlRunConfig *config, const char *name)
+{
+  g_autofree char *project = hl_project_dup_folder (config);
+
+  return g_build_filename (project, name, NULL);
+}
+
+void
+hl_stored_run_free (HlStoredRun *self)
+{
+  g_free (self->path);
+  g_free (self->result_key);
+  g_clear_pointer (&self->facts, g_variant_unref);
+  g_free (self);
+}
+
+char *
+hl_stored_run_dup_title (const HlStoredRun *self)
+{
+  const char *name = hl_run_get_text (self->facts, "name");
+
+  return name ? g_strdup (name) : g_strdup_printf (_ ("Run %u"), self->number);
+}
+
+static gint64
+get_size (const char *path)
+{
+  GStatBuf info;
+
+  return g_stat (path, &info) == 0 ? info.st_size : 0;
+}
+
+static char *
+dup_copy_folder (const HlStoredRun *run)
+{
+  g_autofree char *folder = g_path_get_dirname (run->path);
+
+  return g_build_filename (folder, "program", NULL);
+}
+
+static char *
+find_copy (const HlStoredRun *run)
+{
+  g_autofree char *folder = dup_copy_folder (run);
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  const char *name = dir ? g_dir_read_name (dir) : NULL;
+
+  return name ? g_build_filename (folder, name, NULL) : NULL;
+}
+
+/* Takes `path`. */
+static HlStoredRun *
+read_run (char *path, guint number, const char *pinned_id)
+{
+  HlStoredRun *self = g_new0 (HlStoredRun, 1);
+  g_autoptr (GArray) repeats = NULL;
+  g_autofree char *program = NULL;
+  g_autofree char *private_path = hl_run_file_dup_private_path (path);
+  g_autoptr (HlOutcome) outcome = NULL;
+
+  *self = (HlStoredRun){ path, number, get_size (path) + hl_outcome_measure_texts (path),
+                         hl_run_file_read_facts (path, NULL),
+                         .typical = { HL_UNKNOWN, .status = HL_UNKNOWN } };
+  program = find_copy (self);
+  self->size += get_size (private_path) + (program ? get_size (program) : 0);
+  repeats = hl_run_list_repeats (self->facts, "repeats");
+  if (repeats->len > 0)
+    self->typical = g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats));
+  self->n_repeats = repeats->len;
+  outcome = hl_outcome_decode (self->facts);
+  self->result_key = outcome ? hl_outcome_dup_key (outcome) : g_strdup ("");
+  self->is_pinned = pinned_id && g_strcmp0 (pinned_id, hl_run_get_text (self->facts, "id")) == 0;
+  return self;
+}
+
+static int
+compare_latest_first (gconstpointer left, gconstpointer right)
+{
+  const HlStoredRun *a = *(HlStoredRun *const *) left, *b = *(HlStoredRun *const *) right;
+
+  return (a->number < b->number) - (a->number > b->number);
+}
+
+GPtrArray *
+hl_history_list (const HlRunConfig *config)
+{
+  g_autofree char *folder = dup_project_path (config, "runs");
+  g_autofree char *pin = dup_project_path (config, PIN_NAME);
+  g_autofree char *pinned_id = NULL;
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  GPtrArray *runs = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_stored_run_free);
+
+  g_file_get_contents (pin, &pinned_id, NULL, NULL);
+  for (const char *name; dir && (name = g_dir_read_name (dir));)
+    {
+      g_autofree char *path = g_build_filename (folder, name, RUN_NAME, NULL);
+      HlStoredRun *run;
+
+      if (!g_file_test (path, G_FILE_TEST_IS_REGULAR))
+        continue;
+      run = read_run (g_steal_pointer (&path), g_ascii_strtoull (name, NULL, 10), pinned_id);
+      hl_run_separate_private (run->path, run->facts);
+      g_ptr_array_add (runs, run);
+    }
+  g_ptr_array_sort (runs, compare_latest_first);
+  return runs;
+}
+
+HlStoredRun *
+hl_history_find (const HlRunConfig *config, const char *id)
+{
+  g_autoptr (GPtrArray) runs = hl_history_list (config);
+
+  for (guint i = 0; id && i < runs->len; i++)
+    if (g_strcmp0 (hl_run_get_text (((HlStoredRun *) runs->pdata[i])->facts, "id"), id) == 0)
+      return g_ptr_array_steal_index (runs, i);
+  return NULL;
+}
+
+static gboolean
+agrees_on (const HlStoredRun *run, const HlRunConfig *config, const char *const *keys)
+{
+  g_autoptr (HlRunConfig) then = hl_run_config_decode (run->facts);
+
+  for (; *keys; keys++)
+    if (!g_str_equal (hl_run_config_get (then, *keys), hl_run_config_get (config, *keys)))
+      return FALSE;
+  return TRUE;
+}
+
+/* Returns -1 if a new run is not to be compared with this one. */
+static int
+rank_as_baseline (const HlStoredRun *run, const HlRunConfig *config, const char *wanted_id)
+{
+  static const char *const keys[] = { "recorder", "preset",       "arguments",
+                                      "input",    "start-paused", NULL };
+
+  if (run->n_repeats == 0)
+    return -1;
+  if (wanted_id && g_strcmp0 (hl_run_get_text (run->facts, "id"), wanted_id) == 0)
+    return 3;
+  if (run->is_pinned)
+    return 2;
+  if (hl_run_get_text (run->facts, "interruption") || !agrees_on (run, config, keys))
+    return -1;
+  return run->typical.status == 0;
+}
+
+/* The latest run with this result, if that result is older than the first run's; otherwise 0. A
+ * return to an older result undoes a fault, and one to a newer result repeats it. */
+static guint
+find_undone (const GPtrArray *runs, const char *key)
+{
+  const char *latest = ((HlStoredRun *) runs->pdata[0])->result_key;
+  guint found = G_MAXUINT;
+  gboolean is_older = FALSE;
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      const char *own = ((HlStoredRun *) runs->pdata[i])->result_key;
+
+      if (g_str_equal (own, key))
+        found = MIN (found, i), is_older = TRUE;
+      else if (g_str_equal (own, latest))
+        is_older = FALSE;
+    }
+  return is_older ? found : 0;
+}
+
+HlStoredRun *
+hl_history_find_baseline (const HlRunConfig *config,
+                          const HlOutcome *outcome,
+                          const char *wanted_id)
+{
+  g_autofree char *key = hl_outcome_dup_key (outcome);
+  g_autoptr (GPtrArray) runs = hl_history_list (config);
+  g_autoptr (GPtrArray) best = g_ptr_array_new ();
+  int best_rank = 0;
+  guint index;
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      int rank = rank_as_baseline (runs->pdata[i], config, wanted_id);
+
+      if (rank > best_rank)
+        g_ptr_array_set_size (best, 0);
+      if (rank >= best_rank)
+        g_ptr_array_add (best, runs->pdata[i]);
+      best_rank = MAX (best_rank, rank);
+    }
+  return best->len > 0 && g_ptr_array_find (runs, best->pdata[find_undone (best, key)], &index)
+             ? g_ptr_array_steal_index (runs, index)
+             : NULL;
+}
+
+HlStoredRun *
+hl_history_find_baseline_of (const HlRunConfig *config, GVariant *facts)
+{
+  g_autoptr (GPtrArray) runs = hl_history_list (config);
+  guint best = G_MAXUINT;
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      const HlStoredRun *run = runs->pdata[i];
+      const char *id = hl_run_get_text (run->facts, "id");
+
+      if (id && g_strcmp0 (id, hl_run_get_text (facts, "id")) != 0
+          && (run->is_pinned
+              || (best == G_MAXUINT && g_strcmp0 (id, hl_run_get_text (facts, "baseline")) == 0)))
+        best = i;
+    }
+  return best == G_MAXUINT ? NULL : g_ptr_array_steal_index (runs, best);
+}
+
+static gboolean
+fail_with_errno (const char *path, GError **error)
+{
+  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno), "%s: %s", path,
+               g_strerror (errno));
+  return FALSE;
+}
+
+char *
+hl_history_reserve (const HlRunConfig *config, GError **error)
+{
+  g_autofree char *home = dup_project_path (config, "runs");
+  g_autoptr (GPtrArray) runs = hl_history_list (config);
+
+  g_mkdir_with_parents (home, 0700);
+  for (guint number = runs->len ? ((HlStoredRun *) runs->pdata[0])->number + 1 : 1;; number++)
+    {
+      g_autofree char *folder = g_strdup_printf ("%s/%u", home, number);
+
+      if (g_mkdir (folder, 0700) == 0)
+        return g_build_filename (folder, RUN_NAME, NULL);
+      if (errno != EEXIST && !fail_with_errno (folder, error))
+        return NULL;
+    }
+}
+
+gboolean
+hl_history_pin (const HlRunConfig *config, const HlStoredRun *run, GError **error)
+{
+  g_autofree char *pin = dup_project_path (config, PIN_NAME);
+  const char *id = run ? hl_run_get_text (run->facts, "id") : NULL;
+
+  return hl_host_write_file (pin, id ? id : "", 0600, error);
+}
+
+gboolean
+hl_history_delete (const HlStoredRun *run, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (run->path);
+
+  if (g_remove (run->path) != 0)
+    return fail_with_errno (run->path, error);
+  hl_host_remove (folder);
+  return TRUE;
+}
+
+gboolean
+hl_history_ignore (const HlRunConfig *config,
+                   const char *path,
+                   const HlIgnoring *ignoring,
+                   GError **error)
+{
+  g_autofree char *home = dup_project_path (config, "runs/");
+
+  if (!g_str_has_prefix (path, home))
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                   _ ("The run on show is not in this program’s history"));
+      return FALSE;
+    }
+  return hl_check_add_rule (path, ignoring, error);
+}
+
+void
+hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, const char *program)
+{
+  g_autoptr (GPtrArray) runs = hl_history_list (config);
+  g_autofree char *name = g_path_get_basename (program);
+  g_autoptr (GHashTable) results = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      const HlStoredRun *run = runs->pdata[i];
+      const char *id = hl_run_get_text (run->facts, "id");
+      g_autofree char *folder = dup_copy_folder (run);
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+      /* The latest run with each recent result may yet become a baseline. */
+      gboolean may_return = g_hash_table_size (results) < MAX_KEPT_RESULTS
+                            && g_hash_table_add (results, run->result_key);
+
+      if (g_strcmp0 (id, hl_run_get_text (profile->run_facts, "id")) != 0)
+        {
+          if (!run->is_pinned && !may_return
+              && g_strcmp0 (id, hl_run_get_text (profile->run_facts, "baseline")) != 0)
+            hl_host_remove (folder);
+        }
+      else if (hl_program_stands_alone (program, config, profile) && g_mkdir (folder, 0700) == 0
+               && !hl_program_copy (program, path, NULL))
+        hl_host_remove (folder);
+    }
+}
+
+static gboolean
+have_same_bytes (const char *path, const char *other_path)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
+  g_autoptr (GMappedFile) other = g_mapped_file_new (other_path, FALSE, NULL);
+  g_autoptr (GBytes) bytes = file ? g_mapped_file_get_bytes (file) : NULL;
+  g_autoptr (GBytes) other_bytes = other ? g_mapped_file_get_bytes (other) : NULL;
+
+  return bytes && other_bytes && g_bytes_equal (bytes, other_bytes);
+}
+
+char *
+hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config, const char *program)
+{
+  static const char *const keys[] = { "recorder",     "preset",      "arguments",
+                                      "input",        "environment", "launcher",
+                                      "start-paused", "stop-after",  "check-files",
+                                      "folder",       NULL };
+  g_autofree char *copy = agrees_on (run, config, keys) ? find_copy (run) : NULL;
+
+  /* With no recorder, the part before hotline_resume() would be timed too. */
+  if (!copy || *config->start_paused)
+    return NULL;
+  /* Whatever else has changed, both would see it alike. */
+  return have_same_bytes (copy, program) ? NULL : g_steal_pointer (&copy);
+}
+
+gboolean
+hl_history_can_take_turns (const char *before_path, const char *after_path)
+{
+  g_autoptr (HlStoredRun) before = read_run (g_strdup (before_path), 0, NULL);
+  g_autoptr (HlStoredRun) after = read_run (g_strdup (after_path), 0, NULL);
+  g_autoptr (HlRunConfig) config = hl_run_config_decode (after->facts);
+  g_autofree char *new = find_copy (after);
+  g_autofree char *old = new ? hl_history_find_program (before, config, new) : NULL;
+
+  return old != NULL;
+}

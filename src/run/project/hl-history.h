@@ -1,0 +1,66 @@
+/* The stored runs of a project. Nothing is deleted but by hl_history_delete(). These calls block.
+ */
+
+#pragma once
+
+#include "run/prove/hl-outcome.h"
+
+G_BEGIN_DECLS
+
+/* How often each version runs, when the user asks to confirm a change. */
+#define HL_CONFIRMING_REPEATS 5
+
+typedef struct
+{
+  char *path;
+  guint number;    /* from 1, in order of time */
+  gint64 size;     /* on disk, with its result and its program */
+  GVariant *facts; /* NULL if the file cannot be read */
+  HlRepeat typical;
+  guint n_repeats;
+  char *result_key; /* equal for runs with the same output and files */
+  gboolean is_pinned;
+} HlStoredRun;
+
+void hl_stored_run_free (HlStoredRun *self);
+/* Its name, or "Run 4". */
+char *hl_stored_run_dup_title (const HlStoredRun *self);
+
+/* Returns HlStoredRun, the latest first. */
+GPtrArray *hl_history_list (const HlRunConfig *config);
+/* Returns NULL if no run has this id. */
+HlStoredRun *hl_history_find (const HlRunConfig *config, const char *id);
+/* The run that a new one would be compared with, or NULL: the pinned one, or else the last that
+ * ended by itself, with the same recorder, arguments and input. A run that returns to an
+ * older result skips those between, so that a fault that was undone sets no standard. Before all
+ * of them comes the run with `wanted_id`, which may be NULL. */
+HlStoredRun *hl_history_find_baseline (const HlRunConfig *config,
+                                       const HlOutcome *outcome,
+                                       const char *wanted_id);
+/* The run that a stored one was compared with, or the pinned one; or NULL. */
+HlStoredRun *hl_history_find_baseline_of (const HlRunConfig *config, GVariant *facts);
+
+/* Returns the path for a new run, which no other process is given. */
+char *hl_history_reserve (const HlRunConfig *config, GError **error);
+/* `run` is NULL to pin none. */
+gboolean hl_history_pin (const HlRunConfig *config, const HlStoredRun *run, GError **error);
+gboolean hl_history_delete (const HlStoredRun *run, GError **error);
+/* Adds to the rules of the run with this file, if it is in the history. */
+gboolean hl_history_ignore (const HlRunConfig *config,
+                            const char *path,
+                            const HlIgnoring *ignoring,
+                            GError **error);
+
+/* Keeps a copy of a run's program, if a copy can stand for it, while that run may be a baseline. */
+void
+hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, const char *program);
+/* Returns that copy, if running it with this configuration would repeat the run, and it is not the
+ * very same as `program`; or NULL. */
+char *
+hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config, const char *program);
+/* Whether the programs of two runs in a history, by their files, could run in turns. */
+gboolean hl_history_can_take_turns (const char *before_path, const char *after_path);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlStoredRun, hl_stored_run_free)
+
+G_END_DECLS

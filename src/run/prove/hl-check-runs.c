@@ -1,0 +1,187 @@
+/* Checks two stored runs: what their facts settle beforehand, and the rules that then apply to
+ * their outcomes. */
+
+#include "run/prove/hl-check.h"
+
+#include <glib/gi18n.h>
+
+#include "formats/hl-run-file.h"
+
+static gboolean
+is_tolerant (const HlRunConfig *config)
+{
+  g_auto (HlCheckRules) rules = { 0 };
+
+  hl_check_rules_init (&rules, config, NULL);
+  return rules.tolerance > 0;
+}
+
+/* The names of the parts that differed between a run's own repeats. */
+static GStrv
+list_varying (GVariant *facts, const HlRunConfig *config)
+{
+  g_autoptr (GArray) repeats = hl_run_list_repeats (facts, "repeats");
+  GStrv names;
+
+  if (g_variant_lookup (facts, "varying", "^aay", &names))
+    return names;
+  /* The first release went on repeating. With a tolerance, digests vary by right. */
+  for (guint i = 1; i < repeats->len && !is_tolerant (config); i++)
+    if (!g_str_equal (g_array_index (repeats, HlRepeat, i).digest,
+                      g_array_index (repeats, HlRepeat, 0).digest))
+      return g_strdupv ((char *[]){ (char *) "", NULL });
+  return g_new0 (char *, 1);
+}
+
+/* Returns the status of a repeat that did not end as the first did, or else the first's. */
+static gint64
+find_odd_status (GVariant *facts)
+{
+  g_autoptr (GArray) repeats = hl_run_list_repeats (facts, "repeats");
+  gint64 first = g_array_index (repeats, HlRepeat, 0).status;
+  gint64 unlike = hl_run_get_number (facts, "unlike-status");
+
+  for (guint i = 1; i < repeats->len; i++)
+    if (g_array_index (repeats, HlRepeat, i).status != first)
+      return g_array_index (repeats, HlRepeat, i).status;
+  return unlike != HL_UNKNOWN ? unlike : first;
+}
+
+static HlCheck
+leave_unchecked (const char *reason)
+{
+  return (HlCheck){ .summary = _ ("not checked"), .detail = g_strdup (reason) };
+}
+
+/* A stored run, as far as its result goes. */
+typedef struct
+{
+  GVariant *facts;
+  const char *path; /* nullable */
+  HlRunConfig *config;
+  HlOutcome *outcome; /* nullable */
+} Run;
+
+static void
+run_clear (Run *self)
+{
+  g_clear_pointer (&self->config, hl_run_config_free);
+  g_clear_pointer (&self->outcome, hl_outcome_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
+
+/* The configuration of a run, with the rules that were added to it afterwards. */
+static HlRunConfig *
+decode_rules (GVariant *facts)
+{
+  static const char *const keys[] = { "ignore", "ignore-files" };
+  HlRunConfig *config = hl_run_config_decode (facts);
+  const char *value;
+
+  for (guint i = 0; facts && i < G_N_ELEMENTS (keys); i++)
+    if (g_variant_lookup (facts, keys[i], "^&ay", &value))
+      hl_run_config_set (config, keys[i], value);
+  return config;
+}
+
+gboolean
+hl_check_add_rule (const char *path, const HlIgnoring *ignoring, GError **error)
+{
+  g_autoptr (GVariant) facts = hl_run_file_read_facts (path, error);
+  g_autoptr (HlRunConfig) config = decode_rules (facts);
+
+  if (!facts)
+    return FALSE;
+  hl_ignoring_apply (ignoring, config);
+  return hl_run_file_set_fact (path, ignoring->key,
+                               g_variant_new_bytestring (hl_run_config_get (config, ignoring->key)),
+                               error);
+}
+
+static Run
+read_run (GVariant *facts, const char *path)
+{
+  return (Run){ .facts = facts,
+                .path = path,
+                .config = decode_rules (facts),
+                .outcome = hl_outcome_decode (facts) };
+}
+
+static gboolean
+has_result (const Run *run)
+{
+  return run->outcome && (*run->outcome->output.digest || run->outcome->files);
+}
+
+/* Digests alone cannot bear out a difference under rules that they were not made by. */
+static void
+doubt_digests (HlCheck *check, const Run *before, const Run *after)
+{
+  const Run *textless = !before->outcome->output.text ? before : after;
+
+  if (check->verdict != HL_RESULT_DIFFERENT || !check->differing || textless->outcome->output.text)
+    return;
+  if (!g_str_equal (before->config->ignore, after->config->ignore))
+    {
+      hl_check_clear (check);
+      *check = leave_unchecked (_ ("The baseline was recorded with other lines to ignore."));
+    }
+  else if (is_tolerant (after->config) && textless->path)
+    {
+      g_free (check->detail);
+      check->detail = g_strdup_printf (
+          _ ("The tolerance cannot be applied, as %s.result is missing."), textless->path);
+    }
+}
+
+static HlCheck
+check_results (const Run *before, const Run *after)
+{
+  g_auto (GStrv) varied = list_varying (before->facts, before->config);
+  g_auto (GStrv) varies = list_varying (after->facts, after->config);
+  g_autoptr (GArray) old_repeats = hl_run_list_repeats (before->facts, "repeats");
+  HlCheck check;
+
+  if (before->path)
+    hl_outcome_load_texts (before->outcome, before->path);
+  if (after->path)
+    hl_outcome_load_texts (after->outcome, after->path);
+  check = hl_check_outcomes (before->outcome, after->outcome, after->config,
+                             (const char *const *) varied);
+  doubt_digests (&check, before, after);
+  if (check.verdict != HL_RESULT_DIFFERENT && *varies && !*varied && old_repeats->len > 1)
+    {
+      hl_check_clear (&check);
+      check = (HlCheck){ .verdict = HL_RESULT_DIFFERENT,
+                         .summary = **varies ? _ ("the files differ") : _ ("the output differs"),
+                         .detail = g_strdup (_ ("It now varies between repeats.")) };
+    }
+  return check;
+}
+
+HlCheck
+hl_check_runs (GVariant *before, const char *before_path, GVariant *after, const char *after_path)
+{
+  g_auto (Run) old = read_run (before, before_path);
+  g_auto (Run) new = read_run (after, after_path);
+  gint64 test_status = hl_run_get_number (after, "test-status");
+
+  if (!has_result (&old) || !has_result (&new))
+    return (HlCheck){ .verdict = HL_RESULT_UNCHECKED };
+  if (hl_run_get_text (before, "interruption") || hl_run_get_text (after, "interruption"))
+    return leave_unchecked (_ ("One of the runs was stopped early."));
+  if (old.outcome->status != new.outcome->status)
+    return hl_check_statuses (old.outcome->status, new.outcome->status);
+  if (old.outcome->status != find_odd_status (after))
+    return hl_check_statuses (old.outcome->status, find_odd_status (after));
+  if (test_status == 0)
+    return (HlCheck){ .verdict = HL_RESULT_SAME, .summary = _ ("the test passes") };
+  if (test_status != HL_UNKNOWN)
+    return (HlCheck){ .verdict = HL_RESULT_DIFFERENT,
+                      .summary = _ ("the test fails"),
+                      .detail = g_strdup (new.config->test) };
+  if (!g_str_equal (old.config->check_files, new.config->check_files))
+    return leave_unchecked (_ ("The baseline was recorded with other files to check."));
+  return check_results (&old, &new);
+}

@@ -1,0 +1,430 @@
+#include "run/prove/hl-outcome.h"
+
+#include <glib/gstdio.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "run/host/hl-host.h"
+
+/* Files are dated by a coarse clock. */
+#define CLOCK_TICK_US 10000
+/* Of one execution's files, so many are listed, and so much is read. */
+#define MAX_FILES 10000
+#define MAX_READ_BYTES ((gint64) 8 << 30)
+
+#define OUTPUT_SUFFIX ".result"
+#define FILES_SUFFIX ".files.result"
+#define TEXTS_TYPE "a(ayay)"
+/* The SHA-256 of no bytes. */
+#define EMPTY_DIGEST "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
+
+static void
+part_clear (gpointer data)
+{
+  HlOutcomePart *part = data;
+
+  g_free (part->name);
+  g_free (part->digest);
+  g_clear_pointer (&part->text, g_bytes_unref);
+}
+
+static GArray *
+parts_new (void)
+{
+  GArray *parts = g_array_new (FALSE, FALSE, sizeof (HlOutcomePart));
+
+  g_array_set_clear_func (parts, part_clear);
+  return parts;
+}
+
+void
+hl_outcome_free (HlOutcome *self)
+{
+  part_clear (&self->output);
+  g_clear_pointer (&self->files, g_array_unref);
+  g_free (self->unwritten);
+  g_free (self);
+}
+
+static GBytes *
+copy_text (const char *text, gsize length)
+{
+  return g_string_free_to_bytes (g_string_new_len (text, (gssize) length));
+}
+
+/* Returns whether the run wrote it. */
+static gboolean
+add_checked_file (const char *name,
+                  const char *path,
+                  gint64 started_us,
+                  GString *text,
+                  GChecksum *digest)
+{
+  g_autofree char *heading = g_strdup_printf ("== %s\n", name);
+  GStatBuf info;
+  /* One that an earlier run left must not pass for this one's. */
+  gboolean is_written = g_stat (path, &info) == 0 && S_ISREG (info.st_mode)
+                        && info.st_ctim.tv_sec * G_USEC_PER_SEC + info.st_ctim.tv_nsec / 1000
+                               >= started_us - CLOCK_TICK_US;
+  FILE *file = is_written ? fopen (path, "rbe") : NULL;
+  char buffer[1 << 16];
+  gsize n = g_strlcpy (buffer, heading, sizeof buffer - 64);
+
+  n = MIN (n, sizeof buffer - 65);
+  if (!file)
+    n += g_strlcpy (buffer + n, "(not written)\n", 64);
+  do
+    {
+      g_checksum_update (digest, (const guchar *) buffer, n);
+      if (text->len < HL_MAX_TRANSCRIPT_BYTES)
+        g_string_append_len (text, buffer, n);
+    }
+  while (file && (n = fread (buffer, 1, sizeof buffer, file)) > 0);
+  return file && fclose (file) == 0;
+}
+
+static void
+read_checked_files (HlOutcome *self, const HlRunConfig *config, GStrv names, gint64 started_us)
+{
+  g_autoptr (GChecksum) digest = g_checksum_new (G_CHECKSUM_SHA256);
+  GString *text = g_string_new (NULL);
+
+  for (; *names; names++)
+    {
+      g_autofree char *path = hl_run_config_resolve (config, *names);
+
+      if (!add_checked_file (*names, path, started_us, text, digest) && !self->unwritten)
+        self->unwritten = g_strdup (*names);
+    }
+  self->output.text = g_string_free_to_bytes (text);
+  self->output.digest =
+      g_strdup (self->unwritten ? HL_DIGEST_UNWRITTEN : g_checksum_get_string (digest));
+}
+
+HlOutcome *
+hl_outcome_new (const HlRunConfig *config,
+                gint64 started_us,
+                gint64 status,
+                const GString *output,
+                const char *digest)
+{
+  HlOutcome *self = g_new0 (HlOutcome, 1);
+  g_auto (HlCheckRules) rules = { 0 };
+
+  hl_check_rules_init (&rules, config, NULL);
+  self->status = status;
+  self->output.name = g_strdup ("");
+  if (*rules.checked_files)
+    read_checked_files (self, config, rules.checked_files, started_us);
+  else
+    {
+      self->output.text = copy_text (output->str, output->len);
+      self->output.digest = g_strdup (digest);
+    }
+  if (rules.ignored_lines && *self->output.digest && !self->unwritten
+      && g_bytes_get_size (self->output.text) < HL_MAX_TRANSCRIPT_BYTES)
+    {
+      g_autoptr (GBytes) kept = hl_check_rules_filter (&rules, self->output.text);
+
+      g_free (self->output.digest);
+      self->output.digest = g_compute_checksum_for_bytes (G_CHECKSUM_SHA256, kept);
+    }
+  return self;
+}
+
+static char *
+present_hash (XXH128_hash_t hash)
+{
+  return g_strdup_printf ("%016" G_GINT64_MODIFIER "x%016" G_GINT64_MODIFIER "x",
+                          (guint64) hash.high64, (guint64) hash.low64);
+}
+
+/* A result can be gigabytes long, and this hash keeps up with the disk. */
+static char *
+hash_long_file (const char *path)
+{
+  FILE *file = fopen (path, "rbe");
+  char buffer[1 << 16];
+  XXH3_state_t state;
+  gboolean is_read;
+
+  if (!file)
+    return g_strdup ("");
+  XXH3_128bits_reset (&state);
+  for (gsize n; (n = fread (buffer, 1, sizeof buffer, file)) > 0;)
+    XXH3_128bits_update (&state, buffer, n);
+  is_read = !ferror (file);
+  fclose (file);
+  return is_read ? present_hash (XXH3_128bits_digest (&state)) : g_strdup ("");
+}
+
+/* Sets the digest and, unless the file is long or binary, the text. */
+static void
+read_file (HlOutcomePart *part, const char *path, gint64 size, const HlCheckRules *rules)
+{
+  g_autoptr (GBytes) kept = NULL;
+  char *bytes;
+  gsize length;
+
+  if (size >= HL_MAX_TRANSCRIPT_BYTES || !g_file_get_contents (path, &bytes, &length, NULL))
+    {
+      part->digest = hash_long_file (path);
+      return;
+    }
+  if (memchr (bytes, '\0', length))
+    kept = g_bytes_new_take (bytes, length);
+  else
+    {
+      part->text = g_bytes_new_take (bytes, length);
+      kept = hl_check_rules_filter (rules, part->text);
+    }
+  part->digest =
+      present_hash (XXH3_128bits (g_bytes_get_data (kept, NULL), g_bytes_get_size (kept)));
+}
+
+static int
+compare_names (gconstpointer a, gconstpointer b)
+{
+  return strcmp (((const HlOutcomePart *) a)->name, ((const HlOutcomePart *) b)->name);
+}
+
+/* The reading of one execution's files. */
+typedef struct
+{
+  HlCheckRules rules;
+  char *prefix; /* of the paths in the run's folder */
+  gint64 n_read_bytes;
+  gint64 n_kept_bytes;
+} Reading;
+
+static HlOutcomePart
+read_part (Reading *reading, const char *path, gboolean is_busy)
+{
+  HlOutcomePart part = {
+    .name = g_strdup (g_str_has_prefix (path, reading->prefix) ? path + strlen (reading->prefix)
+                                                               : path),
+  };
+  GStatBuf info;
+
+  if (g_stat (path, &info) != 0)
+    part.digest = g_strdup (HL_DIGEST_DELETED);
+  else if (is_busy || *reading->rules.checked_files
+           || hl_check_rules_ignore_file (&reading->rules, part.name) || !S_ISREG (info.st_mode)
+           || reading->n_read_bytes + info.st_size > MAX_READ_BYTES)
+    part.digest = g_strdup ("");
+  else
+    {
+      reading->n_read_bytes += info.st_size;
+      read_file (&part, path, info.st_size, &reading->rules);
+    }
+  if (part.text && reading->n_kept_bytes + g_bytes_get_size (part.text) > HL_MAX_TRANSCRIPT_BYTES)
+    g_clear_pointer (&part.text, g_bytes_unref);
+  reading->n_kept_bytes += part.text ? g_bytes_get_size (part.text) : 0;
+  return part;
+}
+
+void
+hl_outcome_add_files (HlOutcome *self,
+                      const HlRunConfig *config,
+                      const HlChanges *changes,
+                      GHashTable *sources)
+{
+  g_autofree char *folder = hl_run_config_dup_folder (config);
+  g_autofree char *prefix = g_build_filename (folder, "/", NULL);
+  const GStrv lists[] = { changes->paths, changes->busy_paths };
+  Reading reading = { .prefix = prefix };
+
+  hl_check_rules_init (&reading.rules, config, NULL);
+  self->files = parts_new ();
+  self->lacks_files = !changes->is_whole;
+  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
+    for (GStrv path = lists[i]; *path; path++)
+      if (self->files->len == MAX_FILES)
+        self->lacks_files = TRUE;
+      else if (!g_hash_table_contains (sources, *path))
+        {
+          HlOutcomePart part = read_part (&reading, *path, lists[i] == changes->busy_paths);
+
+          g_array_append_val (self->files, part);
+        }
+  g_array_sort (self->files, compare_names);
+  hl_check_rules_clear (&reading.rules);
+}
+
+gboolean
+hl_outcome_is_silent (const HlOutcome *self, const HlCheckRules *rules)
+{
+  g_autoptr (GBytes) kept = NULL;
+
+  if (!self->output.text || g_bytes_get_size (self->output.text) >= HL_MAX_TRANSCRIPT_BYTES)
+    return g_str_equal (self->output.digest, EMPTY_DIGEST);
+  kept = hl_check_rules_filter (rules, self->output.text);
+  return g_bytes_get_size (kept) == 0;
+}
+
+char *
+hl_outcome_dup_key (const HlOutcome *self)
+{
+  GString *key = g_string_new (self->output.digest);
+
+  for (guint i = 0; self->files && i < self->files->len; i++)
+    g_string_append (key, g_array_index (self->files, HlOutcomePart, i).digest);
+  return g_string_free (key, FALSE);
+}
+
+void
+hl_outcome_encode (const HlOutcome *self, GVariantDict *facts)
+{
+  GVariantBuilder files = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ays)"));
+
+  if (self->has_errors)
+    g_variant_dict_insert (facts, "output-has-errors", "b", TRUE);
+  if (!self->files)
+    return;
+  for (guint i = 0; i < self->files->len; i++)
+    {
+      const HlOutcomePart *part = &g_array_index (self->files, HlOutcomePart, i);
+
+      g_variant_builder_add (&files, "(^ays)", part->name, part->digest);
+    }
+  g_variant_dict_insert (facts, "written", "a(ays)", &files);
+  if (self->lacks_files)
+    g_variant_dict_insert (facts, "written-in-part", "b", TRUE);
+}
+
+HlOutcome *
+hl_outcome_decode (GVariant *facts)
+{
+  g_autoptr (GArray) repeats = hl_run_list_repeats (facts, "repeats");
+  g_autoptr (GVariant) files = hl_run_find_list (facts, "written", "a(ays)");
+  HlOutcome *self;
+
+  if (repeats->len == 0)
+    return NULL;
+  self = g_new0 (HlOutcome, 1);
+  self->status = g_array_index (repeats, HlRepeat, 0).status;
+  self->output.name = g_strdup ("");
+  self->output.digest = g_strdup (g_array_index (repeats, HlRepeat, 0).digest);
+  g_variant_lookup (facts, "output-has-errors", "b", &self->has_errors);
+  if (!files)
+    return self;
+  self->files = parts_new ();
+  for (gsize i = 0; i < MIN (g_variant_n_children (files), MAX_FILES); i++)
+    {
+      HlOutcomePart part = { 0 };
+
+      g_variant_get_child (files, i, "(^ays)", &part.name, &part.digest);
+      g_array_append_val (self->files, part);
+    }
+  g_array_sort (self->files, compare_names);
+  g_variant_lookup (facts, "written-in-part", "b", &self->lacks_files);
+  return self;
+}
+
+static gboolean
+save_beside (const char *run_path, const char *suffix, GBytes *bytes, GError **error)
+{
+  g_autofree char *path = g_strconcat (run_path, suffix, NULL);
+
+  return g_file_set_contents_full (path, g_bytes_get_data (bytes, NULL),
+                                   (gssize) g_bytes_get_size (bytes),
+                                   G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
+}
+
+static GBytes *
+load_beside (const char *run_path, const char *suffix)
+{
+  g_autofree char *path = g_strconcat (run_path, suffix, NULL);
+  char *text;
+  gsize length;
+
+  return g_file_test (path, G_FILE_TEST_IS_REGULAR)
+                 && g_file_get_contents (path, &text, &length, NULL)
+             ? g_bytes_new_take (text, length)
+             : NULL;
+}
+
+static void
+remove_beside (const char *run_path, const char *suffix)
+{
+  g_autofree char *path = g_strconcat (run_path, suffix, NULL);
+
+  g_remove (path);
+}
+
+gboolean
+hl_outcome_save_texts (const HlOutcome *self, const char *run_path, GError **error)
+{
+  GVariantBuilder builder = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (TEXTS_TYPE));
+  g_autoptr (GVariant) texts = NULL;
+  g_autoptr (GBytes) bytes = NULL;
+
+  for (guint i = 0; self->files && i < self->files->len; i++)
+    {
+      const HlOutcomePart *part = &g_array_index (self->files, HlOutcomePart, i);
+
+      if (part->text)
+        g_variant_builder_add (
+            &builder, "(^ay@ay)", part->name,
+            g_variant_new_from_bytes (G_VARIANT_TYPE_BYTESTRING, part->text, TRUE));
+    }
+  texts = g_variant_ref_sink (g_variant_builder_end (&builder));
+  bytes = g_variant_get_data_as_bytes (texts);
+  if (g_variant_n_children (texts) == 0)
+    remove_beside (run_path, FILES_SUFFIX);
+  else if (!save_beside (run_path, FILES_SUFFIX, bytes, error))
+    return FALSE;
+  return save_beside (run_path, OUTPUT_SUFFIX, self->output.text, error);
+}
+
+void
+hl_outcome_load_texts (HlOutcome *self, const char *run_path)
+{
+  g_autoptr (GBytes) bytes = self->files ? load_beside (run_path, FILES_SUFFIX) : NULL;
+  g_autoptr (GVariant) texts = NULL;
+
+  if (!self->output.text)
+    self->output.text = load_beside (run_path, OUTPUT_SUFFIX);
+  if (!bytes)
+    return;
+  texts = g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE (TEXTS_TYPE), bytes, FALSE));
+  if (!g_variant_is_normal_form (texts))
+    return;
+  for (gsize i = 0; i < g_variant_n_children (texts); i++)
+    {
+      g_autoptr (GVariant) text = NULL;
+      HlOutcomePart wanted = { 0 }, *part;
+      guint index;
+
+      g_variant_get_child (texts, i, "(^&ay@ay)", &wanted.name, &text);
+      if (!g_array_binary_search (self->files, &wanted, compare_names, &index))
+        continue;
+      part = &g_array_index (self->files, HlOutcomePart, index);
+      if (!part->text)
+        part->text = copy_text (g_variant_get_data (text), g_variant_get_size (text));
+    }
+}
+
+void
+hl_outcome_remove_texts (const char *run_path)
+{
+  remove_beside (run_path, OUTPUT_SUFFIX);
+  remove_beside (run_path, FILES_SUFFIX);
+}
+
+gint64
+hl_outcome_measure_texts (const char *run_path)
+{
+  static const char *const suffixes[] = { OUTPUT_SUFFIX, FILES_SUFFIX };
+  gint64 size = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (suffixes); i++)
+    {
+      g_autofree char *path = g_strconcat (run_path, suffixes[i], NULL);
+      GStatBuf info;
+
+      if (g_stat (path, &info) == 0)
+        size += info.st_size;
+    }
+  return size;
+}

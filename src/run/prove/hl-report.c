@@ -1,0 +1,324 @@
+#include "run/prove/hl-report.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "present/hl-present.h"
+#include "run/project/hl-history.h"
+#include "run/record/hl-recorder.h"
+
+/* With fewer on a side, the gate passes only if the whole interval is within the limit. */
+#define AMPLE_REPEATS 5
+
+/* What a stored run is judged by, as far as its facts tell. */
+typedef struct
+{
+  const char *counted; /* the metric's name, or NULL for time */
+  HlUnit unit;
+  gboolean is_exact;
+} Yardstick;
+
+static Yardstick
+find_yardstick (GVariant *facts)
+{
+  g_autoptr (HlRunConfig) config = hl_run_config_decode (facts);
+  const HlRecorder *recorder = hl_recorder_find (config->recorder);
+  gboolean is_exact = recorder && recorder->traits & HL_RECORDER_COUNTS;
+  /* A recorder that times does so by its first preset, and samples events by the others. */
+  gboolean samples_events = recorder && recorder->presets && *config->preset
+                            && !g_str_equal (config->preset, recorder->presets[0].name);
+
+  if (!is_exact && !samples_events)
+    return (Yardstick){ .unit = HL_UNIT_NANOSECONDS };
+  return (Yardstick){ .counted = hl_run_get_text (facts, "metric"),
+                      .unit = HL_UNIT_COUNT,
+                      .is_exact = is_exact };
+}
+
+char *
+hl_report_dup_figure (GVariant *facts)
+{
+  Yardstick yardstick = find_yardstick (facts);
+  HlJudgement judgement = hl_judge_stored_runs (NULL, facts, yardstick.unit, yardstick.is_exact);
+
+  return judgement.n_executions[HL_AFTER] > 0
+             ? hl_present_mean (judgement.measured.after, yardstick.unit, FALSE)
+             : NULL;
+}
+
+static HlCheck
+check_all (const HlReportedRun *before, const HlReportedRun *after, guint n_after)
+{
+  HlCheck check = hl_check_runs (before->facts, before->path, after->facts, after->path);
+
+  for (guint i = 1; i < n_after && check.verdict != HL_RESULT_DIFFERENT; i++)
+    {
+      HlCheck next = hl_check_runs (before->facts, before->path, after[i].facts, after[i].path);
+
+      if (next.verdict == HL_RESULT_SAME)
+        hl_check_clear (&next);
+      else
+        {
+          hl_check_clear (&check);
+          check = next;
+        }
+    }
+  return check;
+}
+
+static const char *
+explain_doubt (const HlJudgement *judgement)
+{
+  const double *load = judgement->allowance.load;
+
+  switch (judgement->change.doubt)
+    {
+    case HL_DOUBT_SINGLE_RUNS:
+      return MAX (load[HL_BEFORE], load[HL_AFTER]) >= HL_DISTURBING_SHARE
+                 ? _ ("The machine had other work meanwhile.")
+                 : "";
+    case HL_DOUBT_NOISE:
+      return _ ("The runs vary too much to tell; more repeats would narrow that.");
+    case HL_DOUBT_LOAD:
+      return _ ("Record both again while the machine is idle.");
+    case HL_DOUBT_RECORDER:
+      return _ ("Record both with the sampler, or perf, to decide it.");
+    case HL_DOUBT_UNLIKE_REPEATS:
+      return _ ("It may keep a cache, or use up its input. Record both from the same state.");
+    case HL_DOUBT_DRIFT:
+      return _ ("A machine’s pace can change by that much between two runs; Callgrind’s counts "
+                "do not.");
+    default:
+      return "";
+    }
+}
+
+static char *
+describe_basis (const HlJudgement *judgement)
+{
+  guint n_turns = judgement->n_executions[HL_AFTER];
+  g_autofree char *then = hl_present_mean (judgement->former_ns, HL_UNIT_NANOSECONDS, FALSE);
+  g_autofree char *now = hl_present_mean (judgement->change.before, HL_UNIT_NANOSECONDS, FALSE);
+
+  if (judgement->former_ns > 0)
+    return g_strdup_printf (
+        /* Translators: two lengths of time */
+        _ ("The old version took %s in its own run, and takes %s now. Its settings, data or "
+           "libraries may have changed."),
+        then, now);
+  if (judgement->change.doubt == HL_DOUBT_OUTSIDE)
+    return g_strdup (_ ("The versions are alike now, but their runs were not. Settings, data or "
+                        "libraries may have changed."));
+  if (judgement->took_turns)
+    return g_strdup_printf (ngettext ("Old and new ran in turns, %u time each.",
+                                      "Old and new ran in turns, %u times each.", n_turns),
+                            n_turns);
+  if (hl_change_has_direction (&judgement->change) && judgement->allowance.drift > 0
+      && MIN (judgement->n_executions[HL_BEFORE], judgement->n_executions[HL_AFTER]) == 1)
+    return g_strdup (_ ("One side ran only once, so a cold start may be part of this."));
+  return g_strdup (explain_doubt (judgement));
+}
+
+/* Joins those of the sentences that are neither NULL nor empty. */
+static char *
+join_sentences (const char *first, const char *second)
+{
+  return g_strstrip (g_strjoin (" ", first ? first : "", second, NULL));
+}
+
+static void
+describe_result (HlReport *self, const char *summary)
+{
+  const HlCheck *check = &self->check;
+
+  if (check->verdict == HL_RESULT_DIFFERENT)
+    {
+      /* Translators: a summary such as "the output differs" */
+      g_autofree char *warning = g_strdup_printf (_ ("Warning: %s"), check->summary);
+      g_autofree char *sentence = g_strconcat (warning, ".", NULL);
+
+      self->result = join_sentences (sentence, check->detail);
+      self->remarks = g_strdup ("");
+      self->brief = g_steal_pointer (&warning);
+      return;
+    }
+  /* Translators: a summary such as "same output" */
+  self->result =
+      check->summary ? g_strdup_printf (_ ("Result: %s."), check->summary) : g_strdup ("");
+  self->remarks = join_sentences (check->detail, check->compared);
+  self->brief = g_strjoin (", ", summary, check->summary, NULL);
+}
+
+static HlReportTone
+choose_tone (const HlReport *self)
+{
+  if (self->check.verdict == HL_RESULT_DIFFERENT)
+    return HL_REPORT_WRONG;
+  if (self->judgement.change.verdict == HL_VERDICT_FASTER)
+    return HL_REPORT_BETTER;
+  return self->judgement.change.verdict == HL_VERDICT_SLOWER ? HL_REPORT_WORSE : HL_REPORT_NEUTRAL;
+}
+
+static HlOffer
+choose_offer (const HlReport *self,
+              const HlReportedRun *before,
+              const HlReportedRun *after,
+              gboolean can_use_turns)
+{
+  const HlChange *change = &self->judgement.change;
+
+  if (!hl_run_get_text (before->facts, "id") || !hl_run_get_text (after->facts, "baseline")
+      || hl_change_is_void (change)
+      || (change->verdict != HL_VERDICT_INCONCLUSIVE && !change->is_lower_bound))
+    return HL_OFFER_NONE;
+  if (can_use_turns && before->path && after->path
+      && hl_history_can_take_turns (before->path, after->path))
+    return HL_OFFER_TURNS;
+  return change->doubt == HL_DOUBT_SINGLE_RUNS
+                 || (change->doubt == HL_DOUBT_LOAD && self->judgement.n_executions[HL_AFTER] == 1)
+                 || (change->doubt == HL_DOUBT_NOISE
+                     && self->judgement.n_executions[HL_AFTER] < HL_CONFIRMING_REPEATS)
+             ? HL_OFFER_REPEATS
+             : HL_OFFER_NONE;
+}
+
+static char *
+list_written (const HlReportedRun *before, const HlReportedRun *after)
+{
+  g_autoptr (HlOutcome) old = hl_outcome_decode (before->facts);
+  g_autoptr (HlOutcome) new = hl_outcome_decode (after->facts);
+  const HlOutcome *outcomes[] = { new, old };
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+
+  for (guint side = 0; side < G_N_ELEMENTS (outcomes); side++)
+    for (guint i = 0; outcomes[side] && outcomes[side]->files && i < outcomes[side]->files->len;
+         i++)
+      {
+        char *name = g_array_index (outcomes[side]->files, HlOutcomePart, i).name;
+
+        if (g_hash_table_add (seen, name))
+          g_ptr_array_add (names, name);
+      }
+  if (names->len > 0)
+    return hl_check_list_names (names);
+  return old && old->files && !old->lacks_files ? NULL : g_strdup (_ ("Not known"));
+}
+
+HlReport *
+hl_report_new (const HlReportedRun *before,
+               const HlReportedRun *after,
+               guint n_after,
+               const HlComparison *comparison)
+{
+  HlReport *self = g_new0 (HlReport, 1);
+  Yardstick yardstick = find_yardstick (after->facts);
+  gboolean is_comparable =
+      comparison || g_strcmp0 (find_yardstick (before->facts).counted, yardstick.counted) == 0;
+  const char *judged = comparison ? comparison->judged : yardstick.counted;
+  HlUnit unit = comparison ? comparison->graphs[HL_AFTER]->unit : yardstick.unit;
+  g_autofree char *summary = NULL;
+
+  if (comparison)
+    self->judgement = comparison->run;
+  else if (is_comparable)
+    self->judgement = hl_judge_stored_runs (before->facts, after->facts, unit, yardstick.is_exact);
+  self->check = check_all (before, after, n_after);
+  self->tone = choose_tone (self);
+  if (comparison)
+    self->offer = choose_offer (self, before, after, comparison->can_use_turns);
+
+  summary = is_comparable ? hl_change_summarise (&self->judgement.change, judged)
+                          : g_strdup (_ ("Measured differently"));
+  self->verdict = is_comparable ? hl_change_describe (&self->judgement.change, judged, unit)
+                                : g_strdup (summary);
+  /* Turns are the better remedy, and their button speaks for itself. */
+  self->basis = self->offer == HL_OFFER_TURNS && !self->judgement.took_turns
+                        && self->judgement.change.doubt != HL_DOUBT_SINGLE_RUNS
+                    ? g_strdup ("")
+                    : describe_basis (&self->judgement);
+  self->functions = comparison ? hl_comparison_describe_functions (comparison) : g_strdup ("");
+  if (self->offer != HL_OFFER_NONE)
+    self->written = list_written (before, after);
+  describe_result (self, summary);
+  return self;
+}
+
+void
+hl_report_free (HlReport *self)
+{
+  hl_check_clear (&self->check);
+  g_free (self->brief);
+  g_free (self->verdict);
+  g_free (self->basis);
+  g_free (self->functions);
+  g_free (self->result);
+  g_free (self->remarks);
+  g_free (self->written);
+  g_free (self);
+}
+
+/* Whether a cost of `after` is within the limit, even if the earlier side only looked so costly. */
+static gboolean
+is_within (const HlJudgement *judgement, double after, double limit)
+{
+  HlAllowance allowance = judgement->allowance;
+  double before;
+
+  /* No machine is ever quite idle. */
+  if (allowance.load[HL_BEFORE] < HL_DISTURBING_SHARE)
+    allowance.load[HL_BEFORE] = 0;
+  before = hl_allowance_discount (&allowance, HL_BEFORE, judgement->measured.before);
+  return after <= (1 + limit) * before;
+}
+
+static const char *
+explain_indecision (const HlJudgement *judgement)
+{
+  const HlAllowance *allowance = &judgement->allowance;
+  HlDoubt doubt = judgement->change.doubt;
+
+  if (doubt == HL_DOUBT_PARTIAL)
+    return _ ("one of the profiles is partial");
+  if (doubt == HL_DOUBT_OUTSIDE)
+    return _ ("something outside the program has changed");
+  if (judgement->were_repeats_stopped)
+    return _ (
+        "the repeats were stopped, as one was unlike the first; “record” said what to ignore");
+  if (MAX (allowance->load[HL_BEFORE], allowance->load[HL_AFTER]) >= HL_DISTURBING_SHARE)
+    return _ ("the machine had other work; record both again while it is idle");
+  if (doubt == HL_DOUBT_RECORDER
+      || allowance->overhead[HL_BEFORE] > HL_LEAST_EFFECT * judgement->measured.before)
+    return _ ("the recorder costs too much of its own; record both with the sampler, or perf");
+  if (doubt == HL_DOUBT_DRIFT)
+    return _ ("so small a change may be the machine’s; “record --with callgrind” counts exactly");
+  return _ ("record more repeats, as with “record --repeat 10”");
+}
+
+HlGateOutcome
+hl_report_apply_gate (const HlReport *self, double limit, const char **reason)
+{
+  const HlJudgement *judgement = &self->judgement;
+  const HlChange *change = &judgement->change, *measured = &judgement->measured;
+  double least_after = hl_allowance_discount (&judgement->allowance, HL_AFTER, measured->after);
+  gboolean are_ample =
+      MIN (judgement->n_executions[HL_BEFORE], judgement->n_executions[HL_AFTER]) >= AMPLE_REPEATS;
+
+  if (self->check.verdict == HL_RESULT_DIFFERENT)
+    {
+      *reason = self->check.summary;
+      return HL_GATE_FAILED;
+    }
+  if (change->verdict == HL_VERDICT_SLOWER && least_after > (1 + limit) * measured->before)
+    {
+      *reason = _ ("the slowdown is above the limit");
+      return HL_GATE_FAILED;
+    }
+  if (change->verdict == HL_VERDICT_UNCHANGED
+      || (!hl_change_is_void (change)
+          && is_within (judgement, are_ample ? measured->after : measured->before + measured->high,
+                        limit)))
+    return HL_GATE_PASSED;
+  *reason = explain_indecision (judgement);
+  return HL_GATE_UNDECIDED;
+}

@@ -1,0 +1,75 @@
+/* All that is said of a run against its baseline. The window's banner, the history and the gate
+ * for CI present the same report. These calls block. */
+
+#pragma once
+
+#include "analysis/compare/hl-comparison.h"
+#include "run/prove/hl-check.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  HL_REPORT_NEUTRAL,
+  HL_REPORT_BETTER,
+  HL_REPORT_WORSE,
+  HL_REPORT_WRONG, /* the result differs */
+} HlReportTone;
+
+/* The further executions that could settle a verdict. */
+typedef enum
+{
+  HL_OFFER_NONE,
+  HL_OFFER_REPEATS, /* of the program as it is now */
+  HL_OFFER_TURNS,   /* of that and the baseline's program */
+} HlOffer;
+
+typedef struct
+{
+  GVariant *facts;  /* NULL for a profile that is no stored run */
+  const char *path; /* nullable */
+} HlReportedRun;
+
+typedef struct
+{
+  HlJudgement judgement;
+  HlCheck check;
+  HlReportTone tone;
+  HlOffer offer;
+
+  /* For people. Each may be empty. */
+  char *brief;     /* as in "38% faster, same output" */
+  char *verdict;   /* a sentence, with the costs */
+  char *basis;     /* what the verdict rests on, or what would decide it */
+  char *functions; /* where the difference lies */
+  char *result;    /* as in "Result: same output.", or a warning with the difference */
+  char *remarks;   /* on what was compared */
+
+  /* With an offer: a list of the files that either run wrote or deleted; NULL for none. */
+  char *written;
+} HlReport;
+
+/* Each of the `n_after` later runs is checked against the earlier one. Without a `comparison`, the
+ * report is of the first of them, by its default metric, and names no functions. */
+HlReport *hl_report_new (const HlReportedRun *before,
+                         const HlReportedRun *after,
+                         guint n_after,
+                         const HlComparison *comparison);
+void hl_report_free (HlReport *self);
+
+typedef enum
+{
+  HL_GATE_PASSED,
+  HL_GATE_FAILED,
+  HL_GATE_UNDECIDED,
+} HlGateOutcome;
+
+/* `limit` is the share by which the cost may grow. `reason` is set unless it passes. */
+HlGateOutcome hl_report_apply_gate (const HlReport *self, double limit, const char **reason);
+
+/* The figure by which a stored run is judged, averaged over its repeats; NULL if it has none. */
+char *hl_report_dup_figure (GVariant *facts);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlReport, hl_report_free)
+
+G_END_DECLS

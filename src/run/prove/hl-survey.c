@@ -1,0 +1,386 @@
+#include "run/prove/hl-survey.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <glob.h>
+#include <linux/magic.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "run/build/hl-build-files.h"
+
+/* A program may be started in a home folder, or on a slow network disk. The nearest files come
+ * first. */
+#define MAX_ENTRIES 100000
+#define MAX_LOOK_US G_USEC_PER_SEC
+
+typedef struct
+{
+  dev_t device;
+  ino_t inode;
+  off_t size;
+  gint64 changed_ns; /* unlike the time of modification, no program can set this */
+  gboolean is_folder;
+  gboolean is_listed; /* a folder, all of whose entries were seen */
+} Entry;
+
+struct _HlSurvey
+{
+  GPtrArray *roots;
+  GPtrArray *prefixes; /* named paths that did not exist, and may be the start of names */
+  GHashTable *entries; /* Entry, by path */
+  gboolean is_whole;
+};
+
+/* One look at the roots. */
+typedef struct
+{
+  GHashTable *earlier; /* the entries of the first look; NULL during that */
+  GHashTable *entries;
+  GHashTable *identities; /* of folders, as links can lead in circles */
+  GQueue folders;         /* the paths of those that are yet to be listed */
+  guint max_entries;
+  gint64 deadline_us;
+  char *own_cache;
+  char *own_data;
+} Look;
+
+static char *
+dup_identity (dev_t device, ino_t inode)
+{
+  return g_strdup_printf ("%ju:%ju", (uintmax_t) device, (uintmax_t) inode);
+}
+
+static GHashTable *
+identities_new (void)
+{
+  return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* Editors, Python and Hotline write these, whatever the program does. */
+static gboolean
+is_passed_over (const char *name)
+{
+  static const char *const patterns[] = { ".*",          "*~",        "#*#",
+                                          "__pycache__", "*.hotline", "*.hotline.*" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (patterns); i++)
+    if (fnmatch (patterns[i], name, 0) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* The second look goes only where the first did, and into new folders. */
+static gboolean
+is_to_be_listed (Look *look, const char *path, const Entry *entry)
+{
+  const Entry *known = look->earlier ? g_hash_table_lookup (look->earlier, path) : NULL;
+
+  return (!known || !known->is_folder || known->is_listed) && !g_str_equal (path, look->own_cache)
+         && !g_str_equal (path, look->own_data)
+         && g_hash_table_add (look->identities, dup_identity (entry->device, entry->inode));
+}
+
+/* Takes `path`. */
+static void
+add_entry (Look *look, char *path, const struct stat *info)
+{
+  Entry entry = { .device = info->st_dev,
+                  .inode = info->st_ino,
+                  .size = info->st_size,
+                  .changed_ns = hl_timespec_to_ns (info->st_ctim),
+                  .is_folder = S_ISDIR (info->st_mode) };
+
+  if ((!entry.is_folder && !S_ISREG (info->st_mode)) || g_hash_table_contains (look->entries, path))
+    {
+      g_free (path);
+      return;
+    }
+  g_hash_table_insert (look->entries, path, g_memdup2 (&entry, sizeof entry));
+  if (entry.is_folder && is_to_be_listed (look, path, &entry))
+    g_queue_push_tail (&look->folders, path);
+}
+
+/* The kernel's own files are new at every look. */
+static gboolean
+is_kernels (const char *path)
+{
+  struct statfs system;
+
+  return statfs (path, &system) == 0
+         && (system.f_type == PROC_SUPER_MAGIC || system.f_type == SYSFS_MAGIC);
+}
+
+static gboolean
+is_exhausted (const Look *look)
+{
+  return g_hash_table_size (look->entries) >= look->max_entries
+         || g_get_monotonic_time () > look->deadline_us;
+}
+
+/* Returns FALSE if the look had to end. */
+static gboolean
+list_folder (Look *look, const char *path)
+{
+  DIR *dir = is_kernels (path) ? NULL : opendir (path);
+  const struct dirent *item = NULL;
+  Entry *entry = g_hash_table_lookup (look->entries, path);
+  struct stat info;
+
+  if (!dir)
+    return TRUE;
+  while ((item = readdir (dir)) && !is_exhausted (look))
+    if (!is_passed_over (item->d_name) && fstatat (dirfd (dir), item->d_name, &info, 0) == 0)
+      add_entry (look, g_build_filename (path, item->d_name, NULL), &info);
+  entry->is_listed = item == NULL;
+  closedir (dir);
+  return entry->is_listed;
+}
+
+static void
+add_root (Look *look, const char *path)
+{
+  struct stat info;
+
+  if (stat (path, &info) == 0 && !is_kernels (path))
+    add_entry (look, g_strdup (path), &info);
+}
+
+/* As "out/run1" for "out/run1.csv". */
+static void
+add_roots_by_prefix (Look *look, const char *prefix)
+{
+  g_autoptr (GString) pattern = g_string_new (NULL);
+  glob_t found;
+
+  for (const char *p = prefix; *p; p++)
+    g_string_append_printf (pattern, "%s%c", strchr ("\\*?[", *p) ? "\\" : "", *p);
+  g_string_append_c (pattern, '*');
+  if (glob (pattern->str, GLOB_NOSORT, NULL, &found) == 0)
+    for (gsize i = 0; i < found.gl_pathc; i++)
+      if (!is_passed_over (strrchr (found.gl_pathv[i], '/') + 1)
+          || g_str_equal (found.gl_pathv[i], prefix))
+        add_root (look, found.gl_pathv[i]);
+  globfree (&found);
+}
+
+static GHashTable *
+take_look (const HlSurvey *survey, gboolean *is_whole)
+{
+  gboolean is_second = survey->entries != NULL;
+  Look look = {
+    .earlier = survey->entries,
+    .entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
+    .identities = identities_new (),
+    .max_entries = is_second ? 2 * MAX_ENTRIES : MAX_ENTRIES,
+    .deadline_us = is_second ? G_MAXINT64 : g_get_monotonic_time () + MAX_LOOK_US,
+    .own_cache = g_build_filename (g_get_user_cache_dir (), "hotline", NULL),
+    .own_data = g_build_filename (g_get_user_data_dir (), "hotline", NULL),
+  };
+
+  for (guint i = 0; i < survey->roots->len; i++)
+    add_root (&look, survey->roots->pdata[i]);
+  for (guint i = 0; i < survey->prefixes->len; i++)
+    add_roots_by_prefix (&look, survey->prefixes->pdata[i]);
+  *is_whole = TRUE;
+  while (*is_whole && !g_queue_is_empty (&look.folders))
+    *is_whole = list_folder (&look, g_queue_pop_head (&look.folders));
+
+  g_queue_clear (&look.folders);
+  g_hash_table_unref (look.identities);
+  g_free (look.own_cache);
+  g_free (look.own_data);
+  return look.entries;
+}
+
+/* In a folder of others, or one for all such as /tmp, a change is likely to be someone else's. */
+static gboolean
+is_shared_folder (const char *path)
+{
+  struct stat info;
+
+  return stat (path, &info) == 0 && S_ISDIR (info.st_mode)
+         && (info.st_mode & S_ISVTX || access (path, W_OK) != 0 || g_str_equal (path, "/")
+             || g_str_equal (path, g_get_home_dir ()));
+}
+
+static void
+add_named_path (HlSurvey *self, const char *word, const char *folder)
+{
+  const char *value = strchr (word, '=');
+  g_autofree char *path = NULL;
+  GPtrArray *list;
+
+  /* As in "--output=/tmp/x", "OUT=/tmp/x" and "-o/tmp/x". */
+  if (value)
+    word = value + 1;
+  else if (word[0] == '-' && word[1])
+    word += 2;
+  path = g_canonicalize_filename (word, folder);
+  /* These name a stream of whichever process opens them. */
+  if (g_str_has_prefix (path, "/dev/std") || g_str_has_prefix (path, "/dev/fd/")
+      || g_str_has_prefix (path, "/proc/"))
+    return;
+  if ((!strchr (word, '/') && *word != '.') || is_shared_folder (path))
+    return;
+  list = access (path, F_OK) == 0 ? self->roots : self->prefixes;
+  g_ptr_array_add (list, g_steal_pointer (&path));
+}
+
+/* A program that is started in "build" may well write to "../results". */
+static void
+add_repository (HlSurvey *self, const char *folder)
+{
+  g_autofree char *top = g_strdup (folder);
+
+  while (!is_shared_folder (top))
+    {
+      g_autofree char *mark = g_build_filename (top, ".git", NULL);
+      g_autofree char *inner = g_steal_pointer (&top);
+
+      if (access (mark, F_OK) == 0)
+        {
+          g_ptr_array_add (self->roots, g_steal_pointer (&inner));
+          return;
+        }
+      top = g_path_get_dirname (inner);
+    }
+}
+
+/* Files are dated by a coarse clock. Within one of its ticks, a file could be written anew and keep
+ * its date. */
+static void
+await_next_tick (void)
+{
+  struct timespec first, now;
+
+  clock_gettime (CLOCK_REALTIME_COARSE, &first);
+  for (now = first; hl_timespec_to_ns (now) == hl_timespec_to_ns (first);
+       clock_gettime (CLOCK_REALTIME_COARSE, &now))
+    g_usleep (500);
+}
+
+HlSurvey *
+hl_survey_new (const char *folder, const char *const *words)
+{
+  HlSurvey *self = g_new0 (HlSurvey, 1);
+
+  self->roots = g_ptr_array_new_with_free_func (g_free);
+  self->prefixes = g_ptr_array_new_with_free_func (g_free);
+  g_ptr_array_add (self->roots, g_strdup (folder));
+  for (; *words; words++)
+    add_named_path (self, *words, folder);
+  add_repository (self, folder);
+  self->entries = take_look (self, &self->is_whole);
+  await_next_tick ();
+  return self;
+}
+
+void
+hl_survey_free (HlSurvey *self)
+{
+  g_ptr_array_unref (self->roots);
+  g_ptr_array_unref (self->prefixes);
+  g_hash_table_unref (self->entries);
+  g_free (self);
+}
+
+/* The mode of each link in /proc/PID/fd tells how its file was opened. */
+static void
+add_files_of_process (GHashTable *identities, const char *pid)
+{
+  g_autofree char *path = g_build_filename ("/proc", pid, "fd", NULL);
+  DIR *dir = opendir (path);
+  struct stat info;
+
+  if (!dir)
+    return;
+  for (const struct dirent *item; (item = readdir (dir));)
+    if (fstatat (dirfd (dir), item->d_name, &info, AT_SYMLINK_NOFOLLOW) == 0
+        && info.st_mode & S_IWUSR && fstatat (dirfd (dir), item->d_name, &info, 0) == 0
+        && S_ISREG (info.st_mode))
+      g_hash_table_add (identities, dup_identity (info.st_dev, info.st_ino));
+  closedir (dir);
+}
+
+static GHashTable *
+list_files_being_written (void)
+{
+  g_autoptr (GDir) processes = g_dir_open ("/proc", 0, NULL);
+  GHashTable *identities = identities_new ();
+
+  for (const char *name; processes && (name = g_dir_read_name (processes));)
+    if (g_ascii_isdigit (*name))
+      add_files_of_process (identities, name);
+  return identities;
+}
+
+static gboolean
+has_changed (const Entry *before, const Entry *after)
+{
+  return !before || before->inode != after->inode || before->size != after->size
+         || before->changed_ns != after->changed_ns;
+}
+
+static int
+compare_paths (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+/* Takes `paths`. */
+static GStrv
+sort_paths (GPtrArray *paths)
+{
+  g_ptr_array_sort (paths, compare_paths);
+  g_ptr_array_add (paths, NULL);
+  return (GStrv) g_ptr_array_free (paths, FALSE);
+}
+
+HlChanges
+hl_survey_find_changes (const HlSurvey *self)
+{
+  gboolean is_whole;
+  g_autoptr (GHashTable) entries = take_look (self, &is_whole);
+  g_autoptr (GHashTable) own_streams = identities_new ();
+  g_autoptr (GHashTable) held = NULL;
+  GPtrArray *paths = g_ptr_array_new (), *busy_paths = g_ptr_array_new ();
+  GHashTableIter iter;
+  const Entry *entry;
+  const char *path;
+
+  add_files_of_process (own_streams, "self");
+  g_hash_table_iter_init (&iter, entries);
+  while (g_hash_table_iter_next (&iter, (gpointer *) &path, (gpointer *) &entry))
+    if (!entry->is_folder && has_changed (g_hash_table_lookup (self->entries, path), entry))
+      {
+        g_autofree char *identity = dup_identity (entry->device, entry->inode);
+
+        if (g_hash_table_contains (own_streams, identity))
+          continue;
+        if (!held)
+          held = list_files_being_written ();
+        g_ptr_array_add (g_hash_table_contains (held, identity) ? busy_paths : paths,
+                         g_strdup (path));
+      }
+
+  g_hash_table_iter_init (&iter, self->entries);
+  while (g_hash_table_iter_next (&iter, (gpointer *) &path, (gpointer *) &entry))
+    if (!entry->is_folder && !g_hash_table_contains (entries, path) && access (path, F_OK) != 0)
+      g_ptr_array_add (paths, g_strdup (path));
+
+  return (HlChanges){ .paths = sort_paths (paths),
+                      .busy_paths = sort_paths (busy_paths),
+                      .is_whole = is_whole && self->is_whole };
+}
+
+void
+hl_changes_clear (HlChanges *self)
+{
+  g_clear_pointer (&self->paths, g_strfreev);
+  g_clear_pointer (&self->busy_paths, g_strfreev);
+}

@@ -1,0 +1,143 @@
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+#include "formats/perf/hl-perf-metrics.h"
+#include "run/record/hl-run-plan.h"
+
+/* hotline-perf dates the FIFO of acknowledgements back to before this. */
+#define UNWRITTEN_BEFORE_S 1000000
+
+static const HlPreset presets[] = {
+  { "time", N_ ("Time") },
+  { "cache", N_ ("Cache Misses") },
+  { "tlb", N_ ("TLB Misses") },
+  { "branches", N_ ("Branch Misses") },
+  { NULL },
+};
+
+/* In the order of the presets. The first event of each is the default metric. */
+static const char *const events[] = {
+  "cpu-clock",
+  "cache-misses,cache-references",
+  "dTLB-load-misses,dTLB-loads",
+  "branch-misses,branches",
+};
+
+static const char *
+get_events (const HlRunConfig *config)
+{
+  for (guint i = 0; presets[i].name; i++)
+    if (g_str_equal (presets[i].name, config->preset))
+      return events[i];
+  return events[0];
+}
+
+/* Without --user-callchains, newer kernels refuse stacks to ordinary users. Without --no-bpf-event,
+ * perf takes a second to end. */
+static void
+add_options (GStrvBuilder *words, const char *event_names)
+{
+  g_strv_builder_add_many (words, "-e", event_names, "-F", "999", "--call-graph", "dwarf,16384",
+                           "--user-callchains", "--switch-events", "--buildid-mmap",
+                           "--no-buildid-cache", "--no-bpf-event", NULL);
+}
+
+/* Only trying tells: distributions, containers and virtual machines each have their own rules. */
+static gboolean
+can_record (const char *event_names)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_auto (GStrv) argv = NULL;
+  gboolean has_succeeded;
+
+  g_strv_builder_add_many (words, "perf", "record", "-o", "/dev/null", NULL);
+  add_options (words, event_names);
+  g_strv_builder_add (words, "true");
+  argv = g_strv_builder_end (words);
+  g_free (hl_host_ask ("/", (const char *const *) argv, &has_succeeded));
+  return has_succeeded;
+}
+
+static gboolean
+probe (const HlRunConfig *config, HlRunResult *result)
+{
+  const char *wanted = get_events (config);
+  g_autofree char *level = NULL;
+
+  if (!hl_recorder_require ("perf", "linux-perf", result))
+    return FALSE;
+  if (can_record (wanted))
+    return TRUE;
+  if (wanted != events[0] && can_record (events[0]))
+    return hl_run_result_fail (result,
+                               _ ("Virtual machines often hide the processor’s counters. Callgrind "
+                                  "simulates caches and branches anywhere."),
+                               _ ("This machine cannot count %s"), wanted);
+  if (g_file_get_contents ("/proc/sys/kernel/perf_event_paranoid", &level, NULL, NULL)
+      && g_ascii_strtoll (level, NULL, 10) > 2)
+    return hl_run_result_fail (result,
+                               _ ("Record with the sampler, or allow perf with “sudo sysctl "
+                                  "kernel.perf_event_paranoid=2”."),
+                               _ ("This system refuses perf to ordinary users"));
+  return hl_run_result_fail (
+      result,
+      _ ("Record with the sampler. A container may forbid perf, or it may not "
+         "suit this kernel; “perf record true” says which."),
+      _ ("perf cannot record here"));
+}
+
+static gboolean
+make_plan (HlRunPlan *plan, HlRunResult *result)
+{
+  if (!hl_run_plan_add_companion (plan, "hotline-perf", result))
+    return FALSE;
+  g_strv_builder_add_many (plan->argv, plan->output, "--quiet", NULL);
+  add_options (plan->argv, get_events (plan->config));
+  if (*plan->config->start_paused)
+    g_strv_builder_add (plan->argv, "--delay=-1");
+  g_strv_builder_add (plan->argv, "--");
+  g_strv_builder_addv (plan->argv, (const char **) plan->command);
+  return TRUE;
+}
+
+static gboolean
+was_paused (const HlRunPlan *plan)
+{
+  g_autoptr (GPtrArray) fifos = hl_run_plan_list_files (plan->scratch, "acknowledgement");
+  GStatBuf info;
+
+  for (guint i = 0; i < fifos->len; i++)
+    if (g_stat (fifos->pdata[i], &info) != 0 || info.st_mtime >= UNWRITTEN_BEFORE_S)
+      return TRUE;
+  return *plan->config->start_paused != '\0';
+}
+
+/* Only without pauses can the reader take running time that has no samples for the kernel's. */
+static gboolean
+collect (const HlRunPlan *plan, HlRunResult *result, GCancellable *cancellable)
+{
+  g_autofree char *prefix = g_path_get_basename (plan->output);
+  g_autoptr (GPtrArray) outputs = hl_run_plan_list_files (plan->scratch, prefix);
+
+  if (was_paused (plan))
+    return TRUE;
+  for (guint i = 0; i < outputs->len; i++)
+    {
+      g_autofree char *marked = g_strconcat (outputs->pdata[i], HL_PERF_UNPAUSED_SUFFIX, NULL);
+
+      g_rename (outputs->pdata[i], marked);
+    }
+  return TRUE;
+}
+
+const HlRecorder hl_perf_recorder = {
+  .name = "perf",
+  .title = "perf",
+  .summary = N_ ("Samples time or the processor’s counters, where the system allows it"),
+  .traits = HL_RECORDER_CAN_PAUSE | HL_RECORDER_CAN_START_PAUSED | HL_RECORDER_TIMES_BY_PROFILE,
+  .compile_flags = "-g",
+  .presets = presets,
+  .probe = probe,
+  .plan = make_plan,
+  .collect = collect,
+};

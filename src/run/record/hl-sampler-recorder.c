@@ -1,0 +1,86 @@
+#include <glib/gi18n.h>
+
+#include "run/record/hl-recorder.h"
+
+#define SAMPLER_NAME "hotline-sampler"
+#define YAMA_SETTING "/proc/sys/kernel/yama/ptrace_scope"
+
+static char *
+find_sampler (HlRunResult *result)
+{
+  char *path = hl_host_find_companion (SAMPLER_NAME);
+
+  if (!path)
+    hl_run_result_fail (result, _ ("It is built for x86-64 only. Choose another recorder."),
+                        _ ("The sampler is not installed"));
+  return path;
+}
+
+static const char *
+find_remedy (const HlRunConfig *config)
+{
+  g_autofree char *scope = NULL;
+
+  g_file_get_contents (YAMA_SETTING, &scope, NULL, NULL);
+  if (scope && *scope >= '2')
+    return _ ("The setting kernel.yama.ptrace_scope forbids tracing. Have it set to 1, or choose "
+              "another recorder.");
+  if (scope && *scope == '1' && *config->attach)
+    return _ ("The setting kernel.yama.ptrace_scope allows tracing only the programs that Hotline "
+              "starts. Start the program from Hotline, or have it set to 0.");
+  if (*config->attach)
+    return _ ("The process must be your own, and not be under a debugger.");
+  return _ ("A debugger, or the rules of a container, may forbid tracing. Choose another recorder "
+            "if so.");
+}
+
+static gboolean
+probe (const HlRunConfig *config, HlRunResult *result)
+{
+  g_autofree char *sampler = find_sampler (result);
+  const char *argv[] = { sampler, "--probe", *config->attach ? "--attach" : NULL, config->attach,
+                         NULL };
+  g_autofree char *answer = NULL;
+  gboolean works;
+
+  if (!sampler)
+    return FALSE;
+  answer = hl_host_ask ("/", argv, &works);
+  return works
+         || hl_run_result_fail (result, find_remedy (config),
+                                _ ("The sampler cannot trace the program (%s)"),
+                                g_strstrip (answer));
+}
+
+static gboolean
+make_plan (HlRunPlan *plan, HlRunResult *result)
+{
+  g_autofree char *sampler = find_sampler (result);
+
+  if (!sampler)
+    return FALSE;
+  g_strv_builder_add_many (plan->argv, sampler, "--output", plan->output, NULL);
+  if (plan->live)
+    g_strv_builder_add_many (plan->argv, "--live", plan->live, NULL);
+  if (plan->control)
+    g_strv_builder_add_many (plan->argv, "--control", plan->control, "--acknowledge",
+                             plan->acknowledgement, NULL);
+  if (*plan->config->start_paused)
+    g_strv_builder_add (plan->argv, "--paused");
+  if (*plan->config->attach)
+    g_strv_builder_add_many (plan->argv, "--attach", plan->config->attach, NULL);
+  else
+    g_strv_builder_add (plan->argv, "--");
+  g_strv_builder_addv (plan->argv, (const char **) plan->command);
+  return TRUE;
+}
+
+const HlRecorder hl_sampler_recorder = {
+  .name = "sampler",
+  .title = N_ ("Sampler"),
+  .summary = N_ ("Measures running and waiting, in any program as it is"),
+  .traits = HL_RECORDER_CAN_PAUSE | HL_RECORDER_CAN_START_PAUSED | HL_RECORDER_CAN_ATTACH,
+  .compile_flags = "-g",
+  .probe = probe,
+  .plan = make_plan,
+};

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+
+#include "symbols/elf/hl-binary.h"
+
+G_BEGIN_DECLS
+
+typedef struct _HlDebugInfo HlDebugInfo;
+
+struct _HlBinary
+{
+  HlBinaryFacts facts;
+  char *sysroot;
+  Elf *elf;
+  gpointer image;   /* what `elf` reads, if that is no file */
+  GArray *segments; /* GElf_Phdr, those that are loaded */
+
+  gboolean has_sought_debug_file;
+  HlBinary *debug_file;
+  gboolean has_sought_dwarf;
+  Dwarf *dwarf;
+  HlDebugInfo *debug_info;
+
+  GArray *symbols;
+  GStringChunk *strings;
+};
+
+/* Before anything is looked up. A file of another build is ignored. */
+void hl_binary_offer_debug_file (HlBinary *self, const char *path);
+
+/* These return NULL if there is none. */
+Elf_Scn *hl_binary_find_section (const HlBinary *self, const char *name);
+HlBinary *hl_binary_get_debug_file (HlBinary *self);
+Dwarf *hl_binary_get_dwarf (HlBinary *self);
+
+G_END_DECLS

@@ -1,0 +1,187 @@
+/* The symbol tables of a binary. */
+
+#include "symbols/elf/hl-binary-private.h"
+
+#include <string.h>
+
+typedef struct
+{
+  Elf_Data *rows;
+  Elf_Data *names;
+  guint n_rows;
+} Table;
+
+static Table
+open_table (const HlBinary *binary, const char *name)
+{
+  Elf_Scn *section = binary ? hl_binary_find_section (binary, name) : NULL;
+  Table table = { 0 };
+  GElf_Shdr header;
+
+  if (!section || !gelf_getshdr (section, &header))
+    return table;
+  table.rows = elf_getdata (section, NULL);
+  table.names = elf_getdata (elf_getscn (binary->elf, header.sh_link), NULL);
+  if (table.rows && table.names && table.names->d_buf && table.names->d_size > 0
+      && ((const char *) table.names->d_buf)[table.names->d_size - 1] == '\0')
+    table.n_rows = table.rows->d_size / gelf_fsize (binary->elf, ELF_T_SYM, 1, EV_CURRENT);
+  return table;
+}
+
+/* Returns the name of a row, or NULL. */
+static const char *
+read_symbol (const Table *table, guint64 index, GElf_Sym *row)
+{
+  if (index >= table->n_rows || !gelf_getsym (table->rows, (int) index, row) || row->st_name == 0
+      || row->st_name >= table->names->d_size)
+    return NULL;
+  return (const char *) table->names->d_buf + row->st_name;
+}
+
+static gboolean
+is_code_label (const HlBinary *binary, const GElf_Sym *row, const char *name)
+{
+  GElf_Shdr section;
+
+  /* Names with "$" mark kinds of ARM code; "etext" and its kin mark ends. */
+  return name[0] != '$' && name[0] != '.'
+         && gelf_getshdr (elf_getscn (binary->elf, row->st_shndx), &section)
+         && (section.sh_flags & SHF_EXECINSTR) && row->st_value - section.sh_addr < section.sh_size;
+}
+
+static void
+add_table (HlBinary *self, const HlBinary *source, const char *table_name)
+{
+  static const guint32 ranks[16] = { [STB_LOCAL] = 1, [STB_GLOBAL] = 2 };
+  Table table = open_table (source, table_name);
+
+  for (guint i = 0; i < table.n_rows; i++)
+    {
+      GElf_Sym row;
+      const char *name = read_symbol (&table, i, &row);
+      int type = name && row.st_shndx != SHN_UNDEF ? GELF_ST_TYPE (row.st_info) : STT_OBJECT;
+      HlSymbol symbol;
+
+      if (type != STT_FUNC && type != STT_GNU_IFUNC
+          && (type != STT_NOTYPE || !is_code_label (source, &row, name)))
+        continue;
+      /* On ARM, the lowest bit marks Thumb code. */
+      symbol.start = self->facts.machine == EM_ARM ? row.st_value & ~1ULL : row.st_value;
+      symbol.end = symbol.start + row.st_size;
+      symbol.name = name;
+      symbol.rank = ranks[GELF_ST_BIND (row.st_info)];
+      g_array_append_val (self->symbols, symbol);
+    }
+}
+
+/* Maps each slot of the global offset table to the name that the loader puts there. */
+static void
+name_slots (HlBinary *self, const char *section_name, GHashTable *slots)
+{
+  Elf_Scn *section = hl_binary_find_section (self, section_name);
+  Elf_Data *data = section ? elf_getdata (section, NULL) : NULL;
+  Table table = open_table (self, ".dynsym");
+  GElf_Rela relocation;
+  GElf_Sym row;
+
+  for (int i = 0; data && gelf_getrela (data, i, &relocation); i++)
+    {
+      const char *name = read_symbol (&table, GELF_R_SYM (relocation.r_info), &row);
+
+      if (name)
+        g_hash_table_insert (slots, GSIZE_TO_POINTER (relocation.r_offset), (gpointer) name);
+    }
+}
+
+/* Returns the slot that an entry of the PLT jumps through, or 0. */
+static guint64
+find_slot (guint machine, const guint8 *code, guint size, guint64 address)
+{
+  guint32 words[2];
+  gint32 offset;
+
+  if (machine == EM_AARCH64 && size >= sizeof words)
+    {
+      /* adrp x16, page; ldr x17, [x16, offset] */
+      memcpy (words, code, sizeof words);
+      offset = (gint32) ((words[0] >> 5 << 13) | ((words[0] >> 29 & 3) << 11)) >> 11;
+      return (address & ~0xfffULL) + (guint64) offset * 4096 + (words[1] >> 10 & 0xfff) * 8ULL;
+    }
+  for (guint i = 0; machine == EM_X86_64 && i + 6 <= size; i++)
+    if (code[i] == 0xff && code[i + 1] == 0x25) /* jmp *offset(%rip) */
+      {
+        memcpy (&offset, code + i + 2, sizeof offset);
+        return address + i + 6 + offset;
+      }
+  return 0;
+}
+
+static void
+add_plt (HlBinary *self, const char *section_name, GHashTable *slots)
+{
+  Elf_Scn *section = hl_binary_find_section (self, section_name);
+  const guint8 *code;
+  GElf_Shdr header;
+  guint size;
+
+  if (!section || !gelf_getshdr (section, &header)
+      || !(code = hl_binary_get_bytes (self, header.sh_addr, header.sh_size)))
+    return;
+  size = header.sh_entsize == 8 ? 8 : 16;
+  for (guint64 at = 0; at + size <= header.sh_size; at += size)
+    {
+      guint64 address = header.sh_addr + at;
+      guint64 slot = find_slot (self->facts.machine, code + at, size, address);
+      const char *callee = g_hash_table_lookup (slots, GSIZE_TO_POINTER (slot));
+      g_autofree char *name = g_strconcat (callee ? callee : "", "@plt", NULL);
+
+      g_array_append_vals (
+          self->symbols,
+          &(HlSymbol){ address, address + size, g_string_chunk_insert (self->strings, name) }, 1);
+    }
+}
+
+static void
+load_symbols (HlBinary *self)
+{
+  g_autoptr (GHashTable) slots = g_hash_table_new (NULL, NULL);
+
+  self->symbols = g_array_new (FALSE, FALSE, sizeof (HlSymbol));
+  add_table (self, self->facts.has_symbols ? self : hl_binary_get_debug_file (self), ".symtab");
+  if (self->symbols->len == 0)
+    add_table (self, self, ".dynsym");
+
+  name_slots (self, ".rela.plt", slots);
+  if (hl_binary_find_section (self, ".plt.got"))
+    name_slots (self, ".rela.dyn", slots);
+  add_plt (self, ".plt", slots);
+  add_plt (self, ".plt.sec", slots);
+  add_plt (self, ".plt.got", slots);
+  hl_symbols_sort (self->symbols, self->facts.text_end);
+}
+
+const HlSymbol *
+hl_binary_find_symbol (HlBinary *self, guint64 address)
+{
+  if (G_UNLIKELY (!self->symbols))
+    load_symbols (self);
+  return hl_symbols_find (self->symbols, address);
+}
+
+gboolean
+hl_binary_uses_symbol (HlBinary *self, const char *name)
+{
+  Table table = open_table (self, self->facts.is_dynamic ? ".dynsym" : ".symtab");
+  GElf_Sym row;
+
+  for (guint i = 0; i < table.n_rows; i++)
+    if (g_strcmp0 (read_symbol (&table, i, &row), name) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+hl_binary_uses_gprof (HlBinary *self)
+{
+  return hl_binary_uses_symbol (self, "__monstartup") || hl_binary_uses_symbol (self, "monstartup");
+}

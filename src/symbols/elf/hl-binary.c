@@ -1,0 +1,335 @@
+#include "symbols/elf/hl-binary-private.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <gio/gio.h>
+#include <glib/gi18n.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/hl-error.h"
+#include "base/hl-sandbox.h"
+#include "symbols/elf/hl-debug-info.h"
+#include "symbols/elf/hl-mapped-elf.h"
+
+static char *
+read_build_id (Elf *elf)
+{
+  const void *bytes;
+  gssize length = dwelf_elf_gnu_build_id (elf, &bytes);
+
+  return length > 0 ? hl_build_id_to_string (bytes, length) : NULL;
+}
+
+char *
+hl_build_id_to_string (const guint8 *bytes, gsize length)
+{
+  GString *text = g_string_new (NULL);
+
+  for (gsize i = 0; i < length; i++)
+    g_string_append_printf (text, "%02x", bytes[i]);
+  return g_string_free (text, FALSE);
+}
+
+char *
+hl_build_id_parse (const char *text)
+{
+  return text && strlen (text) > 2 && text[strspn (text, "0123456789abcdefABCDEF")] == '\0'
+             ? g_ascii_strdown (text, -1)
+             : NULL;
+}
+
+static HlBinary *
+new_binary (const char *path, Elf *elf)
+{
+  HlBinary *self;
+  GElf_Ehdr header;
+  gsize n_segments = 0;
+
+  if (!elf || elf_kind (elf) != ELF_K_ELF || !gelf_getehdr (elf, &header))
+    {
+      hl_mapped_elf_end (elf);
+      return NULL;
+    }
+
+  self = g_new0 (HlBinary, 1);
+  self->elf = elf;
+  self->segments = g_array_new (FALSE, FALSE, sizeof (GElf_Phdr));
+  self->strings = g_string_chunk_new (1 << 14);
+  self->facts = (HlBinaryFacts){
+    .path = g_strdup (path),
+    .build_id = read_build_id (elf),
+    .machine = header.e_machine,
+    .pointer_size = header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8,
+    .has_symbols = hl_binary_find_section (self, ".symtab") != NULL,
+  };
+
+  elf_getphdrnum (elf, &n_segments);
+  for (GElf_Phdr segment; n_segments-- > 0 && gelf_getphdr (elf, (int) n_segments, &segment);)
+    if (segment.p_type == PT_LOAD)
+      g_array_append_val (self->segments, segment);
+    else if (segment.p_type == PT_INTERP)
+      self->facts.is_dynamic = TRUE;
+  for (guint i = 0; i < self->segments->len; i++)
+    {
+      const GElf_Phdr *loaded = &g_array_index (self->segments, GElf_Phdr, i);
+
+      if (loaded->p_flags & PF_X)
+        self->facts.text_segment_end = loaded->p_vaddr + loaded->p_memsz;
+    }
+  for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section));)
+    {
+      GElf_Shdr row;
+
+      if (gelf_getshdr (section, &row) && (row.sh_flags & SHF_EXECINSTR))
+        self->facts.text_end = MAX (self->facts.text_end, row.sh_addr + row.sh_size);
+    }
+  return self;
+}
+
+HlBinary *
+hl_binary_open (const char *path, const char *sysroot, GError **error)
+{
+  g_autofree char *readable = hl_sandbox_locate (path);
+  struct stat info;
+  HlBinary *self = NULL;
+  /* A profile may name any path, and opening a device or a pipe can have effects. */
+  gboolean exists = stat (readable, &info) == 0;
+  int fd =
+      exists && S_ISREG (info.st_mode) ? open (readable, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+
+  if (!exists || (fd < 0 && S_ISREG (info.st_mode)))
+    {
+      /* Translators: a file, and the system's reason */
+      g_set_error (error, HL_ERROR, HL_ERROR_WRONG_EXECUTABLE, _ ("Cannot open %s: %s"), path,
+                   g_strerror (errno));
+      return NULL;
+    }
+
+  if (fd >= 0)
+    {
+      self = new_binary (path, hl_mapped_elf_begin (fd));
+      close (fd);
+    }
+  if (self)
+    self->sysroot = g_strdup (sysroot);
+  else
+    g_set_error (error, HL_ERROR, HL_ERROR_WRONG_EXECUTABLE, _ ("%s is no ELF program"), path);
+  return self;
+}
+
+HlBinary *
+hl_binary_new_from_bytes (const char *name, GBytes *bytes)
+{
+  gsize length;
+  g_autofree char *image = g_bytes_unref_to_data (g_bytes_ref (bytes), &length);
+  HlBinary *self;
+
+  hl_elf_init ();
+  self = new_binary (name, elf_memory (image, length));
+  if (self)
+    self->image = g_steal_pointer (&image);
+  return self;
+}
+
+static void
+free_one (HlBinary *self)
+{
+  g_clear_pointer (&self->symbols, g_array_unref);
+  g_string_chunk_free (self->strings);
+  g_array_unref (self->segments);
+  hl_mapped_elf_end (self->elf);
+  g_free (self->image);
+  g_free (self->sysroot);
+  g_free (self->facts.path);
+  g_free (self->facts.build_id);
+  g_free (self);
+}
+
+void
+hl_binary_free (HlBinary *self)
+{
+  g_clear_pointer (&self->debug_info, hl_debug_info_free);
+  dwarf_end (self->dwarf);
+  g_clear_pointer (&self->debug_file, free_one);
+  free_one (self);
+}
+
+const HlBinaryFacts *
+hl_binary_get_facts (const HlBinary *self)
+{
+  return &self->facts;
+}
+
+HlId
+hl_binary_intern_module (const HlBinary *self, HlBuilder *builder)
+{
+  g_autofree char *path = g_canonicalize_filename (self->facts.path, NULL);
+
+  return hl_builder_intern_module (builder, &(HlModule){ path, self->facts.build_id });
+}
+
+Elf_Scn *
+hl_binary_find_section (const HlBinary *self, const char *name)
+{
+  gsize names;
+
+  if (elf_getshdrstrndx (self->elf, &names) != 0)
+    return NULL;
+  for (Elf_Scn *section = NULL; (section = elf_nextscn (self->elf, section));)
+    {
+      GElf_Shdr row;
+
+      if (gelf_getshdr (section, &row) && row.sh_type != SHT_NOBITS
+          && g_strcmp0 (elf_strptr (self->elf, names, row.sh_name), name) == 0)
+        return section;
+    }
+  return NULL;
+}
+
+/* Takes `path`. A file of another build is never used. */
+static void
+try_debug_file (HlBinary *self, char *path)
+{
+  if (!self->debug_file && !g_str_equal (path, self->facts.path))
+    self->debug_file = hl_binary_open (path, NULL, NULL);
+  if (self->debug_file && g_strcmp0 (self->debug_file->facts.build_id, self->facts.build_id) != 0)
+    g_clear_pointer (&self->debug_file, free_one);
+  g_free (path);
+}
+
+void
+hl_binary_offer_debug_file (HlBinary *self, const char *path)
+{
+  try_debug_file (self, g_strdup (path));
+}
+
+/* The CRC-32 that a debug link states. */
+static guint32
+compute_checksum (const HlBinary *self)
+{
+  gsize size = 0;
+  const guint8 *bytes = (const guint8 *) elf_rawfile (self->elf, &size);
+  guint32 table[256], sum = G_MAXUINT32;
+
+  for (guint32 i = 0; i < G_N_ELEMENTS (table); i++)
+    {
+      table[i] = i;
+      for (guint bit = 0; bit < 8; bit++)
+        table[i] = table[i] >> 1 ^ (table[i] & 1 ? 0xedb88320 : 0);
+    }
+  for (gsize i = 0; i < size; i++)
+    sum = sum >> 8 ^ table[(sum ^ bytes[i]) & 0xff];
+  return ~sum;
+}
+
+/* Takes `path`. Without a build id, only the checksum tells another build. */
+static void
+try_linked_file (HlBinary *self, char *path, guint32 checksum)
+{
+  gboolean is_settled = self->debug_file || self->facts.build_id;
+
+  try_debug_file (self, path);
+  if (!is_settled && self->debug_file && compute_checksum (self->debug_file) != checksum)
+    g_clear_pointer (&self->debug_file, free_one);
+}
+
+HlBinary *
+hl_binary_get_debug_file (HlBinary *self)
+{
+  const char *id = self->facts.build_id;
+  const char *roots[] = { self->sysroot ? self->sysroot : "", "" };
+  g_autofree char *folder = NULL;
+  const char *link;
+  GElf_Word checksum;
+
+  if (self->has_sought_debug_file || hl_binary_find_section (self, ".debug_info"))
+    return self->debug_file;
+  self->has_sought_debug_file = TRUE;
+
+  for (guint i = 0; id && i < G_N_ELEMENTS (roots); i++)
+    try_debug_file (
+        self, g_strdup_printf ("%s/usr/lib/debug/.build-id/%.2s/%s.debug", roots[i], id, id + 2));
+  if (id)
+    {
+      try_debug_file (self, g_strdup_printf ("%s/.debug/.build-id/%.2s/%s/debug", g_get_home_dir (),
+                                             id, id + 2));
+      try_debug_file (self, g_build_filename (g_get_user_cache_dir (), "debuginfod_client", id,
+                                              "debuginfo", NULL));
+    }
+  if ((link = dwelf_elf_gnu_debuglink (self->elf, &checksum)))
+    {
+      folder = g_path_get_dirname (self->facts.path);
+      try_linked_file (self, g_build_filename (folder, link, NULL), checksum);
+      try_linked_file (self, g_build_filename (folder, ".debug", link, NULL), checksum);
+      try_linked_file (self, g_build_filename ("/usr/lib/debug", folder, link, NULL), checksum);
+    }
+  return self->debug_file;
+}
+
+/* libdw opens the file of shared DWARF by itself, and would wait for ever on a pipe. */
+static gboolean
+links_to_special_file (Dwarf *dwarf)
+{
+  const char *path;
+  const void *build_id;
+
+  return dwelf_dwarf_gnu_debugaltlink (dwarf, &path, &build_id) > 0
+         && g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR);
+}
+
+Dwarf *
+hl_binary_get_dwarf (HlBinary *self)
+{
+  if (!self->has_sought_dwarf)
+    {
+      HlBinary *debug_file = hl_binary_get_debug_file (self);
+
+      self->dwarf = dwarf_begin_elf ((debug_file ? debug_file : self)->elf, DWARF_C_READ, NULL);
+      if (self->dwarf && links_to_special_file (self->dwarf))
+        dwarf_end (g_steal_pointer (&self->dwarf));
+      self->has_sought_dwarf = TRUE;
+    }
+  return self->dwarf;
+}
+
+gboolean
+hl_binary_has_debug_info (HlBinary *self)
+{
+  return hl_binary_find_section (self, ".debug_info") || hl_binary_get_debug_file (self);
+}
+
+gboolean
+hl_binary_offset_to_address (const HlBinary *self, guint64 offset, guint64 *address)
+{
+  for (guint i = 0; i < self->segments->len; i++)
+    {
+      const GElf_Phdr *segment = &g_array_index (self->segments, GElf_Phdr, i);
+
+      if (offset - segment->p_offset < segment->p_filesz)
+        {
+          *address = offset - segment->p_offset + segment->p_vaddr;
+          return TRUE;
+        }
+    }
+  return FALSE;
+}
+
+const guint8 *
+hl_binary_get_bytes (const HlBinary *self, guint64 address, gsize length)
+{
+  gsize size = 0;
+  const guint8 *image = (const guint8 *) elf_rawfile (self->elf, &size);
+
+  for (guint i = 0; image && i < self->segments->len; i++)
+    {
+      const GElf_Phdr *segment = &g_array_index (self->segments, GElf_Phdr, i);
+      guint64 into = address - segment->p_vaddr;
+
+      if (into < segment->p_filesz && length <= segment->p_filesz - into
+          && segment->p_offset <= size && segment->p_filesz <= size - segment->p_offset)
+        return image + segment->p_offset + into;
+    }
+  return NULL;
+}

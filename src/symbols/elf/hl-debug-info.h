@@ -1,0 +1,27 @@
+/* What DWARF says of an address: its line, its function, and the functions inlined there. */
+
+#pragma once
+
+#include "symbols/elf/hl-binary.h"
+
+G_BEGIN_DECLS
+
+typedef struct _HlDebugInfo HlDebugInfo;
+
+/* Strings belong to the binary, and are NULL if unknown; so a pointer can stand for its text. */
+typedef struct
+{
+  const char *symbol;
+  const char *function_file;
+  const char *file;
+  guint32 function_line;
+  guint32 line;
+} HlFrame;
+
+/* Appends HlFrame: the function that holds the address, then those inlined into it, innermost
+ * last. There is always one, though nothing may be known of it. */
+void hl_binary_describe (HlBinary *binary, guint64 address, GArray *frames);
+
+void hl_debug_info_free (HlDebugInfo *self);
+
+G_END_DECLS

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "symbols/elf/hl-image.h"
+
+G_BEGIN_DECLS
+
+struct _HlImageSet
+{
+  HlImageSearch search;
+  GPtrArray *images;
+  GHashTable *index;     /* from build id and path to the image */
+  GHashTable *build_ids; /* by path */
+  HlImage *kernel;
+  HlImage *unmapped;
+
+  gboolean is_local; /* the recording was made on the kernel that runs here */
+  char *kernel_anchor;
+  guint64 kernel_anchor_address;
+};
+
+G_END_DECLS

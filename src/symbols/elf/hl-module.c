@@ -1,0 +1,76 @@
+#include "symbols/elf/hl-module.h"
+
+#include <dwarf.h>
+
+#include "symbols/elf/hl-binary-private.h"
+
+HlBinary *
+hl_binary_open_module (const HlModule *module)
+{
+  g_autoptr (HlBinary) binary =
+      module->is_kernel
+          ? NULL
+          : hl_binary_open (module->found_path ? module->found_path : module->path, NULL, NULL);
+
+  if (binary && module->build_id
+      && g_strcmp0 (module->build_id, hl_binary_get_facts (binary)->build_id) != 0)
+    return NULL;
+  return g_steal_pointer (&binary);
+}
+
+HlCompileUnit
+hl_binary_find_unit (HlBinary *binary, guint64 address)
+{
+  Dwarf *dwarf = hl_binary_get_dwarf (binary);
+  Dwarf_Attribute attribute;
+  Dwarf_CU *unit = NULL;
+  Dwarf_Die die;
+
+  while (dwarf && dwarf_get_units (dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
+    if (address == 0 || dwarf_haspc (&die, address) > 0)
+      {
+        HlCompileUnit found = { dwarf_diename (&die) };
+
+        found.folder = dwarf_formstring (dwarf_attr (&die, DW_AT_comp_dir, &attribute));
+        found.producer = dwarf_formstring (dwarf_attr (&die, DW_AT_producer, &attribute));
+        return found;
+      }
+  return (HlCompileUnit){ 0 };
+}
+
+const char *
+hl_binary_find_producer (HlBinary *binary, guint64 address)
+{
+  return hl_binary_find_unit (binary, address).producer;
+}
+
+GStrv
+hl_binary_list_sources (HlBinary *binary)
+{
+  g_autoptr (GHashTable) paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Dwarf *dwarf = hl_binary_get_dwarf (binary);
+  Dwarf_CU *unit = NULL;
+  Dwarf_Die die;
+  GStrv list;
+
+  while (dwarf && dwarf_get_units (dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
+    {
+      Dwarf_Attribute attribute;
+      const char *folder = dwarf_formstring (dwarf_attr (&die, DW_AT_comp_dir, &attribute));
+      Dwarf_Files *files;
+      size_t n;
+
+      if (!folder || !g_path_is_absolute (folder) || dwarf_getsrcfiles (&die, &files, &n) != 0)
+        continue;
+      for (size_t i = 0; i < n; i++)
+        {
+          const char *name = dwarf_filesrc (files, i, NULL, NULL);
+
+          if (name)
+            g_hash_table_add (paths, g_canonicalize_filename (name, folder));
+        }
+    }
+  list = (GStrv) g_hash_table_get_keys_as_array (paths, NULL);
+  g_hash_table_steal_all (paths);
+  return list;
+}

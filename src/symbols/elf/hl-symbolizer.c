@@ -1,0 +1,186 @@
+#include "symbols/elf/hl-symbolizer.h"
+
+#include <string.h>
+
+#include "base/hl-id-table.h"
+#include "symbols/hl-demangle.h"
+
+/* What a pair of pointers was found to stand for. */
+typedef struct
+{
+  gconstpointer first, second;
+  HlId id;
+} Memo;
+
+struct _HlSymbolizer
+{
+  HlBuilder *builder;
+  HlBinary *binary;
+  HlId module;
+  GArray *frames; /* scratch */
+  GArray *memos;
+  HlIdTable memo_index;
+  GHashTable *first_addresses; /* from a symbol's text to where it was first seen */
+};
+
+HlSymbolizer *
+hl_symbolizer_new (HlBuilder *builder, HlBinary *binary, HlId module)
+{
+  HlSymbolizer *self = g_new0 (HlSymbolizer, 1);
+
+  self->builder = builder;
+  self->binary = binary;
+  self->module = module;
+  self->frames = g_array_new (FALSE, FALSE, sizeof (HlFrame));
+  self->memos = g_array_new (FALSE, FALSE, sizeof (Memo));
+  self->first_addresses = g_hash_table_new (g_str_hash, g_str_equal);
+  return self;
+}
+
+void
+hl_symbolizer_free (HlSymbolizer *self)
+{
+  g_array_unref (self->frames);
+  g_array_unref (self->memos);
+  hl_id_table_clear (&self->memo_index);
+  g_hash_table_unref (self->first_addresses);
+  g_free (self);
+}
+
+static inline gboolean
+memo_equal (gconstpointer rows, HlId id, gconstpointer key)
+{
+  return memcmp ((const Memo *) rows + id, key, offsetof (Memo, id)) == 0;
+}
+
+static guint
+find_memo (HlSymbolizer *self, gconstpointer first, gconstpointer second)
+{
+  Memo key = { first, second, HL_NONE };
+  HlId row =
+      hl_id_table_intern (&self->memo_index, hl_hash_pair ((guintptr) first, (guintptr) second),
+                          memo_equal, self->memos->data, &key, self->memos->len);
+
+  if (row == self->memos->len)
+    g_array_append_val (self->memos, key);
+  return row;
+}
+
+#define MEMO(self, row) (g_array_index ((self)->memos, Memo, row).id)
+
+static HlId
+intern_file (HlSymbolizer *self, const char *path)
+{
+  guint row;
+
+  if (!path)
+    return HL_NONE;
+  row = find_memo (self, self, path);
+  if (MEMO (self, row) == HL_NONE)
+    MEMO (self, row) = hl_builder_intern_file (self->builder, path, -1);
+  return MEMO (self, row);
+}
+
+/* Without files to go by, static functions of one name are told apart by their addresses. */
+static guint64
+find_distinction (HlSymbolizer *self, const HlFrame *frame, const HlSymbol *symbol)
+{
+  gpointer first;
+
+  if (!symbol || frame->function_file || strstr (symbol->name, "@plt")
+      || symbol->name[hl_measure_base_symbol (symbol->name)] != '\0')
+    return 0;
+  if (g_hash_table_lookup_extended (self->first_addresses, symbol->name, NULL, &first))
+    return first == symbol ? 0 : symbol->start;
+  g_hash_table_insert (self->first_addresses, (gpointer) symbol->name, (gpointer) symbol);
+  return 0;
+}
+
+static HlId
+intern_function (HlSymbolizer *self, const HlFrame *frame, guint64 address)
+{
+  /* The linker stores one copy of a name, so its address does not tell namesakes apart. */
+  const HlSymbol *symbol =
+      self->binary && !frame->function_file ? hl_binary_find_symbol (self->binary, address) : NULL;
+  guint row =
+      find_memo (self, frame->symbol, symbol ? (gconstpointer) symbol : frame->function_file);
+  g_autofree char *name = NULL;
+  HlFunction function;
+
+  if (MEMO (self, row) != HL_NONE)
+    return MEMO (self, row);
+
+  name = frame->symbol ? hl_demangle (frame->symbol) : g_strdup (HL_UNKNOWN_FUNCTION);
+  function = (HlFunction){
+    .name = name ? name : frame->symbol,
+    .symbol = name ? frame->symbol : NULL,
+    .module = self->module,
+    .file = intern_file (self, frame->function_file),
+    .line = frame->function_line,
+  };
+  return MEMO (self, row) = hl_builder_intern_function (self->builder, &function,
+                                                        find_distinction (self, frame, symbol));
+}
+
+void
+hl_symbolizer_intern_frames (HlSymbolizer *self,
+                             guint64 address,
+                             const HlFrame *frames,
+                             guint n_frames,
+                             HlId *locations)
+{
+  for (guint i = 0; i < n_frames; i++)
+    {
+      HlLocation at = {
+        .function = intern_function (self, &frames[i], address),
+        .file = intern_file (self, frames[i].file),
+        .line = frames[i].line,
+        .is_inlined = i > 0,
+        .address = address,
+      };
+
+      locations[i] = hl_builder_intern_location (self->builder, &at);
+    }
+}
+
+void
+hl_symbolizer_locate (HlSymbolizer *self, guint64 address, GArray *locations)
+{
+  guint first = locations->len;
+
+  hl_binary_describe (self->binary, address, g_array_set_size (self->frames, 0));
+  g_array_set_size (locations, first + self->frames->len);
+  hl_symbolizer_intern_frames (self, address, (HlFrame *) self->frames->data, self->frames->len,
+                               &g_array_index (locations, HlId, first));
+}
+
+HlId
+hl_symbolizer_locate_flat (HlSymbolizer *self, guint64 address)
+{
+  const HlFrame *inner;
+  HlFrame frame;
+  HlId location;
+
+  g_array_set_size (self->frames, 0);
+  hl_binary_describe (self->binary, address, self->frames);
+  frame = g_array_index (self->frames, HlFrame, 0);
+  inner = &g_array_index (self->frames, HlFrame, self->frames->len - 1);
+  frame.file = inner->file;
+  frame.line = inner->line;
+  hl_symbolizer_intern_frames (self, address, &frame, 1, &location);
+  return location;
+}
+
+HlId
+hl_symbolizer_find_function (HlSymbolizer *self, const HlSymbol *symbol)
+{
+  guint row = find_memo (self, symbol, self);
+
+  if (MEMO (self, row) == HL_NONE)
+    {
+      HlId location = hl_symbolizer_locate_flat (self, symbol->start);
+
+      MEMO (self, row) = hl_builder_peek (self->builder)->locations[location].function;
+    }
+  return MEMO (self, row);
+}

@@ -1,0 +1,145 @@
+#include "symbols/unwind/hl-address-space.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct
+{
+  guint64 start, end;
+  guint64 bias; /* from an address to a place in the image */
+  HlImage *image;
+} Mapping;
+
+struct _HlAddressSpace
+{
+  HlImageSet *images;
+  gint64 pid;
+  GArray *mappings; /* sorted, and without overlaps */
+  Mapping recent;
+  guint version;
+};
+
+static void
+mark_changed (HlAddressSpace *self)
+{
+  static int last_version;
+
+  self->version = (guint) g_atomic_int_add (&last_version, 1) + 1;
+  self->recent = (Mapping){ 0 };
+}
+
+HlAddressSpace *
+hl_address_space_new (HlImageSet *images, gint64 pid)
+{
+  HlAddressSpace *self = g_new (HlAddressSpace, 1);
+
+  *self = (HlAddressSpace){ images, pid, g_array_new (FALSE, FALSE, sizeof (Mapping)) };
+  return self;
+}
+
+void
+hl_address_space_free (HlAddressSpace *self)
+{
+  g_array_unref (self->mappings);
+  g_free (self);
+}
+
+void
+hl_address_space_clear (HlAddressSpace *self)
+{
+  g_array_set_size (self->mappings, 0);
+  mark_changed (self);
+}
+
+void
+hl_address_space_copy_from (HlAddressSpace *self, const HlAddressSpace *parent)
+{
+  g_return_if_fail (self != parent);
+
+  hl_address_space_clear (self);
+  g_array_append_vals (self->mappings, parent->mappings->data, parent->mappings->len);
+}
+
+void
+hl_address_space_map (HlAddressSpace *self,
+                      guint64 start,
+                      guint64 length,
+                      guint64 file_offset,
+                      const char *path,
+                      const char *build_id)
+{
+  const Mapping *rows = (const Mapping *) self->mappings->data;
+  guint64 end = start + length;
+  guint first, past, n = 0;
+  Mapping pieces[3];
+  HlImage *image;
+
+  if (end <= start)
+    return;
+  image = hl_image_set_intern (self->images, path, build_id, self->pid);
+  first = hl_count_at_or_below (rows, self->mappings->len, sizeof (Mapping), start);
+  first -= first > 0 && rows[first - 1].end > start;
+  past = hl_count_at_or_below (rows, self->mappings->len, sizeof (Mapping), end - 1);
+
+  if (first < past && rows[first].start < start)
+    pieces[n++] = (Mapping){ rows[first].start, start, rows[first].bias, rows[first].image };
+  pieces[n++] =
+      (Mapping){ start, end, image->kind == HL_IMAGE_GENERATED ? 0 : file_offset - start, image };
+  if (first < past && rows[past - 1].end > end)
+    pieces[n++] = (Mapping){ end, rows[past - 1].end, rows[past - 1].bias, rows[past - 1].image };
+
+  if (first < past)
+    g_array_remove_range (self->mappings, first, past - first);
+  g_array_insert_vals (self->mappings, first, pieces, n);
+  mark_changed (self);
+}
+
+static char *
+skip_field (char *text)
+{
+  text += strcspn (text, " ");
+  return text + strspn (text, " ");
+}
+
+/* "START-END r-xp OFFSET DEVICE INODE PATH" */
+void
+hl_address_space_read_maps (HlAddressSpace *self, const char *text)
+{
+  g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
+
+  hl_address_space_clear (self);
+  for (guint i = 0; lines[i]; i++)
+    {
+      char *rights = skip_field (lines[i]);
+      char *offset = skip_field (rights);
+      char *dash;
+      guint64 start = strtoull (lines[i], &dash, 16);
+
+      if (*dash == '-' && offset - rights > 2 && rights[2] == 'x')
+        hl_address_space_map (self, start, strtoull (dash + 1, NULL, 16) - start,
+                              strtoull (offset, NULL, 16),
+                              skip_field (skip_field (skip_field (offset))), NULL);
+    }
+}
+
+HlImage *
+hl_address_space_find (HlAddressSpace *self, guint64 address, guint64 *place)
+{
+  if (address < self->recent.start || address >= self->recent.end)
+    {
+      const Mapping *rows = (const Mapping *) self->mappings->data;
+      guint n = hl_count_at_or_below (rows, self->mappings->len, sizeof (Mapping), address);
+
+      if (n == 0 || address >= rows[n - 1].end)
+        return NULL;
+      self->recent = rows[n - 1];
+    }
+  *place = address + self->recent.bias;
+  return self->recent.image;
+}
+
+guint
+hl_address_space_get_version (const HlAddressSpace *self)
+{
+  return self->version;
+}

@@ -1,0 +1,36 @@
+/* The code that one process has mapped at one moment. */
+
+#pragma once
+
+#include "symbols/elf/hl-image.h"
+
+G_BEGIN_DECLS
+
+typedef struct _HlAddressSpace HlAddressSpace;
+
+/* The set must outlive the space. */
+HlAddressSpace *hl_address_space_new (HlImageSet *images, gint64 pid);
+void hl_address_space_free (HlAddressSpace *self);
+
+/* For fork and exec. */
+void hl_address_space_copy_from (HlAddressSpace *self, const HlAddressSpace *parent);
+void hl_address_space_clear (HlAddressSpace *self);
+
+/* Replaces whatever was mapped there. `build_id` may be NULL. */
+void hl_address_space_map (HlAddressSpace *self,
+                           guint64 start,
+                           guint64 length,
+                           guint64 file_offset,
+                           const char *path,
+                           const char *build_id);
+/* Replaces all mappings with the executable ones in the text of /proc/PID/maps. */
+void hl_address_space_read_maps (HlAddressSpace *self, const char *text);
+
+/* Returns the image that holds an address, and the place in it; or NULL. */
+HlImage *hl_address_space_find (HlAddressSpace *self, guint64 address, guint64 *place);
+/* Two spaces, or one at two times, have the same version only if they have the same mappings. */
+guint hl_address_space_get_version (const HlAddressSpace *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlAddressSpace, hl_address_space_free)
+
+G_END_DECLS

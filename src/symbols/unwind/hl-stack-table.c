@@ -1,0 +1,316 @@
+#include "symbols/unwind/hl-stack-table.h"
+
+#include <glib/gi18n.h>
+
+#include "base/hl-id-table.h"
+#include "symbols/elf/hl-describer.h"
+#include "symbols/elf/hl-symbolizer.h"
+
+#define N_TRAILS 64
+
+/* The first rows are no frames, but the roots under which each kind of stack hangs. */
+enum
+{
+  ROOT_COMPLETE,
+  ROOT_BROKEN,
+  ROOT_UNDECIDED,
+  N_ROOTS,
+};
+
+typedef struct
+{
+  HlImage *image;
+  guint64 place;
+  guint ticket;
+} Site;
+
+typedef struct
+{
+  HlId parent;
+  HlId site;
+  guint32 n_samples;
+} Row;
+
+typedef struct
+{
+  guint64 address;
+  HlId site;
+  guint32 hash; /* of the sites up to here */
+  HlId row;
+} Step;
+
+/* A thread's last stack, outermost first. Most of the next one is the same, and needs no look-up.
+ */
+typedef struct
+{
+  guint version;
+  HlId root;
+  guint depth, capacity;
+  Step *steps;
+} Trail;
+
+struct _HlStackTable
+{
+  HlImageSet *images;
+  HlDescriber *describer;
+  GArray *sites;
+  HlIdTable site_index;
+  GArray *rows;
+  HlIdTable row_index;
+  Trail trails[N_TRAILS];
+};
+
+HlStackTable *
+hl_stack_table_new (HlImageSet *images)
+{
+  HlStackTable *self = g_new0 (HlStackTable, 1);
+
+  self->images = images;
+  self->describer = hl_describer_new ();
+  self->sites = g_array_new (FALSE, FALSE, sizeof (Site));
+  self->rows = g_array_new (FALSE, FALSE, sizeof (Row));
+  hl_id_table_grow (&self->row_index);
+  for (guint i = 0; i < N_ROOTS; i++)
+    g_array_append_vals (self->rows, &(Row){ HL_NONE, HL_NONE }, 1);
+  return self;
+}
+
+void
+hl_stack_table_free (HlStackTable *self)
+{
+  hl_describer_free (self->describer);
+  g_array_unref (self->sites);
+  g_array_unref (self->rows);
+  hl_id_table_clear (&self->site_index);
+  hl_id_table_clear (&self->row_index);
+  for (guint i = 0; i < N_TRAILS; i++)
+    g_free (self->trails[i].steps);
+  g_free (self);
+}
+
+/* Gathering */
+
+static inline gboolean
+site_equal (gconstpointer rows, HlId id, gconstpointer key)
+{
+  const Site *a = (const Site *) rows + id;
+  const Site *b = key;
+
+  return a->image == b->image && a->place == b->place;
+}
+
+static inline HlId
+intern_site (HlStackTable *self, HlAddressSpace *space, guint64 address, gboolean is_kernel)
+{
+  Site site = { NULL, address };
+  HlId id;
+
+  site.image = is_kernel ? hl_image_set_get_kernel (self->images)
+                         : hl_address_space_find (space, address, &site.place);
+  if (G_UNLIKELY (!site.image))
+    site = (Site){ hl_image_set_get_unmapped (self->images) };
+
+  id = hl_id_table_intern (&self->site_index, hl_hash_pair (site.place, site.image->index),
+                           site_equal, self->sites->data, &site, self->sites->len);
+  if (G_UNLIKELY (id == self->sites->len))
+    {
+      site.ticket = hl_describer_add (self->describer, site.image, site.place);
+      g_array_append_val (self->sites, site);
+    }
+  return id;
+}
+
+static inline gboolean
+row_equal (gconstpointer rows, HlId id, gconstpointer key)
+{
+  const Row *a = (const Row *) rows + id;
+  const Row *b = key;
+
+  return a->parent == b->parent && a->site == b->site;
+}
+
+static inline HlId
+intern_row (HlStackTable *self, HlId parent, const Step *step)
+{
+  Row row = { parent, step->site };
+  HlId id = hl_id_table_intern (&self->row_index, step->hash, row_equal, self->rows->data, &row,
+                                self->rows->len);
+
+  if (id == self->rows->len)
+    g_array_append_val (self->rows, row);
+  return id;
+}
+
+HlId
+hl_stack_table_add (HlStackTable *self,
+                    HlAddressSpace *space,
+                    guint thread,
+                    const HlRawStack *stack)
+{
+  Trail *trail = &self->trails[thread % N_TRAILS];
+  guint version = hl_address_space_get_version (space);
+  guint depth = stack->depth, n = 0;
+  HlId row = stack->end == HL_STACK_COMPLETE      ? ROOT_COMPLETE
+             : stack->end == HL_STACK_CHAIN_ENDED ? ROOT_UNDECIDED
+                                                  : ROOT_BROKEN;
+
+  g_assert (depth > 0);
+
+  if (trail->version == version && trail->root == row)
+    while (n < MIN (depth, trail->depth)
+           && trail->steps[n].address == stack->addresses[depth - 1 - n])
+      n++;
+  if (depth > trail->capacity)
+    {
+      trail->capacity = 2 * depth;
+      trail->steps = g_renew (Step, trail->steps, trail->capacity);
+    }
+  trail->version = version;
+  trail->root = row;
+  trail->depth = depth;
+
+  /* The index is far larger than the processor's cache. A hash of sites, unlike one of the parent's
+   * row, is known before the parent is found, so all slots can be fetched at once. */
+  for (guint at = n; at < depth; at++)
+    {
+      guint i = depth - 1 - at;
+      HlId site = intern_site (self, space, stack->addresses[i], i < stack->kernel_depth);
+      guint32 hash = hl_hash_pair (at > 0 ? trail->steps[at - 1].hash : row, site);
+
+      trail->steps[at] = (Step){ stack->addresses[i], site, hash };
+      __builtin_prefetch (&self->row_index.slots[hash & self->row_index.mask]);
+    }
+  for (row = n > 0 ? trail->steps[n - 1].row : row; n < depth; n++)
+    row = trail->steps[n].row = intern_row (self, row, &trail->steps[n]);
+  g_array_index (self->rows, Row, row).n_samples++;
+  return row;
+}
+
+/* Pouring */
+
+/* Where a chain of frame pointers ends when nothing is amiss. The C library is often built without
+ * them, so that is its last function before the program's own. */
+static gboolean
+starts_threads (const char *symbol)
+{
+  static const char *const names[] = {
+    "main",
+    "_start",
+    "start",
+    "start_thread",
+    "thread_start",
+    "clone",
+    "clone3",
+    "__clone",
+    "__clone3",
+    "_dl_start",
+    "_dl_start_user",
+    "__start_context",
+    "gomp_thread_start",
+    "execute_native_thread_routine",
+    NULL,
+  };
+
+  /* Without a name, there is no telling. */
+  return !symbol || g_strv_contains (names, symbol) || strstr (symbol, "libc_start_")
+         || g_str_has_prefix (symbol, "runtime.goexit") || g_str_has_prefix (symbol, "runtime.m");
+}
+
+static HlDescription
+describe_site (HlStackTable *self, HlId id)
+{
+  const Site *site = &g_array_index (self->sites, Site, id);
+
+  return hl_describer_get (self->describer, site->image, site->ticket);
+}
+
+static void
+free_symbolizer (gpointer symbolizer)
+{
+  hl_symbolizer_free (symbolizer);
+}
+
+/* Returns the locations of all sites. Those of site s start at firsts[s]. */
+static GArray *
+pour_sites (HlStackTable *self, HlBuilder *builder, guint *firsts)
+{
+  g_autoptr (GHashTable) symbolizers = g_hash_table_new_full (NULL, NULL, NULL, free_symbolizer);
+  g_autoptr (GPtrArray) images = g_ptr_array_new ();
+  GArray *locations = g_array_new (FALSE, FALSE, sizeof (HlId));
+
+  for (HlId id = 0; id < self->sites->len; id++)
+    {
+      HlImage *image = g_array_index (self->sites, Site, id).image;
+      HlSymbolizer *symbolizer = g_hash_table_lookup (symbolizers, image);
+      HlDescription found = describe_site (self, id);
+
+      if (!symbolizer)
+        {
+          symbolizer =
+              hl_symbolizer_new (builder, image->names, hl_image_intern_module (image, builder));
+          g_hash_table_insert (symbolizers, image, symbolizer);
+          g_ptr_array_add (images, image);
+        }
+      firsts[id] = locations->len;
+      g_array_set_size (locations, locations->len + found.n_frames);
+      hl_symbolizer_intern_frames (symbolizer, found.address, found.frames, found.n_frames,
+                                   &g_array_index (locations, HlId, firsts[id]));
+    }
+  firsts[self->sites->len] = locations->len;
+  hl_image_set_add_notes (self->images, images, builder);
+  return locations;
+}
+
+static void
+note_broken (HlBuilder *builder, guint64 n_broken, guint64 n_samples, const char *advice)
+{
+  g_autofree char *text = g_strdup_printf (
+      /* Translators: two counts, and a name; the plural follows the second count */
+      ngettext ("The stack ends early in %llu of %llu sample. It is put under “%s”, and is missing "
+                "from the totals of outer functions.",
+                "The stack ends early in %llu of %llu samples. These are gathered under “%s”, and "
+                "are missing from the totals of outer functions.",
+                n_samples),
+      (unsigned long long) n_broken, (unsigned long long) n_samples, HL_BROKEN_STACK);
+
+  hl_builder_add_note (builder, HL_NOTE_MISSING, "%s%s%s", text, advice ? " " : "",
+                       advice ? advice : "");
+}
+
+HlId *
+hl_stack_table_pour (HlStackTable *self, HlBuilder *builder, const char *advice)
+{
+  const Row *rows = (const Row *) self->rows->data;
+  g_autofree guint *firsts = g_new0 (guint, self->sites->len + 1);
+  g_autofree guint8 *is_broken = g_new0 (guint8, self->rows->len);
+  g_autoptr (GArray) locations = NULL;
+  HlId *stacks = g_new (HlId, self->rows->len);
+  guint64 n_broken = 0, n_samples = 0;
+
+  hl_describer_wait (self->describer);
+  locations = pour_sites (self, builder, firsts);
+  stacks[ROOT_COMPLETE] = stacks[ROOT_BROKEN] = stacks[ROOT_UNDECIDED] = HL_NONE;
+  is_broken[ROOT_BROKEN] = TRUE;
+
+  for (HlId id = N_ROOTS; id < self->rows->len; id++)
+    {
+      const Row *row = &rows[id];
+      HlId stack = stacks[row->parent];
+
+      is_broken[id] = row->parent == ROOT_UNDECIDED
+                          ? !starts_threads (describe_site (self, row->site).frames[0].symbol)
+                          : is_broken[row->parent];
+      if (stack == HL_NONE && is_broken[id])
+        stack = hl_builder_intern_stack (builder, HL_NONE,
+                                         hl_builder_intern_placeholder (builder, HL_BROKEN_STACK));
+      for (guint i = firsts[row->site]; i < firsts[row->site + 1]; i++)
+        stack = hl_builder_intern_stack (builder, stack, g_array_index (locations, HlId, i));
+      stacks[id] = stack;
+      n_samples += row->n_samples;
+      n_broken += is_broken[id] ? row->n_samples : 0;
+    }
+
+  if (n_broken > 0)
+    note_broken (builder, n_broken, n_samples, advice);
+  return stacks;
+}

@@ -1,0 +1,60 @@
+/* Finds the callers of a thread from its registers and a copy of its stack, for x86-64 and
+ * little-endian AArch64. It follows call frame information, and frame pointers where there is
+ * none. An unwinder serves the images of one set, on that set's thread.
+ */
+
+#pragma once
+
+#include <elf.h>
+
+#include "symbols/unwind/hl-address-space.h"
+#include "symbols/unwind/hl-raw-stack.h"
+
+G_BEGIN_DECLS
+
+typedef struct _HlUnwinder HlUnwinder;
+
+/* Registers go by their DWARF numbers. */
+enum
+{
+  HL_X86_64_FP = 6,
+  HL_X86_64_SP = 7,
+  HL_X86_64_RA = 16,
+  HL_AARCH64_FP = 29,
+  HL_AARCH64_RA = 30,
+  HL_AARCH64_SP = 31,
+  HL_N_REGISTERS = 32,
+};
+
+typedef struct
+{
+  guint machine; /* EM_X86_64 or EM_AARCH64 */
+  guint32 known; /* a bit for each register; the stack pointer must be among them */
+  guint64 pc;
+  guint64 registers[HL_N_REGISTERS];
+
+  guint64 stack_address; /* where the copy starts: usually at the stack pointer */
+  const guint8 *stack;
+  gsize stack_size;
+} HlThreadState;
+
+static inline void
+hl_thread_state_set (HlThreadState *self, guint number, guint64 value)
+{
+  self->registers[number] = value;
+  self->known |= 1U << number;
+}
+
+HlUnwinder *hl_unwinder_new (void);
+/* Call it before the set of images is freed. */
+void hl_unwinder_free (HlUnwinder *self);
+
+/* Appends the thread's frames to `stack`, and sets its end. */
+void hl_unwinder_unwind (HlUnwinder *self,
+                         HlAddressSpace *space,
+                         const HlThreadState *state,
+                         HlRawStack *stack);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlUnwinder, hl_unwinder_free)
+
+G_END_DECLS

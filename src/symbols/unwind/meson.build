@@ -1,0 +1,6 @@
+core_sources += files(
+  'hl-address-space.c',
+  'hl-cfi-expression.c',
+  'hl-stack-table.c',
+  'hl-unwinder.c',
+)

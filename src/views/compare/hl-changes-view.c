@@ -1,0 +1,119 @@
+#include "views/compare/hl-changes-view.h"
+
+#include <glib/gi18n.h>
+
+#include "present/hl-present.h"
+#include "widgets/hl-table.h"
+
+struct _HlChangesView
+{
+  HlView parent_instance;
+
+  HlTable *table;
+  HlComparison *comparison; /* nullable */
+};
+
+G_DEFINE_FINAL_TYPE (HlChangesView, hl_changes_view, HL_TYPE_VIEW)
+
+enum
+{
+  COLUMN_NAME,
+  COLUMN_BEFORE,
+  COLUMN_AFTER,
+  COLUMN_CHANGE,
+  COLUMN_VERDICT,
+};
+
+static void
+get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
+{
+  const HlComparison *comparison = HL_CHANGES_VIEW (owner)->comparison;
+  const HlFunctionChange *row = &comparison->rows[index];
+  HlSide side = row->function[HL_AFTER] != HL_NONE ? HL_AFTER : HL_BEFORE;
+
+  if (column == COLUMN_NAME)
+    hl_table_cell_set_function (cell, comparison->graphs[side], row->function[side]);
+  else if (column == COLUMN_BEFORE || column == COLUMN_AFTER)
+    hl_table_cell_set_amount (cell, comparison->graphs[side]->unit,
+                              column == COLUMN_BEFORE ? row->change.before : row->change.after,
+                              FALSE);
+  else
+    hl_table_cell_set_change (cell, comparison, row);
+  if (column != COLUMN_VERDICT)
+    return;
+  g_clear_pointer (&cell->exact, g_free);
+  g_free (cell->text);
+  cell->text = hl_change_summarise (&row->change, comparison->counted);
+}
+
+static void
+show_selection (HlView *view)
+{
+  HlChangesView *self = HL_CHANGES_VIEW (view);
+  HlId function = hl_document_get_selection (hl_view_get_document (view))->function;
+
+  if (self->comparison && function != HL_NONE)
+    hl_table_select (self->table, self->comparison->row_of[HL_AFTER][function], TRUE);
+}
+
+static void
+show_changes (HlView *view)
+{
+  HlChangesView *self = HL_CHANGES_VIEW (view);
+  HlComparison *comparison = hl_document_get_comparison (hl_view_get_document (view));
+  g_autoptr (HlComparison) old = self->comparison;
+
+  self->comparison = comparison ? hl_comparison_ref (comparison) : NULL;
+  hl_table_set_n_rows (self->table, comparison ? comparison->n_rows : 0);
+  show_selection (view);
+}
+
+static void
+on_row_selected (HlChangesView *self, guint row)
+{
+  HlId function = self->comparison->rows[row].function[HL_AFTER];
+
+  if (function != HL_NONE)
+    hl_document_select (hl_view_get_document (HL_VIEW (self)), function);
+}
+
+static void
+hl_changes_view_finalize (GObject *object)
+{
+  g_clear_pointer (&HL_CHANGES_VIEW (object)->comparison, hl_comparison_unref);
+
+  G_OBJECT_CLASS (hl_changes_view_parent_class)->finalize (object);
+}
+
+static void
+hl_changes_view_class_init (HlChangesViewClass *klass)
+{
+  HlViewClass *view_class = HL_VIEW_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = hl_changes_view_finalize;
+  view_class->graph_changed = show_changes;
+  view_class->comparison_changed = show_changes;
+  view_class->selection_changed = show_selection;
+}
+
+static void
+hl_changes_view_init (HlChangesView *self)
+{
+  const HlTableColumn columns[] = {
+    { COLUMN_NAME, _ ("Function"), _ ("Functions that are gone are listed too") },
+    { COLUMN_BEFORE, _ ("Before"), _ ("Its own cost in the baseline, averaged over the repeats"), 8,
+      HL_COLUMN_FIGURE, 1 },
+    { COLUMN_AFTER, _ ("After"), _ ("Its own cost now, averaged over the repeats"), 8,
+      HL_COLUMN_FIGURE, 1 },
+    { COLUMN_CHANGE, _ ("Change"), _ ("The difference; grey if it may be noise"), 9,
+      HL_COLUMN_FIGURE },
+    { COLUMN_VERDICT, _ ("Verdict"),
+      _ ("Whether the change is beyond noise, allowing for the number of functions"), 15, 0, 2 },
+  };
+
+  self->table = g_object_new (HL_TYPE_TABLE, NULL);
+  hl_table_set_source (self->table, _ ("Changes"), get_cell, self);
+  hl_table_set_columns (self->table, columns, G_N_ELEMENTS (columns));
+  g_signal_connect_swapped (self->table, "row-selected", G_CALLBACK (on_row_selected), self);
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->table));
+}

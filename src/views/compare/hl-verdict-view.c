@@ -1,0 +1,135 @@
+#include "config.h"
+
+#include "views/compare/hl-verdict-view.h"
+
+#include <glib/gi18n.h>
+
+#include "run/project/hl-history.h"
+
+struct _HlVerdictView
+{
+  HlView parent_instance;
+
+  GtkWidget *bar;
+  GtkImage *icon;
+  GtkLabel *headline;
+  GtkLabel *detail;
+  GtkButton *ignore;
+  GtkButton *confirm;
+};
+
+G_DEFINE_FINAL_TYPE (HlVerdictView, hl_verdict_view, HL_TYPE_VIEW)
+
+static void
+set_look (HlVerdictView *self, HlReportTone tone)
+{
+  static const struct
+  {
+    const char *style;
+    const char *icon;
+  } looks[] = {
+    [HL_REPORT_NEUTRAL] = { .icon = "dialog-information-symbolic" },
+    [HL_REPORT_BETTER] = { .style = "better", .icon = "object-select-symbolic" },
+    [HL_REPORT_WORSE] = { .style = "worse", .icon = "dialog-information-symbolic" },
+    [HL_REPORT_WRONG] = { .style = "wrong", .icon = "dialog-warning-symbolic" },
+  };
+
+  gtk_widget_set_css_classes (self->bar,
+                              (const char *[]){ "verdict", "horizontal", looks[tone].style, NULL });
+  gtk_image_set_from_icon_name (self->icon, looks[tone].icon);
+}
+
+/* `sentences` ends with NULL, and some may be empty. */
+static void
+set_sentences (GtkLabel *label, const char *const *sentences)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (; *sentences; sentences++)
+    if (**sentences)
+      g_string_append_printf (text, "%s%s", text->len ? " " : "", *sentences);
+  gtk_label_set_text (label, text->str);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (label), text->str);
+  gtk_widget_set_visible (GTK_WIDGET (label), text->len > 0);
+}
+
+static void
+show_offer (HlVerdictView *self, HlOffer offer)
+{
+  g_autofree char *label =
+      g_strdup_printf (offer == HL_OFFER_TURNS ? _ ("_Time Old and New, %d Runs Each…")
+                                               : _ ("Confirm wi_th %d Runs"),
+                       HL_CONFIRMING_REPEATS);
+
+  gtk_label_set_text_with_mnemonic (GTK_LABEL (gtk_button_get_child (self->confirm)), label);
+  gtk_widget_set_visible (GTK_WIDGET (self->confirm), offer != HL_OFFER_NONE);
+}
+
+/* Only a run of the history has rules that can be changed. */
+static void
+show_ignoring (HlVerdictView *self, const HlIgnoring *ignoring, const HlProfile *run)
+{
+  gboolean is_offered = ignoring->key && hl_run_get_text (run->run_facts, "baseline");
+  g_autofree char *label = is_offered ? hl_ignoring_dup_label (ignoring) : NULL;
+  g_autofree char *rule = is_offered ? g_utf8_make_valid (ignoring->value, -1) : NULL;
+  g_autofree char *hint =
+      is_offered ? g_strdup_printf (_ ("Leave “%s” out of the result from now on"), rule) : NULL;
+
+  gtk_label_set_text (GTK_LABEL (gtk_button_get_child (self->ignore)), label);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->ignore), hint);
+  gtk_widget_set_visible (GTK_WIDGET (self->ignore), is_offered);
+}
+
+static void
+show_verdict (HlView *view)
+{
+  HlVerdictView *self = HL_VERDICT_VIEW (view);
+  HlDocument *document = hl_view_get_document (view);
+  const HlReport *report = hl_document_get_report (document);
+
+  /* Between one comparison and the next, the bar keeps its place. */
+  gtk_widget_set_visible (
+      self->bar,
+      report || (hl_document_has_baseline (document) && gtk_widget_get_visible (self->bar)));
+  if (!report)
+    return;
+  if (report->tone == HL_REPORT_WRONG)
+    {
+      set_sentences (self->headline, (const char *[]){ report->result, NULL });
+      set_sentences (self->detail,
+                     (const char *[]){ report->verdict, report->functions, report->basis, NULL });
+    }
+  else
+    {
+      set_sentences (self->headline, (const char *[]){ report->verdict, report->result, NULL });
+      set_sentences (self->detail,
+                     (const char *[]){ report->functions, report->basis, report->remarks, NULL });
+    }
+  set_look (self, report->tone);
+  show_offer (self, report->offer);
+  show_ignoring (self, &report->check.ignoring,
+                 hl_document_get_comparison (document)->graphs[HL_AFTER]->original);
+}
+
+static void
+hl_verdict_view_class_init (HlVerdictViewClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  HL_VIEW_CLASS (klass)->graph_changed = show_verdict;
+  HL_VIEW_CLASS (klass)->comparison_changed = show_verdict;
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               HL_RESOURCE_PATH "/hl-verdict-view.ui");
+  gtk_widget_class_bind_template_child (widget_class, HlVerdictView, bar);
+  gtk_widget_class_bind_template_child (widget_class, HlVerdictView, icon);
+  gtk_widget_class_bind_template_child (widget_class, HlVerdictView, headline);
+  gtk_widget_class_bind_template_child (widget_class, HlVerdictView, detail);
+  gtk_widget_class_bind_template_child (widget_class, HlVerdictView, ignore);
+  gtk_widget_class_bind_template_child (widget_class, HlVerdictView, confirm);
+}
+
+static void
+hl_verdict_view_init (HlVerdictView *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

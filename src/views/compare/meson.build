@@ -1,0 +1,6 @@
+gui_sources += files(
+  'hl-changes-view.c',
+  'hl-flame-pair-view.c',
+  'hl-verdict-view.c',
+  'hl-versions-view.c',
+)

@@ -1,0 +1,312 @@
+#include "views/run/hl-experiment-plot.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "present/hl-present.h"
+
+#define GAP_PX 8
+#define LINE_PX 22
+#define AXIS_PX 64
+#define LEGEND_PX 210
+#define SAMPLE_PX 34
+#define MARKER_PX 4.5
+#define MAX_BAR_PX 36
+#define MAX_TICKS 5
+#define N_CURVES 6
+
+/* The colours are after Okabe and Ito, and show on light and dark. */
+static const struct
+{
+  GdkRGBA color;
+  int n_corners;
+  double turn; /* of the marker */
+  double dashes[2];
+} styles[N_CURVES] = {
+  { { 0.84f, 0.37f, 0.00f, 1 }, 16, 0, { 1, 0 } },
+  { { 0.10f, 0.52f, 0.80f, 1 }, 4, G_PI_4, { 8, 3 } },
+  { { 0.00f, 0.62f, 0.45f, 1 }, 3, 0, { 2, 3 } },
+  { { 0.80f, 0.47f, 0.65f, 1 }, 4, 0, { 14, 4 } },
+  { { 0.78f, 0.58f, 0.00f, 1 }, 3, G_PI, { 5, 5 } },
+  { { 0.55f, 0.55f, 0.58f, 1 }, 3, G_PI_2, { 2, 7 } },
+};
+
+typedef struct
+{
+  const HlExperiment *experiment;
+  const HlExperimentRow *selected;
+  cairo_t *cr;
+  PangoLayout *layout;
+  GdkRGBA ink;
+  double width;
+  double height;
+  const HlExperimentRow *curves[N_CURVES];
+  guint n_curves;
+} Plot;
+
+typedef struct
+{
+  gboolean of_calls;
+  double left, right, top, bottom;
+  double low, high; /* powers of ten */
+} Axes;
+
+static void
+use_ink (const Plot *plot, double alpha)
+{
+  cairo_set_source_rgba (plot->cr, plot->ink.red, plot->ink.green, plot->ink.blue,
+                         plot->ink.alpha * alpha);
+}
+
+/* `align` is from 0, for text that starts at x, to 1, for text that ends there. Returns its width.
+ */
+static int
+write_text (const Plot *plot, const char *text, double x, double y, double align, double room)
+{
+  int width, height;
+
+  pango_layout_set_width (plot->layout, MAX (room, 1) * PANGO_SCALE);
+  pango_layout_set_text (plot->layout, text, -1);
+  pango_layout_get_pixel_size (plot->layout, &width, &height);
+  use_ink (plot, 1);
+  cairo_move_to (plot->cr, round (x - align * width), round (y - height / 2.0));
+  pango_cairo_show_layout (plot->cr, plot->layout);
+  cairo_new_path (plot->cr);
+  return width;
+}
+
+static char *
+label_bar (const Plot *plot, guint index)
+{
+  const HlExperiment *experiment = plot->experiment;
+  const HlExperimentRow *row = plot->selected;
+  const HlTrial *trial = &experiment->trials[index];
+  g_autofree char *cost = hl_present_mean (row->costs[index], experiment->unit, FALSE);
+
+  if (!trial->graph)
+    return g_strdup (hl_experiment_present_result (experiment, index));
+  if (isnan (row->costs[index]))
+    return g_strdup (_ ("inlined, or not seen"));
+  if (trial->check.verdict == HL_RESULT_DIFFERENT)
+    /* Translators: a cost, and a summary such as "the output differs" */
+    return g_strdup_printf (_ ("%s, but %s"), cost, trial->check.summary);
+  if (index == row->best)
+    return g_strdup_printf (row->is_clear ? _ ("%s, best") : _ ("%s, best within noise"), cost);
+  return g_steal_pointer (&cost);
+}
+
+static void
+draw_bars (const Plot *plot)
+{
+  const HlExperiment *experiment = plot->experiment;
+  const HlExperimentRow *row = plot->selected;
+  g_autofree char *name = hl_experiment_present_name (row);
+  double step = MIN ((plot->height - LINE_PX - GAP_PX) / experiment->n_trials, MAX_BAR_PX);
+  double left = 0, most = 0, top = LINE_PX + GAP_PX;
+
+  write_text (plot, name, 0, LINE_PX / 2.0, 0, plot->width);
+  for (guint i = 0; i < experiment->n_trials; i++)
+    {
+      most = fmax (most, row->costs[i]);
+      left = fmax (left, 2 * GAP_PX
+                             + write_text (plot, experiment->trials[i].label, 0,
+                                           top + (i + 0.5) * step, 0, plot->width / 4));
+    }
+  for (guint i = 0; i < experiment->n_trials; i++)
+    {
+      double length =
+          isnan (row->costs[i]) ? 0 : 0.62 * (plot->width - left) * row->costs[i] / most;
+      double end = left + length + (length > 0 ? GAP_PX : 0);
+      g_autofree char *label = label_bar (plot, i);
+
+      use_ink (plot, 0.35);
+      if (i == row->best)
+        gdk_cairo_set_source_rgba (plot->cr, &styles[1].color);
+      if (length > 0)
+        cairo_rectangle (plot->cr, left, round (top + (i + 0.2) * step), length,
+                         round (0.6 * step));
+      if (experiment->trials[i].check.verdict == HL_RESULT_DIFFERENT)
+        {
+          gdk_cairo_set_source_rgba (plot->cr, &styles[0].color);
+          cairo_set_dash (plot->cr, styles[4].dashes, 2, 0);
+          cairo_stroke (plot->cr);
+        }
+      cairo_fill (plot->cr);
+      write_text (plot, label, end, top + (i + 0.5) * step, 0, plot->width - end);
+    }
+}
+
+/* A power of ten, or NAN. */
+static double
+get_level (const Plot *plot, const Axes *axes, guint curve, guint trial)
+{
+  const HlExperimentRow *row = plot->curves[curve];
+  double value = axes->of_calls ? (double) row->calls[trial] : row->costs[trial];
+
+  return value > 0 ? log10 (value) : NAN;
+}
+
+static double
+get_x (const Plot *plot, const Axes *axes, guint trial)
+{
+  const HlTrial *trials = plot->experiment->trials;
+
+  return axes->left
+         + (axes->right - axes->left) * log (trials[trial].size / trials[0].size)
+               / log (trials[plot->experiment->n_trials - 1].size / trials[0].size);
+}
+
+static double
+get_y (const Axes *axes, double level)
+{
+  return axes->bottom - (axes->bottom - axes->top) * (level - axes->low) / (axes->high - axes->low);
+}
+
+static void
+stroke_curve (const Plot *plot, guint curve)
+{
+  gdk_cairo_set_source_rgba (plot->cr, &styles[curve].color);
+  cairo_set_line_width (plot->cr, plot->curves[curve] == plot->selected ? 3.5 : 1.5);
+  cairo_set_dash (plot->cr, styles[curve].dashes, styles[curve].dashes[1] > 0 ? 2 : 0, 0);
+  cairo_stroke (plot->cr);
+}
+
+static void
+draw_marker (const Plot *plot, guint curve, double x, double y)
+{
+  int n_corners = styles[curve].n_corners;
+  double radius = MARKER_PX * (n_corners > 4 ? 1 : 1.3);
+
+  for (int i = 0; i < n_corners; i++)
+    {
+      double angle = styles[curve].turn + 2 * G_PI * i / n_corners;
+
+      cairo_line_to (plot->cr, x + radius * sin (angle), y - radius * cos (angle));
+    }
+  cairo_fill (plot->cr);
+}
+
+static void
+draw_rule (const Plot *plot, double x, double y, double width, double height)
+{
+  use_ink (plot, 0.15);
+  cairo_rectangle (plot->cr, round (x), round (y), width, height);
+  cairo_fill (plot->cr);
+}
+
+static void
+draw_grid (const Plot *plot, const Axes *axes)
+{
+  const HlExperiment *experiment = plot->experiment;
+  int stride = ceil ((axes->high - axes->low) / MAX_TICKS);
+  double last_x = -INFINITY;
+
+  for (int level = axes->low; level <= axes->high; level += stride)
+    {
+      g_autofree char *label = hl_present_brief (
+          fmin (pow (10, level), 1e18), axes->of_calls ? HL_UNIT_COUNT : experiment->unit, FALSE);
+
+      draw_rule (plot, axes->left, get_y (axes, level), axes->right - axes->left, 1);
+      write_text (plot, label, axes->left - GAP_PX, get_y (axes, level), 1, AXIS_PX);
+    }
+  for (guint i = 0; i < experiment->n_trials; i++)
+    {
+      double x = get_x (plot, axes, i);
+
+      draw_rule (plot, x, axes->top, 1, axes->bottom - axes->top);
+      if (x - last_x < AXIS_PX * 0.75)
+        continue;
+      write_text (plot, experiment->trials[i].label, x, axes->bottom + LINE_PX * 0.7, 0.5, AXIS_PX);
+      last_x = x;
+    }
+}
+
+static void
+draw_panel (const Plot *plot, gboolean of_calls, double x, double width)
+{
+  guint n_trials = plot->experiment->n_trials;
+  Axes axes = { of_calls,
+                x + AXIS_PX,
+                x + width - AXIS_PX / 2.0,
+                LINE_PX + GAP_PX,
+                plot->height - 1.3 * LINE_PX,
+                INFINITY,
+                -INFINITY };
+
+  for (guint curve = 0; curve < plot->n_curves; curve++)
+    for (guint i = 0; i < n_trials; i++)
+      {
+        axes.low = fmin (axes.low, floor (get_level (plot, &axes, curve, i)));
+        axes.high = fmax (axes.high, floor (get_level (plot, &axes, curve, i)) + 1);
+      }
+  if (axes.low > axes.high)
+    return;
+  write_text (plot, of_calls ? _ ("Calls against size") : _ ("Own cost against size"), axes.left,
+              LINE_PX / 2.0, 0, width - AXIS_PX);
+  draw_grid (plot, &axes);
+  for (guint curve = plot->n_curves; curve-- > 0;)
+    {
+      for (guint i = 0; i < n_trials; i++)
+        if (!isnan (get_level (plot, &axes, curve, i)))
+          cairo_line_to (plot->cr, get_x (plot, &axes, i),
+                         get_y (&axes, get_level (plot, &axes, curve, i)));
+      stroke_curve (plot, curve);
+      for (guint i = 0; i < n_trials; i++)
+        if (!isnan (get_level (plot, &axes, curve, i)))
+          draw_marker (plot, curve, get_x (plot, &axes, i),
+                       get_y (&axes, get_level (plot, &axes, curve, i)));
+    }
+}
+
+static void
+draw_legend (const Plot *plot, double x)
+{
+  for (guint curve = 0; curve < plot->n_curves; curve++)
+    {
+      g_autofree char *name = hl_experiment_present_name (plot->curves[curve]);
+      double y = (curve + 1.5) * LINE_PX + GAP_PX;
+
+      cairo_move_to (plot->cr, x, y);
+      cairo_line_to (plot->cr, x + SAMPLE_PX, y);
+      stroke_curve (plot, curve);
+      draw_marker (plot, curve, x + SAMPLE_PX / 2.0, y);
+      write_text (plot, name, x + SAMPLE_PX + GAP_PX, y, 0, plot->width - x - SAMPLE_PX - GAP_PX);
+    }
+}
+
+/* The first rows are drawn, and the last of them gives way to a selected one further down. */
+static void
+draw_curves (Plot *plot)
+{
+  const HlExperiment *experiment = plot->experiment;
+  double room = plot->width - MIN (LEGEND_PX, plot->width / 4);
+
+  plot->n_curves = MIN (experiment->n_rows, N_CURVES);
+  for (guint i = 0; i < plot->n_curves; i++)
+    plot->curves[i] = &experiment->rows[i];
+  if (plot->selected >= experiment->rows + N_CURVES)
+    plot->curves[N_CURVES - 1] = plot->selected;
+  draw_panel (plot, FALSE, 0, experiment->has_calls ? room / 2 : room);
+  if (experiment->has_calls)
+    draw_panel (plot, TRUE, room / 2, room / 2);
+  draw_legend (plot, room);
+}
+
+void
+hl_experiment_plot (const HlExperiment *experiment, guint selected, GtkWidget *widget, cairo_t *cr)
+{
+  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (widget, NULL);
+  Plot plot = { experiment,
+                &experiment->rows[selected],
+                cr,
+                layout,
+                .width = gtk_widget_get_width (widget),
+                gtk_widget_get_height (widget) };
+
+  gtk_style_context_get_color (gtk_widget_get_style_context (widget), &plot.ink);
+  pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_END);
+  if (experiment->kind == HL_EXPERIMENT_OPTIONS)
+    draw_bars (&plot);
+  else
+    draw_curves (&plot);
+}

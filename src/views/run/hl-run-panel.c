@@ -1,0 +1,356 @@
+#include "config.h"
+
+#include "views/run/hl-run-panel.h"
+
+#include <glib/gi18n.h>
+
+#include "run/project/hl-project.h"
+#include "run/record/hl-recorder.h"
+#include "state/hl-job.h"
+#include "widgets/hl-dialogs.h"
+
+#define MAX_LISTED_PROBLEMS 30
+
+struct _HlRunPanel
+{
+  AdwBin parent_instance;
+
+  /* The fields are found by the keys of a configuration. */
+  AdwComboRow *recorder;
+  GtkWidget *link_static_row;
+  AdwComboRow *preset;
+  GtkWidget *start_paused_row;
+  GtkLabel *command;
+  GtkLabel *obstacle;
+  HlHistoryPanel *history;
+  HlJob explaining;
+  GtkListBox *problems;
+
+  HlSession *session;
+  HlDocument *document;
+  gboolean is_filling;
+};
+
+G_DEFINE_FINAL_TYPE (HlRunPanel, hl_run_panel, ADW_TYPE_BIN)
+
+static GObject *
+get_row (HlRunPanel *self, const char *key)
+{
+  return gtk_widget_get_template_child (GTK_WIDGET (self), HL_TYPE_RUN_PANEL, key);
+}
+
+typedef struct
+{
+  HlRunConfig *config;
+  HlRunResult *result;
+} Explaining;
+
+static void
+explaining_free (gpointer data)
+{
+  hl_run_config_free (((Explaining *) data)->config);
+  hl_run_result_free (((Explaining *) data)->result);
+  g_free (data);
+}
+
+static gpointer
+explain (gpointer input, GCancellable *cancellable, GError **error)
+{
+  return hl_runner_explain (((Explaining *) input)->config, ((Explaining *) input)->result);
+}
+
+static void
+show_explanation (gpointer owner, gpointer input, gpointer result, const GError *error)
+{
+  HlRunPanel *self = owner;
+  const Explaining *explaining = input;
+  const HlRunProblem *failure = *explaining->config->program ? explaining->result->failure : NULL;
+  g_autofree char *command = result;
+  g_autofree char *valid = command ? g_utf8_make_valid (command, -1) : NULL;
+  g_autofree char *obstacle =
+      failure ? g_strjoin (". ", failure->text, failure->remedy, NULL) : NULL;
+  const HlRunResult *last = hl_session_get_result (self->session);
+  gboolean is_listed =
+      failure && last && last->failure && g_str_equal (last->failure->text, failure->text);
+
+  gtk_label_set_text (self->command, valid);
+  gtk_label_set_text (self->obstacle, obstacle);
+  gtk_widget_set_visible (GTK_WIDGET (self->obstacle), obstacle && !is_listed);
+}
+
+static const HlRecorder *
+get_recorder (HlRunPanel *self)
+{
+  return hl_recorders[adw_combo_row_get_selected (self->recorder)];
+}
+
+static void
+read_form (HlRunPanel *self, HlRunConfig *config)
+{
+  const HlRecorder *recorder = get_recorder (self);
+  guint preset = adw_combo_row_get_selected (self->preset);
+
+  for (const char *const *key = hl_run_config_keys; *key; key++)
+    {
+      GtkWidget *field = GTK_WIDGET (get_row (self, *key));
+
+      if (GTK_IS_EDITABLE (field))
+        hl_run_config_set (config, *key, gtk_editable_get_text (GTK_EDITABLE (field)));
+      else if (GTK_IS_SWITCH (field))
+        hl_run_config_set (
+            config, *key,
+            gtk_widget_is_sensitive (field) && gtk_switch_get_active (GTK_SWITCH (field)) ? "yes"
+                                                                                          : "");
+    }
+  hl_run_config_set (config, "recorder", recorder->name);
+  hl_run_config_set (config, "preset",
+                     recorder->presets && preset > 0 && preset != GTK_INVALID_LIST_POSITION
+                         ? recorder->presets[preset].name
+                         : "");
+}
+
+static void
+request_explanation (HlRunPanel *self)
+{
+  static const HlJobKind kind = { explain, show_explanation, explaining_free, g_free };
+  Explaining explaining = { hl_run_config_copy (hl_session_get_config (self->session)),
+                            hl_run_result_new () };
+
+  hl_job_start (&self->explaining, self, &kind, g_memdup2 (&explaining, sizeof explaining));
+}
+
+static void
+on_edited (HlRunPanel *self)
+{
+  if (!self->session || self->is_filling)
+    return;
+  read_form (self, hl_session_get_config (self->session));
+  request_explanation (self);
+}
+
+static void
+on_recorder_chosen (HlRunPanel *self)
+{
+  const HlRecorder *recorder = get_recorder (self);
+  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
+  gboolean was_filling = self->is_filling;
+
+  self->is_filling = TRUE;
+  for (const HlPreset *preset = recorder->presets; preset && preset->name; preset++)
+    gtk_string_list_append (titles, _ (preset->title));
+  adw_combo_row_set_model (self->preset, G_LIST_MODEL (titles));
+  gtk_widget_set_visible (GTK_WIDGET (self->preset), recorder->presets != NULL);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->recorder), _ (recorder->summary));
+  gtk_widget_set_sensitive (self->link_static_row,
+                            (recorder->traits & HL_RECORDER_NEEDS_GPROF) != 0);
+  gtk_widget_set_sensitive (self->start_paused_row,
+                            (recorder->traits & HL_RECORDER_CAN_START_PAUSED) != 0);
+  self->is_filling = was_filling;
+  on_edited (self);
+}
+
+static void
+fill_form (HlRunPanel *self, const HlRunConfig *config)
+{
+  const HlPreset *presets;
+
+  self->is_filling = TRUE;
+  for (const char *const *key = hl_run_config_keys; *key; key++)
+    {
+      GObject *field = get_row (self, *key);
+      g_autofree char *value = g_utf8_make_valid (hl_run_config_get (config, *key), -1);
+
+      if (GTK_IS_SWITCH (field))
+        gtk_switch_set_active (GTK_SWITCH (field), *value != '\0');
+      else if (GTK_IS_EDITABLE (field)
+               && !g_str_equal (value, gtk_editable_get_text (GTK_EDITABLE (field))))
+        {
+          gtk_editable_set_text (GTK_EDITABLE (field), value);
+          /* The end of a long path tells most. */
+          gtk_editable_set_position (GTK_EDITABLE (field), *value == '/' ? -1 : 0);
+        }
+    }
+  for (guint i = 0; hl_recorders[i]; i++)
+    if (g_str_equal (hl_recorders[i]->name, config->recorder))
+      adw_combo_row_set_selected (self->recorder, i);
+  presets = get_recorder (self)->presets;
+  for (guint i = 0; presets && presets[i].name; i++)
+    if (i == 0 || g_str_equal (presets[i].name, config->preset))
+      adw_combo_row_set_selected (self->preset, i);
+  self->is_filling = FALSE;
+  request_explanation (self);
+}
+
+static void
+on_ignore_clicked (HlRunPanel *self, GObject *button)
+{
+  const HlRunProblem *problem = g_object_get_data (button, "problem");
+
+  hl_session_ignore (self->session, &problem->ignoring);
+}
+
+static GtkWidget *
+make_ignore_button (HlRunPanel *self, const HlRunProblem *problem)
+{
+  g_autofree char *text = hl_ignoring_dup_label (&problem->ignoring);
+  GtkWidget *label =
+      g_object_new (GTK_TYPE_LABEL, "label", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+  GtkWidget *button =
+      g_object_new (GTK_TYPE_BUTTON, "child", label, "halign", GTK_ALIGN_START, NULL);
+
+  g_object_set_data (G_OBJECT (button), "problem", (gpointer) problem);
+  g_signal_connect_swapped (button, "clicked", G_CALLBACK (on_ignore_clicked), self);
+  return button;
+}
+
+static void
+add_problem (HlRunPanel *self, const HlRunProblem *problem, const char *style)
+{
+  g_autofree char *name = problem->path ? g_filename_display_basename (problem->path) : NULL;
+  g_autofree char *place = name ? g_strdup_printf ("%s:%u", name, problem->line) : NULL;
+  const char *detail = place ? place : problem->quote;
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 3);
+  const char *texts[][2] = { { problem->text, style },
+                             { detail, place ? "accent" : "dim-label" },
+                             { place ? NULL : problem->remedy, "dim-label" } };
+  GtkWidget *row =
+      g_object_new (GTK_TYPE_LIST_BOX_ROW, "activatable", place != NULL, "child", box, NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
+    if (texts[i][0])
+      gtk_box_append (GTK_BOX (box),
+                      g_object_new (GTK_TYPE_LABEL, "label", texts[i][0], "wrap", TRUE, "wrap-mode",
+                                    PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "css-classes",
+                                    (const char *[]){ texts[i][1], NULL }, NULL));
+  if (problem->ignoring.key
+      && !hl_ignoring_is_applied (&problem->ignoring, hl_session_get_config (self->session)))
+    gtk_box_append (GTK_BOX (box), make_ignore_button (self, problem));
+  g_object_set_data (G_OBJECT (row), "problem", (gpointer) problem);
+  gtk_list_box_append (self->problems, row);
+}
+
+static void
+on_session_changed (HlRunPanel *self)
+{
+  const HlRunResult *result = hl_session_get_result (self->session);
+  GtkListBoxRow *row;
+
+  fill_form (self, hl_session_get_config (self->session));
+  while ((row = gtk_list_box_get_row_at_index (self->problems, 0)))
+    gtk_list_box_remove (self->problems, GTK_WIDGET (row));
+  if (result && result->failure)
+    add_problem (self, result->failure, "error");
+  for (guint i = 0; result && i < MIN (result->problems->len, MAX_LISTED_PROBLEMS); i++)
+    add_problem (self, result->problems->pdata[i], NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->problems),
+                          gtk_list_box_get_row_at_index (self->problems, 0) != NULL);
+}
+
+static void
+on_problem_activated (HlRunPanel *self, GObject *row)
+{
+  const HlRunProblem *problem = g_object_get_data (row, "problem");
+
+  hl_document_request_location (self->document, problem->path, problem->line);
+}
+
+static void
+on_program_chosen (gpointer widget, GListModel *files)
+{
+  HlRunPanel *self = widget;
+  g_autofree char *path = hl_dup_chosen_path (files);
+  g_autoptr (HlRunConfig) config = NULL;
+
+  if (!path)
+    return;
+  config = hl_project_propose (path);
+  hl_session_set_config (self->session, config);
+}
+
+static void
+on_choose_program (HlRunPanel *self)
+{
+  hl_ask_for_files (self, &(HlFileQuestion){ _ ("Choose a Program or a Source File") },
+                    on_program_chosen);
+}
+
+static gboolean
+hl_run_panel_grab_focus (GtkWidget *widget)
+{
+  HlRunPanel *self = HL_RUN_PANEL (widget);
+  gboolean has_program = *hl_session_get_config (self->session)->program != '\0';
+
+  return gtk_widget_grab_focus (GTK_WIDGET (get_row (self, has_program ? "arguments" : "program")));
+}
+
+static void
+hl_run_panel_dispose (GObject *object)
+{
+  HlRunPanel *self = HL_RUN_PANEL (object);
+
+  hl_job_cancel (&self->explaining);
+  if (self->session)
+    g_signal_handlers_disconnect_by_data (self->session, self);
+  g_clear_object (&self->session);
+  g_clear_object (&self->document);
+
+  G_OBJECT_CLASS (hl_run_panel_parent_class)->dispose (object);
+}
+
+static void
+hl_run_panel_class_init (HlRunPanelClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = hl_run_panel_dispose;
+  widget_class->grab_focus = hl_run_panel_grab_focus;
+
+  g_type_ensure (HL_TYPE_HISTORY_PANEL);
+  gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-run-panel.ui");
+  for (const char *const *key = hl_run_config_keys; *key; key++)
+    gtk_widget_class_bind_template_child_full (widget_class, *key, FALSE, 0);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, link_static_row);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, start_paused_row);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, command);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, obstacle);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, history);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, problems);
+  gtk_widget_class_bind_template_callback (widget_class, on_edited);
+  gtk_widget_class_bind_template_callback (widget_class, on_recorder_chosen);
+  gtk_widget_class_bind_template_callback (widget_class, on_choose_program);
+  gtk_widget_class_bind_template_callback (widget_class, on_problem_activated);
+}
+
+static void
+hl_run_panel_init (HlRunPanel *self)
+{
+  g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->recorder = ADW_COMBO_ROW (get_row (self, "recorder"));
+  self->preset = ADW_COMBO_ROW (get_row (self, "preset"));
+  for (guint i = 0; hl_recorders[i]; i++)
+    gtk_string_list_append (titles, _ (hl_recorders[i]->title));
+  adw_combo_row_set_model (self->recorder, G_LIST_MODEL (titles));
+  for (const char *const *key = hl_run_config_keys; *key; key++)
+    if (!ADW_IS_COMBO_ROW (get_row (self, *key)))
+      g_signal_connect_swapped (get_row (self, *key),
+                                GTK_IS_SWITCH (get_row (self, *key)) ? "notify::active" : "changed",
+                                G_CALLBACK (on_edited), self);
+}
+
+void
+hl_run_panel_set_up (HlRunPanel *self, HlSession *session, HlDocument *document)
+{
+  self->session = g_object_ref (session);
+  self->document = g_object_ref (document);
+  g_signal_connect_swapped (session, "changed", G_CALLBACK (on_session_changed), self);
+  on_session_changed (self);
+  hl_history_panel_set_up (self->history, session, document);
+}
+
+HlHistoryPanel *
+hl_run_panel_get_history (HlRunPanel *self)
+{
+  return self->history;
+}

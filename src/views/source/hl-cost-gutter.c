@@ -1,0 +1,156 @@
+/* Each line's cost and number. GtkSourceView's own numbers would stand halfway down its calls. */
+
+#include "views/source/hl-code-view-private.h"
+
+#include "present/hl-present.h"
+
+struct _HlCostGutter
+{
+  GtkSourceGutterRenderer parent_instance;
+};
+
+G_DEFINE_FINAL_TYPE (HlCostGutter, hl_cost_gutter, GTK_SOURCE_TYPE_GUTTER_RENDERER)
+
+static GtkWidget *
+get_view (gpointer self)
+{
+  return GTK_WIDGET (gtk_source_gutter_renderer_get_view (self));
+}
+
+static guint
+count_counters (GtkWidget *view)
+{
+  const HlSourcePlace *place = hl_code_view_get_place (HL_CODE_VIEW (view));
+
+  return place ? place->counters->len : 0;
+}
+
+static int
+measure_digit (gpointer self)
+{
+  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (get_view (self), "0");
+  int width;
+
+  pango_layout_get_pixel_size (layout, &width, NULL);
+  return width;
+}
+
+static void
+hl_cost_gutter_measure (GtkWidget *widget,
+                        GtkOrientation orientation,
+                        int for_size,
+                        int *minimum,
+                        int *natural,
+                        int *minimum_baseline,
+                        int *natural_baseline)
+{
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer (GTK_TEXT_VIEW (get_view (widget)));
+  int n_digits = g_snprintf (NULL, 0, "%d", MAX (100, gtk_text_buffer_get_line_count (buffer)));
+
+  if (orientation == GTK_ORIENTATION_HORIZONTAL)
+    *minimum = *natural =
+        (HL_GUTTER_COLUMN_CHARS * (1 + count_counters (get_view (widget))) + n_digits + 2)
+        * measure_digit (widget);
+}
+
+static void
+draw_figure (GtkWidget *view,
+             GtkSnapshot *snapshot,
+             const char *text,
+             graphene_point_t top_right,
+             float alpha,
+             gboolean is_bold)
+{
+  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (view, text);
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  GdkRGBA color;
+  int width;
+
+  if (is_bold)
+    pango_attr_list_insert (attributes, pango_attr_weight_new (PANGO_WEIGHT_BOLD));
+  pango_layout_set_attributes (layout, attributes);
+  pango_layout_get_pixel_size (layout, &width, NULL);
+  gtk_style_context_get_color (gtk_widget_get_style_context (view), &color);
+  color.alpha = alpha;
+  gtk_snapshot_save (snapshot);
+  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (top_right.x - width, top_right.y));
+  gtk_snapshot_append_layout (snapshot, layout, &color);
+  gtk_snapshot_restore (snapshot);
+}
+
+static void
+hl_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer,
+                              GtkSnapshot *snapshot,
+                              GtkSourceGutterLines *lines,
+                              guint row)
+{
+  GtkWidget *view = get_view (renderer);
+  const HlCodeNote *note = hl_code_view_get_note (HL_CODE_VIEW (view), row);
+  gboolean is_cursor = gtk_source_gutter_lines_is_cursor (lines, row);
+  int width = gtk_widget_get_width (GTK_WIDGET (renderer));
+  int digit = measure_digit (renderer);
+  g_autofree char *number = g_strdup_printf ("%u", row + 1);
+  g_autofree char *cost = NULL;
+  int y, height;
+
+  /* GtkSourceView 5.16 deprecates it whatever version is pinned, and 5.6 has no other. */
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+  gtk_source_gutter_lines_get_line_yrange (
+      lines, row, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
+  G_GNUC_END_IGNORE_DEPRECATIONS
+  if (note)
+    gtk_snapshot_append_color (snapshot, &note->heat,
+                               &GRAPHENE_RECT_INIT (0, y, width, height / (note->n_calls + 1.0)));
+  y += gtk_text_view_get_pixels_above_lines (GTK_TEXT_VIEW (view));
+  draw_figure (view, snapshot, number, GRAPHENE_POINT_INIT (width - digit, y),
+               is_cursor ? 1 : 0.55F, is_cursor);
+  for (guint i = 0; note && i < count_counters (view); i++)
+    {
+      const HlSourcePlace *place = hl_code_view_get_place (HL_CODE_VIEW (view));
+      g_autofree char *value =
+          hl_counter_present (place->counters->pdata[i], note->line - place->lines->lines);
+
+      draw_figure (view, snapshot, value,
+                   GRAPHENE_POINT_INIT ((i + 2) * HL_GUTTER_COLUMN_CHARS * digit, y), 0.7F, FALSE);
+    }
+  if (!note || note->line->total == 0)
+    return;
+  cost = hl_present_share (note->line->total, note->graph->magnitude, note->line->is_estimated);
+  draw_figure (view, snapshot, cost, GRAPHENE_POINT_INIT (HL_GUTTER_COLUMN_CHARS * digit, y),
+               note->is_own ? 1 : 0.7F, note->is_hottest);
+}
+
+static gboolean
+hl_cost_gutter_query_activatable (GtkSourceGutterRenderer *renderer,
+                                  GtkTextIter *iter,
+                                  GdkRectangle *area)
+{
+  return TRUE;
+}
+
+static void
+hl_cost_gutter_activate (GtkSourceGutterRenderer *renderer,
+                         GtkTextIter *iter,
+                         GdkRectangle *area,
+                         guint button,
+                         GdkModifierType state,
+                         int n_presses)
+{
+  hl_code_view_choose_row (HL_CODE_VIEW (get_view (renderer)), gtk_text_iter_get_line (iter));
+}
+
+static void
+hl_cost_gutter_class_init (HlCostGutterClass *klass)
+{
+  GtkSourceGutterRendererClass *renderer_class = GTK_SOURCE_GUTTER_RENDERER_CLASS (klass);
+
+  GTK_WIDGET_CLASS (klass)->measure = hl_cost_gutter_measure;
+  renderer_class->snapshot_line = hl_cost_gutter_snapshot_line;
+  renderer_class->query_activatable = hl_cost_gutter_query_activatable;
+  renderer_class->activate = hl_cost_gutter_activate;
+}
+
+static void
+hl_cost_gutter_init (HlCostGutter *self)
+{
+}

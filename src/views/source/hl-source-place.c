@@ -1,0 +1,134 @@
+#include "views/source/hl-source-place.h"
+
+#define MAX_CALLERS_TRIED 16
+
+static void
+list_parts (HlSourcePlace *self, const HlLines *lines)
+{
+  HlSourcePart *part = NULL;
+
+  for (const HlLine *line = lines->lines; line < lines->lines + lines->n_lines; line++)
+    {
+      if (!part || part->file != line->file)
+        {
+          HlSourcePart next = { line->file, hl_lines_find_hottest (lines, line->file)->line };
+
+          g_array_append_val (self->parts, next);
+          part = &g_array_index (self->parts, HlSourcePart, self->parts->len - 1);
+        }
+      part->self += line->self;
+    }
+}
+
+static const HlLine *
+find_call (const HlLines *lines, HlId callee)
+{
+  const HlLine *best = NULL;
+  gint64 most = 0;
+
+  for (const HlLine *line = lines->lines; line < lines->lines + lines->n_lines; line++)
+    for (const HlLineCall *call = line->calls; call < line->calls + line->n_calls; call++)
+      if (call->call.function == callee && (!best || call->call.total > most))
+        {
+          best = line;
+          most = call->call.total;
+        }
+  return best;
+}
+
+static gboolean
+has_source (const HlViewRequest *request, HlId file)
+{
+  g_autoptr (HlSource) source =
+      file != HL_NONE ? hl_source_find (request->graph->profile, file, request->folder) : NULL;
+
+  return source != NULL;
+}
+
+static void
+choose_line (HlSourcePlace *self, const HlViewRequest *request, const HlLines *lines)
+{
+  const HlProfile *profile = self->graph->profile;
+  const HlFunction *function = &profile->functions[self->function];
+  const HlLine *line = find_call (lines, request->selection.callee);
+
+  line = line ? line : hl_lines_find_hottest (lines, HL_NONE);
+  /* A line of a system header says less than the function that it was inlined into. */
+  if (line && line->file != function->file && function->file != HL_NONE
+      && (g_str_has_prefix (profile->files[line->file], "/usr/")
+          || !has_source (request, line->file)))
+    line = hl_lines_find_hottest (lines, function->file);
+  self->file = line ? line->file : function->file;
+  self->line = line ? line->line : function->line;
+}
+
+/* Climbs by the costliest calls. */
+static void
+find_caller (HlSourcePlace *self, const HlViewRequest *request)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  HlId function = self->function;
+
+  while (function != HL_NONE && g_hash_table_size (seen) < MAX_CALLERS_TRIED)
+    {
+      g_autoptr (GArray) callers = hl_call_graph_list_callers (self->graph, function);
+
+      g_hash_table_add (seen, GUINT_TO_POINTER (function));
+      self->callee = function;
+      function = HL_NONE;
+      for (guint i = 0; i < callers->len && function == HL_NONE; i++)
+        if (!g_hash_table_contains (seen,
+                                    GUINT_TO_POINTER (g_array_index (callers, HlCall, i).function)))
+          function = g_array_index (callers, HlCall, i).function;
+      if (function != HL_NONE
+          && has_source (request, self->graph->profile->functions[function].file))
+        {
+          self->caller = function;
+          return;
+        }
+    }
+}
+
+HlSourcePlace *
+hl_source_place_new (const HlViewRequest *request)
+{
+  HlSourcePlace *self = g_new (HlSourcePlace, 1);
+  g_autoptr (HlLines) lines = NULL;
+
+  *self = (HlSourcePlace){
+    hl_call_graph_ref (request->graph),
+    request->selection.function,
+    g_array_new (FALSE, FALSE, sizeof (HlSourcePart)),
+    request->selection.file,
+    request->selection.line,
+    .caller = HL_NONE,
+  };
+  if (self->function == HL_NONE)
+    return self;
+
+  lines = hl_lines_new (self->graph, self->function, HL_NONE);
+  list_parts (self, lines);
+  if (self->file == HL_NONE)
+    choose_line (self, request, lines);
+  if (self->file != HL_NONE)
+    self->source = hl_source_find (self->graph->profile, self->file, request->folder);
+  if (self->source)
+    {
+      self->lines = hl_lines_new (self->graph, HL_NONE, self->file);
+      self->counters = hl_count_lines (self->graph, self->lines);
+    }
+  else
+    find_caller (self, request);
+  return self;
+}
+
+void
+hl_source_place_free (HlSourcePlace *self)
+{
+  g_clear_pointer (&self->source, hl_source_free);
+  g_clear_pointer (&self->lines, hl_lines_free);
+  g_clear_pointer (&self->counters, g_ptr_array_unref);
+  g_array_unref (self->parts);
+  hl_call_graph_unref (self->graph);
+  g_free (self);
+}

@@ -1,0 +1,11 @@
+gui_sources += files(
+  'hl-code-view.c',
+  'hl-cost-gutter.c',
+  'hl-jump-arrows.c',
+  'hl-loops-view.c',
+  'hl-machine-view.c',
+  'hl-source-buffer.c',
+  'hl-source-place.c',
+  'hl-source-view-saving.c',
+  'hl-source-view.c',
+)

@@ -1,0 +1,4 @@
+gui_sources += files(
+  'hl-timeline-view-input.c',
+  'hl-timeline-view.c',
+)

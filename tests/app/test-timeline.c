@@ -1,0 +1,80 @@
+#include "support/hl-test-gui.h"
+
+#include "views/flame/hl-flame-graph-private.h"
+#include "views/timeline/hl-timeline-view-private.h"
+
+/* For a second, "boss" reads and then writes, while "helper" sorts at half the rate. */
+static void
+write_script (void)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (int i = 0; i <= 100; i++)
+    {
+      g_string_append_printf (text,
+                              "boss 1/1 %d.%02d0000: 1 cycles:\n\t1 %s (/p)\n\t2 main (/p)\n\n",
+                              5 + i / 100, i % 100, i < 50 ? "reading" : "writing");
+      if (i % 2)
+        g_string_append_printf (text, "helper 1/2 5.%02d0000: 1 cycles:\n\t3 sorting (/p)\n\n", i);
+    }
+  g_free (hl_test_write_file ("script", text->str));
+}
+
+static void
+test_filters (void)
+{
+  HlTimelineView *view;
+  int room;
+
+  write_script ();
+  hl_gui_start ("script");
+  hl_gui_wait_for ((view = hl_gui_find (HL_TYPE_TIMELINE_VIEW))
+                   && gtk_widget_get_width (view->area) > 0);
+  room = gtk_widget_get_width (view->area) - HL_TRACK_LABEL_PX;
+
+  hl_gui_point_at (view->area, HL_TRACK_LABEL_PX + room * 0.105, 10);
+  hl_gui_send ("mousedown 1");
+  hl_gui_point_at (view->area, HL_TRACK_LABEL_PX + room * 0.305, 10);
+  hl_gui_send ("mouseup 1");
+  hl_gui_wait_for (hl_gui_get_graph ()->total == 30 && hl_gui_table_has (0, 0, "reading"));
+
+  hl_gui_point_at (view->area, 20, 1.5 * HL_TRACK_HEIGHT_PX);
+  hl_gui_send ("click 1");
+  hl_gui_wait_for (hl_gui_get_graph ()->total == 10 && hl_gui_table_has (0, 0, "sorting"));
+  hl_gui_click_text ("Remove “From");
+  hl_gui_wait_for (hl_gui_get_graph ()->total == 50);
+  hl_gui_click_text ("Remove “helper 2");
+  hl_gui_wait_for (hl_gui_get_graph ()->total == 151);
+
+  hl_gui_click_text ("Time Order");
+  hl_gui_click_cell ("writing", 1);
+  hl_gui_wait_for (hl_gui_has_selected ("writing"));
+  g_assert_cmpint (
+      hl_call_tree_get_direction (((HlFlameGraph *) hl_gui_find (HL_TYPE_FLAME_GRAPH))->tree), ==,
+      HL_TREE_TIME_ORDER);
+  hl_gui_close ();
+}
+
+static void
+test_counters (void)
+{
+  g_free (hl_test_write_file ("a", "events: Ir Dr\nfl=a.c\nfn=f\n1 100 30\n"));
+  g_free (hl_test_write_file ("b", "events: Ir Dr\nfl=a.c\nfn=f\n1 300 30\n"));
+  hl_gui_start ("--merge a b");
+  hl_gui_wait_for (hl_gui_table_has (0, 5, "100") && hl_gui_table_has (0, 7, "300"));
+  hl_gui_click_text ("Show more metrics");
+  hl_gui_click_text ("Sums go in brackets");
+  hl_gui_send ("type 'Reads=Dr/Ir%%'");
+  hl_gui_send ("key Return Escape");
+  hl_gui_wait_for (hl_gui_table_has (0, 5, "15.0%"));
+  hl_gui_close ();
+}
+
+int
+main (int argc, char **argv)
+{
+  hl_test_init (&argc, &argv);
+  hl_gui_add ("/window/filters", test_filters);
+  hl_gui_add ("/window/counters", test_counters);
+  return g_test_run ();
+}

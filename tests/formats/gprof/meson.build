@@ -1,0 +1,4 @@
+core_tests += files(
+  'test-gmon.c',
+  'test-gprof.c',
+)

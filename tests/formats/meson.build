@@ -1,0 +1,23 @@
+core_tests += files(
+  'test-callgrind.c',
+  'test-cpuprofile.c',
+  'test-emptiness.c',
+  'test-faults.c',
+  'test-firefox.c',
+  'test-folded.c',
+  'test-gcov.c',
+  'test-heaptrack.c',
+  'test-limits.c',
+  'test-loader.c',
+  'test-massif.c',
+  'test-plugins.c',
+  'test-pprof.c',
+  'test-speedscope.c',
+  'test-trace-event.c',
+  'test-vtune.c',
+)
+
+subdir('gprof')
+subdir('io')
+subdir('perf')
+subdir('python')

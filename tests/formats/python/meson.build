@@ -1,0 +1,4 @@
+core_tests += files(
+  'test-lprof.c',
+  'test-pstats.c',
+)

@@ -1,0 +1,128 @@
+/* What is installed, as the desktop sees it. */
+
+#include "config.h"
+
+#include "support/hl-test.h"
+
+#define IN_STAGE "export XDG_DATA_HOME=$(echo $PWD/stage) XDG_DATA_DIRS=/usr/share; "
+
+static void
+install (void)
+{
+  g_free (hl_test_run ("meson install -C \"$BUILD\" --no-rebuild --destdir \"$PWD/root\" && "
+                       "ln -s \"$(dirname \"$(find root -name metainfo)\")\" stage && "
+                       "update-mime-database stage/mime && "
+                       "update-desktop-database stage/applications"));
+}
+
+static void
+test_metadata (void)
+{
+  install ();
+  g_free (hl_test_run ("desktop-file-validate stage/applications/" HL_APP_ID ".desktop"));
+  g_free (hl_test_run ("appstreamcli validate --no-net stage/metainfo/*.xml"));
+}
+
+static void
+test_file_types (void)
+{
+  static const struct
+  {
+    const char *name, *contents;
+    gboolean is_ours;
+  } files[] = {
+    { "gmon.out", "gmon\\001\\000\\000\\000", TRUE },
+    { "callgrind.out.123", "# callgrind format\\n", TRUE },
+    { "callgrind.out.4567", "events: Ir\\n", TRUE },
+    { "sheet.123", "\\000\\000\\002\\000\\006\\004\\006\\000\\010\\000\\000\\000\\000\\000",
+      FALSE },
+    { "nameless", "# callgrind format\\n", TRUE },
+    { "stacks.folded", "a;b 1\\n", TRUE },
+    { "notes.txt", "a;b 1\\n", FALSE },
+    { "data.json", "{}\\n", FALSE },
+    { "a.out", "text\\n", FALSE },
+  };
+
+  install ();
+  /* A stand-in for the window, which says what it was asked to open. */
+  g_free (
+      hl_test_run ("sed -i 's|^Exec=.*/hotline |Exec=/bin/echo hotline |' stage/applications/*p"));
+  for (guint i = 0; i < G_N_ELEMENTS (files); i++)
+    {
+      g_autofree char *handler = hl_test_run (
+          IN_STAGE "printf '%s' >%s; gio mime $(gio info -a standard::content-type %s | "
+                   "sed -n 's/.*content-type: //p')",
+          files[i].contents, files[i].name, files[i].name);
+      g_autofree char *opened =
+          files[i].is_ours ? hl_test_run (IN_STAGE "gio open %s | cat", files[i].name) : NULL;
+
+      if ((strstr (handler, HL_APP_ID) != NULL) != files[i].is_ours)
+        g_error ("%s: %s", files[i].name, handler);
+      g_assert_true (!opened
+                     || (g_str_has_prefix (opened, "hotline ") && strstr (opened, files[i].name)));
+    }
+}
+
+static void
+test_man_pages (void)
+{
+  g_autofree char *complaints = NULL;
+
+  install ();
+  complaints = hl_test_run (
+      "for name in hotline hotline-cli; do "
+      "  MANWIDTH=200 man --warnings -l stage/man/man1/$name.1 2>&1 >$name.txt; "
+      "  ls root/$(sed -nE 's|.* ([a-z-]+\\.md) in (/.*)\\.$|\\2/\\1|p' $name.txt) | grep -q 'md$' "
+      "|| exit; "
+      "done; "
+      "for option in $(stage/../bin/hotline --help | grep -oP '^  \\K--(?!help)[a-z-]+'); do "
+      "  grep -qe $option hotline.txt || echo $option is missing; "
+      "done");
+  g_assert_cmpstr (complaints, ==, "");
+}
+
+static void
+test_completion (void)
+{
+  static const struct
+  {
+    const char *words, *offer;
+  } cases[] = {
+    { "hotline-cli re", "report record\n" },
+    { "hotline-cli report --lim", "--limit\n" },
+    { "hotline-cli record --outp", "--output\n" },
+    { "hotline-cli report --format j", "json\n" },
+    { "hotline-cli report --format = c", "csv\n" },
+    { "hotline-cli report run.", "run.hotline\n" },
+    { "hotline-cli record -- hotline-c", "hotline-cli\n" },
+    { "hotline --exa", "--example\n" },
+  };
+
+  install ();
+  g_free (hl_test_write_file ("run.hotline", ""));
+  g_free (hl_test_write_file ("complete",
+                              ". /usr/share/bash-completion/bash_completion\n"
+                              ". \"stage/bash-completion/completions/$1\"\n"
+                              "PATH=$PWD/stage/../bin:/usr/bin:/bin\n"
+                              "COMP_WORDS=(\"$@\") COMP_CWORD=$(($# - 1)) COMP_LINE=$*\n"
+                              "COMP_LINE=${COMP_LINE/ = /=} COMP_POINT=${#COMP_LINE}\n"
+                              "_hotline \"$1\"\n"
+                              "echo $(printf '%s\\n' \"${COMPREPLY[@]}\" | uniq)\n"));
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *offer = hl_test_run ("bash complete %s", cases[i].words);
+
+      g_assert_cmpstr (offer, ==, cases[i].offer);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  hl_test_init (&argc, &argv);
+  g_test_add_func ("/desktop/metadata", test_metadata);
+  g_test_add_func ("/desktop/file-types", test_file_types);
+  g_test_add_func ("/desktop/man-pages", test_man_pages);
+  g_test_add_func ("/desktop/completion", test_completion);
+  return g_test_run ();
+}

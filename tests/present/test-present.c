@@ -1,0 +1,102 @@
+#include "support/hl-test.h"
+
+#include <math.h>
+
+#include "present/hl-present.h"
+
+static void
+check_text (char *text, const char *wanted)
+{
+  g_assert_cmpstr (text, ==, wanted);
+  g_free (text);
+}
+
+static void
+test_figures (void)
+{
+  static const struct
+  {
+    gint64 cost;
+    HlUnit unit;
+    const char *text;
+  } costs[] = {
+    { HL_UNKNOWN, HL_UNIT_COUNT, "" },
+    { G_MAXINT64, HL_UNIT_COUNT, "9223372036854775807" },
+    { 0, HL_UNIT_NANOSECONDS, "0 s" },
+    { 999, HL_UNIT_NANOSECONDS, "999 ns" },
+    { 999600, HL_UNIT_NANOSECONDS, "1.00 ms" },
+    { 1240000000, HL_UNIT_NANOSECONDS, "1.24 s" },
+    { -12500, HL_UNIT_NANOSECONDS, "-12.5 µs" },
+    { 7200000000000, HL_UNIT_NANOSECONDS, "7200 s" },
+    { 38 << 20, HL_UNIT_BYTES, "38.0 MiB" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (costs); i++)
+    check_text (hl_present_cost (costs[i].cost, costs[i].unit, FALSE), costs[i].text);
+  check_text (hl_present_cost (5, HL_UNIT_COUNT, TRUE), "≈5");
+  check_text (hl_present_mean (2.5, HL_UNIT_COUNT, FALSE), "2.50");
+  check_text (hl_present_mean (NAN, HL_UNIT_COUNT, TRUE), "");
+  check_text (hl_present_share (27, 100, TRUE), "≈27.0%");
+  check_text (hl_present_share (1, 100000, FALSE), "<0.1%");
+  check_text (hl_present_share (0, 100, FALSE), "0.0%");
+  check_text (hl_present_share (0, 0, FALSE), "");
+}
+
+static void
+test_short_names (void)
+{
+  static const char *const names[][2] = {
+    { "void ns::f<std::pair<int, int> >(int) const", "ns::f" },
+    { "std::vector<int>::operator[](unsigned long)", "std::vector::operator[]" },
+    { "A::operator()(int) const", "A::operator()" },
+    { "operator<<(std::ostream&, A const&)", "operator<<" },
+    { "bool std::operator==<char>(std::string const&, char const*)", "std::operator==" },
+    { "bool std::operator< <char>(A, A)", "std::operator<" },
+    { "int operator><int>(A, A)", "operator>" },
+    { "A::operator->() const", "A::operator->" },
+    { "A::operator-=(int)", "A::operator-=" },
+    { "A::name[abi:cxx11](int)", "A::name" },
+    { "operator new(unsigned long)", "operator new" },
+    { "(anonymous namespace)::f(int)", "(anonymous namespace)::f" },
+    { "f(int) [clone .cold]", "f" },
+    { "(below main)", "(below main)" },
+    { "<module>", "<module>" },
+    { "main.(*T).run", "main.(*T).run" },
+    { "step (app.js:3)", "step (app.js:3)" },
+    { ":(idle):0", ":(idle):0" },
+    { "A::f<int", "A::f<int" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    check_text (hl_shorten_name (names[i][0]), names[i][1]);
+}
+
+static void
+test_cells (void)
+{
+  static const char *const cells[][2] = {
+    { "plain", "plain" },
+    { "f(a, b)", "\"f(a, b)\"" },
+    { "say \"x\"", "\"say \"\"x\"\"\"" },
+    { "=1+1", "'=1+1" },
+    { "", "" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cells); i++)
+    {
+      GString *out = g_string_new (NULL);
+
+      hl_append_text_cell (out, cells[i][0], ',');
+      check_text (g_string_free (out, FALSE), cells[i][1]);
+    }
+}
+
+int
+main (int argc, char **argv)
+{
+  hl_test_init (&argc, &argv);
+  g_test_add_func ("/present/figures", test_figures);
+  g_test_add_func ("/present/short-names", test_short_names);
+  g_test_add_func ("/present/cells", test_cells);
+  return g_test_run ();
+}

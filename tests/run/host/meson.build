@@ -1,0 +1,4 @@
+core_tests += files(
+  'test-flatpak.c',
+  'test-streams.c',
+)

@@ -1,0 +1,4 @@
+core_tests += files(
+  'test-verdicts.c',
+  'test-written-files.c',
+)

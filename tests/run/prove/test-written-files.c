@@ -1,0 +1,246 @@
+/* The files that a run wrote are part of its result. */
+
+#include "support/hl-test-runner.h"
+
+#include "run/project/hl-history.h"
+#include "run/prove/hl-check.h"
+#include "run/prove/hl-survey.h"
+
+/* Runs a line of Python in the folder "work". */
+static HlRunResult *
+record (const char *line, const char *arguments)
+{
+  g_autofree char *folder = g_build_filename (hl_test_get_folder (), "work", NULL);
+  g_autofree char *text = g_strdup_printf (
+      "import os, sys\ndef put (name, text): open (name, 'w').write (text)\n%s\n", line);
+  HlRunResult *result;
+
+  g_free (hl_test_run ("mkdir -p work/out elsewhere"));
+  g_free (hl_test_write_file ("work/p.py", text));
+  result = hl_test_record ("recorder", "cprofile", "program", "p.py", "folder", folder, "arguments",
+                           arguments);
+  g_assert_null (result->failure);
+  return result;
+}
+
+static HlCheck
+check_stored (const HlRunResult *before, const HlRunResult *after)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (after->path);
+  g_autoptr (HlProfile) reopened = hl_load_file (file, NULL, NULL, NULL, NULL);
+
+  return hl_check_runs (before->profile->run_facts, before->path, reopened->run_facts, after->path);
+}
+
+static char *
+describe (const HlCheck *check)
+{
+  return g_strdup_printf ("%s|%s|%s", check->summary, check->detail ? check->detail : "",
+                          check->compared ? check->compared : "");
+}
+
+static void
+test_results (void)
+{
+  static const char *const cases[][3] = {
+    { "put ('out/r.csv', '190')", "put ('out/r.csv', '1')",
+      "the files differ|out/r.csv: Line 1 was “190”, and is now “1”.|" },
+    { "put ('r.csv', '190')", "put ('r.csv', str (190))", "same files||Compared: r.csv." },
+    { "put ('r.csv', '1'); print (2)", "print (2); put ('r.csv', '1')",
+      "same output and files||Compared: r.csv." },
+    { "put ('r.bin', '\\0a')", "put ('r.bin', '\\0b')",
+      "the files differ|r.bin has other contents.|" },
+    { "put ('big', 'a' * 2**24 + 'x')", "put ('big', 'a' * 2**24 + 'y')",
+      "the files differ|big has other contents.|" },
+    { "put ('r.csv', '1')", "pass", "the files differ|r.csv was not written this time.|" },
+    { "pass", "put ('r.csv', '1')", "the files differ|r.csv was written only this time.|" },
+    { "pass", "os.remove ('r.csv')", "the files differ|r.csv was deleted this time.|" },
+    { "put ('at-0815', '1')", "put ('at-0816', '1')", "same files||Compared: at-0816." },
+    { "put ('good', '1')", "put ('bad', '1')",
+      "the files differ|bad was written only this time.|" },
+    { "put (sys.argv[1][4:] + '.csv', '1')", "put (sys.argv[1][4:] + '.csv', '2')",
+      "the files differ|*/elsewhere/r.csv: Line 1*" },
+    { "put (sys.argv[1][4:], '1')", "put (sys.argv[1][4:], '2')",
+      "the files differ|*/elsewhere/r: Line 1 was “1”, and is now “2”.|" },
+    { "put ('tmp', '1'); os.remove ('tmp')", "put ('.hidden', '2')",
+      "nothing compared|Only the exit status*" },
+    { "print (1)", "print (1); open ('p.py', 'a').write ('# saved')",
+      "same output||No written file was found in its folder." },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (HlRunResult) before = record (cases[i][0], "out=../elsewhere/r");
+      g_autoptr (HlRunResult) after = record (cases[i][1], "out=../elsewhere/r");
+      g_auto (HlCheck) check = check_stored (before, after);
+      g_autofree char *said = describe (&check);
+
+      if (!g_pattern_match_simple (cases[i][2], said))
+        g_error ("%s → %s: %s", cases[i][0], cases[i][1], said);
+    }
+}
+
+/* Each click sets aside the one difference that is on show, and so never hides the fault. */
+static void
+test_ignoring (void)
+{
+  static const char *const wanted[] = {
+    "the output differs|Line 1 was “Took 12ms”*",
+    "the files differ|r.csv: Line 1 was “# made on Monday 3”*",
+    "the files differ|r.csv: Line 2 was “7”, and is now “8”.|",
+    "the files differ|run.log: *",
+    "same output||Ignored: r.csv, run.log. Some lines are ignored.",
+  };
+  g_autoptr (HlRunResult) before = record (
+      "print ('Took 12ms\\nok'); put ('r.csv', '# made on Monday 3\\n7'); put ('run.log', 'at 1')",
+      "");
+  g_autoptr (HlRunResult) after = record (
+      "print ('Took 9ms\\nok'); put ('r.csv', '# made on Friday 7\\n8'); put ('run.log', 'at 2')",
+      "");
+  g_autoptr (HlRunConfig) config = hl_run_config_decode (after->profile->run_facts);
+
+  for (guint i = 0; i < G_N_ELEMENTS (wanted); i++)
+    {
+      g_auto (HlCheck) check = check_stored (before, after);
+      g_autofree char *said = describe (&check);
+
+      if (!g_pattern_match_simple (wanted[i], said))
+        g_error ("After %u clicks: %s", i, said);
+      if (check.ignoring.key)
+        g_assert_true (hl_history_ignore (config, after->path, &check.ignoring, NULL));
+    }
+}
+
+static void
+test_numbers_in_patterns (void)
+{
+  static const char *const cases[][3] = {
+    { "size 32 in 78 ms\n", "size 32 in 9 ms\n", "^size\\s*32\\s*in\\s*.*\\s*ms\\s*$" },
+    { "step 1: 78\nstep 2: 7\n", "step 1: 9\nstep 2: 8\n", "^step\\s*[0-9.]+:\\s*.*" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GBytes) before = g_bytes_new_static (cases[i][0], strlen (cases[i][0]));
+      g_autoptr (GBytes) after = g_bytes_new_static (cases[i][1], strlen (cases[i][1]));
+      g_autofree char *pattern = NULL;
+
+      g_free (hl_check_rules_find_difference (&(HlCheckRules){ 0 }, before, after, &pattern));
+      g_assert_cmpstr (pattern, ==, cases[i][2]);
+    }
+}
+
+static void
+append_random_word (GString *line)
+{
+  static const char *const words[] = { "time", "1.5", "-3", " ", "  ", "\t",  ":", "(",
+                                       "ms",   "é",   "$",  "[", "\\", "7e3", "\r" };
+
+  g_string_append (line, words[g_test_rand_int_range (0, G_N_ELEMENTS (words))]);
+}
+
+/* A pattern that is offered does away with the difference, and keeps bare figures in view. */
+static void
+test_patterns (void)
+{
+  guint n_offered = 0;
+
+  for (guint round = 0; round < 3000; round++)
+    {
+      g_autoptr (HlRunConfig) config = hl_run_config_new ();
+      g_autoptr (GBytes) figure = g_bytes_new_static ("42\n", 3);
+      g_auto (HlCheckRules) rules = { 0 };
+      g_autofree char *pattern = NULL;
+      g_autofree char *next = NULL;
+      GString *lines[] = { g_string_new (NULL), g_string_new (NULL) };
+      g_autoptr (GBytes) before = NULL;
+      g_autoptr (GBytes) after = NULL;
+      g_autoptr (GBytes) kept = NULL;
+
+      for (guint i = 0; i < 6; i++)
+        {
+          gsize length = lines[0]->len;
+
+          append_random_word (lines[0]);
+          if (g_test_rand_int_range (0, 4) == 0)
+            append_random_word (lines[1]);
+          else
+            g_string_append (lines[1], lines[0]->str + length);
+        }
+      before = g_string_free_to_bytes (g_string_append_c (lines[0], '\n'));
+      after = g_string_free_to_bytes (g_string_append_c (lines[1], '\n'));
+      g_free (hl_check_rules_find_difference (&rules, before, after, &pattern));
+      if (!pattern)
+        continue;
+      n_offered++;
+      hl_run_config_set (config, "ignore", pattern);
+      g_assert_true (hl_check_rules_init (&rules, config, NULL));
+      if (hl_check_rules_find_difference (&rules, before, after, &next))
+        g_error ("%s fails on %s%s", pattern, (const char *) g_bytes_get_data (before, NULL),
+                 (const char *) g_bytes_get_data (after, NULL));
+      kept = hl_check_rules_filter (&rules, figure);
+      g_assert_true (g_bytes_equal (kept, figure));
+    }
+  g_assert_cmpuint (n_offered, >, 300);
+}
+
+/* The shell's own files are in the folder too, and differ from run to run. */
+static void
+test_redirections (void)
+{
+  g_free (hl_test_write_file ("p.py", "import os, sys\nprint (os.getpid (), file=sys.stderr)\n"
+                                      "open ('r', 'w').write ('1')\n"));
+  hl_test_check_output ("for n in a b; do $HOTLINE_CLI record --with cprofile -o $n.hotline p.py "
+                        "2>$n.errors | tee $n.out; done; $HOTLINE_CLI diff a.hotline b.hotline",
+                        "Result: same files.\nCompared: r.\n");
+}
+
+static void
+test_gate (void)
+{
+  hl_test_check_output (
+      "for n in 1 2; do $HOTLINE_CLI record --with callgrind -o $n.hotline -- "
+      "sh -c \"echo $n >r.csv\"; done; $HOTLINE_CLI diff --fail-above 50 1.hotline 2.hotline "
+      ">said; echo status $?; head -n 2 said",
+      "status 1\nWarning: the files differ. r.csv has other contents.\n"
+      "If that varies by right, record both with --ignore-files r.csv\n");
+}
+
+static void
+test_survey (void)
+{
+  g_autofree char *folder = g_build_filename (hl_test_get_folder (), "repo/bin", NULL);
+  g_autoptr (HlSurvey) survey = NULL;
+  g_auto (HlChanges) changes = { 0 };
+  g_autofree char *found = NULL;
+
+  g_free (
+      hl_test_run ("mkdir -p repo/.git repo/bin scratch; echo 1 >scratch/r; cd repo/bin; "
+                   "ln -s ../../scratch data; ln -s . circle; ln -s /proc kernel; mkfifo pipe"));
+  survey = hl_survey_new (folder, (const char *[]){ "/", "/dev/stdout", NULL });
+  /* The last process lives until the pipe is opened. */
+  g_free (hl_test_run ("touch -r scratch/r stamp; echo 2 >scratch/r; touch -r stamp scratch/r; "
+                       "echo 3 >repo/above; exec 3>repo/bin/held; "
+                       "timeout 100 cat repo/bin/pipe >/dev/null 2>&1 &"));
+  changes = hl_survey_find_changes (survey);
+  g_free (hl_test_run (": >repo/bin/pipe"));
+  found = g_strjoinv (" ", changes.paths);
+  g_assert_true (changes.is_whole);
+  g_assert_true (g_pattern_match_simple ("*/repo/above */repo/bin/data/r", found));
+  g_assert_cmpuint (g_strv_length (changes.paths), ==, 2);
+  g_assert_cmpuint (g_strv_length (changes.busy_paths), ==, 1);
+}
+
+int
+main (int argc, char **argv)
+{
+  hl_test_init (&argc, &argv);
+  g_test_add_func ("/written/results", test_results);
+  g_test_add_func ("/written/ignoring", test_ignoring);
+  g_test_add_func ("/written/numbers-in-patterns", test_numbers_in_patterns);
+  g_test_add_func ("/written/patterns", test_patterns);
+  g_test_add_func ("/written/redirections", test_redirections);
+  g_test_add_func ("/written/gate", test_gate);
+  g_test_add_func ("/written/survey", test_survey);
+  return g_test_run ();
+}

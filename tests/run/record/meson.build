@@ -1,0 +1,5 @@
+core_tests += files(
+  'test-cprofile.c',
+  'test-processes.c',
+  'test-recorders.c',
+)

@@ -1,0 +1,4 @@
+core_tests += files(
+  'test-private.c',
+  'test-stored-runs.c',
+)

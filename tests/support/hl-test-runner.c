@@ -1,0 +1,78 @@
+#include "support/hl-test-runner.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+typedef struct
+{
+  char *path;
+  GCancellable *cancellable;
+} Watch;
+
+HlRunConfig *
+hl_test_configure (const char *const *fields)
+{
+  HlRunConfig *config = hl_run_config_new ();
+
+  hl_run_config_set (config, "folder", hl_test_get_folder ());
+  hl_run_config_set (config, "input", "/dev/null");
+  for (; *fields; fields += 2)
+    hl_run_config_set (config, fields[0], fields[1]);
+  return config;
+}
+
+static gpointer
+watch_for_stop (gpointer data)
+{
+  Watch *watch = data;
+  struct stat info;
+
+  for (; !g_cancellable_is_cancelled (watch->cancellable); g_usleep (10000))
+    if (stat (watch->path, &info) == 0 && info.st_size > 0)
+      g_cancellable_cancel (watch->cancellable);
+  return NULL;
+}
+
+static HlRunResult *
+carry_out (HlRunRequest request)
+{
+  g_autofree char *terminal = hl_test_write_file ("terminal", "");
+  g_autofree char *stop = hl_test_write_file ("stop", "");
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  Watch watch = { stop, cancellable };
+  GThread *watcher = g_thread_new (NULL, watch_for_stop, &watch);
+  HlRunResult *result;
+
+  request.terminal_fd = open (terminal, O_RDWR | O_APPEND | O_CLOEXEC);
+  result = hl_runner_run (&request, cancellable);
+  g_cancellable_cancel (cancellable);
+  g_thread_join (watcher);
+  close (request.terminal_fd);
+  return result;
+}
+
+HlRunResult *
+hl_test_record_config (const HlRunConfig *config)
+{
+  return carry_out ((HlRunRequest){ .config = config });
+}
+
+HlRunResult *
+hl_test_confirm (const HlRunConfig *config,
+                 const HlRunResult *baseline,
+                 const HlRunResult *run,
+                 gboolean may_run_baseline)
+{
+  g_autoptr (HlConfirmation) confirmation = hl_confirmation_new (
+      baseline->profile->run_facts, run ? run->profile->run_facts : NULL, may_run_baseline);
+
+  return carry_out ((HlRunRequest){ .config = config, .confirmation = confirmation });
+}
+
+HlRunResult *
+hl_test_record_fields (const char *const *fields)
+{
+  g_autoptr (HlRunConfig) config = hl_test_configure (fields);
+
+  return hl_test_record_config (config);
+}

@@ -1,0 +1,24 @@
+/* Runs programs as the window does, in the test's folder. */
+
+#pragma once
+
+#include "run/hl-runner.h"
+#include "support/hl-test.h"
+
+G_BEGIN_DECLS
+
+/* The fields come in pairs of key and value, up to a NULL. It has no input. */
+HlRunConfig *hl_test_configure (const char *const *fields);
+
+/* Output goes to the file "terminal". The run is stopped once the file "stop" has something in it.
+ */
+HlRunResult *hl_test_record_config (const HlRunConfig *config);
+/* The same, to confirm a change from `baseline` to `run`, which may be NULL. */
+HlRunResult *hl_test_confirm (const HlRunConfig *config,
+                              const HlRunResult *baseline,
+                              const HlRunResult *run,
+                              gboolean may_run_baseline);
+HlRunResult *hl_test_record_fields (const char *const *fields);
+#define hl_test_record(...) hl_test_record_fields ((const char *[]){ __VA_ARGS__, NULL })
+
+G_END_DECLS

@@ -1,0 +1,15 @@
+test_dep = declare_dependency(
+  link_with: static_library('hotline-test', 'hl-test.c', 'hl-test-runner.c',
+                            include_directories: test_includes, dependencies: core_dep),
+  include_directories: test_includes,
+  dependencies: core_dep,
+)
+
+if get_option('gui')
+  in_xvfb = find_program('in-xvfb')
+  window_test_dep = declare_dependency(
+    link_with: static_library('hotline-test-gui', 'hl-test-gui.c',
+                              dependencies: [test_dep, gui_deps]),
+    dependencies: [gui_dep, test_dep],
+  )
+endif

@@ -1,0 +1,4 @@
+core_tests += files(
+  'test-source-files.c',
+  'test-unwind.c',
+)

@@ -24,8 +24,8 @@ core_deps = [
   dependency('libdw'),
   dependency('libzstd'),
   dependency('yajl', version: '>= 2.1'),
-  # It is loaded only when machine code is shown.
-  dependency('capstone', version: '>= 4.0').partial_dependency(compile_args: true),
+  dependency('yaml-0.1'),
+  dependency('capstone', version: '>= 4.0'),
   dependency('dl'),
   dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_args: true),
   cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),

@@ -1,5 +1,6 @@
 core_tests += files(
   'test-callgrind.c',
+  'test-clang-remarks.c',
   'test-cpuprofile.c',
   'test-emptiness.c',
   'test-faults.c',

@@ -1,90 +1,151 @@
-/* Clang's record is a series of YAML documents, in a layout so fixed that lines suffice. */
+/* Reads Clang's optimisation record, a series of YAML documents with one remark each:
+ *
+ *   --- !Passed
+ *   Pass:      loop-vectorize
+ *   DebugLoc:  { File: a.c, Line: 6, Column: 3 }
+ *   Function:  scale
+ *   Args:
+ *     - String: 'vectorized loop (vectorization width: '
+ *     - VectorizationFactor: '4'
+ *   ...
+ *
+ * A record can be many megabytes, and few of its remarks are on loops. So the documents are told
+ * apart by their markers, which YAML allows nowhere else, and only those from a loop pass go to
+ * libyaml. That also keeps a damaged document from spoiling the ones after it.
+ */
 
 #include "formats/remarks/hl-remark-records.h"
 
-typedef struct
-{
-  GString *tag, *pass, *function, *place, *text;
-} Document;
+#include <yaml.h>
 
-/* Appends the scalar at the start of `text`. Unless it is quoted, one of `ends` ends it. */
-static void
-append_scalar (GString *out, const char *text, const char *ends)
-{
-  char quote;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (yaml_parser_t, yaml_parser_delete)
 
-  text += strspn (text, " ");
-  if (*text != '\'' && *text != '"')
-    {
-      g_string_append_len (out, text, strcspn (text, ends));
-      return;
-    }
-  for (quote = *text++; *text && (*text != quote || text[1] == '\''); text++)
-    {
-      text += *text == quote || (quote == '"' && *text == '\\' && text[1]);
-      g_string_append_c (out, *text);
-    }
+/* Returns NULL unless `node` is a scalar. */
+static char *
+get_text (const yaml_node_t *node)
+{
+  return node && node->type == YAML_SCALAR_NODE ? (char *) node->data.scalar.value : NULL;
+}
+
+/* Returns the value of `key`, or the first value if `key` is NULL. Returns NULL if there is none,
+ * or if `node` is no mapping. */
+static const yaml_node_t *
+find_value (yaml_document_t *document, const yaml_node_t *node, const char *key)
+{
+  if (!node || node->type != YAML_MAPPING_NODE)
+    return NULL;
+  for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+       pair < node->data.mapping.pairs.top; pair++)
+    if (!key || g_strcmp0 (get_text (yaml_document_get_node (document, pair->key)), key) == 0)
+      return yaml_document_get_node (document, pair->value);
+  return NULL;
+}
+
+/* The message comes in pieces, each under a key that says what the piece is. */
+static char *
+join_arguments (yaml_document_t *document, const yaml_node_t *arguments)
+{
+  GString *message = g_string_new (NULL);
+
+  if (arguments && arguments->type == YAML_SEQUENCE_NODE)
+    for (const yaml_node_item_t *item = arguments->data.sequence.items.start;
+         item < arguments->data.sequence.items.top; item++)
+      {
+        const yaml_node_t *argument = yaml_document_get_node (document, *item);
+        const char *piece = get_text (find_value (document, argument, NULL));
+
+        if (piece)
+          g_string_append (message, piece);
+      }
+  return g_string_free (message, FALSE);
 }
 
 static void
-end_document (Document *document, GPtrArray *remarks)
+add_remark (yaml_document_t *document, GPtrArray *remarks)
 {
-  const char *pass = document->pass->str;
-  const char *file_at = strstr (document->place->str, "File:");
-  const char *line_at = g_strrstr (document->place->str, "Line:");
-  g_autoptr (GString) file = g_string_new (NULL);
-  HlRemark remark = { document->function->str, .text = document->text->str,
-                      .kind = HL_REMARK_NOTE };
+  const yaml_node_t *root = yaml_document_get_root_node (document);
+  const yaml_node_t *place = find_value (document, root, "DebugLoc");
+  const char *pass = get_text (find_value (document, root, "Pass"));
+  const char *line = get_text (find_value (document, place, "Line"));
+  g_autofree char *message = join_arguments (document, find_value (document, root, "Args"));
+  HlRemark remark = {
+    .symbol = get_text (find_value (document, root, "Function")),
+    .file = get_text (find_value (document, place, "File")),
+    .kind = HL_REMARK_NOTE,
+    .text = message,
+  };
 
-  if (!file_at || !line_at
-      || !(g_str_has_prefix (pass, "loop-") || g_str_equal (pass, "slp-vectorizer")))
+  if (!pass || !line || !remark.symbol || !remark.file)
     return;
-  if (g_str_equal (document->tag->str, "Passed"))
+  remark.line = g_ascii_strtoull (line, NULL, 10);
+  if (g_str_equal (root->tag, "!Passed"))
     remark.kind = HL_REMARK_DONE;
   else if (!g_str_has_prefix (pass, "loop-"))
     return;
-  else if (g_str_equal (pass, "loop-vectorize") && !strstr (remark.text, "interleaving"))
+  else if (g_str_equal (pass, "loop-vectorize") && !strstr (message, "interleaving"))
     remark.kind = HL_REMARK_NOT_VECTORIZED;
-  append_scalar (file, file_at + strlen ("File:"), ",}");
-  remark.file = file->str;
-  remark.line = g_ascii_strtoull (line_at + strlen ("Line:"), NULL, 10);
   hl_remarks_add (remarks, &remark);
+}
+
+static void
+parse_document (const GString *text, GPtrArray *remarks)
+{
+  g_auto (yaml_parser_t) parser = { 0 };
+  yaml_document_t document;
+
+  if (!yaml_parser_initialize (&parser))
+    return;
+  yaml_parser_set_input_string (&parser, (const guchar *) text->str, text->len);
+  if (!yaml_parser_load (&parser, &document))
+    return;
+  add_remark (&document, remarks);
+  yaml_document_delete (&document);
+}
+
+/* Whether the line names a pass that works on no loops. The SLP vectoriser counts as one that does,
+ * since it vectorises their bodies. */
+static gboolean
+names_other_pass (const char *line)
+{
+  const char *pass;
+
+  if (!g_str_has_prefix (line, "Pass:"))
+    return FALSE;
+  pass = line + strlen ("Pass:");
+  pass += strspn (pass, " '\"");
+  return !g_str_has_prefix (pass, "loop-") && !g_str_has_prefix (pass, "slp-vectorizer");
 }
 
 void
 hl_read_clang_remarks (HlInput *input, GPtrArray *remarks)
 {
-  g_autoptr (GString) tag = g_string_new (NULL);
-  g_autoptr (GString) pass = g_string_new (NULL);
-  g_autoptr (GString) function = g_string_new (NULL);
-  g_autoptr (GString) place = g_string_new (NULL);
-  g_autoptr (GString) text = g_string_new (NULL);
-  Document document = { tag, pass, function, place, text };
+  g_autoptr (GString) document = g_string_new (NULL);
+  gboolean is_collecting = FALSE;
+  const char *line;
   gsize length;
 
-  for (const char *line; (line = hl_input_read_line (input, &length));)
-    {
-      const char *colon = strchr (line, ':');
+  g_return_if_fail (input != NULL);
+  g_return_if_fail (remarks != NULL);
 
-      if (g_str_has_prefix (line, "--- !"))
+  while ((line = hl_input_read_line (input, &length)))
+    {
+      if (g_str_has_prefix (line, "--- "))
         {
-          g_string_assign (tag, line + strlen ("--- !"));
-          g_string_truncate (pass, 0);
-          g_string_truncate (function, 0);
-          g_string_truncate (place, 0);
-          g_string_truncate (text, 0);
+          g_string_truncate (document, 0);
+          is_collecting = TRUE;
         }
-      else if (g_str_equal (line, "..."))
-        end_document (&document, remarks);
-      else if (g_str_has_prefix (line, "Pass:"))
-        append_scalar (pass, line + strlen ("Pass:"), "");
-      else if (g_str_has_prefix (line, "Function:"))
-        append_scalar (function, line + strlen ("Function:"), "");
-      /* A long place goes on over several lines. */
-      else if (g_str_has_prefix (line, "DebugLoc:")
-               || (place->len > 0 && !g_str_has_suffix (place->str, "}")))
-        g_string_append (place, line);
-      else if (colon && g_str_has_prefix (line, "  - "))
-        append_scalar (text, colon + 1, "");
+      if (!is_collecting)
+        continue;
+      g_string_append_len (document, line, (gssize) length);
+      g_string_append_c (document, '\n');
+
+      /* A document without its end marker was cut short, and may lack part of its message. */
+      if (g_str_equal (line, "..."))
+        {
+          parse_document (document, remarks);
+          is_collecting = FALSE;
+        }
+      else if (names_other_pass (line))
+        is_collecting = FALSE;
     }
 }

@@ -15,14 +15,10 @@ G_BEGIN_DECLS
 
 /* Appends text with a space for each control character, so that it cannot start a line. */
 void hl_export_append_plain (GString *out, const char *text);
-/* The same in double quotes, with a backslash before each quote and backslash. */
-void hl_export_append_quoted (GString *out, const char *text);
-/* As in "#ffaa77". */
+/* Appends the function's colour in the flame graph, as in "#ffaa77". */
 void hl_export_append_color (GString *out, const HlCallGraph *graph, HlId function);
 
 /* The name of a function, for a format without modules: there, all unknown code would merge. */
 char *hl_export_dup_name (const HlProfile *profile, HlId function);
-/* Sets `path` to the HlId of a stack and of its ancestors, the root last. */
-void hl_export_trace_stack (const HlProfile *profile, HlId stack, GArray *path);
 
 G_END_DECLS

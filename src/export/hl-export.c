@@ -50,29 +50,11 @@ hl_export (const HlExporter *exporter, HlCallGraph *graph, GError **error)
   return g_string_free_to_bytes (g_steal_pointer (&out));
 }
 
-static void
-append_text (GString *out, const char *text, const char *escaped)
-{
-  for (; *text; text++)
-    {
-      if (strchr (escaped, *text))
-        g_string_append_c (out, '\\');
-      g_string_append_c (out, g_ascii_iscntrl (*text) ? ' ' : *text);
-    }
-}
-
 void
 hl_export_append_plain (GString *out, const char *text)
 {
-  append_text (out, text, "");
-}
-
-void
-hl_export_append_quoted (GString *out, const char *text)
-{
-  g_string_append_c (out, '"');
-  append_text (out, text, "\"\\");
-  g_string_append_c (out, '"');
+  for (; *text; text++)
+    g_string_append_c (out, g_ascii_iscntrl (*text) ? ' ' : *text);
 }
 
 void
@@ -91,12 +73,4 @@ hl_export_dup_name (const HlProfile *profile, HlId function)
 
   return g_str_equal (name, HL_UNKNOWN_FUNCTION) ? hl_present_function (profile, function)
                                                  : g_strdup (name);
-}
-
-void
-hl_export_trace_stack (const HlProfile *profile, HlId stack, GArray *path)
-{
-  g_array_set_size (path, 0);
-  for (; stack != HL_NONE; stack = profile->stack_parent[stack])
-    g_array_append_val (path, stack);
 }

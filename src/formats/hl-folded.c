@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "formats/hl-names.h"
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/io/hl-scan.h"
 
 #define MAX_TITLE_LINES 5
@@ -288,4 +288,8 @@ load (HlLoadContext *context, GError **error)
   return TRUE;
 }
 
-HL_DEFINE_FORMAT (HlFoldedFormat, hl_folded, "folded", score, load)
+const HlFormat hl_folded_format = {
+  .name = "folded",
+  .score = score,
+  .load = load,
+};

@@ -4,23 +4,6 @@
 
 #include "formats/hl-names.h"
 
-G_DEFINE_INTERFACE (HlFormat, hl_format, G_TYPE_OBJECT)
-
-static void
-hl_format_default_init (HlFormatInterface *iface)
-{
-}
-
-void
-hl_format_register (const char *type_name, const char *name, GInterfaceInitFunc init)
-{
-  GType type = g_type_register_static_simple (G_TYPE_OBJECT, type_name, sizeof (GObjectClass), NULL,
-                                              sizeof (GObject), NULL, G_TYPE_FLAG_FINAL);
-
-  g_type_add_interface_static (type, HL_TYPE_FORMAT, &(GInterfaceInfo){ init });
-  g_io_extension_point_implement (HL_FORMAT_EXTENSION_POINT, type, name, 0);
-}
-
 const char *
 hl_format_read_rest (HlLoadContext *context, guint max_mib, gsize *length, GError **error)
 {

@@ -1,4 +1,4 @@
-/* The interface that each profile format implements, as a GIO extension. */
+/* What a profile format is, and helpers for its reader. hl-registry.c says how to add one. */
 
 #pragma once
 
@@ -10,8 +10,6 @@
 #include "symbols/elf/hl-image.h"
 
 G_BEGIN_DECLS
-
-#define HL_FORMAT_EXTENSION_POINT "hotline-format"
 
 /* A format is scored on at least this many bytes, unless the file is shorter. */
 #define HL_FORMAT_PREFIX_BYTES (64 << 10)
@@ -45,32 +43,25 @@ typedef struct
   const char *folder;        /* of the path; nullable */
 } HlLoadContext;
 
-#define HL_TYPE_FORMAT (hl_format_get_type ())
-G_DECLARE_INTERFACE (HlFormat, hl_format, HL, FORMAT, GObject)
-
-struct _HlFormatInterface
+typedef struct
 {
-  GTypeInterface parent_iface;
+  const char *name; /* becomes HlProfile.format */
 
-  /* The prefix is followed by a NUL, and may end in the middle of a line. */
+  /* How sure it is that a file which starts with `prefix` has this format. The prefix is followed
+   * by a NUL, and may end in the middle of a line. */
   HlScore (*score) (const char *prefix, gsize length);
 
   /* Runs on any thread. An error gives the place and the cause, as in "Line 3: …"; the loader adds
    * the file's name. If part of the file can be read, keep it and add an HL_NOTE_PARTIAL;
    * the loader makes that the error if no part could. */
   gboolean (*load) (HlLoadContext *context, GError **error);
-};
+} HlFormat;
 
-/* Defines `void prefix_register (void)`, which adds a format under `name`. */
-#define HL_DEFINE_FORMAT(TypeName, prefix, name, score_function, load_function)                    \
-  static void prefix##_iface_init (gpointer iface, gpointer data)                                  \
-  {                                                                                                \
-    ((HlFormatInterface *) iface)->score = score_function;                                         \
-    ((HlFormatInterface *) iface)->load = load_function;                                           \
-  }                                                                                                \
-  void prefix##_register (void) { hl_format_register (#TypeName, name, prefix##_iface_init); }
-
-void hl_format_register (const char *type_name, const char *name, GInterfaceInitFunc init);
+/* TRANSITIONAL */
+#define HL_DEFINE_FORMAT(TypeName, prefix, format_name, score_function, load_function)             \
+  const HlFormat prefix##_format = { .name = format_name,                                          \
+                                     .score = score_function,                                      \
+                                     .load = load_function };
 
 /* For a reader that needs the whole input in memory: returns all that is left of it, or fails if
  * that is more than `max_mib`. */

@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "formats/hl-json-profile.h"
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "symbols/hl-demangle.h"
 
 enum
@@ -214,4 +214,8 @@ load (HlLoadContext *context, GError **error)
                            self.has_sources ? _ ("gcov saw no line run.") : NULL, error);
 }
 
-HL_DEFINE_FORMAT (HlGcovFormat, hl_gcov, "gcov", score, load)
+const HlFormat hl_gcov_format = {
+  .name = "gcov",
+  .score = score,
+  .load = load,
+};

@@ -10,7 +10,7 @@
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/io/hl-scan.h"
 
 #define NEWEST_VERSION 3
@@ -352,4 +352,8 @@ load (HlLoadContext *context, GError **error)
   return TRUE;
 }
 
-HL_DEFINE_FORMAT (HlHeaptrackFormat, hl_heaptrack, "heaptrack", score, load)
+const HlFormat hl_heaptrack_format = {
+  .name = "heaptrack",
+  .score = score,
+  .load = load,
+};

@@ -5,7 +5,7 @@
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/io/hl-scan.h"
 
 /* Massif itself stops at 200 callers. The limit keeps the cost of a line bounded. */
@@ -362,4 +362,8 @@ load (HlLoadContext *context, GError **error)
   return TRUE;
 }
 
-HL_DEFINE_FORMAT (HlMassifFormat, hl_massif, "massif", score, load)
+const HlFormat hl_massif_format = {
+  .name = "massif",
+  .score = score,
+  .load = load,
+};

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 #include <gmodule.h>
 
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/hotline-plugin.h"
 
 typedef struct
@@ -218,4 +218,8 @@ load (HlLoadContext *context, GError **error)
   return FALSE;
 }
 
-HL_DEFINE_FORMAT (HlPluginFormat, hl_plugins, "plugin", score, load)
+const HlFormat hl_plugins_format = {
+  .name = "plugin",
+  .score = score,
+  .load = load,
+};

@@ -1,53 +1,54 @@
+/* The table of formats. To add one, write a file that defines a `const HlFormat` (hl-gcov.c is a
+ * small example), list the file in meson.build, and add a row here. */
+
 #include "formats/hl-registry.h"
 
-static gpointer
-register_formats (gpointer unused)
-{
-  GIOExtensionPoint *point = g_io_extension_point_register (HL_FORMAT_EXTENSION_POINT);
+/* In order of precedence: of two formats with the same score, the earlier reads the file. */
+#define FOR_EACH_FORMAT(ROW)                                                                       \
+  ROW (hl_vtune_format)                                                                            \
+  ROW (hl_trace_event_format)                                                                      \
+  ROW (hl_speedscope_format)                                                                       \
+  ROW (hl_run_file_format)                                                                         \
+  ROW (hl_pstats_format)                                                                           \
+  ROW (hl_pprof_format)                                                                            \
+  ROW (hl_plugins_format)                                                                          \
+  ROW (hl_perf_script_format)                                                                      \
+  ROW (hl_perf_data_format)                                                                        \
+  ROW (hl_massif_format)                                                                           \
+  ROW (hl_lprof_format)                                                                            \
+  ROW (hl_heaptrack_format)                                                                        \
+  ROW (hl_gprof_format)                                                                            \
+  ROW (hl_gmon_format)                                                                             \
+  ROW (hl_gcov_format)                                                                             \
+  ROW (hl_folded_format)                                                                           \
+  ROW (hl_firefox_format)                                                                          \
+  ROW (hl_cpuprofile_format)                                                                       \
+  ROW (hl_callgrind_format)
 
-  g_io_extension_point_set_required_type (point, HL_TYPE_FORMAT);
-  hl_callgrind_register ();
-  hl_cpuprofile_register ();
-  hl_firefox_register ();
-  hl_folded_register ();
-  hl_gcov_register ();
-  hl_gmon_register ();
-  hl_gprof_register ();
-  hl_heaptrack_register ();
-  hl_lprof_register ();
-  hl_massif_register ();
-  hl_perf_data_register ();
-  hl_perf_script_register ();
-  hl_plugins_register ();
-  hl_pprof_register ();
-  hl_pstats_register ();
-  hl_run_file_register ();
-  hl_speedscope_register ();
-  hl_trace_event_register ();
-  hl_vtune_register ();
-  return point;
-}
+/* Each row both declares its format and puts it in the table. */
+#define DECLARE(format) extern const HlFormat format;
+#define POINT_TO(format) &(format),
 
-const HlFormatInterface *
-hl_registry_find (const char *prefix, gsize length, const char **name)
+FOR_EACH_FORMAT (DECLARE)
+
+static const HlFormat *const formats[] = { FOR_EACH_FORMAT (POINT_TO) };
+
+const HlFormat *
+hl_registry_find_format (const char *prefix, gsize length)
 {
-  static GOnce once = G_ONCE_INIT;
-  GIOExtensionPoint *point = g_once (&once, register_formats, NULL);
-  const HlFormatInterface *best = NULL;
+  const HlFormat *best = NULL;
   HlScore best_score = HL_SCORE_NO;
 
-  for (GList *l = g_io_extension_point_get_extensions (point); l; l = l->next)
+  g_return_val_if_fail (prefix != NULL, NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
     {
-      /* The class of a static type is never freed, so the reference is not given back. */
-      const HlFormatInterface *format =
-          g_type_interface_peek (g_io_extension_ref_class (l->data), HL_TYPE_FORMAT);
-      HlScore score = format->score (prefix, length);
+      HlScore score = formats[i]->score (prefix, length);
 
       if (score > best_score)
         {
-          best = format;
+          best = formats[i];
           best_score = score;
-          *name = g_io_extension_get_name (l->data);
         }
     }
   return best;

@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "formats/hl-json-profile.h"
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/hl-spans.h"
 
 #define MAX_DECIMALS 9
@@ -428,4 +428,8 @@ load (HlLoadContext *context, GError **error)
                            error);
 }
 
-HL_DEFINE_FORMAT (HlSpeedscopeFormat, hl_speedscope, "speedscope", score, load)
+const HlFormat hl_speedscope_format = {
+  .name = "speedscope",
+  .score = score,
+  .load = load,
+};

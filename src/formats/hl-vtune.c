@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/io/hl-scan.h"
 
 #define MAX_TITLE_LINES 40
@@ -270,4 +270,8 @@ load (HlLoadContext *context, GError **error)
   return TRUE;
 }
 
-HL_DEFINE_FORMAT (HlVtuneFormat, hl_vtune, "vtune", score, load)
+const HlFormat hl_vtune_format = {
+  .name = "vtune",
+  .score = score,
+  .load = load,
+};

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/io/hl-scan.h"
 
 /* A function, as the lines so far name it. */
@@ -487,4 +487,8 @@ load (HlLoadContext *context, GError **error)
                                     _ ("The file ends before its “events:” line"));
 }
 
-HL_DEFINE_FORMAT (HlCallgrindFormat, hl_callgrind, "callgrind", score, load)
+const HlFormat hl_callgrind_format = {
+  .name = "callgrind",
+  .score = score,
+  .load = load,
+};

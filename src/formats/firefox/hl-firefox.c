@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 
 /* No schema has a wanted column further to the right. */
 #define MAX_CELLS 16
@@ -482,4 +482,8 @@ load (HlLoadContext *context, GError **error)
                            self.has_threads ? _ ("No thread has samples.") : NULL, error);
 }
 
-HL_DEFINE_FORMAT (HlFirefoxFormat, hl_firefox, "firefox", score, load)
+const HlFormat hl_firefox_format = {
+  .name = "firefox",
+  .score = score,
+  .load = load,
+};

@@ -7,7 +7,7 @@
 
 #include "formats/gprof/hl-gmon-records.h"
 #include "formats/gprof/hl-gprof-units.h"
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/io/hl-scan.h"
 #include "symbols/disasm/hl-calls.h"
 #include "symbols/elf/hl-symbolizer.h"
@@ -281,4 +281,8 @@ load (HlLoadContext *context, GError **error)
   return TRUE;
 }
 
-HL_DEFINE_FORMAT (HlGmonFormat, hl_gmon, "gmon", score, load)
+const HlFormat hl_gmon_format = {
+  .name = "gmon",
+  .score = score,
+  .load = load,
+};

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "formats/gprof/hl-gprof-rows.h"
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/io/hl-scan.h"
 #include "present/hl-present.h"
 #include "symbols/hl-demangle.h"
@@ -440,4 +440,8 @@ load (HlLoadContext *context, GError **error)
   return TRUE;
 }
 
-HL_DEFINE_FORMAT (HlGprofFormat, hl_gprof, "gprof", score, load)
+const HlFormat hl_gprof_format = {
+  .name = "gprof",
+  .score = score,
+  .load = load,
+};

@@ -4,7 +4,7 @@
 #include <zstd.h>
 
 #include "base/hl-id-table.h"
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/perf/hl-perf-data-private.h"
 
 #define PIPE_HEADER_BYTES 16
@@ -521,4 +521,8 @@ load (HlLoadContext *context, GError **error)
   return TRUE;
 }
 
-HL_DEFINE_FORMAT (HlPerfDataFormat, hl_perf_data, "perf-data", score, load)
+const HlFormat hl_perf_data_format = {
+  .name = "perf-data",
+  .score = score,
+  .load = load,
+};

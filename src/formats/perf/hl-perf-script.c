@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/io/hl-scan.h"
 #include "formats/perf/hl-perf-script-events.h"
 #include "formats/perf/hl-perf-script-stacks.h"
@@ -298,4 +298,8 @@ load (HlLoadContext *context, GError **error)
   return TRUE;
 }
 
-HL_DEFINE_FORMAT (HlPerfScriptFormat, hl_perf_script, "perf-script", score, load)
+const HlFormat hl_perf_script_format = {
+  .name = "perf-script",
+  .score = score,
+  .load = load,
+};

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/pprof/hl-pprof-fields.h"
 #include "formats/pprof/hl-pprof-private.h"
 
@@ -399,4 +399,8 @@ load (HlLoadContext *context, GError **error)
   return data && read_profile (&self, context, hl_cursor_new (data, length, FALSE), error);
 }
 
-HL_DEFINE_FORMAT (HlPprofFormat, hl_pprof, "pprof", score, load)
+const HlFormat hl_pprof_format = {
+  .name = "pprof",
+  .score = score,
+  .load = load,
+};

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/python/hl-lprof-calls.h"
 #include "formats/python/hl-pickle.h"
 
@@ -189,4 +189,8 @@ load (HlLoadContext *context, GError **error)
   return TRUE;
 }
 
-HL_DEFINE_FORMAT (HlLprofFormat, hl_lprof, "lprof", score, load)
+const HlFormat hl_lprof_format = {
+  .name = "lprof",
+  .score = score,
+  .load = load,
+};

@@ -8,7 +8,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/python/hl-marshal.h"
 #include "formats/python/hl-pstats-sampled.h"
 #include "model/hl-run.h"
@@ -367,4 +367,8 @@ load (HlLoadContext *context, GError **error)
   return TRUE;
 }
 
-HL_DEFINE_FORMAT (HlPstatsFormat, hl_pstats, "pstats", score, load)
+const HlFormat hl_pstats_format = {
+  .name = "pstats",
+  .score = score,
+  .load = load,
+};

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/hl-spans.h"
 #include "formats/trace/hl-trace-frames.h"
 #include "formats/trace/hl-trace-tracks.h"
@@ -703,4 +703,8 @@ load (HlLoadContext *context, GError **error)
                            self.has_events ? _ ("The trace has no events.") : NULL, error);
 }
 
-HL_DEFINE_FORMAT (HlTraceEventFormat, hl_trace_event, "trace-event", score, load)
+const HlFormat hl_trace_event_format = {
+  .name = "trace-event",
+  .score = score,
+  .load = load,
+};

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/v8/hl-v8.h"
 
 enum
@@ -61,4 +61,8 @@ load (HlLoadContext *context, GError **error)
                            self.has_tree ? _ ("V8 took no samples.") : NULL, error);
 }
 
-HL_DEFINE_FORMAT (HlCpuprofileFormat, hl_cpuprofile, "cpuprofile", score, load)
+const HlFormat hl_cpuprofile_format = {
+  .name = "cpuprofile",
+  .score = score,
+  .load = load,
+};

@@ -19,6 +19,7 @@ subdir('support')
 
 # Each folder adds its test-NAME.c files.
 core_tests = []
+subdir('model')
 subdir('symbols')
 subdir('analysis')
 subdir('present')

@@ -4,9 +4,10 @@
 
 #include <glib/gi18n.h>
 
+#include "model/hl-record.h"
+#include "present/hl-run-words.h"
 #include "run/project/hl-history.h"
 #include "run/project/hl-project.h"
-#include "run/store/hl-run-facts.h"
 #include "widgets/hl-dialogs.h"
 
 static void
@@ -74,12 +75,12 @@ on_live (HlPage *self, HlProfile *profile)
 static gboolean
 is_worth_showing (HlPage *self, const HlRunResult *result)
 {
-  g_autoptr (GArray) earlier = NULL;
+  const GArray *earlier;
   const HlProfile *shown = hl_document_get_profile (self->document);
 
   if (!result->profile || !result->failure || !result->path || !shown)
     return result->profile != NULL;
-  earlier = hl_run_list_repeats (shown->run_facts, "repeats");
+  earlier = hl_profile_get_run_facts (shown)->repeats;
   return earlier->len > 0 && g_array_index (earlier, HlRepeat, 0).status == result->status;
 }
 
@@ -223,9 +224,10 @@ confirm (GSimpleAction *action, GVariant *parameter, gpointer data)
   if (!report || report->offer == HL_OFFER_NONE)
     return;
   g_clear_pointer (&self->confirmation, hl_confirmation_free);
-  self->confirmation = hl_confirmation_new (comparison->graphs[HL_BEFORE]->original->run_facts,
-                                            comparison->graphs[HL_AFTER]->original->run_facts,
-                                            report->offer == HL_OFFER_TURNS);
+  self->confirmation =
+      hl_confirmation_new (hl_profile_get_run_facts (comparison->graphs[HL_BEFORE]->original),
+                           hl_profile_get_run_facts (comparison->graphs[HL_AFTER]->original),
+                           report->offer == HL_OFFER_TURNS);
   if (report->offer == HL_OFFER_TURNS || report->written)
     ask_to_confirm (self, report);
   else
@@ -257,7 +259,7 @@ make_panel (HlPage *self)
     {
       config = hl_project_propose_for_profile (profile, hl_document_get_folder (self->document));
       self->needs_consent =
-          *config->program || *config->attach || hl_run_get_text (profile->run_facts, "id");
+          *config->program || *config->attach || hl_profile_get_run_facts (profile)->id;
       hl_session_set_config (self->session, config);
     }
   hl_run_panel_set_up (self->panel, self->session, self->document);

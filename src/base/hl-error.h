@@ -32,4 +32,7 @@ typedef enum
 
 GQuark hl_error_quark (void);
 
+/* Sets a G_IO_ERROR that names the path and the cause in errno. Returns FALSE. */
+gboolean hl_error_set_from_errno (GError **error, const char *path);
+
 G_END_DECLS

@@ -1,4 +1,5 @@
 #include "base/hl-sandbox.h"
+#include "base/hl-path.h"
 
 #include <string.h>
 
@@ -39,14 +40,6 @@ hl_sandbox_is_active (void)
   return get_sandbox ()->host_root != NULL;
 }
 
-static gboolean
-is_within (const char *path, const char *folder)
-{
-  gsize length = strlen (folder);
-
-  return g_str_has_prefix (path, folder) && (path[length] == '/' || path[length] == '\0');
-}
-
 static char *
 add_root (const char *path)
 {
@@ -55,7 +48,7 @@ add_root (const char *path)
   };
 
   for (guint i = 0; hl_sandbox_is_active () && i < G_N_ELEMENTS (folders); i++)
-    if (is_within (path, folders[i]))
+    if (hl_path_is_within (path, folders[i]))
       return g_strconcat (get_sandbox ()->host_root, path, NULL);
   return g_strdup (path);
 }
@@ -113,9 +106,9 @@ hl_sandbox_export (const char *path)
 {
   const Sandbox *sandbox = get_sandbox ();
 
-  if (sandbox->app_path && is_within (path, "/app"))
+  if (sandbox->app_path && hl_path_is_within (path, "/app"))
     return g_strconcat (sandbox->app_path, path + strlen ("/app"), NULL);
-  if (sandbox->runtime_path && is_within (path, "/usr"))
+  if (sandbox->runtime_path && hl_path_is_within (path, "/usr"))
     return g_strconcat (sandbox->runtime_path, path + strlen ("/usr"), NULL);
   return g_strdup (path);
 }

@@ -2,6 +2,8 @@ core_sources += files(
   'hl-error.c',
   'hl-id-table.c',
   'hl-output-file.c',
+  'hl-path.c',
   'hl-sandbox.c',
   'hl-settings-file.c',
+  'hl-words.c',
 )

@@ -3,7 +3,9 @@
 #include <glib/gi18n.h>
 #include <stdio.h>
 
+#include "base/hl-path.h"
 #include "formats/io/hl-scan.h"
+#include "model/hl-record.h"
 #include "present/hl-present.h"
 #include "run/project/hl-user-settings.h"
 #include "run/prove/hl-report.h"
@@ -25,12 +27,6 @@ side_clear (Side *side)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Side, side_clear)
 
-static int
-compare_paths (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 static gboolean
 load_side (Side *side, const HlCliOptions *options, const char *operand, GError **error)
 {
@@ -43,7 +39,7 @@ load_side (Side *side, const HlCliOptions *options, const char *operand, GError 
   for (const char *name; dir && (name = g_dir_read_name (dir));)
     if (name[0] != '.' && !g_str_has_suffix (name, ".result"))
       g_ptr_array_add (side->paths, g_build_filename (operand, name, NULL));
-  g_ptr_array_sort (side->paths, compare_paths);
+  g_ptr_array_sort (side->paths, hl_path_compare);
   if (side->paths->len == 0)
     g_set_error (error, HL_ERROR, HL_ERROR_INVALID, _ ("The folder %s is empty"), operand);
 
@@ -73,7 +69,7 @@ check_transforms (const HlQuery *query, const Side *before, const Side *after)
 static HlReportedRun
 get_reported_run (const Side *side, guint index)
 {
-  return (HlReportedRun){ .facts = ((HlProfile *) side->profiles->pdata[index])->run_facts,
+  return (HlReportedRun){ .facts = hl_profile_get_run_facts (side->profiles->pdata[index]),
                           .path = side->paths->pdata[index] };
 }
 

@@ -38,8 +38,8 @@ save_run (HlCallGraph *graph, const HlExportOptions *options, const char *output
   hl_cli_complain (HL_EXIT_SUCCESS, "%s", hl_export_run_describe (graph));
   if (*files && !options->with_source)
     hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds no source files; --with-source adds them."));
-  for (GStrv path = graph->original->run_data ? run->sources : files;
-       *path && (options->with_source || graph->original->run_data); path++)
+  for (GStrv path = graph->original->record ? run->sources : files;
+       *path && (options->with_source || graph->original->record); path++)
     hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds source or machine code from %s"), *path);
   hl_cli_tell_private (run, options->with_private);
   return HL_EXIT_SUCCESS;

@@ -5,6 +5,7 @@
 
 #include "base/hl-output-file.h"
 #include "cli/hl-cli-sharing.h"
+#include "model/hl-record.h"
 #include "present/hl-present.h"
 #include "run/hl-runner.h"
 #include "run/project/hl-project.h"
@@ -120,8 +121,9 @@ tell_problem (const HlRunProblem *problem)
 static void
 tell_result (const HlRunResult *result)
 {
-  g_autoptr (GArray) repeats =
-      hl_run_list_repeats (result->profile ? result->profile->run_facts : NULL, "repeats");
+  const HlRunFacts *facts =
+      result->profile ? hl_profile_get_run_facts (result->profile) : hl_run_facts_get_none ();
+  const GArray *repeats = facts->repeats;
   g_autofree char *wall = NULL;
 
   g_ptr_array_foreach (result->problems, (GFunc) (GCallback) tell_problem, NULL);
@@ -130,8 +132,7 @@ tell_result (const HlRunResult *result)
   if (!result->profile || !result->path || repeats->len == 0)
     return;
   hl_cli_tell_notes (result->profile);
-  wall = hl_present_cost (g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats)).wall_ns,
-                          HL_UNIT_NANOSECONDS, FALSE);
+  wall = hl_present_cost (hl_run_facts_get_typical (facts)->wall_ns, HL_UNIT_NANOSECONDS, FALSE);
   hl_cli_complain (
       HL_EXIT_SUCCESS,
       /* Translators: a count, the length of a run, and where it is stored */

@@ -38,7 +38,7 @@ hl_cli_tell_private (const HlRedaction *run, gboolean with_private)
 gboolean
 hl_cli_finish_recording (const HlProfile *profile, const char *output, gboolean with_private)
 {
-  g_autoptr (HlRedaction) run = hl_redaction_new (profile->run_facts, profile->run_data, NULL);
+  g_autoptr (HlRedaction) run = hl_redaction_new (profile->record, NULL);
   g_autofree char *names = join_paths (run->sources);
   g_autoptr (GError) error = NULL;
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/hl-cli-options.h"
-#include "run/project/hl-run-config.h"
+#include "run/project/hl-local-config.h"
 
 G_BEGIN_DECLS
 

@@ -5,6 +5,7 @@
 
 #include "formats/hl-registry.h"
 #include "model/hl-merge.h"
+#include "model/hl-record.h"
 
 typedef struct
 {
@@ -97,7 +98,7 @@ has_calls (const HlProfile *profile)
 static gboolean
 check_yield (const HlProfile *profile, GError **error)
 {
-  if (profile->n_samples > 0 || has_calls (profile) || profile->run_facts)
+  if (profile->n_samples > 0 || has_calls (profile) || hl_profile_is_stored_run (profile))
     return TRUE;
   for (guint i = 0; i < profile->n_notes; i++)
     if (profile->notes[i].kind == HL_NOTE_PARTIAL)

@@ -8,8 +8,9 @@
 #include "base/hl-output-file.h"
 #include "formats/hl-registry.h"
 #include "formats/io/hl-cursor.h"
+#include "model/hl-dictionary.h"
 #include "model/hl-profile-variant.h"
-#include "model/hl-run.h"
+#include "model/hl-record-variant.h"
 
 #define MAGIC "\211Hotline"
 #define MAGIC_BYTES 8
@@ -79,7 +80,8 @@ read_data (HlLoadContext *context, GError **error)
     return NULL;
   stream = g_memory_input_stream_new_from_data (packed, length, NULL);
   unpacked = hl_input_new (stream, NULL, NULL, context->cancellable);
-  if (!(data = hl_format_read_rest (&(HlLoadContext){ unpacked }, MAX_DATA_MIB, &length, error)))
+  if (!(data = hl_format_read_rest (&(HlLoadContext){ .input = unpacked }, MAX_DATA_MIB, &length,
+                                    error)))
     return NULL;
 
   if (g_error_matches (hl_input_get_error (unpacked), HL_ERROR, HL_ERROR_LIMIT))
@@ -97,8 +99,9 @@ score (const char *prefix, gsize length)
   return g_str_has_prefix (prefix, MAGIC) ? HL_SCORE_CERTAIN : HL_SCORE_NO;
 }
 
-gboolean
-hl_run_file_read (const char *path, GVariant **facts, GVariant **data, GError **error)
+/* `data` may be NULL. The caller frees `facts`, even after a failure. */
+static gboolean
+read_dictionaries (const char *path, GVariant **facts, GVariant **data, GError **error)
 {
   g_autoptr (GInputStream) stream = open_file (path, error);
   g_autoptr (HlInput) input = stream ? hl_input_new (stream, NULL, NULL, NULL) : NULL;
@@ -128,44 +131,49 @@ hl_run_file_dup_private_path (const char *path)
   return g_strconcat (path, ".private", NULL);
 }
 
+static const char *
+get_id (GVariant *facts)
+{
+  const char *id;
+
+  return g_variant_lookup (facts, "id", "&s", &id) && *id ? id : NULL;
+}
+
 /* The id tells whether the private file is this run's, or was left by one that it replaced. */
 static void
 add_private_file (const char *path, GVariant **facts, GVariant **data)
 {
-  const char *id = hl_run_get_text (*facts, "id");
+  const char *id = get_id (*facts);
   g_autofree char *private_path = path && id ? hl_run_file_dup_private_path (path) : NULL;
   g_autoptr (GVariant) private_facts = NULL;
   g_autoptr (GVariant) private_data = NULL;
 
   if (!private_path || !g_file_test (private_path, G_FILE_TEST_IS_REGULAR)
-      || !hl_run_file_read (private_path, &private_facts, data ? &private_data : NULL, NULL)
-      || g_strcmp0 (id, hl_run_get_text (private_facts, "id")) != 0)
+      || !read_dictionaries (private_path, &private_facts, data ? &private_data : NULL, NULL)
+      || g_strcmp0 (id, get_id (private_facts)) != 0)
     return;
   overlay (facts, private_facts);
   if (data)
     overlay (data, private_data);
 }
 
+/* A run opens as the profile of its typical repeat. */
 static gboolean
-decode_into (HlBuilder *builder, GVariant *facts, GVariant *data, GError **error)
+fill_builder (HlBuilder *builder, HlRecord *record, GError **error)
 {
-  g_autoptr (GArray) repeats = hl_run_list_repeats (facts, "repeats");
-  g_autoptr (GVariant) profiles =
-      g_variant_lookup_value (data, "profiles", G_VARIANT_TYPE ("aa{sv}"));
-  g_autoptr (GVariant) typical = NULL;
-  guint position = hl_run_find_typical (repeats);
+  const HlRunFacts *facts = record->facts;
+  guint typical = hl_run_facts_find_typical (facts);
 
-  if (!profiles || position >= g_variant_n_children (profiles))
+  if (typical >= record->profiles->len)
     return hl_format_fail_at_byte (error, HEADER_BYTES, _ ("The run holds no profile"));
-  typical = g_variant_get_child_value (profiles, position);
-  if (!hl_profile_decode_into (typical, builder, error))
+  if (!hl_profile_decode_into (record->profiles->pdata[typical], builder, error))
     return FALSE;
 
-  hl_builder_set_run (builder, facts, data);
-  if (hl_run_get_number (facts, "started") != HL_UNKNOWN)
-    hl_builder_set_recorded (builder, hl_run_get_number (facts, "started"));
-  if (hl_run_get_text (facts, "interruption"))
-    hl_builder_add_note (builder, HL_NOTE_PARTIAL, "%s", hl_run_get_text (facts, "interruption"));
+  hl_builder_set_record (builder, record);
+  if (facts->started_us != HL_UNKNOWN)
+    hl_builder_set_recorded (builder, facts->started_us);
+  if (facts->interruption)
+    hl_builder_add_note (builder, HL_NOTE_PARTIAL, "%s", facts->interruption);
   return TRUE;
 }
 
@@ -174,29 +182,60 @@ load (HlLoadContext *context, GError **error)
 {
   g_autoptr (GVariant) facts = read_facts (context->input, error);
   g_autoptr (GVariant) data = facts ? read_data (context, error) : NULL;
+  g_autoptr (HlRecord) record = NULL;
 
   if (!data)
     return FALSE;
   add_private_file (context->path, &facts, &data);
-  return decode_into (context->builder, facts, data, error);
+  record = hl_record_decode (facts, data, error);
+  return record && fill_builder (context->builder, record, error);
 }
 
 HL_DEFINE_FORMAT (HlRunFormat, hl_run_file, "hotline", score, load)
 
 HlProfile *
-hl_run_file_decode (GVariant *facts, GVariant *data, GError **error)
+hl_run_file_open_record (HlRecord *record, GError **error)
 {
   g_autoptr (HlBuilder) builder = hl_builder_new ();
 
+  g_return_val_if_fail (record != NULL && record->facts != NULL, NULL);
+
   hl_builder_set_format (builder, "hotline");
-  return decode_into (builder, facts, data, error) ? hl_builder_finish (builder, error) : NULL;
+  return fill_builder (builder, record, error) ? hl_builder_finish (builder, error) : NULL;
 }
+
+HlRecord *
+hl_run_file_read_alone (const char *path, GError **error)
+{
+  g_autoptr (GVariant) facts = NULL;
+  g_autoptr (GVariant) data = NULL;
+
+  g_return_val_if_fail (path != NULL, NULL);
+
+  if (!read_dictionaries (path, &facts, &data, error))
+    return NULL;
+  return hl_record_decode (facts, data, error);
+}
+
+HlRunFacts *
+hl_run_file_read_facts (const char *path, GError **error)
+{
+  g_autoptr (GVariant) facts = NULL;
+
+  g_return_val_if_fail (path != NULL, NULL);
+
+  if (!read_dictionaries (path, &facts, NULL, error))
+    return NULL;
+  add_private_file (path, &facts, NULL);
+  return hl_run_facts_decode (facts);
+}
+
+/* Writing */
 
 static gboolean
 write_packed (const char *path, GVariant *facts, gconstpointer packed, gsize length, GError **error)
 {
-  g_autoptr (GVariant) owned = g_variant_ref_sink (facts);
-  g_autoptr (GVariant) stored = to_little_endian (owned);
+  g_autoptr (GVariant) stored = to_little_endian (facts);
   guint32 words[] = { GUINT32_TO_LE (VERSION), GUINT32_TO_LE (g_variant_get_size (stored)) };
   g_autoptr (GString) file = g_string_new (MAGIC);
   g_autofree char *target = hl_output_file_resolve (path, error);
@@ -210,12 +249,10 @@ write_packed (const char *path, GVariant *facts, gconstpointer packed, gsize len
                                       0600, error);
 }
 
-gboolean
-hl_run_file_write (const char *path, GVariant *facts, GVariant *data, GError **error)
+static gboolean
+write_dictionaries (const char *path, GVariant *facts, GVariant *data, GError **error)
 {
-  g_autoptr (GVariant) owned_facts = g_variant_ref_sink (facts);
-  g_autoptr (GVariant) owned = g_variant_ref_sink (data);
-  g_autoptr (GVariant) stored = to_little_endian (owned);
+  g_autoptr (GVariant) stored = to_little_endian (data);
   gsize size = g_variant_get_size (stored), length = ZSTD_compressBound (size);
   g_autofree char *packed = size < MAX_DATA_BYTES ? g_malloc (length) : NULL;
   ZSTD_CCtx *packer = ZSTD_createCCtx ();
@@ -226,25 +263,88 @@ hl_run_file_write (const char *path, GVariant *facts, GVariant *data, GError **e
     length = ZSTD_compress2 (packer, packed, length, g_variant_get_data (stored), size);
   ZSTD_freeCCtx (packer);
   if (packed && !ZSTD_isError (length))
-    return write_packed (path, owned_facts, packed, length, error);
+    return write_packed (path, facts, packed, length, error);
   g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("A run of over 2 GiB cannot be stored"));
   return FALSE;
+}
+
+static GVariant *
+encode_facts (const HlRecord *record)
+{
+  return hl_run_facts_encode (record->facts ? record->facts : hl_run_facts_get_none ());
+}
+
+gboolean
+hl_run_file_write (const char *path, const HlRecord *record, GError **error)
+{
+  g_autoptr (GVariant) facts = NULL;
+  g_autoptr (GVariant) data = NULL;
+
+  g_return_val_if_fail (path != NULL && record != NULL, FALSE);
+
+  facts = encode_facts (record);
+  data = hl_record_encode_data (record);
+  return write_dictionaries (path, facts, data, error);
 }
 
 gboolean
 hl_run_file_write_profile (const char *path,
                            const HlProfile *profile,
-                           GVariant *repeat,
+                           const HlRepeat *repeat,
                            GError **error)
 {
-  GVariantDict facts = G_VARIANT_DICT_INIT (NULL), data = G_VARIANT_DICT_INIT (NULL);
-  GVariant *tables = hl_profile_encode (profile);
+  g_autoptr (HlRecord) record = hl_record_new (hl_run_facts_new ());
+
+  g_return_val_if_fail (path != NULL && profile != NULL, FALSE);
 
   if (repeat)
-    g_variant_dict_insert_value (&facts, "repeats", g_variant_new_array (NULL, &repeat, 1));
-  g_variant_dict_insert_value (&data, "profiles", g_variant_new_array (NULL, &tables, 1));
-  return hl_run_file_write (path, g_variant_dict_end (&facts), g_variant_dict_end (&data), error);
+    g_array_append_vals (record->facts->repeats, repeat, 1);
+  hl_record_add_profile (record, profile);
+  return hl_run_file_write (path, record, error);
 }
+
+/* Takes both dictionaries, and returns the keys of `whole` that `shared` lacks or has otherwise.
+ * The id is always among them, to say whose private file it is. */
+static GVariant *
+take_differences (GVariant *whole, GVariant *shared)
+{
+  GVariantBuilder entries = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_VARDICT);
+  GVariantIter iter;
+  const char *key;
+  GVariant *value;
+
+  g_variant_iter_init (&iter, whole);
+  while (g_variant_iter_loop (&iter, "{&sv}", &key, &value))
+    {
+      g_autoptr (GVariant) other = g_variant_lookup_value (shared, key, NULL);
+
+      if (g_str_equal (key, "id") || !hl_variant_is_same (value, other))
+        g_variant_builder_add (&entries, "{sv}", key, value);
+    }
+  g_variant_unref (whole);
+  g_variant_unref (shared);
+  return g_variant_ref_sink (g_variant_builder_end (&entries));
+}
+
+gboolean
+hl_run_file_write_private (const char *path,
+                           const HlRecord *whole,
+                           const HlRecord *shared,
+                           GError **error)
+{
+  g_autofree char *private_path = NULL;
+  g_autoptr (GVariant) facts = NULL;
+  g_autoptr (GVariant) data = NULL;
+
+  g_return_val_if_fail (path != NULL && whole != NULL && shared != NULL, FALSE);
+
+  private_path = hl_run_file_dup_private_path (path);
+  facts = take_differences (encode_facts (whole), encode_facts (shared));
+  data = take_differences (hl_record_encode_data (whole), hl_record_encode_data (shared));
+  return write_dictionaries (private_path, facts, data, error);
+}
+
+/* Changing one fact */
 
 /* Sets `rest` to what follows the facts. */
 static GVariant *
@@ -266,27 +366,35 @@ open_facts (const char *path, GBytes **rest, GError **error)
   return g_steal_pointer (&facts);
 }
 
-GVariant *
-hl_run_file_read_facts (const char *path, GError **error)
-{
-  GVariant *facts;
-
-  if (hl_run_file_read (path, &facts, NULL, error))
-    add_private_file (path, &facts, NULL);
-  return facts;
-}
-
-gboolean
-hl_run_file_set_fact (const char *path, const char *key, GVariant *value, GError **error)
+/* Takes over `value`, which is floating. The data is not even unpacked. */
+static gboolean
+set_fact (const char *path, const char *key, GVariant *value, GError **error)
 {
   g_autoptr (GVariant) owned = g_variant_ref_sink (value);
   g_autoptr (GBytes) rest = NULL;
   g_autoptr (GVariant) old = open_facts (path, &rest, error);
-  g_auto (GVariantDict) facts = G_VARIANT_DICT_INIT (old);
+  g_auto (GVariantDict) dictionary = G_VARIANT_DICT_INIT (old);
+  g_autoptr (GVariant) facts = NULL;
 
   if (!old)
     return FALSE;
-  g_variant_dict_insert_value (&facts, key, owned);
-  return write_packed (path, g_variant_dict_end (&facts), g_bytes_get_data (rest, NULL),
-                       g_bytes_get_size (rest), error);
+  g_variant_dict_insert_value (&dictionary, key, owned);
+  facts = g_variant_ref_sink (g_variant_dict_end (&dictionary));
+  return write_packed (path, facts, g_bytes_get_data (rest, NULL), g_bytes_get_size (rest), error);
+}
+
+gboolean
+hl_run_file_set_name (const char *path, const char *name, GError **error)
+{
+  g_return_val_if_fail (path != NULL && name != NULL, FALSE);
+
+  return set_fact (path, "name", g_variant_new_string (name), error);
+}
+
+gboolean
+hl_run_file_set_rule (const char *path, const char *key, const char *value, GError **error)
+{
+  g_return_val_if_fail (path != NULL && key != NULL && value != NULL, FALSE);
+
+  return set_fact (path, key, g_variant_new_bytestring (value), error);
 }

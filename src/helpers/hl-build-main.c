@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/hl-path.h"
 #include "base/hl-sandbox.h"
 #include "run/build/hl-build-compilers.h"
 #include "run/build/hl-build-copy.h"

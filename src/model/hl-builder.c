@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "model/hl-profile-private.h"
+#include "model/hl-record.h"
 
 #define MAX_NOTES 20
 
@@ -200,12 +201,11 @@ hl_builder_cover_time (HlBuilder *self, gint64 start_ns, gint64 end_ns)
 }
 
 void
-hl_builder_set_run (HlBuilder *self, GVariant *facts, GVariant *data)
+hl_builder_set_record (HlBuilder *self, HlRecord *record)
 {
-  g_return_if_fail (!self->tables.run_facts && !self->tables.run_data);
+  g_return_if_fail (self != NULL && !self->tables.record);
 
-  self->tables.run_facts = facts ? g_variant_ref (facts) : NULL;
-  self->tables.run_data = data ? g_variant_ref (data) : NULL;
+  self->tables.record = record ? hl_record_ref (record) : NULL;
 }
 
 void

@@ -31,8 +31,8 @@ void hl_builder_set_command (HlBuilder *self, const char *command);
 void hl_builder_set_recorded (HlBuilder *self, gint64 recorded_us);
 /* The span of the samples' times is widened to take this in. */
 void hl_builder_cover_time (HlBuilder *self, gint64 start_ns, gint64 end_ns);
-/* Takes references. Either may be NULL. */
-void hl_builder_set_run (HlBuilder *self, GVariant *facts, GVariant *data);
+/* Takes a reference. `record` may be NULL. */
+void hl_builder_set_record (HlBuilder *self, HlRecord *record);
 void hl_builder_set_estimated (HlBuilder *self);
 void hl_builder_set_may_be_forked (HlBuilder *self);
 void hl_builder_set_default_metric (HlBuilder *self, guint metric);

@@ -89,7 +89,7 @@ hl_copier_new (HlBuilder *builder, const HlProfile *profile, guint32 part, gint6
       hl_builder_set_format (builder, profile->format);
       hl_builder_set_command (builder, profile->command);
       hl_builder_set_shape (builder, profile->shape);
-      hl_builder_set_run (builder, part == HL_NONE ? profile->run_facts : NULL, profile->run_data);
+      hl_builder_set_record (builder, profile->record);
       hl_builder_set_default_metric (builder, self->metrics[profile->default_metric]);
     }
   return self;

@@ -1,8 +1,6 @@
+/* Tells the versions of a source file apart by their text, and gathers them in one record. */
+
 #include "model/hl-merge-sources.h"
-
-#include "model/hl-run.h"
-
-#define SOURCES_TYPE "a(sbay)"
 
 typedef struct
 {
@@ -10,10 +8,15 @@ typedef struct
   gboolean is_newer;
 } Version;
 
-static void
-version_clear (gpointer data)
+/* The version of a file that a profile was taken of. Its text belongs to the profile. */
+static Version
+get_version (const HlProfile *profile, const char *path)
 {
-  g_clear_pointer (&((Version *) data)->text, g_bytes_unref);
+  const HlStoredSource *source = hl_record_find_source (profile->record, path);
+
+  if (!source)
+    return (Version){ .text = NULL };
+  return (Version){ .text = source->text, .is_newer = source->is_newer };
 }
 
 /* Returns the position of the version with that text, or the array's length. */
@@ -34,25 +37,19 @@ static void
 add_version (GHashTable *by_path, const HlProfile *profile, const char *path)
 {
   GArray *versions = g_hash_table_lookup (by_path, path);
-  gboolean is_newer = FALSE;
-  GBytes *text = hl_run_dup_source (profile->run_data, path, &is_newer);
-  Version version = { .text = text, .is_newer = is_newer };
+  Version version = get_version (profile, path);
   guint position;
 
   if (!versions)
     {
       versions = g_array_new (FALSE, FALSE, sizeof (Version));
-      g_array_set_clear_func (versions, version_clear);
       g_hash_table_insert (by_path, (char *) path, versions);
     }
-  position = find_version (versions, text);
+  position = find_version (versions, version.text);
   if (position == versions->len)
-    g_array_insert_val (versions, text ? position : 0, version);
+    g_array_insert_val (versions, version.text ? position : 0, version);
   else
-    {
-      g_array_index (versions, Version, position).is_newer |= is_newer;
-      version_clear (&version);
-    }
+    g_array_index (versions, Version, position).is_newer |= version.is_newer;
 }
 
 static char *
@@ -70,8 +67,7 @@ rename_files (GHashTable *by_path, const HlProfile *profile)
   for (HlId file = 0; file < profile->n_files; file++)
     {
       const char *path = profile->files[file];
-      gboolean is_newer;
-      g_autoptr (GBytes) text = hl_run_dup_source (profile->run_data, path, &is_newer);
+      GBytes *text = get_version (profile, path).text;
       guint position = find_version (g_hash_table_lookup (by_path, path), text);
 
       names[file] = name_version (path, position);
@@ -80,10 +76,9 @@ rename_files (GHashTable *by_path, const HlProfile *profile)
   return is_renamed ? g_steal_pointer (&names) : NULL;
 }
 
-static GVariant *
-encode_sources (GHashTable *by_path)
+static void
+add_sources (HlRecord *record, GHashTable *by_path)
 {
-  GVariantBuilder sources = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (SOURCES_TYPE));
   GHashTableIter iter;
   const char *path;
   GArray *versions;
@@ -96,11 +91,10 @@ encode_sources (GHashTable *by_path)
         g_autofree char *name = name_version (path, i);
 
         if (version->text)
-          g_variant_builder_add (
-              &sources, "(sb@ay)", name, version->is_newer,
-              g_variant_new_from_bytes (G_VARIANT_TYPE_BYTESTRING, version->text, TRUE));
+          hl_record_add_source (record, &(HlStoredSource){ .path = name,
+                                                           .is_newer = version->is_newer,
+                                                           .text = version->text });
       }
-  return g_variant_builder_end (&sources);
 }
 
 static gboolean
@@ -114,19 +108,18 @@ has_other_build (const HlProfile *a, const HlProfile *b)
 }
 
 GPtrArray *
-hl_merge_sources (const HlPart *parts, guint n_parts, GVariant **run_data)
+hl_merge_sources (const HlPart *parts, guint n_parts, HlRecord **record)
 {
   g_autoptr (GHashTable) by_path =
       g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_array_unref);
-  g_autoptr (GVariantDict) data = NULL;
   GPtrArray *names = g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev);
   const HlProfile *stored = NULL;
   gboolean is_one_build = TRUE;
 
-  *run_data = NULL;
+  *record = NULL;
   g_ptr_array_set_size (names, n_parts);
   for (guint p = 0; p < n_parts && !stored; p++)
-    if (parts[p].profile->run_data)
+    if (parts[p].profile->record)
       stored = parts[p].profile;
   if (!stored)
     return names;
@@ -142,8 +135,9 @@ hl_merge_sources (const HlPart *parts, guint n_parts, GVariant **run_data)
         is_one_build = FALSE;
     }
   /* Stored machine code and remarks are found by a module's path, which two builds share. */
-  data = g_variant_dict_new (is_one_build ? stored->run_data : NULL);
-  g_variant_dict_insert_value (data, "sources", encode_sources (by_path));
-  *run_data = g_variant_ref_sink (g_variant_dict_end (data));
+  *record = is_one_build ? hl_record_copy_snapshot (stored->record) : hl_record_new (NULL);
+  (*record)->has_snapshot = TRUE;
+  g_ptr_array_set_size ((*record)->sources, 0);
+  add_sources (*record, by_path);
   return names;
 }

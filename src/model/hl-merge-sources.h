@@ -7,13 +7,13 @@
 
 #pragma once
 
-#include "model/hl-profile.h"
+#include "model/hl-record.h"
 
 G_BEGIN_DECLS
 
 /* Returns, for each part, the names that its files have in the merge, as a GStrv; or NULL for a
- * part whose files all keep their paths. `run_data` is set to the merge's, or to NULL if no part is
+ * part whose files all keep their paths. `record` is set to the merge's, or to NULL if no part is
  * a stored run. */
-GPtrArray *hl_merge_sources (const HlPart *parts, guint n_parts, GVariant **run_data);
+GPtrArray *hl_merge_sources (const HlPart *parts, guint n_parts, HlRecord **record);
 
 G_END_DECLS

@@ -21,7 +21,7 @@ typedef struct
 {
   HlBuilder *builder;
   Common common;
-  GVariant *run_data; /* nullable */
+  HlRecord *record; /* nullable */
 } Merge;
 
 static gboolean
@@ -249,7 +249,7 @@ add_common (const Merge *self, const HlProfile *profile)
   view.arc_values = arc_values;
   view.function_totals = totals;
   view.function_calls = common->has_calls ? profile->function_calls : NULL;
-  view.run_data = self->run_data;
+  view.record = self->record;
   copier = hl_copier_new (self->builder, &view, hl_builder_peek (self->builder)->n_parts,
                           -profile->start_ns);
   add_whole (self->builder, copier, &view);
@@ -312,9 +312,9 @@ HlProfile *
 hl_merge_profiles (const HlPart *parts, guint n_parts, GError **error)
 {
   g_autoptr (HlBuilder) builder = hl_builder_new ();
-  g_autoptr (GVariant) run_data = NULL;
-  g_autoptr (GPtrArray) file_names = hl_merge_sources (parts, n_parts, &run_data);
-  Merge self = { .builder = builder, .common = find_common (parts, n_parts), .run_data = run_data };
+  g_autoptr (HlRecord) record = NULL;
+  g_autoptr (GPtrArray) file_names = hl_merge_sources (parts, n_parts, &record);
+  Merge self = { .builder = builder, .common = find_common (parts, n_parts), .record = record };
   GError *failure = NULL;
 
   for (guint p = 0; p < n_parts; p++)

@@ -1,4 +1,5 @@
 #include "model/hl-profile-private.h"
+#include "model/hl-record.h"
 
 #include <string.h>
 
@@ -37,8 +38,7 @@ hl_profile_clear_tables (HlProfile *tables)
     tables->waits,          tables->parts,          tables->sample_length_ns,
   };
 
-  g_clear_pointer (&tables->run_facts, g_variant_unref);
-  g_clear_pointer (&tables->run_data, g_variant_unref);
+  g_clear_pointer (&tables->record, hl_record_unref);
   for (guint i = 0; i < tables->n_parts; i++)
     hl_profile_unref (tables->parts[i].profile);
   for (guint i = 0; i < G_N_ELEMENTS (arrays); i++)

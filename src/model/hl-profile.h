@@ -48,6 +48,9 @@ typedef struct
 #define HL_UNKNOWN_FUNCTION "[unknown]"
 /* The name of the artificial root under which stacks that end early are gathered. */
 #define HL_BROKEN_STACK "(incomplete stack)"
+/* A function that hotline-cprofile adds, and that is never listed. Its stated total is the
+ * processor time of the children that could not be recorded. */
+#define HL_UNRECORDED_PROGRAMS "<hotline-cprofile: unrecorded programs>"
 
 typedef enum
 {
@@ -94,6 +97,7 @@ typedef struct
 } HlWait;
 
 typedef struct _HlProfile HlProfile;
+typedef struct _HlRecord HlRecord; /* see hl-record.h */
 
 /* One of the profiles that another was merged from. */
 typedef struct
@@ -196,9 +200,11 @@ struct _HlProfile
   guint n_parts; /* 0 unless it was merged */
   const HlPart *parts;
 
-  /* NULL unless it came from a stored run: two dictionaries, which hl-run.h reads. */
-  GVariant *run_facts;
-  GVariant *run_data;
+  union
+  {
+    HlRecord *record;               /* NULL unless it came from a stored run */
+    HlRecord *run_facts, *run_data; /* TRANSITIONAL */
+  };
 
   guint n_notes;
   const HlNote *notes;

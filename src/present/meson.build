@@ -4,4 +4,5 @@ core_sources += files(
   'hl-loop-words.c',
   'hl-palette.c',
   'hl-present.c',
+  'hl-run-words.c',
 )

@@ -104,7 +104,7 @@ check_output (HlRun *run, const char *path)
 {
   g_autoptr (GError) error = NULL;
   g_autofree char *target = hl_output_file_resolve (path, &error);
-  g_autoptr (GVariant) facts = target ? hl_run_file_read_facts (target, NULL) : NULL;
+  g_autoptr (HlRunFacts) facts = target ? hl_run_file_read_facts (target, NULL) : NULL;
   GStatBuf info;
 
   if (!target)

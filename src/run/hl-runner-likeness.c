@@ -89,7 +89,7 @@ hl_run_accept_confirmed (HlRun *run)
 {
   g_autoptr (HlStoredRun) confirmed =
       hl_history_find (run->config, run->request->confirmation->run_id);
-  g_autoptr (HlOutcome) outcome = confirmed ? hl_outcome_decode (confirmed->facts) : NULL;
+  g_autoptr (HlOutcome) outcome = confirmed ? hl_outcome_new_from_facts (confirmed->facts) : NULL;
   HlExecution own = { .figures = g_array_index (run->own.repeats, HlRepeat, 0),
                       .outcome = run->own.outcome };
 

@@ -11,6 +11,7 @@
 #include "base/hl-sandbox.h"
 #include "formats/hl-loader.h"
 #include "model/hl-merge.h"
+#include "model/hl-record.h"
 #include "run/host/hl-load-meter.h"
 #include "run/prove/hl-survey.h"
 #include "run/record/hl-run-plan.h"
@@ -432,7 +433,7 @@ judge_status (HlRun *run, gint64 status, HlRunResult *result)
 static void
 prefer_own_figures (const HlProfile *profile, HlRepeat *repeat)
 {
-  g_autoptr (GArray) own = hl_run_list_repeats (profile->run_facts, "repeats");
+  const GArray *own = hl_profile_get_run_facts (profile)->repeats;
   const HlRepeat *figures = (const HlRepeat *) own->data;
 
   repeat->overhead_ns = hl_bound_overhead_ns (profile);

@@ -13,41 +13,26 @@
 #include "run/store/hl-snapshot.h"
 
 static void
-add_executions (GVariantDict *facts, const char *key, const GArray *executions)
+add_results (const HlRun *run, HlRunFacts *facts)
 {
-  GVariantBuilder list = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("aa{sv}"));
-
-  if (executions->len == 0)
-    return;
-  for (guint i = 0; i < executions->len; i++)
-    g_variant_builder_add_value (&list,
-                                 hl_repeat_encode (&g_array_index (executions, HlRepeat, i)));
-  g_variant_dict_insert (facts, key, "aa{sv}", &list);
+  g_array_append_vals (facts->repeats, run->own.repeats->data, run->own.repeats->len);
+  g_array_append_vals (facts->baseline_turns, run->turns[HL_BEFORE]->data,
+                       run->turns[HL_BEFORE]->len);
+  g_array_append_vals (facts->turns, run->turns[HL_AFTER]->data, run->turns[HL_AFTER]->len);
+  hl_outcome_add_to_facts (run->own.outcome, facts);
+  facts->varying = g_strdupv (run->varying);
+  facts->unlike_wall_ns = run->unlike_wall_ns;
+  facts->unlike_status = run->unlike_status;
+  facts->test_status = run->test_status;
 }
 
-static void
-add_results (const HlRun *run, GVariantDict *facts)
+/* Takes `text`, which may be NULL. Facts have no empty texts. */
+static char *
+tidy (char *text)
 {
-  add_executions (facts, "repeats", run->own.repeats);
-  add_executions (facts, "baseline-turns", run->turns[HL_BEFORE]);
-  add_executions (facts, "turns", run->turns[HL_AFTER]);
-  hl_outcome_encode (run->own.outcome, facts);
-  if (run->varying)
-    g_variant_dict_insert (facts, "varying", "^aay", run->varying);
-  if (run->unlike_wall_ns != HL_UNKNOWN)
-    g_variant_dict_insert (facts, "unlike-wall", "x", run->unlike_wall_ns);
-  if (run->unlike_status != HL_UNKNOWN)
-    g_variant_dict_insert (facts, "unlike-status", "x", run->unlike_status);
-}
+  g_autofree char *owned = text;
 
-/* Takes `text`, which may be NULL. */
-static void
-add_text (GVariantDict *facts, const char *key, char *text)
-{
-  if (text)
-    g_variant_dict_insert_value (
-        facts, key, g_variant_new_take_string (g_utf8_make_valid (g_strstrip (text), -1)));
-  g_free (text);
+  return owned && *g_strstrip (owned) ? g_steal_pointer (&owned) : NULL;
 }
 
 static char *
@@ -64,64 +49,57 @@ dup_revision (const char *folder)
 }
 
 static void
-add_facts (HlRun *run, GVariantDict *facts)
+add_facts (HlRun *run, HlRunFacts *facts)
 {
-  GVariantBuilder problems = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(sms)"));
+  const HlProfile *profile = run->own.first;
 
-  hl_run_config_encode (run->config, facts);
-  add_text (facts, "id", g_uuid_string_random ());
-  add_text (facts, "written-by", g_strdup ("Hotline " HL_VERSION));
-  add_text (facts, "revision", dup_revision (run->folder));
-  add_text (facts, "compiler-flags", hl_snapshot_dup_compiler_flags (run->program));
-  add_text (facts, "metric",
-            g_strdup (run->own.first->metrics[run->own.first->default_metric].name));
-  add_text (facts, "interruption", g_strdup (run->interruption));
-  if (run->baseline)
-    add_text (facts, "baseline", g_strdup (hl_run_get_text (run->baseline->facts, "id")));
-  g_variant_dict_insert (facts, "started", "x", run->started_us);
+  hl_run_config_free (facts->config);
+  facts->config = hl_run_config_copy (run->config);
+  facts->has_config = TRUE;
+  facts->id = g_uuid_string_random ();
+  facts->baseline_id = run->baseline ? g_strdup (run->baseline->facts->id) : NULL;
+  facts->written_by = g_strdup ("Hotline " HL_VERSION);
+  facts->revision = tidy (dup_revision (run->folder));
+  facts->compiler_flags = tidy (hl_snapshot_dup_compiler_flags (run->program));
+  facts->metric = tidy (g_strdup (profile->metrics[profile->default_metric].name));
+  facts->interruption = g_strdup (run->interruption);
+  facts->started_us = run->started_us;
   for (guint i = 0; i < run->result->problems->len; i++)
     {
       const HlRunProblem *problem = run->result->problems->pdata[i];
-      g_autofree char *text = g_utf8_make_valid (problem->text, -1);
+      HlRunWarning warning = { .text = g_strdup (problem->text),
+                               .remedy = g_strdup (problem->remedy) };
 
-      g_variant_builder_add (&problems, "(sms)", text, problem->remedy);
+      g_array_append_val (facts->warnings, warning);
     }
-  g_variant_dict_insert (facts, "problems", "a(sms)", &problems);
-  if (run->test_status != HL_UNKNOWN)
-    g_variant_dict_insert (facts, "test-status", "x", run->test_status);
 }
 
 /* A file that was asked for by name is for sharing, and has the text of its result beside it only
  * if a tolerance needs that. */
 static gboolean
-is_shared_with_result (GVariant *facts)
+is_shared_with_result (const HlRunFacts *facts)
 {
-  g_autoptr (HlRunConfig) config = hl_run_config_decode (facts);
-
-  return *config->tolerance != '\0';
+  return facts && *facts->config->tolerance != '\0';
 }
 
 static gboolean
 write_files (HlRun *run, const char *path, GError **error)
 {
-  GVariantDict facts = G_VARIANT_DICT_INIT (NULL), data = G_VARIANT_DICT_INIT (NULL);
+  g_autoptr (HlRecord) record = hl_record_new (hl_run_facts_new ());
   g_autofree char *target = hl_output_file_resolve (path, error);
-  g_autoptr (GVariant) replaced = target ? hl_run_file_read_facts (target, NULL) : NULL;
+  g_autoptr (HlRunFacts) replaced = target ? hl_run_file_read_facts (target, NULL) : NULL;
   g_autoptr (HlContext) context = hl_user_settings_load_context (NULL, NULL);
   g_autoptr (HlCallGraph) graph = hl_call_graph_new (run->own.first, NULL, context, NULL);
 
   if (!target)
     return FALSE;
-  add_facts (run, &facts);
-  add_results (run, &facts);
-  g_variant_dict_insert_value (&data, "profiles",
-                               g_variant_new_array (G_VARIANT_TYPE_VARDICT,
-                                                    (GVariant **) run->own.profiles->pdata,
-                                                    run->own.profiles->len));
-  hl_snapshot_add_sources (&data, run->own.first, run->folder, run->started_us);
-  hl_snapshot_add_code (&data, graph, *run->config->remarks ? run->folder : NULL);
-  run->result->profile = hl_run_save_new (target, g_variant_dict_end (&facts),
-                                          g_variant_dict_end (&data), !run->request->output, error);
+  add_facts (run, record->facts);
+  add_results (run, record->facts);
+  for (guint i = 0; i < run->own.profiles->len; i++)
+    g_ptr_array_add (record->profiles, g_variant_ref (run->own.profiles->pdata[i]));
+  hl_snapshot_add_sources (record, run->own.first, run->folder, run->started_us);
+  hl_snapshot_add_code (record, graph, *run->config->remarks ? run->folder : NULL);
+  run->result->profile = hl_run_save_new (target, record, !run->request->output, error);
   if (!run->result->profile)
     return FALSE;
   if (!run->request->output || *run->config->tolerance)

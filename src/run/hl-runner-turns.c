@@ -10,7 +10,7 @@
 static gboolean
 accept_baseline (HlRun *run, const HlExecution *execution)
 {
-  g_autoptr (HlOutcome) then = hl_outcome_decode (run->baseline->facts);
+  g_autoptr (HlOutcome) then = hl_outcome_new_from_facts (run->baseline->facts);
   g_auto (HlCheck) check = { 0 };
   HlRunProblem *problem;
 

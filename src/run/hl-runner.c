@@ -11,12 +11,14 @@
 #include "run/build/hl-program-copy.h"
 
 HlConfirmation *
-hl_confirmation_new (GVariant *baseline_facts, GVariant *run_facts, gboolean may_run_baseline)
+hl_confirmation_new (const HlRunFacts *baseline_facts,
+                     const HlRunFacts *run_facts,
+                     gboolean may_run_baseline)
 {
   HlConfirmation *self = g_new (HlConfirmation, 1);
 
-  *self = (HlConfirmation){ .baseline_id = g_strdup (hl_run_get_text (baseline_facts, "id")),
-                            .run_id = g_strdup (hl_run_get_text (run_facts, "id")),
+  *self = (HlConfirmation){ .baseline_id = g_strdup (baseline_facts->id),
+                            .run_id = g_strdup (run_facts->id),
                             .may_run_baseline = may_run_baseline };
   return self;
 }
@@ -169,7 +171,7 @@ find_baseline_program (const HlRun *run)
   const HlConfirmation *confirmation = run->request->confirmation;
 
   if (!confirmation->may_run_baseline || !run->baseline || !run->program
-      || g_strcmp0 (hl_run_get_text (run->baseline->facts, "id"), confirmation->baseline_id) != 0)
+      || g_strcmp0 (run->baseline->facts->id, confirmation->baseline_id) != 0)
     return NULL;
   /* A library that was too cheap to be seen in the baseline may be what has changed since. */
   if (!hl_program_stands_alone (run->program, run->config, run->own.first))

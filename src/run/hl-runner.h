@@ -4,7 +4,7 @@
 #pragma once
 
 #include "run/hl-run-result.h"
-#include "run/project/hl-run-config.h"
+#include "run/project/hl-local-config.h"
 
 G_BEGIN_DECLS
 
@@ -40,8 +40,9 @@ typedef struct
   gboolean may_run_baseline;
 } HlConfirmation;
 
-HlConfirmation *
-hl_confirmation_new (GVariant *baseline_facts, GVariant *run_facts, gboolean may_run_baseline);
+HlConfirmation *hl_confirmation_new (const HlRunFacts *baseline_facts,
+                                     const HlRunFacts *run_facts,
+                                     gboolean may_run_baseline);
 void hl_confirmation_free (HlConfirmation *self);
 
 typedef struct

@@ -363,8 +363,7 @@ write_profile (HlJournal *self, const char *path, const HlRepeat *repeat, GError
   pour_samples (self, builder);
 
   return (profile = hl_builder_finish (builder, error))
-         && hl_run_file_write_profile (path, profile, repeat ? hl_repeat_encode (repeat) : NULL,
-                                       error);
+         && hl_run_file_write_profile (path, profile, repeat, error);
 }
 
 static void

@@ -1,3 +1,4 @@
+#include "model/hl-record.h"
 #include "run/project/hl-user-settings.h"
 #include "state/hl-document-private.h"
 
@@ -44,8 +45,10 @@ compare (gpointer input, GCancellable *cancellable, GError **error)
 
   if (comparison)
     comparing->report = hl_report_new (
-        &(HlReportedRun){ .facts = before->profile->run_facts, .path = before->path },
-        &(HlReportedRun){ .facts = after->profile->run_facts, .path = after->path }, 1, comparison);
+        &(HlReportedRun){ .facts = hl_profile_get_run_facts (before->profile),
+                          .path = before->path },
+        &(HlReportedRun){ .facts = hl_profile_get_run_facts (after->profile), .path = after->path },
+        1, comparison);
   return comparison;
 }
 

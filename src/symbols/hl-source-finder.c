@@ -5,7 +5,7 @@
 
 #include "base/hl-sandbox.h"
 #include "base/hl-settings-file.h"
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 #include "symbols/hl-source-text.h"
 
 /* Each group is one move, from the start of a recorded path to the start of a real one. */
@@ -114,9 +114,7 @@ HlSource *
 hl_source_find (const HlProfile *profile, HlId file, const char *folder)
 {
   HlSource *source = find_file (profile->files[file], folder);
-  gboolean was_newer;
-  g_autoptr (GBytes) stored =
-      hl_run_dup_source (profile->run_data, profile->files[file], &was_newer);
+  const HlStoredSource *stored = hl_record_find_source (profile->record, profile->files[file]);
   g_autoptr (GBytes) text = source && stored ? read_file (source->path) : NULL;
 
   if (!stored)
@@ -126,8 +124,9 @@ hl_source_find (const HlProfile *profile, HlId file, const char *folder)
       return source;
     }
   source = source ? source : g_new0 (HlSource, 1);
-  source->stored = text && g_bytes_equal (text, stored) ? NULL : g_steal_pointer (&stored);
-  source->is_newer = was_newer;
+  if (!text || !g_bytes_equal (text, stored->text))
+    source->stored = g_bytes_ref (stored->text);
+  source->is_newer = stored->is_newer;
   return source;
 }
 

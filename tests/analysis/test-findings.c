@@ -6,7 +6,7 @@
 #include "analysis/findings/hl-findings.h"
 #include "model/hl-builder.h"
 #include "model/hl-merge.h"
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 
 typedef struct
 {
@@ -295,18 +295,14 @@ static HlProfile *
 make_run (const char *format, HlRepeat repeat)
 {
   g_autoptr (HlBuilder) builder = hl_builder_new ();
-  g_autoptr (GVariantDict) dict = g_variant_dict_new (NULL);
-  g_autoptr (GVariant) facts = NULL;
+  g_autoptr (HlRecord) record = hl_record_new (hl_run_facts_new ());
   guint metric = hl_builder_intern_metric (builder, "time", NULL, HL_UNIT_NANOSECONDS);
   HlId location = hl_builder_intern_named_location (builder, "grind", -1);
-  GVariant *encoded;
 
   repeat.cost = 1e9;
-  encoded = hl_repeat_encode (&repeat);
-  g_variant_dict_insert_value (dict, "repeats", g_variant_new_array (NULL, &encoded, 1));
-  facts = g_variant_ref_sink (g_variant_dict_end (dict));
+  g_array_append_val (record->facts->repeats, repeat);
   hl_builder_set_format (builder, format);
-  hl_builder_set_run (builder, facts, NULL);
+  hl_builder_set_record (builder, record);
   hl_builder_add_sample_value (builder, hl_builder_intern_self_sample (builder, location), metric,
                                repeat.cost);
   return hl_builder_finish (builder, NULL);

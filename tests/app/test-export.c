@@ -1,6 +1,6 @@
 #include "support/hl-test-gui.h"
 
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 #include "views/graph/hl-graph-view-private.h"
 
 static void
@@ -85,7 +85,6 @@ test_source_is_shown_first (void)
 {
   g_autofree char *path = NULL;
   g_autoptr (HlCallGraph) saved = NULL;
-  g_autoptr (GBytes) source = NULL;
 
   open_profile ();
   path = export_as (0, "all its metrics");
@@ -94,8 +93,7 @@ test_source_is_shown_first (void)
   adw_message_dialog_response (hl_gui_find (ADW_TYPE_MESSAGE_DIALOG), "with");
   hl_gui_wait_for (hl_gui_find_text ("Exported to out"));
   saved = hl_test_load_file (path, NULL, NULL);
-  source = hl_run_dup_source (saved->profile->run_data, "a.c", &(gboolean){ 0 });
-  g_assert_nonnull (source);
+  g_assert_nonnull (hl_record_find_source (saved->profile->record, "a.c"));
 }
 
 static void
@@ -104,12 +102,10 @@ check_saved (const char *name, gboolean has_private)
   g_autofree char *path = save_as (name);
   g_autoptr (HlCallGraph) saved = NULL;
   g_autofree char *module = g_build_filename (hl_test_get_folder (), "local.py", NULL);
-  g_autoptr (GBytes) source = NULL;
 
   hl_gui_wait_for (g_file_test (path, G_FILE_TEST_EXISTS));
   saved = hl_test_load_file (path, NULL, NULL);
-  source = hl_run_dup_source (saved->profile->run_data, module, &(gboolean){ 0 });
-  g_assert_cmpint (source != NULL, ==, has_private);
+  g_assert_cmpint (hl_record_find_source (saved->profile->record, module) != NULL, ==, has_private);
 }
 
 static void

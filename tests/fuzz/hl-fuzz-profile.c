@@ -158,10 +158,11 @@ compare (HlProfile *before, HlProfile *after, const HlQuery *query)
   g_ptr_array_add (afters, after);
   if (!(comparison = hl_comparison_new (befores, afters, query, HL_LEAST_EFFECT, NULL, &error)))
     return;
-  hl_report_free (hl_report_new (
-      &(HlReportedRun){ .facts = comparison->graphs[HL_BEFORE]->original->run_facts },
-      &(HlReportedRun){ .facts = comparison->graphs[HL_AFTER]->original->run_facts }, 1,
-      comparison));
+  hl_report_free (hl_report_new (&(HlReportedRun){ .facts = hl_profile_get_run_facts (
+                                                       comparison->graphs[HL_BEFORE]->original) },
+                                 &(HlReportedRun){ .facts = hl_profile_get_run_facts (
+                                                       comparison->graphs[HL_AFTER]->original) },
+                                 1, comparison));
   tree = hl_call_tree_new (comparison->graphs[HL_AFTER], HL_TREE_TOP_DOWN);
   rival = hl_rival_new (comparison, HL_AFTER, tree);
   for (HlId node = 0; node < MIN (hl_call_tree_get_n_nodes (tree), MAX_DESCRIBED); node++)

@@ -11,6 +11,7 @@
 #include "formats/hl-registry.h"
 #include "formats/io/hl-cursor.h"
 #include "formats/remarks/hl-remark-records.h"
+#include "model/hl-record-variant.h"
 
 #define RUN_HEADER_BYTES 16
 #define RUN_LENGTH_OFFSET 12
@@ -106,10 +107,13 @@ fuzz_remarks (void (*read_remarks) (HlInput *, GPtrArray *), const guint8 *data,
   g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (data, size, NULL);
   g_autoptr (HlInput) input = hl_input_new (stream, NULL, NULL, NULL);
   g_autoptr (GPtrArray) remarks = hl_remarks_new ();
-  g_auto (GVariantBuilder) list = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (HL_REMARKS_TYPE));
+  g_autoptr (HlRecord) record = hl_record_new (NULL);
 
   read_remarks (input, remarks);
-  hl_remarks_store (remarks, "module", &list);
+  for (guint i = 0; i < remarks->len; i++)
+    hl_record_add_remark (record, "module", remarks->pdata[i]);
+  record->has_snapshot = TRUE;
+  g_variant_unref (hl_record_encode_data (record));
 }
 
 static void

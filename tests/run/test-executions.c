@@ -41,12 +41,10 @@ assert_starts (const char *wanted)
   g_assert_cmpstr (starts, ==, wanted);
 }
 
-static guint
-count_executions (const HlRunResult *result, const char *key)
+static const HlRunFacts *
+get_facts (const HlRunResult *result)
 {
-  g_autoptr (GArray) executions = hl_run_list_repeats (result->profile->run_facts, key);
-
-  return executions->len;
+  return hl_profile_get_run_facts (result->profile);
 }
 
 static const HlRunProblem *
@@ -114,7 +112,7 @@ test_unlike_repeats (void)
       g_assert_true (result->was_unlike);
       g_assert_cmpstr (find_problem (result, cases[i].reason)->quote, ==, cases[i].quote);
       /* The profile is that of the execution that did the work. */
-      g_assert_cmpuint (count_executions (result, "repeats"), ==, 1);
+      g_assert_cmpuint (get_facts (result)->repeats->len, ==, 1);
     }
 }
 
@@ -173,8 +171,9 @@ get_offer (const HlRunResult *before, const HlRunResult *after)
       &(GPtrArray){ (gpointer *) &before->profile, 1 },
       &(GPtrArray){ (gpointer *) &after->profile, 1 }, NULL, HL_LEAST_EFFECT, NULL, NULL);
   g_autoptr (HlReport) report = hl_report_new (
-      &(HlReportedRun){ .facts = before->profile->run_facts, .path = before->path },
-      &(HlReportedRun){ .facts = after->profile->run_facts, .path = after->path }, 1, comparison);
+      &(HlReportedRun){ .facts = hl_profile_get_run_facts (before->profile), .path = before->path },
+      &(HlReportedRun){ .facts = hl_profile_get_run_facts (after->profile), .path = after->path },
+      1, comparison);
 
   return report->offer;
 }
@@ -202,8 +201,8 @@ test_turns (void)
   turned = hl_test_confirm (config, old, new, TRUE);
   starts = take_starts ();
   g_assert_true (g_regex_match_simple ("^BBA(AB|BA){3}AB$", starts, 0, 0));
-  g_assert_cmpuint (count_executions (turned, "turns"), ==, HL_CONFIRMING_REPEATS);
-  g_assert_cmpuint (count_executions (turned, "baseline-turns"), ==, HL_CONFIRMING_REPEATS);
+  g_assert_cmpuint (get_facts (turned)->turns->len, ==, HL_CONFIRMING_REPEATS);
+  g_assert_cmpuint (get_facts (turned)->baseline_turns->len, ==, HL_CONFIRMING_REPEATS);
   hl_test_check_output ("cat result", "new");
 }
 
@@ -245,7 +244,7 @@ test_turns_stop (void)
       new = hl_test_confirm (config, old, NULL, TRUE);
       assert_starts (cases[i][2]);
       g_assert_true (new->was_unlike);
-      g_assert_cmpuint (count_executions (new, "turns"), ==, 0);
+      g_assert_cmpuint (get_facts (new)->turns->len, ==, 0);
     }
 }
 
@@ -322,7 +321,7 @@ count_script_turns (const char *imports)
   old = hl_test_record_config (config);
   g_free (hl_test_write_file ("p.py", second));
   new = hl_test_confirm (config, old, NULL, TRUE);
-  return count_executions (new, "baseline-turns");
+  return get_facts (new)->baseline_turns->len;
 }
 
 static void

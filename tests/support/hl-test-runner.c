@@ -1,4 +1,5 @@
 #include "support/hl-test-runner.h"
+#include "model/hl-record-variant.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -64,7 +65,8 @@ hl_test_confirm (const HlRunConfig *config,
                  gboolean may_run_baseline)
 {
   g_autoptr (HlConfirmation) confirmation = hl_confirmation_new (
-      baseline->profile->run_facts, run ? run->profile->run_facts : NULL, may_run_baseline);
+      hl_profile_get_run_facts (baseline->profile),
+      run ? hl_profile_get_run_facts (run->profile) : hl_run_facts_get_none (), may_run_baseline);
 
   return carry_out ((HlRunRequest){ .config = config, .confirmation = confirmation });
 }
@@ -75,4 +77,20 @@ hl_test_record_fields (const char *const *fields)
   g_autoptr (HlRunConfig) config = hl_test_configure (fields);
 
   return hl_test_record_config (config);
+}
+
+static gboolean
+contains (GVariant *value, const char *text)
+{
+  return memmem (g_variant_get_data (value), g_variant_get_size (value), text, strlen (text))
+         != NULL;
+}
+
+gboolean
+hl_test_record_holds (const HlRecord *record, const char *text)
+{
+  g_autoptr (GVariant) facts = hl_run_facts_encode (record->facts);
+  g_autoptr (GVariant) data = hl_record_encode_data (record);
+
+  return contains (facts, text) || contains (data, text);
 }

@@ -21,4 +21,7 @@ HlRunResult *hl_test_confirm (const HlRunConfig *config,
 HlRunResult *hl_test_record_fields (const char *const *fields);
 #define hl_test_record(...) hl_test_record_fields ((const char *[]){ __VA_ARGS__, NULL })
 
+/* Whether the text is anywhere in the bytes that a record is stored as, before they are packed. */
+gboolean hl_test_record_holds (const HlRecord *record, const char *text);
+
 G_END_DECLS

@@ -90,7 +90,7 @@ read_pieces (HlListing *self, HlBinary *binary, const GArray *places, GError **e
           break;
         }
       piece = binary ? hl_machine_code_read (binary, address, &failure)
-                     : hl_machine_code_restore (self->graph->original->run_data, self->module->path,
+                     : hl_machine_code_restore (self->graph->original->record, self->module->path,
                                                 address, &failure);
       if (failure)
         {

@@ -1,6 +1,6 @@
 #include "analysis/code/hl-remarks.h"
 
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 
 static void
 free_remark (gpointer data)
@@ -38,38 +38,20 @@ hl_remarks_add (GPtrArray *remarks, const HlRemark *remark)
   g_ptr_array_add (remarks, copy);
 }
 
-void
-hl_remarks_store (const GPtrArray *remarks, const char *module, GVariantBuilder *list)
-{
-  for (guint i = 0; i < remarks->len; i++)
-    {
-      const HlRemark *remark = remarks->pdata[i];
-
-      g_variant_builder_add (list, "(sssuus)", module, remark->symbol, remark->file, remark->line,
-                             remark->kind, remark->text);
-    }
-}
-
 GPtrArray *
 hl_remarks_restore (const HlListing *listing)
 {
-  GVariant *data = listing->graph->original->run_data;
-  g_autoptr (GVariant) list = hl_run_find_list (data, "remarks", HL_REMARKS_TYPE);
+  const HlRecord *record = listing->graph->original->record;
   GPtrArray *remarks = hl_remarks_new ();
 
-  for (gsize i = 0; list && i < g_variant_n_children (list); i++)
+  for (guint i = 0; record && i < record->remarks->len; i++)
     {
-      const char *module;
-      HlRemark remark;
-      guint32 kind;
+      const HlStoredRemark *stored = record->remarks->pdata[i];
 
-      g_variant_get_child (list, i, "(&s&s&suu&s)", &module, &remark.symbol, &remark.file,
-                           &remark.line, &kind, &remark.text);
-      remark.kind = MIN (kind, HL_REMARK_NOTE);
       for (guint p = 0; p < listing->pieces->len; p++)
-        if (g_str_equal (module, listing->module->path)
-            && hl_remark_is_of_code (&remark, listing->pieces->pdata[p]))
-          hl_remarks_add (remarks, &remark);
+        if (g_str_equal (stored->module, listing->module->path)
+            && hl_remark_is_of_code (&stored->remark, listing->pieces->pdata[p]))
+          hl_remarks_add (remarks, &stored->remark);
     }
   return remarks;
 }

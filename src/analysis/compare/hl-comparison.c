@@ -6,7 +6,7 @@
 #include "analysis/compare/hl-counterparts.h"
 #include "analysis/query/hl-transform.h"
 #include "base/hl-error.h"
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 #include "present/hl-present.h"
 
 /* A function's change counts from this share of the whole, and is named from ten times that. */
@@ -39,12 +39,12 @@ gather (Repeats *self, const GPtrArray *runs, GError **error)
   for (guint i = 0; i < runs->len; i++)
     {
       HlProfile *profile = runs->pdata[i];
-      g_autoptr (GArray) repeats = hl_run_list_repeats (profile->run_facts, "repeats");
+      const GArray *repeats = hl_profile_get_run_facts (profile)->repeats;
       GPtrArray *stored;
 
       if (repeats->len <= 1)
         g_ptr_array_add (self->profiles, hl_profile_ref (profile));
-      else if ((stored = hl_run_decode_profiles (profile->run_data, "profiles", error)))
+      else if ((stored = hl_record_unpack_profiles (profile->record, error)))
         g_ptr_array_extend_and_steal (self->profiles, stored);
       else
         return FALSE;
@@ -61,8 +61,8 @@ gather_evidence (HlEvidence *evidence, const GPtrArray *before, const GPtrArray 
   for (guint i = 0; i < after->len; i++)
     hl_evidence_add_profile (evidence, HL_AFTER, after->pdata[i]);
   if (before->len == 1 && after->len == 1)
-    hl_evidence_add_turns (evidence, ((HlProfile *) before->pdata[0])->run_facts,
-                           ((HlProfile *) after->pdata[0])->run_facts);
+    hl_evidence_add_turns (evidence, hl_profile_get_run_facts (before->pdata[0]),
+                           hl_profile_get_run_facts (after->pdata[0]));
 }
 
 /* Returns the name of the earlier profile's metric that answers to the later one's, or NULL. */

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 
 G_BEGIN_DECLS
 

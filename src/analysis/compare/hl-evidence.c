@@ -1,4 +1,5 @@
 #include "analysis/compare/hl-evidence.h"
+#include "model/hl-record.h"
 
 #include <math.h>
 
@@ -35,22 +36,18 @@ hl_evidence_clear (HlEvidence *self)
 }
 
 static void
-append_list (GArray *executions, GVariant *facts, const char *key)
+append_list (GArray *executions, const GArray *list)
 {
-  g_autoptr (GArray) list = hl_run_list_repeats (facts, key);
-
   g_array_append_vals (executions, list->data, list->len);
 }
 
 /* The first release stored no overhead, and these two recorders may have had any amount of it. */
 static gboolean
-counts_calls (GVariant *facts)
+counts_calls (const HlRunFacts *facts)
 {
-  g_autoptr (GVariant) config = hl_run_find_list (facts, "config", "a{say}");
-  const char *recorder;
+  const char *recorder = facts->config->recorder;
 
-  return config && g_variant_lookup (config, "recorder", "^&ay", &recorder)
-         && (g_str_equal (recorder, "cprofile") || g_str_equal (recorder, "gprof"));
+  return g_str_equal (recorder, "cprofile") || g_str_equal (recorder, "gprof");
 }
 
 static gboolean
@@ -60,14 +57,14 @@ is_longer (double length_ns, double other_ns)
 }
 
 static void
-add_run (HlEvidence *self, HlSide side, GVariant *facts)
+add_run (HlEvidence *self, HlSide side, const HlRunFacts *facts)
 {
   GArray *recorded = self->recorded[side];
   guint first = recorded->len;
-  double unlike_ns = hl_run_get_number (facts, "unlike-wall");
+  double unlike_ns = facts->unlike_wall_ns;
   const HlRepeat *execution;
 
-  append_list (recorded, facts, "repeats");
+  append_list (recorded, facts->repeats);
   if (first == recorded->len)
     return;
   execution = &g_array_index (recorded, HlRepeat, first);
@@ -86,7 +83,7 @@ hl_evidence_add_profile (HlEvidence *self, HlSide side, const HlProfile *profile
   guint n_before = self->recorded[side]->len;
   HlRepeat execution = HL_UNKNOWN_REPEAT;
 
-  add_run (self, side, profile->run_facts);
+  add_run (self, side, hl_profile_get_run_facts (profile));
   if (self->recorded[side]->len > n_before)
     return;
   if (profile->end_ns > profile->start_ns)
@@ -96,19 +93,19 @@ hl_evidence_add_profile (HlEvidence *self, HlSide side, const HlProfile *profile
 }
 
 void
-hl_evidence_add_turns (HlEvidence *self, GVariant *before, GVariant *after)
+hl_evidence_add_turns (HlEvidence *self, const HlRunFacts *before, const HlRunFacts *after)
 {
   guint n_pairs;
 
-  if (!hl_run_is_baseline_of (before, after))
+  if (!hl_run_facts_is_baseline_of (before, after))
     return;
-  append_list (self->turns[HL_BEFORE], after, "baseline-turns");
-  append_list (self->turns[HL_AFTER], after, "turns");
+  append_list (self->turns[HL_BEFORE], after->baseline_turns);
+  append_list (self->turns[HL_AFTER], after->turns);
   /* The first release took its turns under the recorder. */
   if (self->turns[HL_BEFORE]->len == 0)
     {
-      append_list (self->turns[HL_BEFORE], after, "baseline-repeats");
-      append_list (self->turns[HL_AFTER], after, "repeats");
+      append_list (self->turns[HL_BEFORE], after->baseline_repeats);
+      append_list (self->turns[HL_AFTER], after->repeats);
     }
   n_pairs = MIN (self->turns[HL_BEFORE]->len, self->turns[HL_AFTER]->len);
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
@@ -327,7 +324,10 @@ list_costs (const GArray *executions)
 }
 
 HlJudgement
-hl_judge_stored_runs (GVariant *before, GVariant *after, HlUnit unit, gboolean is_exact)
+hl_judge_stored_runs (const HlRunFacts *before,
+                      const HlRunFacts *after,
+                      HlUnit unit,
+                      gboolean is_exact)
 {
   g_auto (HlEvidence) evidence = { 0 };
   g_autoptr (GArray) was = NULL;

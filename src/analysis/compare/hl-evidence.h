@@ -35,7 +35,7 @@ void hl_evidence_clear (HlEvidence *self);
 /* A profile that is no stored run stands for one execution. */
 void hl_evidence_add_profile (HlEvidence *self, HlSide side, const HlProfile *profile);
 /* Adds the turns that the later run took with the earlier one's program, if it took any. */
-void hl_evidence_add_turns (HlEvidence *self, GVariant *before, GVariant *after);
+void hl_evidence_add_turns (HlEvidence *self, const HlRunFacts *before, const HlRunFacts *after);
 
 /* For a cost of the recorded executions, which averages `whole` on each side. */
 HlAllowance hl_evidence_allow (const HlEvidence *self, HlMeasure measure, const double whole[2]);
@@ -50,8 +50,10 @@ HlJudgement hl_evidence_judge_costs (const HlEvidence *self,
                                      double least_effect);
 
 /* The verdict on the default metric of two stored runs, from their facts alone. */
-HlJudgement
-hl_judge_stored_runs (GVariant *before, GVariant *after, HlUnit unit, gboolean is_exact);
+HlJudgement hl_judge_stored_runs (const HlRunFacts *before,
+                                  const HlRunFacts *after,
+                                  HlUnit unit,
+                                  gboolean is_exact);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlEvidence, hl_evidence_clear)
 

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 #include "present/hl-present.h"
 #include "symbols/elf/hl-module.h"
 
@@ -204,10 +204,11 @@ detect_unoptimised (HlDetecting *self)
     address = profile->locations[i].function == hot ? MAX (address, profile->locations[i].address)
                                                     : address;
   binary = hl_binary_open_module (&profile->modules[profile->functions[hot].module]);
-  producer =
-      binary && (profile->modules[profile->functions[hot].module].build_id || !profile->run_facts)
-          ? hl_binary_find_producer (binary, address)
-          : hl_run_get_text (profile->run_facts, "compiler-flags");
+  producer = binary
+                     && (profile->modules[profile->functions[hot].module].build_id
+                         || !hl_profile_is_stored_run (profile))
+                 ? hl_binary_find_producer (binary, address)
+                 : hl_profile_get_run_facts (profile)->compiler_flags;
   share = hl_finding_present_share (own);
   if (is_unoptimised (producer))
     add_caveat (

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 #include "present/hl-present.h"
 
 #define KIND "unseen-time"
@@ -75,16 +75,14 @@ bound_queued_ns (const HlRepeat *repeat)
 static void
 add_run (Coverage *coverage, const HlProfile *profile)
 {
-  g_autoptr (GArray) repeats = hl_run_list_repeats (profile->run_facts, "repeats");
   const HlMetric *metric = &profile->metrics[profile->default_metric];
   const Recorder *recorder = find_recorder (profile);
-  const HlRepeat *repeat;
+  const HlRepeat *repeat = hl_run_facts_get_typical (hl_profile_get_run_facts (profile));
   double seen_ns, run_ns, added_ns;
   gint64 cpu_ns, queued_ns;
 
-  if (repeats->len == 0 || !hl_metric_is_work (metric))
+  if (!repeat || !hl_metric_is_work (metric))
     return;
-  repeat = &g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats));
   cpu_ns = hl_add_known (repeat->user_ns, repeat->system_ns);
   /* Counts of instructions or cycles stand for the time on a processor. */
   seen_ns = metric->unit == HL_UNIT_NANOSECONDS ? repeat->cost : cpu_ns;
@@ -106,10 +104,7 @@ add_run (Coverage *coverage, const HlProfile *profile)
 static gboolean
 was_started_paused (const HlProfile *profile)
 {
-  g_autoptr (GVariant) fields = hl_run_find_list (profile->run_facts, "config", "a{say}");
-  const char *value;
-
-  return fields && g_variant_lookup (fields, "start-paused", "^&ay", &value) && *value;
+  return *hl_profile_get_run_facts (profile)->config->start_paused != '\0';
 }
 
 static gboolean
@@ -169,7 +164,7 @@ hl_detect_unseen_time (HlDetecting *self)
   double own_ns;
 
   add_run (&coverage, profile);
-  for (guint i = 0; !profile->run_facts && i < profile->n_parts; i++)
+  for (guint i = 0; !hl_profile_is_stored_run (profile) && i < profile->n_parts; i++)
     add_run (&coverage, profile->parts[i].profile);
   own_ns = coverage.run_ns - coverage.added_ns;
   if (!self->is_work

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/code/hl-remarks.h"
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 
 #define LEAST_SHARE 0.2
 #define LEAST_TRIPS 16
@@ -120,10 +120,9 @@ judge_function (HlDetecting *self, HlId function)
 void
 hl_detect_scalar_loops (HlDetecting *self)
 {
-  GVariant *data = self->graph->original->run_data;
-  g_autoptr (GVariant) remarks = hl_run_find_list (data, "remarks", HL_REMARKS_TYPE);
+  const HlRecord *record = self->graph->original->record;
 
-  if (!self->is_work || !remarks || g_variant_n_children (remarks) == 0)
+  if (!self->is_work || !record || record->remarks->len == 0)
     return;
   for (HlId f = 0; f < self->profile->n_functions; f++)
     if (self->graph->origins[f] == HL_ORIGIN_USER

@@ -10,7 +10,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/findings/hl-library-rules.h"
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 #include "present/hl-present.h"
 
 #define WAITING "waiting"
@@ -114,11 +114,9 @@ sum_times (const HlDetecting *self)
 static HlRepeat
 find_execution (const HlProfile *profile)
 {
-  g_autoptr (GArray) repeats = hl_run_list_repeats (profile->run_facts, "repeats");
+  const HlRepeat *typical = hl_run_facts_get_typical (hl_profile_get_run_facts (profile));
 
-  if (repeats->len == 0)
-    return (HlRepeat){ .user_ns = HL_UNKNOWN, .system_ns = HL_UNKNOWN };
-  return g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats));
+  return typical ? *typical : HL_UNKNOWN_REPEAT;
 }
 
 /* Removes the finding on waiting, and returns where it pointed. That on system calls goes too if it

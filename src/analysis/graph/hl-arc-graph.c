@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/graph/hl-call-graph-private.h"
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 
 /* A counting sort: returns the rows by key, and sets where each key's rows start. */
 static HlId *

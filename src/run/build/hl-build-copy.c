@@ -5,7 +5,10 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
+#include "base/hl-error.h"
+#include "base/hl-path.h"
 #include "base/hl-sandbox.h"
+#include "base/hl-time.h"
 #include "run/build/hl-build-compilers.h"
 #include "run/build/hl-build-ledger.h"
 #include "run/build/hl-build-pickle.h"
@@ -124,14 +127,6 @@ hl_build_copy_relocate (const HlBuildCopy *self, const char *text)
   return flagged ? flagged : g_strdup (text);
 }
 
-static gboolean
-fail_with_errno (const char *path, GError **error)
-{
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno), "%s: %s", path,
-               g_strerror (errno));
-  return FALSE;
-}
-
 /* A quick test, which spares most of a project's data the regular expressions. */
 static gboolean
 may_hold_paths (const HlBuildCopy *self, const char *text)
@@ -195,7 +190,7 @@ copy_file (HlBuildCopy *self, guint i, const char *path, GError **error)
                 : !hl_program_copy (real, path, error))
     return FALSE;
   return (utimensat (AT_FDCWD, path, times, 0) == 0 && lstat (path, &self->placed[i]) == 0)
-         || fail_with_errno (path, error);
+         || hl_error_set_from_errno (error, path);
 }
 
 /* Whether the copy has its own version of a file, which is still good. What the user's build has
@@ -223,11 +218,11 @@ place (HlBuildCopy *self, guint i, GError **error)
   struct stat info;
 
   if (g_mkdir_with_parents (parent, 0700) != 0)
-    return fail_with_errno (parent, error);
+    return hl_error_set_from_errno (error, parent);
   if (S_ISDIR (entry->info.st_mode))
     {
       g_unlink (path);
-      return g_mkdir_with_parents (path, 0700) == 0 || fail_with_errno (path, error);
+      return g_mkdir_with_parents (path, 0700) == 0 || hl_error_set_from_errno (error, path);
     }
   if (lstat (path, &info) == 0 && is_kept (entry, &info))
     {
@@ -444,7 +439,7 @@ prepare_folder (HlBuildCopy *self, const char *recipe, GError **error)
   if (!hl_host_write_file (started, sum, 0600, error)
       || !hl_host_write_file (long_ago, "", 0600, error))
     return FALSE;
-  return utimensat (AT_FDCWD, long_ago, times, 0) == 0 || fail_with_errno (long_ago, error);
+  return utimensat (AT_FDCWD, long_ago, times, 0) == 0 || hl_error_set_from_errno (error, long_ago);
 }
 
 HlBuildCopy *

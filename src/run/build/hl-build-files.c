@@ -216,17 +216,3 @@ hl_build_files_match (const char *first, const char *second)
       close (fds[i]);
   return match;
 }
-
-gboolean
-hl_path_is_within (const char *path, const char *folder)
-{
-  gsize length = g_str_equal (folder, "/") ? 0 : strlen (folder);
-
-  return strncmp (path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
-}
-
-gint64
-hl_timespec_to_ns (struct timespec time)
-{
-  return time.tv_sec * G_GINT64_CONSTANT (1000000000) + time.tv_nsec;
-}

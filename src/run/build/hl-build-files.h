@@ -32,8 +32,4 @@ gboolean hl_folder_is_environment (const char *folder);
  * run paths and the time of the build do not count. */
 gboolean hl_build_files_match (const char *first, const char *second);
 
-/* Whether `path` is `folder`, or lies under it. Both are absolute, and "" is the root. */
-gboolean hl_path_is_within (const char *path, const char *folder);
-gint64 hl_timespec_to_ns (struct timespec time);
-
 G_END_DECLS

@@ -10,6 +10,7 @@
 #include <glib/gstdio.h>
 #include <sys/file.h>
 
+#include "base/hl-path.h"
 #include "base/hl-sandbox.h"
 #include "run/build/hl-build-compilers.h"
 #include "run/build/hl-build-copy.h"

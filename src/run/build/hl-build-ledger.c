@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
+#include "base/hl-path.h"
 #include "base/hl-sandbox.h"
+#include "base/hl-time.h"
 #include "run/build/hl-build-compilers.h"
 #include "run/build/hl-build-files.h"
 #include "run/host/hl-host.h"

@@ -8,6 +8,7 @@
 #include <glib/gi18n.h>
 
 #include "base/hl-error.h"
+#include "base/hl-path.h"
 #include "base/hl-sandbox.h"
 
 #define MAX_ENTRIES 200000
@@ -514,12 +515,6 @@ entry_clear (gpointer entry)
   g_free (((HlBuildEntry *) entry)->path);
 }
 
-static int
-compare_paths (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 static GHashTable *
 set_new (void)
 {
@@ -569,7 +564,7 @@ hl_build_survey_new (const HlBuildScope *scope, GCancellable *cancellable, GErro
   survey->roots = g_ptr_array_new_with_free_func (g_free);
   g_array_set_clear_func (survey->entries, entry_clear);
   is_whole = search (&self, cancellable, error);
-  g_ptr_array_sort (survey->roots, compare_paths);
+  g_ptr_array_sort (survey->roots, hl_path_compare);
   for (guint i = 0; i < candidates->len; i++)
     {
       HlBuildEntry entry = g_array_index (candidates, Candidate, i).entry;

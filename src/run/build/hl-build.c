@@ -4,7 +4,9 @@
 
 #include <glib/gi18n.h>
 
+#include "base/hl-path.h"
 #include "base/hl-sandbox.h"
+#include "base/hl-time.h"
 #include "run/build/hl-build-compilers.h"
 #include "run/build/hl-build-survey.h"
 #include "run/build/hl-remark-finder.h"

@@ -8,6 +8,8 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 
+#include "base/hl-path.h"
+#include "base/hl-time.h"
 #include "formats/remarks/hl-remark-records.h"
 #include "run/build/hl-build-copy.h"
 #include "symbols/elf/hl-module.h"

@@ -13,7 +13,9 @@
 #include <unistd.h>
 
 #include "base/hl-error.h"
+#include "base/hl-path.h"
 #include "base/hl-sandbox.h"
+#include "model/hl-record.h"
 #include "run/build/hl-build-files.h"
 #include "run/build/hl-build-ledger.h"
 #include "run/build/hl-build.h"
@@ -345,8 +347,9 @@ static void
 check (const Attempt *first, const Attempt *other)
 {
   if (first->trial->graph && other->trial->graph)
-    other->trial->check = hl_check_runs (first->result->profile->run_facts, first->path,
-                                         other->result->profile->run_facts, other->path);
+    other->trial->check =
+        hl_check_runs (hl_profile_get_run_facts (first->result->profile), first->path,
+                       hl_profile_get_run_facts (other->result->profile), other->path);
 }
 
 static void

@@ -6,6 +6,7 @@
 
 #include "analysis/compare/hl-comparison.h"
 #include "analysis/compare/hl-counterparts.h"
+#include "model/hl-record.h"
 
 /* A function is hot from this share of some trial. The user's own count from far less, or for being
  * called repeatedly, since one that is cheap today may be the one that grows fastest. */
@@ -123,14 +124,14 @@ add_trial (Table *table, guint trial, GError **error)
 {
   const HlCallGraph *graph = table->experiment->trials[trial].graph;
   g_autoptr (GPtrArray) profiles = NULL;
-  g_autoptr (GArray) repeats = NULL;
+  const GArray *repeats;
 
   g_ptr_array_add (table->positions, graph ? place_functions (table, graph) : NULL);
   if (!graph)
     return TRUE;
-  if (!(profiles = hl_run_decode_profiles (graph->original->run_data, "profiles", error)))
+  if (!(profiles = hl_record_unpack_profiles (graph->original->record, error)))
     return FALSE;
-  repeats = hl_run_list_repeats (graph->original->run_facts, "repeats");
+  repeats = hl_profile_get_run_facts (graph->original)->repeats;
   table->sample_weight = fmax (table->sample_weight, hl_get_sample_weight (graph));
   /* What is hot only at small sizes is the libraries' start-up. */
   for (guint i = 1; table->experiment->kind == HL_EXPERIMENT_SCALING && i < table->series->len; i++)

@@ -4,7 +4,7 @@
 #include <sys/auxv.h>
 
 #include "base/hl-sandbox.h"
-#include "run/project/hl-run-config.h"
+#include "run/project/hl-local-config.h"
 #include "symbols/elf/hl-binary.h"
 
 void

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/hl-sandbox.h"
+#include "base/hl-time.h"
 #include "run/host/hl-host-descriptors.h"
 #include "run/host/hl-host-flatpak.h"
 #include "run/host/hl-host-output.h"
@@ -276,20 +277,14 @@ read_report (int fd, const HlHostCommand *command, HlProxyReport *report, GError
   return report->start_errno == 0;
 }
 
-static gint64
-timeval_to_ns (struct timeval time)
-{
-  return ((gint64) time.tv_sec * G_USEC_PER_SEC + time.tv_usec) * 1000;
-}
-
 static HlHostExit
 describe_exit (const HlProxyReport *report)
 {
   int status = report->wait_status;
 
   return (HlHostExit){ report->pid,
-                       { report->wall_ns, timeval_to_ns (report->usage.ru_utime),
-                         timeval_to_ns (report->usage.ru_stime),
+                       { report->wall_ns, hl_timeval_to_ns (report->usage.ru_utime),
+                         hl_timeval_to_ns (report->usage.ru_stime),
                          report->usage.ru_maxrss * (gint64) 1024,
                          WIFSIGNALED (status) ? -WTERMSIG (status) : WEXITSTATUS (status) } };
 }

@@ -8,7 +8,9 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
+#include "base/hl-error.h"
 #include "formats/hl-run-file.h"
+#include "model/hl-record.h"
 #include "run/build/hl-program-copy.h"
 #include "run/host/hl-host.h"
 #include "run/project/hl-project.h"
@@ -32,14 +34,14 @@ hl_stored_run_free (HlStoredRun *self)
 {
   g_free (self->path);
   g_free (self->result_key);
-  g_clear_pointer (&self->facts, g_variant_unref);
+  hl_run_facts_free (self->facts);
   g_free (self);
 }
 
 char *
 hl_stored_run_dup_title (const HlStoredRun *self)
 {
-  const char *name = hl_run_get_text (self->facts, "name");
+  const char *name = self->facts->name;
 
   return name ? g_strdup (name) : g_strdup_printf (_ ("Run %u"), self->number);
 }
@@ -75,23 +77,27 @@ static HlStoredRun *
 read_run (char *path, guint number, const char *pinned_id)
 {
   HlStoredRun *self = g_new0 (HlStoredRun, 1);
-  g_autoptr (GArray) repeats = NULL;
+  HlRunFacts *facts = hl_run_file_read_facts (path, NULL);
+  const HlRepeat *typical = facts ? hl_run_facts_get_typical (facts) : NULL;
   g_autofree char *program = NULL;
   g_autofree char *private_path = hl_run_file_dup_private_path (path);
   g_autoptr (HlOutcome) outcome = NULL;
 
-  *self = (HlStoredRun){ path, number, get_size (path) + hl_outcome_measure_texts (path),
-                         hl_run_file_read_facts (path, NULL),
-                         .typical = { HL_UNKNOWN, .status = HL_UNKNOWN } };
+  *self = (HlStoredRun){
+    .path = path,
+    .number = number,
+    .size = get_size (path) + get_size (private_path) + hl_outcome_measure_texts (path),
+    .facts = facts ? facts : hl_run_facts_new (),
+    .is_readable = facts != NULL,
+    .typical = typical ? *typical : HL_UNKNOWN_REPEAT,
+  };
   program = find_copy (self);
-  self->size += get_size (private_path) + (program ? get_size (program) : 0);
-  repeats = hl_run_list_repeats (self->facts, "repeats");
-  if (repeats->len > 0)
-    self->typical = g_array_index (repeats, HlRepeat, hl_run_find_typical (repeats));
-  self->n_repeats = repeats->len;
-  outcome = hl_outcome_decode (self->facts);
+  if (program)
+    self->size += get_size (program);
+  self->n_repeats = self->facts->repeats->len;
+  outcome = hl_outcome_new_from_facts (self->facts);
   self->result_key = outcome ? hl_outcome_dup_key (outcome) : g_strdup ("");
-  self->is_pinned = pinned_id && g_strcmp0 (pinned_id, hl_run_get_text (self->facts, "id")) == 0;
+  self->is_pinned = pinned_id && g_strcmp0 (pinned_id, self->facts->id) == 0;
   return self;
 }
 
@@ -134,36 +140,23 @@ hl_history_find (const HlRunConfig *config, const char *id)
   g_autoptr (GPtrArray) runs = hl_history_list (config);
 
   for (guint i = 0; id && i < runs->len; i++)
-    if (g_strcmp0 (hl_run_get_text (((HlStoredRun *) runs->pdata[i])->facts, "id"), id) == 0)
+    if (g_strcmp0 (((HlStoredRun *) runs->pdata[i])->facts->id, id) == 0)
       return g_ptr_array_steal_index (runs, i);
   return NULL;
-}
-
-static gboolean
-agrees_on (const HlStoredRun *run, const HlRunConfig *config, const char *const *keys)
-{
-  g_autoptr (HlRunConfig) then = hl_run_config_decode (run->facts);
-
-  for (; *keys; keys++)
-    if (!g_str_equal (hl_run_config_get (then, *keys), hl_run_config_get (config, *keys)))
-      return FALSE;
-  return TRUE;
 }
 
 /* Returns -1 if a new run is not to be compared with this one. */
 static int
 rank_as_baseline (const HlStoredRun *run, const HlRunConfig *config, const char *wanted_id)
 {
-  static const char *const keys[] = { "recorder", "preset",       "arguments",
-                                      "input",    "start-paused", NULL };
-
   if (run->n_repeats == 0)
     return -1;
-  if (wanted_id && g_strcmp0 (hl_run_get_text (run->facts, "id"), wanted_id) == 0)
+  if (wanted_id && g_strcmp0 (run->facts->id, wanted_id) == 0)
     return 3;
   if (run->is_pinned)
     return 2;
-  if (hl_run_get_text (run->facts, "interruption") || !agrees_on (run, config, keys))
+  if (run->facts->interruption
+      || !hl_run_config_agrees (run->facts->config, config, HL_FIELD_DEFINES_MEASUREMENT))
     return -1;
   return run->typical.status == 0;
 }
@@ -216,7 +209,7 @@ hl_history_find_baseline (const HlRunConfig *config,
 }
 
 HlStoredRun *
-hl_history_find_baseline_of (const HlRunConfig *config, GVariant *facts)
+hl_history_find_baseline_of (const HlRunConfig *config, const HlRunFacts *facts)
 {
   g_autoptr (GPtrArray) runs = hl_history_list (config);
   guint best = G_MAXUINT;
@@ -224,22 +217,13 @@ hl_history_find_baseline_of (const HlRunConfig *config, GVariant *facts)
   for (guint i = 0; i < runs->len; i++)
     {
       const HlStoredRun *run = runs->pdata[i];
-      const char *id = hl_run_get_text (run->facts, "id");
+      const char *id = run->facts->id;
 
-      if (id && g_strcmp0 (id, hl_run_get_text (facts, "id")) != 0
-          && (run->is_pinned
-              || (best == G_MAXUINT && g_strcmp0 (id, hl_run_get_text (facts, "baseline")) == 0)))
+      if (id && g_strcmp0 (id, facts->id) != 0
+          && (run->is_pinned || (best == G_MAXUINT && g_strcmp0 (id, facts->baseline_id) == 0)))
         best = i;
     }
   return best == G_MAXUINT ? NULL : g_ptr_array_steal_index (runs, best);
-}
-
-static gboolean
-fail_with_errno (const char *path, GError **error)
-{
-  g_set_error (error, G_IO_ERROR, g_io_error_from_errno (errno), "%s: %s", path,
-               g_strerror (errno));
-  return FALSE;
 }
 
 char *
@@ -255,7 +239,7 @@ hl_history_reserve (const HlRunConfig *config, GError **error)
 
       if (g_mkdir (folder, 0700) == 0)
         return g_build_filename (folder, RUN_NAME, NULL);
-      if (errno != EEXIST && !fail_with_errno (folder, error))
+      if (errno != EEXIST && !hl_error_set_from_errno (error, folder))
         return NULL;
     }
 }
@@ -264,7 +248,7 @@ gboolean
 hl_history_pin (const HlRunConfig *config, const HlStoredRun *run, GError **error)
 {
   g_autofree char *pin = dup_project_path (config, PIN_NAME);
-  const char *id = run ? hl_run_get_text (run->facts, "id") : NULL;
+  const char *id = run ? run->facts->id : NULL;
 
   return hl_host_write_file (pin, id ? id : "", 0600, error);
 }
@@ -275,7 +259,7 @@ hl_history_delete (const HlStoredRun *run, GError **error)
   g_autofree char *folder = g_path_get_dirname (run->path);
 
   if (g_remove (run->path) != 0)
-    return fail_with_errno (run->path, error);
+    return hl_error_set_from_errno (error, run->path);
   hl_host_remove (folder);
   return TRUE;
 }
@@ -307,17 +291,17 @@ hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, co
   for (guint i = 0; i < runs->len; i++)
     {
       const HlStoredRun *run = runs->pdata[i];
-      const char *id = hl_run_get_text (run->facts, "id");
+      const char *id = run->facts->id;
       g_autofree char *folder = dup_copy_folder (run);
       g_autofree char *path = g_build_filename (folder, name, NULL);
       /* The latest run with each recent result may yet become a baseline. */
       gboolean may_return = g_hash_table_size (results) < MAX_KEPT_RESULTS
                             && g_hash_table_add (results, run->result_key);
 
-      if (g_strcmp0 (id, hl_run_get_text (profile->run_facts, "id")) != 0)
+      if (g_strcmp0 (id, hl_profile_get_run_facts (profile)->id) != 0)
         {
           if (!run->is_pinned && !may_return
-              && g_strcmp0 (id, hl_run_get_text (profile->run_facts, "baseline")) != 0)
+              && g_strcmp0 (id, hl_profile_get_run_facts (profile)->baseline_id) != 0)
             hl_host_remove (folder);
         }
       else if (hl_program_stands_alone (program, config, profile) && g_mkdir (folder, 0700) == 0
@@ -340,11 +324,10 @@ have_same_bytes (const char *path, const char *other_path)
 char *
 hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config, const char *program)
 {
-  static const char *const keys[] = { "recorder",     "preset",      "arguments",
-                                      "input",        "environment", "launcher",
-                                      "start-paused", "stop-after",  "check-files",
-                                      "folder",       NULL };
-  g_autofree char *copy = agrees_on (run, config, keys) ? find_copy (run) : NULL;
+  g_autofree char *copy =
+      hl_run_config_agrees (run->facts->config, config, HL_FIELD_DEFINES_EXECUTION)
+          ? find_copy (run)
+          : NULL;
 
   /* With no recorder, the part before hotline_resume() would be timed too. */
   if (!copy || *config->start_paused)
@@ -358,7 +341,7 @@ hl_history_can_take_turns (const char *before_path, const char *after_path)
 {
   g_autoptr (HlStoredRun) before = read_run (g_strdup (before_path), 0, NULL);
   g_autoptr (HlStoredRun) after = read_run (g_strdup (after_path), 0, NULL);
-  g_autoptr (HlRunConfig) config = hl_run_config_decode (after->facts);
+  const HlRunConfig *config = after->facts->config;
   g_autofree char *new = find_copy (after);
   g_autofree char *old = new ? hl_history_find_program (before, config, new) : NULL;
 

@@ -13,9 +13,10 @@ G_BEGIN_DECLS
 typedef struct
 {
   char *path;
-  guint number;    /* from 1, in order of time */
-  gint64 size;     /* on disk, with its result and its program */
-  GVariant *facts; /* NULL if the file cannot be read */
+  guint number;      /* from 1, in order of time */
+  gint64 size;       /* on disk, with its result and its program */
+  HlRunFacts *facts; /* they say nothing if the file cannot be read */
+  gboolean is_readable;
   HlRepeat typical;
   guint n_repeats;
   char *result_key; /* equal for runs with the same output and files */
@@ -38,7 +39,7 @@ HlStoredRun *hl_history_find_baseline (const HlRunConfig *config,
                                        const HlOutcome *outcome,
                                        const char *wanted_id);
 /* The run that a stored one was compared with, or the pinned one; or NULL. */
-HlStoredRun *hl_history_find_baseline_of (const HlRunConfig *config, GVariant *facts);
+HlStoredRun *hl_history_find_baseline_of (const HlRunConfig *config, const HlRunFacts *facts);
 
 /* Returns the path for a new run, which no other process is given. */
 char *hl_history_reserve (const HlRunConfig *config, GError **error);

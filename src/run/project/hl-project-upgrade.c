@@ -13,7 +13,7 @@
 #include <sys/file.h>
 
 #include "formats/hl-run-file.h"
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 
 /* A folder with this file has been split. */
 #define DONE_NAME "separated"
@@ -89,8 +89,9 @@ move_run (Split *self, guint64 number)
 {
   g_autofree char *folder = g_strdup_printf ("%s/runs/%" G_GUINT64_FORMAT, self->folder, number);
   g_autofree char *path = g_build_filename (folder, "run.hotline", NULL);
-  g_autoptr (GVariant) facts = hl_run_file_read_facts (path, NULL);
-  g_autoptr (HlRunConfig) config = hl_run_config_decode (facts);
+  g_autoptr (HlRunFacts) facts = hl_run_file_read_facts (path, NULL);
+  const HlRunFacts *known = facts ? facts : hl_run_facts_get_none ();
+  const HlRunConfig *config = known->config;
   /* A damaged run goes with the saved configuration, where it can still be seen and deleted. */
   g_autofree char *target = facts ? find_new_folder (self, config) : g_strdup (self->heir);
   g_autofree char *config_path = NULL;
@@ -101,7 +102,7 @@ move_run (Split *self, guint64 number)
   if (!g_file_test (config_path, G_FILE_TEST_EXISTS)
       && !hl_run_config_save (config, config_path, NULL))
     return FALSE;
-  if (self->pinned_id && g_strcmp0 (self->pinned_id, hl_run_get_text (facts, "id")) == 0)
+  if (self->pinned_id && g_strcmp0 (self->pinned_id, known->id) == 0)
     {
       if (!write_if_missing (target, PIN_NAME, self->pinned_id))
         return FALSE;

@@ -2,6 +2,7 @@
 
 #include <glib/gstdio.h>
 
+#include "model/hl-record.h"
 #include "run/build/hl-build.h"
 #include "run/project/hl-subject.h"
 
@@ -154,8 +155,8 @@ hl_project_propose_for_profile (const HlProfile *profile, const char *folder)
 {
   g_auto (GStrv) argv = NULL;
 
-  if (hl_run_get_text (profile->run_facts, "id"))
-    return hl_run_config_decode (profile->run_facts);
+  if (hl_profile_get_run_facts (profile)->id)
+    return hl_run_config_copy (profile->record->facts->config);
   if (profile->command && g_shell_parse_argv (profile->command, NULL, &argv, NULL))
     return prefer_saved (hl_run_config_new_for_command ((const char *const *) argv, folder));
   if (profile->n_modules == 1)

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "model/hl-profile.h"
-#include "run/project/hl-run-config.h"
+#include "run/project/hl-local-config.h"
 
 G_BEGIN_DECLS
 

@@ -1,8 +1,8 @@
 core_sources += files(
   'hl-history.c',
+  'hl-local-config.c',
   'hl-project-upgrade.c',
   'hl-project.c',
-  'hl-run-config.c',
   'hl-subject.c',
   'hl-user-settings.c',
 )

@@ -18,13 +18,12 @@ is_tolerant (const HlRunConfig *config)
 
 /* The names of the parts that differed between a run's own repeats. */
 static GStrv
-list_varying (GVariant *facts, const HlRunConfig *config)
+list_varying (const HlRunFacts *facts, const HlRunConfig *config)
 {
-  g_autoptr (GArray) repeats = hl_run_list_repeats (facts, "repeats");
-  GStrv names;
+  const GArray *repeats = facts->repeats;
 
-  if (g_variant_lookup (facts, "varying", "^aay", &names))
-    return names;
+  if (facts->varying)
+    return g_strdupv (facts->varying);
   /* The first release went on repeating. With a tolerance, digests vary by right. */
   for (guint i = 1; i < repeats->len && !is_tolerant (config); i++)
     if (!g_str_equal (g_array_index (repeats, HlRepeat, i).digest,
@@ -35,11 +34,11 @@ list_varying (GVariant *facts, const HlRunConfig *config)
 
 /* Returns the status of a repeat that did not end as the first did, or else the first's. */
 static gint64
-find_odd_status (GVariant *facts)
+find_odd_status (const HlRunFacts *facts)
 {
-  g_autoptr (GArray) repeats = hl_run_list_repeats (facts, "repeats");
+  const GArray *repeats = facts->repeats;
   gint64 first = g_array_index (repeats, HlRepeat, 0).status;
-  gint64 unlike = hl_run_get_number (facts, "unlike-status");
+  gint64 unlike = facts->unlike_status;
 
   for (guint i = 1; i < repeats->len; i++)
     if (g_array_index (repeats, HlRepeat, i).status != first)
@@ -56,7 +55,7 @@ leave_unchecked (const char *reason)
 /* A stored run, as far as its result goes. */
 typedef struct
 {
-  GVariant *facts;
+  const HlRunFacts *facts;
   const char *path; /* nullable */
   HlRunConfig *config;
   HlOutcome *outcome; /* nullable */
@@ -71,41 +70,27 @@ run_clear (Run *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
 
-/* The configuration of a run, with the rules that were added to it afterwards. */
-static HlRunConfig *
-decode_rules (GVariant *facts)
-{
-  static const char *const keys[] = { "ignore", "ignore-files" };
-  HlRunConfig *config = hl_run_config_decode (facts);
-  const char *value;
-
-  for (guint i = 0; facts && i < G_N_ELEMENTS (keys); i++)
-    if (g_variant_lookup (facts, keys[i], "^&ay", &value))
-      hl_run_config_set (config, keys[i], value);
-  return config;
-}
-
 gboolean
 hl_check_add_rule (const char *path, const HlIgnoring *ignoring, GError **error)
 {
-  g_autoptr (GVariant) facts = hl_run_file_read_facts (path, error);
-  g_autoptr (HlRunConfig) config = decode_rules (facts);
+  g_autoptr (HlRunFacts) facts = hl_run_file_read_facts (path, error);
+  g_autoptr (HlRunConfig) config = NULL;
 
   if (!facts)
     return FALSE;
+  config = hl_run_facts_dup_rules (facts);
   hl_ignoring_apply (ignoring, config);
-  return hl_run_file_set_fact (path, ignoring->key,
-                               g_variant_new_bytestring (hl_run_config_get (config, ignoring->key)),
+  return hl_run_file_set_rule (path, ignoring->key, hl_run_config_get (config, ignoring->key),
                                error);
 }
 
 static Run
-read_run (GVariant *facts, const char *path)
+read_run (const HlRunFacts *facts, const char *path)
 {
   return (Run){ .facts = facts,
                 .path = path,
-                .config = decode_rules (facts),
-                .outcome = hl_outcome_decode (facts) };
+                .config = hl_run_facts_dup_rules (facts),
+                .outcome = hl_outcome_new_from_facts (facts) };
 }
 
 static gboolean
@@ -140,7 +125,7 @@ check_results (const Run *before, const Run *after)
 {
   g_auto (GStrv) varied = list_varying (before->facts, before->config);
   g_auto (GStrv) varies = list_varying (after->facts, after->config);
-  g_autoptr (GArray) old_repeats = hl_run_list_repeats (before->facts, "repeats");
+  const GArray *old_repeats = before->facts->repeats;
   HlCheck check;
 
   if (before->path)
@@ -161,15 +146,18 @@ check_results (const Run *before, const Run *after)
 }
 
 HlCheck
-hl_check_runs (GVariant *before, const char *before_path, GVariant *after, const char *after_path)
+hl_check_runs (const HlRunFacts *before,
+               const char *before_path,
+               const HlRunFacts *after,
+               const char *after_path)
 {
   g_auto (Run) old = read_run (before, before_path);
   g_auto (Run) new = read_run (after, after_path);
-  gint64 test_status = hl_run_get_number (after, "test-status");
+  gint64 test_status = after->test_status;
 
   if (!has_result (&old) || !has_result (&new))
     return (HlCheck){ .verdict = HL_RESULT_UNCHECKED };
-  if (hl_run_get_text (before, "interruption") || hl_run_get_text (after, "interruption"))
+  if (before->interruption || after->interruption)
     return leave_unchecked (_ ("One of the runs was stopped early."));
   if (old.outcome->status != new.outcome->status)
     return hl_check_statuses (old.outcome->status, new.outcome->status);

@@ -30,10 +30,12 @@ HlCheck hl_check_outcomes (const HlOutcome *before,
                            const char *const *varying);
 /* For two exit statuses that differ. */
 HlCheck hl_check_statuses (gint64 before, gint64 after);
-/* Each side is a run's facts, which may be NULL, and the path of its file, which may be too. The
+/* Each side is a run's facts, and the path of its file, which may be NULL. The
  * rules are those of the later run. */
-HlCheck
-hl_check_runs (GVariant *before, const char *before_path, GVariant *after, const char *after_path);
+HlCheck hl_check_runs (const HlRunFacts *before,
+                       const char *before_path,
+                       const HlRunFacts *after,
+                       const char *after_path);
 void hl_check_clear (HlCheck *self);
 
 /* Has the run with this file ignore one more thing than it was recorded with. */

@@ -273,51 +273,52 @@ hl_outcome_dup_key (const HlOutcome *self)
 }
 
 void
-hl_outcome_encode (const HlOutcome *self, GVariantDict *facts)
+hl_outcome_add_to_facts (const HlOutcome *self, HlRunFacts *facts)
 {
-  GVariantBuilder files = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ays)"));
+  g_return_if_fail (self != NULL && facts != NULL && facts->written == NULL);
 
-  if (self->has_errors)
-    g_variant_dict_insert (facts, "output-has-errors", "b", TRUE);
+  facts->output_has_errors = self->has_errors;
   if (!self->files)
     return;
+  facts->written = hl_written_files_new ();
+  facts->lacks_written = self->lacks_files;
   for (guint i = 0; i < self->files->len; i++)
     {
       const HlOutcomePart *part = &g_array_index (self->files, HlOutcomePart, i);
+      HlWrittenFile file = { .name = g_strdup (part->name), .digest = g_strdup (part->digest) };
 
-      g_variant_builder_add (&files, "(^ays)", part->name, part->digest);
+      g_array_append_val (facts->written, file);
     }
-  g_variant_dict_insert (facts, "written", "a(ays)", &files);
-  if (self->lacks_files)
-    g_variant_dict_insert (facts, "written-in-part", "b", TRUE);
 }
 
 HlOutcome *
-hl_outcome_decode (GVariant *facts)
+hl_outcome_new_from_facts (const HlRunFacts *facts)
 {
-  g_autoptr (GArray) repeats = hl_run_list_repeats (facts, "repeats");
-  g_autoptr (GVariant) files = hl_run_find_list (facts, "written", "a(ays)");
+  const HlRepeat *first;
   HlOutcome *self;
 
-  if (repeats->len == 0)
+  g_return_val_if_fail (facts != NULL, NULL);
+
+  if (facts->repeats->len == 0)
     return NULL;
+  first = &g_array_index (facts->repeats, HlRepeat, 0);
   self = g_new0 (HlOutcome, 1);
-  self->status = g_array_index (repeats, HlRepeat, 0).status;
+  self->status = first->status;
   self->output.name = g_strdup ("");
-  self->output.digest = g_strdup (g_array_index (repeats, HlRepeat, 0).digest);
-  g_variant_lookup (facts, "output-has-errors", "b", &self->has_errors);
-  if (!files)
+  self->output.digest = g_strdup (first->digest);
+  self->has_errors = facts->output_has_errors;
+  if (!facts->written)
     return self;
   self->files = parts_new ();
-  for (gsize i = 0; i < MIN (g_variant_n_children (files), MAX_FILES); i++)
+  self->lacks_files = facts->lacks_written;
+  for (guint i = 0; i < MIN (facts->written->len, MAX_FILES); i++)
     {
-      HlOutcomePart part = { 0 };
+      const HlWrittenFile *file = &g_array_index (facts->written, HlWrittenFile, i);
+      HlOutcomePart part = { .name = g_strdup (file->name), .digest = g_strdup (file->digest) };
 
-      g_variant_get_child (files, i, "(^ays)", &part.name, &part.digest);
       g_array_append_val (self->files, part);
     }
   g_array_sort (self->files, compare_names);
-  g_variant_lookup (facts, "written-in-part", "b", &self->lacks_files);
   return self;
 }
 

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 #include "run/prove/hl-check-rules.h"
 #include "run/prove/hl-survey.h"
 
@@ -52,9 +52,9 @@ gboolean hl_outcome_is_silent (const HlOutcome *self, const HlCheckRules *rules)
 char *hl_outcome_dup_key (const HlOutcome *self);
 
 /* The status and the output's digest are not added, as they are among a repeat's figures. */
-void hl_outcome_encode (const HlOutcome *self, GVariantDict *facts);
+void hl_outcome_add_to_facts (const HlOutcome *self, HlRunFacts *facts);
 /* That of the first execution of a stored run, or NULL if it has none. It has no texts. */
-HlOutcome *hl_outcome_decode (GVariant *facts);
+HlOutcome *hl_outcome_new_from_facts (const HlRunFacts *facts);
 
 gboolean hl_outcome_save_texts (const HlOutcome *self, const char *run_path, GError **error);
 void hl_outcome_load_texts (HlOutcome *self, const char *run_path);

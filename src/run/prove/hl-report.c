@@ -19,9 +19,9 @@ typedef struct
 } Yardstick;
 
 static Yardstick
-find_yardstick (GVariant *facts)
+find_yardstick (const HlRunFacts *facts)
 {
-  g_autoptr (HlRunConfig) config = hl_run_config_decode (facts);
+  const HlRunConfig *config = facts->config;
   const HlRecorder *recorder = hl_recorder_find (config->recorder);
   gboolean is_exact = recorder && recorder->traits & HL_RECORDER_COUNTS;
   /* A recorder that times does so by its first preset, and samples events by the others. */
@@ -30,16 +30,15 @@ find_yardstick (GVariant *facts)
 
   if (!is_exact && !samples_events)
     return (Yardstick){ .unit = HL_UNIT_NANOSECONDS };
-  return (Yardstick){ .counted = hl_run_get_text (facts, "metric"),
-                      .unit = HL_UNIT_COUNT,
-                      .is_exact = is_exact };
+  return (Yardstick){ .counted = facts->metric, .unit = HL_UNIT_COUNT, .is_exact = is_exact };
 }
 
 char *
-hl_report_dup_figure (GVariant *facts)
+hl_report_dup_figure (const HlRunFacts *facts)
 {
   Yardstick yardstick = find_yardstick (facts);
-  HlJudgement judgement = hl_judge_stored_runs (NULL, facts, yardstick.unit, yardstick.is_exact);
+  HlJudgement judgement =
+      hl_judge_stored_runs (hl_run_facts_get_none (), facts, yardstick.unit, yardstick.is_exact);
 
   return judgement.n_executions[HL_AFTER] > 0
              ? hl_present_mean (judgement.measured.after, yardstick.unit, FALSE)
@@ -167,8 +166,7 @@ choose_offer (const HlReport *self,
 {
   const HlChange *change = &self->judgement.change;
 
-  if (!hl_run_get_text (before->facts, "id") || !hl_run_get_text (after->facts, "baseline")
-      || hl_change_is_void (change)
+  if (!before->facts->id || !after->facts->baseline_id || hl_change_is_void (change)
       || (change->verdict != HL_VERDICT_INCONCLUSIVE && !change->is_lower_bound))
     return HL_OFFER_NONE;
   if (can_use_turns && before->path && after->path
@@ -185,8 +183,8 @@ choose_offer (const HlReport *self,
 static char *
 list_written (const HlReportedRun *before, const HlReportedRun *after)
 {
-  g_autoptr (HlOutcome) old = hl_outcome_decode (before->facts);
-  g_autoptr (HlOutcome) new = hl_outcome_decode (after->facts);
+  g_autoptr (HlOutcome) old = hl_outcome_new_from_facts (before->facts);
+  g_autoptr (HlOutcome) new = hl_outcome_new_from_facts (after->facts);
   const HlOutcome *outcomes[] = { new, old };
   g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) names = g_ptr_array_new ();

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analysis/compare/hl-comparison.h"
+#include "model/hl-record.h"
 #include "run/prove/hl-check.h"
 
 G_BEGIN_DECLS
@@ -26,8 +27,8 @@ typedef enum
 
 typedef struct
 {
-  GVariant *facts;  /* NULL for a profile that is no stored run */
-  const char *path; /* nullable */
+  const HlRunFacts *facts; /* as from hl_profile_get_run_facts() */
+  const char *path;        /* nullable */
 } HlReportedRun;
 
 typedef struct
@@ -68,7 +69,7 @@ typedef enum
 HlGateOutcome hl_report_apply_gate (const HlReport *self, double limit, const char **reason);
 
 /* The figure by which a stored run is judged, averaged over its repeats; NULL if it has none. */
-char *hl_report_dup_figure (GVariant *facts);
+char *hl_report_dup_figure (const HlRunFacts *facts);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlReport, hl_report_free)
 

@@ -11,6 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/hl-path.h"
+#include "base/hl-time.h"
 #include "run/build/hl-build-files.h"
 
 /* A program may be started in a home folder, or on a slow network disk. The nearest files come
@@ -326,17 +328,11 @@ has_changed (const Entry *before, const Entry *after)
          || before->changed_ns != after->changed_ns;
 }
 
-static int
-compare_paths (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 /* Takes `paths`. */
 static GStrv
 sort_paths (GPtrArray *paths)
 {
-  g_ptr_array_sort (paths, compare_paths);
+  g_ptr_array_sort (paths, hl_path_compare);
   g_ptr_array_add (paths, NULL);
   return (GStrv) g_ptr_array_free (paths, FALSE);
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "run/hl-run-result.h"
-#include "run/project/hl-run-config.h"
+#include "run/project/hl-local-config.h"
 
 G_BEGIN_DECLS
 

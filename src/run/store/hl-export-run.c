@@ -4,7 +4,7 @@
 
 #include "analysis/query/hl-excerpt.h"
 #include "base/hl-output-file.h"
-#include "model/hl-profile-variant.h"
+#include "model/hl-record.h"
 #include "run/store/hl-run-saving.h"
 #include "run/store/hl-snapshot.h"
 
@@ -17,9 +17,9 @@ is_whole (const HlCallGraph *graph)
 const char *
 hl_export_run_describe (const HlCallGraph *graph)
 {
-  if (graph->original->run_facts && is_whole (graph))
+  if (hl_profile_is_stored_run (graph->original) && is_whole (graph))
     return _ ("The file holds the stored run, with its repeats and its source files.");
-  if (graph->original->run_data)
+  if (graph->original->record)
     return _ ("The file holds what is on show and the source files of the stored run, but not its "
               "repeats and timings.");
   return _ ("The file holds what is on show, with all its metrics.");
@@ -28,47 +28,32 @@ hl_export_run_describe (const HlCallGraph *graph)
 GStrv
 hl_export_run_list_files (HlCallGraph *graph, const HlExportOptions *options)
 {
-  return graph->original->run_data
+  return graph->original->record
              ? g_new0 (char *, 1)
              : hl_snapshot_list_files (graph, options->folder, options->with_private);
-}
-
-static void
-copy_key (GVariantDict *to, GVariant *from, const char *key)
-{
-  g_autoptr (GVariant) value = g_variant_lookup_value (from, key, NULL);
-
-  if (value)
-    g_variant_dict_insert_value (to, key, value);
 }
 
 static HlRedaction *
 gather (HlCallGraph *graph, const HlExportOptions *options, GError **error)
 {
-  static const char *const stored_keys[] = { "sources",         "code",
-                                             "code-notes",      "remarks",
-                                             "private-sources", "private-values" };
   const HlProfile *original = graph->original;
-  g_auto (GVariantDict) data = G_VARIANT_DICT_INIT (NULL);
   g_autoptr (HlProfile) profile = NULL;
-  GVariant *tables;
+  g_autoptr (HlRecord) record = NULL;
 
-  if (original->run_facts && is_whole (graph))
-    return hl_redaction_new (original->run_facts, original->run_data, options->folder);
+  if (hl_profile_is_stored_run (original) && is_whole (graph))
+    return hl_redaction_new (original->record, options->folder);
 
   profile = is_whole (graph) ? hl_profile_ref (graph->profile) : hl_excerpt_new (graph, error);
   if (!profile)
     return NULL;
-  tables = hl_profile_encode (profile);
-  g_variant_dict_insert_value (&data, "profiles", g_variant_new_array (NULL, &tables, 1));
-  for (guint i = 0; original->run_data && i < G_N_ELEMENTS (stored_keys); i++)
-    copy_key (&data, original->run_data, stored_keys[i]);
-  if (!original->run_data && options->with_source)
+  record = original->record ? hl_record_copy_snapshot (original->record) : hl_record_new (NULL);
+  hl_record_add_profile (record, profile);
+  if (!original->record && options->with_source)
     {
-      hl_snapshot_add_sources (&data, graph->profile, options->folder, original->recorded_us);
-      hl_snapshot_add_code (&data, graph, NULL);
+      hl_snapshot_add_sources (record, graph->profile, options->folder, original->recorded_us);
+      hl_snapshot_add_code (record, graph, NULL);
     }
-  return hl_redaction_new_for_part (g_variant_dict_end (&data), original, options->folder);
+  return hl_redaction_new_for_part (record, original, options->folder);
 }
 
 HlRedaction *

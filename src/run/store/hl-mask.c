@@ -30,9 +30,6 @@ struct _HlMask
   char *typed;    /* the command as typed, masked */
 };
 
-/* The fields of a configuration that hold commands, or parts of them. */
-static const char *const command_keys[] = { "build", "flags", "arguments", "launcher", "test" };
-
 static gboolean
 matches (const char *pattern, const char *text)
 {
@@ -154,8 +151,9 @@ hl_mask_new (const HlRunConfig *config, const char *const *found_earlier)
     add_value (self, *found_earlier, TRUE);
   for (guint i = 0; environment && environment[i]; i++)
     add_assignment (self, environment[i]);
-  for (guint i = 0; i < G_N_ELEMENTS (command_keys); i++)
-    add_named_secrets (self, hl_run_config_get (config, command_keys[i]));
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
+    if (field->traits & HL_FIELD_HOLDS_COMMAND)
+      add_named_secrets (self, hl_run_config_get (config, field->key));
   masked = hl_mask_config (self, config);
   self->typed = g_strjoin (" ", masked->launcher, masked->program, masked->arguments, NULL);
   return self;
@@ -254,9 +252,10 @@ was_typed (const HlMask *self, const char *word)
   return TRUE;
 }
 
-char *
-hl_mask_command (HlMask *self, const char *command)
+static char *
+mask_command (gpointer data, const char *command)
 {
+  HlMask *self = data;
   g_autofree char *masked = g_strstrip (hl_mask_text (self, command));
   g_auto (GStrv) words = g_strsplit_set (masked, BLANKS, -1);
   g_autoptr (GString) line = g_string_new (NULL);
@@ -279,9 +278,10 @@ hl_mask_command (HlMask *self, const char *command)
   return is_as_typed ? g_steal_pointer (&masked) : g_strdup (line->str);
 }
 
-char *
-hl_mask_thread_name (HlMask *self, const char *name)
+static char *
+mask_thread_name (gpointer data, const char *name)
 {
+  HlMask *self = data;
   g_autofree char *cut = NULL;
 
   /* The kernel names a thread after its program. */
@@ -344,11 +344,26 @@ hl_mask_config (HlMask *self, const HlRunConfig *config)
   hl_run_config_set (masked, "environment", names);
   hl_run_config_set (masked, "arguments", arguments ? arguments : config->arguments);
   hl_run_config_set (masked, "launcher", launcher ? launcher : config->launcher);
-  for (guint i = 0; i < G_N_ELEMENTS (command_keys); i++)
-    {
-      g_autofree char *text = hl_mask_text (self, hl_run_config_get (masked, command_keys[i]));
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
+    if (field->traits & HL_FIELD_HOLDS_COMMAND)
+      {
+        g_autofree char *text = hl_mask_text (self, hl_run_config_get (masked, field->key));
 
-      hl_run_config_set (masked, command_keys[i], text);
-    }
+        hl_run_config_set (masked, field->key, text);
+      }
   return masked;
+}
+
+static char *
+mask_text (gpointer data, const char *text)
+{
+  return hl_mask_text (data, text);
+}
+
+HlTextFilter
+hl_mask_get_filter (HlMask *self)
+{
+  return (HlTextFilter){
+    .command = mask_command, .thread_name = mask_thread_name, .text = mask_text, .data = self
+  };
 }

@@ -3,7 +3,8 @@
 
 #pragma once
 
-#include "run/project/hl-run-config.h"
+#include "model/hl-profile-variant.h"
+#include "run/project/hl-local-config.h"
 
 G_BEGIN_DECLS
 
@@ -17,11 +18,11 @@ void hl_mask_free (HlMask *self);
 /* The values that it has taken out so far. */
 GStrv hl_mask_list_found (const HlMask *self);
 
-/* Each returns a copy, with HL_LEFT_OUT for what is private. */
+/* Returns a copy, with HL_LEFT_OUT for what is private. */
 char *hl_mask_text (HlMask *self, const char *text);
-/* Keeps the program and the words that were typed. Later texts lose the other words too. */
-char *hl_mask_command (HlMask *self, const char *command);
-char *hl_mask_thread_name (HlMask *self, const char *name);
+/* Masks the texts of a profile. Of a command it keeps the program and the words that were typed,
+ * and later texts lose the other words too. */
+HlTextFilter hl_mask_get_filter (HlMask *self);
 /* Keeps the compiler's name, and the flags that say how it optimised. */
 char *hl_mask_compiler_flags (const char *flags);
 /* The Environment field keeps only its names, and so cannot be run. */

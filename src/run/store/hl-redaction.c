@@ -1,188 +1,280 @@
-#include "run/store/hl-redaction-private.h"
+/* Copies a record, and takes out of the copy the private source files, all that was made from them,
+ * and the private values in its texts. */
+
+#include "run/store/hl-redaction.h"
 
 #include "model/hl-profile-variant.h"
-#include "model/hl-run.h"
+#include "model/hl-record.h"
+#include "run/store/hl-mask.h"
+#include "run/store/hl-private-files.h"
 
-/* g_variant_equal() would print both, if either came from a file. `b` may be NULL. */
 static gboolean
-is_same (GVariant *a, GVariant *b)
+contains (GStrv list, const char *text)
 {
-  g_autoptr (GBytes) a_bytes = NULL;
-  g_autoptr (GBytes) b_bytes = NULL;
-
-  if (a == b || !b || !g_variant_is_of_type (a, g_variant_get_type (b)))
-    return a == b;
-  a_bytes = g_variant_get_data_as_bytes (a);
-  b_bytes = g_variant_get_data_as_bytes (b);
-  return g_bytes_equal (a_bytes, b_bytes);
+  return list && g_strv_contains ((const char *const *) list, text);
 }
 
-gboolean
-hl_dictionary_set (GVariant **dictionary, const char *key, GVariant *value)
-{
-  g_autoptr (GVariant) owned = value ? g_variant_ref_sink (value) : NULL;
-  g_autoptr (GVariant) old = g_variant_lookup_value (*dictionary, key, NULL);
-  GVariantBuilder entries;
-  GVariantIter iter;
-  const char *name;
-  GVariant *other;
+/* Source files */
 
-  if (old ? is_same (old, owned) : !owned)
-    return FALSE;
-  g_variant_builder_init (&entries, G_VARIANT_TYPE_VARDICT);
-  g_variant_iter_init (&iter, *dictionary);
-  while (g_variant_iter_loop (&iter, "{&sv}", &name, &other))
-    if (!g_str_equal (name, key))
-      g_variant_builder_add (&entries, "{sv}", name, other);
-    else if (owned)
-      g_variant_builder_add (&entries, "{sv}", name, owned);
-  if (!old)
-    g_variant_builder_add (&entries, "{sv}", key, owned);
-  g_variant_unref (*dictionary);
-  *dictionary = g_variant_ref_sink (g_variant_builder_end (&entries));
-  return TRUE;
+/* In a sum of runs, a file's other texts are named as in "a.c (version 2)". */
+static gboolean
+is_version_of_any (const char *name, GStrv files)
+{
+  for (; *files; files++)
+    if (g_str_equal (name, *files)
+        || (g_str_has_prefix (name, *files)
+            && g_str_has_prefix (name + strlen (*files), " (version ")))
+      return TRUE;
+  return FALSE;
 }
 
-static HlMask *
-make_mask (GVariant *facts, GVariant *data)
+/* For a run that was stored before sources were judged. Where a file's folder is gone, nobody can
+ * tell any more whether git ignored it, so it is taken to be private. */
+static gboolean
+looks_private (const char *path, const char *folder)
 {
-  g_autoptr (HlRunConfig) config = hl_run_config_decode (facts);
-  g_autofree const char **found_earlier = NULL;
+  g_autofree char *parent = g_path_get_dirname (path);
 
-  g_variant_lookup (data, "private-values", "^a&ay", &found_earlier);
-  return hl_mask_new (config, found_earlier);
+  return hl_path_is_hidden (path, folder) || !g_file_test (parent, G_FILE_TEST_IS_DIR);
 }
 
-/* `origin` is the facts of the run that the data came from, or NULL. */
+/* Sorts the run's sources into the redaction's two lists. Returns the names of all that were ever
+ * found to be private, whether or not the run still has their text. */
+static GStrv
+sort_sources (HlRedaction *self, const HlRecord *record, const char *folder)
+{
+  GStrv known = record->private_sources;
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GStrvBuilder) shared = g_strv_builder_new ();
+  g_autoptr (GStrvBuilder) private = g_strv_builder_new ();
+  g_autoptr (GStrvBuilder) all_private = g_strv_builder_new ();
+  g_autoptr (GHashTable) ignored = NULL;
+
+  if (known)
+    g_strv_builder_addv (all_private, (const char **) known);
+  for (guint i = 0; i < record->sources->len; i++)
+    {
+      const HlStoredSource *source = record->sources->pdata[i];
+
+      g_ptr_array_add (paths, g_canonicalize_filename (source->path, folder));
+    }
+  ignored = hl_find_ignored_paths (paths);
+  for (guint i = 0; i < record->sources->len; i++)
+    {
+      const char *name = ((HlStoredSource *) record->sources->pdata[i])->path;
+      gboolean is_private =
+          known ? is_version_of_any (name, known) : looks_private (paths->pdata[i], folder);
+
+      is_private |= g_hash_table_contains (ignored, paths->pdata[i]);
+      g_strv_builder_add (is_private ? private : shared, name);
+      if (is_private && !contains (known, name))
+        g_strv_builder_add (all_private, name);
+    }
+  self->sources = g_strv_builder_end (shared);
+  self->private_sources = g_strv_builder_end (private);
+  return g_strv_builder_end (all_private);
+}
+
+/* A compiler can put the constants of a private file straight into the instructions. */
+static gboolean
+may_come_from (const HlStoredCode *code, GStrv files)
+{
+  if (!code->notes)
+    return TRUE;
+  for (GStrv string = code->strings; *string; string++)
+    if (contains (files, *string))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+drop_files (HlRecord *record, GStrv files)
+{
+  for (guint i = record->sources->len; i-- > 0;)
+    if (contains (files, ((HlStoredSource *) record->sources->pdata[i])->path))
+      g_ptr_array_remove_index (record->sources, i);
+  for (guint i = record->remarks->len; i-- > 0;)
+    if (contains (files, ((HlStoredRemark *) record->remarks->pdata[i])->remark.file))
+      g_ptr_array_remove_index (record->remarks, i);
+  for (guint i = record->code->len; i-- > 0;)
+    if (may_come_from (record->code->pdata[i], files))
+      g_ptr_array_remove_index (record->code, i);
+}
+
+/* Texts. The functions that return a boolean say whether they changed anything. */
+
+static gboolean
+mask_profile (HlMask *mask, GVariant **packed)
+{
+  HlTextFilter filter = hl_mask_get_filter (mask);
+
+  return hl_profile_filter_texts (packed, &filter);
+}
+
+static gboolean
+mask_profiles (HlMask *mask, GPtrArray *profiles)
+{
+  gboolean has_changed = FALSE;
+
+  for (guint i = 0; i < profiles->len; i++)
+    has_changed |= mask_profile (mask, (GVariant **) &profiles->pdata[i]);
+  return has_changed;
+}
+
+/* Takes `masked`. */
+static gboolean
+replace_text (char **text, char *masked)
+{
+  gboolean has_changed = !g_str_equal (*text, masked);
+
+  g_free (*text);
+  *text = masked;
+  return has_changed;
+}
+
+static gboolean
+mask_text (HlMask *mask, char **text)
+{
+  return replace_text (text, hl_mask_text (mask, *text));
+}
+
+static gboolean
+mask_texts (HlMask *mask, HlRecord *record)
+{
+  HlRunFacts *facts = record->facts;
+  g_autoptr (HlRunConfig) typed = facts->config;
+  gboolean has_changed;
+
+  facts->config = hl_mask_config (mask, typed);
+  has_changed = !hl_run_config_agrees (facts->config, typed, 0);
+  if (facts->compiler_flags)
+    has_changed |=
+        replace_text (&facts->compiler_flags, hl_mask_compiler_flags (facts->compiler_flags));
+  /* The profiles come before the other texts, which must lose what their commands have lost. */
+  has_changed |= mask_profiles (mask, record->profiles);
+  has_changed |= mask_profiles (mask, record->baseline_profiles);
+  for (guint i = 0; i < facts->warnings->len; i++)
+    has_changed |= mask_text (mask, &g_array_index (facts->warnings, HlRunWarning, i).text);
+  /* A program may name a file after a variable. */
+  for (guint i = 0; facts->written && i < facts->written->len; i++)
+    has_changed |= mask_text (mask, &g_array_index (facts->written, HlWrittenFile, i).name);
+  for (GStrv name = facts->varying; name && *name; name++)
+    has_changed |= mask_text (mask, name);
+  return has_changed;
+}
+
+/* The whole record */
+
+/* Takes `list`, which may be NULL. */
+static void
+replace_list (GStrv *member, GStrv list)
+{
+  g_strfreev (*member);
+  *member = list;
+}
+
+/* Takes `whole`, which has facts. `config` is that of the run that it came from. */
 static HlRedaction *
-redact (GVariant *facts, GVariant *data, GVariant *origin, const char *folder)
+redact (HlRecord *whole, const HlRunConfig *config, const char *folder)
 {
   HlRedaction *self = g_new0 (HlRedaction, 1);
-  g_autoptr (HlRunConfig) config = hl_run_config_decode (origin);
-  g_autoptr (HlMask) mask = make_mask (origin, data);
+  g_autoptr (HlMask) mask = hl_mask_new (config, (const char *const *) whole->private_values);
   g_autofree char *home = *config->folder || !folder ? hl_run_config_dup_folder (config)
                                                      : g_canonicalize_filename (folder, NULL);
   g_auto (GStrv) found = NULL;
 
-  self->whole =
-      (HlRunContents){ .facts = g_variant_ref_sink (facts), .data = g_variant_ref_sink (data) };
-  self->shared = (HlRunContents){ .facts = g_variant_ref (facts), .data = g_variant_ref (data) };
-  hl_redact_sources (self, home);
-  self->hides_values = hl_redact_texts (mask, &self->shared);
+  self->whole = whole;
+  replace_list (&whole->private_sources, sort_sources (self, whole, home));
+  self->shared = hl_record_copy (whole);
+  if (*self->private_sources)
+    drop_files (self->shared, self->private_sources);
+  self->hides_values = mask_texts (mask, self->shared);
 
   found = hl_mask_list_found (mask);
   if (*found)
-    hl_dictionary_set (&self->whole.data, "private-values",
-                       g_variant_new_bytestring_array ((const char *const *) found, -1));
-  hl_dictionary_set (&self->shared.data, "private-values", NULL);
-  hl_dictionary_set (&self->whole.facts, "redacted", NULL);
-  hl_dictionary_set (&self->shared.facts, "redacted", g_variant_new_boolean (TRUE));
+    replace_list (&whole->private_values, g_steal_pointer (&found));
+  replace_list (&self->shared->private_values, NULL);
+  whole->facts->is_redacted = FALSE;
+  self->shared->facts->is_redacted = TRUE;
   return self;
 }
 
 HlRedaction *
-hl_redaction_new (GVariant *facts, GVariant *data, const char *folder)
+hl_redaction_new (const HlRecord *record, const char *folder)
 {
-  return redact (facts, data, facts, folder);
+  g_return_val_if_fail (record != NULL && record->facts != NULL, NULL);
+
+  return redact (hl_record_copy (record), record->facts->config, folder);
 }
 
+/* Either list may be NULL, but the sum is not. */
 static void
-append_list (GVariant **data, GVariant *other, const char *key, const char *type)
+append_list (GStrv *member, GStrv more)
 {
-  g_autoptr (GVariant) own = hl_run_find_list (*data, key, type);
-  g_autoptr (GVariant) more = hl_run_find_list (other, key, type);
-  GVariantBuilder items = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (type));
-  GVariant *lists[] = { own, more };
+  g_autoptr (GStrvBuilder) items = g_strv_builder_new ();
 
-  for (guint l = 0; l < G_N_ELEMENTS (lists); l++)
-    for (gsize i = 0; lists[l] && i < g_variant_n_children (lists[l]); i++)
-      {
-        g_autoptr (GVariant) item = g_variant_get_child_value (lists[l], i);
-
-        g_variant_builder_add_value (&items, item);
-      }
-  hl_dictionary_set (data, key, g_variant_builder_end (&items));
+  if (*member)
+    g_strv_builder_addv (items, (const char **) *member);
+  if (more)
+    g_strv_builder_addv (items, (const char **) more);
+  replace_list (member, g_strv_builder_end (items));
 }
 
-/* Returns `data`, which may be NULL, with all that is private in the runs that a profile sums. Only
- * each of those knows its own folder and configuration. */
-static GVariant *
-add_private_of_parts (GVariant *data, const HlProfile *profile)
+/* Adds all that is private in the runs that a profile sums. Only each of those knows its own folder
+ * and configuration. */
+static void
+add_private_of_parts (HlRecord *sum, const HlProfile *profile)
 {
-  GVariant *sum = g_variant_ref_sink (data ? data : g_variant_new ("a{sv}", NULL));
-
   for (guint i = 0; i < profile->n_parts; i++)
     {
       const HlProfile *part = profile->parts[i].profile;
-      g_autoptr (HlRedaction) run =
-          part->run_facts ? hl_redaction_new (part->run_facts, part->run_data, NULL) : NULL;
+      g_autoptr (HlRedaction) run = NULL;
 
-      if (!run)
+      if (!hl_profile_is_stored_run (part))
         continue;
-      append_list (&sum, run->whole.data, "private-sources", "as");
-      append_list (&sum, run->whole.data, "private-values", "aay");
+      run = hl_redaction_new (part->record, NULL);
+      append_list (&sum->private_sources, run->whole->private_sources);
+      append_list (&sum->private_values, run->whole->private_values);
     }
-  return sum;
 }
 
 HlRedaction *
-hl_redaction_new_for_part (GVariant *data, const HlProfile *original, const char *folder)
+hl_redaction_new_for_part (const HlRecord *record, const HlProfile *original, const char *folder)
 {
-  g_autoptr (GVariant) sum = add_private_of_parts (data, original);
+  HlRecord *whole;
 
-  return redact (g_variant_new ("a{sv}", NULL), sum, original->run_facts, folder);
+  g_return_val_if_fail (record != NULL && record->facts == NULL && original != NULL, NULL);
+
+  whole = hl_record_copy (record);
+  whole->facts = hl_run_facts_new ();
+  add_private_of_parts (whole, original);
+  return redact (whole, hl_profile_get_run_facts (original)->config, folder);
 }
 
 void
 hl_redaction_free (HlRedaction *self)
 {
-  hl_run_contents_clear (&self->shared);
-  hl_run_contents_clear (&self->whole);
+  hl_record_unref (self->shared);
+  hl_record_unref (self->whole);
   g_strfreev (self->sources);
   g_strfreev (self->private_sources);
   g_free (self);
 }
 
-void
-hl_run_contents_clear (HlRunContents *self)
-{
-  g_clear_pointer (&self->facts, g_variant_unref);
-  g_clear_pointer (&self->data, g_variant_unref);
-}
-
-static GVariant *
-list_differences (GVariant *whole, GVariant *shared, const char *always)
-{
-  GVariantBuilder entries = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_VARDICT);
-  GVariantIter iter;
-  const char *key;
-  GVariant *value;
-
-  g_variant_iter_init (&iter, whole);
-  while (g_variant_iter_loop (&iter, "{&sv}", &key, &value))
-    {
-      g_autoptr (GVariant) other = g_variant_lookup_value (shared, key, NULL);
-
-      if (g_strcmp0 (key, always) == 0 || !is_same (value, other))
-        g_variant_builder_add (&entries, "{sv}", key, value);
-    }
-  return g_variant_ref_sink (g_variant_builder_end (&entries));
-}
-
-HlRunContents
-hl_redaction_dup_private (const HlRedaction *self)
-{
-  return (HlRunContents){ .facts = list_differences (self->whole.facts, self->shared.facts, "id"),
-                          .data = list_differences (self->whole.data, self->shared.data, NULL) };
-}
-
 HlProfile *
 hl_redact_profile (HlProfile *profile, GError **error)
 {
-  g_autoptr (GVariant) data = add_private_of_parts (profile->run_data, profile);
-  g_autoptr (HlMask) mask = make_mask (profile->run_facts, data);
-  g_autoptr (GVariant) tables = g_variant_ref_sink (hl_profile_encode (profile));
+  g_autoptr (HlRecord) known = NULL;
+  g_autoptr (HlMask) mask = NULL;
+  g_autoptr (GVariant) packed = NULL;
 
-  return hl_redact_tables (mask, &tables) ? hl_profile_decode (tables, error)
-                                          : hl_profile_ref (profile);
+  g_return_val_if_fail (profile != NULL, NULL);
+
+  known = profile->record ? hl_record_copy_snapshot (profile->record) : hl_record_new (NULL);
+  add_private_of_parts (known, profile);
+  mask = hl_mask_new (hl_profile_get_run_facts (profile)->config,
+                      (const char *const *) known->private_values);
+  packed = g_variant_ref_sink (hl_profile_encode (profile));
+  return mask_profile (mask, &packed) ? hl_profile_decode (packed, error)
+                                      : hl_profile_ref (profile);
 }

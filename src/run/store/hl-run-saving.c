@@ -1,58 +1,62 @@
+/* Every run is redacted on its way to a file. */
+
 #include "run/store/hl-run-saving.h"
 
 #include "formats/hl-run-file.h"
-#include "model/hl-run.h"
 
 gboolean
 hl_run_save_copy (const HlRedaction *run, gboolean with_private, const char *path, GError **error)
 {
-  const HlRunContents *contents = with_private ? &run->whole : &run->shared;
+  g_return_val_if_fail (run != NULL && path != NULL, FALSE);
 
-  return hl_run_file_write (path, contents->facts, contents->data, error);
+  return hl_run_file_write (path, with_private ? run->whole : run->shared, error);
 }
 
 /* The private file comes first, so that a crash never leaves a run without it. */
 static gboolean
 save_apart (const HlRedaction *run, const char *path, GError **error)
 {
-  g_auto (HlRunContents) private = hl_redaction_dup_private (run);
-  g_autofree char *private_path = hl_run_file_dup_private_path (path);
+  gboolean has_private = run->hides_values || *run->private_sources;
 
-  return ((!run->hides_values && !*run->private_sources)
-          || hl_run_file_write (private_path, private.facts, private.data, error))
-         && hl_run_save_copy (run, FALSE, path, error);
+  if (has_private && !hl_run_file_write_private (path, run->whole, run->shared, error))
+    return FALSE;
+  return hl_run_file_write (path, run->shared, error);
 }
 
 HlProfile *
-hl_run_save_new (const char *path,
-                 GVariant *facts,
-                 GVariant *data,
-                 gboolean is_in_history,
-                 GError **error)
+hl_run_save_new (const char *path, const HlRecord *record, gboolean is_in_history, GError **error)
 {
-  g_autoptr (HlRedaction) run = hl_redaction_new (facts, data, NULL);
+  g_autoptr (HlRedaction) run = NULL;
+  gboolean is_saved;
 
-  if (is_in_history ? !save_apart (run, path, error) : !hl_run_save_copy (run, FALSE, path, error))
-    return NULL;
-  return hl_run_file_decode (run->whole.facts, run->whole.data, error);
+  g_return_val_if_fail (path != NULL && record != NULL, NULL);
+
+  run = hl_redaction_new (record, NULL);
+  is_saved =
+      is_in_history ? save_apart (run, path, error) : hl_run_file_write (path, run->shared, error);
+  return is_saved ? hl_run_file_open_record (run->whole, error) : NULL;
 }
 
 static gboolean
-needs_separating (GVariant *facts)
+needs_separating (const HlRunFacts *facts)
 {
-  return hl_run_get_text (facts, "id") && !g_variant_lookup (facts, "redacted", "b", NULL);
+  return facts->id && !facts->is_redacted;
 }
 
 void
-hl_run_separate_private (const char *path, GVariant *facts)
+hl_run_separate_private (const char *path, const HlRunFacts *facts)
 {
-  g_auto (HlRunContents) stored = { NULL };
+  g_autoptr (HlRecord) stored = NULL;
   g_autoptr (HlRedaction) run = NULL;
 
-  /* Another process may have done it since `facts` were read. */
-  if (!needs_separating (facts) || !hl_run_file_read (path, &stored.facts, &stored.data, NULL)
-      || !needs_separating (stored.facts))
+  g_return_if_fail (path != NULL && facts != NULL);
+
+  if (!needs_separating (facts))
     return;
-  run = hl_redaction_new (stored.facts, stored.data, NULL);
+  /* Another process may have done it since `facts` were read. */
+  stored = hl_run_file_read_alone (path, NULL);
+  if (!stored || !needs_separating (stored->facts))
+    return;
+  run = hl_redaction_new (stored, NULL);
   save_apart (run, path, NULL);
 }

@@ -110,50 +110,46 @@ hl_snapshot_list_files (HlCallGraph *graph, const char *folder, gboolean with_pr
   return g_strv_builder_end (paths);
 }
 
-static GVariant *
-encode_bytes (gconstpointer data, gsize length)
-{
-  return g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, data, length, 1);
-}
-
 void
-hl_snapshot_add_sources (GVariantDict *data,
+hl_snapshot_add_sources (HlRecord *record,
                          const HlProfile *profile,
                          const char *folder,
                          gint64 started_us)
 {
   g_autoptr (GPtrArray) sources = find_own_sources (profile, folder);
   g_autofree guint8 *is_private = find_private (sources, folder);
-  GVariantBuilder list = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(sbay)"));
-  GVariantBuilder private_names = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_STRING_ARRAY);
+  g_autoptr (GStrvBuilder) private_names = g_strv_builder_new ();
 
   for (HlId file = 0; file < sources->len; file++)
     {
       const HlSource *source = sources->pdata[file];
-      g_autofree char *text = NULL;
+      g_autoptr (GBytes) text = NULL;
+      char *contents;
       gsize length;
+      gboolean was_edited;
 
       if (is_private[file])
-        g_variant_builder_add (&private_names, "s", profile->files[file]);
-      if (source && g_file_get_contents (source->path, &text, &length, NULL))
-        g_variant_builder_add (
-            &list, "(sb@ay)", profile->files[file],
-            source->is_newer || (started_us != HL_UNKNOWN && source->modified_us > started_us),
-            encode_bytes (text, length));
+        g_strv_builder_add (private_names, profile->files[file]);
+      if (!source || !g_file_get_contents (source->path, &contents, &length, NULL))
+        continue;
+      text = g_bytes_new_take (contents, length);
+      was_edited = started_us != HL_UNKNOWN && source->modified_us > started_us;
+      hl_record_add_source (record, &(HlStoredSource){ .path = (char *) profile->files[file],
+                                                       .is_newer = source->is_newer || was_edited,
+                                                       .text = text });
     }
-  g_variant_dict_insert (data, "sources", "a(sbay)", &list);
-  g_variant_dict_insert (data, "private-sources", "as", &private_names);
+  record->has_snapshot = TRUE;
+  g_strfreev (record->private_sources);
+  record->private_sources = g_strv_builder_end (private_names);
 }
 
-typedef struct
-{
-  GVariantBuilder code, notes, remarks;
-  HlRemarkFinder *finder; /* nullable */
-} CodeLists;
-
-/* Adds every symbol of a module in which a chosen function has an address. */
+/* Adds every symbol of a module in which a chosen function has an address. `finder` may be NULL. */
 static void
-add_module_code (CodeLists *lists, const HlProfile *profile, HlId module, const guint8 *is_chosen)
+add_module_code (HlRecord *record,
+                 HlRemarkFinder *finder,
+                 const HlProfile *profile,
+                 HlId module,
+                 const guint8 *is_chosen)
 {
   const char *path = profile->modules[module].path;
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
@@ -177,28 +173,24 @@ add_module_code (CodeLists *lists, const HlProfile *profile, HlId module, const 
           || !g_hash_table_add (seen, (gpointer) symbol)
           || !(code = hl_machine_code_read (binary, at->address, NULL)))
         continue;
-      hl_machine_code_store (code, path, &lists->code, &lists->notes);
-      if (lists->finder)
-        hl_remark_finder_collect (lists->finder, binary, code, remarks);
+      hl_machine_code_store (code, path, record);
+      if (finder)
+        hl_remark_finder_collect (finder, binary, code, remarks);
     }
-  hl_remarks_store (remarks, path, &lists->remarks);
+  for (guint i = 0; i < remarks->len; i++)
+    hl_record_add_remark (record, path, remarks->pdata[i]);
 }
 
 void
-hl_snapshot_add_code (GVariantDict *data, HlCallGraph *graph, const char *build_folder)
+hl_snapshot_add_code (HlRecord *record, HlCallGraph *graph, const char *build_folder)
 {
   const HlProfile *profile = graph->profile;
   g_autoptr (HlRemarkFinder) finder = build_folder ? hl_remark_finder_new (build_folder) : NULL;
   g_autofree guint8 *is_chosen = choose_functions (graph);
-  CodeLists lists = { G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a" HL_CODE_TYPE)),
-                      G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a" HL_CODE_NOTES_TYPE)),
-                      G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (HL_REMARKS_TYPE)), finder };
 
+  record->has_snapshot = TRUE;
   for (HlId module = 0; module < profile->n_modules; module++)
-    add_module_code (&lists, profile, module, is_chosen);
-  g_variant_dict_insert_value (data, "code", g_variant_builder_end (&lists.code));
-  g_variant_dict_insert_value (data, "code-notes", g_variant_builder_end (&lists.notes));
-  g_variant_dict_insert_value (data, "remarks", g_variant_builder_end (&lists.remarks));
+    add_module_code (record, finder, profile, module, is_chosen);
 }
 
 char *

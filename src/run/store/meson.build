@@ -2,10 +2,7 @@ core_sources += files(
   'hl-export-run.c',
   'hl-mask.c',
   'hl-private-files.c',
-  'hl-redaction-sources.c',
-  'hl-redaction-texts.c',
   'hl-redaction.c',
-  'hl-run-facts.c',
   'hl-run-saving.c',
   'hl-snapshot.c',
 )

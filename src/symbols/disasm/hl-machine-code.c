@@ -1,6 +1,5 @@
 #include "symbols/disasm/hl-machine-code.h"
 
-#include "model/hl-run.h"
 #include "symbols/hl-demangle.h"
 
 static const char *
@@ -98,7 +97,8 @@ hl_machine_code_read (HlBinary *binary, guint64 address, GError **error)
     {
       HlFrame *frame = &g_array_index (self->frames, HlFrame, i);
 
-      *frame = (HlFrame){ intern (self, frame->symbol), .file = intern (self, frame->file),
+      *frame = (HlFrame){ .symbol = intern (self, frame->symbol),
+                          .file = intern (self, frame->file),
                           .line = frame->line };
     }
   return self;
@@ -107,26 +107,25 @@ hl_machine_code_read (HlBinary *binary, guint64 address, GError **error)
 /* In a stored run. Notes name their strings by position, from 1; 0 is none. */
 
 static guint32
-number_string (GHashTable *numbers, GVariantBuilder *strings, const char *text)
+number_string (GHashTable *numbers, GStrvBuilder *strings, const char *text)
 {
   if (text && !g_hash_table_contains (numbers, text))
     {
       g_hash_table_insert (numbers, (gpointer) text,
                            GUINT_TO_POINTER (g_hash_table_size (numbers) + 1));
-      g_variant_builder_add (strings, "s", text);
+      g_strv_builder_add (strings, text);
     }
   return GPOINTER_TO_UINT (g_hash_table_lookup (numbers, text));
 }
 
 void
-hl_machine_code_store (const HlMachineCode *self,
-                       const char *module,
-                       GVariantBuilder *code,
-                       GVariantBuilder *notes)
+hl_machine_code_store (const HlMachineCode *self, const char *module, HlRecord *record)
 {
   g_autoptr (GHashTable) numbers = g_hash_table_new (NULL, NULL);
-  GVariantBuilder strings = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("as"));
-  GVariantBuilder rows = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(tua(uuu))"));
+  g_autoptr (GStrvBuilder) strings = g_strv_builder_new ();
+  GVariantBuilder rows = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (HL_STORED_NOTES_TYPE));
+  g_auto (GStrv) names = NULL;
+  g_autoptr (GVariant) notes = NULL;
 
   for (guint i = 0; i < self->notes->len; i++)
     {
@@ -137,17 +136,22 @@ hl_machine_code_store (const HlMachineCode *self,
         {
           const HlFrame *frame = &g_array_index (self->frames, HlFrame, note->first_frame + f);
 
-          g_variant_builder_add (&frames, "(uuu)", number_string (numbers, &strings, frame->symbol),
-                                 number_string (numbers, &strings, frame->file), frame->line);
+          g_variant_builder_add (&frames, "(uuu)", number_string (numbers, strings, frame->symbol),
+                                 number_string (numbers, strings, frame->file), frame->line);
         }
       g_variant_builder_add (&rows, "(tua(uuu))",
                              g_array_index (self->instructions, HlInstruction, i).address,
-                             number_string (numbers, &strings, note->target_name), &frames);
+                             number_string (numbers, strings, note->target_name), &frames);
     }
-  g_variant_builder_add (code, "(sut@ay)", module, self->machine, self->start,
-                         g_variant_new_from_bytes (G_VARIANT_TYPE_BYTESTRING, self->bytes, TRUE));
-  g_variant_builder_add (notes, HL_CODE_NOTES_TYPE, module, self->start, self->symbol, &strings,
-                         &rows);
+  names = g_strv_builder_end (strings);
+  notes = g_variant_ref_sink (g_variant_builder_end (&rows));
+  hl_record_add_code (record, &(HlStoredCode){ .module = (char *) module,
+                                               .machine = self->machine,
+                                               .start = self->start,
+                                               .bytes = self->bytes,
+                                               .symbol = (char *) self->symbol,
+                                               .strings = names,
+                                               .notes = notes });
 }
 
 static const char *
@@ -157,73 +161,64 @@ find_string (HlMachineCode *self, const char *const *strings, gsize n_strings, g
 }
 
 static void
-restore_rows (HlMachineCode *self, GVariant *texts, GVariantIter *rows)
+restore_notes (HlMachineCode *self, const HlStoredCode *stored)
 {
-  gsize n;
-  g_autofree const char **strings = g_variant_get_strv (texts, &n);
-  GVariantIter *frames;
+  const char *const *strings = (const char *const *) stored->strings;
+  gsize n = g_strv_length (stored->strings);
+  GVariantIter rows, *frames;
   guint64 address;
   guint32 target, symbol, file, line;
 
-  while (g_variant_iter_loop (rows, "(tua(uuu))", &address, &target, &frames))
+  self->symbol = intern (self, stored->symbol);
+  g_variant_iter_init (&rows, stored->notes);
+  while (g_variant_iter_loop (&rows, "(tua(uuu))", &address, &target, &frames))
     {
-      HlInstructionNote note = { find_string (self, strings, n, target), self->frames->len };
+      HlInstructionNote note = { .target_name = find_string (self, strings, n, target),
+                                 .first_frame = self->frames->len };
       HlId i = hl_machine_code_find (self, address);
 
-      for (; g_variant_iter_next (frames, "(uuu)", &symbol, &file, &line); note.n_frames++)
+      while (g_variant_iter_next (frames, "(uuu)", &symbol, &file, &line))
         {
-          HlFrame frame = { find_string (self, strings, n, symbol),
-                            .file = find_string (self, strings, n, file), .line = line };
+          HlFrame frame = { .symbol = find_string (self, strings, n, symbol),
+                            .file = find_string (self, strings, n, file),
+                            .line = line };
 
           g_array_append_val (self->frames, frame);
+          note.n_frames++;
         }
       if (i != HL_NONE)
         g_array_index (self->notes, HlInstructionNote, i) = note;
     }
 }
 
-static void
-restore_notes (HlMachineCode *self, GVariant *run_data, const char *module)
+static gboolean
+holds_address (const HlStoredCode *stored, const char *module, guint64 address)
 {
-  g_autoptr (GVariant) list = hl_run_find_list (run_data, "code-notes", "a" HL_CODE_NOTES_TYPE);
+  guint64 length = g_bytes_get_size (stored->bytes);
+  gboolean is_sound = length <= MIN (HL_MAX_CODE_BYTES, G_MAXUINT64 - stored->start);
 
-  for (gsize i = 0; list && i < g_variant_n_children (list); i++)
-    {
-      g_autoptr (GVariant) texts = NULL;
-      g_autoptr (GVariantIter) rows = NULL;
-      const char *path, *symbol;
-      guint64 start;
-
-      g_variant_get_child (list, i, "(&st&s@asa(tua(uuu)))", &path, &start, &symbol, &texts, &rows);
-      if (start == self->start && g_str_equal (path, module))
-        {
-          self->symbol = intern (self, symbol);
-          restore_rows (self, texts, rows);
-          return;
-        }
-    }
+  return is_sound && address >= stored->start && address - stored->start < length
+         && g_str_equal (stored->module, module);
 }
 
 HlMachineCode *
-hl_machine_code_restore (GVariant *run_data, const char *module, guint64 address, GError **error)
+hl_machine_code_restore (const HlRecord *record,
+                         const char *module,
+                         guint64 address,
+                         GError **error)
 {
-  g_autoptr (GVariant) list = hl_run_find_list (run_data, "code", "a" HL_CODE_TYPE);
+  g_return_val_if_fail (module != NULL, NULL);
 
-  for (gsize i = 0; list && i < g_variant_n_children (list); i++)
+  for (guint i = 0; record && i < record->code->len; i++)
     {
-      g_autoptr (GVariant) bytes = NULL;
+      const HlStoredCode *stored = record->code->pdata[i];
       HlMachineCode *self;
-      const char *path;
-      guint32 machine;
-      guint64 start, length;
 
-      g_variant_get_child (list, i, "(&sut@ay)", &path, &machine, &start, &bytes);
-      length = g_variant_get_size (bytes);
-      if (address < start || address - start >= length
-          || length > MIN (HL_MAX_CODE_BYTES, G_MAXUINT64 - start) || !g_str_equal (path, module))
+      if (!holds_address (stored, module, address))
         continue;
-      if ((self = decode (machine, start, g_variant_get_data_as_bytes (bytes), error)))
-        restore_notes (self, run_data, module);
+      self = decode (stored->machine, stored->start, g_bytes_ref (stored->bytes), error);
+      if (self && stored->notes)
+        restore_notes (self, stored);
       return self;
     }
   return NULL;

@@ -3,15 +3,13 @@
 
 #pragma once
 
+#include "model/hl-record.h"
 #include "symbols/disasm/hl-disassembler.h"
 #include "symbols/elf/hl-debug-info.h"
 
 G_BEGIN_DECLS
 
 #define HL_MAX_CODE_BYTES (1 << 20)
-/* The types of the items of a stored run's "code" and "code-notes". */
-#define HL_CODE_TYPE "(sutay)"
-#define HL_CODE_NOTES_TYPE "(stsasa(tua(uuu)))"
 
 typedef struct
 {
@@ -35,17 +33,17 @@ typedef struct
   GStringChunk *strings;
 } HlMachineCode;
 
-/* These return the code around an address. Where there is none, they return NULL with no error. */
+/* These return the code around an address. Where there is none, they return NULL with no error.
+ * `record` may be NULL. */
 HlMachineCode *hl_machine_code_read (HlBinary *binary, guint64 address, GError **error);
-HlMachineCode *
-hl_machine_code_restore (GVariant *run_data, const char *module, guint64 address, GError **error);
+HlMachineCode *hl_machine_code_restore (const HlRecord *record,
+                                        const char *module,
+                                        guint64 address,
+                                        GError **error);
 void hl_machine_code_free (HlMachineCode *self);
 
-/* Adds an item to each of the two lists of a stored run. */
-void hl_machine_code_store (const HlMachineCode *self,
-                            const char *module,
-                            GVariantBuilder *code,
-                            GVariantBuilder *notes);
+/* Adds it to the record of a run. */
+void hl_machine_code_store (const HlMachineCode *self, const char *module, HlRecord *record);
 
 /* The index of the instruction that holds the address, or HL_NONE. */
 HlId hl_machine_code_find (const HlMachineCode *self, guint64 address);

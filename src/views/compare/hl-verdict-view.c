@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "model/hl-record.h"
 #include "run/project/hl-history.h"
 
 struct _HlVerdictView
@@ -69,7 +70,7 @@ show_offer (HlVerdictView *self, HlOffer offer)
 static void
 show_ignoring (HlVerdictView *self, const HlIgnoring *ignoring, const HlProfile *run)
 {
-  gboolean is_offered = ignoring->key && hl_run_get_text (run->run_facts, "baseline");
+  gboolean is_offered = ignoring->key && hl_profile_get_run_facts (run)->baseline_id;
   g_autofree char *label = is_offered ? hl_ignoring_dup_label (ignoring) : NULL;
   g_autofree char *rule = is_offered ? g_utf8_make_valid (ignoring->value, -1) : NULL;
   g_autofree char *hint =

@@ -4,7 +4,7 @@
 
 #include <adwaita.h>
 
-#include "run/project/hl-run-config.h"
+#include "run/project/hl-local-config.h"
 
 G_BEGIN_DECLS
 

@@ -6,7 +6,8 @@
 
 #include "formats/hl-loader.h"
 #include "formats/hl-run-file.h"
-#include "run/store/hl-run-facts.h"
+#include "model/hl-record.h"
+#include "present/hl-run-words.h"
 #include "run/store/hl-run-saving.h"
 #include "widgets/hl-dialogs.h"
 
@@ -45,8 +46,7 @@ on_response (HlHistoryPanel *self, const char *response, AdwMessageDialog *dialo
   if (run && g_str_equal (response, "delete"))
     hl_history_delete (run, &error);
   else if (run && g_str_equal (response, "rename"))
-    hl_run_file_set_fact (run->path, "name", g_variant_new_string (gtk_editable_get_text (entry)),
-                          &error);
+    hl_run_file_set_name (run->path, gtk_editable_get_text (entry), &error);
   conclude (self, error);
 }
 
@@ -62,7 +62,7 @@ static void
 rename_run (GSimpleAction *action, GVariant *path, gpointer data)
 {
   const HlStoredRun *run = focus_run (data, g_variant_get_bytestring (path));
-  const char *name = run ? hl_run_get_text (run->facts, "name") : NULL;
+  const char *name = run ? run->facts->name : NULL;
   AdwMessageDialog *dialog = hl_dialog_new (data, _ ("Name the Run"), NULL);
   GtkWidget *entry =
       g_object_new (GTK_TYPE_ENTRY, "text", name ? name : "", "activates-default", TRUE, NULL);
@@ -191,16 +191,16 @@ save_copy (GSimpleAction *action, GVariant *path, gpointer data)
   AdwMessageDialog *dialog;
   Saving *saving;
 
-  if (!profile || !profile->run_facts)
+  if (!profile || !hl_profile_is_stored_run (profile))
     {
       conclude (data, error);
       return;
     }
   saving = g_new0 (Saving, 1);
-  saving->run = hl_redaction_new (profile->run_facts, profile->run_data, NULL);
+  saving->run = hl_redaction_new (profile->record, NULL);
   g_object_set_data_full (data, "saving", saving, saving_free);
 
-  pairs = hl_run_describe_sources (saving->run->shared.data);
+  pairs = hl_run_describe_sources (saving->run->shared);
   dialog = hl_dialog_new_with_list (
       data, _ ("Save a Copy"),
       _ ("Whoever gets the file can read its source files, and how the program was run."),

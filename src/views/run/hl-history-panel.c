@@ -4,6 +4,7 @@
 
 #include <glib/gi18n.h>
 
+#include "model/hl-record.h"
 #include "present/hl-present.h"
 #include "run/prove/hl-report.h"
 
@@ -71,14 +72,14 @@ summarise_against (const HlStoredRun *baseline, const HlStoredRun *run)
 static Summary
 summarise (const GPtrArray *runs, const HlStoredRun *run)
 {
-  const char *wanted = hl_run_get_text (run->facts, "baseline");
+  const char *wanted = run->facts->baseline_id;
 
-  if (!run->facts)
+  if (!run->is_readable)
     return (Summary){ g_strdup (_ ("Cannot be read")), "error" };
-  if (hl_run_get_text (run->facts, "interruption"))
+  if (run->facts->interruption)
     return (Summary){ g_strdup (_ ("Stopped early")), "dim-label" };
   for (guint i = 0; wanted && i < runs->len; i++)
-    if (g_strcmp0 (hl_run_get_text (((HlStoredRun *) runs->pdata[i])->facts, "id"), wanted) == 0)
+    if (g_strcmp0 (((HlStoredRun *) runs->pdata[i])->facts->id, wanted) == 0)
       return i > 0 && runs->pdata[i - 1] == run ? summarise_change (runs->pdata[i], run)
                                                 : summarise_against (runs->pdata[i], run);
   if (run->typical.status != 0)
@@ -140,11 +141,11 @@ static void
 mark_current (HlHistoryPanel *self)
 {
   const HlCallGraph *graph = hl_document_get_graph (self->document);
-  const char *id = graph ? hl_run_get_text (graph->original->run_facts, "id") : NULL;
+  const char *id = graph ? hl_profile_get_run_facts (graph->original)->id : NULL;
 
   gtk_list_box_unselect_all (self->list);
   for (guint i = 0; id && self->runs && i < self->runs->len; i++)
-    if (g_strcmp0 (hl_run_get_text (((HlStoredRun *) self->runs->pdata[i])->facts, "id"), id) == 0)
+    if (g_strcmp0 (((HlStoredRun *) self->runs->pdata[i])->facts->id, id) == 0)
       gtk_list_box_select_row (self->list, gtk_list_box_get_row_at_index (self->list, i));
 }
 

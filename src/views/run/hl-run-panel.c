@@ -90,17 +90,17 @@ read_form (HlRunPanel *self, HlRunConfig *config)
   const HlRecorder *recorder = get_recorder (self);
   guint preset = adw_combo_row_get_selected (self->preset);
 
-  for (const char *const *key = hl_run_config_keys; *key; key++)
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
     {
-      GtkWidget *field = GTK_WIDGET (get_row (self, *key));
+      GtkWidget *widget = GTK_WIDGET (get_row (self, field->key));
 
-      if (GTK_IS_EDITABLE (field))
-        hl_run_config_set (config, *key, gtk_editable_get_text (GTK_EDITABLE (field)));
-      else if (GTK_IS_SWITCH (field))
+      if (GTK_IS_EDITABLE (widget))
+        hl_run_config_set (config, field->key, gtk_editable_get_text (GTK_EDITABLE (widget)));
+      else if (GTK_IS_SWITCH (widget))
         hl_run_config_set (
-            config, *key,
-            gtk_widget_is_sensitive (field) && gtk_switch_get_active (GTK_SWITCH (field)) ? "yes"
-                                                                                          : "");
+            config, field->key,
+            gtk_widget_is_sensitive (widget) && gtk_switch_get_active (GTK_SWITCH (widget)) ? "yes"
+                                                                                            : "");
     }
   hl_run_config_set (config, "recorder", recorder->name);
   hl_run_config_set (config, "preset",
@@ -155,19 +155,19 @@ fill_form (HlRunPanel *self, const HlRunConfig *config)
   const HlPreset *presets;
 
   self->is_filling = TRUE;
-  for (const char *const *key = hl_run_config_keys; *key; key++)
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
     {
-      GObject *field = get_row (self, *key);
-      g_autofree char *value = g_utf8_make_valid (hl_run_config_get (config, *key), -1);
+      GObject *widget = get_row (self, field->key);
+      g_autofree char *value = g_utf8_make_valid (hl_run_config_get (config, field->key), -1);
 
-      if (GTK_IS_SWITCH (field))
-        gtk_switch_set_active (GTK_SWITCH (field), *value != '\0');
-      else if (GTK_IS_EDITABLE (field)
-               && !g_str_equal (value, gtk_editable_get_text (GTK_EDITABLE (field))))
+      if (GTK_IS_SWITCH (widget))
+        gtk_switch_set_active (GTK_SWITCH (widget), *value != '\0');
+      else if (GTK_IS_EDITABLE (widget)
+               && !g_str_equal (value, gtk_editable_get_text (GTK_EDITABLE (widget))))
         {
-          gtk_editable_set_text (GTK_EDITABLE (field), value);
+          gtk_editable_set_text (GTK_EDITABLE (widget), value);
           /* The end of a long path tells most. */
-          gtk_editable_set_position (GTK_EDITABLE (field), *value == '/' ? -1 : 0);
+          gtk_editable_set_position (GTK_EDITABLE (widget), *value == '/' ? -1 : 0);
         }
     }
   for (guint i = 0; hl_recorders[i]; i++)
@@ -307,8 +307,8 @@ hl_run_panel_class_init (HlRunPanelClass *klass)
 
   g_type_ensure (HL_TYPE_HISTORY_PANEL);
   gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-run-panel.ui");
-  for (const char *const *key = hl_run_config_keys; *key; key++)
-    gtk_widget_class_bind_template_child_full (widget_class, *key, FALSE, 0);
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
+    gtk_widget_class_bind_template_child_full (widget_class, field->key, FALSE, 0);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, link_static_row);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, start_paused_row);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, command);
@@ -332,10 +332,11 @@ hl_run_panel_init (HlRunPanel *self)
   for (guint i = 0; hl_recorders[i]; i++)
     gtk_string_list_append (titles, _ (hl_recorders[i]->title));
   adw_combo_row_set_model (self->recorder, G_LIST_MODEL (titles));
-  for (const char *const *key = hl_run_config_keys; *key; key++)
-    if (!ADW_IS_COMBO_ROW (get_row (self, *key)))
-      g_signal_connect_swapped (get_row (self, *key),
-                                GTK_IS_SWITCH (get_row (self, *key)) ? "notify::active" : "changed",
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
+    if (!ADW_IS_COMBO_ROW (get_row (self, field->key)))
+      g_signal_connect_swapped (get_row (self, field->key),
+                                GTK_IS_SWITCH (get_row (self, field->key)) ? "notify::active"
+                                                                           : "changed",
                                 G_CALLBACK (on_edited), self);
 }
 

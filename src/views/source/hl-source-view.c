@@ -190,7 +190,7 @@ on_loaded (HlSourceView *self, const GError *error, HlSourceBuffer *buffer)
   self->was_newer = self->measured != NULL;
   if (error)
     show_absence (self, error->message);
-  else if (self->was_newer && get_place (self) && self->place->graph->original->run_data)
+  else if (self->was_newer && get_place (self) && self->place->graph->original->record)
     request_place (HL_VIEW (self));
   else
     show_text (self);

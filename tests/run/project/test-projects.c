@@ -150,19 +150,20 @@ store_old_run (const char *project, guint number, const char *line)
   g_autofree char *path = g_build_filename (folder, "run.hotline", NULL);
   g_autofree char *id = g_strdup_printf ("%u", number);
   g_autofree char *module = hl_run_config_resolve (config, "local.py");
-  GVariantDict facts = G_VARIANT_DICT_INIT (NULL), data = G_VARIANT_DICT_INIT (NULL);
-  GVariant *tables = hl_profile_encode (profile);
+  g_autoptr (HlRecord) record = hl_record_new (hl_run_facts_new ());
+  g_autoptr (GBytes) secret = g_bytes_new_static ("swordfish", 9);
 
   hl_run_config_set (config, "environment", "LOGIN=swordfish");
-  hl_run_config_encode (config, &facts);
-  g_variant_dict_insert (&facts, "id", "s", id);
-  g_variant_dict_insert (&facts, "name", "s", id);
-  g_variant_dict_insert_value (&data, "profiles", g_variant_new_array (NULL, &tables, 1));
-  g_variant_dict_insert_value (&data, "sources",
-                               g_variant_new_parsed ("[(%s, false, %^ay)]", module, "swordfish"));
+  hl_run_config_free (record->facts->config);
+  record->facts->config = hl_run_config_copy (config);
+  record->facts->has_config = TRUE;
+  record->facts->id = g_strdup (id);
+  record->facts->name = g_strdup (id);
+  record->has_snapshot = TRUE;
+  hl_record_add_profile (record, profile);
+  hl_record_add_source (record, &(HlStoredSource){ .path = module, .text = secret });
   write_in (folder, "run.hotline.result", id);
-  g_assert_true (
-      hl_run_file_write (path, g_variant_dict_end (&facts), g_variant_dict_end (&data), NULL));
+  g_assert_true (hl_run_file_write (path, record, NULL));
 }
 
 static const char *const old_runs[] = {
@@ -261,14 +262,6 @@ test_own_program_stays (void)
   g_assert_cmpstr (folder, ==, old);
 }
 
-static gboolean
-holds_secret (GVariant *value)
-{
-  g_autofree char *text = g_variant_print (value, FALSE);
-
-  return strstr (text, "swordfish") != NULL;
-}
-
 static void
 test_old_runs_become_safe (void)
 {
@@ -277,13 +270,12 @@ test_old_runs_become_safe (void)
   g_autoptr (GPtrArray) runs = hl_history_list (config);
   const char *path = ((HlStoredRun *) runs->pdata[0])->path;
   g_autoptr (HlCallGraph) graph = hl_test_load_file (path, NULL, NULL);
-  g_autoptr (GVariant) facts = NULL;
-  g_autoptr (GVariant) data = NULL;
+  g_autoptr (HlRecord) alone = hl_run_file_read_alone (path, NULL);
+  const HlRecord *whole = graph->original->record;
 
-  g_assert_true (hl_run_file_read (path, &facts, &data, NULL));
-  g_assert_false (holds_secret (facts) || holds_secret (data));
-  g_assert_true (holds_secret (graph->original->run_facts));
-  g_assert_true (holds_secret (graph->original->run_data));
+  g_assert_false (hl_test_record_holds (alone, "swordfish"));
+  g_assert_cmpstr (whole->facts->config->environment, ==, "LOGIN=swordfish");
+  g_assert_cmpuint (whole->sources->len, ==, 1);
 }
 
 int

@@ -55,8 +55,8 @@ execute (const Situation *situation)
   return repeat;
 }
 
-static GVariant *
-encode_profile (const HlRepeat *repeat)
+static void
+add_repeat (HlRecord *record, const HlRepeat *repeat)
 {
   g_autoptr (HlBuilder) builder = hl_builder_new ();
   HlId wall = hl_builder_intern_metric (builder, "wall", NULL, HL_UNIT_NANOSECONDS);
@@ -69,55 +69,44 @@ encode_profile (const HlRepeat *repeat)
   hl_builder_add_sample_value (builder, sample, wall, repeat->wall_ns);
   hl_builder_add_sample_value (builder, sample, cpu, repeat->user_ns);
   profile = hl_builder_finish (builder, NULL);
-  return hl_profile_encode (profile);
+  hl_record_add_profile (record, profile);
+  g_array_append_vals (record->facts->repeats, repeat, 1);
 }
 
 static void
-add_turns (GVariantDict *facts, const char *key, const Situation *situation)
+add_turns (GArray *turns, const Situation *situation)
 {
-  GVariantBuilder turns = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("aa{sv}"));
-
   for (guint i = 0; i < 5; i++)
     {
       HlRepeat turn = execute (situation);
 
-      g_variant_builder_add_value (&turns, hl_repeat_encode (&turn));
+      g_array_append_val (turns, turn);
     }
-  g_variant_dict_insert (facts, key, "aa{sv}", &turns);
 }
 
 /* `turns` is NULL, or has the situations of the old and the new version in their turns. */
 static HlProfile *
 make_run (const char *id, const Situation *situation, const Situation *turns)
 {
-  GVariantDict facts = G_VARIANT_DICT_INIT (NULL), data = G_VARIANT_DICT_INIT (NULL);
-  GVariantBuilder repeats = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("aa{sv}"));
-  GVariantBuilder profiles = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("aa{sv}"));
-  g_autoptr (HlRunConfig) config = hl_run_config_new ();
-  g_autoptr (GVariant) all_facts = NULL;
-  g_autoptr (GVariant) all_data = NULL;
+  g_autoptr (HlRecord) record = hl_record_new (hl_run_facts_new ());
+  HlRunFacts *facts = record->facts;
 
   for (guint i = 0; i < (situation->n_repeats ? situation->n_repeats : 7); i++)
     {
       HlRepeat repeat = execute (situation);
 
-      g_variant_builder_add_value (&repeats, hl_repeat_encode (&repeat));
-      g_variant_builder_add_value (&profiles, encode_profile (&repeat));
+      add_repeat (record, &repeat);
     }
-  hl_run_config_set (config, "recorder", situation->recorder ? situation->recorder : "sampler");
-  hl_run_config_encode (config, &facts);
-  g_variant_dict_insert (&facts, "id", "s", id);
-  g_variant_dict_insert (&facts, "baseline", "s", "old");
-  g_variant_dict_insert (&facts, "repeats", "aa{sv}", &repeats);
-  g_variant_dict_insert (&data, "profiles", "aa{sv}", &profiles);
+  hl_run_config_set (facts->config, "recorder",
+                     situation->recorder ? situation->recorder : "sampler");
+  facts->id = g_strdup (id);
+  facts->baseline_id = g_strdup ("old");
   if (turns)
     {
-      add_turns (&facts, "baseline-turns", &turns[HL_BEFORE]);
-      add_turns (&facts, "turns", &turns[HL_AFTER]);
+      add_turns (facts->baseline_turns, &turns[HL_BEFORE]);
+      add_turns (facts->turns, &turns[HL_AFTER]);
     }
-  all_facts = g_variant_ref_sink (g_variant_dict_end (&facts));
-  all_data = g_variant_ref_sink (g_variant_dict_end (&data));
-  return hl_run_file_decode (all_facts, all_data, NULL);
+  return hl_run_file_open_record (record, NULL);
 }
 
 /* It also checks that the history, which loads no profile, says what the banner says; and that no
@@ -130,7 +119,8 @@ judge (Situation before, Situation after, const Situation *turns, const char *me
   g_autoptr (HlComparison) comparison =
       hl_comparison_new (&(GPtrArray){ (gpointer *) &old, 1 }, &(GPtrArray){ (gpointer *) &new, 1 },
                          &(HlQuery){ .metric = (char *) metric }, HL_LEAST_EFFECT, NULL, NULL);
-  HlReportedRun runs[] = { { .facts = old->run_facts }, { .facts = new->run_facts } };
+  HlReportedRun runs[] = { { .facts = hl_profile_get_run_facts (old) },
+                           { .facts = hl_profile_get_run_facts (new) } };
   g_autoptr (HlReport) row = hl_report_new (&runs[HL_BEFORE], &runs[HL_AFTER], 1, NULL);
   HlReport *report = hl_report_new (&runs[HL_BEFORE], &runs[HL_AFTER], 1, comparison);
 
@@ -346,7 +336,7 @@ static HlRepeat
 record_figures (const char *recorder, const char *program)
 {
   g_autoptr (HlRunResult) result = hl_test_record ("recorder", recorder, "program", program);
-  g_autoptr (GArray) repeats = hl_run_list_repeats (result->profile->run_facts, "repeats");
+  const GArray *repeats = hl_profile_get_run_facts (result->profile)->repeats;
 
   return g_array_index (repeats, HlRepeat, 0);
 }

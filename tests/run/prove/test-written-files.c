@@ -29,7 +29,8 @@ check_stored (const HlRunResult *before, const HlRunResult *after)
   g_autoptr (GFile) file = g_file_new_for_path (after->path);
   g_autoptr (HlProfile) reopened = hl_load_file (file, NULL, NULL, NULL, NULL);
 
-  return hl_check_runs (before->profile->run_facts, before->path, reopened->run_facts, after->path);
+  return hl_check_runs (hl_profile_get_run_facts (before->profile), before->path,
+                        hl_profile_get_run_facts (reopened), after->path);
 }
 
 static char *
@@ -97,7 +98,7 @@ test_ignoring (void)
   g_autoptr (HlRunResult) after = record (
       "print ('Took 9ms\\nok'); put ('r.csv', '# made on Friday 7\\n8'); put ('run.log', 'at 2')",
       "");
-  g_autoptr (HlRunConfig) config = hl_run_config_decode (after->profile->run_facts);
+  const HlRunConfig *config = hl_profile_get_run_facts (after->profile)->config;
 
   for (guint i = 0; i < G_N_ELEMENTS (wanted); i++)
     {

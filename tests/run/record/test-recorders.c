@@ -100,7 +100,7 @@ static void
 test_perf_elapsed (void)
 {
   g_autoptr (HlRunResult) result = NULL;
-  g_autoptr (GArray) repeats = NULL;
+  const GArray *repeats;
   gint64 wall_ns;
 
   if (!prepare ("perf", ""))
@@ -108,7 +108,7 @@ test_perf_elapsed (void)
   g_free (hl_test_write_file ("p.c", "#include <unistd.h>\nint main (void) { usleep (50000); }\n"));
   result = hl_test_record ("recorder", "perf", "program", "p.c", "repeats", "1", "launcher",
                            "sh -c 'sleep 2; exec \"$@\"' sh");
-  repeats = hl_run_list_repeats (result->profile->run_facts, "repeats");
+  repeats = hl_profile_get_run_facts (result->profile)->repeats;
   wall_ns = g_array_index (repeats, HlRepeat, 0).wall_ns;
   g_assert_cmpint (wall_ns, >, 45000000);
   g_assert_cmpint (wall_ns, <, 2000000000);

@@ -11,23 +11,14 @@
 #define CLI "\"$HOTLINE_CLI\" "
 #define SECRET "swordfish-4711"
 
-static gboolean
-contains (GVariant *value, const char *text)
-{
-  return memmem (g_variant_get_data (value), g_variant_get_size (value), text, strlen (text))
-         != NULL;
-}
-
 /* Whether the text is anywhere in a run file itself. */
 static gboolean
 holds (const char *name, const char *text)
 {
   g_autofree char *path = g_canonicalize_filename (name, hl_test_get_folder ());
-  g_autoptr (GVariant) facts = NULL;
-  g_autoptr (GVariant) data = NULL;
+  g_autoptr (HlRecord) record = hl_run_file_read_alone (path, NULL);
 
-  g_assert_true (hl_run_file_read (path, &facts, &data, NULL));
-  return contains (facts, text) || contains (data, text);
+  return hl_test_record_holds (record, text);
 }
 
 static void
@@ -81,10 +72,14 @@ test_recorder_is_no_source (void)
 static void
 test_comparing_changes_no_file (void)
 {
+  g_autoptr (HlRecord) record = NULL;
   g_autofree char *path = g_build_filename (hl_test_get_folder (), "old", NULL);
 
   g_free (hl_test_run ("cp \"$PROGRAMS/../stored/version-1.hotline\" old && chmod u+w old"));
-  g_assert_true (hl_run_file_set_fact (path, "baseline", g_variant_new_string ("earlier"), NULL));
+  record = hl_run_file_read_alone (path, NULL);
+  g_assert_false (record->facts->is_redacted);
+  record->facts->baseline_id = g_strdup ("earlier");
+  g_assert_true (hl_run_file_write (path, record, NULL));
   g_free (
       hl_test_run ("cp old copy && " CLI "diff old old && cmp old copy && [ $(ls old*) = old ]"));
 }
@@ -127,18 +122,16 @@ test_history_keeps_private_beside (void)
   g_autoptr (HlRunResult) result = NULL;
   g_autoptr (HlCallGraph) graph = NULL;
   g_autoptr (HlRunConfig) again = NULL;
-  g_autoptr (GBytes) text = NULL;
   g_autofree char *module = g_build_filename (hl_test_get_folder (), "site_conf.py", NULL);
 
   write_python_project ();
   result = hl_test_record ("recorder", "cprofile", "program", "job.py", "environment", variables);
-  g_assert_true (hl_run_file_set_fact (result->path, "name", g_variant_new_string ("a"), NULL));
+  g_assert_true (hl_run_file_set_name (result->path, "a", NULL));
   g_assert_false (holds (result->path, SECRET));
   g_free (hl_test_run (CLI "info '%s' >said && ! grep swordfish said", result->path));
 
   graph = hl_test_load_file (result->path, NULL, NULL);
-  text = hl_run_dup_source (graph->original->run_data, module, &(gboolean){ 0 });
-  g_assert_nonnull (text);
+  g_assert_nonnull (hl_record_find_source (graph->original->record, module));
   again = hl_project_propose_for_profile (graph->original, NULL);
   g_assert_cmpstr (again->environment, ==, variables);
 
@@ -274,8 +267,9 @@ test_masked_texts (void)
   g_autoptr (HlRunConfig) config =
       hl_test_configure ((const char *[]){ "program", "p", "environment", variable, NULL });
   g_autoptr (HlMask) mask = hl_mask_new (config, NULL);
-  g_autofree char *cut = hl_mask_thread_name (mask, "job swordfish-4");
-  g_autofree char *plain = hl_mask_thread_name (mask, "worker-thread-1");
+  HlTextFilter filter = hl_mask_get_filter (mask);
+  g_autofree char *cut = filter.thread_name (filter.data, "job swordfish-4");
+  g_autofree char *plain = filter.thread_name (filter.data, "worker-thread-1");
   g_autofree char *flags = hl_mask_compiler_flags (
       "clang version 17 /bin/clang -g -D K=abc -O2 -march=native -Wp,-DL=x");
 

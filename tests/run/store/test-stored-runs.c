@@ -173,14 +173,14 @@ static void
 test_stopped_repeat (void)
 {
   g_autoptr (HlRunResult) result = NULL;
-  g_autoptr (GArray) repeats = NULL;
+  const GArray *repeats;
 
   write_program ("FILE *f = fopen (access (\"ran\", F_OK) ? \"ran\" : \"stop\", \"w\"); "
                  "FILE *stop = fopen (\"stop\", \"r\"); fputs (\"x\", f); fclose (f); "
                  "if (fgetc (stop) == 'x') pause ()");
   result = hl_test_record ("recorder", "gcov", "program", "p.c", "repeats", "3");
   g_assert_cmpstr (result->failure ? result->failure->text : NULL, ==, NULL);
-  repeats = hl_run_list_repeats (result->profile->run_facts, "repeats");
+  repeats = hl_profile_get_run_facts (result->profile)->repeats;
   g_assert_cmpuint (repeats->len, ==, 1);
 }
 
@@ -190,15 +190,14 @@ test_excerpt_keeps_notes (void)
   g_autofree char *path = g_build_filename (hl_test_get_folder (), "part", NULL);
   g_autoptr (HlRunResult) result = NULL;
   g_autoptr (HlCallGraph) part = NULL;
-  g_autoptr (GVariant) notes = NULL;
 
   write_program ("for (volatile int i = 0; i < 999999;) i++");
   result = hl_test_record ("recorder", "callgrind", "program", "p.c");
   g_free (hl_test_run ("$HOTLINE_CLI export --to hotline --focus step --output part '%s'",
                        result->path));
   part = hl_test_load_file (path, NULL, NULL);
-  notes = g_variant_lookup_value (part->original->run_data, "code-notes", NULL);
-  g_assert_cmpuint (g_variant_n_children (notes), >, 0);
+  g_assert_cmpuint (part->original->record->code->len, >, 0);
+  g_assert_nonnull (((HlStoredCode *) part->original->record->code->pdata[0])->notes);
 }
 
 static void
@@ -237,7 +236,8 @@ assert_check (const char *before,
   old = hl_test_record ("recorder", "gprof", "program", "p.c", "repeats", "2", key, value);
   write_program (after);
   new = hl_test_record ("recorder", "gprof", "program", "p.c", key, value);
-  check = hl_check_runs (old->profile->run_facts, old->path, new->profile->run_facts, new->path);
+  check = hl_check_runs (hl_profile_get_run_facts (old->profile), old->path,
+                         hl_profile_get_run_facts (new->profile), new->path);
   if (check.verdict != verdict
       || !g_pattern_match_simple (detail, check.detail ? check.detail : ""))
     g_error ("%s → %s: %s. %s", before, after, check.summary, check.detail);
@@ -372,8 +372,7 @@ test_history (void)
   g_assert_cmpstr (all[2]->baseline_path, ==, all[0]->path);
   g_assert_cmpstr (all[3]->baseline_path, ==, all[1]->path);
 
-  g_assert_true (
-      hl_run_file_set_fact (all[0]->path, "name", g_variant_new_string ("<first>"), NULL));
+  g_assert_true (hl_run_file_set_name (all[0]->path, "<first>", NULL));
   g_assert_true (hl_history_delete (runs->pdata[0], NULL));
   g_ptr_array_unref (runs);
   runs = hl_history_list (config);

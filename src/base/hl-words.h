@@ -1,0 +1,14 @@
+/* Command lines as lists of words, quoted as in a shell. Nothing is expanded. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* Quotes only the words that need it. */
+char *hl_run_join_words (const char *const *words);
+/* Returns NULL if a quote is left open. */
+GStrv hl_run_split_words (const char *text);
+
+G_END_DECLS

@@ -1,0 +1,175 @@
+/* The table of fields, through which a configuration is copied, compared, stored and shown. */
+
+#include "model/hl-run-config.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+#include "base/hl-words.h"
+
+#define DEFAULT_RECORDER "sampler"
+
+#define MEMBER(name) offsetof (HlRunConfig, name)
+
+const HlConfigField hl_config_fields[] = {
+  { .key = "build",
+    .title = N_ ("Build command"),
+    .offset = MEMBER (build),
+    .traits = HL_FIELD_HOLDS_COMMAND },
+  { .key = "flags",
+    .title = N_ ("Extra compiler flags"),
+    .offset = MEMBER (flags),
+    .traits = HL_FIELD_HOLDS_COMMAND },
+  { .key = "program", .title = N_ ("Program"), .offset = MEMBER (program) },
+  { .key = "arguments",
+    .title = N_ ("Arguments"),
+    .offset = MEMBER (arguments),
+    .traits = HL_FIELD_HOLDS_COMMAND | HL_FIELD_DEFINES_MEASUREMENT | HL_FIELD_DEFINES_EXECUTION },
+  { .key = "folder",
+    .title = N_ ("Folder"),
+    .offset = MEMBER (folder),
+    .traits = HL_FIELD_DEFINES_EXECUTION },
+  { .key = "environment",
+    .title = N_ ("Environment"),
+    .offset = MEMBER (environment),
+    .traits = HL_FIELD_DEFINES_EXECUTION },
+  { .key = "input",
+    .title = N_ ("Input file"),
+    .offset = MEMBER (input),
+    .traits = HL_FIELD_DEFINES_MEASUREMENT | HL_FIELD_DEFINES_EXECUTION },
+  { .key = "launcher",
+    .title = N_ ("Launcher"),
+    .offset = MEMBER (launcher),
+    .traits = HL_FIELD_HOLDS_COMMAND | HL_FIELD_DEFINES_EXECUTION },
+  { .key = "attach", .title = N_ ("Attached process"), .offset = MEMBER (attach) },
+  { .key = "recorder",
+    .title = N_ ("Recorder"),
+    .offset = MEMBER (recorder),
+    .traits = HL_FIELD_DEFINES_MEASUREMENT | HL_FIELD_DEFINES_EXECUTION },
+  { .key = "preset",
+    .title = N_ ("Preset"),
+    .offset = MEMBER (preset),
+    .traits = HL_FIELD_DEFINES_MEASUREMENT | HL_FIELD_DEFINES_EXECUTION },
+  { .key = "link-static", .title = N_ ("Link statically"), .offset = MEMBER (link_static) },
+  { .key = "start-paused",
+    .title = N_ ("Start paused"),
+    .offset = MEMBER (start_paused),
+    .traits = HL_FIELD_DEFINES_MEASUREMENT | HL_FIELD_DEFINES_EXECUTION },
+  { .key = "stop-after",
+    .title = N_ ("Stop after"),
+    .offset = MEMBER (stop_after),
+    .traits = HL_FIELD_DEFINES_EXECUTION },
+  { .key = "repeats", .title = N_ ("Repeats asked for"), .offset = MEMBER (repeats) },
+  { .key = "check-files",
+    .title = N_ ("Files to check"),
+    .offset = MEMBER (check_files),
+    .traits = HL_FIELD_DEFINES_EXECUTION },
+  { .key = "tolerance", .title = N_ ("Tolerance"), .offset = MEMBER (tolerance) },
+  { .key = "ignore", .title = N_ ("Lines to ignore"), .offset = MEMBER (ignore) },
+  { .key = "ignore-files", .title = N_ ("Files to ignore"), .offset = MEMBER (ignore_files) },
+  { .key = "test",
+    .title = N_ ("Test command"),
+    .offset = MEMBER (test),
+    .traits = HL_FIELD_HOLDS_COMMAND },
+  { .key = "remarks", .title = N_ ("Compiler remarks"), .offset = MEMBER (remarks) },
+  { .key = NULL },
+};
+
+/* Each member has its row. */
+G_STATIC_ASSERT (G_N_ELEMENTS (hl_config_fields) - 1 == sizeof (HlRunConfig) / sizeof (char *));
+
+#define VALUE(config, field) G_STRUCT_MEMBER (char *, config, (field)->offset)
+
+static const HlConfigField *
+find_field (const char *key)
+{
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
+    if (g_str_equal (field->key, key))
+      return field;
+  g_assert_not_reached ();
+}
+
+HlRunConfig *
+hl_run_config_new (void)
+{
+  HlRunConfig *self = g_new0 (HlRunConfig, 1);
+
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
+    VALUE (self, field) = g_strdup ("");
+  hl_run_config_set (self, "recorder", DEFAULT_RECORDER);
+  return self;
+}
+
+HlRunConfig *
+hl_run_config_copy (const HlRunConfig *self)
+{
+  HlRunConfig *copy;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  copy = g_new0 (HlRunConfig, 1);
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
+    VALUE (copy, field) = g_strdup (VALUE (self, field));
+  return copy;
+}
+
+void
+hl_run_config_free (HlRunConfig *self)
+{
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
+    g_free (VALUE (self, field));
+  g_free (self);
+}
+
+const char *
+hl_run_config_get (const HlRunConfig *self, const char *key)
+{
+  g_return_val_if_fail (self != NULL && key != NULL, "");
+
+  return VALUE (self, find_field (key));
+}
+
+void
+hl_run_config_set (HlRunConfig *self, const char *key, const char *value)
+{
+  const HlConfigField *field;
+  char *copy;
+
+  g_return_if_fail (self != NULL && key != NULL);
+
+  field = find_field (key);
+  /* The value may be the field's own, so it is copied before that is freed. */
+  copy = g_strstrip (g_strdup (value ? value : ""));
+  g_free (VALUE (self, field));
+  VALUE (self, field) = copy;
+}
+
+gboolean
+hl_run_config_agrees (const HlRunConfig *self, const HlRunConfig *other, HlConfigFieldTraits traits)
+{
+  g_return_val_if_fail (self != NULL && other != NULL, FALSE);
+
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
+    if ((field->traits & traits) == traits
+        && !g_str_equal (VALUE (self, field), VALUE (other, field)))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+hl_run_config_lacks_values (const HlRunConfig *self)
+{
+  g_auto (GStrv) variables = NULL;
+
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
+    if (strstr (VALUE (self, field), HL_LEFT_OUT))
+      return TRUE;
+  /* Of the environment, such a file keeps the names alone. */
+  variables = hl_run_split_words (self->environment);
+  for (guint i = 0; variables && variables[i]; i++)
+    if (!strchr (variables[i], '='))
+      return TRUE;
+  return FALSE;
+}

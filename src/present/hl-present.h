@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "analysis/query/hl-names.h"
 #include "model/hl-profile.h"
 
 G_BEGIN_DECLS
@@ -20,11 +21,8 @@ char *hl_present_share (gint64 cost, gint64 total, gboolean is_estimated);
 /* The sentences that say what shares are of where some costs are below zero. */
 char *hl_present_negative_costs (gint64 magnitude, HlUnit unit);
 
-/* Leaves out the return type, template arguments and parameters of a C++ name. */
-char *hl_shorten_name (const char *name);
-
-/* A function's short name. Code without symbols goes by its module, as in "[libz.so.1]". */
-char *hl_present_function (const HlProfile *profile, HlId function);
+/* TRANSITIONAL */
+#define hl_present_function hl_dup_short_name
 
 /* Appends text as one cell of CSV or of a pasted table, so that a spreadsheet takes it as text. */
 void hl_append_text_cell (GString *out, const char *text, char separator);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "present/hl-present.h"
 #include "symbols/hl-demangle.h"
 
 /* Only templates of C++ are longer. They need no pattern, and would make some slow. */
@@ -100,6 +99,90 @@ get_patterns (void)
   static GOnce once = G_ONCE_INIT;
 
   return g_once (&once, compile_patterns, NULL);
+}
+
+/* Returns the length of the part at `text` that is taken as it is, brackets and spaces too. */
+static gsize
+measure_verbatim (const char *text, const char *name)
+{
+  /* Longest first. A template's arguments may follow at once. */
+  static const char *const signs[] = { "<=>", "<<=", ">>=", "()", "<<", ">>",
+                                       "<=",  ">=",  "->",  "<",  ">" };
+  gsize length = strlen ("operator");
+
+  if (g_str_has_prefix (text, "(anonymous namespace)"))
+    return strlen ("(anonymous namespace)");
+  if (!g_str_has_prefix (text, "operator") || (text > name && !strchr (": ", text[-1])))
+    return 0;
+  for (guint i = 0; i < G_N_ELEMENTS (signs); i++)
+    if (g_str_has_prefix (text + length, signs[i]))
+      return length + strlen (signs[i]);
+  return length + (text[length] == ' ' ? strcspn (text + length, "(<") : 0);
+}
+
+char *
+hl_shorten_name (const char *name)
+{
+  g_autoptr (GString) out = NULL;
+  gsize start = 0;
+  int depth = 0;
+
+  /* Names of other languages use the same brackets for other things: "(program)", "<module>",
+   * "main.(*T).run", "step (app.js:3)", ":(idle):0". */
+  if (!strpbrk (name, "<(") || name[0] == '<' || g_str_has_prefix (name, ":(")
+      || strstr (name, ".(")
+      || (!strstr (name, "::") && (name[0] == '(' || strstr (name, " (") || !strchr (name, '('))))
+    return g_strdup (name);
+
+  out = g_string_new (NULL);
+  for (const char *p = name; *p;)
+    {
+      gsize verbatim = measure_verbatim (p, name);
+
+      if (verbatim > 0)
+        {
+          g_string_append_len (out, p, depth == 0 ? verbatim : 0);
+          p += verbatim;
+          continue;
+        }
+
+      if (g_str_has_prefix (p, "[abi:") && strchr (p, ']'))
+        p = strchr (p, ']');
+      else if (*p == '<' || *p == '(')
+        depth++;
+      else if ((*p == '>' && (p == name || p[-1] != '-')) || *p == ')')
+        depth--;
+      else if (depth == 0 && *p == ' ')
+        {
+          /* A word before the name is its return type; one after it is a qualifier. */
+          const char *rest = p + strspn (p, " ");
+
+          if (!strpbrk (rest, "(<:"))
+            break;
+          if (g_str_has_prefix (rest, "const::"))
+            p = rest + strlen ("const") - 1;
+          else if (*rest != '<')
+            start = out->len;
+        }
+      else if (depth == 0)
+        g_string_append_c (out, *p);
+      p++;
+    }
+  return g_strdup (depth == 0 && out->len > start ? out->str + start : name);
+}
+
+char *
+hl_dup_short_name (const HlProfile *profile, HlId function)
+{
+  const char *name = profile->functions[function].name;
+  const char *module = hl_profile_get_module_name (profile, function);
+
+  if (module && g_str_equal (name, HL_UNKNOWN_FUNCTION))
+    return module[0] == '[' ? g_strdup (module) : g_strdup_printf ("[%s]", module);
+  /* glibc calls its own functions by such aliases. */
+  if (g_str_has_prefix (name, "__GI_"))
+    name += strlen ("__GI") + strspn (name + strlen ("__GI"), "_");
+  return hl_shorten_name (name);
 }
 
 char *

@@ -2,9 +2,15 @@
 
 #pragma once
 
-#include <glib.h>
+#include "model/hl-profile.h"
 
 G_BEGIN_DECLS
+
+/* Leaves out the return type, template arguments and parameters of a C++ name. */
+char *hl_shorten_name (const char *name);
+
+/* A function's short name. Code without symbols goes by its module, as in "[libz.so.1]". */
+char *hl_dup_short_name (const HlProfile *profile, HlId function);
 
 /* Formats that hold only names often have the source file in them, as in "fit (model.py:10)".
  * Returns the function's own name and sets `file`, or returns NULL if the name holds no file. */

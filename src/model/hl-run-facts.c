@@ -129,6 +129,21 @@ hl_run_facts_find_typical (const HlRunFacts *self)
 }
 
 gboolean
+hl_run_facts_has_unbounded_overhead (const HlRunFacts *self)
+{
+  const char *recorder;
+
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  if (self->repeats->len == 0
+      || g_array_index (self->repeats, HlRepeat, 0).overhead_ns != HL_UNKNOWN)
+    return FALSE;
+  /* Version 0.1.0 stored no bound, and of its recorders these two work at every call. */
+  recorder = self->config->recorder;
+  return g_str_equal (recorder, "cprofile") || g_str_equal (recorder, "gprof");
+}
+
+gboolean
 hl_run_facts_is_baseline_of (const HlRunFacts *before, const HlRunFacts *after)
 {
   g_return_val_if_fail (before != NULL && after != NULL, FALSE);

@@ -109,6 +109,9 @@ guint hl_run_facts_find_typical (const HlRunFacts *self);
 /* That repeat, or NULL if there is none. */
 const HlRepeat *hl_run_facts_get_typical (const HlRunFacts *self);
 
+/* Whether its recorder may have added any amount of time, of which no bound was stored. */
+gboolean hl_run_facts_has_unbounded_overhead (const HlRunFacts *self);
+
 /* Whether the later run was made to be compared with the earlier one. */
 gboolean hl_run_facts_is_baseline_of (const HlRunFacts *before, const HlRunFacts *after);
 /* The configuration, with what the user has said to ignore since the run. */

@@ -1,0 +1,48 @@
+/* What a metric measures, whatever its recorder calls it.
+ *
+ * A profile keeps the recorder's own names, since people ask for metrics by them. This is the one
+ * place that knows what those names mean: analysis asks for roles. */
+
+#pragma once
+
+#include "model/hl-profile.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  HL_ROLE_OTHER,
+  HL_ROLE_SAMPLES, /* how many samples were taken */
+
+  /* Times. The first two come as a pair, so that their difference is waiting. */
+  HL_ROLE_WALL_TIME,
+  HL_ROLE_PROCESSOR_TIME,
+  HL_ROLE_PROCESSOR_CLOCK, /* processor time by the kernel's sampling clock */
+
+  /* Counted by the hardware, and sampled. */
+  HL_ROLE_CYCLES,
+  HL_ROLE_INSTRUCTIONS,
+  HL_ROLE_CACHE_MISSES, /* of the last level */
+
+  /* Counted exactly, by a simulator. */
+  HL_ROLE_SIMULATED_INSTRUCTIONS,
+  HL_ROLE_SIMULATED_CYCLES,
+  HL_ROLE_FIRST_LEVEL_READ_MISSES,
+  HL_ROLE_FIRST_LEVEL_WRITE_MISSES,
+  HL_ROLE_LAST_LEVEL_READ_MISSES,
+  HL_ROLE_LAST_LEVEL_WRITE_MISSES,
+} HlMetricRole;
+
+HlMetricRole hl_metric_get_role (const HlMetric *self);
+/* Whether more of it means that the program takes longer: a time, or a count that stands for one.
+ */
+gboolean hl_metric_is_effort (const HlMetric *self);
+/* Whether it is a time that passes only while the program is on a processor. */
+gboolean hl_metric_is_processor_time (const HlMetric *self);
+/* Whether it is known to grow only while the program is on a processor, be it a time or a count. */
+gboolean hl_metric_excludes_waiting (const HlMetric *self);
+
+/* The first metric with this role, or HL_NONE. */
+HlId hl_profile_find_role (const HlProfile *self, HlMetricRole role);
+
+G_END_DECLS

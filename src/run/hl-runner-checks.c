@@ -129,8 +129,7 @@ hl_run_read_config (HlRun *run)
     return hl_run_result_fail (run->result, NULL, _ ("There is no folder %s"), run->folder);
   run->result->has_wrong_field = !read_fields (run);
   return !run->result->has_wrong_field
-         && (!run->request->output || check_output (run, run->request->output))
-         && (!run->recorder->probe || run->recorder->probe (config, run->result));
+         && (!run->request->output || check_output (run, run->request->output));
 }
 
 static void

@@ -204,7 +204,8 @@ hl_run_start (HlRun *run)
   g_autofree char *command = NULL;
   g_autofree char *line = NULL;
 
-  if (!hl_run_read_config (run) || !make_scratch (run) || !save_piped_input (run) || !build (run))
+  if (!hl_run_read_config (run) || !hl_runner_probe (run->config, run->result, NULL)
+      || !make_scratch (run) || !save_piped_input (run) || !build (run))
     return FALSE;
   command = hl_run_dup_command (run);
   line = g_strconcat ("$ ", command, NULL);
@@ -299,7 +300,7 @@ hl_runner_run (const HlRunRequest *request, GCancellable *cancellable)
 }
 
 char *
-hl_runner_explain (const HlRunConfig *config, HlRunResult *result)
+hl_runner_dup_command_line (const HlRunConfig *config, HlRunResult *result)
 {
   HlRunRequest request = { config, HL_HOST_NO_STREAMS };
   g_autoptr (HlRun) run = hl_run_new (&request, result, NULL);
@@ -308,4 +309,47 @@ hl_runner_explain (const HlRunConfig *config, HlRunResult *result)
     return NULL;
   run->program = *config->attach ? NULL : hl_build_dup_program (config);
   return hl_run_dup_command_line (run, run->program);
+}
+
+gboolean
+hl_runner_probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
+{
+  g_autoptr (HlRunResult) answer = hl_run_result_new ();
+  const HlRecorder *recorder;
+
+  g_return_val_if_fail (config != NULL && result != NULL, FALSE);
+
+  recorder = hl_recorder_find (config->recorder);
+  if (!recorder || !recorder->probe || recorder->probe (config, answer, cancellable))
+    return TRUE;
+  /* A tool that was interrupted fails for no reason that the user should hear of. */
+  if (g_cancellable_is_cancelled (cancellable))
+    return FALSE;
+  return hl_run_result_fail (result, answer->failure->remedy, "%s", answer->failure->text);
+}
+
+gboolean
+hl_runner_needs_same_probe (const HlRunConfig *config, const HlRunConfig *other)
+{
+  const HlRecorder *recorder;
+
+  g_return_val_if_fail (config != NULL && other != NULL, FALSE);
+
+  recorder = hl_recorder_find (config->recorder);
+  if (recorder != hl_recorder_find (other->recorder))
+    return FALSE;
+  if (!recorder || !recorder->probed_fields)
+    return TRUE;
+  for (const char *const *key = recorder->probed_fields; *key; key++)
+    if (!g_str_equal (hl_run_config_get (config, *key), hl_run_config_get (other, *key)))
+      return FALSE;
+  return TRUE;
+}
+
+/* TRANSITIONAL */
+char *
+hl_runner_explain (const HlRunConfig *config, HlRunResult *result)
+{
+  return hl_runner_probe (config, result, NULL) ? hl_runner_dup_command_line (config, result)
+                                                : NULL;
 }

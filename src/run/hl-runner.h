@@ -59,8 +59,24 @@ typedef struct
 /* Blocks. Cancelling stops the program, and keeps its profile up to then. */
 HlRunResult *hl_runner_run (const HlRunRequest *request, GCancellable *cancellable);
 
-/* The command line that a run would execute, or NULL after failing the result with the reason why
- * it cannot. It blocks, but runs nothing of the user's. */
+/* The command line that a run would execute, or NULL after failing the result with what is wrong in
+ * the configuration. It reads files, and so blocks briefly, but starts no process (except that a
+ * Flatpak asks for the host's environment, once in its life). */
+char *hl_runner_dup_command_line (const HlRunConfig *config, HlRunResult *result);
+
+/* Tries whether the configuration's recorder can work on this machine, and fails the result with
+ * the remedy if it cannot. It blocks, as it may start the recorder's tool, but runs nothing of the
+ * user's. When cancelled, it may return FALSE with no failure.
+ *
+ * It depends only on `recorder`, and on that recorder's `probed_fields`: `preset` for perf,
+ * `attach` for the sampler, and `program` and `folder` for cProfile. Its failure explains more than
+ * that of hl_runner_dup_command_line(), unless the latter `has_wrong_field`. */
+gboolean
+hl_runner_probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable);
+/* Whether the answer of hl_runner_probe() for one configuration holds for the other too. */
+gboolean hl_runner_needs_same_probe (const HlRunConfig *config, const HlRunConfig *other);
+
+/* TRANSITIONAL */
 char *hl_runner_explain (const HlRunConfig *config, HlRunResult *result);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlConfirmation, hl_confirmation_free)

@@ -15,7 +15,7 @@ static const HlPreset presets[] = {
 };
 
 static gboolean
-probe (const HlRunConfig *config, HlRunResult *result)
+probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
 {
   return hl_recorder_require ("valgrind", "valgrind", result);
 }

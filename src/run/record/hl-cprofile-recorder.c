@@ -42,7 +42,7 @@ hl_program_is_python (const char *path)
 }
 
 static gboolean
-probe (const HlRunConfig *config, HlRunResult *result)
+probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
 {
   g_autofree char *program = hl_run_config_dup_program (config);
   g_auto (GStrv) interpreter = read_interpreter (program);
@@ -107,5 +107,6 @@ const HlRecorder hl_cprofile_recorder = {
   .summary = N_ ("Times every call of a Python script"),
   .compile_flags = "-g",
   .probe = probe,
+  .probed_fields = (const char *const[]){ "program", "folder", NULL },
   .plan = make_plan,
 };

@@ -3,7 +3,7 @@
 #include "run/record/hl-run-plan.h"
 
 static gboolean
-probe (const HlRunConfig *config, HlRunResult *result)
+probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
 {
   return hl_recorder_require ("gcov", "gcc", result);
 }

@@ -60,7 +60,7 @@ find_interpreter (void)
 }
 
 static gboolean
-probe (const HlRunConfig *config, HlRunResult *result)
+probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
 {
   g_autofree char *library = find_library ();
   g_autofree char *interpreter = find_interpreter ();

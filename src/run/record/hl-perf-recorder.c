@@ -44,31 +44,29 @@ add_options (GStrvBuilder *words, const char *event_names)
 
 /* Only trying tells: distributions, containers and virtual machines each have their own rules. */
 static gboolean
-can_record (const char *event_names)
+can_record (const char *event_names, GCancellable *cancellable)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) argv = NULL;
-  gboolean has_succeeded;
 
   g_strv_builder_add_many (words, "perf", "record", "-o", "/dev/null", NULL);
   add_options (words, event_names);
   g_strv_builder_add (words, "true");
   argv = g_strv_builder_end (words);
-  g_free (hl_host_ask ("/", (const char *const *) argv, &has_succeeded));
-  return has_succeeded;
+  return hl_recorder_try_command ((const char *const *) argv, NULL, cancellable);
 }
 
 static gboolean
-probe (const HlRunConfig *config, HlRunResult *result)
+probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
 {
   const char *wanted = get_events (config);
   g_autofree char *level = NULL;
 
   if (!hl_recorder_require ("perf", "linux-perf", result))
     return FALSE;
-  if (can_record (wanted))
+  if (can_record (wanted, cancellable))
     return TRUE;
-  if (wanted != events[0] && can_record (events[0]))
+  if (wanted != events[0] && can_record (events[0], cancellable))
     return hl_run_result_fail (result,
                                _ ("Virtual machines often hide the processor’s counters. Callgrind "
                                   "simulates caches and branches anywhere."),
@@ -138,6 +136,7 @@ const HlRecorder hl_perf_recorder = {
   .compile_flags = "-g",
   .presets = presets,
   .probe = probe,
+  .probed_fields = (const char *const[]){ "preset", NULL },
   .plan = make_plan,
   .collect = collect,
 };

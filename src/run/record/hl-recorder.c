@@ -27,7 +27,7 @@ hl_recorder_suggest (const char *program)
     return &hl_cprofile_recorder;
   if (hl_program_inspect (program) & HL_PROGRAM_INSTRUMENTED)
     return &hl_gprof_recorder;
-  if (hl_recorders[0]->probe (config, result))
+  if (hl_recorders[0]->probe (config, result, NULL))
     return hl_recorders[0];
   return hl_program_inspect (program) ? &hl_callgrind_recorder : &hl_gprof_recorder;
 }

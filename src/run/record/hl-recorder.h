@@ -61,7 +61,9 @@ typedef struct
   const HlPreset *presets;   /* the default first, and one without a name last; nullable */
 
   /* Fails the result, with the remedy, if the recorder cannot work on this machine. Nullable. */
-  gboolean (*probe) (const HlRunConfig *config, HlRunResult *result);
+  gboolean (*probe) (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable);
+  /* The keys of the configuration's fields that `probe` reads, up to a NULL. Nullable. */
+  const char *const *probed_fields;
   /* Starts and changes nothing, since it also serves to show the command. */
   gboolean (*plan) (HlRunPlan *plan, HlRunResult *result);
   /* Turns what the execution left into the plan's output files. Nullable. */

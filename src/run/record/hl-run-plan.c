@@ -119,3 +119,21 @@ hl_recorder_require (const char *tool, const char *package, HlRunResult *result)
 
   return path || hl_run_result_fail (result, remedy, _ ("%s is not installed"), tool);
 }
+
+gboolean
+hl_recorder_try_command (const char *const *argv, GString *output, GCancellable *cancellable)
+{
+  HlHostCommand command = { .argv = argv,
+                            .folder = "/",
+                            .terminal_fd = HL_HOST_NO_STREAMS,
+                            .transcript = output,
+                            .is_quiet = TRUE };
+  g_autoptr (GString) unread = g_string_new (NULL);
+  HlHostExit ending;
+
+  g_return_val_if_fail (argv != NULL, FALSE);
+
+  if (!output)
+    command.transcript = unread;
+  return hl_host_run (&command, &ending, cancellable, NULL) && ending.repeat.status == 0;
+}

@@ -26,5 +26,9 @@ GPtrArray *hl_run_plan_list_files (const char *folder, const char *prefix);
 
 /* Fails the result unless the tool is on PATH. */
 gboolean hl_recorder_require (const char *tool, const char *package, HlRunResult *result);
+/* Runs a quick command for a probe, and returns whether it succeeded. `output`, which may be NULL,
+ * gets what it writes, errors too. */
+gboolean
+hl_recorder_try_command (const char *const *argv, GString *output, GCancellable *cancellable);
 
 G_END_DECLS

@@ -1,6 +1,6 @@
 #include <glib/gi18n.h>
 
-#include "run/record/hl-recorder.h"
+#include "run/record/hl-run-plan.h"
 
 #define SAMPLER_NAME "hotline-sampler"
 #define YAMA_SETTING "/proc/sys/kernel/yama/ptrace_scope"
@@ -35,21 +35,20 @@ find_remedy (const HlRunConfig *config)
 }
 
 static gboolean
-probe (const HlRunConfig *config, HlRunResult *result)
+probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
 {
   g_autofree char *sampler = find_sampler (result);
   const char *argv[] = { sampler, "--probe", *config->attach ? "--attach" : NULL, config->attach,
                          NULL };
-  g_autofree char *answer = NULL;
-  gboolean works;
+  g_autoptr (GString) answer = g_string_new (NULL);
 
   if (!sampler)
     return FALSE;
-  answer = hl_host_ask ("/", argv, &works);
-  return works
-         || hl_run_result_fail (result, find_remedy (config),
-                                _ ("The sampler cannot trace the program (%s)"),
-                                g_strstrip (answer));
+  if (hl_recorder_try_command (argv, answer, cancellable))
+    return TRUE;
+  return hl_run_result_fail (result, find_remedy (config),
+                             _ ("The sampler cannot trace the program (%s)"),
+                             g_strstrip (answer->str));
 }
 
 static gboolean
@@ -82,5 +81,6 @@ const HlRecorder hl_sampler_recorder = {
   .traits = HL_RECORDER_CAN_PAUSE | HL_RECORDER_CAN_START_PAUSED | HL_RECORDER_CAN_ATTACH,
   .compile_flags = "-g",
   .probe = probe,
+  .probed_fields = (const char *const[]){ "attach", NULL },
   .plan = make_plan,
 };

@@ -34,7 +34,7 @@ prepare (const char *recorder, const char *preset)
   g_free (hl_test_run ("cp \"$PROGRAMS\"/region.* \"$PROGRAMS/calls.c\" ."));
   g_free (hl_test_write_file ("script.py", script));
   if ((!g_str_equal (recorder, "perf") && !g_str_equal (recorder, "sampler"))
-      || hl_recorder_find (recorder)->probe (config, result))
+      || hl_recorder_find (recorder)->probe (config, result, NULL))
     return TRUE;
   g_assert_nonnull (result->failure->remedy);
   g_test_skip (result->failure->text);
@@ -399,7 +399,7 @@ test_missing_tools (void)
           (const char *[]){ "recorder", packages[i][0], "program", "a.py", NULL });
       g_autoptr (HlRunResult) result = hl_run_result_new ();
 
-      g_assert_null (hl_runner_explain (config, result));
+      g_assert_false (hl_runner_probe (config, result, NULL));
       g_assert_nonnull (strstr (result->failure->remedy, packages[i][1]));
     }
   g_setenv ("PATH", path, TRUE);

@@ -5,10 +5,10 @@
 #include <glib/gi18n.h>
 #include <gtksourceview/gtksource.h>
 
+#include "app/hl-preferences-window.h"
 #include "app/hl-renderer.h"
 #include "app/hl-window.h"
 #include "run/project/hl-project.h"
-#include "state/hl-preferences.h"
 
 #define EXIT_USAGE 2
 
@@ -147,7 +147,7 @@ show_window (GSimpleAction *action, GVariant *parameter, gpointer data)
 static void
 show_preferences (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  hl_preferences_show (gtk_application_get_active_window (data));
+  hl_preferences_window_show (gtk_application_get_active_window (data));
 }
 
 static void
@@ -190,7 +190,7 @@ hl_application_startup (GApplication *application)
 
   G_APPLICATION_CLASS (hl_application_parent_class)->startup (application);
   hl_renderer_settle ();
-  hl_preferences_start ();
+  hl_apply_preferred_style ();
   gtk_source_init ();
   gtk_window_set_default_icon_name (HL_APP_ID);
   g_action_map_add_action_entries (G_ACTION_MAP (application), entries, G_N_ELEMENTS (entries),

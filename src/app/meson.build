@@ -8,6 +8,7 @@ gui_sources += files(
   'hl-page-opening.c',
   'hl-page-running.c',
   'hl-page.c',
+  'hl-preferences-window.c',
   'hl-recent.c',
   'hl-renderer.c',
   'hl-start-page.c',
@@ -16,8 +17,8 @@ gui_sources += files(
 )
 
 gui_dep = declare_dependency(
-  link_whole: static_library('hotline-gui', gui_sources, resources, dependencies: [core_dep, gui_deps]),
-  dependencies: [core_dep, gui_deps],
+  link_whole: static_library('hotline-gui', gui_sources, resources, dependencies: [state_dep, gui_deps]),
+  dependencies: [state_dep, gui_deps],
 )
 
 hotline = executable('hotline', 'main.c', dependencies: gui_dep, install: true)

@@ -1,10 +1,9 @@
-#include "config.h"
+/* The preferences are one group of a key file among the user's settings. */
 
 #include "state/hl-preferences.h"
 
-#include <adwaita.h>
-
 #include "base/hl-settings-file.h"
+#include "state/hl-write-queue.h"
 
 #define FILE_NAME "window.ini"
 #define GROUP "Window"
@@ -14,21 +13,28 @@ get_file (void)
 {
   static GKeyFile *file;
 
-  return file ? file : (file = hl_settings_file_load (FILE_NAME));
+  if (!file)
+    file = hl_settings_file_load (FILE_NAME);
+  return file;
 }
 
 int
 hl_preferences_get (const char *key, int fallback)
 {
   g_autoptr (GError) error = NULL;
-  int value = g_key_file_get_integer (get_file (), GROUP, key, &error);
+  int value;
 
+  g_return_val_if_fail (key != NULL, fallback);
+
+  value = g_key_file_get_integer (get_file (), GROUP, key, &error);
   return error || value < 0 ? fallback : value;
 }
 
 void
 hl_preferences_set (const char *key, int value)
 {
+  g_return_if_fail (key != NULL);
+
   g_key_file_set_integer (get_file (), GROUP, key, value);
 }
 
@@ -37,55 +43,35 @@ hl_preferences_dup_editor (void)
 {
   g_autofree char *command = g_key_file_get_string (get_file (), GROUP, "editor", NULL);
 
-  return command && *g_strstrip (command) ? g_steal_pointer (&command) : NULL;
+  if (!command)
+    return NULL;
+  g_strstrip (command);
+  return *command ? g_steal_pointer (&command) : NULL;
 }
 
 void
-hl_preferences_start (void)
+hl_preferences_set_editor (const char *command)
 {
-  /* In the order of the dialog's list. */
-  static const AdwColorScheme schemes[] = { ADW_COLOR_SCHEME_DEFAULT, ADW_COLOR_SCHEME_FORCE_LIGHT,
-                                            ADW_COLOR_SCHEME_FORCE_DARK };
+  g_return_if_fail (command != NULL);
 
-  adw_style_manager_set_color_scheme (
-      adw_style_manager_get_default (),
-      schemes[hl_preferences_get ("style", 0) % G_N_ELEMENTS (schemes)]);
+  g_key_file_set_string (get_file (), GROUP, "editor", command);
+}
+
+/* A failure is not reported: the window is closing, and loses only its layout. */
+static gpointer
+write_text (gpointer text, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GKeyFile) file = g_key_file_new ();
+
+  if (g_key_file_load_from_data (file, text, -1, G_KEY_FILE_KEEP_COMMENTS, NULL))
+    hl_settings_file_save (file, FILE_NAME, NULL);
+  return NULL;
 }
 
 void
 hl_preferences_save (void)
 {
-  hl_settings_file_save (get_file (), FILE_NAME, NULL);
-}
+  static const HlJobKind kind = { .work = write_text, .free_input = g_free };
 
-static void
-on_style_chosen (AdwComboRow *row)
-{
-  hl_preferences_set ("style", adw_combo_row_get_selected (row));
-  hl_preferences_start ();
-}
-
-static void
-on_editor_changed (GtkEditable *row)
-{
-  g_key_file_set_string (get_file (), GROUP, "editor", gtk_editable_get_text (row));
-}
-
-void
-hl_preferences_show (GtkWindow *parent)
-{
-  g_autoptr (GtkBuilder) builder =
-      gtk_builder_new_from_resource (HL_RESOURCE_PATH "/preferences.ui");
-  g_autofree char *command = hl_preferences_dup_editor ();
-  GObject *window = gtk_builder_get_object (builder, "window");
-  GObject *style = gtk_builder_get_object (builder, "style");
-  GObject *editor = gtk_builder_get_object (builder, "editor");
-
-  g_object_set (style, "selected", hl_preferences_get ("style", 0), NULL);
-  g_object_set (editor, "text", command ? command : "", NULL);
-  g_signal_connect (style, "notify::selected", G_CALLBACK (on_style_chosen), NULL);
-  g_signal_connect (editor, "changed", G_CALLBACK (on_editor_changed), NULL);
-  g_signal_connect (window, "hide", hl_preferences_save, NULL);
-  gtk_window_set_transient_for (GTK_WINDOW (window), parent);
-  gtk_window_present (GTK_WINDOW (window));
+  hl_write_queue_add (NULL, &kind, g_key_file_to_data (get_file (), NULL, NULL));
 }

@@ -1,4 +1,4 @@
-gui_sources += files(
+state_sources = files(
   'hl-document-comparing.c',
   'hl-document.c',
   'hl-job.c',
@@ -6,4 +6,11 @@ gui_sources += files(
   'hl-preferences.c',
   'hl-session.c',
   'hl-trail.c',
+  'hl-write-queue.c',
+)
+
+# It needs neither GTK nor a display, so unit tests can link it.
+state_dep = declare_dependency(
+  link_with: static_library('hotline-state', state_sources, dependencies: core_dep),
+  dependencies: core_dep,
 )

@@ -1,3 +1,8 @@
+# The tests, in three suites that "meson test --suite NAME" chooses among:
+#   quick   all of them together take well under a minute
+#   slow    they build and record many real programs, or read huge inputs
+#   window  they click through the real window, on an X server of their own
+
 test_variables = {
   'BUILD': meson.project_build_root(),
   'G_DEBUG': 'fatal-warnings',
@@ -17,8 +22,10 @@ endforeach
 test_includes = include_directories('.')
 subdir('support')
 
-# Each folder adds its test-NAME.c files.
-core_tests = []
+# Each folder adds each of its test-NAME.c files to one of these two lists.
+quick_tests = []
+slow_tests = []
+core_tests = [] # TRANSITIONAL: counts as quick
 subdir('model')
 subdir('symbols')
 subdir('analysis')
@@ -30,10 +37,14 @@ subdir('sampler')
 subdir('cli')
 subdir('install')
 
-foreach source : core_tests
-  name = fs.stem(source).substring(5)
-  test(name, executable('test-' + name, source, dependencies: test_dep),
-       env: test_env, depends: [hotline_cli, companions], protocol: 'tap', timeout: 300)
+# The slow ones start first, so that no core is left waiting for one of them at the end.
+foreach suite, sources : {'quick': quick_tests + core_tests, 'slow': slow_tests}
+  foreach source : sources
+    name = fs.stem(source).substring(5)
+    test(name, executable('test-' + name, source, dependencies: test_dep),
+         suite: suite, priority: suite == 'slow' ? 1 : 0, env: test_env,
+         depends: [hotline_cli, companions], protocol: 'tap', timeout: 300)
+  endforeach
 endforeach
 
 subdir('fuzz')
@@ -43,8 +54,9 @@ if not get_option('gui')
 endif
 
 test('desktop', executable('test-desktop', 'install/test-desktop.c', dependencies: test_dep),
-     env: test_env, protocol: 'tap', timeout: 300,
+     suite: 'quick', env: test_env, protocol: 'tap', timeout: 300,
      depends: [hotline, hotline_cli, companions, catalogues, desktop_file, metainfo])
 
+subdir('state')
 subdir('app')
 subdir('bench')

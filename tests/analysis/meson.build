@@ -1,13 +1,15 @@
-core_tests += files(
+quick_tests += files(
   'test-call-graph.c',
   'test-comparison.c',
-  'test-findings.c',
   'test-lines.c',
   'test-query.c',
   'test-shares.c',
   'test-transforms.c',
 )
+slow_tests += files(
+  'test-findings.c',
+)
 
 if host_machine.cpu_family() == 'x86_64'
-  core_tests += files('test-loops.c')
+  slow_tests += files('test-loops.c')
 endif

@@ -10,13 +10,13 @@ window_env = environment(test_variables + {
 # Each is built from test-NAME.c.
 foreach name : ['closing', 'code', 'editor', 'experiments', 'export', 'loop', 'runs', 'timeline']
   program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: window_test_dep)
-  test('window-' + name, in_xvfb, args: program, env: window_env,
+  test('window-' + name, in_xvfb, args: program, suite: 'window', env: window_env,
        depends: [hotline_cli, companions], protocol: 'tap', timeout: 600, is_parallel: false)
 endforeach
 
 atspi = dependency('atspi-2', required: false)
 if atspi.found()
-  test('window-services', in_xvfb, env: window_env, depends: hotline,
+  test('window-services', in_xvfb, suite: 'window', env: window_env, depends: hotline,
        args: executable('test-services', 'test-services.c', dependencies: [test_dep, atspi]),
        protocol: 'tap', timeout: 600, is_parallel: false)
 endif

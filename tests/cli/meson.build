@@ -1,4 +1,4 @@
-core_tests += files(
+quick_tests += files(
   'test-cli.c',
   'test-locale.c',
 )

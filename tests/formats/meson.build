@@ -1,4 +1,4 @@
-core_tests += files(
+quick_tests += files(
   'test-callgrind.c',
   'test-clang-remarks.c',
   'test-cpuprofile.c',
@@ -8,7 +8,6 @@ core_tests += files(
   'test-folded.c',
   'test-gcov.c',
   'test-heaptrack.c',
-  'test-limits.c',
   'test-loader.c',
   'test-massif.c',
   'test-plugins.c',
@@ -16,6 +15,9 @@ core_tests += files(
   'test-speedscope.c',
   'test-trace-event.c',
   'test-vtune.c',
+)
+slow_tests += files(
+  'test-limits.c',
 )
 
 subdir('gprof')

@@ -1,6 +1,8 @@
-core_tests += files(
-  'test-executions.c',
+quick_tests += files(
   'test-runner.c',
+)
+slow_tests += files(
+  'test-executions.c',
 )
 
 subdir('build')

@@ -1,3 +1,3 @@
 if host_machine.cpu_family() == 'x86_64'
-  core_tests += files('test-sampler.c')
+  slow_tests += files('test-sampler.c')
 endif

@@ -1,4 +1,4 @@
-core_tests += files(
+quick_tests += files(
   'test-source-files.c',
   'test-unwind.c',
 )

@@ -1,5 +1,7 @@
-core_tests += files(
+quick_tests += files(
   'test-perf-data.c',
-  'test-perf-recordings.c',
   'test-perf-script.c',
+)
+slow_tests += files(
+  'test-perf-recordings.c',
 )

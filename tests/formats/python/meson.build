@@ -1,4 +1,4 @@
-core_tests += files(
+quick_tests += files(
   'test-lprof.c',
   'test-pstats.c',
 )

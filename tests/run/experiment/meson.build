@@ -1,3 +1,3 @@
-core_tests += files(
+slow_tests += files(
   'test-experiments.c',
 )

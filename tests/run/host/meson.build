@@ -1,4 +1,4 @@
-core_tests += files(
+slow_tests += files(
   'test-flatpak.c',
   'test-streams.c',
 )

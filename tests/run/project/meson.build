@@ -1,3 +1,3 @@
-core_tests += files(
+quick_tests += files(
   'test-projects.c',
 )

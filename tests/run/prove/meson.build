@@ -1,4 +1,6 @@
-core_tests += files(
+quick_tests += files(
   'test-verdicts.c',
+)
+slow_tests += files(
   'test-written-files.c',
 )

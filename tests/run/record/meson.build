@@ -1,4 +1,4 @@
-core_tests += files(
+slow_tests += files(
   'test-cprofile.c',
   'test-processes.c',
   'test-recorders.c',

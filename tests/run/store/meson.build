@@ -1,4 +1,6 @@
-core_tests += files(
+quick_tests += files(
   'test-private.c',
+)
+slow_tests += files(
   'test-stored-runs.c',
 )

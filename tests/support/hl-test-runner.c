@@ -79,6 +79,22 @@ hl_test_record_fields (const char *const *fields)
   return hl_test_record_config (config);
 }
 
+HlRunResult *
+hl_test_record_or_skip_fields (const char *recorder, const char *const *fields)
+{
+  g_autoptr (HlRunConfig) config = hl_test_configure (fields);
+  g_autoptr (HlRunResult) result = NULL;
+
+  hl_run_config_set (config, "recorder", recorder);
+  result = hl_test_record_config (config);
+  if (result->profile)
+    return g_steal_pointer (&result);
+  if (!hl_test_needs_recorder (recorder))
+    return NULL;
+  g_error ("The tool works here, yet Hotline recorded nothing with %s: %s\n%s", recorder,
+           result->failure ? result->failure->text : "", hl_test_run ("cat terminal"));
+}
+
 static gboolean
 contains (GVariant *value, const char *text)
 {

@@ -21,6 +21,13 @@ HlRunResult *hl_test_confirm (const HlRunConfig *config,
 HlRunResult *hl_test_record_fields (const char *const *fields);
 #define hl_test_record(...) hl_test_record_fields ((const char *[]){ __VA_ARGS__, NULL })
 
+/* As hl_test_record(), for a recording that has to succeed. The test fails, with the runner's
+ * reason and the program's output, unless there is a profile. Only where hl_test_needs_recorder()
+ * finds that the recorder's tool does not work is the test skipped, and NULL returned. */
+HlRunResult *hl_test_record_or_skip_fields (const char *recorder, const char *const *fields);
+#define hl_test_record_or_skip(recorder, ...)                                                      \
+  hl_test_record_or_skip_fields (recorder, (const char *[]){ __VA_ARGS__, NULL })
+
 /* Whether the text is anywhere in the bytes that a record is stored as, before they are packed. */
 gboolean hl_test_record_holds (const HlRecord *record, const char *text);
 

@@ -4,6 +4,7 @@
 
 #include "analysis/graph/hl-call-graph.h"
 #include "formats/hl-loader.h"
+#include "support/hl-test-tools.h"
 
 G_BEGIN_DECLS
 

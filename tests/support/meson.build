@@ -1,5 +1,5 @@
 test_dep = declare_dependency(
-  link_with: static_library('hotline-test', 'hl-test.c', 'hl-test-runner.c',
+  link_with: static_library('hotline-test', 'hl-test.c', 'hl-test-runner.c', 'hl-test-tools.c',
                             include_directories: test_includes, dependencies: core_dep),
   include_directories: test_includes,
   dependencies: core_dep,

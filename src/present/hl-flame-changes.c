@@ -19,7 +19,7 @@ struct _HlRival
 };
 
 HlRival *
-hl_rival_new (HlComparison *comparison, HlSide side, HlCallTree *tree)
+hl_rival_new (HlComparison *comparison, HlSide side, HlCallTree *tree, GCancellable *cancellable)
 {
   HlRival *self = g_new (HlRival, 1);
 

@@ -12,7 +12,8 @@ G_BEGIN_DECLS
 typedef struct _HlRival HlRival;
 
 /* `tree` is top-down, is of the graph of `side`, and must outlive the result. */
-HlRival *hl_rival_new (HlComparison *comparison, HlSide side, HlCallTree *tree);
+HlRival *
+hl_rival_new (HlComparison *comparison, HlSide side, HlCallTree *tree, GCancellable *cancellable);
 void hl_rival_free (HlRival *self);
 
 /* Blue for cheaper and orange for costlier, which the colour-blind tell apart too; grey for alike.

@@ -2,7 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/query/hl-names.h"
 #include "present/hl-present.h"
+#include "present/hl-query-words.h"
 
 #define LEAST_CELL_PX 1.0
 
@@ -89,18 +91,33 @@ hl_flame_lay_out (HlCallTree *tree, const HlFlameViewport *viewport)
   return cells;
 }
 
+char *
+hl_flame_dup_name (const HlCallTree *tree, HlId node)
+{
+  const HlProfile *profile;
+  HlId function;
+
+  g_return_val_if_fail (tree != NULL, NULL);
+
+  profile = hl_call_tree_get_graph (tree)->profile;
+  function = hl_call_tree_get_node (tree, node)->function;
+  if (function != HL_NONE)
+    return g_strdup (profile->functions[function].name);
+  if (node != HL_CALL_TREE_ROOT)
+    return hl_dup_thread_name (profile, hl_call_tree_get_thread (tree, node));
+  /* Translators: the cell at the root of a flame graph */
+  return g_strdup (_ ("all"));
+}
+
+/* TRANSITIONAL */
 const char *
 hl_flame_get_name (const HlCallTree *tree, HlId node)
 {
-  HlId function = hl_call_tree_get_node (tree, node)->function;
+  g_autofree char *name = hl_flame_dup_name (tree, node);
 
-  if (function != HL_NONE)
-    return hl_call_tree_get_graph (tree)->profile->functions[function].name;
-  if (hl_call_tree_get_thread_name (tree, node))
-    return hl_call_tree_get_thread_name (tree, node);
-  /* Translators: the cell at the root of a flame graph */
-  return _ ("all");
+  return g_intern_string (name);
 }
+/* END TRANSITIONAL */
 
 char *
 hl_flame_dup_label (const HlCallTree *tree, HlId node)
@@ -108,8 +125,8 @@ hl_flame_dup_label (const HlCallTree *tree, HlId node)
   const HlCallNode *found = hl_call_tree_get_node (tree, node);
   g_autofree char *name =
       found->function == HL_NONE
-          ? g_strdup (hl_flame_get_name (tree, node))
-          : hl_present_function (hl_call_tree_get_graph (tree)->profile, found->function);
+          ? hl_flame_dup_name (tree, node)
+          : hl_dup_short_name (hl_call_tree_get_graph (tree)->profile, found->function);
   g_autofree char *total = NULL;
 
   if (node != HL_CALL_TREE_ROOT)
@@ -133,7 +150,8 @@ char *
 hl_flame_describe (HlCallTree *tree, HlId node)
 {
   const HlProfile *profile = hl_call_tree_get_graph (tree)->profile;
-  GString *text = g_string_new (hl_flame_get_name (tree, node));
+  g_autofree char *name = hl_flame_dup_name (tree, node);
+  GString *text = g_string_new (name);
   HlCallNode found = *hl_call_tree_get_node (tree, node);
   g_autofree char *time =
       hl_present_cost (hl_call_tree_get_time (tree, node), HL_UNIT_NANOSECONDS, FALSE);
@@ -157,22 +175,46 @@ hl_flame_describe (HlCallTree *tree, HlId node)
   return g_string_free (text, FALSE);
 }
 
+static gboolean
+has_name (const HlCallTree *tree, HlId node, const char *name)
+{
+  HlId function = hl_call_tree_get_node (tree, node)->function;
+  g_autofree char *thread_name = NULL;
+
+  /* A node can have a million siblings, whose names are not worth copying. */
+  if (function != HL_NONE)
+    return g_str_equal (hl_call_tree_get_graph (tree)->profile->functions[function].name, name);
+  thread_name = hl_flame_dup_name (tree, node);
+  return g_str_equal (thread_name, name);
+}
+
+static HlId
+find_named_child (HlCallTree *tree, HlId parent, const char *name)
+{
+  HlId first;
+  guint n = hl_call_tree_get_children (tree, parent, &first);
+
+  for (HlId child = first; child < first + n; child++)
+    if (has_name (tree, child, name))
+      return child;
+  return HL_NONE;
+}
+
 HlId
 hl_flame_find_counterpart (HlCallTree *to, const HlCallTree *from, HlId node)
 {
-  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
   HlId found = HL_CALL_TREE_ROOT;
 
+  g_return_val_if_fail (to != NULL && from != NULL, HL_CALL_TREE_ROOT);
+
   for (; node != HL_CALL_TREE_ROOT; node = hl_call_tree_get_node (from, node)->parent)
-    g_ptr_array_add (names, (gpointer) hl_flame_get_name (from, node));
+    g_ptr_array_add (names, hl_flame_dup_name (from, node));
   for (guint i = names->len; i-- > 0;)
     {
-      HlId child;
-      guint n = hl_call_tree_get_children (to, found, &child);
+      HlId child = find_named_child (to, found, names->pdata[i]);
 
-      for (; n > 0 && !g_str_equal (hl_flame_get_name (to, child), names->pdata[i]); n--)
-        child++;
-      if (n == 0)
+      if (child == HL_NONE)
         break;
       found = child;
     }

@@ -30,7 +30,7 @@ typedef struct
 GArray *hl_flame_lay_out (HlCallTree *tree, const HlFlameViewport *viewport);
 
 /* The whole name of a node, or what stands for one. */
-const char *hl_flame_get_name (const HlCallTree *tree, HlId node);
+char *hl_flame_dup_name (const HlCallTree *tree, HlId node);
 /* What is written on its cell. */
 char *hl_flame_dup_label (const HlCallTree *tree, HlId node);
 /* Lines of plain text: its name, costs and place. */
@@ -39,5 +39,9 @@ char *hl_flame_describe (HlCallTree *tree, HlId node);
 /* The node of `to` that has the same names on its path as one of `from`, or its nearest ancestor.
  */
 HlId hl_flame_find_counterpart (HlCallTree *to, const HlCallTree *from, HlId node);
+
+/* TRANSITIONAL */
+const char *hl_flame_get_name (const HlCallTree *tree, HlId node);
+/* END TRANSITIONAL */
 
 G_END_DECLS

@@ -92,24 +92,3 @@ hl_present_negative_costs (gint64 magnitude, HlUnit unit)
                              "zero."),
                           amount);
 }
-
-void
-hl_append_text_cell (GString *out, const char *text, char separator)
-{
-  const char special[] = { separator, '"', '\n', '\r', '\0' };
-  gboolean needs_quotes = strpbrk (text, special) != NULL;
-  char first = text[strspn (text, " ")];
-
-  if (needs_quotes)
-    g_string_append_c (out, '"');
-  if (first != '\0' && strchr ("=+-@\t\r", first))
-    g_string_append_c (out, '\'');
-  for (const char *p = text; *p; p++)
-    {
-      if (*p == '"')
-        g_string_append_c (out, '"');
-      g_string_append_c (out, *p);
-    }
-  if (needs_quotes)
-    g_string_append_c (out, '"');
-}

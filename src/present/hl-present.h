@@ -1,10 +1,11 @@
-/* How figures and names are written for people, the same in the window and on the command line.
+/* How figures are written for people, the same in the window and on the command line.
  * Figures follow the locale, and are "" where unknown. */
 
 #pragma once
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-names.h" /* TRANSITIONAL */
 #include "model/hl-profile.h"
+#include "present/hl-cells.h" /* TRANSITIONAL */
 
 G_BEGIN_DECLS
 
@@ -23,8 +24,6 @@ char *hl_present_negative_costs (gint64 magnitude, HlUnit unit);
 
 /* TRANSITIONAL */
 #define hl_present_function hl_dup_short_name
-
-/* Appends text as one cell of CSV or of a pasted table, so that a spreadsheet takes it as text. */
-void hl_append_text_cell (GString *out, const char *text, char separator);
+/* END TRANSITIONAL */
 
 G_END_DECLS

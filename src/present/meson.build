@@ -1,8 +1,12 @@
 core_sources += files(
+  'hl-cells.c',
+  'hl-change-words.c',
+  'hl-code-words.c',
   'hl-flame-changes.c',
   'hl-flame-layout.c',
-  'hl-loop-words.c',
+  'hl-graph-labels.c',
   'hl-palette.c',
   'hl-present.c',
+  'hl-query-words.c',
   'hl-run-words.c',
 )

@@ -10,6 +10,7 @@
 #include "analysis/graph/hl-timeline.h"
 #include "analysis/query/hl-formula.h"
 #include "model/hl-merge.h"
+#include "present/hl-flame-layout.h"
 
 #define N_SAMPLES 200
 #define CLOCK_START 5000
@@ -101,6 +102,7 @@ test_time_order (void)
   g_autoptr (HlProfile) profile = make_random_profile ();
   g_autoptr (HlCallGraph) graph = hl_test_analyse (profile, NULL);
   g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, HL_TREE_TIME_ORDER);
+  g_autofree char *first_name = NULL;
   gint64 selves[3] = { 0 };
 
   for (HlId id = 0; id < hl_call_tree_get_n_nodes (tree); id++)
@@ -119,7 +121,8 @@ test_time_order (void)
     }
   for (HlId f = 0; f < 3; f++)
     g_assert_cmpint (selves[f], ==, graph->costs[f].self);
-  g_assert_cmpstr (hl_call_tree_get_thread_name (tree, 1), ==, "boss 10");
+  first_name = hl_flame_dup_name (tree, 1);
+  g_assert_cmpstr (first_name, ==, "boss 10");
 }
 
 static void

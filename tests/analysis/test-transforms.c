@@ -2,15 +2,17 @@
 
 #include "analysis/graph/hl-lines.h"
 #include "analysis/graph/hl-ranking.h"
-#include "analysis/query/hl-marks.h"
 #include "analysis/query/hl-names.h"
+#include "run/project/hl-user-settings.h"
 
 static HlCallGraph *
 reshape (const char *text, const char *transform)
 {
   g_autoptr (HlProfile) profile = hl_test_try_load (text, -1, NULL);
-  HlCallGraph *graph = hl_call_graph_new (
-      profile, &(HlQuery){ .transforms = (char *[]){ (char *) transform, NULL } }, NULL, NULL);
+  g_autoptr (HlContext) context = hl_user_settings_load_context (NULL, NULL);
+  char *transforms[] = { (char *) transform, NULL };
+  HlCallGraph *graph =
+      hl_call_graph_new (profile, &(HlQuery){ .transforms = transforms }, context, NULL);
 
   hl_test_check_invariants (graph);
   return graph;
@@ -220,12 +222,12 @@ test_marks (void)
   g_autoptr (HlCallGraph) graph = hl_test_load_text (arcs, NULL);
 
   hl_test_get_folder ();
-  g_assert_true (hl_marks_set (graph->profile, hl_test_find_function (graph, "qsort"),
-                               HL_MARK_MODULE, TRUE, NULL));
-  g_assert_true (hl_marks_set (graph->profile, hl_test_find_function (graph, "malloc"),
-                               HL_MARK_FUNCTION, FALSE, NULL));
+  g_assert_true (hl_user_settings_set_mark (graph->profile, hl_test_find_function (graph, "qsort"),
+                                            HL_MARK_MODULE, TRUE, NULL));
+  g_assert_true (hl_user_settings_set_mark (graph->profile, hl_test_find_function (graph, "malloc"),
+                                            HL_MARK_FUNCTION, FALSE, NULL));
   assert_table (arcs, "mine", "cmp 500/500 main 310/1010 qsort 200/700");
-  g_assert_true (hl_marks_clear (NULL));
+  g_assert_true (hl_user_settings_clear_marks (NULL));
   assert_table (arcs, "mine", "cmp 500/500 main 510/1010");
 }
 

@@ -85,8 +85,7 @@ read_pieces (HlListing *self, HlBinary *binary, const GArray *places, GError **e
         continue;
       if (self->pieces->len == MAX_PIECES)
         {
-          self->caveat =
-              g_strdup (_ ("The function has more copies than these, which are the costliest."));
+          self->is_truncated = TRUE;
           break;
         }
       piece = binary ? hl_machine_code_read (binary, address, &failure)
@@ -168,7 +167,7 @@ gboolean
 hl_listing_check_build (HlListing *self, GError **error)
 {
   const HlProfile *profile = self->graph->profile;
-  g_autofree char *earlier = NULL;
+
   guint n_places = 0, n_other_lines = 0;
   gboolean is_astray = FALSE;
 
@@ -194,12 +193,6 @@ hl_listing_check_build (HlListing *self, GError **error)
       refuse_build (self->module, error);
       return FALSE;
     }
-  if (self->is_stored)
-    return TRUE;
-  earlier = self->caveat;
-  self->caveat = g_strjoin (" ",
-                            _ ("The profile has no build id. Its addresses fit this binary, "
-                               "but that does not prove that it is the same build."),
-                            earlier, NULL);
+  self->is_unproven = !self->is_stored;
   return TRUE;
 }

@@ -1,7 +1,6 @@
 #include "analysis/code/hl-listing-private.h"
 
 #include "analysis/graph/hl-call-graph-private.h"
-#include "present/hl-present.h"
 #include "symbols/hl-demangle.h"
 
 /* A stack, or an arc, that passes through a row. */
@@ -227,7 +226,7 @@ count_executions (HlListing *self, const HlId *location_row)
 }
 
 HlListing *
-hl_listing_new (HlCallGraph *graph, HlId function, GError **error)
+hl_listing_new (HlCallGraph *graph, HlId function, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HlListing) self = g_new0 (HlListing, 1);
   g_autofree HlId *location_row = NULL;
@@ -245,6 +244,7 @@ hl_listing_new (HlCallGraph *graph, HlId function, GError **error)
   add_stacks (self, location_row);
   add_arcs (self, location_row);
   count_executions (self, location_row);
+  self->caveat = hl_listing_dup_caveat (self); /* TRANSITIONAL */
   return g_steal_pointer (&self);
 }
 
@@ -254,7 +254,7 @@ hl_listing_free (HlListing *self)
   g_array_unref (self->visits);
   g_free (self->rows);
   g_ptr_array_unref (self->pieces);
-  g_free (self->caveat);
+  g_free (self->caveat); /* TRANSITIONAL */
   hl_call_graph_unref (self->graph);
   g_free (self);
 }
@@ -277,31 +277,4 @@ hl_listing_sum_total (const HlListing *self,
         total = hl_add_known (total, visit->total);
     }
   return total;
-}
-
-char *
-hl_listing_present_row (const HlListing *self, HlId index, gboolean is_brief)
-{
-  const HlListingRow *row = &self->rows[index];
-  const HlInstruction *instruction = row->instruction;
-  const char *operands = instruction->operands;
-  const char *space = strrchr (operands, ' ');
-  g_autofree char *target = NULL;
-
-  if (instruction->target == 0)
-    return g_strchomp (g_strdup_printf ("%-7s %s", instruction->mnemonic, operands));
-  if (row->target_name && row->target == HL_NONE)
-    target = is_brief ? hl_shorten_name (row->target_name) : g_strdup (row->target_name);
-  else if (instruction->flow == HL_FLOW_CALL && instruction->target == row->piece->start
-           && *row->piece->symbol)
-    {
-      g_autofree char *name = hl_demangle (row->piece->symbol);
-
-      target = (is_brief ? hl_shorten_name : g_strdup) (name ? name : row->piece->symbol);
-    }
-  else
-    target = g_strdup_printf ("%" G_GINT64_MODIFIER "x", instruction->target);
-  /* The target is the last operand. */
-  return g_strdup_printf ("%-7s %.*s%s", instruction->mnemonic,
-                          space ? (int) (space + 1 - operands) : 0, operands, target);
 }

@@ -32,19 +32,22 @@ typedef struct
   HlCallGraph *graph;
   HlId function;
   const HlModule *module;
-  gboolean is_stored; /* it came from the stored run, as the binary is gone or may be another */
-  char *caveat;       /* what the reader should know of it, in whole sentences; nullable */
-  GPtrArray *pieces;  /* HlMachineCode, by address */
-  guint n_rows;       /* at least 1 */
-  HlListingRow *rows; /* by address */
-  GArray *visits;     /* private */
+  gboolean is_stored;    /* it came from the stored run, as the binary is gone or may be another */
+  gboolean is_truncated; /* the function has more pieces than these, which are the costliest */
+  gboolean is_unproven;  /* the addresses fit the binary, but no build id shows it to be the same */
+  char *caveat;          /* TRANSITIONAL */
+  GPtrArray *pieces;     /* HlMachineCode, by address */
+  guint n_rows;          /* at least 1 */
+  HlListingRow *rows;    /* by address */
+  GArray *visits;        /* private */
 } HlListing;
 
 /* Whether the profile has the addresses that a listing needs. */
 gboolean hl_listing_is_possible (const HlProfile *profile);
 
 /* The error says why there is no code to show. */
-HlListing *hl_listing_new (HlCallGraph *graph, HlId function, GError **error);
+HlListing *
+hl_listing_new (HlCallGraph *graph, HlId function, GCancellable *cancellable, GError **error);
 void hl_listing_free (HlListing *self);
 
 /* The row that holds an address, or HL_NONE. */
@@ -59,9 +62,11 @@ gint64 hl_listing_sum_total (const HlListing *self,
                              gboolean (*is_chosen) (HlId row, gconstpointer data),
                              gconstpointer data);
 
-/* An instruction as people read it, with the name of what it calls. */
-char *hl_listing_present_row (const HlListing *self, HlId index, gboolean is_brief);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlListing, hl_listing_free)
+
+/* TRANSITIONAL */
+char *hl_listing_present_row (const HlListing *self, HlId index, gboolean is_brief);
+char *hl_listing_dup_caveat (const HlListing *self);
+/* END TRANSITIONAL */
 
 G_END_DECLS

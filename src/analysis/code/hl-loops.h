@@ -60,13 +60,13 @@ gboolean hl_loops_are_copies (const HlLoops *self, const HlLoop *a, const HlLoop
 /* The mean number of iterations each time it was entered, or NAN. */
 double hl_loop_get_trips (const HlLoop *loop);
 
-/* As in "4–5", "128-bit" and "3 vector, 2 integer; 1 load". */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlLoops, hl_loops_free)
+
+/* TRANSITIONAL */
 char *hl_loop_present_lines (const HlLoop *loop);
 char *hl_loop_present_width (const HlLoop *loop);
 char *hl_loop_present_mix (const HlLoop *loop);
-/* One untranslated word, which gettext knows; NULL for HL_COPY_ONLY. */
 const char *hl_loop_copy_to_string (HlLoopCopy copy);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlLoops, hl_loops_free)
+/* END TRANSITIONAL */
 
 G_END_DECLS

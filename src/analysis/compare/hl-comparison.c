@@ -7,13 +7,11 @@
 #include "analysis/query/hl-transform.h"
 #include "base/hl-error.h"
 #include "model/hl-record.h"
-#include "present/hl-present.h"
 
-/* A function's change counts from this share of the whole, and is named from ten times that. */
+/* A function's change counts from this share of the whole, and is notable from ten times that. */
 #define LEAST_SHARE 0.001
-#define LEAST_NAMED_SHARE 0.01
+#define LEAST_NOTABLE_SHARE 0.01
 #define LEAST_SHARE_OF_CHANGE 0.25
-#define MAX_NAMED 3
 
 typedef struct
 {
@@ -134,9 +132,10 @@ measure (HlComparison *self, HlSide side, Repeats *repeats, GError **error)
   for (guint i = 0; i < repeats->profiles->len; i++)
     {
       HlProfile *profile = repeats->profiles->pdata[i];
-      g_autoptr (HlCallGraph) graph = profile == shown->original
-                                          ? hl_call_graph_ref (shown)
-                                          : hl_call_graph_new (profile, shown->query, NULL, error);
+      g_autoptr (HlCallGraph) graph =
+          profile == shown->original
+              ? hl_call_graph_ref (shown)
+              : hl_call_graph_new_like (shown, profile, shown->query, NULL, error);
       g_autofree HlId *matches = graph ? hl_match_functions (graph->profile, shown->profile) : NULL;
       g_autofree HlId *others = NULL;
       g_autofree double *costs = g_new0 (double, self->n_rows);
@@ -371,16 +370,10 @@ hl_comparison_unref (HlComparison *self)
   g_atomic_rc_box_release_full (self, clear_comparison);
 }
 
-static HlSide
-get_naming_side (const HlFunctionChange *row)
-{
-  return row->function[HL_AFTER] != HL_NONE ? HL_AFTER : HL_BEFORE;
-}
-
 const HlFunction *
 hl_comparison_get_function (const HlComparison *self, const HlFunctionChange *row)
 {
-  HlSide side = get_naming_side (row);
+  HlSide side = hl_function_change_get_side (row);
 
   return &self->graphs[side]->profile->functions[row->function[side]];
 }
@@ -400,44 +393,13 @@ has_changed (const HlComparison *self, const HlFunctionChange *row, HlVerdict ve
          && difference / whole >= LEAST_SHARE_OF_CHANGE;
 }
 
-static void
-name_functions (GString *text, const HlComparison *self, HlVerdict verdict, const char *lead)
+gboolean
+hl_comparison_is_notable (const HlComparison *self, const HlFunctionChange *row, HlVerdict verdict)
 {
-  double least =
-      LEAST_NAMED_SHARE * MAX (self->graphs[HL_BEFORE]->total, self->graphs[HL_AFTER]->total);
-  guint n = 0;
+  double whole;
 
-  for (const HlFunctionChange *row = self->rows; row < self->rows + self->n_rows && n < MAX_NAMED;
-       row++)
-    if (has_changed (self, row, verdict) && get_size (row) >= least)
-      {
-        HlSide side = get_naming_side (row);
-        g_autofree char *name =
-            hl_present_function (self->graphs[side]->profile, row->function[side]);
-        g_autofree char *size = hl_present_difference (row->change.after - row->change.before,
-                                                       self->graphs[HL_AFTER]->unit);
+  g_return_val_if_fail (self != NULL && row != NULL, FALSE);
 
-        g_string_append_printf (text, "%s%s %s (%s)", n == 0 && text->len ? " " : "",
-                                n ? "," : lead, name, size);
-        n++;
-      }
-  g_string_append (text, n > 0 ? "." : "");
-}
-
-char *
-hl_comparison_describe_functions (const HlComparison *self)
-{
-  GString *text = g_string_new (NULL);
-  HlDoubt doubt = self->run.change.doubt;
-
-  /* What can explain the whole difference can explain any part of it. */
-  if (doubt == HL_DOUBT_LOAD || doubt == HL_DOUBT_RECORDER)
-    return g_string_free (text, FALSE);
-  if (self->run.change.verdict == HL_VERDICT_SLOWER)
-    name_functions (text, self, HL_VERDICT_SLOWER, _ ("Costlier:"));
-  name_functions (text, self, HL_VERDICT_FASTER, _ ("Cheaper:"));
-  if (self->run.change.verdict != HL_VERDICT_SLOWER)
-    name_functions (text, self, HL_VERDICT_SLOWER,
-                    text->len ? _ ("As a side effect, costlier:") : _ ("Costlier:"));
-  return g_string_free (text, FALSE);
+  whole = MAX (self->graphs[HL_BEFORE]->total, self->graphs[HL_AFTER]->total);
+  return has_changed (self, row, verdict) && get_size (row) >= LEAST_NOTABLE_SHARE * whole;
 }

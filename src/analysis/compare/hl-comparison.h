@@ -41,12 +41,24 @@ void hl_comparison_unref (HlComparison *self);
 
 const HlFunction *hl_comparison_get_function (const HlComparison *self,
                                               const HlFunctionChange *row);
-/* Sentences on the functions that gained and lost most; empty if none clearly did. */
-char *hl_comparison_describe_functions (const HlComparison *self);
+/* Whether a function became faster or slower, as `verdict` says, by enough to be worth naming. */
+gboolean
+hl_comparison_is_notable (const HlComparison *self, const HlFunctionChange *row, HlVerdict verdict);
+
+/* The side whose function stands for a row: the later one, unless the function is gone. */
+static inline HlSide
+hl_function_change_get_side (const HlFunctionChange *row)
+{
+  return row->function[HL_AFTER] != HL_NONE ? HL_AFTER : HL_BEFORE;
+}
 
 /* The cost of one sample, or 0 if costs are not sampled. */
 double hl_get_sample_weight (const HlCallGraph *graph);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlComparison, hl_comparison_unref)
+
+/* TRANSITIONAL */
+char *hl_comparison_describe_functions (const HlComparison *self);
+/* END TRANSITIONAL */
 
 G_END_DECLS

@@ -105,7 +105,7 @@ match (const Side *from, const Side *to, HlId *matches, guint8 *is_taken)
 }
 
 HlId *
-hl_match_functions (const HlProfile *from, const HlProfile *to)
+hl_match_functions (const HlProfile *from, const HlProfile *to, GCancellable *cancellable)
 {
   static const Likeness steps[] = {
     BY_BUILD | BY_PATH | BY_LINE,
@@ -116,7 +116,7 @@ hl_match_functions (const HlProfile *from, const HlProfile *to)
     BY_MODULE | IGNORING_CLONES,
     BY_NAME | IGNORING_CLONES,
   };
-  HlId *matches = g_new0 (HlId, from->n_functions);
+  HlId *matches = g_new0 (HlId, from->n_functions + 1);
   g_autofree guint8 *is_taken = g_new0 (guint8, to->n_functions);
 
   for (HlId f = 0; f < from->n_functions; f++)

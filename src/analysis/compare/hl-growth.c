@@ -3,7 +3,6 @@
 
 #include "analysis/compare/hl-growth.h"
 
-#include <glib/gi18n.h>
 #include <math.h>
 
 #include "analysis/compare/hl-verdict.h"
@@ -19,20 +18,19 @@
 static const struct
 {
   const char *name;
-  const char *title;
   double power;
   gboolean has_logarithm;
 } candidates[] = {
-  [HL_GROWTH_UNKNOWN] = { NULL, N_ ("cannot tell") },
-  [HL_GROWTH_CONSTANT] = { "constant", N_ ("constant"), 0 },
-  [HL_GROWTH_LOGARITHMIC] = { "log n", N_ ("log n"), 0, TRUE },
-  [HL_GROWTH_ROOT] = { "n^0.5", N_ ("√n"), 0.5 },
-  [HL_GROWTH_LINEAR] = { "n", N_ ("n"), 1 },
-  [HL_GROWTH_N_LOG_N] = { "n log n", N_ ("n log n"), 1, TRUE },
-  [HL_GROWTH_N_ROOT_N] = { "n^1.5", N_ ("n√n"), 1.5 },
-  [HL_GROWTH_QUADRATIC] = { "n^2", N_ ("n²"), 2 },
-  [HL_GROWTH_CUBIC] = { "n^3", N_ ("n³"), 3 },
-  [HL_GROWTH_QUARTIC] = { "n^4", N_ ("n⁴"), 4 },
+  [HL_GROWTH_UNKNOWN] = { .name = NULL },
+  [HL_GROWTH_CONSTANT] = { .name = "constant", .power = 0 },
+  [HL_GROWTH_LOGARITHMIC] = { .name = "log n", .power = 0, .has_logarithm = TRUE },
+  [HL_GROWTH_ROOT] = { .name = "n^0.5", .power = 0.5 },
+  [HL_GROWTH_LINEAR] = { .name = "n", .power = 1 },
+  [HL_GROWTH_N_LOG_N] = { .name = "n log n", .power = 1, .has_logarithm = TRUE },
+  [HL_GROWTH_N_ROOT_N] = { .name = "n^1.5", .power = 1.5 },
+  [HL_GROWTH_QUADRATIC] = { .name = "n^2", .power = 2 },
+  [HL_GROWTH_CUBIC] = { .name = "n^3", .power = 3 },
+  [HL_GROWTH_QUARTIC] = { .name = "n^4", .power = 4 },
 };
 
 typedef struct
@@ -124,10 +122,4 @@ const char *
 hl_growth_to_string (HlGrowth growth)
 {
   return candidates[growth].name;
-}
-
-const char *
-hl_growth_present (HlGrowth growth)
-{
-  return _ (candidates[growth].title);
 }

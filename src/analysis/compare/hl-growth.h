@@ -41,7 +41,9 @@ HlGrowthFit hl_growth_fit (const HlGrowthPoint *points, guint n_points);
 
 /* As in JSON; never translated, and NULL if unknown. */
 const char *hl_growth_to_string (HlGrowth growth);
-/* As in "n²" or "cannot tell". */
+
+/* TRANSITIONAL */
 const char *hl_growth_present (HlGrowth growth);
+/* END TRANSITIONAL */
 
 G_END_DECLS

@@ -106,9 +106,10 @@ gboolean hl_change_has_direction (const HlChange *self);
 /* As in JSON; never translated. There is no string for HL_DOUBT_NONE. */
 const char *hl_verdict_to_string (HlVerdict verdict);
 const char *hl_doubt_to_string (HlDoubt doubt);
-/* As in "38% faster", or "2% fewer instructions" for a metric that is not NULL. */
+
+/* TRANSITIONAL */
 char *hl_change_summarise (const HlChange *self, const char *metric);
-/* One sentence, with the costs and the interval. */
 char *hl_change_describe (const HlChange *self, const char *metric, HlUnit unit);
+/* END TRANSITIONAL */
 
 G_END_DECLS

@@ -45,7 +45,7 @@ share_out (HlArcFlow *self, HlId function)
 }
 
 HlArcFlow *
-hl_arc_flow_new (const HlCallGraph *graph, const guint8 *is_through)
+hl_arc_flow_new (const HlCallGraph *graph, const guint8 *is_through, GCancellable *cancellable)
 {
   const HlProfile *profile = graph->profile;
   HlArcFlow *self = g_new (HlArcFlow, 1);

@@ -11,7 +11,8 @@ typedef struct _HlArcFlow HlArcFlow;
 
 /* Cost passes on through the functions for which `is_through` is set. Both must outlive the flow.
  */
-HlArcFlow *hl_arc_flow_new (const HlCallGraph *graph, const guint8 *is_through);
+HlArcFlow *
+hl_arc_flow_new (const HlCallGraph *graph, const guint8 *is_through, GCancellable *cancellable);
 void hl_arc_flow_free (HlArcFlow *self);
 
 /* Told of each amount that reaches an arc from any other function. With an arc of HL_NONE, it is an

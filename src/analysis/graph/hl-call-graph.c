@@ -137,7 +137,8 @@ hl_call_graph_new (HlProfile *original,
     .origins = hl_origins_new (profile, context),
   };
 
-  if (!set_filters (self, error))
+  if (g_cancellable_set_error_if_cancelled (hl_context_get_cancellable (context), error)
+      || !set_filters (self, error))
     {
       hl_call_graph_unref (&self->public);
       return NULL;
@@ -151,6 +152,21 @@ hl_call_graph_new (HlProfile *original,
   for (HlId f = 0; profile->is_estimated && f < profile->n_functions; f++)
     costs[f].is_estimated = TRUE;
   return &self->public;
+}
+
+HlCallGraph *
+hl_call_graph_new_like (const HlCallGraph *shown,
+                        HlProfile *original,
+                        const HlQuery *query,
+                        GCancellable *cancellable,
+                        GError **error)
+{
+  g_autoptr (HlContext) context = NULL;
+
+  g_return_val_if_fail (shown != NULL, NULL);
+
+  context = hl_context_derive (shown->context, cancellable);
+  return hl_call_graph_new (original, query, context, error);
 }
 
 HlCallGraph *

@@ -53,6 +53,13 @@ HlCallGraph *hl_call_graph_new (HlProfile *original,
                                 const HlQuery *query,
                                 const HlContext *context,
                                 GError **error);
+/* The graph of a repeat or a part of what `shown` is of. The user's choices are those that `shown`
+ * was made with, so both agree on whose code is whose. */
+HlCallGraph *hl_call_graph_new_like (const HlCallGraph *shown,
+                                     HlProfile *original,
+                                     const HlQuery *query,
+                                     GCancellable *cancellable,
+                                     GError **error);
 HlCallGraph *hl_call_graph_ref (HlCallGraph *self);
 void hl_call_graph_unref (HlCallGraph *self);
 

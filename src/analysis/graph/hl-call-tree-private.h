@@ -44,7 +44,6 @@ struct _HlCallTree
   HlId *ordered;         /* the samples that have a width, by thread and time */
   gint64 *ordered_start; /* the sum of those before each, and of all */
   guint32 *stack_depths;
-  GHashTable *thread_names; /* by the position of a thread's first sample */
 };
 
 static inline HlTreeNode *

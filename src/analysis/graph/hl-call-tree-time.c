@@ -2,8 +2,6 @@
 
 #include "analysis/graph/hl-call-tree-private.h"
 
-#include "analysis/graph/hl-timeline.h"
-
 static HlId
 get_thread (const HlProfile *profile, HlId sample)
 {
@@ -47,7 +45,7 @@ hl_call_tree_order_samples (HlCallTree *self)
   for (HlId s = 0; s < profile->n_stacks; s++)
     self->stack_depths[s] =
         profile->stack_parent[s] == HL_NONE ? 0 : self->stack_depths[profile->stack_parent[s]] + 1;
-  self->thread_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+
   return self->ordered_start[self->n_ordered];
 }
 
@@ -77,9 +75,6 @@ split_threads (HlCallTree *self, GArray *children)
       HlId thread = get_thread (profile, self->ordered[i]);
       gboolean is_same = i > 0 && thread == get_thread (profile, self->ordered[i - 1]);
 
-      if (!is_same)
-        g_hash_table_insert (self->thread_names, GUINT_TO_POINTER (i),
-                             hl_dup_thread_name (profile, thread));
       add_sample (self, children, (HlCallNode){ HL_NONE }, i, is_same);
     }
 }
@@ -114,14 +109,14 @@ hl_call_tree_split_time (HlCallTree *self, HlId id, GArray *children)
     }
 }
 
-const char *
-hl_call_tree_get_thread_name (const HlCallTree *self, HlId node)
+HlId
+hl_call_tree_get_thread (const HlCallTree *self, HlId node)
 {
-  const HlTreeNode *found = hl_call_tree_at (self, node);
+  g_return_val_if_fail (self != NULL && self->direction == HL_TREE_TIME_ORDER, HL_NONE);
+  g_return_val_if_fail (node != HL_CALL_TREE_ROOT && node < self->nodes->len, HL_NONE);
 
-  if (self->direction != HL_TREE_TIME_ORDER || found->public.depth != 1)
-    return NULL;
-  return g_hash_table_lookup (self->thread_names, GUINT_TO_POINTER (found->first_sample));
+  return get_thread (self->graph->profile,
+                     self->ordered[hl_call_tree_at (self, node)->first_sample]);
 }
 
 gint64

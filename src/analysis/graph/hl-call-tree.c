@@ -70,7 +70,7 @@ leave_out_negative_costs (HlCallTree *self)
 }
 
 HlCallTree *
-hl_call_tree_new (HlCallGraph *graph, HlTreeDirection direction)
+hl_call_tree_new (HlCallGraph *graph, HlTreeDirection direction, GCancellable *cancellable)
 {
   HlCallTree *self = g_new0 (HlCallTree, 1);
   HlTreeNode root = { { HL_NONE, HL_NONE, .total = graph->total }, .first_child = HL_NONE };
@@ -99,7 +99,6 @@ hl_call_tree_free (HlCallTree *self)
   for (HlId id = 0; id < self->nodes->len; id++)
     g_free (hl_call_tree_at (self, id)->items);
   g_array_unref (self->nodes);
-  g_clear_pointer (&self->thread_names, g_hash_table_unref);
   g_free (self->ordered);
   g_free (self->ordered_start);
   g_free (self->stack_depths);

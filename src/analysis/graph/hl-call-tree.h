@@ -36,7 +36,8 @@ typedef struct
 } HlCallNode;
 
 /* Expands, within a budget of work, what a screen can show of the whole: call it on a worker. */
-HlCallTree *hl_call_tree_new (HlCallGraph *graph, HlTreeDirection direction);
+HlCallTree *
+hl_call_tree_new (HlCallGraph *graph, HlTreeDirection direction, GCancellable *cancellable);
 void hl_call_tree_free (HlCallTree *self);
 
 HlCallGraph *hl_call_tree_get_graph (const HlCallTree *self);
@@ -54,9 +55,9 @@ guint hl_call_tree_get_children (HlCallTree *self, HlId node, HlId *first);
 /* What its children leave of its total. */
 gint64 hl_call_tree_get_self (HlCallTree *self, HlId node);
 
-/* In order of time: the name of a thread's node, or else NULL; and when a node begins, counted
- * from the profile's start, or else HL_UNKNOWN. */
-const char *hl_call_tree_get_thread_name (const HlCallTree *self, HlId node);
+/* For a node other than the root, in order of time: its thread, or HL_NONE if samples have none. */
+HlId hl_call_tree_get_thread (const HlCallTree *self, HlId node);
+/* When a node begins, counted from the profile's start. HL_UNKNOWN unless in order of time. */
 gint64 hl_call_tree_get_time (const HlCallTree *self, HlId node);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlCallTree, hl_call_tree_free)

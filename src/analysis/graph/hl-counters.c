@@ -1,11 +1,20 @@
-#include "analysis/graph/hl-counters.h"
+/* A formula is summed straight from the samples. The spread takes a call graph of each part. */
 
-#include <glib/gi18n.h>
+#include "analysis/graph/hl-counters.h"
 
 #include "analysis/compare/hl-counterparts.h"
 #include "analysis/graph/hl-call-graph-private.h"
 #include "analysis/query/hl-formula.h"
-#include "present/hl-present.h"
+#include "base/hl-cancel.h"
+
+/* What is being counted for: a row for each function, or for each line. */
+typedef struct
+{
+  const HlCallGraph *graph;
+  guint n_rows;
+  const HlId *location_row; /* HL_NONE for a location that has no row */
+  GCancellable *cancellable;
+} Table;
 
 static void
 counter_free (gpointer data)
@@ -13,25 +22,28 @@ counter_free (gpointer data)
   HlCounter *self = data;
 
   g_free (self->key);
-  g_free (self->title);
-  g_free (self->explanation);
+  g_free (self->explanation); /* TRANSITIONAL */
+  g_free (self->formula);
   g_free (self->values);
   g_free (self);
 }
 
-/* `rows` gives the row of each location, or HL_NONE. */
 static double *
-sum_terms (const HlCallGraph *graph, const GArray *terms, const HlId *rows, guint n_rows)
+sum_terms (const Table *table, const GArray *terms)
 {
-  const HlProfile *profile = graph->profile;
-  double *sums = g_new0 (double, n_rows);
+  const HlProfile *profile = table->graph->profile;
+  double *sums = g_new0 (double, table->n_rows);
 
   for (guint t = 0; t < terms->len; t++)
-    for (HlId i = 0; i < profile->n_samples; i++)
+    for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (table->cancellable, i); i++)
       {
-        gint64 value = hl_call_graph_weigh_sample (graph, g_array_index (terms, guint, t), i);
-        HlId row = value ? rows[profile->stack_location[profile->sample_stack[i]]] : HL_NONE;
+        gint64 value =
+            hl_call_graph_weigh_sample (table->graph, g_array_index (terms, guint, t), i);
+        HlId row;
 
+        if (value == 0)
+          continue;
+        row = table->location_row[profile->stack_location[profile->sample_stack[i]]];
         if (row != HL_NONE)
           sums[row] += value;
       }
@@ -39,37 +51,39 @@ sum_terms (const HlCallGraph *graph, const GArray *terms, const HlId *rows, guin
 }
 
 static HlCounter *
-count (const HlCallGraph *graph, const HlFormula *formula, const HlId *rows, guint n_rows)
+count (const Table *table, const HlFormula *formula)
 {
-  const HlMetric *metric = &graph->profile->metrics[g_array_index (formula->numerator, guint, 0)];
+  guint first_metric = g_array_index (formula->numerator, guint, 0);
+  double scale = formula->is_percentage ? 100 : 1;
   g_autofree double *divisors = NULL;
   HlCounter *self = g_new0 (HlCounter, 1);
 
   self->key = g_strdup (formula->title);
-  self->title = g_strdup (formula->title);
-  self->explanation =
-      g_strdup_printf (_ ("%s, in the code itself, without what it calls"), formula->text);
-  self->unit = metric->unit;
-  self->values = sum_terms (graph, formula->numerator, rows, n_rows);
+  self->source = HL_COUNTER_OF_FORMULA;
+  self->formula = g_strdup (formula->text);
+  self->title = hl_counter_get_title (self);             /* TRANSITIONAL */
+  self->explanation = hl_counter_dup_explanation (self); /* TRANSITIONAL */
+  self->unit = table->graph->profile->metrics[first_metric].unit;
+  self->values = sum_terms (table, formula->numerator);
   if (formula->denominator->len == 0)
     return self;
 
   self->kind = formula->is_percentage ? HL_COUNTER_PERCENTAGE : HL_COUNTER_RATIO;
-  divisors = sum_terms (graph, formula->denominator, rows, n_rows);
-  for (guint i = 0; i < n_rows; i++)
-    self->values[i] =
-        divisors[i] > 0 ? self->values[i] / divisors[i] * (formula->is_percentage ? 100 : 1) : NAN;
+  divisors = sum_terms (table, formula->denominator);
+  for (guint i = 0; i < table->n_rows; i++)
+    self->values[i] = divisors[i] > 0 ? self->values[i] / divisors[i] * scale : NAN;
   return self;
 }
 
+/* Returns HlFormula: the counters that the query names, as far as the profile has their metrics. */
 static GPtrArray *
-list_formulas (const HlCallGraph *graph)
+list_named_formulas (const HlCallGraph *graph)
 {
   GPtrArray *formulas = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_formula_free);
 
   for (GStrv text = graph->query->counters; text && *text; text++)
     {
-      HlFormula *formula = hl_formula_parse (graph->profile, *text, NULL);
+      HlFormula *formula = hl_formula_parse (graph->profile, *text, graph->context, NULL);
 
       if (formula)
         g_ptr_array_add (formulas, formula);
@@ -77,46 +91,75 @@ list_formulas (const HlCallGraph *graph)
   return formulas;
 }
 
-/* By function, if `lines` is NULL. Takes `formulas`. */
+/* Rows are lines or, if `lines` is NULL, functions. */
+static HlId
+find_row (const HlLocation *location, const HlLines *lines)
+{
+  const HlLine *line;
+
+  if (!lines)
+    return location->function;
+  line = hl_lines_find (lines, location->file, location->line);
+  return line ? (HlId) (line - lines->lines) : HL_NONE;
+}
+
 static GPtrArray *
-count_all (const HlCallGraph *graph, GPtrArray *formulas, const HlLines *lines)
+count_all (const HlCallGraph *graph,
+           const GPtrArray *formulas,
+           const HlLines *lines,
+           GCancellable *cancellable)
 {
   const HlProfile *profile = graph->profile;
-  GPtrArray *counters = g_ptr_array_new_with_free_func (counter_free);
-  g_autofree HlId *rows = formulas->len > 0 ? g_new (HlId, profile->n_locations) : NULL;
+  g_autoptr (GPtrArray) counters = g_ptr_array_new_with_free_func (counter_free);
+  g_autofree HlId *location_row = formulas->len > 0 ? g_new0 (HlId, profile->n_locations) : NULL;
+  Table table = {
+    .graph = graph,
+    .n_rows = lines ? lines->n_lines : profile->n_functions,
+    .location_row = location_row,
+    .cancellable = cancellable,
+  };
 
-  for (HlId i = 0; rows && i < profile->n_locations; i++)
-    {
-      const HlLocation *at = &profile->locations[i];
-      const HlLine *line = lines ? hl_lines_find (lines, at->file, at->line) : NULL;
-
-      rows[i] = !lines ? at->function : line ? (HlId) (line - lines->lines) : HL_NONE;
-    }
-  for (guint i = 0; rows && i < formulas->len; i++)
-    g_ptr_array_add (counters, count (graph, formulas->pdata[i], rows,
-                                      lines ? lines->n_lines : profile->n_functions));
-  g_ptr_array_unref (formulas);
-  return counters;
+  for (HlId i = 0; location_row && i < profile->n_locations && !hl_is_cancelled_at (cancellable, i);
+       i++)
+    location_row[i] = find_row (&profile->locations[i], lines);
+  for (guint i = 0; location_row && i < formulas->len && !g_cancellable_is_cancelled (cancellable);
+       i++)
+    g_ptr_array_add (counters, count (&table, formulas->pdata[i]));
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&counters);
 }
 
 GPtrArray *
-hl_count_functions (const HlCallGraph *graph)
+hl_count_functions (const HlCallGraph *graph, GCancellable *cancellable)
 {
-  return count_all (graph,
-                    graph->query->counters ? list_formulas (graph)
-                                           : hl_formula_list_ratios (graph->profile),
-                    NULL);
+  g_autoptr (GPtrArray) formulas = NULL;
+
+  g_return_val_if_fail (graph != NULL, NULL);
+
+  if (graph->query->counters)
+    formulas = list_named_formulas (graph);
+  else
+    formulas = hl_formula_list_ratios (graph->profile, graph->context);
+  return count_all (graph, formulas, NULL, cancellable);
 }
 
 GPtrArray *
-hl_count_lines (const HlCallGraph *graph, const HlLines *lines)
+hl_count_lines (const HlCallGraph *graph, const HlLines *lines, GCancellable *cancellable)
 {
-  return count_all (graph, list_formulas (graph), lines);
+  g_autoptr (GPtrArray) formulas = NULL;
+
+  g_return_val_if_fail (graph != NULL && lines != NULL, NULL);
+
+  formulas = list_named_formulas (graph);
+  return count_all (graph, formulas, lines, cancellable);
 }
 
-/* Returns NULL if the part lacks what the query names. */
+/* Returns what each function of the graph costs in one part. Returns NULL if the part lacks what
+ * the query names, or if cancelled. */
 static double *
-total_part (const HlCallGraph *graph, const HlPart *part, gboolean *is_estimated)
+sum_part (const HlCallGraph *graph,
+          const HlPart *part,
+          gboolean *is_estimated,
+          GCancellable *cancellable)
 {
   HlQuery query = *graph->query;
   g_autoptr (HlCallGraph) own = NULL;
@@ -124,69 +167,82 @@ total_part (const HlCallGraph *graph, const HlPart *part, gboolean *is_estimated
   double *totals;
 
   query.metric = (char *) graph->profile->metrics[graph->metric].name;
-  if (!(own = hl_call_graph_new (part->profile, &query, NULL, NULL)))
+  own = hl_call_graph_new_like (graph, part->profile, &query, cancellable, NULL);
+  if (own)
+    matches = hl_match_functions (own->profile, graph->profile, cancellable);
+  if (!matches)
     return NULL;
-  matches = hl_match_functions (own->profile, graph->profile);
   totals = g_new0 (double, graph->profile->n_functions);
   for (HlId f = 0; f < own->profile->n_functions; f++)
     if (matches[f] != HL_NONE)
       {
-        totals[matches[f]] +=
-            own->costs[f].total == HL_UNKNOWN ? own->costs[f].self : own->costs[f].total;
-        *is_estimated |= own->costs[f].is_estimated;
+        const HlFunctionCost *cost = &own->costs[f];
+
+        totals[matches[f]] += cost->total == HL_UNKNOWN ? cost->self : cost->total;
+        *is_estimated |= cost->is_estimated;
       }
   return totals;
 }
 
-GPtrArray *
-hl_count_spread (const HlCallGraph *graph)
+/* Returns the values of the new counter, which are all 0. */
+static double *
+add_spread_counter (GPtrArray *counters,
+                    const HlCallGraph *graph,
+                    HlCounterSource source,
+                    const char *key)
 {
-  static const char *const texts[][3] = {
-    { "least", N_ ("Least"), N_ ("The function’s total in the file in which it costs least") },
-    { "mean", N_ ("Mean"), N_ ("The function’s total, averaged over the files") },
-    { "most", N_ ("Most"), N_ ("The function’s total in the file in which it costs most") },
-  };
+  HlCounter *self = g_new0 (HlCounter, 1);
+
+  self->key = g_strdup (key);
+  self->source = source;
+  self->title = hl_counter_get_title (self);             /* TRANSITIONAL */
+  self->explanation = hl_counter_dup_explanation (self); /* TRANSITIONAL */
+  self->unit = graph->unit;
+  self->values = g_new0 (double, graph->profile->n_functions);
+  g_ptr_array_add (counters, self);
+  return self->values;
+}
+
+/* Adds nothing unless every part has what the query names. */
+static void
+add_spread (GPtrArray *counters, const HlCallGraph *graph, GCancellable *cancellable)
+{
   const HlProfile *profile = graph->profile;
-  g_autoptr (GPtrArray) counters = g_ptr_array_new_with_free_func (counter_free);
+  double *least = add_spread_counter (counters, graph, HL_COUNTER_OF_LEAST, "least");
+  double *mean = add_spread_counter (counters, graph, HL_COUNTER_OF_MEAN, "mean");
+  double *most = add_spread_counter (counters, graph, HL_COUNTER_OF_MOST, "most");
   gboolean is_estimated = FALSE;
-  double *values[3];
 
-  if (profile->n_parts < 2 || graph->query->threads)
-    return g_steal_pointer (&counters);
-  for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
-    {
-      HlCounter counter = { g_strdup (texts[i][0]), g_strdup (_ (texts[i][1])),
-                            g_strdup (_ (texts[i][2])), .unit = graph->unit,
-                            .values = values[i] = g_new0 (double, profile->n_functions) };
-
-      g_ptr_array_add (counters, g_memdup2 (&counter, sizeof counter));
-    }
   for (guint p = 0; p < profile->n_parts; p++)
     {
-      g_autofree double *totals = total_part (graph, &profile->parts[p], &is_estimated);
+      g_autofree double *totals = sum_part (graph, &profile->parts[p], &is_estimated, cancellable);
 
       if (!totals)
-        return g_ptr_array_new ();
+        {
+          g_ptr_array_set_size (counters, 0);
+          return;
+        }
       for (HlId f = 0; f < profile->n_functions; f++)
         {
-          values[0][f] = p ? MIN (values[0][f], totals[f]) : totals[f];
-          values[1][f] += totals[f] / profile->n_parts;
-          values[2][f] = p ? MAX (values[2][f], totals[f]) : totals[f];
+          if (p == 0 || totals[f] < least[f])
+            least[f] = totals[f];
+          if (p == 0 || totals[f] > most[f])
+            most[f] = totals[f];
+          mean[f] += totals[f] / profile->n_parts;
         }
     }
   for (guint i = 0; i < counters->len; i++)
     ((HlCounter *) counters->pdata[i])->is_estimated = is_estimated;
-  return g_steal_pointer (&counters);
 }
 
-char *
-hl_counter_present (const HlCounter *self, guint row)
+GPtrArray *
+hl_count_spread (const HlCallGraph *graph, GCancellable *cancellable)
 {
-  double value = self->values[row];
+  g_autoptr (GPtrArray) counters = g_ptr_array_new_with_free_func (counter_free);
 
-  if (isnan (value) || self->kind == HL_COUNTER_COST)
-    return hl_present_mean (value, self->unit, self->is_estimated);
-  if (self->kind == HL_COUNTER_PERCENTAGE)
-    return g_strdup_printf (_ ("%s%.1f%%"), "", value);
-  return g_strdup_printf (fabs (value) >= 0.1 || value == 0 ? "%.2f" : "%.2g", value);
+  g_return_val_if_fail (graph != NULL, NULL);
+
+  if (graph->profile->n_parts > 1 && !graph->query->threads)
+    add_spread (counters, graph, cancellable);
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&counters);
 }

@@ -14,24 +14,40 @@ typedef enum
   HL_COUNTER_PERCENTAGE,
 } HlCounterKind;
 
+typedef enum
+{
+  HL_COUNTER_OF_FORMULA, /* over self costs */
+  /* Of a function's totals in the parts of a merged profile. */
+  HL_COUNTER_OF_LEAST,
+  HL_COUNTER_OF_MEAN,
+  HL_COUNTER_OF_MOST,
+} HlCounterSource;
+
 typedef struct
 {
-  char *key; /* its name in JSON and CSV */
-  char *title;
-  char *explanation;
+  char *key;         /* its name in JSON and CSV, which for a formula is its title */
+  const char *title; /* TRANSITIONAL */
+  char *explanation; /* TRANSITIONAL */
+  HlCounterSource source;
+  char *formula; /* the text of that source; NULL for the others */
   HlCounterKind kind;
   HlUnit unit; /* of a cost */
   gboolean is_estimated;
   double *values; /* for each function or line; NAN where there is none */
 } HlCounter;
 
-/* These return HlCounter. A counter that the profile lacks is left out. */
-GPtrArray *hl_count_functions (const HlCallGraph *graph);
+/* These return HlCounter, or NULL if cancelled. A counter that the profile lacks is left out. */
+GPtrArray *hl_count_functions (const HlCallGraph *graph, GCancellable *cancellable);
 /* Only for the counters that the query names. */
-GPtrArray *hl_count_lines (const HlCallGraph *graph, const HlLines *lines);
+GPtrArray *
+hl_count_lines (const HlCallGraph *graph, const HlLines *lines, GCancellable *cancellable);
 /* The least, the mean and the most of each function's total, or nothing without several parts. */
-GPtrArray *hl_count_spread (const HlCallGraph *graph);
+GPtrArray *hl_count_spread (const HlCallGraph *graph, GCancellable *cancellable);
 
+/* TRANSITIONAL */
+const char *hl_counter_get_title (const HlCounter *self);
+char *hl_counter_dup_explanation (const HlCounter *self);
 char *hl_counter_present (const HlCounter *self, guint row);
+/* END TRANSITIONAL */
 
 G_END_DECLS

@@ -384,7 +384,7 @@ finish (Sums *sums)
 }
 
 HlLines *
-hl_lines_new (const HlCallGraph *graph, HlId function, HlId file)
+hl_lines_new (const HlCallGraph *graph, HlId function, HlId file, GCancellable *cancellable)
 {
   g_autofree HlId *location_line = g_new (HlId, graph->profile->n_locations);
   g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (LineSum));

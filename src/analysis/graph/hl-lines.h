@@ -38,7 +38,8 @@ gboolean hl_has_line_costs (const HlProfile *profile);
 
 /* The lines of one function in every file, those inlined from elsewhere too, if `file` is HL_NONE;
  * the lines of every function in one file, if `function` is HL_NONE. */
-HlLines *hl_lines_new (const HlCallGraph *graph, HlId function, HlId file);
+HlLines *
+hl_lines_new (const HlCallGraph *graph, HlId function, HlId file, GCancellable *cancellable);
 void hl_lines_free (HlLines *self);
 
 /* These return NULL if there is no such line. */

@@ -94,7 +94,7 @@ sum_arcs (HlMatches *self, const HlCallGraphPrivate *graph)
 }
 
 HlMatches *
-hl_matches_new (const HlCallGraph *graph, const char *text)
+hl_matches_new (const HlCallGraph *graph, const char *text, GCancellable *cancellable)
 {
   const HlCallGraphPrivate *private = hl_call_graph_get_private (graph);
   const HlProfile *profile = graph->profile;

@@ -15,7 +15,7 @@ typedef struct
 } HlMatches;
 
 /* Letter case is ignored. Takes time in proportion to the profile. */
-HlMatches *hl_matches_new (const HlCallGraph *graph, const char *text);
+HlMatches *hl_matches_new (const HlCallGraph *graph, const char *text, GCancellable *cancellable);
 HlMatches *hl_matches_ref (HlMatches *self);
 void hl_matches_unref (HlMatches *self);
 

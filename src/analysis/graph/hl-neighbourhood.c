@@ -1,11 +1,7 @@
 #include "analysis/graph/hl-neighbourhood.h"
 
-#include <glib/gi18n.h>
-
 #include "analysis/graph/hl-call-graph-private.h"
-#include "present/hl-present.h"
 
-#define MAX_NAME_CHARACTERS 40
 /* More arrows than this are slow to lay out, and cannot be read. */
 #define MAX_LINKS_PER_FUNCTION 3
 
@@ -162,7 +158,11 @@ thin_links (HlNeighbourhood *self)
 }
 
 HlNeighbourhood *
-hl_neighbourhood_new_around (HlCallGraph *graph, HlId centre, guint n_steps, guint breadth)
+hl_neighbourhood_new_around (HlCallGraph *graph,
+                             HlId centre,
+                             guint n_steps,
+                             guint breadth,
+                             GCancellable *cancellable)
 {
   HlNeighbourhood *self = neighbourhood_new (graph);
   Front callers = { hl_call_graph_list_callers, 0, 1 };
@@ -183,7 +183,7 @@ hl_neighbourhood_new_around (HlCallGraph *graph, HlId centre, guint n_steps, gui
 }
 
 HlNeighbourhood *
-hl_neighbourhood_new_costliest (HlCallGraph *graph, guint n_functions)
+hl_neighbourhood_new_costliest (HlCallGraph *graph, guint n_functions, GCancellable *cancellable)
 {
   HlNeighbourhood *self = neighbourhood_new (graph);
   g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (HlCall));
@@ -208,52 +208,4 @@ hl_neighbourhood_free (HlNeighbourhood *self)
   g_array_unref (self->functions);
   g_array_unref (self->links);
   g_free (self);
-}
-
-char *
-hl_neighbourhood_dup_function_label (const HlNeighbourhood *self, guint position)
-{
-  const HlCallGraph *graph = self->graph;
-  HlId function = g_array_index (self->functions, HlId, position);
-  const HlFunctionCost *cost = &graph->costs[function];
-  g_autofree char *name = hl_present_function (graph->profile, function);
-  g_autofree char *total = hl_present_share (cost->total, graph->magnitude, cost->is_estimated);
-  g_autofree char *own =
-      hl_present_share (cost->self, graph->magnitude, graph->profile->is_estimated);
-  GString *label = g_string_new (g_strdelimit (name, "\r\n", ' '));
-
-  if (g_utf8_strlen (name, -1) > MAX_NAME_CHARACTERS)
-    {
-      g_string_truncate (label, g_utf8_offset_to_pointer (name, MAX_NAME_CHARACTERS - 1) - name);
-      g_string_append (label, "…");
-    }
-  g_string_append_printf (label, "\n%s%s", total, *total && *own ? " · " : "");
-  if (*own)
-    g_string_append_printf (label, _ ("self %s"), own);
-  return g_string_free (label, FALSE);
-}
-
-char *
-hl_neighbourhood_dup_link_label (const HlNeighbourhood *self, const HlLink *link)
-{
-  g_autofree char *cost =
-      hl_present_brief (link->call.total, self->graph->unit,
-                        link->call.is_estimated || self->graph->profile->is_estimated);
-  g_autofree char *count =
-      hl_present_brief (link->call.calls, HL_UNIT_COUNT, self->graph->profile->is_estimated);
-  GString *label = g_string_new (cost);
-
-  if (*count)
-    g_string_append_printf (label, "%s%s×", label->len ? " · " : "", count);
-  if (link->is_in_cycle)
-    g_string_append_printf (label, "%s%s", label->len ? " · " : "", _ ("cycle"));
-  return g_string_free (label, FALSE);
-}
-
-double
-hl_neighbourhood_get_link_width (const HlNeighbourhood *self, const HlLink *link)
-{
-  if (link->call.total <= 0 || self->graph->magnitude <= 0)
-    return 1;
-  return 1 + 3 * MIN ((double) link->call.total / self->graph->magnitude, 1);
 }

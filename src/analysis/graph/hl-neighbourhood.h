@@ -25,17 +25,21 @@ typedef struct
 } HlNeighbourhood;
 
 /* The centre comes first. Each step to callers, and to callees, adds up to `breadth` functions. */
+HlNeighbourhood *hl_neighbourhood_new_around (HlCallGraph *graph,
+                                              HlId centre,
+                                              guint n_steps,
+                                              guint breadth,
+                                              GCancellable *cancellable);
 HlNeighbourhood *
-hl_neighbourhood_new_around (HlCallGraph *graph, HlId centre, guint n_steps, guint breadth);
-HlNeighbourhood *hl_neighbourhood_new_costliest (HlCallGraph *graph, guint n_functions);
+hl_neighbourhood_new_costliest (HlCallGraph *graph, guint n_functions, GCancellable *cancellable);
 void hl_neighbourhood_free (HlNeighbourhood *self);
 
-/* Plain text: two lines for a function, and one, which may be empty, for a link. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlNeighbourhood, hl_neighbourhood_free)
+
+/* TRANSITIONAL */
 char *hl_neighbourhood_dup_function_label (const HlNeighbourhood *self, guint position);
 char *hl_neighbourhood_dup_link_label (const HlNeighbourhood *self, const HlLink *link);
-/* From 1 to 4, by its cost. */
 double hl_neighbourhood_get_link_width (const HlNeighbourhood *self, const HlLink *link);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlNeighbourhood, hl_neighbourhood_free)
+/* END TRANSITIONAL */
 
 G_END_DECLS

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/graph/hl-call-graph-private.h"
-#include "present/hl-present.h"
+#include "analysis/query/hl-names.h"
 #include "symbols/hl-demangle.h"
 
 #define N_MAGNITUDES 64
@@ -112,7 +112,8 @@ GArray *
 hl_rank_functions (const HlCallGraph *graph,
                    HlRankKey key,
                    gboolean is_ascending,
-                   const guint8 *is_wanted)
+                   const guint8 *is_wanted,
+                   GCancellable *cancellable)
 {
   return rank (graph, key, NULL, is_ascending, is_wanted);
 }
@@ -125,7 +126,7 @@ get_magnitude (gint64 cost)
 
 /* Only the functions of the greatest magnitudes are sorted. */
 GArray *
-hl_rank_costliest (const HlCallGraph *graph, guint n, guint *n_listed)
+hl_rank_costliest (const HlCallGraph *graph, guint n, guint *n_listed, GCancellable *cancellable)
 {
   const HlFunctionCost *costs = graph->costs;
   g_autofree guint8 *is_wanted = g_new0 (guint8, graph->profile->n_functions);
@@ -151,13 +152,17 @@ GArray *
 hl_rank_by_values (const HlCallGraph *graph,
                    const double *values,
                    gboolean is_ascending,
-                   const guint8 *is_wanted)
+                   const guint8 *is_wanted,
+                   GCancellable *cancellable)
 {
   return rank (graph, HL_RANK_BY_SELF, values, is_ascending, is_wanted);
 }
 
 guint8 *
-hl_mark_named_functions (const HlProfile *profile, const char *name, const HlFunctionCost *costs)
+hl_mark_named_functions (const HlProfile *profile,
+                         const char *name,
+                         const HlFunctionCost *costs,
+                         GCancellable *cancellable)
 {
   guint8 *is_named = g_new0 (guint8, profile->n_functions);
   gboolean has_exact = FALSE;
@@ -170,7 +175,7 @@ hl_mark_named_functions (const HlProfile *profile, const char *name, const HlFun
 
   for (HlId f = 0; !has_exact && f < profile->n_functions; f++)
     {
-      g_autofree char *short_name = hl_present_function (profile, f);
+      g_autofree char *short_name = hl_dup_short_name (profile, f);
 
       is_named[f] = g_str_equal (short_name, name)
                     || (hl_measure_base_symbol (short_name) == strlen (name)
@@ -180,7 +185,7 @@ hl_mark_named_functions (const HlProfile *profile, const char *name, const HlFun
 }
 
 GArray *
-hl_find_functions (const HlCallGraph *graph, const char *name)
+hl_find_functions (const HlCallGraph *graph, const char *name, GCancellable *cancellable)
 {
   g_autofree guint8 *is_named = hl_mark_named_functions (graph->profile, name, graph->costs);
 

@@ -22,21 +22,26 @@ typedef enum
 GArray *hl_rank_functions (const HlCallGraph *graph,
                            HlRankKey key,
                            gboolean is_ascending,
-                           const guint8 *is_wanted);
+                           const guint8 *is_wanted,
+                           GCancellable *cancellable);
 /* The first `n` by self cost. `n_listed` is set to how many there are in all. */
-GArray *hl_rank_costliest (const HlCallGraph *graph, guint n, guint *n_listed);
+GArray *
+hl_rank_costliest (const HlCallGraph *graph, guint n, guint *n_listed, GCancellable *cancellable);
 
 /* The same by a figure for each function, which is NAN where blank. */
 GArray *hl_rank_by_values (const HlCallGraph *graph,
                            const double *values,
                            gboolean is_ascending,
-                           const guint8 *is_wanted);
+                           const guint8 *is_wanted,
+                           GCancellable *cancellable);
 
 /* Returns HlId, costliest first: the listed functions with this name or symbol or, if there are
  * none, with this name once parameters and template arguments are left out. */
-GArray *hl_find_functions (const HlCallGraph *graph, const char *name);
+GArray *hl_find_functions (const HlCallGraph *graph, const char *name, GCancellable *cancellable);
 /* The same as a mark for each function. Without `costs`, those that are not listed count too. */
-guint8 *
-hl_mark_named_functions (const HlProfile *profile, const char *name, const HlFunctionCost *costs);
+guint8 *hl_mark_named_functions (const HlProfile *profile,
+                                 const char *name,
+                                 const HlFunctionCost *costs,
+                                 GCancellable *cancellable);
 
 G_END_DECLS

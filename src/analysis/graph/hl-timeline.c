@@ -1,7 +1,5 @@
 #include "analysis/graph/hl-timeline.h"
 
-#include <glib/gi18n.h>
-
 #include "analysis/graph/hl-call-graph-private.h"
 #include "base/hl-id-table.h"
 
@@ -84,34 +82,22 @@ compare_lanes (gconstpointer left, gconstpointer right, gpointer lanes)
   return order ? order : hl_compare_descending (a->total, b->total);
 }
 
-char *
-hl_dup_thread_name (const HlProfile *profile, HlId id)
-{
-  const HlThread *thread = id == HL_NONE ? NULL : &profile->threads[id];
-  const char *name = thread && thread->name && *thread->name ? thread->name : _ ("Thread");
-
-  if (!thread)
-    return g_strdup (profile->n_threads > 0 ? _ ("Others") : _ ("All"));
-  if (thread->tid == HL_UNKNOWN)
-    return g_strdup (name);
-  return g_strdup_printf ("%s %" G_GINT64_FORMAT, name, thread->tid);
-}
-
 static HlId
-add_track (HlTimeline *self, const HlProfile *profile, const Lane *lane, gboolean is_process)
+add_track (HlTimeline *self, const Lane *lane, gboolean is_process)
 {
-  const HlThread *thread = lane->thread == HL_NONE ? NULL : &profile->threads[lane->thread];
+  HlTrack *track = &self->tracks[self->n_tracks];
 
-  self->tracks[self->n_tracks] = (HlTrack){
-    is_process && thread ? g_strdup_printf (_ ("Process %lld"), (long long) thread->pid)
-                         : hl_dup_thread_name (profile, lane->thread),
-    thread ? hl_dup_thread_selector (profile, lane->thread, is_process) : NULL,
-    is_process,
+  *track = (HlTrack){
+    .thread = lane->thread,
+    .is_process = is_process,
     .is_chosen = TRUE,
-    .waiting_ns = profile->n_waits > 0 && !is_process ? 0 : HL_UNKNOWN,
+    .waiting_ns = self->profile->n_waits > 0 && !is_process ? 0 : HL_UNKNOWN,
     .activity = g_new0 (float, self->n_buckets),
     .waiting = g_new0 (float, self->n_buckets),
   };
+  if (lane->thread != HL_NONE)
+    track->selector = hl_dup_thread_selector (self->profile, lane->thread, is_process);
+  track->name = hl_timeline_dup_track_name (self, track); /* TRANSITIONAL */
   return self->n_tracks++;
 }
 
@@ -144,8 +130,8 @@ add_tracks (HlTimeline *self, const HlCallGraph *graph, Lane *lanes)
 
       if (first->process_track == HL_NONE && first->n_process_threads > 1
           && first->n_process_threads < order->len)
-        first->process_track = add_track (self, graph->profile, lane, TRUE);
-      lane->track = add_track (self, graph->profile, lane, FALSE);
+        first->process_track = add_track (self, lane, TRUE);
+      lane->track = add_track (self, lane, FALSE);
       track = &self->tracks[lane->track];
       track->total = lane->total;
       track->is_chosen = !is_chosen || (lane->thread != HL_NONE && is_chosen[lane->thread]);
@@ -225,12 +211,13 @@ add_waits (HlTimeline *self, const HlProfile *profile, const Lane *lanes)
 }
 
 HlTimeline *
-hl_timeline_new (const HlCallGraph *graph)
+hl_timeline_new (const HlCallGraph *graph, GCancellable *cancellable)
 {
   const HlProfile *profile = graph->profile;
   HlTimeline *self = g_new0 (HlTimeline, 1);
   g_autofree Lane *lanes = NULL;
 
+  self->profile = hl_profile_ref (graph->profile);
   if (!profile->sample_time_ns && !profile->sample_thread)
     return self;
   self->span_ns = profile->sample_time_ns ? profile->end_ns - profile->start_ns : 0;
@@ -249,11 +236,12 @@ hl_timeline_free (HlTimeline *self)
 {
   for (HlTrack *track = self->tracks; track < self->tracks + self->n_tracks; track++)
     {
-      g_free (track->name);
+      g_free (track->name); /* TRANSITIONAL */
       g_free (track->selector);
       g_free (track->activity);
       g_free (track->waiting);
     }
   g_free (self->tracks);
+  hl_profile_unref (self->profile);
   g_free (self);
 }

@@ -8,7 +8,8 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  char *name;
+  char *name;          /* TRANSITIONAL */
+  HlId thread;         /* for a process, one of its threads; HL_NONE for samples without a thread */
   char *selector;      /* for a query's threads; NULL if samples have no thread */
   gboolean is_process; /* it sums the tracks of its threads, which follow it */
   gboolean is_nested;  /* under such a track */
@@ -22,6 +23,7 @@ typedef struct
 
 typedef struct
 {
+  HlProfile *profile;
   gint64 span_ns;   /* 0 if samples have no times */
   guint n_buckets;  /* then 0 too */
   gint64 magnitude; /* of all tracks, as in HlCallGraph: what their shares are of */
@@ -29,12 +31,14 @@ typedef struct
   HlTrack *tracks;
 } HlTimeline;
 
-HlTimeline *hl_timeline_new (const HlCallGraph *graph);
+HlTimeline *hl_timeline_new (const HlCallGraph *graph, GCancellable *cancellable);
 void hl_timeline_free (HlTimeline *self);
 
-/* As in "worker 4711". */
-char *hl_dup_thread_name (const HlProfile *profile, HlId id);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTimeline, hl_timeline_free)
+
+/* TRANSITIONAL */
+char *hl_dup_thread_name (const HlProfile *profile, HlId id);
+char *hl_timeline_dup_track_name (const HlTimeline *self, const HlTrack *track);
+/* END TRANSITIONAL */
 
 G_END_DECLS

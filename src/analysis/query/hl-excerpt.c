@@ -167,7 +167,7 @@ copy_arc (HlBuilder *builder, HlCopier *copier, const HlArc *arc)
 }
 
 HlProfile *
-hl_excerpt_new (HlCallGraph *graph, GError **error)
+hl_excerpt_new (HlCallGraph *graph, GCancellable *cancellable, GError **error)
 {
   const HlProfile *profile = graph->profile;
   const guint8 *is_thread_chosen = hl_call_graph_get_private (graph)->is_thread_chosen;
@@ -291,7 +291,10 @@ check_frames (HlProfile *profile, GError **error)
 }
 
 HlProfile *
-hl_excerpt_new_stacks (HlCallGraph *graph, HlExcerptDetail detail, GError **error)
+hl_excerpt_new_stacks (HlCallGraph *graph,
+                       HlExcerptDetail detail,
+                       GCancellable *cancellable,
+                       GError **error)
 {
   g_autoptr (HlBuilder) builder = NULL;
   g_autoptr (HlCopier) copier = NULL;
@@ -352,7 +355,7 @@ add_arc_costs (HlBuilder *builder, HlCopier *copier, const HlCallGraph *graph, c
 }
 
 HlProfile *
-hl_excerpt_new_arcs (HlCallGraph *graph, GError **error)
+hl_excerpt_new_arcs (HlCallGraph *graph, GCancellable *cancellable, GError **error)
 {
   HlProfile *profile = graph->profile;
   g_autoptr (HlBuilder) builder = hl_builder_new ();
@@ -371,7 +374,7 @@ hl_excerpt_new_arcs (HlCallGraph *graph, GError **error)
       g_autoptr (HlCallGraph) other = NULL;
 
       query.metric = (char *) profile->metrics[m].name;
-      if (!(other = hl_call_graph_new (profile, &query, NULL, error)))
+      if (!(other = hl_call_graph_new_like (graph, profile, &query, cancellable, error)))
         return NULL;
       add_arc_costs (builder, copier, other, arcs);
     }

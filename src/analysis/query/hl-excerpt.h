@@ -20,10 +20,13 @@ typedef enum
 } HlExcerptDetail;
 
 /* Keeps the profile's shape, and all else that it can. */
-HlProfile *hl_excerpt_new (HlCallGraph *graph, GError **error);
+HlProfile *hl_excerpt_new (HlCallGraph *graph, GCancellable *cancellable, GError **error);
 /* Stacks that are estimated have only the query's metric. */
-HlProfile *hl_excerpt_new_stacks (HlCallGraph *graph, HlExcerptDetail detail, GError **error);
+HlProfile *hl_excerpt_new_stacks (HlCallGraph *graph,
+                                  HlExcerptDetail detail,
+                                  GCancellable *cancellable,
+                                  GError **error);
 /* Every arc has a cost for every metric, which is 0 where there is none to tell. */
-HlProfile *hl_excerpt_new_arcs (HlCallGraph *graph, GError **error);
+HlProfile *hl_excerpt_new_arcs (HlCallGraph *graph, GCancellable *cancellable, GError **error);
 
 G_END_DECLS

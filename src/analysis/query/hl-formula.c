@@ -1,68 +1,59 @@
+/* Reads a formula from left to right, with a cursor that each take_…() moves past what it reads. */
+
 #include "analysis/query/hl-formula.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
 
 #include "base/hl-error.h"
-#include "base/hl-settings-file.h"
+#include "model/hl-known-ratios.h"
 
-#define FILE_NAME "ratios.ini"
-#define GROUP "Ratios"
-
-/* The first of each title that fits is used. */
-static const char *const known_ratios[][2] = {
-  { NC_ ("ratio", "IPC"), "instructions / cycles" },
-  { NC_ ("ratio", "IPC"), "instructions / cpu-cycles" },
-  { NC_ ("ratio", "Cache Misses"), "cache-misses / cache-references %" },
-  { NC_ ("ratio", "L1 Misses"), "L1-dcache-load-misses / L1-dcache-loads %" },
-  { NC_ ("ratio", "L1 Misses"), "(D1mr + D1mw) / (Dr + Dw) %" },
-  { NC_ ("ratio", "LL Misses"), "LLC-load-misses / LLC-loads %" },
-  { NC_ ("ratio", "LL Misses"), "(DLmr + DLmw) / (Dr + Dw) %" },
-  { NC_ ("ratio", "TLB Misses"), "dTLB-load-misses / dTLB-loads %" },
-  { NC_ ("ratio", "Branch Misses"), "branch-misses / branches %" },
-  { NC_ ("ratio", "Branch Misses"), "branch-misses / branch-instructions %" },
-  { NC_ ("ratio", "Branch Misses"), "(Bcm + Bim) / (Bc + Bi) %" },
-};
-
-/* Names hold signs and spaces, so the longest that fits is taken. "cycles" also fits "cycles:u". */
+/* Names of metrics hold signs and spaces, so the longest that fits is taken. A name counts up to
+ * the first of `name_ends`. */
 static HlId
-take_metric (const HlProfile *profile, const char **cursor)
+take_longest_name (const HlProfile *profile, const char **cursor, const char *name_ends)
 {
   HlId best = HL_NONE;
   gsize best_length = 0;
 
-  for (int is_bare = 0; is_bare < 2 && best == HL_NONE; is_bare++)
-    for (guint m = 0; m < profile->n_metrics; m++)
-      {
-        const char *name = profile->metrics[m].name;
-        gsize length = is_bare ? strcspn (name, ":") : strlen (name);
+  for (guint m = 0; m < profile->n_metrics; m++)
+    {
+      const char *name = profile->metrics[m].name;
+      gsize length = strcspn (name, name_ends);
 
-        if (length > best_length && strncmp (*cursor, name, length) == 0
-            && strchr (" +/)%", (*cursor)[length]))
-          {
-            best = m;
-            best_length = length;
-          }
-      }
+      if (length > best_length && strncmp (*cursor, name, length) == 0
+          && strchr (" +/)%", (*cursor)[length]))
+        {
+          best = m;
+          best_length = length;
+        }
+    }
   *cursor += best_length;
   return best;
+}
+
+/* Failing a whole name, one without its modifiers will do: "cycles" also fits "cycles:u". */
+static HlId
+take_metric (const HlProfile *profile, const char **cursor)
+{
+  HlId metric = take_longest_name (profile, cursor, "");
+
+  return metric != HL_NONE ? metric : take_longest_name (profile, cursor, ":");
 }
 
 static gboolean
 take_sign (const char **cursor, char sign)
 {
-  gboolean is_next;
-
   *cursor += strspn (*cursor, " ");
-  is_next = **cursor == sign;
-  *cursor += is_next;
-  *cursor += strspn (*cursor, " ");
-  return is_next;
+  if (**cursor != sign)
+    return FALSE;
+  *cursor += 1 + strspn (*cursor + 1, " ");
+  return TRUE;
 }
 
 /* A sum of several terms beside a slash needs its brackets, or it would read as something else. */
 static gboolean
-take_sum (const HlProfile *profile, const char **cursor, GArray *terms, gboolean *is_open)
+take_sum (const HlProfile *profile, const char **cursor, GArray *terms, gboolean *lacks_brackets)
 {
   gboolean has_bracket = take_sign (cursor, '(');
 
@@ -75,7 +66,7 @@ take_sum (const HlProfile *profile, const char **cursor, GArray *terms, gboolean
       g_array_append_val (terms, metric);
     }
   while (take_sign (cursor, '+'));
-  *is_open |= !has_bracket && terms->len > 1;
+  *lacks_brackets |= !has_bracket && terms->len > 1;
   return !has_bracket || take_sign (cursor, ')');
 }
 
@@ -84,16 +75,16 @@ parse (const HlProfile *profile, const char *title, const char *text, GError **e
 {
   g_autoptr (HlFormula) self = g_new0 (HlFormula, 1);
   const char *cursor = text;
-  gboolean is_open = FALSE, is_valid;
+  gboolean lacks_brackets = FALSE, is_valid;
 
   self->title = g_strstrip (g_strdup (title));
   self->text = g_strstrip (g_strdup (text));
   self->numerator = g_array_new (FALSE, FALSE, sizeof (guint));
   self->denominator = g_array_new (FALSE, FALSE, sizeof (guint));
-  is_valid = take_sum (profile, &cursor, self->numerator, &is_open);
+  is_valid = take_sum (profile, &cursor, self->numerator, &lacks_brackets);
   if (is_valid && take_sign (&cursor, '/'))
     {
-      is_valid = take_sum (profile, &cursor, self->denominator, &is_open) && !is_open;
+      is_valid = take_sum (profile, &cursor, self->denominator, &lacks_brackets) && !lacks_brackets;
       self->is_percentage = take_sign (&cursor, '%');
     }
   if (is_valid && *cursor == '\0' && *self->title)
@@ -112,51 +103,65 @@ has_title (gconstpointer formula, gconstpointer title)
   return g_ascii_strcasecmp (((const HlFormula *) formula)->title, title) == 0;
 }
 
+/* Adds a ratio, unless the profile lacks its metrics or an earlier one has its title. */
 static void
 offer_ratio (GPtrArray *ratios, const HlProfile *profile, const char *title, const char *text)
 {
-  HlFormula *formula = NULL;
+  HlFormula *formula;
 
-  if (text && !g_ptr_array_find_with_equal_func (ratios, title, has_title, NULL)
-      && (formula = parse (profile, title, text, NULL)))
+  if (g_ptr_array_find_with_equal_func (ratios, title, has_title, NULL))
+    return;
+  formula = parse (profile, title, text, NULL);
+  if (formula)
     g_ptr_array_add (ratios, formula);
 }
 
 GPtrArray *
-hl_formula_list_ratios (const HlProfile *profile)
+hl_formula_list_ratios (const HlProfile *profile, const HlContext *context)
 {
-  GPtrArray *ratios = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_formula_free);
-  g_autoptr (GKeyFile) file = hl_settings_file_load (FILE_NAME);
-  g_auto (GStrv) titles = g_key_file_get_keys (file, GROUP, NULL, NULL);
+  GPtrArray *ratios;
 
-  for (guint i = 0; titles && titles[i]; i++)
+  g_return_val_if_fail (profile != NULL, NULL);
+
+  ratios = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_formula_free);
+  for (guint i = 0; context && i < context->ratios->len; i++)
     {
-      g_autofree char *text = g_key_file_get_string (file, GROUP, titles[i], NULL);
+      const HlRatio *own = &g_array_index (context->ratios, HlRatio, i);
 
-      offer_ratio (ratios, profile, titles[i], text);
+      offer_ratio (ratios, profile, own->title, own->formula);
     }
-  for (guint i = 0; i < G_N_ELEMENTS (known_ratios); i++)
-    offer_ratio (ratios, profile, g_dpgettext2 (NULL, "ratio", known_ratios[i][0]),
-                 known_ratios[i][1]);
+  for (const HlKnownRatio *known = hl_known_ratios; known->title; known++)
+    offer_ratio (ratios, profile, g_dpgettext2 (NULL, "ratio", known->title), known->formula);
   return ratios;
 }
 
 HlFormula *
-hl_formula_parse (const HlProfile *profile, const char *text, GError **error)
+hl_formula_parse (const HlProfile *profile,
+                  const char *text,
+                  const HlContext *context,
+                  GError **error)
 {
-  g_autoptr (GPtrArray) ratios = hl_formula_list_ratios (profile);
-  const char *equals = strchr (text, '=');
-  g_autofree char *title = equals ? g_strndup (text, equals - text) : NULL;
-  HlFormula *formula = parse (profile, text, text, NULL);
+  g_autoptr (GPtrArray) ratios = NULL;
+  g_autofree char *title = NULL;
+  const char *equals;
+  HlFormula *formula;
   guint index;
 
+  g_return_val_if_fail (profile != NULL && text != NULL, NULL);
+
+  formula = parse (profile, text, text, NULL);
   if (formula)
     return formula;
+  ratios = hl_formula_list_ratios (profile, context);
   if (g_ptr_array_find_with_equal_func (ratios, text, has_title, &index)
       || g_ptr_array_find_with_equal_func (ratios, g_dpgettext2 (NULL, "ratio", text), has_title,
                                            &index))
     return g_ptr_array_steal_index (ratios, index);
-  return parse (profile, title ? title : text, title ? equals + 1 : text, error);
+  equals = strchr (text, '=');
+  if (!equals)
+    return parse (profile, text, text, error);
+  title = g_strndup (text, equals - text);
+  return parse (profile, title, equals + 1, error);
 }
 
 void
@@ -167,19 +172,4 @@ hl_formula_free (HlFormula *self)
   g_array_unref (self->numerator);
   g_array_unref (self->denominator);
   g_free (self);
-}
-
-gboolean
-hl_formula_save (const HlFormula *self, GError **error)
-{
-  g_autoptr (GKeyFile) file = hl_settings_file_load (FILE_NAME);
-
-  if (strpbrk (self->title, "[]=#\n"))
-    {
-      g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
-                   _ ("A ratio’s name cannot hold [, ], = or #"));
-      return FALSE;
-    }
-  g_key_file_set_string (file, GROUP, self->title, self->text);
-  return hl_settings_file_save (file, FILE_NAME, error);
 }

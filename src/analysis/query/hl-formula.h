@@ -1,9 +1,9 @@
 /* A figure made of a profile's metrics: one metric, a sum, or a ratio of sums, as in
- * "Miss rate = (D1mr + D1mw) / (Dr + Dw) %". These calls may read the user's settings, and block.
- */
+ * "Miss rate = (D1mr + D1mw) / (Dr + Dw) %".  */
 
 #pragma once
 
+#include "analysis/query/hl-context.h"
 #include "model/hl-profile.h"
 
 G_BEGIN_DECLS
@@ -18,13 +18,21 @@ typedef struct
 } HlFormula;
 
 /* `text` may also be the title of a known ratio, translated or not. */
-HlFormula *hl_formula_parse (const HlProfile *profile, const char *text, GError **error);
+HlFormula *hl_formula_parse (const HlProfile *profile,
+                             const char *text,
+                             const HlContext *context,
+                             GError **error);
 void hl_formula_free (HlFormula *self);
 
-/* Returns HlFormula: the ratios, the user's and ours, whose metrics the profile has. */
-GPtrArray *hl_formula_list_ratios (const HlProfile *profile);
-/* Keeps a ratio among the user's, in place of any with its title. */
-gboolean hl_formula_save (const HlFormula *self, GError **error);
+/* Returns HlFormula: the ratios, the context's and the well-known ones, whose metrics the profile
+ * has. */
+GPtrArray *hl_formula_list_ratios (const HlProfile *profile, const HlContext *context);
+
+/* TRANSITIONAL */
+HlContext *hl_user_settings_load_context (const char *project_folder, GCancellable *cancellable);
+#define hl_formula_save hl_user_settings_save_ratio
+gboolean hl_formula_save (const HlFormula *ratio, GError **error);
+/* END TRANSITIONAL */
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlFormula, hl_formula_free)
 

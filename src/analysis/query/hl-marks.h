@@ -1,28 +1,15 @@
-/* The functions, folders and modules that the user has marked as their own code, or as not. The
- * marks are among the user's settings, so these calls block. */
+/* TRANSITIONAL: include run/project/hl-user-settings.h instead, and delete this file. */
 
 #pragma once
 
+#include "analysis/query/hl-context.h"
 #include "model/hl-profile.h"
 
-G_BEGIN_DECLS
-
-typedef enum
-{
-  HL_MARK_FUNCTION,
-  HL_MARK_FOLDER,
-  HL_MARK_MODULE,
-} HlMarkScope;
-
-/* Marks a function, the folder of its file, or its module. */
+#define hl_marks_set hl_user_settings_set_mark
+#define hl_marks_clear hl_user_settings_clear_marks
 gboolean hl_marks_set (const HlProfile *profile,
                        HlId function,
                        HlMarkScope scope,
                        gboolean is_own,
                        GError **error);
 gboolean hl_marks_clear (GError **error);
-
-/* Changes the HlOrigin of each function that a mark covers. The latest mark wins. */
-void hl_marks_apply (const HlProfile *profile, guint8 *origins);
-
-G_END_DECLS

@@ -1,11 +1,15 @@
+/* Tells the user's code from that of libraries: by the paths of a function's file and module where
+ * the profile has them, and otherwise by the names that the runtimes of languages use. */
+
 #include "analysis/query/hl-origin.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/query/hl-marks.h"
 #include "analysis/query/hl-names.h"
+#include "base/hl-cancel.h"
 
+/* Where a path lies. */
 typedef enum
 {
   PLACE_UNKNOWN,
@@ -13,6 +17,12 @@ typedef enum
   PLACE_SYSTEM,
   PLACE_OTHER,
 } Place;
+
+typedef struct
+{
+  Place place;
+  gboolean has_source; /* some function of it has a file */
+} Module;
 
 static const char *const system_prefixes[] = {
   "/usr/",  "/lib/",   "/lib32/",  "/lib64/", "/bin/", "/sbin/", "/nix/store/",
@@ -113,7 +123,7 @@ static const char *const runtime_prefixes[] = {
   "linux:",
 };
 
-/* Programs start names of their own with these too, so the rest must fit `runtime_pattern`. */
+/* Prefixes that programs use as well as runtimes do, so a name must also fit `runtime_pattern`. */
 static const char *const shared_prefixes[] = {
   "__", "_int_", "Py", "_Py", "core::", "alloc::", "node::", "<core::", "<alloc::", "<std::",
 };
@@ -291,8 +301,8 @@ is_native_file (const char *path)
   return strstr (path, ".so.") != NULL;
 }
 
-/* For a function without a file. A file in its name is often cut short, so only that of a script
- * outweighs the name of a runtime's function. */
+/* Classifies a function that has no file. A path in its name is often cut short, so only the path
+ * of a script outweighs the name of a runtime's function. */
 static HlOrigin
 classify_name (const char *name, const char *project_folder)
 {
@@ -309,52 +319,91 @@ classify_name (const char *name, const char *project_folder)
 
 static HlOrigin
 classify (const HlFunction *function,
-          Place module,
-          Place file,
-          gboolean module_has_source,
+          const Module *modules,
+          const Place *files,
           const char *project_folder)
 {
+  static const Module no_module = { .place = PLACE_UNKNOWN };
+  const Module *module = function->module == HL_NONE ? &no_module : &modules[function->module];
+  Place file = function->file == HL_NONE ? PLACE_UNKNOWN : files[function->file];
+
   if (file == PLACE_PROJECT)
     return HL_ORIGIN_USER;
-  if (module == PLACE_SYSTEM || file == PLACE_SYSTEM)
+  if (module->place == PLACE_SYSTEM || file == PLACE_SYSTEM)
     return HL_ORIGIN_LIBRARY;
   if (file == PLACE_OTHER)
     return HL_ORIGIN_USER;
   /* In a program built with -g, code without source was linked in from a static library. */
-  return module_has_source ? HL_ORIGIN_LIBRARY : classify_name (function->name, project_folder);
+  return module->has_source ? HL_ORIGIN_LIBRARY : classify_name (function->name, project_folder);
+}
+
+static gboolean
+is_kernel_function (const HlProfile *profile, const HlFunction *function)
+{
+  /* Folded stacks have no modules, and put a suffix on the kernel's functions. */
+  if (function->module == HL_NONE)
+    return g_str_has_suffix (function->name, "_[k]");
+  return profile->modules[function->module].is_kernel;
+}
+
+static gboolean
+covers (const HlMark *mark, const HlProfile *profile, HlId f)
+{
+  const HlFunction *function = &profile->functions[f];
+
+  if (mark->scope == HL_MARK_FUNCTION)
+    return g_str_equal (function->name, mark->name);
+  if (mark->scope == HL_MARK_MODULE)
+    return g_strcmp0 (hl_profile_get_module_path (profile, f), mark->name) == 0;
+  return function->file != HL_NONE && g_str_has_prefix (profile->files[function->file], mark->name);
+}
+
+static void
+apply_mark (const HlMark *mark,
+            const HlProfile *profile,
+            guint8 *origins,
+            GCancellable *cancellable)
+{
+  for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
+    if (covers (mark, profile, f))
+      origins[f] = mark->is_own ? HL_ORIGIN_USER : HL_ORIGIN_LIBRARY;
 }
 
 guint8 *
 hl_origins_new (const HlProfile *profile, const HlContext *context)
 {
   const char *project_folder = context ? context->project_folder : NULL;
-  guint8 *origins = g_new (guint8, profile->n_functions);
-  /* Indexed by id + 1, which makes HL_NONE row 0. */
-  g_autofree Place *modules = g_new0 (Place, profile->n_modules + 1);
-  g_autofree Place *files = g_new0 (Place, profile->n_files + 1);
-  g_autofree gboolean *has_source = g_new0 (gboolean, profile->n_modules + 1);
+  GCancellable *cancellable = hl_context_get_cancellable (context);
+  g_autofree guint8 *origins = NULL;
+  g_autofree Module *modules = NULL;
+  g_autofree Place *files = NULL;
 
-  for (HlId i = 0; i < profile->n_modules; i++)
-    modules[i + 1] = find_place (profile->modules[i].path, project_folder);
-  for (HlId i = 0; i < profile->n_files; i++)
-    files[i + 1] = find_place (profile->files[i], project_folder);
-  for (HlId i = 0; i < profile->n_functions; i++)
-    if (profile->functions[i].module != HL_NONE && profile->functions[i].file != HL_NONE)
-      has_source[profile->functions[i].module + 1] = TRUE;
+  g_return_val_if_fail (profile != NULL, NULL);
 
-  for (HlId i = 0; i < profile->n_functions; i++)
+  /* Allocating nothing would give NULL, which stands for being cancelled. */
+  origins = g_new (guint8, profile->n_functions + 1);
+  modules = g_new0 (Module, profile->n_modules);
+  files = g_new0 (Place, profile->n_files);
+  for (HlId m = 0; m < profile->n_modules && !hl_is_cancelled_at (cancellable, m); m++)
+    modules[m].place = find_place (profile->modules[m].path, project_folder);
+  for (HlId i = 0; i < profile->n_files && !hl_is_cancelled_at (cancellable, i); i++)
+    files[i] = find_place (profile->files[i], project_folder);
+  for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
+    if (profile->functions[f].module != HL_NONE && profile->functions[f].file != HL_NONE)
+      modules[profile->functions[f].module].has_source = TRUE;
+
+  for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     {
-      const HlFunction *f = &profile->functions[i];
+      const HlFunction *function = &profile->functions[f];
 
-      if (f->flags & HL_FUNCTION_ARTIFICIAL)
-        origins[i] = HL_ORIGIN_ARTIFICIAL;
-      else if (f->module == HL_NONE ? g_str_has_suffix (f->name, "_[k]")
-                                    : profile->modules[f->module].is_kernel)
-        origins[i] = HL_ORIGIN_KERNEL;
+      if (function->flags & HL_FUNCTION_ARTIFICIAL)
+        origins[f] = HL_ORIGIN_ARTIFICIAL;
+      else if (is_kernel_function (profile, function))
+        origins[f] = HL_ORIGIN_KERNEL;
       else
-        origins[i] = classify (f, modules[f->module + 1], files[f->file + 1],
-                               has_source[f->module + 1], project_folder);
+        origins[f] = classify (function, modules, files, project_folder);
     }
-  hl_marks_apply (profile, origins);
-  return origins;
+  for (guint i = 0; context && i < context->marks->len; i++)
+    apply_mark (&g_array_index (context->marks, HlMark, i), profile, origins, cancellable);
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&origins);
 }

@@ -16,7 +16,8 @@ typedef enum
 } HlOrigin;
 
 /* Returns an HlOrigin for each function. Code under the project's folder is the
- * user's wherever that folder is. The user's marks come before all else. */
+ * user's wherever that folder is. The user's marks come before all else. Returns NULL only if the
+ * context is cancelled. */
 guint8 *hl_origins_new (const HlProfile *profile, const HlContext *context);
 
 G_END_DECLS

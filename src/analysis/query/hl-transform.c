@@ -5,52 +5,48 @@
 #include "analysis/graph/hl-ranking.h"
 #include "analysis/query/hl-names.h"
 #include "base/hl-error.h"
-#include "present/hl-present.h"
 
-static const struct
+typedef struct
 {
-  const char *word; /* a function's name follows a colon */
-  HlReshapeKind kind;
-  const char *title;
-} transforms[] = {
-  { HL_TRANSFORM_MINE, HL_RESHAPE_ELIMINATE, N_ ("My code only") },
-  { "fold", HL_RESHAPE_FOLD, N_ ("Recursion folded") },
-  { "group:module", HL_RESHAPE_GROUP, N_ ("By module") },
-  { "group:file", HL_RESHAPE_GROUP, N_ ("By file") },
-  { "group:class", HL_RESHAPE_GROUP, N_ ("By class") },
-  /* Translators: each of these three comes before a function's name */
-  { "focus:", HL_RESHAPE_FOCUS, N_ ("Focus") },
-  { "merge:", HL_RESHAPE_ELIMINATE, N_ ("Merged") },
-  { "drop:", HL_RESHAPE_DROP, N_ ("Dropped") },
+  const char *word; /* if it ends in a colon, a function's name follows */
+  HlReshapeKind reshaping;
+} Syntax;
+
+static const Syntax syntaxes[] = {
+  [HL_TRANSFORM_KIND_MINE] = { .word = HL_TRANSFORM_MINE, .reshaping = HL_RESHAPE_ELIMINATE },
+  [HL_TRANSFORM_KIND_FOLD] = { .word = "fold", .reshaping = HL_RESHAPE_FOLD },
+  [HL_TRANSFORM_KIND_BY_MODULE] = { .word = "group:module", .reshaping = HL_RESHAPE_GROUP },
+  [HL_TRANSFORM_KIND_BY_FILE] = { .word = "group:file", .reshaping = HL_RESHAPE_GROUP },
+  [HL_TRANSFORM_KIND_BY_CLASS] = { .word = "group:class", .reshaping = HL_RESHAPE_GROUP },
+  [HL_TRANSFORM_KIND_FOCUS] = { .word = "focus:", .reshaping = HL_RESHAPE_FOCUS },
+  [HL_TRANSFORM_KIND_MERGE] = { .word = "merge:", .reshaping = HL_RESHAPE_ELIMINATE },
+  [HL_TRANSFORM_KIND_DROP] = { .word = "drop:", .reshaping = HL_RESHAPE_DROP },
 };
 
-static int
-find_transform (const char *text)
+static gboolean
+takes_name (HlTransformKind kind)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (transforms); i++)
-    if (g_str_has_suffix (transforms[i].word, ":") ? g_str_has_prefix (text, transforms[i].word)
-                                                   : g_str_equal (text, transforms[i].word))
-      return i;
-  return -1;
+  return kind != HL_TRANSFORM_KIND_UNKNOWN && g_str_has_suffix (syntaxes[kind].word, ":");
+}
+
+HlTransformKind
+hl_transform_get_kind (const char *transform)
+{
+  g_return_val_if_fail (transform != NULL, HL_TRANSFORM_KIND_UNKNOWN);
+
+  for (HlTransformKind kind = 0; kind < G_N_ELEMENTS (syntaxes); kind++)
+    if (takes_name (kind) ? g_str_has_prefix (transform, syntaxes[kind].word)
+                          : g_str_equal (transform, syntaxes[kind].word))
+      return kind;
+  return HL_TRANSFORM_KIND_UNKNOWN;
 }
 
 const char *
 hl_transform_get_name (const char *transform)
 {
-  int i = find_transform (transform);
+  HlTransformKind kind = hl_transform_get_kind (transform);
 
-  return i >= 0 && g_str_has_suffix (transforms[i].word, ":")
-             ? transform + strlen (transforms[i].word)
-             : NULL;
-}
-
-char *
-hl_transform_describe (const char *transform)
-{
-  const char *name = hl_transform_get_name (transform);
-  g_autofree char *brief = name ? hl_shorten_name (name) : NULL;
-
-  return g_strjoin (": ", _ (transforms[MAX (find_transform (transform), 0)].title), brief, NULL);
+  return takes_name (kind) ? transform + strlen (syntaxes[kind].word) : NULL;
 }
 
 static HlId
@@ -96,7 +92,7 @@ mark_functions (const HlProfile *profile, const char *transform, const HlContext
   if (!g_str_equal (transform, HL_TRANSFORM_MINE))
     return g_new0 (guint8, profile->n_functions);
   marks = hl_origins_new (profile, context);
-  for (HlId f = 0; f < profile->n_functions; f++)
+  for (HlId f = 0; marks && f < profile->n_functions; f++)
     marks[f] = marks[f] != HL_ORIGIN_USER;
   return marks;
 }
@@ -108,8 +104,8 @@ apply (HlProfile *profile,
        const HlContext *context,
        GError **error)
 {
-  int index = find_transform (transform);
-  HlReshapeKind kind = transforms[MAX (index, 0)].kind;
+  HlTransformKind index = hl_transform_get_kind (transform);
+  HlReshapeKind kind = syntaxes[index == HL_TRANSFORM_KIND_UNKNOWN ? 0 : index].reshaping;
   gboolean is_estimate = profile->shape != HL_SHAPE_STACKS && kind != HL_RESHAPE_GROUP;
   g_autofree guint8 *marks = mark_functions (profile, transform, context);
   g_autofree HlId *groups = kind == HL_RESHAPE_GROUP ? g_new (HlId, profile->n_functions) : NULL;
@@ -119,12 +115,14 @@ apply (HlProfile *profile,
   HlProfile facts = *profile;
   HlReshaping reshaping;
 
-  if (index < 0)
+  if (index == HL_TRANSFORM_KIND_UNKNOWN)
     {
       g_set_error (error, HL_ERROR, HL_ERROR_NOT_FOUND, _ ("There is no transform “%s”"),
                    transform);
       return NULL;
     }
+  if (g_cancellable_set_error_if_cancelled (hl_context_get_cancellable (context), error))
+    return NULL;
   if (is_estimate && kind == HL_RESHAPE_FOLD)
     return hl_profile_ref (profile);
   if (is_estimate
@@ -173,12 +171,13 @@ hl_transform (HlProfile *profile, const HlQuery *query, const HlContext *context
 gboolean
 hl_transforms_leave_cost_out (const HlQuery *query)
 {
-  for (GStrv word = query->transforms; word && *word; word++)
-    {
-      int i = find_transform (*word);
+  g_return_val_if_fail (query != NULL, FALSE);
 
-      if (i >= 0
-          && (transforms[i].kind == HL_RESHAPE_FOCUS || transforms[i].kind == HL_RESHAPE_DROP))
+  for (GStrv transform = query->transforms; transform && *transform; transform++)
+    {
+      HlTransformKind kind = hl_transform_get_kind (*transform);
+
+      if (kind == HL_TRANSFORM_KIND_FOCUS || kind == HL_TRANSFORM_KIND_DROP)
         return TRUE;
     }
   return FALSE;

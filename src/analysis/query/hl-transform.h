@@ -19,6 +19,19 @@ G_BEGIN_DECLS
 
 #define HL_TRANSFORM_MINE "mine"
 
+typedef enum
+{
+  HL_TRANSFORM_KIND_MINE,
+  HL_TRANSFORM_KIND_FOLD,
+  HL_TRANSFORM_KIND_BY_MODULE,
+  HL_TRANSFORM_KIND_BY_FILE,
+  HL_TRANSFORM_KIND_BY_CLASS,
+  HL_TRANSFORM_KIND_FOCUS,
+  HL_TRANSFORM_KIND_MERGE,
+  HL_TRANSFORM_KIND_DROP,
+  HL_TRANSFORM_KIND_UNKNOWN,
+} HlTransformKind;
+
 /* Applies the query's transforms in order. A name that the profile lacks matches nothing. */
 HlProfile *
 hl_transform (HlProfile *profile, const HlQuery *query, const HlContext *context, GError **error);
@@ -26,9 +39,12 @@ hl_transform (HlProfile *profile, const HlQuery *query, const HlContext *context
 /* Whether the query has a transform that takes cost away, rather than moving it. */
 gboolean hl_transforms_leave_cost_out (const HlQuery *query);
 
+HlTransformKind hl_transform_get_kind (const char *transform);
 /* The function that a transform names, or NULL. */
 const char *hl_transform_get_name (const char *transform);
-/* For a chip, as in "Focus on parse". */
+
+/* TRANSITIONAL */
 char *hl_transform_describe (const char *transform);
+/* END TRANSITIONAL */
 
 G_END_DECLS

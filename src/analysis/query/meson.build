@@ -2,7 +2,6 @@ core_sources += files(
   'hl-context.c',
   'hl-excerpt.c',
   'hl-formula.c',
-  'hl-marks.c',
   'hl-names.c',
   'hl-origin.c',
   'hl-query.c',

@@ -1,0 +1,173 @@
+/* Chooses the words for verdicts that analysis has reached. Nothing is judged here. */
+
+#include "present/hl-change-words.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "analysis/query/hl-names.h"
+#include "present/hl-present.h"
+
+#define MAX_NAMED_FUNCTIONS 3
+
+static char *
+present_percentage (double share, gboolean is_signed)
+{
+  double percent = 100 * (is_signed ? share : fabs (share));
+  /* A saving of nearly all must not read as all. */
+  int decimals = fabs (percent) < 9.95 || (share < -0.99 && share > -1) ? 1 : 0;
+
+  /* Translators: a percentage, after its sign if it has one */
+  return g_strdup_printf (_ ("%s%.*f%%"),
+                          !is_signed    ? ""
+                          : percent < 0 ? "−"
+                                        : "+",
+                          decimals, fabs (percent));
+}
+
+static char *
+name_direction (const HlChange *self, const char *metric)
+{
+  gboolean is_less = self->after < self->before;
+  double least = is_less ? self->high : self->low;
+  g_autofree char *percentage = present_percentage (
+      (self->is_lower_bound ? least : self->after - self->before) / self->before, FALSE);
+  /* Translators: a percentage, which goes on as in "At least 40% faster" */
+  g_autofree char *size =
+      g_strdup_printf (self->is_lower_bound ? _ ("At least %s") : "%s", percentage);
+
+  if (self->before == 0 || self->after == 0)
+    return g_strdup (is_less ? _ ("Gone") : _ ("New"));
+  if (!metric)
+    return g_strdup_printf (is_less ? _ ("%s faster") : _ ("%s slower"), size);
+  if (g_str_equal (metric, "Ir") || g_str_has_prefix (metric, "instructions"))
+    return g_strdup_printf (is_less ? _ ("%s fewer instructions") : _ ("%s more instructions"),
+                            size);
+  /* Translators: a percentage, and the name of a counted event, as in "5% fewer D1mr" */
+  return g_strdup_printf (is_less ? _ ("%s fewer %s") : _ ("%s more %s"), size, metric);
+}
+
+char *
+hl_change_summarise (const HlChange *self, const char *metric)
+{
+  g_autofree char *size = NULL;
+
+  if (self->verdict == HL_VERDICT_UNCHANGED)
+    return g_strdup (_ ("No change"));
+  if (self->verdict != HL_VERDICT_INCONCLUSIVE)
+    return name_direction (self, metric);
+  if (self->doubt == HL_DOUBT_LOAD || self->doubt == HL_DOUBT_RECORDER || hl_change_is_void (self))
+    return g_strdup (_ ("No verdict"));
+  if (!isnan (self->low) || self->before == 0)
+    return g_strdup (_ ("No clear change"));
+  size = present_percentage (self->after / self->before - 1, TRUE);
+  return g_strdup_printf (_ ("%s, unconfirmed"), size);
+}
+
+char *
+hl_change_describe (const HlChange *self, const char *metric, HlUnit unit)
+{
+  g_autofree char *summary = hl_change_summarise (self, metric);
+  g_autofree char *before = hl_present_mean (self->before, unit, FALSE);
+  g_autofree char *after = hl_present_mean (self->after, unit, FALSE);
+  g_autofree char *low = present_percentage (MAX (self->low / self->before, -1), TRUE);
+  g_autofree char *high = present_percentage (self->high / self->before, TRUE);
+
+  if (self->doubt == HL_DOUBT_PARTIAL)
+    return g_strdup (_ ("No verdict: one of the profiles is partial."));
+  if (self->doubt == HL_DOUBT_UNLIKE_REPEATS)
+    return g_strdup (
+        _ ("No verdict: one of the programs did other work when it was started again."));
+  if (self->doubt == HL_DOUBT_OUTSIDE)
+    return g_strdup (_ ("No verdict: something outside the program has changed its speed."));
+  if (self->doubt == HL_DOUBT_LOAD)
+    return g_strdup_printf (
+        /* Translators: the costs before and after */
+        _ ("No verdict: from %s to %s, but other work on the machine can explain that."), before,
+        after);
+  if (self->doubt == HL_DOUBT_RECORDER)
+    return g_strdup_printf (
+        /* Translators: the costs before and after */
+        _ ("No verdict: from %s to %s, but the recorder’s own cost can explain that."), before,
+        after);
+  if (self->is_lower_bound)
+    /* Translators: a verdict, and the costs before and after */
+    return g_strdup_printf (_ ("%s: from %s to %s as measured."), summary, before, after);
+  if (isnan (self->low))
+    return g_strdup_printf (
+        /* Translators: a verdict, and the costs before and after */
+        _ ("%s: from %s to %s, but one run on each side cannot tell that from noise."), summary,
+        before, after);
+  if (self->low == self->high || self->before == 0)
+    /* Translators: a verdict, and the costs before and after */
+    return g_strdup_printf (_ ("%s: from %s to %s."), summary, before, after);
+  /* Translators: a verdict, the costs before and after, and two percentages */
+  return g_strdup_printf (_ ("%s: from %s to %s (99%% interval: %s to %s)."), summary, before,
+                          after, low, high);
+}
+
+/* Appends a sentence that starts with `lead`, unless no function changed notably in that way. */
+static void
+name_functions (GString *text, const HlComparison *self, HlVerdict verdict, const char *lead)
+{
+  guint n_named = 0;
+
+  for (guint i = 0; i < self->n_rows && n_named < MAX_NAMED_FUNCTIONS; i++)
+    {
+      const HlFunctionChange *row = &self->rows[i];
+      HlSide side = hl_function_change_get_side (row);
+      g_autofree char *name = NULL;
+      g_autofree char *size = NULL;
+
+      if (!hl_comparison_is_notable (self, row, verdict))
+        continue;
+      name = hl_dup_short_name (self->graphs[side]->profile, row->function[side]);
+      size = hl_present_difference (row->change.after - row->change.before,
+                                    self->graphs[HL_AFTER]->unit);
+      if (n_named == 0 && text->len > 0)
+        g_string_append_c (text, ' ');
+      g_string_append_printf (text, "%s %s (%s)", n_named == 0 ? lead : ",", name, size);
+      n_named++;
+    }
+  if (n_named > 0)
+    g_string_append_c (text, '.');
+}
+
+char *
+hl_comparison_describe_functions (const HlComparison *self)
+{
+  GString *text = g_string_new (NULL);
+  HlDoubt doubt = self->run.change.doubt;
+
+  /* What can explain the whole difference can explain any part of it. */
+  if (doubt == HL_DOUBT_LOAD || doubt == HL_DOUBT_RECORDER)
+    return g_string_free (text, FALSE);
+  if (self->run.change.verdict == HL_VERDICT_SLOWER)
+    name_functions (text, self, HL_VERDICT_SLOWER, _ ("Costlier:"));
+  name_functions (text, self, HL_VERDICT_FASTER, _ ("Cheaper:"));
+  if (self->run.change.verdict != HL_VERDICT_SLOWER)
+    name_functions (text, self, HL_VERDICT_SLOWER,
+                    text->len ? _ ("As a side effect, costlier:") : _ ("Costlier:"));
+  return g_string_free (text, FALSE);
+}
+
+const char *
+hl_growth_present (HlGrowth growth)
+{
+  static const char *const titles[] = {
+    [HL_GROWTH_UNKNOWN] = N_ ("cannot tell"),
+    [HL_GROWTH_CONSTANT] = N_ ("constant"),
+    [HL_GROWTH_LOGARITHMIC] = N_ ("log n"),
+    [HL_GROWTH_ROOT] = N_ ("√n"),
+    [HL_GROWTH_LINEAR] = N_ ("n"),
+    [HL_GROWTH_N_LOG_N] = N_ ("n log n"),
+    [HL_GROWTH_N_ROOT_N] = N_ ("n√n"),
+    [HL_GROWTH_QUADRATIC] = N_ ("n²"),
+    [HL_GROWTH_CUBIC] = N_ ("n³"),
+    [HL_GROWTH_QUARTIC] = N_ ("n⁴"),
+  };
+
+  g_return_val_if_fail (growth < G_N_ELEMENTS (titles), NULL);
+
+  return _ (titles[growth]);
+}

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "widgets/hl-table.h"
+#include "views/hl-profile-cells.h"
 
 struct _HlCallersView
 {
@@ -43,11 +43,11 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
     }
   else if (column == COLUMN_NAME)
     {
-      hl_table_cell_set_function (cell, self->graph, call->function);
+      hl_fill_function_cell (cell, self->graph, call->function);
       cell->indent = index > 0;
     }
   else if (column == COLUMN_SHARE)
-    hl_table_cell_set_share (cell, self->graph, call->total, call->is_estimated);
+    hl_fill_share_cell (cell, self->graph, call->total, call->is_estimated);
   else if (column == COLUMN_COST)
     hl_table_cell_set_amount (cell, self->graph->unit, call->total, call->is_estimated);
   else

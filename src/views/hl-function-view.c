@@ -9,7 +9,7 @@
 #include "analysis/graph/hl-ranking.h"
 #include "present/hl-present.h"
 #include "views/hl-counter-chooser.h"
-#include "widgets/hl-table.h"
+#include "views/hl-profile-cells.h"
 
 struct _HlFunctionView
 {
@@ -106,25 +106,24 @@ get_cell (gpointer owner, guint row, int column, HlTableCell *cell)
   switch ((Column) column)
     {
     case COLUMN_NAME:
-      hl_table_cell_set_function (cell, graph, function);
+      hl_fill_function_cell (cell, graph, function);
       break;
     case COLUMN_SELF_SHARE:
-      hl_table_cell_set_share (cell, graph, cost->self, graph->profile->is_estimated);
+      hl_fill_share_cell (cell, graph, cost->self, graph->profile->is_estimated);
       break;
     case COLUMN_SELF:
       hl_table_cell_set_amount (cell, graph->unit, cost->self, graph->profile->is_estimated);
       break;
     case COLUMN_TOTAL_SHARE:
-      hl_table_cell_set_share (cell, graph, cost->total, cost->is_estimated);
+      hl_fill_share_cell (cell, graph, cost->total, cost->is_estimated);
       break;
     case COLUMN_TOTAL:
       hl_table_cell_set_amount (cell, graph->unit, cost->total, cost->is_estimated);
       break;
     case COLUMN_CHANGE:
       if (self->comparison && self->comparison->row_of[HL_AFTER][function] != HL_NONE)
-        hl_table_cell_set_change (
-            cell, self->comparison,
-            &self->comparison->rows[self->comparison->row_of[HL_AFTER][function]]);
+        hl_fill_change_cell (cell, self->comparison,
+                             &self->comparison->rows[self->comparison->row_of[HL_AFTER][function]]);
       break;
     case COLUMN_CALLS:
       hl_table_cell_set_amount (cell, HL_UNIT_COUNT, cost->calls, FALSE);

@@ -6,7 +6,7 @@
 
 #include "present/hl-flame-layout.h"
 #include "state/hl-job.h"
-#include "widgets/hl-table.h"
+#include "views/hl-profile-cells.h"
 
 struct _HlTreeView
 {
@@ -61,7 +61,7 @@ get_cell (gpointer owner, guint row, int column, HlTableCell *cell)
   HlCallNode node = get_node (self, row);
 
   if (column == COLUMN_TOTAL_SHARE)
-    hl_table_cell_set_share (cell, graph, node.total, is_estimated);
+    hl_fill_share_cell (cell, graph, node.total, is_estimated);
   else if (column == COLUMN_TOTAL)
     hl_table_cell_set_amount (cell, graph->unit, node.total, is_estimated);
   else if (column == COLUMN_SELF && hl_call_tree_get_direction (self->tree) == HL_TREE_TOP_DOWN)
@@ -70,7 +70,7 @@ get_cell (gpointer owner, guint row, int column, HlTableCell *cell)
   if (column != COLUMN_NAME)
     return;
   if (node.function != HL_NONE)
-    hl_table_cell_set_function (cell, graph, node.function);
+    hl_fill_function_cell (cell, graph, node.function);
   else
     cell->text = g_strdup (hl_flame_get_name (self->tree, id));
   cell->indent = node.depth - 1;

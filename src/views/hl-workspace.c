@@ -18,13 +18,13 @@
 #include "views/hl-findings-view.h"
 #include "views/hl-function-view.h"
 #include "views/hl-notes-view.h"
+#include "views/hl-pane.h"
 #include "views/hl-reshape-actions.h"
 #include "views/hl-search-view.h"
 #include "views/hl-tree-view.h"
 #include "views/source/hl-loops-view.h"
 #include "views/source/hl-machine-view.h"
 #include "views/timeline/hl-timeline-view.h"
-#include "widgets/hl-pane.h"
 
 typedef enum
 {

@@ -5,6 +5,8 @@ gui_sources += files(
   'hl-findings-view.c',
   'hl-function-view.c',
   'hl-notes-view.c',
+  'hl-pane.c',
+  'hl-profile-cells.c',
   'hl-reshape-actions.c',
   'hl-search-view.c',
   'hl-tree-view.c',

@@ -1,4 +1,6 @@
-#include "widgets/hl-table-private.h"
+/* Items are made when they are asked for, so a million rows cost no more than ten. */
+
+#include "widgets/hl-row-count.h"
 
 struct _HlRowCount
 {
@@ -53,9 +55,12 @@ hl_row_count_init (HlRowCount *self)
 void
 hl_row_count_set (HlRowCount *self, guint n_rows)
 {
-  guint kept = MIN (self->n_rows, n_rows);
-  guint removed = self->n_rows - kept;
+  guint kept, removed;
 
+  g_return_if_fail (HL_IS_ROW_COUNT (self));
+
+  kept = MIN (self->n_rows, n_rows);
+  removed = self->n_rows - kept;
   self->n_rows = n_rows;
   g_list_model_items_changed (G_LIST_MODEL (self), kept, removed, n_rows - kept);
 }

@@ -1,10 +1,17 @@
+/* A table is a header of buttons above a list. Laying out the header places the columns; each row
+ * of the list is one widget, which asks the owner for its cells and draws them at those places. */
+
 #include "widgets/hl-table-private.h"
 
 #include "present/hl-present.h"
+#include "widgets/hl-row-count.h"
 
 #define MARGIN_PX 6
 #define SCROLLBAR_PX 12
-#define LEAST_WIDE_COLUMN_CHARS 22
+#define ROW_PADDING_PX 4
+/* Columns are hidden until the flexible ones have this much together. */
+#define WANTED_FLEXIBLE_CHARS 22
+#define LEAST_FLEXIBLE_CHARS 8
 
 G_DEFINE_FINAL_TYPE (HlTable, hl_table, GTK_TYPE_BOX)
 
@@ -12,6 +19,7 @@ enum
 {
   ROW_SELECTED,
   ROW_ACTIVATED,
+  MARKER_CLICKED,
   SORT_CHANGED,
   N_SIGNALS,
 };
@@ -22,6 +30,183 @@ static HlPlacedColumn *
 get_column (HlTable *self, guint i)
 {
   return &g_array_index (self->columns, HlPlacedColumn, i);
+}
+
+/* A row */
+
+#define HL_TYPE_TABLE_ROW (hl_table_row_get_type ())
+G_DECLARE_FINAL_TYPE (HlTableRow, hl_table_row, HL, TABLE_ROW, GtkWidget)
+
+struct _HlTableRow
+{
+  GtkWidget parent_instance;
+
+  HlTable *table;
+  GtkListItem *item;
+  gboolean was_skipped; /* it was out of sight when last drawn, and so is blank */
+};
+
+G_DEFINE_FINAL_TYPE (HlTableRow, hl_table_row, GTK_TYPE_WIDGET)
+
+static int
+get_row_height (const HlTable *table)
+{
+  return table->text_height + 2 * ROW_PADDING_PX;
+}
+
+static void
+read_cell (HlTableRow *self, const HlPlacedColumn *column, HlTableCell *cell)
+{
+  guint row = gtk_list_item_get_position (self->item);
+
+  if (row < self->table->n_rows)
+    self->table->get_cell (self->table->owner, row, column->spec.id, cell);
+}
+
+static void
+hl_table_row_measure (GtkWidget *widget,
+                      GtkOrientation orientation,
+                      int for_size,
+                      int *minimum,
+                      int *natural,
+                      int *minimum_baseline,
+                      int *natural_baseline)
+{
+  if (orientation == GTK_ORIENTATION_VERTICAL)
+    *minimum = *natural = get_row_height (HL_TABLE_ROW (widget)->table);
+}
+
+static void
+draw_cell (HlTableRow *self, GtkSnapshot *snapshot, const HlPlacedColumn *column)
+{
+  GtkWidget *widget = GTK_WIDGET (self);
+  g_auto (HlTableCell) cell = { 0 };
+
+  read_cell (self, column, &cell);
+  if (cell.draw)
+    cell.draw (self->table->owner, gtk_list_item_get_position (self->item), snapshot,
+               &GRAPHENE_RECT_INIT (column->x, 0, column->width, gtk_widget_get_height (widget)));
+  hl_table_cell_snapshot (&cell, column->spec.flags, widget, snapshot, column->x, column->width);
+}
+
+/* GtkListView keeps, and draws, some 200 rows around those in sight. */
+static gboolean
+is_in_sight (HlTableRow *self)
+{
+  GtkWidget *scroller = self->table->scroller;
+  graphene_rect_t box;
+
+  return gtk_widget_compute_bounds (GTK_WIDGET (self), scroller, &box)
+         && box.origin.y + box.size.height >= 0 && box.origin.y <= gtk_widget_get_height (scroller);
+}
+
+static void
+hl_table_row_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  HlTableRow *self = HL_TABLE_ROW (widget);
+  const GArray *columns = self->table->columns;
+
+  self->was_skipped = !is_in_sight (self);
+  for (guint i = 0; !self->was_skipped && i < columns->len; i++)
+    if (g_array_index (columns, HlPlacedColumn, i).width > 0)
+      draw_cell (self, snapshot, &g_array_index (columns, HlPlacedColumn, i));
+}
+
+static gboolean
+hl_table_row_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tip)
+{
+  HlTableRow *self = HL_TABLE_ROW (widget);
+  g_auto (HlTableCell) cell = { 0 };
+
+  for (guint i = 0; i < self->table->columns->len; i++)
+    {
+      const HlPlacedColumn *column = &g_array_index (self->table->columns, HlPlacedColumn, i);
+
+      if (x >= column->x && x < column->x + column->width)
+        read_cell (self, column, &cell);
+    }
+  gtk_tooltip_set_text (tip, cell.detail);
+  return cell.detail != NULL;
+}
+
+static void
+on_pressed (HlTableRow *self, int n_presses, double x, double y, GtkGestureSingle *click)
+{
+  const HlPlacedColumn *column = &g_array_index (self->table->columns, HlPlacedColumn, 0);
+  guint row = gtk_list_item_get_position (self->item);
+  g_auto (HlTableCell) cell = { 0 };
+
+  read_cell (self, column, &cell);
+  if (gtk_gesture_single_get_current_button (click) == GDK_BUTTON_SECONDARY)
+    gtk_single_selection_set_selected (self->table->selection, row);
+  else if (hl_table_cell_has_marker_at (&cell, column->x, column->width, x))
+    {
+      gtk_gesture_set_state (GTK_GESTURE (click), GTK_EVENT_SEQUENCE_CLAIMED);
+      g_signal_emit (self->table, signals[MARKER_CLICKED], 0, row);
+    }
+}
+
+static void
+hl_table_row_class_init (HlTableRowClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  widget_class->measure = hl_table_row_measure;
+  widget_class->snapshot = hl_table_row_snapshot;
+  widget_class->query_tooltip = hl_table_row_query_tooltip;
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_LABEL);
+}
+
+static void
+hl_table_row_init (HlTableRow *self)
+{
+  GtkEventController *click = g_object_new (GTK_TYPE_GESTURE_CLICK, "button", 0, NULL);
+
+  g_signal_connect_swapped (click, "pressed", G_CALLBACK (on_pressed), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), click);
+  gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);
+}
+
+static GtkWidget *
+hl_table_row_new (HlTable *table, GtkListItem *item)
+{
+  HlTableRow *self = g_object_new (HL_TYPE_TABLE_ROW, NULL);
+
+  self->table = table;
+  self->item = item;
+  return GTK_WIDGET (self);
+}
+
+/* The list's own widget around this one has the focus, so it is the one that is read out. */
+static void
+update_accessible_name (HlTableRow *self)
+{
+  GtkWidget *parent = gtk_widget_get_parent (GTK_WIDGET (self));
+  g_autoptr (GString) name = g_string_new (NULL);
+
+  for (guint i = 0; i < self->table->columns->len; i++)
+    {
+      const HlPlacedColumn *column = &g_array_index (self->table->columns, HlPlacedColumn, i);
+      g_auto (HlTableCell) cell = { 0 };
+
+      read_cell (self, column, &cell);
+      if (cell.text && *cell.text)
+        g_string_append_printf (name, "%s%s %s", name->len ? ", " : "", column->spec.title,
+                                cell.text);
+    }
+  if (parent)
+    gtk_accessible_update_property (GTK_ACCESSIBLE (parent), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                    name->str, -1);
+}
+
+/* Unless its cells have changed, a row is redrawn only if it has come into sight. */
+static void
+hl_table_row_refresh (HlTableRow *self, gboolean has_changed)
+{
+  if (has_changed)
+    update_accessible_name (self);
+  if (has_changed || (self->was_skipped && is_in_sight (self)))
+    gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
 static void
@@ -63,61 +248,79 @@ measure_header (GtkWidget *header,
     gtk_widget_measure (heading, orientation, -1, minimum, natural, NULL, NULL);
 }
 
-/* Returns the width that is left for the wide column. */
-static int
-fit_columns (HlTable *self, int room)
+/* Returns NULL if no more columns can be hidden. */
+static HlPlacedColumn *
+find_column_to_hide (HlTable *self)
 {
-  HlPlacedColumn *sparest;
+  HlPlacedColumn *found = NULL;
+  int highest = 0;
 
   for (guint i = 0; i < self->columns->len; i++)
     {
       HlPlacedColumn *column = get_column (self, i);
-      int natural;
 
-      gtk_widget_measure (column->heading, GTK_ORIENTATION_HORIZONTAL, -1, NULL, &natural, NULL,
-                          NULL);
-      column->width = column->spec.width_chars * self->digit_width + 2 * HL_TABLE_PADDING_PX;
-      column->width = column->spec.width_chars ? MAX (column->width, natural) : 0;
+      if (column->width > 0 && column->spec.spareness > highest)
+        {
+          found = column;
+          highest = column->spec.spareness;
+        }
+    }
+  return found;
+}
+
+/* Gives the fixed columns their widths, and returns what is left for the flexible ones. */
+static int
+fit_fixed_columns (HlTable *self, int room)
+{
+  for (guint i = 0; i < self->columns->len; i++)
+    {
+      HlPlacedColumn *column = get_column (self, i);
+      int cell_width = column->spec.width_chars * self->digit_width + 2 * HL_TABLE_PADDING_PX;
+      int heading_width;
+
+      gtk_widget_measure (column->heading, GTK_ORIENTATION_HORIZONTAL, -1, NULL, &heading_width,
+                          NULL, NULL);
+      column->width = column->spec.width_chars > 0 ? MAX (cell_width, heading_width) : 0;
       room -= column->width;
     }
-  do
+  while (room < WANTED_FLEXIBLE_CHARS * self->digit_width)
     {
-      sparest = NULL;
-      for (guint i = 0; i < self->columns->len; i++)
-        if (get_column (self, i)->width > 0
-            && get_column (self, i)->spec.spareness > (sparest ? sparest->spec.spareness : 0))
-          sparest = get_column (self, i);
-      if (room >= LEAST_WIDE_COLUMN_CHARS * self->digit_width || !sparest)
-        return room;
-      room += sparest->width;
-      sparest->width = 0;
+      HlPlacedColumn *column = find_column_to_hide (self);
+
+      if (!column)
+        break;
+      room += column->width;
+      column->width = 0;
     }
-  while (TRUE);
+  return room;
 }
 
 static void
 allocate_header (GtkWidget *header, int width, int height, int baseline)
 {
   HlTable *self = HL_TABLE (gtk_widget_get_parent (header));
-  int rest = fit_columns (self, width - MARGIN_PX - SCROLLBAR_PX);
-  int x = MARGIN_PX, n_wide = 0;
+  int rest = fit_fixed_columns (self, width - MARGIN_PX - SCROLLBAR_PX);
+  int x = MARGIN_PX, n_flexible = 0;
 
   for (guint i = 0; i < self->columns->len; i++)
-    n_wide += get_column (self, i)->spec.width_chars == 0;
+    if (get_column (self, i)->spec.width_chars == 0)
+      n_flexible++;
   for (guint i = 0; i < self->columns->len; i++)
     {
       HlPlacedColumn *column = get_column (self, i);
 
       if (column->spec.width_chars == 0)
-        column->width = MAX (rest / MAX (n_wide, 1), 8 * self->digit_width);
+        column->width = MAX (rest / MAX (n_flexible, 1), LEAST_FLEXIBLE_CHARS * self->digit_width);
       column->x = x;
       x += column->width;
       gtk_widget_set_child_visible (column->heading, column->width > 0);
       if (column->width > 0)
-        gtk_widget_size_allocate (column->heading,
-                                  &(GtkAllocation){ column->x, 0, column->width, height }, -1);
+        gtk_widget_size_allocate (
+            column->heading,
+            &(GtkAllocation){ .x = column->x, .width = column->width, .height = height }, -1);
     }
-  g_ptr_array_foreach (self->rows, (GFunc) (GCallback) gtk_widget_queue_draw, NULL);
+  for (guint i = 0; i < self->rows->len; i++)
+    gtk_widget_queue_draw (self->rows->pdata[i]);
 }
 
 static void
@@ -144,9 +347,10 @@ on_heading_clicked (HlTable *self, GtkWidget *heading)
 
       if (get_column (self, i)->heading != heading || !(spec->flags & HL_COLUMN_SORTABLE))
         continue;
-      hl_table_set_sort (self, spec->id,
-                         spec->id == self->sort_id ? !self->is_ascending
-                                                   : !(spec->flags & HL_COLUMN_FIGURE));
+      if (spec->id == self->sort_id)
+        hl_table_set_sort (self, spec->id, !self->is_ascending);
+      else
+        hl_table_set_sort (self, spec->id, !(spec->flags & HL_COLUMN_FIGURE));
       g_signal_emit (self, signals[SORT_CHANGED], 0);
     }
 }
@@ -201,7 +405,7 @@ reveal_row (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 {
   HlTable *self = HL_TABLE (widget);
   GtkAdjustment *scroll = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->list));
-  double row_px = self->text_height + 8, page = gtk_adjustment_get_page_size (scroll);
+  double row_px = get_row_height (self), page = gtk_adjustment_get_page_size (scroll);
   double top = self->row_to_reveal * row_px, value = gtk_adjustment_get_value (scroll);
 
   if (self->row_to_reveal < self->n_rows && gtk_adjustment_get_upper (scroll) < top + row_px)
@@ -251,8 +455,8 @@ hl_table_class_init (HlTableClass *klass)
                                         NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
   signals[ROW_ACTIVATED] = g_signal_new ("row-activated", HL_TYPE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL,
                                          NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
-  g_signal_new ("marker-clicked", HL_TYPE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                G_TYPE_NONE, 1, G_TYPE_UINT);
+  signals[MARKER_CLICKED] = g_signal_new ("marker-clicked", HL_TYPE_TABLE, G_SIGNAL_RUN_LAST, 0,
+                                          NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
   signals[SORT_CHANGED] = g_signal_new ("sort-changed", HL_TYPE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL,
                                         NULL, NULL, G_TYPE_NONE, 0);
   gtk_widget_class_add_binding (GTK_WIDGET_CLASS (klass), GDK_KEY_c, GDK_CONTROL_MASK, on_copy_key,
@@ -298,6 +502,9 @@ hl_table_init (HlTable *self)
 void
 hl_table_set_source (HlTable *self, const char *name, HlTableCellFunc get_cell, gpointer owner)
 {
+  g_return_if_fail (HL_IS_TABLE (self));
+  g_return_if_fail (get_cell != NULL);
+
   self->get_cell = get_cell;
   self->owner = owner;
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->list), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
@@ -307,16 +514,19 @@ hl_table_set_source (HlTable *self, const char *name, HlTableCellFunc get_cell, 
 void
 hl_table_set_columns (HlTable *self, const HlTableColumn *columns, guint n_columns)
 {
+  g_return_if_fail (HL_IS_TABLE (self));
+  g_return_if_fail (columns != NULL);
+
   g_array_set_size (self->columns, 0);
   for (guint i = 0; i < n_columns; i++)
     {
       GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, "xalign",
                                        columns[i].flags & HL_COLUMN_FIGURE ? 1.0 : 0.0, NULL);
       HlPlacedColumn column = {
-        columns[i],
-        g_object_new (GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, "tooltip-text",
-                      columns[i].explanation, "focusable",
-                      (columns[i].flags & HL_COLUMN_SORTABLE) != 0, NULL),
+        .spec = columns[i],
+        .heading = g_object_new (GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE,
+                                 "tooltip-text", columns[i].explanation, "focusable",
+                                 (columns[i].flags & HL_COLUMN_SORTABLE) != 0, NULL),
       };
 
       column.spec.title = g_strdup (column.spec.title);
@@ -331,6 +541,8 @@ hl_table_set_columns (HlTable *self, const HlTableColumn *columns, guint n_colum
 void
 hl_table_set_n_rows (HlTable *self, guint n_rows)
 {
+  g_return_if_fail (HL_IS_TABLE (self));
+
   self->n_rows = n_rows;
   hl_table_select (self, HL_NONE, FALSE);
   hl_row_count_set (HL_ROW_COUNT (gtk_single_selection_get_model (self->selection)), n_rows);
@@ -340,28 +552,48 @@ hl_table_set_n_rows (HlTable *self, guint n_rows)
 void
 hl_table_refresh (HlTable *self)
 {
+  g_return_if_fail (HL_IS_TABLE (self));
+
   refresh_rows (self, TRUE);
+}
+
+char *
+hl_table_dup_text (HlTable *self, guint row, guint column)
+{
+  g_auto (HlTableCell) cell = { 0 };
+
+  g_return_val_if_fail (HL_IS_TABLE (self), NULL);
+
+  if (row < self->n_rows && column < self->columns->len)
+    self->get_cell (self->owner, row, get_column (self, column)->spec.id, &cell);
+  return g_steal_pointer (&cell.text);
 }
 
 void
 hl_table_activate_on_click (HlTable *self)
 {
+  g_return_if_fail (HL_IS_TABLE (self));
+
   gtk_list_view_set_single_click_activate (GTK_LIST_VIEW (self->list), TRUE);
 }
 
 guint
 hl_table_get_selected (HlTable *self)
 {
+  g_return_val_if_fail (HL_IS_TABLE (self), HL_NONE);
+
   return gtk_single_selection_get_selected (self->selection);
 }
 
 void
-hl_table_select (HlTable *self, guint row, gboolean scroll)
+hl_table_select (HlTable *self, guint row, gboolean scrolls_there)
 {
+  g_return_if_fail (HL_IS_TABLE (self));
+
   self->is_selecting = TRUE;
   gtk_single_selection_set_selected (self->selection, row);
   self->is_selecting = FALSE;
-  if (!scroll || row == HL_NONE)
+  if (!scrolls_there || row == HL_NONE)
     return;
   if (self->row_to_reveal == HL_NONE)
     gtk_widget_add_tick_callback (GTK_WIDGET (self), reveal_row, NULL, NULL);
@@ -371,6 +603,9 @@ hl_table_select (HlTable *self, guint row, gboolean scroll)
 int
 hl_table_get_sort (HlTable *self, gboolean *is_ascending)
 {
+  g_return_val_if_fail (HL_IS_TABLE (self), 0);
+  g_return_val_if_fail (is_ascending != NULL, 0);
+
   *is_ascending = self->is_ascending;
   return self->sort_id;
 }
@@ -378,6 +613,8 @@ hl_table_get_sort (HlTable *self, gboolean *is_ascending)
 void
 hl_table_set_sort (HlTable *self, int column_id, gboolean is_ascending)
 {
+  g_return_if_fail (HL_IS_TABLE (self));
+
   self->sort_id = column_id;
   self->is_ascending = is_ascending;
   update_headings (self);
@@ -388,6 +625,8 @@ void
 hl_table_copy (HlTable *self)
 {
   g_autoptr (GString) text = g_string_new (NULL);
+
+  g_return_if_fail (HL_IS_TABLE (self));
 
   for (guint i = 0; i < self->columns->len; i++)
     {
@@ -406,7 +645,9 @@ hl_table_copy (HlTable *self)
         const char *value;
 
         self->get_cell (self->owner, row, spec->id, &cell);
-        value = cell.exact ? cell.exact : cell.text ? cell.text : "";
+        value = cell.exact ? cell.exact : cell.text;
+        if (!value)
+          value = "";
         if (spec->flags & HL_COLUMN_FIGURE)
           g_string_append (text, value);
         else

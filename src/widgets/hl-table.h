@@ -12,53 +12,20 @@
 
 #pragma once
 
-#include <gtk/gtk.h>
-
-#include "analysis/compare/hl-comparison.h"
+#include "widgets/hl-table-cell.h"
 
 G_BEGIN_DECLS
 
-typedef enum
-{
-  HL_COLUMN_FIGURE = 1 << 0, /* aligned to the right, and first sorted downwards */
-  HL_COLUMN_SORTABLE = 1 << 1,
-  HL_COLUMN_MONOSPACE = 1 << 2,
-} HlColumnFlags;
-
 typedef struct
 {
-  int id; /* the owner's */
+  int id; /* chosen by the owner, who gets it back when asked for a cell */
   const char *title;
-  const char *explanation;
-  int width_chars; /* 0 for those that share the rest */
+  const char *explanation; /* the heading's tooltip; nullable */
+  int width_chars;         /* 0 makes it a flexible column; those share the width that is left */
   HlColumnFlags flags;
-  int spareness;    /* where room is short, the highest go first; 0 always stays */
+  int spareness; /* where room is short, columns are hidden from the highest down; 0 always stays */
   const char *unit; /* of what is copied, if the title leaves that open; nullable */
 } HlTableColumn;
-
-typedef enum
-{
-  HL_TONE_PLAIN,
-  HL_TONE_DIM,
-  HL_TONE_GOOD,
-  HL_TONE_BAD,
-  HL_TONE_ACCENT,
-} HlTone;
-
-/* Starts as zeros. The table frees the strings. */
-typedef struct
-{
-  char *text;
-  char *detail; /* shown on hover; nullable */
-  char *exact;  /* what is copied, if not the text; nullable */
-  HlTone tone;
-  float bar; /* from 0 to 1 */
-  guint indent;
-  const char *marker; /* a sign before the text; nullable, and not freed */
-  GdkRGBA swatch;
-  /* For a cell that is a picture; nullable. */
-  void (*draw) (gpointer owner, guint row, GtkSnapshot *snapshot, const graphene_rect_t *box);
-} HlTableCell;
 
 typedef void (*HlTableCellFunc) (gpointer owner, guint row, int column_id, HlTableCell *cell);
 
@@ -70,17 +37,20 @@ void
 hl_table_set_source (HlTable *self, const char *name, HlTableCellFunc get_cell, gpointer owner);
 /* The columns, whose texts are translated already, are copied. */
 void hl_table_set_columns (HlTable *self, const HlTableColumn *columns, guint n_columns);
-/* Also says that any cell may have changed. */
+/* Clears the selection, and asks again for the cells in sight. */
 void hl_table_set_n_rows (HlTable *self, guint n_rows);
-/* Says only that. */
+/* Asks again for the cells in sight, and keeps the selection. */
 void hl_table_refresh (HlTable *self);
 
-/* For rows that act as links. */
+/* The text of a cell, by the position of its column; NULL if it is blank or there is none. */
+char *hl_table_dup_text (HlTable *self, guint row, guint column);
+
+/* Makes one click activate a row, for rows that act as links. */
 void hl_table_activate_on_click (HlTable *self);
 
-/* `row` may be HL_NONE. */
+/* HL_NONE stands for no row. Selecting emits no signal. */
 guint hl_table_get_selected (HlTable *self);
-void hl_table_select (HlTable *self, guint row, gboolean scroll);
+void hl_table_select (HlTable *self, guint row, gboolean scrolls_there);
 
 /* Returns the column's id. */
 int hl_table_get_sort (HlTable *self, gboolean *is_ascending);
@@ -89,15 +59,7 @@ void hl_table_set_sort (HlTable *self, int column_id, gboolean is_ascending);
 /* Puts every row and column on the clipboard, parted by tabs, as spreadsheets take them. */
 void hl_table_copy (HlTable *self);
 
-/* Cells that several tables have. */
-void hl_table_cell_set_function (HlTableCell *cell, const HlCallGraph *graph, HlId function);
-void hl_table_cell_set_share (HlTableCell *cell,
-                              const HlCallGraph *graph,
-                              gint64 cost,
-                              gboolean is_estimated);
-void hl_table_cell_set_amount (HlTableCell *cell, HlUnit unit, gint64 cost, gboolean is_estimated);
-void hl_table_cell_set_change (HlTableCell *cell,
-                               const HlComparison *comparison,
-                               const HlFunctionChange *row);
+/* TRANSITIONAL: it is hl_fill_function_cell() of views/hl-profile-cells.h. */
+void hl_table_cell_set_function (HlTableCell *cell, gconstpointer graph, HlId function);
 
 G_END_DECLS

@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "present/hl-present.h"
-#include "widgets/hl-table.h"
+#include "views/hl-profile-cells.h"
 
 struct _HlChangesView
 {
@@ -32,13 +32,13 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
   HlSide side = row->function[HL_AFTER] != HL_NONE ? HL_AFTER : HL_BEFORE;
 
   if (column == COLUMN_NAME)
-    hl_table_cell_set_function (cell, comparison->graphs[side], row->function[side]);
+    hl_fill_function_cell (cell, comparison->graphs[side], row->function[side]);
   else if (column == COLUMN_BEFORE || column == COLUMN_AFTER)
     hl_table_cell_set_amount (cell, comparison->graphs[side]->unit,
                               column == COLUMN_BEFORE ? row->change.before : row->change.after,
                               FALSE);
   else
-    hl_table_cell_set_change (cell, comparison, row);
+    hl_fill_change_cell (cell, comparison, row);
   if (column != COLUMN_VERDICT)
     return;
   g_clear_pointer (&cell->exact, g_free);

@@ -1,4 +1,4 @@
-/* Between the flame graph's drawing and its handling of input. */
+/* TRANSITIONAL: the struct goes into hl-flame-graph.c once no test reads it. */
 
 #pragma once
 
@@ -11,15 +11,15 @@ struct _HlFlameGraph
 {
   GtkWidget parent_instance;
 
-  HlCallTree *tree; /* nullable */
-  HlRival *rival;
-  HlMatches *matches;
+  HlCallTree *tree;   /* nullable */
+  HlRival *changes;   /* nullable */
+  HlMatches *matches; /* nullable */
   HlId selected_function;
   HlId cursor;  /* the node that was clicked or moved to, or HL_NONE */
   HlId hovered; /* or HL_NONE */
   gboolean is_icicle;
 
-  HlId root;
+  HlId root;    /* the node that fills the width when nothing is zoomed */
   double start; /* the stretch on show, as fractions of the root node */
   double span;
   double offset_px; /* how far it is scrolled away from depth 0 */
@@ -27,25 +27,15 @@ struct _HlFlameGraph
   GtkAdjustment *hadjustment; /* GtkScrollable demands one; it stays empty */
 
   HlFlamePainter *painter;
-  GArray *cells;       /* nullable, like the next: both are made when drawn */
-  GdkTexture *picture; /* everything but outlines, so that hovering redraws no cell */
+  GArray *cells;       /* HlFlameCell; NULL until they are needed */
+  GdkTexture *picture; /* all but the outlines, so that hovering paints no cell; nullable */
 
   double pointer_x;
-  double gesture_start;
+  double gesture_start; /* start, span and offset as they were when a drag or pinch began */
   double gesture_span;
   double gesture_offset_px;
 };
 
-/* Returns NULL if there is no cell there. */
-const HlFlameCell *hl_flame_graph_pick (HlFlameGraph *self, double x, double y);
-char *hl_flame_graph_describe (HlFlameGraph *self, HlId node);
-/* Moves the cursor there, scrolls it into view, and tells of it. */
-void hl_flame_graph_choose (HlFlameGraph *self, HlId node);
-void hl_flame_graph_set_root (HlFlameGraph *self, HlId node);
-/* Each value is brought within its bounds. */
-void hl_flame_graph_move (HlFlameGraph *self, double start, double span, double offset_px);
-
-void hl_flame_graph_class_init_input (GtkWidgetClass *klass);
-void hl_flame_graph_init_input (HlFlameGraph *self);
+#define hl_flame_graph_move(self, start, span, offset) hl_flame_graph_set_range (self, start, span)
 
 G_END_DECLS

@@ -17,10 +17,10 @@ typedef struct
   HlCallTree *tree;
   const GArray *cells;      /* HlFlameCell */
   const HlMatches *matches; /* nullable */
-  guint root_depth;         /* cells below it are the ancestors of what is on show, and are pale */
+  guint root_depth;         /* cells of less depth are callers of what is on show, and are pale */
   double root_y;            /* the top of the row of depth 0 */
   double step_y;            /* from one depth to the next: negative where flames rise */
-  HlRival *rival;           /* nullable; it colours the cells by their change */
+  HlRival *changes;         /* nullable; it colours the cells by their change */
 } HlFlameScene;
 
 /* A painter keeps the shaped labels of one tree. */

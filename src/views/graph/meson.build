@@ -1,6 +1,5 @@
 gui_sources += files(
   'hl-graph-layout.c',
-  'hl-graph-view-drawing.c',
-  'hl-graph-view-input.c',
+  'hl-graph-painter.c',
   'hl-graph-view.c',
 )

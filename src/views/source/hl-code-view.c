@@ -1,30 +1,33 @@
-#include "views/source/hl-code-view-private.h"
+/* The buffer holds only the file's text. Heat and calls are drawn on a layer below it, and tags
+ * make room for the calls. "Line" means a line as it was profiled, from 1; "row" one of the buffer
+ * as it is now, from 0. */
+
+#include "views/source/hl-code-view.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
 #include "present/hl-present.h"
+#include "views/source/hl-cost-gutter.h"
 
-#define MAX_LISTED_CALLS 4
 #define MAX_CALLS_ON_HOVER 20
 #define SPACING_PX 1
 #define CURSOR_PLACE 0.45 /* of the height, from the top */
 #define STEADY_FRAMES 3
-/* Lines of other functions list a call, and count as hot, from this share of the whole. */
-#define LEAST_SHARE 0.01
 
 struct _HlCodeView
 {
   GtkSourceView parent_instance;
 
-  const HlSourcePlace *place;
-  gint64 hottest;  /* the greatest total of the selected function's lines */
-  HlCodeNote note; /* the one last asked for */
+  const HlSourcePlace *place; /* nullable */
+  HlLineNote note;            /* the one last asked for */
   GSignalGroup *buffer_signals;
   GtkWidget *gutter;
   int row_height;
-  guint settling; /* a tick callback, or 0 */
-  int steady_frames;
+
+  /* For scrolling to the cursor. */
+  guint follow_tick; /* a tick callback, or 0 */
+  int steady_frames; /* in a row, in which the cursor has stayed at cursor_y */
   int cursor_y;
 };
 
@@ -42,46 +45,22 @@ get_buffer (HlCodeView *self)
 const HlSourcePlace *
 hl_code_view_get_place (HlCodeView *self)
 {
+  g_return_val_if_fail (HL_IS_CODE_VIEW (self), NULL);
+
   return self->place;
 }
 
-static guint
-count_listed_calls (HlCodeView *self, const HlLine *line)
-{
-  guint n = 0;
-
-  while (n < MIN (line->n_calls, MAX_LISTED_CALLS)
-         && (line->function == self->place->function
-             || line->calls[n].call.total >= LEAST_SHARE * self->place->graph->magnitude))
-    n++;
-  return n;
-}
-
-const HlCodeNote *
+const HlLineNote *
 hl_code_view_get_note (HlCodeView *self, int row)
 {
-  const HlSourcePlace *place = self->place;
-  const HlLine *line =
-      place ? hl_lines_find (place->lines, place->file,
-                             hl_source_buffer_map_row (HL_SOURCE_BUFFER (get_buffer (self)), row))
-            : NULL;
-  gboolean is_own;
-  double heat;
+  guint32 line;
 
-  if (!line)
+  g_return_val_if_fail (HL_IS_CODE_VIEW (self), NULL);
+
+  if (!self->place)
     return NULL;
-  is_own = line->function == place->function;
-  heat =
-      CLAMP ((double) line->total / MAX (1, is_own ? self->hottest : place->graph->magnitude), 0, 1)
-      * (is_own ? 1 : 0.25);
-  self->note = (HlCodeNote){ place->graph,
-                             line,
-                             count_listed_calls (self, line),
-                             is_own,
-                             is_own && line->total == self->hottest,
-                             { 1, 0.6 - 0.27 * heat, 0.15,
-                               line->total > 0 ? 0.05 + 0.37 * sqrt (heat) : 0 } };
-  return &self->note;
+  line = hl_source_buffer_map_row (HL_SOURCE_BUFFER (get_buffer (self)), row);
+  return hl_source_place_get_note (self->place, line, &self->note) ? &self->note : NULL;
 }
 
 /* Calls are drawn in space under their line, so that the text stays the file's own. */
@@ -100,22 +79,23 @@ get_spacer (HlCodeView *self, guint n_calls)
 static void
 make_room_for_calls (HlCodeView *self, const HlLine *line)
 {
-  guint n_calls = count_listed_calls (self, line);
-  int row = n_calls > 0
-                ? hl_source_buffer_map_line (HL_SOURCE_BUFFER (get_buffer (self)), line->line)
-                : -1;
+  HlLineNote note;
   GtkTextIter start, end;
+  int row;
 
+  if (!hl_source_place_get_note (self->place, line->line, &note) || note.n_calls == 0)
+    return;
+  row = hl_source_buffer_map_line (HL_SOURCE_BUFFER (get_buffer (self)), line->line);
   if (row < 0)
     return;
   gtk_text_buffer_get_iter_at_line (get_buffer (self), &start, row);
   end = start;
   gtk_text_iter_forward_line (&end);
-  gtk_text_buffer_apply_tag (get_buffer (self), get_spacer (self, n_calls), &start, &end);
+  gtk_text_buffer_apply_tag (get_buffer (self), get_spacer (self, note.n_calls), &start, &end);
 }
 
-/* Stretch by stretch, as GTK lays out again all that a tag is removed from, whether it was there or
- * not. */
+/* The tag is removed from one tagged stretch at a time, because GTK lays out again all the text
+ * that it is removed from, whether it was there or not. */
 static void
 remove_spacer (GtkTextBuffer *buffer, GtkTextTag *tag)
 {
@@ -139,16 +119,12 @@ update_notes (HlCodeView *self)
 
   pango_layout_get_pixel_size (layout, NULL, &self->row_height);
   self->row_height += 2 * SPACING_PX;
-  self->hottest = 0;
-  for (guint n = 1; n <= MAX_LISTED_CALLS; n++)
+  for (guint n = 1; n <= HL_MAX_LISTED_CALLS; n++)
     remove_spacer (get_buffer (self), get_spacer (self, n));
 
   for (guint i = 0; lines && i < lines->n_lines; i++)
-    if (lines->lines[i].function == self->place->function)
-      self->hottest = MAX (self->hottest, lines->lines[i].total);
-  for (guint i = 0; lines && i < lines->n_lines; i++)
     make_room_for_calls (self, &lines->lines[i]);
-  gtk_widget_queue_resize (self->gutter);
+  hl_cost_gutter_set_place (HL_COST_GUTTER (self->gutter), self->place);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -156,7 +132,7 @@ update_notes (HlCodeView *self)
 static void
 on_text_inserted (HlCodeView *self, const GtkTextIter *end)
 {
-  const HlCodeNote *note = hl_code_view_get_note (self, gtk_text_iter_get_line (end));
+  const HlLineNote *note = hl_code_view_get_note (self, gtk_text_iter_get_line (end));
 
   if (note)
     make_room_for_calls (self, note->line);
@@ -174,8 +150,10 @@ describe_call (const HlCallGraph *graph, const HlLineCall *line_call)
 
   g_string_append_printf (text, line_call->is_inlined ? _ ("%s, inlined") : "%s", name);
   if (call->calls != HL_UNKNOWN)
-    g_string_append_printf (g_string_append (text, " · "),
-                            ngettext ("%s call", "%s calls", call->calls), count);
+    {
+      g_string_append (text, " · ");
+      g_string_append_printf (text, ngettext ("%s call", "%s calls", call->calls), count);
+    }
   if (*share)
     g_string_append_printf (text, " · %s · %s", share, cost);
   return g_string_free (text, FALSE);
@@ -194,7 +172,7 @@ find_indent (GtkTextView *view, GtkTextIter iter)
 }
 
 static void
-draw_calls (HlCodeView *self, GtkSnapshot *snapshot, const HlCodeNote *note, int x, int y)
+draw_calls (HlCodeView *self, GtkSnapshot *snapshot, const HlLineNote *note, int x, int y)
 {
   GdkRGBA color;
 
@@ -202,7 +180,7 @@ draw_calls (HlCodeView *self, GtkSnapshot *snapshot, const HlCodeNote *note, int
                                   &color);
   for (guint i = 0; i < note->n_calls; i++)
     {
-      g_autofree char *text = describe_call (note->graph, &note->line->calls[i]);
+      g_autofree char *text = describe_call (self->place->graph, &note->line->calls[i]);
       g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), text);
 
       pango_layout_set_single_paragraph_mode (layout, TRUE);
@@ -229,7 +207,7 @@ hl_code_view_snapshot_layer (GtkTextView *view, GtkTextViewLayer layer, GtkSnaps
   gtk_text_view_get_line_at_y (view, &iter, sight.y, NULL);
   do
     {
-      const HlCodeNote *note = hl_code_view_get_note (self, gtk_text_iter_get_line (&iter));
+      const HlLineNote *note = hl_code_view_get_note (self, gtk_text_iter_get_line (&iter));
 
       gtk_text_view_get_line_yrange (view, &iter, &y, &height);
       if (!note)
@@ -241,11 +219,12 @@ hl_code_view_snapshot_layer (GtkTextView *view, GtkTextViewLayer layer, GtkSnaps
   while (y + height < sight.y + sight.height && gtk_text_iter_forward_line (&iter));
 }
 
-/* Sets `callee` to that of the call that is drawn there, or HL_NONE. */
-static const HlCodeNote *
+/* Returns the note of the row at a point of the widget, or NULL. Sets `callee` to the function of
+ * the call that is drawn at that point, or to HL_NONE. */
+static const HlLineNote *
 pick (HlCodeView *self, int x, int y, HlId *callee)
 {
-  const HlCodeNote *note;
+  const HlLineNote *note;
   GtkTextIter iter;
   int top, index;
 
@@ -261,7 +240,7 @@ pick (HlCodeView *self, int x, int y, HlId *callee)
 }
 
 static char *
-describe_line (const HlSourcePlace *place, const HlCodeNote *note)
+describe_line (const HlSourcePlace *place, const HlLineNote *note)
 {
   const HlLine *line = note->line;
   g_autofree char *own = hl_present_cost (line->self, place->graph->unit, FALSE);
@@ -294,11 +273,11 @@ static gboolean
 on_query_tooltip (HlCodeView *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
   HlId callee;
-  const HlCodeNote *note = pick (self, x, y, &callee);
+  const HlLineNote *note = pick (self, x, y, &callee);
   g_autofree char *text = NULL;
 
   if (note && callee != HL_NONE)
-    text = g_strdup_printf (_ ("Go to %s"), note->graph->profile->functions[callee].name);
+    text = g_strdup_printf (_ ("Go to %s"), self->place->graph->profile->functions[callee].name);
   else if (note && x <= gtk_widget_get_width (self->gutter))
     text = describe_line (self->place, note);
   gtk_tooltip_set_text (tooltip, text);
@@ -326,10 +305,19 @@ on_motion (HlCodeView *self, double x, double y)
   gtk_widget_set_cursor_from_name (GTK_WIDGET (self), callee != HL_NONE ? "pointer" : "text");
 }
 
+static void
+on_gutter_activated (HlCodeView *self, const GtkTextIter *iter)
+{
+  const HlLineNote *note = hl_code_view_get_note (self, gtk_text_iter_get_line (iter));
+
+  if (note)
+    g_signal_emit (self, line_chosen_signal, 0, note->line);
+}
+
 static gboolean
 on_key (HlCodeView *self, guint key)
 {
-  const HlCodeNote *note = hl_code_view_get_note (self, hl_code_view_get_row (self));
+  const HlLineNote *note = hl_code_view_get_note (self, hl_code_view_get_row (self));
 
   if (key != GDK_KEY_Return || gtk_text_view_get_editable (GTK_TEXT_VIEW (self)) || !note
       || note->line->n_calls == 0)
@@ -371,6 +359,7 @@ hl_code_view_init (HlCodeView *self)
   g_signal_group_connect_data (self->buffer_signals, "insert-text", G_CALLBACK (on_text_inserted),
                                self, NULL, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   self->gutter = g_object_new (HL_TYPE_COST_GUTTER, NULL);
+  g_signal_connect_swapped (self->gutter, "activate", G_CALLBACK (on_gutter_activated), self);
   gtk_source_gutter_insert (
       gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self), GTK_TEXT_WINDOW_LEFT),
       GTK_SOURCE_GUTTER_RENDERER (self->gutter), 0);
@@ -391,6 +380,8 @@ hl_code_view_init (HlCodeView *self)
 void
 hl_code_view_set_place (HlCodeView *self, const HlSourcePlace *place)
 {
+  g_return_if_fail (HL_IS_CODE_VIEW (self));
+
   self->place = place;
   g_signal_group_set_target (self->buffer_signals, place ? get_buffer (self) : NULL);
   update_notes (self);
@@ -399,7 +390,7 @@ hl_code_view_set_place (HlCodeView *self, const HlSourcePlace *place)
 /* GTK scrolls towards a fixed height, and falls short when the lines above are measured, or make
  * room for calls, on the way. So the cursor is followed until it stands still. */
 static gboolean
-settle (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+follow_cursor (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 {
   HlCodeView *self = HL_CODE_VIEW (widget);
   GtkAdjustment *adjustment = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self));
@@ -414,23 +405,26 @@ settle (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
              - CURSOR_PLACE * (gtk_adjustment_get_page_size (adjustment) - cursor.height)));
   if (self->steady_frames < STEADY_FRAMES)
     return G_SOURCE_CONTINUE;
-  self->settling = 0;
+  self->follow_tick = 0;
   return G_SOURCE_REMOVE;
 }
 
 void
 hl_code_view_go_to_row (HlCodeView *self, int row)
 {
-  GtkTextBuffer *buffer = get_buffer (self);
+  GtkTextBuffer *buffer;
   GtkTextIter iter;
 
+  g_return_if_fail (HL_IS_CODE_VIEW (self));
+
+  buffer = get_buffer (self);
   gtk_text_buffer_get_iter_at_line (buffer, &iter, MAX (row, 0));
   gtk_text_buffer_place_cursor (buffer, &iter);
   gtk_text_view_scroll_to_mark (GTK_TEXT_VIEW (self), gtk_text_buffer_get_insert (buffer), 0, TRUE,
                                 0, CURSOR_PLACE);
   self->steady_frames = 0;
-  if (!self->settling)
-    self->settling = gtk_widget_add_tick_callback (GTK_WIDGET (self), settle, NULL, NULL);
+  if (!self->follow_tick)
+    self->follow_tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), follow_cursor, NULL, NULL);
 }
 
 int
@@ -438,35 +432,31 @@ hl_code_view_get_row (HlCodeView *self)
 {
   GtkTextIter iter;
 
+  g_return_val_if_fail (HL_IS_CODE_VIEW (self), 0);
+
   gtk_text_buffer_get_iter_at_mark (get_buffer (self), &iter,
                                     gtk_text_buffer_get_insert (get_buffer (self)));
   return gtk_text_iter_get_line (&iter);
 }
 
 void
-hl_code_view_choose_row (HlCodeView *self, int row)
-{
-  const HlCodeNote *note = hl_code_view_get_note (self, row);
-
-  if (note)
-    g_signal_emit (self, line_chosen_signal, 0, note->line);
-}
-
-void
 hl_code_view_step (HlCodeView *self, int direction)
 {
-  int n_rows = gtk_text_buffer_get_line_count (get_buffer (self));
-  int row = hl_code_view_get_row (self);
+  int n_rows, row;
 
+  g_return_if_fail (HL_IS_CODE_VIEW (self));
+
+  n_rows = gtk_text_buffer_get_line_count (get_buffer (self));
+  row = hl_code_view_get_row (self);
   for (int i = 0; i < n_rows; i++)
     {
-      const HlCodeNote *note;
+      const HlLineNote *note;
 
       row = (row + direction + n_rows) % n_rows;
       note = hl_code_view_get_note (self, row);
-      if (note && (note->is_hottest || note->line->total >= LEAST_SHARE * note->graph->magnitude))
+      if (note && note->is_hot)
         {
-          hl_code_view_choose_row (self, row);
+          g_signal_emit (self, line_chosen_signal, 0, note->line);
           return;
         }
     }
@@ -475,12 +465,14 @@ hl_code_view_step (HlCodeView *self, int direction)
 void
 hl_code_view_close (HlCodeView *self)
 {
-  GtkSourceGutter *gutter =
-      gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self), GTK_TEXT_WINDOW_LEFT);
   g_autoptr (GtkSnapshot) snapshot = gtk_snapshot_new ();
+  GtkSourceGutter *gutter;
 
+  g_return_if_fail (HL_IS_CODE_VIEW (self));
+
+  gutter = gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self), GTK_TEXT_WINDOW_LEFT);
   hl_code_view_set_place (self, NULL);
   gtk_source_gutter_remove (gutter, GTK_SOURCE_GUTTER_RENDERER (g_steal_pointer (&self->gutter)));
-  /* The lines that it drew last hold the view too, until it draws again. */
+  /* The lines that the gutter drew last hold a reference to the view too, until it draws again. */
   GTK_WIDGET_GET_CLASS (gutter)->snapshot (GTK_WIDGET (gutter), snapshot);
 }

@@ -1,12 +1,16 @@
-/* Each line's cost and number. GtkSourceView's own numbers would stand halfway down its calls. */
+/* Draws the numbers of lines as well as their costs, because GtkSourceView's own numbers would
+ * stand halfway down the calls that are listed under a line. */
 
-#include "views/source/hl-code-view-private.h"
+#include "views/source/hl-cost-gutter.h"
 
 #include "present/hl-present.h"
+#include "views/source/hl-source-buffer.h"
 
 struct _HlCostGutter
 {
   GtkSourceGutterRenderer parent_instance;
+
+  const HlSourcePlace *place; /* nullable */
 };
 
 G_DEFINE_FINAL_TYPE (HlCostGutter, hl_cost_gutter, GTK_SOURCE_TYPE_GUTTER_RENDERER)
@@ -17,12 +21,14 @@ get_view (gpointer self)
   return GTK_WIDGET (gtk_source_gutter_renderer_get_view (self));
 }
 
-static guint
-count_counters (GtkWidget *view)
+static gboolean
+get_note (HlCostGutter *self, int row, HlLineNote *note)
 {
-  const HlSourcePlace *place = hl_code_view_get_place (HL_CODE_VIEW (view));
+  GtkTextBuffer *buffer = gtk_text_view_get_buffer (GTK_TEXT_VIEW (get_view (self)));
 
-  return place ? place->counters->len : 0;
+  return self->place
+         && hl_source_place_get_note (
+             self->place, hl_source_buffer_map_row (HL_SOURCE_BUFFER (buffer), row), note);
 }
 
 static int
@@ -44,13 +50,14 @@ hl_cost_gutter_measure (GtkWidget *widget,
                         int *minimum_baseline,
                         int *natural_baseline)
 {
+  const HlSourcePlace *place = HL_COST_GUTTER (widget)->place;
+  guint n_columns = place ? 1 + place->counters->len : 1;
   GtkTextBuffer *buffer = gtk_text_view_get_buffer (GTK_TEXT_VIEW (get_view (widget)));
   int n_digits = g_snprintf (NULL, 0, "%d", MAX (100, gtk_text_buffer_get_line_count (buffer)));
 
   if (orientation == GTK_ORIENTATION_HORIZONTAL)
     *minimum = *natural =
-        (HL_GUTTER_COLUMN_CHARS * (1 + count_counters (get_view (widget))) + n_digits + 2)
-        * measure_digit (widget);
+        (HL_GUTTER_COLUMN_CHARS * n_columns + n_digits + 2) * measure_digit (widget);
 }
 
 static void
@@ -85,7 +92,9 @@ hl_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer,
                               guint row)
 {
   GtkWidget *view = get_view (renderer);
-  const HlCodeNote *note = hl_code_view_get_note (HL_CODE_VIEW (view), row);
+  const HlSourcePlace *place = HL_COST_GUTTER (renderer)->place;
+  HlLineNote note;
+  gboolean has_cost = get_note (HL_COST_GUTTER (renderer), row, &note);
   gboolean is_cursor = gtk_source_gutter_lines_is_cursor (lines, row);
   int width = gtk_widget_get_width (GTK_WIDGET (renderer));
   int digit = measure_digit (renderer);
@@ -93,31 +102,32 @@ hl_cost_gutter_snapshot_line (GtkSourceGutterRenderer *renderer,
   g_autofree char *cost = NULL;
   int y, height;
 
-  /* GtkSourceView 5.16 deprecates it whatever version is pinned, and 5.6 has no other. */
+  /* GtkSourceView 5.16 deprecates this call whatever version is pinned, and 5.6 has no other. */
   G_GNUC_BEGIN_IGNORE_DEPRECATIONS
   gtk_source_gutter_lines_get_line_yrange (
       lines, row, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
   G_GNUC_END_IGNORE_DEPRECATIONS
-  if (note)
-    gtk_snapshot_append_color (snapshot, &note->heat,
-                               &GRAPHENE_RECT_INIT (0, y, width, height / (note->n_calls + 1.0)));
+  if (has_cost)
+    gtk_snapshot_append_color (snapshot, &note.heat,
+                               &GRAPHENE_RECT_INIT (0, y, width, height / (note.n_calls + 1.0)));
   y += gtk_text_view_get_pixels_above_lines (GTK_TEXT_VIEW (view));
   draw_figure (view, snapshot, number, GRAPHENE_POINT_INIT (width - digit, y),
                is_cursor ? 1 : 0.55F, is_cursor);
-  for (guint i = 0; note && i < count_counters (view); i++)
+  if (!has_cost)
+    return;
+  for (guint i = 0; i < place->counters->len; i++)
     {
-      const HlSourcePlace *place = hl_code_view_get_place (HL_CODE_VIEW (view));
       g_autofree char *value =
-          hl_counter_present (place->counters->pdata[i], note->line - place->lines->lines);
+          hl_counter_present (place->counters->pdata[i], note.line - place->lines->lines);
 
       draw_figure (view, snapshot, value,
                    GRAPHENE_POINT_INIT ((i + 2) * HL_GUTTER_COLUMN_CHARS * digit, y), 0.7F, FALSE);
     }
-  if (!note || note->line->total == 0)
+  if (note.line->total == 0)
     return;
-  cost = hl_present_share (note->line->total, note->graph->magnitude, note->line->is_estimated);
+  cost = hl_present_share (note.line->total, place->graph->magnitude, note.line->is_estimated);
   draw_figure (view, snapshot, cost, GRAPHENE_POINT_INIT (HL_GUTTER_COLUMN_CHARS * digit, y),
-               note->is_own ? 1 : 0.7F, note->is_hottest);
+               note.is_own ? 1 : 0.7F, note.is_hottest);
 }
 
 static gboolean
@@ -129,17 +139,6 @@ hl_cost_gutter_query_activatable (GtkSourceGutterRenderer *renderer,
 }
 
 static void
-hl_cost_gutter_activate (GtkSourceGutterRenderer *renderer,
-                         GtkTextIter *iter,
-                         GdkRectangle *area,
-                         guint button,
-                         GdkModifierType state,
-                         int n_presses)
-{
-  hl_code_view_choose_row (HL_CODE_VIEW (get_view (renderer)), gtk_text_iter_get_line (iter));
-}
-
-static void
 hl_cost_gutter_class_init (HlCostGutterClass *klass)
 {
   GtkSourceGutterRendererClass *renderer_class = GTK_SOURCE_GUTTER_RENDERER_CLASS (klass);
@@ -147,10 +146,18 @@ hl_cost_gutter_class_init (HlCostGutterClass *klass)
   GTK_WIDGET_CLASS (klass)->measure = hl_cost_gutter_measure;
   renderer_class->snapshot_line = hl_cost_gutter_snapshot_line;
   renderer_class->query_activatable = hl_cost_gutter_query_activatable;
-  renderer_class->activate = hl_cost_gutter_activate;
 }
 
 static void
 hl_cost_gutter_init (HlCostGutter *self)
 {
+}
+
+void
+hl_cost_gutter_set_place (HlCostGutter *self, const HlSourcePlace *place)
+{
+  g_return_if_fail (HL_IS_COST_GUTTER (self));
+
+  self->place = place;
+  gtk_widget_queue_resize (GTK_WIDGET (self));
 }

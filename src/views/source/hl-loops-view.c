@@ -6,7 +6,7 @@
 
 #include "present/hl-present.h"
 #include "run/loops/hl-loop-report.h"
-#include "widgets/hl-table.h"
+#include "views/hl-profile-cells.h"
 
 typedef struct
 {
@@ -88,8 +88,8 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
   else if (column == COLUMN_TRIPS)
     cell->text = hl_present_mean (hl_loop_get_trips (loop), HL_UNIT_COUNT, FALSE);
   else
-    hl_table_cell_set_share (cell, report->listing->graph,
-                             column == COLUMN_SELF ? loop->self : loop->total, FALSE);
+    hl_fill_share_cell (cell, report->listing->graph,
+                        column == COLUMN_SELF ? loop->self : loop->total, FALSE);
 }
 
 static void

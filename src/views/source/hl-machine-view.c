@@ -6,8 +6,8 @@
 
 #include "present/hl-present.h"
 #include "symbols/hl-source-finder.h"
+#include "views/hl-profile-cells.h"
 #include "views/source/hl-jump-arrows.h"
-#include "widgets/hl-table.h"
 
 typedef struct
 {
@@ -96,7 +96,7 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
   const HlListingRow *row = &listing->rows[index];
 
   if (column == COLUMN_COST && row->total != 0)
-    hl_table_cell_set_share (cell, listing->graph, row->total, FALSE);
+    hl_fill_share_cell (cell, listing->graph, row->total, FALSE);
   else if (column == COLUMN_RUNS && row->executions != 0)
     hl_table_cell_set_amount (cell, HL_UNIT_COUNT, row->executions, FALSE);
   else if (column == COLUMN_LINE && row->line != 0)

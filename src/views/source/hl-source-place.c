@@ -1,6 +1,10 @@
 #include "views/source/hl-source-place.h"
 
+#include <math.h>
+
 #define MAX_CALLERS_TRIED 16
+/* Lines of other functions list a call, and count as hot, from this share of the whole. */
+#define LEAST_SHARE 0.01
 
 static void
 list_parts (HlSourcePlace *self, const HlLines *lines)
@@ -89,6 +93,17 @@ find_caller (HlSourcePlace *self, const HlViewRequest *request)
     }
 }
 
+static gint64
+find_hottest_total (const HlSourcePlace *self)
+{
+  gint64 total = 0;
+
+  for (guint i = 0; i < self->lines->n_lines; i++)
+    if (self->lines->lines[i].function == self->function)
+      total = MAX (total, self->lines->lines[i].total);
+  return total;
+}
+
 HlSourcePlace *
 hl_source_place_new (const HlViewRequest *request)
 {
@@ -115,6 +130,7 @@ hl_source_place_new (const HlViewRequest *request)
   if (self->source)
     {
       self->lines = hl_lines_new (self->graph, HL_NONE, self->file);
+      self->hottest_total = find_hottest_total (self);
       self->counters = hl_count_lines (self->graph, self->lines);
     }
   else
@@ -131,4 +147,55 @@ hl_source_place_free (HlSourcePlace *self)
   g_array_unref (self->parts);
   hl_call_graph_unref (self->graph);
   g_free (self);
+}
+
+static guint
+count_listed_calls (const HlSourcePlace *self, const HlLine *line)
+{
+  guint most = MIN (line->n_calls, HL_MAX_LISTED_CALLS);
+  guint n = 0;
+
+  if (line->function == self->function)
+    return most;
+  while (n < most && line->calls[n].call.total >= LEAST_SHARE * self->graph->magnitude)
+    n++;
+  return n;
+}
+
+/* The selected function's lines are measured against its hottest. Those of other functions are
+ * measured against the whole profile, and stay faint. */
+static GdkRGBA
+get_heat_color (const HlSourcePlace *self, const HlLine *line)
+{
+  gboolean is_own = line->function == self->function;
+  gint64 full = is_own ? self->hottest_total : self->graph->magnitude;
+  double share = (double) line->total / MAX (1, full);
+  double heat = CLAMP (share, 0, 1) * (is_own ? 1 : 0.25);
+
+  return (GdkRGBA){
+    .red = 1,
+    .green = 0.6 - 0.27 * heat,
+    .blue = 0.15,
+    .alpha = line->total > 0 ? 0.05 + 0.37 * sqrt (heat) : 0,
+  };
+}
+
+gboolean
+hl_source_place_get_note (const HlSourcePlace *self, guint32 number, HlLineNote *note)
+{
+  const HlLine *line;
+
+  g_return_val_if_fail (self != NULL && self->lines != NULL, FALSE);
+  g_return_val_if_fail (note != NULL, FALSE);
+
+  line = hl_lines_find (self->lines, self->file, number);
+  if (!line)
+    return FALSE;
+  note->line = line;
+  note->n_calls = count_listed_calls (self, line);
+  note->is_own = line->function == self->function;
+  note->is_hottest = note->is_own && line->total == self->hottest_total;
+  note->is_hot = note->is_hottest || line->total >= LEAST_SHARE * self->graph->magnitude;
+  note->heat = get_heat_color (self, line);
+  return TRUE;
 }

@@ -1,13 +1,40 @@
 #include "config.h"
 
-#include "views/source/hl-source-view-private.h"
+#include "views/source/hl-source-view.h"
 
 #include <glib/gi18n.h>
 
 #include "present/hl-present.h"
+#include "views/source/hl-code-view.h"
+#include "views/source/hl-cost-gutter.h"
 #include "widgets/hl-dialogs.h"
 
 #define TYPING_PAUSE_US (3 * G_TIME_SPAN_SECOND)
+
+struct _HlSourceView
+{
+  HlView parent_instance;
+
+  GtkStack *stack;
+  HlCodeView *code;
+  GtkLabel *notice;
+  GtkLabel *legend;
+  GtkLabel *absence;
+  GtkWidget *locate;
+  GtkButton *show_caller;
+  GtkMenuButton *files;
+  GtkLabel *file_name;
+  GtkWidget *text_tools;
+  GtkToggleButton *edit;
+
+  HlSourcePlace *place; /* nullable */
+  char *location;       /* a path that is shown in place of the place; nullable */
+  guint location_line;
+  HlSourceBuffer *buffer; /* nullable */
+  HlProfile *measured;    /* the profile whose lines the buffer's edits are counted from */
+  gboolean was_newer;     /* than that profile, before any of those edits */
+  gint64 typed_us;
+};
 
 G_DEFINE_FINAL_TYPE (HlSourceView, hl_source_view, HL_TYPE_VIEW)
 
@@ -476,4 +503,20 @@ hl_source_view_get_editor (HlSourceView *self)
   GtkWidget *text = GTK_WIDGET (self->code);
 
   return gtk_toggle_button_get_active (self->edit) && gtk_widget_get_mapped (text) ? text : NULL;
+}
+
+gboolean
+hl_source_view_has_edits (HlSourceView *self)
+{
+  return self->buffer && !hl_source_buffer_is_loading (self->buffer)
+         && gtk_text_buffer_get_modified (GTK_TEXT_BUFFER (self->buffer));
+}
+
+void
+hl_source_view_save_then (HlSourceView *self, HlAfterSaving function, gpointer object)
+{
+  if (hl_source_view_has_edits (self))
+    hl_source_saving_start (GTK_WIDGET (self), self->buffer, function, object);
+  else if (function)
+    function (object);
 }

@@ -3,13 +3,12 @@
 #pragma once
 
 #include "views/hl-view.h"
+#include "views/source/hl-source-saving.h"
 
 G_BEGIN_DECLS
 
 #define HL_TYPE_SOURCE_VIEW (hl_source_view_get_type ())
 G_DECLARE_FINAL_TYPE (HlSourceView, hl_source_view, HL, SOURCE_VIEW, HlView)
-
-typedef void (*HlAfterSaving) (gpointer object);
 
 /* Shows a place that is no part of the profile, such as that of a compiler error. */
 void hl_source_view_show_location (HlSourceView *self, const char *path, guint line);

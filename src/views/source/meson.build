@@ -6,6 +6,6 @@ gui_sources += files(
   'hl-machine-view.c',
   'hl-source-buffer.c',
   'hl-source-place.c',
-  'hl-source-view-saving.c',
+  'hl-source-saving.c',
   'hl-source-view.c',
 )

@@ -1,4 +1,4 @@
-/* Between the timeline's drawing and its handling of input. */
+/* TRANSITIONAL: the struct goes into hl-timeline-view.c once no test reads it. */
 
 #pragma once
 
@@ -6,9 +6,6 @@
 #include "views/timeline/hl-timeline-view.h"
 
 G_BEGIN_DECLS
-
-#define HL_TRACK_HEIGHT_PX 20
-#define HL_TRACK_LABEL_PX 150
 
 struct _HlTimelineView
 {
@@ -25,7 +22,5 @@ struct _HlTimelineView
   gboolean is_dragging;
   guint cursor; /* the track that the keys act on */
 };
-
-void hl_timeline_view_init_input (HlTimelineView *self);
 
 G_END_DECLS

@@ -1,4 +1,3 @@
 gui_sources += files(
-  'hl-timeline-view-input.c',
   'hl-timeline-view.c',
 )

@@ -1,6 +1,6 @@
-/* Edits are saved before anything that would lose them, or that needs them on disk. */
+/* One saving goes from the write to the dialog and back, until it succeeds or the user gives up. */
 
-#include "views/source/hl-source-view-private.h"
+#include "views/source/hl-source-saving.h"
 
 #include <glib/gi18n.h>
 
@@ -8,7 +8,7 @@
 
 typedef struct
 {
-  HlSourceView *view;
+  GtkWidget *widget;
   HlSourceBuffer *buffer;
   HlAfterSaving function;
   gpointer object;
@@ -17,11 +17,11 @@ typedef struct
 static void on_saved (GObject *buffer, GAsyncResult *result, gpointer data);
 
 static void
-finish (Saving *saving, gboolean go_on)
+finish (Saving *saving, gboolean goes_on)
 {
-  if (go_on && saving->function && gtk_widget_get_root (GTK_WIDGET (saving->view)))
+  if (goes_on && saving->function && gtk_widget_get_root (saving->widget))
     saving->function (saving->object);
-  g_object_unref (saving->view);
+  g_object_unref (saving->widget);
   g_object_unref (saving->buffer);
   g_clear_object (&saving->object);
   g_free (saving);
@@ -60,9 +60,10 @@ on_saved (GObject *buffer, GAsyncResult *result, gpointer data)
       finish (saving, TRUE);
       return;
     }
-  dialog = hl_dialog_new (saving->view, heading, error->message);
+  dialog = hl_dialog_new (saving->widget, heading, error->message);
   adw_message_dialog_add_response (dialog, "discard", _ ("_Discard Edits"));
-  /* Force helps with nothing else, and must not be agreed to for another reason. */
+  /* Saving anyway overwrites another program's change, so it is offered only when that is the
+   * error that the user has just read. */
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
     adw_message_dialog_add_response (dialog, "force", _ ("_Save Anyway"));
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
@@ -70,27 +71,23 @@ on_saved (GObject *buffer, GAsyncResult *result, gpointer data)
   gtk_window_present (GTK_WINDOW (dialog));
 }
 
-gboolean
-hl_source_view_has_edits (HlSourceView *self)
-{
-  return self->buffer && !hl_source_buffer_is_loading (self->buffer)
-         && gtk_text_buffer_get_modified (GTK_TEXT_BUFFER (self->buffer));
-}
-
 void
-hl_source_view_save_then (HlSourceView *self, HlAfterSaving function, gpointer object)
+hl_source_saving_start (GtkWidget *widget,
+                        HlSourceBuffer *buffer,
+                        HlAfterSaving function,
+                        gpointer object)
 {
-  Saving saving = { self, self->buffer, function, object };
+  Saving *saving;
 
-  if (!hl_source_view_has_edits (self))
-    {
-      if (function)
-        function (object);
-      return;
-    }
-  g_object_ref (self);
-  g_object_ref (self->buffer);
-  if (object)
-    g_object_ref (object);
-  hl_source_buffer_save_async (self->buffer, FALSE, on_saved, g_memdup2 (&saving, sizeof saving));
+  g_return_if_fail (GTK_IS_WIDGET (widget));
+  g_return_if_fail (HL_IS_SOURCE_BUFFER (buffer));
+
+  saving = g_new (Saving, 1);
+  *saving = (Saving){
+    .widget = g_object_ref (widget),
+    .buffer = g_object_ref (buffer),
+    .function = function,
+    .object = object ? g_object_ref (object) : NULL,
+  };
+  hl_source_buffer_save_async (buffer, FALSE, on_saved, saving);
 }

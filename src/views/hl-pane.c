@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "widgets/hl-pane.h"
+#include "views/hl-pane.h"
 
 #include <glib/gi18n.h>
 

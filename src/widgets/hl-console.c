@@ -1,3 +1,5 @@
+/* VTE only draws and takes keys here. The pseudo-terminal is an HlPty, whose header says why. */
+
 #include "config.h"
 
 #include "widgets/hl-console.h"
@@ -22,7 +24,8 @@ G_DEFINE_FINAL_TYPE (HlConsole, hl_console, GTK_TYPE_BOX)
 static void
 follow_theme (HlConsole *self)
 {
-  static const GdkRGBA light = { 0.98F, 0.98F, 0.98F, 1 }, dark = { 0.12F, 0.12F, 0.12F, 1 };
+  static const GdkRGBA light = { .red = 0.98F, .green = 0.98F, .blue = 0.98F, .alpha = 1 };
+  static const GdkRGBA dark = { .red = 0.12F, .green = 0.12F, .blue = 0.12F, .alpha = 1 };
   gboolean is_dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
 
   vte_terminal_set_colors (self->terminal, is_dark ? &light : &dark, is_dark ? &dark : &light, NULL,
@@ -113,10 +116,13 @@ hl_console_open (HlConsole *self, GError **error)
 {
   int fd;
 
+  g_return_val_if_fail (HL_IS_CONSOLE (self), -1);
+
   if (!self->terminal)
     make_terminal (self);
   g_clear_pointer (&self->pty, hl_pty_free);
-  if (!(self->pty = hl_pty_new (show_output, self, &fd, error)))
+  self->pty = hl_pty_new (show_output, self, &fd, error);
+  if (!self->pty)
     return -1;
   vte_terminal_reset (self->terminal, TRUE, TRUE);
   pass_on_size (self);

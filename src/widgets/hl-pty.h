@@ -18,6 +18,7 @@ HlPty *hl_pty_new (HlPtyShow show, gpointer owner, int *program_fd, GError **err
 void hl_pty_free (HlPty *self);
 
 void hl_pty_set_size (HlPty *self, int rows, int columns);
+/* Sends the programs what the user typed. */
 void hl_pty_type (HlPty *self, const char *text, gsize length);
 
 G_END_DECLS

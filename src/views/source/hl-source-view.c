@@ -7,6 +7,7 @@
 #include "present/hl-present.h"
 #include "views/source/hl-code-view.h"
 #include "views/source/hl-cost-gutter.h"
+#include "views/source/hl-external-editor.h"
 #include "widgets/hl-dialogs.h"
 
 #define TYPING_PAUSE_US (3 * G_TIME_SPAN_SECOND)

@@ -1,6 +1,7 @@
 gui_sources += files(
   'hl-code-view.c',
   'hl-cost-gutter.c',
+  'hl-external-editor.c',
   'hl-jump-arrows.c',
   'hl-loops-view.c',
   'hl-machine-view.c',

@@ -1,3 +1,5 @@
+/* The parts of the hash index that are not worth inlining: growing it, and hashing bytes. */
+
 #include "base/hl-id-table.h"
 
 #define XXH_INLINE_ALL

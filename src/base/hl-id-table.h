@@ -62,7 +62,7 @@ hl_id_table_intern (HlIdTable *self,
 
       if (slot->id_plus_one == 0)
         {
-          *slot = (HlIdSlot){ hash, new_id + 1 };
+          *slot = (HlIdSlot){ .hash = hash, .id_plus_one = new_id + 1 };
           self->n_used += new_id != HL_NONE;
           return new_id;
         }

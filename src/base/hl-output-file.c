@@ -1,3 +1,5 @@
+/* Follows links to the real file, and replaces that atomically. */
+
 #include "base/hl-output-file.h"
 
 #include <gio/gio.h>
@@ -7,6 +9,8 @@
 char *
 hl_output_file_resolve (const char *path, GError **error)
 {
+  g_return_val_if_fail (path != NULL, NULL);
+
   g_autofree char *target = realpath (path, NULL);
 
   if (!g_file_test (path, G_FILE_TEST_EXISTS))
@@ -21,6 +25,8 @@ hl_output_file_resolve (const char *path, GError **error)
 gboolean
 hl_output_file_save (GBytes *bytes, const char *path, GError **error)
 {
+  g_return_val_if_fail (bytes != NULL && path != NULL, FALSE);
+
   g_autofree char *target = hl_output_file_resolve (path, error);
 
   return target

@@ -1,7 +1,10 @@
+/* Reads the Flatpak's own description once, and maps paths between the sandbox and the host. */
+
 #include "base/hl-sandbox.h"
-#include "base/hl-path.h"
 
 #include <string.h>
+
+#include "base/hl-path.h"
 
 #define MAX_LINKS 40 /* as in Linux */
 
@@ -26,9 +29,11 @@ get_sandbox (void)
       g_autoptr (GKeyFile) info = g_key_file_new ();
 
       if (g_key_file_load_from_file (info, path, G_KEY_FILE_NONE, NULL))
-        sandbox = (Sandbox){ g_build_filename ("/", root ? root : "", "run/host", NULL),
-                             g_key_file_get_string (info, "Instance", "app-path", NULL),
-                             g_key_file_get_string (info, "Instance", "runtime-path", NULL) };
+        sandbox =
+            (Sandbox){ .host_root = g_build_filename ("/", root ? root : "", "run/host", NULL),
+                       .app_path = g_key_file_get_string (info, "Instance", "app-path", NULL),
+                       .runtime_path =
+                           g_key_file_get_string (info, "Instance", "runtime-path", NULL) };
       g_once_init_leave (&is_known, TRUE);
     }
   return &sandbox;
@@ -53,10 +58,13 @@ add_root (const char *path)
   return g_strdup (path);
 }
 
-/* The kernel would follow a link such as /usr/bin/cc into the sandbox's own /etc. */
+/* Links are followed by hand, since the kernel would follow a link such as /usr/bin/cc into the
+ * sandbox's own /etc. */
 char *
 hl_sandbox_resolve (const char *host_path)
 {
+  g_return_val_if_fail (host_path != NULL, NULL);
+
   g_autofree char *done = g_path_is_absolute (host_path) ? g_strdup ("/") : g_get_current_dir ();
   g_autoptr (GString) rest = g_string_new (host_path);
   guint n_links = 0;
@@ -68,7 +76,8 @@ hl_sandbox_resolve (const char *host_path)
       g_autofree char *seen = add_root (next);
       g_autofree char *target = n_links < MAX_LINKS ? g_file_read_link (seen, NULL) : NULL;
 
-      g_string_erase (rest, 0, MIN (strlen (name) + !target, rest->len));
+      /* After a link, the slash stays to join its target to the rest. */
+      g_string_erase (rest, 0, MIN (strlen (name) + (target ? 0 : 1), rest->len));
       if (target)
         {
           n_links++;
@@ -88,6 +97,8 @@ hl_sandbox_resolve (const char *host_path)
 char *
 hl_sandbox_locate (const char *host_path)
 {
+  g_return_val_if_fail (host_path != NULL, NULL);
+
   g_autofree char *resolved = hl_sandbox_is_active () ? hl_sandbox_resolve (host_path) : NULL;
 
   return add_root (resolved ? resolved : host_path);
@@ -96,6 +107,8 @@ hl_sandbox_locate (const char *host_path)
 gboolean
 hl_sandbox_test_file (const char *host_path, GFileTest test)
 {
+  g_return_val_if_fail (host_path != NULL, FALSE);
+
   g_autofree char *path = hl_sandbox_locate (host_path);
 
   return g_file_test (path, test);
@@ -104,6 +117,8 @@ hl_sandbox_test_file (const char *host_path, GFileTest test)
 char *
 hl_sandbox_export (const char *path)
 {
+  g_return_val_if_fail (path != NULL, NULL);
+
   const Sandbox *sandbox = get_sandbox ();
 
   if (sandbox->app_path && hl_path_is_within (path, "/app"))

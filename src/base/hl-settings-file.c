@@ -1,8 +1,12 @@
+/* Settings are key files in the user's configuration folder. */
+
 #include "base/hl-settings-file.h"
 
 GKeyFile *
 hl_settings_file_load (const char *name)
 {
+  g_return_val_if_fail (name != NULL, NULL);
+
   g_autofree char *path = g_build_filename (g_get_user_config_dir (), "hotline", name, NULL);
   GKeyFile *file = g_key_file_new ();
 
@@ -13,6 +17,8 @@ hl_settings_file_load (const char *name)
 gboolean
 hl_settings_file_save (GKeyFile *file, const char *name, GError **error)
 {
+  g_return_val_if_fail (file != NULL && name != NULL, FALSE);
+
   g_autofree char *folder = g_build_filename (g_get_user_config_dir (), "hotline", NULL);
   g_autofree char *path = g_build_filename (folder, name, NULL);
 
@@ -23,6 +29,8 @@ hl_settings_file_save (GKeyFile *file, const char *name, GError **error)
 char *
 hl_settings_file_add_group (GKeyFile *file, const char *key)
 {
+  g_return_val_if_fail (file != NULL && key != NULL, NULL);
+
   char *group = g_compute_checksum_for_string (G_CHECKSUM_SHA1, key, -1);
 
   g_key_file_remove_group (file, group, NULL);

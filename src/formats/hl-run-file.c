@@ -128,6 +128,8 @@ overlay (GVariant **dictionary, GVariant *changes)
 char *
 hl_run_file_dup_private_path (const char *path)
 {
+  g_return_val_if_fail (path != NULL, NULL);
+
   return g_strconcat (path, ".private", NULL);
 }
 

@@ -110,6 +110,8 @@ has_other_build (const HlProfile *a, const HlProfile *b)
 GPtrArray *
 hl_merge_sources (const HlPart *parts, guint n_parts, HlRecord **record)
 {
+  g_return_val_if_fail (parts != NULL && record != NULL, NULL);
+
   g_autoptr (GHashTable) by_path =
       g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_array_unref);
   GPtrArray *names = g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev);

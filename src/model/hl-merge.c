@@ -1,3 +1,6 @@
+/* Adds up profiles, as of the ranks or processes of one job, in the metrics that all of them have.
+ */
+
 #include "model/hl-merge.h"
 
 #include <glib/gi18n.h>
@@ -6,8 +9,8 @@
 #include "model/hl-copier.h"
 #include "model/hl-merge-sources.h"
 
-/* What every part records. A sum over only some of them would pass for the whole, with 0 for the
- * functions of the others. */
+/* The columns that every part records. A sum over only some of the parts would pass for the whole,
+ * with 0 for the functions of the others. */
 typedef struct
 {
   guint n_metrics;
@@ -311,6 +314,8 @@ add_part (const Merge *self,
 HlProfile *
 hl_merge_profiles (const HlPart *parts, guint n_parts, GError **error)
 {
+  g_return_val_if_fail (parts != NULL, NULL);
+
   g_autoptr (HlBuilder) builder = hl_builder_new ();
   g_autoptr (HlRecord) record = NULL;
   g_autoptr (GPtrArray) file_names = hl_merge_sources (parts, n_parts, &record);

@@ -1,3 +1,6 @@
+/* Reads a profile's dictionary into a builder. Every index and length is checked, since the
+ * dictionary may be of anyone's making. */
+
 #include "model/hl-profile-variant.h"
 
 #include <glib/gi18n.h>
@@ -26,9 +29,10 @@ typedef struct
 } Decoder;
 
 static void
-complain (Decoder *self, const char *key)
+note_damage (Decoder *self, const char *key)
 {
-  self->damage = self->damage ? self->damage : key;
+  if (!self->damage)
+    self->damage = key;
 }
 
 /* A missing list is an empty one. */
@@ -42,7 +46,7 @@ get_list (Decoder *self, const char *key, const char *type)
       && (!g_variant_is_of_type (list, G_VARIANT_TYPE (type))
           || (type[1] == '(' && !g_variant_is_normal_form (list))))
     {
-      complain (self, key);
+      note_damage (self, key);
       g_clear_pointer (&list, g_variant_unref);
     }
   if (!list)
@@ -65,7 +69,7 @@ read_column (Decoder *self, const char *key, GVariant *list, gsize *n, gboolean 
   if (length == *n)
     return column;
   if (length > 0 || is_needed)
-    complain (self, key);
+    note_damage (self, key);
   return NULL;
 }
 
@@ -82,7 +86,7 @@ get_texts (Decoder *self, const char *key)
   const char *bytes = g_variant_get_fixed_array (get_list (self, key, "ay"), &length, 1);
 
   if (length > 0 && bytes[length - 1] != '\0')
-    complain (self, key);
+    note_damage (self, key);
   for (gsize at = 0; at < length && !self->damage; at += strlen (bytes + at) + 1)
     g_ptr_array_add (texts, (char *) bytes + at);
   return texts;
@@ -115,7 +119,7 @@ map (Decoder *self, const char *key, Table table, guint32 row, gboolean may_be_n
   if (row < self->ids[table]->len)
     return g_array_index (self->ids[table], HlId, row);
   if (row != HL_NONE || !may_be_none)
-    complain (self, key);
+    note_damage (self, key);
   return HL_NONE;
 }
 
@@ -123,7 +127,7 @@ static guint32
 check_at_most (Decoder *self, const char *key, guint32 value, guint32 most)
 {
   if (value > most)
-    complain (self, key);
+    note_damage (self, key);
   return MIN (value, most);
 }
 
@@ -139,7 +143,7 @@ read_facts (Decoder *self)
   if (g_variant_lookup (self->dictionary, "format", "&s", &text))
     hl_builder_set_format (self->builder, text);
   else
-    complain (self, "format");
+    note_damage (self, "format");
   if (g_variant_lookup (self->dictionary, "command", "&s", &text))
     hl_builder_set_command (self->builder, text);
   if (g_variant_lookup (self->dictionary, "shape", "u", &number))
@@ -163,7 +167,7 @@ read_facts (Decoder *self)
           self->builder, text, description, check_at_most (self, "metrics", number, HL_UNIT_BYTES));
 
       if (metric != self->ids[TABLE_METRICS]->len)
-        complain (self, "metrics");
+        note_damage (self, "metrics");
       else
         add_row (self, TABLE_METRICS, metric);
     }
@@ -201,18 +205,18 @@ read_functions (Decoder *self)
   const gint64 *totals[HL_MAX_METRICS] = { NULL };
 
   if (symbols->len != n)
-    complain (self, "function-symbol");
+    note_damage (self, "function-symbol");
   get_columns (self, "function-totals", n, totals);
   for (gsize i = 0; i < n && modules && files && lines && flags && !self->damage; i++)
     {
       const char *symbol = symbols->pdata[i];
       HlFunction function = {
-        names->pdata[i],
-        *symbol ? symbol : NULL,
-        map (self, "function-module", TABLE_MODULES, modules[i], TRUE),
-        map (self, "function-file", TABLE_FILES, files[i], TRUE),
-        lines[i],
-        flags[i],
+        .name = names->pdata[i],
+        .symbol = *symbol ? symbol : NULL,
+        .module = map (self, "function-module", TABLE_MODULES, modules[i], TRUE),
+        .file = map (self, "function-file", TABLE_FILES, files[i], TRUE),
+        .line = lines[i],
+        .flags = flags[i],
       };
       HlId id = hl_builder_intern_function (self->builder, &function, i);
 
@@ -239,11 +243,11 @@ read_locations (Decoder *self)
        i++)
     {
       HlLocation location = {
-        map (self, "location-function", TABLE_FUNCTIONS, functions[i], FALSE),
-        map (self, "location-file", TABLE_FILES, files[i], TRUE),
-        lines[i],
-        inlined[i] != 0,
-        addresses[i],
+        .function = map (self, "location-function", TABLE_FUNCTIONS, functions[i], FALSE),
+        .file = map (self, "location-file", TABLE_FILES, files[i], TRUE),
+        .line = lines[i],
+        .is_inlined = inlined[i] != 0,
+        .address = addresses[i],
       };
 
       add_row (self, TABLE_LOCATIONS, hl_builder_add_location (self->builder, &location));
@@ -264,7 +268,7 @@ read_stacks (Decoder *self)
       HlId location = map (self, "stack-location", TABLE_LOCATIONS, locations[i], FALSE);
 
       if (are_flat && parent != HL_NONE)
-        complain (self, "stack-parent");
+        note_damage (self, "stack-parent");
       if (!self->damage)
         add_row (self, TABLE_STACKS, hl_builder_intern_stack (self->builder, parent, location));
     }
@@ -284,9 +288,10 @@ read_threads (Decoder *self)
   while (g_variant_iter_next (&iter, "(m&sxxu)", &t.name, &t.pid, &t.tid, &t.part))
     add_row (self, TABLE_THREADS, hl_builder_intern_thread (self->builder, &t));
   for (gsize i = 0; i < n && threads && starts && ends && !self->damage; i++)
-    hl_builder_add_wait (self->builder,
-                         &(HlWait){ map (self, "wait-thread", TABLE_THREADS, threads[i], FALSE),
-                                    starts[i], ends[i] });
+    hl_builder_add_wait (self->builder, &(HlWait){ .thread = map (self, "wait-thread",
+                                                                  TABLE_THREADS, threads[i], FALSE),
+                                                   .start_ns = starts[i],
+                                                   .end_ns = ends[i] });
 }
 
 static void
@@ -327,7 +332,7 @@ read_arcs (Decoder *self)
 
   get_columns (self, "arc-values", n, values);
   if (n > 0 && hl_builder_peek (self->builder)->shape == HL_SHAPE_STACKS)
-    complain (self, "arc-site");
+    note_damage (self, "arc-site");
   for (gsize i = 0; i < n && sites && callees && counts && !self->damage; i++)
     {
       HlId arc = hl_builder_intern_arc (
@@ -347,8 +352,9 @@ decode_tables (GVariant *dictionary, HlBuilder *builder, GError **error)
   static void (*const steps[]) (Decoder *) = { read_facts,     read_paths,  read_functions,
                                                read_locations, read_stacks, read_threads,
                                                read_samples,   read_arcs };
-  Decoder self = { dictionary, builder,
-                   g_ptr_array_new_with_free_func ((GDestroyNotify) g_variant_unref) };
+  Decoder self = { .dictionary = dictionary,
+                   .builder = builder,
+                   .held = g_ptr_array_new_with_free_func ((GDestroyNotify) g_variant_unref) };
 
   for (guint i = 0; i < N_TABLES; i++)
     self.ids[i] = g_array_new (FALSE, FALSE, sizeof (HlId));
@@ -366,6 +372,8 @@ decode_tables (GVariant *dictionary, HlBuilder *builder, GError **error)
 gboolean
 hl_profile_decode_into (GVariant *dictionary, HlBuilder *builder, GError **error)
 {
+  g_return_val_if_fail (dictionary != NULL && builder != NULL, FALSE);
+
   g_autoptr (GVariant) parts =
       g_variant_lookup_value (dictionary, "parts", G_VARIANT_TYPE ("a(sa{sv})"));
 
@@ -387,6 +395,8 @@ hl_profile_decode_into (GVariant *dictionary, HlBuilder *builder, GError **error
 HlProfile *
 hl_profile_decode (GVariant *dictionary, GError **error)
 {
+  g_return_val_if_fail (dictionary != NULL, NULL);
+
   g_autoptr (HlBuilder) builder = hl_builder_new ();
 
   return hl_profile_decode_into (dictionary, builder, error) ? hl_builder_finish (builder, error)

@@ -1,3 +1,5 @@
+/* Writes a profile's tables into a dictionary, one key for each column. */
+
 #include "model/hl-profile-variant.h"
 
 static GVariant *
@@ -160,6 +162,8 @@ add_tables (GVariantDict *dict, const HlProfile *p)
 GVariant *
 hl_profile_encode (const HlProfile *profile)
 {
+  g_return_val_if_fail (profile != NULL, NULL);
+
   GVariantBuilder parts = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(sa{sv})"));
   GVariantDict dict = G_VARIANT_DICT_INIT (NULL);
 

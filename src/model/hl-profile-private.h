@@ -1,3 +1,5 @@
+/* What the builder needs in order to hand its tables over to a profile. */
+
 #pragma once
 
 #include "model/hl-profile.h"

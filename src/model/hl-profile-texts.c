@@ -127,6 +127,8 @@ filter_tables (const HlTextFilter *filter, GVariant **profile)
 gboolean
 hl_profile_filter_texts (GVariant **dictionary, const HlTextFilter *filter)
 {
+  g_return_val_if_fail (dictionary != NULL && filter != NULL, FALSE);
+
   g_autoptr (GVariant) parts = hl_dictionary_find_list (*dictionary, "parts", "a(sa{sv})");
   g_auto (GVariantBuilder) rows = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(sa{sv})"));
   gboolean has_changed = FALSE;

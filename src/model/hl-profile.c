@@ -1,3 +1,5 @@
+/* Owns a finished profile's tables, puts its stacks in order, and answers small questions on it. */
+
 #include "model/hl-profile-private.h"
 #include "model/hl-record.h"
 
@@ -12,9 +14,11 @@ typedef struct
 HlProfile *
 hl_profile_new_take (const HlProfile *tables, GStringChunk *strings)
 {
+  g_return_val_if_fail (tables != NULL && strings != NULL, NULL);
+
   OwnedProfile *self = g_atomic_rc_box_new (OwnedProfile);
 
-  *self = (OwnedProfile){ *tables, strings };
+  *self = (OwnedProfile){ .tables = *tables, .strings = strings };
   return &self->tables;
 }
 
@@ -98,6 +102,8 @@ hl_profile_order_stacks (HlProfile *tables)
 HlProfile *
 hl_profile_ref (HlProfile *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 
@@ -119,6 +125,8 @@ hl_profile_unref (HlProfile *self)
 HlId
 hl_profile_find_metric (const HlProfile *self, const char *name)
 {
+  g_return_val_if_fail (self != NULL && name != NULL, HL_NONE);
+
   for (guint i = 0; i < self->n_metrics; i++)
     if (g_str_equal (self->metrics[i].name, name))
       return i;
@@ -128,6 +136,8 @@ hl_profile_find_metric (const HlProfile *self, const char *name)
 HlId
 hl_profile_find_sample_counts (const HlProfile *self, guint metric)
 {
+  g_return_val_if_fail (self != NULL, HL_NONE);
+
   g_autofree char *own = g_strconcat ("samples:", self->metrics[metric].name, NULL);
   HlId found = hl_profile_find_metric (self, own);
 
@@ -139,6 +149,8 @@ hl_profile_find_sample_counts (const HlProfile *self, guint metric)
 gboolean
 hl_profile_is_partial (const HlProfile *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   for (guint i = 0; i < self->n_notes; i++)
     if (self->notes[i].kind == HL_NOTE_PARTIAL)
       return TRUE;

@@ -1,3 +1,5 @@
+/* Lists a run's configuration, figures and sources as pairs of a title and a value. */
+
 #include "present/hl-run-words.h"
 
 #include <glib/gi18n.h>
@@ -18,6 +20,8 @@ add (GStrvBuilder *pairs, const char *title, char *value)
 GStrv
 hl_run_config_describe (const HlRunConfig *config)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   g_autoptr (GStrvBuilder) pairs = g_strv_builder_new ();
 
   for (const HlConfigField *field = hl_config_fields; field->key; field++)
@@ -43,6 +47,8 @@ add_repeat (GStrvBuilder *pairs, const HlRepeat *repeat)
 GStrv
 hl_run_describe (const HlRunFacts *facts)
 {
+  g_return_val_if_fail (facts != NULL, NULL);
+
   g_autoptr (GStrvBuilder) pairs = g_strv_builder_new ();
   g_auto (GStrv) fields = hl_run_config_describe (facts->config);
   const HlRepeat *typical = hl_run_facts_get_typical (facts);

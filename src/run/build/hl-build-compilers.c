@@ -1,3 +1,5 @@
+/* Writes a stand-in for each tool on PATH, and puts their folder first on it. */
+
 #include "run/build/hl-build-compilers.h"
 
 #include "base/hl-sandbox.h"
@@ -23,6 +25,8 @@ write_stand_in (const char *path, GError **error)
 char *
 hl_build_make_stand_in (const char *compiler)
 {
+  g_return_val_if_fail (compiler != NULL, NULL);
+
   g_autofree char *home = dup_home ();
   g_autofree char *path = g_build_filename (home, "at", compiler, NULL);
 
@@ -36,6 +40,8 @@ hl_build_make_stand_in (const char *compiler)
 const char *
 hl_build_getenv (GStrv environment, const char *name)
 {
+  g_return_val_if_fail (name != NULL, NULL);
+
   const char *value = g_environ_getenv (environment, name);
 
   value = value ? value : hl_host_getenv (name);
@@ -45,6 +51,8 @@ hl_build_getenv (GStrv environment, const char *name)
 gboolean
 hl_build_use_stand_ins (GStrv *environment, const char *folder, const char *origin, GError **error)
 {
+  g_return_val_if_fail (environment != NULL && folder != NULL && origin != NULL, FALSE);
+
   g_autoptr (GRegex) tools = g_regex_new ("^" HL_TOOL_PATTERN "$", G_REGEX_RAW, 0, NULL);
   g_autofree char *home = dup_home ();
   g_auto (GStrv) folders = g_strsplit (hl_build_getenv (*environment, "PATH"), ":", -1);

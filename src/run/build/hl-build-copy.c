@@ -1,3 +1,6 @@
+/* Fills the private copy from a survey of the project before a build, and takes the user's files
+ * out of it again afterwards. */
+
 #include "run/build/hl-build-copy.h"
 
 #include <errno.h>
@@ -11,24 +14,22 @@
 #include "base/hl-time.h"
 #include "run/build/hl-build-compilers.h"
 #include "run/build/hl-build-ledger.h"
-#include "run/build/hl-build-pickle.h"
+#include "run/build/hl-build-products.h"
+#include "run/build/hl-build-relocator.h"
 #include "run/build/hl-program-copy.h"
 #include "run/host/hl-host.h"
 
-/* Their dates are those of the last build's start and end. The first holds what it was built from.
- */
+/* Two marker files, whose dates are those of the last build's start and end. The first holds the
+ * fingerprint of what was built. */
 #define STARTED_NAME ".hotline-started"
 #define ENDED_NAME ".hotline-ended"
 /* A link to the folder that the copy stands for. */
 #define ORIGIN_NAME ".hotline-sources"
 #define CONFINE_NAME "hotline-confine"
-/* A link to this can be neither read nor written. */
+/* A link to this path can be neither read nor written. */
 #define NOWHERE "/dev/null/too-large-to-copy"
-/* Make and Ninja give 0 and 1 meanings of their own. */
+/* The date of compiled files in the copy. Make and Ninja give 0 and 1 meanings of their own. */
 #define LONG_AGO_S 2
-#define MAX_RELOCATED_BYTES (16 << 20)
-/* What comes before an absolute path in a rule, as in ` -I"/path"`, but not in `$(TOP)/path`. */
-#define PATH_START "(?:^|[\\s=:,;(<>|@\\[])[\"'\\\\]*(?:-[A-Za-z]+)?[\"'\\\\]*\\K"
 
 struct _HlBuildCopy
 {
@@ -38,9 +39,7 @@ struct _HlBuildCopy
   HlBuildSurvey *survey;
   struct stat *placed; /* for each entry, its copy as that was made; or zeros */
   GHashTable *foreign; /* the paths in the folder that are the user's */
-  GRegex *roots;       /* matches the origin, where it starts a root */
-  GRegex *homes;       /* matches "~" and "$HOME" likewise */
-  GRegex *compilers;
+  HlBuildRelocator *relocator;
   gboolean is_left_empty;
   gboolean has_begun; /* to change the folder */
   gboolean is_fresh;
@@ -67,130 +66,31 @@ lies_in_copy (const HlBuildCopy *self, const char *path)
   return hl_path_is_within (real, self->folder);
 }
 
-/* Adds an alternative for the rest of a path that lies in `top`. Rules put "\" or "$" before a
- * space and the like. */
-static void
-add_alternative (GString *pattern, const char *path, const char *top)
-{
-  if (!hl_path_is_within (path, top))
-    return;
-  g_string_append_c (pattern, '|');
-  for (const char *c = path + strlen (top); *c; c++)
-    g_string_append_printf (pattern, "%s\\x%02x",
-                            g_ascii_isalnum (*c) || *c == '/' ? "" : "[\\\\$]?", (guchar) *c);
-}
-
-/* Adds a test that the rest of a root follows. A virtual environment may hold the build tool
- * itself, and is used where it is, as if it lay outside the project. */
-static GRegex *
-compile_roots (const HlBuildCopy *self, const char *start, const char *top)
-{
-  g_autoptr (GString) pattern = g_string_new (start);
-
-  g_string_append (pattern, "(?=(?:(*FAIL)");
-  for (guint i = 0; i < self->survey->roots->len; i++)
-    add_alternative (pattern, self->survey->roots->pdata[i], top);
-  g_string_append (pattern, ")(?![\\w.+-]))(?!(?:(*FAIL)");
-  for (guint i = 0; i < self->survey->entries->len; i++)
-    if (get_entry (self, i)->stays && hl_folder_is_environment (get_entry (self, i)->path))
-      add_alternative (pattern, get_entry (self, i)->path, top);
-  g_string_append (pattern, ")/)");
-  return g_regex_new (pattern->str, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-}
-
-static gboolean
-replace_compiler (const GMatchInfo *match, GString *text, gpointer data)
-{
-  const HlBuildCopy *self = data;
-  g_autofree char *path = g_match_info_fetch (match, 0);
-  /* One in the project is already relocated. */
-  g_autofree char *compiler = hl_path_is_within (path, self->folder)
-                                  ? g_strconcat (self->origin, path + strlen (self->folder), NULL)
-                                  : g_strdup (path);
-  g_autofree char *stand_in = hl_build_make_stand_in (compiler);
-
-  g_string_append (text, stand_in ? stand_in : path);
-  return FALSE;
-}
-
-char *
-hl_build_copy_relocate (const HlBuildCopy *self, const char *text)
-{
-  g_autofree char *spelled =
-      g_regex_replace_literal (self->homes, text, -1, 0, g_get_home_dir (), 0, NULL);
-  g_autofree char *moved =
-      spelled ? g_regex_replace_literal (self->roots, spelled, -1, 0, self->folder, 0, NULL) : NULL;
-  char *flagged = moved ? g_regex_replace_eval (self->compilers, moved, -1, 0, 0, replace_compiler,
-                                                (gpointer) self, NULL)
-                        : NULL;
-
-  return flagged ? flagged : g_strdup (text);
-}
-
-/* A quick test, which spares most of a project's data the regular expressions. */
-static gboolean
-may_hold_paths (const HlBuildCopy *self, const char *text)
-{
-  for (guint i = 0; i < self->survey->roots->len; i++)
-    {
-      const char *root = self->survey->roots->pdata[i];
-      g_autofree char *plain =
-          g_strndup (root, strspn (root, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "/"));
-
-      if (strstr (text, plain))
-        return TRUE;
-    }
-  return strstr (text, "bin/") || strstr (text, "HOME") || strstr (text, "~/");
-}
-
-static char *
-relocate_string (gconstpointer self, const char *text)
-{
-  return hl_build_copy_relocate (self, text);
-}
-
-/* Returns NULL for a file that is to be copied as it is. A path in a source is one for the program,
- * which is to use the user's own files. */
-static GString *
-read_relocated (const HlBuildCopy *self, const HlBuildEntry *entry)
-{
-  g_autofree char *text = NULL;
-  g_autofree char *relocated = NULL;
-  gsize length;
-
-  if (entry->kind == HL_BUILD_FILE_SOURCE
-      || (entry->kind != HL_BUILD_FILE_RULES && entry->info.st_size > MAX_RELOCATED_BYTES)
-      || !g_file_get_contents (entry->path, &text, &length, NULL))
-    return NULL;
-  if (g_pattern_match_simple ("*/meson-private/*.dat", entry->path))
-    return hl_pickle_change_strings (text, length, relocate_string, self);
-  if (strlen (text) != length
-      || (entry->kind == HL_BUILD_FILE_OTHER && !may_hold_paths (self, text)))
-    return NULL;
-  relocated = hl_build_copy_relocate (self, text);
-  return g_string_new (relocated);
-}
-
 static gboolean
 copy_file (HlBuildCopy *self, guint i, const char *path, GError **error)
 {
   const HlBuildEntry *entry = get_entry (self, i);
-  g_autoptr (GString) relocated = read_relocated (self, entry);
+  g_autoptr (GString) relocated = hl_build_relocator_change_file (self->relocator, entry);
   g_autofree char *real = hl_sandbox_resolve (entry->path);
   struct timespec times[] = { entry->info.st_atim, entry->info.st_mtim };
+  gboolean is_written;
 
   if (entry->kind == HL_BUILD_FILE_COMPILED)
     times[1] = (struct timespec){ .tv_sec = LONG_AGO_S };
   g_unlink (path);
   if (access (entry->path, R_OK) != 0)
     return TRUE;
-  if (relocated ? !g_file_set_contents_full (path, relocated->str, (gssize) relocated->len,
-                                             G_FILE_SET_CONTENTS_NONE,
-                                             (int) (entry->info.st_mode & 0777), error)
-                : !hl_program_copy (real, path, error))
+  if (relocated)
+    is_written = g_file_set_contents_full (path, relocated->str, (gssize) relocated->len,
+                                           G_FILE_SET_CONTENTS_NONE,
+                                           (int) (entry->info.st_mode & 0777), error);
+  else
+    is_written = hl_program_copy (real, path, error);
+  if (!is_written)
     return FALSE;
-  return (utimensat (AT_FDCWD, path, times, 0) == 0 && lstat (path, &self->placed[i]) == 0)
-         || hl_error_set_from_errno (error, path);
+  if (utimensat (AT_FDCWD, path, times, 0) != 0 || lstat (path, &self->placed[i]) != 0)
+    return hl_error_set_from_errno (error, path);
+  return TRUE;
 }
 
 /* Whether the copy has its own version of a file, which is still good. What the user's build has
@@ -222,7 +122,9 @@ place (HlBuildCopy *self, guint i, GError **error)
   if (S_ISDIR (entry->info.st_mode))
     {
       g_unlink (path);
-      return g_mkdir_with_parents (path, 0700) == 0 || hl_error_set_from_errno (error, path);
+      if (g_mkdir_with_parents (path, 0700) != 0)
+        return hl_error_set_from_errno (error, path);
+      return TRUE;
     }
   if (lstat (path, &info) == 0 && is_kept (entry, &info))
     {
@@ -230,7 +132,8 @@ place (HlBuildCopy *self, guint i, GError **error)
         self->placed[i] = info;
       return TRUE;
     }
-  /* Some builds make a file only if it is missing, and these they are known to make. */
+  /* Some builds make a file only if it is missing, so one that the build is known to make is left
+   * out. */
   if (entry->kind == HL_BUILD_FILE_COMPILED
       && (g_strcmp0 (entry->path, self->program) == 0
           || hl_build_copy_has_made (self->folder, path)))
@@ -241,7 +144,7 @@ place (HlBuildCopy *self, guint i, GError **error)
   return copy_file (self, i, path, error);
 }
 
-/* It replaces nothing but another link. */
+/* Makes a link, in place of nothing but another link. */
 static void
 make_link (const char *target, const char *path)
 {
@@ -271,12 +174,13 @@ place_link (const HlBuildCopy *self, const char *original)
 static gboolean
 is_left_out (const HlBuildCopy *self, const HlBuildEntry *entry, const char *path)
 {
-  return (entry->stays || S_ISLNK (entry->info.st_mode)) && !g_file_test (path, G_FILE_TEST_EXISTS)
-         && !g_hash_table_contains (self->foreign, path) && lies_in_copy (self, path);
+  return (entry->is_skipped || S_ISLNK (entry->info.st_mode))
+         && !g_file_test (path, G_FILE_TEST_EXISTS) && !g_hash_table_contains (self->foreign, path)
+         && lies_in_copy (self, path);
 }
 
-/* A wildcard must not pass it over in silence, so its name stays. Tools make hidden folders anew.
- */
+/* Leaves a dead link for what was not copied, so that a wildcard cannot pass it over in silence.
+ * Hidden folders get none, as tools make those anew. */
 static void
 mark_left_out (const HlBuildCopy *self, const HlBuildEntry *entry)
 {
@@ -288,7 +192,7 @@ mark_left_out (const HlBuildCopy *self, const HlBuildEntry *entry)
     make_link (NOWHERE, path);
 }
 
-/* Git only reads the objects that it borrows. */
+/* Lets git in the copy borrow the original's objects, which it only ever reads. */
 static void
 lend_git_objects (const HlBuildCopy *self, const char *original)
 {
@@ -299,7 +203,7 @@ lend_git_objects (const HlBuildCopy *self, const char *original)
     hl_host_write_file (list, original, 0600, NULL);
 }
 
-/* These come last, so that nothing is ever written by way of one. */
+/* Links are placed last, so that nothing is ever written by way of one. */
 static void
 place_links (const HlBuildCopy *self)
 {
@@ -333,7 +237,7 @@ lend (const HlBuildCopy *self, const HlBuildEntry *entry)
     make_link (entry->path, path);
 }
 
-/* 0 if there is no such file. */
+/* Returns 0 if there is no such file. */
 static gint64
 get_date_ns (const char *path)
 {
@@ -358,7 +262,7 @@ has_hidden_change (const HlBuildCopy *self, gint64 started_ns, gint64 ended_ns)
       const HlBuildEntry *entry = get_entry (self, i);
       g_autofree char *path = NULL;
 
-      if (hl_timespec_to_ns (entry->info.st_ctim) <= started_ns || entry->stays
+      if (hl_timespec_to_ns (entry->info.st_ctim) <= started_ns || entry->is_skipped
           || S_ISDIR (entry->info.st_mode))
         continue;
       path = locate (self, entry->path);
@@ -375,9 +279,10 @@ has_hidden_change (const HlBuildCopy *self, gint64 started_ns, gint64 ended_ns)
   return FALSE;
 }
 
-/* With the names of the sources, since the object of a deleted one must not stay in the build. */
+/* The fingerprint takes in the names of the sources, since the object of a deleted one must not
+ * stay in the build. */
 static char *
-sum_up (const HlBuildCopy *self, const char *recipe)
+dup_fingerprint (const HlBuildCopy *self, const char *recipe)
 {
   g_autofree char *sum = g_compute_checksum_for_string (G_CHECKSUM_SHA256, recipe, -1);
   guint sources = 0;
@@ -388,9 +293,9 @@ sum_up (const HlBuildCopy *self, const char *recipe)
   return g_strdup_printf ("%s %u\n", sum, sources);
 }
 
-/* A folder outside the cache may hold files of the user's. */
+/* Fails if the copy would replace a file of the user's, as a folder outside the cache may hold. */
 static gboolean
-check_room (const HlBuildCopy *self, GError **error)
+check_user_files (const HlBuildCopy *self, GError **error)
 {
   if (g_hash_table_size (self->foreign) > 0 && hl_folder_holds (self->folder, STARTED_NAME)
       && !hl_folder_holds (self->folder, ENDED_NAME))
@@ -424,7 +329,7 @@ prepare_folder (HlBuildCopy *self, const char *recipe, GError **error)
   g_autofree char *started = g_build_filename (self->folder, STARTED_NAME, NULL);
   g_autofree char *ended = g_build_filename (self->folder, ENDED_NAME, NULL);
   g_autofree char *long_ago = g_build_filename (self->folder, HL_BUILD_LONG_AGO_NAME, NULL);
-  g_autofree char *sum = sum_up (self, recipe);
+  g_autofree char *sum = dup_fingerprint (self, recipe);
   g_autofree char *last = NULL;
   const struct timespec times[] = { { .tv_sec = LONG_AGO_S }, { .tv_sec = LONG_AGO_S } };
 
@@ -439,7 +344,9 @@ prepare_folder (HlBuildCopy *self, const char *recipe, GError **error)
   if (!hl_host_write_file (started, sum, 0600, error)
       || !hl_host_write_file (long_ago, "", 0600, error))
     return FALSE;
-  return utimensat (AT_FDCWD, long_ago, times, 0) == 0 || hl_error_set_from_errno (error, long_ago);
+  if (utimensat (AT_FDCWD, long_ago, times, 0) != 0)
+    return hl_error_set_from_errno (error, long_ago);
+  return TRUE;
 }
 
 HlBuildCopy *
@@ -448,9 +355,9 @@ hl_build_copy_new (const HlBuildScope *scope,
                    GCancellable *cancellable,
                    GError **error)
 {
+  g_return_val_if_fail (scope != NULL && recipe != NULL, NULL);
+
   HlBuildSurvey *survey = hl_build_survey_new (scope, cancellable, error);
-  g_autofree char *origin = g_regex_escape_string (scope->within, -1);
-  g_autofree char *origin_start = g_strconcat (PATH_START, origin, NULL);
   g_autoptr (HlBuildCopy) self = NULL;
 
   if (!survey)
@@ -464,37 +371,35 @@ hl_build_copy_new (const HlBuildScope *scope,
     .foreign = hl_build_folder_list_foreign (scope->copy),
     .is_left_empty = scope->is_left_empty,
     .placed = g_new0 (struct stat, survey->entries->len),
-    .compilers = g_regex_new (PATH_START "/(?:[\\w.+-]+/)+" HL_TOOL_PATTERN "(?![\\w./+-])",
-                              G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL),
+    .relocator = hl_build_relocator_new (survey, scope),
   };
-  self->roots = compile_roots (self, origin_start, self->origin);
-  self->homes = compile_roots (self, HL_HOME_PATTERN, g_get_home_dir ());
-  if (!self->roots || !self->homes)
+  if (!self->relocator)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED, _ ("%s has too many files to copy"),
                    scope->folder);
       return NULL;
     }
-  if (!check_room (self, error) || !prepare_folder (self, recipe, error))
+  if (!check_user_files (self, error) || !prepare_folder (self, recipe, error))
     return NULL;
   if (scope->is_left_empty)
     {
-      survey->lack = NULL;
+      survey->missing_input = NULL;
       g_array_set_size (survey->entries, 0);
     }
   for (guint i = 0; i < survey->entries->len; i++)
     {
       const HlBuildEntry *entry = get_entry (self, i);
 
-      if (g_cancellable_set_error_if_cancelled (cancellable, error)
-          || (!entry->stays && !S_ISLNK (entry->info.st_mode) && !place (self, i, error)))
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        return NULL;
+      if (!entry->is_skipped && !S_ISLNK (entry->info.st_mode) && !place (self, i, error))
         return NULL;
     }
   place_links (self);
   return g_steal_pointer (&self);
 }
 
-/* The inode also shows that the path does not lead out of the copy. */
+/* Whether a copied file is untouched. Its inode also shows that the path stays inside the copy. */
 static gboolean
 is_as_placed (const HlBuildCopy *self, guint i, const char *path)
 {
@@ -505,9 +410,10 @@ is_as_placed (const HlBuildCopy *self, guint i, const char *path)
          && hl_timespec_to_ns (info.st_mtim) == hl_timespec_to_ns (self->placed[i].st_mtim);
 }
 
-/* A program that looks for files beside itself finds the originals by the links. */
+/* Replaces a copied file by a link to its original, which a program that looks beside itself finds.
+ */
 static void
-take_out (const HlBuildCopy *self, guint i)
+remove_user_file (const HlBuildCopy *self, guint i)
 {
   const HlBuildEntry *entry = get_entry (self, i);
   g_autofree char *path = locate (self, entry->path);
@@ -518,7 +424,7 @@ take_out (const HlBuildCopy *self, guint i)
       if (lies_in_copy (self, path))
         hl_host_remove (path);
     }
-  else if (entry->stays || S_ISLNK (entry->info.st_mode))
+  else if (entry->is_skipped || S_ISLNK (entry->info.st_mode))
     {
       if (!is_private)
         lend (self, entry);
@@ -541,7 +447,7 @@ end_build (const HlBuildCopy *self)
   g_autofree char *origin = g_build_filename (self->folder, ORIGIN_NAME, NULL);
 
   for (guint i = 0; i < self->survey->entries->len; i++)
-    take_out (self, i);
+    remove_user_file (self, i);
   make_link (*self->origin ? self->origin : "/", origin);
   hl_build_folder_write_ledger (self->folder, self->foreign);
   hl_host_write_file (ended, "", 0600, NULL);
@@ -553,9 +459,7 @@ hl_build_copy_free (HlBuildCopy *self)
   if (self->has_begun)
     end_build (self);
   g_hash_table_unref (self->foreign);
-  g_clear_pointer (&self->roots, g_regex_unref);
-  g_clear_pointer (&self->homes, g_regex_unref);
-  g_regex_unref (self->compilers);
+  g_clear_pointer (&self->relocator, hl_build_relocator_free);
   hl_build_survey_free (self->survey);
   g_free (self->placed);
   g_free (self->program);
@@ -567,18 +471,32 @@ hl_build_copy_free (HlBuildCopy *self)
 gboolean
 hl_build_copy_is_fresh (const HlBuildCopy *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->is_fresh;
+}
+
+char *
+hl_build_copy_relocate (const HlBuildCopy *self, const char *text)
+{
+  g_return_val_if_fail (self != NULL && text != NULL, NULL);
+
+  return hl_build_relocator_change_text (self->relocator, text);
 }
 
 const char *
 hl_build_copy_get_lack (const HlBuildCopy *self)
 {
-  return self->survey->lack;
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return self->survey->missing_input;
 }
 
 void
 hl_build_copy_lend_rest (const HlBuildCopy *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_autofree char *tool = hl_host_find_companion (CONFINE_NAME);
   gboolean is_confined = FALSE;
 
@@ -607,7 +525,9 @@ has_files_in (const HlBuildCopy *self, const char *folder)
 void
 hl_build_copy_confine (const HlBuildCopy *self, GStrvBuilder *words)
 {
-  /* Tools keep files of their own there. */
+  g_return_if_fail (self != NULL && words != NULL);
+
+  /* Build tools keep files of their own in these folders. */
   const char *shared[] = { "/tmp", "/var/tmp", g_get_user_cache_dir () };
   g_autofree char *tool = hl_host_find_companion (CONFINE_NAME);
 
@@ -639,6 +559,8 @@ restore_source (const char *original, const char *path)
 gboolean
 hl_build_copy_restore_sources (const HlBuildCopy *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   gboolean has_restored = FALSE;
 
   for (guint i = 0; i < self->survey->entries->len; i++)
@@ -656,6 +578,8 @@ hl_build_copy_restore_sources (const HlBuildCopy *self)
 const char *
 hl_build_copy_find_unlike (const HlBuildCopy *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   for (guint i = 0; i < self->survey->entries->len; i++)
     {
       const HlBuildEntry *entry = get_entry (self, i);
@@ -664,7 +588,7 @@ hl_build_copy_find_unlike (const HlBuildCopy *self)
       if (entry->kind == HL_BUILD_FILE_COMPILED
           && (g_strcmp0 (entry->path, self->program) == 0 || strstr (strrchr (path, '/'), ".so"))
           && hl_build_copy_has_made (self->folder, path)
-          && !hl_build_files_match (entry->path, path))
+          && !hl_build_products_match (entry->path, path))
         return entry->path;
     }
   return NULL;
@@ -673,6 +597,8 @@ hl_build_copy_find_unlike (const HlBuildCopy *self)
 gboolean
 hl_build_copy_has_made (const char *copy, const char *path)
 {
+  g_return_val_if_fail (copy != NULL && path != NULL, FALSE);
+
   g_autofree char *real = hl_sandbox_resolve (path);
 
   return hl_path_is_within (real, copy) && g_file_test (real, G_FILE_TEST_IS_REGULAR)
@@ -682,6 +608,8 @@ hl_build_copy_has_made (const char *copy, const char *path)
 char *
 hl_build_copy_find_top (const char *path, char **origin)
 {
+  g_return_val_if_fail (path != NULL && origin != NULL, NULL);
+
   for (const char *slash = strchr (path + 1, '/'); slash; slash = strchr (slash + 1, '/'))
     {
       g_autofree char *top = g_strndup (path, slash - path);

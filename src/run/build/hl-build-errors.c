@@ -1,3 +1,5 @@
+/* Finds the errors in a build's output, and the source file and line that each one names. */
+
 #include <stdlib.h>
 
 #include "run/build/hl-build-copy.h"
@@ -69,6 +71,8 @@ take_match (Scan *scan, const GMatchInfo *match)
 void
 hl_build_find_errors (const char *output, const char *folder, HlRunResult *result)
 {
+  g_return_if_fail (output != NULL && folder != NULL && result != NULL);
+
   g_autoptr (GRegex) styles = g_regex_new ("\033\\[[0-9;]*[mK]|\r", G_REGEX_RAW, 0, NULL);
   /* gfortran names the place on one line, and gives the error a few lines later. */
   g_autoptr (GRegex) pattern =
@@ -80,7 +84,7 @@ hl_build_find_errors (const char *output, const char *folder, HlRunResult *resul
   g_autofree char *plain = g_regex_replace_literal (styles, output, -1, 0, "", 0, NULL);
   g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GMatchInfo) match = NULL;
-  Scan scan = { result, folders };
+  Scan scan = { .result = result, .folders = folders };
 
   g_ptr_array_add (folders, g_strdup (folder));
   for (g_regex_match (pattern, plain, 0, &match);

@@ -28,8 +28,4 @@ gboolean hl_build_has_makefile (const char *folder);
 /* Whether it is a virtual environment of Python or conda. */
 gboolean hl_folder_is_environment (const char *folder);
 
-/* Whether two ELF files hold the same machine code, constants and variables. Debug information,
- * run paths and the time of the build do not count. */
-gboolean hl_build_files_match (const char *first, const char *second);
-
 G_END_DECLS

@@ -1,8 +1,7 @@
-/* The user's build command, run with Hotline's flags in a private copy of their project. The copy
- * of each file lies at that file's whole path, under the build's folder.
- */
+/* Locks the private folder, copies the project into it, and runs the command there with stand-ins
+ * for the compilers. The copy of each file lies at that file's whole path, under the folder. */
 
-#include "run/build/hl-build-private.h"
+#include "run/build/hl-build-flagged.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,10 +26,10 @@ typedef struct
   char *start;   /* the copy of the folder where commands start */
   char *program; /* the copy of the chosen program */
   GStrv environment;
-} Workplace;
+} FlaggedBuild;
 
 static void
-workplace_clear (Workplace *self)
+flagged_build_clear (FlaggedBuild *self)
 {
   g_clear_pointer (&self->copy, hl_build_copy_free);
   if (self->lock_fd >= 0)
@@ -40,7 +39,7 @@ workplace_clear (Workplace *self)
   g_strfreev (self->environment);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Workplace, workplace_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FlaggedBuild, flagged_build_clear)
 
 static char *
 locate (const char *folder, const char *original)
@@ -52,7 +51,7 @@ locate (const char *folder, const char *original)
 
 /* Another Hotline may be building the same program. */
 static void
-lock (Workplace *self)
+lock (FlaggedBuild *self)
 {
   g_autofree char *path = g_strconcat (self->build->folder, ".lock", NULL);
 
@@ -64,13 +63,13 @@ lock (Workplace *self)
 }
 
 static void
-set_variable (Workplace *self, const char *name, const char *value)
+set_variable (FlaggedBuild *self, const char *name, const char *value)
 {
   self->environment = g_environ_setenv (self->environment, name, value, TRUE);
 }
 
 static void
-relocate_variables (Workplace *self, GStrv entries)
+relocate_variables (FlaggedBuild *self, GStrv entries)
 {
   for (; entries && *entries; entries++)
     {
@@ -88,7 +87,7 @@ relocate_variables (Workplace *self, GStrv entries)
 /* "make install" must not put these products in the place of the user's. A prefix in the project is
  * already relocated, so there the folder comes twice, and a link undoes that. */
 static void
-divert_installation (Workplace *self)
+divert_installation (FlaggedBuild *self)
 {
   const char *folder = self->build->folder;
   g_autofree char *twice = g_strconcat (folder, folder, NULL);
@@ -102,7 +101,7 @@ divert_installation (Workplace *self)
 }
 
 static gboolean
-enter (Workplace *self, const char *flags, HlRunResult *result)
+set_up_copy (FlaggedBuild *self, const char *flags, HlRunResult *result)
 {
   const HlBuild *build = self->build;
   const HlRunConfig *config = build->config;
@@ -133,13 +132,14 @@ enter (Workplace *self, const char *flags, HlRunResult *result)
     }
   if (g_cancellable_is_cancelled (build->cancellable))
     return hl_run_result_fail (result, NULL, _ ("The build was stopped"));
-  return !error
-         || hl_run_result_fail (result, NULL, _ ("The project cannot be copied for its build: %s"),
-                                error->message);
+  if (error)
+    return hl_run_result_fail (result, NULL, _ ("The project cannot be copied for its build: %s"),
+                               error->message);
+  return TRUE;
 }
 
 static GStrv
-dup_argv (const Workplace *self, const char *text)
+dup_argv (const FlaggedBuild *self, const char *text)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
 
@@ -148,23 +148,24 @@ dup_argv (const Workplace *self, const char *text)
   return g_strv_builder_end (words);
 }
 
-/* For a command that may fail in the copy although it works in the user's folder. */
+/* Says why a command may fail in the copy although it works in the user's folder. */
 static void
-explain_failure (const Workplace *self, HlRunResult *result)
+explain_failure (const FlaggedBuild *self, HlRunResult *result)
 {
-  const char *lack = hl_build_copy_get_lack (self->copy);
+  const char *missing = hl_build_copy_get_lack (self->copy);
 
   if (g_cancellable_is_cancelled (self->build->cancellable))
     return;
   g_free (result->failure->remedy);
   result->failure->remedy =
-      lack ? g_strdup_printf (_ ("Its private copy lacks %s, which is too large to copy."), lack)
-           : g_strdup (_ ("It ran in a private copy, and may write nowhere else. Its messages are "
-                          "in the terminal."));
+      missing
+          ? g_strdup_printf (_ ("Its private copy lacks %s, which is too large to copy."), missing)
+          : g_strdup (_ ("It ran in a private copy, and may write nowhere else. Its messages are "
+                         "in the terminal."));
 }
 
 static gboolean
-run_command (const Workplace *self, const char *text, gboolean is_quiet, HlRunResult *result)
+run_command (const FlaggedBuild *self, const char *text, gboolean is_quiet, HlRunResult *result)
 {
   g_autofree char *relocated = hl_build_copy_relocate (self->copy, text);
   g_autofree char *change = hl_run_join_words ((const char *[]){ "cd", self->start, NULL });
@@ -185,6 +186,8 @@ run_command (const Workplace *self, const char *text, gboolean is_quiet, HlRunRe
 GStrv
 hl_build_list_unflagged (const char *folder)
 {
+  g_return_val_if_fail (folder != NULL, NULL);
+
   g_autofree char *log = g_build_filename (folder, HL_BUILD_UNFLAGGED_NAME, NULL);
   g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
@@ -210,7 +213,7 @@ has_makefile_beside (const char *path)
 /* A rule such as "lib/libx.a: ; $(MAKE) -C lib" remakes its library only if that is missing. So
  * what was linked without flags is put aside for one more build, and comes back if that fails. */
 static gboolean
-remake_unflagged (Workplace *self, HlRunResult *result)
+remake_unflagged (FlaggedBuild *self, HlRunResult *result)
 {
   g_auto (GStrv) paths = hl_build_list_unflagged (self->build->folder);
   g_autoptr (GPtrArray) asides = g_ptr_array_new_with_free_func (g_free);
@@ -241,14 +244,14 @@ remake_unflagged (Workplace *self, HlRunResult *result)
       else if (g_rename (aside, path) == 0)
         is_whole = FALSE;
     }
-  /* It may have been linked without them, or not at all. */
+  /* The program may have been linked without the files that were aside, so it is linked again. */
   if (hl_build_copy_has_made (self->build->folder, self->program))
     g_unlink (self->program);
   return run_command (self, self->build->config->build, is_whole, result);
 }
 
 static gboolean
-make (Workplace *self, HlBuildOptions options, HlRunResult *result)
+build_in_copy (FlaggedBuild *self, HlBuildOptions options, HlRunResult *result)
 {
   const char *command = self->build->config->build;
 
@@ -266,15 +269,17 @@ hl_build_run_flagged (const HlBuild *build,
                       HlBuildOptions options,
                       HlRunResult *result)
 {
-  g_auto (Workplace) self = { .build = build, .lock_fd = -1 };
+  g_return_val_if_fail (build != NULL && flags != NULL && result != NULL, FALSE);
+
+  g_auto (FlaggedBuild) self = { .build = build, .lock_fd = -1 };
   const char *unlike = NULL;
 
   /* The user's own products were linked as their build says. */
   self.link_flags =
       options & HL_BUILD_COMPARE ? "" : hl_build_getenv (build->environment, "HOTLINE_LINK_FLAGS");
-  if (!enter (&self, flags, result))
+  if (!set_up_copy (&self, flags, result))
     return FALSE;
-  if (!make (&self, options, result))
+  if (!build_in_copy (&self, options, result))
     {
       explain_failure (&self, result);
       return FALSE;
@@ -283,27 +288,31 @@ hl_build_run_flagged (const HlBuild *build,
     unlike = build->chosen;
   else if (options & HL_BUILD_COMPARE)
     unlike = hl_build_copy_find_unlike (self.copy);
-  return !unlike
-         || hl_run_result_fail (
-             result,
-             _ ("If you build it with variables, add them to the Build Command. Or delete it, so "
-                "that the command makes it anew."),
-             /* Translators: a command, and a program or library */
-             _ ("Built afresh by “%s”, %s is not the same: it had other options, "
-                "or other sources"),
-             build->config->build, strrchr (unlike, '/') + 1);
+  if (!unlike)
+    return TRUE;
+  return hl_run_result_fail (
+      result,
+      _ ("If you build it with variables, add them to the Build Command. Or delete it, so "
+         "that the command makes it anew."),
+      /* Translators: a command, and a program or library */
+      _ ("Built afresh by “%s”, %s is not the same: it had other options, "
+         "or other sources"),
+      build->config->build, strrchr (unlike, '/') + 1);
 }
 
 gint64
 hl_build_test_flagged (const HlBuild *build)
 {
-  g_auto (Workplace) self = { .build = build, .lock_fd = -1 };
+  g_return_val_if_fail (build != NULL, HL_UNKNOWN);
+
+  g_auto (FlaggedBuild) self = { .build = build, .lock_fd = -1 };
   g_autoptr (HlRunResult) result = hl_run_result_new ();
 
   self.link_flags = hl_build_getenv (build->environment, "HOTLINE_LINK_FLAGS");
   /* The run itself may have changed the project so much that nothing was kept. */
-  if (!enter (&self, build->flags, result)
-      || (hl_build_copy_is_fresh (self.copy) && !make (&self, HL_BUILD_KEEP_SOURCES, result)))
+  if (!set_up_copy (&self, build->flags, result)
+      || (hl_build_copy_is_fresh (self.copy)
+          && !build_in_copy (&self, HL_BUILD_KEEP_SOURCES, result)))
     return HL_UNKNOWN;
   hl_build_copy_lend_rest (self.copy);
   if (!run_command (&self, build->config->test, FALSE, result))
@@ -312,12 +321,16 @@ hl_build_test_flagged (const HlBuild *build)
       if (result->failure->remedy)
         hl_host_announce (build->base->terminal_fd, result->failure->remedy);
     }
-  return g_cancellable_is_cancelled (build->cancellable) ? HL_UNKNOWN : result->failure != NULL;
+  if (g_cancellable_is_cancelled (build->cancellable))
+    return HL_UNKNOWN;
+  return result->failure ? 1 : 0;
 }
 
 char *
 hl_build_find_flagged (const char *folder, const char *original)
 {
+  g_return_val_if_fail (folder != NULL && original != NULL, NULL);
+
   g_autofree char *path = locate (folder, original);
   g_autofree char *flagged = g_build_filename (folder, HL_BUILD_FLAGGED_NAME, NULL);
 

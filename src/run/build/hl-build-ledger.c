@@ -1,3 +1,5 @@
+/* The ledger is a text file in the folder, with a line for each path that a build has made. */
+
 #include "run/build/hl-build-ledger.h"
 
 #include <errno.h>
@@ -13,10 +15,16 @@
 #define OWN_PREFIX "/.hotline-"
 #define LEDGER_NAME ".hotline-made"
 
+char *
+hl_build_dup_cache_folder (void)
+{
+  return g_build_filename (g_get_user_cache_dir (), "hotline", "builds", NULL);
+}
+
 static gboolean
 is_cached (const char *folder)
 {
-  g_autofree char *builds = g_build_filename (g_get_user_cache_dir (), "hotline", "builds", NULL);
+  g_autofree char *builds = hl_build_dup_cache_folder ();
   g_autofree char *real = hl_sandbox_resolve (builds);
 
   return hl_path_is_within (folder, real);
@@ -25,6 +33,8 @@ is_cached (const char *folder)
 gboolean
 hl_build_folder_is_private (const char *folder)
 {
+  g_return_val_if_fail (folder != NULL, FALSE);
+
   return is_cached (folder) || hl_folder_holds (folder, LEDGER_NAME)
          || hl_folder_holds (folder, HL_BUILD_LONG_AGO_NAME);
 }
@@ -74,6 +84,8 @@ dup_line (const char *folder, const char *path)
 GHashTable *
 hl_build_folder_list_foreign (const char *folder)
 {
+  g_return_val_if_fail (folder != NULL, NULL);
+
   GHashTable *foreign = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) made = g_hash_table_new (g_str_hash, g_str_equal);
   g_autofree char *ledger = g_build_filename (folder, LEDGER_NAME, NULL);
@@ -101,6 +113,8 @@ hl_build_folder_list_foreign (const char *folder)
 void
 hl_build_folder_write_ledger (const char *folder, GHashTable *foreign)
 {
+  g_return_if_fail (folder != NULL && foreign != NULL);
+
   g_autofree char *ledger = g_build_filename (folder, LEDGER_NAME, NULL);
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GPtrArray) paths = NULL;
@@ -135,6 +149,8 @@ list_made (const char *folder)
 void
 hl_build_folder_empty (const char *folder)
 {
+  g_return_if_fail (folder != NULL);
+
   g_autoptr (GPtrArray) made = list_made (folder);
 
   for (guint i = made->len; i-- > 1;)
@@ -145,6 +161,8 @@ hl_build_folder_empty (const char *folder)
 void
 hl_build_folder_remove_absolute_links (const char *folder)
 {
+  g_return_if_fail (folder != NULL);
+
   g_autoptr (GPtrArray) made = list_made (folder);
 
   for (guint i = 1; i < made->len; i++)
@@ -173,6 +191,8 @@ move_entry (const char *from, const char *to)
 gboolean
 hl_build_folder_move (const char *from, const char *to)
 {
+  g_return_val_if_fail (from != NULL && to != NULL, FALSE);
+
   g_autofree char *ledger = g_build_filename (from, LEDGER_NAME, NULL);
   g_autoptr (GPtrArray) made = NULL;
 

@@ -7,18 +7,20 @@
 
 G_BEGIN_DECLS
 
+/* The folder in the cache under which private builds are made. */
+char *hl_build_dup_cache_folder (void);
 /* Whether a folder is one for Hotline's builds. */
 gboolean hl_build_folder_is_private (const char *folder);
 
 /* Returns the set of the paths under the folder that are the user's. */
 GHashTable *hl_build_folder_list_foreign (const char *folder);
-/* Notes all else in it as the build's. */
+/* Notes everything in the folder but those paths as the build's. */
 void hl_build_folder_write_ledger (const char *folder, GHashTable *foreign);
 
-/* These touch only what is the build's. They remove a folder that is left empty. */
+/* The three calls below touch only what is the build's, and remove a folder that is left empty. */
 void hl_build_folder_empty (const char *folder);
 void hl_build_folder_remove_absolute_links (const char *folder);
-/* It takes the place of the build in `to`. On failure it sets errno. */
+/* Replaces any build in `to`. On failure it sets errno. */
 gboolean hl_build_folder_move (const char *from, const char *to);
 
 G_END_DECLS

@@ -1,3 +1,5 @@
+/* Steps through a pickle's opcodes by their lengths alone, and builds no object from it. */
+
 #include "run/build/hl-build-pickle.h"
 
 #define OP_PROTO '\x80'
@@ -63,6 +65,8 @@ append_text (GString *pickle, const char *text)
 GString *
 hl_pickle_change_strings (const char *pickle, gsize length, HlTextFunc change, gconstpointer data)
 {
+  g_return_val_if_fail (pickle != NULL, NULL);
+
   g_autoptr (GString) changed = g_string_new (NULL);
   const char *end = pickle + length;
 

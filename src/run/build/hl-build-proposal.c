@@ -2,11 +2,10 @@
  * remember their options. For Make the command is a guess, which the first build checks.
  */
 
-#include "run/build/hl-build-private.h"
-
-#include <glib/gstdio.h>
+#include "run/build/hl-build.h"
 
 #include "run/build/hl-build-files.h"
+#include "run/build/hl-build-guess.h"
 
 #define MAX_BUILD_FOLDER_LEVELS 6
 #define MAX_MAKEFILE_LEVELS 3
@@ -45,53 +44,28 @@ propose_cmake (const char *folder, const char *program)
   g_autofree char *configuration = g_path_get_basename (beside);
   g_autofree char *rules = g_strdup_printf ("build-%s.ninja", configuration);
 
+  if (!hl_folder_holds (folder, rules))
+    return hl_run_join_words (
+        (const char *[]){ "cmake", "--build", folder, "--parallel", jobs, NULL });
   return hl_run_join_words ((const char *[]){ "cmake", "--build", folder, "--parallel", jobs,
-                                              hl_folder_holds (folder, rules) ? "--config" : NULL,
-                                              configuration, NULL });
-}
-
-/* The file is there for as long as the guess is unchecked. */
-static char *
-dup_guess_path (const HlRunConfig *config)
-{
-  g_autofree char *program = hl_run_config_dup_program (config);
-  g_autofree char *both = g_strjoin ("\n", program, config->build, NULL);
-  g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA1, both, -1);
-
-  return g_build_filename (g_get_user_data_dir (), "hotline", "guessed-builds", key, NULL);
-}
-
-gboolean
-hl_build_is_guessed (const HlRunConfig *config)
-{
-  g_autofree char *path = dup_guess_path (config);
-
-  return g_file_test (path, G_FILE_TEST_EXISTS);
-}
-
-void
-hl_build_confirm_guess (const HlRunConfig *config)
-{
-  g_autofree char *path = dup_guess_path (config);
-
-  g_unlink (path);
+                                              "--config", configuration, NULL });
 }
 
 static void
 guess_make (HlRunConfig *config, const char *folder)
 {
   g_autofree char *command = hl_run_join_words ((const char *[]){ "make", "-C", folder, NULL });
-  g_autofree char *path = NULL;
 
   hl_run_config_set (config, "build", command);
-  path = dup_guess_path (config);
-  if (!hl_host_write_file (path, "", 0600, NULL))
+  if (!hl_build_note_guess (config))
     hl_run_config_set (config, "build", "");
 }
 
 void
 hl_build_propose (HlRunConfig *config)
 {
+  g_return_if_fail (config != NULL);
+
   g_autofree char *program = hl_run_config_dup_program (config);
   g_autofree char *configured = find_above (program, is_configured, MAX_BUILD_FOLDER_LEVELS);
   g_autofree char *made = find_above (program, hl_build_has_makefile, MAX_MAKEFILE_LEVELS);

@@ -20,7 +20,7 @@
 /* Once this much data is taken, every file that is not small counts as large. */
 #define DATA_BUDGET_BYTES (128 << 20)
 #define WORD_SEPARATORS " \t\r\n\"'`=:;,(){}<>|&\\"
-/* These can hold spaces: a word in quotes, and the value of a variable. */
+/* The paths that can hold spaces: a word in quotes, and the value of a variable. */
 #define PHRASE_PATTERN "(?<=[\"'])[^\"'\\n]* [^\"'\\n]*(?=[\"'])|(?<==)/.* .*"
 #define INCLUDE_PATTERN "(?:include|INCLUDE)\\s*[\"'<]\\K[^\"'>\\n]+"
 
@@ -36,13 +36,14 @@ typedef struct
   const HlBuildScope *scope;
   char *home;
   char *cache;
-  GHashTable *seen;    /* paths that are entries or candidates */
-  GHashTable *opened;  /* folders whose contents were listed */
-  GHashTable *weighed; /* absolute paths from rules */
-  GHashTable *names;   /* the parts of the relative paths in rules */
-  GHashTable *reached; /* paths that rules lead to */
-  GHashTable *vague;   /* folders above that rules lead to, without saying what they want there */
-  GHashTable *leads;   /* the first parts of paths after a variable, or in an include */
+  GHashTable *seen;           /* paths that are entries or candidates */
+  GHashTable *opened;         /* folders whose contents were listed */
+  GHashTable *absolute_paths; /* absolute paths from rules */
+  GHashTable *names;          /* the parts of the relative paths in rules */
+  GHashTable *reached;        /* paths that rules lead to */
+  GHashTable
+      *wildcard_folders; /* folders above that rules lead to, without saying what they want there */
+  GHashTable *first_parts; /* the first parts of paths after a variable, or in an include */
   GArray *candidates;
   GPtrArray *links;   /* the paths of entries that are links, and are yet unfollowed */
   GPtrArray *scripts; /* the paths of entries that are yet unread */
@@ -69,6 +70,8 @@ is_project (const char *folder)
 gboolean
 hl_path_is_of_system (const char *path)
 {
+  g_return_val_if_fail (path != NULL, FALSE);
+
   static const char *const system[] = { "/bin",       "/dev",         "/etc",    "/lib",
                                         "/proc",      "/sbin",        "/sys",    "/usr/bin",
                                         "/usr/share", "/usr/include", "/usr/lib" };
@@ -93,7 +96,7 @@ is_too_wide (const Search *self, const char *folder)
   return hl_path_is_within (self->home, folder) || g_str_equal (folder, "/tmp");
 }
 
-/* More than `least` files, and nothing to build among them. */
+/* Whether a folder has more than `least` files, and nothing to build among them. */
 static gboolean
 is_data_folder (const char *folder, guint least)
 {
@@ -107,7 +110,7 @@ is_data_folder (const char *folder, guint least)
 }
 
 static gboolean
-stays (const HlBuildEntry *entry)
+is_too_large (const HlBuildEntry *entry)
 {
   if (S_ISDIR (entry->info.st_mode))
     return hl_folder_is_environment (entry->path) || g_str_has_suffix (entry->path, "/node_modules")
@@ -117,8 +120,9 @@ stays (const HlBuildEntry *entry)
          && entry->info.st_size > HUGE_FILE_BYTES;
 }
 
+/* Whether an entry of the project is too costly to take unless a rule names it. */
 static gboolean
-is_doubtful (const Search *self, const HlBuildEntry *entry)
+needs_naming (const Search *self, const HlBuildEntry *entry)
 {
   const char *name = strrchr (entry->path, '/') + 1;
 
@@ -150,7 +154,7 @@ consider (Search *self, const char *path, gboolean is_neighbour)
     return;
   if (S_ISREG (entry.info.st_mode))
     {
-      /* Such a file would lead git to the user's own index. */
+      /* A ".git" file, as in a work tree, would lead git to the user's own index. */
       if (g_str_has_suffix (path, "/.git"))
         return;
       entry.kind = hl_build_file_classify (path);
@@ -158,15 +162,15 @@ consider (Search *self, const char *path, gboolean is_neighbour)
   else if (!S_ISDIR (entry.info.st_mode) && !S_ISLNK (entry.info.st_mode))
     return;
   entry.path = g_strdup (path);
-  entry.stays = stays (&entry);
-  if (is_neighbour ? entry.kind != HL_BUILD_FILE_SOURCE : is_doubtful (self, &entry))
+  entry.is_skipped = is_too_large (&entry);
+  if (is_neighbour ? entry.kind != HL_BUILD_FILE_SOURCE : needs_naming (self, &entry))
     {
       Candidate candidate = { .entry = entry, .is_neighbour = is_neighbour };
 
       g_array_append_val (self->candidates, candidate);
       return;
     }
-  if (entry.kind == HL_BUILD_FILE_OTHER && !entry.stays)
+  if (entry.kind == HL_BUILD_FILE_OTHER && !entry.is_skipped)
     self->data_bytes += entry.info.st_size;
   g_array_append_val (self->survey->entries, entry);
 }
@@ -212,7 +216,7 @@ take_folder (Search *self, const char *path)
   list_folder (self, real, is_too_wide (self, real));
 }
 
-/* Returns whether it is a project, which is then taken. */
+/* Takes a folder if it is a project, and returns whether it is. */
 static gboolean
 take_if_project (Search *self, const char *path)
 {
@@ -224,16 +228,16 @@ take_if_project (Search *self, const char *path)
   return TRUE;
 }
 
-/* Follows a path that starts with "..". `is_passing` says that ".." alone may well be the way back
- * from a subfolder. */
+/* Follows a path that starts with "..". `may_lead_back` says that ".." alone may well be the way
+ * back from a subfolder. */
 static void
-climb (Search *self, const char *folder, const char *path, gboolean is_passing)
+follow_upwards (Search *self, const char *folder, const char *path, gboolean may_lead_back)
 {
   const char *rest = path;
   g_autofree char *steps = NULL;
   g_autofree char *above = NULL;
   g_autofree char *name = NULL;
-  gboolean is_vague;
+  gboolean has_wildcard;
 
   while (g_str_has_prefix (rest, "../") || g_str_equal (rest, ".."))
     rest += MIN (strlen (rest), 3);
@@ -242,25 +246,25 @@ climb (Search *self, const char *folder, const char *path, gboolean is_passing)
   steps = g_strndup (path, rest - path);
   above = g_canonicalize_filename (steps, folder);
   name = g_strndup (rest, strcspn (rest, "/"));
-  is_vague = !*name || strpbrk (name, "$*%");
-  if ((!is_vague && !hl_folder_holds (above, name)) || take_if_project (self, above)
-      || (is_vague && is_passing))
+  has_wildcard = !*name || strpbrk (name, "$*%");
+  if ((!has_wildcard && !hl_folder_holds (above, name)) || take_if_project (self, above)
+      || (has_wildcard && may_lead_back))
     return;
-  if (is_vague)
-    g_hash_table_add (self->vague, g_strdup (above));
+  if (has_wildcard)
+    g_hash_table_add (self->wildcard_folders, g_strdup (above));
   else
     g_hash_table_add (self->reached, g_build_filename (above, name, NULL));
   list_folder (self, above, TRUE);
 }
 
 static void
-add_lead (Search *self, const char *path)
+add_first_part (Search *self, const char *path)
 {
-  g_hash_table_add (self->leads, g_strndup (path, strcspn (path, "/")));
+  g_hash_table_add (self->first_parts, g_strndup (path, strcspn (path, "/")));
 }
 
 static void
-read_word (Search *self, const char *folder, const char *word, gboolean is_passing)
+read_word (Search *self, const char *folder, const char *word, gboolean may_lead_back)
 {
   g_autofree char *path = NULL;
   g_auto (GStrv) parts = NULL;
@@ -270,7 +274,7 @@ read_word (Search *self, const char *folder, const char *word, gboolean is_passi
     word += 2;
   if (*word == '/')
     {
-      if (!g_hash_table_add (self->weighed, g_strdup (word)))
+      if (!g_hash_table_add (self->absolute_paths, g_strdup (word)))
         return;
       path = g_canonicalize_filename (word, "/");
       if (take_if_project (self, path) || hl_path_is_within (path, self->home)
@@ -280,15 +284,16 @@ read_word (Search *self, const char *folder, const char *word, gboolean is_passi
           g_hash_table_add (self->reached, g_steal_pointer (&path));
           return;
         }
-      /* It has followed a variable, as in "$(TOP)/lib" or "$(HERE)/../lib". */
-      add_lead (self, ++word);
+      /* The path has followed a variable, as in "$(TOP)/lib" or "$(HERE)/../lib". */
+      word++;
+      add_first_part (self, word);
     }
   else if (*word == '$' && strchr (word, '/'))
     {
       word = strchr (word, '/') + 1;
-      add_lead (self, word);
+      add_first_part (self, word);
     }
-  climb (self, folder, word, is_passing);
+  follow_upwards (self, folder, word, may_lead_back);
   parts = g_strsplit (word, "/", -1);
   for (GStrv part = parts; *part; part++)
     g_hash_table_add (self->names, g_strdup (*part));
@@ -305,7 +310,7 @@ read_matches (Search *self, const char *folder, const char *text, const GRegex *
       g_autofree char *word = g_match_info_fetch (match, 0);
 
       if (pattern == self->includes)
-        add_lead (self, word);
+        add_first_part (self, word);
       read_word (self, folder, word, TRUE);
     }
 }
@@ -321,12 +326,12 @@ read_text (Search *self, const char *folder, const char *text)
   for (char *word = strtok_r (words, WORD_SEPARATORS, &rest); word;
        word = strtok_r (NULL, WORD_SEPARATORS, &rest))
     {
-      gboolean is_passing = g_str_equal (last, "cd") || g_str_has_prefix (last, "--");
+      gboolean may_lead_back = g_str_equal (last, "cd") || g_str_has_prefix (last, "--");
 
-      read_word (self, folder, word, is_passing && text != self->scope->command);
+      read_word (self, folder, word, may_lead_back && text != self->scope->command);
       /* After "cd ..", the command's paths start there. */
       if (text == self->scope->command)
-        add_lead (self, word);
+        add_first_part (self, word);
       last = word;
     }
 }
@@ -361,7 +366,7 @@ follow_link (Search *self, char *path)
 static void
 explore (Search *self, HlBuildEntry entry)
 {
-  if (entry.stays)
+  if (entry.is_skipped)
     return;
   if (S_ISDIR (entry.info.st_mode))
     list_folder (self, entry.path, FALSE);
@@ -393,8 +398,8 @@ is_wanted (const Search *self, const Candidate *candidate)
     return FALSE;
   if (!hl_build_survey_covers (self->survey, folder))
     return g_hash_table_contains (self->reached, entry->path)
-           || (g_hash_table_contains (self->vague, folder)
-               && (g_hash_table_contains (self->leads, strrchr (entry->path, '/') + 1)
+           || (g_hash_table_contains (self->wildcard_folders, folder)
+               && (g_hash_table_contains (self->first_parts, strrchr (entry->path, '/') + 1)
                    || (is_named (self, entry->path) && is_project (entry->path))));
   /* Here a neighbour lies in the folder where the build starts, which is too wide to take whole. */
   return is_named (self, entry->path) || (program && hl_path_is_within (program, entry->path))
@@ -413,8 +418,8 @@ read_named_scripts (Search *self)
   return self->scripts->len < n_before;
 }
 
-/* A link in the copy must not lead to the user's files, so what it leads to is taken as well. What
- * has no place of its own in the copy takes that of the link. */
+/* A link in the copy must not lead to the user's files, so what it first_parts to is taken as well.
+ * What has no place of its own in the copy takes that of the link. */
 static void
 take_linked (Search *self, const char *path)
 {
@@ -429,8 +434,8 @@ take_linked (Search *self, const char *path)
     entry.kind = hl_build_file_classify (path);
   else if (!S_ISDIR (entry.info.st_mode))
     return;
-  if (stays (&entry))
-    self->survey->lack = path;
+  if (is_too_large (&entry))
+    self->survey->missing_input = path;
   else if (S_ISDIR (entry.info.st_mode) && !is_off_limits (self, target))
     take_folder (self, target);
   else
@@ -440,7 +445,8 @@ take_linked (Search *self, const char *path)
     }
 }
 
-/* Returns whether any was followed. One to a folder or a large file is only if a rule names it. */
+/* Follows links, and returns whether there was any. One to a folder or a large file is followed
+ * only if a rule names it. */
 static gboolean
 follow_wanted_links (Search *self)
 {
@@ -456,7 +462,7 @@ follow_wanted_links (Search *self)
   return self->links->len < n_before;
 }
 
-/* Returns whether there was any. */
+/* Takes the candidates that rules have named by now, and returns whether there was any. */
 static gboolean
 take_wanted (Search *self)
 {
@@ -468,7 +474,7 @@ take_wanted (Search *self)
 
       if (!is_wanted (self, candidate))
         continue;
-      if (S_ISDIR (candidate->entry.info.st_mode) && !candidate->entry.stays)
+      if (S_ISDIR (candidate->entry.info.st_mode) && !candidate->entry.is_skipped)
         add_root (self, candidate->entry.path);
       g_array_append_val (self->survey->entries, candidate->entry);
       g_array_remove_index_fast (self->candidates, i);
@@ -503,8 +509,8 @@ search (Search *self, GCancellable *cancellable, GError **error)
     {
       const HlBuildEntry *entry = &g_array_index (entries, HlBuildEntry, i);
 
-      if (entry->stays && is_named (self, entry->path) && !strstr (entry->path, "/.git/"))
-        self->survey->lack = entry->path;
+      if (entry->is_skipped && is_named (self, entry->path) && !strstr (entry->path, "/.git/"))
+        self->survey->missing_input = entry->path;
     }
   return TRUE;
 }
@@ -524,17 +530,19 @@ set_new (void)
 HlBuildSurvey *
 hl_build_survey_new (const HlBuildScope *scope, GCancellable *cancellable, GError **error)
 {
+  g_return_val_if_fail (scope != NULL, NULL);
+
   g_autoptr (HlBuildSurvey) survey = g_new0 (HlBuildSurvey, 1);
   g_autofree char *home = hl_sandbox_resolve (g_get_home_dir ());
   g_autofree char *caches = hl_sandbox_resolve (g_get_user_cache_dir ());
   g_autofree char *cache = g_build_filename (caches, "hotline", NULL);
   g_autoptr (GHashTable) seen = set_new ();
   g_autoptr (GHashTable) opened = set_new ();
-  g_autoptr (GHashTable) weighed = set_new ();
+  g_autoptr (GHashTable) absolute_paths = set_new ();
   g_autoptr (GHashTable) names = set_new ();
   g_autoptr (GHashTable) reached = set_new ();
-  g_autoptr (GHashTable) leads = set_new ();
-  g_autoptr (GHashTable) vague = set_new ();
+  g_autoptr (GHashTable) first_parts = set_new ();
+  g_autoptr (GHashTable) wildcard_folders = set_new ();
   g_autoptr (GPtrArray) links = g_ptr_array_new ();
   g_autoptr (GPtrArray) scripts = g_ptr_array_new ();
   g_autoptr (GRegex) homes = g_regex_new (HL_HOME_PATTERN "(?=/)", G_REGEX_RAW, 0, NULL);
@@ -547,11 +555,11 @@ hl_build_survey_new (const HlBuildScope *scope, GCancellable *cancellable, GErro
                   .cache = cache,
                   .seen = seen,
                   .opened = opened,
-                  .weighed = weighed,
+                  .absolute_paths = absolute_paths,
                   .names = names,
                   .reached = reached,
-                  .vague = vague,
-                  .leads = leads,
+                  .wildcard_folders = wildcard_folders,
+                  .first_parts = first_parts,
                   .candidates = candidates,
                   .links = links,
                   .scripts = scripts,
@@ -569,7 +577,7 @@ hl_build_survey_new (const HlBuildScope *scope, GCancellable *cancellable, GErro
     {
       HlBuildEntry entry = g_array_index (candidates, Candidate, i).entry;
 
-      entry.stays = TRUE;
+      entry.is_skipped = TRUE;
       if (hl_build_survey_covers (survey, entry.path))
         g_array_append_val (survey->entries, entry);
       else
@@ -589,6 +597,8 @@ hl_build_survey_free (HlBuildSurvey *self)
 gboolean
 hl_build_survey_covers (const HlBuildSurvey *self, const char *path)
 {
+  g_return_val_if_fail (self != NULL && path != NULL, FALSE);
+
   for (guint i = 0; i < self->roots->len; i++)
     if (hl_path_is_within (path, self->roots->pdata[i]))
       return TRUE;

@@ -17,14 +17,15 @@ typedef struct
   char *path; /* absolute, with no link among its folders */
   struct stat info;
   HlBuildFileKind kind; /* of a regular file */
-  gboolean stays;       /* it is too large to copy, or is no part of the build */
+  gboolean is_skipped;  /* it is too large to copy, or is no part of the build */
 } HlBuildEntry;
 
 typedef struct
 {
   GArray *entries;  /* HlBuildEntry; a folder comes before what it holds */
   GPtrArray *roots; /* the folders that were taken whole, by each path that they have, sorted */
-  const char *lack; /* the path of an entry that stays although rules name it; nullable */
+  const char
+      *missing_input; /* the path of an entry that is skipped although rules name it; nullable */
 } HlBuildSurvey;
 
 typedef struct
@@ -34,7 +35,7 @@ typedef struct
   const char *program;    /* the product that is wanted; nullable */
   const char *within;     /* nothing outside this folder is taken; "" for no such limit */
   const char *copy;       /* the folder that is left out, since the files are to go there */
-  gboolean is_left_empty; /* none goes there, as the build reads the originals */
+  gboolean is_left_empty; /* no file goes there, as the build reads the originals */
 } HlBuildScope;
 
 HlBuildSurvey *

@@ -1,6 +1,9 @@
-/* Decides what is built where, and which file is run. */
+/* Decides what is built where, and which file is run.
+ *
+ * A lone source file is compiled into a private folder. In a project, the user's command runs as it
+ * was typed; if the program needs Hotline's flags too, the command runs again in a private copy. */
 
-#include "run/build/hl-build-private.h"
+#include "run/build/hl-build.h"
 
 #include <glib/gi18n.h>
 
@@ -8,6 +11,9 @@
 #include "base/hl-sandbox.h"
 #include "base/hl-time.h"
 #include "run/build/hl-build-compilers.h"
+#include "run/build/hl-build-flagged.h"
+#include "run/build/hl-build-guess.h"
+#include "run/build/hl-build-ledger.h"
 #include "run/build/hl-build-survey.h"
 #include "run/build/hl-remark-finder.h"
 #include "symbols/elf/hl-module.h"
@@ -15,6 +21,8 @@
 const char *
 hl_build_find_compiler (const char *path)
 {
+  g_return_val_if_fail (path != NULL, NULL);
+
   if (g_str_has_suffix (path, ".c"))
     return "gcc";
   if (g_regex_match_simple ("\\.(c|cc|cpp|cxx|c\\+\\+)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
@@ -39,13 +47,16 @@ find_named_folder (const HlRunConfig *config)
 char *
 hl_build_dup_folder (const HlRunConfig *config)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   g_autofree char *named =
       hl_build_find_compiler (config->program) ? NULL : find_named_folder (config);
   g_autofree char *start = hl_run_config_dup_folder (config);
   g_autofree char *program = hl_run_config_resolve (config, config->program);
   g_autofree char *both = g_strjoin ("\n", start, program, NULL);
   g_autofree char *key = g_compute_checksum_for_string (G_CHECKSUM_SHA1, both, -1);
-  g_autofree char *path = g_strdup_printf ("%s/hotline/builds/%.16s", g_get_user_cache_dir (), key);
+  g_autofree char *cache = hl_build_dup_cache_folder ();
+  g_autofree char *path = g_strdup_printf ("%s/%.16s", cache, key);
 
   return hl_sandbox_resolve (named ? named : path);
 }
@@ -67,11 +78,18 @@ builds_in_project (const HlRunConfig *config)
   return *config->build && !named && !hl_build_find_compiler (config->program);
 }
 
+/* Whether the user's own options make the program differ from what their build gives. */
+static gboolean
+has_extra_options (const HlRunConfig *config)
+{
+  return *config->flags || *config->link_static;
+}
+
 /* Whether more is asked of the compiler than debug information. */
 static gboolean
 changes_build (const HlRunConfig *config, const HlRecorder *recorder)
 {
-  return *config->flags || *config->link_static || *config->remarks
+  return has_extra_options (config) || *config->remarks
          || !g_regex_match_simple ("^(-g\\S* ?)*$", recorder->compile_flags, G_REGEX_RAW, 0);
 }
 
@@ -87,7 +105,7 @@ lacks_debug_info (const char *program, const HlRecorder *recorder)
     return FALSE;
   if (!hl_binary_has_debug_info (binary))
     return TRUE;
-  /* A recorder asks for that version because it cannot read Clang's later one. */
+  /* A recorder that asks for DWARF 4 cannot read the DWARF 5 that Clang writes by default. */
   producer = hl_binary_find_producer (binary, 0);
   return strstr (recorder->compile_flags, "-gdwarf-4") && producer && strstr (producer, "clang");
 }
@@ -95,6 +113,8 @@ lacks_debug_info (const char *program, const HlRecorder *recorder)
 char *
 hl_build_dup_program (const HlRunConfig *config)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   const HlRecorder *recorder = hl_recorder_find (config->recorder);
   g_autofree char *folder = hl_build_dup_folder (config);
   g_autofree char *name = g_path_get_basename (config->program);
@@ -149,7 +169,7 @@ build_new (const HlRunConfig *config,
   if (*config->build)
     add_companion_folder (&build, "PATH", "hotline-build");
   add_companion_folder (&build, "CPATH", "hotline.h");
-  /* Only a private folder's stand-ins heed these. */
+  /* The compilers' stand-ins read these variables, but only inside a private folder. */
   set_variable (&build, "HOTLINE_COMPILE_FLAGS", build.flags);
   set_variable (&build, "HOTLINE_LINK_FLAGS", *config->link_static ? "-static" : "");
   /* Errors are recognised by their English words. */
@@ -167,39 +187,6 @@ build_clear (HlBuild *build)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlBuild, build_clear)
-
-gboolean
-hl_build_run_step (const HlBuild *build,
-                   HlHostCommand command,
-                   const char *shown,
-                   HlRunResult *result)
-{
-  g_autoptr (GString) transcript = g_string_new (NULL);
-  g_autoptr (GError) error = NULL;
-  g_autofree char *line = g_strconcat ("$ ", shown, NULL);
-  HlHostExit outcome;
-
-  command.terminal_fd = build->base->terminal_fd;
-  command.transcript = transcript;
-  if (shown)
-    hl_host_announce (command.terminal_fd, line);
-  if (!hl_host_run (&command, &outcome, build->cancellable, &error))
-    return hl_run_result_fail (result, NULL, "%s", error->message);
-  if (outcome.repeat.status == 0)
-    return TRUE;
-  if (g_cancellable_is_cancelled (build->cancellable))
-    return hl_run_result_fail (result, NULL, _ ("The build was stopped"));
-  hl_build_find_errors (transcript->str, command.folder, result);
-  if (hl_build_find_compiler (build->config->program)
-      && strstr (transcript->str, "undefined reference"))
-    return hl_run_result_fail (
-        result,
-        _ ("A source file is compiled alone. If the program has more files or needs a "
-           "library, build it as usual, and choose the built program instead."),
-        _ ("The build failed"));
-  return hl_run_result_fail (result, _ ("Its messages are in the terminal."),
-                             _ ("The build failed"));
-}
 
 static gboolean
 run_in_folder (const HlBuild *build,
@@ -320,7 +307,7 @@ warn_of_unflagged (const HlBuild *build, HlRunResult *result)
 
 /* The program that is to get the flags: the first among the arguments, behind a wrapper. */
 static char *
-dup_subject (const HlBuild *build)
+dup_built_program (const HlBuild *build)
 {
   g_auto (GStrv) arguments = hl_run_split_words (build->config->arguments);
   g_autofree char *real = hl_sandbox_resolve (build->chosen);
@@ -338,17 +325,17 @@ dup_subject (const HlBuild *build)
   return g_strdup (build->chosen);
 }
 
-/* Names the program as it is, together with the command that is to give it. */
+/* A checksum that changes when the program is rebuilt, or when the command that builds it does. */
 static char *
 dup_fingerprint (const HlBuild *build)
 {
-  g_autofree char *subject = dup_subject (build);
+  g_autofree char *built = dup_built_program (build);
   g_autofree char *text = NULL;
   struct stat info = { 0 };
 
-  stat (subject, &info);
+  stat (built, &info);
   text = g_strdup_printf ("%s\n%s\n%s\n%" G_GINT64_FORMAT, build->config->build,
-                          build->config->environment, subject, hl_timespec_to_ns (info.st_ctim));
+                          build->config->environment, built, hl_timespec_to_ns (info.st_ctim));
   return g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
 }
 
@@ -359,11 +346,11 @@ check_reproduced (const HlBuild *build, const char *before, HlRunResult *result)
 {
   g_autofree char *path = g_strconcat (build->folder, ".reproduced", NULL);
   g_autofree char *fingerprint = dup_fingerprint (build);
-  g_autofree char *subject = dup_subject (build);
+  g_autofree char *built = dup_built_program (build);
   g_autofree char *known = NULL;
   HlBuild plain = *build;
 
-  plain.chosen = subject;
+  plain.chosen = built;
   g_file_get_contents (path, &known, NULL, NULL);
   if (g_str_equal (fingerprint, before) && g_strcmp0 (fingerprint, known) != 0
       && !hl_build_run_flagged (&plain, "-g", HL_BUILD_KEEP_SOURCES | HL_BUILD_COMPARE, result))
@@ -378,16 +365,17 @@ build_with_flags (HlBuild *build, HlRunResult *result)
   const HlRunConfig *config = build->config;
   g_autoptr (HlRunResult) unflagged = hl_run_result_new ();
   g_autofree char *before = dup_fingerprint (build);
-  /* Their own build brings up to date what the program needs in their folder. But it may only work
-   * with their extra flags. */
-  gboolean is_current =
-      run_as_typed (build, *config->flags || *config->link_static ? unflagged : result);
+  /* The user's own build brings up to date what the program needs in their folder. It may fail
+   * without their extra options, though, and then only the flagged build counts. */
+  gboolean is_current = run_as_typed (build, has_extra_options (config) ? unflagged : result);
   g_autofree char *name = g_path_get_basename (build->chosen);
   char *program;
 
-  if (result->failure || (is_current && !check_reproduced (build, before, result))
-      || !hl_build_run_flagged (build, build->flags, is_current ? HL_BUILD_KEEP_SOURCES : 0,
-                                result))
+  if (result->failure)
+    return NULL;
+  if (is_current && !check_reproduced (build, before, result))
+    return NULL;
+  if (!hl_build_run_flagged (build, build->flags, is_current ? HL_BUILD_KEEP_SOURCES : 0, result))
     return NULL;
   program = hl_build_find_flagged (build->folder, build->chosen);
   if (program || wraps_flagged (build))
@@ -421,7 +409,7 @@ build_with_debug_info (const HlBuild *build, HlRunResult *result)
       hl_run_result_fail (result, NULL, _ ("The build was stopped"));
       return NULL;
     }
-  /* The build may have stripped it. */
+  /* The build may have stripped the debug information again. */
   if (program && hl_program_inspect (program) & HL_PROGRAM_HAS_LINES)
     return g_steal_pointer (&program);
   if (attempt->failure)
@@ -506,6 +494,8 @@ hl_build_run (const HlRunConfig *config,
               HlRunResult *result,
               GCancellable *cancellable)
 {
+  g_return_val_if_fail (config != NULL && recorder != NULL && base != NULL && result != NULL, NULL);
+
   g_auto (HlBuild) build = build_new (config, recorder, base, cancellable);
   const char *compiler = hl_build_find_compiler (config->program);
 
@@ -515,7 +505,7 @@ hl_build_run (const HlRunConfig *config,
     return NULL;
   if (compiler)
     return compile_source (&build, compiler, result);
-  if (!*config->build && (*config->flags || *config->link_static || *config->remarks))
+  if (!*config->build && (has_extra_options (config) || *config->remarks))
     hl_run_result_warn (result,
                         _ ("Enter a build command, or choose the source file as the program."),
                         _ ("Nothing is built, so the options for the compiler have no effect"));
@@ -549,6 +539,8 @@ hl_build_redirect (const HlRunConfig *config,
                    GStrv arguments,
                    GStrv *environment)
 {
+  g_return_if_fail (config != NULL && recorder != NULL && program != NULL && environment != NULL);
+
   g_autofree char *folder = hl_build_dup_folder (config);
   gboolean is_private = hl_path_is_within (program, folder);
 
@@ -575,9 +567,12 @@ hl_build_test (const HlRunConfig *config,
                GCancellable *cancellable,
                gint64 *status)
 {
+  g_return_val_if_fail (config != NULL && recorder != NULL && base != NULL && status != NULL,
+                        FALSE);
+
   g_auto (HlBuild) build = build_new (config, recorder, base, cancellable);
 
-  if (!*config->test || (!*config->flags && !*config->link_static) || !builds_in_project (config))
+  if (!*config->test || !has_extra_options (config) || !builds_in_project (config))
     return FALSE;
   *status = hl_build_test_flagged (&build);
   return TRUE;

@@ -1,3 +1,5 @@
+/* Judges by its profile whether a program can be copied for later turns, and copies it. */
+
 #include "run/build/hl-program-copy.h"
 
 #include <glib/gstdio.h>
@@ -14,9 +16,9 @@ links_own_library (const char *program, const HlRunConfig *config)
   g_auto (GStrv) environment = hl_run_split_words (config->environment);
   g_autofree char *folder = hl_run_config_dup_folder (config);
   g_autoptr (GString) list = g_string_new (NULL);
-  HlHostCommand command = { (const char *[]){ "ldd", program, NULL },
-                            (const char *const *) environment,
-                            folder,
+  HlHostCommand command = { .argv = (const char *[]){ "ldd", program, NULL },
+                            .environment = (const char *const *) environment,
+                            .folder = folder,
                             .terminal_fd = HL_HOST_NO_STREAMS,
                             .transcript = list,
                             .is_quiet = TRUE };
@@ -30,6 +32,8 @@ links_own_library (const char *program, const HlRunConfig *config)
 gboolean
 hl_program_stands_alone (const char *program, const HlRunConfig *config, const HlProfile *profile)
 {
+  g_return_val_if_fail (program != NULL && config != NULL && profile != NULL, FALSE);
+
   g_autoptr (HlContext) context = hl_user_settings_load_context (NULL, NULL);
   g_autofree guint8 *origins = hl_origins_new (profile, context);
   g_autofree char *name = g_path_get_basename (program);
@@ -43,15 +47,17 @@ hl_program_stands_alone (const char *program, const HlRunConfig *config, const H
     else if (origins[f] == HL_ORIGIN_USER
              && g_strcmp0 (hl_profile_get_module_name (profile, f), name) != 0)
       return FALSE;
-  return is_seen && g_stat (program, &info) == 0
-         && info.st_size <= MAX_PROGRAM_BYTES
-         /* gprof's profile shows no library. */
-         && !(traits & HL_PROGRAM_INSTRUMENTED && links_own_library (program, config));
+  if (!is_seen || g_stat (program, &info) != 0 || info.st_size > MAX_PROGRAM_BYTES)
+    return FALSE;
+  /* gprof's profile shows no library, so the loader is asked. */
+  return !(traits & HL_PROGRAM_INSTRUMENTED) || !links_own_library (program, config);
 }
 
 gboolean
 hl_program_copy (const char *from, const char *to, GError **error)
 {
+  g_return_val_if_fail (from != NULL && to != NULL, FALSE);
+
   g_autoptr (GFile) original = g_vfs_get_file_for_path (g_vfs_get_local (), from);
   g_autoptr (GFile) copy = g_vfs_get_file_for_path (g_vfs_get_local (), to);
 

@@ -1,4 +1,6 @@
-/* Nothing in a record names the build that it is from. So it is taken for the binary's if it is by
+/* Searches a build's folders for the compiler's optimisation records.
+ *
+ * Nothing in a record names the build that it is from. So it is taken for the binary's if it is by
  * the same compiler, is named after the source file, was written between the last change of that
  * file and the binary, and speaks of the function. */
 
@@ -23,19 +25,19 @@ typedef struct
   char *path;
   gint64 modified_ns;
   GPtrArray *remarks; /* NULL until it is read */
-} Record;
+} RemarkFile;
 
 struct _HlRemarkFinder
 {
   char *folder;
   GHashTable *searched; /* folders */
-  GPtrArray *records;   /* Record, newest first */
+  GPtrArray *records;   /* RemarkFile, newest first */
 };
 
 static void
 free_record (gpointer data)
 {
-  Record *record = data;
+  RemarkFile *record = data;
 
   g_clear_pointer (&record->remarks, g_ptr_array_unref);
   g_free (record->path);
@@ -62,7 +64,7 @@ hl_remark_finder_free (HlRemarkFinder *self)
   g_free (self);
 }
 
-/* 0 unless it is a regular file. */
+/* Returns 0 unless it is a regular file. */
 static gint64
 get_modified_ns (const char *path)
 {
@@ -85,7 +87,7 @@ read_folder (HlRemarkFinder *self, const char *folder, GPtrArray *deeper)
     if (g_str_has_suffix (entry->d_name, HL_GCC_RECORD_SUFFIX)
         || g_str_has_suffix (entry->d_name, HL_CLANG_RECORD_SUFFIX))
       {
-        Record *record = g_new0 (Record, 1);
+        RemarkFile *record = g_new0 (RemarkFile, 1);
 
         record->path = g_build_filename (folder, entry->d_name, NULL);
         record->modified_ns = get_modified_ns (record->path);
@@ -101,8 +103,8 @@ read_folder (HlRemarkFinder *self, const char *folder, GPtrArray *deeper)
 static int
 compare_records (gconstpointer left, gconstpointer right)
 {
-  const Record *a = *(Record *const *) left;
-  const Record *b = *(Record *const *) right;
+  const RemarkFile *a = *(RemarkFile *const *) left;
+  const RemarkFile *b = *(RemarkFile *const *) right;
 
   return (a->modified_ns < b->modified_ns) - (a->modified_ns > b->modified_ns);
 }
@@ -137,7 +139,7 @@ search_copy (HlRemarkFinder *self, const char *binary, const char *folder)
 }
 
 static const GPtrArray *
-get_remarks (Record *record)
+get_remarks (RemarkFile *record)
 {
   g_autoptr (GFile) file = NULL;
   g_autoptr (GFileInputStream) stream = NULL;
@@ -160,7 +162,7 @@ get_remarks (Record *record)
 /* Whether a later compilation may have left one of Clang's records behind. Clang creates an object
  * before it ends that object's record. Without an object, it has gone straight on to link. */
 static gboolean
-is_left_over (const HlRemarkFinder *self, const Record *record, const char *binary)
+is_left_over (const HlRemarkFinder *self, const RemarkFile *record, const char *binary)
 {
   g_autofree char *stem =
       g_strndup (record->path, strlen (record->path) - strlen (HL_CLANG_RECORD_SUFFIX));
@@ -174,14 +176,17 @@ is_left_over (const HlRemarkFinder *self, const Record *record, const char *bina
   if (top && hl_path_is_within (record->path, top))
     return FALSE;
   if (statx (AT_FDCWD, object, 0, STATX_BTIME, &info) == 0)
-    return info.stx_mask & STATX_BTIME
-               ? hl_timespec_to_ns ((struct timespec){ .tv_sec = info.stx_btime.tv_sec,
-                                                       .tv_nsec = info.stx_btime.tv_nsec })
-                     > record->modified_ns
-               : get_modified_ns (object) > record->modified_ns + MAX_LINK_NS;
+    {
+      struct timespec created = { .tv_sec = info.stx_btime.tv_sec,
+                                  .tv_nsec = info.stx_btime.tv_nsec };
+
+      if (info.stx_mask & STATX_BTIME)
+        return hl_timespec_to_ns (created) > record->modified_ns;
+      return get_modified_ns (object) > record->modified_ns + MAX_LINK_NS;
+    }
   for (guint i = 0; i < self->records->len; i++)
     {
-      const Record *last = self->records->pdata[i];
+      const RemarkFile *last = self->records->pdata[i];
 
       if (last->modified_ns <= linked_ns && g_str_has_suffix (last->path, HL_CLANG_RECORD_SUFFIX))
         return linked_ns > last->modified_ns + MAX_LINK_NS;
@@ -195,6 +200,8 @@ hl_remark_finder_collect (HlRemarkFinder *self,
                           const HlMachineCode *code,
                           GPtrArray *remarks)
 {
+  g_return_if_fail (self != NULL && binary != NULL && code != NULL && remarks != NULL);
+
   const char *path = hl_binary_get_facts (binary)->path;
   HlCompileUnit unit = hl_binary_find_unit (binary, code->start);
   gboolean is_gcc = unit.producer && g_str_has_prefix (unit.producer, "GNU ");
@@ -204,7 +211,7 @@ hl_remark_finder_collect (HlRemarkFinder *self,
   gint64 earliest_ns, latest_ns = get_modified_ns (path);
   guint n_before = remarks->len;
 
-  /* GCC lists its flags there. */
+  /* GCC lists its flags in the name of the producer. */
   if (!unit.producer || !unit.name || (is_gcc && !strstr (unit.producer, HL_REMARKS_FLAG)))
     return;
   source = g_canonicalize_filename (
@@ -220,7 +227,7 @@ hl_remark_finder_collect (HlRemarkFinder *self,
   search (self, self->folder);
   for (guint i = 0; i < self->records->len && remarks->len == n_before; i++)
     {
-      Record *record = self->records->pdata[i];
+      RemarkFile *record = self->records->pdata[i];
       const GPtrArray *found;
 
       if (record->modified_ns < MAX (earliest_ns, 1) || record->modified_ns > latest_ns
@@ -249,6 +256,8 @@ holds_code (const HlBinary *binary, const HlMachineCode *code)
 GPtrArray *
 hl_find_remarks (const HlListing *listing, const char *folder)
 {
+  g_return_val_if_fail (listing != NULL, NULL);
+
   GPtrArray *remarks = hl_remarks_restore (listing);
   g_autoptr (HlBinary) binary = remarks->len == 0 ? hl_binary_open_module (listing->module) : NULL;
   g_autoptr (HlRemarkFinder) finder = hl_remark_finder_new (folder);

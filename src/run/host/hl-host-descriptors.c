@@ -1,3 +1,5 @@
+/* Lists the inherited descriptors once, when the process starts. */
+
 #include "run/host/hl-host-descriptors.h"
 
 #include <fcntl.h>
@@ -12,7 +14,8 @@ typedef struct
 
 static GArray *inherited;
 
-/* Before main(), since not every library marks its own descriptors to be closed on exec. */
+/* This runs before main(), since not every library marks its own descriptors to be closed on exec.
+ */
 __attribute__ ((constructor)) static void
 list_inherited (void)
 {
@@ -34,6 +37,8 @@ list_inherited (void)
 void
 hl_host_add_inherited_fds (GArray *fds)
 {
+  g_return_if_fail (fds != NULL);
+
   for (guint i = 0; i < inherited->len; i++)
     g_array_append_val (fds, g_array_index (inherited, Inherited, i).fd);
 }

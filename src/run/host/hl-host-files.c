@@ -1,90 +1,17 @@
-#include "config.h"
+/* Writes and removes the files that runs and builds leave. */
 
 #include "run/host/hl-host.h"
 
-#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
-#include <unistd.h>
-
-#include "base/hl-sandbox.h"
-#include "run/host/hl-host-flatpak.h"
 
 #define MAX_OPEN_FOLDERS 16
-
-const char *
-hl_host_getenv (const char *name)
-{
-  return hl_sandbox_is_active () ? g_environ_getenv (hl_flatpak_get_environment (), name)
-                                 : g_getenv (name);
-}
-
-char *
-hl_host_find_program (const char *name)
-{
-  const char *list = hl_host_getenv ("PATH");
-  g_auto (GStrv) folders = g_strsplit (list ? list : "/usr/bin:/bin", ":", -1);
-
-  for (guint i = 0; folders[i]; i++)
-    {
-      g_autofree char *folder = g_canonicalize_filename (folders[i], NULL);
-      g_autofree char *path = g_canonicalize_filename (name, folder);
-
-      if (hl_sandbox_test_file (path, G_FILE_TEST_IS_REGULAR)
-          && hl_sandbox_test_file (path, G_FILE_TEST_IS_EXECUTABLE))
-        return g_steal_pointer (&path);
-    }
-  return NULL;
-}
-
-/* Returns its path as this process sees it, inside any sandbox. */
-static char *
-locate_companion (const char *name)
-{
-  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *bin = g_path_get_dirname (program ? program : "/");
-  g_autofree char *folder = g_canonicalize_filename (HL_COMPANION_DIR_FROM_BIN, bin);
-  g_autofree char *path = g_build_filename (folder, name, NULL);
-
-  return g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer (&path) : NULL;
-}
-
-char *
-hl_host_find_companion (const char *name)
-{
-  g_autofree char *path = locate_companion (name);
-
-  return path && hl_sandbox_is_active () ? hl_flatpak_export_companion (path)
-                                         : g_steal_pointer (&path);
-}
-
-/* The keys of the user's terminal must not reach the drain. */
-static void
-leave_session (gpointer data)
-{
-  setsid ();
-}
-
-gboolean
-hl_host_drain (int source_fd, int sink_fd)
-{
-  g_autofree char *program = locate_companion ("hotline-drain");
-  /* GLib 2.74 closes a standard descriptor that it is told to pass on. */
-  int copy_fd = sink_fd < 0 ? -1 : fcntl (sink_fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  GSpawnFlags flags = G_SPAWN_STDERR_TO_DEV_NULL | (copy_fd < 0 ? G_SPAWN_STDOUT_TO_DEV_NULL : 0);
-  gboolean started =
-      program
-      && g_spawn_async_with_fds ("/", (char *[]){ program, NULL }, NULL, flags, leave_session, NULL,
-                                 NULL, source_fd, copy_fd, -1, NULL);
-
-  if (copy_fd >= 0)
-    close (copy_fd);
-  return started;
-}
 
 gboolean
 hl_host_write_file (const char *path, const char *text, int mode, GError **error)
 {
+  g_return_val_if_fail (path != NULL && text != NULL, FALSE);
+
   g_autofree char *folder = g_path_get_dirname (path);
 
   g_mkdir_with_parents (folder, 0700);
@@ -101,12 +28,16 @@ remove_entry (const char *path, const struct stat *info, int kind, struct FTW *p
 void
 hl_host_remove (const char *path)
 {
+  g_return_if_fail (path != NULL);
+
   nftw (path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 void
 hl_host_remove_when_unused (const char *folder)
 {
+  g_return_if_fail (folder != NULL);
+
   g_autofree char *sweeper = hl_host_find_companion ("hotline-sweep");
   g_autofree char *variable = g_strconcat ("HOTLINE_SWEPT=", folder, NULL);
   HlHostCommand command = { .argv = (const char *[]){ sweeper, NULL },

@@ -1,15 +1,19 @@
+/* Starts commands through flatpak-spawn, and makes Hotline's helpers usable on the host. */
+
 #include "run/host/hl-host-flatpak.h"
 
 #include <dlfcn.h>
 #include <sys/auxv.h>
 
 #include "base/hl-sandbox.h"
-#include "run/project/hl-local-config.h"
+#include "base/hl-words.h"
 #include "symbols/elf/hl-binary.h"
 
 void
 hl_flatpak_add_launcher (GStrvBuilder *words, const GArray *passed_fds)
 {
+  g_return_if_fail (words != NULL && passed_fds != NULL);
+
   g_strv_builder_add_many (words, "flatpak-spawn", "--host", "--directory=/", NULL);
   for (guint i = 0; i < passed_fds->len; i++)
     {
@@ -25,8 +29,10 @@ ask_environment (void)
 {
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GStrvBuilder) entries = g_strv_builder_new ();
-  HlHostCommand command = { (const char *[]){ "env", "-0", NULL }, .folder = "/",
-                            .terminal_fd = HL_HOST_NO_STREAMS, .transcript = text,
+  HlHostCommand command = { .argv = (const char *[]){ "env", "-0", NULL },
+                            .folder = "/",
+                            .terminal_fd = HL_HOST_NO_STREAMS,
+                            .transcript = text,
                             .is_quiet = TRUE };
 
   if (!hl_host_run (&command, &(HlHostExit){ 0 }, NULL, NULL))
@@ -85,6 +91,8 @@ write_starter (const char *program)
 char *
 hl_flatpak_export_companion (const char *path)
 {
+  g_return_val_if_fail (path != NULL, NULL);
+
   g_autofree char *exported = hl_sandbox_export (path);
   g_autoptr (HlBinary) binary =
       g_str_has_suffix (path, ".so") ? NULL : hl_binary_open (path, NULL, NULL);

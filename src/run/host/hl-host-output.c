@@ -1,3 +1,5 @@
+/* Gives a command the stream or file that the header's table names, and reads what it writes. */
+
 #include "run/host/hl-host-output.h"
 
 #include <errno.h>
@@ -42,7 +44,7 @@ close_fd (int *fd)
   *fd = -1;
 }
 
-/* Returns FALSE if nobody reads it any more. The SIGPIPE for that would lose the run. */
+/* Returns FALSE if nobody reads any more. SIGPIPE is held back, since it would lose the run. */
 static gboolean
 write_all (int fd, const char *text, gssize length)
 {
@@ -57,7 +59,10 @@ write_all (int fd, const char *text, gssize length)
       gssize n = TEMP_FAILURE_RETRY (write (fd, text, length));
 
       if (n > 0)
-        text += n, length -= n;
+        {
+          text += n;
+          length -= n;
+        }
       else if (n < 0 && errno == EAGAIN)
         g_poll (&(GPollFD){ .fd = fd, .events = G_IO_OUT }, 1, -1);
       else
@@ -72,6 +77,8 @@ write_all (int fd, const char *text, gssize length)
 void
 hl_host_announce (int terminal_fd, const char *line)
 {
+  g_return_if_fail (line != NULL);
+
   g_autofree char *text = g_strdup_printf (terminal_fd >= 0 ? "\033[1m%s\033[0m\n" : "%s\n", line);
 
   write_all (terminal_fd == HL_HOST_OWN_STREAMS ? STDERR_FILENO : terminal_fd, text, strlen (text));
@@ -100,7 +107,8 @@ open_pipe (HlHostOutput *self, GError **error)
   return TRUE;
 }
 
-/* The second terminal changes no byte; the first does that when they are copied to it. */
+/* Opens a second terminal for the command. It changes no byte, since the user's own terminal does
+ * so when they are copied to it. */
 static gboolean
 open_terminal (HlHostOutput *self, GError **error)
 {
@@ -139,8 +147,8 @@ align_terminals (HlHostOutput *self)
   tcsetattr (self->shown_fd, TCSANOW, &wanted);
 }
 
-/* Returns how many bytes there were. It closes the stream at its end; or once nobody reads on, so
- * that the command learns of that as it would alone. */
+/* Copies what the command has written, and returns how many bytes that was. It closes the stream at
+ * its end; or once nobody reads on, so that the command learns of that as it would alone. */
 static gsize
 copy_chunk (HlHostOutput *self)
 {
@@ -230,7 +238,8 @@ use_stand_in (HlHostOutput *self, int fd)
   return FALSE;
 }
 
-/* On the same file system, writing costs what it did the first time. */
+/* The stand-in lies beside the real output, so that a repeat's writing costs what the first's did.
+ */
 static gboolean
 stand_in_on_disk (HlHostOutput *self)
 {
@@ -313,7 +322,7 @@ open_redirected (HlHostOutput *self, GError **error)
       self->is_whole = FALSE;
       return TRUE;
     }
-  /* Only as one stream do the two keep their order. */
+  /* Output and errors that go to one place keep their order only if they stay one stream. */
   self->takes_errors = !S_ISCHR (info.st_mode) && is_standard_error (&info);
   if (S_ISFIFO (info.st_mode) || S_ISSOCK (info.st_mode))
     return open_pipe (self, error);
@@ -335,6 +344,8 @@ open_redirected (HlHostOutput *self, GError **error)
 HlHostOutput *
 hl_host_output_new (const HlHostCommand *command, GError **error)
 {
+  g_return_val_if_fail (command != NULL, NULL);
+
   g_autoptr (HlHostOutput) self = g_new (HlHostOutput, 1);
   gboolean has_own_streams = command->terminal_fd == HL_HOST_OWN_STREAMS;
   gboolean is_open;
@@ -373,30 +384,40 @@ hl_host_output_free (HlHostOutput *self)
 int
 hl_host_output_get_command_fd (const HlHostOutput *self)
 {
+  g_return_val_if_fail (self != NULL, -1);
+
   return self->command_fd;
 }
 
 gboolean
 hl_host_output_takes_errors (const HlHostOutput *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->takes_errors;
 }
 
 void
 hl_host_output_close_command_fd (HlHostOutput *self)
 {
+  g_return_if_fail (self != NULL);
+
   close_fd (&self->command_fd);
 }
 
 int
 hl_host_output_get_poll_fd (const HlHostOutput *self)
 {
+  g_return_val_if_fail (self != NULL, -1);
+
   return self->stream_fd;
 }
 
 void
 hl_host_output_pass_on (HlHostOutput *self, gboolean has_input)
 {
+  g_return_if_fail (self != NULL);
+
   if (has_input)
     copy_chunk (self);
   else if (self->is_terminal && self->stream_fd >= 0)
@@ -406,6 +427,8 @@ hl_host_output_pass_on (HlHostOutput *self, gboolean has_input)
 HlOutputSight
 hl_host_output_finish (HlHostOutput *self)
 {
+  g_return_val_if_fail (self != NULL, HL_OUTPUT_UNSEEN);
+
   finish_stream (self);
   if (!self->is_whole || (self->file_fd >= 0 && !read_file_back (self)))
     return HL_OUTPUT_UNSEEN;

@@ -1,3 +1,5 @@
+/* Starts a command, directly or by way of hotline-proxy, and watches over it until it ends. */
+
 #include "run/host/hl-host.h"
 
 #include <errno.h>
@@ -128,7 +130,7 @@ spawn_directly (Child *child, GError **error)
   return spawn (child, child->command->argv, environment, error);
 }
 
-/* Only the command's own variables are passed on: a sandbox's name its own folders. */
+/* Only the command's own variables are passed on, since those of a sandbox name folders in it. */
 static GStrv
 make_proxy_command (const Child *child, const char *proxy, int socket_fd)
 {
@@ -182,8 +184,12 @@ start (Child *child, GError **error)
 {
   const HlHostCommand *command = child->command;
 
-  if (command->transcript && !(child->output = hl_host_output_new (command, error)))
-    return FALSE;
+  if (command->transcript)
+    {
+      child->output = hl_host_output_new (command, error);
+      if (!child->output)
+        return FALSE;
+    }
   if (command->terminal_fd == HL_HOST_OWN_STREAMS)
     hl_host_add_inherited_fds (child->passed_fds);
   if (command->terminal_fd == HL_HOST_OWN_STREAMS && command->is_quiet)
@@ -281,12 +287,15 @@ static HlHostExit
 describe_exit (const HlProxyReport *report)
 {
   int status = report->wait_status;
+  HlRepeat figures = {
+    .wall_ns = report->wall_ns,
+    .user_ns = hl_timeval_to_ns (report->usage.ru_utime),
+    .system_ns = hl_timeval_to_ns (report->usage.ru_stime),
+    .peak_bytes = report->usage.ru_maxrss * (gint64) 1024,
+    .status = WIFSIGNALED (status) ? -WTERMSIG (status) : WEXITSTATUS (status),
+  };
 
-  return (HlHostExit){ report->pid,
-                       { report->wall_ns, hl_timeval_to_ns (report->usage.ru_utime),
-                         hl_timeval_to_ns (report->usage.ru_stime),
-                         report->usage.ru_maxrss * (gint64) 1024,
-                         WIFSIGNALED (status) ? -WTERMSIG (status) : WEXITSTATUS (status) } };
+  return (HlHostExit){ .pid = report->pid, .repeat = figures };
 }
 
 gboolean
@@ -295,6 +304,8 @@ hl_host_run (const HlHostCommand *command,
              GCancellable *cancellable,
              GError **error)
 {
+  g_return_val_if_fail (command != NULL && outcome != NULL, FALSE);
+
   g_autoptr (GCancellable) ended = g_cancellable_new ();
   g_autoptr (GArray) passed_fds = g_array_new (FALSE, FALSE, sizeof (int));
   Child child = { .command = command,
@@ -328,8 +339,13 @@ hl_host_run (const HlHostCommand *command,
 char *
 hl_host_ask (const char *folder, const char *const *argv, gboolean *has_succeeded)
 {
-  HlHostCommand command = { argv, .folder = folder, .terminal_fd = HL_HOST_NO_STREAMS,
-                            .transcript = g_string_new (NULL), .is_quiet = TRUE };
+  g_return_val_if_fail (folder != NULL && argv != NULL && has_succeeded != NULL, NULL);
+
+  HlHostCommand command = { .argv = argv,
+                            .folder = folder,
+                            .terminal_fd = HL_HOST_NO_STREAMS,
+                            .transcript = g_string_new (NULL),
+                            .is_quiet = TRUE };
   HlHostExit outcome;
 
   *has_succeeded = hl_host_run (&command, &outcome, NULL, NULL) && outcome.repeat.status == 0;

@@ -73,14 +73,14 @@ gboolean hl_host_drain (int source_fd, int sink_fd);
 const char *hl_host_getenv (const char *name);
 /* Returns NULL if there is no such program on PATH. */
 char *hl_host_find_program (const char *name);
-/* Finds a program or library that comes with Hotline, installed or in the build folder; or NULL. */
+/* Finds a program or library that comes with Hotline; or NULL. */
 char *hl_host_find_companion (const char *name);
 
 /* Replaces a file atomically, making its folder if need be. */
 gboolean hl_host_write_file (const char *path, const char *text, int mode, GError **error);
 /* Removes a file, or a folder with all in it. It follows no link. */
 void hl_host_remove (const char *path);
-/* The same, but only once no process has the folder in its arguments, which may be after Hotline
+/* Removes a folder only once no process has the folder in its arguments, which may be after Hotline
  * has ended. Valgrind kills a process that was left behind if its output has nowhere to go. */
 void hl_host_remove_when_unused (const char *folder);
 

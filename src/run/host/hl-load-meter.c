@@ -1,3 +1,5 @@
+/* Reads the busy time of the allowed cores from /proc/stat, before and after an execution. */
+
 #include "run/host/hl-load-meter.h"
 
 #include <sched.h>
@@ -72,9 +74,12 @@ hl_load_meter_start (void)
 void
 hl_load_meter_finish (const HlLoadMeter *self, HlRepeat *execution)
 {
+  g_return_if_fail (self != NULL && execution != NULL);
+
   HlLoadMeter now = hl_load_meter_start ();
 
-  execution->others_ns = execution->n_cores = HL_UNKNOWN;
+  execution->others_ns = HL_UNKNOWN;
+  execution->n_cores = HL_UNKNOWN;
   if (self->busy_ns == HL_UNKNOWN || now.busy_ns == HL_UNKNOWN || now.n_cores != self->n_cores)
     return;
   execution->others_ns = now.busy_ns - self->busy_ns - execution->user_ns - execution->system_ns;

@@ -8,8 +8,8 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  gint64
-      busy_ns; /* of the cores that a program may use, since the machine started; or HL_UNKNOWN */
+  /* For how long the cores that a program may use have been busy since boot; or HL_UNKNOWN. */
+  gint64 busy_ns;
   guint n_cores;
 } HlLoadMeter;
 

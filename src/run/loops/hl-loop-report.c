@@ -1,3 +1,5 @@
+/* Gathers a function's listing, loops, remarks and predictions, and words them loop by loop. */
+
 #include "run/loops/hl-loop-report.h"
 
 #include <glib/gi18n.h>
@@ -8,6 +10,8 @@
 HlLoopReport *
 hl_loop_report_new (HlCallGraph *graph, HlId function, const char *folder, GError **error)
 {
+  g_return_val_if_fail (graph != NULL, NULL);
+
   HlListing *listing = hl_listing_new (graph, function, error);
   HlLoopReport *self;
 
@@ -34,6 +38,8 @@ hl_loop_report_free (HlLoopReport *self)
 const HlPrediction *
 hl_loop_report_get_prediction (const HlLoopReport *self, HlId loop)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->predictions ? self->predictions->pdata[loop] : NULL;
 }
 
@@ -48,7 +54,8 @@ static void
 add (GArray *facts, const char *title, const char *explanation, char *text)
 {
   if (text)
-    g_array_append_vals (facts, &(HlLoopFact){ title, explanation, text }, 1);
+    g_array_append_vals (
+        facts, &(HlLoopFact){ .title = title, .explanation = explanation, .text = text }, 1);
 }
 
 static char *
@@ -100,6 +107,8 @@ present_remarks (const HlLoopReport *self, const HlLoop *loop)
 GArray *
 hl_loop_report_describe (const HlLoopReport *self, HlId index)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   const HlLoop *loop = &self->loops->loops[index];
   const HlPrediction *prediction = hl_loop_report_get_prediction (self, index);
   const char *about_prediction =

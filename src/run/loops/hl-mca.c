@@ -1,3 +1,5 @@
+/* Writes a loop as assembly, has llvm-mca simulate it, and reads the figures from its report. */
+
 #include "run/loops/hl-mca.h"
 
 #include <elf.h>
@@ -92,7 +94,7 @@ write_assembly (const HlLoops *loops, const HlLoop *loop)
   return g_string_free (text, FALSE);
 }
 
-/* The figure after a label, or 0. */
+/* Returns the figure that follows a label in the report, or 0. */
 static double
 read_figure (const char *report, const char *label)
 {
@@ -206,6 +208,8 @@ compare_loops (gconstpointer left, gconstpointer right)
 GPtrArray *
 hl_predict_loops (const HlLoops *loops)
 {
+  g_return_val_if_fail (loops != NULL, NULL);
+
   g_autofree char *program = find_program ();
   g_autofree char *processor = NULL;
   g_autoptr (GPtrArray) chosen = g_ptr_array_new ();
@@ -234,6 +238,8 @@ hl_predict_loops (const HlLoops *loops)
 char *
 hl_prediction_present (const HlPrediction *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   /* Translators: a number, a processor, and a limit such as "the execution unit %s" */
   return g_strdup_printf (_ ("≈%.1f cycles per iteration on %s, limited by %s"), self->cycles,
                           self->processor, self->limit);
@@ -242,6 +248,8 @@ hl_prediction_present (const HlPrediction *self)
 char *
 hl_prediction_present_units (const HlPrediction *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   GString *text = g_string_new (NULL);
 
   for (guint i = 0; i < self->units->len; i++)

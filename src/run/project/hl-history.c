@@ -1,4 +1,6 @@
-/* Each run has a numbered folder, which is made before it is filled, so that two processes never
+/* Lists a project's stored runs, chooses a baseline among them, and keeps copies of their programs.
+ *
+ * Each run has a numbered folder, which is made before it is filled, so that two processes never
  * choose the same number. */
 
 #include "run/project/hl-history.h"
@@ -41,6 +43,8 @@ hl_stored_run_free (HlStoredRun *self)
 char *
 hl_stored_run_dup_title (const HlStoredRun *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   const char *name = self->facts->name;
 
   return name ? g_strdup (name) : g_strdup_printf (_ ("Run %u"), self->number);
@@ -112,6 +116,8 @@ compare_latest_first (gconstpointer left, gconstpointer right)
 GPtrArray *
 hl_history_list (const HlRunConfig *config)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   g_autofree char *folder = dup_project_path (config, "runs");
   g_autofree char *pin = dup_project_path (config, PIN_NAME);
   g_autofree char *pinned_id = NULL;
@@ -137,6 +143,8 @@ hl_history_list (const HlRunConfig *config)
 HlStoredRun *
 hl_history_find (const HlRunConfig *config, const char *id)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   g_autoptr (GPtrArray) runs = hl_history_list (config);
 
   for (guint i = 0; id && i < runs->len; i++)
@@ -145,24 +153,34 @@ hl_history_find (const HlRunConfig *config, const char *id)
   return NULL;
 }
 
-/* Returns -1 if a new run is not to be compared with this one. */
-static int
+/* How fit a run is to be a new run's baseline. Among the fittest, the latest is taken. */
+typedef enum
+{
+  RANK_UNFIT,
+  RANK_FAILED,
+  RANK_SUCCEEDED,
+  RANK_PINNED,
+  RANK_WANTED,
+} Rank;
+
+static Rank
 rank_as_baseline (const HlStoredRun *run, const HlRunConfig *config, const char *wanted_id)
 {
   if (run->n_repeats == 0)
-    return -1;
+    return RANK_UNFIT;
   if (wanted_id && g_strcmp0 (run->facts->id, wanted_id) == 0)
-    return 3;
+    return RANK_WANTED;
   if (run->is_pinned)
-    return 2;
+    return RANK_PINNED;
   if (run->facts->interruption
       || !hl_run_config_agrees (run->facts->config, config, HL_FIELD_DEFINES_MEASUREMENT))
-    return -1;
-  return run->typical.status == 0;
+    return RANK_UNFIT;
+  return run->typical.status == 0 ? RANK_SUCCEEDED : RANK_FAILED;
 }
 
-/* The latest run with this result, if that result is older than the first run's; otherwise 0. A
- * return to an older result undoes a fault, and one to a newer result repeats it. */
+/* Returns the position of the latest run with this result, if the program has since given another
+ * and now returns to it: it has undone a fault, so the faulty runs are no standard. Otherwise, as
+ * when it returns to a newer result and so repeats the fault, this is 0: the latest run of all. */
 static guint
 find_undone (const GPtrArray *runs, const char *key)
 {
@@ -175,7 +193,10 @@ find_undone (const GPtrArray *runs, const char *key)
       const char *own = ((HlStoredRun *) runs->pdata[i])->result_key;
 
       if (g_str_equal (own, key))
-        found = MIN (found, i), is_older = TRUE;
+        {
+          found = MIN (found, i);
+          is_older = TRUE;
+        }
       else if (g_str_equal (own, latest))
         is_older = FALSE;
     }
@@ -187,15 +208,17 @@ hl_history_find_baseline (const HlRunConfig *config,
                           const HlOutcome *outcome,
                           const char *wanted_id)
 {
+  g_return_val_if_fail (config != NULL && outcome != NULL, NULL);
+
   g_autofree char *key = hl_outcome_dup_key (outcome);
   g_autoptr (GPtrArray) runs = hl_history_list (config);
   g_autoptr (GPtrArray) best = g_ptr_array_new ();
-  int best_rank = 0;
+  Rank best_rank = RANK_FAILED;
   guint index;
 
   for (guint i = 0; i < runs->len; i++)
     {
-      int rank = rank_as_baseline (runs->pdata[i], config, wanted_id);
+      Rank rank = rank_as_baseline (runs->pdata[i], config, wanted_id);
 
       if (rank > best_rank)
         g_ptr_array_set_size (best, 0);
@@ -203,14 +226,16 @@ hl_history_find_baseline (const HlRunConfig *config,
         g_ptr_array_add (best, runs->pdata[i]);
       best_rank = MAX (best_rank, rank);
     }
-  return best->len > 0 && g_ptr_array_find (runs, best->pdata[find_undone (best, key)], &index)
-             ? g_ptr_array_steal_index (runs, index)
-             : NULL;
+  if (best->len == 0 || !g_ptr_array_find (runs, best->pdata[find_undone (best, key)], &index))
+    return NULL;
+  return g_ptr_array_steal_index (runs, index);
 }
 
 HlStoredRun *
 hl_history_find_baseline_of (const HlRunConfig *config, const HlRunFacts *facts)
 {
+  g_return_val_if_fail (config != NULL && facts != NULL, NULL);
+
   g_autoptr (GPtrArray) runs = hl_history_list (config);
   guint best = G_MAXUINT;
 
@@ -229,6 +254,8 @@ hl_history_find_baseline_of (const HlRunConfig *config, const HlRunFacts *facts)
 char *
 hl_history_reserve (const HlRunConfig *config, GError **error)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   g_autofree char *home = dup_project_path (config, "runs");
   g_autoptr (GPtrArray) runs = hl_history_list (config);
 
@@ -239,14 +266,19 @@ hl_history_reserve (const HlRunConfig *config, GError **error)
 
       if (g_mkdir (folder, 0700) == 0)
         return g_build_filename (folder, RUN_NAME, NULL);
-      if (errno != EEXIST && !hl_error_set_from_errno (error, folder))
-        return NULL;
+      if (errno != EEXIST)
+        {
+          hl_error_set_from_errno (error, folder);
+          return NULL;
+        }
     }
 }
 
 gboolean
 hl_history_pin (const HlRunConfig *config, const HlStoredRun *run, GError **error)
 {
+  g_return_val_if_fail (config != NULL, FALSE);
+
   g_autofree char *pin = dup_project_path (config, PIN_NAME);
   const char *id = run ? run->facts->id : NULL;
 
@@ -256,6 +288,8 @@ hl_history_pin (const HlRunConfig *config, const HlStoredRun *run, GError **erro
 gboolean
 hl_history_delete (const HlStoredRun *run, GError **error)
 {
+  g_return_val_if_fail (run != NULL, FALSE);
+
   g_autofree char *folder = g_path_get_dirname (run->path);
 
   if (g_remove (run->path) != 0)
@@ -270,6 +304,8 @@ hl_history_ignore (const HlRunConfig *config,
                    const HlIgnoring *ignoring,
                    GError **error)
 {
+  g_return_val_if_fail (config != NULL && path != NULL && ignoring != NULL, FALSE);
+
   g_autofree char *home = dup_project_path (config, "runs/");
 
   if (!g_str_has_prefix (path, home))
@@ -284,6 +320,8 @@ hl_history_ignore (const HlRunConfig *config,
 void
 hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, const char *program)
 {
+  g_return_if_fail (config != NULL && profile != NULL && program != NULL);
+
   g_autoptr (GPtrArray) runs = hl_history_list (config);
   g_autofree char *name = g_path_get_basename (program);
   g_autoptr (GHashTable) results = g_hash_table_new (g_str_hash, g_str_equal);
@@ -324,6 +362,8 @@ have_same_bytes (const char *path, const char *other_path)
 char *
 hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config, const char *program)
 {
+  g_return_val_if_fail (run != NULL && config != NULL && program != NULL, NULL);
+
   g_autofree char *copy =
       hl_run_config_agrees (run->facts->config, config, HL_FIELD_DEFINES_EXECUTION)
           ? find_copy (run)
@@ -332,13 +372,15 @@ hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config, cons
   /* With no recorder, the part before hotline_resume() would be timed too. */
   if (!copy || *config->start_paused)
     return NULL;
-  /* Whatever else has changed, both would see it alike. */
+  /* If the program is the same, both would see any other change alike, and turns would hide it. */
   return have_same_bytes (copy, program) ? NULL : g_steal_pointer (&copy);
 }
 
 gboolean
 hl_history_can_take_turns (const char *before_path, const char *after_path)
 {
+  g_return_val_if_fail (before_path != NULL && after_path != NULL, FALSE);
+
   g_autoptr (HlStoredRun) before = read_run (g_strdup (before_path), 0, NULL);
   g_autoptr (HlStoredRun) after = read_run (g_strdup (after_path), 0, NULL);
   const HlRunConfig *config = after->facts->config;

@@ -12,6 +12,8 @@
 HlRunConfig *
 hl_run_config_new_for_command (const char *const *argv, const char *folder)
 {
+  g_return_val_if_fail (argv != NULL, NULL);
+
   HlRunConfig *self = hl_run_config_new ();
   g_autofree char *arguments = hl_run_join_words (argv + 1);
   g_autofree char *program = NULL;
@@ -27,6 +29,8 @@ hl_run_config_new_for_command (const char *const *argv, const char *folder)
 HlRunConfig *
 hl_run_config_load (const char *path)
 {
+  g_return_val_if_fail (path != NULL, NULL);
+
   g_autoptr (GKeyFile) file = g_key_file_new ();
   HlRunConfig *self = hl_run_config_new ();
 
@@ -44,6 +48,8 @@ hl_run_config_load (const char *path)
 gboolean
 hl_run_config_save (const HlRunConfig *self, const char *path, GError **error)
 {
+  g_return_val_if_fail (self != NULL && path != NULL, FALSE);
+
   g_autoptr (GKeyFile) file = g_key_file_new ();
   g_autofree char *text = NULL;
 
@@ -65,12 +71,16 @@ make_absolute (const char *path, const char *base)
 char *
 hl_run_config_dup_folder (const HlRunConfig *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return make_absolute (self->folder, NULL);
 }
 
 char *
 hl_run_config_resolve (const HlRunConfig *self, const char *path)
 {
+  g_return_val_if_fail (self != NULL && path != NULL, NULL);
+
   g_autofree char *folder = hl_run_config_dup_folder (self);
 
   return make_absolute (path, folder);
@@ -79,6 +89,8 @@ hl_run_config_resolve (const HlRunConfig *self, const char *path)
 char *
 hl_run_config_dup_program (const HlRunConfig *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autofree char *local = hl_run_config_resolve (self, self->program);
   char *installed = NULL;
 

@@ -1,4 +1,5 @@
-/* Between the projects and what carries those of version 0.1.0 over. */
+/* What hl-project.c and hl-project-upgrade.c, which moves the histories of version 0.1.0, ask of
+ * each other. */
 
 #pragma once
 

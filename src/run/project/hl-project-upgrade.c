@@ -22,8 +22,8 @@
 typedef struct
 {
   const char *folder;
-  const char *pinned_id; /* nullable */
-  const char *heir;      /* the folder of the saved configuration; this one if it has none */
+  const char *pinned_id;     /* nullable */
+  const char *config_folder; /* the folder of the saved configuration; this one if it has none */
 } Split;
 
 /* Never replaces what is there: that is newer, or from an earlier attempt. */
@@ -93,7 +93,7 @@ move_run (Split *self, guint64 number)
   const HlRunFacts *known = facts ? facts : hl_run_facts_get_none ();
   const HlRunConfig *config = known->config;
   /* A damaged run goes with the saved configuration, where it can still be seen and deleted. */
-  g_autofree char *target = facts ? find_new_folder (self, config) : g_strdup (self->heir);
+  g_autofree char *target = facts ? find_new_folder (self, config) : g_strdup (self->config_folder);
   g_autofree char *config_path = NULL;
 
   if (!target || g_str_equal (target, self->folder) || !g_file_test (path, G_FILE_TEST_EXISTS))
@@ -146,11 +146,11 @@ split (const char *folder)
   g_autofree char *config_text = read_text (folder, HL_PROJECT_CONFIG_NAME);
   g_autofree char *pinned_id = read_text (folder, PIN_NAME);
   Split self = { .folder = folder, .pinned_id = pinned_id };
-  g_autofree char *heir = config_text ? find_new_folder (&self, config) : NULL;
-  gboolean is_config_moving = heir && !g_str_equal (heir, folder);
+  g_autofree char *config_folder = config_text ? find_new_folder (&self, config) : NULL;
+  gboolean is_config_moving = config_folder && !g_str_equal (config_folder, folder);
 
-  self.heir = heir ? heir : folder;
-  if ((is_config_moving && !write_if_missing (heir, HL_PROJECT_CONFIG_NAME, config_text))
+  self.config_folder = config_folder ? config_folder : folder;
+  if ((is_config_moving && !write_if_missing (config_folder, HL_PROJECT_CONFIG_NAME, config_text))
       || !move_runs (&self))
     return FALSE;
   if (is_config_moving)
@@ -161,6 +161,8 @@ split (const char *folder)
 void
 hl_project_upgrade (const char *folder)
 {
+  g_return_if_fail (folder != NULL);
+
   g_autofree char *done = g_build_filename (folder, DONE_NAME, NULL);
   g_autofree char *runs = g_build_filename (folder, "runs", NULL);
   int fd = g_file_test (done, G_FILE_TEST_EXISTS) ? -1 : open (folder, O_RDONLY | O_CLOEXEC);

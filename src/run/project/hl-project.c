@@ -1,3 +1,6 @@
+/* Names each project's folder, keeps its configuration there, and proposes one for a new program.
+ */
+
 #include "run/project/hl-project-private.h"
 
 #include <glib/gstdio.h>
@@ -26,6 +29,8 @@ name_folder (const char *path, const char *key)
 char *
 hl_project_locate (const HlRunConfig *config)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   g_auto (HlSubject) subject = hl_subject_find (config);
 
   return name_folder (subject.path, subject.key);
@@ -34,6 +39,8 @@ hl_project_locate (const HlRunConfig *config)
 char *
 hl_project_locate_by_program (const HlRunConfig *config)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   g_autofree char *program =
       hl_run_config_resolve (config, *config->attach ? "attached" : config->program);
 
@@ -43,6 +50,8 @@ hl_project_locate_by_program (const HlRunConfig *config)
 char *
 hl_project_dup_folder (const HlRunConfig *config)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   g_autofree char *by_program = hl_project_locate_by_program (config);
 
   hl_project_upgrade (by_program);
@@ -60,6 +69,8 @@ dup_config_path (const HlRunConfig *config)
 gboolean
 hl_project_save (const HlRunConfig *config, GError **error)
 {
+  g_return_val_if_fail (config != NULL, FALSE);
+
   g_autofree char *path = dup_config_path (config);
 
   /* It must not replace the values that the owner of the file has here. */
@@ -69,6 +80,8 @@ hl_project_save (const HlRunConfig *config, GError **error)
 void
 hl_project_save_if_new (const HlRunConfig *config)
 {
+  g_return_if_fail (config != NULL);
+
   g_autofree char *path = dup_config_path (config);
   g_autoptr (HlRunConfig) lasting = hl_run_config_copy (config);
 
@@ -93,6 +106,8 @@ prefer_saved (HlRunConfig *config)
 HlRunConfig *
 hl_project_load (const char *folder)
 {
+  g_return_val_if_fail (folder != NULL, NULL);
+
   g_autofree char *path = g_build_filename (folder, HL_PROJECT_CONFIG_NAME, NULL);
 
   return hl_run_config_load (path);
@@ -118,6 +133,8 @@ find_last_saved (const char *program)
 HlRunConfig *
 hl_project_propose (const char *program)
 {
+  g_return_val_if_fail (program != NULL, NULL);
+
   g_autofree char *folder = g_path_get_dirname (program);
   g_autofree char *name = g_path_get_basename (program);
   HlRunConfig *config = find_last_saved (program);
@@ -132,12 +149,14 @@ hl_project_propose (const char *program)
 HlRunConfig *
 hl_project_propose_for_command (const char *const *argv, const char *folder)
 {
+  g_return_val_if_fail (argv != NULL, NULL);
+
   g_autoptr (HlRunConfig) typed = hl_run_config_new_for_command (argv, folder);
   HlRunConfig *config = prefer_saved (hl_run_config_copy (typed));
   g_autofree char *here = hl_run_config_dup_folder (typed);
   g_autofree char *there = hl_run_config_dup_folder (config);
 
-  /* These name files, or do things, in the folder that they were made for. */
+  /* The saved build, test and input belong to the folder that they were made for. */
   if (!g_str_equal (here, there))
     {
       hl_run_config_set (config, "build", "");
@@ -153,6 +172,8 @@ hl_project_propose_for_command (const char *const *argv, const char *folder)
 HlRunConfig *
 hl_project_propose_for_profile (const HlProfile *profile, const char *folder)
 {
+  g_return_val_if_fail (profile != NULL, NULL);
+
   g_auto (GStrv) argv = NULL;
 
   if (hl_profile_get_run_facts (profile)->id)

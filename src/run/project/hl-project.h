@@ -12,7 +12,7 @@ G_BEGIN_DECLS
 char *hl_project_dup_folder (const HlRunConfig *config);
 /* A configuration whose private values were left out is not saved. */
 gboolean hl_project_save (const HlRunConfig *config, GError **error);
-/* Keeps what the user has set up in the window. */
+/* Saves it only if there is none yet, so as to keep what the user has set up in the window. */
 void hl_project_save_if_new (const HlRunConfig *config);
 /* The configuration in a project's folder, or else the defaults. */
 HlRunConfig *hl_project_load (const char *folder);

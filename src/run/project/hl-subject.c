@@ -1,4 +1,6 @@
-/* A key names the folder of a history, so a change to these rules needs a step in
+/* Walks a command past each interpreter and wrapper, by a table of their options.
+ *
+ * A key names the folder of a history, so a change to these rules needs a step in
  * hl-project-upgrade.c that moves the runs. */
 
 #include "run/project/hl-subject.h"
@@ -15,7 +17,7 @@
   "(/usr(/local)?)?/(s?bin|lib|lib64|libexec|games)/.*|/(nix/store|snap)/.*|/opt/.*/bin/[^/]+|"    \
   ".*/(\\.(local|cargo|pyenv|rbenv|nvm|sdkman|asdf|conda)|\\w*(conda|mamba|miniforge)\\w*)"        \
   "(/.*)?/(bin|shims)/[^/]+"
-/* Their arguments are data, even those that look like programs. */
+/* Tools whose arguments are data, even those that look like programs. */
 #define FILTERS                                                                                    \
   "cat|cp|cmp|diff|wc|sort|uniq|[ef]?grep|rg|sed|tar|[gb]?zip2?|xz|zstd|lz4|\\w+sum|objdump|nm|"   \
   "readelf|strip|ld|(g|clan)?cc|g\\+\\+|clang(\\+\\+)?|gfortran|javac"

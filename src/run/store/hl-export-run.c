@@ -1,3 +1,5 @@
+/* Makes a record of what is on show, and redacts it or the profile before it is written. */
+
 #include "run/store/hl-export-run.h"
 
 #include <glib/gi18n.h>
@@ -17,6 +19,8 @@ is_whole (const HlCallGraph *graph)
 const char *
 hl_export_run_describe (const HlCallGraph *graph)
 {
+  g_return_val_if_fail (graph != NULL, NULL);
+
   if (hl_profile_is_stored_run (graph->original) && is_whole (graph))
     return _ ("The file holds the stored run, with its repeats and its source files.");
   if (graph->original->record)
@@ -28,6 +32,8 @@ hl_export_run_describe (const HlCallGraph *graph)
 GStrv
 hl_export_run_list_files (HlCallGraph *graph, const HlExportOptions *options)
 {
+  g_return_val_if_fail (graph != NULL && options != NULL, NULL);
+
   return graph->original->record
              ? g_new0 (char *, 1)
              : hl_snapshot_list_files (graph, options->folder, options->with_private);
@@ -59,6 +65,8 @@ gather (HlCallGraph *graph, const HlExportOptions *options, GError **error)
 HlRedaction *
 hl_export_run (HlCallGraph *graph, const HlExportOptions *options, const char *path, GError **error)
 {
+  g_return_val_if_fail (graph != NULL && options != NULL && path != NULL, NULL);
+
   g_autofree char *target = hl_output_file_resolve (path, error);
   g_autoptr (HlRedaction) run = target ? gather (graph, options, error) : NULL;
 
@@ -73,6 +81,8 @@ hl_export_profile (const HlExporter *exporter,
                    const HlExportOptions *options,
                    GError **error)
 {
+  g_return_val_if_fail (exporter != NULL && graph != NULL && options != NULL, NULL);
+
   g_autoptr (HlProfile) profile = options->with_private
                                       ? hl_profile_ref (graph->original)
                                       : hl_redact_profile (graph->original, error);

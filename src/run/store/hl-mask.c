@@ -1,3 +1,6 @@
+/* Gathers the values that may be private, from the environment and the configuration's commands,
+ * and replaces them wherever a text has them. */
+
 #include "run/store/hl-mask.h"
 
 #include "run/host/hl-host.h"
@@ -139,6 +142,8 @@ clear_value (gpointer data)
 HlMask *
 hl_mask_new (const HlRunConfig *config, const char *const *found_earlier)
 {
+  g_return_val_if_fail (config != NULL, NULL);
+
   HlMask *self = g_new0 (HlMask, 1);
   g_auto (GStrv) environment = hl_run_split_words (config->environment);
   g_autoptr (HlRunConfig) masked = NULL;
@@ -171,6 +176,8 @@ hl_mask_free (HlMask *self)
 GStrv
 hl_mask_list_found (const HlMask *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autoptr (GStrvBuilder) found = g_strv_builder_new ();
 
   for (guint i = 0; i < self->values->len; i++)
@@ -206,6 +213,8 @@ stands_alone (const Value *value, const char *text, gsize start)
 char *
 hl_mask_text (HlMask *self, const char *text)
 {
+  g_return_val_if_fail (self != NULL && text != NULL, NULL);
+
   GString *masked = g_string_new (text);
 
   for (guint i = 0; i < self->values->len; i++)
@@ -305,6 +314,8 @@ mask_thread_name (gpointer data, const char *name)
 char *
 hl_mask_compiler_flags (const char *flags)
 {
+  g_return_val_if_fail (flags != NULL, NULL);
+
   g_auto (GStrv) words = g_strsplit_set (flags, BLANKS, -1);
   g_autoptr (GString) line = g_string_new (NULL);
   gboolean is_in_name = TRUE;
@@ -336,6 +347,8 @@ list_names (const char *environment)
 HlRunConfig *
 hl_mask_config (HlMask *self, const HlRunConfig *config)
 {
+  g_return_val_if_fail (self != NULL && config != NULL, NULL);
+
   HlRunConfig *masked = hl_run_config_copy (config);
   g_autofree char *names = list_names (config->environment);
   g_autofree char *arguments = mask_env_operands (self, config->program, config->arguments);

@@ -1,3 +1,5 @@
+/* Asks git which files it ignores, or reads .gitignore where git cannot answer. */
+
 #include "run/store/hl-private-files.h"
 
 #include <fnmatch.h>
@@ -21,6 +23,8 @@ has_hidden_step (const char *path, const char *folder)
 gboolean
 hl_path_is_hidden (const char *path, const char *folder)
 {
+  g_return_val_if_fail (path != NULL && folder != NULL, FALSE);
+
   g_autofree char *real_path = realpath (path, NULL);
   g_autofree char *real_folder = realpath (folder, NULL);
 
@@ -68,9 +72,9 @@ is_excluded (const char *path, gboolean is_folder)
       for (GStrv rule = rules; *rule; rule++)
         {
           gboolean is_exception = **rule == '!';
+          const char *pattern = g_strchomp (*rule) + (is_exception ? 1 : 0);
 
-          if (**rule != '#'
-              && matches_rule (g_strchomp (*rule) + is_exception, slash + 1, is_folder))
+          if (**rule != '#' && matches_rule (pattern, slash + 1, is_folder))
             is_ignored = !is_exception;
         }
     }
@@ -154,6 +158,8 @@ add_to_folder (GHashTable *folders, const char *path)
 GHashTable *
 hl_find_ignored_paths (const GPtrArray *paths)
 {
+  g_return_val_if_fail (paths != NULL, NULL);
+
   g_autoptr (GHashTable) folders =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_ptr_array_unref);
   g_autoptr (GPtrArray) targets = g_ptr_array_new_with_free_func (free);

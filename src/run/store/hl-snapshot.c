@@ -1,3 +1,6 @@
+/* Adds the user's own sources, and the machine code and remarks of the hottest functions, to a
+ * record, within limits on their size. */
+
 #include "run/store/hl-snapshot.h"
 
 #include "analysis/graph/hl-ranking.h"
@@ -84,6 +87,8 @@ choose_functions (HlCallGraph *graph)
 GStrv
 hl_snapshot_list_files (HlCallGraph *graph, const char *folder, gboolean with_private)
 {
+  g_return_val_if_fail (graph != NULL, NULL);
+
   const HlProfile *profile = graph->profile;
   g_autoptr (GPtrArray) sources = find_own_sources (profile, folder);
   g_autofree guint8 *is_private = find_private (sources, folder);
@@ -116,6 +121,8 @@ hl_snapshot_add_sources (HlRecord *record,
                          const char *folder,
                          gint64 started_us)
 {
+  g_return_if_fail (record != NULL && profile != NULL);
+
   g_autoptr (GPtrArray) sources = find_own_sources (profile, folder);
   g_autofree guint8 *is_private = find_private (sources, folder);
   g_autoptr (GStrvBuilder) private_names = g_strv_builder_new ();
@@ -184,6 +191,8 @@ add_module_code (HlRecord *record,
 void
 hl_snapshot_add_code (HlRecord *record, HlCallGraph *graph, const char *build_folder)
 {
+  g_return_if_fail (record != NULL && graph != NULL);
+
   const HlProfile *profile = graph->profile;
   g_autoptr (HlRemarkFinder) finder = build_folder ? hl_remark_finder_new (build_folder) : NULL;
   g_autofree guint8 *is_chosen = choose_functions (graph);

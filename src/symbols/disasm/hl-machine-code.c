@@ -1,3 +1,5 @@
+/* Disassembles a symbol and describes each instruction, from a binary or from a run's record. */
+
 #include "symbols/disasm/hl-machine-code.h"
 
 #include "symbols/hl-demangle.h"
@@ -71,6 +73,8 @@ name_target (HlMachineCode *self, HlBinary *binary, guint64 target)
 HlMachineCode *
 hl_machine_code_read (HlBinary *binary, guint64 address, GError **error)
 {
+  g_return_val_if_fail (binary != NULL, NULL);
+
   const HlSymbol *symbol = hl_binary_find_symbol (binary, address);
   gsize length = symbol ? symbol->end - symbol->start : 0;
   const guint8 *bytes = length > 0 && length <= HL_MAX_CODE_BYTES
@@ -121,6 +125,8 @@ number_string (GHashTable *numbers, GStrvBuilder *strings, const char *text)
 void
 hl_machine_code_store (const HlMachineCode *self, const char *module, HlRecord *record)
 {
+  g_return_if_fail (self != NULL && module != NULL && record != NULL);
+
   g_autoptr (GHashTable) numbers = g_hash_table_new (NULL, NULL);
   g_autoptr (GStrvBuilder) strings = g_strv_builder_new ();
   GVariantBuilder rows = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (HL_STORED_NOTES_TYPE));

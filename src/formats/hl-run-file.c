@@ -6,7 +6,7 @@
 #include <zstd.h>
 
 #include "base/hl-output-file.h"
-#include "formats/hl-registry.h"
+#include "formats/hl-format.h"
 #include "formats/io/hl-cursor.h"
 #include "model/hl-dictionary.h"
 #include "model/hl-profile-variant.h"
@@ -193,7 +193,7 @@ load (HlLoadContext *context, GError **error)
   return record && fill_builder (context->builder, record, error);
 }
 
-HL_DEFINE_FORMAT (HlRunFormat, hl_run_file, "hotline", score, load)
+const HlFormat hl_run_file_format = { .name = "hotline", .score = score, .load = load };
 
 HlProfile *
 hl_run_file_open_record (HlRecord *record, GError **error)

@@ -1,3 +1,5 @@
+/* Strips suffixes, and leaves the decoding of C++ and Rust to libiberty. */
+
 #include "symbols/hl-demangle.h"
 
 #include <stdlib.h>
@@ -9,47 +11,65 @@
 /* The demangler keeps its state on the stack, in proportion to the name. */
 #define MAX_MANGLED_BYTES 16384
 
-static const char *const clone_marks[] = {
+static const char *const clone_suffixes[] = {
   ".constprop.", ".isra.", ".part.",      ".cold",
   ".lto_priv.",  ".llvm.", ".localalias", ".specialized.",
 };
 
-/* As in "@GLIBC_2.14" or "@@Base", but not in JavaScript's "Map[@@iterator]". */
+/* Whether the rest of a symbol is a version, as in "@GLIBC_2.14" or "@@Base", but not in
+ * JavaScript's "Map[@@iterator]". */
 static gboolean
 is_version (const char *p)
 {
   if (*p != '@' || (p[1] != '@' && !g_ascii_isupper (p[1])))
     return FALSE;
-  for (p += 2; g_ascii_isalnum (*p) || (*p && strchr ("_.+-", *p));)
+  p += 2;
+  while (g_ascii_isalnum (*p) || (*p && strchr ("_.+-", *p)))
     p++;
   return *p == '\0';
+}
+
+static gboolean
+starts_with_clone_suffix (const char *p)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (clone_suffixes); i++)
+    if (g_str_has_prefix (p, clone_suffixes[i]) && !g_ascii_isalpha (p[strlen (clone_suffixes[i])]))
+      return TRUE;
+  return FALSE;
 }
 
 gsize
 hl_measure_base_symbol (const char *symbol)
 {
-  const char *p = symbol;
+  gsize length;
 
-  while (*(p += strcspn (p, ".@")))
+  g_return_val_if_fail (symbol != NULL, 0);
+
+  length = strcspn (symbol, ".@");
+  while (symbol[length] != '\0')
     {
-      if (p > symbol && is_version (p))
+      if (length > 0
+          && (is_version (symbol + length) || starts_with_clone_suffix (symbol + length)))
         break;
-      for (guint i = 0; p > symbol && i < G_N_ELEMENTS (clone_marks); i++)
-        if (g_str_has_prefix (p, clone_marks[i]) && !g_ascii_isalpha (p[strlen (clone_marks[i])]))
-          return p - symbol;
-      p++;
+      length += 1 + strcspn (symbol + length + 1, ".@");
     }
-  return p - symbol;
+  return length;
 }
 
+/* gfortran calls a procedure of a module "__MODULE_MOD_PROCEDURE". */
 static char *
 decode_fortran (const char *symbol)
 {
-  const char *mark = symbol[0] == '_' && symbol[1] == '_' ? strstr (symbol, "_MOD_") : NULL;
+  const char *module, *separator;
 
-  return mark && mark > symbol + 2
-             ? g_strdup_printf ("%.*s::%s", (int) (mark - symbol - 2), symbol + 2, mark + 5)
-             : NULL;
+  if (!g_str_has_prefix (symbol, "__"))
+    return NULL;
+  module = symbol + strlen ("__");
+  separator = strstr (symbol, "_MOD_");
+  if (!separator || separator <= module)
+    return NULL;
+  return g_strdup_printf ("%.*s::%s", (int) (separator - module), module,
+                          separator + strlen ("_MOD_"));
 }
 
 static char *
@@ -60,7 +80,9 @@ decode (const char *symbol)
   if (plain)
     return plain;
 
-  symbol += g_str_has_prefix (symbol, "__Z"); /* macOS adds an underscore */
+  /* macOS adds an underscore. */
+  if (g_str_has_prefix (symbol, "__Z"))
+    symbol++;
   if ((!g_str_has_prefix (symbol, "_Z") && !g_str_has_prefix (symbol, "_R"))
       || strlen (symbol) > MAX_MANGLED_BYTES)
     return NULL;
@@ -73,11 +95,15 @@ decode (const char *symbol)
 char *
 hl_demangle (const char *symbol)
 {
-  gboolean is_plt = g_str_has_suffix (symbol, "@plt");
-  gsize length = is_plt ? strlen (symbol) - strlen ("@plt") : hl_measure_base_symbol (symbol);
   g_autofree char *base = NULL;
   g_autofree char *plain = NULL;
+  gboolean is_plt;
+  gsize length;
 
+  g_return_val_if_fail (symbol != NULL, NULL);
+
+  is_plt = g_str_has_suffix (symbol, "@plt");
+  length = is_plt ? strlen (symbol) - strlen ("@plt") : hl_measure_base_symbol (symbol);
   if (symbol[length] == '\0')
     return decode (symbol);
   base = g_strndup (symbol, length);

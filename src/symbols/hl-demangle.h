@@ -10,7 +10,7 @@ G_BEGIN_DECLS
  * ".constprop.0", or of a symbol's version. Returns NULL if the name stays as it is. */
 char *hl_demangle (const char *symbol);
 
-/* The length of the symbol without such a suffix. */
+/* The length of the symbol without the suffix of a clone or a version. */
 gsize hl_measure_base_symbol (const char *symbol);
 
 G_END_DECLS

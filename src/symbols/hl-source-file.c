@@ -1,3 +1,6 @@
+/* Saves by renaming a complete copy over the file where that keeps the file's identity, and
+ * otherwise by overwriting it in an order that survives a full disk. */
+
 #include "symbols/hl-source-file.h"
 
 #include <errno.h>
@@ -19,6 +22,8 @@ hl_source_file_read (const char *path, GError **error)
   gsize length;
   char *data;
 
+  g_return_val_if_fail (path != NULL, NULL);
+
   if (g_stat (path, &info) == 0 && (!S_ISREG (info.st_mode) || info.st_size > HL_MAX_SOURCE_BYTES))
     {
       g_autofree char *name = g_filename_display_name (path);
@@ -27,7 +32,9 @@ hl_source_file_read (const char *path, GError **error)
                    _ ("%s is too large for a source file, or is no regular file"), name);
       return NULL;
     }
-  return g_file_get_contents (path, &data, &length, error) ? g_bytes_new_take (data, length) : NULL;
+  if (!g_file_get_contents (path, &data, &length, error))
+    return NULL;
+  return g_bytes_new_take (data, length);
 }
 
 static gboolean
@@ -55,7 +62,8 @@ write_range (int fd, GBytes *bytes, gsize start, gsize end)
   return fsync (fd) == 0 || errno == EINVAL ? 0 : errno;
 }
 
-/* `path` ends in XXXXXX, which is replaced. Returns an errno, or 0. */
+/* Writes a new file at `path`, whose final XXXXXX is replaced to make it unique. Returns an errno,
+ * or 0. */
 static int
 write_copy (char *path, GBytes *contents)
 {
@@ -71,7 +79,8 @@ write_copy (char *path, GBytes *contents)
   return failure;
 }
 
-/* Access lists are among them. A new file gets its SELinux label from its folder. */
+/* Whether a file has extended attributes, such as an access list, that a copy would lack. An
+ * SELinux label does not count, as a new file gets that from its folder. */
 static gboolean
 has_attributes (const char *path)
 {
@@ -79,21 +88,26 @@ has_attributes (const char *path)
   char names[sizeof label];
   gssize length = listxattr (path, names, sizeof names);
 
-  return length < 0 ? errno == ERANGE : length > 0 && !g_str_equal (names, label);
+  if (length < 0)
+    return errno == ERANGE;
+  return length > 0 && !g_str_equal (names, label);
 }
 
-/* Renaming is the one way that a crash cannot interrupt. Fails if the copy could not pass for the
- * file. */
+/* Renames the copy over the file, which is the one way of saving that a crash cannot interrupt.
+ * Fails if the file would lose a link, an attribute, its owner or its mode. */
 static gboolean
 replace_by_copy (const char *path, const GStatBuf *info, const char *copy)
 {
-  return info->st_nlink == 1 && !has_attributes (path)
-         && chown (copy, info->st_uid, info->st_gid) == 0
-         && g_chmod (copy, info->st_mode & ALLPERMS) == 0 && g_rename (copy, path) == 0;
+  if (info->st_nlink != 1 || has_attributes (path))
+    return FALSE;
+  if (chown (copy, info->st_uid, info->st_gid) != 0
+      || g_chmod (copy, info->st_mode & ALLPERMS) != 0)
+    return FALSE;
+  return g_rename (copy, path) == 0;
 }
 
-/* The file grows first, so that a full disk shows before an old byte is lost. Where even
- * overwriting needs room, the old bytes are put back. Returns an errno, or 0. */
+/* Writes into the file itself. It grows first, so that a full disk shows before an old byte is
+ * lost. Where even overwriting needs room, the old bytes are put back. Returns an errno, or 0. */
 static int
 overwrite (const char *path, GBytes *old, GBytes *contents, gboolean *is_damaged)
 {
@@ -105,8 +119,12 @@ overwrite (const char *path, GBytes *old, GBytes *contents, gboolean *is_damaged
   if (fd < 0)
     return errno;
   failure = write_range (fd, contents, shared, size);
-  if (failure == 0 && (failure = write_range (fd, contents, 0, shared)) != 0)
-    *is_damaged = write_range (fd, old, 0, shared) != 0;
+  if (failure == 0)
+    {
+      failure = write_range (fd, contents, 0, shared);
+      if (failure != 0)
+        *is_damaged = write_range (fd, old, 0, shared) != 0;
+    }
   if (ftruncate (fd, failure == 0 ? size : old_size) != 0)
     {
       failure = errno;
@@ -130,7 +148,8 @@ rewrite (const char *path, GBytes *old, GBytes *contents, GError **error)
 
   if (g_access (path, W_OK) != 0 || g_stat (path, &info) != 0)
     return fail (errno, error);
-  if ((failure = write_copy (copy, contents)) != 0)
+  failure = write_copy (copy, contents);
+  if (failure != 0)
     return fail (failure, error);
   if (is_beside && replace_by_copy (path, &info, copy))
     return TRUE;
@@ -147,23 +166,34 @@ rewrite (const char *path, GBytes *old, GBytes *contents, GError **error)
       return FALSE;
     }
   g_unlink (copy);
-  return failure == 0 || fail (failure, error);
+  if (failure != 0)
+    return fail (failure, error);
+  return TRUE;
 }
 
 gboolean
 hl_source_file_write (const char *path, GBytes *contents, GBytes *expected, GError **error)
 {
-  g_autofree char *real_path = realpath (path, NULL);
+  g_autofree char *real_path = NULL;
   g_autoptr (GBytes) old = NULL;
   struct rlimit limit;
+  const char *data;
   gsize size;
-  const char *data = g_bytes_get_data (contents, &size);
 
+  g_return_val_if_fail (path != NULL, FALSE);
+  g_return_val_if_fail (contents != NULL, FALSE);
+
+  data = g_bytes_get_data (contents, &size);
   /* Writing past the limit would raise SIGXFSZ, and so lose the edits. */
   if (getrlimit (RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
     return fail (EFBIG, error);
-  if (real_path && !(old = hl_source_file_read (real_path, error)))
-    return FALSE;
+  real_path = realpath (path, NULL);
+  if (real_path)
+    {
+      old = hl_source_file_read (real_path, error);
+      if (!old)
+        return FALSE;
+    }
   if (old && g_bytes_equal (old, contents))
     return TRUE;
   if (expected && !(old && g_bytes_equal (old, expected)))
@@ -172,6 +202,7 @@ hl_source_file_write (const char *path, GBytes *contents, GBytes *expected, GErr
                            _ ("Another program has changed or removed the file."));
       return FALSE;
     }
-  return old ? rewrite (real_path, old, contents, error)
-             : g_file_set_contents (path, data, size, error);
+  if (!old)
+    return g_file_set_contents (path, data, size, error);
+  return rewrite (real_path, old, contents, error);
 }

@@ -1,4 +1,4 @@
-/* Reads and rewrites a file of the user's. These calls block, and may be made on any thread. */
+/* Reads and rewrites a file of the user's. Both calls block, and may be made on any thread. */
 
 #pragma once
 

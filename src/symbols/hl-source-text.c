@@ -1,21 +1,24 @@
+/* Decoding takes three steps: conversion to UTF-8, substitution of what an editor cannot hold, and
+ * removal of the last line end. Encoding undoes them. */
+
 #include "symbols/hl-source-text.h"
 
 #include <glib/gi18n.h>
 
 #define PARAGRAPH_SEPARATOR 0x2029
-#define PARAGRAPH_STAND_IN 0x10FDFF
-/* This plus a byte stands for that byte. */
-#define BYTE_STAND_INS 0x10FE00
-#define LAST_STAND_IN (BYTE_STAND_INS + 0xFF)
+#define PARAGRAPH_SUBSTITUTE 0x10FDFF
+/* The substitute for a byte is this character plus the byte's value. */
+#define BYTE_SUBSTITUTES 0x10FE00
+#define LAST_SUBSTITUTE (BYTE_SUBSTITUTES + 0xFF)
 
 static const struct
 {
   const char *mark;
   const char *charset;
-} marks[] = {
-  { "\xEF\xBB\xBF", NULL },
-  { "\xFF\xFE", "UTF-16LE" },
-  { "\xFE\xFF", "UTF-16BE" },
+} byte_order_marks[] = {
+  { .mark = "\xEF\xBB\xBF", .charset = NULL },
+  { .mark = "\xFF\xFE", .charset = "UTF-16LE" },
+  { .mark = "\xFE\xFF", .charset = "UTF-16BE" },
 };
 
 /* GCC, Clang and Python take a lone carriage return for a line end. Fortran, Go and Rust do not. */
@@ -51,6 +54,7 @@ is_of_older_encoding (const char *at, const char *end)
   return has_stray_bytes;
 }
 
+/* Whether an editor would end a line at this character although the compiler does not. */
 static gboolean
 is_false_line_end (gunichar character, const char *next, const char *end, const HlSourceForm *form)
 {
@@ -58,7 +62,7 @@ is_false_line_end (gunichar character, const char *next, const char *end, const 
 }
 
 static GString *
-put_in_stand_ins (const char *at, const char *end, const HlSourceForm *form)
+put_in_substitutes (const char *at, const char *end, const HlSourceForm *form)
 {
   GString *text = g_string_sized_new (end - at);
 
@@ -67,15 +71,15 @@ put_in_stand_ins (const char *at, const char *end, const HlSourceForm *form)
       gunichar character;
       gsize length = read_character (at, end, &character);
 
-      /* A file's own use of a stand-in is kept as the bytes that spell it. */
-      if (length == 0 || (character >= PARAGRAPH_STAND_IN && character <= LAST_STAND_IN)
+      /* A file's own use of a substitute is kept as the bytes that spell it. */
+      if (length == 0 || (character >= PARAGRAPH_SUBSTITUTE && character <= LAST_SUBSTITUTE)
           || is_false_line_end (character, at + 1, end, form))
         {
-          g_string_append_unichar (text, BYTE_STAND_INS + (guchar) *at);
+          g_string_append_unichar (text, BYTE_SUBSTITUTES + (guchar) *at);
           length = 1;
         }
       else if (character == PARAGRAPH_SEPARATOR)
-        g_string_append_unichar (text, PARAGRAPH_STAND_IN);
+        g_string_append_unichar (text, PARAGRAPH_SUBSTITUTE);
       else if (length == 1)
         g_string_append_c (text, *at);
       else
@@ -85,7 +89,7 @@ put_in_stand_ins (const char *at, const char *end, const HlSourceForm *form)
   return text;
 }
 
-/* An editor would show an empty row after it. */
+/* Removes and returns the last line's end, after which an editor would show an empty row. */
 static const char *
 remove_final_end (GString *text)
 {
@@ -108,30 +112,35 @@ convert_to_utf8 (GBytes *bytes, HlSourceForm *form)
   const char *data = g_bytes_get_data (bytes, &size);
   char *text;
 
-  for (guint i = 0; i < G_N_ELEMENTS (marks); i++)
+  for (guint i = 0; i < G_N_ELEMENTS (byte_order_marks); i++)
     {
-      gsize skipped = strlen (marks[i].mark);
+      const char *mark = byte_order_marks[i].mark;
+      const char *charset = byte_order_marks[i].charset;
+      gsize skipped = strlen (mark);
 
-      if (size < skipped || memcmp (data, marks[i].mark, skipped) != 0)
+      if (size < skipped || memcmp (data, mark, skipped) != 0)
         continue;
-      text = marks[i].charset ? g_convert (data + skipped, size - skipped, "UTF-8",
-                                           marks[i].charset, NULL, &length, NULL)
-                              : NULL;
-      if (marks[i].charset && !text)
+      if (!charset)
+        {
+          form->mark = mark;
+          return g_bytes_new_from_bytes (bytes, skipped, size - skipped);
+        }
+      text = g_convert (data + skipped, size - skipped, "UTF-8", charset, NULL, &length, NULL);
+      if (!text)
         break;
-      form->mark = marks[i].mark;
-      form->charset = marks[i].charset;
-      return text ? g_bytes_new_take (text, length)
-                  : g_bytes_new_from_bytes (bytes, skipped, size - skipped);
-    }
-  /* Latin-1 has a character for each byte, so it keeps any encoding, if not legibly. */
-  if (size > 0 && is_of_older_encoding (data, data + size)
-      && (text = g_convert (data, size, "UTF-8", "ISO-8859-1", NULL, &length, NULL)))
-    {
-      form->charset = "ISO-8859-1";
+      form->mark = mark;
+      form->charset = charset;
       return g_bytes_new_take (text, length);
     }
-  return g_bytes_ref (bytes);
+
+  if (size == 0 || !is_of_older_encoding (data, data + size))
+    return g_bytes_ref (bytes);
+  /* Latin-1 has a character for each byte, so it keeps any encoding, if not legibly. */
+  text = g_convert (data, size, "UTF-8", "ISO-8859-1", NULL, &length, NULL);
+  if (!text)
+    return g_bytes_ref (bytes);
+  form->charset = "ISO-8859-1";
+  return g_bytes_new_take (text, length);
 }
 
 char *
@@ -142,16 +151,20 @@ hl_source_text_decode (GBytes *bytes, const char *path, HlSourceForm *form)
   GString *text;
   gsize size;
 
+  g_return_val_if_fail (bytes != NULL, NULL);
+  g_return_val_if_fail (path != NULL, NULL);
+  g_return_val_if_fail (form != NULL, NULL);
+
   *form = (HlSourceForm){ .mark = "", .ends_lines_at_cr = ends_lines_at_cr (path) };
   converted = convert_to_utf8 (bytes, form);
   data = g_bytes_get_data (converted, &size);
-  text = size > 0 ? put_in_stand_ins (data, data + size, form) : g_string_new (NULL);
+  text = size > 0 ? put_in_substitutes (data, data + size, form) : g_string_new (NULL);
   form->final_end = remove_final_end (text);
   return g_string_free (text, FALSE);
 }
 
 static GString *
-take_out_stand_ins (const char *text)
+take_out_substitutes (const char *text)
 {
   GString *plain = g_string_new (NULL);
 
@@ -159,11 +172,11 @@ take_out_stand_ins (const char *text)
     {
       gunichar character = g_utf8_get_char (at);
 
-      if (character >= BYTE_STAND_INS && character <= LAST_STAND_IN)
-        g_string_append_c (plain, (char) (character - BYTE_STAND_INS));
+      if (character >= BYTE_SUBSTITUTES && character <= LAST_SUBSTITUTE)
+        g_string_append_c (plain, (char) (character - BYTE_SUBSTITUTES));
       else
-        g_string_append_unichar (plain,
-                                 character == PARAGRAPH_STAND_IN ? PARAGRAPH_SEPARATOR : character);
+        g_string_append_unichar (plain, character == PARAGRAPH_SUBSTITUTE ? PARAGRAPH_SEPARATOR
+                                                                          : character);
     }
   return plain;
 }
@@ -171,9 +184,15 @@ take_out_stand_ins (const char *text)
 GBytes *
 hl_source_text_encode (const char *text, const HlSourceForm *form, GError **error)
 {
-  g_autoptr (GString) plain = g_string_append (take_out_stand_ins (text), form->final_end);
+  g_autoptr (GString) plain = NULL;
   g_autofree char *converted = NULL;
   gsize n_read, length;
+
+  g_return_val_if_fail (text != NULL, NULL);
+  g_return_val_if_fail (form != NULL, NULL);
+
+  plain = take_out_substitutes (text);
+  g_string_append (plain, form->final_end);
 
   if (form->charset)
     {
@@ -182,14 +201,15 @@ hl_source_text_encode (const char *text, const HlSourceForm *form, GError **erro
       if (!converted || n_read < plain->len)
         {
           g_autofree char *rest = g_utf8_make_valid (plain->str + n_read, -1);
-          g_autofree char *character = g_utf8_substring (rest, 0, *rest != '\0');
+          g_autofree char *character = g_utf8_substring (rest, 0, *rest != '\0' ? 1 : 0);
 
           g_set_error (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                        /* Translators: an encoding, and a character */
                        _ ("The file’s encoding, %s, has no “%s”"), form->charset, character);
           return NULL;
         }
-      g_string_append_len (g_string_truncate (plain, 0), converted, length);
+      g_string_truncate (plain, 0);
+      g_string_append_len (plain, converted, length);
     }
   g_string_prepend (plain, form->mark);
   return g_string_free_to_bytes (g_steal_pointer (&plain));
@@ -201,9 +221,15 @@ hl_source_text_adapt (const char *typed,
                       const char *line_end,
                       const HlSourceForm *form)
 {
-  GString *text = g_string_sized_new (length);
-  const char *end = typed + length;
+  const char *end;
+  GString *text;
 
+  g_return_val_if_fail (typed != NULL, NULL);
+  g_return_val_if_fail (line_end != NULL, NULL);
+  g_return_val_if_fail (form != NULL, NULL);
+
+  text = g_string_sized_new (length);
+  end = typed + length;
   for (const char *at = typed; at < end; at = g_utf8_next_char (at))
     {
       gunichar character = g_utf8_get_char (at);
@@ -211,10 +237,10 @@ hl_source_text_adapt (const char *typed,
       if (character == '\n' && (at == typed || at[-1] != '\r'))
         g_string_append (text, line_end);
       else if (is_false_line_end (character, at + 1, end, form))
-        g_string_append_unichar (text, BYTE_STAND_INS + character);
+        g_string_append_unichar (text, BYTE_SUBSTITUTES + character);
       else
-        g_string_append_unichar (text,
-                                 character == PARAGRAPH_SEPARATOR ? PARAGRAPH_STAND_IN : character);
+        g_string_append_unichar (text, character == PARAGRAPH_SEPARATOR ? PARAGRAPH_SUBSTITUTE
+                                                                        : character);
     }
   return g_string_free (text, FALSE);
 }

@@ -1,7 +1,7 @@
 /* Turns the bytes of a source file into text that an editor can hold, and back, losing nothing.
  *
  * Line ends stay in the text as they are. What an editor cannot hold, or would take for a line end
- * although the compiler does not, is replaced by stand-ins from a private plane of Unicode. So
+ * although the compiler does not, is replaced by substitutes from a private plane of Unicode. So
  * cutting, pasting and undoing keep every byte too, and a row of the text is a line of the
  * compiler.
  */
@@ -12,12 +12,13 @@
 
 G_BEGIN_DECLS
 
-/* What the text leaves out. Its strings are static, so it can be copied. */
+/* What the text leaves out, and encoding needs to restore the bytes. Its strings are static, so it
+ * can be copied. */
 typedef struct
 {
   const char *charset;   /* NULL for UTF-8 */
   const char *mark;      /* the byte order mark, or "" */
-  const char *final_end; /* of the last line, or "" */
+  const char *final_end; /* the line end of the last line, or "" */
   gboolean ends_lines_at_cr;
 } HlSourceForm;
 

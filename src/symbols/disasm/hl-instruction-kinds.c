@@ -1,8 +1,11 @@
+/* Matches mnemonics against lists of names. The operands of x86 are in AT&T syntax, where the
+ * destination comes last. */
+
 #include "symbols/disasm/hl-instruction-kinds.h"
 
 #include <string.h>
 
-/* `words` are parted by spaces. One that ends in "*" stands for all that start so. */
+/* Whether a name is in a list of words with spaces between. A word that ends in "*" is a prefix. */
 static gboolean
 is_among (const char *name, const char *words)
 {
@@ -10,10 +13,13 @@ is_among (const char *name, const char *words)
     {
       gsize length = strcspn (words, " ");
       gboolean is_prefix = words[length - 1] == '*';
+      gsize n_compared = is_prefix ? length - 1 : length;
 
-      if (strncmp (name, words, length - is_prefix) == 0 && (is_prefix || !name[length]))
+      if (strncmp (name, words, n_compared) == 0 && (is_prefix || name[length] == '\0'))
         return TRUE;
-      words += length + (words[length] == ' ');
+      words += length;
+      if (*words == ' ')
+        words++;
     }
   return FALSE;
 }
@@ -32,7 +38,9 @@ classify_x86_vector (HlInstruction *self, const char *name, guint bits)
 {
   gboolean is_scalar;
 
-  name += *name == 'v';
+  /* AVX names are those of SSE with a "v" before. A "p" marks packed integers. */
+  if (*name == 'v')
+    name++;
   if (*name == 'p')
     is_scalar = is_among (name, "pextr* pinsr*");
   else
@@ -58,14 +66,24 @@ find_x86_accesses (HlInstruction *self, const char *name)
       is_in_memory && !strchr (close, ',')
       && !is_among (name, "cmpb cmpw cmpl cmpq test* bt btl btq div* idiv* mul* imul* push* "
                           "prefetch* fld* fild* fadd* fsub* fmul* fdiv* fcom*");
+  gboolean is_only_written =
+      is_written && (self->work == HL_WORK_MOVE || is_among (name, "set* fst*"));
 
+  /* lea computes an address without using it. */
   if (is_among (name, "lea*"))
     return;
   self->stores = is_written || is_among (name, "push*");
-  self->loads =
-      is_among (name, "pop popq")
-      || (is_in_memory
-          && !(is_written && (self->work == HL_WORK_MOVE || is_among (name, "set* fst*"))));
+  self->loads = is_among (name, "pop popq") || (is_in_memory && !is_only_written);
+}
+
+static guint
+find_x86_vector_bits (const char *operands)
+{
+  if (strstr (operands, "%zmm"))
+    return 512;
+  if (strstr (operands, "%ymm"))
+    return 256;
+  return strstr (operands, "%xmm") ? 128 : 0;
 }
 
 void
@@ -74,10 +92,7 @@ hl_classify_x86 (HlInstruction *self)
   /* Prefixes, such as "lock" and "notrack", come first. */
   const char *space = strrchr (self->mnemonic, ' ');
   const char *name = space ? space + 1 : self->mnemonic;
-  guint bits = strstr (self->operands, "%zmm")   ? 512
-               : strstr (self->operands, "%ymm") ? 256
-               : strstr (self->operands, "%xmm") ? 128
-                                                 : 0;
+  guint bits = find_x86_vector_bits (self->operands);
 
   if (is_among (name, "nop* int3"))
     self->work = HL_WORK_PADDING;

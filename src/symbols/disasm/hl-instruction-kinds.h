@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-/* These fill in all that follows from the mnemonic and the operands. */
+/* Each reads the mnemonic and the operands, and fills in the members that follow from them. */
 void hl_classify_x86 (HlInstruction *self);
 void hl_classify_aarch64 (HlInstruction *self);
 

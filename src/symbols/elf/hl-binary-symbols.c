@@ -1,4 +1,6 @@
-/* The symbol tables of a binary. */
+/* Reads the functions of a binary from its symbol tables. The entries of its procedure linkage
+ * table (PLT) have no symbols, so each is decoded, and named after the function that it jumps to.
+ */
 
 #include "symbols/elf/hl-binary-private.h"
 
@@ -11,6 +13,7 @@ typedef struct
   guint n_rows;
 } Table;
 
+/* Returns an empty table if `binary` is NULL, or the section is missing or damaged. */
 static Table
 open_table (const HlBinary *binary, const char *name)
 {
@@ -38,6 +41,7 @@ read_symbol (const Table *table, guint64 index, GElf_Sym *row)
   return (const char *) table->names->d_buf + row->st_name;
 }
 
+/* Assembler often gives its functions no type. */
 static gboolean
 is_code_label (const HlBinary *binary, const GElf_Sym *row, const char *name)
 {
@@ -49,9 +53,22 @@ is_code_label (const HlBinary *binary, const GElf_Sym *row, const char *name)
          && (section.sh_flags & SHF_EXECINSTR) && row->st_value - section.sh_addr < section.sh_size;
 }
 
+static gboolean
+is_function (const HlBinary *binary, const GElf_Sym *row, const char *name)
+{
+  int type = GELF_ST_TYPE (row->st_info);
+
+  if (row->st_shndx == SHN_UNDEF)
+    return FALSE;
+  return type == STT_FUNC || type == STT_GNU_IFUNC
+         || (type == STT_NOTYPE && is_code_label (binary, row, name));
+}
+
+/* `source` is the binary itself, its debug file, or NULL. */
 static void
 add_table (HlBinary *self, const HlBinary *source, const char *table_name)
 {
+  /* Among aliases, a global symbol is preferred to a local one, and that to a weak one. */
   static const guint32 ranks[16] = { [STB_LOCAL] = 1, [STB_GLOBAL] = 2 };
   Table table = open_table (source, table_name);
 
@@ -59,11 +76,9 @@ add_table (HlBinary *self, const HlBinary *source, const char *table_name)
     {
       GElf_Sym row;
       const char *name = read_symbol (&table, i, &row);
-      int type = name && row.st_shndx != SHN_UNDEF ? GELF_ST_TYPE (row.st_info) : STT_OBJECT;
       HlSymbol symbol;
 
-      if (type != STT_FUNC && type != STT_GNU_IFUNC
-          && (type != STT_NOTYPE || !is_code_label (source, &row, name)))
+      if (!name || !is_function (source, &row, name))
         continue;
       /* On ARM, the lowest bit marks Thumb code. */
       symbol.start = self->facts.machine == EM_ARM ? row.st_value & ~1ULL : row.st_value;
@@ -93,26 +108,45 @@ name_slots (HlBinary *self, const char *section_name, GHashTable *slots)
     }
 }
 
-/* Returns the slot that an entry of the PLT jumps through, or 0. */
+/* An entry of AArch64's PLT starts with "adrp x16, page; ldr x17, [x16, offset]". */
+static guint64
+find_aarch64_slot (const guint8 *code, guint size, guint64 address)
+{
+  guint32 words[2];
+  gint32 n_pages;
+
+  if (size < sizeof words)
+    return 0;
+  memcpy (words, code, sizeof words);
+  /* The signed count of pages has its upper 19 bits at bit 5, and its lower two at bit 29. */
+  n_pages = (gint32) ((words[0] >> 5 << 13) | ((words[0] >> 29 & 3) << 11)) >> 11;
+  return (address & ~0xfffULL) + (guint64) n_pages * 4096 + (words[1] >> 10 & 0xfff) * 8ULL;
+}
+
+/* An entry of x86-64's PLT holds a "jmp *offset(%rip)". */
+static guint64
+find_x86_64_slot (const guint8 *code, guint size, guint64 address)
+{
+  const guint jump_bytes = 6;
+  gint32 offset;
+
+  for (guint i = 0; i + jump_bytes <= size; i++)
+    if (code[i] == 0xff && code[i + 1] == 0x25)
+      {
+        memcpy (&offset, code + i + 2, sizeof offset);
+        return address + i + jump_bytes + offset;
+      }
+  return 0;
+}
+
+/* Returns the slot of the global offset table that an entry of the PLT jumps through, or 0. */
 static guint64
 find_slot (guint machine, const guint8 *code, guint size, guint64 address)
 {
-  guint32 words[2];
-  gint32 offset;
-
-  if (machine == EM_AARCH64 && size >= sizeof words)
-    {
-      /* adrp x16, page; ldr x17, [x16, offset] */
-      memcpy (words, code, sizeof words);
-      offset = (gint32) ((words[0] >> 5 << 13) | ((words[0] >> 29 & 3) << 11)) >> 11;
-      return (address & ~0xfffULL) + (guint64) offset * 4096 + (words[1] >> 10 & 0xfff) * 8ULL;
-    }
-  for (guint i = 0; machine == EM_X86_64 && i + 6 <= size; i++)
-    if (code[i] == 0xff && code[i + 1] == 0x25) /* jmp *offset(%rip) */
-      {
-        memcpy (&offset, code + i + 2, sizeof offset);
-        return address + i + 6 + offset;
-      }
+  if (machine == EM_AARCH64)
+    return find_aarch64_slot (code, size, address);
+  if (machine == EM_X86_64)
+    return find_x86_64_slot (code, size, address);
   return 0;
 }
 
@@ -124,8 +158,10 @@ add_plt (HlBinary *self, const char *section_name, GHashTable *slots)
   GElf_Shdr header;
   guint size;
 
-  if (!section || !gelf_getshdr (section, &header)
-      || !(code = hl_binary_get_bytes (self, header.sh_addr, header.sh_size)))
+  if (!section || !gelf_getshdr (section, &header))
+    return;
+  code = hl_binary_get_bytes (self, header.sh_addr, header.sh_size);
+  if (!code)
     return;
   size = header.sh_entsize == 8 ? 8 : 16;
   for (guint64 at = 0; at + size <= header.sh_size; at += size)
@@ -134,10 +170,13 @@ add_plt (HlBinary *self, const char *section_name, GHashTable *slots)
       guint64 slot = find_slot (self->facts.machine, code + at, size, address);
       const char *callee = g_hash_table_lookup (slots, GSIZE_TO_POINTER (slot));
       g_autofree char *name = g_strconcat (callee ? callee : "", "@plt", NULL);
+      HlSymbol symbol = {
+        .start = address,
+        .end = address + size,
+        .name = g_string_chunk_insert (self->strings, name),
+      };
 
-      g_array_append_vals (
-          self->symbols,
-          &(HlSymbol){ address, address + size, g_string_chunk_insert (self->strings, name) }, 1);
+      g_array_append_val (self->symbols, symbol);
     }
 }
 
@@ -171,9 +210,13 @@ hl_binary_find_symbol (HlBinary *self, guint64 address)
 gboolean
 hl_binary_uses_symbol (HlBinary *self, const char *name)
 {
-  Table table = open_table (self, self->facts.is_dynamic ? ".dynsym" : ".symtab");
+  Table table;
   GElf_Sym row;
 
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (name != NULL, FALSE);
+
+  table = open_table (self, self->facts.is_dynamic ? ".dynsym" : ".symtab");
   for (guint i = 0; i < table.n_rows; i++)
     if (g_strcmp0 (read_symbol (&table, i, &row), name) == 0)
       return TRUE;
@@ -183,5 +226,7 @@ hl_binary_uses_symbol (HlBinary *self, const char *name)
 gboolean
 hl_binary_uses_gprof (HlBinary *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return hl_binary_uses_symbol (self, "__monstartup") || hl_binary_uses_symbol (self, "monstartup");
 }

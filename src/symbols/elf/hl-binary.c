@@ -1,3 +1,6 @@
+/* Opens an ELF file, finds its sections and segments, and looks for its separate debug file where
+ * GDB, perf and debuginfod keep those. */
+
 #include "symbols/elf/hl-binary-private.h"
 
 #include <elfutils/libdwelf.h>
@@ -25,8 +28,11 @@ read_build_id (Elf *elf)
 char *
 hl_build_id_to_string (const guint8 *bytes, gsize length)
 {
-  GString *text = g_string_new (NULL);
+  GString *text;
 
+  g_return_val_if_fail (bytes != NULL || length == 0, NULL);
+
+  text = g_string_new (NULL);
   for (gsize i = 0; i < length; i++)
     g_string_append_printf (text, "%02x", bytes[i]);
   return g_string_free (text, FALSE);
@@ -35,17 +41,55 @@ hl_build_id_to_string (const guint8 *bytes, gsize length)
 char *
 hl_build_id_parse (const char *text)
 {
-  return text && strlen (text) > 2 && text[strspn (text, "0123456789abcdefABCDEF")] == '\0'
-             ? g_ascii_strdown (text, -1)
-             : NULL;
+  if (!text || strlen (text) <= 2 || text[strspn (text, "0123456789abcdefABCDEF")] != '\0')
+    return NULL;
+  return g_ascii_strdown (text, -1);
 }
 
+/* The segments are kept in the reverse of the file's order. */
+static void
+read_segments (HlBinary *self)
+{
+  gsize n_segments = 0;
+
+  elf_getphdrnum (self->elf, &n_segments);
+  for (gsize i = n_segments; i > 0; i--)
+    {
+      GElf_Phdr segment;
+
+      if (!gelf_getphdr (self->elf, (int) (i - 1), &segment))
+        break;
+      if (segment.p_type == PT_INTERP)
+        self->facts.is_dynamic = TRUE;
+      if (segment.p_type != PT_LOAD)
+        continue;
+      g_array_append_val (self->segments, segment);
+      if (segment.p_flags & PF_X)
+        self->facts.text_segment_end = segment.p_vaddr + segment.p_memsz;
+    }
+}
+
+static guint64
+find_text_end (Elf *elf)
+{
+  guint64 end = 0;
+
+  for (Elf_Scn *section = elf_nextscn (elf, NULL); section; section = elf_nextscn (elf, section))
+    {
+      GElf_Shdr header;
+
+      if (gelf_getshdr (section, &header) && (header.sh_flags & SHF_EXECINSTR))
+        end = MAX (end, header.sh_addr + header.sh_size);
+    }
+  return end;
+}
+
+/* Takes `elf`, which may be NULL. Returns NULL if it is not ELF. */
 static HlBinary *
 new_binary (const char *path, Elf *elf)
 {
   HlBinary *self;
   GElf_Ehdr header;
-  gsize n_segments = 0;
 
   if (!elf || elf_kind (elf) != ELF_K_ELF || !gelf_getehdr (elf, &header))
     {
@@ -63,69 +107,69 @@ new_binary (const char *path, Elf *elf)
     .machine = header.e_machine,
     .pointer_size = header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8,
     .has_symbols = hl_binary_find_section (self, ".symtab") != NULL,
+    .text_end = find_text_end (elf),
   };
-
-  elf_getphdrnum (elf, &n_segments);
-  for (GElf_Phdr segment; n_segments-- > 0 && gelf_getphdr (elf, (int) n_segments, &segment);)
-    if (segment.p_type == PT_LOAD)
-      g_array_append_val (self->segments, segment);
-    else if (segment.p_type == PT_INTERP)
-      self->facts.is_dynamic = TRUE;
-  for (guint i = 0; i < self->segments->len; i++)
-    {
-      const GElf_Phdr *loaded = &g_array_index (self->segments, GElf_Phdr, i);
-
-      if (loaded->p_flags & PF_X)
-        self->facts.text_segment_end = loaded->p_vaddr + loaded->p_memsz;
-    }
-  for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section));)
-    {
-      GElf_Shdr row;
-
-      if (gelf_getshdr (section, &row) && (row.sh_flags & SHF_EXECINSTR))
-        self->facts.text_end = MAX (self->facts.text_end, row.sh_addr + row.sh_size);
-    }
+  read_segments (self);
   return self;
+}
+
+static void
+set_open_error (GError **error, const char *path, int number)
+{
+  /* Translators: a file, and the system's reason */
+  g_set_error (error, HL_ERROR, HL_ERROR_WRONG_EXECUTABLE, _ ("Cannot open %s: %s"), path,
+               g_strerror (number));
 }
 
 HlBinary *
 hl_binary_open (const char *path, const char *sysroot, GError **error)
 {
-  g_autofree char *readable = hl_sandbox_locate (path);
-  struct stat info;
+  g_autofree char *readable = NULL;
   HlBinary *self = NULL;
-  /* A profile may name any path, and opening a device or a pipe can have effects. */
-  gboolean exists = stat (readable, &info) == 0;
-  int fd =
-      exists && S_ISREG (info.st_mode) ? open (readable, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+  struct stat info;
 
-  if (!exists || (fd < 0 && S_ISREG (info.st_mode)))
+  g_return_val_if_fail (path != NULL, NULL);
+
+  readable = hl_sandbox_locate (path);
+  if (stat (readable, &info) != 0)
     {
-      /* Translators: a file, and the system's reason */
-      g_set_error (error, HL_ERROR, HL_ERROR_WRONG_EXECUTABLE, _ ("Cannot open %s: %s"), path,
-                   g_strerror (errno));
+      set_open_error (error, path, errno);
       return NULL;
     }
 
-  if (fd >= 0)
+  /* A profile may name any path, and opening a device or a pipe can have effects. */
+  if (S_ISREG (info.st_mode))
     {
+      int fd = open (readable, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+      if (fd < 0)
+        {
+          set_open_error (error, path, errno);
+          return NULL;
+        }
       self = new_binary (path, hl_mapped_elf_begin (fd));
       close (fd);
     }
-  if (self)
-    self->sysroot = g_strdup (sysroot);
-  else
-    g_set_error (error, HL_ERROR, HL_ERROR_WRONG_EXECUTABLE, _ ("%s is no ELF program"), path);
+  if (!self)
+    {
+      g_set_error (error, HL_ERROR, HL_ERROR_WRONG_EXECUTABLE, _ ("%s is no ELF program"), path);
+      return NULL;
+    }
+  self->sysroot = g_strdup (sysroot);
   return self;
 }
 
 HlBinary *
 hl_binary_new_from_bytes (const char *name, GBytes *bytes)
 {
-  gsize length;
-  g_autofree char *image = g_bytes_unref_to_data (g_bytes_ref (bytes), &length);
+  g_autofree char *image = NULL;
   HlBinary *self;
+  gsize length;
 
+  g_return_val_if_fail (name != NULL, NULL);
+  g_return_val_if_fail (bytes != NULL, NULL);
+
+  image = g_bytes_unref_to_data (g_bytes_ref (bytes), &length);
   hl_elf_init ();
   self = new_binary (name, elf_memory (image, length));
   if (self)
@@ -133,8 +177,9 @@ hl_binary_new_from_bytes (const char *name, GBytes *bytes)
   return self;
 }
 
+/* Frees all that a debug file has: it has no DWARF handle or debug file of its own. */
 static void
-free_one (HlBinary *self)
+free_without_debug_info (HlBinary *self)
 {
   g_clear_pointer (&self->symbols, g_array_unref);
   g_string_chunk_free (self->strings);
@@ -152,22 +197,29 @@ hl_binary_free (HlBinary *self)
 {
   g_clear_pointer (&self->debug_info, hl_debug_info_free);
   dwarf_end (self->dwarf);
-  g_clear_pointer (&self->debug_file, free_one);
-  free_one (self);
+  g_clear_pointer (&self->debug_file, free_without_debug_info);
+  free_without_debug_info (self);
 }
 
 const HlBinaryFacts *
 hl_binary_get_facts (const HlBinary *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return &self->facts;
 }
 
 HlId
 hl_binary_intern_module (const HlBinary *self, HlBuilder *builder)
 {
-  g_autofree char *path = g_canonicalize_filename (self->facts.path, NULL);
+  g_autofree char *path = NULL;
 
-  return hl_builder_intern_module (builder, &(HlModule){ path, self->facts.build_id });
+  g_return_val_if_fail (self != NULL, HL_NONE);
+  g_return_val_if_fail (builder != NULL, HL_NONE);
+
+  path = g_canonicalize_filename (self->facts.path, NULL);
+  return hl_builder_intern_module (builder,
+                                   &(HlModule){ .path = path, .build_id = self->facts.build_id });
 }
 
 Elf_Scn *
@@ -177,7 +229,8 @@ hl_binary_find_section (const HlBinary *self, const char *name)
 
   if (elf_getshdrstrndx (self->elf, &names) != 0)
     return NULL;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn (self->elf, section));)
+  for (Elf_Scn *section = elf_nextscn (self->elf, NULL); section;
+       section = elf_nextscn (self->elf, section))
     {
       GElf_Shdr row;
 
@@ -188,20 +241,24 @@ hl_binary_find_section (const HlBinary *self, const char *name)
   return NULL;
 }
 
-/* Takes `path`. A file of another build is never used. */
+/* Uses the file at `path` as the debug file, unless there is one already or it is of another build.
+ * Takes `path`. */
 static void
 try_debug_file (HlBinary *self, char *path)
 {
   if (!self->debug_file && !g_str_equal (path, self->facts.path))
     self->debug_file = hl_binary_open (path, NULL, NULL);
   if (self->debug_file && g_strcmp0 (self->debug_file->facts.build_id, self->facts.build_id) != 0)
-    g_clear_pointer (&self->debug_file, free_one);
+    g_clear_pointer (&self->debug_file, free_without_debug_info);
   g_free (path);
 }
 
 void
 hl_binary_offer_debug_file (HlBinary *self, const char *path)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (path != NULL);
+
   try_debug_file (self, g_strdup (path));
 }
 
@@ -224,47 +281,58 @@ compute_checksum (const HlBinary *self)
   return ~sum;
 }
 
-/* Takes `path`. Without a build id, only the checksum tells another build. */
+/* As try_debug_file(), for a file that a debug link names. Without a build id, only the link's
+ * checksum shows whether the file is of the same build. */
 static void
 try_linked_file (HlBinary *self, char *path, guint32 checksum)
 {
-  gboolean is_settled = self->debug_file || self->facts.build_id;
+  gboolean needs_checksum = !self->debug_file && !self->facts.build_id;
 
   try_debug_file (self, path);
-  if (!is_settled && self->debug_file && compute_checksum (self->debug_file) != checksum)
-    g_clear_pointer (&self->debug_file, free_one);
+  if (needs_checksum && self->debug_file && compute_checksum (self->debug_file) != checksum)
+    g_clear_pointer (&self->debug_file, free_without_debug_info);
+}
+
+static void
+seek_debug_file_by_build_id (HlBinary *self)
+{
+  const char *id = self->facts.build_id;
+  const char *roots[] = { self->sysroot ? self->sysroot : "", "" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (roots); i++)
+    try_debug_file (
+        self, g_strdup_printf ("%s/usr/lib/debug/.build-id/%.2s/%s.debug", roots[i], id, id + 2));
+  try_debug_file (
+      self, g_strdup_printf ("%s/.debug/.build-id/%.2s/%s/debug", g_get_home_dir (), id, id + 2));
+  try_debug_file (
+      self, g_build_filename (g_get_user_cache_dir (), "debuginfod_client", id, "debuginfo", NULL));
+}
+
+static void
+seek_debug_file_by_link (HlBinary *self)
+{
+  GElf_Word checksum;
+  const char *link = dwelf_elf_gnu_debuglink (self->elf, &checksum);
+  g_autofree char *folder = NULL;
+
+  if (!link)
+    return;
+  folder = g_path_get_dirname (self->facts.path);
+  try_linked_file (self, g_build_filename (folder, link, NULL), checksum);
+  try_linked_file (self, g_build_filename (folder, ".debug", link, NULL), checksum);
+  try_linked_file (self, g_build_filename ("/usr/lib/debug", folder, link, NULL), checksum);
 }
 
 HlBinary *
 hl_binary_get_debug_file (HlBinary *self)
 {
-  const char *id = self->facts.build_id;
-  const char *roots[] = { self->sysroot ? self->sysroot : "", "" };
-  g_autofree char *folder = NULL;
-  const char *link;
-  GElf_Word checksum;
-
   if (self->has_sought_debug_file || hl_binary_find_section (self, ".debug_info"))
     return self->debug_file;
   self->has_sought_debug_file = TRUE;
 
-  for (guint i = 0; id && i < G_N_ELEMENTS (roots); i++)
-    try_debug_file (
-        self, g_strdup_printf ("%s/usr/lib/debug/.build-id/%.2s/%s.debug", roots[i], id, id + 2));
-  if (id)
-    {
-      try_debug_file (self, g_strdup_printf ("%s/.debug/.build-id/%.2s/%s/debug", g_get_home_dir (),
-                                             id, id + 2));
-      try_debug_file (self, g_build_filename (g_get_user_cache_dir (), "debuginfod_client", id,
-                                              "debuginfo", NULL));
-    }
-  if ((link = dwelf_elf_gnu_debuglink (self->elf, &checksum)))
-    {
-      folder = g_path_get_dirname (self->facts.path);
-      try_linked_file (self, g_build_filename (folder, link, NULL), checksum);
-      try_linked_file (self, g_build_filename (folder, ".debug", link, NULL), checksum);
-      try_linked_file (self, g_build_filename ("/usr/lib/debug", folder, link, NULL), checksum);
-    }
+  if (self->facts.build_id)
+    seek_debug_file_by_build_id (self);
+  seek_debug_file_by_link (self);
   return self->debug_file;
 }
 
@@ -285,8 +353,9 @@ hl_binary_get_dwarf (HlBinary *self)
   if (!self->has_sought_dwarf)
     {
       HlBinary *debug_file = hl_binary_get_debug_file (self);
+      Elf *elf = debug_file ? debug_file->elf : self->elf;
 
-      self->dwarf = dwarf_begin_elf ((debug_file ? debug_file : self)->elf, DWARF_C_READ, NULL);
+      self->dwarf = dwarf_begin_elf (elf, DWARF_C_READ, NULL);
       if (self->dwarf && links_to_special_file (self->dwarf))
         dwarf_end (g_steal_pointer (&self->dwarf));
       self->has_sought_dwarf = TRUE;
@@ -297,6 +366,8 @@ hl_binary_get_dwarf (HlBinary *self)
 gboolean
 hl_binary_has_debug_info (HlBinary *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return hl_binary_find_section (self, ".debug_info") || hl_binary_get_debug_file (self);
 }
 
@@ -319,9 +390,12 @@ hl_binary_offset_to_address (const HlBinary *self, guint64 offset, guint64 *addr
 const guint8 *
 hl_binary_get_bytes (const HlBinary *self, guint64 address, gsize length)
 {
+  const guint8 *image;
   gsize size = 0;
-  const guint8 *image = (const guint8 *) elf_rawfile (self->elf, &size);
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  image = (const guint8 *) elf_rawfile (self->elf, &size);
   for (guint i = 0; image && i < self->segments->len; i++)
     {
       const GElf_Phdr *segment = &g_array_index (self->segments, GElf_Phdr, i);

@@ -27,11 +27,12 @@ typedef struct
 
 /* `sysroot`, which may be NULL, is searched for debug files before the system's own folders. */
 HlBinary *hl_binary_open (const char *path, const char *sysroot, GError **error);
-/* For an image in memory, such as the vDSO. Returns NULL if it is not ELF. */
+/* Opens an image in memory, such as the vDSO. Returns NULL if it is not ELF. */
 HlBinary *hl_binary_new_from_bytes (const char *name, GBytes *bytes);
 void hl_binary_free (HlBinary *self);
 
 const HlBinaryFacts *hl_binary_get_facts (const HlBinary *self);
+/* Adds the binary to a profile as a module. */
 HlId hl_binary_intern_module (const HlBinary *self, HlBuilder *builder);
 gboolean hl_binary_has_debug_info (HlBinary *self);
 /* Whether it defines or imports this name. */
@@ -39,15 +40,17 @@ gboolean hl_binary_uses_symbol (HlBinary *self, const char *name);
 /* Whether it was linked with -pg. */
 gboolean hl_binary_uses_gprof (HlBinary *self);
 
-/* Functions, and entries of the PLT. Returns NULL outside any. */
+/* Returns the function, or the entry of the PLT, that holds an address; or NULL. */
 const HlSymbol *hl_binary_find_symbol (HlBinary *self, guint64 address);
 /* Returns FALSE if no segment holds that offset of the file. */
 gboolean hl_binary_offset_to_address (const HlBinary *self, guint64 offset, guint64 *address);
 /* Returns NULL unless the file holds all of those bytes. */
 const guint8 *hl_binary_get_bytes (const HlBinary *self, guint64 address, gsize length);
 
+/* Returns a build id in lower-case hex. */
 char *hl_build_id_to_string (const guint8 *bytes, gsize length);
-/* Returns it in lower case, or NULL if the text is no build id, and so not fit to be in a path. */
+/* Returns a build id in lower case; or NULL if the text is NULL or no build id, and so not fit to
+ * be in a path. */
 char *hl_build_id_parse (const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlBinary, hl_binary_free)

@@ -1,5 +1,6 @@
-/* libdw's own look-ups walk a whole unit for each address. Here each unit's functions, and each
- * function's inlined calls, are indexed once, when an address first falls in them. */
+/* Looks addresses up in DWARF. libdw's own look-ups walk a whole unit for each address, so here
+ * each unit's functions, and each function's inlined calls, are indexed once, when an address first
+ * falls in them. */
 
 #include "symbols/elf/hl-debug-info.h"
 
@@ -8,12 +9,13 @@
 #include "symbols/elf/hl-binary-private.h"
 
 #define MAX_NESTING 1000
+/* How far back to look for a range that reaches past later ones. */
 #define MAX_OVERLAPS 8
 
 typedef struct
 {
   guint64 low, high;
-  guint owner;
+  guint owner; /* the index of a unit or a function */
 } Range;
 
 typedef struct
@@ -29,7 +31,7 @@ typedef struct
 {
   Dwarf_Die die;
   guint first_range, n_ranges;
-  guint end; /* of its descendants */
+  guint end; /* the index of the first scope after its descendants */
   gboolean is_described;
   HlFrame frame; /* the file and line are those of the call */
 } Scope;
@@ -51,16 +53,18 @@ struct _HlDebugInfo
   GStringChunk *strings;
 };
 
+/* Appends the ranges of addresses that an entry covers, and returns how many there are. */
 static guint
 add_ranges (GArray *ranges, Dwarf_Die *die, guint owner)
 {
   guint before = ranges->len;
   Dwarf_Addr base, low, high;
 
-  /* The linker leaves code that it dropped at address 0. */
-  for (ptrdiff_t at = 0; (at = dwarf_ranges (die, at, &base, &low, &high)) > 0;)
+  for (ptrdiff_t at = dwarf_ranges (die, 0, &base, &low, &high); at > 0;
+       at = dwarf_ranges (die, at, &base, &low, &high))
+    /* The linker leaves code that it dropped at address 0. */
     if (low != 0 && low < high)
-      g_array_append_vals (ranges, &(Range){ low, high, owner }, 1);
+      g_array_append_vals (ranges, &(Range){ .low = low, .high = high, .owner = owner }, 1);
   return ranges->len - before;
 }
 
@@ -76,21 +80,23 @@ find_owner (const GArray *ranges, guint64 address)
   return HL_NONE;
 }
 
-/* The unit that a skeleton stands for. libdw would wait for ever if its file were a pipe. */
+/* Returns the unit in a .dwo file that a skeleton unit stands for, or else the skeleton. */
 static Dwarf_Die
 find_split_unit (Dwarf_Die *skeleton)
 {
   Dwarf_Attribute attribute;
   const char *folder = dwarf_formstring (dwarf_attr (skeleton, DW_AT_comp_dir, &attribute));
-  const char *name = dwarf_formstring (dwarf_attr (
-      skeleton, dwarf_hasattr (skeleton, DW_AT_dwo_name) ? DW_AT_dwo_name : DW_AT_GNU_dwo_name,
-      &attribute));
-  g_autofree char *path =
-      name ? g_build_filename (folder && !g_path_is_absolute (name) ? folder : "", name, NULL)
-           : NULL;
+  guint name_attribute =
+      dwarf_hasattr (skeleton, DW_AT_dwo_name) ? DW_AT_dwo_name : DW_AT_GNU_dwo_name;
+  const char *name = dwarf_formstring (dwarf_attr (skeleton, name_attribute, &attribute));
+  g_autofree char *path = NULL;
   Dwarf_Die split = { 0 };
 
-  if (path && g_file_test (path, G_FILE_TEST_IS_REGULAR))
+  if (!name)
+    return *skeleton;
+  path = g_build_filename (folder && !g_path_is_absolute (name) ? folder : "", name, NULL);
+  /* libdw would wait for ever if the file were a pipe. */
+  if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
     dwarf_cu_info (skeleton->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
   return split.addr ? split : *skeleton;
 }
@@ -113,10 +119,16 @@ new_debug_info (HlBinary *binary)
   self->strings = binary->strings;
 
   while (dwarf && dwarf_get_units (dwarf, unit, &unit, NULL, &type, &die, NULL) == 0)
-    if ((type == DW_UT_compile || type == DW_UT_skeleton)
-        && add_ranges (self->unit_ranges, &die, self->units->len) > 0)
-      g_array_append_vals (self->units,
-                           &(Unit){ type == DW_UT_skeleton ? find_split_unit (&die) : die }, 1);
+    {
+      if (type != DW_UT_compile && type != DW_UT_skeleton)
+        continue;
+      if (add_ranges (self->unit_ranges, &die, self->units->len) > 0)
+        {
+          Unit found = { .die = type == DW_UT_skeleton ? find_split_unit (&die) : die };
+
+          g_array_append_val (self->units, found);
+        }
+    }
   hl_sort_by_key (self->unit_ranges);
   return self;
 }
@@ -135,29 +147,30 @@ hl_debug_info_free (HlDebugInfo *self)
   g_free (self);
 }
 
-/* Functions may stand in namespaces, in local classes, and in other functions. */
+/* Functions may stand in namespaces and, in languages other than C, in classes and in other
+ * functions. */
 static void
-index_functions (HlDebugInfo *self, Unit *unit, gboolean is_thorough)
+index_functions (HlDebugInfo *self, Unit *unit, gboolean has_nested_functions)
 {
-  g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (Dwarf_Die));
+  g_autoptr (GArray) unvisited = g_array_new (FALSE, FALSE, sizeof (Dwarf_Die));
 
-  g_array_append_val (open, unit->die);
-  while (open->len > 0)
+  g_array_append_val (unvisited, unit->die);
+  while (unvisited->len > 0)
     {
-      Dwarf_Die die = g_array_index (open, Dwarf_Die, open->len - 1);
+      Dwarf_Die die = g_array_index (unvisited, Dwarf_Die, unvisited->len - 1);
 
-      g_array_set_size (open, open->len - 1);
+      g_array_set_size (unvisited, unvisited->len - 1);
       for (int end = dwarf_child (&die, &die); end == 0; end = dwarf_siblingof (&die, &die))
         {
           int tag = dwarf_tag (&die);
 
           if (tag == DW_TAG_subprogram && add_ranges (unit->ranges, &die, self->functions->len) > 0)
-            g_array_append_vals (self->functions, &(Function){ die, HL_NONE }, 1);
+            g_array_append_vals (self->functions, &(Function){ .die = die, .scope = HL_NONE }, 1);
           if (tag == DW_TAG_namespace || tag == DW_TAG_module
-              || (is_thorough
+              || (has_nested_functions
                   && (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block
                       || tag == DW_TAG_structure_type || tag == DW_TAG_class_type)))
-            g_array_append_val (open, die);
+            g_array_append_val (unvisited, die);
         }
     }
   hl_sort_by_key (unit->ranges);
@@ -178,9 +191,9 @@ index_unit (HlDebugInfo *self, Unit *unit)
 }
 
 static HlId
-open_scope (HlDebugInfo *self, Dwarf_Die *die)
+append_scope (HlDebugInfo *self, Dwarf_Die *die)
 {
-  Scope scope = { *die, self->scope_ranges->len };
+  Scope scope = { .die = *die, .first_range = self->scope_ranges->len };
 
   scope.n_ranges = add_ranges (self->scope_ranges, die, 0);
   g_array_append_val (self->scopes, scope);
@@ -191,8 +204,11 @@ open_scope (HlDebugInfo *self, Dwarf_Die *die)
 static void
 index_scopes (HlDebugInfo *self, Dwarf_Die die, guint depth)
 {
-  HlId id = dwarf_tag (&die) == DW_TAG_lexical_block ? HL_NONE : open_scope (self, &die);
+  HlId id = HL_NONE;
 
+  /* A block is no frame, but may hold inlined calls. */
+  if (dwarf_tag (&die) != DW_TAG_lexical_block)
+    id = append_scope (self, &die);
   for (int end = dwarf_child (&die, &die); end == 0 && depth < MAX_NESTING;
        end = dwarf_siblingof (&die, &die))
     if (dwarf_tag (&die) == DW_TAG_inlined_subroutine || dwarf_tag (&die) == DW_TAG_lexical_block)
@@ -202,6 +218,7 @@ index_scopes (HlDebugInfo *self, Dwarf_Die die, guint depth)
 }
 /* NOLINTEND(misc-no-recursion) */
 
+/* Returns the whole path of a file that a unit names; or NULL if `name` is. */
 static const char *
 resolve_path (HlDebugInfo *self, const Unit *unit, const char *name)
 {
@@ -213,11 +230,13 @@ resolve_path (HlDebugInfo *self, const Unit *unit, const char *name)
     return path;
 
   /* With a relative folder, as in Debian's packages, libdw has put it before the name already. */
-  joined = g_path_is_absolute (name) || !unit->folder || g_str_has_prefix (name, unit->folder)
-               ? g_strdup (name)
-               : g_build_filename (unit->folder, name, NULL);
+  if (g_path_is_absolute (name) || !unit->folder || g_str_has_prefix (name, unit->folder))
+    joined = g_strdup (name);
+  else
+    joined = g_build_filename (unit->folder, name, NULL);
+  /* A relative path is tidied as if it started at the root, and then made relative again. */
   tidy = g_canonicalize_filename (joined, "/");
-  path = g_string_chunk_insert_const (self->strings, tidy + !g_path_is_absolute (joined));
+  path = g_string_chunk_insert_const (self->strings, g_path_is_absolute (joined) ? tidy : tidy + 1);
   g_hash_table_insert (self->paths, (gpointer) name, (gpointer) path);
   return path;
 }
@@ -228,9 +247,9 @@ read_number (Dwarf_Die *die, guint name)
   Dwarf_Attribute attribute;
   Dwarf_Word value;
 
-  return dwarf_formudata (dwarf_attr_integrate (die, name, &attribute), &value) == 0
-             ? MIN (value, G_MAXINT32)
-             : 0;
+  if (dwarf_formudata (dwarf_attr_integrate (die, name, &attribute), &value) != 0)
+    return 0;
+  return MIN (value, G_MAXINT32);
 }
 
 static const char *
@@ -293,6 +312,8 @@ last_frame (GArray *frames)
   return &g_array_index (frames, HlFrame, frames->len - 1);
 }
 
+/* Fills in the last frame from `function`, and appends one for each call that is inlined at
+ * `address`. */
 static void
 add_scopes (HlDebugInfo *self,
             const Unit *unit,
@@ -321,7 +342,8 @@ add_scopes (HlDebugInfo *self,
         last_frame (frames)->file = call->file;
         last_frame (frames)->line = call->line;
         g_array_append_vals (frames, call, 1);
-        end = scopes[i++].end;
+        end = scopes[i].end;
+        i++;
       }
     else
       i = scopes[i].end;
@@ -340,15 +362,20 @@ hl_binary_describe (HlBinary *binary, guint64 address, GArray *frames)
   HlId id;
 
   if (G_UNLIKELY (!self))
-    self = binary->debug_info = new_debug_info (binary);
-  g_array_append_vals (frames, &(HlFrame){ symbol ? symbol->name : NULL }, 1);
-  if ((id = find_owner (self->unit_ranges, address)) == HL_NONE)
+    {
+      self = new_debug_info (binary);
+      binary->debug_info = self;
+    }
+  g_array_append_vals (frames, &(HlFrame){ .symbol = symbol ? symbol->name : NULL }, 1);
+  id = find_owner (self->unit_ranges, address);
+  if (id == HL_NONE)
     return;
 
   unit = &g_array_index (self->units, Unit, id);
   if (!unit->ranges)
     index_unit (self, unit);
-  if ((id = find_owner (unit->ranges, address)) != HL_NONE)
+  id = find_owner (unit->ranges, address);
+  if (id != HL_NONE)
     add_scopes (self, unit, &g_array_index (self->functions, Function, id), address, frames);
 
   row = dwarf_getsrc_die (&unit->die, address);
@@ -359,6 +386,9 @@ hl_binary_describe (HlBinary *binary, guint64 address, GArray *frames)
 
   /* Assembler, and functions that the compiler made up, have lines but no declaration. */
   frame = &g_array_index (frames, HlFrame, first);
-  if (!frame->function_file && (row = dwarf_getsrc_die (&unit->die, symbol ? symbol->start : 0)))
+  if (frame->function_file)
+    return;
+  row = dwarf_getsrc_die (&unit->die, symbol ? symbol->start : 0);
+  if (row)
     frame->function_file = resolve_path (self, unit, dwarf_linesrc (row, NULL, NULL));
 }

@@ -8,11 +8,12 @@ G_BEGIN_DECLS
 
 typedef struct _HlDebugInfo HlDebugInfo;
 
-/* Strings belong to the binary, and are NULL if unknown; so a pointer can stand for its text. */
+/* A function, and a line in it. Strings are NULL if unknown. They last as long as the binary, so a
+ * pointer can stand for its text. */
 typedef struct
 {
   const char *symbol;
-  const char *function_file;
+  const char *function_file; /* where the function is declared */
   const char *file;
   guint32 function_line;
   guint32 line;
@@ -22,6 +23,7 @@ typedef struct
  * last. There is always one, though nothing may be known of it. */
 void hl_binary_describe (HlBinary *binary, guint64 address, GArray *frames);
 
+/* Only for hl_binary_free(): a binary owns the index that hl_binary_describe() makes. */
 void hl_debug_info_free (HlDebugInfo *self);
 
 G_END_DECLS

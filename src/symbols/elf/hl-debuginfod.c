@@ -1,4 +1,5 @@
-/* The library is opened on first use: linking it, and curl with it, would slow every start. */
+/* Calls libdebuginfod, which is opened on first use: linking it, and curl with it, would slow every
+ * start. */
 
 #include "symbols/elf/hl-debuginfod.h"
 
@@ -25,15 +26,19 @@ open_library (gpointer unused)
 {
   gpointer library = dlopen ("libdebuginfod.so.1", RTLD_NOW | RTLD_LOCAL);
 
-  if (library && (api.begin = dlsym (library, "debuginfod_begin"))
-      && (api.end = dlsym (library, "debuginfod_end"))
-      && (api.set_progress = dlsym (library, "debuginfod_set_progressfn"))
-      && (api.set_user_data = dlsym (library, "debuginfod_set_user_data"))
-      && (api.get_user_data = dlsym (library, "debuginfod_get_user_data"))
-      && (api.find_executable = dlsym (library, "debuginfod_find_executable"))
-      && (api.find_debug_info = dlsym (library, "debuginfod_find_debuginfo")))
-    return library;
-  return NULL;
+  if (!library)
+    return NULL;
+  api.begin = dlsym (library, "debuginfod_begin");
+  api.end = dlsym (library, "debuginfod_end");
+  api.set_progress = dlsym (library, "debuginfod_set_progressfn");
+  api.set_user_data = dlsym (library, "debuginfod_set_user_data");
+  api.get_user_data = dlsym (library, "debuginfod_get_user_data");
+  api.find_executable = dlsym (library, "debuginfod_find_executable");
+  api.find_debug_info = dlsym (library, "debuginfod_find_debuginfo");
+  if (!api.begin || !api.end || !api.set_progress || !api.set_user_data || !api.get_user_data
+      || !api.find_executable || !api.find_debug_info)
+    return NULL;
+  return library;
 }
 
 gboolean
@@ -42,7 +47,9 @@ hl_debuginfod_is_available (void)
   static GOnce once = G_ONCE_INIT;
   const char *urls = g_getenv ("DEBUGINFOD_URLS");
 
-  return urls && urls[0] != '\0' && g_once (&once, open_library, NULL);
+  if (!urls || urls[0] == '\0')
+    return FALSE;
+  return g_once (&once, open_library, NULL) != NULL;
 }
 
 static int
@@ -54,17 +61,24 @@ should_stop (gpointer client, long done, long total)
 char *
 hl_debuginfod_fetch (HlDebuginfodKind kind, const char *build_id, GCancellable *cancellable)
 {
-  gpointer client = hl_debuginfod_is_available () ? api.begin () : NULL;
-  Find find = kind == HL_DEBUGINFOD_EXECUTABLE ? api.find_executable : api.find_debug_info;
   char *path = NULL, *copy = NULL;
+  gpointer client;
+  Find find;
   int fd;
 
+  g_return_val_if_fail (build_id != NULL, NULL);
+
+  if (!hl_debuginfod_is_available ())
+    return NULL;
+  client = api.begin ();
   if (!client)
     return NULL;
+  find = kind == HL_DEBUGINFOD_EXECUTABLE ? api.find_executable : api.find_debug_info;
   api.set_user_data (client, cancellable);
   api.set_progress (client, should_stop);
   /* A length of 0 says that the id is in hex. */
-  if ((fd = find (client, build_id, 0, &path)) >= 0)
+  fd = find (client, build_id, 0, &path);
+  if (fd >= 0)
     {
       copy = g_strdup (path);
       free (path);

@@ -1,9 +1,13 @@
+/* Gives each image a queue of places, which a pool of threads works through in batches. A binary
+ * belongs to one thread at a time, so it is the images that are described side by side. */
+
 #include "symbols/elf/hl-describer.h"
 
 /* Waking a worker for each place would cost more than the look-up. */
 #define BATCH_SIZE 256
 #define MAX_WORKERS 8
 
+/* The description of one place. */
 typedef struct
 {
   guint64 address;
@@ -16,11 +20,11 @@ typedef struct
   HlImage *image;
   guint n_tickets;
 
-  /* Under the lock. */
+  /* Guarded by the describer's lock. */
   GArray *pending; /* guint64 */
   gboolean is_busy;
 
-  /* The worker's, while the job is busy. */
+  /* The results, which only the worker may touch while the job is busy. */
   GArray *rows;
   GArray *frames;
 } Job;
@@ -32,7 +36,7 @@ struct _HlDescriber
   GMutex lock;
   GCond became_idle;
   guint n_busy;
-  int is_closing;
+  int is_closing; /* atomic */
 };
 
 static GArray *
@@ -45,13 +49,13 @@ static void
 describe (Job *job, guint64 place)
 {
   HlImage *image = job->image;
-  Row row = { 0, job->frames->len };
+  Row row = { .first_frame = job->frames->len };
 
   if (hl_image_find_address (image, place, &row.address))
     hl_binary_describe (image->names, row.address, job->frames);
   else
     {
-      HlFrame frame = { image->list ? hl_symbol_list_find (image->list, place) : NULL };
+      HlFrame frame = { .symbol = image->list ? hl_symbol_list_find (image->list, place) : NULL };
 
       g_array_append_val (job->frames, frame);
       row.address = 0;
@@ -120,6 +124,8 @@ hl_describer_free (HlDescriber *self)
   g_free (self);
 }
 
+/* Hands a job, which may be NULL, to a worker if it has work and no worker. The lock must be held.
+ */
 static void
 start_locked (HlDescriber *self, Job *job)
 {
@@ -135,12 +141,17 @@ hl_describer_add (HlDescriber *self, HlImage *image, guint64 place)
 {
   Job *job;
 
+  g_return_val_if_fail (self != NULL, 0);
+  g_return_val_if_fail (image != NULL, 0);
+
   if (image->index >= self->jobs->len)
     g_ptr_array_set_size (self->jobs, (int) image->index + 1);
-  if (!(job = self->jobs->pdata[image->index]))
+  job = self->jobs->pdata[image->index];
+  if (!job)
     {
       hl_image_open (image);
-      job = self->jobs->pdata[image->index] = g_new0 (Job, 1);
+      job = g_new0 (Job, 1);
+      self->jobs->pdata[image->index] = job;
       job->image = image;
       job->pending = new_places ();
       job->rows = g_array_new (FALSE, FALSE, sizeof (Row));
@@ -159,6 +170,8 @@ hl_describer_add (HlDescriber *self, HlImage *image, guint64 place)
 void
 hl_describer_wait (HlDescriber *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_mutex_lock (&self->lock);
   for (guint i = 0; i < self->jobs->len; i++)
     start_locked (self, self->jobs->pdata[i]);
@@ -173,6 +186,9 @@ hl_describer_get (HlDescriber *self, const HlImage *image, guint ticket)
   const Job *job = self->jobs->pdata[image->index];
   const Row *row = &g_array_index (job->rows, Row, ticket);
 
-  return (HlDescription){ &g_array_index (job->frames, HlFrame, row->first_frame), row->n_frames,
-                          row->address };
+  return (HlDescription){
+    .frames = &g_array_index (job->frames, HlFrame, row->first_frame),
+    .n_frames = row->n_frames,
+    .address = row->address,
+  };
 }

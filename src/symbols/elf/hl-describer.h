@@ -19,15 +19,16 @@ typedef struct
 } HlDescription;
 
 HlDescriber *hl_describer_new (void);
-/* Call it before the set of images is freed. */
+/* A describer must be freed before the set of images that it has served. */
 void hl_describer_free (HlDescriber *self);
 
-/* Opens the image. Returns a ticket for the place, which is counted within that image. */
+/* Opens the image, and queues a place in it. Returns a ticket by which to get the description: the
+ * number of places of that image that were added before. */
 guint hl_describer_add (HlDescriber *self, HlImage *image, guint64 place);
 
-/* From when this returns until the next place is added, no worker uses any image. */
+/* Waits until all places are described. No worker then uses any image until a place is added. */
 void hl_describer_wait (HlDescriber *self);
-/* Only in that time. */
+/* May be called only after hl_describer_wait(), and before another place is added. */
 HlDescription hl_describer_get (HlDescriber *self, const HlImage *image, guint ticket);
 
 G_END_DECLS

@@ -1,3 +1,6 @@
+/* The set of images, for hl-image.c, which keeps it, and hl-image-search.c, which finds the
+ * binaries. */
+
 #pragma once
 
 #include "symbols/elf/hl-image.h"
@@ -13,8 +16,8 @@ struct _HlImageSet
   HlImage *kernel;
   HlImage *unmapped;
 
-  gboolean is_local; /* the recording was made on the kernel that runs here */
-  char *kernel_anchor;
+  gboolean is_local;   /* the recording was made on the kernel that runs here */
+  char *kernel_anchor; /* a symbol of the kernel whose address the recording states; nullable */
   guint64 kernel_anchor_address;
 };
 

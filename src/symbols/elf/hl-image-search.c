@@ -1,4 +1,6 @@
-/* Finds the binary of an image. */
+/* Finds the binary of an image: first where the user has pointed, then at the image's own path,
+ * then by its build id in caches and on debuginfod. The kernel and generated code may get a list of
+ * symbols instead. */
 
 #include "symbols/elf/hl-image-private.h"
 
@@ -16,9 +18,9 @@
 typedef struct
 {
   HlImage *image;
-  const char *id; /* nullable */
-  char *path;
-  char *name;
+  const char *id;   /* the recorded build id; nullable */
+  char *path;       /* at which the binary was when it ran */
+  char *name;       /* the last part of that path */
   char *debug_path; /* of a file of the right build that holds no code */
 } Search;
 
@@ -26,11 +28,16 @@ typedef struct
 static gboolean
 is_same_build (const char *recorded, const char *actual)
 {
-  return actual && g_str_has_prefix (recorded, actual)
-         && recorded[strlen (actual) + strspn (recorded + strlen (actual), "0")] == '\0';
+  const char *padding;
+
+  if (!actual || !g_str_has_prefix (recorded, actual))
+    return FALSE;
+  padding = recorded + strlen (actual);
+  return padding[strspn (padding, "0")] == '\0';
 }
 
-/* Takes `path`. Returns whether a binary of another build is there. */
+/* Uses the file at `path` as the image's binary or debug file, if it fits and the image has none
+ * yet. Takes `path`, which may be NULL. Returns whether a binary of another build is there. */
 static gboolean
 try_file (Search *search, char *path, const char *sysroot)
 {
@@ -48,8 +55,12 @@ try_file (Search *search, char *path, const char *sysroot)
       if (!search->debug_path)
         search->debug_path = g_steal_pointer (&owned);
     }
-  else if (!image->code && (image->names = hl_binary_open (path, sysroot, NULL)))
-    image->code = g_steal_pointer (&binary);
+  else if (!image->code)
+    {
+      image->names = hl_binary_open (path, sysroot, NULL);
+      if (image->names)
+        image->code = g_steal_pointer (&binary);
+    }
   return FALSE;
 }
 
@@ -59,6 +70,7 @@ build_store_path (const char *store, const char *id, const char *suffix)
   return g_strdup_printf ("%s/.build-id/%.2s/%s%s", store, id, id + 2, suffix);
 }
 
+/* Returns a path in perf's cache of binaries. */
 static char *
 build_cache_path (const char *id, const char *suffix)
 {
@@ -67,6 +79,7 @@ build_cache_path (const char *id, const char *suffix)
   return build_store_path (cache, id, suffix);
 }
 
+/* The user may give a file, a folder of files, a sysroot, or a store that goes by build ids. */
 static void
 try_given (Search *search, const char *given)
 {
@@ -104,6 +117,13 @@ try_own_path (Search *search)
   image->is_unverified = image->code && !search->id && !image->set->is_local;
 }
 
+/* Whether the recorded image is the one that this machine has, whose build id is `local_id`. */
+static gboolean
+is_local_build (const Search *search, const char *local_id)
+{
+  return search->id ? is_same_build (search->id, local_id) : search->image->set->is_local;
+}
+
 /* Every process of one kind gets the same vDSO from the kernel, this one included. */
 static void
 try_own_vdso (Search *search)
@@ -117,8 +137,7 @@ try_own_vdso (Search *search)
     return;
   bytes = g_bytes_new_static (header, header->e_shoff + header->e_shnum * header->e_shentsize);
   binary = hl_binary_new_from_bytes (image->path, bytes);
-  if (binary
-      && (search->id ? is_same_build (search->id, binary->facts.build_id) : image->set->is_local))
+  if (binary && is_local_build (search, binary->facts.build_id))
     {
       image->code = g_steal_pointer (&binary);
       image->names = hl_binary_new_from_bytes (image->path, bytes);
@@ -137,6 +156,7 @@ read_running_kernel_id (void)
     {
       gsize name = at + sizeof note, value;
 
+      /* A note is a header, a name and a value; the last two are padded to four bytes. */
       memcpy (&note, notes + at, sizeof note);
       value = name + (note.n_namesz + 3ULL) / 4 * 4;
       at = value + (note.n_descsz + 3ULL) / 4 * 4;
@@ -152,13 +172,12 @@ open_kernel_list (Search *search)
 {
   HlImageSet *set = search->image->set;
   g_autofree char *running = read_running_kernel_id ();
-  g_autofree char *path = search->id ? build_cache_path (search->id, "/kallsyms") : NULL;
+  g_autofree char *path = NULL;
 
-  if (search->id ? is_same_build (search->id, running) : set->is_local)
-    {
-      g_free (path);
-      path = g_strdup ("/proc/kallsyms");
-    }
+  if (is_local_build (search, running))
+    path = g_strdup ("/proc/kallsyms");
+  else if (search->id)
+    path = build_cache_path (search->id, "/kallsyms");
   if (path)
     search->image->list =
         hl_symbol_list_new_for_kernel (path, set->kernel_anchor, set->kernel_anchor_address);
@@ -173,8 +192,9 @@ find_kernel_shift (HlImage *image)
   Elf_Scn *text = hl_binary_find_section (image->code, ".text");
   GElf_Shdr header;
 
-  if (set->kernel_anchor_address != 0
-      && gelf_getshdr (head && g_strcmp0 (set->kernel_anchor, "_text") == 0 ? head : text, &header))
+  if (head && g_strcmp0 (set->kernel_anchor, "_text") == 0)
+    text = head;
+  if (set->kernel_anchor_address != 0 && gelf_getshdr (text, &header))
     image->kernel_shift = header.sh_addr - set->kernel_anchor_address;
 }
 
@@ -248,8 +268,10 @@ find_binary (Search *search)
     try_given (search, where->executable);
   for (guint i = 0; where->binaries && where->binaries[i]; i++)
     try_given (search, where->binaries[i]);
-  if (!image->code)
-    (image->kind == HL_IMAGE_VDSO ? try_own_vdso : try_own_path) (search);
+  if (!image->code && image->kind == HL_IMAGE_VDSO)
+    try_own_vdso (search);
+  else if (!image->code)
+    try_own_path (search);
   if (!image->code && search->id)
     try_by_build_id (search);
 
@@ -264,14 +286,16 @@ find_binary (Search *search)
 void
 hl_image_open (HlImage *self)
 {
-  Search search = { self };
+  Search search = { .image = self };
+
+  g_return_if_fail (self != NULL);
 
   if (self->is_open)
     return;
   self->is_open = TRUE;
   if (self->kind == HL_IMAGE_GENERATED)
     open_jit_map (self);
-  if (self->kind >= HL_IMAGE_GENERATED)
+  if (self->kind == HL_IMAGE_GENERATED || self->kind == HL_IMAGE_UNMAPPED)
     return;
 
   if (!self->build_id)

@@ -1,3 +1,6 @@
+/* Keeps the set of images, and reports them to a profile as modules and notes. hl-image-search.c
+ * finds their binaries. */
+
 #include "symbols/elf/hl-image-private.h"
 
 #include <glib/gi18n.h>
@@ -30,7 +33,13 @@ intern_image (HlImageSet *self, HlImageKind kind, const char *path, const char *
   if (!image)
     {
       image = g_new (HlImage, 1);
-      *image = (HlImage){ self, self->images->len, kind, g_strdup (path), g_strdup (build_id) };
+      *image = (HlImage){
+        .set = self,
+        .index = self->images->len,
+        .kind = kind,
+        .path = g_strdup (path),
+        .build_id = g_strdup (build_id),
+      };
       g_ptr_array_add (self->images, image);
       g_hash_table_insert (self->index, g_steal_pointer (&key), image);
     }
@@ -40,8 +49,11 @@ intern_image (HlImageSet *self, HlImageKind kind, const char *path, const char *
 HlImageSet *
 hl_image_set_new (const HlImageSearch *search)
 {
-  HlImageSet *self = g_new0 (HlImageSet, 1);
+  HlImageSet *self;
 
+  g_return_val_if_fail (search != NULL, NULL);
+
+  self = g_new0 (HlImageSet, 1);
   self->search = *search;
   self->images = g_ptr_array_new_with_free_func (free_image);
   self->index = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -67,23 +79,31 @@ hl_image_set_note_release (HlImageSet *self, const char *release)
 {
   struct utsname system;
 
+  g_return_if_fail (self != NULL);
+
   self->is_local = uname (&system) == 0 && g_strcmp0 (release, system.release) == 0;
 }
 
 void
 hl_image_set_note_build_id (HlImageSet *self, const char *path, const char *build_id)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (path != NULL);
+
   g_hash_table_insert (self->build_ids, g_strdup (path), g_strdup (build_id));
 }
 
 void
 hl_image_set_note_kernel_anchor (HlImageSet *self, const char *symbol, guint64 address)
 {
+  g_return_if_fail (self != NULL);
+
   g_free (self->kernel_anchor);
   self->kernel_anchor = g_strdup (symbol);
   self->kernel_anchor_address = address;
 }
 
+/* Whether a mapping has no file behind it, so that its code was made at run time. */
 static gboolean
 is_anonymous (const char *path)
 {
@@ -101,6 +121,9 @@ HlImage *
 hl_image_set_intern (HlImageSet *self, const char *path, const char *build_id, gint64 pid)
 {
   g_autofree char *map = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (path != NULL, NULL);
 
   if (!is_anonymous (path))
     return intern_image (self, g_str_equal (path, "[vdso]") ? HL_IMAGE_VDSO : HL_IMAGE_FILE, path,
@@ -124,10 +147,12 @@ hl_image_set_get_unmapped (HlImageSet *self)
 gboolean
 hl_image_find_address (const HlImage *self, guint64 place, guint64 *address)
 {
+  if (!self->code)
+    return FALSE;
   if (self->kind != HL_IMAGE_KERNEL)
-    return self->code && hl_binary_offset_to_address (self->code, place, address);
+    return hl_binary_offset_to_address (self->code, place, address);
   *address = place + self->kernel_shift;
-  return self->code != NULL;
+  return TRUE;
 }
 
 static HlModuleState
@@ -141,10 +166,19 @@ get_state (const HlImage *self)
 HlId
 hl_image_intern_module (const HlImage *self, HlBuilder *builder)
 {
-  HlModule module = { self->path, self->build_id, self->kind == HL_IMAGE_KERNEL, get_state (self) };
+  HlModule module;
+
+  g_return_val_if_fail (self != NULL, HL_NONE);
+  g_return_val_if_fail (builder != NULL, HL_NONE);
 
   if (self->kind == HL_IMAGE_UNMAPPED)
     return HL_NONE;
+  module = (HlModule){
+    .path = self->path,
+    .build_id = self->build_id,
+    .is_kernel = self->kind == HL_IMAGE_KERNEL,
+    .state = get_state (self),
+  };
   if (self->code)
     {
       const HlBinaryFacts *facts = hl_binary_get_facts (self->code);
@@ -164,7 +198,8 @@ is_mismatched (const HlImage *image)
 static gboolean
 is_missing (const HlImage *image)
 {
-  return image->kind <= HL_IMAGE_VDSO && get_state (image) == HL_MODULE_MISSING;
+  return (image->kind == HL_IMAGE_FILE || image->kind == HL_IMAGE_VDSO)
+         && get_state (image) == HL_MODULE_MISSING;
 }
 
 static gboolean
@@ -173,7 +208,7 @@ is_unverified (const HlImage *image)
   return image->is_unverified;
 }
 
-/* Returns NULL if no image passes the test. */
+/* Lists the paths of the images that pass a test, for a note. Returns NULL if none does. */
 static char *
 list_names (const GPtrArray *images, gboolean (*test) (const HlImage *image))
 {
@@ -184,8 +219,11 @@ list_names (const GPtrArray *images, gboolean (*test) (const HlImage *image))
     {
       const HlImage *image = images->pdata[i];
 
-      if (test (image) && n++ < MAX_LISTED_NAMES)
-        g_string_append_printf (names, "%s%s", n > 1 ? ", " : "", image->path);
+      if (!test (image))
+        continue;
+      if (n < MAX_LISTED_NAMES)
+        g_string_append_printf (names, "%s%s", n > 0 ? ", " : "", image->path);
+      n++;
     }
   if (n > MAX_LISTED_NAMES)
     return g_strdup_printf (ngettext ("%s and %u more", "%s and %u more", n - MAX_LISTED_NAMES),
@@ -196,10 +234,17 @@ list_names (const GPtrArray *images, gboolean (*test) (const HlImage *image))
 void
 hl_image_set_add_notes (HlImageSet *self, const GPtrArray *images, HlBuilder *builder)
 {
-  g_autofree char *mismatched = list_names (images, is_mismatched);
-  g_autofree char *missing = list_names (images, is_missing);
-  g_autofree char *unverified = list_names (images, is_unverified);
+  g_autofree char *mismatched = NULL;
+  g_autofree char *missing = NULL;
+  g_autofree char *unverified = NULL;
 
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (images != NULL);
+  g_return_if_fail (builder != NULL);
+
+  mismatched = list_names (images, is_mismatched);
+  missing = list_names (images, is_missing);
+  unverified = list_names (images, is_unverified);
   if (mismatched)
     hl_builder_add_note (builder, HL_NOTE_MISSING,
                          _ ("Not used for names, as another build was recorded: %s. Point to the "

@@ -15,7 +15,8 @@ G_BEGIN_DECLS
 
 typedef struct _HlImageSet HlImageSet;
 
-/* Where to look, beside each image's own path and perf's cache. All zeros suits live processes. */
+/* Where to look for binaries, beside each image's own path and perf's cache. All zeros suits live
+ * processes. */
 typedef struct
 {
   const char *executable;      /* nullable */
@@ -48,7 +49,7 @@ typedef struct
   gboolean is_open;
   gboolean is_mismatched; /* a file of another build is at its path */
   gboolean is_unverified; /* nothing says that the binary is the recorded one */
-  guint64 kernel_shift;
+  guint64 kernel_shift;   /* from a recorded address to one of vmlinux */
   /* The same file twice, or NULL: one thread can unwind while another looks up names. */
   HlBinary *code;
   HlBinary *names;
@@ -59,8 +60,9 @@ typedef struct
 HlImageSet *hl_image_set_new (const HlImageSearch *search);
 void hl_image_set_free (HlImageSet *self);
 
-/* For recordings, before any image is opened. The release is that of the kernel that ran, or NULL
- * if unknown; until it is set, it is this machine's. */
+/* Each passes on what a recording states, and must be called before any image is opened. The
+ * release is that of the kernel that ran, or NULL if unknown; until it is set, it is this
+ * machine's. */
 void hl_image_set_note_release (HlImageSet *self, const char *release);
 void hl_image_set_note_build_id (HlImageSet *self, const char *path, const char *build_id);
 void hl_image_set_note_kernel_anchor (HlImageSet *self, const char *symbol, guint64 address);
@@ -72,12 +74,12 @@ HlImage *hl_image_set_get_unmapped (HlImageSet *self);
 
 /* Looks for the binary, once. One whose build id differs is never used. */
 void hl_image_open (HlImage *self);
-/* From a place to an address of the binary. Returns FALSE if there is no such address. */
+/* Turns a place into an address of the binary. Returns FALSE if there is no such address. */
 gboolean hl_image_find_address (const HlImage *self, guint64 place, guint64 *address);
 
-/* Returns HL_NONE for unmapped addresses. */
+/* Adds the image to a profile as a module. Returns HL_NONE for that of unmapped addresses. */
 HlId hl_image_intern_module (const HlImage *self, HlBuilder *builder);
-/* Says which of these open images have no names, and why. */
+/* Adds notes that say which of `images`, all open, have no names, and why. */
 void hl_image_set_add_notes (HlImageSet *self, const GPtrArray *images, HlBuilder *builder);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlImageSet, hl_image_set_free)

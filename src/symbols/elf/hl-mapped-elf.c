@@ -9,7 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* The handler cannot take a lock, so slots are used again, and never freed. */
+/* The addresses of one mapped file. The handler cannot take a lock, so slots are used again, and
+ * never freed. */
 typedef struct Slot
 {
   struct Slot *next;
@@ -19,7 +20,7 @@ typedef struct Slot
 
 static Slot *slots;
 static GMutex slots_lock;
-static struct sigaction other_action;
+static struct sigaction other_action; /* for a SIGBUS that is not about one of the files */
 static gsize page_bytes;
 /* libelf reads the headers before it tells where the mapping is. */
 static _Thread_local volatile sig_atomic_t is_opening;
@@ -37,14 +38,21 @@ is_guarded (guintptr address)
   return is_opening;
 }
 
+static gboolean
+map_zeros_at (char *address)
+{
+  char *page = address - (guintptr) address % page_bytes;
+
+  return mmap (page, page_bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0)
+         != MAP_FAILED;
+}
+
 static void
 handle_fault (int number, siginfo_t *info, void *context)
 {
-  char *page = (char *) info->si_addr - (guintptr) info->si_addr % page_bytes;
+  gboolean is_ours = info->si_code == BUS_ADRERR && is_guarded ((guintptr) info->si_addr);
 
-  if (info->si_code != BUS_ADRERR || !is_guarded ((guintptr) info->si_addr)
-      || mmap (page, page_bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0)
-             == MAP_FAILED)
+  if (!is_ours || !map_zeros_at (info->si_addr))
     {
       sigaction (SIGBUS, &other_action, NULL);
       raise (SIGBUS);
@@ -82,7 +90,8 @@ set_slot (gconstpointer old, gpointer start, gpointer end)
     slot = slot->next;
   if (!slot && !old)
     {
-      slot = g_memdup2 (&(Slot){ slots }, sizeof (Slot));
+      slot = g_new0 (Slot, 1);
+      slot->next = slots;
       g_atomic_pointer_set (&slots, slot);
     }
   if (slot)
@@ -100,10 +109,12 @@ hl_mapped_elf_begin (int fd)
   gsize size = 0;
   Elf *elf;
 
+  g_return_val_if_fail (fd >= 0, NULL);
+
   hl_elf_init ();
   is_opening = TRUE;
   elf = elf_begin (fd, ELF_C_READ_MMAP, NULL);
-  /* If the file could not be mapped, this reads all of it. */
+  /* If the file could not be mapped, ELF_C_FDREAD reads all of it. */
   if (elf_kind (elf) == ELF_K_ELF && elf_cntl (elf, ELF_C_FDREAD) == 0)
     image = elf_rawfile (elf, &size);
   is_opening = FALSE;

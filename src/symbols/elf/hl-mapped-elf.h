@@ -1,11 +1,11 @@
 /* Opens ELF files as mappings that are safe to read even if the file shrinks, as it does when a
- * build overwrites it: what is gone reads as zeros. Any thread may call these. */
+ * build overwrites it: what is gone reads as zeros. Any thread may use them. */
 
 #pragma once
 
 #include <libelf.h>
 
-/* In place of elf_version(), which writes what other threads read. */
+/* Prepares libelf, once. Use it in place of elf_version(), which writes what other threads read. */
 void hl_elf_init (void);
 
 /* The descriptor may be closed afterwards. Returns NULL if the file is not ELF. */

@@ -1,3 +1,5 @@
+/* Opens a module's binary again, and reads the attributes of its compile units. */
+
 #include "symbols/elf/hl-module.h"
 
 #include <dwarf.h>
@@ -7,40 +9,52 @@
 HlBinary *
 hl_binary_open_module (const HlModule *module)
 {
-  g_autoptr (HlBinary) binary =
-      module->is_kernel
-          ? NULL
-          : hl_binary_open (module->found_path ? module->found_path : module->path, NULL, NULL);
+  g_autoptr (HlBinary) binary = NULL;
 
+  g_return_val_if_fail (module != NULL, NULL);
+
+  if (module->is_kernel)
+    return NULL;
+  binary = hl_binary_open (module->found_path ? module->found_path : module->path, NULL, NULL);
   if (binary && module->build_id
       && g_strcmp0 (module->build_id, hl_binary_get_facts (binary)->build_id) != 0)
     return NULL;
   return g_steal_pointer (&binary);
 }
 
+static const char *
+read_text (Dwarf_Die *die, guint name)
+{
+  Dwarf_Attribute attribute;
+
+  return dwarf_formstring (dwarf_attr (die, name, &attribute));
+}
+
 HlCompileUnit
 hl_binary_find_unit (HlBinary *binary, guint64 address)
 {
-  Dwarf *dwarf = hl_binary_get_dwarf (binary);
-  Dwarf_Attribute attribute;
   Dwarf_CU *unit = NULL;
+  Dwarf *dwarf;
   Dwarf_Die die;
 
+  g_return_val_if_fail (binary != NULL, (HlCompileUnit){ 0 });
+
+  dwarf = hl_binary_get_dwarf (binary);
   while (dwarf && dwarf_get_units (dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
     if (address == 0 || dwarf_haspc (&die, address) > 0)
-      {
-        HlCompileUnit found = { dwarf_diename (&die) };
-
-        found.folder = dwarf_formstring (dwarf_attr (&die, DW_AT_comp_dir, &attribute));
-        found.producer = dwarf_formstring (dwarf_attr (&die, DW_AT_producer, &attribute));
-        return found;
-      }
+      return (HlCompileUnit){
+        .name = dwarf_diename (&die),
+        .folder = read_text (&die, DW_AT_comp_dir),
+        .producer = read_text (&die, DW_AT_producer),
+      };
   return (HlCompileUnit){ 0 };
 }
 
 const char *
 hl_binary_find_producer (HlBinary *binary, guint64 address)
 {
+  g_return_val_if_fail (binary != NULL, NULL);
+
   return hl_binary_find_unit (binary, address).producer;
 }
 
@@ -48,15 +62,17 @@ GStrv
 hl_binary_list_sources (HlBinary *binary)
 {
   g_autoptr (GHashTable) paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Dwarf *dwarf = hl_binary_get_dwarf (binary);
   Dwarf_CU *unit = NULL;
+  Dwarf *dwarf;
   Dwarf_Die die;
   GStrv list;
 
+  g_return_val_if_fail (binary != NULL, NULL);
+
+  dwarf = hl_binary_get_dwarf (binary);
   while (dwarf && dwarf_get_units (dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
     {
-      Dwarf_Attribute attribute;
-      const char *folder = dwarf_formstring (dwarf_attr (&die, DW_AT_comp_dir, &attribute));
+      const char *folder = read_text (&die, DW_AT_comp_dir);
       Dwarf_Files *files;
       size_t n;
 

@@ -9,12 +9,12 @@ G_BEGIN_DECLS
 /* Returns NULL if the binary is not here, or has another build id. */
 HlBinary *hl_binary_open_module (const HlModule *module);
 
-/* Strings belong to the binary, and are NULL if unknown. */
+/* One run of the compiler. Strings belong to the binary, and are NULL if unknown. */
 typedef struct
 {
-  const char *name;   /* of its source file */
-  const char *folder; /* where it was compiled */
-  const char *producer;
+  const char *name;     /* of its source file */
+  const char *folder;   /* where it was compiled */
+  const char *producer; /* the compiler and its flags */
 } HlCompileUnit;
 
 /* The unit that holds an address or, for 0, the first. */

@@ -1,3 +1,6 @@
+/* Reads one symbol from each line. A JIT compiler's map grows while its program runs, so reading
+ * goes on from where it last stopped. */
+
 #include "symbols/elf/hl-symbol-list.h"
 
 #include <stdio.h>
@@ -27,8 +30,11 @@ struct _HlSymbolList
 HlSymbolList *
 hl_symbol_list_new_for_jit (const char *path)
 {
-  HlSymbolList *self = g_new0 (HlSymbolList, 1);
+  HlSymbolList *self;
 
+  g_return_val_if_fail (path != NULL, NULL);
+
+  self = g_new0 (HlSymbolList, 1);
   self->path = g_strdup (path);
   self->symbols = g_array_new (FALSE, FALSE, sizeof (HlSymbol));
   self->strings = g_string_chunk_new (1 << 14);
@@ -38,8 +44,11 @@ hl_symbol_list_new_for_jit (const char *path)
 HlSymbolList *
 hl_symbol_list_new_for_kernel (const char *path, const char *anchor, guint64 anchor_address)
 {
-  HlSymbolList *self = hl_symbol_list_new_for_jit (path);
+  HlSymbolList *self;
 
+  g_return_val_if_fail (path != NULL, NULL);
+
+  self = hl_symbol_list_new_for_jit (path);
   self->is_kernel = TRUE;
   self->anchor = anchor_address != 0 ? g_strdup (anchor) : NULL;
   self->anchor_address = anchor_address;
@@ -59,30 +68,50 @@ hl_symbol_list_free (HlSymbolList *self)
 static void
 add_symbol (HlSymbolList *self, guint64 start, guint64 size, const char *name, guint32 rank)
 {
-  HlSymbol symbol = { start, start + size, g_string_chunk_insert (self->strings, name), rank };
+  HlSymbol symbol = {
+    .start = start,
+    .end = start + size,
+    .name = g_string_chunk_insert (self->strings, name),
+    .rank = rank,
+  };
 
   g_array_append_val (self->symbols, symbol);
 }
 
-/* "ffffffff81000000 T name", and "\t[module]" for a module's. Hidden addresses read as 0. */
+/* Among aliases, a global function is preferred to a local one, and that to a weak one. */
+static guint32
+rank_kernel_symbol (char type)
+{
+  if (type == 'T')
+    return 2;
+  return type == 't' ? 1 : 0;
+}
+
+/* A line reads "ffffffff81000000 T name", followed by "\t[module]" for a module's symbol. Hidden
+ * addresses read as 0. */
 static void
 read_kernel_line (HlSymbolList *self, char *line)
 {
   guint64 address = strtoull (line, &line, 16);
-  char *module;
+  char *name, *module;
+  char type;
 
   if (address == 0 || strlen (line) < strlen (" T x"))
     return;
-  if ((module = strchr (line + 3, '\t')))
+  type = line[1];
+  name = line + strlen (" T ");
+  module = strchr (name, '\t');
+  if (module)
     *module = '\0';
-  if (g_strcmp0 (line + 3, self->anchor) == 0)
+  if (g_strcmp0 (name, self->anchor) == 0)
     self->shift = address - self->anchor_address;
   /* Modules come last, and do not move along with the kernel. */
-  if (strchr ("TtWw", line[1]) && (!module || self->shift == 0))
-    add_symbol (self, address, 0, line + 3, line[1] == 'T' ? 2 : line[1] == 't');
+  if (strchr ("TtWw", type) && (!module || self->shift == 0))
+    add_symbol (self, address, 0, name, rank_kernel_symbol (type));
 }
 
-/* "START SIZE name". Memory is used again, so the latest line for an address counts. */
+/* A line reads "START SIZE name". Memory is used again, so the latest line for an address counts.
+ */
 static void
 read_jit_line (HlSymbolList *self, char *line)
 {
@@ -93,28 +122,47 @@ read_jit_line (HlSymbolList *self, char *line)
     add_symbol (self, start, size, line + 1, self->n_lines++);
 }
 
+static gboolean
+has_unread_lines (const HlSymbolList *self)
+{
+  struct stat info;
+
+  if (stat (self->path, &info) != 0 || !S_ISREG (info.st_mode))
+    return FALSE;
+  /* Files in /proc have no size, so the kernel's list is read only once. */
+  return self->is_kernel ? self->n_bytes_read == 0 : info.st_size > self->n_bytes_read;
+}
+
 void
 hl_symbol_list_update (HlSymbolList *self)
 {
-  struct stat info;
   g_autofree char *line = NULL;
-  gsize length;
   FILE *file;
 
-  /* Files in /proc have no size. */
-  if (stat (self->path, &info) != 0 || !S_ISREG (info.st_mode)
-      || (self->is_kernel ? self->n_bytes_read > 0 : info.st_size <= self->n_bytes_read)
-      || !(file = fopen (self->path, "re")))
+  g_return_if_fail (self != NULL);
+
+  if (!has_unread_lines (self))
+    return;
+  file = fopen (self->path, "re");
+  if (!file)
     return;
 
   fseeko (file, self->n_bytes_read, SEEK_SET);
-  /* A line that is too long ends the list, so a huge file of something else costs nothing. */
   line = g_malloc (HL_MAX_NAME_BYTES);
-  while (fgets (line, HL_MAX_NAME_BYTES, file) && (length = strlen (line)) > 0
-         && line[length - 1] == '\n')
+  while (fgets (line, HL_MAX_NAME_BYTES, file))
     {
+      gsize length = strlen (line);
+
+      /* A line that is unfinished or too long ends the list, so a huge file of something else costs
+       * nothing. */
+      if (length == 0 || line[length - 1] != '\n')
+        break;
       self->n_bytes_read += length;
-      (self->is_kernel ? read_kernel_line : read_jit_line) (self, g_strchomp (line));
+      g_strchomp (line);
+      if (self->is_kernel)
+        read_kernel_line (self, line);
+      else
+        read_jit_line (self, line);
     }
   fclose (file);
   hl_symbols_sort (self->symbols, G_MAXUINT64);
@@ -123,6 +171,8 @@ hl_symbol_list_update (HlSymbolList *self)
 gboolean
 hl_symbol_list_is_empty (const HlSymbolList *self)
 {
+  g_return_val_if_fail (self != NULL, TRUE);
+
   return self->symbols->len == 0;
 }
 

@@ -8,8 +8,8 @@ G_BEGIN_DECLS
 
 typedef struct _HlSymbolList HlSymbolList;
 
-/* Neither reads its file yet. The kernel lies elsewhere after each boot: its symbols are moved so
- * that the one named `anchor`, which may be NULL, is at `anchor_address`. */
+/* A new list is empty until it is updated. The kernel lies elsewhere after each boot: its symbols
+ * are moved so that the one named `anchor`, which may be NULL, is at `anchor_address`. */
 HlSymbolList *
 hl_symbol_list_new_for_kernel (const char *path, const char *anchor, guint64 anchor_address);
 HlSymbolList *hl_symbol_list_new_for_jit (const char *path);

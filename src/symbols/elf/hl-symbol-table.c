@@ -1,3 +1,5 @@
+/* Sorts symbols by address, keeps one of each group of aliases, and finds them by binary search. */
+
 #include "symbols/elf/hl-symbol-table.h"
 
 #include <string.h>
@@ -17,12 +19,16 @@ key_at (const char *rows, gsize size, guint i)
 void
 hl_sort_by_key (GArray *rows)
 {
-  gsize size = g_array_get_element_size (rows);
-  g_autofree char *spare = NULL;
-  char *from = rows->data, *to;
+  g_autofree char *scratch = NULL;
   gboolean is_sorted = TRUE;
-  guint64 differing = 0;
+  guint64 differing = 0; /* the bits in which any two keys differ */
+  char *from, *to;
+  gsize size;
 
+  g_return_if_fail (rows != NULL);
+
+  size = g_array_get_element_size (rows);
+  from = rows->data;
   for (guint i = 1; i < rows->len; i++)
     {
       differing |= key_at (from, size, i) ^ key_at (from, size, 0);
@@ -31,10 +37,11 @@ hl_sort_by_key (GArray *rows)
   if (is_sorted)
     return;
 
-  to = spare = g_malloc_n (rows->len, size);
+  scratch = g_malloc_n (rows->len, size);
+  to = scratch;
   for (guint shift = 0; shift < 64; shift += RADIX_BITS)
     {
-      guint next[RADIX + 1] = { 0 };
+      guint next[RADIX + 1] = { 0 }; /* for each digit, where its next row goes */
       char *done = to;
 
       if ((differing >> shift) % RADIX == 0)
@@ -44,8 +51,12 @@ hl_sort_by_key (GArray *rows)
       for (guint digit = 0; digit < RADIX; digit++)
         next[digit + 1] += next[digit];
       for (guint i = 0; i < rows->len; i++)
-        memcpy (to + next[(key_at (from, size, i) >> shift) % RADIX]++ * size, from + i * size,
-                size);
+        {
+          guint digit = (key_at (from, size, i) >> shift) % RADIX;
+
+          memcpy (to + next[digit] * size, from + i * size, size);
+          next[digit]++;
+        }
       to = from;
       from = done;
     }
@@ -53,7 +64,8 @@ hl_sort_by_key (GArray *rows)
     memcpy (rows->data, from, rows->len * size);
 }
 
-/* Among aliases, the one that people know: as perf chooses, so that names agree with its own. */
+/* Whether `a` is the better known of two aliases. The choice is perf's, so that names agree with
+ * its own. */
 static gboolean
 is_better (const HlSymbol *a, const HlSymbol *b)
 {
@@ -73,10 +85,13 @@ is_better (const HlSymbol *a, const HlSymbol *b)
 void
 hl_symbols_sort (GArray *symbols, guint64 limit)
 {
-  HlSymbol *rows = (HlSymbol *) symbols->data;
+  HlSymbol *rows;
   guint n = 0;
 
+  g_return_if_fail (symbols != NULL);
+
   hl_sort_by_key (symbols);
+  rows = (HlSymbol *) symbols->data;
   for (guint i = 0; i < symbols->len; i++)
     if (n == 0 || rows[i].start != rows[n - 1].start)
       rows[n++] = rows[i];
@@ -84,6 +99,7 @@ hl_symbols_sort (GArray *symbols, guint64 limit)
       rows[n - 1] = rows[i];
   g_array_set_size (symbols, n);
 
+  /* A symbol of unknown size reaches the next one. */
   for (guint i = 0; i < n; i++)
     if (rows[i].end == rows[i].start)
       rows[i].end = MAX (rows[i].start, i + 1 < n ? MIN (rows[i + 1].start, limit) : limit);

@@ -16,9 +16,11 @@ typedef struct
 
 /* Makes an array of HlSymbol ready for look-ups. No symbol of unknown size passes `limit`. */
 void hl_symbols_sort (GArray *symbols, guint64 limit);
+/* Returns the symbol that holds an address, or NULL. */
 const HlSymbol *hl_symbols_find (const GArray *symbols, guint64 address);
 
-/* For any sorted rows that begin with a guint64: the number of those at or below `key`. */
+/* Counts the rows whose key is at or below `key`, by binary search. Each row begins with its key, a
+ * guint64, and the rows are sorted by it. */
 static inline guint
 hl_count_at_or_below (gconstpointer rows, guint n_rows, gsize row_size, guint64 key)
 {
@@ -35,7 +37,7 @@ hl_count_at_or_below (gconstpointer rows, guint n_rows, gsize row_size, guint64 
   return low;
 }
 
-/* Sorts such rows, keeping the order of equal ones. */
+/* Sorts rows by the guint64 with which each begins, keeping the order of equal ones. */
 void hl_sort_by_key (GArray *rows);
 
 G_END_DECLS

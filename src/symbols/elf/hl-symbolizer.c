@@ -1,3 +1,6 @@
+/* Remembers the function or file that each string of a binary became, by the string's address, so
+ * that no name is demangled or hashed twice. */
+
 #include "symbols/elf/hl-symbolizer.h"
 
 #include <string.h>
@@ -5,7 +8,12 @@
 #include "base/hl-id-table.h"
 #include "symbols/hl-demangle.h"
 
-/* What a pair of pointers was found to stand for. */
+/* The id that a pair of pointers was found to stand for. The keys of the three kinds cannot meet:
+ *
+ *   a file:                   the symbolizer, and the path
+ *   the function of a frame:  its name, and its HlSymbol or else its file
+ *   the function of a symbol: the HlSymbol, and the symbolizer
+ */
 typedef struct
 {
   gconstpointer first, second;
@@ -20,20 +28,23 @@ struct _HlSymbolizer
   GArray *frames; /* scratch */
   GArray *memos;
   HlIdTable memo_index;
-  GHashTable *first_addresses; /* from a symbol's text to where it was first seen */
+  GHashTable *first_symbols; /* from a name to the first HlSymbol that had it */
 };
 
 HlSymbolizer *
 hl_symbolizer_new (HlBuilder *builder, HlBinary *binary, HlId module)
 {
-  HlSymbolizer *self = g_new0 (HlSymbolizer, 1);
+  HlSymbolizer *self;
 
+  g_return_val_if_fail (builder != NULL, NULL);
+
+  self = g_new0 (HlSymbolizer, 1);
   self->builder = builder;
   self->binary = binary;
   self->module = module;
   self->frames = g_array_new (FALSE, FALSE, sizeof (HlFrame));
   self->memos = g_array_new (FALSE, FALSE, sizeof (Memo));
-  self->first_addresses = g_hash_table_new (g_str_hash, g_str_equal);
+  self->first_symbols = g_hash_table_new (g_str_hash, g_str_equal);
   return self;
 }
 
@@ -43,7 +54,7 @@ hl_symbolizer_free (HlSymbolizer *self)
   g_array_unref (self->frames);
   g_array_unref (self->memos);
   hl_id_table_clear (&self->memo_index);
-  g_hash_table_unref (self->first_addresses);
+  g_hash_table_unref (self->first_symbols);
   g_free (self);
 }
 
@@ -53,10 +64,11 @@ memo_equal (gconstpointer rows, HlId id, gconstpointer key)
   return memcmp ((const Memo *) rows + id, key, offsetof (Memo, id)) == 0;
 }
 
+/* Returns the row of a key. A new row has HL_NONE for its id. */
 static guint
 find_memo (HlSymbolizer *self, gconstpointer first, gconstpointer second)
 {
-  Memo key = { first, second, HL_NONE };
+  Memo key = { .first = first, .second = second, .id = HL_NONE };
   HlId row =
       hl_id_table_intern (&self->memo_index, hl_hash_pair ((guintptr) first, (guintptr) second),
                           memo_equal, self->memos->data, &key, self->memos->len);
@@ -66,6 +78,7 @@ find_memo (HlSymbolizer *self, gconstpointer first, gconstpointer second)
   return row;
 }
 
+/* The id in a row, which may be assigned to. Rows move as more are added. */
 #define MEMO(self, row) (g_array_index ((self)->memos, Memo, row).id)
 
 static HlId
@@ -81,7 +94,8 @@ intern_file (HlSymbolizer *self, const char *path)
   return MEMO (self, row);
 }
 
-/* Without files to go by, static functions of one name are told apart by their addresses. */
+/* Returns what tells a function from others of its name, or 0 if nothing need do so. Without files
+ * to go by, static functions of one name are told apart by their addresses. */
 static guint64
 find_distinction (HlSymbolizer *self, const HlFrame *frame, const HlSymbol *symbol)
 {
@@ -90,9 +104,9 @@ find_distinction (HlSymbolizer *self, const HlFrame *frame, const HlSymbol *symb
   if (!symbol || frame->function_file || strstr (symbol->name, "@plt")
       || symbol->name[hl_measure_base_symbol (symbol->name)] != '\0')
     return 0;
-  if (g_hash_table_lookup_extended (self->first_addresses, symbol->name, NULL, &first))
+  if (g_hash_table_lookup_extended (self->first_symbols, symbol->name, NULL, &first))
     return first == symbol ? 0 : symbol->start;
-  g_hash_table_insert (self->first_addresses, (gpointer) symbol->name, (gpointer) symbol);
+  g_hash_table_insert (self->first_symbols, (gpointer) symbol->name, (gpointer) symbol);
   return 0;
 }
 
@@ -118,8 +132,9 @@ intern_function (HlSymbolizer *self, const HlFrame *frame, guint64 address)
     .file = intern_file (self, frame->function_file),
     .line = frame->function_line,
   };
-  return MEMO (self, row) = hl_builder_intern_function (self->builder, &function,
-                                                        find_distinction (self, frame, symbol));
+  MEMO (self, row) =
+      hl_builder_intern_function (self->builder, &function, find_distinction (self, frame, symbol));
+  return MEMO (self, row);
 }
 
 void
@@ -146,9 +161,14 @@ hl_symbolizer_intern_frames (HlSymbolizer *self,
 void
 hl_symbolizer_locate (HlSymbolizer *self, guint64 address, GArray *locations)
 {
-  guint first = locations->len;
+  guint first;
 
-  hl_binary_describe (self->binary, address, g_array_set_size (self->frames, 0));
+  g_return_if_fail (self != NULL && self->binary != NULL);
+  g_return_if_fail (locations != NULL);
+
+  g_array_set_size (self->frames, 0);
+  hl_binary_describe (self->binary, address, self->frames);
+  first = locations->len;
   g_array_set_size (locations, first + self->frames->len);
   hl_symbolizer_intern_frames (self, address, (HlFrame *) self->frames->data, self->frames->len,
                                &g_array_index (locations, HlId, first));
@@ -160,6 +180,8 @@ hl_symbolizer_locate_flat (HlSymbolizer *self, guint64 address)
   const HlFrame *inner;
   HlFrame frame;
   HlId location;
+
+  g_return_val_if_fail (self != NULL && self->binary != NULL, HL_NONE);
 
   g_array_set_size (self->frames, 0);
   hl_binary_describe (self->binary, address, self->frames);

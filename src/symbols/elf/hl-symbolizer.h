@@ -23,8 +23,10 @@ void hl_symbolizer_intern_frames (HlSymbolizer *self,
 /* Looks the address up in the binary, and appends the HlId of those locations, outermost first. */
 void hl_symbolizer_locate (HlSymbolizer *self, guint64 address, GArray *locations);
 
-/* For profiles without stacks: the function that holds an address, at its innermost line. */
+/* Returns one location, for profiles without stacks: the function that holds an address, at the
+ * innermost line there. */
 HlId hl_symbolizer_locate_flat (HlSymbolizer *self, guint64 address);
+/* Returns the profile's function for one of the binary's symbols. */
 HlId hl_symbolizer_find_function (HlSymbolizer *self, const HlSymbol *symbol);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlSymbolizer, hl_symbolizer_free)

@@ -1,3 +1,6 @@
+/* Keeps a process's mappings as a sorted array, and searches it only when an address is outside the
+ * mapping that was found last. */
+
 #include "symbols/unwind/hl-address-space.h"
 
 #include <stdlib.h>
@@ -15,7 +18,7 @@ struct _HlAddressSpace
   HlImageSet *images;
   gint64 pid;
   GArray *mappings; /* sorted, and without overlaps */
-  Mapping recent;
+  Mapping recent;   /* the one that was found last */
   guint version;
 };
 
@@ -31,9 +34,14 @@ mark_changed (HlAddressSpace *self)
 HlAddressSpace *
 hl_address_space_new (HlImageSet *images, gint64 pid)
 {
-  HlAddressSpace *self = g_new (HlAddressSpace, 1);
+  HlAddressSpace *self;
 
-  *self = (HlAddressSpace){ images, pid, g_array_new (FALSE, FALSE, sizeof (Mapping)) };
+  g_return_val_if_fail (images != NULL, NULL);
+
+  self = g_new0 (HlAddressSpace, 1);
+  self->images = images;
+  self->pid = pid;
+  self->mappings = g_array_new (FALSE, FALSE, sizeof (Mapping));
   return self;
 }
 
@@ -47,6 +55,8 @@ hl_address_space_free (HlAddressSpace *self)
 void
 hl_address_space_clear (HlAddressSpace *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_array_set_size (self->mappings, 0);
   mark_changed (self);
 }
@@ -54,6 +64,8 @@ hl_address_space_clear (HlAddressSpace *self)
 void
 hl_address_space_copy_from (HlAddressSpace *self, const HlAddressSpace *parent)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (parent != NULL);
   g_return_if_fail (self != parent);
 
   hl_address_space_clear (self);
@@ -68,25 +80,43 @@ hl_address_space_map (HlAddressSpace *self,
                       const char *path,
                       const char *build_id)
 {
-  const Mapping *rows = (const Mapping *) self->mappings->data;
   guint64 end = start + length;
   guint first, past, n = 0;
+  const Mapping *rows;
   Mapping pieces[3];
   HlImage *image;
+
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (path != NULL);
 
   if (end <= start)
     return;
   image = hl_image_set_intern (self->images, path, build_id, self->pid);
+
+  /* The new mapping overlaps the rows from `first` up to, but not including, `past`. */
+  rows = (const Mapping *) self->mappings->data;
   first = hl_count_at_or_below (rows, self->mappings->len, sizeof (Mapping), start);
-  first -= first > 0 && rows[first - 1].end > start;
+  if (first > 0 && rows[first - 1].end > start)
+    first--;
   past = hl_count_at_or_below (rows, self->mappings->len, sizeof (Mapping), end - 1);
 
+  /* What those rows hold before and after the new mapping is kept. */
   if (first < past && rows[first].start < start)
-    pieces[n++] = (Mapping){ rows[first].start, start, rows[first].bias, rows[first].image };
-  pieces[n++] =
-      (Mapping){ start, end, image->kind == HL_IMAGE_GENERATED ? 0 : file_offset - start, image };
+    {
+      pieces[n] = rows[first];
+      pieces[n++].end = start;
+    }
+  pieces[n++] = (Mapping){
+    .start = start,
+    .end = end,
+    .bias = image->kind == HL_IMAGE_GENERATED ? 0 : file_offset - start,
+    .image = image,
+  };
   if (first < past && rows[past - 1].end > end)
-    pieces[n++] = (Mapping){ end, rows[past - 1].end, rows[past - 1].bias, rows[past - 1].image };
+    {
+      pieces[n] = rows[past - 1];
+      pieces[n++].start = end;
+    }
 
   if (first < past)
     g_array_remove_range (self->mappings, first, past - first);
@@ -101,12 +131,16 @@ skip_field (char *text)
   return text + strspn (text, " ");
 }
 
-/* "START-END r-xp OFFSET DEVICE INODE PATH" */
+/* Each line reads "START-END r-xp OFFSET DEVICE INODE PATH". */
 void
 hl_address_space_read_maps (HlAddressSpace *self, const char *text)
 {
-  g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
+  g_auto (GStrv) lines = NULL;
 
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (text != NULL);
+
+  lines = g_strsplit (text, "\n", -1);
   hl_address_space_clear (self);
   for (guint i = 0; lines[i]; i++)
     {

@@ -12,11 +12,12 @@ typedef struct _HlAddressSpace HlAddressSpace;
 HlAddressSpace *hl_address_space_new (HlImageSet *images, gint64 pid);
 void hl_address_space_free (HlAddressSpace *self);
 
-/* For fork and exec. */
+/* Replaces all mappings with the parent's, as fork() does. */
 void hl_address_space_copy_from (HlAddressSpace *self, const HlAddressSpace *parent);
+/* Removes all mappings, as exec() does. */
 void hl_address_space_clear (HlAddressSpace *self);
 
-/* Replaces whatever was mapped there. `build_id` may be NULL. */
+/* Adds a mapping, in place of whatever was mapped at those addresses. `build_id` may be NULL. */
 void hl_address_space_map (HlAddressSpace *self,
                            guint64 start,
                            guint64 length,

@@ -1,3 +1,5 @@
+/* A stack machine for the few DWARF operations that compilers put in call frame information. */
+
 #include "symbols/unwind/hl-cfi-expression.h"
 
 #include <dwarf.h>
@@ -7,6 +9,7 @@
 static gboolean
 read_register (const HlThreadState *state, guint64 number, guint64 offset, guint64 *value)
 {
+  /* On x86-64, the number of the return address stands for the instruction pointer. */
   if (state->machine == EM_X86_64 && number == HL_X86_64_RA)
     *value = state->pc + offset;
   else if (hl_thread_state_knows (state, number))
@@ -16,7 +19,7 @@ read_register (const HlThreadState *state, guint64 number, guint64 offset, guint
   return TRUE;
 }
 
-/* For the operations that take no operand. */
+/* Gives the value that an operation pushes. Returns FALSE unless it is one that pops nothing. */
 static gboolean
 produce (const Dwarf_Op *op, const HlThreadState *state, guint64 cfa, guint64 *value)
 {
@@ -36,6 +39,7 @@ produce (const Dwarf_Op *op, const HlThreadState *state, guint64 cfa, guint64 *v
   return TRUE;
 }
 
+/* Applies an operation that replaces two operands by one, in `a`. Returns FALSE for any other. */
 static gboolean
 combine (guint atom, guint64 *a, guint64 b)
 {
@@ -83,11 +87,16 @@ hl_cfi_evaluate (const Dwarf_Op *ops,
       operands[n - 1] += op->number;
     else if (n > 1 && combine (op->atom, &operands[n - 2], operands[n - 1]))
       n--;
-    else if (n == 0 || op->atom != DW_OP_deref
-             || !hl_thread_state_read (state, operands[n - 1], &operands[n - 1]))
+    else if (n > 0 && op->atom == DW_OP_deref)
+      {
+        if (!hl_thread_state_read (state, operands[n - 1], &operands[n - 1]))
+          return FALSE;
+      }
+    else
       return FALSE;
 
-  if (n > 0)
-    *result = operands[n - 1];
-  return n > 0;
+  if (n == 0)
+    return FALSE;
+  *result = operands[n - 1];
+  return TRUE;
 }

@@ -1,5 +1,5 @@
-/* The DWARF expressions of call frame information: those of PLT entries, signal frames and
- * functions that align their stack. */
+/* Evaluates the DWARF expressions of call frame information: those of PLT entries, signal frames
+ * and functions that align their stack. */
 
 #pragma once
 
@@ -16,7 +16,7 @@ hl_thread_state_knows (const HlThreadState *self, guint64 number)
   return number < HL_N_REGISTERS && (self->known >> number & 1);
 }
 
-/* Returns FALSE outside the copy of the stack. */
+/* Reads a word of the stack. Returns FALSE outside the copy of it. */
 static inline gboolean
 hl_thread_state_read (const HlThreadState *self, guint64 address, guint64 *value)
 {
@@ -29,7 +29,8 @@ hl_thread_state_read (const HlThreadState *self, guint64 address, guint64 *value
   return TRUE;
 }
 
-/* Returns FALSE if it needs what the state lacks, or an operation that compilers do not use. */
+/* `cfa` is the frame's canonical frame address. Returns FALSE if the expression needs what the
+ * state lacks, or an operation that compilers do not use. */
 gboolean hl_cfi_evaluate (const Dwarf_Op *ops,
                           gsize n_ops,
                           const HlThreadState *state,

@@ -22,12 +22,13 @@ typedef enum
 typedef struct
 {
   guint depth;
-  guint kernel_depth; /* this many of the first addresses are the kernel's */
+  guint kernel_depth; /* how many of the innermost addresses are the kernel's */
   HlStackEnd end;
   /* Innermost first. A caller's is its return address less 1, which lies within the call. */
   guint64 addresses[HL_MAX_STACK_DEPTH];
 } HlRawStack;
 
+/* Adds a caller. Returns FALSE if the stack is full. */
 static inline gboolean
 hl_raw_stack_push (HlRawStack *self, guint64 address)
 {

@@ -1,3 +1,7 @@
+/* Keeps stacks as a tree of rows, each a parent and a site. Adding one is the inner loop of reading
+ * a recording, so names are left to the describer's threads, and are joined to the tree only when
+ * it is exported. */
+
 #include "symbols/unwind/hl-stack-table.h"
 
 #include <glib/gi18n.h>
@@ -6,22 +10,23 @@
 #include "symbols/elf/hl-describer.h"
 #include "symbols/elf/hl-symbolizer.h"
 
-#define N_TRAILS 64
+#define N_LAST_STACKS 64
 
 /* The first rows are no frames, but the roots under which each kind of stack hangs. */
 enum
 {
   ROOT_COMPLETE,
   ROOT_BROKEN,
-  ROOT_UNDECIDED,
+  ROOT_UNDECIDED, /* for HL_STACK_CHAIN_ENDED */
   N_ROOTS,
 };
 
+/* A distinct place in the code. */
 typedef struct
 {
   HlImage *image;
   guint64 place;
-  guint ticket;
+  guint ticket; /* the describer's */
 } Site;
 
 typedef struct
@@ -31,6 +36,7 @@ typedef struct
   guint32 n_samples;
 } Row;
 
+/* One frame of a LastStack. */
 typedef struct
 {
   guint64 address;
@@ -43,11 +49,11 @@ typedef struct
  */
 typedef struct
 {
-  guint version;
+  guint version; /* of the address space */
   HlId root;
   guint depth, capacity;
   Step *steps;
-} Trail;
+} LastStack;
 
 struct _HlStackTable
 {
@@ -57,21 +63,24 @@ struct _HlStackTable
   HlIdTable site_index;
   GArray *rows;
   HlIdTable row_index;
-  Trail trails[N_TRAILS];
+  LastStack last_stacks[N_LAST_STACKS];
 };
 
 HlStackTable *
 hl_stack_table_new (HlImageSet *images)
 {
-  HlStackTable *self = g_new0 (HlStackTable, 1);
+  HlStackTable *self;
 
+  g_return_val_if_fail (images != NULL, NULL);
+
+  self = g_new0 (HlStackTable, 1);
   self->images = images;
   self->describer = hl_describer_new ();
   self->sites = g_array_new (FALSE, FALSE, sizeof (Site));
   self->rows = g_array_new (FALSE, FALSE, sizeof (Row));
   hl_id_table_grow (&self->row_index);
   for (guint i = 0; i < N_ROOTS; i++)
-    g_array_append_vals (self->rows, &(Row){ HL_NONE, HL_NONE }, 1);
+    g_array_append_vals (self->rows, &(Row){ .parent = HL_NONE, .site = HL_NONE }, 1);
   return self;
 }
 
@@ -83,12 +92,12 @@ hl_stack_table_free (HlStackTable *self)
   g_array_unref (self->rows);
   hl_id_table_clear (&self->site_index);
   hl_id_table_clear (&self->row_index);
-  for (guint i = 0; i < N_TRAILS; i++)
-    g_free (self->trails[i].steps);
+  for (guint i = 0; i < N_LAST_STACKS; i++)
+    g_free (self->last_stacks[i].steps);
   g_free (self);
 }
 
-/* Gathering */
+/* Adding */
 
 static inline gboolean
 site_equal (gconstpointer rows, HlId id, gconstpointer key)
@@ -102,13 +111,13 @@ site_equal (gconstpointer rows, HlId id, gconstpointer key)
 static inline HlId
 intern_site (HlStackTable *self, HlAddressSpace *space, guint64 address, gboolean is_kernel)
 {
-  Site site = { NULL, address };
+  Site site = { .place = address };
   HlId id;
 
   site.image = is_kernel ? hl_image_set_get_kernel (self->images)
                          : hl_address_space_find (space, address, &site.place);
   if (G_UNLIKELY (!site.image))
-    site = (Site){ hl_image_set_get_unmapped (self->images) };
+    site = (Site){ .image = hl_image_set_get_unmapped (self->images) };
 
   id = hl_id_table_intern (&self->site_index, hl_hash_pair (site.place, site.image->index),
                            site_equal, self->sites->data, &site, self->sites->len);
@@ -132,7 +141,7 @@ row_equal (gconstpointer rows, HlId id, gconstpointer key)
 static inline HlId
 intern_row (HlStackTable *self, HlId parent, const Step *step)
 {
-  Row row = { parent, step->site };
+  Row row = { .parent = parent, .site = step->site };
   HlId id = hl_id_table_intern (&self->row_index, step->hash, row_equal, self->rows->data, &row,
                                 self->rows->len);
 
@@ -141,57 +150,68 @@ intern_row (HlStackTable *self, HlId parent, const Step *step)
   return id;
 }
 
+static inline HlId
+choose_root (HlStackEnd end)
+{
+  if (end == HL_STACK_COMPLETE)
+    return ROOT_COMPLETE;
+  return end == HL_STACK_CHAIN_ENDED ? ROOT_UNDECIDED : ROOT_BROKEN;
+}
+
 HlId
 hl_stack_table_add (HlStackTable *self,
                     HlAddressSpace *space,
                     guint thread,
                     const HlRawStack *stack)
 {
-  Trail *trail = &self->trails[thread % N_TRAILS];
+  LastStack *last = &self->last_stacks[thread % N_LAST_STACKS];
   guint version = hl_address_space_get_version (space);
-  guint depth = stack->depth, n = 0;
-  HlId row = stack->end == HL_STACK_COMPLETE      ? ROOT_COMPLETE
-             : stack->end == HL_STACK_CHAIN_ENDED ? ROOT_UNDECIDED
-                                                  : ROOT_BROKEN;
+  guint depth = stack->depth, n_shared = 0;
+  HlId root = choose_root (stack->end);
+  HlId row;
 
   g_assert (depth > 0);
 
-  if (trail->version == version && trail->root == row)
-    while (n < MIN (depth, trail->depth)
-           && trail->steps[n].address == stack->addresses[depth - 1 - n])
-      n++;
-  if (depth > trail->capacity)
+  if (last->version == version && last->root == root)
+    while (n_shared < MIN (depth, last->depth)
+           && last->steps[n_shared].address == stack->addresses[depth - 1 - n_shared])
+      n_shared++;
+  if (depth > last->capacity)
     {
-      trail->capacity = 2 * depth;
-      trail->steps = g_renew (Step, trail->steps, trail->capacity);
+      last->capacity = 2 * depth;
+      last->steps = g_renew (Step, last->steps, last->capacity);
     }
-  trail->version = version;
-  trail->root = row;
-  trail->depth = depth;
+  last->version = version;
+  last->root = root;
+  last->depth = depth;
 
   /* The index is far larger than the processor's cache. A hash of sites, unlike one of the parent's
    * row, is known before the parent is found, so all slots can be fetched at once. */
-  for (guint at = n; at < depth; at++)
+  for (guint at = n_shared; at < depth; at++)
     {
       guint i = depth - 1 - at;
       HlId site = intern_site (self, space, stack->addresses[i], i < stack->kernel_depth);
-      guint32 hash = hl_hash_pair (at > 0 ? trail->steps[at - 1].hash : row, site);
+      guint32 hash = hl_hash_pair (at > 0 ? last->steps[at - 1].hash : root, site);
 
-      trail->steps[at] = (Step){ stack->addresses[i], site, hash };
+      last->steps[at] = (Step){ .address = stack->addresses[i], .site = site, .hash = hash };
       __builtin_prefetch (&self->row_index.slots[hash & self->row_index.mask]);
     }
-  for (row = n > 0 ? trail->steps[n - 1].row : row; n < depth; n++)
-    row = trail->steps[n].row = intern_row (self, row, &trail->steps[n]);
+  row = n_shared > 0 ? last->steps[n_shared - 1].row : root;
+  for (guint at = n_shared; at < depth; at++)
+    {
+      row = intern_row (self, row, &last->steps[at]);
+      last->steps[at].row = row;
+    }
   g_array_index (self->rows, Row, row).n_samples++;
   return row;
 }
 
-/* Pouring */
+/* Exporting */
 
-/* Where a chain of frame pointers ends when nothing is amiss. The C library is often built without
- * them, so that is its last function before the program's own. */
+/* Whether a complete chain of frame pointers may end in this function. The C library is often built
+ * without them, so the chain may end in its last function before the program's own. */
 static gboolean
-starts_threads (const char *symbol)
+is_outermost_function (const char *symbol)
 {
   static const char *const names[] = {
     "main",
@@ -211,7 +231,7 @@ starts_threads (const char *symbol)
     NULL,
   };
 
-  /* Without a name, there is no telling. */
+  /* A stack is not called broken only because its outermost function has no name. */
   return !symbol || g_strv_contains (names, symbol) || strstr (symbol, "libc_start_")
          || g_str_has_prefix (symbol, "runtime.goexit") || g_str_has_prefix (symbol, "runtime.m");
 }
@@ -232,7 +252,7 @@ free_symbolizer (gpointer symbolizer)
 
 /* Returns the locations of all sites. Those of site s start at firsts[s]. */
 static GArray *
-pour_sites (HlStackTable *self, HlBuilder *builder, guint *firsts)
+export_sites (HlStackTable *self, HlBuilder *builder, guint *firsts)
 {
   g_autoptr (GHashTable) symbolizers = g_hash_table_new_full (NULL, NULL, NULL, free_symbolizer);
   g_autoptr (GPtrArray) images = g_ptr_array_new ();
@@ -280,26 +300,32 @@ note_broken (HlBuilder *builder, guint64 n_broken, guint64 n_samples, const char
 HlId *
 hl_stack_table_pour (HlStackTable *self, HlBuilder *builder, const char *advice)
 {
-  const Row *rows = (const Row *) self->rows->data;
-  g_autofree guint *firsts = g_new0 (guint, self->sites->len + 1);
-  g_autofree guint8 *is_broken = g_new0 (guint8, self->rows->len);
+  g_autofree guint *firsts = NULL;
+  g_autofree guint8 *is_broken = NULL;
   g_autoptr (GArray) locations = NULL;
-  HlId *stacks = g_new (HlId, self->rows->len);
   guint64 n_broken = 0, n_samples = 0;
+  HlId *stacks;
 
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (builder != NULL, NULL);
+
+  firsts = g_new0 (guint, self->sites->len + 1);
+  is_broken = g_new0 (guint8, self->rows->len);
+  stacks = g_new (HlId, self->rows->len);
   hl_describer_wait (self->describer);
-  locations = pour_sites (self, builder, firsts);
+  locations = export_sites (self, builder, firsts);
   stacks[ROOT_COMPLETE] = stacks[ROOT_BROKEN] = stacks[ROOT_UNDECIDED] = HL_NONE;
   is_broken[ROOT_BROKEN] = TRUE;
 
   for (HlId id = N_ROOTS; id < self->rows->len; id++)
     {
-      const Row *row = &rows[id];
+      const Row *row = &g_array_index (self->rows, Row, id);
       HlId stack = stacks[row->parent];
 
-      is_broken[id] = row->parent == ROOT_UNDECIDED
-                          ? !starts_threads (describe_site (self, row->site).frames[0].symbol)
-                          : is_broken[row->parent];
+      is_broken[id] =
+          row->parent == ROOT_UNDECIDED
+              ? !is_outermost_function (describe_site (self, row->site).frames[0].symbol)
+              : is_broken[row->parent];
       if (stack == HL_NONE && is_broken[id])
         stack = hl_builder_intern_stack (builder, HL_NONE,
                                          hl_builder_intern_placeholder (builder, HL_BROKEN_STACK));
@@ -307,7 +333,8 @@ hl_stack_table_pour (HlStackTable *self, HlBuilder *builder, const char *advice)
         stack = hl_builder_intern_stack (builder, stack, g_array_index (locations, HlId, i));
       stacks[id] = stack;
       n_samples += row->n_samples;
-      n_broken += is_broken[id] ? row->n_samples : 0;
+      if (is_broken[id])
+        n_broken += row->n_samples;
     }
 
   if (n_broken > 0)

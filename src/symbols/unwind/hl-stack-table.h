@@ -1,5 +1,5 @@
 /* The distinct stacks of a recording, as places in images. Each distinct place is looked up once,
- * in the background, and the whole can be poured into a builder at any time, and again later.
+ * in the background, and the whole can be exported to a builder at any time, and again later.
  *
  * A table serves the images of one set, on that set's thread.
  */
@@ -17,8 +17,9 @@ typedef struct _HlStackTable HlStackTable;
 HlStackTable *hl_stack_table_new (HlImageSet *images);
 void hl_stack_table_free (HlStackTable *self);
 
-/* Call it once for each sample, as it counts them. Returns the row of the stack, which must not be
- * empty. `thread` is any number that tells threads apart: a thread's stacks resemble each other. */
+/* Counts one sample, and returns the row of its stack, which must not be empty. `thread` is any
+ * number that tells threads apart; it makes adding quicker, as a thread's stacks resemble each
+ * other. */
 HlId hl_stack_table_add (HlStackTable *self,
                          HlAddressSpace *space,
                          guint thread,

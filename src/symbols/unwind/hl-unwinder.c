@@ -1,5 +1,6 @@
-/* libdw runs a function's whole CFI program for each look-up. Its answer for an address is kept
- * here, for nearly all addresses as a few offsets. */
+/* Steps from each frame to its caller by a rule that is cached for the address. libdw runs a
+ * function's whole program of call frame information (CFI) for each look-up, so its answer is kept,
+ * for nearly all addresses as a few offsets from the canonical frame address (CFA). */
 
 #include "symbols/unwind/hl-unwinder.h"
 
@@ -13,24 +14,25 @@
 #define MAX_SAVES 12
 /* The dynamic loader's entry point has no CFI to say that nothing called it. */
 #define ENTRY_CODE_BYTES 96
-/* Pointer authentication keeps its signature in the bits above these. */
+/* Pointer authentication keeps its signature in the upper bits of a return address. */
 #define AARCH64_ADDRESS_MASK ((G_GUINT64_CONSTANT (1) << 48) - 1)
 
 typedef enum
 {
-  RULE_FRAME_POINTER,
-  RULE_OFFSETS,
-  RULE_EXPRESSIONS,
-  RULE_OUTERMOST,
+  RULE_FRAME_POINTER, /* there is no usable CFI */
+  RULE_OFFSETS,       /* the CFA and the saved registers lie at fixed offsets */
+  RULE_EXPRESSIONS,   /* DWARF expressions must be evaluated */
+  RULE_OUTERMOST,     /* the function has no caller */
 } RuleKind;
 
+/* How to find the caller of the code at one place. */
 typedef struct
 {
   const HlImage *image;
   guint64 place;
   Dwarf_Frame *frame; /* for RULE_EXPRESSIONS */
   gint32 cfa_offset;
-  guint8 kind;
+  guint8 kind; /* a RuleKind */
   guint8 cfa_register;
   guint8 is_signal_frame;
   guint8 n_saves;
@@ -40,12 +42,28 @@ typedef struct
 
 typedef struct
 {
-  guint fp, sp, ra;
+  guint machine;
+  guint fp, sp, ra; /* the numbers of the frame pointer, stack pointer and return address */
   guint n_registers;
+  guint64 address_mask; /* the bits of a return address that are the address */
 } Abi;
 
-static const Abi x86_64 = { HL_X86_64_FP, HL_X86_64_SP, HL_X86_64_RA, HL_X86_64_RA + 1 };
-static const Abi aarch64 = { HL_AARCH64_FP, HL_AARCH64_SP, HL_AARCH64_RA, HL_N_REGISTERS };
+static const Abi x86_64 = {
+  .machine = EM_X86_64,
+  .fp = HL_X86_64_FP,
+  .sp = HL_X86_64_SP,
+  .ra = HL_X86_64_RA,
+  .n_registers = HL_X86_64_RA + 1,
+  .address_mask = G_MAXUINT64,
+};
+static const Abi aarch64 = {
+  .machine = EM_AARCH64,
+  .fp = HL_AARCH64_FP,
+  .sp = HL_AARCH64_SP,
+  .ra = HL_AARCH64_RA,
+  .n_registers = HL_N_REGISTERS,
+  .address_mask = AARCH64_ADDRESS_MASK,
+};
 
 struct _HlUnwinder
 {
@@ -96,7 +114,10 @@ find_frame (HlUnwinder *self, HlBinary *binary, guint64 address)
   gpointer cfi;
 
   if (!g_hash_table_lookup_extended (self->eh_frames, binary, NULL, &cfi))
-    g_hash_table_insert (self->eh_frames, binary, cfi = dwarf_getcfi_elf (binary->elf));
+    {
+      cfi = dwarf_getcfi_elf (binary->elf);
+      g_hash_table_insert (self->eh_frames, binary, cfi);
+    }
   if (dwarf_cfi_addrframe (cfi, address, &frame) == 0)
     return frame;
 
@@ -108,6 +129,8 @@ find_frame (HlUnwinder *self, HlBinary *binary, guint64 address)
   return NULL;
 }
 
+/* Notes where the caller's value of a register is saved. Returns FALSE if the rule cannot hold it.
+ */
 static gboolean
 add_save (Rule *rule, guint number, gint64 offset)
 {
@@ -118,7 +141,8 @@ add_save (Rule *rule, guint number, gint64 offset)
   return TRUE;
 }
 
-/* A register that libdw calls undefined is taken to be unchanged: its defaults miss some of those
+/* Reduces libdw's answer to offsets if it can, and returns the kind of rule that results. A
+ * register that libdw calls undefined is taken to be unchanged: its defaults miss some of those
  * that the ABI preserves. */
 static RuleKind
 compile_frame (Rule *rule, const Abi *abi, Dwarf_Frame *frame)
@@ -130,6 +154,7 @@ compile_frame (Rule *rule, const Abi *abi, Dwarf_Frame *frame)
   if (dwarf_frame_info (frame, NULL, NULL, &is_signal_frame) != (int) abi->ra
       || dwarf_frame_register (frame, (int) abi->ra, room, &ops, &n) != 0)
     return RULE_FRAME_POINTER;
+  /* libdw gives no operations but an array for "undefined", which marks the end of a stack. */
   if (n == 0 && ops)
     return RULE_OUTERMOST;
 
@@ -168,6 +193,7 @@ is_in_plt (const HlBinary *binary, guint64 address)
   return FALSE;
 }
 
+/* Makes a rule for code that has no CFI. */
 static RuleKind
 guess_rule (Rule *rule, const Abi *abi, const HlBinary *binary, guint64 address)
 {
@@ -192,12 +218,11 @@ guess_rule (Rule *rule, const Abi *abi, const HlBinary *binary, guint64 address)
 static void
 add_rule (HlUnwinder *self, const Abi *abi, HlImage *image, guint64 place)
 {
-  Rule rule = { image, place };
+  Rule rule = { .image = image, .place = place, .kind = RULE_FRAME_POINTER };
   guint64 address;
 
   hl_image_open (image);
-  if (hl_image_find_address (image, place, &address)
-      && image->code->facts.machine == (abi == &x86_64 ? EM_X86_64 : EM_AARCH64))
+  if (hl_image_find_address (image, place, &address) && image->code->facts.machine == abi->machine)
     {
       rule.frame = find_frame (self, image->code, address);
       rule.kind = rule.frame ? compile_frame (&rule, abi, rule.frame)
@@ -221,14 +246,15 @@ static inline const Rule *
 find_rule (HlUnwinder *self, const Abi *abi, HlImage *image, guint64 place)
 {
   HlId id = hl_id_table_intern (&self->rule_index, hl_hash_pair (place, image->index), rule_equal,
-                                self->rules->data, &(Rule){ image, place }, self->rules->len);
+                                self->rules->data, &(Rule){ .image = image, .place = place },
+                                self->rules->len);
 
   if (G_UNLIKELY (id == self->rules->len))
     add_rule (self, abi, image, place);
   return &g_array_index (self->rules, Rule, id);
 }
 
-/* Applying them. Each step turns the state into the caller's, with the return address in its own
+/* Applying rules. Each step turns the state into the caller's, with the return address in its own
  * register, and returns HL_STACK_COMPLETE if it could. */
 
 static inline HlStackEnd
@@ -255,6 +281,24 @@ step_by_offsets (HlThreadState *state, const Abi *abi, const Rule *rule)
   return HL_STACK_COMPLETE;
 }
 
+/* An expression gives either the caller's value of a register, or the address where that is saved.
+ */
+static gboolean
+recover_register (const Dwarf_Op *ops,
+                  gsize n_ops,
+                  const HlThreadState *callee,
+                  guint64 cfa,
+                  guint64 *value)
+{
+  guint last = ops[n_ops - 1].atom;
+
+  if (!hl_cfi_evaluate (ops, n_ops, callee, cfa, value))
+    return FALSE;
+  if (last == DW_OP_stack_value || last == DW_OP_regx)
+    return TRUE;
+  return hl_thread_state_read (callee, *value, value);
+}
+
 static HlStackEnd
 step_by_expressions (HlThreadState *state, const Abi *abi, const Rule *rule)
 {
@@ -271,9 +315,7 @@ step_by_expressions (HlThreadState *state, const Abi *abi, const Rule *rule)
     {
       if (dwarf_frame_register (rule->frame, (int) number, room, &ops, &n) != 0 || n == 0)
         continue;
-      if (hl_cfi_evaluate (ops, n, &callee, cfa, &value)
-          && (ops[n - 1].atom == DW_OP_stack_value || ops[n - 1].atom == DW_OP_regx
-              || hl_thread_state_read (&callee, value, &value)))
+      if (recover_register (ops, n, &callee, cfa, &value))
         hl_thread_state_set (state, number, value);
       else if (number == abi->ra)
         return HL_STACK_BROKEN;
@@ -281,6 +323,8 @@ step_by_expressions (HlThreadState *state, const Abi *abi, const Rule *rule)
   return HL_STACK_COMPLETE;
 }
 
+/* A frame pointer points to a record of two words: the caller's frame pointer, and the return
+ * address. */
 static HlStackEnd
 step_by_frame_pointer (HlThreadState *state, const Abi *abi)
 {
@@ -298,41 +342,60 @@ step_by_frame_pointer (HlThreadState *state, const Abi *abi)
   return HL_STACK_COMPLETE;
 }
 
+static inline HlStackEnd
+step (HlThreadState *state, const Abi *abi, const Rule *rule)
+{
+  if (rule->kind == RULE_OFFSETS)
+    return step_by_offsets (state, abi, rule);
+  if (rule->kind == RULE_EXPRESSIONS)
+    return step_by_expressions (state, abi, rule);
+  return step_by_frame_pointer (state, abi);
+}
+
 static HlStackEnd
 walk (HlUnwinder *self, HlAddressSpace *space, HlThreadState *state, HlRawStack *stack)
 {
   const Abi *abi = state->machine == EM_X86_64 ? &x86_64 : &aarch64;
-  gboolean was_interrupted = TRUE; /* rather than making a call */
+  /* The innermost function, and one that a signal interrupted, are not in the middle of a call. */
+  gboolean is_calling = FALSE;
 
   for (gboolean is_first = TRUE;; is_first = FALSE)
     {
-      guint64 address = state->pc - !was_interrupted;
-      guint64 sp = state->registers[abi->sp];
+      /* A return address may lie past the end of the calling function. */
+      guint64 address = is_calling ? state->pc - 1 : state->pc;
+      /* A function that makes a call has a frame, so its caller's stack pointer is higher. */
+      guint64 least_caller_sp = state->registers[abi->sp] + (is_calling ? 1 : 0);
       guint64 place;
       HlImage *image = hl_address_space_find (space, address, &place);
       const Rule *rule;
       HlStackEnd end;
 
-      if (((image || is_first) && !hl_raw_stack_push (stack, address)) || !image)
+      if (!image)
+        {
+          /* The innermost address is real even if it is unmapped; any other was misread. */
+          if (is_first)
+            hl_raw_stack_push (stack, address);
+          return HL_STACK_BROKEN;
+        }
+      if (!hl_raw_stack_push (stack, address))
         return HL_STACK_BROKEN;
 
       rule = find_rule (self, abi, image, place);
       if (rule->kind == RULE_OUTERMOST)
         return HL_STACK_COMPLETE;
-      end = rule->kind == RULE_OFFSETS       ? step_by_offsets (state, abi, rule)
-            : rule->kind == RULE_EXPRESSIONS ? step_by_expressions (state, abi, rule)
-                                             : step_by_frame_pointer (state, abi);
+      end = step (state, abi, rule);
       if (end != HL_STACK_COMPLETE)
         return end;
       if (!hl_thread_state_knows (state, abi->ra))
         return is_first && abi == &aarch64 ? HL_STACK_NEEDS_REGISTERS : HL_STACK_BROKEN;
-      /* Only a function that has called nothing may have no frame; otherwise this is a loop. */
-      if (state->registers[abi->sp] < sp + !was_interrupted && !rule->is_signal_frame)
+      /* A stack pointer that does not rise means a loop, but a signal handler may have its own
+       * stack. */
+      if (state->registers[abi->sp] < least_caller_sp && !rule->is_signal_frame)
         return HL_STACK_BROKEN;
 
-      state->pc = state->registers[abi->ra] & (abi == &aarch64 ? AARCH64_ADDRESS_MASK : ~0ULL);
+      state->pc = state->registers[abi->ra] & abi->address_mask;
       state->known &= ~(1U << abi->ra);
-      was_interrupted = rule->is_signal_frame;
+      is_calling = !rule->is_signal_frame;
       if (state->pc == 0)
         return HL_STACK_COMPLETE;
     }

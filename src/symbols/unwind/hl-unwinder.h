@@ -26,6 +26,7 @@ enum
   HL_N_REGISTERS = 32,
 };
 
+/* A thread at one moment, as far as it is known. */
 typedef struct
 {
   guint machine; /* EM_X86_64 or EM_AARCH64 */
@@ -46,7 +47,7 @@ hl_thread_state_set (HlThreadState *self, guint number, guint64 value)
 }
 
 HlUnwinder *hl_unwinder_new (void);
-/* Call it before the set of images is freed. */
+/* An unwinder must be freed before the set of images that it has served. */
 void hl_unwinder_free (HlUnwinder *self);
 
 /* Appends the thread's frames to `stack`, and sets its end. */

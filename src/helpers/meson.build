@@ -9,7 +9,7 @@ endforeach
 # The builds that Hotline starts look for headers here.
 companions += fs.copyfile('hotline.h', install: true, install_dir: companion_dir)
 
-# They go into programs that have no sanitizer's runtime.
+# These libraries go into the user's programs, which may have no sanitizer's runtime.
 preloads = {
   'hotline-preload': ['hl-preload.c', 'hl-preload-callgrind.c'],
   'hotline-heaptrack': ['hl-preload-heaptrack.c'],
@@ -33,15 +33,14 @@ foreach name : ['confine', 'drain', 'proxy']
   )
 endforeach
 
-# Stored configurations name it.
+# Stored configurations call this program by its name, which therefore must not change.
 companions += executable('hotline-build', 'hl-build-main.c',
   dependencies: core_dep,
   install: true,
   install_dir: companion_dir,
 )
 
-# It reads and sets the registers of x86-64.
-if host_machine.cpu_family() == 'x86_64'
+if has_sampler
   companions += executable('hotline-sampler', sampler_sources,
     dependencies: core_dep,
     install: true,
@@ -49,7 +48,8 @@ if host_machine.cpu_family() == 'x86_64'
   )
 endif
 
-# The programs in ../cli and ../app find these by the path that holds once they are installed.
+# The programs in ../cli and ../app look for the helpers where they are once installed, so the
+# build folder gets a link at that path.
 helpers_build_dir = meson.current_build_dir()
 installed_path = meson.project_build_root() / 'src' / companion_dir
 run_command('mkdir', '-p', fs.parent(installed_path), check: true)

@@ -1,3 +1,6 @@
+/* Takes messages from a queue, keeps their stacks in a stack table and their spans in a compact
+ * log, and builds a profile from those two whenever one is to be written. */
+
 #include "sampler/hl-journal.h"
 
 #include <glib/gi18n.h>
@@ -6,11 +9,12 @@
 #include "sampler/hl-procfs.h"
 #include "symbols/unwind/hl-stack-table.h"
 
-/* Waking this thread for each sample would cost more than the sample. */
+/* The queue is polled at this interval: waking its reader for each sample would cost more than the
+ * sample. */
 #define NAP_US 10000
 /* Loading symbols would slow a short run, so it waits until the run has proved long. */
 #define HEAD_START_NS (250 * HL_NS_PER_MS)
-/* The live profile is written less often once that takes more than this part of the time. */
+/* Writing the live profile takes at most one part in this many of the time. */
 #define LIVE_SHARE 10
 #define UNSAMPLED "(between samples)"
 
@@ -25,41 +29,43 @@ enum
 
 typedef enum
 {
-  POST_THREAD,
-  POST_STRETCH,
-  POST_NOTE,
-  POST_LIVE,
-  POST_OUTPUT,
-  POST_END,
-} PostKind;
+  MESSAGE_THREAD,
+  MESSAGE_SPAN,
+  MESSAGE_NOTE,
+  MESSAGE_LIVE,
+  MESSAGE_OUTPUT,
+  MESSAGE_END,
+} MessageKind;
 
 typedef struct
 {
-  PostKind kind;
+  MessageKind kind;
   int pid, tid;
-  char *text; /* a GRefString; nullable */
-  HlStretch stretch;
+  char *text; /* a thread's name, a note, or the maps of a stack; a GRefString; nullable */
+  HlThreadSpan span;
   HlStackEnd end;
   guint depth;
   guint64 addresses[];
-} Post;
+} Message;
 
 typedef struct
 {
   HlThread facts;
   guint index;
-  HlId running_row, blocked_row; /* the last of each; or HL_NONE */
-  HlStretch wait;                /* the last, which may yet grow */
+  HlId running_row, blocked_row; /* its last stacks, in the stack table; or HL_NONE */
+  HlThreadSpan wait;             /* its last wait, which may yet grow, and so is not in the log */
 } Thread;
 
 struct _HlJournal
 {
   const char *output, *live, *command;
-  GAsyncQueue *posts;
-  int has_ended;   /* atomic */
-  HlRepeat repeat; /* set before the last post, like the next */
+  GAsyncQueue *messages;
+  int has_ended; /* atomic */
+  /* The tracer's thread sets these two before it sends the last message. */
+  HlRepeat repeat;
   gint64 start_ns;
 
+  /* The rest belongs to the thread that serves. */
   gint64 origin_ns, recorded_us, next_live_ns;
   HlImageSet *images;
   HlAddressSpace *space;
@@ -69,16 +75,16 @@ struct _HlJournal
   GPtrArray *threads;
   GHashTable *threads_by_tid;
   GPtrArray *notes;
-  GByteArray *log; /* the finished stretches, as numbers of variable length */
+  GByteArray *log; /* the finished spans, as numbers of variable length */
 };
 
 static void
-free_post (gpointer data)
+free_message (gpointer data)
 {
-  Post *post = data;
+  Message *message = data;
 
-  g_clear_pointer (&post->text, g_ref_string_release);
-  g_free (post);
+  g_clear_pointer (&message->text, g_ref_string_release);
+  g_free (message);
 }
 
 static void
@@ -91,12 +97,15 @@ free_thread (gpointer data)
 HlJournal *
 hl_journal_new (const char *output, const char *live, const char *command)
 {
-  HlJournal *self = g_new0 (HlJournal, 1);
+  HlJournal *self;
 
+  g_return_val_if_fail (output != NULL, NULL);
+
+  self = g_new0 (HlJournal, 1);
   self->output = output;
   self->live = live;
   self->command = command;
-  self->posts = g_async_queue_new_full (free_post);
+  self->messages = g_async_queue_new_full (free_message);
   self->origin_ns = hl_get_time_ns ();
   self->recorded_us = g_get_real_time ();
   self->images = hl_image_set_new (&(HlImageSearch){ 0 });
@@ -111,7 +120,7 @@ hl_journal_new (const char *output, const char *live, const char *command)
 void
 hl_journal_free (HlJournal *self)
 {
-  g_async_queue_unref (self->posts);
+  g_async_queue_unref (self->messages);
   hl_stack_table_free (self->stacks);
   g_clear_pointer (&self->space, hl_address_space_free);
   g_clear_pointer (&self->maps, g_ref_string_release);
@@ -123,81 +132,97 @@ hl_journal_free (HlJournal *self)
   g_free (self);
 }
 
-/* Posting */
+/* On the tracer's thread */
 
 static void
-post_text (HlJournal *self, PostKind kind, int pid, int tid, const char *text)
+send_text (HlJournal *self, MessageKind kind, int pid, int tid, const char *text)
 {
-  Post post = { kind, pid, tid, text ? g_ref_string_new (text) : NULL };
+  Message message = {
+    .kind = kind, .pid = pid, .tid = tid, .text = text ? g_ref_string_new (text) : NULL
+  };
 
-  g_async_queue_push (self->posts, g_memdup2 (&post, sizeof post));
+  g_async_queue_push (self->messages, g_memdup2 (&message, sizeof message));
 }
 
 void
-hl_journal_post_thread (HlJournal *self, int pid, int tid, const char *name)
+hl_journal_add_thread (HlJournal *self, int pid, int tid, const char *name)
 {
-  post_text (self, POST_THREAD, pid, tid, name);
+  g_return_if_fail (self != NULL);
+
+  send_text (self, MESSAGE_THREAD, pid, tid, name);
 }
 
 void
-hl_journal_post_stretch (HlJournal *self,
-                         int tid,
-                         const HlStretch *stretch,
-                         const HlRawStack *stack,
-                         char *maps)
+hl_journal_add_span (HlJournal *self,
+                     int tid,
+                     const HlThreadSpan *span,
+                     const HlRawStack *stack,
+                     char *maps)
 {
   guint depth = stack && maps ? stack->depth : 0;
-  Post *post = g_malloc (sizeof (Post) + depth * sizeof (guint64));
+  Message *message = g_malloc (sizeof (Message) + depth * sizeof (guint64));
 
-  *post = (Post){ POST_STRETCH, .tid = tid, .stretch = *stretch, .depth = depth };
+  *message = (Message){ .kind = MESSAGE_SPAN, .tid = tid, .span = *span, .depth = depth };
   if (depth > 0)
     {
-      post->text = g_ref_string_acquire (maps);
-      post->end = stack->end;
-      memcpy (post->addresses, stack->addresses, depth * sizeof (guint64));
+      message->text = g_ref_string_acquire (maps);
+      message->end = stack->end;
+      memcpy (message->addresses, stack->addresses, depth * sizeof (guint64));
     }
-  g_async_queue_push (self->posts, post);
+  g_async_queue_push (self->messages, message);
 }
 
 void
-hl_journal_post_note (HlJournal *self, const char *format, ...)
+hl_journal_add_note (HlJournal *self, const char *format, ...)
 {
   g_autofree char *text = NULL;
   va_list arguments;
 
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (format != NULL);
+
   va_start (arguments, format);
   text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  post_text (self, POST_NOTE, 0, 0, text);
+  send_text (self, MESSAGE_NOTE, 0, 0, text);
 }
 
 void
-hl_journal_post_snapshot (HlJournal *self, gboolean is_for_output)
+hl_journal_request_snapshot (HlJournal *self, gboolean is_for_output)
 {
-  post_text (self, is_for_output ? POST_OUTPUT : POST_LIVE, 0, 0, NULL);
+  g_return_if_fail (self != NULL);
+
+  send_text (self, is_for_output ? MESSAGE_OUTPUT : MESSAGE_LIVE, 0, 0, NULL);
 }
 
 void
-hl_journal_post_end (HlJournal *self, gint64 start_ns, const HlRepeat *repeat)
+hl_journal_finish (HlJournal *self, gint64 start_ns, const HlRepeat *repeat)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (repeat != NULL);
+
   self->start_ns = start_ns;
   self->repeat = *repeat;
-  post_text (self, POST_END, 0, 0, NULL);
+  send_text (self, MESSAGE_END, 0, 0, NULL);
   g_atomic_int_set (&self->has_ended, TRUE);
 }
 
-/* Gathering */
+/* The log */
 
+/* Numbers are written as LEB128: seven bits to a byte, whose top bit says that more follow. */
 static void
 put_number (GByteArray *log, guint64 number)
 {
   do
     {
-      guint8 byte = (number & 0x7f) | (number > 0x7f) << 7;
+      guint8 byte = number & 0x7f;
 
+      number >>= 7;
+      if (number != 0)
+        byte |= 0x80;
       g_byte_array_append (log, &byte, 1);
     }
-  while (number >>= 7);
+  while (number != 0);
 }
 
 static guint64
@@ -207,139 +232,166 @@ take_number (const guint8 **at)
 
   for (guint shift = 0;; shift += 7)
     {
-      guint8 byte = *(*at)++;
+      guint8 byte = **at;
 
+      (*at)++;
       number |= (guint64) (byte & 0x7f) << shift;
       if (byte < 0x80)
         return number;
     }
 }
 
+/* Each number is chosen to be small, and so short. HL_NONE is written as 0, and a row as one more.
+ */
 static void
-log_stretch (HlJournal *self, const Thread *thread, HlId row, const HlStretch *stretch)
+log_span (HlJournal *self, const Thread *thread, HlId row, const HlThreadSpan *span)
 {
-  if (stretch->spent_ns == 0)
+  if (span->spent_ns == 0)
     return;
-  put_number (self->log, thread->index * 2 + stretch->is_blocked);
-  put_number (self->log, (HlId) (row + 1));
-  put_number (self->log, MAX (stretch->start_ns - self->origin_ns, 0) / 1000);
-  put_number (self->log, stretch->length_ns / 1000);
-  put_number (self->log, stretch->spent_ns);
-  put_number (self->log, stretch->spent_ns - stretch->wall_ns);
-  put_number (self->log, stretch->n_samples);
+  put_number (self->log, thread->index * 2 + (span->is_blocked ? 1 : 0));
+  put_number (self->log, row == HL_NONE ? 0 : row + 1);
+  put_number (self->log, MAX (span->start_ns - self->origin_ns, 0) / 1000);
+  put_number (self->log, span->length_ns / 1000);
+  put_number (self->log, span->spent_ns);
+  put_number (self->log, span->spent_ns - span->wall_ns);
+  put_number (self->log, span->n_samples);
 }
 
-static void
-take_thread (HlJournal *self, const Post *post)
+/* Reads what log_span() wrote at `at`, and moves that on. Returns the span's thread. */
+static const Thread *
+read_span (const HlJournal *self, const guint8 **at, HlId *row, HlThreadSpan *span)
 {
-  Thread *thread = g_hash_table_lookup (self->threads_by_tid, GINT_TO_POINTER (post->tid));
+  guint64 thread_and_kind = take_number (at);
+  guint64 row_code = take_number (at);
 
-  if (!thread || thread->facts.pid != post->pid)
+  *row = row_code == 0 ? HL_NONE : row_code - 1;
+  span->is_blocked = thread_and_kind % 2 == 1;
+  span->start_ns = self->origin_ns + take_number (at) * 1000;
+  span->length_ns = take_number (at) * 1000;
+  span->spent_ns = take_number (at);
+  span->wall_ns = span->spent_ns - take_number (at);
+  span->n_samples = take_number (at);
+  return self->threads->pdata[thread_and_kind / 2];
+}
+
+/* Receiving */
+
+static void
+receive_thread (HlJournal *self, const Message *message)
+{
+  Thread *thread = g_hash_table_lookup (self->threads_by_tid, GINT_TO_POINTER (message->tid));
+
+  if (!thread || thread->facts.pid != message->pid)
     {
       thread = g_new (Thread, 1);
-      *thread = (Thread){ { NULL, post->pid, post->tid }, self->threads->len, HL_NONE, HL_NONE };
+      *thread = (Thread){
+        .facts = { .pid = message->pid, .tid = message->tid },
+        .index = self->threads->len,
+        .running_row = HL_NONE,
+        .blocked_row = HL_NONE,
+      };
       g_ptr_array_add (self->threads, thread);
-      g_hash_table_insert (self->threads_by_tid, GINT_TO_POINTER (post->tid), thread);
+      g_hash_table_insert (self->threads_by_tid, GINT_TO_POINTER (message->tid), thread);
     }
-  if (post->text)
+  if (message->text)
     {
       g_free ((char *) thread->facts.name);
-      thread->facts.name = g_strchomp (g_strdup (post->text));
+      thread->facts.name = g_strchomp (g_strdup (message->text));
     }
   else /* it starts afresh, in another program */
     thread->running_row = HL_NONE;
 }
 
 static HlId
-add_stack (HlJournal *self, const Thread *thread, const Post *post)
+add_stack (HlJournal *self, const Thread *thread, const Message *message)
 {
-  if (self->maps != post->text)
+  if (self->maps != message->text)
     {
       g_clear_pointer (&self->space, hl_address_space_free);
       g_clear_pointer (&self->maps, g_ref_string_release);
-      self->maps = g_ref_string_acquire (post->text);
+      self->maps = g_ref_string_acquire (message->text);
       self->space = hl_address_space_new (self->images, thread->facts.pid);
       hl_address_space_read_maps (self->space, self->maps);
     }
-  self->stack.depth = post->depth;
-  self->stack.end = post->end;
-  memcpy (self->stack.addresses, post->addresses, post->depth * sizeof (guint64));
+  self->stack.depth = message->depth;
+  self->stack.end = message->end;
+  memcpy (self->stack.addresses, message->addresses, message->depth * sizeof (guint64));
   return hl_stack_table_add (self->stacks, self->space, thread->index, &self->stack);
 }
 
 static void
-take_stretch (HlJournal *self, const Post *post)
+receive_span (HlJournal *self, const Message *message)
 {
-  Thread *thread = g_hash_table_lookup (self->threads_by_tid, GINT_TO_POINTER (post->tid));
+  Thread *thread = g_hash_table_lookup (self->threads_by_tid, GINT_TO_POINTER (message->tid));
 
-  if (!post->stretch.is_blocked)
+  if (!message->span.is_blocked)
     {
-      if (post->depth > 0)
-        thread->running_row = add_stack (self, thread, post);
-      log_stretch (self, thread, thread->running_row, &post->stretch);
+      if (message->depth > 0)
+        thread->running_row = add_stack (self, thread, message);
+      log_span (self, thread, thread->running_row, &message->span);
       return;
     }
-  /* A wait that is posted again has grown. */
-  if (post->stretch.start_ns != thread->wait.start_ns)
-    log_stretch (self, thread, thread->blocked_row, &thread->wait);
-  if (post->depth > 0)
-    thread->blocked_row = add_stack (self, thread, post);
-  thread->wait = post->stretch;
+  /* A wait with the start of the last one is the same wait, grown longer. */
+  if (message->span.start_ns != thread->wait.start_ns)
+    log_span (self, thread, thread->blocked_row, &thread->wait);
+  if (message->depth > 0)
+    thread->blocked_row = add_stack (self, thread, message);
+  thread->wait = message->span;
 }
 
 /* Writing */
 
+/* `stacks` has the builder's stack for each row of the stack table. */
 static void
-pour_stretch (HlBuilder *builder, const Thread *thread, HlId stack, const HlStretch *stretch)
+export_span (HlBuilder *builder,
+             const HlId *stacks,
+             const Thread *thread,
+             HlId row,
+             const HlThreadSpan *span)
 {
   HlId id = hl_builder_intern_thread (builder, &thread->facts);
-  gint64 values[N_METRICS] = {
-    [METRIC_WALL] = stretch->wall_ns, [METRIC_SAMPLES] = stretch->n_samples
-  };
-  gint64 end_ns = stretch->start_ns + stretch->length_ns;
+  gint64 values[N_METRICS] = { [METRIC_WALL] = span->wall_ns, [METRIC_SAMPLES] = span->n_samples };
+  gint64 end_ns = span->start_ns + span->length_ns;
+  HlId stack = row == HL_NONE ? HL_NONE : stacks[row];
   HlId sample;
 
   if (stack == HL_NONE)
     stack = hl_builder_intern_stack (builder, HL_NONE,
                                      hl_builder_intern_placeholder (builder, UNSAMPLED));
-  sample = hl_builder_add_sample (builder, stack, id, stretch->start_ns);
-  values[stretch->is_blocked ? METRIC_BLOCKED : METRIC_CPU] = stretch->spent_ns;
+  sample = hl_builder_add_sample (builder, stack, id, span->start_ns);
+  values[span->is_blocked ? METRIC_BLOCKED : METRIC_CPU] = span->spent_ns;
   hl_builder_add_sample_values (builder, sample, values, N_METRICS);
-  hl_builder_set_sample_length (builder, sample, stretch->length_ns);
-  hl_builder_cover_time (builder, stretch->start_ns, end_ns);
-  if (stretch->is_blocked)
-    hl_builder_add_wait (builder, &(HlWait){ id, stretch->start_ns, end_ns });
+  hl_builder_set_sample_length (builder, sample, span->length_ns);
+  hl_builder_cover_time (builder, span->start_ns, end_ns);
+  if (span->is_blocked)
+    hl_builder_add_wait (builder,
+                         &(HlWait){ .thread = id, .start_ns = span->start_ns, .end_ns = end_ns });
 }
 
 static void
-pour_samples (HlJournal *self, HlBuilder *builder)
+export_samples (HlJournal *self, HlBuilder *builder)
 {
   g_autofree HlId *stacks = hl_stack_table_pour (self->stacks, builder, NULL);
+  const guint8 *at = self->log->data;
 
-  for (const guint8 *at = self->log->data; at && at < self->log->data + self->log->len;)
+  while (at && at < self->log->data + self->log->len)
     {
-      guint64 head = take_number (&at);
-      HlId row = take_number (&at) - 1;
-      HlStretch stretch = { head % 2 };
+      HlThreadSpan span;
+      HlId row;
+      const Thread *thread = read_span (self, &at, &row, &span);
 
-      stretch.start_ns = self->origin_ns + take_number (&at) * 1000;
-      stretch.length_ns = take_number (&at) * 1000;
-      stretch.spent_ns = take_number (&at);
-      stretch.wall_ns = stretch.spent_ns - take_number (&at);
-      stretch.n_samples = take_number (&at);
-      pour_stretch (builder, self->threads->pdata[head / 2], row == HL_NONE ? row : stacks[row],
-                    &stretch);
+      export_span (builder, stacks, thread, row, &span);
     }
   for (guint i = 0; i < self->threads->len; i++)
     {
       const Thread *thread = self->threads->pdata[i];
-      HlId row = thread->blocked_row;
 
       if (thread->wait.spent_ns > 0)
-        pour_stretch (builder, thread, row == HL_NONE ? row : stacks[row], &thread->wait);
+        export_span (builder, stacks, thread, thread->blocked_row, &thread->wait);
     }
 }
 
+/* `repeat` is NULL while the program runs. */
 static gboolean
 write_profile (HlJournal *self, const char *path, const HlRepeat *repeat, GError **error)
 {
@@ -360,17 +412,20 @@ write_profile (HlJournal *self, const char *path, const HlRepeat *repeat, GError
     hl_builder_cover_time (builder, self->start_ns, self->start_ns + repeat->wall_ns);
   for (guint i = 0; i < self->notes->len; i++)
     hl_builder_add_note (builder, HL_NOTE_MISSING, "%s", (char *) self->notes->pdata[i]);
-  pour_samples (self, builder);
+  export_samples (self, builder);
 
-  return (profile = hl_builder_finish (builder, error))
-         && hl_run_file_write_profile (path, profile, repeat, error);
+  profile = hl_builder_finish (builder, error);
+  if (!profile)
+    return FALSE;
+  return hl_run_file_write_profile (path, profile, repeat, error);
 }
 
 static void
 write_live (HlJournal *self)
 {
   gint64 start_ns = hl_get_time_ns ();
-  gboolean is_first = self->next_live_ns == 0; /* which also loads the symbols */
+  /* The first writing also loads the symbols, so its cost says nothing of later ones. */
+  gboolean is_first = self->next_live_ns == 0;
 
   if (!self->live || start_ns < self->next_live_ns)
     return;
@@ -381,40 +436,42 @@ write_live (HlJournal *self)
 gboolean
 hl_journal_serve (HlJournal *self, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   while (!g_atomic_int_get (&self->has_ended)
          && hl_get_time_ns () < self->origin_ns + HEAD_START_NS)
     g_usleep (NAP_US);
   for (;;)
     {
-      Post *post = g_async_queue_try_pop (self->posts);
+      Message *message = g_async_queue_try_pop (self->messages);
 
-      if (!post)
+      if (!message)
         {
           g_usleep (NAP_US);
           continue;
         }
-      switch (post->kind)
+      switch (message->kind)
         {
-        case POST_THREAD:
-          take_thread (self, post);
+        case MESSAGE_THREAD:
+          receive_thread (self, message);
           break;
-        case POST_STRETCH:
-          take_stretch (self, post);
+        case MESSAGE_SPAN:
+          receive_span (self, message);
           break;
-        case POST_NOTE:
-          if (!g_ptr_array_find_with_equal_func (self->notes, post->text, g_str_equal, NULL))
-            g_ptr_array_add (self->notes, g_strdup (post->text));
+        case MESSAGE_NOTE:
+          if (!g_ptr_array_find_with_equal_func (self->notes, message->text, g_str_equal, NULL))
+            g_ptr_array_add (self->notes, g_strdup (message->text));
           break;
-        case POST_LIVE:
+        case MESSAGE_LIVE:
           write_live (self);
           break;
-        case POST_OUTPUT:
+        case MESSAGE_OUTPUT:
           write_profile (self, self->output, NULL, NULL);
           break;
-        case POST_END:
-          free_post (post);
+        case MESSAGE_END:
+          free_message (message);
           return write_profile (self, self->output, &self->repeat, error);
         }
-      free_post (post);
+      free_message (message);
     }
 }

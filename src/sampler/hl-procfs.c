@@ -1,3 +1,5 @@
+/* Parses the files under /proc/PID/task/TID, as proc(5) describes them. */
+
 #include "sampler/hl-procfs.h"
 
 #include <fcntl.h>
@@ -5,6 +7,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/hl-time.h"
+
+/* The position of "processor" in the file "stat", counting from 1. */
 #define CORE_FIELD 39
 
 gint64
@@ -13,13 +18,19 @@ hl_get_time_ns (void)
   struct timespec now;
 
   clock_gettime (CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000 * HL_NS_PER_MS + now.tv_nsec;
+  return hl_timespec_to_ns (now);
+}
+
+static char *
+build_path (int tid, const char *name)
+{
+  return g_strdup_printf ("/proc/%d/task/%d/%s", tid, tid, name);
 }
 
 int
 hl_procfs_open (int tid, const char *name)
 {
-  g_autofree char *path = g_strdup_printf ("/proc/%d/task/%d/%s", tid, tid, name);
+  g_autofree char *path = build_path (tid, name);
 
   return open (path, O_RDONLY | O_CLOEXEC);
 }
@@ -27,7 +38,7 @@ hl_procfs_open (int tid, const char *name)
 char *
 hl_procfs_read (int tid, const char *name, gsize *length)
 {
-  g_autofree char *path = g_strdup_printf ("/proc/%d/task/%d/%s", tid, tid, name);
+  g_autofree char *path = build_path (tid, name);
   char *text = NULL;
 
   g_file_get_contents (path, &text, length, NULL);
@@ -54,7 +65,7 @@ hl_procfs_read_core (int tid)
   return at ? (int) strtol (at, NULL, 10) : -1;
 }
 
-/* Returns how many numbers the file starts with, or -1. */
+/* Reads the numbers with which a file starts. Returns how many there are, or -1. */
 static int
 read_numbers (int fd, guint64 *numbers, int n_wanted)
 {
@@ -65,11 +76,12 @@ read_numbers (int fd, guint64 *numbers, int n_wanted)
   if (length <= 0)
     return -1;
   text[length] = '\0';
-  for (; n < n_wanted; n++, at = end)
+  for (; n < n_wanted; n++)
     {
       numbers[n] = strtoull (at, &end, 0);
       if (end == at)
         break;
+      at = end;
     }
   return n;
 }
@@ -81,11 +93,11 @@ hl_procfs_read_schedule (int fd, HlSchedule *schedule)
 
   if (read_numbers (fd, numbers, 3) != 3)
     return FALSE;
-  *schedule = (HlSchedule){ numbers[0], numbers[1], numbers[2] };
+  *schedule = (HlSchedule){ .cpu_ns = numbers[0], .queued_ns = numbers[1], .n_slices = numbers[2] };
   return TRUE;
 }
 
-/* "running", "-1 SP PC", or "NUMBER ARGUMENT… SP PC" */
+/* The file reads "running", "-1 SP PC", or "NUMBER ARGUMENT… SP PC" */
 HlActivity
 hl_procfs_read_activity (int fd, HlBlockage *blockage)
 {
@@ -94,7 +106,7 @@ hl_procfs_read_activity (int fd, HlBlockage *blockage)
 
   if (n < 3)
     return n == 0 ? HL_ACTIVITY_RUNNING : HL_ACTIVITY_HIDDEN;
-  *blockage = (HlBlockage){ numbers[0], .sp = numbers[n - 2], .pc = numbers[n - 1] };
+  *blockage = (HlBlockage){ .number = numbers[0], .sp = numbers[n - 2], .pc = numbers[n - 1] };
   memcpy (blockage->arguments, numbers + 1, sizeof blockage->arguments);
   return HL_ACTIVITY_BLOCKED;
 }
@@ -102,8 +114,9 @@ hl_procfs_read_activity (int fd, HlBlockage *blockage)
 gsize
 hl_read_memory (int tid, guint64 address, gpointer buffer, gsize size)
 {
-  gssize n = process_vm_readv (tid, &(struct iovec){ buffer, size }, 1,
-                               &(struct iovec){ GSIZE_TO_POINTER (address), size }, 1, 0);
+  struct iovec local = { .iov_base = buffer, .iov_len = size };
+  struct iovec remote = { .iov_base = GSIZE_TO_POINTER (address), .iov_len = size };
+  gssize n = process_vm_readv (tid, &local, 1, &remote, 1, 0);
 
   return MAX (n, 0);
 }

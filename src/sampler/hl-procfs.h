@@ -13,7 +13,7 @@ typedef struct
 {
   gint64 cpu_ns;
   gint64 queued_ns; /* ready to run, but without a core */
-  gint64 n_slices;
+  gint64 n_slices;  /* how often it has been given a core */
 } HlSchedule;
 
 /* Where a thread is blocked. */
@@ -26,26 +26,28 @@ typedef struct
 
 typedef enum
 {
-  HL_ACTIVITY_HIDDEN,
+  HL_ACTIVITY_HIDDEN, /* the thread is gone, or may not be looked at */
   HL_ACTIVITY_RUNNING,
   HL_ACTIVITY_BLOCKED,
 } HlActivity;
 
+/* The monotonic clock, on which all of the sampler's times are. */
 gint64 hl_get_time_ns (void);
 
-/* These return -1 or NULL on failure. `length` may be NULL. */
+/* Open or read a file in a thread's folder, and return -1 or NULL on failure. `length` may be NULL.
+ */
 int hl_procfs_open (int tid, const char *name);
 char *hl_procfs_read (int tid, const char *name, gsize *length);
 
-/* A number in the text of "status", which may be NULL; 0 if it is missing. */
+/* Returns a number in the text of the file "status", which may be NULL; 0 if it is missing. */
 guint64 hl_procfs_find_field (const char *status, const char *field, guint base);
 /* The core on which a thread last ran, or -1. */
 int hl_procfs_read_core (int tid);
-/* From an open "schedstat" and "syscall". Neither disturbs the thread. */
+/* Read a thread's open files "schedstat" and "syscall". Neither disturbs the thread. */
 gboolean hl_procfs_read_schedule (int fd, HlSchedule *schedule);
 HlActivity hl_procfs_read_activity (int fd, HlBlockage *blockage);
 
-/* Returns how many bytes were there to read. */
+/* Copies from a thread's memory, and returns how many bytes were there to read. */
 gsize hl_read_memory (int tid, guint64 address, gpointer buffer, gsize size);
 
 G_END_DECLS

@@ -7,13 +7,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Whoever started the sampler gets a terminal's Ctrl+C too, and may send it on. */
+/* Whoever started the sampler gets a terminal's Ctrl+C too, and may send it on. For this long after
+ * a signal to the group, the same signal is taken for such an echo. */
 #define ECHO_US G_USEC_PER_SEC
 
 struct _HlRelay
 {
   GPid program, witness;
-  int fd;
+  int fd; /* a socket to the witness; or -1 */
   gint64 echo_until_us[NSIG];
 };
 
@@ -23,13 +24,16 @@ hl_relay_fill_signals (sigset_t *signals)
   static const int numbers[] = { SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
                                  SIGUSR2, SIGALRM, SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT };
 
+  g_return_if_fail (signals != NULL);
+
   sigemptyset (signals);
   for (guint i = 0; i < G_N_ELEMENTS (numbers); i++)
     sigaddset (signals, numbers[i]);
 }
 
+/* Answers each byte, the number of a signal, with whether that signal is pending here. */
 G_GNUC_NORETURN static void
-bear_witness (int fd, GPid program)
+run_witness (int fd, GPid program)
 {
   gboolean was_interrupted = FALSE, was_terminated = FALSE;
   guint8 number;
@@ -45,11 +49,14 @@ bear_witness (int fd, GPid program)
       sigemptyset (&wanted);
       sigaddset (&wanted, number);
       has_come = sigtimedwait (&wanted, NULL, &(struct timespec){ 0 }) == number;
-      was_interrupted |= number == SIGINT;
-      was_terminated |= number == SIGTERM && was_interrupted;
+      if (number == SIGINT)
+        was_interrupted = TRUE;
+      else if (number == SIGTERM && was_interrupted)
+        was_terminated = TRUE;
       send (fd, &has_come, 1, MSG_NOSIGNAL);
     }
-  /* The sampler was killed. As the last step of stopping a run, that was meant for the program. */
+  /* The sampler was killed. Hotline stops a run with SIGINT, SIGTERM and then SIGKILL, so after the
+   * first two, the third was meant for the program. */
   if (was_terminated)
     kill (program, SIGKILL);
   _exit (0);
@@ -58,17 +65,21 @@ bear_witness (int fd, GPid program)
 HlRelay *
 hl_relay_new (GPid program, int private_fd)
 {
-  HlRelay *self = g_new (HlRelay, 1);
+  HlRelay *self;
   int fds[2];
 
-  *self = (HlRelay){ program, -1, -1 };
+  g_return_val_if_fail (program > 0, NULL);
+
+  self = g_new (HlRelay, 1);
+  *self = (HlRelay){ .program = program, .witness = -1, .fd = -1 };
   if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds) != 0)
     return self;
-  if ((self->witness = fork ()) == 0)
+  self->witness = fork ();
+  if (self->witness == 0)
     {
       close (fds[0]);
       close (private_fd);
-      bear_witness (fds[1], program);
+      run_witness (fds[1], program);
     }
   close (fds[1]);
   self->fd = fds[0];
@@ -88,21 +99,30 @@ hl_relay_free (HlRelay *self)
   g_free (self);
 }
 
+static gboolean
+was_sent_to_group (HlRelay *self, int number)
+{
+  guint8 question = number, answer;
+
+  if (send (self->fd, &question, 1, MSG_NOSIGNAL) != 1 || read (self->fd, &answer, 1) != 1)
+    return FALSE;
+  return answer != 0;
+}
+
 void
 hl_relay_pass_on (HlRelay *self, int number)
 {
-  guint8 byte = number;
-  gboolean went_to_group =
-      send (self->fd, &byte, 1, MSG_NOSIGNAL) == 1 && read (self->fd, &byte, 1) == 1 && byte;
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (number > 0 && number < NSIG);
 
-  if (went_to_group && getpgid (self->program) == getpgrp ())
+  if (was_sent_to_group (self, number) && getpgid (self->program) == getpgrp ())
     self->echo_until_us[number] = g_get_monotonic_time () + ECHO_US;
   else if (g_get_monotonic_time () >= self->echo_until_us[number])
     kill (self->program, number);
 }
 
 void
-hl_relay_suffer (int number)
+hl_relay_take_default_action (int number)
 {
   sigset_t wanted, before;
 

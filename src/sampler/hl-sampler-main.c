@@ -1,4 +1,5 @@
-/* hotline-sampler: runs a command, or attaches to a process, and writes its profile. */
+/* hotline-sampler: runs a command, or attaches to a process, and writes its profile. The tracer
+ * gets a thread of its own, and the journal works on this one. docs/sampler.md has the design. */
 
 #include "config.h"
 
@@ -14,11 +15,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "run/project/hl-run-config.h"
+#include "base/hl-words.h"
 #include "sampler/hl-procfs.h"
 #include "sampler/hl-tracer.h"
 
-/* As env and timeout have them. */
+/* The exit statuses that env and timeout use too. */
 enum
 {
   EXIT_OWN_FAILURE = 125,
@@ -29,39 +30,60 @@ enum
 typedef struct
 {
   const char *output, *live, *control, *acknowledgement;
-  guint64 attach;
+  guint64 attach; /* a pid, or 0 */
   gboolean starts_paused, is_probe;
   char **command;
 } Options;
 
 static gboolean
-parse (Options *options, int argc, char **argv)
+parse_options (Options *options, int argc, char **argv)
 {
   static const struct option known[] = {
-    { "output", required_argument, NULL, 'o' },  { "live", required_argument, NULL, 'l' },
-    { "control", required_argument, NULL, 'c' }, { "acknowledge", required_argument, NULL, 'k' },
-    { "attach", required_argument, NULL, 'a' },  { "paused", no_argument, NULL, 'p' },
-    { "probe", no_argument, NULL, 'P' },         { NULL },
+    { .name = "output", .has_arg = required_argument, .val = 'o' },
+    { .name = "live", .has_arg = required_argument, .val = 'l' },
+    { .name = "control", .has_arg = required_argument, .val = 'c' },
+    { .name = "acknowledge", .has_arg = required_argument, .val = 'k' },
+    { .name = "attach", .has_arg = required_argument, .val = 'a' },
+    { .name = "paused", .has_arg = no_argument, .val = 'p' },
+    { .name = "probe", .has_arg = no_argument, .val = 'P' },
+    { 0 },
   };
+  gboolean has_command, attaches;
+  int letter;
 
-  for (int letter; (letter = getopt_long (argc, argv, "+", known, NULL)) != -1;)
-    if (letter == 'o')
-      options->output = optarg;
-    else if (letter == 'l')
-      options->live = optarg;
-    else if (letter == 'c')
-      options->control = optarg;
-    else if (letter == 'k')
-      options->acknowledgement = optarg;
-    else if (letter == 'p')
-      options->starts_paused = TRUE;
-    else if (letter == 'P')
-      options->is_probe = TRUE;
-    else if (letter != 'a'
-             || !g_ascii_string_to_unsigned (optarg, 10, 1, G_MAXINT, &options->attach, NULL))
-      return FALSE;
+  while ((letter = getopt_long (argc, argv, "+", known, NULL)) != -1)
+    switch (letter)
+      {
+      case 'o':
+        options->output = optarg;
+        break;
+      case 'l':
+        options->live = optarg;
+        break;
+      case 'c':
+        options->control = optarg;
+        break;
+      case 'k':
+        options->acknowledgement = optarg;
+        break;
+      case 'a':
+        if (!g_ascii_string_to_unsigned (optarg, 10, 1, G_MAXINT, &options->attach, NULL))
+          return FALSE;
+        break;
+      case 'p':
+        options->starts_paused = TRUE;
+        break;
+      case 'P':
+        options->is_probe = TRUE;
+        break;
+      default:
+        return FALSE;
+      }
   options->command = argv + optind;
-  return options->is_probe || (options->output && !*options->command != !options->attach);
+
+  has_command = options->command[0] != NULL;
+  attaches = options->attach != 0;
+  return options->is_probe || (options->output && has_command != attaches);
 }
 
 static int
@@ -80,13 +102,19 @@ start_child (char **command, const sigset_t *mask, int *gate_fd)
   GPid pid;
   char byte;
 
-  if (pipe2 (fds, O_CLOEXEC) != 0 || (pid = fork ()) < 0)
+  if (pipe2 (fds, O_CLOEXEC) != 0)
     return -1;
-  close (fds[pid == 0]);
-  *gate_fd = fds[1];
+  pid = fork ();
+  if (pid < 0)
+    return -1;
   if (pid > 0)
-    return pid;
+    {
+      close (fds[0]);
+      *gate_fd = fds[1];
+      return pid;
+    }
 
+  close (fds[1]);
   TEMP_FAILURE_RETRY (read (fds[0], &byte, 1));
   if (!command)
     _exit (0);
@@ -104,6 +132,7 @@ check_tracing (GPid pid)
 
   if (ptrace (PTRACE_SEIZE, pid, NULL, NULL) != 0)
     return fail ("ptrace", g_strerror (errno));
+  /* Any address will do: a fault shows that reading is allowed. */
   if (hl_read_memory (pid, GPOINTER_TO_SIZE (&pid), &(GPid){ 0 }, sizeof pid) == 0
       && errno != EFAULT)
     return fail ("process_vm_readv", g_strerror (errno));
@@ -126,7 +155,8 @@ probe (const Options *options)
 
   if (options->attach)
     return check_tracing ((GPid) options->attach);
-  if ((pid = start_child (NULL, NULL, &gate_fd)) < 0)
+  pid = start_child (NULL, NULL, &gate_fd);
+  if (pid < 0)
     return fail ("fork", g_strerror (errno));
   status = check_tracing (pid);
   close (gate_fd);
@@ -134,9 +164,9 @@ probe (const Options *options)
   return status;
 }
 
-/* What the sampler changes about itself, once the program cannot inherit it. */
+/* Changes what the program must not inherit, and so must be called after the fork. */
 static void
-part_from_program (void)
+set_up_own_process (void)
 {
   int null_fd = open ("/dev/null", O_RDWR);
   struct rlimit files;
@@ -150,9 +180,10 @@ part_from_program (void)
   signal (SIGCHLD, SIG_DFL);
   signal (SIGPIPE, SIG_IGN);
   signal (SIGXFSZ, SIG_IGN);
-  /* Each thread takes two. */
+  /* The tracer keeps two files open for each thread. */
   if (getrlimit (RLIMIT_NOFILE, &files) == 0)
-    setrlimit (RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+    setrlimit (RLIMIT_NOFILE,
+               &(struct rlimit){ .rlim_cur = files.rlim_max, .rlim_max = files.rlim_max });
 }
 
 static int
@@ -168,7 +199,7 @@ trace (gpointer job)
   return NULL;
 }
 
-/* Returns a status as in HlRepeat. */
+/* Returns the status to exit with, or minus the signal that ended the program. */
 static int
 record (const Options *options, HlTraceJob *job)
 {
@@ -213,7 +244,7 @@ main (int argc, char **argv)
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
 
-  if (!parse (&options, argc, argv))
+  if (!parse_options (&options, argc, argv))
     {
       g_printerr ("%s\n", _ ("Usage: hotline-sampler --output PREFIX [--live FILE] [--paused]\n"
                              "         [--control FIFO --acknowledge FIFO] "
@@ -225,17 +256,19 @@ main (int argc, char **argv)
 
   hl_relay_fill_signals (&signals);
   sigprocmask (SIG_BLOCK, &signals, &inherited);
-  job.pid = options.attach ? (GPid) options.attach
-                           : start_child (options.command, &inherited, &job.gate_fd);
+  if (options.attach)
+    job.pid = (GPid) options.attach;
+  else
+    job.pid = start_child (options.command, &inherited, &job.gate_fd);
   if (job.pid < 0)
     return fail (_ ("Cannot start the program"), g_strerror (errno));
-  part_from_program ();
+  set_up_own_process ();
 
   status = record (&options, &job);
   if (status >= 0)
     return status;
-  /* The only core dump is to be the program's. */
+  /* The sampler dies of the program's signal, but the only core dump is to be the program's. */
   prctl (PR_SET_DUMPABLE, 0);
-  hl_relay_suffer (-status);
+  hl_relay_take_default_action (-status);
   return 128 - status;
 }

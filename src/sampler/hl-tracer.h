@@ -10,14 +10,15 @@ G_BEGIN_DECLS
 typedef struct
 {
   GPid pid;
-  /* For a child of ours: it waits to start its program until this is closed, which the tracer does.
-   * To attach to another process, it is -1 and there is no relay. */
+  /* The process, if it is the sampler's child, waits to start its program until the tracer closes
+   * this pipe. When attaching, it is -1 and there is no relay. */
   int gate_fd;
   HlRelay *relay;
-  int control_fd; /* or -1, like the next */
+  /* The FIFOs for orders to pause and resume, and for the answers, as perf has them; or -1. */
+  int control_fd;
   int acknowledgement_fd;
   gboolean starts_paused;
-  gboolean is_live;
+  gboolean is_live; /* the journal is to write the profile so far from time to time */
   HlJournal *journal;
 
   /* Set by the tracer. */

@@ -1,3 +1,3 @@
-if host_machine.cpu_family() == 'x86_64'
+if has_sampler
   slow_tests += files('test-sampler.c')
 endif

@@ -1,4 +1,6 @@
-/* Lower bounds are on processor time, or on sleeps, which a busy machine does not shorten. */
+/* Records real programs with the sampler, most of them modes of programs/workloads.c, and checks
+ * both the profile and that the program ran as it does alone. Lower bounds are on processor time,
+ * or on sleeps, which a busy machine does not shorten. */
 
 #include "support/hl-test-runner.h"
 
@@ -6,11 +8,13 @@
 
 #define MS G_GINT64_CONSTANT (1000000)
 
-/* For shell commands. `await` tries a command for up to a minute. */
+/* The start of a shell command. $S is the sampler, and `await` tries a command for up to a minute.
+ */
 #define PRELUDE                                                                                    \
   "set -e; S=\"$BUILD/src/helpers/hotline-sampler\"; "                                             \
   "await () { n=0; until eval \"$1\"; do n=$((n + 1)); [ $n -lt 3000 ]; sleep 0.02; done; }; "
 
+/* Compiles the workloads into the program "w". */
 static void
 build (const char *flags)
 {
@@ -27,16 +31,19 @@ record (const char *program, const char *arguments)
   return result;
 }
 
+/* The total of all functions of that name or, for NULL, of the profile. A NULL metric is "wall". */
 static gint64
 get_total (HlProfile *profile, const char *metric, const char *function)
 {
   g_autoptr (HlCallGraph) graph = hl_test_analyse (profile, metric);
   gint64 total = 0;
 
-  for (HlId id = 0; function && id < profile->n_functions; id++)
+  if (!function)
+    return graph->total;
+  for (HlId id = 0; id < profile->n_functions; id++)
     if (g_str_equal (profile->functions[id].name, function))
       total += graph->costs[id].total;
-  return function ? total : graph->total;
+  return total;
 }
 
 static double
@@ -54,8 +61,8 @@ load (const char *name)
   return hl_profile_ref (graph->profile);
 }
 
-/* The calls take a few percent. An order to stop from another core would nearly always land in one.
- */
+/* The program's system calls take a few percent of its time. Sampled from another core, they would
+ * get nearly all samples. */
 static void
 test_frequent_calls (void)
 {
@@ -73,7 +80,6 @@ static void
 test_callers (gconstpointer flags)
 {
   g_autoptr (HlRunResult) result = NULL;
-  g_autoptr (GArray) repeats = NULL;
   const HlRepeat *repeat;
   HlProfile *profile;
 
@@ -85,8 +91,7 @@ test_callers (gconstpointer flags)
   g_assert_cmpfloat_with_epsilon (get_share (profile, NULL, "light"), 0.1, 0.05);
   g_assert_cmpfloat (get_share (profile, "cpu", "main"), >, 0.98);
 
-  repeats = hl_run_list_repeats (profile->run_facts, "repeats");
-  repeat = &g_array_index (repeats, HlRepeat, 0);
+  repeat = &g_array_index (profile->record->facts->repeats, HlRepeat, 0);
   g_assert_cmpfloat_with_epsilon (repeat->user_ns + repeat->system_ns,
                                   get_total (profile, "cpu", NULL), 50 * MS);
   g_assert_cmpint (profile->end_ns - profile->start_ns, >=, repeat->wall_ns);
@@ -102,7 +107,7 @@ test_wait (gconstpointer flags)
   gint64 longest_ns = 0;
 
   build (flags);
-  /* Neither the shell that waits for it nor its idle threads take a share. */
+  /* Neither the shell that waits for the program, nor the program's idle threads, get wall time. */
   result = record ("sh", "-c 'echo $(./w wait pool)'");
   graph = hl_test_analyse (result->profile, NULL);
   lines = hl_lines_new (graph, hl_test_find_function (graph, "doze"), HL_NONE);
@@ -133,6 +138,7 @@ test_pool_and_lock (void)
   g_assert_cmpint (get_total (lock->profile, NULL, "contend"), >, 300 * MS);
 }
 
+/* Four processes share one core. The time for which they are queued counts in no metric. */
 static void
 test_crowded_core (void)
 {
@@ -172,6 +178,7 @@ test_deep_stack_after_exec (void)
   g_assert_cmpint (get_total (result->profile, "cpu", "main"), >, 150 * MS);
 }
 
+/* The program checks for itself that no system call fails or ends early. */
 static void
 test_undisturbed (gconstpointer flags)
 {
@@ -192,7 +199,8 @@ test_death (gconstpointer number)
   g_assert_cmpint (get_total (result->profile, NULL, "heavy"), >, 150 * MS);
 }
 
-/* Python starts the sampler as a shell with job control would. */
+/* Has Python start the sampler as a shell with job control would. Once the command has made the
+ * file "ready", it runs the Python code `steps`, in which `job` is the sampler. */
 static void
 run_job (const char *command, const char *steps)
 {
@@ -237,6 +245,7 @@ test_job_control (void)
            "assert job.wait() == 0");
 }
 
+/* After SIGINT and SIGTERM, killing the sampler kills a program that has ignored both. */
 static void
 test_stop_by_force (void)
 {
@@ -250,6 +259,7 @@ test_stop_by_force (void)
            "assert select.select([program], [], [], 50)[0]");
 }
 
+/* Without SIGINT and SIGTERM before it, the sampler's death leaves the program running. */
 static void
 test_sampler_killed (void)
 {
@@ -323,15 +333,17 @@ test_missing_program (void)
   g_assert_cmpstr (output, ==, "./none: No such file or directory\n127\n");
 }
 
+/* Skips the test if the kernel's own setting forbids attaching. */
 static gboolean
 may_attach (void)
 {
   g_autofree char *scope = NULL;
 
-  if (g_file_get_contents ("/proc/sys/kernel/yama/ptrace_scope", &scope, NULL, NULL)
-      && *scope != '0')
-    g_test_skip ("This system does not allow attaching");
-  return !scope || *scope == '0';
+  if (!g_file_get_contents ("/proc/sys/kernel/yama/ptrace_scope", &scope, NULL, NULL)
+      || *scope == '0')
+    return TRUE;
+  g_test_skip ("This system does not allow attaching");
+  return FALSE;
 }
 
 static void
@@ -399,7 +411,7 @@ test_region (void)
   g_assert_cmpint (get_total (result->profile, NULL, "light"), ==, 0);
 }
 
-/* A pause and its end, as an earlier repeat leaves them. */
+/* A pause that began and ended during an earlier repeat must not pause this one. */
 static void
 test_past_pause (void)
 {
@@ -409,7 +421,9 @@ test_past_pause (void)
   g_autoptr (HlRunResult) result = NULL;
 
   build ("-O2");
-  result = hl_runner_run (&(HlRunRequest){ config, HL_HOST_NO_STREAMS, NULL, &progress }, NULL);
+  result = hl_runner_run (
+      &(HlRunRequest){ .config = config, .terminal_fd = HL_HOST_NO_STREAMS, .progress = &progress },
+      NULL);
   g_clear_pointer (&progress.live, hl_profile_unref);
   g_assert_cmpint (get_total (result->profile, "cpu", NULL), >=, 290 * MS);
 }

@@ -1,0 +1,32 @@
+/* Copies the stack of a thread, and unwinds the copy. Those are two steps, so that a thread that
+ * was stopped can be resumed between them. A reader holds one stack at a time. */
+
+#pragma once
+
+#include "sampler/hl-tracee.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  HlUnwinder *unwinder;
+  guint8 *buffer;
+  HlThreadState state; /* the last copy, to which a caller may add registers */
+  HlRawStack stack;    /* the last that was unwound */
+} HlStackReader;
+
+HlStackReader *hl_stack_reader_new (void);
+/* A reader must be freed before the images of the processes that it has read. */
+void hl_stack_reader_free (HlStackReader *self);
+
+/* Fills `state` from a stopped thread. It does as little as it can, since the program waits. */
+void
+hl_stack_reader_copy_stopped (HlStackReader *self, HlTracee *thread, const HlRegisters *registers);
+/* Fills `state` from a thread that is blocked as its `blockage` says, without waking it. */
+void hl_stack_reader_copy_blocked (HlStackReader *self, HlTracee *thread);
+/* Fills `stack` from `state`, and returns a hash of it. */
+guint64 hl_stack_reader_unwind (HlStackReader *self, HlTracee *thread);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlStackReader, hl_stack_reader_free)
+
+G_END_DECLS

@@ -1,6 +1,6 @@
-/* hotline-build make|cmake|meson SOURCES FOLDER [ARGUMENT...]
+/* Usage: hotline-build make|cmake|meson SOURCES FOLDER [ARGUMENT...]
  *
- * Builds a project in FOLDER, and leaves the build in SOURCES alone. Arguments go to the build
+ * Builds a project in FOLDER, and leaves any build in SOURCES alone. The arguments go to the build
  * tool.
  */
 
@@ -17,21 +17,23 @@
 
 #define EXIT_USAGE 2
 
-/* Each runs in FOLDER, which is also its $0. Only Make needs a copy of the sources there. */
+/* Each script runs in FOLDER, which is also its $0. Only Make needs a copy of the sources there. */
 static const struct
 {
   const char *name;
   const char *script;
 } systems[] = {
-  { "make", "exec make -C \"$0\" -j \"$(nproc)\" \"$@\"" },
-  { "cmake", "cmake -S \"$HOTLINE_ORIGIN\" -B \"$0\" -DCMAKE_BUILD_TYPE=RelWithDebInfo && "
-             "exec cmake --build \"$0\" --parallel \"$(nproc)\" \"$@\"" },
-  { "meson", "{ [ -f build.ninja ] || meson setup --buildtype debugoptimized \"$0\" "
-             "\"$HOTLINE_ORIGIN\"; } && exec ninja -C \"$0\" \"$@\"" },
+  { .name = "make", .script = "exec make -C \"$0\" -j \"$(nproc)\" \"$@\"" },
+  { .name = "cmake",
+    .script = "cmake -S \"$HOTLINE_ORIGIN\" -B \"$0\" -DCMAKE_BUILD_TYPE=RelWithDebInfo && "
+              "exec cmake --build \"$0\" --parallel \"$(nproc)\" \"$@\"" },
+  { .name = "meson",
+    .script = "{ [ -f build.ninja ] || meson setup --buildtype debugoptimized \"$0\" "
+              "\"$HOTLINE_ORIGIN\"; } && exec ninja -C \"$0\" \"$@\"" },
 };
 
-/* A build folder that bears no mark of Hotline's may hold something of
- * the user's, so it is put aside. */
+/* Returns whether the folder can be built in. An earlier build that bears no mark of Hotline's may
+ * hold something of the user's, so it is put aside; a folder of anything else is refused. */
 static gboolean
 claim_folder (const char *folder)
 {
@@ -49,6 +51,7 @@ claim_folder (const char *folder)
   return TRUE;
 }
 
+/* Unlike SIG_IGN, a handler is not inherited by the build tool. */
 static void
 ignore_signal (int number)
 {
@@ -76,7 +79,7 @@ run (const char *script,
     return FALSE;
   command.argv = (const char *const *) argv;
   command.environment = (const char *const *) environment;
-  /* These reach the build tool too, and the copy must still be emptied after it. */
+  /* These signals reach the build tool too, and the copy must still be emptied after it. */
   signal (SIGINT, ignore_signal);
   signal (SIGTERM, ignore_signal);
   if (!hl_host_run (&command, &outcome, NULL, error))
@@ -111,22 +114,39 @@ build (guint system, const char *sources, const char *folder, char **arguments)
   return EXIT_FAILURE;
 }
 
+/* Returns the index of a build system, or -1. */
+static int
+find_system (const char *name)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (systems); i++)
+    if (g_str_equal (systems[i].name, name))
+      return (int) i;
+  return -1;
+}
+
 int
 main (int argc, char **argv)
 {
-  g_autofree char *sources = argc > 3 ? hl_sandbox_resolve (argv[2]) : NULL;
-  g_autofree char *folder = argc > 3 ? hl_sandbox_resolve (argv[3]) : NULL;
-  guint system = 0;
+  int system = argc > 3 ? find_system (argv[1]) : -1;
+  g_autofree char *sources = NULL;
+  g_autofree char *folder = NULL;
 
-  while (folder && system < G_N_ELEMENTS (systems) && !g_str_equal (systems[system].name, argv[1]))
-    system++;
-  if (!folder || system == G_N_ELEMENTS (systems))
-    g_printerr ("Usage: hotline-build make|cmake|meson SOURCES FOLDER [ARGUMENT...]\n");
-  else if (!g_file_test (sources, G_FILE_TEST_IS_DIR))
-    g_printerr ("hotline-build: there is no folder %s\n", sources);
-  else if (hl_path_is_within (sources, folder) || !claim_folder (folder))
-    g_printerr ("hotline-build: %s holds other files; name an empty folder\n", folder);
-  else
-    return build (system, sources, folder, argv + 4);
-  return EXIT_USAGE;
+  if (system < 0)
+    {
+      g_printerr ("Usage: hotline-build make|cmake|meson SOURCES FOLDER [ARGUMENT...]\n");
+      return EXIT_USAGE;
+    }
+  sources = hl_sandbox_resolve (argv[2]);
+  folder = hl_sandbox_resolve (argv[3]);
+  if (!g_file_test (sources, G_FILE_TEST_IS_DIR))
+    {
+      g_printerr ("hotline-build: there is no folder %s\n", sources);
+      return EXIT_USAGE;
+    }
+  if (hl_path_is_within (sources, folder) || !claim_folder (folder))
+    {
+      g_printerr ("hotline-build: %s holds other files; name an empty folder\n", folder);
+      return EXIT_USAGE;
+    }
+  return build (system, sources, folder, argv + 4);
 }

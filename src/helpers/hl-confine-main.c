@@ -1,4 +1,4 @@
-/* hotline-confine [FOLDER... -- COMMAND...]
+/* Usage: hotline-confine [FOLDER... -- COMMAND...]
  *
  * Runs a command that can write only under the folders. It uses Landlock, which takes neither
  * privileges nor user namespaces. Where the kernel lacks that, the command runs unconfined; without
@@ -16,10 +16,10 @@
 #include <unistd.h>
 
 #define EXIT_NOT_STARTED 127
-/* The first version forbids moving a file between folders altogether. */
+/* Landlock's first version forbids moving a file between folders altogether. */
 #define LEAST_VERSION 2
 #define TRUNCATE_VERSION 3
-/* Older headers lack these two. */
+/* Older headers lack these two rights. */
 #define ACCESS_REFER (1ULL << 13)
 #define ACCESS_TRUNCATE (1ULL << 14)
 #define ACCESS_TO_WRITE                                                                            \
@@ -27,7 +27,7 @@
    | LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_SOCK      \
    | LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_SYM | ACCESS_REFER)
 
-/* A path that is missing needs no rule. */
+/* Grants access to a file, or to all under a folder. A path that is missing needs no rule. */
 static void
 allow (int rules, const char *path, __u64 access)
 {
@@ -43,6 +43,7 @@ allow (int rules, const char *path, __u64 access)
   close (rule.parent_fd);
 }
 
+/* Returns 0, or -1 with errno set. */
 static int
 confine (long version, char **folders, int n_folders)
 {
@@ -55,7 +56,7 @@ confine (long version, char **folders, int n_folders)
   for (int i = 0; i < n_folders; i++)
     allow (rules, folders[i], access);
   allow (rules, "/dev", access);
-  /* These may lead to files anywhere. */
+  /* The standard streams may be redirected to files anywhere. */
   allow (rules, "/dev/stdout", access);
   allow (rules, "/dev/stderr", access);
   return (int) syscall (SYS_landlock_restrict_self, rules, 0);
@@ -65,12 +66,14 @@ int
 main (int argc, char **argv)
 {
   long version = syscall (SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
-  int end = 1;
+  int end = 1; /* of the folders */
 
   while (end < argc && strcmp (argv[end], "--") != 0)
     end++;
+  if (argc == 1)
+    return version >= LEAST_VERSION ? EXIT_SUCCESS : EXIT_FAILURE;
   if (end + 1 >= argc)
-    return argc == 1 && version >= LEAST_VERSION ? EXIT_SUCCESS : EXIT_FAILURE;
+    return EXIT_FAILURE;
   if (version < LEAST_VERSION || confine (version, argv + 1, end - 1) == 0)
     execvp (argv[end + 1], argv + end + 1);
   perror ("hotline-confine");

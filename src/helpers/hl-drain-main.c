@@ -16,7 +16,8 @@
 
 #define EMPTYING_INTERVAL_US 50000
 
-/* Either stream may be set not to block. */
+/* After a read or write has failed, waits until it is worth trying again; either stream may be set
+ * not to block. Returns false if the failure is for good. */
 static bool
 wait_to_retry (int fd, short event)
 {
@@ -42,16 +43,24 @@ write_all (const char *text, size_t length)
   return true;
 }
 
-/* It also ends when the sink does, so that the writers learn of that as they would alone. */
+/* Copies until the source ends, or the sink does: the writers then learn of that as they would
+ * without this program. */
 static void
 copy_stream (void)
 {
   char buffer[1 << 16];
-  ssize_t n;
 
-  do
-    n = read (STDIN_FILENO, buffer, sizeof buffer);
-  while (n > 0 ? write_all (buffer, n) : n < 0 && wait_to_retry (STDIN_FILENO, POLLIN));
+  for (;;)
+    {
+      ssize_t n = read (STDIN_FILENO, buffer, sizeof buffer);
+
+      if (n == 0)
+        return;
+      if (n < 0 && !wait_to_retry (STDIN_FILENO, POLLIN))
+        return;
+      if (n > 0 && !write_all (buffer, n))
+        return;
+    }
 }
 
 /* A read lease is refused for as long as anyone has the file open for writing. */
@@ -78,9 +87,12 @@ keep_file_small (void)
 {
   struct stat info;
 
-  for (; has_writers () && fstat (STDIN_FILENO, &info) == 0; usleep (EMPTYING_INTERVAL_US))
-    if (info.st_size > HL_DRAIN_MAX_KEPT_BYTES)
-      free_contents (info.st_size);
+  while (has_writers () && fstat (STDIN_FILENO, &info) == 0)
+    {
+      if (info.st_size > HL_DRAIN_MAX_KEPT_BYTES)
+        free_contents (info.st_size);
+      usleep (EMPTYING_INTERVAL_US);
+    }
 }
 
 int

@@ -7,10 +7,11 @@
 
 #include "helpers/hotline.h"
 
+/* The numbers of Callgrind's client requests. */
 #define ZERO_COSTS 0x43540001
 #define TOGGLE_COLLECTING 0x43540002
 
-/* For the Fortran half of hotline.h. */
+/* The Fortran half of hotline.h looks this function up by its name. */
 void hotline_preloaded (int is_on);
 
 void
@@ -19,7 +20,8 @@ hotline_preloaded (int is_on)
   hotline_tell_callgrind_ (is_on);
 }
 
-/* The dump before a fork leaves nothing to inherit, but there is none while recording is paused. */
+/* A forked child must not repeat its parent's costs. They are usually dumped just before the fork,
+ * but not while recording is paused. */
 static void
 forget_parents_costs (void)
 {
@@ -51,10 +53,11 @@ start (void)
   const char *prefix;
   int old_errno;
 
-  /* This is no cost of the program's. */
+  /* Collecting is switched off meanwhile, as this work is no cost of the program's. */
   hotline_ask_callgrind_ (TOGGLE_COLLECTING);
   old_errno = errno;
-  if ((prefix = getenv ("HOTLINE_CALLGRIND")))
+  prefix = getenv ("HOTLINE_CALLGRIND");
+  if (prefix)
     {
       keep_earlier_dumps (prefix);
       pthread_atfork (NULL, NULL, forget_parents_costs);

@@ -41,16 +41,18 @@
 typedef int (*Open) (const char *path, int flags, ...);
 typedef int (*Exec) (const char *path, char *const *argv, char *const *environment);
 
+/* How far heaptrack has come in opening its files. */
 static enum { BEFORE_OUTPUT, BEFORE_STATM, RECORDING } stage;
-static pid_t owner;
+static pid_t owner; /* the process that has the ID, as against its forked children */
 static char id[48];
-/* As "NAME=VALUE". The second has only this library and heaptrack's. */
+/* The two variables, as "NAME=VALUE". LD_PRELOAD is cut down to this library and heaptrack's. */
 static char output_entry[PATH_MAX], preload_entry[2 * PATH_MAX];
 /* dlsym() is not safe in a signal handler or after vfork(), so its answers are kept. */
 static Open real_open;
 static Exec real_execve, real_execvpe;
 
-/* The names are given apart, as headers may declare them in other ways, or rename them. */
+/* The functions of the C library that are replaced. Their symbols are named with __asm__, as
+ * headers may declare them in other ways, or rename them. */
 int replace_open (const char *path, int flags, ...) __asm__("open");
 int replace_open64 (const char *path, int flags, ...) __asm__("open64")
     __attribute__ ((alias ("open")));
@@ -62,7 +64,8 @@ int replace_pipe2 (int fds[2], int flags) __asm__("pipe2");
 
 /* The environment */
 
-/* `start` is a name and "=". Bash has a getenv() of its own, which is not ready this early. */
+/* Returns the entry that starts with `start`, which is a name and "="; or NULL. Bash has a getenv()
+ * of its own, which is not ready this early. */
 static char *
 find_entry (char *const *environment, const char *start)
 {
@@ -81,17 +84,20 @@ read_environment (void)
 
   if (*output_entry)
     return true;
-  if (!(output = find_entry (environ, OUTPUT "=")) || !strchr (output, '/')
-      || !(preload = find_entry (environ, PRELOAD "=")))
+  output = find_entry (environ, OUTPUT "=");
+  preload = find_entry (environ, PRELOAD "=");
+  if (!output || !strchr (output, '/') || !preload)
     return false;
   snprintf (output_entry, sizeof output_entry, "%s", output);
   snprintf (preload_entry, sizeof preload_entry, "%s", preload);
-  if ((colon = strchr (preload_entry, ':')))
+  colon = strchr (preload_entry, ':');
+  if (colon)
     *strchrnul (colon + 1, ':') = '\0';
   return true;
 }
 
-/* heaptrack removes its variables just before it opens its output. */
+/* heaptrack removes its variables just before it opens its output. They must stay, for the programs
+ * that this one starts. */
 int
 replace_unsetenv (const char *name)
 {
@@ -102,20 +108,40 @@ replace_unsetenv (const char *name)
   return real (name);
 }
 
-/* A sanitizer refuses to start behind other libraries, and for a program of another word size the
- * loader would complain of them. */
+/* Maps the start of a program's file. Returns NULL if that fails, or the path is still to be
+ * searched for. */
+static char *
+map_head (const char *path, size_t *size)
+{
+  char *head = MAP_FAILED;
+  struct stat info;
+  int fd;
+
+  if (!strchr (path, '/'))
+    return NULL;
+  /* open() is replaced here, and openat() is not. */
+  fd = openat (AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (fd < 0)
+    return NULL;
+  if (fstat (fd, &info) == 0 && info.st_size > EI_NIDENT)
+    {
+      *size = MIN (info.st_size, HEAD_BYTES);
+      head = mmap (NULL, *size, PROT_READ, MAP_PRIVATE, fd, 0);
+    }
+  close (fd);
+  return head == MAP_FAILED ? NULL : head;
+}
+
+/* Whether heaptrack can be preloaded into a program. A sanitizer refuses to start behind other
+ * libraries, and for a program of another word size the loader would complain of them. */
 static bool
 accepts_libraries (const char *path)
 {
-  int fd = strchr (path, '/') ? openat (AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-  struct stat info;
-  size_t size = fd >= 0 && fstat (fd, &info) == 0 ? MIN (info.st_size, HEAD_BYTES) : 0;
-  char *head = size > EI_NIDENT ? mmap (NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+  size_t size = 0;
+  char *head = map_head (path, &size);
   bool accepts;
 
-  if (fd >= 0)
-    close (fd);
-  if (head == MAP_FAILED)
+  if (!head)
     return true;
   accepts = memcmp (head, ELFMAG, SELFMAG) != 0
             || (head[EI_CLASS] == (sizeof (void *) == 8 ? ELFCLASS64 : ELFCLASS32)
@@ -125,7 +151,8 @@ accepts_libraries (const char *path)
   return accepts;
 }
 
-/* A wrapper may clear the environment, or preload libraries of its own. */
+/* Starts a program with heaptrack's variables put back, since a wrapper may clear the environment,
+ * or preload libraries of its own. */
 static int
 exec_recorded (Exec exec, const char *path, char *const *argv, char *const *environment)
 {
@@ -148,6 +175,7 @@ exec_recorded (Exec exec, const char *path, char *const *argv, char *const *envi
 
   while (environment && environment[n])
     n++;
+  /* There is room for the two variables, and the final NULL. */
   entries = alloca ((n + 3) * sizeof *entries);
   for (n = 0; environment && *environment; environment++)
     if (*environment != given)
@@ -176,6 +204,7 @@ replace_execvp (const char *file, char *const *argv)
 
 /* The files */
 
+/* Writes "KIND.NAME", in the folder of the output, to `path`, and returns that. */
 static const char *
 make_path (char path[PATH_MAX], const char *kind, const char *name)
 {
@@ -195,7 +224,7 @@ make_fork_path (char path[PATH_MAX])
   return make_path (path, "forked", pid);
 }
 
-/* A link that cannot be made costs only a warning. */
+/* A failure is hidden from the program, as a missing link costs the user only a warning. */
 static void
 leave_link (const char *target, const char *path)
 {
@@ -220,6 +249,7 @@ announce_program (void)
   unlink (make_fork_path (path));
 }
 
+/* Returns a descriptor for the same file that is out of the program's way, or else `fd` itself. */
 static int
 move_aside (int fd)
 {
@@ -231,13 +261,16 @@ move_aside (int fd)
   return moved;
 }
 
-/* heaptrack has put the pid in place of the "$$" that ends the variable. */
+/* Whether a path is that of heaptrack's output. heaptrack has put the pid in place of the "$$" that
+ * ends the variable. */
 static bool
 is_output (const char *path)
 {
   const char *pattern = output_entry + strlen (OUTPUT "=");
 
-  return read_environment () && strncmp (path, pattern, strlen (pattern) - strlen ("$$")) == 0;
+  if (!read_environment ())
+    return false;
+  return strncmp (path, pattern, strlen (pattern) - strlen ("$$")) == 0;
 }
 
 /* heaptrack opens its output, and then the file that gives the process's size. */

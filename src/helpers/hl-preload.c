@@ -12,13 +12,13 @@
 
 #define MAX_SAVING_S 5
 
-/* The process that started profiling; a child of vfork() shares its memory, and must keep off. */
+/* The process that started profiling. A child of vfork() shares its memory, and must not save. */
 static pid_t owner;
 static atomic_flag is_saved = ATOMIC_FLAG_INIT;
 static void (*real_mcleanup) (void);
 
-/* The real one frees its tables, so it must not run twice. A second signal, as from a launcher that
- * passes on Ctrl+C, must not cut it short. */
+/* Replaces the function that writes gmon.out. The real one frees its tables, so it must not run
+ * twice. A second signal, as from a launcher that passes on Ctrl+C, must not cut it short. */
 void
 _mcleanup (void)
 {
@@ -61,6 +61,7 @@ _exit (int status)
     syscall (SYS_exit_group, status);
 }
 
+/* Replaces the function with which a program built with -pg starts profiling. */
 void
 __monstartup (unsigned long low, unsigned long high) /* NOLINT(readability-inconsistent-*) */
 {

@@ -1,5 +1,5 @@
 /* Usage: hotline-proxy SOCKET_FD FOLDER [NAME=VALUE...] -- COMMAND...
- * Runs a command for Hotline, as run/hl-proxy.h sets out.
+ * Runs a command for Hotline, as run/host/hl-proxy.h sets out.
  */
 
 #include <errno.h>
@@ -26,16 +26,16 @@ get_time_ns (void)
   return now.tv_sec * INT64_C (1000000000) + now.tv_nsec;
 }
 
-/* Returns an errno, or 0. */
+/* Starts the command. `words` are the arguments from FOLDER on. Returns an errno, or 0. */
 static int
 start (char **words, pid_t *pid)
 {
   posix_spawnattr_t attributes;
   sigset_t none, all;
 
-  if (!*words || chdir (*words++) != 0)
+  if (!*words || chdir (*words) != 0)
     return ENOENT;
-  for (; *words && strcmp (*words, "--") != 0; words++)
+  for (words++; *words && strcmp (*words, "--") != 0; words++)
     putenv (*words);
   if (!words[0] || !words[1])
     return EINVAL;
@@ -49,11 +49,14 @@ start (char **words, pid_t *pid)
   return posix_spawnp (pid, words[1], NULL, &attributes, words + 1, environ);
 }
 
-/* Returns whether Hotline interrupted the command. */
+/* Waits for the command, and passes signals on to it. Returns whether Hotline interrupted it. */
 static bool
 supervise (int socket_fd, int signal_fd, HlProxyReport *report)
 {
-  struct pollfd fds[] = { { socket_fd, POLLIN }, { signal_fd, POLLIN } };
+  struct pollfd fds[] = {
+    { .fd = socket_fd, .events = POLLIN },
+    { .fd = signal_fd, .events = POLLIN },
+  };
   bool was_interrupted = false;
 
   while (wait4 (report->pid, &report->wait_status, WNOHANG, &report->usage) == 0)
@@ -65,11 +68,15 @@ supervise (int socket_fd, int signal_fd, HlProxyReport *report)
         continue;
       if (fds[0].revents)
         {
-          kill (0, read (socket_fd, &number, 1) == 1 ? number : SIGKILL);
+          /* Hotline sends the number of a signal. If it has gone, the command must not live on. */
+          if (read (socket_fd, &number, 1) != 1)
+            number = SIGKILL;
+          kill (0, number);
           kill (0, SIGCONT);
           was_interrupted = true;
         }
-      /* flatpak-spawn sends these to us alone. Those for the whole group have arrived already. */
+      /* flatpak-spawn sends SIGTERM and SIGHUP to this process alone. Signals for the whole group
+       * have arrived already. */
       if (fds[1].revents && read (signal_fd, &info, sizeof info) == sizeof info
           && (info.ssi_signo == SIGTERM || info.ssi_signo == SIGHUP)
           && (pid_t) info.ssi_pid == getppid ())
@@ -83,11 +90,21 @@ supervise (int socket_fd, int signal_fd, HlProxyReport *report)
 static void
 spare_processes_left_behind (void)
 {
-  int terminal_fd = getsid (0) == getpid () ? open ("/dev/tty", O_RDWR | O_CLOEXEC) : -1;
-  pid_t decoy = terminal_fd >= 0 ? fork () : -1;
+  int terminal_fd;
+  pid_t decoy;
 
+  if (getsid (0) != getpid ())
+    return;
+  terminal_fd = open ("/dev/tty", O_RDWR | O_CLOEXEC);
+  if (terminal_fd < 0)
+    return;
+  decoy = fork ();
   if (decoy == 0)
-    _exit (setpgid (0, 0) != 0 || tcsetpgrp (terminal_fd, getpid ()) != 0);
+    {
+      if (setpgid (0, 0) == 0)
+        tcsetpgrp (terminal_fd, getpid ());
+      _exit (EXIT_SUCCESS);
+    }
   if (decoy > 0)
     waitpid (decoy, NULL, 0);
 }
@@ -102,13 +119,16 @@ main (int argc, char **argv)
   int socket_fd = argc > 1 ? (int) strtol (argv[1], NULL, 10) : -1;
   int signal_fd;
 
-  /* The command shares our process group, and so our terminal. Only it is to suffer the signals. */
+  /* The command shares this process's group, and so its terminal. Signals are for the command
+   * alone. */
   sigfillset (&all);
   sigprocmask (SIG_BLOCK, &all, NULL);
   signal (SIGCHLD, SIG_DFL);
   setpgid (0, 0);
-  if (fcntl (socket_fd, F_SETFD, FD_CLOEXEC) != 0
-      || (signal_fd = signalfd (-1, &all, SFD_CLOEXEC)) < 0)
+  if (fcntl (socket_fd, F_SETFD, FD_CLOEXEC) != 0)
+    return EXIT_FAILURE;
+  signal_fd = signalfd (-1, &all, SFD_CLOEXEC);
+  if (signal_fd < 0)
     return EXIT_FAILURE;
 
   start_ns = get_time_ns ();

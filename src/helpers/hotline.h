@@ -26,27 +26,35 @@
 #define HOTLINE_FUNCTION_ static __inline__ __attribute__ ((unused, no_instrument_function))
 #define HOTLINE_PATIENCE_MS_ 5000
 
-/* Under a name of our own, since some versions of the C library declare it and others do not. */
+/* gprof's moncontrol() is declared under another name, since some versions of the C library declare
+ * it and others do not. */
 extern void hotline_moncontrol_ (int is_on) __asm__("moncontrol") __attribute__ ((weak));
 
-/* Opening without blocking fails if no recorder listens. */
+/* Sends an order to the sampler or perf through one FIFO, and waits for the answer on the other.
+ * Opening without blocking fails if no recorder listens. */
 HOTLINE_FUNCTION_ void
 hotline_tell_sampler_ (const char *control, const char *acknowledgement, int is_on)
 {
   const char *order = is_on ? "enable\n" : "disable\n";
   int fd = open (control, O_WRONLY | O_NONBLOCK);
-  struct pollfd answer = { -1, POLLIN, 0 };
+  struct pollfd answer;
   char text[5];
-  int n;
 
   if (fd < 0)
     return;
   answer.fd = open (acknowledgement, O_RDONLY | O_NONBLOCK);
+  answer.events = POLLIN;
   if (answer.fd >= 0 && write (fd, order, strlen (order)) > 0)
     do
-      n = poll (&answer, 1, HOTLINE_PATIENCE_MS_);
-    while (n != 0 && (n < 0 || read (answer.fd, text, sizeof text) < 0)
-           && (errno == EINTR || errno == EAGAIN));
+      {
+        int n_ready = poll (&answer, 1, HOTLINE_PATIENCE_MS_);
+
+        if (n_ready == 0)
+          break;
+        if (n_ready > 0 && read (answer.fd, text, sizeof text) >= 0)
+          break;
+      }
+    while (errno == EINTR || errno == EAGAIN);
   if (answer.fd >= 0)
     close (answer.fd);
   close (fd);
@@ -76,7 +84,7 @@ hotline_ask_callgrind_ (unsigned long number)
 #endif
 }
 
-/* The requests to start and to stop instrumenting. */
+/* The numbers are those of Callgrind's requests to start and to stop instrumenting. */
 HOTLINE_FUNCTION_ void
 hotline_tell_callgrind_ (int is_on)
 {
@@ -119,7 +127,8 @@ hotline_resume (void)
 #endif
 #else
 /* Fortran cannot make Valgrind's requests, so it calls the library that Hotline preloads for that.
- * The code suits both fixed and free form. */
+ * The code suits both fixed and free form, so no line can be continued or pass column 72. Hence the
+ * short names: a and b are the values of variables, i and j the units of the FIFOs, s a status. */
 /* clang-format off */
       subroutine hotline_pause()
         call hotline_switch(0, 'disable')

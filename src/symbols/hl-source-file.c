@@ -11,20 +11,20 @@
 #include <sys/resource.h>
 #include <sys/xattr.h>
 
-#include "symbols/hl-source-finder.h"
-
 #define COPY_NAME ".hotline-saving-XXXXXX"
 
 GBytes *
 hl_source_file_read (const char *path, GError **error)
 {
+  gboolean exists;
   GStatBuf info;
   gsize length;
   char *data;
 
   g_return_val_if_fail (path != NULL, NULL);
 
-  if (g_stat (path, &info) == 0 && (!S_ISREG (info.st_mode) || info.st_size > HL_MAX_SOURCE_BYTES))
+  exists = g_stat (path, &info) == 0;
+  if (exists && (!S_ISREG (info.st_mode) || info.st_size > HL_MAX_SOURCE_BYTES))
     {
       g_autofree char *name = g_filename_display_name (path);
 
@@ -32,6 +32,9 @@ hl_source_file_read (const char *path, GError **error)
                    _ ("%s is too large for a source file, or is no regular file"), name);
       return NULL;
     }
+  /* A profile may name a file in /proc, which claims to be empty and may never end. */
+  if (exists && info.st_size == 0)
+    return g_bytes_new_static ("", 0);
   if (!g_file_get_contents (path, &data, &length, error))
     return NULL;
   return g_bytes_new_take (data, length);

@@ -6,7 +6,10 @@
 
 G_BEGIN_DECLS
 
-/* Refuses what is no regular file, or is longer than HL_MAX_SOURCE_BYTES. */
+#define HL_MAX_SOURCE_BYTES (64 << 20)
+
+/* Refuses what is no regular file, or is longer than HL_MAX_SOURCE_BYTES. A file whose size is 0 is
+ * not opened. */
 GBytes *hl_source_file_read (const char *path, GError **error);
 
 /* Gives the file all of the new contents, or fails and leaves it as it was. It keeps its links,

@@ -1,3 +1,6 @@
+/* Looks for a file at its recorded path, then where the user has said that its folder has moved to,
+ * and then under the profile's own folder. */
+
 #include "symbols/hl-source-finder.h"
 
 #include <glib/gstdio.h>
@@ -8,7 +11,8 @@
 #include "model/hl-record.h"
 #include "symbols/hl-source-text.h"
 
-/* Each group is one move, from the start of a recorded path to the start of a real one. */
+/* Each group of this settings file is one move, from the start of a recorded path to the start of a
+ * real one. */
 #define MOVES_NAME "source-folders.ini"
 
 static gint64
@@ -17,7 +21,8 @@ get_modified_us (const GStatBuf *info)
   return info->st_mtim.tv_sec * G_USEC_PER_SEC + info->st_mtim.tv_nsec / 1000;
 }
 
-/* Takes `path`. A profile may name a device or a pipe, and files in /proc claim to be empty. */
+/* Returns NULL unless a source file is at `path`, which it takes. A profile may name a device or a
+ * pipe, and files in /proc claim to be empty. */
 static HlSource *
 try_path (char *path)
 {
@@ -43,10 +48,11 @@ try_moves (const char *recorded)
   g_auto (GStrv) groups = g_key_file_get_groups (moves, &n);
   HlSource *source = NULL;
 
-  while (!source && n-- > 0)
+  /* The latest move wins. */
+  for (gsize i = n; i > 0 && !source; i--)
     {
-      g_autofree char *from = g_key_file_get_string (moves, groups[n], "from", NULL);
-      g_autofree char *to = g_key_file_get_string (moves, groups[n], "to", NULL);
+      g_autofree char *from = g_key_file_get_string (moves, groups[i - 1], "from", NULL);
+      g_autofree char *to = g_key_file_get_string (moves, groups[i - 1], "to", NULL);
 
       if (from && to && g_str_has_prefix (recorded, from))
         source = try_path (g_strconcat (to, recorded + strlen (from), NULL));
@@ -83,47 +89,61 @@ find_file (const char *recorded, const char *folder)
   return source;
 }
 
-/* When the code of a file was last known to be current: at its build, or else when it was run. */
+/* Returns the module of the first function in a file that has one; or NULL. */
+static const HlModule *
+find_module (const HlProfile *profile, HlId file)
+{
+  for (HlId id = 0; id < profile->n_functions; id++)
+    {
+      const HlFunction *function = &profile->functions[id];
+
+      if (function->file == file && function->module != HL_NONE)
+        return &profile->modules[function->module];
+    }
+  return NULL;
+}
+
+/* Returns the time after which a change to a file cannot be in the profile: that of the build, or
+ * else that of the run. */
 static gint64
 find_deadline_us (const HlProfile *profile, HlId file)
 {
   gint64 deadline_us = profile->recorded_us == HL_UNKNOWN ? G_MAXINT64 : profile->recorded_us;
-  const HlFunction *f = profile->functions;
+  const HlModule *module = find_module (profile, file);
   GStatBuf info;
 
-  while (f < profile->functions + profile->n_functions && (f->file != file || f->module == HL_NONE))
-    f++;
-  /* The dates of what a package installs say nothing, and a script is its own source. */
-  if (f < profile->functions + profile->n_functions && profile->modules[f->module].build_id
-      && !g_str_has_prefix (profile->files[file], "/usr/")
-      && g_stat (profile->modules[f->module].path, &info) == 0)
-    deadline_us = MIN (deadline_us, get_modified_us (&info));
-  return deadline_us;
-}
-
-static GBytes *
-read_file (const char *path)
-{
-  char *text;
-  gsize length;
-
-  return g_file_get_contents (path, &text, &length, NULL) ? g_bytes_new_take (text, length) : NULL;
+  /* A script, which has no build id, is its own source. The dates of what a package installs say
+   * nothing. */
+  if (!module || !module->build_id || g_str_has_prefix (profile->files[file], "/usr/"))
+    return deadline_us;
+  if (g_stat (module->path, &info) != 0)
+    return deadline_us;
+  return MIN (deadline_us, get_modified_us (&info));
 }
 
 HlSource *
 hl_source_find (const HlProfile *profile, HlId file, const char *folder)
 {
-  HlSource *source = find_file (profile->files[file], folder);
-  const HlStoredSource *stored = hl_record_find_source (profile->record, profile->files[file]);
-  g_autoptr (GBytes) text = source && stored ? read_file (source->path) : NULL;
+  g_autoptr (GBytes) text = NULL;
+  const HlStoredSource *stored;
+  HlSource *source;
 
+  g_return_val_if_fail (profile != NULL, NULL);
+  g_return_val_if_fail (file < profile->n_files, NULL);
+
+  source = find_file (profile->files[file], folder);
+  stored = hl_record_find_source (profile->record, profile->files[file]);
   if (!stored)
     {
       if (source)
         source->is_newer = source->modified_us > find_deadline_us (profile, file);
       return source;
     }
-  source = source ? source : g_new0 (HlSource, 1);
+
+  if (source)
+    text = hl_source_file_read (source->path, NULL);
+  else
+    source = g_new0 (HlSource, 1);
   if (!text || !g_bytes_equal (text, stored->text))
     source->stored = g_bytes_ref (stored->text);
   source->is_newer = stored->is_newer;
@@ -133,11 +153,14 @@ hl_source_find (const HlProfile *profile, HlId file, const char *folder)
 GStrv
 hl_source_dup_lines (const HlSource *self)
 {
-  g_autoptr (GBytes) text = self->stored ? g_bytes_ref (self->stored) : read_file (self->path);
+  g_autoptr (GBytes) text = NULL;
   g_autofree char *valid = NULL;
   HlSourceForm form;
   GStrv lines;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  text = self->stored ? g_bytes_ref (self->stored) : hl_source_file_read (self->path, NULL);
   if (!text || g_bytes_get_size (text) == 0)
     return NULL;
   valid = hl_source_text_decode (text, self->path ? self->path : "", &form);
@@ -157,26 +180,45 @@ hl_source_free (HlSource *self)
   g_free (self);
 }
 
+/* Cuts off the whole names with which both paths end. `from` may be relative, and so become empty.
+ */
+static void
+cut_common_ending (char *from, char *to)
+{
+  gsize i = strlen (from), j = strlen (to);
+  gsize from_length = i, to_length = j;
+
+  while (i > 0 && j > 0 && from[i - 1] == to[j - 1])
+    {
+      i--;
+      j--;
+      if ((i == 0 || from[i - 1] == '/') && j > 0 && to[j - 1] == '/')
+        {
+          from_length = i;
+          to_length = j;
+        }
+    }
+  from[from_length] = '\0';
+  to[to_length] = '\0';
+}
+
 gboolean
 hl_source_learn (const char *recorded, const char *actual, GError **error)
 {
-  g_autoptr (GKeyFile) moves = hl_settings_file_load (MOVES_NAME);
-  g_autofree char *from = g_strdup (recorded);
-  g_autofree char *to = g_strdup (actual);
+  g_autoptr (GKeyFile) moves = NULL;
+  g_autofree char *from = NULL;
+  g_autofree char *to = NULL;
   g_autofree char *both = NULL;
   g_autofree char *group = NULL;
-  gsize n_from = strlen (from), n_to = strlen (to);
 
-  /* Drop the whole names that both paths end with. */
-  for (gsize i = n_from, j = n_to; i > 0 && j > 0 && from[i - 1] == to[j - 1];)
-    {
-      i--, j--;
-      if ((i == 0 || from[i - 1] == '/') && j > 0 && to[j - 1] == '/')
-        n_from = i, n_to = j;
-    }
-  from[n_from] = '\0';
-  to[n_to] = '\0';
+  g_return_val_if_fail (recorded != NULL, FALSE);
+  g_return_val_if_fail (actual != NULL, FALSE);
 
+  from = g_strdup (recorded);
+  to = g_strdup (actual);
+  cut_common_ending (from, to);
+
+  moves = hl_settings_file_load (MOVES_NAME);
   both = g_strjoin ("\n", from, to, NULL);
   group = hl_settings_file_add_group (moves, both);
   g_key_file_set_string (moves, group, "from", from);

@@ -5,10 +5,9 @@
 #pragma once
 
 #include "model/hl-profile.h"
+#include "symbols/hl-source-file.h"
 
 G_BEGIN_DECLS
-
-#define HL_MAX_SOURCE_BYTES (64 << 20)
 
 typedef struct
 {
@@ -17,8 +16,8 @@ typedef struct
   gint64 modified_us;
   /* The text that a stored run keeps, if the file differs from it or is not here; or NULL. */
   GBytes *stored;
-  gboolean
-      is_newer; /* that text, or else the file, was changed after the program was built or run */
+  /* The stored text, or else the file, was changed after the program was built or run. */
+  gboolean is_newer;
 } HlSource;
 
 /* `folder`, which may be NULL, is where the profile is. Returns NULL if the file is not found. */

@@ -1,7 +1,8 @@
-/* The editor's way from a file's bytes to text, and back to the file. */
+/* Tests how the editor turns a file's bytes into text, and saves that back to the file. */
 
 #include "support/hl-test.h"
 
+#include <errno.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
@@ -28,7 +29,7 @@ check_encoding (const char *text, const HlSourceForm *form, GBytes *wanted)
 static GString *
 make_odd_bytes (void)
 {
-  /* The empty one is for NUL. */
+  /* The empty piece stands for a NUL. */
   static const char *const pieces[] = {
     "a",        "\n",       "\r",       "\r\n",       "",           "\f",         "\xe9",
     "\x80",     "\xc3\xa9", "\xe2\x80", "\u2028",     "\u2029",     "\ufeff",     "\xff\xfe",
@@ -45,7 +46,7 @@ make_odd_bytes (void)
   return bytes;
 }
 
-/* Whatever the bytes, they come back; and a letter typed anywhere adds only its own. */
+/* Any bytes survive decoding and encoding, and a letter typed anywhere adds only its own bytes. */
 static void
 test_keeps_bytes (void)
 {
@@ -57,16 +58,14 @@ test_keeps_bytes (void)
       g_autoptr (GString) edited = g_string_new (text);
       g_autoptr (GByteArray) saved = NULL;
       const guint8 *letter;
+      glong position;
 
       g_assert_true (g_utf8_validate (text, -1, NULL));
       g_assert_null (strstr (text, "\u2029"));
       check_encoding (text, &form, bytes);
 
-      g_string_insert_c (
-          edited,
-          g_utf8_offset_to_pointer (text, g_test_rand_int_range (0, g_utf8_strlen (text, -1) + 1))
-              - text,
-          'Z');
+      position = g_test_rand_int_range (0, g_utf8_strlen (text, -1) + 1);
+      g_string_insert_c (edited, g_utf8_offset_to_pointer (text, position) - text, 'Z');
       saved = g_bytes_unref_to_array (hl_source_text_encode (edited->str, &form, NULL));
       letter = memchr (saved->data, 'Z', saved->len);
       if (form.charset && g_str_has_prefix (form.charset, "UTF-16"))
@@ -110,7 +109,7 @@ test_typing (void)
   check_encoding (adapted, &form, wanted);
 }
 
-/* The last row is wrong, and the compiler says which line that is. */
+/* `source` has an error in its last row. The compiler must give that line the editor's number. */
 static void
 check_last_line (const char *compiler, const char *name, const char *source)
 {
@@ -168,6 +167,7 @@ test_keeps_attributes (void)
 
   if (setxattr (path, "user.origin", "x", 1, 0) != 0)
     {
+      g_assert_cmpint (errno, ==, ENOTSUP);
       g_test_skip ("The file system has no extended attributes");
       return;
     }
@@ -190,6 +190,9 @@ test_changed_meanwhile (void)
   hl_test_check_output ("cat a.c", "ours");
 }
 
+/* Makes a plain file, which is saved by renaming, and one with two links, which is overwritten. */
+#define FILL_DISK "cd disk; echo one >plain; echo two >linked; ln linked twin"
+
 static void
 check_disk_unharmed (void)
 {
@@ -198,21 +201,21 @@ check_disk_unharmed (void)
   g_assert_cmpstr (left, ==, "linked\nplain\ntwin\none\ntwo\n");
 }
 
-#define FILL_DISK "cd disk; echo one >plain; echo two >linked; ln linked twin"
-
 static void
 test_size_limit (void)
 {
   g_autofree char *text = g_strnfill (9000, 'x');
   struct rlimit before;
-  gboolean is_saved;
+  gboolean is_plain_saved, is_linked_saved;
 
   g_free (hl_test_run ("mkdir disk; " FILL_DISK));
   getrlimit (RLIMIT_FSIZE, &before);
   setrlimit (RLIMIT_FSIZE, &(struct rlimit){ .rlim_cur = 5000, .rlim_max = before.rlim_max });
-  is_saved = save ("disk/plain", text, NULL) || save ("disk/linked", text, NULL);
+  is_plain_saved = save ("disk/plain", text, NULL);
+  is_linked_saved = save ("disk/linked", text, NULL);
   setrlimit (RLIMIT_FSIZE, &before);
-  g_assert_false (is_saved);
+  g_assert_false (is_plain_saved);
+  g_assert_false (is_linked_saved);
   check_disk_unharmed ();
 }
 
@@ -248,6 +251,14 @@ test_full_disk (void)
 }
 
 static void
+test_sizeless_file (void)
+{
+  g_autoptr (GBytes) bytes = hl_source_file_read ("/proc/self/status", NULL);
+
+  g_assert_cmpuint (g_bytes_get_size (bytes), ==, 0);
+}
+
+static void
 test_listed_lines (void)
 {
   g_autoptr (GBytes) text = BYTES ("a\rb\r\n\nc\n");
@@ -266,6 +277,7 @@ main (int argc, char **argv)
   g_test_add_func ("/source-files/typing", test_typing);
   g_test_add_func ("/source-files/lines-are-compilers", test_lines_are_compilers);
   g_test_add_func ("/source-files/listed-lines", test_listed_lines);
+  g_test_add_func ("/source-files/sizeless-file", test_sizeless_file);
   g_test_add_func ("/source-files/keeps-identity", test_keeps_identity);
   g_test_add_func ("/source-files/keeps-attributes", test_keeps_attributes);
   g_test_add_func ("/source-files/changed-meanwhile", test_changed_meanwhile);

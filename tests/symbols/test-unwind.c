@@ -1,4 +1,4 @@
-/* Address spaces, the unwinder and the table of stacks, without any recording. */
+/* Tests address spaces, the unwinder and the table of stacks, without any recording. */
 
 #include <fcntl.h>
 #include <signal.h>
@@ -10,6 +10,7 @@
 #include "symbols/unwind/hl-stack-table.h"
 #include "symbols/unwind/hl-unwinder.h"
 
+/* Where a made-up process has its code and its stack. */
 #define CODE 0x7000000000
 #define STACK 0x7ff0000000
 
@@ -40,7 +41,7 @@ tear_down (Fixture *self, gconstpointer unused)
   hl_image_set_free (self->images);
 }
 
-/* The names must match the pattern, innermost first. Each call pours into a fresh builder. */
+/* Unwinds `state`. The names of its functions, innermost first, must match the pattern. */
 static void
 check_unwinding (Fixture *self, const HlThreadState *state, HlStackEnd end, const char *pattern)
 {
@@ -102,14 +103,17 @@ find_label (const char *name)
   return CODE + strtoull (line, NULL, 16);
 }
 
-/* Each call is the last instruction of its function, so it returns to the start of the next. */
+/* Unwinds made-up stacks through programs/frames.S. Each call there is the last instruction of its
+ * function, so it returns to the start of the next. */
 static void
 check_frames (Fixture *self, guint machine, const char *compiler)
 {
   g_autofree char *path = g_build_filename (hl_test_get_folder (), "frames", NULL);
   gboolean is_arm = machine == EM_AARCH64;
   guint64 words[4] = { 0 };
-  HlThreadState state = { machine, .stack_address = STACK, .stack = (const guint8 *) words,
+  HlThreadState state = { .machine = machine,
+                          .stack_address = STACK,
+                          .stack = (const guint8 *) words,
                           .stack_size = sizeof words };
 
   g_free (hl_test_run (
@@ -128,7 +132,7 @@ check_frames (Fixture *self, guint machine, const char *compiler)
   hl_thread_state_set (&state, is_arm ? HL_AARCH64_FP : HL_X86_64_FP, STACK + 16);
   check_unwinding (self, &state, HL_STACK_COMPLETE, "leaf;framed;outermost;");
 
-  /* A frame that claims to be its own caller's. */
+  /* A frame that claims to be its own caller's must not make a loop. */
   words[2] = STACK + 16;
   words[3] = find_label ("outermost");
   check_unwinding (self, &state, HL_STACK_BROKEN, "leaf;framed;framed;" HL_BROKEN_STACK ";");
@@ -160,7 +164,8 @@ test_x86_64 (Fixture *self, gconstpointer unused)
 static HlThreadState captured;
 static guint8 captured_stack[1 << 16];
 
-/* Read through the kernel, as a sampler would; a sanitizer objects to copying whole frames. */
+/* Keeps the registers and stack of this signal handler. The stack is read through the kernel, as a
+ * sampler would; a sanitizer objects to copying whole frames. */
 static void
 capture (int signal_number)
 {
@@ -169,8 +174,10 @@ capture (int signal_number)
   const greg_t *registers = context.uc_mcontext.gregs;
 
   getcontext (&context);
-  captured = (HlThreadState){ EM_X86_64, .pc = registers[REG_RIP],
-                              .stack_address = registers[REG_RSP], .stack = captured_stack };
+  captured = (HlThreadState){ .machine = EM_X86_64,
+                              .pc = registers[REG_RIP],
+                              .stack_address = registers[REG_RSP],
+                              .stack = captured_stack };
   hl_thread_state_set (&captured, HL_X86_64_SP, registers[REG_RSP]);
   hl_thread_state_set (&captured, HL_X86_64_FP, registers[REG_RBP]);
   captured.stack_size = pread (memory, captured_stack, sizeof captured_stack, registers[REG_RSP]);
@@ -180,7 +187,9 @@ capture (int signal_number)
 static int
 compare_and_signal (const void *a, const void *b)
 {
-  return raise (SIGUSR1) + 1;
+  raise (SIGUSR1);
+  /* With this left to do, the call above is no tail call, and the function stays on the stack. */
+  return 1;
 }
 
 static void

@@ -68,6 +68,8 @@ test_frequent_calls (void)
 {
   g_autoptr (HlRunResult) result = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   g_free (hl_test_write_file (
       "p.c", "#include <unistd.h>\n"
              "void work (void) { for (volatile int i = 0; i < 20000;) i++; }\n"
@@ -83,6 +85,8 @@ test_callers (gconstpointer flags)
   const HlRepeat *repeat;
   HlProfile *profile;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   build (flags);
   result = record ("./w", "callers");
   profile = result->profile;
@@ -91,7 +95,7 @@ test_callers (gconstpointer flags)
   g_assert_cmpfloat_with_epsilon (get_share (profile, NULL, "light"), 0.1, 0.05);
   g_assert_cmpfloat (get_share (profile, "cpu", "main"), >, 0.98);
 
-  repeat = &g_array_index (profile->record->facts->repeats, HlRepeat, 0);
+  repeat = &g_array_index (hl_profile_get_run_facts (profile)->repeats, HlRepeat, 0);
   g_assert_cmpfloat_with_epsilon (repeat->user_ns + repeat->system_ns,
                                   get_total (profile, "cpu", NULL), 50 * MS);
   g_assert_cmpint (profile->end_ns - profile->start_ns, >=, repeat->wall_ns);
@@ -106,6 +110,8 @@ test_wait (gconstpointer flags)
   const HlLine *line;
   gint64 longest_ns = 0;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   build (flags);
   /* Neither the shell that waits for the program, nor the program's idle threads, get wall time. */
   result = record ("sh", "-c 'echo $(./w wait pool)'");
@@ -131,6 +137,8 @@ test_pool_and_lock (void)
   g_autoptr (HlRunResult) pool = NULL;
   g_autoptr (HlRunResult) lock = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   build ("-O2");
   pool = record ("./w", "burn pool");
   g_assert_cmpfloat (get_share (pool->profile, NULL, "heavy"), >, 0.85);
@@ -144,6 +152,8 @@ test_crowded_core (void)
 {
   g_autoptr (HlRunResult) result = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   build ("-O2");
   result = record ("sh", "-c 'core=$(taskset -pc $$ | sed \"s/.*[ ,-]//\"); "
                          "for i in 1 2 3 4; do taskset -c $core ./w burn & done; wait'");
@@ -158,6 +168,8 @@ test_family (void)
   static const char *const functions[] = { "in_thread", "in_child", "in_library" };
   g_autoptr (HlRunResult) result = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   build ("-O2 -shared -fPIC && mv w library.so");
   build ("-O2");
   result = record ("./w", "family ./library.so");
@@ -172,6 +184,8 @@ test_deep_stack_after_exec (void)
 {
   g_autoptr (HlRunResult) result = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   build ("-O2");
   result = record ("./w", "exec './w deep; exit 7'");
   g_assert_cmpint (result->status, ==, 7);
@@ -182,6 +196,8 @@ test_deep_stack_after_exec (void)
 static void
 test_undisturbed (gconstpointer flags)
 {
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   g_free (hl_test_run (PRELUDE "gcc %s -o u \"$PROGRAMS/undisturbed.c\"; "
                                "timeout 100 \"$S\" --output out -- ./u",
                        (const char *) flags));
@@ -193,6 +209,8 @@ test_death (gconstpointer number)
   g_autofree char *arguments = g_strdup_printf ("die %d", GPOINTER_TO_INT (number));
   g_autoptr (HlRunResult) result = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   build ("-O2");
   result = record ("./w", arguments);
   g_assert_cmpint (result->status, ==, -GPOINTER_TO_INT (number));
@@ -223,6 +241,8 @@ run_job (const char *command, const char *steps)
 static void
 test_interrupt_comes_once (void)
 {
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   g_free (hl_test_run ("gcc -o u \"$PROGRAMS/undisturbed.c\""));
   run_job ("./u ready", "os.kill(job.pid, SIGINT)\nassert job.wait() == 1");
   run_job ("./u ready", "os.killpg(job.pid, SIGINT)\nassert job.wait() == 1");
@@ -233,6 +253,8 @@ test_interrupt_comes_once (void)
 static void
 test_job_control (void)
 {
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   build ("-O2");
   run_job ("sh -c 'echo $$ >pid; mv pid ready; exec ./w until go'",
            "os.killpg(job.pid, SIGTSTP)\n"
@@ -249,6 +271,8 @@ test_job_control (void)
 static void
 test_stop_by_force (void)
 {
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   run_job ("sh -c 'trap \"\" INT TERM; echo $$ >pid; mv pid ready; exec sleep 100'",
            "program = os.pidfd_open(int(open('ready').read()))\n"
            "job.send_signal(SIGINT)\n"
@@ -265,6 +289,8 @@ test_sampler_killed (void)
 {
   g_autoptr (HlProfile) live = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   build ("-O2");
   g_free (hl_test_run (PRELUDE "\"$S\" --output out --live live -- sh -c './w until go; : >done' & "
                                "await '[ -e live ]'; kill -KILL $!; wait $! 2>/dev/null || :; "
@@ -279,6 +305,8 @@ test_sanitizer (void)
   g_autoptr (HlRunResult) clean = NULL;
   g_autoptr (HlRunResult) leaky = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   build ("-O1 -fsanitize=address");
   clean = hl_test_record ("recorder", "sampler", "program", "./w", "arguments", "leak",
                           "environment", "ASAN_OPTIONS=detect_leaks=1");
@@ -296,6 +324,8 @@ test_debugger (void)
 {
   g_autoptr (HlRunResult) result = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   g_free (hl_test_write_file ("t.c",
                               "#include <sys/ptrace.h>\n"
                               "int main (void) { return ptrace (PTRACE_TRACEME, 0, 0, 0); }\n"));
@@ -308,6 +338,8 @@ test_debugger (void)
 static void
 test_real_programs (void)
 {
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   g_free (hl_test_write_file ("Makefile",
                               "all: a.o b.o c.o d.o\n\t@cksum $^; rm $^; exit 3\n"
                               "%.o:\n\t@gcc -O1 -c -o $@ \"$$PROGRAMS/workloads.c\"\n"));
@@ -328,22 +360,12 @@ test_real_programs (void)
 static void
 test_missing_program (void)
 {
-  g_autofree char *output = hl_test_run (PRELUDE "\"$S\" --output out -- ./none 2>&1 || echo $?");
+  g_autofree char *output = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  output = hl_test_run (PRELUDE "\"$S\" --output out -- ./none 2>&1 || echo $?");
   g_assert_cmpstr (output, ==, "./none: No such file or directory\n127\n");
-}
-
-/* Skips the test if the kernel's own setting forbids attaching. */
-static gboolean
-may_attach (void)
-{
-  g_autofree char *scope = NULL;
-
-  if (!g_file_get_contents ("/proc/sys/kernel/yama/ptrace_scope", &scope, NULL, NULL)
-      || *scope == '0')
-    return TRUE;
-  g_test_skip ("This system does not allow attaching");
-  return FALSE;
 }
 
 static void
@@ -351,7 +373,7 @@ test_earlier_children (void)
 {
   g_autoptr (HlProfile) profile = NULL;
 
-  if (!may_attach ())
+  if (!hl_test_needs_attaching ())
     return;
   g_free (hl_test_run (PRELUDE
                        "mkfifo go; sh -c 'cat go & cat go & : >ready; wait' 3<>go & w=$!; "
@@ -367,6 +389,8 @@ test_processes_left_behind (void)
 {
   g_autoptr (HlProfile) profile = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   g_free (hl_test_run (PRELUDE
                        "mkfifo go; \"$S\" --output out -- "
                        "sh -c '(: >ready; read -r word <go) & until [ -e ready ]; do :; done'; "
@@ -380,7 +404,7 @@ test_attach (void)
 {
   g_autoptr (HlProfile) profile = NULL;
 
-  if (!may_attach ())
+  if (!hl_test_needs_attaching ())
     return;
   build ("-O2");
   g_free (hl_test_run (PRELUDE "./w until go & w=$!; \"$S\" --output out --live live --attach $w & "
@@ -393,8 +417,11 @@ test_attach (void)
 static void
 test_attach_refused (void)
 {
-  g_autoptr (HlRunResult) result = hl_test_record ("recorder", "sampler", "attach", "2147483647");
+  g_autoptr (HlRunResult) result = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  result = hl_test_record ("recorder", "sampler", "attach", "2147483647");
   g_assert_nonnull (strstr (result->failure->text, "No such process"));
 }
 
@@ -403,6 +430,8 @@ test_region (void)
 {
   g_autoptr (HlRunResult) result = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   build ("-O2");
   result = hl_test_record ("recorder", "sampler", "program", "./w", "arguments", "region",
                            "start-paused", "yes");
@@ -420,6 +449,8 @@ test_past_pause (void)
   HlRunProgress progress = { .pause_toggles = 2 };
   g_autoptr (HlRunResult) result = NULL;
 
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   build ("-O2");
   result = hl_runner_run (
       &(HlRunRequest){ .config = config, .terminal_fd = HL_HOST_NO_STREAMS, .progress = &progress },

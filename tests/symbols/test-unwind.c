@@ -144,14 +144,10 @@ check_frames (Fixture *self, guint machine, const char *compiler)
 static void
 test_aarch64 (Fixture *self, gconstpointer unused)
 {
-  g_autofree char *tools = hl_test_run ("command -v clang && command -v ld.lld && echo both || :");
-
-  if (strstr (tools, "both"))
-    check_frames (
-        self, EM_AARCH64,
-        "clang --target=aarch64-linux-gnu -fuse-ld=lld -Wl,-z,separate-loadable-segments");
-  else
-    g_test_skip ("needs clang and lld");
+  if (!hl_test_needs_program ("clang") || !hl_test_needs_program ("ld.lld"))
+    return;
+  check_frames (self, EM_AARCH64,
+                "clang --target=aarch64-linux-gnu -fuse-ld=lld -Wl,-z,separate-loadable-segments");
 }
 
 #ifdef __x86_64__

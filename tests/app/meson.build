@@ -7,16 +7,19 @@ window_env = environment(test_variables + {
   'GTK_A11Y': 'test',
 })
 
-# Each is built from test-NAME.c.
-foreach name : ['closing', 'code', 'editor', 'experiments', 'export', 'loop', 'runs', 'timeline']
-  program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: window_test_dep)
-  test('window-' + name, in_xvfb, args: program, suite: 'window', env: window_env,
-       depends: [hotline_cli, companions], protocol: 'tap', timeout: 600, is_parallel: false)
+# Each is built from test-NAME.c, and gets an X server of its own, so they can run side by side.
+window_tests = {}
+foreach name : ['runs', 'loop', 'export', 'editor', 'closing', 'code', 'experiments', 'timeline']
+  window_tests += {name: [window_test_dep]}
 endforeach
 
 atspi = dependency('atspi-2', required: false)
 if atspi.found()
-  test('window-services', in_xvfb, suite: 'window', env: window_env, depends: hotline,
-       args: executable('test-services', 'test-services.c', dependencies: [test_dep, atspi]),
-       protocol: 'tap', timeout: 600, is_parallel: false)
+  window_tests += {'services': [test_dep, atspi]}
 endif
+
+foreach name, dependencies : window_tests
+  program = executable('test-window-' + name, 'test-@0@.c'.format(name), dependencies: dependencies)
+  test('window-' + name, in_xvfb, args: program, suite: 'window', priority: 1, env: window_env,
+       depends: [hotline, hotline_cli, companions], protocol: 'tap', timeout: 600)
+endforeach

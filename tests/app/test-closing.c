@@ -11,9 +11,10 @@ forget (gpointer alive, GObject *object)
 static void
 watch (gpointer object, GHashTable *alive)
 {
-  if (!g_hash_table_add (alive, object))
-    return;
-  g_object_weak_ref (object, forget, alive);
+  gboolean is_new = g_hash_table_add (alive, object);
+
+  if (is_new)
+    g_object_weak_ref (object, forget, alive);
 }
 
 static void

@@ -1,3 +1,5 @@
+/* The views of source, loops and machine code, and how they follow the selection. */
+
 #include "support/hl-test-gui.h"
 
 #include "views/source/hl-code-view.h"
@@ -17,8 +19,7 @@ test_machine_code (void)
 
   hl_gui_click_text ("Loops");
   hl_gui_wait_for (hl_gui_find (HL_TYPE_LOOPS_VIEW) && hl_gui_find_text ("dependence"));
-  hl_gui_point_at (hl_gui_find (HL_TYPE_LOOPS_VIEW), 60, 36);
-  hl_gui_send ("click 1");
+  hl_gui_click_at (hl_gui_find (HL_TYPE_LOOPS_VIEW), 60, 36);
   hl_gui_wait_for (selection->line == hl_test_find_line ("loops.c", "/* outer"));
 
   hl_gui_click_text ("Machine Code");
@@ -35,6 +36,7 @@ test_no_addresses (void)
   g_free (hl_test_write_file ("folded", "main;work 5\n"));
   hl_gui_start ("folded");
   hl_gui_wait_for (hl_gui_has_selected ("work"));
+  hl_gui_settle ();
   g_assert_null (hl_gui_find_text ("Machine Code"));
   hl_gui_close ();
 }
@@ -50,6 +52,7 @@ is_cursor_in_sight (void)
   return shown.y > 0 && cursor.y >= shown.y && cursor.y < shown.y + shown.height;
 }
 
+/* The hot line is scrolled to, though the text has not been laid out when it is chosen. */
 static void
 test_far_line (void)
 {
@@ -65,6 +68,7 @@ test_far_line (void)
   hl_gui_close ();
 }
 
+/* A tab view takes these two keys to switch tabs, unless it is told not to. */
 static void
 test_keys_stay_in_tab (void)
 {

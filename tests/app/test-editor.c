@@ -18,8 +18,9 @@ get_buffer (void)
   return gtk_text_view_get_buffer (hl_gui_find (HL_TYPE_CODE_VIEW));
 }
 
+/* Whether p.c has exactly the bytes that printf(1) makes of the format. */
 static gboolean
-holds (const char *format)
+file_holds (const char *format)
 {
   g_autofree char *answer = hl_test_run ("printf '%s' | cmp -s - p.c; echo $?", format);
 
@@ -41,10 +42,11 @@ test_keeps_bytes (void)
 {
   open_odd_file ();
   hl_gui_send ("key ctrl+e End Return semicolon ctrl+e");
-  hl_gui_wait_for (holds (HEAD HOT_LINE "\\r\\n;\\r\\n}"));
+  hl_gui_wait_for (file_holds (HEAD HOT_LINE "\\r\\n;\\r\\n}")
+                   && !gtk_text_buffer_get_modified (get_buffer ()));
 
   hl_gui_send ("key ctrl+e ctrl+a Delete ctrl+z ctrl+End space ctrl+e");
-  hl_gui_wait_for (holds (HEAD HOT_LINE "\\r\\n;\\r\\n} "));
+  hl_gui_wait_for (file_holds (HEAD HOT_LINE "\\r\\n;\\r\\n} "));
   hl_gui_close ();
 }
 
@@ -56,11 +58,12 @@ test_changed_meanwhile (void)
   g_free (hl_test_write_file ("p.c", "theirs\n"));
   hl_gui_send ("key ctrl+e");
   hl_gui_click_text ("Save Anyway");
-  hl_gui_wait_for (holds (HEAD HOT_LINE " \\r\\n}")
+  hl_gui_wait_for (file_holds (HEAD HOT_LINE " \\r\\n}")
                    && !gtk_text_buffer_get_modified (get_buffer ()));
   hl_gui_close ();
 }
 
+/* A limit on the size of files stands in for a full disk. */
 static void
 test_cannot_write (void)
 {
@@ -79,13 +82,24 @@ test_cannot_write (void)
   hl_gui_send ("key ctrl+e");
   hl_gui_wait_for (hl_gui_find_text ("Cannot Save p.c"));
   setrlimit (RLIMIT_FSIZE, &before);
-  g_assert_true (holds (HEAD HOT_LINE "\\r\\n}"));
+  g_assert_true (file_holds (HEAD HOT_LINE "\\r\\n}"));
   hl_gui_click_text ("Discard Edits");
   hl_gui_wait_for (gtk_text_buffer_get_line_count (get_buffer ()) == 6);
   hl_gui_close ();
 }
 
-/* It writes once the run has ended, and again once the window has closed. */
+/* Lets the process of test_left_behind() take a step, and waits until it has lived through it. */
+static void
+check_survives (const char *step)
+{
+  g_autofree char *proof = g_strconcat (step, ".lived", NULL);
+
+  g_free (hl_test_write_file (step, ""));
+  hl_gui_wait_for (g_file_test (proof, G_FILE_TEST_EXISTS));
+}
+
+/* A process that the program leaves behind can still write to the terminal, both after the run has
+ * ended and after the window has closed. */
 static void
 test_left_behind (void)
 {
@@ -95,11 +109,9 @@ test_left_behind (void)
                                        "done &\n"));
   hl_gui_start ("--run -- sh start");
   hl_gui_wait_for (hl_gui_find_text ("First run"));
-  g_free (hl_test_run (
-      "touch ended; for i in $(seq 600); do [ -e ended.lived ] && exit; sleep 0.05; done; exit 1"));
+  check_survives ("ended");
   hl_gui_close ();
-  g_free (hl_test_run ("touch closed; for i in $(seq 600); do [ -e closed.lived ] && exit; sleep "
-                       "0.05; done; exit 1"));
+  check_survives ("closed");
 }
 
 int

@@ -1,6 +1,6 @@
-#include "support/hl-test-gui.h"
+/* The window of experiments: trying sets of compiler options, and stopping a series of sizes. */
 
-#include <gdk/x11/gdkx.h>
+#include "support/hl-test-gui.h"
 
 #include "app/hl-page.h"
 #include "views/run/hl-experiment-window.h"
@@ -14,10 +14,8 @@ open_experiments (void)
   hl_gui_start ("--run -- growth.c 1000");
   hl_gui_wait_for (hl_gui_get_graph () && hl_gui_find_text ("Build and profile the program"));
   gtk_widget_activate_action (hl_gui_find (HL_TYPE_PAGE), "page.experiment", NULL);
-  hl_gui_wait_for ((window = hl_gui_find (HL_TYPE_EXPERIMENT_WINDOW))
-                   && gdk_surface_get_mapped (gtk_native_get_surface (GTK_NATIVE (window))));
-  hl_gui_send ("windowfocus --sync %lu",
-               gdk_x11_surface_get_xid (gtk_native_get_surface (GTK_NATIVE (window))));
+  window = hl_gui_await (HL_TYPE_EXPERIMENT_WINDOW);
+  hl_gui_focus (window);
   return window;
 }
 
@@ -30,7 +28,7 @@ test_options (void)
   hl_gui_send ("type -- '-O2, -DSLOPPY'");
   hl_gui_click_text ("Start the experiment");
   hl_gui_wait_for (hl_gui_find_text ("-DSLOPPY: the output differs"));
-  g_assert_nonnull (hl_gui_find_text ("No set is best"));
+  hl_gui_wait_for (hl_gui_find_text ("No set is best"));
   gtk_window_close (window);
 }
 
@@ -50,7 +48,7 @@ test_stop (void)
   hl_gui_wait_for (hl_gui_find_text ("Trying 100000000, 2 of 2"));
   hl_gui_click_text ("Stop the experiment");
   hl_gui_wait_for (hl_gui_find_text ("The experiment was stopped"));
-  g_assert_nonnull (hl_gui_find_text ("The data cannot tell"));
+  hl_gui_wait_for (hl_gui_find_text ("The data cannot tell"));
 
   /* Closing ends the program too, and only then lets go of the window. */
   hl_gui_click_text ("Start the experiment");

@@ -1,3 +1,5 @@
+/* The call graph, and saving a profile as a picture or as a file to pass on. */
+
 #include "support/hl-test-gui.h"
 
 #include "model/hl-record.h"
@@ -16,7 +18,7 @@ open_profile (void)
 static gboolean
 is_centred_on (HlGraphView *view, const char *function)
 {
-  return view && view->part
+  return view->part
          && g_array_index (view->part->functions, HlId, 0)
                 == hl_test_find_function (view->part->graph, function);
 }
@@ -29,19 +31,19 @@ test_call_graph (void)
 
   open_profile ();
   hl_gui_click_text ("Call Graph");
-  hl_gui_wait_for (is_centred_on (view = hl_gui_find (HL_TYPE_GRAPH_VIEW), "work"));
+  view = hl_gui_await (HL_TYPE_GRAPH_VIEW);
+  hl_gui_wait_for (is_centred_on (view, "work"));
   g_assert_cmpuint (view->layout->arrows->len, ==, 2);
 
   caller = hl_graph_view_get_box (view, 1);
-  hl_gui_point_at (view->area, caller.origin.x + 10, caller.origin.y + 10);
-  hl_gui_send ("click 1");
+  hl_gui_click_at (view->area, caller.origin.x + 10, caller.origin.y + 10);
   hl_gui_wait_for (hl_gui_has_selected ("main") && is_centred_on (view, "main"));
   hl_gui_send ("key Right Right Return");
   hl_gui_wait_for (hl_gui_has_selected ("leaf"));
   hl_gui_close ();
 }
 
-/* Returns the path that it saved under. */
+/* Goes through the file chooser, and returns the path that it was given. */
 static char *
 save_as (const char *name)
 {
@@ -49,19 +51,22 @@ save_as (const char *name)
   GtkFileChooser *chooser;
 
   hl_gui_click_text ("Save As");
-  hl_gui_wait_for ((chooser = hl_gui_find (GTK_TYPE_FILE_CHOOSER_DIALOG)));
+  chooser = hl_gui_await (GTK_TYPE_FILE_CHOOSER_DIALOG);
+  hl_gui_settle ();
   gtk_file_chooser_set_current_name (chooser, path);
   hl_gui_click_text ("Save");
   return path;
 }
 
+/* Chooses the format at `position` in the list, whose description must hold `loss`. */
 static char *
 export_as (guint position, const char *loss)
 {
   GtkWidget *label;
 
   gtk_widget_activate_action (hl_gui_find (HL_TYPE_PAGE), "page.export", NULL);
-  hl_gui_wait_for ((label = hl_gui_find_text ("The file holds")));
+  hl_gui_wait_for (hl_gui_find_text ("The file holds"));
+  label = hl_gui_find_text ("The file holds");
   gtk_drop_down_set_selected (GTK_DROP_DOWN (gtk_widget_get_prev_sibling (label)), position);
   hl_gui_wait_for (hl_gui_find_text (loss));
   return save_as ("out");
@@ -108,6 +113,7 @@ check_saved (const char *name, gboolean has_private)
   g_assert_cmpint (hl_record_find_source (saved->profile->record, module) != NULL, ==, has_private);
 }
 
+/* A file that git ignores is private: it goes into a copy or an export only on request. */
 static void
 test_private_data (void)
 {

@@ -1,3 +1,5 @@
+/* The everyday round: open a profile, find the hot line, edit it, and run again. */
+
 #include "support/hl-test-gui.h"
 
 #include "views/flame/hl-flame-graph-private.h"
@@ -5,33 +7,22 @@
 
 static const char stacks[] = "main;parse;scan 50\nmain;parse 10\nmain;<b>&draw 30\nmain;idle 10\n";
 
-/* In two parts, between which a test puts the line that decides how slow it is. */
-static const char *const program[] = {
-  "#include <stdio.h>\n"
-  "static volatile long sink;\n"
-  "static void slow (void)\n"
-  "{\n",
-  "}\n"
-  "static void steady (void)\n"
-  "{\n"
-  "  for (long i = 0; i < 20000; i++) sink += i; /* steady */\n"
-  "}\n"
-  "int main (void)\n"
-  "{\n"
-  "  slow ();\n"
-  "  steady (); /* the call */\n"
-  "  puts (\"done\");\n"
-  "}\n",
-};
-
-static void
-write_program (const char *name)
-{
-  g_autofree char *text = g_strconcat (
-      program[0], "  for (long i = 0; i < 900000; i++) sink += i;\n", program[1], NULL);
-
-  g_free (hl_test_write_file (name, text));
-}
+static const char program[] = "#include <stdio.h>\n"
+                              "static volatile long sink;\n"
+                              "static void slow (void)\n"
+                              "{\n"
+                              "  for (long i = 0; i < 900000; i++) sink += i;\n"
+                              "}\n"
+                              "static void steady (void)\n"
+                              "{\n"
+                              "  for (long i = 0; i < 20000; i++) sink += i; /* steady */\n"
+                              "}\n"
+                              "int main (void)\n"
+                              "{\n"
+                              "  slow ();\n"
+                              "  steady (); /* the call */\n"
+                              "  puts (\"done\");\n"
+                              "}\n";
 
 static HlFlameGraph *
 get_flames (void)
@@ -72,7 +63,7 @@ test_flames (void)
   hl_gui_wait_for (has_root ("parse"));
   g_free (hl_test_write_file ("a.folded", "main;new 500\nmain;parse;scan 7\n"));
   hl_gui_wait_for (hl_call_tree_get_graph (get_flames ()->tree)->total == 507);
-  g_assert_true (has_root ("parse") && hl_gui_has_selected ("parse"));
+  hl_gui_wait_for (has_root ("parse") && hl_gui_has_selected ("parse"));
 
   hl_gui_click_text ("Inverted");
   hl_gui_wait_for (hl_call_tree_get_direction (get_flames ()->tree) == HL_TREE_INVERTED);
@@ -132,7 +123,7 @@ test_bad_input (void)
 static void
 test_source (void)
 {
-  write_program ("p.c");
+  g_free (hl_test_write_file ("p.c", program));
   g_free (
       hl_test_run ("gcc -g p.c -o p && valgrind -q --tool=callgrind --callgrind-out-file=out ./p"));
   hl_gui_start ("out");
@@ -141,11 +132,11 @@ test_source (void)
   hl_gui_wait_for (hl_gui_shows_line ("/* steady */"));
   hl_gui_send ("key alt+Left");
   hl_gui_wait_for (hl_gui_shows_line ("900000"));
-  hl_gui_send ("key F4 sleep 0.1");
+  hl_gui_send ("key F4");
   hl_gui_wait_for (hl_gui_shows_line ("/* steady */"));
 
   g_assert_null (hl_gui_find_text ("newer than the profile"));
-  g_free (hl_test_run ("sleep 1; echo '/* more */' >> p.c"));
+  g_free (hl_test_run ("echo '/* more */' >>p.c && touch -d '5 seconds' p.c"));
   hl_gui_wait_for (hl_gui_find_text ("newer than the profile"));
   hl_gui_close ();
 }
@@ -156,24 +147,25 @@ get_self_cost (const char *function)
   return hl_gui_get_graph ()->costs[hl_test_find_function (hl_gui_get_graph (), function)].self;
 }
 
+static gboolean
+is_last_line (const char *wanted)
+{
+  g_autofree char *line = hl_test_run ("tail -n 1 p.c");
+
+  return g_str_equal (line, wanted);
+}
+
 static void
 test_edit_and_run_again (void)
 {
   g_autoptr (HlCallGraph) first = NULL;
-  g_autofree char *saved = NULL;
   gint64 before;
 
-  write_program ("p.c");
+  g_free (hl_test_write_file ("p.c", program));
   g_free (hl_test_write_file ("Makefile", "p: p.c\n\tgcc p.c -o p\n"));
   hl_gui_start ("");
   hl_gui_wait_for (hl_gui_find_text ("Find the Hot Line"));
-  {
-    g_autoptr (HlRunConfig) config =
-        hl_run_config_new_for_command ((const char *[]){ "./p", NULL }, hl_test_get_folder ());
-
-    hl_run_config_set (config, "recorder", "callgrind");
-    hl_window_add_run (hl_gui_find (HL_TYPE_WINDOW), config, FALSE);
-  }
+  hl_gui_add_program ("./p", "recorder", "callgrind", FALSE);
   hl_gui_click_text ("Build Command");
   hl_gui_send ("type make");
   hl_gui_click_text ("Build and profile");
@@ -190,26 +182,25 @@ test_edit_and_run_again (void)
   hl_gui_send ("key ctrl+r");
   hl_gui_click_text ("p.c:5");
   g_assert_true (hl_gui_get_graph () == first);
-  g_assert_cmpint (hl_code_view_get_row (hl_gui_find (HL_TYPE_CODE_VIEW)), ==, 4);
+  hl_gui_wait_for (hl_code_view_get_row (hl_gui_find (HL_TYPE_CODE_VIEW)) == 4);
 
-  hl_gui_point_at (hl_gui_find (HL_TYPE_CODE_VIEW), 300, 10);
-  hl_gui_send ("click 1 key ctrl+Home Down Down Down Down Home shift+End");
+  hl_gui_click_at (hl_gui_find (HL_TYPE_CODE_VIEW), 300, 10);
+  hl_gui_send ("key ctrl+Home Down Down Down Down Home shift+End");
   hl_gui_send ("type 'sink = 1;'");
   hl_gui_send ("key ctrl+r");
   hl_gui_wait_for (hl_gui_get_graph () != first && hl_gui_shows_line (""));
   g_assert_cmpint (get_self_cost ("slow"), <, before / 1000);
-  g_assert_null (hl_gui_find_text ("newer than the profile"));
+  hl_gui_wait_for (!hl_gui_find_text ("newer than the profile"));
 
   /* Closing saves, even while a save is under way. */
-  hl_gui_point_at (hl_gui_find (HL_TYPE_CODE_VIEW), 300, 10);
-  hl_gui_send ("click 1 key ctrl+End");
+  hl_gui_click_at (hl_gui_find (HL_TYPE_CODE_VIEW), 300, 10);
+  hl_gui_send ("key ctrl+End");
   hl_gui_send ("type //end");
   hl_gui_wait_for (hl_gui_find_text ("from before your edits"));
   gtk_widget_activate_action (hl_gui_find (HL_TYPE_PAGE), "page.save-source", NULL);
   gtk_window_close (hl_gui_find (HL_TYPE_WINDOW));
   hl_gui_wait_for (!hl_gui_find (HL_TYPE_WINDOW));
-  saved = hl_test_run ("tail -n 1 p.c");
-  g_assert_cmpstr (saved, ==, "}//end\n");
+  hl_gui_wait_for (is_last_line ("}//end\n"));
 }
 
 static void

@@ -57,13 +57,7 @@ test_verdicts (void)
 {
   write_program ("50000", "42");
   hl_gui_start ("");
-  {
-    g_autoptr (HlRunConfig) config =
-        hl_run_config_new_for_command ((const char *[]){ "p.c", NULL }, hl_test_get_folder ());
-
-    hl_run_config_set (config, "recorder", "callgrind");
-    hl_window_add_run (hl_gui_find (HL_TYPE_WINDOW), config, TRUE);
-  }
+  hl_gui_add_program ("p.c", "recorder", "callgrind", TRUE);
   hl_gui_wait_for (hl_gui_find_text ("First run") && hl_gui_shows_line ("50000"));
 
   write_program ("500", "42");
@@ -124,13 +118,19 @@ assert_starts (const char *pattern)
     g_error ("The starts were %s", starts);
 }
 
+static gboolean
+versions_took_turns (void)
+{
+  const HlReport *report = hl_document_get_report (hl_gui_get_document ());
+
+  return report && report->judgement.took_turns;
+}
+
 /* The old version runs only after two clicks. Confirming compares with the same baseline again,
  * and not with the run that it confirms. */
 static void
 test_confirming (void)
 {
-  const HlReport *report;
-
   write_noting_program ('A');
   hl_gui_start ("--run -- p.c");
   hl_gui_wait_for (hl_gui_find_text ("First run"));
@@ -148,8 +148,7 @@ test_confirming (void)
 
   hl_gui_click_text ("Time Old and New");
   hl_gui_click_text ("Run Both");
-  hl_gui_wait_for ((report = hl_document_get_report (hl_gui_get_document ()))
-                   && report->judgement.took_turns && hl_gui_find_text ("Against Run 1"));
+  hl_gui_wait_for (versions_took_turns () && hl_gui_find_text ("Against Run 1"));
   assert_starts ("^ABB(AB|BA){5}$");
   hl_gui_close ();
 }
@@ -158,13 +157,9 @@ test_confirming (void)
 static void
 test_unlike_repeats (void)
 {
-  g_autoptr (HlRunConfig) config =
-      hl_run_config_new_for_command ((const char *[]){ "p.c", NULL }, hl_test_get_folder ());
-
   write_noting_program ('A');
   hl_gui_start ("");
-  hl_run_config_set (config, "repeats", "3");
-  hl_window_add_run (hl_gui_find (HL_TYPE_WINDOW), config, TRUE);
+  hl_gui_add_program ("p.c", "repeats", "3", TRUE);
   hl_gui_wait_for (hl_gui_find_text ("The repeats were stopped"));
   hl_gui_click_text ("Ignore run.log");
   hl_gui_wait_for (!hl_gui_find_text ("Ignore run.log"));
@@ -174,16 +169,13 @@ test_unlike_repeats (void)
   hl_gui_close ();
 }
 
+/* An edit can still be undone after the run that it led to. */
 static void
 test_editing_goes_on (void)
 {
-  g_autoptr (HlRunConfig) config =
-      hl_run_config_new_for_command ((const char *[]){ "p.c", NULL }, hl_test_get_folder ());
-
   write_program ("50000", "42");
   hl_gui_start ("");
-  hl_run_config_set (config, "recorder", "callgrind");
-  hl_window_add_run (hl_gui_find (HL_TYPE_WINDOW), config, TRUE);
+  hl_gui_add_program ("p.c", "recorder", "callgrind", TRUE);
   hl_gui_wait_for (hl_gui_find_text ("First run") && hl_gui_shows_line ("50000"));
   hl_gui_send ("key ctrl+e Home space ctrl+r");
   hl_gui_wait_for (hl_gui_find_text ("Run 2") && hl_gui_find_text ("Result: same output")
@@ -209,6 +201,7 @@ test_live (void)
   hl_gui_close ();
 }
 
+/* Choosing another program clears the failure. A program that never ran is not listed as recent. */
 static void
 test_choosing_another_program (void)
 {
@@ -223,7 +216,7 @@ test_choosing_another_program (void)
   g_free (hl_test_write_file ("p.c", "broken\n"));
   hl_gui_start ("--run -- p.c");
   hl_gui_wait_for (hl_gui_find_text ("The build failed"));
-  /* This is what choosing a file comes to. */
+  /* These two calls are what a choice in the file chooser leads to. */
   gtk_recent_manager_add_full (gtk_recent_manager_get_default (), uri, &chosen);
   hl_session_set_config (hl_page_get_session (hl_gui_find (HL_TYPE_PAGE)), config);
   hl_gui_wait_for (!hl_gui_find_text ("The build failed"));
@@ -231,6 +224,7 @@ test_choosing_another_program (void)
   g_assert_true (hl_project_save (config, NULL));
   hl_gui_send ("key ctrl+w");
   hl_gui_wait_for (hl_gui_find_text ("Recent Programs"));
+  hl_gui_settle ();
   g_assert_null (hl_gui_find_text ("other.c"));
   g_assert_null (hl_gui_find_text ("mistyped.c"));
   hl_gui_close ();
@@ -250,7 +244,7 @@ test_terminal (void)
   hl_gui_wait_for (g_file_test ("typed", G_FILE_TEST_EXISTS));
   /* The window stands still meanwhile, and the program must not wait for it. */
   typed = hl_test_run ("timeout %d sh -c 'until [ -f done ]; do sleep 0.1; done' && cat typed",
-                       HL_GUI_PATIENCE_S);
+                       HL_GUI_TIMEOUT_S);
   g_assert_cmpstr (typed, ==, "ac\n");
   hl_gui_wait_for (hl_gui_find_text ("First run"));
   hl_gui_close ();

@@ -1,11 +1,13 @@
-/* The program in a process of its own, as a screen reader, Wayland and a second
- * start see it. */
+/* Starts the real program, and reads its window as a screen reader does: on X, on Wayland, and
+ * after a second start has passed it a file. */
 
 #include "support/hl-test.h"
 
 #include <atspi/atspi.h>
 
-#define PATIENCE_US (60 * G_TIME_SPAN_SECOND)
+#define TIMEOUT_US (120 * G_TIME_SPAN_SECOND)
+/* How often the window is read while a text is waited for. */
+#define POLL_US (50 * G_TIME_SPAN_MILLISECOND)
 
 static GSubprocess *
 start (const char *command)
@@ -20,6 +22,7 @@ start (const char *command)
   return g_subprocess_launcher_spawn (launcher, NULL, "sh", "-c", command, NULL);
 }
 
+/* Also checks that the process had not ended by itself. */
 static void
 stop (GSubprocess *process)
 {
@@ -46,10 +49,11 @@ describe (AtspiAccessible *node, GString *text)
     }
 }
 
+/* Returns what describe() says of the desktop, as soon as that holds `wanted`. */
 static char *
 await_spoken (const char *wanted)
 {
-  gint64 deadline_us = g_get_monotonic_time () + PATIENCE_US;
+  gint64 deadline_us = g_get_monotonic_time () + TIMEOUT_US;
   g_autoptr (GString) text = g_string_new (NULL);
 
   while (!strstr (text->str, wanted))
@@ -58,9 +62,9 @@ await_spoken (const char *wanted)
 
       if (g_get_monotonic_time () > deadline_us)
         g_error ("Nothing is named “%s” in:\n%s", wanted, text->str);
-      g_usleep (200000);
+      g_usleep (POLL_US);
       while (g_main_context_iteration (NULL, FALSE))
-        ;
+        continue;
       atspi_accessible_clear_cache (ATSPI_ACCESSIBLE (desktop));
       describe (ATSPI_ACCESSIBLE (desktop), g_string_truncate (text, 0));
     }
@@ -75,7 +79,7 @@ test_screen_reader (void)
 
   g_assert_nonnull (strstr (all, ": Flame graph\n"));
   g_free (hl_test_run ("xdotool windowfocus --sync $(xdotool search --sync --onlyvisible --pid %s) "
-                       "sleep 0.5 key Down",
+                       "key Down",
                        g_subprocess_get_identifier (hotline)));
   g_free (await_spoken (": parse\nTotal: 50 · 62.5%"));
 

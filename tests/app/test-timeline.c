@@ -1,3 +1,5 @@
+/* Narrowing a profile by time and thread in the timeline, and showing more metrics as columns. */
+
 #include "support/hl-test-gui.h"
 
 #include "views/flame/hl-flame-graph-private.h"
@@ -24,22 +26,22 @@ static void
 test_filters (void)
 {
   HlTimelineView *view;
-  int room;
+  HlFlameGraph *flames;
+  int track_px;
 
   write_script ();
   hl_gui_start ("script");
-  hl_gui_wait_for ((view = hl_gui_find (HL_TYPE_TIMELINE_VIEW))
-                   && gtk_widget_get_width (view->area) > 0);
-  room = gtk_widget_get_width (view->area) - HL_TRACK_LABEL_PX;
+  view = hl_gui_await (HL_TYPE_TIMELINE_VIEW);
+  hl_gui_settle ();
+  track_px = gtk_widget_get_width (view->area) - HL_TRACK_LABEL_PX;
 
-  hl_gui_point_at (view->area, HL_TRACK_LABEL_PX + room * 0.105, 10);
+  hl_gui_point_at (view->area, HL_TRACK_LABEL_PX + track_px * 0.105, 10);
   hl_gui_send ("mousedown 1");
-  hl_gui_point_at (view->area, HL_TRACK_LABEL_PX + room * 0.305, 10);
+  hl_gui_point_at (view->area, HL_TRACK_LABEL_PX + track_px * 0.305, 10);
   hl_gui_send ("mouseup 1");
   hl_gui_wait_for (hl_gui_get_graph ()->total == 30 && hl_gui_table_has (0, 0, "reading"));
 
-  hl_gui_point_at (view->area, 20, 1.5 * HL_TRACK_HEIGHT_PX);
-  hl_gui_send ("click 1");
+  hl_gui_click_at (view->area, 20, 1.5 * HL_TRACK_HEIGHT_PX);
   hl_gui_wait_for (hl_gui_get_graph ()->total == 10 && hl_gui_table_has (0, 0, "sorting"));
   hl_gui_click_text ("Remove “From");
   hl_gui_wait_for (hl_gui_get_graph ()->total == 50);
@@ -49,9 +51,8 @@ test_filters (void)
   hl_gui_click_text ("Time Order");
   hl_gui_click_cell ("writing", 1);
   hl_gui_wait_for (hl_gui_has_selected ("writing"));
-  g_assert_cmpint (
-      hl_call_tree_get_direction (((HlFlameGraph *) hl_gui_find (HL_TYPE_FLAME_GRAPH))->tree), ==,
-      HL_TREE_TIME_ORDER);
+  flames = hl_gui_find (HL_TYPE_FLAME_GRAPH);
+  g_assert_cmpint (hl_call_tree_get_direction (flames->tree), ==, HL_TREE_TIME_ORDER);
   hl_gui_close ();
 }
 

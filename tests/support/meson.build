@@ -9,7 +9,7 @@ if get_option('gui')
   in_xvfb = find_program('in-xvfb')
   window_test_dep = declare_dependency(
     link_with: static_library('hotline-test-gui', 'hl-test-gui.c',
-                              dependencies: [test_dep, gui_deps]),
+                              dependencies: [test_dep, gui_deps, dependency('x11')]),
     dependencies: [gui_dep, test_dep],
   )
 endif

@@ -4,8 +4,9 @@
 
 #include "support/hl-test.h"
 
-#define IN_STAGE "export XDG_DATA_HOME=$(echo $PWD/stage) XDG_DATA_DIRS=/usr/share; "
+#define IN_STAGE "export XDG_DATA_HOME=$PWD/stage XDG_DATA_DIRS=/usr/share; "
 
+/* Installs Hotline into the test's folder, where "stage" then leads to its share folder. */
 static void
 install (void)
 {
@@ -31,16 +32,17 @@ test_file_types (void)
     const char *name, *contents;
     gboolean is_ours;
   } files[] = {
-    { "gmon.out", "gmon\\001\\000\\000\\000", TRUE },
-    { "callgrind.out.123", "# callgrind format\\n", TRUE },
-    { "callgrind.out.4567", "events: Ir\\n", TRUE },
-    { "sheet.123", "\\000\\000\\002\\000\\006\\004\\006\\000\\010\\000\\000\\000\\000\\000",
-      FALSE },
-    { "nameless", "# callgrind format\\n", TRUE },
-    { "stacks.folded", "a;b 1\\n", TRUE },
-    { "notes.txt", "a;b 1\\n", FALSE },
-    { "data.json", "{}\\n", FALSE },
-    { "a.out", "text\\n", FALSE },
+    { .name = "gmon.out", .contents = "gmon\\001\\000\\000\\000", .is_ours = TRUE },
+    { .name = "callgrind.out.123", .contents = "# callgrind format\\n", .is_ours = TRUE },
+    { .name = "callgrind.out.4567", .contents = "events: Ir\\n", .is_ours = TRUE },
+    { .name = "sheet.123",
+      .contents = "\\000\\000\\002\\000\\006\\004\\006\\000\\010\\000\\000\\000\\000\\000",
+      .is_ours = FALSE },
+    { .name = "nameless", .contents = "# callgrind format\\n", .is_ours = TRUE },
+    { .name = "stacks.folded", .contents = "a;b 1\\n", .is_ours = TRUE },
+    { .name = "notes.txt", .contents = "a;b 1\\n", .is_ours = FALSE },
+    { .name = "data.json", .contents = "{}\\n", .is_ours = FALSE },
+    { .name = "a.out", .contents = "text\\n", .is_ours = FALSE },
   };
 
   install ();
@@ -63,6 +65,7 @@ test_file_types (void)
     }
 }
 
+/* The pages render without warnings, name a guide that is installed, and list every option. */
 static void
 test_man_pages (void)
 {
@@ -88,14 +91,14 @@ test_completion (void)
   {
     const char *words, *offer;
   } cases[] = {
-    { "hotline-cli re", "report record\n" },
-    { "hotline-cli report --lim", "--limit\n" },
-    { "hotline-cli record --outp", "--output\n" },
-    { "hotline-cli report --format j", "json\n" },
-    { "hotline-cli report --format = c", "csv\n" },
-    { "hotline-cli report run.", "run.hotline\n" },
-    { "hotline-cli record -- hotline-c", "hotline-cli\n" },
-    { "hotline --exa", "--example\n" },
+    { .words = "hotline-cli re", .offer = "report record\n" },
+    { .words = "hotline-cli report --lim", .offer = "--limit\n" },
+    { .words = "hotline-cli record --outp", .offer = "--output\n" },
+    { .words = "hotline-cli report --format j", .offer = "json\n" },
+    { .words = "hotline-cli report --format = c", .offer = "csv\n" },
+    { .words = "hotline-cli report run.", .offer = "run.hotline\n" },
+    { .words = "hotline-cli record -- hotline-c", .offer = "hotline-cli\n" },
+    { .words = "hotline --exa", .offer = "--example\n" },
   };
 
   install ();

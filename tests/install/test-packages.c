@@ -22,19 +22,36 @@ static const char apt_get[] =
 typedef struct
 {
   const char *name;
-  const char *missing, *conflicts, *broken;
-  const char *said, *done;
+  const char *missing, *conflicts, *broken; /* the files that the stand-ins read */
+  const char *said;                         /* the script's standard error */
+  const char *done;                         /* what apt was made to do */
 } Case;
 
 static const Case cases[] = {
-  { "plain", "jq\nzstd\n", "", "", "", "Inst jq\nInst zstd\n" },
-  { "conflict", "gcc-multilib\njq\nclang\n", "gcc-multilib gcc-arm\ngcc-multilib g++-arm\n", "",
-    "Leaving out gcc-multilib, as installing it would remove: gcc-arm g++-arm\n",
-    "Inst clang\nInst jq\n" },
-  { "only-conflict", "lld\n", "lld mold\n", "",
-    "Leaving out lld, as installing it would remove: mold\n", "" },
-  { "broken", "jq\nzstd\n", "", "jq\n", "Leaving out jq, which apt cannot install.\n",
-    "Inst zstd\n" },
+  { .name = "plain",
+    .missing = "jq\nzstd\n",
+    .conflicts = "",
+    .broken = "",
+    .said = "",
+    .done = "Inst jq\nInst zstd\n" },
+  { .name = "conflict",
+    .missing = "gcc-multilib\njq\nclang\n",
+    .conflicts = "gcc-multilib gcc-arm\ngcc-multilib g++-arm\n",
+    .broken = "",
+    .said = "Leaving out gcc-multilib, as installing it would remove: gcc-arm g++-arm\n",
+    .done = "Inst clang\nInst jq\n" },
+  { .name = "only-conflict",
+    .missing = "lld\n",
+    .conflicts = "lld mold\n",
+    .broken = "",
+    .said = "Leaving out lld, as installing it would remove: mold\n",
+    .done = "" },
+  { .name = "broken",
+    .missing = "jq\nzstd\n",
+    .conflicts = "",
+    .broken = "jq\n",
+    .said = "Leaving out jq, which apt cannot install.\n",
+    .done = "Inst zstd\n" },
 };
 
 static void

@@ -1,8 +1,13 @@
+/* Calls the runner with a file for its terminal, while a thread stands in for the Stop button. */
+
 #include "support/hl-test-runner.h"
-#include "model/hl-record-variant.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
+
+#include "model/hl-record-variant.h"
+
+#define POLL_US (10 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct
 {
@@ -28,19 +33,22 @@ watch_for_stop (gpointer data)
   Watch *watch = data;
   struct stat info;
 
-  for (; !g_cancellable_is_cancelled (watch->cancellable); g_usleep (10000))
-    if (stat (watch->path, &info) == 0 && info.st_size > 0)
-      g_cancellable_cancel (watch->cancellable);
+  while (!g_cancellable_is_cancelled (watch->cancellable))
+    {
+      if (stat (watch->path, &info) == 0 && info.st_size > 0)
+        g_cancellable_cancel (watch->cancellable);
+      g_usleep (POLL_US);
+    }
   return NULL;
 }
 
 static HlRunResult *
-carry_out (HlRunRequest request)
+run_request (HlRunRequest request)
 {
   g_autofree char *terminal = hl_test_write_file ("terminal", "");
   g_autofree char *stop = hl_test_write_file ("stop", "");
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  Watch watch = { stop, cancellable };
+  Watch watch = { .path = stop, .cancellable = cancellable };
   GThread *watcher = g_thread_new (NULL, watch_for_stop, &watch);
   HlRunResult *result;
 
@@ -55,7 +63,7 @@ carry_out (HlRunRequest request)
 HlRunResult *
 hl_test_record_config (const HlRunConfig *config)
 {
-  return carry_out ((HlRunRequest){ .config = config });
+  return run_request ((HlRunRequest){ .config = config });
 }
 
 HlRunResult *
@@ -68,7 +76,7 @@ hl_test_confirm (const HlRunConfig *config,
       hl_profile_get_run_facts (baseline->profile),
       run ? hl_profile_get_run_facts (run->profile) : hl_run_facts_get_none (), may_run_baseline);
 
-  return carry_out ((HlRunRequest){ .config = config, .confirmation = confirmation });
+  return run_request ((HlRunRequest){ .config = config, .confirmation = confirmation });
 }
 
 HlRunResult *

@@ -1,3 +1,6 @@
+/* Gives each test a home folder of its own, loads profiles from text, and checks what must hold
+ * for every profile, whatever its format. */
+
 #include "support/hl-test.h"
 
 #include <ftw.h>
@@ -12,6 +15,7 @@
 
 #define MAX_OPEN_FOLDERS 16
 #define DAMAGE_ROUNDS 300
+#define MAX_DAMAGED_BYTES 4
 #define MAX_CHECKED_NODES 20000
 #define MAX_CHECKED_FUNCTIONS 20
 
@@ -31,8 +35,8 @@ remove_home (void)
   is_home_in_use = FALSE;
 }
 
-/* G_TEST_OPTION_ISOLATE_DIRS would do this, but it leaks for each case, which fails LeakSanitizer.
- */
+/* Keeps tests away from the user's settings and runs. G_TEST_OPTION_ISOLATE_DIRS would too, but it
+ * leaks for each case, which fails LeakSanitizer. */
 static void
 isolate_home (void)
 {
@@ -53,6 +57,7 @@ hl_test_init (int *argc, char ***argv)
   static char *arguments[64];
   int n = 0;
 
+  /* The fixed seed goes first, so that one on the command line overrides it. */
   g_assert_cmpint (*argc, <, G_N_ELEMENTS (arguments) - 2);
   arguments[n++] = (*argv)[0];
   arguments[n++] = (char *) "--seed=R02S00000001000000020000000300000004";
@@ -82,7 +87,8 @@ HlCallGraph *
 hl_test_analyse (HlProfile *profile, const char *metric)
 {
   g_autoptr (GError) error = NULL;
-  HlCallGraph *graph = hl_call_graph_new (profile, &(HlQuery){ (char *) metric }, NULL, &error);
+  HlCallGraph *graph =
+      hl_call_graph_new (profile, &(HlQuery){ .metric = (char *) metric }, NULL, &error);
 
   g_assert_no_error (error);
   hl_test_check_invariants (graph);
@@ -121,6 +127,7 @@ hl_test_find_function (const HlCallGraph *graph, const char *name)
   return g_array_index (found, HlId, 0);
 }
 
+/* Each node's children lie side by side within it. No cost may exceed `limit`. */
 static void
 check_tree (HlCallGraph *graph, HlTreeDirection direction, gint64 limit)
 {
@@ -183,6 +190,30 @@ hl_test_check_invariants (HlCallGraph *graph)
   check_tree (graph, HL_TREE_INVERTED, limit);
 }
 
+typedef enum
+{
+  DAMAGE_CUT,
+  DAMAGE_OWN_BYTES, /* bytes from elsewhere in the file get further into a parser than noise */
+  DAMAGE_NOISE,
+  N_DAMAGES,
+} Damage;
+
+/* Spoils a copy of the data, and returns how much of it is left. */
+static gsize
+spoil (char *copy, const char *data, gsize size, Damage damage)
+{
+  if (damage == DAMAGE_CUT)
+    return g_test_rand_int_range (0, size);
+  for (int n = g_test_rand_int_range (1, MAX_DAMAGED_BYTES + 1); n > 0; n--)
+    {
+      char byte = damage == DAMAGE_OWN_BYTES ? data[g_test_rand_int_range (0, size)]
+                                             : (char) g_test_rand_int ();
+
+      copy[g_test_rand_int_range (0, size)] = byte;
+    }
+  return size;
+}
+
 void
 hl_test_damage (const char *data, gssize length, const HlLoadOptions *options)
 {
@@ -191,16 +222,10 @@ hl_test_damage (const char *data, gssize length, const HlLoadOptions *options)
   for (guint round = 0; round < DAMAGE_ROUNDS; round++)
     {
       g_autofree char *copy = g_memdup2 (data, size);
-      gsize kept = round % 3 == 0 ? (gsize) g_test_rand_int_range (0, size) : size;
+      gsize kept = spoil (copy, data, size, round % N_DAMAGES);
       g_autoptr (GError) error = NULL;
-      g_autoptr (HlProfile) profile = NULL;
+      g_autoptr (HlProfile) profile = load_bytes (copy, kept, options, &error);
 
-      /* Bytes from elsewhere in the file get further into a parser than noise does. */
-      for (int n = round % 3 ? g_test_rand_int_range (1, 5) : 0; n > 0; n--)
-        copy[g_test_rand_int_range (0, size)] =
-            round % 3 == 1 ? data[g_test_rand_int_range (0, size)] : (char) g_test_rand_int ();
-
-      profile = load_bytes (copy, kept, options, &error);
       g_assert_true (profile ? !error : error && error->message[0]);
       for (guint m = 0; profile && m < profile->n_metrics; m++)
         hl_call_graph_unref (hl_test_analyse (profile, profile->metrics[m].name));
@@ -247,6 +272,7 @@ hl_test_check_note (const HlProfile *profile, HlNoteKind kind, const char *text)
            profile->n_notes > 0 ? profile->notes[0].text : "");
 }
 
+/* Reads the case's text as it is, as Windows saves it, and as it looks when pasted from a mail. */
 static void
 run_case (gconstpointer data)
 {
@@ -255,10 +281,10 @@ run_case (gconstpointer data)
     const char *before;
     const char *line_end;
   } forms[] = {
-    { "", "\n" },
-    { "\xef\xbb\xbf", "\r\n" },
-    { "\t  ", " \n\t  " },
-    { "Profile of my program\n\n", "\n\n" },
+    { .before = "", .line_end = "\n" },
+    { .before = "\xef\xbb\xbf", .line_end = "\r\n" },
+    { .before = "\t  ", .line_end = " \n\t  " },
+    { .before = "Profile of my program\n\n", .line_end = "\n\n" },
   };
   const HlTestCase *test = data;
   g_auto (GStrv) path = g_strsplit (g_test_get_path (), "/", -1);

@@ -11,10 +11,11 @@ G_BEGIN_DECLS
 /* As g_test_init(), with a temporary home folder, and a fixed seed unless --seed gives one. */
 void hl_test_init (int *argc, char ***argv);
 
-/* A negative length means that the text ends in NUL. This one does return its error. */
+/* Loads a profile, or returns the error. A negative length means that the text ends in NUL. */
 HlProfile *hl_test_try_load (const char *data, gssize length, GError **error);
 
-/* These check the graph's invariants. `metric` and `executable` may be NULL. */
+/* Each returns a call graph whose invariants it has checked. `metric` and `executable` may be NULL.
+ */
 HlCallGraph *hl_test_analyse (HlProfile *profile, const char *metric);
 HlCallGraph *hl_test_load_text (const char *text, const char *metric);
 HlCallGraph *hl_test_load_file (const char *path, const char *executable, const char *metric);
@@ -32,7 +33,8 @@ HlId hl_test_find_function (const HlCallGraph *graph, const char *name);
   }                                                                                                \
   G_STMT_END
 
-/* Self costs sum to the total, nothing exceeds it, and children fit within their parents. */
+/* Checks that self costs sum to the total, that nothing exceeds it, and that children fit within
+ * their parents. */
 void hl_test_check_invariants (HlCallGraph *graph);
 
 /* Cuts and mutates a valid file at random, many times: each result must either be refused with a
@@ -45,7 +47,7 @@ HlCallGraph *hl_test_load_json (const char *text, const char *metric);
 /* Lists the functions by name, as in "main=1/10/-; work=9/≈9/3": self, total and calls. */
 char *hl_test_describe (const HlCallGraph *graph);
 
-/* Some note of this kind holds the text. */
+/* Checks that some note of this kind holds the text. */
 void hl_test_check_note (const HlProfile *profile, HlNoteKind kind, const char *text);
 
 /* A profile written as text, and what it must read as. */
@@ -61,7 +63,7 @@ typedef struct
 /* Adds a test for each case. It also reads the text in untidy forms, and damaged. */
 void hl_test_add_cases (const char *format, const HlTestCase *cases, guint n_cases);
 
-/* The text is refused, with a message that holds `cause`. */
+/* Checks that the text is refused, with a message that holds `cause`. */
 void hl_test_check_refused (const char *data, gssize length, const char *cause);
 
 /* The number of the line of a file in tests/programs that holds `mark`. */
@@ -74,7 +76,7 @@ char *hl_test_write_file (const char *name, const char *contents);
 /* Runs a shell command in that folder, and returns its output. It must succeed. $PROGRAMS names
  * tests/programs, and $HOTLINE_CLI the built hotline-cli. */
 char *hl_test_run (const char *format, ...) G_GNUC_PRINTF (1, 2);
-/* The same for a command whose output must hold a text. */
+/* As hl_test_run(), for a command whose output must hold a text. */
 void hl_test_check_output (const char *command, const char *wanted);
 
 G_END_DECLS

@@ -3,7 +3,7 @@
 #include "support/hl-test-gui.h"
 
 #include "model/hl-record.h"
-#include "views/graph/hl-graph-view-private.h"
+#include "views/graph/hl-graph-view.h"
 
 static void
 open_profile (void)
@@ -18,9 +18,11 @@ open_profile (void)
 static gboolean
 is_centred_on (HlGraphView *view, const char *function)
 {
-  return view->part
-         && g_array_index (view->part->functions, HlId, 0)
-                == hl_test_find_function (view->part->graph, function);
+  const HlNeighbourhood *shown = hl_graph_view_get_neighbourhood (view);
+
+  return shown
+         && g_array_index (shown->functions, HlId, 0)
+                == hl_test_find_function (shown->graph, function);
 }
 
 static void
@@ -33,10 +35,11 @@ test_call_graph (void)
   hl_gui_click_text ("Call Graph");
   view = hl_gui_await (HL_TYPE_GRAPH_VIEW);
   hl_gui_wait_for (is_centred_on (view, "work"));
-  g_assert_cmpuint (view->layout->arrows->len, ==, 2);
+  g_assert_cmpuint (hl_graph_view_get_neighbourhood (view)->links->len, ==, 2);
 
+  hl_gui_settle ();
   caller = hl_graph_view_get_box (view, 1);
-  hl_gui_click_at (view->area, caller.origin.x + 10, caller.origin.y + 10);
+  hl_gui_click_at (hl_graph_view_get_area (view), caller.origin.x + 10, caller.origin.y + 10);
   hl_gui_wait_for (hl_gui_has_selected ("main") && is_centred_on (view, "main"));
   hl_gui_send ("key Right Right Return");
   hl_gui_wait_for (hl_gui_has_selected ("leaf"));

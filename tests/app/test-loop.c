@@ -2,7 +2,7 @@
 
 #include "support/hl-test-gui.h"
 
-#include "views/flame/hl-flame-graph-private.h"
+#include "views/flame/hl-flame-graph.h"
 #include "views/source/hl-code-view.h"
 
 static const char stacks[] = "main;parse;scan 50\nmain;parse 10\nmain;<b>&draw 30\nmain;idle 10\n";
@@ -27,14 +27,30 @@ static const char program[] = "#include <stdio.h>\n"
 static HlFlameGraph *
 get_flames (void)
 {
-  return hl_gui_find (HL_TYPE_FLAME_GRAPH);
+  return hl_gui_await (HL_TYPE_FLAME_GRAPH);
+}
+
+static HlCallTree *
+get_tree (void)
+{
+  return hl_flame_graph_get_tree (get_flames ());
 }
 
 static gboolean
-has_root (const char *name)
+has_root (const char *wanted)
 {
-  return get_flames () && get_flames ()->tree
-         && g_str_equal (hl_flame_get_name (get_flames ()->tree, get_flames ()->root), name);
+  g_autofree char *name = hl_flame_dup_name (get_tree (), hl_flame_graph_get_root (get_flames ()));
+
+  return g_str_equal (name, wanted);
+}
+
+static gboolean
+is_icicle (void)
+{
+  gboolean value;
+
+  g_object_get (get_flames (), "icicle", &value, NULL);
+  return value;
 }
 
 static void
@@ -57,18 +73,18 @@ test_flames (void)
   hl_gui_send ("key Escape");
   hl_gui_wait_for (has_root ("all"));
   hl_gui_send ("keydown ctrl click 4 keyup ctrl");
-  hl_gui_wait_for (get_flames ()->span < 1);
+  hl_gui_wait_for (hl_flame_graph_get_span (get_flames ()) < 1);
 
   hl_gui_click_cell ("parse", 2);
   hl_gui_wait_for (has_root ("parse"));
   g_free (hl_test_write_file ("a.folded", "main;new 500\nmain;parse;scan 7\n"));
-  hl_gui_wait_for (hl_call_tree_get_graph (get_flames ()->tree)->total == 507);
+  hl_gui_wait_for (hl_call_tree_get_graph (get_tree ())->total == 507);
   hl_gui_wait_for (has_root ("parse") && hl_gui_has_selected ("parse"));
 
   hl_gui_click_text ("Inverted");
-  hl_gui_wait_for (hl_call_tree_get_direction (get_flames ()->tree) == HL_TREE_INVERTED);
+  hl_gui_wait_for (hl_call_tree_get_direction (get_tree ()) == HL_TREE_INVERTED);
   hl_gui_click_text ("Icicle");
-  hl_gui_wait_for (get_flames ()->is_icicle);
+  hl_gui_wait_for (is_icicle ());
   hl_gui_click_cell ("new", 1);
   hl_gui_wait_for (hl_gui_has_selected ("new"));
   hl_gui_close ();

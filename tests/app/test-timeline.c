@@ -2,8 +2,8 @@
 
 #include "support/hl-test-gui.h"
 
-#include "views/flame/hl-flame-graph-private.h"
-#include "views/timeline/hl-timeline-view-private.h"
+#include "views/flame/hl-flame-graph.h"
+#include "views/timeline/hl-timeline-view.h"
 
 /* For a second, "boss" reads and then writes, while "helper" sorts at half the rate. */
 static void
@@ -25,23 +25,23 @@ write_script (void)
 static void
 test_filters (void)
 {
-  HlTimelineView *view;
+  GtkWidget *area;
   HlFlameGraph *flames;
   int track_px;
 
   write_script ();
   hl_gui_start ("script");
-  view = hl_gui_await (HL_TYPE_TIMELINE_VIEW);
+  area = hl_timeline_view_get_area (hl_gui_await (HL_TYPE_TIMELINE_VIEW));
   hl_gui_settle ();
-  track_px = gtk_widget_get_width (view->area) - HL_TRACK_LABEL_PX;
+  track_px = gtk_widget_get_width (area) - HL_TRACK_LABEL_PX;
 
-  hl_gui_point_at (view->area, HL_TRACK_LABEL_PX + track_px * 0.105, 10);
+  hl_gui_point_at (area, HL_TRACK_LABEL_PX + track_px * 0.105, 10);
   hl_gui_send ("mousedown 1");
-  hl_gui_point_at (view->area, HL_TRACK_LABEL_PX + track_px * 0.305, 10);
+  hl_gui_point_at (area, HL_TRACK_LABEL_PX + track_px * 0.305, 10);
   hl_gui_send ("mouseup 1");
   hl_gui_wait_for (hl_gui_get_graph ()->total == 30 && hl_gui_table_has (0, 0, "reading"));
 
-  hl_gui_click_at (view->area, 20, 1.5 * HL_TRACK_HEIGHT_PX);
+  hl_gui_click_at (area, 20, 1.5 * HL_TRACK_HEIGHT_PX);
   hl_gui_wait_for (hl_gui_get_graph ()->total == 10 && hl_gui_table_has (0, 0, "sorting"));
   hl_gui_click_text ("Remove “From");
   hl_gui_wait_for (hl_gui_get_graph ()->total == 50);
@@ -52,7 +52,8 @@ test_filters (void)
   hl_gui_click_cell ("writing", 1);
   hl_gui_wait_for (hl_gui_has_selected ("writing"));
   flames = hl_gui_find (HL_TYPE_FLAME_GRAPH);
-  g_assert_cmpint (hl_call_tree_get_direction (flames->tree), ==, HL_TREE_TIME_ORDER);
+  g_assert_cmpint (hl_call_tree_get_direction (hl_flame_graph_get_tree (flames)), ==,
+                   HL_TREE_TIME_ORDER);
   hl_gui_close ();
 }
 

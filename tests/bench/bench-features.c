@@ -1,4 +1,5 @@
-/* Times each feature of the window on one profile, from the order until every view has been drawn.
+/* Times each feature of the window on one profile, from the command until every view has been
+ * drawn.
  *
  * Usage: in-xvfb bench-features FILE. For each feature it prints that time and the longest hold of
  * the main loop, in milliseconds. */
@@ -6,11 +7,13 @@
 #include "support/hl-test-gui.h"
 
 #include "analysis/graph/hl-ranking.h"
-#include "views/flame/hl-flame-graph-private.h"
-#include "views/source/hl-code-view-private.h"
+#include "views/flame/hl-flame-graph.h"
+#include "views/source/hl-code-view.h"
 
 #define N_FRAMES 60
 #define N_SLOW_FRAMES 3 /* 5% */
+#define IDLE_WORK_US (300 * G_TIME_SPAN_MILLISECOND)
+#define POLL_US 200
 
 static gint64 longest_turn_us;
 static guint n_painted;
@@ -29,6 +32,7 @@ is_busy (GtkWidget *widget)
   return FALSE;
 }
 
+/* Runs one turn of the main loop, and times it. */
 static void
 turn (void)
 {
@@ -37,7 +41,7 @@ turn (void)
   if (g_main_context_iteration (NULL, FALSE))
     longest_turn_us = MAX (longest_turn_us, g_get_monotonic_time () - start_us);
   else
-    g_usleep (200);
+    g_usleep (POLL_US);
 }
 
 static void
@@ -73,8 +77,8 @@ report (const char *feature, gint64 start_us)
   settle ();
   g_print ("%s\t%.0f\t%.0f\n", feature, (g_get_monotonic_time () - start_us) / 1e3,
            longest_turn_us / 1e3);
-  /* What the feature left to do in idle moments is not the next one's. */
-  for (gint64 end_us = g_get_monotonic_time () + 300000; g_get_monotonic_time () < end_us;)
+  /* Work that this feature left for idle moments must not count against the next feature. */
+  for (gint64 end_us = g_get_monotonic_time () + IDLE_WORK_US; g_get_monotonic_time () < end_us;)
     turn ();
   longest_turn_us = 0;
 }
@@ -100,10 +104,16 @@ press (const char *text)
 static int
 compare_times (const void *a, const void *b)
 {
-  return (*(const gint64 *) a > *(const gint64 *) b) - (*(const gint64 *) a < *(const gint64 *) b);
+  gint64 first = *(const gint64 *) a;
+  gint64 second = *(const gint64 *) b;
+
+  if (first == second)
+    return 0;
+  return first < second ? -1 : 1;
 }
 
-/* The work of a frame at the 95th percentile, without the wait for the display's next. */
+/* Prints the work of a frame at the 95th percentile and at worst, without the time spent waiting
+ * for the display. */
 static void
 time_frames (const char *feature, gboolean moves)
 {
@@ -112,14 +122,11 @@ time_frames (const char *feature, gboolean moves)
 
   for (guint i = 0; i < N_FRAMES; i++)
     {
-      const HlFlameCell *cell =
-          hl_flame_graph_pick (flames, 20 * i, gtk_widget_get_height (GTK_WIDGET (flames)) - 50);
-
       longest_turn_us = 0;
-      flames->hovered = cell ? cell->node : HL_NONE;
+      hl_flame_graph_hover (flames, 20 * i, gtk_widget_get_height (GTK_WIDGET (flames)) - 50);
       gtk_widget_queue_draw (GTK_WIDGET (flames));
       if (moves)
-        hl_flame_graph_move (flames, 0.005 * i, 1 / (1 + 0.2 * i), flames->offset_px);
+        hl_flame_graph_set_range (flames, 0.005 * i, 1 / (1 + 0.2 * i));
       await_frame ();
       times_us[i] = longest_turn_us;
     }
@@ -134,16 +141,27 @@ time_queries (HlDocument *document, const char *name)
 {
   const HlProfile *profile = hl_document_get_profile (document);
   gint64 span_ns = profile->end_ns - profile->start_ns;
-  const char *words[][2] = { { "mine" },        { "fold" },        { "group:module" },
-                             { "focus", name }, { "merge", name }, { "drop", name } };
+  const struct
+  {
+    const char *verb;
+    const char *function; /* nullable */
+  } transforms[] = {
+    { .verb = "mine" },
+    { .verb = "fold" },
+    { .verb = "group:module" },
+    { .verb = "focus", .function = name },
+    { .verb = "merge", .function = name },
+    { .verb = "drop", .function = name },
+  };
 
   if (span_ns > 0)
-    TIME ("Range",
-          hl_document_set_query (document, &(HlQuery){ .from_ns = span_ns / 4, span_ns * 3 / 4 }));
-  for (guint i = 0; i < G_N_ELEMENTS (words); i++)
+    TIME ("Range", hl_document_set_query (
+                       document, &(HlQuery){ .from_ns = span_ns / 4, .to_ns = span_ns * 3 / 4 }));
+  for (guint i = 0; i < G_N_ELEMENTS (transforms); i++)
     {
-      g_autofree char *transform = g_strjoin (":", words[i][0], words[i][1], NULL);
-      g_autofree char *title = g_strconcat ("Transform: ", words[i][0], NULL);
+      g_autofree char *transform =
+          g_strjoin (":", transforms[i].verb, transforms[i].function, NULL);
+      g_autofree char *title = g_strconcat ("Transform: ", transforms[i].verb, NULL);
       HlQuery query = { .transforms = (char *[]){ transform, NULL } };
 
       TIME (title, hl_document_set_query (document, &query));
@@ -156,7 +174,7 @@ time_features (void)
 {
   HlDocument *document = hl_gui_get_document ();
   g_autoptr (HlCallGraph) graph = hl_call_graph_ref (hl_gui_get_graph ());
-  g_autoptr (GArray) ranking = hl_rank_functions (graph, HL_RANK_BY_SELF, FALSE, NULL);
+  g_autoptr (GArray) ranking = hl_rank_functions (graph, HL_RANK_BY_SELF, FALSE, NULL, NULL);
   HlId function = g_array_index (ranking, HlId, MIN (ranking->len - 1, 5));
   HlFlameGraph *flames = hl_gui_find (HL_TYPE_FLAME_GRAPH);
 
@@ -179,12 +197,19 @@ time_features (void)
   TIME ("Compare with itself", hl_document_set_baseline (document, graph->original, NULL));
 }
 
+static void
+open_file (GFile *file)
+{
+  g_autoptr (HlOpener) opener = hl_opener_new_for_files (&file, 1, NULL);
+
+  hl_window_add_opener (hl_gui_find (HL_TYPE_WINDOW), opener);
+}
+
 int
 main (int argc, char **argv)
 {
   g_autofree char *path = argc == 2 ? g_canonicalize_filename (argv[1], NULL) : NULL;
   g_autoptr (GFile) file = NULL;
-  g_autoptr (HlOpener) opener = NULL;
 
   if (!path)
     {
@@ -196,8 +221,7 @@ main (int argc, char **argv)
   g_signal_connect (gtk_widget_get_frame_clock (hl_gui_find (HL_TYPE_WINDOW)), "after-paint",
                     count_frame, NULL);
   file = g_file_new_for_path (path);
-  TIME ("Open", hl_window_add_opener (hl_gui_find (HL_TYPE_WINDOW),
-                                      opener = hl_opener_new_for_files (&file, 1, NULL)));
+  TIME ("Open", open_file (file));
   time_features ();
   return 0;
 }

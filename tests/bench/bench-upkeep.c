@@ -8,11 +8,12 @@
 #include <malloc.h>
 #include <time.h>
 
-#include "views/flame/hl-flame-graph-private.h"
+#include "views/flame/hl-flame-graph.h"
 
 #define N_WARMUPS 10
 #define N_ROUNDS 100
-#define MOMENT_MS 10
+/* The step in which the end of the work after Cancel is looked for. */
+#define STEP_MS 10
 
 static gboolean
 set_flag (gpointer flag)
@@ -21,7 +22,7 @@ set_flag (gpointer flag)
   return G_SOURCE_REMOVE;
 }
 
-/* Returns the processor time that the process took meanwhile, in milliseconds. */
+/* Runs the main loop for a time, and returns the processor time used in it, in milliseconds. */
 static double
 rest (guint ms)
 {
@@ -52,9 +53,9 @@ start_opening (GFile *file)
 static void
 await_flames (void)
 {
-  HlFlameGraph *flames;
+  HlFlameGraph *flames = hl_gui_await (HL_TYPE_FLAME_GRAPH);
 
-  hl_gui_wait_for ((flames = hl_gui_find (HL_TYPE_FLAME_GRAPH)) && flames->picture);
+  hl_gui_wait_for (hl_flame_graph_is_painted (flames));
 }
 
 static void
@@ -108,7 +109,7 @@ measure_cancel (GFile *file)
     g_error ("The large profile loads too soon to be cancelled");
   start_us = g_get_monotonic_time ();
   hl_opener_cancel (opener);
-  while (rest (MOMENT_MS) > MOMENT_MS / 2.0)
+  while (rest (STEP_MS) > STEP_MS / 2.0)
     continue;
   g_print ("| From Cancel until no thread works | %.0f ms |\n",
            (g_get_monotonic_time () - start_us) / 1e3);
@@ -120,12 +121,9 @@ measure_runs (void)
 {
   g_autofree char *source = hl_test_write_file (
       "p.c", "int main (void) { for (volatile int i = 0; i < 20000000;) i++; }\n");
-  g_autoptr (HlRunConfig) config =
-      hl_run_config_new_for_command ((const char *[]){ source, NULL }, hl_test_get_folder ());
 
-  hl_run_config_set (config, "repeats", "1");
-  hl_window_add_run (hl_gui_find (HL_TYPE_WINDOW), config, FALSE);
-  measure_growth ("runs", run_again, hl_page_get_session (hl_gui_find (HL_TYPE_PAGE)));
+  hl_gui_add_program (source, "repeats", "1", FALSE);
+  measure_growth ("runs", run_again, hl_page_get_session (hl_gui_await (HL_TYPE_PAGE)));
 }
 
 int

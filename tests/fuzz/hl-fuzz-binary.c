@@ -1,3 +1,5 @@
+/* Takes an ELF file through what a recording would: symbols, lines, unwinding and disassembly. */
+
 #include "hl-fuzz.h"
 
 #include "symbols/disasm/hl-calls.h"
@@ -11,8 +13,7 @@
 #define MAP_START 0x10000000
 #define STACK_START 0x70000000
 
-/* Returns the offset of one of the places that are looked at, which lie near the end of the code.
- */
+/* Returns the offset of one of N_PLACES places to look up. They lie near the end of the code. */
 static guint64
 get_place (const HlBinary *binary, guint index)
 {
@@ -43,7 +44,8 @@ unwind (const HlBinary *binary, const char *path)
   for (guint i = 0; i < N_PLACES; i++)
     {
       state.pc = MAP_START + get_place (binary, i);
-      stack->depth = stack->kernel_depth = 0;
+      stack->depth = 0;
+      stack->kernel_depth = 0;
       hl_unwinder_unwind (unwinder, space, &state, stack);
     }
 }
@@ -73,7 +75,8 @@ hl_fuzz_binary (const char *path, guint choice)
                                    1);
     }
   unwind (binary, path);
-  /* Its listings disassemble the code, and find the loops. */
-  if ((profile = hl_builder_finish (builder, NULL)))
+  /* Analysing the profile disassembles the code, and finds its loops. */
+  profile = hl_builder_finish (builder, NULL);
+  if (profile)
     hl_fuzz_profile (profile, choice);
 }

@@ -1,3 +1,5 @@
+/* Takes a profile through analysis, presenting and export, along a path that its hash picks. */
+
 #include "hl-fuzz.h"
 
 #include "analysis/code/hl-loops.h"
@@ -11,14 +13,16 @@
 #include "export/hl-export.h"
 #include "model/hl-merge.h"
 #include "model/hl-profile-variant.h"
+#include "present/hl-code-words.h"
 #include "present/hl-flame-changes.h"
+#include "present/hl-flame-layout.h"
 #include "run/prove/hl-report.h"
 #include "support/hl-test.h"
 #include "symbols/hl-source-finder.h"
 
 #define MAX_DESCRIBED 6
 
-/* Takes one of `n` from the choice, and leaves the rest of it for later ones. */
+/* Returns a number below `n`. `choice` is the state of a linear congruential generator. */
 static guint
 pick (guint *choice, guint n)
 {
@@ -29,10 +33,10 @@ pick (guint *choice, guint n)
 static void
 draw_tree (HlCallGraph *graph, HlTreeDirection direction)
 {
-  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, direction);
+  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, direction, NULL);
   gint64 total = hl_call_tree_get_node (tree, HL_CALL_TREE_ROOT)->total;
-  g_autoptr (GArray) cells =
-      hl_flame_lay_out (tree, &(HlFlameViewport){ 0, MAX (total, 1), 200, 0, 40 });
+  HlFlameViewport viewport = { .span = MAX (total, 1), .width = 200, .last_depth = 40 };
+  g_autoptr (GArray) cells = hl_flame_lay_out (tree, &viewport);
 
   for (guint i = 0; i < MIN (cells->len, MAX_DESCRIBED); i++)
     g_free (hl_flame_describe (tree, g_array_index (cells, HlFlameCell, i).node));
@@ -42,8 +46,9 @@ static void
 list_loops (HlCallGraph *graph, HlId function)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (HlListing) listing =
-      hl_listing_is_possible (graph->profile) ? hl_listing_new (graph, function, &error) : NULL;
+  g_autoptr (HlListing) listing = hl_listing_is_possible (graph->profile)
+                                      ? hl_listing_new (graph, function, NULL, &error)
+                                      : NULL;
   g_autoptr (HlLoops) loops = listing ? hl_loops_new (listing) : NULL;
   g_autoptr (GPtrArray) remarks = listing ? hl_remarks_restore (listing) : NULL;
 
@@ -60,17 +65,17 @@ static void
 study_function (HlCallGraph *graph, HlId function)
 {
   const HlFunction *about = &graph->profile->functions[function];
-  g_autoptr (HlLines) lines = hl_lines_new (graph, function, HL_NONE);
+  g_autoptr (HlLines) lines = hl_lines_new (graph, function, HL_NONE, NULL);
 
   hl_lines_find_culprit (lines, graph);
-  g_ptr_array_unref (hl_count_lines (graph, lines));
+  g_ptr_array_unref (hl_count_lines (graph, lines, NULL));
   g_array_unref (hl_call_graph_list_callees (graph, function));
-  hl_neighbourhood_free (hl_neighbourhood_new_around (graph, function, 2, 4));
-  hl_matches_unref (hl_matches_new (graph, about->name));
+  hl_neighbourhood_free (hl_neighbourhood_new_around (graph, function, 2, 4, NULL));
+  hl_matches_unref (hl_matches_new (graph, about->name, NULL));
   list_loops (graph, function);
   if (about->file != HL_NONE)
     {
-      hl_lines_free (hl_lines_new (graph, HL_NONE, about->file));
+      hl_lines_free (hl_lines_new (graph, HL_NONE, about->file, NULL));
       hl_source_free (hl_source_find (graph->profile, about->file, NULL));
     }
 }
@@ -79,26 +84,26 @@ static void
 study_graph (HlCallGraph *graph, guint *choice)
 {
   g_autoptr (GArray) ranking =
-      hl_rank_functions (graph, pick (choice, HL_RANK_BY_MODULE + 1), FALSE, NULL);
+      hl_rank_functions (graph, pick (choice, HL_RANK_BY_MODULE + 1), FALSE, NULL, NULL);
   g_autoptr (GArray) findings = hl_findings_new (graph);
   g_autoptr (GBytes) exported = NULL;
   g_autoptr (GError) error = NULL;
-  HlId hot = hl_call_graph_find_hot_function (graph);
+  HlId function = hl_call_graph_find_hot_function (graph);
   guint n_exporters = 0;
 
   hl_test_check_invariants (graph);
   draw_tree (graph, pick (choice, 2) ? HL_TREE_TOP_DOWN : HL_TREE_INVERTED);
   if (graph->profile->shape == HL_SHAPE_STACKS && graph->profile->sample_time_ns)
     draw_tree (graph, HL_TREE_TIME_ORDER);
-  hl_timeline_free (hl_timeline_new (graph));
-  g_ptr_array_unref (hl_count_functions (graph));
-  g_ptr_array_unref (hl_count_spread (graph));
+  hl_timeline_free (hl_timeline_new (graph, NULL));
+  g_ptr_array_unref (hl_count_functions (graph, NULL));
+  g_ptr_array_unref (hl_count_spread (graph, NULL));
   for (guint i = 0; i < findings->len; i++)
     g_free (hl_finding_describe (&g_array_index (findings, HlFinding, i), graph));
-  if (hot != HL_NONE)
-    study_function (graph, pick (choice, 2) || ranking->len == 0
-                               ? hot
-                               : g_array_index (ranking, HlId, pick (choice, ranking->len)));
+  if (function != HL_NONE && ranking->len > 0 && pick (choice, 2) == 0)
+    function = g_array_index (ranking, HlId, pick (choice, ranking->len));
+  if (function != HL_NONE)
+    study_function (graph, function);
 
   while (hl_exporters[n_exporters])
     n_exporters++;
@@ -152,30 +157,29 @@ compare (HlProfile *before, HlProfile *after, const HlQuery *query)
   g_autoptr (GError) error = NULL;
   g_autoptr (HlComparison) comparison = NULL;
   g_autoptr (HlCallTree) tree = NULL;
-  HlRival *rival;
+  HlReportedRun baseline = { .facts = hl_profile_get_run_facts (before) };
+  HlReportedRun run = { .facts = hl_profile_get_run_facts (after) };
+  HlRival *changes;
 
   g_ptr_array_add (befores, before);
   g_ptr_array_add (afters, after);
-  if (!(comparison = hl_comparison_new (befores, afters, query, HL_LEAST_EFFECT, NULL, &error)))
+  comparison = hl_comparison_new (befores, afters, query, HL_LEAST_EFFECT, NULL, &error);
+  if (!comparison)
     return;
-  hl_report_free (hl_report_new (&(HlReportedRun){ .facts = hl_profile_get_run_facts (
-                                                       comparison->graphs[HL_BEFORE]->original) },
-                                 &(HlReportedRun){ .facts = hl_profile_get_run_facts (
-                                                       comparison->graphs[HL_AFTER]->original) },
-                                 1, comparison));
-  tree = hl_call_tree_new (comparison->graphs[HL_AFTER], HL_TREE_TOP_DOWN);
-  rival = hl_rival_new (comparison, HL_AFTER, tree);
+  hl_report_free (hl_report_new (&baseline, &run, 1, comparison));
+  tree = hl_call_tree_new (comparison->graphs[HL_AFTER], HL_TREE_TOP_DOWN, NULL);
+  changes = hl_rival_new (comparison, HL_AFTER, tree, NULL);
   for (HlId node = 0; node < MIN (hl_call_tree_get_n_nodes (tree), MAX_DESCRIBED); node++)
-    g_free (hl_rival_describe (rival, node));
-  hl_rival_free (rival);
+    g_free (hl_rival_describe (changes, node));
+  hl_rival_free (changes);
 }
 
 static void
 merge_and_compare (HlProfile *profile, const HlQuery *query, guint *choice)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (HlProfile) merged =
-      hl_merge_profiles ((HlPart[]){ { "a", profile }, { "b", profile } }, 2, &error);
+  HlPart parts[] = { { .name = "a", .profile = profile }, { .name = "b", .profile = profile } };
+  g_autoptr (HlProfile) merged = hl_merge_profiles (parts, G_N_ELEMENTS (parts), &error);
 
   compare (profile, merged ? merged : profile, query);
   if (merged)

@@ -58,13 +58,14 @@ fuzz_loader (const guint8 *data, gsize size)
     hl_fuzz_profile (profile, choice);
 }
 
+/* Loads the input only if it is taken for this format, so that each run stays with one reader. */
 static void
 fuzz_format (const char *wanted, const guint8 *data, gsize size)
 {
   g_autoptr (GString) prefix = g_string_new_len ((const char *) data, size);
-  const char *name;
+  const HlFormat *format = hl_registry_find_format (prefix->str, prefix->len);
 
-  if (hl_registry_find (prefix->str, prefix->len, &name) && g_str_equal (name, wanted))
+  if (format && g_str_equal (format->name, wanted))
     fuzz_loader (data, size);
 }
 
@@ -73,18 +74,21 @@ static void
 fuzz_run (const guint8 *data, gsize size)
 {
   HlCursor cursor = hl_cursor_new (data, size, FALSE);
-  gsize capacity = size + ZSTD_compressBound (size), head;
+  gsize capacity = size + ZSTD_compressBound (size);
   g_autofree guint8 *file = g_malloc (capacity);
+  gsize head_size, packed_size;
 
   hl_cursor_take (&cursor, 1, RUN_LENGTH_OFFSET);
-  head = RUN_HEADER_BYTES + hl_cursor_read (&cursor, 4);
-  if (head > size)
+  head_size = RUN_HEADER_BYTES + hl_cursor_read (&cursor, 4);
+  if (head_size > size)
     return;
-  memcpy (file, data, head);
-  fuzz_format ("hotline", file,
-               head + ZSTD_compress (file + head, capacity - head, data + head, size - head, 1));
+  memcpy (file, data, head_size);
+  packed_size =
+      ZSTD_compress (file + head_size, capacity - head_size, data + head_size, size - head_size, 1);
+  fuzz_format ("hotline", file, head_size + packed_size);
 }
 
+/* Takes only inputs that have to be converted before a reader sees them, such as packed ones. */
 static void
 fuzz_packing (const guint8 *data, gsize size)
 {
@@ -133,11 +137,11 @@ static const struct
   const char *name;
   void (*fuzz) (const guint8 *data, gsize size);
 } targets[] = {
-  { "hotline", fuzz_run },
-  { "packing", fuzz_packing },
-  { "elf", fuzz_elf },
-  { "gcc-remarks", fuzz_gcc_remarks },
-  { "clang-remarks", fuzz_clang_remarks },
+  { .name = "hotline", .fuzz = fuzz_run },
+  { .name = "packing", .fuzz = fuzz_packing },
+  { .name = "elf", .fuzz = fuzz_elf },
+  { .name = "gcc-remarks", .fuzz = fuzz_gcc_remarks },
+  { .name = "clang-remarks", .fuzz = fuzz_clang_remarks },
 };
 
 int

@@ -6,10 +6,11 @@
 #include <gdk/x11/gdkx.h>
 
 #include "app/hl-application.h"
-#include "views/flame/hl-flame-graph-private.h"
+#include "state/hl-write-queue.h"
+#include "views/flame/hl-flame-graph.h"
 #include "views/hl-view.h"
-#include "views/source/hl-code-view-private.h"
-#include "widgets/hl-table-private.h"
+#include "views/source/hl-code-view.h"
+#include "widgets/hl-table.h"
 
 /* How often a condition is looked at while the main loop has nothing to do. It may be one that
  * wakes nothing, such as a file's existence. */
@@ -145,8 +146,9 @@ is_busy (void)
 {
   HlDocument *document = hl_gui_get_document ();
 
-  return document && main_window
-         && (hl_document_is_busy (document) || has_busy_view (GTK_WIDGET (main_window)));
+  if (!hl_write_queue_is_empty () || (document && hl_document_is_busy (document)))
+    return TRUE;
+  return main_window && has_busy_view (GTK_WIDGET (main_window));
 }
 
 void
@@ -212,7 +214,7 @@ void
 hl_gui_close (void)
 {
   hl_gui_send ("key ctrl+q");
-  hl_gui_wait_for (main_window == NULL);
+  hl_gui_wait_for (main_window == NULL && hl_write_queue_is_empty ());
 }
 
 static gboolean
@@ -316,12 +318,9 @@ gboolean
 hl_gui_table_has (guint row, guint column, const char *text)
 {
   HlTable *table = hl_gui_find (HL_TYPE_TABLE);
-  g_auto (HlTableCell) cell = { 0 };
+  g_autofree char *found = table ? hl_table_dup_text (table, row, column) : NULL;
 
-  if (table && row < table->n_rows)
-    table->get_cell (table->owner, row,
-                     g_array_index (table->columns, HlPlacedColumn, column).spec.id, &cell);
-  return g_strcmp0 (cell.text, text) == 0;
+  return g_strcmp0 (found, text) == 0;
 }
 
 static void
@@ -454,9 +453,13 @@ static gboolean
 is_inside_cell (HlFlameGraph *flames, int x, int y, const char *function)
 {
   const HlFlameCell *cell = hl_flame_graph_pick (flames, x - CELL_MARGIN_PX, y - CELL_MARGIN_PX);
+  g_autofree char *name = NULL;
 
-  return cell && cell == hl_flame_graph_pick (flames, x + CELL_MARGIN_PX, y + CELL_MARGIN_PX)
-         && !cell->is_crowd && g_str_equal (hl_flame_get_name (flames->tree, cell->node), function);
+  if (!cell || cell->is_crowd
+      || cell != hl_flame_graph_pick (flames, x + CELL_MARGIN_PX, y + CELL_MARGIN_PX))
+    return FALSE;
+  name = hl_flame_dup_name (hl_flame_graph_get_tree (flames), cell->node);
+  return g_str_equal (name, function);
 }
 
 static gboolean

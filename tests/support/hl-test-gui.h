@@ -22,7 +22,7 @@ void hl_gui_add (const char *path, GTestFunc test);
 void hl_gui_start (const char *arguments);
 /* Opens a tab for a program in the test's folder, with one field of its configuration set. */
 void hl_gui_add_program (const char *program, const char *key, const char *value, gboolean runs);
-/* Quits, and waits for the window to go. */
+/* Quits, and waits until the window has gone and the preferences are written. */
 void hl_gui_close (void);
 
 /* Runs the main loop until the condition holds. If it never does, the test fails, and leaves a
@@ -35,7 +35,8 @@ void hl_gui_close (void);
 void hl_gui_iterate (gint64 deadline_us, const char *condition);
 
 /* Waits until all input sent so far is handled, the document and the views on screen have ended
- * their jobs, and the result is drawn. A run or a load may still be going on. */
+ * their jobs, what was to be written is on disk, and the window is drawn. A run or a load may still
+ * be going on. */
 void hl_gui_settle (void);
 
 /* The first widget on screen that has this type, or a label or tooltip with this text in it; or

@@ -120,7 +120,7 @@ hl_test_load_file (const char *path, const char *executable, const char *metric)
 HlId
 hl_test_find_function (const HlCallGraph *graph, const char *name)
 {
-  g_autoptr (GArray) found = hl_find_functions (graph, name);
+  g_autoptr (GArray) found = hl_find_functions (graph, name, NULL);
 
   if (found->len != 1)
     g_error ("%u functions are named %s", found->len, name);
@@ -131,7 +131,7 @@ hl_test_find_function (const HlCallGraph *graph, const char *name)
 static void
 check_tree (HlCallGraph *graph, HlTreeDirection direction, gint64 limit)
 {
-  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, direction);
+  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, direction, NULL);
 
   g_assert_cmpint (hl_call_tree_get_node (tree, HL_CALL_TREE_ROOT)->total, <=, limit);
   if (limit == graph->total)
@@ -161,7 +161,7 @@ static void
 check_function (const HlCallGraph *graph, HlId function, gint64 limit)
 {
   g_autoptr (GArray) callers = hl_call_graph_list_callers (graph, function);
-  g_autoptr (HlLines) lines = hl_lines_new (graph, function, HL_NONE);
+  g_autoptr (HlLines) lines = hl_lines_new (graph, function, HL_NONE, NULL);
 
   for (guint i = 0; i < callers->len; i++)
     g_assert_cmpint (g_array_index (callers, HlCall, i).total, <=, limit);
@@ -244,7 +244,7 @@ hl_test_load_json (const char *text, const char *metric)
 char *
 hl_test_describe (const HlCallGraph *graph)
 {
-  g_autoptr (GArray) ranking = hl_rank_functions (graph, HL_RANK_BY_NAME, TRUE, NULL);
+  g_autoptr (GArray) ranking = hl_rank_functions (graph, HL_RANK_BY_NAME, TRUE, NULL, NULL);
   GString *out = g_string_new (NULL);
 
   for (guint i = 0; i < ranking->len; i++)

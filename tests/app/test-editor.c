@@ -12,6 +12,9 @@
   "\\357\\273\\277/* \\342\\200\\251 \\351 \\0 */\\n/* old\\r*/\\r\\nint main (void) {\\n"
 #define HOT_LINE "for (volatile int i = 0; i < 99999999;) i++;"
 
+#define MAX_FILE_BYTES (64 << 10)
+#define FILLER_LINE_BYTES 100
+
 static GtkTextBuffer *
 get_buffer (void)
 {
@@ -67,18 +70,17 @@ test_changed_meanwhile (void)
 static void
 test_cannot_write (void)
 {
+  g_autoptr (GString) filler = g_string_new (NULL);
   struct rlimit before;
 
   open_odd_file ();
   hl_gui_send ("key ctrl+e End");
-  for (int i = 0; i < 3; i++)
-    {
-      g_autofree char *filler = g_strnfill (1 << 18, '\n');
-
-      gtk_text_buffer_insert_at_cursor (get_buffer (), filler, -1);
-    }
+  for (int i = 0; i < 2 * MAX_FILE_BYTES / FILLER_LINE_BYTES; i++)
+    g_string_append_printf (filler, "%*s", FILLER_LINE_BYTES, "\n");
+  gtk_text_buffer_insert_at_cursor (get_buffer (), filler->str, -1);
   getrlimit (RLIMIT_FSIZE, &before);
-  setrlimit (RLIMIT_FSIZE, &(struct rlimit){ .rlim_cur = 1 << 20, .rlim_max = before.rlim_max });
+  setrlimit (RLIMIT_FSIZE,
+             &(struct rlimit){ .rlim_cur = MAX_FILE_BYTES, .rlim_max = before.rlim_max });
   hl_gui_send ("key ctrl+e");
   hl_gui_wait_for (hl_gui_find_text ("Cannot Save p.c"));
   setrlimit (RLIMIT_FSIZE, &before);

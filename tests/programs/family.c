@@ -14,7 +14,7 @@
 extern char **environ;
 static void *volatile block;
 
-/* The blocks are meant to leak. */
+/* The blocks are meant to leak, so a build with AddressSanitizer must not report them. */
 const char *__asan_default_options (void);
 
 const char *

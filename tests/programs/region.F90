@@ -1,4 +1,4 @@
-! As region.c.
+! Works before, inside and after the part that is to be recorded, as region.c does.
 module work
   real, volatile :: sink = 0
 contains

@@ -1,5 +1,5 @@
-/* Works before, inside and after the part that is to be recorded. With an argument, it then ends in
- * the way that this names. */
+/* Works before, inside and after the part that is to be recorded. An argument says how it then
+ * ends: "stop", "abort", "_exit", or anything else for an exit status of 3. */
 
 #include <hotline.h>
 #include <signal.h>

@@ -30,8 +30,10 @@ main (int argc, char **argv)
         state = state * 6364136223846793005 + 1;
       length = get_seconds () - last;
       last += length;
-      fastest = length < fastest ? length : fastest;
-      lost += length > GAP_FACTOR * fastest ? length - fastest : 0;
+      if (length < fastest)
+        fastest = length;
+      if (length > GAP_FACTOR * fastest)
+        lost += length - fastest;
     }
   printf ("%f %f\n", last - start, lost);
   return state == 0;

@@ -32,7 +32,7 @@ fail (const char *condition)
 static void
 count (int number)
 {
-  n_signals += number > 0;
+  n_signals++;
 }
 
 static double
@@ -47,7 +47,7 @@ get_ms (void)
 static void
 wait_in_each_way (int ms)
 {
-  struct timespec time = { 0, ms * 1000000L };
+  struct timespec time = { .tv_nsec = ms * 1000000L };
   struct epoll_event event;
   double start = get_ms ();
   sigset_t none;
@@ -59,19 +59,21 @@ wait_in_each_way (int ms)
   CHECK (sigtimedwait (&none, NULL, &time) < 0 && errno == EAGAIN && get_ms () - start >= 4 * ms);
   if (ms == 0)
     return;
-  setsockopt (sockets[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ 0, ms * 1000L },
+  setsockopt (sockets[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ .tv_usec = ms * 1000L },
               sizeof (struct timeval));
   CHECK (recv (sockets[0], block, 1, 0) < 0 && errno == EAGAIN);
 }
 
-/* Each way sends the block once. */
+/* Sends the block once through each of four system calls. */
 static void
 send_in_each_way (int fd, int file)
 {
-  struct iovec parts[] = { { block, 1000 },
-                           { NULL, 0 },
-                           { block + 1000, BLOCK_BYTES / 2 - 1000 },
-                           { block + BLOCK_BYTES / 2, BLOCK_BYTES / 2 } };
+  struct iovec parts[] = {
+    { .iov_base = block, .iov_len = 1000 },
+    { .iov_base = NULL, .iov_len = 0 },
+    { .iov_base = block + 1000, .iov_len = BLOCK_BYTES / 2 - 1000 },
+    { .iov_base = block + BLOCK_BYTES / 2, .iov_len = BLOCK_BYTES / 2 },
+  };
   struct msghdr message = { .msg_iov = parts, .msg_iovlen = 4 };
   off_t offset = 0;
 
@@ -81,6 +83,7 @@ send_in_each_way (int fd, int file)
   CHECK (sendfile (fd, file, &offset, BLOCK_BYTES) == BLOCK_BYTES && offset == BLOCK_BYTES);
 }
 
+/* A tracer's interruption must not cut a large read or write short. */
 static void
 move_whole_blocks (void)
 {
@@ -127,14 +130,15 @@ keep_datagrams_apart (void)
 static void
 wait_among_signals (void)
 {
-  pid_t parent = getpid (), sender;
+  pid_t parent = getpid ();
+  pid_t sender = fork ();
   struct epoll_event event;
   double start;
 
-  if ((sender = fork ()) == 0)
+  if (sender == 0)
     {
       while (usleep (40000) == 0 && kill (parent, SIGWINCH) == 0)
-        ;
+        continue;
       exit (0);
     }
   start = get_ms ();
@@ -144,13 +148,16 @@ wait_among_signals (void)
   kill (sender, SIGKILL);
 }
 
+/* Makes the file once it is ready, and goes on counting for half a second after the first SIGINT.
+ */
 static int
 count_interrupts (const char *ready_path)
 {
   FILE *ready;
 
   signal (SIGINT, count);
-  CHECK ((ready = fopen (ready_path, "w")) != NULL);
+  ready = fopen (ready_path, "w");
+  CHECK (ready != NULL);
   fclose (ready);
   while (n_signals == 0)
     usleep (1000);

@@ -11,7 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* The barrier after each call keeps it from becoming a jump. */
+/* These two macros keep a function on the stack: it is not inlined, and its last call does not
+ * become a jump. */
 #define FRAME __attribute__ ((noipa))
 #define BARRIER() __asm__ volatile("" ::: "memory")
 
@@ -107,8 +108,9 @@ start (void *(*function) (void *), void *data)
   return thread;
 }
 
+/* Sends the recorder a command, as hotline.h does, and waits for its acknowledgement. */
 static void
-order (const char *text)
+send_command (const char *text)
 {
   int control = open (getenv ("HOTLINE_CONTROL") ?: "", O_WRONLY);
   int answers = open (getenv ("HOTLINE_ACKNOWLEDGEMENT") ?: "", O_RDONLY);
@@ -175,9 +177,9 @@ main (int argc, char **argv)
   else if (strcmp (mode, "region") == 0)
     {
       light (100);
-      order ("enable\n");
+      send_command ("enable\n");
       heavy (200);
-      order ("disable\n");
+      send_command ("disable\n");
       light (100);
     }
   else if (strcmp (mode, "until") == 0)

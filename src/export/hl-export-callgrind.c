@@ -4,7 +4,8 @@
 
 #include "export/hl-export-private.h"
 
-/* Names are numbered from 2, and written out where they first occur. 1 is the unknown. */
+/* A name is written out where it first occurs, and after that only its number. Each `is_…_named`
+ * has a flag for HL_NONE, and then one for each id. */
 typedef struct
 {
   const HlProfile *profile;
@@ -31,7 +32,10 @@ write_name (Writer *self, const char *key, guint8 *is_named, HlId id, const char
 
   g_string_append_printf (self->out, "%s=(%u)", key, slot + 1);
   if (!is_named[slot])
-    hl_export_append_plain (g_string_append_c (self->out, ' '), name && *name ? name : "???");
+    {
+      g_string_append_c (self->out, ' ');
+      hl_export_append_plain (self->out, name && *name ? name : "???");
+    }
   is_named[slot] = TRUE;
   g_string_append_c (self->out, '\n');
 }
@@ -57,7 +61,9 @@ write_function (Writer *self, HlId id, gboolean is_callee)
 static guint
 get_column_metric (const HlProfile *profile, guint column)
 {
-  return column == 0 ? profile->default_metric : column - (column <= profile->default_metric);
+  if (column == 0)
+    return profile->default_metric;
+  return column <= profile->default_metric ? column - 1 : column;
 }
 
 static void
@@ -81,11 +87,13 @@ write_row (Writer *self, const Row *row)
   if (row->at->function != self->function)
     {
       g_string_append_c (self->out, '\n');
-      write_function (self, self->function = row->at->function, FALSE);
+      self->function = row->at->function;
+      write_function (self, self->function, FALSE);
       self->file = own_file;
     }
   if (file != self->file)
-    write_file (self, file == own_file ? "fe" : "fi", self->file = file);
+    write_file (self, file == own_file ? "fe" : "fi", file);
+  self->file = file;
   if (row->sample != HL_NONE)
     {
       write_costs (self, row->at->line, profile->sample_values, row->sample);
@@ -101,7 +109,7 @@ write_row (Writer *self, const Row *row)
 }
 
 static void
-write_header (GString *out, const HlProfile *profile, const char *const *remarks)
+write_header (GString *out, const HlProfile *profile, const char *const *comments)
 {
   static const char *const unit_marks[] = {
     [HL_UNIT_COUNT] = "", [HL_UNIT_NANOSECONDS] = " (ns)", [HL_UNIT_BYTES] = " (bytes)"
@@ -110,15 +118,9 @@ write_header (GString *out, const HlProfile *profile, const char *const *remarks
 
   g_string_append (out, "# callgrind format\nversion: 1\ncreator: Hotline " HL_VERSION "\n");
   if (profile->command)
-    {
-      hl_export_append_plain (g_string_append (out, "cmd: "), profile->command);
-      g_string_append_c (out, '\n');
-    }
-  for (; *remarks; remarks++)
-    {
-      hl_export_append_plain (g_string_append (out, "desc: Note: "), *remarks);
-      g_string_append_c (out, '\n');
-    }
+    hl_export_append_line (out, "cmd: ", profile->command);
+  for (; *comments; comments++)
+    hl_export_append_line (out, "desc: Note: ", *comments);
   g_string_append (out, "positions: line\n");
   for (guint i = 0; i < profile->n_metrics; i++)
     {
@@ -166,17 +168,27 @@ write_body (GString *out, const HlProfile *profile)
   g_autofree guint8 *modules = g_new0 (guint8, profile->n_modules + 1);
   g_autofree guint8 *files = g_new0 (guint8, profile->n_files + 1);
   g_autofree guint8 *functions = g_new0 (guint8, profile->n_functions + 1);
-  Writer self = { profile, out, modules, files, functions, HL_NONE };
+  Writer self = {
+    .profile = profile,
+    .out = out,
+    .is_module_named = modules,
+    .is_file_named = files,
+    .is_function_named = functions,
+    .function = HL_NONE,
+  };
 
   for (HlId i = 0; i < profile->n_samples; i++)
     {
-      Row row = { &profile->locations[profile->stack_location[profile->sample_stack[i]]], i };
+      Row row = {
+        .at = &profile->locations[profile->stack_location[profile->sample_stack[i]]],
+        .sample = i,
+      };
 
       g_array_append_val (rows, row);
     }
   for (HlId i = 0; i < profile->n_arcs; i++)
     {
-      Row row = { &profile->locations[profile->arcs[i].site], HL_NONE, i };
+      Row row = { .at = &profile->locations[profile->arcs[i].site], .sample = HL_NONE, .arc = i };
 
       g_array_append_val (rows, row);
     }
@@ -186,24 +198,25 @@ write_body (GString *out, const HlProfile *profile)
 }
 
 static gboolean
-write_callgrind (GString *out, HlCallGraph *graph, const char *const *remarks, GError **error)
+write_callgrind (GString *out, HlCallGraph *graph, const char *const *comments, GError **error)
 {
   g_autoptr (HlProfile) profile = hl_excerpt_new_arcs (graph, error);
 
   if (!profile)
     return FALSE;
-  write_header (out, profile, remarks);
+  write_header (out, profile, comments);
   write_body (out, profile);
   write_totals (out, profile);
   return TRUE;
 }
 
 const HlExporter hl_callgrind_exporter = {
-  "callgrind",
-  N_ ("Callgrind"),
-  ".callgrind",
-  N_ ("Callgrind’s format keeps no addresses, threads or times."),
-  N_ ("Stacks become calls between pairs of functions. Their counts were not measured, and read "
+  .name = "callgrind",
+  .title = N_ ("Callgrind"),
+  .extension = ".callgrind",
+  .loss = N_ ("Callgrind’s format keeps no addresses, threads or times."),
+  .loss_from_stacks = N_ (
+      "Stacks become calls between pairs of functions. Their counts were not measured, and read "
       "as 1."),
   .loss_from_counted_arcs =
       N_ ("The costs of calls are estimated from their counts, and read as 0 within a cycle."),

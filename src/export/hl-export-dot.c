@@ -8,6 +8,8 @@
 #include "present/hl-present.h"
 
 #define MAX_FUNCTIONS 80
+/* Graphviz refuses a string of over 16 KiB. */
+#define MAX_TOOLTIP_CHARACTERS 2000
 
 /* Graphviz reads entities even in a plain label, and "\n" as the end of a line. */
 static void
@@ -36,20 +38,18 @@ write_caption (GString *out, const HlNeighbourhood *part)
                        graph->profile->metrics[graph->metric].name, total, part->functions->len,
                        part->functions->len + part->n_left_out);
 
-  append_label (g_string_append (out, "  "), "label", caption);
+  g_string_append (out, "  ");
+  append_label (out, "label", caption);
   g_string_append (out, ";\n");
 }
 
 static gboolean
-write_dot (GString *out, HlCallGraph *graph, const char *const *remarks, GError **error)
+write_dot (GString *out, HlCallGraph *graph, const char *const *comments, GError **error)
 {
   g_autoptr (HlNeighbourhood) part = hl_neighbourhood_new_costliest (graph, MAX_FUNCTIONS);
 
-  for (; *remarks; remarks++)
-    {
-      hl_export_append_plain (g_string_append (out, "// "), *remarks);
-      g_string_append_c (out, '\n');
-    }
+  for (; *comments; comments++)
+    hl_export_append_line (out, "// ", *comments);
   g_string_append (out, "digraph calls {\n"
                         "  graph [fontname=\"sans-serif\", labelloc=t];\n"
                         "  node [fontname=\"sans-serif\", shape=box, style=\"filled,rounded\"];\n"
@@ -59,14 +59,16 @@ write_dot (GString *out, HlCallGraph *graph, const char *const *remarks, GError 
     {
       HlId function = g_array_index (part->functions, HlId, i);
       g_autofree char *label = hl_neighbourhood_dup_function_label (part, i);
-      /* Graphviz refuses a string of over 16 KiB. */
       const char *name = graph->profile->functions[function].name;
-      g_autofree char *tip = g_utf8_substring (name, 0, MIN (g_utf8_strlen (name, -1), 2000));
+      g_autofree char *tip =
+          g_utf8_substring (name, 0, MIN (g_utf8_strlen (name, -1), MAX_TOOLTIP_CHARACTERS));
 
       g_string_append_printf (out, "  n%u [", i);
       append_label (out, "label", label);
-      append_label (g_string_append (out, ", "), "tooltip", tip);
-      hl_export_append_color (g_string_append (out, ", fillcolor=\""), graph, function);
+      g_string_append (out, ", ");
+      append_label (out, "tooltip", tip);
+      g_string_append (out, ", fillcolor=\"");
+      hl_export_append_color (out, graph, function);
       g_string_append (out, "\"];\n");
     }
   for (guint i = 0; i < part->links->len; i++)
@@ -85,9 +87,9 @@ write_dot (GString *out, HlCallGraph *graph, const char *const *remarks, GError 
 }
 
 const HlExporter hl_dot_exporter = {
-  "dot",
-  N_ ("Call graph for Graphviz"),
-  ".dot",
-  N_ ("The graph shows only the costliest functions, with rounded figures for one metric."),
+  .name = "dot",
+  .title = N_ ("Call graph for Graphviz"),
+  .extension = ".dot",
+  .loss = N_ ("The graph shows only the costliest functions, with rounded figures for one metric."),
   .write = write_dot,
 };

@@ -1,9 +1,9 @@
-/* Writes folded stacks. They have no comments that every tool skips, so they carry no remarks. */
+/* Writes folded stacks. No syntax for comments is skipped by every tool, so none are written. */
 
 #include "export/hl-export-private.h"
 
-/* Readers take a name's last word for a first weight if it is a number. Callers are joined
- * too, or one function would get two names. */
+/* Turns "frame 2" into "frame_2", since readers would take a number that ends a name for the first
+ * of two weights. Callers are changed too, or one function would get two names. */
 static void
 join_last_number (GString *out, gsize name_start)
 {
@@ -30,7 +30,7 @@ append_frame (GString *line, const HlProfile *profile, HlId stack)
 }
 
 static gboolean
-write_folded (GString *out, HlCallGraph *graph, const char *const *remarks, GError **error)
+write_folded (GString *out, HlCallGraph *graph, const char *const *comments, GError **error)
 {
   g_autoptr (HlProfile) profile = hl_excerpt_new_stacks (graph, HL_EXCERPT_FUNCTIONS, error);
   g_autoptr (GString) line = g_string_new (NULL);
@@ -54,7 +54,7 @@ write_folded (GString *out, HlCallGraph *graph, const char *const *remarks, GErr
       if (costs[s] == 0)
         continue;
       g_string_append_len (out, line->str, line->len);
-      /* Without a semicolon, it would be a comment. */
+      /* Readers take a line that starts with "#" for a comment, unless it has a semicolon. */
       if (line->str[0] == '#' && profile->stack_parent[s] == HL_NONE)
         g_string_append_c (out, ';');
       g_string_append_printf (out, " %" G_GINT64_FORMAT "\n", costs[s]);
@@ -66,10 +66,11 @@ write_folded (GString *out, HlCallGraph *graph, const char *const *remarks, GErr
 }
 
 const HlExporter hl_folded_exporter = {
-  "folded",
-  N_ ("Folded stacks"),
-  ".folded",
-  N_ ("Folded stacks keep the names and one metric, but not its unit, nor files, lines, threads, "
+  .name = "folded",
+  .title = N_ ("Folded stacks"),
+  .extension = ".folded",
+  .loss = N_ (
+      "Folded stacks keep the names and one metric, but not its unit, nor files, lines, threads, "
       "times or notes."),
   .loss_from_arcs = HL_LOSS_OF_ESTIMATED_STACKS,
   .write = write_folded,

@@ -6,6 +6,7 @@
 
 #include "base/hl-id-table.h"
 #include "formats/pprof/hl-pprof-fields.h"
+#include "formats/pprof/hl-pprof-wire.h"
 
 typedef struct
 {
@@ -31,18 +32,19 @@ put_number (GString *out, guint field, guint64 value)
 {
   if (value == 0)
     return;
-  put_varint (out, field << 3);
+  put_varint (out, field << 3 | HL_WIRE_VARINT);
   put_varint (out, value);
 }
 
 static void
 put_bytes (GString *out, guint field, const char *bytes, gsize length)
 {
-  put_varint (out, field << 3 | 2);
+  put_varint (out, field << 3 | HL_WIRE_BYTES);
   put_varint (out, length);
   g_string_append_len (out, bytes, length);
 }
 
+/* Writes `message` as a field of `out`, and empties it for its next use. */
 static void
 move_message (GString *out, guint field, GString *message)
 {
@@ -55,9 +57,12 @@ move_message (GString *out, guint field, GString *message)
 static void
 put_string (Writer *self, GString *out, guint field, const char *text)
 {
-  guint index = text && *text ? GPOINTER_TO_UINT (g_hash_table_lookup (self->strings, text)) : 0;
+  guint index;
 
-  if (index == 0 && text && *text)
+  if (!text || !*text)
+    return;
+  index = GPOINTER_TO_UINT (g_hash_table_lookup (self->strings, text));
+  if (index == 0)
     {
       index = 1 + 2 * self->profile->n_metrics + g_hash_table_size (self->strings);
       g_hash_table_insert (self->strings, (gpointer) text, GUINT_TO_POINTER (index));
@@ -66,16 +71,18 @@ put_string (Writer *self, GString *out, guint field, const char *text)
   put_number (out, field, index);
 }
 
-/* Returns whether the pair is new. */
+/* Sets `id` to the pair's number, counted from 1. Returns whether the pair is new. */
 static gboolean
 intern_pair (GHashTable *table, HlId first, HlId second, guint *id)
 {
   guint64 key = (guint64) second << 32 | first;
 
-  if ((*id = GPOINTER_TO_UINT (g_hash_table_lookup (table, &key))))
+  *id = GPOINTER_TO_UINT (g_hash_table_lookup (table, &key));
+  if (*id != 0)
     return FALSE;
   *id = g_hash_table_size (table) + 1;
-  return g_hash_table_insert (table, g_memdup2 (&key, sizeof key), GUINT_TO_POINTER (*id));
+  g_hash_table_insert (table, g_memdup2 (&key, sizeof key), GUINT_TO_POINTER (*id));
+  return TRUE;
 }
 
 static guint
@@ -177,7 +184,7 @@ write_sample (Writer *self, HlId sample, const guint *location_ids)
 }
 
 static void
-write_profile (Writer *self, const char *const *remarks)
+write_profile (Writer *self, const char *const *comments)
 {
   const HlProfile *profile = self->profile;
   g_autofree guint *location_ids = g_new0 (guint, profile->n_stacks);
@@ -200,16 +207,18 @@ write_profile (Writer *self, const char *const *remarks)
       put_bytes (self->out, PROFILE_STRING, unit, strlen (unit));
     }
   put_number (self->out, PROFILE_DEFAULT_TYPE, 2 * profile->default_metric + 1);
-  for (; *remarks; remarks++)
-    put_string (self, self->out, PROFILE_COMMENT, *remarks);
+  for (; *comments; comments++)
+    put_string (self, self->out, PROFILE_COMMENT, *comments);
 
   for (HlId module = 0; module < profile->n_modules; module++)
     write_mapping (self, module);
   for (HlId s = 0; s < profile->n_stacks; s++)
-    if (intern_pair (self->locations, profile->stack_location[s],
-                     is_inlined (profile, s) ? location_ids[profile->stack_parent[s]] : 0,
-                     &location_ids[s]))
-      write_location (self, s, location_ids[s]);
+    {
+      guint outer_id = is_inlined (profile, s) ? location_ids[profile->stack_parent[s]] : 0;
+
+      if (intern_pair (self->locations, profile->stack_location[s], outer_id, &location_ids[s]))
+        write_location (self, s, location_ids[s]);
+    }
   for (HlId i = 0; i < profile->n_samples; i++)
     write_sample (self, i, location_ids);
 }
@@ -225,7 +234,8 @@ append_packed (GString *out, const GString *plain, GError **error)
     {
       gsize length = MIN (plain->len - done, G_MAXINT);
 
-      n_read = n_written = 0;
+      n_read = 0;
+      n_written = 0;
       result = g_converter_convert (
           G_CONVERTER (packer), plain->str + done, length, buffer, sizeof buffer,
           done + length == plain->len ? G_CONVERTER_INPUT_AT_END : G_CONVERTER_NO_FLAGS, &n_read,
@@ -236,7 +246,7 @@ append_packed (GString *out, const GString *plain, GError **error)
 }
 
 static gboolean
-write_pprof (GString *out, HlCallGraph *graph, const char *const *remarks, GError **error)
+write_pprof (GString *out, HlCallGraph *graph, const char *const *comments, GError **error)
 {
   g_autoptr (HlProfile) profile = hl_excerpt_new_stacks (graph, HL_EXCERPT_THREADS, error);
   g_autoptr (GString) plain = g_string_new (NULL);
@@ -247,19 +257,27 @@ write_pprof (GString *out, HlCallGraph *graph, const char *const *remarks, GErro
       g_hash_table_new_full (hl_hash_int64, g_int64_equal, g_free, NULL);
   g_autoptr (GHashTable) locations =
       g_hash_table_new_full (hl_hash_int64, g_int64_equal, g_free, NULL);
+  Writer writer = {
+    .profile = profile,
+    .out = plain,
+    .message = message,
+    .inner = inner,
+    .strings = strings,
+    .functions = functions,
+    .locations = locations,
+  };
 
   if (!profile)
     return FALSE;
-  write_profile (&(Writer){ profile, plain, message, inner, strings, functions, locations },
-                 remarks);
+  write_profile (&writer, comments);
   return append_packed (out, plain, error);
 }
 
 const HlExporter hl_pprof_exporter = {
-  "pprof",
-  N_ ("pprof"),
-  ".pb.gz",
-  N_ ("pprof keeps neither the times of samples nor waits."),
+  .name = "pprof",
+  .title = N_ ("pprof"),
+  .extension = ".pb.gz",
+  .loss = N_ ("pprof keeps neither the times of samples nor waits."),
   .loss_from_arcs = HL_LOSS_OF_ESTIMATED_STACKS,
   .write = write_pprof,
 };

@@ -15,6 +15,8 @@ G_BEGIN_DECLS
 
 /* Appends text with a space for each control character, so that it cannot start a line. */
 void hl_export_append_plain (GString *out, const char *text);
+/* Appends a line: `prefix` as it is, and then `text` as plain text. */
+void hl_export_append_line (GString *out, const char *prefix, const char *text);
 /* Appends the function's colour in the flame graph, as in "#ffaa77". */
 void hl_export_append_color (GString *out, const HlCallGraph *graph, HlId function);
 

@@ -191,7 +191,7 @@ write_threads (Writer *self)
 }
 
 static gboolean
-write_speedscope (GString *out, HlCallGraph *graph, const char *const *remarks, GError **error)
+write_speedscope (GString *out, HlCallGraph *graph, const char *const *comments, GError **error)
 {
   g_autoptr (HlProfile) profile = hl_excerpt_new_stacks (graph, HL_EXCERPT_TIMES, error);
   Writer self = { .profile = profile, .out = out };
@@ -220,10 +220,11 @@ write_speedscope (GString *out, HlCallGraph *graph, const char *const *remarks, 
 }
 
 const HlExporter hl_speedscope_exporter = {
-  "speedscope",
-  N_ ("speedscope"),
-  ".speedscope.json",
-  N_ ("speedscope keeps one metric, the threads and the order of samples, but not their times, nor "
+  .name = "speedscope",
+  .title = N_ ("speedscope"),
+  .extension = ".speedscope.json",
+  .loss = N_ (
+      "speedscope keeps one metric, the threads and the order of samples, but not their times, nor "
       "modules, the costs of lines, costs below zero or notes."),
   .loss_from_arcs = HL_LOSS_OF_ESTIMATED_STACKS,
   .write = write_speedscope,

@@ -38,8 +38,13 @@ dup_caption (HlCallTree *tree, gboolean is_cut)
 void
 hl_flame_picture_init (HlFlamePicture *self, HlCallGraph *graph)
 {
-  HlFlameViewport viewport = { .width = HL_FLAME_PICTURE_WIDTH_PX - 2 * HL_FLAME_PICTURE_MARGIN_PX,
-                               .last_depth = MAX_ROWS - 1 };
+  HlFlameViewport viewport = {
+    .width = HL_FLAME_PICTURE_WIDTH_PX - 2 * HL_FLAME_PICTURE_MARGIN_PX,
+    .last_depth = MAX_ROWS - 1,
+  };
+
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (graph != NULL);
 
   self->tree = hl_call_tree_new (graph, HL_TREE_TOP_DOWN);
   viewport.span = hl_call_tree_get_node (self->tree, HL_CALL_TREE_ROOT)->total;
@@ -60,18 +65,31 @@ hl_flame_picture_clear (HlFlamePicture *self)
 
 /* XML cannot hold most control characters, nor U+FFFE and U+FFFF, even as entities. */
 static void
+append_character (GString *out, gunichar c)
+{
+  if (c == '<')
+    g_string_append (out, "&lt;");
+  else if (c == '>')
+    g_string_append (out, "&gt;");
+  else if (c == '&')
+    g_string_append (out, "&amp;");
+  else if ((c < ' ' && c != '\n') || c == 0xfffe || c == 0xffff)
+    g_string_append_c (out, ' ');
+  else
+    g_string_append_unichar (out, c);
+}
+
+/* Text that is too long ends in an ellipsis, which counts as one of `max_characters`. */
+static void
 append_text (GString *out, const char *text, glong max_characters)
 {
   gboolean is_cut = g_utf8_strlen (text, -1) > max_characters;
+  glong n_kept = is_cut ? max_characters - 1 : max_characters;
 
-  for (glong i = 0; *text && i < max_characters - is_cut; i++, text = g_utf8_next_char (text))
+  for (glong i = 0; *text && i < n_kept; i++)
     {
-      gunichar c = g_utf8_get_char (text);
-
-      if (c == '<' || c == '>' || c == '&')
-        g_string_append (out, c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;");
-      else
-        g_string_append_unichar (out, (c < ' ' && c != '\n') || (c | 1) == 0xffff ? ' ' : c);
+      append_character (out, g_utf8_get_char (text));
+      text = g_utf8_next_char (text);
     }
   if (is_cut)
     g_string_append (out, "…");
@@ -84,17 +102,19 @@ write_cell (GString *out, HlCallTree *tree, const HlFlameCell *cell, int y)
   g_autofree char *tip = cell->is_crowd ? g_strdup (_ ("Calls too small to draw"))
                                         : hl_flame_describe (tree, cell->node);
   g_autofree char *label = hl_flame_dup_label (tree, cell->node);
-  /* Whole pixels, as in the window. They also keep the locale's decimal comma out. */
+  /* Cells lie on whole pixels, as in the window. That also keeps the locale's decimal comma out. */
   long x = lroundf (cell->x), width = lroundf (cell->x + cell->width) - x;
+  long gap = width > 2 ? 1 : 0;
   glong room = (width - 2 * PADDING_PX) / CHARACTER_PX;
 
   if (width == 0)
     return;
   x += HL_FLAME_PICTURE_MARGIN_PX;
-  append_text (g_string_append (out, "<g><title>"), tip, G_MAXLONG);
+  g_string_append (out, "<g><title>");
+  append_text (out, tip, G_MAXLONG);
   g_string_append_printf (out,
                           "</title><rect x=\"%ld\" y=\"%d\" width=\"%ld\" height=\"%d\" fill=\"", x,
-                          y, width - (width > 2), ROW_PX - 1);
+                          y, width - gap, ROW_PX - 1);
   hl_export_append_color (out, hl_call_tree_get_graph (tree), function);
   g_string_append (out, "\"/>");
   if (room >= LEAST_LABEL_CHARACTERS && !cell->is_crowd)
@@ -107,10 +127,10 @@ write_cell (GString *out, HlCallTree *tree, const HlFlameCell *cell, int y)
 }
 
 static gboolean
-write_svg (GString *out, HlCallGraph *graph, const char *const *remarks, GError **error)
+write_svg (GString *out, HlCallGraph *graph, const char *const *comments, GError **error)
 {
   g_auto (HlFlamePicture) picture = { 0 };
-  g_autofree char *description = g_strjoinv ("\n", (GStrv) remarks);
+  g_autofree char *description = g_strjoinv ("\n", (GStrv) comments);
   int root_y, height;
 
   hl_flame_picture_init (&picture, graph);
@@ -140,10 +160,10 @@ write_svg (GString *out, HlCallGraph *graph, const char *const *remarks, GError 
 }
 
 const HlExporter hl_svg_exporter = {
-  "svg",
-  N_ ("Flame graph as SVG"),
-  ".svg",
-  N_ ("The picture shows one metric, and gathers calls that are narrower than a pixel."),
+  .name = "svg",
+  .title = N_ ("Flame graph as SVG"),
+  .extension = ".svg",
+  .loss = N_ ("The picture shows one metric, and gathers calls that are narrower than a pixel."),
   .loss_from_arcs = N_ ("This profile has no stacks, so the widths are estimates."),
   .write = write_svg,
 };

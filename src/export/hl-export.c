@@ -1,3 +1,5 @@
+/* The table of exporters, what they say of their losses, and the helpers that they share. */
+
 #include "export/hl-export-private.h"
 
 #include <gio/gio.h>
@@ -17,21 +19,32 @@ const HlExporter *const hl_exporters[] = {
   NULL,
 };
 
+/* `sentence` is nullable, and not yet translated. */
+static void
+append_sentence (GString *text, const char *sentence)
+{
+  if (sentence)
+    g_string_append_printf (text, "%s%s", text->len ? " " : "", _ (sentence));
+}
+
 char *
 hl_export_describe_loss (const HlExporter *exporter, const HlCallGraph *graph)
 {
-  const char *const sentences[] = {
-    exporter->loss,
-    graph->profile->shape == HL_SHAPE_STACKS ? exporter->loss_from_stacks
-                                             : exporter->loss_from_arcs,
-    graph->profile->shape == HL_SHAPE_COUNTED_ARCS ? exporter->loss_from_counted_arcs : NULL,
-    graph->profile->is_estimated ? N_ ("All costs are estimates.") : NULL,
-  };
-  GString *text = g_string_new (NULL);
+  GString *text;
 
-  for (guint i = 0; i < G_N_ELEMENTS (sentences); i++)
-    if (sentences[i])
-      g_string_append_printf (text, "%s%s", text->len ? " " : "", _ (sentences[i]));
+  g_return_val_if_fail (exporter != NULL, NULL);
+  g_return_val_if_fail (graph != NULL, NULL);
+
+  text = g_string_new (NULL);
+  append_sentence (text, exporter->loss);
+  if (graph->profile->shape == HL_SHAPE_STACKS)
+    append_sentence (text, exporter->loss_from_stacks);
+  else
+    append_sentence (text, exporter->loss_from_arcs);
+  if (graph->profile->shape == HL_SHAPE_COUNTED_ARCS)
+    append_sentence (text, exporter->loss_from_counted_arcs);
+  if (graph->profile->is_estimated)
+    append_sentence (text, N_ ("All costs are estimates."));
   return g_string_free (text, FALSE);
 }
 
@@ -39,13 +52,18 @@ GBytes *
 hl_export (const HlExporter *exporter, HlCallGraph *graph, GError **error)
 {
   g_autoptr (GString) out = g_string_new (NULL);
-  g_autoptr (GPtrArray) remarks = g_ptr_array_new_null_terminated (1, NULL, TRUE);
-  g_autofree char *loss = hl_export_describe_loss (exporter, graph);
+  g_autoptr (GPtrArray) comments = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+  g_autofree char *loss = NULL;
 
-  g_ptr_array_add (remarks, loss);
+  g_return_val_if_fail (exporter != NULL, NULL);
+  g_return_val_if_fail (graph != NULL, NULL);
+
+  loss = hl_export_describe_loss (exporter, graph);
+
+  g_ptr_array_add (comments, loss);
   for (guint i = 0; i < graph->profile->n_notes; i++)
-    g_ptr_array_add (remarks, (gpointer) graph->profile->notes[i].text);
-  if (!exporter->write (out, graph, (const char *const *) remarks->pdata, error))
+    g_ptr_array_add (comments, (gpointer) graph->profile->notes[i].text);
+  if (!exporter->write (out, graph, (const char *const *) comments->pdata, error))
     return NULL;
   return g_string_free_to_bytes (g_steal_pointer (&out));
 }
@@ -55,6 +73,14 @@ hl_export_append_plain (GString *out, const char *text)
 {
   for (; *text; text++)
     g_string_append_c (out, g_ascii_iscntrl (*text) ? ' ' : *text);
+}
+
+void
+hl_export_append_line (GString *out, const char *prefix, const char *text)
+{
+  g_string_append (out, prefix);
+  hl_export_append_plain (out, text);
+  g_string_append_c (out, '\n');
 }
 
 void

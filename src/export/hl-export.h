@@ -1,4 +1,6 @@
-/* Writes what a query takes in, in the formats of other tools. These calls block. */
+/* Writes the part of a profile that a query selects, in the formats of other tools. These calls
+ * block. To add a format, define an HlExporter in a file of its own, and list it here and in
+ * hl-export.c. */
 
 #pragma once
 
@@ -11,19 +13,18 @@ typedef struct
   const char *name;  /* on the command line */
   const char *title; /* to be translated */
   const char *extension;
-  /* Whole sentences, to be translated: what the format never holds, and what it makes of a profile
-   * of stacks, of one of arcs, and besides of one by gprof's rules. Each is nullable. */
-  const char *loss;
-  const char *loss_from_stacks;
-  const char *loss_from_arcs;
-  const char *loss_from_counted_arcs;
-  /* `remarks` are lines for the file to carry, where it can. */
-  gboolean (*write) (GString *out, HlCallGraph *graph, const char *const *remarks, GError **error);
+  /* What the file lacks, in whole sentences to be translated. Each is nullable. */
+  const char *loss;                   /* said of every profile */
+  const char *loss_from_stacks;       /* said of a profile of stacks */
+  const char *loss_from_arcs;         /* said of a profile of arcs */
+  const char *loss_from_counted_arcs; /* said besides of one by gprof's rules */
+  /* `comments` are lines for the file to carry, where it can. */
+  gboolean (*write) (GString *out, HlCallGraph *graph, const char *const *comments, GError **error);
 } HlExporter;
 
 extern const HlExporter hl_pprof_exporter, hl_callgrind_exporter, hl_folded_exporter,
     hl_speedscope_exporter, hl_dot_exporter, hl_svg_exporter;
-/* All of those, ended by NULL. */
+/* Every exporter, ended by NULL. */
 extern const HlExporter *const hl_exporters[];
 
 /* What the file will lack of this graph, and what in it is estimated. */

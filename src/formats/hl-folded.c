@@ -1,10 +1,11 @@
-/* Folded stacks: "root;caller;leaf weight", or two weights on every line for a difference. */
+/* Reads folded stacks: a line such as "root;caller;leaf weight" for each stack, or with two weights
+ * on every line for a difference. */
 
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "formats/hl-names.h"
 #include "formats/hl-format.h"
+#include "formats/hl-names.h"
 #include "formats/io/hl-scan.h"
 
 #define MAX_TITLE_LINES 5
@@ -40,12 +41,14 @@ find_weight (const char *line, const char *end)
 
   while (p > line && (hl_is_digit (p[-1]) || (p[-1] && strchr (".,eE+-", p[-1]))))
     p--;
-  return p < end && p > line && hl_is_blank (p[-1]) && hl_is_digit (p[*p == '-'])
-                 && hl_is_digit (end[-1])
-             ? p
-             : NULL;
+  if (p == end || p == line || !hl_is_blank (p[-1]) || !hl_is_digit (end[-1]))
+    return NULL;
+  if (hl_is_digit (p[0]) || (p[0] == '-' && hl_is_digit (p[1])))
+    return p;
+  return NULL;
 }
 
+/* How many of a prefix's lines have each shape. */
 typedef struct
 {
   guint n_stacks;
@@ -69,14 +72,21 @@ survey_lines (const char *prefix, gsize length)
         continue;
       if (length >= HL_FORMAT_PREFIX_BYTES && cursor[-1] != '\n')
         {
-          /* The prefix ends inside this line. */
-          survey.n_stacks += survey.n_stacks == 0 && has_callers && !strchr (line, '{');
+          /* The prefix ends inside this line, which may be one very deep stack, or JSON. */
+          if (survey.n_stacks == 0 && has_callers && !strchr (line, '{'))
+            survey.n_stacks = 1;
           break;
         }
-      survey.n_stacks += weight != NULL;
-      survey.n_others += weight == NULL;
-      survey.n_with_callers += weight && has_callers;
-      survey.n_with_two_weights += weight && find_weight (line, hl_trim_end (line, weight));
+      if (!weight)
+        {
+          survey.n_others++;
+          continue;
+        }
+      survey.n_stacks++;
+      if (has_callers)
+        survey.n_with_callers++;
+      if (find_weight (line, hl_trim_end (line, weight)))
+        survey.n_with_two_weights++;
     }
   return survey;
 }
@@ -86,11 +96,11 @@ score (const char *prefix, gsize length)
 {
   Survey survey = survey_lines (prefix, length);
   guint tolerated = survey.n_with_callers > 0 ? MAX_TITLE_LINES + survey.n_stacks / 10 : 0;
+  gboolean has_nul = strlen (prefix) < length;
 
-  return survey.n_stacks > 0 && survey.n_others <= MIN (tolerated, survey.n_stacks + 1)
-                 && strlen (prefix) == length
-             ? HL_SCORE_MAYBE
-             : HL_SCORE_NO;
+  if (has_nul || survey.n_stacks == 0 || survey.n_others > MIN (tolerated, survey.n_stacks + 1))
+    return HL_SCORE_NO;
+  return HL_SCORE_MAYBE;
 }
 
 static gboolean
@@ -104,7 +114,7 @@ parse_weight (const char *text, const char *end, guint64 line, Weight *weight, G
 
   if (hl_scan_decimal (&p, &whole) && p == end && whole <= G_MAXINT64)
     {
-      *weight = (Weight){ (gint64) whole, 0 };
+      *weight = (Weight){ .whole = (gint64) whole, .fraction = 0 };
       return TRUE;
     }
 
@@ -121,7 +131,7 @@ parse_weight (const char *text, const char *end, guint64 line, Weight *weight, G
   if (*stop || fabs (value) >= (double) G_MAXINT64)
     return hl_format_fail_at_line (error, line, _ ("“%.*s” is no weight that 64 bits can hold"),
                                    (int) MIN (end - text, 40), text);
-  *weight = (Weight){ (gint64) value, value - trunc (value) };
+  *weight = (Weight){ .whole = (gint64) value, .fraction = value - trunc (value) };
   return TRUE;
 }
 
@@ -134,6 +144,7 @@ count_shared_frames (const Reader *self, const char *text, gsize length)
   guint n = self->frames->len;
   gsize same = 0;
 
+  /* Finds the length of the common start in ever smaller steps, down to single bytes. */
   for (gsize step = 512; step > 0; step /= 8)
     while (same + step <= limit && memcmp (text + same, self->previous->str + same, step) == 0)
       same += step;
@@ -146,10 +157,14 @@ static HlId
 intern_stack (Reader *self, const char *text, gsize length)
 {
   guint n_shared = count_shared_frames (self, text, length);
-  Frame frame =
-      n_shared ? g_array_index (self->frames, Frame, n_shared - 1) : (Frame){ (gsize) -1, HL_NONE };
-  gsize start = frame.end + 1;
+  Frame frame = { .stack = HL_NONE };
+  gsize start = 0;
 
+  if (n_shared > 0)
+    {
+      frame = g_array_index (self->frames, Frame, n_shared - 1);
+      start = frame.end + 1;
+    }
   g_array_set_size (self->frames, n_shared);
   g_string_truncate (self->previous, start);
   g_string_append_len (self->previous, text + start, (gssize) (length - start));

@@ -1,16 +1,21 @@
+/* The helpers that readers share: whole input, placeholders, binaries, and errors with a place. */
+
 #include "formats/hl-format.h"
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-names.h"
-
 const char *
 hl_format_read_rest (HlLoadContext *context, guint max_mib, gsize *length, GError **error)
 {
-  HlInput *input = context->input;
   gsize max = (gsize) max_mib << 20;
+  HlInput *input;
 
-  /* The size of a plain file spares reading it. */
+  g_return_val_if_fail (context != NULL, NULL);
+  g_return_val_if_fail (length != NULL, NULL);
+
+  input = context->input;
+
+  /* A plain file that is too large is known by its size, and need not be read. */
   if (hl_input_is_converted (input) || (guint64) context->size <= hl_input_get_offset (input) + max)
     {
       hl_input_peek (input, max + 1, length);
@@ -31,7 +36,11 @@ hl_format_intern_no_stack (HlBuilder *builder)
 HlImageSet *
 hl_format_new_images (HlLoadContext *context)
 {
-  HlImageSet *images = hl_image_set_new (&(HlImageSearch){
+  HlImageSet *images;
+
+  g_return_val_if_fail (context != NULL, NULL);
+
+  images = hl_image_set_new (&(HlImageSearch){
       .executable = context->options->executable,
       .binaries = context->options->binaries,
       .folder = context->folder,
@@ -44,6 +53,7 @@ hl_format_new_images (HlLoadContext *context)
   return images;
 }
 
+/* Frees `place`. */
 static void G_GNUC_PRINTF (3, 0)
     fail_at (GError **error, char *place, const char *format, va_list arguments)
 {
@@ -60,6 +70,8 @@ hl_format_fail_at_line (GError **error, guint64 line, const char *format, ...)
 {
   va_list arguments;
 
+  g_return_val_if_fail (format != NULL, FALSE);
+
   va_start (arguments, format);
   fail_at (error, g_strdup_printf (_ ("Line %llu"), (unsigned long long) line), format, arguments);
   va_end (arguments);
@@ -71,6 +83,8 @@ hl_format_fail_at_byte (GError **error, guint64 offset, const char *format, ...)
 {
   va_list arguments;
 
+  g_return_val_if_fail (format != NULL, FALSE);
+
   va_start (arguments, format);
   fail_at (error, g_strdup_printf (_ ("Byte %llu"), (unsigned long long) offset), format,
            arguments);
@@ -81,20 +95,10 @@ hl_format_fail_at_byte (GError **error, guint64 offset, const char *format, ...)
 void
 hl_format_skip_line (HlBuilder *builder, guint64 line, const char *cause)
 {
+  g_return_if_fail (builder != NULL);
+  g_return_if_fail (cause != NULL);
+
   /* Translators: a line's number, and a reason such as "it has no count of calls" */
   hl_builder_add_note (builder, HL_NOTE_PARTIAL, _ ("Line %llu is left out: %s."),
                        (unsigned long long) line, cause);
-}
-
-HlId
-hl_format_intern_half_decoded (HlBuilder *builder, HlFunction function)
-{
-  g_autofree char *plain = hl_names_decode (function.name);
-
-  if (plain)
-    {
-      function.symbol = function.name;
-      function.name = plain;
-    }
-  return hl_builder_intern_function (builder, &function, 0);
 }

@@ -40,7 +40,7 @@ typedef struct
   const HlLoadOptions *options;
   GCancellable *cancellable; /* reading heeds it already; check it in other long loops */
   goffset size;              /* of the file; 0 if unknown */
-  const char *folder;        /* of the path; nullable */
+  const char *folder;        /* that holds `path`; nullable */
 } HlLoadContext;
 
 typedef struct
@@ -51,17 +51,19 @@ typedef struct
    * by a NUL, and may end in the middle of a line. */
   HlScore (*score) (const char *prefix, gsize length);
 
-  /* Runs on any thread. An error gives the place and the cause, as in "Line 3: …"; the loader adds
-   * the file's name. If part of the file can be read, keep it and add an HL_NOTE_PARTIAL;
-   * the loader makes that the error if no part could. */
+  /* Reads the file into the context's builder, on any thread. An error gives the place and the
+   * cause, as in "Line 3: …"; the loader adds the file's name. If part of the file can be read,
+   * keep it and add an HL_NOTE_PARTIAL; the loader makes that the error if no part could. */
   gboolean (*load) (HlLoadContext *context, GError **error);
 } HlFormat;
 
 /* TRANSITIONAL */
 #define HL_DEFINE_FORMAT(TypeName, prefix, format_name, score_function, load_function)             \
-  const HlFormat prefix##_format = { .name = format_name,                                          \
-                                     .score = score_function,                                      \
-                                     .load = load_function };
+  const HlFormat prefix##_format = {                                                               \
+    .name = format_name,                                                                           \
+    .score = score_function,                                                                       \
+    .load = load_function,                                                                         \
+  };
 
 /* For a reader that needs the whole input in memory: returns all that is left of it, or fails if
  * that is more than `max_mib`. */
@@ -70,9 +72,6 @@ hl_format_read_rest (HlLoadContext *context, guint max_mib, gsize *length, GErro
 
 /* Returns the stack that gathers samples without frames. */
 HlId hl_format_intern_no_stack (HlBuilder *builder);
-/* For tools that decode some names and not others: Valgrind decodes those of C++ unless told not
- * to, but never those of Fortran. */
-HlId hl_format_intern_half_decoded (HlBuilder *builder, HlFunction function);
 
 /* Returns a set that looks for binaries where the user said, and beside the profile. */
 HlImageSet *hl_format_new_images (HlLoadContext *context);
@@ -84,7 +83,8 @@ gboolean hl_format_fail_at_line (GError **error, guint64 line, const char *forma
 gboolean hl_format_fail_at_byte (GError **error, guint64 offset, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
 
-/* Marks the profile as partial. `cause` is a clause, as in "it has no weight". */
+/* Notes that a line is left out, which marks the profile as partial. `cause` is a clause, as in "it
+ * has no weight". */
 void hl_format_skip_line (HlBuilder *builder, guint64 line, const char *cause);
 
 G_END_DECLS

@@ -1,10 +1,11 @@
-/* The JSON of gcov: how often each line ran. It has one document for each object file. */
+/* Reads gcov's JSON, which says how often each line ran. It has one document for each object file.
+ */
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-json-profile.h"
 #include "formats/hl-format.h"
-#include "symbols/hl-demangle.h"
+#include "formats/hl-json-profile.h"
+#include "formats/hl-names.h"
 
 enum
 {
@@ -23,20 +24,20 @@ enum
 };
 
 static const HlJsonRoute routes[] = {
-  { DOCUMENT, "current_working_directory", FOLDER },
-  { DOCUMENT, "files", SOURCES },
-  { SOURCES, NULL, SOURCE },
-  { SOURCE, "file", PATH },
-  { SOURCE, "lines", LINES },
-  { SOURCE, "functions", FUNCTIONS },
-  { LINES, NULL, LINE },
-  { LINE, "function_name", SYMBOL },
-  { LINE, "line_number", LINE_NUMBER },
-  { LINE, "count", COUNT },
-  { FUNCTIONS, NULL, FUNCTION },
-  { FUNCTION, "name", SYMBOL },
-  { FUNCTION, "start_line", LINE_NUMBER },
-  { FUNCTION, "execution_count", COUNT },
+  { .from = DOCUMENT, .key = "current_working_directory", .to = FOLDER },
+  { .from = DOCUMENT, .key = "files", .to = SOURCES },
+  { .from = SOURCES, .key = NULL, .to = SOURCE },
+  { .from = SOURCE, .key = "file", .to = PATH },
+  { .from = SOURCE, .key = "lines", .to = LINES },
+  { .from = SOURCE, .key = "functions", .to = FUNCTIONS },
+  { .from = LINES, .key = NULL, .to = LINE },
+  { .from = LINE, .key = "function_name", .to = SYMBOL },
+  { .from = LINE, .key = "line_number", .to = LINE_NUMBER },
+  { .from = LINE, .key = "count", .to = COUNT },
+  { .from = FUNCTIONS, .key = NULL, .to = FUNCTION },
+  { .from = FUNCTION, .key = "name", .to = SYMBOL },
+  { .from = FUNCTION, .key = "start_line", .to = LINE_NUMBER },
+  { .from = FUNCTION, .key = "execution_count", .to = COUNT },
 };
 
 /* A line or a function. */
@@ -58,7 +59,7 @@ typedef struct
   GPtrArray *paths; /* of the sources that have ended */
   GArray *lines;
   GArray *functions;
-  gboolean has_sources; /* their list, even if it is empty */
+  gboolean has_sources; /* the file has a list of them, even an empty one */
 } Reader;
 
 static HlScore
@@ -74,20 +75,23 @@ intern_source (Reader *self, const char *path)
 {
   g_autofree char *whole = NULL;
 
-  if (path && self->folder && g_path_is_absolute (self->folder))
-    path = whole = g_canonicalize_filename (path, self->folder);
-  return path ? hl_builder_intern_file (self->builder, path, -1) : HL_NONE;
+  if (!path)
+    return HL_NONE;
+  if (self->folder && g_path_is_absolute (self->folder))
+    whole = g_canonicalize_filename (path, self->folder);
+  return hl_builder_intern_file (self->builder, whole ? whole : path, -1);
 }
 
 static HlId
 intern_function (Reader *self, const char *symbol, HlId file)
 {
-  g_autofree char *name = symbol ? hl_demangle (symbol) : NULL;
-  HlFunction function = { name ? name : symbol, symbol, HL_NONE, file };
+  HlFunction function = { .name = symbol, .module = HL_NONE, .file = file };
 
+  if (symbol)
+    return hl_names_intern_symbol (self->builder, function, 0);
   /* gcov names no function for code that was inlined before it was instrumented. */
-  if (!symbol)
-    function = (HlFunction){ "(inlined code)", NULL, HL_NONE, file, 0, HL_FUNCTION_ARTIFICIAL };
+  function.name = "(inlined code)";
+  function.flags = HL_FUNCTION_ARTIFICIAL;
   return hl_builder_intern_function (self->builder, &function, 0);
 }
 
@@ -114,8 +118,9 @@ add_entries (Reader *self, GArray *entries)
         }
       else if (entry->count > 0)
         {
-          HlId location = hl_builder_intern_location (self->builder,
-                                                      &(HlLocation){ function, file, entry->line });
+          HlId location = hl_builder_intern_location (
+              self->builder,
+              &(HlLocation){ .function = function, .file = file, .line = entry->line });
 
           hl_builder_add_sample_value (self->builder,
                                        hl_builder_intern_self_sample (self->builder, location), 0,
@@ -134,7 +139,7 @@ end_source (Reader *self)
 static void
 end_document (Reader *self)
 {
-  /* For one that was cut short. */
+  /* A document that was cut short has a source still open. */
   end_source (self);
   add_entries (self, self->functions);
   add_entries (self, self->lines);
@@ -166,7 +171,7 @@ visit (const HlJsonValue *value, gpointer data)
     case FUNCTION:
       if (is_end)
         g_array_append_val (value->place == LINE ? self->lines : self->functions, self->entry);
-      self->entry = (Entry){ self->paths->len };
+      self->entry = (Entry){ .source = self->paths->len };
       break;
     case FOLDER:
       self->folder = hl_json_intern_string (value, self->builder);
@@ -204,7 +209,12 @@ load (HlLoadContext *context, GError **error)
   g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (Entry));
   g_autoptr (GArray) functions = g_array_new (FALSE, FALSE, sizeof (Entry));
   g_autoptr (GError) damage = NULL;
-  Reader self = { context->builder, .paths = paths, .lines = lines, .functions = functions };
+  Reader self = {
+    .builder = context->builder,
+    .paths = paths,
+    .lines = lines,
+    .functions = functions,
+  };
 
   hl_builder_set_shape (self.builder, HL_SHAPE_ARCS);
   hl_builder_intern_metric (self.builder, "executions", _ ("Executions of lines"), HL_UNIT_COUNT);

@@ -1,5 +1,5 @@
-/* heaptrack's interpreted data. Each line is a letter and hexadecimal numbers. Most add a row to a
- * table, to which later lines refer:
+/* Reads heaptrack's interpreted data. Each line is a letter and hexadecimal numbers. Most add a row
+ * to a table, to which later lines refer:
  *
  *   s [LENGTH] TEXT                              a string, from 1
  *   i ADDRESS MODULE [FUNCTION [FILE LINE]]…     an instruction, from 1; the innermost frame first
@@ -11,6 +11,7 @@
 #include <glib/gi18n.h>
 
 #include "formats/hl-format.h"
+#include "formats/hl-names.h"
 #include "formats/io/hl-scan.h"
 
 #define NEWEST_VERSION 3
@@ -38,6 +39,7 @@ typedef struct
   HlId owner; /* the stack without the frames of operator new, which tell nothing */
 } Trace;
 
+/* The blocks of one size that one stack allocates. */
 typedef struct
 {
   gint64 size;
@@ -61,8 +63,8 @@ typedef struct
 
   guint64 live_bytes;
   guint64 peak_bytes;
-  guint64 peak_number;
-  guint64 newest; /* the kind of the last event if that allocated, plus 1 */
+  guint64 peak_number; /* how often the heap has reached a new peak */
+  HlId just_allocated; /* the kind of the last event if that allocated, or HL_NONE */
   gboolean has_ending;
 } Reader;
 
@@ -93,7 +95,10 @@ scan_version (const char *line, guint64 *version)
 {
   guint64 release;
 
-  return *line++ == 'v' && scan (&line, G_MAXUINT32, &release) && release >= 0x10000
+  if (*line != 'v')
+    return FALSE;
+  line++;
+  return scan (&line, G_MAXUINT32, &release) && release >= 0x10000
          && scan (&line, G_MAXUINT8, version) && strchr ("\r\n", *line);
 }
 
@@ -131,8 +136,8 @@ read_string (Reader *self, const char *p)
 static gboolean
 read_instruction (Reader *self, const char *p)
 {
-  Instruction instruction = { self->frames->len };
-  HlModule module = { NULL };
+  Instruction instruction = { .first = self->frames->len };
+  HlModule module = { 0 };
   HlId module_id;
   guint64 address;
 
@@ -145,16 +150,21 @@ read_instruction (Reader *self, const char *p)
       guint64 line = 0;
       HlId file, function, location;
 
-      if ((*p && !scan_string (self, &p, &name))
-          || (*p && (!scan_string (self, &p, &path) || !scan (&p, G_MAXUINT32, &line))))
+      if (*p && !scan_string (self, &p, &name))
+        return FALSE;
+      if (*p && (!scan_string (self, &p, &path) || !scan (&p, G_MAXUINT32, &line)))
         return FALSE;
       file = path ? hl_builder_intern_file (self->builder, path, -1) : HL_NONE;
       /* The file is that of the line, which need not be where the function is defined. */
-      function = hl_format_intern_half_decoded (
+      function = hl_names_intern_function (self->builder,
+                                           (HlFunction){ .name = name ? name : HL_UNKNOWN_FUNCTION,
+                                                         .module = module_id,
+                                                         .file = HL_NONE },
+                                           0);
+      location = hl_builder_intern_location (
           self->builder,
-          (HlFunction){ name ? name : HL_UNKNOWN_FUNCTION, NULL, module_id, HL_NONE });
-      location = hl_builder_intern_location (self->builder,
-                                             &(HlLocation){ function, file, line, *p != '\0' });
+          &(HlLocation){
+              .function = function, .file = file, .line = line, .is_inlined = *p != '\0' });
       g_array_append_val (self->frames, location);
       instruction.n_frames++;
     }
@@ -202,8 +212,9 @@ read_kind (Reader *self, const char *p)
 
   if (!scan (&p, G_MAXINT64, &size) || !scan (&p, self->traces->len, &trace))
     return FALSE;
-  g_array_append_vals (self->kinds,
-                       &(Kind){ size, g_array_index (self->traces, Trace, trace).owner }, 1);
+  g_array_append_vals (
+      self->kinds,
+      &(Kind){ .size = size, .stack = g_array_index (self->traces, Trace, trace).owner }, 1);
   return TRUE;
 }
 
@@ -232,16 +243,20 @@ read_event (Reader *self, const char *p, gboolean allocates)
       kind->n_allocated++;
       kind->n_live++;
       self->live_bytes += kind->size;
-      self->peak_number += self->live_bytes > self->peak_bytes;
-      self->peak_bytes = MAX (self->peak_bytes, self->live_bytes);
+      if (self->live_bytes > self->peak_bytes)
+        {
+          self->peak_bytes = self->live_bytes;
+          self->peak_number++;
+        }
     }
   else if (kind->n_live > 0)
     {
-      kind->n_temporary += self->newest == index + 1;
+      if (self->just_allocated == index)
+        kind->n_temporary++;
       kind->n_live--;
       self->live_bytes -= kind->size;
     }
-  self->newest = allocates ? index + 1 : 0;
+  self->just_allocated = allocates ? index : HL_NONE;
   return TRUE;
 }
 
@@ -307,12 +322,15 @@ add_samples (Reader *self)
 static gboolean
 load (HlLoadContext *context, GError **error)
 {
-  g_auto (Reader) self = { context->builder,
-                           .strings = g_ptr_array_new (),
-                           .frames = g_array_new (FALSE, FALSE, sizeof (HlId)),
-                           .instructions = g_array_new (FALSE, TRUE, sizeof (Instruction)),
-                           .traces = g_array_new (FALSE, FALSE, sizeof (Trace)),
-                           .kinds = g_array_new (FALSE, FALSE, sizeof (Kind)) };
+  g_auto (Reader) self = {
+    .builder = context->builder,
+    .strings = g_ptr_array_new (),
+    .frames = g_array_new (FALSE, FALSE, sizeof (HlId)),
+    .instructions = g_array_new (FALSE, TRUE, sizeof (Instruction)),
+    .traces = g_array_new (FALSE, FALSE, sizeof (Trace)),
+    .kinds = g_array_new (FALSE, FALSE, sizeof (Kind)),
+    .just_allocated = HL_NONE,
+  };
   gsize length;
   const char *line = hl_input_read_line (context->input, &length);
 
@@ -320,10 +338,10 @@ load (HlLoadContext *context, GError **error)
       || self.version > NEWEST_VERSION)
     return hl_format_fail_at_line (
         error, 1, _ ("Only versions 1 to %d of heaptrack’s format are read"), NEWEST_VERSION);
-  /* Row 0 of these stands for none. */
+  /* In the tables that count from 1, row 0 stands for none. */
   g_ptr_array_add (self.strings, NULL);
   g_array_set_size (self.instructions, 1);
-  g_array_append_vals (self.traces, &(Trace){ HL_NONE, HL_NONE }, 1);
+  g_array_append_vals (self.traces, &(Trace){ .stack = HL_NONE, .owner = HL_NONE }, 1);
 
   while ((line = hl_input_read_line (context->input, &length)))
     {

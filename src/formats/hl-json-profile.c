@@ -1,3 +1,5 @@
+/* Checked reading of JSON values, and the one rule for a file that is damaged or empty. */
+
 #include "formats/hl-json-profile.h"
 
 #include <glib/gi18n.h>
@@ -17,8 +19,9 @@ hl_json_get_natural (const HlJsonValue *value, guint32 fallback)
 {
   gint64 number;
 
-  return hl_json_get_fixed (value, 0, &number) && number >= 0 && number <= G_MAXINT32 ? number
-                                                                                      : fallback;
+  if (!hl_json_get_fixed (value, 0, &number) || number < 0 || number > G_MAXINT32)
+    return fallback;
+  return number;
 }
 
 gint64
@@ -26,23 +29,31 @@ hl_json_get_microseconds_as_ns (const HlJsonValue *value)
 {
   gint64 time_ns;
 
-  return hl_json_get_fixed (value, 3, &time_ns) && ABS (time_ns) <= HL_MAX_TIME_NS ? time_ns
-                                                                                   : HL_UNKNOWN;
+  if (!hl_json_get_fixed (value, 3, &time_ns) || ABS (time_ns) > HL_MAX_TIME_NS)
+    return HL_UNKNOWN;
+  return time_ns;
 }
 
 HlId
 hl_json_intern_url (HlBuilder *builder, const char *url)
 {
-  g_autofree char *path =
-      url && g_str_has_prefix (url, "file:///") ? g_filename_from_uri (url, NULL, NULL) : NULL;
+  g_autofree char *path = NULL;
 
-  return url ? hl_builder_intern_file (builder, path ? path : url, -1) : HL_NONE;
+  if (!url)
+    return HL_NONE;
+  if (g_str_has_prefix (url, "file:///"))
+    path = g_filename_from_uri (url, NULL, NULL);
+  return hl_builder_intern_file (builder, path ? path : url, -1);
 }
 
 gboolean
 hl_json_conclude (HlBuilder *builder, const GError *damage, const char *why_empty, GError **error)
 {
-  gboolean is_empty = hl_builder_peek (builder)->n_samples == 0;
+  gboolean is_empty;
+
+  g_return_val_if_fail (builder != NULL, FALSE);
+
+  is_empty = hl_builder_peek (builder)->n_samples == 0;
 
   if (damage && is_empty)
     {

@@ -17,7 +17,8 @@ guint32 hl_json_get_natural (const HlJsonValue *value, guint32 fallback);
 /* Returns HL_UNKNOWN unless the value is a time within the limit. */
 gint64 hl_json_get_microseconds_as_ns (const HlJsonValue *value);
 
-/* The file of a script; a local one gets its path. Returns HL_NONE for NULL. */
+/* Returns the file of a script's URL, which for a local one is its path. Returns HL_NONE for NULL.
+ */
 HlId hl_json_intern_url (HlBuilder *builder, const char *url);
 
 /* Ends a load. `damage`, which may be NULL, becomes the error if no sample was read, and otherwise

@@ -1,3 +1,6 @@
+/* Opens the input, has the registry choose a format, and runs its reader. It then decides among the
+ * errors of the input, the reader and the builder, and between failing and a partial profile. */
+
 #include "formats/hl-loader.h"
 
 #include <glib/gi18n.h>
@@ -47,7 +50,8 @@ refuse_unknown (const char *prefix, gsize length, GError **error)
     }
 }
 
-/* No recorder writes such text, and as one long line it could pass for a folded stack. */
+/* Whether lines end in CR alone. No recorder writes them so, and as one long line the text could
+ * pass for a folded stack. */
 static gboolean
 has_only_carriage_returns (const char *prefix, gsize length)
 {
@@ -61,8 +65,7 @@ read_format (HlLoadContext *context, GError **error)
 {
   gsize length;
   const char *prefix = hl_input_peek (context->input, HL_FORMAT_PREFIX_BYTES, &length);
-  const char *name;
-  const HlFormatInterface *format = hl_registry_find (prefix, length, &name);
+  const HlFormat *format = hl_registry_find_format (prefix, length);
 
   if (has_only_carriage_returns (prefix, length))
     return hl_format_fail_at_line (error, 1,
@@ -72,7 +75,7 @@ read_format (HlLoadContext *context, GError **error)
       refuse_unknown (prefix, length, error);
       return FALSE;
     }
-  hl_builder_set_format (context->builder, name);
+  hl_builder_set_format (context->builder, format->name);
   return format->load (context, error);
 }
 
@@ -96,7 +99,7 @@ has_calls (const HlProfile *profile)
  * error: an empty profile would say that the program did nothing. A stored run has more to show
  * than its costs. */
 static gboolean
-check_yield (const HlProfile *profile, GError **error)
+check_something_read (const HlProfile *profile, GError **error)
 {
   if (profile->n_samples > 0 || has_calls (profile) || hl_profile_is_stored_run (profile))
     return TRUE;
@@ -116,7 +119,9 @@ finish (HlBuilder *builder, GError **error)
 {
   g_autoptr (HlProfile) profile = hl_builder_finish (builder, error);
 
-  return profile && check_yield (profile, error) ? g_steal_pointer (&profile) : NULL;
+  if (!profile || !check_something_read (profile, error))
+    return NULL;
+  return g_steal_pointer (&profile);
 }
 
 static HlProfile *
@@ -132,7 +137,8 @@ load_stream (Load *load, GInputStream *stream, GError **error)
 
   context->input = input;
   context->folder = folder;
-  context->options = context->options ? context->options : &defaults;
+  if (!context->options)
+    context->options = &defaults;
   read_format (context, &format_error);
 
   /* An input that failed looked short to the reader, so its error is the true cause. */
@@ -147,16 +153,18 @@ load_stream (Load *load, GInputStream *stream, GError **error)
   if (g_cancellable_set_error_if_cancelled (context->cancellable, error))
     return NULL;
   if (damage && format_error)
-    g_set_error_literal (error, HL_ERROR, HL_ERROR_INVALID, damage);
-  else if (!damage && (input_error || format_error))
-    g_propagate_error (error, g_error_copy (input_error ? input_error : format_error));
-  else
     {
-      if (damage)
-        hl_builder_add_note (context->builder, HL_NOTE_PARTIAL, "%s.", damage);
-      return finish (context->builder, error);
+      g_set_error_literal (error, HL_ERROR, HL_ERROR_INVALID, damage);
+      return NULL;
     }
-  return NULL;
+  if (!damage && (input_error || format_error))
+    {
+      g_propagate_error (error, g_error_copy (input_error ? input_error : format_error));
+      return NULL;
+    }
+  if (damage)
+    hl_builder_add_note (context->builder, HL_NOTE_PARTIAL, "%s.", damage);
+  return finish (context->builder, error);
 }
 
 static HlProfile *
@@ -176,14 +184,16 @@ load_file (Load *load, GFile *file, GError **error)
                    _ ("It is a folder. Choose a profile inside it"));
       return NULL;
     }
-  if (!(stream = g_file_read (file, cancellable, error)))
+  stream = g_file_read (file, cancellable, error);
+  if (!stream)
     return NULL;
 
   if (g_file_info_get_file_type (info) == G_FILE_TYPE_REGULAR)
     {
       load->context.path = g_file_peek_path (file);
       load->context.size = g_file_info_get_size (info);
-      if ((modified = g_file_info_get_modification_date_time (info)))
+      modified = g_file_info_get_modification_date_time (info);
+      if (modified)
         hl_builder_set_recorded (load->context.builder,
                                  g_date_time_to_unix (modified) * G_USEC_PER_SEC
                                      + g_date_time_get_microsecond (modified));
@@ -199,9 +209,17 @@ hl_load_file (GFile *file,
               GError **error)
 {
   g_autoptr (HlBuilder) builder = hl_builder_new ();
-  Load load = { { .builder = builder, .options = options, .cancellable = cancellable }, progress };
-  g_autofree char *name = g_file_get_parse_name (file);
-  HlProfile *profile = load_file (&load, file, error);
+  Load load = {
+    .context = { .builder = builder, .options = options, .cancellable = cancellable },
+    .progress = progress,
+  };
+  g_autofree char *name = NULL;
+  HlProfile *profile;
+
+  g_return_val_if_fail (G_IS_FILE (file), NULL);
+
+  name = g_file_get_parse_name (file);
+  profile = load_file (&load, file, error);
 
   /* GIO's own messages name the file already. */
   if (!profile && error && !strstr ((*error)->message, name))
@@ -226,6 +244,8 @@ hl_load_files (GFile *const *files,
 {
   g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (HlPart));
 
+  g_return_val_if_fail (files != NULL || n_files == 0, NULL);
+
   if (n_files == 1)
     return hl_load_file (files[0], options, progress, cancellable, error);
   g_array_set_clear_func (parts, clear_part);
@@ -235,7 +255,8 @@ hl_load_files (GFile *const *files,
 
       if (!profile)
         return NULL;
-      g_array_append_vals (parts, &(HlPart){ g_file_get_basename (files[i]), profile }, 1);
+      g_array_append_vals (
+          parts, &(HlPart){ .name = g_file_get_basename (files[i]), .profile = profile }, 1);
       if (progress)
         g_atomic_int_set (&progress->permille, 1000 * (i + 1) / n_files);
     }
@@ -250,9 +271,13 @@ hl_load_stream (GInputStream *stream,
                 GError **error)
 {
   g_autoptr (HlBuilder) builder = hl_builder_new ();
-  Load load = { { .builder = builder, .options = options, .cancellable = cancellable } };
-  HlProfile *profile = load_stream (&load, stream, error);
+  Load load = { .context = { .builder = builder, .options = options, .cancellable = cancellable } };
+  HlProfile *profile;
 
+  g_return_val_if_fail (G_IS_INPUT_STREAM (stream), NULL);
+  g_return_val_if_fail (name != NULL, NULL);
+
+  profile = load_stream (&load, stream, error);
   if (!profile)
     g_prefix_error (error, "%s: ", name);
   return profile;

@@ -1,4 +1,4 @@
-/* Massif's snapshots of the heap, of which the largest that has a tree is shown.
+/* Reads Massif's snapshots of the heap, of which the largest that has a tree is shown.
  *
  * A tree is inverted: under its root are the places that allocate, and under each, its callers.
  */
@@ -6,6 +6,8 @@
 #include <glib/gi18n.h>
 
 #include "formats/hl-format.h"
+#include "formats/hl-id-map.h"
+#include "formats/hl-names.h"
 #include "formats/io/hl-scan.h"
 
 /* Massif itself stops at 200 callers. The limit keeps the cost of a line bounded. */
@@ -25,9 +27,15 @@ static const struct
 {
   const char *name, *description, *placeholder;
 } metrics[N_SIZES] = {
-  { "mem_heap_B", N_ ("Bytes in use on the heap at the peak"), "(not listed)" },
-  { "mem_heap_extra_B", N_ ("The allocator’s overhead at the peak"), "(heap overhead)" },
-  { "mem_stacks_B", N_ ("Bytes on the stacks at the peak"), "(stacks)" },
+  { .name = "mem_heap_B",
+    .description = N_ ("Bytes in use on the heap at the peak"),
+    .placeholder = "(not listed)" },
+  { .name = "mem_heap_extra_B",
+    .description = N_ ("The allocator’s overhead at the peak"),
+    .placeholder = "(heap overhead)" },
+  { .name = "mem_stacks_B",
+    .description = N_ ("Bytes on the stacks at the peak"),
+    .placeholder = "(stacks)" },
 };
 
 typedef struct
@@ -50,7 +58,7 @@ typedef struct
 typedef struct
 {
   HlBuilder *builder;
-  GHashTable *functions; /* from the text of a name and module to one more than its id */
+  GHashTable *functions; /* an id map, by the text of a name and module */
   GArray *path;          /* Node, from the root */
   guint64 depth;         /* the most addresses that Massif kept of a stack */
 } Reader;
@@ -81,12 +89,16 @@ cut_place (char *name)
     return NULL;
   for (char *last = --p; p > name; p--)
     {
-      depth += (*p == ')') - (*p == '(');
+      if (*p == ')')
+        depth++;
+      else if (*p == '(')
+        depth--;
       if (depth > 0)
         continue;
       if (p[-1] != ' ' || !(g_str_has_prefix (p, "(in ") || hl_is_digit (last[-1])))
         break;
-      p[-1] = *last = '\0';
+      p[-1] = '\0';
+      *last = '\0';
       return p + 1;
     }
   return NULL;
@@ -101,7 +113,7 @@ read_location (Reader *self, const char *text)
   const char *module = place && g_str_has_prefix (place, "in ") ? place + 3 : NULL;
   const char *colon = place && !module ? strrchr (place, ':') : NULL;
   g_autofree char *key = g_strconcat (name, "\n", module, NULL);
-  HlLocation at = { GPOINTER_TO_UINT (g_hash_table_lookup (self->functions, key)) - 1, HL_NONE };
+  HlLocation at = { .function = hl_id_map_lookup (self->functions, key), .file = HL_NONE };
 
   if (colon)
     {
@@ -112,14 +124,13 @@ read_location (Reader *self, const char *text)
     {
       HlFunction function = {
         .name = g_str_equal (name, "???") ? HL_UNKNOWN_FUNCTION : name,
-        .module =
-            module ? hl_builder_intern_module (self->builder, &(HlModule){ module }) : HL_NONE,
+        .module = module ? hl_builder_intern_module (self->builder, &(HlModule){ .path = module })
+                         : HL_NONE,
         .file = at.file,
       };
 
-      at.function = hl_format_intern_half_decoded (self->builder, function);
-      g_hash_table_insert (self->functions, g_steal_pointer (&key),
-                           GUINT_TO_POINTER (at.function + 1));
+      at.function = hl_names_intern_function (self->builder, function, 0);
+      hl_id_map_insert (self->functions, g_steal_pointer (&key), at.function);
     }
   return at;
 }
@@ -148,13 +159,15 @@ is_cut_off (const Reader *self)
   guint n_addresses = 0;
 
   for (const Node *node = nodes + 1; node <= last; node++)
-    n_addresses += node->address != 0 && node->address != node[-1].address;
+    if (node->address != 0 && node->address != node[-1].address)
+      n_addresses++;
   return n_addresses >= self->depth && last->address != 0
          && !g_strv_contains (
              starts, hl_builder_peek (self->builder)->functions[last->location.function].name);
 }
 
-/* What no caller has taken belongs to the stack that starts at the last node. */
+/* Removes the last node of the path. The bytes that none of its callers accounts for belong to the
+ * stack that starts at it. */
 static void
 close_node (Reader *self)
 {
@@ -232,7 +245,8 @@ add_snapshot (HlBuilder *builder, const Snapshot *snapshot, guint64 depth)
         while (lines[i] && !*lines[i])
           i++;
         number = snapshot->tree_line + 1 + i;
-        is_whole = lines[i] && open_node (&self, lines[i++]);
+        is_whole = lines[i] && open_node (&self, lines[i]);
+        i++;
       }
   if (!is_whole && snapshot->tree_line)
     hl_builder_add_note (builder, HL_NOTE_PARTIAL,
@@ -243,19 +257,23 @@ add_snapshot (HlBuilder *builder, const Snapshot *snapshot, guint64 depth)
 }
 
 static double
-measure (const Snapshot *self)
+sum_sizes (const Snapshot *self)
 {
   return (double) self->sizes[HEAP] + (double) self->sizes[EXTRA] + (double) self->sizes[STACKS];
 }
 
+/* Massif's own peak is best. Failing that, a snapshot with a tree is, and then the larger. */
 static gboolean
 is_better (const Snapshot *next, const Snapshot *best)
 {
+  gboolean next_has_tree = next->tree_line != 0;
+  gboolean best_has_tree = best->tree_line != 0;
+
   if (best->is_peak || next->is_peak)
     return !best->is_peak;
-  if (!next->tree_line != !best->tree_line)
-    return next->tree_line != 0;
-  return measure (next) >= measure (best);
+  if (next_has_tree != best_has_tree)
+    return next_has_tree;
+  return sum_sizes (next) >= sum_sizes (best);
 }
 
 /* Keeps the better of the two, and empties `next`. */
@@ -336,7 +354,9 @@ load (HlLoadContext *context, GError **error)
         }
       else if (next.tree_line)
         {
-          g_string_append_c (g_string_append (next.tree, *line == '#' ? "" : line), '\n');
+          if (*line != '#')
+            g_string_append (next.tree, line);
+          g_string_append_c (next.tree, '\n');
           is_cut = hl_input_line_is_unterminated (context->input) && *line
                    && !strchr (").?", line[strlen (line) - 1]);
         }
@@ -347,7 +367,8 @@ load (HlLoadContext *context, GError **error)
       else if (hl_scan_word (&line, "heap_tree="))
         {
           next.is_peak = hl_scan_word (&line, "peak");
-          next.tree_line = next.is_peak || hl_scan_word (&line, "detailed") ? number : 0;
+          if (next.is_peak || hl_scan_word (&line, "detailed"))
+            next.tree_line = number;
           is_cut = FALSE;
         }
       else if (g_str_has_prefix (line, "mem_") && !read_size (&next, line))

@@ -1,4 +1,5 @@
-/* The formats of outside plugins, which together stand as one of our own: see docs/plugins.md. */
+/* Loads outside plugins, and gives them the functions of hotline-plugin.h. All of them together are
+ * one row in the table of formats. docs/plugins.md is the manual. */
 
 #include "config.h"
 
@@ -6,11 +7,12 @@
 #include <gmodule.h>
 
 #include "formats/hl-format.h"
+#include "formats/hl-names.h"
 #include "formats/hotline-plugin.h"
 
 typedef struct
 {
-  HotlineReader functions;
+  HotlineReader functions; /* first, so that a plugin's pointer to it is one to the Reader */
   HlLoadContext *context;
   const HotlinePlugin *plugin;
   GError *error;
@@ -171,11 +173,14 @@ add_stack (HotlineReader *reader, uint32_t caller, const HotlineFrame *frame)
     return HOTLINE_NO_STACK;
   function.name = frame->function;
   if (frame->module)
-    function.module = hl_builder_intern_module (builder, &(HlModule){ frame->module });
+    function.module = hl_builder_intern_module (builder, &(HlModule){ .path = frame->module });
   if (frame->file)
     function.file = hl_builder_intern_file (builder, frame->file, -1);
-  location =
-      (HlLocation){ hl_format_intern_half_decoded (builder, function), function.file, frame->line };
+  location = (HlLocation){
+    .function = hl_names_intern_function (builder, function, 0),
+    .file = function.file,
+    .line = frame->line,
+  };
   return hl_builder_intern_stack (builder, has_caller ? caller : HL_NONE,
                                   hl_builder_intern_location (builder, &location));
 }
@@ -202,9 +207,19 @@ load (HlLoadContext *context, GError **error)
 {
   gsize length;
   const char *prefix = hl_input_peek (context->input, HL_FORMAT_PREFIX_BYTES, &length);
-  Reader self = { { read_line, read_bytes, add_metric, add_stack, add_cost, warn, fail },
-                  context,
-                  find_plugin (prefix, length) };
+  Reader self = {
+    .functions = {
+        .read_line = read_line,
+        .read_bytes = read_bytes,
+        .add_metric = add_metric,
+        .add_stack = add_stack,
+        .add_cost = add_cost,
+        .warn = warn,
+        .fail = fail,
+    },
+    .context = context,
+    .plugin = find_plugin (prefix, length),
+  };
 
   if (!self.plugin)
     return hl_format_fail_at_byte (error, 0, _ ("No plugin reads it"));

@@ -10,9 +10,6 @@ G_BEGIN_DECLS
 const HlFormat *hl_registry_find_format (const char *prefix, gsize length);
 
 /* TRANSITIONAL */
-#define HlFormatInterface HlFormat
-
-/* TRANSITIONAL */
 static inline const HlFormat *
 hl_registry_find (const char *prefix, gsize length, const char **name)
 {

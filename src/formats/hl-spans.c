@@ -1,3 +1,6 @@
+/* Pairs beginnings with ends, sorts the spans with parents first, and then sweeps through time with
+ * a stack of those that are open. */
+
 #include "formats/hl-spans.h"
 
 #include <glib/gi18n.h>
@@ -34,19 +37,19 @@ compare_starts (gconstpointer left, gconstpointer right)
 }
 
 static int
-compare_outer_first (gconstpointer left, gconstpointer right)
-{
-  const HlSpan *a = left, *b = right;
-
-  return a->start != b->start ? compare_starts (a, b) : (a->end < b->end) - (a->end > b->end);
-}
-
-static int
 compare_ends (gconstpointer left, gconstpointer right)
 {
   const HlSpan *a = left, *b = right;
 
   return (a->end > b->end) - (a->end < b->end);
+}
+
+static int
+compare_outer_first (gconstpointer left, gconstpointer right)
+{
+  const HlSpan *a = left, *b = right;
+
+  return a->start != b->start ? compare_starts (a, b) : compare_ends (b, a);
 }
 
 static inline gboolean
@@ -92,7 +95,7 @@ static void
 pair_ends (GArray *spans, guint n_locations)
 {
   g_autofree guint *open = g_new (guint, spans->len);
-  /* With this, an end that matches nothing costs no search. */
+  /* Counting the open spans at each location spares a search for an end that matches none. */
   g_autofree guint *n_open_at = g_new0 (guint, n_locations);
   HlSpan *span = (HlSpan *) spans->data;
   guint depth = 0, n_kept = 0;
@@ -183,7 +186,8 @@ close_soonest (Sweep *self)
     {
       if (self->open[i].end == self->now)
         continue;
-      if (n_outlasting++ < MAX_OUTLASTING)
+      n_outlasting++;
+      if (n_outlasting <= MAX_OUTLASTING)
         push (self, self->open[i].span, self->open[i].end);
       else
         self->target->n_overlapping++;
@@ -226,7 +230,12 @@ sweep (const GArray *spans, HlSpanTarget *target)
 void
 hl_spans_add_samples (GArray *spans, HlSpanTarget *target)
 {
-  gboolean is_paired = has_ends (spans);
+  gboolean is_paired;
+
+  g_return_if_fail (spans != NULL);
+  g_return_if_fail (target != NULL);
+
+  is_paired = has_ends (spans);
 
   if (is_paired)
     {
@@ -258,6 +267,8 @@ hl_spans_add_samples (GArray *spans, HlSpanTarget *target)
 void
 hl_spans_add_notes (const HlSpanTarget *target)
 {
+  g_return_if_fail (target != NULL);
+
   if (target->n_unfinished > 0)
     hl_builder_add_note (
         target->builder, HL_NOTE_INFO,

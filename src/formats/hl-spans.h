@@ -23,9 +23,10 @@ typedef struct
   gint64 end; /* only of a whole span */
   HlId location;
   guint kind : 2;     /* HlSpanKind */
-  guint callers : 30; /* one more than an index into the target's; or 0 */
+  guint callers : 30; /* counts from 1 into HlSpanTarget.callers; 0 for none */
 } HlSpan;
 
+/* Where the samples go, and how they are made. */
 typedef struct
 {
   HlBuilder *builder;
@@ -38,14 +39,14 @@ typedef struct
    * its stack. */
   const HlId *callers;
 
-  /* These add up over all threads. */
+  /* What had to be repaired, summed over all calls with this target. */
   guint n_unfinished;
   guint n_overlapping;
 } HlSpanTarget;
 
 /* `spans` holds HlSpan in the file's order, and is left in no useful state. */
 void hl_spans_add_samples (GArray *spans, HlSpanTarget *target);
-/* Says what had to be repaired. */
+/* Adds notes on the spans that had no end or overlapped. */
 void hl_spans_add_notes (const HlSpanTarget *target);
 
 G_END_DECLS

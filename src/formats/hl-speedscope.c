@@ -1,9 +1,10 @@
-/* The JSON of speedscope, sampled or evented. Each of its profiles becomes a thread. */
+/* Reads speedscope's JSON, sampled or evented. Each of its profiles becomes a thread. */
 
 #include <glib/gi18n.h>
 
-#include "formats/hl-json-profile.h"
 #include "formats/hl-format.h"
+#include "formats/hl-json-profile.h"
+#include "formats/hl-names.h"
 #include "formats/hl-spans.h"
 
 #define MAX_DECIMALS 9
@@ -36,28 +37,28 @@ enum
 };
 
 static const HlJsonRoute routes[] = {
-  { HL_JSON_TOP, "shared", SHARED },
-  { SHARED, "frames", FRAMES },
-  { FRAMES, NULL, FRAME },
-  { FRAME, "name", FRAME_NAME },
-  { FRAME, "file", PATH },
-  { FRAME, "line", LINE },
-  { HL_JSON_TOP, "profiles", PROFILES },
-  { PROFILES, NULL, PROFILE },
-  { PROFILE, "name", NAME },
-  { PROFILE, "unit", UNIT },
-  { PROFILE, "startValue", START },
-  { PROFILE, "endValue", END },
-  { PROFILE, "samples", STACKS },
-  { STACKS, NULL, STACK },
-  { STACK, NULL, STACK_FRAME },
-  { PROFILE, "weights", WEIGHTS },
-  { WEIGHTS, NULL, WEIGHT },
-  { PROFILE, "events", EVENTS },
-  { EVENTS, NULL, EVENT },
-  { EVENT, "type", EVENT_TYPE },
-  { EVENT, "frame", EVENT_FRAME },
-  { EVENT, "at", EVENT_TIME },
+  { .from = HL_JSON_TOP, .key = "shared", .to = SHARED },
+  { .from = SHARED, .key = "frames", .to = FRAMES },
+  { .from = FRAMES, .key = NULL, .to = FRAME },
+  { .from = FRAME, .key = "name", .to = FRAME_NAME },
+  { .from = FRAME, .key = "file", .to = PATH },
+  { .from = FRAME, .key = "line", .to = LINE },
+  { .from = HL_JSON_TOP, .key = "profiles", .to = PROFILES },
+  { .from = PROFILES, .key = NULL, .to = PROFILE },
+  { .from = PROFILE, .key = "name", .to = NAME },
+  { .from = PROFILE, .key = "unit", .to = UNIT },
+  { .from = PROFILE, .key = "startValue", .to = START },
+  { .from = PROFILE, .key = "endValue", .to = END },
+  { .from = PROFILE, .key = "samples", .to = STACKS },
+  { .from = STACKS, .key = NULL, .to = STACK },
+  { .from = STACK, .key = NULL, .to = STACK_FRAME },
+  { .from = PROFILE, .key = "weights", .to = WEIGHTS },
+  { .from = WEIGHTS, .key = NULL, .to = WEIGHT },
+  { .from = PROFILE, .key = "events", .to = EVENTS },
+  { .from = EVENTS, .key = NULL, .to = EVENT },
+  { .from = EVENT, .key = "type", .to = EVENT_TYPE },
+  { .from = EVENT, .key = "frame", .to = EVENT_FRAME },
+  { .from = EVENT, .key = "at", .to = EVENT_TIME },
 };
 
 typedef struct
@@ -69,15 +70,16 @@ typedef struct
 } Unit;
 
 static const Unit units[] = {
-  { "none", "weight", HL_UNIT_COUNT, 0 },
-  { "bytes", "bytes", HL_UNIT_BYTES, 0 },
-  { "nanoseconds", "time", HL_UNIT_NANOSECONDS, 0 },
-  { "microseconds", "time", HL_UNIT_NANOSECONDS, 3 },
-  { "milliseconds", "time", HL_UNIT_NANOSECONDS, 6 },
-  { "seconds", "time", HL_UNIT_NANOSECONDS, 9 },
+  { .name = "none", .metric = "weight", .unit = HL_UNIT_COUNT, .decimals = 0 },
+  { .name = "bytes", .metric = "bytes", .unit = HL_UNIT_BYTES, .decimals = 0 },
+  { .name = "nanoseconds", .metric = "time", .unit = HL_UNIT_NANOSECONDS, .decimals = 0 },
+  { .name = "microseconds", .metric = "time", .unit = HL_UNIT_NANOSECONDS, .decimals = 3 },
+  { .name = "milliseconds", .metric = "time", .unit = HL_UNIT_NANOSECONDS, .decimals = 6 },
+  { .name = "seconds", .metric = "time", .unit = HL_UNIT_NANOSECONDS, .decimals = 9 },
 };
 
-/* The unit may follow its numbers, and a double would lose the last digits of large ones. */
+/* A number as digits / 10^decimals, with decimals a multiple of 3. It cannot be converted at once,
+ * since the unit may come later, and a double would lose the last digits of a large one. */
 typedef struct
 {
   gint64 digits;
@@ -110,7 +112,7 @@ typedef struct
   GArray *profiles;
   HlFunction frame;
   Event event;
-  gboolean has_profiles; /* their list, even if it is empty */
+  gboolean has_profiles; /* the file has a list of them, even an empty one */
 } Reader;
 
 static HlScore
@@ -118,13 +120,15 @@ score (const char *prefix, gsize length)
 {
   if (hl_json_has_key (prefix, "$schema") && strstr (prefix, "file-format-schema.json"))
     return HL_SCORE_CERTAIN;
-  return (hl_json_has_key (prefix, "shared") && hl_json_has_key (prefix, "frames"))
-                 || (hl_json_has_key (prefix, "profiles")
-                     && (strstr (prefix, "\"sampled\"") || strstr (prefix, "\"evented\"")))
-             ? HL_SCORE_LIKELY
-             : HL_SCORE_NO;
+  if (hl_json_has_key (prefix, "shared") && hl_json_has_key (prefix, "frames"))
+    return HL_SCORE_LIKELY;
+  if (hl_json_has_key (prefix, "profiles")
+      && (strstr (prefix, "\"sampled\"") || strstr (prefix, "\"evented\"")))
+    return HL_SCORE_LIKELY;
+  return HL_SCORE_NO;
 }
 
+/* Keeps as many decimals as fit in 64 bits, and then drops those that are zeros. */
 static const char *
 read_number (Profile *profile, const HlJsonValue *value, Number *number)
 {
@@ -141,6 +145,7 @@ read_number (Profile *profile, const HlJsonValue *value, Number *number)
   return NULL;
 }
 
+/* Returns the number as a whole number of 10^-decimals, rounded. */
 static gint64
 convert (Reader *self, Number number, guint decimals)
 {
@@ -171,13 +176,17 @@ add_frame (Reader *self)
 {
   HlFunction *frame = &self->frame;
   HlId function, location;
+  guint32 lowest_line;
 
-  frame->name = frame->name ? frame->name : HL_UNKNOWN_FUNCTION;
-  function = hl_format_intern_half_decoded (self->builder, *frame);
-  if (frame->line - 1 < hl_builder_peek (self->builder)->functions[function].line - 1)
+  if (!frame->name)
+    frame->name = HL_UNKNOWN_FUNCTION;
+  function = hl_names_intern_function (self->builder, *frame, 0);
+  lowest_line = hl_builder_peek (self->builder)->functions[function].line;
+  if (frame->line > 0 && (lowest_line == 0 || frame->line < lowest_line))
     hl_builder_set_function_line (self->builder, function, frame->line);
-  location = hl_builder_intern_location (self->builder,
-                                         &(HlLocation){ function, frame->file, frame->line });
+  location = hl_builder_intern_location (
+      self->builder,
+      &(HlLocation){ .function = function, .file = frame->file, .line = frame->line });
   g_array_append_val (self->locations, location);
 }
 
@@ -214,7 +223,8 @@ visit_profile (Reader *self, Profile *profile, const HlJsonValue *value)
       g_array_append_vals (profile->stacks, &(HlId){ hl_json_get_natural (value, G_MAXINT32) }, 1);
       break;
     case WEIGHT:
-      if (!(complaint = read_number (profile, value, &weight)))
+      complaint = read_number (profile, value, &weight);
+      if (!complaint)
         g_array_append_val (profile->weights, weight);
       break;
     case EVENT:
@@ -314,11 +324,13 @@ add_stacks (Reader *self, const Profile *profile, const HlSpanTarget *target, gu
           stack = hl_builder_intern_stack (self->builder, stack, get_location (self, frame));
           continue;
         }
-      if (n_stacks++ == profile->weights->len)
+      n_stacks++;
+      if (n_stacks > profile->weights->len)
         break;
       weight = convert (self, g_array_index (profile->weights, Number, n_stacks - 1), decimals);
       is_time &= weight <= HL_MAX_TIME_NS - MAX (now, 0);
-      stack = stack == HL_NONE ? hl_format_intern_no_stack (self->builder) : stack;
+      if (stack == HL_NONE)
+        stack = hl_format_intern_no_stack (self->builder);
       sample =
           hl_builder_add_sample (self->builder, stack, target->thread, is_time ? now : HL_UNKNOWN);
       hl_builder_add_sample_value (self->builder, sample, target->metric, weight);
@@ -343,8 +355,11 @@ add_events (Reader *self, const Profile *profile, HlSpanTarget *target, guint de
   for (guint i = 0; i < profile->events->len; i++)
     {
       const Event *event = &g_array_index (profile->events, Event, i);
-      HlSpan span = { convert_time (self, event->time, decimals), 0,
-                      get_location (self, event->frame), event->kind };
+      HlSpan span = {
+        .start = convert_time (self, event->time, decimals),
+        .location = get_location (self, event->frame),
+        .kind = event->kind,
+      };
 
       target->end = MAX (target->end, span.start);
       g_array_append_val (spans, span);
@@ -352,7 +367,8 @@ add_events (Reader *self, const Profile *profile, HlSpanTarget *target, guint de
   hl_spans_add_samples (spans, target);
 }
 
-/* Entries are a sampler's samples only if all last equally long. Others may be sums. */
+/* Adds a count of samples, but only if all entries last equally long: otherwise each may be the sum
+ * of several samples. */
 static void
 count_samples (Reader *self)
 {
@@ -373,7 +389,7 @@ static void
 add_profiles (Reader *self)
 {
   const Profile *profiles = (Profile *) self->profiles->data;
-  HlSpanTarget target = { self->builder };
+  HlSpanTarget target = { .builder = self->builder };
   gboolean has_millionths = FALSE, has_events = FALSE;
 
   for (guint i = 0; i < self->profiles->len; i++)
@@ -384,8 +400,8 @@ add_profiles (Reader *self)
       gboolean is_scaled = has_millionths && unit->unit == HL_UNIT_COUNT;
       guint decimals = is_scaled ? FRACTION_DECIMALS : unit->decimals;
 
-      target.thread = hl_builder_intern_thread (self->builder,
-                                                &(HlThread){ profiles[i].name, HL_UNKNOWN, i + 1 });
+      target.thread = hl_builder_intern_thread (
+          self->builder, &(HlThread){ .name = profiles[i].name, .pid = HL_UNKNOWN, .tid = i + 1 });
       target.metric = hl_builder_intern_metric (
           self->builder, unit->metric, is_scaled ? _ ("Weight, in millionths") : NULL, unit->unit);
       add_stacks (self, &profiles[i], &target, decimals);
@@ -416,7 +432,12 @@ load (HlLoadContext *context, GError **error)
   g_autoptr (GArray) locations = g_array_new (FALSE, FALSE, sizeof (HlId));
   g_autoptr (GArray) profiles = g_array_new (FALSE, FALSE, sizeof (Profile));
   g_autoptr (GError) damage = NULL;
-  Reader self = { context->builder, locations, profiles, { .module = HL_NONE, .file = HL_NONE } };
+  Reader self = {
+    .builder = context->builder,
+    .locations = locations,
+    .profiles = profiles,
+    .frame = { .module = HL_NONE, .file = HL_NONE },
+  };
 
   g_array_set_clear_func (profiles, clear_profile);
   hl_json_read (context->input, routes, G_N_ELEMENTS (routes), visit, &self, NULL, &damage);

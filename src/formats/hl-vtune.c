@@ -1,9 +1,11 @@
-/* VTune's top-down report as CSV: a row for each node of the call tree, indented by its depth. */
+/* Reads VTune's top-down report as CSV. It has a row for each node of the call tree, indented by
+ * its depth. */
 
 #include <glib/gi18n.h>
 #include <math.h>
 
 #include "formats/hl-format.h"
+#include "formats/hl-names.h"
 #include "formats/io/hl-scan.h"
 
 #define MAX_TITLE_LINES 40
@@ -21,7 +23,8 @@ typedef struct
   GPtrArray *cells; /* of the current row */
   GArray *ancestors;
   guint n_columns;
-  guint module_column; /* these are 0 if absent, as that is the column of names */
+  /* Column 0 always holds the names, so 0 stands for a column that is absent. */
+  guint module_column;
   guint file_column;
   guint full_name_column;
   guint n_metrics;
@@ -70,7 +73,9 @@ split_cells (Reader *self, char *line)
       }
     else
       {
-        p += is_quoted && *p == '"';
+        /* Inside quotes, two quotes stand for one. */
+        if (is_quoted && *p == '"')
+          p++;
         has_text |= *p != ' ';
         *out++ = *p;
       }
@@ -99,11 +104,12 @@ add_metric (Reader *self, guint column, const char *name)
   gboolean is_time = strcasestr (name, "Time") != NULL;
   gboolean is_count = strcasestr (name, "Count") || g_ascii_strcasecmp (name, "Clockticks") == 0
                       || g_ascii_strcasecmp (name, "Instructions Retired") == 0;
+  HlUnit unit = is_count ? HL_UNIT_COUNT : HL_UNIT_NANOSECONDS;
 
-  if ((is_time || is_count) && !strchr (name, '%') && self->n_metrics < HL_MAX_METRICS
-      && hl_builder_intern_metric (self->builder, name, NULL,
-                                   is_count ? HL_UNIT_COUNT : HL_UNIT_NANOSECONDS)
-             == self->n_metrics)
+  if (!(is_time || is_count) || strchr (name, '%') || self->n_metrics >= HL_MAX_METRICS)
+    return;
+  /* Of two columns with one name, the first is read. */
+  if (hl_builder_intern_metric (self->builder, name, NULL, unit) == self->n_metrics)
     self->metric_columns[self->n_metrics++] = column;
 }
 
@@ -130,10 +136,11 @@ read_heading (Reader *self, guint64 number, GError **error)
           add_metric (self, i, name);
         }
     }
-  return self->n_metrics > 0
-         || hl_format_fail_at_line (error, number,
-                                    _ ("No column holds self costs, such as “CPU Time:Self”. "
-                                       "Write the report with that column"));
+  if (self->n_metrics > 0)
+    return TRUE;
+  return hl_format_fail_at_line (error, number,
+                                 _ ("No column holds self costs, such as “CPU Time:Self”. "
+                                    "Write the report with that column"));
 }
 
 static gboolean
@@ -153,9 +160,11 @@ parse_cost (Reader *self, guint metric, guint64 number, gint64 *cost, GError **e
                                    _ ("The comma in “%.40s” may group digits or start a fraction. "
                                       "Write the cost without it, or with a point"),
                                    cell);
+  if (is_time && *end == 's')
+    end++;
   /* Where semicolons part the cells, a point in a count groups its digits. */
   if ((!is_time && self->delimiter == ';' && point && strspn (point + 1, "0123456789") == 3)
-      || end[is_time && *end == 's'] || !(value >= 0 && value < (double) G_MAXINT64))
+      || *end != '\0' || !(value >= 0 && value < (double) G_MAXINT64))
     return hl_format_fail_at_line (error, number, _ ("“%.40s” is no count or number of seconds"),
                                    cell);
   *cost = llround (value);
@@ -171,20 +180,23 @@ intern_location (Reader *self, const char *name)
   HlFunction function = {
     .name = full_name ? full_name : name,
     .symbol = name,
-    .module = module ? hl_builder_intern_module (self->builder, &(HlModule){ module }) : HL_NONE,
+    .module =
+        module ? hl_builder_intern_module (self->builder, &(HlModule){ .path = module }) : HL_NONE,
     .file = file ? hl_builder_intern_file (self->builder, file, -1) : HL_NONE,
   };
+  HlLocation location = {
+    .function = hl_names_intern_function (self->builder, function, 0),
+    .file = function.file,
+  };
 
-  return hl_builder_intern_location (
-      self->builder,
-      &(HlLocation){ hl_format_intern_half_decoded (self->builder, function), function.file });
+  return hl_builder_intern_location (self->builder, &location);
 }
 
 static gboolean
 read_row (Reader *self, guint64 number, GError **error)
 {
   const Ancestor *ancestors = (const Ancestor *) self->ancestors->data;
-  Ancestor row = { strspn (self->cells->pdata[0], " "), HL_NONE };
+  Ancestor row = { .indent = strspn (self->cells->pdata[0], " "), .stack = HL_NONE };
   const char *name = get_cell (self, 0);
   guint depth = self->ancestors->len;
   gboolean is_first = depth == 0;
@@ -222,7 +234,7 @@ read_row (Reader *self, guint64 number, GError **error)
   return TRUE;
 }
 
-/* Nothing in a report says whether its figures are shares. */
+/* Nothing in a report says whether its times are seconds or percentages. */
 static void
 warn_of_percentages (Reader *self)
 {
@@ -242,7 +254,7 @@ load (HlLoadContext *context, GError **error)
 {
   g_autoptr (GPtrArray) cells = g_ptr_array_new ();
   g_autoptr (GArray) ancestors = g_array_new (FALSE, FALSE, sizeof (Ancestor));
-  Reader self = { context->builder, .cells = cells, .ancestors = ancestors };
+  Reader self = { .builder = context->builder, .cells = cells, .ancestors = ancestors };
   gsize length;
   char *line;
 
@@ -250,6 +262,7 @@ load (HlLoadContext *context, GError **error)
     {
       guint64 number = hl_input_get_line_number (context->input);
       char delimiter = find_delimiter (line);
+      gboolean is_read;
 
       if (delimiter && self.delimiter)
         continue;
@@ -259,7 +272,11 @@ load (HlLoadContext *context, GError **error)
         continue;
       /* A paste may be indented by tabs. */
       split_cells (&self, line + (self.delimiter == '\t' ? 0 : strspn (line, "\t")));
-      if (!(delimiter ? read_heading : read_row) (&self, number, error))
+      if (delimiter)
+        is_read = read_heading (&self, number, error);
+      else
+        is_read = read_row (&self, number, error);
+      if (!is_read)
         return FALSE;
     }
   if (self.n_metrics == 0)

@@ -1,10 +1,12 @@
+/* The exporters: their files read back with the same costs, and other tools accept them. */
+
 #include "support/hl-test.h"
 
 #include "analysis/graph/hl-neighbourhood.h"
 #include "base/hl-output-file.h"
 #include "export/hl-export.h"
 #include "model/hl-builder.h"
-#include "model/hl-run.h"
+#include "model/hl-record.h"
 #include "run/store/hl-export-run.h"
 
 #define EXPORT "\"$HOTLINE_CLI\" export "
@@ -30,15 +32,20 @@ add_random_stack (HlBuilder *builder, gboolean may_recurse)
 
   for (int depth = g_test_rand_int_range (1, 7); depth > 0 && name < G_N_ELEMENTS (names); depth--)
     {
-      HlFunction function = { .module = hl_builder_intern_module (builder, &(HlModule){ "/bin/p" }),
-                              .file = hl_builder_intern_file (builder, "p.c", -1) };
-      HlLocation location = { .file = function.file,
-                              .line = g_test_rand_int_range (1, 4),
-                              .is_inlined = stack != HL_NONE && g_test_rand_bit () };
+      HlFunction function = {
+        .module = hl_builder_intern_module (builder, &(HlModule){ .path = "/bin/p" }),
+        .file = hl_builder_intern_file (builder, "p.c", -1),
+      };
+      HlLocation location = {
+        .file = function.file,
+        .line = g_test_rand_int_range (1, 4),
+        .is_inlined = stack != HL_NONE && g_test_rand_bit (),
+      };
 
       name = g_test_rand_int_range (may_recurse ? 0 : name, G_N_ELEMENTS (names));
       function.name = names[name];
-      name += !may_recurse;
+      if (!may_recurse)
+        name++;
       location.function = hl_builder_intern_function (builder, &function, 0);
       stack =
           hl_builder_intern_stack (builder, stack, hl_builder_intern_location (builder, &location));
@@ -57,7 +64,8 @@ make_random_graph (gboolean may_recurse)
   hl_builder_intern_metric (builder, "memory", NULL, HL_UNIT_BYTES);
   for (int i = 0; i < 40; i++)
     {
-      HlId thread = hl_builder_intern_thread (builder, &(HlThread){ "worker", 1, 1 + i % 2 });
+      HlId thread = hl_builder_intern_thread (
+          builder, &(HlThread){ .name = "worker", .pid = 1, .tid = 1 + i % 2 });
       HlId sample =
           hl_builder_add_sample (builder, add_random_stack (builder, may_recurse), thread, 10 * i);
       gint64 values[] = { (gint64) g_test_rand_int_range (1, G_MAXINT32) * 1001,
@@ -71,8 +79,10 @@ make_random_graph (gboolean may_recurse)
   if (g_test_rand_bit ())
     query->metric = g_strdup ("memory");
   if (g_test_rand_bit ())
-    query->from_ns = g_test_rand_int_range (1, 100),
-    query->to_ns = g_test_rand_int_range (300, 400);
+    {
+      query->from_ns = g_test_rand_int_range (1, 100);
+      query->to_ns = g_test_rand_int_range (300, 400);
+    }
   if (g_test_rand_bit ())
     hl_list_toggle (&query->threads, "2");
   if (g_test_rand_bit ())
@@ -85,12 +95,18 @@ static HlCallGraph *
 read_back (const HlExporter *exporter, HlCallGraph *graph)
 {
   g_autofree char *path = g_build_filename (hl_test_get_folder (), "out", NULL);
-  g_autoptr (GBytes) bytes = exporter ? hl_export (exporter, graph, NULL) : NULL;
-  g_autoptr (HlRedaction) run =
-      exporter ? NULL : hl_export_run (graph, &(HlExportOptions){ NULL }, path, NULL);
+  g_autoptr (GBytes) bytes = NULL;
 
-  g_assert_true (exporter ? hl_output_file_save (bytes, path, NULL) : run != NULL);
-  return hl_test_load_file (path, NULL, exporter ? NULL : graph->query->metric);
+  if (!exporter)
+    {
+      g_autoptr (HlRedaction) run = hl_export_run (graph, &(HlExportOptions){ 0 }, path, NULL);
+
+      g_assert_nonnull (run);
+      return hl_test_load_file (path, NULL, graph->query->metric);
+    }
+  bytes = hl_export (exporter, graph, NULL);
+  g_assert_true (hl_output_file_save (bytes, path, NULL));
+  return hl_test_load_file (path, NULL, NULL);
 }
 
 static void
@@ -229,6 +245,7 @@ test_tangle (void)
   g_assert_cmpuint (part->links->len + part->n_left_out, ==, 100);
 }
 
+/* Another tool that reads an export, and what its output must hold. */
 typedef struct
 {
   const char *name;
@@ -240,43 +257,48 @@ typedef struct
 } Consumer;
 
 static const Consumer consumers[] = {
-  { "pprof",
-    "go",
-    STACKS,
-    "pprof",
-    "go tool pprof -top out",
-    { "100% of 1000 total", "600 60.00%" } },
-  { "callgrind",
-    "callgrind_annotate",
-    STACKS,
-    "callgrind",
-    "callgrind_annotate --inclusive=yes out",
-    { "1,000 (100.0%)  PROGRAM TOTALS", "1,000 (100.0%)  ???:main" } },
-  { "flamegraph",
-    FLAMEGRAPH,
-    STACKS,
-    "folded",
-    "perl " FLAMEGRAPH " out",
-    { "all (1,000 samples", "parse (300 samples" } },
-  { "dot",
-    "dot",
-    STACKS,
-    "dot",
-    "dot -Tsvg out",
-    { "samples: 1000.", ">a&lt;b&gt;&amp;&quot;c\\N<" } },
-  { "dot-cycle", "dot", ARCS, "dot", "dot -Tsvg out", { "7× · cycle", "stroke-dasharray" } },
-  { "svg",
-    "xmllint",
-    STACKS,
-    "svg",
-    "xmllint --xpath 'string(/)' out",
-    { "all\nTotal: 1000", AWKWARD "\nTotal: 100" } },
-  { "svg-estimate",
-    "xmllint",
-    ARCS,
-    "svg",
-    "xmllint --xpath 'string(/)' out",
-    { "≈ the widths are estimates" } },
+  { .name = "pprof",
+    .program = "go",
+    .profile = STACKS,
+    .format = "pprof",
+    .command = "go tool pprof -top out",
+    .wanted = { "100% of 1000 total", "600 60.00%" } },
+  { .name = "callgrind",
+    .program = "callgrind_annotate",
+    .profile = STACKS,
+    .format = "callgrind",
+    .command = "callgrind_annotate --inclusive=yes out",
+    .wanted = { "1,000 (100.0%)  PROGRAM TOTALS", "1,000 (100.0%)  ???:main" } },
+  { .name = "flamegraph",
+    .program = FLAMEGRAPH,
+    .profile = STACKS,
+    .format = "folded",
+    .command = "perl " FLAMEGRAPH " out",
+    .wanted = { "all (1,000 samples", "parse (300 samples" } },
+  { .name = "dot",
+    .program = "dot",
+    .profile = STACKS,
+    .format = "dot",
+    .command = "dot -Tsvg out",
+    .wanted = { "samples: 1000.", ">a&lt;b&gt;&amp;&quot;c\\N<" } },
+  { .name = "dot-cycle",
+    .program = "dot",
+    .profile = ARCS,
+    .format = "dot",
+    .command = "dot -Tsvg out",
+    .wanted = { "7× · cycle", "stroke-dasharray" } },
+  { .name = "svg",
+    .program = "xmllint",
+    .profile = STACKS,
+    .format = "svg",
+    .command = "xmllint --xpath 'string(/)' out",
+    .wanted = { "all\nTotal: 1000", AWKWARD "\nTotal: 100" } },
+  { .name = "svg-estimate",
+    .program = "xmllint",
+    .profile = ARCS,
+    .format = "svg",
+    .command = "xmllint --xpath 'string(/)' out",
+    .wanted = { "≈ the widths are estimates" } },
 };
 
 static void
@@ -316,9 +338,8 @@ holds_source (const char *name)
 {
   g_autofree char *path = g_build_filename (hl_test_get_folder (), name, NULL);
   g_autoptr (HlCallGraph) graph = hl_test_load_file (path, NULL, NULL);
-  g_autoptr (GBytes) source = hl_run_dup_source (graph->profile->run_data, "a.c", &(gboolean){ 0 });
 
-  return source != NULL;
+  return hl_record_find_source (graph->profile->record, "a.c") != NULL;
 }
 
 static void

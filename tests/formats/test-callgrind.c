@@ -1,3 +1,5 @@
+/* The reader of Callgrind's format, from each of its producers, and against callgrind_annotate. */
+
 #include "support/hl-test.h"
 
 #include "analysis/graph/hl-lines.h"
@@ -10,71 +12,124 @@
   "fn=g\n5 4 100\n"
 
 static const HlTestCase cases[] = {
-  { "three-tables-of-names",
-    PLAIN "ob=(0) a\nfl=(0) a.c\nfn=(0) (below main)\n1 2\ncfn=(1) f\ncalls=3 9\n1 5\n"
-          "ob=(0)\nfl=(0)\nfn=(1)\n9 5\n",
-    "(below main)=2/7/-; f=5/5/3" },
-  { "fortran", PLAIN "fn=__m_MOD_solve\n1 1\n", "m::solve=1/-/-" },
-  { "redefinition", PLAIN "fn=(1) f\n1 1\nfn=(1) g\n1 2\nfn=(1)\n1 4\n", "f=1/-/-; g=6/-/-" },
-  { "sparse-numbers", PLAIN "fn=(4000000000000) f\n1 1\nfn=g\n1 2\nfn=(4000000000000)\n1 4\n",
-    "f=5/-/-; g=2/-/-" },
-  { "namesakes", PLAIN "fl=a.c\nfn=f\n1 1\nfl=b.c\nfn=f\n1 2\nob=lib\nfn=f\n1 4\n",
-    "f=4/-/-; f=2/-/-; f=1/-/-" },
-  { "inlined-file", PLAIN "fl=a.c\nfn=f\n1 1\nfi=a.h\n7 2\nfe=a.c\n2 4\n", "f=7/-/-" },
-  { "callee-place-lasts-one-call",
-    PLAIN "ob=a\nfl=a.c\nfn=f\ncob=lib\ncfi=l.c\ncfn=g\ncalls=1 1\n1 5\ncfn=h\ncalls=2 1\n1 3\n"
-          "fn=h\n1 3\nob=lib\nfl=l.c\nfn=g\n1 5\n",
-    "f=0/8/-; g=5/5/1; h=3/3/2" },
-  { "callee-in-inlined-file",
-    PLAIN "fl=a.c\nfn=f\nfi=a.h\ncfn=g\ncalls=1 1\n1 5\nfl=a.h\nfn=g\n1 5\n", "f=0/5/-; g=5/5/1" },
-  { "no-calls-is-still-a-call", PLAIN "fn=f\n1 1\ncfn=g\ncalls=0 1\n1 5\nfn=g\n1 5\n",
-    "f=1/6/-; g=5/5/0" },
-  { "jumps", PLAIN "fn=f\n1 1\njcnd=3/4 +5\n*\njfi=(1) b.c\njump=2 9\n+1\n+1 2\n", "f=3/-/-" },
-  { "recursion-and-callers",
-    VALGRIND PLAIN "fn=f'main\n1 1\ncfn=f'2'main\ncalls=4 1\n1 6\nfn=f'2'main\n1 6\n"
-                   "fn=main\ncfn=f'main\ncalls=1 1\n1 7\ntotals: 7\n",
-    "f=7/7/5; main=0/7/-" },
-  { "rust-lifetime", VALGRIND PLAIN "fn=f<'a>'main\n1 1\ntotals: 1\n", "f<'a>=1/-/-" },
-  { "cycle",
-    PLAIN "fn=main\ncfn=f\ncalls=1 1\n1 10\nfn=f\n1 4\ncfn=g\ncalls=2 1\n1 12\n"
-          "fn=g\n1 6\ncfn=f\ncalls=1 1\n1 5\n",
-    "f=4/≈10/2; g=6/≈10/2; main=0/10/-" },
-  { "wrong-summary", VALGRIND PLAIN "summary: 18446744073709359361\nfn=f\n1 3\ntotals: 3\n",
-    "f=3/-/-" },
-  { "parts",
-    VALGRIND "part: 1\npositions: instr line\nevents: Ir Dr\nfn=(1) f\n0x10 1 3 50\ntotals: 3 50\n"
-             "part: 2\nthread: 2\nevents: Dr Ir\nfn=(1)\n1 60 4\ntotals: 60 4\n",
-    "f=7/-/-" },
-  { "missing-costs", TWO_EVENTS, "f=10/110/-; g=100/100/1", "B" },
-  { "derived-event", TWO_EVENTS, "f=23/227/-; g=204/204/1", "Sum" },
-  { "wide-costs", PLAIN "fn=f\n1 5000000000\n2 0x10\n", "f=5000000016/-/-" },
-  { "cachegrind",
-    "desc: I1 cache: 32768 B\ncmd: ./a\nevents: Ir Dr\nfl=a.h\nfn=f\n3 2 .\nfl=a.c\nfn=f\n1 5 1\n"
-    "summary: 7 1\n",
-    "f=7/-/-" },
-  { "xdebug",
-    XDEBUG "events: Time_(10ns) Memory_(bytes)\nfl=(1) a.php\nfn=(1) f\n2 10 8\nfl=(1)\nfn=(1)\n"
-           "2 20 -8\nfl=(1)\nfn=(2) {main}\n1 5 0\ncfl=(1)\ncfn=(1)\ncalls=1 0 0\n4 10 8\n"
-           "cfl=(1)\ncfn=(1)\ncalls=1 0 0\n5 20 -8\nsummary: 35 0\n",
-    "f=300 ns/300 ns/2; {main}=50 ns/350 ns/-" },
-  { "xdebug-negative-memory",
-    XDEBUG "events: Time_(10ns) Memory_(bytes)\nfn=f\n2 10 -8\nsummary: 10 0\n", "f=-8 B/-/-",
-    "Memory_(bytes)" },
-  { "call-cancels-its-caller", PLAIN "fn=f\n1 8\ncfn=g\ncalls=1 1\n1 -8\n", "f=8/0/-; g=0/0/1" },
-  { "old-xdebug", "version: 0.9.6\ncmd: a.php\nevents: Time\nfl=a.php\nfn=f\n1 2\nsummary: 2\n",
-    "f=2.00 µs/-/-" },
-  { "cut-xdebug", XDEBUG PLAIN "fn=f\n1 3\n", "f=3/-/-", .damage = "cut short" },
-  { "cut-in-a-number", VALGRIND PLAIN "fn=f\n1 3\n2 12", "f=3/-/-", .damage = "cut short" },
-  { "cut-in-a-second-part", VALGRIND PLAIN "fn=f\n1 3\ntotals: 3\n" PLAIN "fn=f\n1 2\n", "f=5/-/-",
+  { .name = "three-tables-of-names",
+    .text = PLAIN "ob=(0) a\nfl=(0) a.c\nfn=(0) (below main)\n1 2\ncfn=(1) f\ncalls=3 9\n1 5\n"
+                  "ob=(0)\nfl=(0)\nfn=(1)\n9 5\n",
+    .functions = "(below main)=2/7/-; f=5/5/3" },
+  { .name = "fortran", .text = PLAIN "fn=__m_MOD_solve\n1 1\n", .functions = "m::solve=1/-/-" },
+  { .name = "redefinition",
+    .text = PLAIN "fn=(1) f\n1 1\nfn=(1) g\n1 2\nfn=(1)\n1 4\n",
+    .functions = "f=1/-/-; g=6/-/-" },
+  { .name = "sparse-numbers",
+    .text = PLAIN "fn=(4000000000000) f\n1 1\nfn=g\n1 2\nfn=(4000000000000)\n1 4\n",
+    .functions = "f=5/-/-; g=2/-/-" },
+  { .name = "namesakes",
+    .text = PLAIN "fl=a.c\nfn=f\n1 1\nfl=b.c\nfn=f\n1 2\nob=lib\nfn=f\n1 4\n",
+    .functions = "f=4/-/-; f=2/-/-; f=1/-/-" },
+  { .name = "inlined-file",
+    .text = PLAIN "fl=a.c\nfn=f\n1 1\nfi=a.h\n7 2\nfe=a.c\n2 4\n",
+    .functions = "f=7/-/-" },
+  { .name = "callee-place-lasts-one-call",
+    .text =
+        PLAIN "ob=a\nfl=a.c\nfn=f\ncob=lib\ncfi=l.c\ncfn=g\ncalls=1 1\n1 5\ncfn=h\ncalls=2 1\n1 3\n"
+              "fn=h\n1 3\nob=lib\nfl=l.c\nfn=g\n1 5\n",
+    .functions = "f=0/8/-; g=5/5/1; h=3/3/2" },
+  { .name = "callee-in-inlined-file",
+    .text = PLAIN "fl=a.c\nfn=f\nfi=a.h\ncfn=g\ncalls=1 1\n1 5\nfl=a.h\nfn=g\n1 5\n",
+    .functions = "f=0/5/-; g=5/5/1" },
+  { .name = "no-calls-is-still-a-call",
+    .text = PLAIN "fn=f\n1 1\ncfn=g\ncalls=0 1\n1 5\nfn=g\n1 5\n",
+    .functions = "f=1/6/-; g=5/5/0" },
+  { .name = "jumps",
+    .text = PLAIN "fn=f\n1 1\njcnd=3/4 +5\n*\njfi=(1) b.c\njump=2 9\n+1\n+1 2\n",
+    .functions = "f=3/-/-" },
+  { .name = "recursion-and-callers",
+    .text = VALGRIND PLAIN "fn=f'main\n1 1\ncfn=f'2'main\ncalls=4 1\n1 6\nfn=f'2'main\n1 6\n"
+                           "fn=main\ncfn=f'main\ncalls=1 1\n1 7\ntotals: 7\n",
+    .functions = "f=7/7/5; main=0/7/-" },
+  { .name = "rust-lifetime",
+    .text = VALGRIND PLAIN "fn=f<'a>'main\n1 1\ntotals: 1\n",
+    .functions = "f<'a>=1/-/-" },
+  { .name = "cycle",
+    .text = PLAIN "fn=main\ncfn=f\ncalls=1 1\n1 10\nfn=f\n1 4\ncfn=g\ncalls=2 1\n1 12\n"
+                  "fn=g\n1 6\ncfn=f\ncalls=1 1\n1 5\n",
+    .functions = "f=4/≈10/2; g=6/≈10/2; main=0/10/-" },
+  { .name = "wrong-summary",
+    .text = VALGRIND PLAIN "summary: 18446744073709359361\nfn=f\n1 3\ntotals: 3\n",
+    .functions = "f=3/-/-" },
+  { .name = "parts",
+    .text = VALGRIND
+    "part: 1\npositions: instr line\nevents: Ir Dr\nfn=(1) f\n0x10 1 3 50\ntotals: 3 50\n"
+    "part: 2\nthread: 2\nevents: Dr Ir\nfn=(1)\n1 60 4\ntotals: 60 4\n",
+    .functions = "f=7/-/-" },
+  { .name = "missing-costs",
+    .text = TWO_EVENTS,
+    .functions = "f=10/110/-; g=100/100/1",
+    .metric = "B" },
+  { .name = "derived-event",
+    .text = TWO_EVENTS,
+    .functions = "f=23/227/-; g=204/204/1",
+    .metric = "Sum" },
+  { .name = "wide-costs",
+    .text = PLAIN "fn=f\n1 5000000000\n2 0x10\n",
+    .functions = "f=5000000016/-/-" },
+  { .name = "cachegrind",
+    .text = "desc: I1 cache: 32768 B\ncmd: ./a\nevents: Ir Dr\nfl=a.h\nfn=f\n3 2 "
+            ".\nfl=a.c\nfn=f\n1 5 1\n"
+            "summary: 7 1\n",
+    .functions = "f=7/-/-" },
+  { .name = "xdebug",
+    .text = XDEBUG
+    "events: Time_(10ns) Memory_(bytes)\nfl=(1) a.php\nfn=(1) f\n2 10 8\nfl=(1)\nfn=(1)\n"
+    "2 20 -8\nfl=(1)\nfn=(2) {main}\n1 5 0\ncfl=(1)\ncfn=(1)\ncalls=1 0 0\n4 10 8\n"
+    "cfl=(1)\ncfn=(1)\ncalls=1 0 0\n5 20 -8\nsummary: 35 0\n",
+    .functions = "f=300 ns/300 ns/2; {main}=50 ns/350 ns/-" },
+  { .name = "xdebug-negative-memory",
+    .text = XDEBUG "events: Time_(10ns) Memory_(bytes)\nfn=f\n2 10 -8\nsummary: 10 0\n",
+    .functions = "f=-8 B/-/-",
+    .metric = "Memory_(bytes)" },
+  { .name = "call-cancels-its-caller",
+    .text = PLAIN "fn=f\n1 8\ncfn=g\ncalls=1 1\n1 -8\n",
+    .functions = "f=8/0/-; g=0/0/1" },
+  { .name = "old-xdebug",
+    .text = "version: 0.9.6\ncmd: a.php\nevents: Time\nfl=a.php\nfn=f\n1 2\nsummary: 2\n",
+    .functions = "f=2.00 µs/-/-" },
+  { .name = "cut-xdebug",
+    .text = XDEBUG PLAIN "fn=f\n1 3\n",
+    .functions = "f=3/-/-",
     .damage = "cut short" },
-  { "cut-after-a-call", PLAIN "fn=f\n1 3\ncfn=g\ncalls=1 1\n", "f=3/-/-", .damage = "cut short" },
-  { "lines-lost", VALGRIND PLAIN "fn=f\n1 3\ntotals: 9\n", "f=3/-/-", .damage = "say 9" },
-  { "undefined-name", PLAIN "fn=f\n1 3\nfn=(7)\n1 5\n", "f=3/-/-", .damage = "Line 4 is left out" },
-  { "bad-cost", PLAIN "fn=f\n1 3\n2 1.5\n", "f=3/-/-", .damage = "Line 4 is left out: a cost" },
-  { "cost-beyond-64-bits", PLAIN "fn=f\n1 3\n2 18446744073709551616\n", "f=3/-/-",
+  { .name = "cut-in-a-number",
+    .text = VALGRIND PLAIN "fn=f\n1 3\n2 12",
+    .functions = "f=3/-/-",
+    .damage = "cut short" },
+  { .name = "cut-in-a-second-part",
+    .text = VALGRIND PLAIN "fn=f\n1 3\ntotals: 3\n" PLAIN "fn=f\n1 2\n",
+    .functions = "f=5/-/-",
+    .damage = "cut short" },
+  { .name = "cut-after-a-call",
+    .text = PLAIN "fn=f\n1 3\ncfn=g\ncalls=1 1\n",
+    .functions = "f=3/-/-",
+    .damage = "cut short" },
+  { .name = "lines-lost",
+    .text = VALGRIND PLAIN "fn=f\n1 3\ntotals: 9\n",
+    .functions = "f=3/-/-",
+    .damage = "say 9" },
+  { .name = "undefined-name",
+    .text = PLAIN "fn=f\n1 3\nfn=(7)\n1 5\n",
+    .functions = "f=3/-/-",
+    .damage = "Line 4 is left out" },
+  { .name = "bad-cost",
+    .text = PLAIN "fn=f\n1 3\n2 1.5\n",
+    .functions = "f=3/-/-",
     .damage = "Line 4 is left out: a cost" },
-  { "bad-count-of-calls", PLAIN "fn=f\n1 3\ncfn=g\ncalls=x\n1 50\nfn=g\n1 50\n",
-    "f=3/53/-; g=50/50/0", .damage = "Line 5 is left out" },
+  { .name = "cost-beyond-64-bits",
+    .text = PLAIN "fn=f\n1 3\n2 18446744073709551616\n",
+    .functions = "f=3/-/-",
+    .damage = "Line 4 is left out: a cost" },
+  { .name = "bad-count-of-calls",
+    .text = PLAIN "fn=f\n1 3\ncfn=g\ncalls=x\n1 50\nfn=g\n1 50\n",
+    .functions = "f=3/53/-; g=50/50/0",
+    .damage = "Line 5 is left out" },
 };
 
 static void
@@ -162,7 +217,10 @@ test_against_annotate (void)
   {
     const char *name;
     gint64 calls;
-  } functions[] = { { "main", 1 }, { "often", 1 }, { "spin", 10 }, { "count_down", 10 } };
+  } functions[] = { { .name = "main", .calls = 1 },
+                    { .name = "often", .calls = 1 },
+                    { .name = "spin", .calls = 10 },
+                    { .name = "count_down", .calls = 10 } };
   g_autoptr (HlCallGraph) graph =
       record ("--tool=callgrind --callgrind-out-file=out --separate-recs=1");
 

@@ -1,3 +1,5 @@
+/* The reader of V8's .cpuprofile, in its flat and its old nested layout. */
+
 #include "support/hl-test.h"
 
 /* Ids are out of order, and one node names its parent rather than being listed as a child. */
@@ -14,7 +16,8 @@ count_samples_at (const HlProfile *profile, guint32 line)
   guint n = 0;
 
   for (HlId i = 0; i < profile->n_samples; i++)
-    n += profile->locations[profile->stack_location[profile->sample_stack[i]]].line == line;
+    if (profile->locations[profile->stack_location[profile->sample_stack[i]]].line == line)
+      n++;
   return n;
 }
 

@@ -42,24 +42,33 @@ test_unread (void)
     const char *text;
     const char *cause;
   } cases[] = {
-    { "[{'ph': 'C', 'name': 'heap', 'ts': 1, 'args': {'bytes': 5}}]", "no spans that take time" },
-    { "[{'ph': 'X', 'name': 'f', 'ts': 1, 'dur': 0}]", "no spans that take time" },
-    { "[{'ph': 'X', 'name': 'f', 'ts': 'noon', 'dur': 4}]", "without a valid time" },
-    { "{'traceEvents': [], 'systemTraceEvents': '# tracer: nop'}", "system events" },
-    { "{'body': {'traceEvents': [{'ph': 'X', 'ts': 1, 'dur': 4}]}}", "not where they belong" },
-    { "{'body': {'gcc_version': '14', 'files': []}}", "not where they belong" },
-    { "{'body': {'shared': {'frames': []}, 'profiles': []}}", "not where they belong" },
-    { "{'body': {'nodes': [{'callFrame': {'functionName': 'f'}}]}}", "not where they belong" },
-    { "{'body': " FIREFOX "'threads': []}}", "not where they belong" },
-    { FIREFOX "'threads': [{'samples': {'length': 2, 'paths': [0, 0]}}]}", "no layout" },
-    { FIREFOX "'threads': [{'markers': {'length': 3}}]}", "markers or allocations" },
-    { "{'shared': {'frames': [{'name': 'f'}]}, 'profiles': [{'samples': [[0]]}]}",
-      "differ in number" },
-    { "Each sample counts as 0.01 seconds.\n time seconds seconds calls s/call s/call name\n"
-      "100% 3s 3s work\n",
-      "Line 3: This is not a row" },
-    { "# callgrind format\nevents: Ir\nfn=f\n1 many\n", "Line 4 is left out" },
-    { "Function Stack,CPU Time:Self,Module\nmain,4\n", "Line 2 is left out" },
+    { .text = "[{'ph': 'C', 'name': 'heap', 'ts': 1, 'args': {'bytes': 5}}]",
+      .cause = "no spans that take time" },
+    { .text = "[{'ph': 'X', 'name': 'f', 'ts': 1, 'dur': 0}]", .cause = "no spans that take time" },
+    { .text = "[{'ph': 'X', 'name': 'f', 'ts': 'noon', 'dur': 4}]",
+      .cause = "without a valid time" },
+    { .text = "{'traceEvents': [], 'systemTraceEvents': '# tracer: nop'}",
+      .cause = "system events" },
+    { .text = "{'body': {'traceEvents': [{'ph': 'X', 'ts': 1, 'dur': 4}]}}",
+      .cause = "not where they belong" },
+    { .text = "{'body': {'gcc_version': '14', 'files': []}}", .cause = "not where they belong" },
+    { .text = "{'body': {'shared': {'frames': []}, 'profiles': []}}",
+      .cause = "not where they belong" },
+    { .text = "{'body': {'nodes': [{'callFrame': {'functionName': 'f'}}]}}",
+      .cause = "not where they belong" },
+    { .text = "{'body': " FIREFOX "'threads': []}}", .cause = "not where they belong" },
+    { .text = FIREFOX "'threads': [{'samples': {'length': 2, 'paths': [0, 0]}}]}",
+      .cause = "no layout" },
+    { .text = FIREFOX "'threads': [{'markers': {'length': 3}}]}",
+      .cause = "markers or allocations" },
+    { .text = "{'shared': {'frames': [{'name': 'f'}]}, 'profiles': [{'samples': [[0]]}]}",
+      .cause = "differ in number" },
+    { .text =
+          "Each sample counts as 0.01 seconds.\n time seconds seconds calls s/call s/call name\n"
+          "100% 3s 3s work\n",
+      .cause = "Line 3: This is not a row" },
+    { .text = "# callgrind format\nevents: Ir\nfn=f\n1 many\n", .cause = "Line 4 is left out" },
+    { .text = "Function Stack,CPU Time:Self,Module\nmain,4\n", .cause = "Line 2 is left out" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -71,7 +80,7 @@ test_unread (void)
     }
 }
 
-/* These have costs, though not in the usual place. */
+/* Files whose costs are not in the usual place must not pass for empty. */
 static void
 test_unusual (void)
 {

@@ -36,7 +36,8 @@ test_frame_is_no_object (void)
   g_assert_cmpuint (graph->profile->functions[0].file, ==, HL_NONE);
 }
 
-/* Else a loop over a file's count of empty items goes on past the file's end. */
+/* A cursor that has failed must refuse even 0 bytes. Otherwise a loop over a file's count of empty
+ * items would go on past the file's end. */
 static void
 test_nothing_after_failure (void)
 {

@@ -1,3 +1,5 @@
+/* The reader of the Firefox Profiler's JSON, in its raw layout and its processed versions. */
+
 #include "support/hl-test.h"
 
 #define META                                                                                       \
@@ -135,7 +137,8 @@ test_raw (void)
   g_assert_cmpint (profile->sample_time_ns[1], ==, 12000000);
 }
 
-/* As samply writes it: an address counts from the start of the binary's first segment. */
+/* Loads a profile as samply writes it: an address counts from the start of the binary's first
+ * segment. */
 static HlCallGraph *
 load_address (const char *build_id, guint64 address)
 {

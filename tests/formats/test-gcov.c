@@ -1,6 +1,8 @@
+/* The reader of gcov's JSON. */
+
 #include "support/hl-test.h"
 
-/* In GCC 12's order, where names follow what they name. */
+/* The members are in GCC 12's order, where names follow what they name. */
 #define DOCUMENT                                                                                   \
   "{\"gcc_version\": \"12.2.0\", \"files\": [{\"lines\": ["                                        \
   "{\"branches\": [{\"count\": 9}], \"count\": 5000000000, \"line_number\": 3, "                   \

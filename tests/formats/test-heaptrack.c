@@ -1,3 +1,5 @@
+/* The reader of heaptrack's interpreted data. */
+
 #include "support/hl-test.h"
 
 #include "analysis/graph/hl-lines.h"
@@ -17,10 +19,10 @@ test_metrics (void)
     const char *metric;
     gint64 in_main, in_grow;
   } costs[] = {
-    { NULL, 16, 512 },
-    { "allocated", 48, 512 },
-    { "allocations", 3, 2 },
-    { "temporary", 1, 1 },
+    { .metric = NULL, .in_main = 16, .in_grow = 512 },
+    { .metric = "allocated", .in_main = 48, .in_grow = 512 },
+    { .metric = "allocations", .in_main = 3, .in_grow = 2 },
+    { .metric = "temporary", .in_main = 1, .in_grow = 1 },
   };
   g_autoptr (HlCallGraph) leaks = hl_test_load_text (TABLES EVENTS ENDING, "leaked");
 

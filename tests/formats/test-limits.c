@@ -19,7 +19,7 @@
 
 #define N_DEEP_FRAMES 200000
 
-/* Returns all that it prints. */
+/* Runs hotline-cli, which must exit with `status`, and returns all that it prints. */
 static char *
 run_capped (const char *arguments, int status)
 {
@@ -78,7 +78,7 @@ test_metrics (void)
   check_refused ("echo events: $(seq -f e%g 257); echo fn=f; echo 1 1", "256");
 }
 
-/* So many real rows would take gigabytes. */
+/* The count of rows is set by hand, since that many real ones would take gigabytes. */
 static void
 test_rows (void)
 {
@@ -123,9 +123,11 @@ test_sizes (void)
     const char *start;
     int max_mib;
   } formats[] = {
-    { "gmon\\1\\0\\0\\0", 2048 }, { "\\211Hotline\\1", 2048 }, { "{)\\3", 2048 }, /* pstats */
-    { "2\\0002\\1a2\\1b", 1024 },                                                 /* pprof */
-    { "\\200LineStats", 16 },
+    { .start = "gmon\\1\\0\\0\\0", .max_mib = 2048 },
+    { .start = "\\211Hotline\\1", .max_mib = 2048 },
+    { .start = "{)\\3", .max_mib = 2048 },            /* pstats */
+    { .start = "2\\0002\\1a2\\1b", .max_mib = 1024 }, /* pprof */
+    { .start = "\\200LineStats", .max_mib = 16 },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
@@ -152,7 +154,7 @@ test_sums (void)
   check_output ("report half half", 1, "64 bits");
 }
 
-/* With so many frames, a step for each pair of them would pass the cap. */
+/* The stack is so deep that any work for each pair of its frames would pass the cap. */
 static void
 test_deep_stacks (void)
 {
@@ -185,7 +187,7 @@ test_deep_stacks (void)
   check_output ("report --format csv --limit 1 out", 0, "f100000");
 }
 
-/* Each of these has a cost at every depth, so its stacks would fill gigabytes when spelt out. */
+/* Both profiles have a cost at every depth, so their stacks would fill gigabytes if spelt out. */
 static void
 test_deep_exports (void)
 {
@@ -308,7 +310,8 @@ describe_all (HlBinary *binary)
     {
       const HlFrame *frame = &g_array_index (frames, HlFrame, i);
 
-      n += frame->line > 0 && frame->symbol && frame->symbol[0];
+      if (frame->line > 0 && frame->symbol && frame->symbol[0])
+        n++;
     }
   return n;
 }

@@ -1,3 +1,5 @@
+/* The loader: packed and re-encoded files, files that are no profile, progress and cancelling. */
+
 #include "support/hl-test.h"
 
 #include <unistd.h>

@@ -1,3 +1,5 @@
+/* The reader of Massif's snapshots: which one is shown, its tree, and a real recording. */
+
 #include "support/hl-test.h"
 
 #include "analysis/graph/hl-lines.h"
@@ -18,27 +20,41 @@
   " n1: 25 0x20: ??? (in /a (b)/c.so)\n  n0: 25 0x30: main (p.c:11)\n n0: 5 0x40: (below main)\n"
 
 static const HlTestCase cases[] = {
-  { "peak", HEAD SMALL (0, 10) PEAK REST SMALL (2, 101),
-    "(below main)=5 B/5 B/-; (below threshold)=0 B/20 B/-; [unknown]=25 B/25 B/-; "
-    "grow(int (*)())=70 B/70 B/-; main=0 B/75 B/-" },
-  { "deeper-than-kept",
-    "desc: --depth=2\ncmd: ./p\ntime_unit: i\n" SNAPSHOT (
+  { .name = "peak",
+    .text = HEAD SMALL (0, 10) PEAK REST SMALL (2, 101),
+    .functions = "(below main)=5 B/5 B/-; (below threshold)=0 B/20 B/-; [unknown]=25 B/25 B/-; "
+                 "grow(int (*)())=70 B/70 B/-; main=0 B/75 B/-" },
+  { .name = "deeper-than-kept",
+    .text = "desc: --depth=2\ncmd: ./p\ntime_unit: i\n" SNAPSHOT (
         0,
         9,
         "peak") "n1: 9" ROOT
                 " n2: 9 0x1: f (p.c:1)\n  n0: 5 0x2: g (p.c:2)\n  n0: 4 0x3: main (p.c:3)\n",
-    "(incomplete stack)=0 B/5 B/-; f=9 B/9 B/-; g=0 B/5 B/-; main=0 B/4 B/-" },
-  { "overhead", HEAD SMALL (0, 10), "(heap overhead)=8 B/8 B/-", "mem_heap_extra_B" },
-  { "no-peak", HEAD SMALL (0, 10) SMALL (1, 30) SNAPSHOT (2, 90, "empty") SMALL (3, 20),
-    "early=30 B/30 B/-" },
-  { "cut", HEAD PEAK,
-    "(below threshold)=0 B/20 B/-; (not listed)=30 B/30 B/-; grow(int (*)())=70 B/70 B/-; "
-    "main=0 B/50 B/-",
-    NULL, "cut short" },
-  { "cut-later", HEAD SMALL (0, 10) "snapshot=1\ntime=2\n", "early=10 B/10 B/-", NULL,
-    "inside a snapshot" },
-  { "child-too-large", HEAD SNAPSHOT (0, 5, "peak") "n1: 5" ROOT " n0: 6 0x1: f (p.c:1)\n",
-    "(not listed)=5 B/5 B/-", NULL, "line 13" },
+    .functions = "(incomplete stack)=0 B/5 B/-; f=9 B/9 B/-; g=0 B/5 B/-; main=0 B/4 B/-" },
+  { .name = "overhead",
+    .text = HEAD SMALL (0, 10),
+    .functions = "(heap overhead)=8 B/8 B/-",
+    .metric = "mem_heap_extra_B" },
+  { .name = "no-peak",
+    .text = HEAD SMALL (0, 10) SMALL (1, 30) SNAPSHOT (2, 90, "empty") SMALL (3, 20),
+    .functions = "early=30 B/30 B/-" },
+  { .name = "cut",
+    .text = HEAD PEAK,
+    .functions =
+        "(below threshold)=0 B/20 B/-; (not listed)=30 B/30 B/-; grow(int (*)())=70 B/70 B/-; "
+        "main=0 B/50 B/-",
+    .metric = NULL,
+    .damage = "cut short" },
+  { .name = "cut-later",
+    .text = HEAD SMALL (0, 10) "snapshot=1\ntime=2\n",
+    .functions = "early=10 B/10 B/-",
+    .metric = NULL,
+    .damage = "inside a snapshot" },
+  { .name = "child-too-large",
+    .text = HEAD SNAPSHOT (0, 5, "peak") "n1: 5" ROOT " n0: 6 0x1: f (p.c:1)\n",
+    .functions = "(not listed)=5 B/5 B/-",
+    .metric = NULL,
+    .damage = "line 13" },
 };
 
 static void

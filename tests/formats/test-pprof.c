@@ -1,3 +1,5 @@
+/* The reader of pprof, on messages that are encoded here and on Go's own profiles. */
+
 #include "support/hl-test.h"
 
 #include "analysis/graph/hl-lines.h"
@@ -122,7 +124,7 @@ test_odd_types (void)
   hl_test_check_note (profile, HL_NOTE_INFO, "ann");
 }
 
-/* A build id is split after two digits to make a path. */
+/* A build id is split after two digits to make a path, so one of a single digit must be dropped. */
 static void
 test_short_build_id (void)
 {
@@ -136,7 +138,7 @@ test_short_build_id (void)
 static gint64
 sum_selected (HlProfile *profile, const char *selector)
 {
-  HlQuery query = { "samples", .threads = (char *[]){ (char *) selector, NULL } };
+  HlQuery query = { .metric = "samples", .threads = (char *[]){ (char *) selector, NULL } };
   g_autoptr (HlCallGraph) graph = hl_call_graph_new (profile, &query, NULL, NULL);
 
   return graph ? graph->total : -1;
@@ -146,8 +148,9 @@ static void
 test_labels (void)
 {
   g_autoptr (HlProfile) profile = load (WHOLE);
-  g_autoptr (HlProfile) twice =
-      hl_merge_profiles ((HlPart[]){ { "a", profile }, { "b", profile } }, 2, NULL);
+  g_autoptr (HlProfile) twice = hl_merge_profiles (
+      (HlPart[]){ { .name = "a", .profile = profile }, { .name = "b", .profile = profile } }, 2,
+      NULL);
   g_autofree char *selector = hl_dup_thread_selector (twice, 0, FALSE);
 
   g_assert_cmpuint (profile->n_threads, ==, 2);
@@ -210,7 +213,8 @@ test_addresses (void)
   hl_test_check_note (missing->profile, HL_NOTE_MISSING, "/no/such/program");
 }
 
-/* Every row of pprof's table, as "flat cum name", is among ours. */
+/* Checks that pprof's table and Hotline's report have the same rows. `ours` and `theirs` are
+ * further options for each. */
 static void
 compare_with_pprof (const char *file, const char *metric, const char *ours, const char *theirs)
 {

@@ -1,3 +1,5 @@
+/* The reader of speedscope's JSON: sampled and evented profiles, units, and damage. */
+
 #include "support/hl-test.h"
 
 #define FRAMES                                                                                     \

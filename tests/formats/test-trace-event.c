@@ -1,3 +1,5 @@
+/* The reader of trace-event JSON: spans, samples and V8's profiles, and real traces. */
+
 #include "support/hl-test.h"
 
 #define SPAN "{'ph': 'X', 'name': 'f', 'ts': 1, 'dur': 2}"
@@ -97,7 +99,7 @@ test_overlaps (void)
     }
 }
 
-/* The header is entered while a declaration looks for its end, and left long after. */
+/* Clang's span for a header may begin inside a declaration's span, and end long after that. */
 static void
 test_headers (void)
 {
@@ -183,13 +185,13 @@ test_endings (void)
     const char *text;
     gboolean is_partial;
   } cases[] = {
-    { "[" SPAN, FALSE },
-    { "[" SPAN ",\n", FALSE },
-    { "[" SPAN ",]", FALSE },
-    { "{'traceEvents': [" SPAN ",]}", FALSE },
-    { "{'traceEvents': [" SPAN ",", TRUE },
-    { "[" SPAN ", {'ph': 'X',", TRUE },
-    { "[" SPAN ", {'ph': 'X', 'ts': 1e30}]", TRUE },
+    { .text = "[" SPAN, .is_partial = FALSE },
+    { .text = "[" SPAN ",\n", .is_partial = FALSE },
+    { .text = "[" SPAN ",]", .is_partial = FALSE },
+    { .text = "{'traceEvents': [" SPAN ",]}", .is_partial = FALSE },
+    { .text = "{'traceEvents': [" SPAN ",", .is_partial = TRUE },
+    { .text = "[" SPAN ", {'ph': 'X',", .is_partial = TRUE },
+    { .text = "[" SPAN ", {'ph': 'X', 'ts': 1e30}]", .is_partial = TRUE },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)

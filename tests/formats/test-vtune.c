@@ -1,18 +1,24 @@
+/* The reader of VTune's CSV, as VTune and as spreadsheets write it. */
+
 #include "support/hl-test.h"
 
 #define HEADING "Function Stack,CPU Time:Self,Module\n"
 
 static const HlTestCase cases[] = {
-  { "tree",
-    "war:Column filter is ON.\n" HEADING "Total,0.0,[Unknown]\n main,0.5,p\n"
-    "  \"f<int, \"\"a\"\">\",1.25,p\n   main,0.25,p\n  g,0.125,[Unknown]\n",
-    "f<int, \"a\">=1.25 s/1.50 s/-; g=125 ms/125 ms/-; main=750 ms/2.12 s/-" },
-  { "spreadsheet",
-    "\"Function Stack\";cpu time:self;;\nTotal;0;;\n\" main\";1,250;;\n;;;\n\"  f\";5E-01;;\n"
-    "TOTAL;1,75;;\n",
-    "f=500 ms/500 ms/-; main=1.25 s/1.75 s/-" },
-  { "cut", HEADING "Total,0.0,[Unknown]\n main,0.5,p\n  f,0.", "main=500 ms/500 ms/-", NULL,
-    "Line 4" },
+  { .name = "tree",
+    .text = "war:Column filter is ON.\n" HEADING "Total,0.0,[Unknown]\n main,0.5,p\n"
+            "  \"f<int, \"\"a\"\">\",1.25,p\n   main,0.25,p\n  g,0.125,[Unknown]\n",
+    .functions = "f<int, \"a\">=1.25 s/1.50 s/-; g=125 ms/125 ms/-; main=750 ms/2.12 s/-" },
+  { .name = "spreadsheet",
+    .text =
+        "\"Function Stack\";cpu time:self;;\nTotal;0;;\n\" main\";1,250;;\n;;;\n\"  f\";5E-01;;\n"
+        "TOTAL;1,75;;\n",
+    .functions = "f=500 ms/500 ms/-; main=1.25 s/1.75 s/-" },
+  { .name = "cut",
+    .text = HEADING "Total,0.0,[Unknown]\n main,0.5,p\n  f,0.",
+    .functions = "main=500 ms/500 ms/-",
+    .metric = NULL,
+    .damage = "Line 4" },
 };
 
 static void

@@ -1,4 +1,7 @@
-#include "formats/callgrind/hl-callgrind-private.h"
+/* Reads each header line with the function for its key. At the end of the file, it works out the
+ * events that formulas define, and checks the totals. */
+
+#include "formats/callgrind/hl-callgrind-header.h"
 
 #include <glib/gi18n.h>
 
@@ -9,20 +12,20 @@ static const struct
   const char *name;
   const char *description;
 } known_events[] = {
-  { "Ir", N_ ("Instructions") },
-  { "Dr", N_ ("Data reads") },
-  { "Dw", N_ ("Data writes") },
-  { "I1mr", N_ ("First-level instruction misses") },
-  { "D1mr", N_ ("First-level data read misses") },
-  { "D1mw", N_ ("First-level data write misses") },
-  { "ILmr", N_ ("Last-level instruction misses") },
-  { "DLmr", N_ ("Last-level data read misses") },
-  { "DLmw", N_ ("Last-level data write misses") },
-  { "Bc", N_ ("Conditional branches") },
-  { "Bcm", N_ ("Mispredicted conditional branches") },
-  { "Bi", N_ ("Indirect branches") },
-  { "Bim", N_ ("Mispredicted indirect branches") },
-  { "sysCount", N_ ("System calls") },
+  { .name = "Ir", .description = N_ ("Instructions") },
+  { .name = "Dr", .description = N_ ("Data reads") },
+  { .name = "Dw", .description = N_ ("Data writes") },
+  { .name = "I1mr", .description = N_ ("First-level instruction misses") },
+  { .name = "D1mr", .description = N_ ("First-level data read misses") },
+  { .name = "D1mw", .description = N_ ("First-level data write misses") },
+  { .name = "ILmr", .description = N_ ("Last-level instruction misses") },
+  { .name = "DLmr", .description = N_ ("Last-level data read misses") },
+  { .name = "DLmw", .description = N_ ("Last-level data write misses") },
+  { .name = "Bc", .description = N_ ("Conditional branches") },
+  { .name = "Bcm", .description = N_ ("Mispredicted conditional branches") },
+  { .name = "Bi", .description = N_ ("Indirect branches") },
+  { .name = "Bim", .description = N_ ("Mispredicted indirect branches") },
+  { .name = "sysCount", .description = N_ ("System calls") },
 };
 
 /* An event's name or description ends in its unit, if it has one. */
@@ -32,18 +35,18 @@ static const struct
   HlUnit unit;
   gint64 factor;
 } units[] = {
-  { "(10ns)", HL_UNIT_NANOSECONDS, 10 },
-  { "(ns)", HL_UNIT_NANOSECONDS, 1 },
-  { " ns)", HL_UNIT_NANOSECONDS, 1 },
-  { "nanoseconds", HL_UNIT_NANOSECONDS, 1 },
-  { "(us)", HL_UNIT_NANOSECONDS, 1000 },
-  { "(µs)", HL_UNIT_NANOSECONDS, 1000 },
-  { " us)", HL_UNIT_NANOSECONDS, 1000 },
-  { "microseconds", HL_UNIT_NANOSECONDS, 1000 },
-  { "(ms)", HL_UNIT_NANOSECONDS, 1000000 },
-  { " ms)", HL_UNIT_NANOSECONDS, 1000000 },
-  { "milliseconds", HL_UNIT_NANOSECONDS, 1000000 },
-  { "(bytes)", HL_UNIT_BYTES, 1 },
+  { .ending = "(10ns)", .unit = HL_UNIT_NANOSECONDS, .factor = 10 },
+  { .ending = "(ns)", .unit = HL_UNIT_NANOSECONDS, .factor = 1 },
+  { .ending = " ns)", .unit = HL_UNIT_NANOSECONDS, .factor = 1 },
+  { .ending = "nanoseconds", .unit = HL_UNIT_NANOSECONDS, .factor = 1 },
+  { .ending = "(us)", .unit = HL_UNIT_NANOSECONDS, .factor = 1000 },
+  { .ending = "(µs)", .unit = HL_UNIT_NANOSECONDS, .factor = 1000 },
+  { .ending = " us)", .unit = HL_UNIT_NANOSECONDS, .factor = 1000 },
+  { .ending = "microseconds", .unit = HL_UNIT_NANOSECONDS, .factor = 1000 },
+  { .ending = "(ms)", .unit = HL_UNIT_NANOSECONDS, .factor = 1000000 },
+  { .ending = " ms)", .unit = HL_UNIT_NANOSECONDS, .factor = 1000000 },
+  { .ending = "milliseconds", .unit = HL_UNIT_NANOSECONDS, .factor = 1000000 },
+  { .ending = "(bytes)", .unit = HL_UNIT_BYTES, .factor = 1 },
 };
 
 void
@@ -84,12 +87,15 @@ find_unit (const HlCallgrindHeader *self, const char *name, const char *descript
       }
 
   /* Xdebug 2 names no units. */
-  *factor = self->producer == HL_PRODUCER_XDEBUG && g_str_equal (short_text, "time") ? 1000 : 1;
-  if (*factor != 1)
-    return HL_UNIT_NANOSECONDS;
-  return self->producer == HL_PRODUCER_XDEBUG && g_str_has_suffix (short_text, "memory")
-             ? HL_UNIT_BYTES
-             : HL_UNIT_COUNT;
+  if (self->producer == HL_PRODUCER_XDEBUG && g_str_equal (short_text, "time"))
+    {
+      *factor = 1000;
+      return HL_UNIT_NANOSECONDS;
+    }
+  *factor = 1;
+  if (self->producer == HL_PRODUCER_XDEBUG && g_str_has_suffix (short_text, "memory"))
+    return HL_UNIT_BYTES;
+  return HL_UNIT_COUNT;
 }
 
 static guint
@@ -123,7 +129,7 @@ read_events (HlCallgrindHeader *self, char *value)
   self->has_positions = FALSE;
 
   self->n_events = 0;
-  for (char *name; (name = strtok_r (rest ? NULL : value, " \t", &rest));)
+  for (char *name = strtok_r (value, " \t", &rest); name; name = strtok_r (NULL, " \t", &rest))
     {
       guint metric = intern_event (self, name);
 
@@ -133,7 +139,7 @@ read_events (HlCallgrindHeader *self, char *value)
   self->has_ending = FALSE;
 }
 
-/* "NAME", "NAME = FORMULA", each with an optional ": description". */
+/* Reads "NAME" or "NAME = FORMULA", either with an optional ": description". */
 static void
 read_event (HlCallgrindHeader *self, char *value)
 {
@@ -156,14 +162,17 @@ read_positions (HlCallgrindHeader *self, char *value)
 
   self->has_positions = TRUE;
   self->n_positions = 0;
-  self->line_column = self->address_column = -1;
-  for (char *name; self->n_positions < HL_CALLGRIND_MAX_POSITIONS
-                   && (name = strtok_r (rest ? NULL : value, " \t", &rest));
-       self->n_positions++)
-    if (g_ascii_strcasecmp (name, "line") == 0)
-      self->line_column = (int) self->n_positions;
-    else if (self->address_column < 0)
-      self->address_column = (int) self->n_positions;
+  self->line_column = -1;
+  self->address_column = -1;
+  for (char *name = strtok_r (value, " \t", &rest);
+       name && self->n_positions < HL_CALLGRIND_MAX_POSITIONS; name = strtok_r (NULL, " \t", &rest))
+    {
+      if (g_ascii_strcasecmp (name, "line") == 0)
+        self->line_column = (int) self->n_positions;
+      else if (self->address_column < 0)
+        self->address_column = (int) self->n_positions;
+      self->n_positions++;
+    }
 }
 
 static void
@@ -171,11 +180,15 @@ read_creator (HlCallgrindHeader *self, char *value)
 {
   const char *name = value;
 
-  self->producer = hl_scan_word (&name, "callgrind") ? HL_PRODUCER_CALLGRIND
-                   : hl_scan_word (&name, "xdebug")  ? HL_PRODUCER_XDEBUG
-                                                     : HL_PRODUCER_OTHER;
+  if (hl_scan_word (&name, "callgrind"))
+    self->producer = HL_PRODUCER_CALLGRIND;
+  else if (hl_scan_word (&name, "xdebug"))
+    self->producer = HL_PRODUCER_XDEBUG;
+  else
+    self->producer = HL_PRODUCER_OTHER;
 }
 
+/* Early Xdebug names no creator, and is known by the version that it states. */
 static void
 read_version (HlCallgrindHeader *self, char *value)
 {
@@ -189,7 +202,7 @@ read_command (HlCallgrindHeader *self, char *value)
   hl_builder_set_command (self->builder, value);
 }
 
-/* Our own exports say here what in them was not measured. */
+/* Hotline's own exports use "desc: Note:" to say what in them was not measured. */
 static void
 read_note (HlCallgrindHeader *self, char *value)
 {
@@ -209,7 +222,8 @@ read_totals (HlCallgrindHeader *self, char *value)
     self->stated_total = HL_UNKNOWN;
 }
 
-/* Callgrind's summary is often wrong, and comes first. Those of others close the file. */
+/* The figures of a summary are not used, since Callgrind's are often wrong. Callgrind writes it
+ * first; any other producer closes the file with it. */
 static void
 read_summary (HlCallgrindHeader *self, char *value)
 {
@@ -224,9 +238,11 @@ hl_callgrind_header_read (HlCallgrindHeader *self, const char *line, const char 
     const char *key;
     void (*read) (HlCallgrindHeader *self, char *value);
   } keys[] = {
-    { "events:", read_events },   { "event:", read_event },     { "positions:", read_positions },
-    { "creator:", read_creator }, { "version:", read_version }, { "cmd:", read_command },
-    { "totals:", read_totals },   { "summary:", read_summary }, { "desc: Note:", read_note },
+    { .key = "events:", .read = read_events },       { .key = "event:", .read = read_event },
+    { .key = "positions:", .read = read_positions }, { .key = "creator:", .read = read_creator },
+    { .key = "version:", .read = read_version },     { .key = "cmd:", .read = read_command },
+    { .key = "totals:", .read = read_totals },       { .key = "summary:", .read = read_summary },
+    { .key = "desc: Note:", .read = read_note },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (keys); i++)
@@ -253,7 +269,8 @@ parse_formula (const HlProfile *profile, const char *p, gint64 *factors)
       g_autofree char *name = NULL;
       HlId metric;
 
-      p = hl_skip_blanks (p + (*p == '+' || *p == '-'));
+      if (*p == '+' || *p == '-')
+        p = hl_skip_blanks (p + 1);
       hl_scan_fixed (&p, 0, &factor);
       p += strspn (p, " \t*");
       name = g_strndup (p, strcspn (p, " \t+-"));

@@ -1,4 +1,6 @@
-#include "formats/callgrind/hl-callgrind-private.h"
+/* Keeps the names in a hash table, since a file may choose any numbers for them. */
+
+#include "formats/callgrind/hl-callgrind-names.h"
 
 #include "formats/io/hl-scan.h"
 
@@ -11,11 +13,12 @@ number_equal (gconstpointer rows, HlId id, gconstpointer key)
   return ((const HlCallgrindName *) rows)[id].number == *(const guint64 *) key;
 }
 
+/* Returns where the "'2" or "'caller" after a function's name starts, or `end`. */
 static const char *
 find_context (const char *text, const char *end)
 {
   for (const char *p = text + 1; p < end && (p = memchr (p, '\'', end - p)); p++)
-    if (!strchr ("<& ", p[-1])) /* after these, it starts a lifetime of Rust */
+    if (!strchr ("<& ", p[-1])) /* as in "<'a>", where the quote starts a lifetime of Rust */
       return p;
   return end;
 }
@@ -47,12 +50,13 @@ hl_callgrind_names_read (HlCallgrindNames *self,
     return NULL;
   if (row == self->n_rows)
     {
+      /* The array is full at each power of two. */
       if ((row & (row - 1)) == 0)
         self->rows = g_renew (HlCallgrindName, self->rows, MAX (1, 2 * (gsize) row));
       self->rows[self->n_rows++].text = NULL;
     }
   if (name && self->rows[row].text != name)
-    self->rows[row] = (HlCallgrindName){ number, name, HL_NONE };
+    self->rows[row] = (HlCallgrindName){ .number = number, .text = name, .id = HL_NONE };
   return &self->rows[row];
 }
 

@@ -1,10 +1,13 @@
-/* The format of Callgrind, which Cachegrind, Xdebug and others write too. */
-
-#include "formats/callgrind/hl-callgrind-private.h"
+/* Reads the format of Callgrind, which Cachegrind, Xdebug and others write too. Lines such as
+ * "fn=main" name a place, and the lines of numbers after them give its costs. */
 
 #include <glib/gi18n.h>
 
+#include "formats/callgrind/hl-callgrind-header.h"
+#include "formats/callgrind/hl-callgrind-names.h"
 #include "formats/hl-format.h"
+#include "formats/hl-id-map.h"
+#include "formats/hl-names.h"
 #include "formats/io/hl-scan.h"
 
 /* A function, as the lines so far name it. */
@@ -45,7 +48,9 @@ typedef struct
 
   const char *inlined_name; /* set while Cachegrind lists a function under a header file */
   GArray *inlined;
-  GHashTable *homes; /* Cachegrind: from a name to its function + 1, or to 0 if it has several */
+  /* Cachegrind: an id map from a name to the function that code inlined under that name belongs to,
+   * or to HL_NONE if several have the name. */
+  GHashTable *hosts;
 } Reader;
 
 static HlScore
@@ -91,7 +96,7 @@ read_object (Reader *self, const char *text, const char *end, HlId *module)
       hl_callgrind_names_read (&self->objects, self->builder, text, end, HL_NAME_WHOLE);
 
   if (name && name->id == HL_NONE && !is_unknown (name->text))
-    name->id = hl_builder_intern_module (self->builder, &(HlModule){ name->text });
+    name->id = hl_builder_intern_module (self->builder, &(HlModule){ .path = name->text });
   *module = name ? name->id : HL_NONE;
   return name != NULL;
 }
@@ -110,8 +115,8 @@ intern_function (Reader *self, HlCallgrindName *name, HlId module, HlId file)
   const HlFunction *last = name->id != HL_NONE ? &self->profile->functions[name->id] : NULL;
 
   if (!last || last->module != module || last->file != file)
-    name->id = hl_format_intern_half_decoded (
-        self->builder, (HlFunction){ .name = name->text, .module = module, .file = file });
+    name->id = hl_names_intern_function (
+        self->builder, (HlFunction){ .name = name->text, .module = module, .file = file }, 0);
   return name->id;
 }
 
@@ -127,7 +132,6 @@ static gboolean
 enter_function (Reader *self, HlCallgrindName *name)
 {
   gboolean is_cachegrind = hl_callgrind_header_is_cachegrind (&self->header);
-  gpointer home;
 
   self->current.function = HL_NONE;
   self->inlined_name = NULL;
@@ -144,10 +148,11 @@ enter_function (Reader *self, HlCallgrindName *name)
   self->current.function = intern_function (self, name, self->current.module, self->current.file);
   if (is_cachegrind)
     {
-      gpointer own = GUINT_TO_POINTER (self->current.function + 1);
-      gboolean is_known = g_hash_table_lookup_extended (self->homes, name->text, NULL, &home);
+      gboolean has_namesake =
+          g_hash_table_contains (self->hosts, name->text)
+          && hl_id_map_lookup (self->hosts, name->text) != self->current.function;
 
-      g_hash_table_insert (self->homes, (gpointer) name->text, !is_known || home == own ? own : 0);
+      hl_id_map_insert (self->hosts, name->text, has_namesake ? HL_NONE : self->current.function);
     }
   return TRUE;
 }
@@ -176,6 +181,8 @@ forget_callee (Reader *self)
   self->calls = HL_UNKNOWN;
 }
 
+/* A key is known by its first three letters, in either case. */
+#define LOWER(letter) ((letter) | 32)
 #define KEY(a, b, c) ((a) << 16 | (b) << 8 | (c))
 
 /* Reads a "key=value" line. Returns why it cannot be read, or NULL. */
@@ -186,7 +193,7 @@ read_specification (Reader *self, const char *line, const char *equals, const ch
   gboolean is_known = TRUE;
   HlId unused;
 
-  switch (KEY (line[0] | 32, line[1] | 32, equals - line > 2 ? line[2] | 32 : 0))
+  switch (KEY (LOWER (line[0]), LOWER (line[1]), equals - line > 2 ? LOWER (line[2]) : 0))
     {
     case KEY ('f', 'n', 0):
       is_known = enter_function (self, read_function_name (self, value, end));
@@ -239,7 +246,7 @@ read_specification (Reader *self, const char *line, const char *equals, const ch
 static inline gboolean
 scan_number (const char **p, guint64 *value)
 {
-  if ((*p)[0] != '0' || ((*p)[1] | 32) != 'x')
+  if ((*p)[0] != '0' || LOWER ((*p)[1]) != 'x')
     return hl_scan_decimal (p, value);
   *p += 2;
   return hl_scan_hex (p, value);
@@ -270,7 +277,8 @@ scan_cost (const char **p, gint64 *cost)
   gboolean is_negative = **p == '-';
   guint64 value = 0;
 
-  *p += is_negative;
+  if (is_negative)
+    ++*p;
   if (**p == '.') /* Cachegrind's zero */
     ++*p;
   else if (!scan_number (p, &value))
@@ -304,11 +312,15 @@ find_location (Reader *self)
   for (HlId i = self->last_location; i < MIN (self->last_location + 2, self->profile->n_locations);
        i++)
     if (memcmp (&self->profile->locations[i], &key, sizeof key) == 0)
-      return self->last_location = i;
+      {
+        self->last_location = i;
+        return i;
+      }
 
   if (function->line == 0 && function->file == key.file)
     hl_builder_set_function_line (self->builder, key.function, key.line);
-  return self->last_location = hl_builder_intern_location (self->builder, &key);
+  self->last_location = hl_builder_intern_location (self->builder, &key);
+  return self->last_location;
 }
 
 static void
@@ -339,9 +351,13 @@ add_costs (Reader *self, const gint64 *costs, guint n_costs)
       else if (row != HL_NONE)
         hl_builder_add_sample_value (self->builder, row, metric, cost);
       else
-        g_array_append_vals (
-            self->inlined,
-            &(Inlined){ self->inlined_name, self->code_file, get_line (self), metric, cost }, 1);
+        g_array_append_vals (self->inlined,
+                             &(Inlined){ .name = self->inlined_name,
+                                         .file = self->code_file,
+                                         .line = get_line (self),
+                                         .metric = metric,
+                                         .value = cost },
+                             1);
     }
 }
 
@@ -354,12 +370,18 @@ read_costs (Reader *self, const char **cursor)
   const char *p = *cursor;
   guint n_costs = 0;
 
-  for (guint i = 0; i < self->header.n_positions; i++, p = hl_skip_blanks (p))
-    if (!scan_position (&p, &self->positions[i]))
-      return _ ("its position is no number");
-  for (; (guchar) *p > ' ' && n_costs < self->header.n_events; p = hl_skip_blanks (p))
-    if (!scan_cost (&p, &costs[n_costs++]) || (guchar) *p > ' ')
-      return _ ("a cost is not a whole number of 64 bits");
+  for (guint i = 0; i < self->header.n_positions; i++)
+    {
+      if (!scan_position (&p, &self->positions[i]))
+        return _ ("its position is no number");
+      p = hl_skip_blanks (p);
+    }
+  for (; (guchar) *p > ' ' && n_costs < self->header.n_events; n_costs++)
+    {
+      if (!scan_cost (&p, &costs[n_costs]) || (guchar) *p > ' ')
+        return _ ("a cost is not a whole number of 64 bits");
+      p = hl_skip_blanks (p);
+    }
   *cursor = p;
 
   if (self->current.function == HL_NONE && (is_call || !self->inlined_name))
@@ -378,17 +400,24 @@ add_inlined_costs (Reader *self)
   for (guint i = 0; i < self->inlined->len; i++)
     {
       const Inlined *cost = &g_array_index (self->inlined, Inlined, i);
-      gpointer home;
-      gboolean is_known = g_hash_table_lookup_extended (self->homes, cost->name, NULL, &home);
-      HlLocation at = { is_known ? GPOINTER_TO_UINT (home) - 1 : HL_NONE, cost->file, cost->line };
+      gboolean is_known = g_hash_table_contains (self->hosts, cost->name);
+      HlLocation at = {
+        .function = hl_id_map_lookup (self->hosts, cost->name),
+        .file = cost->file,
+        .line = cost->line,
+      };
+      HlFunction stand_in = {
+        .name = cost->name,
+        .module = HL_NONE,
+        .file = cost->file,
+        .line = cost->line,
+      };
       HlId sample;
 
       if (at.function == HL_NONE)
-        at.function = hl_builder_intern_function (
-            self->builder, &(HlFunction){ cost->name, NULL, HL_NONE, cost->file, cost->line }, 0);
+        at.function = hl_builder_intern_function (self->builder, &stand_in, 0);
       if (!is_known)
-        g_hash_table_insert (self->homes, (gpointer) cost->name,
-                             GUINT_TO_POINTER (at.function + 1));
+        hl_id_map_insert (self->hosts, cost->name, at.function);
       sample = hl_builder_intern_self_sample (self->builder,
                                               hl_builder_intern_location (self->builder, &at));
       hl_builder_add_sample_value (self->builder, sample, cost->metric, cost->value);
@@ -397,6 +426,7 @@ add_inlined_costs (Reader *self)
 
 /* Lines */
 
+/* Reads a line that holds no costs. Returns why it cannot be read, or NULL. */
 static const char *
 read_words (Reader *self, const char *line, const char *end)
 {
@@ -419,11 +449,12 @@ read_lines (Reader *self, const char *p, const char *end)
 {
   while (p < end)
     {
-      const char *line = p = hl_skip_blanks (p);
-      gboolean is_cost =
-          self->header.n_events > 0 && (hl_is_digit (*p) || *p == '+' || *p == '-' || *p == '*');
+      const char *line = hl_skip_blanks (p);
+      gboolean is_cost = self->header.n_events > 0
+                         && (hl_is_digit (*line) || *line == '+' || *line == '-' || *line == '*');
       const char *problem = NULL;
 
+      p = line;
       self->line_number++;
       if (is_cost)
         {
@@ -432,7 +463,9 @@ read_lines (Reader *self, const char *p, const char *end)
           if (self->calls != HL_UNKNOWN)
             forget_callee (self);
         }
-      if (*p != '\n' && !(p = memchr (p, '\n', end - p)))
+      if (*p != '\n')
+        p = memchr (p, '\n', end - p);
+      if (!p)
         p = end;
       if (!is_cost)
         problem = read_words (self, line, hl_trim_end (line, p));
@@ -448,12 +481,12 @@ load (HlLoadContext *context, GError **error)
   Reader self = {
     .builder = context->builder,
     .profile = hl_builder_peek (context->builder),
-    .current = { HL_NONE, HL_NONE, HL_NONE },
-    .callee = { HL_NONE, HL_NONE, HL_NONE },
+    .current = { .module = HL_NONE, .file = HL_NONE, .function = HL_NONE },
+    .callee = { .module = HL_NONE, .file = HL_NONE, .function = HL_NONE },
     .code_file = HL_NONE,
     .calls = HL_UNKNOWN,
     .inlined = g_array_new (FALSE, FALSE, sizeof (Inlined)),
-    .homes = g_hash_table_new (NULL, NULL),
+    .hosts = g_hash_table_new (NULL, NULL),
   };
   const char *lines;
   gsize length;
@@ -481,10 +514,11 @@ load (HlLoadContext *context, GError **error)
   hl_callgrind_names_clear (&self.functions);
   hl_callgrind_names_clear (&self.objects);
   g_array_unref (self.inlined);
-  g_hash_table_unref (self.homes);
-  return self.profile->n_metrics > 0
-         || hl_format_fail_at_line (error, self.line_number,
-                                    _ ("The file ends before its “events:” line"));
+  g_hash_table_unref (self.hosts);
+  if (self.profile->n_metrics == 0)
+    return hl_format_fail_at_line (error, self.line_number,
+                                   _ ("The file ends before its “events:” line"));
+  return TRUE;
 }
 
 const HlFormat hl_callgrind_format = {

@@ -1,8 +1,11 @@
-#include "formats/firefox/hl-firefox-private.h"
+/* A raw frame is one string: an address, a script's place, or a label. A processed one refers to a
+ * row of the table of functions. Either is looked up in its binary if it is only an address. */
 
+#include "formats/firefox/hl-firefox-frames.h"
+
+#include "formats/hl-names.h"
 #include "symbols/elf/hl-image.h"
 #include "symbols/elf/hl-symbolizer.h"
-#include "symbols/hl-demangle.h"
 
 /* As in "draw (https://example.org/app.js:12:3)[7]". Loaders are listed first, with arrows. */
 #define SCRIPT_PATTERN "^(?:(.*) )?\\((?:.* -> )?(.+?):(\\d{1,9})(?::\\d+)?\\)(?:\\[\\d+\\])?$"
@@ -20,7 +23,11 @@ struct _HlFirefoxFrames
 HlFirefoxFrames *
 hl_firefox_frames_new (HlLoadContext *context)
 {
-  HlFirefoxFrames *self = g_new0 (HlFirefoxFrames, 1);
+  HlFirefoxFrames *self;
+
+  g_return_val_if_fail (context != NULL, NULL);
+
+  self = g_new0 (HlFirefoxFrames, 1);
 
   self->builder = context->builder;
   self->images = hl_format_new_images (context);
@@ -76,17 +83,19 @@ symbolize (HlFirefoxFrames *self,
   image = open_image (self, library);
   if (!hl_image_find_address (image, is_relative ? 0 : (guint64) place, &address))
     return FALSE;
-  address += is_relative ? (guint64) place : 0;
+  if (is_relative)
+    address += (guint64) place;
   hl_symbolizer_locate (g_hash_table_lookup (self->symbolizers, image), address, locations);
   return TRUE;
 }
 
+/* Returns 0 for a cell that is not there. */
 static guint32
-get_line (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row)
+get_natural (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row)
 {
-  HlId line = hl_firefox_get_index (thread, column, row);
+  HlId number = hl_firefox_get_index (thread, column, row);
 
-  return line == HL_NONE ? 0 : line;
+  return number == HL_NONE ? 0 : number;
 }
 
 static void
@@ -98,25 +107,28 @@ add_named (HlFirefoxFrames *self,
            GArray *locations)
 {
   g_autofree char *build_id = library ? hl_build_id_parse (library->build_id) : NULL;
-  g_autofree char *name = function.name ? hl_demangle (function.name) : NULL;
-  HlLocation at = { .file = function.file,
-                    .line = get_line (thread, HL_FIREFOX_FRAME_LINE, frame),
-                    .is_inlined = get_line (thread, HL_FIREFOX_FRAME_DEPTH, frame) > 0 };
+  HlLocation at = {
+    .file = function.file,
+    .line = get_natural (thread, HL_FIREFOX_FRAME_LINE, frame),
+    .is_inlined = get_natural (thread, HL_FIREFOX_FRAME_DEPTH, frame) > 0,
+  };
   HlId location;
 
-  /* Gecko starts every stack with it, and it is no function. */
+  /* Gecko starts every stack with "(root)", which is no function. */
   if (g_strcmp0 (function.name, "(root)") == 0)
     return;
-  function.symbol = function.name;
-  function.name = name ? name : function.name ? function.name : HL_UNKNOWN_FUNCTION;
+  if (!function.name)
+    function.name = HL_UNKNOWN_FUNCTION;
   function.module = HL_NONE;
   if (library && library->path)
     function.module = hl_builder_intern_module (
-        self->builder,
-        &(HlModule){ library->path, build_id, g_str_has_prefix (library->path, "[kernel") });
-  at.function = hl_builder_intern_function (self->builder, &function, function.line);
+        self->builder, &(HlModule){ .path = library->path,
+                                    .build_id = build_id,
+                                    .is_kernel = g_str_has_prefix (library->path, "[kernel") });
+  at.function = hl_names_intern_symbol (self->builder, function, function.line);
   /* A label has the line of C++ that set it, but not its file. */
-  at.line = at.file == HL_NONE ? 0 : at.line;
+  if (at.file == HL_NONE)
+    at.line = 0;
   location = hl_builder_intern_location (self->builder, &at);
   g_array_append_val (locations, location);
 }
@@ -142,7 +154,7 @@ locate_raw (HlFirefoxFrames *self,
             GArray *locations)
 {
   const char *text = hl_firefox_get_string (thread, HL_FIREFOX_FRAME_TEXT, frame);
-  HlFunction function = { text, .file = HL_NONE };
+  HlFunction function = { .name = text, .file = HL_NONE };
   const HlFirefoxLibrary *library = NULL;
   g_autoptr (GMatchInfo) match = NULL;
   g_auto (GStrv) parts = NULL;
@@ -150,7 +162,7 @@ locate_raw (HlFirefoxFrames *self,
   if (text && g_str_has_prefix (text, "0x"))
     {
       /* A caller's address is the one after its call. */
-      double address = (double) g_ascii_strtoull (text, NULL, 16) - is_caller;
+      double address = (double) g_ascii_strtoull (text, NULL, 16) - (is_caller ? 1 : 0);
 
       library = find_library (thread->process->libraries, address);
       if (library
@@ -220,15 +232,21 @@ hl_firefox_frames_locate (HlFirefoxFrames *self,
   HlFunction function = {
     .name = hl_firefox_get_string (thread, HL_FIREFOX_FUNCTION_NAME, row),
     .file = hl_json_intern_url (self->builder, url),
-    .line = get_line (thread, HL_FIREFOX_FUNCTION_LINE, row),
+    .line = get_natural (thread, HL_FIREFOX_FUNCTION_LINE, row),
   };
 
   if (row == HL_NONE)
-    locate_raw (self, thread, frame, is_caller, locations);
-  /* The processed layout has moved each caller's address into its call already. */
-  else if (!function.name || !g_str_has_prefix (function.name, "0x")
-           || !symbolize (self, library,
-                          hl_firefox_get_number (thread, HL_FIREFOX_FRAME_ADDRESS, frame), TRUE,
-                          locations))
-    add_named (self, thread, frame, function, get_module (self, thread, row, library), locations);
+    {
+      locate_raw (self, thread, frame, is_caller, locations);
+      return;
+    }
+  if (function.name && g_str_has_prefix (function.name, "0x"))
+    {
+      /* The processed layout has moved each caller's address into its call already. */
+      double address = hl_firefox_get_number (thread, HL_FIREFOX_FRAME_ADDRESS, frame);
+
+      if (symbolize (self, library, address, TRUE, locations))
+        return;
+    }
+  add_named (self, thread, frame, function, get_module (self, thread, row, library), locations);
 }

@@ -1,12 +1,16 @@
-/* From the tables of a Firefox profile to stacks and samples. */
+/* Interns each row of a table of stacks once as a caller, and then makes a stack of each sample's
+ * own row. The two differ, since a caller's address is the one after its call. */
 
-#include "formats/firefox/hl-firefox-private.h"
+#include "formats/firefox/hl-firefox-samples.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "formats/firefox/hl-firefox-frames.h"
+
 #define NS_PER_MS 1e6
 
+/* The part of Stacks.locations that one frame stands for. */
 typedef struct
 {
   guint first, n;
@@ -21,43 +25,9 @@ typedef struct
   const HlFirefoxThread *thread;
   const GArray *table;
   GArray *callers; /* HlId, for each of its rows */
-  GArray *ranges;  /* of the locations of each frame, as the last and as a caller */
+  GArray *ranges;  /* two for each frame: as the last of a stack, and as a caller */
   GArray *locations;
 } Stacks;
-
-const GArray *
-hl_firefox_get_column (const HlFirefoxThread *thread, HlFirefoxColumn column)
-{
-  const GArray *own = thread->tables.columns[column];
-
-  return own ? own : thread->process->shared.columns[column];
-}
-
-double
-hl_firefox_get_number (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row)
-{
-  const GArray *cells = hl_firefox_get_column (thread, column);
-
-  return cells && row < cells->len ? g_array_index (cells, double, row) : NAN;
-}
-
-HlId
-hl_firefox_get_index (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row)
-{
-  double number = hl_firefox_get_number (thread, column, row);
-
-  return number >= 0 && number <= G_MAXINT32 ? (HlId) number : HL_NONE;
-}
-
-const char *
-hl_firefox_get_string (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row)
-{
-  const GPtrArray *strings =
-      thread->tables.strings ? thread->tables.strings : thread->process->shared.strings;
-  HlId index = hl_firefox_get_index (thread, column, row);
-
-  return strings && index < strings->len ? strings->pdata[index] : NULL;
-}
 
 static guint
 count_rows (const HlFirefoxThread *thread, HlFirefoxColumn column)
@@ -86,12 +56,13 @@ intern_stack (Stacks *self, HlId row, gboolean is_caller)
 
   if (frame >= self->ranges->len / 2 || (prefix != HL_NONE && prefix >= row))
     return report_gap (self);
-  range = &g_array_index (self->ranges, Range, frame * 2 + is_caller);
+  range = &g_array_index (self->ranges, Range, frame * 2 + (is_caller ? 1 : 0));
   if (!range->is_known)
     {
       range->first = self->locations->len;
       hl_firefox_frames_locate (self->frames, self->thread, frame, is_caller, self->locations);
-      *range = (Range){ range->first, self->locations->len - range->first, TRUE };
+      range->n = self->locations->len - range->first;
+      range->is_known = TRUE;
     }
   for (guint i = range->first; i < range->first + range->n; i++)
     stack =
@@ -111,7 +82,8 @@ use_thread (Stacks *self, const HlFirefoxThread *thread)
     return;
   self->table = table;
   g_array_set_size (self->locations, 0);
-  g_array_set_size (g_array_set_size (self->ranges, 0), n_frames * 2);
+  g_array_set_size (self->ranges, 0);
+  g_array_set_size (self->ranges, n_frames * 2);
   g_array_set_size (self->callers, table->len);
   for (HlId row = 0; row < table->len; row++)
     g_array_index (self->callers, HlId, row) = intern_stack (self, row, TRUE);
@@ -143,18 +115,19 @@ add_thread (Stacks *self, double offset_ms)
   HlId id = hl_builder_intern_thread (builder, &thread->identity);
   gboolean is_bytes = g_strcmp0 (thread->weight_type, "bytes") == 0;
   gboolean is_traced = g_strcmp0 (thread->weight_type, "tracing-ms") == 0;
-  double scale = is_bytes ? 1 : NS_PER_MS * (is_traced ? 1 : process->interval_ms);
+  double weight_ns = is_traced ? NS_PER_MS : NS_PER_MS * process->interval_ms;
+  double scale = is_bytes ? 1 : weight_ns;
   guint metric = hl_builder_intern_metric (builder, is_bytes ? "bytes" : "time", NULL,
                                            is_bytes ? HL_UNIT_BYTES : HL_UNIT_NANOSECONDS);
-  HlId count = is_bytes || is_traced
-                   ? HL_NONE
-                   : hl_builder_intern_metric (builder, "samples", NULL, HL_UNIT_COUNT);
-  HlId cpu = process->cpu_unit_ns > 0 && count_rows (thread, HL_FIREFOX_SAMPLE_CPU) > 0
-                 ? hl_builder_intern_metric (builder, "cpu-time", _ ("Time on a processor"),
-                                             HL_UNIT_NANOSECONDS)
-                 : HL_NONE;
+  HlId count = HL_NONE, cpu = HL_NONE;
   gboolean has_deltas = count_rows (thread, HL_FIREFOX_SAMPLE_DELTA) > 0;
   double time_ms = 0;
+
+  if (!is_bytes && !is_traced)
+    count = hl_builder_intern_metric (builder, "samples", NULL, HL_UNIT_COUNT);
+  if (process->cpu_unit_ns > 0 && count_rows (thread, HL_FIREFOX_SAMPLE_CPU) > 0)
+    cpu = hl_builder_intern_metric (builder, "cpu-time", _ ("Time on a processor"),
+                                    HL_UNIT_NANOSECONDS);
 
   for (HlId i = 0; i < count_rows (thread, HL_FIREFOX_SAMPLE_STACK); i++)
     {
@@ -167,7 +140,7 @@ add_thread (Stacks *self, double offset_ms)
                            : hl_firefox_get_number (thread, HL_FIREFOX_SAMPLE_TIME, i);
       sample = hl_builder_add_sample (builder, intern_sample_stack (self, i), id,
                                       round_or ((time_ms + offset_ms) * NS_PER_MS, HL_UNKNOWN));
-      /* The builder refuses a sum that is too large. */
+      /* A weight that is out of range becomes one that the builder refuses. */
       hl_builder_add_sample_value (builder, sample, metric, round_or (weight * scale, G_MININT64));
       if (count != HL_NONE)
         hl_builder_add_sample_value (builder, sample, count, round_or (weight, G_MININT64));
@@ -183,8 +156,13 @@ hl_firefox_add_samples (HlLoadContext *context, const GPtrArray *threads)
   g_autoptr (GArray) callers = g_array_new (FALSE, FALSE, sizeof (HlId));
   g_autoptr (GArray) ranges = g_array_new (FALSE, TRUE, sizeof (Range));
   g_autoptr (GArray) locations = g_array_new (FALSE, FALSE, sizeof (HlId));
-  Stacks self = { context->builder, hl_firefox_frames_new (context), .callers = callers,
-                  .ranges = ranges, .locations = locations };
+  Stacks self = { .callers = callers, .ranges = ranges, .locations = locations };
+
+  g_return_if_fail (context != NULL);
+  g_return_if_fail (threads != NULL);
+
+  self.builder = context->builder;
+  self.frames = hl_firefox_frames_new (context);
 
   for (guint i = 0; i < threads->len && !g_cancellable_is_cancelled (context->cancellable); i++)
     {

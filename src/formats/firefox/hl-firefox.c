@@ -1,10 +1,10 @@
-/* The JSON of the Firefox Profiler, which samply writes too. */
-
-#include "formats/firefox/hl-firefox-private.h"
+/* Reads the JSON of the Firefox Profiler, which samply writes too, into the tables of
+ * hl-firefox-tables.h. hl-firefox-samples.h then makes the profile of them. */
 
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "formats/firefox/hl-firefox-samples.h"
 #include "formats/hl-format.h"
 
 /* No schema has a wanted column further to the right. */
@@ -60,53 +60,57 @@ enum
 };
 
 /* clang-format off */
-#define COLUMN(from, key, column) { from, key, HL_FIREFOX_##column }, { HL_FIREFOX_##column, NULL, CELL }
-#define RAW_TABLE(from) { from, "schema", SCHEMA }, { from, "data", ROWS }
-#define TABLES(from) \
-  { from, "stringArray", STRINGS }, \
-  { from, "stringTable", STRINGS }, \
-  { from, "stackTable", STACKS }, \
-  { from, "frameTable", FRAMES }, \
-  { from, "funcTable", FUNCTIONS }, \
-  { from, "resourceTable", RESOURCES }, \
-  { from, "sources", SOURCES }
+#define COLUMN(place, name, column) \
+  { .from = place, .key = name, .to = HL_FIREFOX_##column }, \
+  { .from = HL_FIREFOX_##column, .key = NULL, .to = CELL }
+#define RAW_TABLE(place) \
+  { .from = place, .key = "schema", .to = SCHEMA }, \
+  { .from = place, .key = "data", .to = ROWS }
+#define TABLES(place) \
+  { .from = place, .key = "stringArray", .to = STRINGS }, \
+  { .from = place, .key = "stringTable", .to = STRINGS }, \
+  { .from = place, .key = "stackTable", .to = STACKS }, \
+  { .from = place, .key = "frameTable", .to = FRAMES }, \
+  { .from = place, .key = "funcTable", .to = FUNCTIONS }, \
+  { .from = place, .key = "resourceTable", .to = RESOURCES }, \
+  { .from = place, .key = "sources", .to = SOURCES }
 /* clang-format on */
 
 static const HlJsonRoute routes[] = {
-  { PROCESS, "profile", PROCESS },
-  { PROCESS, "processes", PROCESSES },
-  { PROCESSES, NULL, PROCESS },
-  { PROCESS, "meta", META },
-  { META, "preprocessedProfileVersion", VERSION },
-  { META, "interval", INTERVAL },
-  { META, "startTime", START_TIME },
-  { META, "sampleUnits", UNITS },
-  { UNITS, "threadCPUDelta", CPU_UNIT },
-  { PROCESS, "libs", LIBRARIES },
-  { LIBRARIES, NULL, LIBRARY },
-  { LIBRARY, "path", PATH },
-  { LIBRARY, "codeId", BUILD_ID },
-  { LIBRARY, "start", START },
-  { LIBRARY, "end", END },
-  { LIBRARY, "offset", OFFSET },
-  { PROCESS, "shared", SHARED },
-  { PROCESS, "threads", THREADS },
-  { THREADS, NULL, THREAD },
-  { THREAD, "name", NAME },
-  { THREAD, "pid", PID },
-  { THREAD, "tid", TID },
-  { THREAD, "libs", LIBRARIES },
-  { THREAD, "samples", SAMPLES },
-  { SAMPLES, "length", N_SAMPLES },
-  { THREAD, "markers", MARKERS },
-  { MARKERS, "length", N_MARKERS },
-  { MARKERS, "data", MARKER_ROWS },
-  { MARKER_ROWS, NULL, MARKER },
-  { THREAD, "nativeAllocations", ALLOCATIONS },
-  { THREAD, "jsAllocations", ALLOCATIONS },
-  { ALLOCATIONS, "length", N_ALLOCATIONS },
-  { SAMPLES, "weightType", WEIGHT_TYPE },
-  { STRINGS, NULL, STRING },
+  { .from = PROCESS, .key = "profile", .to = PROCESS },
+  { .from = PROCESS, .key = "processes", .to = PROCESSES },
+  { .from = PROCESSES, .key = NULL, .to = PROCESS },
+  { .from = PROCESS, .key = "meta", .to = META },
+  { .from = META, .key = "preprocessedProfileVersion", .to = VERSION },
+  { .from = META, .key = "interval", .to = INTERVAL },
+  { .from = META, .key = "startTime", .to = START_TIME },
+  { .from = META, .key = "sampleUnits", .to = UNITS },
+  { .from = UNITS, .key = "threadCPUDelta", .to = CPU_UNIT },
+  { .from = PROCESS, .key = "libs", .to = LIBRARIES },
+  { .from = LIBRARIES, .key = NULL, .to = LIBRARY },
+  { .from = LIBRARY, .key = "path", .to = PATH },
+  { .from = LIBRARY, .key = "codeId", .to = BUILD_ID },
+  { .from = LIBRARY, .key = "start", .to = START },
+  { .from = LIBRARY, .key = "end", .to = END },
+  { .from = LIBRARY, .key = "offset", .to = OFFSET },
+  { .from = PROCESS, .key = "shared", .to = SHARED },
+  { .from = PROCESS, .key = "threads", .to = THREADS },
+  { .from = THREADS, .key = NULL, .to = THREAD },
+  { .from = THREAD, .key = "name", .to = NAME },
+  { .from = THREAD, .key = "pid", .to = PID },
+  { .from = THREAD, .key = "tid", .to = TID },
+  { .from = THREAD, .key = "libs", .to = LIBRARIES },
+  { .from = THREAD, .key = "samples", .to = SAMPLES },
+  { .from = SAMPLES, .key = "length", .to = N_SAMPLES },
+  { .from = THREAD, .key = "markers", .to = MARKERS },
+  { .from = MARKERS, .key = "length", .to = N_MARKERS },
+  { .from = MARKERS, .key = "data", .to = MARKER_ROWS },
+  { .from = MARKER_ROWS, .key = NULL, .to = MARKER },
+  { .from = THREAD, .key = "nativeAllocations", .to = ALLOCATIONS },
+  { .from = THREAD, .key = "jsAllocations", .to = ALLOCATIONS },
+  { .from = ALLOCATIONS, .key = "length", .to = N_ALLOCATIONS },
+  { .from = SAMPLES, .key = "weightType", .to = WEIGHT_TYPE },
+  { .from = STRINGS, .key = NULL, .to = STRING },
   TABLES (SHARED),
   TABLES (THREAD),
   COLUMN (SAMPLES, "stack", SAMPLE_STACK),
@@ -132,26 +136,27 @@ static const HlJsonRoute routes[] = {
   COLUMN (FUNCTIONS, "lineNumber", FUNCTION_LINE),
   COLUMN (RESOURCES, "lib", RESOURCE_LIBRARY),
   COLUMN (SOURCES, "filename", SOURCE_FILE),
-  { SAMPLES, HL_JSON_OTHER_KEYS, OTHER_COLUMN },
-  { STACKS, HL_JSON_OTHER_KEYS, OTHER_COLUMN },
-  { FRAMES, HL_JSON_OTHER_KEYS, OTHER_COLUMN },
-  { FUNCTIONS, HL_JSON_OTHER_KEYS, OTHER_COLUMN },
+  { .from = SAMPLES, .key = HL_JSON_OTHER_KEYS, .to = OTHER_COLUMN },
+  { .from = STACKS, .key = HL_JSON_OTHER_KEYS, .to = OTHER_COLUMN },
+  { .from = FRAMES, .key = HL_JSON_OTHER_KEYS, .to = OTHER_COLUMN },
+  { .from = FUNCTIONS, .key = HL_JSON_OTHER_KEYS, .to = OTHER_COLUMN },
   RAW_TABLE (SAMPLES),
   RAW_TABLE (STACKS),
   RAW_TABLE (FRAMES),
-  { ROWS, NULL, ROW },
-  { ROW, NULL, ROW_CELL },
-  { SCHEMA, "stack", HL_FIREFOX_SAMPLE_STACK },
-  { SCHEMA, "time", HL_FIREFOX_SAMPLE_TIME },
-  { SCHEMA, "threadCPUDelta", HL_FIREFOX_SAMPLE_CPU },
-  { SCHEMA, "prefix", HL_FIREFOX_STACK_PREFIX },
-  { SCHEMA, "frame", HL_FIREFOX_STACK_FRAME },
-  { SCHEMA, "location", HL_FIREFOX_FRAME_TEXT },
-  { SCHEMA, "line", HL_FIREFOX_FRAME_LINE },
+  { .from = ROWS, .key = NULL, .to = ROW },
+  { .from = ROW, .key = NULL, .to = ROW_CELL },
+  { .from = SCHEMA, .key = "stack", .to = HL_FIREFOX_SAMPLE_STACK },
+  { .from = SCHEMA, .key = "time", .to = HL_FIREFOX_SAMPLE_TIME },
+  { .from = SCHEMA, .key = "threadCPUDelta", .to = HL_FIREFOX_SAMPLE_CPU },
+  { .from = SCHEMA, .key = "prefix", .to = HL_FIREFOX_STACK_PREFIX },
+  { .from = SCHEMA, .key = "frame", .to = HL_FIREFOX_STACK_FRAME },
+  { .from = SCHEMA, .key = "location", .to = HL_FIREFOX_FRAME_TEXT },
+  { .from = SCHEMA, .key = "line", .to = HL_FIREFOX_FRAME_LINE },
 };
 
-/* The other columns of those four tables in the newest version, none of which bears on a cost. */
-static const char *const idle_columns[] = {
+/* The columns that the newest version's tables of samples, stacks, frames and functions have
+ * besides those with a route. None bears on a cost. */
+static const char *const ignored_columns[] = {
   "argumentValues", "category", "column",       "columnNumber",     "eventDelay",
   "innerWindowID",  "length",   "nativeSymbol", "originalLocation", "responsiveness",
   "subcategory",    "threadId", NULL,
@@ -163,10 +168,10 @@ typedef struct
   HlBuilder *builder;
   GPtrArray *processes, *threads;
   guint version;              /* of the processed layout; 0 for the raw one */
-  const char *strange_column; /* nullable */
-  gboolean has_threads;       /* their list, even if it is empty */
+  const char *unknown_column; /* nullable */
+  gboolean has_threads;       /* the file has a list of them, even an empty one */
   gboolean has_samples;       /* by the file's own word, whether or not they can be read */
-  gboolean has_others;        /* markers or allocations */
+  gboolean has_unshown;       /* markers or allocations */
 
   /* What is being read. The routes ensure that each is set before its members come. */
   HlFirefoxProcess *process;
@@ -176,7 +181,7 @@ typedef struct
   GArray *column;
   guint row;
   GArray *cells[MAX_CELLS];           /* the columns of a raw table; nullable */
-  guint schema[HL_FIREFOX_N_COLUMNS]; /* an index into them plus 1, or 0 */
+  guint schema[HL_FIREFOX_N_COLUMNS]; /* which of `cells` each is, counted from 1; or 0 */
 } Reader;
 
 static HlScore
@@ -229,7 +234,9 @@ get_number (const HlJsonValue *value, double fallback)
 static GArray *
 ensure_column (GArray **column)
 {
-  return *column ? *column : (*column = g_array_new (FALSE, FALSE, sizeof (double)));
+  if (!*column)
+    *column = g_array_new (FALSE, FALSE, sizeof (double));
+  return *column;
 }
 
 /* Rows may be short, or hold what is no number. */
@@ -241,15 +248,16 @@ set_cell (GArray *column, guint row, const HlJsonValue *value)
   g_array_index (column, double, row) = get_number (value, NAN);
 }
 
+/* Moves the cells of a raw table to the columns that its schema names. */
 static void
 end_table (Reader *self)
 {
   for (guint i = 0; i < HL_FIREFOX_N_COLUMNS; i++)
     {
-      guint cell = self->schema[i] - 1;
+      guint number = self->schema[i];
 
-      if (cell < MAX_CELLS && !self->tables->columns[i])
-        self->tables->columns[i] = g_steal_pointer (&self->cells[cell]);
+      if (number > 0 && number <= MAX_CELLS && !self->tables->columns[i])
+        self->tables->columns[i] = g_steal_pointer (&self->cells[number - 1]);
       self->schema[i] = 0;
     }
   for (guint i = 0; i < MAX_CELLS; i++)
@@ -285,8 +293,8 @@ visit_table (Reader *self, const HlJsonValue *value)
         {
           const char *key = hl_builder_intern_string (self->builder, value->text, value->length);
 
-          if (!g_strv_contains (idle_columns, key))
-            self->strange_column = key;
+          if (!g_strv_contains (ignored_columns, key))
+            self->unknown_column = key;
         }
       break;
     case STRING:
@@ -312,12 +320,19 @@ visit_process (Reader *self, const HlJsonValue *value)
     self->process = self->process->outer;
   else if (value->kind == HL_JSON_OBJECT || value->kind == HL_JSON_ARRAY)
     {
-      HlFirefoxProcess process = { self->process, .interval_ms = 1 };
+      HlFirefoxProcess process = { .outer = self->process, .interval_ms = 1 };
 
       process.libraries = g_array_new (FALSE, FALSE, sizeof (HlFirefoxLibrary));
       self->process = g_memdup2 (&process, sizeof process);
       g_ptr_array_add (self->processes, self->process);
     }
+}
+
+/* An id for the current thread that no real one has. */
+static gint64
+make_up_id (const Reader *self)
+{
+  return -1 - (gint64) self->threads->len;
 }
 
 /* samply tells threads that shared an id apart as in "123.1", which must stay two. */
@@ -326,9 +341,18 @@ read_id (Reader *self, const HlJsonValue *value)
 {
   gint64 id;
 
-  return hl_json_get_fixed (value, 0, &id) && !memchr (value->text, '.', value->length)
-             ? id
-             : -1 - (gint64) self->threads->len;
+  if (!hl_json_get_fixed (value, 0, &id) || memchr (value->text, '.', value->length))
+    return make_up_id (self);
+  return id;
+}
+
+/* Returns 0 for a unit that is no time, such as cycles. */
+static double
+read_cpu_unit_ns (const HlJsonValue *value)
+{
+  if (hl_json_is_string (value, "µs"))
+    return 1000;
+  return hl_json_is_string (value, "ns") ? 1 : 0;
 }
 
 static const char *
@@ -352,10 +376,10 @@ visit (const HlJsonValue *value, gpointer data)
       break;
     case N_MARKERS:
     case N_ALLOCATIONS:
-      self->has_others |= get_number (value, 0) > 0;
+      self->has_unshown |= get_number (value, 0) > 0;
       break;
     case MARKER:
-      self->has_others = TRUE;
+      self->has_unshown = TRUE;
       break;
     case INTERVAL:
       self->process->interval_ms = get_number (value, 1);
@@ -364,8 +388,7 @@ visit (const HlJsonValue *value, gpointer data)
       self->process->start_ms = get_number (value, 0);
       break;
     case CPU_UNIT:
-      self->process->cpu_unit_ns =
-          hl_json_is_string (value, "µs") ? 1000 : hl_json_is_string (value, "ns");
+      self->process->cpu_unit_ns = read_cpu_unit_ns (value);
       break;
     case LIBRARY:
       if (value->kind != HL_JSON_OBJECT && value->kind != HL_JSON_ARRAY)
@@ -405,7 +428,7 @@ visit (const HlJsonValue *value, gpointer data)
       self->thread->process = self->process;
       self->tables = &self->thread->tables;
       g_ptr_array_add (self->threads, self->thread);
-      self->thread->identity = (HlThread){ NULL, HL_UNKNOWN, -1 - (gint64) self->threads->len };
+      self->thread->identity = (HlThread){ .pid = HL_UNKNOWN, .tid = make_up_id (self) };
       break;
     case NAME:
       self->thread->identity.name = hl_json_intern_string (value, self->builder);
@@ -430,12 +453,12 @@ visit (const HlJsonValue *value, gpointer data)
 static gboolean
 accept_newer (const Reader *self, GError **error)
 {
-  if (self->strange_column)
+  if (self->unknown_column)
     {
       g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
                    _ ("It is in version %u of the Firefox Profiler’s format, whose column “%.40s” "
                       "Hotline does not know. It reads up to version %u"),
-                   self->version, self->strange_column, NEWEST_VERSION);
+                   self->version, self->unknown_column, NEWEST_VERSION);
       return FALSE;
     }
   hl_builder_add_note (self->builder, HL_NOTE_INFO,
@@ -452,7 +475,7 @@ explain_emptiness (const Reader *self, GError **error)
   if (self->has_samples || hl_profile_is_partial (hl_builder_peek (self->builder)))
     g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
                  _ ("Its tables are in no layout of the Firefox Profiler that Hotline knows"));
-  else if (self->has_others)
+  else if (self->has_unshown)
     g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
                  _ ("It holds markers or allocations but no samples, and Hotline reads only the "
                     "samples of the Firefox Profiler"));

@@ -1,6 +1,6 @@
 core_sources += files(
-  'hl-firefox-columns.c',
   'hl-firefox-frames.c',
   'hl-firefox-samples.c',
+  'hl-firefox-tables.c',
   'hl-firefox.c',
 )

@@ -1,8 +1,13 @@
+/* After the header, each record is a tag and then fields in the byte order of the program. */
+
 #include "formats/gprof/hl-gmon-records.h"
 
 #include <string.h>
 
 #include "formats/io/hl-cursor.h"
+
+#define HEADER_BYTES 20
+#define VERSION_OFFSET 4
 
 enum
 {
@@ -66,15 +71,22 @@ void
 hl_gmon_parse (HlGmon *self, GBytes *bytes, guint pointer_size)
 {
   gsize length;
-  const guint8 *data = g_bytes_get_data (bytes, &length);
-  HlCursor cursor = hl_cursor_new (data, length, data[4] == 0); /* by the version, which is 1 */
+  const guint8 *data;
+  HlCursor cursor;
+
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (bytes != NULL && g_bytes_get_size (bytes) >= HL_GMON_LEAST_BYTES);
+
+  data = g_bytes_get_data (bytes, &length);
+  /* The version is 1, so its first byte tells the byte order. */
+  cursor = hl_cursor_new (data, length, data[VERSION_OFFSET] == 0);
 
   *self = (HlGmon){
     .is_big_endian = cursor.is_big_endian,
     .histograms = g_array_new (FALSE, FALSE, sizeof (HlGmonHistogram)),
     .arcs = g_array_new (FALSE, FALSE, sizeof (HlGmonArc)),
   };
-  hl_cursor_take (&cursor, 20, 1);
+  hl_cursor_take (&cursor, HEADER_BYTES, 1);
   while (hl_cursor_get_left (&cursor) > 0 && !cursor.has_failed)
     {
       gsize offset = cursor.at - data;

@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-/* The header, and a call record with 32-bit pointers. */
+/* The size of the header and one call record with 32-bit pointers. */
 #define HL_GMON_LEAST_BYTES 33
 
 typedef struct
@@ -34,7 +34,8 @@ typedef struct
   gsize damage_offset; /* of the first record that cannot be read, or 0 */
 } HlGmon;
 
-/* The file does not state the size of its pointers. The result points into `bytes`. */
+/* `bytes` holds at least HL_GMON_LEAST_BYTES, and the result points into it. `pointer_size` is the
+ * program's, since the file does not state it. */
 void hl_gmon_parse (HlGmon *self, GBytes *bytes, guint pointer_size);
 void hl_gmon_clear (HlGmon *self);
 

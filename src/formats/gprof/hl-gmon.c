@@ -1,5 +1,5 @@
-/* gmon.out: a histogram of addresses and counts of calls, which mean nothing without the program.
- */
+/* Reads gmon.out: a histogram of addresses and counts of calls. They mean nothing without the
+ * program, so that is found first, and checked against them. */
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -21,9 +21,9 @@
 static HlScore
 score (const char *prefix, gsize length)
 {
-  return length >= 8 && memcmp (prefix, "gmon", 4) == 0 && memchr (prefix + 4, '\0', 4)
-             ? HL_SCORE_CERTAIN
-             : HL_SCORE_NO;
+  if (length >= 8 && memcmp (prefix, "gmon", 4) == 0 && memchr (prefix + 4, '\0', 4))
+    return HL_SCORE_CERTAIN;
+  return HL_SCORE_NO;
 }
 
 /* A shared library that was built with -pg counts the calls that the program makes to it. */
@@ -158,6 +158,13 @@ intern_metrics (HlBuilder *builder, const HlGmonHistogram *histogram)
   return metrics;
 }
 
+/* One of `n` whole shares that add up to `amount`. */
+static gint64
+get_share (gint64 amount, guint index, guint n)
+{
+  return amount / n + (index < amount % n ? 1 : 0);
+}
+
 /* A bin is a few bytes wide, and may straddle lines or functions: its cost is shared by bytes. */
 static void
 add_bin (HlSymbolizer *symbolizer,
@@ -183,9 +190,9 @@ add_bin (HlSymbolizer *symbolizer,
       HlId location = hl_symbolizer_locate_flat (symbolizer, addresses[i]);
       HlId sample = hl_builder_intern_self_sample (builder, location);
 
-      hl_builder_add_sample_value (builder, sample, metrics->cost, cost / n + (i < cost % n));
+      hl_builder_add_sample_value (builder, sample, metrics->cost, get_share (cost, i, n));
       if (metrics->count != metrics->cost)
-        hl_builder_add_sample_value (builder, sample, metrics->count, count / n + (i < count % n));
+        hl_builder_add_sample_value (builder, sample, metrics->count, get_share (count, i, n));
     }
 }
 

@@ -1,3 +1,6 @@
+/* Tries a parser for each kind of row in turn. Figures are read from the left and decorations from
+ * the right, and what remains between them is the name. */
+
 #include "formats/gprof/hl-gprof-rows.h"
 
 #include "formats/io/hl-scan.h"
@@ -100,7 +103,8 @@ take_name (const char *name, const char *end, HlGprofRow *row)
     {
       row->is_in_cycle = TRUE;
       row->is_whole_cycle = open == name;
-      end = open == name ? end : hl_trim_end (name, open);
+      if (!row->is_whole_cycle)
+        end = hl_trim_end (name, open);
     }
   take_place (name, &end, row);
   row->name = name;
@@ -125,7 +129,7 @@ parse_primary (const char *p, const char *end, HlGprofRow *row)
 {
   gint64 index;
 
-  if (*p++ != '[' || !hl_scan_fixed (&p, 0, &index) || *p != ']')
+  if (!hl_scan_word (&p, "[") || !hl_scan_fixed (&p, 0, &index) || *p != ']')
     return FALSE;
   p = hl_skip_blanks (p + 1);
   if (!take_decimal (&p, 4, &row->percent_e4) || !take_decimal (&p, row->scales.self, &row->own)
@@ -163,6 +167,7 @@ hl_gprof_row_parse (const char *line, const char *end, const HlGprofScales *scal
     [HL_GPROF_SEPARATOR] = parse_separator,
   };
 
+  /* A paste from an e-mail may be quoted with ">". */
   line += strspn (line, " \t\f>");
   for (HlGprofRowKind kind = HL_GPROF_FLAT; kind <= HL_GPROF_SEPARATOR; kind++)
     {
@@ -179,5 +184,5 @@ hl_gprof_row_parse (const char *line, const char *end, const HlGprofScales *scal
       if (parsers[kind](line, end, &row))
         return row;
     }
-  return (HlGprofRow){ HL_GPROF_PROSE };
+  return (HlGprofRow){ .kind = HL_GPROF_PROSE };
 }

@@ -31,7 +31,7 @@ typedef struct
   gboolean is_in_cycle;
   gboolean is_whole_cycle;
 
-  /* These point into the line. The place is what "gprof -l" adds to a name. */
+  /* `name` and `file` point into the line. "gprof -l" adds the file and line to a name. */
   const char *name;
   gsize name_length;
   const char *file; /* nullable */

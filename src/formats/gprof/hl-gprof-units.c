@@ -1,3 +1,6 @@
+/* Splits headings into words, and recognises them by their shape: gprof translates them, and cuts
+ * their words to the width of a column. */
+
 #include "formats/gprof/hl-gprof-units.h"
 
 #include "formats/io/hl-scan.h"
@@ -12,9 +15,17 @@ static const struct
   const char *word;
   int exponent;
 } prefixes[] = {
-  { "", "", 0 },       { "m", "milli", -3 }, { "u", "micro", -6 }, { "µ", "micro", -6 },
-  { "n", "nano", -9 }, { "p", "pico", -12 }, { "K", "kilo", 3 },   { "k", "kilo", 3 },
-  { "M", "mega", 6 },  { "G", "giga", 9 },   { "T", "tera", 12 },
+  { .symbol = "", .word = "", .exponent = 0 },
+  { .symbol = "m", .word = "milli", .exponent = -3 },
+  { .symbol = "u", .word = "micro", .exponent = -6 },
+  { .symbol = "µ", .word = "micro", .exponent = -6 },
+  { .symbol = "n", .word = "nano", .exponent = -9 },
+  { .symbol = "p", .word = "pico", .exponent = -12 },
+  { .symbol = "K", .word = "kilo", .exponent = 3 },
+  { .symbol = "k", .word = "kilo", .exponent = 3 },
+  { .symbol = "M", .word = "mega", .exponent = 6 },
+  { .symbol = "G", .word = "giga", .exponent = 9 },
+  { .symbol = "T", .word = "tera", .exponent = 12 },
 };
 
 /* The words of the flat profile's heading. */
@@ -78,7 +89,8 @@ match_prefixed (Word word, const char *base, int *exponent)
           gsize length = strlen (spellings[s]);
 
           if (length < word.length && strncmp (word.start, spellings[s], length) == 0
-              && abbreviates ((Word){ word.start + length, word.length - length }, base))
+              && abbreviates (
+                  (Word){ .start = word.start + length, .length = word.length - length }, base))
             {
               *exponent = prefixes[i].exponent;
               return TRUE;
@@ -111,12 +123,14 @@ hl_gprof_dimension_parse (const char *word, gsize length, gboolean has_fractions
   /* Small runtimes leave the name blank. */
   if (length == 0 || !g_ascii_isalpha (*word) || match_prefixed (name, "seconds", &exponent)
       || match_prefixed (name, "secs", &exponent))
-    return (HlGprofDimension){ "time", HL_UNIT_NANOSECONDS, SECOND_EXPONENT + exponent };
+    return (HlGprofDimension){ .name = "time",
+                               .unit = HL_UNIT_NANOSECONDS,
+                               .exponent = SECOND_EXPONENT + exponent };
 
   if (match_prefixed (name, "bytes", &exponent) && exponent >= 0)
-    self = (HlGprofDimension){ "bytes", HL_UNIT_BYTES, exponent };
+    self = (HlGprofDimension){ .name = "bytes", .unit = HL_UNIT_BYTES, .exponent = exponent };
   else if (match_prefixed (name, "cycles", &exponent) && exponent >= 0)
-    self = (HlGprofDimension){ "cycles", HL_UNIT_COUNT, exponent };
+    self = (HlGprofDimension){ .name = "cycles", .unit = HL_UNIT_COUNT, .exponent = exponent };
   else
     memcpy (self.name, name.start, name.length);
 
@@ -142,7 +156,8 @@ read_sentence (const char *line, const char *end, HlGprofDimension *dimension)
   name = line + strspn (line, "0123456789.,e+-");
   has_fractions = *line == '0' || memchr (line, '-', name - line);
   name = hl_skip_blanks (name);
-  end -= end[-1] == '.';
+  if (end[-1] == '.')
+    end--;
   if (name >= end)
     return FALSE;
   *dimension = hl_gprof_dimension_parse (name, end - name, has_fractions);
@@ -167,7 +182,8 @@ read_granularity (const char *line, const char *end, HlGprofDimension *dimension
   return TRUE;
 }
 
-/* As in "time seconds seconds calls ms/call ms/call name", in any language. */
+/* Whether the words are as in "time seconds seconds calls ms/call ms/call name", in any language.
+ */
 static gboolean
 is_flat_heading (const Word *words, guint n_words)
 {
@@ -217,7 +233,8 @@ read_prefix_line (const Word *words, guint n_words, int *exponents)
   for (guint i = 0; i < n_words; i++)
     if (words[i].length < 3 || words[i].start[0] != '('
         || words[i].start[words[i].length - 1] != ')'
-        || !find_prefix ((Word){ words[i].start + 1, words[i].length - 2 }, &exponents[i]))
+        || !find_prefix ((Word){ .start = words[i].start + 1, .length = words[i].length - 2 },
+                         &exponents[i]))
       return FALSE;
   return n_words > 0;
 }
@@ -238,7 +255,7 @@ hl_gprof_dimension_find (const char *text)
           || read_granularity (line, end, &dimension) || read_columns (words, n_words, &dimension))
         break;
       if (read_prefix_line (words, n_words, exponents))
-        dimension = (HlGprofDimension){ "count", HL_UNIT_COUNT, 0 };
+        dimension = (HlGprofDimension){ .name = "count", .unit = HL_UNIT_COUNT, .exponent = 0 };
     }
   return dimension;
 }
@@ -268,11 +285,16 @@ read_unit_per_call (HlGprofScales *self, const HlGprofDimension *dimension, Word
 
   /* gprof writes seconds with a small letter, so this heading was put in capitals. */
   if (length == 2 && word.start[1] == 'S' && dimension->unit == HL_UNIT_NANOSECONDS)
-    self->knows_per_call =
-        find_prefix ((Word){ &(char){ g_ascii_tolower (*word.start) }, 1 }, &exponent);
+    {
+      char prefix = g_ascii_tolower (*word.start);
+
+      self->knows_per_call = find_prefix ((Word){ .start = &prefix, .length = 1 }, &exponent);
+    }
   else
-    self->knows_per_call = length == 0 || find_prefix ((Word){ word.start, length - 1 }, &exponent);
-  self->per_call[0] = self->per_call[1] = dimension->exponent + exponent;
+    self->knows_per_call =
+        length == 0 || find_prefix ((Word){ .start = word.start, .length = length - 1 }, &exponent);
+  self->per_call[0] = dimension->exponent + exponent;
+  self->per_call[1] = dimension->exponent + exponent;
 }
 
 static gssize
@@ -281,8 +303,9 @@ find_right_edge (const char *line, Word word)
   return word.start + word.length - line;
 }
 
-/* A column without a prefix has a gap in the line, so each prefix goes to the title that is nearest
- * above it. Where a paste has lost its alignment, they go in order. */
+/* Adds each prefix of a line to the scale of its column. A column without a prefix has a gap in the
+ * line, so each goes to the title that is nearest above it. Where a paste has lost its alignment,
+ * they go in order. */
 static void
 place_prefixes (int *const *scales,
                 const gssize *title_edges,
@@ -295,7 +318,7 @@ place_prefixes (int *const *scales,
   gboolean is_aligned = title_edges[0] > 0 && strstr (line, "    ");
   guint column = 0;
 
-  for (guint i = 0; i < MIN (n_words, n_titles); i++, column++)
+  for (guint i = 0; i < MIN (n_words, n_titles); i++)
     {
       gssize edge = find_right_edge (line, words[i]);
 
@@ -303,6 +326,7 @@ place_prefixes (int *const *scales,
              && ABS (title_edges[column + 1] - edge) < ABS (title_edges[column] - edge))
         column++;
       *scales[column] += exponents[i];
+      column++;
     }
 }
 
@@ -354,7 +378,8 @@ hl_gprof_scales_read_heading (HlGprofScales *self,
       gboolean knows_per_call = self->knows_per_call;
 
       *self = hl_gprof_scales_new (dimension);
-      self->per_call[0] = self->per_call[1] = dimension->exponent;
+      self->per_call[0] = dimension->exponent;
+      self->per_call[1] = dimension->exponent;
       self->knows_per_call = knows_per_call;
       read_prefixes (self, previous, line, words, exponents, n_words);
     }

@@ -26,14 +26,14 @@ typedef struct
 
 /* `word` is as in a histogram. `has_fractions` says that a sample is worth less than one. */
 HlGprofDimension hl_gprof_dimension_parse (const char *word, gsize length, gboolean has_fractions);
-/* Goes by the first heading in a text that tells it, and otherwise takes seconds. */
+/* Returns the dimension of the first heading in the text that names one, or else seconds. */
 HlGprofDimension hl_gprof_dimension_find (const char *text);
 guint hl_gprof_dimension_intern_metric (const HlGprofDimension *self, HlBuilder *builder);
 
 /* Whether the line has the titles of the flat profile's columns. */
 gboolean hl_gprof_is_flat_heading (const char *line, const char *end);
 
-/* Those of rows that have no heading. */
+/* Returns the scales of rows that have no heading. */
 HlGprofScales hl_gprof_scales_new (const HlGprofDimension *dimension);
 /* Takes in a line that is no row. `previous` is the last such line that had text. */
 void hl_gprof_scales_read_heading (HlGprofScales *self,

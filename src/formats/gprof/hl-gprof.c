@@ -1,16 +1,19 @@
-/* gprof's text: either table or both, in either order, whole or in part. */
+/* Reads gprof's text: the flat profile, the call graph or both, in either order, whole or in part.
+ * All rows are gathered first, since each table fills gaps in the other. */
 
 #include <glib/gi18n.h>
 #include <math.h>
 
 #include "formats/gprof/hl-gprof-rows.h"
 #include "formats/hl-format.h"
+#include "formats/hl-names.h"
 #include "formats/io/hl-scan.h"
 #include "present/hl-present.h"
-#include "symbols/hl-demangle.h"
 
 /* The heading that names the dimension may follow the whole call graph. */
 #define MAX_SURVEYED_BYTES (256 << 20)
+/* The most that measure_likeness() returns. */
+#define FULL_LIKENESS 3
 
 /* What the call graph says under one index. Namesakes have different indexes. */
 typedef struct _Entry Entry;
@@ -79,22 +82,28 @@ arc_hash (gconstpointer data)
 }
 
 static gboolean
-arc_equal (gconstpointer a, gconstpointer b)
+arc_equal (gconstpointer left, gconstpointer right)
 {
-  return memcmp (a, b, offsetof (Arc, count)) == 0;
+  const Arc *a = left, *b = right;
+
+  return a->caller == b->caller && a->callee == b->callee;
 }
 
 static HlId
 intern_location (Reader *self, const HlGprofRow *row, guint64 distinction)
 {
-  g_autofree char *name = hl_demangle (row->name);
   HlId file = row->file ? hl_builder_intern_file (self->builder, row->file, -1) : HL_NONE;
-  HlFunction function = { name ? name : row->name, row->name, HL_NONE, file,
-                          row->is_one_line ? 0 : row->line };
+  HlFunction function = {
+    .name = row->name,
+    .module = HL_NONE,
+    .file = file,
+    .line = row->is_one_line ? 0 : row->line,
+  };
   HlLocation at = {
-    hl_builder_intern_function (self->builder, &function, row->is_one_line ? 0 : distinction),
-    file,
-    row->is_one_line ? row->line : 0,
+    .function =
+        hl_names_intern_symbol (self->builder, function, row->is_one_line ? 0 : distinction),
+    .file = file,
+    .line = row->is_one_line ? row->line : 0,
   };
 
   return hl_builder_intern_location (self->builder, &at);
@@ -116,7 +125,9 @@ find_entry (Reader *self, const HlGprofRow *row)
 
   entry = g_new0 (Entry, 1);
   entry->row = *row;
-  entry->row.own = entry->row.children = entry->row.calls = HL_UNKNOWN;
+  entry->row.own = HL_UNKNOWN;
+  entry->row.children = HL_UNKNOWN;
+  entry->row.calls = HL_UNKNOWN;
   entry->namesake = g_hash_table_lookup (self->names, row->name);
   entry->location = intern_location (self, row, entry->namesake ? row->index : 0);
   g_ptr_array_add (self->entries, entry);
@@ -130,7 +141,12 @@ static void
 add_arc (Reader *self, Entry *caller, Entry *callee, const HlGprofRow *row)
 {
   gboolean has_time = row->own != HL_UNKNOWN;
-  Arc arc = { caller, callee, row->calls, has_time ? row->own + row->children : 0 };
+  Arc arc = {
+    .caller = caller,
+    .callee = callee,
+    .count = row->calls,
+    .cost = has_time ? row->own + row->children : 0,
+  };
 
   g_hash_table_add (self->arcs, g_memdup2 (&arc, sizeof arc));
 
@@ -161,7 +177,8 @@ read_primary (Reader *self, const HlGprofRow *row)
   g_array_set_size (self->parents, 0);
 }
 
-/* The index of names has an index first too, but no figure after it. */
+/* Whether a figure comes first, or after an index such as "[3]". The lines of gprof's "Index by
+ * function name" start with an index too, but have no figure after it. */
 static gboolean
 starts_like_a_row (const char *line)
 {
@@ -209,13 +226,27 @@ read_row (Reader *self, HlInput *input, const char *line, const char *end)
     read_primary (self, &row);
   else if (row.kind == HL_GPROF_SEPARATOR)
     {
-      read_primary (self, &(HlGprofRow){ .is_whole_cycle = TRUE });
+      self->primary = NULL;
+      g_array_set_size (self->parents, 0);
       self->is_cycle = FALSE;
     }
   else if (self->primary && !row.is_whole_cycle)
     add_arc (self, self->primary, find_entry (self, &row), &row);
   else if (!self->is_cycle && !row.is_whole_cycle)
     g_array_append_val (self->parents, row);
+}
+
+/* How well two rows' figures agree. A count of calls tells more than a rounded cost. */
+static int
+measure_likeness (const HlGprofRow *a, const HlGprofRow *b)
+{
+  int likeness = 0;
+
+  if (a->calls == b->calls)
+    likeness += 2;
+  if (a->own == b->own)
+    likeness += 1;
+  return likeness;
 }
 
 /* The flat profile has no indexes, so namesakes are told apart by their figures. */
@@ -225,10 +256,10 @@ match_entry (Reader *self, const HlGprofRow *row)
   Entry *best = NULL;
   int best_score = -1;
 
-  for (Entry *entry = g_hash_table_lookup (self->names, row->name); entry && best_score < 3;
-       entry = entry->namesake)
+  for (Entry *entry = g_hash_table_lookup (self->names, row->name);
+       entry && best_score < FULL_LIKENESS; entry = entry->namesake)
     {
-      int likeness = 2 * (entry->row.calls == row->calls) + (entry->row.own == row->own);
+      int likeness = measure_likeness (&entry->row, row);
 
       if (!entry->is_in_flat_profile && entry->row.line == row->line && likeness > best_score)
         {
@@ -292,7 +323,8 @@ add_flat_row (Reader *self, const HlGprofRow *row, guint position)
                                    row->own + round_as_printed (children, row));
 }
 
-/* Percentages are of the whole run, so they show how much of it a paste has left out. */
+/* Returns the cost of the whole run, or 0 if no rows seem to be missing. Percentages are of the
+ * whole, so they show how much of it a paste has left out. */
 static gint64
 find_whole (Reader *self, gint64 *precision)
 {
@@ -304,9 +336,12 @@ find_whole (Reader *self, gint64 *precision)
     {
       const HlGprofRow *row = &g_array_index (self->flat, HlGprofRow, i);
 
-      top = !top || row->percent_e4 > top->percent_e4 ? row : top;
+      if (!top || row->percent_e4 > top->percent_e4)
+        top = row;
       percent += (double) row->percent_e4 / 1e4;
-      slack += row->own == 0 ? 0 : row->percent_e4 % 1000 ? 0.005 : 0.05;
+      /* A percentage is rounded to two decimals, or to one. */
+      if (row->own != 0)
+        slack += row->percent_e4 % 1000 != 0 ? 0.005 : 0.05;
       cumulative = MAX (cumulative, row->cumulative);
     }
   for (guint i = 0; self->flat->len == 0 && i < self->entries->len; i++)

@@ -18,7 +18,9 @@ typedef struct
 static inline HlCursor
 hl_cursor_new (gconstpointer data, gsize length, gboolean is_big_endian)
 {
-  return (HlCursor){ data, (const guint8 *) data + length, is_big_endian };
+  return (HlCursor){ .at = data,
+                     .end = (const guint8 *) data + length,
+                     .is_big_endian = is_big_endian };
 }
 
 static inline gsize

@@ -1,3 +1,6 @@
+/* Wraps GIO's gzip or libzstd, and starts either again at each member of the file. zstd's buffer
+ * structs serve both. */
+
 #include "formats/io/hl-decompressor.h"
 
 #include <zstd.h>
@@ -19,9 +22,10 @@ G_DEFINE_FINAL_TYPE_WITH_CODE (HlDecompressor,
                                G_TYPE_OBJECT,
                                G_IMPLEMENT_INTERFACE (G_TYPE_CONVERTER, converter_init))
 
-/* The file may end only between members. The loader has its own words for the error. */
+/* For when the input is used up, which is the file's proper end only between members. The error is
+ * not translated, since the loader has its own words for it. */
 static GConverterResult
-run_dry (HlDecompressor *self, GConverterFlags flags, GError **error)
+finish_or_ask_for_more (HlDecompressor *self, GConverterFlags flags, GError **error)
 {
   if (self->is_between_members && (flags & G_CONVERTER_INPUT_AT_END))
     return G_CONVERTER_FINISHED;
@@ -41,7 +45,7 @@ convert_gzip (HlDecompressor *self,
   if (self->is_between_members)
     {
       if (in->size == 0)
-        return run_dry (self, flags, error);
+        return finish_or_ask_for_more (self, flags, error);
       /* As gzip does, take zeros after a member for padding. */
       if (*(const char *) in->src == 0)
         return G_CONVERTER_FINISHED;
@@ -69,7 +73,7 @@ convert_zstd (HlDecompressor *self,
       return G_CONVERTER_ERROR;
     }
   if (in->pos == 0 && out->pos == 0)
-    return run_dry (self, flags, error);
+    return finish_or_ask_for_more (self, flags, error);
   self->is_between_members = status == 0;
   return G_CONVERTER_CONVERTED;
 }
@@ -86,10 +90,14 @@ convert (GConverter *converter,
          GError **error)
 {
   HlDecompressor *self = HL_DECOMPRESSOR (converter);
-  ZSTD_inBuffer in = { inbuf, inbuf_size, 0 };
-  ZSTD_outBuffer out = { outbuf, outbuf_size, 0 };
-  GConverterResult result =
-      (self->gzip ? convert_gzip : convert_zstd) (self, &in, &out, flags, error);
+  ZSTD_inBuffer in = { .src = inbuf, .size = inbuf_size, .pos = 0 };
+  ZSTD_outBuffer out = { .dst = outbuf, .size = outbuf_size, .pos = 0 };
+  GConverterResult result;
+
+  if (self->gzip)
+    result = convert_gzip (self, &in, &out, flags, error);
+  else
+    result = convert_zstd (self, &in, &out, flags, error);
 
   *bytes_read = in.pos;
   *bytes_written = out.pos;
@@ -159,5 +167,7 @@ hl_decompressor_new_zstd (void)
 guint64
 hl_decompressor_get_offset (HlDecompressor *self)
 {
+  g_return_val_if_fail (HL_IS_DECOMPRESSOR (self), 0);
+
   return self->offset;
 }

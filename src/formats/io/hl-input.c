@@ -1,3 +1,6 @@
+/* One buffer that is refilled a block at a time, behind whichever converters the first bytes call
+ * for. The functions that read are called for each line or record, so they check no arguments. */
+
 #include "formats/io/hl-input.h"
 
 #include <glib/gi18n.h>
@@ -8,8 +11,9 @@
 
 /* Small enough that what the kernel copies is still in the cache when it is parsed. */
 #define BLOCK_BYTES (128 << 10)
-/* An archive in an archive, and the text in that. */
+/* Enough for an archive in an archive, and a byte-order mark on the text inside. */
 #define MAX_WRAPPERS 3
+#define MAX_MAGIC_BYTES 4
 
 struct _HlInput
 {
@@ -51,16 +55,16 @@ static const struct
   gboolean drop_magic;
   GConverter *(*new_converter) (void);
 } wrappers[] = {
-  { "\x1f\x8b", FALSE, hl_decompressor_new_gzip },
-  { "\x28\xb5\x2f\xfd", FALSE, hl_decompressor_new_zstd },
+  { .magic = "\x1f\x8b", .drop_magic = FALSE, .new_converter = hl_decompressor_new_gzip },
+  { .magic = "\x28\xb5\x2f\xfd", .drop_magic = FALSE, .new_converter = hl_decompressor_new_zstd },
   /* pzstd starts with a frame to be skipped */
-  { "\x50\x2a\x4d\x18", FALSE, hl_decompressor_new_zstd },
-  { "\xef\xbb\xbf", TRUE },
-  { "\xff\xfe", TRUE, new_utf16le },
-  { "\xfe\xff", TRUE, new_utf16be },
+  { .magic = "\x50\x2a\x4d\x18", .drop_magic = FALSE, .new_converter = hl_decompressor_new_zstd },
+  { .magic = "\xef\xbb\xbf", .drop_magic = TRUE },
+  { .magic = "\xff\xfe", .drop_magic = TRUE, .new_converter = new_utf16le },
+  { .magic = "\xfe\xff", .drop_magic = TRUE, .new_converter = new_utf16be },
 };
 
-/* Puts a converter before the stream if its first bytes call for one. */
+/* Takes one wrapper off the stream, if its first bytes show one. Returns whether they do. */
 static gboolean
 unwrap (HlInput *self)
 {
@@ -71,9 +75,10 @@ unwrap (HlInput *self)
 
   self->stream = g_buffered_input_stream_new_sized (plain, BLOCK_BYTES / 2);
   buffered = G_BUFFERED_INPUT_STREAM (self->stream);
-  while (g_buffered_input_stream_get_available (buffered) < 4
-         && g_buffered_input_stream_fill (buffered, 4, self->cancellable, &self->error) > 0)
-    ;
+  while (g_buffered_input_stream_get_available (buffered) < MAX_MAGIC_BYTES)
+    if (g_buffered_input_stream_fill (buffered, MAX_MAGIC_BYTES, self->cancellable, &self->error)
+        <= 0)
+      break;
   head = g_buffered_input_stream_peek_buffer (buffered, &length);
 
   for (guint i = 0; !self->error && i < G_N_ELEMENTS (wrappers); i++)
@@ -106,7 +111,11 @@ hl_input_new (GInputStream *stream,
               gpointer user_data,
               GCancellable *cancellable)
 {
-  HlInput *self = g_new0 (HlInput, 1);
+  HlInput *self;
+
+  g_return_val_if_fail (G_IS_INPUT_STREAM (stream), NULL);
+
+  self = g_new0 (HlInput, 1);
 
   self->source = g_object_ref (stream);
   self->stream = g_object_ref (stream);
@@ -115,8 +124,9 @@ hl_input_new (GInputStream *stream,
   g_set_object (&self->cancellable, cancellable);
   self->buffer = g_malloc0 (HL_INPUT_PADDING);
 
-  for (guint i = 0; i < MAX_WRAPPERS && unwrap (self); i++)
-    ;
+  for (guint i = 0; i < MAX_WRAPPERS; i++)
+    if (!unwrap (self))
+      break;
   self->has_ended = self->error != NULL;
   return self;
 }
@@ -189,8 +199,9 @@ refill (HlInput *self)
 const char *
 hl_input_peek (HlInput *self, gsize wanted, gsize *length)
 {
-  while (self->end - self->start < wanted && refill (self))
-    ;
+  while (self->end - self->start < wanted)
+    if (!refill (self))
+      break;
   *length = self->end - self->start;
   return self->buffer + self->start;
 }

@@ -1,9 +1,13 @@
+/* yajl's callbacks, which follow the routes and collect the values that they lead to. They run for
+ * every token of the file. Each returns TRUE, for yajl to go on. */
+
 #include "formats/io/hl-json-parser.h"
 
 #include <yajl/yajl_parse.h>
 
 #define UNWANTED G_MAXUINT
 
+/* A route with a key, in the list of those from one place. */
 typedef struct _Member Member;
 struct _Member
 {
@@ -50,6 +54,7 @@ report (HlJsonParser *self, HlJsonValue value)
       block->capacity = 2 * block->capacity + 64;
       block->values = g_renew (HlJsonValue, block->values, block->capacity);
     }
+  /* A text outside the block lies in yajl's own buffer, which the next token overwrites. */
   if (G_UNLIKELY (value.length > 0
                   && (guintptr) value.text - (guintptr) block->bytes->str >= block->bytes->len))
     value.text = g_string_chunk_insert_len (block->texts, value.text, value.length);
@@ -66,8 +71,15 @@ on_scalar (HlJsonParser *self, HlJsonKind kind, const char *text, gsize length)
   if (self->skipped_depth > 0)
     return TRUE;
   index = self->level.n_values++;
-  return self->next_place == UNWANTED
-         || report (self, (HlJsonValue){ self->next_place, kind, index, .text = text, length });
+  if (self->next_place == UNWANTED)
+    return TRUE;
+  return report (self, (HlJsonValue){
+                           .place = self->next_place,
+                           .kind = kind,
+                           .index = index,
+                           .text = text,
+                           .length = length,
+                       });
 }
 
 static int
@@ -134,7 +146,8 @@ on_start (HlJsonParser *self, HlJsonKind kind)
   guint place = self->next_place;
   guint index = self->level.n_values;
 
-  self->level.n_values += self->skipped_depth == 0;
+  if (self->skipped_depth == 0)
+    self->level.n_values++;
   if (place == UNWANTED)
     {
       self->skipped_depth++;
@@ -144,8 +157,8 @@ on_start (HlJsonParser *self, HlJsonKind kind)
     g_array_set_size (self->outer, self->depth + 1);
   g_array_index (self->outer, Level, self->depth++) = self->level;
   self->next_place = kind == HL_JSON_ARRAY ? self->item_places[place] : UNWANTED;
-  self->level = (Level){ place, index, self->next_place };
-  return report (self, (HlJsonValue){ place, kind, index, .text = "" });
+  self->level = (Level){ .place = place, .index = index, .item_place = self->next_place };
+  return report (self, (HlJsonValue){ .place = place, .kind = kind, .index = index, .text = "" });
 }
 
 static int
@@ -164,7 +177,12 @@ static int
 on_end (void *data)
 {
   HlJsonParser *self = data;
-  HlJsonValue value = { self->level.place, HL_JSON_END, self->level.index, .text = "" };
+  HlJsonValue value = {
+    .place = self->level.place,
+    .kind = HL_JSON_END,
+    .index = self->level.index,
+    .text = "",
+  };
 
   if (self->skipped_depth > 0)
     {
@@ -180,8 +198,11 @@ static void
 index_routes (HlJsonParser *self, const HlJsonRoute *routes, guint n_routes, Member *members)
 {
   for (guint i = 0; i < HL_JSON_MAX_PLACES; i++)
-    self->item_places[i] = self->other_places[i] = UNWANTED;
-  /* Backwards, so that keys are tried in the reader's order. */
+    {
+      self->item_places[i] = UNWANTED;
+      self->other_places[i] = UNWANTED;
+    }
+  /* Members are prepended, so going backwards has keys tried in the reader's order. */
   for (guint i = n_routes; i-- > 0;)
     {
       const HlJsonRoute *route = &routes[i];
@@ -191,8 +212,12 @@ index_routes (HlJsonParser *self, const HlJsonRoute *routes, guint n_routes, Mem
         self->other_places[route->from] = route->to;
       else if (route->key)
         {
-          members[i] =
-              (Member){ route->key, strlen (route->key), route->to, self->members[route->from] };
+          members[i] = (Member){
+            .key = route->key,
+            .length = strlen (route->key),
+            .place = route->to,
+            .next = self->members[route->from],
+          };
           self->members[route->from] = &members[i];
         }
       else
@@ -204,8 +229,15 @@ HlJsonParser *
 hl_json_parser_new (const HlJsonRoute *routes, guint n_routes)
 {
   static const yajl_callbacks callbacks = {
-    on_null,   on_boolean, NULL,   NULL,     on_number, on_string,
-    on_object, on_key,     on_end, on_array, on_end,
+    .yajl_null = on_null,
+    .yajl_boolean = on_boolean,
+    .yajl_number = on_number,
+    .yajl_string = on_string,
+    .yajl_start_map = on_object,
+    .yajl_map_key = on_key,
+    .yajl_end_map = on_end,
+    .yajl_start_array = on_array,
+    .yajl_end_array = on_end,
   };
   HlJsonParser *self = g_malloc0 (sizeof *self + n_routes * sizeof (Member));
 
@@ -246,7 +278,7 @@ hl_json_parser_parse (HlJsonParser *self, HlJsonBlock *block)
 HlJsonBlock
 hl_json_block_new (void)
 {
-  return (HlJsonBlock){ g_string_new (NULL), .texts = g_string_chunk_new (1 << 12) };
+  return (HlJsonBlock){ .bytes = g_string_new (NULL), .texts = g_string_chunk_new (1 << 12) };
 }
 
 void

@@ -1,3 +1,5 @@
+/* Runs hl-json-parser.h on a second thread, a few blocks ahead of the reader, and reads numbers. */
+
 #include "formats/io/hl-json.h"
 
 #include <glib/gi18n.h>
@@ -46,8 +48,6 @@ pipeline_clear (Pipeline *self)
     hl_json_block_clear (&self->blocks[i]);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pipeline, pipeline_clear)
-
 static void
 fetch (Pipeline *self)
 {
@@ -55,13 +55,16 @@ fetch (Pipeline *self)
   gsize length;
   const char *data = hl_input_peek (self->input, 1, &length);
 
-  if (self->n_fetched++ < N_BLOCKS_AHEAD)
+  if (self->n_fetched < N_BLOCKS_AHEAD)
     *block = hl_json_block_new ();
+  self->n_fetched++;
   g_string_append_len (g_string_truncate (block->bytes, 0), data, length);
   block->offset = hl_input_get_offset (self->input);
   hl_input_skip (self->input, length);
   hl_input_peek (self->input, 1, &length);
-  block->is_last = self->has_ended = length == 0;
+  self->has_ended = length == 0;
+  block->is_last = self->has_ended;
+  /* A file of one block is not worth a thread. */
   if (self->has_ended && self->n_fetched == 1)
     parse_block (block, self);
   else
@@ -74,23 +77,30 @@ take (Pipeline *self)
 {
   while (!self->has_ended && self->n_fetched - self->n_taken < N_BLOCKS_AHEAD)
     fetch (self);
-  return self->n_taken++ < self->n_fetched ? g_async_queue_pop (self->parsed) : NULL;
+  if (self->n_taken == self->n_fetched)
+    return NULL;
+  self->n_taken++;
+  return g_async_queue_pop (self->parsed);
 }
 
 static gboolean
 visit_block (const HlJsonBlock *block, HlJsonVisit visit, gpointer data, GError **error)
 {
   const HlJsonValue *values = block->values;
-  const char *complaint;
 
   for (gsize i = 0, n = block->n_values; i < n; i++)
-    if ((complaint = visit (&values[i], data)))
-      return hl_format_fail_at_byte (error, block->offset + MAX (values[i].end, 1) - 1, "%s",
-                                     complaint);
+    {
+      const char *complaint = visit (&values[i], data);
+
+      if (complaint)
+        return hl_format_fail_at_byte (error, block->offset + MAX (values[i].end, 1) - 1, "%s",
+                                       complaint);
+    }
   return TRUE;
 }
 
-/* Each block after a fault is wrong from its start. */
+/* Whether only closing brackets and blanks follow a block's fault. Once yajl has failed, it reports
+ * a fault at the start of each later block, so one test serves for all of them. */
 static gboolean
 has_only_closers_left (Pipeline *self, const HlJsonBlock *block)
 {
@@ -101,26 +111,20 @@ has_only_closers_left (Pipeline *self, const HlJsonBlock *block)
   return !block;
 }
 
-gboolean
-hl_json_read (HlInput *input,
-              const HlJsonRoute *routes,
-              guint n_routes,
-              HlJsonVisit visit,
-              gpointer data,
-              HlJsonFailure *failure,
-              GError **error)
+static gboolean
+read_blocks (Pipeline *self,
+             HlJsonVisit visit,
+             gpointer data,
+             HlJsonFailure *failure,
+             GError **error)
 {
-  g_auto (Pipeline) self = { input, hl_json_parser_new (routes, n_routes),
-                             g_thread_pool_new (parse_block, &self, 1, FALSE, NULL),
-                             g_async_queue_new () };
   const HlJsonBlock *block;
   gboolean is_cut;
 
-  if (failure)
-    *failure = (HlJsonFailure){ 0 };
   do
     {
-      if (!(block = take (&self)))
+      block = take (self);
+      if (!block)
         return TRUE;
       if (!visit_block (block, visit, data, error))
         return FALSE;
@@ -133,9 +137,35 @@ hl_json_read (HlInput *input,
   if (failure)
     {
       *failure = (HlJsonFailure){ .depth = block->depth, .is_cut = is_cut };
-      failure->is_at_end = has_only_closers_left (&self, block);
+      failure->is_at_end = has_only_closers_left (self, block);
     }
   return FALSE;
+}
+
+gboolean
+hl_json_read (HlInput *input,
+              const HlJsonRoute *routes,
+              guint n_routes,
+              HlJsonVisit visit,
+              gpointer data,
+              HlJsonFailure *failure,
+              GError **error)
+{
+  Pipeline self = { .input = input };
+  gboolean is_whole;
+
+  g_return_val_if_fail (input != NULL, FALSE);
+  g_return_val_if_fail (routes != NULL, FALSE);
+  g_return_val_if_fail (visit != NULL, FALSE);
+
+  if (failure)
+    *failure = (HlJsonFailure){ 0 };
+  self.parser = hl_json_parser_new (routes, n_routes);
+  self.pool = g_thread_pool_new (parse_block, &self, 1, FALSE, NULL);
+  self.parsed = g_async_queue_new ();
+  is_whole = read_blocks (&self, visit, data, failure, error);
+  pipeline_clear (&self);
+  return is_whole;
 }
 
 gboolean
@@ -152,7 +182,16 @@ hl_json_get_double (const HlJsonValue *value, double *number)
   return end == text + value->length && isfinite (*number);
 }
 
-/* Exact, where a double would lose the last digits of a timestamp. It fails at an exponent. */
+/* Returns FALSE at an overflow. */
+static inline gboolean
+append_digit (gint64 *sum, char digit)
+{
+  return !__builtin_mul_overflow (*sum, 10, sum)
+         && !__builtin_add_overflow (*sum, digit - '0', sum);
+}
+
+/* Reads digits with an optional fraction as a whole number of 10^-decimals, rounded. It is exact,
+ * where a double would lose the last digits of a timestamp. It fails at an exponent. */
 static gboolean
 read_plain (const char *p, const char *end, guint decimals, gint64 *number)
 {
@@ -163,15 +202,20 @@ read_plain (const char *p, const char *end, guint decimals, gint64 *number)
   for (; p < end && p - start < SAFE_DIGITS && hl_is_digit (*p); p++)
     sum = sum * 10 + (*p - '0');
   if (p < end && hl_is_digit (*p))
-    has_overflowed =
-        __builtin_mul_overflow (sum, 10, &sum) || __builtin_add_overflow (sum, *p++ - '0', &sum);
-  if (p == start || (p < end && *p++ != '.'))
+    has_overflowed = !append_digit (&sum, *p++);
+  if (p == start || (p < end && *p != '.'))
     return FALSE;
+  if (p < end)
+    p++;
   for (guint i = 0; i < decimals && !has_overflowed; i++)
-    has_overflowed =
-        __builtin_mul_overflow (sum, 10, &sum)
-        || __builtin_add_overflow (sum, p < end && hl_is_digit (*p) ? *p++ - '0' : 0, &sum);
-  has_overflowed |= __builtin_add_overflow (sum, p < end && *p >= '5', number);
+    {
+      char digit = '0';
+
+      if (p < end && hl_is_digit (*p))
+        digit = *p++;
+      has_overflowed = !append_digit (&sum, digit);
+    }
+  has_overflowed |= __builtin_add_overflow (sum, p < end && *p >= '5' ? 1 : 0, number);
   while (p < end && hl_is_digit (*p))
     p++;
   return p == end && !has_overflowed;
@@ -181,15 +225,18 @@ gboolean
 hl_json_get_fixed (const HlJsonValue *value, guint decimals, gint64 *number)
 {
   gboolean is_negative = value->length > 0 && value->text[0] == '-';
+  const char *digits = is_negative ? value->text + 1 : value->text;
   double real;
 
-  if (G_LIKELY (
-          read_plain (value->text + is_negative, value->text + value->length, decimals, number)))
+  if (G_LIKELY (read_plain (digits, value->text + value->length, decimals, number)))
     {
       *number = is_negative ? -*number : *number;
       return TRUE;
     }
-  if (!hl_json_get_double (value, &real) || fabs (real *= pow (10, decimals)) >= 0x1p63)
+  if (!hl_json_get_double (value, &real))
+    return FALSE;
+  real *= pow (10, decimals);
+  if (fabs (real) >= 0x1p63)
     return FALSE;
   *number = llround (real);
   return TRUE;
@@ -205,8 +252,14 @@ hl_json_is_string (const HlJsonValue *value, const char *text)
 gboolean
 hl_json_has_key (const char *prefix, const char *key)
 {
-  const char *p = prefix + strspn (prefix, BLANKS);
-  gsize length = strlen (key);
+  const char *p;
+  gsize length;
+
+  g_return_val_if_fail (prefix != NULL, FALSE);
+  g_return_val_if_fail (key != NULL, FALSE);
+
+  p = prefix + strspn (prefix, BLANKS);
+  length = strlen (key);
 
   if (*p != '{' && *p != '[')
     return FALSE;

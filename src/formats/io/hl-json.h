@@ -2,7 +2,9 @@
  *
  * Places are small numbers of the reader's own. Routes lead from one to the next, so
  *
- *   { HL_JSON_TOP, "nodes", NODES }, { NODES, NULL, NODE }, { NODE, "id", ID }
+ *   { .from = HL_JSON_TOP, .key = "nodes", .to = NODES },
+ *   { .from = NODES, .key = NULL, .to = NODE },
+ *   { .from = NODE, .key = "id", .to = ID },
  *
  * visits each id in {"nodes": [{"id": 1}, …]}. Routes may join, and may form cycles.
  */
@@ -16,7 +18,7 @@ G_BEGIN_DECLS
 /* The place of the outermost value. The input may hold several, one after another. */
 #define HL_JSON_TOP 0
 #define HL_JSON_MAX_PLACES 128
-/* As a route's key, it stands for all that no other route from the same place has. */
+/* A route with this key takes the keys that no other route from the same place has. */
 #define HL_JSON_OTHER_KEYS "*"
 
 typedef struct
@@ -29,7 +31,7 @@ typedef struct
 typedef enum
 {
   HL_JSON_OBJECT, /* its members come next, and then HL_JSON_END at the same place */
-  HL_JSON_ARRAY,  /* likewise */
+  HL_JSON_ARRAY,  /* its items come next, and then HL_JSON_END */
   HL_JSON_END,
   HL_JSON_KEY, /* one of HL_JSON_OTHER_KEYS; its value comes next, at the same place */
   HL_JSON_STRING,
@@ -39,7 +41,7 @@ typedef enum
   HL_JSON_NULL,
 } HlJsonKind;
 
-/* It is valid only during the visit. */
+/* A value at a wanted place. It is valid only during the visit. */
 typedef struct
 {
   guint place;

@@ -66,6 +66,7 @@ hl_scan_hex (const char **cursor, guint64 *value)
     {
       if (sum >> 60)
         return FALSE;
+      /* A digit's value is its low four bits. A letter, which has bit 6 set, is worth 9 more. */
       sum = sum << 4 | ((*p & 15) + 9 * (*p >> 6));
     }
   if (p == *cursor)
@@ -80,17 +81,21 @@ static inline gboolean
 hl_scan_fixed (const char **cursor, guint decimals, gint64 *value)
 {
   const char *p = *cursor;
-  gboolean has_fraction;
   guint64 sum;
 
   if (!hl_scan_decimal (&p, &sum))
     return FALSE;
-  has_fraction = (*p == '.' || *p == ',') && hl_is_digit (p[1]);
-  p += has_fraction;
+  if ((*p == '.' || *p == ',') && hl_is_digit (p[1]))
+    p++;
   for (guint i = 0; i < decimals; i++)
-    if (__builtin_mul_overflow (sum, 10, &sum)
-        || __builtin_add_overflow (sum, hl_is_digit (*p) ? *p++ - '0' : 0, &sum))
-      return FALSE;
+    {
+      int digit = 0;
+
+      if (hl_is_digit (*p))
+        digit = *p++ - '0';
+      if (__builtin_mul_overflow (sum, 10, &sum) || __builtin_add_overflow (sum, digit, &sum))
+        return FALSE;
+    }
   while (hl_is_digit (*p))
     p++;
   if (sum > G_MAXINT64)

@@ -1,8 +1,11 @@
-/* What the parts of the perf.data reader share.
+/* What the parts of the perf.data reader share. Each calls only those after it:
  *
- * hl-perf-data.c walks the file. Records with a time pass through hl-perf-queue.c, which orders
- * them, to hl-perf-samples.c and hl-perf-tasks.c. The others describe the recording, and go to
- * hl-perf-events.c and hl-perf-features.c. hl-perf-unsampled.c finds the time that has no sample.
+ *   hl-perf-data.c      walks the file, and hands each record to its part
+ *   hl-perf-queue.c     holds records with a time, and gives them back in order
+ *   hl-perf-features.c  reads what perf says about the recording
+ *   hl-perf-samples.c   turns samples into stacks
+ *   hl-perf-tasks.c     follows threads: their mappings, waits and running time
+ *   hl-perf-events.c    keeps the events, and finds the one that a record belongs to
  *
  * The constants are those of linux/perf_event.h, which may be older than the file.
  */
@@ -18,6 +21,7 @@
 G_BEGIN_DECLS
 
 #define HL_PERF_RECORD_HEADER_BYTES 8
+#define HL_PERF_MAX_BUILD_ID_BYTES 20
 
 enum
 {
@@ -32,7 +36,7 @@ enum
   HL_PERF_RECORD_SWITCH = 14,
   HL_PERF_RECORD_SWITCH_CPU_WIDE = 15,
   HL_PERF_RECORD_CALLCHAIN_DEFERRED = 22,
-  /* From here on they are perf's own, and have no time. */
+  /* The types from 64 are perf's own, not the kernel's, and have no time. */
   HL_PERF_RECORD_ATTR = 64,
   HL_PERF_RECORD_TRACING_DATA = 66,
   HL_PERF_RECORD_BUILD_ID = 67,
@@ -97,27 +101,28 @@ typedef struct
   guint16 misc;
   HlCursor body;
 
-  /* hl_perf_identify() sets these. */
+  /* Set by hl_perf_identify(). */
   guint event;
   gint32 pid, tid;     /* -1 if unknown */
   guint64 time_ns;     /* 0 if unknown */
   gboolean is_summary; /* it sums up the whole recording, and follows all that has a time */
 } HlPerfRecord;
 
+/* A thread, in the kernel's word. */
 typedef struct
 {
   gint32 pid, tid;
   const char *name; /* the builder's; nullable */
   HlAddressSpace *space;
   HlId thread;        /* HL_NONE until it is in the profile */
-  guint64 blocked_ns; /* since when; 0 if it is not */
+  guint64 blocked_ns; /* since when it is blocked; 0 if it is not */
   gboolean has_exited;
   GArray *deferred; /* samples that wait for their user stack; nullable */
 
   guint64 running_ns; /* since when its running is not yet counted; 0 if it does not run */
   guint64 last_ran_ns;
   gint64 unsampled_ns; /* its running time, less its samples and gaps */
-  gboolean has_ticked; /* it has either */
+  gboolean has_ticked; /* it has a sample or a gap */
 } HlPerfTask;
 
 typedef struct
@@ -147,7 +152,7 @@ typedef struct
   guint machine; /* EM_NONE until the file says */
 
   GArray *events;
-  GHashTable *event_ids; /* from an id to its event's index + 1 */
+  GHashTable *event_ids; /* an id map from the file's ids to indices of events */
   GHashTable *readings;  /* the last value of each counter that samples read */
   GHashTable *tasks;
   GHashTable *spaces; /* by pid */
@@ -222,23 +227,25 @@ void hl_perf_queue_flush (HlPerfQueue *self);
 void hl_perf_init_tasks (HlPerfReader *self);
 HlPerfTask *hl_perf_intern_task (HlPerfReader *self, gint32 pid, gint32 tid);
 HlId hl_perf_get_thread (HlPerfReader *self, HlPerfTask *task);
+/* Reads a record of a thread's name. Returns the task if the cause is an exec, and otherwise NULL.
+ */
+HlPerfTask *hl_perf_read_task_name (HlPerfReader *self, HlPerfRecord *record);
+/* The task starts another program, and loses its mappings. */
+void hl_perf_exec_task (HlPerfReader *self, HlPerfTask *task, guint64 time_ns);
+/* Reads a mapping, a fork, an exit or a context switch, and passes over any other record. */
 void hl_perf_read_task_record (HlPerfReader *self, HlPerfRecord *record);
-void hl_perf_end_tasks (HlPerfReader *self);
+/* The task has run up to this time, at which a sample may account for some of that. */
+void
+hl_perf_count_running (HlPerfReader *self, HlPerfTask *task, guint64 time_ns, gint64 sampled_ns);
+/* The recording is over, so the task waits and runs no more. */
+void hl_perf_end_task (HlPerfReader *self, HlPerfTask *task);
+/* Adds a metric of all processor time, if that is known. Returns whether it became the default. */
+gboolean hl_perf_add_unsampled (HlPerfReader *self);
 
 /* hl-perf-samples.c */
 void hl_perf_read_sample (HlPerfReader *self, HlPerfRecord *record);
 void hl_perf_read_deferred (HlPerfReader *self, HlPerfRecord *record);
 /* Keeps the task's samples whose user stack never came. */
 void hl_perf_abandon_deferred (HlPerfReader *self, HlPerfTask *task);
-
-/* hl-perf-unsampled.c */
-/* The task has run up to this time, at which a sample may account for some of that. */
-void
-hl_perf_count_running (HlPerfReader *self, HlPerfTask *task, guint64 time_ns, gint64 sampled_ns);
-void hl_perf_stop_running (HlPerfReader *self, HlPerfTask *task, guint64 time_ns);
-/* For a task that will run no more. */
-void hl_perf_count_brief_task (HlPerfReader *self, HlPerfTask *task);
-/* Adds a metric of all processor time, if that is known. Returns whether it became the default. */
-gboolean hl_perf_add_unsampled (HlPerfReader *self);
 
 G_END_DECLS

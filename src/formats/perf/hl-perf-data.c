@@ -1,4 +1,5 @@
-/* perf.data: the container, in its two layouts, and the packed records inside it. */
+/* Reads perf.data: the container, in its layouts for files and for pipes, and the packed records
+ * inside it. hl-perf-data-private.h lists the parts that records go to. */
 
 #include <glib/gi18n.h>
 #include <zstd.h>
@@ -33,16 +34,16 @@ typedef struct
   guint8 *unpacked; /* the start of a record whose rest is in the next piece */
   gsize n_unpacked;
   guint64 total_unpacked;
-  GError *excess; /* of that total; nullable */
+  GError *excess; /* set once total_unpacked has passed its limit */
 } Load;
 
 static HlScore
 score (const char *prefix, gsize length)
 {
-  return g_str_has_prefix (prefix, "PERFILE2") || g_str_has_prefix (prefix, "2ELIFREP")
-                 || g_str_has_prefix (prefix, "PERFFILE")
-             ? HL_SCORE_CERTAIN
-             : HL_SCORE_NO;
+  if (g_str_has_prefix (prefix, "PERFILE2") || g_str_has_prefix (prefix, "2ELIFREP")
+      || g_str_has_prefix (prefix, "PERFFILE"))
+    return HL_SCORE_CERTAIN;
+  return HL_SCORE_NO;
 }
 
 static void
@@ -51,6 +52,19 @@ clear_event (gpointer event)
   g_free (((HlPerfEvent *) event)->name);
 }
 
+static void
+read_task_name (HlPerfReader *self, HlPerfRecord *record)
+{
+  HlPerfTask *replaced = hl_perf_read_task_name (self, record);
+
+  if (!replaced)
+    return;
+  /* Samples that wait for their stacks need the mappings from before the exec. */
+  hl_perf_abandon_deferred (self, replaced);
+  hl_perf_exec_task (self, replaced, record->time_ns);
+}
+
+/* Takes one of the kernel's records, once they are in the order of time. */
 static void
 deliver (HlPerfReader *self, HlPerfRecord *record)
 {
@@ -62,6 +76,9 @@ deliver (HlPerfReader *self, HlPerfRecord *record)
       break;
     case HL_PERF_RECORD_CALLCHAIN_DEFERRED:
       hl_perf_read_deferred (self, record);
+      break;
+    case HL_PERF_RECORD_COMM:
+      read_task_name (self, record);
       break;
     case HL_PERF_RECORD_LOST:
       self->last_loss_ns = self->last_time_ns;
@@ -182,7 +199,10 @@ read_features (Load *self, HlCursor header)
   guint n = 0;
 
   for (guint i = 0; i < N_FEATURE_WORDS; i++)
-    n += __builtin_popcountll (words[i] = hl_cursor_read (&header, 8));
+    {
+      words[i] = hl_cursor_read (&header, 8);
+      n += __builtin_popcountll (words[i]);
+    }
   bytes = look_ahead (self, self->data_end, n * SECTION_BYTES);
   pointers = open_bytes (self, bytes);
 
@@ -246,7 +266,8 @@ read_header (Load *self, GError **error)
 
   self->reader.is_big_endian = header.is_big_endian;
   hl_cursor_take (&header, 1, 8);
-  if ((size = hl_cursor_read (&header, 8)) == PIPE_HEADER_BYTES)
+  size = hl_cursor_read (&header, 8);
+  if (size == PIPE_HEADER_BYTES)
     return hl_input_skip (context->input, size) == size;
 
   if (context->path && !hl_input_is_converted (context->input))
@@ -303,10 +324,13 @@ read_record (HlPerfReader *reader, HlPerfRecord *record)
       if (record->type > HL_PERF_RECORD_CALLCHAIN_DEFERRED)
         break;
       if (!hl_perf_identify (reader, record))
-        reader->n_unreadable += record->type == HL_PERF_RECORD_SAMPLE;
+        {
+          if (record->type == HL_PERF_RECORD_SAMPLE)
+            reader->n_unreadable++;
+        }
       else if (record->is_summary)
         {
-          /* Its stack needs the mappings that are still queued. */
+          /* A summary's stack needs the mappings that are still queued. */
           hl_perf_queue_flush (reader->queue);
           deliver (reader, record);
         }
@@ -335,7 +359,7 @@ parse_record (const Load *self, gconstpointer data, gsize length, HlPerfRecord *
 static gboolean
 unpack (Load *self, HlCursor piece)
 {
-  ZSTD_inBuffer in = { piece.at, hl_cursor_get_left (&piece) };
+  ZSTD_inBuffer in = { .src = piece.at, .size = hl_cursor_get_left (&piece) };
   ZSTD_outBuffer out;
 
   if (!self->decoder)
@@ -348,7 +372,11 @@ unpack (Load *self, HlCursor piece)
       HlPerfRecord record;
       gsize at = 0, size;
 
-      out = (ZSTD_outBuffer){ self->unpacked, UNPACKED_BYTES, self->n_unpacked };
+      out = (ZSTD_outBuffer){
+        .dst = self->unpacked,
+        .size = UNPACKED_BYTES,
+        .pos = self->n_unpacked,
+      };
       if (ZSTD_isError (ZSTD_decompressStream (self->decoder, &out, &in))
           || !hl_check_unpacked_size (
               self->total_unpacked, hl_input_get_packed_size (self->context->input), &self->excess)
@@ -370,7 +398,8 @@ unpack (Load *self, HlCursor piece)
   return TRUE;
 }
 
-/* Returns FALSE if it is damaged. */
+/* Reads a record of the file itself, as opposed to one that was packed. Returns FALSE if it is
+ * damaged. */
 static gboolean
 read_outer_record (Load *self, HlPerfRecord *record)
 {
@@ -399,6 +428,20 @@ read_outer_record (Load *self, HlPerfRecord *record)
 }
 
 static void
+end_tasks (HlPerfReader *reader)
+{
+  GHashTableIter iter;
+  gpointer task;
+
+  g_hash_table_iter_init (&iter, reader->tasks);
+  while (g_hash_table_iter_next (&iter, &task, NULL))
+    {
+      hl_perf_abandon_deferred (reader, task);
+      hl_perf_end_task (reader, task);
+    }
+}
+
+static void
 read_records (Load *self)
 {
   HlInput *input = self->context->input;
@@ -412,7 +455,8 @@ read_records (Load *self)
 
       if (length == 0 && self->data_end == G_MAXUINT64)
         break;
-      if ((size = parse_record (self, data, length, &record)) > length)
+      size = parse_record (self, data, length, &record);
+      if (size > length)
         {
           data = hl_input_peek (input, size, &length);
           parse_record (self, data, length, &record);
@@ -426,7 +470,7 @@ read_records (Load *self)
         }
     }
   hl_perf_queue_flush (self->reader.queue);
-  hl_perf_end_tasks (&self->reader);
+  end_tasks (&self->reader);
 }
 
 /* The profile */
@@ -436,7 +480,7 @@ add_notes (Load *self)
 {
   const HlPerfReader *reader = &self->reader;
   HlBuilder *builder = reader->builder;
-  /* The two counts overlap. */
+  /* The counts of lost samples and of lost records overlap, so they must not be added. */
   guint64 n_lost = reader->n_lost_samples > 0 ? reader->n_lost_samples : reader->n_lost_records;
 
   if (self->is_unfinished)

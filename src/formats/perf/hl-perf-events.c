@@ -1,5 +1,6 @@
 /* The events of a recording: their attributes, their names, and which one a record belongs to. */
 
+#include "formats/hl-id-map.h"
 #include "formats/perf/hl-perf-data-private.h"
 
 #define DEFAULT_MAX_STACK 127
@@ -35,7 +36,8 @@ enum
   FLAG_CONTEXT_SWITCH = 26,
 };
 
-/* For files without names: those of old pipes, and of a perf that was killed. */
+/* Names an event by its attributes. Old pipes, and the files of a perf that was killed, have no
+ * names. */
 static char *
 make_name (guint32 type, guint64 config)
 {
@@ -98,6 +100,7 @@ hl_perf_add_event (HlPerfReader *self, HlCursor attributes, HlCursor ids)
   guint32 type = hl_cursor_read (&attributes, 4);
   g_autofree char *name = NULL;
   HlPerfEvent event = { 0 };
+  const char *modifier = "";
   guint64 config, flags;
 
   hl_cursor_take (&attributes, 1, 4);
@@ -113,17 +116,19 @@ hl_perf_add_event (HlPerfReader *self, HlCursor attributes, HlCursor ids)
   hl_cursor_take (&attributes, 5, 4);
   event.max_stack = hl_cursor_read (&attributes, 2);
 
-  event.max_stack = event.max_stack ? event.max_stack : DEFAULT_MAX_STACK;
+  if (event.max_stack == 0)
+    event.max_stack = DEFAULT_MAX_STACK;
   event.has_trailers = has_flag (self, flags, FLAG_SAMPLE_ID_ALL);
   event.is_inherited = has_flag (self, flags, FLAG_INHERIT);
   event.excludes_kernel = has_flag (self, flags, FLAG_EXCLUDE_KERNEL);
   event.is_bpf_output = type == TYPE_SOFTWARE && config == SOFTWARE_BPF_OUTPUT;
   event.pmu = find_pmu (type, config);
-  event.name = g_strconcat (name,
-                            event.excludes_kernel                       ? ":u"
-                            : has_flag (self, flags, FLAG_EXCLUDE_USER) ? ":k"
-                                                                        : "",
-                            NULL);
+  if (event.excludes_kernel)
+    modifier = ":u";
+  else if (has_flag (self, flags, FLAG_EXCLUDE_USER))
+    modifier = ":k";
+  event.name = g_strconcat (name, modifier, NULL);
+  /* With this flag the field holds a frequency, from which only a clock's period follows. */
   if (has_flag (self, flags, FLAG_FREQUENCY))
     event.period = hl_perf_event_get_unit (name) == HL_UNIT_NANOSECONDS
                        ? 1000000000 / MAX (event.period, 1)
@@ -135,16 +140,16 @@ hl_perf_add_event (HlPerfReader *self, HlCursor attributes, HlCursor ids)
       && event.period > 0)
     self->user_clock = self->events->len;
 
-  g_array_append_val (self->events, event);
   while (hl_cursor_get_left (&ids) >= 8)
-    g_hash_table_insert (self->event_ids, GSIZE_TO_POINTER (hl_cursor_read (&ids, 8)),
-                         GUINT_TO_POINTER (self->events->len));
+    hl_id_map_insert (self->event_ids, GSIZE_TO_POINTER (hl_cursor_read (&ids, 8)),
+                      self->events->len);
+  g_array_append_val (self->events, event);
 }
 
 guint
 hl_perf_find_event (HlPerfReader *self, guint64 id)
 {
-  return GPOINTER_TO_UINT (g_hash_table_lookup (self->event_ids, GSIZE_TO_POINTER (id))) - 1;
+  return hl_id_map_lookup (self->event_ids, GSIZE_TO_POINTER (id));
 }
 
 void
@@ -162,7 +167,9 @@ count_fields (guint64 fields, guint64 mask)
   return __builtin_popcountll (fields & mask);
 }
 
-/* Events may have different fields, but perf keeps the id at one place in all of them. */
+/* Returns the index of a record's event, or HL_NONE.
+ *
+ * Events may have different fields, but perf keeps the id at one place in all of them. */
 static guint
 find_owner (HlPerfReader *self, const HlPerfRecord *record)
 {
@@ -171,16 +178,19 @@ find_owner (HlPerfReader *self, const HlPerfRecord *record)
   gboolean is_sample = record->type == HL_PERF_RECORD_SAMPLE;
   guint64 fields = first->fields & HL_PERF_HAS_IDENTIFIER ? 0 : first->fields;
   HlCursor cursor = record->body;
+  guint64 n_words_before;
   guint event;
 
   if (self->events->len == 1 || !(first->fields & (HL_PERF_HAS_IDENTIFIER | HL_PERF_HAS_ID))
       || (!is_sample && !first->has_trailers))
     return 0;
-  hl_cursor_take (&cursor,
-                  is_sample ? count_fields (fields, before)
-                            : hl_cursor_get_left (&cursor) / 8 - 1
-                                  - count_fields (fields, HL_PERF_HAS_STREAM_ID | HL_PERF_HAS_CPU),
-                  8);
+  /* A sample has its id near the start, and any other record near the end. */
+  if (is_sample)
+    n_words_before = count_fields (fields, before);
+  else
+    n_words_before = hl_cursor_get_left (&cursor) / 8 - 1
+                     - count_fields (fields, HL_PERF_HAS_STREAM_ID | HL_PERF_HAS_CPU);
+  hl_cursor_take (&cursor, n_words_before, 8);
   event = hl_perf_find_event (self, hl_cursor_read (&cursor, 8));
   /* The records that perf makes up for running processes have no id. */
   return event == HL_NONE && !is_sample ? 0 : event;
@@ -194,10 +204,14 @@ hl_perf_identify (HlPerfReader *self, HlPerfRecord *record)
   HlCursor cursor = record->body;
   const HlPerfEvent *event;
 
-  record->pid = record->tid = -1;
+  record->pid = -1;
+  record->tid = -1;
   record->time_ns = 0;
   record->is_summary = FALSE;
-  if (self->events->len == 0 || (record->event = find_owner (self, record)) == HL_NONE)
+  if (self->events->len == 0)
+    return FALSE;
+  record->event = find_owner (self, record);
+  if (record->event == HL_NONE)
     return FALSE;
 
   event = hl_perf_get_event (self, record->event);

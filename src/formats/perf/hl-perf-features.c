@@ -1,11 +1,11 @@
-/* What perf says about a recording: after the data in a file, and before it in a pipe. */
+/* Reads what perf says about a recording, which it calls features. They follow the data in a file,
+ * and precede it in a pipe. */
 
 #include <glib/gi18n.h>
 
 #include "formats/perf/hl-perf-data-private.h"
 
 #define BUILD_ID_FIELD_BYTES 24
-#define MAX_BUILD_ID_BYTES 20
 #define MISC_BUILD_ID_HAS_SIZE 0x8000
 /* The short options of "perf record" that take a value. */
 #define VALUE_LETTERS "cCDeFGjkmoprtuISz"
@@ -37,16 +37,20 @@ read_string (HlCursor *data)
 void
 hl_perf_read_build_id (HlPerfReader *self, guint16 misc, HlCursor body)
 {
-  const guint8 *bytes =
-      hl_cursor_take (&body, 1, 4) ? hl_cursor_take (&body, 1, BUILD_ID_FIELD_BYTES) : NULL;
-  g_autofree char *path = hl_perf_read_text (&body);
+  g_autofree char *path = NULL;
   g_autofree char *id = NULL;
+  const guint8 *bytes;
   guint length;
+
+  hl_cursor_take (&body, 1, 4); /* the pid */
+  bytes = hl_cursor_take (&body, 1, BUILD_ID_FIELD_BYTES);
+  path = hl_perf_read_text (&body);
 
   if (!bytes || HL_PERF_MODE (misc) >= HL_PERF_MODE_HYPERVISOR)
     return;
-  length = misc & MISC_BUILD_ID_HAS_SIZE ? bytes[MAX_BUILD_ID_BYTES] : MAX_BUILD_ID_BYTES;
-  id = hl_build_id_to_string (bytes, MIN (length, MAX_BUILD_ID_BYTES));
+  length = misc & MISC_BUILD_ID_HAS_SIZE ? bytes[HL_PERF_MAX_BUILD_ID_BYTES]
+                                         : HL_PERF_MAX_BUILD_ID_BYTES;
+  id = hl_build_id_to_string (bytes, MIN (length, HL_PERF_MAX_BUILD_ID_BYTES));
   if (id[strspn (id, "0")] == '\0')
     return;
 
@@ -126,7 +130,7 @@ takes_next (const char *option)
 
   if (option[1] == '-')
     return g_strv_contains (names, option + 2);
-  /* The last three have a value only if it is attached. */
+  /* -I, -S and -z have a value only if it is attached. */
   return letter && letter[1] == '\0' && !strchr ("ISz", *letter);
 }
 
@@ -151,6 +155,7 @@ append_argument (GString *command, const char *argument)
   g_string_append_printf (command, "%s%s", command->len > 0 ? " " : "", quoted);
 }
 
+/* Takes the profiled command from perf's own, and sees whether perf's options allow pauses. */
 static void
 read_command_line (HlPerfReader *self, HlCursor data)
 {
@@ -180,6 +185,17 @@ read_command_line (HlPerfReader *self, HlCursor data)
     hl_builder_set_command (self->builder, command->str);
 }
 
+/* Returns EM_NUM for a processor whose stacks Hotline cannot unwind. */
+static guint
+parse_machine (const char *name)
+{
+  if (g_str_equal (name, "x86_64"))
+    return EM_X86_64;
+  if (g_str_equal (name, "aarch64") || g_str_equal (name, "arm64"))
+    return EM_AARCH64;
+  return EM_NUM;
+}
+
 void
 hl_perf_read_feature (HlPerfReader *self, guint64 feature, HlCursor data)
 {
@@ -191,13 +207,12 @@ hl_perf_read_feature (HlPerfReader *self, guint64 feature, HlCursor data)
       read_build_ids (self, data);
       break;
     case FEATURE_OS_RELEASE:
-      hl_image_set_note_release (self->images, text = read_string (&data));
+      text = read_string (&data);
+      hl_image_set_note_release (self->images, text);
       break;
     case FEATURE_ARCH:
       text = read_string (&data);
-      self->machine = g_str_equal (text, "x86_64")                                   ? EM_X86_64
-                      : g_str_equal (text, "aarch64") || g_str_equal (text, "arm64") ? EM_AARCH64
-                                                                                     : EM_NUM;
+      self->machine = parse_machine (text);
       break;
     case FEATURE_COMMAND_LINE:
       read_command_line (self, data);

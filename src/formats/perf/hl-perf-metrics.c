@@ -51,15 +51,19 @@ is_event (const char *event, const char *name)
 HlUnit
 hl_perf_event_get_unit (const char *event)
 {
-  return is_event (event, "cpu-clock") || is_event (event, "task-clock")
-                 || is_event (event, "offcpu-time")
-             ? HL_UNIT_NANOSECONDS
-             : HL_UNIT_COUNT;
+  g_return_val_if_fail (event != NULL, HL_UNIT_COUNT);
+
+  if (is_event (event, "cpu-clock") || is_event (event, "task-clock")
+      || is_event (event, "offcpu-time"))
+    return HL_UNIT_NANOSECONDS;
+  return HL_UNIT_COUNT;
 }
 
 gboolean
 hl_perf_event_is_dummy (const char *event)
 {
+  g_return_val_if_fail (event != NULL, FALSE);
+
   return is_event (event, "dummy") || strstr (event, "/dummy/") || strstr (event, "/dummy:");
 }
 
@@ -147,13 +151,16 @@ join_family (GPtrArray *families, HlPerfEventSummary *event)
       kind = event->pmu != 0 ? g_strdup_printf ("%u", event->pmu) : NULL;
     }
   key = drop_precision (name);
-  if (!(family = find_family (families, key, kind)))
+  family = find_family (families, key, kind);
+  if (!family)
     {
       family = g_new (Family, 1);
-      *family = (Family){ .name = g_steal_pointer (&name),
-                          .key = g_steal_pointer (&key),
-                          .kinds = g_ptr_array_new_with_free_func (g_free),
-                          .events = g_ptr_array_new () };
+      *family = (Family){
+        .name = g_steal_pointer (&name),
+        .key = g_steal_pointer (&key),
+        .kinds = g_ptr_array_new_with_free_func (g_free),
+        .events = g_ptr_array_new (),
+      };
       g_ptr_array_add (families, family);
     }
   if (kind)
@@ -164,7 +171,7 @@ join_family (GPtrArray *families, HlPerfEventSummary *event)
   family->is_named_by_kind |= is_named_by_kind;
 }
 
-/* Whether both are of kinds of core, and of none in common. */
+/* Whether both families are named after kinds of core, and have no kind in common. */
 static gboolean
 are_on_other_cores (const Family *a, const Family *b)
 {
@@ -174,8 +181,9 @@ are_on_other_cores (const Family *a, const Family *b)
   return a->is_named_by_kind && b->is_named_by_kind;
 }
 
-/* An event that only one of several kinds counts must not pass for the whole, least of all in a
- * ratio. Where the program merely stayed on one kind, it is the whole. */
+/* Whether the family gets a metric under its plain name, for all kinds of core. An event that only
+ * one of several kinds counts must not pass for the whole, least of all in a ratio. Where the
+ * program merely stayed on one kind, it is the whole. */
 static gboolean
 needs_sum (const Family *self, const GPtrArray *families, HlPerfListing listing)
 {
@@ -191,7 +199,8 @@ needs_sum (const Family *self, const GPtrArray *families, HlPerfListing listing)
   return TRUE;
 }
 
-/* The first with samples, unless the program ran mostly on cores that count another event. */
+/* Returns the first family with samples, unless the program ran mostly on cores that count another
+ * event. */
 static const Family *
 choose_default (const GPtrArray *families)
 {
@@ -253,9 +262,11 @@ intern_sum (HlBuilder *builder, const Family *family, const GPtrArray *families,
   g_autofree char *name = is_name_of_single_event (families, family->name)
                               ? g_strconcat (family->name, ":all-cores", NULL)
                               : g_strdup (family->name);
-  HlPerfEventSummary sum = { .name = name,
-                             .number = number,
-                             .lacks_periods = family->lacks_periods };
+  HlPerfEventSummary sum = {
+    .name = name,
+    .number = number,
+    .lacks_periods = family->lacks_periods,
+  };
   HlPerfMetricPair pair =
       intern_pair (builder, &sum, families->len == 1, _ ("On all kinds of core"));
 
@@ -268,7 +279,7 @@ hl_perf_metrics_intern (HlBuilder *builder, const GArray *events, HlPerfListing 
 {
   g_autoptr (GPtrArray) families = g_ptr_array_new_with_free_func (family_free);
   HlPerfEventSummary *all = (HlPerfEventSummary *) events->data;
-  /* The builder refuses that many, so the rest need no work. */
+  /* One event too many is enough for the builder to refuse the profile. */
   guint n_events = MIN (events->len, HL_MAX_METRICS + 1);
   const HlPerfEventSummary *first;
   const Family *chosen;
@@ -287,7 +298,8 @@ hl_perf_metrics_intern (HlBuilder *builder, const GArray *events, HlPerfListing 
     all[i].metrics->own = intern_pair (
         builder, &all[i], n_events == 1 && all[i].metrics->all_cores.samples == HL_NONE, NULL);
 
-  if (!(chosen = choose_default (families)))
+  chosen = choose_default (families);
+  if (!chosen)
     return (HlPerfEventSummary){ 0 };
   first = chosen->events->pdata[0];
   pair = first->metrics->all_cores.samples != HL_NONE ? first->metrics->all_cores
@@ -300,8 +312,17 @@ void
 hl_perf_note_missing_kernel (HlBuilder *builder, const HlPerfEventSummary *event)
 {
   g_autofree char *plain = NULL;
-  g_autofree char *kind = event->name ? split_kind (event->name, &plain) : NULL;
-  const char *modifiers = event->name ? find_modifiers (kind ? plain : event->name) : "";
+  g_autofree char *kind = NULL;
+  const char *modifiers = "";
+
+  g_return_if_fail (builder != NULL);
+  g_return_if_fail (event != NULL);
+
+  if (event->name)
+    {
+      kind = split_kind (event->name, &plain);
+      modifiers = find_modifiers (kind ? plain : event->name);
+    }
 
   if (event->excludes_kernel || (strchr (modifiers, 'u') && !strchr (modifiers, 'k')))
     hl_builder_add_note (builder, HL_NOTE_MISSING,

@@ -6,11 +6,11 @@
 
 G_BEGIN_DECLS
 
-/* Hotline's recorder ends a file's name so if its events were never switched off. The file itself
- * does not tell a pause from a long stay in the kernel. */
+/* Hotline's recorder gives a file's name this ending if its events were never switched off. The
+ * file itself does not tell a pause from a long stay in the kernel. */
 #define HL_PERF_UNPAUSED_SUFFIX ".unpaused"
 
-/* Either may be HL_NONE. */
+/* The two metrics of an event. Either may be HL_NONE. */
 typedef struct
 {
   guint cost;    /* the sum of periods, under the event's name */
@@ -31,7 +31,7 @@ typedef struct
   guint64 n_samples;
   gboolean lacks_periods;
   gboolean excludes_kernel; /* even if its name does not say so */
-  HlPerfMetrics *metrics;   /* where they are wanted */
+  HlPerfMetrics *metrics;   /* where hl_perf_metrics_intern() puts its metrics */
 } HlPerfEventSummary;
 
 typedef enum

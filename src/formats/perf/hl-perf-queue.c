@@ -6,7 +6,7 @@
 
 #include "formats/perf/hl-perf-data-private.h"
 
-/* For files without marks. */
+/* A file without marks has its rounds ended at this size. */
 #define MAX_ROUND_BYTES (256 << 20)
 
 typedef struct
@@ -31,10 +31,12 @@ hl_perf_queue_new (HlPerfReader *reader, HlPerfDeliver deliver)
 {
   HlPerfQueue *self = g_new (HlPerfQueue, 1);
 
-  *self = (HlPerfQueue){ reader,
-                         deliver,
-                         g_array_new (FALSE, FALSE, sizeof (Entry)),
-                         { g_byte_array_new (), g_byte_array_new () } };
+  *self = (HlPerfQueue){
+    .reader = reader,
+    .deliver = deliver,
+    .entries = g_array_new (FALSE, FALSE, sizeof (Entry)),
+    .stores = { g_byte_array_new (), g_byte_array_new () },
+  };
   return self;
 }
 
@@ -51,7 +53,7 @@ void
 hl_perf_queue_add (HlPerfQueue *self, const HlPerfRecord *record)
 {
   GByteArray *store = self->stores[self->current];
-  Entry entry = { record->time_ns, self->current, store->len };
+  Entry entry = { .time_ns = record->time_ns, .store = self->current, .offset = store->len };
 
   g_array_append_val (self->entries, entry);
   g_byte_array_append (store, (const guint8 *) record, sizeof *record);
@@ -84,7 +86,7 @@ hl_perf_queue_end_round (HlPerfQueue *self)
     g_array_remove_range (self->entries, 0, n);
 
   self->settled_ns = self->latest_ns;
-  self->current = !self->current;
+  self->current = 1 - self->current;
   g_byte_array_set_size (self->stores[self->current], 0);
 }
 

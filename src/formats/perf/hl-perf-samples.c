@@ -59,11 +59,11 @@ take_readings (HlCursor *body, guint64 format)
 {
   HlCursor copy = *body;
   guint64 n = format & READ_GROUP ? hl_cursor_read (&copy, 8) : 1;
+  guint n_shared_words =
+      __builtin_popcountll (format & (READ_GROUP | READ_TIME_ENABLED | READ_TIME_RUNNING));
+  guint n_words_each = 1 + __builtin_popcountll (format & (READ_ID | READ_LOST));
 
-  return take_words (
-      body,
-      __builtin_popcountll (format & (READ_GROUP | READ_TIME_ENABLED | READ_TIME_RUNNING))
-          + MIN (n, G_MAXUINT16) * (1 + __builtin_popcountll (format & (READ_ID | READ_LOST))));
+  return take_words (body, n_shared_words + MIN (n, G_MAXUINT16) * n_words_each);
 }
 
 static void
@@ -98,9 +98,11 @@ read_fields (const HlPerfEvent *event, HlCursor body, Fields *fields)
 
   if (has & HL_PERF_HAS_BRANCH_STACK)
     skip_branches (&body, event->branch_format);
-  if ((fields->registers_abi = hl_cursor_read (&body, 8)) != 0)
+  fields->registers_abi = hl_cursor_read (&body, 8);
+  if (fields->registers_abi != 0)
     fields->registers = take_words (&body, __builtin_popcountll (event->user_registers));
   fields->user_stack = hl_perf_take_part (&body, hl_cursor_read (&body, 8));
+  /* The copy of the stack is followed by how much of it is filled. */
   if (hl_cursor_get_left (&fields->user_stack) > 0)
     fields->user_stack = hl_perf_take_part (&fields->user_stack, hl_cursor_read (&body, 8));
   return !body.has_failed;
@@ -133,6 +135,14 @@ read_off_cpu (HlPerfReader *self, HlPerfRecord *record, Fields *fields)
 
 /* Stacks */
 
+static guint
+get_marker_mode (guint64 marker)
+{
+  if (marker == MARKER_KERNEL)
+    return HL_PERF_MODE_KERNEL;
+  return marker == MARKER_USER ? HL_PERF_MODE_USER : HL_PERF_MODE_HYPERVISOR;
+}
+
 /* Appends a chain that starts in `mode`. Returns TRUE, with the cookie, if the rest comes later. */
 static gboolean
 read_chain (HlRawStack *stack, HlCursor chain, guint mode, guint64 *cookie)
@@ -150,14 +160,15 @@ read_chain (HlRawStack *stack, HlCursor chain, guint mode, guint64 *cookie)
               *cookie = hl_cursor_read (&chain, 8);
               return TRUE;
             }
-          mode = address == MARKER_KERNEL ? HL_PERF_MODE_KERNEL
-                 : address == MARKER_USER ? HL_PERF_MODE_USER
-                                          : HL_PERF_MODE_HYPERVISOR;
+          mode = get_marker_mode (address);
           is_first = TRUE;
           continue;
         }
+      /* All but the first are return addresses, and the byte before one lies in its call. */
+      if (!is_first)
+        address--;
       /* A guest's addresses would get the host's names. */
-      hl_raw_stack_push (stack, mode >= HL_PERF_MODE_HYPERVISOR ? 0 : address - !is_first);
+      hl_raw_stack_push (stack, mode >= HL_PERF_MODE_HYPERVISOR ? 0 : address);
       if (mode == HL_PERF_MODE_KERNEL)
         stack->kernel_depth = stack->depth;
       is_first = FALSE;
@@ -165,39 +176,54 @@ read_chain (HlRawStack *stack, HlCursor chain, guint mode, guint64 *cookie)
   return FALSE;
 }
 
-/* Past the last true frame pointer, the kernel follows whatever the register held. */
+/* Says how a chain ended, and drops the addresses at its end that lie in no mapping: past the last
+ * true frame pointer, the kernel follows whatever the register held. */
 static void
 end_chain (HlRawStack *stack, HlAddressSpace *space, const HlPerfEvent *event)
 {
   guint64 place;
 
-  stack->end = stack->depth == event->max_stack      ? HL_STACK_BROKEN
-               : stack->depth == stack->kernel_depth ? HL_STACK_COMPLETE
-                                                     : HL_STACK_CHAIN_ENDED;
+  if (stack->depth == event->max_stack)
+    stack->end = HL_STACK_BROKEN;
+  else if (stack->depth == stack->kernel_depth)
+    stack->end = HL_STACK_COMPLETE;
+  else
+    stack->end = HL_STACK_CHAIN_ENDED;
   while (stack->depth > stack->kernel_depth + 1
          && !hl_address_space_find (space, stack->addresses[stack->depth - 1], &place))
     stack->depth--;
 }
 
+/* Beside DWARF's numbers of registers. */
+enum
+{
+  NO = -1, /* a register that unwinding does not use */
+  PC = HL_N_REGISTERS,
+};
+
+/* From perf's number of a register to DWARF's. They are the same for AArch64. */
+static int
+convert_register (guint machine, guint bit)
+{
+  static const gint8 x86_64[] = { 0,  3,  2,  1,  4, 5, 6,  7,  PC, NO, NO, NO,
+                                  NO, NO, NO, NO, 8, 9, 10, 11, 12, 13, 14, 15 };
+
+  if (machine == EM_AARCH64)
+    return (int) bit;
+  return bit < G_N_ELEMENTS (x86_64) ? x86_64[bit] : NO;
+}
+
 static gboolean
 read_registers (HlPerfReader *self, const HlPerfEvent *event, Fields *fields, HlThreadState *state)
 {
-  enum
-  {
-    NO = -1,
-    PC = HL_N_REGISTERS
-  };
-  /* From perf's numbers to DWARF's. They are the same for AArch64. */
-  static const gint8 x86_64[] = { 0,  3,  2,  1,  4, 5, 6,  7,  PC, NO, NO, NO,
-                                  NO, NO, NO, NO, 8, 9, 10, 11, 12, 13, 14, 15 };
   guint64 mask = event->user_registers;
   gboolean has_pc = FALSE;
   guint sp;
 
-  /* Only AArch64 has its program counter at this bit. */
-  state->machine = self->machine != EM_NONE ? self->machine
-                   : mask >> PC == 1        ? EM_AARCH64
-                                            : EM_X86_64;
+  state->machine = self->machine;
+  /* Where the file names no processor, AArch64 is known by its program counter as the top bit. */
+  if (state->machine == EM_NONE)
+    state->machine = mask >> PC == 1 ? EM_AARCH64 : EM_X86_64;
   if (state->machine == EM_NUM || self->is_big_endian || fields->registers_abi != REGISTERS_ABI_64)
     return FALSE;
 
@@ -205,9 +231,7 @@ read_registers (HlPerfReader *self, const HlPerfEvent *event, Fields *fields, Hl
     {
       guint bit = __builtin_ctzll (mask);
       guint64 value = hl_cursor_read (&fields->registers, 8);
-      int number = state->machine == EM_AARCH64  ? (int) bit
-                   : bit < G_N_ELEMENTS (x86_64) ? x86_64[bit]
-                                                 : NO;
+      int number = convert_register (state->machine, bit);
 
       has_pc |= number == PC;
       if (number == PC)
@@ -254,7 +278,12 @@ clear_deferred (gpointer deferred)
 static void
 defer (HlPerfReader *self, HlPerfTask *task, guint64 cookie, guint first)
 {
-  Deferred deferred = { cookie, first, self->samples->len - first, self->stack->kernel_depth };
+  Deferred deferred = {
+    .cookie = cookie,
+    .first_sample = first,
+    .n_samples = self->samples->len - first,
+    .depth = self->stack->kernel_depth,
+  };
 
   if (!task->deferred)
     {
@@ -265,7 +294,8 @@ defer (HlPerfReader *self, HlPerfTask *task, guint64 cookie, guint first)
   g_array_append_val (task->deferred, deferred);
 }
 
-/* `record` is NULL if none comes. A thread has one cookie at a time, so older ones are lost. */
+/* Gives the task's waiting samples their stacks. `record` has the user part, and is NULL if none
+ * will come. A thread has one cookie at a time, so samples with an older one stay incomplete. */
 static void
 resolve_deferred (HlPerfReader *self, HlPerfTask *task, HlPerfRecord *record)
 {
@@ -337,14 +367,18 @@ add_readings (HlPerfReader *self, const HlPerfEvent *leader, HlPerfSample sample
       hl_cursor_take (&readings, format & READ_GROUP ? 0 : n_times, 8);
       id = hl_cursor_read (&readings, 8);
       read_if (&readings, format & READ_LOST);
-      if ((event = hl_perf_find_event (self, id)) == HL_NONE)
+      event = hl_perf_find_event (self, id);
+      if (event == HL_NONE)
         continue;
 
       /* An inherited counter runs for each thread apart. */
       key = id ^ (leader->is_inherited ? (guint64) sample.thread << 40 : 0);
-      if (!(last = g_hash_table_lookup (self->readings, &key)))
-        g_hash_table_insert (self->readings, g_memdup2 (&key, sizeof key),
-                             last = g_new0 (guint64, 1));
+      last = g_hash_table_lookup (self->readings, &key);
+      if (!last)
+        {
+          last = g_new0 (guint64, 1);
+          g_hash_table_insert (self->readings, g_memdup2 (&key, sizeof key), last);
+        }
       if (value > *last)
         add_sample (self, sample, event, value - *last);
       *last = value;
@@ -355,7 +389,7 @@ static void
 push_ip (HlRawStack *stack, guint64 ip, guint mode)
 {
   hl_raw_stack_push (stack, mode >= HL_PERF_MODE_HYPERVISOR ? 0 : ip);
-  stack->kernel_depth = mode == HL_PERF_MODE_KERNEL;
+  stack->kernel_depth = mode == HL_PERF_MODE_KERNEL ? 1 : 0;
 }
 
 /* With --user-callchains, a chain lacks the place in the kernel where the sample was taken. */
@@ -409,7 +443,8 @@ hl_perf_read_sample (HlPerfReader *self, HlPerfRecord *record)
       hl_perf_count_running (self, task, record->time_ns,
                              g_array_index (self->samples, HlPerfSample, i).period);
 
-  stack->depth = stack->kernel_depth = 0;
+  stack->depth = 0;
+  stack->kernel_depth = 0;
   if (mode == HL_PERF_MODE_KERNEL && !starts_in_kernel (fields.chain))
     push_ip (stack, fields.ip, mode);
   if (read_chain (stack, fields.chain, mode, &cookie))

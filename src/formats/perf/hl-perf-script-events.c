@@ -1,3 +1,5 @@
+/* Holds all samples until the end of the text, and counts those of each event on the way. */
+
 #include "formats/perf/hl-perf-script-events.h"
 
 #include <glib/gi18n.h>
@@ -24,7 +26,11 @@ struct _HlPerfScriptEvents
 HlPerfScriptEvents *
 hl_perf_script_events_new (HlBuilder *builder)
 {
-  HlPerfScriptEvents *self = g_new0 (HlPerfScriptEvents, 1);
+  HlPerfScriptEvents *self;
+
+  g_return_val_if_fail (builder != NULL, NULL);
+
+  self = g_new0 (HlPerfScriptEvents, 1);
 
   self->builder = builder;
   self->samples = g_array_new (FALSE, FALSE, sizeof (HlPerfScriptSample));
@@ -57,8 +63,10 @@ intern_thread (HlBuilder *builder, const HlPerfScriptHeading *heading)
 {
   if (heading->tid == HL_UNKNOWN)
     return HL_NONE;
-  return hl_builder_intern_thread (
-      builder, &(HlThread){ intern_span (builder, heading->name), heading->pid, heading->tid });
+  return hl_builder_intern_thread (builder,
+                                   &(HlThread){ .name = intern_span (builder, heading->name),
+                                                .pid = heading->pid,
+                                                .tid = heading->tid });
 }
 
 HlPerfScriptSample
@@ -113,7 +121,9 @@ add_switch (HlPerfScriptEvents *self, const HlPerfScriptHeading *heading, const 
   since = &g_array_index (self->blocked_since, gint64, thread);
 
   if (g_str_has_prefix (direction, "IN") && *since > 0 && *since < heading->time_ns)
-    hl_builder_add_wait (self->builder, &(HlWait){ thread, *since, heading->time_ns });
+    hl_builder_add_wait (
+        self->builder,
+        &(HlWait){ .thread = thread, .start_ns = *since, .end_ns = heading->time_ns });
   *since =
       g_str_has_prefix (direction, "OUT") && !strstr (direction, "preempt") ? heading->time_ns : 0;
 }

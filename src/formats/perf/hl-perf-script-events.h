@@ -1,4 +1,4 @@
-/* Turns what headings say into threads, samples, metrics and waits. */
+/* Turns what the headings of perf script say into threads, samples, metrics and waits. */
 
 #pragma once
 
@@ -25,7 +25,7 @@ void hl_perf_script_events_free (HlPerfScriptEvents *self);
 HlPerfScriptSample hl_perf_script_events_start_sample (HlPerfScriptEvents *self,
                                                        const HlPerfScriptHeading *heading);
 void hl_perf_script_events_add_sample (HlPerfScriptEvents *self, const HlPerfScriptSample *sample);
-/* For a heading with a record. */
+/* Reads a heading that holds a "PERF_RECORD_" rather than a sample. */
 void hl_perf_script_events_add_record (HlPerfScriptEvents *self,
                                        const HlPerfScriptHeading *heading);
 /* Samples reach the builder only now, since the names of metrics depend on how many events there

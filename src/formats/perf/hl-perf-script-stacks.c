@@ -1,10 +1,13 @@
+/* The same lines recur in sample after sample, so each distinct one is parsed once, and remembers
+ * its location, its caller and its stack from the last time. */
+
 #include "formats/perf/hl-perf-script-stacks.h"
 
 #include <string.h>
 
 #include "base/hl-id-table.h"
 #include "formats/hl-format.h"
-#include "symbols/hl-demangle.h"
+#include "formats/hl-names.h"
 
 #define KERNEL_START G_GUINT64_CONSTANT (0xffff000000000000)
 
@@ -60,7 +63,11 @@ struct _HlPerfScriptStacks
 HlPerfScriptStacks *
 hl_perf_script_stacks_new (HlBuilder *builder)
 {
-  HlPerfScriptStacks *self = g_new0 (HlPerfScriptStacks, 1);
+  HlPerfScriptStacks *self;
+
+  g_return_val_if_fail (builder != NULL, NULL);
+
+  self = g_new0 (HlPerfScriptStacks, 1);
 
   self->builder = builder;
   self->frames = g_ptr_array_new_with_free_func (g_free);
@@ -110,7 +117,7 @@ use_frame (HlPerfScriptStacks *self, Frame *frame)
       self->uses = g_renew (Use, self->uses, self->capacity);
       self->path = g_renew (Step, self->path, self->capacity);
     }
-  self->uses[self->n_uses++] = (Use){ frame, HL_NONE };
+  self->uses[self->n_uses++] = (Use){ .frame = frame, .file = HL_NONE };
 }
 
 /* A loaded module of the kernel may be just "[ext4]", which only its address tells from "[vdso]".
@@ -176,7 +183,9 @@ static Frame *
 find_frame (HlPerfScriptStacks *self, HlPerfSpan lines)
 {
   const char *stop = memchr (lines.start, '\n', hl_perf_span_get_length (lines));
-  HlId id = stop ? intern_text (self, (HlPerfSpan){ lines.start, stop + 1 }, HL_NONE) : HL_NONE;
+  HlId id = stop
+                ? intern_text (self, (HlPerfSpan){ .start = lines.start, .end = stop + 1 }, HL_NONE)
+                : HL_NONE;
 
   return id == HL_NONE ? NULL : self->frames->pdata[id];
 }
@@ -234,15 +243,6 @@ hl_perf_script_stacks_drop_frames (HlPerfScriptStacks *self)
   self->n_uses = 0;
 }
 
-static HlId
-intern_function (HlBuilder *builder, const char *symbol, HlId module)
-{
-  g_autofree char *name = hl_demangle (symbol);
-
-  return hl_builder_intern_function (
-      builder, &(HlFunction){ name ? name : symbol, symbol, module, HL_NONE }, 0);
-}
-
 /* The location has no address: perf's are absolute or offsets in a file, depending on its version
  * and options, and never those of the ELF address space. */
 static HlId
@@ -250,9 +250,12 @@ intern_location (HlBuilder *builder, Frame *frame, const Use *use, HlId module, 
 {
   if (frame->function == HL_NONE
       || hl_builder_peek (builder)->functions[frame->function].module != module)
-    frame->function = intern_function (builder, frame->symbol, module);
-  return hl_builder_intern_location (
-      builder, &(HlLocation){ frame->function, use->file, use->line, is_inlined });
+    frame->function = hl_names_intern_symbol (
+        builder, (HlFunction){ .name = frame->symbol, .module = module, .file = HL_NONE }, 0);
+  return hl_builder_intern_location (builder, &(HlLocation){ .function = frame->function,
+                                                             .file = use->file,
+                                                             .line = use->line,
+                                                             .is_inlined = is_inlined });
 }
 
 static HlId
@@ -296,7 +299,8 @@ hl_perf_script_stacks_finish (HlPerfScriptStacks *self)
       if (depth >= self->path_length || self->path[depth].location != location)
         {
           self->path[depth] =
-              (Step){ location, intern_stack (self->builder, frame, stack, location) };
+              (Step){ .location = location,
+                      .stack = intern_stack (self->builder, frame, stack, location) };
           self->path_length = depth + 1;
         }
       stack = self->path[depth].stack;

@@ -16,10 +16,10 @@ void hl_perf_script_stacks_free (HlPerfScriptStacks *self);
 void hl_perf_script_stacks_push (HlPerfScriptStacks *self,
                                  HlPerfSpan text,
                                  const HlPerfScriptFrame *frame);
-/* Adds a frame for each of the lines, and moves past it, for as long as they were pushed before
- * with their line ends. Nearly all were, and so need no parsing. Returns how many it added. */
+/* Adds the frames at the start of `lines`, and moves past them, up to the first line that was never
+ * pushed before. Nearly all were, and so need no parsing. Returns how many it added. */
 guint hl_perf_script_stacks_push_known (HlPerfScriptStacks *self, HlPerfSpan *lines);
-/* Applies to the frame that was added last, if there is one. */
+/* Gives a file and line to the frame that was added last, if there is one. */
 void hl_perf_script_stacks_set_source (HlPerfScriptStacks *self, const HlPerfScriptSource *source);
 
 gboolean hl_perf_script_stacks_has_frames (const HlPerfScriptStacks *self);

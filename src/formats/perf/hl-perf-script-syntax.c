@@ -1,3 +1,6 @@
+/* Tries each shape of line in turn: a heading with a time, a frame, a place in the source, and last
+ * a heading without a time. */
+
 #include "formats/perf/hl-perf-script-syntax.h"
 
 #include "formats/io/hl-scan.h"
@@ -15,9 +18,9 @@
 static HlPerfSpan
 first_word (const char *start, const char *end)
 {
-  HlPerfSpan word;
+  const char *first = MIN (hl_skip_blanks (start), end);
+  HlPerfSpan word = { .start = first, .end = first };
 
-  word.start = word.end = MIN (hl_skip_blanks (start), end);
   while (word.end < end && !hl_is_blank (*word.end))
     word.end++;
   return word;
@@ -26,9 +29,9 @@ first_word (const char *start, const char *end)
 static HlPerfSpan
 last_word (const char *start, const char *end)
 {
-  HlPerfSpan word;
+  const char *last = hl_trim_end (start, end);
+  HlPerfSpan word = { .start = last, .end = last };
 
-  word.start = word.end = hl_trim_end (start, end);
   while (word.start > start && !hl_is_blank (word.start[-1]))
     word.start--;
   return word;
@@ -40,7 +43,8 @@ consists_of (HlPerfSpan word, const char *characters)
   return word.start < word.end && word.start + strspn (word.start, characters) >= word.end;
 }
 
-/* This is asked of every word, and the first letter nearly always settles it. */
+/* As g_str_has_prefix(), but without a call where the first letter differs, as it nearly always
+ * does. It runs for every word. */
 static inline gboolean
 has_prefix (const char *text, const char *prefix)
 {
@@ -114,6 +118,7 @@ find_machine_state (HlPerfSpan text)
   return text.end;
 }
 
+/* Cuts an ending such as "+0x12". */
 static void
 cut_offset (HlPerfSpan *text)
 {
@@ -136,12 +141,15 @@ cut_module (HlPerfSpan *text)
   do
     {
       p--;
-      depth += (*p == ')') - (*p == '(');
+      if (*p == ')')
+        depth++;
+      else if (*p == '(')
+        depth--;
     }
   while (depth > 0 && p > text->start);
   if (depth != 0 || *p != '(' || !hl_is_blank (p[-1]))
     return (HlPerfSpan){ 0 };
-  module = (HlPerfSpan){ p + 1, text->end - 1 };
+  module = (HlPerfSpan){ .start = p + 1, .end = text->end - 1 };
   text->end = hl_trim_end (text->start, p);
   return module;
 }
@@ -158,7 +166,7 @@ parse_frame (HlPerfSpan text, HlPerfScriptFrame *frame)
       || (consists_of (next, "0123456789/-+.,eE") && hl_is_digit (next.end[-1])))
     return FALSE;
 
-  frame->symbol = (HlPerfSpan){ next.start, text.end };
+  frame->symbol = (HlPerfSpan){ .start = next.start, .end = text.end };
   frame->is_inlined = cut_suffix (&frame->symbol, " (inlined)");
   if (!frame->is_inlined)
     frame->module = cut_module (&frame->symbol);
@@ -176,10 +184,14 @@ parse_source (HlPerfSpan text, HlPerfScriptSource *source)
 
   source->is_inlined = cut_suffix (&text, " (inlined)");
   colon = memrchr (text.start, ':', hl_perf_span_get_length (text));
-  if (colon && parse_number ((HlPerfSpan){ colon + 1, text.end }, &line))
+  if (colon && parse_number ((HlPerfSpan){ .start = colon + 1, .end = text.end }, &line))
     {
       if (line > 0 && line <= G_MAXUINT32 && *text.start != '?')
-        *source = (HlPerfScriptSource){ { text.start, colon }, line, source->is_inlined };
+        *source = (HlPerfScriptSource){
+          .file = { .start = text.start, .end = colon },
+          .line = line,
+          .is_inlined = source->is_inlined,
+        };
       return TRUE;
     }
   if (!cut_suffix (&text, "]"))
@@ -226,10 +238,11 @@ parse_thread (const char *start, const char *end, HlPerfScriptHeading *heading)
 
       end = word.start;
       if (slash)
-        parse_number ((HlPerfSpan){ word.start, slash }, &heading->pid);
-      parse_number ((HlPerfSpan){ slash ? slash + 1 : word.start, word.end }, &heading->tid);
+        parse_number ((HlPerfSpan){ .start = word.start, .end = slash }, &heading->pid);
+      parse_number ((HlPerfSpan){ .start = slash ? slash + 1 : word.start, .end = word.end },
+                    &heading->tid);
     }
-  heading->name = (HlPerfSpan){ start, hl_trim_end (start, end) };
+  heading->name = (HlPerfSpan){ .start = start, .end = hl_trim_end (start, end) };
 }
 
 /* Reads "period event: arguments frame". */
@@ -237,14 +250,14 @@ static void
 parse_sample (const char *start, const char *end, HlPerfScriptLine *line)
 {
   HlPerfScriptHeading *heading = &line->heading;
-  HlPerfSpan frame = { find_padded_address (start, end), end };
+  HlPerfSpan frame = { .start = find_padded_address (start, end), .end = end };
   HlPerfSpan word = first_word (start, frame.start);
 
   if (parse_number (word, &heading->period))
     word = first_word (word.end, frame.start);
   if (word.start < word.end && word.end[-1] == ':')
     {
-      heading->event = (HlPerfSpan){ word.start, word.end - 1 };
+      heading->event = (HlPerfSpan){ .start = word.start, .end = word.end - 1 };
       /* A paste may have lost the padding. */
       if (frame.start == end && end[-1] == ')')
         frame.start = first_word (word.end, end).start;
@@ -276,7 +289,8 @@ parse_timed_heading (HlPerfSpan text, HlPerfScriptLine *line)
   return FALSE;
 }
 
-/* With no time to part the thread from the sample, the event or the frame does. */
+/* Without a time between the thread and the sample, the sample starts at its period, its event or
+ * its frame. */
 static void
 parse_untimed_heading (HlPerfSpan text, HlPerfScriptLine *line)
 {

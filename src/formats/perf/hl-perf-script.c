@@ -1,4 +1,5 @@
-/* The text of perf script: for each sample a heading, and under it the frames of its stack. */
+/* Reads the text of perf script: for each sample a heading, and under it the frames of its stack.
+ * Which fields were printed is not stated, so a survey of the first lines finds that out. */
 
 #include <glib/gi18n.h>
 
@@ -9,15 +10,16 @@
 
 #define MAX_TITLE_LINES 5
 
+/* How many of a prefix's lines have each shape. */
 typedef struct
 {
   guint n_timed;   /* headings with a time */
   guint n_events;  /* those of them that also name a thread and an event */
   guint n_untimed; /* lines that could be headings without a time */
   guint n_frames;
-  guint n_modules;
-  guint n_in_headings;
-  guint n_indented; /* frames after a tab, as in a stack */
+  guint n_modules;     /* frames that name their module */
+  guint n_in_headings; /* frames on the line of their heading */
+  guint n_indented;    /* frames after a tab, as in a stack */
   gboolean has_header;
 } Survey;
 
@@ -62,15 +64,21 @@ survey_lines (const char *prefix)
       const HlPerfScriptHeading *heading = &line.heading;
 
       hl_perf_script_parse_line (text, &line);
-      survey.n_timed += heading->time_ns != HL_UNKNOWN;
-      survey.n_events += heading->time_ns != HL_UNKNOWN && heading->tid != HL_UNKNOWN
-                         && (heading->record || !hl_perf_span_is_empty (heading->event));
-      survey.n_untimed +=
-          line.kind == HL_PERF_SCRIPT_UNTIMED && hl_perf_span_is_empty (heading->frame);
-      survey.n_frames += has_frame (&line);
-      survey.n_modules += !hl_perf_span_is_empty (line.frame.module);
-      survey.n_in_headings += !hl_perf_span_is_empty (heading->frame);
-      survey.n_indented += line.kind == HL_PERF_SCRIPT_FRAME && *raw == '\t';
+      if (heading->time_ns != HL_UNKNOWN)
+        survey.n_timed++;
+      if (heading->time_ns != HL_UNKNOWN && heading->tid != HL_UNKNOWN
+          && (heading->record || !hl_perf_span_is_empty (heading->event)))
+        survey.n_events++;
+      if (line.kind == HL_PERF_SCRIPT_UNTIMED && hl_perf_span_is_empty (heading->frame))
+        survey.n_untimed++;
+      if (has_frame (&line))
+        survey.n_frames++;
+      if (!hl_perf_span_is_empty (line.frame.module))
+        survey.n_modules++;
+      if (!hl_perf_span_is_empty (heading->frame))
+        survey.n_in_headings++;
+      if (line.kind == HL_PERF_SCRIPT_FRAME && *raw == '\t')
+        survey.n_indented++;
       survey.has_header |= g_str_has_prefix (text.start, "# captured on");
     }
   return survey;
@@ -87,10 +95,10 @@ score (const char *prefix, gsize length)
     return HL_SCORE_LIKELY;
   /* Without times, only the frames are telling. They outrank folded stacks, which a heading such
    * as "node 8490" resembles. */
-  return 2 * MAX (survey.n_modules, survey.n_indented + survey.n_in_headings) > survey.n_frames
-                 && survey.n_untimed <= survey.n_frames + 1 && strlen (prefix) == length
-             ? HL_SCORE_LIKELY
-             : HL_SCORE_NO;
+  if (2 * MAX (survey.n_modules, survey.n_indented + survey.n_in_headings) > survey.n_frames
+      && survey.n_untimed <= survey.n_frames + 1 && strlen (prefix) == length)
+    return HL_SCORE_LIKELY;
+  return HL_SCORE_NO;
 }
 
 static void
@@ -159,8 +167,8 @@ read_frame (Reader *self, HlPerfSpan text, const HlPerfScriptLine *line)
   self->state = IN_STACK;
 }
 
-/* After a whole sample this is probably a damaged heading, whose frames must not join that sample.
- */
+/* A line of no known shape after a whole sample is probably a damaged heading, so the frames under
+ * it must not join that sample. */
 static void
 read_stray_line (Reader *self)
 {
@@ -186,7 +194,8 @@ read_comment (Reader *self, const char *text)
     }
 }
 
-/* Pastes lose their last line end, so only a line that lacks its own end shows a cut. */
+/* Whether the text was cut in this line. A missing line end alone proves nothing, since pastes lose
+ * theirs, so the line must also lack a field that the others have. */
 static gboolean
 is_cut (const Reader *self, HlPerfSpan raw, const HlPerfScriptLine *line)
 {
@@ -211,11 +220,12 @@ note_cut (Reader *self)
 static void
 read_line (Reader *self, HlPerfSpan raw)
 {
+  const char *end = raw.end[-1] == '\n' ? raw.end - 1 : raw.end;
   HlPerfScriptLine line;
   HlPerfSpan text;
 
   g_string_truncate (self->copy, 0);
-  g_string_append_len (self->copy, raw.start, raw.end - raw.start - (raw.end[-1] == '\n'));
+  g_string_append_len (self->copy, raw.start, end - raw.start);
   text.start = hl_skip_blanks (self->copy->str);
   text.end = hl_trim_end (text.start, self->copy->str + self->copy->len);
   hl_perf_script_parse_line (text, &line);
@@ -230,7 +240,8 @@ read_line (Reader *self, HlPerfSpan raw)
   switch (line.kind)
     {
     case HL_PERF_SCRIPT_BLANK:
-      self->state = self->state == IN_STACK ? AT_BLANK : self->state;
+      if (self->state == IN_STACK)
+        self->state = AT_BLANK;
       break;
     case HL_PERF_SCRIPT_COMMENT:
       read_comment (self, text.start);
@@ -257,7 +268,7 @@ read_lines (Reader *self, HlPerfSpan lines)
   while (lines.start < lines.end)
     {
       const char *stop = memchr (lines.start, '\n', hl_perf_span_get_length (lines));
-      HlPerfSpan raw = { lines.start, stop ? stop + 1 : lines.end };
+      HlPerfSpan raw = { .start = lines.start, .end = stop ? stop + 1 : lines.end };
 
       read_line (self, raw);
       lines.start = raw.end;
@@ -288,10 +299,16 @@ load (HlLoadContext *context, GError **error)
   g_autoptr (GString) copy = g_string_new (NULL);
   gsize length;
   const char *text = hl_input_peek (context->input, HL_FORMAT_PREFIX_BYTES, &length);
-  Reader self = { context->builder, stacks, events, survey_lines (text), .copy = copy };
+  Reader self = {
+    .builder = context->builder,
+    .stacks = stacks,
+    .events = events,
+    .survey = survey_lines (text),
+    .copy = copy,
+  };
 
   while ((text = hl_input_read_lines (context->input, &length)))
-    read_lines (&self, (HlPerfSpan){ text, text + length });
+    read_lines (&self, (HlPerfSpan){ .start = text, .end = text + length });
   check_last_stack (&self);
   end_sample (&self);
   hl_perf_script_events_finish (events);

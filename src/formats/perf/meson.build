@@ -10,5 +10,4 @@ core_sources += files(
   'hl-perf-script-syntax.c',
   'hl-perf-script.c',
   'hl-perf-tasks.c',
-  'hl-perf-unsampled.c',
 )

@@ -1,10 +1,12 @@
-/* From pprof's locations to frames: by the lines that they state, or else from their binaries. */
+/* Decodes each location when a sample first needs it: by the lines that it states, or else from its
+ * binary. */
+
+#include "formats/pprof/hl-pprof-frames.h"
 
 #include <glib/gi18n.h>
 
 #include "formats/hl-names.h"
 #include "formats/pprof/hl-pprof-fields.h"
-#include "formats/pprof/hl-pprof-private.h"
 #include "symbols/elf/hl-image.h"
 #include "symbols/elf/hl-symbolizer.h"
 
@@ -18,10 +20,10 @@ typedef struct
 
 typedef enum
 {
-  FATE_UNDECIDED,
-  FATE_KEPT,
-  FATE_DROPPED,
-} Fate;
+  FILTER_UNDECIDED,
+  FILTER_KEPT,
+  FILTER_DROPPED,
+} FilterResult;
 
 struct _HlPprofFrames
 {
@@ -31,9 +33,9 @@ struct _HlPprofFrames
   GPtrArray *needed_images;
   GArray *mappings;
   GArray *runs; /* HlId: for each location, its frames, outermost first, and then HL_NONE */
-  GRegex *drop; /* nullable, like the next */
-  GRegex *keep;
-  GArray *fates; /* Fate, for each function */
+  GRegex *drop; /* nullable */
+  GRegex *keep; /* nullable */
+  GArray *filter_results; /* FilterResult, for each function */
 };
 
 static void
@@ -65,7 +67,12 @@ compile_patterns (HlPprofFrames *self)
 HlPprofFrames *
 hl_pprof_frames_new (HlPprofTables *tables, HlLoadContext *context)
 {
-  HlPprofFrames *self = g_new0 (HlPprofFrames, 1);
+  HlPprofFrames *self;
+
+  g_return_val_if_fail (tables != NULL, NULL);
+  g_return_val_if_fail (context != NULL, NULL);
+
+  self = g_new0 (HlPprofFrames, 1);
 
   self->tables = tables;
   self->builder = context->builder;
@@ -76,7 +83,7 @@ hl_pprof_frames_new (HlPprofTables *tables, HlLoadContext *context)
   /* The first is for locations without a mapping. */
   g_array_append_vals (self->mappings, &(Mapping){ .module = HL_NONE }, 1);
   self->runs = g_array_new (FALSE, FALSE, sizeof (HlId));
-  self->fates = g_array_new (FALSE, TRUE, sizeof (Fate));
+  self->filter_results = g_array_new (FALSE, TRUE, sizeof (FilterResult));
   compile_patterns (self);
   return self;
 }
@@ -88,7 +95,7 @@ hl_pprof_frames_free (HlPprofFrames *self)
   g_array_unref (self->runs);
   g_clear_pointer (&self->drop, g_regex_unref);
   g_clear_pointer (&self->keep, g_regex_unref);
-  g_array_unref (self->fates);
+  g_array_unref (self->filter_results);
   g_ptr_array_unref (self->needed_images);
   hl_image_set_free (self->images);
   g_free (self);
@@ -102,8 +109,15 @@ decode_mapping (HlPprofFrames *self, HlCursor message, gboolean needs_names)
   /* Some producers put ids of their own here, which no ELF file has. */
   g_autofree char *id =
       hl_build_id_parse (hl_pprof_get_string (self->tables, numbers.at[MAPPING_BUILD_ID]));
-  HlModule module = { path, id, g_str_has_prefix (path, "[kernel") };
-  Mapping mapping = { numbers.at[MAPPING_OFFSET] - numbers.at[MAPPING_START], HL_NONE };
+  HlModule module = {
+    .path = path,
+    .build_id = id,
+    .is_kernel = g_str_has_prefix (path, "[kernel"),
+  };
+  Mapping mapping = {
+    .shift = numbers.at[MAPPING_OFFSET] - numbers.at[MAPPING_START],
+    .module = HL_NONE,
+  };
 
   if (!*path)
     return mapping;
@@ -123,13 +137,14 @@ find_mapping (HlPprofFrames *self, guint64 id, gboolean needs_names)
 {
   HlPprofRow *row = hl_pprof_table_find (&self->tables->mappings, id);
 
-  if (row && !row->decoded)
+  if (row && row->decoded == HL_NONE)
     {
       Mapping mapping = decode_mapping (self, row->message, needs_names);
 
-      row->decoded = g_array_append_val (self->mappings, mapping)->len;
+      row->decoded = self->mappings->len;
+      g_array_append_val (self->mappings, mapping);
     }
-  return &g_array_index (self->mappings, Mapping, row ? row->decoded - 1 : 0);
+  return &g_array_index (self->mappings, Mapping, row ? row->decoded : 0);
 }
 
 /* Line numbers are signed, and some producers write -1 for none. */
@@ -147,11 +162,13 @@ find_function (HlPprofFrames *self, guint64 id, HlId module)
   g_autofree char *demangled = NULL;
   const char *name, *symbol, *file;
   HlWireNumbers numbers;
+  HlFunction function;
 
   if (!row)
     return HL_NONE;
-  if (row->decoded && hl_builder_peek (self->builder)->functions[row->decoded - 1].module == module)
-    return row->decoded - 1;
+  if (row->decoded != HL_NONE
+      && hl_builder_peek (self->builder)->functions[row->decoded].module == module)
+    return row->decoded;
 
   numbers = hl_wire_read_numbers (row->message);
   name = hl_pprof_get_string (self->tables, numbers.at[FUNCTION_NAME]);
@@ -161,18 +178,15 @@ find_function (HlPprofFrames *self, guint64 id, HlId module)
   if (!*name)
     return HL_NONE;
   demangled = hl_names_decode (name);
-  row->decoded = 1
-                 + hl_builder_intern_function (
-                     self->builder,
-                     &(HlFunction){
-                         .name = demangled ? demangled : name,
-                         .symbol = *symbol ? symbol : name,
-                         .module = module,
-                         .file = *file ? hl_builder_intern_file (self->builder, file, -1) : HL_NONE,
-                         .line = to_line (numbers.at[FUNCTION_LINE]),
-                     },
-                     0);
-  return row->decoded - 1;
+  function = (HlFunction){
+    .name = demangled ? demangled : name,
+    .symbol = *symbol ? symbol : name,
+    .module = module,
+    .file = *file ? hl_builder_intern_file (self->builder, file, -1) : HL_NONE,
+    .line = to_line (numbers.at[FUNCTION_LINE]),
+  };
+  row->decoded = hl_builder_intern_function (self->builder, &function, 0);
+  return row->decoded;
 }
 
 static void
@@ -199,10 +213,13 @@ add_stated_frames (HlPprofFrames *self, const Mapping *mapping, guint64 address,
       HlId function = find_function (self, line.at[LINE_FUNCTION], mapping->module);
 
       if (function != HL_NONE)
-        add_frame (self, &(HlLocation){ function,
-                                        hl_builder_peek (self->builder)->functions[function].file,
-                                        to_line (line.at[LINE_NUMBER]), self->runs->len > first,
-                                        own_address });
+        add_frame (self, &(HlLocation){
+                             .function = function,
+                             .file = hl_builder_peek (self->builder)->functions[function].file,
+                             .line = to_line (line.at[LINE_NUMBER]),
+                             .is_inlined = self->runs->len > first,
+                             .address = own_address,
+                         });
     }
 }
 
@@ -227,10 +244,15 @@ static void
 add_bare_frame (HlPprofFrames *self, const Mapping *mapping, guint64 address)
 {
   g_autofree char *name = g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", address);
-  HlFunction function = { address ? name : HL_UNKNOWN_FUNCTION, NULL, mapping->module, HL_NONE };
+  HlFunction function = {
+    .name = address ? name : HL_UNKNOWN_FUNCTION,
+    .module = mapping->module,
+    .file = HL_NONE,
+  };
 
   add_frame (self,
-             &(HlLocation){ hl_builder_intern_function (self->builder, &function, 0), HL_NONE });
+             &(HlLocation){ .function = hl_builder_intern_function (self->builder, &function, 0),
+                            .file = HL_NONE });
 }
 
 static void
@@ -263,7 +285,7 @@ simplify_name (const HlFunction *function)
 {
   static const char call_operator[] = "operator()";
   gboolean is_mangled = g_str_has_prefix (function->symbol, "_Z");
-  const char *p = function->name + (*function->name == '.');
+  const char *p = function->name[0] == '.' ? function->name + 1 : function->name;
   GString *name = g_string_new (NULL);
   guint depth = 0;
 
@@ -273,10 +295,10 @@ simplify_name (const HlFunction *function)
 
       if (is_mangled && *p == '<' && !strstr (name->str, "operator"))
         depth++;
-      else if (depth > 0)
-        depth -= *p == '>';
-      else
+      else if (depth == 0)
         g_string_append_len (name, p, length);
+      else if (*p == '>')
+        depth--;
       p += length;
     }
   return g_string_free (name, FALSE);
@@ -287,18 +309,19 @@ is_dropped (HlPprofFrames *self, HlId location)
 {
   const HlProfile *profile = hl_builder_peek (self->builder);
   HlId function = profile->locations[location].function;
-  Fate *fate;
+  FilterResult *result;
 
-  g_array_set_size (self->fates, profile->n_functions);
-  fate = &g_array_index (self->fates, Fate, function);
-  if (*fate == FATE_UNDECIDED)
+  g_array_set_size (self->filter_results, profile->n_functions);
+  result = &g_array_index (self->filter_results, FilterResult, function);
+  if (*result == FILTER_UNDECIDED)
     {
       g_autofree char *name = simplify_name (&profile->functions[function]);
       gboolean is_excepted = self->keep && g_regex_match (self->keep, name, 0, NULL);
 
-      *fate = !is_excepted && g_regex_match (self->drop, name, 0, NULL) ? FATE_DROPPED : FATE_KEPT;
+      *result =
+          !is_excepted && g_regex_match (self->drop, name, 0, NULL) ? FILTER_DROPPED : FILTER_KEPT;
     }
-  return *fate == FATE_DROPPED;
+  return *result == FILTER_DROPPED;
 }
 
 static HlId
@@ -336,12 +359,12 @@ hl_pprof_frames_push (HlPprofFrames *self, HlPprofStack stack, guint64 location_
     return (HlPprofStack){ .id = HL_NONE };
   if (stack.is_cut)
     return stack;
-  if (!row->decoded)
+  if (row->decoded == HL_NONE)
     {
-      row->decoded = self->runs->len + 1;
+      row->decoded = self->runs->len;
       decode_location (self, row->message);
     }
-  frames = &g_array_index (self->runs, HlId, row->decoded - 1);
+  frames = &g_array_index (self->runs, HlId, row->decoded);
   if (self->drop)
     return push_kept (self, stack, frames);
   return (HlPprofStack){ .id = push_all (self, stack.id, frames) };

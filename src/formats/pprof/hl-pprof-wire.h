@@ -9,6 +9,15 @@ G_BEGIN_DECLS
 /* No message of a profile has a field with a higher number. */
 #define HL_WIRE_MAX_FIELD 15
 
+/* How a field's value is encoded: the low three bits of its key. */
+enum
+{
+  HL_WIRE_VARINT = 0,
+  HL_WIRE_FIXED64 = 1,
+  HL_WIRE_BYTES = 2,
+  HL_WIRE_FIXED32 = 5,
+};
+
 typedef struct
 {
   guint64 number;
@@ -46,15 +55,17 @@ static inline gboolean
 hl_wire_read_field (HlCursor *message, HlWireField *field)
 {
   guint64 key;
+  guint type;
 
   if (message->at == message->end)
     return FALSE;
   key = hl_wire_read_varint (message);
-  *field = (HlWireField){ key >> 3, (key & 7) == 2 };
-  if ((key & 7) == 0)
+  type = key & 7;
+  *field = (HlWireField){ .number = key >> 3, .has_bytes = type == HL_WIRE_BYTES };
+  if (type == HL_WIRE_VARINT)
     field->value = hl_wire_read_varint (message);
-  else if ((key & 7) == 1 || (key & 7) == 5)
-    field->value = hl_cursor_read (message, key & 4 ? 4 : 8);
+  else if (type == HL_WIRE_FIXED32 || type == HL_WIRE_FIXED64)
+    field->value = hl_cursor_read (message, type == HL_WIRE_FIXED32 ? 4 : 8);
   else if (field->has_bytes)
     {
       field->bytes.at = hl_cursor_take (message, hl_wire_read_varint (message), 1);

@@ -1,12 +1,14 @@
-/* pprof's profile.proto, which Go and many others write: its tables, metrics and samples. */
+/* Reads pprof's profile.proto, which Go and many others write. A first pass indexes its tables, and
+ * a second reads its samples. */
 
 #include <glib/gi18n.h>
 
 #include "formats/hl-format.h"
 #include "formats/pprof/hl-pprof-fields.h"
-#include "formats/pprof/hl-pprof-private.h"
+#include "formats/pprof/hl-pprof-frames.h"
 
 #define MAX_COMMENTS 20
+#define SAMPLES_PER_CHECK 64
 /* The names may come last, so the whole file is held in memory. */
 #define MAX_MIB 1024
 
@@ -45,53 +47,31 @@ score (const char *prefix, gsize length)
 {
   HlCursor file = hl_cursor_new (prefix, length, FALSE);
   gboolean has_strings = FALSE;
-  guint n_signs = 0;
+  guint n_known_fields = 0;
   HlWireField field;
 
-  while (n_signs < 4 && hl_wire_read_field (&file, &field))
+  while (n_known_fields < 4 && hl_wire_read_field (&file, &field))
     {
       gboolean is_empty = field.bytes.at == field.bytes.end;
 
       if (field.number > PROFILE_STRING)
         continue;
-      /* The first string is always the empty one. */
-      if (!field.has_bytes
-          || !(field.number == PROFILE_STRING ? has_strings || is_empty
-                                              : is_plausible_message (field.bytes)))
+      if (!field.has_bytes)
         return HL_SCORE_NO;
-      has_strings |= field.number == PROFILE_STRING;
-      n_signs += field.number == PROFILE_STRING || !is_empty;
+      if (field.number == PROFILE_STRING)
+        {
+          /* The first string is always the empty one. */
+          if (!has_strings && !is_empty)
+            return HL_SCORE_NO;
+          has_strings = TRUE;
+          n_known_fields++;
+        }
+      else if (!is_plausible_message (field.bytes))
+        return HL_SCORE_NO;
+      else if (!is_empty)
+        n_known_fields++;
     }
-  return n_signs >= 3 ? HL_SCORE_LIKELY : HL_SCORE_NO;
-}
-
-static inline gboolean
-has_id (gconstpointer rows, HlId row, gconstpointer id)
-{
-  return ((const HlPprofRow *) rows)[row].id == *(const guint64 *) id;
-}
-
-static void
-add_row (HlPprofTable *self, HlCursor message)
-{
-  HlPprofRow row = { hl_wire_read_numbers (message).at[ROW_ID], message };
-
-  if (row.id != self->rows->len + 1)
-    hl_id_table_intern (&self->index, hl_hash_pair (row.id, 0), has_id, self->rows->data, &row.id,
-                        self->rows->len);
-  g_array_append_val (self->rows, row);
-}
-
-HlPprofRow *
-hl_pprof_table_find (HlPprofTable *self, guint64 id)
-{
-  HlPprofRow *rows = (HlPprofRow *) self->rows->data;
-  HlId row;
-
-  if (id - 1 < self->rows->len && rows[id - 1].id == id)
-    return &rows[id - 1];
-  row = hl_id_table_intern (&self->index, hl_hash_pair (id, 0), has_id, rows, &id, HL_NONE);
-  return row == HL_NONE ? NULL : &rows[row];
+  return n_known_fields >= 3 ? HL_SCORE_LIKELY : HL_SCORE_NO;
 }
 
 /* Returns the end of the last whole field. */
@@ -107,11 +87,11 @@ index_file (Reader *self, HlCursor file)
     else if (field.number == PROFILE_SAMPLE_TYPE)
       g_array_append_val (self->types, field.bytes);
     else if (field.number == PROFILE_MAPPING)
-      add_row (&self->tables.mappings, field.bytes);
+      hl_pprof_table_add (&self->tables.mappings, field.bytes);
     else if (field.number == PROFILE_LOCATION)
-      add_row (&self->tables.locations, field.bytes);
+      hl_pprof_table_add (&self->tables.locations, field.bytes);
     else if (field.number == PROFILE_FUNCTION)
-      add_row (&self->tables.functions, field.bytes);
+      hl_pprof_table_add (&self->tables.functions, field.bytes);
     else if (field.number == PROFILE_STRING && field.has_bytes)
       g_ptr_array_add (self->tables.strings,
                        g_string_chunk_insert_len (self->text, (const char *) field.bytes.at,
@@ -128,14 +108,14 @@ convert_unit (const char *name, gint64 *factor)
     HlUnit unit;
     gint64 factor;
   } units[] = {
-    { "nanosecond", "ns", HL_UNIT_NANOSECONDS, 1 },
-    { "microsecond", "us", HL_UNIT_NANOSECONDS, 1000 },
-    { "millisecond", "ms", HL_UNIT_NANOSECONDS, 1000000 },
-    { "second", "s", HL_UNIT_NANOSECONDS, 1000000000 },
-    { "byte", "b", HL_UNIT_BYTES, 1 },
-    { "kilobyte", "kb", HL_UNIT_BYTES, 1 << 10 },
-    { "megabyte", "mb", HL_UNIT_BYTES, 1 << 20 },
-    { "gigabyte", "gb", HL_UNIT_BYTES, 1 << 30 },
+    { .word = "nanosecond", .symbol = "ns", .unit = HL_UNIT_NANOSECONDS, .factor = 1 },
+    { .word = "microsecond", .symbol = "us", .unit = HL_UNIT_NANOSECONDS, .factor = 1000 },
+    { .word = "millisecond", .symbol = "ms", .unit = HL_UNIT_NANOSECONDS, .factor = 1000000 },
+    { .word = "second", .symbol = "s", .unit = HL_UNIT_NANOSECONDS, .factor = 1000000000 },
+    { .word = "byte", .symbol = "b", .unit = HL_UNIT_BYTES, .factor = 1 },
+    { .word = "kilobyte", .symbol = "kb", .unit = HL_UNIT_BYTES, .factor = 1 << 10 },
+    { .word = "megabyte", .symbol = "mb", .unit = HL_UNIT_BYTES, .factor = 1 << 20 },
+    { .word = "gigabyte", .symbol = "gb", .unit = HL_UNIT_BYTES, .factor = 1 << 30 },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (units); i++)
@@ -152,16 +132,20 @@ convert_unit (const char *name, gint64 *factor)
 static const char *
 describe_metric (const char *name)
 {
-  static const char *const descriptions[][2] = {
-    { "alloc_objects", N_ ("Objects allocated in all") },
-    { "alloc_space", N_ ("Bytes allocated in all") },
-    { "inuse_objects", N_ ("Objects in use") },
-    { "inuse_space", N_ ("Bytes in use") },
+  static const struct
+  {
+    const char *name;
+    const char *description;
+  } metrics[] = {
+    { .name = "alloc_objects", .description = N_ ("Objects allocated in all") },
+    { .name = "alloc_space", .description = N_ ("Bytes allocated in all") },
+    { .name = "inuse_objects", .description = N_ ("Objects in use") },
+    { .name = "inuse_space", .description = N_ ("Bytes in use") },
   };
 
-  for (guint i = 0; i < G_N_ELEMENTS (descriptions); i++)
-    if (g_str_equal (name, descriptions[i][0]))
-      return _ (descriptions[i][1]);
+  for (guint i = 0; i < G_N_ELEMENTS (metrics); i++)
+    if (g_str_equal (name, metrics[i].name))
+      return _ (metrics[i].description);
   return NULL;
 }
 
@@ -188,7 +172,8 @@ add_metrics (Reader *self, const char *default_name)
   hl_builder_set_default_metric (self->builder, chosen);
 }
 
-/* Labels that are numbers, such as the size of an allocation, would make a set of each sample. */
+/* Only labels with a text are kept. One that is a number, such as the size of an allocation, would
+ * give nearly every sample a set of labels of its own. */
 static void
 add_label (Reader *self, HlCursor message)
 {
@@ -218,7 +203,8 @@ intern_labels (Reader *self)
   g_ptr_array_sort (self->labels, compare_labels);
   g_ptr_array_add (self->labels, NULL);
   name = g_strjoinv (", ", (char **) self->labels->pdata);
-  return hl_builder_intern_thread (self->builder, &(HlThread){ name, HL_UNKNOWN, HL_UNKNOWN });
+  return hl_builder_intern_thread (
+      self->builder, &(HlThread){ .name = name, .pid = HL_UNKNOWN, .tid = HL_UNKNOWN });
 }
 
 /* Returns HL_NONE if a location is missing. */
@@ -271,8 +257,10 @@ read_sample (Reader *self, HlPprofFrames *frames, HlCursor message)
       is_whole &= hl_wire_append_numbers (self->values, field);
     else if (field.number == SAMPLE_LABEL)
       add_label (self, field.bytes);
-  if (!is_whole || message.has_failed || self->values->len != self->types->len
-      || (stack = intern_stack (self, frames)) == HL_NONE)
+  if (!is_whole || message.has_failed || self->values->len != self->types->len)
+    return FALSE;
+  stack = intern_stack (self, frames);
+  if (stack == HL_NONE)
     return FALSE;
 
   sample = hl_builder_add_sample (self->builder, stack, intern_labels (self), HL_UNKNOWN);
@@ -295,11 +283,13 @@ read_samples (Reader *self, HlLoadContext *context, HlCursor file, GError **erro
     {
       if (field.number != PROFILE_SAMPLE)
         continue;
-      if (n_samples++ % 64 == 0
+      if (n_samples % SAMPLES_PER_CHECK == 0
           && (g_cancellable_set_error_if_cancelled (context->cancellable, error)
               || !hl_builder_check (self->builder, error)))
         return FALSE;
-      n_damaged += !read_sample (self, frames, field.bytes);
+      n_samples++;
+      if (!read_sample (self, frames, field.bytes))
+        n_damaged++;
     }
 
   hl_pprof_frames_add_notes (frames);
@@ -346,26 +336,13 @@ read_profile (Reader *self, HlLoadContext *context, HlCursor file, GError **erro
   return read_samples (self, context, file, error);
 }
 
-static HlPprofTable
-new_table (void)
-{
-  return (HlPprofTable){ g_array_new (FALSE, FALSE, sizeof (HlPprofRow)) };
-}
-
-static void
-clear_table (HlPprofTable *self)
-{
-  g_array_unref (self->rows);
-  hl_id_table_clear (&self->index);
-}
-
 static void
 clear_reader (Reader *self)
 {
   g_ptr_array_unref (self->tables.strings);
-  clear_table (&self->tables.mappings);
-  clear_table (&self->tables.locations);
-  clear_table (&self->tables.functions);
+  hl_pprof_table_clear (&self->tables.mappings);
+  hl_pprof_table_clear (&self->tables.locations);
+  hl_pprof_table_clear (&self->tables.functions);
   g_string_chunk_free (self->text);
   g_array_unref (self->types);
   g_array_unref (self->comments);
@@ -383,7 +360,10 @@ load (HlLoadContext *context, GError **error)
 {
   g_auto (Reader) self = {
     .builder = context->builder,
-    .tables = { g_ptr_array_new (), new_table (), new_table (), new_table () },
+    .tables = { .strings = g_ptr_array_new (),
+                .mappings = hl_pprof_table_new (),
+                .locations = hl_pprof_table_new (),
+                .functions = hl_pprof_table_new () },
     .text = g_string_chunk_new (1 << 16),
     .types = g_array_new (FALSE, FALSE, sizeof (HlCursor)),
     .comments = g_array_new (FALSE, FALSE, sizeof (guint64)),

@@ -1,4 +1,5 @@
 core_sources += files(
   'hl-pprof-frames.c',
+  'hl-pprof-tables.c',
   'hl-pprof.c',
 )

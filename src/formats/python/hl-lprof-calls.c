@@ -91,6 +91,7 @@ dup_called_name (const HlFunction *function, char **source)
     name = dup_defined_name (source[i], "def ");
   if (!name || !g_str_equal (name, dot ? dot + 1 : function->name))
     return NULL;
+  /* A constructor is called by the name of its class. */
   while (g_str_equal (name, "__init__") && i-- > 0)
     {
       char *class_name = dup_defined_name (source[i], "class ");
@@ -144,17 +145,19 @@ find_sites (Calls *self)
     }
 }
 
-/* The line's caller, or HL_NONE where it has no time left, or where the call would be recursive and
- * the function's time would be taken off itself. */
+/* Returns the function that holds the line. Returns HL_NONE if the line has no time left, or if its
+ * call would be recursive, so that the callee's time would be taken off itself. */
 static HlId
 find_caller (const Calls *self, const HlLprofLine *line, HlId callee)
 {
   HlId caller = self->profile->locations[line->location].function;
 
-  return line->time_ns <= 0 || self->reaches[callee * self->profile->n_functions + caller] ? HL_NONE
-                                                                                           : caller;
+  if (line->time_ns <= 0 || self->reaches[callee * self->profile->n_functions + caller])
+    return HL_NONE;
+  return caller;
 }
 
+/* Whatever reaches the caller now reaches all that the callee does. */
 static void
 mark_reach (Calls *self, HlId caller, HlId callee)
 {

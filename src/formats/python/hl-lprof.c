@@ -1,4 +1,4 @@
-/* What Python's line_profiler writes: a pickled LineStats, whose state is
+/* Reads what Python's line_profiler writes: a pickled LineStats, whose state is
  * {"timings": {(file, line, name): [(line, hits, ticks), ...]}, "unit": seconds in a tick}.
  */
 
@@ -10,6 +10,7 @@
 #include "formats/python/hl-lprof-calls.h"
 #include "formats/python/hl-pickle.h"
 
+#define PICKLE_START 0x80
 /* The name of the class stands within this many bytes. */
 #define HEAD_BYTES 128
 /* Enough for a million lines. In memory, a pickle takes up to a hundred times its size. */
@@ -32,10 +33,10 @@ typedef struct
 static HlScore
 score (const char *prefix, gsize length)
 {
-  return (guchar) prefix[0] == 0x80
-                 && memmem (prefix, MIN (length, HEAD_BYTES), "LineStats", strlen ("LineStats"))
-             ? HL_SCORE_CERTAIN
-             : HL_SCORE_NO;
+  if ((guchar) prefix[0] == PICKLE_START
+      && memmem (prefix, MIN (length, HEAD_BYTES), "LineStats", strlen ("LineStats")))
+    return HL_SCORE_CERTAIN;
+  return HL_SCORE_NO;
 }
 
 static const HlPickleValue *
@@ -60,9 +61,9 @@ get_triple (const HlPickleValue *value, HlPickleKind kind)
   if (value->kind != HL_PICKLE_SEQUENCE || value->items->len != 3)
     return NULL;
   items = (HlPickleValue **) value->items->pdata;
-  return items[0]->kind == kind && items[1]->kind == HL_PICKLE_INTEGER && items[2]->kind == kind
-             ? items
-             : NULL;
+  if (items[0]->kind != kind || items[1]->kind != HL_PICKLE_INTEGER || items[2]->kind != kind)
+    return NULL;
+  return items;
 }
 
 static guint32
@@ -78,11 +79,14 @@ add_line (Reader *self, HlLocation at, const HlPickleValue *value)
   double time_ns = row ? (double) row[2]->integer * self->tick_ns : NAN;
   HlLprofLine line;
 
-  if (!row || !(fabs (time_ns) < (double) G_MAXINT64) || self->n_rows_left-- == 0)
+  if (!row || !(fabs (time_ns) < (double) G_MAXINT64) || self->n_rows_left == 0)
     return FALSE;
+  self->n_rows_left--;
   at.line = to_line (row[0]);
-  line = (HlLprofLine){ .location = hl_builder_intern_location (self->builder, &at),
-                        .time_ns = llround (time_ns) };
+  line = (HlLprofLine){
+    .location = hl_builder_intern_location (self->builder, &at),
+    .time_ns = llround (time_ns),
+  };
   g_array_append_val (self->lines, line);
   hl_builder_add_sample_value (self->builder,
                                hl_builder_intern_self_sample (self->builder, line.location), HITS,
@@ -95,14 +99,19 @@ add_function (Reader *self, const HlPickleValue *key, const HlPickleValue *rows)
 {
   HlPickleValue **place = get_triple (key, HL_PICKLE_STRING);
   HlLocation at = { 0 };
+  HlFunction function;
 
   if (!place || rows->kind != HL_PICKLE_SEQUENCE)
     return FALSE;
   at.file = hl_builder_intern_file (self->builder, place[0]->string, -1);
+  function = (HlFunction){
+    .name = place[2]->string,
+    .module = HL_NONE,
+    .file = at.file,
+    .line = to_line (place[1]),
+  };
   /* Methods of different classes share a name and a file, so the line tells them apart. */
-  at.function = hl_builder_intern_function (
-      self->builder, &(HlFunction){ place[2]->string, NULL, HL_NONE, at.file, to_line (place[1]) },
-      to_line (place[1]));
+  at.function = hl_builder_intern_function (self->builder, &function, function.line);
   for (guint i = 0; i < rows->items->len; i++)
     if (!add_line (self, at, rows->items->pdata[i]))
       return FALSE;
@@ -172,7 +181,10 @@ load (HlLoadContext *context, GError **error)
   g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (HlLprofLine));
   Reader self = { .builder = context->builder, .lines = lines, .n_rows_left = length };
 
-  if (!data || !(values = hl_pickle_read (data, length, &stats, error)))
+  if (!data)
+    return FALSE;
+  values = hl_pickle_read (data, length, &stats, error);
+  if (!values)
     return FALSE;
   hl_builder_set_shape (self.builder, HL_SHAPE_ARCS);
   hl_builder_intern_metric (self.builder, "time", _ ("Time in the functions marked with @profile"),

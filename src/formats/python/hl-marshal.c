@@ -1,3 +1,14 @@
+/* Each value starts with a letter for its type, as in Python's marshal.c:
+ *
+ *   i I l   integers        ( )   tuples           r R   references to earlier values
+ *   f g     floats          { 0   a dictionary,    c     code
+ *   s t u   strings               and its end      [ < > lists and sets
+ *   a A z Z ASCII strings   :     a slice          y     a complex number
+ *   N F T S .   None, False, True, StopIteration and Ellipsis
+ *
+ * A reference is followed by moving the cursor back, so no value is kept in memory.
+ */
+
 #include "formats/python/hl-marshal.h"
 
 #include <math.h>
@@ -12,15 +23,19 @@
 typedef struct
 {
   guint32 offset;
-  HlId meaning;
+  HlId cached_id;
 } Referent;
 
 HlMarshal
 hl_marshal_new (gconstpointer data, gsize length)
 {
-  return (HlMarshal){ hl_cursor_new (data, length, FALSE), data, 0,
-                      g_array_new (FALSE, FALSE, sizeof (Referent)),
-                      g_array_new (FALSE, FALSE, sizeof (Referent)) };
+  return (HlMarshal){
+    .cursor = hl_cursor_new (data, length, FALSE),
+    .start = data,
+    .n_seen = 0,
+    .shared = g_array_new (FALSE, FALSE, sizeof (Referent)),
+    .interned = g_array_new (FALSE, FALSE, sizeof (Referent)),
+  };
 }
 
 void
@@ -38,7 +53,8 @@ fail (HlMarshal *self)
   return HL_MARSHAL_FAILED;
 }
 
-/* A value that is read again, by way of a reference, has its number already. */
+/* Reads a value's type, and numbers the value if later ones may refer to it. A value that is read
+ * again, by way of a reference, has its number already. */
 static inline char
 read_type (HlMarshal *self)
 {
@@ -50,7 +66,7 @@ read_type (HlMarshal *self)
   self->n_seen = offset + 1;
   if (type & SHARED || type == 't')
     g_array_append_vals (type == 't' ? self->interned : self->shared,
-                         &(Referent){ offset, HL_NONE }, 1);
+                         &(Referent){ .offset = offset, .cached_id = HL_NONE }, 1);
   return type & ~SHARED;
 }
 
@@ -140,6 +156,7 @@ find_referent (HlMarshal *self, char type)
              : NULL;
 }
 
+/* Whether the next value, or the one that it refers to, has one of these types. */
 static gboolean
 is_next (const HlMarshal *self, const char *types)
 {
@@ -147,7 +164,8 @@ is_next (const HlMarshal *self, const char *types)
   char type = hl_cursor_read (&copy.cursor, 1) & ~SHARED;
   const Referent *referent = type == 'r' || type == 'R' ? find_referent (&copy, type) : NULL;
 
-  type = referent ? self->start[referent->offset] & ~SHARED : type;
+  if (referent)
+    type = self->start[referent->offset] & ~SHARED;
   return type != '\0' && strchr (types, type);
 }
 
@@ -165,10 +183,10 @@ skip_code (HlMarshal *self, guint depth)
   has_exceptions = !is_next (self, "()");
   skip_values (self, 3, depth);
   hl_cursor_take (&self->cursor, 1, 4);
-  skip_values (self, 1 + has_exceptions, depth);
+  skip_values (self, has_exceptions ? 2 : 1, depth);
 }
 
-/* For the constants of code. */
+/* Skips values of any type that the constants of code can have. */
 static void
 skip_values (HlMarshal *self, guint64 count, guint depth)
 {
@@ -188,7 +206,7 @@ skip_values (HlMarshal *self, guint64 count, guint depth)
         skip_values (self, hl_cursor_read (&self->cursor, type == ')' ? 1 : 4), depth + 1);
       else if (strchr ("rRy", type))
         hl_cursor_take (&self->cursor, 1, type == 'y' ? 2 * sizeof (double) : 4);
-      else if (!strchr ("NFTS.", type) && !read_scalar (self, type, &value))
+      else if (!strchr ("NFTS.", type) && read_scalar (self, type, &value) == HL_MARSHAL_FAILED)
         fail (self);
     }
 }
@@ -251,21 +269,21 @@ hl_marshal_end_tuple (HlMarshal *self, const HlMarshalValue *tuple)
 }
 
 void
-hl_marshal_set_meaning (HlMarshal *self, const HlMarshalValue *value, HlId meaning)
+hl_marshal_set_cached_id (HlMarshal *self, const HlMarshalValue *value, HlId cached_id)
 {
   if (value->share > 0)
-    g_array_index (self->shared, Referent, value->share - 1).meaning = meaning;
+    g_array_index (self->shared, Referent, value->share - 1).cached_id = cached_id;
 }
 
 HlId
-hl_marshal_read_meaning (HlMarshal *self)
+hl_marshal_read_cached_id (HlMarshal *self)
 {
   HlMarshal ahead = *self;
   const Referent *referent =
       hl_cursor_read (&ahead.cursor, 1) == 'r' ? find_referent (&ahead, 'r') : NULL;
 
-  if (!referent || referent->meaning == HL_NONE)
+  if (!referent || referent->cached_id == HL_NONE)
     return HL_NONE;
   self->cursor.at = ahead.cursor.at;
-  return referent->meaning;
+  return referent->cached_id;
 }

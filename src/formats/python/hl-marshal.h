@@ -15,7 +15,7 @@ typedef struct
   const guint8 *start;
   gsize n_seen;     /* the bytes up to and with the type of the furthest value */
   GArray *shared;   /* the values that later ones may refer to */
-  GArray *interned; /* the same for Python 2's strings */
+  GArray *interned; /* the strings that later ones may refer to, in Python 2 */
 } HlMarshal;
 
 typedef enum
@@ -42,14 +42,17 @@ typedef struct
 HlMarshal hl_marshal_new (gconstpointer data, gsize length);
 void hl_marshal_clear (HlMarshal *self);
 
-/* It fails at the types that have no kind above, and at a reference to a dictionary. */
+/* Reads the next value. Fails at a type that has no HlMarshalKind, and at a reference to a
+ * dictionary. */
 HlMarshalKind hl_marshal_read (HlMarshal *self, HlMarshalValue *value);
 void hl_marshal_end_tuple (HlMarshal *self, const HlMarshalValue *tuple);
 
-/* Remembers what a value stands for, so that references to it need not be followed. */
-void hl_marshal_set_meaning (HlMarshal *self, const HlMarshalValue *value, HlId meaning);
-/* If a reference to such a value is next, reads it. Otherwise returns HL_NONE. */
-HlId hl_marshal_read_meaning (HlMarshal *self);
+/* Remembers the id that the caller made of a value, so that references to it need not be followed.
+ */
+void hl_marshal_set_cached_id (HlMarshal *self, const HlMarshalValue *value, HlId cached_id);
+/* If a reference to a value with a cached id is next, reads it and returns that id. Otherwise reads
+ * nothing, and returns HL_NONE. */
+HlId hl_marshal_read_cached_id (HlMarshal *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlMarshal, hl_marshal_clear)
 

@@ -1,3 +1,5 @@
+/* A pickle is a program for a stack machine. This runs only the opcodes that build plain data. */
+
 #include "formats/python/hl-pickle.h"
 
 #include <glib/gi18n.h>
@@ -5,7 +7,7 @@
 #include "formats/hl-format.h"
 #include "formats/io/hl-cursor.h"
 
-/* As Python's pickletools names them. */
+/* The opcodes, as Python's pickletools names them. */
 enum
 {
   OP_MARK = '(',
@@ -65,7 +67,8 @@ free_value (gpointer data)
   g_free (value);
 }
 
-/* This and the functions below return FALSE if the pickle is damaged. */
+/* Every step of the machine returns FALSE if the pickle is damaged. Pushing cannot fail, but
+ * returns TRUE so that a step can end with it. */
 static gboolean
 push (Machine *self, HlPickleValue value)
 {
@@ -112,7 +115,9 @@ push_container (Machine *self, HlPickleKind kind, guint n)
   GPtrArray *items = g_ptr_array_new ();
   gboolean has_items = move_items (self, n, items);
 
-  return push (self, (HlPickleValue){ kind, .items = items }) && has_items;
+  /* The container is pushed even after a failure, so that `items` has an owner. */
+  push (self, (HlPickleValue){ .kind = kind, .items = items });
+  return has_items;
 }
 
 static gboolean
@@ -128,20 +133,24 @@ extend (Machine *self, HlPickleKind kind, guint n)
 static gboolean
 push_integer (Machine *self, gsize size, gboolean is_signed)
 {
-  guint64 bits = size > 0 && size <= 8 ? hl_cursor_read (&self->cursor, size) : 0;
+  guint64 bits = 0;
 
+  if (size > 8)
+    return FALSE;
+  if (size > 0)
+    bits = hl_cursor_read (&self->cursor, size);
   if (is_signed && size > 0 && size < 8 && bits >> (8 * size - 1))
     bits |= G_MAXUINT64 << 8 * size;
-  return size <= 8 && push (self, (HlPickleValue){ HL_PICKLE_INTEGER, .integer = (gint64) bits });
+  return push (self, (HlPickleValue){ .kind = HL_PICKLE_INTEGER, .integer = (gint64) bits });
 }
 
 static gboolean
 push_float (Machine *self)
 {
   guint64 bits = hl_cursor_read (&self->cursor, 8);
-  HlPickleValue value = { HL_PICKLE_FLOAT };
+  HlPickleValue value = { .kind = HL_PICKLE_FLOAT };
 
-  /* Alone among the numbers, it is big-endian. */
+  /* Floats are big-endian, unlike every other number in a pickle. */
   bits = GUINT64_SWAP_LE_BE (bits);
   memcpy (&value.real, &bits, sizeof bits);
   return push (self, value);
@@ -153,8 +162,10 @@ push_string (Machine *self, gsize length_size)
   guint64 length = hl_cursor_read (&self->cursor, length_size);
   const char *text = (const char *) hl_cursor_take (&self->cursor, length, 1);
 
-  return text
-         && push (self, (HlPickleValue){ HL_PICKLE_STRING, .string = g_strndup (text, length) });
+  if (!text)
+    return FALSE;
+  return push (self,
+               (HlPickleValue){ .kind = HL_PICKLE_STRING, .string = g_strndup (text, length) });
 }
 
 static gboolean
@@ -194,9 +205,10 @@ step (Machine *self, guint opcode)
     case OP_FRAME:
       return hl_cursor_take (&self->cursor, opcode == OP_PROTO ? 1 : 8, 1) != NULL;
     case OP_MARK:
-      return g_array_append_val (self->marks, self->stack->len) != NULL;
+      g_array_append_val (self->marks, self->stack->len);
+      return TRUE;
     case OP_NONE:
-      return push (self, (HlPickleValue){ HL_PICKLE_OTHER });
+      return push (self, (HlPickleValue){ .kind = HL_PICKLE_OTHER });
     case OP_BININT1:
     case OP_BININT2:
       return push_integer (self, opcode == OP_BININT1 ? 1 : 2, FALSE);
@@ -241,13 +253,16 @@ step (Machine *self, guint opcode)
       for (guint i = 0; i < 2; i++)
         if (!skip_line (self))
           return FALSE;
-      return push (self, (HlPickleValue){ HL_PICKLE_OTHER });
+      return push (self, (HlPickleValue){ .kind = HL_PICKLE_OTHER });
     case OP_STACK_GLOBAL:
     case OP_NEWOBJ:
-      return drop (self, 2) && push (self, (HlPickleValue){ HL_PICKLE_OTHER });
+      return drop (self, 2) && push (self, (HlPickleValue){ .kind = HL_PICKLE_OTHER });
     case OP_BUILD:
       /* The state takes the place of its object. */
-      return self->stack->len >= 2 && g_ptr_array_remove_index (self->stack, self->stack->len - 2);
+      if (self->stack->len < 2)
+        return FALSE;
+      g_ptr_array_remove_index (self->stack, self->stack->len - 2);
+      return TRUE;
     default:
       return FALSE;
     }
@@ -260,9 +275,18 @@ hl_pickle_read (gconstpointer data, gsize length, HlPickleValue **root, GError *
   g_autoptr (GPtrArray) stack = g_ptr_array_new ();
   g_autoptr (GArray) marks = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GHashTable) memo = g_hash_table_new (NULL, NULL);
-  Machine self = { hl_cursor_new (data, length, FALSE), values, stack, marks, memo };
+  Machine self = {
+    .cursor = hl_cursor_new (data, length, FALSE),
+    .values = values,
+    .stack = stack,
+    .marks = marks,
+    .memo = memo,
+  };
   guint opcode;
   gsize offset;
+
+  g_return_val_if_fail (data != NULL, NULL);
+  g_return_val_if_fail (root != NULL, NULL);
 
   do
     {

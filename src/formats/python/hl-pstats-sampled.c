@@ -152,8 +152,9 @@ read_entry (Reader *self, const Place *place)
       || !read_figure (self, &self_s) || !read_figure (self, &total_s))
     return FALSE;
   interval_s = total_s / MAX (n_on_stack, 1);
-  if (self->n_entries++ == 0)
+  if (self->n_entries == 0)
     self->interval_s = interval_s;
+  self->n_entries++;
   self->is_other_kind |= !self->has_marker
                          && (interval_s == 0 || !fits_interval (self, n_on_top, self_s)
                              || !fits_interval (self, n_on_stack, total_s));
@@ -199,11 +200,15 @@ looks_sampled (const char *data, gsize length, GCancellable *cancellable)
 gboolean
 hl_pstats_load_sampled (HlLoadContext *context, const char *data, gsize length, gsize *damage_at)
 {
-  Reader self = {
-    .has_marker = length > strlen (ENDING)
-                  && memcmp (data + length - strlen (ENDING), ENDING, strlen (ENDING)) == 0,
-    .builder = context->builder,
-  };
+  Reader self = { 0 };
+
+  g_return_val_if_fail (context != NULL, FALSE);
+  g_return_val_if_fail (data != NULL, FALSE);
+  g_return_val_if_fail (damage_at != NULL, FALSE);
+
+  self.builder = context->builder;
+  self.has_marker = length > strlen (ENDING)
+                    && memcmp (data + length - strlen (ENDING), ENDING, strlen (ENDING)) == 0;
 
   if (!self.has_marker && !looks_sampled (data, length, context->cancellable))
     return FALSE;

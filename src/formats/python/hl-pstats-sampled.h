@@ -1,4 +1,4 @@
-/* The pstats of Python's sampling profiler. Private to the reader of pstats. */
+/* Reads the pstats of Python's sampling profiler, for hl-pstats.c. */
 
 #pragma once
 

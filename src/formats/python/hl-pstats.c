@@ -1,4 +1,4 @@
-/* pstats, from Python's cProfile, profile and hotshot. It is one marshalled dictionary:
+/* Reads pstats, from Python's cProfile, profile and hotshot. It is one marshalled dictionary:
  *
  *   (file, line, name): (outermost calls, all calls, self, total, callers)
  *
@@ -11,7 +11,6 @@
 #include "formats/hl-format.h"
 #include "formats/python/hl-marshal.h"
 #include "formats/python/hl-pstats-sampled.h"
-#include "model/hl-run.h"
 
 #define MAX_MIB 2048
 #define N_FIGURES 4
@@ -44,6 +43,8 @@ typedef struct
   gboolean has_bare_counts;
 } Reader;
 
+/* The file starts with marshal's dictionary, whose first key is a tuple of three. The top bit of
+ * each type only says whether the value is shared. */
 static HlScore
 score (const char *prefix, gsize length)
 {
@@ -81,7 +82,7 @@ intern_function (Reader *self, const HlFunction *function)
 static HlId
 read_name (Reader *self, HlFunction *function)
 {
-  HlId id = hl_marshal_read_meaning (self->marshal);
+  HlId id = hl_marshal_read_cached_id (self->marshal);
   HlMarshalValue name;
   HlMarshalKind kind;
 
@@ -94,15 +95,16 @@ read_name (Reader *self, HlFunction *function)
                  ? id
                  : intern_function (self, function);
     }
+  kind = hl_marshal_read (self->marshal, &name);
   /* "python -m profile" names its root by the program's code. */
-  if ((kind = hl_marshal_read (self->marshal, &name)) == HL_MARSHAL_CODE)
+  if (kind == HL_MARSHAL_CODE)
     function->name = "<program>";
   else if (kind == HL_MARSHAL_STRING)
     function->name = hl_builder_intern_string (self->builder, name.text, name.length);
   else
     return HL_NONE;
   id = intern_function (self, function);
-  hl_marshal_set_meaning (self->marshal, &name, id);
+  hl_marshal_set_cached_id (self->marshal, &name, id);
   return id;
 }
 
@@ -114,9 +116,11 @@ read_key (Reader *self, HlId *id)
   HlMarshalValue tuple, file, line;
   HlMarshalKind kind;
 
-  if ((*id = hl_marshal_read_meaning (self->marshal)) != HL_NONE)
+  *id = hl_marshal_read_cached_id (self->marshal);
+  if (*id != HL_NONE)
     return HL_MARSHAL_TUPLE;
-  if ((kind = hl_marshal_read (self->marshal, &tuple)) != HL_MARSHAL_TUPLE)
+  kind = hl_marshal_read (self->marshal, &tuple);
+  if (kind != HL_MARSHAL_TUPLE)
     return kind;
   if (tuple.length != 3 || hl_marshal_read (self->marshal, &file) != HL_MARSHAL_STRING
       || hl_marshal_read (self->marshal, &line) != HL_MARSHAL_NUMBER)
@@ -127,10 +131,11 @@ read_key (Reader *self, HlId *id)
     function.file = hl_builder_intern_file (self->builder, file.text, file.length);
   if (line.number > 0 && line.number < G_MAXINT32)
     function.line = line.number;
-  if ((*id = read_name (self, &function)) == HL_NONE)
+  *id = read_name (self, &function);
+  if (*id == HL_NONE)
     return HL_MARSHAL_FAILED;
   hl_marshal_end_tuple (self->marshal, &tuple);
-  hl_marshal_set_meaning (self->marshal, &tuple, *id);
+  hl_marshal_set_cached_id (self->marshal, &tuple, *id);
   return HL_MARSHAL_TUPLE;
 }
 
@@ -144,7 +149,7 @@ convert (double number, double factor, gint64 *whole)
   return TRUE;
 }
 
-/* Two counts, then two times. */
+/* Reads two counts, and then two times, which it turns from seconds into nanoseconds. */
 static gboolean
 read_figures (Reader *self, gint64 figures[N_FIGURES])
 {
@@ -192,6 +197,7 @@ read_entry (Reader *self, HlId function)
       || !read_figures (self, figures)
       || hl_marshal_read (self->marshal, &value) != HL_MARSHAL_DICT)
     return FALSE;
+  /* Hotline's recorder adds this entry, without calls, for the time of child processes. */
   if (figures[1] == 0
       && g_str_equal (hl_builder_peek (self->builder)->functions[function].name,
                       HL_UNRECORDED_PROGRAMS))
@@ -254,7 +260,8 @@ find_balance (const Reader *self)
   return balance;
 }
 
-/* Nothing calls the function with which a thread begins. */
+/* Whether something calls the function with which every thread begins. Nothing really does, so it
+ * is a sign that the profiler mixed the stacks of threads. */
 static gboolean
 has_called_thread (const Reader *self)
 {

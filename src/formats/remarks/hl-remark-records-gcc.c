@@ -1,5 +1,5 @@
-/* GCC's record is [metadata, passes, records], and records nest. It is a log of all that the
- * vectoriser tried, from which only the outcomes are taken. */
+/* Reads GCC's optimisation record. Its JSON is [metadata, passes, records], and records nest. It is
+ * a log of all that the vectoriser tried, from which only the outcomes are taken. */
 
 #include "formats/remarks/hl-remark-records.h"
 
@@ -23,14 +23,21 @@ enum
 };
 
 static const HlJsonRoute routes[] = {
-  { HL_JSON_TOP, NULL, PART },      { PART, NULL, RECORD },
-  { RECORD, "children", CHILDREN }, { CHILDREN, NULL, RECORD },
-  { RECORD, "kind", KIND },         { RECORD, "pass", PASS },
-  { RECORD, "function", FUNCTION }, { RECORD, "location", LOCATION },
-  { LOCATION, "file", FILE_NAME },  { LOCATION, "line", LINE },
-  { RECORD, "message", MESSAGE },   { MESSAGE, NULL, WORDS },
-  { WORDS, "expr", WORDS },         { WORDS, "stmt", WORDS },
-  { WORDS, "symtab_node", WORDS },
+  { .from = HL_JSON_TOP, .key = NULL, .to = PART },
+  { .from = PART, .key = NULL, .to = RECORD },
+  { .from = RECORD, .key = "children", .to = CHILDREN },
+  { .from = CHILDREN, .key = NULL, .to = RECORD },
+  { .from = RECORD, .key = "kind", .to = KIND },
+  { .from = RECORD, .key = "pass", .to = PASS },
+  { .from = RECORD, .key = "function", .to = FUNCTION },
+  { .from = RECORD, .key = "location", .to = LOCATION },
+  { .from = LOCATION, .key = "file", .to = FILE_NAME },
+  { .from = LOCATION, .key = "line", .to = LINE },
+  { .from = RECORD, .key = "message", .to = MESSAGE },
+  { .from = MESSAGE, .key = NULL, .to = WORDS },
+  { .from = WORDS, .key = "expr", .to = WORDS },
+  { .from = WORDS, .key = "stmt", .to = WORDS },
+  { .from = WORDS, .key = "symtab_node", .to = WORDS },
 };
 
 typedef struct
@@ -55,8 +62,11 @@ add_remark (Reader *self, const Record *record, HlRemarkKind kind, char *text)
   guint32 line = g_ascii_strtoull (record->texts[LINE]->str, NULL, 10);
 
   if (line > 0 && record->texts[FUNCTION]->len > 0)
-    hl_remarks_add (self->remarks, &(HlRemark){ record->texts[FUNCTION]->str,
-                                                record->texts[FILE_NAME]->str, line, kind, text });
+    hl_remarks_add (self->remarks, &(HlRemark){ .symbol = record->texts[FUNCTION]->str,
+                                                .file = record->texts[FILE_NAME]->str,
+                                                .line = line,
+                                                .kind = kind,
+                                                .text = text });
 }
 
 static void
@@ -74,7 +84,7 @@ add_failure (Reader *self, const Record *record)
       add_remark (self, record, HL_REMARK_NOT_VECTORIZED, self->reason->str);
       g_string_truncate (self->reason, 0);
     }
-  /* Deeper down, much that is called a failure stops nothing. */
+  /* In deeply nested records, much that GCC calls a failure does not stop the vectoriser. */
   else if (self->reason->len == 0
            && (self->depth <= 2 || g_str_has_prefix (text, "not vectorized")))
     g_string_assign (self->reason, text);
@@ -131,7 +141,10 @@ hl_read_gcc_remarks (HlInput *input, GPtrArray *remarks)
 {
   g_autoptr (GString) reason = g_string_new (NULL);
   g_autoptr (GString) reason_pass = g_string_new (NULL);
-  Reader reader = { remarks, .reason = reason, .reason_pass = reason_pass };
+  Reader reader = { .remarks = remarks, .reason = reason, .reason_pass = reason_pass };
+
+  g_return_if_fail (input != NULL);
+  g_return_if_fail (remarks != NULL);
 
   for (guint depth = 0; depth < MAX_DEPTH; depth++)
     for (guint place = 0; place <= WORDS; place++)

@@ -10,7 +10,8 @@ G_BEGIN_DECLS
 #define HL_GCC_RECORD_SUFFIX ".opt-record.json.gz"
 #define HL_CLANG_RECORD_SUFFIX ".opt.yaml"
 
-/* These add the remarks on loops. Of a damaged record, they keep what comes before the damage. */
+/* Each adds a record's remarks on loops to `remarks`. Of a damaged record, what comes before the
+ * damage is kept. */
 void hl_read_gcc_remarks (HlInput *input, GPtrArray *remarks);
 void hl_read_clang_remarks (HlInput *input, GPtrArray *remarks);
 

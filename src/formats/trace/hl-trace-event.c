@@ -1,4 +1,6 @@
-/* Chromium's trace-event JSON, which Clang, uftrace and PyTorch write too. */
+/* Reads Chromium's trace-event JSON, which Clang, uftrace and PyTorch write too. Events come in any
+ * order, so spans, samples and V8's profiles are gathered first, and become the profile at the end.
+ */
 
 #include <glib/gi18n.h>
 
@@ -44,46 +46,47 @@ enum
 };
 
 /* clang-format off */
-#define COMMON_ROUTES(from) \
-  { from, "ts", TIME }, \
-  { from, "pid", PID }, \
-  { from, "name", NAME }, \
-  { from, "tid", TID }
-#define STACK_ROUTES(from) \
-  { from, "sf", FRAME }, \
-  { from, "stack", STACK }, \
-  { from, "weight", WEIGHT }
+#define COMMON_ROUTES(place) \
+  { .from = place, .key = "ts", .to = TIME }, \
+  { .from = place, .key = "pid", .to = PID }, \
+  { .from = place, .key = "name", .to = NAME }, \
+  { .from = place, .key = "tid", .to = TID }
+#define STACK_ROUTES(place) \
+  { .from = place, .key = "sf", .to = FRAME }, \
+  { .from = place, .key = "stack", .to = STACK }, \
+  { .from = place, .key = "weight", .to = WEIGHT }
 /* clang-format on */
 
 static const HlJsonRoute routes[] = {
-  { HL_JSON_TOP, "traceEvents", EVENTS },
-  { HL_JSON_TOP, NULL, EVENT },
-  { EVENTS, NULL, EVENT },
-  { EVENT, "ph", PHASE },
+  { .from = HL_JSON_TOP, .key = "traceEvents", .to = EVENTS },
+  { .from = HL_JSON_TOP, .key = NULL, .to = EVENT },
+  { .from = EVENTS, .key = NULL, .to = EVENT },
+  { .from = EVENT, .key = "ph", .to = PHASE },
   COMMON_ROUTES (EVENT),
-  { EVENT, "dur", LENGTH },
-  { EVENT, "args", ARGUMENTS },
-  { EVENT, "cat", CATEGORY },
-  { EVENT, "id", ID },
-  { EVENT, "id2", SCOPED_ID },
-  { SCOPED_ID, "local", ID },
-  { SCOPED_ID, "global", GLOBAL_ID },
+  { .from = EVENT, .key = "dur", .to = LENGTH },
+  { .from = EVENT, .key = "args", .to = ARGUMENTS },
+  { .from = EVENT, .key = "cat", .to = CATEGORY },
+  { .from = EVENT, .key = "id", .to = ID },
+  { .from = EVENT, .key = "id2", .to = SCOPED_ID },
+  { .from = SCOPED_ID, .key = "local", .to = ID },
+  { .from = SCOPED_ID, .key = "global", .to = GLOBAL_ID },
   STACK_ROUTES (EVENT),
-  { STACK, NULL, STACK_FRAME },
-  { HL_JSON_TOP, "samples", SAMPLES },
-  { SAMPLES, NULL, SAMPLE },
+  { .from = STACK, .key = NULL, .to = STACK_FRAME },
+  { .from = HL_JSON_TOP, .key = "samples", .to = SAMPLES },
+  { .from = SAMPLES, .key = NULL, .to = SAMPLE },
   COMMON_ROUTES (SAMPLE),
   STACK_ROUTES (SAMPLE),
   HL_TRACE_FRAME_ROUTES (HL_JSON_TOP),
-  { HL_JSON_TOP, "systemTraceEvents", SYSTEM_EVENTS },
-  { ARGUMENTS, "name", GIVEN_NAME },
-  { ARGUMENTS, "avg ms", AVERAGE },
-  { ARGUMENTS, "data", DATA },
-  { DATA, "cpuProfile", V8_PROFILE },
+  { .from = HL_JSON_TOP, .key = "systemTraceEvents", .to = SYSTEM_EVENTS },
+  { .from = ARGUMENTS, .key = "name", .to = GIVEN_NAME },
+  { .from = ARGUMENTS, .key = "avg ms", .to = AVERAGE },
+  { .from = ARGUMENTS, .key = "data", .to = DATA },
+  { .from = DATA, .key = "cpuProfile", .to = V8_PROFILE },
   HL_V8_TIME_ROUTES (DATA),
   HL_V8_ROUTES (V8_PROFILE),
 };
 
+/* A profile of V8 inside the trace. */
 typedef struct
 {
   HlTraceTrack *track;
@@ -132,7 +135,7 @@ typedef struct
   HlTraceFrames *frames;
   HlTraceTracks *tracks;
   gboolean is_bare_array;
-  gboolean has_events;  /* their list, even if it is empty */
+  gboolean has_events;  /* the file has a list of them, even an empty one */
   gboolean has_unshown; /* events that are neither names nor of a kind that has a cost */
   gint64 end_ns;
   gint64 async_end_ns;
@@ -140,7 +143,8 @@ typedef struct
   Event event;
   GString *name, *id, *category;
   HlV8 *chunk; /* nullable */
-  /* A ring of the spans that began last. An end usually names the top one: no look-up then. */
+  /* A ring of the spans that began last. An end usually names the top one, and so needs no look-up.
+   */
   struct
   {
     const char *name;
@@ -164,10 +168,10 @@ score (const char *prefix, gsize length)
   if (hl_json_has_key (prefix, "stackFrames")
       || (hl_json_has_key (prefix, "samples") && hl_json_has_key (prefix, "sf")))
     return HL_SCORE_LIKELY;
-  return prefix[strspn (prefix, " \t\r\n")] == '[' && hl_json_has_key (prefix, "ph")
-                 && (hl_json_has_key (prefix, "ts") || hl_json_has_key (prefix, "pid"))
-             ? HL_SCORE_LIKELY
-             : HL_SCORE_NO;
+  if (prefix[strspn (prefix, " \t\r\n")] == '[' && hl_json_has_key (prefix, "ph")
+      && (hl_json_has_key (prefix, "ts") || hl_json_has_key (prefix, "pid")))
+    return HL_SCORE_LIKELY;
+  return HL_SCORE_NO;
 }
 
 static void
@@ -202,6 +206,7 @@ intern_name (Reader *self)
   const char *close = self->event.is_python ? strstr (name, "): ") : NULL;
   const char *open = close ? g_strrstr_len (name, close - name, "(") : NULL;
   HlFunction function = { .module = HL_NONE };
+  HlLocation location;
 
   if (self->name->len == 0)
     return hl_builder_intern_placeholder (self->builder, "(unnamed)");
@@ -210,10 +215,12 @@ intern_name (Reader *self)
   function.name = close + strlen ("): ");
   function.file = hl_builder_intern_file (self->builder, name, open - name);
   function.line = MIN (g_ascii_strtoull (open + 1, NULL, 10), G_MAXINT32);
-  return hl_builder_intern_location (
-      self->builder,
-      &(HlLocation){ hl_builder_intern_function (self->builder, &function, function.line),
-                     function.file, function.line });
+  location = (HlLocation){
+    .function = hl_builder_intern_function (self->builder, &function, function.line),
+    .file = function.file,
+    .line = function.line,
+  };
+  return hl_builder_intern_location (self->builder, &location);
 }
 
 static HlId
@@ -225,7 +232,8 @@ locate (Reader *self, HlSpanKind kind)
 
   if (kind == HL_SPAN_END)
     {
-      top = --self->depth % N_RECENT;
+      self->depth--;
+      top = self->depth % N_RECENT;
       if (self->name->len == 0)
         return HL_NONE;
       if (self->recent[top].name && g_str_equal (self->recent[top].name, self->name->str))
@@ -235,7 +243,8 @@ locate (Reader *self, HlSpanKind kind)
   if (kind == HL_SPAN_BEGIN && !self->event.is_python)
     {
       tables = hl_builder_peek (self->builder);
-      top = self->depth++ % N_RECENT;
+      top = self->depth % N_RECENT;
+      self->depth++;
       self->recent[top].name = tables->functions[tables->locations[location].function].symbol;
       self->recent[top].location = location;
     }
@@ -260,7 +269,7 @@ add_span (Reader *self, HlSpanKind kind)
     .end = event->time_ns,
     .location = locate (self, kind),
     .kind = kind,
-    .callers = event->frame + 1,
+    .callers = event->frame == HL_NONE ? 0 : event->frame + 1,
   };
 
   if (kind == HL_SPAN_WHOLE)
@@ -294,8 +303,8 @@ add_header (Reader *self)
     }
 }
 
-/* Those of one category and id nest, whichever threads they come from. The old phases "S" and "F"
- * do not nest, and are matched by their name too. */
+/* Asynchronous spans of one category and id nest, whichever threads they come from. The old phases
+ * "S" and "F" do not nest, and are matched by their name too. */
 static void
 add_async_span (Reader *self)
 {
@@ -350,8 +359,10 @@ end_sample (Reader *self)
   add_sample (self, is_taken ? SAMPLE_METRIC : hl_builder_intern_string (self->builder, name, -1));
 }
 
-/* "Profile" comes from the profiled thread, and its chunks from the sampling one. "CpuProfile" is
- * a whole profile. An id may be used again once its profile has ended. */
+/* Adds an event's part of a V8 profile. Returns FALSE if the event is no such part.
+ *
+ * "Profile" comes from the profiled thread, and its chunks from the sampling one. "CpuProfile" is a
+ * whole profile. An id may be used again once its profile has ended. */
 static gboolean
 add_chunk (Reader *self)
 {
@@ -363,9 +374,12 @@ add_chunk (Reader *self)
   if (!is_first && !g_str_equal (self->name->str, "ProfileChunk"))
     return FALSE;
   key = g_strdup_printf ("%" G_GINT64_FORMAT " %s", self->event.pid, self->id->str);
-  if (is_first || !(script = g_hash_table_lookup (self->script_index, key)))
+  script = is_first ? NULL : g_hash_table_lookup (self->script_index, key);
+  if (!script)
     {
-      script = g_memdup2 (&(Script){ get_track (self), hl_v8_new (self->builder) }, sizeof *script);
+      script = g_new (Script, 1);
+      script->track = get_track (self);
+      script->v8 = hl_v8_new (self->builder);
       g_ptr_array_add (self->scripts, script);
       g_hash_table_insert (self->script_index, g_steal_pointer (&key), script);
     }
@@ -414,13 +428,15 @@ end_event (Reader *self)
     }
 }
 
+/* As g_string_assign() with a length, but inline: it runs several times for each event. */
 static inline void
 set_text (GString *string, const char *text, gsize length)
 {
   if (G_UNLIKELY (length >= string->allocated_len))
     g_string_set_size (string, length);
   memcpy (string->str, text, length);
-  string->str[string->len = length] = '\0';
+  string->str[length] = '\0';
+  string->len = length;
 }
 
 static void
@@ -512,7 +528,7 @@ visit (const HlJsonValue *value, gpointer data)
       event->is_python = hl_json_is_string (value, "python_function");
       break;
     case AVERAGE:
-      /* Clang's "Total Frontend" and the like. */
+      /* Only Clang's sums, such as "Total Frontend", have an average. */
       event->is_summary = TRUE;
       break;
     case GIVEN_NAME:
@@ -686,8 +702,10 @@ load (HlLoadContext *context, GError **error)
   if (!hl_json_read (context->input, routes, G_N_ELEMENTS (routes), visit, &self, &failure,
                      &damage))
     {
+      guint events_depth = self.is_bare_array ? 1 : 2;
+
       /* A bare array need not be closed, and a comma may follow the last event. */
-      if (failure.is_at_end && failure.depth == (self.is_bare_array ? 1 : 2)
+      if (failure.is_at_end && failure.depth == events_depth
           && (self.is_bare_array || !failure.is_cut))
         g_clear_error (&damage);
     }

@@ -1,6 +1,10 @@
+/* Keeps each frame with its parent, and interns their stacks once the whole tree is known. */
+
 #include "formats/trace/hl-trace-frames.h"
 
 #include <glib/gi18n.h>
+
+#include "formats/hl-id-map.h"
 
 /* Hermes names a frame as in "render(https://example.org/app.js:12:3)". */
 #define SCRIPT_PATTERN "^([^(]*)\\((.+):(\\d{1,9}):\\d+\\)$"
@@ -19,7 +23,7 @@ struct _HlTraceFrames
   HlBuilder *builder;
   HlNames *names;
   GArray *frames;
-  GHashTable *ids; /* from an id, as text, to one more than its frame */
+  GHashTable *ids; /* an id map from the file's ids, as text, to frames */
   GRegex *script;
   HlId current;
   gboolean is_list; /* "stackFrames" is an array, whose indices are the ids */
@@ -28,7 +32,12 @@ struct _HlTraceFrames
 HlTraceFrames *
 hl_trace_frames_new (HlBuilder *builder, HlNames *names)
 {
-  HlTraceFrames *self = g_new0 (HlTraceFrames, 1);
+  HlTraceFrames *self;
+
+  g_return_val_if_fail (builder != NULL, NULL);
+  g_return_val_if_fail (names != NULL, NULL);
+
+  self = g_new0 (HlTraceFrames, 1);
 
   self->builder = builder;
   self->names = names;
@@ -60,15 +69,15 @@ add_frame (HlTraceFrames *self, Frame frame)
   return self->frames->len - 1;
 }
 
-/* Takes the id. */
+/* Takes ownership of `id`. */
 static HlId
 intern_id (HlTraceFrames *self, char *id)
 {
-  HlId frame = GPOINTER_TO_UINT (g_hash_table_lookup (self->ids, id)) - 1;
+  HlId frame = hl_id_map_lookup (self->ids, id);
 
   if (frame == HL_NONE)
     frame = add_frame (self, (Frame){ .parent = HL_NONE });
-  g_hash_table_insert (self->ids, id, GUINT_TO_POINTER (frame + 1));
+  hl_id_map_insert (self->ids, id, frame);
   return frame;
 }
 

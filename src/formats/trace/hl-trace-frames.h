@@ -22,13 +22,13 @@ enum
 };
 
 /* clang-format off */
-#define HL_TRACE_FRAME_ROUTES(from) \
-  { from, "stackFrames", HL_TRACE_FRAMES }, \
-  { HL_TRACE_FRAMES, HL_JSON_OTHER_KEYS, HL_TRACE_FRAME }, \
-  { HL_TRACE_FRAMES, NULL, HL_TRACE_FRAME }, \
-  { HL_TRACE_FRAME, "name", HL_TRACE_FRAME_NAME }, \
-  { HL_TRACE_FRAME, "parent", HL_TRACE_FRAME_PARENT }, \
-  { HL_TRACE_FRAME, "funcLine", HL_TRACE_FRAME_START }
+#define HL_TRACE_FRAME_ROUTES(place) \
+  { .from = place, .key = "stackFrames", .to = HL_TRACE_FRAMES }, \
+  { .from = HL_TRACE_FRAMES, .key = HL_JSON_OTHER_KEYS, .to = HL_TRACE_FRAME }, \
+  { .from = HL_TRACE_FRAMES, .key = NULL, .to = HL_TRACE_FRAME }, \
+  { .from = HL_TRACE_FRAME, .key = "name", .to = HL_TRACE_FRAME_NAME }, \
+  { .from = HL_TRACE_FRAME, .key = "parent", .to = HL_TRACE_FRAME_PARENT }, \
+  { .from = HL_TRACE_FRAME, .key = "funcLine", .to = HL_TRACE_FRAME_START }
 /* clang-format on */
 
 typedef struct _HlTraceFrames HlTraceFrames;
@@ -36,7 +36,7 @@ typedef struct _HlTraceFrames HlTraceFrames;
 HlTraceFrames *hl_trace_frames_new (HlBuilder *builder, HlNames *names);
 void hl_trace_frames_free (HlTraceFrames *self);
 
-/* Takes the values at the places above. */
+/* Reads a value at one of the places that HL_TRACE_FRAME_ROUTES leads to. */
 void hl_trace_frames_visit (HlTraceFrames *self, const HlJsonValue *value);
 /* The frame whose id is this number or word; HL_NONE for any other value. */
 HlId hl_trace_frames_find (HlTraceFrames *self, const HlJsonValue *id);

@@ -1,5 +1,8 @@
+/* Finds tracks by pid and tid. An id that is a word, here called a label, gets a number below 0. */
+
 #include "formats/trace/hl-trace-tracks.h"
 
+#include "formats/hl-id-map.h"
 #include "formats/hl-spans.h"
 
 /* Producers use -1 for "none". */
@@ -12,7 +15,7 @@ struct _HlTraceTracks
   GHashTable *index;
   HlTraceTrack *last;
   GPtrArray *labels;       /* interned; the ids count down from FIRST_LABEL_ID */
-  GHashTable *label_index; /* from one of them to one more than its place */
+  GHashTable *label_index; /* an id map from a label to its place in `labels` */
 };
 
 static guint
@@ -41,7 +44,11 @@ free_track (gpointer track)
 HlTraceTracks *
 hl_trace_tracks_new (HlBuilder *builder)
 {
-  HlTraceTracks *self = g_new0 (HlTraceTracks, 1);
+  HlTraceTracks *self;
+
+  g_return_val_if_fail (builder != NULL, NULL);
+
+  self = g_new0 (HlTraceTracks, 1);
 
   self->builder = builder;
   self->tracks = g_ptr_array_new_with_free_func (free_track);
@@ -61,11 +68,12 @@ hl_trace_tracks_free (HlTraceTracks *self)
   g_free (self);
 }
 
-/* Neither "1.5", nor "1e3" or "0x1f", which may be two of a producer's words. */
+/* Accepts "12", "-12" and "12.0". Not "1.5", "1e3" or "0x1f", which are labels to their producer.
+ */
 static inline gboolean
 is_whole_number (const HlJsonValue *value)
 {
-  gsize i = value->text[0] == '-';
+  gsize i = value->text[0] == '-' ? 1 : 0;
 
   while (i < value->length && g_ascii_isdigit (value->text[i]))
     i++;
@@ -77,7 +85,7 @@ gint64
 hl_trace_tracks_read_id (HlTraceTracks *self, const HlJsonValue *value)
 {
   const char *label;
-  guint place;
+  HlId place;
   gint64 id;
 
   if (value->length == 0)
@@ -85,13 +93,14 @@ hl_trace_tracks_read_id (HlTraceTracks *self, const HlJsonValue *value)
   if (is_whole_number (value) && hl_json_get_fixed (value, 0, &id) && id > FIRST_LABEL_ID)
     return id;
   label = hl_builder_intern_string (self->builder, value->text, (gssize) value->length);
-  if (!(place = GPOINTER_TO_UINT (g_hash_table_lookup (self->label_index, label))))
+  place = hl_id_map_lookup (self->label_index, label);
+  if (place == HL_NONE)
     {
-      g_ptr_array_add (self->labels, (gpointer) label);
       place = self->labels->len;
-      g_hash_table_insert (self->label_index, (gpointer) label, GUINT_TO_POINTER (place));
+      g_ptr_array_add (self->labels, (gpointer) label);
+      hl_id_map_insert (self->label_index, label, place);
     }
-  return FIRST_LABEL_ID - (gint64) (place - 1);
+  return FIRST_LABEL_ID - (gint64) place;
 }
 
 HlTraceTrack *
@@ -101,7 +110,8 @@ hl_trace_tracks_intern (HlTraceTracks *self, gint64 pid, gint64 tid)
 
   if (self->last && track_equal (self->last, &key))
     return self->last;
-  if (!(self->last = g_hash_table_lookup (self->index, &key)))
+  self->last = g_hash_table_lookup (self->index, &key);
+  if (!self->last)
     {
       key.spans = g_array_new (FALSE, FALSE, sizeof (HlSpan));
       self->last = g_memdup2 (&key, sizeof key);
@@ -148,9 +158,12 @@ hl_trace_tracks_intern_thread (HlTraceTracks *self, const HlTraceTrack *track)
 
   for (guint i = 0; i < G_N_ELEMENTS (names) && !thread.name; i++)
     thread.name = names[i];
-  /* A process has only a number in the profile, so its word goes into the names of its threads. */
+  /* A process has only a number in the profile, so its label goes into the names of its threads. */
   if (process && thread.name && thread.name != process)
-    thread.name = joined = g_strconcat (process, ": ", thread.name, NULL);
+    {
+      joined = g_strconcat (process, ": ", thread.name, NULL);
+      thread.name = joined;
+    }
   else if (process)
     thread.name = process;
   return hl_builder_intern_thread (self->builder, &thread);

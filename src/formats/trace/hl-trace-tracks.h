@@ -23,9 +23,9 @@ void hl_trace_tracks_free (HlTraceTracks *self);
  * a number below 0, and lends its text to the thread's name. */
 gint64 hl_trace_tracks_read_id (HlTraceTracks *self, const HlJsonValue *value);
 HlTraceTrack *hl_trace_tracks_intern (HlTraceTracks *self, gint64 pid, gint64 tid);
-/* In the order in which they came. */
+/* Returns every HlTraceTrack, in the order of the file. */
 const GPtrArray *hl_trace_tracks_list (const HlTraceTracks *self);
-/* Call it once all names have been read. */
+/* Returns the builder's thread for a track. Call it only once all names have been read. */
 HlId hl_trace_tracks_intern_thread (HlTraceTracks *self, const HlTraceTrack *track);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTraceTracks, hl_trace_tracks_free)

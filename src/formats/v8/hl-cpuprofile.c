@@ -12,9 +12,11 @@ enum
 
 /* The inspector's protocol answers with {"result": {"profile": …}}, which scripts save as it is. */
 static const HlJsonRoute routes[] = {
-  HL_V8_ROUTES (HL_JSON_TOP),         HL_V8_ROUTES (WRAPPED),
-  { HL_JSON_TOP, "result", WRAPPED }, { HL_JSON_TOP, "profile", WRAPPED },
-  { WRAPPED, "profile", WRAPPED },
+  HL_V8_ROUTES (HL_JSON_TOP),
+  HL_V8_ROUTES (WRAPPED),
+  { .from = HL_JSON_TOP, .key = "result", .to = WRAPPED },
+  { .from = HL_JSON_TOP, .key = "profile", .to = WRAPPED },
+  { .from = WRAPPED, .key = "profile", .to = WRAPPED },
 };
 
 typedef struct
@@ -29,11 +31,13 @@ score (const char *prefix, gsize length)
   /* A trace may hold the same keys, and a heap profile has a head too. */
   if (prefix[strspn (prefix, " \t\r\n")] != '{' || hl_json_has_key (prefix, "selfSize"))
     return HL_SCORE_NO;
-  return ((hl_json_has_key (prefix, "nodes") || hl_json_has_key (prefix, "head"))
-          && hl_json_has_key (prefix, "functionName"))
-                 || (hl_json_has_key (prefix, "timeDeltas") && !hl_json_has_key (prefix, "meta"))
-             ? HL_SCORE_LIKELY
-             : HL_SCORE_NO;
+  if ((hl_json_has_key (prefix, "nodes") || hl_json_has_key (prefix, "head"))
+      && hl_json_has_key (prefix, "functionName"))
+    return HL_SCORE_LIKELY;
+  /* The Firefox Profiler has "timeDeltas" too, beside its "meta". */
+  if (hl_json_has_key (prefix, "timeDeltas") && !hl_json_has_key (prefix, "meta"))
+    return HL_SCORE_LIKELY;
+  return HL_SCORE_NO;
 }
 
 static const char *
@@ -42,7 +46,7 @@ visit (const HlJsonValue *value, gpointer data)
   Reader *self = data;
 
   self->has_tree |= value->place == HL_V8_NODES || value->place == HL_V8_HEAD;
-  /* Its ids would be taken for those of the first. */
+  /* The ids of a second profile would be taken for those of the first. */
   if (value->place == HL_JSON_TOP && value->index > 0)
     return _ ("A second profile follows the first. Keep each in a file of its own");
   return hl_v8_visit (value, self->v8);

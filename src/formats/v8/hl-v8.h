@@ -41,47 +41,47 @@ enum
 };
 
 /* clang-format off */
-#define HL_V8_FRAME_ROUTES(from) \
-  { from, "functionName", HL_V8_NAME }, \
-  { from, "url", HL_V8_URL }, \
-  { from, "lineNumber", HL_V8_LINE }, \
-  { from, "columnNumber", HL_V8_COLUMN }
+#define HL_V8_FRAME_ROUTES(place) \
+  { .from = place, .key = "functionName", .to = HL_V8_NAME }, \
+  { .from = place, .key = "url", .to = HL_V8_URL }, \
+  { .from = place, .key = "lineNumber", .to = HL_V8_LINE }, \
+  { .from = place, .key = "columnNumber", .to = HL_V8_COLUMN }
 
 /* The members that a chunk has beside its profile, rather than inside it. */
-#define HL_V8_TIME_ROUTES(from) \
-  { from, "startTime", HL_V8_START }, \
-  { from, "endTime", HL_V8_END }, \
-  { from, "timeDeltas", HL_V8_DELTAS }, \
-  { from, "lines", HL_V8_SAMPLE_LINES }
+#define HL_V8_TIME_ROUTES(place) \
+  { .from = place, .key = "startTime", .to = HL_V8_START }, \
+  { .from = place, .key = "endTime", .to = HL_V8_END }, \
+  { .from = place, .key = "timeDeltas", .to = HL_V8_DELTAS }, \
+  { .from = place, .key = "lines", .to = HL_V8_SAMPLE_LINES }
 
-/* The routes within a profile at the place `from`. A child is an id or, in old files, a node. */
-#define HL_V8_ROUTES(from) \
-  HL_V8_TIME_ROUTES (from), \
-  { from, "nodes", HL_V8_NODES }, \
-  { from, "head", HL_V8_HEAD }, \
-  { from, "samples", HL_V8_SAMPLES }, \
-  { from, "timestamps", HL_V8_TIMES }, \
-  { HL_V8_NODES, NULL, HL_V8_NODE }, \
+/* The routes within a profile at `place`. A child is an id or, in old files, a node. */
+#define HL_V8_ROUTES(place) \
+  HL_V8_TIME_ROUTES (place), \
+  { .from = place, .key = "nodes", .to = HL_V8_NODES }, \
+  { .from = place, .key = "head", .to = HL_V8_HEAD }, \
+  { .from = place, .key = "samples", .to = HL_V8_SAMPLES }, \
+  { .from = place, .key = "timestamps", .to = HL_V8_TIMES }, \
+  { .from = HL_V8_NODES, .key = NULL, .to = HL_V8_NODE }, \
   HL_V8_NODE_ROUTES (HL_V8_NODE), \
   HL_V8_NODE_ROUTES (HL_V8_HEAD), \
   HL_V8_FRAME_ROUTES (HL_V8_FRAME), \
-  { HL_V8_CHILDREN, NULL, HL_V8_NODE }, \
-  { HL_V8_TICKS, NULL, HL_V8_TICK }, \
-  { HL_V8_TICK, "line", HL_V8_TICK_LINE }, \
-  { HL_V8_TICK, "ticks", HL_V8_TICK_COUNT }, \
-  { HL_V8_SAMPLES, NULL, HL_V8_SAMPLE }, \
-  { HL_V8_SAMPLE_LINES, NULL, HL_V8_SAMPLE_LINE }, \
-  { HL_V8_DELTAS, NULL, HL_V8_DELTA }, \
-  { HL_V8_TIMES, NULL, HL_V8_TIME }
+  { .from = HL_V8_CHILDREN, .key = NULL, .to = HL_V8_NODE }, \
+  { .from = HL_V8_TICKS, .key = NULL, .to = HL_V8_TICK }, \
+  { .from = HL_V8_TICK, .key = "line", .to = HL_V8_TICK_LINE }, \
+  { .from = HL_V8_TICK, .key = "ticks", .to = HL_V8_TICK_COUNT }, \
+  { .from = HL_V8_SAMPLES, .key = NULL, .to = HL_V8_SAMPLE }, \
+  { .from = HL_V8_SAMPLE_LINES, .key = NULL, .to = HL_V8_SAMPLE_LINE }, \
+  { .from = HL_V8_DELTAS, .key = NULL, .to = HL_V8_DELTA }, \
+  { .from = HL_V8_TIMES, .key = NULL, .to = HL_V8_TIME }
 
-#define HL_V8_NODE_ROUTES(from) \
-  { from, "id", HL_V8_ID }, \
-  { from, "callFrame", HL_V8_FRAME }, \
-  { from, "hitCount", HL_V8_HITS }, \
-  { from, "children", HL_V8_CHILDREN }, \
-  { from, "positionTicks", HL_V8_TICKS }, \
-  { from, "parent", HL_V8_PARENT }, \
-  HL_V8_FRAME_ROUTES (from)
+#define HL_V8_NODE_ROUTES(place) \
+  { .from = place, .key = "id", .to = HL_V8_ID }, \
+  { .from = place, .key = "callFrame", .to = HL_V8_FRAME }, \
+  { .from = place, .key = "hitCount", .to = HL_V8_HITS }, \
+  { .from = place, .key = "children", .to = HL_V8_CHILDREN }, \
+  { .from = place, .key = "positionTicks", .to = HL_V8_TICKS }, \
+  { .from = place, .key = "parent", .to = HL_V8_PARENT }, \
+  HL_V8_FRAME_ROUTES (place)
 /* clang-format on */
 
 typedef struct _HlV8 HlV8;
@@ -94,7 +94,8 @@ const char *hl_v8_visit (const HlJsonValue *value, gpointer data);
 /* Adds the next chunk of the same profile. */
 void hl_v8_append (HlV8 *self, const HlV8 *chunk);
 
-/* Call it once. It makes the metrics with these names, if it has values for them. */
+/* Adds the whole profile to the builder, so call it once. Each of the two metrics is made only if
+ * there are values for it. */
 void hl_v8_add_samples (HlV8 *self, HlId thread, const char *time_name, const char *count_name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlV8, hl_v8_free)

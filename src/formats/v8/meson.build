@@ -1,5 +1,4 @@
 core_sources += files(
   'hl-cpuprofile.c',
-  'hl-v8-samples.c',
   'hl-v8.c',
 )

@@ -1,3 +1,5 @@
+/* The reader of gmon.out, compared with gprof on real programs, and on records built by hand. */
+
 #include "support/hl-test.h"
 
 #include "analysis/graph/hl-lines.h"
@@ -80,45 +82,53 @@ test_against_gprof (gconstpointer flags)
 static void
 test_languages (void)
 {
-  static const char *const builds[][2] = {
-    { "g++ -g -pg \"$PROGRAMS/names.cc\"",
-      "shapes::Grid<unsigned long, 3>::operator()(int, char const*) const" },
-    { "gfortran -g -pg \"$PROGRAMS/names.f90\"", "solver::relax" },
+  static const struct
+  {
+    const char *command;
+    const char *function;
+  } builds[] = {
+    { .command = "g++ -g -pg \"$PROGRAMS/names.cc\"",
+      .function = "shapes::Grid<unsigned long, 3>::operator()(int, char const*) const" },
+    { .command = "gfortran -g -pg \"$PROGRAMS/names.f90\"", .function = "solver::relax" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (builds); i++)
     {
       g_autoptr (HlCallGraph) graph = NULL;
 
-      g_free (hl_test_run ("%s && ./a.out", builds[i][0]));
+      g_free (hl_test_run ("%s && ./a.out", builds[i].command));
       graph = load ();
-      g_assert_cmpint (get_cost (graph, builds[i][1])->calls, ==, 2);
+      g_assert_cmpint (get_cost (graph, builds[i].function)->calls, ==, 2);
     }
 }
 
 static void
 test_clones (void)
 {
-  static const char *const names[][2] = {
-    { "crunch.constprop.0.isra.0", "crunch" },
-    { "_Z1fi.cold", "f(int)" },
-    { "g.part.3", "g" },
-    { "memcpy@@GLIBC_2.14", "memcpy" },
-    { "_Z1fi@plt", "f(int)@plt" },
-    { "main.colder", NULL },
-    { "Map[@@iterator]", NULL },
-    { "f /node_modules/@Scope/a.js", NULL },
+  static const struct
+  {
+    const char *symbol;
+    const char *name; /* NULL if the symbol needs no decoding */
+  } names[] = {
+    { .symbol = "crunch.constprop.0.isra.0", .name = "crunch" },
+    { .symbol = "_Z1fi.cold", .name = "f(int)" },
+    { .symbol = "g.part.3", .name = "g" },
+    { .symbol = "memcpy@@GLIBC_2.14", .name = "memcpy" },
+    { .symbol = "_Z1fi@plt", .name = "f(int)@plt" },
+    { .symbol = "main.colder", .name = NULL },
+    { .symbol = "Map[@@iterator]", .name = NULL },
+    { .symbol = "f /node_modules/@Scope/a.js", .name = NULL },
   };
   g_autoptr (HlCallGraph) graph = NULL;
 
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     {
-      g_autofree char *name = hl_demangle (names[i][0]);
+      g_autofree char *name = hl_demangle (names[i].symbol);
 
-      g_assert_cmpstr (name, ==, names[i][1]);
+      g_assert_cmpstr (name, ==, names[i].name);
     }
 
-  /* gprof gives the calls of such a symbol to its neighbour. */
+  /* gprof itself gives the calls of a clone's symbol to its neighbour. */
   g_free (hl_test_run (BUILD " && objcopy --redefine-sym spin=spin.isra.0 a.out && ./a.out"));
   graph = load ();
   g_assert_cmpint (get_cost (graph, "spin")->calls, ==, 10);
@@ -132,7 +142,8 @@ check_refused (const char *program, HlError code, const char *cause)
   g_autoptr (GFile) file = g_file_new_for_path (path);
   g_autoptr (GError) error = NULL;
 
-  g_assert_null (hl_load_file (file, &(HlLoadOptions){ executable }, NULL, NULL, &error));
+  g_assert_null (
+      hl_load_file (file, &(HlLoadOptions){ .executable = executable }, NULL, NULL, &error));
   g_assert_error (error, HL_ERROR, (int) code);
   g_assert_nonnull (strstr (error->message, path));
   g_assert_nonnull (strstr (error->message, cause));
@@ -201,6 +212,7 @@ test_records (void)
   for (guint form = 0; form < 4; form++)
     {
       gboolean is_big_endian = form & 1;
+      gboolean has_wide_count = form >= 2;
       g_autoptr (GString) out = g_string_new ("gmon");
       g_autoptr (HlCallGraph) graph = NULL;
       g_autofree char *functions = NULL;
@@ -210,7 +222,7 @@ test_records (void)
       put_histogram (out, 60000, "seconds", is_big_endian);
       /* Counts of blocks, as gprof or as glibc writes them. */
       put (out, 2, 1, is_big_endian);
-      put (out, 1, form & 2 ? sizeof (gpointer) : 4, is_big_endian);
+      put (out, 1, has_wide_count ? sizeof (gpointer) : 4, is_big_endian);
       put (out, find_address ("spin"), sizeof (gpointer), is_big_endian);
       put (out, 77, sizeof (gpointer), is_big_endian);
       put_histogram (out, 20000, "seconds", is_big_endian);
@@ -233,10 +245,13 @@ test_dimensions (void)
     HlUnit unit;
     gint64 total;
   } cases[] = {
-    { "Mcycles", "cycles", HL_UNIT_COUNT, 8000000 },
-    { "i-cache misses", "i-cache misses/1000000", HL_UNIT_COUNT, 8000000 },
-    { "usec", "time", HL_UNIT_NANOSECONDS, 8000 },
-    { "", "time", HL_UNIT_NANOSECONDS, 8000000000 },
+    { .dimension = "Mcycles", .metric = "cycles", .unit = HL_UNIT_COUNT, .total = 8000000 },
+    { .dimension = "i-cache misses",
+      .metric = "i-cache misses/1000000",
+      .unit = HL_UNIT_COUNT,
+      .total = 8000000 },
+    { .dimension = "usec", .metric = "time", .unit = HL_UNIT_NANOSECONDS, .total = 8000 },
+    { .dimension = "", .metric = "time", .unit = HL_UNIT_NANOSECONDS, .total = 8000000000 },
   };
   g_autofree char *path = get_path ("gmon.out");
 
@@ -269,7 +284,7 @@ test_damage (void)
 
   g_free (hl_test_run (BUILD " && ./a.out 500000"));
   g_assert_true (g_file_get_contents (path, &data, &length, NULL));
-  hl_test_damage (data, length, &(HlLoadOptions){ program });
+  hl_test_damage (data, length, &(HlLoadOptions){ .executable = program });
   hl_test_check_refused (data, 25, "Byte 25: The file ends");
 
   g_free (hl_test_run ("truncate -s -3 gmon.out"));

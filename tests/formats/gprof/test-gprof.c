@@ -1,3 +1,5 @@
+/* The reader of gprof's text: its layouts, units and languages, and pastes of parts of it. */
+
 #include "support/hl-test.h"
 
 #define HEADING(unit)                                                                              \
@@ -24,74 +26,103 @@
 #define CYCLES "  %   cycles   cycles    calls    /call    /call  name\n"
 
 static const HlTestCase cases[] = {
-  { "prefix-below-each-title",
-    CYCLES "         (M)      (K)                        (K)\n"
-           "80.00   2.00  2000.00  10000  200.00  0.20  mix\n20.00   2.50   500.00  1000  500.00  "
-           "2.50  run\n",
-    "mix=2000000/-/10000; run=500000/≈2500000/1000", "cycles" },
-  { "prefix-in-each-table",
-    CYCLES "(M) (M) (M) (M)\n100.00 1.50 1.50 1 1.50 1.50 mix\n"
-           "index % self children called name\n(K) (K)\n"
-           "[1] 100.0 0.00 1500.00 main [1]\n  1500.00 0.00 1/1 mix [2]\n",
-    "main=0/≈1500000/-; mix=1500000/1500000/1", "cycles" },
-  { "billions-of-events",
-    "Each sample counts as 1 cache misses.\n"
-    " time cache mis cache mi calls Gm/call Gm/call name\n"
-    "100.00 7000000000.00 7000000000.00 f\n",
-    "f=7000000000/-/-", "cache misses" },
-  { "dimension-after-the-graph", GRAPH " time cycles cycles calls c/call c/call name\n",
-    "main=1/≈4/-; work=3/3/4", "cycles" },
-  { "bsd-layout",
-    "granularity: each sample hit covers 2 byte(s) for 1.00% of 4.00 seconds\n" GRAPH
-    "granularity: each sample hit covers 2 byte(s) for 1.00% of 4.00 page faults\n",
-    "main=1/≈4/-; work=3/3/4", "page faults" },
-  { "fractions-of-a-dimension", "Each sample counts as 0.01 joules.\n100.00 0.25 0.25 f\n",
-    "f=250000/-/-", "joules/1000000" },
-  { "milliseconds", " time msecs msecs calls ms/call ms/call name\n100.00 2.50 2.50 f\n",
-    "f=2.50 ms/-/-" },
-  { "kiloseconds-per-call",
-    HEADING ("Ks") "75.00 3000.00 3000.00 g\n25.00 4000.00 1000.00 1 1.00 4.00 f\n",
-    "f=1000 s/≈4000 s/1; g=3000 s/-/-" },
-  { "whole", HEADING ("ms") FLAT "\f\n" GRAPH "\f\nIndex by function name\n\n [1] main  [2] work\n",
-    BOTH },
-  { "graph-first", GRAPH HEADING ("ms") FLAT, BOTH },
-  { "graph-only", GRAPH, BOTH },
-  { "flat-only", HEADING ("ms") FLAT, FLAT_ONLY },
-  { "no-heading", FLAT, "main=1.00 s/-/-; work=3.00 s/-/4" },
-  { "unit-per-call", HEADING ("us") "100.00 1.00 1.00 10000 100.00 100.00 f\n",
-    "f=1.00 s/1.00 s/10000" },
-  { "total-from-time-per-call",
-    HEADING (" s") "75.00 3.00 3.00 1 3.00 3.00 g\n25.00 4.00 1.00 1 1.00 4.00 f\n",
-    "f=1.00 s/≈4.00 s/1; g=3.00 s/3.00 s/1" },
-  { "decimal-commas-and-german",
-    " Zeit  Sekunden Sekunden Aufrufe ms/Aufruf ms/Aufruf Name\n"
-    " 75,00 3,00 3,00 4 750,00 750,00 work\n 25,00 4,00 1,00 main\n",
-    FLAT_ONLY },
-  { "quoted-in-a-mail", "> 75.00 3.00 3.00 work\n> 25.00 4.00 1.00 main\n",
-    "main=1.00 s/-/-; work=3.00 s/-/-" },
-  { "last-rows-cut", "75.00 3.00 3.00 work\n", "(not listed)=1.00 s/-/-; work=3.00 s/-/-" },
-  { "first-rows-cut", "25.00 4.00 1.00 main\n", "(not listed)=3.00 s/-/-; main=1.00 s/-/-" },
-  { "rounding-is-no-gap", "50.09 1.00 1.00 f\n50.09 2.00 1.00 g\n", "f=1.00 s/-/-; g=1.00 s/-/-" },
-  { "c++-names",
-    "50.00 1.00 1.00 A<int, 3>::operator[](int (&) [2]) const\n50.00 2.00 1.00 _ZN1B3runEv [7]\n",
-    "A<int, 3>::operator[](int (&) [2]) const=1.00 s/-/-; B::run()=1.00 s/-/-" },
-  { "by-line", "75.00 3.00 3.00 f (a.c:3 @ 11a9)\n25.00 4.00 1.00 f (a.c:4 @ 11b0)\n",
-    "f=4.00 s/-/-" },
-  { "namesakes", "75.00 3.00 3.00 f\n25.00 4.00 1.00 f\n", "f=3.00 s/-/-; f=1.00 s/-/-" },
-  { "caller-without-entry", "  2.00 0.00 3/3 main [9]\n[1] 100.0 2.00 0.00 3 f [1]\n",
-    "f=2.00 s/2.00 s/3; main=0 s/-/-" },
-  { "cycle",
-    "[1] 100.0 0.00 3.00 main [1]\n  3.00 0.00 1/1 f <cycle 1> [3]\n-----\n"
-    "[2] 100.0 3.00 0.00 1+5 <cycle 1 as a whole> [2]\n"
-    "  2.00 0.00 3 f <cycle 1> [3]\n  1.00 0.00 3 g <cycle 1> [4]\n-----\n"
-    "  2 g <cycle 1> [4]\n  3.00 0.00 1/1 main [1]\n"
-    "[3] 66.7 2.00 0.00 3 f <cycle 1> [3]\n  3 g <cycle 1> [4]\n-----\n"
-    "  3 f <cycle 1> [3]\n[4] 33.3 1.00 0.00 3 g <cycle 1> [4]\n  2 f <cycle 1> [3]\n-----\n",
-    "f=2.00 s/≈2.00 s/3; g=1.00 s/≈1.00 s/3; main=0 s/≈3.00 s/-" },
-  { "cut-in-a-row", HEADING ("ms") "75.00 3.00 3.00 work\n25.00 4.0",
-    "(not listed)=1.00 s/-/-; work=3.00 s/-/-", .damage = "Line 7 is left out" },
-  { "cut-in-the-graph", FLAT "[1] 100.0 1.00 3.00 main [1]\n  3.00 0.00 4/4 wo",
-    "main=1.00 s/≈4.00 s/-; work=3.00 s/-/4", .damage = "Line 4 is left out" },
+  { .name = "prefix-below-each-title",
+    .text = CYCLES
+    "         (M)      (K)                        (K)\n"
+    "80.00   2.00  2000.00  10000  200.00  0.20  mix\n20.00   2.50   500.00  1000  500.00  "
+    "2.50  run\n",
+    .functions = "mix=2000000/-/10000; run=500000/≈2500000/1000",
+    .metric = "cycles" },
+  { .name = "prefix-in-each-table",
+    .text = CYCLES "(M) (M) (M) (M)\n100.00 1.50 1.50 1 1.50 1.50 mix\n"
+                   "index % self children called name\n(K) (K)\n"
+                   "[1] 100.0 0.00 1500.00 main [1]\n  1500.00 0.00 1/1 mix [2]\n",
+    .functions = "main=0/≈1500000/-; mix=1500000/1500000/1",
+    .metric = "cycles" },
+  { .name = "billions-of-events",
+    .text = "Each sample counts as 1 cache misses.\n"
+            " time cache mis cache mi calls Gm/call Gm/call name\n"
+            "100.00 7000000000.00 7000000000.00 f\n",
+    .functions = "f=7000000000/-/-",
+    .metric = "cache misses" },
+  { .name = "dimension-after-the-graph",
+    .text = GRAPH " time cycles cycles calls c/call c/call name\n",
+    .functions = "main=1/≈4/-; work=3/3/4",
+    .metric = "cycles" },
+  { .name = "bsd-layout",
+    .text = "granularity: each sample hit covers 2 byte(s) for 1.00% of 4.00 seconds\n" GRAPH
+            "granularity: each sample hit covers 2 byte(s) for 1.00% of 4.00 page faults\n",
+    .functions = "main=1/≈4/-; work=3/3/4",
+    .metric = "page faults" },
+  { .name = "fractions-of-a-dimension",
+    .text = "Each sample counts as 0.01 joules.\n100.00 0.25 0.25 f\n",
+    .functions = "f=250000/-/-",
+    .metric = "joules/1000000" },
+  { .name = "milliseconds",
+    .text = " time msecs msecs calls ms/call ms/call name\n100.00 2.50 2.50 f\n",
+    .functions = "f=2.50 ms/-/-" },
+  { .name = "kiloseconds-per-call",
+    .text = HEADING ("Ks") "75.00 3000.00 3000.00 g\n25.00 4000.00 1000.00 1 1.00 4.00 f\n",
+    .functions = "f=1000 s/≈4000 s/1; g=3000 s/-/-" },
+  { .name = "whole",
+    .text = HEADING ("ms") FLAT "\f\n" GRAPH "\f\nIndex by function name\n\n [1] main  [2] work\n",
+    .functions = BOTH },
+  { .name = "graph-first", .text = GRAPH HEADING ("ms") FLAT, .functions = BOTH },
+  { .name = "graph-only", .text = GRAPH, .functions = BOTH },
+  { .name = "flat-only", .text = HEADING ("ms") FLAT, .functions = FLAT_ONLY },
+  { .name = "no-heading", .text = FLAT, .functions = "main=1.00 s/-/-; work=3.00 s/-/4" },
+  { .name = "unit-per-call",
+    .text = HEADING ("us") "100.00 1.00 1.00 10000 100.00 100.00 f\n",
+    .functions = "f=1.00 s/1.00 s/10000" },
+  { .name = "total-from-time-per-call",
+    .text = HEADING (" s") "75.00 3.00 3.00 1 3.00 3.00 g\n25.00 4.00 1.00 1 1.00 4.00 f\n",
+    .functions = "f=1.00 s/≈4.00 s/1; g=3.00 s/3.00 s/1" },
+  { .name = "decimal-commas-and-german",
+    .text = " Zeit  Sekunden Sekunden Aufrufe ms/Aufruf ms/Aufruf Name\n"
+            " 75,00 3,00 3,00 4 750,00 750,00 work\n 25,00 4,00 1,00 main\n",
+    .functions = FLAT_ONLY },
+  { .name = "quoted-in-a-mail",
+    .text = "> 75.00 3.00 3.00 work\n> 25.00 4.00 1.00 main\n",
+    .functions = "main=1.00 s/-/-; work=3.00 s/-/-" },
+  { .name = "last-rows-cut",
+    .text = "75.00 3.00 3.00 work\n",
+    .functions = "(not listed)=1.00 s/-/-; work=3.00 s/-/-" },
+  { .name = "first-rows-cut",
+    .text = "25.00 4.00 1.00 main\n",
+    .functions = "(not listed)=3.00 s/-/-; main=1.00 s/-/-" },
+  { .name = "rounding-is-no-gap",
+    .text = "50.09 1.00 1.00 f\n50.09 2.00 1.00 g\n",
+    .functions = "f=1.00 s/-/-; g=1.00 s/-/-" },
+  { .name = "c++-names",
+    .text = "50.00 1.00 1.00 A<int, 3>::operator[](int (&) [2]) const\n50.00 2.00 1.00 _ZN1B3runEv "
+            "[7]\n",
+    .functions = "A<int, 3>::operator[](int (&) [2]) const=1.00 s/-/-; B::run()=1.00 s/-/-" },
+  { .name = "by-line",
+    .text = "75.00 3.00 3.00 f (a.c:3 @ 11a9)\n25.00 4.00 1.00 f (a.c:4 @ 11b0)\n",
+    .functions = "f=4.00 s/-/-" },
+  { .name = "namesakes",
+    .text = "75.00 3.00 3.00 f\n25.00 4.00 1.00 f\n",
+    .functions = "f=3.00 s/-/-; f=1.00 s/-/-" },
+  { .name = "caller-without-entry",
+    .text = "  2.00 0.00 3/3 main [9]\n[1] 100.0 2.00 0.00 3 f [1]\n",
+    .functions = "f=2.00 s/2.00 s/3; main=0 s/-/-" },
+  { .name = "cycle",
+    .text =
+        "[1] 100.0 0.00 3.00 main [1]\n  3.00 0.00 1/1 f <cycle 1> [3]\n-----\n"
+        "[2] 100.0 3.00 0.00 1+5 <cycle 1 as a whole> [2]\n"
+        "  2.00 0.00 3 f <cycle 1> [3]\n  1.00 0.00 3 g <cycle 1> [4]\n-----\n"
+        "  2 g <cycle 1> [4]\n  3.00 0.00 1/1 main [1]\n"
+        "[3] 66.7 2.00 0.00 3 f <cycle 1> [3]\n  3 g <cycle 1> [4]\n-----\n"
+        "  3 f <cycle 1> [3]\n[4] 33.3 1.00 0.00 3 g <cycle 1> [4]\n  2 f <cycle 1> [3]\n-----\n",
+    .functions = "f=2.00 s/≈2.00 s/3; g=1.00 s/≈1.00 s/3; main=0 s/≈3.00 s/-" },
+  { .name = "cut-in-a-row",
+    .text = HEADING ("ms") "75.00 3.00 3.00 work\n25.00 4.0",
+    .functions = "(not listed)=1.00 s/-/-; work=3.00 s/-/-",
+    .damage = "Line 7 is left out" },
+  { .name = "cut-in-the-graph",
+    .text = FLAT "[1] 100.0 1.00 3.00 main [1]\n  3.00 0.00 4/4 wo",
+    .functions = "main=1.00 s/≈4.00 s/-; work=3.00 s/-/4",
+    .damage = "Line 4 is left out" },
 };
 
 static void

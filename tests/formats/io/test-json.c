@@ -1,3 +1,5 @@
+/* The streaming of JSON along routes, and the exact reading of its numbers. */
+
 #include "support/hl-test.h"
 
 #include "formats/io/hl-json.h"
@@ -12,10 +14,10 @@ enum
 };
 
 static const HlJsonRoute routes[] = {
-  { NODE, "id", ID },
-  { NODE, "children", CHILDREN },
-  { CHILDREN, NULL, NODE },
-  { NODE, NULL, NODE },
+  { .from = NODE, .key = "id", .to = ID },
+  { .from = NODE, .key = "children", .to = CHILDREN },
+  { .from = CHILDREN, .key = NULL, .to = NODE },
+  { .from = NODE, .key = NULL, .to = NODE },
 };
 
 static const char *
@@ -37,16 +39,33 @@ test_reading (void)
     gsize byte;
     HlJsonFailure failure;
   } cases[] = {
-    { "{\"x\": {\"id\": [1]}, \"children\": [{\"id\": 2}, {\"id\": \"\\u00e9\"}], \"id\": 3} {}",
-      "(0:(0:2)(1:é)3)(1:)" },
-    { "[{\"id\": 1},\n", "(0:(0:1)", "The JSON is cut short", 12, { TRUE, 1 } },
-    { "[{\"id\": 1},]\n", "(0:(0:1)", "This is not valid JSON", 11, { TRUE, 1 } },
-    { "[{\"x\": [\"a", "(0:(0:", "The JSON is cut short", 10, { TRUE, 3 } },
-    { "[{} {}]", "(0:(0:)", "This is not valid JSON", 4, { FALSE, 1 } },
-    { "{\"id\": \"bad\"}", "(0:bad", "It is bad", 11 },
+    { .text = "{\"x\": {\"id\": [1]}, \"children\": [{\"id\": 2}, {\"id\": \"\\u00e9\"}], \"id\": "
+              "3} {}",
+      .seen = "(0:(0:2)(1:é)3)(1:)" },
+    { .text = "[{\"id\": 1},\n",
+      .seen = "(0:(0:1)",
+      .error = "The JSON is cut short",
+      .byte = 12,
+      .failure = { .is_at_end = TRUE, .depth = 1 } },
+    { .text = "[{\"id\": 1},]\n",
+      .seen = "(0:(0:1)",
+      .error = "This is not valid JSON",
+      .byte = 11,
+      .failure = { .is_at_end = TRUE, .depth = 1 } },
+    { .text = "[{\"x\": [\"a",
+      .seen = "(0:(0:",
+      .error = "The JSON is cut short",
+      .byte = 10,
+      .failure = { .is_at_end = TRUE, .depth = 3 } },
+    { .text = "[{} {}]",
+      .seen = "(0:(0:)",
+      .error = "This is not valid JSON",
+      .byte = 4,
+      .failure = { .is_at_end = FALSE, .depth = 1 } },
+    { .text = "{\"id\": \"bad\"}", .seen = "(0:bad", .error = "It is bad", .byte = 11 },
   };
 
-  /* After some blocks of blanks, so that a block ends at each byte in turn. */
+  /* Blanks come before each text, as many as make a block end at each of its bytes in turn. */
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     for (gsize cut = 0; cut <= strlen (cases[i].text) + 1; cut++)
       {
@@ -80,17 +99,17 @@ test_numbers (void)
     guint decimals;
     gint64 number;
   } cases[] = {
-    { "12", 3, 12000 },
-    { "-1.2345", 3, -1235 },
-    { "1700000000123456.789", 3, 1700000000123456789 },
-    { "9223372036854775807", 0, G_MAXINT64 },
-    { "1.5e-3", 6, 1500 },
-    { "2E2", 0, 200 },
-    { "9223372036854775808", 0, HL_UNKNOWN },
-    { "1e99", 0, HL_UNKNOWN },
-    { "", 0, HL_UNKNOWN },
-    { "1x", 0, HL_UNKNOWN },
-    { "nan", 0, HL_UNKNOWN },
+    { .text = "12", .decimals = 3, .number = 12000 },
+    { .text = "-1.2345", .decimals = 3, .number = -1235 },
+    { .text = "1700000000123456.789", .decimals = 3, .number = 1700000000123456789 },
+    { .text = "9223372036854775807", .decimals = 0, .number = G_MAXINT64 },
+    { .text = "1.5e-3", .decimals = 6, .number = 1500 },
+    { .text = "2E2", .decimals = 0, .number = 200 },
+    { .text = "9223372036854775808", .decimals = 0, .number = HL_UNKNOWN },
+    { .text = "1e99", .decimals = 0, .number = HL_UNKNOWN },
+    { .text = "", .decimals = 0, .number = HL_UNKNOWN },
+    { .text = "1x", .decimals = 0, .number = HL_UNKNOWN },
+    { .text = "nan", .decimals = 0, .number = HL_UNKNOWN },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)

@@ -13,13 +13,16 @@
 #define IN_KERNEL ((guint64) -128)
 #define IN_USER ((guint64) -512)
 #define DEFERRED ((guint64) -640)
-#define MISC_13 0x2000
-#define MISC_14 0x4000
+/* Bits of a record's `misc`, whose meaning depends on its type. */
+#define MISC_EXEC 0x2000
+#define MISC_SWITCH_OUT 0x2000
+#define MISC_PREEMPTED 0x4000
+#define MISC_HAS_BUILD_ID 0x4000
 #define BASIC (HL_PERF_HAS_IDENTIFIER | HL_PERF_HAS_IP | HL_PERF_HAS_TID | HL_PERF_HAS_TIME)
 #define CHAINED (BASIC | HL_PERF_HAS_CALLCHAIN)
 #define ATTRIBUTES_BYTES 96
 
-/* Type and config. */
+/* Each event is two arguments: its type and its config. */
 #define CYCLES 0, 0
 #define INSTRUCTIONS 0, 1
 #define CPU_CLOCK 1, 0
@@ -47,7 +50,7 @@ typedef struct
 {
   Layout layout;
   GByteArray *attributes, *records, *bytes;
-  GByteArray *out; /* one of those */
+  GByteArray *out; /* whichever of the three is being written */
   gsize record_start;
   const char *const *command;
   guint64 flags; /* of the events to come */
@@ -89,14 +92,16 @@ begin (File *self, guint type, guint misc)
   put (self, 0, 2);
 }
 
+/* Fills in the size of the record that begin() started. */
 static void
 end (File *self)
 {
   gsize size = self->out->len - self->record_start;
+  guint8 *field = self->out->data + self->record_start + 6;
   gboolean is_big = self->layout == BIG_ENDIAN_FILE;
 
-  self->out->data[self->record_start + 6 + is_big] = size;
-  self->out->data[self->record_start + 7 - is_big] = size >> 8;
+  field[0] = is_big ? size >> 8 : size;
+  field[1] = is_big ? size : size >> 8;
 }
 
 static void
@@ -166,7 +171,8 @@ add_sample (File *self, guint id, guint pid, guint64 time, guint64 ip, const gui
   end (self);
 }
 
-/* Pieces of 7 bytes, so that records straddle them, in both types of record. */
+/* Packs the records into pieces of 7 bytes, so that they straddle them. The pieces alternate
+ * between the two types of packed record. */
 static void
 pack_records (File *self)
 {
@@ -236,7 +242,7 @@ assemble (File *self)
     put_command (self);
 }
 
-/* Also reads it damaged. */
+/* Assembles the file and loads it, and then also loads damaged copies of it. */
 static void
 load (File *self)
 {
@@ -266,8 +272,12 @@ check (File *self, const char *metric, const char *wanted)
 static void
 set_up (File *self, gconstpointer layout)
 {
-  *self = (File){ GPOINTER_TO_INT (layout), g_byte_array_new (), g_byte_array_new (),
-                  g_byte_array_new () };
+  *self = (File){
+    .layout = GPOINTER_TO_INT (layout),
+    .attributes = g_byte_array_new (),
+    .records = g_byte_array_new (),
+    .bytes = g_byte_array_new (),
+  };
   g_free (hl_test_write_file ("perf-7.map", "1000 100 main\n1100 100 work\n1200 100 other\n"));
   add_mapping (self, 1, MAIN, "//anon");
 }
@@ -312,7 +322,7 @@ test_events (File *self, gconstpointer unused)
   add_event (self, CYCLES, BASIC);
   add_event (self, INSTRUCTIONS, BASIC | HL_PERF_HAS_PERIOD);
   add_sample (self, 2, PID, 10, WORK, NULL, 0);
-  /* Its payload lies beyond its size. */
+  /* The payload of tracing data lies beyond the size of its record. */
   begin (self, HL_PERF_RECORD_TRACING_DATA, 0);
   put (self, 16, 8);
   end (self);
@@ -376,7 +386,7 @@ test_kinds_of_core (File *self, gconstpointer unused)
   g_assert_cmpuint (hl_profile_find_metric (self->profile, "L1-dcache-load-misses"), ==, HL_NONE);
 }
 
-/* The sample itself is that of another thread, in the kernel. */
+/* Adds a wait as "--off-cpu" does: in the raw data of another thread's sample in the kernel. */
 static void
 add_off_cpu (File *self, guint64 time, guint pid, guint tid, guint64 length, guint64 address)
 {
@@ -418,10 +428,10 @@ add_user_ticks (File *self, const char *const *command)
   add_record (self, HL_PERF_RECORD_SWITCH, 0, 100, NULL, 0);
   add_sample (self, 1, PID, 110, WORK, NULL, 0);
   add_sample (self, 1, PID, 140, WORK, NULL, 0);
-  add_record (self, HL_PERF_RECORD_SWITCH, MISC_13 | MISC_14, 150, NULL, 0);
+  add_record (self, HL_PERF_RECORD_SWITCH, MISC_SWITCH_OUT | MISC_PREEMPTED, 150, NULL, 0);
   add_record (self, HL_PERF_RECORD_SWITCH, 0, 500, NULL, 0);
   add_sample (self, 1, PID, 510, OTHER, NULL, 0);
-  add_record (self, HL_PERF_RECORD_SWITCH, MISC_13, 550, NULL, 0);
+  add_record (self, HL_PERF_RECORD_SWITCH, MISC_SWITCH_OUT, 550, NULL, 0);
 }
 
 static void
@@ -431,7 +441,7 @@ test_unsampled_kernel (File *self, gconstpointer unused)
   /* Another process ends before its first tick. */
   begin (self, HL_PERF_RECORD_SWITCH, 0);
   end_with_trailer (self, PID + 1, 600);
-  begin (self, HL_PERF_RECORD_SWITCH, MISC_13);
+  begin (self, HL_PERF_RECORD_SWITCH, MISC_SWITCH_OUT);
   end_with_trailer (self, PID + 1, 604);
   load (self);
 
@@ -478,7 +488,7 @@ test_fork_and_exec (File *self, gconstpointer unused)
   begin (self, HL_PERF_RECORD_FINISHED_ROUND, 0);
   end (self);
   add_record (self, HL_PERF_RECORD_FORK, 0, 10, WORDS (child_of_parent, child_of_parent, 10));
-  add_name (self, 8, 30, MISC_13, "child");
+  add_name (self, 8, 30, MISC_EXEC, "child");
   add_sample (self, 1, PID, 50, OTHER, NULL, 0);
   load (self);
 
@@ -492,9 +502,9 @@ static void
 test_switches_and_losses (File *self, gconstpointer unused)
 {
   add_event (self, CYCLES, BASIC);
-  add_record (self, HL_PERF_RECORD_SWITCH, MISC_13 | MISC_14, 10, NULL, 0);
+  add_record (self, HL_PERF_RECORD_SWITCH, MISC_SWITCH_OUT | MISC_PREEMPTED, 10, NULL, 0);
   add_record (self, HL_PERF_RECORD_SWITCH, 0, 20, NULL, 0);
-  add_record (self, HL_PERF_RECORD_SWITCH, MISC_13, 30, NULL, 0);
+  add_record (self, HL_PERF_RECORD_SWITCH, MISC_SWITCH_OUT, 30, NULL, 0);
   add_record (self, HL_PERF_RECORD_SWITCH, 0, 70, NULL, 0);
   add_sample (self, 1, PID, 80, WORK, NULL, 0);
   add_record (self, HL_PERF_RECORD_LOST, 0, 90, WORDS (1, 5));
@@ -515,7 +525,7 @@ test_kernel (File *self, gconstpointer unused)
       "mkdir -p .debug/.build-id/ab/cd && printf '%s' >.debug/.build-id/ab/cd/kallsyms",
       "ffffffff92000000 T _text\nffffffff92000100 t sys_read\n"));
   add_event (self, CYCLES, CHAINED);
-  begin (self, HL_PERF_RECORD_MMAP2, HL_PERF_MODE_KERNEL | MISC_14);
+  begin (self, HL_PERF_RECORD_MMAP2, HL_PERF_MODE_KERNEL | MISC_HAS_BUILD_ID);
   put_words (self, WORDS (G_MAXUINT32, KERNEL, 0x1000, KERNEL, 0xcdab00000002, 0, 0, 0));
   put_text (self, "[kernel.kallsyms]_text");
   end_with_trailer (self, 0, 0);
@@ -543,7 +553,7 @@ test_broken_chain (File *self, gconstpointer unused)
   hl_test_check_note (self->profile, HL_NOTE_MISSING, "ends early in 1 of 2 samples");
 }
 
-/* x29, x30, sp and pc; then a stack of 32 bytes, of which 16 were in use. */
+/* The sample holds x29, x30, sp and pc; then a stack of 32 bytes, of which 16 were in use. */
 static void
 test_aarch64_registers (File *self, gconstpointer unused)
 {
@@ -587,25 +597,25 @@ main (int argc, char **argv)
     void (*run) (File *self, gconstpointer layout);
     Layout layout;
   } cases[] = {
-    { "/perf-data/layout/plain", test_layout, PLAIN },
-    { "/perf-data/layout/big-endian", test_layout, BIG_ENDIAN_FILE },
-    { "/perf-data/layout/piped", test_layout, PIPED },
-    { "/perf-data/layout/packed", test_layout, PACKED },
-    { "/perf-data/layout/killed", test_layout, KILLED },
-    { "/perf-data/events", test_events, PIPED },
-    { "/perf-data/extended-types", test_extended_types },
-    { "/perf-data/kinds-of-core", test_kinds_of_core, PIPED },
-    { "/perf-data/off-cpu/plain", test_off_cpu },
-    { "/perf-data/off-cpu/big-endian", test_off_cpu, BIG_ENDIAN_FILE },
-    { "/perf-data/unsampled-kernel", test_unsampled_kernel },
-    { "/perf-data/pause-is-not-kernel", test_pause_is_not_kernel },
-    { "/perf-data/group", test_group },
-    { "/perf-data/fork-and-exec", test_fork_and_exec },
-    { "/perf-data/switches-and-losses", test_switches_and_losses },
-    { "/perf-data/kernel", test_kernel },
-    { "/perf-data/broken-chain", test_broken_chain },
-    { "/perf-data/aarch64-registers", test_aarch64_registers },
-    { "/perf-data/mapped-pipe", test_mapped_pipe },
+    { .path = "/perf-data/layout/plain", .run = test_layout, .layout = PLAIN },
+    { .path = "/perf-data/layout/big-endian", .run = test_layout, .layout = BIG_ENDIAN_FILE },
+    { .path = "/perf-data/layout/piped", .run = test_layout, .layout = PIPED },
+    { .path = "/perf-data/layout/packed", .run = test_layout, .layout = PACKED },
+    { .path = "/perf-data/layout/killed", .run = test_layout, .layout = KILLED },
+    { .path = "/perf-data/events", .run = test_events, .layout = PIPED },
+    { .path = "/perf-data/extended-types", .run = test_extended_types },
+    { .path = "/perf-data/kinds-of-core", .run = test_kinds_of_core, .layout = PIPED },
+    { .path = "/perf-data/off-cpu/plain", .run = test_off_cpu },
+    { .path = "/perf-data/off-cpu/big-endian", .run = test_off_cpu, .layout = BIG_ENDIAN_FILE },
+    { .path = "/perf-data/unsampled-kernel", .run = test_unsampled_kernel },
+    { .path = "/perf-data/pause-is-not-kernel", .run = test_pause_is_not_kernel },
+    { .path = "/perf-data/group", .run = test_group },
+    { .path = "/perf-data/fork-and-exec", .run = test_fork_and_exec },
+    { .path = "/perf-data/switches-and-losses", .run = test_switches_and_losses },
+    { .path = "/perf-data/kernel", .run = test_kernel },
+    { .path = "/perf-data/broken-chain", .run = test_broken_chain },
+    { .path = "/perf-data/aarch64-registers", .run = test_aarch64_registers },
+    { .path = "/perf-data/mapped-pipe", .run = test_mapped_pipe },
   };
 
   hl_test_init (&argc, &argv);

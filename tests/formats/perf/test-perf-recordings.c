@@ -132,7 +132,10 @@ check_program (const char *binaries, gboolean uses_debuginfod, HlModuleState sta
   const HlModule *module = graph->profile->modules;
 
   while (!g_str_has_suffix (module->path, "/spin"))
-    g_assert_true (++module < graph->profile->modules + graph->profile->n_modules);
+    {
+      module++;
+      g_assert_true (module < graph->profile->modules + graph->profile->n_modules);
+    }
   g_assert_cmpint (module->state, ==, state);
   g_assert_cmpint (strstr (functions, "stir=") != NULL, ==, state == HL_MODULE_FOUND);
   if (state == HL_MODULE_MISMATCHED)

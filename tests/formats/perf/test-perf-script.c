@@ -1,3 +1,5 @@
+/* The reader of perf script's text, with each choice of fields, and compared with perf report. */
+
 #include <string.h>
 
 #include "analysis/graph/hl-counters.h"
@@ -19,68 +21,123 @@ static const char two_events[] = SAMPLE
 static const char hybrid[] = ON_TWO_KINDS ("cpu_atom/cycles/Pu", "cpu_core/cycles/Pu");
 
 static const HlTestCase cases[] = {
-  { "periods", SAMPLE "app 7 2.0: 5000000000 cycles:u:\n" MAIN,
-    "leaf=5/5/-; main=5000000000/5000000005/-" },
-  { "samples", SAMPLE "app 7 2.0: 9 cycles:u:\n" MAIN "\n", COUNTED, "samples" },
-  { "no-periods", "app 7 1.0: cpu-clock:\n" LEAF MAIN "\napp 7 2.0: cpu-clock:\n" MAIN "\n",
-    COUNTED },
-  { "no-events", "app 7 1.0:\n" LEAF MAIN "\napp 7 2.0:\n" MAIN "\n", COUNTED },
-  { "no-times", "dd 7\n" LEAF MAIN "\ndd 7\n" MAIN "\n", COUNTED },
-  { "no-times-but-periods", "app     7          5 cycles:u:\n" LEAF MAIN "\n", ONE_SAMPLE },
-  { "first-event", two_events, ONE_SAMPLE },
-  { "tracepoint", two_events, "main=1/1/-", "samples:sched:sched_switch" },
-  { "hybrid", hybrid, "leaf=50/50/-; main=2/52/-" },
-  { "hybrid-by-plain-name", hybrid, "leaf=50/50/-; main=2/52/-", "cycles:Pu" },
-  { "hybrid-one-kind", hybrid, "main=2/2/-", "cpu_atom/cycles/Pu" },
-  { "hybrid-samples", hybrid, "leaf=1/1/-; main=0/1/-", "samples:cpu_core/cycles/Pu" },
-  { "hybrid-inner-modifiers", ON_TWO_KINDS ("cpu_atom/cycles:p/", "cpu_core/cycles:ppp/"),
-    "leaf=50/50/-; main=2/52/-" },
-  { "hybrid-terms", ON_TWO_KINDS ("cpu_atom/mem-loads,ldlat=9/P", "cpu_core/mem-loads,ldlat=30/"),
-    "leaf=50/50/-; main=2/52/-", "mem-loads:P" },
-  { "big-little", ON_TWO_KINDS ("armv8_cortex_a53/cycles/", "armv8_cortex_a72/cycles/"),
-    "leaf=50/50/-; main=2/52/-", "cycles" },
-  { "hybrid-other-levels", ON_TWO_KINDS ("cpu_atom/cycles/k", "cpu_core/cycles/u"), "main=2/2/-" },
-  { "hybrid-no-periods",
-    "app 7 1.0: cpu_atom/cycles/:\n" MAIN "\napp 7 2.0: cpu_core/cycles/:\n" LEAF MAIN "\n",
-    COUNTED },
-  { "stayed-on-one-kind", "app 7 1.0: 5 cpu_core/cycles/:\n" LEAF MAIN "\n", ONE_SAMPLE, "cycles" },
-  { "off-cpu",
-    "app 7 1.0: 600 offcpu-time:\n" MAIN "\napp 7 18446744069.414584: 40 offcpu-time:\n" LEAF MAIN
-    "\n",
-    "leaf=40 ns/40 ns/-; main=600 ns/640 ns/-" },
-  { "recursion", "app 7 1.0: 5 cycles:\n" LEAF MAIN LEAF MAIN "\n", ONE_SAMPLE },
-  { "one-line",
-    "  cafe 7 1.0: 2 cycles:      55d0c0001100 add+0x4 (/opt/app)\n"
-    "  cafe 7 1.1: 3 cycles: 401100 add+0x4 (/opt/app) insn: 48 89 e5\n"
-    "  cafe 7 1.2: 4 faults:     7f0000000010 table (/opt/app)           401200 fade (/opt/app)\n",
-    "add=5/5/-" },
-  { "one-line-after-data-address",
-    "app 7 1.2: 4 faults:     7f0000000010 table (/opt/app)           401200 fade (/opt/app)\n",
-    "fade=4/4/-" },
-  { "stack-after-data-address",
-    "app 7 1.2: 5 faults:     7f0000000010 table (/opt/app)\n" LEAF MAIN "\n", ONE_SAMPLE },
-  { "parentheses",
-    "app 7 1.0: 1 cycles:\n\t10 (anonymous namespace)::f(int (*)())+0x8 (/a (b)/c (deleted))\n"
-    "\t20 Lorg/A;.run ([JIT app cache])\n\n",
-    "(anonymous namespace)::f(int (*)())=1/1/-; Lorg/A;.run=0/1/-" },
-  { "mangled-and-unknown", "app 7 1.0: 1 cycles:\n\t10 _Z1fv (/a)\n\t0 [unknown] ([unknown])\n\n",
-    "[unknown]=0/1/-; f()=1/1/-" },
-  { "empty-stack", SAMPLE "app 7 2.0: 1 cycles:u:\n\n" SAMPLE,
-    "(no stack)=1/1/-; leaf=10/10/-; main=0/10/-" },
-  { "other-lines",
-    "# captured on : today\n#\napp 7 0.5: PERF_RECORD_MMAP2 7/7: [0x1000(0x10) @ 0]: r-xp "
-    "/opt/app\n"
-    "app 7 1.0: 5 cycles:\n" LEAF "  app[1100]\n" MAIN "  ??:0\n|12  work ();\n ABI:2 AX:0x1\n\n"
-    "PERF_RECORD_FINISHED_ROUND\n",
-    ONE_SAMPLE },
-  { "no-last-line-end", "app 7 1.0: 5 cycles:\n" LEAF "\t1200 main (/opt/app)", ONE_SAMPLE },
-  { "cut-in-frame", SAMPLE "app 7 2.0: 5 cycles:u:\n" LEAF "\t1200 ma", ONE_SAMPLE,
+  { .name = "periods",
+    .text = SAMPLE "app 7 2.0: 5000000000 cycles:u:\n" MAIN,
+    .functions = "leaf=5/5/-; main=5000000000/5000000005/-" },
+  { .name = "samples",
+    .text = SAMPLE "app 7 2.0: 9 cycles:u:\n" MAIN "\n",
+    .functions = COUNTED,
+    .metric = "samples" },
+  { .name = "no-periods",
+    .text = "app 7 1.0: cpu-clock:\n" LEAF MAIN "\napp 7 2.0: cpu-clock:\n" MAIN "\n",
+    .functions = COUNTED },
+  { .name = "no-events",
+    .text = "app 7 1.0:\n" LEAF MAIN "\napp 7 2.0:\n" MAIN "\n",
+    .functions = COUNTED },
+  { .name = "no-times", .text = "dd 7\n" LEAF MAIN "\ndd 7\n" MAIN "\n", .functions = COUNTED },
+  { .name = "no-times-but-periods",
+    .text = "app     7          5 cycles:u:\n" LEAF MAIN "\n",
+    .functions = ONE_SAMPLE },
+  { .name = "first-event", .text = two_events, .functions = ONE_SAMPLE },
+  { .name = "tracepoint",
+    .text = two_events,
+    .functions = "main=1/1/-",
+    .metric = "samples:sched:sched_switch" },
+  { .name = "hybrid", .text = hybrid, .functions = "leaf=50/50/-; main=2/52/-" },
+  { .name = "hybrid-by-plain-name",
+    .text = hybrid,
+    .functions = "leaf=50/50/-; main=2/52/-",
+    .metric = "cycles:Pu" },
+  { .name = "hybrid-one-kind",
+    .text = hybrid,
+    .functions = "main=2/2/-",
+    .metric = "cpu_atom/cycles/Pu" },
+  { .name = "hybrid-samples",
+    .text = hybrid,
+    .functions = "leaf=1/1/-; main=0/1/-",
+    .metric = "samples:cpu_core/cycles/Pu" },
+  { .name = "hybrid-inner-modifiers",
+    .text = ON_TWO_KINDS ("cpu_atom/cycles:p/", "cpu_core/cycles:ppp/"),
+    .functions = "leaf=50/50/-; main=2/52/-" },
+  { .name = "hybrid-terms",
+    .text = ON_TWO_KINDS ("cpu_atom/mem-loads,ldlat=9/P", "cpu_core/mem-loads,ldlat=30/"),
+    .functions = "leaf=50/50/-; main=2/52/-",
+    .metric = "mem-loads:P" },
+  { .name = "big-little",
+    .text = ON_TWO_KINDS ("armv8_cortex_a53/cycles/", "armv8_cortex_a72/cycles/"),
+    .functions = "leaf=50/50/-; main=2/52/-",
+    .metric = "cycles" },
+  { .name = "hybrid-other-levels",
+    .text = ON_TWO_KINDS ("cpu_atom/cycles/k", "cpu_core/cycles/u"),
+    .functions = "main=2/2/-" },
+  { .name = "hybrid-no-periods",
+    .text = "app 7 1.0: cpu_atom/cycles/:\n" MAIN "\napp 7 2.0: cpu_core/cycles/:\n" LEAF MAIN "\n",
+    .functions = COUNTED },
+  { .name = "stayed-on-one-kind",
+    .text = "app 7 1.0: 5 cpu_core/cycles/:\n" LEAF MAIN "\n",
+    .functions = ONE_SAMPLE,
+    .metric = "cycles" },
+  { .name = "off-cpu",
+    .text = "app 7 1.0: 600 offcpu-time:\n" MAIN
+            "\napp 7 18446744069.414584: 40 offcpu-time:\n" LEAF MAIN "\n",
+    .functions = "leaf=40 ns/40 ns/-; main=600 ns/640 ns/-" },
+  { .name = "recursion",
+    .text = "app 7 1.0: 5 cycles:\n" LEAF MAIN LEAF MAIN "\n",
+    .functions = ONE_SAMPLE },
+  { .name = "one-line",
+    .text = "  cafe 7 1.0: 2 cycles:      55d0c0001100 add+0x4 (/opt/app)\n"
+            "  cafe 7 1.1: 3 cycles: 401100 add+0x4 (/opt/app) insn: 48 89 e5\n"
+            "  cafe 7 1.2: 4 faults:     7f0000000010 table (/opt/app)           401200 fade "
+            "(/opt/app)\n",
+    .functions = "add=5/5/-" },
+  { .name = "one-line-after-data-address",
+    .text =
+        "app 7 1.2: 4 faults:     7f0000000010 table (/opt/app)           401200 fade (/opt/app)\n",
+    .functions = "fade=4/4/-" },
+  { .name = "stack-after-data-address",
+    .text = "app 7 1.2: 5 faults:     7f0000000010 table (/opt/app)\n" LEAF MAIN "\n",
+    .functions = ONE_SAMPLE },
+  { .name = "parentheses",
+    .text =
+        "app 7 1.0: 1 cycles:\n\t10 (anonymous namespace)::f(int (*)())+0x8 (/a (b)/c (deleted))\n"
+        "\t20 Lorg/A;.run ([JIT app cache])\n\n",
+    .functions = "(anonymous namespace)::f(int (*)())=1/1/-; Lorg/A;.run=0/1/-" },
+  { .name = "mangled-and-unknown",
+    .text = "app 7 1.0: 1 cycles:\n\t10 _Z1fv (/a)\n\t0 [unknown] ([unknown])\n\n",
+    .functions = "[unknown]=0/1/-; f()=1/1/-" },
+  { .name = "empty-stack",
+    .text = SAMPLE "app 7 2.0: 1 cycles:u:\n\n" SAMPLE,
+    .functions = "(no stack)=1/1/-; leaf=10/10/-; main=0/10/-" },
+  { .name = "other-lines",
+    .text = "# captured on : today\n#\napp 7 0.5: PERF_RECORD_MMAP2 7/7: [0x1000(0x10) @ 0]: r-xp "
+            "/opt/app\n"
+            "app 7 1.0: 5 cycles:\n" LEAF "  app[1100]\n" MAIN
+            "  ??:0\n|12  work ();\n ABI:2 AX:0x1\n\n"
+            "PERF_RECORD_FINISHED_ROUND\n",
+    .functions = ONE_SAMPLE },
+  { .name = "no-last-line-end",
+    .text = "app 7 1.0: 5 cycles:\n" LEAF "\t1200 main (/opt/app)",
+    .functions = ONE_SAMPLE },
+  { .name = "cut-in-frame",
+    .text = SAMPLE "app 7 2.0: 5 cycles:u:\n" LEAF "\t1200 ma",
+    .functions = ONE_SAMPLE,
     .damage = "cut short at line 7" },
-  { "cut-in-heading", SAMPLE "app 7 2.0: 5 cyc", ONE_SAMPLE, .damage = "cut short at line 5" },
-  { "cut-after-heading", SAMPLE "app 7 2.0: 5 cycles:u:\n", ONE_SAMPLE,
+  { .name = "cut-in-heading",
+    .text = SAMPLE "app 7 2.0: 5 cyc",
+    .functions = ONE_SAMPLE,
     .damage = "cut short at line 5" },
-  { "starts-in-stack", MAIN "\n" SAMPLE, ONE_SAMPLE, .damage = "Line 1 is left out" },
-  { "damaged-heading", SAMPLE "app 7 2.\n" MAIN "\n", ONE_SAMPLE, .damage = "Line 5 is left out" },
+  { .name = "cut-after-heading",
+    .text = SAMPLE "app 7 2.0: 5 cycles:u:\n",
+    .functions = ONE_SAMPLE,
+    .damage = "cut short at line 5" },
+  { .name = "starts-in-stack",
+    .text = MAIN "\n" SAMPLE,
+    .functions = ONE_SAMPLE,
+    .damage = "Line 1 is left out" },
+  { .name = "damaged-heading",
+    .text = SAMPLE "app 7 2.\n" MAIN "\n",
+    .functions = ONE_SAMPLE,
+    .damage = "Line 5 is left out" },
 };
 
 static void
@@ -92,7 +149,8 @@ check_functions (const char *text, const char *wanted)
   g_assert_cmpstr (functions, ==, wanted);
 }
 
-/* Here blank lines and tabs are all that marks a sample, so untidy forms would differ. */
+/* Without headings, blank lines and tabs are all that marks a sample. So these texts are not among
+ * the cases, which are also read with their white space changed. */
 static void
 test_no_headings (void)
 {
@@ -148,13 +206,13 @@ test_frames (void)
     gboolean is_inlined;
     guint32 line;
   } wanted[] = {
-    { "[ext4]", TRUE },
-    { "/boot/vmlinux-6.1", TRUE },
-    { "/opt/my app", FALSE, TRUE, 3 },
-    { "/opt/my app", FALSE, TRUE },
-    { "/opt/my app", FALSE, FALSE, 14 },
-    { NULL },
-    { "[vdso]" },
+    { .module = "[ext4]", .is_kernel = TRUE },
+    { .module = "/boot/vmlinux-6.1", .is_kernel = TRUE },
+    { .module = "/opt/my app", .is_kernel = FALSE, .is_inlined = TRUE, .line = 3 },
+    { .module = "/opt/my app", .is_kernel = FALSE, .is_inlined = TRUE },
+    { .module = "/opt/my app", .is_kernel = FALSE, .is_inlined = FALSE, .line = 14 },
+    { .module = NULL },
+    { .module = "[vdso]" },
   };
   g_autoptr (HlCallGraph) graph = hl_test_load_text ("app 7 1.0: 1 cycles:\n"
                                                      "\tffffffffc0001000 ext4_read ([ext4])\n"
@@ -169,7 +227,7 @@ test_frames (void)
   const HlProfile *profile = graph->profile;
   HlId stack = profile->sample_stack[0];
 
-  for (guint i = 0; i < G_N_ELEMENTS (wanted); i++, stack = profile->stack_parent[stack])
+  for (guint i = 0; i < G_N_ELEMENTS (wanted); i++)
     {
       const HlLocation *location = &profile->locations[profile->stack_location[stack]];
       HlId module = profile->functions[location->function].module;
@@ -182,6 +240,7 @@ test_frames (void)
       g_assert_cmpint (location->line, ==, wanted[i].line);
       g_assert_cmpstr (hl_profile_get_file (profile, location->file), ==,
                        wanted[i].line ? "/src/a.c" : NULL);
+      stack = profile->stack_parent[stack];
     }
   g_assert_cmpint (stack, ==, HL_NONE);
 }
@@ -240,8 +299,9 @@ compare_with_report (const char *options, const char *report)
       char *name;
       gint64 count = g_ascii_strtoll (rows[i], &name, 10);
 
+      name++; /* past the space */
       total += count;
-      if (g_str_has_prefix (++name, "spin_"))
+      if (g_str_has_prefix (name, "spin_"))
         g_assert_cmpint (graph->costs[hl_test_find_function (graph, name)].self, ==, count);
     }
   g_assert_cmpint (graph->total, ==, total);

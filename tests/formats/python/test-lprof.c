@@ -1,3 +1,5 @@
+/* The reader of line_profiler's pickles, and the calls that it takes from the source. */
+
 #include "support/hl-test.h"
 
 #include "analysis/graph/hl-lines.h"

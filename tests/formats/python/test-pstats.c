@@ -1,3 +1,5 @@
+/* The reader of pstats: each version of marshal, and the tracing and sampling profilers. */
+
 #include "support/hl-test.h"
 
 #include "analysis/graph/hl-lines.h"
@@ -113,7 +115,7 @@ test_no_lines (void)
   g_assert_cmpuint (graph->profile->functions[0].line, ==, 7);
 }
 
-/* Each 10 ms. `top` calls `walk` from two lines, and `walk` calls itself. */
+/* Sampled every 10 ms. `top` calls `walk` from two lines, and `walk` calls itself. */
 #define SAMPLED_ENTRIES                                                                            \
   "('m.py', 3, 'walk'): (60, 60, 0.6, 0.6, {('m.py', 4, 'walk'): 50, ('m.py', 8, 'top'): 10}),"    \
   "('m.py', 4, 'walk'): (10, 60, 0.1, 0.6, {('m.py', 4, 'walk'): 200, ('m.py', 9, 'top'): 60}),"   \

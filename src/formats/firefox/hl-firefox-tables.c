@@ -1,7 +1,7 @@
-/* The newer encodings of a Firefox profile's columns. They suit typed arrays, which have no null.
- */
+/* Reads cells, and undoes the newer encodings of columns. Those suit typed arrays, which have no
+ * null, so they have flags and offsets in its place. */
 
-#include "formats/firefox/hl-firefox-private.h"
+#include "formats/firefox/hl-firefox-tables.h"
 
 #include <math.h>
 
@@ -19,13 +19,57 @@ static const struct
   HlFirefoxColumn flags;
   guint flag;
 } optional_columns[] = {
-  { HL_FIREFOX_FRAME_ADDRESS, HL_FIREFOX_FRAME_FLAGS, FRAME_HAS_ADDRESS },
-  { HL_FIREFOX_FRAME_LIBRARY, HL_FIREFOX_FRAME_FLAGS, FRAME_HAS_ADDRESS },
-  { HL_FIREFOX_FRAME_LINE, HL_FIREFOX_FRAME_FLAGS, FRAME_HAS_LINE },
-  { HL_FIREFOX_FUNCTION_RESOURCE, HL_FIREFOX_FUNCTION_FLAGS, FUNCTION_HAS_RESOURCE },
-  { HL_FIREFOX_FUNCTION_SOURCE, HL_FIREFOX_FUNCTION_FLAGS, FUNCTION_HAS_SOURCE },
-  { HL_FIREFOX_FUNCTION_LINE, HL_FIREFOX_FUNCTION_FLAGS, FUNCTION_HAS_LINE },
+  { .column = HL_FIREFOX_FRAME_ADDRESS,
+    .flags = HL_FIREFOX_FRAME_FLAGS,
+    .flag = FRAME_HAS_ADDRESS },
+  { .column = HL_FIREFOX_FRAME_LIBRARY,
+    .flags = HL_FIREFOX_FRAME_FLAGS,
+    .flag = FRAME_HAS_ADDRESS },
+  { .column = HL_FIREFOX_FRAME_LINE, .flags = HL_FIREFOX_FRAME_FLAGS, .flag = FRAME_HAS_LINE },
+  { .column = HL_FIREFOX_FUNCTION_RESOURCE,
+    .flags = HL_FIREFOX_FUNCTION_FLAGS,
+    .flag = FUNCTION_HAS_RESOURCE },
+  { .column = HL_FIREFOX_FUNCTION_SOURCE,
+    .flags = HL_FIREFOX_FUNCTION_FLAGS,
+    .flag = FUNCTION_HAS_SOURCE },
+  { .column = HL_FIREFOX_FUNCTION_LINE,
+    .flags = HL_FIREFOX_FUNCTION_FLAGS,
+    .flag = FUNCTION_HAS_LINE },
 };
+
+const GArray *
+hl_firefox_get_column (const HlFirefoxThread *thread, HlFirefoxColumn column)
+{
+  const GArray *own = thread->tables.columns[column];
+
+  return own ? own : thread->process->shared.columns[column];
+}
+
+double
+hl_firefox_get_number (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row)
+{
+  const GArray *cells = hl_firefox_get_column (thread, column);
+
+  return cells && row < cells->len ? g_array_index (cells, double, row) : NAN;
+}
+
+HlId
+hl_firefox_get_index (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row)
+{
+  double number = hl_firefox_get_number (thread, column, row);
+
+  return number >= 0 && number <= G_MAXINT32 ? (HlId) number : HL_NONE;
+}
+
+const char *
+hl_firefox_get_string (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row)
+{
+  const GPtrArray *strings =
+      thread->tables.strings ? thread->tables.strings : thread->process->shared.strings;
+  HlId index = hl_firefox_get_index (thread, column, row);
+
+  return strings && index < strings->len ? strings->pdata[index] : NULL;
+}
 
 static gboolean
 has_flag (const GArray *flags, guint row, guint flag)
@@ -47,7 +91,7 @@ static GArray *
 decode_depths (GArray *flags)
 {
   for (guint row = 0; row < flags->len; row++)
-    g_array_index (flags, double, row) = has_flag (flags, row, FRAME_IS_INLINED);
+    g_array_index (flags, double, row) = has_flag (flags, row, FRAME_IS_INLINED) ? 1 : 0;
   return flags;
 }
 
@@ -72,7 +116,11 @@ decode_prefixes (GArray *offsets)
 void
 hl_firefox_tables_decode (HlFirefoxTables *self)
 {
-  GArray **columns = self->columns;
+  GArray **columns;
+
+  g_return_if_fail (self != NULL);
+
+  columns = self->columns;
 
   for (guint i = 0; i < G_N_ELEMENTS (optional_columns); i++)
     clear_unflagged_cells (columns[optional_columns[i].column], columns[optional_columns[i].flags],

@@ -3,12 +3,11 @@
 
 #pragma once
 
-#include "formats/hl-format.h"
 #include "formats/hl-json-profile.h"
 
 G_BEGIN_DECLS
 
-/* They double as places in the JSON. */
+/* The columns that are read. Their numbers double as places in the JSON. */
 typedef enum
 {
   HL_FIREFOX_SAMPLE_STACK = HL_JSON_TOP + 1,
@@ -19,7 +18,7 @@ typedef enum
   HL_FIREFOX_STACK_PREFIX,
   HL_FIREFOX_STACK_PREFIX_OFFSET, /* from version 66 */
   HL_FIREFOX_STACK_FRAME,
-  HL_FIREFOX_FRAME_TEXT, /* raw */
+  HL_FIREFOX_FRAME_TEXT, /* only in the raw layout */
   HL_FIREFOX_FRAME_FUNCTION,
   HL_FIREFOX_FRAME_ADDRESS,
   HL_FIREFOX_FRAME_LINE,
@@ -37,7 +36,8 @@ typedef enum
   HL_FIREFOX_N_COLUMNS,
 } HlFirefoxColumn;
 
-/* Any of them may be NULL. */
+/* The tables of a thread, or those that threads share. Any column may be NULL, and so may the
+ * strings. */
 typedef struct
 {
   GArray *columns[HL_FIREFOX_N_COLUMNS]; /* double; NAN for null */
@@ -48,7 +48,7 @@ typedef struct
 {
   const char *path;          /* nullable */
   const char *build_id;      /* nullable, and unchecked */
-  double start, end, offset; /* raw */
+  double start, end, offset; /* only in the raw layout */
 } HlFirefoxLibrary;
 
 typedef struct _HlFirefoxProcess HlFirefoxProcess;
@@ -73,29 +73,12 @@ typedef struct
 
 /* A thread's own column or else the shared one; nullable. */
 const GArray *hl_firefox_get_column (const HlFirefoxThread *thread, HlFirefoxColumn column);
-/* These take any row, and return NAN, HL_NONE or NULL for what is not there. */
+/* Each takes any row, and returns NAN, HL_NONE or NULL for a cell that is not there. */
 double hl_firefox_get_number (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row);
 HlId hl_firefox_get_index (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row);
 const char *hl_firefox_get_string (const HlFirefoxThread *thread, HlFirefoxColumn column, HlId row);
 
 /* Rewrites the columns that newer versions encode in other ways as those of the older. */
 void hl_firefox_tables_decode (HlFirefoxTables *self);
-
-/* Turns frames into locations, with names from the binaries where the file has only addresses. */
-typedef struct _HlFirefoxFrames HlFirefoxFrames;
-
-HlFirefoxFrames *hl_firefox_frames_new (HlLoadContext *context);
-/* Adds the notes about binaries, and frees it. */
-void hl_firefox_frames_finish (HlFirefoxFrames *self);
-/* Appends the frame's locations, outermost first. `is_caller` says that it is not a stack's last.
- */
-void hl_firefox_frames_locate (HlFirefoxFrames *self,
-                               const HlFirefoxThread *thread,
-                               HlId frame,
-                               gboolean is_caller,
-                               GArray *locations);
-
-/* `threads` holds HlFirefoxThread. */
-void hl_firefox_add_samples (HlLoadContext *context, const GPtrArray *threads);
 
 G_END_DECLS

@@ -1,3 +1,6 @@
+/* Options are read twice: by the process that was given them, before GTK starts; and then by the
+ * process that has the window, which may be an earlier one. */
+
 #include "config.h"
 
 #include "app/hl-application.h"
@@ -8,15 +11,17 @@
 #include "app/hl-preferences-window.h"
 #include "app/hl-renderer.h"
 #include "app/hl-window.h"
-#include "run/project/hl-project.h"
 
 #define EXIT_USAGE 2
+/* What handle_local_options() returns in place of an exit status. */
+#define CONTINUE_STARTING (-1)
 
 struct _HlApplication
 {
   AdwApplication parent_instance;
 
-  GPtrArray *early; /* the openers of this process's own command line */
+  /* HlOpener, for the files on this process's own command line, until a window takes them. */
+  GPtrArray *early_openers;
 };
 
 G_DEFINE_FINAL_TYPE (HlApplication, hl_application, ADW_TYPE_APPLICATION)
@@ -31,7 +36,7 @@ get_operands (GVariantDict *options)
   return operands;
 }
 
-/* Returns HlOpener. Names are relative to `folder`. */
+/* Returns HlOpener, one for each tab that the operands ask for. They are relative to `folder`. */
 static GPtrArray *
 start_opening (GVariantDict *options, const char *folder)
 {
@@ -40,16 +45,20 @@ start_opening (GVariantDict *options, const char *folder)
   g_autofree char *executable = NULL;
   g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_object_unref);
   const char *name;
-  guint n_each;
+  guint files_per_tab;
+
+  /* With --run, the operands are a command. */
+  if (!names || g_variant_dict_contains (options, "run"))
+    return openers;
 
   if (g_variant_dict_lookup (options, "exe", "^&ay", &name))
     executable = g_canonicalize_filename (name, folder);
-  for (guint i = 0; names && names[i] && !g_variant_dict_contains (options, "run"); i++)
+  for (guint i = 0; names[i]; i++)
     g_ptr_array_add (files, g_file_new_for_commandline_arg_and_cwd (names[i], folder));
-  n_each = g_variant_dict_contains (options, "merge") ? files->len : 1;
-  for (guint i = 0; i < files->len; i += n_each)
-    g_ptr_array_add (openers,
-                     hl_opener_new_for_files ((GFile **) files->pdata + i, n_each, executable));
+  files_per_tab = g_variant_dict_contains (options, "merge") ? files->len : 1;
+  for (guint i = 0; i < files->len; i += files_per_tab)
+    g_ptr_array_add (
+        openers, hl_opener_new_for_files ((GFile **) files->pdata + i, files_per_tab, executable));
   return openers;
 }
 
@@ -76,8 +85,8 @@ hl_application_handle_local_options (GApplication *application, GVariantDict *op
     }
   hl_renderer_choose ();
   /* GTK takes as long to start as a large profile takes to load, so they go side by side. */
-  HL_APPLICATION (application)->early = start_opening (options, folder);
-  return -1;
+  HL_APPLICATION (application)->early_openers = start_opening (options, folder);
+  return CONTINUE_STARTING;
 }
 
 static HlWindow *
@@ -97,19 +106,16 @@ hl_application_command_line (GApplication *application, GApplicationCommandLine 
   GVariantDict *options = g_application_command_line_get_options_dict (command_line);
   const char *folder = g_application_command_line_get_cwd (command_line);
   g_autofree const char **operands = get_operands (options);
-  g_autoptr (GPtrArray) openers = g_steal_pointer (&HL_APPLICATION (application)->early);
+  g_autoptr (GPtrArray) openers = g_steal_pointer (&HL_APPLICATION (application)->early_openers);
   HlWindow *window = get_window (application);
 
+  /* The command line of a second process arrives with nothing loaded yet. */
   if (!openers)
     openers = start_opening (options, folder ? folder : "/");
   for (guint i = 0; i < openers->len; i++)
     hl_window_add_opener (window, openers->pdata[i]);
   if (operands && g_variant_dict_contains (options, "run"))
-    {
-      g_autoptr (HlRunConfig) config = hl_project_propose_for_command (operands, folder);
-
-      hl_window_add_run (window, config, TRUE);
-    }
+    hl_window_add_command (window, operands, folder);
   if (g_variant_dict_contains (options, "example"))
     g_action_group_activate_action (G_ACTION_GROUP (window), "example", NULL);
   gtk_window_present (GTK_WINDOW (window));
@@ -163,29 +169,33 @@ static void
 hl_application_startup (GApplication *application)
 {
   static const GActionEntry entries[] = {
-    { "about", show_about },
-    { "quit", quit },
-    { "help", show_window },
-    { "shortcuts", show_window },
-    { "preferences", show_preferences },
+    { .name = "about", .activate = show_about },
+    { .name = "quit", .activate = quit },
+    { .name = "help", .activate = show_window },
+    { .name = "shortcuts", .activate = show_window },
+    { .name = "preferences", .activate = show_preferences },
   };
-  static const char *const accelerators[][3] = {
-    { "app.quit", "<Control>q" },
-    { "app.help", "F1" },
-    { "app.shortcuts", "<Control>question" },
-    { "app.preferences", "<Control>comma" },
-    { "win.open", "<Control>o" },
-    { "win.new-run", "<Control>n" },
-    { "win.close-tab", "<Control>w" },
-    { "page.run", "<Control>r" },
-    { "page.stop", "<Control>period" },
-    { "page.reload", "F5" },
-    { "page.find", "<Control>f" },
-    { "page.back", "<Alt>Left" },
-    { "page.forward", "<Alt>Right" },
-    { "page.panel", "F9" },
-    { "page.terminal", "<Control>t" },
-    { "page.save-source", "<Control>s" },
+  static const struct
+  {
+    const char *action;
+    const char *keys;
+  } accelerators[] = {
+    { .action = "app.quit", .keys = "<Control>q" },
+    { .action = "app.help", .keys = "F1" },
+    { .action = "app.shortcuts", .keys = "<Control>question" },
+    { .action = "app.preferences", .keys = "<Control>comma" },
+    { .action = "win.open", .keys = "<Control>o" },
+    { .action = "win.new-run", .keys = "<Control>n" },
+    { .action = "win.close-tab", .keys = "<Control>w" },
+    { .action = "page.run", .keys = "<Control>r" },
+    { .action = "page.stop", .keys = "<Control>period" },
+    { .action = "page.reload", .keys = "F5" },
+    { .action = "page.find", .keys = "<Control>f" },
+    { .action = "page.back", .keys = "<Alt>Left" },
+    { .action = "page.forward", .keys = "<Alt>Right" },
+    { .action = "page.panel", .keys = "F9" },
+    { .action = "page.terminal", .keys = "<Control>t" },
+    { .action = "page.save-source", .keys = "<Control>s" },
   };
 
   G_APPLICATION_CLASS (hl_application_parent_class)->startup (application);
@@ -196,14 +206,14 @@ hl_application_startup (GApplication *application)
   g_action_map_add_action_entries (G_ACTION_MAP (application), entries, G_N_ELEMENTS (entries),
                                    application);
   for (guint i = 0; i < G_N_ELEMENTS (accelerators); i++)
-    gtk_application_set_accels_for_action (GTK_APPLICATION (application), accelerators[i][0],
-                                           &accelerators[i][1]);
+    gtk_application_set_accels_for_action (GTK_APPLICATION (application), accelerators[i].action,
+                                           (const char *[]){ accelerators[i].keys, NULL });
 }
 
 static void
 hl_application_finalize (GObject *object)
 {
-  g_clear_pointer (&HL_APPLICATION (object)->early, g_ptr_array_unref);
+  g_clear_pointer (&HL_APPLICATION (object)->early_openers, g_ptr_array_unref);
 
   G_OBJECT_CLASS (hl_application_parent_class)->finalize (object);
 }
@@ -224,13 +234,17 @@ static void
 hl_application_init (HlApplication *self)
 {
   const GOptionEntry entries[] = {
-    { "exe", 0, 0, G_OPTION_ARG_FILENAME, NULL, _ ("The program that wrote a gmon.out"),
-      _ ("PROGRAM") },
-    { "merge", 0, 0, G_OPTION_ARG_NONE, NULL, _ ("Open the files together, summed") },
-    { "run", 0, 0, G_OPTION_ARG_NONE, NULL, _ ("Profile the command that follows “--”") },
-    { "example", 0, 0, G_OPTION_ARG_NONE, NULL, _ ("Profile a small example program") },
-    { "version", 0, 0, G_OPTION_ARG_NONE, NULL, _ ("Print the version") },
-    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL, _ ("[FILE…]") },
+    { .long_name = "exe",
+      .arg = G_OPTION_ARG_FILENAME,
+      .description = _ ("The program that wrote a gmon.out"),
+      .arg_description = _ ("PROGRAM") },
+    { .long_name = "merge", .description = _ ("Open the files together, summed") },
+    { .long_name = "run", .description = _ ("Profile the command that follows “--”") },
+    { .long_name = "example", .description = _ ("Profile a small example program") },
+    { .long_name = "version", .description = _ ("Print the version") },
+    { .long_name = G_OPTION_REMAINING,
+      .arg = G_OPTION_ARG_FILENAME_ARRAY,
+      .arg_description = _ ("[FILE…]") },
     G_OPTION_ENTRY_NULL,
   };
 

@@ -1,3 +1,5 @@
+/* The example's source is a resource, which is copied to where it can be built and edited. */
+
 #include "config.h"
 
 #include "app/hl-example.h"
@@ -12,8 +14,10 @@ hl_example_prepare (GError **error)
       g_build_filename (g_get_user_data_dir (), "hotline", "example", "primes.c", NULL);
   g_autoptr (GBytes) source = g_resources_lookup_data (HL_RESOURCE_PATH "/primes.c", 0, NULL);
 
-  if (!g_file_test (path, G_FILE_TEST_EXISTS)
-      && !hl_host_write_file (path, g_bytes_get_data (source, NULL), 0644, error))
+  /* The user may have edited the example. */
+  if (g_file_test (path, G_FILE_TEST_EXISTS))
+    return hl_project_propose (path);
+  if (!hl_host_write_file (path, g_bytes_get_data (source, NULL), 0644, error))
     return NULL;
   return hl_project_propose (path);
 }

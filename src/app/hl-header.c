@@ -1,3 +1,6 @@
+/* The header watches the current tab's document and session, and redoes all of itself when either
+ * changes. */
+
 #include "config.h"
 
 #include "app/hl-header.h"
@@ -26,6 +29,7 @@ struct _HlHeader
 
 G_DEFINE_FINAL_TYPE (HlHeader, hl_header, ADW_TYPE_BIN)
 
+/* Returns the subtitle, as in "1.2 s · 4 threads · perf". */
 static char *
 summarise (const HlCallGraph *graph)
 {
@@ -36,12 +40,17 @@ summarise (const HlCallGraph *graph)
   if (graph->unit == HL_UNIT_COUNT)
     g_string_append_printf (text, " %s", profile->metrics[graph->metric].name);
   if (profile->n_threads > 1)
-    g_string_append_printf (g_string_append (text, " · "),
-                            ngettext ("%u thread", "%u threads", profile->n_threads),
-                            profile->n_threads);
+    {
+      g_string_append (text, " · ");
+      g_string_append_printf (text, ngettext ("%u thread", "%u threads", profile->n_threads),
+                              profile->n_threads);
+    }
   if (profile->n_parts > 1)
-    g_string_append_printf (g_string_append (text, " · "),
-                            ngettext ("%u file", "%u files", profile->n_parts), profile->n_parts);
+    {
+      g_string_append (text, " · ");
+      g_string_append_printf (text, ngettext ("%u file", "%u files", profile->n_parts),
+                              profile->n_parts);
+    }
   g_string_append_printf (text, " · %s", profile->format);
   if (hl_profile_is_partial (profile))
     g_string_append_printf (text, " · %s", _ ("partial"));
@@ -62,6 +71,7 @@ update_metrics (HlHeader *self, const HlCallGraph *graph)
 
       if (m->description)
         g_string_append_printf (label, " — %s", m->description);
+      /* In a menu, a single underscore would mark a mnemonic. */
       g_string_replace (label, "_", "__", 0);
       g_menu_item_set_label (item, label->str);
       g_menu_item_set_action_and_target (item, "header.metric", "s", m->name);
@@ -171,6 +181,9 @@ hl_header_init (HlHeader *self)
 void
 hl_header_set_page (HlHeader *self, HlPage *page)
 {
+  g_return_if_fail (HL_IS_HEADER (self));
+  g_return_if_fail (page == NULL || HL_IS_PAGE (page));
+
   g_signal_group_set_target (self->document, page ? hl_page_get_document (page) : NULL);
   g_signal_group_set_target (self->session, page ? hl_page_get_session (page) : NULL);
   update (self);

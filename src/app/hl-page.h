@@ -15,14 +15,14 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (HlPage, hl_page, HL, PAGE, AdwBin)
 
 HlPage *hl_page_new_for_opener (HlOpener *opener);
-/* It shows the run panel, and starts nothing. */
+/* The new page shows the run panel, and starts nothing. */
 HlPage *hl_page_new_for_config (const HlRunConfig *config);
 
 HlDocument *hl_page_get_document (HlPage *self);
 HlSession *hl_page_get_session (HlPage *self);
 GActionGroup *hl_page_get_actions (HlPage *self);
 HlSourceView *hl_page_get_source_view (HlPage *self);
-/* NULL unless it shows just one file. */
+/* NULL unless the page shows just one file. */
 GFile *hl_page_get_file (HlPage *self);
 /* Shows the run panel, with the cursor in the next field to fill in. */
 void hl_page_focus_panel (HlPage *self);

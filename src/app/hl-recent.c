@@ -1,6 +1,9 @@
+/* The list is GTK's, which only the main thread may use. */
+
 #include "app/hl-recent.h"
 
-/* The file chooser lists whatever is chosen under the application's name, profile or not. */
+/* Profiles have a group of their own, as the file chooser lists whatever is chosen under the
+ * application's name, profile or not. */
 #define GROUP "hotline-profiles"
 
 static gboolean
@@ -19,6 +22,8 @@ add_uri (gpointer uri)
 void
 hl_recent_add (GFile *file)
 {
+  g_return_if_fail (G_IS_FILE (file));
+
   g_idle_add_full (G_PRIORITY_LOW, add_uri, g_file_get_uri (file), g_free);
 }
 
@@ -34,10 +39,15 @@ hl_recent_list (void)
 {
   g_autolist (GtkRecentInfo) items = g_list_sort (
       gtk_recent_manager_get_items (gtk_recent_manager_get_default ()), compare_latest_first);
-  GPtrArray *files = g_ptr_array_new_with_free_func (g_object_unref);
+  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
 
   for (GList *item = items; item; item = item->next)
-    if (gtk_recent_info_has_group (item->data, GROUP) && gtk_recent_info_exists (item->data))
-      g_ptr_array_add (files, g_file_new_for_uri (gtk_recent_info_get_uri (item->data)));
-  return files;
+    {
+      g_autofree char *path =
+          g_filename_from_uri (gtk_recent_info_get_uri (item->data), NULL, NULL);
+
+      if (path && gtk_recent_info_has_group (item->data, GROUP))
+        g_ptr_array_add (paths, g_steal_pointer (&path));
+    }
+  return paths;
 }

@@ -7,7 +7,7 @@
 G_BEGIN_DECLS
 
 void hl_recent_add (GFile *file);
-/* Returns GFile, the latest first, of those that still exist. */
+/* Returns the paths, the latest first. Their files may be gone. */
 GPtrArray *hl_recent_list (void);
 
 G_END_DECLS

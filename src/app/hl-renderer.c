@@ -1,3 +1,5 @@
+/* Only variables that the user has not set are set here, and only those are unset again. */
+
 #include "app/hl-renderer.h"
 
 #include <gtk/gtk.h>
@@ -11,13 +13,16 @@ hl_renderer_choose (void)
   const char *wanted = g_getenv ("GSK_RENDERER");
   gboolean has_gpu = g_file_test ("/dev/dri", G_FILE_TEST_IS_DIR)
                      || g_file_test ("/dev/nvidiactl", G_FILE_TEST_EXISTS);
+  gboolean uses_cairo = wanted ? g_str_equal (wanted, "cairo") : !has_gpu;
+  gboolean is_before_4_16 = gtk_check_version (4, 16, 0) != NULL;
 
-  if (wanted ? !g_str_equal (wanted, "cairo") : has_gpu)
+  if (!uses_cairo)
     return;
-  has_set_renderer = !wanted && g_setenv ("GSK_RENDERER", "cairo", TRUE);
-  /* From 4.16, GTK starts OpenGL only when it is used, and has no such word. */
-  has_set_debug = gtk_check_version (4, 16, 0) != NULL && !g_getenv ("GDK_DEBUG")
-                  && g_setenv ("GDK_DEBUG", "gl-disable", TRUE);
+  if (!wanted)
+    has_set_renderer = g_setenv ("GSK_RENDERER", "cairo", TRUE);
+  /* From 4.16, GTK starts OpenGL only when it is used, and no longer knows "gl-disable". */
+  if (is_before_4_16 && !g_getenv ("GDK_DEBUG"))
+    has_set_debug = g_setenv ("GDK_DEBUG", "gl-disable", TRUE);
 }
 
 void

@@ -1,4 +1,6 @@
-/* Without a GPU, GTK would load a software OpenGL, which is slower than cairo and far larger. Only
+/* Chooses how GTK draws.
+ *
+ * Without a GPU, GTK would load a software OpenGL, which is slower than cairo and far larger. Only
  * the environment can tell it not to, and the programs that the user runs must not inherit that. */
 
 #pragma once
@@ -7,8 +9,9 @@
 
 G_BEGIN_DECLS
 
-/* Call the first before there are threads, and the second once GTK has started. */
+/* Sets the variables. Call it before there are threads. */
 void hl_renderer_choose (void);
+/* Unsets them. Call it once GTK has started. */
 void hl_renderer_settle (void);
 
 G_END_DECLS

@@ -15,5 +15,7 @@ HlWindow *hl_window_new (GtkApplication *application);
 void hl_window_add_opener (HlWindow *self, HlOpener *opener);
 /* Opens a tab that is ready to run, and runs at once if `starts`. */
 void hl_window_add_run (HlWindow *self, const HlRunConfig *config, gboolean starts);
+/* Opens a tab, a moment later, that runs a command as typed in `folder`, which may be NULL. */
+void hl_window_add_command (HlWindow *self, const char *const *argv, const char *folder);
 
 G_END_DECLS

@@ -1,3 +1,5 @@
+/* The entry point of `hotline`, the program with the window. */
+
 #include "config.h"
 
 #include <glib/gi18n.h>

@@ -1,8 +1,52 @@
-#include "state/hl-document-private.h"
+/* Three jobs keep a document up to date. Analysing turns the profile and the query into a graph;
+ * each new graph then starts the search for matches, and the comparison with the baseline. */
+
+#include "state/hl-document.h"
 
 #include "analysis/compare/hl-counterparts.h"
 #include "analysis/graph/hl-lines.h"
+#include "model/hl-record.h"
 #include "run/project/hl-user-settings.h"
+#include "state/hl-job.h"
+#include "state/hl-trail.h"
+
+/* A profile, and the path of its file. Either may be NULL. */
+typedef struct
+{
+  HlProfile *profile;
+  char *path;
+} ProfileFile;
+
+struct _HlDocument
+{
+  GObject parent_instance;
+
+  char *title;
+  char *folder;
+  gboolean is_project;
+  ProfileFile latest;
+  gboolean is_profile_new; /* the graph has not caught up with `latest` */
+  HlQuery *query;
+  HlCallGraph *graph;
+  HlJob analysing;
+
+  HlSelection selection;
+  gboolean is_selection_chosen; /* by the user, so that it is kept for another profile */
+  HlTrail *trail;
+
+  char *search;
+  HlMatches *matches;
+  HlJob matching;
+
+  ProfileFile baseline;
+  HlComparison *comparison;
+  HlReport *report;
+  HlJob comparing;
+
+  /* What `latest` and `baseline` were before a live profile took their place. */
+  ProfileFile latest_aside;
+  ProfileFile baseline_aside;
+};
 
 G_DEFINE_FINAL_TYPE (HlDocument, hl_document, G_TYPE_OBJECT)
 
@@ -19,6 +63,7 @@ enum
   GRAPH_CHANGED,
   SELECTION_CHANGED,
   MATCHES_CHANGED,
+  COMPARISON_CHANGED,
   LOCATION_REQUESTED,
   MESSAGE,
   N_SIGNALS,
@@ -26,6 +71,41 @@ enum
 
 static GParamSpec *properties[N_PROPERTIES];
 static guint signals[N_SIGNALS];
+
+/* The new profile and path may be borrowed from the old. */
+static void
+profile_file_set (ProfileFile *self, HlProfile *profile, const char *path)
+{
+  g_autoptr (HlProfile) old_profile = self->profile;
+  g_autofree char *old_path = self->path;
+
+  self->profile = profile ? hl_profile_ref (profile) : NULL;
+  self->path = g_strdup (path);
+}
+
+static void
+profile_file_clear (ProfileFile *self)
+{
+  profile_file_set (self, NULL, NULL);
+}
+
+static HlSelection
+select_function (HlId function)
+{
+  return (HlSelection){ .function = function, .file = HL_NONE, .callee = HL_NONE };
+}
+
+static HlSelection
+select_line (HlId function, HlId file, guint32 line)
+{
+  return (HlSelection){ .function = function, .file = file, .line = line, .callee = HL_NONE };
+}
+
+static char *
+dup_project_folder (HlDocument *self)
+{
+  return self->is_project ? g_strdup (self->folder) : NULL;
+}
 
 static void
 notify_trail (HlDocument *self)
@@ -37,7 +117,9 @@ notify_trail (HlDocument *self)
 static void
 remember_place (HlDocument *self)
 {
-  HlPlace place = { self->query, self->graph->profile, self->selection };
+  HlPlace place = { .query = self->query,
+                    .profile = self->graph->profile,
+                    .selection = self->selection };
 
   hl_trail_visit (self->trail, &place, g_get_monotonic_time ());
   notify_trail (self);
@@ -66,7 +148,7 @@ find_matches (gpointer input, GCancellable *cancellable, GError **error)
 {
   Search *search = input;
 
-  return hl_matches_new (search->graph, search->text);
+  return hl_matches_new (search->graph, search->text, cancellable);
 }
 
 static void
@@ -82,8 +164,10 @@ take_matches (gpointer owner, gpointer input, gpointer result, const GError *err
 static void
 update_matches (HlDocument *self)
 {
-  static const HlJobKind kind = { find_matches, take_matches, search_free,
-                                  (GDestroyNotify) hl_matches_unref };
+  static const HlJobKind kind = { .work = find_matches,
+                                  .done = take_matches,
+                                  .free_input = search_free,
+                                  .free_result = (GDestroyNotify) hl_matches_unref };
   Search *search;
 
   if (self->graph == NULL || self->search == NULL)
@@ -95,8 +179,114 @@ update_matches (HlDocument *self)
     }
 
   search = g_new (Search, 1);
-  *search = (Search){ hl_call_graph_ref (self->graph), g_strdup (self->search) };
+  search->graph = hl_call_graph_ref (self->graph);
+  search->text = g_strdup (self->search);
   hl_job_start (&self->matching, self, &kind, search);
+}
+
+/* Comparing */
+
+typedef struct
+{
+  ProfileFile before;
+  ProfileFile after;
+  HlQuery *query;
+  char *project_folder;
+  HlReport *report; /* made by the worker, beside the comparison that it returns */
+} Comparing;
+
+static void
+comparing_free (gpointer data)
+{
+  Comparing *comparing = data;
+
+  profile_file_clear (&comparing->before);
+  profile_file_clear (&comparing->after);
+  hl_query_free (comparing->query);
+  g_free (comparing->project_folder);
+  g_clear_pointer (&comparing->report, hl_report_free);
+  g_free (comparing);
+}
+
+static gpointer
+compare (gpointer input, GCancellable *cancellable, GError **error)
+{
+  Comparing *comparing = input;
+  g_autoptr (HlContext) context =
+      hl_user_settings_load_context (comparing->project_folder, cancellable);
+  GPtrArray before = { .pdata = (gpointer *) &comparing->before.profile, .len = 1 };
+  GPtrArray after = { .pdata = (gpointer *) &comparing->after.profile, .len = 1 };
+  HlReportedRun before_run = { .facts = hl_profile_get_run_facts (comparing->before.profile),
+                               .path = comparing->before.path };
+  HlReportedRun after_run = { .facts = hl_profile_get_run_facts (comparing->after.profile),
+                              .path = comparing->after.path };
+  HlComparison *comparison =
+      hl_comparison_new (&before, &after, comparing->query, HL_LEAST_EFFECT, context, error);
+
+  if (comparison)
+    comparing->report = hl_report_new (&before_run, &after_run, 1, comparison);
+  return comparison;
+}
+
+static void
+take_comparison (gpointer owner, gpointer input, gpointer result, const GError *error)
+{
+  HlDocument *self = owner;
+  Comparing *comparing = input;
+
+  if (error)
+    {
+      profile_file_clear (&self->baseline);
+      hl_document_tell (self, "%s", error->message);
+    }
+  self->comparison = result;
+  self->report = g_steal_pointer (&comparing->report);
+  g_signal_emit (self, signals[COMPARISON_CHANGED], 0);
+}
+
+/* Returns the part of a graph's query that applies to another run as well. */
+static HlQuery *
+dup_query_for_comparing (const HlCallGraph *graph)
+{
+  HlQuery *query = hl_query_copy (graph->query);
+
+  /* The threads and times of one run are not those of another. */
+  query->from_ns = 0;
+  query->to_ns = 0;
+  g_clear_pointer (&query->threads, g_strfreev);
+  /* A user who has gone back to the default metric gets the comparison that they had at first. */
+  if (graph->metric == graph->profile->default_metric)
+    g_clear_pointer (&query->metric, g_free);
+  return query;
+}
+
+static void
+drop_comparison (HlDocument *self)
+{
+  hl_job_cancel (&self->comparing);
+  g_clear_pointer (&self->comparison, hl_comparison_unref);
+  g_clear_pointer (&self->report, hl_report_free);
+}
+
+static void
+update_comparison (HlDocument *self)
+{
+  static const HlJobKind kind = { .work = compare,
+                                  .done = take_comparison,
+                                  .free_input = comparing_free,
+                                  .free_result = (GDestroyNotify) hl_comparison_unref };
+  Comparing *comparing;
+
+  drop_comparison (self);
+  if (!self->baseline.profile || !self->graph || self->graph->original != self->latest.profile)
+    return;
+
+  comparing = g_new0 (Comparing, 1);
+  profile_file_set (&comparing->before, self->baseline.profile, self->baseline.path);
+  profile_file_set (&comparing->after, self->latest.profile, self->latest.path);
+  comparing->query = dup_query_for_comparing (self->graph);
+  comparing->project_folder = dup_project_folder (self);
+  hl_job_start (&self->comparing, self, &kind, comparing);
 }
 
 /* Analysing */
@@ -106,9 +296,9 @@ typedef struct
   HlProfile *profile;
   HlQuery *query;
   char *project_folder;
-  HlProfile *selected_in; /* nullable */
+  HlProfile *selected_in; /* the profile to which the selection's ids refer; nullable */
   HlSelection selection;  /* the worker carries it over to the new graph */
-  gboolean is_step;       /* Back or Forward asked for it */
+  gboolean is_step;       /* Back or Forward asked for it, so the trail has the place already */
 } Analysis;
 
 static void
@@ -124,41 +314,48 @@ analysis_free (gpointer data)
 }
 
 static HlSelection
-select_hot_line (const HlCallGraph *graph)
+select_hot_line (const HlCallGraph *graph, GCancellable *cancellable)
 {
-  HlSelection selection = { hl_call_graph_find_hot_function (graph), HL_NONE, 0, HL_NONE };
+  HlId function = hl_call_graph_find_hot_function (graph);
   g_autoptr (HlLines) lines = NULL;
   const HlLine *line;
 
-  if (selection.function == HL_NONE)
-    return selection;
+  if (function != HL_NONE)
+    lines = hl_lines_new (graph, function, HL_NONE, cancellable);
+  line = lines ? hl_lines_find_culprit (lines, graph) : NULL;
+  return line ? select_line (function, line->file, line->line) : select_function (function);
+}
 
-  lines = hl_lines_new (graph, selection.function, HL_NONE);
-  line = hl_lines_find_culprit (lines, graph);
-  return line != NULL ? (HlSelection){ selection.function, line->file, line->line, HL_NONE }
-                      : selection;
+/* Returns the selection in the new graph's ids, or the hot line if its function is not there. */
+static HlSelection
+carry_selection (const Analysis *analysis, const HlCallGraph *graph, GCancellable *cancellable)
+{
+  HlSelection selection = analysis->selection;
+
+  if (selection.function != HL_NONE && analysis->selected_in != graph->profile)
+    {
+      g_autofree HlId *counterparts =
+          hl_match_functions (analysis->selected_in, graph->profile, cancellable);
+
+      if (!counterparts)
+        return select_function (HL_NONE);
+      selection = select_function (counterparts[selection.function]);
+    }
+  if (selection.function == HL_NONE || !graph->costs[selection.function].is_listed)
+    return select_hot_line (graph, cancellable);
+  return selection;
 }
 
 static gpointer
 analyse (gpointer input, GCancellable *cancellable, GError **error)
 {
   Analysis *analysis = input;
-  HlSelection *selection = &analysis->selection;
   g_autoptr (HlContext) context =
       hl_user_settings_load_context (analysis->project_folder, cancellable);
   HlCallGraph *graph = hl_call_graph_new (analysis->profile, analysis->query, context, error);
 
-  if (graph == NULL)
-    return NULL;
-
-  if (selection->function != HL_NONE && analysis->selected_in != graph->profile)
-    {
-      g_autofree HlId *matches = hl_match_functions (analysis->selected_in, graph->profile);
-
-      *selection = (HlSelection){ matches[selection->function], HL_NONE, 0, HL_NONE };
-    }
-  if (selection->function == HL_NONE || !graph->costs[selection->function].is_listed)
-    *selection = select_hot_line (graph);
+  if (graph)
+    analysis->selection = carry_selection (analysis, graph, cancellable);
   return graph;
 }
 
@@ -171,7 +368,7 @@ take_graph (gpointer owner, gpointer input, gpointer result, const GError *error
   if (error != NULL)
     {
       hl_document_tell (self, "%s", error->message);
-      /* Back to the query that worked, or for a new profile to the plainest. */
+      /* The document returns to the query that worked; for a new profile, none is known to. */
       if (self->graph != NULL)
         hl_document_set_query (self, self->is_profile_new ? &(HlQuery){ 0 } : self->graph->query);
       return;
@@ -187,7 +384,7 @@ take_graph (gpointer owner, gpointer input, gpointer result, const GError *error
   if (!analysis->is_step)
     remember_place (self);
 
-  hl_document_update_comparison (self);
+  update_comparison (self);
   g_signal_emit (self, signals[GRAPH_CHANGED], 0);
   update_matches (self);
 }
@@ -196,21 +393,24 @@ take_graph (gpointer owner, gpointer input, gpointer result, const GError *error
 static void
 update_graph (HlDocument *self, const HlPlace *step)
 {
-  static const HlJobKind kind = { analyse, take_graph, analysis_free,
-                                  (GDestroyNotify) hl_call_graph_unref };
+  static const HlJobKind kind = { .work = analyse,
+                                  .done = take_graph,
+                                  .free_input = analysis_free,
+                                  .free_result = (GDestroyNotify) hl_call_graph_unref };
   Analysis *analysis = g_new0 (Analysis, 1);
 
-  analysis->profile = hl_profile_ref (self->subject.profile);
+  analysis->profile = hl_profile_ref (self->latest.profile);
   analysis->query = hl_query_copy (self->query);
-  analysis->project_folder = self->is_project ? g_strdup (self->folder) : NULL;
+  analysis->project_folder = dup_project_folder (self);
   analysis->selection = step != NULL ? step->selection : self->selection;
-  /* The hot line of a live profile's first moments is no choice to hold on to. */
+  /* The hot line of a live profile's first moments is seldom that of the whole run, so only a
+   * selection that the user made is carried to a new profile. */
   if (self->is_profile_new && !self->is_selection_chosen)
     analysis->selection.function = HL_NONE;
   analysis->is_step = step != NULL;
   if (self->graph != NULL)
     analysis->selected_in = hl_profile_ref (step != NULL ? step->profile : self->graph->profile);
-  hl_job_start (&self->analysis, self, &kind, analysis);
+  hl_job_start (&self->analysing, self, &kind, analysis);
 }
 
 static void
@@ -223,7 +423,7 @@ take_step (HlDocument *self, int steps)
 
   notify_trail (self);
   if (hl_query_equal (place->query, self->query) && place->profile == self->graph->profile
-      && !hl_job_is_running (&self->analysis))
+      && !hl_job_is_running (&self->analysing))
     {
       self->selection = place->selection;
       g_signal_emit (self, signals[SELECTION_CHANGED], 0);
@@ -236,14 +436,43 @@ take_step (HlDocument *self, int steps)
 }
 
 static void
+set_selection (HlDocument *self, HlSelection selection)
+{
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+  g_return_if_fail (self->graph != NULL);
+  g_return_if_fail (selection.function < self->graph->profile->n_functions);
+
+  self->selection = selection;
+  self->is_selection_chosen = TRUE;
+  /* An analysis that is under way would bring back the selection that it started with. */
+  if (hl_job_is_running (&self->analysing))
+    update_graph (self, NULL);
+  else
+    remember_place (self);
+  g_signal_emit (self, signals[SELECTION_CHANGED], 0);
+}
+
+/* The object */
+
+static void
 hl_document_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   HlDocument *self = HL_DOCUMENT (object);
 
-  if (id == PROP_TITLE)
-    g_value_set_string (value, self->title);
-  else
-    g_value_set_boolean (value, hl_trail_can_step (self->trail, id == PROP_CAN_GO_BACK ? -1 : 1));
+  switch (id)
+    {
+    case PROP_TITLE:
+      g_value_set_string (value, self->title);
+      break;
+    case PROP_CAN_GO_BACK:
+      g_value_set_boolean (value, hl_trail_can_step (self->trail, -1));
+      break;
+    case PROP_CAN_GO_FORWARD:
+      g_value_set_boolean (value, hl_trail_can_step (self->trail, 1));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
 }
 
 static void
@@ -251,13 +480,16 @@ hl_document_finalize (GObject *object)
 {
   HlDocument *self = HL_DOCUMENT (object);
 
-  hl_job_cancel (&self->analysis);
+  hl_job_cancel (&self->analysing);
   hl_job_cancel (&self->matching);
+  drop_comparison (self);
   g_free (self->title);
   g_free (self->folder);
   g_free (self->search);
-  hl_document_clear_comparing (self);
-  hl_open_profile_set (&self->subject, NULL, NULL);
+  profile_file_clear (&self->latest);
+  profile_file_clear (&self->baseline);
+  profile_file_clear (&self->latest_aside);
+  profile_file_clear (&self->baseline_aside);
   g_clear_pointer (&self->graph, hl_call_graph_unref);
   g_clear_pointer (&self->matches, hl_matches_unref);
   hl_query_free (self->query);
@@ -291,7 +523,7 @@ hl_document_class_init (HlDocumentClass *klass)
   signals[GRAPH_CHANGED] = add_plain_signal ("graph-changed");
   signals[SELECTION_CHANGED] = add_plain_signal ("selection-changed");
   signals[MATCHES_CHANGED] = add_plain_signal ("matches-changed");
-  add_plain_signal ("comparison-changed");
+  signals[COMPARISON_CHANGED] = add_plain_signal ("comparison-changed");
   signals[LOCATION_REQUESTED] =
       g_signal_new ("location-requested", HL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                     G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_UINT);
@@ -304,7 +536,7 @@ hl_document_init (HlDocument *self)
 {
   self->query = hl_query_new ();
   self->trail = hl_trail_new ();
-  self->selection = (HlSelection){ HL_NONE, HL_NONE, 0, HL_NONE };
+  self->selection = select_function (HL_NONE);
 }
 
 HlDocument *
@@ -320,9 +552,14 @@ hl_document_show_profile (HlDocument *self,
                           const char *folder,
                           gboolean is_project)
 {
-  g_autofree char *old_folder = self->folder;
+  g_autofree char *old_folder = NULL;
 
-  hl_open_profile_set (&self->subject, profile, path);
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+  g_return_if_fail (profile != NULL);
+
+  /* The new folder may be borrowed from the old. */
+  old_folder = self->folder;
+  profile_file_set (&self->latest, profile, path);
   self->folder = g_strdup (folder);
   self->is_project = is_project;
   self->is_profile_new = TRUE;
@@ -333,32 +570,43 @@ hl_document_show_profile (HlDocument *self,
 HlProfile *
 hl_document_get_profile (HlDocument *self)
 {
-  return self->subject.profile;
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
+
+  return self->latest.profile;
 }
 
 HlCallGraph *
 hl_document_get_graph (HlDocument *self)
 {
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
+
   return self->graph;
 }
 
 const char *
 hl_document_get_folder (HlDocument *self)
 {
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
+
   return self->folder;
 }
 
 const char *
 hl_document_get_title (HlDocument *self)
 {
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
+
   return self->title;
 }
 
 void
 hl_document_set_title (HlDocument *self, const char *title)
 {
-  g_autofree char *old_title = self->title;
+  g_autofree char *old_title = NULL;
 
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+
+  old_title = self->title;
   self->title = g_strdup (title);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_TITLE]);
 }
@@ -366,103 +614,111 @@ hl_document_set_title (HlDocument *self, const char *title)
 gboolean
 hl_document_is_busy (HlDocument *self)
 {
-  return hl_job_is_running (&self->analysis) || hl_job_is_running (&self->matching)
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), FALSE);
+
+  return hl_job_is_running (&self->analysing) || hl_job_is_running (&self->matching)
          || hl_job_is_running (&self->comparing);
 }
 
 void
 hl_document_refresh (HlDocument *self)
 {
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+  g_return_if_fail (self->latest.profile != NULL);
+
   update_graph (self, NULL);
 }
 
 const HlQuery *
 hl_document_get_query (HlDocument *self)
 {
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
+
   return self->query;
 }
 
 void
 hl_document_set_query (HlDocument *self, const HlQuery *query)
 {
-  /* The new query may borrow from the old. */
   g_autoptr (HlQuery) old = NULL;
+
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+  g_return_if_fail (query != NULL);
 
   if (hl_query_equal (self->query, query))
     return;
 
+  /* The new query may borrow from the old. */
   old = self->query;
   self->query = hl_query_copy (query);
-  if (self->subject.profile != NULL)
+  if (self->latest.profile != NULL)
     update_graph (self, NULL);
 }
 
 const HlSelection *
 hl_document_get_selection (HlDocument *self)
 {
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
+
   return &self->selection;
-}
-
-static void
-set_selection (HlDocument *self, HlSelection selection)
-{
-  g_return_if_fail (self->graph != NULL);
-  g_return_if_fail (selection.function < self->graph->profile->n_functions);
-
-  self->selection = selection;
-  self->is_selection_chosen = TRUE;
-  if (hl_job_is_running (&self->analysis))
-    update_graph (self, NULL); /* or its result would bring back the older selection */
-  else
-    remember_place (self);
-  g_signal_emit (self, signals[SELECTION_CHANGED], 0);
 }
 
 void
 hl_document_select (HlDocument *self, HlId function)
 {
-  hl_document_select_call (self, function, HL_NONE);
+  set_selection (self, select_function (function));
 }
 
 void
 hl_document_select_call (HlDocument *self, HlId function, HlId callee)
 {
-  set_selection (self, (HlSelection){ function, HL_NONE, 0, callee });
+  set_selection (self, (HlSelection){ .function = function, .file = HL_NONE, .callee = callee });
 }
 
 void
 hl_document_select_line (HlDocument *self, HlId function, HlId file, guint32 line)
 {
-  set_selection (self, (HlSelection){ function, file, line, HL_NONE });
+  set_selection (self, select_line (function, file, line));
 }
 
 void
 hl_document_keep_selection (HlDocument *self)
 {
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+
   self->is_selection_chosen = TRUE;
 }
 
 void
 hl_document_go_back (HlDocument *self)
 {
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+
   take_step (self, -1);
 }
 
 void
 hl_document_go_forward (HlDocument *self)
 {
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+
   take_step (self, 1);
 }
 
 const char *
 hl_document_get_search (HlDocument *self)
 {
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
+
   return self->search != NULL ? self->search : "";
 }
 
 void
 hl_document_set_search (HlDocument *self, const char *text)
 {
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+  g_return_if_fail (text != NULL);
+
   if (g_str_equal (hl_document_get_search (self), text))
     return;
 
@@ -474,12 +730,82 @@ hl_document_set_search (HlDocument *self, const char *text)
 HlMatches *
 hl_document_get_matches (HlDocument *self)
 {
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
+
   return self->matches;
+}
+
+void
+hl_document_set_baseline (HlDocument *self, HlProfile *profile, const char *path)
+{
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+
+  profile_file_set (&self->baseline, profile, path);
+  update_comparison (self);
+  g_signal_emit (self, signals[COMPARISON_CHANGED], 0);
+}
+
+gboolean
+hl_document_has_baseline (HlDocument *self)
+{
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), FALSE);
+
+  return self->baseline.profile != NULL;
+}
+
+const char *
+hl_document_get_path (HlDocument *self, HlSide side)
+{
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
+
+  return side == HL_BEFORE ? self->baseline.path : self->latest.path;
+}
+
+HlComparison *
+hl_document_get_comparison (HlDocument *self)
+{
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
+
+  return self->comparison;
+}
+
+const HlReport *
+hl_document_get_report (HlDocument *self)
+{
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
+
+  return self->report;
+}
+
+void
+hl_document_set_aside (HlDocument *self)
+{
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+
+  profile_file_set (&self->latest_aside, self->latest.profile, self->latest.path);
+  profile_file_set (&self->baseline_aside, self->baseline.profile, self->baseline.path);
+  hl_document_set_baseline (self, NULL, NULL);
+}
+
+void
+hl_document_bring_back (HlDocument *self)
+{
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+
+  if (self->latest_aside.profile)
+    hl_document_show_profile (self, self->latest_aside.profile, self->latest_aside.path,
+                              self->folder, self->is_project);
+  hl_document_set_baseline (self, self->baseline_aside.profile, self->baseline_aside.path);
+  profile_file_clear (&self->latest_aside);
+  profile_file_clear (&self->baseline_aside);
 }
 
 void
 hl_document_request_location (HlDocument *self, const char *path, guint line)
 {
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+  g_return_if_fail (path != NULL);
+
   g_signal_emit (self, signals[LOCATION_REQUESTED], 0, path, line);
 }
 
@@ -488,6 +814,9 @@ hl_document_tell (HlDocument *self, const char *format, ...)
 {
   g_autofree char *text = NULL;
   va_list arguments;
+
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+  g_return_if_fail (format != NULL);
 
   va_start (arguments, format);
   text = g_strdup_vprintf (format, arguments);

@@ -7,8 +7,9 @@
  *                        the matches are NULL until matches-changed.
  *   selection-changed
  *   matches-changed
- *   comparison-changed   The baseline or the comparison did. A new graph has no comparison at
- * first. location-requested   (const char *path, guint line) Show a place that is no part of the
+ *   comparison-changed   The baseline or the comparison has changed. A new graph has no comparison
+ *                        until this signal.
+ *   location-requested   (const char *path, guint line) Show a place that is no part of the
  *                        profile, such as that of a compiler error.
  *   message              (const char *text) Something to tell the user in passing.
  *
@@ -47,7 +48,7 @@ void hl_document_show_profile (HlDocument *self,
                                const char *folder,
                                gboolean is_project);
 
-/* These return NULL until there is one. */
+/* The profile, graph, folder and title are NULL until the document has them. */
 HlProfile *hl_document_get_profile (HlDocument *self);
 HlCallGraph *hl_document_get_graph (HlDocument *self);
 const char *hl_document_get_folder (HlDocument *self);
@@ -64,15 +65,16 @@ const HlQuery *hl_document_get_query (HlDocument *self);
 void hl_document_set_query (HlDocument *self, const HlQuery *query);
 
 const HlSelection *hl_document_get_selection (HlDocument *self);
-/* These emit selection-changed even for the same selection, so that views scroll back to it. */
+/* Selecting needs a graph. It emits selection-changed even for the same selection, so that views
+ * scroll back to it. */
 void hl_document_select (HlDocument *self, HlId function);
 void hl_document_select_call (HlDocument *self, HlId function, HlId callee);
 void hl_document_select_line (HlDocument *self, HlId function, HlId file, guint32 line);
-/* Until the user chooses a selection, each new profile gets its own hot line. This counts as that.
- */
+/* Each new profile gets its own hot line selected, until the user makes a selection. This call has
+ * the present selection count as the user's. */
 void hl_document_keep_selection (HlDocument *self);
 
-/* Through earlier queries and selections. */
+/* Back and Forward step through the earlier queries and selections of the present profile. */
 void hl_document_go_back (HlDocument *self);
 void hl_document_go_forward (HlDocument *self);
 
@@ -90,11 +92,14 @@ const char *hl_document_get_path (HlDocument *self, HlSide side);
 HlComparison *hl_document_get_comparison (HlDocument *self);
 const HlReport *hl_document_get_report (HlDocument *self);
 
-/* Keeps the profile and its baseline while live profiles are shown, and shows them again. */
+/* Keeps the profile and its baseline while live profiles are shown in their place. */
 void hl_document_set_aside (HlDocument *self);
+/* Shows what was set aside again. */
 void hl_document_bring_back (HlDocument *self);
 
+/* Emits location-requested. */
 void hl_document_request_location (HlDocument *self, const char *path, guint line);
+/* Emits message. */
 void hl_document_tell (HlDocument *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 G_END_DECLS

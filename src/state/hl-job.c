@@ -1,3 +1,5 @@
+/* Each request is a GTask with a cancellable of its own, which also marks it as overtaken. */
+
 #include "state/hl-job.h"
 
 typedef struct
@@ -55,11 +57,15 @@ on_finished (GObject *source, GAsyncResult *async_result, gpointer data)
 void
 hl_job_start (HlJob *self, gpointer owner, const HlJobKind *kind, gpointer input)
 {
-  Request *request = g_new (Request, 1);
   g_autoptr (GTask) task = NULL;
+  Request *request;
+
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (kind != NULL && kind->work != NULL && kind->done != NULL);
 
   hl_job_cancel (self);
   self->cancellable = g_cancellable_new ();
+  request = g_new (Request, 1);
   *request = (Request){ .job = self, .owner = owner, .kind = kind, .input = input };
 
   task = g_task_new (NULL, self->cancellable, on_finished, NULL);
@@ -70,6 +76,8 @@ hl_job_start (HlJob *self, gpointer owner, const HlJobKind *kind, gpointer input
 void
 hl_job_cancel (HlJob *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_cancellable_cancel (self->cancellable);
   g_clear_object (&self->cancellable);
 }
@@ -77,12 +85,15 @@ hl_job_cancel (HlJob *self)
 gboolean
 hl_job_is_running (const HlJob *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->cancellable != NULL;
 }
 
 static void
 free_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
+  /* Replacing a task's data frees the old. */
   g_task_set_task_data (task, NULL, NULL);
   g_task_return_boolean (task, TRUE);
 }
@@ -90,10 +101,13 @@ free_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *cance
 void
 hl_job_discard (gpointer data, GDestroyNotify free_data)
 {
-  g_autoptr (GTask) task = data ? g_task_new (NULL, NULL, NULL, NULL) : NULL;
+  g_autoptr (GTask) task = NULL;
 
-  if (!task)
+  g_return_if_fail (free_data != NULL);
+
+  if (!data)
     return;
+  task = g_task_new (NULL, NULL, NULL, NULL);
   g_task_set_task_data (task, data, free_data);
   g_task_run_in_thread (task, free_in_thread);
 }

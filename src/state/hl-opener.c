@@ -1,3 +1,5 @@
+/* Every change of what to load, or of the first file on disk, starts the same job afresh. */
+
 #include "state/hl-opener.h"
 
 #include <glib/gi18n.h>
@@ -7,6 +9,7 @@
 /* A file that is being written is left alone until it has been still for this long. */
 #define SETTLE_MS 300
 
+/* What to load. It is reference counted, and only its progress changes once a worker has it. */
 typedef struct
 {
   GPtrArray *files; /* GFile; empty for text */
@@ -54,8 +57,9 @@ static gpointer
 read_profile (gpointer input, GCancellable *cancellable, GError **error)
 {
   Load *load = input;
-  HlLoadOptions options = { load->executable, (const char *const *) load->binaries,
-                            load->uses_debuginfod };
+  HlLoadOptions options = { .executable = load->executable,
+                            .binaries = (const char *const *) load->binaries,
+                            .uses_debuginfod = load->uses_debuginfod };
   g_autoptr (GInputStream) stream = NULL;
 
   if (!load->text)
@@ -92,23 +96,33 @@ set_outcome (HlOpener *self, HlProfile *profile, const GError *error)
 }
 
 static void
-take_profile (gpointer owner, gpointer input, gpointer result, const GError *error)
+watch_file (HlOpener *self, GFile *file)
 {
-  HlOpener *self = owner;
-
-  if (hl_opener_get_file (self) && !self->monitor
-      && (self->monitor =
-              g_file_monitor_file (hl_opener_get_file (self), G_FILE_MONITOR_NONE, NULL, NULL)))
+  self->monitor = g_file_monitor_file (file, G_FILE_MONITOR_NONE, NULL, NULL);
+  if (self->monitor)
     g_signal_connect_object (self->monitor, "changed", G_CALLBACK (on_file_changed), self,
                              G_CONNECT_SWAPPED);
-  set_outcome (self, result, error);
 }
 
 static void
+take_profile (gpointer owner, gpointer input, gpointer result, const GError *error)
+{
+  HlOpener *self = owner;
+  GFile *file = hl_opener_get_file (self);
+
+  if (file && !self->monitor)
+    watch_file (self, file);
+  set_outcome (self, result, error);
+}
+
+/* Loads a copy of `like`, whose members are only borrowed. */
+static void
 start (HlOpener *self, Load like)
 {
-  static const HlJobKind kind = { read_profile, take_profile, load_unref,
-                                  (GDestroyNotify) hl_profile_unref };
+  static const HlJobKind kind = { .work = read_profile,
+                                  .done = take_profile,
+                                  .free_input = load_unref,
+                                  .free_result = (GDestroyNotify) hl_profile_unref };
   Load *load = g_atomic_rc_box_new0 (Load);
 
   load->files = g_ptr_array_ref (like.files);
@@ -153,29 +167,38 @@ hl_opener_init (HlOpener *self)
 HlOpener *
 hl_opener_new_for_files (GFile *const *files, guint n_files, const char *executable)
 {
-  HlOpener *self = g_object_new (HL_TYPE_OPENER, NULL);
   g_autoptr (GPtrArray) list = g_ptr_array_new_with_free_func (g_object_unref);
+  HlOpener *self;
 
+  g_return_val_if_fail (files != NULL && n_files > 0, NULL);
+
+  self = g_object_new (HL_TYPE_OPENER, NULL);
   for (guint i = 0; i < n_files; i++)
     g_ptr_array_add (list, g_object_ref (files[i]));
-  start (self, (Load){ list, .executable = (char *) executable });
+  start (self, (Load){ .files = list, .executable = (char *) executable });
   return self;
 }
 
 HlOpener *
 hl_opener_new_for_text (const char *text)
 {
-  HlOpener *self = g_object_new (HL_TYPE_OPENER, NULL);
-  g_autoptr (GBytes) bytes = g_bytes_new (text, strlen (text));
-  g_autoptr (GPtrArray) none = g_ptr_array_new ();
+  g_autoptr (GPtrArray) no_files = g_ptr_array_new ();
+  g_autoptr (GBytes) bytes = NULL;
+  HlOpener *self;
 
-  start (self, (Load){ none, bytes });
+  g_return_val_if_fail (text != NULL, NULL);
+
+  self = g_object_new (HL_TYPE_OPENER, NULL);
+  bytes = g_bytes_new (text, strlen (text));
+  start (self, (Load){ .files = no_files, .text = bytes });
   return self;
 }
 
 void
 hl_opener_reload (HlOpener *self)
 {
+  g_return_if_fail (HL_IS_OPENER (self));
+
   start (self, *self->load);
 }
 
@@ -184,6 +207,8 @@ hl_opener_cancel (HlOpener *self)
 {
   g_autoptr (GError) error =
       g_error_new (G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Loading was cancelled"));
+
+  g_return_if_fail (HL_IS_OPENER (self));
 
   if (!hl_job_is_running (&self->job))
     return;
@@ -194,8 +219,11 @@ hl_opener_cancel (HlOpener *self)
 void
 hl_opener_set_executable (HlOpener *self, const char *executable)
 {
-  Load load = *self->load;
+  g_return_if_fail (HL_IS_OPENER (self));
 
+  Load load;
+
+  load = *self->load;
   load.executable = (char *) executable;
   start (self, load);
 }
@@ -205,20 +233,28 @@ hl_opener_add_binaries (HlOpener *self, const char *path)
 {
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) binaries = NULL;
-  Load load = *self->load;
+  Load load;
 
+  g_return_if_fail (HL_IS_OPENER (self));
+  g_return_if_fail (path != NULL);
+
+  load = *self->load;
   g_strv_builder_add (builder, path);
   if (load.binaries)
     g_strv_builder_addv (builder, (const char **) load.binaries);
-  load.binaries = binaries = g_strv_builder_end (builder);
+  binaries = g_strv_builder_end (builder);
+  load.binaries = binaries;
   start (self, load);
 }
 
 void
 hl_opener_use_debuginfod (HlOpener *self)
 {
-  Load load = *self->load;
+  g_return_if_fail (HL_IS_OPENER (self));
 
+  Load load;
+
+  load = *self->load;
   load.uses_debuginfod = TRUE;
   start (self, load);
 }
@@ -226,22 +262,34 @@ hl_opener_use_debuginfod (HlOpener *self)
 GFile *
 hl_opener_get_file (HlOpener *self)
 {
+  g_return_val_if_fail (HL_IS_OPENER (self), NULL);
+
   return self->load->text ? NULL : self->load->files->pdata[0];
 }
 
 guint
 hl_opener_get_n_files (HlOpener *self)
 {
+  g_return_val_if_fail (HL_IS_OPENER (self), 0);
+
   return self->load->files->len;
 }
 
 char *
 hl_opener_dup_title (HlOpener *self)
 {
-  g_autofree char *base = self->load->text ? NULL : g_file_get_basename (hl_opener_get_file (self));
-  g_autofree char *name = base ? g_filename_display_name (base) : g_strdup (_ ("Pasted text"));
-  guint n_more = MAX (self->load->files->len, 1) - 1;
+  g_autofree char *base = NULL;
+  g_autofree char *name = NULL;
+  guint n_more;
 
+  g_return_val_if_fail (HL_IS_OPENER (self), NULL);
+
+  if (self->load->text)
+    return g_strdup (_ ("Pasted text"));
+
+  base = g_file_get_basename (hl_opener_get_file (self));
+  name = base ? g_filename_display_name (base) : g_strdup ("");
+  n_more = self->load->files->len - 1;
   if (n_more == 0)
     return g_steal_pointer (&name);
   /* Translators: a file's name, and the number of other files */
@@ -251,23 +299,31 @@ hl_opener_dup_title (HlOpener *self)
 gboolean
 hl_opener_is_loading (HlOpener *self)
 {
+  g_return_val_if_fail (HL_IS_OPENER (self), FALSE);
+
   return hl_job_is_running (&self->job);
 }
 
 double
 hl_opener_get_progress (HlOpener *self)
 {
+  g_return_val_if_fail (HL_IS_OPENER (self), 0);
+
   return g_atomic_int_get (&self->load->progress.permille) / 1000.0;
 }
 
 HlProfile *
 hl_opener_get_profile (HlOpener *self)
 {
+  g_return_val_if_fail (HL_IS_OPENER (self), NULL);
+
   return self->profile;
 }
 
 const GError *
 hl_opener_get_error (HlOpener *self)
 {
+  g_return_val_if_fail (HL_IS_OPENER (self), NULL);
+
   return self->error;
 }

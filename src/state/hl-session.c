@@ -1,11 +1,14 @@
+/* The runner works on a thread of its own, and the session polls the progress that they share. */
+
 #include "state/hl-session.h"
 
 #include <glib/gi18n.h>
 
 #include "run/record/hl-recorder.h"
+#include "state/hl-write-queue.h"
 
 #define POLL_MS 100
-/* By the end of a longer run, the user may be doing something else. */
+/* The end of a longer run is announced on the desktop, as the user may be doing something else. */
 #define LONG_RUN_US (10 * G_TIME_SPAN_SECOND)
 
 struct _HlSession
@@ -15,11 +18,12 @@ struct _HlSession
   HlRunConfig *config;
   HlRunResult *result;
 
-  /* These are of the run that is going on. */
+  /* The rest describes the run that is going on. Its worker reads `request` and what that names. */
+  HlRunConfig *running_config; /* a copy, as the user may edit `config` meanwhile */
   HlRunRequest request;
   HlConfirmation *confirmation; /* nullable */
   HlRunProgress progress;
-  GCancellable *cancellable; /* NULL unless there is one */
+  GCancellable *cancellable; /* NULL between runs */
   char *status;
   guint poll_source;
   gint64 start_us;
@@ -56,9 +60,13 @@ describe_progress (HlSession *self)
   if (repeat > 0)
     /* Translators: the number of this repeat, and of all */
     return g_strdup_printf (_ ("Repeating, %d of %d…"), repeat + 1, n_repeats);
+  if (stage == HL_RUN_STAGE_RECORDING && hl_session_is_paused (self))
+    return g_strdup (_ ("Running, not recording…"));
   if (stage == HL_RUN_STAGE_RECORDING)
-    return g_strdup (hl_session_is_paused (self) ? _ ("Running, not recording…") : _ ("Running…"));
-  return g_strdup (stage == HL_RUN_STAGE_BUILDING ? _ ("Building…") : _ ("Reading the profile…"));
+    return g_strdup (_ ("Running…"));
+  if (stage == HL_RUN_STAGE_BUILDING)
+    return g_strdup (_ ("Building…"));
+  return g_strdup (_ ("Reading the profile…"));
 }
 
 static gboolean
@@ -81,6 +89,8 @@ run_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *unused
 {
   HlSession *self = source;
 
+  /* The run must find the history as the user left it: a pin decides its baseline. */
+  hl_write_queue_wait (self->cancellable);
   g_task_return_pointer (task, hl_runner_run (&self->request, self->cancellable),
                          (GDestroyNotify) hl_run_result_free);
 }
@@ -90,7 +100,7 @@ notify_desktop (HlSession *self, GApplication *application)
 {
   g_autoptr (GNotification) notification =
       g_notification_new (self->result->failure ? _ ("The run failed") : _ ("The run has ended"));
-  g_autofree char *name = g_filename_display_basename (self->request.config->program);
+  g_autofree char *name = g_filename_display_basename (self->running_config->program);
 
   g_notification_set_body (notification,
                            self->result->failure ? self->result->failure->text : name);
@@ -108,7 +118,7 @@ on_finished (GObject *source, GAsyncResult *result, gpointer data)
       && !g_cancellable_is_cancelled (self->cancellable))
     notify_desktop (self, application);
   close (self->request.terminal_fd);
-  hl_run_config_free ((HlRunConfig *) self->request.config);
+  g_clear_pointer (&self->running_config, hl_run_config_free);
   g_clear_pointer (&self->confirmation, hl_confirmation_free);
   g_clear_pointer (&self->progress.live, hl_profile_unref);
   g_clear_handle_id (&self->poll_source, g_source_remove);
@@ -116,7 +126,6 @@ on_finished (GObject *source, GAsyncResult *result, gpointer data)
   g_clear_pointer (&self->status, g_free);
   g_signal_emit (self, signals[CHANGED], 0);
   g_signal_emit (self, signals[FINISHED], 0);
-  /* The application outlives its windows until the run is stored. */
   g_application_release (application);
 }
 
@@ -134,12 +143,15 @@ hl_session_finalize (GObject *object)
 static void
 hl_session_class_init (HlSessionClass *klass)
 {
-  static const char *const names[N_SIGNALS] = { "changed", "progressed", "live", "finished" };
-
   G_OBJECT_CLASS (klass)->finalize = hl_session_finalize;
-  for (guint i = 0; i < N_SIGNALS; i++)
-    signals[i] = g_signal_new (names[i], HL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
-                               G_TYPE_NONE, i == LIVE, G_TYPE_POINTER);
+  signals[CHANGED] = g_signal_new ("changed", HL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                   NULL, G_TYPE_NONE, 0);
+  signals[PROGRESSED] = g_signal_new ("progressed", HL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL,
+                                      NULL, NULL, G_TYPE_NONE, 0);
+  signals[LIVE] = g_signal_new ("live", HL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                G_TYPE_NONE, 1, G_TYPE_POINTER);
+  signals[FINISHED] = g_signal_new ("finished", HL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                    NULL, G_TYPE_NONE, 0);
 }
 
 static void
@@ -157,14 +169,20 @@ hl_session_new (void)
 HlRunConfig *
 hl_session_get_config (HlSession *self)
 {
+  g_return_val_if_fail (HL_IS_SESSION (self), NULL);
+
   return self->config;
 }
 
 void
 hl_session_set_config (HlSession *self, const HlRunConfig *config)
 {
-  g_autoptr (HlRunConfig) old = self->config;
+  g_autoptr (HlRunConfig) old = NULL;
 
+  g_return_if_fail (HL_IS_SESSION (self));
+  g_return_if_fail (config != NULL);
+
+  old = self->config;
   self->config = hl_run_config_copy (config);
   if (!g_str_equal (old->program, config->program))
     g_clear_pointer (&self->result, hl_run_result_free);
@@ -174,6 +192,9 @@ hl_session_set_config (HlSession *self, const HlRunConfig *config)
 void
 hl_session_ignore (HlSession *self, const HlIgnoring *ignoring)
 {
+  g_return_if_fail (HL_IS_SESSION (self));
+  g_return_if_fail (ignoring != NULL);
+
   hl_ignoring_apply (ignoring, self->config);
   g_signal_emit (self, signals[CHANGED], 0);
 }
@@ -183,12 +204,15 @@ hl_session_start (HlSession *self, int terminal_fd, HlConfirmation *confirmation
 {
   g_autoptr (GTask) task = NULL;
 
+  g_return_if_fail (HL_IS_SESSION (self));
   g_return_if_fail (self->cancellable == NULL);
+  g_return_if_fail (terminal_fd >= 0);
 
   g_clear_pointer (&self->result, hl_run_result_free);
   self->progress = (HlRunProgress){ 0 };
   self->confirmation = confirmation;
-  self->request = (HlRunRequest){ .config = hl_run_config_copy (self->config),
+  self->running_config = hl_run_config_copy (self->config);
+  self->request = (HlRunRequest){ .config = self->running_config,
                                   .terminal_fd = terminal_fd,
                                   .progress = &self->progress,
                                   .confirmation = confirmation };
@@ -196,6 +220,7 @@ hl_session_start (HlSession *self, int terminal_fd, HlConfirmation *confirmation
   self->status = describe_progress (self);
   self->start_us = g_get_monotonic_time ();
   self->poll_source = g_timeout_add (POLL_MS, poll_progress, self);
+  /* The application must outlive its windows until the run is stored. */
   g_application_hold (g_application_get_default ());
   task = g_task_new (self, NULL, on_finished, NULL);
   g_task_run_in_thread (task, run_in_thread);
@@ -205,22 +230,30 @@ hl_session_start (HlSession *self, int terminal_fd, HlConfirmation *confirmation
 void
 hl_session_stop (HlSession *self)
 {
+  g_return_if_fail (HL_IS_SESSION (self));
+
   g_cancellable_cancel (self->cancellable);
 }
 
 void
 hl_session_note_typing (HlSession *self)
 {
+  g_return_if_fail (HL_IS_SESSION (self));
+
   g_atomic_int_set (&self->progress.was_typed_to, TRUE);
 }
 
 gboolean
 hl_session_can_pause (HlSession *self)
 {
-  const HlRecorder *recorder =
-      self->cancellable ? hl_recorder_find (self->request.config->recorder) : NULL;
+  const HlRecorder *recorder;
 
-  return recorder && recorder->traits & HL_RECORDER_CAN_PAUSE && !*self->request.config->launcher
+  g_return_val_if_fail (HL_IS_SESSION (self), FALSE);
+
+  if (!self->running_config || *self->running_config->launcher)
+    return FALSE;
+  recorder = hl_recorder_find (self->running_config->recorder);
+  return recorder && (recorder->traits & HL_RECORDER_CAN_PAUSE)
          && g_atomic_int_get (&self->progress.stage) == HL_RUN_STAGE_RECORDING
          && g_atomic_int_get (&self->progress.repeat) == 0;
 }
@@ -228,26 +261,37 @@ hl_session_can_pause (HlSession *self)
 gboolean
 hl_session_is_paused (HlSession *self)
 {
-  return self->cancellable
-         && (g_atomic_int_get (&self->progress.pause_toggles)
-             + (*self->request.config->start_paused != '\0'))
-                % 2;
+  gboolean started_paused, is_toggled;
+
+  g_return_val_if_fail (HL_IS_SESSION (self), FALSE);
+
+  if (!self->running_config)
+    return FALSE;
+  started_paused = *self->running_config->start_paused != '\0';
+  is_toggled = g_atomic_int_get (&self->progress.pause_toggles) % 2 != 0;
+  return started_paused != is_toggled;
 }
 
 void
 hl_session_toggle_pause (HlSession *self)
 {
+  g_return_if_fail (HL_IS_SESSION (self));
+
   g_atomic_int_inc (&self->progress.pause_toggles);
 }
 
 const char *
 hl_session_get_status (HlSession *self)
 {
+  g_return_val_if_fail (HL_IS_SESSION (self), NULL);
+
   return self->status;
 }
 
 const HlRunResult *
 hl_session_get_result (HlSession *self)
 {
+  g_return_val_if_fail (HL_IS_SESSION (self), NULL);
+
   return self->result;
 }

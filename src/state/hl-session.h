@@ -1,8 +1,8 @@
 /* The runs of one tab: what to run, how far the run has come, and what came of the last one.
  *
  * Signals:
- *   changed     It started or stopped, or has a new result or a whole new configuration.
- *   progressed  Its status has changed.
+ *   changed     A run has started or ended, or the configuration was set or added to.
+ *   progressed  The status has changed.
  *   live        (HlProfile *profile) The profile so far.
  *   finished    There is a new result.
  */
@@ -18,7 +18,7 @@ G_DECLARE_FINAL_TYPE (HlSession, hl_session, HL, SESSION, GObject)
 
 HlSession *hl_session_new (void);
 
-/* The run panel edits it in place. */
+/* The run panel edits the configuration in place, which emits no signal. */
 HlRunConfig *hl_session_get_config (HlSession *self);
 void hl_session_set_config (HlSession *self, const HlRunConfig *config);
 /* Adds to what the configuration ignores. */
@@ -26,7 +26,9 @@ void hl_session_ignore (HlSession *self, const HlIgnoring *ignoring);
 
 /* Takes over `terminal_fd`, the programs' side of a pty; and `confirmation`, which may be NULL. */
 void hl_session_start (HlSession *self, int terminal_fd, HlConfirmation *confirmation);
+/* Does nothing between runs. */
 void hl_session_stop (HlSession *self);
+/* Tells the runner that the user typed to the program, so that the run cannot be repeated. */
 void hl_session_note_typing (HlSession *self);
 
 gboolean hl_session_can_pause (HlSession *self);

@@ -1,13 +1,12 @@
-#include "state/hl-trail.h"
+/* The trail is an array of places and a position in it, as in a web browser. */
 
-#define MAX_PLACES 200
-#define PASSING_US (G_USEC_PER_SEC / 5)
+#include "state/hl-trail.h"
 
 struct _HlTrail
 {
-  GArray *places;
-  int current; /* -1 while there are none */
-  gint64 arrived_us;
+  GArray *places;    /* HlPlace, the oldest first */
+  int current;       /* -1 while there are none */
+  gint64 arrived_us; /* at the current place; 0 after a step, so that the place is not replaced */
 };
 
 static void
@@ -40,6 +39,8 @@ hl_trail_free (HlTrail *self)
 void
 hl_trail_clear (HlTrail *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_array_set_size (self->places, 0);
   self->current = -1;
 }
@@ -47,7 +48,10 @@ hl_trail_clear (HlTrail *self)
 void
 hl_trail_visit (HlTrail *self, const HlPlace *place, gint64 now_us)
 {
-  HlPlace copy = *place;
+  HlPlace copy;
+
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (place != NULL);
 
   if (self->current >= 0)
     {
@@ -57,16 +61,17 @@ hl_trail_visit (HlTrail *self, const HlPlace *place, gint64 now_us)
         {
           if (memcmp (&here->selection, &place->selection, sizeof (HlSelection)) == 0)
             return;
-          if (self->current > 0 && now_us - self->arrived_us < PASSING_US)
+          if (self->current > 0 && now_us - self->arrived_us < HL_TRAIL_PASSING_US)
             self->current--;
         }
     }
 
-  copy.query = hl_query_copy (place->query);
-  copy.profile = hl_profile_ref (place->profile);
+  copy = (HlPlace){ .query = hl_query_copy (place->query),
+                    .profile = hl_profile_ref (place->profile),
+                    .selection = place->selection };
   g_array_set_size (self->places, self->current + 1);
   g_array_append_val (self->places, copy);
-  if (self->places->len > MAX_PLACES)
+  if (self->places->len > HL_TRAIL_MAX_PLACES)
     g_array_remove_index (self->places, 0);
   self->current = (int) self->places->len - 1;
   self->arrived_us = now_us;
@@ -75,12 +80,16 @@ hl_trail_visit (HlTrail *self, const HlPlace *place, gint64 now_us)
 gboolean
 hl_trail_can_step (const HlTrail *self, int steps)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->current + steps >= 0 && self->current + steps < (int) self->places->len;
 }
 
 const HlPlace *
 hl_trail_step (HlTrail *self, int steps)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   if (!hl_trail_can_step (self, steps))
     return NULL;
 

@@ -1,9 +1,9 @@
 state_sources = files(
-  'hl-document-comparing.c',
   'hl-document.c',
   'hl-job.c',
   'hl-opener.c',
   'hl-preferences.c',
+  'hl-run-preview.c',
   'hl-session.c',
   'hl-trail.c',
   'hl-write-queue.c',

@@ -1,3 +1,5 @@
+/* The plot is drawn with cairo from nothing each time, as an experiment has only a few points. */
+
 #include "views/run/hl-experiment-plot.h"
 
 #include <glib/gi18n.h>
@@ -12,23 +14,51 @@
 #define SAMPLE_PX 34
 #define MARKER_PX 4.5
 #define MAX_BAR_PX 36
+/* Of the room beside the trials' names; the rest is for the label after the bar. */
+#define LONGEST_BAR_SHARE 0.62
 #define MAX_TICKS 5
 #define N_CURVES 6
 
-/* The colours are after Okabe and Ito, and show on light and dark. */
+/* The style of each curve. The colours are after Okabe and Ito, and show on light and dark. */
 static const struct
 {
   GdkRGBA color;
-  int n_corners;
-  double turn; /* of the marker */
-  double dashes[2];
+  int n_corners;       /* of the marker, a regular polygon */
+  double turn_radians; /* of the marker */
+  double dashes[2];    /* pixels on and off */
 } styles[N_CURVES] = {
-  { { 0.84f, 0.37f, 0.00f, 1 }, 16, 0, { 1, 0 } },
-  { { 0.10f, 0.52f, 0.80f, 1 }, 4, G_PI_4, { 8, 3 } },
-  { { 0.00f, 0.62f, 0.45f, 1 }, 3, 0, { 2, 3 } },
-  { { 0.80f, 0.47f, 0.65f, 1 }, 4, 0, { 14, 4 } },
-  { { 0.78f, 0.58f, 0.00f, 1 }, 3, G_PI, { 5, 5 } },
-  { { 0.55f, 0.55f, 0.58f, 1 }, 3, G_PI_2, { 2, 7 } },
+  { .color = { .red = 0.84f, .green = 0.37f, .blue = 0.00f, .alpha = 1 },
+    .n_corners = 16,
+    .turn_radians = 0,
+    .dashes = { 1, 0 } },
+  { .color = { .red = 0.10f, .green = 0.52f, .blue = 0.80f, .alpha = 1 },
+    .n_corners = 4,
+    .turn_radians = G_PI_4,
+    .dashes = { 8, 3 } },
+  { .color = { .red = 0.00f, .green = 0.62f, .blue = 0.45f, .alpha = 1 },
+    .n_corners = 3,
+    .turn_radians = 0,
+    .dashes = { 2, 3 } },
+  { .color = { .red = 0.80f, .green = 0.47f, .blue = 0.65f, .alpha = 1 },
+    .n_corners = 4,
+    .turn_radians = 0,
+    .dashes = { 14, 4 } },
+  { .color = { .red = 0.78f, .green = 0.58f, .blue = 0.00f, .alpha = 1 },
+    .n_corners = 3,
+    .turn_radians = G_PI,
+    .dashes = { 5, 5 } },
+  { .color = { .red = 0.55f, .green = 0.55f, .blue = 0.58f, .alpha = 1 },
+    .n_corners = 3,
+    .turn_radians = G_PI_2,
+    .dashes = { 2, 7 } },
+};
+
+/* Bars borrow from the styles of curves. */
+enum
+{
+  STYLE_WRONG_BAR = 0,
+  STYLE_BEST_BAR = 1,
+  STYLE_BAR_OUTLINE = 4,
 };
 
 typedef struct
@@ -44,11 +74,12 @@ typedef struct
   guint n_curves;
 } Plot;
 
+/* One panel of curves, with its edges in pixels. */
 typedef struct
 {
-  gboolean of_calls;
+  gboolean of_calls; /* or else of costs */
   double left, right, top, bottom;
-  double low, high; /* powers of ten */
+  double low, high; /* the powers of ten at the bottom and at the top */
 } Axes;
 
 static void
@@ -58,8 +89,8 @@ use_ink (const Plot *plot, double alpha)
                          plot->ink.alpha * alpha);
 }
 
-/* `align` is from 0, for text that starts at x, to 1, for text that ends there. Returns its width.
- */
+/* Writes a line of text, centred on y and at most `room` wide, and returns its width. `align` is
+ * from 0, for text that starts at x, to 1, for text that ends there. */
 static int
 write_text (const Plot *plot, const char *text, double x, double y, double align, double room)
 {
@@ -107,28 +138,30 @@ draw_bars (const Plot *plot)
   write_text (plot, name, 0, LINE_PX / 2.0, 0, plot->width);
   for (guint i = 0; i < experiment->n_trials; i++)
     {
+      int name_width = write_text (plot, experiment->trials[i].label, 0, top + (i + 0.5) * step, 0,
+                                   plot->width / 4);
+
+      left = fmax (left, 2 * GAP_PX + name_width);
       most = fmax (most, row->costs[i]);
-      left = fmax (left, 2 * GAP_PX
-                             + write_text (plot, experiment->trials[i].label, 0,
-                                           top + (i + 0.5) * step, 0, plot->width / 4));
     }
   for (guint i = 0; i < experiment->n_trials; i++)
     {
-      double length =
-          isnan (row->costs[i]) ? 0 : 0.62 * (plot->width - left) * row->costs[i] / most;
+      double length = isnan (row->costs[i])
+                          ? 0
+                          : LONGEST_BAR_SHARE * (plot->width - left) * row->costs[i] / most;
       double end = left + length + (length > 0 ? GAP_PX : 0);
       g_autofree char *label = label_bar (plot, i);
 
       use_ink (plot, 0.35);
       if (i == row->best)
-        gdk_cairo_set_source_rgba (plot->cr, &styles[1].color);
+        gdk_cairo_set_source_rgba (plot->cr, &styles[STYLE_BEST_BAR].color);
       if (length > 0)
         cairo_rectangle (plot->cr, left, round (top + (i + 0.2) * step), length,
                          round (0.6 * step));
       if (experiment->trials[i].check.verdict == HL_RESULT_DIFFERENT)
         {
-          gdk_cairo_set_source_rgba (plot->cr, &styles[0].color);
-          cairo_set_dash (plot->cr, styles[4].dashes, 2, 0);
+          gdk_cairo_set_source_rgba (plot->cr, &styles[STYLE_WRONG_BAR].color);
+          cairo_set_dash (plot->cr, styles[STYLE_BAR_OUTLINE].dashes, 2, 0);
           cairo_stroke (plot->cr);
         }
       cairo_fill (plot->cr);
@@ -136,7 +169,7 @@ draw_bars (const Plot *plot)
     }
 }
 
-/* A power of ten, or NAN. */
+/* Returns the logarithm of a curve's value in one trial, or NAN if it has none there. */
 static double
 get_level (const Plot *plot, const Axes *axes, guint curve, guint trial)
 {
@@ -179,7 +212,7 @@ draw_marker (const Plot *plot, guint curve, double x, double y)
 
   for (int i = 0; i < n_corners; i++)
     {
-      double angle = styles[curve].turn + 2 * G_PI * i / n_corners;
+      double angle = styles[curve].turn_radians + 2 * G_PI * i / n_corners;
 
       cairo_line_to (plot->cr, x + radius * sin (angle), y - radius * cos (angle));
     }
@@ -225,13 +258,13 @@ static void
 draw_panel (const Plot *plot, gboolean of_calls, double x, double width)
 {
   guint n_trials = plot->experiment->n_trials;
-  Axes axes = { of_calls,
-                x + AXIS_PX,
-                x + width - AXIS_PX / 2.0,
-                LINE_PX + GAP_PX,
-                plot->height - 1.3 * LINE_PX,
-                INFINITY,
-                -INFINITY };
+  Axes axes = { .of_calls = of_calls,
+                .left = x + AXIS_PX,
+                .right = x + width - AXIS_PX / 2.0,
+                .top = LINE_PX + GAP_PX,
+                .bottom = plot->height - 1.3 * LINE_PX,
+                .low = INFINITY,
+                .high = -INFINITY };
 
   for (guint curve = 0; curve < plot->n_curves; curve++)
     for (guint i = 0; i < n_trials; i++)
@@ -244,6 +277,7 @@ draw_panel (const Plot *plot, gboolean of_calls, double x, double width)
   write_text (plot, of_calls ? _ ("Calls against size") : _ ("Own cost against size"), axes.left,
               LINE_PX / 2.0, 0, width - AXIS_PX);
   draw_grid (plot, &axes);
+  /* The first curves are drawn last, so that they lie on top. */
   for (guint curve = plot->n_curves; curve-- > 0;)
     {
       for (guint i = 0; i < n_trials; i++)
@@ -295,14 +329,18 @@ draw_curves (Plot *plot)
 void
 hl_experiment_plot (const HlExperiment *experiment, guint selected, GtkWidget *widget, cairo_t *cr)
 {
-  g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (widget, NULL);
-  Plot plot = { experiment,
-                &experiment->rows[selected],
-                cr,
-                layout,
-                .width = gtk_widget_get_width (widget),
-                gtk_widget_get_height (widget) };
+  g_autoptr (PangoLayout) layout = NULL;
+  Plot plot;
 
+  g_return_if_fail (experiment != NULL && GTK_IS_WIDGET (widget) && cr != NULL);
+
+  layout = gtk_widget_create_pango_layout (widget, NULL);
+  plot = (Plot){ .experiment = experiment,
+                 .selected = &experiment->rows[selected],
+                 .cr = cr,
+                 .layout = layout,
+                 .width = gtk_widget_get_width (widget),
+                 .height = gtk_widget_get_height (widget) };
   gtk_style_context_get_color (gtk_widget_get_style_context (widget), &plot.ink);
   pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_END);
   if (experiment->kind == HL_EXPERIMENT_OPTIONS)

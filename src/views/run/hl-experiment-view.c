@@ -1,3 +1,6 @@
+/* The table has a column for each trial and a row for each hot function. The plot follows the row
+ * that is selected. */
+
 #include "config.h"
 
 #include "views/run/hl-experiment-view.h"
@@ -6,6 +9,7 @@
 #include <math.h>
 
 #include "present/hl-present.h"
+#include "views/hl-profile-cells.h"
 #include "views/run/hl-experiment-plot.h"
 #include "widgets/hl-table.h"
 
@@ -22,8 +26,8 @@ struct _HlExperimentView
   HlTable *table;
 
   HlExperiment *experiment; /* nullable */
-  guint n_fact_rows;        /* those of the table that come before the experiment's */
-  guint selected;           /* among the experiment's */
+  guint n_fact_rows;        /* the table's rows on whole trials, before those on functions */
+  guint selected;           /* a position in experiment->rows */
 };
 
 G_DEFINE_FINAL_TYPE (HlExperimentView, hl_experiment_view, GTK_TYPE_BOX)
@@ -72,7 +76,7 @@ get_cost (const HlExperiment *experiment,
   if (isnan (row->costs[index]))
     return;
   hl_table_cell_set_amount (cell, experiment->unit, llround (row->costs[index]), FALSE);
-  cost = cell->detail;
+  cost = g_steal_pointer (&cell->detail);
   /* Translators: a cost, and a count */
   cell->detail = *calls ? g_strdup_printf (_ ("%s; calls: %s"), cost, calls) : g_strdup (cost);
   if (experiment->trials[index].check.verdict == HL_RESULT_DIFFERENT)
@@ -97,7 +101,7 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
     }
   row = &self->experiment->rows[index - self->n_fact_rows];
   if (column == COLUMN_NAME && row->function != HL_NONE)
-    hl_table_cell_set_function (cell, row->graph, row->function);
+    hl_fill_function_cell (cell, row->graph, row->function);
   else if (column == COLUMN_NAME)
     cell->text = hl_experiment_present_name (row);
   else if (column == COLUMN_BEST)
@@ -116,48 +120,78 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
     }
 }
 
+/* Where room is short, the first and the last trial stay, and the others go from the left. */
+static HlTableColumn
+make_trial_column (const HlExperiment *experiment, guint trial)
+{
+  const char *label = experiment->trials[trial].label;
+  gboolean always_stays = trial == 0 || trial == experiment->n_trials - 1;
+
+  return (HlTableColumn){ .id = COLUMN_FIRST_TRIAL + trial,
+                          .title = label,
+                          .explanation = label,
+                          .width_chars =
+                              CLAMP (g_utf8_strlen (label, -1), FIGURE_CHARS, MAX_TITLE_CHARS),
+                          .flags = HL_COLUMN_FIGURE,
+                          .spareness = always_stays ? 0 : 1 + experiment->n_trials - trial };
+}
+
 static void
 set_columns (HlExperimentView *self)
 {
   const HlExperiment *experiment = self->experiment;
   const HlTableColumn columns[] = {
-    { COLUMN_NAME, _ ("Function"), _ ("The hot functions, with their own costs") },
-    { COLUMN_BEST, _ ("Best"), _ ("The cheapest set whose result is right"), 24 },
-    { COLUMN_GROWTH, _ ("Growth"), _ ("How its own cost grows with the size"), 18 },
-    { COLUMN_CALL_GROWTH, _ ("Growth of Calls"), _ ("How its calls grow with the size"), 18, 0, 1 },
+    { .id = COLUMN_NAME,
+      .title = _ ("Function"),
+      .explanation = _ ("The hot functions, with their own costs") },
+    { .id = COLUMN_BEST,
+      .title = _ ("Best"),
+      .explanation = _ ("The cheapest set whose result is right"),
+      .width_chars = 24 },
+    { .id = COLUMN_GROWTH,
+      .title = _ ("Growth"),
+      .explanation = _ ("How its own cost grows with the size"),
+      .width_chars = 18 },
+    { .id = COLUMN_CALL_GROWTH,
+      .title = _ ("Growth of Calls"),
+      .explanation = _ ("How its calls grow with the size"),
+      .width_chars = 18,
+      .spareness = 1 },
   };
   g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (HlTableColumn));
 
   g_array_append_val (all, columns[COLUMN_NAME]);
   for (guint i = 0; i < experiment->n_trials; i++)
     {
-      const char *label = experiment->trials[i].label;
-      HlTableColumn column = { COLUMN_FIRST_TRIAL + i,
-                               label,
-                               label,
-                               CLAMP (g_utf8_strlen (label, -1), FIGURE_CHARS, MAX_TITLE_CHARS),
-                               HL_COLUMN_FIGURE,
-                               i == 0 || i + 1 == experiment->n_trials
-                                   ? 0
-                                   : 1 + experiment->n_trials - i };
+      HlTableColumn column = make_trial_column (experiment, i);
 
       g_array_append_val (all, column);
     }
   if (experiment->kind == HL_EXPERIMENT_OPTIONS)
     g_array_append_val (all, columns[COLUMN_BEST]);
   else
-    g_array_append_vals (all, &columns[COLUMN_GROWTH], experiment->has_calls ? 2 : 1);
+    {
+      g_array_append_val (all, columns[COLUMN_GROWTH]);
+      if (experiment->has_calls)
+        g_array_append_val (all, columns[COLUMN_CALL_GROWTH]);
+    }
   hl_table_set_columns (self->table, (HlTableColumn *) all->data, all->len);
 }
 
 void
 hl_experiment_view_show (HlExperimentView *self, HlExperiment *experiment)
 {
-  g_autoptr (HlExperiment) old = self->experiment;
-  g_autofree char *problems = hl_experiment_describe_problems (experiment);
-  g_autofree char *summary = hl_experiment_describe (experiment);
+  g_autoptr (HlExperiment) old = NULL;
+  g_autofree char *problems = NULL;
+  g_autofree char *summary = NULL;
 
+  g_return_if_fail (HL_IS_EXPERIMENT_VIEW (self) && experiment != NULL);
+
+  problems = hl_experiment_describe_problems (experiment);
+  summary = hl_experiment_describe (experiment);
+  /* The table stays empty until its columns are those of the new experiment. */
   hl_table_set_n_rows (self->table, 0);
+  old = self->experiment;
   self->experiment = experiment;
   self->n_fact_rows = experiment->kind == HL_EXPERIMENT_OPTIONS ? N_FACT_ROWS : 0;
   self->selected = 0;

@@ -1,3 +1,5 @@
+/* The experiment is a GTask rather than a job, as stopping it must still give its results. */
+
 #include "config.h"
 
 #include "views/run/hl-experiment-window.h"
@@ -28,10 +30,10 @@ struct _HlExperimentWindow
 
   HlRunConfig *config;
 
-  /* These are of the experiment that is going on. */
-  HlExperiment *experiment;
+  /* The rest describes the experiment that is going on. */
+  HlExperiment *experiment; /* NULL between experiments */
   GCancellable *cancellable;
-  int trial; /* set by the worker */
+  int trial; /* the one under way; the worker sets it atomically */
   guint poll_source;
 };
 
@@ -62,7 +64,8 @@ static gboolean
 poll_progress (gpointer data)
 {
   HlExperimentWindow *self = data;
-  guint trial = g_atomic_int_get (&self->trial), n_trials = self->experiment->n_trials;
+  guint trial = g_atomic_int_get (&self->trial);
+  guint n_trials = self->experiment->n_trials;
   g_autofree char *text = g_strdup_printf (
       _ ("Trying %s, %u of %u…"), self->experiment->trials[trial].label, trial + 1, n_trials);
   const char *shown = g_cancellable_is_cancelled (self->cancellable) ? _ ("Stopping…") : text;
@@ -100,8 +103,8 @@ on_finished (GObject *source, GAsyncResult *result, gpointer data)
 
   g_clear_handle_id (&self->poll_source, g_source_remove);
   g_clear_object (&self->cancellable);
-  /* The application outlives its windows until the program has been ended. */
   g_application_release (g_application_get_default ());
+  /* The window may have been closed, which is one way to stop the experiment. */
   if (!gtk_widget_get_realized (GTK_WIDGET (self)))
     return;
   show_running (self, FALSE);
@@ -141,7 +144,8 @@ start (HlExperimentWindow *self)
 
   if (self->experiment)
     return;
-  if (!(self->experiment = read_form (self, &error)))
+  self->experiment = read_form (self, &error);
+  if (!self->experiment)
     {
       show_status (self, "dialog-warning-symbolic", _ ("Cannot Start"), error->message);
       return;
@@ -152,6 +156,7 @@ start (HlExperimentWindow *self)
   show_status (self, "system-run-symbolic", "", _ ("Stopping keeps the runs that have ended."));
   show_running (self, TRUE);
   poll_progress (self);
+  /* The application must outlive its windows until the program has been ended. */
   g_application_hold (g_application_get_default ());
   task = g_task_new (self, NULL, on_finished, NULL);
   g_task_run_in_thread (task, run_in_thread);
@@ -166,12 +171,17 @@ stop (HlExperimentWindow *self)
 GtkWindow *
 hl_experiment_window_new (GtkWindow *parent, const HlRunConfig *config)
 {
-  HlExperimentWindow *self =
-      g_object_new (HL_TYPE_EXPERIMENT_WINDOW, "transient-for", parent, NULL);
-  g_autofree char *arguments = g_utf8_make_valid (config->arguments, -1);
+  g_autofree char *arguments = NULL;
+  HlExperimentWindow *self;
 
+  g_return_val_if_fail (config != NULL, NULL);
+
+  self = g_object_new (HL_TYPE_EXPERIMENT_WINDOW, "transient-for", parent, NULL);
   self->config = hl_run_config_copy (config);
-  gtk_editable_set_text (self->arguments, *arguments || *config->input ? arguments : HL_SIZE_MARK);
+  /* A program that is given nothing yet is most likely to take its size as an argument. */
+  if (*config->arguments || *config->input)
+    arguments = g_utf8_make_valid (config->arguments, -1);
+  gtk_editable_set_text (self->arguments, arguments ? arguments : HL_SIZE_MARK);
   for (guint i = 0; hl_recorders[i]; i++)
     if (hl_recorders[i] == hl_recorder_find (config->recorder))
       gtk_drop_down_set_selected (self->recorder, i);

@@ -1,3 +1,6 @@
+/* The template has a widget for each field of a configuration, whose id is the field's key. Every
+ * edit goes straight into the session's configuration. */
+
 #include "config.h"
 
 #include "views/run/hl-run-panel.h"
@@ -7,6 +10,7 @@
 #include "run/project/hl-project.h"
 #include "run/record/hl-recorder.h"
 #include "state/hl-job.h"
+#include "state/hl-run-preview.h"
 #include "widgets/hl-dialogs.h"
 
 #define MAX_LISTED_PROBLEMS 30
@@ -15,7 +19,6 @@ struct _HlRunPanel
 {
   AdwBin parent_instance;
 
-  /* The fields are found by the keys of a configuration. */
   AdwComboRow *recorder;
   GtkWidget *link_static_row;
   AdwComboRow *preset;
@@ -23,60 +26,45 @@ struct _HlRunPanel
   GtkLabel *command;
   GtkLabel *obstacle;
   HlHistoryPanel *history;
-  HlJob explaining;
   GtkListBox *problems;
 
   HlSession *session;
   HlDocument *document;
-  gboolean is_filling;
+  HlRunPreview *preview;
+  HlJob proposing;
+  gboolean is_filling; /* the widgets are being set, so their changes are not the user's */
 };
 
 G_DEFINE_FINAL_TYPE (HlRunPanel, hl_run_panel, ADW_TYPE_BIN)
 
 static GObject *
-get_row (HlRunPanel *self, const char *key)
+get_field_widget (HlRunPanel *self, const char *key)
 {
   return gtk_widget_get_template_child (GTK_WIDGET (self), HL_TYPE_RUN_PANEL, key);
 }
 
-typedef struct
-{
-  HlRunConfig *config;
-  HlRunResult *result;
-} Explaining;
-
 static void
-explaining_free (gpointer data)
+show_preview (HlRunPanel *self)
 {
-  hl_run_config_free (((Explaining *) data)->config);
-  hl_run_result_free (((Explaining *) data)->result);
-  g_free (data);
-}
-
-static gpointer
-explain (gpointer input, GCancellable *cancellable, GError **error)
-{
-  return hl_runner_explain (((Explaining *) input)->config, ((Explaining *) input)->result);
-}
-
-static void
-show_explanation (gpointer owner, gpointer input, gpointer result, const GError *error)
-{
-  HlRunPanel *self = owner;
-  const Explaining *explaining = input;
-  const HlRunProblem *failure = *explaining->config->program ? explaining->result->failure : NULL;
-  g_autofree char *command = result;
-  g_autofree char *valid = command ? g_utf8_make_valid (command, -1) : NULL;
-  g_autofree char *obstacle =
-      failure ? g_strjoin (". ", failure->text, failure->remedy, NULL) : NULL;
+  const char *command = hl_run_preview_get_command_line (self->preview);
+  const HlRunProblem *problem = hl_run_preview_get_obstacle (self->preview);
   const HlRunResult *last = hl_session_get_result (self->session);
-  gboolean is_listed =
-      failure && last && last->failure && g_str_equal (last->failure->text, failure->text);
+  g_autofree char *valid_command = command ? g_utf8_make_valid (command, -1) : NULL;
+  g_autofree char *obstacle = NULL;
+  gboolean is_listed = FALSE; /* among the problems of the last run */
 
-  gtk_label_set_text (self->command, valid);
+  /* A form without a program is not wrong, only not filled in yet. */
+  if (problem && *hl_session_get_config (self->session)->program)
+    {
+      obstacle = g_strjoin (". ", problem->text, problem->remedy, NULL);
+      is_listed = last && last->failure && g_str_equal (last->failure->text, problem->text);
+    }
+  gtk_label_set_text (self->command, valid_command);
   gtk_label_set_text (self->obstacle, obstacle);
   gtk_widget_set_visible (GTK_WIDGET (self->obstacle), obstacle && !is_listed);
 }
+
+/* The form */
 
 static const HlRecorder *
 get_recorder (HlRunPanel *self)
@@ -84,39 +72,39 @@ get_recorder (HlRunPanel *self)
   return hl_recorders[adw_combo_row_get_selected (self->recorder)];
 }
 
+/* A recorder's first preset is its default, which a configuration leaves empty. */
+static const char *
+get_preset_name (HlRunPanel *self)
+{
+  const HlPreset *presets = get_recorder (self)->presets;
+  guint position = adw_combo_row_get_selected (self->preset);
+
+  if (!presets || position == 0 || position == GTK_INVALID_LIST_POSITION)
+    return "";
+  return presets[position].name;
+}
+
+/* A switch that the recorder has no use for is greyed out, and counts as off. */
+static gboolean
+is_switched_on (GtkWidget *widget)
+{
+  return gtk_widget_is_sensitive (widget) && gtk_switch_get_active (GTK_SWITCH (widget));
+}
+
 static void
 read_form (HlRunPanel *self, HlRunConfig *config)
 {
-  const HlRecorder *recorder = get_recorder (self);
-  guint preset = adw_combo_row_get_selected (self->preset);
-
   for (const HlConfigField *field = hl_config_fields; field->key; field++)
     {
-      GtkWidget *widget = GTK_WIDGET (get_row (self, field->key));
+      GtkWidget *widget = GTK_WIDGET (get_field_widget (self, field->key));
 
       if (GTK_IS_EDITABLE (widget))
         hl_run_config_set (config, field->key, gtk_editable_get_text (GTK_EDITABLE (widget)));
       else if (GTK_IS_SWITCH (widget))
-        hl_run_config_set (
-            config, field->key,
-            gtk_widget_is_sensitive (widget) && gtk_switch_get_active (GTK_SWITCH (widget)) ? "yes"
-                                                                                            : "");
+        hl_run_config_set (config, field->key, is_switched_on (widget) ? "yes" : "");
     }
-  hl_run_config_set (config, "recorder", recorder->name);
-  hl_run_config_set (config, "preset",
-                     recorder->presets && preset > 0 && preset != GTK_INVALID_LIST_POSITION
-                         ? recorder->presets[preset].name
-                         : "");
-}
-
-static void
-request_explanation (HlRunPanel *self)
-{
-  static const HlJobKind kind = { explain, show_explanation, explaining_free, g_free };
-  Explaining explaining = { hl_run_config_copy (hl_session_get_config (self->session)),
-                            hl_run_result_new () };
-
-  hl_job_start (&self->explaining, self, &kind, g_memdup2 (&explaining, sizeof explaining));
+  hl_run_config_set (config, "recorder", get_recorder (self)->name);
+  hl_run_config_set (config, "preset", get_preset_name (self));
 }
 
 static void
@@ -125,7 +113,7 @@ on_edited (HlRunPanel *self)
   if (!self->session || self->is_filling)
     return;
   read_form (self, hl_session_get_config (self->session));
-  request_explanation (self);
+  hl_run_preview_set_config (self->preview, hl_session_get_config (self->session));
 }
 
 static void
@@ -157,7 +145,7 @@ fill_form (HlRunPanel *self, const HlRunConfig *config)
   self->is_filling = TRUE;
   for (const HlConfigField *field = hl_config_fields; field->key; field++)
     {
-      GObject *widget = get_row (self, field->key);
+      GObject *widget = get_field_widget (self, field->key);
       g_autofree char *value = g_utf8_make_valid (hl_run_config_get (config, field->key), -1);
 
       if (GTK_IS_SWITCH (widget))
@@ -178,8 +166,11 @@ fill_form (HlRunPanel *self, const HlRunConfig *config)
     if (i == 0 || g_str_equal (presets[i].name, config->preset))
       adw_combo_row_set_selected (self->preset, i);
   self->is_filling = FALSE;
-  request_explanation (self);
+  hl_run_preview_set_config (self->preview, config);
 }
+
+/* The problems of the last run. Their rows borrow from the session's result, and go when it does.
+ */
 
 static void
 on_ignore_clicked (HlRunPanel *self, GObject *button)
@@ -203,25 +194,37 @@ make_ignore_button (HlRunPanel *self, const HlRunProblem *problem)
   return button;
 }
 
+/* Adds nothing if `text` is NULL. `style`, a CSS class, may be NULL. */
+static void
+append_line (GtkWidget *box, const char *text, const char *style)
+{
+  if (text)
+    gtk_box_append (GTK_BOX (box),
+                    g_object_new (GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode",
+                                  PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "css-classes",
+                                  (const char *[]){ style, NULL }, NULL));
+}
+
 static void
 add_problem (HlRunPanel *self, const HlRunProblem *problem, const char *style)
 {
-  g_autofree char *name = problem->path ? g_filename_display_basename (problem->path) : NULL;
-  g_autofree char *place = name ? g_strdup_printf ("%s:%u", name, problem->line) : NULL;
-  const char *detail = place ? place : problem->quote;
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 3);
-  const char *texts[][2] = { { problem->text, style },
-                             { detail, place ? "accent" : "dim-label" },
-                             { place ? NULL : problem->remedy, "dim-label" } };
-  GtkWidget *row =
-      g_object_new (GTK_TYPE_LIST_BOX_ROW, "activatable", place != NULL, "child", box, NULL);
+  GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "activatable", problem->path != NULL,
+                                 "child", box, NULL);
 
-  for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
-    if (texts[i][0])
-      gtk_box_append (GTK_BOX (box),
-                      g_object_new (GTK_TYPE_LABEL, "label", texts[i][0], "wrap", TRUE, "wrap-mode",
-                                    PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "css-classes",
-                                    (const char *[]){ texts[i][1], NULL }, NULL));
+  append_line (box, problem->text, style);
+  if (problem->path)
+    {
+      g_autofree char *name = g_filename_display_basename (problem->path);
+      g_autofree char *place = g_strdup_printf ("%s:%u", name, problem->line);
+
+      append_line (box, place, "accent");
+    }
+  else
+    {
+      append_line (box, problem->quote, "dim-label");
+      append_line (box, problem->remedy, "dim-label");
+    }
   if (problem->ignoring.key
       && !hl_ignoring_is_applied (&problem->ignoring, hl_session_get_config (self->session)))
     gtk_box_append (GTK_BOX (box), make_ignore_button (self, problem));
@@ -254,25 +257,44 @@ on_problem_activated (HlRunPanel *self, GObject *row)
   hl_document_request_location (self->document, problem->path, problem->line);
 }
 
+/* Choosing a program */
+
+static gpointer
+propose_config (gpointer path, GCancellable *cancellable, GError **error)
+{
+  return hl_project_propose (path);
+}
+
+static void
+take_config (gpointer owner, gpointer input, gpointer result, const GError *error)
+{
+  g_autoptr (HlRunConfig) config = result;
+
+  hl_session_set_config (HL_RUN_PANEL (owner)->session, config);
+}
+
 static void
 on_program_chosen (gpointer widget, GListModel *files)
 {
+  static const HlJobKind kind = { .work = propose_config,
+                                  .done = take_config,
+                                  .free_input = g_free,
+                                  .free_result = (GDestroyNotify) hl_run_config_free };
   HlRunPanel *self = widget;
-  g_autofree char *path = hl_dup_chosen_path (files);
-  g_autoptr (HlRunConfig) config = NULL;
+  char *path = hl_dup_chosen_path (files);
 
-  if (!path)
-    return;
-  config = hl_project_propose (path);
-  hl_session_set_config (self->session, config);
+  if (path)
+    hl_job_start (&self->proposing, self, &kind, path);
 }
 
 static void
 on_choose_program (HlRunPanel *self)
 {
-  hl_ask_for_files (self, &(HlFileQuestion){ _ ("Choose a Program or a Source File") },
+  hl_ask_for_files (self, &(HlFileQuestion){ .title = _ ("Choose a Program or a Source File") },
                     on_program_chosen);
 }
+
+/* The object */
 
 static gboolean
 hl_run_panel_grab_focus (GtkWidget *widget)
@@ -280,7 +302,8 @@ hl_run_panel_grab_focus (GtkWidget *widget)
   HlRunPanel *self = HL_RUN_PANEL (widget);
   gboolean has_program = *hl_session_get_config (self->session)->program != '\0';
 
-  return gtk_widget_grab_focus (GTK_WIDGET (get_row (self, has_program ? "arguments" : "program")));
+  return gtk_widget_grab_focus (
+      GTK_WIDGET (get_field_widget (self, has_program ? "arguments" : "program")));
 }
 
 static void
@@ -288,7 +311,8 @@ hl_run_panel_dispose (GObject *object)
 {
   HlRunPanel *self = HL_RUN_PANEL (object);
 
-  hl_job_cancel (&self->explaining);
+  hl_job_cancel (&self->proposing);
+  g_clear_object (&self->preview);
   if (self->session)
     g_signal_handlers_disconnect_by_data (self->session, self);
   g_clear_object (&self->session);
@@ -327,31 +351,46 @@ hl_run_panel_init (HlRunPanel *self)
   g_autoptr (GtkStringList) titles = gtk_string_list_new (NULL);
 
   gtk_widget_init_template (GTK_WIDGET (self));
-  self->recorder = ADW_COMBO_ROW (get_row (self, "recorder"));
-  self->preset = ADW_COMBO_ROW (get_row (self, "preset"));
+  self->recorder = ADW_COMBO_ROW (get_field_widget (self, "recorder"));
+  self->preset = ADW_COMBO_ROW (get_field_widget (self, "preset"));
   for (guint i = 0; hl_recorders[i]; i++)
     gtk_string_list_append (titles, _ (hl_recorders[i]->title));
   adw_combo_row_set_model (self->recorder, G_LIST_MODEL (titles));
   for (const HlConfigField *field = hl_config_fields; field->key; field++)
-    if (!ADW_IS_COMBO_ROW (get_row (self, field->key)))
-      g_signal_connect_swapped (get_row (self, field->key),
-                                GTK_IS_SWITCH (get_row (self, field->key)) ? "notify::active"
-                                                                           : "changed",
-                                G_CALLBACK (on_edited), self);
+    {
+      GObject *widget = get_field_widget (self, field->key);
+
+      if (GTK_IS_SWITCH (widget))
+        g_signal_connect_swapped (widget, "notify::active", G_CALLBACK (on_edited), self);
+      else if (GTK_IS_EDITABLE (widget))
+        g_signal_connect_swapped (widget, "changed", G_CALLBACK (on_edited), self);
+    }
 }
 
-void
-hl_run_panel_set_up (HlRunPanel *self, HlSession *session, HlDocument *document)
+HlRunPanel *
+hl_run_panel_new (HlSession *session, HlDocument *document)
 {
+  HlRunPanel *self;
+
+  g_return_val_if_fail (HL_IS_SESSION (session) && HL_IS_DOCUMENT (document), NULL);
+
+  self = g_object_new (HL_TYPE_RUN_PANEL, NULL);
   self->session = g_object_ref (session);
   self->document = g_object_ref (document);
+  self->preview = hl_run_preview_new (hl_runner_probe);
+  g_signal_connect_swapped (self->preview, "changed", G_CALLBACK (show_preview), self);
   g_signal_connect_swapped (session, "changed", G_CALLBACK (on_session_changed), self);
+  g_signal_connect_object (session, "finished", G_CALLBACK (hl_run_preview_retry), self->preview,
+                           G_CONNECT_SWAPPED);
   on_session_changed (self);
   hl_history_panel_set_up (self->history, session, document);
+  return self;
 }
 
 HlHistoryPanel *
 hl_run_panel_get_history (HlRunPanel *self)
 {
+  g_return_val_if_fail (HL_IS_RUN_PANEL (self), NULL);
+
   return self->history;
 }

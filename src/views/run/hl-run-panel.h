@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 #define HL_TYPE_RUN_PANEL (hl_run_panel_get_type ())
 G_DECLARE_FINAL_TYPE (HlRunPanel, hl_run_panel, HL, RUN_PANEL, AdwBin)
 
-void hl_run_panel_set_up (HlRunPanel *self, HlSession *session, HlDocument *document);
+HlRunPanel *hl_run_panel_new (HlSession *session, HlDocument *document);
 HlHistoryPanel *hl_run_panel_get_history (HlRunPanel *self);
 
 G_END_DECLS

@@ -1,0 +1,35 @@
+/* The tabs that a window has been asked to open. Telling a program from a profile, and finding how
+ * to run it, means reading files; the queue does so off the main thread, and answers in the order
+ * of the requests.
+ *
+ * Each request ends in one signal:
+ *   profile-found  (GFile *file) The file is no program, so it should be opened as a profile.
+ *   program-found  (const HlRunConfig *config, gboolean starts) `starts` says to run it at once.
+ *   failed         (const char *message)
+ */
+
+#pragma once
+
+#include <gio/gio.h>
+
+G_BEGIN_DECLS
+
+#define HL_TYPE_TAB_QUEUE (hl_tab_queue_get_type ())
+G_DECLARE_FINAL_TYPE (HlTabQueue, hl_tab_queue, HL, TAB_QUEUE, GObject)
+
+HlTabQueue *hl_tab_queue_new (void);
+
+/* A profile, a program or a source file. */
+void hl_tab_queue_add_file (HlTabQueue *self, GFile *file);
+/* Whatever the file holds, it is taken as something to run. */
+void hl_tab_queue_add_program (HlTabQueue *self, const char *path);
+/* `folder` is a project's, as from hl_project_dup_folder(). */
+void hl_tab_queue_add_project (HlTabQueue *self, const char *folder);
+/* A command that was typed in `folder`, which may be NULL. It starts at once. */
+void hl_tab_queue_add_command (HlTabQueue *self, const char *const *argv, const char *folder);
+/* The example starts at once. */
+void hl_tab_queue_add_example (HlTabQueue *self);
+
+gboolean hl_tab_queue_is_empty (HlTabQueue *self);
+
+G_END_DECLS

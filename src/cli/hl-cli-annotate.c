@@ -1,3 +1,6 @@
+/* The command "annotate": a function's source, and the code inlined into it, with each line's cost.
+ */
+
 #include "cli/hl-cli.h"
 
 #include <glib/gi18n.h>
@@ -22,14 +25,13 @@ load_text (Text *text, const HlReading *reading, HlId file)
   g_autoptr (HlSource) source = hl_source_find (profile, file, reading->folder);
 
   g_strfreev (text->lines);
-  *text = (Text){ file, source ? hl_source_dup_lines (source) : NULL };
+  *text = (Text){ .file = file, .lines = source ? hl_source_dup_lines (source) : NULL };
   if (!source || !text->lines)
-    hl_cli_complain (HL_EXIT_SUCCESS, _ ("The source file %s is not here"), profile->files[file]);
+    hl_cli_tell (_ ("The source file %s is not here"), profile->files[file]);
   else if (source->is_newer)
-    hl_cli_complain (HL_EXIT_SUCCESS,
-                     _ ("%s is newer than the profile or its program, so costs may stand beside "
-                        "the wrong lines"),
-                     profile->files[file]);
+    hl_cli_tell (_ ("%s is newer than the profile or its program, so costs may stand beside "
+                    "the wrong lines"),
+                 profile->files[file]);
   text->n_lines = text->lines ? g_strv_length (text->lines) : 0;
 }
 
@@ -45,8 +47,8 @@ write_line (const HlReading *reading,
     { .number = cost && lines->has_self_costs ? cost->self : HL_UNKNOWN },
     { .number = cost ? cost->total : HL_UNKNOWN, .is_estimated = cost && cost->is_estimated },
     { .number = number },
-    { number - 1 < text->n_lines ? text->lines[number - 1] : NULL },
-    { reading->graph->profile->files[text->file] },
+    { .text = number - 1 < text->n_lines ? text->lines[number - 1] : NULL },
+    { .text = reading->graph->profile->files[text->file] },
     { .number = cost && cost->is_estimated },
   };
 
@@ -58,16 +60,16 @@ static void
 write_file (const HlReading *reading, const HlLines *lines, const Text *text)
 {
   guint context = reading->options.format == HL_OUTPUT_TEXT ? CONTEXT_LINES : 0;
-  guint64 next = 1;
+  guint64 next = 1; /* the first line that is not written yet */
 
   for (const HlLine *line = lines->lines; line < lines->lines + lines->n_lines; line++)
     {
+      guint64 start = line->line > context ? line->line - context : 0;
       guint64 end = MIN ((guint64) line->line + context, text->n_lines);
 
       if (line->file != text->file)
         continue;
-      for (next = MAX (next + context, line->line) - context;
-           next < line->line && next <= text->n_lines; next++)
+      for (next = MAX (next, start); next < line->line && next <= text->n_lines; next++)
         write_line (reading, lines, text, next, NULL);
       write_line (reading, lines, text, line->line, line);
       for (next = (guint64) line->line + 1; next <= end && !hl_lines_find (lines, text->file, next);
@@ -76,31 +78,32 @@ write_file (const HlReading *reading, const HlLines *lines, const Text *text)
     }
 }
 
-/* `wanted` says whether to write the function's own file, or all the others. */
+/* `is_own_file` says whether to write the function's own file, or all the others. */
 static void
-write_lines (const HlReading *reading, const HlLines *lines, HlId home, gboolean wanted)
+write_lines (const HlReading *reading, const HlLines *lines, HlId own_file, gboolean is_own_file)
 {
   static const HlColumn columns[] = {
-    { "self", N_ ("Self"), HL_CELL_COST },
-    { "total", N_ ("Total"), HL_CELL_COST },
-    { "line", N_ ("Line"), HL_CELL_NUMBER },
-    { "text", N_ ("Source") },
-    { "file" },
-    { "estimated", NULL, HL_CELL_BOOLEAN },
+    { .key = "self", .title = N_ ("Self"), .kind = HL_CELL_COST },
+    { .key = "total", .title = N_ ("Total"), .kind = HL_CELL_COST },
+    { .key = "line", .title = N_ ("Line"), .kind = HL_CELL_NUMBER },
+    { .key = "text", .title = N_ ("Source") },
+    { .key = "file" },
+    { .key = "estimated", .kind = HL_CELL_BOOLEAN },
   };
-  const char *key = wanted ? "lines" : "inlined";
+  const char *key = is_own_file ? "lines" : "inlined";
+  /* Text has a table for each file, under its name. JSON and CSV have one for all. */
   gboolean is_split = reading->options.format == HL_OUTPUT_TEXT;
-  Text text = { HL_NONE };
+  Text text = { .file = HL_NONE };
 
   if (!is_split)
     hl_table_writer_begin (reading->writer, key, columns, G_N_ELEMENTS (columns), FALSE);
   for (const HlLine *line = lines->lines; line < lines->lines + lines->n_lines; line++)
     {
-      if (line->file == text.file || (line->file == home) != wanted)
+      if (line->file == text.file || (line->file == own_file) != is_own_file)
         continue;
       load_text (&text, reading, line->file);
       hl_table_writer_say (reading->writer, "%s", "");
-      hl_table_writer_say (reading->writer, wanted ? "%s" : _ ("Inlined from %s"),
+      hl_table_writer_say (reading->writer, is_own_file ? "%s" : _ ("Inlined from %s"),
                            reading->graph->profile->files[line->file]);
       if (is_split)
         hl_table_writer_begin (reading->writer, key, columns, G_N_ELEMENTS (columns), FALSE);
@@ -121,30 +124,29 @@ hl_cli_annotate (char **arguments)
   HlExitStatus status = hl_reading_start (
       &reading, arguments, _ ("Shows a function’s source with the cost of each line."), TRUE, NULL);
   const HlFunction *function;
-  HlId home;
+  HlId own_file;
 
   if (status != HL_EXIT_SUCCESS)
     return status;
 
   function = &reading.graph->profile->functions[reading.function];
   lines = hl_lines_new (reading.graph, reading.function, HL_NONE);
-  home = function->file;
-  if (lines->n_lines == 0 && home != HL_NONE && function->line != 0)
-    hl_cli_complain (HL_EXIT_SUCCESS,
-                     /* Translators: a function, a file, and a line */
-                     _ ("The profile has no costs for the lines of %s, which starts at %s:%u"),
-                     function->name, reading.graph->profile->files[home], function->line);
+  own_file = function->file;
+  if (lines->n_lines == 0 && own_file != HL_NONE && function->line != 0)
+    hl_cli_tell (/* Translators: a function, a file, and a line */
+                 _ ("The profile has no costs for the lines of %s, which starts at %s:%u"),
+                 function->name, reading.graph->profile->files[own_file], function->line);
   else if (lines->n_lines == 0)
-    hl_cli_complain (HL_EXIT_SUCCESS, _ ("The profile has no source lines for %s"), function->name);
-  else if (home == HL_NONE)
-    home = hl_lines_find_hottest (lines, HL_NONE)->file;
+    hl_cli_tell (_ ("The profile has no source lines for %s"), function->name);
+  else if (own_file == HL_NONE)
+    own_file = hl_lines_find_hottest (lines, HL_NONE)->file;
 
-  hl_table_writer_add_fact (reading.writer, "function", HL_CELL_TEXT, (HlCell){ function->name });
-  hl_table_writer_add_fact (reading.writer, "file", HL_CELL_TEXT,
-                            (HlCell){ hl_profile_get_file (reading.graph->profile, home) });
+  hl_table_writer_add_text_fact (reading.writer, "function", function->name);
+  hl_table_writer_add_text_fact (reading.writer, "file",
+                                 hl_profile_get_file (reading.graph->profile, own_file));
   hl_table_writer_say (reading.writer, "%s", function->name);
   hl_table_writer_set_counters (reading.writer, hl_count_lines (reading.graph, lines));
-  write_lines (&reading, lines, home, TRUE);
-  write_lines (&reading, lines, home, FALSE);
+  write_lines (&reading, lines, own_file, TRUE);
+  write_lines (&reading, lines, own_file, FALSE);
   return HL_EXIT_SUCCESS;
 }

@@ -1,3 +1,5 @@
+/* The command "callers": who calls a function, and whom it calls. */
+
 #include "cli/hl-cli.h"
 
 #include <glib/gi18n.h>
@@ -6,11 +8,11 @@ static void
 write_calls (const HlReading *reading, const char *key, const char *relation, const GArray *calls)
 {
   static const HlColumn columns[] = {
-    { "name", N_ ("Function") },
-    { "total", N_ ("Total"), HL_CELL_COST },
-    { "calls", N_ ("Calls"), HL_CELL_COUNT },
-    { "estimated", NULL, HL_CELL_BOOLEAN },
-    { "relation" },
+    { .key = "name", .title = N_ ("Function") },
+    { .key = "total", .title = N_ ("Total"), .kind = HL_CELL_COST },
+    { .key = "calls", .title = N_ ("Calls"), .kind = HL_CELL_COUNT },
+    { .key = "estimated", .kind = HL_CELL_BOOLEAN },
+    { .key = "relation" },
   };
 
   hl_table_writer_begin (reading->writer, key, columns, G_N_ELEMENTS (columns), FALSE);
@@ -18,11 +20,11 @@ write_calls (const HlReading *reading, const char *key, const char *relation, co
     {
       const HlCall *call = &g_array_index (calls, HlCall, i);
       const HlCell cells[] = {
-        { reading->graph->profile->functions[call->function].name },
+        { .text = reading->graph->profile->functions[call->function].name },
         { .number = call->total, .is_estimated = call->is_estimated },
         { .number = call->calls },
         { .number = call->is_estimated },
-        { relation },
+        { .text = relation },
       };
 
       hl_table_writer_add_row (reading->writer, cells);
@@ -49,7 +51,7 @@ hl_cli_callers (char **arguments)
   callers = hl_call_graph_list_callers (reading.graph, reading.function);
   callees = hl_call_graph_list_callees (reading.graph, reading.function);
 
-  hl_table_writer_add_fact (reading.writer, "function", HL_CELL_TEXT, (HlCell){ name });
+  hl_table_writer_add_text_fact (reading.writer, "function", name);
   hl_table_writer_say (reading.writer, _ ("Callers of %s"), name);
   write_calls (&reading, "callers", "caller", callers);
   hl_table_writer_say (reading.writer, "%s", "");

@@ -1,3 +1,5 @@
+/* The command "diff": compares two profiles or sets of repeats, and can serve as a gate in CI. */
+
 #include "cli/hl-cli.h"
 
 #include <glib/gi18n.h>
@@ -10,8 +12,9 @@
 #include "run/project/hl-user-settings.h"
 #include "run/prove/hl-report.h"
 
-#define TEXT_LIMIT 15
+#define MAX_TEXT_ROWS 15
 
+/* The runs before, or those after. */
 typedef struct
 {
   GPtrArray *paths;
@@ -27,6 +30,16 @@ side_clear (Side *side)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Side, side_clear)
 
+static void
+list_repeats (GDir *dir, const char *folder, GPtrArray *paths)
+{
+  const char *name;
+
+  while ((name = g_dir_read_name (dir)))
+    if (name[0] != '.' && !g_str_has_suffix (name, ".result"))
+      g_ptr_array_add (paths, g_build_filename (folder, name, NULL));
+}
+
 static gboolean
 load_side (Side *side, const HlCliOptions *options, const char *operand, GError **error)
 {
@@ -34,11 +47,10 @@ load_side (Side *side, const HlCliOptions *options, const char *operand, GError 
 
   side->paths = g_ptr_array_new_with_free_func (g_free);
   side->profiles = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_profile_unref);
-  if (!dir)
+  if (dir)
+    list_repeats (dir, operand, side->paths);
+  else
     g_ptr_array_add (side->paths, g_strdup (operand));
-  for (const char *name; dir && (name = g_dir_read_name (dir));)
-    if (name[0] != '.' && !g_str_has_suffix (name, ".result"))
-      g_ptr_array_add (side->paths, g_build_filename (operand, name, NULL));
   g_ptr_array_sort (side->paths, hl_path_compare);
   if (side->paths->len == 0)
     g_set_error (error, HL_ERROR, HL_ERROR_INVALID, _ ("The folder %s is empty"), operand);
@@ -101,9 +113,9 @@ write_check (HlTableWriter *writer, const HlReport *report)
 
   hl_table_writer_add_fact (writer, "output_matches", HL_CELL_BOOLEAN,
                             (HlCell){ .number = matches });
-  hl_table_writer_add_fact (writer, "output_difference", HL_CELL_TEXT, (HlCell){ check->detail });
-  hl_table_writer_add_fact (writer, "result", HL_CELL_TEXT, (HlCell){ check->summary });
-  hl_table_writer_add_fact (writer, "compared", HL_CELL_TEXT, (HlCell){ check->compared });
+  hl_table_writer_add_text_fact (writer, "output_difference", check->detail);
+  hl_table_writer_add_text_fact (writer, "result", check->summary);
+  hl_table_writer_add_text_fact (writer, "compared", check->compared);
   say_if_any (writer, report->result);
   say_if_any (writer, report->remarks);
   if (option)
@@ -116,17 +128,14 @@ write_run (HlTableWriter *writer, const HlReport *report, const HlComparison *co
 {
   const HlChange *run = &report->judgement.change;
   const HlCallGraph *graph = comparison->graphs[HL_AFTER];
-  const char *texts[][2] = {
-    { "verdict", hl_verdict_to_string (run->verdict) },
-    { "reason", hl_doubt_to_string (run->doubt) },
-    { "summary", report->verdict },
-    { "metric", graph->profile->metrics[graph->metric].name },
-    { "unit", hl_unit_to_string (graph->unit) },
-    { "judged_by", comparison->is_elapsed ? "elapsed" : "metric" },
-  };
 
-  for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
-    hl_table_writer_add_fact (writer, texts[i][0], HL_CELL_TEXT, (HlCell){ texts[i][1] });
+  hl_table_writer_add_text_fact (writer, "verdict", hl_verdict_to_string (run->verdict));
+  hl_table_writer_add_text_fact (writer, "reason", hl_doubt_to_string (run->doubt));
+  hl_table_writer_add_text_fact (writer, "summary", report->verdict);
+  hl_table_writer_add_text_fact (writer, "metric", graph->profile->metrics[graph->metric].name);
+  hl_table_writer_add_text_fact (writer, "unit", hl_unit_to_string (graph->unit));
+  hl_table_writer_add_text_fact (writer, "judged_by",
+                                 comparison->is_elapsed ? "elapsed" : "metric");
   hl_table_writer_add_fact (writer, "before", HL_CELL_COST,
                             (HlCell){ .number = llround (run->before) });
   hl_table_writer_add_fact (writer, "after", HL_CELL_COST,
@@ -145,12 +154,12 @@ static void
 write_functions (HlTableWriter *writer, const HlComparison *comparison, guint n_rows)
 {
   static const HlColumn columns[] = {
-    { "name", N_ ("Function") },
-    { "before", N_ ("Before"), HL_CELL_REAL },
-    { "after", N_ ("After"), HL_CELL_REAL },
-    { "change", N_ ("Change"), HL_CELL_REAL },
-    { "verdict" },
-    { "summary", N_ ("Verdict") },
+    { .key = "name", .title = N_ ("Function") },
+    { .key = "before", .title = N_ ("Before"), .kind = HL_CELL_REAL },
+    { .key = "after", .title = N_ ("After"), .kind = HL_CELL_REAL },
+    { .key = "change", .title = N_ ("Change"), .kind = HL_CELL_REAL },
+    { .key = "verdict" },
+    { .key = "summary", .title = N_ ("Verdict") },
   };
   HlUnit unit = comparison->graphs[HL_AFTER]->unit;
 
@@ -163,12 +172,12 @@ write_functions (HlTableWriter *writer, const HlComparison *comparison, guint n_
       g_autofree char *difference = hl_present_difference (change->after - change->before, unit);
       g_autofree char *summary = hl_change_summarise (change, comparison->counted);
       const HlCell cells[] = {
-        { hl_comparison_get_function (comparison, row)->name },
-        { before, .real = round (change->before) },
-        { after, .real = round (change->after) },
-        { difference, .real = round (change->after) - round (change->before) },
-        { hl_verdict_to_string (change->verdict) },
-        { summary },
+        { .text = hl_comparison_get_function (comparison, row)->name },
+        { .text = before, .real = round (change->before) },
+        { .text = after, .real = round (change->after) },
+        { .text = difference, .real = round (change->after) - round (change->before) },
+        { .text = hl_verdict_to_string (change->verdict) },
+        { .text = summary },
       };
 
       hl_table_writer_add_row (writer, cells);
@@ -213,10 +222,20 @@ hl_cli_diff (char **arguments)
   g_autofree char *limit_text = NULL;
   g_autofree char *least_text = NULL;
   const GOptionEntry entries[] = {
-    { "fail-above", 0, 0, G_OPTION_ARG_STRING, &limit_text,
-      N_ ("Fail on a greater slowdown, or on a changed result"), N_ ("PERCENT") },
-    { "least-effect", 0, 0, G_OPTION_ARG_STRING, &least_text,
-      N_ ("A smaller change is no change; 1 by default"), N_ ("PERCENT") },
+    {
+        .long_name = "fail-above",
+        .arg = G_OPTION_ARG_STRING,
+        .arg_data = &limit_text,
+        .description = N_ ("Fail on a greater slowdown, or on a changed result"),
+        .arg_description = N_ ("PERCENT"),
+    },
+    {
+        .long_name = "least-effect",
+        .arg = G_OPTION_ARG_STRING,
+        .arg_data = &least_text,
+        .description = N_ ("A smaller change is no change; 1 by default"),
+        .arg_description = N_ ("PERCENT"),
+    },
     G_OPTION_ENTRY_NULL,
   };
   double limit = 0, least_effect = HL_LEAST_EFFECT;
@@ -245,8 +264,9 @@ hl_cli_diff (char **arguments)
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error ? error->message : "");
   if (!check_transforms (options.query, &before, &after))
     return HL_EXIT_FAILURE;
-  if (!(comparison = hl_comparison_new (before.profiles, after.profiles, options.query,
-                                        least_effect, context, &error)))
+  comparison = hl_comparison_new (before.profiles, after.profiles, options.query, least_effect,
+                                  context, &error);
+  if (!comparison)
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error ? error->message : "");
 
   report = make_report (&before, &after, comparison);
@@ -254,8 +274,9 @@ hl_cli_diff (char **arguments)
   write_check (writer, report);
   write_run (writer, report, comparison);
   write_functions (writer, comparison,
-                   options.format == HL_OUTPUT_TEXT ? MIN (comparison->n_rows, TEXT_LIMIT)
+                   options.format == HL_OUTPUT_TEXT ? MIN (comparison->n_rows, MAX_TEXT_ROWS)
                                                     : comparison->n_rows);
+  /* The gate's message on standard error comes after the whole result. */
   g_clear_pointer (&writer, hl_table_writer_free);
   fflush (stdout);
   return limit_text ? apply_gate (report, limit) : HL_EXIT_SUCCESS;

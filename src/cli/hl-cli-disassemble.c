@@ -1,3 +1,5 @@
+/* The command "disassemble": a function's machine code, with each instruction's cost. */
+
 #include "cli/hl-cli.h"
 
 #include <glib/gi18n.h>
@@ -12,17 +14,17 @@ write_row (const HlReading *reading, const HlListing *listing, HlId index)
   g_autofree char *address = g_strdup_printf ("%" G_GINT64_MODIFIER "x", row->instruction->address);
   g_autofree char *text = hl_listing_present_row (listing, index, FALSE);
   g_autofree char *line = g_strdup_printf ("%s  %s", address, text);
-  /* Among hundreds of zeros, the few costs would be hard to see. */
+  /* Text leaves zeros blank: among hundreds of them, the few costs would be hard to see. */
   const HlCell cells[] = {
-    { address },
+    { .text = address },
     { .number = is_text && row->self == 0 ? HL_UNKNOWN : row->self },
     { .number = is_text && row->total == 0 ? HL_UNKNOWN : row->total },
     { .number = row->executions },
-    { hl_profile_get_file (reading->graph->profile, row->file) },
+    { .text = hl_profile_get_file (reading->graph->profile, row->file) },
     { .number = row->line ? row->line : HL_UNKNOWN },
     { .number = row->instruction->size },
-    { row->piece->symbol },
-    { is_text ? line : text },
+    { .text = row->piece->symbol },
+    { .text = is_text ? line : text },
   };
 
   hl_table_writer_add_row (reading->writer, cells);
@@ -32,15 +34,15 @@ HlExitStatus
 hl_cli_disassemble (char **arguments)
 {
   static const HlColumn columns[] = {
-    { "address" },
-    { "self", N_ ("Self"), HL_CELL_COST },
-    { "total", N_ ("Total"), HL_CELL_COST },
-    { "executions", NULL, HL_CELL_COUNT },
-    { "file" },
-    { "line", N_ ("Line"), HL_CELL_NUMBER },
-    { "bytes", NULL, HL_CELL_NUMBER },
-    { "symbol" },
-    { "text", N_ ("Instruction") },
+    { .key = "address" },
+    { .key = "self", .title = N_ ("Self"), .kind = HL_CELL_COST },
+    { .key = "total", .title = N_ ("Total"), .kind = HL_CELL_COST },
+    { .key = "executions", .kind = HL_CELL_COUNT },
+    { .key = "file" },
+    { .key = "line", .title = N_ ("Line"), .kind = HL_CELL_NUMBER },
+    { .key = "bytes", .kind = HL_CELL_NUMBER },
+    { .key = "symbol" },
+    { .key = "text", .title = N_ ("Instruction") },
   };
   g_auto (HlReading) reading = { 0 };
   g_autoptr (HlListing) listing = NULL;
@@ -52,13 +54,14 @@ hl_cli_disassemble (char **arguments)
 
   if (status != HL_EXIT_SUCCESS)
     return status;
-  if (!(listing = hl_listing_new (reading.graph, reading.function, &error)))
+  listing = hl_listing_new (reading.graph, reading.function, &error);
+  if (!listing)
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
   if (listing->caveat)
-    hl_cli_complain (HL_EXIT_SUCCESS, "%s", listing->caveat);
+    hl_cli_tell ("%s", listing->caveat);
 
   name = reading.graph->profile->functions[reading.function].name;
-  hl_table_writer_add_fact (reading.writer, "function", HL_CELL_TEXT, (HlCell){ name });
+  hl_table_writer_add_text_fact (reading.writer, "function", name);
   hl_table_writer_say (reading.writer, _ ("Machine code of %s"), name);
   hl_table_writer_begin (reading.writer, "instructions", columns, G_N_ELEMENTS (columns), FALSE);
   for (HlId row = 0; row < listing->n_rows; row++)

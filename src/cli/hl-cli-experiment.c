@@ -1,4 +1,5 @@
-/* The commands "options" and "scaling". */
+/* The commands "options" and "scaling", which run a program once for each set of compiler options
+ * or size of input, and compare the runs. */
 
 #include "cli/hl-cli.h"
 
@@ -8,6 +9,9 @@
 #include "present/hl-present.h"
 #include "run/experiment/hl-experiment.h"
 #include "run/record/hl-recorder.h"
+
+/* In a text table, the trials' columns follow the name and the conclusion. */
+#define FIRST_TRIAL_COLUMN 2
 
 typedef struct
 {
@@ -23,8 +27,8 @@ tell_progress (gpointer data, guint trial)
   const HlExperiment *experiment = data;
 
   /* Translators: a set of options or a size, its number, and the number of all */
-  hl_cli_complain (HL_EXIT_SUCCESS, _ ("Trying %s, %u of %u…"), experiment->trials[trial].label,
-                   trial + 1, experiment->n_trials);
+  hl_cli_tell (_ ("Trying %s, %u of %u…"), experiment->trials[trial].label, trial + 1,
+               experiment->n_trials);
 }
 
 static gpointer
@@ -46,12 +50,13 @@ stop (gpointer cancellable)
   return G_SOURCE_CONTINUE;
 }
 
-/* The program has a session of its own, which the terminal's signals do not reach. */
+/* The program has a session of its own, which the terminal's signals do not reach. So the
+ * experiment runs on a thread, and this one turns those signals into a cancellation. */
 static GError *
 run_until_interrupted (HlExperiment *experiment)
 {
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  Work work = { experiment, cancellable };
+  Work work = { .experiment = experiment, .cancellable = cancellable };
   const guint sources[] = { g_unix_signal_add (SIGINT, stop, cancellable),
                             g_unix_signal_add (SIGTERM, stop, cancellable),
                             g_unix_signal_add (SIGHUP, stop, cancellable) };
@@ -65,6 +70,7 @@ run_until_interrupted (HlExperiment *experiment)
   return work.error;
 }
 
+/* Has `texts` free a text later, and returns that text. */
 static const char *
 keep (GPtrArray *texts, char *text)
 {
@@ -77,42 +83,45 @@ write_trial_facts (HlTableWriter *writer, const HlExperiment *self, HlCell *cell
 {
   cells[0].text = _ ("Result");
   for (guint i = 0; i < self->n_trials; i++)
-    cells[2 + i].text = hl_experiment_present_result (self, i);
+    cells[FIRST_TRIAL_COLUMN + i].text = hl_experiment_present_result (self, i);
   hl_table_writer_add_row (writer, cells);
   cells[0].text = _ ("Code size");
   for (guint i = 0; i < self->n_trials; i++)
-    cells[2 + i].text =
+    cells[FIRST_TRIAL_COLUMN + i].text =
         keep (texts, hl_present_cost (self->trials[i].code_bytes, HL_UNIT_BYTES, FALSE));
   hl_table_writer_add_row (writer, cells);
 }
 
-/* For people: a column for each trial. */
+/* Text has a row for each function and a column for each trial, of costs or else of calls. */
 static void
 write_grid (HlTableWriter *writer, const HlExperiment *self, gboolean of_calls)
 {
   gboolean is_options = self->kind == HL_EXPERIMENT_OPTIONS;
+  /* The first row is the whole program, which has no calls. */
+  const HlExperimentRow *first = of_calls ? self->rows + 1 : self->rows;
   g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
-  g_autofree HlColumn *columns = g_new0 (HlColumn, 2 + self->n_trials);
-  g_autofree HlCell *cells = g_new0 (HlCell, 2 + self->n_trials);
+  g_autofree HlColumn *columns = g_new0 (HlColumn, FIRST_TRIAL_COLUMN + self->n_trials);
+  g_autofree HlCell *cells = g_new0 (HlCell, FIRST_TRIAL_COLUMN + self->n_trials);
 
   /* Translators: a column's title, above names of functions */
   columns[0].title = of_calls ? N_ ("Calls of") : N_ ("Function");
   columns[1].title = is_options ? N_ ("Best") : N_ ("Growth");
   for (guint i = 0; i < self->n_trials; i++)
-    columns[2 + i] = (HlColumn){ NULL, self->trials[i].label, HL_CELL_REAL };
+    columns[FIRST_TRIAL_COLUMN + i] =
+        (HlColumn){ .title = self->trials[i].label, .kind = HL_CELL_REAL };
   hl_table_writer_say (writer, "%s", "");
-  hl_table_writer_begin (writer, NULL, columns, 2 + self->n_trials, FALSE);
+  hl_table_writer_begin (writer, NULL, columns, FIRST_TRIAL_COLUMN + self->n_trials, FALSE);
   if (is_options)
     write_trial_facts (writer, self, cells, texts);
-  for (const HlExperimentRow *row = self->rows + of_calls; row < self->rows + self->n_rows; row++)
+  for (const HlExperimentRow *row = first; row < self->rows + self->n_rows; row++)
     {
+      const HlGrowthFit *growth = of_calls ? &row->call_growth : &row->cost_growth;
+
       cells[0].text = keep (texts, hl_experiment_present_name (row));
-      cells[1].text =
-          keep (texts, is_options ? hl_experiment_present_best (self, row)
-                                  : hl_experiment_present_growth (of_calls ? &row->call_growth
-                                                                           : &row->cost_growth));
+      cells[1].text = keep (texts, is_options ? hl_experiment_present_best (self, row)
+                                              : hl_experiment_present_growth (growth));
       for (guint i = 0; i < self->n_trials; i++)
-        cells[2 + i].text =
+        cells[FIRST_TRIAL_COLUMN + i].text =
             keep (texts, of_calls ? hl_present_cost (row->calls[i], HL_UNIT_COUNT, FALSE)
                                   : hl_present_mean (row->costs[i], self->unit, FALSE));
       hl_table_writer_add_row (writer, cells);
@@ -121,10 +130,11 @@ write_grid (HlTableWriter *writer, const HlExperiment *self, gboolean of_calls)
 }
 
 static HlCell
-make_name (const HlExperimentRow *row)
+make_name_cell (const HlExperimentRow *row)
 {
-  return (HlCell){ row->function == HL_NONE ? NULL
-                                            : row->graph->profile->functions[row->function].name };
+  return (HlCell){ .text = row->function == HL_NONE
+                               ? NULL
+                               : row->graph->profile->functions[row->function].name };
 }
 
 static void
@@ -136,8 +146,8 @@ write_option_record (HlTableWriter *writer,
   const HlTrial *trial = &self->trials[index];
   HlResultVerdict verdict = trial->check.verdict;
   const HlCell cells[] = {
-    make_name (row),
-    { trial->label },
+    make_name_cell (row),
+    { .text = trial->label },
     { .real = round (row->costs[index]) },
     { .number = row->calls[index] },
     { .number = row->best == index },
@@ -156,47 +166,49 @@ write_size_record (HlTableWriter *writer,
                    guint index)
 {
   const HlCell cells[] = {
-    make_name (row),
+    make_name_cell (row),
     { .real = self->trials[index].size },
     { .real = round (row->costs[index]) },
     { .number = row->calls[index] },
-    { hl_growth_to_string (row->cost_growth.growth) },
+    { .text = hl_growth_to_string (row->cost_growth.growth) },
     { .real = row->cost_growth.exponent },
-    { hl_growth_to_string (row->call_growth.growth) },
+    { .text = hl_growth_to_string (row->call_growth.growth) },
     { .real = row->call_growth.exponent },
   };
 
   hl_table_writer_add_row (writer, cells);
 }
 
-/* For programs: a record for each function in each trial, so that the keys are fixed. */
+/* JSON and CSV have a record for each function in each trial, so that their keys are fixed. */
 static void
 write_records (HlTableWriter *writer, const HlExperiment *self)
 {
   static const HlColumn columns[][8] = {
-    [HL_EXPERIMENT_OPTIONS] = { { "name" },
-                                { "options" },
-                                { "cost", NULL, HL_CELL_REAL },
-                                { "calls", NULL, HL_CELL_NUMBER },
-                                { "best", NULL, HL_CELL_BOOLEAN },
-                                { "within_noise", NULL, HL_CELL_BOOLEAN },
-                                { "output_matches", NULL, HL_CELL_BOOLEAN },
-                                { "code_bytes", NULL, HL_CELL_NUMBER } },
-    [HL_EXPERIMENT_SCALING] = { { "name" },
-                                { "size", NULL, HL_CELL_REAL },
-                                { "cost", NULL, HL_CELL_REAL },
-                                { "calls", NULL, HL_CELL_NUMBER },
-                                { "growth" },
-                                { "exponent", NULL, HL_CELL_REAL },
-                                { "calls_growth" },
-                                { "calls_exponent", NULL, HL_CELL_REAL } },
+    [HL_EXPERIMENT_OPTIONS] = { { .key = "name" },
+                                { .key = "options" },
+                                { .key = "cost", .kind = HL_CELL_REAL },
+                                { .key = "calls", .kind = HL_CELL_NUMBER },
+                                { .key = "best", .kind = HL_CELL_BOOLEAN },
+                                { .key = "within_noise", .kind = HL_CELL_BOOLEAN },
+                                { .key = "output_matches", .kind = HL_CELL_BOOLEAN },
+                                { .key = "code_bytes", .kind = HL_CELL_NUMBER } },
+    [HL_EXPERIMENT_SCALING] = { { .key = "name" },
+                                { .key = "size", .kind = HL_CELL_REAL },
+                                { .key = "cost", .kind = HL_CELL_REAL },
+                                { .key = "calls", .kind = HL_CELL_NUMBER },
+                                { .key = "growth" },
+                                { .key = "exponent", .kind = HL_CELL_REAL },
+                                { .key = "calls_growth" },
+                                { .key = "calls_exponent", .kind = HL_CELL_REAL } },
   };
 
   hl_table_writer_begin (writer, "costs", columns[self->kind], G_N_ELEMENTS (*columns), FALSE);
   for (const HlExperimentRow *row = self->rows; row < self->rows + self->n_rows; row++)
     for (guint i = 0; i < self->n_trials; i++)
-      (self->kind == HL_EXPERIMENT_OPTIONS ? write_option_record : write_size_record) (writer, self,
-                                                                                       row, i);
+      if (self->kind == HL_EXPERIMENT_OPTIONS)
+        write_option_record (writer, self, row, i);
+      else
+        write_size_record (writer, self, row, i);
   hl_table_writer_end (writer);
 }
 
@@ -207,17 +219,13 @@ write_experiment (const HlExperiment *self, HlOutputFormat format)
   g_autofree char *summary = hl_experiment_describe (self);
   g_autofree char *problems = hl_experiment_describe_problems (self);
   g_auto (GStrv) lines = g_strsplit (problems, "\n", -1);
-  const char *facts[][2] = {
-    { "summary", summary },
-    { "problems", *problems ? problems : NULL },
-    { "metric", self->metric },
-    { "unit", hl_unit_to_string (self->unit) },
-  };
 
   for (GStrv line = lines; *line; line++)
-    hl_cli_complain (HL_EXIT_SUCCESS, "%s", *line);
-  for (guint i = 0; i < G_N_ELEMENTS (facts); i++)
-    hl_table_writer_add_fact (writer, facts[i][0], HL_CELL_TEXT, (HlCell){ facts[i][1] });
+    hl_cli_tell ("%s", *line);
+  hl_table_writer_add_text_fact (writer, "summary", summary);
+  hl_table_writer_add_text_fact (writer, "problems", *problems ? problems : NULL);
+  hl_table_writer_add_text_fact (writer, "metric", self->metric);
+  hl_table_writer_add_text_fact (writer, "unit", hl_unit_to_string (self->unit));
   hl_table_writer_say (writer, "%s", summary);
   if (format != HL_OUTPUT_TEXT)
     {
@@ -229,6 +237,7 @@ write_experiment (const HlExperiment *self, HlOutputFormat format)
     write_grid (writer, self, TRUE);
 }
 
+/* `list_entry` is the option that lists the trials; where its value goes is filled in here. */
 static HlExitStatus
 run_command (HlExperimentKind kind, char **arguments, const char *summary, GOptionEntry list_entry)
 {
@@ -236,8 +245,13 @@ run_command (HlExperimentKind kind, char **arguments, const char *summary, GOpti
   g_autofree char *format_name = NULL;
   GOptionEntry entries[] = {
     list_entry,
-    { "format", 0, 0, G_OPTION_ARG_STRING, &format_name, N_ ("How to write the result"),
-      "text|json|csv" },
+    {
+        .long_name = "format",
+        .arg = G_OPTION_ARG_STRING,
+        .arg_data = &format_name,
+        .description = N_ ("How to write the result"),
+        .arg_description = "text|json|csv",
+    },
     G_OPTION_ENTRY_NULL,
   };
   HlOutputFormat format = HL_OUTPUT_TEXT;
@@ -247,16 +261,22 @@ run_command (HlExperimentKind kind, char **arguments, const char *summary, GOpti
   g_autofree char *list = NULL;
 
   entries[0].arg_data = &lists;
-  if (!(config = hl_cli_parse_run (arguments, summary, entries)))
+  config = hl_cli_parse_run (arguments, summary, entries);
+  if (!config)
     return HL_EXIT_USAGE;
   if (!hl_recorder_find (config->recorder))
     return hl_cli_complain (HL_EXIT_USAGE, _ ("There is no recorder “%s”"), config->recorder);
-  list = lists ? g_strjoinv (", ", lists)
-               : g_strdup (kind == HL_EXPERIMENT_OPTIONS ? HL_DEFAULT_OPTION_SETS : "");
-  if ((format_name && !hl_cli_parse_format (format_name, &format, &error))
-      || !(experiment = hl_experiment_new (kind, config, list, &error)))
+  if (format_name && !hl_cli_parse_format (format_name, &format, &error))
     return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
-  if ((error = run_until_interrupted (experiment)))
+  if (lists)
+    list = g_strjoinv (", ", lists);
+  else
+    list = g_strdup (kind == HL_EXPERIMENT_OPTIONS ? HL_DEFAULT_OPTION_SETS : "");
+  experiment = hl_experiment_new (kind, config, list, &error);
+  if (!experiment)
+    return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
+  error = run_until_interrupted (experiment);
+  if (error)
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
 
   write_experiment (experiment, format);
@@ -272,9 +292,12 @@ hl_cli_try_options (char **arguments)
   return run_command (
       HL_EXPERIMENT_OPTIONS, arguments,
       _ ("Builds and runs a program with each set of compiler options, and names the best."),
-      (GOptionEntry){ "sets", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL,
-                      N_ ("Sets of options, parted by commas; “-O2, -O3, -Os” by default"),
-                      N_ ("LIST") });
+      (GOptionEntry){
+          .long_name = "sets",
+          .arg = G_OPTION_ARG_FILENAME_ARRAY,
+          .description = N_ ("Sets of options, parted by commas; “-O2, -O3, -Os” by default"),
+          .arg_description = N_ ("LIST"),
+      });
 }
 
 HlExitStatus
@@ -283,6 +306,8 @@ hl_cli_scaling (char **arguments)
   return run_command (
       HL_EXPERIMENT_SCALING, arguments,
       _ ("Runs a command with each size in place of {n}, and names how its functions grow."),
-      (GOptionEntry){ "sizes", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL,
-                      N_ ("The sizes, as in 1000,2000,4000,8000"), N_ ("LIST") });
+      (GOptionEntry){ .long_name = "sizes",
+                      .arg = G_OPTION_ARG_FILENAME_ARRAY,
+                      .description = N_ ("The sizes, as in 1000,2000,4000,8000"),
+                      .arg_description = N_ ("LIST") });
 }

@@ -1,3 +1,5 @@
+/* The command "export": writes a profile in another tool's format, or as a .hotline file. */
+
 #include "cli/hl-cli.h"
 
 #include <glib/gi18n.h>
@@ -10,6 +12,7 @@
 
 #define FORMATS "folded|pprof|callgrind|speedscope|svg|dot|hotline"
 
+/* Whether `path` is one of the files, under whatever name. */
 static gboolean
 is_among (const char *path, char **files)
 {
@@ -29,18 +32,23 @@ save_run (HlCallGraph *graph, const HlExportOptions *options, const char *output
   g_auto (GStrv) files = hl_export_run_list_files (graph, options);
   g_autoptr (HlRedaction) run = NULL;
   g_autoptr (GError) error = NULL;
+  GStrv included = NULL;
 
   if (g_str_equal (output, "-"))
     return hl_cli_complain (HL_EXIT_USAGE, _ ("A .hotline file needs a name"));
-  if (!(run = hl_export_run (graph, options, output, &error)))
+  run = hl_export_run (graph, options, output, &error);
+  if (!run)
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
 
-  hl_cli_complain (HL_EXIT_SUCCESS, "%s", hl_export_run_describe (graph));
+  hl_cli_tell ("%s", hl_export_run_describe (graph));
   if (*files && !options->with_source)
-    hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds no source files; --with-source adds them."));
-  for (GStrv path = graph->original->record ? run->sources : files;
-       *path && (options->with_source || graph->original->record); path++)
-    hl_cli_complain (HL_EXIT_SUCCESS, _ ("It holds source or machine code from %s"), *path);
+    hl_cli_tell (_ ("It holds no source files; --with-source adds them."));
+  if (graph->original->record)
+    included = run->sources;
+  else if (options->with_source)
+    included = files;
+  for (GStrv path = included; path && *path; path++)
+    hl_cli_tell (_ ("It holds source or machine code from %s"), *path);
   hl_cli_tell_private (run, options->with_private);
   return HL_EXIT_SUCCESS;
 }
@@ -59,7 +67,8 @@ save (const HlExporter *exporter,
     fwrite (g_bytes_get_data (bytes, NULL), 1, g_bytes_get_size (bytes), stdout);
   else if (!bytes || !hl_output_file_save (bytes, output, &error))
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
-  return hl_cli_complain (HL_EXIT_SUCCESS, "%s", loss);
+  hl_cli_tell ("%s", loss);
+  return HL_EXIT_SUCCESS;
 }
 
 HlExitStatus
@@ -68,14 +77,33 @@ hl_cli_export (char **arguments)
   g_auto (HlReading) reading = { 0 };
   g_autofree char *format = NULL;
   g_autofree char *output = NULL;
-  HlExportOptions options = { NULL };
+  HlExportOptions options = { 0 };
   const GOptionEntry entries[] = {
-    { "to", 0, 0, G_OPTION_ARG_STRING, &format, N_ ("The format to write"), FORMATS },
-    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-      N_ ("The file to write, or - for standard output"), N_ ("OUT") },
-    { "with-source", 0, 0, G_OPTION_ARG_NONE, &options.with_source,
-      N_ ("Put your source files and hot machine code into a .hotline file") },
-    { "with-private", 0, 0, G_OPTION_ARG_NONE, &options.with_private, HL_WITH_PRIVATE_HELP },
+    {
+        .long_name = "to",
+        .arg = G_OPTION_ARG_STRING,
+        .arg_data = &format,
+        .description = N_ ("The format to write"),
+        .arg_description = FORMATS,
+    },
+    {
+        .long_name = "output",
+        .short_name = 'o',
+        .arg = G_OPTION_ARG_FILENAME,
+        .arg_data = &output,
+        .description = N_ ("The file to write, or - for standard output"),
+        .arg_description = N_ ("OUT"),
+    },
+    {
+        .long_name = "with-source",
+        .arg = G_OPTION_ARG_NONE,
+        .arg_data = &options.with_source,
+        .description = N_ ("Put your source files and hot machine code into a .hotline file"),
+    },
+    { .long_name = "with-private",
+      .arg = G_OPTION_ARG_NONE,
+      .arg_data = &options.with_private,
+      .description = HL_WITH_PRIVATE_HELP },
     G_OPTION_ENTRY_NULL,
   };
   HlExitStatus status = hl_reading_start (

@@ -1,3 +1,5 @@
+/* The command "info": what a stored run ran, how, and which sources it holds. */
+
 #include "cli/hl-cli.h"
 
 #include <glib/gi18n.h>
@@ -5,19 +7,20 @@
 #include "formats/hl-run-file.h"
 #include "present/hl-run-words.h"
 
-/* Takes `pairs`. */
+/* Takes `pairs`, which holds each title and then its value. */
 static void
 add_rows (HlTableWriter *writer, GStrv pairs)
 {
   for (GStrv pair = pairs; *pair; pair += 2)
-    hl_table_writer_add_row (writer, (HlCell[]){ { pair[1] }, { pair[0] } });
+    hl_table_writer_add_row (writer, (HlCell[]){ { .text = pair[1] }, { .text = pair[0] } });
   g_strfreev (pairs);
 }
 
 HlExitStatus
 hl_cli_info (char **arguments)
 {
-  static const HlColumn columns[] = { { "value", N_ ("Value") }, { "fact", N_ ("Fact") } };
+  static const HlColumn columns[] = { { .key = "value", .title = N_ ("Value") },
+                                      { .key = "fact", .title = N_ ("Fact") } };
   g_auto (HlReading) reading = { 0 };
   g_autoptr (HlRecord) alone = NULL;
   g_autofree char *private_path = NULL;
@@ -31,7 +34,8 @@ hl_cli_info (char **arguments)
   profile = reading.graph->original;
   if (!hl_profile_is_stored_run (profile))
     return hl_cli_complain (HL_EXIT_FAILURE, _ ("Only a .hotline file has such facts"));
-  /* People look here before they hand a file on, so what lies beside it must not count. */
+  /* People look here before they hand a file on, so the private data that is kept in a second file
+   * beside it must not count. */
   private_path = hl_run_file_dup_private_path (reading.options.operands[0]);
   if (g_file_test (private_path, G_FILE_TEST_EXISTS))
     alone = hl_run_file_read_alone (reading.options.operands[0], NULL);

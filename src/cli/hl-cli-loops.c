@@ -1,3 +1,6 @@
+/* The command "loops": the loops of a function's machine code, the compiler's remarks on them, and
+ * what llvm-mca predicts. */
+
 #include "cli/hl-cli.h"
 
 #include <glib/gi18n.h>
@@ -6,34 +9,34 @@
 #include "run/loops/hl-loop-report.h"
 
 static const HlColumn columns[] = {
-  { "loop", N_ ("Loop"), HL_CELL_NUMBER },
-  { "parent", NULL, HL_CELL_NUMBER },
-  { "depth", N_ ("Depth"), HL_CELL_NUMBER },
-  { "file" },
-  { "first_line", N_ ("From"), HL_CELL_NUMBER },
-  { "last_line", N_ ("To"), HL_CELL_NUMBER },
-  { "self", N_ ("Self"), HL_CELL_COST },
-  { "total", N_ ("Total"), HL_CELL_COST },
-  { "bytes", NULL, HL_CELL_NUMBER },
-  { "instructions", NULL, HL_CELL_NUMBER },
-  { "vectorized", NULL, HL_CELL_BOOLEAN },
-  { "vector_bits", N_ ("Vector bits"), HL_CELL_NUMBER },
+  { .key = "loop", .title = N_ ("Loop"), .kind = HL_CELL_NUMBER },
+  { .key = "parent", .kind = HL_CELL_NUMBER },
+  { .key = "depth", .title = N_ ("Depth"), .kind = HL_CELL_NUMBER },
+  { .key = "file" },
+  { .key = "first_line", .title = N_ ("From"), .kind = HL_CELL_NUMBER },
+  { .key = "last_line", .title = N_ ("To"), .kind = HL_CELL_NUMBER },
+  { .key = "self", .title = N_ ("Self"), .kind = HL_CELL_COST },
+  { .key = "total", .title = N_ ("Total"), .kind = HL_CELL_COST },
+  { .key = "bytes", .kind = HL_CELL_NUMBER },
+  { .key = "instructions", .kind = HL_CELL_NUMBER },
+  { .key = "vectorized", .kind = HL_CELL_BOOLEAN },
+  { .key = "vector_bits", .title = N_ ("Vector bits"), .kind = HL_CELL_NUMBER },
   /* Translators: a noun: which of the compiler's copies of a loop this is */
-  { "copy", N_ ("Copy") },
-  { "iterations", NULL, HL_CELL_COUNT },
-  { "trips", N_ ("Trips"), HL_CELL_REAL },
-  { "vector", NULL, HL_CELL_NUMBER },
-  { "float", NULL, HL_CELL_NUMBER },
-  { "integer", NULL, HL_CELL_NUMBER },
-  { "moves", NULL, HL_CELL_NUMBER },
-  { "branches", NULL, HL_CELL_NUMBER },
-  { "calls", NULL, HL_CELL_NUMBER },
-  { "loads", NULL, HL_CELL_NUMBER },
-  { "stores", NULL, HL_CELL_NUMBER },
-  { "divisions", NULL, HL_CELL_NUMBER },
-  { "predicted_cycles", NULL, HL_CELL_REAL },
-  { "predicted_for" },
-  { "predicted_limit" },
+  { .key = "copy", .title = N_ ("Copy") },
+  { .key = "iterations", .kind = HL_CELL_COUNT },
+  { .key = "trips", .title = N_ ("Trips"), .kind = HL_CELL_REAL },
+  { .key = "vector", .kind = HL_CELL_NUMBER },
+  { .key = "float", .kind = HL_CELL_NUMBER },
+  { .key = "integer", .kind = HL_CELL_NUMBER },
+  { .key = "moves", .kind = HL_CELL_NUMBER },
+  { .key = "branches", .kind = HL_CELL_NUMBER },
+  { .key = "calls", .kind = HL_CELL_NUMBER },
+  { .key = "loads", .kind = HL_CELL_NUMBER },
+  { .key = "stores", .kind = HL_CELL_NUMBER },
+  { .key = "divisions", .kind = HL_CELL_NUMBER },
+  { .key = "predicted_cycles", .kind = HL_CELL_REAL },
+  { .key = "predicted_for" },
+  { .key = "predicted_limit" },
 };
 
 static void
@@ -47,7 +50,7 @@ write_loop (const HlReading *reading, const HlLoopReport *report, HlId index)
     { .number = index + 1 },
     { .number = loop->parent == HL_NONE ? HL_UNKNOWN : loop->parent + 1 },
     { .number = loop->depth },
-    { loop->path },
+    { .text = loop->path },
     { .number = loop->first_line ? loop->first_line : HL_UNKNOWN },
     { .number = loop->last_line ? loop->last_line : HL_UNKNOWN },
     { .number = loop->self },
@@ -56,9 +59,9 @@ write_loop (const HlReading *reading, const HlLoopReport *report, HlId index)
     { .number = loop->n_instructions },
     { .number = loop->vector_bits > 0 },
     { .number = loop->vector_bits ? loop->vector_bits : HL_UNKNOWN },
-    { copy && reading->options.format == HL_OUTPUT_TEXT ? _ (copy) : copy },
+    { .text = copy && reading->options.format == HL_OUTPUT_TEXT ? _ (copy) : copy },
     { .number = loop->iterations },
-    { trips, .real = hl_loop_get_trips (loop) },
+    { .text = trips, .real = hl_loop_get_trips (loop) },
     { .number = loop->n_by_work[HL_WORK_VECTOR] },
     { .number = loop->n_by_work[HL_WORK_FLOAT] },
     { .number = loop->n_by_work[HL_WORK_INTEGER] },
@@ -69,8 +72,8 @@ write_loop (const HlReading *reading, const HlLoopReport *report, HlId index)
     { .number = loop->n_stores },
     { .number = loop->n_divisions },
     { .real = prediction ? prediction->cycles : NAN },
-    { prediction ? prediction->processor : NULL },
-    { prediction ? prediction->limit : NULL },
+    { .text = prediction ? prediction->processor : NULL },
+    { .text = prediction ? prediction->limit : NULL },
   };
 
   G_STATIC_ASSERT (G_N_ELEMENTS (cells) == G_N_ELEMENTS (columns));
@@ -80,9 +83,10 @@ write_loop (const HlReading *reading, const HlLoopReport *report, HlId index)
 static void
 write_remarks (HlTableWriter *writer, const HlLoopReport *report)
 {
-  static const HlColumn fields[] = {
-    { "loop", NULL, HL_CELL_NUMBER }, { "line", NULL, HL_CELL_NUMBER }, { "kind" }, { "text" }
-  };
+  static const HlColumn fields[] = { { .key = "loop", .kind = HL_CELL_NUMBER },
+                                     { .key = "line", .kind = HL_CELL_NUMBER },
+                                     { .key = "kind" },
+                                     { .key = "text" } };
   static const char *const kinds[] = { "done", "not-vectorized", "note" };
 
   hl_table_writer_begin (writer, "remarks", fields, G_N_ELEMENTS (fields), TRUE);
@@ -97,8 +101,8 @@ write_remarks (HlTableWriter *writer, const HlLoopReport *report)
 
           hl_table_writer_add_row (writer, (HlCell[]){ { .number = i + 1 },
                                                        { .number = remark->line },
-                                                       { kinds[remark->kind] },
-                                                       { remark->text } });
+                                                       { .text = kinds[remark->kind] },
+                                                       { .text = remark->text } });
         }
     }
   hl_table_writer_end (writer);
@@ -107,9 +111,9 @@ write_remarks (HlTableWriter *writer, const HlLoopReport *report)
 static void
 write_units (HlTableWriter *writer, const HlLoopReport *report)
 {
-  static const HlColumn fields[] = { { "loop", NULL, HL_CELL_NUMBER },
-                                     { "name" },
-                                     { "predicted_cycles", NULL, HL_CELL_REAL } };
+  static const HlColumn fields[] = { { .key = "loop", .kind = HL_CELL_NUMBER },
+                                     { .key = "name" },
+                                     { .key = "predicted_cycles", .kind = HL_CELL_REAL } };
 
   hl_table_writer_begin (writer, "units", fields, G_N_ELEMENTS (fields), TRUE);
   for (HlId i = 0; i < report->loops->n_loops; i++)
@@ -121,12 +125,14 @@ write_units (HlTableWriter *writer, const HlLoopReport *report)
           const HlExecutionUnit *unit = &g_array_index (prediction->units, HlExecutionUnit, u);
 
           hl_table_writer_add_row (
-              writer, (HlCell[]){ { .number = i + 1 }, { unit->name }, { .real = unit->cycles } });
+              writer,
+              (HlCell[]){ { .number = i + 1 }, { .text = unit->name }, { .real = unit->cycles } });
         }
     }
   hl_table_writer_end (writer);
 }
 
+/* Text has a paragraph on each loop, in place of the remarks and units of JSON. */
 static void
 tell_facts (HlTableWriter *writer, const HlLoopReport *report, HlId index)
 {
@@ -161,13 +167,14 @@ hl_cli_loops (char **arguments)
 
   if (status != HL_EXIT_SUCCESS)
     return status;
-  if (!(report = hl_loop_report_new (reading.graph, reading.function, reading.folder, &error)))
+  report = hl_loop_report_new (reading.graph, reading.function, reading.folder, &error);
+  if (!report)
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
   if (report->listing->caveat)
-    hl_cli_complain (HL_EXIT_SUCCESS, "%s", report->listing->caveat);
+    hl_cli_tell ("%s", report->listing->caveat);
 
   name = reading.graph->profile->functions[reading.function].name;
-  hl_table_writer_add_fact (reading.writer, "function", HL_CELL_TEXT, (HlCell){ name });
+  hl_table_writer_add_text_fact (reading.writer, "function", name);
   hl_table_writer_say (reading.writer, _ ("Loops of %s"), name);
   hl_table_writer_begin (reading.writer, "loops", columns, G_N_ELEMENTS (columns), FALSE);
   for (HlId i = 0; i < report->loops->n_loops; i++)

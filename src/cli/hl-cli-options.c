@@ -1,3 +1,5 @@
+/* Parses with GOption, whose callbacks build the query as its options come. */
+
 #include "cli/hl-cli-options.h"
 
 #include <gio/gunixinputstream.h>
@@ -11,6 +13,7 @@
 
 /* Names are UTF-8 in any locale. Converting them would fail in "C", which is common in CI. */
 #define AS_BYTES G_OPTION_FLAG_FILENAME
+#define NANOSECOND_DIGITS 9
 
 gboolean
 hl_cli_parse_format (const char *value, HlOutputFormat *format, GError **error)
@@ -19,10 +22,12 @@ hl_cli_parse_format (const char *value, HlOutputFormat *format, GError **error)
     [HL_OUTPUT_TEXT] = "text", [HL_OUTPUT_CSV] = "csv", [HL_OUTPUT_JSON] = "json"
   };
 
+  g_return_val_if_fail (value != NULL && format != NULL, FALSE);
+
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     if (g_ascii_strcasecmp (value, names[i]) == 0)
       {
-        /* What programs read holds no translated name and no local number. */
+        /* JSON and CSV are for programs, so they hold no translated name and no local number. */
         setlocale (LC_MESSAGES, i == HL_OUTPUT_TEXT ? "" : "C");
         setlocale (LC_NUMERIC, i == HL_OUTPUT_TEXT ? "" : "C");
         *format = i;
@@ -39,16 +44,28 @@ parse_format (const char *option, const char *value, gpointer data, GError **err
   return hl_cli_parse_format (value, &((HlCliOptions *) data)->format, error);
 }
 
+/* Reads FROM:TO in seconds, of which either may be missing. */
+static gboolean
+scan_range (const char *text, HlQuery *query)
+{
+  if (*text != ':' && !hl_scan_fixed (&text, NANOSECOND_DIGITS, &query->from_ns))
+    return FALSE;
+  if (*text != ':')
+    return FALSE;
+  text++;
+  if (*text == '\0')
+    return TRUE;
+  if (!hl_scan_fixed (&text, NANOSECOND_DIGITS, &query->to_ns))
+    return FALSE;
+  return *text == '\0' && query->to_ns > query->from_ns;
+}
+
 static gboolean
 parse_range (const char *option, const char *value, gpointer data, GError **error)
 {
   HlQuery *query = ((HlCliOptions *) data)->query;
-  const char *cursor = value;
 
-  if ((*cursor == ':' || hl_scan_fixed (&cursor, 9, &query->from_ns)) && *cursor++ == ':'
-      && (*cursor == '\0'
-          || (hl_scan_fixed (&cursor, 9, &query->to_ns) && query->to_ns > query->from_ns))
-      && *cursor == '\0')
+  if (scan_range (value, query))
     return TRUE;
   g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                _ ("A range is two rising numbers of seconds, as in 0.5:2, 0.5: or :2, not “%s”"),
@@ -56,19 +73,30 @@ parse_range (const char *option, const char *value, gpointer data, GError **erro
   return FALSE;
 }
 
+static void
+add_once (GStrv *list, const char *item)
+{
+  if (!*list || !g_strv_contains ((const char *const *) *list, item))
+    hl_list_toggle (list, item);
+}
+
 static gboolean
 parse_thread (const char *option, const char *value, gpointer data, GError **error)
 {
   HlQuery *query = ((HlCliOptions *) data)->query;
-  const char *prefix = g_str_equal (option, "--label") ? HL_SELECT_LABEL : "";
-  g_autofree char *selector =
-      g_strconcat (g_str_equal (option, "--process") ? "pid:" : prefix, value, NULL);
+  const char *prefix = "";
+  g_autofree char *selector = NULL;
 
-  if (!query->threads || !g_strv_contains ((const char *const *) query->threads, selector))
-    hl_list_toggle (&query->threads, selector);
+  if (g_str_equal (option, "--label"))
+    prefix = HL_SELECT_LABEL;
+  else if (g_str_equal (option, "--process"))
+    prefix = "pid:";
+  selector = g_strconcat (prefix, value, NULL);
+  add_once (&query->threads, selector);
   return TRUE;
 }
 
+/* A transform is named by the first word of its option, as "group" is by --group-by. */
 static gboolean
 parse_transform (const char *option, const char *value, gpointer data, GError **error)
 {
@@ -77,8 +105,7 @@ parse_transform (const char *option, const char *value, gpointer data, GError **
   g_autofree char *transform =
       g_strjoin (":", g_str_equal (word, "my") ? HL_TRANSFORM_MINE : word, value, NULL);
 
-  if (!query->transforms || !g_strv_contains ((const char *const *) query->transforms, transform))
-    hl_list_toggle (&query->transforms, transform);
+  add_once (&query->transforms, transform);
   return TRUE;
 }
 
@@ -93,43 +120,133 @@ hl_cli_options_parse (HlCliOptions *self,
   g_autoptr (GOptionContext) context = g_option_context_new (usage);
   GOptionGroup *group = g_option_group_new ("", "", "", self, NULL);
   g_auto (GStrv) copy = g_strdupv (arguments);
-  HlQuery *query = self->query = hl_query_new ();
+  HlQuery *query = hl_query_new ();
   const GOptionEntry common[] = {
-    { "format", 0, 0, G_OPTION_ARG_CALLBACK, parse_format, N_ ("How to write the result"),
-      "text|json|csv" },
-    { "metric", 0, 0, G_OPTION_ARG_STRING, &query->metric, N_ ("The cost to show"), N_ ("NAME") },
-    { "counter", 0, 0, G_OPTION_ARG_STRING_ARRAY, &query->counters,
-      N_ ("Also show a metric, or a ratio such as “Name=a/b”"), N_ ("FORMULA") },
-    { "range", 0, 0, G_OPTION_ARG_CALLBACK, parse_range,
-      N_ ("Only this stretch, in seconds from the start"), N_ ("FROM:TO") },
-    { "thread", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_thread,
-      N_ ("Only this thread, by number or name"), N_ ("THREAD") },
-    { "process", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_thread, N_ ("Only this process"),
-      N_ ("PID") },
-    { "label", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_thread,
-      N_ ("Only the samples with this label"), N_ ("KEY=VALUE") },
-    { "my-code", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, parse_transform,
-      N_ ("Charge libraries to the lines that called them") },
-    { "focus", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_transform,
-      N_ ("Only this function and what it calls"), N_ ("FUNCTION") },
-    { "merge", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_transform,
-      N_ ("Merge this function into its callers"), N_ ("FUNCTION") },
-    { "drop", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_transform,
-      N_ ("Leave out all that is spent in this function"), N_ ("FUNCTION") },
-    { "fold-recursion", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, parse_transform,
-      N_ ("Fold recursive calls into the outer one") },
-    { "group-by", 0, AS_BYTES, G_OPTION_ARG_CALLBACK, parse_transform,
-      N_ ("Put functions together"), "module|file|class" },
-    { "exe", 0, 0, G_OPTION_ARG_FILENAME, &self->executable, N_ ("The program that was profiled"),
-      N_ ("PROGRAM") },
-    { "binaries", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->binaries,
-      N_ ("A binary, a folder of them, or a sysroot, to take symbols from"), N_ ("PATH") },
-    { "debuginfod", 0, 0, G_OPTION_ARG_NONE, &self->uses_debuginfod,
-      N_ ("Download missing symbols from the servers in DEBUGINFOD_URLS") },
-    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->operands },
+    {
+        .long_name = "format",
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = parse_format,
+        .description = N_ ("How to write the result"),
+        .arg_description = "text|json|csv",
+    },
+    {
+        .long_name = "metric",
+        .arg = G_OPTION_ARG_STRING,
+        .arg_data = &query->metric,
+        .description = N_ ("The cost to show"),
+        .arg_description = N_ ("NAME"),
+    },
+    {
+        .long_name = "counter",
+        .arg = G_OPTION_ARG_STRING_ARRAY,
+        .arg_data = &query->counters,
+        .description = N_ ("Also show a metric, or a ratio such as “Name=a/b”"),
+        .arg_description = N_ ("FORMULA"),
+    },
+    {
+        .long_name = "range",
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = parse_range,
+        .description = N_ ("Only this stretch, in seconds from the start"),
+        .arg_description = N_ ("FROM:TO"),
+    },
+    {
+        .long_name = "thread",
+        .flags = AS_BYTES,
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = parse_thread,
+        .description = N_ ("Only this thread, by number or name"),
+        .arg_description = N_ ("THREAD"),
+    },
+    {
+        .long_name = "process",
+        .flags = AS_BYTES,
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = parse_thread,
+        .description = N_ ("Only this process"),
+        .arg_description = N_ ("PID"),
+    },
+    {
+        .long_name = "label",
+        .flags = AS_BYTES,
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = parse_thread,
+        .description = N_ ("Only the samples with this label"),
+        .arg_description = N_ ("KEY=VALUE"),
+    },
+    {
+        .long_name = "my-code",
+        .flags = G_OPTION_FLAG_NO_ARG,
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = parse_transform,
+        .description = N_ ("Charge libraries to the lines that called them"),
+    },
+    {
+        .long_name = "focus",
+        .flags = AS_BYTES,
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = parse_transform,
+        .description = N_ ("Only this function and what it calls"),
+        .arg_description = N_ ("FUNCTION"),
+    },
+    {
+        .long_name = "merge",
+        .flags = AS_BYTES,
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = parse_transform,
+        .description = N_ ("Merge this function into its callers"),
+        .arg_description = N_ ("FUNCTION"),
+    },
+    {
+        .long_name = "drop",
+        .flags = AS_BYTES,
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = parse_transform,
+        .description = N_ ("Leave out all that is spent in this function"),
+        .arg_description = N_ ("FUNCTION"),
+    },
+    {
+        .long_name = "fold-recursion",
+        .flags = G_OPTION_FLAG_NO_ARG,
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = parse_transform,
+        .description = N_ ("Fold recursive calls into the outer one"),
+    },
+    {
+        .long_name = "group-by",
+        .flags = AS_BYTES,
+        .arg = G_OPTION_ARG_CALLBACK,
+        .arg_data = parse_transform,
+        .description = N_ ("Put functions together"),
+        .arg_description = "module|file|class",
+    },
+    {
+        .long_name = "exe",
+        .arg = G_OPTION_ARG_FILENAME,
+        .arg_data = &self->executable,
+        .description = N_ ("The program that was profiled"),
+        .arg_description = N_ ("PROGRAM"),
+    },
+    {
+        .long_name = "binaries",
+        .arg = G_OPTION_ARG_FILENAME_ARRAY,
+        .arg_data = &self->binaries,
+        .description = N_ ("A binary, a folder of them, or a sysroot, to take symbols from"),
+        .arg_description = N_ ("PATH"),
+    },
+    {
+        .long_name = "debuginfod",
+        .arg = G_OPTION_ARG_NONE,
+        .arg_data = &self->uses_debuginfod,
+        .description = N_ ("Download missing symbols from the servers in DEBUGINFOD_URLS"),
+    },
+    { .long_name = G_OPTION_REMAINING,
+      .arg = G_OPTION_ARG_FILENAME_ARRAY,
+      .arg_data = &self->operands },
     G_OPTION_ENTRY_NULL,
   };
 
+  self->query = query;
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   if (entries)
     g_option_group_add_entries (group, entries);
@@ -169,7 +286,7 @@ load (char **names, const HlLoadOptions *options, GError **error)
       stream = g_unix_input_stream_new (STDIN_FILENO, FALSE);
       return hl_load_stream (stream, _ ("Standard input"), options, NULL, error);
     }
-  /* Not g_file_new_for_path(), whose search for GIO modules takes longer than a small report. */
+  /* g_file_new_for_path() would search for GIO modules, which takes longer than a small report. */
   for (; *names; names++)
     g_ptr_array_add (files,
                      g_vfs_get_file_for_path (g_vfs_get_local (),
@@ -180,8 +297,9 @@ load (char **names, const HlLoadOptions *options, GError **error)
 HlProfile *
 hl_cli_options_load (const HlCliOptions *self, char **names, GError **error)
 {
-  HlLoadOptions options = { self->executable, (const char *const *) self->binaries,
-                            self->uses_debuginfod };
+  HlLoadOptions options = { .executable = self->executable,
+                            .binaries = (const char *const *) self->binaries,
+                            .uses_debuginfod = self->uses_debuginfod };
   g_autoptr (GError) failure = NULL;
   HlProfile *profile = load (names, &options, &failure);
 

@@ -27,6 +27,7 @@ gboolean hl_cli_options_parse (HlCliOptions *self,
                                GError **error);
 void hl_cli_options_clear (HlCliOptions *self);
 
+/* Also sets the process's locale for messages and numbers: "C" for JSON and CSV. */
 gboolean hl_cli_parse_format (const char *value, HlOutputFormat *format, GError **error);
 
 /* Sums the files, of which "-" is standard input, and writes the profile's notes. */

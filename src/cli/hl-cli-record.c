@@ -1,3 +1,5 @@
+/* The command "record": runs a program under a recorder, and exits as the program did. */
+
 #include "cli/hl-cli.h"
 
 #include <glib/gi18n.h>
@@ -11,92 +13,8 @@
 #include "run/project/hl-project.h"
 #include "run/record/hl-recorder.h"
 
+/* A shell's status for a program that a signal ended is this plus the signal's number. */
 #define SIGNAL_STATUS_BASE 128
-
-/* Each sets the field of a configuration that has its name, unless it names another. */
-static const struct
-{
-  const char *name;
-  const char *key;
-  const char *help;
-  const char *value; /* NULL for a switch */
-} fields[] = {
-  { "with", "recorder", N_ ("The recorder; the sampler by default"), N_ ("RECORDER") },
-  { "preset", NULL, N_ ("What perf or Callgrind is to count"), N_ ("NAME") },
-  { "repeat", "repeats", N_ ("Run the program N times"), "N" },
-  { "build", NULL, N_ ("Your build command, to run first"), N_ ("COMMAND") },
-  { "flags", NULL, N_ ("More compiler flags, for a private copy of that build"), N_ ("FLAGS") },
-  { "static", "link-static", N_ ("Link statically in that copy") },
-  { "remarks", NULL, N_ ("Keep what the compiler says of loops in that copy") },
-  { "input", NULL, N_ ("A file for standard input"), N_ ("FILE") },
-  { "launcher", NULL, N_ ("Record each rank that this starts, as in “mpirun -n 4”"),
-    N_ ("COMMAND") },
-  { "attach", NULL, N_ ("Record a running process, until Ctrl+C"), N_ ("PID") },
-  { "paused", "start-paused", N_ ("Record only once the program calls hotline_resume()") },
-  { "stop-after", NULL, N_ ("Interrupt the program after this long"), N_ ("SECONDS") },
-  { "check-files", NULL, N_ ("Take these files as the result, in place of the output"),
-    N_ ("FILES") },
-  { "tolerance", NULL, N_ ("How far numbers in the result may differ, as in 1e-6"), N_ ("SHARE") },
-  { "ignore", NULL, N_ ("Leave the lines that match out of the result"), N_ ("REGEX") },
-  { "ignore-files", NULL, N_ ("Leave these written files out of the result, as in “*.log”"),
-    N_ ("FILES") },
-  { "test", NULL, N_ ("A command that must succeed, in place of comparing results"),
-    N_ ("COMMAND") },
-};
-
-static gboolean
-set_field (const char *option, const char *value, gpointer config, GError **error)
-{
-  for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
-    if (g_str_equal (option + strlen ("--"), fields[i].name))
-      hl_run_config_set (config, fields[i].key ? fields[i].key : fields[i].name,
-                         value ? value : "yes");
-  return TRUE;
-}
-
-HlRunConfig *
-hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *entries)
-{
-  g_autoptr (GOptionContext) context = g_option_context_new (_ ("-- COMMAND…"));
-  g_autoptr (HlRunConfig) config = hl_run_config_new ();
-  GOptionGroup *group = g_option_group_new ("", "", "", config, NULL);
-  g_auto (GStrv) words = g_strdupv (arguments);
-  g_autofree char *folder = g_get_current_dir ();
-  g_autofree char *rest = NULL;
-  g_autoptr (GError) error = NULL;
-  char **command;
-
-  g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
-  g_option_group_add_entries (group, entries);
-  for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
-    g_option_group_add_entries (
-        group,
-        (GOptionEntry[]){ { fields[i].name, 0,
-                            fields[i].value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
-                            G_OPTION_ARG_CALLBACK, set_field, fields[i].help, fields[i].value },
-                          G_OPTION_ENTRY_NULL });
-  g_option_context_set_main_group (context, group);
-  g_option_context_set_summary (context, summary);
-  g_option_context_set_strict_posix (context, TRUE);
-  if (!g_option_context_parse_strv (context, &words, &error))
-    {
-      hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
-      return NULL;
-    }
-
-  command = words + 1 + (g_strcmp0 (words[1], "--") == 0);
-  if (!*command == !*config->attach)
-    {
-      hl_cli_complain (HL_EXIT_USAGE, _ ("Usage: %s [OPTION…] %s"), g_get_prgname (),
-                       _ ("-- COMMAND…"));
-      return NULL;
-    }
-  rest = *command ? hl_run_join_words ((const char *const *) command + 1) : NULL;
-  hl_run_config_set (config, "program", *command);
-  hl_run_config_set (config, "arguments", rest);
-  hl_run_config_set (config, "folder", folder);
-  return g_steal_pointer (&config);
-}
 
 static void
 tell_problem (const HlRunProblem *problem)
@@ -109,13 +27,13 @@ tell_problem (const HlRunProblem *problem)
   const char *sentences[] = { problem->quote, problem->remedy, advice };
   g_autoptr (GString) rest = g_string_new (NULL);
 
-  /* The compiler has said it already. */
+  /* A problem with a path is a compiler's error, which the compiler has printed already. */
   if (problem->path)
     return;
   for (guint i = 0; i < G_N_ELEMENTS (sentences); i++)
     if (sentences[i])
       g_string_append_printf (rest, "%s %s", rest->len ? "" : ".", sentences[i]);
-  hl_cli_complain (HL_EXIT_SUCCESS, "%s%s", problem->text, rest->str);
+  hl_cli_tell ("%s%s", problem->text, rest->str);
 }
 
 static void
@@ -126,28 +44,50 @@ tell_result (const HlRunResult *result)
   const GArray *repeats = facts->repeats;
   g_autofree char *wall = NULL;
 
-  g_ptr_array_foreach (result->problems, (GFunc) (GCallback) tell_problem, NULL);
+  for (guint i = 0; i < result->problems->len; i++)
+    tell_problem (result->problems->pdata[i]);
   if (result->failure)
     tell_problem (result->failure);
   if (!result->profile || !result->path || repeats->len == 0)
     return;
   hl_cli_tell_notes (result->profile);
   wall = hl_present_cost (hl_run_facts_get_typical (facts)->wall_ns, HL_UNIT_NANOSECONDS, FALSE);
-  hl_cli_complain (
-      HL_EXIT_SUCCESS,
-      /* Translators: a count, the length of a run, and where it is stored */
-      ngettext ("Recorded %u run of %s in %s", "Recorded %u runs of about %s in %s", repeats->len),
-      repeats->len, wall, result->path);
+  hl_cli_tell (/* Translators: a count, the length of a run, and where it is stored */
+               ngettext ("Recorded %u run of %s in %s", "Recorded %u runs of about %s in %s",
+                         repeats->len),
+               repeats->len, wall, result->path);
 }
 
 static int was_signalled;
 
-/* The keys reach the program as well, and are for it to act on. A handler, unlike SIG_IGN, is not
- * inherited. */
+/* Ctrl+C and Ctrl+\ reach the program as well, and are for it to act on. We outlive them with a
+ * handler because the program would inherit SIG_IGN. */
 static void
-pass_key (int number)
+note_signal (int number)
 {
   g_atomic_int_set (&was_signalled, TRUE);
+}
+
+/* A run can take hours, so a file that cannot be written is refused before it starts. */
+static gboolean
+check_output (const char *output)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *target = hl_output_file_resolve (output, &error);
+  g_autofree char *folder = NULL;
+
+  if (!target)
+    {
+      hl_cli_tell ("%s", error->message);
+      return FALSE;
+    }
+  folder = g_path_get_dirname (target);
+  if (access (folder, W_OK) != 0)
+    {
+      hl_cli_tell (_ ("Cannot write %s"), output);
+      return FALSE;
+    }
+  return TRUE;
 }
 
 HlExitStatus
@@ -156,18 +96,24 @@ hl_cli_record (char **arguments)
   g_autofree char *output = NULL;
   gboolean with_private = FALSE;
   const GOptionEntry entries[] = {
-    { "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-      N_ ("The file to write; without one, the run goes into the program’s history"),
-      "OUT.hotline" },
-    { "with-private", 0, 0, G_OPTION_ARG_NONE, &with_private, HL_WITH_PRIVATE_HELP },
+    {
+        .long_name = "output",
+        .short_name = 'o',
+        .arg = G_OPTION_ARG_FILENAME,
+        .arg_data = &output,
+        .description =
+            N_ ("The file to write; without one, the run goes into the program’s history"),
+        .arg_description = "OUT.hotline",
+    },
+    { .long_name = "with-private",
+      .arg = G_OPTION_ARG_NONE,
+      .arg_data = &with_private,
+      .description = HL_WITH_PRIVATE_HELP },
     G_OPTION_ENTRY_NULL,
   };
   g_autoptr (HlRunConfig) config =
       hl_cli_parse_run (arguments, _ ("Runs a command, and stores its profile."), entries);
   g_autoptr (HlRunResult) result = NULL;
-  g_autoptr (GError) error = NULL;
-  g_autofree char *target = NULL;
-  g_autofree char *folder = NULL;
 
   if (!config)
     return HL_EXIT_USAGE;
@@ -177,18 +123,18 @@ hl_cli_record (char **arguments)
     return hl_cli_complain (HL_EXIT_USAGE, _ ("A .hotline file needs a name"));
   if (with_private && !output)
     return hl_cli_complain (HL_EXIT_USAGE, _ ("--with-private needs --output"));
-  if (output && !(target = hl_output_file_resolve (output, &error)))
-    return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
-  if (target && access (folder = g_path_get_dirname (target), W_OK) != 0)
-    return hl_cli_complain (HL_EXIT_FAILURE, _ ("Cannot write %s"), output);
+  if (output && !check_output (output))
+    return HL_EXIT_FAILURE;
   if (!output)
     hl_project_save_if_new (config);
 
-  signal (SIGINT, pass_key);
-  signal (SIGQUIT, pass_key);
-  result = hl_runner_run (
-      &(HlRunRequest){ config, HL_HOST_OWN_STREAMS, output, .was_signalled = &was_signalled },
-      NULL);
+  signal (SIGINT, note_signal);
+  signal (SIGQUIT, note_signal);
+  result = hl_runner_run (&(HlRunRequest){ .config = config,
+                                           .terminal_fd = HL_HOST_OWN_STREAMS,
+                                           .output = output,
+                                           .was_signalled = &was_signalled },
+                          NULL);
   if (result->path && !hl_cli_finish_recording (result->profile, output, with_private))
     return HL_EXIT_FAILURE;
   tell_result (result);

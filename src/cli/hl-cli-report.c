@@ -1,3 +1,5 @@
+/* The command "report": the functions of a profile, costliest first. */
+
 #include "cli/hl-cli.h"
 
 #include <glib/gi18n.h>
@@ -6,12 +8,15 @@
 #include "analysis/graph/hl-ranking.h"
 #include "present/hl-present.h"
 
-#define TEXT_LIMIT 30
+#define DEFAULT_TEXT_LIMIT 30
+#define LIMIT_NOT_GIVEN G_MININT
 
 static void
 write_heading (const HlReading *reading)
 {
-  static const HlColumn columns[] = { { "name" }, { "unit" }, { "description" } };
+  static const HlColumn columns[] = { { .key = "name" },
+                                      { .key = "unit" },
+                                      { .key = "description" } };
   const HlCallGraph *graph = reading->graph;
   const HlProfile *profile = graph->profile;
   const char *metric = profile->metrics[graph->metric].name;
@@ -28,10 +33,9 @@ write_heading (const HlReading *reading)
     }
   hl_table_writer_say (writer, "%s", "");
 
-  hl_table_writer_add_fact (writer, "format", HL_CELL_TEXT, (HlCell){ profile->format });
-  hl_table_writer_add_fact (writer, "metric", HL_CELL_TEXT, (HlCell){ metric });
-  hl_table_writer_add_fact (writer, "unit", HL_CELL_TEXT,
-                            (HlCell){ hl_unit_to_string (graph->unit) });
+  hl_table_writer_add_text_fact (writer, "format", profile->format);
+  hl_table_writer_add_text_fact (writer, "metric", metric);
+  hl_table_writer_add_text_fact (writer, "unit", hl_unit_to_string (graph->unit));
   hl_table_writer_add_fact (writer, "total", HL_CELL_COST, (HlCell){ .number = graph->total });
   hl_table_writer_add_fact (writer, "magnitude", HL_CELL_COST,
                             (HlCell){ .number = graph->magnitude });
@@ -40,8 +44,9 @@ write_heading (const HlReading *reading)
 
   hl_table_writer_begin (writer, "metrics", columns, G_N_ELEMENTS (columns), TRUE);
   for (const HlMetric *m = profile->metrics; m < profile->metrics + profile->n_metrics; m++)
-    hl_table_writer_add_row (
-        writer, (HlCell[]){ { m->name }, { hl_unit_to_string (m->unit) }, { m->description } });
+    hl_table_writer_add_row (writer, (HlCell[]){ { .text = m->name },
+                                                 { .text = hl_unit_to_string (m->unit) },
+                                                 { .text = m->description } });
   hl_table_writer_end (writer);
 }
 
@@ -49,15 +54,15 @@ static void
 write_functions (const HlReading *reading, const HlId *functions, guint n_functions)
 {
   static const HlColumn columns[] = {
-    { "name", N_ ("Function") },
-    { "symbol" },
-    { "module", N_ ("Module") },
-    { "file" },
-    { "line", NULL, HL_CELL_NUMBER },
-    { "self", N_ ("Self"), HL_CELL_COST },
-    { "total", N_ ("Total"), HL_CELL_COST },
-    { "calls", N_ ("Calls"), HL_CELL_COUNT },
-    { "estimated", NULL, HL_CELL_BOOLEAN },
+    { .key = "name", .title = N_ ("Function") },
+    { .key = "symbol" },
+    { .key = "module", .title = N_ ("Module") },
+    { .key = "file" },
+    { .key = "line", .kind = HL_CELL_NUMBER },
+    { .key = "self", .title = N_ ("Self"), .kind = HL_CELL_COST },
+    { .key = "total", .title = N_ ("Total"), .kind = HL_CELL_COST },
+    { .key = "calls", .title = N_ ("Calls"), .kind = HL_CELL_COUNT },
+    { .key = "estimated", .kind = HL_CELL_BOOLEAN },
   };
   const HlProfile *profile = reading->graph->profile;
   GPtrArray *counters = hl_count_functions (reading->graph);
@@ -70,11 +75,14 @@ write_functions (const HlReading *reading, const HlId *functions, guint n_functi
       const HlFunction *function = &profile->functions[*f];
       const HlFunctionCost *cost = &reading->graph->costs[*f];
       const HlCell cells[] = {
-        { function->name },
-        { function->symbol },
-        { reading->options.format == HL_OUTPUT_TEXT ? hl_profile_get_module_name (profile, *f)
-                                                    : hl_profile_get_module_path (profile, *f) },
-        { hl_profile_get_file (profile, function->file) },
+        { .text = function->name },
+        { .text = function->symbol },
+        {
+            .text = reading->options.format == HL_OUTPUT_TEXT
+                        ? hl_profile_get_module_name (profile, *f)
+                        : hl_profile_get_module_path (profile, *f),
+        },
+        { .text = hl_profile_get_file (profile, function->file) },
         { .number = function->line ? function->line : HL_UNKNOWN },
         { .number = cost->self, .is_estimated = profile->is_estimated },
         { .number = cost->total, .is_estimated = cost->is_estimated },
@@ -90,10 +98,16 @@ write_functions (const HlReading *reading, const HlId *functions, guint n_functi
 HlExitStatus
 hl_cli_report (char **arguments)
 {
-  int limit = G_MININT;
+  int limit = LIMIT_NOT_GIVEN;
   const GOptionEntry entries[] = {
-    { "limit", 0, 0, G_OPTION_ARG_INT, &limit,
-      N_ ("List at most N functions; 0 lists all (the default is 30 in text, else all)"), "N" },
+    {
+        .long_name = "limit",
+        .arg = G_OPTION_ARG_INT,
+        .arg_data = &limit,
+        .description =
+            N_ ("List at most N functions; 0 lists all (the default is 30 in text, else all)"),
+        .arg_description = "N",
+    },
     G_OPTION_ENTRY_NULL,
   };
   g_auto (HlReading) reading = { 0 };
@@ -105,8 +119,8 @@ hl_cli_report (char **arguments)
 
   if (status != HL_EXIT_SUCCESS)
     return status;
-  if (limit == G_MININT)
-    limit = reading.options.format == HL_OUTPUT_TEXT ? TEXT_LIMIT : 0;
+  if (limit == LIMIT_NOT_GIVEN)
+    limit = reading.options.format == HL_OUTPUT_TEXT ? DEFAULT_TEXT_LIMIT : 0;
   if (limit < 0)
     return hl_cli_complain (HL_EXIT_USAGE, _ ("The limit cannot be negative"));
 

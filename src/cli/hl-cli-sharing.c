@@ -1,9 +1,12 @@
+/* Names the sources and private data of a run on standard error, so that none is handed on
+ * unawares. */
+
 #include "cli/hl-cli-sharing.h"
 
 #include "cli/hl-cli.h"
 #include "run/store/hl-run-saving.h"
 
-/* Those below the current folder are given from there. */
+/* Paths below the current folder are given relative to it. */
 static char *
 join_paths (GStrv paths)
 {
@@ -12,8 +15,13 @@ join_paths (GStrv paths)
   GString *line = g_string_new (NULL);
 
   for (; *paths; paths++)
-    g_string_append_printf (line, "%s%s", line->len ? ", " : "",
-                            *paths + (g_str_has_prefix (*paths, prefix) ? strlen (prefix) : 0));
+    {
+      const char *path = *paths;
+
+      if (g_str_has_prefix (path, prefix))
+        path += strlen (prefix);
+      g_string_append_printf (line, "%s%s", line->len ? ", " : "", path);
+    }
   return g_string_free (line, FALSE);
 }
 
@@ -23,16 +31,14 @@ hl_cli_tell_private (const HlRedaction *run, gboolean with_private)
   g_autofree char *names = join_paths (run->private_sources);
 
   if (*names)
-    hl_cli_complain (HL_EXIT_SUCCESS,
-                     with_private ? _ ("It holds hidden or ignored files: %s")
-                                  : _ ("Hidden or ignored files are left out; --with-private adds "
-                                       "them: %s"),
-                     names);
+    hl_cli_tell (with_private ? _ ("It holds hidden or ignored files: %s")
+                              : _ ("Hidden or ignored files are left out; --with-private adds "
+                                   "them: %s"),
+                 names);
   if (run->hides_values)
-    hl_cli_complain (HL_EXIT_SUCCESS, "%s",
-                     with_private ? _ ("It holds arguments or variables that may be private.")
-                                  : _ ("Arguments or variables that may be private are left out; "
-                                       "--with-private adds them."));
+    hl_cli_tell ("%s", with_private ? _ ("It holds arguments or variables that may be private.")
+                                    : _ ("Arguments or variables that may be private are left out; "
+                                         "--with-private adds them."));
 }
 
 gboolean
@@ -44,11 +50,11 @@ hl_cli_finish_recording (const HlProfile *profile, const char *output, gboolean 
 
   if (with_private && !hl_run_save_copy (run, TRUE, output, &error))
     {
-      hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
+      hl_cli_tell ("%s", error->message);
       return FALSE;
     }
   if (*names)
-    hl_cli_complain (HL_EXIT_SUCCESS, _ ("Recorded with the source of %s"), names);
+    hl_cli_tell (_ ("Recorded with the source of %s"), names);
   if (output)
     hl_cli_tell_private (run, with_private);
   return TRUE;

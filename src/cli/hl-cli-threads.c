@@ -1,3 +1,5 @@
+/* The command "threads": the processes and threads of a profile, and how --thread names them. */
+
 #include "cli/hl-cli.h"
 
 #include <glib/gi18n.h>
@@ -9,11 +11,11 @@ HlExitStatus
 hl_cli_threads (char **arguments)
 {
   static const HlColumn columns[] = {
-    { "name", N_ ("Thread") },
-    { "selector", N_ ("For --thread") },
-    { "is_process", NULL, HL_CELL_BOOLEAN },
-    { "total", N_ ("Total"), HL_CELL_COST },
-    { "waiting_ns", N_ ("Waiting"), HL_CELL_REAL },
+    { .key = "name", .title = N_ ("Thread") },
+    { .key = "selector", .title = N_ ("For --thread") },
+    { .key = "is_process", .kind = HL_CELL_BOOLEAN },
+    { .key = "total", .title = N_ ("Total"), .kind = HL_CELL_COST },
+    { .key = "waiting_ns", .title = N_ ("Waiting"), .kind = HL_CELL_REAL },
   };
   g_auto (HlReading) reading = { 0 };
   g_autoptr (HlTimeline) timeline = NULL;
@@ -35,7 +37,7 @@ hl_cli_threads (char **arguments)
   if (timeline->span_ns > 0)
     hl_table_writer_say (reading.writer, _ ("The profile spans %s."), span);
   if (timeline->n_tracks == 0)
-    hl_cli_complain (HL_EXIT_SUCCESS, _ ("The profile does not tell threads apart."));
+    hl_cli_tell (_ ("The profile does not tell threads apart."));
 
   hl_table_writer_begin (reading.writer, "threads", columns, G_N_ELEMENTS (columns), FALSE);
   for (const HlTrack *track = timeline->tracks; track < timeline->tracks + timeline->n_tracks;
@@ -43,11 +45,11 @@ hl_cli_threads (char **arguments)
     {
       g_autofree char *waiting = hl_present_cost (track->waiting_ns, HL_UNIT_NANOSECONDS, FALSE);
       const HlCell cells[] = {
-        { track->name },
-        { track->selector },
+        { .text = track->name },
+        { .text = track->selector },
         { .number = track->is_process },
         { .number = track->total },
-        { waiting, .real = *waiting ? (double) track->waiting_ns : NAN },
+        { .text = waiting, .real = *waiting ? (double) track->waiting_ns : NAN },
       };
 
       hl_table_writer_add_row (reading.writer, cells);

@@ -2,18 +2,11 @@
 
 #pragma once
 
+#include "cli/hl-cli-messages.h"
 #include "cli/hl-cli-options.h"
 #include "run/project/hl-local-config.h"
 
 G_BEGIN_DECLS
-
-typedef enum
-{
-  HL_EXIT_SUCCESS = 0,
-  HL_EXIT_FAILURE = 1,
-  HL_EXIT_USAGE = 2,
-  HL_EXIT_UNDECIDED = 3,
-} HlExitStatus;
 
 /* A command that reads a profile, from its arguments to the end of its output. */
 typedef struct
@@ -25,7 +18,7 @@ typedef struct
   HlTableWriter *writer;
 } HlReading;
 
-/* Parses the options of every reader and those in `entries`, which may be NULL, then loads the
+/* Parses the options of hl-cli-options.h and those in `entries`, which may be NULL, then loads the
  * profile. On failure it has said why, and returns the status to exit with. */
 HlExitStatus hl_reading_start (HlReading *self,
                                char **arguments,
@@ -34,10 +27,6 @@ HlExitStatus hl_reading_start (HlReading *self,
                                const GOptionEntry *entries);
 void hl_reading_clear (HlReading *self);
 
-/* Writes a line to standard error, and returns `status`. */
-HlExitStatus hl_cli_complain (HlExitStatus status, const char *format, ...) G_GNUC_PRINTF (2, 3);
-
-void hl_cli_tell_notes (const HlProfile *profile);
 /* Returns FALSE, after saying so, if a transform names a function that none of the profiles has. */
 gboolean
 hl_cli_check_transforms (const HlQuery *query, HlProfile *const *profiles, guint n_profiles);
@@ -46,7 +35,7 @@ hl_cli_check_transforms (const HlQuery *query, HlProfile *const *profiles, guint
  * command line. Returns NULL after saying what is wrong. */
 HlRunConfig *hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *entries);
 
-/* The commands. `arguments` starts with the command's name. */
+/* The commands, which main.c lists. `arguments` starts with the command's name. */
 HlExitStatus hl_cli_report (char **arguments);
 HlExitStatus hl_cli_callers (char **arguments);
 HlExitStatus hl_cli_annotate (char **arguments);

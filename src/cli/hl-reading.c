@@ -1,38 +1,17 @@
+/* The first steps of every command that reads one profile: options, loading, the call graph, and
+ * the function that the command is about. */
+
 #include "cli/hl-cli.h"
 
 #include <glib/gi18n.h>
-#include <stdio.h>
 
 #include "analysis/graph/hl-ranking.h"
 #include "analysis/query/hl-formula.h"
 #include "analysis/query/hl-transform.h"
 #include "run/project/hl-user-settings.h"
 
-HlExitStatus
-hl_cli_complain (HlExitStatus status, const char *format, ...)
-{
-  g_autofree char *text = NULL;
-  g_autofree char *safe = NULL;
-  va_list arguments;
-
-  va_start (arguments, format);
-  text = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-  safe = hl_defuse_text (text);
-  fprintf (stderr, "hotline-cli: %s\n", safe);
-  return status;
-}
-
-void
-hl_cli_tell_notes (const HlProfile *profile)
-{
-  for (const HlNote *note = profile->notes; note < profile->notes + profile->n_notes; note++)
-    hl_cli_complain (HL_EXIT_SUCCESS, "%s%s",
-                     note->kind == HL_NOTE_PARTIAL ? _ ("partial profile: ") : "", note->text);
-}
-
 static HlExitStatus
-lack_function (const char *name)
+complain_of_unknown_function (const char *name)
 {
   return hl_cli_complain (HL_EXIT_FAILURE,
                           _ ("The profile has no function “%s”; “report” lists them"), name);
@@ -49,6 +28,8 @@ has_function (const HlProfile *profile, const char *name)
 gboolean
 hl_cli_check_transforms (const HlQuery *query, HlProfile *const *profiles, guint n_profiles)
 {
+  g_return_val_if_fail (query != NULL, FALSE);
+
   /* After grouping, a name may be that of a group. */
   for (GStrv transform = query->transforms;
        transform && *transform && !g_str_has_prefix (*transform, "group:"); transform++)
@@ -60,7 +41,7 @@ hl_cli_check_transforms (const HlQuery *query, HlProfile *const *profiles, guint
         is_known = has_function (profiles[i], name);
       if (!is_known)
         {
-          lack_function (name);
+          complain_of_unknown_function (name);
           return FALSE;
         }
     }
@@ -73,13 +54,12 @@ choose_function (HlReading *self, const char *name)
   g_autoptr (GArray) found = hl_find_functions (self->graph, name);
 
   if (found->len == 0)
-    return lack_function (name);
+    return complain_of_unknown_function (name);
   self->function = g_array_index (found, HlId, 0);
   if (found->len > 1)
-    hl_cli_complain (HL_EXIT_SUCCESS,
-                     ngettext ("%u function has that name; this is the costliest",
-                               "%u functions have that name; this is the costliest", found->len),
-                     found->len);
+    hl_cli_tell (ngettext ("%u function has that name; this is the costliest",
+                           "%u functions have that name; this is the costliest", found->len),
+                 found->len);
   return HL_EXIT_SUCCESS;
 }
 
@@ -102,12 +82,13 @@ analyse (HlReading *self, char **names)
     }
   if (!hl_cli_check_transforms (query, &profile, 1))
     return HL_EXIT_FAILURE;
-  if (!(self->graph = hl_call_graph_new (profile, query, context, &error)))
+  self->graph = hl_call_graph_new (profile, query, context, &error);
+  if (!self->graph)
     return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
 
   if (self->graph->magnitude == 0 && profile->n_notes == 0)
-    hl_cli_complain (HL_EXIT_SUCCESS, _ ("There is no cost to show for “%s”."),
-                     profile->metrics[self->graph->metric].name);
+    hl_cli_tell (_ ("There is no cost to show for “%s”."),
+                 profile->metrics[self->graph->metric].name);
   self->folder = g_path_get_dirname (names[0]);
   self->writer =
       hl_table_writer_new (self->options.format, self->graph->unit, self->graph->magnitude);
@@ -125,6 +106,9 @@ hl_reading_start (HlReading *self,
   g_autoptr (GError) error = NULL;
   guint first_file = takes_function ? 1 : 0;
   HlExitStatus status;
+
+  g_return_val_if_fail (self != NULL, HL_EXIT_FAILURE);
+  g_return_val_if_fail (arguments != NULL, HL_EXIT_FAILURE);
 
   if (!hl_cli_options_parse (&self->options, arguments, usage, summary, entries, &error))
     return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);

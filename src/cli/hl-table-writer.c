@@ -1,14 +1,21 @@
+/* CSV and JSON stream to standard output through a buffer. A text table is kept until its end, as
+ * only then are the widths of its columns known. */
+
 #include "cli/hl-table-writer.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+#include <yajl/yajl_gen.h>
 
 #include "analysis/graph/hl-counters.h"
+#include "cli/hl-cli-messages.h"
 #include "present/hl-present.h"
 
 #define FLUSH_BYTES (64 << 10)
+/* In a text table, a cost's share and its value are aligned separately. */
+#define TEXTS_PER_COLUMN 2
 
 struct _HlTableWriter
 {
@@ -17,14 +24,17 @@ struct _HlTableWriter
   gint64 total;
   GString *out;
   gboolean is_terminal;
-  gboolean has_members; /* of the JSON object, or a CSV heading */
+  gboolean has_begun; /* the JSON object is open, or the CSV heading is written */
 
-  GPtrArray *counters; /* nullable */
-  HlColumn *columns;
+  yajl_gen json;        /* NULL for the other formats */
+  const char *json_gap; /* the white space before the next token; nullable */
+
+  GPtrArray *counters; /* HlCounter; nullable */
+  HlColumn *columns;   /* of the current table, with those of the counters */
   guint n_columns;
   guint n_rows;
-  gboolean is_hidden;
-  GPtrArray *texts; /* the cells of a text table, which waits for its widths */
+  gboolean is_hidden; /* the current table does not show in this format */
+  GPtrArray *texts;   /* of a text table, row by row from the heading, TEXTS_PER_COLUMN to a cell */
 };
 
 static void
@@ -34,22 +44,54 @@ flush (HlTableWriter *self)
   g_string_truncate (self->out, 0);
 }
 
+/* yajl can only put everything on one line, or each value on its own. People grep for rows, so we
+ * add white space that gives each row a line. yajl prints a token's separator in a call of its own,
+ * and the gap goes after that. */
+static void
+print_json (void *data, const char *text, size_t length)
+{
+  HlTableWriter *self = data;
+
+  if (self->json_gap && *text != ',' && *text != ':')
+    {
+      g_string_append (self->out, self->json_gap);
+      self->json_gap = NULL;
+    }
+  g_string_append_len (self->out, text, length);
+}
+
 HlTableWriter *
 hl_table_writer_new (HlOutputFormat format, HlUnit unit, gint64 total)
 {
   HlTableWriter *self = g_new (HlTableWriter, 1);
 
-  *self = (HlTableWriter){ format, unit, total, g_string_new (NULL), isatty (STDOUT_FILENO) };
+  *self = (HlTableWriter){
+    .format = format,
+    .unit = unit,
+    .total = total,
+    .out = g_string_new (NULL),
+    .is_terminal = isatty (STDOUT_FILENO),
+  };
   self->texts = g_ptr_array_new_with_free_func (g_free);
+  if (format == HL_OUTPUT_JSON)
+    {
+      self->json = yajl_gen_alloc (NULL);
+      yajl_gen_config (self->json, yajl_gen_print_callback, print_json, self);
+    }
   return self;
 }
 
 void
 hl_table_writer_free (HlTableWriter *self)
 {
-  if (self->format == HL_OUTPUT_JSON && self->has_members)
-    g_string_append (self->out, "\n}\n");
+  if (self->json && self->has_begun)
+    {
+      self->json_gap = "\n";
+      yajl_gen_map_close (self->json);
+      g_string_append_c (self->out, '\n');
+    }
   flush (self);
+  g_clear_pointer (&self->json, yajl_gen_free);
   g_string_free (self->out, TRUE);
   g_ptr_array_unref (self->texts);
   hl_table_writer_set_counters (self, NULL);
@@ -57,24 +99,11 @@ hl_table_writer_free (HlTableWriter *self)
   g_free (self);
 }
 
-char *
-hl_defuse_text (const char *text)
-{
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
-  GString *out = g_string_new (NULL);
-
-  for (const char *p = valid; *p; p = g_utf8_next_char (p))
-    {
-      gunichar c = g_utf8_get_char (p);
-
-      g_string_append_unichar (out, g_unichar_iscntrl (c) && c != '\t' ? 0xfffd : c);
-    }
-  return g_string_free (out, FALSE);
-}
-
 void
 hl_table_writer_say (HlTableWriter *self, const char *format, ...)
 {
+  g_return_if_fail (self != NULL);
+
   g_autofree char *text = NULL;
   g_autofree char *safe = NULL;
   va_list arguments;
@@ -88,72 +117,142 @@ hl_table_writer_say (HlTableWriter *self, const char *format, ...)
   g_string_append_printf (self->out, "%s\n", safe);
 }
 
-static void
-append_json_string (GString *out, const char *text)
+static gboolean
+is_unknown (HlCellKind kind, const HlCell *cell)
 {
-  g_string_append_c (out, '"');
-  for (const guchar *p = (const guchar *) text; *p; p++)
-    if (*p < 0x20)
-      g_string_append_printf (out, "\\u%04x", *p);
-    else
-      {
-        if (*p == '"' || *p == '\\')
-          g_string_append_c (out, '\\');
-        g_string_append_c (out, *p);
-      }
-  g_string_append_c (out, '"');
+  if (kind == HL_CELL_TEXT)
+    return !cell->text;
+  if (kind == HL_CELL_REAL)
+    return !isfinite (cell->real);
+  return cell->number == HL_UNKNOWN;
 }
 
-/* A file or a pipe gets the text as it is. */
-static void
-append_text (HlTableWriter *self, const char *text)
+/* JSON and CSV have the same digits, in any locale. yajl_gen_double() would give other ones. */
+static const char *
+format_number (HlCellKind kind, const HlCell *cell, char digits[G_ASCII_DTOSTR_BUF_SIZE])
 {
-  g_autofree char *safe = self->is_terminal ? hl_defuse_text (text) : NULL;
-
-  if (self->format == HL_OUTPUT_JSON)
-    append_json_string (self->out, safe ? safe : text);
+  if (kind == HL_CELL_REAL)
+    g_ascii_formatd (digits, G_ASCII_DTOSTR_BUF_SIZE, "%.15g", cell->real);
   else
-    hl_append_text_cell (self->out, safe ? safe : text, ',');
+    g_snprintf (digits, G_ASCII_DTOSTR_BUF_SIZE, "%" G_GINT64_FORMAT, cell->number);
+  return digits;
+}
+
+/* Returns NULL for a file or a pipe, which gets the text as it is. */
+static char *
+defuse_for_terminal (const HlTableWriter *self, const char *text)
+{
+  return self->is_terminal ? hl_defuse_text (text) : NULL;
 }
 
 static void
-append_value (HlTableWriter *self, HlCellKind kind, const HlCell *cell)
+write_csv_value (HlTableWriter *self, HlCellKind kind, const HlCell *cell)
 {
-  gboolean is_json = self->format == HL_OUTPUT_JSON;
   char digits[G_ASCII_DTOSTR_BUF_SIZE];
 
-  if (kind == HL_CELL_TEXT   ? !cell->text
-      : kind == HL_CELL_REAL ? !isfinite (cell->real)
-                             : cell->number == HL_UNKNOWN)
-    g_string_append (self->out, is_json ? "null" : "");
+  if (is_unknown (kind, cell))
+    return;
+  if (kind == HL_CELL_TEXT)
+    {
+      g_autofree char *safe = defuse_for_terminal (self, cell->text);
+
+      hl_append_text_cell (self->out, safe ? safe : cell->text, ',');
+    }
   else if (kind == HL_CELL_BOOLEAN)
     g_string_append (self->out, cell->number ? "true" : "false");
-  else if (kind == HL_CELL_REAL)
-    g_string_append (self->out, g_ascii_formatd (digits, sizeof digits, "%.15g", cell->real));
-  else if (kind != HL_CELL_TEXT)
-    g_string_append_len (self->out, digits,
-                         g_snprintf (digits, sizeof digits, "%" G_GINT64_FORMAT, cell->number));
   else
-    append_text (self, cell->text);
+    g_string_append (self->out, format_number (kind, cell, digits));
 }
 
 static void
-begin_member (HlTableWriter *self, const char *key)
+write_json_string (HlTableWriter *self, const char *text)
 {
-  g_string_append_printf (self->out, "%s\n  \"%s\": ", self->has_members ? "," : "{", key);
-  self->has_members = TRUE;
+  yajl_gen_string (self->json, (const unsigned char *) text, strlen (text));
+}
+
+static void
+write_json_value (HlTableWriter *self, HlCellKind kind, const HlCell *cell)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (is_unknown (kind, cell))
+    yajl_gen_null (self->json);
+  else if (kind == HL_CELL_TEXT)
+    {
+      g_autofree char *safe = defuse_for_terminal (self, cell->text);
+
+      write_json_string (self, safe ? safe : cell->text);
+    }
+  else if (kind == HL_CELL_BOOLEAN)
+    yajl_gen_bool (self->json, cell->number != 0);
+  else
+    {
+      format_number (kind, cell, digits);
+      yajl_gen_number (self->json, digits, strlen (digits));
+    }
+}
+
+/* `gap`, which may be NULL, is the white space before the key. */
+static void
+write_json_key (HlTableWriter *self, const char *gap, const char *key)
+{
+  self->json_gap = gap;
+  write_json_string (self, key);
+  self->json_gap = " ";
+}
+
+/* Starts a member of the outermost object. */
+static void
+begin_json_member (HlTableWriter *self, const char *key)
+{
+  if (!self->has_begun)
+    yajl_gen_map_open (self->json);
+  self->has_begun = TRUE;
+  write_json_key (self, "\n  ", key);
+}
+
+static void
+write_json_row (HlTableWriter *self, const HlCell *cells)
+{
+  self->json_gap = "\n    ";
+  yajl_gen_map_open (self->json);
+  for (guint i = 0; i < self->n_columns; i++)
+    {
+      write_json_key (self, i > 0 ? " " : NULL, self->columns[i].key);
+      write_json_value (self, self->columns[i].kind, &cells[i]);
+    }
+  yajl_gen_map_close (self->json);
+}
+
+static void
+write_csv_row (HlTableWriter *self, const HlCell *cells)
+{
+  for (guint i = 0; i < self->n_columns; i++)
+    {
+      write_csv_value (self, self->columns[i].kind, &cells[i]);
+      g_string_append_c (self->out, i + 1 < self->n_columns ? ',' : '\n');
+    }
 }
 
 void
 hl_table_writer_add_fact (HlTableWriter *self, const char *key, HlCellKind kind, HlCell cell)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (key != NULL);
+
   if (self->format != HL_OUTPUT_JSON)
     return;
-  begin_member (self, key);
-  append_value (self, kind, &cell);
+  begin_json_member (self, key);
+  write_json_value (self, kind, &cell);
 }
 
-/* Each column has two texts a row: a cost's share, and the value. */
+void
+hl_table_writer_add_text_fact (HlTableWriter *self, const char *key, const char *text)
+{
+  hl_table_writer_add_fact (self, key, HL_CELL_TEXT, (HlCell){ .text = text });
+}
+
+/* Keeps the texts of one cell of a text table, or of its column's heading if `cell` is NULL. */
 static void
 add_texts (HlTableWriter *self, const HlColumn *column, const HlCell *cell)
 {
@@ -183,6 +282,8 @@ add_texts (HlTableWriter *self, const HlColumn *column, const HlCell *cell)
 void
 hl_table_writer_set_counters (HlTableWriter *self, GPtrArray *counters)
 {
+  g_return_if_fail (self != NULL);
+
   g_clear_pointer (&self->counters, g_ptr_array_unref);
   self->counters = counters;
 }
@@ -197,7 +298,8 @@ set_columns (HlTableWriter *self, const HlColumn *columns, guint n_columns)
     {
       const HlCounter *counter = self->counters->pdata[i - n_columns];
 
-      self->columns[i] = (HlColumn){ counter->key, counter->title, HL_CELL_REAL };
+      self->columns[i] =
+          (HlColumn){ .key = counter->key, .title = counter->title, .kind = HL_CELL_REAL };
       /* A second member of one name would hide the first from whoever parses the result. */
       for (guint j = 0; j < i; j++)
         if (g_strcmp0 (self->columns[j].key, self->columns[i].key) == 0)
@@ -216,6 +318,9 @@ hl_table_writer_begin (HlTableWriter *self,
                        guint n_columns,
                        gboolean is_json_only)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (columns != NULL);
+
   set_columns (self, columns, n_columns);
   columns = self->columns;
   n_columns = self->n_columns;
@@ -226,46 +331,35 @@ hl_table_writer_begin (HlTableWriter *self,
     return;
   if (self->format == HL_OUTPUT_JSON)
     {
-      begin_member (self, key);
-      g_string_append_c (self->out, '[');
+      begin_json_member (self, key);
+      yajl_gen_array_open (self->json);
     }
   else if (self->format == HL_OUTPUT_TEXT)
     for (guint i = 0; i < n_columns; i++)
       add_texts (self, &columns[i], NULL);
-  else if (!self->has_members)
+  else if (!self->has_begun)
     {
       for (guint i = 0; i < n_columns; i++)
         {
           hl_append_text_cell (self->out, columns[i].key, ',');
           g_string_append_c (self->out, i + 1 < n_columns ? ',' : '\n');
         }
-      self->has_members = TRUE;
+      self->has_begun = TRUE;
     }
 }
 
 void
 hl_table_writer_add_row (HlTableWriter *self, const HlCell *cells)
 {
-  for (guint i = 0; !self->is_hidden && i < self->n_columns; i++)
-    {
-      gboolean is_last = i + 1 == self->n_columns;
-
-      if (self->format == HL_OUTPUT_TEXT)
-        add_texts (self, &self->columns[i], &cells[i]);
-      else if (self->format == HL_OUTPUT_CSV)
-        {
-          append_value (self, self->columns[i].kind, &cells[i]);
-          g_string_append_c (self->out, is_last ? '\n' : ',');
-        }
-      else
-        {
-          g_string_append (self->out, i > 0 ? ", " : self->n_rows ? ",\n    {" : "\n    {");
-          append_json_string (self->out, self->columns[i].key);
-          g_string_append (self->out, ": ");
-          append_value (self, self->columns[i].kind, &cells[i]);
-          g_string_append (self->out, is_last ? "}" : "");
-        }
-    }
+  if (self->is_hidden)
+    return;
+  if (self->format == HL_OUTPUT_JSON)
+    write_json_row (self, cells);
+  else if (self->format == HL_OUTPUT_CSV)
+    write_csv_row (self, cells);
+  else
+    for (guint i = 0; i < self->n_columns; i++)
+      add_texts (self, &self->columns[i], &cells[i]);
   self->n_rows++;
   if (self->out->len > FLUSH_BYTES)
     flush (self);
@@ -286,7 +380,7 @@ hl_table_writer_add_counted_row (HlTableWriter *self, const HlCell *cells, HlId 
 
       g_ptr_array_add (texts, has_text ? hl_counter_present (counter, row) : NULL);
       all[n_plain + i] =
-          (HlCell){ texts->pdata[i], .real = row == HL_NONE ? NAN : counter->values[row] };
+          (HlCell){ .text = texts->pdata[i], .real = row == HL_NONE ? NAN : counter->values[row] };
     }
   hl_table_writer_add_row (self, all);
 }
@@ -303,11 +397,12 @@ append_padded (GString *out, const char *text, int width, gboolean is_left_align
 static void
 write_text_table (HlTableWriter *self)
 {
-  guint n = 2 * self->n_columns;
+  guint n = TEXTS_PER_COLUMN * self->n_columns;
   char **texts = (char **) self->texts->pdata;
   g_autofree int *widths = g_new0 (int, n);
 
-  /* A column that is blank in every row keeps a width of 0, and is left out. */
+  /* A column that is blank in every row keeps a width of 0, and is left out. So the heading, which
+   * is the first row, is measured last, and only for columns that have a width by then. */
   for (guint i = self->texts->len; i-- > 0;)
     if (i >= n || widths[i] > 0)
       widths[i % n] = MAX (widths[i % n], g_utf8_strlen (texts[i], -1));
@@ -315,11 +410,11 @@ write_text_table (HlTableWriter *self)
   for (guint row = 0; self->n_rows > 0 && row <= self->n_rows; row++)
     {
       for (guint i = 0; i < n; i++)
-        if (widths[i] > 0 && self->columns[i / 2].kind != HL_CELL_TEXT)
+        if (widths[i] > 0 && self->columns[i / TEXTS_PER_COLUMN].kind != HL_CELL_TEXT)
           append_padded (self->out, texts[row * n + i], widths[i], FALSE);
-      /* The first column of text, a name, may be very long: it goes last. */
+      /* Columns of text follow in reverse order, because the first, a name, may be very long. */
       for (guint i = n; i-- > 0;)
-        if (widths[i] > 0 && self->columns[i / 2].kind == HL_CELL_TEXT)
+        if (widths[i] > 0 && self->columns[i / TEXTS_PER_COLUMN].kind == HL_CELL_TEXT)
           append_padded (self->out, texts[row * n + i], widths[i], TRUE);
 
       while (self->out->len > 0 && self->out->str[self->out->len - 1] == ' ')
@@ -332,8 +427,13 @@ write_text_table (HlTableWriter *self)
 void
 hl_table_writer_end (HlTableWriter *self)
 {
+  g_return_if_fail (self != NULL);
+
   if (self->format == HL_OUTPUT_JSON)
-    g_string_append (self->out, self->n_rows > 0 ? "\n  ]" : "]");
+    {
+      self->json_gap = self->n_rows > 0 ? "\n  " : NULL;
+      yajl_gen_array_close (self->json);
+    }
   else if (self->format == HL_OUTPUT_TEXT && !self->is_hidden)
     write_text_table (self);
 }

@@ -21,12 +21,12 @@ typedef enum
 
 typedef enum
 {
-  HL_CELL_TEXT,   /* NULL is unknown */
-  HL_CELL_NUMBER, /* HL_UNKNOWN is unknown */
-  HL_CELL_COUNT,  /* the same, but its digits are grouped in text */
-  HL_CELL_COST,   /* in text, with its unit and its share of the total */
-  HL_CELL_BOOLEAN,
-  HL_CELL_REAL, /* NAN is unknown; text shows the cell's text instead */
+  HL_CELL_TEXT,    /* NULL is unknown */
+  HL_CELL_NUMBER,  /* HL_UNKNOWN is unknown */
+  HL_CELL_COUNT,   /* a number whose digits are grouped in text */
+  HL_CELL_COST,    /* in text, with its unit and its share of the total */
+  HL_CELL_BOOLEAN, /* a number that is 0, 1 or HL_UNKNOWN */
+  HL_CELL_REAL,    /* NAN is unknown; text shows the cell's text instead */
 } HlCellKind;
 
 typedef struct
@@ -36,6 +36,7 @@ typedef struct
   HlCellKind kind;
 } HlColumn;
 
+/* The kind of its column says which members count. */
 typedef struct
 {
   const char *text;
@@ -55,24 +56,24 @@ void hl_table_writer_free (HlTableWriter *self);
 void hl_table_writer_say (HlTableWriter *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* A member that only JSON shows. */
 void hl_table_writer_add_fact (HlTableWriter *self, const char *key, HlCellKind kind, HlCell cell);
+void hl_table_writer_add_text_fact (HlTableWriter *self, const char *key, const char *text);
 
-/* Text puts columns of text after those of figures. CSV writes the column names once, so the
- * tables that it shows must share their columns. A table with `is_json_only` shows in JSON alone.
+/* Starts a table. Text puts columns of text after those of figures. CSV writes the column names
+ * once, so the tables that it shows must share their columns. A table with `is_json_only` shows in
+ * JSON alone.
  */
 void hl_table_writer_begin (HlTableWriter *self,
                             const char *key,
                             const HlColumn *columns,
                             guint n_columns,
                             gboolean is_json_only);
+/* `cells` has one for each column. */
 void hl_table_writer_add_row (HlTableWriter *self, const HlCell *cells);
 /* Takes HlCounter, whose columns follow those of every later table. Such a table's rows name their
  * row among the counters' values, or HL_NONE. */
 void hl_table_writer_set_counters (HlTableWriter *self, GPtrArray *counters);
 void hl_table_writer_add_counted_row (HlTableWriter *self, const HlCell *cells, HlId row);
 void hl_table_writer_end (HlTableWriter *self);
-
-/* Returns the text with control characters, which a terminal would obey, made harmless. */
-char *hl_defuse_text (const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTableWriter, hl_table_writer_free)
 

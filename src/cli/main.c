@@ -1,3 +1,6 @@
+/* hotline-cli: finds the command and runs it. A new command gets a row here and a file of its own.
+ */
+
 #include "config.h"
 
 #include <errno.h>
@@ -13,19 +16,37 @@ static const struct
   HlExitStatus (*run) (char **arguments);
   const char *summary;
 } commands[] = {
-  { "report", hl_cli_report, N_ ("List the functions, costliest first") },
-  { "explain", hl_cli_explain, N_ ("Say what stands out, and what to try") },
-  { "callers", hl_cli_callers, N_ ("List who calls a function, and whom it calls") },
-  { "annotate", hl_cli_annotate, N_ ("Show a function’s source with the cost of each line") },
-  { "disassemble", hl_cli_disassemble, N_ ("Show a function’s machine code with its costs") },
-  { "loops", hl_cli_loops, N_ ("List a function’s loops, and what the compiler made of them") },
-  { "threads", hl_cli_threads, N_ ("List the processes and threads") },
-  { "export", hl_cli_export, N_ ("Write a profile in another format") },
-  { "record", hl_cli_record, N_ ("Run a command, and store its profile") },
-  { "info", hl_cli_info, N_ ("Tell what a stored run ran, and how") },
-  { "diff", hl_cli_diff, N_ ("Tell whether a program got faster, and kept its result") },
-  { "options", hl_cli_try_options, N_ ("Find the best of several sets of compiler options") },
-  { "scaling", hl_cli_scaling, N_ ("Tell how each function grows with the size of the input") },
+  { .name = "report", .run = hl_cli_report, .summary = N_ ("List the functions, costliest first") },
+  { .name = "explain",
+    .run = hl_cli_explain,
+    .summary = N_ ("Say what stands out, and what to try") },
+  { .name = "callers",
+    .run = hl_cli_callers,
+    .summary = N_ ("List who calls a function, and whom it calls") },
+  { .name = "annotate",
+    .run = hl_cli_annotate,
+    .summary = N_ ("Show a function’s source with the cost of each line") },
+  { .name = "disassemble",
+    .run = hl_cli_disassemble,
+    .summary = N_ ("Show a function’s machine code with its costs") },
+  { .name = "loops",
+    .run = hl_cli_loops,
+    .summary = N_ ("List a function’s loops, and what the compiler made of them") },
+  { .name = "threads", .run = hl_cli_threads, .summary = N_ ("List the processes and threads") },
+  { .name = "export", .run = hl_cli_export, .summary = N_ ("Write a profile in another format") },
+  { .name = "record",
+    .run = hl_cli_record,
+    .summary = N_ ("Run a command, and store its profile") },
+  { .name = "info", .run = hl_cli_info, .summary = N_ ("Tell what a stored run ran, and how") },
+  { .name = "diff",
+    .run = hl_cli_diff,
+    .summary = N_ ("Tell whether a program got faster, and kept its result") },
+  { .name = "options",
+    .run = hl_cli_try_options,
+    .summary = N_ ("Find the best of several sets of compiler options") },
+  { .name = "scaling",
+    .run = hl_cli_scaling,
+    .summary = N_ ("Tell how each function grows with the size of the input") },
 };
 
 static HlExitStatus

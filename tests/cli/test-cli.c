@@ -1,3 +1,6 @@
+/* hotline-cli as a script sees it: its tables, exit statuses and handling of odd names and files.
+ */
+
 #include "support/hl-test.h"
 
 #include "symbols/hl-source-finder.h"
@@ -27,6 +30,25 @@ test_tables (void)
   assert_output ("callers main --format csv p", "name,total,calls,estimated,relation\n"
                                                 "'=work,60,3,false,callee\n"
                                                 "status 0\n");
+}
+
+/* People grep the JSON, so each fact and each row has a line of its own. */
+static void
+test_json (void)
+{
+  g_free (hl_test_write_file ("p", "main;,: 2\nmain;say\"\\\t\033 1\n"));
+  assert_output ("callers main --format json p",
+                 "{\n"
+                 "  \"function\": \"main\",\n"
+                 "  \"callers\": [],\n"
+                 "  \"callees\": [\n"
+                 "    {\"name\": \",:\", \"total\": 2, \"calls\": null, \"estimated\": false, "
+                 "\"relation\": \"callee\"},\n"
+                 "    {\"name\": \"say\\\"\\\\\\t\\u001B\", \"total\": 1, \"calls\": null, "
+                 "\"estimated\": false, \"relation\": \"callee\"}\n"
+                 "  ]\n"
+                 "}\n"
+                 "status 0\n");
 }
 
 static void
@@ -75,6 +97,7 @@ test_names (void)
                         ",estimated,self:1\n");
 }
 
+/* An escape sequence in a name reaches a pipe as it is, and a terminal defused. */
 static void
 test_terminal (void)
 {
@@ -114,6 +137,7 @@ test_moved_source (void)
   g_assert_true (g_str_has_suffix (header->path, "/copy/include/b.h"));
 }
 
+/* A profile may name a pipe or a device as its source, and reading those would never end. */
 static void
 test_special_source (void)
 {
@@ -130,6 +154,7 @@ main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   g_test_add_func ("/cli/tables", test_tables);
+  g_test_add_func ("/cli/json", test_json);
   g_test_add_func ("/cli/annotate", test_annotate);
   g_test_add_func ("/cli/exit-status", test_exit_status);
   g_test_add_func ("/cli/standard-input", test_standard_input);

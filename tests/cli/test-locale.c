@@ -83,7 +83,8 @@ check_json_and_csv (void)
     }
 }
 
-/* These ask for text, which is made with the locale in force. */
+/* Numbers in profiles and in options have a decimal point in any locale. Most of these commands
+ * ask for text, because JSON and CSV would switch the locale off. */
 static void
 check_reading (void)
 {
@@ -96,7 +97,7 @@ check_reading (void)
   check_same ("export --to speedscope --output - perf", "status 0");
 }
 
-/* One case, as the locale takes seconds to build. */
+/* All checks are one case, because the locale takes seconds to build. */
 static void
 test_german (void)
 {

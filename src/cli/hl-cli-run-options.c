@@ -1,0 +1,123 @@
+/* The options of every command that runs a program, which fill in a run configuration. */
+
+#include "cli/hl-cli.h"
+
+#include <glib/gi18n.h>
+
+/* Each option sets one field of the configuration. */
+static const struct
+{
+  const char *name;
+  const char *key; /* the field's; NULL if that is the option's name */
+  const char *help;
+  const char *value; /* what --help calls the value; NULL for a switch */
+} fields[] = {
+  { .name = "with",
+    .key = "recorder",
+    .help = N_ ("The recorder; the sampler by default"),
+    .value = N_ ("RECORDER") },
+  { .name = "preset", .help = N_ ("What perf or Callgrind is to count"), .value = N_ ("NAME") },
+  { .name = "repeat", .key = "repeats", .help = N_ ("Run the program N times"), .value = "N" },
+  { .name = "build", .help = N_ ("Your build command, to run first"), .value = N_ ("COMMAND") },
+  { .name = "flags",
+    .help = N_ ("More compiler flags, for a private copy of that build"),
+    .value = N_ ("FLAGS") },
+  { .name = "static", .key = "link-static", .help = N_ ("Link statically in that copy") },
+  { .name = "remarks", .help = N_ ("Keep what the compiler says of loops in that copy") },
+  { .name = "input", .help = N_ ("A file for standard input"), .value = N_ ("FILE") },
+  { .name = "launcher",
+    .help = N_ ("Record each rank that this starts, as in “mpirun -n 4”"),
+    .value = N_ ("COMMAND") },
+  { .name = "attach", .help = N_ ("Record a running process, until Ctrl+C"), .value = N_ ("PID") },
+  { .name = "paused",
+    .key = "start-paused",
+    .help = N_ ("Record only once the program calls hotline_resume()") },
+  { .name = "stop-after",
+    .help = N_ ("Interrupt the program after this long"),
+    .value = N_ ("SECONDS") },
+  { .name = "check-files",
+    .help = N_ ("Take these files as the result, in place of the output"),
+    .value = N_ ("FILES") },
+  { .name = "tolerance",
+    .help = N_ ("How far numbers in the result may differ, as in 1e-6"),
+    .value = N_ ("SHARE") },
+  { .name = "ignore",
+    .help = N_ ("Leave the lines that match out of the result"),
+    .value = N_ ("REGEX") },
+  { .name = "ignore-files",
+    .help = N_ ("Leave these written files out of the result, as in “*.log”"),
+    .value = N_ ("FILES") },
+  { .name = "test",
+    .help = N_ ("A command that must succeed, in place of comparing results"),
+    .value = N_ ("COMMAND") },
+};
+
+static gboolean
+set_field (const char *option, const char *value, gpointer config, GError **error)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
+    if (g_str_equal (option + strlen ("--"), fields[i].name))
+      hl_run_config_set (config, fields[i].key ? fields[i].key : fields[i].name,
+                         value ? value : "yes");
+  return TRUE;
+}
+
+HlRunConfig *
+hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *entries)
+{
+  g_autoptr (GOptionContext) context = g_option_context_new (_ ("-- COMMAND…"));
+  g_autoptr (HlRunConfig) config = hl_run_config_new ();
+  GOptionGroup *group = g_option_group_new ("", "", "", config, NULL);
+  g_auto (GStrv) words = g_strdupv (arguments);
+  g_autofree char *folder = g_get_current_dir ();
+  g_autofree char *rest = NULL;
+  g_autoptr (GError) error = NULL;
+  gboolean has_command, attaches;
+  char **command;
+
+  g_return_val_if_fail (arguments != NULL, NULL);
+  g_return_val_if_fail (entries != NULL, NULL);
+
+  g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
+  g_option_group_add_entries (group, entries);
+  for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
+    {
+      const GOptionEntry entry[] = {
+        {
+            .long_name = fields[i].name,
+            .flags = fields[i].value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
+            .arg = G_OPTION_ARG_CALLBACK,
+            .arg_data = set_field,
+            .description = fields[i].help,
+            .arg_description = fields[i].value,
+        },
+        G_OPTION_ENTRY_NULL,
+      };
+
+      g_option_group_add_entries (group, entry);
+    }
+  g_option_context_set_main_group (context, group);
+  g_option_context_set_summary (context, summary);
+  g_option_context_set_strict_posix (context, TRUE);
+  if (!g_option_context_parse_strv (context, &words, &error))
+    {
+      hl_cli_tell ("%s", error->message);
+      return NULL;
+    }
+
+  command = words + 1;
+  if (g_strcmp0 (*command, "--") == 0)
+    command++;
+  has_command = *command != NULL;
+  attaches = *config->attach != '\0';
+  if (has_command == attaches)
+    {
+      hl_cli_tell (_ ("Usage: %s [OPTION…] %s"), g_get_prgname (), _ ("-- COMMAND…"));
+      return NULL;
+    }
+  rest = *command ? hl_run_join_words ((const char *const *) command + 1) : NULL;
+  hl_run_config_set (config, "program", *command);
+  hl_run_config_set (config, "arguments", rest);
+  hl_run_config_set (config, "folder", folder);
+  return g_steal_pointer (&config);
+}

@@ -130,7 +130,7 @@ hl_cli_annotate (char **arguments)
     return status;
 
   function = &reading.graph->profile->functions[reading.function];
-  lines = hl_lines_new (reading.graph, reading.function, HL_NONE);
+  lines = hl_lines_new (reading.graph, reading.function, HL_NONE, NULL);
   own_file = function->file;
   if (lines->n_lines == 0 && own_file != HL_NONE && function->line != 0)
     hl_cli_tell (/* Translators: a function, a file, and a line */
@@ -145,7 +145,7 @@ hl_cli_annotate (char **arguments)
   hl_table_writer_add_text_fact (reading.writer, "file",
                                  hl_profile_get_file (reading.graph->profile, own_file));
   hl_table_writer_say (reading.writer, "%s", function->name);
-  hl_table_writer_set_counters (reading.writer, hl_count_lines (reading.graph, lines));
+  hl_table_writer_set_counters (reading.writer, hl_count_lines (reading.graph, lines, NULL));
   write_lines (&reading, lines, own_file, TRUE);
   write_lines (&reading, lines, own_file, FALSE);
   return HL_EXIT_SUCCESS;

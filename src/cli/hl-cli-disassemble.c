@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/code/hl-listing.h"
+#include "present/hl-code-words.h"
 
 static void
 write_row (const HlReading *reading, const HlListing *listing, HlId index)
@@ -47,6 +47,7 @@ hl_cli_disassemble (char **arguments)
   g_auto (HlReading) reading = { 0 };
   g_autoptr (HlListing) listing = NULL;
   g_autoptr (GError) error = NULL;
+  g_autofree char *caveat = NULL;
   HlExitStatus status = hl_reading_start (
       &reading, arguments, _ ("Shows a function’s machine code with the cost of each instruction."),
       TRUE, NULL);
@@ -54,11 +55,12 @@ hl_cli_disassemble (char **arguments)
 
   if (status != HL_EXIT_SUCCESS)
     return status;
-  listing = hl_listing_new (reading.graph, reading.function, &error);
+  listing = hl_listing_new (reading.graph, reading.function, NULL, &error);
   if (!listing)
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
-  if (listing->caveat)
-    hl_cli_tell ("%s", listing->caveat);
+  caveat = hl_listing_dup_caveat (listing);
+  if (caveat)
+    hl_cli_tell ("%s", caveat);
 
   name = reading.graph->profile->functions[reading.function].name;
   hl_table_writer_add_text_fact (reading.writer, "function", name);

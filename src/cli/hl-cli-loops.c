@@ -5,6 +5,7 @@
 
 #include <glib/gi18n.h>
 
+#include "present/hl-code-words.h"
 #include "present/hl-present.h"
 #include "run/loops/hl-loop-report.h"
 
@@ -161,6 +162,7 @@ hl_cli_loops (char **arguments)
   g_auto (HlReading) reading = { 0 };
   g_autoptr (HlLoopReport) report = NULL;
   g_autoptr (GError) error = NULL;
+  g_autofree char *caveat = NULL;
   HlExitStatus status = hl_reading_start (
       &reading, arguments, _ ("Lists the loops in a function’s machine code."), TRUE, NULL);
   const char *name;
@@ -170,8 +172,9 @@ hl_cli_loops (char **arguments)
   report = hl_loop_report_new (reading.graph, reading.function, reading.folder, &error);
   if (!report)
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
-  if (report->listing->caveat)
-    hl_cli_tell ("%s", report->listing->caveat);
+  caveat = hl_listing_dup_caveat (report->listing);
+  if (caveat)
+    hl_cli_tell ("%s", caveat);
 
   name = reading.graph->profile->functions[reading.function].name;
   hl_table_writer_add_text_fact (reading.writer, "function", name);

@@ -65,9 +65,9 @@ write_functions (const HlReading *reading, const HlId *functions, guint n_functi
     { .key = "estimated", .kind = HL_CELL_BOOLEAN },
   };
   const HlProfile *profile = reading->graph->profile;
-  GPtrArray *counters = hl_count_functions (reading->graph);
+  GPtrArray *counters = hl_count_functions (reading->graph, NULL);
 
-  g_ptr_array_extend_and_steal (counters, hl_count_spread (reading->graph));
+  g_ptr_array_extend_and_steal (counters, hl_count_spread (reading->graph, NULL));
   hl_table_writer_set_counters (reading->writer, counters);
   hl_table_writer_begin (reading->writer, "functions", columns, G_N_ELEMENTS (columns), FALSE);
   for (const HlId *f = functions; f < functions + n_functions; f++)
@@ -124,7 +124,8 @@ hl_cli_report (char **arguments)
   if (limit < 0)
     return hl_cli_complain (HL_EXIT_USAGE, _ ("The limit cannot be negative"));
 
-  ranking = hl_rank_costliest (reading.graph, limit > 0 ? (guint) limit : G_MAXUINT, &n_listed);
+  ranking =
+      hl_rank_costliest (reading.graph, limit > 0 ? (guint) limit : G_MAXUINT, &n_listed, NULL);
   n_more = n_listed - ranking->len;
 
   write_heading (&reading);

@@ -6,6 +6,7 @@
 
 #include "analysis/graph/hl-timeline.h"
 #include "present/hl-present.h"
+#include "present/hl-query-words.h"
 
 HlExitStatus
 hl_cli_threads (char **arguments)
@@ -29,7 +30,7 @@ hl_cli_threads (char **arguments)
     return hl_cli_complain (HL_EXIT_USAGE,
                             _ ("“threads” lists the whole profile, and takes no filter"));
 
-  timeline = hl_timeline_new (reading.graph);
+  timeline = hl_timeline_new (reading.graph, NULL);
   span = hl_present_cost (timeline->span_ns, HL_UNIT_NANOSECONDS, FALSE);
   hl_table_writer_add_fact (
       reading.writer, "span_ns", HL_CELL_NUMBER,
@@ -43,9 +44,10 @@ hl_cli_threads (char **arguments)
   for (const HlTrack *track = timeline->tracks; track < timeline->tracks + timeline->n_tracks;
        track++)
     {
+      g_autofree char *name = hl_timeline_dup_track_name (timeline, track);
       g_autofree char *waiting = hl_present_cost (track->waiting_ns, HL_UNIT_NANOSECONDS, FALSE);
       const HlCell cells[] = {
-        { .text = track->name },
+        { .text = name },
         { .text = track->selector },
         { .number = track->is_process },
         { .number = track->total },

@@ -20,7 +20,7 @@ complain_of_unknown_function (const char *name)
 static gboolean
 has_function (const HlProfile *profile, const char *name)
 {
-  g_autofree guint8 *is_named = hl_mark_named_functions (profile, name, NULL);
+  g_autofree guint8 *is_named = hl_mark_named_functions (profile, name, NULL, NULL);
 
   return is_named && memchr (is_named, TRUE, profile->n_functions);
 }
@@ -51,7 +51,7 @@ hl_cli_check_transforms (const HlQuery *query, HlProfile *const *profiles, guint
 static HlExitStatus
 choose_function (HlReading *self, const char *name)
 {
-  g_autoptr (GArray) found = hl_find_functions (self->graph, name);
+  g_autoptr (GArray) found = hl_find_functions (self->graph, name, NULL);
 
   if (found->len == 0)
     return complain_of_unknown_function (name);
@@ -75,7 +75,7 @@ analyse (HlReading *self, char **names)
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
   for (GStrv text = query->counters; text && *text; text++)
     {
-      g_autoptr (HlFormula) formula = hl_formula_parse (profile, *text, &error);
+      g_autoptr (HlFormula) formula = hl_formula_parse (profile, *text, context, &error);
 
       if (!formula)
         return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);

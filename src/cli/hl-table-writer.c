@@ -11,7 +11,9 @@
 
 #include "analysis/graph/hl-counters.h"
 #include "cli/hl-cli-messages.h"
+#include "present/hl-cells.h"
 #include "present/hl-present.h"
+#include "present/hl-query-words.h"
 
 #define FLUSH_BYTES (64 << 10)
 /* In a text table, a cost's share and its value are aligned separately. */
@@ -298,8 +300,9 @@ set_columns (HlTableWriter *self, const HlColumn *columns, guint n_columns)
     {
       const HlCounter *counter = self->counters->pdata[i - n_columns];
 
-      self->columns[i] =
-          (HlColumn){ .key = counter->key, .title = counter->title, .kind = HL_CELL_REAL };
+      self->columns[i] = (HlColumn){ .key = counter->key,
+                                     .title = hl_counter_get_title (counter),
+                                     .kind = HL_CELL_REAL };
       /* A second member of one name would hide the first from whoever parses the result. */
       for (guint j = 0; j < i; j++)
         if (g_strcmp0 (self->columns[j].key, self->columns[i].key) == 0)

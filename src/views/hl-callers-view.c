@@ -1,3 +1,5 @@
+/* One table holds the selected function, then its callers and its callees, each under a heading. */
+
 #include "views/hl-callers-view.h"
 
 #include <glib/gi18n.h>
@@ -44,7 +46,7 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
   else if (column == COLUMN_NAME)
     {
       hl_fill_function_cell (cell, self->graph, call->function);
-      cell->indent = index > 0;
+      cell->indent = index > 0 ? 1 : 0;
     }
   else if (column == COLUMN_SHARE)
     hl_fill_share_cell (cell, self->graph, call->total, call->is_estimated);
@@ -62,7 +64,7 @@ add_section (GArray *rows, GArray *calls, const char *heading, const char *headi
 
   g_array_append_val (rows, row);
   for (guint i = 0; i < calls->len; i++)
-    g_array_append_vals (rows, &(Row){ g_array_index (calls, HlCall, i) }, 1);
+    g_array_append_vals (rows, &(Row){ .call = g_array_index (calls, HlCall, i) }, 1);
   g_array_unref (calls);
 }
 
@@ -72,12 +74,18 @@ list_calls (const HlViewRequest *request)
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (Row));
   HlId function = request->selection.function;
   const HlFunctionCost *cost;
+  Row selected;
 
   if (function == HL_NONE)
     return rows;
   cost = &request->graph->costs[function];
-  g_array_append_vals (rows, &(Row){ { function, cost->is_estimated, cost->total, cost->calls } },
-                       1);
+  selected = (Row){
+    .call = { .function = function,
+              .is_estimated = cost->is_estimated,
+              .total = cost->total,
+              .calls = cost->calls },
+  };
+  g_array_append_val (rows, selected);
   /* Translators: this and the next three continue a function's name */
   add_section (rows, hl_call_graph_list_callers (request->graph, function), _ ("is called by"),
                _ ("has no recorded caller"));
@@ -102,7 +110,9 @@ show_calls (HlView *view, const HlViewRequest *request, gpointer rows)
 static void
 request_calls (HlView *view)
 {
-  static const HlViewWork work = { list_calls, show_calls, (GDestroyNotify) g_array_unref };
+  static const HlViewWork work = { .work = list_calls,
+                                   .show = show_calls,
+                                   .free_result = (GDestroyNotify) g_array_unref };
 
   hl_view_start_work (view, &work, 0);
 }
@@ -141,13 +151,32 @@ static void
 hl_callers_view_init (HlCallersView *self)
 {
   const HlTableColumn columns[] = {
-    { COLUMN_NAME, _ ("Function"), _ ("Click a caller or a callee to move to it") },
-    { COLUMN_SHARE, _ ("Total %"), _ ("The share of the whole that is spent in these calls"), 8,
-      HL_COLUMN_FIGURE },
-    { COLUMN_COST, _ ("Total"), _ ("The cost of these calls. “≈” marks an estimate."), 8,
-      HL_COLUMN_FIGURE, 2 },
-    { COLUMN_CALLS, _ ("Calls"), _ ("How many such calls there were; blank if not counted"), 8,
-      HL_COLUMN_FIGURE, 1 },
+    { .id = COLUMN_NAME,
+      .title = _ ("Function"),
+      .explanation = _ ("Click a caller or a callee to move to it") },
+    {
+        .id = COLUMN_SHARE,
+        .title = _ ("Total %"),
+        .explanation = _ ("The share of the whole that is spent in these calls"),
+        .width_chars = 8,
+        .flags = HL_COLUMN_FIGURE,
+    },
+    {
+        .id = COLUMN_COST,
+        .title = _ ("Total"),
+        .explanation = _ ("The cost of these calls. “≈” marks an estimate."),
+        .width_chars = 8,
+        .flags = HL_COLUMN_FIGURE,
+        .spareness = 2,
+    },
+    {
+        .id = COLUMN_CALLS,
+        .title = _ ("Calls"),
+        .explanation = _ ("How many such calls there were; blank if not counted"),
+        .width_chars = 8,
+        .flags = HL_COLUMN_FIGURE,
+        .spareness = 1,
+    },
   };
 
   self->table = g_object_new (HL_TYPE_TABLE, NULL);

@@ -1,8 +1,14 @@
+/* The user's ratios are in their settings, which are read on a worker and written through the write
+ * queue. So that the popover opens at once, it starts with the ratios that the graph was made with.
+ */
+
 #include "config.h"
 
 #include "views/hl-counter-chooser.h"
 
 #include "analysis/query/hl-formula.h"
+#include "run/project/hl-user-settings.h"
+#include "state/hl-write-queue.h"
 
 struct _HlCounterChooser
 {
@@ -12,7 +18,17 @@ struct _HlCounterChooser
   GtkEditable *entry;
   GtkLabel *complaint;
   HlCallGraph *graph;
+  GPtrArray *ratios; /* HlFormula, as listed; nullable */
+  HlJob reading;
 };
+
+/* A ratio that the user has typed, on its way to their settings. */
+typedef struct
+{
+  HlProfile *profile;
+  char *text;
+  HlFormula *formula; /* set by the worker */
+} Definition;
 
 G_DEFINE_FINAL_TYPE (HlCounterChooser, hl_counter_chooser, ADW_TYPE_BIN)
 
@@ -42,56 +58,157 @@ add_choice (HlCounterChooser *self, const char *title, const char *explanation, 
   gtk_box_append (self->choices, choice);
 }
 
-/* `fresh`, which may be NULL, is the title of a ratio that is chosen as well. */
+/* Takes `ratios`. `new_title`, which may be NULL, names one that is checked besides the query's. */
 static void
-list_choices (HlCounterChooser *self, const char *fresh)
+list_choices (HlCounterChooser *self, GPtrArray *ratios, const char *new_title)
 {
   const HlProfile *profile = self->graph->profile;
   const char *const *chosen = (const char *const *) self->graph->query->counters;
-  g_autoptr (GPtrArray) ratios = hl_formula_list_ratios (profile);
   GtkWidget *old;
 
+  g_clear_pointer (&self->ratios, g_ptr_array_unref);
+  self->ratios = ratios;
   while ((old = gtk_widget_get_first_child (GTK_WIDGET (self->choices))))
     gtk_box_remove (self->choices, old);
   for (guint i = 0; i < ratios->len; i++)
     {
       const HlFormula *ratio = ratios->pdata[i];
 
+      /* A query that names no counters shows every ratio. */
       add_choice (self, ratio->title, ratio->text,
                   !chosen || g_strv_contains (chosen, ratio->title)
-                      || g_strcmp0 (fresh, ratio->title) == 0);
+                      || g_strcmp0 (new_title, ratio->title) == 0);
     }
   for (const HlMetric *m = profile->metrics; m < profile->metrics + profile->n_metrics; m++)
     add_choice (self, m->name, m->description, chosen && g_strv_contains (chosen, m->name));
 }
 
+static GPtrArray *
+load_ratios (const HlProfile *profile)
+{
+  g_autoptr (HlContext) context = hl_user_settings_load_context (NULL, NULL);
+
+  return hl_formula_list_ratios (profile, context);
+}
+
+static gpointer
+read_ratios (gpointer profile, GCancellable *cancellable, GError **error)
+{
+  hl_write_queue_wait (cancellable);
+  return load_ratios (profile);
+}
+
+static gboolean
+are_same_ratios (const GPtrArray *left, const GPtrArray *right)
+{
+  if (left->len != right->len)
+    return FALSE;
+  for (guint i = 0; i < left->len; i++)
+    {
+      const HlFormula *a = left->pdata[i];
+      const HlFormula *b = right->pdata[i];
+
+      if (!g_str_equal (a->title, b->title) || !g_str_equal (a->text, b->text))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* The list is made anew only if it has changed, as that takes the focus from its buttons. */
+static void
+on_ratios_read (gpointer owner, gpointer profile, gpointer result, const GError *error)
+{
+  HlCounterChooser *self = owner;
+  g_autoptr (GPtrArray) ratios = result;
+
+  if (profile == self->graph->profile && !are_same_ratios (ratios, self->ratios))
+    list_choices (self, g_steal_pointer (&ratios), NULL);
+}
+
 static void
 on_shown (HlCounterChooser *self)
 {
-  list_choices (self, NULL);
+  static const HlJobKind kind = {
+    .work = read_ratios,
+    .done = on_ratios_read,
+    .free_input = (GDestroyNotify) hl_profile_unref,
+    .free_result = (GDestroyNotify) g_ptr_array_unref,
+  };
+
+  list_choices (self, hl_formula_list_ratios (self->graph->profile, self->graph->context), NULL);
+  hl_job_start (&self->reading, self, &kind, hl_profile_ref (self->graph->profile));
+}
+
+static void
+definition_free (gpointer data)
+{
+  Definition *definition = data;
+
+  g_clear_pointer (&definition->formula, hl_formula_free);
+  hl_profile_unref (definition->profile);
+  g_free (definition->text);
+  g_free (definition);
+}
+
+/* Returns the ratios as they are afterwards. */
+static gpointer
+save_definition (gpointer input, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (HlContext) context = hl_user_settings_load_context (NULL, NULL);
+  Definition *definition = input;
+
+  definition->formula = hl_formula_parse (definition->profile, definition->text, context, error);
+  if (!definition->formula || !hl_user_settings_save_ratio (definition->formula, error))
+    return NULL;
+  return load_ratios (definition->profile);
+}
+
+static void
+on_definition_saved (gpointer owner, gpointer input, gpointer ratios, const GError *error)
+{
+  HlCounterChooser *self = owner;
+  const Definition *definition = input;
+
+  gtk_label_set_text (self->complaint, error ? error->message : NULL);
+  gtk_widget_set_visible (GTK_WIDGET (self->complaint), error != NULL);
+  if (error)
+    return;
+  if (g_str_equal (gtk_editable_get_text (self->entry), definition->text))
+    gtk_editable_set_text (self->entry, "");
+  hl_job_cancel (&self->reading);
+  list_choices (self, ratios, definition->formula->title);
+  on_toggled (self);
 }
 
 static void
 on_defined (HlCounterChooser *self)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (HlFormula) formula =
-      hl_formula_parse (self->graph->profile, gtk_editable_get_text (self->entry), &error);
+  static const HlJobKind kind = {
+    .work = save_definition,
+    .done = on_definition_saved,
+    .free_input = definition_free,
+    .free_result = (GDestroyNotify) g_ptr_array_unref,
+  };
+  Definition *definition = g_new0 (Definition, 1);
 
-  if (formula && hl_formula_save (formula, &error))
-    {
-      gtk_editable_set_text (self->entry, "");
-      list_choices (self, formula->title);
-      on_toggled (self);
-    }
-  gtk_label_set_text (self->complaint, error ? error->message : NULL);
-  gtk_widget_set_visible (GTK_WIDGET (self->complaint), error != NULL);
+  definition->profile = hl_profile_ref (self->graph->profile);
+  definition->text = g_strdup (gtk_editable_get_text (self->entry));
+  hl_write_queue_add (self, &kind, definition);
+}
+
+static void
+hl_counter_chooser_dispose (GObject *object)
+{
+  hl_job_cancel (&HL_COUNTER_CHOOSER (object)->reading);
+
+  G_OBJECT_CLASS (hl_counter_chooser_parent_class)->dispose (object);
 }
 
 static void
 hl_counter_chooser_finalize (GObject *object)
 {
   g_clear_pointer (&HL_COUNTER_CHOOSER (object)->graph, hl_call_graph_unref);
+  g_clear_pointer (&HL_COUNTER_CHOOSER (object)->ratios, g_ptr_array_unref);
 
   G_OBJECT_CLASS (hl_counter_chooser_parent_class)->finalize (object);
 }
@@ -101,6 +218,7 @@ hl_counter_chooser_class_init (HlCounterChooserClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = hl_counter_chooser_dispose;
   G_OBJECT_CLASS (klass)->finalize = hl_counter_chooser_finalize;
   chosen_signal = g_signal_new ("chosen", HL_TYPE_COUNTER_CHOOSER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                 NULL, G_TYPE_NONE, 1, G_TYPE_STRV);
@@ -122,8 +240,12 @@ hl_counter_chooser_init (HlCounterChooser *self)
 void
 hl_counter_chooser_set_graph (HlCounterChooser *self, HlCallGraph *graph)
 {
-  g_autoptr (HlCallGraph) old = self->graph;
+  g_autoptr (HlCallGraph) old = NULL;
 
+  g_return_if_fail (HL_IS_COUNTER_CHOOSER (self));
+  g_return_if_fail (graph != NULL);
+
+  old = self->graph;
   self->graph = hl_call_graph_ref (graph);
   gtk_widget_set_visible (GTK_WIDGET (self), graph->profile->n_metrics > 1);
 }

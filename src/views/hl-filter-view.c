@@ -1,3 +1,5 @@
+/* Each chip holds the query that the document would have without its filter. */
+
 #include "views/hl-filter-view.h"
 
 #include <glib/gi18n.h>
@@ -5,6 +7,7 @@
 #include "analysis/graph/hl-timeline.h"
 #include "analysis/query/hl-transform.h"
 #include "present/hl-present.h"
+#include "present/hl-query-words.h"
 
 struct _HlFilterView
 {
@@ -50,7 +53,8 @@ add_range (HlView *view, const HlProfile *profile, HlQuery query)
   /* Translators: two times */
   g_autofree char *text = g_strdup_printf (_ ("From %s to %s"), from, to);
 
-  query.from_ns = query.to_ns = 0;
+  query.from_ns = 0;
+  query.to_ns = 0;
   add_chip (view, text, &query);
 }
 
@@ -66,7 +70,10 @@ add_threads (HlView *view, const HlProfile *profile, HlQuery query)
     hl_select_threads (profile, *selector, is_chosen);
   for (HlId t = 0; t < profile->n_threads; t++)
     if (is_chosen[t])
-      last = t, n++;
+      {
+        last = t;
+        n++;
+      }
   text = n == 1 ? hl_dup_thread_name (profile, last)
                 : g_strdup_printf (ngettext ("%u thread", "%u threads", n), n);
   query.threads = NULL;

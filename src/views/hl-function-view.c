@@ -1,3 +1,6 @@
+/* A worker computes the counters and ranks the functions; the table then asks for the cells in
+ * sight. */
+
 #include "config.h"
 
 #include "views/hl-function-view.h"
@@ -8,6 +11,7 @@
 #include "analysis/graph/hl-counters.h"
 #include "analysis/graph/hl-ranking.h"
 #include "present/hl-present.h"
+#include "present/hl-query-words.h"
 #include "views/hl-counter-chooser.h"
 #include "views/hl-profile-cells.h"
 
@@ -16,7 +20,7 @@ struct _HlFunctionView
   HlView parent_instance;
 
   HlTable *table;
-  GtkWidget *nothing;
+  GtkWidget *nothing; /* says that no function matches */
   HlCounterChooser *chooser;
   HlCallGraph *graph;
   HlComparison *comparison; /* nullable */
@@ -28,7 +32,7 @@ typedef struct
 {
   GArray *rows;
   GPtrArray *counters;
-} Listing;
+} Ranking;
 
 G_DEFINE_FINAL_TYPE (HlFunctionView, hl_function_view, HL_TYPE_VIEW)
 
@@ -46,44 +50,76 @@ typedef enum
   N_COLUMNS,
 } Column;
 
-#define FIGURE (HL_COLUMN_FIGURE | HL_COLUMN_SORTABLE)
+#define SORTABLE_FIGURE (HL_COLUMN_FIGURE | HL_COLUMN_SORTABLE)
 
 static const struct
 {
   HlTableColumn spec;
-  HlRankKey key;
+  HlRankKey rank_key;
 } columns[] = {
-  { { COLUMN_NAME, N_ ("Function"),
-      N_ ("Warm colours mark your own code, cool ones libraries, and grey the kernel"), 0,
-      HL_COLUMN_SORTABLE },
-    HL_RANK_BY_NAME },
-  { { COLUMN_SELF_SHARE, N_ ("Self %"),
-      N_ ("The share of the whole that is spent in the function’s own code"), 8, FIGURE },
-    HL_RANK_BY_SELF },
-  { { COLUMN_SELF, N_ ("Self"), N_ ("The cost of the function’s own code, without what it calls"),
-      8, FIGURE, 3 },
-    HL_RANK_BY_SELF },
-  { { COLUMN_TOTAL_SHARE, N_ ("Total %"),
-      N_ ("The share of the whole that is spent in the function and in all that it calls"), 8,
-      FIGURE },
-    HL_RANK_BY_TOTAL },
-  { { COLUMN_TOTAL, N_ ("Total"),
-      N_ ("The cost of the function with all that it calls. “≈” marks an estimate."), 8, FIGURE,
-      6 },
-    HL_RANK_BY_TOTAL },
-  { { COLUMN_CHANGE, N_ ("Change"),
-      N_ ("How its own cost differs from the baseline’s; grey if that may be noise"), 9,
-      HL_COLUMN_FIGURE, 1 },
-    HL_RANK_BY_SELF },
-  { { COLUMN_CALLS, N_ ("Calls"), N_ ("How often the function was called; blank if not counted"), 8,
-      FIGURE, 2 },
-    HL_RANK_BY_CALLS },
-  { { COLUMN_PER_CALL, N_ ("Per Call"), N_ ("The total, divided by the number of calls"), 8, FIGURE,
-      4 },
-    HL_RANK_BY_COST_PER_CALL },
-  { { COLUMN_MODULE, N_ ("Module"), N_ ("The program or library that holds the function"), 10,
-      HL_COLUMN_SORTABLE, 5 },
-    HL_RANK_BY_MODULE },
+  { .spec = { .id = COLUMN_NAME,
+              .title = N_ ("Function"),
+              .explanation =
+                  N_ ("Warm colours mark your own code, cool ones libraries, and grey the kernel"),
+              .flags = HL_COLUMN_SORTABLE },
+    .rank_key = HL_RANK_BY_NAME },
+  { .spec = { .id = COLUMN_SELF_SHARE,
+              .title = N_ ("Self %"),
+              .explanation = N_ ("The share of the whole that is spent in the function’s own code"),
+              .width_chars = 8,
+              .flags = SORTABLE_FIGURE },
+    .rank_key = HL_RANK_BY_SELF },
+  { .spec = { .id = COLUMN_SELF,
+              .title = N_ ("Self"),
+              .explanation = N_ ("The cost of the function’s own code, without what it calls"),
+              .width_chars = 8,
+              .flags = SORTABLE_FIGURE,
+              .spareness = 3 },
+    .rank_key = HL_RANK_BY_SELF },
+  { .spec = { .id = COLUMN_TOTAL_SHARE,
+              .title = N_ ("Total %"),
+              .explanation = N_ (
+                  "The share of the whole that is spent in the function and in all that it calls"),
+              .width_chars = 8,
+              .flags = SORTABLE_FIGURE },
+    .rank_key = HL_RANK_BY_TOTAL },
+  { .spec = { .id = COLUMN_TOTAL,
+              .title = N_ ("Total"),
+              .explanation =
+                  N_ ("The cost of the function with all that it calls. “≈” marks an estimate."),
+              .width_chars = 8,
+              .flags = SORTABLE_FIGURE,
+              .spareness = 6 },
+    .rank_key = HL_RANK_BY_TOTAL },
+  { .spec = { .id = COLUMN_CHANGE,
+              .title = N_ ("Change"),
+              .explanation =
+                  N_ ("How its own cost differs from the baseline’s; grey if that may be noise"),
+              .width_chars = 9,
+              .flags = HL_COLUMN_FIGURE,
+              .spareness = 1 },
+    .rank_key = HL_RANK_BY_SELF },
+  { .spec = { .id = COLUMN_CALLS,
+              .title = N_ ("Calls"),
+              .explanation = N_ ("How often the function was called; blank if not counted"),
+              .width_chars = 8,
+              .flags = SORTABLE_FIGURE,
+              .spareness = 2 },
+    .rank_key = HL_RANK_BY_CALLS },
+  { .spec = { .id = COLUMN_PER_CALL,
+              .title = N_ ("Per Call"),
+              .explanation = N_ ("The total, divided by the number of calls"),
+              .width_chars = 8,
+              .flags = SORTABLE_FIGURE,
+              .spareness = 4 },
+    .rank_key = HL_RANK_BY_COST_PER_CALL },
+  { .spec = { .id = COLUMN_MODULE,
+              .title = N_ ("Module"),
+              .explanation = N_ ("The program or library that holds the function"),
+              .width_chars = 10,
+              .flags = HL_COLUMN_SORTABLE,
+              .spareness = 5 },
+    .rank_key = HL_RANK_BY_MODULE },
 };
 
 static void
@@ -151,6 +187,7 @@ choose_columns (HlFunctionView *self)
   g_autofree char *estimate = g_strdup_printf (_ ("%s, estimated"), unit);
   gboolean has_calls = FALSE, has_estimates = FALSE;
   g_autofree HlTableColumn *chosen = g_new (HlTableColumn, N_COLUMNS + self->counters->len);
+  g_autoptr (GPtrArray) explanations = g_ptr_array_new_with_free_func (g_free);
   guint n = 0;
 
   for (HlId f = 0; f < profile->n_functions; f++)
@@ -174,22 +211,24 @@ choose_columns (HlFunctionView *self)
   for (guint i = 0; i < self->counters->len; i++)
     {
       const HlCounter *counter = self->counters->pdata[i];
+      char *explanation = hl_counter_dup_explanation (counter);
 
+      g_ptr_array_add (explanations, explanation);
       chosen[n++] = (HlTableColumn){
-        N_COLUMNS + i,
-        counter->title,
-        counter->explanation,
-        7,
-        FIGURE,
-        1,
-        counter->kind == HL_COUNTER_COST ? hl_unit_to_string (counter->unit) : NULL,
+        .id = N_COLUMNS + i,
+        .title = hl_counter_get_title (counter),
+        .explanation = explanation,
+        .width_chars = 7,
+        .flags = SORTABLE_FIGURE,
+        .spareness = 1,
+        .unit = counter->kind == HL_COUNTER_COST ? hl_unit_to_string (counter->unit) : NULL,
       };
     }
   hl_table_set_columns (self->table, chosen, n);
 }
 
 static void
-mark_selection (HlFunctionView *self, gboolean scroll)
+mark_selection (HlFunctionView *self, gboolean scrolls_there)
 {
   HlId function = hl_document_get_selection (hl_view_get_document (HL_VIEW (self)))->function;
   guint row = 0;
@@ -198,7 +237,7 @@ mark_selection (HlFunctionView *self, gboolean scroll)
     return;
   while (row < self->rows->len && g_array_index (self->rows, HlId, row) != function)
     row++;
-  hl_table_select (self->table, row < self->rows->len ? row : HL_NONE, scroll);
+  hl_table_select (self->table, row < self->rows->len ? row : HL_NONE, scrolls_there);
 }
 
 static void
@@ -207,35 +246,50 @@ show_selection (HlView *view)
   mark_selection (HL_FUNCTION_VIEW (view), TRUE);
 }
 
-/* The option is the column times two, plus one if the order is ascending. */
+/* A request's option holds the sort order: the column's id, and this flag above it. */
+#define OPTION_ASCENDING (1 << 30)
+
 static gpointer
 rank (const HlViewRequest *request)
 {
   const guint8 *is_wanted = request->matches ? request->matches->is_match : NULL;
-  guint column = request->option / 2;
-  Listing *listing = g_new (Listing, 1);
+  gboolean is_ascending = (request->option & OPTION_ASCENDING) != 0;
+  guint column = request->option & ~OPTION_ASCENDING;
+  g_autoptr (GPtrArray) counters = hl_count_functions (request->graph, request->cancellable);
+  g_autoptr (GPtrArray) spread = hl_count_spread (request->graph, request->cancellable);
+  Ranking *ranking;
 
-  listing->counters = hl_count_functions (request->graph);
-  g_ptr_array_extend_and_steal (listing->counters, hl_count_spread (request->graph));
-  if (column >= N_COLUMNS && column < N_COLUMNS + listing->counters->len)
-    listing->rows = hl_rank_by_values (
-        request->graph, ((HlCounter *) listing->counters->pdata[column - N_COLUMNS])->values,
-        request->option % 2, is_wanted);
+  if (!counters || !spread)
+    return NULL;
+  g_ptr_array_extend_and_steal (counters, g_steal_pointer (&spread));
+  ranking = g_new (Ranking, 1);
+  if (column >= N_COLUMNS && column < N_COLUMNS + counters->len)
+    {
+      const HlCounter *counter = counters->pdata[column - N_COLUMNS];
+
+      ranking->rows = hl_rank_by_values (request->graph, counter->values, is_ascending, is_wanted,
+                                         request->cancellable);
+    }
   else
-    listing->rows = hl_rank_functions (request->graph,
-                                       column < N_COLUMNS ? columns[column].key : HL_RANK_BY_SELF,
-                                       request->option % 2, is_wanted);
-  return listing;
+    {
+      /* The column may be that of a counter which is no longer shown. */
+      HlRankKey key = column < N_COLUMNS ? columns[column].rank_key : HL_RANK_BY_SELF;
+
+      ranking->rows =
+          hl_rank_functions (request->graph, key, is_ascending, is_wanted, request->cancellable);
+    }
+  ranking->counters = g_steal_pointer (&counters);
+  return ranking;
 }
 
 static void
-listing_free (gpointer data)
+ranking_free (gpointer data)
 {
-  Listing *listing = data;
+  Ranking *ranking = data;
 
-  g_clear_pointer (&listing->rows, g_array_unref);
-  g_clear_pointer (&listing->counters, g_ptr_array_unref);
-  g_free (listing);
+  g_clear_pointer (&ranking->rows, g_array_unref);
+  g_clear_pointer (&ranking->counters, g_ptr_array_unref);
+  g_free (ranking);
 }
 
 static void
@@ -244,39 +298,38 @@ show_rows (HlView *view, const HlViewRequest *request, gpointer result)
   HlFunctionView *self = HL_FUNCTION_VIEW (view);
   g_autoptr (HlCallGraph) old_graph = self->graph;
   g_autoptr (HlComparison) old_comparison = self->comparison;
-  Listing *listing = result;
-  Listing old = { self->rows, self->counters };
+  g_autoptr (GArray) old_rows = self->rows;
+  g_autoptr (GPtrArray) old_counters = self->counters;
+  g_autofree Ranking *ranking = result;
 
   self->graph = hl_call_graph_ref (request->graph);
   self->comparison = request->comparison ? hl_comparison_ref (request->comparison) : NULL;
-  self->rows = listing->rows;
-  self->counters = listing->counters;
-  *listing = old;
+  self->rows = ranking->rows;
+  self->counters = ranking->counters;
   if (self->graph != old_graph || self->comparison != old_comparison
-      || self->counters->len != old.counters->len)
+      || self->counters->len != old_counters->len)
     choose_columns (self);
   hl_table_set_n_rows (self->table, self->rows->len);
   gtk_widget_set_visible (self->nothing, self->rows->len == 0);
   hl_counter_chooser_set_graph (self->chooser, self->graph);
-  /* Of a new profile, the first rows matter most. */
+  /* A new profile is shown from its first row, even if the selected function is far down. */
   if (!old_graph || old_graph->original != self->graph->original)
     {
       hl_table_select (self->table, 0, TRUE);
       mark_selection (self, FALSE);
     }
   else
-    mark_selection (self, self->graph != old_graph || self->rows->len != old.rows->len);
-  listing_free (listing);
+    mark_selection (self, self->graph != old_graph || self->rows->len != old_rows->len);
 }
 
 static void
 request_rows (HlView *view)
 {
-  static const HlViewWork work = { rank, show_rows, listing_free };
+  static const HlViewWork work = { .work = rank, .show = show_rows, .free_result = ranking_free };
   gboolean is_ascending;
   int column = hl_table_get_sort (HL_FUNCTION_VIEW (view)->table, &is_ascending);
 
-  hl_view_start_work (view, &work, column * 2 + is_ascending);
+  hl_view_start_work (view, &work, is_ascending ? column | OPTION_ASCENDING : column);
 }
 
 static void

@@ -1,3 +1,5 @@
+/* Joins all remarks on the profile into one bar, which stays dismissed until they change. */
+
 #include "config.h"
 
 #include "views/hl-notes-view.h"
@@ -12,8 +14,8 @@ struct _HlNotesView
 
   GtkWidget *bar;
   GtkLabel *label;
-  GtkWidget *symbols;
-  char *dismissed; /* the text that the user closed; nullable */
+  GtkWidget *symbols; /* offered if a module's binary was not found, or does not fit */
+  char *dismissed;    /* the text that the user closed; nullable */
 };
 
 G_DEFINE_FINAL_TYPE (HlNotesView, hl_notes_view, HL_TYPE_VIEW)

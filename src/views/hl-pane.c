@@ -1,3 +1,5 @@
+/* Each page of the stack is an empty bin until its view is first needed. */
+
 #include "config.h"
 
 #include "views/hl-pane.h"
@@ -8,7 +10,7 @@ struct _HlPane
 {
   GtkBox parent_instance;
 
-  GtkStack *stack;
+  GtkStack *stack;        /* NULL once disposed */
   GtkMenuButton *chooser; /* in place of the tabs, where those do not fit */
   AdwBin *tools;
   HlDocument *document;
@@ -50,13 +52,26 @@ make_choices (GtkMenuButton *chooser, gpointer stack)
                                NULL));
 }
 
-static void
-fit_views (HlPane *self)
+static gboolean
+is_offered (HlPane *self, const HlPaneEntry *entry)
 {
-  for (const HlPaneEntry *entry = self->entries; self->stack && entry->title; entry++)
-    gtk_stack_page_set_visible (
-        gtk_stack_get_page (self->stack, gtk_stack_get_child_by_name (self->stack, entry->title)),
-        !entry->suits || (hl_document_get_graph (self->document) && entry->suits (self->document)));
+  if (!entry->suits)
+    return TRUE;
+  return hl_document_get_graph (self->document) && entry->suits (self->document);
+}
+
+static void
+update_offered_views (HlPane *self)
+{
+  if (!self->stack)
+    return;
+  for (const HlPaneEntry *entry = self->entries; entry->title; entry++)
+    {
+      GtkWidget *holder = gtk_stack_get_child_by_name (self->stack, entry->title);
+
+      gtk_stack_page_set_visible (gtk_stack_get_page (self->stack, holder),
+                                  is_offered (self, entry));
+    }
 }
 
 static void
@@ -94,6 +109,10 @@ hl_pane_init (HlPane *self)
 void
 hl_pane_fill (HlPane *self, HlDocument *document, const HlPaneEntry *entries)
 {
+  g_return_if_fail (HL_IS_PANE (self));
+  g_return_if_fail (HL_IS_DOCUMENT (document));
+  g_return_if_fail (entries != NULL);
+
   self->document = g_object_ref (document);
   self->entries = entries;
   for (const HlPaneEntry *entry = entries; entry->title; entry++)
@@ -103,14 +122,17 @@ hl_pane_fill (HlPane *self, HlDocument *document, const HlPaneEntry *entries)
       g_object_set_data (G_OBJECT (holder), "entry", (gpointer) entry);
       gtk_stack_add_titled (self->stack, holder, entry->title, _ (entry->title));
     }
-  g_object_connect (document, "swapped-object-signal::graph-changed", fit_views, self,
-                    "swapped-object-signal::comparison-changed", fit_views, self, NULL);
-  fit_views (self);
+  g_object_connect (document, "swapped-object-signal::graph-changed", update_offered_views, self,
+                    "swapped-object-signal::comparison-changed", update_offered_views, self, NULL);
+  update_offered_views (self);
 }
 
 HlView *
 hl_pane_show (HlPane *self, const char *title)
 {
+  g_return_val_if_fail (HL_IS_PANE (self), NULL);
+  g_return_val_if_fail (title != NULL, NULL);
+
   gtk_stack_set_visible_child_name (self->stack, title);
   return HL_VIEW (adw_bin_get_child (ADW_BIN (gtk_stack_get_visible_child (self->stack))));
 }
@@ -118,5 +140,8 @@ hl_pane_show (HlPane *self, const char *title)
 void
 hl_pane_add_tools (HlPane *self, GtkWidget *tools)
 {
+  g_return_if_fail (HL_IS_PANE (self));
+  g_return_if_fail (GTK_IS_WIDGET (tools));
+
   gtk_box_append (GTK_BOX (gtk_widget_get_parent (GTK_WIDGET (self->tools))), tools);
 }

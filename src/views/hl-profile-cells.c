@@ -2,6 +2,8 @@
 
 #include "views/hl-profile-cells.h"
 
+#include "analysis/query/hl-names.h"
+#include "present/hl-change-words.h"
 #include "present/hl-palette.h"
 #include "present/hl-present.h"
 
@@ -16,7 +18,7 @@ hl_fill_function_cell (HlTableCell *cell, const HlCallGraph *graph, HlId functio
 
   name = graph->profile->functions[function].name;
   color = hl_palette_get_color (graph, function);
-  cell->text = hl_present_function (graph->profile, function);
+  cell->text = hl_dup_short_name (graph->profile, function);
   cell->detail = g_strdup (name);
   cell->exact = g_strdup (name);
   cell->swatch =

@@ -1,4 +1,4 @@
-/* The actions that reshape a document, or mark whose code its selection is. */
+/* The actions that transform the call graph of a document, or mark whose code its selection is. */
 
 #pragma once
 
@@ -6,8 +6,13 @@
 
 G_BEGIN_DECLS
 
-/* "toggle" (a transform), "apply" (a transform's word, to the selection), "my-code", "mark"
- * (HlMarkScope, and whether as the user's own) and "forget-marks". */
+/* The actions, with their parameters:
+ *   toggle (s)     adds or removes a whole transform, such as "group:module"
+ *   apply (s)      toggles a transform such as "focus" on the selected function
+ *   my-code        toggles the transform that charges libraries to their callers
+ *   mark (ib)      marks the selection's HlMarkScope as the user's own code, or as not
+ *   forget-marks
+ */
 GSimpleActionGroup *hl_reshape_actions_new (HlDocument *document);
 
 G_END_DECLS

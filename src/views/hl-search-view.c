@@ -1,3 +1,5 @@
+/* The document does the searching. This view passes it the text, and steps through the matches. */
+
 #include "config.h"
 
 #include "views/hl-search-view.h"
@@ -14,6 +16,7 @@ struct _HlSearchView
   GtkSearchBar *bar;
   GtkEditable *entry;
   GtkLabel *sum;
+  guint n_steps; /* how often Enter was pressed while the matches were being ranked */
 };
 
 G_DEFINE_FINAL_TYPE (HlSearchView, hl_search_view, HL_TYPE_VIEW)
@@ -36,7 +39,9 @@ show_sum (HlView *view)
           ngettext ("%u function · %s · %s", "%u functions · %s · %s", matches->n_matches),
           matches->n_matches, cost, share);
     }
-  gtk_label_set_text (HL_SEARCH_VIEW (view)->sum, text || !matches ? text : _ ("No match"));
+  else if (matches)
+    text = g_strdup (_ ("No match"));
+  gtk_label_set_text (HL_SEARCH_VIEW (view)->sum, text);
 }
 
 static void
@@ -46,23 +51,42 @@ on_search_changed (HlSearchView *self)
                           gtk_editable_get_text (self->entry));
 }
 
+static gpointer
+rank_matches (const HlViewRequest *request)
+{
+  return hl_rank_functions (request->graph, HL_RANK_BY_SELF, FALSE, request->matches->is_match,
+                            request->cancellable);
+}
+
+static void
+select_next_match (HlView *view, const HlViewRequest *request, gpointer result)
+{
+  HlDocument *document = hl_view_get_document (view);
+  g_autoptr (GArray) ranking = result;
+  guint next = 0;
+
+  if (ranking->len == 0)
+    return;
+  for (guint i = 0; i < ranking->len; i++)
+    if (g_array_index (ranking, HlId, i) == hl_document_get_selection (document)->function)
+      next = i + 1;
+  next += HL_SEARCH_VIEW (view)->n_steps - 1;
+  hl_document_select (document, g_array_index (ranking, HlId, next % ranking->len));
+}
+
 /* Selects the costliest match after the selected one, so that Enter steps through them all. */
 static void
 on_next (HlSearchView *self)
 {
-  HlDocument *document = hl_view_get_document (HL_VIEW (self));
-  const HlMatches *matches = hl_document_get_matches (document);
-  g_autoptr (GArray) ranking = NULL;
-  guint next = 0;
+  static const HlViewWork work = { .work = rank_matches,
+                                   .show = select_next_match,
+                                   .free_result = (GDestroyNotify) g_array_unref };
+  const HlMatches *matches = hl_document_get_matches (hl_view_get_document (HL_VIEW (self)));
 
   if (!matches || matches->n_matches == 0)
     return;
-  ranking = hl_rank_functions (hl_document_get_graph (document), HL_RANK_BY_SELF, FALSE,
-                               matches->is_match);
-  for (guint i = 0; i < ranking->len; i++)
-    if (g_array_index (ranking, HlId, i) == hl_document_get_selection (document)->function)
-      next = (i + 1) % ranking->len;
-  hl_document_select (document, g_array_index (ranking, HlId, next));
+  self->n_steps = hl_view_is_busy (HL_VIEW (self)) ? self->n_steps + 1 : 1;
+  hl_view_start_work (HL_VIEW (self), &work, 0);
 }
 
 static void
@@ -90,6 +114,8 @@ hl_search_view_init (HlSearchView *self)
 void
 hl_search_view_open (HlSearchView *self)
 {
+  g_return_if_fail (HL_IS_SEARCH_VIEW (self));
+
   gtk_search_bar_set_search_mode (self->bar, TRUE);
   gtk_widget_grab_focus (GTK_WIDGET (self->entry));
   gtk_editable_select_region (self->entry, 0, -1);

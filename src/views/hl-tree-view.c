@@ -1,3 +1,6 @@
+/* The rows are a flat list of the nodes on show. A row is open if the next one is deeper, so
+ * opening and closing only insert and remove rows. */
+
 #include "config.h"
 
 #include "views/hl-tree-view.h"
@@ -28,13 +31,14 @@ enum
   COLUMN_SELF,
 };
 
+/* Returns a copy, because the nodes may move when the tree expands one. */
 static HlCallNode
 get_node (HlTreeView *self, guint row)
 {
   return *hl_call_tree_get_node (self->tree, g_array_index (self->rows, HlId, row));
 }
 
-/* The row after the last of those that are nested under one. */
+/* The row after the last one that is nested under `row`. */
 static guint
 find_end (HlTreeView *self, guint row)
 {
@@ -57,8 +61,9 @@ get_cell (gpointer owner, guint row, int column, HlTableCell *cell)
   HlTreeView *self = owner;
   const HlCallGraph *graph = hl_call_tree_get_graph (self->tree);
   gboolean is_estimated = hl_call_tree_is_estimated (self->tree);
-  HlId id = g_array_index (self->rows, HlId, row), first;
+  HlId id = g_array_index (self->rows, HlId, row);
   HlCallNode node = get_node (self, row);
+  HlId first;
 
   if (column == COLUMN_TOTAL_SHARE)
     hl_fill_share_cell (cell, graph, node.total, is_estimated);
@@ -72,11 +77,14 @@ get_cell (gpointer owner, guint row, int column, HlTableCell *cell)
   if (node.function != HL_NONE)
     hl_fill_function_cell (cell, graph, node.function);
   else
-    cell->text = g_strdup (hl_flame_get_name (self->tree, id));
+    cell->text = hl_flame_dup_name (self->tree, id);
   cell->indent = node.depth - 1;
-  cell->marker = is_open (self, row)                                      ? "▾"
-                 : hl_call_tree_get_children (self->tree, id, &first) > 0 ? "▸"
-                                                                          : " ";
+  if (is_open (self, row))
+    cell->marker = "▾";
+  else if (hl_call_tree_get_children (self->tree, id, &first) > 0)
+    cell->marker = "▸";
+  else
+    cell->marker = " ";
 }
 
 static void
@@ -115,13 +123,16 @@ toggle_row (HlTreeView *self, guint row)
   show_rows (self, row);
 }
 
-/* Opens the costliest call for as long as it holds more than its caller keeps for itself. */
+/* Opens the costliest call for as long as it holds more than its caller keeps for itself. Returns
+ * the row at which that ends. */
 static guint
 open_hot_path (HlTreeView *self, guint row)
 {
-  for (HlId id, first; row < self->rows->len; row++)
+  for (; row < self->rows->len; row++)
     {
-      id = g_array_index (self->rows, HlId, row);
+      HlId id = g_array_index (self->rows, HlId, row);
+      HlId first;
+
       if (hl_call_tree_get_children (self->tree, id, &first) == 0
           || hl_call_tree_get_self (self->tree, id)
                  > hl_call_tree_get_node (self->tree, first)->total)
@@ -147,11 +158,12 @@ on_hot_path (HlTreeView *self)
 static gboolean
 on_key (HlTreeView *self, guint key, guint code, GdkModifierType state)
 {
+  gboolean wants_open = key == GDK_KEY_Right;
   guint row = hl_table_get_selected (self->table);
 
   if (row == HL_NONE || state & GDK_ALT_MASK || (key != GDK_KEY_Left && key != GDK_KEY_Right))
     return FALSE;
-  if (is_open (self, row) == (key == GDK_KEY_Left))
+  if (is_open (self, row) != wants_open)
     toggle_row (self, row);
   return TRUE;
 }
@@ -159,7 +171,7 @@ on_key (HlTreeView *self, guint key, guint code, GdkModifierType state)
 static gpointer
 make_tree (const HlViewRequest *request)
 {
-  return hl_call_tree_new (request->graph, request->option);
+  return hl_call_tree_new (request->graph, request->option, request->cancellable);
 }
 
 static void
@@ -171,7 +183,8 @@ show_selection (HlView *view)
 
   if (hl_view_is_busy (view) || (row != HL_NONE && get_node (self, row).function == function))
     return;
-  for (row = 0; row < self->rows->len && get_node (self, row).function != function;)
+  row = 0;
+  while (row < self->rows->len && get_node (self, row).function != function)
     row++;
   hl_table_select (self->table, row < self->rows->len ? row : HL_NONE, TRUE);
 }
@@ -195,7 +208,9 @@ show_tree (HlView *view, const HlViewRequest *request, gpointer tree)
 static void
 request_tree (HlView *view)
 {
-  static const HlViewWork work = { make_tree, show_tree, (GDestroyNotify) hl_call_tree_free };
+  static const HlViewWork work = { .work = make_tree,
+                                   .show = show_tree,
+                                   .free_result = (GDestroyNotify) hl_call_tree_free };
   gboolean is_bottom_up = gtk_toggle_button_get_active (HL_TREE_VIEW (view)->bottom_up);
 
   hl_view_start_work (view, &work, is_bottom_up ? HL_TREE_INVERTED : HL_TREE_TOP_DOWN);
@@ -234,14 +249,33 @@ static void
 hl_tree_view_init (HlTreeView *self)
 {
   const HlTableColumn columns[] = {
-    { COLUMN_NAME, _ ("Function"),
-      _ ("Click a triangle, or press Enter or the arrow keys, to open and close a row") },
-    { COLUMN_TOTAL_SHARE, _ ("Total %"), _ ("The share of the whole that is spent along this path"),
-      12, HL_COLUMN_FIGURE },
-    { COLUMN_TOTAL, _ ("Total"), _ ("The cost along this path. “≈” marks an estimate."), 9,
-      HL_COLUMN_FIGURE, 1 },
-    { COLUMN_SELF, _ ("Self"), _ ("The part of it in the function’s own code"), 9, HL_COLUMN_FIGURE,
-      2 },
+    { .id = COLUMN_NAME,
+      .title = _ ("Function"),
+      .explanation =
+          _ ("Click a triangle, or press Enter or the arrow keys, to open and close a row") },
+    {
+        .id = COLUMN_TOTAL_SHARE,
+        .title = _ ("Total %"),
+        .explanation = _ ("The share of the whole that is spent along this path"),
+        .width_chars = 12,
+        .flags = HL_COLUMN_FIGURE,
+    },
+    {
+        .id = COLUMN_TOTAL,
+        .title = _ ("Total"),
+        .explanation = _ ("The cost along this path. “≈” marks an estimate."),
+        .width_chars = 9,
+        .flags = HL_COLUMN_FIGURE,
+        .spareness = 1,
+    },
+    {
+        .id = COLUMN_SELF,
+        .title = _ ("Self"),
+        .explanation = _ ("The part of it in the function’s own code"),
+        .width_chars = 9,
+        .flags = HL_COLUMN_FIGURE,
+        .spareness = 2,
+    },
   };
 
   self->rows = g_array_new (FALSE, FALSE, sizeof (HlId));

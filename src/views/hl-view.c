@@ -1,3 +1,6 @@
+/* Changes of the document are gathered as flags while a view is hidden, and passed on when it is
+ * mapped. Its work runs as an HlJob, on a copy of what the document held at the start. */
+
 #include "views/hl-view.h"
 
 #include "state/hl-job.h"
@@ -14,7 +17,7 @@ typedef struct
 {
   HlDocument *document;
   GtkWidget *tools;
-  Change missed;
+  Change missed; /* while the view was hidden */
   HlJob job;
 } HlViewPrivate;
 
@@ -23,7 +26,7 @@ typedef struct
   HlViewRequest request;
   const HlViewWork *work;
   gpointer result;
-} Errand;
+} Task;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (HlView, hl_view, ADW_TYPE_BIN)
 
@@ -101,6 +104,7 @@ hl_view_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspe
   g_value_set_object (value, id == PROP_DOCUMENT ? (gpointer) priv->document : priv->tools);
 }
 
+/* "tools" is the only property that can be written. */
 static void
 hl_view_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
@@ -161,6 +165,8 @@ hl_view_get_document (HlView *self)
 {
   HlViewPrivate *priv = hl_view_get_instance_private (self);
 
+  g_return_val_if_fail (HL_IS_VIEW (self), NULL);
+
   return priv->document;
 }
 
@@ -169,6 +175,8 @@ hl_view_set_document (HlView *self, HlDocument *document)
 {
   HlViewPrivate *priv = hl_view_get_instance_private (self);
 
+  g_return_if_fail (HL_IS_VIEW (self));
+  g_return_if_fail (HL_IS_DOCUMENT (document));
   g_return_if_fail (priv->document == NULL);
 
   priv->document = g_object_ref (document);
@@ -186,65 +194,76 @@ hl_view_get_tools (HlView *self)
 {
   HlViewPrivate *priv = hl_view_get_instance_private (self);
 
+  g_return_val_if_fail (HL_IS_VIEW (self), NULL);
+
   return priv->tools;
 }
 
 static void
-errand_free (gpointer data)
+task_free (gpointer data)
 {
-  Errand *errand = data;
+  Task *task = data;
 
-  g_clear_pointer (&errand->result, errand->work->free_result);
-  g_clear_pointer (&errand->request.matches, hl_matches_unref);
-  g_clear_pointer (&errand->request.comparison, hl_comparison_unref);
-  hl_call_graph_unref (errand->request.graph);
-  g_free (errand->request.folder);
-  g_free (errand);
+  g_clear_pointer (&task->result, task->work->free_result);
+  g_clear_pointer (&task->request.matches, hl_matches_unref);
+  g_clear_pointer (&task->request.comparison, hl_comparison_unref);
+  hl_call_graph_unref (task->request.graph);
+  g_free (task->request.folder);
+  g_free (task);
 }
 
 static gpointer
-run_errand (gpointer input, GCancellable *cancellable, GError **error)
+run_task (gpointer input, GCancellable *cancellable, GError **error)
 {
-  Errand *errand = input;
+  Task *task = input;
 
-  errand->result = errand->work->work (&errand->request);
+  task->request.cancellable = cancellable;
+  task->result = task->work->work (&task->request);
   return NULL;
 }
 
 static void
-finish_errand (gpointer owner, gpointer input, gpointer result, const GError *error)
+finish_task (gpointer owner, gpointer input, gpointer result, const GError *error)
 {
-  Errand *errand = input;
+  Task *task = input;
 
-  if (errand->request.graph == hl_document_get_graph (hl_view_get_document (owner)))
-    errand->work->show (owner, &errand->request, g_steal_pointer (&errand->result));
+  if (task->request.graph == hl_document_get_graph (hl_view_get_document (owner)))
+    task->work->show (owner, &task->request, g_steal_pointer (&task->result));
 }
 
 void
 hl_view_start_work (HlView *self, const HlViewWork *work, int option)
 {
-  static const HlJobKind kind = { run_errand, finish_errand, errand_free };
+  static const HlJobKind kind = { .work = run_task, .done = finish_task, .free_input = task_free };
   HlViewPrivate *priv = hl_view_get_instance_private (self);
-  HlMatches *matches = hl_document_get_matches (priv->document);
-  HlComparison *comparison = hl_document_get_comparison (priv->document);
-  Errand *errand = g_new0 (Errand, 1);
+  HlMatches *matches;
+  HlComparison *comparison;
+  Task *task;
 
-  errand->work = work;
-  errand->request = (HlViewRequest){
-    hl_call_graph_ref (hl_document_get_graph (priv->document)),
-    matches ? hl_matches_ref (matches) : NULL,
-    comparison ? hl_comparison_ref (comparison) : NULL,
-    *hl_document_get_selection (priv->document),
-    g_strdup (hl_document_get_folder (priv->document)),
-    option,
+  g_return_if_fail (HL_IS_VIEW (self));
+  g_return_if_fail (work != NULL);
+
+  matches = hl_document_get_matches (priv->document);
+  comparison = hl_document_get_comparison (priv->document);
+  task = g_new0 (Task, 1);
+  task->work = work;
+  task->request = (HlViewRequest){
+    .graph = hl_call_graph_ref (hl_document_get_graph (priv->document)),
+    .matches = matches ? hl_matches_ref (matches) : NULL,
+    .comparison = comparison ? hl_comparison_ref (comparison) : NULL,
+    .selection = *hl_document_get_selection (priv->document),
+    .folder = g_strdup (hl_document_get_folder (priv->document)),
+    .option = option,
   };
-  hl_job_start (&priv->job, self, &kind, errand);
+  hl_job_start (&priv->job, self, &kind, task);
 }
 
 gboolean
 hl_view_is_busy (HlView *self)
 {
   HlViewPrivate *priv = hl_view_get_instance_private (self);
+
+  g_return_val_if_fail (HL_IS_VIEW (self), FALSE);
 
   return hl_job_is_running (&priv->job);
 }
@@ -254,6 +273,8 @@ hl_view_add_actions (HlView *self, const char *prefix, const GActionEntry *entri
 {
   HlViewPrivate *priv = hl_view_get_instance_private (self);
   g_autoptr (GSimpleActionGroup) group = g_simple_action_group_new ();
+
+  g_return_val_if_fail (HL_IS_VIEW (self), NULL);
 
   g_action_map_add_action_entries (G_ACTION_MAP (group), entries, n_entries, self);
   gtk_widget_insert_action_group (GTK_WIDGET (self), prefix, G_ACTION_GROUP (group));

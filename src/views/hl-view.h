@@ -20,8 +20,8 @@ struct _HlViewClass
 {
   AdwBinClass parent_class;
 
-  /* Each is optional, and called only once the document has a graph. A new graph implies a new
-   * selection, matches and comparison, for which the others are not called. */
+  /* Each is optional, and called only once the document has a graph. A new graph comes with a new
+   * selection, matches and comparison, yet only graph_changed is called for it. */
   void (*graph_changed) (HlView *self);
   void (*selection_changed) (HlView *self);
   void (*matches_changed) (HlView *self);
@@ -40,19 +40,23 @@ typedef struct
   HlMatches *matches;       /* nullable */
   HlComparison *comparison; /* nullable */
   HlSelection selection;
-  char *folder; /* nullable */
-  int option;   /* means what the view likes */
+  char *folder;              /* nullable */
+  int option;                /* as passed to hl_view_start_work() */
+  GCancellable *cancellable; /* for analysis; cancelled once newer work replaces this */
 } HlViewRequest;
 
 typedef struct
 {
+  /* Runs on a worker. Once the request is cancelled, it may return NULL or an unfinished result:
+   * that is freed, and never shown. */
   gpointer (*work) (const HlViewRequest *request);
-  /* Owns `result`. It is not called if the document has a newer graph by then. */
+  /* Runs on the main thread, and owns `result`. It is not called if the document has a newer graph
+   * by then. */
   void (*show) (HlView *self, const HlViewRequest *request, gpointer result);
   GDestroyNotify free_result;
 } HlViewWork;
 
-/* Does `work` on another thread, in place of the view's earlier work. */
+/* Does `work` on another thread, in place of the view's earlier work. `work` must be static. */
 void hl_view_start_work (HlView *self, const HlViewWork *work, int option);
 /* Whether what the view shows may belong to an older graph or selection. */
 gboolean hl_view_is_busy (HlView *self);

@@ -1,3 +1,6 @@
+/* Lists which view goes in which pane, and stacks the bars above them. A new view gets a row in
+ * one of the tables of entries below. */
+
 #include "config.h"
 
 #include "views/hl-workspace.h"
@@ -47,8 +50,8 @@ struct _HlWorkspace
   HlView *flames;
   GtkWidget *common_tools;
   GMenuModel *reshape_menu;
-  GtkWidget *popover; /* made when it is first asked for */
-  gboolean is_divided;
+  GtkWidget *popover;  /* made when it is first asked for */
+  gboolean is_divided; /* the panes have got their remembered sizes */
 };
 
 G_DEFINE_FINAL_TYPE (HlWorkspace, hl_workspace, ADW_TYPE_BIN)
@@ -76,32 +79,38 @@ has_code (HlDocument *document)
   return hl_listing_is_possible (hl_document_get_graph (document)->profile);
 }
 
-static const HlPaneEntry *const entries[N_PANES] = {
-  [PANE_TOP] =
-      (const HlPaneEntry[]){
-          { N_ ("Flame Graph"), hl_flame_view_get_type },
-          { N_ ("Call Tree"), hl_tree_view_get_type },
-          { N_ ("Call Graph"), hl_graph_view_get_type },
-          { N_ ("Time Order"), hl_flame_view_get_type, has_times, hl_flame_view_order_by_time },
-          { N_ ("Before and After"), hl_flame_pair_view_get_type, hl_document_has_baseline },
-          { N_ ("Edits"), hl_versions_view_get_type, hl_document_has_baseline },
-          { NULL },
-      },
-  [PANE_LEFT] =
-      (const HlPaneEntry[]){
-          { N_ ("Functions"), hl_function_view_get_type },
-          { N_ ("Callers"), hl_callers_view_get_type },
-          { N_ ("Findings"), hl_findings_view_get_type },
-          { N_ ("Changes"), hl_changes_view_get_type, hl_document_has_baseline },
-          { NULL },
-      },
-  [PANE_RIGHT] =
-      (const HlPaneEntry[]){
-          { N_ ("Source"), hl_source_view_get_type },
-          { N_ ("Machine Code"), hl_machine_view_get_type, has_code },
-          { N_ ("Loops"), hl_loops_view_get_type, has_code },
-          { NULL },
-      },
+static const HlPaneEntry top_views[] = {
+  { .title = N_ ("Flame Graph"), .get_type = hl_flame_view_get_type },
+  { .title = N_ ("Call Tree"), .get_type = hl_tree_view_get_type },
+  { .title = N_ ("Call Graph"), .get_type = hl_graph_view_get_type },
+  { .title = N_ ("Time Order"),
+    .get_type = hl_flame_view_get_type,
+    .suits = has_times,
+    .set_up = hl_flame_view_order_by_time },
+  { .title = N_ ("Before and After"),
+    .get_type = hl_flame_pair_view_get_type,
+    .suits = hl_document_has_baseline },
+  { .title = N_ ("Edits"),
+    .get_type = hl_versions_view_get_type,
+    .suits = hl_document_has_baseline },
+  { 0 },
+};
+
+static const HlPaneEntry left_views[] = {
+  { .title = N_ ("Functions"), .get_type = hl_function_view_get_type },
+  { .title = N_ ("Callers"), .get_type = hl_callers_view_get_type },
+  { .title = N_ ("Findings"), .get_type = hl_findings_view_get_type },
+  { .title = N_ ("Changes"),
+    .get_type = hl_changes_view_get_type,
+    .suits = hl_document_has_baseline },
+  { 0 },
+};
+
+static const HlPaneEntry right_views[] = {
+  { .title = N_ ("Source"), .get_type = hl_source_view_get_type },
+  { .title = N_ ("Machine Code"), .get_type = hl_machine_view_get_type, .suits = has_code },
+  { .title = N_ ("Loops"), .get_type = hl_loops_view_get_type, .suits = has_code },
+  { 0 },
 };
 
 /* Until there is a profile, only a compiler's error can be shown. */
@@ -137,7 +146,8 @@ pop_up_menu (HlWorkspace *self, double x, double y)
       g_object_set (self->popover, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
       gtk_widget_set_parent (self->popover, GTK_WIDGET (self));
     }
-  gtk_popover_set_pointing_to (GTK_POPOVER (self->popover), &(GdkRectangle){ x, y, 1, 1 });
+  gtk_popover_set_pointing_to (GTK_POPOVER (self->popover),
+                               &(GdkRectangle){ .x = x, .y = y, .width = 1, .height = 1 });
   gtk_popover_popup (GTK_POPOVER (self->popover));
 }
 
@@ -242,6 +252,7 @@ hl_workspace_class_init (HlWorkspaceClass *klass)
 static void
 hl_workspace_init (HlWorkspace *self)
 {
+  /* With AdwBin's layout manager, GTK would not call our own measure and size_allocate. */
   gtk_widget_set_layout_manager (GTK_WIDGET (self), NULL);
   gtk_widget_init_template (GTK_WIDGET (self));
   g_signal_connect_swapped (self->rows, "notify::position", G_CALLBACK (remember_division), self);
@@ -261,10 +272,15 @@ hl_workspace_init (HlWorkspace *self)
 HlWorkspace *
 hl_workspace_new (HlDocument *document)
 {
-  HlWorkspace *self = g_object_new (HL_TYPE_WORKSPACE, NULL);
-  g_autoptr (GSimpleActionGroup) reshaping = hl_reshape_actions_new (document);
-  gpointer banner = make_view (HL_TYPE_FINDINGS_VIEW, document);
+  g_autoptr (GSimpleActionGroup) reshaping = NULL;
+  HlWorkspace *self;
+  gpointer banner;
 
+  g_return_val_if_fail (HL_IS_DOCUMENT (document), NULL);
+
+  self = g_object_new (HL_TYPE_WORKSPACE, NULL);
+  reshaping = hl_reshape_actions_new (document);
+  banner = make_view (HL_TYPE_FINDINGS_VIEW, document);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "reshape", G_ACTION_GROUP (reshaping));
   hl_findings_view_make_banner (banner);
   self->search = make_view (HL_TYPE_SEARCH_VIEW, document);
@@ -275,12 +291,13 @@ hl_workspace_new (HlDocument *document)
   gtk_box_append (self->bars, make_view (HL_TYPE_TIMELINE_VIEW, document));
   gtk_box_append (self->bars, make_view (HL_TYPE_FILTER_VIEW, document));
 
-  for (Pane pane = PANE_TOP; pane < N_PANES; pane++)
-    hl_pane_fill (self->panes[pane], document, entries[pane]);
+  hl_pane_fill (self->panes[PANE_TOP], document, top_views);
+  hl_pane_fill (self->panes[PANE_LEFT], document, left_views);
+  hl_pane_fill (self->panes[PANE_RIGHT], document, right_views);
+
   self->flames = hl_pane_show (self->panes[PANE_TOP], "Flame Graph");
   self->source = HL_SOURCE_VIEW (hl_pane_show (self->panes[PANE_RIGHT], "Source"));
   g_object_connect (document, "swapped-object-signal::graph-changed", show_panes, self,
-
                     "swapped-object-signal::location-requested", on_location_requested, self, NULL);
   return self;
 }
@@ -288,11 +305,15 @@ hl_workspace_new (HlDocument *document)
 HlSourceView *
 hl_workspace_get_source_view (HlWorkspace *self)
 {
+  g_return_val_if_fail (HL_IS_WORKSPACE (self), NULL);
+
   return self->source;
 }
 
 void
 hl_workspace_find (HlWorkspace *self)
 {
+  g_return_if_fail (HL_IS_WORKSPACE (self));
+
   hl_search_view_open (self->search);
 }

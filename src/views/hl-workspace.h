@@ -12,6 +12,7 @@ G_DECLARE_FINAL_TYPE (HlWorkspace, hl_workspace, HL, WORKSPACE, AdwBin)
 HlWorkspace *hl_workspace_new (HlDocument *document);
 
 HlSourceView *hl_workspace_get_source_view (HlWorkspace *self);
+/* Opens the search bar. */
 void hl_workspace_find (HlWorkspace *self);
 
 G_END_DECLS

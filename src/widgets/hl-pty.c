@@ -145,7 +145,8 @@ hl_pty_free (HlPty *self)
   g_thread_join (self->reader);
   g_clear_handle_id (&self->output_source, g_source_remove);
   g_clear_handle_id (&self->input_source, g_source_remove);
-  /* Processes that a run left behind could not write to a terminal that has hung up. */
+  /* Processes that a run left behind could not write to a terminal that has hung up, so a helper
+   * takes it over. That is started here and not on a worker, as the application may be ending. */
   if (is_still_held (self))
     hl_host_drain (self->fd, -1);
   close (self->fd);

@@ -3,7 +3,7 @@
 
 #include "widgets/hl-table-private.h"
 
-#include "present/hl-present.h"
+#include "present/hl-cells.h"
 #include "widgets/hl-row-count.h"
 
 #define MARGIN_PX 6

@@ -1,7 +1,10 @@
+/* The table's rows are those of the document's comparison, in the same order. */
+
 #include "views/compare/hl-changes-view.h"
 
 #include <glib/gi18n.h>
 
+#include "present/hl-change-words.h"
 #include "present/hl-present.h"
 #include "views/hl-profile-cells.h"
 
@@ -100,15 +103,40 @@ static void
 hl_changes_view_init (HlChangesView *self)
 {
   const HlTableColumn columns[] = {
-    { COLUMN_NAME, _ ("Function"), _ ("Functions that are gone are listed too") },
-    { COLUMN_BEFORE, _ ("Before"), _ ("Its own cost in the baseline, averaged over the repeats"), 8,
-      HL_COLUMN_FIGURE, 1 },
-    { COLUMN_AFTER, _ ("After"), _ ("Its own cost now, averaged over the repeats"), 8,
-      HL_COLUMN_FIGURE, 1 },
-    { COLUMN_CHANGE, _ ("Change"), _ ("The difference; grey if it may be noise"), 9,
-      HL_COLUMN_FIGURE },
-    { COLUMN_VERDICT, _ ("Verdict"),
-      _ ("Whether the change is beyond noise, allowing for the number of functions"), 15, 0, 2 },
+    { .id = COLUMN_NAME,
+      .title = _ ("Function"),
+      .explanation = _ ("Functions that are gone are listed too") },
+    {
+        .id = COLUMN_BEFORE,
+        .title = _ ("Before"),
+        .explanation = _ ("Its own cost in the baseline, averaged over the repeats"),
+        .width_chars = 8,
+        .flags = HL_COLUMN_FIGURE,
+        .spareness = 1,
+    },
+    {
+        .id = COLUMN_AFTER,
+        .title = _ ("After"),
+        .explanation = _ ("Its own cost now, averaged over the repeats"),
+        .width_chars = 8,
+        .flags = HL_COLUMN_FIGURE,
+        .spareness = 1,
+    },
+    {
+        .id = COLUMN_CHANGE,
+        .title = _ ("Change"),
+        .explanation = _ ("The difference; grey if it may be noise"),
+        .width_chars = 9,
+        .flags = HL_COLUMN_FIGURE,
+    },
+    {
+        .id = COLUMN_VERDICT,
+        .title = _ ("Verdict"),
+        .explanation =
+            _ ("Whether the change is beyond noise, allowing for the number of functions"),
+        .width_chars = 15,
+        .spareness = 2,
+    },
   };
 
   self->table = g_object_new (HL_TYPE_TABLE, NULL);

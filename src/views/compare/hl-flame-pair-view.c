@@ -1,3 +1,6 @@
+/* Two flame graph widgets. The selection is a function of the later side, which the comparison's
+ * rows map to and from the earlier one. */
+
 #include "config.h"
 
 #include "views/compare/hl-flame-pair-view.h"
@@ -19,7 +22,7 @@ G_DEFINE_FINAL_TYPE (HlFlamePairView, hl_flame_pair_view, HL_TYPE_VIEW)
 typedef struct
 {
   HlCallTree *trees[2];
-  HlRival *rivals[2];
+  HlRival *changes[2];
 } Pair;
 
 static void
@@ -29,7 +32,7 @@ pair_free (gpointer data)
 
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     {
-      g_clear_pointer (&pair->rivals[side], hl_rival_free);
+      g_clear_pointer (&pair->changes[side], hl_rival_free);
       g_clear_pointer (&pair->trees[side], hl_call_tree_free);
     }
   g_free (pair);
@@ -38,12 +41,16 @@ pair_free (gpointer data)
 static gpointer
 make_pair (const HlViewRequest *request)
 {
-  Pair *pair = g_new (Pair, 1);
+  Pair *pair = g_new0 (Pair, 1);
 
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     {
-      pair->trees[side] = hl_call_tree_new (request->comparison->graphs[side], HL_TREE_TOP_DOWN);
-      pair->rivals[side] = hl_rival_new (request->comparison, side, pair->trees[side]);
+      pair->trees[side] = hl_call_tree_new (request->comparison->graphs[side], HL_TREE_TOP_DOWN,
+                                            request->cancellable);
+      if (!pair->trees[side])
+        break;
+      pair->changes[side] =
+          hl_rival_new (request->comparison, side, pair->trees[side], request->cancellable);
     }
   return pair;
 }
@@ -60,9 +67,11 @@ show_selection (HlView *view)
 {
   HlFlamePairView *self = HL_FLAME_PAIR_VIEW (view);
   HlId function = hl_document_get_selection (hl_view_get_document (view))->function;
-  HlId row = is_current (self) && function != HL_NONE ? self->comparison->row_of[HL_AFTER][function]
-                                                      : HL_NONE;
+  HlId row;
 
+  if (!is_current (self) || function == HL_NONE)
+    return;
+  row = self->comparison->row_of[HL_AFTER][function];
   if (row == HL_NONE)
     return;
   hl_flame_graph_set_selected (self->before, self->comparison->rows[row].function[HL_BEFORE]);
@@ -79,15 +88,15 @@ show_pair (HlView *view, const HlViewRequest *request, gpointer result)
   self->comparison = hl_comparison_ref (request->comparison);
   gtk_widget_set_visible (self->estimate, hl_call_tree_is_estimated (pair->trees[HL_BEFORE])
                                               || hl_call_tree_is_estimated (pair->trees[HL_AFTER]));
-  hl_flame_graph_set_tree (self->before, pair->trees[HL_BEFORE], pair->rivals[HL_BEFORE]);
-  hl_flame_graph_set_tree (self->after, pair->trees[HL_AFTER], pair->rivals[HL_AFTER]);
+  hl_flame_graph_set_tree (self->before, pair->trees[HL_BEFORE], pair->changes[HL_BEFORE]);
+  hl_flame_graph_set_tree (self->after, pair->trees[HL_AFTER], pair->changes[HL_AFTER]);
   show_selection (view);
 }
 
 static void
 request_pair (HlView *view)
 {
-  static const HlViewWork work = { make_pair, show_pair, pair_free };
+  static const HlViewWork work = { .work = make_pair, .show = show_pair, .free_result = pair_free };
 
   if (hl_document_get_comparison (hl_view_get_document (view)))
     hl_view_start_work (view, &work, 0);
@@ -96,8 +105,8 @@ request_pair (HlView *view)
 static void
 on_node_chosen (HlFlamePairView *self, guint function, HlFlameGraph *flames)
 {
-  HlId row =
-      is_current (self) ? self->comparison->row_of[flames == self->after][function] : HL_NONE;
+  HlSide side = flames == self->after ? HL_AFTER : HL_BEFORE;
+  HlId row = is_current (self) ? self->comparison->row_of[side][function] : HL_NONE;
 
   if (row != HL_NONE && self->comparison->rows[row].function[HL_AFTER] != HL_NONE)
     hl_document_select (hl_view_get_document (HL_VIEW (self)),

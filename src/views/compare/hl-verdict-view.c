@@ -1,3 +1,5 @@
+/* Lays out the sentences of the document's report, which has made every decision. */
+
 #include "config.h"
 
 #include "views/compare/hl-verdict-view.h"

@@ -1,3 +1,5 @@
+/* A worker finds both versions of the file and aligns their lines, which a table shows in pairs. */
+
 #include "views/compare/hl-versions-view.h"
 
 #include <glib/gi18n.h>
@@ -12,7 +14,7 @@ typedef struct
   GStrv text;     /* empty if there is no source */
   HlLines *lines; /* nullable */
   HlId file;
-  guint32 hottest; /* the selected function's line */
+  guint32 hottest; /* the selected function's hottest line */
 } Version;
 
 typedef struct
@@ -32,6 +34,14 @@ struct _HlVersionsView
 
 G_DEFINE_FINAL_TYPE (HlVersionsView, hl_versions_view, HL_TYPE_VIEW)
 
+enum
+{
+  COLUMN_COST_BEFORE,
+  COLUMN_TEXT_BEFORE,
+  COLUMN_COST_AFTER,
+  COLUMN_TEXT_AFTER,
+};
+
 static void
 versions_free (gpointer data)
 {
@@ -47,24 +57,32 @@ versions_free (gpointer data)
   g_free (versions);
 }
 
-static Version
-load_version (const HlCallGraph *graph, HlId function, const char *folder)
+/* Returns NULL unless the text is the one that was profiled: costs must not stand beside the lines
+ * of another version. */
+static GStrv
+load_text (const HlProfile *profile, HlId file, const char *folder)
 {
-  Version version = { .file = function == HL_NONE ? HL_NONE
-                                                  : graph->profile->functions[function].file };
-  g_autoptr (HlSource) source =
-      version.file != HL_NONE ? hl_source_find (graph->profile, version.file, folder) : NULL;
+  g_autoptr (HlSource) source = file != HL_NONE ? hl_source_find (profile, file, folder) : NULL;
+
+  return source && !source->is_newer ? hl_source_dup_lines (source) : NULL;
+}
+
+static Version
+load_version (const HlViewRequest *request, const HlCallGraph *graph, HlId function)
+{
+  HlId file = function == HL_NONE ? HL_NONE : graph->profile->functions[function].file;
+  Version version = { .file = file, .text = load_text (graph->profile, file, request->folder) };
   g_autoptr (HlLines) own = NULL;
   const HlLine *hottest;
 
-  /* Costs must not stand beside lines of another version. */
-  version.text = source && !source->is_newer ? hl_source_dup_lines (source) : NULL;
   if (!version.text)
-    return (Version){ g_new0 (char *, 1) };
-  own = hl_lines_new (graph, function, version.file);
-  hottest = hl_lines_find_hottest (own, version.file);
+    return (Version){ .text = g_new0 (char *, 1) };
+  own = hl_lines_new (graph, function, file, request->cancellable);
+  if (!own)
+    return version;
+  hottest = hl_lines_find_hottest (own, file);
   version.hottest = hottest ? hottest->line : graph->profile->functions[function].line;
-  version.lines = hl_lines_new (graph, HL_NONE, version.file);
+  version.lines = hl_lines_new (graph, HL_NONE, file, request->cancellable);
   return version;
 }
 
@@ -81,35 +99,36 @@ load_versions (const HlViewRequest *request)
   versions = g_new (Versions, 1);
   versions->comparison = hl_comparison_ref (comparison);
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
-    versions->sides[side] = load_version (comparison->graphs[side],
-                                          comparison->rows[row].function[side], request->folder);
+    versions->sides[side] =
+        load_version (request, comparison->graphs[side], comparison->rows[row].function[side]);
   versions->rows = hl_align_lines ((const char *const *) versions->sides[HL_BEFORE].text,
                                    (const char *const *) versions->sides[HL_AFTER].text);
   return versions;
 }
 
-/* A column's id is its side times two, plus one for the text. */
 static void
 get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
 {
   const Versions *versions = HL_VERSIONS_VIEW (owner)->versions;
   const HlAlignedLine *row = &g_array_index (versions->rows, HlAlignedLine, index);
   HlCallGraph *const *graphs = versions->comparison->graphs;
-  HlSide side = column / 2;
+  HlSide side = column <= COLUMN_TEXT_BEFORE ? HL_BEFORE : HL_AFTER;
+  const char *edit_marker = side == HL_BEFORE ? "−" : "+";
   const Version *version = &versions->sides[side];
   const HlLine *line;
 
   if (row->line[side] < 0)
     return;
-  if (column % 2)
+  if (column == COLUMN_TEXT_BEFORE || column == COLUMN_TEXT_AFTER)
     {
       cell->text = g_strdelimit (g_strdup (version->text[row->line[side]]), "\t", ' ');
       cell->detail = g_strdup_printf ("%d: %s", row->line[side] + 1, cell->text);
-      cell->marker = row->is_same ? " " : side == HL_BEFORE ? "−" : "+";
+      cell->marker = row->is_same ? " " : edit_marker;
       cell->tone = row->is_same ? HL_TONE_PLAIN : HL_TONE_ACCENT;
+      return;
     }
-  else if ((line = hl_lines_find (version->lines, version->file, row->line[side] + 1))
-           && line->total != 0)
+  line = hl_lines_find (version->lines, version->file, row->line[side] + 1);
+  if (line && line->total != 0)
     {
       hl_table_cell_set_amount (cell, graphs[side]->unit, line->total, line->is_estimated);
       cell->bar =
@@ -122,12 +141,30 @@ set_columns (HlVersionsView *self, gboolean has_before, gboolean has_after)
 {
   const char *absence = _ ("Only a stored run keeps its source as it was");
   const HlTableColumn columns[] = {
-    { 0, "", _ ("The line’s cost before, with its calls"), 7, HL_COLUMN_FIGURE },
-    { 1, has_before ? _ ("Before") : _ ("Before: no source"), has_before ? NULL : absence, 0,
-      HL_COLUMN_MONOSPACE },
-    { 2, "", _ ("The line’s cost now, with its calls"), 7, HL_COLUMN_FIGURE },
-    { 3, has_after ? _ ("After") : _ ("After: no source"), has_after ? NULL : absence, 0,
-      HL_COLUMN_MONOSPACE },
+    {
+        .id = COLUMN_COST_BEFORE,
+        .title = "",
+        .explanation = _ ("The line’s cost before, with its calls"),
+        .width_chars = 7,
+        .flags = HL_COLUMN_FIGURE,
+    },
+    {
+        .id = COLUMN_TEXT_BEFORE,
+        .title = has_before ? _ ("Before") : _ ("Before: no source"),
+        .explanation = has_before ? NULL : absence,
+        .flags = HL_COLUMN_MONOSPACE,
+    },
+    {
+        .id = COLUMN_COST_AFTER,
+        .title = "",
+        .explanation = _ ("The line’s cost now, with its calls"),
+        .width_chars = 7,
+        .flags = HL_COLUMN_FIGURE,
+    },
+    { .id = COLUMN_TEXT_AFTER,
+      .title = has_after ? _ ("After") : _ ("After: no source"),
+      .explanation = has_after ? NULL : absence,
+      .flags = HL_COLUMN_MONOSPACE },
   };
 
   hl_table_set_columns (self->table, columns, G_N_ELEMENTS (columns));
@@ -154,7 +191,9 @@ show_versions (HlView *view, const HlViewRequest *request, gpointer result)
 static void
 request_versions (HlView *view)
 {
-  static const HlViewWork work = { load_versions, show_versions, versions_free };
+  static const HlViewWork work = { .work = load_versions,
+                                   .show = show_versions,
+                                   .free_result = versions_free };
 
   hl_view_start_work (view, &work, 0);
 }

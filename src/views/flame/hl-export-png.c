@@ -1,3 +1,6 @@
+/* Paints with the window's own painter onto an image in memory. It lives among the views because
+ * the core does not link cairo and Pango. */
+
 #include "views/flame/hl-export-png.h"
 
 #include <gio/gio.h>
@@ -30,7 +33,8 @@ paint (const HlFlamePicture *picture, PangoContext *context)
   cairo_translate (cr, MARGIN_PX, 0);
   hl_flame_painter_paint (
       painter, cr,
-      &(HlFlameScene){ picture->tree, picture->cells, .root_y = root_y, .step_y = -row_px });
+      &(HlFlameScene){
+          .tree = picture->tree, .cells = picture->cells, .root_y = root_y, .step_y = -row_px });
   pango_layout_set_text (caption, picture->caption, -1);
   cairo_set_source_rgb (cr, 0, 0, 0);
   cairo_move_to (cr, 0, MARGIN_PX);
@@ -42,7 +46,7 @@ paint (const HlFlamePicture *picture, PangoContext *context)
 static gboolean
 write_png (GString *out, HlCallGraph *graph, const char *const *remarks, GError **error)
 {
-  /* The window's fonts belong to the main thread. */
+  /* The window's font map belongs to the main thread, so this one has its own. */
   g_autoptr (PangoFontMap) fonts = pango_cairo_font_map_new ();
   PangoContext *context = pango_font_map_create_context (fonts);
   g_autoptr (PangoFontDescription) font = pango_font_description_from_string ("Sans 12px");
@@ -63,10 +67,10 @@ write_png (GString *out, HlCallGraph *graph, const char *const *remarks, GError 
 }
 
 const HlExporter hl_png_exporter = {
-  "png",
-  N_ ("Flame graph as PNG"),
-  ".png",
-  N_ ("The picture shows one metric, and only the names that fit."),
+  .name = "png",
+  .title = N_ ("Flame graph as PNG"),
+  .extension = ".png",
+  .loss = N_ ("The picture shows one metric, and only the names that fit."),
   .loss_from_arcs = N_ ("This profile has no stacks, so the widths are estimates."),
   .write = write_png,
 };

@@ -1,3 +1,6 @@
+/* Shaping a label takes longer than drawing it, so shaped labels are kept from one frame to the
+ * next. */
+
 #include "views/flame/hl-flame-painter.h"
 
 #include <math.h>
@@ -9,20 +12,25 @@
 #define LEAST_ROUNDED_PX 12
 #define MAX_LABEL_CHARACTERS 300
 #define MAX_KEPT_LABELS 5000
+#define PALE_GREY 0.87 /* what pale cells fade towards */
 
 struct _HlFlamePainter
 {
   PangoContext *context;
   int text_height;
-  GHashTable *labels; /* from a node to its PangoLayout */
+  GHashTable *labels; /* from get_label_key() to a PangoLayout */
 };
 
 HlFlamePainter *
 hl_flame_painter_new (PangoContext *context)
 {
-  g_autoptr (PangoLayout) layout = pango_layout_new (context);
-  HlFlamePainter *self = g_new (HlFlamePainter, 1);
+  g_autoptr (PangoLayout) layout = NULL;
+  HlFlamePainter *self;
 
+  g_return_val_if_fail (PANGO_IS_CONTEXT (context), NULL);
+
+  layout = pango_layout_new (context);
+  self = g_new (HlFlamePainter, 1);
   self->context = g_object_ref (context);
   self->labels = g_hash_table_new_full (NULL, NULL, NULL, g_object_unref);
   pango_layout_get_pixel_size (layout, NULL, &self->text_height);
@@ -43,11 +51,17 @@ hl_flame_painter_get_row_height (const HlFlamePainter *self)
   return self->text_height + 6;
 }
 
+static gpointer
+get_label_key (HlId node, gboolean is_brief)
+{
+  return GSIZE_TO_POINTER ((gsize) node * 2 + (is_brief ? 1 : 0));
+}
+
 /* A brief label leaves out namespaces and classes. */
 static PangoLayout *
 get_label (HlFlamePainter *self, const HlFlameScene *scene, HlId node, gboolean is_brief)
 {
-  gpointer key = GSIZE_TO_POINTER ((gsize) node * 2 + is_brief);
+  gpointer key = get_label_key (node, is_brief);
   PangoLayout *layout = g_hash_table_lookup (self->labels, key);
   g_autofree char *name = NULL;
   g_autofree char *mark = NULL;
@@ -87,6 +101,7 @@ choose_label (HlFlamePainter *self, const HlFlameScene *scene, HlId node, double
 static void
 set_cell_color (cairo_t *cr, const HlFlameScene *scene, const HlFlameCell *cell)
 {
+  static const HlColor match_color = { .red = 0.86F, .green = 0.54F, .blue = 0.93F };
   HlId function =
       cell->is_crowd ? HL_NONE : hl_call_tree_get_node (scene->tree, cell->node)->function;
   HlColor color = scene->changes && !cell->is_crowd
@@ -95,19 +110,26 @@ set_cell_color (cairo_t *cr, const HlFlameScene *scene, const HlFlameCell *cell)
   double paleness = cell->depth < scene->root_depth ? 0.55 : 0;
 
   if (scene->matches && function != HL_NONE && scene->matches->is_match[function])
-    color = (HlColor){ 0.86F, 0.54F, 0.93F }, paleness = 0;
+    {
+      color = match_color;
+      paleness = 0;
+    }
   else if (scene->matches)
     paleness = 0.7;
-  cairo_set_source_rgba (cr, color.red + (0.87 - color.red) * paleness,
-                         color.green + (0.87 - color.green) * paleness,
-                         color.blue + (0.87 - color.blue) * paleness, cell->is_crowd ? 0.5 : 1);
+  cairo_set_source_rgba (cr, color.red + (PALE_GREY - color.red) * paleness,
+                         color.green + (PALE_GREY - color.green) * paleness,
+                         color.blue + (PALE_GREY - color.blue) * paleness,
+                         cell->is_crowd ? 0.5 : 1);
 }
 
 void
 hl_flame_painter_paint (HlFlamePainter *self, cairo_t *cr, const HlFlameScene *scene)
 {
-  int height = hl_flame_painter_get_row_height (self) - 1;
+  int height;
 
+  g_return_if_fail (self != NULL && scene != NULL);
+
+  height = hl_flame_painter_get_row_height (self) - 1;
   for (guint i = 0; i < scene->cells->len; i++)
     {
       const HlFlameCell *cell = &g_array_index (scene->cells, HlFlameCell, i);
@@ -115,9 +137,11 @@ hl_flame_painter_paint (HlFlamePainter *self, cairo_t *cr, const HlFlameScene *s
       double x = roundf (cell->x);
       double width = roundf (cell->x + cell->width) - x;
 
-      /* Whole pixels keep cairo on its fast path, so corners are notched rather than curved. */
-      width -= width > 2;
+      /* All but the narrowest cells leave a gap before the next. */
+      if (width > 2)
+        width--;
       set_cell_color (cr, scene, cell);
+      /* Whole pixels keep cairo on its fast path, so corners are notched rather than curved. */
       if (width >= LEAST_ROUNDED_PX)
         {
           cairo_rectangle (cr, x + 1, y, width - 2, height);

@@ -1,3 +1,6 @@
+/* Makes the call tree on a worker, and passes it, the selection and the matches to an HlFlameGraph.
+ */
+
 #include "config.h"
 
 #include "views/flame/hl-flame-view.h"
@@ -11,7 +14,7 @@ struct _HlFlameView
   HlFlameGraph *flames;
   GtkToggleButton *inverted;
   GtkWidget *estimate;
-  gboolean is_chart;
+  gboolean is_time_ordered;
 };
 
 G_DEFINE_FINAL_TYPE (HlFlameView, hl_flame_view, HL_TYPE_VIEW)
@@ -19,7 +22,7 @@ G_DEFINE_FINAL_TYPE (HlFlameView, hl_flame_view, HL_TYPE_VIEW)
 static gpointer
 make_tree (const HlViewRequest *request)
 {
-  return hl_call_tree_new (request->graph, request->option);
+  return hl_call_tree_new (request->graph, request->option, request->cancellable);
 }
 
 static void
@@ -52,13 +55,17 @@ show_tree (HlView *view, const HlViewRequest *request, gpointer tree)
 static void
 request_tree (HlView *view)
 {
-  static const HlViewWork work = { make_tree, show_tree, (GDestroyNotify) hl_call_tree_free };
-  gboolean is_inverted = gtk_toggle_button_get_active (HL_FLAME_VIEW (view)->inverted);
+  static const HlViewWork work = { .work = make_tree,
+                                   .show = show_tree,
+                                   .free_result = (GDestroyNotify) hl_call_tree_free };
+  HlFlameView *self = HL_FLAME_VIEW (view);
+  HlTreeDirection direction = HL_TREE_TOP_DOWN;
 
-  hl_view_start_work (view, &work,
-                      HL_FLAME_VIEW (view)->is_chart ? HL_TREE_TIME_ORDER
-                      : is_inverted                  ? HL_TREE_INVERTED
-                                                     : HL_TREE_TOP_DOWN);
+  if (self->is_time_ordered)
+    direction = HL_TREE_TIME_ORDER;
+  else if (gtk_toggle_button_get_active (self->inverted))
+    direction = HL_TREE_INVERTED;
+  hl_view_start_work (view, &work, direction);
 }
 
 static void
@@ -96,8 +103,10 @@ hl_flame_view_init (HlFlameView *self)
 void
 hl_flame_view_order_by_time (HlView *view)
 {
-  HlFlameView *self = HL_FLAME_VIEW (view);
+  HlFlameView *self = (HlFlameView *) view;
 
-  self->is_chart = TRUE;
+  g_return_if_fail (HL_IS_FLAME_VIEW (view));
+
+  self->is_time_ordered = TRUE;
   gtk_widget_set_visible (GTK_WIDGET (self->inverted), FALSE);
 }

@@ -1,3 +1,6 @@
+/* Describes the graph in Graphviz's language, has its dot engine lay it out, and reads back the
+ * places. */
+
 #include "views/graph/hl-graph-layout.h"
 
 #include <gio/gio.h>
@@ -60,9 +63,11 @@ dup_source (const HlGraphLayout *self)
                               arrow->from, arrow->to, i, (int) arrow->label.size.width,
                               (int) arrow->label.size.height);
     }
-  return g_string_free (g_string_append_c (text, '}'), FALSE);
+  g_string_append_c (text, '}');
+  return g_string_free (text, FALSE);
 }
 
+/* Graphviz's y axis points up, and ours down. */
 static graphene_point_t
 to_pixels (Agraph_t *graph, pointf place)
 {
@@ -115,13 +120,17 @@ read_places (HlGraphLayout *self, Agraph_t *graph)
 gboolean
 hl_graph_layout_place (HlGraphLayout *self, GError **error)
 {
-  /* Graphviz keeps its state in globals. Its context loads plugins, so it waits for first use. */
+  /* Graphviz keeps its state in globals. Its context loads plugins, so that is made on first use.
+   */
   static GMutex mutex;
   static GVC_t *context;
-  g_autofree char *source = dup_source (self);
+  g_autofree char *source = NULL;
   Agraph_t *graph;
   gboolean is_placed;
 
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  source = dup_source (self);
   g_mutex_lock (&mutex);
   if (!context)
     context = gvContext ();

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "present/hl-graph-labels.h"
 #include "present/hl-palette.h"
 
 #define PADDING_X_PX 9

@@ -8,6 +8,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "present/hl-graph-labels.h"
 #include "views/graph/hl-graph-painter.h"
 
 /* As many calls away from the selection, and as many functions at each, as suit a wide, low pane.
@@ -275,7 +276,8 @@ choose_functions (const HlViewRequest *request)
   if (centre == HL_NONE)
     centre = hl_call_graph_find_hot_function (request->graph);
   return centre == HL_NONE ? NULL
-                           : hl_neighbourhood_new_around (request->graph, centre, N_STEPS, BREADTH);
+                           : hl_neighbourhood_new_around (request->graph, centre, N_STEPS, BREADTH,
+                                                          request->cancellable);
 }
 
 static void

@@ -7,7 +7,9 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "analysis/query/hl-names.h"
 #include "present/hl-present.h"
+#include "present/hl-query-words.h"
 #include "views/source/hl-cost-gutter.h"
 
 #define MAX_CALLS_ON_HOVER 20
@@ -142,7 +144,7 @@ static char *
 describe_call (const HlCallGraph *graph, const HlLineCall *line_call)
 {
   const HlCall *call = &line_call->call;
-  g_autofree char *name = hl_present_function (graph->profile, call->function);
+  g_autofree char *name = hl_dup_short_name (graph->profile, call->function);
   g_autofree char *share = hl_present_share (call->total, graph->magnitude, call->is_estimated);
   g_autofree char *cost = hl_present_brief (call->total, graph->unit, call->is_estimated);
   g_autofree char *count = hl_present_brief (call->calls, HL_UNIT_COUNT, FALSE);
@@ -258,7 +260,7 @@ describe_line (const HlSourcePlace *place, const HlLineNote *note)
       const HlCounter *counter = place->counters->pdata[i];
       g_autofree char *value = hl_counter_present (counter, line - place->lines->lines);
 
-      g_string_append_printf (text, "\n%s: %s", counter->title, value);
+      g_string_append_printf (text, "\n%s: %s", hl_counter_get_title (counter), value);
     }
   for (guint i = note->n_calls; i < MIN (line->n_calls, MAX_CALLS_ON_HOVER); i++)
     {

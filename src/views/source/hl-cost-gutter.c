@@ -4,6 +4,7 @@
 #include "views/source/hl-cost-gutter.h"
 
 #include "present/hl-present.h"
+#include "present/hl-query-words.h"
 #include "views/source/hl-source-buffer.h"
 
 struct _HlCostGutter

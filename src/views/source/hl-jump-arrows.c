@@ -1,6 +1,9 @@
+/* The jumps to one row form a bundle. Bundles take the nearest free lane, the shortest first. */
+
 #include "views/source/hl-jump-arrows.h"
 
 #define N_LANES 7
+#define ALL_LANES ((1U << N_LANES) - 1)
 #define LANE_PX 6
 #define HEAD_PX 5
 
@@ -8,7 +11,7 @@
 typedef struct
 {
   HlId target;
-  HlId first, last;
+  HlId first, last; /* the rows that its lane spans */
 } Bundle;
 
 static int
@@ -23,13 +26,14 @@ compare_lengths (gconstpointer left, gconstpointer right)
 static void
 place_bundle (HlJumpArrows *rows, const Bundle *bundle)
 {
-  guint taken = 0, lane;
+  guint taken = 0, lane = 1;
 
-  for (HlId row = bundle->first; row <= bundle->last && taken + 1 < 1U << N_LANES; row++)
+  for (HlId row = bundle->first; row <= bundle->last && taken != ALL_LANES; row++)
     taken |= rows[row].up | rows[row].down;
-  lane = ~taken & (taken + 1);
-  if (lane >= 1U << N_LANES)
+  if (taken == ALL_LANES)
     return;
+  while (taken & lane)
+    lane <<= 1;
   for (HlId row = bundle->first; row <= bundle->last; row++)
     {
       rows[row].up |= row > bundle->first ? lane : 0;
@@ -42,11 +46,14 @@ place_bundle (HlJumpArrows *rows, const Bundle *bundle)
 HlJumpArrows *
 hl_jump_arrows_new (const HlListing *listing)
 {
-  HlJumpArrows *rows = g_new0 (HlJumpArrows, listing->n_rows);
   g_autoptr (GArray) bundles = g_array_new (FALSE, FALSE, sizeof (Bundle));
+  HlJumpArrows *rows;
 
+  g_return_val_if_fail (listing != NULL, NULL);
+
+  rows = g_new0 (HlJumpArrows, listing->n_rows);
   for (HlId row = 0; row < listing->n_rows; row++)
-    g_array_append_vals (bundles, &(Bundle){ row, row, row }, 1);
+    g_array_append_vals (bundles, &(Bundle){ .target = row, .first = row, .last = row }, 1);
   for (HlId row = 0; row < listing->n_rows; row++)
     if (listing->rows[row].target != HL_NONE)
       {

@@ -8,7 +8,8 @@
 
 G_BEGIN_DECLS
 
-/* Each is a set of lanes, the lowest bit nearest to the text. */
+/* One row's part of the arrows. Each member is a set of lanes, the lowest bit nearest to the text.
+ */
 typedef struct
 {
   guint8 up, down; /* that reach the row's top and bottom */

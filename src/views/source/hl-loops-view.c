@@ -1,9 +1,13 @@
+/* A worker makes the report on the selected function. Selecting a loop selects its line in the
+ * document, and the other way round. */
+
 #include "config.h"
 
 #include "views/source/hl-loops-view.h"
 
 #include <glib/gi18n.h>
 
+#include "present/hl-code-words.h"
 #include "present/hl-present.h"
 #include "run/loops/hl-loop-report.h"
 #include "views/hl-profile-cells.h"
@@ -12,7 +16,7 @@ typedef struct
 {
   HlLoopReport *report; /* NULL if there is none, and `failure` says why */
   GError *failure;
-} Shown;
+} Content;
 
 struct _HlLoopsView
 {
@@ -24,8 +28,9 @@ struct _HlLoopsView
   HlTable *table;
   GtkGrid *facts;
 
-  Shown *shown;
-  gboolean is_selecting;
+  Content *content;
+  gboolean
+      is_selecting; /* this view is changing the document's selection, and must not follow it */
 };
 
 G_DEFINE_FINAL_TYPE (HlLoopsView, hl_loops_view, HL_TYPE_VIEW)
@@ -40,13 +45,13 @@ enum
 };
 
 static void
-free_shown (gpointer data)
+content_free (gpointer data)
 {
-  Shown *shown = data;
+  Content *content = data;
 
-  g_clear_pointer (&shown->report, hl_loop_report_free);
-  g_clear_error (&shown->failure);
-  g_free (shown);
+  g_clear_pointer (&content->report, hl_loop_report_free);
+  g_clear_error (&content->failure);
+  g_free (content);
 }
 
 static char *
@@ -70,7 +75,7 @@ name_loop (const HlListing *listing, const HlLoop *loop)
 static void
 get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
 {
-  const HlLoopReport *report = HL_LOOPS_VIEW (owner)->shown->report;
+  const HlLoopReport *report = HL_LOOPS_VIEW (owner)->content->report;
   const HlLoop *loop = &report->loops->loops[index];
 
   if (column == COLUMN_LINES)
@@ -95,32 +100,59 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
 static void
 set_columns (HlLoopsView *self, const HlListing *listing)
 {
+  gboolean has_executions = listing->rows[0].executions != HL_UNKNOWN;
   const HlTableColumn columns[] = {
-    { COLUMN_LINES, _ ("Loop"),
-      _ ("Its lines; inner loops are indented. A compiler may make several loops of one: a main "
-         "copy, a remainder for the iterations left over, and alternatives for special cases.") },
-    { COLUMN_SELF, _ ("Self"),
-      _ ("The share of the whole that is spent in the loop’s instructions, those of inner loops "
-         "too"),
-      7, HL_COLUMN_FIGURE },
-    { COLUMN_TOTAL, _ ("Total"), _ ("The same, with the functions that the loop calls"), 7,
-      HL_COLUMN_FIGURE, 1 },
-    { COLUMN_WIDTH, _ ("Vectors"),
-      _ ("The width of the vectors that it works on. A scalar loop handles one value at a time."),
-      7, HL_COLUMN_FIGURE },
-    { COLUMN_TRIPS, _ ("Trips"),
-      _ ("How often the machine code went round, on average, each time that the loop ran"), 7,
-      HL_COLUMN_FIGURE },
+    {
+        .id = COLUMN_LINES,
+        .title = _ ("Loop"),
+        .explanation = _ (
+            "Its lines; inner loops are indented. A compiler may make several loops of one: a main "
+            "copy, a remainder for the iterations left over, and alternatives for special cases."),
+    },
+    {
+        .id = COLUMN_SELF,
+        .title = _ ("Self"),
+        .explanation = _ (
+            "The share of the whole that is spent in the loop’s instructions, those of inner loops "
+            "too"),
+        .width_chars = 7,
+        .flags = HL_COLUMN_FIGURE,
+    },
+    {
+        .id = COLUMN_TOTAL,
+        .title = _ ("Total"),
+        .explanation = _ ("The same, with the functions that the loop calls"),
+        .width_chars = 7,
+        .flags = HL_COLUMN_FIGURE,
+        .spareness = 1,
+    },
+    {
+        .id = COLUMN_WIDTH,
+        .title = _ ("Vectors"),
+        .explanation = _ ("The width of the vectors that it works on. A scalar loop handles one "
+                          "value at a time."),
+        .width_chars = 7,
+        .flags = HL_COLUMN_FIGURE,
+    },
+    {
+        .id = COLUMN_TRIPS,
+        .title = _ ("Trips"),
+        .explanation =
+            _ ("How often the machine code went round, on average, each time that the loop ran"),
+        .width_chars = 7,
+        .flags = HL_COLUMN_FIGURE,
+    },
   };
 
+  /* The last column needs counts of executions, which few profiles have. */
   hl_table_set_columns (self->table, columns,
-                        G_N_ELEMENTS (columns) - (listing->rows->executions == HL_UNKNOWN));
+                        has_executions ? G_N_ELEMENTS (columns) : G_N_ELEMENTS (columns) - 1);
 }
 
 static void
 show_facts (HlLoopsView *self, HlId loop)
 {
-  g_autoptr (GArray) facts = hl_loop_report_describe (self->shown->report, loop);
+  g_autoptr (GArray) facts = hl_loop_report_describe (self->content->report, loop);
 
   while (gtk_widget_get_first_child (GTK_WIDGET (self->facts)))
     gtk_grid_remove_row (self->facts, 0);
@@ -139,7 +171,7 @@ show_facts (HlLoopsView *self, HlId loop)
     }
 }
 
-/* The higher, the better a loop stands for the selected line. */
+/* How well a loop fits the selected line: 2 if that is its own line, 1 if the line is inside it. */
 static int
 rank_loop (const HlLoopReport *report, const HlLoop *loop, const HlSelection *selection)
 {
@@ -154,7 +186,7 @@ static void
 reveal_selection (HlLoopsView *self)
 {
   const HlSelection *selection = hl_document_get_selection (hl_view_get_document (HL_VIEW (self)));
-  const HlLoopReport *report = self->shown->report;
+  const HlLoopReport *report = self->content->report;
   const HlLoop *loops = report->loops->loops;
   int best_rank = -1;
   HlId best = 0;
@@ -165,7 +197,7 @@ reveal_selection (HlLoopsView *self)
       /* An inner loop is of more interest than the loop around it, if it has most of the cost. */
       gint64 to_beat = loops[i].parent == best ? loops[best].total / 2 : loops[best].total;
 
-      if (rank == best_rank ? loops[i].total > to_beat : rank > best_rank)
+      if (rank > best_rank || (rank == best_rank && loops[i].total > to_beat))
         {
           best = i;
           best_rank = rank;
@@ -178,36 +210,43 @@ reveal_selection (HlLoopsView *self)
 static gpointer
 make_report (const HlViewRequest *request)
 {
-  Shown *shown = g_new0 (Shown, 1);
+  Content *content = g_new0 (Content, 1);
 
   if (request->selection.function != HL_NONE)
-    shown->report = hl_loop_report_new (request->graph, request->selection.function,
-                                        request->folder, &shown->failure);
-  return shown;
+    content->report = hl_loop_report_new (request->graph, request->selection.function,
+                                          request->folder, &content->failure);
+  return content;
+}
+
+static const char *
+explain_absence (const Content *content)
+{
+  if (content->failure)
+    return content->failure->message;
+  if (content->report)
+    return _ ("The machine code of this function has none");
+  return _ ("Select a function");
 }
 
 static void
 show_report (HlView *view, const HlViewRequest *request, gpointer result)
 {
   HlLoopsView *self = HL_LOOPS_VIEW (view);
-  Shown *shown = result;
-  const HlLoopReport *report = shown->report;
+  Content *content = result;
+  const HlLoopReport *report = content->report;
   gboolean has_loops = report && report->loops->n_loops > 0;
-  g_autofree char *why =
-      g_markup_escape_text (shown->failure ? shown->failure->message
-                            : report       ? _ ("The machine code of this function has none")
-                                           : _ ("Select a function"),
-                            -1);
+  g_autofree char *why = g_markup_escape_text (explain_absence (content), -1);
+  g_autofree char *caveat = has_loops ? hl_listing_dup_caveat (report->listing) : NULL;
 
   hl_table_set_n_rows (self->table, 0);
-  g_clear_pointer (&self->shown, free_shown);
-  self->shown = shown;
+  g_clear_pointer (&self->content, content_free);
+  self->content = content;
   adw_status_page_set_description (self->absence, why);
   gtk_stack_set_visible_child_name (self->stack, has_loops ? "loops" : "absence");
   if (!has_loops)
     return;
-  gtk_label_set_text (self->caveat, report->listing->caveat);
-  gtk_widget_set_visible (GTK_WIDGET (self->caveat), report->listing->caveat != NULL);
+  gtk_label_set_text (self->caveat, caveat);
+  gtk_widget_set_visible (GTK_WIDGET (self->caveat), caveat != NULL);
   set_columns (self, report->listing);
   hl_table_set_n_rows (self->table, report->loops->n_loops);
   reveal_selection (self);
@@ -216,10 +255,12 @@ show_report (HlView *view, const HlViewRequest *request, gpointer result)
 static void
 request_report (HlView *view)
 {
-  static const HlViewWork work = { make_report, show_report, free_shown };
+  static const HlViewWork work = { .work = make_report,
+                                   .show = show_report,
+                                   .free_result = content_free };
   HlLoopsView *self = HL_LOOPS_VIEW (view);
   HlDocument *document = hl_view_get_document (view);
-  const HlLoopReport *report = self->shown ? self->shown->report : NULL;
+  const HlLoopReport *report = self->content ? self->content->report : NULL;
 
   if (!report || hl_view_is_busy (view)
       || report->listing->graph != hl_document_get_graph (document)
@@ -232,7 +273,7 @@ request_report (HlView *view)
 static void
 on_row_selected (HlLoopsView *self, guint index)
 {
-  const HlLoopReport *report = self->shown->report;
+  const HlLoopReport *report = self->content->report;
   const HlListingRow *row = &report->listing->rows[report->loops->loops[index].closing_row];
 
   show_facts (self, index);
@@ -247,7 +288,7 @@ on_row_selected (HlLoopsView *self, guint index)
 static void
 hl_loops_view_finalize (GObject *object)
 {
-  g_clear_pointer (&HL_LOOPS_VIEW (object)->shown, free_shown);
+  g_clear_pointer (&HL_LOOPS_VIEW (object)->content, content_free);
 
   G_OBJECT_CLASS (hl_loops_view_parent_class)->finalize (object);
 }

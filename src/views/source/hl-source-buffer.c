@@ -1,3 +1,6 @@
+/* Edits that add or remove lines are logged, and a line is mapped by replaying the log. The file is
+ * read and written on workers. */
+
 #include "views/source/hl-source-buffer.h"
 
 #include <adwaita.h>
@@ -18,16 +21,16 @@ struct _HlSourceBuffer
   GtkSourceBuffer parent_instance;
 
   char *path;
-  GBytes *stored;
+  GBytes *stored;  /* an earlier text that is shown in place of the file; nullable */
   GBytes *on_disk; /* as last read or written; nullable */
   HlSourceForm form;
   GFileMonitor *monitor;
   gboolean is_loading;
   gboolean is_replaying; /* it is undoing or redoing */
-  guint n_changes;
-  GQueue savings; /* GTask; the first is under way */
+  guint n_changes;       /* tells whether the text has changed while a worker was busy with it */
+  GQueue savings;        /* GTask; the first is under way */
   gboolean was_edited;
-  GArray *edits;
+  GArray *edits; /* Edit, oldest first */
 };
 
 G_DEFINE_FINAL_TYPE (HlSourceBuffer, hl_source_buffer, GTK_SOURCE_TYPE_BUFFER)
@@ -48,7 +51,7 @@ note_edit (HlSourceBuffer *self, Edit edit)
   g_signal_emit (self, lines_moved_signal, 0);
 }
 
-/* A new line ends as the one does that it is split from. */
+/* The ending, such as "\r\n", for new lines: that of the line in which they are inserted. */
 static const char *
 find_line_end (HlSourceBuffer *self, GtkTextIter at)
 {
@@ -73,28 +76,39 @@ find_line_end (HlSourceBuffer *self, GtkTextIter at)
   return gtk_text_iter_get_char (&at) == '\n' ? "\r\n" : "\r";
 }
 
+/* An edit inside a line leaves that line where it is. */
+static int
+get_first_moved_row (const GtkTextIter *at)
+{
+  int row = gtk_text_iter_get_line (at);
+
+  return gtk_text_iter_starts_line (at) ? row : row + 1;
+}
+
 static void
 hl_source_buffer_insert_text (GtkTextBuffer *buffer, GtkTextIter *at, const char *text, int length)
 {
   HlSourceBuffer *self = HL_SOURCE_BUFFER (buffer);
-  int first = gtk_text_iter_get_line (at) + !gtk_text_iter_starts_line (at);
+  int first = get_first_moved_row (at);
   int before = gtk_text_buffer_get_line_count (buffer);
   g_autofree char *adapted = NULL;
 
   if (!self->is_loading && !self->is_replaying)
     {
-      text = adapted = hl_source_text_adapt (text, length, find_line_end (self, *at), &self->form);
+      adapted = hl_source_text_adapt (text, length, find_line_end (self, *at), &self->form);
+      text = adapted;
       length = (int) strlen (adapted);
     }
   GTK_TEXT_BUFFER_CLASS (hl_source_buffer_parent_class)->insert_text (buffer, at, text, length);
-  note_edit (self, (Edit){ first, gtk_text_buffer_get_line_count (buffer) - before });
+  note_edit (self,
+             (Edit){ .first = first, .change = gtk_text_buffer_get_line_count (buffer) - before });
 }
 
 static void
 hl_source_buffer_delete_range (GtkTextBuffer *buffer, GtkTextIter *start, GtkTextIter *end)
 {
-  Edit edit = { gtk_text_iter_get_line (start) + !gtk_text_iter_starts_line (start),
-                gtk_text_iter_get_line (start) - gtk_text_iter_get_line (end) };
+  Edit edit = { .first = get_first_moved_row (start),
+                .change = gtk_text_iter_get_line (start) - gtk_text_iter_get_line (end) };
 
   GTK_TEXT_BUFFER_CLASS (hl_source_buffer_parent_class)->delete_range (buffer, start, end);
   note_edit (HL_SOURCE_BUFFER (buffer), edit);
@@ -131,7 +145,7 @@ follow_theme (HlSourceBuffer *self)
                                                   is_dark ? "Adwaita-dark" : "Adwaita"));
 }
 
-/* The first language takes a while to find, so the plain text is shown ahead of it. */
+/* Runs when idle, after the plain text is on screen, as finding the first language is slow. */
 static gboolean
 choose_language (gpointer data)
 {
@@ -166,7 +180,7 @@ transfer_free (gpointer data)
   g_free (transfer);
 }
 
-/* It takes `text`, which is NULL for reading. */
+/* Takes `text`, which is what to write, or NULL for reading. */
 static void
 start_transfer (HlSourceBuffer *self,
                 char *text,
@@ -237,6 +251,7 @@ on_loaded (GObject *object, GAsyncResult *result, gpointer data)
   g_signal_emit (self, loaded_signal, 0, error);
 }
 
+/* Whether the buffer may be read again when another program changes its file. */
 static gboolean
 follows_file (HlSourceBuffer *self)
 {
@@ -301,12 +316,18 @@ hl_source_buffer_init (HlSourceBuffer *self)
 HlSourceBuffer *
 hl_source_buffer_new (const char *path, GBytes *stored)
 {
-  HlSourceBuffer *self = g_object_new (HL_TYPE_SOURCE_BUFFER, NULL);
-  g_autoptr (GFile) location = g_file_new_for_path (path);
+  g_autoptr (GFile) location = NULL;
+  HlSourceBuffer *self;
 
+  g_return_val_if_fail (path != NULL, NULL);
+
+  self = g_object_new (HL_TYPE_SOURCE_BUFFER, NULL);
+  location = g_file_new_for_path (path);
   self->path = g_strdup (path);
   self->stored = stored ? g_bytes_ref (stored) : NULL;
-  if (!stored && (self->monitor = g_file_monitor_file (location, G_FILE_MONITOR_NONE, NULL, NULL)))
+  if (!stored)
+    self->monitor = g_file_monitor_file (location, G_FILE_MONITOR_NONE, NULL, NULL);
+  if (self->monitor)
     g_signal_connect_object (self->monitor, "changed", G_CALLBACK (on_file_changed), self,
                              G_CONNECT_SWAPPED);
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
@@ -319,24 +340,32 @@ hl_source_buffer_new (const char *path, GBytes *stored)
 const char *
 hl_source_buffer_get_path (HlSourceBuffer *self)
 {
+  g_return_val_if_fail (HL_IS_SOURCE_BUFFER (self), NULL);
+
   return self->path;
 }
 
 GBytes *
 hl_source_buffer_get_stored (HlSourceBuffer *self)
 {
+  g_return_val_if_fail (HL_IS_SOURCE_BUFFER (self), NULL);
+
   return self->stored;
 }
 
 gboolean
 hl_source_buffer_is_loading (HlSourceBuffer *self)
 {
+  g_return_val_if_fail (HL_IS_SOURCE_BUFFER (self), FALSE);
+
   return self->is_loading;
 }
 
 void
 hl_source_buffer_reload (HlSourceBuffer *self)
 {
+  g_return_if_fail (HL_IS_SOURCE_BUFFER (self));
+
   if (self->is_loading)
     return;
   self->is_loading = TRUE;
@@ -393,15 +422,19 @@ start_saving (HlSourceBuffer *self)
                   write_file, on_saved);
 }
 
-/* One at a time: a second would take what the first wrote for another program's change. */
+/* Saves run one at a time: a second would take what the first wrote for another program's change.
+ */
 void
 hl_source_buffer_save_async (HlSourceBuffer *self,
                              gboolean by_force,
                              GAsyncReadyCallback callback,
                              gpointer user_data)
 {
-  GTask *task = g_task_new (self, NULL, callback, user_data);
+  GTask *task;
 
+  g_return_if_fail (HL_IS_SOURCE_BUFFER (self));
+
+  task = g_task_new (self, NULL, callback, user_data);
   g_task_set_task_data (task, GINT_TO_POINTER (by_force), NULL);
   g_queue_push_tail (&self->savings, task);
   if (self->savings.length == 1)
@@ -411,6 +444,8 @@ hl_source_buffer_save_async (HlSourceBuffer *self,
 gboolean
 hl_source_buffer_save_finish (HlSourceBuffer *self, GAsyncResult *result, GError **error)
 {
+  g_return_val_if_fail (g_task_is_valid (result, self), FALSE);
+
   return g_task_propagate_boolean (G_TASK (result), error);
 }
 
@@ -419,11 +454,16 @@ hl_source_buffer_map_line (HlSourceBuffer *self, guint32 line)
 {
   gint64 row = (gint64) line - 1;
 
+  g_return_val_if_fail (HL_IS_SOURCE_BUFFER (self), -1);
+
   for (guint i = 0; i < self->edits->len; i++)
     {
       const Edit *edit = &g_array_index (self->edits, Edit, i);
 
-      if (row >= edit->first && (row += edit->change) < edit->first)
+      if (row < edit->first)
+        continue;
+      row += edit->change;
+      if (row < edit->first)
         return -1;
     }
   return row < gtk_text_buffer_get_line_count (GTK_TEXT_BUFFER (self)) ? row : -1;
@@ -432,11 +472,16 @@ hl_source_buffer_map_line (HlSourceBuffer *self, guint32 line)
 guint32
 hl_source_buffer_map_row (HlSourceBuffer *self, int row)
 {
+  g_return_val_if_fail (HL_IS_SOURCE_BUFFER (self), 0);
+
   for (guint i = self->edits->len; i-- > 0;)
     {
       const Edit *edit = &g_array_index (self->edits, Edit, i);
 
-      if (row >= edit->first && (row -= edit->change) < edit->first)
+      if (row < edit->first)
+        continue;
+      row -= edit->change;
+      if (row < edit->first)
         return 0;
     }
   return row + 1;
@@ -445,12 +490,16 @@ hl_source_buffer_map_row (HlSourceBuffer *self, int row)
 gboolean
 hl_source_buffer_was_edited (HlSourceBuffer *self)
 {
+  g_return_val_if_fail (HL_IS_SOURCE_BUFFER (self), FALSE);
+
   return self->was_edited;
 }
 
 void
 hl_source_buffer_forget_edits (HlSourceBuffer *self)
 {
+  g_return_if_fail (HL_IS_SOURCE_BUFFER (self));
+
   self->was_edited = gtk_text_buffer_get_modified (GTK_TEXT_BUFFER (self));
   g_array_set_size (self->edits, 0);
 }

@@ -20,7 +20,7 @@ HlSourceBuffer *hl_source_buffer_new (const char *path, GBytes *stored);
 const char *hl_source_buffer_get_path (HlSourceBuffer *self);
 GBytes *hl_source_buffer_get_stored (HlSourceBuffer *self);
 gboolean hl_source_buffer_is_loading (HlSourceBuffer *self);
-/* Drops any edits. */
+/* Reads the file again, and drops any edits. */
 void hl_source_buffer_reload (HlSourceBuffer *self);
 
 /* Changes only the bytes that were edited. Unless `by_force`, it fails if another program has
@@ -34,7 +34,7 @@ gboolean hl_source_buffer_save_finish (HlSourceBuffer *self, GAsyncResult *resul
 /* The buffer follows its lines through the edits made since it was read, or since they were last
  * forgotten. Mapping turns a line of that time, from 1, into a row of now, from 0; or -1. */
 int hl_source_buffer_map_line (HlSourceBuffer *self, guint32 line);
-/* The reverse; 0 for a row that is new. */
+/* Turns a row back into a line; 0 for a row that is new. */
 guint32 hl_source_buffer_map_row (HlSourceBuffer *self, int row);
 gboolean hl_source_buffer_was_edited (HlSourceBuffer *self);
 void hl_source_buffer_forget_edits (HlSourceBuffer *self);

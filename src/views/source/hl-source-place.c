@@ -1,3 +1,6 @@
+/* The place is the selection's own line if it has one; or else its call of the preferred callee, or
+ * its hottest line. */
+
 #include "views/source/hl-source-place.h"
 
 #include <math.h>
@@ -15,7 +18,8 @@ list_parts (HlSourcePlace *self, const HlLines *lines)
     {
       if (!part || part->file != line->file)
         {
-          HlSourcePart next = { line->file, hl_lines_find_hottest (lines, line->file)->line };
+          HlSourcePart next = { .file = line->file,
+                                .line = hl_lines_find_hottest (lines, line->file)->line };
 
           g_array_append_val (self->parts, next);
           part = &g_array_index (self->parts, HlSourcePart, self->parts->len - 1);
@@ -24,6 +28,7 @@ list_parts (HlSourcePlace *self, const HlLines *lines)
     }
 }
 
+/* The line with the costliest call of a function, or NULL. */
 static const HlLine *
 find_call (const HlLines *lines, HlId callee)
 {
@@ -56,7 +61,8 @@ choose_line (HlSourcePlace *self, const HlViewRequest *request, const HlLines *l
   const HlFunction *function = &profile->functions[self->function];
   const HlLine *line = find_call (lines, request->selection.callee);
 
-  line = line ? line : hl_lines_find_hottest (lines, HL_NONE);
+  if (!line)
+    line = hl_lines_find_hottest (lines, HL_NONE);
   /* A line of a system header says less than the function that it was inlined into. */
   if (line && line->file != function->file && function->file != HL_NONE
       && (g_str_has_prefix (profile->files[line->file], "/usr/")
@@ -66,7 +72,7 @@ choose_line (HlSourcePlace *self, const HlViewRequest *request, const HlLines *l
   self->line = line ? line->line : function->line;
 }
 
-/* Climbs by the costliest calls. */
+/* Looks for the nearest caller that has a source, going up by the costliest call each time. */
 static void
 find_caller (HlSourcePlace *self, const HlViewRequest *request)
 {
@@ -107,35 +113,44 @@ find_hottest_total (const HlSourcePlace *self)
 HlSourcePlace *
 hl_source_place_new (const HlViewRequest *request)
 {
-  HlSourcePlace *self = g_new (HlSourcePlace, 1);
+  g_autoptr (HlSourcePlace) self = NULL;
   g_autoptr (HlLines) lines = NULL;
 
+  g_return_val_if_fail (request != NULL, NULL);
+
+  self = g_new (HlSourcePlace, 1);
   *self = (HlSourcePlace){
-    hl_call_graph_ref (request->graph),
-    request->selection.function,
-    g_array_new (FALSE, FALSE, sizeof (HlSourcePart)),
-    request->selection.file,
-    request->selection.line,
+    .graph = hl_call_graph_ref (request->graph),
+    .function = request->selection.function,
+    .parts = g_array_new (FALSE, FALSE, sizeof (HlSourcePart)),
+    .file = request->selection.file,
+    .line = request->selection.line,
     .caller = HL_NONE,
   };
   if (self->function == HL_NONE)
-    return self;
+    return g_steal_pointer (&self);
 
-  lines = hl_lines_new (self->graph, self->function, HL_NONE);
+  lines = hl_lines_new (self->graph, self->function, HL_NONE, request->cancellable);
+  if (!lines)
+    return NULL;
   list_parts (self, lines);
   if (self->file == HL_NONE)
     choose_line (self, request, lines);
   if (self->file != HL_NONE)
     self->source = hl_source_find (self->graph->profile, self->file, request->folder);
-  if (self->source)
+  if (!self->source)
     {
-      self->lines = hl_lines_new (self->graph, HL_NONE, self->file);
-      self->hottest_total = find_hottest_total (self);
-      self->counters = hl_count_lines (self->graph, self->lines);
+      find_caller (self, request);
+      return g_steal_pointer (&self);
     }
-  else
-    find_caller (self, request);
-  return self;
+  self->lines = hl_lines_new (self->graph, HL_NONE, self->file, request->cancellable);
+  if (!self->lines)
+    return NULL;
+  self->hottest_total = find_hottest_total (self);
+  self->counters = hl_count_lines (self->graph, self->lines, request->cancellable);
+  if (!self->counters)
+    return NULL;
+  return g_steal_pointer (&self);
 }
 
 void

@@ -47,6 +47,7 @@ typedef struct
   GdkRGBA heat;    /* the colour behind it */
 } HlLineNote;
 
+/* Returns NULL if the request is cancelled. */
 HlSourcePlace *hl_source_place_new (const HlViewRequest *request);
 void hl_source_place_free (HlSourcePlace *self);
 

@@ -1,10 +1,17 @@
+/* The view is asked to show either a place, which a worker derives from the selection, or a plain
+ * location such as a compiler error's. That is the "wanted" file. If the buffer holds another, its
+ * edits are saved first, and the text appears once the new buffer has loaded. */
+
 #include "config.h"
 
 #include "views/source/hl-source-view.h"
 
 #include <glib/gi18n.h>
 
+#include "analysis/query/hl-names.h"
 #include "present/hl-present.h"
+#include "present/hl-query-words.h"
+#include "state/hl-write-queue.h"
 #include "views/source/hl-code-view.h"
 #include "views/source/hl-cost-gutter.h"
 #include "views/source/hl-external-editor.h"
@@ -29,12 +36,12 @@ struct _HlSourceView
   GtkToggleButton *edit;
 
   HlSourcePlace *place; /* nullable */
-  char *location;       /* a path that is shown in place of the place; nullable */
+  char *location;       /* a path that is shown instead of `place`; nullable */
   guint location_line;
   HlSourceBuffer *buffer; /* nullable */
   HlProfile *measured;    /* the profile whose lines the buffer's edits are counted from */
-  gboolean was_newer;     /* than that profile, before any of those edits */
-  gint64 typed_us;
+  gboolean was_newer;     /* the file was newer than that profile before any of those edits */
+  gint64 typed_us;        /* monotonic time of the last edit */
 };
 
 G_DEFINE_FINAL_TYPE (HlSourceView, hl_source_view, HL_TYPE_VIEW)
@@ -59,6 +66,15 @@ get_wanted_path (HlSourceView *self)
                                    : self->place->graph->profile->files[self->place->file];
 }
 
+/* Whether the buffer held the file as it was profiled, and has tracked its lines ever since. */
+static gboolean
+has_followed_edits (HlSourceView *self, const HlSource *source)
+{
+  return self->buffer && !hl_source_buffer_get_stored (self->buffer) && !self->was_newer
+         && self->measured == self->place->graph->original
+         && g_strcmp0 (hl_source_buffer_get_path (self->buffer), source->path) == 0;
+}
+
 /* A stored run's own text is shown once the file differs from it, unless the buffer has followed
  * the lines through every edit since. */
 static GBytes *
@@ -66,10 +82,7 @@ get_wanted_text (HlSourceView *self)
 {
   const HlSource *source = self->location || !self->place ? NULL : self->place->source;
 
-  if (!source
-      || (self->buffer && !hl_source_buffer_get_stored (self->buffer) && !self->was_newer
-          && self->measured == self->place->graph->original
-          && g_strcmp0 (hl_source_buffer_get_path (self->buffer), source->path) == 0))
+  if (!source || has_followed_edits (self, source))
     return NULL;
   return source->stored;
 }
@@ -80,9 +93,12 @@ shows_wanted_file (HlSourceView *self)
   GBytes *wanted = get_wanted_text (self);
   GBytes *shown = self->buffer ? hl_source_buffer_get_stored (self->buffer) : NULL;
 
-  return self->buffer
-         && g_strcmp0 (hl_source_buffer_get_path (self->buffer), get_wanted_path (self)) == 0
-         && (wanted && shown ? g_bytes_equal (wanted, shown) : wanted == shown);
+  if (!self->buffer
+      || g_strcmp0 (hl_source_buffer_get_path (self->buffer), get_wanted_path (self)) != 0)
+    return FALSE;
+  if (wanted && shown)
+    return g_bytes_equal (wanted, shown);
+  return wanted == shown;
 }
 
 static void
@@ -140,7 +156,7 @@ explain_absence (const HlSourcePlace *place)
 
   if (place->function == HL_NONE)
     return g_strdup (_ ("Select a function to see its source."));
-  name = hl_present_function (profile, place->function);
+  name = hl_dup_short_name (profile, place->function);
   if (place->file != HL_NONE)
     /* Translators: a function, and a file */
     return g_strdup_printf (_ ("%s is in %s, which is not on this computer, or has moved."), name,
@@ -151,19 +167,27 @@ explain_absence (const HlSourcePlace *place)
   return g_strdup_printf (_ ("The profile does not say where the source of %s is."), name);
 }
 
+/* Aligns a heading to the right of its column, cutting it short if need be. */
+static void
+append_heading (GString *text, const char *title)
+{
+  glong length = MIN (g_utf8_strlen (title, -1), HL_GUTTER_COLUMN_CHARS - 1);
+
+  g_string_append_printf (text, "%*s", (int) (HL_GUTTER_COLUMN_CHARS - length), "");
+  g_string_append_len (text, title, g_utf8_offset_to_pointer (title, length) - title);
+}
+
 /* A gutter of several columns needs headings. */
 static void
 update_legend (HlSourceView *self, const HlSourcePlace *place)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
-  for (guint i = 0; place && place->counters->len > 0 && i <= place->counters->len; i++)
+  if (place && place->counters->len > 0)
     {
-      const char *title = i ? ((HlCounter *) place->counters->pdata[i - 1])->title : _ ("Total");
-      glong length = MIN (g_utf8_strlen (title, -1), HL_GUTTER_COLUMN_CHARS - 1);
-
-      g_string_append_printf (text, "%*s", (int) (HL_GUTTER_COLUMN_CHARS - length), "");
-      g_string_append_len (text, title, g_utf8_offset_to_pointer (title, length) - title);
+      append_heading (text, _ ("Total"));
+      for (guint i = 0; i < place->counters->len; i++)
+        append_heading (text, hl_counter_get_title (place->counters->pdata[i]));
     }
   gtk_label_set_text (self->legend, text->str);
   gtk_widget_set_visible (GTK_WIDGET (self->legend), text->len > 0);
@@ -176,7 +200,7 @@ on_edited (HlSourceView *self)
   update_notice (self);
 }
 
-/* A run that ends meanwhile must not move the cursor. */
+/* A run that ends while the user is typing must not move their cursor. */
 static gboolean
 is_being_typed_in (HlSourceView *self)
 {
@@ -214,7 +238,8 @@ on_loaded (HlSourceView *self, const GError *error, HlSourceBuffer *buffer)
 {
   if (buffer != self->buffer || !shows_wanted_file (self))
     return;
-  /* Only a second reading finds it measured: the file has changed. */
+  /* `measured` is set once the text has been shown. A buffer that loads after that does so because
+   * its file has changed. */
   self->was_newer = self->measured != NULL;
   if (error)
     show_absence (self, error->message);
@@ -242,6 +267,7 @@ update_file_menu (HlSourceView *self)
       g_autofree char *action = g_strdup_printf ("source.part(%u)", i);
       g_autoptr (GString) label = g_string_new (base);
 
+      /* In a menu, a single underscore would mark a mnemonic. */
       g_string_replace (label, "_", "__", 0);
       g_string_append_printf (label, " · %s", share);
       g_menu_append (menu, label->str, action);
@@ -282,7 +308,7 @@ show_wanted (gpointer object)
 }
 
 static void
-show_wanted_safely (HlSourceView *self)
+save_and_show_wanted (HlSourceView *self)
 {
   hl_code_view_set_place (self->code, NULL);
   if (shows_wanted_file (self))
@@ -305,13 +331,15 @@ show_place (HlView *view, const HlViewRequest *request, gpointer place)
 
   self->place = place;
   g_clear_pointer (&self->location, g_free);
-  show_wanted_safely (self);
+  save_and_show_wanted (self);
 }
 
 static void
 request_place (HlView *view)
 {
-  static const HlViewWork work = { find_place, show_place, (GDestroyNotify) hl_source_place_free };
+  static const HlViewWork work = { .work = find_place,
+                                   .show = show_place,
+                                   .free_result = (GDestroyNotify) hl_source_place_free };
 
   hl_view_start_work (view, &work, 0);
 }
@@ -339,25 +367,67 @@ on_show_caller (HlSourceView *self)
                              self->place->callee);
 }
 
-static void
-on_located (gpointer widget, GListModel *files)
+/* Where the user has found a file that the profile names. */
+typedef struct
 {
-  const HlSourcePlace *place = get_place (widget);
+  char *recorded_path;
+  char *actual_path;
+} Relocation;
+
+static void
+relocation_free (gpointer data)
+{
+  Relocation *relocation = data;
+
+  g_free (relocation->recorded_path);
+  g_free (relocation->actual_path);
+  g_free (relocation);
+}
+
+static gpointer
+write_relocation (gpointer input, GCancellable *cancellable, GError **error)
+{
+  const Relocation *relocation = input;
+
+  hl_source_learn (relocation->recorded_path, relocation->actual_path, error);
+  return NULL;
+}
+
+static void
+on_relocation_written (gpointer view, gpointer input, gpointer result, const GError *error)
+{
+  HlDocument *document = hl_view_get_document (view);
+
+  if (error)
+    hl_document_tell (document, "%s", error->message);
+  else if (hl_document_get_graph (document))
+    request_place (view);
+}
+
+static void
+on_located (gpointer view, GListModel *files)
+{
+  static const HlJobKind kind = {
+    .work = write_relocation,
+    .done = on_relocation_written,
+    .free_input = relocation_free,
+  };
+  const HlSourcePlace *place = get_place (view);
   g_autofree char *path = hl_dup_chosen_path (files);
-  g_autoptr (GError) error = NULL;
+  Relocation *relocation;
 
   if (!path || !place || place->file == HL_NONE)
     return;
-  if (hl_source_learn (place->graph->profile->files[place->file], path, &error))
-    request_place (widget);
-  else
-    hl_document_tell (hl_view_get_document (widget), "%s", error->message);
+  relocation = g_new (Relocation, 1);
+  relocation->recorded_path = g_strdup (place->graph->profile->files[place->file]);
+  relocation->actual_path = g_steal_pointer (&path);
+  hl_write_queue_add (view, &kind, relocation);
 }
 
 static void
 on_locate (HlSourceView *self)
 {
-  HlFileQuestion question = { _ ("Locate the Source File"),
+  HlFileQuestion question = { .title = _ ("Locate the Source File"),
                               .folder =
                                   hl_document_get_folder (hl_view_get_document (HL_VIEW (self))) };
 
@@ -373,7 +443,7 @@ on_edit_toggled (HlSourceView *self)
       return;
     }
   hl_document_keep_selection (hl_view_get_document (HL_VIEW (self)));
-  /* What is edited is the file as it is now. */
+  /* A run's stored text cannot be edited, so the file as it is now takes its place. */
   if (hl_source_buffer_get_stored (self->buffer))
     hl_source_view_show_location (self, hl_source_buffer_get_path (self->buffer),
                                   hl_code_view_get_row (self->code) + 1);
@@ -393,7 +463,7 @@ show_part (GSimpleAction *action, GVariant *index, gpointer data)
 }
 
 static void
-step (GSimpleAction *action, GVariant *direction, gpointer data)
+step_to_hot_line (GSimpleAction *action, GVariant *direction, gpointer data)
 {
   hl_code_view_step (HL_SOURCE_VIEW (data)->code, g_variant_get_int32 (direction));
 }
@@ -479,10 +549,10 @@ static void
 hl_source_view_init (HlSourceView *self)
 {
   static const GActionEntry actions[] = {
-    { "part", show_part, "i" },
-    { "step", step, "i" },
-    { "open-editor", open_editor },
-    { "edit", toggle_editing },
+    { .name = "part", .activate = show_part, .parameter_type = "i" },
+    { .name = "step", .activate = step_to_hot_line, .parameter_type = "i" },
+    { .name = "open-editor", .activate = open_editor },
+    { .name = "edit", .activate = toggle_editing },
   };
 
   gtk_widget_init_template (GTK_WIDGET (self));
@@ -492,23 +562,31 @@ hl_source_view_init (HlSourceView *self)
 void
 hl_source_view_show_location (HlSourceView *self, const char *path, guint line)
 {
+  g_return_if_fail (HL_IS_SOURCE_VIEW (self));
+  g_return_if_fail (path != NULL);
+
   g_free (self->location);
   self->location = g_strdup (path);
   self->location_line = line;
-  show_wanted_safely (self);
+  save_and_show_wanted (self);
 }
 
 GtkWidget *
 hl_source_view_get_editor (HlSourceView *self)
 {
-  GtkWidget *text = GTK_WIDGET (self->code);
+  GtkWidget *text;
 
+  g_return_val_if_fail (HL_IS_SOURCE_VIEW (self), NULL);
+
+  text = GTK_WIDGET (self->code);
   return gtk_toggle_button_get_active (self->edit) && gtk_widget_get_mapped (text) ? text : NULL;
 }
 
 gboolean
 hl_source_view_has_edits (HlSourceView *self)
 {
+  g_return_val_if_fail (HL_IS_SOURCE_VIEW (self), FALSE);
+
   return self->buffer && !hl_source_buffer_is_loading (self->buffer)
          && gtk_text_buffer_get_modified (GTK_TEXT_BUFFER (self->buffer));
 }
@@ -516,6 +594,8 @@ hl_source_view_has_edits (HlSourceView *self)
 void
 hl_source_view_save_then (HlSourceView *self, HlAfterSaving function, gpointer object)
 {
+  g_return_if_fail (HL_IS_SOURCE_VIEW (self));
+
   if (hl_source_view_has_edits (self))
     hl_source_saving_start (GTK_WIDGET (self), self->buffer, function, object);
   else if (function)

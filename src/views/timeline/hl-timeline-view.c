@@ -9,6 +9,7 @@
 #include <math.h>
 
 #include "present/hl-present.h"
+#include "present/hl-query-words.h"
 
 #define MAX_TRACKS_IN_SIGHT 4
 #define LEAST_DRAG_PX 3
@@ -61,7 +62,8 @@ static void
 draw_track (HlTimelineView *self, cairo_t *cr, guint index, int width, const GdkRGBA *ink)
 {
   const HlTrack *track = &self->timeline->tracks[index];
-  g_autoptr (PangoLayout) label = gtk_widget_create_pango_layout (self->area, track->name);
+  g_autofree char *name = hl_timeline_dup_track_name (self->timeline, track);
+  g_autoptr (PangoLayout) label = gtk_widget_create_pango_layout (self->area, name);
   int indent = track->is_nested ? 14 : 2, height;
 
   if (index == self->cursor && gtk_widget_has_visible_focus (self->area))
@@ -218,13 +220,14 @@ static GString *
 describe_track (HlTimelineView *self, guint index)
 {
   const HlTrack *track = &self->timeline->tracks[index];
+  g_autofree char *name = hl_timeline_dup_track_name (self->timeline, track);
   g_autofree char *cost =
       hl_present_cost (track->total, hl_document_get_graph (get_document (self))->unit, FALSE);
   g_autofree char *share = hl_present_share (track->total, self->timeline->magnitude, FALSE);
   g_autofree char *waiting = hl_present_cost (track->waiting_ns, HL_UNIT_NANOSECONDS, FALSE);
   GString *text = g_string_new (NULL);
 
-  g_string_printf (text, "%s: %s · %s", track->name, cost, share);
+  g_string_printf (text, "%s: %s · %s", name, cost, share);
   if (*waiting)
     {
       g_string_append_c (text, '\n');
@@ -316,7 +319,7 @@ add_controllers (HlTimelineView *self)
 static gpointer
 make_timeline (const HlViewRequest *request)
 {
-  return hl_timeline_new (request->graph);
+  return hl_timeline_new (request->graph, request->cancellable);
 }
 
 static void

@@ -1,7 +1,7 @@
 /* A table is a header of buttons above a list. Laying out the header places the columns; each row
  * of the list is one widget, which asks the owner for its cells and draws them at those places. */
 
-#include "widgets/hl-table-private.h"
+#include "widgets/hl-table.h"
 
 #include "present/hl-cells.h"
 #include "widgets/hl-row-count.h"
@@ -12,6 +12,37 @@
 /* Columns are hidden until the flexible ones have this much together. */
 #define WANTED_FLEXIBLE_CHARS 22
 #define LEAST_FLEXIBLE_CHARS 8
+
+typedef struct
+{
+  HlTableColumn spec; /* with its own copies of the title and the unit */
+  GtkWidget *heading;
+  int x;
+  int width; /* 0 if there is no room for it */
+} HlPlacedColumn;
+
+struct _HlTable
+{
+  GtkBox parent_instance;
+
+  GtkWidget *header;
+  GtkWidget *scroller;
+  GtkWidget *list;
+  GtkSingleSelection *selection;
+  guint n_rows;    /* set before the list model shrinks, while its old rows still ask for cells */
+  GPtrArray *rows; /* the row widgets that are bound */
+  gboolean is_selecting; /* the owner is changing the selection, not the user */
+  guint row_to_reveal;   /* or HL_NONE */
+
+  GArray *columns; /* HlPlacedColumn */
+  int sort_id;
+  gboolean is_ascending;
+  int text_height;
+  int digit_width;
+
+  HlTableCellFunc get_cell;
+  gpointer owner;
+};
 
 G_DEFINE_FINAL_TYPE (HlTable, hl_table, GTK_TYPE_BOX)
 

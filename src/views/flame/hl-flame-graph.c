@@ -1,18 +1,48 @@
 /* Lays out and paints only the cells in sight, into a texture that is kept until the graph moves.
  * In order: geometry, moving about, drawing, the pointer, the keyboard, and the type itself. */
 
-#include "views/flame/hl-flame-graph-private.h"
+#include "views/flame/hl-flame-graph.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
 #include "state/hl-job.h"
+#include "views/flame/hl-flame-painter.h"
 
 #define ZOOM_STEP 1.4
 #define PAN_STEP 0.1 /* of the width */
 #define LEAST_DRAG_PX 4
 /* How far a touchpad scrolls to do what one notch of a wheel does. */
 #define NOTCHES_PER_PX 0.03
+
+struct _HlFlameGraph
+{
+  GtkWidget parent_instance;
+
+  HlCallTree *tree;   /* nullable */
+  HlRival *changes;   /* nullable */
+  HlMatches *matches; /* nullable */
+  HlId selected_function;
+  HlId cursor;  /* the node that was clicked or moved to, or HL_NONE */
+  HlId hovered; /* or HL_NONE */
+  gboolean is_icicle;
+
+  HlId root;    /* the node that fills the width when nothing is zoomed */
+  double start; /* the stretch on show, as fractions of the root node */
+  double span;
+  double offset_px; /* how far it is scrolled away from depth 0 */
+  GtkAdjustment *vadjustment;
+  GtkAdjustment *hadjustment; /* GtkScrollable demands one; it stays empty */
+
+  HlFlamePainter *painter;
+  GArray *cells;       /* HlFlameCell; NULL until they are needed */
+  GdkTexture *picture; /* all but the outlines, so that hovering paints no cell; nullable */
+
+  double pointer_x;
+  double gesture_start; /* start, span and offset as they were when a drag or pinch began */
+  double gesture_span;
+  double gesture_offset_px;
+};
 
 G_DEFINE_FINAL_TYPE_WITH_CODE (HlFlameGraph,
                                hl_flame_graph,

@@ -3,12 +3,15 @@
 
 #include "config.h"
 
-#include "views/graph/hl-graph-view-private.h"
+#include "views/graph/hl-graph-view.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "analysis/graph/hl-neighbourhood.h"
 #include "present/hl-graph-labels.h"
+#include "state/hl-job.h"
+#include "views/graph/hl-graph-layout.h"
 #include "views/graph/hl-graph-painter.h"
 
 /* As many calls away from the selection, and as many functions at each, as suit a wide, low pane.
@@ -18,6 +21,21 @@
 #define MARGIN_PX 8
 /* A graph shrinks to fit while its text stays readable, and then scrolls. */
 #define LEAST_SCALE 0.8
+
+struct _HlGraphView
+{
+  HlView parent_instance;
+
+  GtkScrolledWindow *scroller;
+  GtkWidget *area;
+  GtkLabel *left_out;
+
+  HlJob layout_job;
+  /* Both are NULL, or the layout has a box for each function and an arrow for each link. */
+  HlNeighbourhood *part;
+  HlGraphLayout *layout;
+  guint cursor; /* the box that the keyboard is on */
+};
 
 G_DEFINE_FINAL_TYPE (HlGraphView, hl_graph_view, HL_TYPE_VIEW)
 

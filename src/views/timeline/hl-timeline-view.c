@@ -3,17 +3,34 @@
 
 #include "config.h"
 
-#include "views/timeline/hl-timeline-view-private.h"
+#include "views/timeline/hl-timeline-view.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "analysis/graph/hl-timeline.h"
 #include "present/hl-present.h"
 #include "present/hl-query-words.h"
 
 #define MAX_TRACKS_IN_SIGHT 4
 #define LEAST_DRAG_PX 3
 #define KEY_STEP 0.05 /* of the whole span */
+
+struct _HlTimelineView
+{
+  HlView parent_instance;
+
+  GtkWidget *box;
+  GtkWidget *area;
+  GtkWidget *scrollbar;
+  GtkAdjustment *scroll; /* in tracks */
+
+  HlTimeline *timeline; /* nullable */
+  double from;          /* the range on show, as fractions of the span */
+  double to;
+  gboolean is_dragging;
+  guint cursor; /* the track that the keys act on */
+};
 
 G_DEFINE_FINAL_TYPE (HlTimelineView, hl_timeline_view, HL_TYPE_VIEW)
 

@@ -1,5 +1,0 @@
-/* TRANSITIONAL: include hl-code-view.h. */
-
-#pragma once
-
-#include "views/source/hl-code-view.h"

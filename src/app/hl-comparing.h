@@ -23,8 +23,7 @@ G_DECLARE_FINAL_TYPE (HlComparing, hl_comparing, HL, COMPARING, GObject)
 HlComparing *
 hl_comparing_new (HlDocument *document, HlSession *session, GtkWidget *parent, GActionMap *actions);
 
-/* Loads a stored run, and emits run-loaded. `baseline_path`, which may be NULL, is only passed on.
- */
+/* Loads a stored run, and emits run-loaded. `baseline_path` is only passed on, and may be NULL. */
 void hl_comparing_load_run (HlComparing *self, const char *path, const char *baseline_path);
 /* Drops the document's baseline, and loads another unless `path` is NULL. */
 void hl_comparing_load_baseline (HlComparing *self, const char *path);

@@ -1,5 +1,5 @@
-/* An export asks for a format, then for a file, and then, if the file could hold source that the
- * profile does not, whether it should. The steps stand below from the last to the first. */
+/* An export asks for a format, then for a file, and then, if a .hotline file could draw on the
+ * user's source, whether it should. To follow the steps, start at ask_for_format() and read up. */
 
 #include "app/hl-exporting.h"
 
@@ -16,7 +16,7 @@ enum
 {
   FORMAT_HOTLINE,
   FORMAT_PNG,
-  FORMAT_FIRST_SHARED,
+  FORMAT_FIRST_OF_CLI,
 };
 
 /* The answers so far. It is reference counted, and not changed while the write queue has it. */
@@ -206,7 +206,7 @@ get_exporter (guint position)
     return NULL;
   if (position == FORMAT_PNG)
     return &hl_png_exporter;
-  return hl_exporters[position - FORMAT_FIRST_SHARED];
+  return hl_exporters[position - FORMAT_FIRST_OF_CLI];
 }
 
 /* The label after the list of formats says what the chosen one loses. */

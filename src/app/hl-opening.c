@@ -1,5 +1,4 @@
-/* The opener does the loading. This file follows its signal, and passes the user's answers to it.
- */
+/* The opener does the loading. This file shows the outcome, and passes the user's answers on. */
 
 #include "app/hl-opening.h"
 

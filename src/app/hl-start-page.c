@@ -8,7 +8,7 @@
 #include "base/hl-sandbox.h"
 #include "run/project/hl-project.h"
 #include "run/project/hl-subject.h"
-#include "state/hl-job.h"
+#include "state/hl-write-queue.h"
 
 /* In each of the two lists. */
 #define MAX_ROWS 5
@@ -85,7 +85,7 @@ static gpointer
 list_rows (gpointer input, GCancellable *cancellable, GError **error)
 {
   const GPtrArray *paths = input;
-  g_autoptr (GPtrArray) configs = hl_project_list ();
+  g_autoptr (GPtrArray) configs = NULL;
   GPtrArray *rows = g_ptr_array_new_with_free_func (row_free);
   guint n_profiles;
 
@@ -94,6 +94,9 @@ list_rows (gpointer input, GCancellable *cancellable, GError **error)
       g_ptr_array_add (rows, make_profile_row (paths->pdata[i]));
 
   n_profiles = rows->len;
+  /* The configuration of a tab that has just been closed may still be on its way to the disk. */
+  hl_write_queue_wait (cancellable);
+  configs = hl_project_list ();
   for (guint i = 0; i < configs->len && rows->len < n_profiles + MAX_ROWS; i++)
     if (could_run (configs->pdata[i]))
       g_ptr_array_add (rows, make_program_row (configs->pdata[i]));

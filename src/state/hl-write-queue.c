@@ -1,5 +1,4 @@
-/* The queue is a thread pool of one thread. Each write returns to the main thread to be reported.
- */
+/* The queue is a thread pool of one thread. Each write is then reported on the main thread. */
 
 #include "state/hl-write-queue.h"
 

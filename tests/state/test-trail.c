@@ -57,7 +57,7 @@ test_passing_through (Fixture *self, gconstpointer unused)
   g_assert_cmpuint (step (self, -1), ==, 3);
   g_assert_cmpuint (step (self, -1), ==, 1);
 
-  /* So does a place that was stepped to. */
+  /* A place that was stepped to stays too. */
   g_assert_cmpuint (step (self, 1), ==, 3);
   visit (self, 5, NULL, 1);
   g_assert_false (hl_trail_can_step (self->trail, 1));

@@ -1,5 +1,5 @@
 /* A job reads and redacts the run, two dialogs ask about its contents and its place, and the write
- * queue saves it. The steps stand below from the last to the first. */
+ * queue saves it. To follow the steps, start at redact() and read up. */
 
 #include "views/run/hl-run-copier.h"
 

@@ -169,8 +169,7 @@ fill_form (HlRunPanel *self, const HlRunConfig *config)
   hl_run_preview_set_config (self->preview, config);
 }
 
-/* The problems of the last run. Their rows borrow from the session's result, and go when it does.
- */
+/* The problems of the last run. Their rows borrow from the session's result, and go with it. */
 
 static void
 on_ignore_clicked (HlRunPanel *self, GObject *button)

@@ -305,13 +305,9 @@ static void
 test_consumer (gconstpointer data)
 {
   const Consumer *consumer = data;
-  g_autofree char *program = g_find_program_in_path (consumer->program);
 
-  if (!program && !g_file_test (consumer->program, G_FILE_TEST_EXISTS))
-    {
-      g_test_skip_printf ("%s is not installed", consumer->program);
-      return;
-    }
+  if (!hl_test_needs_program (consumer->program))
+    return;
   g_free (hl_test_write_file ("in", consumer->profile));
   g_free (hl_test_run (EXPORT "--to %s --output out in", consumer->format));
   for (const char *const *wanted = consumer->wanted; *wanted; wanted++)

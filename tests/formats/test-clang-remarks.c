@@ -71,15 +71,11 @@ test_damage (void)
 static void
 test_real (void)
 {
-  g_autofree char *clang = g_find_program_in_path ("clang");
   g_autofree char *record = NULL;
   g_autofree char *found = NULL;
 
-  if (!clang)
-    {
-      g_test_skip ("clang is not installed");
-      return;
-    }
+  if (!hl_test_needs_program ("clang"))
+    return;
   g_free (hl_test_write_file (
       "a.c", "#line 1 \"a folder with a name so long that the place is folded/it's.c\"\n"
              "void scale (float *a, int n) { for (int i = 0; i < n; i++) a[i] *= 2; }\n"

@@ -76,16 +76,12 @@ test_incomplete (void)
 static void
 test_node (void)
 {
-  g_autofree char *node = g_find_program_in_path ("node");
   g_autofree char *path = g_build_filename (hl_test_get_folder (), "profile", NULL);
   g_autoptr (HlCallGraph) graph = NULL;
   const HlFunction *spin;
 
-  if (!node)
-    {
-      g_test_skip ("It needs Node.js");
-      return;
-    }
+  if (!hl_test_needs_program ("node"))
+    return;
   g_free (hl_test_run ("node --no-opt --cpu-prof --cpu-prof-name profile \"$PROGRAMS/spin.js\""));
   graph = hl_test_load_file (path, NULL, "samples");
   spin = &graph->profile->functions[hl_test_find_function (graph, "spin")];

@@ -75,16 +75,12 @@ test_places (void)
 static void
 test_valgrind (void)
 {
-  g_autofree char *tool = g_find_program_in_path ("ms_print");
   g_autofree char *path = g_build_filename (hl_test_get_folder (), "out", NULL);
   g_autofree char *peak = NULL;
   g_autoptr (HlCallGraph) graph = NULL;
 
-  if (!tool)
-    {
-      g_test_skip ("Valgrind is not installed");
-      return;
-    }
+  if (!hl_test_needs_program ("ms_print"))
+    return;
   g_free (hl_test_write_file ("p.c", "#include <stdlib.h>\n"
                                      "void *grow (int n) { return malloc (n); }\n"
                                      "int main (void) {\n"

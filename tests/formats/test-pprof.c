@@ -262,13 +262,8 @@ test_dropped_frames (void)
 static void
 test_go (void)
 {
-  g_autofree char *go = g_find_program_in_path ("go");
-
-  if (!go)
-    {
-      g_test_skip ("Go is not installed");
-      return;
-    }
+  if (!hl_test_needs_program ("go"))
+    return;
   g_free (hl_test_run ("CGO_ENABLED=0 go run \"$PROGRAMS/labelled.go\""));
   compare_with_pprof ("cpu.pprof", "cpu", "", "-unit=ns");
   compare_with_pprof ("cpu.pprof", "samples", "--label job=long", "-tagfocus=job=long");

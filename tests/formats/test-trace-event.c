@@ -251,14 +251,10 @@ test_scripts (void)
 static HlCallGraph *
 record (const char *program, const char *command)
 {
-  g_autofree char *found = g_find_program_in_path (program);
   g_autofree char *path = g_build_filename (hl_test_get_folder (), "calls.json", NULL);
 
-  if (!found)
-    {
-      g_test_skip_printf ("It needs %s", program);
-      return NULL;
-    }
+  if (!hl_test_needs_program (program))
+    return NULL;
   g_free (hl_test_run ("%s", command));
   return hl_test_load_file (path, NULL, NULL);
 }

@@ -7,8 +7,9 @@
 
 #include "formats/python/hl-lprof-calls.h"
 
-#include <glib/gstdio.h>
 #include <math.h>
+
+#include "symbols/hl-source-file.h"
 
 #define MAX_SOURCE_BYTES (1 << 20)
 /* Each function has a row of the table of who reaches whom. */
@@ -38,15 +39,17 @@ typedef struct
   guint8 *reaches;   /* [caller * n_functions + callee], by the arcs so far */
 } Calls;
 
+/* Returns NULL for a file that cannot be read, is empty, or is too long to search. */
 static GStrv
 read_lines (const char *path)
 {
+  g_autoptr (GBytes) bytes = hl_source_file_read (path, NULL);
+  gsize length = bytes ? g_bytes_get_size (bytes) : 0;
   g_autofree char *text = NULL;
-  GStatBuf status;
 
-  if (g_stat (path, &status) != 0 || !S_ISREG (status.st_mode) || status.st_size == 0
-      || status.st_size > MAX_SOURCE_BYTES || !g_file_get_contents (path, &text, NULL, NULL))
+  if (length == 0 || length > MAX_SOURCE_BYTES)
     return NULL;
+  text = g_strndup (g_bytes_get_data (bytes, NULL), length);
   return g_strsplit (text, "\n", -1);
 }
 

@@ -49,18 +49,16 @@ static void
 test_against_gprof (gconstpointer flags)
 {
   static const char *const names[] = { "spin", "ping", "pong", "often", "count_down" };
-  g_autofree char *can_run =
-      hl_test_run (BUILD " %s -o calls && ./calls && echo yes; true", (const char *) flags);
   g_autofree char *text = NULL;
   g_autoptr (HlCallGraph) graph = NULL;
   g_autoptr (HlCallGraph) reference = NULL;
 
-  if (!*can_run && strstr (flags, "-m32"))
-    {
-      g_test_skip ("32-bit programs cannot be built or run here");
-      return;
-    }
-  text = hl_test_run ("./calls 4000000 && gprof -b calls");
+  if (strstr (flags, "-m32")
+      && !hl_test_needs_command (
+          "echo 'int main (void) {}' | gcc -m32 -pg -x c - -o empty && ./empty"))
+    return;
+  text =
+      hl_test_run (BUILD " %s -o calls && ./calls 4000000 && gprof -b calls", (const char *) flags);
   reference = hl_test_load_text (text, NULL);
   graph = load ();
 
@@ -321,13 +319,8 @@ test_own_library (gconstpointer flags)
 static void
 test_gold (void)
 {
-  g_autofree char *linker = g_find_program_in_path ("ld.gold");
-
-  if (!linker)
-    {
-      g_test_skip ("ld.gold is not installed");
-      return;
-    }
+  if (!hl_test_needs_program ("ld.gold"))
+    return;
   g_free (
       hl_test_write_file ("p.c", "void step (void) {}\nint main (void) { step (); step (); }\n"));
   hl_test_check_output (

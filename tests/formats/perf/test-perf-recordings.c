@@ -5,7 +5,8 @@
 #include "support/hl-test.h"
 #include "symbols/elf/hl-debuginfod.h"
 
-#define RECORD "perf record -q -e cpu-clock:u -F 999 --user-callchains"
+#define EVENT "-e cpu-clock:u -F 999 --user-callchains"
+#define RECORD "perf record -q " EVENT
 #define BUILD "gcc -g -O1 -fno-omit-frame-pointer -Wl,--build-id $PROGRAMS/spin.c -o spin"
 #define BUILD_ID "$(readelf -n spin | sed -n 's/.*Build ID: //p')"
 
@@ -13,14 +14,10 @@
 static gboolean
 record (const char *options)
 {
-  g_autofree char *probe =
-      hl_test_run (RECORD " %s true >/dev/null && echo works; rm -rf perf.data .debug", options);
+  g_autofree char *all_options = g_strconcat (EVENT " ", options, NULL);
 
-  if (!strstr (probe, "works"))
-    {
-      g_test_skip ("perf cannot record this here");
-      return FALSE;
-    }
+  if (!hl_test_needs_perf (all_options))
+    return FALSE;
   g_free (hl_test_run (BUILD " && " RECORD " %s ./spin >piped", options));
   g_free (hl_test_run ("test -e perf.data || mv piped perf.data"));
   return TRUE;
@@ -169,10 +166,11 @@ test_debuginfod (void)
 {
   g_autofree char *url = g_strdup_printf ("file://%s/server", hl_test_get_folder ());
 
+  if (!hl_test_needs_command ("/sbin/ldconfig -p | grep libdebuginfod.so.1"))
+    return;
   g_setenv ("DEBUGINFOD_URLS", url, TRUE);
-  if (!hl_debuginfod_is_available ())
-    g_test_skip ("needs libdebuginfod");
-  else if (record ("-N -o perf.data"))
+  g_assert_true (hl_debuginfod_is_available ());
+  if (record ("-N -o perf.data"))
     {
       g_free (hl_test_run ("to=server/buildid/" BUILD_ID " && mkdir -p $to && "
                            "strip spin -o $to/executable && mv spin $to/debuginfo"));

@@ -10,6 +10,7 @@
 #define SAMPLE "app 7 1.000000: 5 cycles:u: \n" LEAF MAIN "\n"
 #define ONE_SAMPLE "leaf=5/5/-; main=0/5/-"
 #define COUNTED "leaf=1/1/-; main=1/2/-"
+#define RECORD_OPTIONS "-e cpu-clock:u -F 999 -g --user-callchains --switch-events"
 
 static const char two_events[] = SAMPLE
     "app 7 [001] 1.5: sched:sched_switch: prev_comm=app 2.5: prev_pid=7 ==> next_pid=0\n" MAIN
@@ -325,17 +326,12 @@ test_recording (void)
                                     "void spin_a (void) { while (++sum % 40000000); }\n"
                                     "void spin_b (void) { while (++sum % 20000000); }\n"
                                     "int main (void) { spin_a (); usleep (9000); spin_b (); }\n");
-  g_autofree char *recorded =
-      hl_test_run ("gcc -g %s -o spin && { perf record -e cpu-clock:u -F 999 -g --user-callchains "
-                   "--switch-events -o data ./spin >&2 && echo yes || true; }",
-                   source);
   g_autofree char *report = NULL;
 
-  if (!*recorded)
-    {
-      g_test_skip ("perf cannot record here");
-      return;
-    }
+  if (!hl_test_needs_perf (RECORD_OPTIONS))
+    return;
+  g_free (
+      hl_test_run ("gcc -g %s -o spin && perf record " RECORD_OPTIONS " -o data ./spin", source));
   report = hl_test_run ("perf report -i data --stdio --no-children -g none -F sample,sym "
                         "| awk '/^ *[0-9]/ { print $1, $3 }'");
   g_assert_nonnull (strstr (report, " spin_a\n"));

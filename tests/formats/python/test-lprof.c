@@ -85,17 +85,13 @@ test_refused (void)
 static void
 test_kernprof (void)
 {
-  g_autofree char *tool = g_find_program_in_path ("kernprof");
   g_autofree char *path = g_build_filename (hl_test_get_folder (), "p.py.lprof", NULL);
   g_autofree char *report = NULL;
   g_autoptr (HlCallGraph) graph = NULL, hits = NULL;
   const char *stated;
 
-  if (!tool)
-    {
-      g_test_skip ("line_profiler is not installed");
-      return;
-    }
+  if (!hl_test_needs_program ("kernprof"))
+    return;
   g_free (hl_test_write_file ("p.py", "@profile\ndef work():\n    a = sum(range(100000))\n"
                                       "    return a\nfor _ in range(3):\n    work()\n"));
   report = hl_test_run ("kernprof -l -v p.py");

@@ -200,7 +200,7 @@ write_body (GString *out, const HlProfile *profile)
 static gboolean
 write_callgrind (GString *out, HlCallGraph *graph, const char *const *comments, GError **error)
 {
-  g_autoptr (HlProfile) profile = hl_excerpt_new_arcs (graph, error);
+  g_autoptr (HlProfile) profile = hl_excerpt_new_arcs (graph, NULL, error);
 
   if (!profile)
     return FALSE;

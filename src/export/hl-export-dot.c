@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "analysis/graph/hl-neighbourhood.h"
+#include "present/hl-graph-labels.h"
 #include "present/hl-present.h"
 
 #define MAX_FUNCTIONS 80
@@ -46,7 +47,7 @@ write_caption (GString *out, const HlNeighbourhood *part)
 static gboolean
 write_dot (GString *out, HlCallGraph *graph, const char *const *comments, GError **error)
 {
-  g_autoptr (HlNeighbourhood) part = hl_neighbourhood_new_costliest (graph, MAX_FUNCTIONS);
+  g_autoptr (HlNeighbourhood) part = hl_neighbourhood_new_costliest (graph, MAX_FUNCTIONS, NULL);
 
   for (; *comments; comments++)
     hl_export_append_line (out, "// ", *comments);

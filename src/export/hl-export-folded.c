@@ -32,7 +32,7 @@ append_frame (GString *line, const HlProfile *profile, HlId stack)
 static gboolean
 write_folded (GString *out, HlCallGraph *graph, const char *const *comments, GError **error)
 {
-  g_autoptr (HlProfile) profile = hl_excerpt_new_stacks (graph, HL_EXCERPT_FUNCTIONS, error);
+  g_autoptr (HlProfile) profile = hl_excerpt_new_stacks (graph, HL_EXCERPT_FUNCTIONS, NULL, error);
   g_autoptr (GString) line = g_string_new (NULL);
   g_autofree gint64 *costs = NULL;
   g_autofree gsize *ends = NULL;

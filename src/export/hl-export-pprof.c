@@ -248,7 +248,7 @@ append_packed (GString *out, const GString *plain, GError **error)
 static gboolean
 write_pprof (GString *out, HlCallGraph *graph, const char *const *comments, GError **error)
 {
-  g_autoptr (HlProfile) profile = hl_excerpt_new_stacks (graph, HL_EXCERPT_THREADS, error);
+  g_autoptr (HlProfile) profile = hl_excerpt_new_stacks (graph, HL_EXCERPT_THREADS, NULL, error);
   g_autoptr (GString) plain = g_string_new (NULL);
   g_autoptr (GString) message = g_string_new (NULL);
   g_autoptr (GString) inner = g_string_new (NULL);

@@ -193,7 +193,7 @@ write_threads (Writer *self)
 static gboolean
 write_speedscope (GString *out, HlCallGraph *graph, const char *const *comments, GError **error)
 {
-  g_autoptr (HlProfile) profile = hl_excerpt_new_stacks (graph, HL_EXCERPT_TIMES, error);
+  g_autoptr (HlProfile) profile = hl_excerpt_new_stacks (graph, HL_EXCERPT_TIMES, NULL, error);
   Writer self = { .profile = profile, .out = out };
 
   if (!profile)

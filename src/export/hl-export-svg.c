@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "analysis/query/hl-transform.h"
+#include "present/hl-query-words.h"
 
 #define MAX_ROWS 1000
 #define ROW_PX 18
@@ -46,7 +46,7 @@ hl_flame_picture_init (HlFlamePicture *self, HlCallGraph *graph)
   g_return_if_fail (self != NULL);
   g_return_if_fail (graph != NULL);
 
-  self->tree = hl_call_tree_new (graph, HL_TREE_TOP_DOWN);
+  self->tree = hl_call_tree_new (graph, HL_TREE_TOP_DOWN, NULL);
   viewport.span = hl_call_tree_get_node (self->tree, HL_CALL_TREE_ROOT)->total;
   self->cells = hl_flame_lay_out (self->tree, &viewport);
   self->n_rows = 1;

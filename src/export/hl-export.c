@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/query/hl-names.h"
 #include "present/hl-palette.h"
-#include "present/hl-present.h"
 
 const HlExporter *const hl_exporters[] = {
   &hl_svg_exporter,
@@ -97,6 +97,6 @@ hl_export_dup_name (const HlProfile *profile, HlId function)
 {
   const char *name = profile->functions[function].name;
 
-  return g_str_equal (name, HL_UNKNOWN_FUNCTION) ? hl_present_function (profile, function)
+  return g_str_equal (name, HL_UNKNOWN_FUNCTION) ? hl_dup_short_name (profile, function)
                                                  : g_strdup (name);
 }

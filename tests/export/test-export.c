@@ -214,8 +214,8 @@ test_neighbourhood (void)
   g_autoptr (HlCallGraph) graph =
       hl_test_load_text ("main;a;b;a 5\nmain;a;c;far 9\nmain;a;small 1\n", NULL);
   g_autoptr (HlNeighbourhood) part =
-      hl_neighbourhood_new_around (graph, hl_test_find_function (graph, "a"), 1, 1);
-  g_autoptr (HlNeighbourhood) whole = hl_neighbourhood_new_costliest (graph, 10);
+      hl_neighbourhood_new_around (graph, hl_test_find_function (graph, "a"), 1, 1, NULL);
+  g_autoptr (HlNeighbourhood) whole = hl_neighbourhood_new_costliest (graph, 10, NULL);
 
   g_assert_cmpuint (part->functions->len, ==, 3);
   g_assert_cmpuint (g_array_index (part->functions, HlId, 2), ==,
@@ -240,7 +240,7 @@ test_tangle (void)
   for (int i = 0; i < 100; i++)
     g_string_append_printf (text, "f%d;f%d %d\n", i / 10, i % 10, 1 + i);
   graph = hl_test_load_text (text->str, NULL);
-  part = hl_neighbourhood_new_around (graph, hl_test_find_function (graph, "f0"), 1, 10);
+  part = hl_neighbourhood_new_around (graph, hl_test_find_function (graph, "f0"), 1, 10, NULL);
   g_assert_cmpuint (part->links->len, <, 50);
   g_assert_cmpuint (part->links->len + part->n_left_out, ==, 100);
 }

@@ -139,7 +139,8 @@ test_positions (void)
       "positions: instr line\n" PLAIN "fl=a.c\nfn=f\n0x100 10 1\n+4 +2 2\ncfn=g\ncalls=1 +64 +50\n"
       "* * 8\njump=1 +9 +9\n* *\n-2 -2 4\nfi=a.h\n+1 3 16\nfl=a.c\nfn=g\n0x200 62 8\n",
       NULL);
-  g_autoptr (HlLines) lines = hl_lines_new (graph, hl_test_find_function (graph, "f"), HL_NONE);
+  g_autoptr (HlLines) lines =
+      hl_lines_new (graph, hl_test_find_function (graph, "f"), HL_NONE, NULL);
 
   g_assert_cmpuint (lines->n_lines, ==, 3);
   g_assert_cmpint (hl_lines_find (lines, 0, 10)->self, ==, 5);
@@ -203,7 +204,7 @@ static void
 check_hot_line (HlCallGraph *graph)
 {
   HlId spin = hl_test_find_function (graph, "spin");
-  g_autoptr (HlLines) lines = hl_lines_new (graph, spin, HL_NONE);
+  g_autoptr (HlLines) lines = hl_lines_new (graph, spin, HL_NONE, NULL);
 
   g_assert_cmpuint (hl_call_graph_find_hot_function (graph), ==, spin);
   g_assert_cmpuint (hl_lines_find_hottest (lines, HL_NONE)->line, ==,

@@ -44,7 +44,8 @@ static void
 test_lines (void)
 {
   g_autoptr (HlCallGraph) graph = hl_test_load_text (TABLES EVENTS ENDING, NULL);
-  g_autoptr (HlLines) lines = hl_lines_new (graph, hl_test_find_function (graph, "main"), HL_NONE);
+  g_autoptr (HlLines) lines =
+      hl_lines_new (graph, hl_test_find_function (graph, "main"), HL_NONE, NULL);
 
   g_assert_cmpint (lines->n_lines, ==, 2);
   g_assert_cmpint (lines->lines[1].line, ==, 11);

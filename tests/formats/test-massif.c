@@ -61,7 +61,8 @@ static void
 test_places (void)
 {
   g_autoptr (HlCallGraph) graph = hl_test_load_text (HEAD PEAK REST, NULL);
-  g_autoptr (HlLines) lines = hl_lines_new (graph, hl_test_find_function (graph, "main"), HL_NONE);
+  g_autoptr (HlLines) lines =
+      hl_lines_new (graph, hl_test_find_function (graph, "main"), HL_NONE, NULL);
   const HlProfile *profile = graph->profile;
 
   g_assert_cmpstr (profile->command, ==, "./p 1");

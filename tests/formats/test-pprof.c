@@ -98,7 +98,8 @@ test_costs (void)
                         reordered = load (STRINGS TABLES "14:1 " SAMPLES TYPES);
   g_autoptr (HlCallGraph) wall = hl_test_analyse (profile, NULL);
   g_autoptr (HlCallGraph) counts = hl_test_analyse (reordered, NULL);
-  g_autoptr (HlLines) lines = hl_lines_new (wall, hl_test_find_function (wall, "main"), HL_NONE);
+  g_autoptr (HlLines) lines =
+      hl_lines_new (wall, hl_test_find_function (wall, "main"), HL_NONE, NULL);
   g_autofree char *functions = hl_test_describe (counts);
 
   g_assert_cmpint (wall->unit, ==, HL_UNIT_NANOSECONDS);

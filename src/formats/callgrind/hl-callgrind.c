@@ -464,9 +464,11 @@ read_lines (Reader *self, const char *p, const char *end)
             forget_callee (self);
         }
       if (*p != '\n')
-        p = memchr (p, '\n', end - p);
-      if (!p)
-        p = end;
+        {
+          p = memchr (p, '\n', end - p);
+          if (!p)
+            p = end;
+        }
       if (!is_cost)
         problem = read_words (self, line, hl_trim_end (line, p));
       if (G_UNLIKELY (problem))

@@ -33,7 +33,7 @@ check_lines (const HlCallGraph *graph)
 {
   HlId spin = hl_test_find_function (graph, "spin");
   HlId file = graph->profile->functions[spin].file;
-  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, file);
+  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, file, NULL);
   const HlLine *site = hl_lines_find (lines, file, hl_test_find_line ("calls.c", "six calls"));
   const HlLine *hot = hl_lines_find (lines, file, hl_test_find_line ("calls.c", "the hot line"));
 

@@ -168,7 +168,7 @@ test_hybrid_ratio (void)
                     "cpu_core/cycles/u") "app 7 3.0: 8 cpu_atom/cycles/u:\n" LEAF
                                          "\napp 7 4.0: 116 cpu_core/instructions/u:\n" LEAF "\n",
       NULL);
-  g_autoptr (GPtrArray) counters = hl_count_functions (graph);
+  g_autoptr (GPtrArray) counters = hl_count_functions (graph, NULL);
   const HlCounter *ipc = counters->pdata[0];
 
   g_assert_cmpstr (ipc->title, ==, "IPC");

@@ -24,7 +24,7 @@ test_protocols (void)
       g_autofree char *output = hl_test_run (WRITE, protocol), *bytes = NULL;
       g_autoptr (HlCallGraph) graph = hl_test_load_file (path, NULL, NULL);
       g_autoptr (HlCallGraph) hits = hl_test_load_file (path, NULL, "hits");
-      g_autoptr (HlLines) lines = hl_lines_new (graph, 0, HL_NONE);
+      g_autoptr (HlLines) lines = hl_lines_new (graph, 0, HL_NONE, NULL);
       gsize length;
 
       g_assert_cmpstr (output, ==, "");
@@ -65,7 +65,7 @@ test_nested (void)
                                       "def work(n):\n  n and work(n - 1)\n"
                                       "class Grid:\n  def __init__(self):\n    pass\n"));
   graph = hl_test_load_file (path, NULL, NULL);
-  lines = hl_lines_new (graph, HL_NONE, 0);
+  lines = hl_lines_new (graph, HL_NONE, 0, NULL);
   g_assert_cmpint (graph->total, ==, 1000);
   hl_assert_costs (graph, "main", 250, 1000, HL_UNKNOWN);
   hl_assert_costs (graph, "work", 600, 600, HL_UNKNOWN);

@@ -108,7 +108,7 @@ static void
 test_no_lines (void)
 {
   g_autoptr (HlCallGraph) graph = load_stats ("{('m.py', 7, 'f'): (1, 1, 1.0, 1.0, {})}");
-  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, 0);
+  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, 0, NULL);
 
   g_assert_cmpuint (lines->n_lines, ==, 0);
   g_assert_cmpuint (graph->profile->locations[0].line, ==, 0);
@@ -126,7 +126,7 @@ test_sampled (gconstpointer expression)
 {
   g_autoptr (HlCallGraph) graph = load_stats (expression);
   g_autoptr (HlCallGraph) samples = hl_test_analyse (graph->original, "samples");
-  g_autoptr (HlLines) lines = hl_lines_new (samples, HL_NONE, 0);
+  g_autoptr (HlLines) lines = hl_lines_new (samples, HL_NONE, 0, NULL);
 
   hl_assert_costs (graph, "walk", 700000000, 700000000, HL_UNKNOWN);
   hl_assert_costs (samples, "top", 30, 100, HL_UNKNOWN);

@@ -25,7 +25,6 @@ subdir('support')
 # Each folder adds each of its test-NAME.c files to one of these two lists.
 quick_tests = []
 slow_tests = []
-core_tests = [] # TRANSITIONAL: counts as quick
 subdir('model')
 subdir('symbols')
 subdir('analysis')
@@ -38,7 +37,7 @@ subdir('cli')
 subdir('install')
 
 # The slow ones start first, so that no core is left waiting for one of them at the end.
-foreach suite, sources : {'quick': quick_tests + core_tests, 'slow': slow_tests}
+foreach suite, sources : {'quick': quick_tests, 'slow': slow_tests}
   foreach source : sources
     name = fs.stem(source).substring(5)
     test(name, executable('test-' + name, source, dependencies: test_dep),

@@ -19,7 +19,7 @@ intern_string (HlBuilder *self, const char *text, gssize length)
 {
   g_autofree char *valid = NULL;
   gsize size = length < 0 ? strlen (text) : (gsize) length;
-  String key = { text, size, HL_NONE, HL_NONE };
+  String key = { .text = text, .length = size, .file = HL_NONE, .named_location = HL_NONE };
   guint32 hash;
   HlId id;
 
@@ -69,18 +69,23 @@ module_equal (gconstpointer rows, HlId id, gconstpointer key)
 HlId
 hl_builder_intern_module (HlBuilder *self, const HlModule *module)
 {
-  HlProfile *t = &self->tables;
-  HlModule key = {
-    hl_builder_intern_string (self, module->path, -1),
-    hl_builder_intern_string (self, module->build_id, -1),
-    module->is_kernel,
-    module->state,
-    hl_builder_intern_string (self, module->found_path, -1),
-  };
-  guint32 hash = hl_hash_pair ((guintptr) key.path, (guintptr) key.build_id);
-  HlId id =
-      hl_id_table_intern (&self->module_index, hash, module_equal, t->modules, &key, t->n_modules);
+  HlProfile *t;
+  HlModule key;
+  guint32 hash;
+  HlId id;
 
+  g_return_val_if_fail (self != NULL && module != NULL, HL_NONE);
+
+  t = &self->tables;
+  key = (HlModule){
+    .path = hl_builder_intern_string (self, module->path, -1),
+    .build_id = hl_builder_intern_string (self, module->build_id, -1),
+    .is_kernel = module->is_kernel,
+    .state = module->state,
+    .found_path = hl_builder_intern_string (self, module->found_path, -1),
+  };
+  hash = hl_hash_pair ((guintptr) key.path, (guintptr) key.build_id);
+  id = hl_id_table_intern (&self->module_index, hash, module_equal, t->modules, &key, t->n_modules);
   if (id == t->n_modules)
     {
       APPEND (t->modules, HlModule, id, key);
@@ -137,7 +142,7 @@ intern_function (HlBuilder *self, FunctionKey *key)
           function->symbol ? hl_builder_intern_string (self, function->symbol, -1) : function->name;
       APPEND (t->functions, HlFunction, id, *function);
       APPEND (self->distinctions, guint64, id, key->distinction);
-      APPEND (self->location_indexes, HlIdTable, id, (HlIdTable){ 0 });
+      APPEND (self->location_indexes, LocationIndex, id, (LocationIndex){ 0 });
       if (t->function_calls)
         APPEND (t->function_calls, gint64, id, HL_UNKNOWN);
       append_to_columns (t->function_totals, t->n_metrics, id, HL_UNKNOWN);
@@ -149,7 +154,7 @@ intern_function (HlBuilder *self, FunctionKey *key)
 HlId
 hl_builder_intern_function (HlBuilder *self, const HlFunction *function, guint64 distinction)
 {
-  FunctionKey key = { *function, distinction };
+  FunctionKey key = { .function = *function, .distinction = distinction };
 
   key.function.name = hl_builder_intern_string (self, function->name, -1);
   return intern_function (self, &key);
@@ -158,6 +163,8 @@ hl_builder_intern_function (HlBuilder *self, const HlFunction *function, guint64
 void
 hl_builder_set_function_line (HlBuilder *self, HlId function, guint32 line)
 {
+  g_return_if_fail (self != NULL && function < self->tables.n_functions);
+
   ((HlFunction *) self->tables.functions)[function].line = line;
 }
 
@@ -177,13 +184,43 @@ location_equal (gconstpointer rows, HlId id, gconstpointer key)
   return memcmp ((const HlLocation *) rows + id, key, sizeof (HlLocation)) == 0;
 }
 
+static inline HlId
+intern_in_table (HlIdTable *table, const HlLocation *rows, const HlLocation *location, HlId new_id)
+{
+  guint32 hash = hl_hash_pair (location->address, (guint64) location->file << 32 | location->line);
+
+  return hl_id_table_intern (table, hash, location_equal, rows, location, new_id);
+}
+
+/* Returns the row that equals `location`. If there is none, records and returns `new_id`. */
+static inline HlId
+intern_in_index (LocationIndex *index,
+                 const HlLocation *rows,
+                 const HlLocation *location,
+                 HlId new_id)
+{
+  if (!index->table.slots)
+    {
+      for (guint i = 0; i < index->n_few; i++)
+        if (location_equal (rows, index->few[i], location))
+          return index->few[i];
+      if (index->n_few < FEW_LOCATIONS)
+        {
+          index->few[index->n_few++] = new_id;
+          return new_id;
+        }
+      for (guint i = 0; i < FEW_LOCATIONS; i++)
+        intern_in_table (&index->table, rows, &rows[index->few[i]], index->few[i]);
+    }
+  return intern_in_table (&index->table, rows, location, new_id);
+}
+
 HlId
 hl_builder_intern_location (HlBuilder *self, const HlLocation *location)
 {
   HlProfile *t = &self->tables;
-  guint32 hash = hl_hash_pair (location->address, (guint64) location->file << 32 | location->line);
-  HlId id = hl_id_table_intern (&self->location_indexes[location->function], hash, location_equal,
-                                t->locations, location, t->n_locations);
+  HlId id = intern_in_index (&self->location_indexes[location->function], t->locations, location,
+                             t->n_locations);
 
   return id == t->n_locations ? hl_builder_add_location (self, location) : id;
 }
@@ -195,7 +232,8 @@ hl_builder_intern_named_location (HlBuilder *self, const char *name, gssize leng
 
   if (G_UNLIKELY (string->named_location == HL_NONE))
     {
-      FunctionKey key = { { .name = string->text, .module = HL_NONE, .file = HL_NONE } };
+      FunctionKey key = { .function = {
+                              .name = string->text, .module = HL_NONE, .file = HL_NONE } };
       HlLocation location = { .function = intern_function (self, &key), .file = HL_NONE };
 
       string->named_location = hl_builder_intern_location (self, &location);
@@ -206,8 +244,13 @@ hl_builder_intern_named_location (HlBuilder *self, const char *name, gssize leng
 HlId
 hl_builder_intern_placeholder (HlBuilder *self, const char *name)
 {
-  HlFunction function = { name, NULL, HL_NONE, HL_NONE, 0, HL_FUNCTION_ARTIFICIAL };
+  HlFunction function = {
+    .name = name, .module = HL_NONE, .file = HL_NONE, .flags = HL_FUNCTION_ARTIFICIAL
+  };
+  HlLocation location = { .file = HL_NONE };
 
-  return hl_builder_intern_location (
-      self, &(HlLocation){ hl_builder_intern_function (self, &function, 0), HL_NONE });
+  g_return_val_if_fail (self != NULL && name != NULL, HL_NONE);
+
+  location.function = hl_builder_intern_function (self, &function, 0);
+  return hl_builder_intern_location (self, &location);
 }

@@ -24,7 +24,9 @@ hl_builder_intern_stack (HlBuilder *self, HlId parent, HlId location)
     {
       HlId *root = id_map_at (&self->location_root, location);
 
-      id = *root = *root == HL_NONE ? t->n_stacks : *root;
+      if (*root == HL_NONE)
+        *root = t->n_stacks;
+      id = *root;
     }
   else
     id = hl_id_table_intern (&self->stack_index, hl_hash_pair (parent, location), stack_equal, t,
@@ -60,8 +62,12 @@ HlId
 hl_builder_intern_thread (HlBuilder *self, const HlThread *thread)
 {
   HlProfile *t = &self->tables;
-  HlThread key = { hl_builder_intern_string (self, thread->name, -1), thread->pid, thread->tid,
-                   thread->part };
+  HlThread key = {
+    .name = hl_builder_intern_string (self, thread->name, -1),
+    .pid = thread->pid,
+    .tid = thread->tid,
+    .part = thread->part,
+  };
   guint32 hash = hl_hash_pair (key.pid, key.tid ^ (guintptr) get_thread_key_name (&key));
   HlId id =
       hl_id_table_intern (&self->thread_index, hash, thread_equal, t->threads, &key, t->n_threads);
@@ -86,10 +92,23 @@ hl_builder_add_wait (HlBuilder *self, const HlWait *wait)
 void
 hl_builder_add_part (HlBuilder *self, const char *name, HlProfile *profile)
 {
-  HlPart part = { hl_builder_intern_string (self, name, -1), hl_profile_ref (profile) };
+  HlPart part;
 
+  g_return_if_fail (self != NULL && profile != NULL);
+
+  part = (HlPart){
+    .name = hl_builder_intern_string (self, name, -1),
+    .profile = hl_profile_ref (profile),
+  };
   APPEND (self->tables.parts, HlPart, self->tables.n_parts, part);
   self->tables.n_parts++;
+}
+
+/* Returns a column of `n` rows of HL_NONE, all of whose bits are set. */
+static HlId *
+new_id_column (guint n)
+{
+  return memset (g_new (HlId, capacity_for (n)), 0xff, n * sizeof (HlId));
 }
 
 HlId
@@ -99,7 +118,7 @@ hl_builder_add_sample (HlBuilder *self, HlId stack, HlId thread, gint64 time_ns)
   HlId id = t->n_samples++;
 
   if (thread != HL_NONE && !t->sample_thread)
-    t->sample_thread = memset (g_new (HlId, capacity_for (id)), 0xff, id * sizeof (HlId));
+    t->sample_thread = new_id_column (id);
   if (time_ns != HL_UNKNOWN && !t->sample_time_ns)
     t->sample_time_ns = new_column (id, HL_UNKNOWN);
 
@@ -117,7 +136,9 @@ hl_builder_add_sample (HlBuilder *self, HlId stack, HlId thread, gint64 time_ns)
 void
 hl_builder_set_sample_length (HlBuilder *self, HlId sample, gint64 length_ns)
 {
-  ensure_column (&self->tables.sample_length_ns, 0, self->tables.n_samples, 0)[sample] = length_ns;
+  gint64 *column = ensure_column (&self->tables.sample_length_ns, 0, self->tables.n_samples, 0);
+
+  column[sample] = length_ns;
 }
 
 HlId
@@ -174,7 +195,7 @@ HlId
 hl_builder_add_arc (HlBuilder *self, HlId site, HlId callee, gint64 count)
 {
   HlProfile *t = &self->tables;
-  HlArc arc = { site, callee, count };
+  HlArc arc = { .site = site, .callee = callee, .count = count };
 
   APPEND (t->arcs, HlArc, t->n_arcs, arc);
   append_to_columns (t->arc_values, t->n_metrics, t->n_arcs, 0);
@@ -185,7 +206,7 @@ HlId
 hl_builder_intern_arc (HlBuilder *self, HlId site, HlId callee, gint64 count)
 {
   HlProfile *t = &self->tables;
-  HlArc key = { site, callee, count };
+  HlArc key = { .site = site, .callee = callee, .count = count };
   HlId id = hl_id_table_intern (&self->arc_index, hl_hash_pair (site, callee), arc_equal, t->arcs,
                                 &key, t->n_arcs);
 

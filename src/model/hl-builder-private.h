@@ -25,17 +25,29 @@ typedef struct
   guint length;
 } IdMap;
 
+#define FEW_LOCATIONS 3
+
+/* The locations of one function. Most functions have so few that they are just compared in turn:
+ * a table for each of a million functions is slow to allocate, and as slow to free. */
+typedef struct
+{
+  guint n_few;
+  HlId few[FEW_LOCATIONS];
+  HlIdTable table; /* has no slots until `few` overflows, and then holds them all */
+} LocationIndex;
+
 struct _HlBuilder
 {
   HlProfile tables;
   GError *error;
+  GCancellable *cancellable;
 
   GStringChunk *chunk;
   String *strings;
   guint n_strings;
   guint64 *distinctions; /* for each function */
   /* Files list a function's places together, so an index for each function stays in the cache. */
-  HlIdTable *location_indexes;
+  LocationIndex *location_indexes;
 
   HlIdTable string_index;
   HlIdTable module_index;
@@ -110,6 +122,7 @@ append_to_columns (const gint64 *const *columns, guint n_metrics, guint n, gint6
       APPEND (writable[metric], gint64, n, fill);
 }
 
+/* Returns the column of a metric, which is made with `n` rows of `fill` if there is none yet. */
 static inline gint64 *
 ensure_column (const gint64 *const *columns, guint metric, guint n, gint64 fill)
 {
@@ -120,6 +133,7 @@ ensure_column (const gint64 *const *columns, guint metric, guint n, gint64 fill)
   return writable[metric];
 }
 
+/* Returns the cell of a row, which starts as HL_NONE. It moves at the next call. */
 static inline HlId *
 id_map_at (IdMap *map, HlId row)
 {

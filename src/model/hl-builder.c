@@ -1,7 +1,11 @@
+/* The builder's life, the facts about the whole profile, and the checks and reordering that finish
+ * it. */
+
 #include "model/hl-builder-private.h"
 
 #include <glib/gi18n.h>
 
+#include "base/hl-cancel.h"
 #include "model/hl-profile-private.h"
 #include "model/hl-record.h"
 
@@ -48,7 +52,8 @@ clear_indexes (HlBuilder *self)
   hl_id_table_clear (&self->thread_index);
   hl_id_table_clear (&self->arc_index);
   for (HlId f = 0; self->location_indexes && f < self->tables.n_functions; f++)
-    hl_id_table_clear (&self->location_indexes[f]);
+    if (self->location_indexes[f].table.slots)
+      hl_id_table_clear (&self->location_indexes[f].table);
   g_clear_pointer (&self->location_indexes, g_free);
   g_clear_pointer (&self->location_root.ids, g_free);
   g_clear_pointer (&self->stack_sample.ids, g_free);
@@ -63,14 +68,36 @@ hl_builder_free (HlBuilder *self)
   hl_profile_clear_tables (&self->tables);
   g_clear_pointer (&self->chunk, g_string_chunk_free);
   g_clear_error (&self->error);
+  g_clear_object (&self->cancellable);
   g_free (self);
+}
+
+void
+hl_builder_set_cancellable (HlBuilder *self, GCancellable *cancellable)
+{
+  g_return_if_fail (self != NULL);
+
+  g_set_object (&self->cancellable, cancellable);
+}
+
+GCancellable *
+hl_builder_get_cancellable (HlBuilder *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return self->cancellable;
 }
 
 gboolean
 hl_builder_check (HlBuilder *self, GError **error)
 {
-  const HlProfile *t = &self->tables;
+  const HlProfile *t;
 
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  t = &self->tables;
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
+    return FALSE;
   if (MAX (MAX (t->n_samples, t->n_stacks), MAX (t->n_locations, t->n_arcs)) > HL_MAX_ROWS)
     hl_builder_refuse (self, _ ("The profile has more than %d samples, stacks, places or calls"),
                        HL_MAX_ROWS);
@@ -79,6 +106,7 @@ hl_builder_check (HlBuilder *self, GError **error)
   return self->error == NULL;
 }
 
+/* Refuses a column whose values, without their signs, sum to 2^63 or more. */
 static void
 check_magnitudes (HlBuilder *self, const gint64 *column, guint n)
 {
@@ -95,14 +123,16 @@ check_magnitudes (HlBuilder *self, const gint64 *column, guint n)
     hl_builder_refuse_overflow (self);
 }
 
-/* Times and lengths stay so far from the limits that no sum or difference of two overflows. */
+/* Widens the profile's span over the samples. Times and lengths must stay so far from the limits
+ * that no sum or difference of two overflows. */
 static void
 cover_samples (HlBuilder *self)
 {
   const HlProfile *t = &self->tables;
   const gint64 limit = G_MAXINT64 / 4;
 
-  for (HlId i = 0; t->sample_time_ns && i < t->n_samples; i++)
+  for (HlId i = 0;
+       t->sample_time_ns && i < t->n_samples && !hl_is_cancelled_at (self->cancellable, i); i++)
     {
       gint64 time = t->sample_time_ns[i];
       gint64 length = t->sample_length_ns ? t->sample_length_ns[i] : 0;
@@ -122,7 +152,8 @@ check_depth (HlBuilder *self)
   const HlProfile *t = &self->tables;
   g_autofree guint32 *depths = t->n_stacks > HL_MAX_DEPTH ? g_new (guint32, t->n_stacks) : NULL;
 
-  for (HlId s = 0; depths && s < t->n_stacks && !self->error; s++)
+  for (HlId s = 0;
+       depths && s < t->n_stacks && !self->error && !hl_is_cancelled_at (self->cancellable, s); s++)
     {
       depths[s] = t->stack_parent[s] == HL_NONE ? 1 : depths[t->stack_parent[s]] + 1;
       if (depths[s] > HL_MAX_DEPTH)
@@ -130,29 +161,89 @@ check_depth (HlBuilder *self)
     }
 }
 
+static void
+check_calls (HlBuilder *self)
+{
+  const HlProfile *t = &self->tables;
+  gint64 calls = 0;
+
+  for (HlId arc = 0; arc < t->n_arcs && !hl_is_cancelled_at (self->cancellable, arc); arc++)
+    add_to_known (self, &calls, t->arcs[arc].count);
+}
+
+/* Renumbers the stacks into depth-first order, and makes stack_end. If it is cancelled, the tables
+ * are fit only to be freed. */
+static void
+order_stacks (HlProfile *t, GCancellable *cancellable)
+{
+  guint n = t->n_stacks;
+  g_autofree HlId *old_parent = (HlId *) t->stack_parent;
+  g_autofree HlId *old_location = (HlId *) t->stack_location;
+  g_autofree HlId *position = g_new0 (HlId, n);
+  g_autofree HlId *size = g_new0 (HlId, n);
+  HlId *parent = g_new (HlId, n);
+  HlId *location = g_new (HlId, n);
+  HlId *end = g_new (HlId, n);
+  HlId *sample_stack = (HlId *) t->sample_stack;
+  HlId next_root = 0;
+
+  t->stack_parent = parent;
+  t->stack_location = location;
+  t->stack_end = end;
+  for (HlId s = n; s-- > 0 && !hl_is_cancelled_at (cancellable, s);)
+    {
+      size[s]++;
+      if (old_parent[s] != HL_NONE)
+        size[old_parent[s]] += size[s];
+    }
+
+  /* A stack that is placed needs its size no more, so the cell then says where its next child goes.
+   */
+  for (HlId s = 0; s < n && !hl_is_cancelled_at (cancellable, s); s++)
+    {
+      gboolean is_root = old_parent[s] == HL_NONE;
+      HlId *next = is_root ? &next_root : &size[old_parent[s]];
+      HlId at = *next;
+
+      *next += size[s];
+      position[s] = at;
+      parent[at] = is_root ? HL_NONE : position[old_parent[s]];
+      location[at] = old_location[s];
+      end[at] = at + size[s];
+      size[s] = at + 1;
+    }
+
+  for (HlId i = 0; i < t->n_samples && !hl_is_cancelled_at (cancellable, i); i++)
+    sample_stack[i] = position[sample_stack[i]];
+}
+
 HlProfile *
 hl_builder_finish (HlBuilder *self, GError **error)
 {
-  HlProfile *t = &self->tables;
+  HlProfile *t;
   HlProfile *profile;
-  gint64 calls = 0;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  t = &self->tables;
   if (t->n_metrics == 0)
     hl_builder_intern_metric (self, "samples", NULL, HL_UNIT_COUNT);
-  for (guint metric = 0; metric < t->n_metrics; metric++)
+  for (guint metric = 0; metric < t->n_metrics && !g_cancellable_is_cancelled (self->cancellable);
+       metric++)
     {
       check_magnitudes (self, t->sample_values[metric], t->n_samples);
       check_magnitudes (self, t->arc_values[metric], t->n_arcs);
     }
-  for (HlId arc = 0; arc < t->n_arcs; arc++)
-    add_to_known (self, &calls, t->arcs[arc].count);
+  check_calls (self);
   cover_samples (self);
   check_depth (self);
   if (!hl_builder_check (self, error))
     return NULL;
 
   clear_indexes (self);
-  hl_profile_order_stacks (t);
+  order_stacks (t, self->cancellable);
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
+    return NULL;
   profile = hl_profile_new_take (t, g_steal_pointer (&self->chunk));
   *t = (HlProfile){ 0 };
   return profile;
@@ -169,24 +260,32 @@ hl_builder_peek (HlBuilder *self)
 void
 hl_builder_set_shape (HlBuilder *self, HlShape shape)
 {
+  g_return_if_fail (self != NULL);
+
   self->tables.shape = shape;
 }
 
 void
 hl_builder_set_format (HlBuilder *self, const char *format)
 {
+  g_return_if_fail (self != NULL);
+
   self->tables.format = hl_builder_intern_string (self, format, -1);
 }
 
 void
 hl_builder_set_command (HlBuilder *self, const char *command)
 {
+  g_return_if_fail (self != NULL);
+
   self->tables.command = hl_builder_intern_string (self, command, -1);
 }
 
 void
 hl_builder_set_recorded (HlBuilder *self, gint64 recorded_us)
 {
+  g_return_if_fail (self != NULL);
+
   self->tables.recorded_us = recorded_us;
 }
 
@@ -211,12 +310,16 @@ hl_builder_set_record (HlBuilder *self, HlRecord *record)
 void
 hl_builder_set_estimated (HlBuilder *self)
 {
+  g_return_if_fail (self != NULL);
+
   self->tables.is_estimated = TRUE;
 }
 
 void
 hl_builder_set_may_be_forked (HlBuilder *self)
 {
+  g_return_if_fail (self != NULL);
+
   self->tables.may_be_forked = TRUE;
 }
 
@@ -231,11 +334,14 @@ hl_builder_set_default_metric (HlBuilder *self, guint metric)
 void
 hl_builder_add_note (HlBuilder *self, HlNoteKind kind, const char *format, ...)
 {
-  HlProfile *t = &self->tables;
+  HlProfile *t;
   g_autofree char *text = NULL;
-  HlNote note = { kind };
+  HlNote note = { .kind = kind };
   va_list arguments;
 
+  g_return_if_fail (self != NULL && format != NULL);
+
+  t = &self->tables;
   /* A flood of notes helps nobody, but the mark of a partial profile must not be lost in it. */
   if (t->n_notes >= MAX_NOTES && (kind != HL_NOTE_PARTIAL || hl_profile_is_partial (t)))
     return;
@@ -255,14 +361,19 @@ hl_builder_add_note (HlBuilder *self, HlNoteKind kind, const char *format, ...)
 guint
 hl_builder_intern_metric (HlBuilder *self, const char *name, const char *description, HlUnit unit)
 {
-  HlProfile *t = &self->tables;
-  HlMetric metric = {
-    hl_builder_intern_string (self, name, -1),
-    hl_builder_intern_string (self, description, -1),
-    unit,
-  };
-  HlId id = hl_profile_find_metric (t, metric.name);
+  HlProfile *t;
+  HlMetric metric;
+  HlId id;
 
+  g_return_val_if_fail (self != NULL && name != NULL, 0);
+
+  t = &self->tables;
+  metric = (HlMetric){
+    .name = hl_builder_intern_string (self, name, -1),
+    .description = hl_builder_intern_string (self, description, -1),
+    .unit = unit,
+  };
+  id = hl_profile_find_metric (t, metric.name);
   if (id != HL_NONE)
     return id;
   if (t->n_metrics == HL_MAX_METRICS)

@@ -7,6 +7,8 @@
 
 #pragma once
 
+#include <gio/gio.h>
+
 #include "model/hl-profile.h"
 
 G_BEGIN_DECLS
@@ -16,7 +18,12 @@ typedef struct _HlBuilder HlBuilder;
 HlBuilder *hl_builder_new (void);
 void hl_builder_free (HlBuilder *self);
 
-/* After this, the builder can only be freed. */
+/* Once `cancellable` is cancelled, copiers stop early, and checking and finishing fail with
+ * G_IO_ERROR_CANCELLED. It may be NULL, as it is at first. */
+void hl_builder_set_cancellable (HlBuilder *self, GCancellable *cancellable);
+GCancellable *hl_builder_get_cancellable (HlBuilder *self);
+
+/* After finishing, whether that succeeds or not, the builder can only be freed. */
 HlProfile *hl_builder_finish (HlBuilder *self, GError **error);
 gboolean hl_builder_check (HlBuilder *self, GError **error);
 

@@ -1,7 +1,11 @@
+/* Keeps a map from each of the profile's tables to the builder's, so that no row is copied twice.
+ */
+
 #include "model/hl-copier.h"
 
 #include <string.h>
 
+#include "base/hl-cancel.h"
 #include "base/hl-error.h"
 #include "base/hl-id-table.h"
 
@@ -9,6 +13,7 @@ struct _HlCopier
 {
   HlBuilder *builder;
   const HlProfile *profile;
+  GCancellable *cancellable; /* the builder's */
   gint64 shift_ns;
   guint metrics[HL_MAX_METRICS];
   HlId *threads;
@@ -17,6 +22,7 @@ struct _HlCopier
   guint32 *ordinals; /* of each function among those with its name, module and file */
 };
 
+/* Returns `n` times HL_NONE, all of whose bits are set. */
 static HlId *
 new_map (guint n)
 {
@@ -32,21 +38,23 @@ is_namesake (gconstpointer rows, HlId id, gconstpointer key)
   return a->name == b->name && a->module == b->module && a->file == b->file;
 }
 
+/* Functions that only their distinction kept apart must stay apart, and the profile has not kept
+ * it. */
 static guint32 *
-number_namesakes (const HlProfile *profile)
+number_namesakes (const HlProfile *profile, GCancellable *cancellable)
 {
-  guint32 *ordinals = g_new (guint32, profile->n_functions);
+  guint32 *ordinals = g_new0 (guint32, profile->n_functions);
   g_autofree guint32 *counts = g_new0 (guint32, profile->n_functions);
   g_auto (HlIdTable) index = { 0 };
 
-  for (HlId f = 0; f < profile->n_functions; f++)
+  for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     {
       const HlFunction *function = &profile->functions[f];
       guint32 hash = hl_hash_pair ((guintptr) function->name,
                                    (guint64) function->module << 32 | function->file);
+      HlId first = hl_id_table_intern (&index, hash, is_namesake, profile->functions, function, f);
 
-      ordinals[f] =
-          counts[hl_id_table_intern (&index, hash, is_namesake, profile->functions, function, f)]++;
+      ordinals[f] = counts[first]++;
     }
   return ordinals;
 }
@@ -54,18 +62,24 @@ number_namesakes (const HlProfile *profile)
 HlCopier *
 hl_copier_new (HlBuilder *builder, const HlProfile *profile, guint32 part, gint64 shift_ns)
 {
-  HlCopier *self = g_new (HlCopier, 1);
-  const HlProfile *so_far = hl_builder_peek (builder);
-  gboolean is_first = so_far->n_metrics == 0;
+  const HlProfile *so_far;
+  gboolean is_first;
+  HlCopier *self;
 
+  g_return_val_if_fail (builder != NULL && profile != NULL, NULL);
+
+  so_far = hl_builder_peek (builder);
+  is_first = so_far->n_metrics == 0;
+  self = g_new (HlCopier, 1);
   *self = (HlCopier){
-    builder,
-    profile,
-    shift_ns,
+    .builder = builder,
+    .profile = profile,
+    .cancellable = hl_builder_get_cancellable (builder),
+    .shift_ns = shift_ns,
     .threads = new_map (profile->n_threads),
     .functions = new_map (profile->n_functions),
     .locations = new_map (profile->n_locations),
-    .ordinals = number_namesakes (profile),
+    .ordinals = number_namesakes (profile, hl_builder_get_cancellable (builder)),
   };
   for (guint m = 0; m < profile->n_metrics; m++)
     self->metrics[m] =
@@ -75,7 +89,8 @@ hl_copier_new (HlBuilder *builder, const HlProfile *profile, guint32 part, gint6
     {
       HlThread thread = profile->threads[t];
 
-      thread.part = part == HL_NONE ? thread.part : part;
+      if (part != HL_NONE)
+        thread.part = part;
       self->threads[t] = hl_builder_intern_thread (builder, &thread);
     }
 
@@ -105,6 +120,16 @@ hl_copier_free (HlCopier *self)
   g_free (self);
 }
 
+void
+hl_copier_copy_notes (HlCopier *self)
+{
+  g_return_if_fail (self != NULL);
+
+  for (guint i = 0; i < self->profile->n_notes; i++)
+    hl_builder_add_note (self->builder, self->profile->notes[i].kind, "%s",
+                         self->profile->notes[i].text);
+}
+
 HlId
 hl_copier_copy_module (HlCopier *self, HlId module)
 {
@@ -125,13 +150,16 @@ hl_copier_copy_function (HlCopier *self, HlId function)
 {
   HlFunction copy;
 
-  if (function == HL_NONE || self->functions[function] != HL_NONE)
-    return function == HL_NONE ? HL_NONE : self->functions[function];
+  if (function == HL_NONE)
+    return HL_NONE;
+  if (self->functions[function] != HL_NONE)
+    return self->functions[function];
   copy = self->profile->functions[function];
   copy.module = hl_copier_copy_module (self, copy.module);
   copy.file = hl_copier_copy_file (self, copy.file);
-  return self->functions[function] =
-             hl_builder_intern_function (self->builder, &copy, self->ordinals[function]);
+  self->functions[function] =
+      hl_builder_intern_function (self->builder, &copy, self->ordinals[function]);
+  return self->functions[function];
 }
 
 HlId
@@ -139,20 +167,27 @@ hl_copier_copy_location (HlCopier *self, HlId location)
 {
   HlLocation copy;
 
-  if (location == HL_NONE || self->locations[location] != HL_NONE)
-    return location == HL_NONE ? HL_NONE : self->locations[location];
+  if (location == HL_NONE)
+    return HL_NONE;
+  if (self->locations[location] != HL_NONE)
+    return self->locations[location];
   copy = self->profile->locations[location];
   copy.function = hl_copier_copy_function (self, copy.function);
   copy.file = hl_copier_copy_file (self, copy.file);
-  return self->locations[location] = hl_builder_intern_location (self->builder, &copy);
+  self->locations[location] = hl_builder_intern_location (self->builder, &copy);
+  return self->locations[location];
 }
 
 HlId *
 hl_copier_copy_stacks (HlCopier *self)
 {
-  const HlProfile *profile = self->profile;
-  HlId *stacks = g_new (HlId, profile->n_stacks);
+  const HlProfile *profile;
+  HlId *stacks;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  profile = self->profile;
+  stacks = g_new (HlId, profile->n_stacks);
   for (HlId s = 0; s < profile->n_stacks; s++)
     stacks[s] = hl_builder_intern_stack (
         self->builder,
@@ -179,26 +214,41 @@ add_sample (HlCopier *self, HlId sample, HlId stack)
   return copy;
 }
 
+static void
+copy_wait (HlCopier *self, const HlWait *wait)
+{
+  const HlProfile *profile = self->profile;
+  HlWait copy = {
+    .thread = self->threads[wait->thread],
+    .start_ns = CLAMP (wait->start_ns, profile->start_ns, profile->end_ns) + self->shift_ns,
+    .end_ns = CLAMP (wait->end_ns, profile->start_ns, profile->end_ns) + self->shift_ns,
+  };
+
+  hl_builder_add_wait (self->builder, &copy);
+}
+
 void
 hl_copier_copy_samples (HlCopier *self, const HlId *stacks)
 {
-  const HlProfile *profile = self->profile;
+  const HlProfile *profile;
 
-  for (HlId i = 0; i < profile->n_samples; i++)
+  g_return_if_fail (self != NULL);
+
+  profile = self->profile;
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (self->cancellable, i); i++)
     {
       HlId stack = stacks[profile->sample_stack[i]];
-      HlId copy = stack == HL_NONE ? HL_NONE : add_sample (self, i, stack);
+      HlId copy;
 
-      for (guint m = 0; copy != HL_NONE && m < profile->n_metrics; m++)
+      if (stack == HL_NONE)
+        continue;
+      copy = add_sample (self, i, stack);
+      for (guint m = 0; m < profile->n_metrics; m++)
         hl_builder_add_sample_value (self->builder, copy, self->metrics[m],
                                      profile->sample_values[m][i]);
     }
-  for (const HlWait *wait = profile->waits; wait < profile->waits + profile->n_waits; wait++)
-    hl_builder_add_wait (
-        self->builder,
-        &(HlWait){ self->threads[wait->thread],
-                   CLAMP (wait->start_ns, profile->start_ns, profile->end_ns) + self->shift_ns,
-                   CLAMP (wait->end_ns, profile->start_ns, profile->end_ns) + self->shift_ns });
+  for (guint i = 0; i < profile->n_waits && !hl_is_cancelled_at (self->cancellable, i); i++)
+    copy_wait (self, &profile->waits[i]);
 }
 
 void

@@ -14,6 +14,8 @@ HlCopier *
 hl_copier_new (HlBuilder *builder, const HlProfile *profile, guint32 part, gint64 shift_ns);
 void hl_copier_free (HlCopier *self);
 
+void hl_copier_copy_notes (HlCopier *self);
+
 /* Each takes an id of the profile and returns one of the builder. HL_NONE stays so. */
 HlId hl_copier_copy_module (HlCopier *self, HlId module);
 HlId hl_copier_copy_file (HlCopier *self, HlId file);
@@ -23,7 +25,7 @@ HlId hl_copier_copy_location (HlCopier *self, HlId location);
 /* Returns the builder's stack for each of the profile's. */
 HlId *hl_copier_copy_stacks (HlCopier *self);
 /* Copies the samples and waits. `stacks` gives the builder's stack for each of the profile's, or
- * HL_NONE to leave its samples out. */
+ * HL_NONE to leave its samples out. It stops early if the builder's cancellable is cancelled. */
 void hl_copier_copy_samples (HlCopier *self, const HlId *stacks);
 /* Adds the costs of one of the profile's arcs to one of the builder's. */
 void hl_copier_copy_arc_values (HlCopier *self, HlId arc, HlId to);

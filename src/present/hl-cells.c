@@ -8,9 +8,13 @@ void
 hl_append_text_cell (GString *out, const char *text, char separator)
 {
   const char special[] = { separator, '"', '\n', '\r', '\0' };
-  gboolean needs_quotes = strpbrk (text, special) != NULL;
-  char first = text[strspn (text, " ")];
+  gboolean needs_quotes;
+  char first;
 
+  g_return_if_fail (out != NULL && text != NULL);
+
+  needs_quotes = strpbrk (text, special) != NULL;
+  first = text[strspn (text, " ")];
   if (needs_quotes)
     g_string_append_c (out, '"');
   if (first != '\0' && strchr ("=+-@\t\r", first))

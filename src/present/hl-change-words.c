@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "analysis/query/hl-names.h"
+#include "model/hl-metric.h"
 #include "present/hl-present.h"
 
 #define MAX_NAMED_FUNCTIONS 3
@@ -16,13 +17,18 @@ present_percentage (double share, gboolean is_signed)
   double percent = 100 * (is_signed ? share : fabs (share));
   /* A saving of nearly all must not read as all. */
   int decimals = fabs (percent) < 9.95 || (share < -0.99 && share > -1) ? 1 : 0;
+  const char *sign = percent < 0 ? "−" : "+";
 
   /* Translators: a percentage, after its sign if it has one */
-  return g_strdup_printf (_ ("%s%.*f%%"),
-                          !is_signed    ? ""
-                          : percent < 0 ? "−"
-                                        : "+",
-                          decimals, fabs (percent));
+  return g_strdup_printf (_ ("%s%.*f%%"), is_signed ? sign : "", decimals, fabs (percent));
+}
+
+static gboolean
+counts_instructions (const char *metric)
+{
+  /* A name that starts with the word is replaced by it, whatever its suffix. */
+  return hl_metric_get_role (&(HlMetric){ .name = metric }) == HL_ROLE_SIMULATED_INSTRUCTIONS
+         || g_str_has_prefix (metric, "instructions");
 }
 
 static char *
@@ -40,7 +46,7 @@ name_direction (const HlChange *self, const char *metric)
     return g_strdup (is_less ? _ ("Gone") : _ ("New"));
   if (!metric)
     return g_strdup_printf (is_less ? _ ("%s faster") : _ ("%s slower"), size);
-  if (g_str_equal (metric, "Ir") || g_str_has_prefix (metric, "instructions"))
+  if (counts_instructions (metric))
     return g_strdup_printf (is_less ? _ ("%s fewer instructions") : _ ("%s more instructions"),
                             size);
   /* Translators: a percentage, and the name of a counted event, as in "5% fewer D1mr" */
@@ -51,6 +57,8 @@ char *
 hl_change_summarise (const HlChange *self, const char *metric)
 {
   g_autofree char *size = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   if (self->verdict == HL_VERDICT_UNCHANGED)
     return g_strdup (_ ("No change"));
@@ -67,12 +75,19 @@ hl_change_summarise (const HlChange *self, const char *metric)
 char *
 hl_change_describe (const HlChange *self, const char *metric, HlUnit unit)
 {
-  g_autofree char *summary = hl_change_summarise (self, metric);
-  g_autofree char *before = hl_present_mean (self->before, unit, FALSE);
-  g_autofree char *after = hl_present_mean (self->after, unit, FALSE);
-  g_autofree char *low = present_percentage (MAX (self->low / self->before, -1), TRUE);
-  g_autofree char *high = present_percentage (self->high / self->before, TRUE);
+  g_autofree char *summary = NULL;
+  g_autofree char *before = NULL;
+  g_autofree char *after = NULL;
+  g_autofree char *low = NULL;
+  g_autofree char *high = NULL;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  summary = hl_change_summarise (self, metric);
+  before = hl_present_mean (self->before, unit, FALSE);
+  after = hl_present_mean (self->after, unit, FALSE);
+  low = present_percentage (MAX (self->low / self->before, -1), TRUE);
+  high = present_percentage (self->high / self->before, TRUE);
   if (self->doubt == HL_DOUBT_PARTIAL)
     return g_strdup (_ ("No verdict: one of the profiles is partial."));
   if (self->doubt == HL_DOUBT_UNLIKE_REPEATS)
@@ -136,12 +151,16 @@ name_functions (GString *text, const HlComparison *self, HlVerdict verdict, cons
 char *
 hl_comparison_describe_functions (const HlComparison *self)
 {
-  GString *text = g_string_new (NULL);
-  HlDoubt doubt = self->run.change.doubt;
+  GString *text;
+  HlDoubt doubt;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  doubt = self->run.change.doubt;
   /* What can explain the whole difference can explain any part of it. */
   if (doubt == HL_DOUBT_LOAD || doubt == HL_DOUBT_RECORDER)
-    return g_string_free (text, FALSE);
+    return g_strdup ("");
+  text = g_string_new (NULL);
   if (self->run.change.verdict == HL_VERDICT_SLOWER)
     name_functions (text, self, HL_VERDICT_SLOWER, _ ("Costlier:"));
   name_functions (text, self, HL_VERDICT_FASTER, _ ("Cheaper:"));

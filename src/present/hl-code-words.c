@@ -69,6 +69,8 @@ hl_listing_dup_caveat (const HlListing *self)
 char *
 hl_loop_present_lines (const HlLoop *loop)
 {
+  g_return_val_if_fail (loop != NULL, NULL);
+
   if (loop->first_line == 0)
     return g_strdup ("");
   if (loop->first_line == loop->last_line)
@@ -79,13 +81,15 @@ hl_loop_present_lines (const HlLoop *loop)
 char *
 hl_loop_present_width (const HlLoop *loop)
 {
+  g_return_val_if_fail (loop != NULL, NULL);
+
   if (loop->vector_bits)
     return g_strdup_printf (_ ("%u-bit"), loop->vector_bits);
   return g_strdup (loop->is_innermost ? _ ("scalar") : "");
 }
 
-char *
-hl_loop_present_mix (const HlLoop *loop)
+static char *
+describe_mix (const HlLoop *loop)
 {
   const guint *n = loop->n_by_work;
   const struct
@@ -94,18 +98,19 @@ hl_loop_present_mix (const HlLoop *loop)
     const char *name;
   } parts[] = {
     /* Translators: each follows a count of instructions, as in "4 vector, 2 moves" */
-    { n[HL_WORK_VECTOR], _ ("vector") },
-    { n[HL_WORK_FLOAT], _ ("scalar floating-point") },
-    { n[HL_WORK_INTEGER], _ ("integer") },
-    { n[HL_WORK_MOVE], ngettext ("move", "moves", n[HL_WORK_MOVE]) },
-    { n[HL_WORK_BRANCH], ngettext ("branch", "branches", n[HL_WORK_BRANCH]) },
-    { n[HL_WORK_CALL], ngettext ("call", "calls", n[HL_WORK_CALL]) },
-    { n[HL_WORK_PADDING], _ ("padding") },
-    { n[HL_WORK_UNKNOWN], _ ("undecoded") },
-    /* These are among those above. */
-    { loop->n_loads, ngettext ("load", "loads", loop->n_loads) },
-    { loop->n_stores, ngettext ("store", "stores", loop->n_stores) },
-    { loop->n_divisions, ngettext ("division or root", "divisions or roots", loop->n_divisions) },
+    { .count = n[HL_WORK_VECTOR], .name = _ ("vector") },
+    { .count = n[HL_WORK_FLOAT], .name = _ ("scalar floating-point") },
+    { .count = n[HL_WORK_INTEGER], .name = _ ("integer") },
+    { .count = n[HL_WORK_MOVE], .name = ngettext ("move", "moves", n[HL_WORK_MOVE]) },
+    { .count = n[HL_WORK_BRANCH], .name = ngettext ("branch", "branches", n[HL_WORK_BRANCH]) },
+    { .count = n[HL_WORK_CALL], .name = ngettext ("call", "calls", n[HL_WORK_CALL]) },
+    { .count = n[HL_WORK_PADDING], .name = _ ("padding") },
+    { .count = n[HL_WORK_UNKNOWN], .name = _ ("undecoded") },
+    /* Loads, stores and divisions are also counted in the kinds above. */
+    { .count = loop->n_loads, .name = ngettext ("load", "loads", loop->n_loads) },
+    { .count = loop->n_stores, .name = ngettext ("store", "stores", loop->n_stores) },
+    { .count = loop->n_divisions,
+      .name = ngettext ("division or root", "divisions or roots", loop->n_divisions) },
   };
   GString *text = g_string_new (NULL);
   const char *separator = "";
@@ -122,11 +127,25 @@ hl_loop_present_mix (const HlLoop *loop)
   return g_string_free (text, FALSE);
 }
 
+char *
+hl_loop_present_mix (const HlLoop *loop)
+{
+  g_return_val_if_fail (loop != NULL, NULL);
+
+  return describe_mix (loop);
+}
+
 const char *
 hl_loop_copy_to_string (HlLoopCopy copy)
 {
-  /* Translators: the copies that a compiler makes of one loop */
-  static const char *const names[] = { NULL, N_ ("main"), N_ ("remainder"), N_ ("alternative") };
+  static const char *const names[] = {
+    /* Translators: the copies that a compiler makes of one loop */
+    [HL_COPY_MAIN] = N_ ("main"),
+    [HL_COPY_REMAINDER] = N_ ("remainder"),
+    [HL_COPY_ALTERNATIVE] = N_ ("alternative"),
+  };
+
+  g_return_val_if_fail (copy < G_N_ELEMENTS (names), NULL);
 
   return names[copy];
 }

@@ -1,3 +1,6 @@
+/* Finds a node's counterpart in the other side's tree by the functions on its path, and compares
+ * their totals. */
+
 #include "present/hl-flame-changes.h"
 
 #include <glib/gi18n.h>
@@ -5,7 +8,8 @@
 
 #include "present/hl-present.h"
 
-/* Single repeats are on show, so small differences are likely to be noise. */
+/* A tree shows a single repeat, so a change in time by less than this share is likely to be noise.
+ */
 #define LEAST_CHANGE 0.1
 #define LEAST_COUNTED_CHANGE HL_LEAST_EFFECT
 
@@ -21,11 +25,23 @@ struct _HlRival
 HlRival *
 hl_rival_new (HlComparison *comparison, HlSide side, HlCallTree *tree, GCancellable *cancellable)
 {
-  HlRival *self = g_new (HlRival, 1);
+  HlCallTree *other;
+  HlRival *self;
 
-  *self = (HlRival){ hl_comparison_ref (comparison), side, tree,
-                     hl_call_tree_new (comparison->graphs[!side], HL_TREE_TOP_DOWN),
-                     g_hash_table_new (NULL, NULL) };
+  g_return_val_if_fail (comparison != NULL && tree != NULL, NULL);
+
+  other = hl_call_tree_new (comparison->graphs[hl_side_get_other (side)], HL_TREE_TOP_DOWN,
+                            cancellable);
+  if (!other)
+    return NULL;
+  self = g_new (HlRival, 1);
+  *self = (HlRival){
+    .comparison = hl_comparison_ref (comparison),
+    .side = side,
+    .own = tree,
+    .other = other,
+    .counterparts = g_hash_table_new (NULL, NULL),
+  };
   g_hash_table_insert (self->counterparts, GUINT_TO_POINTER (HL_CALL_TREE_ROOT),
                        GUINT_TO_POINTER (HL_CALL_TREE_ROOT));
   return self;
@@ -56,7 +72,7 @@ find_child (HlRival *self, HlId parent, HlId row)
   guint n = parent == HL_NONE ? 0 : hl_call_tree_get_children (self->other, parent, &first);
 
   for (HlId child = first; child < first + n; child++)
-    if (get_row (self, !self->side, child) == row)
+    if (get_row (self, hl_side_get_other (self->side), child) == row)
       return child;
   return HL_NONE;
 }
@@ -80,44 +96,56 @@ get_totals (HlRival *self, HlId node, double totals[2])
       other = find_child (self, other, get_row (self, self->side, node));
       g_hash_table_insert (self->counterparts, GUINT_TO_POINTER (node), GUINT_TO_POINTER (other));
     }
-  totals[!self->side] = other == HL_NONE ? 0 : hl_call_tree_get_node (self->other, other)->total;
+  totals[hl_side_get_other (self->side)] =
+      other == HL_NONE ? 0 : hl_call_tree_get_node (self->other, other)->total;
 }
 
-/* From -1 for gone to 1 for new; 0 for alike. */
+/* Returns how much a node changed, from -1 for gone to 1 for new, or 0 for alike. Sets its totals.
+ */
 static double
 get_strength (HlRival *self, HlId node, double totals[2])
 {
+  double least = self->comparison->counted ? LEAST_COUNTED_CHANGE : LEAST_CHANGE;
   double strength;
 
   get_totals (self, node, totals);
   strength =
       (totals[HL_AFTER] - totals[HL_BEFORE]) / MAX (1, MAX (totals[HL_BEFORE], totals[HL_AFTER]));
-  return fabs (strength) < (self->comparison->counted ? LEAST_COUNTED_CHANGE : LEAST_CHANGE)
-             ? 0
-             : strength;
+  return fabs (strength) < least ? 0 : strength;
 }
 
 HlColor
 hl_rival_get_color (HlRival *self, HlId node)
 {
-  static const HlColor alike = { 0.87F, 0.87F, 0.86F }, cheaper = { 0.42F, 0.68F, 0.98F },
-                       costlier = { 1, 0.6F, 0.22F };
-  double totals[2], strength = get_strength (self, node, totals);
-  const HlColor *end = strength < 0 ? &cheaper : &costlier;
-  float t = strength == 0 ? 0 : 0.25 + 0.75 * fabs (strength);
+  static const HlColor alike = { .red = 0.87F, .green = 0.87F, .blue = 0.86F },
+                       cheaper = { .red = 0.42F, .green = 0.68F, .blue = 0.98F },
+                       costlier = { .red = 1, .green = 0.6F, .blue = 0.22F };
+  double totals[2];
+  double strength;
+  const HlColor *end;
+  float t;
 
-  return (HlColor){ alike.red + t * (end->red - alike.red),
-                    alike.green + t * (end->green - alike.green),
-                    alike.blue + t * (end->blue - alike.blue) };
+  g_return_val_if_fail (self != NULL, alike);
+
+  strength = get_strength (self, node, totals);
+  end = strength < 0 ? &cheaper : &costlier;
+  t = strength == 0 ? 0 : 0.25 + 0.75 * fabs (strength);
+  return hl_color_mix (&alike, end, t);
 }
 
 char *
 hl_rival_dup_mark (HlRival *self, HlId node)
 {
-  double totals[2], strength = get_strength (self, node, totals);
+  double totals[2];
+  double strength;
 
-  if (strength == 0 || fabs (strength) == 1)
-    return g_strdup (strength == 0 ? NULL : strength < 0 ? _ ("gone") : _ ("new"));
+  g_return_val_if_fail (self != NULL, NULL);
+
+  strength = get_strength (self, node, totals);
+  if (strength == 0)
+    return NULL;
+  if (fabs (strength) == 1)
+    return g_strdup (strength < 0 ? _ ("gone") : _ ("new"));
   return hl_present_difference (totals[HL_AFTER] - totals[HL_BEFORE],
                                 self->comparison->graphs[HL_AFTER]->unit);
 }
@@ -125,13 +153,16 @@ hl_rival_dup_mark (HlRival *self, HlId node)
 char *
 hl_rival_describe (HlRival *self, HlId node)
 {
-  HlUnit unit = self->comparison->graphs[HL_AFTER]->unit;
-  gboolean is_estimated =
-      hl_call_tree_is_estimated (self->own) || hl_call_tree_is_estimated (self->other);
+  HlUnit unit;
+  gboolean is_estimated;
   g_autofree char *before = NULL;
   g_autofree char *after = NULL;
   double totals[2];
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  unit = self->comparison->graphs[HL_AFTER]->unit;
+  is_estimated = hl_call_tree_is_estimated (self->own) || hl_call_tree_is_estimated (self->other);
   get_totals (self, node, totals);
   before = hl_present_mean (totals[HL_BEFORE], unit, is_estimated);
   after = hl_present_mean (totals[HL_AFTER], unit, is_estimated);

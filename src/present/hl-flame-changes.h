@@ -11,7 +11,8 @@ G_BEGIN_DECLS
 
 typedef struct _HlRival HlRival;
 
-/* `tree` is top-down, is of the graph of `side`, and must outlive the result. */
+/* `tree` is top-down, is of the graph of `side`, and must outlive the result. Returns NULL if
+ * cancelled. */
 HlRival *
 hl_rival_new (HlComparison *comparison, HlSide side, HlCallTree *tree, GCancellable *cancellable);
 void hl_rival_free (HlRival *self);

@@ -1,3 +1,5 @@
+/* Walks the tree only as far as its nodes are in view and at least a pixel wide. */
+
 #include "present/hl-flame-layout.h"
 
 #include <glib/gi18n.h>
@@ -45,29 +47,35 @@ find_sibling (const HlCallTree *tree, HlId first, HlId end, double position)
 GArray *
 hl_flame_lay_out (HlCallTree *tree, const HlFlameViewport *viewport)
 {
-  GArray *cells = g_array_new (FALSE, FALSE, sizeof (HlFlameCell));
+  GArray *cells;
   g_autoptr (GArray) pending = g_array_new (FALSE, FALSE, sizeof (HlId));
-  double least_total = LEAST_CELL_PX * viewport->span / viewport->width;
-  gboolean is_in_time = hl_call_tree_get_direction (tree) == HL_TREE_TIME_ORDER;
+  double least_total;
+  gboolean is_in_time;
   HlId id = HL_CALL_TREE_ROOT;
 
+  g_return_val_if_fail (tree != NULL && viewport != NULL, NULL);
+
+  least_total = LEAST_CELL_PX * viewport->span / viewport->width;
+  is_in_time = hl_call_tree_get_direction (tree) == HL_TREE_TIME_ORDER;
+  cells = g_array_new (FALSE, FALSE, sizeof (HlFlameCell));
   if (viewport->span > 0 && viewport->width > 0)
     g_array_append_val (pending, id);
   while (pending->len > 0)
     {
       HlCallNode node;
       HlId first, end;
+      guint n_children;
 
       id = g_array_index (pending, HlId, pending->len - 1);
       g_array_set_size (pending, pending->len - 1);
       node = *hl_call_tree_get_node (tree, id);
-      add_cell (cells, viewport, (HlFlameCell){ id, node.depth }, node.start,
+      add_cell (cells, viewport, (HlFlameCell){ .node = id, .depth = node.depth }, node.start,
                 node.start + MAX (node.total, least_total));
       if (node.depth >= viewport->last_depth)
         continue;
 
-      end = hl_call_tree_get_children (tree, id, &first);
-      end += first;
+      n_children = hl_call_tree_get_children (tree, id, &first);
+      end = first + n_children;
       for (id = find_sibling (tree, first, end, viewport->start); id < end; id++)
         {
           const HlCallNode *child = hl_call_tree_get_node (tree, id);
@@ -77,7 +85,8 @@ hl_flame_lay_out (HlCallTree *tree, const HlFlameViewport *viewport)
             break;
           if (child->total < least_total && !is_in_time)
             {
-              add_cell (cells, viewport, (HlFlameCell){ id, child->depth, .is_crowd = TRUE },
+              add_cell (cells, viewport,
+                        (HlFlameCell){ .node = id, .depth = child->depth, .is_crowd = TRUE },
                         child->start, last->start + last->total);
               break;
             }
@@ -122,13 +131,16 @@ hl_flame_get_name (const HlCallTree *tree, HlId node)
 char *
 hl_flame_dup_label (const HlCallTree *tree, HlId node)
 {
-  const HlCallNode *found = hl_call_tree_get_node (tree, node);
-  g_autofree char *name =
-      found->function == HL_NONE
-          ? hl_flame_dup_name (tree, node)
-          : hl_dup_short_name (hl_call_tree_get_graph (tree)->profile, found->function);
+  const HlCallNode *found;
+  g_autofree char *name = NULL;
   g_autofree char *total = NULL;
 
+  g_return_val_if_fail (tree != NULL && node < hl_call_tree_get_n_nodes (tree), NULL);
+
+  found = hl_call_tree_get_node (tree, node);
+  name = found->function == HL_NONE
+             ? hl_flame_dup_name (tree, node)
+             : hl_dup_short_name (hl_call_tree_get_graph (tree)->profile, found->function);
   if (node != HL_CALL_TREE_ROOT)
     return found->is_inlined ? g_strdup_printf (_ ("%s (inlined)"), name) : g_steal_pointer (&name);
   total = hl_present_brief (found->total, hl_call_tree_get_graph (tree)->unit, FALSE);
@@ -149,14 +161,20 @@ append_cost (GString *text, const char *title, gint64 cost, const HlCallTree *tr
 char *
 hl_flame_describe (HlCallTree *tree, HlId node)
 {
-  const HlProfile *profile = hl_call_tree_get_graph (tree)->profile;
-  g_autofree char *name = hl_flame_dup_name (tree, node);
-  GString *text = g_string_new (name);
-  HlCallNode found = *hl_call_tree_get_node (tree, node);
-  g_autofree char *time =
-      hl_present_cost (hl_call_tree_get_time (tree, node), HL_UNIT_NANOSECONDS, FALSE);
+  const HlProfile *profile;
+  g_autofree char *name = NULL;
+  GString *text;
+  HlCallNode found;
+  g_autofree char *time = NULL;
   const HlFunction *function;
 
+  g_return_val_if_fail (tree != NULL && node < hl_call_tree_get_n_nodes (tree), NULL);
+
+  profile = hl_call_tree_get_graph (tree)->profile;
+  name = hl_flame_dup_name (tree, node);
+  text = g_string_new (name);
+  found = *hl_call_tree_get_node (tree, node);
+  time = hl_present_cost (hl_call_tree_get_time (tree, node), HL_UNIT_NANOSECONDS, FALSE);
   append_cost (text, _ ("Total"), found.total, tree, node);
   if (*time)
     g_string_append_printf (g_string_append_c (text, '\n'), _ ("Begins at %s"), time);

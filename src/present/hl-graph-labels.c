@@ -12,15 +12,23 @@
 char *
 hl_neighbourhood_dup_function_label (const HlNeighbourhood *self, guint position)
 {
-  const HlCallGraph *graph = self->graph;
-  HlId function = g_array_index (self->functions, HlId, position);
-  const HlFunctionCost *cost = &graph->costs[function];
-  g_autofree char *name = hl_dup_short_name (graph->profile, function);
-  g_autofree char *total = hl_present_share (cost->total, graph->magnitude, cost->is_estimated);
-  g_autofree char *own =
-      hl_present_share (cost->self, graph->magnitude, graph->profile->is_estimated);
-  GString *label = g_string_new (g_strdelimit (name, "\r\n", ' '));
+  const HlCallGraph *graph;
+  HlId function;
+  const HlFunctionCost *cost;
+  g_autofree char *name = NULL;
+  g_autofree char *total = NULL;
+  g_autofree char *own = NULL;
+  GString *label;
 
+  g_return_val_if_fail (self != NULL && position < self->functions->len, NULL);
+
+  graph = self->graph;
+  function = g_array_index (self->functions, HlId, position);
+  cost = &graph->costs[function];
+  name = hl_dup_short_name (graph->profile, function);
+  total = hl_present_share (cost->total, graph->magnitude, cost->is_estimated);
+  own = hl_present_share (cost->self, graph->magnitude, graph->profile->is_estimated);
+  label = g_string_new (g_strdelimit (name, "\r\n", ' '));
   if (g_utf8_strlen (name, -1) > MAX_NAME_CHARACTERS)
     {
       g_string_truncate (label, g_utf8_offset_to_pointer (name, MAX_NAME_CHARACTERS - 1) - name);
@@ -35,13 +43,16 @@ hl_neighbourhood_dup_function_label (const HlNeighbourhood *self, guint position
 char *
 hl_neighbourhood_dup_link_label (const HlNeighbourhood *self, const HlLink *link)
 {
-  g_autofree char *cost =
-      hl_present_brief (link->call.total, self->graph->unit,
-                        link->call.is_estimated || self->graph->profile->is_estimated);
-  g_autofree char *count =
-      hl_present_brief (link->call.calls, HL_UNIT_COUNT, self->graph->profile->is_estimated);
-  GString *label = g_string_new (cost);
+  g_autofree char *cost = NULL;
+  g_autofree char *count = NULL;
+  GString *label;
 
+  g_return_val_if_fail (self != NULL && link != NULL, NULL);
+
+  cost = hl_present_brief (link->call.total, self->graph->unit,
+                           link->call.is_estimated || self->graph->profile->is_estimated);
+  count = hl_present_brief (link->call.calls, HL_UNIT_COUNT, self->graph->profile->is_estimated);
+  label = g_string_new (cost);
   if (*count)
     g_string_append_printf (label, "%s%s×", label->len ? " · " : "", count);
   if (link->is_in_cycle)
@@ -52,6 +63,8 @@ hl_neighbourhood_dup_link_label (const HlNeighbourhood *self, const HlLink *link
 double
 hl_neighbourhood_get_link_width (const HlNeighbourhood *self, const HlLink *link)
 {
+  g_return_val_if_fail (self != NULL && link != NULL, 1);
+
   if (link->call.total <= 0 || self->graph->magnitude <= 0)
     return 1;
   return 1 + 3 * MIN ((double) link->call.total / self->graph->magnitude, 1);

@@ -12,6 +12,9 @@ typedef struct
   float red, green, blue;
 } HlColor;
 
+/* The colour at `t`, from 0 to 1, of the way from one colour to another. */
+HlColor hl_color_mix (const HlColor *from, const HlColor *to, float t);
+
 /* `function` may be HL_NONE, for cells such as the root. */
 HlColor hl_palette_get_color (const HlCallGraph *graph, HlId function);
 

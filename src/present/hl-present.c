@@ -1,8 +1,9 @@
+/* Scales figures to a unit in which they have about three digits. */
+
 #include "present/hl-present.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
-#include <string.h>
 
 static const char *
 mark (gboolean is_estimated)
@@ -10,32 +11,48 @@ mark (gboolean is_estimated)
   return is_estimated ? "≈" : "";
 }
 
-char *
-hl_present_mean (double cost, HlUnit unit, gboolean is_estimated)
+/* Returns the suffixes of a unit and of its multiples, ended by NULL. */
+static const char *const *
+get_suffixes (HlUnit unit)
 {
   static const char *const times[] = { " ns", " µs", " ms", " s", NULL };
   static const char *const sizes[] = { " B", " KiB", " MiB", " GiB", " TiB", NULL };
   static const char *const counts[] = { "", " k", " M", " G", " T", " P", NULL };
-  const char *const *suffix = unit == HL_UNIT_NANOSECONDS ? times
-                              : unit == HL_UNIT_BYTES     ? sizes
-                                                          : counts;
+
+  if (unit == HL_UNIT_NANOSECONDS)
+    return times;
+  return unit == HL_UNIT_BYTES ? sizes : counts;
+}
+
+/* The decimals that give a figure three digits once it is rounded. */
+static int
+count_decimals (double figure)
+{
+  if (fabs (figure) >= 99.95)
+    return 0;
+  return fabs (figure) >= 9.995 ? 1 : 2;
+}
+
+char *
+hl_present_mean (double cost, HlUnit unit, gboolean is_estimated)
+{
+  const char *const *suffix = get_suffixes (unit);
   gboolean is_whole = cost == round (cost);
-  int decimals;
+  /* A count is written out for as long as it is easy to read. */
+  gboolean is_scaled = unit != HL_UNIT_COUNT || fabs (cost) >= 1e6;
 
   if (isnan (cost))
     return g_strdup ("");
   if (cost == 0 && unit == HL_UNIT_NANOSECONDS)
     return g_strconcat (mark (is_estimated), "0 s", NULL);
 
-  /* A count is written out for as long as it is easy to read. */
-  for (gboolean is_scaled = unit != HL_UNIT_COUNT || fabs (cost) >= 1e6;
-       is_scaled && fabs (cost) >= 999.5 && suffix[1]; suffix++)
+  for (; is_scaled && fabs (cost) >= 999.5 && suffix[1]; suffix++)
     {
       cost /= unit == HL_UNIT_BYTES ? 1024 : 1000;
       is_whole = FALSE;
     }
-  decimals = is_whole || fabs (cost) >= 99.95 ? 0 : fabs (cost) >= 9.995 ? 1 : 2;
-  return g_strdup_printf ("%s%'.*f%s", mark (is_estimated), decimals, cost, *suffix);
+  return g_strdup_printf ("%s%'.*f%s", mark (is_estimated), is_whole ? 0 : count_decimals (cost),
+                          cost, *suffix);
 }
 
 char *
@@ -59,7 +76,9 @@ hl_present_difference (double difference, HlUnit unit)
 {
   g_autofree char *size = hl_present_mean (fabs (difference), unit, FALSE);
 
-  return g_strconcat (difference < 0 ? "−" : difference > 0 ? "+" : "", size, NULL);
+  if (difference < 0)
+    return g_strconcat ("−", size, NULL);
+  return g_strconcat (difference > 0 ? "+" : "", size, NULL);
 }
 
 char *

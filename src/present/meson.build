@@ -10,3 +10,5 @@ core_sources += files(
   'hl-query-words.c',
   'hl-run-words.c',
 )
+
+subdir('findings')

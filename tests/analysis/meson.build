@@ -1,6 +1,8 @@
 quick_tests += files(
   'test-call-graph.c',
+  'test-cancelling.c',
   'test-comparison.c',
+  'test-context.c',
   'test-lines.c',
   'test-query.c',
   'test-shares.c',

@@ -102,8 +102,10 @@ test_functions (const Stacks *stacks)
                        HL_UNKNOWN);
       for (const char *other = NAMES; *other; other++)
         {
-          n_callers += sum (stacks, "*%c%s*", *other, name) > 0;
-          n_callees += sum (stacks, "*%s%c*", name, *other) > 0;
+          if (sum (stacks, "*%c%s*", *other, name) > 0)
+            n_callers++;
+          if (sum (stacks, "*%s%c*", name, *other) > 0)
+            n_callees++;
         }
       g_assert_cmpuint (callers->len, ==, n_callers);
       g_assert_cmpuint (callees->len, ==, n_callees);
@@ -125,7 +127,7 @@ test_trees (const Stacks *stacks)
 
   for (HlTreeDirection direction = HL_TREE_TOP_DOWN; direction <= HL_TREE_INVERTED; direction++)
     {
-      g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, direction);
+      g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, direction, NULL);
 
       for (HlId id = 0; id < hl_call_tree_get_n_nodes (tree); id++)
         {
@@ -160,18 +162,19 @@ test_lines (const Stacks *stacks)
       for (const char *p = stacks->frames[s]; *p; p++)
         {
           HlId function = hl_builder_intern_function (
-              builder, &(HlFunction){ "f", NULL, HL_NONE, file }, *p / 2);
+              builder, &(HlFunction){ .name = "f", .module = HL_NONE, .file = file }, *p / 2);
 
           stack = hl_builder_intern_stack (
               builder, stack,
-              hl_builder_intern_location (builder, &(HlLocation){ function, file, *p }));
+              hl_builder_intern_location (
+                  builder, &(HlLocation){ .function = function, .file = file, .line = *p }));
         }
       hl_builder_add_sample_value (builder, hl_builder_intern_sample (builder, stack), metric,
                                    stacks->weights[s]);
     }
   profile = hl_builder_finish (builder, NULL);
   graph = hl_test_analyse (profile, NULL);
-  lines = hl_lines_new (graph, HL_NONE, file);
+  lines = hl_lines_new (graph, HL_NONE, file, NULL);
 
   for (const char *p = NAMES; *p; p++)
     {
@@ -188,15 +191,15 @@ static void
 test_ranking (const Stacks *stacks)
 {
   g_autoptr (HlCallGraph) graph = load_folded (stacks);
-  g_autoptr (GArray) by_self = hl_rank_functions (graph, HL_RANK_BY_SELF, FALSE, NULL);
-  g_autoptr (GArray) by_total = hl_rank_functions (graph, HL_RANK_BY_TOTAL, TRUE, NULL);
+  g_autoptr (GArray) by_self = hl_rank_functions (graph, HL_RANK_BY_SELF, FALSE, NULL, NULL);
+  g_autoptr (GArray) by_total = hl_rank_functions (graph, HL_RANK_BY_TOTAL, TRUE, NULL, NULL);
   const HlId *self = (const HlId *) by_self->data;
   const HlId *total = (const HlId *) by_total->data;
 
   g_assert_cmpuint (by_self->len, ==, graph->profile->n_functions);
   for (guint n = 1, n_listed; n <= by_self->len; n++)
     {
-      g_autoptr (GArray) first = hl_rank_costliest (graph, n, &n_listed);
+      g_autoptr (GArray) first = hl_rank_costliest (graph, n, &n_listed, NULL);
 
       g_assert_cmpmem (first->data, first->len * sizeof (HlId), self, n * sizeof (HlId));
       g_assert_cmpuint (n_listed, ==, by_self->len);
@@ -241,7 +244,7 @@ test_estimated_trees (const Stacks *stacks)
       rooted.weights[s] *= 1000;
     }
   graph = load_callgrind (&rooted);
-  tree = hl_call_tree_new (graph, HL_TREE_TOP_DOWN);
+  tree = hl_call_tree_new (graph, HL_TREE_TOP_DOWN, NULL);
   for (HlId id = 0; id < hl_call_tree_get_n_nodes (tree); id++)
     {
       gint64 self = hl_call_tree_get_self (tree, id);
@@ -258,10 +261,10 @@ test_matches (const Stacks *stacks)
 {
   g_autoptr (HlCallGraph) exact = load_folded (stacks);
   g_autoptr (HlCallGraph) arcs = load_callgrind (stacks);
-  g_autoptr (HlMatches) one = hl_matches_new (exact, "A");
-  g_autoptr (HlMatches) none = hl_matches_new (exact, ".");
-  g_autoptr (HlMatches) all = hl_matches_new (exact, "");
-  g_autoptr (HlMatches) all_arcs = hl_matches_new (arcs, "");
+  g_autoptr (HlMatches) one = hl_matches_new (exact, "A", NULL);
+  g_autoptr (HlMatches) none = hl_matches_new (exact, ".", NULL);
+  g_autoptr (HlMatches) all = hl_matches_new (exact, "", NULL);
+  g_autoptr (HlMatches) all_arcs = hl_matches_new (arcs, "", NULL);
 
   g_assert_cmpint (one->total, ==, sum (stacks, "*a*"));
   g_assert_cmpuint (none->n_matches, ==, 0);
@@ -298,7 +301,7 @@ test_own_code (void)
       hl_test_load_text ("main;parse;malloc 9\nmain;sort(int) 5\nmain;read_[k] 1\n", NULL);
   g_autoptr (HlCallGraph) after = hl_test_load_text ("sort(int);parse 1\n", NULL);
   HlId parse = hl_test_find_function (before, "parse");
-  g_autofree HlId *matches = hl_match_functions (before->profile, after->profile);
+  g_autofree HlId *matches = hl_match_functions (before->profile, after->profile, NULL);
 
   g_assert_cmpint (before->origins[hl_test_find_function (before, "malloc")], ==,
                    HL_ORIGIN_LIBRARY);
@@ -313,13 +316,13 @@ int
 main (int argc, char **argv)
 {
   static const Property properties[] = {
-    { "/analysis/functions", test_functions },
-    { "/analysis/trees", test_trees },
-    { "/analysis/lines", test_lines },
-    { "/analysis/ranking", test_ranking },
-    { "/analysis/arcs", test_arcs },
-    { "/analysis/matches", test_matches },
-    { "/analysis/estimated-trees", test_estimated_trees },
+    { .path = "/analysis/functions", .check = test_functions },
+    { .path = "/analysis/trees", .check = test_trees },
+    { .path = "/analysis/lines", .check = test_lines },
+    { .path = "/analysis/ranking", .check = test_ranking },
+    { .path = "/analysis/arcs", .check = test_arcs },
+    { .path = "/analysis/matches", .check = test_matches },
+    { .path = "/analysis/estimated-trees", .check = test_estimated_trees },
   };
 
   hl_test_init (&argc, &argv);

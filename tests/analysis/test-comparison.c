@@ -1,9 +1,12 @@
+/* Verdicts on simulated runs and through the command line, and the alignment of two texts. */
+
 #include "support/hl-test.h"
 
 #include <math.h>
 
 #include "analysis/compare/hl-alignment.h"
 #include "analysis/compare/hl-comparison.h"
+#include "present/hl-change-words.h"
 #include "present/hl-flame-changes.h"
 
 #define N_FUNCTIONS 1000
@@ -29,8 +32,8 @@ simulate_run (guint n_functions, double factor)
       char name[16];
       HlId location = hl_builder_intern_named_location (builder, name,
                                                         g_snprintf (name, sizeof name, "f%u", f));
-      double cost =
-          1e7 * pace * (f == 0 ? factor : 1) * (1 + (n_functions > 1) * 3 * NOISE * draw_normal ());
+      double own_noise = n_functions > 1 ? 3 * NOISE : 0;
+      double cost = 1e7 * pace * (f == 0 ? factor : 1) * (1 + own_noise * draw_normal ());
 
       hl_builder_add_sample_value (builder, hl_builder_intern_self_sample (builder, location), 0,
                                    cost);
@@ -64,7 +67,8 @@ test_false_alarms (gconstpointer n_functions)
 
       for (guint i = 0; i < comparison->n_rows; i++)
         has_alarm |= hl_change_has_direction (&comparison->rows[i].change);
-      n_alarms += has_alarm;
+      if (has_alarm)
+        n_alarms++;
     }
   g_test_message ("%u false alarms in %u", n_alarms, n_rounds);
   g_assert_cmpuint (n_alarms * 100, <=, 2 * n_rounds);
@@ -80,8 +84,10 @@ test_power (void)
       g_autoptr (HlComparison) comparison = simulate (1, 1.1, N_REPEATS);
       const HlChange *run = &comparison->run.measured;
 
-      n_found += run->verdict == HL_VERDICT_SLOWER;
-      n_covered += run->low < 0.1 * run->before && 0.1 * run->before < run->high;
+      if (run->verdict == HL_VERDICT_SLOWER)
+        n_found++;
+      if (run->low < 0.1 * run->before && 0.1 * run->before < run->high)
+        n_covered++;
     }
   g_test_message ("found in %u of 1000, and inside the interval in %u", n_found, n_covered);
   g_assert_cmpuint (n_found, >=, 800);
@@ -162,27 +168,28 @@ test_folders (void)
 }
 
 static void
-test_rival (void)
+test_flame_changes (void)
 {
   g_autoptr (HlProfile) before = hl_test_try_load ("main;old 50\nmain;kept 50\n", -1, NULL);
   g_autoptr (HlProfile) after = hl_test_try_load ("main;fresh 10\nmain;kept 50\n", -1, NULL);
-  g_autoptr (HlComparison) comparison =
-      hl_comparison_new (&(GPtrArray){ (gpointer *) &before, 1 },
-                         &(GPtrArray){ (gpointer *) &after, 1 }, NULL, 0.01, NULL, NULL);
+  g_autoptr (HlComparison) comparison = hl_comparison_new (
+      &(GPtrArray){ .pdata = (gpointer *) &before, .len = 1 },
+      &(GPtrArray){ .pdata = (gpointer *) &after, .len = 1 }, NULL, 0.01, NULL, NULL);
   g_autoptr (GString) marks = g_string_new (NULL);
 
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     {
-      g_autoptr (HlCallTree) tree = hl_call_tree_new (comparison->graphs[side], HL_TREE_TOP_DOWN);
-      HlRival *rival = hl_rival_new (comparison, side, tree);
+      g_autoptr (HlCallTree) tree =
+          hl_call_tree_new (comparison->graphs[side], HL_TREE_TOP_DOWN, NULL);
+      HlRival *changes = hl_rival_new (comparison, side, tree, NULL);
 
       for (HlId node = hl_call_tree_get_n_nodes (tree); node-- > 1;)
         {
-          g_autofree char *mark = hl_rival_dup_mark (rival, node);
+          g_autofree char *mark = hl_rival_dup_mark (changes, node);
 
           g_string_append_printf (marks, "%s ", mark ? mark : "=");
         }
-      hl_rival_free (rival);
+      hl_rival_free (changes);
     }
   g_assert_cmpstr (marks->str, ==, "= gone −40 new = −40 ");
 }
@@ -205,7 +212,8 @@ test_alignment (void)
           for (int side = 0; side < 2; side++)
             if (sides & (1 << side))
               texts[side][n[side]++] = line;
-          n_kept += sides == 3;
+          if (sides == 3)
+            n_kept++;
         }
       rows = hl_align_lines (texts[0], texts[1]);
       for (HlAlignedLine *row = (HlAlignedLine *) rows->data;
@@ -214,9 +222,10 @@ test_alignment (void)
           for (int side = 0; side < 2; side++)
             if (row->line[side] >= 0)
               g_assert_cmpint (row->line[side], ==, seen[side]++);
-          if (row->is_same)
-            g_assert_cmpstr (texts[0][row->line[0]], ==, texts[1][row->line[1]]);
-          n_same += row->is_same;
+          if (!row->is_same)
+            continue;
+          g_assert_cmpstr (texts[0][row->line[0]], ==, texts[1][row->line[1]]);
+          n_same++;
         }
       g_assert_true (seen[0] == n[0] && seen[1] == n[1] && n_same >= n_kept);
     }
@@ -235,7 +244,7 @@ main (int argc, char **argv)
   g_test_add_func ("/comparison/counted", test_counted);
   g_test_add_func ("/comparison/common-metric", test_common_metric);
   g_test_add_func ("/comparison/folders", test_folders);
-  g_test_add_func ("/comparison/rival", test_rival);
+  g_test_add_func ("/comparison/flame-changes", test_flame_changes);
   g_test_add_func ("/comparison/alignment", test_alignment);
   return g_test_run ();
 }

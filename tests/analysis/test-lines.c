@@ -16,40 +16,40 @@ typedef struct
 
 /* clang-format off */
 static const SharedLine shared_lines[] = {
-  { "direct",
+  { .name = "direct", .text =
     CALLGRIND "fn=f\n1 90\n2 1\ncfn=lambda\ncalls=1 2\n2 9\n"
               "fn=lambda\n2 9\n",
-    10, FALSE },
-  { "through-a-library",
+    .total = 10, .is_estimated = FALSE },
+  { .name = "through-a-library", .text =
     CALLGRIND "fn=f\n1 56\n2 1\ncfn=sort\ncalls=1 20\n2 43\n"
               "fn=sort\n20 3\ncfn=lambda\ncalls=9 2\n20 40\n"
               "fn=lambda\n2 10\ncfn=key\ncalls=9 30\n2 30\n"
               "fn=key\n30 30\n",
-    44, FALSE },
-  { "nested",
+    .total = 44, .is_estimated = FALSE },
+  { .name = "nested", .text =
     CALLGRIND "fn=f\n1 50\n2 1\ncfn=outer\ncalls=1 2\n2 20\n"
               "fn=outer\n2 5\ncfn=inner\ncalls=4 2\n2 15\n"
               "fn=inner\n2 15\n",
-    21, FALSE },
-  { "called-from-another-line",
+    .total = 21, .is_estimated = FALSE },
+  { .name = "called-from-another-line", .text =
     CALLGRIND "fn=f\n1 50\ncfn=make\ncalls=1 20\n2 4\ncfn=lambda\ncalls=1 2\n3 9\n"
               "fn=make\n20 4\n"
               "fn=lambda\n2 9\n",
-    13, FALSE },
-  { "called-from-both",
+    .total = 13, .is_estimated = FALSE },
+  { .name = "called-from-both", .text =
     CALLGRIND "fn=f\n1 50\ncfn=lambda\ncalls=1 2\n2 3\ncfn=lambda\ncalls=2 2\n3 6\n"
               "fn=lambda\n2 9\n",
-    9, TRUE },
-  { "library-serves-two-lines",
+    .total = 9, .is_estimated = TRUE },
+  { .name = "library-serves-two-lines", .text =
     CALLGRIND "fn=f\n1 50\ncfn=sort\ncalls=1 20\n2 12\ncfn=sort\ncalls=1 20\n3 30\n"
               "fn=sort\n20 32\ncfn=lambda\ncalls=9 2\n20 10\n"
               "fn=lambda\n2 10\n",
-    12, TRUE },
-  { "recursive",
+    .total = 12, .is_estimated = TRUE },
+  { .name = "recursive", .text =
     CALLGRIND "fn=main\n1 70\ncfn=f\ncalls=1 2\n1 30\n"
               "fn=f\n2 10\ncfn=lambda\ncalls=3 2\n2 60\n"
               "fn=lambda\n2 20\ncfn=f\ncalls=2 2\n2 40\n",
-    30, TRUE },
+    .total = 30, .is_estimated = TRUE },
 };
 /* clang-format on */
 
@@ -58,7 +58,7 @@ test_shared_line (gconstpointer data)
 {
   const SharedLine *wanted = data;
   g_autoptr (HlCallGraph) graph = hl_test_load_text (wanted->text, NULL);
-  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, 0);
+  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, 0, NULL);
   const HlLine *line = hl_lines_find (lines, 0, 2);
 
   g_assert_cmpint (line->total, ==, wanted->total);
@@ -101,11 +101,12 @@ test_trees (void)
           for (int frame = f; frame != 0; frame = parent[frame])
             on_stack |= 1 << site[frame];
           for (int line = 1; line <= N_LINES; line++)
-            wanted[line] += on_stack & 1 << line ? own[f] : 0;
+            if (on_stack & (1 << line))
+              wanted[line] += own[f];
         }
 
       graph = hl_test_load_text (text->str, NULL);
-      lines = hl_lines_new (graph, HL_NONE, 0);
+      lines = hl_lines_new (graph, HL_NONE, 0, NULL);
       for (int number = 1; number <= N_LINES; number++)
         {
           const HlLine *line = hl_lines_find (lines, 0, number);
@@ -116,10 +117,11 @@ test_trees (void)
     }
 }
 
+/* Takes the graph. */
 static guint
 count_lines (HlCallGraph *graph)
 {
-  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, 0);
+  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, 0, NULL);
 
   hl_call_graph_unref (graph);
   return lines->n_lines;
@@ -145,7 +147,7 @@ test_only_calls (void)
 {
   g_autoptr (HlCallGraph) graph =
       hl_test_load_text (CONVERTED "fn=a\ncfn=b\ncalls=1 5\n3 1\n", NULL);
-  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, 0);
+  g_autoptr (HlLines) lines = hl_lines_new (graph, HL_NONE, 0, NULL);
 
   g_assert_false (lines->has_self_costs);
   g_assert_cmpuint (lines->n_lines, ==, 1);

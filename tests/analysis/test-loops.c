@@ -76,7 +76,7 @@ test_objdump (gconstpointer compiler)
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     {
       HlId function = hl_test_find_function (graph, names[i]);
-      g_autoptr (HlListing) listing = hl_listing_new (graph, function, NULL);
+      g_autoptr (HlListing) listing = hl_listing_new (graph, function, NULL, NULL);
       g_autoptr (HlLoops) loops = hl_loops_new (listing);
       gint64 self = 0, in_loops = 0;
 
@@ -139,11 +139,9 @@ test_clang (void)
   g_assert_true (has_remark (scale, 0, "vectorization width: 4"));
   g_assert_cmpuint (sum->loops->loops[unrolled].vector_bits, ==, 0);
   g_assert_true (has_remark (sum, unrolled, "reorder floating-point"));
-  if (!sum->predictions)
-    {
-      g_test_skip ("llvm-mca is not installed");
-      return;
-    }
+  if (!hl_test_needs_program ("llvm-mca"))
+    return;
+  g_assert_nonnull (sum->predictions);
   /* Each of four additions waits for the last. */
   g_assert_cmpfloat (prediction->cycles, >=, 8);
   g_assert_nonnull (strstr (prediction->limit, "chain"));
@@ -180,7 +178,7 @@ test_other_build (void)
   g_assert_nonnull (strstr (after, "not the build that was profiled"));
 }
 
-/* The command builds with $FLAGS. */
+/* Remarks that an earlier build left behind are not shown. The command `build` uses $FLAGS. */
 static void
 test_left_over_record (gconstpointer build)
 {
@@ -217,7 +215,8 @@ test_aarch64 (void)
   g_assert_cmpuint (smooth->loops->loops[1].depth, ==, 1);
 }
 
-/* Capstone 4 does not know these, but what follows them must still be read from its start. */
+/* Capstone 4 does not know AVX-512's newer instructions, but what follows them must still be read
+ * from its start. */
 static void
 test_new_instructions (void)
 {

@@ -11,6 +11,7 @@
 #include "analysis/query/hl-formula.h"
 #include "model/hl-merge.h"
 #include "present/hl-flame-layout.h"
+#include "run/project/hl-user-settings.h"
 
 #define N_SAMPLES 200
 #define CLOCK_START 5000
@@ -23,8 +24,9 @@ make_random_profile (void)
 
   hl_builder_intern_metric (builder, "time", NULL, HL_UNIT_NANOSECONDS);
   for (guint t = 0; t < 3; t++)
-    hl_builder_intern_thread (builder,
-                              &(HlThread){ t ? "worker" : "boss", 10 + t / 2 * 2, 10 + t });
+    hl_builder_intern_thread (
+        builder,
+        &(HlThread){ .name = t > 0 ? "worker" : "boss", .pid = t < 2 ? 10 : 12, .tid = 10 + t });
   for (guint i = N_SAMPLES; i-- > 0;)
     {
       HlId stack = HL_NONE, sample;
@@ -37,10 +39,12 @@ make_random_profile (void)
       hl_builder_set_sample_length (builder, sample, 10);
       hl_builder_add_sample_value (builder, sample, 0, 10);
     }
-  hl_builder_add_wait (builder, &(HlWait){ 2, CLOCK_START - 50, CLOCK_START + 700 });
+  hl_builder_add_wait (
+      builder, &(HlWait){ .thread = 2, .start_ns = CLOCK_START - 50, .end_ns = CLOCK_START + 700 });
   return hl_builder_finish (builder, NULL);
 }
 
+/* Returns -1 if the query is refused. */
 static gint64
 total_for (HlProfile *profile, HlQuery query)
 {
@@ -63,7 +67,8 @@ test_filters (void)
     {
       int from = g_test_rand_int_range (0, 1999), to = g_test_rand_int_range (from + 1, 2001);
 
-      g_assert_cmpint (total_for (profile, (HlQuery){ NULL, from, to }), ==, to - from);
+      g_assert_cmpint (total_for (profile, (HlQuery){ .from_ns = from, .to_ns = to }), ==,
+                       to - from);
     }
   g_assert_cmpint (total_for (profile, THREADS ("10")), ==, 1000);
   g_assert_cmpint (total_for (profile, THREADS ("worker")), ==, 1000);
@@ -78,7 +83,7 @@ test_timeline (void)
 {
   g_autoptr (HlProfile) profile = make_random_profile ();
   g_autoptr (HlCallGraph) graph = hl_call_graph_new (profile, &THREADS ("12"), NULL, NULL);
-  g_autoptr (HlTimeline) timeline = hl_timeline_new (graph);
+  g_autoptr (HlTimeline) timeline = hl_timeline_new (graph, NULL);
   const HlTrack *last = &timeline->tracks[3];
 
   g_assert_cmpint (timeline->span_ns, ==, 2000);
@@ -101,7 +106,7 @@ test_time_order (void)
 {
   g_autoptr (HlProfile) profile = make_random_profile ();
   g_autoptr (HlCallGraph) graph = hl_test_analyse (profile, NULL);
-  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, HL_TREE_TIME_ORDER);
+  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, HL_TREE_TIME_ORDER, NULL);
   g_autofree char *first_name = NULL;
   gint64 selves[3] = { 0 };
 
@@ -131,18 +136,18 @@ test_counters (void)
   g_autoptr (HlCallGraph) graph = hl_test_load_text (
       "events: Ir Dr Dw D1mr D1mw\nfl=a.c\nfn=f\n1 100 30 10 3 1\n2 50 10 0 6 0\nfn=g\n5 7\n",
       NULL);
-  g_autoptr (HlFormula) own = hl_formula_parse (graph->profile, " Reads = Dr/ Ir", NULL);
-  g_autoptr (GPtrArray) before = hl_count_functions (graph);
+  g_autoptr (HlFormula) own = hl_formula_parse (graph->profile, " Reads = Dr/ Ir", NULL, NULL);
+  g_autoptr (GPtrArray) before = hl_count_functions (graph, NULL);
   g_autofree char *report = NULL;
   const HlCounter *misses = before->pdata[0];
 
   g_assert_cmpint (before->len, ==, 1);
   g_assert_cmpfloat (misses->values[hl_test_find_function (graph, "f")], ==, 20);
   g_assert_true (isnan (misses->values[hl_test_find_function (graph, "g")]));
-  g_assert_null (hl_formula_parse (graph->profile, "Dr + Dw / Ir", NULL));
-  g_assert_null (hl_formula_parse (graph->profile, "Dr / Irr", NULL));
+  g_assert_null (hl_formula_parse (graph->profile, "Dr + Dw / Ir", NULL, NULL));
+  g_assert_null (hl_formula_parse (graph->profile, "Dr / Irr", NULL, NULL));
 
-  g_assert_true (hl_formula_save (own, NULL));
+  g_assert_true (hl_user_settings_save_ratio (own, NULL));
   g_free (hl_test_write_file ("p", "events: Ir Dr\nfl=a.c\nfn=f\n1 100 30\n2 50 0\n"));
   report = hl_test_run (
       "$HOTLINE_CLI report --format csv p | cut -d, -f10;"
@@ -169,7 +174,8 @@ test_merge_metrics (void)
 {
   g_autoptr (HlProfile) a = hl_test_try_load ("events: Ir Bc Dw\nfn=f\n1 7 5 3\n", -1, NULL);
   g_autoptr (HlProfile) b = hl_test_try_load ("events: Dw Bi Ir\nfn=f\n1 30 2 70\n", -1, NULL);
-  g_autoptr (HlProfile) both = hl_merge_profiles ((HlPart[]){ { "a", a }, { "b", b } }, 2, NULL);
+  g_autoptr (HlProfile) both = hl_merge_profiles (
+      (HlPart[]){ { .name = "a", .profile = a }, { .name = "b", .profile = b } }, 2, NULL);
 
   g_assert_cmpuint (both->n_metrics, ==, 2);
   g_assert_cmpint (total_for (both, (HlQuery){ 0 }), ==, 77);
@@ -210,7 +216,8 @@ test_merge_threads (void)
 {
   g_autoptr (HlProfile) a = make_random_profile ();
   g_autoptr (HlProfile) b = make_random_profile ();
-  g_autoptr (HlProfile) both = hl_merge_profiles ((HlPart[]){ { "a", a }, { "b", b } }, 2, NULL);
+  g_autoptr (HlProfile) both = hl_merge_profiles (
+      (HlPart[]){ { .name = "a", .profile = a }, { .name = "b", .profile = b } }, 2, NULL);
 
   g_assert_cmpint (both->n_threads, ==, 6);
   g_assert_cmpint (total_for (both, (HlQuery){ .to_ns = 100 }), ==, 200);
@@ -247,7 +254,7 @@ test_counterparts (void)
       hl_test_load_text ("events: Ir\nfl=/new/b.c\nfn=init\n7 4\nfl=/new/a.c\nfn=init\n1 "
                          "1\nfl=/new/c.c\nfn=crunch\n1 2\n",
                          NULL);
-  g_autofree HlId *matches = hl_match_functions (old->profile, new->profile);
+  g_autofree HlId *matches = hl_match_functions (old->profile, new->profile, NULL);
 
   for (HlId f = 0; f < old->profile->n_functions; f++)
     if (g_str_equal (old->profile->functions[f].name, "gone"))

@@ -13,7 +13,7 @@ static void
 test_stacks (void)
 {
   g_autoptr (HlCallGraph) graph = hl_test_load_text (DIFFERENCE, NULL);
-  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, HL_TREE_TOP_DOWN);
+  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, HL_TREE_TOP_DOWN, NULL);
   g_autofree char *root = hl_flame_describe (tree, HL_CALL_TREE_ROOT);
   g_autofree char *tiny = hl_present_share (-1, 100000, FALSE);
 
@@ -51,11 +51,11 @@ test_ranking (void)
   g_autoptr (HlCallGraph) graph =
       hl_test_load_text ("main;grew 50\nmain;shrank -900\nmain;crept 2\n", NULL);
   HlId shrank = hl_test_find_function (graph, "shrank");
-  g_autoptr (GArray) by_total = hl_rank_functions (graph, HL_RANK_BY_TOTAL, FALSE, NULL);
+  g_autoptr (GArray) by_total = hl_rank_functions (graph, HL_RANK_BY_TOTAL, FALSE, NULL, NULL);
   g_autoptr (GArray) callees =
       hl_call_graph_list_callees (graph, hl_test_find_function (graph, "main"));
   guint n_listed;
-  g_autoptr (GArray) first = hl_rank_costliest (graph, 1, &n_listed);
+  g_autoptr (GArray) first = hl_rank_costliest (graph, 1, &n_listed, NULL);
 
   g_assert_cmpuint (g_array_index (first, HlId, 0), ==, shrank);
   g_assert_cmpuint (g_array_index (by_total, HlId, 0), ==, shrank);

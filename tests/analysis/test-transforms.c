@@ -1,3 +1,5 @@
+/* Each transform, on stacks and on arcs; and the classes and origins that are read from names. */
+
 #include "support/hl-test.h"
 
 #include "analysis/graph/hl-lines.h"
@@ -18,11 +20,12 @@ reshape (const char *text, const char *transform)
   return graph;
 }
 
+/* `wanted` lists the functions by name, each with its self cost and its total. */
 static void
 assert_table (const char *text, const char *transform, const char *wanted)
 {
   g_autoptr (HlCallGraph) graph = reshape (text, transform);
-  g_autoptr (GArray) ranking = hl_rank_functions (graph, HL_RANK_BY_NAME, TRUE, NULL);
+  g_autoptr (GArray) ranking = hl_rank_functions (graph, HL_RANK_BY_NAME, TRUE, NULL, NULL);
   g_autoptr (GString) table = g_string_new (NULL);
 
   for (const HlId *f = (HlId *) ranking->data; f < (HlId *) ranking->data + ranking->len; f++)
@@ -49,6 +52,7 @@ test_stacks (void)
 static void
 test_classes (void)
 {
+  /* A name, and its class if it has one. */
   static const char *const cases[][2] = {
     { "geo::Grid<double>::at(int, std::string const&) const", "geo::Grid" },
     { "void geo::Grid::fill<int>(int) [clone .isra.0]", "geo::Grid" },
@@ -166,7 +170,8 @@ static void
 test_arcs (void)
 {
   g_autoptr (HlCallGraph) graph = reshape (arcs, "mine");
-  g_autoptr (HlLines) lines = hl_lines_new (graph, hl_test_find_function (graph, "main"), HL_NONE);
+  g_autoptr (HlLines) lines =
+      hl_lines_new (graph, hl_test_find_function (graph, "main"), HL_NONE, NULL);
 
   assert_table (arcs, "mine", "cmp 500/500 main 510/1010");
   assert_table (arcs, "focus:qsort", "cmp 400/500 malloc 100/100 qsort 200/700");
@@ -186,7 +191,8 @@ test_conservation (void)
 
   for (guint round = 0; round < 200; round++)
     {
-      g_autoptr (GString) text = g_string_new (round % 2 ? "events: Ir\n" : "");
+      gboolean has_arcs = round % 2 == 1;
+      g_autoptr (GString) text = g_string_new (has_arcs ? "events: Ir\n" : "");
       g_autoptr (HlCallGraph) plain = NULL;
       g_autoptr (HlCallGraph) focused = NULL;
       g_autoptr (HlCallGraph) dropped = NULL;
@@ -197,7 +203,7 @@ test_conservation (void)
                      *b = names[g_test_rand_int_range (0, 6)];
           int cost = g_test_rand_int_range (1, 1000);
 
-          if (round % 2)
+          if (has_arcs)
             g_string_append_printf (text, "fn=%s\ncfn=%s\ncalls=1 1\n1 %d\nfn=%s\n1 %d\n", a, b,
                                     cost, b, cost);
           else
@@ -212,7 +218,8 @@ test_conservation (void)
         }
       focused = reshape (text->str, "focus:f");
       dropped = reshape (text->str, "drop:f");
-      g_assert_cmpint (ABS (focused->total + dropped->total - plain->total), <=, round % 2 ? 6 : 0);
+      /* Among arcs, each function's share is rounded. */
+      g_assert_cmpint (ABS (focused->total + dropped->total - plain->total), <=, has_arcs ? 6 : 0);
     }
 }
 

@@ -1,7 +1,11 @@
+/* How figures, names and the cells of tables are written. */
+
 #include "support/hl-test.h"
 
 #include <math.h>
 
+#include "analysis/query/hl-names.h"
+#include "present/hl-cells.h"
 #include "present/hl-present.h"
 
 static void
@@ -20,15 +24,15 @@ test_figures (void)
     HlUnit unit;
     const char *text;
   } costs[] = {
-    { HL_UNKNOWN, HL_UNIT_COUNT, "" },
-    { G_MAXINT64, HL_UNIT_COUNT, "9223372036854775807" },
-    { 0, HL_UNIT_NANOSECONDS, "0 s" },
-    { 999, HL_UNIT_NANOSECONDS, "999 ns" },
-    { 999600, HL_UNIT_NANOSECONDS, "1.00 ms" },
-    { 1240000000, HL_UNIT_NANOSECONDS, "1.24 s" },
-    { -12500, HL_UNIT_NANOSECONDS, "-12.5 µs" },
-    { 7200000000000, HL_UNIT_NANOSECONDS, "7200 s" },
-    { 38 << 20, HL_UNIT_BYTES, "38.0 MiB" },
+    { .cost = HL_UNKNOWN, .unit = HL_UNIT_COUNT, .text = "" },
+    { .cost = G_MAXINT64, .unit = HL_UNIT_COUNT, .text = "9223372036854775807" },
+    { .cost = 0, .unit = HL_UNIT_NANOSECONDS, .text = "0 s" },
+    { .cost = 999, .unit = HL_UNIT_NANOSECONDS, .text = "999 ns" },
+    { .cost = 999600, .unit = HL_UNIT_NANOSECONDS, .text = "1.00 ms" },
+    { .cost = 1240000000, .unit = HL_UNIT_NANOSECONDS, .text = "1.24 s" },
+    { .cost = -12500, .unit = HL_UNIT_NANOSECONDS, .text = "-12.5 µs" },
+    { .cost = 7200000000000, .unit = HL_UNIT_NANOSECONDS, .text = "7200 s" },
+    { .cost = 38 << 20, .unit = HL_UNIT_BYTES, .text = "38.0 MiB" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (costs); i++)

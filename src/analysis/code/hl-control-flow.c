@@ -1,14 +1,17 @@
-/* Loops are found as by Havlak: an edge back to an ancestor in a depth-first walk closes one. That
- * needs no dominators, and also finds loops with several ways in. */
+/* Splits a listing into blocks, joins those by edges, and finds loops as Havlak does: an edge back
+ * to an ancestor in a depth-first walk closes one. That needs no dominators, and also finds loops
+ * with several ways in. */
 
 #include "analysis/code/hl-control-flow.h"
 
 #include "analysis/graph/hl-call-graph-private.h"
 
+/* Each jump through a table gets an edge to many blocks, so their number can grow as a square. */
 #define MAX_TABLE_EDGES 100000
 #define MAX_COUNTING_ROUNDS 64
 
-/* What follows such a call is unrelated code, and an edge to it would make up loops. */
+/* Whether a row calls a function that never returns. What follows such a call is unrelated code,
+ * and an edge to it would make up loops. */
 static gboolean
 never_returns (const HlListingRow *row)
 {
@@ -44,6 +47,23 @@ falls_through (const HlListing *listing, HlId index)
          && index + 1 < listing->n_rows && row[1].piece == row->piece;
 }
 
+static HlBlock
+start_block (const HlListingRow *row, HlId index)
+{
+  return (HlBlock){
+    .first_row = index,
+    .end_row = index,
+    .first_out = HL_NONE,
+    .first_in = HL_NONE,
+    /* The cold part of a function is reached only from the rest of it. */
+    .is_entry =
+        row->instruction->address == row->piece->start && !strstr (row->piece->symbol, ".cold"),
+    .outer = HL_NONE,
+    .order = HL_NONE,
+    .executions = row->executions,
+  };
+}
+
 static void
 find_blocks (HlControlFlow *self, const HlListing *listing)
 {
@@ -70,13 +90,11 @@ find_blocks (HlControlFlow *self, const HlListing *listing)
       HlBlock *block;
 
       if (i == 0 || is_first[i])
-        g_array_append_vals (blocks,
-                             &(HlBlock){ i, i, HL_NONE, HL_NONE,
-                                         row->instruction->address == row->piece->start
-                                             && !strstr (row->piece->symbol, ".cold"),
-                                         .outer = HL_NONE, .order = HL_NONE,
-                                         .executions = row->executions },
-                             1);
+        {
+          HlBlock started = start_block (row, i);
+
+          g_array_append_val (blocks, started);
+        }
       block = &g_array_index (blocks, HlBlock, blocks->len - 1);
       block->end_row = i + 1;
       /* A repeated string instruction, or a call through the PLT, counts more than once. */
@@ -90,13 +108,20 @@ find_blocks (HlControlFlow *self, const HlListing *listing)
 static void
 add_edge (HlControlFlow *self, GArray *edges, HlId from, HlId to)
 {
-  HlFlowEdge edge = { from, to, self->blocks[from].first_out, self->blocks[to].first_in,
-                      HL_UNKNOWN };
+  HlFlowEdge edge = {
+    .from = from,
+    .to = to,
+    .next_out = self->blocks[from].first_out,
+    .next_in = self->blocks[to].first_in,
+    .executions = HL_UNKNOWN,
+  };
 
-  self->blocks[from].first_out = self->blocks[to].first_in = edges->len;
+  self->blocks[from].first_out = edges->len;
+  self->blocks[to].first_in = edges->len;
   g_array_append_val (edges, edge);
 }
 
+/* Whether a block is only padding, which nothing reaches. */
 static gboolean
 is_dead_padding (const HlControlFlow *self, const HlListing *listing, HlId b)
 {
@@ -110,22 +135,22 @@ is_dead_padding (const HlControlFlow *self, const HlListing *listing, HlId b)
 static void
 add_table_edges (HlControlFlow *self, const HlListing *listing, GArray *edges)
 {
-  g_autoptr (GArray) orphans = g_array_new (FALSE, FALSE, sizeof (HlId));
+  g_autoptr (GArray) unreached = g_array_new (FALSE, FALSE, sizeof (HlId));
 
   for (HlId b = 0; b < self->n_blocks; b++)
     if (self->blocks[b].first_in == HL_NONE && !self->blocks[b].is_entry
         && !is_dead_padding (self, listing, b))
-      g_array_append_val (orphans, b);
+      g_array_append_val (unreached, b);
   for (HlId b = 0; b < self->n_blocks && edges->len < MAX_TABLE_EDGES; b++)
     {
       const HlListingRow *last = &listing->rows[self->blocks[b].end_row - 1];
 
       if (last->instruction->flow != HL_FLOW_JUMP || last->instruction->target != 0)
         continue;
-      for (guint i = 0; i < orphans->len; i++)
-        if (listing->rows[self->blocks[g_array_index (orphans, HlId, i)].first_row].piece
+      for (guint i = 0; i < unreached->len; i++)
+        if (listing->rows[self->blocks[g_array_index (unreached, HlId, i)].first_row].piece
             == last->piece)
-          add_edge (self, edges, b, g_array_index (orphans, HlId, i));
+          add_edge (self, edges, b, g_array_index (unreached, HlId, i));
     }
 }
 
@@ -169,7 +194,8 @@ walk (HlControlFlow *self, HlId root, GArray *order)
         {
           self->blocks[next].order = order->len;
           g_array_append_val (order, next);
-          g_array_append_vals (path, &(Step){ next, self->blocks[next].first_out }, 1);
+          g_array_append_vals (path, &(Step){ .block = next, .edge = self->blocks[next].first_out },
+                               1);
         }
       step = &g_array_index (path, Step, path->len - 1);
       next = step->edge == HL_NONE ? HL_NONE : self->edges[step->edge].to;
@@ -183,7 +209,8 @@ walk (HlControlFlow *self, HlId root, GArray *order)
     }
 }
 
-/* Inner loops have been gathered already, and are taken in whole. */
+/* Marks the blocks that lead back to `header` as its loop. Inner loops must have been gathered
+ * already, and are taken in whole. */
 static void
 gather_loop (HlControlFlow *self, HlId header, GArray *pending)
 {
@@ -268,8 +295,11 @@ count_edges (HlControlFlow *self)
 HlControlFlow *
 hl_control_flow_new (const HlListing *listing)
 {
-  HlControlFlow *self = g_new0 (HlControlFlow, 1);
+  HlControlFlow *self;
 
+  g_return_val_if_fail (listing != NULL, NULL);
+
+  self = g_new0 (HlControlFlow, 1);
   find_blocks (self, listing);
   find_edges (self, listing);
   find_loops (self);
@@ -297,9 +327,12 @@ hl_control_flow_is_in_loop (const HlControlFlow *self, HlId block, HlId header)
 gboolean
 hl_control_flow_leads_to (const HlControlFlow *self, HlId from, HlId to)
 {
-  g_autofree guint8 *is_seen = g_new0 (guint8, self->n_blocks);
+  g_autofree guint8 *is_seen = NULL;
   g_autoptr (GArray) queue = g_array_new (FALSE, FALSE, sizeof (HlId));
 
+  g_return_val_if_fail (self != NULL && from < self->n_blocks && to < self->n_blocks, FALSE);
+
+  is_seen = g_new0 (guint8, self->n_blocks);
   for (HlId outer = self->blocks[from].outer; outer != HL_NONE; outer = self->blocks[outer].outer)
     is_seen[outer] = TRUE;
   g_array_append_val (queue, from);
@@ -318,6 +351,8 @@ gint64
 hl_control_flow_count_entries (const HlControlFlow *self, HlId header)
 {
   gint64 entries = 0;
+
+  g_return_val_if_fail (self != NULL && header < self->n_blocks, HL_UNKNOWN);
 
   if (self->blocks[header].is_entry)
     return HL_UNKNOWN;

@@ -15,15 +15,17 @@ typedef struct
   gboolean is_exit;         /* it may leave the listing */
   gboolean is_header;       /* the block by which a loop is entered, which stands for that loop */
   HlId outer;               /* the header of the nearest loop around it, other than its own */
-  HlId order, order_end; /* of it and its descendants, depth first; HL_NONE if it is not reached */
-  gint64 executions;     /* or HL_UNKNOWN */
+  /* Its position in a depth-first walk, or HL_NONE if it is not reached; and the end of its
+   * descendants there. */
+  HlId order, order_end;
+  gint64 executions; /* or HL_UNKNOWN */
 } HlBlock;
 
 typedef struct
 {
   HlId from, to;
-  HlId next_out, next_in;
-  gint64 executions; /* or HL_UNKNOWN */
+  HlId next_out, next_in; /* the next edge out of `from`, and into `to`; or HL_NONE */
+  gint64 executions;      /* or HL_UNKNOWN */
 } HlFlowEdge;
 
 typedef struct

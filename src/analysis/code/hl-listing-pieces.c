@@ -28,7 +28,6 @@ list_places (const HlCallGraph *graph, HlId function)
 {
   const HlCallGraphPrivate *sums = hl_call_graph_get_private (graph);
   const HlProfile *profile = graph->profile;
-  const gint64 *costs = sums->stack_total ? sums->stack_total : sums->stack_self;
   GArray *places = g_array_new (FALSE, FALSE, sizeof (Place));
 
   for (HlId s = 0; s < profile->n_stacks; s++)
@@ -36,14 +35,16 @@ list_places (const HlCallGraph *graph, HlId function)
       const HlLocation *at = &profile->locations[profile->stack_location[s]];
 
       if (at->function == function && at->address != 0)
-        g_array_append_vals (places, &(Place){ at->address, costs[s] }, 1);
+        g_array_append_vals (
+            places,
+            &(Place){ .address = at->address, .cost = hl_call_graph_get_stack_total (sums, s) }, 1);
     }
   for (HlId i = 0; i < profile->n_arcs; i++)
     {
       const HlLocation *at = &profile->locations[profile->arcs[i].site];
 
       if (at->function == function && at->address != 0)
-        g_array_append_vals (places, &(Place){ at->address }, 1);
+        g_array_append_vals (places, &(Place){ .address = at->address }, 1);
     }
   g_array_sort (places, compare_places);
   return places;
@@ -71,7 +72,8 @@ overlaps (const GPtrArray *pieces, guint64 first, guint64 last)
   return FALSE;
 }
 
-/* Reads the stored run if `binary` is NULL. */
+/* Reads the code around the costliest places, from the binary or, if that is NULL, the stored run.
+ */
 static gboolean
 read_pieces (HlListing *self, HlBinary *binary, const GArray *places, GError **error)
 {
@@ -140,6 +142,7 @@ hl_listing_find_pieces (HlListing *self, GError **error)
     }
   self->module = &profile->modules[module];
   binary = hl_binary_open_module (self->module);
+  /* Without a build id, the binary may be another, so the stored run's copy comes first. */
   if ((!binary || !self->module->build_id) && !read_pieces (self, NULL, places, error))
     return FALSE;
   self->is_stored = self->pieces->len > 0;
@@ -163,11 +166,20 @@ has_other_line (const HlListingRow *row, guint32 line)
   return line != 0 && row->n_frames > 0;
 }
 
+/* Whether no instruction starts at an address, which lies in `row` or, for HL_NONE, in no row. Code
+ * outside the rows proves nothing if some pieces may have been left out. */
+static gboolean
+misses_instruction (const HlListing *self, HlId row, guint64 address)
+{
+  if (row == HL_NONE)
+    return !self->is_stored && self->pieces->len < MAX_PIECES;
+  return self->rows[row].instruction->address != address;
+}
+
 gboolean
 hl_listing_check_build (HlListing *self, GError **error)
 {
   const HlProfile *profile = self->graph->profile;
-
   guint n_places = 0, n_other_lines = 0;
   gboolean is_astray = FALSE;
 
@@ -178,14 +190,14 @@ hl_listing_check_build (HlListing *self, GError **error)
     {
       HlId row = at->function == self->function ? hl_listing_find (self, at->address) : HL_NONE;
 
-      /* Callgrind gives the exact start of every instruction that ran. */
+      /* A profile of arcs gives the exact start of every instruction that ran. */
       if (at->function == self->function && at->address != 0 && profile->shape == HL_SHAPE_ARCS)
-        is_astray |= row == HL_NONE ? !self->is_stored && self->pieces->len < MAX_PIECES
-                                    : self->rows[row].instruction->address != at->address;
+        is_astray |= misses_instruction (self, row, at->address);
       if (row == HL_NONE)
         continue;
       n_places++;
-      n_other_lines += has_other_line (&self->rows[row], at->line);
+      if (has_other_line (&self->rows[row], at->line))
+        n_other_lines++;
     }
   /* Tools differ over a few lines even of one build. */
   if (is_astray || n_other_lines > n_places / 4)

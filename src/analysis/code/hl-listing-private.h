@@ -1,4 +1,4 @@
-/* Between the parts of a listing. */
+/* How a listing gets its machine code, from hl-listing-pieces.c. */
 
 #pragma once
 
@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 
 /* Fills in the module and the pieces. */
 gboolean hl_listing_find_pieces (HlListing *self, GError **error);
-/* Once there are rows: fails if the profile shows that they are of another build. */
+/* Fails if the profile shows that the rows, which must be there already, are of another build. */
 gboolean hl_listing_check_build (HlListing *self, GError **error);
 
 G_END_DECLS

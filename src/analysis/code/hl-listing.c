@@ -1,6 +1,11 @@
+/* Makes a row of each instruction of a function's code, and gives the rows the costs of the
+ * profile's locations by their addresses. */
+
 #include "analysis/code/hl-listing-private.h"
 
 #include "analysis/graph/hl-call-graph-private.h"
+#include "base/hl-cancel.h"
+#include "model/hl-metric.h"
 #include "symbols/hl-demangle.h"
 
 /* A stack, or an arc, that passes through a row. */
@@ -14,6 +19,8 @@ typedef struct
 gboolean
 hl_listing_is_possible (const HlProfile *profile)
 {
+  g_return_val_if_fail (profile != NULL, FALSE);
+
   for (const HlLocation *at = profile->locations; at < profile->locations + profile->n_locations;
        at++)
     if (at->address != 0 && profile->functions[at->function].module != HL_NONE)
@@ -54,8 +61,11 @@ is_same_file (const char *a, const char *b)
 HlId
 hl_listing_find_file (const HlListing *self, const char *path)
 {
-  const HlProfile *profile = self->graph->profile;
+  const HlProfile *profile;
 
+  g_return_val_if_fail (self != NULL, HL_NONE);
+
+  profile = self->graph->profile;
   for (HlId file = 0; path && file < profile->n_files; file++)
     if (is_same_file (profile->files[file], path))
       return file;
@@ -65,8 +75,11 @@ hl_listing_find_file (const HlListing *self, const char *path)
 gboolean
 hl_listing_row_has_line (const HlListing *self, HlId index, HlId file, guint32 line)
 {
-  const HlListingRow *row = &self->rows[index];
+  const HlListingRow *row;
 
+  g_return_val_if_fail (self != NULL && index < self->n_rows, FALSE);
+
+  row = &self->rows[index];
   if (file == HL_NONE || line == 0)
     return FALSE;
   for (const HlFrame *frame = row->frames; frame < row->frames + row->n_frames; frame++)
@@ -76,6 +89,7 @@ hl_listing_row_has_line (const HlListing *self, HlId index, HlId file, guint32 l
   return row->file == file && row->line == line;
 }
 
+/* The frame of a row that is of the listed function, which may have been inlined into another. */
 static const HlFrame *
 find_own_frame (const HlListing *self, const HlListingRow *row)
 {
@@ -104,16 +118,17 @@ add_rows (HlListing *self)
         {
           const HlInstruction *instruction = &g_array_index (piece->instructions, HlInstruction, i);
           const HlInstructionNote *note = &g_array_index (piece->notes, HlInstructionNote, i);
-          HlListingRow row = { instruction,
-                               piece,
-                               note->target_name,
-                               note->n_frames
-                                   ? &g_array_index (piece->frames, HlFrame, note->first_frame)
-                                   : NULL,
-                               note->n_frames,
-                               HL_NONE,
-                               HL_NONE,
-                               .executions = HL_UNKNOWN };
+          HlListingRow row = {
+            .instruction = instruction,
+            .piece = piece,
+            .target_name = note->target_name,
+            .frames =
+                note->n_frames ? &g_array_index (piece->frames, HlFrame, note->first_frame) : NULL,
+            .n_frames = note->n_frames,
+            .target = HL_NONE,
+            .file = HL_NONE,
+            .executions = HL_UNKNOWN,
+          };
           const HlFrame *frame = find_own_frame (self, &row);
 
           if (instruction->target != 0 && instruction->flow != HL_FLOW_CALL)
@@ -135,20 +150,20 @@ add_rows (HlListing *self)
 
 /* Returns the row of each location, or HL_NONE. */
 static HlId *
-place_locations (HlListing *self)
+place_locations (HlListing *self, GCancellable *cancellable)
 {
   const HlProfile *profile = self->graph->profile;
   HlId module = profile->functions[self->function].module;
   HlId *rows = g_new0 (HlId, profile->n_locations);
 
-  for (HlId i = 0; i < profile->n_locations; i++)
+  for (HlId i = 0; i < profile->n_locations && !hl_is_cancelled_at (cancellable, i); i++)
     {
       const HlLocation *at = &profile->locations[i];
 
       rows[i] = at->address != 0 && profile->functions[at->function].module == module
                     ? hl_listing_find (self, at->address)
                     : HL_NONE;
-      /* Early stored runs keep no lines with their code. */
+      /* Some stored runs keep no lines with their code. */
       if (rows[i] != HL_NONE && at->function == self->function && self->rows[rows[i]].line == 0)
         {
           self->rows[rows[i]].file = at->file;
@@ -159,16 +174,19 @@ place_locations (HlListing *self)
 }
 
 static void
-add_stacks (HlListing *self, const HlId *location_row)
+add_stacks (HlListing *self, const HlId *location_row, GCancellable *cancellable)
 {
   const HlCallGraphPrivate *graph = hl_call_graph_get_private (self->graph);
   const HlProfile *profile = self->graph->profile;
   g_autofree HlId *covered_ends = g_new0 (HlId, self->n_rows);
 
-  for (HlId s = 0; s < profile->n_stacks; s++)
+  for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (cancellable, s); s++)
     {
-      Visit visit = { location_row[profile->stack_location[s]], s,
-                      (graph->stack_total ? graph->stack_total : graph->stack_self)[s] };
+      Visit visit = {
+        .row = location_row[profile->stack_location[s]],
+        .stack = s,
+        .total = hl_call_graph_get_stack_total (graph, s),
+      };
 
       if (visit.row == HL_NONE)
         continue;
@@ -180,16 +198,17 @@ add_stacks (HlListing *self, const HlId *location_row)
     }
 }
 
-/* gprof's arcs hold only estimates, and those inside a cycle would count its cost again. */
+/* Adds the cost of each call to its row. Estimates are left out, and so are calls inside a cycle,
+ * which would count its cost again. */
 static void
-add_arcs (HlListing *self, const HlId *location_row)
+add_arcs (HlListing *self, const HlId *location_row, GCancellable *cancellable)
 {
   const HlArcGraph *arcs = hl_call_graph_get_private (self->graph)->arcs;
   const HlProfile *profile = self->graph->profile;
 
-  for (HlId i = 0; arcs && i < profile->n_arcs; i++)
+  for (HlId i = 0; arcs && i < profile->n_arcs && !hl_is_cancelled_at (cancellable, i); i++)
     {
-      Visit visit = { location_row[profile->arcs[i].site], HL_NONE };
+      Visit visit = { .row = location_row[profile->arcs[i].site], .stack = HL_NONE };
       HlEdge edge;
       HlCall call;
 
@@ -205,18 +224,20 @@ add_arcs (HlListing *self, const HlId *location_row)
     }
 }
 
-/* Callgrind's count of instructions fetched is, for one instruction, how often it ran. */
+/* A simulator's count of instructions is, for one instruction, how often it ran. */
 static void
-count_executions (HlListing *self, const HlId *location_row)
+count_executions (HlListing *self, const HlId *location_row, GCancellable *cancellable)
 {
   const HlProfile *profile = self->graph->profile;
-  HlId metric = profile->shape == HL_SHAPE_ARCS ? hl_profile_find_metric (profile, "Ir") : HL_NONE;
+  HlId metric = profile->shape == HL_SHAPE_ARCS
+                    ? hl_profile_find_role (profile, HL_ROLE_SIMULATED_INSTRUCTIONS)
+                    : HL_NONE;
 
   if (metric == HL_NONE)
     return;
   for (HlId row = 0; row < self->n_rows; row++)
     self->rows[row].executions = 0;
-  for (HlId i = 0; i < profile->n_samples; i++)
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (cancellable, i); i++)
     {
       HlId row = location_row[profile->stack_location[profile->sample_stack[i]]];
 
@@ -228,9 +249,12 @@ count_executions (HlListing *self, const HlId *location_row)
 HlListing *
 hl_listing_new (HlCallGraph *graph, HlId function, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (HlListing) self = g_new0 (HlListing, 1);
+  g_autoptr (HlListing) self = NULL;
   g_autofree HlId *location_row = NULL;
 
+  g_return_val_if_fail (graph != NULL && function < graph->profile->n_functions, NULL);
+
+  self = g_new0 (HlListing, 1);
   self->graph = hl_call_graph_ref (graph);
   self->function = function;
   self->pieces = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_machine_code_free);
@@ -240,10 +264,12 @@ hl_listing_new (HlCallGraph *graph, HlId function, GCancellable *cancellable, GE
   add_rows (self);
   if (!hl_listing_check_build (self, error))
     return NULL;
-  location_row = place_locations (self);
-  add_stacks (self, location_row);
-  add_arcs (self, location_row);
-  count_executions (self, location_row);
+  location_row = place_locations (self, cancellable);
+  add_stacks (self, location_row, cancellable);
+  add_arcs (self, location_row, cancellable);
+  count_executions (self, location_row, cancellable);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
   self->caveat = hl_listing_dup_caveat (self); /* TRANSITIONAL */
   return g_steal_pointer (&self);
 }
@@ -266,6 +292,8 @@ hl_listing_sum_total (const HlListing *self,
 {
   HlId covered_end = 0;
   gint64 total = 0;
+
+  g_return_val_if_fail (self != NULL && is_chosen != NULL, 0);
 
   for (guint i = 0; i < self->visits->len; i++)
     {

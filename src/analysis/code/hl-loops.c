@@ -1,3 +1,6 @@
+/* Lists the loops that hl-control-flow.c found, counts their instructions by kind, and works out
+ * which lines they stem from and which of them are copies of one loop of the source. */
+
 #include "analysis/code/hl-loops.h"
 
 #include <math.h>
@@ -31,8 +34,13 @@ list_loops (HlLoops *self)
       else if (flow->blocks[block].is_header
                && flow->blocks[block].outer == (outer ? outer->header : HL_NONE))
         {
-          HlLoop loop = { parent, outer ? outer->depth + 1 : 0, TRUE, .header = block,
-                          .first_row = HL_NONE };
+          HlLoop loop = {
+            .parent = parent,
+            .depth = outer ? outer->depth + 1 : 0,
+            .is_innermost = TRUE,
+            .header = block,
+            .first_row = HL_NONE,
+          };
 
           if (outer)
             outer->is_innermost = FALSE;
@@ -47,6 +55,7 @@ list_loops (HlLoops *self)
   self->loops = (HlLoop *) g_array_free (loops, FALSE);
 }
 
+/* Whether a block is in a loop, and in none of those inside it. */
 static gboolean
 is_own_block (const HlControlFlow *flow, const HlLoop *loop, HlId block)
 {
@@ -91,7 +100,9 @@ find_vector_bits (const HlLoops *self, const HlLoop *loop)
         has_scalars |=
             accesses || instruction->work == HL_WORK_FLOAT || instruction->work == HL_WORK_CALL;
     }
-  return computed || has_scalars || !loop->is_innermost ? computed : moved;
+  if (computed == 0 && !has_scalars && loop->is_innermost)
+    return moved;
+  return computed;
 }
 
 /* Prefers a branch that can both leave the loop and go back to its start, then one that can leave.
@@ -99,6 +110,11 @@ find_vector_bits (const HlLoops *self, const HlLoop *loop)
 static HlId
 find_closing_row (const HlLoops *self, const HlLoop *loop)
 {
+  enum
+  {
+    GOES_BACK = 1 << 0,
+    LEAVES = 1 << 1,
+  };
   const HlControlFlow *flow = self->flow;
   HlId best = loop->header;
   guint best_rank = 0;
@@ -111,9 +127,9 @@ find_closing_row (const HlLoops *self, const HlLoop *loop)
         continue;
       for (HlId e = flow->blocks[b].first_out; e != HL_NONE; e = flow->edges[e].next_out)
         if (flow->edges[e].to == loop->header)
-          rank |= 1;
+          rank |= GOES_BACK;
         else if (!hl_control_flow_is_in_loop (flow, flow->edges[e].to, loop->header))
-          rank |= 2;
+          rank |= LEAVES;
       if (rank > best_rank)
         {
           best = b;
@@ -147,8 +163,9 @@ find_frame (const HlLoops *self, const HlLoop *loop)
       guint n_inside = 0;
 
       for (HlId row = loop->first_row; row < loop->end_row; row++)
-        n_inside += hl_loops_has_row (self, loop, row)
-                    && share_frame (&rows[row], &rows[loop->closing_row], frame);
+        if (hl_loops_has_row (self, loop, row)
+            && share_frame (&rows[row], &rows[loop->closing_row], frame))
+          n_inside++;
       if (n_inside * 3 >= loop->n_instructions * 2)
         return frame;
     }
@@ -211,7 +228,8 @@ measure (const HlLoops *self, HlLoop *loop)
       for (HlId row = block->first_row; row < block->end_row; row++)
         add_instruction (loop, &self->listing->rows[row]);
     }
-  loop->total = hl_listing_sum_total (self->listing, is_chosen, &(Choice){ self, loop });
+  loop->total =
+      hl_listing_sum_total (self->listing, is_chosen, &(Choice){ .loops = self, .loop = loop });
   loop->iterations = self->flow->blocks[loop->header].executions;
   loop->entries = hl_control_flow_count_entries (self->flow, loop->header);
   loop->vector_bits = find_vector_bits (self, loop);
@@ -222,14 +240,20 @@ measure (const HlLoops *self, HlLoop *loop)
 gboolean
 hl_loops_are_copies (const HlLoops *self, const HlLoop *a, const HlLoop *b)
 {
-  const HlListingRow *left = &self->listing->rows[a->closing_row];
-  const HlListingRow *right = &self->listing->rows[b->closing_row];
+  const HlListingRow *left;
+  const HlListingRow *right;
 
+  g_return_val_if_fail (self != NULL && a != NULL && b != NULL, FALSE);
+
+  left = &self->listing->rows[a->closing_row];
+  right = &self->listing->rows[b->closing_row];
   return a->line != 0 && a->line == b->line && a->path == b->path && a->frame == b->frame
          && a->parent == b->parent && a->is_innermost == b->is_innermost
          && left->piece == right->piece && share_frame (left, right, a->frame);
 }
 
+/* Of the copies of one loop, the widest is the main one. A narrower one that runs before or after
+ * it does the remainder. */
 static void
 find_copy (const HlLoops *self, HlLoop *loop)
 {
@@ -262,8 +286,11 @@ find_copy (const HlLoops *self, HlLoop *loop)
 HlLoops *
 hl_loops_new (const HlListing *listing)
 {
-  HlLoops *self = g_new0 (HlLoops, 1);
+  HlLoops *self;
 
+  g_return_val_if_fail (listing != NULL, NULL);
+
+  self = g_new0 (HlLoops, 1);
   self->listing = listing;
   self->flow = hl_control_flow_new (listing);
   list_loops (self);
@@ -285,5 +312,7 @@ hl_loops_free (HlLoops *self)
 double
 hl_loop_get_trips (const HlLoop *loop)
 {
+  g_return_val_if_fail (loop != NULL, NAN);
+
   return loop->entries > 0 ? (double) loop->iterations / loop->entries : NAN;
 }

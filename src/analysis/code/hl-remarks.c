@@ -1,6 +1,6 @@
-#include "analysis/code/hl-remarks.h"
+/* Joins remarks to code by its symbol, and to loops by their lines. */
 
-#include "model/hl-record.h"
+#include "analysis/code/hl-remarks.h"
 
 static void
 free_remark (gpointer data)
@@ -19,31 +19,46 @@ hl_remarks_new (void)
   return g_ptr_array_new_with_free_func (free_remark);
 }
 
+/* Returns valid text with each run of white space made one space, and none at its ends. */
+static char *
+dup_one_line (const char *text)
+{
+  char *line = g_utf8_make_valid (text, -1);
+  char *end = line;
+
+  for (const char *c = line; *c; c++)
+    if (!g_ascii_isspace (*c))
+      *end++ = *c;
+    else if (end > line && end[-1] != ' ')
+      *end++ = ' ';
+  *end = '\0';
+  return g_strchomp (line);
+}
+
 void
 hl_remarks_add (GPtrArray *remarks, const HlRemark *remark)
 {
-  HlRemark *copy = g_memdup2 (remark, sizeof *remark);
-  char *end;
+  HlRemark *copy;
 
+  g_return_if_fail (remarks != NULL && remark != NULL);
+
+  copy = g_memdup2 (remark, sizeof *remark);
   copy->symbol = g_utf8_make_valid (remark->symbol, -1);
   copy->file = g_utf8_make_valid (remark->file, -1);
-  end = copy->text = g_utf8_make_valid (remark->text, -1);
-  for (const char *c = copy->text; *c; c++)
-    if (!g_ascii_isspace (*c))
-      *end++ = *c;
-    else if (end > copy->text && end[-1] != ' ')
-      *end++ = ' ';
-  *end = '\0';
-  g_strchomp (copy->text);
+  copy->text = dup_one_line (remark->text);
   g_ptr_array_add (remarks, copy);
 }
 
 GPtrArray *
 hl_remarks_restore (const HlListing *listing)
 {
-  const HlRecord *record = listing->graph->original->record;
-  GPtrArray *remarks = hl_remarks_new ();
+  const HlRecord *record;
+  GPtrArray *remarks;
 
+  g_return_val_if_fail (listing != NULL, NULL);
+
+  record = listing->graph->original->record;
+  remarks = hl_remarks_new ();
   for (guint i = 0; record && i < record->remarks->len; i++)
     {
       const HlStoredRemark *stored = record->remarks->pdata[i];
@@ -61,10 +76,12 @@ hl_remarks_restore (const HlListing *listing)
 gboolean
 hl_remark_is_of_code (const HlRemark *remark, const HlMachineCode *code)
 {
-  const char *suffix = g_str_has_prefix (code->symbol, remark->symbol)
-                           ? code->symbol + strlen (remark->symbol)
-                           : NULL;
+  const char *suffix;
 
+  g_return_val_if_fail (remark != NULL && code != NULL, FALSE);
+
+  suffix = g_str_has_prefix (code->symbol, remark->symbol) ? code->symbol + strlen (remark->symbol)
+                                                           : NULL;
   return suffix && (!*suffix || g_str_has_prefix (suffix, ".cold"));
 }
 
@@ -111,8 +128,11 @@ says_the_same (gconstpointer left, gconstpointer right)
 GPtrArray *
 hl_remarks_select (const GPtrArray *remarks, const HlLoops *loops, const HlLoop *loop)
 {
-  GPtrArray *chosen = g_ptr_array_new ();
+  GPtrArray *chosen;
 
+  g_return_val_if_fail (remarks != NULL && loops != NULL && loop != NULL, NULL);
+
+  chosen = g_ptr_array_new ();
   for (guint i = 0; i < remarks->len; i++)
     if (belongs_to (loops, loop, remarks->pdata[i])
         && !g_ptr_array_find_with_equal_func (chosen, remarks->pdata[i], says_the_same, NULL))

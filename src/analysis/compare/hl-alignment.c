@@ -1,6 +1,9 @@
+/* Sets aside the lines that two texts start and end with, and aligns those between by their longest
+ * common subsequence. */
+
 #include "analysis/compare/hl-alignment.h"
 
-/* Between their common start and end, longer texts are set side by side as they come. */
+/* Where the lines that differ would need a larger table, they are set side by side as they come. */
 #define MAX_TABLE_CELLS (16 << 20)
 
 /* Returns a number for each line, the same for the same text. */
@@ -20,20 +23,24 @@ number_lines (GHashTable *numbers, const char *const *lines, int n)
   return result;
 }
 
-/* Sets the lines from `at` up to `end` beside each other, and moves `at` there. */
+/* Sets the lines from `at` up to the ends beside each other, and moves `at` there. */
 static void
 add_stretch (GArray *rows, int at[2], int end_before, int end_after, gboolean is_same)
 {
   while (at[0] < end_before || at[1] < end_after)
     {
-      HlAlignedLine row = { { at[0] < end_before ? at[0]++ : -1, at[1] < end_after ? at[1]++ : -1 },
-                            is_same };
+      HlAlignedLine row = { .line = { -1, -1 }, .is_same = is_same };
 
+      if (at[0] < end_before)
+        row.line[0] = at[0]++;
+      if (at[1] < end_after)
+        row.line[1] = at[1]++;
       g_array_append_val (rows, row);
     }
 }
 
-/* By the longest common subsequence of `n` and `m` lines from `at` on. */
+/* Aligns the `n` and the `m` lines from `at` on. COMMON (i, j) is the length of the longest common
+ * subsequence of the lines from a[i] on and those from b[j] on. */
 static void
 align_middle (GArray *rows, int at[2], const guint *a, int n, const guint *b, int m)
 {
@@ -48,7 +55,9 @@ align_middle (GArray *rows, int at[2], const guint *a, int n, const guint *b, in
   for (int i = 0, j = 0; i < n && j < m;)
     if (a[i] == b[j])
       {
-        add_stretch (rows, at, start + i++, start + j++, FALSE);
+        add_stretch (rows, at, start + i, start + j, FALSE);
+        i++;
+        j++;
         add_stretch (rows, at, start + i, start + j, TRUE);
       }
     else if (COMMON (i + 1, j) >= COMMON (i, j + 1))
@@ -62,12 +71,19 @@ GArray *
 hl_align_lines (const char *const *before, const char *const *after)
 {
   g_autoptr (GHashTable) numbers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  int n = g_strv_length ((GStrv) before), m = g_strv_length ((GStrv) after);
-  g_autofree guint *a = number_lines (numbers, before, n);
-  g_autofree guint *b = number_lines (numbers, after, m);
+  int n;
+  int m;
+  g_autofree guint *a = NULL;
+  g_autofree guint *b = NULL;
   GArray *rows = g_array_new (FALSE, FALSE, sizeof (HlAlignedLine));
   int head = 0, tail = 0, at[2] = { 0 };
 
+  g_return_val_if_fail (before != NULL && after != NULL, NULL);
+
+  n = g_strv_length ((GStrv) before);
+  m = g_strv_length ((GStrv) after);
+  a = number_lines (numbers, before, n);
+  b = number_lines (numbers, after, m);
   while (head < MIN (n, m) && a[head] == b[head])
     head++;
   while (head + tail < MIN (n, m) && a[n - 1 - tail] == b[m - 1 - tail])

@@ -1,22 +1,31 @@
+/* Gives each function of either side a row, sums its self cost over every repeat, and judges the
+ * rows and the whole run. The verdict on the whole comes from hl-evidence.c. */
+
 #include "analysis/compare/hl-comparison.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
 #include "analysis/compare/hl-counterparts.h"
+#include "analysis/graph/hl-call-graph-private.h"
+#include "analysis/graph/hl-sort.h"
 #include "analysis/query/hl-transform.h"
+#include "base/hl-cancel.h"
 #include "base/hl-error.h"
 #include "model/hl-record.h"
 
 /* A function's change counts from this share of the whole, and is notable from ten times that. */
 #define LEAST_SHARE 0.001
 #define LEAST_NOTABLE_SHARE 0.01
+/* After turns, a function has changed if it holds this share of the whole difference. */
 #define LEAST_SHARE_OF_CHANGE 0.25
 
+/* The repeats of one side. */
 typedef struct
 {
   GPtrArray *profiles; /* one for each repeat */
-  GArray *totals;      /* double */
+  GArray *totals;      /* double, one for each repeat */
+  HlMoments *moments;  /* of the self cost of each row */
   gboolean is_partial;
 } Repeats;
 
@@ -25,27 +34,33 @@ repeats_clear (Repeats *self)
 {
   g_clear_pointer (&self->profiles, g_ptr_array_unref);
   g_clear_pointer (&self->totals, g_array_unref);
+  g_clear_pointer (&self->moments, g_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Repeats, repeats_clear)
 
+/* Lists the profile of each repeat of the runs. */
 static gboolean
-gather (Repeats *self, const GPtrArray *runs, GError **error)
+gather_repeats (Repeats *self, const GPtrArray *runs, GCancellable *cancellable, GError **error)
 {
   self->profiles = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_profile_unref);
   self->totals = g_array_new (FALSE, FALSE, sizeof (double));
   for (guint i = 0; i < runs->len; i++)
     {
       HlProfile *profile = runs->pdata[i];
-      const GArray *repeats = hl_profile_get_run_facts (profile)->repeats;
       GPtrArray *stored;
 
-      if (repeats->len <= 1)
-        g_ptr_array_add (self->profiles, hl_profile_ref (profile));
-      else if ((stored = hl_record_unpack_profiles (profile->record, error)))
-        g_ptr_array_extend_and_steal (self->profiles, stored);
-      else
+      if (g_cancellable_set_error_if_cancelled (cancellable, error))
         return FALSE;
+      if (hl_profile_get_run_facts (profile)->repeats->len <= 1)
+        {
+          g_ptr_array_add (self->profiles, hl_profile_ref (profile));
+          continue;
+        }
+      stored = hl_record_unpack_profiles (profile->record, error);
+      if (!stored)
+        return FALSE;
+      g_ptr_array_extend_and_steal (self->profiles, stored);
     }
   return TRUE;
 }
@@ -85,10 +100,14 @@ pair_metric (const HlProfile *before, const HlMetric *wanted, GError **error)
 double
 hl_get_sample_weight (const HlCallGraph *graph)
 {
-  const HlProfile *profile = graph->profile;
-  HlId counts = hl_profile_find_sample_counts (profile, graph->metric);
+  const HlProfile *profile;
+  HlId counts;
   double cost = 0, n = 0;
 
+  g_return_val_if_fail (graph != NULL, 0);
+
+  profile = graph->profile;
+  counts = hl_profile_find_sample_counts (profile, graph->metric);
   for (HlId i = 0; counts != HL_NONE && i < profile->n_samples; i++)
     {
       cost += profile->sample_values[graph->metric][i];
@@ -97,67 +116,103 @@ hl_get_sample_weight (const HlCallGraph *graph)
   return n > 0 ? cost / n : 0;
 }
 
-static void
-make_rows (HlComparison *self)
+/* Returns the new row, which has no function on either side yet. */
+static HlId
+add_row (HlComparison *self)
 {
-  const HlProfile *before = self->graphs[HL_BEFORE]->profile,
-                  *after = self->graphs[HL_AFTER]->profile;
+  self->rows[self->n_rows] = (HlFunctionChange){ .function = { HL_NONE, HL_NONE } };
+  return self->n_rows++;
+}
+
+/* Each later function has the row with its own number. An earlier one joins that of its
+ * counterpart, or gets a row after those. */
+static gboolean
+make_rows (HlComparison *self, GCancellable *cancellable, GError **error)
+{
+  const HlProfile *before = self->graphs[HL_BEFORE]->profile;
+  const HlProfile *after = self->graphs[HL_AFTER]->profile;
+  HlId *row_before = hl_match_functions (before, after, cancellable);
+  HlId *row_after = g_new (HlId, after->n_functions);
 
   self->rows = g_new0 (HlFunctionChange, (gsize) before->n_functions + after->n_functions);
-  self->row_of[HL_BEFORE] = hl_match_functions (before, after);
-  self->row_of[HL_AFTER] = g_new (HlId, after->n_functions);
-  for (HlId f = 0; f < after->n_functions; f++)
+  self->row_of[HL_BEFORE] = row_before;
+  self->row_of[HL_AFTER] = row_after;
+  for (HlId f = 0; f < after->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     {
-      self->row_of[HL_AFTER][f] = self->n_rows;
-      self->rows[self->n_rows++] = (HlFunctionChange){ { HL_NONE, f } };
+      row_after[f] = add_row (self);
+      self->rows[row_after[f]].function[HL_AFTER] = f;
     }
-  for (HlId f = 0; f < before->n_functions; f++)
+  for (HlId f = 0; f < before->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     {
-      HlId *row = &self->row_of[HL_BEFORE][f];
+      if (row_before[f] == HL_NONE)
+        row_before[f] = add_row (self);
+      if (self->rows[row_before[f]].function[HL_BEFORE] == HL_NONE)
+        self->rows[row_before[f]].function[HL_BEFORE] = f;
+    }
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
 
-      if (*row == HL_NONE)
-        self->rows[ *row = self->n_rows++] = (HlFunctionChange){ { HL_NONE, HL_NONE } };
-      if (self->rows[*row].function[HL_BEFORE] == HL_NONE)
-        self->rows[*row].function[HL_BEFORE] = f;
+/* Adds the self costs in the graph of one repeat to their rows. Stops early if cancelled. */
+static void
+sum_by_row (const HlComparison *self,
+            HlSide side,
+            const HlCallGraph *graph,
+            double *costs,
+            GCancellable *cancellable)
+{
+  const HlProfile *profile = graph->profile;
+  HlSide other_side = hl_side_get_other (side);
+  g_autofree HlId *matches = hl_match_functions (profile, self->graphs[side]->profile, cancellable);
+  g_autofree HlId *others = NULL;
+
+  for (HlId f = 0; matches && f < profile->n_functions; f++)
+    {
+      if (matches[f] != HL_NONE)
+        {
+          costs[self->row_of[side][matches[f]]] += graph->costs[f].self;
+          continue;
+        }
+      /* What the repeat on show lacks by chance may be known on the other side. */
+      if (!others)
+        others = hl_match_functions (profile, self->graphs[other_side]->profile, cancellable);
+      if (!others)
+        return;
+      if (others[f] != HL_NONE)
+        costs[self->row_of[other_side][others[f]]] += graph->costs[f].self;
     }
 }
 
-/* Returns HlMoments for each row, or NULL. */
-static HlMoments *
-measure (HlComparison *self, HlSide side, Repeats *repeats, GError **error)
+/* Sets the moments and the totals of one side's repeats. */
+static gboolean
+measure_repeats (HlComparison *self,
+                 HlSide side,
+                 Repeats *repeats,
+                 GCancellable *cancellable,
+                 GError **error)
 {
   HlCallGraph *shown = self->graphs[side];
-  g_autofree HlMoments *moments = g_new0 (HlMoments, self->n_rows + 1);
 
+  repeats->moments = g_new0 (HlMoments, self->n_rows + 1);
   for (guint i = 0; i < repeats->profiles->len; i++)
     {
       HlProfile *profile = repeats->profiles->pdata[i];
-      g_autoptr (HlCallGraph) graph =
-          profile == shown->original
-              ? hl_call_graph_ref (shown)
-              : hl_call_graph_new_like (shown, profile, shown->query, NULL, error);
-      g_autofree HlId *matches = graph ? hl_match_functions (graph->profile, shown->profile) : NULL;
-      g_autofree HlId *others = NULL;
+      g_autoptr (HlCallGraph) graph = NULL;
       g_autofree double *costs = g_new0 (double, self->n_rows);
 
+      if (profile == shown->original)
+        graph = hl_call_graph_ref (shown);
+      else
+        graph = hl_call_graph_new_like (shown, profile, shown->query, cancellable, error);
       if (!graph)
-        return NULL;
-      for (HlId f = 0; f < graph->profile->n_functions; f++)
-        {
-          /* What the repeat on show lacks by chance may be known on the other side. */
-          if (matches[f] == HL_NONE && !others)
-            others = hl_match_functions (graph->profile, self->graphs[!side]->profile);
-          if (matches[f] != HL_NONE || others[f] != HL_NONE)
-            costs[matches[f] != HL_NONE ? self->row_of[side][matches[f]]
-                                        : self->row_of[!side][others[f]]] += graph->costs[f].self;
-        }
-      for (guint row = 0; row < self->n_rows; row++)
-        hl_moments_add (&moments[row], costs[row]);
+        return FALSE;
+      sum_by_row (self, side, graph, costs, cancellable);
+      for (guint row = 0; row < self->n_rows && !hl_is_cancelled_at (cancellable, row); row++)
+        hl_moments_add (&repeats->moments[row], costs[row]);
       g_array_append_vals (repeats->totals, &(double){ graph->total }, 1);
       repeats->is_partial |=
           hl_profile_is_partial (profile) || hl_profile_is_partial (shown->original);
     }
-  return g_steal_pointer (&moments);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
 static HlMeasure
@@ -171,13 +226,14 @@ judge_rows (HlComparison *self,
             const HlMoments *before,
             const HlMoments *after,
             const HlEvidence *evidence,
-            double least_effect)
+            double least_effect,
+            GCancellable *cancellable)
 {
   double whole = MAX (1, MAX (self->graphs[HL_BEFORE]->total, self->graphs[HL_AFTER]->total));
   double weight = MAX (hl_get_sample_weight (self->graphs[HL_BEFORE]),
                        hl_get_sample_weight (self->graphs[HL_AFTER]));
   HlCriteria criteria = { .least_effect = least_effect,
-                          LEAST_SHARE * whole,
+                          .least_amount = LEAST_SHARE * whole,
                           .is_counted = self->counted && weight == 0 };
   HlAllowance allowance = hl_evidence_allow (
       evidence, get_measure (self),
@@ -187,11 +243,12 @@ judge_rows (HlComparison *self,
   if (self->n_rows == 0)
     return;
   /* Bonferroni's correction, over the functions that are large enough to have changed. */
-  for (guint row = 0; row < self->n_rows; row++)
-    n_tested += MAX (fabs (before[row].mean), fabs (after[row].mean)) >= criteria.least_amount;
+  for (guint row = 0; row < self->n_rows && !hl_is_cancelled_at (cancellable, row); row++)
+    if (MAX (fabs (before[row].mean), fabs (after[row].mean)) >= criteria.least_amount)
+      n_tested++;
   criteria.critical =
       hl_student_critical (HL_SIGNIFICANCE / MAX (n_tested, 1), before->n + after->n - 2);
-  for (guint row = 0; row < self->n_rows; row++)
+  for (guint row = 0; row < self->n_rows && !hl_is_cancelled_at (cancellable, row); row++)
     {
       double mean = (before[row].mean + after[row].mean) / 2;
       HlChange measured;
@@ -211,12 +268,12 @@ get_size (const HlFunctionChange *row)
 }
 
 static int
-compare_rows (gconstpointer left, gconstpointer right, gpointer rows)
+compare_rows (gconstpointer left, gconstpointer right, gpointer data)
 {
-  double a = get_size ((HlFunctionChange *) rows + *(const HlId *) left);
-  double b = get_size ((HlFunctionChange *) rows + *(const HlId *) right);
+  const HlFunctionChange *rows = data;
 
-  return (a < b) - (a > b);
+  return hl_compare_absolute (get_size (&rows[*(const HlId *) right]),
+                              get_size (&rows[*(const HlId *) left]));
 }
 
 static gboolean
@@ -225,23 +282,24 @@ is_listed (const HlComparison *self, const HlFunctionChange *row, HlSide side)
   return row->function[side] != HL_NONE && self->graphs[side]->costs[row->function[side]].is_listed;
 }
 
+/* Orders the rows by the size of their change, and drops those that cost nothing on both sides. */
 static void
-sort_rows (HlComparison *self)
+sort_rows (HlComparison *self, GCancellable *cancellable)
 {
   g_autoptr (GArray) order = g_array_new (FALSE, FALSE, sizeof (HlId));
   g_autofree HlFunctionChange *old = self->rows;
-  g_autofree HlId *position = g_new (HlId, self->n_rows);
+  g_autofree HlId *position = g_new0 (HlId, self->n_rows);
 
-  for (HlId row = 0; row < self->n_rows; row++)
+  for (HlId row = 0; row < self->n_rows && !hl_is_cancelled_at (cancellable, row); row++)
     {
       position[row] = HL_NONE;
       if (is_listed (self, &old[row], HL_BEFORE) || is_listed (self, &old[row], HL_AFTER))
         g_array_append_val (order, row);
     }
-  g_array_sort_with_data (order, compare_rows, old);
+  hl_sort (order, compare_rows, old, cancellable);
   self->n_rows = order->len;
   self->rows = g_new (HlFunctionChange, order->len);
-  for (guint i = 0; i < order->len; i++)
+  for (guint i = 0; i < order->len && !hl_is_cancelled_at (cancellable, i); i++)
     {
       self->rows[i] = old[g_array_index (order, HlId, i)];
       position[g_array_index (order, HlId, i)] = i;
@@ -299,20 +357,22 @@ make_graphs (HlComparison *self,
              const HlContext *context,
              GError **error)
 {
-  HlCallGraph *later;
-  const HlMetric *metric;
   gboolean is_named = query.metric != NULL;
+  const HlMetric *metric;
 
   query.metric = (char *) choose_metric (before, after, query.metric);
-  later = self->graphs[HL_AFTER] = hl_call_graph_new (after, &query, context, error);
-  if (!later)
+  self->graphs[HL_AFTER] = hl_call_graph_new (after, &query, context, error);
+  if (!self->graphs[HL_AFTER])
     return FALSE;
-  metric = &later->profile->metrics[later->metric];
+  metric = &self->graphs[HL_AFTER]->profile->metrics[self->graphs[HL_AFTER]->metric];
   self->counted = metric->unit == HL_UNIT_NANOSECONDS ? NULL : metric->name;
   self->judged = self->counted || is_named ? metric->name : NULL;
+
   query.metric = (char *) pair_metric (before, metric, error);
-  return query.metric
-         && (self->graphs[HL_BEFORE] = hl_call_graph_new (before, &query, context, error));
+  if (!query.metric)
+    return FALSE;
+  self->graphs[HL_BEFORE] = hl_call_graph_new (before, &query, context, error);
+  return self->graphs[HL_BEFORE] != NULL;
 }
 
 HlComparison *
@@ -323,24 +383,27 @@ hl_comparison_new (const GPtrArray *before,
                    const HlContext *context,
                    GError **error)
 {
+  GCancellable *cancellable = hl_context_get_cancellable (context);
   g_autoptr (HlComparison) self = g_atomic_rc_box_new0 (HlComparison);
   g_auto (Repeats) old = { 0 };
   g_auto (Repeats) new = { 0 };
   g_auto (HlEvidence) evidence = { 0 };
-  g_autofree HlMoments *was = NULL;
-  g_autofree HlMoments *is = NULL;
+
+  g_return_val_if_fail (before != NULL && before->len > 0, NULL);
+  g_return_val_if_fail (after != NULL && after->len > 0, NULL);
 
   if (!make_graphs (self, before->pdata[0], after->pdata[0], query ? *query : (HlQuery){ 0 },
                     context, error)
-      || !gather (&old, before, error) || !gather (&new, after, error))
-    return NULL;
-  make_rows (self);
-  if (!(was = measure (self, HL_BEFORE, &old, error))
-      || !(is = measure (self, HL_AFTER, &new, error)))
+      || !gather_repeats (&old, before, cancellable, error)
+      || !gather_repeats (&new, after, cancellable, error) || !make_rows (self, cancellable, error)
+      || !measure_repeats (self, HL_BEFORE, &old, cancellable, error)
+      || !measure_repeats (self, HL_AFTER, &new, cancellable, error))
     return NULL;
   gather_evidence (&evidence, before, after);
-  judge_rows (self, was, is, &evidence, least_effect);
-  sort_rows (self);
+  judge_rows (self, old.moments, new.moments, &evidence, least_effect, cancellable);
+  sort_rows (self, cancellable);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
   judge_run (self, &old, &new, &evidence, least_effect);
   return g_steal_pointer (&self);
 }
@@ -348,6 +411,8 @@ hl_comparison_new (const GPtrArray *before,
 HlComparison *
 hl_comparison_ref (HlComparison *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 
@@ -373,13 +438,16 @@ hl_comparison_unref (HlComparison *self)
 const HlFunction *
 hl_comparison_get_function (const HlComparison *self, const HlFunctionChange *row)
 {
-  HlSide side = hl_function_change_get_side (row);
+  HlSide side;
 
+  g_return_val_if_fail (self != NULL && row != NULL, NULL);
+
+  side = hl_function_change_get_side (row);
   return &self->graphs[side]->profile->functions[row->function[side]];
 }
 
-/* Turns settle the whole run, but leave only one profile on each side. Those still say where the
- * difference lies, if a function holds a good part of it. */
+/* Turns settle the whole run, but leave only one profile on each side. Those profiles still say
+ * where the difference lies, if a function holds a good part of it. */
 static gboolean
 has_changed (const HlComparison *self, const HlFunctionChange *row, HlVerdict verdict)
 {

@@ -19,7 +19,7 @@ typedef struct
   const char *counted;    /* the metric's name, or NULL if it is a time */
   const char *judged;     /* the name of what `run` judges, or NULL if that is time as such */
   gboolean is_elapsed;    /* the run is judged by its elapsed time, not by the metric's sum */
-  gboolean can_use_turns; /* executions with no recorder would have the figure that it needs */
+  gboolean can_use_turns; /* executions with no recorder would measure what `run` judges */
   HlJudgement run;
 
   guint n_rows;
@@ -28,8 +28,9 @@ typedef struct
 } HlComparison;
 
 /* Each side is a list of HlProfile, in which a stored run stands for all of its repeats. It fails
- * if they measure different things. A metric that the query names decides the verdict;
- * otherwise a timed run is judged by its elapsed time. `query` and `context` may be NULL. */
+ * if they measure different things, or if the context is cancelled. A metric that the query names
+ * decides the verdict; otherwise a timed run is judged by its elapsed time. `query` and `context`
+ * may be NULL. */
 HlComparison *hl_comparison_new (const GPtrArray *before,
                                  const GPtrArray *after,
                                  const HlQuery *query,

@@ -1,10 +1,15 @@
+/* Matches functions in several passes, each of which asks for less to be alike than the one before.
+ */
+
 #include "analysis/compare/hl-counterparts.h"
 
 #include <string.h>
 
+#include "base/hl-cancel.h"
 #include "base/hl-id-table.h"
 #include "symbols/hl-demangle.h"
 
+/* What must be alike, besides their names, for two functions to match. */
 typedef enum
 {
   BY_NAME = 0,
@@ -38,7 +43,7 @@ make_key (const Side *side, HlId f)
   const HlFunction *function = &side->profile->functions[f];
   const char *file = hl_profile_get_file (side->profile, function->file);
   const char *clone = strstr (function->name, " [clone ");
-  Key key = { function->name, strlen (function->name) };
+  Key key = { .name = function->name, .name_length = strlen (function->name) };
 
   if (side->likeness & IGNORING_CLONES)
     key.name_length = clone ? (gsize) (clone - key.name) : hl_measure_base_symbol (key.name);
@@ -49,9 +54,10 @@ make_key (const Side *side, HlId f)
       key.module = side->profile->modules[function->module].path;
       key.build_id = side->profile->modules[function->module].build_id;
     }
-  if (side->likeness & (BY_PATH | BY_FILE_NAME))
-    key.file = side->likeness & BY_FILE_NAME && file && strchr (file, '/') ? strrchr (file, '/') + 1
-                                                                           : file;
+  if (side->likeness & BY_FILE_NAME && file && strchr (file, '/'))
+    key.file = strrchr (file, '/') + 1;
+  else if (side->likeness & (BY_PATH | BY_FILE_NAME))
+    key.file = file;
   if (side->likeness & BY_LINE)
     key.line = function->line;
   return key;
@@ -79,19 +85,19 @@ has_key (gconstpointer side, HlId f, gconstpointer wanted)
 /* Returns how many functions are still unmatched. Namesakes elsewhere are no match for a function
  * that has a better one already, but its clones are. */
 static guint
-match (const Side *from, const Side *to, HlId *matches, guint8 *is_taken)
+match (const Side *from, const Side *to, HlId *matches, guint8 *is_taken, GCancellable *cancellable)
 {
   g_auto (HlIdTable) index = { 0 };
   guint n_left = 0;
 
-  for (HlId f = 0; f < to->profile->n_functions; f++)
+  for (HlId f = 0; f < to->profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     if (!is_taken[f] || to->likeness == (BY_MODULE | BY_FILE_NAME | IGNORING_CLONES))
       {
         Key key = make_key (to, f);
 
         hl_id_table_intern (&index, hash_key (&key), has_key, to, &key, f);
       }
-  for (HlId f = 0; f < from->profile->n_functions; f++)
+  for (HlId f = 0; f < from->profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     if (matches[f] == HL_NONE)
       {
         Key key = make_key (from, f);
@@ -99,7 +105,8 @@ match (const Side *from, const Side *to, HlId *matches, guint8 *is_taken)
         matches[f] = hl_id_table_intern (&index, hash_key (&key), has_key, to, &key, HL_NONE);
         if (matches[f] != HL_NONE)
           is_taken[matches[f]] = TRUE;
-        n_left += matches[f] == HL_NONE;
+        else
+          n_left++;
       }
   return n_left;
 }
@@ -116,14 +123,24 @@ hl_match_functions (const HlProfile *from, const HlProfile *to, GCancellable *ca
     BY_MODULE | IGNORING_CLONES,
     BY_NAME | IGNORING_CLONES,
   };
-  HlId *matches = g_new0 (HlId, from->n_functions + 1);
-  g_autofree guint8 *is_taken = g_new0 (guint8, to->n_functions);
+  g_autofree HlId *matches = NULL;
+  g_autofree guint8 *is_taken = NULL;
 
+  g_return_val_if_fail (from != NULL && to != NULL, NULL);
+
+  matches = g_new0 (HlId, from->n_functions + 1);
+  is_taken = g_new0 (guint8, to->n_functions);
   for (HlId f = 0; f < from->n_functions; f++)
     matches[f] = from == to ? f : HL_NONE;
   /* Only a merge holds several builds of one program, so only it needs the first step. */
   for (guint i = to->n_parts > 1 ? 0 : 1; from != to && i < G_N_ELEMENTS (steps); i++)
-    if (match (&(Side){ from, steps[i] }, &(Side){ to, steps[i] }, matches, is_taken) == 0)
-      break;
-  return matches;
+    {
+      Side from_side = { .profile = from, .likeness = steps[i] };
+      Side to_side = { .profile = to, .likeness = steps[i] };
+      guint n_left = match (&from_side, &to_side, matches, is_taken, cancellable);
+
+      if (n_left == 0)
+        break;
+    }
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&matches);
 }

@@ -1,8 +1,14 @@
+/* Bounds the effect of load from the processor time that other work took, and that of a recorder
+ * from the number of events that it handled. */
+
 #include "analysis/compare/hl-disturbance.h"
 
 #include <math.h>
 
-/* The kernel gives each core's busy time in hundredths of a second. This is two standard errors. */
+#include "model/hl-metric.h"
+#include "model/hl-profile-traits.h"
+
+/* Two standard errors of a core's busy time, which the kernel gives in hundredths of a second. */
 #define LOAD_ERROR_NS 8e6
 /* A core whose twin is busy, and whose caches are shared, runs at no less than half its speed. */
 #define SHARED_CORE_LOSS 0.5
@@ -17,17 +23,19 @@
 HlMeasure
 hl_get_measure (const HlProfile *profile, guint metric)
 {
-  const HlMetric *own = &profile->metrics[metric];
+  const HlMetric *own;
+  HlId counts;
 
+  g_return_val_if_fail (profile != NULL && metric < profile->n_metrics, HL_MEASURE_ELAPSED);
+
+  own = &profile->metrics[metric];
   if (own->unit == HL_UNIT_NANOSECONDS)
-    return g_regex_match_simple ("^(cpu|(cpu|task)-clock([:/].*)?)$", own->name, 0, 0)
-               ? HL_MEASURE_PROCESSOR
-               : HL_MEASURE_ELAPSED;
-  if (hl_profile_find_sample_counts (profile, metric) == HL_NONE)
+    return hl_metric_is_processor_time (own) ? HL_MEASURE_PROCESSOR : HL_MEASURE_ELAPSED;
+  counts = hl_profile_find_sample_counts (profile, metric);
+  if (counts == HL_NONE)
     return HL_MEASURE_EXACT;
   /* A sampler that also sees waiting takes its samples by the clock on the wall. */
-  return hl_profile_find_sample_counts (profile, metric) == metric ? HL_MEASURE_ELAPSED
-                                                                   : HL_MEASURE_PROCESSOR;
+  return counts == metric ? HL_MEASURE_ELAPSED : HL_MEASURE_PROCESSOR;
 }
 
 static double
@@ -43,7 +51,7 @@ typedef struct
   double own_ns; /* processor time */
   double queued_ns;
   double others_ns;
-  double n_cores; /* the most */
+  double n_cores; /* the most that any of them had */
 } Usage;
 
 static Usage
@@ -81,9 +89,12 @@ get_crowding (const Usage *usage)
 double
 hl_bound_load (const HlRepeat *executions, guint n_executions, HlMeasure measure)
 {
-  Usage usage = sum_usage (executions, n_executions);
+  Usage usage;
   double crowding, processor_loss, least_wall_ns;
 
+  g_return_val_if_fail (executions != NULL || n_executions == 0, 0);
+
+  usage = sum_usage (executions, n_executions);
   if (measure == HL_MEASURE_EXACT || usage.wall_ns <= 0)
     return 0;
   crowding = get_crowding (&usage);
@@ -108,7 +119,8 @@ count_calls (const HlProfile *profile)
   return MAX (stated, by_arcs);
 }
 
-/* Built-in functions have no file. */
+/* The time spent in interpreted code, which is all but the built-in functions: those have no file.
+ */
 static double
 sum_interpreted_ns (const HlProfile *profile)
 {
@@ -127,12 +139,15 @@ sum_interpreted_ns (const HlProfile *profile)
 gint64
 hl_bound_overhead_ns (const HlProfile *profile)
 {
-  double n_calls = count_calls (profile);
-  double bound =
-      n_calls * (profile->shape == HL_SHAPE_COUNTED_ARCS ? COUNTED_CALL_NS : TIMED_CALL_NS)
-      + (double) profile->n_waits * RECORDED_WAIT_NS;
+  double n_calls;
+  double bound;
 
-  if (n_calls > 0 && g_strcmp0 (profile->format, "pstats") == 0)
+  g_return_val_if_fail (profile != NULL, 0);
+
+  n_calls = count_calls (profile);
+  bound = n_calls * (profile->shape == HL_SHAPE_COUNTED_ARCS ? COUNTED_CALL_NS : TIMED_CALL_NS)
+          + (double) profile->n_waits * RECORDED_WAIT_NS;
+  if (n_calls > 0 && hl_profile_has_trait (profile, HL_TRAIT_SLOWS_INTERPRETER))
     bound += sum_interpreted_ns (profile) * TRACED_PYTHON_LOSS;
   return CLAMP (bound, 0, (double) G_MAXINT64 / 2);
 }

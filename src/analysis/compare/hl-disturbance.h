@@ -17,7 +17,7 @@ typedef enum
 
 HlMeasure hl_get_measure (const HlProfile *profile, guint metric);
 
-/* The share of their cost that other work may account for. */
+/* The share of the executions' cost that other work may account for. */
 double hl_bound_load (const HlRepeat *executions, guint n_executions, HlMeasure measure);
 
 /* The time that counting calls and recording waits may have added to the run of a profile. */

@@ -1,5 +1,7 @@
+/* Judges executions that took turns in pairs, since load falls on both alike. All others are judged
+ * as two sets, with an allowance for load, for the recorder and for drift. */
+
 #include "analysis/compare/hl-evidence.h"
-#include "model/hl-record.h"
 
 #include <math.h>
 
@@ -7,16 +9,19 @@
  * Only turns cancel that. */
 #define DRIFT 0.1
 /* A single execution may also be the one that found the disk's and the program's caches cold. */
-#define LONE_DRIFT 0.3
+#define SINGLE_RUN_DRIFT 0.3
 /* Where a recorder weighs on both sides, it is taken to slow them tenfold at most. */
 #define LEAST_OWN_SHARE_OF_BOTH 0.1
-/* Two lengths are unlike if they differ by both of these. Starting a process takes some time. */
+/* Two lengths are unlike if they differ by this factor, and also by the time that starting a
+ * process may take. */
 #define UNLIKE_FACTOR 1.3
 #define UNLIKE_NS 20e6
 
 void
 hl_evidence_init (HlEvidence *self)
 {
+  g_return_if_fail (self != NULL);
+
   *self = (HlEvidence){ 0 };
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     {
@@ -41,15 +46,6 @@ append_list (GArray *executions, const GArray *list)
   g_array_append_vals (executions, list->data, list->len);
 }
 
-/* The first release stored no overhead, and these two recorders may have had any amount of it. */
-static gboolean
-counts_calls (const HlRunFacts *facts)
-{
-  const char *recorder = facts->config->recorder;
-
-  return g_str_equal (recorder, "cprofile") || g_str_equal (recorder, "gprof");
-}
-
 static gboolean
 is_longer (double length_ns, double other_ns)
 {
@@ -68,8 +64,7 @@ add_run (HlEvidence *self, HlSide side, const HlRunFacts *facts)
   if (first == recorded->len)
     return;
   execution = &g_array_index (recorded, HlRepeat, first);
-  if (execution->overhead_ns == HL_UNKNOWN)
-    self->has_unknown_overhead |= counts_calls (facts);
+  self->has_unknown_overhead |= hl_run_facts_has_unbounded_overhead (facts);
   if (unlike_ns < 0)
     return;
   self->were_repeats_stopped = TRUE;
@@ -80,9 +75,12 @@ add_run (HlEvidence *self, HlSide side, const HlRunFacts *facts)
 void
 hl_evidence_add_profile (HlEvidence *self, HlSide side, const HlProfile *profile)
 {
-  guint n_before = self->recorded[side]->len;
+  guint n_before;
   HlRepeat execution = HL_UNKNOWN_REPEAT;
 
+  g_return_if_fail (self != NULL && profile != NULL);
+
+  n_before = self->recorded[side]->len;
   add_run (self, side, hl_profile_get_run_facts (profile));
   if (self->recorded[side]->len > n_before)
     return;
@@ -97,11 +95,13 @@ hl_evidence_add_turns (HlEvidence *self, const HlRunFacts *before, const HlRunFa
 {
   guint n_pairs;
 
+  g_return_if_fail (self != NULL && before != NULL && after != NULL);
+
   if (!hl_run_facts_is_baseline_of (before, after))
     return;
   append_list (self->turns[HL_BEFORE], after->baseline_turns);
   append_list (self->turns[HL_AFTER], after->turns);
-  /* The first release took its turns under the recorder. */
+  /* Some stored runs took their turns under the recorder. */
   if (self->turns[HL_BEFORE]->len == 0)
     {
       append_list (self->turns[HL_BEFORE], after->baseline_repeats);
@@ -123,9 +123,9 @@ get_time_ns (const HlRepeat *execution, HlMeasure measure)
 {
   if (measure == HL_MEASURE_ELAPSED)
     return execution->wall_ns;
-  return execution->user_ns >= 0 && execution->system_ns >= 0
-             ? MIN (execution->user_ns, G_MAXINT64 / 2) + MIN (execution->system_ns, G_MAXINT64 / 2)
-             : HL_UNKNOWN;
+  if (execution->user_ns < 0 || execution->system_ns < 0)
+    return HL_UNKNOWN;
+  return MIN (execution->user_ns, G_MAXINT64 / 2) + MIN (execution->system_ns, G_MAXINT64 / 2);
 }
 
 /* Returns doubles, and leaves out the executions that lack the figure. */
@@ -150,7 +150,7 @@ typedef struct
   double overhead_ns;
 } Averages;
 
-/* What is unknown counts as nothing. */
+/* Averages the executions' figures, where one that is unknown counts as 0. */
 static Averages
 average (const GArray *executions)
 {
@@ -172,7 +172,7 @@ bound_load (const GArray *executions, HlMeasure measure)
   return hl_bound_load ((const HlRepeat *) executions->data, executions->len, measure);
 }
 
-/* A recorder takes the same for a call or a signal on both sides, so it feigns a change only as far
+/* A recorder takes the same for a call or a signal on both sides, so it fakes a change only as far
  * as it fills more of one side's time than of the other's. */
 static void
 allow_for_recorder (HlAllowance *allowance,
@@ -186,7 +186,8 @@ allow_for_recorder (HlAllowance *allowance,
     {
       Averages means = average (executions[side]);
 
-      /* A profile that has no length is of time, if it has any overhead. */
+      /* Where the executions have no length, the cost stands for it: only times have an overhead.
+       */
       filled[side] = means.overhead_ns / MAX (means.wall_ns > 0 ? means.wall_ns : whole[side], 1);
     }
   /* The bounds are generous, and a recorder cannot have taken more than all the time. */
@@ -197,8 +198,8 @@ allow_for_recorder (HlAllowance *allowance,
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     if (self->has_unknown_overhead)
       allowance->overhead[side] = whole[side];
-    else if (own[side] < own[!side])
-      allowance->overhead[side] = whole[side] * (1 - own[side] / own[!side]);
+    else if (own[side] < own[hl_side_get_other (side)])
+      allowance->overhead[side] = whole[side] * (1 - own[side] / own[hl_side_get_other (side)]);
 }
 
 HlAllowance
@@ -206,10 +207,13 @@ hl_evidence_allow (const HlEvidence *self, HlMeasure measure, const double whole
 {
   HlAllowance allowance = { 0 };
 
+  g_return_val_if_fail (self != NULL, allowance);
+
   if (measure == HL_MEASURE_EXACT)
     return allowance;
-  allowance.drift =
-      MIN (self->recorded[HL_BEFORE]->len, self->recorded[HL_AFTER]->len) > 1 ? DRIFT : LONE_DRIFT;
+  allowance.drift = MIN (self->recorded[HL_BEFORE]->len, self->recorded[HL_AFTER]->len) > 1
+                        ? DRIFT
+                        : SINGLE_RUN_DRIFT;
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     allowance.load[side] = bound_load (self->recorded[side], measure);
   allow_for_recorder (&allowance, self, self->recorded, whole);
@@ -219,6 +223,8 @@ hl_evidence_allow (const HlEvidence *self, HlMeasure measure, const double whole
 gboolean
 hl_evidence_has_time (const HlEvidence *self, HlMeasure measure)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     {
       const GArray *executions = has_turns (self) ? self->turns[side] : self->recorded[side];
@@ -250,6 +256,8 @@ hl_evidence_judge_costs (const HlEvidence *self,
                                least_effect),
   };
 
+  g_return_val_if_fail (self != NULL && costs != NULL, (HlJudgement){ 0 });
+
   judgement.allowance = hl_evidence_allow (
       self, measure, (double[]){ judgement.measured.before, judgement.measured.after });
   conclude (&judgement, costs, least_effect);
@@ -273,7 +281,7 @@ outlasts (const GArray *executions, double overhead_ns, const GArray *others)
 /* In its turns, the old program reads today's settings and data, and loads today's libraries. So
  * turns are blind to a change in those, which only the baseline's own run can reveal. */
 static void
-look_outside (HlJudgement *judgement, const HlEvidence *self)
+check_outside_changes (HlJudgement *judgement, const HlEvidence *self)
 {
   const GArray *then = self->recorded[HL_BEFORE], *now = self->turns[HL_BEFORE];
   const GArray *new = self->recorded[HL_AFTER];
@@ -283,7 +291,8 @@ look_outside (HlJudgement *judgement, const HlEvidence *self)
 
   if (outlasts (now, 0, then) || outlasts (then, average (then).overhead_ns, now))
     judgement->former_ns = then_ns;
-  /* A heavy recorder can mask that. Versions that take the same are alike under it too, though. */
+  /* A heavy recorder can hide such a change from the test above. But versions that take the same
+   * time in turns should be alike under the recorder too. */
   else if (has_direction || !(outlasts (new, 0, then) || outlasts (then, 0, new)))
     return;
   if (has_direction && (verdict == HL_VERDICT_FASTER) == (new_ns < then_ns))
@@ -294,21 +303,25 @@ look_outside (HlJudgement *judgement, const HlEvidence *self)
 HlJudgement
 hl_evidence_judge_time (const HlEvidence *self, HlMeasure measure, double least_effect)
 {
-  GArray *const *executions = has_turns (self) ? self->turns : self->recorded;
-  g_autoptr (GArray) before = list_times (executions[HL_BEFORE], measure);
-  g_autoptr (GArray) after = list_times (executions[HL_AFTER], measure);
-  GArray *const times[] = { before, after };
+  GArray *const *executions;
+  g_autoptr (GArray) before = NULL;
+  g_autoptr (GArray) after = NULL;
   HlJudgement judgement = { .took_turns = TRUE };
 
+  g_return_val_if_fail (self != NULL, judgement);
+
+  executions = has_turns (self) ? self->turns : self->recorded;
+  before = list_times (executions[HL_BEFORE], measure);
+  after = list_times (executions[HL_AFTER], measure);
   if (!has_turns (self) || before->len != after->len)
-    return hl_evidence_judge_costs (self, times, measure, least_effect);
+    return hl_evidence_judge_costs (self, (GArray *[]){ before, after }, measure, least_effect);
 
   /* Load falls on both sides alike, and shows as noise. */
   judgement.measured = hl_judge_pairs (before, after, least_effect);
   allow_for_recorder (&judgement.allowance, self, self->turns,
                       (double[]){ judgement.measured.before, judgement.measured.after });
-  conclude (&judgement, times, least_effect);
-  look_outside (&judgement, self);
+  conclude (&judgement, (GArray *[]){ before, after }, least_effect);
+  check_outside_changes (&judgement, self);
   return judgement;
 }
 
@@ -330,8 +343,10 @@ hl_judge_stored_runs (const HlRunFacts *before,
                       gboolean is_exact)
 {
   g_auto (HlEvidence) evidence = { 0 };
-  g_autoptr (GArray) was = NULL;
-  g_autoptr (GArray) is = NULL;
+  g_autoptr (GArray) costs_before = NULL;
+  g_autoptr (GArray) costs_after = NULL;
+
+  g_return_val_if_fail (before != NULL && after != NULL, (HlJudgement){ 0 });
 
   hl_evidence_init (&evidence);
   add_run (&evidence, HL_BEFORE, before);
@@ -339,9 +354,9 @@ hl_judge_stored_runs (const HlRunFacts *before,
   hl_evidence_add_turns (&evidence, before, after);
   if (unit == HL_UNIT_NANOSECONDS)
     return hl_evidence_judge_time (&evidence, HL_MEASURE_ELAPSED, HL_LEAST_EFFECT);
-  was = list_costs (evidence.recorded[HL_BEFORE]);
-  is = list_costs (evidence.recorded[HL_AFTER]);
-  return hl_evidence_judge_costs (&evidence, (GArray *[]){ was, is },
+  costs_before = list_costs (evidence.recorded[HL_BEFORE]);
+  costs_after = list_costs (evidence.recorded[HL_AFTER]);
+  return hl_evidence_judge_costs (&evidence, (GArray *[]){ costs_before, costs_after },
                                   is_exact ? HL_MEASURE_EXACT : HL_MEASURE_PROCESSOR,
                                   HL_LEAST_EFFECT);
 }

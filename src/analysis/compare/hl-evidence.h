@@ -13,8 +13,8 @@ typedef struct
   GArray *recorded[2]; /* HlRepeat, of each side */
   GArray *turns[2];    /* HlRepeat, in pairs; empty unless both versions ran in turns */
   gboolean has_unknown_overhead;
-  gboolean were_repeats_stopped; /* at one that was unlike the first */
-  gboolean had_unlike_length;    /* that one did, so the first may have filled a cache */
+  gboolean were_repeats_stopped; /* repeating ended at an execution that was unlike the first */
+  gboolean had_unlike_length;    /* it took another time, so the first may have filled a cache */
 } HlEvidence;
 
 typedef struct
@@ -37,13 +37,14 @@ void hl_evidence_add_profile (HlEvidence *self, HlSide side, const HlProfile *pr
 /* Adds the turns that the later run took with the earlier one's program, if it took any. */
 void hl_evidence_add_turns (HlEvidence *self, const HlRunFacts *before, const HlRunFacts *after);
 
-/* For a cost of the recorded executions, which averages `whole` on each side. */
+/* The allowance for a cost of the recorded executions, which averages `whole` on each side. */
 HlAllowance hl_evidence_allow (const HlEvidence *self, HlMeasure measure, const double whole[2]);
 
 /* Whether the executions have their own figures for this kind of time. */
 gboolean hl_evidence_has_time (const HlEvidence *self, HlMeasure measure);
 HlJudgement hl_evidence_judge_time (const HlEvidence *self, HlMeasure measure, double least_effect);
-/* For any other cost: `costs` has a double for each recorded execution of each side. */
+/* Judges any cost but those times. `costs` has a double for each recorded execution of each side.
+ */
 HlJudgement hl_evidence_judge_costs (const HlEvidence *self,
                                      GArray *const costs[2],
                                      HlMeasure measure,

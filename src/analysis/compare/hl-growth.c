@@ -10,9 +10,9 @@
 /* Lesser terms tilt the quotient too. They may do so by this share of what a factor of log n would,
  * which is under half, so that no exact cost fits both n and n log n. */
 #define LESSER_TERMS 0.4
-/* With a wider interval, a lone candidate would win only for want of neighbours. */
+/* If a slope's interval is wider than this, a candidate would win only for want of neighbours. */
 #define MAX_MARGIN 0.25
-/* Of the normal distribution, at HL_SIGNIFICANCE. */
+/* The critical value of the normal distribution, at HL_SIGNIFICANCE. */
 #define NORMAL_CRITICAL 2.576
 
 static const struct
@@ -63,9 +63,10 @@ fit_line (const HlGrowthPoint *points, guint n, const HlMoments *sizes, HlGrowth
       sampling += pow (leverage * points[i].error / points[i].cost, 2);
     }
   scatter = MAX (quotients.squares / sizes->squares - slope * slope, 0) / MAX (n - 2, 1);
-  /* A few samples can fall on a line by luck. */
-  return (Line){ slope, fmax (hl_student_critical (HL_SIGNIFICANCE, n - 2) * sqrt (scatter),
-                              NORMAL_CRITICAL * sqrt (sampling)) };
+  /* A few points can fall on a line by luck, so the margin is no less than sampling alone gives. */
+  return (Line){ .slope = slope,
+                 .margin = fmax (hl_student_critical (HL_SIGNIFICANCE, n - 2) * sqrt (scatter),
+                                 NORMAL_CRITICAL * sqrt (sampling)) };
 }
 
 static HlGrowth
@@ -97,12 +98,15 @@ choose (const HlGrowthPoint *points, guint n, const HlMoments *sizes)
 HlGrowthFit
 hl_growth_fit (const HlGrowthPoint *points, guint n_points)
 {
-  g_autofree HlGrowthPoint *known = g_new (HlGrowthPoint, n_points);
-  HlGrowthFit fit = { HL_GROWTH_UNKNOWN, NAN };
+  g_autofree HlGrowthPoint *known = NULL;
+  HlGrowthFit fit = { .growth = HL_GROWTH_UNKNOWN, .exponent = NAN };
   HlMoments sizes = { 0 };
   double least = INFINITY, most = 0;
   guint n = 0;
 
+  g_return_val_if_fail (points != NULL || n_points == 0, fit);
+
+  known = g_new (HlGrowthPoint, n_points);
   for (guint i = 0; i < n_points; i++)
     if (points[i].cost > 0)
       {
@@ -121,5 +125,7 @@ hl_growth_fit (const HlGrowthPoint *points, guint n_points)
 const char *
 hl_growth_to_string (HlGrowth growth)
 {
+  g_return_val_if_fail (growth < G_N_ELEMENTS (candidates), NULL);
+
   return candidates[growth].name;
 }

@@ -1,18 +1,24 @@
+/* Finds the interval of a difference by Student's t, widens it by what else could explain the
+ * difference, and reads the verdict off it. */
+
 #include "analysis/compare/hl-verdict.h"
 
 #include <math.h>
 
-/* Beyond this, Student's distribution hardly changes. */
+/* Beyond so many degrees of freedom, Student's distribution hardly changes. */
 #define MAX_FREEDOM 1000
 /* No recorder is known to slow a program more than a hundredfold and still call it time. */
 #define LEAST_OWN_SHARE 0.01
+/* Halving an interval so often leaves less than a double can tell. */
+#define N_BISECTIONS 60
 
 void
 hl_moments_add (HlMoments *self, double value)
 {
   double deviation = value - self->mean;
 
-  self->mean += deviation / ++self->n;
+  self->n++;
+  self->mean += deviation / self->n;
   self->squares += deviation * (value - self->mean);
 }
 
@@ -38,12 +44,19 @@ hl_student_critical (double probability, int degrees_of_freedom)
 
   if (freedom < 1)
     return NAN;
-  for (int i = 0; i < 60; i++)
-    *(get_central_probability ((low + high) / 2, freedom) < 1 - probability ? &low : &high) =
-        (low + high) / 2;
+  for (int i = 0; i < N_BISECTIONS; i++)
+    {
+      double middle = (low + high) / 2;
+
+      if (get_central_probability (middle, freedom) < 1 - probability)
+        low = middle;
+      else
+        high = middle;
+    }
   return sqrt (freedom) * tan (high);
 }
 
+/* Half the width of the interval of the difference of two means, or NAN if there is no telling. */
 static double
 get_margin (const HlMoments *a, const HlMoments *b, const HlCriteria *criteria)
 {
@@ -55,6 +68,7 @@ get_margin (const HlMoments *a, const HlMoments *b, const HlCriteria *criteria)
   return criteria->critical * sqrt (variance * (1.0 / a->n + 1.0 / b->n));
 }
 
+/* Sets the verdict and the doubt of a change from its interval. */
 static HlChange
 decide (HlChange change, const HlCriteria *criteria)
 {
@@ -76,36 +90,60 @@ decide (HlChange change, const HlCriteria *criteria)
 HlChange
 hl_judge (const HlMoments *before, const HlMoments *after, const HlCriteria *criteria)
 {
-  double difference = after->mean - before->mean, margin = get_margin (before, after, criteria);
+  double difference;
+  double margin;
 
-  return decide (
-      (HlChange){ .before = before->mean, after->mean, difference - margin, difference + margin },
-      criteria);
+  g_return_val_if_fail (before != NULL && after != NULL && criteria != NULL, (HlChange){ 0 });
+
+  difference = after->mean - before->mean;
+  margin = get_margin (before, after, criteria);
+  return decide ((HlChange){ .before = before->mean,
+                             .after = after->mean,
+                             .low = difference - margin,
+                             .high = difference + margin },
+                 criteria);
+}
+
+/* Decides on a change where the later cost is known to within a factor of `margin` either way. */
+static HlChange
+decide_by_factor (double before, double after, double margin, const HlCriteria *criteria)
+{
+  HlChange change = {
+    .before = before,
+    .after = after,
+    .low = after / margin - before,
+    .high = after * margin - before,
+  };
+
+  return decide (change, criteria);
 }
 
 HlChange
 hl_judge_runs (const GArray *before, const GArray *after, gboolean is_counted, double least_effect)
 {
-  const GArray *sides[] = { before, after };
-  HlCriteria criteria = { hl_student_critical (HL_SIGNIFICANCE, before->len + after->len - 2),
-                          least_effect, .is_counted = is_counted };
+  HlCriteria criteria = { .least_effect = least_effect, .is_counted = is_counted };
   HlMoments plain[2] = { 0 }, logs[2] = { 0 };
-  double margin, was, is;
+  const GArray *sides[] = { before, after };
+  double margin, mean_before, mean_after;
 
-  for (guint side = 0; side < 2; side++)
+  g_return_val_if_fail (before != NULL && after != NULL, (HlChange){ 0 });
+
+  criteria.critical = hl_student_critical (HL_SIGNIFICANCE, before->len + after->len - 2);
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     for (guint i = 0; i < sides[side]->len; i++)
       {
         hl_moments_add (&plain[side], g_array_index (sides[side], double, i));
         hl_moments_add (&logs[side], log (g_array_index (sides[side], double, i)));
       }
-  if (!isfinite (logs[0].mean + logs[1].mean))
-    return hl_judge (&plain[0], &plain[1], &criteria);
+  /* A cost of 0 or less has no logarithm. */
+  if (!isfinite (logs[HL_BEFORE].mean + logs[HL_AFTER].mean))
+    return hl_judge (&plain[HL_BEFORE], &plain[HL_AFTER], &criteria);
 
   /* Noise grows with the length of a run, so it is the logarithms that spread alike. */
-  margin = exp (get_margin (&logs[0], &logs[1], &criteria));
-  was = logs[0].squares > 0 ? exp (logs[0].mean) : plain[0].mean;
-  is = logs[1].squares > 0 ? exp (logs[1].mean) : plain[1].mean;
-  return decide ((HlChange){ .before = was, is, is / margin - was, is * margin - was }, &criteria);
+  margin = exp (get_margin (&logs[HL_BEFORE], &logs[HL_AFTER], &criteria));
+  mean_before = logs[HL_BEFORE].squares > 0 ? exp (logs[HL_BEFORE].mean) : plain[HL_BEFORE].mean;
+  mean_after = logs[HL_AFTER].squares > 0 ? exp (logs[HL_AFTER].mean) : plain[HL_AFTER].mean;
+  return decide_by_factor (mean_before, mean_after, margin, &criteria);
 }
 
 HlChange
@@ -113,7 +151,7 @@ hl_judge_pairs (const GArray *before, const GArray *after, double least_effect)
 {
   HlCriteria criteria = { .least_effect = least_effect };
   HlMoments logs = { 0 }, ratios = { 0 };
-  double margin, was, is;
+  double margin, mean_before, mean_after;
 
   g_return_val_if_fail (before->len == after->len, (HlChange){ 0 });
 
@@ -128,16 +166,16 @@ hl_judge_pairs (const GArray *before, const GArray *after, double least_effect)
     }
   margin = exp (hl_student_critical (HL_SIGNIFICANCE, (int) ratios.n - 1)
                 * sqrt (ratios.squares / (ratios.n - 1.0) / ratios.n));
-  was = exp (logs.mean);
-  is = exp (logs.mean + ratios.mean);
-  return decide (
-      (HlChange){ .before = was, .after = is, .low = is / margin - was, .high = is * margin - was },
-      &criteria);
+  mean_before = exp (logs.mean);
+  mean_after = exp (logs.mean + ratios.mean);
+  return decide_by_factor (mean_before, mean_after, margin, &criteria);
 }
 
 double
 hl_allowance_discount (const HlAllowance *self, HlSide side, double cost)
 {
+  g_return_val_if_fail (self != NULL, cost);
+
   return MAX ((cost - self->overhead[side]) * (1 - self->load[side]), cost * LEAST_OWN_SHARE);
 }
 
@@ -162,12 +200,16 @@ blame (const HlAllowance *allowance, HlSide costlier, double cost)
 gboolean
 hl_change_has_direction (const HlChange *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->verdict == HL_VERDICT_FASTER || self->verdict == HL_VERDICT_SLOWER;
 }
 
 gboolean
 hl_change_is_void (const HlChange *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->doubt == HL_DOUBT_OUTSIDE || self->doubt == HL_DOUBT_UNLIKE_REPEATS
          || self->doubt == HL_DOUBT_PARTIAL;
 }
@@ -175,6 +217,8 @@ hl_change_is_void (const HlChange *self)
 void
 hl_change_withhold (HlChange *self, HlDoubt doubt)
 {
+  g_return_if_fail (self != NULL);
+
   self->verdict = HL_VERDICT_INCONCLUSIVE;
   self->doubt = doubt;
   self->is_lower_bound = FALSE;
@@ -183,14 +227,23 @@ hl_change_withhold (HlChange *self, HlDoubt doubt)
 HlChange
 hl_change_widen (const HlChange *self, const HlAllowance *allowance, const HlCriteria *criteria)
 {
-  double own_before = get_own_share (allowance, HL_BEFORE, self->before);
-  double own_after = get_own_share (allowance, HL_AFTER, self->after);
-  double least_after = (self->before + self->low) * own_after / (1 + allowance->drift);
-  double most_after = (self->before + self->high) / own_before * (1 + allowance->drift);
-  HlSide costlier = self->after > self->before ? HL_AFTER : HL_BEFORE;
-  HlDoubt cause = blame (allowance, costlier, MAX (self->before, self->after));
-  HlChange wide = *self;
+  double own_before;
+  double own_after;
+  double least_after;
+  double most_after;
+  HlSide costlier;
+  HlDoubt cause;
+  HlChange wide;
 
+  g_return_val_if_fail (self != NULL && allowance != NULL && criteria != NULL, (HlChange){ 0 });
+
+  own_before = get_own_share (allowance, HL_BEFORE, self->before);
+  own_after = get_own_share (allowance, HL_AFTER, self->after);
+  least_after = (self->before + self->low) * own_after / (1 + allowance->drift);
+  most_after = (self->before + self->high) / own_before * (1 + allowance->drift);
+  costlier = self->after > self->before ? HL_AFTER : HL_BEFORE;
+  cause = blame (allowance, costlier, MAX (self->before, self->after));
+  wide = *self;
   /* Even a figure that is called unconfirmed must not be one that load or the recorder made. */
   if (isnan (self->low) && cause != HL_DOUBT_DRIFT
       && hl_allowance_discount (allowance, costlier, MAX (self->before, self->after))
@@ -222,13 +275,22 @@ hl_doubt_to_string (HlDoubt doubt)
     [HL_DOUBT_PARTIAL] = "partial",
   };
 
+  g_return_val_if_fail (doubt < G_N_ELEMENTS (names), NULL);
+
   return names[doubt];
 }
 
 const char *
 hl_verdict_to_string (HlVerdict verdict)
 {
-  static const char *const names[] = { "inconclusive", "unchanged", "faster", "slower" };
+  static const char *const names[] = {
+    [HL_VERDICT_INCONCLUSIVE] = "inconclusive",
+    [HL_VERDICT_UNCHANGED] = "unchanged",
+    [HL_VERDICT_FASTER] = "faster",
+    [HL_VERDICT_SLOWER] = "slower",
+  };
+
+  g_return_val_if_fail (verdict < G_N_ELEMENTS (names), NULL);
 
   return names[verdict];
 }

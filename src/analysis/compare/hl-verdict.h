@@ -7,7 +7,9 @@
 
 G_BEGIN_DECLS
 
+/* The chance of taking noise for a change. */
 #define HL_SIGNIFICANCE 0.01
+/* The least change that counts by default, as a share of the cost before. */
 #define HL_LEAST_EFFECT 0.01
 /* From this share of a cost, load or a recorder is taken to have changed it. */
 #define HL_DISTURBING_SHARE 0.1
@@ -40,6 +42,12 @@ typedef enum
   HL_AFTER,
 } HlSide;
 
+static inline HlSide
+hl_side_get_other (HlSide side)
+{
+  return side == HL_BEFORE ? HL_AFTER : HL_BEFORE;
+}
+
 /* The repeats of one figure. All zeros is none. */
 typedef struct
 {
@@ -63,25 +71,26 @@ typedef struct
 typedef struct
 {
   double load[2]; /* the share of each side's cost that may be due to other work */
-  double
-      overhead[2]; /* the cost by which the recorder may have inflated one side against the other */
-  double drift;    /* the share by which a machine's pace changes unseen */
+  /* The cost by which the recorder may have inflated one side against the other. */
+  double overhead[2];
+  double drift; /* the share by which a machine's pace changes unseen */
 } HlAllowance;
 
 typedef struct
 {
   double critical;     /* from hl_student_critical() */
-  double least_effect; /* as a share of the cost before */
+  double least_effect; /* the least change that counts, as a share of the cost before */
   double least_amount; /* the same, as a cost */
-  double
-      least_variance;  /* what sampling alone would give, however alike the repeats happen to be */
-  gboolean is_counted; /* so single runs can be compared */
+  /* What sampling alone would give, however alike the repeats happen to be. */
+  double least_variance;
+  gboolean is_counted; /* the cost is exact, so single runs can be compared */
 } HlCriteria;
 
 void hl_moments_add (HlMoments *self, double value);
 /* The t that chance exceeds, in either direction, with this probability; NAN without freedom. */
 double hl_student_critical (double probability, int degrees_of_freedom);
 
+/* Compares two means, by the spread of the repeats around them. */
 HlChange hl_judge (const HlMoments *before, const HlMoments *after, const HlCriteria *criteria);
 /* For the costs of whole runs, which are arrays of double. */
 HlChange

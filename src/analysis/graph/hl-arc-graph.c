@@ -1,29 +1,36 @@
+/* Joins arcs into edges, finds the cycles among them, and then sums costs from callees up to
+ * callers. Once cancelled, each step leaves its arrays unfinished, and the later steps do not
+ * start. */
+
 #include "analysis/graph/hl-arc-graph.h"
 
-#include <string.h>
-
 #include "analysis/graph/hl-call-graph-private.h"
-#include "model/hl-record.h"
+#include "base/hl-cancel.h"
 
-/* A counting sort: returns the rows by key, and sets where each key's rows start. */
+/* A counting sort: returns the rows by key, and sets where each key's rows start. The counts are
+ * kept two cells on, so that placing the rows moves each start to its own cell. */
 static HlId *
-group_by_key (const HlId *keys, guint n_rows, guint n_keys, HlId **start_out)
+group_by_key (const HlId *keys,
+              guint n_rows,
+              guint n_keys,
+              HlId **start_out,
+              GCancellable *cancellable)
 {
   HlId *start = g_new0 (HlId, n_keys + 2);
-  HlId *rows = g_new (HlId, n_rows);
+  HlId *rows = g_new0 (HlId, n_rows);
 
-  for (HlId i = 0; i < n_rows; i++)
+  for (HlId i = 0; i < n_rows && !hl_is_cancelled_at (cancellable, i); i++)
     start[keys[i] + 2]++;
   for (HlId key = 0; key < n_keys; key++)
     start[key + 2] += start[key + 1];
-  for (HlId i = 0; i < n_rows; i++)
+  for (HlId i = 0; i < n_rows && !hl_is_cancelled_at (cancellable, i); i++)
     rows[start[keys[i] + 1]++] = i;
   *start_out = start;
   return rows;
 }
 
 static void
-join_arcs (HlArcGraph *self)
+join_arcs (HlArcGraph *self, GCancellable *cancellable)
 {
   const HlProfile *profile = self->profile;
   guint n_functions = profile->n_functions;
@@ -32,23 +39,25 @@ join_arcs (HlArcGraph *self)
   g_autofree HlId *arc_start = NULL;
   g_autofree HlId *by_caller = NULL;
 
-  for (HlId i = 0; i < profile->n_arcs; i++)
+  for (HlId i = 0; i < profile->n_arcs && !hl_is_cancelled_at (cancellable, i); i++)
     keys[i] = profile->locations[profile->arcs[i].site].function;
-  by_caller = group_by_key (keys, profile->n_arcs, n_functions, &arc_start);
+  by_caller = group_by_key (keys, profile->n_arcs, n_functions, &arc_start, cancellable);
 
   self->edges = g_new (HlEdge, profile->n_arcs);
   self->outgoing_start = g_new0 (HlId, n_functions + 1);
-  for (HlId f = 0; f < n_functions; f++)
+  for (HlId f = 0; f < n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     {
-      for (HlId i = arc_start[f]; i < arc_start[f + 1]; i++)
+      for (HlId i = arc_start[f]; i < arc_start[f + 1] && !hl_is_cancelled_at (cancellable, i); i++)
         {
           const HlArc *arc = &profile->arcs[by_caller[i]];
           HlEdge *edge;
 
+          /* An edge that lies before those of this function belongs to an earlier caller. */
           if (edge_end[arc->callee] <= self->outgoing_start[f])
             {
               keys[self->n_edges] = arc->callee;
-              self->edges[self->n_edges++] = (HlEdge){ f, arc->callee, HL_UNKNOWN, 0 };
+              self->edges[self->n_edges++] =
+                  (HlEdge){ .caller = f, .callee = arc->callee, .count = HL_UNKNOWN };
               edge_end[arc->callee] = self->n_edges;
             }
           edge = &self->edges[edge_end[arc->callee] - 1];
@@ -58,7 +67,8 @@ join_arcs (HlArcGraph *self)
       self->outgoing_start[f + 1] = self->n_edges;
     }
   self->edges = g_renew (HlEdge, self->edges, self->n_edges);
-  self->incoming = group_by_key (keys, self->n_edges, n_functions, &self->incoming_start);
+  self->incoming =
+      group_by_key (keys, self->n_edges, n_functions, &self->incoming_start, cancellable);
 }
 
 typedef struct
@@ -70,68 +80,101 @@ typedef struct
 } Visit;
 
 /* Tarjan's algorithm, as a loop. */
+typedef struct
+{
+  HlArcGraph *graph;
+  Visit *visits; /* for each function */
+  HlId *open;    /* the functions that have been visited, and are in no component yet */
+  guint n_open;
+  guint n_visited;
+  guint n_placed;
+} Search;
+
 static void
-find_components (HlArcGraph *self)
+open_function (Search *search, HlId f, HlId parent)
+{
+  search->n_visited++;
+  search->visits[f] = (Visit){
+    .number = search->n_visited,
+    .lowest = search->n_visited,
+    .next_edge = search->graph->outgoing_start[f],
+    .parent = parent,
+  };
+  search->graph->component_of[f] = HL_NONE;
+  search->open[search->n_open++] = f;
+}
+
+/* Makes a component of `f` and of all that was opened after it. */
+static void
+close_component (Search *search, HlId f)
+{
+  HlArcGraph *graph = search->graph;
+  HlComponent *component = &graph->components[graph->n_components];
+
+  component->first_member = search->n_placed;
+  while (graph->component_of[f] == HL_NONE)
+    {
+      HlId member = search->open[--search->n_open];
+
+      graph->members[search->n_placed++] = member;
+      graph->component_of[member] = graph->n_components;
+      component->n_members++;
+    }
+  graph->n_components++;
+}
+
+/* Takes one step from `f`, and returns where the search goes on, or HL_NONE at its end. */
+static HlId
+advance (Search *search, HlId f)
+{
+  const HlArcGraph *graph = search->graph;
+  Visit *visit = &search->visits[f];
+  HlId callee;
+
+  if (visit->next_edge == graph->outgoing_start[f + 1])
+    {
+      if (visit->lowest == visit->number)
+        close_component (search, f);
+      return visit->parent;
+    }
+  callee = graph->edges[visit->next_edge].callee;
+  if (search->visits[callee].number == 0)
+    {
+      /* The same edge is looked at again on the way back. */
+      open_function (search, callee, f);
+      return callee;
+    }
+  if (graph->component_of[callee] == HL_NONE)
+    visit->lowest = MIN (visit->lowest, search->visits[callee].lowest);
+  visit->next_edge++;
+  return f;
+}
+
+static void
+find_components (HlArcGraph *self, GCancellable *cancellable)
 {
   guint n = self->profile->n_functions;
   g_autofree Visit *visits = g_new0 (Visit, n);
   g_autofree HlId *open = g_new0 (HlId, n);
-  guint n_open = 0, n_visited = 0, n_placed = 0;
+  Search search = { .graph = self, .visits = visits, .open = open };
+  guint n_steps = 0;
 
   self->components = g_new0 (HlComponent, n);
   self->members = g_new (HlId, n);
   self->component_of = g_new (HlId, n);
-
   for (HlId root = 0; root < n; root++)
-    for (HlId f = visits[root].number ? HL_NONE : root, parent = HL_NONE; f != HL_NONE;)
-      {
-        Visit *visit = &visits[f];
-
-        if (visit->number == 0)
-          {
-            n_visited++;
-            *visit = (Visit){ n_visited, n_visited, self->outgoing_start[f], parent };
-            self->component_of[f] = HL_NONE;
-            open[n_open++] = f;
-          }
-
-        if (visit->next_edge < self->outgoing_start[f + 1])
-          {
-            HlId callee = self->edges[visit->next_edge].callee;
-
-            if (visits[callee].number == 0)
-              {
-                /* The same edge is looked at again on the way back. */
-                parent = f;
-                f = callee;
-                continue;
-              }
-            if (self->component_of[callee] == HL_NONE)
-              visit->lowest = MIN (visit->lowest, visits[callee].lowest);
-            visit->next_edge++;
-            continue;
-          }
-
-        if (visit->lowest == visit->number)
-          {
-            HlComponent *component = &self->components[self->n_components];
-
-            component->first_member = n_placed;
-            while (self->component_of[f] == HL_NONE)
-              {
-                HlId member = open[--n_open];
-
-                self->members[n_placed++] = member;
-                self->component_of[member] = self->n_components;
-                component->n_members++;
-              }
-            self->n_components++;
-          }
-        f = visit->parent;
-      }
+    {
+      if (visits[root].number != 0)
+        continue;
+      open_function (&search, root, HL_NONE);
+      for (HlId f = root; f != HL_NONE; f = advance (&search, f), n_steps++)
+        if (hl_is_cancelled_at (cancellable, n_steps))
+          return;
+    }
 }
 
-/* The edge comes with its recorded cost, if any. The callee's component has its total already. */
+/* Returns the inclusive cost of an edge, which comes with its recorded cost if there is one. The
+ * callee's component must have its total already. */
 static gint64
 find_cost (const HlArcGraph *self, const HlEdge *edge)
 {
@@ -147,11 +190,11 @@ find_cost (const HlArcGraph *self, const HlEdge *edge)
 }
 
 static void
-count_calls (HlArcGraph *self, HlFunctionCost *costs)
+count_calls (HlArcGraph *self, HlFunctionCost *costs, GCancellable *cancellable)
 {
   const HlProfile *profile = self->profile;
 
-  for (HlId i = 0; i < self->n_edges; i++)
+  for (HlId i = 0; i < self->n_edges && !hl_is_cancelled_at (cancellable, i); i++)
     {
       const HlEdge *edge = &self->edges[i];
       gboolean is_stated =
@@ -166,20 +209,26 @@ count_calls (HlArcGraph *self, HlFunctionCost *costs)
 }
 
 static void
-sum_component (HlArcGraph *self, HlComponent *component, const gint64 *stated)
+sum_component (HlArcGraph *self,
+               HlComponent *component,
+               const gint64 *stated,
+               GCancellable *cancellable)
 {
+  HlId members_end = component->first_member + component->n_members;
   gint64 most_stated = HL_UNKNOWN;
 
-  for (guint m = 0; m < component->n_members; m++)
+  for (HlId m = component->first_member; m < members_end && !hl_is_cancelled_at (cancellable, m);
+       m++)
     {
-      HlId f = self->members[component->first_member + m];
+      HlId f = self->members[m];
 
       self->outflow[f] = self->costs[f].self;
       component->total = hl_add_known (component->total, self->costs[f].self);
       if (stated)
         most_stated = MAX (most_stated, stated[f]);
 
-      for (HlId i = self->outgoing_start[f]; i < self->outgoing_start[f + 1]; i++)
+      for (HlId i = self->outgoing_start[f];
+           i < self->outgoing_start[f + 1] && !hl_is_cancelled_at (cancellable, i); i++)
         {
           HlEdge *edge = &self->edges[i];
           HlComponent *callee = &self->components[self->component_of[edge->callee]];
@@ -233,11 +282,19 @@ set_total (const HlArcGraph *self, HlId f, const gint64 *stated, HlFunctionCost 
 }
 
 HlArcGraph *
-hl_arc_graph_new (const HlProfile *profile, guint metric, HlFunctionCost *costs, gint64 limit)
+hl_arc_graph_new (const HlProfile *profile,
+                  guint metric,
+                  HlFunctionCost *costs,
+                  gint64 limit,
+                  GCancellable *cancellable)
 {
-  HlArcGraph *self = g_new0 (HlArcGraph, 1);
-  const gint64 *stated = profile->function_totals[metric];
+  HlArcGraph *self;
+  const gint64 *stated;
 
+  g_return_val_if_fail (profile != NULL && metric < profile->n_metrics, NULL);
+
+  stated = profile->function_totals[metric];
+  self = g_new0 (HlArcGraph, 1);
   self->profile = profile;
   self->costs = costs;
   self->limit = limit;
@@ -245,13 +302,15 @@ hl_arc_graph_new (const HlProfile *profile, guint metric, HlFunctionCost *costs,
   self->cycles_carry_cost = self->recorded && profile->shape == HL_SHAPE_ARCS;
   self->outflow = g_new (gint64, profile->n_functions);
 
-  join_arcs (self);
-  find_components (self);
-  count_calls (self, costs);
-  for (guint i = 0; i < self->n_components; i++)
-    sum_component (self, &self->components[i], stated);
-  for (HlId f = 0; f < profile->n_functions; f++)
+  join_arcs (self, cancellable);
+  find_components (self, cancellable);
+  count_calls (self, costs, cancellable);
+  for (guint i = 0; i < self->n_components && !hl_is_cancelled_at (cancellable, i); i++)
+    sum_component (self, &self->components[i], stated, cancellable);
+  for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     set_total (self, f, stated, &costs[f]);
+  if (g_cancellable_is_cancelled (cancellable))
+    g_clear_pointer (&self, hl_arc_graph_free);
   return self;
 }
 
@@ -274,10 +333,10 @@ hl_arc_graph_get_arc (const HlArcGraph *self, HlId arc)
 {
   const HlArc *row = &self->profile->arcs[arc];
   HlEdge edge = {
-    self->profile->locations[row->site].function,
-    row->callee,
-    row->count,
-    self->recorded ? self->recorded[arc] : 0,
+    .caller = self->profile->locations[row->site].function,
+    .callee = row->callee,
+    .count = row->count,
+    .cost = self->recorded ? self->recorded[arc] : 0,
   };
 
   edge.cost = find_cost (self, &edge);
@@ -287,7 +346,7 @@ hl_arc_graph_get_arc (const HlArcGraph *self, HlId arc)
 HlCall
 hl_arc_graph_describe (const HlArcGraph *self, const HlEdge *edge)
 {
-  HlCall call = { edge->callee, FALSE, edge->cost, edge->count };
+  HlCall call = { .function = edge->callee, .total = edge->cost, .calls = edge->count };
   gboolean is_inner = hl_arc_graph_is_inner (self, edge);
   gint64 limit = self->limit;
 

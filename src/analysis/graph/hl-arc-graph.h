@@ -31,9 +31,9 @@ typedef struct
 {
   const HlProfile *profile;
   const HlFunctionCost *costs;
-  const gint64 *recorded; /* for each arc; NULL if costs are shared out by counts */
-  gboolean cycles_carry_cost;
-  gint64 limit;
+  const gint64 *recorded;     /* for each arc; NULL if costs are shared out by counts */
+  gboolean cycles_carry_cost; /* the calls inside a cycle have recorded costs */
+  gint64 limit;               /* no total is further from 0 */
 
   guint n_edges;
   HlEdge *edges;        /* by caller */
@@ -48,9 +48,13 @@ typedef struct
   gint64 *outflow;    /* for each function: its self cost, and its edges' known costs */
 } HlArcGraph;
 
-/* Completes `costs`, in which only self costs are summed so far. No total exceeds `limit`. */
-HlArcGraph *
-hl_arc_graph_new (const HlProfile *profile, guint metric, HlFunctionCost *costs, gint64 limit);
+/* Completes `costs`, in which only self costs are summed so far. No total exceeds `limit`.
+ * Returns NULL if cancelled. */
+HlArcGraph *hl_arc_graph_new (const HlProfile *profile,
+                              guint metric,
+                              HlFunctionCost *costs,
+                              gint64 limit,
+                              GCancellable *cancellable);
 void hl_arc_graph_free (HlArcGraph *self);
 
 /* One arc as an edge of its own. */
@@ -58,6 +62,7 @@ HlEdge hl_arc_graph_get_arc (const HlArcGraph *self, HlId arc);
 /* The figures to show for an edge, with the callee as the function. */
 HlCall hl_arc_graph_describe (const HlArcGraph *self, const HlEdge *edge);
 
+/* Whether an edge stays within one cycle, or is a call of a function to itself. */
 static inline gboolean
 hl_arc_graph_is_inner (const HlArcGraph *self, const HlEdge *edge)
 {

@@ -1,8 +1,12 @@
+/* Searches the graph depth first, and cuts each cycle that it comes upon at its cheapest edge. */
+
 #include "analysis/graph/hl-arc-untangle.h"
 
 #include "analysis/graph/hl-call-graph-private.h"
+#include "base/hl-cancel.h"
 
-/* Past this, a cycle is cut where it closes, and not where it is weakest. */
+/* Once the search has taken so many steps, a cycle is cut where it closes, and not where it is
+ * weakest. */
 #define MAX_STEPS_PER_EDGE 200
 
 typedef struct
@@ -17,6 +21,7 @@ typedef struct
 typedef struct
 {
   const HlArcGraph *arcs;
+  GCancellable *cancellable;
   HlUntangled result;
   guint8 *is_cut; /* for each edge */
   Node *nodes;
@@ -56,9 +61,11 @@ find_root (Search *self, const HlComponent *component)
     }
   self->result.root_costs[root] =
       MAX (MAX (component->total, 0) - MAX (component->entry_cost, 0), 0);
-  self->nodes[root].n_entrances += self->result.root_costs[root] > 0;
+  if (self->result.root_costs[root] > 0)
+    self->nodes[root].n_entrances++;
 }
 
+/* Whether an edge lies in a cycle, and has not been cut. */
 static gboolean
 is_open (const Search *self, HlId edge)
 {
@@ -81,15 +88,18 @@ cut_cycle (Search *self, guint first)
   gint64 least = G_MAXINT64;
   HlId edge;
 
-  if ((self->steps_left -= self->depth - first) > 0)
+  self->steps_left -= self->depth - first;
+  if (self->steps_left > 0)
     {
       for (guint i = first; i < self->depth; i++)
-        if (edge = get_path_edge (self, i),
-            costs[edge] <= least && self->nodes[self->arcs->edges[edge].callee].n_entrances > 1)
-          {
-            weakest = i;
-            least = costs[edge];
-          }
+        {
+          edge = get_path_edge (self, i);
+          if (costs[edge] <= least && self->nodes[self->arcs->edges[edge].callee].n_entrances > 1)
+            {
+              weakest = i;
+              least = costs[edge];
+            }
+        }
       least = costs[get_path_edge (self, weakest)];
       for (guint i = first; i < self->depth; i++)
         costs[get_path_edge (self, i)] -= MIN (least, costs[get_path_edge (self, i)]);
@@ -127,7 +137,7 @@ balance (Search *self, HlId f)
         gint64 *cost = &costs[arcs->incoming[i]];
 
         /* If none has any cost left, the first takes all. */
-        weight = hl_add_known (weight, *cost + (whole == 0));
+        weight = hl_add_known (weight, whole == 0 ? 1 : *cost);
         *cost = hl_share_of (MAX (total - outer, 0), weight, MAX (whole, 1)) - given;
         given += *cost;
       }
@@ -143,7 +153,8 @@ enter (Search *self, HlId f)
 static void
 search_from (Search *self, HlId start)
 {
-  for (enter (self, start); self->depth > 0;)
+  enter (self, start);
+  for (guint step = 0; self->depth > 0 && !hl_is_cancelled_at (self->cancellable, step); step++)
     {
       HlId f = self->path[self->depth - 1];
       Node *node = &self->nodes[f];
@@ -167,30 +178,39 @@ search_from (Search *self, HlId start)
 }
 
 HlUntangled
-hl_arc_graph_untangle (const HlArcGraph *arcs)
+hl_arc_graph_untangle (const HlArcGraph *arcs, GCancellable *cancellable)
 {
   guint n = arcs->profile->n_functions;
   g_autofree guint8 *is_cut = g_new0 (guint8, arcs->n_edges);
   g_autofree Node *nodes = g_new0 (Node, n);
   g_autofree HlId *path = g_new0 (HlId, n);
   Search self = {
-    arcs,   { g_new0 (gint64, arcs->n_edges), g_new0 (gint64, n), g_new0 (gint64, n) },
-    is_cut, nodes,
-    path,   .steps_left = (gint64) MAX_STEPS_PER_EDGE * arcs->n_edges
+    .arcs = arcs,
+    .cancellable = cancellable,
+    .is_cut = is_cut,
+    .nodes = nodes,
+    .path = path,
+    .steps_left = (gint64) MAX_STEPS_PER_EDGE * arcs->n_edges,
+    .result = {
+      .edge_costs = g_new0 (gint64, arcs->n_edges),
+      .root_costs = g_new0 (gint64, n),
+      .totals = g_new0 (gint64, n),
+    },
   };
 
-  for (HlId i = 0; i < arcs->n_edges; i++)
+  for (HlId i = 0; i < arcs->n_edges && !hl_is_cancelled_at (cancellable, i); i++)
     {
       self.result.edge_costs[i] = MAX (arcs->edges[i].cost, 0);
       is_cut[i] = arcs->edges[i].cost <= 0;
-      nodes[arcs->edges[i].callee].n_entrances += !is_cut[i];
+      if (!is_cut[i])
+        nodes[arcs->edges[i].callee].n_entrances++;
     }
-  for (guint i = 0; i < arcs->n_components; i++)
+  for (guint i = 0; i < arcs->n_components && !hl_is_cancelled_at (cancellable, i); i++)
     find_root (&self, &arcs->components[i]);
-  for (HlId f = 0; f < n; f++)
+  for (HlId f = 0; f < n && !hl_is_cancelled_at (cancellable, f); f++)
     nodes[f].next_edge = arcs->outgoing_start[f];
-  for (HlId f = 0; f < n; f++)
-    if (!nodes[f].is_done)
+  for (HlId f = 0; f < n && !hl_is_cancelled_at (cancellable, f); f++)
+    if (!nodes[f].is_done && !g_cancellable_is_cancelled (cancellable))
       search_from (&self, f);
   return self.result;
 }

@@ -19,7 +19,8 @@ typedef struct
   gint64 *totals;     /* for each function: its self cost, and its edges' costs */
 } HlUntangled;
 
-HlUntangled hl_arc_graph_untangle (const HlArcGraph *arcs);
+/* If it is cancelled, the result is fit only to be cleared. */
+HlUntangled hl_arc_graph_untangle (const HlArcGraph *arcs, GCancellable *cancellable);
 void hl_untangled_clear (HlUntangled *self);
 
 G_END_DECLS

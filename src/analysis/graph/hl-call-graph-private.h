@@ -27,8 +27,16 @@ hl_call_graph_get_private (const HlCallGraph *self)
   return (const HlCallGraphPrivate *) self;
 }
 
-/* Returns, for each stack, the sum of `self` over it and its descendants. */
-gint64 *hl_sum_subtrees (const HlProfile *profile, const gint64 *self);
+/* What a stack costs with the calls that it makes. Among arcs, stacks have none. */
+static inline gint64
+hl_call_graph_get_stack_total (const HlCallGraphPrivate *self, HlId stack)
+{
+  return self->stack_total ? self->stack_total[stack] : self->stack_self[stack];
+}
+
+/* Returns, for each stack, the sum of `self` over it and its descendants. The sums are
+ * unfinished if it is cancelled. */
+gint64 *hl_sum_subtrees (const HlProfile *profile, const gint64 *self, GCancellable *cancellable);
 
 /* Counts recursion once. Stacks are visited in order, with one `covered_end`, at first 0, for each
  * thing being summed; this says whether no ancestor of the stack was added to that sum. */
@@ -83,6 +91,19 @@ hl_add_known (gint64 a, gint64 b)
   return __builtin_add_overflow (a, b, &sum) ? G_MAXINT64 : sum;
 }
 
+static inline int
+hl_compare_ascending (gint64 a, gint64 b)
+{
+  return (a > b) - (a < b);
+}
+
+/* Orders the number that is nearer to 0 first. */
+static inline int
+hl_compare_absolute (double a, double b)
+{
+  return (fabs (a) > fabs (b)) - (fabs (a) < fabs (b));
+}
+
 /* Orders the greater first, and so HL_UNKNOWN last. */
 static inline int
 hl_compare_descending (gint64 a, gint64 b)
@@ -90,7 +111,7 @@ hl_compare_descending (gint64 a, gint64 b)
   return (a < b) - (a > b);
 }
 
-/* The same without regard to signs, as pprof ranks the costs of a difference. */
+/* Orders the greater first without regard to signs, as pprof ranks the costs of a difference. */
 static inline int
 hl_compare_sizes (gint64 a, gint64 b)
 {

@@ -1,8 +1,12 @@
+/* Sums the samples that the query takes in by stack, and then the stacks by function. For a profile
+ * of arcs, hl-arc-graph.c works out the totals from those self costs. */
+
 #include "analysis/graph/hl-call-graph-private.h"
 
 #include <glib/gi18n.h>
 
 #include "analysis/query/hl-transform.h"
+#include "base/hl-cancel.h"
 #include "base/hl-error.h"
 
 static HlId
@@ -16,7 +20,7 @@ find_metric (const HlProfile *profile, const char *name, GError **error)
 
   names = g_string_new (NULL);
   for (guint i = 0; i < profile->n_metrics; i++)
-    g_string_append_printf (names, "%s%s", i ? ", " : "", profile->metrics[i].name);
+    g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", profile->metrics[i].name);
   g_set_error (error, HL_ERROR, HL_ERROR_NOT_FOUND,
                /* Translators: the name that was asked for, and a list of names */
                _ ("The profile has no metric “%s”. It has: %s"), name, names->str);
@@ -24,11 +28,11 @@ find_metric (const HlProfile *profile, const char *name, GError **error)
 }
 
 gint64 *
-hl_sum_subtrees (const HlProfile *profile, const gint64 *self)
+hl_sum_subtrees (const HlProfile *profile, const gint64 *self, GCancellable *cancellable)
 {
   gint64 *total = g_memdup2 (self, profile->n_stacks * sizeof (gint64));
 
-  for (HlId s = profile->n_stacks; s-- > 0;)
+  for (HlId s = profile->n_stacks; s-- > 0 && !hl_is_cancelled_at (cancellable, s);)
     if (profile->stack_parent[s] != HL_NONE)
       total[profile->stack_parent[s]] += total[s];
   return total;
@@ -48,7 +52,7 @@ set_filters (HlCallGraphPrivate *self, GError **error)
       return FALSE;
     }
   self->from_ns = profile->start_ns + MIN (query->from_ns, span_ns);
-  self->to_ns = profile->start_ns + (query->to_ns ? MIN (query->to_ns, span_ns) : span_ns);
+  self->to_ns = profile->start_ns + (query->to_ns != 0 ? MIN (query->to_ns, span_ns) : span_ns);
 
   if (query->threads)
     self->is_thread_chosen = g_new0 (guint8, profile->n_threads + 1);
@@ -67,12 +71,12 @@ set_filters (HlCallGraphPrivate *self, GError **error)
 }
 
 static void
-sum_samples (HlCallGraphPrivate *self)
+sum_samples (HlCallGraphPrivate *self, GCancellable *cancellable)
 {
   const HlProfile *profile = self->public.profile;
 
   self->stack_self = g_new0 (gint64, profile->n_stacks);
-  for (HlId i = 0; i < profile->n_samples; i++)
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (cancellable, i); i++)
     {
       gint64 value = hl_call_graph_weigh_sample (&self->public, self->public.metric, i);
 
@@ -83,18 +87,18 @@ sum_samples (HlCallGraphPrivate *self)
 }
 
 static void
-sum_functions (HlCallGraphPrivate *self, HlFunctionCost *costs)
+sum_functions (HlCallGraphPrivate *self, HlFunctionCost *costs, GCancellable *cancellable)
 {
   const HlProfile *profile = self->public.profile;
   g_autofree HlId *covered_end = g_new0 (HlId, profile->n_functions);
 
-  for (HlId f = 0; f < profile->n_functions; f++)
+  for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     costs[f].calls = profile->function_calls ? profile->function_calls[f] : HL_UNKNOWN;
 
-  for (HlId s = 0; s < profile->n_stacks; s++)
+  for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (cancellable, s); s++)
     {
       gint64 own = self->stack_self[s];
-      gint64 total = self->stack_total ? self->stack_total[s] : own;
+      gint64 total = hl_call_graph_get_stack_total (self, s);
       HlId f;
 
       /* Among arcs, a row of zeros is still a row that the file listed. */
@@ -110,48 +114,66 @@ sum_functions (HlCallGraphPrivate *self, HlFunctionCost *costs)
     }
 }
 
+/* The costs are unfinished if it is cancelled. */
+static void
+sum_costs (HlCallGraphPrivate *self, GCancellable *cancellable)
+{
+  const HlProfile *profile = self->public.profile;
+  HlFunctionCost *costs = g_new0 (HlFunctionCost, profile->n_functions);
+
+  self->public.costs = costs;
+  sum_samples (self, cancellable);
+  if (profile->shape == HL_SHAPE_STACKS)
+    self->stack_total = hl_sum_subtrees (profile, self->stack_self, cancellable);
+  sum_functions (self, costs, cancellable);
+  if (profile->shape != HL_SHAPE_STACKS)
+    self->arcs =
+        hl_arc_graph_new (profile, self->public.metric, costs, self->public.magnitude, cancellable);
+  for (HlId f = 0;
+       profile->is_estimated && f < profile->n_functions && !hl_is_cancelled_at (cancellable, f);
+       f++)
+    costs[f].is_estimated = TRUE;
+}
+
 HlCallGraph *
 hl_call_graph_new (HlProfile *original,
                    const HlQuery *query,
                    const HlContext *context,
                    GError **error)
 {
-  g_autoptr (HlProfile) profile = hl_transform (original, query, context, error);
-  HlId metric = profile ? find_metric (profile, query ? query->metric : NULL, error) : HL_NONE;
+  GCancellable *cancellable = hl_context_get_cancellable (context);
+  g_autoptr (HlProfile) profile = NULL;
+  g_autoptr (HlCallGraph) graph = NULL;
   HlCallGraphPrivate *self;
-  HlFunctionCost *costs;
+  HlId metric;
 
+  g_return_val_if_fail (original != NULL, NULL);
+
+  profile = hl_transform (original, query, context, error);
+  if (!profile)
+    return NULL;
+  metric = find_metric (profile, query ? query->metric : NULL, error);
   if (metric == HL_NONE)
     return NULL;
 
-  costs = g_new0 (HlFunctionCost, profile->n_functions);
   self = g_atomic_rc_box_new0 (HlCallGraphPrivate);
-  self->public = (HlCallGraph){
+  graph = &self->public;
+  *graph = (HlCallGraph){
     .original = hl_profile_ref (original),
     .profile = hl_profile_ref (profile),
     .query = query ? hl_query_copy (query) : hl_query_new (),
     .context = hl_context_derive (context, NULL),
     .metric = metric,
     .unit = profile->metrics[metric].unit,
-    .costs = costs,
-    .origins = hl_origins_new (profile, context),
   };
-
-  if (g_cancellable_set_error_if_cancelled (hl_context_get_cancellable (context), error)
-      || !set_filters (self, error))
-    {
-      hl_call_graph_unref (&self->public);
-      return NULL;
-    }
-  sum_samples (self);
-  if (profile->shape == HL_SHAPE_STACKS)
-    self->stack_total = hl_sum_subtrees (profile, self->stack_self);
-  sum_functions (self, costs);
-  if (profile->shape != HL_SHAPE_STACKS)
-    self->arcs = hl_arc_graph_new (profile, metric, costs, self->public.magnitude);
-  for (HlId f = 0; profile->is_estimated && f < profile->n_functions; f++)
-    costs[f].is_estimated = TRUE;
-  return &self->public;
+  if (!set_filters (self, error))
+    return NULL;
+  graph->origins = hl_origins_new (profile, context);
+  if (graph->origins)
+    sum_costs (self, cancellable);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+  return g_steal_pointer (&graph);
 }
 
 HlCallGraph *
@@ -172,6 +194,8 @@ hl_call_graph_new_like (const HlCallGraph *shown,
 HlCallGraph *
 hl_call_graph_ref (HlCallGraph *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 
@@ -199,7 +223,10 @@ hl_call_graph_unref (HlCallGraph *self)
 }
 
 static void
-list_from_stacks (const HlCallGraphPrivate *self, HlId function, gboolean callers, GArray *calls)
+list_from_stacks (const HlCallGraphPrivate *self,
+                  HlId function,
+                  gboolean wants_callers,
+                  GArray *calls)
 {
   const HlProfile *profile = self->public.profile;
   g_autofree HlId *covered_end = g_new0 (HlId, profile->n_functions);
@@ -211,29 +238,30 @@ list_from_stacks (const HlCallGraphPrivate *self, HlId function, gboolean caller
       HlId other;
 
       if (parent == HL_NONE || self->stack_total[s] == 0
-          || hl_profile_get_stack_function (profile, callers ? s : parent) != function)
+          || hl_profile_get_stack_function (profile, wants_callers ? s : parent) != function)
         continue;
-      other = hl_profile_get_stack_function (profile, callers ? parent : s);
+      other = hl_profile_get_stack_function (profile, wants_callers ? parent : s);
       if (hl_claim_subtree (profile, s, &covered_end[other]))
         totals[other] += self->stack_total[s];
     }
 
   for (HlId f = 0; f < profile->n_functions; f++)
     if (covered_end[f] != 0)
-      g_array_append_vals (calls, &(HlCall){ f, FALSE, totals[f], HL_UNKNOWN }, 1);
+      g_array_append_vals (calls,
+                           &(HlCall){ .function = f, .total = totals[f], .calls = HL_UNKNOWN }, 1);
 }
 
 static void
-list_from_arcs (const HlArcGraph *arcs, HlId function, gboolean callers, GArray *calls)
+list_from_arcs (const HlArcGraph *arcs, HlId function, gboolean wants_callers, GArray *calls)
 {
-  const HlId *start = callers ? arcs->incoming_start : arcs->outgoing_start;
+  const HlId *start = wants_callers ? arcs->incoming_start : arcs->outgoing_start;
 
   for (HlId i = start[function]; i < start[function + 1]; i++)
     {
-      const HlEdge *edge = &arcs->edges[callers ? arcs->incoming[i] : i];
+      const HlEdge *edge = &arcs->edges[wants_callers ? arcs->incoming[i] : i];
       HlCall call = hl_arc_graph_describe (arcs, edge);
 
-      call.function = callers ? edge->caller : edge->callee;
+      call.function = wants_callers ? edge->caller : edge->callee;
       g_array_append_val (calls, call);
     }
 }
@@ -249,15 +277,15 @@ compare_calls (gconstpointer left, gconstpointer right)
 }
 
 static GArray *
-list_calls (const HlCallGraph *graph, HlId function, gboolean callers)
+list_calls (const HlCallGraph *graph, HlId function, gboolean wants_callers)
 {
   const HlCallGraphPrivate *self = hl_call_graph_get_private (graph);
   GArray *calls = g_array_new (FALSE, FALSE, sizeof (HlCall));
 
   if (self->arcs)
-    list_from_arcs (self->arcs, function, callers, calls);
+    list_from_arcs (self->arcs, function, wants_callers, calls);
   else
-    list_from_stacks (self, function, callers, calls);
+    list_from_stacks (self, function, wants_callers, calls);
   g_array_sort (calls, compare_calls);
   return calls;
 }
@@ -265,12 +293,16 @@ list_calls (const HlCallGraph *graph, HlId function, gboolean callers)
 GArray *
 hl_call_graph_list_callers (const HlCallGraph *self, HlId function)
 {
+  g_return_val_if_fail (self != NULL && function < self->profile->n_functions, NULL);
+
   return list_calls (self, function, TRUE);
 }
 
 GArray *
 hl_call_graph_list_callees (const HlCallGraph *self, HlId function)
 {
+  g_return_val_if_fail (self != NULL && function < self->profile->n_functions, NULL);
+
   return list_calls (self, function, FALSE);
 }
 
@@ -313,11 +345,16 @@ charge_library_calls (const HlCallGraphPrivate *self, gint64 *charged)
 HlId
 hl_call_graph_find_hot_function (const HlCallGraph *graph)
 {
-  const HlCallGraphPrivate *self = hl_call_graph_get_private (graph);
-  const HlFunctionCost *costs = graph->costs;
-  g_autofree gint64 *charged = g_new0 (gint64, graph->profile->n_functions);
+  const HlCallGraphPrivate *self;
+  const HlFunctionCost *costs;
+  g_autofree gint64 *charged = NULL;
   HlId best = HL_NONE;
 
+  g_return_val_if_fail (graph != NULL, HL_NONE);
+
+  self = hl_call_graph_get_private (graph);
+  costs = graph->costs;
+  charged = g_new0 (gint64, graph->profile->n_functions);
   charge_stacks (self, charged);
   if (self->arcs)
     charge_library_calls (self, charged);
@@ -333,7 +370,10 @@ hl_call_graph_find_hot_function (const HlCallGraph *graph)
 double
 hl_call_graph_get_cost_per_call (const HlCallGraph *self, HlId function)
 {
-  const HlFunctionCost *cost = &self->costs[function];
+  const HlFunctionCost *cost;
 
+  g_return_val_if_fail (self != NULL && function < self->profile->n_functions, NAN);
+
+  cost = &self->costs[function];
   return cost->total == HL_UNKNOWN || cost->calls <= 0 ? NAN : (double) cost->total / cost->calls;
 }

@@ -17,16 +17,16 @@ typedef struct
   gint64 total;            /* recursion counts once; or HL_UNKNOWN */
   gint64 calls;            /* or HL_UNKNOWN */
   guint8 is_listed : 1;    /* it has cost or calls under this query */
-  guint8 is_estimated : 1; /* the total is */
+  guint8 is_estimated : 1; /* of the total */
   guint8 is_in_cycle : 1;  /* known only for profiles of arcs */
 } HlFunctionCost;
 
 typedef struct
 {
   HlProfile *original; /* the profile that it was made for */
-  HlProfile *profile;  /* that one as the query reshapes it, to which every id refers */
+  HlProfile *profile;  /* the original as the query reshapes it; every id refers to this */
   const HlQuery *query;
-  const HlContext *context; /* that it was made in, without the cancellable */
+  const HlContext *context; /* the user's choices that it was made with; no cancellable */
   guint metric;
   HlUnit unit;
   gint64 total; /* the sum of self costs */
@@ -48,7 +48,8 @@ typedef struct
   gint64 calls; /* or HL_UNKNOWN */
 } HlCall;
 
-/* `query` and `context` may be NULL. Fails if the profile lacks what the query names. */
+/* `query` and `context` may be NULL. Fails if the profile lacks what the query names, or if the
+ * context is cancelled. */
 HlCallGraph *hl_call_graph_new (HlProfile *original,
                                 const HlQuery *query,
                                 const HlContext *context,

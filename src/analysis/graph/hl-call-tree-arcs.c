@@ -7,6 +7,8 @@
 
 #include "analysis/graph/hl-call-tree-private.h"
 
+#include "analysis/graph/hl-sort.h"
+
 typedef struct
 {
   HlCallTree *tree;
@@ -29,10 +31,11 @@ add_weight (Split *split, HlId function, gint64 weight)
   if (weight <= 0)
     return;
   split->sum = hl_add_known (split->sum, weight);
-  g_array_append_vals (split->children, &(HlTreeNode){ { function, .total = weight } }, 1);
+  g_array_append_vals (split->children,
+                       &(HlTreeNode){ .public = { .function = function, .total = weight } }, 1);
 }
 
-/* Returns the whole of which the weights are parts. */
+/* Adds a weight for each callee of a node, and returns the whole of which they are parts. */
 static gint64
 add_callees (Split *split, const HlCallNode *node)
 {
@@ -57,7 +60,7 @@ add_callees (Split *split, const HlCallNode *node)
   return hl_add_known (split->sum, MAX (arcs->costs[f].self, 0));
 }
 
-/* Returns the whole of which the weights are parts. */
+/* Adds a weight for each caller of a function, and returns the whole of which they are parts. */
 static gint64
 add_callers (Split *split, HlId f)
 {
@@ -75,13 +78,14 @@ add_callers (Split *split, HlId f)
 }
 
 static int
-compare_functions (gconstpointer a, gconstpointer b)
+compare_functions (gconstpointer a, gconstpointer b, gpointer unused)
 {
   return hl_compare_descending (((const HlCallNode *) a)->function,
                                 ((const HlCallNode *) b)->function);
 }
 
-/* Turns weights into costs, one child a function. Rounding the running sum keeps the whole. */
+/* Turns weights, which are sorted by function, into costs, with one child for each function. It is
+ * the running sum that is rounded, so that the children add up. */
 static void
 scale (GArray *children, gint64 total, gint64 whole)
 {
@@ -89,17 +93,17 @@ scale (GArray *children, gint64 total, gint64 whole)
   gint64 weight = 0, given = 0;
   guint n = 0;
 
-  g_array_sort (children, compare_functions);
   for (guint i = 0; i < children->len; i++)
     {
       gint64 end;
 
       weight = hl_add_known (weight, rows[i].public.total);
-      if (i + 1 < children->len && compare_functions (&rows[i], &rows[i + 1]) == 0)
+      if (i + 1 < children->len && rows[i].public.function == rows[i + 1].public.function)
         continue;
       end = hl_share_of (total, weight, whole);
       if (end > given)
-        rows[n++] = (HlTreeNode){ { rows[i].public.function, .total = end - given } };
+        rows[n++] =
+            (HlTreeNode){ .public = { .function = rows[i].public.function, .total = end - given } };
       given = MAX (given, end);
     }
   g_array_set_size (children, n);
@@ -109,7 +113,12 @@ void
 hl_call_tree_split_arcs (HlCallTree *self, HlId id, GArray *children)
 {
   const HlCallNode *node = hl_call_tree_get_node (self, id);
-  Split split = { self, hl_call_graph_get_private (self->graph)->arcs, &self->untangled, children };
+  Split split = {
+    .tree = self,
+    .arcs = hl_call_graph_get_private (self->graph)->arcs,
+    .costs = &self->untangled,
+    .children = children,
+  };
   gint64 whole;
 
   if (id == HL_CALL_TREE_ROOT)
@@ -123,8 +132,10 @@ hl_call_tree_split_arcs (HlCallTree *self, HlId id, GArray *children)
           add_weight (&split, f, self->graph->costs[f].self);
       whole = split.sum;
     }
+  else if (self->direction == HL_TREE_TOP_DOWN)
+    whole = add_callees (&split, node);
   else
-    whole = self->direction == HL_TREE_TOP_DOWN ? add_callees (&split, node)
-                                                : add_callers (&split, node->function);
+    whole = add_callers (&split, node->function);
+  hl_sort (children, compare_functions, NULL, self->cancellable);
   scale (children, node->total, whole);
 }

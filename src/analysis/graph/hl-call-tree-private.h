@@ -22,7 +22,7 @@ typedef struct
   /* The stacks that an unexpanded node of an exact tree stands for. */
   guint n_items;
   HlStackItem *items;
-  /* In order of time, the positions of its samples instead. */
+  /* In order of time, it stands for the samples at these positions in HlCallTree.ordered. */
   guint first_sample;
   guint end_sample;
 } HlTreeNode;
@@ -31,7 +31,8 @@ struct _HlCallTree
 {
   HlCallGraph *graph;
   HlTreeDirection direction;
-  GArray *nodes; /* HlTreeNode */
+  GArray *nodes;             /* HlTreeNode */
+  GCancellable *cancellable; /* NULL once the tree has been made */
   guint max_depth;
   guint64 work; /* steps taken by all expansions */
 
@@ -57,9 +58,9 @@ hl_call_tree_at (const HlCallTree *self, HlId node)
 void hl_call_tree_split_stacks (HlCallTree *self, HlId id, GArray *children);
 void hl_call_tree_split_arcs (HlCallTree *self, HlId id, GArray *children);
 
-/* Returns the root's total. */
+/* Prepares a tree in order of time, and returns the root's total. */
 gint64 hl_call_tree_order_samples (HlCallTree *self);
-/* Its children come in order, and with their starts. */
+/* Appends the node's children in their order, and with their starts. */
 void hl_call_tree_split_time (HlCallTree *self, HlId id, GArray *children);
 
 G_END_DECLS

@@ -2,6 +2,8 @@
 
 #include "analysis/graph/hl-call-tree-private.h"
 
+#include "base/hl-cancel.h"
+
 typedef struct
 {
   HlCallTree *tree;
@@ -22,15 +24,17 @@ add_item (Split *split, HlId stack, gint64 weight)
     return;
   if (*mark == 0)
     {
-      g_array_append_vals (split->children, &(HlTreeNode){ { at->function, .is_inlined = TRUE } },
-                           1);
+      g_array_append_vals (
+          split->children,
+          &(HlTreeNode){ .public = { .function = at->function, .is_inlined = TRUE } }, 1);
       *mark = split->children->len;
     }
 
   child = &g_array_index (split->children, HlTreeNode, *mark - 1);
+  /* The items have room for the next power of two, so no capacity is stored. */
   if ((child->n_items & (child->n_items - 1)) == 0)
     child->items = g_renew (HlStackItem, child->items, MAX (1, 2 * (gsize) child->n_items));
-  child->items[child->n_items++] = (HlStackItem){ stack, weight };
+  child->items[child->n_items++] = (HlStackItem){ .stack = stack, .weight = weight };
   child->public.total += weight;
   child->public.is_inlined &= at->is_inlined != 0;
 }
@@ -42,7 +46,8 @@ add_siblings (Split *split, HlId first, HlId end)
   const gint64 *widths = tree->stack_widths ? tree->stack_widths
                                             : hl_call_graph_get_private (tree->graph)->stack_total;
 
-  for (HlId s = first; s < end; s = split->profile->stack_end[s])
+  for (HlId s = first; s < end && !hl_is_cancelled_at (tree->cancellable, tree->work);
+       s = split->profile->stack_end[s])
     add_item (split, s, widths[s]);
 }
 
@@ -51,15 +56,15 @@ hl_call_tree_split_stacks (HlCallTree *self, HlId id, GArray *children)
 {
   const HlProfile *profile = self->graph->profile;
   const HlTreeNode *node = hl_call_tree_at (self, id);
-  Split split = { self, profile, children };
+  Split split = { .tree = self, .profile = profile, .children = children };
 
   if (id == HL_CALL_TREE_ROOT && self->direction == HL_TREE_TOP_DOWN)
     add_siblings (&split, 0, profile->n_stacks);
   else if (id == HL_CALL_TREE_ROOT)
-    for (HlId s = 0; s < profile->n_stacks; s++)
+    for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
       add_item (&split, s, hl_call_graph_get_private (self->graph)->stack_self[s]);
 
-  for (guint i = 0; i < node->n_items; i++)
+  for (guint i = 0; i < node->n_items && !hl_is_cancelled_at (self->cancellable, i); i++)
     {
       HlId stack = node->items[i].stack;
 

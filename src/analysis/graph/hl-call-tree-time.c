@@ -2,6 +2,9 @@
 
 #include "analysis/graph/hl-call-tree-private.h"
 
+#include "analysis/graph/hl-sort.h"
+#include "base/hl-cancel.h"
+
 static HlId
 get_thread (const HlProfile *profile, HlId sample)
 {
@@ -13,11 +16,11 @@ compare_samples (gconstpointer left, gconstpointer right, gpointer data)
 {
   const HlProfile *profile = data;
   HlId a = *(const HlId *) left, b = *(const HlId *) right;
-  int order = hl_compare_descending (get_thread (profile, b), get_thread (profile, a));
+  int order = hl_compare_ascending (get_thread (profile, a), get_thread (profile, b));
 
   if (order != 0 || !profile->sample_time_ns)
     return order;
-  return hl_compare_descending (profile->sample_time_ns[b], profile->sample_time_ns[a]);
+  return hl_compare_ascending (profile->sample_time_ns[a], profile->sample_time_ns[b]);
 }
 
 gint64
@@ -27,16 +30,15 @@ hl_call_tree_order_samples (HlCallTree *self)
   const HlProfile *profile = graph->profile;
   GArray *order = g_array_new (FALSE, FALSE, sizeof (HlId));
 
-  for (HlId i = 0; i < profile->n_samples; i++)
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (self->cancellable, i); i++)
     if (hl_call_graph_weigh_sample (graph, graph->metric, i) > 0)
       g_array_append_val (order, i);
-  g_array_sort_with_data (order, compare_samples, (gpointer) profile);
+  hl_sort (order, compare_samples, (gpointer) profile, self->cancellable);
 
   self->n_ordered = order->len;
   self->ordered = (HlId *) g_array_free (order, FALSE);
-  self->ordered_start = g_new (gint64, self->n_ordered + 1);
-  self->ordered_start[0] = 0;
-  for (guint i = 0; i < self->n_ordered; i++)
+  self->ordered_start = g_new0 (gint64, self->n_ordered + 1);
+  for (guint i = 0; i < self->n_ordered && !hl_is_cancelled_at (self->cancellable, i); i++)
     self->ordered_start[i + 1] =
         self->ordered_start[i]
         + hl_call_graph_weigh_sample (graph, graph->metric, self->ordered[i]);
@@ -58,7 +60,7 @@ add_sample (HlCallTree *self, GArray *children, HlCallNode like, guint position,
   if (!is_same)
     {
       like.start = self->ordered_start[position];
-      g_array_append_vals (children, &(HlTreeNode){ like, .first_sample = position }, 1);
+      g_array_append_vals (children, &(HlTreeNode){ .public = like, .first_sample = position }, 1);
     }
   last = &g_array_index (children, HlTreeNode, children->len - 1);
   last->end_sample = position + 1;
@@ -75,7 +77,7 @@ split_threads (HlCallTree *self, GArray *children)
       HlId thread = get_thread (profile, self->ordered[i]);
       gboolean is_same = i > 0 && thread == get_thread (profile, self->ordered[i - 1]);
 
-      add_sample (self, children, (HlCallNode){ HL_NONE }, i, is_same);
+      add_sample (self, children, (HlCallNode){ .function = HL_NONE }, i, is_same);
     }
 }
 
@@ -103,7 +105,8 @@ hl_call_tree_split_time (HlCallTree *self, HlId id, GArray *children)
         for (frame = stack; self->stack_depths[frame] > depth; self->work++)
           frame = profile->stack_parent[frame];
       at = &profile->locations[profile->stack_location[frame]];
-      add_sample (self, children, (HlCallNode){ at->function, .is_inlined = at->is_inlined }, i,
+      add_sample (self, children,
+                  (HlCallNode){ .function = at->function, .is_inlined = at->is_inlined }, i,
                   at->function == previous);
       previous = at->function;
     }
@@ -122,9 +125,12 @@ hl_call_tree_get_thread (const HlCallTree *self, HlId node)
 gint64
 hl_call_tree_get_time (const HlCallTree *self, HlId node)
 {
-  const HlProfile *profile = self->graph->profile;
+  const HlProfile *profile;
   gint64 time_ns = HL_UNKNOWN;
 
+  g_return_val_if_fail (self != NULL && node < self->nodes->len, HL_UNKNOWN);
+
+  profile = self->graph->profile;
   if (self->direction == HL_TREE_TIME_ORDER && node != HL_CALL_TREE_ROOT && profile->sample_time_ns)
     time_ns = profile->sample_time_ns[self->ordered[hl_call_tree_at (self, node)->first_sample]];
   return time_ns == HL_UNKNOWN ? HL_UNKNOWN : time_ns - profile->start_ns;

@@ -35,7 +35,8 @@ typedef struct
   gint64 total;
 } HlCallNode;
 
-/* Expands, within a budget of work, what a screen can show of the whole: call it on a worker. */
+/* Expands, within a budget of work, what a screen can show of the whole: call it on a worker.
+ * Returns NULL if cancelled. */
 HlCallTree *
 hl_call_tree_new (HlCallGraph *graph, HlTreeDirection direction, GCancellable *cancellable);
 void hl_call_tree_free (HlCallTree *self);
@@ -43,14 +44,15 @@ void hl_call_tree_free (HlCallTree *self);
 HlCallGraph *hl_call_tree_get_graph (const HlCallTree *self);
 HlTreeDirection hl_call_tree_get_direction (const HlCallTree *self);
 gboolean hl_call_tree_is_estimated (const HlCallTree *self);
-/* Of the nodes made so far. */
+/* These two count only the nodes made so far. */
 guint hl_call_tree_get_n_nodes (const HlCallTree *self);
 guint hl_call_tree_get_max_depth (const HlCallTree *self);
 
 /* The pointer is valid until the next call that may expand a node. Node numbers never change. */
 const HlCallNode *hl_call_tree_get_node (const HlCallTree *self, HlId node);
 
-/* These may expand the node. Its children are `first` and the nodes after it, costliest first. */
+/* Returns how many children a node has: `first` and the nodes after it, costliest first. This and
+ * the next call may expand the node. */
 guint hl_call_tree_get_children (HlCallTree *self, HlId node, HlId *first);
 /* What its children leave of its total. */
 gint64 hl_call_tree_get_self (HlCallTree *self, HlId node);

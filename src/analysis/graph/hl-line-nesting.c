@@ -1,9 +1,12 @@
+/* For each function on a line, searches its callers to learn whether it is reached through that
+ * line's own calls, by other ways, or both. */
+
 #include "analysis/graph/hl-line-nesting.h"
 
 #include "analysis/graph/hl-call-graph-private.h"
 
-/* For all lines together. Each search may cross the whole graph; past this, totals are estimates.
- */
+/* Each search may cross the whole graph, so all of them share so many steps. Once those are used
+ * up, totals are estimates. */
 #define MAX_STEPS 20000000
 
 struct _HlLineNesting
@@ -26,8 +29,11 @@ typedef struct
 HlLineNesting *
 hl_line_nesting_new (const HlArcGraph *arcs)
 {
-  HlLineNesting *self = g_new (HlLineNesting, 1);
+  HlLineNesting *self;
 
+  g_return_val_if_fail (arcs != NULL, NULL);
+
+  self = g_new (HlLineNesting, 1);
   *self = (HlLineNesting){
     .arcs = arcs,
     .seen_in = g_new0 (guint, arcs->profile->n_functions),
@@ -107,7 +113,8 @@ find_approach (HlLineNesting *self, HlId function, const GArray *calls, HlId out
   return approach;
 }
 
-/* The functions of a cycle hold each other's costs, so the costliest stands for them all. */
+/* Whether a function is left out for another of its cycle. The functions of a cycle hold each
+ * other's costs, so the costliest stands for them all. */
 static gboolean
 yields_in_cycle (HlLineNesting *self, const GArray *shares, guint index)
 {
@@ -135,6 +142,8 @@ hl_line_nesting_sum (HlLineNesting *self,
 {
   gint64 sum = 0, most = 0;
   HlId outermost = 0;
+
+  g_return_val_if_fail (self != NULL && shares != NULL && calls != NULL && is_estimated != NULL, 0);
 
   for (guint i = 0; i < calls->len; i++)
     outermost = MAX (outermost, self->arcs->component_of[g_array_index (calls, HlEdge, i).caller]);

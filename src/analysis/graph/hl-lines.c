@@ -1,13 +1,19 @@
+/* Gives each location its line, and sums stacks and arcs by line. Among arcs, a line that holds
+ * several functions is then summed again by hl-line-nesting.c. */
+
 #include "analysis/graph/hl-lines.h"
 
 #include <stdlib.h>
 
 #include "analysis/graph/hl-call-graph-private.h"
 #include "analysis/graph/hl-line-nesting.h"
+#include "analysis/graph/hl-sort.h"
+#include "base/hl-cancel.h"
 #include "base/hl-id-table.h"
+#include "model/hl-profile-traits.h"
 
-/* So many functions of one line each are no accident. */
-#define TELLING_FUNCTIONS 4
+/* When so many functions have all of their cost on their first line, that is the tool's doing. */
+#define LEAST_STARTS_OF_TOOL 4
 
 typedef struct
 {
@@ -28,6 +34,7 @@ typedef struct
 {
   const HlCallGraphPrivate *graph;
   const HlProfile *profile;
+  GCancellable *cancellable;
   HlId *location_line; /* HL_NONE for a location that is not asked for */
   GArray *lines;       /* LineSum */
   GArray *calls;       /* CallSum */
@@ -47,8 +54,9 @@ compare_places (gconstpointer left, gconstpointer right)
   const HlLine *a = left;
   const HlLine *b = right;
 
-  return a->file != b->file ? hl_compare_descending (b->file, a->file)
-                            : hl_compare_descending (b->line, a->line);
+  if (a->file != b->file)
+    return hl_compare_ascending (a->file, b->file);
+  return hl_compare_ascending (a->line, b->line);
 }
 
 static gboolean
@@ -57,7 +65,8 @@ line_equal (gconstpointer rows, HlId id, gconstpointer key)
   return compare_places ((const LineSum *) rows + id, key) == 0;
 }
 
-/* Machine code has its lines from debug information, even where they are a function's first. */
+/* Whether a location's line tells more than where its function starts. Machine code has its lines
+ * from debug information, so even its first line does. */
 static gboolean
 is_true_line (const HlProfile *profile, HlId location)
 {
@@ -70,23 +79,24 @@ is_true_line (const HlProfile *profile, HlId location)
 gboolean
 hl_has_line_costs (const HlProfile *profile)
 {
-  static const char *const mostly_starts[] = { "pstats", "speedscope", "trace-event", NULL };
-  static const char *const sometimes_starts[] = { "callgrind", "firefox", "pprof", NULL };
-  const char *format = profile->format ? profile->format : "";
   guint n_starts = 0;
+
+  g_return_val_if_fail (profile != NULL, FALSE);
 
   for (HlId s = 0; s < profile->n_stacks; s++)
     {
       if (is_true_line (profile, profile->stack_location[s]))
         return TRUE;
-      n_starts += profile->locations[profile->stack_location[s]].line != 0;
+      if (profile->locations[profile->stack_location[s]].line != 0)
+        n_starts++;
     }
-  if (n_starts == 0 || g_strv_contains (mostly_starts, format))
+  if (n_starts == 0 || hl_profile_has_trait (profile, HL_TRAIT_LINES_ARE_MOSTLY_STARTS))
     return FALSE;
-  return n_starts < TELLING_FUNCTIONS || !g_strv_contains (sometimes_starts, format);
+  return n_starts < LEAST_STARTS_OF_TOOL
+         || !hl_profile_has_trait (profile, HL_TRAIT_LINES_MAY_BE_STARTS);
 }
 
-/* Xdebug does, although it has no lines for self costs. */
+/* Xdebug gives the lines of calls, although it has none for self costs. */
 static gboolean
 knows_lines_of_calls (const HlProfile *profile)
 {
@@ -102,10 +112,11 @@ index_lines (Sums *sums, HlId function, HlId file)
   g_auto (HlIdTable) index = { 0 };
   gboolean has_lines = sums->has_self_costs || knows_lines_of_calls (sums->profile);
 
-  for (HlId i = 0; i < sums->profile->n_locations; i++)
+  for (HlId i = 0; i < sums->profile->n_locations && !hl_is_cancelled_at (sums->cancellable, i);
+       i++)
     {
       const HlLocation *at = &sums->profile->locations[i];
-      LineSum key = { { at->file, at->line, at->function } };
+      LineSum key = { .line = { .file = at->file, .line = at->line, .function = at->function } };
       HlId id = HL_NONE;
 
       if (has_lines && at->file != HL_NONE && at->line != 0 && (file == HL_NONE || at->file == file)
@@ -132,7 +143,10 @@ call_equal (gconstpointer rows, HlId id, gconstpointer key)
 static CallSum *
 intern_call (Sums *sums, HlId line, HlId callee)
 {
-  CallSum key = { { { callee, FALSE, HL_UNKNOWN, HL_UNKNOWN } }, line };
+  CallSum key = {
+    .call.call = { .function = callee, .total = HL_UNKNOWN, .calls = HL_UNKNOWN },
+    .line = line,
+  };
   HlId id = hl_id_table_intern (&sums->call_index, hl_hash_pair (line, callee), call_equal,
                                 sums->calls->data, &key, sums->calls->len);
 
@@ -147,7 +161,7 @@ add_stack (Sums *sums, HlId stack, HlId line)
   const HlCallGraphPrivate *graph = sums->graph;
   const HlProfile *profile = sums->profile;
   LineSum *sum = &g_array_index (sums->lines, LineSum, line);
-  gint64 total = (graph->stack_total ? graph->stack_total : graph->stack_self)[stack];
+  gint64 total = hl_call_graph_get_stack_total (graph, stack);
 
   sum->line.self += graph->stack_self[stack];
   if (hl_claim_subtree (profile, stack, &sum->covered_end))
@@ -175,7 +189,7 @@ add_stacks (Sums *sums)
 {
   const HlProfile *profile = sums->profile;
 
-  for (HlId s = 0; s < profile->n_stacks; s++)
+  for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (sums->cancellable, s); s++)
     {
       HlId parent = profile->stack_parent[s];
       HlId line = sums->location_line[profile->stack_location[s]];
@@ -203,7 +217,7 @@ add_arcs (Sums *sums)
 {
   const HlArcGraph *arcs = sums->graph->arcs;
 
-  for (HlId i = 0; i < sums->profile->n_arcs; i++)
+  for (HlId i = 0; i < sums->profile->n_arcs && !hl_is_cancelled_at (sums->cancellable, i); i++)
     {
       HlId id = sums->location_line[sums->profile->arcs[i].site];
       HlLine *line;
@@ -236,7 +250,7 @@ typedef struct
 } Item;
 
 static int
-compare_items (gconstpointer left, gconstpointer right)
+compare_items (gconstpointer left, gconstpointer right, gpointer unused)
 {
   const Item *a = left;
   const Item *b = right;
@@ -261,7 +275,9 @@ list_shared_items (const Sums *sums)
   const HlProfile *profile = sums->profile;
   GArray *items = g_array_new (FALSE, FALSE, sizeof (Item));
 
-  for (HlId s = 0; sums->has_self_costs && s < profile->n_stacks; s++)
+  for (HlId s = 0;
+       sums->has_self_costs && s < profile->n_stacks && !hl_is_cancelled_at (sums->cancellable, s);
+       s++)
     {
       Item item = { .line = sums->location_line[profile->stack_location[s]] };
 
@@ -272,7 +288,7 @@ list_shared_items (const Sums *sums)
                             .cost = sums->graph->stack_self[s] };
       g_array_append_val (items, item);
     }
-  for (HlId i = 0; i < profile->n_arcs; i++)
+  for (HlId i = 0; i < profile->n_arcs && !hl_is_cancelled_at (sums->cancellable, i); i++)
     {
       Item item = { .line = sums->location_line[profile->arcs[i].site] };
 
@@ -281,7 +297,7 @@ list_shared_items (const Sums *sums)
       item.edge = hl_arc_graph_get_arc (sums->graph->arcs, i);
       g_array_append_val (items, item);
     }
-  g_array_sort (items, compare_items);
+  hl_sort (items, compare_items, NULL, sums->cancellable);
   return items;
 }
 
@@ -319,7 +335,7 @@ correct_shared_lines (Sums *sums)
   g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (HlEdge));
   g_autoptr (HlLineNesting) nesting = items->len ? hl_line_nesting_new (sums->graph->arcs) : NULL;
 
-  for (guint i = 0; i < items->len; i++)
+  for (guint i = 0; i < items->len && !hl_is_cancelled_at (sums->cancellable, i); i++)
     {
       const Item *item = &g_array_index (items, Item, i);
       HlLine *line = &g_array_index (sums->lines, LineSum, item->line).line;
@@ -343,22 +359,23 @@ correct_shared_lines (Sums *sums)
 }
 
 static int
-compare_calls (gconstpointer left, gconstpointer right)
+compare_calls (gconstpointer left, gconstpointer right, gpointer unused)
 {
   const CallSum *a = left;
   const CallSum *b = right;
 
-  return a->line != b->line ? hl_compare_descending (b->line, a->line)
-                            : hl_compare_sizes (a->call.call.total, b->call.call.total);
+  if (a->line != b->line)
+    return hl_compare_ascending (a->line, b->line);
+  return hl_compare_sizes (a->call.call.total, b->call.call.total);
 }
 
+/* The calls must be sorted. */
 static HlLines *
 finish (Sums *sums)
 {
   OwnedLines *self = g_new0 (OwnedLines, 1);
   HlLine *lines = g_new (HlLine, sums->lines->len + 1);
 
-  g_array_sort (sums->calls, compare_calls);
   self->calls = g_new (HlLineCall, sums->calls->len);
   for (guint i = 0; i < sums->calls->len; i++)
     {
@@ -366,8 +383,9 @@ finish (Sums *sums)
       HlLine *line = &g_array_index (sums->lines, LineSum, sum->line).line;
 
       self->calls[i] = sum->call;
-      if (line->n_calls++ == 0)
+      if (line->n_calls == 0)
         line->calls = &self->calls[i];
+      line->n_calls++;
     }
 
   for (guint i = 0; i < sums->lines->len; i++)
@@ -386,11 +404,23 @@ finish (Sums *sums)
 HlLines *
 hl_lines_new (const HlCallGraph *graph, HlId function, HlId file, GCancellable *cancellable)
 {
-  g_autofree HlId *location_line = g_new (HlId, graph->profile->n_locations);
+  g_autofree HlId *location_line = NULL;
   g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (LineSum));
   g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (CallSum));
-  Sums sums = { hl_call_graph_get_private (graph), graph->profile, location_line, lines, calls };
+  Sums sums;
 
+  g_return_val_if_fail (graph != NULL, NULL);
+  g_return_val_if_fail (function == HL_NONE || function < graph->profile->n_functions, NULL);
+
+  location_line = g_new (HlId, graph->profile->n_locations);
+  sums = (Sums){
+    .graph = hl_call_graph_get_private (graph),
+    .profile = graph->profile,
+    .cancellable = cancellable,
+    .location_line = location_line,
+    .lines = lines,
+    .calls = calls,
+  };
   sums.has_self_costs = hl_has_line_costs (graph->profile);
   index_lines (&sums, function, file);
   if (lines->len > 0 && sums.has_self_costs)
@@ -401,7 +431,8 @@ hl_lines_new (const HlCallGraph *graph, HlId function, HlId file, GCancellable *
       correct_shared_lines (&sums);
     }
   hl_id_table_clear (&sums.call_index);
-  return finish (&sums);
+  hl_sort (calls, compare_calls, NULL, cancellable);
+  return g_cancellable_is_cancelled (cancellable) ? NULL : finish (&sums);
 }
 
 void
@@ -415,14 +446,18 @@ hl_lines_free (HlLines *self)
 const HlLine *
 hl_lines_find (const HlLines *self, HlId file, guint32 line)
 {
-  return bsearch (&(HlLine){ file, line }, self->lines, self->n_lines, sizeof (HlLine),
-                  compare_places);
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return bsearch (&(HlLine){ .file = file, .line = line }, self->lines, self->n_lines,
+                  sizeof (HlLine), compare_places);
 }
 
 const HlLine *
 hl_lines_find_hottest (const HlLines *self, HlId file)
 {
   const HlLine *best = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   for (const HlLine *line = self->lines; line < self->lines + self->n_lines; line++)
     if ((file == HL_NONE || line->file == file)
@@ -432,8 +467,9 @@ hl_lines_find_hottest (const HlLines *self, HlId file)
   return best;
 }
 
-gint64
-hl_line_sum_with_libraries (const HlLine *line, const HlCallGraph *graph)
+/* A line's cost by itself, and through its calls to libraries. */
+static gint64
+sum_with_libraries (const HlLine *line, const HlCallGraph *graph)
 {
   gint64 cost = line->self;
 
@@ -449,9 +485,11 @@ hl_lines_find_culprit (const HlLines *self, const HlCallGraph *graph)
   const HlLine *best = NULL;
   gint64 most = 0;
 
+  g_return_val_if_fail (self != NULL && graph != NULL, NULL);
+
   for (const HlLine *line = self->lines; line < self->lines + self->n_lines; line++)
     {
-      gint64 cost = ABS (hl_line_sum_with_libraries (line, graph));
+      gint64 cost = ABS (sum_with_libraries (line, graph));
 
       if (cost > most && line->file == graph->profile->functions[line->function].file)
         {

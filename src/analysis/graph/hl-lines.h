@@ -18,7 +18,7 @@ typedef struct
   HlId file;
   guint32 line;
   HlId function;         /* the one to which most of the line's cost belongs */
-  gboolean is_estimated; /* the total is */
+  gboolean is_estimated; /* of the total */
   gint64 self;
   gint64 total; /* with the calls that it makes, where those are known; recursion counts once */
   guint n_calls;
@@ -37,7 +37,7 @@ typedef struct
 gboolean hl_has_line_costs (const HlProfile *profile);
 
 /* The lines of one function in every file, those inlined from elsewhere too, if `file` is HL_NONE;
- * the lines of every function in one file, if `function` is HL_NONE. */
+ * the lines of every function in one file, if `function` is HL_NONE. Returns NULL if cancelled. */
 HlLines *
 hl_lines_new (const HlCallGraph *graph, HlId function, HlId file, GCancellable *cancellable);
 void hl_lines_free (HlLines *self);
@@ -46,9 +46,8 @@ void hl_lines_free (HlLines *self);
 const HlLine *hl_lines_find (const HlLines *self, HlId file, guint32 line);
 /* The line with the greatest total in `file`, or in any file if that is HL_NONE. */
 const HlLine *hl_lines_find_hottest (const HlLines *self, HlId file);
-/* A line's cost by itself, and through its calls to libraries. */
-gint64 hl_line_sum_with_libraries (const HlLine *line, const HlCallGraph *graph);
-/* The line of the user's own code for which that is greatest. */
+/* The line that costs most by itself and through its calls to libraries. Lines that were inlined
+ * from other files are left out. */
 const HlLine *hl_lines_find_culprit (const HlLines *self, const HlCallGraph *graph);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlLines, hl_lines_free)

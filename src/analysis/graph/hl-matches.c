@@ -1,8 +1,12 @@
+/* Among stacks, the cost of the matches is that of the outermost ones. Among arcs it is known only
+ * within bounds, and is estimated between those. */
+
 #include "analysis/graph/hl-matches.h"
 
 #include "analysis/graph/hl-call-graph-private.h"
+#include "base/hl-cancel.h"
 
-/* Enough for shares to settle to well under a percent in the cycles of real programs. */
+/* In the cycles of real programs, shares settle to well under a percent within so many sweeps. */
 #define CYCLE_SWEEPS 16
 
 static gint64
@@ -37,18 +41,21 @@ find_part_inside (const HlArcGraph *arcs, HlId f, const double *inside)
 /* Arcs cannot tell how often one match runs inside another, so this assumes, as the call tree does,
  * that every path divides as the whole does. */
 static double
-estimate_from_arcs (const HlArcGraph *arcs, const guint8 *is_match)
+estimate_from_arcs (const HlArcGraph *arcs, const guint8 *is_match, GCancellable *cancellable)
 {
   g_autofree double *inside = g_new0 (double, arcs->profile->n_functions);
   double total = 0;
 
-  for (const HlComponent *c = arcs->components; c < arcs->components + arcs->n_components; c++)
+  for (guint i = 0; i < arcs->n_components && !hl_is_cancelled_at (cancellable, i); i++)
     {
+      const HlComponent *c = &arcs->components[i];
       const HlId *members = &arcs->members[c->first_member];
+      guint n_sweeps = c->n_members > 1 ? CYCLE_SWEEPS : 1;
       double cost = 0, whole = 0;
 
-      for (guint sweep = 0; sweep < (c->n_members > 1 ? CYCLE_SWEEPS : 1); sweep++)
-        for (guint m = 0; m < c->n_members; m++)
+      for (guint sweep = 0; sweep < n_sweeps; sweep++)
+        for (guint m = 0;
+             m < c->n_members && !hl_is_cancelled_at (cancellable, c->first_member + m); m++)
           inside[members[m]] =
               is_match[members[m]] ? 1 : find_part_inside (arcs, members[m], inside);
 
@@ -66,7 +73,7 @@ estimate_from_arcs (const HlArcGraph *arcs, const guint8 *is_match)
 }
 
 static void
-sum_arcs (HlMatches *self, const HlCallGraphPrivate *graph)
+sum_arcs (HlMatches *self, const HlCallGraphPrivate *graph, GCancellable *cancellable)
 {
   gint64 selves = 0, totals = 0, greatest = 0, least, most;
 
@@ -86,7 +93,7 @@ sum_arcs (HlMatches *self, const HlCallGraphPrivate *graph)
   self->total = least;
   if (least < most)
     {
-      double estimate = estimate_from_arcs (graph->arcs, self->is_match);
+      double estimate = estimate_from_arcs (graph->arcs, self->is_match, cancellable);
 
       self->total = estimate >= (double) most ? most : MAX (least, llround (MAX (estimate, 0)));
       self->is_estimated = TRUE;
@@ -96,14 +103,21 @@ sum_arcs (HlMatches *self, const HlCallGraphPrivate *graph)
 HlMatches *
 hl_matches_new (const HlCallGraph *graph, const char *text, GCancellable *cancellable)
 {
-  const HlCallGraphPrivate *private = hl_call_graph_get_private (graph);
-  const HlProfile *profile = graph->profile;
-  HlMatches *self = g_atomic_rc_box_new0 (HlMatches);
-  guint8 *is_match = g_new0 (guint8, profile->n_functions);
-  g_autofree char *pattern = g_regex_escape_string (text, -1);
-  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL);
+  const HlCallGraphPrivate *private;
+  const HlProfile *profile;
+  g_autoptr (HlMatches) self = g_atomic_rc_box_new0 (HlMatches);
+  guint8 *is_match;
+  g_autofree char *pattern = NULL;
+  g_autoptr (GRegex) regex = NULL;
 
-  for (HlId f = 0; regex && f < profile->n_functions; f++)
+  g_return_val_if_fail (graph != NULL && text != NULL, NULL);
+
+  private = hl_call_graph_get_private (graph);
+  profile = graph->profile;
+  is_match = g_new0 (guint8, profile->n_functions);
+  pattern = g_regex_escape_string (text, -1);
+  regex = g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL);
+  for (HlId f = 0; regex && f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     if (graph->costs[f].is_listed && g_regex_match (regex, profile->functions[f].name, 0, NULL))
       {
         is_match[f] = TRUE;
@@ -111,16 +125,20 @@ hl_matches_new (const HlCallGraph *graph, const char *text, GCancellable *cancel
       }
 
   self->is_match = is_match;
+  if (g_cancellable_is_cancelled (cancellable))
+    return NULL;
   if (private->arcs)
-    sum_arcs (self, private);
+    sum_arcs (self, private, cancellable);
   else
     self->total = sum_stacks (private, is_match);
-  return self;
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
 }
 
 HlMatches *
 hl_matches_ref (HlMatches *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_atomic_rc_box_acquire (self);
 }
 

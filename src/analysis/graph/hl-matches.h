@@ -14,7 +14,7 @@ typedef struct
   gboolean is_estimated;
 } HlMatches;
 
-/* Letter case is ignored. Takes time in proportion to the profile. */
+/* Letter case is ignored. Takes time in proportion to the profile. Returns NULL if cancelled. */
 HlMatches *hl_matches_new (const HlCallGraph *graph, const char *text, GCancellable *cancellable);
 HlMatches *hl_matches_ref (HlMatches *self);
 void hl_matches_unref (HlMatches *self);

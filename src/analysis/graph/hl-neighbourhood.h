@@ -24,7 +24,8 @@ typedef struct
   guint n_left_out;
 } HlNeighbourhood;
 
-/* The centre comes first. Each step to callers, and to callees, adds up to `breadth` functions. */
+/* The centre comes first. Each step to callers, and to callees, adds up to `breadth` functions.
+ * Both calls return NULL if cancelled. */
 HlNeighbourhood *hl_neighbourhood_new_around (HlCallGraph *graph,
                                               HlId centre,
                                               guint n_steps,

@@ -1,9 +1,13 @@
+/* Sorts rows that carry their own keys, and finds functions by their whole or their short names. */
+
 #include "analysis/graph/hl-ranking.h"
 
 #include <string.h>
 
 #include "analysis/graph/hl-call-graph-private.h"
+#include "analysis/graph/hl-sort.h"
 #include "analysis/query/hl-names.h"
+#include "base/hl-cancel.h"
 #include "symbols/hl-demangle.h"
 
 #define N_MAGNITUDES 64
@@ -63,12 +67,11 @@ compare_rows (const void *left, const void *right, void *user_data)
   int result;
 
   if (a_is_blank || b_is_blank)
-    result = a_is_blank - b_is_blank;
+    result = hl_compare_ascending (a_is_blank, b_is_blank);
   else if (order->is_text)
     result = order->sign * g_ascii_strcasecmp (a->text, b->text);
   else
-    result = order->sign
-             * ((fabs (a->number) > fabs (b->number)) - (fabs (a->number) < fabs (b->number)));
+    result = order->sign * hl_compare_absolute (a->number, b->number);
 
   if (result == 0)
     result = hl_compare_sizes (a->self, b->self);
@@ -84,14 +87,18 @@ rank (const HlCallGraph *graph,
       HlRankKey key,
       const double *values,
       gboolean is_ascending,
-      const guint8 *is_wanted)
+      const guint8 *is_wanted,
+      GCancellable *cancellable)
 {
-  Order order = { graph, key == HL_RANK_BY_NAME || key == HL_RANK_BY_MODULE,
-                  is_ascending ? 1 : -1 };
+  Order order = {
+    .graph = graph,
+    .is_text = key == HL_RANK_BY_NAME || key == HL_RANK_BY_MODULE,
+    .sign = is_ascending ? 1 : -1,
+  };
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (Row));
   GArray *ranking;
 
-  for (HlId f = 0; f < graph->profile->n_functions; f++)
+  for (HlId f = 0; f < graph->profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     if (graph->costs[f].is_listed && (!is_wanted || is_wanted[f]))
       {
         Row row = make_row (graph, f, key);
@@ -100,11 +107,14 @@ rank (const HlCallGraph *graph,
           row.number = values[f];
         g_array_append_val (rows, row);
       }
-  g_array_sort_with_data (rows, compare_rows, &order);
+  hl_sort (rows, compare_rows, &order, cancellable);
+  if (g_cancellable_is_cancelled (cancellable))
+    return NULL;
 
   ranking = g_array_sized_new (FALSE, FALSE, sizeof (HlId), rows->len);
+  g_array_set_size (ranking, rows->len);
   for (guint i = 0; i < rows->len; i++)
-    g_array_append_val (ranking, g_array_index (rows, Row, i).function);
+    g_array_index (ranking, HlId, i) = g_array_index (rows, Row, i).function;
   return ranking;
 }
 
@@ -115,9 +125,12 @@ hl_rank_functions (const HlCallGraph *graph,
                    const guint8 *is_wanted,
                    GCancellable *cancellable)
 {
-  return rank (graph, key, NULL, is_ascending, is_wanted);
+  g_return_val_if_fail (graph != NULL, NULL);
+
+  return rank (graph, key, NULL, is_ascending, is_wanted, cancellable);
 }
 
+/* The number of bits that a cost takes, whatever its sign. */
 static guint
 get_magnitude (gint64 cost)
 {
@@ -128,24 +141,31 @@ get_magnitude (gint64 cost)
 GArray *
 hl_rank_costliest (const HlCallGraph *graph, guint n, guint *n_listed, GCancellable *cancellable)
 {
-  const HlFunctionCost *costs = graph->costs;
-  g_autofree guint8 *is_wanted = g_new0 (guint8, graph->profile->n_functions);
+  const HlFunctionCost *costs;
+  g_autofree guint8 *is_wanted = NULL;
   guint counts[N_MAGNITUDES] = { 0 };
   guint least = N_MAGNITUDES;
   GArray *ranking;
 
+  g_return_val_if_fail (graph != NULL && n_listed != NULL, NULL);
+
+  costs = graph->costs;
+  is_wanted = g_new0 (guint8, graph->profile->n_functions);
   *n_listed = 0;
   for (HlId f = 0; f < graph->profile->n_functions; f++)
-    {
-      counts[get_magnitude (costs[f].self)] += costs[f].is_listed != 0;
-      *n_listed += costs[f].is_listed != 0;
-    }
+    if (costs[f].is_listed)
+      {
+        counts[get_magnitude (costs[f].self)]++;
+        *n_listed += 1;
+      }
   for (guint sum = 0; sum < n && least > 0;)
     sum += counts[--least];
   for (HlId f = 0; f < graph->profile->n_functions; f++)
     is_wanted[f] = get_magnitude (costs[f].self) >= least;
-  ranking = hl_rank_functions (graph, HL_RANK_BY_SELF, FALSE, is_wanted);
-  return g_array_set_size (ranking, MIN (ranking->len, n));
+  ranking = hl_rank_functions (graph, HL_RANK_BY_SELF, FALSE, is_wanted, cancellable);
+  if (ranking && ranking->len > n)
+    g_array_set_size (ranking, n);
+  return ranking;
 }
 
 GArray *
@@ -155,7 +175,9 @@ hl_rank_by_values (const HlCallGraph *graph,
                    const guint8 *is_wanted,
                    GCancellable *cancellable)
 {
-  return rank (graph, HL_RANK_BY_SELF, values, is_ascending, is_wanted);
+  g_return_val_if_fail (graph != NULL, NULL);
+
+  return rank (graph, HL_RANK_BY_SELF, values, is_ascending, is_wanted, cancellable);
 }
 
 guint8 *
@@ -164,16 +186,23 @@ hl_mark_named_functions (const HlProfile *profile,
                          const HlFunctionCost *costs,
                          GCancellable *cancellable)
 {
-  guint8 *is_named = g_new0 (guint8, profile->n_functions);
+  g_autofree guint8 *is_named = NULL;
   gboolean has_exact = FALSE;
 
-  for (HlId f = 0; f < profile->n_functions; f++)
+  g_return_val_if_fail (profile != NULL && name != NULL, NULL);
+
+  is_named = g_new0 (guint8, profile->n_functions + 1);
+  for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     if ((!costs || costs[f].is_listed)
         && (g_str_equal (profile->functions[f].name, name)
             || g_str_equal (profile->functions[f].symbol, name)))
-      has_exact = is_named[f] = TRUE;
+      {
+        is_named[f] = TRUE;
+        has_exact = TRUE;
+      }
 
-  for (HlId f = 0; !has_exact && f < profile->n_functions; f++)
+  for (HlId f = 0; !has_exact && f < profile->n_functions && !hl_is_cancelled_at (cancellable, f);
+       f++)
     {
       g_autofree char *short_name = hl_dup_short_name (profile, f);
 
@@ -181,13 +210,17 @@ hl_mark_named_functions (const HlProfile *profile,
                     || (hl_measure_base_symbol (short_name) == strlen (name)
                         && g_str_has_prefix (short_name, name));
     }
-  return is_named;
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&is_named);
 }
 
 GArray *
 hl_find_functions (const HlCallGraph *graph, const char *name, GCancellable *cancellable)
 {
-  g_autofree guint8 *is_named = hl_mark_named_functions (graph->profile, name, graph->costs);
+  g_autofree guint8 *is_named = NULL;
 
-  return hl_rank_functions (graph, HL_RANK_BY_TOTAL, FALSE, is_named);
+  g_return_val_if_fail (graph != NULL && name != NULL, NULL);
+
+  is_named = hl_mark_named_functions (graph->profile, name, graph->costs, cancellable);
+  return is_named ? hl_rank_functions (graph, HL_RANK_BY_TOTAL, FALSE, is_named, cancellable)
+                  : NULL;
 }

@@ -1,4 +1,5 @@
-/* The listed functions of a call graph in order, and ways to find one. Any thread may call these.
+/* The listed functions of a call graph in order, and ways to find one. Any thread may call these,
+ * and each returns NULL if it is cancelled.
  */
 
 #pragma once
@@ -28,7 +29,7 @@ GArray *hl_rank_functions (const HlCallGraph *graph,
 GArray *
 hl_rank_costliest (const HlCallGraph *graph, guint n, guint *n_listed, GCancellable *cancellable);
 
-/* The same by a figure for each function, which is NAN where blank. */
+/* Ranks by a figure for each function, which is NAN where blank. */
 GArray *hl_rank_by_values (const HlCallGraph *graph,
                            const double *values,
                            gboolean is_ascending,
@@ -38,7 +39,8 @@ GArray *hl_rank_by_values (const HlCallGraph *graph,
 /* Returns HlId, costliest first: the listed functions with this name or symbol or, if there are
  * none, with this name once parameters and template arguments are left out. */
 GArray *hl_find_functions (const HlCallGraph *graph, const char *name, GCancellable *cancellable);
-/* The same as a mark for each function. Without `costs`, those that are not listed count too. */
+/* Returns, for each function, whether hl_find_functions() would find it. Without `costs`, those
+ * that are not listed count too. */
 guint8 *hl_mark_named_functions (const HlProfile *profile,
                                  const char *name,
                                  const HlFunctionCost *costs,

@@ -1,15 +1,21 @@
+/* Sums the samples by thread, orders the threads into tracks, and spreads costs and waits over each
+ * track's buckets. */
+
 #include "analysis/graph/hl-timeline.h"
 
 #include "analysis/graph/hl-call-graph-private.h"
+#include "base/hl-cancel.h"
 #include "base/hl-id-table.h"
+#include "model/hl-metric.h"
 
 #define MIN_BUCKETS 24
 #define MAX_BUCKETS 400
 #define MAX_BUCKETS_IN_ALL 4000000
-/* With fewer, the bars of a steady thread would be ragged. */
+/* With fewer samples to a bucket, the bars of a steady thread would be ragged. */
 #define SAMPLES_PER_BUCKET 6
 
-/* One for each thread, and a last one for samples without a thread. */
+/* The samples of one thread. A last sum, after those of the threads, has the samples without one.
+ */
 typedef struct
 {
   HlId thread;
@@ -17,11 +23,12 @@ typedef struct
   guint n_samples;
   gint64 total;
   gint64 magnitude;
-  gint64 process_total; /* set in the first thread, like the next */
-  guint n_process_threads;
   HlId track;
+  /* The rest is set only in the first thread of a process. */
+  gint64 process_total;
+  guint n_process_threads;
   HlId process_track;
-} Lane;
+} ThreadSum;
 
 static gboolean
 is_same_process (gconstpointer threads, HlId id, gconstpointer key)
@@ -31,115 +38,130 @@ is_same_process (gconstpointer threads, HlId id, gconstpointer key)
   return a->pid == b->pid && a->part == b->part;
 }
 
-static Lane *
-get_lane (const HlProfile *profile, Lane *lanes, HlId sample)
+static ThreadSum *
+get_sum (const HlProfile *profile, ThreadSum *sums, HlId sample)
 {
-  return &lanes[profile->sample_thread ? MIN (profile->sample_thread[sample], profile->n_threads)
-                                       : profile->n_threads];
+  HlId thread = profile->sample_thread ? profile->sample_thread[sample] : HL_NONE;
+
+  return &sums[thread == HL_NONE ? profile->n_threads : thread];
 }
 
-static Lane *
-make_lanes (const HlCallGraph *graph)
+static ThreadSum *
+sum_threads (const HlCallGraph *graph, GCancellable *cancellable)
 {
   const HlProfile *profile = graph->profile;
-  Lane *lanes = g_new0 (Lane, profile->n_threads + 1);
+  ThreadSum *sums = g_new0 (ThreadSum, profile->n_threads + 1);
   g_auto (HlIdTable) processes = { 0 };
 
-  for (HlId i = 0; i < profile->n_samples; i++)
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (cancellable, i); i++)
     {
-      Lane *lane = get_lane (profile, lanes, i);
+      ThreadSum *sum = get_sum (profile, sums, i);
       gint64 value = profile->sample_values[graph->metric][i];
 
-      lane->n_samples++;
-      lane->total += value;
-      lane->magnitude += ABS (value);
+      sum->n_samples++;
+      sum->total += value;
+      sum->magnitude += ABS (value);
     }
   for (HlId t = 0; t <= profile->n_threads; t++)
     {
       const HlThread *thread = t < profile->n_threads ? &profile->threads[t] : NULL;
 
-      lanes[t].thread = thread ? t : HL_NONE;
-      lanes[t].track = lanes[t].process_track = HL_NONE;
-      lanes[t].process =
-          thread && thread->pid != HL_UNKNOWN
-              ? hl_id_table_intern (&processes, hl_hash_pair (thread->pid, thread->part),
-                                    is_same_process, profile->threads, thread, t)
-              : t;
-      lanes[lanes[t].process].process_total += lanes[t].total;
-      lanes[lanes[t].process].n_process_threads += lanes[t].n_samples > 0;
+      sums[t].thread = thread ? t : HL_NONE;
+      sums[t].track = sums[t].process_track = HL_NONE;
+      sums[t].process = t;
+      if (thread && thread->pid != HL_UNKNOWN)
+        sums[t].process = hl_id_table_intern (&processes, hl_hash_pair (thread->pid, thread->part),
+                                              is_same_process, profile->threads, thread, t);
+      sums[sums[t].process].process_total += sums[t].total;
+      if (sums[t].n_samples > 0)
+        sums[sums[t].process].n_process_threads++;
     }
-  return lanes;
+  return sums;
 }
 
+/* Keeps the threads of a process together, and puts the costliest processes and threads first. */
 static int
-compare_lanes (gconstpointer left, gconstpointer right, gpointer lanes)
+compare_sums (gconstpointer left, gconstpointer right, gpointer data)
 {
-  const Lane *a = *(Lane *const *) left, *b = *(Lane *const *) right;
-  int order = hl_compare_descending (((Lane *) lanes)[a->process].process_total,
-                                     ((Lane *) lanes)[b->process].process_total);
+  const ThreadSum *sums = data;
+  const ThreadSum *a = *(ThreadSum *const *) left, *b = *(ThreadSum *const *) right;
+  int order =
+      hl_compare_descending (sums[a->process].process_total, sums[b->process].process_total);
 
-  order = order ? order : hl_compare_descending (b->process, a->process);
-  return order ? order : hl_compare_descending (a->total, b->total);
+  if (order == 0)
+    order = hl_compare_ascending (a->process, b->process);
+  if (order == 0)
+    order = hl_compare_descending (a->total, b->total);
+  return order;
+}
+
+static guint
+choose_n_buckets (const HlProfile *profile, guint n_threads, guint most_samples)
+{
+  guint n_buckets = MIN (MAX_BUCKETS, MAX_BUCKETS_IN_ALL / MAX (1, n_threads));
+
+  /* Samples that have a length fill the buckets between them. */
+  if (!profile->sample_length_ns)
+    n_buckets = MIN (n_buckets, most_samples / SAMPLES_PER_BUCKET);
+  return MAX (n_buckets, MIN_BUCKETS);
 }
 
 static HlId
-add_track (HlTimeline *self, const Lane *lane, gboolean is_process)
+add_track (HlTimeline *self, const ThreadSum *sum, gboolean is_process)
 {
   HlTrack *track = &self->tracks[self->n_tracks];
 
   *track = (HlTrack){
-    .thread = lane->thread,
+    .thread = sum->thread,
     .is_process = is_process,
     .is_chosen = TRUE,
     .waiting_ns = self->profile->n_waits > 0 && !is_process ? 0 : HL_UNKNOWN,
     .activity = g_new0 (float, self->n_buckets),
     .waiting = g_new0 (float, self->n_buckets),
   };
-  if (lane->thread != HL_NONE)
-    track->selector = hl_dup_thread_selector (self->profile, lane->thread, is_process);
+  if (sum->thread != HL_NONE)
+    track->selector = hl_dup_thread_selector (self->profile, sum->thread, is_process);
   track->name = hl_timeline_dup_track_name (self, track); /* TRANSITIONAL */
   return self->n_tracks++;
 }
 
 static void
-add_tracks (HlTimeline *self, const HlCallGraph *graph, Lane *lanes)
+add_tracks (HlTimeline *self, const HlCallGraph *graph, ThreadSum *sums)
 {
   const HlProfile *profile = graph->profile;
   const guint8 *is_chosen = hl_call_graph_get_private (graph)->is_thread_chosen;
   g_autoptr (GPtrArray) order = g_ptr_array_new ();
   guint most_samples = 0;
 
-  for (Lane *lane = lanes; lane <= lanes + profile->n_threads; lane++)
-    if (lane->n_samples > 0)
+  for (ThreadSum *sum = sums; sum <= sums + profile->n_threads; sum++)
+    if (sum->n_samples > 0)
       {
-        g_ptr_array_add (order, lane);
-        most_samples = MAX (most_samples, lane->n_samples);
+        g_ptr_array_add (order, sum);
+        most_samples = MAX (most_samples, sum->n_samples);
       }
-  g_ptr_array_sort_with_data (order, compare_lanes, lanes);
+  g_ptr_array_sort_with_data (order, compare_sums, sums);
   if (self->span_ns > 0)
-    self->n_buckets =
-        MAX (MIN_BUCKETS,
-             MIN (profile->sample_length_ns ? MAX_BUCKETS : most_samples / SAMPLES_PER_BUCKET,
-                  MIN (MAX_BUCKETS, MAX_BUCKETS_IN_ALL / MAX (1, order->len))));
+    self->n_buckets = choose_n_buckets (profile, order->len, most_samples);
   self->tracks = g_new0 (HlTrack, 2 * (gsize) order->len);
 
   for (guint i = 0; i < order->len; i++)
     {
-      Lane *lane = order->pdata[i], *first = &lanes[lane->process];
+      ThreadSum *sum = order->pdata[i], *first = &sums[sum->process];
       HlTrack *track;
 
+      /* A track for a process says something only if it has several of the threads, but not all. */
       if (first->process_track == HL_NONE && first->n_process_threads > 1
           && first->n_process_threads < order->len)
-        first->process_track = add_track (self, lane, TRUE);
-      lane->track = add_track (self, lane, FALSE);
-      track = &self->tracks[lane->track];
-      track->total = lane->total;
-      track->is_chosen = !is_chosen || (lane->thread != HL_NONE && is_chosen[lane->thread]);
+        first->process_track = add_track (self, sum, TRUE);
+      sum->track = add_track (self, sum, FALSE);
+      track = &self->tracks[sum->track];
+      track->total = sum->total;
+      track->is_chosen = !is_chosen || (sum->thread != HL_NONE && is_chosen[sum->thread]);
       track->is_nested = first->process_track != HL_NONE;
-      self->magnitude += lane->magnitude;
+      self->magnitude += sum->magnitude;
       if (!track->is_nested)
         continue;
-      self->tracks[first->process_track].total += lane->total;
+      self->tracks[first->process_track].total += sum->total;
       self->tracks[first->process_track].is_chosen &= track->is_chosen;
     }
 }
@@ -159,76 +181,114 @@ spread (const HlTimeline *self, float *buckets, gint64 start_ns, gint64 length_n
       buckets[b] += amount * (MIN (right, b + 1) - MAX (left, b)) / (right - left);
 }
 
-static void
-add_activity (HlTimeline *self, const HlCallGraph *graph, Lane *lanes)
+/* Wall time is the same at every moment, and would show nothing, so processor time stands for it.
+ */
+static guint
+choose_activity_metric (const HlCallGraph *graph)
 {
-  const HlProfile *profile = graph->profile;
-  /* Wall time is the same at every moment, and would show nothing. */
-  HlId metric = g_str_equal (profile->metrics[graph->metric].name, "wall")
-                    ? hl_profile_find_metric (profile, "cpu")
-                    : HL_NONE;
-  const gint64 *values = profile->sample_values[metric != HL_NONE ? metric : graph->metric];
-  HlTrack *process = NULL;
-  float most[2] = { 0 };
+  HlId processor_time = hl_profile_find_role (graph->profile, HL_ROLE_PROCESSOR_TIME);
 
-  for (HlId i = 0; i < profile->n_samples; i++)
-    if (values[i] > 0 && profile->sample_time_ns[i] != HL_UNKNOWN)
-      spread (self, self->tracks[get_lane (profile, lanes, i)->track].activity,
-              profile->sample_time_ns[i] - profile->start_ns,
-              profile->sample_length_ns ? profile->sample_length_ns[i] : 0, values[i]);
-
-  for (HlTrack *track = self->tracks; track < self->tracks + self->n_tracks; track++)
-    {
-      process = track->is_process ? track : track->is_nested ? process : NULL;
-      for (guint b = 0; !track->is_process && b < self->n_buckets; b++)
-        {
-          most[FALSE] = MAX (most[FALSE], track->activity[b]);
-          if (process)
-            most[TRUE] = fmaxf (most[TRUE], process->activity[b] += track->activity[b]);
-        }
-    }
-  for (HlTrack *track = self->tracks; track < self->tracks + self->n_tracks; track++)
-    for (guint b = 0; most[track->is_process] > 0 && b < self->n_buckets; b++)
-      track->activity[b] /= most[track->is_process];
+  if (hl_metric_get_role (&graph->profile->metrics[graph->metric]) == HL_ROLE_WALL_TIME
+      && processor_time != HL_NONE)
+    return processor_time;
+  return graph->metric;
 }
 
 static void
-add_waits (HlTimeline *self, const HlProfile *profile, const Lane *lanes)
+sum_process_activity (HlTimeline *self)
 {
-  for (const HlWait *wait = profile->waits; wait < profile->waits + profile->n_waits; wait++)
+  HlTrack *process = NULL;
+
+  for (HlTrack *track = self->tracks; track < self->tracks + self->n_tracks; track++)
+    if (track->is_process)
+      process = track;
+    else if (track->is_nested && process)
+      for (guint b = 0; b < self->n_buckets; b++)
+        process->activity[b] += track->activity[b];
+}
+
+/* Scales the tracks of processes, or else those of threads, so that the busiest bucket is 1. */
+static void
+scale_activity (HlTimeline *self, gboolean of_processes)
+{
+  float most = 0;
+
+  for (HlTrack *track = self->tracks; track < self->tracks + self->n_tracks; track++)
+    for (guint b = 0; track->is_process == of_processes && b < self->n_buckets; b++)
+      most = MAX (most, track->activity[b]);
+  for (HlTrack *track = self->tracks; most > 0 && track < self->tracks + self->n_tracks; track++)
+    for (guint b = 0; track->is_process == of_processes && b < self->n_buckets; b++)
+      track->activity[b] /= most;
+}
+
+static void
+add_activity (HlTimeline *self,
+              const HlCallGraph *graph,
+              ThreadSum *sums,
+              GCancellable *cancellable)
+{
+  const HlProfile *profile = graph->profile;
+  const gint64 *values = profile->sample_values[choose_activity_metric (graph)];
+
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (cancellable, i); i++)
+    if (values[i] > 0 && profile->sample_time_ns[i] != HL_UNKNOWN)
+      spread (self, self->tracks[get_sum (profile, sums, i)->track].activity,
+              profile->sample_time_ns[i] - profile->start_ns,
+              profile->sample_length_ns ? profile->sample_length_ns[i] : 0, values[i]);
+  sum_process_activity (self);
+  scale_activity (self, FALSE);
+  scale_activity (self, TRUE);
+}
+
+static void
+add_waits (HlTimeline *self,
+           const HlProfile *profile,
+           const ThreadSum *sums,
+           GCancellable *cancellable)
+{
+  for (guint i = 0; i < profile->n_waits && !hl_is_cancelled_at (cancellable, i); i++)
     {
+      const HlWait *wait = &profile->waits[i];
       gint64 start = CLAMP (wait->start_ns, profile->start_ns, profile->end_ns);
       gint64 length = CLAMP (wait->end_ns, start, profile->end_ns) - start;
       HlTrack *track;
 
-      if (lanes[wait->thread].track == HL_NONE)
+      if (sums[wait->thread].track == HL_NONE)
         continue;
-      track = &self->tracks[lanes[wait->thread].track];
+      track = &self->tracks[sums[wait->thread].track];
       track->waiting_ns = hl_add_known (track->waiting_ns, length);
       spread (self, track->waiting, start - profile->start_ns, length,
               (double) length * self->n_buckets / self->span_ns);
     }
 }
 
+static void
+fill (HlTimeline *self, const HlCallGraph *graph, GCancellable *cancellable)
+{
+  const HlProfile *profile = graph->profile;
+  g_autofree ThreadSum *sums = sum_threads (graph, cancellable);
+
+  self->span_ns = profile->sample_time_ns ? profile->end_ns - profile->start_ns : 0;
+  add_tracks (self, graph, sums);
+  if (profile->sample_time_ns && self->span_ns > 0)
+    {
+      add_activity (self, graph, sums, cancellable);
+      add_waits (self, profile, sums, cancellable);
+    }
+}
+
 HlTimeline *
 hl_timeline_new (const HlCallGraph *graph, GCancellable *cancellable)
 {
-  const HlProfile *profile = graph->profile;
-  HlTimeline *self = g_new0 (HlTimeline, 1);
-  g_autofree Lane *lanes = NULL;
+  g_autoptr (HlTimeline) self = NULL;
 
+  g_return_val_if_fail (graph != NULL, NULL);
+
+  self = g_new0 (HlTimeline, 1);
   self->profile = hl_profile_ref (graph->profile);
-  if (!profile->sample_time_ns && !profile->sample_thread)
-    return self;
-  self->span_ns = profile->sample_time_ns ? profile->end_ns - profile->start_ns : 0;
-  lanes = make_lanes (graph);
-  add_tracks (self, graph, lanes);
-  if (profile->sample_time_ns && self->span_ns > 0)
-    {
-      add_activity (self, graph, lanes);
-      add_waits (self, profile, lanes);
-    }
-  return self;
+  if (graph->profile->sample_time_ns || graph->profile->sample_thread)
+    fill (self, graph, cancellable);
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
 }
 
 void

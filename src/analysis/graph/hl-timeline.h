@@ -25,12 +25,13 @@ typedef struct
 {
   HlProfile *profile;
   gint64 span_ns;   /* 0 if samples have no times */
-  guint n_buckets;  /* then 0 too */
+  guint n_buckets;  /* 0 if the span is */
   gint64 magnitude; /* of all tracks, as in HlCallGraph: what their shares are of */
   guint n_tracks;   /* by process, the costliest first; 0 without threads and times */
   HlTrack *tracks;
 } HlTimeline;
 
+/* Returns NULL if cancelled. */
 HlTimeline *hl_timeline_new (const HlCallGraph *graph, GCancellable *cancellable);
 void hl_timeline_free (HlTimeline *self);
 

@@ -13,5 +13,6 @@ core_sources += files(
   'hl-matches.c',
   'hl-neighbourhood.c',
   'hl-ranking.c',
+  'hl-sort.c',
   'hl-timeline.c',
 )

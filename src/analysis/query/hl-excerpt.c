@@ -1,9 +1,13 @@
+/* Copies what a query takes in into a new profile. Where the wanted shape is not the profile's own,
+ * stacks are estimated from arcs, or arcs are summed from stacks. */
+
 #include "analysis/query/hl-excerpt.h"
 
 #include <glib/gi18n.h>
 
 #include "analysis/graph/hl-call-graph-private.h"
 #include "analysis/graph/hl-call-tree.h"
+#include "base/hl-cancel.h"
 #include "base/hl-error.h"
 #include "base/hl-id-table.h"
 #include "model/hl-copier.h"
@@ -16,6 +20,15 @@
 /* Files spell out each stack, so their size grows with the square of the depth. */
 #define MAX_ESTIMATED_DEPTH 2000
 
+static HlBuilder *
+new_builder (GCancellable *cancellable)
+{
+  HlBuilder *builder = hl_builder_new ();
+
+  hl_builder_set_cancellable (builder, cancellable);
+  return builder;
+}
+
 static HlCopier *
 start_copy (HlBuilder *builder, const HlCallGraph *graph)
 {
@@ -25,19 +38,22 @@ start_copy (HlBuilder *builder, const HlCallGraph *graph)
   hl_builder_set_default_metric (builder, graph->metric);
   if (profile->is_estimated)
     hl_builder_set_estimated (builder);
-  for (const HlNote *note = profile->notes; note < profile->notes + profile->n_notes; note++)
-    hl_builder_add_note (builder, note->kind, "%s", note->text);
+  hl_copier_copy_notes (copier);
   return copier;
 }
 
-/* Returns whether the query takes in any of the sample. */
+/* Sets what the query takes in of each of a sample's values, and returns whether that is anything.
+ */
 static gboolean
 weigh (const HlCallGraph *graph, HlId sample, gint64 *values)
 {
   gboolean has_cost = FALSE;
 
   for (guint m = 0; m < graph->profile->n_metrics; m++)
-    has_cost |= (values[m] = hl_call_graph_weigh_sample (graph, m, sample)) != 0;
+    {
+      values[m] = hl_call_graph_weigh_sample (graph, m, sample);
+      has_cost |= values[m] != 0;
+    }
   return has_cost;
 }
 
@@ -61,19 +77,20 @@ static HlId *
 copy_used_stacks (HlBuilder *builder,
                   HlCopier *copier,
                   const HlCallGraph *graph,
-                  HlExcerptDetail detail)
+                  HlExcerptDetail detail,
+                  GCancellable *cancellable)
 {
   const HlProfile *profile = graph->profile;
   g_autofree gint64 *values = g_new (gint64, profile->n_metrics);
   g_autofree guint8 *is_used = g_new0 (guint8, profile->n_stacks);
   HlId *stacks = g_new0 (HlId, profile->n_stacks);
 
-  for (HlId i = 0; i < profile->n_samples; i++)
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (cancellable, i); i++)
     if (weigh (graph, i, values))
       for (HlId s = profile->sample_stack[i]; s != HL_NONE && !is_used[s];
            s = profile->stack_parent[s])
         is_used[s] = TRUE;
-  for (HlId s = 0; s < profile->n_stacks; s++)
+  for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (cancellable, s); s++)
     if (is_used[s])
       stacks[s] = hl_builder_intern_stack (
           builder, profile->stack_parent[s] == HL_NONE ? HL_NONE : stacks[profile->stack_parent[s]],
@@ -132,15 +149,16 @@ static void
 copy_samples (HlBuilder *builder,
               HlCopier *copier,
               const HlCallGraph *graph,
-              HlExcerptDetail detail)
+              HlExcerptDetail detail,
+              GCancellable *cancellable)
 {
   const HlProfile *profile = graph->profile;
-  g_autofree HlId *stacks = copy_used_stacks (builder, copier, graph, detail);
+  g_autofree HlId *stacks = copy_used_stacks (builder, copier, graph, detail, cancellable);
   g_autofree gint64 *values = g_new (gint64, profile->n_metrics);
   g_autoptr (GHashTable) samples =
       g_hash_table_new_full (hl_hash_int64, g_int64_equal, g_free, NULL);
 
-  for (HlId i = 0; i < profile->n_samples; i++)
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (cancellable, i); i++)
     {
       HlId thread = profile->sample_thread ? profile->sample_thread[i] : HL_NONE;
       HlId stack = stacks[profile->sample_stack[i]], copy;
@@ -169,18 +187,23 @@ copy_arc (HlBuilder *builder, HlCopier *copier, const HlArc *arc)
 HlProfile *
 hl_excerpt_new (HlCallGraph *graph, GCancellable *cancellable, GError **error)
 {
-  const HlProfile *profile = graph->profile;
-  const guint8 *is_thread_chosen = hl_call_graph_get_private (graph)->is_thread_chosen;
-  g_autoptr (HlBuilder) builder = hl_builder_new ();
-  g_autoptr (HlCopier) copier = start_copy (builder, graph);
+  const HlProfile *profile;
+  const guint8 *is_thread_chosen;
+  g_autoptr (HlBuilder) builder = new_builder (cancellable);
+  g_autoptr (HlCopier) copier = NULL;
 
-  copy_samples (builder, copier, graph, HL_EXCERPT_TIMES);
-  for (HlId i = 0; i < profile->n_arcs; i++)
+  g_return_val_if_fail (graph != NULL, NULL);
+
+  profile = graph->profile;
+  is_thread_chosen = hl_call_graph_get_private (graph)->is_thread_chosen;
+  copier = start_copy (builder, graph);
+  copy_samples (builder, copier, graph, HL_EXCERPT_TIMES, cancellable);
+  for (HlId i = 0; i < profile->n_arcs && !hl_is_cancelled_at (cancellable, i); i++)
     hl_copier_copy_arc_values (copier, i, copy_arc (builder, copier, &profile->arcs[i]));
-  for (HlId f = 0; f < profile->n_functions; f++)
+  for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     if (graph->costs[f].is_listed)
       hl_copier_copy_stated (copier, f, hl_copier_copy_function (copier, f));
-  for (guint i = 0; i < profile->n_waits; i++)
+  for (guint i = 0; i < profile->n_waits && !hl_is_cancelled_at (cancellable, i); i++)
     {
       HlWait wait = profile->waits[i];
 
@@ -220,7 +243,7 @@ add_function_frame (HlBuilder *builder, const HlProfile *profile, HlId parent, H
 }
 
 static HlProfile *
-estimate_stacks (HlCallGraph *graph, GError **error)
+estimate_stacks (HlCallGraph *graph, GCancellable *cancellable, GError **error)
 {
   typedef struct
   {
@@ -228,26 +251,28 @@ estimate_stacks (HlCallGraph *graph, GError **error)
     HlId stack;
   } Visit;
   const HlMetric *metric = &graph->profile->metrics[graph->metric];
-  g_autoptr (HlBuilder) builder = hl_builder_new ();
-  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, HL_TREE_TOP_DOWN);
+  g_autoptr (HlBuilder) builder = new_builder (cancellable);
+  g_autoptr (HlCallTree) tree = hl_call_tree_new (graph, HL_TREE_TOP_DOWN, cancellable);
   g_autoptr (GArray) visits = g_array_new (FALSE, FALSE, sizeof (Visit));
-  Visit root = { HL_CALL_TREE_ROOT, add_placeholder (builder, HL_NONE, HL_ESTIMATED_STACK) };
+  Visit root = { .node = HL_CALL_TREE_ROOT,
+                 .stack = add_placeholder (builder, HL_NONE, HL_ESTIMATED_STACK) };
 
   hl_builder_intern_metric (builder, metric->name, metric->description, metric->unit);
   hl_builder_set_command (builder, graph->profile->command);
   hl_builder_set_recorded (builder, graph->profile->recorded_us);
   g_array_append_val (visits, root);
-  for (guint i = 0; i < visits->len; i++)
+  for (guint i = 0; tree && i < visits->len && !hl_is_cancelled_at (cancellable, i); i++)
     {
       Visit visit = g_array_index (visits, Visit, i);
       gint64 total = hl_call_tree_get_node (tree, visit.node)->total;
       gint64 own = hl_call_tree_get_self (tree, visit.node);
+      guint max_nodes = total < LEAST_SHARE * graph->total ? FREE_NODES : MAX_NODES;
       HlId child;
       guint n = hl_call_tree_get_children (tree, visit.node, &child);
 
       add_cost (builder, visit.stack, own);
       if (n > 0
-          && (visits->len > (total < LEAST_SHARE * graph->total ? FREE_NODES : MAX_NODES)
+          && (visits->len > max_nodes
               || hl_call_tree_get_node (tree, visit.node)->depth >= MAX_ESTIMATED_DEPTH))
         {
           add_cost (builder, add_placeholder (builder, visit.stack, "(smaller calls)"),
@@ -257,8 +282,9 @@ estimate_stacks (HlCallGraph *graph, GError **error)
       for (; n > 0; n--, child++)
         {
           HlId function = hl_call_tree_get_node (tree, child)->function;
-          Visit next = { child,
-                         add_function_frame (builder, graph->profile, visit.stack, function) };
+          Visit next = { .node = child,
+                         .stack =
+                             add_function_frame (builder, graph->profile, visit.stack, function) };
 
           g_array_append_val (visits, next);
         }
@@ -266,8 +292,8 @@ estimate_stacks (HlCallGraph *graph, GError **error)
   return hl_builder_finish (builder, error);
 }
 
-/* Takes the profile. Files spell out each sample's stack, so their size can be the square of ours.
- */
+/* Takes the profile, which may be NULL, and returns it unless its samples have too many frames in
+ * all. Files spell out each sample's stack, so their size can be the square of the profile's. */
 static HlProfile *
 check_frames (HlProfile *profile, GError **error)
 {
@@ -299,26 +325,35 @@ hl_excerpt_new_stacks (HlCallGraph *graph,
   g_autoptr (HlBuilder) builder = NULL;
   g_autoptr (HlCopier) copier = NULL;
 
+  g_return_val_if_fail (graph != NULL, NULL);
+
   if (graph->profile->shape != HL_SHAPE_STACKS)
-    return estimate_stacks (graph, error);
-  builder = hl_builder_new ();
+    return estimate_stacks (graph, cancellable, error);
+  builder = new_builder (cancellable);
   copier = start_copy (builder, graph);
-  copy_samples (builder, copier, graph, detail);
+  copy_samples (builder, copier, graph, detail, cancellable);
   return check_frames (hl_builder_finish (builder, error), error);
 }
 
-/* As in Callgrind's own files, an arc in a cycle counts nested calls again. */
+/* Adds an arc for each frame and its caller. As in Callgrind's own files, an arc in a cycle counts
+ * nested calls again. */
 static void
-add_stack_arcs (HlBuilder *builder, HlCopier *copier, const HlCallGraph *graph)
+add_stack_arcs (HlBuilder *builder,
+                HlCopier *copier,
+                const HlCallGraph *graph,
+                GCancellable *cancellable)
 {
   const HlProfile *profile = graph->profile;
   const gint64 *totals = hl_call_graph_get_private (graph)->stack_total;
 
-  for (HlId s = 0; s < profile->n_stacks; s++)
+  for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (cancellable, s); s++)
     if (profile->stack_parent[s] != HL_NONE && totals[s] != 0)
       {
-        HlArc arc = { profile->stack_location[profile->stack_parent[s]],
-                      hl_profile_get_stack_function (profile, s), HL_UNKNOWN };
+        HlArc arc = {
+          .site = profile->stack_location[profile->stack_parent[s]],
+          .callee = hl_profile_get_stack_function (profile, s),
+          .count = HL_UNKNOWN,
+        };
 
         hl_builder_add_arc_value (builder, copy_arc (builder, copier, &arc), graph->metric,
                                   totals[s]);
@@ -327,12 +362,16 @@ add_stack_arcs (HlBuilder *builder, HlCopier *copier, const HlCallGraph *graph)
 
 /* Adds the self costs and the arcs' costs for the graph's metric. */
 static void
-add_arc_costs (HlBuilder *builder, HlCopier *copier, const HlCallGraph *graph, const HlId *arcs)
+add_arc_costs (HlBuilder *builder,
+               HlCopier *copier,
+               const HlCallGraph *graph,
+               const HlId *arcs,
+               GCancellable *cancellable)
 {
   const HlCallGraphPrivate *self = hl_call_graph_get_private (graph);
   const HlProfile *profile = graph->profile;
 
-  for (HlId s = 0; s < profile->n_stacks; s++)
+  for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (cancellable, s); s++)
     if (self->stack_self[s] != 0)
       hl_builder_add_sample_value (
           builder,
@@ -340,8 +379,8 @@ add_arc_costs (HlBuilder *builder, HlCopier *copier, const HlCallGraph *graph, c
               builder, hl_copier_copy_location (copier, profile->stack_location[s])),
           graph->metric, self->stack_self[s]);
   if (!self->arcs)
-    add_stack_arcs (builder, copier, graph);
-  for (HlId i = 0; i < profile->n_arcs; i++)
+    add_stack_arcs (builder, copier, graph, cancellable);
+  for (HlId i = 0; i < profile->n_arcs && !hl_is_cancelled_at (cancellable, i); i++)
     {
       gint64 cost = profile->arc_values[graph->metric] ? profile->arc_values[graph->metric][i]
                                                        : hl_arc_graph_get_arc (self->arcs, i).cost;
@@ -357,14 +396,20 @@ add_arc_costs (HlBuilder *builder, HlCopier *copier, const HlCallGraph *graph, c
 HlProfile *
 hl_excerpt_new_arcs (HlCallGraph *graph, GCancellable *cancellable, GError **error)
 {
-  HlProfile *profile = graph->profile;
-  g_autoptr (HlBuilder) builder = hl_builder_new ();
-  g_autoptr (HlCopier) copier = start_copy (builder, graph);
-  g_autofree HlId *arcs = g_new0 (HlId, profile->n_arcs);
-  HlQuery query = *graph->query;
+  HlProfile *profile;
+  g_autoptr (HlBuilder) builder = new_builder (cancellable);
+  g_autoptr (HlCopier) copier = NULL;
+  g_autofree HlId *arcs = NULL;
+  HlQuery query;
 
+  g_return_val_if_fail (graph != NULL, NULL);
+
+  profile = graph->profile;
+  copier = start_copy (builder, graph);
+  arcs = g_new0 (HlId, profile->n_arcs);
+  query = *graph->query;
   hl_builder_set_shape (builder, HL_SHAPE_ARCS);
-  for (HlId i = 0; i < profile->n_arcs; i++)
+  for (HlId i = 0; i < profile->n_arcs && !hl_is_cancelled_at (cancellable, i); i++)
     arcs[i] = copy_arc (builder, copier, &profile->arcs[i]);
 
   /* The profile is reshaped already. */
@@ -374,9 +419,10 @@ hl_excerpt_new_arcs (HlCallGraph *graph, GCancellable *cancellable, GError **err
       g_autoptr (HlCallGraph) other = NULL;
 
       query.metric = (char *) profile->metrics[m].name;
-      if (!(other = hl_call_graph_new_like (graph, profile, &query, cancellable, error)))
+      other = hl_call_graph_new_like (graph, profile, &query, cancellable, error);
+      if (!other)
         return NULL;
-      add_arc_costs (builder, copier, other, arcs);
+      add_arc_costs (builder, copier, other, arcs, cancellable);
     }
   return hl_builder_finish (builder, error);
 }

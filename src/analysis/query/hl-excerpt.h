@@ -1,6 +1,6 @@
 /* What a query takes in, as a profile of its own, in the shape that a file format needs.
  *
- * The query's metric is the excerpt's default. These fail only past a limit.
+ * The query's metric is the excerpt's default. These fail only past a limit, or if cancelled.
  */
 
 #pragma once

@@ -1,13 +1,17 @@
+/* Takes names apart by regular expressions, one for each way in which a language or a profiler
+ * writes them. The brackets of C++ nest too freely for that, and are scanned by hand. */
+
 #include "analysis/query/hl-names.h"
 
 #include <string.h>
 
 #include "symbols/hl-demangle.h"
 
-/* Only templates of C++ are longer. They need no pattern, and would make some slow. */
+/* Longer names are not matched. Only those of C++ templates are so long; they need no pattern, and
+ * would make some patterns slow. */
 #define MAX_MATCHED_BYTES 4096
 
-/* With an extension, or like Python's "<frozen abc>" and Node's "node:fs". */
+/* A file's name has an extension, or is like Python's "<frozen abc>" and Node's "node:fs". */
 #define FILE_PATTERN "(?<file>[^()]*\\.[A-Za-z]\\w*|[^()]*\\.so[.\\d]+|<[^>]+>|node:[\\w/]+)"
 
 static const char names_with_files[] =
@@ -26,8 +30,8 @@ static const char names_with_files[] =
     "|" FILE_PATTERN ":(?<name>[^:]+):\\d+"
     ")$";
 
-/* Each is replaced in turn, until a name is a plain path of scopes. It is tried only on names that
- * hold one of its `signs`. */
+/* These patterns are replaced in turn, which leaves a name as a plain path of scopes. To save time,
+ * a pattern is tried only on names that hold one of its `signs`. */
 static const struct
 {
   const char *signs;
@@ -35,38 +39,50 @@ static const struct
   const char *replacement;
 } simplifications[] = {
   /* The kind of frame in folded stacks, Java's line, and DTrace's or .NET's module */
-  { "[", "_\\[[a-z0-9]\\]$", "" },
-  { ":", "(?<=\\w):\\d+$", "" },
-  { "`!", "^[\\w.-]+[`!](?=\\w)", "" },
+  { .signs = "[", .pattern = "_\\[[a-z0-9]\\]$", .replacement = "" },
+  { .signs = ":", .pattern = "(?<=\\w):\\d+$", .replacement = "" },
+  { .signs = "`!", .pattern = "^[\\w.-]+[`!](?=\\w)", .replacement = "" },
   /* Methods of Python's built-in types, and of Objective-C */
-  { "'", "^<method '\\w+' of '([\\w.]+)' objects>$", "\\1.method" },
-  { "[", "^[-+]\\[(\\w+)\\S* .*\\]$", "\\1.method" },
+  { .signs = "'",
+    .pattern = "^<method '\\w+' of '([\\w.]+)' objects>$",
+    .replacement = "\\1.method" },
+  { .signs = "[", .pattern = "^[-+]\\[(\\w+)\\S* .*\\]$", .replacement = "\\1.method" },
   /* Java's "Lpackage/Class;.method", whose semicolon folded stacks make a colon */
-  { "/;", "^L(?=[a-z]\\w*/|[\\w$]+;)", "" },
-  { ";:", "(?<=[\\w$])(;\\.|;::|:\\.|:::)(?=[\\w<$])", "." },
-  { "<", "\\.<(cl)?init>", ".init" },
-  { "$", "\\$\\$Lambda[\\w$]*([/.](0x)?[0-9a-f]+)?(?=\\.)", "" },
+  { .signs = "/;", .pattern = "^L(?=[a-z]\\w*/|[\\w$]+;)", .replacement = "" },
+  { .signs = ";:", .pattern = "(?<=[\\w$])(;\\.|;::|:\\.|:::)(?=[\\w<$])", .replacement = "." },
+  { .signs = "<", .pattern = "\\.<(cl)?init>", .replacement = ".init" },
+  { .signs = "$", .pattern = "\\$\\$Lambda[\\w$]*([/.](0x)?[0-9a-f]+)?(?=\\.)", .replacement = "" },
   /* Go's type arguments, and its "package.(*Type).Method" */
-  { "[", "(?<=\\w)\\[(?!abi:)(?:[^][]|(\\[(?:[^][]|(?1))*\\]))*\\]", "" },
-  { "(", "\\.\\(\\*?(\\w+)\\)\\.", ".\\1." },
+  { .signs = "[",
+    .pattern = "(?<=\\w)\\[(?!abi:)(?:[^][]|(\\[(?:[^][]|(?1))*\\]))*\\]",
+    .replacement = "" },
+  { .signs = "(", .pattern = "\\.\\(\\*?(\\w+)\\)\\.", .replacement = ".\\1." },
   /* The escapes that older versions of perf leave in Rust's names */
-  { "$", "(^_|(?<=::)_)?\\$LT\\$", "<" },
-  { "$", "\\$GT\\$", ">" },
-  { "$", "\\$u20\\$", " " },
-  { "$", "\\$(RF|BP|C|LP|RP|u5b|u5d)\\$|\\$u27\\$\\w+ ?", "" },
-  { "<", "(?<=\\w)\\.\\.(?=\\w)", "::" },
+  { .signs = "$", .pattern = "(^_|(?<=::)_)?\\$LT\\$", .replacement = "<" },
+  { .signs = "$", .pattern = "\\$GT\\$", .replacement = ">" },
+  { .signs = "$", .pattern = "\\$u20\\$", .replacement = " " },
+  { .signs = "$", .pattern = "\\$(RF|BP|C|LP|RP|u5b|u5d)\\$|\\$u27\\$\\w+ ?", .replacement = "" },
+  { .signs = "<", .pattern = "(?<=\\w)\\.\\.(?=\\w)", .replacement = "::" },
   /* Rust's "<Type as Trait>::method", "module::<impl Trait for Type>::method" and "Type::<T>" */
-  { "<", "^<&?(?:mut |dyn )?([\\w:]+).*>::(?=\\w+(::|$))", "\\1::" },
-  { "<", "^.*::<impl (?:.* for )?&?(?:mut )?([\\w:]+).*>::(?=\\w+(::|$))", "\\1::" },
-  { "<", "::(<(?:[^<>]|(?1))*>)", "" },
+  { .signs = "<",
+    .pattern = "^<&?(?:mut |dyn )?([\\w:]+).*>::(?=\\w+(::|$))",
+    .replacement = "\\1::" },
+  { .signs = "<",
+    .pattern = "^.*::<impl (?:.* for )?&?(?:mut )?([\\w:]+).*>::(?=\\w+(::|$))",
+    .replacement = "\\1::" },
+  { .signs = "<", .pattern = "::(<(?:[^<>]|(?1))*>)", .replacement = "" },
   /* Closures of Rust, C++, Python and Go, and Rust's hashes */
-  { ":", "::h[0-9a-f]{16}$", "" },
-  { "{", "::\\{+(impl)[^}]*\\}+", "" },
-  { "{$<", "( const)?::(\\{+(closure|lambda|async)|\\$_\\d).*", "" },
-  { "<", "\\.<locals>.*", "" },
-  { ".", "(?<=\\w)(\\.\\w+)(\\.(func|gowrap|deferwrap)\\d+(\\.\\d+)*|-range\\d+|-fm)+$", "\\1" },
+  { .signs = ":", .pattern = "::h[0-9a-f]{16}$", .replacement = "" },
+  { .signs = "{", .pattern = "::\\{+(impl)[^}]*\\}+", .replacement = "" },
+  { .signs = "{$<",
+    .pattern = "( const)?::(\\{+(closure|lambda|async)|\\$_\\d).*",
+    .replacement = "" },
+  { .signs = "<", .pattern = "\\.<locals>.*", .replacement = "" },
+  { .signs = ".",
+    .pattern = "(?<=\\w)(\\.\\w+)(\\.(func|gowrap|deferwrap)\\d+(\\.\\d+)*|-range\\d+|-fm)+$",
+    .replacement = "\\1" },
   /* PHP's "Class->method", and Ruby's "Class#method" */
-  { ">#", "^([\\w\\\\:]+)(->|#)(?=\\w)", "\\1::" },
+  { .signs = ">#", .pattern = "^([\\w\\\\:]+)(->|#)(?=\\w)", .replacement = "\\1::" },
 };
 
 typedef struct
@@ -105,7 +121,8 @@ get_patterns (void)
 static gsize
 measure_verbatim (const char *text, const char *name)
 {
-  /* Longest first. A template's arguments may follow at once. */
+  /* The longest operators come first, since a template's arguments may follow a shorter one at
+   * once. */
   static const char *const signs[] = { "<=>", "<<=", ">>=", "()", "<<", ">>",
                                        "<=",  ">=",  "->",  "<",  ">" };
   gsize length = strlen ("operator");
@@ -117,7 +134,23 @@ measure_verbatim (const char *text, const char *name)
   for (guint i = 0; i < G_N_ELEMENTS (signs); i++)
     if (g_str_has_prefix (text + length, signs[i]))
       return length + strlen (signs[i]);
-  return length + (text[length] == ' ' ? strcspn (text + length, "(<") : 0);
+  /* As in "operator new" or "operator unsigned int". */
+  if (text[length] == ' ')
+    length += strcspn (text + length, "(<");
+  return length;
+}
+
+/* Names of other languages use the same brackets for other things: "(program)", "<module>",
+ * "main.(*T).run", "step (app.js:3)", ":(idle):0". */
+static gboolean
+has_cxx_brackets (const char *name)
+{
+  if (!strpbrk (name, "<(") || name[0] == '<' || g_str_has_prefix (name, ":(")
+      || strstr (name, ".("))
+    return FALSE;
+  if (strstr (name, "::"))
+    return TRUE;
+  return name[0] != '(' && !strstr (name, " (") && strchr (name, '(');
 }
 
 char *
@@ -127,11 +160,9 @@ hl_shorten_name (const char *name)
   gsize start = 0;
   int depth = 0;
 
-  /* Names of other languages use the same brackets for other things: "(program)", "<module>",
-   * "main.(*T).run", "step (app.js:3)", ":(idle):0". */
-  if (!strpbrk (name, "<(") || name[0] == '<' || g_str_has_prefix (name, ":(")
-      || strstr (name, ".(")
-      || (!strstr (name, "::") && (name[0] == '(' || strstr (name, " (") || !strchr (name, '('))))
+  g_return_val_if_fail (name != NULL, NULL);
+
+  if (!has_cxx_brackets (name))
     return g_strdup (name);
 
   out = g_string_new (NULL);
@@ -141,7 +172,8 @@ hl_shorten_name (const char *name)
 
       if (verbatim > 0)
         {
-          g_string_append_len (out, p, depth == 0 ? verbatim : 0);
+          if (depth == 0)
+            g_string_append_len (out, p, verbatim);
           p += verbatim;
           continue;
         }
@@ -174,9 +206,13 @@ hl_shorten_name (const char *name)
 char *
 hl_dup_short_name (const HlProfile *profile, HlId function)
 {
-  const char *name = profile->functions[function].name;
-  const char *module = hl_profile_get_module_name (profile, function);
+  const char *name;
+  const char *module;
 
+  g_return_val_if_fail (profile != NULL && function < profile->n_functions, NULL);
+
+  name = profile->functions[function].name;
+  module = hl_profile_get_module_name (profile, function);
   if (module && g_str_equal (name, HL_UNKNOWN_FUNCTION))
     return module[0] == '[' ? g_strdup (module) : g_strdup_printf ("[%s]", module);
   /* glibc calls its own functions by such aliases. */
@@ -189,6 +225,8 @@ char *
 hl_name_split_file (const char *name, char **file)
 {
   g_autoptr (GMatchInfo) match = NULL;
+
+  g_return_val_if_fail (name != NULL && file != NULL, NULL);
 
   if (!strpbrk (name, " :")
       || !(strchr (name, '.') || strstr (name, " (<") || strstr (name, "node:"))
@@ -227,10 +265,14 @@ simplify (const char *name)
 char *
 hl_name_dup_class (const char *name)
 {
-  g_autofree char *path = simplify (name);
-  /* The name of a conversion holds a type, with scopes of its own. */
-  const char *end = strstr (path, "::operator ");
+  g_autofree char *path = NULL;
+  const char *end;
 
+  g_return_val_if_fail (name != NULL, NULL);
+
+  path = simplify (name);
+  /* The name of a conversion holds a type, with scopes of its own. */
+  end = strstr (path, "::operator ");
   if (!end)
     end = g_strrstr (path, "::");
   /* Xdebug writes "require::/src/file.php". */

@@ -1,4 +1,4 @@
-/* Between the transforms of stacks and those of arcs. */
+/* What hl-transform.c hands to the reshaping of stacks, or to that of arcs. */
 
 #pragma once
 
@@ -23,9 +23,10 @@ typedef struct
   const HlProfile *profile;
   HlBuilder *builder;
   HlCopier *copier;
-  guint8 *is_marked;   /* for each function */
-  const char *orphans; /* the name for eliminated cost that has no caller left */
-  HlId *groups;        /* for each function, the builder's location of its group */
+  GCancellable *cancellable;   /* once it is cancelled, the builder is left unfinished */
+  const guint8 *is_marked;     /* for each function */
+  const char *callerless_name; /* for eliminated cost that has no caller left */
+  const HlId *groups;          /* for each function, the builder's location of its group */
 } HlReshaping;
 
 void hl_reshape_stacks (const HlReshaping *self);

@@ -1,4 +1,9 @@
+/* Reshapes a profile of stacks, exactly: each stack becomes a stack of the builder, or is left out,
+ * and the samples follow their stacks. */
+
 #include "analysis/query/hl-transform-private.h"
+
+#include "base/hl-cancel.h"
 
 /* What a frame overwrote in the folded path, to be put back when the walk leaves the frame. */
 typedef struct
@@ -9,8 +14,8 @@ typedef struct
   guint32 old_position;
 } Step;
 
-/* A folded path holds each function once. Knowing where saves a walk up the stack for each frame.
- */
+/* A folded path holds each function once. Keeping each function's position in it saves a walk up
+ * the stack for each frame. */
 static void
 fold_stacks (const HlReshaping *self, HlId *stacks)
 {
@@ -20,7 +25,7 @@ fold_stacks (const HlReshaping *self, HlId *stacks)
   g_autofree Step *steps = g_new0 (Step, profile->n_stacks);
   guint depth = 0;
 
-  for (HlId s = 0; s < profile->n_stacks; s++)
+  for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
     {
       HlId function = hl_profile_get_stack_function (profile, s);
       guint32 length, at;
@@ -37,7 +42,12 @@ fold_stacks (const HlReshaping *self, HlId *stacks)
       if (at >= length || hl_profile_get_stack_function (profile, path[at]) != function)
         at = length;
 
-      steps[depth++] = (Step){ s, path[at], at, positions[function] };
+      steps[depth++] = (Step){
+        .stack = s,
+        .old_cell = path[at],
+        .position = at,
+        .old_position = positions[function],
+      };
       path[at] = s;
       positions[function] = at;
       stacks[s] = hl_builder_intern_stack (
@@ -62,32 +72,49 @@ reshape_frame (const HlReshaping *self, HlId stack, HlId parent)
       && (is_marked || (parent == HL_NONE && self->profile->stack_parent[stack] != HL_NONE)))
     return HL_NONE;
   if (self->kind == HL_RESHAPE_GROUP)
-    return parent != HL_NONE && tables->stack_location[parent] == self->groups[function]
-               ? parent
-               : hl_builder_intern_stack (self->builder, parent, self->groups[function]);
+    {
+      /* A call within one group adds no frame. */
+      if (parent != HL_NONE && tables->stack_location[parent] == self->groups[function])
+        return parent;
+      return hl_builder_intern_stack (self->builder, parent, self->groups[function]);
+    }
 
   return hl_builder_intern_stack (self->builder, parent,
                                   hl_copier_copy_location (self->copier, location));
 }
 
+/* Gives the stacks that had only eliminated frames a root, so that their cost is kept. */
+static void
+place_callerless (const HlReshaping *self, HlId *stacks)
+{
+  HlId location = hl_builder_intern_placeholder (self->builder, self->callerless_name);
+  HlId root = hl_builder_intern_stack (self->builder, HL_NONE, location);
+
+  for (HlId s = 0; s < self->profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
+    if (stacks[s] == HL_NONE)
+      stacks[s] = root;
+}
+
 void
 hl_reshape_stacks (const HlReshaping *self)
 {
-  const HlProfile *profile = self->profile;
-  g_autofree HlId *stacks = g_new (HlId, profile->n_stacks);
-  HlId orphans = HL_NONE;
+  const HlProfile *profile;
+  g_autofree HlId *stacks = NULL;
 
+  g_return_if_fail (self != NULL);
+
+  profile = self->profile;
+  stacks = g_new0 (HlId, profile->n_stacks);
   if (self->kind == HL_RESHAPE_FOLD)
     fold_stacks (self, stacks);
   else
-    for (HlId s = 0; s < profile->n_stacks; s++)
-      stacks[s] = reshape_frame (
-          self, s,
-          profile->stack_parent[s] == HL_NONE ? HL_NONE : stacks[profile->stack_parent[s]]);
+    for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
+      {
+        HlId parent = profile->stack_parent[s];
+
+        stacks[s] = reshape_frame (self, s, parent == HL_NONE ? HL_NONE : stacks[parent]);
+      }
   if (self->kind == HL_RESHAPE_ELIMINATE)
-    orphans = hl_builder_intern_stack (
-        self->builder, HL_NONE, hl_builder_intern_placeholder (self->builder, self->orphans));
-  for (HlId s = 0; s < profile->n_stacks; s++)
-    stacks[s] = stacks[s] == HL_NONE ? orphans : stacks[s];
+    place_callerless (self, stacks);
   hl_copier_copy_samples (self->copier, stacks);
 }

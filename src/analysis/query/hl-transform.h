@@ -7,7 +7,7 @@
  *   fold          A recursive call goes back to the outer one.
  *   group:module, group:file, group:class
  *
- * Among arcs, all but grouping are estimates, and leave the query's metric alone.
+ * Among arcs, all but grouping are estimates, and keep only the query's metric.
  */
 
 #pragma once
@@ -32,7 +32,8 @@ typedef enum
   HL_TRANSFORM_KIND_UNKNOWN,
 } HlTransformKind;
 
-/* Applies the query's transforms in order. A name that the profile lacks matches nothing. */
+/* Applies the query's transforms in order. A name that the profile lacks matches nothing. `query`
+ * and `context` may be NULL. It stops within milliseconds of the context being cancelled. */
 HlProfile *
 hl_transform (HlProfile *profile, const HlQuery *query, const HlContext *context, GError **error);
 

@@ -272,7 +272,7 @@ step_by_offsets (HlThreadState *state, const Abi *abi, const Rule *rule)
       guint64 value;
 
       /* A slot below the copy was popped by an epilogue, so the register has its value again. */
-      if (hl_thread_state_read (state, address, &value))
+      if (G_LIKELY (hl_thread_state_read (state, address, &value)))
         hl_thread_state_set (state, rule->saved_registers[i], value);
       else if (address >= state->stack_address)
         return HL_STACK_BROKEN;
@@ -345,7 +345,7 @@ step_by_frame_pointer (HlThreadState *state, const Abi *abi)
 static inline HlStackEnd
 step (HlThreadState *state, const Abi *abi, const Rule *rule)
 {
-  if (rule->kind == RULE_OFFSETS)
+  if (G_LIKELY (rule->kind == RULE_OFFSETS))
     return step_by_offsets (state, abi, rule);
   if (rule->kind == RULE_EXPRESSIONS)
     return step_by_expressions (state, abi, rule);

@@ -78,9 +78,10 @@ start_idle_process (void)
   pid_t pid = fork ();
 
   g_assert_cmpint (pid, >=, 0);
-  while (pid == 0)
+  if (pid > 0)
+    return pid;
+  for (;;)
     pause ();
-  return pid;
 }
 
 static void

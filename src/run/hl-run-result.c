@@ -1,3 +1,5 @@
+/* Collects the failure and the warnings of a run, as valid UTF-8. */
+
 #include "run/hl-run-result.h"
 
 G_GNUC_PRINTF (2, 0)
@@ -49,6 +51,8 @@ hl_run_result_fail (HlRunResult *self, const char *remedy, const char *format, .
 {
   va_list arguments;
 
+  g_return_val_if_fail (self != NULL && format != NULL, FALSE);
+
   va_start (arguments, format);
   if (!self->failure)
     self->failure = problem_new (remedy, format, arguments);
@@ -61,6 +65,8 @@ hl_run_result_warn (HlRunResult *self, const char *remedy, const char *format, .
 {
   va_list arguments;
   HlRunProblem *problem;
+
+  g_return_val_if_fail (self != NULL && format != NULL, NULL);
 
   va_start (arguments, format);
   problem = problem_new (remedy, format, arguments);

@@ -7,6 +7,7 @@
 
 G_BEGIN_DECLS
 
+/* An error or a warning, in words for the user. */
 typedef struct
 {
   char *text;
@@ -14,7 +15,7 @@ typedef struct
   char *path;   /* absolute, for a compiler's error; otherwise NULL */
   guint line;
   char *quote;         /* a sentence that may hold some of the output, so is not stored; nullable */
-  HlIgnoring ignoring; /* what would make it go away */
+  HlIgnoring ignoring; /* the rule that would set it aside */
 } HlRunProblem;
 
 typedef struct

@@ -3,47 +3,12 @@
 
 #pragma once
 
+#include "run/hl-run-controls.h"
 #include "run/hl-run-result.h"
 #include "run/project/hl-local-config.h"
+#include "run/prove/hl-confirmation.h"
 
 G_BEGIN_DECLS
-
-typedef enum
-{
-  HL_RUN_STAGE_BUILDING,
-  HL_RUN_STAGE_RECORDING,
-  HL_RUN_STAGE_TIMING,
-  HL_RUN_STAGE_TIMING_BASELINE,
-  HL_RUN_STAGE_LOADING,
-} HlRunStage;
-
-/* Shared with another thread, which reads and writes it atomically. It starts as zeros. */
-typedef struct
-{
-  /* From the runner. */
-  int stage;
-  int repeat;      /* from 0 */
-  int n_repeats;   /* 0 until it is known */
-  HlProfile *live; /* the profile so far, for whoever takes it out; or NULL */
-
-  /* To the runner. */
-  int pause_toggles; /* each step up pauses or resumes the recording */
-  int was_typed_to;  /* such a run cannot be confirmed, as it would need typing again */
-} HlRunProgress;
-
-/* An order to settle, by more executions, how one stored run differs from another. */
-typedef struct
-{
-  char *baseline_id;
-  char *run_id;
-  /* The user has agreed that the baseline's program is started too, on their files. */
-  gboolean may_run_baseline;
-} HlConfirmation;
-
-HlConfirmation *hl_confirmation_new (const HlRunFacts *baseline_facts,
-                                     const HlRunFacts *run_facts,
-                                     gboolean may_run_baseline);
-void hl_confirmation_free (HlConfirmation *self);
 
 typedef struct
 {
@@ -78,7 +43,5 @@ gboolean hl_runner_needs_same_probe (const HlRunConfig *config, const HlRunConfi
 
 /* TRANSITIONAL */
 char *hl_runner_explain (const HlRunConfig *config, HlRunResult *result);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlConfirmation, hl_confirmation_free)
 
 G_END_DECLS

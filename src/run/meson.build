@@ -1,12 +1,15 @@
 core_sources += files(
+  'hl-execution.c',
+  'hl-run-controls.c',
   'hl-run-result.c',
-  'hl-runner-checks.c',
-  'hl-runner-likeness.c',
-  'hl-runner-record.c',
-  'hl-runner-store.c',
-  'hl-runner-turns.c',
+  'hl-run-setup.c',
   'hl-runner.c',
+  'hl-scratch.c',
+  'hl-series.c',
 )
+
+# TRANSITIONAL
+core_sources += files('build/hl-built-program.c', 'store/hl-finished-run.c')
 
 subdir('build')
 subdir('experiment')

@@ -6,6 +6,7 @@
 #include "run/project/hl-history.h"
 #include "run/prove/hl-report.h"
 
+/* The program appends `version` to ".starts", and then executes `body`. */
 static void
 write_program (char version, const char *body)
 {
@@ -90,14 +91,21 @@ test_unlike_repeats (void)
     const char *reason;
     const char *quote;
   } cases[] = {
-    { "printf (\"%d files\\n\", remove (\"inbox\") == 0)", "the output differs",
-      "Line 1 was “1 files”, and is now “0 files”." },
-    { "remove (\"inbox\")", "the files differ", "inbox was not deleted this time." },
-    { "fputs (\"paid\\n\", fopen (\"ledger\", \"a\"))", "the files differ",
-      "ledger: Line 2 was “(the end)”, and is now “paid”." },
-    { "return remove (\"inbox\") != 0", "the exit status differs", "It was 0, and is now 1." },
-    { "if (access (\".cache/filled\", F_OK) != 0) sleep (3); fopen (\".cache/filled\", \"w\")",
-      "as one took" },
+    { .body = "printf (\"%d files\\n\", remove (\"inbox\") == 0)",
+      .reason = "the output differs",
+      .quote = "Line 1 was “1 files”, and is now “0 files”." },
+    { .body = "remove (\"inbox\")",
+      .reason = "the files differ",
+      .quote = "inbox was not deleted this time." },
+    { .body = "fputs (\"paid\\n\", fopen (\"ledger\", \"a\"))",
+      .reason = "the files differ",
+      .quote = "ledger: Line 2 was “(the end)”, and is now “paid”." },
+    { .body = "return remove (\"inbox\") != 0",
+      .reason = "the exit status differs",
+      .quote = "It was 0, and is now 1." },
+    { .body =
+          "if (access (\".cache/filled\", F_OK) != 0) sleep (3); fopen (\".cache/filled\", \"w\")",
+      .reason = "as one took" },
   };
   g_autoptr (HlRunConfig) config = configure ("6");
 
@@ -116,7 +124,7 @@ test_unlike_repeats (void)
     }
 }
 
-/* A test command lets contents vary, but is no leave to eat the input. */
+/* A test command lets the output vary, but a program that uses up its input is still stopped. */
 static void
 test_unlike_despite_test (void)
 {
@@ -144,20 +152,20 @@ test_no_verdict_after_unlike_length (void)
 }
 
 static void
-test_ignoring_lets_repeats_go_on (void)
+test_ignore_rules_let_repeats_go_on (void)
 {
   g_autoptr (HlRunConfig) config = configure ("3");
-  guint n_clicks = 0;
+  guint n_rules = 0;
 
   write_program ('A', "printf (\"pid %d\\n42\\n\", getpid ()); "
                       "fprintf (fopen (\"my run.log\", \"a\"), \"ran\\n\")");
-  for (;; n_clicks++)
+  for (;; n_rules++)
     {
       g_autoptr (HlRunResult) result = hl_test_record_config (config);
 
       if (!result->was_unlike)
         break;
-      g_assert_cmpuint (n_clicks, <, 2);
+      g_assert_cmpuint (n_rules, <, 2);
       hl_ignoring_apply (&find_problem (result, "unlike the first")->ignoring, config);
     }
   assert_starts ("AAAAAAA");
@@ -167,9 +175,10 @@ test_ignoring_lets_repeats_go_on (void)
 static HlOffer
 get_offer (const HlRunResult *before, const HlRunResult *after)
 {
-  g_autoptr (HlComparison) comparison = hl_comparison_new (
-      &(GPtrArray){ (gpointer *) &before->profile, 1 },
-      &(GPtrArray){ (gpointer *) &after->profile, 1 }, NULL, HL_LEAST_EFFECT, NULL, NULL);
+  GPtrArray old = { .pdata = (gpointer *) &before->profile, .len = 1 };
+  GPtrArray new = { .pdata = (gpointer *) &after->profile, .len = 1 };
+  g_autoptr (HlComparison) comparison =
+      hl_comparison_new (&old, &new, NULL, HL_LEAST_EFFECT, NULL, NULL);
   g_autoptr (HlReport) report = hl_report_new (
       &(HlReportedRun){ .facts = hl_profile_get_run_facts (before->profile), .path = before->path },
       &(HlReportedRun){ .facts = hl_profile_get_run_facts (after->profile), .path = after->path },
@@ -206,7 +215,8 @@ test_turns (void)
   hl_test_check_output ("cat result", "new");
 }
 
-/* Whatever else has changed, turns would show it to both sides alike. */
+/* If the program is the very same, something else has changed, and turns would show that to both
+ * sides alike. */
 static void
 test_same_program_takes_no_turns (void)
 {
@@ -223,11 +233,18 @@ test_same_program_takes_no_turns (void)
 static void
 test_turns_stop (void)
 {
-  static const char *const cases[][3] = {
+  static const struct
+  {
+    const char *old_body;
+    const char *new_body;
+    const char *starts;
+  } cases[] = {
     /* A program that cannot be repeated is found out before its old version runs. */
-    { "", "fputs (\"paid\\n\", fopen (\"ledger\", \"a\"))", "ABB" },
+    { .old_body = "",
+      .new_body = "fputs (\"paid\\n\", fopen (\"ledger\", \"a\"))",
+      .starts = "ABB" },
     /* The old version does something new to a new file, and the new one still ends the turns. */
-    { "remove (\"thesis\")", "", "ABBAB" },
+    { .old_body = "remove (\"thesis\")", .new_body = "", .starts = "ABBAB" },
   };
   g_autoptr (HlRunConfig) config = configure ("");
 
@@ -237,18 +254,18 @@ test_turns_stop (void)
       g_autoptr (HlRunResult) new = NULL;
 
       g_free (hl_test_run ("rm -f thesis"));
-      write_program ('A', cases[i][0]);
+      write_program ('A', cases[i].old_body);
       old = hl_test_record_config (config);
       g_free (hl_test_write_file ("thesis", "draft"));
-      write_program ('B', cases[i][1]);
+      write_program ('B', cases[i].new_body);
       new = hl_test_confirm (config, old, NULL, TRUE);
-      assert_starts (cases[i][2]);
+      assert_starts (cases[i].starts);
       g_assert_true (new->was_unlike);
       g_assert_cmpuint (get_facts (new)->turns->len, ==, 0);
     }
 }
 
-/* All five would be alike, and all on an empty inbox. */
+/* The five repeats of a confirmation would be like each other, but all on an empty inbox. */
 static void
 test_confirming_a_used_up_input (void)
 {
@@ -350,6 +367,8 @@ test_library_takes_no_turns (gconstpointer recorder)
   g_autoptr (HlRunResult) old = NULL;
   g_autoptr (HlRunResult) new = NULL;
 
+  if (!hl_test_needs_recorder (recorder))
+    return;
   build_library ("");
   write_program ('A', "void work (void); work ()");
   g_free (hl_test_run ("gcc %s p.c -o p -L. -ll -Wl,-rpath,\"$PWD\"", flags));
@@ -371,7 +390,8 @@ main (int argc, char **argv)
   g_test_add_func ("/executions/unlike-despite-test", test_unlike_despite_test);
   g_test_add_func ("/executions/no-verdict-after-unlike-length",
                    test_no_verdict_after_unlike_length);
-  g_test_add_func ("/executions/ignoring-lets-repeats-go-on", test_ignoring_lets_repeats_go_on);
+  g_test_add_func ("/executions/ignore-rules-let-repeats-go-on",
+                   test_ignore_rules_let_repeats_go_on);
   g_test_add_func ("/executions/turns", test_turns);
   g_test_add_func ("/executions/same-program-takes-no-turns", test_same_program_takes_no_turns);
   g_test_add_func ("/executions/turns-stop", test_turns_stop);

@@ -1,3 +1,6 @@
+/* A run from its configuration to its profile: what is built, what fails and how that is said, and
+ * what is remembered of a project. */
+
 #include "support/hl-test-runner.h"
 
 #include "run/project/hl-project.h"
@@ -40,25 +43,30 @@ test_make_project (gconstpointer recorder)
 static void
 test_lone_files (void)
 {
-  static const char *const files[][3] = {
-    { "my echo.c", echo_source, "step" },
-    { "a.cpp",
-      "volatile int n;\nnamespace s { void step () { n++; } }\n"
-      "int main () { for (int i = 0; i < 3; i++) s::step (); }\n",
-      "s::step()" },
-    { "a.f90",
-      "module m\ncontains\nsubroutine step\nprint *, 1\nend\nend\n"
-      "use m\ndo i = 1, 3\ncall step\nend do\nend\n",
-      "m::step" },
+  static const struct
+  {
+    const char *name;
+    const char *text;
+    const char *function;
+  } files[] = {
+    { .name = "my echo.c", .text = echo_source, .function = "step" },
+    { .name = "a.cpp",
+      .text = "volatile int n;\nnamespace s { void step () { n++; } }\n"
+              "int main () { for (int i = 0; i < 3; i++) s::step (); }\n",
+      .function = "s::step()" },
+    { .name = "a.f90",
+      .text = "module m\ncontains\nsubroutine step\nprint *, 1\nend\nend\n"
+              "use m\ndo i = 1, 3\ncall step\nend do\nend\n",
+      .function = "m::step" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (files); i++)
     {
       g_autoptr (HlRunResult) result = NULL;
 
-      g_free (hl_test_write_file (files[i][0], files[i][1]));
-      result = hl_test_record ("recorder", "gprof", "program", files[i][0]);
-      g_assert_cmpint (count_calls (result, files[i][2]), ==, 3);
+      g_free (hl_test_write_file (files[i].name, files[i].text));
+      result = hl_test_record ("recorder", "gprof", "program", files[i].name);
+      g_assert_cmpint (count_calls (result, files[i].function), ==, 3);
     }
 }
 
@@ -108,16 +116,21 @@ test_static (void)
 static void
 test_failures (void)
 {
-  static const char *const cases[][4] = {
-    { "program", "absent", "There is no file" },
-    { "program", "./plain", "without -pg" },
-    { "arguments", "a b", "exit status 1" },
-    { "arguments", "'open", "Cannot split" },
-    { "environment", "WORD", "sets no variable" },
-    { "arguments", "--key=" HL_LEFT_OUT, "was left out" },
-    { "input", "absent", "Cannot read the input file" },
-    { "build", "false", "The build failed" },
-    { "folder", "/absent", "There is no folder" },
+  static const struct
+  {
+    const char *key;
+    const char *value;
+    const char *failure;
+  } cases[] = {
+    { .key = "program", .value = "absent", .failure = "There is no file" },
+    { .key = "program", .value = "./plain", .failure = "without -pg" },
+    { .key = "arguments", .value = "a b", .failure = "exit status 1" },
+    { .key = "arguments", .value = "'open", .failure = "Cannot split" },
+    { .key = "environment", .value = "WORD", .failure = "sets no variable" },
+    { .key = "arguments", .value = "--key=" HL_LEFT_OUT, .failure = "was left out" },
+    { .key = "input", .value = "absent", .failure = "Cannot read the input file" },
+    { .key = "build", .value = "false", .failure = "The build failed" },
+    { .key = "folder", .value = "/absent", .failure = "There is no folder" },
   };
 
   g_free (hl_test_write_file ("echo.c", echo_source));
@@ -125,10 +138,10 @@ test_failures (void)
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autoptr (HlRunResult) result =
-          hl_test_record ("recorder", "gprof", "program", "echo.c", cases[i][0], cases[i][1]);
+          hl_test_record ("recorder", "gprof", "program", "echo.c", cases[i].key, cases[i].value);
 
-      if (!strstr (result->failure->text, cases[i][2]))
-        g_error ("%s: %s", cases[i][2], result->failure->text);
+      if (!strstr (result->failure->text, cases[i].failure))
+        g_error ("%s: %s", cases[i].failure, result->failure->text);
     }
 }
 
@@ -168,6 +181,64 @@ test_stop (void)
   g_assert_nonnull (strstr (result->failure->text, "stopped"));
   g_free (hl_test_run ("for i in $(seq 100); do grep -qs '^State:.[^Z]' /proc/$(cat stop)/status "
                        "|| exit 0; sleep 0.1; done; exit 1"));
+}
+
+/* The run panel asks for the command line at every key, so that must not try the recorder. */
+static void
+test_command_line_starts_nothing (void)
+{
+  g_autoptr (HlRunConfig) config =
+      hl_test_configure ((const char *[]){ "recorder", "perf", "program", "./p", NULL });
+  g_autoptr (HlRunResult) result = hl_run_result_new ();
+  g_autoptr (GCancellable) cancelled = g_cancellable_new ();
+  g_autofree char *path = g_strdup (g_getenv ("PATH"));
+  g_autofree char *fake_path = g_strconcat (hl_test_get_folder (), ":", path, NULL);
+  g_autofree char *line = NULL;
+
+  g_free (hl_test_write_file ("perf", "#!/bin/sh\necho >>\"$0.starts\"\n"));
+  g_free (hl_test_run ("chmod +x perf"));
+  g_setenv ("PATH", fake_path, TRUE);
+  line = hl_runner_dup_command_line (config, result);
+  g_assert_true (g_pattern_match_simple ("*hotline-perf*-- */p", line));
+
+  g_cancellable_cancel (cancelled);
+  g_assert_false (hl_runner_probe (config, result, cancelled));
+  g_assert_null (result->failure);
+  g_free (hl_test_run ("[ ! -e perf.starts ]"));
+
+  g_assert_true (hl_runner_probe (config, result, NULL));
+  g_free (hl_test_run ("[ -e perf.starts ]"));
+  g_setenv ("PATH", path, TRUE);
+}
+
+static void
+test_same_probe (void)
+{
+  static const struct
+  {
+    const char *recorder;
+    const char *key;
+    const char *value;
+    gboolean is_same;
+  } changes[] = {
+    { .recorder = "perf", .key = "arguments", .value = "a", .is_same = TRUE },
+    { .recorder = "perf", .key = "program", .value = "./q", .is_same = TRUE },
+    { .recorder = "perf", .key = "preset", .value = "cache" },
+    { .recorder = "perf", .key = "recorder", .value = "gprof" },
+    { .recorder = "sampler", .key = "attach", .value = "7" },
+    { .recorder = "cprofile", .key = "program", .value = "q.py" },
+    { .recorder = "callgrind", .key = "preset", .value = "cache", .is_same = TRUE },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (changes); i++)
+    {
+      g_autoptr (HlRunConfig) before =
+          hl_test_configure ((const char *[]){ "recorder", changes[i].recorder, NULL });
+      g_autoptr (HlRunConfig) after = hl_run_config_copy (before);
+
+      hl_run_config_set (after, changes[i].key, changes[i].value);
+      g_assert_cmpint (hl_runner_needs_same_probe (before, after), ==, changes[i].is_same);
+    }
 }
 
 static void
@@ -221,6 +292,8 @@ main (int argc, char **argv)
   g_test_add_func ("/runner/missing-lines", test_missing_lines);
   g_test_add_func ("/runner/compiler-errors", test_compiler_errors);
   g_test_add_func ("/runner/stop", test_stop);
+  g_test_add_func ("/runner/command-line-starts-nothing", test_command_line_starts_nothing);
+  g_test_add_func ("/runner/same-probe", test_same_probe);
   g_test_add_func ("/runner/projects", test_projects);
   g_test_add_func ("/runner/command-keeps-set-up", test_command_keeps_set_up);
   return g_test_run ();

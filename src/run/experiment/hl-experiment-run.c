@@ -1,72 +1,62 @@
-/* Carries out the trials of an experiment. So that a machine's drift does not pass for a result,
- * sets of options take turns. Each is built and run once, and its private folder is then moved
- * aside. For each repeat that comes back, so every set has the same path, and its own libraries.
- */
+/* Schedules the trials of an experiment. So that a machine's drift does not pass for a result, sets
+ * of options take turns. Each set is built and run once, and its private build folder is then moved
+ * aside. The folder is moved back for each repeat, so every set runs at the same path, with its own
+ * libraries. */
 
-#include "run/experiment/hl-experiment-private.h"
+#include "run/experiment/hl-experiment.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <gelf.h>
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
-#include <unistd.h>
 
 #include "base/hl-error.h"
 #include "base/hl-path.h"
 #include "base/hl-sandbox.h"
-#include "model/hl-record.h"
 #include "run/build/hl-build-files.h"
 #include "run/build/hl-build-ledger.h"
 #include "run/build/hl-build.h"
-#include "run/hl-runner-private.h"
+#include "run/experiment/hl-experiment-table.h"
+#include "run/experiment/hl-trial-run.h"
 #include "run/project/hl-user-settings.h"
 #include "symbols/elf/hl-mapped-elf.h"
 
-/* How much of the end of a failed trial's output is searched for the reason. */
-#define TAIL_BYTES 4096
 /* Unless the user names a number, a trial is repeated for about this long. */
 #define REPEAT_BUDGET_NS 5000000000
 #define LEAST_REPEATS 3
 #define MOST_REPEATS 7
 
-/* What a trial needs while the experiment runs. */
+/* A trial's place in the schedule. */
 typedef struct
 {
   HlTrial *trial;
-  HlRunConfig *config;
-  HlRunRequest request; /* its terminal is a file */
-  char *path;           /* of the stored run */
-  HlRunResult *result;
-  HlRun *run;  /* NULL once the trial is over */
-  char *aside; /* where its build waits for its next turn; nullable */
-} Attempt;
+  HlTrialRun *run;  /* NULL if its log could not be made */
+  gboolean is_open; /* it has begun, and has been neither finished nor dropped */
+  guint n_planned;  /* executions */
+  char *aside;      /* where its build waits for its next turn; nullable */
+} Slot;
 
 typedef struct
 {
   HlExperiment *experiment;
+  HlTrialFunc on_trial; /* nullable */
+  gpointer data;
   GCancellable *cancellable;
-  const char *folder;
+  const char *folder; /* for the trials' logs and stored runs */
   const char *build_folder;
-  gint64 first_wall_ns;
-  guint n_attempts;
-  Attempt *attempts;
+  gint64 first_wall_ns; /* of the first set's first execution */
+  guint n_begun;
+  Slot *slots; /* one for each trial */
 } Schedule;
 
 static void
-attempt_clear (Attempt *self)
+slot_clear (Slot *self)
 {
   if (!self->trial->graph)
     {
       g_clear_pointer (&self->trial->checksum, g_free);
       self->trial->code_bytes = HL_UNKNOWN;
     }
-  g_clear_pointer (&self->run, hl_run_free);
-  if (self->request.terminal_fd >= 0)
-    close (self->request.terminal_fd);
-  hl_run_result_free (self->result);
-  hl_run_config_free (self->config);
-  g_free (self->path);
+  g_clear_pointer (&self->run, hl_trial_run_free);
   if (self->aside)
     hl_build_folder_empty (self->aside);
   g_free (self->aside);
@@ -94,8 +84,8 @@ configure (const HlExperiment *self, const HlTrial *trial)
     }
   else
     {
-      /* A lone source file keeps its functions apart unless a level is named, and that must not
-       * differ between the sets. */
+      /* A lone source file is built without inlining unless its flags name a level of optimisation.
+       * One is named for every set, so that they do not differ in that. */
       flags = g_strjoin (" ", hl_build_find_compiler (config->program) ? "-O2" : "", config->flags,
                          trial->label, NULL);
       hl_run_config_set (config, "flags", g_strstrip (flags));
@@ -108,6 +98,7 @@ configure (const HlExperiment *self, const HlTrial *trial)
   return config;
 }
 
+/* Sets the trial's checksum and the size of its code, if the file is a native executable. */
 static void
 measure_program (HlTrial *trial, const char *path)
 {
@@ -137,169 +128,182 @@ is_in_build (const Schedule *schedule, const char *path)
          && hl_build_folder_is_private (schedule->build_folder);
 }
 
-/* The file that this set has built, which a wrapper has among its arguments; or NULL. */
+/* Returns the file that a set has built, which a wrapper has among its arguments; or NULL. */
 static const char *
-find_product (const Schedule *schedule, const HlRun *run)
+find_product (const Schedule *schedule, const HlBuiltProgram *program)
 {
-  if (is_in_build (schedule, run->program))
-    return run->program;
-  for (GStrv word = run->arguments; *word; word++)
+  if (is_in_build (schedule, program->path))
+    return program->path;
+  for (GStrv word = program->arguments; *word; word++)
     if (is_in_build (schedule, *word))
       return *word;
   return NULL;
 }
 
 static gboolean
-move_build (Attempt *self, const char *from, const char *to)
+move_build (Slot *self, const char *from, const char *to)
 {
-  return hl_build_folder_move (from, to)
-         || hl_run_result_fail (self->result, NULL, "%s: %s", from, g_strerror (errno));
-}
-
-/* Nobody sees the output, so this quotes its first error, or else its last line. */
-static char *
-explain_failure (const HlRunResult *result, int log_fd)
-{
-  const char *detail = result->failure->remedy;
-  char tail[TAIL_BYTES + 1] = "";
-  g_auto (GStrv) lines = NULL;
-  g_autofree char *text = NULL;
-
-  if (pread (log_fd, tail, TAIL_BYTES, MAX (lseek (log_fd, 0, SEEK_END) - TAIL_BYTES, 0)) < 0)
-    *tail = '\0';
-  lines = g_strsplit (tail, "\n", -1);
-  for (GStrv line = lines; *line && !(detail && strstr (detail, "error:")); line++)
-    if (*g_strstrip (*line) && **line != '\033' && **line != '$')
-      detail = *line;
-  text = g_strconcat (result->failure->text, detail ? ". " : ".", detail, NULL);
-  return g_utf8_make_valid (text, -1);
+  if (!hl_build_folder_move (from, to))
+    return hl_run_result_fail (self->run->result, NULL, "%s: %s", from, g_strerror (errno));
+  return TRUE;
 }
 
 static void
-finish (Attempt *self)
+close_slot (Slot *self)
 {
-  g_autoptr (HlRun) run = g_steal_pointer (&self->run);
-  const HlRunResult *result = self->result;
+  hl_trial_run_close (self->run);
+  self->is_open = FALSE;
+}
+
+/* Gives the trial its graph, or else its failure. */
+static void
+finish (Slot *self)
+{
   HlTrial *trial = self->trial;
-  g_autoptr (HlContext) context = hl_user_settings_load_context (run->folder, NULL);
-  g_autoptr (GError) error = NULL;
 
-  if (!result->failure && !result->was_interrupted)
-    hl_run_store (run);
-  if (result->was_interrupted)
-    trial->failure = g_strdup (_ ("The run was stopped before its end."));
-  else if (result->failure)
-    trial->failure = explain_failure (result, self->request.terminal_fd);
-  else if (!(trial->graph = hl_call_graph_new (result->profile, NULL, context, &error)))
-    trial->failure = g_strdup (error->message);
+  hl_trial_run_store (self->run);
+  trial->failure = hl_trial_run_explain_failure (self->run);
+  if (!trial->failure)
+    {
+      g_autoptr (HlContext) context =
+          hl_user_settings_load_context (self->run->setup->folder, NULL);
+      g_autoptr (GError) error = NULL;
+
+      trial->graph = hl_call_graph_new (self->run->result->profile, NULL, context, &error);
+      if (!trial->graph)
+        trial->failure = g_strdup (error->message);
+    }
+  close_slot (self);
 }
 
-/* A long run is repeated only where a verdict needs that. */
-static void
-plan_repeats (const HlExperiment *experiment, HlRun *run, gint64 each_ns)
+/* Sets must be repeated for any to be called best, but a long run of one size need not be. */
+static guint
+plan_executions (const HlExperiment *experiment, const HlRunSetup *setup, gint64 each_ns)
 {
-  gint64 n = REPEAT_BUDGET_NS / MAX (each_ns, 1);
+  gint64 n_affordable = REPEAT_BUDGET_NS / MAX (each_ns, 1);
 
   if (experiment->unlike)
-    run->n_planned = 1;
-  else if (run->n_repeats > 0)
-    run->n_planned = run->n_repeats;
-  else if (run->recorder->traits & HL_RECORDER_COUNTS
-           || (n < LEAST_REPEATS && experiment->kind == HL_EXPERIMENT_SCALING))
-    run->n_planned = 1;
-  else
-    run->n_planned = CLAMP (n, LEAST_REPEATS, MOST_REPEATS);
+    return 1;
+  if (setup->n_repeats > 0)
+    return setup->n_repeats;
+  if (setup->recorder->traits & HL_RECORDER_COUNTS
+      || (n_affordable < LEAST_REPEATS && experiment->kind == HL_EXPERIMENT_SCALING))
+    return 1;
+  return CLAMP (n_affordable, LEAST_REPEATS, MOST_REPEATS);
 }
 
-static gint64
-get_first_wall_ns (const HlRun *run)
+static gboolean
+wants_repeat (const Slot *self)
 {
-  return g_array_index (run->own.repeats, HlRepeat, 0).wall_ns;
+  const HlTrialRun *run = self->run;
+
+  return self->is_open && run->series
+         && hl_series_wants_repeat (run->series, self->n_planned, &run->controls, run->result);
 }
 
-/* The runner ends the repeats, with a warning, at one that is unlike the first. */
+/* A repeat that is unlike the first ends the repeats of every trial, and the last warning says why.
+ */
 static void
-repeat (Schedule *schedule, Attempt *self)
+repeat (Schedule *schedule, Slot *self)
 {
-  const GPtrArray *problems = self->result->problems;
+  HlTrialRun *run = self->run;
+  const HlRunProblem *warning;
 
-  hl_run_repeat (self->run);
-  if (self->result->was_unlike)
-    schedule->experiment->unlike = g_strdup_printf (
-        "%s: %s.", self->trial->label, ((HlRunProblem *) problems->pdata[problems->len - 1])->text);
+  hl_series_repeat (run->series, &run->controls, run->result);
+  if (!run->series->mismatch)
+    return;
+  warning = run->result->problems->pdata[run->result->problems->len - 1];
+  schedule->experiment->unlike = g_strdup_printf ("%s: %s.", self->trial->label, warning->text);
 }
 
 static void
-try_size (Schedule *schedule, Attempt *self)
+run_test_command (HlTrialRun *run)
 {
-  plan_repeats (schedule->experiment, self->run, get_first_wall_ns (self->run));
-  while (hl_run_wants_repeat (self->run))
+  run->test_status = hl_built_program_test (run->program, &run->controls, run->result);
+}
+
+/* A size has all of its repeats at once. */
+static void
+continue_size (Schedule *schedule, Slot *self)
+{
+  HlTrialRun *run = self->run;
+
+  self->n_planned =
+      plan_executions (schedule->experiment, run->setup, run->series->first.figures.wall_ns);
+  while (wants_repeat (self))
     repeat (schedule, self);
-  hl_run_test (self->run);
+  run_test_command (run);
 }
 
+/* A set of options makes way for the next, and has its repeats in later rounds. */
 static void
-try_set (Schedule *schedule, Attempt *self)
+continue_set (Schedule *schedule, Slot *self)
 {
-  const char *product = find_product (schedule, self->run);
+  HlTrialRun *run = self->run;
+  const char *product = find_product (schedule, run->program);
 
   if (!product)
     {
       self->trial->failure =
           g_strdup (_ ("The options did not reach the program. Choose one that the build command "
                        "compiles with GCC or Clang, and not a script that starts it."));
-      g_clear_pointer (&self->run, hl_run_free);
+      close_slot (self);
       return;
     }
   measure_program (self->trial, product);
   /* Every set gets as many turns as the first. */
-  if (self == schedule->attempts)
-    schedule->first_wall_ns = get_first_wall_ns (self->run);
-  plan_repeats (schedule->experiment, self->run, schedule->first_wall_ns);
-  /* The test may need the files of this run. */
-  hl_run_test (self->run);
-  if (!hl_run_wants_repeat (self->run))
+  if (self == &schedule->slots[0])
+    schedule->first_wall_ns = run->series->first.figures.wall_ns;
+  self->n_planned = plan_executions (schedule->experiment, run->setup, schedule->first_wall_ns);
+  /* The test may need the files that this set has just written, so it cannot wait. */
+  run_test_command (run);
+  if (!wants_repeat (self))
     return;
-  self->aside = g_strdup_printf ("%s.set-%u", schedule->build_folder, schedule->n_attempts);
+  self->aside = g_strdup_printf ("%s.set-%u", schedule->build_folder, schedule->n_begun);
   move_build (self, schedule->build_folder, self->aside);
 }
 
-/* Builds the next trial and runs it: a set once, and a size as often as it is to run. */
+static void
+announce_trial (const Schedule *schedule, guint index)
+{
+  if (schedule->on_trial)
+    schedule->on_trial (schedule->data, index);
+}
+
 static void
 begin_next (Schedule *schedule)
 {
-  guint index = schedule->n_attempts++;
-  Attempt *self = &schedule->attempts[index];
-  g_autofree char *log_path = g_strdup_printf ("%s/%u.log", schedule->folder, index);
+  HlExperiment *experiment = schedule->experiment;
+  guint index = schedule->n_begun++;
+  Slot *self = &schedule->slots[index];
+  g_autofree char *stem = g_strdup_printf ("%s/%u", schedule->folder, index);
+  g_autoptr (GError) error = NULL;
 
-  self->trial = &schedule->experiment->trials[index];
-  self->config = configure (schedule->experiment, self->trial);
-  self->path = g_strdup_printf ("%s/%u.hotline", schedule->folder, index);
-  self->result = hl_run_result_new ();
-  self->request =
-      (HlRunRequest){ self->config, open (log_path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600),
-                      self->path };
-  if (self->request.terminal_fd < 0)
+  announce_trial (schedule, index);
+  self->trial = &experiment->trials[index];
+  self->run =
+      hl_trial_run_new (configure (experiment, self->trial), stem, schedule->cancellable, &error);
+  if (!self->run)
     {
-      self->trial->failure = g_strdup (g_strerror (errno));
+      self->trial->failure = g_strdup (error->message);
       return;
     }
 
-  self->run = hl_run_new (&self->request, self->result, schedule->cancellable);
-  if (hl_run_start (self->run) && !self->result->failure && !self->result->was_interrupted)
+  self->is_open = TRUE;
+  if (hl_trial_run_start (self->run))
     {
-      if (schedule->experiment->kind == HL_EXPERIMENT_OPTIONS)
-        try_set (schedule, self);
+      if (experiment->kind == HL_EXPERIMENT_OPTIONS)
+        continue_set (schedule, self);
       else
-        try_size (schedule, self);
+        continue_size (schedule, self);
     }
   if (g_cancellable_is_cancelled (schedule->cancellable))
-    g_clear_pointer (&self->run, hl_run_free);
-  else if (self->run && !hl_run_wants_repeat (self->run))
+    close_slot (self);
+  else if (self->is_open && !wants_repeat (self))
     finish (self);
 }
 
-/* The other sets are checked against the first. */
+/* The other sets are checked against the first, so they are of no use without it. */
 static gboolean
 lacks_reference (const HlExperiment *self)
 {
@@ -307,75 +311,82 @@ lacks_reference (const HlExperiment *self)
 }
 
 static gboolean
-goes_on (Schedule *schedule)
+can_go_on (const Schedule *schedule)
 {
-  schedule->experiment->was_stopped = g_cancellable_is_cancelled (schedule->cancellable);
-  return !schedule->experiment->was_stopped && !lacks_reference (schedule->experiment);
+  return !g_cancellable_is_cancelled (schedule->cancellable)
+         && !lacks_reference (schedule->experiment);
 }
 
 /* Returns whether any trial wanted a turn. Odd rounds go backwards, so that a steady drift favours
  * no set. */
 static gboolean
-take_round (Schedule *schedule, guint round, HlTrialFunc on_trial, gpointer data)
+take_round (Schedule *schedule, guint round)
 {
-  guint n = schedule->n_attempts;
+  guint n = schedule->n_begun;
   gboolean has_run = FALSE;
 
-  for (guint i = 0; i < n && goes_on (schedule) && !schedule->experiment->unlike; i++)
+  for (guint i = 0; i < n && can_go_on (schedule) && !schedule->experiment->unlike; i++)
     {
-      guint index = round % 2 ? n - 1 - i : i;
-      Attempt *attempt = &schedule->attempts[index];
+      guint index = round % 2 == 1 ? n - 1 - i : i;
+      Slot *slot = &schedule->slots[index];
 
-      if (!attempt->run || !hl_run_wants_repeat (attempt->run))
+      if (!wants_repeat (slot))
         continue;
-      if (on_trial)
-        on_trial (data, index);
-      if (move_build (attempt, attempt->aside, schedule->build_folder))
+      announce_trial (schedule, index);
+      if (move_build (slot, slot->aside, schedule->build_folder))
         {
-          repeat (schedule, attempt);
-          move_build (attempt, schedule->build_folder, attempt->aside);
+          repeat (schedule, slot);
+          move_build (slot, schedule->build_folder, slot->aside);
         }
-      if (attempt->result->failure)
-        finish (attempt);
+      if (slot->run->result->failure)
+        finish (slot);
       has_run = TRUE;
     }
   return has_run;
 }
 
-/* Checking the first against itself brings out a failing test, or output that varies. */
+/* Checking the first set against itself brings out a failing test, or output that varies. */
 static void
-check (const Attempt *first, const Attempt *other)
+check_against_first (const Slot *first, const Slot *other)
 {
-  if (first->trial->graph && other->trial->graph)
-    other->trial->check =
-        hl_check_runs (hl_profile_get_run_facts (first->result->profile), first->path,
-                       hl_profile_get_run_facts (other->result->profile), other->path);
+  if (!first->trial->graph || !other->trial->graph)
+    return;
+  other->trial->check =
+      hl_check_runs (hl_profile_get_run_facts (first->run->result->profile), first->run->path,
+                     hl_profile_get_run_facts (other->run->result->profile), other->run->path);
 }
 
 static void
-follow_schedule (Schedule *schedule, HlTrialFunc on_trial, gpointer data)
+follow_schedule (Schedule *schedule)
 {
+  HlExperiment *experiment = schedule->experiment;
   guint round = 1;
 
-  while (goes_on (schedule) && schedule->n_attempts < schedule->experiment->n_trials)
-    {
-      if (on_trial)
-        on_trial (data, schedule->n_attempts);
-      begin_next (schedule);
-    }
-  while (take_round (schedule, round, on_trial, data))
+  while (can_go_on (schedule) && schedule->n_begun < experiment->n_trials)
+    begin_next (schedule);
+  while (take_round (schedule, round))
     round++;
-  for (Attempt *attempt = schedule->attempts; attempt < schedule->attempts + schedule->n_attempts;
-       attempt++)
+  experiment->was_stopped = g_cancellable_is_cancelled (schedule->cancellable);
+
+  for (Slot *slot = schedule->slots; slot < schedule->slots + schedule->n_begun; slot++)
     {
-      /* A stored run takes machine code from its build. */
-      if (attempt->run && attempt->aside)
-        move_build (attempt, attempt->aside, schedule->build_folder);
-      if (attempt->run)
-        finish (attempt);
-      if (schedule->experiment->kind == HL_EXPERIMENT_OPTIONS)
-        check (schedule->attempts, attempt);
+      /* A stored run takes machine code from its build, which must so be in its place. */
+      if (slot->is_open && slot->aside)
+        move_build (slot, slot->aside, schedule->build_folder);
+      if (slot->is_open)
+        finish (slot);
+      if (experiment->kind == HL_EXPERIMENT_OPTIONS)
+        check_against_first (&schedule->slots[0], slot);
     }
+}
+
+static gboolean
+has_any_graph (const HlExperiment *self)
+{
+  for (guint i = 0; i < self->n_trials; i++)
+    if (self->trials[i].graph)
+      return TRUE;
+  return FALSE;
 }
 
 gboolean
@@ -385,29 +396,34 @@ hl_experiment_run (HlExperiment *self,
                    GCancellable *cancellable,
                    GError **error)
 {
-  g_autofree char *folder = g_dir_make_tmp ("hotline-experiment-XXXXXX", error);
-  g_autofree Attempt *attempts = g_new0 (Attempt, self->n_trials);
-  g_autofree char *build_folder = hl_build_dup_folder (self->config);
-  Schedule schedule = { .experiment = self,
-                        .cancellable = cancellable,
-                        .folder = folder,
-                        .build_folder = build_folder,
-                        .attempts = attempts };
-  const HlTrial *first = &self->trials[0];
-  gboolean has_figures = FALSE;
+  g_autofree char *folder = NULL;
+  g_autofree char *build_folder = NULL;
+  g_autofree Slot *slots = NULL;
+  const HlTrial *first;
+  Schedule schedule;
 
+  g_return_val_if_fail (self != NULL && self->rows == NULL, FALSE);
+
+  folder = g_dir_make_tmp ("hotline-experiment-XXXXXX", error);
   if (!folder)
     return FALSE;
-  follow_schedule (&schedule, on_trial, data);
-  for (guint i = 0; i < schedule.n_attempts; i++)
-    {
-      has_figures |= self->trials[i].graph != NULL;
-      attempt_clear (&attempts[i]);
-    }
+  build_folder = hl_build_dup_folder (self->config);
+  slots = g_new0 (Slot, self->n_trials);
+  schedule = (Schedule){ .experiment = self,
+                         .on_trial = on_trial,
+                         .data = data,
+                         .cancellable = cancellable,
+                         .folder = folder,
+                         .build_folder = build_folder,
+                         .slots = slots };
+  follow_schedule (&schedule);
+  for (guint i = 0; i < schedule.n_begun; i++)
+    slot_clear (&slots[i]);
   hl_host_remove (folder);
 
-  if (has_figures && !lacks_reference (self))
+  if (has_any_graph (self) && !lacks_reference (self))
     return hl_experiment_tabulate (self, error);
+  first = &self->trials[0];
   if (first->failure)
     g_set_error (error, HL_ERROR, HL_ERROR_INVALID, "%s: %s", first->label, first->failure);
   else

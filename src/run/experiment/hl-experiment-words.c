@@ -5,11 +5,12 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "analysis/compare/hl-verdict.h"
-#include "present/hl-present.h"
+#include "analysis/query/hl-names.h"
+#include "present/hl-change-words.h"
 
+/* Returns an earlier trial with the very same executable, or NULL. */
 static const HlTrial *
-find_twin (const HlExperiment *self, const HlTrial *trial)
+find_identical (const HlExperiment *self, const HlTrial *trial)
 {
   for (const HlTrial *other = self->trials; trial->checksum && other < trial; other++)
     if (g_strcmp0 (other->checksum, trial->checksum) == 0)
@@ -20,27 +21,31 @@ find_twin (const HlExperiment *self, const HlTrial *trial)
 char *
 hl_experiment_describe_problems (const HlExperiment *self)
 {
-  GString *text = g_string_new (NULL);
+  GString *text;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  text = g_string_new (NULL);
   for (const HlTrial *trial = self->trials; trial < self->trials + self->n_trials; trial++)
     {
       const HlCheck *check = &trial->check;
-      const HlTrial *twin = find_twin (self, trial);
-      /* Output that cannot be checked is the same story for every set. */
-      gboolean is_told = check->verdict == HL_RESULT_DIFFERENT
-                         || (check->verdict == HL_RESULT_UNCHECKED && trial == self->trials);
+      const HlTrial *identical = find_identical (self, trial);
+      /* If the output cannot be checked, that holds for every set, and is said only of the first.
+       */
+      gboolean is_reported = check->verdict == HL_RESULT_DIFFERENT
+                             || (check->verdict == HL_RESULT_UNCHECKED && trial == self->trials);
 
       if (trial->failure)
         g_string_append_printf (text, "%s: %s\n", trial->label, trial->failure);
-      else if (is_told && check->summary)
+      else if (is_reported && check->summary)
         g_string_append_printf (text, "%s: %s. %s\n", trial->label, check->summary,
                                 check->detail ? check->detail : "");
-      else if (twin)
+      else if (identical)
         g_string_append_printf (text,
                                 /* Translators: two sets of compiler options */
                                 _ ("%s gave the very same executable as %s. The options may not "
                                    "have reached the compiler.\n"),
-                                trial->label, twin->label);
+                                trial->label, identical->label);
     }
   if (self->unlike)
     g_string_append_printf (text, "%s\n", self->unlike);
@@ -68,9 +73,10 @@ describe_options (const HlExperiment *self)
     return g_strdup_printf (_ ("No set is clearly best: %s leads, but within noise."), best);
   if (whole->best == 0)
     return g_strdup_printf (_ ("%s is best."), best);
-  gain = hl_change_summarise (
-      &(HlChange){ HL_VERDICT_FASTER, whole->costs[0], whole->costs[whole->best] },
-      self->unit == HL_UNIT_NANOSECONDS ? NULL : self->metric);
+  gain = hl_change_summarise (&(HlChange){ .verdict = HL_VERDICT_FASTER,
+                                           .before = whole->costs[0],
+                                           .after = whole->costs[whole->best] },
+                              self->unit == HL_UNIT_NANOSECONDS ? NULL : self->metric);
   /* Translators: as in "-O3 is best: 12% faster than -O2." */
   return g_strdup_printf (_ ("%s is best: %s than %s."), best, gain, self->trials[0].label);
 }
@@ -99,19 +105,25 @@ describe_scaling (const HlExperiment *self)
 char *
 hl_experiment_describe (const HlExperiment *self)
 {
+  g_return_val_if_fail (self != NULL && self->n_rows > 0, NULL);
+
   return self->kind == HL_EXPERIMENT_OPTIONS ? describe_options (self) : describe_scaling (self);
 }
 
 char *
 hl_experiment_present_name (const HlExperimentRow *row)
 {
+  g_return_val_if_fail (row != NULL, NULL);
+
   return row->function == HL_NONE ? g_strdup (_ ("Whole run"))
-                                  : hl_present_function (row->graph->profile, row->function);
+                                  : hl_dup_short_name (row->graph->profile, row->function);
 }
 
 char *
 hl_experiment_present_best (const HlExperiment *self, const HlExperimentRow *row)
 {
+  g_return_val_if_fail (self != NULL && row != NULL, NULL);
+
   if (row->best == HL_NONE)
     return g_strdup ("");
   return g_strdup_printf (row->is_clear ? "%s" : _ ("%s (within noise)"),
@@ -121,8 +133,11 @@ hl_experiment_present_best (const HlExperiment *self, const HlExperimentRow *row
 const char *
 hl_experiment_present_result (const HlExperiment *self, guint trial)
 {
-  HlResultVerdict verdict = self->trials[trial].check.verdict;
+  HlResultVerdict verdict;
 
+  g_return_val_if_fail (self != NULL && trial < self->n_trials, NULL);
+
+  verdict = self->trials[trial].check.verdict;
   if (!self->trials[trial].graph)
     return self->trials[trial].failure ? _ ("failed") : _ ("not run");
   if (verdict == HL_RESULT_SAME)
@@ -133,6 +148,8 @@ hl_experiment_present_result (const HlExperiment *self, guint trial)
 char *
 hl_experiment_present_growth (const HlGrowthFit *fit)
 {
+  g_return_val_if_fail (fit != NULL, NULL);
+
   if (isnan (fit->exponent))
     return g_strdup ("");
   if (fit->growth != HL_GROWTH_UNKNOWN)

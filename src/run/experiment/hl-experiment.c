@@ -1,4 +1,4 @@
-/* What an experiment is to try. */
+/* Makes an experiment's trials from the list that the user typed, and refuses what cannot work. */
 
 #include "run/experiment/hl-experiment.h"
 
@@ -33,14 +33,17 @@ check_config (HlExperimentKind kind, const HlRunConfig *config, GError **error)
   return TRUE;
 }
 
-/* The commas in "-Wl,-z,now" and "-fsanitize=address,undefined" belong to their options. */
+/* The commas in "-Wl,-z,now" and "-fsanitize=address,undefined" belong to their options. So the
+ * first alternative skips over -Wa, -Wl and -Wp, and the second splits only before a space or a
+ * dash. */
 static GStrv
 split_list (HlExperimentKind kind, const char *list)
 {
-  return g_regex_split_simple (kind == HL_EXPERIMENT_OPTIONS
-                                   ? "-W[alp],\\S*[^\\s,](*SKIP)(*FAIL)|,(?=[\\s,-]|$)"
-                                   : "[\\s,]+",
-                               list, G_REGEX_RAW, 0);
+  const char *between_sets = "-W[alp],\\S*[^\\s,](*SKIP)(*FAIL)|,(?=[\\s,-]|$)";
+  const char *between_sizes = "[\\s,]+";
+
+  return g_regex_split_simple (kind == HL_EXPERIMENT_OPTIONS ? between_sets : between_sizes, list,
+                               G_REGEX_RAW, 0);
 }
 
 static gboolean
@@ -88,15 +91,24 @@ hl_experiment_new (HlExperimentKind kind,
                    const char *list,
                    GError **error)
 {
-  g_autoptr (HlExperiment) self = g_new (HlExperiment, 1);
-  g_auto (GStrv) labels = split_list (kind, list);
+  g_autoptr (HlExperiment) self = NULL;
+  g_auto (GStrv) labels = NULL;
 
-  *self = (HlExperiment){ kind, hl_run_config_copy (config), 0, g_new (HlTrial, MAX_TRIALS) };
+  g_return_val_if_fail (config != NULL && list != NULL, NULL);
+
   if (!check_config (kind, config, error))
     return NULL;
+  self = g_new (HlExperiment, 1);
+  *self = (HlExperiment){ .kind = kind,
+                          .config = hl_run_config_copy (config),
+                          .trials = g_new (HlTrial, MAX_TRIALS) };
+  labels = split_list (kind, list);
   for (GStrv label = labels; *label; label++)
-    if (*g_strstrip (*label) && !add_trial (self, *label, error))
-      return NULL;
+    {
+      g_strstrip (*label);
+      if (**label && !add_trial (self, *label, error))
+        return NULL;
+    }
   if (self->n_trials >= 2)
     return g_steal_pointer (&self);
   refuse (error, kind == HL_EXPERIMENT_OPTIONS

@@ -39,7 +39,7 @@ typedef struct
   const HlCallGraph *graph; /* that of a trial */
   HlId function;            /* in that graph; HL_NONE for the whole run */
   double *costs;            /* means, one for each trial; NAN where the function was not seen */
-  gint64 *calls;            /* likewise; or HL_UNKNOWN */
+  gint64 *calls;            /* one for each trial; HL_UNKNOWN where they were not counted */
 
   guint best;        /* the cheapest trial with a right result; HL_NONE if none can be named */
   gboolean is_clear; /* every other such trial costs more, beyond noise */
@@ -69,7 +69,7 @@ typedef struct
 /* Called on the running thread, before each trial and before each later turn of one. */
 typedef void (*HlTrialFunc) (gpointer data, guint trial);
 
-/* `list` has sets of options, or sizes, parted by commas. Fails if it makes no sense, or if the
+/* `list` has sets of options, or sizes, separated by commas. Fails if it makes no sense, or if the
  * program does not lend itself to the experiment. */
 HlExperiment *hl_experiment_new (HlExperimentKind kind,
                                  const HlRunConfig *config,
@@ -92,7 +92,7 @@ char *hl_experiment_describe (const HlExperiment *self);
 char *hl_experiment_present_name (const HlExperimentRow *row);
 /* As in "-O3" or "-O3 (within noise)"; empty without a best. */
 char *hl_experiment_present_best (const HlExperiment *self, const HlExperimentRow *row);
-/* A few words on a trial's result. */
+/* A word or two on how a trial's result compares with that of the first. */
 const char *hl_experiment_present_result (const HlExperiment *self, guint trial);
 /* As in "n²" or "cannot tell (≈ n^1.1)"; empty if there was nothing to fit. */
 char *hl_experiment_present_growth (const HlGrowthFit *fit);

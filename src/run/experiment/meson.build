@@ -3,4 +3,5 @@ core_sources += files(
   'hl-experiment-table.c',
   'hl-experiment-words.c',
   'hl-experiment.c',
+  'hl-trial-run.c',
 )

@@ -1,3 +1,5 @@
+/* Reads the rules from a configuration, and walks two texts line by line under them. */
+
 #include "run/prove/hl-check-rules.h"
 
 #include <fnmatch.h>
@@ -5,13 +7,13 @@
 #include <math.h>
 
 #include "base/hl-error.h"
+#include "run/prove/hl-line-pattern.h"
 
 #define MAX_QUOTED_BYTES 200
-/* A pattern keeps so much of each end of a line. */
-#define MAX_PATTERN_BYTES 60
-/* A progress bar has carriage returns within its line. */
+/* "." must match a carriage return too, as a progress bar has those within its line. */
 #define LINE_FLAGS (G_REGEX_RAW | G_REGEX_DOTALL)
 
+/* Accepts a decimal comma, and a percentage. */
 static gboolean
 read_tolerance (const char *text, double *tolerance, GError **error)
 {
@@ -49,13 +51,18 @@ read_words (const char *text, GStrv *words, GError **error)
 gboolean
 hl_check_rules_init (HlCheckRules *self, const HlRunConfig *config, GError **error)
 {
+  g_return_val_if_fail (self != NULL && config != NULL, FALSE);
+
   *self =
       (HlCheckRules){ .ignored_files = g_new0 (char *, 1), .checked_files = g_new0 (char *, 1) };
-  return read_words (config->check_files, &self->checked_files, error)
-         && read_words (config->ignore_files, &self->ignored_files, error)
-         && read_tolerance (config->tolerance, &self->tolerance, error)
-         && (!*config->ignore
-             || (self->ignored_lines = g_regex_new (config->ignore, LINE_FLAGS, 0, error)));
+  if (!read_words (config->check_files, &self->checked_files, error)
+      || !read_words (config->ignore_files, &self->ignored_files, error)
+      || !read_tolerance (config->tolerance, &self->tolerance, error))
+    return FALSE;
+  if (!*config->ignore)
+    return TRUE;
+  self->ignored_lines = g_regex_new (config->ignore, LINE_FLAGS, 0, error);
+  return self->ignored_lines != NULL;
 }
 
 void
@@ -70,8 +77,11 @@ hl_check_rules_clear (HlCheckRules *self)
 gboolean
 hl_check_rules_ignore_file (const HlCheckRules *self, const char *name)
 {
-  g_autofree char *last = g_path_get_basename (name);
+  g_autofree char *last = NULL;
 
+  g_return_val_if_fail (self != NULL && name != NULL, FALSE);
+
+  last = g_path_get_basename (name);
   for (GStrv word = self->ignored_files; *word; word++)
     {
       g_autofree char *pattern = g_strdup (g_str_has_prefix (*word, "./") ? *word + 2 : *word);
@@ -84,16 +94,24 @@ hl_check_rules_ignore_file (const HlCheckRules *self, const char *name)
   return FALSE;
 }
 
+/* A place in a text: one line, with its line break. */
 typedef struct
 {
-  const char *start; /* of the line, which takes in its end */
+  const char *start;
   const char *end;
-  const char *limit;
-  guint number;
+  const char *limit; /* the end of the text */
+  guint number;      /* from 1, counting ignored lines too */
 } Lines;
 
 static gboolean
-next_line (Lines *lines, const HlCheckRules *rules)
+line_matches (const Lines *lines, const GRegex *regex)
+{
+  return g_regex_match_full (regex, lines->start, lines->end - lines->start, 0, 0, NULL, NULL);
+}
+
+/* Steps to the next line that counts. `ignored` may be NULL. */
+static gboolean
+next_line (Lines *lines, const GRegex *ignored)
 {
   do
     {
@@ -104,9 +122,7 @@ next_line (Lines *lines, const HlCheckRules *rules)
       lines->end = lines->end ? lines->end + 1 : lines->limit;
       lines->number++;
     }
-  while (rules->ignored_lines
-         && g_regex_match_full (rules->ignored_lines, lines->start, lines->end - lines->start, 0, 0,
-                                NULL, NULL));
+  while (ignored && line_matches (lines, ignored));
   return TRUE;
 }
 
@@ -116,7 +132,7 @@ start_lines (GBytes *bytes)
   gsize length;
   const char *text = g_bytes_get_data (bytes, &length);
 
-  return (Lines){ text, text, text + length };
+  return (Lines){ .start = text, .end = text, .limit = text + length };
 }
 
 GBytes *
@@ -124,33 +140,49 @@ hl_check_rules_filter (const HlCheckRules *self, GBytes *text)
 {
   GString *kept;
 
+  g_return_val_if_fail (self != NULL && text != NULL, NULL);
+
   if (!self->ignored_lines)
     return g_bytes_ref (text);
   kept = g_string_new (NULL);
-  for (Lines lines = start_lines (text); next_line (&lines, self);)
+  for (Lines lines = start_lines (text); next_line (&lines, self->ignored_lines);)
     g_string_append_len (kept, lines.start, lines.end - lines.start);
   return g_string_free_to_bytes (kept);
 }
 
+/* Whether a number follows, after any spaces. */
 static gboolean
 starts_number (const char *text)
 {
-  text += *text == '-' || *text == '+';
-  return g_ascii_isdigit (text[*text == '.']);
+  while (*text == ' ')
+    text++;
+  if (*text == '-' || *text == '+')
+    text++;
+  if (*text == '.')
+    text++;
+  return g_ascii_isdigit (*text);
 }
 
-/* With a tolerance, numbers may be padded differently too. The lines end before any NUL does. */
+static gboolean
+numbers_agree (double x, double y, double tolerance)
+{
+  return x == y || fabs (x - y) <= tolerance * MAX (fabs (x), fabs (y));
+}
+
+/* With a tolerance, numbers may be padded differently too. Each text is followed by a NUL, so
+ * reading a number cannot run past its end. */
 static gboolean
 lines_agree (const Lines *a, const Lines *b, double tolerance)
 {
   const char *p = a->start, *q = b->start;
 
   while (p < a->end && q < b->end)
-    if (tolerance > 0 && starts_number (p + strspn (p, " ")) && starts_number (q + strspn (q, " ")))
+    if (tolerance > 0 && starts_number (p) && starts_number (q))
       {
-        double x = g_ascii_strtod (p, (char **) &p), y = g_ascii_strtod (q, (char **) &q);
+        double x = g_ascii_strtod (p, (char **) &p);
+        double y = g_ascii_strtod (q, (char **) &q);
 
-        if (x != y && !(fabs (x - y) <= tolerance * MAX (fabs (x), fabs (y))))
+        if (!numbers_agree (x, y, tolerance))
           return FALSE;
       }
     else if (*p++ != *q++)
@@ -167,95 +199,17 @@ quote_line (const Lines *lines)
       g_utf8_make_valid (lines->start, MIN (lines->end - lines->start, MAX_QUOTED_BYTES)));
 }
 
-/* Appends a regular expression for a text, in which any padding will do; and any number, unless
- * `keeps_numbers`. */
-static void
-append_alike (GString *pattern, const char *text, gsize length, gboolean keeps_numbers)
-{
-  for (const char *p = text; p < text + length;)
-    if (g_ascii_isdigit (*p) && !keeps_numbers)
-      {
-        g_string_append (pattern, "[0-9.]+");
-        p += strspn (p, G_CSET_DIGITS ".");
-      }
-    else if (*p == ' ' || *p == '\t')
-      {
-        g_string_append (pattern, "\\s*");
-        p += strspn (p, " \t");
-      }
-    else
-      {
-        if (strchr ("\\|()[]{}^$*+?.", *p))
-          g_string_append_c (pattern, '\\');
-        g_string_append_c (pattern, *p++);
-      }
-}
-
-/* Bytes beyond ASCII count as letters, so that no character is cut in two. */
-static gboolean
-is_letter (char byte)
-{
-  return g_ascii_isalpha (byte) || (guchar) byte >= 0x80;
-}
-
-static gboolean
-is_in_word (char byte)
-{
-  return is_letter (byte) || g_ascii_isdigit (byte) || byte == '.' || byte == '-';
-}
-
-static gboolean
-has_letter (const char *text, gsize length)
-{
-  for (gsize i = 0; i < length; i++)
-    if (is_letter (text[i]))
-      return TRUE;
-  return FALSE;
-}
-
-/* Keeps the whole words with which both lines begin and end. Without any, the pattern would match
- * the very figures that are to be checked. */
-static char *
-generalise (const Lines *before, const Lines *after, gboolean keeps_numbers)
-{
-  g_autofree char *a = g_strchomp (g_strndup (before->start, before->end - before->start));
-  g_autofree char *b = g_strchomp (g_strndup (after->start, after->end - after->start));
-  gsize a_length = strlen (a), b_length = strlen (b), shorter = MIN (a_length, b_length);
-  gsize n_first = 0, n_last = 0;
-  GString *pattern;
-
-  while (n_first < MIN (shorter, MAX_PATTERN_BYTES) && a[n_first] == b[n_first])
-    n_first++;
-  while (n_first > 0 && is_in_word (a[n_first - 1]))
-    n_first--;
-  while (n_last < MIN (shorter - n_first, MAX_PATTERN_BYTES)
-         && a[a_length - 1 - n_last] == b[b_length - 1 - n_last])
-    n_last++;
-  /* A unit that stands right behind its number, as in "12ms", is a word of its own. */
-  while (n_last > 0 && is_in_word (a[a_length - n_last])
-         && !(is_letter (a[a_length - n_last]) && n_last < a_length
-              && g_ascii_isdigit (a[a_length - n_last - 1])))
-    n_last--;
-  if (!g_utf8_validate (a, -1, NULL)
-      || (!has_letter (a, n_first) && !has_letter (a + a_length - n_last, n_last)))
-    return NULL;
-  pattern = g_string_new ("^");
-  append_alike (pattern, a, n_first, keeps_numbers);
-  g_string_append (pattern, ".*");
-  append_alike (pattern, a + a_length - n_last, n_last, keeps_numbers);
-  if (n_last > 0)
-    g_string_append (pattern, "\\s*$");
-  return g_string_free (pattern, FALSE);
-}
-
 static guint
 count_matches (const char *pattern, GBytes *text)
 {
   g_autoptr (GRegex) regex = g_regex_new (pattern, LINE_FLAGS, 0, NULL);
   guint n_matches = 0;
 
-  for (Lines lines = start_lines (text); regex && next_line (&lines, &(HlCheckRules){ 0 });)
-    n_matches += g_regex_match_full (regex, lines.start, lines.end - lines.start, 0, 0, NULL, NULL);
+  if (!regex)
+    return 0;
+  for (Lines lines = start_lines (text); next_line (&lines, NULL);)
+    if (line_matches (&lines, regex))
+      n_matches++;
   return n_matches;
 }
 
@@ -264,10 +218,13 @@ count_matches (const char *pattern, GBytes *text)
 static char *
 suggest_pattern (const Lines *before, const Lines *after, GBytes *text)
 {
-  g_autofree char *loose = generalise (before, after, FALSE);
+  g_autofree char *a = g_strchomp (g_strndup (before->start, before->end - before->start));
+  g_autofree char *b = g_strchomp (g_strndup (after->start, after->end - after->start));
+  g_autofree char *loose = hl_line_pattern_new (a, b, FALSE);
 
-  return loose && count_matches (loose, text) == 1 ? generalise (before, after, TRUE)
-                                                   : g_steal_pointer (&loose);
+  if (loose && count_matches (loose, text) == 1)
+    return hl_line_pattern_new (a, b, TRUE);
+  return g_steal_pointer (&loose);
 }
 
 char *
@@ -276,15 +233,19 @@ hl_check_rules_find_difference (const HlCheckRules *self,
                                 GBytes *after,
                                 char **pattern)
 {
-  Lines a = start_lines (before), b = start_lines (after);
+  Lines a, b;
   g_autofree char *was = NULL;
   g_autofree char *is = NULL;
   gboolean has_a, has_b;
 
+  g_return_val_if_fail (self != NULL && before != NULL && after != NULL && pattern != NULL, NULL);
+
+  a = start_lines (before);
+  b = start_lines (after);
   do
     {
-      has_a = next_line (&a, self);
-      has_b = next_line (&b, self);
+      has_a = next_line (&a, self->ignored_lines);
+      has_b = next_line (&b, self->ignored_lines);
     }
   while (has_a && has_b && lines_agree (&a, &b, self->tolerance));
   *pattern = has_a && has_b ? suggest_pattern (&a, &b, after) : NULL;
@@ -293,107 +254,6 @@ hl_check_rules_find_difference (const HlCheckRules *self,
   was = quote_line (&a);
   is = quote_line (&b);
   /* Translators: a line's number, and its text before and after */
-  return g_strdup_printf (_ ("Line %u was “%s”, and is now “%s”."), b.number + !has_b, was, is);
-}
-
-HlIgnoring
-hl_ignoring_for_file (const char *name, gboolean is_numbered)
-{
-  GString *pattern = g_string_new (NULL);
-
-  while (*name)
-    if (is_numbered && g_ascii_isdigit (*name))
-      {
-        g_string_append_c (pattern, '*');
-        name += strspn (name, G_CSET_DIGITS);
-      }
-    else
-      {
-        if (strchr ("\\*?[", *name))
-          g_string_append_c (pattern, '\\');
-        g_string_append_c (pattern, *name++);
-      }
-  return (HlIgnoring){ .key = "ignore-files", .value = g_string_free (pattern, FALSE) };
-}
-
-HlIgnoring
-hl_ignoring_for_lines (char *pattern)
-{
-  return (HlIgnoring){ .key = "ignore", .value = pattern };
-}
-
-void
-hl_ignoring_clear (HlIgnoring *self)
-{
-  self->key = NULL;
-  g_clear_pointer (&self->value, g_free);
-}
-
-static gboolean
-is_of_lines (const HlIgnoring *self)
-{
-  return g_str_equal (self->key, "ignore");
-}
-
-static char *
-quote_word (const char *word)
-{
-  return hl_run_join_words ((const char *[]){ word, NULL });
-}
-
-/* What the field gains. */
-static char *
-dup_addition (const HlIgnoring *self)
-{
-  return is_of_lines (self) ? g_strdup (self->value) : quote_word (self->value);
-}
-
-static const char *
-get_separator (const HlIgnoring *self)
-{
-  return is_of_lines (self) ? "|" : " ";
-}
-
-gboolean
-hl_ignoring_is_applied (const HlIgnoring *self, const HlRunConfig *config)
-{
-  const char *separator = get_separator (self);
-  g_autofree char *addition = dup_addition (self);
-  g_autofree char *wanted = g_strconcat (separator, addition, separator, NULL);
-  g_autofree char *field =
-      g_strconcat (separator, hl_run_config_get (config, self->key), separator, NULL);
-
-  return strstr (field, wanted) != NULL;
-}
-
-void
-hl_ignoring_apply (const HlIgnoring *self, HlRunConfig *config)
-{
-  const char *old = hl_run_config_get (config, self->key);
-  g_autofree char *addition = dup_addition (self);
-  g_autofree char *both = g_strconcat (old, *old ? get_separator (self) : "", addition, NULL);
-
-  if (!hl_ignoring_is_applied (self, config))
-    hl_run_config_set (config, self->key, both);
-}
-
-char *
-hl_ignoring_dup_label (const HlIgnoring *self)
-{
-  g_autofree char *name = g_filename_display_basename (self->value);
-
-  return is_of_lines (self) ? g_strdup (_ ("Ignore Such Lines"))
-                            /* Translators: a file's name */
-                            : g_strdup_printf (_ ("Ignore %s"), name);
-}
-
-char *
-hl_ignoring_dup_option (const HlIgnoring *self)
-{
-  g_autofree char *addition = dup_addition (self);
-  /* Most patterns need only the shell's quotes, and not the field's within them. */
-  g_autofree char *word = quote_word (strpbrk (self->value, " '\"\\#") ? addition : self->value);
-  g_autofree char *valid = g_utf8_make_valid (word, -1);
-
-  return g_strdup_printf ("--%s %s", self->key, valid);
+  return g_strdup_printf (_ ("Line %u was “%s”, and is now “%s”."), has_b ? b.number : b.number + 1,
+                          was, is);
 }

@@ -16,7 +16,7 @@ is_tolerant (const HlRunConfig *config)
   return rules.tolerance > 0;
 }
 
-/* The names of the parts that differed between a run's own repeats. */
+/* Returns the names of the parts that differed between a run's own repeats; the output's is "". */
 static GStrv
 list_varying (const HlRunFacts *facts, const HlRunConfig *config)
 {
@@ -24,7 +24,8 @@ list_varying (const HlRunFacts *facts, const HlRunConfig *config)
 
   if (facts->varying)
     return g_strdupv (facts->varying);
-  /* The first release went on repeating. With a tolerance, digests vary by right. */
+  /* Runs stored by 0.1.0 do not list those parts, but have the digest of every repeat's output.
+   * With a tolerance, digests are expected to vary. */
   for (guint i = 1; i < repeats->len && !is_tolerant (config); i++)
     if (!g_str_equal (g_array_index (repeats, HlRepeat, i).digest,
                       g_array_index (repeats, HlRepeat, 0).digest))
@@ -70,20 +71,6 @@ run_clear (Run *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
 
-gboolean
-hl_check_add_rule (const char *path, const HlIgnoring *ignoring, GError **error)
-{
-  g_autoptr (HlRunFacts) facts = hl_run_file_read_facts (path, error);
-  g_autoptr (HlRunConfig) config = NULL;
-
-  if (!facts)
-    return FALSE;
-  config = hl_run_facts_dup_rules (facts);
-  hl_ignoring_apply (ignoring, config);
-  return hl_run_file_set_rule (path, ignoring->key, hl_run_config_get (config, ignoring->key),
-                               error);
-}
-
 static Run
 read_run (const HlRunFacts *facts, const char *path)
 {
@@ -99,9 +86,10 @@ has_result (const Run *run)
   return run->outcome && (*run->outcome->output.digest || run->outcome->files);
 }
 
-/* Digests alone cannot bear out a difference under rules that they were not made by. */
+/* If a run's texts are missing, only digests were compared. Those prove no difference where the
+ * rules have changed since they were made, and cannot honour a tolerance. */
 static void
-doubt_digests (HlCheck *check, const Run *before, const Run *after)
+allow_for_missing_texts (HlCheck *check, const Run *before, const Run *after)
 {
   const Run *textless = !before->outcome->output.text ? before : after;
 
@@ -123,8 +111,8 @@ doubt_digests (HlCheck *check, const Run *before, const Run *after)
 static HlCheck
 check_results (const Run *before, const Run *after)
 {
-  g_auto (GStrv) varied = list_varying (before->facts, before->config);
-  g_auto (GStrv) varies = list_varying (after->facts, after->config);
+  g_auto (GStrv) old_varying = list_varying (before->facts, before->config);
+  g_auto (GStrv) new_varying = list_varying (after->facts, after->config);
   const GArray *old_repeats = before->facts->repeats;
   HlCheck check;
 
@@ -133,13 +121,15 @@ check_results (const Run *before, const Run *after)
   if (after->path)
     hl_outcome_load_texts (after->outcome, after->path);
   check = hl_check_outcomes (before->outcome, after->outcome, after->config,
-                             (const char *const *) varied);
-  doubt_digests (&check, before, after);
-  if (check.verdict != HL_RESULT_DIFFERENT && *varies && !*varied && old_repeats->len > 1)
+                             (const char *const *) old_varying);
+  allow_for_missing_texts (&check, before, after);
+  if (check.verdict != HL_RESULT_DIFFERENT && *new_varying && !*old_varying && old_repeats->len > 1)
     {
+      gboolean is_file = *new_varying[0] != '\0';
+
       hl_check_clear (&check);
       check = (HlCheck){ .verdict = HL_RESULT_DIFFERENT,
-                         .summary = **varies ? _ ("the files differ") : _ ("the output differs"),
+                         .summary = is_file ? _ ("the files differ") : _ ("the output differs"),
                          .detail = g_strdup (_ ("It now varies between repeats.")) };
     }
   return check;
@@ -151,10 +141,13 @@ hl_check_runs (const HlRunFacts *before,
                const HlRunFacts *after,
                const char *after_path)
 {
-  g_auto (Run) old = read_run (before, before_path);
-  g_auto (Run) new = read_run (after, after_path);
-  gint64 test_status = after->test_status;
+  g_auto (Run) old = { 0 };
+  g_auto (Run) new = { 0 };
 
+  g_return_val_if_fail (before != NULL && after != NULL, (HlCheck){ 0 });
+
+  old = read_run (before, before_path);
+  new = read_run (after, after_path);
   if (!has_result (&old) || !has_result (&new))
     return (HlCheck){ .verdict = HL_RESULT_UNCHECKED };
   if (before->interruption || after->interruption)
@@ -163,13 +156,29 @@ hl_check_runs (const HlRunFacts *before,
     return hl_check_statuses (old.outcome->status, new.outcome->status);
   if (old.outcome->status != find_odd_status (after))
     return hl_check_statuses (old.outcome->status, find_odd_status (after));
-  if (test_status == 0)
+  if (after->test_status == 0)
     return (HlCheck){ .verdict = HL_RESULT_SAME, .summary = _ ("the test passes") };
-  if (test_status != HL_UNKNOWN)
+  if (after->test_status != HL_UNKNOWN)
     return (HlCheck){ .verdict = HL_RESULT_DIFFERENT,
                       .summary = _ ("the test fails"),
                       .detail = g_strdup (new.config->test) };
   if (!g_str_equal (old.config->check_files, new.config->check_files))
     return leave_unchecked (_ ("The baseline was recorded with other files to check."));
   return check_results (&old, &new);
+}
+
+gboolean
+hl_check_add_rule (const char *path, const HlIgnoring *rule, GError **error)
+{
+  g_autoptr (HlRunFacts) facts = NULL;
+  g_autoptr (HlRunConfig) config = NULL;
+
+  g_return_val_if_fail (path != NULL && rule != NULL, FALSE);
+
+  facts = hl_run_file_read_facts (path, error);
+  if (!facts)
+    return FALSE;
+  config = hl_run_facts_dup_rules (facts);
+  hl_ignoring_apply (rule, config);
+  return hl_run_file_set_rule (path, rule->key, hl_run_config_get (config, rule->key), error);
 }

@@ -1,3 +1,6 @@
+/* Compares two outcomes part by part: the exit status, the output, and then each written file. The
+ * first difference is the one that is described. */
+
 #include "run/prove/hl-check.h"
 
 #include <glib/gi18n.h>
@@ -6,7 +9,7 @@
 
 #define MAX_LISTED_NAMES 3
 
-/* The comparing of two outcomes, part by part. */
+/* The rules of one check, and what it has found so far. */
 typedef struct
 {
   const HlRunConfig *config;
@@ -18,15 +21,7 @@ typedef struct
   GPtrArray *ignored_files; /* names */
   GPtrArray *differing;     /* names */
   HlCheck check; /* of the first difference that counts, or else the first that does not */
-} Comparing;
-
-gboolean
-hl_check_validate_rules (const HlRunConfig *config, GError **error)
-{
-  g_auto (HlCheckRules) rules = { 0 };
-
-  return hl_check_rules_init (&rules, config, error);
-}
+} Checker;
 
 void
 hl_check_clear (HlCheck *self)
@@ -41,9 +36,13 @@ char *
 hl_check_list_names (const GPtrArray *names)
 {
   g_autoptr (GString) list = g_string_new (NULL);
-  guint n_listed = MIN (names->len, MAX_LISTED_NAMES), n_more = names->len - n_listed;
   g_autofree char *valid = NULL;
+  guint n_listed, n_more;
 
+  g_return_val_if_fail (names != NULL, NULL);
+
+  n_listed = MIN (names->len, MAX_LISTED_NAMES);
+  n_more = names->len - n_listed;
   for (guint i = 0; i < n_listed; i++)
     g_string_append_printf (list, "%s%s", i ? ", " : "", (const char *) names->pdata[i]);
   valid = g_utf8_make_valid (list->str, -1);
@@ -59,16 +58,17 @@ is_output (const HlOutcomePart *part)
   return *part->name == '\0';
 }
 
-/* Takes `detail`, which may be NULL, and `ignoring`. */
+/* Takes `detail`, which may be NULL, and `rule`. A difference in a part that is known to vary does
+ * not count, and is described only if there is no other. */
 static void
-add_difference (Comparing *self, const HlOutcomePart *part, char *detail, HlIgnoring ignoring)
+add_difference (Checker *self, const HlOutcomePart *part, char *detail, HlIgnoring rule)
 {
   gboolean varies = self->varying && g_strv_contains (self->varying, part->name);
   gboolean is_of_files = !is_output (part) || *self->rules.checked_files;
   HlCheck found = { .verdict = HL_RESULT_DIFFERENT,
                     .summary = is_of_files ? _ ("the files differ") : _ ("the output differs"),
                     .detail = detail,
-                    .ignoring = ignoring };
+                    .ignoring = rule };
 
   g_ptr_array_add (self->differing, part->name);
   if (varies)
@@ -94,28 +94,35 @@ has_whole_text (const HlOutcomePart *part)
   return part->text && g_bytes_get_size (part->text) < HL_MAX_TRANSCRIPT_BYTES;
 }
 
+/* `line` is a sentence on the first line that differs, and `pattern` matches lines of its kind.
+ * Either may be NULL. */
 static void
-add_changed_file (Comparing *self, const HlOutcomePart *part, const char *line, char *pattern)
+add_changed_file (Checker *self, const HlOutcomePart *part, const char *line, const char *pattern)
 {
   g_autofree char *name = g_filename_display_name (part->name);
-  g_autofree char *owned = pattern;
-  /* Nearly every line of a log has its time. */
-  gboolean ignores_lines = pattern && !g_str_has_suffix (name, ".log");
+  HlIgnoring rule;
+  char *detail;
 
-  add_difference (self, part,
-                  /* Translators: a file, and a sentence on one of its lines */
-                  line ? g_strdup_printf (_ ("%s: %s"), name, line)
-                       : g_strdup_printf (_ ("%s has other contents."), name),
-                  ignores_lines ? hl_ignoring_for_lines (g_steal_pointer (&owned))
-                                : hl_ignoring_for_file (part->name, FALSE));
+  if (line)
+    /* Translators: a file, and a sentence on one of its lines */
+    detail = g_strdup_printf (_ ("%s: %s"), name, line);
+  else
+    detail = g_strdup_printf (_ ("%s has other contents."), name);
+  /* Nearly every line of a log has its time, so a log is best ignored as a whole. */
+  if (pattern && !g_str_has_suffix (name, ".log"))
+    rule = hl_ignoring_for_lines (pattern);
+  else
+    rule = hl_ignoring_for_file (part->name, FALSE);
+  add_difference (self, part, detail, rule);
 }
 
-/* Returns whether they are the same. Digests can differ by a tolerance, or by a newer rule. */
+/* Returns whether the two parts are the same. They may be so although their digests differ: within
+ * a tolerance, or by a rule that was added since. */
 static gboolean
-compare_contents (Comparing *self, const HlOutcomePart *before, const HlOutcomePart *after)
+compare_contents (Checker *self, const HlOutcomePart *before, const HlOutcomePart *after)
 {
   g_autofree char *line = NULL;
-  char *pattern = NULL;
+  g_autofree char *pattern = NULL;
 
   /* A test command judges the contents, though not which files are written or deleted. */
   if (g_str_equal (before->digest, after->digest) || *self->config->test)
@@ -138,8 +145,9 @@ is_deleted (const HlOutcomePart *part)
   return g_str_equal (part->digest, HL_DIGEST_DELETED);
 }
 
+/* Adds a file that only one of the runs wrote, or deleted. */
 static void
-add_lone_file (Comparing *self, const HlOutcomePart *part, gboolean is_of_later_run)
+add_lone_file (Checker *self, const HlOutcomePart *part, gboolean is_of_later_run)
 {
   g_autofree char *name = g_filename_display_name (part->name);
   char *detail;
@@ -157,7 +165,7 @@ add_lone_file (Comparing *self, const HlOutcomePart *part, gboolean is_of_later_
 
 /* Returns the files that count, by name. */
 static GHashTable *
-index_files (Comparing *self, const HlOutcome *outcome, gboolean is_later)
+index_files (Checker *self, const HlOutcome *outcome, gboolean is_later)
 {
   GHashTable *files = g_hash_table_new (g_str_hash, g_str_equal);
 
@@ -211,22 +219,33 @@ dup_without_digits (const char *name)
   return g_string_free (letters, FALSE);
 }
 
-/* Any other change of name is one of the result. `candidates` may be NULL. */
+/* Returns the earlier file that `new` stands for under another name, or NULL. `candidates`, which
+ * may be NULL, have its contents. The names may differ in their digits, or the new one may come
+ * from the arguments; any other change of name is a change of the result. */
 static const HlOutcomePart *
-take_renamed (const Comparing *self, GQueue *candidates, const HlOutcomePart *new)
+take_renamed (const Checker *self, GQueue *candidates, const HlOutcomePart *new)
 {
   const HlOutcomePart *old = candidates ? g_queue_peek_head (candidates) : NULL;
   g_autofree char *last = g_path_get_basename (new->name);
   g_autofree char *old_stem = old ? dup_without_digits (old->name) : NULL;
   g_autofree char *new_stem = dup_without_digits (new->name);
 
-  return old && (g_str_equal (old_stem, new_stem) || strstr (self->config->arguments, last))
-             ? g_queue_pop_head (candidates)
-             : NULL;
+  if (!old || (!g_str_equal (old_stem, new_stem) && !strstr (self->config->arguments, last)))
+    return NULL;
+  return g_queue_pop_head (candidates);
+}
+
+/* `old` is NULL if the earlier run does not list the file, and may then have overlooked it. */
+static gboolean
+is_unread (const HlOutcome *before, const HlOutcomePart *old, const HlOutcomePart *new)
+{
+  if (!*new->digest)
+    return TRUE;
+  return old ? !*old->digest : before->lacks_files;
 }
 
 static void
-compare_files (Comparing *self, const HlOutcome *before, const HlOutcome *after)
+compare_files (Checker *self, const HlOutcome *before, const HlOutcome *after)
 {
   g_autoptr (GHashTable) unpaired = index_files (self, before, FALSE);
   g_autoptr (GHashTable) later = index_files (self, after, TRUE);
@@ -244,7 +263,7 @@ compare_files (Comparing *self, const HlOutcome *before, const HlOutcome *after)
       if (old)
         g_hash_table_remove (unpaired, old->name);
 
-      if (!*new->digest || (old ? !*old->digest : before->lacks_files))
+      if (is_unread (before, old, new))
         g_ptr_array_add (self->unread_files, new->name);
       else if (!old || is_deleted (old) != is_deleted (new))
         add_lone_file (self, new, TRUE);
@@ -286,14 +305,14 @@ find_output_obstacle (const HlOutcome *before, const HlOutcome *after)
 }
 
 static char *
-describe_compared (const Comparing *self, const HlOutcome *before, const HlOutcome *after)
+describe_compared (const Checker *self, const HlOutcome *before, const HlOutcome *after)
 {
   g_autofree char *same = hl_check_list_names (self->same_files);
   g_autofree char *unread = hl_check_list_names (self->unread_files);
   g_autofree char *ignored = hl_check_list_names (self->ignored_files);
   const char *obstacle = find_output_obstacle (before, after);
   gboolean looks_for_files = !*self->rules.checked_files;
-  GString *text = g_string_new (NULL);
+  g_autoptr (GString) text = g_string_new (NULL);
 
   if (*same)
     /* Translators: a list of files */
@@ -312,11 +331,11 @@ describe_compared (const Comparing *self, const HlOutcome *before, const HlOutco
     add_sentence (text, _ ("The folder has too many files to look at all of them."));
   else if (looks_for_files && after->files->len == 0)
     add_sentence (text, _ ("No written file was found in its folder."));
-  return g_string_free (text, text->len == 0);
+  return text->len > 0 ? g_strdup (text->str) : NULL;
 }
 
 static HlCheck
-sum_up_sameness (const Comparing *self)
+summarise_agreement (const Checker *self)
 {
   gboolean has_files = self->same_files->len > 0;
   HlCheck check = { .verdict = HL_RESULT_SAME };
@@ -348,9 +367,10 @@ hl_check_statuses (gint64 before, gint64 after)
   g_autofree char *was = describe_status (before);
   g_autofree char *is = describe_status (after);
 
-  return (HlCheck){ HL_RESULT_DIFFERENT, _ ("the exit status differs"),
+  return (HlCheck){ .verdict = HL_RESULT_DIFFERENT,
+                    .summary = _ ("the exit status differs"),
                     /* Translators: two exit statuses */
-                    g_strdup_printf (_ ("It was %s, and is now %s."), was, is) };
+                    .detail = g_strdup_printf (_ ("It was %s, and is now %s."), was, is) };
 }
 
 static GStrv
@@ -364,19 +384,23 @@ copy_names (const GPtrArray *names)
 }
 
 static HlCheck
-compare_parts (Comparing *self, const HlOutcome *before, const HlOutcome *after)
+compare_parts (Checker *self, const HlOutcome *before, const HlOutcome *after)
 {
   HlCheck check;
 
   for (GStrv name = self->rules.checked_files; *name; name++)
     g_ptr_array_add (self->same_files, *name);
   if (!find_output_obstacle (before, after))
-    self->has_compared_output = compare_contents (self, &before->output, &after->output)
-                                && !hl_outcome_is_silent (after, &self->rules);
+    {
+      gboolean is_same = compare_contents (self, &before->output, &after->output);
+
+      /* That two programs both print nothing says nothing of their results. */
+      self->has_compared_output = is_same && !hl_outcome_is_silent (after, &self->rules);
+    }
   if (before->files && after->files && !*self->rules.checked_files)
     compare_files (self, before, after);
 
-  check = self->check.summary ? self->check : sum_up_sameness (self);
+  check = self->check.summary ? self->check : summarise_agreement (self);
   check.differing = copy_names (self->differing);
   if (check.verdict != HL_RESULT_DIFFERENT)
     check.compared = describe_compared (self, before, after);
@@ -393,13 +417,15 @@ hl_check_outcomes (const HlOutcome *before,
   g_autoptr (GPtrArray) unread_files = g_ptr_array_new ();
   g_autoptr (GPtrArray) ignored_files = g_ptr_array_new ();
   g_autoptr (GPtrArray) differing = g_ptr_array_new ();
-  Comparing comparing = { .config = config,
-                          .varying = varying,
-                          .same_files = same_files,
-                          .unread_files = unread_files,
-                          .ignored_files = ignored_files,
-                          .differing = differing };
+  Checker checker = { .config = config,
+                      .varying = varying,
+                      .same_files = same_files,
+                      .unread_files = unread_files,
+                      .ignored_files = ignored_files,
+                      .differing = differing };
   HlCheck check;
+
+  g_return_val_if_fail (before != NULL && after != NULL && config != NULL, (HlCheck){ 0 });
 
   if (before->status != after->status)
     return hl_check_statuses (before->status, after->status);
@@ -407,8 +433,8 @@ hl_check_outcomes (const HlOutcome *before,
     return (HlCheck){ .verdict = HL_RESULT_DIFFERENT,
                       .summary = _ ("a file to check was not written"),
                       .detail = g_strdup (config->check_files) };
-  hl_check_rules_init (&comparing.rules, config, NULL);
-  check = compare_parts (&comparing, before, after);
-  hl_check_rules_clear (&comparing.rules);
+  hl_check_rules_init (&checker.rules, config, NULL);
+  check = compare_parts (&checker, before, after);
+  hl_check_rules_clear (&checker.rules);
   return check;
 }

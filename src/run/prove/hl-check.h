@@ -19,7 +19,7 @@ typedef struct
   const char *summary; /* a few words, as in "same output"; NULL if neither side has a result */
   char *detail;        /* the difference, or why it is unchecked; nullable */
   char *compared;      /* sentences on what was compared, and what was not; nullable */
-  HlIgnoring ignoring; /* what would set aside the difference that `detail` tells of */
+  HlIgnoring ignoring; /* the rule that would set aside the difference in `detail` */
   GStrv differing;     /* the names of all parts that differ; nullable */
 } HlCheck;
 
@@ -28,7 +28,7 @@ HlCheck hl_check_outcomes (const HlOutcome *before,
                            const HlOutcome *after,
                            const HlRunConfig *config,
                            const char *const *varying);
-/* For two exit statuses that differ. */
+/* Describes two exit statuses that differ. */
 HlCheck hl_check_statuses (gint64 before, gint64 after);
 /* Each side is a run's facts, and the path of its file, which may be NULL. The
  * rules are those of the later run. */
@@ -38,13 +38,10 @@ HlCheck hl_check_runs (const HlRunFacts *before,
                        const char *after_path);
 void hl_check_clear (HlCheck *self);
 
-/* Has the run with this file ignore one more thing than it was recorded with. */
-gboolean hl_check_add_rule (const char *path, const HlIgnoring *ignoring, GError **error);
+/* Adds a rule to those that the stored run at `path` was recorded with. */
+gboolean hl_check_add_rule (const char *path, const HlIgnoring *rule, GError **error);
 
-/* Fails if the tolerance, or what is to be checked or ignored, makes no sense. */
-gboolean hl_check_validate_rules (const HlRunConfig *config, GError **error);
-
-/* As in "a.csv, b.csv, c.csv and 12 more". */
+/* Lists the first few names, as in "a.csv, b.csv, c.csv and 12 more". */
 char *hl_check_list_names (const GPtrArray *names);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlCheck, hl_check_clear)

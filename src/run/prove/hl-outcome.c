@@ -1,19 +1,24 @@
+/* Reads and digests what an execution gave, within limits of size, and keeps its texts beside a
+ * stored run: the output in "RUN.result", and the files in "RUN.files.result". */
+
 #include "run/prove/hl-outcome.h"
 
 #include <glib/gstdio.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/hl-time.h"
 #include "run/host/hl-host.h"
 
-/* Files are dated by a coarse clock. */
+/* Files are dated by a coarse clock, which may lag by this much. */
 #define CLOCK_TICK_US 10000
-/* Of one execution's files, so many are listed, and so much is read. */
+/* The most files of one execution that are listed, and the most of their bytes that are read. */
 #define MAX_FILES 10000
 #define MAX_READ_BYTES ((gint64) 8 << 30)
 
 #define OUTPUT_SUFFIX ".result"
 #define FILES_SUFFIX ".files.result"
+/* The name and the text of each file. */
 #define TEXTS_TYPE "a(ayay)"
 /* The SHA-256 of no bytes. */
 #define EMPTY_DIGEST "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
@@ -52,7 +57,25 @@ copy_text (const char *text, gsize length)
   return g_string_free_to_bytes (g_string_new_len (text, (gssize) length));
 }
 
-/* Returns whether the run wrote it. */
+static void
+append_checked (GString *text, GChecksum *digest, const char *bytes, gsize length)
+{
+  g_checksum_update (digest, (const guchar *) bytes, (gssize) length);
+  if (text->len < HL_MAX_TRANSCRIPT_BYTES)
+    g_string_append_len (text, bytes, (gssize) length);
+}
+
+/* A file that an earlier run left must not pass for this one's. */
+static gboolean
+was_written_since (const char *path, gint64 started_us)
+{
+  GStatBuf info;
+
+  return g_stat (path, &info) == 0 && S_ISREG (info.st_mode)
+         && hl_timespec_to_ns (info.st_ctim) / 1000 >= started_us - CLOCK_TICK_US;
+}
+
+/* Appends a heading and the file's contents. Returns whether the run wrote the file. */
 static gboolean
 add_checked_file (const char *name,
                   const char *path,
@@ -60,27 +83,17 @@ add_checked_file (const char *name,
                   GString *text,
                   GChecksum *digest)
 {
-  g_autofree char *heading = g_strdup_printf ("== %s\n", name);
-  GStatBuf info;
-  /* One that an earlier run left must not pass for this one's. */
-  gboolean is_written = g_stat (path, &info) == 0 && S_ISREG (info.st_mode)
-                        && info.st_ctim.tv_sec * G_USEC_PER_SEC + info.st_ctim.tv_nsec / 1000
-                               >= started_us - CLOCK_TICK_US;
-  FILE *file = is_written ? fopen (path, "rbe") : NULL;
+  FILE *file = was_written_since (path, started_us) ? fopen (path, "rbe") : NULL;
+  g_autofree char *heading = g_strdup_printf ("== %s\n%s", name, file ? "" : "(not written)\n");
   char buffer[1 << 16];
-  gsize n = g_strlcpy (buffer, heading, sizeof buffer - 64);
+  gsize length;
 
-  n = MIN (n, sizeof buffer - 65);
+  append_checked (text, digest, heading, strlen (heading));
   if (!file)
-    n += g_strlcpy (buffer + n, "(not written)\n", 64);
-  do
-    {
-      g_checksum_update (digest, (const guchar *) buffer, n);
-      if (text->len < HL_MAX_TRANSCRIPT_BYTES)
-        g_string_append_len (text, buffer, n);
-    }
-  while (file && (n = fread (buffer, 1, sizeof buffer, file)) > 0);
-  return file && fclose (file) == 0;
+    return FALSE;
+  while ((length = fread (buffer, 1, sizeof buffer, file)) > 0)
+    append_checked (text, digest, buffer, length);
+  return fclose (file) == 0;
 }
 
 static void
@@ -92,8 +105,9 @@ read_checked_files (HlOutcome *self, const HlRunConfig *config, GStrv names, gin
   for (; *names; names++)
     {
       g_autofree char *path = hl_run_config_resolve (config, *names);
+      gboolean is_written = add_checked_file (*names, path, started_us, text, digest);
 
-      if (!add_checked_file (*names, path, started_us, text, digest) && !self->unwritten)
+      if (!is_written && !self->unwritten)
         self->unwritten = g_strdup (*names);
     }
   self->output.text = g_string_free_to_bytes (text);
@@ -108,10 +122,13 @@ hl_outcome_new (const HlRunConfig *config,
                 const GString *output,
                 const char *digest)
 {
-  HlOutcome *self = g_new0 (HlOutcome, 1);
   g_auto (HlCheckRules) rules = { 0 };
+  HlOutcome *self;
+
+  g_return_val_if_fail (config != NULL && output != NULL && digest != NULL, NULL);
 
   hl_check_rules_init (&rules, config, NULL);
+  self = g_new0 (HlOutcome, 1);
   self->status = status;
   self->output.name = g_strdup ("");
   if (*rules.checked_files)
@@ -188,7 +205,7 @@ compare_names (gconstpointer a, gconstpointer b)
   return strcmp (((const HlOutcomePart *) a)->name, ((const HlOutcomePart *) b)->name);
 }
 
-/* The reading of one execution's files. */
+/* The rules by which one execution's files are read, and how much of the limits is used up. */
 typedef struct
 {
   HlCheckRules rules;
@@ -219,8 +236,23 @@ read_part (Reading *reading, const char *path, gboolean is_busy)
     }
   if (part.text && reading->n_kept_bytes + g_bytes_get_size (part.text) > HL_MAX_TRANSCRIPT_BYTES)
     g_clear_pointer (&part.text, g_bytes_unref);
-  reading->n_kept_bytes += part.text ? g_bytes_get_size (part.text) : 0;
+  if (part.text)
+    reading->n_kept_bytes += g_bytes_get_size (part.text);
   return part;
+}
+
+static void
+add_paths (HlOutcome *self, Reading *reading, GStrv paths, gboolean are_busy, GHashTable *sources)
+{
+  for (GStrv path = paths; *path; path++)
+    if (self->files->len == MAX_FILES)
+      self->lacks_files = TRUE;
+    else if (!g_hash_table_contains (sources, *path))
+      {
+        HlOutcomePart part = read_part (reading, *path, are_busy);
+
+        g_array_append_val (self->files, part);
+      }
 }
 
 void
@@ -229,32 +261,30 @@ hl_outcome_add_files (HlOutcome *self,
                       const HlChanges *changes,
                       GHashTable *sources)
 {
-  g_autofree char *folder = hl_run_config_dup_folder (config);
-  g_autofree char *prefix = g_build_filename (folder, "/", NULL);
-  const GStrv lists[] = { changes->paths, changes->busy_paths };
-  Reading reading = { .prefix = prefix };
+  g_autofree char *folder = NULL;
+  Reading reading = { 0 };
 
+  g_return_if_fail (self != NULL && self->files == NULL);
+  g_return_if_fail (config != NULL && changes != NULL && sources != NULL);
+
+  folder = hl_run_config_dup_folder (config);
+  reading.prefix = g_build_filename (folder, "/", NULL);
   hl_check_rules_init (&reading.rules, config, NULL);
   self->files = parts_new ();
   self->lacks_files = !changes->is_whole;
-  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
-    for (GStrv path = lists[i]; *path; path++)
-      if (self->files->len == MAX_FILES)
-        self->lacks_files = TRUE;
-      else if (!g_hash_table_contains (sources, *path))
-        {
-          HlOutcomePart part = read_part (&reading, *path, lists[i] == changes->busy_paths);
-
-          g_array_append_val (self->files, part);
-        }
+  add_paths (self, &reading, changes->paths, FALSE, sources);
+  add_paths (self, &reading, changes->busy_paths, TRUE, sources);
   g_array_sort (self->files, compare_names);
   hl_check_rules_clear (&reading.rules);
+  g_free (reading.prefix);
 }
 
 gboolean
 hl_outcome_is_silent (const HlOutcome *self, const HlCheckRules *rules)
 {
   g_autoptr (GBytes) kept = NULL;
+
+  g_return_val_if_fail (self != NULL && rules != NULL, FALSE);
 
   if (!self->output.text || g_bytes_get_size (self->output.text) >= HL_MAX_TRANSCRIPT_BYTES)
     return g_str_equal (self->output.digest, EMPTY_DIGEST);
@@ -265,8 +295,11 @@ hl_outcome_is_silent (const HlOutcome *self, const HlCheckRules *rules)
 char *
 hl_outcome_dup_key (const HlOutcome *self)
 {
-  GString *key = g_string_new (self->output.digest);
+  GString *key;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
+  key = g_string_new (self->output.digest);
   for (guint i = 0; self->files && i < self->files->len; i++)
     g_string_append (key, g_array_index (self->files, HlOutcomePart, i).digest);
   return g_string_free (key, FALSE);
@@ -339,10 +372,10 @@ load_beside (const char *run_path, const char *suffix)
   char *text;
   gsize length;
 
-  return g_file_test (path, G_FILE_TEST_IS_REGULAR)
-                 && g_file_get_contents (path, &text, &length, NULL)
-             ? g_bytes_new_take (text, length)
-             : NULL;
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR)
+      || !g_file_get_contents (path, &text, &length, NULL))
+    return NULL;
+  return g_bytes_new_take (text, length);
 }
 
 static void
@@ -359,6 +392,8 @@ hl_outcome_save_texts (const HlOutcome *self, const char *run_path, GError **err
   GVariantBuilder builder = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE (TEXTS_TYPE));
   g_autoptr (GVariant) texts = NULL;
   g_autoptr (GBytes) bytes = NULL;
+
+  g_return_val_if_fail (self != NULL && self->output.text != NULL && run_path != NULL, FALSE);
 
   for (guint i = 0; self->files && i < self->files->len; i++)
     {
@@ -381,11 +416,15 @@ hl_outcome_save_texts (const HlOutcome *self, const char *run_path, GError **err
 void
 hl_outcome_load_texts (HlOutcome *self, const char *run_path)
 {
-  g_autoptr (GBytes) bytes = self->files ? load_beside (run_path, FILES_SUFFIX) : NULL;
+  g_autoptr (GBytes) bytes = NULL;
   g_autoptr (GVariant) texts = NULL;
+
+  g_return_if_fail (self != NULL && run_path != NULL);
 
   if (!self->output.text)
     self->output.text = load_beside (run_path, OUTPUT_SUFFIX);
+  if (self->files)
+    bytes = load_beside (run_path, FILES_SUFFIX);
   if (!bytes)
     return;
   texts = g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE (TEXTS_TYPE), bytes, FALSE));
@@ -394,7 +433,8 @@ hl_outcome_load_texts (HlOutcome *self, const char *run_path)
   for (gsize i = 0; i < g_variant_n_children (texts); i++)
     {
       g_autoptr (GVariant) text = NULL;
-      HlOutcomePart wanted = { 0 }, *part;
+      HlOutcomePart wanted = { 0 };
+      HlOutcomePart *part;
       guint index;
 
       g_variant_get_child (texts, i, "(^&ay@ay)", &wanted.name, &text);
@@ -409,6 +449,8 @@ hl_outcome_load_texts (HlOutcome *self, const char *run_path)
 void
 hl_outcome_remove_texts (const char *run_path)
 {
+  g_return_if_fail (run_path != NULL);
+
   remove_beside (run_path, OUTPUT_SUFFIX);
   remove_beside (run_path, FILES_SUFFIX);
 }
@@ -418,6 +460,8 @@ hl_outcome_measure_texts (const char *run_path)
 {
   static const char *const suffixes[] = { OUTPUT_SUFFIX, FILES_SUFFIX };
   gint64 size = 0;
+
+  g_return_val_if_fail (run_path != NULL, 0);
 
   for (guint i = 0; i < G_N_ELEMENTS (suffixes); i++)
     {

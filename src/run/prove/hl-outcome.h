@@ -10,10 +10,11 @@
 
 G_BEGIN_DECLS
 
-/* In place of a digest. */
+/* What a part has in place of a digest. */
 #define HL_DIGEST_DELETED "deleted"
 #define HL_DIGEST_UNWRITTEN "unwritten" /* one of the files to check */
 
+/* The output, or one file. */
 typedef struct
 {
   char *name;   /* from the run's folder, or absolute outside it; empty for the output */
@@ -48,18 +49,19 @@ void hl_outcome_free (HlOutcome *self);
 /* Whether the output, less the lines to ignore, is known to be empty. */
 gboolean hl_outcome_is_silent (const HlOutcome *self, const HlCheckRules *rules);
 
-/* A text that is equal for two outcomes if their output and files are, to the byte. */
+/* Returns a text that is equal for two outcomes if their output and files are, to the byte. */
 char *hl_outcome_dup_key (const HlOutcome *self);
 
 /* The status and the output's digest are not added, as they are among a repeat's figures. */
 void hl_outcome_add_to_facts (const HlOutcome *self, HlRunFacts *facts);
-/* That of the first execution of a stored run, or NULL if it has none. It has no texts. */
+/* Returns the outcome of a stored run's first execution, without texts; or NULL if it has none. */
 HlOutcome *hl_outcome_new_from_facts (const HlRunFacts *facts);
 
+/* The texts of the run stored at `run_path`. Loading fills in those that the outcome lacks. */
 gboolean hl_outcome_save_texts (const HlOutcome *self, const char *run_path, GError **error);
 void hl_outcome_load_texts (HlOutcome *self, const char *run_path);
 void hl_outcome_remove_texts (const char *run_path);
-/* On disk. */
+/* Returns the bytes that the texts take on disk. */
 gint64 hl_outcome_measure_texts (const char *run_path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlOutcome, hl_outcome_free)

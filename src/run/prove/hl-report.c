@@ -1,25 +1,25 @@
+/* Joins the verdict on the costs with the check of the results, and chooses the sentences and the
+ * offer that go with them. */
+
 #include "run/prove/hl-report.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
 
+#include "present/hl-change-words.h"
 #include "present/hl-present.h"
 #include "run/project/hl-history.h"
 #include "run/record/hl-recorder.h"
 
-/* With fewer on a side, the gate passes only if the whole interval is within the limit. */
-#define AMPLE_REPEATS 5
-
-/* What a stored run is judged by, as far as its facts tell. */
+/* The metric by which a stored run is judged, as far as its facts tell. */
 typedef struct
 {
-  const char *counted; /* the metric's name, or NULL for time */
+  const char *name; /* NULL for time */
   HlUnit unit;
   gboolean is_exact;
-} Yardstick;
+} JudgedMetric;
 
-static Yardstick
-find_yardstick (const HlRunFacts *facts)
+static JudgedMetric
+find_judged_metric (const HlRunFacts *facts)
 {
   const HlRunConfig *config = facts->config;
   const HlRecorder *recorder = hl_recorder_find (config->recorder);
@@ -29,22 +29,26 @@ find_yardstick (const HlRunFacts *facts)
                             && !g_str_equal (config->preset, recorder->presets[0].name);
 
   if (!is_exact && !samples_events)
-    return (Yardstick){ .unit = HL_UNIT_NANOSECONDS };
-  return (Yardstick){ .counted = facts->metric, .unit = HL_UNIT_COUNT, .is_exact = is_exact };
+    return (JudgedMetric){ .unit = HL_UNIT_NANOSECONDS };
+  return (JudgedMetric){ .name = facts->metric, .unit = HL_UNIT_COUNT, .is_exact = is_exact };
 }
 
 char *
 hl_report_dup_figure (const HlRunFacts *facts)
 {
-  Yardstick yardstick = find_yardstick (facts);
-  HlJudgement judgement =
-      hl_judge_stored_runs (hl_run_facts_get_none (), facts, yardstick.unit, yardstick.is_exact);
+  JudgedMetric metric;
+  HlJudgement judgement;
 
-  return judgement.n_executions[HL_AFTER] > 0
-             ? hl_present_mean (judgement.measured.after, yardstick.unit, FALSE)
-             : NULL;
+  g_return_val_if_fail (facts != NULL, NULL);
+
+  metric = find_judged_metric (facts);
+  judgement = hl_judge_stored_runs (hl_run_facts_get_none (), facts, metric.unit, metric.is_exact);
+  if (judgement.n_executions[HL_AFTER] == 0)
+    return NULL;
+  return hl_present_mean (judgement.measured.after, metric.unit, FALSE);
 }
 
+/* Returns the worst check: the first that differs, or else the last that is unchecked. */
 static HlCheck
 check_all (const HlReportedRun *before, const HlReportedRun *after, guint n_after)
 {
@@ -158,6 +162,24 @@ choose_tone (const HlReport *self)
   return self->judgement.change.verdict == HL_VERDICT_SLOWER ? HL_REPORT_WORSE : HL_REPORT_NEUTRAL;
 }
 
+static gboolean
+would_repeats_help (const HlJudgement *judgement)
+{
+  guint n_executions = judgement->n_executions[HL_AFTER];
+
+  switch (judgement->change.doubt)
+    {
+    case HL_DOUBT_SINGLE_RUNS:
+      return TRUE;
+    case HL_DOUBT_LOAD:
+      return n_executions == 1;
+    case HL_DOUBT_NOISE:
+      return n_executions < HL_CONFIRMING_REPEATS;
+    default:
+      return FALSE;
+    }
+}
+
 static HlOffer
 choose_offer (const HlReport *self,
               const HlReportedRun *before,
@@ -172,12 +194,22 @@ choose_offer (const HlReport *self,
   if (can_use_turns && before->path && after->path
       && hl_history_can_take_turns (before->path, after->path))
     return HL_OFFER_TURNS;
-  return change->doubt == HL_DOUBT_SINGLE_RUNS
-                 || (change->doubt == HL_DOUBT_LOAD && self->judgement.n_executions[HL_AFTER] == 1)
-                 || (change->doubt == HL_DOUBT_NOISE
-                     && self->judgement.n_executions[HL_AFTER] < HL_CONFIRMING_REPEATS)
-             ? HL_OFFER_REPEATS
-             : HL_OFFER_NONE;
+  return would_repeats_help (&self->judgement) ? HL_OFFER_REPEATS : HL_OFFER_NONE;
+}
+
+/* `outcome` may be NULL. */
+static void
+add_file_names (GPtrArray *names, GHashTable *seen, const HlOutcome *outcome)
+{
+  if (!outcome || !outcome->files)
+    return;
+  for (guint i = 0; i < outcome->files->len; i++)
+    {
+      char *name = g_array_index (outcome->files, HlOutcomePart, i).name;
+
+      if (g_hash_table_add (seen, name))
+        g_ptr_array_add (names, name);
+    }
 }
 
 static char *
@@ -185,22 +217,43 @@ list_written (const HlReportedRun *before, const HlReportedRun *after)
 {
   g_autoptr (HlOutcome) old = hl_outcome_new_from_facts (before->facts);
   g_autoptr (HlOutcome) new = hl_outcome_new_from_facts (after->facts);
-  const HlOutcome *outcomes[] = { new, old };
   g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
 
-  for (guint side = 0; side < G_N_ELEMENTS (outcomes); side++)
-    for (guint i = 0; outcomes[side] && outcomes[side]->files && i < outcomes[side]->files->len;
-         i++)
-      {
-        char *name = g_array_index (outcomes[side]->files, HlOutcomePart, i).name;
-
-        if (g_hash_table_add (seen, name))
-          g_ptr_array_add (names, name);
-      }
+  add_file_names (names, seen, new);
+  add_file_names (names, seen, old);
   if (names->len > 0)
     return hl_check_list_names (names);
   return old && old->files && !old->lacks_files ? NULL : g_strdup (_ ("Not known"));
+}
+
+/* Sets the judgement and the verdict, and returns the verdict in a few words. */
+static char *
+judge (HlReport *self,
+       const HlReportedRun *before,
+       const HlReportedRun *after,
+       const HlComparison *comparison)
+{
+  JudgedMetric metric = find_judged_metric (after->facts);
+
+  if (comparison)
+    {
+      metric.name = comparison->judged;
+      metric.unit = comparison->graphs[HL_AFTER]->unit;
+      self->judgement = comparison->run;
+    }
+  else if (g_strcmp0 (find_judged_metric (before->facts).name, metric.name) == 0)
+    {
+      self->judgement =
+          hl_judge_stored_runs (before->facts, after->facts, metric.unit, metric.is_exact);
+    }
+  else
+    {
+      self->verdict = g_strdup (_ ("Measured differently"));
+      return g_strdup (self->verdict);
+    }
+  self->verdict = hl_change_describe (&self->judgement.change, metric.name, metric.unit);
+  return hl_change_summarise (&self->judgement.change, metric.name);
 }
 
 HlReport *
@@ -209,32 +262,24 @@ hl_report_new (const HlReportedRun *before,
                guint n_after,
                const HlComparison *comparison)
 {
-  HlReport *self = g_new0 (HlReport, 1);
-  Yardstick yardstick = find_yardstick (after->facts);
-  gboolean is_comparable =
-      comparison || g_strcmp0 (find_yardstick (before->facts).counted, yardstick.counted) == 0;
-  const char *judged = comparison ? comparison->judged : yardstick.counted;
-  HlUnit unit = comparison ? comparison->graphs[HL_AFTER]->unit : yardstick.unit;
   g_autofree char *summary = NULL;
+  HlReport *self;
 
-  if (comparison)
-    self->judgement = comparison->run;
-  else if (is_comparable)
-    self->judgement = hl_judge_stored_runs (before->facts, after->facts, unit, yardstick.is_exact);
+  g_return_val_if_fail (before != NULL && after != NULL, NULL);
+
+  self = g_new0 (HlReport, 1);
+  summary = judge (self, before, after, comparison);
   self->check = check_all (before, after, n_after);
   self->tone = choose_tone (self);
   if (comparison)
     self->offer = choose_offer (self, before, after, comparison->can_use_turns);
 
-  summary = is_comparable ? hl_change_summarise (&self->judgement.change, judged)
-                          : g_strdup (_ ("Measured differently"));
-  self->verdict = is_comparable ? hl_change_describe (&self->judgement.change, judged, unit)
-                                : g_strdup (summary);
-  /* Turns are the better remedy, and their button speaks for itself. */
-  self->basis = self->offer == HL_OFFER_TURNS && !self->judgement.took_turns
-                        && self->judgement.change.doubt != HL_DOUBT_SINGLE_RUNS
-                    ? g_strdup ("")
-                    : describe_basis (&self->judgement);
+  /* Where turns are offered, they are a better remedy than any that the basis would name. */
+  if (self->offer == HL_OFFER_TURNS && !self->judgement.took_turns
+      && self->judgement.change.doubt != HL_DOUBT_SINGLE_RUNS)
+    self->basis = g_strdup ("");
+  else
+    self->basis = describe_basis (&self->judgement);
   self->functions = comparison ? hl_comparison_describe_functions (comparison) : g_strdup ("");
   if (self->offer != HL_OFFER_NONE)
     self->written = list_written (before, after);
@@ -254,69 +299,4 @@ hl_report_free (HlReport *self)
   g_free (self->remarks);
   g_free (self->written);
   g_free (self);
-}
-
-/* Whether a cost of `after` is within the limit, even if the earlier side only looked so costly. */
-static gboolean
-is_within (const HlJudgement *judgement, double after, double limit)
-{
-  HlAllowance allowance = judgement->allowance;
-  double before;
-
-  /* No machine is ever quite idle. */
-  if (allowance.load[HL_BEFORE] < HL_DISTURBING_SHARE)
-    allowance.load[HL_BEFORE] = 0;
-  before = hl_allowance_discount (&allowance, HL_BEFORE, judgement->measured.before);
-  return after <= (1 + limit) * before;
-}
-
-static const char *
-explain_indecision (const HlJudgement *judgement)
-{
-  const HlAllowance *allowance = &judgement->allowance;
-  HlDoubt doubt = judgement->change.doubt;
-
-  if (doubt == HL_DOUBT_PARTIAL)
-    return _ ("one of the profiles is partial");
-  if (doubt == HL_DOUBT_OUTSIDE)
-    return _ ("something outside the program has changed");
-  if (judgement->were_repeats_stopped)
-    return _ (
-        "the repeats were stopped, as one was unlike the first; “record” said what to ignore");
-  if (MAX (allowance->load[HL_BEFORE], allowance->load[HL_AFTER]) >= HL_DISTURBING_SHARE)
-    return _ ("the machine had other work; record both again while it is idle");
-  if (doubt == HL_DOUBT_RECORDER
-      || allowance->overhead[HL_BEFORE] > HL_LEAST_EFFECT * judgement->measured.before)
-    return _ ("the recorder costs too much of its own; record both with the sampler, or perf");
-  if (doubt == HL_DOUBT_DRIFT)
-    return _ ("so small a change may be the machine’s; “record --with callgrind” counts exactly");
-  return _ ("record more repeats, as with “record --repeat 10”");
-}
-
-HlGateOutcome
-hl_report_apply_gate (const HlReport *self, double limit, const char **reason)
-{
-  const HlJudgement *judgement = &self->judgement;
-  const HlChange *change = &judgement->change, *measured = &judgement->measured;
-  double least_after = hl_allowance_discount (&judgement->allowance, HL_AFTER, measured->after);
-  gboolean are_ample =
-      MIN (judgement->n_executions[HL_BEFORE], judgement->n_executions[HL_AFTER]) >= AMPLE_REPEATS;
-
-  if (self->check.verdict == HL_RESULT_DIFFERENT)
-    {
-      *reason = self->check.summary;
-      return HL_GATE_FAILED;
-    }
-  if (change->verdict == HL_VERDICT_SLOWER && least_after > (1 + limit) * measured->before)
-    {
-      *reason = _ ("the slowdown is above the limit");
-      return HL_GATE_FAILED;
-    }
-  if (change->verdict == HL_VERDICT_UNCHANGED
-      || (!hl_change_is_void (change)
-          && is_within (judgement, are_ample ? measured->after : measured->before + measured->high,
-                        limit)))
-    return HL_GATE_PASSED;
-  *reason = explain_indecision (judgement);
-  return HL_GATE_UNDECIDED;
 }

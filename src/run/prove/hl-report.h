@@ -65,7 +65,8 @@ typedef enum
   HL_GATE_UNDECIDED,
 } HlGateOutcome;
 
-/* `limit` is the share by which the cost may grow. `reason` is set unless it passes. */
+/* The gate for CI. `limit` is the share by which the cost may grow. `reason` is set unless it
+ * passes. */
 HlGateOutcome hl_report_apply_gate (const HlReport *self, double limit, const char **reason);
 
 /* The figure by which a stored run is judged, averaged over its repeats; NULL if it has none. */

@@ -1,3 +1,6 @@
+/* Scans folders breadth first, and notes each file's inode, size and time of change. No file is
+ * read. */
+
 #include "run/prove/hl-survey.h"
 
 #include <dirent.h>
@@ -15,10 +18,10 @@
 #include "base/hl-time.h"
 #include "run/build/hl-build-files.h"
 
-/* A program may be started in a home folder, or on a slow network disk. The nearest files come
- * first. */
+/* The first scan is bounded, as a program may be started in a home folder, or on a slow network
+ * disk. */
 #define MAX_ENTRIES 100000
-#define MAX_LOOK_US G_USEC_PER_SEC
+#define MAX_SCAN_US G_USEC_PER_SEC
 
 typedef struct
 {
@@ -38,10 +41,10 @@ struct _HlSurvey
   gboolean is_whole;
 };
 
-/* One look at the roots. */
+/* One scan of the roots. */
 typedef struct
 {
-  GHashTable *earlier; /* the entries of the first look; NULL during that */
+  GHashTable *earlier; /* the entries of the first scan; NULL during that */
   GHashTable *entries;
   GHashTable *identities; /* of folders, as links can lead in circles */
   GQueue folders;         /* the paths of those that are yet to be listed */
@@ -49,7 +52,7 @@ typedef struct
   gint64 deadline_us;
   char *own_cache;
   char *own_data;
-} Look;
+} Scan;
 
 static char *
 dup_identity (dev_t device, ino_t inode)
@@ -63,9 +66,9 @@ identities_new (void)
   return g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 }
 
-/* Editors, Python and Hotline write these, whatever the program does. */
+/* Editors, Python and Hotline write files with such names, whatever the program does. */
 static gboolean
-is_passed_over (const char *name)
+is_skipped (const char *name)
 {
   static const char *const patterns[] = { ".*",          "*~",        "#*#",
                                           "__pycache__", "*.hotline", "*.hotline.*" };
@@ -76,20 +79,21 @@ is_passed_over (const char *name)
   return FALSE;
 }
 
-/* The second look goes only where the first did, and into new folders. */
+/* The second scan goes only where the first did, and into new folders. Neither goes into Hotline's
+ * own. */
 static gboolean
-is_to_be_listed (Look *look, const char *path, const Entry *entry)
+is_to_be_listed (const Scan *scan, const char *path)
 {
-  const Entry *known = look->earlier ? g_hash_table_lookup (look->earlier, path) : NULL;
+  const Entry *known = scan->earlier ? g_hash_table_lookup (scan->earlier, path) : NULL;
 
-  return (!known || !known->is_folder || known->is_listed) && !g_str_equal (path, look->own_cache)
-         && !g_str_equal (path, look->own_data)
-         && g_hash_table_add (look->identities, dup_identity (entry->device, entry->inode));
+  if (known && known->is_folder && !known->is_listed)
+    return FALSE;
+  return !g_str_equal (path, scan->own_cache) && !g_str_equal (path, scan->own_data);
 }
 
 /* Takes `path`. */
 static void
-add_entry (Look *look, char *path, const struct stat *info)
+add_entry (Scan *scan, char *path, const struct stat *info)
 {
   Entry entry = { .device = info->st_dev,
                   .inode = info->st_ino,
@@ -97,19 +101,21 @@ add_entry (Look *look, char *path, const struct stat *info)
                   .changed_ns = hl_timespec_to_ns (info->st_ctim),
                   .is_folder = S_ISDIR (info->st_mode) };
 
-  if ((!entry.is_folder && !S_ISREG (info->st_mode)) || g_hash_table_contains (look->entries, path))
+  if ((!entry.is_folder && !S_ISREG (info->st_mode)) || g_hash_table_contains (scan->entries, path))
     {
       g_free (path);
       return;
     }
-  g_hash_table_insert (look->entries, path, g_memdup2 (&entry, sizeof entry));
-  if (entry.is_folder && is_to_be_listed (look, path, &entry))
-    g_queue_push_tail (&look->folders, path);
+  g_hash_table_insert (scan->entries, path, g_memdup2 (&entry, sizeof entry));
+  if (!entry.is_folder || !is_to_be_listed (scan, path))
+    return;
+  if (g_hash_table_add (scan->identities, dup_identity (entry.device, entry.inode)))
+    g_queue_push_tail (&scan->folders, path);
 }
 
-/* The kernel's own files are new at every look. */
+/* Files in /proc and /sys seem new at every scan. */
 static gboolean
-is_kernels (const char *path)
+is_on_kernel_file_system (const char *path)
 {
   struct statfs system;
 
@@ -118,43 +124,43 @@ is_kernels (const char *path)
 }
 
 static gboolean
-is_exhausted (const Look *look)
+is_exhausted (const Scan *scan)
 {
-  return g_hash_table_size (look->entries) >= look->max_entries
-         || g_get_monotonic_time () > look->deadline_us;
+  return g_hash_table_size (scan->entries) >= scan->max_entries
+         || g_get_monotonic_time () > scan->deadline_us;
 }
 
-/* Returns FALSE if the look had to end. */
+/* Returns FALSE if the scan had to end. */
 static gboolean
-list_folder (Look *look, const char *path)
+list_folder (Scan *scan, const char *path)
 {
-  DIR *dir = is_kernels (path) ? NULL : opendir (path);
+  DIR *dir = is_on_kernel_file_system (path) ? NULL : opendir (path);
   const struct dirent *item = NULL;
-  Entry *entry = g_hash_table_lookup (look->entries, path);
+  Entry *entry = g_hash_table_lookup (scan->entries, path);
   struct stat info;
 
   if (!dir)
     return TRUE;
-  while ((item = readdir (dir)) && !is_exhausted (look))
-    if (!is_passed_over (item->d_name) && fstatat (dirfd (dir), item->d_name, &info, 0) == 0)
-      add_entry (look, g_build_filename (path, item->d_name, NULL), &info);
+  while ((item = readdir (dir)) && !is_exhausted (scan))
+    if (!is_skipped (item->d_name) && fstatat (dirfd (dir), item->d_name, &info, 0) == 0)
+      add_entry (scan, g_build_filename (path, item->d_name, NULL), &info);
   entry->is_listed = item == NULL;
   closedir (dir);
   return entry->is_listed;
 }
 
 static void
-add_root (Look *look, const char *path)
+add_root (Scan *scan, const char *path)
 {
   struct stat info;
 
-  if (stat (path, &info) == 0 && !is_kernels (path))
-    add_entry (look, g_strdup (path), &info);
+  if (stat (path, &info) == 0 && !is_on_kernel_file_system (path))
+    add_entry (scan, g_strdup (path), &info);
 }
 
-/* As "out/run1" for "out/run1.csv". */
+/* A command may name only the start of its files' names, as "out/run1" for "out/run1.csv". */
 static void
-add_roots_by_prefix (Look *look, const char *prefix)
+add_roots_by_prefix (Scan *scan, const char *prefix)
 {
   g_autoptr (GString) pattern = g_string_new (NULL);
   glob_t found;
@@ -164,39 +170,39 @@ add_roots_by_prefix (Look *look, const char *prefix)
   g_string_append_c (pattern, '*');
   if (glob (pattern->str, GLOB_NOSORT, NULL, &found) == 0)
     for (gsize i = 0; i < found.gl_pathc; i++)
-      if (!is_passed_over (strrchr (found.gl_pathv[i], '/') + 1)
+      if (!is_skipped (strrchr (found.gl_pathv[i], '/') + 1)
           || g_str_equal (found.gl_pathv[i], prefix))
-        add_root (look, found.gl_pathv[i]);
+        add_root (scan, found.gl_pathv[i]);
   globfree (&found);
 }
 
 static GHashTable *
-take_look (const HlSurvey *survey, gboolean *is_whole)
+scan_roots (const HlSurvey *survey, gboolean *is_whole)
 {
   gboolean is_second = survey->entries != NULL;
-  Look look = {
+  Scan scan = {
     .earlier = survey->entries,
     .entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
     .identities = identities_new (),
     .max_entries = is_second ? 2 * MAX_ENTRIES : MAX_ENTRIES,
-    .deadline_us = is_second ? G_MAXINT64 : g_get_monotonic_time () + MAX_LOOK_US,
+    .deadline_us = is_second ? G_MAXINT64 : g_get_monotonic_time () + MAX_SCAN_US,
     .own_cache = g_build_filename (g_get_user_cache_dir (), "hotline", NULL),
     .own_data = g_build_filename (g_get_user_data_dir (), "hotline", NULL),
   };
 
   for (guint i = 0; i < survey->roots->len; i++)
-    add_root (&look, survey->roots->pdata[i]);
+    add_root (&scan, survey->roots->pdata[i]);
   for (guint i = 0; i < survey->prefixes->len; i++)
-    add_roots_by_prefix (&look, survey->prefixes->pdata[i]);
+    add_roots_by_prefix (&scan, survey->prefixes->pdata[i]);
   *is_whole = TRUE;
-  while (*is_whole && !g_queue_is_empty (&look.folders))
-    *is_whole = list_folder (&look, g_queue_pop_head (&look.folders));
+  while (*is_whole && !g_queue_is_empty (&scan.folders))
+    *is_whole = list_folder (&scan, g_queue_pop_head (&scan.folders));
 
-  g_queue_clear (&look.folders);
-  g_hash_table_unref (look.identities);
-  g_free (look.own_cache);
-  g_free (look.own_data);
-  return look.entries;
+  g_queue_clear (&scan.folders);
+  g_hash_table_unref (scan.identities);
+  g_free (scan.own_cache);
+  g_free (scan.own_data);
+  return scan.entries;
 }
 
 /* In a folder of others, or one for all such as /tmp, a change is likely to be someone else's. */
@@ -223,7 +229,7 @@ add_named_path (HlSurvey *self, const char *word, const char *folder)
   else if (word[0] == '-' && word[1])
     word += 2;
   path = g_canonicalize_filename (word, folder);
-  /* These name a stream of whichever process opens them. */
+  /* Such a path names a stream of whichever process opens it. */
   if (g_str_has_prefix (path, "/dev/std") || g_str_has_prefix (path, "/dev/fd/")
       || g_str_has_prefix (path, "/proc/"))
     return;
@@ -261,23 +267,29 @@ await_next_tick (void)
   struct timespec first, now;
 
   clock_gettime (CLOCK_REALTIME_COARSE, &first);
-  for (now = first; hl_timespec_to_ns (now) == hl_timespec_to_ns (first);
-       clock_gettime (CLOCK_REALTIME_COARSE, &now))
-    g_usleep (500);
+  do
+    {
+      g_usleep (500);
+      clock_gettime (CLOCK_REALTIME_COARSE, &now);
+    }
+  while (hl_timespec_to_ns (now) == hl_timespec_to_ns (first));
 }
 
 HlSurvey *
 hl_survey_new (const char *folder, const char *const *words)
 {
-  HlSurvey *self = g_new0 (HlSurvey, 1);
+  HlSurvey *self;
 
+  g_return_val_if_fail (folder != NULL && words != NULL, NULL);
+
+  self = g_new0 (HlSurvey, 1);
   self->roots = g_ptr_array_new_with_free_func (g_free);
   self->prefixes = g_ptr_array_new_with_free_func (g_free);
   g_ptr_array_add (self->roots, g_strdup (folder));
   for (; *words; words++)
     add_named_path (self, *words, folder);
   add_repository (self, folder);
-  self->entries = take_look (self, &self->is_whole);
+  self->entries = scan_roots (self, &self->is_whole);
   await_next_tick ();
   return self;
 }
@@ -291,7 +303,8 @@ hl_survey_free (HlSurvey *self)
   g_free (self);
 }
 
-/* The mode of each link in /proc/PID/fd tells how its file was opened. */
+/* Adds the files that a process has open for writing, as the mode of each link in /proc/PID/fd
+ * tells. */
 static void
 add_files_of_process (GHashTable *identities, const char *pid)
 {
@@ -341,14 +354,20 @@ HlChanges
 hl_survey_find_changes (const HlSurvey *self)
 {
   gboolean is_whole;
-  g_autoptr (GHashTable) entries = take_look (self, &is_whole);
+  g_autoptr (GHashTable) entries = NULL;
   g_autoptr (GHashTable) own_streams = identities_new ();
-  g_autoptr (GHashTable) held = NULL;
-  GPtrArray *paths = g_ptr_array_new (), *busy_paths = g_ptr_array_new ();
+  g_autoptr (GHashTable) being_written = NULL;
+  GPtrArray *paths, *busy_paths;
   GHashTableIter iter;
   const Entry *entry;
   const char *path;
 
+  g_return_val_if_fail (self != NULL, (HlChanges){ 0 });
+
+  entries = scan_roots (self, &is_whole);
+  paths = g_ptr_array_new ();
+  busy_paths = g_ptr_array_new ();
+  /* A file that Hotline's own output is redirected to is no result of the program's. */
   add_files_of_process (own_streams, "self");
   g_hash_table_iter_init (&iter, entries);
   while (g_hash_table_iter_next (&iter, (gpointer *) &path, (gpointer *) &entry))
@@ -358,9 +377,9 @@ hl_survey_find_changes (const HlSurvey *self)
 
         if (g_hash_table_contains (own_streams, identity))
           continue;
-        if (!held)
-          held = list_files_being_written ();
-        g_ptr_array_add (g_hash_table_contains (held, identity) ? busy_paths : paths,
+        if (!being_written)
+          being_written = list_files_being_written ();
+        g_ptr_array_add (g_hash_table_contains (being_written, identity) ? busy_paths : paths,
                          g_strdup (path));
       }
 

@@ -1,4 +1,4 @@
-/* Finds the files that a program wrote or deleted, by looking before and after it runs. That works
+/* Finds the files that a program wrote or deleted, by scanning before and after it runs. That works
  * for any program under any recorder, and does not touch it. These calls block. */
 
 #pragma once
@@ -9,11 +9,11 @@ G_BEGIN_DECLS
 
 typedef struct _HlSurvey HlSurvey;
 
-/* What a second look has found. The paths are absolute. */
+/* What the second scan has found. The paths are absolute. */
 typedef struct
 {
   GStrv paths; /* of the files that have changed, come or gone */
-  /* Of those that have changed, but that some process still has open for writing. Such a file is
+  /* The files that have changed, but that some process still has open for writing. Such a file is
    * unfinished, or not the program's at all, as the log of "tee" is. */
   GStrv busy_paths;
   gboolean is_whole; /* FALSE if there were too many files to look at all */
@@ -21,11 +21,12 @@ typedef struct
 
 void hl_changes_clear (HlChanges *self);
 
-/* Looks at `folder`, at the repository around it, and at whatever else the words of a command name,
- * as "-o /tmp/x.csv" does. It passes over hidden files and Python's caches. */
+/* Scans `folder`, the repository around it, and whatever else the words of a command name,
+ * as "-o /tmp/x.csv" does. It skips hidden files and Python's caches. */
 HlSurvey *hl_survey_new (const char *folder, const char *const *words);
 void hl_survey_free (HlSurvey *self);
 
+/* Scans the same places again. */
 HlChanges hl_survey_find_changes (const HlSurvey *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlChanges, hl_changes_clear)

@@ -1,17 +1,19 @@
-/* Callgrind follows every process of the command, and their costs are summed. */
+/* Records with Valgrind's Callgrind, through the companion hotline-callgrind. It follows every
+ * process of the command, and the costs of a rank's processes are summed. */
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
-#include "run/record/hl-run-plan.h"
+#include "run/record/hl-recorder-support.h"
 
-/* The files are "dump.RANK.PID" at a process's end, and that with more parts for earlier dumps. */
+/* A process's last dump is "dump.RANK.PID", and its earlier dumps add more parts to that name. RANK
+ * is the pid of the rank's first process, padded with zeros. */
 #define DUMP_NAME "dump"
 
 static const HlPreset presets[] = {
-  { "instructions", N_ ("Instructions") },
-  { "cache", N_ ("Simulated Caches and Branches") },
-  { NULL },
+  { .name = "instructions", .title = N_ ("Instructions") },
+  { .name = "cache", .title = N_ ("Simulated Caches and Branches") },
+  { 0 },
 };
 
 static gboolean
@@ -20,12 +22,22 @@ probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable
   return hl_recorder_require ("valgrind", "valgrind", result);
 }
 
+/* The timer signal of a program that is built with -pg would kill Valgrind. */
+static gboolean
+check_program (const char *name, HlProgramTraits traits, HlRunResult *result)
+{
+  if (traits & HL_PROGRAM_INSTRUMENTED)
+    return hl_run_result_fail (result, _ ("Record with gprof, or rebuild it without -pg."),
+                               _ ("%s was built with -pg, which Callgrind cannot record"), name);
+  return TRUE;
+}
+
 static gboolean
 make_plan (HlRunPlan *plan, HlRunResult *result)
 {
   g_autofree char *prefix = g_build_filename (plan->scratch, DUMP_NAME, NULL);
 
-  if (!hl_run_plan_add_companion (plan, "hotline-callgrind", result))
+  if (!hl_recorder_add_companion (plan, "hotline-callgrind", result))
     return FALSE;
   g_strv_builder_add_many (plan->argv, prefix, "--quiet", "--vgdb=no", "--trace-children=yes",
                            "--dump-instr=yes", NULL);
@@ -35,7 +47,7 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
     g_strv_builder_add (plan->argv, "--instr-atstart=no");
   g_strv_builder_addv (plan->argv, (const char **) plan->command);
 
-  hl_run_plan_preload_own (plan);
+  hl_recorder_preload_own (plan);
   return TRUE;
 }
 
@@ -45,10 +57,11 @@ append_file (GOutputStream *output, const char *path, GCancellable *cancellable,
   g_autoptr (GFile) file = g_file_new_for_path (path);
   g_autoptr (GFileInputStream) input = g_file_read (file, cancellable, error);
 
-  return input
-         && g_output_stream_splice (output, G_INPUT_STREAM (input), G_OUTPUT_STREAM_SPLICE_NONE,
-                                    cancellable, error)
-                >= 0;
+  if (!input)
+    return FALSE;
+  return g_output_stream_splice (output, G_INPUT_STREAM (input), G_OUTPUT_STREAM_SPLICE_NONE,
+                                 cancellable, error)
+         >= 0;
 }
 
 /* Joins the dumps of a rank into one file of several parts. The reader takes the command from the
@@ -57,7 +70,7 @@ static gboolean
 join_dumps (const HlRunPlan *plan, const char *rank, GCancellable *cancellable, GError **error)
 {
   g_autofree char *prefix = g_strconcat (DUMP_NAME ".", rank, ".", NULL);
-  g_autoptr (GPtrArray) dumps = hl_run_plan_list_files (plan->scratch, prefix);
+  g_autoptr (GPtrArray) dumps = hl_run_plan_list_files (plan, prefix);
   const char *pid = rank + strspn (rank, "0");
   g_autofree char *last = g_strconcat (plan->scratch, "/", prefix, pid, NULL);
   g_autofree char *path = g_strconcat (plan->output, ".", pid, NULL);
@@ -69,7 +82,8 @@ join_dumps (const HlRunPlan *plan, const char *rank, GCancellable *cancellable, 
     return TRUE;
   if (g_ptr_array_find_with_equal_func (dumps, last, g_str_equal, &index))
     g_ptr_array_add (dumps, g_ptr_array_steal_index (dumps, index));
-  if (!(output = g_file_create (file, G_FILE_CREATE_NONE, cancellable, error)))
+  output = g_file_create (file, G_FILE_CREATE_NONE, cancellable, error);
+  if (!output)
     return FALSE;
   for (guint i = 0; i < dumps->len; i++)
     if (!append_file (G_OUTPUT_STREAM (output), dumps->pdata[i], cancellable, error))
@@ -80,7 +94,7 @@ join_dumps (const HlRunPlan *plan, const char *rank, GCancellable *cancellable, 
 static gboolean
 collect (const HlRunPlan *plan, HlRunResult *result, GCancellable *cancellable)
 {
-  g_autoptr (GPtrArray) dumps = hl_run_plan_list_files (plan->scratch, DUMP_NAME ".");
+  g_autoptr (GPtrArray) dumps = hl_run_plan_list_files (plan, DUMP_NAME ".");
   g_autoptr (GHashTable) ranks = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GList) names = NULL;
   g_autoptr (GError) error = NULL;
@@ -92,7 +106,8 @@ collect (const HlRunPlan *plan, HlRunResult *result, GCancellable *cancellable)
       GStatBuf info;
 
       /* A program makes its file when it starts, and fills it when it ends. */
-      n_unfinished += g_stat (dumps->pdata[i], &info) == 0 && info.st_size == 0;
+      if (g_stat (dumps->pdata[i], &info) == 0 && info.st_size == 0)
+        n_unfinished++;
       g_hash_table_add (ranks, g_strndup (rank, strcspn (rank, ".")));
     }
   if (n_unfinished > 0 && n_unfinished < dumps->len)
@@ -120,6 +135,7 @@ const HlRecorder hl_callgrind_recorder = {
   .compile_flags = "-g -gdwarf-4",
   .presets = presets,
   .probe = probe,
+  .check_program = check_program,
   .plan = make_plan,
   .collect = collect,
 };

@@ -1,10 +1,11 @@
+/* Records Python with cProfile. The companion hotline-cprofile is a Python script, which goes on
+ * the command line between the interpreter's own options and what the interpreter was to run. */
+
 #include <glib/gi18n.h>
-#include <stdio.h>
 
-#include "run/record/hl-run-plan.h"
+#include "run/record/hl-recorder-support.h"
 
-#define MAX_FIRST_LINE_BYTES 256
-/* Those of Python's options that take no value. */
+/* The options of Python's that take no value. */
 #define FLAGS "bBdEiIOPqRsStuvx"
 
 static gboolean
@@ -14,78 +15,71 @@ matches (const char *pattern, const char *text)
 }
 
 static gboolean
-is_interpreter (const char *program)
-{
-  return matches ("(^|/)(python|pypy)[0-9.]*$", program);
-}
-
-/* The words after "#!", if they start Python; or NULL. */
-static GStrv
-read_interpreter (const char *script)
-{
-  FILE *file = g_file_test (script, G_FILE_TEST_IS_REGULAR) ? fopen (script, "re") : NULL;
-  char line[MAX_FIRST_LINE_BYTES];
-  gboolean is_python =
-      file && fgets (line, sizeof line, file) && matches ("^#!.*[/ ](python|pypy)[0-9.]*\\s", line);
-
-  if (file)
-    fclose (file);
-  return is_python ? hl_run_split_words (line + strlen ("#!")) : NULL;
-}
-
-gboolean
-hl_program_is_python (const char *path)
-{
-  g_auto (GStrv) interpreter = read_interpreter (path);
-
-  return interpreter || is_interpreter (path) || g_str_has_suffix (path, ".py");
-}
-
-static gboolean
 probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
 {
   g_autofree char *program = hl_run_config_dup_program (config);
-  g_auto (GStrv) interpreter = read_interpreter (program);
+  g_auto (GStrv) shebang = hl_program_read_python_shebang (program);
 
+  if (shebang || hl_program_is_python_interpreter (program))
+    return TRUE;
   if (!hl_program_is_python (program))
     return hl_run_result_fail (result, _ ("Choose a Python script, or record with the sampler."),
                                _ ("cProfile records only Python"));
-  return interpreter || is_interpreter (program)
-         || hl_recorder_require ("python3", "python3", result);
+  return hl_recorder_require ("python3", "python3", result);
+}
+
+/* Python's own options end with the script, or with -c or -m, which may follow flags in one word.
+ */
+static gboolean
+is_interpreter_option (const char *word)
+{
+  return matches ("^-(?![" FLAGS "]*[cm]).", word);
+}
+
+/* As in "-W ignore" and "-uX dev", but not "-Wignore". */
+static gboolean
+takes_next_word (const char *option)
+{
+  return matches ("^-[a-zA-VYZ]*[WX]$", option);
 }
 
 /* Adds Python with its own options, and returns the words that are left. */
-static const char *const *
+static GStrv
 add_interpreter (HlRunPlan *plan)
 {
-  const char *const *word = plan->command;
-  g_auto (GStrv) interpreter = read_interpreter (*word);
+  GStrv word = plan->command;
+  g_auto (GStrv) shebang = hl_program_read_python_shebang (*word);
 
-  if (interpreter)
-    g_strv_builder_addv (plan->argv, (const char **) interpreter);
-  else if (!is_interpreter (*word))
-    g_strv_builder_add (plan->argv, "python3");
-  else
-    do
-      {
-        if (matches ("^-[a-zA-VYZ]*[WX]$", *word) && word[1])
-          g_strv_builder_add (plan->argv, *word++);
+  if (shebang)
+    {
+      g_strv_builder_addv (plan->argv, (const char **) shebang);
+      return word;
+    }
+  if (!hl_program_is_python_interpreter (*word))
+    {
+      g_strv_builder_add (plan->argv, "python3");
+      return word;
+    }
+  g_strv_builder_add (plan->argv, *word++);
+  while (*word && is_interpreter_option (*word))
+    {
+      if (takes_next_word (*word) && word[1])
         g_strv_builder_add (plan->argv, *word++);
-      }
-    while (*word && matches ("^-(?![" FLAGS "]*[cm]).", *word));
+      g_strv_builder_add (plan->argv, *word++);
+    }
   return word;
 }
 
 static gboolean
 make_plan (HlRunPlan *plan, HlRunResult *result)
 {
-  const char *const *rest = add_interpreter (plan);
+  GStrv rest = add_interpreter (plan);
   g_autofree char *first = NULL;
 
   if (!*rest)
     return hl_run_result_fail (result, _ ("Name a script in the arguments, or a module after -m."),
                                _ ("Python has nothing to run"));
-  /* In "-um", the "-u" is for Python and the "-m" for us. */
+  /* In "-um", the "-u" is for Python and the "-m" for the companion. */
   if (matches ("^-[" FLAGS "]+[cm]", *rest))
     {
       gsize length = strspn (*rest, "-" FLAGS);
@@ -94,7 +88,7 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
       g_strv_builder_add (plan->argv, flags);
       first = g_strconcat ("-", *rest + length, NULL);
     }
-  if (!hl_run_plan_add_companion (plan, "hotline-cprofile", result))
+  if (!hl_recorder_add_companion (plan, "hotline-cprofile", result))
     return FALSE;
   g_strv_builder_add_many (plan->argv, plan->output, first ? first : *rest, NULL);
   g_strv_builder_addv (plan->argv, (const char **) rest + 1);

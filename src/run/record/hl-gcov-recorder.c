@@ -1,6 +1,9 @@
+/* A program that is built with --coverage counts its own lines. The companion hotline-gcov then has
+ * gcov turn those counts into a profile. */
+
 #include <glib/gi18n.h>
 
-#include "run/record/hl-run-plan.h"
+#include "run/record/hl-recorder-support.h"
 
 static gboolean
 probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
@@ -20,9 +23,9 @@ static gboolean
 make_plan (HlRunPlan *plan, HlRunResult *result)
 {
   g_autofree char *counts = dup_counts_folder (plan);
-  g_autofree char *prefix = g_strconcat ("GCOV_PREFIX=", counts, NULL);
 
-  g_strv_builder_add_many (plan->environment, prefix, "GCOV_PREFIX_STRIP=0", NULL);
+  hl_run_plan_set_variable (plan, "GCOV_PREFIX", counts);
+  hl_run_plan_set_variable (plan, "GCOV_PREFIX_STRIP", "0");
   g_strv_builder_addv (plan->argv, (const char **) plan->command);
   return TRUE;
 }
@@ -37,7 +40,7 @@ collect (const HlRunPlan *plan, HlRunResult *result, GCancellable *cancellable)
                                _ ("It must be built with --coverage, which Hotline adds to a build "
                                   "command, and must end by itself."),
                                _ ("The program left no counts"));
-  return hl_run_plan_call_companion (plan, "hotline-gcov",
+  return hl_recorder_call_companion (plan, "hotline-gcov",
                                      (const char *[]){ counts, plan->output, NULL }, result);
 }
 

@@ -1,6 +1,9 @@
+/* A program that is built with -pg records itself, and writes a gmon.out as it exits. Hotline's
+ * preloaded library lets it start paused, and has the file written at other endings too. */
+
 #include <glib/gi18n.h>
 
-#include "run/record/hl-run-plan.h"
+#include "run/record/hl-recorder-support.h"
 
 /* A gap of a few 10 ms samples, or of a tenth of the run, may be sampling error. */
 #define LEAST_GAP_S 0.05
@@ -9,13 +12,16 @@
 static gboolean
 make_plan (HlRunPlan *plan, HlRunResult *result)
 {
-  g_autofree char *prefix = g_strconcat ("GMON_OUT_PREFIX=", plan->output, NULL);
+  gboolean starts_paused = *plan->config->start_paused != '\0';
+  gboolean is_preloaded;
 
   g_strv_builder_addv (plan->argv, (const char **) plan->command);
-  g_strv_builder_add_many (plan->environment, prefix, "HOTLINE_GPROF=1", NULL);
-  if (*plan->config->start_paused)
-    g_strv_builder_add (plan->environment, "HOTLINE_START_PAUSED=1");
-  if (!hl_run_plan_preload_own (plan) && *plan->config->start_paused)
+  hl_run_plan_set_variable (plan, "GMON_OUT_PREFIX", plan->output);
+  hl_run_plan_set_variable (plan, "HOTLINE_GPROF", "1");
+  if (starts_paused)
+    hl_run_plan_set_variable (plan, "HOTLINE_START_PAUSED", "1");
+  is_preloaded = hl_recorder_preload_own (plan);
+  if (starts_paused && !is_preloaded)
     return hl_run_result_fail (result,
                                _ ("Link it dynamically, or call hotline_pause() at its start."),
                                _ ("gprof cannot start this program paused"));
@@ -33,6 +39,8 @@ get_sampled_s (const HlProfile *profile)
   return total_ns / 1e9;
 }
 
+/* gprof samples only the executable, and only while it runs. The figures of the process tell how
+ * much that misses. */
 static void
 review (const HlRunConfig *config,
         const HlProfile *profile,

@@ -10,40 +10,46 @@
 
 #include "base/hl-sandbox.h"
 #include "present/hl-present.h"
-#include "run/record/hl-run-plan.h"
+#include "run/record/hl-recorder-support.h"
 
 /* The system's programs that allocate less than this are taken for a wrapper and its helpers. */
 #define LEAST_WORK_BYTES (1 << 20)
 
+/* One program that the command started, by the files that its recording left. */
 typedef struct
 {
-  char *id;
+  char *id; /* the end of those files' names */
   char *executable;
-  char *raw;
-  guint64 allocated_bytes; /* counted only for the system's programs, and only up to the least */
+  char *raw;               /* the path of its allocations, before names are added */
+  guint64 allocated_bytes; /* only for the system's programs, and up to LEAST_WORK_BYTES */
   gboolean is_helper;
   gboolean has_exited;
 } Program;
 
-/* Distributions keep the parts in different places, which the script has in variables. */
+/* Distributions keep the parts in different folders. The script names each, relative to its own, in
+ * a line such as LIB_REL_PATH="../lib/heaptrack". */
 static char *
 find_part (const char *variable, const char *name)
 {
   g_autofree char *link = hl_host_find_program ("heaptrack");
   g_autofree char *script = link ? hl_sandbox_resolve (link) : NULL;
   g_autofree char *readable = link ? hl_sandbox_locate (link) : NULL;
-  g_autofree char *start = g_strconcat ("\n", variable, "=\"", NULL);
+  g_autofree char *assignment = g_strconcat ("\n", variable, "=\"", NULL);
   g_autofree char *text = NULL;
+  g_autofree char *script_folder = NULL;
+  g_autofree char *relative_folder = NULL;
   g_autofree char *path = NULL;
-  char *folder;
+  const char *value;
 
-  if (!script || !g_file_get_contents (readable, &text, NULL, NULL)
-      || !(folder = strstr (text, start)))
+  if (!script || !g_file_get_contents (readable, &text, NULL, NULL))
     return NULL;
-  folder += strlen (start);
-  *strchrnul (folder, '"') = '\0';
-  *strrchr (script, '/') = '\0';
-  path = g_build_filename (script, folder, name, NULL);
+  value = strstr (text, assignment);
+  if (!value)
+    return NULL;
+  value += strlen (assignment);
+  relative_folder = g_strndup (value, strcspn (value, "\""));
+  script_folder = g_path_get_dirname (script);
+  path = g_build_filename (script_folder, relative_folder, name, NULL);
   return hl_sandbox_test_file (path, G_FILE_TEST_EXISTS) ? hl_sandbox_resolve (path) : NULL;
 }
 
@@ -65,10 +71,12 @@ probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable
   g_autofree char *library = find_library ();
   g_autofree char *interpreter = find_interpreter ();
 
-  return hl_recorder_require ("heaptrack", "heaptrack", result)
-         && ((library && interpreter)
-             || hl_run_result_fail (result, _ ("Install your distribution’s “heaptrack” package."),
-                                    _ ("heaptrack’s library cannot be found")));
+  if (!hl_recorder_require ("heaptrack", "heaptrack", result))
+    return FALSE;
+  if (!library || !interpreter)
+    return hl_run_result_fail (result, _ ("Install your distribution’s “heaptrack” package."),
+                               _ ("heaptrack’s library cannot be found"));
+  return TRUE;
 }
 
 static gboolean
@@ -77,14 +85,14 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
   g_autofree char *library = find_library ();
   g_autofree char *follower = hl_host_find_companion ("libhotline-heaptrack.so");
   /* heaptrack puts the number of the process in place of "$$". */
-  g_autofree char *output = g_strconcat ("DUMP_HEAPTRACK_OUTPUT=", plan->scratch, "/raw.$$", NULL);
+  g_autofree char *output = g_build_filename (plan->scratch, "raw.$$", NULL);
 
   if (!library || !follower
-      || !hl_run_plan_preload (plan, (const char *[]){ follower, library, NULL }))
+      || !hl_recorder_preload (plan, (const char *[]){ follower, library, NULL }))
     return hl_run_result_fail (
         result, _ ("Build it for this machine, linked dynamically and without AddressSanitizer."),
         _ ("The program cannot load heaptrack’s library"));
-  g_strv_builder_add (plan->environment, output);
+  hl_run_plan_set_variable (plan, "DUMP_HEAPTRACK_OUTPUT", output);
   g_strv_builder_addv (plan->argv, (const char **) plan->command);
   return TRUE;
 }
@@ -117,29 +125,29 @@ count_allocated_bytes (const char *raw)
 {
   g_autoptr (GIOChannel) channel = g_io_channel_new_file (raw, "r", NULL);
   g_autoptr (GString) line = g_string_new (NULL);
-  guint64 sum = 0;
+  guint64 n_bytes = 0;
 
   if (!channel)
     return 0;
   g_io_channel_set_encoding (channel, NULL, NULL);
-  while (sum < LEAST_WORK_BYTES
+  while (n_bytes < LEAST_WORK_BYTES
          && g_io_channel_read_line_string (channel, line, NULL, NULL) == G_IO_STATUS_NORMAL)
     if (line->str[0] == '+')
-      sum += g_ascii_strtoull (line->str + 1, NULL, 16);
-  return sum;
+      n_bytes += g_ascii_strtoull (line->str + 1, NULL, 16);
+  return n_bytes;
 }
 
 static GPtrArray *
-list_programs (const char *folder)
+list_programs (const HlRunPlan *plan)
 {
-  g_autoptr (GPtrArray) raws = hl_run_plan_list_files (folder, "raw.");
+  g_autoptr (GPtrArray) raws = hl_run_plan_list_files (plan, "raw.");
   GPtrArray *programs = g_ptr_array_new_with_free_func (program_free);
 
   for (guint i = 0; i < raws->len; i++)
     {
       const char *id = strrchr (raws->pdata[i], '/') + strlen ("/raw.");
-      g_autofree char *link = g_strconcat (folder, "/program.", id, NULL);
-      g_autofree char *running = g_strconcat (folder, "/running.", id, NULL);
+      g_autofree char *link = g_strconcat (plan->scratch, "/program.", id, NULL);
+      g_autofree char *running = g_strconcat (plan->scratch, "/running.", id, NULL);
       char *executable = g_file_read_link (link, NULL);
       Program *program = g_new (Program, 1);
 
@@ -175,7 +183,7 @@ join_names (const GPtrArray *programs)
 }
 
 static gboolean
-is_work (gconstpointer program, gconstpointer unused)
+is_no_helper (gconstpointer program, gconstpointer unused)
 {
   return !((const Program *) program)->is_helper;
 }
@@ -239,14 +247,15 @@ warn_of_only_helpers (const HlRunPlan *plan, GPtrArray *programs, HlRunResult *r
 static void
 warn_of_forks (const HlRunPlan *plan, GPtrArray *programs, HlRunResult *result)
 {
-  g_autoptr (GPtrArray) links = hl_run_plan_list_files (plan->scratch, "forked.");
+  g_autoptr (GPtrArray) links = hl_run_plan_list_files (plan, "forked.");
   guint n = 0;
 
   for (guint i = 0; i < links->len; i++)
     {
       g_autofree char *parent = g_file_read_link (links->pdata[i], NULL);
 
-      n += g_ptr_array_find_with_equal_func (programs, parent, has_id, NULL);
+      if (g_ptr_array_find_with_equal_func (programs, parent, has_id, NULL))
+        n++;
     }
   if (n > 0)
     hl_run_result_warn (
@@ -279,9 +288,9 @@ static gboolean
 collect (const HlRunPlan *plan, HlRunResult *result, GCancellable *cancellable)
 {
   g_autofree char *interpreter = find_interpreter ();
-  g_autoptr (GPtrArray) programs = list_programs (plan->scratch);
+  g_autoptr (GPtrArray) programs = list_programs (plan);
 
-  if (g_ptr_array_find_with_equal_func (programs, NULL, is_work, NULL))
+  if (g_ptr_array_find_with_equal_func (programs, NULL, is_no_helper, NULL))
     drop_helpers (programs, result);
   else if (programs->len > 0)
     warn_of_only_helpers (plan, programs, result);
@@ -291,7 +300,7 @@ collect (const HlRunPlan *plan, HlRunResult *result, GCancellable *cancellable)
     hl_run_result_warn (result, _ ("They need not have been reached at the same time."),
                         /* Translators: a number above 1 */
                         _ ("“peak” adds up the peaks of %u programs"), programs->len);
-  return hl_run_plan_call_companion (plan, "hotline-heaptrack",
+  return hl_recorder_call_companion (plan, "hotline-heaptrack",
                                      (const char *[]){ interpreter, plan->output, NULL }, result);
 }
 

@@ -1,21 +1,25 @@
+/* Records with "perf record", through the companion hotline-perf, which gives each rank of a
+ * launcher its own file and its own FIFOs. */
+
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
 #include "formats/perf/hl-perf-metrics.h"
-#include "run/record/hl-run-plan.h"
+#include "run/record/hl-recorder-support.h"
 
-/* hotline-perf dates the FIFO of acknowledgements back to before this. */
+/* hotline-perf dates each FIFO of acknowledgements back to before this time, so a later date shows
+ * that perf has answered an order. */
 #define UNWRITTEN_BEFORE_S 1000000
 
 static const HlPreset presets[] = {
-  { "time", N_ ("Time") },
-  { "cache", N_ ("Cache Misses") },
-  { "tlb", N_ ("TLB Misses") },
-  { "branches", N_ ("Branch Misses") },
-  { NULL },
+  { .name = "time", .title = N_ ("Time") },
+  { .name = "cache", .title = N_ ("Cache Misses") },
+  { .name = "tlb", .title = N_ ("TLB Misses") },
+  { .name = "branches", .title = N_ ("Branch Misses") },
+  { 0 },
 };
 
-/* In the order of the presets. The first event of each is the default metric. */
+/* The events of each preset, in the same order. The first event of each is the default metric. */
 static const char *const events[] = {
   "cpu-clock",
   "cache-misses,cache-references",
@@ -42,25 +46,36 @@ add_options (GStrvBuilder *words, const char *event_names)
                            "--no-buildid-cache", "--no-bpf-event", NULL);
 }
 
-/* Only trying tells: distributions, containers and virtual machines each have their own rules. */
+/* Only a real recording tells whether perf works: distributions, containers and virtual machines
+ * each have their own rules. */
 static gboolean
 can_record (const char *event_names, GCancellable *cancellable)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) argv = NULL;
+  g_autoptr (GString) unread = g_string_new (NULL);
 
   g_strv_builder_add_many (words, "perf", "record", "-o", "/dev/null", NULL);
   add_options (words, event_names);
   g_strv_builder_add (words, "true");
   argv = g_strv_builder_end (words);
-  return hl_recorder_try_command ((const char *const *) argv, NULL, cancellable);
+  return hl_recorder_try_command ((const char *const *) argv, unread, cancellable);
+}
+
+static gboolean
+is_forbidden_to_users (void)
+{
+  g_autofree char *level = NULL;
+
+  if (!g_file_get_contents ("/proc/sys/kernel/perf_event_paranoid", &level, NULL, NULL))
+    return FALSE;
+  return g_ascii_strtoll (level, NULL, 10) > 2;
 }
 
 static gboolean
 probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
 {
   const char *wanted = get_events (config);
-  g_autofree char *level = NULL;
 
   if (!hl_recorder_require ("perf", "linux-perf", result))
     return FALSE;
@@ -71,8 +86,7 @@ probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable
                                _ ("Virtual machines often hide the processor’s counters. Callgrind "
                                   "simulates caches and branches anywhere."),
                                _ ("This machine cannot count %s"), wanted);
-  if (g_file_get_contents ("/proc/sys/kernel/perf_event_paranoid", &level, NULL, NULL)
-      && g_ascii_strtoll (level, NULL, 10) > 2)
+  if (is_forbidden_to_users ())
     return hl_run_result_fail (result,
                                _ ("Record with the sampler, or allow perf with “sudo sysctl "
                                   "kernel.perf_event_paranoid=2”."),
@@ -87,7 +101,7 @@ probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable
 static gboolean
 make_plan (HlRunPlan *plan, HlRunResult *result)
 {
-  if (!hl_run_plan_add_companion (plan, "hotline-perf", result))
+  if (!hl_recorder_add_companion (plan, "hotline-perf", result))
     return FALSE;
   g_strv_builder_add_many (plan->argv, plan->output, "--quiet", NULL);
   add_options (plan->argv, get_events (plan->config));
@@ -101,7 +115,7 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
 static gboolean
 was_paused (const HlRunPlan *plan)
 {
-  g_autoptr (GPtrArray) fifos = hl_run_plan_list_files (plan->scratch, "acknowledgement");
+  g_autoptr (GPtrArray) fifos = hl_run_plan_list_files (plan, HL_PLAN_ACKNOWLEDGEMENT_NAME);
   GStatBuf info;
 
   for (guint i = 0; i < fifos->len; i++)
@@ -110,12 +124,12 @@ was_paused (const HlRunPlan *plan)
   return *plan->config->start_paused != '\0';
 }
 
-/* Only without pauses can the reader take running time that has no samples for the kernel's. */
+/* The reader may count running time that has no samples as the kernel's only if the recording was
+ * never paused. A suffix on the file's name tells it so. */
 static gboolean
 collect (const HlRunPlan *plan, HlRunResult *result, GCancellable *cancellable)
 {
-  g_autofree char *prefix = g_path_get_basename (plan->output);
-  g_autoptr (GPtrArray) outputs = hl_run_plan_list_files (plan->scratch, prefix);
+  g_autoptr (GPtrArray) outputs = hl_run_plan_list_files (plan, HL_PLAN_OUTPUT_NAME);
 
   if (was_paused (plan))
     return TRUE;
@@ -132,7 +146,8 @@ const HlRecorder hl_perf_recorder = {
   .name = "perf",
   .title = "perf",
   .summary = N_ ("Samples time or the processor’s counters, where the system allows it"),
-  .traits = HL_RECORDER_CAN_PAUSE | HL_RECORDER_CAN_START_PAUSED | HL_RECORDER_TIMES_BY_PROFILE,
+  .traits = HL_RECORDER_CAN_PAUSE | HL_RECORDER_CAN_START_PAUSED | HL_RECORDER_TIMES_BY_PROFILE
+            | HL_RECORDER_SEES_INTERPRETER,
   .compile_flags = "-g",
   .presets = presets,
   .probe = probe,

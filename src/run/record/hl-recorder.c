@@ -1,16 +1,30 @@
+/* The table of recorders, and the choice of one for a program. */
+
 #include "run/record/hl-recorder.h"
 
-#include "base/hl-sandbox.h"
-#include "symbols/elf/hl-binary.h"
+/* In the order in which they are offered. The first is the default. */
+#define FOR_EACH_RECORDER(ROW)                                                                     \
+  ROW (hl_sampler_recorder)                                                                        \
+  ROW (hl_perf_recorder)                                                                           \
+  ROW (hl_gprof_recorder)                                                                          \
+  ROW (hl_callgrind_recorder)                                                                      \
+  ROW (hl_gcov_recorder)                                                                           \
+  ROW (hl_heaptrack_recorder)                                                                      \
+  ROW (hl_cprofile_recorder)
 
-const HlRecorder *const hl_recorders[] = {
-  &hl_sampler_recorder, &hl_perf_recorder,      &hl_gprof_recorder,    &hl_callgrind_recorder,
-  &hl_gcov_recorder,    &hl_heaptrack_recorder, &hl_cprofile_recorder, NULL,
-};
+/* Each row both declares its recorder and puts it in the table. */
+#define DECLARE(recorder) extern const HlRecorder recorder;
+#define POINT_TO(recorder) &(recorder),
+
+FOR_EACH_RECORDER (DECLARE)
+
+const HlRecorder *const hl_recorders[] = { FOR_EACH_RECORDER (POINT_TO) NULL };
 
 const HlRecorder *
 hl_recorder_find (const char *name)
 {
+  g_return_val_if_fail (name != NULL, NULL);
+
   for (guint i = 0; hl_recorders[i]; i++)
     if (g_str_equal (hl_recorders[i]->name, name))
       return hl_recorders[i];
@@ -21,29 +35,36 @@ const HlRecorder *
 hl_recorder_suggest (const char *program)
 {
   g_autoptr (HlRunConfig) config = hl_run_config_new ();
-  g_autoptr (HlRunResult) result = hl_run_result_new ();
+  g_autoptr (HlRunResult) unread = hl_run_result_new ();
+  HlProgramTraits traits;
+
+  g_return_val_if_fail (program != NULL, hl_recorders[0]);
 
   if (hl_program_is_python (program))
     return &hl_cprofile_recorder;
-  if (hl_program_inspect (program) & HL_PROGRAM_INSTRUMENTED)
+  traits = hl_program_inspect (program);
+  if (traits & HL_PROGRAM_INSTRUMENTED)
     return &hl_gprof_recorder;
-  if (hl_recorders[0]->probe (config, result, NULL))
+  if (hl_recorder_probe (hl_recorders[0], config, unread, NULL))
     return hl_recorders[0];
-  return hl_program_inspect (program) ? &hl_callgrind_recorder : &hl_gprof_recorder;
+  /* Callgrind takes a built program as it is, and a source file can be built for gprof. */
+  return traits & HL_PROGRAM_NATIVE ? &hl_callgrind_recorder : &hl_gprof_recorder;
 }
 
-HlProgramTraits
-hl_program_inspect (const char *path)
+gboolean
+hl_recorder_probe (const HlRecorder *self,
+                   const HlRunConfig *config,
+                   HlRunResult *result,
+                   GCancellable *cancellable)
 {
-  g_autoptr (HlBinary) binary = NULL;
-  HlProgramTraits traits = HL_PROGRAM_NATIVE;
+  g_autoptr (HlRunResult) answer = hl_run_result_new ();
 
-  if (!hl_sandbox_test_file (path, G_FILE_TEST_IS_EXECUTABLE)
-      || !(binary = hl_binary_open (path, NULL, NULL)))
-    return 0;
-  if (hl_binary_has_debug_info (binary))
-    traits |= HL_PROGRAM_HAS_LINES;
-  if (hl_binary_uses_gprof (binary))
-    traits |= HL_PROGRAM_INSTRUMENTED;
-  return traits;
+  g_return_val_if_fail (self != NULL && config != NULL && result != NULL, FALSE);
+
+  if (!self->probe || self->probe (config, answer, cancellable))
+    return TRUE;
+  /* A tool that was interrupted fails for no reason that the user should hear of. */
+  if (g_cancellable_is_cancelled (cancellable))
+    return FALSE;
+  return hl_run_result_fail (result, answer->failure->remedy, "%s", answer->failure->text);
 }

@@ -1,36 +1,23 @@
-/* A recorder knows how one tool profiles a program. It makes a plan, which the runner executes. Its
- * functions block, and may be called on any thread.
- */
+/* A recorder knows how one tool profiles a program. It plans a command line, which the runner
+ * executes, and leaves files in a format that Hotline reads. Its functions block, and may be called
+ * on any thread.
+ *
+ * To add one, write a file that defines a `const HlRecorder` (hl-gcov-recorder.c is a small
+ * example, and hl-recorder-support.h has the common chores), list the file in meson.build, and add
+ * a row to the table in hl-recorder.c. The run panel, the command line and the build take all that
+ * they need to know from that struct. */
 
 #pragma once
 
 #include "run/hl-run-result.h"
 #include "run/project/hl-local-config.h"
+#include "run/record/hl-program.h"
 
 G_BEGIN_DECLS
 
-/* One execution. */
-typedef struct
-{
-  /* Given by the runner. */
-  const HlRunConfig *config;
-  const char *const *command; /* the program, as an absolute path, and its arguments */
-  const char *folder;         /* where it starts */
-  const char *scratch;        /* an empty folder, which is removed afterwards */
-  /* Each process writes its profile to a file whose path starts so, and is its own even among the
-   * ranks of a launcher; a dot and its pid do. The runner loads those files. */
-  const char *output;
-  /* FIFOs, by perf's protocol: "enable\n" or "disable\n" goes into the first, and five bytes come
-   * back from the second. They are NULL unless the recorder can pause. */
-  const char *control;
-  const char *acknowledgement;
-  const char *live; /* where the profile so far is wanted, twice a second; or NULL */
+typedef struct _HlRunPlan HlRunPlan; /* in hl-run-plan.h */
 
-  /* Filled in by the recorder. */
-  GStrvBuilder *argv; /* the whole command line, which goes after any launcher */
-  GStrvBuilder *environment;
-} HlRunPlan;
-
+/* One of several things that a recorder can measure. */
 typedef struct
 {
   const char *name;
@@ -47,59 +34,56 @@ typedef enum
   HL_RECORDER_COUNTS = 1 << 4, /* its costs are counted, not timed, so one execution is enough */
   /* A forked child repeats its parent's costs, so without a launcher only one profile is taken. */
   HL_RECORDER_REPEATS_FORKS = 1 << 5,
-  /* It starts and ends slowly around the program, whose time must so come from the profile. */
+  /* It is slow to start and to end, so the program's elapsed time is taken from the profile. */
   HL_RECORDER_TIMES_BY_PROFILE = 1 << 6,
+  /* Given a Python script, it samples the interpreter's functions, and the user is told so. */
+  HL_RECORDER_SEES_INTERPRETER = 1 << 7,
 } HlRecorderTraits;
 
 typedef struct
 {
-  const char *name;
-  const char *title; /* to be translated, like the next */
-  const char *summary;
+  const char *name;    /* in configurations, and on the command line */
+  const char *title;   /* to be translated */
+  const char *summary; /* to be translated */
   HlRecorderTraits traits;
   const char *compile_flags; /* for every call of a compiler; words without quotes */
   const HlPreset *presets;   /* the default first, and one without a name last; nullable */
-
-  /* Fails the result, with the remedy, if the recorder cannot work on this machine. Nullable. */
-  gboolean (*probe) (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable);
   /* The keys of the configuration's fields that `probe` reads, up to a NULL. Nullable. */
   const char *const *probed_fields;
-  /* Starts and changes nothing, since it also serves to show the command. */
+
+  /* A run calls these in this order. Only `plan` is required. Each that returns FALSE has failed
+   * the result, with a remedy if there is one. */
+
+  /* Refuses a configuration for a reason that the traits cannot express. It starts nothing. */
+  gboolean (*check_config) (const HlRunConfig *config, HlRunResult *result);
+  /* Tries whether the tool can work on this machine. */
+  gboolean (*probe) (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable);
+  /* Refuses a built program that the tool cannot record. */
+  gboolean (*check_program) (const char *name, HlProgramTraits traits, HlRunResult *result);
+  /* Fills in the plan. It starts and changes nothing, since it also serves to show the command. */
   gboolean (*plan) (HlRunPlan *plan, HlRunResult *result);
-  /* Turns what the execution left into the plan's output files. Nullable. */
+  /* Turns what the execution left into the plan's output files. */
   gboolean (*collect) (const HlRunPlan *plan, HlRunResult *result, GCancellable *cancellable);
-  /* Warns of what the profile of an execution lacks. Nullable. */
+  /* Warns of what the profile of an execution lacks. */
   void (*review) (const HlRunConfig *config,
                   const HlProfile *profile,
                   const HlRepeat *repeat,
                   HlRunResult *result);
 } HlRecorder;
 
-extern const HlRecorder hl_sampler_recorder;
-extern const HlRecorder hl_gprof_recorder;
-extern const HlRecorder hl_callgrind_recorder;
-extern const HlRecorder hl_perf_recorder;
-extern const HlRecorder hl_gcov_recorder;
-extern const HlRecorder hl_heaptrack_recorder;
-extern const HlRecorder hl_cprofile_recorder;
 /* The default comes first, and NULL last. */
 extern const HlRecorder *const hl_recorders[];
 
 /* Returns NULL if no recorder has that name. */
 const HlRecorder *hl_recorder_find (const char *name);
-/* One that can profile this program or source file as it is. */
+/* Returns one that can profile this program or source file as it is. */
 const HlRecorder *hl_recorder_suggest (const char *program);
 
-typedef enum
-{
-  HL_PROGRAM_NATIVE = 1 << 0, /* machine code, not a script */
-  HL_PROGRAM_HAS_LINES = 1 << 1,
-  HL_PROGRAM_INSTRUMENTED = 1 << 2, /* built with -pg */
-} HlProgramTraits;
-
-/* Returns 0 for anything but a native executable. */
-HlProgramTraits hl_program_inspect (const char *path);
-/* Whether it is a Python script, or Python itself. */
-gboolean hl_program_is_python (const char *path);
+/* Calls the recorder's probe, if it has one. When cancelled, it may return FALSE with no failure.
+ */
+gboolean hl_recorder_probe (const HlRecorder *self,
+                            const HlRunConfig *config,
+                            HlRunResult *result,
+                            GCancellable *cancellable);
 
 G_END_DECLS

@@ -1,139 +1,131 @@
+/* Names the files of an execution, lets the recorder fill in its part, and joins the parts into one
+ * command line. */
+
 #include "run/record/hl-run-plan.h"
 
-#include <glib/gi18n.h>
+/* Sets the variables before "--", and then executes the words after it. */
+#define SHELL_ENV_SCRIPT "until [ \"$1\" = -- ]; do export \"$1\"; shift; done; shift; exec \"$@\""
 
-#include "symbols/elf/hl-binary.h"
-
-static char *
-find_companion (const char *name, HlRunResult *result)
+/* Adds the words that set variables for `program`. env would take a program with "=" in its path
+ * for one more variable, and run its first argument, so a shell does it then. */
+static void
+add_variables (GStrvBuilder *words, GStrv environment, const char *program)
 {
-  char *path = hl_host_find_companion (name);
-
-  if (!path)
-    hl_run_result_fail (result, _ ("Install Hotline again."), _ ("Hotline’s “%s” is missing"),
-                        name);
-  return path;
+  if (strchr (program, '='))
+    {
+      g_strv_builder_add_many (words, "/bin/sh", "-c", SHELL_ENV_SCRIPT, "sh", NULL);
+      g_strv_builder_addv (words, (const char **) environment);
+      g_strv_builder_add (words, "--");
+    }
+  else
+    {
+      g_strv_builder_add (words, "env");
+      g_strv_builder_addv (words, (const char **) environment);
+    }
 }
 
-gboolean
-hl_run_plan_add_companion (HlRunPlan *plan, const char *name, HlRunResult *result)
+/* The recorder's variables are set after the launcher, which must not be recorded itself. */
+static GStrv
+join_command_line (HlRunPlan *self, GStrv launcher)
 {
-  g_autofree char *path = find_companion (name, result);
-
-  if (path)
-    g_strv_builder_add (plan->argv, path);
-  return path != NULL;
-}
-
-gboolean
-hl_run_plan_call_companion (const HlRunPlan *plan,
-                            const char *name,
-                            const char *const *arguments,
-                            HlRunResult *result)
-{
-  g_autofree char *path = find_companion (name, result);
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
-  g_auto (GStrv) argv = NULL;
-  g_autofree char *said = NULL;
-  g_autofree char *remedy = NULL;
-  gboolean has_succeeded;
+  g_auto (GStrv) environment = g_strv_builder_end (self->environment);
+  g_auto (GStrv) argv = g_strv_builder_end (self->argv);
 
-  if (!path)
-    return FALSE;
-  g_strv_builder_add (words, path);
-  g_strv_builder_addv (words, (const char **) arguments);
-  argv = g_strv_builder_end (words);
-  said = g_strstrip (hl_host_ask (plan->scratch, (const char *const *) argv, &has_succeeded));
-  if (has_succeeded)
-    return TRUE;
-  remedy = g_utf8_make_valid (strchr (said, '\n') ? strrchr (said, '\n') + 1 : said, -1);
-  return hl_run_result_fail (result, remedy, _ ("What was recorded cannot be converted"));
+  g_strv_builder_addv (words, (const char **) launcher);
+  if (*environment)
+    add_variables (words, environment, argv[0]);
+  g_strv_builder_addv (words, (const char **) argv);
+  return g_strv_builder_end (words);
 }
 
-/* AddressSanitizer refuses to start behind another library. */
-static gboolean
-accepts_libraries (const HlRunPlan *plan)
+HlRunPlan *
+hl_run_plan_new (const HlRunSetup *setup,
+                 const char *program,
+                 GStrv arguments,
+                 const char *scratch_folder,
+                 gboolean wants_live_profile,
+                 HlRunResult *result)
 {
-  g_autoptr (HlBinary) binary = hl_binary_open (plan->command[0], NULL, NULL);
+  g_autoptr (HlRunPlan) self = NULL;
+  gboolean has_launcher;
 
-  if (!binary)
-    return !*plan->config->link_static;
-  return hl_binary_get_facts (binary)->is_dynamic
-         && hl_binary_get_facts (binary)->pointer_size == sizeof (gpointer)
-         && !hl_binary_uses_symbol (binary, "__asan_init");
+  g_return_val_if_fail (setup != NULL && arguments != NULL, NULL);
+  g_return_val_if_fail (scratch_folder != NULL && result != NULL, NULL);
+
+  self = g_new (HlRunPlan, 1);
+  *self = (HlRunPlan){ .config = setup->config,
+                       .command = hl_program_make_command (NULL, program, arguments),
+                       .scratch = g_build_filename (scratch_folder, "run", NULL),
+                       .argv = g_strv_builder_new (),
+                       .environment = g_strv_builder_new () };
+  self->output = g_build_filename (self->scratch, HL_PLAN_OUTPUT_NAME, NULL);
+
+  /* The ranks of a launcher would overwrite one live profile, and take each other's orders from one
+   * FIFO. */
+  has_launcher = *setup->launcher != NULL;
+  if (wants_live_profile && !has_launcher)
+    self->live = g_build_filename (self->scratch, "live", NULL);
+  if (setup->recorder->traits & HL_RECORDER_CAN_PAUSE && !has_launcher)
+    {
+      self->control = g_build_filename (self->scratch, "control", NULL);
+      self->acknowledgement = g_build_filename (self->scratch, HL_PLAN_ACKNOWLEDGEMENT_NAME, NULL);
+      hl_run_plan_set_variable (self, "HOTLINE_CONTROL", self->control);
+      hl_run_plan_set_variable (self, "HOTLINE_ACKNOWLEDGEMENT", self->acknowledgement);
+    }
+
+  if (!setup->recorder->plan (self, result))
+    return NULL;
+  self->command_line = join_command_line (self, setup->launcher);
+  return g_steal_pointer (&self);
 }
 
-gboolean
-hl_run_plan_preload (HlRunPlan *plan, const char *const *libraries)
+void
+hl_run_plan_free (HlRunPlan *self)
 {
-  g_auto (GStrv) environment = hl_run_split_words (plan->config->environment);
-  const char *others = g_environ_getenv (environment, "LD_PRELOAD");
-  g_autofree char *ours = g_strjoinv (":", (char **) libraries);
+  g_strfreev (self->command);
+  g_free (self->scratch);
+  g_free (self->output);
+  g_free (self->control);
+  g_free (self->acknowledgement);
+  g_free (self->live);
+  g_strv_builder_unref (self->argv);
+  g_strv_builder_unref (self->environment);
+  g_strfreev (self->command_line);
+  g_free (self);
+}
+
+void
+hl_run_plan_set_variable (HlRunPlan *self, const char *name, const char *value)
+{
   g_autofree char *entry = NULL;
 
-  /* The variable has no way to quote its separators. */
-  for (; *libraries; libraries++)
-    if (strpbrk (*libraries, " :"))
-      return FALSE;
-  if (!accepts_libraries (plan))
-    return FALSE;
-  others = others ? others : hl_host_getenv ("LD_PRELOAD");
-  entry = g_strconcat ("LD_PRELOAD=", ours, others ? ":" : NULL, others, NULL);
-  g_strv_builder_add (plan->environment, entry);
-  return TRUE;
-}
+  g_return_if_fail (self != NULL && name != NULL && value != NULL);
 
-gboolean
-hl_run_plan_preload_own (HlRunPlan *plan)
-{
-  g_autofree char *library = hl_host_find_companion ("libhotline-preload.so");
-
-  return library && hl_run_plan_preload (plan, (const char *[]){ library, NULL });
+  entry = g_strconcat (name, "=", value, NULL);
+  g_strv_builder_add (self->environment, entry);
 }
 
 static int
-compare_paths (gconstpointer a, gconstpointer b)
+compare_numbered_paths (gconstpointer a, gconstpointer b)
 {
   return strverscmp (*(char *const *) a, *(char *const *) b);
 }
 
 GPtrArray *
-hl_run_plan_list_files (const char *folder, const char *prefix)
+hl_run_plan_list_files (const HlRunPlan *self, const char *prefix)
 {
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GDir) dir = NULL;
+  GPtrArray *paths;
+  const char *name;
 
-  for (const char *name; dir && (name = g_dir_read_name (dir));)
+  g_return_val_if_fail (self != NULL && prefix != NULL, NULL);
+
+  dir = g_dir_open (self->scratch, 0, NULL);
+  paths = g_ptr_array_new_with_free_func (g_free);
+  while (dir && (name = g_dir_read_name (dir)))
     if (g_str_has_prefix (name, prefix))
-      g_ptr_array_add (paths, g_build_filename (folder, name, NULL));
-  g_ptr_array_sort (paths, compare_paths);
+      g_ptr_array_add (paths, g_build_filename (self->scratch, name, NULL));
+  g_ptr_array_sort (paths, compare_numbered_paths);
   return paths;
-}
-
-gboolean
-hl_recorder_require (const char *tool, const char *package, HlRunResult *result)
-{
-  g_autofree char *path = hl_host_find_program (tool);
-  g_autofree char *remedy =
-      g_strdup_printf (_ ("Install the “%s” package, or record with the sampler."), package);
-
-  return path || hl_run_result_fail (result, remedy, _ ("%s is not installed"), tool);
-}
-
-gboolean
-hl_recorder_try_command (const char *const *argv, GString *output, GCancellable *cancellable)
-{
-  HlHostCommand command = { .argv = argv,
-                            .folder = "/",
-                            .terminal_fd = HL_HOST_NO_STREAMS,
-                            .transcript = output,
-                            .is_quiet = TRUE };
-  g_autoptr (GString) unread = g_string_new (NULL);
-  HlHostExit ending;
-
-  g_return_val_if_fail (argv != NULL, FALSE);
-
-  if (!output)
-    command.transcript = unread;
-  return hl_host_run (&command, &ending, cancellable, NULL) && ending.repeat.status == 0;
 }

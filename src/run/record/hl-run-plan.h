@@ -1,34 +1,54 @@
-/* Steps that the plans of several recorders share. */
+/* The plan step of a run: the command line of one execution under a recorder, and the files through
+ * which the two talk. Making a plan starts and changes nothing. */
 
 #pragma once
 
-#include "run/record/hl-recorder.h"
+#include "run/hl-run-setup.h"
 
 G_BEGIN_DECLS
 
-/* Adds the path of a program that comes with Hotline to the command line, or fails the result. */
-gboolean hl_run_plan_add_companion (HlRunPlan *plan, const char *name, HlRunResult *result);
-/* Runs such a program at once, in the scratch folder. If it fails, so does the result, with its
- * last words. `arguments` ends with NULL. */
-gboolean hl_run_plan_call_companion (const HlRunPlan *plan,
-                                     const char *name,
-                                     const char *const *arguments,
-                                     HlRunResult *result);
+/* The names, in a plan's scratch folder, with which its `output` and `acknowledgement` start. */
+#define HL_PLAN_OUTPUT_NAME "profile"
+#define HL_PLAN_ACKNOWLEDGEMENT_NAME "acknowledgement"
 
-/* Has the program load libraries before the user's own. Returns FALSE if it cannot do so.
- * `libraries` ends with NULL. */
-gboolean hl_run_plan_preload (HlRunPlan *plan, const char *const *libraries);
-/* The same for Hotline's own library. */
-gboolean hl_run_plan_preload_own (HlRunPlan *plan);
+struct _HlRunPlan
+{
+  /* Given to the recorder. */
+  const HlRunConfig *config;
+  GStrv command; /* the program, as an absolute path, and its arguments; empty when attaching */
+  char *scratch; /* an empty folder, which is removed afterwards */
+  /* Each process writes its profile to a path that starts with this one. The rest must differ even
+   * among the ranks of a launcher, as a dot and the pid do. The runner loads those files. */
+  char *output;
+  /* FIFOs, by perf's protocol: "enable\n" or "disable\n" goes into the first, and five bytes come
+   * back from the second. They are NULL unless the recorder can pause. */
+  char *control;
+  char *acknowledgement;
+  char *live; /* where the profile so far is wanted, twice a second; or NULL */
 
-/* Returns the paths in a folder whose names start so, with their numbers in rising order. */
-GPtrArray *hl_run_plan_list_files (const char *folder, const char *prefix);
+  /* Filled in by the recorder. */
+  GStrvBuilder *argv;        /* the whole command line, but for any launcher */
+  GStrvBuilder *environment; /* NAME=VALUE */
 
-/* Fails the result unless the tool is on PATH. */
-gboolean hl_recorder_require (const char *tool, const char *package, HlRunResult *result);
-/* Runs a quick command for a probe, and returns whether it succeeded. `output`, which may be NULL,
- * gets what it writes, errors too. */
-gboolean
-hl_recorder_try_command (const char *const *argv, GString *output, GCancellable *cancellable);
+  /* What is executed: the launcher, the recorder's variables, and its command line. */
+  GStrv command_line;
+};
+
+/* `program` is NULL when attaching. Returns NULL after failing the result. */
+HlRunPlan *hl_run_plan_new (const HlRunSetup *setup,
+                            const char *program,
+                            GStrv arguments,
+                            const char *scratch_folder,
+                            gboolean wants_live_profile,
+                            HlRunResult *result);
+void hl_run_plan_free (HlRunPlan *self);
+
+/* Sets a variable for the recorder and the program, but not for a launcher. */
+void hl_run_plan_set_variable (HlRunPlan *self, const char *name, const char *value);
+/* Returns the paths in the scratch folder whose names start with `prefix`, with their numbers in
+ * rising order. */
+GPtrArray *hl_run_plan_list_files (const HlRunPlan *self, const char *prefix);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlRunPlan, hl_run_plan_free)
 
 G_END_DECLS

@@ -1,6 +1,9 @@
+/* Records with Hotline's own sampler, a companion that traces the program as a debugger does. Its
+ * source is in src/sampler. */
+
 #include <glib/gi18n.h>
 
-#include "run/record/hl-run-plan.h"
+#include "run/record/hl-recorder-support.h"
 
 #define SAMPLER_NAME "hotline-sampler"
 #define YAMA_SETTING "/proc/sys/kernel/yama/ptrace_scope"
@@ -16,6 +19,7 @@ find_sampler (HlRunResult *result)
   return path;
 }
 
+/* Guesses why tracing was refused. */
 static const char *
 find_remedy (const HlRunConfig *config)
 {
@@ -34,17 +38,27 @@ find_remedy (const HlRunConfig *config)
             "if so.");
 }
 
+/* Behind a launcher the plan has no FIFOs, and the sampler is resumed only through those. */
+static gboolean
+check_config (const HlRunConfig *config, HlRunResult *result)
+{
+  if (*config->start_paused && *config->launcher)
+    return hl_run_result_fail (result, _ ("Record with perf, gprof or Callgrind."),
+                               _ ("Behind a launcher, nothing could resume the sampler"));
+  return TRUE;
+}
+
 static gboolean
 probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
 {
   g_autofree char *sampler = find_sampler (result);
-  const char *argv[] = { sampler, "--probe", *config->attach ? "--attach" : NULL, config->attach,
-                         NULL };
+  const char *starting[] = { sampler, "--probe", NULL };
+  const char *attaching[] = { sampler, "--probe", "--attach", config->attach, NULL };
   g_autoptr (GString) answer = g_string_new (NULL);
 
   if (!sampler)
     return FALSE;
-  if (hl_recorder_try_command (argv, answer, cancellable))
+  if (hl_recorder_try_command (*config->attach ? attaching : starting, answer, cancellable))
     return TRUE;
   return hl_run_result_fail (result, find_remedy (config),
                              _ ("The sampler cannot trace the program (%s)"),
@@ -78,8 +92,10 @@ const HlRecorder hl_sampler_recorder = {
   .name = "sampler",
   .title = N_ ("Sampler"),
   .summary = N_ ("Measures running and waiting, in any program as it is"),
-  .traits = HL_RECORDER_CAN_PAUSE | HL_RECORDER_CAN_START_PAUSED | HL_RECORDER_CAN_ATTACH,
+  .traits = HL_RECORDER_CAN_PAUSE | HL_RECORDER_CAN_START_PAUSED | HL_RECORDER_CAN_ATTACH
+            | HL_RECORDER_SEES_INTERPRETER,
   .compile_flags = "-g",
+  .check_config = check_config,
   .probe = probe,
   .probed_fields = (const char *const[]){ "attach", NULL },
   .plan = make_plan,

@@ -5,7 +5,11 @@ core_sources += files(
   'hl-gprof-recorder.c',
   'hl-heaptrack-recorder.c',
   'hl-perf-recorder.c',
+  'hl-program.c',
+  'hl-recorder-output.c',
+  'hl-recorder-support.c',
   'hl-recorder.c',
+  'hl-recording.c',
   'hl-run-plan.c',
   'hl-sampler-recorder.c',
 )

@@ -1,3 +1,5 @@
+/* The fitting of growth to made-up costs, and experiments on real programs. */
+
 #include "support/hl-test-runner.h"
 
 #include <math.h>
@@ -6,7 +8,7 @@
 
 #define N_SIZES 5
 
-/* Of n to this power, times log n to that, on sizes that rise by `ratio`. */
+/* Fits costs of n^power * (log n)^log_power, on sizes that rise by `ratio`. */
 static HlGrowth
 fit (double power, double log_power, double ratio, double noise)
 {
@@ -16,8 +18,9 @@ fit (double power, double log_power, double ratio, double noise)
     {
       double n = 1000 * pow (ratio, i);
 
-      points[i] = (HlGrowthPoint){ n, 7 * pow (n, power) * pow (log (n), log_power)
-                                          * exp (noise * g_test_rand_double_range (-1, 1)) };
+      points[i] = (HlGrowthPoint){ .size = n,
+                                   .cost = 7 * pow (n, power) * pow (log (n), log_power)
+                                           * exp (noise * g_test_rand_double_range (-1, 1)) };
     }
   return hl_growth_fit (points, N_SIZES).growth;
 }
@@ -38,9 +41,19 @@ test_exact_growth (void)
 static void
 test_weak_data (void)
 {
-  const HlGrowthPoint lucky[] = { { 100, 1, 1 }, { 200, 2, 1.4 }, { 400, 4, 2 }, { 800, 8, 2.8 } };
-  const HlGrowthPoint few[] = { { 10, 10 }, { 100, 100 }, { 1000, 1000 }, { 10000, NAN } };
-  guint n_untold = 0, n_wrong = 0, n_told = 0;
+  const HlGrowthPoint lucky[] = {
+    { .size = 100, .cost = 1, .error = 1 },
+    { .size = 200, .cost = 2, .error = 1.4 },
+    { .size = 400, .cost = 4, .error = 2 },
+    { .size = 800, .cost = 8, .error = 2.8 },
+  };
+  const HlGrowthPoint few[] = {
+    { .size = 10, .cost = 10 },
+    { .size = 100, .cost = 100 },
+    { .size = 1000, .cost = 1000 },
+    { .size = 10000, .cost = NAN },
+  };
+  guint n_unknown = 0, n_wrong = 0, n_found = 0;
 
   g_assert_cmpint (fit (2, 0, 1.2, 0), ==, HL_GROWTH_UNKNOWN);
   g_assert_cmpint (hl_growth_fit (lucky, G_N_ELEMENTS (lucky)).growth, ==, HL_GROWTH_UNKNOWN);
@@ -50,13 +63,16 @@ test_weak_data (void)
     {
       HlGrowth growth = fit (1, 0, 2, 0.3);
 
-      n_untold += growth == HL_GROWTH_UNKNOWN;
-      n_wrong += growth != HL_GROWTH_UNKNOWN && growth != HL_GROWTH_LINEAR;
-      n_told += fit (2, 0, 2, 0.05) == HL_GROWTH_QUADRATIC;
+      if (growth == HL_GROWTH_UNKNOWN)
+        n_unknown++;
+      else if (growth != HL_GROWTH_LINEAR)
+        n_wrong++;
+      if (fit (2, 0, 2, 0.05) == HL_GROWTH_QUADRATIC)
+        n_found++;
     }
-  g_assert_cmpuint (n_untold, >, 850);
+  g_assert_cmpuint (n_unknown, >, 850);
   g_assert_cmpuint (n_wrong, <, 20);
-  g_assert_cmpuint (n_told, >, 950);
+  g_assert_cmpuint (n_found, >, 950);
 }
 
 static HlExperiment *
@@ -70,16 +86,6 @@ plan (HlExperimentKind kind, const char *recorder, const char *arguments, const 
 
   g_assert_no_error (error);
   return experiment;
-}
-
-static gboolean
-lacks_valgrind (void)
-{
-  g_autofree char *path = g_find_program_in_path ("valgrind");
-
-  if (!path)
-    g_test_skip ("Valgrind is not installed");
-  return !path;
 }
 
 static const HlExperimentRow *
@@ -98,7 +104,7 @@ test_scaling (void)
   g_autoptr (HlExperiment) experiment =
       plan (HL_EXPERIMENT_SCALING, "callgrind", "{n}", "2000, 250 500,1000");
 
-  if (lacks_valgrind ())
+  if (!hl_test_needs_recorder ("callgrind"))
     return;
   g_assert_true (hl_experiment_run (experiment, NULL, NULL, NULL, NULL));
   g_assert_cmpint (find_row (experiment, "linear")->cost_growth.growth, ==, HL_GROWTH_LINEAR);
@@ -118,7 +124,7 @@ test_options (void)
   g_autofree char *problems = NULL;
   const HlExperimentRow *whole;
 
-  if (lacks_valgrind ())
+  if (!hl_test_needs_recorder ("callgrind"))
     return;
   g_assert_true (hl_experiment_run (experiment, NULL, NULL, NULL, NULL));
   whole = experiment->rows;
@@ -144,7 +150,8 @@ stop_at_third (gpointer cancellable, guint trial)
     g_cancellable_cancel (cancellable);
 }
 
-/* One timed run of each cannot tell them apart, and these two build the same executable. */
+/* The first two sets build the same executable, and one timed run of each cannot tell them apart.
+ */
 static void
 test_stop (void)
 {
@@ -164,7 +171,7 @@ test_stop (void)
   g_assert_true (g_pattern_match_simple ("-DB gave the very same executable*stopped*", problems));
 }
 
-/* It logs the letter that it was built with, in a file of the user's. */
+/* The program logs the letter that it was built with, in a file of the user's. */
 static HlExperiment *
 plan_letters (const char *list)
 {
@@ -223,7 +230,8 @@ test_stop_between_turns (void)
   g_assert_nonnull (experiment->trials[1].graph);
 }
 
-/* The user's own build fails, as it lacks the options. */
+/* Each set runs with its own build of the library. The user's own build fails, as it lacks the
+ * options. */
 static void
 test_library_takes_turns (void)
 {
@@ -245,7 +253,7 @@ test_library_takes_turns (void)
   g_assert_false (experiment->lacks_turns);
 }
 
-/* It prints how often it has run before. */
+/* The program prints how often it has run before. */
 static void
 test_unlike_executions (void)
 {
@@ -262,7 +270,7 @@ test_unlike_executions (void)
 static void
 test_script_is_refused (void)
 {
-  if (lacks_valgrind ())
+  if (!hl_test_needs_recorder ("callgrind"))
     return;
   g_free (hl_test_run (
       "cp \"$PROGRAMS/growth.c\" . && printf '#!/bin/sh\\n./p 9\\n' >go && chmod +x go"));
@@ -285,27 +293,33 @@ test_lists (void)
 static void
 test_command_line (void)
 {
-  static const char *const cases[][2] = {
-    { "options -- /bin/true", "*Give a build command*status 2*" },
-    { "options --sets=-O2 -- growth.c", "*at least two*status 2*" },
-    { "scaling --sizes 1,2 -- growth.c 5", "*Write {n}*status 2*" },
-    { "scaling --sizes 1,many -- growth.c {n}", "*not “many”*status 2*" },
-    { "scaling --sizes 1000,1e3 -- growth.c {n}", "*listed twice*status 2*" },
-    { "options --with gprof --repeat 1 --sets=-O2,-DSLOPPY -- growth.c",
-      "*the output differs*reference*differs*Code size*status 1*" },
-    { "scaling --with gprof --repeat 1 --sizes 100,200,400,800 --format csv -- growth.c {n}",
-      "*name,size,cost,calls,growth,*\nvisit,800,*,800,*,n,1*status 0*" },
-    { "options --with gprof --repeat 1 --sets=-O1,-O2 --format json -- growth.c",
-      "*{\"name\": null, \"options\": \"-O2\",*\"output_matches\": true*status 0*" },
+  static const struct
+  {
+    const char *arguments;
+    const char *said;
+  } cases[] = {
+    { .arguments = "options -- /bin/true", .said = "*Give a build command*status 2*" },
+    { .arguments = "options --sets=-O2 -- growth.c", .said = "*at least two*status 2*" },
+    { .arguments = "scaling --sizes 1,2 -- growth.c 5", .said = "*Write {n}*status 2*" },
+    { .arguments = "scaling --sizes 1,many -- growth.c {n}", .said = "*not “many”*status 2*" },
+    { .arguments = "scaling --sizes 1000,1e3 -- growth.c {n}", .said = "*listed twice*status 2*" },
+    { .arguments = "options --with gprof --repeat 1 --sets=-O2,-DSLOPPY -- growth.c",
+      .said = "*the output differs*reference*differs*Code size*status 1*" },
+    { .arguments =
+          "scaling --with gprof --repeat 1 --sizes 100,200,400,800 --format csv -- growth.c {n}",
+      .said = "*name,size,cost,calls,growth,*\nvisit,800,*,800,*,n,1*status 0*" },
+    { .arguments = "options --with gprof --repeat 1 --sets=-O1,-O2 --format json -- growth.c",
+      .said = "*{\"name\": null, \"options\": \"-O2\",*\"output_matches\": true*status 0*" },
   };
 
   g_free (hl_test_run ("cp \"$PROGRAMS/growth.c\" ."));
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_autofree char *said = hl_test_run ("\"$HOTLINE_CLI\" %s 2>&1; echo status $?", cases[i][0]);
+      g_autofree char *said =
+          hl_test_run ("\"$HOTLINE_CLI\" %s 2>&1; echo status $?", cases[i].arguments);
 
-      if (!g_pattern_match_simple (cases[i][1], said))
-        g_test_fail_printf ("%s said: %s", cases[i][0], said);
+      if (!g_pattern_match_simple (cases[i].said, said))
+        g_test_fail_printf ("%s said: %s", cases[i].arguments, said);
     }
 }
 

@@ -12,13 +12,13 @@
 #define MS 1e6
 #define N_CORES 4
 
-/* A program, and what befell it. */
+/* A made-up program, and the conditions under which it runs. */
 typedef struct
 {
   double cpu_ms;
   double sleep_ms;
   double overhead_ms; /* that the recorder adds */
-  double bound_ms;    /* that it owns up to */
+  double bound_ms;    /* the most that the recorder says it may have added */
   double n_others;    /* busy threads of other programs */
   double noise;
   guint n_repeats;
@@ -109,15 +109,16 @@ make_run (const char *id, const Situation *situation, const Situation *turns)
   return hl_run_file_open_record (record, NULL);
 }
 
-/* It also checks that the history, which loads no profile, says what the banner says; and that no
- * function has a direction that the whole run lacks. */
+/* Reports on two made-up runs. It also checks that the history, which loads no profile, says what
+ * the banner says; and that no function has a direction that the whole run lacks. */
 static HlReport *
 judge (Situation before, Situation after, const Situation *turns, const char *metric)
 {
   g_autoptr (HlProfile) old = make_run ("old", &before, NULL);
   g_autoptr (HlProfile) new = make_run ("new", &after, turns);
   g_autoptr (HlComparison) comparison =
-      hl_comparison_new (&(GPtrArray){ (gpointer *) &old, 1 }, &(GPtrArray){ (gpointer *) &new, 1 },
+      hl_comparison_new (&(GPtrArray){ .pdata = (gpointer *) &old, .len = 1 },
+                         &(GPtrArray){ .pdata = (gpointer *) &new, .len = 1 },
                          &(HlQuery){ .metric = (char *) metric }, HL_LEAST_EFFECT, NULL, NULL);
   HlReportedRun runs[] = { { .facts = hl_profile_get_run_facts (old) },
                            { .facts = hl_profile_get_run_facts (new) } };
@@ -149,77 +150,95 @@ test_situations (void)
     HlGateOutcome gate;
     const char *metric;
   } cases[] = {
-    { { .cpu_ms = 200 }, { .cpu_ms = 200 }, "No clear change*", HL_GATE_PASSED },
-    { { .cpu_ms = 200 }, { .cpu_ms = 260 }, "30% slower*+18% to +43%*", HL_GATE_FAILED },
-    { { .cpu_ms = 200 }, { .cpu_ms = 100 }, "50% faster*", HL_GATE_PASSED },
-    { { .cpu_ms = 200 }, { .cpu_ms = 214 }, "No clear change*", HL_GATE_UNDECIDED },
+    { .before = { .cpu_ms = 200 },
+      .after = { .cpu_ms = 200 },
+      .verdict = "No clear change*",
+      .gate = HL_GATE_PASSED },
+    { .before = { .cpu_ms = 200 },
+      .after = { .cpu_ms = 260 },
+      .verdict = "30% slower*+18% to +43%*",
+      .gate = HL_GATE_FAILED },
+    { .before = { .cpu_ms = 200 },
+      .after = { .cpu_ms = 100 },
+      .verdict = "50% faster*",
+      .gate = HL_GATE_PASSED },
+    { .before = { .cpu_ms = 200 },
+      .after = { .cpu_ms = 214 },
+      .verdict = "No clear change*",
+      .gate = HL_GATE_UNDECIDED },
     /* Load on either side */
-    { { .cpu_ms = 200 },
-      { .cpu_ms = 200, .n_others = 8 },
-      "No verdict*other work*",
-      HL_GATE_UNDECIDED },
-    { { .cpu_ms = 200 },
-      { .cpu_ms = 120, .n_others = 8 },
-      "No verdict*other work*",
-      HL_GATE_UNDECIDED },
-    { { .cpu_ms = 200, .n_others = 8 },
-      { .cpu_ms = 400 },
-      "No verdict*other work*",
-      HL_GATE_UNDECIDED },
-    { { .cpu_ms = 200 },
-      { .cpu_ms = 20, .n_others = 8 },
-      "At least 65% faster*as measured.",
-      HL_GATE_PASSED },
+    { .before = { .cpu_ms = 200 },
+      .after = { .cpu_ms = 200, .n_others = 8 },
+      .verdict = "No verdict*other work*",
+      .gate = HL_GATE_UNDECIDED },
+    { .before = { .cpu_ms = 200 },
+      .after = { .cpu_ms = 120, .n_others = 8 },
+      .verdict = "No verdict*other work*",
+      .gate = HL_GATE_UNDECIDED },
+    { .before = { .cpu_ms = 200, .n_others = 8 },
+      .after = { .cpu_ms = 400 },
+      .verdict = "No verdict*other work*",
+      .gate = HL_GATE_UNDECIDED },
+    { .before = { .cpu_ms = 200 },
+      .after = { .cpu_ms = 20, .n_others = 8 },
+      .verdict = "At least 65% faster*as measured.",
+      .gate = HL_GATE_PASSED },
     /* A recorder that slows one side, and one that slows both alike */
-    { { .cpu_ms = 200 },
-      { .cpu_ms = 80, .overhead_ms = 400, .bound_ms = 900 },
-      "No verdict*recorder*",
-      HL_GATE_UNDECIDED },
-    { { .cpu_ms = 100, .overhead_ms = 300, .bound_ms = 900 },
-      { .cpu_ms = 200 },
-      "No verdict*recorder*",
-      HL_GATE_UNDECIDED },
-    { { .cpu_ms = 100, .overhead_ms = 300, .bound_ms = 900 },
-      { .cpu_ms = 300, .overhead_ms = 300, .bound_ms = 900 },
-      "At least 36% slower*",
-      HL_GATE_FAILED },
-    { { .cpu_ms = 100, .overhead_ms = 300, .bound_ms = 900 },
-      { .cpu_ms = 115, .overhead_ms = 300, .bound_ms = 900 },
-      "No clear change*",
-      HL_GATE_UNDECIDED },
-    { { .cpu_ms = 100, .overhead_ms = 300, .bound_ms = 900 },
-      { .cpu_ms = 300, .overhead_ms = 900, .bound_ms = 2700 },
-      "200% slower*",
-      HL_GATE_FAILED },
+    { .before = { .cpu_ms = 200 },
+      .after = { .cpu_ms = 80, .overhead_ms = 400, .bound_ms = 900 },
+      .verdict = "No verdict*recorder*",
+      .gate = HL_GATE_UNDECIDED },
+    { .before = { .cpu_ms = 100, .overhead_ms = 300, .bound_ms = 900 },
+      .after = { .cpu_ms = 200 },
+      .verdict = "No verdict*recorder*",
+      .gate = HL_GATE_UNDECIDED },
+    { .before = { .cpu_ms = 100, .overhead_ms = 300, .bound_ms = 900 },
+      .after = { .cpu_ms = 300, .overhead_ms = 300, .bound_ms = 900 },
+      .verdict = "At least 36% slower*",
+      .gate = HL_GATE_FAILED },
+    { .before = { .cpu_ms = 100, .overhead_ms = 300, .bound_ms = 900 },
+      .after = { .cpu_ms = 115, .overhead_ms = 300, .bound_ms = 900 },
+      .verdict = "No clear change*",
+      .gate = HL_GATE_UNDECIDED },
+    { .before = { .cpu_ms = 100, .overhead_ms = 300, .bound_ms = 900 },
+      .after = { .cpu_ms = 300, .overhead_ms = 900, .bound_ms = 2700 },
+      .verdict = "200% slower*",
+      .gate = HL_GATE_FAILED },
     /* Single runs lead with their figure only if nothing else can have made it. */
-    { { .cpu_ms = 200, .n_repeats = 1 },
-      { .cpu_ms = 100, .n_repeats = 1 },
-      "−50%, unconfirmed*",
-      HL_GATE_UNDECIDED },
-    { { .cpu_ms = 200, .n_repeats = 1 },
-      { .cpu_ms = 100, .n_others = 8, .n_repeats = 1 },
-      "No verdict*other work*",
-      HL_GATE_UNDECIDED },
+    { .before = { .cpu_ms = 200, .n_repeats = 1 },
+      .after = { .cpu_ms = 100, .n_repeats = 1 },
+      .verdict = "−50%, unconfirmed*",
+      .gate = HL_GATE_UNDECIDED },
+    { .before = { .cpu_ms = 200, .n_repeats = 1 },
+      .after = { .cpu_ms = 100, .n_others = 8, .n_repeats = 1 },
+      .verdict = "No verdict*other work*",
+      .gate = HL_GATE_UNDECIDED },
     /* A metric that is named decides. */
-    { { .cpu_ms = 40, .sleep_ms = 300 }, { .cpu_ms = 200 }, "41% faster*", HL_GATE_PASSED },
-    { { .cpu_ms = 40, .sleep_ms = 300 },
-      { .cpu_ms = 200 },
-      "400% more cpu*",
-      HL_GATE_FAILED,
-      "cpu" },
+    { .before = { .cpu_ms = 40, .sleep_ms = 300 },
+      .after = { .cpu_ms = 200 },
+      .verdict = "41% faster*",
+      .gate = HL_GATE_PASSED },
+    { .before = { .cpu_ms = 40, .sleep_ms = 300 },
+      .after = { .cpu_ms = 200 },
+      .verdict = "400% more cpu*",
+      .gate = HL_GATE_FAILED,
+      .metric = "cpu" },
     /* Runs that stored neither load nor overhead */
-    { { .cpu_ms = 200, .is_first_release = TRUE },
-      { .cpu_ms = 100, .is_first_release = TRUE },
-      "50% faster*",
-      HL_GATE_PASSED },
-    { { .cpu_ms = 200, .is_first_release = TRUE },
-      { .cpu_ms = 200, .n_others = 8, .is_first_release = TRUE },
-      "No verdict*other work*",
-      HL_GATE_UNDECIDED },
-    { { .cpu_ms = 100, .overhead_ms = 300, .recorder = "cprofile", .is_first_release = TRUE },
-      { .cpu_ms = 200, .recorder = "cprofile" },
-      "No verdict*recorder*",
-      HL_GATE_UNDECIDED },
+    { .before = { .cpu_ms = 200, .is_first_release = TRUE },
+      .after = { .cpu_ms = 100, .is_first_release = TRUE },
+      .verdict = "50% faster*",
+      .gate = HL_GATE_PASSED },
+    { .before = { .cpu_ms = 200, .is_first_release = TRUE },
+      .after = { .cpu_ms = 200, .n_others = 8, .is_first_release = TRUE },
+      .verdict = "No verdict*other work*",
+      .gate = HL_GATE_UNDECIDED },
+    { .before = { .cpu_ms = 100,
+                  .overhead_ms = 300,
+                  .recorder = "cprofile",
+                  .is_first_release = TRUE },
+      .after = { .cpu_ms = 200, .recorder = "cprofile" },
+      .verdict = "No verdict*recorder*",
+      .gate = HL_GATE_UNDECIDED },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -261,7 +280,8 @@ test_never_the_wrong_direction (void)
       g_assert_false (verdict == HL_VERDICT_SLOWER && factor <= 1);
       g_assert_false (apply_gate (report) == HL_GATE_FAILED && factor <= 1.05);
       g_assert_false (apply_gate (report) == HL_GATE_PASSED && factor >= 1.3);
-      n_verdicts += hl_change_has_direction (&report->judgement.change);
+      if (hl_change_has_direction (&report->judgement.change))
+        n_verdicts++;
     }
   g_assert_cmpuint (n_verdicts, >, 50);
 }
@@ -275,31 +295,31 @@ test_turns (void)
     const char *said;
   } cases[] = {
     /* Neither load nor the recorder of the two runs matters, and a small change is found. */
-    { { .cpu_ms = 200, .overhead_ms = 400, .bound_ms = 900 },
-      { .cpu_ms = 210 },
-      { { .cpu_ms = 200, .n_others = 8 }, { .cpu_ms = 210, .n_others = 8 } },
-      "5.0% slower*|Old and new ran in turns, 5 times each." },
-    { { .cpu_ms = 200 },
-      { .cpu_ms = 200 },
-      { { .cpu_ms = 200 }, { .cpu_ms = 200 } },
-      "No change*" },
+    { .before = { .cpu_ms = 200, .overhead_ms = 400, .bound_ms = 900 },
+      .after = { .cpu_ms = 210 },
+      .turns = { { .cpu_ms = 200, .n_others = 8 }, { .cpu_ms = 210, .n_others = 8 } },
+      .said = "5.0% slower*|Old and new ran in turns, 5 times each." },
+    { .before = { .cpu_ms = 200 },
+      .after = { .cpu_ms = 200 },
+      .turns = { { .cpu_ms = 200 }, { .cpu_ms = 200 } },
+      .said = "No change*" },
     /* Both versions read a new settings file. */
-    { { .cpu_ms = 100 },
-      { .cpu_ms = 400 },
-      { { .cpu_ms = 400 }, { .cpu_ms = 400 } },
-      "No verdict: something outside*took 100 ms in its own run, and takes 400 ms now*" },
-    { { .cpu_ms = 100 },
-      { .cpu_ms = 360 },
-      { { .cpu_ms = 400 }, { .cpu_ms = 360 } },
-      "No verdict: something outside*" },
-    { { .cpu_ms = 400 },
-      { .cpu_ms = 50 },
-      { { .cpu_ms = 100 }, { .cpu_ms = 50 } },
-      "50% faster*took 400 ms in its own run*" },
-    { { .cpu_ms = 100, .overhead_ms = 200, .bound_ms = 400 },
-      { .cpu_ms = 200, .overhead_ms = 400, .bound_ms = 800 },
-      { { .cpu_ms = 200 }, { .cpu_ms = 200 } },
-      "No verdict: something outside*" },
+    { .before = { .cpu_ms = 100 },
+      .after = { .cpu_ms = 400 },
+      .turns = { { .cpu_ms = 400 }, { .cpu_ms = 400 } },
+      .said = "No verdict: something outside*took 100 ms in its own run, and takes 400 ms now*" },
+    { .before = { .cpu_ms = 100 },
+      .after = { .cpu_ms = 360 },
+      .turns = { { .cpu_ms = 400 }, { .cpu_ms = 360 } },
+      .said = "No verdict: something outside*" },
+    { .before = { .cpu_ms = 400 },
+      .after = { .cpu_ms = 50 },
+      .turns = { { .cpu_ms = 100 }, { .cpu_ms = 50 } },
+      .said = "50% faster*took 400 ms in its own run*" },
+    { .before = { .cpu_ms = 100, .overhead_ms = 200, .bound_ms = 400 },
+      .after = { .cpu_ms = 200, .overhead_ms = 400, .bound_ms = 800 },
+      .turns = { { .cpu_ms = 200 }, { .cpu_ms = 200 } },
+      .said = "No verdict: something outside*" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -324,8 +344,10 @@ test_turns_against_noise (void)
       g_autoptr (HlReport) same = judge (alike, alike, (Situation[]){ alike, alike }, NULL);
       g_autoptr (HlReport) worse = judge (alike, slower, (Situation[]){ alike, slower }, NULL);
 
-      n_alarms += hl_change_has_direction (&same->judgement.change);
-      n_found += worse->judgement.change.verdict == HL_VERDICT_SLOWER;
+      if (hl_change_has_direction (&same->judgement.change))
+        n_alarms++;
+      if (worse->judgement.change.verdict == HL_VERDICT_SLOWER)
+        n_found++;
     }
   g_test_message ("%u false alarms, and %u slowdowns found, in 400", n_alarms, n_found);
   g_assert_cmpuint (n_alarms, <=, 8);
@@ -348,6 +370,8 @@ test_real_overhead (void)
   g_free (hl_test_write_file ("calls.py", "for i in range (200000): abs (i)\n"));
   g_assert_cmpint (record_figures ("cprofile", "calls.py").overhead_ns, >=, 200 * MS);
 #ifdef __x86_64__
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
   g_free (hl_test_write_file ("signals.c", "#include <signal.h>\nvoid pass (int number) {}\n"
                                            "int main (void) { signal (SIGUSR1, pass); "
                                            "for (int i = 0; i < 400; i++) raise (SIGUSR1); }\n"));
@@ -362,17 +386,14 @@ test_real_load (void)
 {
   HlRepeat figures;
 
+  if (!hl_test_needs_command ("grep '^cpu ' /proc/stat"))
+    return;
   g_free (hl_test_write_file ("p.c",
                               "#include <time.h>\n#include <unistd.h>\n"
                               "int main (void) { int fds[2]; char byte; pipe (fds);\n"
                               "  if (fork () == 0) { while (clock () < 400000); _exit (0); }\n"
                               "  close (fds[1]); return read (fds[0], &byte, 1); }\n"));
   figures = record_figures ("gprof", "p.c");
-  if (figures.others_ns == HL_UNKNOWN)
-    {
-      g_test_skip ("This system does not tell its load");
-      return;
-    }
   g_assert_cmpint (figures.others_ns, >=, 200 * MS);
   g_assert_cmpint (figures.n_cores, >=, 1);
 }

@@ -43,47 +43,71 @@ describe (const HlCheck *check)
 static void
 test_results (void)
 {
-  static const char *const cases[][3] = {
-    { "put ('out/r.csv', '190')", "put ('out/r.csv', '1')",
-      "the files differ|out/r.csv: Line 1 was “190”, and is now “1”.|" },
-    { "put ('r.csv', '190')", "put ('r.csv', str (190))", "same files||Compared: r.csv." },
-    { "put ('r.csv', '1'); print (2)", "print (2); put ('r.csv', '1')",
-      "same output and files||Compared: r.csv." },
-    { "put ('r.bin', '\\0a')", "put ('r.bin', '\\0b')",
-      "the files differ|r.bin has other contents.|" },
-    { "put ('big', 'a' * 2**24 + 'x')", "put ('big', 'a' * 2**24 + 'y')",
-      "the files differ|big has other contents.|" },
-    { "put ('r.csv', '1')", "pass", "the files differ|r.csv was not written this time.|" },
-    { "pass", "put ('r.csv', '1')", "the files differ|r.csv was written only this time.|" },
-    { "pass", "os.remove ('r.csv')", "the files differ|r.csv was deleted this time.|" },
-    { "put ('at-0815', '1')", "put ('at-0816', '1')", "same files||Compared: at-0816." },
-    { "put ('good', '1')", "put ('bad', '1')",
-      "the files differ|bad was written only this time.|" },
-    { "put (sys.argv[1][4:] + '.csv', '1')", "put (sys.argv[1][4:] + '.csv', '2')",
-      "the files differ|*/elsewhere/r.csv: Line 1*" },
-    { "put (sys.argv[1][4:], '1')", "put (sys.argv[1][4:], '2')",
-      "the files differ|*/elsewhere/r: Line 1 was “1”, and is now “2”.|" },
-    { "put ('tmp', '1'); os.remove ('tmp')", "put ('.hidden', '2')",
-      "nothing compared|Only the exit status*" },
-    { "print (1)", "print (1); open ('p.py', 'a').write ('# saved')",
-      "same output||No written file was found in its folder." },
+  static const struct
+  {
+    const char *before;
+    const char *after;
+    const char *said;
+  } cases[] = {
+    { .before = "put ('out/r.csv', '190')",
+      .after = "put ('out/r.csv', '1')",
+      .said = "the files differ|out/r.csv: Line 1 was “190”, and is now “1”.|" },
+    { .before = "put ('r.csv', '190')",
+      .after = "put ('r.csv', str (190))",
+      .said = "same files||Compared: r.csv." },
+    { .before = "put ('r.csv', '1'); print (2)",
+      .after = "print (2); put ('r.csv', '1')",
+      .said = "same output and files||Compared: r.csv." },
+    { .before = "put ('r.bin', '\\0a')",
+      .after = "put ('r.bin', '\\0b')",
+      .said = "the files differ|r.bin has other contents.|" },
+    { .before = "put ('big', 'a' * 2**24 + 'x')",
+      .after = "put ('big', 'a' * 2**24 + 'y')",
+      .said = "the files differ|big has other contents.|" },
+    { .before = "put ('r.csv', '1')",
+      .after = "pass",
+      .said = "the files differ|r.csv was not written this time.|" },
+    { .before = "pass",
+      .after = "put ('r.csv', '1')",
+      .said = "the files differ|r.csv was written only this time.|" },
+    { .before = "pass",
+      .after = "os.remove ('r.csv')",
+      .said = "the files differ|r.csv was deleted this time.|" },
+    { .before = "put ('at-0815', '1')",
+      .after = "put ('at-0816', '1')",
+      .said = "same files||Compared: at-0816." },
+    { .before = "put ('good', '1')",
+      .after = "put ('bad', '1')",
+      .said = "the files differ|bad was written only this time.|" },
+    { .before = "put (sys.argv[1][4:] + '.csv', '1')",
+      .after = "put (sys.argv[1][4:] + '.csv', '2')",
+      .said = "the files differ|*/elsewhere/r.csv: Line 1*" },
+    { .before = "put (sys.argv[1][4:], '1')",
+      .after = "put (sys.argv[1][4:], '2')",
+      .said = "the files differ|*/elsewhere/r: Line 1 was “1”, and is now “2”.|" },
+    { .before = "put ('tmp', '1'); os.remove ('tmp')",
+      .after = "put ('.hidden', '2')",
+      .said = "nothing compared|Only the exit status*" },
+    { .before = "print (1)",
+      .after = "print (1); open ('p.py', 'a').write ('# saved')",
+      .said = "same output||No written file was found in its folder." },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_autoptr (HlRunResult) before = record (cases[i][0], "out=../elsewhere/r");
-      g_autoptr (HlRunResult) after = record (cases[i][1], "out=../elsewhere/r");
+      g_autoptr (HlRunResult) before = record (cases[i].before, "out=../elsewhere/r");
+      g_autoptr (HlRunResult) after = record (cases[i].after, "out=../elsewhere/r");
       g_auto (HlCheck) check = check_stored (before, after);
       g_autofree char *said = describe (&check);
 
-      if (!g_pattern_match_simple (cases[i][2], said))
-        g_error ("%s → %s: %s", cases[i][0], cases[i][1], said);
+      if (!g_pattern_match_simple (cases[i].said, said))
+        g_error ("%s → %s: %s", cases[i].before, cases[i].after, said);
     }
 }
 
-/* Each click sets aside the one difference that is on show, and so never hides the fault. */
+/* Each rule that is offered sets aside only the difference on show, and so never hides another. */
 static void
-test_ignoring (void)
+test_ignore_rules (void)
 {
   static const char *const wanted[] = {
     "the output differs|Line 1 was “Took 12ms”*",
@@ -106,7 +130,7 @@ test_ignoring (void)
       g_autofree char *said = describe (&check);
 
       if (!g_pattern_match_simple (wanted[i], said))
-        g_error ("After %u clicks: %s", i, said);
+        g_error ("After %u rules: %s", i, said);
       if (check.ignoring.key)
         g_assert_true (hl_history_ignore (config, after->path, &check.ignoring, NULL));
     }
@@ -115,19 +139,28 @@ test_ignoring (void)
 static void
 test_numbers_in_patterns (void)
 {
-  static const char *const cases[][3] = {
-    { "size 32 in 78 ms\n", "size 32 in 9 ms\n", "^size\\s*32\\s*in\\s*.*\\s*ms\\s*$" },
-    { "step 1: 78\nstep 2: 7\n", "step 1: 9\nstep 2: 8\n", "^step\\s*[0-9.]+:\\s*.*" },
+  static const struct
+  {
+    const char *before;
+    const char *after;
+    const char *pattern;
+  } cases[] = {
+    { .before = "size 32 in 78 ms\n",
+      .after = "size 32 in 9 ms\n",
+      .pattern = "^size\\s*32\\s*in\\s*.*\\s*ms\\s*$" },
+    { .before = "step 1: 78\nstep 2: 7\n",
+      .after = "step 1: 9\nstep 2: 8\n",
+      .pattern = "^step\\s*[0-9.]+:\\s*.*" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
-      g_autoptr (GBytes) before = g_bytes_new_static (cases[i][0], strlen (cases[i][0]));
-      g_autoptr (GBytes) after = g_bytes_new_static (cases[i][1], strlen (cases[i][1]));
+      g_autoptr (GBytes) before = g_bytes_new_static (cases[i].before, strlen (cases[i].before));
+      g_autoptr (GBytes) after = g_bytes_new_static (cases[i].after, strlen (cases[i].after));
       g_autofree char *pattern = NULL;
 
       g_free (hl_check_rules_find_difference (&(HlCheckRules){ 0 }, before, after, &pattern));
-      g_assert_cmpstr (pattern, ==, cases[i][2]);
+      g_assert_cmpstr (pattern, ==, cases[i].pattern);
     }
 }
 
@@ -237,7 +270,7 @@ main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   g_test_add_func ("/written/results", test_results);
-  g_test_add_func ("/written/ignoring", test_ignoring);
+  g_test_add_func ("/written/ignore-rules", test_ignore_rules);
   g_test_add_func ("/written/numbers-in-patterns", test_numbers_in_patterns);
   g_test_add_func ("/written/patterns", test_patterns);
   g_test_add_func ("/written/redirections", test_redirections);

@@ -24,46 +24,51 @@ typedef struct
   "  with multiprocessing.get_context('" method "').Pool(2) as pool: pool.map(work, range(4))"
 
 static const Program programs[] = {
-  { "threads",
-    "  with concurrent.futures.ThreadPoolExecutor(3) as pool: list(pool.map(work, range(6)))", 6 },
-  { "bare-thread",
-    "  done = threading.Event()\n"
-    "  _thread.start_new_thread(lambda: (work(), done.set()), ())\n"
-    "  done.wait()",
-    1 },
-  { "fork-pool", "  work()\n" POOL ("fork"), 5 },
-  { "spawn-pool", POOL ("spawn"), 4 },
-  { "forkserver-pool", POOL ("forkserver"), 4 },
-  { "executor",
-    "  with concurrent.futures.ProcessPoolExecutor(2) as pool: list(pool.map(work, range(4)))", 4 },
-  { "subprocess",
-    "  for close_fds in True, False:\n"
-    "    subprocess.run([sys.executable, '-W', 'ignore', '-uBc', 'import p; p.work()'],\n"
-    "                   check=True, close_fds=close_fds)",
-    2 },
-  { "terminated",
-    "  done = multiprocessing.get_context('fork').Event()\n"
-    "  pid = os.fork()\n"
-    "  if pid == 0: work(); done.set(); time.sleep(99)\n"
-    "  done.wait(); os.kill(pid, signal.SIGTERM)\n"
-    "  assert os.waitpid(pid, 0)[1] == signal.SIGTERM",
-    1 },
+  { .name = "threads",
+    .main =
+        "  with concurrent.futures.ThreadPoolExecutor(3) as pool: list(pool.map(work, range(6)))",
+    .n_calls = 6 },
+  { .name = "bare-thread",
+    .main = "  done = threading.Event()\n"
+            "  _thread.start_new_thread(lambda: (work(), done.set()), ())\n"
+            "  done.wait()",
+    .n_calls = 1 },
+  { .name = "fork-pool", .main = "  work()\n" POOL ("fork"), .n_calls = 5 },
+  { .name = "spawn-pool", .main = POOL ("spawn"), .n_calls = 4 },
+  { .name = "forkserver-pool", .main = POOL ("forkserver"), .n_calls = 4 },
+  { .name = "executor",
+    .main =
+        "  with concurrent.futures.ProcessPoolExecutor(2) as pool: list(pool.map(work, range(4)))",
+    .n_calls = 4 },
+  { .name = "subprocess",
+    .main = "  for close_fds in True, False:\n"
+            "    subprocess.run([sys.executable, '-W', 'ignore', '-uBc', 'import p; p.work()'],\n"
+            "                   check=True, close_fds=close_fds)",
+    .n_calls = 2 },
+  { .name = "terminated",
+    .main = "  done = multiprocessing.get_context('fork').Event()\n"
+            "  pid = os.fork()\n"
+            "  if pid == 0: work(); done.set(); time.sleep(99)\n"
+            "  done.wait(); os.kill(pid, signal.SIGTERM)\n"
+            "  assert os.waitpid(pid, 0)[1] == signal.SIGTERM",
+    .n_calls = 1 },
   /* A signal must end a child that has only just begun, and one that is deep in native code. */
-  { "terminated-anywhere",
-    "  work()\n"
-    "  for delay in [0] * 20 + [0.2]:\n"
-    "    pid = os.fork()\n"
-    "    if pid == 0: sum(range(10**10)); os._exit(0)\n"
-    "    time.sleep(delay); os.kill(pid, signal.SIGTERM)\n"
-    "    assert os.waitpid(pid, 0)[1] == signal.SIGTERM",
-    1 },
-  { "exit", "  work(); os._exit(0)", 1 },
-  { "exec",
-    "  work()\n"
-    "  try: os.execv('.', ['.'])\n"
-    "  except OSError: work()\n"
-    "  os.execv(sys.executable, [sys.executable, '-c', 'import p; p.work()'])",
-    3 },
+  { .name = "terminated-anywhere",
+    .main = "  work()\n"
+            "  for delay in [0] * 20 + [0.2]:\n"
+            "    pid = os.fork()\n"
+            "    if pid == 0: sum(range(10**10)); os._exit(0)\n"
+            "    time.sleep(delay); os.kill(pid, signal.SIGTERM)\n"
+            "    assert os.waitpid(pid, 0)[1] == signal.SIGTERM",
+    .n_calls = 1 },
+  { .name = "exit", .main = "  work(); os._exit(0)", .n_calls = 1 },
+  { .name = "exec",
+    .main = "  work()\n"
+            "  try: os.execv('.', ['.'])\n"
+            "  except OSError: work()\n"
+            "  os.execv(sys.executable, [sys.executable, '-c', 'import p; p.work()'])",
+    .n_calls = 3 },
+
 };
 
 static const char *
@@ -105,7 +110,7 @@ test_program (gconstpointer data)
 
   g_assert_cmpint (graph->costs[work].calls, ==, program->n_calls);
   g_assert_cmpint (graph->costs[work].total, >=, program->n_calls * 49000000);
-  /* With mixed stacks, it would seem to call what other threads do. */
+  /* If the stacks of threads were mixed, work() would seem to call what the others do. */
   g_assert_cmpuint (callees->len, ==, 1);
   g_assert_false (graph->profile->is_estimated);
 }
@@ -185,7 +190,8 @@ test_idle_workers (void)
   g_assert_nonnull (find_kind (findings, "waiting"));
 }
 
-/* What a program can see of how it was started, and how it fails. */
+/* A recorded program sees the same of how it was started, and fails with the same traceback, as it
+ * does alone. */
 static void
 test_as_alone (gconstpointer arguments)
 {

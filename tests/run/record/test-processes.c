@@ -12,13 +12,14 @@ typedef struct
 } Wrapper;
 
 static const Wrapper wrappers[] = {
-  { "exec", "./wrapper", "exec" },
-  { "helpers", "./wrapper", "helpers" },
-  { "env", "env", "A=b ./family alone" },
-  { "empty-environment", "env", "-i ./family alone" },
+  { .name = "exec", .program = "./wrapper", .arguments = "exec" },
+  { .name = "helpers", .program = "./wrapper", .arguments = "helpers" },
+  { .name = "env", .program = "env", .arguments = "A=b ./family alone" },
+  { .name = "empty-environment", .program = "env", .arguments = "-i ./family alone" },
+
 };
 
-/* It uses the descriptors that a library would get for files of its own. */
+/* The script takes over the descriptors that a preloaded library would get for its own files. */
 static const char wrapper_script[] = "#!/bin/bash\n"
                                      "here=$(dirname \"$0\")\n"
                                      "[ \"$1\" = exec ] && exec \"$here/family\" alone\n"
@@ -125,7 +126,7 @@ test_heaptrack_exec (void)
   g_assert_true (has_problem (result, "family did not end with exit()"));
 }
 
-/* The program still runs, and the helpers do not pass for it. */
+/* A program that heaptrack cannot see still runs, and the wrapper's helpers do not pass for it. */
 static void
 test_heaptrack_unseen (gconstpointer flags)
 {

@@ -1,4 +1,4 @@
-/* Each recorder, with the real tool. */
+/* Each recorder with its real tool, whose own report is the measure of Hotline's figures. */
 
 #include "support/hl-test-runner.h"
 
@@ -24,24 +24,24 @@ static const char script[] = "import os, signal, sys, threading\n"
                              "    if 'int' in sys.argv: raise KeyboardInterrupt\n"
                              "    sys.exit(3 if 'fail' in sys.argv else 0)\n";
 
-/* The system may forbid perf and tracing. The other tools must be there. */
-static gboolean
-prepare (const char *recorder, const char *preset)
+static void
+write_programs (void)
 {
-  g_autoptr (HlRunConfig) config = hl_test_configure ((const char *[]){ "preset", preset, NULL });
-  g_autoptr (HlRunResult) result = hl_run_result_new ();
-
   g_free (hl_test_run ("cp \"$PROGRAMS\"/region.* \"$PROGRAMS/calls.c\" ."));
   g_free (hl_test_write_file ("script.py", script));
-  if ((!g_str_equal (recorder, "perf") && !g_str_equal (recorder, "sampler"))
-      || hl_recorder_find (recorder)->probe (config, result, NULL))
-    return TRUE;
-  g_assert_nonnull (result->failure->remedy);
-  g_test_skip (result->failure->text);
-  return FALSE;
 }
 
-/* Frees the result. */
+/* Returns FALSE, and skips the test, if the tool itself cannot record on this machine. */
+static gboolean
+prepare (const char *recorder)
+{
+  if (!hl_test_needs_recorder (recorder))
+    return FALSE;
+  write_programs ();
+  return TRUE;
+}
+
+/* Frees the result, after checking that it has a profile and this exit status. */
 static HlCallGraph *
 analyse (HlRunResult *taken, gint64 status, const char *metric)
 {
@@ -85,7 +85,7 @@ test_perf (void)
 {
   g_autoptr (HlCallGraph) graph = NULL;
 
-  if (!prepare ("perf", ""))
+  if (!prepare ("perf"))
     return;
   graph = analyse (hl_test_record ("recorder", "perf", "program", "region.c", "launcher", KEEP), 0,
                    NULL);
@@ -95,7 +95,7 @@ test_perf (void)
   g_assert_cmpint (get_cost (graph, "main")->total, >=, get_cost (graph, "inside")->total);
 }
 
-/* The launcher stands for a slow start. */
+/* Elapsed time leaves out a slow start of perf, for which the launcher stands here. */
 static void
 test_perf_elapsed (void)
 {
@@ -103,7 +103,7 @@ test_perf_elapsed (void)
   const GArray *repeats;
   gint64 wall_ns;
 
-  if (!prepare ("perf", ""))
+  if (!prepare ("perf"))
     return;
   g_free (hl_test_write_file ("p.c", "#include <unistd.h>\nint main (void) { usleep (50000); }\n"));
   result = hl_test_record ("recorder", "perf", "program", "p.c", "repeats", "1", "launcher",
@@ -142,7 +142,7 @@ test_perf_kernel_time (void)
   g_autoptr (HlCallGraph) graph = NULL;
   g_autoptr (HlCallGraph) paused = NULL;
 
-  if (!prepare ("perf", ""))
+  if (!prepare ("perf"))
     return;
   graph = record_without_kernel ("");
   g_assert_cmpint (get_cost (graph, "(kernel, not sampled)")->self, >, 100000000);
@@ -152,12 +152,23 @@ test_perf_kernel_time (void)
   hl_test_check_note (paused->profile, HL_NOTE_MISSING, "size is not known");
 }
 
+static const char *
+get_preset_option (const char *preset)
+{
+  if (g_str_equal (preset, "cache"))
+    return "-e cache-misses,cache-references";
+  if (g_str_equal (preset, "tlb"))
+    return "-e dTLB-load-misses,dTLB-loads";
+  return "-e branch-misses,branches";
+}
+
 static void
 test_perf_preset (gconstpointer preset)
 {
   g_autoptr (HlRunResult) result = NULL;
 
-  if (!prepare ("perf", preset))
+  /* A processor may count instructions, and yet lack the events of a preset. */
+  if (!prepare ("perf") || !hl_test_needs_perf (get_preset_option (preset)))
     return;
   result = hl_test_record ("recorder", "perf", "preset", preset, "program", "region.c");
   g_assert_null (result->failure);
@@ -170,7 +181,8 @@ test_gprof (void)
 {
   g_autoptr (HlCallGraph) graph = NULL;
 
-  prepare ("gprof", "");
+  if (!prepare ("gprof"))
+    return;
   graph = analyse (hl_test_record ("recorder", "gprof", "build", "gcc calls.c -o calls", "program",
                                    "./calls", "launcher", KEEP),
                    0, NULL);
@@ -186,10 +198,15 @@ test_gprof_endings (void)
   {
     const char *name;
     int status;
-  } endings[] = { { "stop", -SIGINT }, { "abort", -SIGABRT }, { "_exit", 4 } };
+  } endings[] = {
+    { .name = "stop", .status = -SIGINT },
+    { .name = "abort", .status = -SIGABRT },
+    { .name = "_exit", .status = 4 },
+  };
 
-  prepare ("gprof", "");
-  /* A job in the background of a shell ignores it, and so would the program. */
+  if (!prepare ("gprof"))
+    return;
+  /* A job in the background of a shell ignores SIGINT, and the program would inherit that. */
   signal (SIGINT, SIG_DFL);
   for (guint i = 0; i < G_N_ELEMENTS (endings); i++)
     {
@@ -206,7 +223,8 @@ test_callgrind (void)
 {
   g_autoptr (HlCallGraph) graph = NULL;
 
-  prepare ("callgrind", "");
+  if (!prepare ("callgrind"))
+    return;
   graph = analyse (hl_test_record ("recorder", "callgrind", "preset", "cache", "program", "calls.c",
                                    "launcher", KEEP),
                    0, "D1mr");
@@ -222,7 +240,8 @@ test_gcov (void)
   g_autoptr (HlCallGraph) graph = NULL;
   g_autoptr (HlRunResult) plain = NULL;
 
-  prepare ("gcov", "");
+  if (!prepare ("gcov"))
+    return;
   g_free (hl_test_run ("gcc --coverage calls.c -o calls && ./calls 7 && cp calls.gcda mine"));
   graph = analyse (hl_test_record ("recorder", "gcov", "program", "./calls", "arguments", "7"), 0,
                    NULL);
@@ -241,7 +260,8 @@ test_heaptrack (void)
   g_autoptr (HlCallGraph) graph = NULL;
   g_autoptr (HlRunResult) whole = NULL;
 
-  prepare ("heaptrack", "");
+  if (!prepare ("heaptrack"))
+    return;
   graph = analyse (
       hl_test_record ("recorder", "heaptrack", "program", "region.c", "launcher", KEEP), 0, "peak");
   g_free (hl_test_run (
@@ -261,7 +281,8 @@ test_cprofile (void)
 {
   g_autoptr (HlCallGraph) graph = NULL;
 
-  prepare ("cprofile", "");
+  if (!prepare ("cprofile"))
+    return;
   graph = analyse (
       hl_test_record ("recorder", "cprofile", "program", "script.py", "launcher", KEEP), 0, NULL);
   g_assert_cmpint (
@@ -278,16 +299,20 @@ test_cprofile_commands (void)
     const char *program, *arguments, *shown;
     int status;
   } commands[] = {
-    { "script.py", "fail", "fail", 3 },
-    { "script.py", "term", "term", -SIGTERM },
-    { "script.py", "int", "int", -SIGINT },
-    { "./tool", "-m", "-m", 0 },
-    { "python3", "-u -W ignore script.py a", "a", 0 },
-    { "python3", "-m script b", "b", 0 },
-    { "python3", "-c 'exec(open(\"tool\").read())' c", "c", 0 },
+    { .program = "script.py", .arguments = "fail", .shown = "fail", .status = 3 },
+    { .program = "script.py", .arguments = "term", .shown = "term", .status = -SIGTERM },
+    { .program = "script.py", .arguments = "int", .shown = "int", .status = -SIGINT },
+    { .program = "./tool", .arguments = "-m", .shown = "-m", .status = 0 },
+    { .program = "python3", .arguments = "-u -W ignore script.py a", .shown = "a", .status = 0 },
+    { .program = "python3", .arguments = "-m script b", .shown = "b", .status = 0 },
+    { .program = "python3",
+      .arguments = "-c 'exec(open(\"tool\").read())' c",
+      .shown = "c",
+      .status = 0 },
   };
 
-  prepare ("cprofile", "");
+  if (!prepare ("cprofile"))
+    return;
   g_free (hl_test_run ("echo '#!/usr/bin/env python3' | cat - script.py >tool; chmod +x tool"));
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     {
@@ -319,7 +344,7 @@ test_status (gconstpointer recorder)
 {
   g_autoptr (HlCallGraph) graph = NULL;
 
-  if (!prepare (recorder, ""))
+  if (!prepare (recorder))
     return;
   graph = analyse (
       hl_test_record ("recorder", recorder, "program", "region.c", "arguments", "fail"), 3, NULL);
@@ -331,7 +356,7 @@ test_region (gconstpointer recorder)
 {
   static const char *const sources[] = { "region.c", "region.F90" };
 
-  if (!prepare (recorder, ""))
+  if (!prepare (recorder))
     return;
   for (guint i = 0; i < G_N_ELEMENTS (sources); i++)
     {
@@ -344,6 +369,7 @@ test_region (gconstpointer recorder)
     }
 }
 
+/* A program that uses hotline.h builds cleanly, and runs with no recorder. */
 static void
 test_header_alone (void)
 {
@@ -354,7 +380,7 @@ test_header_alone (void)
     "gfortran -std=f2008 region.F90",
   };
 
-  prepare ("gprof", "");
+  write_programs ();
   for (guint i = 0; i < G_N_ELEMENTS (builds); i++)
     {
       g_autofree char *output = hl_test_run (
@@ -371,7 +397,7 @@ test_launcher (gconstpointer recorder)
   g_autoptr (HlCallGraph) graph = NULL;
   const HlFunctionCost *cost;
 
-  if (!prepare (recorder, ""))
+  if (!prepare (recorder))
     return;
   graph = analyse (hl_test_record ("recorder", recorder, "program",
                                    is_python ? "script.py" : "region.c", "launcher", MPIRUN),
@@ -386,9 +412,14 @@ test_launcher (gconstpointer recorder)
 static void
 test_missing_tools (void)
 {
-  static const char *const packages[][2] = {
-    { "perf", "linux-perf" },     { "callgrind", "valgrind" }, { "gcov", "gcc" },
-    { "heaptrack", "heaptrack" }, { "cprofile", "python3" },
+  static const struct
+  {
+    const char *recorder;
+    const char *name;
+  } packages[] = {
+    { .recorder = "perf", .name = "linux-perf" },  { .recorder = "callgrind", .name = "valgrind" },
+    { .recorder = "gcov", .name = "gcc" },         { .recorder = "heaptrack", .name = "heaptrack" },
+    { .recorder = "cprofile", .name = "python3" },
   };
   g_autofree char *path = g_strdup (g_getenv ("PATH"));
 
@@ -396,11 +427,11 @@ test_missing_tools (void)
   for (guint i = 0; i < G_N_ELEMENTS (packages); i++)
     {
       g_autoptr (HlRunConfig) config = hl_test_configure (
-          (const char *[]){ "recorder", packages[i][0], "program", "a.py", NULL });
+          (const char *[]){ "recorder", packages[i].recorder, "program", "a.py", NULL });
       g_autoptr (HlRunResult) result = hl_run_result_new ();
 
       g_assert_false (hl_runner_probe (config, result, NULL));
-      g_assert_nonnull (strstr (result->failure->remedy, packages[i][1]));
+      g_assert_nonnull (strstr (result->failure->remedy, packages[i].name));
     }
   g_setenv ("PATH", path, TRUE);
 }
@@ -408,20 +439,29 @@ test_missing_tools (void)
 static void
 test_suggestions (void)
 {
-  static const char *const programs[][2] = {
-    { "script.py", "cprofile" }, { "python3.11", "cprofile" }, { "tool", "cprofile" },
-    { "timed", "gprof" },        { "plain", "sampler" },       { "calls.c", "sampler" },
-    { "shell", "sampler" },
+  static const struct
+  {
+    const char *name;
+    const char *recorder;
+  } programs[] = {
+    { .name = "script.py", .recorder = "cprofile" },
+    { .name = "python3.11", .recorder = "cprofile" },
+    { .name = "tool", .recorder = "cprofile" },
+    { .name = "timed", .recorder = "gprof" },
+    { .name = "plain", .recorder = "sampler" },
+    { .name = "calls.c", .recorder = "sampler" },
+    { .name = "shell", .recorder = "sampler" },
   };
 
-  prepare ("gprof", "");
+  if (!prepare ("sampler"))
+    return;
   g_free (hl_test_run ("gcc -pg calls.c -o timed; gcc calls.c -o plain; "
                        "echo '#!/usr/bin/python3 -u' >tool; echo '#!/bin/sh' >shell"));
   for (guint i = 0; i < G_N_ELEMENTS (programs); i++)
     {
-      g_autofree char *path = g_build_filename (hl_test_get_folder (), programs[i][0], NULL);
+      g_autofree char *path = g_build_filename (hl_test_get_folder (), programs[i].name, NULL);
 
-      g_assert_cmpstr (hl_recorder_suggest (path)->name, ==, programs[i][1]);
+      g_assert_cmpstr (hl_recorder_suggest (path)->name, ==, programs[i].recorder);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Between the running of an experiment and its arithmetic. */
+/* The arithmetic of an experiment whose trials have run. */
 
 #pragma once
 

@@ -1,0 +1,31 @@
+/* One more thing for the check of results to ignore: a kind of line, or a file. It is offered to
+ * the user together with the difference that it would set aside. */
+
+#pragma once
+
+#include "model/hl-run-config.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  const char *key; /* of the configuration's field; NULL if there is no rule */
+  char *value;     /* what to add to that field */
+} HlIgnoring;
+
+/* `is_numbered` says that the name changes from run to run, by its digits. */
+HlIgnoring hl_ignoring_for_file (const char *name, gboolean is_numbered);
+/* `pattern` is a regular expression. */
+HlIgnoring hl_ignoring_for_lines (const char *pattern);
+void hl_ignoring_clear (HlIgnoring *self);
+
+/* Adds the rule to its field, unless that has it already. */
+void hl_ignoring_apply (const HlIgnoring *self, HlRunConfig *config);
+gboolean hl_ignoring_is_applied (const HlIgnoring *self, const HlRunConfig *config);
+
+/* For a button, as in "Ignore run.log". */
+char *hl_ignoring_dup_label (const HlIgnoring *self);
+/* For the command line, as in "--ignore '^Time'". */
+char *hl_ignoring_dup_option (const HlIgnoring *self);
+
+G_END_DECLS

@@ -1,0 +1,38 @@
+/* The chores that several recorders share. A companion is a program or library that comes with
+ * Hotline. */
+
+#pragma once
+
+#include "run/record/hl-run-plan.h"
+
+G_BEGIN_DECLS
+
+/* For probing. */
+
+/* Fails the result unless the tool is on PATH. */
+gboolean hl_recorder_require (const char *tool, const char *package, HlRunResult *result);
+/* Runs a quick command, and returns whether it succeeded. `output` gets what it writes, errors
+ * too. */
+gboolean
+hl_recorder_try_command (const char *const *argv, GString *output, GCancellable *cancellable);
+
+/* For planning. */
+
+/* Adds the path of a companion to the command line, or fails the result. */
+gboolean hl_recorder_add_companion (HlRunPlan *plan, const char *name, HlRunResult *result);
+/* Has the program load libraries before the user's own. Returns FALSE if it cannot do so.
+ * `libraries` ends with NULL. */
+gboolean hl_recorder_preload (HlRunPlan *plan, const char *const *libraries);
+/* Does the same for Hotline's own library. */
+gboolean hl_recorder_preload_own (HlRunPlan *plan);
+
+/* For collecting. */
+
+/* Runs a companion in the scratch folder. If it fails, so does the result, with its last line of
+ * output. `arguments` ends with NULL. */
+gboolean hl_recorder_call_companion (const HlRunPlan *plan,
+                                     const char *name,
+                                     const char *const *arguments,
+                                     HlRunResult *result);
+
+G_END_DECLS

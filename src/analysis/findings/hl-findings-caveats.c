@@ -1,235 +1,168 @@
-/* Findings on the profile itself. */
+/* Reasons to doubt the profile itself, such as too few samples or missing symbols. */
 
-#include "analysis/findings/hl-findings-private.h"
+#include "analysis/findings/hl-detection-private.h"
 
-#include <glib/gi18n.h>
+#include <string.h>
 
+#include "model/hl-profile-traits.h"
 #include "model/hl-record.h"
-#include "present/hl-present.h"
 #include "symbols/elf/hl-module.h"
 
 #define AMPLE_SAMPLES 100
 #define LEAST_SHARE 0.1
 #define LEAST_UNPLACED_SHARE 0.25
 
-/* Takes `title` and `evidence`. */
 static void
-add_caveat (HlDetecting *self,
-            const char *kind,
-            double share,
-            char *title,
-            char *evidence,
-            const char *advice)
+add_caveat (HlDetection *self, HlFinding finding)
 {
-  hl_detecting_add (self, (HlFinding){ kind, title, evidence, g_strdup (advice), share, TRUE,
-                                       .function = HL_NONE, HL_NONE });
+  finding.is_caveat = TRUE;
+  finding.place = HL_NOWHERE;
+  hl_detection_add (self, finding);
 }
 
-static void
-detect_few_samples (HlDetecting *self)
+static double
+get_self_share (const HlDetection *self, HlId function)
 {
-  double doubt = 1 / sqrt (MAX (self->n_samples, 1));
-  g_autofree char *share = hl_finding_present_share (doubt);
-  /* The counts of a difference may be below zero. */
-  guint n =
-      self->n_samples >= 0 && self->n_samples < AMPLE_SAMPLES ? self->n_samples : AMPLE_SAMPLES;
-
-  /* The weights of a profile that has no other metric may be anything. */
-  if (n < AMPLE_SAMPLES
-      && (self->profile->n_metrics > 1 || (self->has_dropped && self->findings->len == 0)))
-    add_caveat (
-        self, "few-samples", doubt,
-        g_strdup_printf (
-            ngettext ("The profile has only %u sample.", "The profile has only %u samples.", n), n),
-        g_strdup_printf (_ ("Any share may be off by %s of the whole."), share),
-        _ ("Give the program more to do, or record for longer."));
-}
-
-static void
-detect_broken_stacks (HlDetecting *self)
-{
-  const HlProfile *profile = self->profile;
-  g_autofree char *share = NULL;
-  double broken = 0;
-
-  for (HlId f = 0; f < profile->n_functions; f++)
-    if (g_str_equal (profile->functions[f].name, HL_BROKEN_STACK))
-      broken += (double) self->graph->costs[f].total / self->graph->total;
-  if (broken < LEAST_SHARE)
-    return;
-  share = hl_finding_present_share (broken);
-  add_caveat (self, "broken-stacks", broken,
-              g_strdup_printf (_ ("%s is in stacks that end early."), share),
-              g_strdup (_ ("Self costs are right, but the totals of outer callers are too low.")),
-              g_str_equal (profile->format, "sampler")
-                  ? _ ("Build the code in which they end with -g or -fno-omit-frame-pointer.")
-                  : _ ("Record with the sampler or with “perf record --call-graph dwarf,32768”, or "
-                       "build everything with -fno-omit-frame-pointer."));
-}
-
-static const char *
-advise_on_names (const HlProfile *profile, HlId function)
-{
-  HlId id = profile->functions[function].module;
-  const HlModule *module = id == HL_NONE ? NULL : &profile->modules[id];
-
-  if (module && module->is_kernel)
-    return _ ("The kernel’s names must be read on the machine that was recorded, by a user who may "
-              "see the addresses in /proc/kallsyms.");
-  if (module && (module->state == HL_MODULE_MISSING || module->state == HL_MODULE_MISMATCHED))
-    return _ ("The file that ran is not here. Give a copy under Symbols in the main menu, or with "
-              "--binaries.");
-  if (!module || module->state == HL_MODULE_UNCHECKED)
-    return _ ("Record it again where the symbols of that code are at hand.");
-  if (g_str_has_prefix (module->path, "/usr/") || g_str_has_prefix (module->path, "/lib"))
-    return _ ("Install the debug symbols of its package.");
-  return _ ("Build it with -g and do not strip it, or install its debug symbols.");
-}
-
-static void
-detect_missing_symbols (HlDetecting *self)
-{
-  const HlProfile *profile = self->profile;
-  const HlFunctionCost *costs = self->graph->costs;
-  g_autofree char *share = NULL;
-  HlId worst = HL_NONE;
-  double nameless = 0;
-  const char *module;
-
-  for (HlId f = 0; f < profile->n_functions; f++)
-    if (hl_is_nameless (profile->functions[f].name))
-      {
-        nameless += (double) costs[f].self / self->graph->total;
-        if (worst == HL_NONE || costs[f].self > costs[worst].self)
-          worst = f;
-      }
-  if (nameless < LEAST_SHARE)
-    return;
-  share = hl_finding_present_share (nameless);
-  module = hl_profile_get_module_name (profile, worst);
-  add_caveat (self, "missing-symbols", nameless,
-              g_strdup_printf (_ ("%s is in code without names."), share),
-              module ? g_strdup_printf (_ ("The largest part is in %s."), module) : NULL,
-              advise_on_names (profile, worst));
-}
-
-/* Such as "(no stack)". Transforms make rows of that kind too, but at the user's wish. */
-static void
-detect_unplaced (HlDetecting *self)
-{
-  for (HlId f = 0; self->profile == self->graph->original && f < self->profile->n_functions; f++)
-    {
-      double part = (double) self->graph->costs[f].self / self->graph->total;
-      const char *name = self->profile->functions[f].name;
-      g_autofree char *share = NULL;
-
-      if (self->graph->origins[f] != HL_ORIGIN_ARTIFICIAL || part < LEAST_UNPLACED_SHARE
-          || hl_is_nameless (name) || self->rules[f] != 0)
-        continue;
-      share = hl_finding_present_share (part);
-      add_caveat (self, "unplaced", part,
-                  g_strdup_printf (_ ("%s belongs to no function that the profile names."), share),
-                  /* Translators: the name of a row, such as "(no stack)" */
-                  g_strdup_printf (_ ("It is listed as %s."), name),
-                  _ ("Any function may cost more than it seems to."));
-    }
-}
-
-/* line_profiler times a function with all that it calls. Any that has no known caller may lie
- * within another, so only the longest of them is sure to count. */
-static void
-detect_overlap (HlDetecting *self)
-{
-  const HlProfile *profile = self->profile;
-  const HlCallGraph *graph = self->graph;
-  g_autofree char *share = NULL;
-  g_autofree char *least = NULL;
-  g_autofree char *most = NULL;
-  gint64 longest = 0;
-  double doubt;
-
-  if (g_strcmp0 (profile->format, "lprof") != 0)
-    return;
-  for (HlId f = 0; f < profile->n_functions; f++)
-    longest = MAX (longest, MAX (graph->costs[f].self, graph->costs[f].total));
-  doubt = 1 - (double) longest / graph->total;
-  if (doubt < LEAST_SHARE)
-    return;
-  share = hl_finding_present_share (doubt);
-  least = hl_present_brief (longest, graph->unit, FALSE);
-  most = hl_present_brief (graph->total, graph->unit, FALSE);
-  add_caveat (
-      self, "overlap", doubt,
-      g_strdup_printf (_ ("Up to %s of the sum may be counted twice."), share),
-      /* Translators: two lengths of time */
-      g_strdup_printf (_ ("The file does not say which timed function calls which. Together "
-                          "they took between %s and %s."),
-                       least, most),
-      _ ("Keep the source beside the file, and mark the function that calls the others too."));
-}
-
-/* GCC records its flags, and the last -O counts. Other compilers do not, and are not judged. */
-static gboolean
-is_unoptimised (const char *producer)
-{
-  const char *level = producer ? g_strrstr (producer, " -O") : NULL;
-
-  return producer && g_str_has_prefix (producer, "GNU ") && !g_str_has_prefix (producer, "GNU AS")
-         && strstr (producer, " -") && (!level || level[3] == '0');
-}
-
-static void
-detect_unoptimised (HlDetecting *self)
-{
-  const HlProfile *profile = self->profile;
-  g_autoptr (HlBinary) binary = NULL;
-  g_autofree char *share = NULL;
-  HlId hot = HL_NONE;
-  guint64 address = 0;
-  const char *producer;
-  double own = 0;
-
-  for (HlId f = 0; f < profile->n_functions; f++)
-    if (self->graph->origins[f] == HL_ORIGIN_USER && profile->functions[f].module != HL_NONE
-        && (hot == HL_NONE || self->graph->costs[f].self > self->graph->costs[hot].self))
-      hot = f;
-  /* Templates and inline functions of libraries are compiled along with the user's code. */
-  for (HlId f = 0; hot != HL_NONE && f < profile->n_functions; f++)
-    if (profile->functions[f].module == profile->functions[hot].module
-        && profile->functions[f].file != HL_NONE)
-      own += (double) self->graph->costs[f].self / self->graph->total;
-  if (own < LEAST_SHARE)
-    return;
-  for (HlId i = 0; i < profile->n_locations; i++)
-    address = profile->locations[i].function == hot ? MAX (address, profile->locations[i].address)
-                                                    : address;
-  binary = hl_binary_open_module (&profile->modules[profile->functions[hot].module]);
-  producer = binary
-                     && (profile->modules[profile->functions[hot].module].build_id
-                         || !hl_profile_is_stored_run (profile))
-                 ? hl_binary_find_producer (binary, address)
-                 : hl_profile_get_run_facts (profile)->compiler_flags;
-  share = hl_finding_present_share (own);
-  if (is_unoptimised (producer))
-    add_caveat (
-        self, "unoptimised", own, g_strdup (_ ("The program was built without optimisation.")),
-        g_strdup_printf (
-            _ ("%s is spent in its own code, where the compiler would remove much of the cost."),
-            share),
-        _ ("Build it with -O2 before you change any code."));
+  return (double) self->graph->costs[function].self / self->graph->total;
 }
 
 void
-hl_detect_caveats (HlDetecting *self)
+hl_detect_few_samples (HlDetection *self)
 {
-  detect_few_samples (self);
-  if (self->graph->total <= 0 || hl_call_graph_get_private (self->graph)->has_negative_costs)
+  /* The count is NAN where costs are not sampled, and may be below zero in a difference. */
+  gboolean has_few = self->n_samples >= 0 && self->n_samples < AMPLE_SAMPLES;
+  /* The weights of a profile with one metric may be anything, and need not count samples. There the
+   * caveat serves only to say why nothing else was found. */
+  gboolean is_surely_sampled = self->profile->n_metrics > 1;
+  gboolean has_dropped_all = self->has_dropped_finding && self->findings->len == 0;
+
+  if (has_few && (is_surely_sampled || has_dropped_all))
+    add_caveat (self, (HlFinding){ .type = HL_FINDING_FEW_SAMPLES,
+                                   .share = 1 / sqrt (MAX (self->n_samples, 1)),
+                                   .n_samples = self->n_samples });
+}
+
+void
+hl_detect_broken_stacks (HlDetection *self)
+{
+  double share = 0;
+
+  for (HlId f = 0; f < self->profile->n_functions; f++)
+    if (g_str_equal (self->profile->functions[f].name, HL_BROKEN_STACK))
+      share += (double) self->graph->costs[f].total / self->graph->total;
+  if (share >= LEAST_SHARE)
+    add_caveat (self, (HlFinding){ .type = HL_FINDING_BROKEN_STACKS, .share = share });
+}
+
+void
+hl_detect_missing_symbols (HlDetection *self)
+{
+  const HlFunctionCost *costs = self->graph->costs;
+  HlId costliest = HL_NONE;
+  double share = 0;
+
+  for (HlId f = 0; f < self->profile->n_functions; f++)
+    if (hl_is_nameless (self->profile->functions[f].name))
+      {
+        share += get_self_share (self, f);
+        if (costliest == HL_NONE || costs[f].self > costs[costliest].self)
+          costliest = f;
+      }
+  if (share >= LEAST_SHARE)
+    add_caveat (self, (HlFinding){ .type = HL_FINDING_MISSING_SYMBOLS,
+                                   .share = share,
+                                   .costliest_nameless = costliest });
+}
+
+/* Unplaced cost is that of a row which is no function, such as "(no stack)". */
+void
+hl_detect_unplaced_cost (HlDetection *self)
+{
+  /* Transforms make such rows too, but at the user's wish. */
+  if (self->profile != self->graph->original)
     return;
-  detect_broken_stacks (self);
-  detect_missing_symbols (self);
-  detect_unplaced (self);
-  if (!self->is_work)
+  for (HlId f = 0; f < self->profile->n_functions; f++)
+    if (self->graph->origins[f] == HL_ORIGIN_ARTIFICIAL
+        && get_self_share (self, f) >= LEAST_UNPLACED_SHARE
+        && !hl_is_nameless (self->profile->functions[f].name)
+        && self->purposes[f] == HL_PURPOSE_NONE)
+      add_caveat (self, (HlFinding){ .type = HL_FINDING_UNPLACED_COST,
+                                     .share = get_self_share (self, f),
+                                     .artificial_function = f });
+}
+
+/* Where functions are timed with all that they call, any that has no known caller may lie within
+ * another. Only the longest of them is then sure to count. */
+void
+hl_detect_overlap (HlDetection *self)
+{
+  const HlCallGraph *graph = self->graph;
+  gint64 longest = 0;
+  double share;
+
+  if (!hl_profile_has_trait (self->profile, HL_TRAIT_LINES_INCLUDE_CALLS))
     return;
-  detect_overlap (self);
-  detect_unoptimised (self);
+  for (HlId f = 0; f < self->profile->n_functions; f++)
+    longest = MAX (longest, MAX (graph->costs[f].self, graph->costs[f].total));
+  share = 1 - (double) longest / graph->total;
+  if (share >= LEAST_SHARE)
+    add_caveat (self,
+                (HlFinding){ .type = HL_FINDING_OVERLAP, .share = share, .least_total = longest });
+}
+
+/* GCC names its flags in DWARF's "producer", and the last -O counts. Other compilers do not name
+ * them, and are not judged. */
+static gboolean
+is_unoptimised_producer (const char *producer)
+{
+  const char *level;
+
+  if (!producer || !g_str_has_prefix (producer, "GNU ") || g_str_has_prefix (producer, "GNU AS")
+      || !strstr (producer, " -"))
+    return FALSE;
+  level = g_strrstr (producer, " -O");
+  return !level || g_str_has_prefix (level, " -O0");
+}
+
+/* `function` must have a module. */
+static gboolean
+is_unoptimised (const HlProfile *profile, HlId function)
+{
+  const HlModule *module = &profile->modules[profile->functions[function].module];
+  g_autoptr (HlBinary) binary = hl_binary_open_module (module);
+  guint64 address = 0;
+
+  /* Without a build id, the file may have been built again since the run was stored. */
+  if (!binary || (!module->build_id && hl_profile_is_stored_run (profile)))
+    return is_unoptimised_producer (hl_profile_get_run_facts (profile)->compiler_flags);
+
+  for (HlId i = 0; i < profile->n_locations; i++)
+    if (profile->locations[i].function == function)
+      address = MAX (address, profile->locations[i].address);
+  return is_unoptimised_producer (hl_binary_find_producer (binary, address));
+}
+
+/* The program is judged by its function with most self cost. */
+void
+hl_detect_unoptimised (HlDetection *self)
+{
+  const HlProfile *profile = self->profile;
+  const HlFunctionCost *costs = self->graph->costs;
+  HlId hottest = HL_NONE;
+  double share = 0;
+
+  for (HlId f = 0; f < profile->n_functions; f++)
+    if (hl_detection_is_users (self, f) && profile->functions[f].module != HL_NONE
+        && (hottest == HL_NONE || costs[f].self > costs[hottest].self))
+      hottest = f;
+  if (hottest == HL_NONE)
+    return;
+
+  /* Templates and inline functions of libraries are compiled along with the user's code. */
+  for (HlId f = 0; f < profile->n_functions; f++)
+    if (profile->functions[f].module == profile->functions[hottest].module
+        && profile->functions[f].file != HL_NONE)
+      share += get_self_share (self, f);
+  if (share >= LEAST_SHARE && is_unoptimised (profile, hottest))
+    add_caveat (self, (HlFinding){ .type = HL_FINDING_UNOPTIMISED, .share = share });
 }

@@ -1,104 +1,114 @@
-/* How much of a recorded run its profile covers. */
+/* How much of a stored run its profile covers, judged by the time that the run was measured to
+ * take. A share of a profile that lacks much must not pass for a share of the run. */
 
-#include "analysis/findings/hl-findings-private.h"
+#include "analysis/findings/hl-detection-private.h"
 
-#include <glib/gi18n.h>
-
+#include "model/hl-metric.h"
+#include "model/hl-profile-traits.h"
 #include "model/hl-record.h"
-#include "present/hl-present.h"
 
-#define KIND "unseen-time"
-
+/* When the gap between a run's length and its profile is worth a finding. */
 typedef struct
 {
-  const char *format; /* NULL for any other */
-  /* The least gap that counts. An interpreter's or Valgrind's own start is in no profile. */
-  double least_ns;
-  double least_share;
-  gboolean counts_all_cores; /* its profile should hold all of the processor time */
-  /* A busy machine is the likeliest cause of its gaps, so they count only if that was measured. */
+  HlProfileTrait trait; /* of the recorders to which the row applies */
+  double least_gap_ns;
+  double least_gap_part;
+  gboolean counts_all_cores; /* the profile should hold all of the processor time */
+  /* A busy machine is the likeliest cause of a gap, so one counts only if the load was measured. */
   gboolean needs_load;
-  const char *advice;
-} Recorder;
+} GapRule;
 
-static const Recorder recorders[] = {
-  { .format = "gmon",
-    .least_ns = 5e7,
-    .least_share = 0.25,
-    .counts_all_cores = TRUE,
-    .advice = N_ ("Record with the sampler, which also sees waiting, shared libraries and other "
-                  "processes.") },
-  { .format = "perf-data",
-    .least_ns = 5e7,
-    .least_share = 0.25,
-    .advice =
-        N_ ("Record with the sampler, which also sees waiting and the time of system calls.") },
-  { .format = "sampler",
-    .needs_load = TRUE,
-    .least_ns = 5e7,
-    .least_share = 0.25,
-    .advice = N_ ("If recording was paused, leave it on to see the rest.") },
-  { .needs_load = TRUE,
-    .least_ns = 5e8,
-    .least_share = 0.5,
-    .advice = N_ ("Record with the sampler, which sees the whole run.") },
+static const GapRule gap_rules[] = {
+  { .trait = HL_TRAIT_SAMPLES_EXECUTABLE_ONLY,
+    .least_gap_ns = 5e7,
+    .least_gap_part = 0.25,
+    .counts_all_cores = TRUE },
+  { .trait = HL_TRAIT_SAMPLES_RUNNING_THREADS, .least_gap_ns = 5e7, .least_gap_part = 0.25 },
+  { .trait = HL_TRAIT_MEASURES_WAITING,
+    .least_gap_ns = 5e7,
+    .least_gap_part = 0.25,
+    .needs_load = TRUE },
 };
 
+/* Other recorders get more room, as the start of an interpreter or a simulator is in no profile. */
+static const GapRule default_gap_rule = {
+  .least_gap_ns = 5e8,
+  .least_gap_part = 0.5,
+  .needs_load = TRUE,
+};
+
+/* Sums over one run, or over the runs that a profile was merged from. */
 typedef struct
 {
   double seen_ns;
   double run_ns;
-  double added_ns; /* the part of the run that a busy machine added */
+  double queued_ns; /* the part of the run that a busy machine added */
 } Coverage;
 
-static const Recorder *
-find_recorder (const HlProfile *profile)
+static const GapRule *
+find_gap_rule (const HlProfile *profile)
 {
-  const Recorder *recorder = recorders;
-
-  while (recorder->format && !g_str_equal (recorder->format, profile->format))
-    recorder++;
-  return recorder;
+  for (guint i = 0; i < G_N_ELEMENTS (gap_rules); i++)
+    if (hl_profile_has_trait (profile, gap_rules[i].trait))
+      return &gap_rules[i];
+  return &default_gap_rule;
 }
 
 /* The most time for which the program can have waited for a core, or HL_UNKNOWN. */
 static gint64
-bound_queued_ns (const HlRepeat *repeat)
+bound_queued_ns (const HlRepeat *repeat, const GapRule *rule)
 {
   if (repeat->queued_ns > 0)
     return repeat->queued_ns;
+  if (!rule->needs_load)
+    return 0;
   if (repeat->others_ns == HL_UNKNOWN || repeat->others_ns == 0)
     return HL_UNKNOWN;
   return MAX (repeat->others_ns, 0);
 }
 
+/* Adds nothing for a profile that is no stored run, or lacks the times to judge by. */
 static void
 add_run (Coverage *coverage, const HlProfile *profile)
 {
   const HlMetric *metric = &profile->metrics[profile->default_metric];
-  const Recorder *recorder = find_recorder (profile);
+  const GapRule *rule = find_gap_rule (profile);
   const HlRepeat *repeat = hl_run_facts_get_typical (hl_profile_get_run_facts (profile));
-  double seen_ns, run_ns, added_ns;
-  gint64 cpu_ns, queued_ns;
+  double seen_ns, run_ns, queued_ns;
+  gint64 processor_ns, most_queued_ns;
 
-  if (!repeat || !hl_metric_is_work (metric))
+  if (!repeat || !hl_metric_is_effort (metric))
     return;
-  cpu_ns = hl_add_known (repeat->user_ns, repeat->system_ns);
+  processor_ns = hl_add_known (repeat->user_ns, repeat->system_ns);
   /* Counts of instructions or cycles stand for the time on a processor. */
-  seen_ns = metric->unit == HL_UNIT_NANOSECONDS ? repeat->cost : cpu_ns;
-  queued_ns = recorder->needs_load ? bound_queued_ns (repeat) : MAX (repeat->queued_ns, 0);
-  if (repeat->wall_ns <= 0 || seen_ns < 0 || queued_ns == HL_UNKNOWN)
+  seen_ns = metric->unit == HL_UNIT_NANOSECONDS ? repeat->cost : processor_ns;
+  most_queued_ns = bound_queued_ns (repeat, rule);
+  if (repeat->wall_ns <= 0 || seen_ns < 0 || most_queued_ns == HL_UNKNOWN)
     return;
+
   run_ns = repeat->wall_ns;
-  added_ns = MIN (queued_ns, repeat->wall_ns);
-  if (recorder->counts_all_cores && cpu_ns > run_ns - added_ns)
+  queued_ns = MIN (most_queued_ns, repeat->wall_ns);
+  if (rule->counts_all_cores && processor_ns > run_ns - queued_ns)
     {
-      run_ns = MAX (run_ns, cpu_ns);
-      added_ns = run_ns - cpu_ns;
+      run_ns = MAX (run_ns, processor_ns);
+      queued_ns = run_ns - processor_ns;
     }
   coverage->seen_ns += MIN (seen_ns, run_ns);
   coverage->run_ns += run_ns;
-  coverage->added_ns += added_ns;
+  coverage->queued_ns += queued_ns;
+}
+
+static Coverage
+measure_coverage (const HlProfile *profile)
+{
+  Coverage coverage = { 0 };
+
+  if (hl_profile_is_stored_run (profile))
+    add_run (&coverage, profile);
+  else
+    for (guint i = 0; i < profile->n_parts; i++)
+      add_run (&coverage, profile->parts[i].profile);
+  return coverage;
 }
 
 static gboolean
@@ -107,70 +117,39 @@ was_started_paused (const HlProfile *profile)
   return *hl_profile_get_run_facts (profile)->config->start_paused != '\0';
 }
 
-static gboolean
-is_reported (const HlDetecting *self)
-{
-  for (guint i = 0; i < self->findings->len; i++)
-    if (g_str_equal (g_array_index (self->findings, HlFinding, i).kind, KIND))
-      return TRUE;
-  return FALSE;
-}
-
-static void
-report (HlDetecting *self, const Coverage *coverage, const Recorder *recorder)
-{
-  double missed = 1 - coverage->seen_ns / coverage->run_ns;
-  g_autofree char *share = hl_finding_present_share (missed);
-  g_autofree char *seen = hl_present_mean (coverage->seen_ns, HL_UNIT_NANOSECONDS, FALSE);
-  g_autofree char *run = hl_present_mean (coverage->run_ns, HL_UNIT_NANOSECONDS, FALSE);
-  HlFinding finding = hl_finding_at (self->profile, KIND, missed, HL_NONE);
-
-  finding.is_caveat = TRUE;
-  finding.title = g_strdup_printf (_ ("The recorder missed %s of the run."), share);
-  /* Translators: two lengths of time */
-  finding.evidence = g_strdup_printf (_ ("It saw %s of %s."), seen, run);
-  finding.advice = g_strdup (_ (recorder->advice));
-  hl_detecting_add (self, finding);
-}
-
-/* A share of the profile must not pass for one of the run, in words or in rank. */
-static void
-qualify_findings (HlDetecting *self, double covered)
-{
-  g_autofree char *share = hl_finding_present_share (covered);
-
-  for (guint i = 0; i < self->findings->len; i++)
-    {
-      HlFinding *finding = &g_array_index (self->findings, HlFinding, i);
-      g_autofree char *title = NULL;
-
-      if (g_str_equal (finding->kind, KIND))
-        continue;
-      finding->uncovered = 1 - covered;
-      if (!strchr (finding->title, '%'))
-        continue;
-      title = g_steal_pointer (&finding->title);
-      /* Translators: a share, and a sentence such as "98% goes to sorting." */
-      finding->title = g_strdup_printf (_ ("In the recorded %s of the run: %s"), share, title);
-    }
-}
-
 void
-hl_detect_unseen_time (HlDetecting *self)
+hl_detect_missed_time (HlDetection *self)
 {
   const HlProfile *profile = self->graph->original;
-  const Recorder *recorder = find_recorder (profile);
-  Coverage coverage = { 0 };
-  double own_ns;
+  const GapRule *rule = find_gap_rule (profile);
+  Coverage coverage = measure_coverage (profile);
+  double unqueued_ns = coverage.run_ns - coverage.queued_ns;
+  gboolean is_gap_explained = was_started_paused (profile);
+  double covered_part;
 
-  add_run (&coverage, profile);
-  for (guint i = 0; !hl_profile_is_stored_run (profile) && i < profile->n_parts; i++)
-    add_run (&coverage, profile->parts[i].profile);
-  own_ns = coverage.run_ns - coverage.added_ns;
-  if (!self->is_work
-      || own_ns - coverage.seen_ns < MAX (recorder->least_ns, recorder->least_share * own_ns))
+  if (unqueued_ns - coverage.seen_ns < MAX (rule->least_gap_ns, rule->least_gap_part * unqueued_ns))
     return;
-  if (!was_started_paused (profile) && !is_reported (self))
-    report (self, &coverage, recorder);
-  qualify_findings (self, coverage.seen_ns / coverage.run_ns);
+
+  covered_part = coverage.seen_ns / coverage.run_ns;
+  for (guint i = 0; i < self->findings->len; i++)
+    {
+      HlFinding *finding = hl_detection_get_finding (self, i);
+
+      if (finding->is_unseen_time)
+        is_gap_explained = TRUE;
+      else
+        finding->covered_part = covered_part;
+    }
+  if (is_gap_explained)
+    return;
+
+  hl_detection_add (self,
+                    (HlFinding){
+                        .type = HL_FINDING_MISSED_TIME,
+                        .share = 1 - covered_part,
+                        .place = HL_NOWHERE,
+                        .is_caveat = TRUE,
+                        .is_unseen_time = TRUE,
+                        .coverage = { .seen_ns = coverage.seen_ns, .run_ns = coverage.run_ns },
+                    });
 }

@@ -1,30 +1,27 @@
 /* Cost that gathers in one line or function, and that no more particular finding explains.
  *
- * What libraries spend is charged to the line of the user's code that called them.
+ * What libraries spend is charged to the site that called them: a location in the user's code.
  */
 
-#include "analysis/findings/hl-findings-private.h"
+#include "analysis/findings/hl-detection-private.h"
 
-#include <glib/gi18n.h>
-
-#include "analysis/findings/hl-library-rules.h"
 #include "analysis/graph/hl-arc-flow.h"
 #include "analysis/graph/hl-lines.h"
-#include "present/hl-present.h"
 
 #define LEAST_SHARE 0.25
-/* Library calls count with a function's own cost from this part of their sum. */
+/* A function that is hot by itself is reported without its library calls, unless they make up this
+ * part of the two together. */
 #define LEAST_LIBRARY_PART 0.25
-/* By how much a library's function must outweigh every other finding. */
+/* The factor by which a library's function must outweigh every other finding. */
 #define LEAST_LEAD 1.25
 
 /* What is left to explain of one of the user's functions. */
 typedef struct
 {
   HlId function;
-  double own;
+  double self;
   double in_libraries;
-} Cost;
+} Unexplained;
 
 typedef struct
 {
@@ -42,36 +39,38 @@ on_arrival (HlId arc, HlId function, double amount, gpointer data)
 }
 
 static void
-charge_arcs (const HlCallGraph *graph, Arrivals *arrivals)
+charge_arcs (const HlDetection *self, Arrivals *arrivals)
 {
-  guint n = graph->profile->n_functions;
-  g_autofree guint8 *is_library = g_new (guint8, n);
-  g_autofree double *amounts = g_new (double, n);
+  const HlCallGraph *graph = self->graph;
+  guint n_functions = self->profile->n_functions;
+  g_autofree guint8 *is_library = g_new (guint8, n_functions);
+  g_autofree double *amounts = g_new (double, n_functions);
   g_autoptr (HlArcFlow) flow = NULL;
   double sum = 0;
 
-  for (HlId f = 0; f < n; f++)
+  for (HlId f = 0; f < n_functions; f++)
     {
-      is_library[f] = graph->origins[f] != HL_ORIGIN_USER;
+      is_library[f] = !hl_detection_is_users (self, f);
       amounts[f] = is_library[f] ? graph->costs[f].self : 0;
       sum += amounts[f];
     }
+  /* A flow is slow, and too little library cost could change no finding. */
   if (sum < LEAST_LIBRARY_PART * LEAST_SHARE * graph->total)
     return;
-  flow = hl_arc_flow_new (graph, is_library);
-  hl_arc_flow_run (flow, amounts, on_arrival, arrivals);
+  flow = hl_arc_flow_new (graph, is_library, self->cancellable);
+  if (flow)
+    hl_arc_flow_run (flow, amounts, on_arrival, arrivals);
 }
 
 static void
-charge_stacks (const HlDetecting *self, Arrivals *arrivals)
+charge_stacks (const HlDetection *self, Arrivals *arrivals)
 {
-  const HlCallGraph *graph = self->graph;
-  const HlProfile *profile = graph->profile;
-  const gint64 *stack_self = hl_call_graph_get_private (graph)->stack_self;
+  const HlProfile *profile = self->profile;
+  const gint64 *stack_self = hl_call_graph_get_private (self->graph)->stack_self;
   g_autofree HlId *sites = g_new (HlId, profile->n_stacks);
 
-  for (HlId s = 0; s < profile->n_stacks; s++)
-    if (graph->origins[hl_profile_get_stack_function (profile, s)] == HL_ORIGIN_USER)
+  for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
+    if (hl_detection_is_users (self, hl_profile_get_stack_function (profile, s)))
       sites[s] = profile->stack_location[s];
     else
       {
@@ -81,9 +80,10 @@ charge_stacks (const HlDetecting *self, Arrivals *arrivals)
       }
 }
 
-/* Returns, for each location, the cost of its library calls that no finding explains. */
+/* Returns, for each location, the cost of its library calls, or 0 if findings explain half of it.
+ */
 static double *
-charge_library_calls (const HlDetecting *self)
+charge_library_calls (const HlDetection *self)
 {
   Arrivals arrivals = { .profile = self->profile,
                         .by_site = g_new0 (double, self->profile->n_locations) };
@@ -91,25 +91,24 @@ charge_library_calls (const HlDetecting *self)
   if (self->profile->shape == HL_SHAPE_STACKS)
     charge_stacks (self, &arrivals);
   else
-    charge_arcs (self->graph, &arrivals);
+    charge_arcs (self, &arrivals);
   for (HlId i = 0; i < self->profile->n_locations; i++)
     if (2 * self->explained_calls[i] >= arrivals.by_site[i])
       arrivals.by_site[i] = 0;
   return arrivals.by_site;
 }
 
-/* Returns NULL if the function has no line with cost. */
+/* Returns the line with most unexplained cost, and sets `line_cost` to that; or NULL and 0. */
 static const HlLine *
-find_costliest_line (const HlDetecting *self,
-                     const Cost *cost,
+find_costliest_line (const HlProfile *profile,
+                     const Unexplained *cost,
                      const HlLines *lines,
                      const double *by_site,
-                     double *most)
+                     double *line_cost)
 {
-  const HlProfile *profile = self->profile;
-  g_autofree double *sums = g_new0 (double, lines->n_lines);
+  g_autofree double *in_libraries = g_new0 (double, lines->n_lines);
   HlId own_file = profile->functions[cost->function].file;
-  const HlLine *best = NULL;
+  const HlLine *costliest = NULL;
 
   for (HlId i = 0; cost->in_libraries > 0 && i < profile->n_locations; i++)
     {
@@ -118,63 +117,46 @@ find_costliest_line (const HlDetecting *self,
           at->function == cost->function ? hl_lines_find (lines, at->file, at->line) : NULL;
 
       if (line)
-        sums[line - lines->lines] += by_site[i];
+        in_libraries[line - lines->lines] += by_site[i];
     }
-  *most = 0;
+
+  *line_cost = 0;
   for (guint i = 0; i < lines->n_lines; i++)
     {
       const HlLine *line = &lines->lines[i];
-      double sum = sums[i] + (cost->own > 0 ? line->self : 0);
+      double sum = in_libraries[i] + (cost->self > 0 ? line->self : 0);
 
       /* Callgrind gives inlined code the line of a system header, which the user cannot change. */
-      if (sum > *most
+      if (sum > *line_cost
           && (line->file == own_file || !g_str_has_prefix (profile->files[line->file], "/usr/")))
         {
-          *most = sum;
-          best = line;
+          *line_cost = sum;
+          costliest = line;
         }
     }
-  return best;
+  return costliest;
 }
 
-/* `line` may be NULL, for the whole function. */
-static char *
-describe_library_calls (const HlDetecting *self, const Cost *cost, const HlLine *line)
+/* The costliest function outside the user's code that a line calls, or HL_NONE. */
+static HlId
+find_library_callee_of_line (const HlDetection *self, const HlLine *line)
 {
-  const HlCallGraph *graph = self->graph;
-  g_autoptr (GArray) calls = line ? g_array_new (FALSE, FALSE, sizeof (HlCall))
-                                  : hl_call_graph_list_callees (graph, cost->function);
+  for (guint i = 0; i < line->n_calls; i++)
+    if (!hl_detection_is_users (self, line->calls[i].call.function))
+      return line->calls[i].call.function;
+  return HL_NONE;
+}
 
-  for (guint i = 0; line && i < line->n_calls; i++)
-    g_array_append_val (calls, line->calls[i].call);
+/* The costliest function outside the user's code that a function calls, or HL_NONE. */
+static HlId
+find_library_callee (const HlDetection *self, HlId function)
+{
+  g_autoptr (GArray) calls = hl_call_graph_list_callees (self->graph, function);
+
   for (guint i = 0; i < calls->len; i++)
-    {
-      HlId callee = g_array_index (calls, HlCall, i).function;
-      g_autofree char *name = NULL;
-
-      if (graph->origins[callee] == HL_ORIGIN_USER)
-        continue;
-      name = hl_present_function (self->profile, callee);
-      return g_strdup_printf (
-          /* Translators: a function */
-          line ? _ ("That includes its library calls, of which %s costs most.")
-               /* Translators: a function */
-               : _ ("Of those calls, %s costs most."),
-          name);
-    }
-  return g_strdup (_ ("That includes its library calls."));
-}
-
-static const char *
-choose_advice (const HlDetecting *self, const Cost *cost)
-{
-  if (self->graph->unit == HL_UNIT_BYTES)
-    return _ ("Keep less data at once, in smaller types, or let go of it sooner.");
-  if (cost->in_libraries > cost->own)
-    return _ ("If a call is repeated, move it out of the loop, keep its result, or do more in each "
-              "call. If not, see what the library spends it on.");
-  return _ ("Look first for a way to get there less often, such as a better algorithm or an "
-            "earlier exit. Only then make the code itself cheaper.");
+    if (!hl_detection_is_users (self, g_array_index (calls, HlCall, i).function))
+      return g_array_index (calls, HlCall, i).function;
+  return HL_NONE;
 }
 
 static gboolean
@@ -186,76 +168,51 @@ lacks_debug_information (const HlProfile *profile, HlId function)
          && profile->modules[module].state == HL_MODULE_FOUND;
 }
 
-/* A sentence on the lines of a function that has no single hot one, or NULL. */
-static char *
-describe_lines (const HlDetecting *self, HlId function, const HlLine *line, double line_cost)
-{
-  g_autofree char *file = NULL;
-  g_autofree char *share = NULL;
-
-  if (lacks_debug_information (self->profile, function))
-    return g_strdup (_ ("Its lines would show if it were built with -g."));
-  if (!line)
-    return NULL;
-  file = g_path_get_basename (self->profile->files[line->file]);
-  share = hl_finding_present_share (line_cost / self->graph->total);
-  /* Translators: a file, a line's number, and a share */
-  return g_strdup_printf (_ ("Its costliest line is %s:%u, with %s."), file, line->line, share);
-}
-
-static char *
-make_title (const HlDetecting *self, const HlFinding *finding, gboolean is_line, gboolean has_calls)
-{
-  g_autofree char *share = hl_finding_present_share (finding->share);
-  g_autofree char *place = is_line ? hl_finding_dup_place (finding, self->profile)
-                                   : hl_present_function (self->profile, finding->function);
-
-  if (is_line)
-    /* Translators: a share, and a place in the source */
-    return g_strdup_printf (_ ("%s goes to one line: %s."), share, place);
-  if (has_calls)
-    /* Translators: a share, and a function */
-    return g_strdup_printf (_ ("%s goes to %s and the library calls that it makes."), share, place);
-  for (GStrv word = self->graph->query->transforms; word && *word; word++)
-    if (g_str_has_prefix (*word, "group:"))
-      return g_strdup_printf (_ ("%s goes to %s."), share, place);
-  /* Translators: a share, and a function */
-  return g_strdup_printf (_ ("%s goes to one function: %s."), share, place);
-}
-
+/* Reports the function's costliest line if that has half of its cost, and otherwise all of it. */
 static void
-report_own (HlDetecting *self, const Cost *cost, const double *by_site)
+report_hot_code (HlDetection *self, const Unexplained *cost, const double *by_site)
 {
   const HlCallGraph *graph = self->graph;
-  g_autoptr (HlLines) lines = hl_lines_new (graph, cost->function, HL_NONE);
-  double whole = cost->own + cost->in_libraries, most;
-  const HlLine *line = find_costliest_line (self, cost, lines, by_site, &most);
-  gboolean knows_lines = line && lines->has_self_costs;
-  gboolean is_line = knows_lines && most >= MAX (LEAST_SHARE * graph->total, whole / 2);
-  g_autofree char *own =
-      hl_finding_present_share ((double) graph->costs[cost->function].self / graph->total);
-  g_autofree char *first = NULL;
-  g_autofree char *second = NULL;
-  HlFinding finding = {
-    .kind = is_line ? "hot-line" : "hot-function",
-    .share = (is_line ? most : whole) / graph->total,
-    .function = cost->function,
-    .file = line ? line->file : self->profile->functions[cost->function].file,
-    .line = line ? line->line : 0,
+  HlId function = cost->function;
+  g_autoptr (HlLines) lines = hl_lines_new (graph, function, HL_NONE, self->cancellable);
+  double function_cost = cost->self + cost->in_libraries;
+  double line_cost;
+  const HlLine *line;
+  gboolean knows_lines;
+  HlFinding finding;
+
+  if (!lines)
+    return;
+  line = find_costliest_line (self->profile, cost, lines, by_site, &line_cost);
+  knows_lines = line && lines->has_self_costs;
+  finding = (HlFinding){
+    .place = { .function = function,
+               .file = line ? line->file : self->profile->functions[function].file,
+               .line = line ? line->line : 0 },
+    .hot = { .is_mostly_library_calls = cost->in_libraries > cost->self,
+             .costliest_callee = HL_NONE,
+             .self_share = (double) graph->costs[function].self / graph->total,
+             .line_share = knows_lines ? line_cost / graph->total : 0,
+             .lacks_debug_information = lacks_debug_information (self->profile, function) },
   };
 
-  if (is_line ? most > line->self : cost->in_libraries > 0)
-    first = describe_library_calls (self, cost, is_line ? line : NULL);
-  else if (is_line)
-    first = g_strdup_printf (_ ("The function’s own code takes %s in all."), own);
+  if (knows_lines && line_cost >= MAX (LEAST_SHARE * graph->total, function_cost / 2))
+    {
+      finding.type = HL_FINDING_HOT_LINE;
+      finding.share = line_cost / graph->total;
+      finding.hot.includes_library_calls = line_cost > line->self;
+      if (finding.hot.includes_library_calls)
+        finding.hot.costliest_callee = find_library_callee_of_line (self, line);
+    }
   else
-    first = g_strdup (_ ("That is its self cost."));
-  if (!is_line)
-    second = describe_lines (self, cost->function, knows_lines ? line : NULL, most);
-  finding.title = make_title (self, &finding, is_line, cost->in_libraries > 0);
-  finding.evidence = g_strjoin (" ", first, second, NULL);
-  finding.advice = g_strdup (choose_advice (self, cost));
-  hl_detecting_add (self, finding);
+    {
+      finding.type = HL_FINDING_HOT_FUNCTION;
+      finding.share = function_cost / graph->total;
+      finding.hot.includes_library_calls = cost->in_libraries > 0;
+      if (finding.hot.includes_library_calls)
+        finding.hot.costliest_callee = find_library_callee (self, function);
+    }
+  hl_detection_add (self, finding);
 }
 
 /* Where other functions have files, one with neither file nor module is no code that the user
@@ -268,73 +225,93 @@ lacks_place (const HlProfile *profile, HlId function)
 }
 
 void
-hl_detect_hot_code (HlDetecting *self)
+hl_detect_hot_code (HlDetection *self)
 {
   const HlProfile *profile = self->profile;
   g_autofree double *by_site = charge_library_calls (self);
   g_autofree double *in_libraries = g_new0 (double, profile->n_functions);
+  double least_cost = LEAST_SHARE * self->graph->total;
 
   for (HlId i = 0; i < profile->n_locations; i++)
     in_libraries[profile->locations[i].function] += by_site[i];
   for (HlId f = 0; f < profile->n_functions; f++)
     {
-      Cost cost = { .function = f,
-                    .own = self->graph->costs[f].self,
-                    .in_libraries = in_libraries[f] };
-      double least = LEAST_SHARE * self->graph->total;
+      Unexplained cost = { .function = f,
+                           .self = self->graph->costs[f].self,
+                           .in_libraries = in_libraries[f] };
 
-      if (cost.own + cost.in_libraries < least || self->graph->origins[f] != HL_ORIGIN_USER
+      if (cost.self + cost.in_libraries < least_cost || !hl_detection_is_users (self, f)
           || hl_is_nameless (profile->functions[f].name))
         continue;
-      if (hl_detecting_has_explained (self, f))
-        cost.own = 0;
+      if (hl_detection_has_explained (self, f))
+        cost.self = 0;
       if (lacks_place (profile, f))
         cost.in_libraries = 0;
-      if (cost.own >= least
-          && cost.in_libraries < LEAST_LIBRARY_PART * (cost.own + cost.in_libraries))
+      if (cost.self >= least_cost
+          && cost.in_libraries < LEAST_LIBRARY_PART * (cost.self + cost.in_libraries))
         cost.in_libraries = 0;
-      if (cost.own + cost.in_libraries >= least)
-        report_own (self, &cost, by_site);
+      if (cost.self + cost.in_libraries >= least_cost)
+        report_hot_code (self, &cost, by_site);
     }
 }
 
-/* One that many places call, or that is all there is to see, as in an installed program. */
+/* Returns the self cost of each function, less the time for which it is known to wait. */
+static double *
+sum_busy_costs (const HlDetection *self)
+{
+  const HlProfile *profile = self->profile;
+  const gint64 *stack_self = hl_call_graph_get_private (self->graph)->stack_self;
+  g_autofree gint64 *blocked_ns = hl_detection_sum_blocked_ns (self);
+  double *busy = g_new (double, profile->n_functions);
+
+  for (HlId f = 0; f < profile->n_functions; f++)
+    busy[f] = self->graph->costs[f].self;
+  for (HlId s = 0; s < profile->n_stacks; s++)
+    if (self->is_worker_wait[s])
+      busy[hl_profile_get_stack_function (profile, s)] -= stack_self[s];
+    else if (blocked_ns)
+      busy[hl_profile_get_stack_function (profile, s)] -= blocked_ns[s];
+  return busy;
+}
+
+/* Whether it is a named function of a library or the kernel, which does work for the program. */
+static gboolean
+is_working_library_function (const HlDetection *self, HlId function)
+{
+  HlOrigin origin = self->graph->origins[function];
+  HlLibraryPurpose purpose = self->purposes[function];
+
+  return (origin == HL_ORIGIN_LIBRARY || origin == HL_ORIGIN_KERNEL)
+         && purpose != HL_PURPOSE_WAITING && purpose != HL_PURPOSE_PROFILER_OVERHEAD
+         && !hl_is_nameless (self->profile->functions[function].name);
+}
+
+/* A library's function can be hot while none of the user's is: many places may call it, or there
+ * may be no code of the user's, as in an installed program. */
 void
-hl_detect_hot_library (HlDetecting *self)
+hl_detect_hot_library_function (HlDetection *self)
 {
   const HlCallGraph *graph = self->graph;
-  g_autofree gint64 *blocked = hl_sum_blocked_stacks (graph);
-  g_autofree double *busy = g_new (double, self->profile->n_functions);
-  HlFinding finding = hl_finding_at (self->profile, "hot-function", 0, HL_NONE);
+  g_autofree double *busy = sum_busy_costs (self);
+  HlId hottest = HL_NONE;
+  double share = 0;
 
   for (HlId f = 0; f < self->profile->n_functions; f++)
-    busy[f] = graph->costs[f].self;
-  for (HlId s = 0; s < self->profile->n_stacks; s++)
-    if (self->is_worker_wait[s])
-      busy[hl_profile_get_stack_function (self->profile, s)] -=
-          hl_call_graph_get_private (graph)->stack_self[s];
-    else if (blocked)
-      busy[hl_profile_get_stack_function (self->profile, s)] -= blocked[s];
-  for (HlId f = 0; f < self->profile->n_functions; f++)
-    if ((graph->origins[f] == HL_ORIGIN_LIBRARY || graph->origins[f] == HL_ORIGIN_KERNEL)
-        && busy[f] > finding.share * graph->total && self->rules[f] != HL_RULE_BLOCKED
-        && self->rules[f] != HL_RULE_OVERHEAD && !hl_is_nameless (self->profile->functions[f].name))
+    if (busy[f] > share * graph->total && is_working_library_function (self, f))
       {
-        finding.function = f;
-        finding.share = busy[f] / graph->total;
+        hottest = f;
+        share = busy[f] / graph->total;
       }
-  if (finding.share < LEAST_SHARE)
+  if (share < LEAST_SHARE)
     return;
   for (guint i = 0; i < self->findings->len; i++)
-    if (finding.share < LEAST_LEAD * g_array_index (self->findings, HlFinding, i).share)
+    if (share < LEAST_LEAD * hl_detection_get_finding (self, i)->share)
       return;
 
-  finding.file = self->profile->functions[finding.function].file;
-  finding.title = make_title (self, &finding, FALSE, FALSE);
-  finding.evidence =
-      g_strdup (graph->origins[finding.function] == HL_ORIGIN_KERNEL
-                    ? _ ("It is part of the kernel.")
-                    : _ ("It seems to be part of a library, or of an installed program."));
-  finding.advice = g_strdup (_ ("Look among its callers for the work that leads there."));
-  hl_detecting_add (self, finding);
+  hl_detection_add (
+      self, (HlFinding){
+                .type = HL_FINDING_HOT_LIBRARY_FUNCTION,
+                .share = share,
+                .place = { .function = hottest, .file = self->profile->functions[hottest].file },
+            });
 }

@@ -1,201 +1,237 @@
-/* Work that threads or ranks share unevenly. */
+/* Work that threads, or the processes of a merged profile, share unevenly. Both are "workers". */
 
-#include "analysis/findings/hl-findings-private.h"
+#include "analysis/findings/hl-detection-private.h"
 
-#include <glib/gi18n.h>
-
-#include "analysis/findings/hl-library-rules.h"
 #include "analysis/graph/hl-counters.h"
 #include "analysis/graph/hl-lines.h"
-#include "present/hl-present.h"
+#include "model/hl-metric.h"
 
-#define LEAST_RATIO 1.3 /* of the most to the mean */
+#define LEAST_RATIO 1.3 /* of the busiest worker's cost to the mean */
 #define LEAST_SHARE 0.15
-/* Threads work side by side if they begin within this share of the busiest one's stretch. */
-#define SAME_START 0.25
+/* Threads work side by side if each starts within this part of the busiest one's active time. */
+#define SAME_START_PART 0.25
 
+/* How the cost of one function is spread over the workers. */
 typedef struct
 {
-  HlId function;
-  guint n;
-  double least, mean, most;
+  HlId function; /* HL_NONE if there is nothing to judge */
+  guint n_workers;
+  double least;
+  double mean;
+  double most;
 } Spread;
 
+#define NO_SPREAD ((Spread){ .function = HL_NONE })
+
+/* Returns the spread of the user's function whose busiest process is furthest above the mean. */
 static Spread
-spread_over_parts (const HlDetecting *self)
+spread_over_processes (const HlDetection *self)
 {
-  g_autoptr (GPtrArray) counters = hl_count_spread (self->graph);
-  Spread worst = { HL_NONE, self->profile->n_parts };
+  const HlFunctionCost *costs = self->graph->costs;
+  g_autoptr (GPtrArray) counters = hl_count_spread (self->graph, self->cancellable);
+  const HlCounter *least, *mean, *most;
+  Spread worst = NO_SPREAD;
 
-  for (HlId f = 0; counters->len > 0 && f < self->profile->n_functions; f++)
+  if (!counters || counters->len == 0)
+    return NO_SPREAD;
+  least = g_ptr_array_index (counters, 0);
+  mean = g_ptr_array_index (counters, 1);
+  most = g_ptr_array_index (counters, 2);
+
+  for (HlId f = 0; f < self->profile->n_functions; f++)
     {
-      Spread spread = { f, worst.n, ((HlCounter *) counters->pdata[0])->values[f],
-                        ((HlCounter *) counters->pdata[1])->values[f],
-                        ((HlCounter *) counters->pdata[2])->values[f] };
-      /* Of a function and its callers, which are as uneven, the one that does the work is named. */
-      double margin =
-          worst.function != HL_NONE
-                  && self->graph->costs[f].self > self->graph->costs[worst.function].self
-              ? 0.9
-              : 1.1;
+      /* A function's callers are as uneven as it is, so near ties go to the one that does the work.
+       */
+      gboolean works_more = worst.function != HL_NONE && costs[f].self > costs[worst.function].self;
+      double excess_to_beat = (works_more ? 0.9 : 1.1) * (worst.most - worst.mean);
 
-      if (self->graph->origins[f] == HL_ORIGIN_USER && spread.least > 0
-          && spread.most - spread.mean > margin * (worst.most - worst.mean))
-        worst = spread;
+      if (hl_detection_is_users (self, f) && least->values[f] > 0
+          && most->values[f] - mean->values[f] > excess_to_beat)
+        worst = (Spread){ .function = f,
+                          .n_workers = self->profile->n_parts,
+                          .least = least->values[f],
+                          .mean = mean->values[f],
+                          .most = most->values[f] };
     }
   return worst;
 }
 
-typedef struct
+/* The site of a call is a location in the user's code. All calls from other code share one further
+ * site, whose id follows those of the locations. */
+static guint
+count_sites (const HlProfile *profile)
 {
-  double cost;
-  gint64 first_ns, last_ns;
-} Stint;
+  return profile->n_locations + 1;
+}
 
-/* Returns, for each stack, the line of the user's that called the function, plus 1; or 0 if other
- * code did; or HL_NONE if the stack does no work in it. */
-static HlId *
-find_callers (const HlDetecting *self, HlId function)
+static HlId
+get_calling_site (const HlDetection *self, HlId stack)
 {
   const HlProfile *profile = self->profile;
-  const guint8 *origins = self->graph->origins;
-  HlId *callers = g_new0 (HlId, profile->n_stacks);
+  HlId parent = profile->stack_parent[stack];
+
+  if (parent != HL_NONE
+      && hl_detection_is_users (self, hl_profile_get_stack_function (profile, parent)))
+    return profile->stack_location[parent];
+  return profile->n_locations;
+}
+
+/* Returns, for each stack, the site that called `function`; or HL_NONE unless the stack is work of
+ * that function or of the libraries that it calls. */
+static HlId *
+find_sites (const HlDetection *self, HlId function)
+{
+  const HlProfile *profile = self->profile;
+  HlId *sites = g_new0 (HlId, profile->n_stacks);
 
   for (HlId s = 0; s < profile->n_stacks; s++)
     {
-      HlId f = hl_profile_get_stack_function (profile, s), parent = profile->stack_parent[s];
+      HlId f = hl_profile_get_stack_function (profile, s);
+      HlId parent = profile->stack_parent[s];
 
-      callers[s] = parent == HL_NONE ? HL_NONE : callers[parent];
-      if (self->rules[f] == HL_RULE_BLOCKED || self->is_worker_wait[s]
-          || (origins[f] == HL_ORIGIN_USER && f != function))
-        callers[s] = HL_NONE;
-      else if (f == function && callers[s] == HL_NONE)
-        callers[s] =
-            parent != HL_NONE
-                    && origins[hl_profile_get_stack_function (profile, parent)] == HL_ORIGIN_USER
-                ? profile->stack_location[parent] + 1
-                : 0;
+      sites[s] = parent == HL_NONE ? HL_NONE : sites[parent];
+      if (self->purposes[f] == HL_PURPOSE_WAITING || self->is_worker_wait[s]
+          || (hl_detection_is_users (self, f) && f != function))
+        sites[s] = HL_NONE;
+      else if (f == function && sites[s] == HL_NONE)
+        sites[s] = get_calling_site (self, s);
     }
-  return callers;
+  return sites;
 }
 
-/* A call that only one thread makes is serial work, and not that thread's part of shared work. */
+/* Returns, for each site, whether several threads call from there. A call that only one thread
+ * makes is serial work, and not that thread's part of shared work. */
 static guint8 *
-find_shared_calls (const HlProfile *profile, const HlId *callers)
+find_shared_sites (const HlProfile *profile, const HlId *sites)
 {
-  g_autofree HlId *threads = g_new0 (HlId, profile->n_locations + 1); /* the last seen, plus 1 */
-  guint8 *is_shared = g_new0 (guint8, profile->n_locations + 1);
+  g_autofree HlId *last_threads = g_new (HlId, count_sites (profile));
+  guint8 *is_shared = g_new0 (guint8, count_sites (profile));
 
+  for (HlId site = 0; site < count_sites (profile); site++)
+    last_threads[site] = HL_NONE;
   for (HlId i = 0; i < profile->n_samples; i++)
     {
-      HlId caller = callers[profile->sample_stack[i]], thread = profile->sample_thread[i] + 1;
+      HlId site = sites[profile->sample_stack[i]];
+      HlId thread = profile->sample_thread[i];
 
-      if (caller == HL_NONE)
+      if (site == HL_NONE)
         continue;
-      is_shared[caller] |= threads[caller] != 0 && threads[caller] != thread;
-      threads[caller] = thread;
+      if (last_threads[site] != HL_NONE && last_threads[site] != thread)
+        is_shared[site] = TRUE;
+      last_threads[site] = thread;
     }
   return is_shared;
 }
 
-static Stint *
-find_stints (const HlDetecting *self, HlId function)
+/* What one thread does of the shared work. The times are set once the cost is above zero. */
+typedef struct
+{
+  double cost;
+  gint64 first_ns;
+  gint64 last_ns;
+} ThreadWork;
+
+static ThreadWork *
+sum_thread_work (const HlDetection *self, HlId function)
 {
   const HlProfile *profile = self->profile;
-  g_autofree HlId *callers = find_callers (self, function);
-  g_autofree guint8 *is_shared = find_shared_calls (profile, callers);
-  Stint *stints = g_new0 (Stint, profile->n_threads);
-  /* A thread that waits at a barrier inside the function does no work there. */
-  HlId cpu = hl_profile_find_metric (profile, "cpu");
+  g_autofree HlId *sites = find_sites (self, function);
+  g_autofree guint8 *is_shared = find_shared_sites (profile, sites);
+  ThreadWork *by_thread = g_new0 (ThreadWork, profile->n_threads);
+  /* Processor time is preferred, as a thread that waits at a barrier does no work. */
+  HlId processor_time = hl_profile_find_role (profile, HL_ROLE_PROCESSOR_TIME);
+  guint metric = processor_time != HL_NONE ? processor_time : self->graph->metric;
 
-  for (HlId i = 0; i < profile->n_samples; i++)
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (self->cancellable, i); i++)
     {
-      gint64 cost =
-          hl_call_graph_weigh_sample (self->graph, cpu != HL_NONE ? cpu : self->graph->metric, i);
-      gint64 time = profile->sample_time_ns[i];
-      HlId caller = callers[profile->sample_stack[i]];
-      Stint *stint;
+      gint64 cost = hl_call_graph_weigh_sample (self->graph, metric, i);
+      gint64 time_ns = profile->sample_time_ns[i];
+      HlId site = sites[profile->sample_stack[i]];
+      ThreadWork *work;
 
-      if (cost <= 0 || caller == HL_NONE || !is_shared[caller]
-          || profile->sample_thread[i] == HL_NONE || time == HL_UNKNOWN)
+      if (cost <= 0 || site == HL_NONE || !is_shared[site] || profile->sample_thread[i] == HL_NONE
+          || time_ns == HL_UNKNOWN)
         continue;
-      stint = &stints[profile->sample_thread[i]];
-      *stint = stint->cost > 0 ? (Stint){ stint->cost + cost, MIN (stint->first_ns, time),
-                                          MAX (stint->last_ns, time) }
-                               : (Stint){ cost, time, time };
+      work = &by_thread[profile->sample_thread[i]];
+      work->first_ns = work->cost > 0 ? MIN (work->first_ns, time_ns) : time_ns;
+      work->last_ns = work->cost > 0 ? MAX (work->last_ns, time_ns) : time_ns;
+      work->cost += cost;
     }
-  return stints;
+  return by_thread;
 }
 
+/* Returns the spread of the hot function over the threads of the process that has the busiest. */
 static Spread
-spread_over_threads (const HlDetecting *self)
+spread_over_threads (const HlDetection *self)
 {
   const HlProfile *profile = self->profile;
-  Spread spread = { hl_call_graph_find_hot_function (self->graph), .least = INFINITY };
-  g_autofree Stint *stints = find_stints (self, spread.function);
+  Spread spread = { .function = hl_call_graph_find_hot_function (self->graph), .least = INFINITY };
+  g_autofree ThreadWork *work = sum_thread_work (self, spread.function);
   HlId busiest = 0;
 
   for (HlId t = 0; t < profile->n_threads; t++)
-    busiest = stints[t].cost > stints[busiest].cost ? t : busiest;
+    if (work[t].cost > work[busiest].cost)
+      busiest = t;
   for (HlId t = 0; t < profile->n_threads; t++)
     {
-      if (stints[t].cost == 0 || profile->threads[t].pid != profile->threads[busiest].pid)
+      if (work[t].cost == 0 || profile->threads[t].pid != profile->threads[busiest].pid)
         continue;
       /* Threads that come and go, as in a pool of jobs, are not waiting for the longest. */
-      if (ABS (stints[t].first_ns - stints[busiest].first_ns)
-          > SAME_START * (stints[busiest].last_ns - stints[busiest].first_ns))
-        return (Spread){ HL_NONE };
-      spread.n++;
-      spread.least = MIN (spread.least, stints[t].cost);
-      spread.mean += (stints[t].cost - spread.mean) / spread.n;
+      if (ABS (work[t].first_ns - work[busiest].first_ns)
+          > SAME_START_PART * (work[busiest].last_ns - work[busiest].first_ns))
+        return NO_SPREAD;
+      spread.n_workers++;
+      spread.least = MIN (spread.least, work[t].cost);
+      spread.mean += (work[t].cost - spread.mean) / spread.n_workers;
     }
-  spread.most = stints[busiest].cost;
+  spread.most = work[busiest].cost;
   return spread;
 }
 
+static HlFindingPlace
+find_hottest_place (const HlDetection *self, HlId function)
+{
+  g_autoptr (HlLines) lines = hl_lines_new (self->graph, function, HL_NONE, self->cancellable);
+  const HlLine *line = lines ? hl_lines_find_hottest (lines, HL_NONE) : NULL;
+
+  if (!line)
+    return (HlFindingPlace){ .function = function, .file = HL_NONE };
+  return (HlFindingPlace){ .function = function, .file = line->file, .line = line->line };
+}
+
 void
-hl_detect_imbalance (HlDetecting *self)
+hl_detect_imbalance (HlDetection *self)
 {
   const HlProfile *profile = self->profile;
-  gboolean has_parts = profile->n_parts > 1;
-  gboolean has_threads =
-      profile->n_threads > 1 && profile->sample_thread && profile->sample_time_ns;
-  Spread spread = !self->is_work ? (Spread){ HL_NONE }
-                  : has_parts    ? spread_over_parts (self)
-                  : has_threads  ? spread_over_threads (self)
-                                 : (Spread){ HL_NONE };
-  /* The job lasts as long as its longest part, of which evening out saves what is above the mean.
-   */
-  double share = (spread.most - spread.mean)
-                 / MAX (spread.most, self->graph->total / (double) MAX (spread.n, 1));
-  g_autoptr (HlLines) lines = NULL;
-  g_autofree char *place = NULL;
-  g_autofree char *least = hl_present_mean (spread.least, self->graph->unit, FALSE);
-  g_autofree char *mean = hl_present_mean (spread.mean, self->graph->unit, FALSE);
-  g_autofree char *most = hl_present_mean (spread.most, self->graph->unit, FALSE);
-  const HlLine *line;
+  double total = self->graph->total;
+  gboolean is_among_processes = profile->n_parts > 1;
+  Spread spread = NO_SPREAD;
   HlFinding finding;
+  double share;
 
-  if (spread.function == HL_NONE || spread.n < 2 || spread.most < LEAST_RATIO * spread.mean
-      || share < LEAST_SHARE || spread.mean * spread.n < LEAST_SHARE * self->graph->total)
+  if (is_among_processes)
+    spread = spread_over_processes (self);
+  else if (profile->n_threads > 1 && profile->sample_thread && profile->sample_time_ns)
+    spread = spread_over_threads (self);
+  if (spread.function == HL_NONE || spread.n_workers < 2 || spread.most < LEAST_RATIO * spread.mean
+      || spread.mean * spread.n_workers < LEAST_SHARE * total)
     return;
-  lines = hl_lines_new (self->graph, spread.function, HL_NONE);
-  line = hl_lines_find_hottest (lines, HL_NONE);
-  finding = (HlFinding){ "imbalance",
-                         .share = share,
-                         .has_other_scale = TRUE,
-                         spread.function,
-                         line ? line->file : HL_NONE,
-                         line ? line->line : 0 };
-  place = hl_finding_dup_place (&finding, profile);
-  finding.title = g_strdup_printf (has_parts ? _ ("The processes share the work unevenly in %s.")
-                                             : _ ("The threads share the work unevenly in %s."),
-                                   place);
-  finding.evidence =
-      /* Translators: a number of threads or processes, and three costs */
-      g_strdup_printf (_ ("Among %u, the least does %s there and the most %s; the mean is %s."),
-                       spread.n, least, most, mean);
-  finding.advice = g_strdup (_ ("Split the work into smaller pieces and hand them out on demand, "
-                                "as OpenMP’s schedule(dynamic) does."));
-  hl_detecting_explain (self, spread.function, finding);
+
+  /* The job lasts as long as its busiest worker. Evening out saves what is above the mean. */
+  share = (spread.most - spread.mean) / MAX (spread.most, total / spread.n_workers);
+  if (share < LEAST_SHARE)
+    return;
+
+  finding = (HlFinding){
+    .type = HL_FINDING_IMBALANCE,
+    .share = share,
+    .place = find_hottest_place (self, spread.function),
+    .is_share_of_time = TRUE,
+    .imbalance = { .is_among_processes = is_among_processes,
+                   .n_workers = spread.n_workers,
+                   .least_cost = spread.least,
+                   .mean_cost = spread.mean,
+                   .most_cost = spread.most },
+  };
+  hl_detection_add_explaining (self, spread.function, finding);
 }

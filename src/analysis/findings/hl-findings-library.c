@@ -1,193 +1,254 @@
-/* Library cost, counted by the call through which the user's code entered the library. */
+/* Library cost by its purpose, such as parsing or sorting.
+ *
+ * Cost is counted by the call through which the user's code entered the library. The location of
+ * that call is the "site", and the library's function is the "entry".
+ */
 
-#include "analysis/findings/hl-findings-private.h"
+#include "analysis/findings/hl-detection-private.h"
 
-#include <glib/gi18n.h>
-
-#include "analysis/findings/hl-library-rules.h"
 #include "analysis/graph/hl-arc-flow.h"
-#include "present/hl-present.h"
 
 #define LEAST_SHARE 0.08
-#define LEAST_OVERHEAD 0.02
-#define LEAST_TELLING_SHARE 0.03
-#define MAX_NAMED 5
+#define LEAST_OVERHEAD_SHARE 0.02
+/* Of the entries after the costliest, only those with more than this share are listed. */
+#define LEAST_ENTRY_SHARE 0.005
+/* To point to a line with a smaller part of the cost would send the user to the wrong place. */
+#define LEAST_LINE_PART 0.1
+/* How much a site's named calls must cost, against its nameless ones, to show their purpose. */
+#define LEAST_REVEALING_PART 0.03
 
-typedef struct
-{
-  double total;
-  GHashTable *by_site;  /* from a location of the user's code to its cost, a double */
-  GHashTable *by_entry; /* the same for the library's functions */
-} Tally;
+/* Sums of cost by id, in a hash table: most locations and functions have none. */
 
-typedef struct
+static GHashTable *
+sums_new (void)
 {
-  const HlCallGraph *graph;
-  const guint8 *rules; /* for each function */
-  const guint8 *is_worker_wait;
-  Tally *tallies;
-  guint rule; /* that is flowing among arcs */
-} Use;
+  return g_hash_table_new_full (NULL, NULL, NULL, g_free);
+}
 
 static void
-add_to (GHashTable *sums, HlId key, double cost)
+sums_add (GHashTable *sums, HlId id, double cost)
 {
-  double *sum = g_hash_table_lookup (sums, GUINT_TO_POINTER (key));
+  double *sum = g_hash_table_lookup (sums, GUINT_TO_POINTER (id));
 
   if (!sum)
-    g_hash_table_insert (sums, GUINT_TO_POINTER (key), sum = g_new0 (double, 1));
+    {
+      sum = g_new0 (double, 1);
+      g_hash_table_insert (sums, GUINT_TO_POINTER (id), sum);
+    }
   *sum += cost;
 }
 
-static void
-charge (Use *use, guint rule, HlId site, HlId entry, double cost)
+/* Removes the greatest sum, and returns it and its id; 0 and HL_NONE if there is none. */
+static double
+sums_take_greatest (GHashTable *sums, HlId *id)
 {
-  Tally *tally = &use->tallies[rule];
+  gpointer key, sum;
+  GHashTableIter iter;
+  double greatest = 0;
 
-  if (cost <= 0 || rule == 0)
+  *id = HL_NONE;
+  g_hash_table_iter_init (&iter, sums);
+  while (g_hash_table_iter_next (&iter, &key, &sum))
+    if (*(double *) sum > greatest)
+      {
+        greatest = *(double *) sum;
+        *id = GPOINTER_TO_UINT (key);
+      }
+  g_hash_table_remove (sums, GUINT_TO_POINTER (*id));
+  return greatest;
+}
+
+/* The cost of one purpose. */
+typedef struct
+{
+  double total;
+  GHashTable *by_site;
+  GHashTable *by_entry;
+} Tally;
+
+/* `site` and `entry` may be HL_NONE. */
+static void
+tally_add (Tally *tally, HlId site, HlId entry, double cost)
+{
+  if (cost <= 0)
     return;
   tally->total += cost;
   if (site != HL_NONE)
-    add_to (tally->by_site, site, cost);
+    sums_add (tally->by_site, site, cost);
   if (entry != HL_NONE)
-    add_to (tally->by_entry, entry, cost);
+    sums_add (tally->by_entry, entry, cost);
+}
+
+static double
+get_least_cost (const HlDetection *self, HlLibraryPurpose purpose)
+{
+  double share = purpose == HL_PURPOSE_PROFILER_OVERHEAD ? LEAST_OVERHEAD_SHARE : LEAST_SHARE;
+
+  return share * self->graph->total;
 }
 
 static gboolean
-takes_site (const Use *use, guint rule, HlId site)
+applies_at_site (const HlProfile *profile, HlLibraryPurpose purpose, HlId site)
 {
-  const HlProfile *profile = use->graph->profile;
+  const char *caller =
+      site == HL_NONE ? NULL : profile->functions[profile->locations[site].function].name;
 
-  return hl_library_rule_takes_caller (
-      rule, site == HL_NONE ? NULL : profile->functions[profile->locations[site].function].name);
+  return hl_library_rule_takes_caller (&hl_library_rules[purpose], caller);
 }
 
-gint64 *
-hl_sum_blocked_stacks (const HlCallGraph *graph)
-{
-  const HlProfile *profile = graph->profile;
-  HlId cpu = g_str_equal (profile->metrics[graph->metric].name, "wall")
-                 ? hl_profile_find_metric (profile, "cpu")
-                 : HL_NONE;
-  gint64 *blocked = cpu != HL_NONE ? g_new0 (gint64, profile->n_stacks) : NULL;
+/* Profiles of stacks */
 
-  for (HlId i = 0; blocked && i < profile->n_samples; i++)
-    blocked[profile->sample_stack[i]] +=
-        MAX (0, hl_call_graph_weigh_sample (graph, graph->metric, i)
-                    - hl_call_graph_weigh_sample (graph, cpu, i));
-  return blocked;
-}
-
+/* The call into a library within which a stack lies. */
 typedef struct
 {
-  HlId site;  /* the user's innermost frame that is no callback of a rule; or HL_NONE */
-  HlId entry; /* the function that decided the rule or, without one, the first below the site */
-  guint rule;
-} Context;
+  HlId site;  /* the user's innermost frame that is no callback of the library; or HL_NONE */
+  HlId entry; /* the function that gave the purpose or, without one, the first below the site */
+  HlLibraryPurpose purpose;
+} LibraryCall;
 
 static gboolean
-is_unnamed (const Use *use, HlId function)
+has_unknown_entry (const HlProfile *profile, const LibraryCall *call)
 {
-  return function != HL_NONE
-         && g_str_equal (use->graph->profile->functions[function].name, HL_UNKNOWN_FUNCTION);
+  return call->entry != HL_NONE
+         && g_str_equal (profile->functions[call->entry].name, HL_UNKNOWN_FUNCTION);
 }
 
-/* What a library without names allocates or copies serves some purpose of its own. */
+/* Whether a function of this purpose, deeper within the call, says what the call is for. */
 static gboolean
-is_errand (const Use *use, guint rule, HlId entry)
+gives_purpose (const HlProfile *profile, const LibraryCall *call, HlLibraryPurpose purpose)
 {
-  const char *kind = hl_library_rules[rule].kind;
-
-  return (g_str_equal (kind, "allocation") || g_str_equal (kind, "copying"))
-         && is_unnamed (use, entry);
+  if (call->purpose != HL_PURPOSE_NONE || purpose == HL_PURPOSE_NONE)
+    return FALSE;
+  if (hl_library_rules[purpose].is_incidental && has_unknown_entry (profile, call))
+    return FALSE;
+  return applies_at_site (profile, purpose, call->site);
 }
 
-/* Fortran's READ and WRITE enter their library without a name. What they go on to call tells their
- * purpose. */
+/* Returns the call of a stack, given that of its parent. */
+static LibraryCall
+enter_frame (const HlDetection *self, LibraryCall call, HlId stack)
+{
+  HlId function = hl_profile_get_stack_function (self->profile, stack);
+
+  if (hl_detection_is_users (self, function) && !hl_library_rules[call.purpose].includes_callbacks)
+    return (LibraryCall){ .site = self->profile->stack_location[stack], .entry = HL_NONE };
+
+  if (gives_purpose (self->profile, &call, self->purposes[function]))
+    {
+      call.entry = function;
+      call.purpose = self->purposes[function];
+    }
+  else if (call.entry == HL_NONE && call.site != HL_NONE)
+    call.entry = function;
+  return call;
+}
+
+/* Fortran's READ and WRITE enter their library at a function without a name. The cost of such a
+ * call takes the purpose of the named functions that it goes on to call. `entries` maps each site
+ * of `costs_by_site` to its entry. */
 static void
-charge_unnamed (Use *use, GHashTable *by_site, GHashTable *entries)
+tally_unknown_entries (Tally *tallies, GHashTable *costs_by_site, GHashTable *entries)
 {
   gpointer site, sum;
   GHashTableIter iter;
 
-  g_hash_table_iter_init (&iter, by_site);
+  g_hash_table_iter_init (&iter, costs_by_site);
   while (g_hash_table_iter_next (&iter, &site, &sum))
     {
-      double most = LEAST_TELLING_SHARE * *(double *) sum;
-      guint best = 0;
+      double cost = *(double *) sum;
+      double most = LEAST_REVEALING_PART * cost;
+      Tally *likeliest = NULL;
 
-      for (guint rule = 1; rule < hl_n_library_rules; rule++)
+      for (guint purpose = HL_FIRST_PURPOSE; purpose < HL_N_PURPOSES; purpose++)
         {
-          const double *cost = g_hash_table_lookup (use->tallies[rule].by_site, site);
-          const char *kind = hl_library_rules[rule].kind;
+          const double *named_cost = g_hash_table_lookup (tallies[purpose].by_site, site);
 
-          if (cost && *cost > most
-              && (g_str_equal (kind, "parsing") || g_str_equal (kind, "logging")))
-            most = *cost, best = rule;
+          if (hl_library_rules[purpose].claims_unknown_entries && named_cost && *named_cost > most)
+            {
+              most = *named_cost;
+              likeliest = &tallies[purpose];
+            }
         }
-      charge (use, best, GPOINTER_TO_UINT (site),
-              GPOINTER_TO_UINT (g_hash_table_lookup (entries, site)), *(double *) sum);
+      if (likeliest)
+        tally_add (likeliest, GPOINTER_TO_UINT (site),
+                   GPOINTER_TO_UINT (g_hash_table_lookup (entries, site)), cost);
     }
 }
 
 static void
-charge_stacks (Use *use)
+tally_stacks (const HlDetection *self, Tally *tallies)
 {
-  const HlCallGraphPrivate *graph = hl_call_graph_get_private (use->graph);
-  const HlProfile *profile = use->graph->profile;
-  g_autofree Context *contexts = g_new (Context, profile->n_stacks);
-  g_autofree gint64 *blocked = hl_sum_blocked_stacks (use->graph);
-  g_autoptr (GHashTable) unnamed = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  g_autoptr (GHashTable) unnamed_entries = g_hash_table_new (NULL, NULL);
+  const LibraryCall no_call = { .site = HL_NONE, .entry = HL_NONE };
+  const HlCallGraphPrivate *graph = hl_call_graph_get_private (self->graph);
+  const HlProfile *profile = self->profile;
+  g_autofree LibraryCall *calls = g_new (LibraryCall, profile->n_stacks);
+  g_autofree gint64 *blocked_ns = hl_detection_sum_blocked_ns (self);
+  g_autoptr (GHashTable) unknown_costs = sums_new ();
+  g_autoptr (GHashTable) unknown_entries = g_hash_table_new (NULL, NULL);
+  guint n_visited = 0;
 
+  /* The descendants of a stack without cost are passed over. */
   for (HlId s = 0; s < profile->n_stacks; s = graph->stack_total[s] ? s + 1 : profile->stack_end[s])
     {
-      HlId f = hl_profile_get_stack_function (profile, s), parent = profile->stack_parent[s];
-      Context context = parent == HL_NONE ? (Context){ HL_NONE, HL_NONE } : contexts[parent];
-      gint64 waited = blocked ? blocked[s] : 0;
+      HlId parent = profile->stack_parent[s];
+      LibraryCall call = enter_frame (self, parent == HL_NONE ? no_call : calls[parent], s);
+      gint64 blocked = blocked_ns ? blocked_ns[s] : 0;
+      gint64 busy = graph->stack_self[s] - blocked;
 
-      if (use->graph->origins[f] == HL_ORIGIN_USER
-          && !hl_library_rules[context.rule].takes_callbacks)
-        context = (Context){ profile->stack_location[s], HL_NONE };
-      else if (context.rule == 0 && use->rules[f] != 0
-               && takes_site (use, use->rules[f], context.site)
-               && !is_errand (use, use->rules[f], context.entry))
-        context.entry = f, context.rule = use->rules[f];
-      else if (context.entry == HL_NONE && context.site != HL_NONE)
-        context.entry = f;
-      contexts[s] = context;
-      if (use->is_worker_wait[s])
+      n_visited++;
+      if (hl_is_cancelled_at (self->cancellable, n_visited))
+        return;
+      calls[s] = call;
+      if (self->is_worker_wait[s])
         continue;
-      charge (use, HL_RULE_BLOCKED, context.site, context.entry == HL_NONE ? f : context.entry,
-              waited);
-      charge (use, context.rule, context.site, context.entry, graph->stack_self[s] - waited);
-      if (context.rule == 0 && is_unnamed (use, context.entry))
+
+      /* Time that was measured as blocked is waiting, whatever the call is for. */
+      tally_add (&tallies[HL_PURPOSE_WAITING], call.site,
+                 call.entry != HL_NONE ? call.entry : hl_profile_get_stack_function (profile, s),
+                 blocked);
+      if (call.purpose != HL_PURPOSE_NONE)
+        tally_add (&tallies[call.purpose], call.site, call.entry, busy);
+      else if (has_unknown_entry (profile, &call))
         {
-          add_to (unnamed, context.site, graph->stack_self[s] - waited);
-          g_hash_table_insert (unnamed_entries, GUINT_TO_POINTER (context.site),
-                               GUINT_TO_POINTER (context.entry));
+          sums_add (unknown_costs, call.site, busy);
+          g_hash_table_insert (unknown_entries, GUINT_TO_POINTER (call.site),
+                               GUINT_TO_POINTER (call.entry));
         }
     }
-  charge_unnamed (use, unnamed, unnamed_entries);
+  tally_unknown_entries (tallies, unknown_costs, unknown_entries);
 }
 
-/* What reaches a function of another rule is part of that one's cost already. */
+/* Profiles of arcs */
+
+/* The cost of one purpose, on its way up from the library's functions to their sites. */
+typedef struct
+{
+  const HlDetection *detection;
+  const guint8 *is_through; /* for each function, whether cost passes on to its callers */
+  const gint64 *entering;   /* from sum_calls_into_cycles() */
+  HlLibraryPurpose purpose;
+  Tally *tally;
+} PurposeFlow;
+
 static void
 on_arrival (HlId arc, HlId function, double amount, gpointer data)
 {
-  Use *use = data;
-  const HlProfile *profile = use->graph->profile;
+  const PurposeFlow *flow = data;
+  const HlProfile *profile = flow->detection->profile;
+  const guint8 *purposes = flow->detection->purposes;
   HlId site = arc == HL_NONE ? HL_NONE : profile->arcs[arc].site;
+  gboolean is_entry = site != HL_NONE || purposes[function] != HL_PURPOSE_NONE;
 
-  if ((site == HL_NONE || use->rules[profile->locations[site].function] == 0)
-      && takes_site (use, use->rule, site))
-    charge (use, use->rule, site, site != HL_NONE || use->rules[function] != 0 ? function : HL_NONE,
-            amount);
+  /* What reaches a caller that has a purpose is part of that caller's cost already. */
+  if (site != HL_NONE && purposes[profile->locations[site].function] != HL_PURPOSE_NONE)
+    return;
+  if (applies_at_site (profile, flow->purpose, site))
+    tally_add (flow->tally, site, is_entry ? function : HL_NONE, amount);
 }
 
-/* For each function in a cycle, the measured cost of the calls to it from outside that. */
+/* Returns, for each function in a cycle, the measured cost of the calls to it from outside. */
 static gint64 *
-sum_entering (const HlArcGraph *arcs)
+sum_calls_into_cycles (const HlArcGraph *arcs)
 {
   gint64 *sums = g_new0 (gint64, arcs->profile->n_functions);
 
@@ -198,85 +259,97 @@ sum_entering (const HlArcGraph *arcs)
   return sums;
 }
 
-/* A recursive function, such as deepcopy, is counted by those calls. */
-static void
-enter_cycles (Use *use, const gint64 *entering, const guint8 *is_through, double *amounts)
+/* Sets the amount of each function: its whole cost if it has the flow's purpose, and otherwise 0.
+ * Returns their sum. */
+static double
+fill_amounts (const PurposeFlow *flow, double *amounts)
 {
-  const HlArcGraph *arcs = hl_call_graph_get_private (use->graph)->arcs;
+  const HlDetection *detection = flow->detection;
+  double sum = 0;
+
+  for (HlId f = 0; f < detection->profile->n_functions; f++)
+    {
+      const HlFunctionCost *cost = &detection->graph->costs[f];
+
+      if (detection->purposes[f] != flow->purpose)
+        amounts[f] = 0;
+      else if (cost->is_in_cycle) /* its total may be that of the whole cycle */
+        amounts[f] = MAX (cost->self, flow->entering[f]);
+      else
+        amounts[f] = MAX (cost->self, cost->total);
+      sum += amounts[f];
+    }
+  return sum;
+}
+
+/* A recursive function, such as deepcopy, is counted by the calls that enter its cycle. This moves
+ * its amount to the functions that make those calls. */
+static void
+leave_cycles (PurposeFlow *flow, double *amounts)
+{
+  const HlArcGraph *arcs = hl_call_graph_get_private (flow->detection->graph)->arcs;
 
   for (HlId i = 0; i < arcs->profile->n_arcs; i++)
     {
-      HlId f = arcs->profile->arcs[i].callee;
+      HlId callee = arcs->profile->arcs[i].callee;
       HlEdge edge;
 
-      if (use->rules[f] != use->rule || entering[f] <= MAX (arcs->costs[f].self, 0))
+      if (flow->detection->purposes[callee] != flow->purpose
+          || flow->entering[callee] <= MAX (arcs->costs[callee].self, 0))
         continue;
-      amounts[f] = 0;
+      amounts[callee] = 0;
       edge = hl_arc_graph_get_arc (arcs, i);
       if (hl_arc_graph_is_inner (arcs, &edge) || edge.cost <= 0)
         continue;
-      if (is_through[edge.caller])
+      if (flow->is_through[edge.caller])
         amounts[edge.caller] += edge.cost;
       else
-        on_arrival (i, f, edge.cost, use);
+        on_arrival (i, callee, edge.cost, flow);
     }
 }
 
 static void
-charge_arcs (Use *use)
+tally_arcs (const HlDetection *self, Tally *tallies)
 {
-  const HlCallGraph *graph = use->graph;
-  guint n = graph->profile->n_functions;
-  g_autofree guint8 *is_through = g_new (guint8, n);
-  g_autofree double *amounts = g_new (double, n);
-  g_autofree gint64 *entering = sum_entering (hl_call_graph_get_private (graph)->arcs);
-  g_autoptr (HlArcFlow) flow = NULL;
+  guint n_functions = self->profile->n_functions;
+  g_autofree guint8 *is_through = g_new (guint8, n_functions);
+  g_autofree double *amounts = g_new (double, n_functions);
+  g_autofree gint64 *entering =
+      sum_calls_into_cycles (hl_call_graph_get_private (self->graph)->arcs);
+  g_autoptr (HlArcFlow) arc_flow = NULL;
 
-  for (HlId f = 0; f < n; f++)
-    is_through[f] = graph->origins[f] != HL_ORIGIN_USER && use->rules[f] == 0;
-  for (use->rule = 1; use->rule < hl_n_library_rules; use->rule++)
+  for (HlId f = 0; f < n_functions; f++)
+    is_through[f] = !hl_detection_is_users (self, f) && self->purposes[f] == HL_PURPOSE_NONE;
+  for (guint purpose = HL_FIRST_PURPOSE; purpose < HL_N_PURPOSES; purpose++)
     {
-      double sum = 0;
+      PurposeFlow flow = { .detection = self,
+                           .is_through = is_through,
+                           .entering = entering,
+                           .purpose = purpose,
+                           .tally = &tallies[purpose] };
 
-      /* The total of a function in a cycle may be that of the whole cycle. */
-      for (HlId f = 0; f < n; f++)
-        sum += amounts[f] = use->rules[f] != use->rule ? 0
-                            : graph->costs[f].is_in_cycle
-                                ? MAX (graph->costs[f].self, entering[f])
-                                : MAX (graph->costs[f].self, graph->costs[f].total);
-      if (sum < LEAST_OVERHEAD * graph->total
-          || (sum < LEAST_SHARE * graph->total && use->rule != HL_RULE_OVERHEAD))
+      if (fill_amounts (&flow, amounts) < get_least_cost (self, purpose))
         continue;
-      flow = flow ? flow : hl_arc_flow_new (graph, is_through);
-      enter_cycles (use, entering, is_through, amounts);
-      hl_arc_flow_run (flow, amounts, on_arrival, use);
+      if (!arc_flow)
+        arc_flow = hl_arc_flow_new (self->graph, is_through, self->cancellable);
+      if (g_cancellable_is_cancelled (self->cancellable))
+        return;
+      leave_cycles (&flow, amounts);
+      hl_arc_flow_run (arc_flow, amounts, on_arrival, &flow);
     }
 }
 
-/* Removes the costliest key, and returns its cost; 0 if there is none. */
-static double
-take_costliest (GHashTable *sums, HlId *key)
-{
-  gpointer candidate, sum;
-  GHashTableIter iter;
-  double most = 0;
+/* From tallies to findings */
 
-  *key = HL_NONE;
-  g_hash_table_iter_init (&iter, sums);
-  while (g_hash_table_iter_next (&iter, &candidate, &sum))
-    if (*(double *) sum > most)
-      most = *(double *) sum, *key = GPOINTER_TO_UINT (candidate);
-  g_hash_table_remove (sums, GUINT_TO_POINTER (*key));
-  return most;
-}
-
-/* One line has a location for each of its calls. Returns the cost of the costliest line. */
+/* A line has a site for each of its calls. Returns the cost of the costliest line, and sets `site`
+ * to one of that line's. */
 static double
 find_costliest_line (const HlProfile *profile, GHashTable *by_site, HlId *site)
 {
-  g_autoptr (GHashTable) by_line = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  g_autoptr (GHashTable) firsts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  gpointer location, sum, first;
+  g_autoptr (GHashTable) by_first_site = sums_new ();
+  g_autoptr (GHashTable) first_sites =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  gpointer location, sum;
   GHashTableIter iter;
 
   g_hash_table_iter_init (&iter, by_site);
@@ -284,35 +357,37 @@ find_costliest_line (const HlProfile *profile, GHashTable *by_site, HlId *site)
     {
       const HlLocation *at = &profile->locations[GPOINTER_TO_UINT (location)];
       g_autofree char *line = g_strdup_printf ("%u %u %u", at->function, at->file, at->line);
+      gpointer first;
 
-      if (!g_hash_table_lookup_extended (firsts, line, NULL, &first))
-        g_hash_table_insert (firsts, g_steal_pointer (&line), first = location);
-      add_to (by_line, GPOINTER_TO_UINT (first), *(double *) sum);
+      if (!g_hash_table_lookup_extended (first_sites, line, NULL, &first))
+        {
+          first = location;
+          g_hash_table_insert (first_sites, g_steal_pointer (&line), first);
+        }
+      sums_add (by_first_site, GPOINTER_TO_UINT (first), *(double *) sum);
     }
-  return take_costliest (by_line, site);
-}
-
-static char *
-list_entries (const HlCallGraph *graph, GHashTable *by_entry)
-{
-  g_autoptr (GString) names = g_string_new (NULL);
-  double cost;
-  HlId entry;
-
-  for (guint i = 0;
-       i < MAX_NAMED && (cost = take_costliest (by_entry, &entry)) > (i ? 0.005 * graph->total : 0);
-       i++)
-    {
-      g_autofree char *name = hl_present_function (graph->profile, entry);
-      g_autofree char *share = hl_finding_present_share (cost / graph->total);
-
-      g_string_append_printf (names, "%s%s (%s)", i ? ", " : "", name, share);
-    }
-  return names->len ? g_strdup_printf (_ ("It is spent in %s."), names->str) : NULL;
+  return sums_take_greatest (by_first_site, site);
 }
 
 static void
-mark_explained (HlDetecting *self, const Tally *tally)
+take_costliest_entries (GHashTable *by_entry, gint64 total, HlLibraryFacts *facts)
+{
+  while (facts->n_entries < HL_MAX_LIBRARY_ENTRIES)
+    {
+      double least_cost = facts->n_entries == 0 ? 0 : LEAST_ENTRY_SHARE * total;
+      HlId entry;
+      double cost = sums_take_greatest (by_entry, &entry);
+
+      if (cost <= least_cost)
+        return;
+      facts->entries[facts->n_entries].function = entry;
+      facts->entries[facts->n_entries].share = cost / total;
+      facts->n_entries++;
+    }
+}
+
+static void
+mark_explained (HlDetection *self, const Tally *tally)
 {
   gpointer site, sum;
   GHashTableIter iter;
@@ -323,59 +398,47 @@ mark_explained (HlDetecting *self, const Tally *tally)
 }
 
 static void
-report (HlDetecting *self, const HlLibraryRule *rule, Tally *tally)
+report (HlDetection *self, HlLibraryPurpose purpose, const Tally *tally)
 {
+  HlFinding finding = {
+    .type = HL_FINDING_LIBRARY_USE,
+    .share = tally->total / self->graph->total,
+    .place = HL_NOWHERE,
+    .is_caveat = purpose == HL_PURPOSE_PROFILER_OVERHEAD,
+    .library = { .purpose = purpose },
+  };
   HlId site;
-  double most = find_costliest_line (self->profile, tally->by_site, &site) / tally->total;
-  gboolean is_overhead = rule == &hl_library_rules[HL_RULE_OVERHEAD];
-  /* A line that accounts for little of it would send the user to the wrong place. */
-  HlFinding finding = hl_finding_at (self->profile, rule->kind, tally->total / self->graph->total,
-                                     is_overhead || most < 0.1 ? HL_NONE : site);
-  g_autofree char *share = hl_finding_present_share (finding.share);
-  g_autofree char *place =
-      finding.function != HL_NONE ? hl_finding_dup_place (&finding, self->profile) : NULL;
+  double line_part = find_costliest_line (self->profile, tally->by_site, &site) / tally->total;
 
-  if (!place)
-    /* Translators: a share, and a purpose such as "copying memory" */
-    finding.title = g_strdup_printf (_ ("%s goes to %s."), share, _ (rule->purpose));
-  else
-    finding.title = g_strdup_printf (
-        /* Translators: a share, a purpose such as "copying memory", and a caller */
-        most >= 0.85 ? _ ("%s goes to %s, nearly all from %s.")
-        /* Translators: a share, a purpose, and a caller */
-        : most > 0.5 ? _ ("%s goes to %s, mostly from %s.")
-                     /* Translators: a share, a purpose, and a caller */
-                     : _ ("%s goes to %s, the largest part from %s."),
-        share, _ (rule->purpose), place);
-  finding.evidence = list_entries (self->graph, tally->by_entry);
-  finding.advice = g_strdup (_ (rule->advice));
-  finding.is_caveat = is_overhead;
+  if (!finding.is_caveat && line_part >= LEAST_LINE_PART)
+    {
+      finding.place = hl_place_of_location (self->profile, site);
+      finding.library.part_from_place = line_part;
+    }
+  take_costliest_entries (tally->by_entry, self->graph->total, &finding.library);
   mark_explained (self, tally);
-  hl_detecting_add (self, finding);
+  hl_detection_add (self, finding);
 }
 
 void
-hl_detect_library_use (HlDetecting *self)
+hl_detect_library_use (HlDetection *self)
 {
-  const HlCallGraph *graph = self->graph;
-  g_autofree Tally *tallies = g_new0 (Tally, hl_n_library_rules);
-  Use use = {
-    .graph = graph, .rules = self->rules, .is_worker_wait = self->is_worker_wait, .tallies = tallies
-  };
+  Tally tallies[HL_N_PURPOSES] = { 0 };
 
-  if (!self->is_work)
-    return;
-  for (Tally *tally = tallies; tally < tallies + hl_n_library_rules; tally++)
-    *tally = (Tally){ 0, g_hash_table_new_full (NULL, NULL, NULL, g_free),
-                      g_hash_table_new_full (NULL, NULL, NULL, g_free) };
+  for (guint purpose = HL_FIRST_PURPOSE; purpose < HL_N_PURPOSES; purpose++)
+    tallies[purpose] = (Tally){ .by_site = sums_new (), .by_entry = sums_new () };
 
-  (self->profile->shape == HL_SHAPE_STACKS ? charge_stacks : charge_arcs) (&use);
-  for (guint rule = 0; rule < hl_n_library_rules; rule++)
+  if (self->profile->shape == HL_SHAPE_STACKS)
+    tally_stacks (self, tallies);
+  else
+    tally_arcs (self, tallies);
+
+  for (guint purpose = HL_FIRST_PURPOSE; purpose < HL_N_PURPOSES; purpose++)
     {
-      if (tallies[rule].total
-          >= (rule == HL_RULE_OVERHEAD ? LEAST_OVERHEAD : LEAST_SHARE) * graph->total)
-        report (self, &hl_library_rules[rule], &tallies[rule]);
-      g_hash_table_unref (tallies[rule].by_site);
-      g_hash_table_unref (tallies[rule].by_entry);
+      if (tallies[purpose].total >= get_least_cost (self, purpose)
+          && !g_cancellable_is_cancelled (self->cancellable))
+        report (self, purpose, &tallies[purpose]);
+      g_hash_table_unref (tallies[purpose].by_site);
+      g_hash_table_unref (tallies[purpose].by_entry);
     }
 }

@@ -1,61 +1,69 @@
 /* Waiting for workers and child processes, in stacks that were sampled by elapsed time.
  *
  * Such a wait is no idle time and no hot code: it ends sooner if the workers get faster. Many
- * samplers follow only the parent, so that the work itself is not in the profile.
+ * samplers follow only the parent, so that the work itself is not in the profile. A "pool" here is
+ * any library that runs workers or children.
  */
 
-#include "analysis/findings/hl-findings-private.h"
+#include "analysis/findings/hl-detection-private.h"
 
-#include <glib/gi18n.h>
+#include <string.h>
 
-#include "analysis/findings/hl-library-rules.h"
 #include "analysis/query/hl-names.h"
+#include "model/hl-metric.h"
+#include "model/hl-profile-traits.h"
 
 #define LEAST_SHARE 0.08
 
-/* Samplers give Python's files whole, from the package on, or by their bare names. */
+/* Python's pools, and the locks and queues that they use. Samplers give such files whole, from the
+ * package on, or by their bare names. */
 #define POOL_FILES                                                                                 \
   "(^|[/\\\\])((multiprocessing|concurrent[/\\\\]futures)[/\\\\].*|subprocess\\.py"                \
   "|popen_(fork|spawn_\\w+|forkserver)\\.py)$"
 #define LOCK_FILES "(^|[/\\\\])(threading|selectors|queue)\\.py$"
+/* The functions in those files that wait, and those in which a worker begins. */
 #define WAITS                                                                                      \
   "(^|\\.)(_?wait|_try_wait|_wait_for_tstate_lock|_?join|poll|select|_?communicate|_recv|_send"    \
   "|get|result|acquire|__enter__|_handle_tasks|_worker|_exhaustive_wait|_help_stuff_finish)$"
+#define WORKER_STARTS "(^|\\.)(_bootstrap|_worker|worker|_process_worker)$"
+/* The native functions that wait for a child process. */
 #define CHILD_WAITS                                                                                \
   "^(_|GI_|libc_|<built-in method )*(os[._]|posix\\.)?(wait(pid|id|3|4)|pclose|do_system)"         \
   "(_impl|>|@.*)?$"
-/* Where a worker begins, and how py-spy and Austin name a process. */
-#define WORKER_STARTS "(^|\\.)(_bootstrap|_worker|worker|_process_worker)$"
-#define PROCESS_NAMES "^([Pp]rocess |P)(\\d+)\\b"
-#define TASK_NAMES "^(process \\d|thread \\(|[PT][\\d:]+$)"
-
-typedef enum
-{
-  ROLE_KNOWN = 1 << 0,
-  ROLE_POOL = 1 << 1,     /* it is part of a library that runs workers or children */
-  ROLE_PLUMBING = 1 << 2, /* that, or part of the locks and queues that such a library uses */
-  ROLE_WAIT = 1 << 3,
-  ROLE_WORKER = 1 << 4,
-  ROLE_NATIVE = 1 << 5, /* it is library code below Python, and does what its caller does */
-  ROLE_TASK = 1 << 6,   /* it is no code, but names a process or a thread */
-} Role;
+/* py-spy and Austin start a stack with frames that only label its process and thread. */
+#define LABELS "^(process \\d|thread \\(|[PT][\\d:]+$)"
+#define PROCESS_LABELS "^([Pp]rocess |P)(?<pid>\\d+)\\b"
 
 typedef struct
 {
   GRegex *pool_files;
   GRegex *lock_files;
   GRegex *waits;
-  GRegex *child_waits;
   GRegex *worker_starts;
-  GRegex *process_names;
-  GRegex *task_names;
+  GRegex *child_waits;
+  GRegex *labels;
+  GRegex *process_labels;
 } Patterns;
 
+/* What a function has to do with workers. */
 typedef struct
 {
-  HlId site;   /* the user's innermost frame, or HL_NONE */
-  guint8 role; /* ROLE_POOL and ROLE_WAIT, as they hold at the top of the stack */
-} Context;
+  guint8 is_classified : 1;
+  guint8 is_pool : 1;
+  guint8 is_lock : 1; /* part of the locks and queues that pools use, but other code too */
+  guint8 waits : 1;
+  guint8 starts_worker : 1;
+  guint8 is_native : 1; /* library code below Python, which does what its caller does */
+  guint8 is_label : 1;
+} Role;
+
+/* What holds at the innermost frame of a stack. */
+typedef struct
+{
+  HlId site; /* the location of the user's innermost frame, or HL_NONE */
+  guint8 is_in_pool : 1;
+  guint8 is_waiting : 1;
+} StackState;
 
 static gpointer
 compile_patterns (gpointer unused)
@@ -66,10 +74,10 @@ compile_patterns (gpointer unused)
     .pool_files = g_regex_new (POOL_FILES, G_REGEX_RAW, 0, NULL),
     .lock_files = g_regex_new (LOCK_FILES, G_REGEX_RAW, 0, NULL),
     .waits = g_regex_new (WAITS, G_REGEX_RAW, 0, NULL),
-    .child_waits = g_regex_new (CHILD_WAITS, G_REGEX_RAW, 0, NULL),
     .worker_starts = g_regex_new (WORKER_STARTS, G_REGEX_RAW, 0, NULL),
-    .task_names = g_regex_new (TASK_NAMES, G_REGEX_RAW, 0, NULL),
-    .process_names = g_regex_new (PROCESS_NAMES, G_REGEX_RAW, 0, NULL),
+    .child_waits = g_regex_new (CHILD_WAITS, G_REGEX_RAW, 0, NULL),
+    .labels = g_regex_new (LABELS, G_REGEX_RAW, 0, NULL),
+    .process_labels = g_regex_new (PROCESS_LABELS, G_REGEX_RAW, 0, NULL),
   };
   return &patterns;
 }
@@ -83,162 +91,210 @@ get_patterns (void)
 }
 
 static Role
-find_role (const HlDetecting *self, HlId f)
+classify_python (const char *name, const char *file)
 {
   const Patterns *patterns = get_patterns ();
-  const char *name = self->profile->functions[f].name;
-  const char *file = hl_profile_get_file (self->profile, self->profile->functions[f].file);
-  g_autofree char *named_file = NULL;
-  g_autofree char *bare =
-      !file && strchr (name, '.') ? hl_name_split_file (name, &named_file) : NULL;
-  Role role = ROLE_KNOWN;
+  Role role = { 0 };
 
-  name = bare ? bare : name;
-  file = bare ? named_file : file;
-  if (!file || !g_str_has_suffix (file, ".py"))
-    {
-      if (g_regex_match (patterns->child_waits, name, 0, NULL))
-        return role | ROLE_POOL | ROLE_PLUMBING | ROLE_WAIT;
-      if (!file && g_regex_match (patterns->task_names, name, 0, NULL))
-        return role | ROLE_TASK;
-      if (self->rules[f] == HL_RULE_BLOCKED)
-        role |= ROLE_WAIT;
-      /* Without modules, the kernel's functions and the interpreter's pass for the user's. */
-      return !file || self->graph->origins[f] != HL_ORIGIN_USER ? role | ROLE_NATIVE : ROLE_KNOWN;
-    }
   if (g_regex_match (patterns->pool_files, file, 0, NULL))
-    role |= ROLE_POOL | (g_regex_match (patterns->worker_starts, name, 0, NULL) ? ROLE_WORKER : 0);
-  else if (!g_regex_match (patterns->lock_files, file, 0, NULL))
-    return role;
-  return role | ROLE_PLUMBING | (g_regex_match (patterns->waits, name, 0, NULL) ? ROLE_WAIT : 0);
+    {
+      role.is_pool = TRUE;
+      role.starts_worker = g_regex_match (patterns->worker_starts, name, 0, NULL);
+    }
+  else
+    role.is_lock = g_regex_match (patterns->lock_files, file, 0, NULL);
+  if (role.is_pool || role.is_lock)
+    role.waits = g_regex_match (patterns->waits, name, 0, NULL);
+  return role;
 }
 
-static Context
-enter_frame (const HlDetecting *self, Context context, HlId stack, Role role)
+static Role
+classify (const HlDetection *self, HlId function)
 {
-  HlId function = hl_profile_get_stack_function (self->profile, stack);
+  const Patterns *patterns = get_patterns ();
+  const char *name = self->profile->functions[function].name;
+  const char *file = hl_profile_get_file (self->profile, self->profile->functions[function].file);
+  g_autofree char *bare_name = NULL;
+  g_autofree char *file_in_name = NULL;
 
-  if (role & ROLE_PLUMBING)
-    context.role = (context.role & ROLE_POOL) | (role & (ROLE_POOL | ROLE_WAIT));
-  else if (role & ROLE_NATIVE && context.role & ROLE_POOL)
-    context.role |= role & ROLE_WAIT;
+  /* Some formats have the file only within the name, as in "wait (threading.py:2)". */
+  if (!file && strchr (name, '.'))
+    bare_name = hl_name_split_file (name, &file_in_name);
+  if (bare_name)
+    {
+      name = bare_name;
+      file = file_in_name;
+    }
+
+  if (file && g_str_has_suffix (file, ".py"))
+    return classify_python (name, file);
+  if (g_regex_match (patterns->child_waits, name, 0, NULL))
+    return (Role){ .is_pool = TRUE, .waits = TRUE };
+  if (!file && g_regex_match (patterns->labels, name, 0, NULL))
+    return (Role){ .is_label = TRUE };
+  /* Without modules, the kernel's functions and the interpreter's pass for the user's. So only a
+   * function with a file is trusted to be the user's. */
+  if (file && hl_detection_is_users (self, function))
+    return (Role){ 0 };
+  return (Role){ .is_native = TRUE, .waits = self->purposes[function] == HL_PURPOSE_WAITING };
+}
+
+/* Returns the state of a stack, given that of its parent and the role of its function. */
+static StackState
+enter_frame (const HlDetection *self, StackState state, HlId stack, Role role)
+{
+  if (role.is_pool || role.is_lock)
+    {
+      state.is_in_pool = state.is_in_pool || role.is_pool;
+      state.is_waiting = role.waits;
+    }
+  else if (role.is_native && state.is_in_pool)
+    state.is_waiting = state.is_waiting || role.waits;
   else
     {
-      context.role = 0;
-      if (self->graph->origins[function] == HL_ORIGIN_USER && !(role & ROLE_TASK))
-        context.site = self->profile->stack_location[stack];
+      state.is_in_pool = FALSE;
+      state.is_waiting = FALSE;
+      if (!role.is_label
+          && hl_detection_is_users (self, hl_profile_get_stack_function (self->profile, stack)))
+        state.site = self->profile->stack_location[stack];
     }
-  return context;
+  return state;
 }
 
-/* Returns whether the name is that of another process than `pid`, which it sets if it is 0. */
+/* Whether a name, which may be NULL, labels another process than `first_pid`. That starts as 0, and
+ * is set by the first label. */
 static gboolean
-names_other_process (const char *name, gint64 *pid)
+labels_other_process (const char *name, gint64 *first_pid)
 {
   g_autoptr (GMatchInfo) match = NULL;
-  g_autofree char *number = NULL;
+  g_autofree char *digits = NULL;
+  gint64 pid;
 
-  if (!name || g_ascii_tolower (*name) != 'p'
-      || !g_regex_match (get_patterns ()->process_names, name, 0, &match))
+  /* The first letter spares most names the slow match. */
+  if (!name || g_ascii_tolower (*name) != 'p')
     return FALSE;
-  number = g_match_info_fetch (match, 2);
-  if (*pid == 0)
-    *pid = g_ascii_strtoll (number, NULL, 10);
-  return *pid != g_ascii_strtoll (number, NULL, 10);
+  if (!g_regex_match (get_patterns ()->process_labels, name, 0, &match))
+    return FALSE;
+  digits = g_match_info_fetch_named (match, "pid");
+  pid = g_ascii_strtoll (digits, NULL, 10);
+  if (*first_pid == 0)
+    *first_pid = pid;
+  return pid != *first_pid;
 }
 
 static gboolean
 holds_several_processes (const HlProfile *profile)
 {
-  gint64 pid = 0;
+  gint64 first_pid = 0;
 
   for (HlId i = 0; i < profile->n_threads; i++)
-    if (profile->threads[i].pid != profile->threads[0].pid
-        || names_other_process (profile->threads[i].name, &pid))
-      return TRUE;
+    {
+      if (profile->threads[i].pid != profile->threads[0].pid)
+        return TRUE;
+      if (labels_other_process (profile->threads[i].name, &first_pid))
+        return TRUE;
+    }
   for (HlId f = 0; f < profile->n_functions; f++)
-    if (names_other_process (profile->functions[f].name, &pid))
+    if (labels_other_process (profile->functions[f].name, &first_pid))
       return TRUE;
   return FALSE;
 }
 
-static void
-report (HlDetecting *self, HlId site, double share, gboolean holds_workers)
+/* A recorder that measures waiting needs no guess from names, and processor time holds no waits. */
+static gboolean
+may_hide_waits (const HlDetection *self)
 {
-  HlFinding finding = hl_finding_at (self->profile, "unseen-time", share, site);
-  g_autofree char *part = hl_finding_present_share (share);
-  g_autofree char *place = site != HL_NONE ? hl_finding_dup_place (&finding, self->profile) : NULL;
+  const HlProfile *profile = self->profile;
 
-  finding.is_caveat = TRUE;
-  finding.evidence = place ? g_strdup_printf (_ ("The longest waits are in %s."), place) : NULL;
-  if (holds_workers)
-    {
-      finding.kind = "workers";
-      finding.title = g_strdup_printf (
-          _ ("%s is threads that wait while others may work, which lowers every other share."),
-          part);
-      finding.advice = g_strdup (_ ("Make the work faster, and the waiting for it shrinks too."));
-    }
-  else
-    {
-      finding.title = g_strdup_printf (
-          _ ("%s is waiting for workers or child processes that the profile does not hold."), part);
-      finding.advice = g_strdup (_ ("They may be busy all that time. Record them too: with "
-                                    "Hotline, “py-spy --subprocesses” or “austin --children”."));
-    }
-  hl_detecting_add (self, finding);
+  return profile->shape == HL_SHAPE_STACKS
+         && !hl_profile_has_trait (profile, HL_TRAIT_MEASURES_WAITING)
+         && !hl_metric_excludes_waiting (&profile->metrics[self->graph->metric]);
 }
 
-/* Hotline's sampler measures waiting itself, and no time on a processor is waiting. */
-static gboolean
-may_hold_waits (const HlDetecting *self)
+/* The stacks that wait for workers, in sum. */
+typedef struct
 {
-  return self->is_work && self->profile->shape == HL_SHAPE_STACKS
-         && g_strcmp0 (self->profile->format, "sampler") != 0
-         && !g_regex_match_simple ("^(cpu|task-clock|cycles|instructions)",
-                                   self->profile->metrics[self->graph->metric].name, 0, 0);
+  double cost;
+  HlId longest_site; /* or HL_NONE */
+  gboolean has_seen_worker;
+} Waits;
+
+/* Marks the stacks that wait for workers, and their cost as explained. */
+static Waits
+mark_waits (HlDetection *self)
+{
+  const HlProfile *profile = self->profile;
+  const gint64 *stack_self = hl_call_graph_get_private (self->graph)->stack_self;
+  g_autofree StackState *states = g_new0 (StackState, profile->n_stacks);
+  g_autofree Role *roles = g_new0 (Role, profile->n_functions);
+  g_autofree gint64 *by_site = g_new0 (gint64, profile->n_locations);
+  Waits waits = { .longest_site = HL_NONE };
+
+  for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
+    {
+      HlId f = hl_profile_get_stack_function (profile, s);
+      HlId parent = profile->stack_parent[s];
+      StackState outer = parent == HL_NONE ? (StackState){ .site = HL_NONE } : states[parent];
+      HlId site;
+
+      if (!roles[f].is_classified)
+        {
+          roles[f] = classify (self, f);
+          roles[f].is_classified = TRUE;
+        }
+      if (roles[f].starts_worker)
+        waits.has_seen_worker = TRUE;
+      states[s] = enter_frame (self, outer, s, roles[f]);
+      if (!states[s].is_in_pool || !states[s].is_waiting)
+        continue;
+
+      self->is_worker_wait[s] = TRUE;
+      self->explained_self[f] += stack_self[s];
+      waits.cost += stack_self[s];
+      site = states[s].site;
+      if (site == HL_NONE || stack_self[s] == 0)
+        continue;
+      by_site[site] += stack_self[s];
+      if (waits.longest_site == HL_NONE || by_site[site] > by_site[waits.longest_site])
+        waits.longest_site = site;
+    }
+  return waits;
 }
 
 void
-hl_detect_worker_waits (HlDetecting *self)
+hl_report_wait_for_workers (HlDetection *self,
+                            double share,
+                            HlFindingPlace place,
+                            double part_of_work)
 {
-  const HlProfile *profile = self->profile;
-  const HlCallGraphPrivate *graph = hl_call_graph_get_private (self->graph);
-  g_autofree Context *contexts = NULL;
-  g_autofree guint8 *roles = NULL;
-  g_autofree gint64 *by_site = NULL;
-  gboolean holds_workers = FALSE;
-  HlId longest = HL_NONE;
-  double sum = 0;
+  hl_detection_add (self, (HlFinding){ .type = HL_FINDING_WAIT_FOR_WORKERS,
+                                       .share = share,
+                                       .place = place,
+                                       .is_caveat = TRUE,
+                                       .part_of_work = part_of_work });
+}
 
-  if (!may_hold_waits (self))
+void
+hl_detect_worker_waits (HlDetection *self)
+{
+  HlFindingPlace place;
+  double share;
+  Waits waits;
+
+  if (!may_hide_waits (self))
     return;
-  contexts = g_new0 (Context, profile->n_stacks);
-  roles = g_new0 (guint8, profile->n_functions);
-  by_site = g_new0 (gint64, profile->n_locations);
-  for (HlId s = 0; s < profile->n_stacks; s++)
-    {
-      HlId f = hl_profile_get_stack_function (profile, s), parent = profile->stack_parent[s];
-      Context outer = parent == HL_NONE ? (Context){ .site = HL_NONE } : contexts[parent];
-      HlId site;
+  waits = mark_waits (self);
+  if (waits.cost < LEAST_SHARE * self->graph->total)
+    return;
 
-      if (roles[f] == 0)
-        roles[f] = find_role (self, f);
-      holds_workers |= (roles[f] & ROLE_WORKER) != 0;
-      contexts[s] = enter_frame (self, outer, s, roles[f]);
-      if (contexts[s].role != (ROLE_POOL | ROLE_WAIT))
-        continue;
-      self->is_worker_wait[s] = TRUE;
-      self->explained_self[f] += graph->stack_self[s];
-      sum += graph->stack_self[s];
-      site = contexts[s].site;
-      if (site == HL_NONE || graph->stack_self[s] == 0)
-        continue;
-      by_site[site] += graph->stack_self[s];
-      if (longest == HL_NONE || by_site[site] > by_site[longest])
-        longest = site;
-    }
-  if (sum >= LEAST_SHARE * self->graph->total)
-    report (self, longest, sum / self->graph->total,
-            holds_workers || holds_several_processes (profile));
+  share = waits.cost / self->graph->total;
+  place = hl_place_of_location (self->profile, waits.longest_site);
+  if (waits.has_seen_worker || holds_several_processes (self->profile))
+    hl_report_wait_for_workers (self, share, place, 0);
+  else
+    hl_detection_add (self, (HlFinding){ .type = HL_FINDING_WAIT_FOR_ABSENT_WORKERS,
+                                         .share = share,
+                                         .place = place,
+                                         .is_caveat = TRUE,
+                                         .is_unseen_time = TRUE });
 }

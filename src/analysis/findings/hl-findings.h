@@ -1,38 +1,28 @@
-/* What stands out in a profile, in plain words. A wrong finding is worse than none. */
+/* Finds what stands out in a profile. A wrong finding is worse than none. */
 
 #pragma once
 
+#include "analysis/findings/hl-finding.h"
 #include "analysis/graph/hl-call-graph.h"
 
 G_BEGIN_DECLS
 
-typedef struct
+/* Returns an array of HlFinding, the largest part of the run first; or NULL if it was cancelled.
+ * It reads the program's debug information, and blocks. `cancellable` may be NULL. */
+GArray *hl_detect_findings (const HlCallGraph *graph, GCancellable *cancellable);
+
+/* Whether the costs of a graph are shares of a whole, on which nearly all findings rest. */
+typedef enum
 {
-  const char *kind; /* as in JSON; never translated */
-  char *title;      /* one sentence */
-  char *evidence;   /* nullable */
-  char *advice;
-  double share; /* of the whole, from 0 to 1 */
-  /* It is about the profile itself, so its share is what is in doubt, not what could be saved. */
-  gboolean is_caveat;
-  gboolean has_other_scale; /* its share is one of time, which the metric need not be */
+  HL_SHARES_DEFINED,
+  HL_SHARES_NO_COST,
+  HL_SHARES_NEGATIVE_COSTS,
+} HlSharesState;
 
-  HlId function; /* that is responsible, the user's own where possible; or HL_NONE */
-  HlId file;     /* or HL_NONE */
-  guint32 line;
+HlSharesState hl_check_shares (const HlCallGraph *graph);
 
-  double uncovered; /* the part of the run that the profile lacks, if that is much; or 0 */
-} HlFinding;
-
-/* Returns HlFinding, the largest part of the run first. It reads the program's debug information,
- * and blocks. */
+/* TRANSITIONAL: these two are in present/findings/hl-finding-words.c. */
 GArray *hl_findings_new (const HlCallGraph *graph);
-
-/* The evidence, the most that a fix could save, and what to try. */
 char *hl_finding_describe (const HlFinding *self, const HlCallGraph *graph);
-/* NULL where there is no such figure, as for a caveat. */
-char *hl_finding_describe_saving (const HlFinding *self, const HlCallGraph *graph);
-/* What to say in place of an empty list. */
-const char *hl_findings_get_none_text (const HlCallGraph *graph);
 
 G_END_DECLS

@@ -1,4 +1,8 @@
-/* What the functions of common libraries are for, in C, C++, Fortran and Python. */
+/* What the functions of common libraries are for, in C, C++, Fortran and Python.
+ *
+ * To teach Hotline a function, add its name to a row in hl-library-rules.c. A new purpose takes a
+ * value here, a row of names there, and a row of words in present/findings/hl-words-library.c.
+ */
 
 #pragma once
 
@@ -6,31 +10,49 @@
 
 G_BEGIN_DECLS
 
+typedef enum
+{
+  HL_PURPOSE_NONE,
+  HL_PURPOSE_WAITING,
+  HL_PURPOSE_PROFILER_OVERHEAD,
+  HL_PURPOSE_SYSTEM_CALLS,
+  HL_PURPOSE_PARSING,
+  HL_PURPOSE_FORMATTED_OUTPUT,
+  HL_PURPOSE_COPYING,
+  HL_PURPOSE_ALLOCATION,
+  HL_PURPOSE_SORTING,
+  HL_PURPOSE_LINEAR_SEARCH,
+  HL_PURPOSE_STRING_SEARCH,
+  HL_PURPOSE_CONVERSION,
+
+  HL_N_PURPOSES
+} HlLibraryPurpose;
+
+#define HL_FIRST_PURPOSE (HL_PURPOSE_NONE + 1)
+
+/* Which calls serve one purpose. */
 typedef struct
 {
-  const char *kind;
-  const char *purpose; /* to be translated, like the next; it completes "… goes to" */
-  const char *advice;
-  gboolean takes_callbacks; /* the user's code that it calls is part of its cost */
-  /* Parted by "|". A name is bare of parameters, versions, leading underscores and glibc's inner
-   * prefixes, and may hold "*". */
-  const char *names;
-  const char
-      *callers; /* nullable; it applies only to calls from a function with one of these words */
+  /* Ended by NULL. A name is bare of parameters, versions, leading underscores and glibc's inner
+   * prefixes. "*" stands for any text, but cannot come first. */
+  const char *const *names;
+  /* A regular expression that the name of the calling function must match in any case; nullable. */
+  const char *callers;
+  /* The user's code that these functions call, such as a comparison, is part of their cost. */
+  gboolean includes_callbacks;
+  /* Libraries do this on the way to other ends, so it does not count below a function without a
+   * name. */
+  gboolean is_incidental;
+  /* A function without a name that calls these is taken to have their purpose. */
+  gboolean claims_unknown_entries;
 } HlLibraryRule;
 
-/* These two are known by their place. */
-enum
-{
-  HL_RULE_BLOCKED = 1,
-  HL_RULE_OVERHEAD,
-};
-
-/* Rule 0 is none. */
+/* One for each purpose. That of HL_PURPOSE_NONE is all zeros. */
 extern const HlLibraryRule hl_library_rules[];
-extern const guint hl_n_library_rules;
 
-guint hl_find_library_rule (const char *name);
-gboolean hl_library_rule_takes_caller (guint rule, const char *caller);
+/* `name` is a function's whole name, as a profile has it. */
+HlLibraryPurpose hl_find_library_purpose (const char *name);
+/* `caller` is the name of the calling function, or NULL if that is not known. */
+gboolean hl_library_rule_takes_caller (const HlLibraryRule *self, const char *caller);
 
 G_END_DECLS

@@ -1,0 +1,108 @@
+/* One search of a graph for findings: what its detectors share, and the detectors themselves. */
+
+#pragma once
+
+#include "analysis/findings/hl-finding.h"
+#include "analysis/graph/hl-call-graph-private.h"
+#include "base/hl-cancel.h"
+
+G_BEGIN_DECLS
+
+typedef struct
+{
+  const HlCallGraph *graph;
+  const HlProfile *profile; /* the graph's, as its query reshapes it */
+  double n_samples;         /* under the query; NAN unless costs are sampled */
+  gboolean is_effort;       /* the graph's metric is, by hl_metric_is_effort() */
+  /* An HlLibraryPurpose for each function. All are HL_PURPOSE_NONE unless the metric is effort. */
+  guint8 *purposes;
+  /* Nullable. Once it is cancelled, a detector may stop anywhere: all findings are thrown away. */
+  GCancellable *cancellable;
+
+  /* What earlier detectors leave for later ones. */
+  GArray *findings;
+  gboolean has_dropped_finding; /* for want of samples */
+  double *explained_self;       /* for each function, the self cost that findings account for */
+  double *explained_calls; /* for each location, the cost of library calls that they account for */
+  guint8 *is_worker_wait;  /* for each stack; no other finding counts the cost of such a stack */
+} HlDetection;
+
+HlDetection *hl_detection_new (const HlCallGraph *graph, GCancellable *cancellable);
+void hl_detection_free (HlDetection *self);
+
+/* Adds a finding, unless it rests on too few samples, and returns whether it did. The finding must
+ * have a type, a share and a place, if only HL_NOWHERE. Takes its quotation. */
+gboolean hl_detection_add (HlDetection *self, HlFinding finding);
+/* The same, for a finding whose share is part of the self cost of `function`. */
+void hl_detection_add_explaining (HlDetection *self, HlId function, HlFinding finding);
+/* Whether the findings so far account for most of a function's self cost. */
+gboolean hl_detection_has_explained (const HlDetection *self, HlId function);
+
+static inline HlFinding *
+hl_detection_get_finding (const HlDetection *self, guint index)
+{
+  return &g_array_index (self->findings, HlFinding, index);
+}
+
+static inline gboolean
+hl_detection_is_users (const HlDetection *self, HlId function)
+{
+  return self->graph->origins[function] == HL_ORIGIN_USER;
+}
+
+/* Returns the time for which each stack was blocked, or NULL if the profile does not say. */
+gint64 *hl_detection_sum_blocked_ns (const HlDetection *self);
+
+/* The place to show for a location, which may be HL_NONE. */
+HlFindingPlace hl_place_of_location (const HlProfile *profile, HlId location);
+/* The place where a function starts. */
+HlFindingPlace hl_place_of_function (const HlProfile *profile, HlId function);
+/* Whether a function's name is only an address, or a stand-in for code without symbols. */
+gboolean hl_is_nameless (const char *name);
+
+/* The detectors, by the file that has them. The table in hl-findings.c gives their order. */
+
+/* hl-findings-cache.c */
+void hl_detect_cache_misses (HlDetection *self);
+
+/* hl-findings-calls.c */
+void hl_detect_frequent_calls (HlDetection *self);
+
+/* hl-findings-caveats.c */
+void hl_detect_few_samples (HlDetection *self);
+void hl_detect_broken_stacks (HlDetection *self);
+void hl_detect_missing_symbols (HlDetection *self);
+void hl_detect_unplaced_cost (HlDetection *self);
+void hl_detect_overlap (HlDetection *self);
+void hl_detect_unoptimised (HlDetection *self);
+
+/* hl-findings-coverage.c */
+void hl_detect_missed_time (HlDetection *self);
+
+/* hl-findings-hot.c */
+void hl_detect_hot_code (HlDetection *self);
+void hl_detect_hot_library_function (HlDetection *self);
+
+/* hl-findings-imbalance.c */
+void hl_detect_imbalance (HlDetection *self);
+
+/* hl-findings-library.c */
+void hl_detect_library_use (HlDetection *self);
+
+/* hl-findings-python-waits.c */
+void hl_detect_python_waits (HlDetection *self);
+
+/* hl-findings-vectors.c */
+void hl_detect_scalar_loops (HlDetection *self);
+
+/* hl-findings-workers.c */
+void hl_detect_worker_waits (HlDetection *self);
+/* Adds HL_FINDING_WAIT_FOR_WORKERS, which more than one detector can find. */
+void hl_report_wait_for_workers (HlDetection *self,
+                                 double share,
+                                 HlFindingPlace place,
+                                 double part_of_work);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlDetection, hl_detection_free)
+
+G_END_DECLS

@@ -1,0 +1,182 @@
+/* One thing that stands out in a profile, as facts. present/findings has the words for it.
+ *
+ * To add a finding:
+ *
+ *  1. Give it a type here, and a member of the union if its sentences need more facts.
+ *  2. Write its detector in hl-findings-SUBJECT.c. Declare that in hl-detection-private.h, and give
+ *     it a row in the table of hl-findings.c.
+ *  3. Write its sentences in present/findings/hl-words-SUBJECT.c, and give them a row in the table
+ *     that ends that file. test-findings fails while a type has no words.
+ *
+ * A finding on what a library is used for needs no detector: see hl-library-rules.h.
+ */
+
+#pragma once
+
+#include "analysis/findings/hl-library-rules.h"
+#include "base/hl-id.h"
+
+G_BEGIN_DECLS
+
+/* The types are grouped by subject, which names the files of their detectors and their words. */
+typedef enum
+{
+  /* cache */
+  HL_FINDING_CACHE_MISSES,
+  /* calls */
+  HL_FINDING_FREQUENT_CALLS,
+  /* caveats */
+  HL_FINDING_FEW_SAMPLES,
+  HL_FINDING_BROKEN_STACKS,
+  HL_FINDING_MISSING_SYMBOLS,
+  HL_FINDING_UNPLACED_COST,
+  HL_FINDING_OVERLAP,
+  HL_FINDING_UNOPTIMISED,
+  /* coverage */
+  HL_FINDING_MISSED_TIME,
+  /* hot */
+  HL_FINDING_HOT_LINE,
+  HL_FINDING_HOT_FUNCTION,
+  HL_FINDING_HOT_LIBRARY_FUNCTION,
+  /* imbalance */
+  HL_FINDING_IMBALANCE,
+  /* library */
+  HL_FINDING_LIBRARY_USE,
+  /* python-waits */
+  HL_FINDING_IDLE_PROGRAM,        /* all of its threads and processes wait */
+  HL_FINDING_WAIT_FOR_UNKNOWN,    /* nothing says whether others worked meanwhile */
+  HL_FINDING_WAIT_FOR_UNSEEN,     /* the run's processor time shows that others did */
+  HL_FINDING_UNRECORDED_CHILDREN, /* they worked, though nothing seems to wait for them */
+  /* vectors */
+  HL_FINDING_SCALAR_LOOP,
+  /* workers */
+  HL_FINDING_WAIT_FOR_WORKERS,        /* that the profile holds */
+  HL_FINDING_WAIT_FOR_ABSENT_WORKERS, /* that it does not hold */
+
+  HL_N_FINDING_TYPES
+} HlFindingType;
+
+/* The code to which a finding points. */
+typedef struct
+{
+  HlId function; /* or HL_NONE */
+  HlId file;     /* or HL_NONE */
+  guint32 line;  /* 0 if unknown */
+} HlFindingPlace;
+
+#define HL_NOWHERE ((HlFindingPlace){ .function = HL_NONE, .file = HL_NONE })
+
+/* In the facts below, ids are those of the graph's profile and costs are in the graph's unit. As
+ * everywhere in a finding, a share is of the graph's total, and a part is of something less. */
+
+typedef struct
+{
+  int first_level_cycles; /* what one miss was taken to cost */
+  int last_level_cycles;
+} HlCacheFacts;
+
+typedef struct
+{
+  HlId callee;
+  gint64 n_calls;
+  double cost_per_call;
+  HlFindingPlace busiest_caller; /* in the user's code; may be nowhere */
+} HlCallFacts;
+
+typedef struct
+{
+  double seen_ns;
+  double run_ns;
+} HlCoverageFacts;
+
+typedef struct
+{
+  gboolean includes_library_calls;
+  gboolean is_mostly_library_calls; /* true of the whole function, even for a hot line */
+  HlId costliest_callee;            /* among the library calls that it includes; or HL_NONE */
+  double self_share;                /* the function's self cost */
+  double line_share;                /* the line of the finding's place; 0 if lines have no costs */
+  gboolean lacks_debug_information;
+} HlHotCodeFacts;
+
+typedef struct
+{
+  gboolean is_among_processes; /* rather than threads */
+  guint n_workers;
+  double least_cost;
+  double mean_cost;
+  double most_cost;
+} HlImbalanceFacts;
+
+#define HL_MAX_LIBRARY_ENTRIES 5
+
+typedef struct
+{
+  HlLibraryPurpose purpose;
+  double part_from_place; /* of the finding's cost, from 0 to 1 */
+  /* The functions through which the cost entered the library, costliest first. */
+  guint n_entries;
+  struct
+  {
+    HlId function;
+    double share;
+  } entries[HL_MAX_LIBRARY_ENTRIES];
+} HlLibraryFacts;
+
+/* What would let the compiler vectorise a loop. */
+typedef enum
+{
+  HL_VECTOR_REMEDY_OPTIMISE_MORE,
+  HL_VECTOR_REMEDY_RULE_OUT_ALIASES,
+  HL_VECTOR_REMEDY_ALLOW_REORDERING,
+} HlVectorRemedy;
+
+typedef struct
+{
+  HlFindingType type;
+  double share; /* from 0 to 1 */
+  union
+  {
+    HlFindingPlace place; /* that is responsible, the user's own where possible; or HL_NOWHERE */
+    struct                /* TRANSITIONAL */
+    {
+      HlId function, file;
+      guint32 line;
+    };
+  };
+
+  /* The finding is about the profile itself: its share is in doubt, and could not be saved. */
+  gboolean is_caveat;
+  /* The finding is a caveat on time that the profile lacks. */
+  gboolean is_unseen_time;
+  /* The share is an estimate of the run's time, whatever the graph's metric is. */
+  gboolean is_share_of_time;
+  /* The part of the run that the profile holds, if it lacks much; otherwise 1. Detectors leave this
+   * to hl_detect_missed_time(). */
+  double covered_part;
+
+  char *quotation; /* another tool's words, such as a compiler's remark; owned and nullable */
+  const char *kind, *evidence; /* TRANSITIONAL */
+
+  /* Only the member for the finding's type is set. */
+  union
+  {
+    HlCacheFacts cache;           /* CACHE_MISSES */
+    HlCallFacts calls;            /* FREQUENT_CALLS */
+    guint n_samples;              /* FEW_SAMPLES */
+    HlId costliest_nameless;      /* MISSING_SYMBOLS: a function */
+    HlId artificial_function;     /* UNPLACED_COST */
+    gint64 least_total;           /* OVERLAP: the cost that is surely not counted twice */
+    HlCoverageFacts coverage;     /* MISSED_TIME */
+    HlHotCodeFacts hot;           /* HOT_LINE, HOT_FUNCTION */
+    HlImbalanceFacts imbalance;   /* IMBALANCE */
+    HlLibraryFacts library;       /* LIBRARY_USE */
+    double unseen_processor_ns;   /* WAIT_FOR_UNSEEN, UNRECORDED_CHILDREN */
+    HlVectorRemedy vector_remedy; /* SCALAR_LOOP */
+    /* WAIT_FOR_WORKERS: the part of all work that is done at the place, or 0 if the place is that
+     * of the longest waits. */
+    double part_of_work;
+  };
+} HlFinding;
+
+G_END_DECLS

@@ -1,0 +1,150 @@
+/* Words for library cost: a row for each purpose, and the sentences that take it in. */
+
+#include "present/findings/hl-words-private.h"
+
+/* The parts of the cost at which one caller is said to cause nearly all of it, or most of it. */
+#define NEARLY_ALL 0.85
+#define MOST 0.5
+
+typedef struct
+{
+  const char *kind;
+  const char *activity; /* to be translated; it completes "27% goes to" */
+  const char *advice;   /* to be translated */
+} PurposeWords;
+
+static const PurposeWords purpose_words[] = {
+  [HL_PURPOSE_WAITING] = {
+    .kind = "waiting",
+    /* Translators: this and the other purposes complete "27% goes to %s." */
+    .activity = N_ ("waiting"),
+    .advice = N_ ("Faster code will not help here. Wait less often, do other work meanwhile, or "
+                  "hold locks for less long."),
+  },
+  [HL_PURPOSE_PROFILER_OVERHEAD] = {
+    .kind = "overhead",
+    .activity = N_ ("the profiler’s own counting of calls"),
+    .advice = N_ ("The program does not spend this time when it runs alone, and small functions "
+                  "look costlier than they are. The sampler has no such overhead."),
+  },
+  [HL_PURPOSE_SYSTEM_CALLS] = {
+    .kind = "waiting",
+    .activity = N_ ("system calls for files and sockets"),
+    .advice = N_ ("Read and write in larger pieces, and open or look up each file only once."),
+  },
+  [HL_PURPOSE_PARSING] = {
+    .kind = "parsing",
+    .activity = N_ ("turning text into values"),
+    .advice = N_ ("Parse it only once, keep it in binary form, or use a leaner parser, such as "
+                  "strtol in place of scanf."),
+  },
+  [HL_PURPOSE_FORMATTED_OUTPUT] = {
+    .kind = "logging",
+    .activity = N_ ("formatted output"),
+    .advice = N_ ("Write less, or in larger pieces: keep output out of inner loops, and do not "
+                  "flush after each line, as std::endl does."),
+  },
+  [HL_PURPOSE_COPYING] = {
+    .kind = "copying",
+    .activity = N_ ("copying memory"),
+    .advice = N_ ("Pass references or pointers in place of copies, reserve room before an array "
+                  "grows, and do not shift a whole array to insert one item."),
+  },
+  [HL_PURPOSE_ALLOCATION] = {
+    .kind = "allocation",
+    .activity = N_ ("allocating and freeing memory"),
+    .advice = N_ ("Reuse objects and buffers, reserve their size at the start, or allocate many "
+                  "at once."),
+  },
+  [HL_PURPOSE_SORTING] = {
+    .kind = "sorting",
+    .activity = N_ ("sorting"),
+    .advice = N_ ("Sort once rather than after every change, use a heap or a selection if only "
+                  "the first few are needed, or make the comparison cheaper."),
+  },
+  [HL_PURPOSE_LINEAR_SEARCH] = {
+    .kind = "searching",
+    .activity = N_ ("searching through a list from its start"),
+    .advice = N_ ("If the list is searched again and again, keep its items in a hash table or a "
+                  "set, or sort it and search by halves."),
+  },
+  [HL_PURPOSE_STRING_SEARCH] = {
+    .kind = "searching",
+    .activity = N_ ("comparing strings in a search"),
+    .advice = N_ ("If it goes through a list item by item, keep the items in a hash table, or "
+                  "sort them and search by halves."),
+  },
+  [HL_PURPOSE_CONVERSION] = {
+    .kind = "conversion",
+    .activity = N_ ("converting data from one form to another"),
+    .advice = N_ ("Convert once, outside the loop, or keep the data in the form in which it is "
+                  "used."),
+  },
+};
+
+G_STATIC_ASSERT (G_N_ELEMENTS (purpose_words) == HL_N_PURPOSES);
+
+static const char *
+get_kind (const HlFinding *finding)
+{
+  return purpose_words[finding->library.purpose].kind;
+}
+
+const char *
+hl_get_library_advice (HlLibraryPurpose purpose)
+{
+  return _ (purpose_words[purpose].advice);
+}
+
+static char *
+make_title (const HlPhrases *phrases)
+{
+  const HlLibraryFacts *facts = &phrases->finding->library;
+  const char *activity = _ (purpose_words[facts->purpose].activity);
+  const char *share = phrases->share;
+  const char *caller = phrases->place;
+
+  if (!caller)
+    /* Translators: a share, and a purpose such as "copying memory" */
+    return g_strdup_printf (_ ("%s goes to %s."), share, activity);
+  if (facts->part_from_place >= NEARLY_ALL)
+    /* Translators: a share, a purpose such as "copying memory", and a caller */
+    return g_strdup_printf (_ ("%s goes to %s, nearly all from %s."), share, activity, caller);
+  if (facts->part_from_place > MOST)
+    /* Translators: a share, a purpose, and a caller */
+    return g_strdup_printf (_ ("%s goes to %s, mostly from %s."), share, activity, caller);
+  /* Translators: a share, a purpose, and a caller */
+  return g_strdup_printf (_ ("%s goes to %s, the largest part from %s."), share, activity, caller);
+}
+
+/* Returns NULL if no function of the library is known. */
+static char *
+describe_entries (const HlPhrases *phrases)
+{
+  const HlLibraryFacts *facts = &phrases->finding->library;
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  if (facts->n_entries == 0)
+    return NULL;
+  for (guint i = 0; i < facts->n_entries; i++)
+    {
+      g_autofree char *name = hl_dup_short_name (phrases->profile, facts->entries[i].function);
+      g_autofree char *share = hl_phrase_share (facts->entries[i].share);
+
+      g_string_append_printf (list, "%s%s (%s)", i > 0 ? ", " : "", name, share);
+    }
+  return g_strdup_printf (_ ("It is spent in %s."), list->str);
+}
+
+static void
+write_library_use (const HlPhrases *phrases, HlFindingWords *words)
+{
+  words->title = make_title (phrases);
+  words->evidence = describe_entries (phrases);
+  words->advice = hl_get_library_advice (phrases->finding->library.purpose);
+}
+
+const HlWording hl_library_wordings[] = {
+  { .type = HL_FINDING_LIBRARY_USE, .get_kind = get_kind, .write = write_library_use },
+  { 0 },
+};

@@ -46,6 +46,26 @@ flush (HlTableWriter *self)
   g_string_truncate (self->out, 0);
 }
 
+/* A million rows come as a hundred million pieces, most of one byte. Before GLib 2.76,
+ * g_string_append_len() is not inline, and would take a third of the time. */
+static inline void
+append_piece (GString *out, const char *text, gsize length)
+{
+  char *end = out->str + out->len;
+
+  if (out->len + length >= out->allocated_len)
+    {
+      g_string_append_len (out, text, length);
+      return;
+    }
+  if (length == 1)
+    *end = *text;
+  else
+    memcpy (end, text, length);
+  end[length] = '\0';
+  out->len += length;
+}
+
 /* yajl can only put everything on one line, or each value on its own. People grep for rows, so we
  * add white space that gives each row a line. yajl prints a token's separator in a call of its own,
  * and the gap goes after that. */
@@ -56,10 +76,11 @@ print_json (void *data, const char *text, size_t length)
 
   if (self->json_gap && *text != ',' && *text != ':')
     {
-      g_string_append (self->out, self->json_gap);
+      for (const char *space = self->json_gap; *space; space++)
+        append_piece (self->out, space, 1);
       self->json_gap = NULL;
     }
-  g_string_append_len (self->out, text, length);
+  append_piece (self->out, text, length);
 }
 
 HlTableWriter *

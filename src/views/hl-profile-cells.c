@@ -60,10 +60,3 @@ hl_fill_change_cell (HlTableCell *cell, const HlComparison *comparison, const Hl
   else
     cell->tone = HL_TONE_DIM;
 }
-
-/* TRANSITIONAL */
-void
-hl_table_cell_set_function (HlTableCell *cell, gconstpointer graph, HlId function)
-{
-  hl_fill_function_cell (cell, graph, function);
-}

@@ -59,7 +59,4 @@ void hl_table_set_sort (HlTable *self, int column_id, gboolean is_ascending);
 /* Puts every row and column on the clipboard, parted by tabs, as spreadsheets take them. */
 void hl_table_copy (HlTable *self);
 
-/* TRANSITIONAL: it is hl_fill_function_cell() of views/hl-profile-cells.h. */
-void hl_table_cell_set_function (HlTableCell *cell, gconstpointer graph, HlId function);
-
 G_END_DECLS

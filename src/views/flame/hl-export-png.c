@@ -44,7 +44,7 @@ paint (const HlFlamePicture *picture, PangoContext *context)
 }
 
 static gboolean
-write_png (GString *out, HlCallGraph *graph, const char *const *remarks, GError **error)
+write_png (GString *out, HlCallGraph *graph, const char *const *comments, GError **error)
 {
   /* The window's font map belongs to the main thread, so this one has its own. */
   g_autoptr (PangoFontMap) fonts = pango_cairo_font_map_new ();

@@ -14,8 +14,8 @@
 #include "views/graph/hl-graph-layout.h"
 #include "views/graph/hl-graph-painter.h"
 
-/* As many calls away from the selection, and as many functions at each, as suit a wide, low pane.
- */
+/* How many calls away from the selection the graph goes, and how many functions it shows at each
+ * step. These suit a pane that is wide and low. */
 #define N_STEPS 2
 #define BREADTH 5
 #define MARGIN_PX 8
@@ -39,6 +39,7 @@ struct _HlGraphView
 
 G_DEFINE_FINAL_TYPE (HlGraphView, hl_graph_view, HL_TYPE_VIEW)
 
+/* A graph on its way to Graphviz and back. */
 typedef struct
 {
   HlNeighbourhood *part;

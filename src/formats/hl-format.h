@@ -57,14 +57,6 @@ typedef struct
   gboolean (*load) (HlLoadContext *context, GError **error);
 } HlFormat;
 
-/* TRANSITIONAL */
-#define HL_DEFINE_FORMAT(TypeName, prefix, format_name, score_function, load_function)             \
-  const HlFormat prefix##_format = {                                                               \
-    .name = format_name,                                                                           \
-    .score = score_function,                                                                       \
-    .load = load_function,                                                                         \
-  };
-
 /* For a reader that needs the whole input in memory: returns all that is left of it, or fails if
  * that is more than `max_mib`. */
 const char *

@@ -9,14 +9,4 @@ G_BEGIN_DECLS
 /* Returns the format that scores these first bytes highest, or NULL. A NUL must follow them. */
 const HlFormat *hl_registry_find_format (const char *prefix, gsize length);
 
-/* TRANSITIONAL */
-static inline const HlFormat *
-hl_registry_find (const char *prefix, gsize length, const char **name)
-{
-  const HlFormat *format = hl_registry_find_format (prefix, length);
-
-  *name = format ? format->name : NULL;
-  return format;
-}
-
 G_END_DECLS

@@ -8,6 +8,7 @@
 #include "base/hl-cancel.h"
 #include "base/hl-error.h"
 #include "base/hl-id-table.h"
+#include "model/hl-builder-private.h"
 
 struct _HlCopier
 {
@@ -29,6 +30,36 @@ new_map (guint n)
   return memset (g_new (HlId, n + 1), 0xff, n * sizeof (HlId));
 }
 
+/* Gives an empty index room for so many rows. Its pages cost nothing until they are used. */
+static void
+reserve (HlIdTable *index, guint n_rows)
+{
+  gsize n_slots = capacity_for (n_rows + n_rows / 3 + 8);
+
+  if (index->slots)
+    return;
+  index->slots = g_new0 (HlIdSlot, n_slots);
+  index->mask = n_slots - 1;
+}
+
+/* An index of a million rows takes tens of milliseconds to grow, and cannot be cancelled meanwhile.
+ * So those of a builder that can be cancelled start large enough for a whole copy. */
+static void
+reserve_indexes (HlBuilder *builder, const HlProfile *profile)
+{
+  guint n_strings = profile->n_functions + profile->n_files + profile->n_modules;
+
+  /* A symbol is a string of its own only where it is not the name. */
+  for (HlId f = 0; f < profile->n_functions; f++)
+    if (profile->functions[f].symbol != profile->functions[f].name)
+      n_strings++;
+  reserve (&builder->string_index, n_strings);
+  reserve (&builder->function_index, profile->n_functions);
+  reserve (&builder->arc_index, profile->n_arcs);
+  if (profile->shape == HL_SHAPE_STACKS)
+    reserve (&builder->stack_index, profile->n_stacks);
+}
+
 static gboolean
 is_namesake (gconstpointer rows, HlId id, gconstpointer key)
 {
@@ -47,6 +78,7 @@ number_namesakes (const HlProfile *profile, GCancellable *cancellable)
   g_autofree guint32 *counts = g_new0 (guint32, profile->n_functions);
   g_auto (HlIdTable) index = { 0 };
 
+  reserve (&index, profile->n_functions);
   for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     {
       const HlFunction *function = &profile->functions[f];
@@ -70,6 +102,8 @@ hl_copier_new (HlBuilder *builder, const HlProfile *profile, guint32 part, gint6
 
   so_far = hl_builder_peek (builder);
   is_first = so_far->n_metrics == 0;
+  if (hl_builder_get_cancellable (builder))
+    reserve_indexes (builder, profile);
   self = g_new (HlCopier, 1);
   *self = (HlCopier){
     .builder = builder,

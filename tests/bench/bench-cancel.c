@@ -1,6 +1,8 @@
 /* Measures how soon a call graph with a transform stops once it is cancelled.
  *
- * Usage: bench-cancel [N_MOMENTS [N_FUNCTIONS]]
+ * Usage: bench-cancel [N_MOMENTS [PATTERN]]
+ *
+ * The pattern chooses rows, as in "arcs merge*".
  *
  * Each transform runs once to its end, and is then cancelled from another thread at moments spread
  * over that time. The latency lasts until the call has freed its work and returned. It is given in
@@ -17,7 +19,7 @@
 
 #define BUDGET_MS 50
 #define DEFAULT_N_MOMENTS 20
-#define DEFAULT_N_FUNCTIONS 1000000
+#define N_FUNCTIONS 1000000
 #define WATCH_INTERVAL_US 500
 
 typedef struct
@@ -100,6 +102,12 @@ measure_whole_ms (HlProfile *profile, const HlQuery *query)
   return read_ms (CLOCK_THREAD_CPUTIME_ID) - start_ms;
 }
 
+static const char *
+get_shape_name (HlShape shape)
+{
+  return shape == HL_SHAPE_STACKS ? "stacks" : "arcs";
+}
+
 /* Prints a row, and returns whether it is within the budget. */
 static gboolean
 measure_transform (HlProfile *profile, const char *transform, guint n_moments)
@@ -116,8 +124,8 @@ measure_transform (HlProfile *profile, const char *transform, guint n_moments)
       worst.elapsed_ms = MAX (worst.elapsed_ms, latency.elapsed_ms);
       worst.processor_ms = MAX (worst.processor_ms, latency.processor_ms);
     }
-  printf ("%-7s %-27s %9.0f %16.1f %14.1f\n", profile->shape == HL_SHAPE_STACKS ? "stacks" : "arcs",
-          transform, whole_ms, worst.processor_ms, worst.elapsed_ms);
+  printf ("%-7s %-27s %9.0f %16.1f %14.1f\n", get_shape_name (profile->shape), transform, whole_ms,
+          worst.processor_ms, worst.elapsed_ms);
   fflush (stdout);
   return worst.processor_ms <= BUDGET_MS;
 }
@@ -126,24 +134,32 @@ int
 main (int argc, char **argv)
 {
   static const HlShape shapes[] = { HL_SHAPE_STACKS, HL_SHAPE_ARCS };
-  guint64 n_moments = DEFAULT_N_MOMENTS, n_functions = DEFAULT_N_FUNCTIONS;
+  guint64 n_moments = DEFAULT_N_MOMENTS;
+  const char *pattern = argc > 2 ? argv[2] : "*";
   gboolean is_within_budget = TRUE;
 
-  if ((argc > 1 && !g_ascii_string_to_unsigned (argv[1], 10, 0, G_MAXINT, &n_moments, NULL))
-      || (argc > 2
-          && !g_ascii_string_to_unsigned (argv[2], 10, 2, G_MAXINT / 2, &n_functions, NULL)))
+  if (argc > 1 && !g_ascii_string_to_unsigned (argv[1], 10, 0, G_MAXINT, &n_moments, NULL))
     {
-      g_printerr ("Usage: bench-cancel [N_MOMENTS [N_FUNCTIONS]]\n");
+      g_printerr ("Usage: bench-cancel [N_MOMENTS [PATTERN]]\n");
       return 2;
     }
   printf ("%-7s %-27s %9s %16s %14s\n", "shape", "transform", "whole ms", "worst processor",
           "worst elapsed");
   for (guint s = 0; s < G_N_ELEMENTS (shapes); s++)
     {
-      g_autoptr (HlProfile) profile = hl_synthetic_profile_new (shapes[s], n_functions);
+      g_autoptr (HlProfile) profile = NULL;
 
       for (guint t = 0; t < G_N_ELEMENTS (hl_synthetic_transforms); t++)
-        is_within_budget &= measure_transform (profile, hl_synthetic_transforms[t], n_moments);
+        {
+          const char *transform = hl_synthetic_transforms[t];
+          g_autofree char *row = g_strjoin (" ", get_shape_name (shapes[s]), transform, NULL);
+
+          if (!g_pattern_match_simple (pattern, row))
+            continue;
+          if (!profile)
+            profile = hl_synthetic_profile_new (shapes[s], N_FUNCTIONS);
+          is_within_budget &= measure_transform (profile, transform, n_moments);
+        }
     }
   return is_within_budget ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,3 +2,5 @@
 foreach name : ['bench-features', 'bench-upkeep']
   executable(name, name + '.c', dependencies: window_test_dep)
 endforeach
+
+executable('bench-cancel', 'bench-cancel.c', dependencies: test_dep)

@@ -11,9 +11,9 @@ G_BEGIN_DECLS
 
 /* As in "1.24 s", "38 MiB" or "1,240,000". An estimate starts with "≈". */
 char *hl_present_cost (gint64 cost, HlUnit unit, gboolean is_estimated);
-/* The same in a few characters: a large count reads as in "12.4 M". */
+/* A cost in a few characters: a large count reads as in "12.4 M". */
 char *hl_present_brief (gint64 cost, HlUnit unit, gboolean is_estimated);
-/* The same for a figure that need not be whole, such as a cost per call. NAN is unknown. */
+/* A figure that need not be whole, such as a cost per call. NAN is unknown. */
 char *hl_present_mean (double cost, HlUnit unit, gboolean is_estimated);
 /* As in "−1.4 s" or "+12". */
 char *hl_present_difference (double difference, HlUnit unit);

@@ -92,11 +92,11 @@ double hl_student_critical (double probability, int degrees_of_freedom);
 
 /* Compares two means, by the spread of the repeats around them. */
 HlChange hl_judge (const HlMoments *before, const HlMoments *after, const HlCriteria *criteria);
-/* For the costs of whole runs, which are arrays of double. */
+/* Compares the costs of whole runs, which are arrays of double. */
 HlChange
 hl_judge_runs (const GArray *before, const GArray *after, gboolean is_counted, double least_effect);
 
-/* The same for costs that were measured in pairs, one of each side. */
+/* Compares the costs of whole runs that were measured in pairs, one of each side. */
 HlChange hl_judge_pairs (const GArray *before, const GArray *after, double least_effect);
 
 /* The least that the program itself can have cost, where one side was measured at `cost`. */

@@ -64,7 +64,7 @@ HlCallGraph *hl_call_graph_new_like (const HlCallGraph *shown,
 HlCallGraph *hl_call_graph_ref (HlCallGraph *self);
 void hl_call_graph_unref (HlCallGraph *self);
 
-/* These return HlCall, costliest first. */
+/* A function's callers or callees, as HlCall, costliest first. */
 GArray *hl_call_graph_list_callers (const HlCallGraph *self, HlId function);
 GArray *hl_call_graph_list_callees (const HlCallGraph *self, HlId function);
 

@@ -44,7 +44,7 @@ void hl_call_tree_free (HlCallTree *self);
 HlCallGraph *hl_call_tree_get_graph (const HlCallTree *self);
 HlTreeDirection hl_call_tree_get_direction (const HlCallTree *self);
 gboolean hl_call_tree_is_estimated (const HlCallTree *self);
-/* These two count only the nodes made so far. */
+/* The size and the depth count only the nodes made so far. */
 guint hl_call_tree_get_n_nodes (const HlCallTree *self);
 guint hl_call_tree_get_max_depth (const HlCallTree *self);
 

@@ -36,7 +36,7 @@ typedef struct
   double *values; /* for each function or line; NAN where there is none */
 } HlCounter;
 
-/* These return HlCounter, or NULL if cancelled. A counter that the profile lacks is left out. */
+/* Each call returns HlCounter, or NULL if cancelled. What the profile lacks is left out. */
 GPtrArray *hl_count_functions (const HlCallGraph *graph, GCancellable *cancellable);
 /* Only for the counters that the query names. */
 GPtrArray *

@@ -42,7 +42,7 @@ HlLines *
 hl_lines_new (const HlCallGraph *graph, HlId function, HlId file, GCancellable *cancellable);
 void hl_lines_free (HlLines *self);
 
-/* These return NULL if there is no such line. */
+/* Each search returns NULL if there is no such line. */
 const HlLine *hl_lines_find (const HlLines *self, HlId file, guint32 line);
 /* The line with the greatest total in `file`, or in any file if that is HL_NONE. */
 const HlLine *hl_lines_find_hottest (const HlLines *self, HlId file);

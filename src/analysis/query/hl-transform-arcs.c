@@ -137,33 +137,25 @@ note_arrival (HlId arc, HlId function, double amount, gpointer by_arc)
     ((double *) by_arc)[arc] += amount;
 }
 
-/* Joins a function that eliminated ones call to the lines that called those. Returns FALSE
- * if none calls it. */
-static gboolean
+/* Joins a callback to the lines that called the eliminated functions which call it. */
+static void
 reconnect (const HlReshaping *self, const HlArcGraph *arcs, HlArcFlow *flow, HlId callback)
 {
   const HlProfile *profile = self->profile;
-  g_autofree double *amounts = NULL;
-  g_autofree double *by_arc = NULL;
+  g_autofree double *amounts = g_new0 (double, profile->n_functions);
+  g_autofree double *by_arc = g_new0 (double, profile->n_arcs);
 
   for (HlId i = arcs->incoming_start[callback]; i < arcs->incoming_start[callback + 1]; i++)
     {
       const HlEdge *edge = &arcs->edges[arcs->incoming[i]];
 
-      if (!self->is_marked[edge->caller] || edge->cost <= 0)
-        continue;
-      if (!amounts)
-        amounts = g_new0 (double, profile->n_functions);
-      amounts[edge->caller] += edge->cost;
+      if (self->is_marked[edge->caller] && edge->cost > 0)
+        amounts[edge->caller] += edge->cost;
     }
-  if (!amounts)
-    return FALSE;
-  by_arc = g_new0 (double, profile->n_arcs);
   hl_arc_flow_run (flow, amounts, note_arrival, by_arc);
   for (HlId a = 0; a < profile->n_arcs && !hl_is_cancelled_at (self->cancellable, a); a++)
     if (by_arc[a] >= 1)
       add_arc (self, profile->arcs[a].site, callback, HL_UNKNOWN, by_arc[a]);
-  return TRUE;
 }
 
 /* Makes the self cost of the eliminated functions that of the lines which called them. */
@@ -198,41 +190,51 @@ pass_self_costs_up (const HlReshaping *self, const HlCallGraph *graph, HlArcFlow
     }
 }
 
-static void
-reconnect_callbacks (const HlReshaping *self, const HlCallGraph *graph, HlArcFlow *flow)
+/* Returns HlId, costliest first: the functions that stay, and for which eliminated ones have a
+ * cost. Returns NULL if cancelled. */
+static GArray *
+list_callbacks (const HlReshaping *self, const HlCallGraph *graph)
 {
   const HlArcGraph *arcs = hl_call_graph_get_private (graph)->arcs;
-  g_autoptr (GArray) ranking =
-      hl_rank_functions (graph, HL_RANK_BY_TOTAL, FALSE, NULL, self->cancellable);
-  guint n_callbacks = 0;
+  g_autofree guint8 *is_callback = g_new0 (guint8, self->profile->n_functions + 1);
 
-  for (guint i = 0; ranking && i < ranking->len && n_callbacks < MAX_CALLBACKS; i++)
+  for (HlId i = 0; i < arcs->n_edges && !hl_is_cancelled_at (self->cancellable, i); i++)
     {
-      HlId f = g_array_index (ranking, HlId, i);
+      const HlEdge *edge = &arcs->edges[i];
 
-      if (g_cancellable_is_cancelled (self->cancellable))
-        return;
-      if (self->is_marked[f])
-        continue;
-      if (reconnect (self, arcs, flow, f))
-        n_callbacks++;
+      if (self->is_marked[edge->caller] && !self->is_marked[edge->callee] && edge->cost > 0)
+        is_callback[edge->callee] = TRUE;
     }
+  return hl_rank_functions (graph, HL_RANK_BY_TOTAL, FALSE, is_callback, self->cancellable);
 }
 
 static void
-eliminate (const HlReshaping *self, const HlCallGraph *graph)
+copy_unmarked (const HlReshaping *self, const HlCallGraph *graph)
 {
-  g_autoptr (HlArcFlow) flow = hl_arc_flow_new (graph, self->is_marked, self->cancellable);
-  g_autofree double *shares = NULL;
+  g_autofree double *shares = g_new0 (double, self->profile->n_functions);
 
-  if (!flow)
-    return;
-  shares = g_new0 (double, self->profile->n_functions);
-  for (HlId f = 0; f < self->profile->n_functions; f++)
+  for (HlId f = 0; f < self->profile->n_functions && !hl_is_cancelled_at (self->cancellable, f);
+       f++)
     shares[f] = self->is_marked[f] ? 0 : 1;
   copy_shares (self, graph, shares);
+}
+
+/* Stopping takes as long as freeing what is held, so the steps hold little at the same time. */
+static void
+eliminate (const HlReshaping *self, const HlCallGraph *graph)
+{
+  g_autoptr (GArray) callbacks = list_callbacks (self, graph);
+  g_autoptr (HlArcFlow) flow = NULL;
+
+  copy_unmarked (self, graph);
+  flow = hl_arc_flow_new (graph, self->is_marked, self->cancellable);
+  if (!callbacks || !flow)
+    return;
   pass_self_costs_up (self, graph, flow);
-  reconnect_callbacks (self, graph, flow);
+  for (guint i = 0; i < MIN (callbacks->len, MAX_CALLBACKS); i++)
+    if (!g_cancellable_is_cancelled (self->cancellable))
+      reconnect (self, hl_call_graph_get_private (graph)->arcs, flow,
+                 g_array_index (callbacks, HlId, i));
 }
 
 void

@@ -202,6 +202,8 @@ apply (HlProfile *profile,
   hl_builder_set_cancellable (builder, cancellable);
   if (is_marked)
     reshape (builder, profile, graph, transform, is_marked);
+  /* Finishing needs memory of its own. */
+  g_clear_pointer (&graph, hl_call_graph_unref);
   return hl_builder_finish (builder, error);
 }
 

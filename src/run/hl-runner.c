@@ -169,11 +169,3 @@ hl_runner_needs_same_probe (const HlRunConfig *config, const HlRunConfig *other)
       return FALSE;
   return TRUE;
 }
-
-/* TRANSITIONAL */
-char *
-hl_runner_explain (const HlRunConfig *config, HlRunResult *result)
-{
-  return hl_runner_probe (config, result, NULL) ? hl_runner_dup_command_line (config, result)
-                                                : NULL;
-}

@@ -41,7 +41,4 @@ hl_runner_probe (const HlRunConfig *config, HlRunResult *result, GCancellable *c
 /* Whether the answer of hl_runner_probe() for one configuration holds for the other too. */
 gboolean hl_runner_needs_same_probe (const HlRunConfig *config, const HlRunConfig *other);
 
-/* TRANSITIONAL */
-char *hl_runner_explain (const HlRunConfig *config, HlRunResult *result);
-
 G_END_DECLS

@@ -8,6 +8,7 @@
 #include "base/hl-cancel.h"
 #include "base/hl-error.h"
 #include "base/hl-id-table.h"
+#include "base/hl-large-array.h"
 #include "model/hl-builder-private.h"
 
 struct _HlCopier
@@ -38,7 +39,7 @@ reserve (HlIdTable *index, guint n_rows)
 
   if (index->slots)
     return;
-  index->slots = g_new0 (HlIdSlot, n_slots);
+  index->slots = hl_large_array_new (n_slots, sizeof (HlIdSlot));
   index->mask = n_slots - 1;
 }
 

@@ -132,7 +132,7 @@ make_rows (HlComparison *self, GCancellable *cancellable, GError **error)
   const HlProfile *before = self->graphs[HL_BEFORE]->profile;
   const HlProfile *after = self->graphs[HL_AFTER]->profile;
   HlId *row_before = hl_match_functions (before, after, cancellable);
-  HlId *row_after = g_new (HlId, after->n_functions);
+  HlId *row_after = g_new0 (HlId, after->n_functions);
 
   self->rows = g_new0 (HlFunctionChange, (gsize) before->n_functions + after->n_functions);
   self->row_of[HL_BEFORE] = row_before;

@@ -4,6 +4,7 @@
 #include "analysis/graph/hl-arc-flow.h"
 
 #include "base/hl-cancel.h"
+#include "base/hl-large-array.h"
 
 /* Cost goes round a cycle for at most so many sweeps, and until only such a share of it is left. */
 #define MAX_SWEEPS 24
@@ -68,7 +69,7 @@ list_incoming (HlArcFlow *self)
   HlId *start = g_new0 (HlId, profile->n_functions + 2);
 
   self->incoming_start = start;
-  self->incoming = g_new0 (Incoming, profile->n_arcs + 1);
+  self->incoming = hl_large_array_new (profile->n_arcs + 1, sizeof (Incoming));
   for (HlId a = 0; a < profile->n_arcs && !hl_is_cancelled_at (self->cancellable, a); a++)
     if (profile->locations[arcs[a].site].function != arcs[a].callee)
       start[arcs[a].callee + 2]++;

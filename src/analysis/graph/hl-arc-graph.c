@@ -6,6 +6,7 @@
 
 #include "analysis/graph/hl-call-graph-private.h"
 #include "base/hl-cancel.h"
+#include "base/hl-large-array.h"
 
 /* A counting sort: returns the rows by key, and sets where each key's rows start. The counts are
  * kept two cells on, so that placing the rows moves each start to its own cell. */
@@ -34,7 +35,7 @@ join_arcs (HlArcGraph *self, GCancellable *cancellable)
 {
   const HlProfile *profile = self->profile;
   guint n_functions = profile->n_functions;
-  g_autofree HlId *keys = g_new (HlId, profile->n_arcs);
+  g_autofree HlId *keys = g_new0 (HlId, profile->n_arcs);
   g_autofree HlId *edge_end = g_new0 (HlId, n_functions); /* one past the last edge to a callee */
   g_autofree HlId *arc_start = NULL;
   g_autofree HlId *by_caller = NULL;
@@ -43,7 +44,7 @@ join_arcs (HlArcGraph *self, GCancellable *cancellable)
     keys[i] = profile->locations[profile->arcs[i].site].function;
   by_caller = group_by_key (keys, profile->n_arcs, n_functions, &arc_start, cancellable);
 
-  self->edges = g_new (HlEdge, profile->n_arcs);
+  self->edges = hl_large_array_new (profile->n_arcs, sizeof (HlEdge));
   self->outgoing_start = g_new0 (HlId, n_functions + 1);
   for (HlId f = 0; f < n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     {
@@ -159,9 +160,9 @@ find_components (HlArcGraph *self, GCancellable *cancellable)
   Search search = { .graph = self, .visits = visits, .open = open };
   guint n_steps = 0;
 
-  self->components = g_new0 (HlComponent, n);
-  self->members = g_new (HlId, n);
-  self->component_of = g_new (HlId, n);
+  self->components = hl_large_array_new (n, sizeof (HlComponent));
+  self->members = g_new0 (HlId, n);
+  self->component_of = g_new0 (HlId, n);
   for (HlId root = 0; root < n; root++)
     {
       if (visits[root].number != 0)

@@ -8,6 +8,7 @@
 #include "analysis/query/hl-transform.h"
 #include "base/hl-cancel.h"
 #include "base/hl-error.h"
+#include "base/hl-large-array.h"
 
 static HlId
 find_metric (const HlProfile *profile, const char *name, GError **error)
@@ -119,7 +120,7 @@ static void
 sum_costs (HlCallGraphPrivate *self, GCancellable *cancellable)
 {
   const HlProfile *profile = self->public.profile;
-  HlFunctionCost *costs = g_new0 (HlFunctionCost, profile->n_functions);
+  HlFunctionCost *costs = hl_large_array_new (profile->n_functions, sizeof (HlFunctionCost));
 
   self->public.costs = costs;
   sum_samples (self, cancellable);

@@ -28,10 +28,10 @@ import('pkgconfig').generate(
 subdir('sampler')
 subdir('helpers')
 subdir('cli')
+subdir('state')
 
 if get_option('gui')
   gui_sources = []
-  subdir('state')
   subdir('widgets')
   subdir('views')
   subdir('app')

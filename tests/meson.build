@@ -46,6 +46,7 @@ foreach suite, sources : {'quick': quick_tests, 'slow': slow_tests}
   endforeach
 endforeach
 
+subdir('state')
 subdir('fuzz')
 
 if not get_option('gui')
@@ -56,6 +57,5 @@ test('desktop', executable('test-desktop', 'install/test-desktop.c', dependencie
      suite: 'quick', env: test_env, protocol: 'tap', timeout: 300,
      depends: [hotline, hotline_cli, companions, catalogues, desktop_file, metainfo])
 
-subdir('state')
 subdir('app')
 subdir('bench')

@@ -169,7 +169,7 @@ hl_cli_loops (char **arguments)
 
   if (status != HL_EXIT_SUCCESS)
     return status;
-  report = hl_loop_report_new (reading.graph, reading.function, reading.folder, &error);
+  report = hl_loop_report_new (reading.graph, reading.function, reading.folder, NULL, &error);
   if (!report)
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
   caveat = hl_listing_dup_caveat (report->listing);

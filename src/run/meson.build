@@ -8,9 +8,6 @@ core_sources += files(
   'hl-series.c',
 )
 
-# TRANSITIONAL
-core_sources += files('build/hl-built-program.c', 'store/hl-finished-run.c')
-
 subdir('build')
 subdir('experiment')
 subdir('host')

@@ -24,7 +24,7 @@ report_on (HlCallGraph *graph, const char *name)
 {
   g_autoptr (GError) error = NULL;
   HlLoopReport *report =
-      hl_loop_report_new (graph, hl_test_find_function (graph, name), NULL, &error);
+      hl_loop_report_new (graph, hl_test_find_function (graph, name), NULL, NULL, &error);
 
   g_assert_no_error (error);
   return report;

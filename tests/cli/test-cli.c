@@ -101,15 +101,11 @@ test_names (void)
 static void
 test_terminal (void)
 {
-  g_autofree char *script = g_find_program_in_path ("script");
-
   g_free (hl_test_write_file ("p", "main;a\033[2Jb 2\n"));
   hl_test_check_output ("$HOTLINE_CLI report --format csv p", "a\033[2Jb");
-  if (script)
+  if (hl_test_needs_program ("script"))
     hl_test_check_output ("script -qc '$HOTLINE_CLI report --format csv p' log </dev/null",
                           "a\ufffd[2Jb");
-  else
-    g_test_skip ("script is not installed");
 }
 
 static void

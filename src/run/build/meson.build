@@ -13,6 +13,7 @@ core_sources += files(
   'hl-build-step.c',
   'hl-build-survey.c',
   'hl-build.c',
+  'hl-built-program.c',
   'hl-program-copy.c',
   'hl-remark-finder.c',
 )

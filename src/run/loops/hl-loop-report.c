@@ -8,11 +8,11 @@
 #include "run/build/hl-remark-finder.h"
 
 HlLoopReport *
-hl_loop_report_new (HlCallGraph *graph, HlId function, const char *folder, GError **error)
+hl_loop_report_new (HlCallGraph *graph, HlId function, const char *folder, GCancellable *cancellable, GError **error)
 {
   g_return_val_if_fail (graph != NULL, NULL);
 
-  HlListing *listing = hl_listing_new (graph, function, error);
+  HlListing *listing = hl_listing_new (graph, function, cancellable, error);
   HlLoopReport *self;
 
   if (!listing)
@@ -21,7 +21,7 @@ hl_loop_report_new (HlCallGraph *graph, HlId function, const char *folder, GErro
   self->listing = listing;
   self->loops = hl_loops_new (listing);
   self->remarks = self->loops->n_loops > 0 ? hl_find_remarks (listing, folder) : hl_remarks_new ();
-  self->predictions = hl_predict_loops (self->loops);
+  self->predictions = hl_predict_loops (self->loops, cancellable);
   return self;
 }
 

@@ -26,7 +26,7 @@ typedef struct
 
 /* `folder`, which may be NULL, is where the profile is. */
 HlLoopReport *
-hl_loop_report_new (HlCallGraph *graph, HlId function, const char *folder, GError **error);
+hl_loop_report_new (HlCallGraph *graph, HlId function, const char *folder, GCancellable *cancellable, GError **error);
 void hl_loop_report_free (HlLoopReport *self);
 
 /* Nullable. */

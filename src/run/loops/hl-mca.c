@@ -206,7 +206,7 @@ compare_loops (gconstpointer left, gconstpointer right)
 }
 
 GPtrArray *
-hl_predict_loops (const HlLoops *loops)
+hl_predict_loops (const HlLoops *loops, GCancellable *cancellable)
 {
   g_return_val_if_fail (loops != NULL, NULL);
 
@@ -226,7 +226,7 @@ hl_predict_loops (const HlLoops *loops)
   g_ptr_array_sort (chosen, compare_loops);
   if (chosen->len > 0)
     processor = choose_processor (program, loops->listing->rows->piece->machine);
-  for (guint i = 0; i < MIN (chosen->len, MAX_LOOPS); i++)
+  for (guint i = 0; i < MIN (chosen->len, MAX_LOOPS) && !g_cancellable_is_cancelled (cancellable); i++)
     {
       const HlLoop *loop = chosen->pdata[i];
 

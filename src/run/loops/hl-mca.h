@@ -21,8 +21,8 @@ typedef struct
 } HlPrediction;
 
 /* Returns an HlPrediction, or NULL, for each loop: only the costliest innermost loops without calls
- * get one. Returns NULL if llvm-mca is not installed. */
-GPtrArray *hl_predict_loops (const HlLoops *loops);
+ * get one. Returns NULL if llvm-mca is not installed. Cancelling leaves the rest without one. */
+GPtrArray *hl_predict_loops (const HlLoops *loops, GCancellable *cancellable);
 
 /* As in "4.0 cycles per iteration on skylake, limited by …" and "SKLPort0 50%, …". */
 char *hl_prediction_present (const HlPrediction *self);

@@ -1,5 +1,6 @@
 core_sources += files(
   'hl-export-run.c',
+  'hl-finished-run.c',
   'hl-mask.c',
   'hl-private-files.c',
   'hl-redaction.c',

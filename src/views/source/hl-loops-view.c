@@ -214,7 +214,7 @@ make_report (const HlViewRequest *request)
 
   if (request->selection.function != HL_NONE)
     content->report = hl_loop_report_new (request->graph, request->selection.function,
-                                          request->folder, &content->failure);
+                                          request->folder, request->cancellable, &content->failure);
   return content;
 }
 

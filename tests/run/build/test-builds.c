@@ -2,6 +2,10 @@
 
 #include "support/hl-test-runner.h"
 
+#include <linux/landlock.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "run/project/hl-project.h"
 
 /* It prints WORD, and what a library returns. */
@@ -467,10 +471,11 @@ test_huge_file (void)
 static void
 test_confined (void)
 {
-  g_autofree char *kernel = hl_test_run ("$BUILD/src/helpers/hotline-confine || echo old");
+  long version = syscall (SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
   g_autoptr (HlRunResult) result = NULL;
 
-  if (*kernel)
+  /* The first version forbids moving files between folders, which builds need. */
+  if (version < 2)
     {
       g_test_skip ("The kernel has no Landlock");
       return;

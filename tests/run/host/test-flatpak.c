@@ -165,6 +165,8 @@ test_recorder (gconstpointer name)
   g_autoptr (HlRunResult) result = NULL;
   g_autoptr (HlCallGraph) graph = NULL;
 
+  if (!hl_test_needs_recorder (name))
+    return;
   make_sandbox_and_host ();
   g_free (hl_test_write_file ("x.c", "#include <stdlib.h>\n"
                                      "#include <string.h>\n"
@@ -176,11 +178,6 @@ test_recorder (gconstpointer name)
                                      "}\n"
                                      "int main (void) { return work (getenv (\"PLACE\")); }\n"));
   result = hl_test_record ("recorder", name, "program", "x.c");
-  if (result->failure && strstr (result->failure->text, "(ptrace: "))
-    {
-      g_test_skip (result->failure->text);
-      return;
-    }
   if (result->failure)
     g_error ("%s\n%s", result->failure->text, hl_test_run ("cat terminal"));
   graph = hl_test_analyse (result->profile, NULL);

@@ -33,7 +33,8 @@ static const char python_program[] = "import os, sys\n"
                                      "os.lseek(1, start + 5, os.SEEK_SET)\n"
                                      "os.write(1, b'5')\n";
 
-/* The script "rec" records a program that patches its own output, or that runs a shell command. */
+/* The script "rec" records a program that patches its own output, or that runs a shell command.
+ * Returns FALSE if the test is skipped. */
 static gboolean
 make_recording_script (const char *recorder)
 {
@@ -44,18 +45,16 @@ make_recording_script (const char *recorder)
                        recorder, is_python ? "p.py" : "./p");
   g_autofree char *refusal = NULL;
 
+  if (!hl_test_needs_recorder (recorder))
+    return FALSE;
   g_free (hl_test_write_file ("p.c", c_program));
   g_free (hl_test_write_file ("p.py", python_program));
   g_free (hl_test_write_file ("rec", script));
   refusal = hl_test_run ("gcc -g %s p.c -o p && chmod +x rec && "
                          "{ ./rec 'touch ran' 2>said; [ -e ran ] || cat said; }",
                          flags);
-  /* A system may forbid these two. */
-  if (*refusal && (g_str_equal (recorder, "perf") || g_str_equal (recorder, "sampler")))
-    g_test_skip (refusal);
-  else
-    g_assert_cmpstr (refusal, ==, "");
-  return !*refusal;
+  g_assert_cmpstr (refusal, ==, "");
+  return TRUE;
 }
 
 static void

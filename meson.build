@@ -8,7 +8,7 @@ project('hotline', 'c',
 app_id = 'io.github.hotline.Hotline'
 resource_path = '/' + app_id.replace('.', '/')
 # Where the programs and libraries that only Hotline starts are installed.
-companion_dir = get_option('libexecdir') / 'hotline'
+helper_dir = get_option('libexecdir') / 'hotline'
 plugin_dir = get_option('libdir') / 'hotline' / 'plugins'
 
 gnome = import('gnome')
@@ -77,7 +77,7 @@ config.set_quoted('HL_APP_ID', app_id)
 config.set_quoted('HL_RESOURCE_PATH', resource_path)
 config.set_quoted('HL_VERSION', meson.project_version())
 config.set_quoted('HL_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
-config.set_quoted('HL_COMPANION_DIR_FROM_BIN', '..' / companion_dir)
+config.set_quoted('HL_HELPER_DIR_FROM_BIN', '..' / helper_dir)
 config.set_quoted('HL_PLUGIN_DIR', get_option('prefix') / plugin_dir)
 configure_file(output: 'config.h', configuration: config)
 

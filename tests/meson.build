@@ -15,8 +15,8 @@ test_env = environment(test_variables)
 
 # Test programs find the helpers as Hotline's own do.
 foreach folder : [meson.project_build_root(), meson.current_build_dir()]
-  run_command('mkdir', '-p', fs.parent(folder / companion_dir), check: true)
-  run_command('ln', '-sfnr', helpers_build_dir, folder / companion_dir, check: true)
+  run_command('mkdir', '-p', fs.parent(folder / helper_dir), check: true)
+  run_command('ln', '-sfnr', helpers_build_dir, folder / helper_dir, check: true)
 endforeach
 
 test_includes = include_directories('.')
@@ -42,7 +42,7 @@ foreach suite, sources : {'quick': quick_tests, 'slow': slow_tests}
     name = fs.stem(source).substring(5)
     test(name, executable('test-' + name, source, dependencies: test_dep),
          suite: suite, priority: suite == 'slow' ? 1 : 0, env: test_env,
-         depends: [hotline_cli, companions], protocol: 'tap', timeout: 300)
+         depends: [hotline_cli, helpers], protocol: 'tap', timeout: 300)
   endforeach
 endforeach
 
@@ -55,7 +55,7 @@ endif
 
 test('desktop', executable('test-desktop', 'install/test-desktop.c', dependencies: test_dep),
      suite: 'quick', env: test_env, protocol: 'tap', timeout: 300,
-     depends: [hotline, hotline_cli, companions, catalogues, desktop_file, metainfo])
+     depends: [hotline, hotline_cli, helpers, catalogues, desktop_file, metainfo])
 
 subdir('app')
 subdir('bench')

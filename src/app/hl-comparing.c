@@ -116,7 +116,7 @@ stop_comparing (GSimpleAction *action, GVariant *parameter, gpointer data)
 /* A rule to add to the run on show, and to those to come. */
 typedef struct
 {
-  HlIgnoring ignoring;
+  HlIgnoreRule ignore_rule;
   HlRunConfig *config; /* with the rule added */
   Load *run;
 } RuleChange;
@@ -126,7 +126,7 @@ rule_change_free (gpointer data)
 {
   RuleChange *change = data;
 
-  hl_ignoring_clear (&change->ignoring);
+  hl_ignore_rule_clear (&change->ignore_rule);
   hl_run_config_free (change->config);
   load_free (change->run);
   g_free (change);
@@ -137,7 +137,7 @@ store_rule (gpointer input, GCancellable *cancellable, GError **error)
 {
   const RuleChange *change = input;
 
-  if (hl_history_ignore (change->config, change->run->path, &change->ignoring, error))
+  if (hl_history_ignore (change->config, change->run->path, &change->ignore_rule, error))
     hl_project_save (change->config, error);
   return NULL;
 }
@@ -153,7 +153,7 @@ on_rule_stored (gpointer owner, gpointer input, gpointer result, const GError *e
       hl_document_tell (self->document, "%s", error->message);
       return;
     }
-  hl_session_ignore (self->session, &change->ignoring);
+  hl_session_ignore (self->session, &change->ignore_rule);
   /* The rule is in the run's file, so the verdict changes only when that is read again. */
   if (g_strcmp0 (hl_document_get_path (self->document, HL_AFTER), change->run->path) == 0)
     hl_comparing_load_run (self, change->run->path, change->run->baseline_path);
@@ -171,15 +171,15 @@ ignore (GSimpleAction *action, GVariant *parameter, gpointer data)
   const char *path = hl_document_get_path (self->document, HL_AFTER);
   RuleChange *change;
 
-  if (!report || !report->check.ignoring.key || !path)
+  if (!report || !report->check.ignore_rule.key || !path)
     return;
 
   change = g_new (RuleChange, 1);
-  change->ignoring = (HlIgnoring){ .key = report->check.ignoring.key,
-                                   .value = g_strdup (report->check.ignoring.value) };
+  change->ignore_rule = (HlIgnoreRule){ .key = report->check.ignore_rule.key,
+                                        .value = g_strdup (report->check.ignore_rule.value) };
   change->config = hl_run_config_copy (hl_session_get_config (self->session));
   change->run = load_new (path, hl_document_get_path (self->document, HL_BEFORE));
-  hl_ignoring_apply (&change->ignoring, change->config);
+  hl_ignore_rule_apply (&change->ignore_rule, change->config);
   hl_write_queue_add (self, &kind, change);
 }
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 char *
-hl_run_join_words (const char *const *words)
+hl_words_join (const char *const *words)
 {
   GString *line;
 
@@ -24,7 +24,7 @@ hl_run_join_words (const char *const *words)
 }
 
 GStrv
-hl_run_split_words (const char *text)
+hl_words_split (const char *text)
 {
   GStrv words = NULL;
 

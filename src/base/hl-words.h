@@ -7,8 +7,8 @@
 G_BEGIN_DECLS
 
 /* Quotes only the words that need it. */
-char *hl_run_join_words (const char *const *words);
+char *hl_words_join (const char *const *words);
 /* Returns NULL if a quote is left open. */
-GStrv hl_run_split_words (const char *text);
+GStrv hl_words_split (const char *text);
 
 G_END_DECLS

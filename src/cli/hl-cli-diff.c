@@ -110,7 +110,8 @@ write_check (HlTableWriter *writer, const HlReport *report)
   const HlCheck *check = &report->check;
   gint64 matches =
       check->verdict == HL_RESULT_UNCHECKED ? HL_UNKNOWN : check->verdict == HL_RESULT_SAME;
-  g_autofree char *option = check->ignoring.key ? hl_ignoring_dup_option (&check->ignoring) : NULL;
+  g_autofree char *option =
+      check->ignore_rule.key ? hl_ignore_rule_dup_option (&check->ignore_rule) : NULL;
 
   hl_table_writer_add_fact (writer, "output_matches", HL_CELL_BOOLEAN,
                             (HlCell){ .number = matches });

@@ -77,7 +77,7 @@ static void
 add_once (GStrv *list, const char *item)
 {
   if (!*list || !g_strv_contains ((const char *const *) *list, item))
-    hl_list_toggle (list, item);
+    hl_strv_toggle (list, item);
 }
 
 static gboolean

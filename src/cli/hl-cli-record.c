@@ -20,7 +20,7 @@ static void
 tell_problem (const HlRunProblem *problem)
 {
   g_autofree char *option =
-      problem->ignoring.key ? hl_ignoring_dup_option (&problem->ignoring) : NULL;
+      problem->ignore_rule.key ? hl_ignore_rule_dup_option (&problem->ignore_rule) : NULL;
   g_autofree char *advice =
       /* Translators: an option, with its value */
       option ? g_strdup_printf (_ ("If that varies by right, add %s"), option) : NULL;

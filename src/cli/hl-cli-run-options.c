@@ -115,7 +115,7 @@ hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *ent
       hl_cli_tell (_ ("Usage: %s [OPTION…] %s"), g_get_prgname (), _ ("-- COMMAND…"));
       return NULL;
     }
-  rest = *command ? hl_run_join_words ((const char *const *) command + 1) : NULL;
+  rest = *command ? hl_words_join ((const char *const *) command + 1) : NULL;
   hl_run_config_set (config, "program", *command);
   hl_run_config_set (config, "arguments", rest);
   hl_run_config_set (config, "folder", folder);

@@ -106,8 +106,9 @@ build (guint system, const char *sources, const char *folder, char **arguments)
 
   if (copy && run (systems[system].script, copy, &scope, arguments, &status, &error))
     {
-      if (status != EXIT_SUCCESS && hl_build_copy_get_lack (copy))
-        g_printerr ("hotline-build: %s is too large to copy\n", hl_build_copy_get_lack (copy));
+      if (status != EXIT_SUCCESS && hl_build_copy_get_missing_input (copy))
+        g_printerr ("hotline-build: %s is too large to copy\n",
+                    hl_build_copy_get_missing_input (copy));
       return status;
     }
   g_printerr ("hotline-build: %s\n", error->message);

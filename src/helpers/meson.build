@@ -1,13 +1,13 @@
 # The programs and libraries that only Hotline starts.
-companions = []
+helpers = []
 
 fs = import('fs')
 foreach name : ['callgrind', 'cprofile', 'gcov', 'heaptrack', 'perf', 'sweep']
-  companions += fs.copyfile('hotline-' + name,
-                            install: true, install_dir: companion_dir, install_mode: 'rwxr-xr-x')
+  helpers += fs.copyfile('hotline-' + name,
+                            install: true, install_dir: helper_dir, install_mode: 'rwxr-xr-x')
 endforeach
 # The builds that Hotline starts look for headers here.
-companions += fs.copyfile('hotline.h', install: true, install_dir: companion_dir)
+helpers += fs.copyfile('hotline.h', install: true, install_dir: helper_dir)
 
 # These libraries go into the user's programs, which may have no sanitizer's runtime.
 preloads = {
@@ -15,42 +15,42 @@ preloads = {
   'hotline-heaptrack': ['hl-preload-heaptrack.c'],
 }
 foreach name, sources : preloads
-  companions += shared_module(name, sources,
+  helpers += shared_module(name, sources,
     include_directories: includes,
     dependencies: cc.find_library('dl', required: false),
     c_args: '-fno-sanitize=all',
     link_args: '-fno-sanitize=all',
     install: true,
-    install_dir: companion_dir,
+    install_dir: helper_dir,
   )
 endforeach
 
 foreach name : ['confine', 'drain', 'proxy']
-  companions += executable('hotline-' + name, 'hl-@0@-main.c'.format(name),
+  helpers += executable('hotline-' + name, 'hl-@0@-main.c'.format(name),
     include_directories: includes,
     install: true,
-    install_dir: companion_dir,
+    install_dir: helper_dir,
   )
 endforeach
 
 # Stored configurations call this program by its name, which therefore must not change.
-companions += executable('hotline-build', 'hl-build-main.c',
+helpers += executable('hotline-build', 'hl-build-main.c',
   dependencies: core_dep,
   install: true,
-  install_dir: companion_dir,
+  install_dir: helper_dir,
 )
 
 if has_sampler
-  companions += executable('hotline-sampler', sampler_sources,
+  helpers += executable('hotline-sampler', sampler_sources,
     dependencies: core_dep,
     install: true,
-    install_dir: companion_dir,
+    install_dir: helper_dir,
   )
 endif
 
 # The programs in ../cli and ../app look for the helpers where they are once installed, so the
 # build folder gets a link at that path.
 helpers_build_dir = meson.current_build_dir()
-installed_path = meson.project_build_root() / 'src' / companion_dir
+installed_path = meson.project_build_root() / 'src' / helper_dir
 run_command('mkdir', '-p', fs.parent(installed_path), check: true)
 run_command('ln', '-sfnr', helpers_build_dir, installed_path, check: true)

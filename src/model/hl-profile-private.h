@@ -12,7 +12,4 @@ HlProfile *hl_profile_new_take (const HlProfile *tables, GStringChunk *strings);
 /* Frees the arrays, but not the strings. */
 void hl_profile_clear_tables (HlProfile *tables);
 
-/* Renumbers the stacks into depth-first order, and makes stack_end. */
-void hl_profile_order_stacks (HlProfile *tables);
-
 G_END_DECLS

@@ -53,52 +53,6 @@ hl_profile_clear_tables (HlProfile *tables)
   *tables = (HlProfile){ 0 };
 }
 
-void
-hl_profile_order_stacks (HlProfile *tables)
-{
-  guint n = tables->n_stacks;
-  const HlId *old_parent = tables->stack_parent;
-  g_autofree HlId *position = g_new (HlId, n);
-  g_autofree HlId *size = g_new0 (HlId, n);
-  HlId *parent = g_new (HlId, n);
-  HlId *location = g_new (HlId, n);
-  HlId *end = g_new (HlId, n);
-  HlId *sample_stack = (HlId *) tables->sample_stack;
-  HlId next_root = 0;
-
-  for (HlId s = n; s-- > 0;)
-    {
-      size[s]++;
-      if (old_parent[s] != HL_NONE)
-        size[old_parent[s]] += size[s];
-    }
-
-  /* Once a stack is placed, its size is not needed, and the cell holds where its next child goes.
-   */
-  for (HlId s = 0; s < n; s++)
-    {
-      gboolean is_root = old_parent[s] == HL_NONE;
-      HlId *next = is_root ? &next_root : &size[old_parent[s]];
-      HlId at = *next;
-
-      *next += size[s];
-      position[s] = at;
-      parent[at] = is_root ? HL_NONE : position[old_parent[s]];
-      location[at] = tables->stack_location[s];
-      end[at] = at + size[s];
-      size[s] = at + 1;
-    }
-
-  for (HlId i = 0; i < tables->n_samples; i++)
-    sample_stack[i] = position[sample_stack[i]];
-
-  g_free ((gpointer) tables->stack_parent);
-  g_free ((gpointer) tables->stack_location);
-  tables->stack_parent = parent;
-  tables->stack_location = location;
-  tables->stack_end = end;
-}
-
 HlProfile *
 hl_profile_ref (HlProfile *self)
 {

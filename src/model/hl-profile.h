@@ -200,11 +200,7 @@ struct _HlProfile
   guint n_parts; /* 0 unless it was merged */
   const HlPart *parts;
 
-  union
-  {
-    HlRecord *record;               /* NULL unless it came from a stored run */
-    HlRecord *run_facts, *run_data; /* TRANSITIONAL */
-  };
+  HlRecord *record; /* NULL unless it came from a stored run */
 
   guint n_notes;
   const HlNote *notes;

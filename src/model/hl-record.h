@@ -108,9 +108,4 @@ gboolean hl_profile_is_stored_run (const HlProfile *profile);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlRecord, hl_record_unref)
 
-/* TRANSITIONAL */
-#define hl_run_list_repeats(record, key) g_array_ref ((record)->facts->repeats)
-#define hl_run_dup_source(record, path, newer)                                                     \
-  (hl_record_find_source (record, path) ? g_bytes_new ("", 0) : NULL)
-
 G_END_DECLS

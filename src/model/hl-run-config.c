@@ -167,7 +167,7 @@ hl_run_config_lacks_values (const HlRunConfig *self)
     if (strstr (VALUE (self, field), HL_LEFT_OUT))
       return TRUE;
   /* Of the environment, such a file keeps the names alone. */
-  variables = hl_run_split_words (self->environment);
+  variables = hl_words_split (self->environment);
   for (guint i = 0; variables && variables[i]; i++)
     if (!strchr (variables[i], '='))
       return TRUE;

@@ -4,6 +4,7 @@ core_sources += files(
   'hl-builder.c',
   'hl-copier.c',
   'hl-dictionary.c',
+  'hl-known-ratios.c',
   'hl-merge-sources.c',
   'hl-merge.c',
   'hl-metric.c',

@@ -13,7 +13,7 @@
 #define LEAST_CHANGE 0.1
 #define LEAST_COUNTED_CHANGE HL_LEAST_EFFECT
 
-struct _HlRival
+struct _HlFlameChanges
 {
   HlComparison *comparison;
   HlSide side;
@@ -22,11 +22,14 @@ struct _HlRival
   GHashTable *counterparts; /* from a node to the other tree's, or to HL_NONE */
 };
 
-HlRival *
-hl_rival_new (HlComparison *comparison, HlSide side, HlCallTree *tree, GCancellable *cancellable)
+HlFlameChanges *
+hl_flame_changes_new (HlComparison *comparison,
+                      HlSide side,
+                      HlCallTree *tree,
+                      GCancellable *cancellable)
 {
   HlCallTree *other;
-  HlRival *self;
+  HlFlameChanges *self;
 
   g_return_val_if_fail (comparison != NULL && tree != NULL, NULL);
 
@@ -34,8 +37,8 @@ hl_rival_new (HlComparison *comparison, HlSide side, HlCallTree *tree, GCancella
                             cancellable);
   if (!other)
     return NULL;
-  self = g_new (HlRival, 1);
-  *self = (HlRival){
+  self = g_new (HlFlameChanges, 1);
+  *self = (HlFlameChanges){
     .comparison = hl_comparison_ref (comparison),
     .side = side,
     .own = tree,
@@ -48,7 +51,7 @@ hl_rival_new (HlComparison *comparison, HlSide side, HlCallTree *tree, GCancella
 }
 
 void
-hl_rival_free (HlRival *self)
+hl_flame_changes_free (HlFlameChanges *self)
 {
   hl_comparison_unref (self->comparison);
   hl_call_tree_free (self->other);
@@ -57,7 +60,7 @@ hl_rival_free (HlRival *self)
 }
 
 static HlId
-get_row (const HlRival *self, HlSide side, HlId node)
+get_row (const HlFlameChanges *self, HlSide side, HlId node)
 {
   HlId function =
       hl_call_tree_get_node (side == self->side ? self->own : self->other, node)->function;
@@ -66,7 +69,7 @@ get_row (const HlRival *self, HlSide side, HlId node)
 }
 
 static HlId
-find_child (HlRival *self, HlId parent, HlId row)
+find_child (HlFlameChanges *self, HlId parent, HlId row)
 {
   HlId first = 0;
   guint n = parent == HL_NONE ? 0 : hl_call_tree_get_children (self->other, parent, &first);
@@ -79,7 +82,7 @@ find_child (HlRival *self, HlId parent, HlId row)
 
 /* Sets the node's total before and after. */
 static void
-get_totals (HlRival *self, HlId node, double totals[2])
+get_totals (HlFlameChanges *self, HlId node, double totals[2])
 {
   g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (HlId));
   gpointer known;
@@ -103,7 +106,7 @@ get_totals (HlRival *self, HlId node, double totals[2])
 /* Returns how much a node changed, from -1 for gone to 1 for new, or 0 for alike. Sets its totals.
  */
 static double
-get_strength (HlRival *self, HlId node, double totals[2])
+get_strength (HlFlameChanges *self, HlId node, double totals[2])
 {
   double least = self->comparison->counted ? LEAST_COUNTED_CHANGE : LEAST_CHANGE;
   double strength;
@@ -115,7 +118,7 @@ get_strength (HlRival *self, HlId node, double totals[2])
 }
 
 HlColor
-hl_rival_get_color (HlRival *self, HlId node)
+hl_flame_changes_get_color (HlFlameChanges *self, HlId node)
 {
   static const HlColor alike = { .red = 0.87F, .green = 0.87F, .blue = 0.86F },
                        cheaper = { .red = 0.42F, .green = 0.68F, .blue = 0.98F },
@@ -134,7 +137,7 @@ hl_rival_get_color (HlRival *self, HlId node)
 }
 
 char *
-hl_rival_dup_mark (HlRival *self, HlId node)
+hl_flame_changes_dup_mark (HlFlameChanges *self, HlId node)
 {
   double totals[2];
   double strength;
@@ -151,7 +154,7 @@ hl_rival_dup_mark (HlRival *self, HlId node)
 }
 
 char *
-hl_rival_describe (HlRival *self, HlId node)
+hl_flame_changes_describe (HlFlameChanges *self, HlId node)
 {
   HlUnit unit;
   gboolean is_estimated;

@@ -9,20 +9,22 @@
 
 G_BEGIN_DECLS
 
-typedef struct _HlRival HlRival;
+typedef struct _HlFlameChanges HlFlameChanges;
 
 /* `tree` is top-down, is of the graph of `side`, and must outlive the result. Returns NULL if
  * cancelled. */
-HlRival *
-hl_rival_new (HlComparison *comparison, HlSide side, HlCallTree *tree, GCancellable *cancellable);
-void hl_rival_free (HlRival *self);
+HlFlameChanges *hl_flame_changes_new (HlComparison *comparison,
+                                      HlSide side,
+                                      HlCallTree *tree,
+                                      GCancellable *cancellable);
+void hl_flame_changes_free (HlFlameChanges *self);
 
 /* Blue for cheaper and orange for costlier, which the colour-blind tell apart too; grey for alike.
  */
-HlColor hl_rival_get_color (HlRival *self, HlId node);
+HlColor hl_flame_changes_get_color (HlFlameChanges *self, HlId node);
 /* As in "−1.4 s", "gone" or "new"; NULL for alike. */
-char *hl_rival_dup_mark (HlRival *self, HlId node);
+char *hl_flame_changes_dup_mark (HlFlameChanges *self, HlId node);
 /* A line on both costs. */
-char *hl_rival_describe (HlRival *self, HlId node);
+char *hl_flame_changes_describe (HlFlameChanges *self, HlId node);
 
 G_END_DECLS

@@ -118,16 +118,6 @@ hl_flame_dup_name (const HlCallTree *tree, HlId node)
   return g_strdup (_ ("all"));
 }
 
-/* TRANSITIONAL */
-const char *
-hl_flame_get_name (const HlCallTree *tree, HlId node)
-{
-  g_autofree char *name = hl_flame_dup_name (tree, node);
-
-  return g_intern_string (name);
-}
-/* END TRANSITIONAL */
-
 char *
 hl_flame_dup_label (const HlCallTree *tree, HlId node)
 {

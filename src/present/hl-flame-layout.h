@@ -40,8 +40,4 @@ char *hl_flame_describe (HlCallTree *tree, HlId node);
  */
 HlId hl_flame_find_counterpart (HlCallTree *to, const HlCallTree *from, HlId node);
 
-/* TRANSITIONAL */
-const char *hl_flame_get_name (const HlCallTree *tree, HlId node);
-/* END TRANSITIONAL */
-
 G_END_DECLS

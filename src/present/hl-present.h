@@ -3,9 +3,7 @@
 
 #pragma once
 
-#include "analysis/query/hl-names.h" /* TRANSITIONAL */
 #include "model/hl-profile.h"
-#include "present/hl-cells.h" /* TRANSITIONAL */
 
 G_BEGIN_DECLS
 
@@ -21,9 +19,5 @@ char *hl_present_difference (double difference, HlUnit unit);
 char *hl_present_share (gint64 cost, gint64 total, gboolean is_estimated);
 /* The sentences that say what shares are of where some costs are below zero. */
 char *hl_present_negative_costs (gint64 magnitude, HlUnit unit);
-
-/* TRANSITIONAL */
-#define hl_present_function hl_dup_short_name
-/* END TRANSITIONAL */
 
 G_END_DECLS

@@ -21,7 +21,7 @@ hl_run_problem_free (HlRunProblem *problem)
   g_free (problem->remedy);
   g_free (problem->path);
   g_free (problem->quote);
-  hl_ignoring_clear (&problem->ignoring);
+  hl_ignore_rule_clear (&problem->ignore_rule);
   g_free (problem);
 }
 

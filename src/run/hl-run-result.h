@@ -14,8 +14,8 @@ typedef struct
   char *remedy; /* nullable */
   char *path;   /* absolute, for a compiler's error; otherwise NULL */
   guint line;
-  char *quote;         /* a sentence that may hold some of the output, so is not stored; nullable */
-  HlIgnoring ignoring; /* the rule that would set it aside */
+  char *quote; /* a sentence that may hold some of the output, so is not stored; nullable */
+  HlIgnoreRule ignore_rule; /* the rule that would set it aside */
 } HlRunProblem;
 
 typedef struct

@@ -13,7 +13,7 @@
 static gboolean
 split_words (const char *text, GStrv *words, HlRunResult *result)
 {
-  *words = hl_run_split_words (text);
+  *words = hl_words_split (text);
   if (!*words)
     return hl_run_result_fail (result, _ ("Close each quote, and put quotes around “#”."),
                                _ ("Cannot split “%s” into words"), text);

@@ -138,7 +138,7 @@ hl_runner_dup_command_line (const HlRunConfig *config, HlRunResult *result)
   plan = hl_run_plan_new (setup, program, setup->arguments, "$SCRATCH", FALSE, result);
   if (!plan)
     return NULL;
-  return hl_run_join_words ((const char *const *) plan->command_line);
+  return hl_words_join ((const char *const *) plan->command_line);
 }
 
 gboolean

@@ -11,7 +11,7 @@ announce (const HlBuiltProgram *program, int terminal_fd)
 {
   g_auto (GStrv) words =
       hl_program_make_command (program->setup->launcher, program->path, program->arguments);
-  g_autofree char *command = hl_run_join_words ((const char *const *) words);
+  g_autofree char *command = hl_words_join ((const char *const *) words);
   g_autofree char *line = g_strconcat ("$ ", command, NULL);
 
   hl_host_announce (terminal_fd, line);

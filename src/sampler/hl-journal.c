@@ -371,7 +371,7 @@ export_span (HlBuilder *builder,
 static void
 export_samples (HlJournal *self, HlBuilder *builder)
 {
-  g_autofree HlId *stacks = hl_stack_table_pour (self->stacks, builder, NULL);
+  g_autofree HlId *stacks = hl_stack_table_export (self->stacks, builder, NULL);
   const guint8 *at = self->log->data;
 
   while (at && at < self->log->data + self->log->len)

@@ -205,7 +205,7 @@ record (const Options *options, HlTraceJob *job)
 {
   g_autofree char *output = g_strdup_printf ("%s.%d", options->output, getpid ());
   g_autofree char *command =
-      options->attach ? NULL : hl_run_join_words ((const char *const *) options->command);
+      options->attach ? NULL : hl_words_join ((const char *const *) options->command);
   g_autoptr (HlRelay) relay = options->attach ? NULL : hl_relay_new (job->pid, job->gate_fd);
   g_autoptr (HlJournal) journal = hl_journal_new (output, options->live, command);
   g_autoptr (GError) error = NULL;

@@ -322,7 +322,7 @@ select_hot_line (const HlCallGraph *graph, GCancellable *cancellable)
 
   if (function != HL_NONE)
     lines = hl_lines_new (graph, function, HL_NONE, cancellable);
-  line = lines ? hl_lines_find_culprit (lines, graph) : NULL;
+  line = lines ? hl_lines_find_costliest_own (lines, graph) : NULL;
   return line ? select_line (function, line->file, line->line) : select_function (function);
 }
 

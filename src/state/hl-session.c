@@ -190,12 +190,12 @@ hl_session_set_config (HlSession *self, const HlRunConfig *config)
 }
 
 void
-hl_session_ignore (HlSession *self, const HlIgnoring *ignoring)
+hl_session_ignore (HlSession *self, const HlIgnoreRule *ignore_rule)
 {
   g_return_if_fail (HL_IS_SESSION (self));
-  g_return_if_fail (ignoring != NULL);
+  g_return_if_fail (ignore_rule != NULL);
 
-  hl_ignoring_apply (ignoring, self->config);
+  hl_ignore_rule_apply (ignore_rule, self->config);
   g_signal_emit (self, signals[CHANGED], 0);
 }
 

@@ -22,7 +22,7 @@ HlSession *hl_session_new (void);
 HlRunConfig *hl_session_get_config (HlSession *self);
 void hl_session_set_config (HlSession *self, const HlRunConfig *config);
 /* Adds to what the configuration ignores. */
-void hl_session_ignore (HlSession *self, const HlIgnoring *ignoring);
+void hl_session_ignore (HlSession *self, const HlIgnoreRule *ignore_rule);
 
 /* Takes over `terminal_fd`, the programs' side of a pty; and `confirmation`, which may be NULL. */
 void hl_session_start (HlSession *self, int terminal_fd, HlConfirmation *confirmation);

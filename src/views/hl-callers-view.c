@@ -167,7 +167,7 @@ hl_callers_view_init (HlCallersView *self)
         .explanation = _ ("The cost of these calls. “≈” marks an estimate."),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
-        .spareness = 2,
+        .hide_order = 2,
     },
     {
         .id = COLUMN_CALLS,
@@ -175,7 +175,7 @@ hl_callers_view_init (HlCallersView *self)
         .explanation = _ ("How many such calls there were; blank if not counted"),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
-        .spareness = 1,
+        .hide_order = 1,
     },
   };
 

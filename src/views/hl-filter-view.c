@@ -95,7 +95,7 @@ show_chips (HlView *view)
       g_autofree char *text = hl_transform_describe (*transform);
       g_autoptr (HlQuery) without = hl_query_copy (graph->query);
 
-      hl_list_toggle (&without->transforms, *transform);
+      hl_strv_toggle (&without->transforms, *transform);
       add_chip (view, text, without);
     }
 }

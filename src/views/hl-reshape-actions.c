@@ -34,8 +34,8 @@ toggle_transform (HlDocument *document, const char *transform)
 
   /* Groups cannot be grouped again, so one grouping replaces another. */
   if (grouping && g_str_has_prefix (transform, "group:") && !g_str_equal (grouping, transform))
-    hl_list_toggle (&query->transforms, grouping);
-  hl_list_toggle (&query->transforms, transform);
+    hl_strv_toggle (&query->transforms, grouping);
+  hl_strv_toggle (&query->transforms, transform);
   hl_document_set_query (document, query);
 }
 

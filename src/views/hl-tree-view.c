@@ -266,7 +266,7 @@ hl_tree_view_init (HlTreeView *self)
         .explanation = _ ("The cost along this path. “≈” marks an estimate."),
         .width_chars = 9,
         .flags = HL_COLUMN_FIGURE,
-        .spareness = 1,
+        .hide_order = 1,
     },
     {
         .id = COLUMN_SELF,
@@ -274,7 +274,7 @@ hl_tree_view_init (HlTreeView *self)
         .explanation = _ ("The part of it in the function’s own code"),
         .width_chars = 9,
         .flags = HL_COLUMN_FIGURE,
-        .spareness = 2,
+        .hide_order = 2,
     },
   };
 

@@ -290,10 +290,10 @@ find_column_to_hide (HlTable *self)
     {
       HlPlacedColumn *column = get_column (self, i);
 
-      if (column->width > 0 && column->spec.spareness > highest)
+      if (column->width > 0 && column->spec.hide_order > highest)
         {
           found = column;
-          highest = column->spec.spareness;
+          highest = column->spec.hide_order;
         }
     }
   return found;

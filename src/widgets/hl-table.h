@@ -23,7 +23,8 @@ typedef struct
   const char *explanation; /* the heading's tooltip; nullable */
   int width_chars;         /* 0 makes it a flexible column; those share the width that is left */
   HlColumnFlags flags;
-  int spareness; /* where room is short, columns are hidden from the highest down; 0 always stays */
+  int hide_order;   /* where room is short, columns are hidden from the highest down; 0 always stays
+                     */
   const char *unit; /* of what is copied, if the title leaves that open; nullable */
 } HlTableColumn;
 

@@ -181,15 +181,15 @@ test_flame_changes (void)
     {
       g_autoptr (HlCallTree) tree =
           hl_call_tree_new (comparison->graphs[side], HL_TREE_TOP_DOWN, NULL);
-      HlRival *changes = hl_rival_new (comparison, side, tree, NULL);
+      HlFlameChanges *changes = hl_flame_changes_new (comparison, side, tree, NULL);
 
       for (HlId node = hl_call_tree_get_n_nodes (tree); node-- > 1;)
         {
-          g_autofree char *mark = hl_rival_dup_mark (changes, node);
+          g_autofree char *mark = hl_flame_changes_dup_mark (changes, node);
 
           g_string_append_printf (marks, "%s ", mark ? mark : "=");
         }
-      hl_rival_free (changes);
+      hl_flame_changes_free (changes);
     }
   g_assert_cmpstr (marks->str, ==, "= gone −40 new = −40 ");
 }

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "analysis/findings/hl-findings.h"
+#include "present/findings/hl-finding-words.h"
 #include "run/loops/hl-loop-report.h"
 
 static HlCallGraph *
@@ -239,13 +240,14 @@ static guint32
 find_scalar_loop (const char *compiler)
 {
   g_autoptr (HlCallGraph) graph = record (compiler, "callgrind");
-  g_autoptr (GArray) findings = hl_findings_new (graph);
+  g_autoptr (GArray) findings = hl_detect_findings (graph, NULL);
 
   for (guint i = 0; i < findings->len; i++)
-    if (g_str_equal (g_array_index (findings, HlFinding, i).kind, "not-vectorized"))
+    if (g_str_equal (hl_finding_get_kind (&g_array_index (findings, HlFinding, i)),
+                     "not-vectorized"))
       {
         g_assert_cmpuint (i, ==, 0);
-        return g_array_index (findings, HlFinding, i).line;
+        return g_array_index (findings, HlFinding, i).place.line;
       }
   return 0;
 }

@@ -22,5 +22,5 @@ endif
 foreach name, dependencies : window_tests
   program = executable('test-window-' + name, 'test-@0@.c'.format(name), dependencies: dependencies)
   test('window-' + name, in_xvfb, args: program, suite: 'window', priority: 1, env: window_env,
-       depends: [hotline, hotline_cli, companions], protocol: 'tap', timeout: 600)
+       depends: [hotline, hotline_cli, helpers], protocol: 'tap', timeout: 600)
 endforeach

@@ -84,9 +84,9 @@ make_random_graph (gboolean may_recurse)
       query->to_ns = g_test_rand_int_range (300, 400);
     }
   if (g_test_rand_bit ())
-    hl_list_toggle (&query->threads, "2");
+    hl_strv_toggle (&query->threads, "2");
   if (g_test_rand_bit ())
-    hl_list_toggle (&query->transforms, "merge:f");
+    hl_strv_toggle (&query->transforms, "merge:f");
   return hl_call_graph_new (profile, query, NULL, NULL);
 }
 

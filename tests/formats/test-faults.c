@@ -4,15 +4,16 @@
 
 #include "analysis/findings/hl-findings.h"
 #include "formats/io/hl-cursor.h"
+#include "present/findings/hl-finding-words.h"
 
 static gboolean
 has_too_few_samples (const char *text)
 {
   g_autoptr (HlCallGraph) graph = hl_test_load_text (text, "samples");
-  g_autoptr (GArray) findings = hl_findings_new (graph);
+  g_autoptr (GArray) findings = hl_detect_findings (graph, NULL);
 
   for (guint i = 0; i < findings->len; i++)
-    if (g_str_equal (g_array_index (findings, HlFinding, i).kind, "few-samples"))
+    if (g_str_equal (hl_finding_get_kind (&g_array_index (findings, HlFinding, i)), "few-samples"))
       return TRUE;
   return FALSE;
 }

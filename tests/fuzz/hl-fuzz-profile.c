@@ -13,6 +13,7 @@
 #include "export/hl-export.h"
 #include "model/hl-merge.h"
 #include "model/hl-profile-variant.h"
+#include "present/findings/hl-finding-words.h"
 #include "present/hl-code-words.h"
 #include "present/hl-flame-changes.h"
 #include "present/hl-flame-layout.h"
@@ -67,7 +68,7 @@ study_function (HlCallGraph *graph, HlId function)
   const HlFunction *about = &graph->profile->functions[function];
   g_autoptr (HlLines) lines = hl_lines_new (graph, function, HL_NONE, NULL);
 
-  hl_lines_find_culprit (lines, graph);
+  hl_lines_find_costliest_own (lines, graph);
   g_ptr_array_unref (hl_count_lines (graph, lines, NULL));
   g_array_unref (hl_call_graph_list_callees (graph, function));
   hl_neighbourhood_free (hl_neighbourhood_new_around (graph, function, 2, 4, NULL));
@@ -85,7 +86,7 @@ study_graph (HlCallGraph *graph, guint *choice)
 {
   g_autoptr (GArray) ranking =
       hl_rank_functions (graph, pick (choice, HL_RANK_BY_MODULE + 1), FALSE, NULL, NULL);
-  g_autoptr (GArray) findings = hl_findings_new (graph);
+  g_autoptr (GArray) findings = hl_detect_findings (graph, NULL);
   g_autoptr (GBytes) exported = NULL;
   g_autoptr (GError) error = NULL;
   HlId function = hl_call_graph_find_hot_function (graph);
@@ -99,7 +100,7 @@ study_graph (HlCallGraph *graph, guint *choice)
   g_ptr_array_unref (hl_count_functions (graph, NULL));
   g_ptr_array_unref (hl_count_spread (graph, NULL));
   for (guint i = 0; i < findings->len; i++)
-    g_free (hl_finding_describe (&g_array_index (findings, HlFinding, i), graph));
+    hl_finding_words_free (hl_finding_words_new (&g_array_index (findings, HlFinding, i), graph));
   if (function != HL_NONE && ranking->len > 0 && pick (choice, 2) == 0)
     function = g_array_index (ranking, HlId, pick (choice, ranking->len));
   if (function != HL_NONE)
@@ -132,7 +133,7 @@ transform (HlProfile *profile, HlQuery *query, guint *choice)
   g_autofree char *whole = g_strconcat (
       word, needs_name ? profile->functions[pick (choice, profile->n_functions)].name : "", NULL);
 
-  hl_list_toggle (&query->transforms, whole);
+  hl_strv_toggle (&query->transforms, whole);
 }
 
 static void
@@ -144,7 +145,7 @@ narrow (HlProfile *profile, HlQuery *query, guint *choice)
           : NULL;
 
   if (thread && pick (choice, 2))
-    hl_list_toggle (&query->threads, thread);
+    hl_strv_toggle (&query->threads, thread);
   query->from_ns = (profile->end_ns - profile->start_ns) / 4;
   query->to_ns = (profile->end_ns - profile->start_ns) / 2;
 }
@@ -159,7 +160,7 @@ compare (HlProfile *before, HlProfile *after, const HlQuery *query)
   g_autoptr (HlCallTree) tree = NULL;
   HlReportedRun baseline = { .facts = hl_profile_get_run_facts (before) };
   HlReportedRun run = { .facts = hl_profile_get_run_facts (after) };
-  HlRival *changes;
+  HlFlameChanges *changes;
 
   g_ptr_array_add (befores, before);
   g_ptr_array_add (afters, after);
@@ -168,10 +169,10 @@ compare (HlProfile *before, HlProfile *after, const HlQuery *query)
     return;
   hl_report_free (hl_report_new (&baseline, &run, 1, comparison));
   tree = hl_call_tree_new (comparison->graphs[HL_AFTER], HL_TREE_TOP_DOWN, NULL);
-  changes = hl_rival_new (comparison, HL_AFTER, tree, NULL);
+  changes = hl_flame_changes_new (comparison, HL_AFTER, tree, NULL);
   for (HlId node = 0; node < MIN (hl_call_tree_get_n_nodes (tree), MAX_DESCRIBED); node++)
-    g_free (hl_rival_describe (changes, node));
-  hl_rival_free (changes);
+    g_free (hl_flame_changes_describe (changes, node));
+  hl_flame_changes_free (changes);
 }
 
 static void

@@ -166,7 +166,7 @@ test_ignore_rules_let_repeats_go_on (void)
       if (!result->was_unlike)
         break;
       g_assert_cmpuint (n_rules, <, 2);
-      hl_ignoring_apply (&find_problem (result, "unlike the first")->ignoring, config);
+      hl_ignore_rule_apply (&find_problem (result, "unlike the first")->ignore_rule, config);
     }
   assert_starts ("AAAAAAA");
   g_assert_cmpstr (config->ignore_files, ==, "'my run.log'");

@@ -116,7 +116,7 @@ test_wait (gconstpointer flags)
   /* Neither the shell that waits for the program, nor the program's idle threads, get wall time. */
   result = record ("sh", "-c 'echo $(./w wait pool)'");
   graph = hl_test_analyse (result->profile, NULL);
-  lines = hl_lines_new (graph, hl_test_find_function (graph, "doze"), HL_NONE);
+  lines = hl_lines_new (graph, hl_test_find_function (graph, "doze"), HL_NONE, NULL);
   line = hl_lines_find_hottest (lines, HL_NONE);
   g_assert_cmpuint (line->line, ==, hl_test_find_line ("workloads.c", "the wait"));
   g_assert_cmpfloat_with_epsilon (line->total, 1500 * MS, 150 * MS);

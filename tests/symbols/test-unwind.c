@@ -54,7 +54,7 @@ check_unwinding (Fixture *self, const HlThreadState *state, HlStackEnd end, cons
   self->stack.depth = 0;
   hl_unwinder_unwind (self->unwinder, self->space, state, &self->stack);
   row = hl_stack_table_add (self->table, self->space, 0, &self->stack);
-  stacks = hl_stack_table_pour (self->table, builder, NULL);
+  stacks = hl_stack_table_export (self->table, builder, NULL);
   for (HlId s = stacks[row]; s != HL_NONE; s = profile->stack_parent[s])
     g_string_append_printf (names, "%s;",
                             profile->functions[hl_profile_get_stack_function (profile, s)].name);

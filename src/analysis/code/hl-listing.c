@@ -270,7 +270,6 @@ hl_listing_new (HlCallGraph *graph, HlId function, GCancellable *cancellable, GE
   count_executions (self, location_row, cancellable);
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
-  self->caveat = hl_listing_dup_caveat (self); /* TRANSITIONAL */
   return g_steal_pointer (&self);
 }
 
@@ -280,7 +279,6 @@ hl_listing_free (HlListing *self)
   g_array_unref (self->visits);
   g_free (self->rows);
   g_ptr_array_unref (self->pieces);
-  g_free (self->caveat); /* TRANSITIONAL */
   hl_call_graph_unref (self->graph);
   g_free (self);
 }

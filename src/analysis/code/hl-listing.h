@@ -35,7 +35,6 @@ typedef struct
   gboolean is_stored;    /* it came from the stored run, as the binary is gone or may be another */
   gboolean is_truncated; /* the function has more pieces than these, which are the costliest */
   gboolean is_unproven;  /* the addresses fit the binary, but no build id shows it to be the same */
-  char *caveat;          /* TRANSITIONAL */
   GPtrArray *pieces;     /* HlMachineCode, by address */
   guint n_rows;          /* at least 1 */
   HlListingRow *rows;    /* by address */
@@ -63,10 +62,5 @@ gint64 hl_listing_sum_total (const HlListing *self,
                              gconstpointer data);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlListing, hl_listing_free)
-
-/* TRANSITIONAL */
-char *hl_listing_present_row (const HlListing *self, HlId index, gboolean is_brief);
-char *hl_listing_dup_caveat (const HlListing *self);
-/* END TRANSITIONAL */
 
 G_END_DECLS

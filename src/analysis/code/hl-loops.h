@@ -62,11 +62,4 @@ double hl_loop_get_trips (const HlLoop *loop);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlLoops, hl_loops_free)
 
-/* TRANSITIONAL */
-char *hl_loop_present_lines (const HlLoop *loop);
-char *hl_loop_present_width (const HlLoop *loop);
-char *hl_loop_present_mix (const HlLoop *loop);
-const char *hl_loop_copy_to_string (HlLoopCopy copy);
-/* END TRANSITIONAL */
-
 G_END_DECLS

@@ -58,8 +58,4 @@ double hl_get_sample_weight (const HlCallGraph *graph);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlComparison, hl_comparison_unref)
 
-/* TRANSITIONAL */
-char *hl_comparison_describe_functions (const HlComparison *self);
-/* END TRANSITIONAL */
-
 G_END_DECLS

@@ -42,8 +42,4 @@ HlGrowthFit hl_growth_fit (const HlGrowthPoint *points, guint n_points);
 /* As in JSON; never translated, and NULL if unknown. */
 const char *hl_growth_to_string (HlGrowth growth);
 
-/* TRANSITIONAL */
-const char *hl_growth_present (HlGrowth growth);
-/* END TRANSITIONAL */
-
 G_END_DECLS

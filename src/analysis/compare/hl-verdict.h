@@ -116,9 +116,4 @@ gboolean hl_change_has_direction (const HlChange *self);
 const char *hl_verdict_to_string (HlVerdict verdict);
 const char *hl_doubt_to_string (HlDoubt doubt);
 
-/* TRANSITIONAL */
-char *hl_change_summarise (const HlChange *self, const char *metric);
-char *hl_change_describe (const HlChange *self, const char *metric, HlUnit unit);
-/* END TRANSITIONAL */
-
 G_END_DECLS

@@ -134,16 +134,8 @@ typedef enum
 typedef struct
 {
   HlFindingType type;
-  double share; /* from 0 to 1 */
-  union
-  {
-    HlFindingPlace place; /* that is responsible, the user's own where possible; or HL_NOWHERE */
-    struct                /* TRANSITIONAL */
-    {
-      HlId function, file;
-      guint32 line;
-    };
-  };
+  double share;         /* from 0 to 1 */
+  HlFindingPlace place; /* that is responsible, the user's own where possible; or HL_NOWHERE */
 
   /* The finding is about the profile itself: its share is in doubt, and could not be saved. */
   gboolean is_caveat;
@@ -156,8 +148,6 @@ typedef struct
   double covered_part;
 
   char *quotation; /* another tool's words, such as a compiler's remark; owned and nullable */
-  const char *kind, *evidence; /* TRANSITIONAL */
-
   /* Only the member for the finding's type is set. */
   union
   {

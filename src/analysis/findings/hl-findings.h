@@ -21,8 +21,4 @@ typedef enum
 
 HlSharesState hl_check_shares (const HlCallGraph *graph);
 
-/* TRANSITIONAL: these two are in present/findings/hl-finding-words.c. */
-GArray *hl_findings_new (const HlCallGraph *graph);
-char *hl_finding_describe (const HlFinding *self, const HlCallGraph *graph);
-
 G_END_DECLS

@@ -22,7 +22,6 @@ counter_free (gpointer data)
   HlCounter *self = data;
 
   g_free (self->key);
-  g_free (self->explanation); /* TRANSITIONAL */
   g_free (self->formula);
   g_free (self->values);
   g_free (self);
@@ -61,8 +60,6 @@ count (const Table *table, const HlFormula *formula)
   self->key = g_strdup (formula->title);
   self->source = HL_COUNTER_OF_FORMULA;
   self->formula = g_strdup (formula->text);
-  self->title = hl_counter_get_title (self);             /* TRANSITIONAL */
-  self->explanation = hl_counter_dup_explanation (self); /* TRANSITIONAL */
   self->unit = table->graph->profile->metrics[first_metric].unit;
   self->values = sum_terms (table, formula->numerator);
   if (formula->denominator->len == 0)
@@ -195,8 +192,6 @@ add_spread_counter (GPtrArray *counters,
 
   self->key = g_strdup (key);
   self->source = source;
-  self->title = hl_counter_get_title (self);             /* TRANSITIONAL */
-  self->explanation = hl_counter_dup_explanation (self); /* TRANSITIONAL */
   self->unit = graph->unit;
   self->values = g_new0 (double, graph->profile->n_functions);
   g_ptr_array_add (counters, self);

@@ -25,9 +25,7 @@ typedef enum
 
 typedef struct
 {
-  char *key;         /* its name in JSON and CSV, which for a formula is its title */
-  const char *title; /* TRANSITIONAL */
-  char *explanation; /* TRANSITIONAL */
+  char *key; /* its name in JSON and CSV, which for a formula is its title */
   HlCounterSource source;
   char *formula; /* the text of that source; NULL for the others */
   HlCounterKind kind;
@@ -43,11 +41,5 @@ GPtrArray *
 hl_count_lines (const HlCallGraph *graph, const HlLines *lines, GCancellable *cancellable);
 /* The least, the mean and the most of each function's total, or nothing without several parts. */
 GPtrArray *hl_count_spread (const HlCallGraph *graph, GCancellable *cancellable);
-
-/* TRANSITIONAL */
-const char *hl_counter_get_title (const HlCounter *self);
-char *hl_counter_dup_explanation (const HlCounter *self);
-char *hl_counter_present (const HlCounter *self, guint row);
-/* END TRANSITIONAL */
 
 G_END_DECLS

@@ -480,7 +480,7 @@ sum_with_libraries (const HlLine *line, const HlCallGraph *graph)
 }
 
 const HlLine *
-hl_lines_find_culprit (const HlLines *self, const HlCallGraph *graph)
+hl_lines_find_costliest_own (const HlLines *self, const HlCallGraph *graph)
 {
   const HlLine *best = NULL;
   gint64 most = 0;

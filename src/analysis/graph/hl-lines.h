@@ -48,7 +48,7 @@ const HlLine *hl_lines_find (const HlLines *self, HlId file, guint32 line);
 const HlLine *hl_lines_find_hottest (const HlLines *self, HlId file);
 /* The line that costs most by itself and through its calls to libraries. Lines that were inlined
  * from other files are left out. */
-const HlLine *hl_lines_find_culprit (const HlLines *self, const HlCallGraph *graph);
+const HlLine *hl_lines_find_costliest_own (const HlLines *self, const HlCallGraph *graph);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlLines, hl_lines_free)
 

@@ -37,10 +37,4 @@ void hl_neighbourhood_free (HlNeighbourhood *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlNeighbourhood, hl_neighbourhood_free)
 
-/* TRANSITIONAL */
-char *hl_neighbourhood_dup_function_label (const HlNeighbourhood *self, guint position);
-char *hl_neighbourhood_dup_link_label (const HlNeighbourhood *self, const HlLink *link);
-double hl_neighbourhood_get_link_width (const HlNeighbourhood *self, const HlLink *link);
-/* END TRANSITIONAL */
-
 G_END_DECLS

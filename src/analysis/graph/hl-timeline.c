@@ -121,7 +121,6 @@ add_track (HlTimeline *self, const ThreadSum *sum, gboolean is_process)
   };
   if (sum->thread != HL_NONE)
     track->selector = hl_dup_thread_selector (self->profile, sum->thread, is_process);
-  track->name = hl_timeline_dup_track_name (self, track); /* TRANSITIONAL */
   return self->n_tracks++;
 }
 
@@ -296,7 +295,6 @@ hl_timeline_free (HlTimeline *self)
 {
   for (HlTrack *track = self->tracks; track < self->tracks + self->n_tracks; track++)
     {
-      g_free (track->name); /* TRANSITIONAL */
       g_free (track->selector);
       g_free (track->activity);
       g_free (track->waiting);

@@ -8,7 +8,6 @@ G_BEGIN_DECLS
 
 typedef struct
 {
-  char *name;          /* TRANSITIONAL */
   HlId thread;         /* for a process, one of its threads; HL_NONE for samples without a thread */
   char *selector;      /* for a query's threads; NULL if samples have no thread */
   gboolean is_process; /* it sums the tracks of its threads, which follow it */
@@ -36,10 +35,5 @@ HlTimeline *hl_timeline_new (const HlCallGraph *graph, GCancellable *cancellable
 void hl_timeline_free (HlTimeline *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTimeline, hl_timeline_free)
-
-/* TRANSITIONAL */
-char *hl_dup_thread_name (const HlProfile *profile, HlId id);
-char *hl_timeline_dup_track_name (const HlTimeline *self, const HlTrack *track);
-/* END TRANSITIONAL */
 
 G_END_DECLS

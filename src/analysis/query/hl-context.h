@@ -11,7 +11,6 @@
 
 #pragma once
 
-#include "analysis/hl-transitional.h"
 #include <gio/gio.h>
 
 G_BEGIN_DECLS

@@ -28,12 +28,6 @@ void hl_formula_free (HlFormula *self);
  * has. */
 GPtrArray *hl_formula_list_ratios (const HlProfile *profile, const HlContext *context);
 
-/* TRANSITIONAL */
-HlContext *hl_user_settings_load_context (const char *project_folder, GCancellable *cancellable);
-#define hl_formula_save hl_user_settings_save_ratio
-gboolean hl_formula_save (const HlFormula *ratio, GError **error);
-/* END TRANSITIONAL */
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlFormula, hl_formula_free)
 
 G_END_DECLS

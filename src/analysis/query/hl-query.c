@@ -180,7 +180,7 @@ hl_dup_thread_selector (const HlProfile *profile, HlId id, gboolean whole_proces
 }
 
 void
-hl_list_toggle (GStrv *list, const char *word)
+hl_strv_toggle (GStrv *list, const char *word)
 {
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) old = NULL;

@@ -45,7 +45,7 @@ gboolean hl_select_threads (const HlProfile *profile, const char *selector, guin
 char *hl_dup_thread_selector (const HlProfile *profile, HlId id, gboolean whole_process);
 
 /* Adds the word to a list, or takes it out if it is there. The last word leaves NULL. */
-void hl_list_toggle (GStrv *list, const char *word);
+void hl_strv_toggle (GStrv *list, const char *word);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlQuery, hl_query_free)
 

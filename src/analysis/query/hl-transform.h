@@ -44,8 +44,4 @@ HlTransformKind hl_transform_get_kind (const char *transform);
 /* The function that a transform names, or NULL. */
 const char *hl_transform_get_name (const char *transform);
 
-/* TRANSITIONAL */
-char *hl_transform_describe (const char *transform);
-/* END TRANSITIONAL */
-
 G_END_DECLS

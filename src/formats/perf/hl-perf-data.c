@@ -520,7 +520,7 @@ add_samples (HlPerfReader *reader)
 
   for (guint i = 0; i < reader->events->len; i++)
     fields |= hl_perf_get_event (reader, i)->fields;
-  stacks = hl_stack_table_pour (
+  stacks = hl_stack_table_export (
       reader->stacks, reader->builder,
       fields & HL_PERF_HAS_STACK_USER
           ? _ ("Deep stacks need a larger copy, as with “--call-graph dwarf,65528”.")

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analysis/graph/hl-lines.h"
+#include "analysis/query/hl-names.h"
 #include "present/findings/hl-words-private.h"
 
 static const HlWording *const subjects[] = {
@@ -166,30 +167,4 @@ hl_present_no_findings (const HlCallGraph *graph)
       break;
     }
   return _ ("Nothing stands out. The cost is spread out, or of no kind that Hotline knows.");
-}
-
-/* TRANSITIONAL */
-GArray *
-hl_findings_new (const HlCallGraph *graph)
-{
-  GArray *findings = hl_detect_findings (graph, NULL);
-
-  for (guint i = 0; i < findings->len; i++)
-    {
-      HlFinding *finding = &g_array_index (findings, HlFinding, i);
-      g_autoptr (HlFindingWords) words = hl_finding_words_new (finding, graph);
-
-      finding->kind = hl_finding_get_kind (finding);
-      finding->evidence = g_intern_string (words->evidence);
-    }
-  return findings;
-}
-
-/* TRANSITIONAL */
-char *
-hl_finding_describe (const HlFinding *self, const HlCallGraph *graph)
-{
-  g_autoptr (HlFindingWords) words = hl_finding_words_new (self, graph);
-
-  return hl_finding_words_dup_detail (words);
 }

@@ -2,6 +2,8 @@
 
 #include "present/findings/hl-words-private.h"
 
+#include "analysis/query/hl-names.h"
+
 static void
 write_frequent_calls (const HlPhrases *phrases, HlFindingWords *words)
 {

@@ -2,6 +2,8 @@
 
 #include "present/findings/hl-words-private.h"
 
+#include "analysis/query/hl-names.h"
+
 static const char *
 advise_on_hot_code (const HlPhrases *phrases)
 {

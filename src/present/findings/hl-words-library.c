@@ -2,6 +2,8 @@
 
 #include "present/findings/hl-words-private.h"
 
+#include "analysis/query/hl-names.h"
+
 /* The parts of the cost at which one caller is said to cause nearly all of it, or most of it. */
 #define NEARLY_ALL 0.85
 #define MOST 0.5

@@ -485,7 +485,7 @@ hl_build_copy_relocate (const HlBuildCopy *self, const char *text)
 }
 
 const char *
-hl_build_copy_get_lack (const HlBuildCopy *self)
+hl_build_copy_get_missing_input (const HlBuildCopy *self)
 {
   g_return_val_if_fail (self != NULL, NULL);
 
@@ -497,7 +497,7 @@ hl_build_copy_lend_rest (const HlBuildCopy *self)
 {
   g_return_if_fail (self != NULL);
 
-  g_autofree char *tool = hl_host_find_companion (CONFINE_NAME);
+  g_autofree char *tool = hl_host_find_helper (CONFINE_NAME);
   gboolean is_confined = FALSE;
 
   if (tool)
@@ -529,7 +529,7 @@ hl_build_copy_confine (const HlBuildCopy *self, GStrvBuilder *words)
 
   /* Build tools keep files of their own in these folders. */
   const char *shared[] = { "/tmp", "/var/tmp", g_get_user_cache_dir () };
-  g_autofree char *tool = hl_host_find_companion (CONFINE_NAME);
+  g_autofree char *tool = hl_host_find_helper (CONFINE_NAME);
 
   if (!tool || self->is_left_empty)
     return;

@@ -30,7 +30,7 @@ gboolean hl_build_copy_is_fresh (const HlBuildCopy *self);
 /* Returns the text with the paths of the project and of compilers changed for the copy. */
 char *hl_build_copy_relocate (const HlBuildCopy *self, const char *text);
 /* Returns the path of something that rules name but that is too large to copy; or NULL. */
-const char *hl_build_copy_get_lack (const HlBuildCopy *self);
+const char *hl_build_copy_get_missing_input (const HlBuildCopy *self);
 /* Adds links to all that is not copied, if the kernel can keep a command from writing by them. */
 void hl_build_copy_lend_rest (const HlBuildCopy *self);
 /* Adds the words that keep the command after them from writing outside the copy, where the kernel

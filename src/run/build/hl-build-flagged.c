@@ -152,7 +152,7 @@ dup_argv (const FlaggedBuild *self, const char *text)
 static void
 explain_failure (const FlaggedBuild *self, HlRunResult *result)
 {
-  const char *missing = hl_build_copy_get_lack (self->copy);
+  const char *missing = hl_build_copy_get_missing_input (self->copy);
 
   if (g_cancellable_is_cancelled (self->build->cancellable))
     return;
@@ -168,7 +168,7 @@ static gboolean
 run_command (const FlaggedBuild *self, const char *text, gboolean is_quiet, HlRunResult *result)
 {
   g_autofree char *relocated = hl_build_copy_relocate (self->copy, text);
-  g_autofree char *change = hl_run_join_words ((const char *[]){ "cd", self->start, NULL });
+  g_autofree char *change = hl_words_join ((const char *[]){ "cd", self->start, NULL });
   g_autofree char *note =
       g_strdup_printf (_ ("a private copy, where compilers also get: %s%s"),
                        g_environ_getenv (self->environment, "HOTLINE_COMPILE_FLAGS"),

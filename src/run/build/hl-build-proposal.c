@@ -45,16 +45,15 @@ propose_cmake (const char *folder, const char *program)
   g_autofree char *rules = g_strdup_printf ("build-%s.ninja", configuration);
 
   if (!hl_folder_holds (folder, rules))
-    return hl_run_join_words (
-        (const char *[]){ "cmake", "--build", folder, "--parallel", jobs, NULL });
-  return hl_run_join_words ((const char *[]){ "cmake", "--build", folder, "--parallel", jobs,
-                                              "--config", configuration, NULL });
+    return hl_words_join ((const char *[]){ "cmake", "--build", folder, "--parallel", jobs, NULL });
+  return hl_words_join ((const char *[]){ "cmake", "--build", folder, "--parallel", jobs,
+                                          "--config", configuration, NULL });
 }
 
 static void
 guess_make (HlRunConfig *config, const char *folder)
 {
-  g_autofree char *command = hl_run_join_words ((const char *[]){ "make", "-C", folder, NULL });
+  g_autofree char *command = hl_words_join ((const char *[]){ "make", "-C", folder, NULL });
 
   hl_run_config_set (config, "build", command);
   if (!hl_build_note_guess (config))
@@ -76,7 +75,7 @@ hl_build_propose (HlRunConfig *config)
   if (configured && hl_folder_holds (configured, "CMakeCache.txt"))
     command = propose_cmake (configured, program);
   else if (configured)
-    command = hl_run_join_words ((const char *[]){ "meson", "compile", "-C", configured, NULL });
+    command = hl_words_join ((const char *[]){ "meson", "compile", "-C", configured, NULL });
   if (command)
     hl_run_config_set (config, "build", command);
   else if (made)

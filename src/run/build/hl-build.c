@@ -36,7 +36,7 @@ hl_build_find_compiler (const char *path)
 static char *
 find_named_folder (const HlRunConfig *config)
 {
-  g_auto (GStrv) words = hl_run_split_words (config->build);
+  g_auto (GStrv) words = hl_words_split (config->build);
 
   for (GStrv word = words; word && *word; word++)
     if (g_str_has_suffix (*word, "hotline-build") && g_strv_length (word) > 3)
@@ -140,9 +140,9 @@ set_variable (HlBuild *build, const char *name, const char *value)
 }
 
 static void
-add_companion_folder (HlBuild *build, const char *variable, const char *companion)
+add_helper_folder (HlBuild *build, const char *variable, const char *helper)
 {
-  g_autofree char *path = hl_host_find_companion (companion);
+  g_autofree char *path = hl_host_find_helper (helper);
   g_autofree char *folder = path ? g_path_get_dirname (path) : NULL;
   const char *own = hl_build_getenv (build->environment, variable);
   /* An empty entry would stand for the current folder. */
@@ -167,8 +167,8 @@ build_new (const HlRunConfig *config,
                     .environment = g_strdupv ((GStrv) base->environment) };
 
   if (*config->build)
-    add_companion_folder (&build, "PATH", "hotline-build");
-  add_companion_folder (&build, "CPATH", "hotline.h");
+    add_helper_folder (&build, "PATH", "hotline-build");
+  add_helper_folder (&build, "CPATH", "hotline.h");
   /* The compilers' stand-ins read these variables, but only inside a private folder. */
   set_variable (&build, "HOTLINE_COMPILE_FLAGS", build.flags);
   set_variable (&build, "HOTLINE_LINK_FLAGS", *config->link_static ? "-static" : "");
@@ -257,7 +257,7 @@ compile_source (const HlBuild *build, const char *compiler, HlRunResult *result)
   if (*build->config->link_static)
     g_strv_builder_add (words, "-static");
   argv = g_strv_builder_end (words);
-  shown = hl_run_join_words ((const char *const *) argv);
+  shown = hl_words_join ((const char *const *) argv);
   if (!run_in_folder (build, (const char *const *) argv, shown, result))
     return NULL;
   return g_steal_pointer (&program);
@@ -276,7 +276,7 @@ find_wrapped (const HlRunConfig *config, const char *folder, const char *argumen
 static gboolean
 wraps_flagged (const HlBuild *build)
 {
-  g_auto (GStrv) arguments = hl_run_split_words (build->config->arguments);
+  g_auto (GStrv) arguments = hl_words_split (build->config->arguments);
 
   for (GStrv argument = arguments; argument && *argument; argument++)
     {
@@ -309,7 +309,7 @@ warn_of_unflagged (const HlBuild *build, HlRunResult *result)
 static char *
 dup_built_program (const HlBuild *build)
 {
-  g_auto (GStrv) arguments = hl_run_split_words (build->config->arguments);
+  g_auto (GStrv) arguments = hl_words_split (build->config->arguments);
   g_autofree char *real = hl_sandbox_resolve (build->chosen);
 
   if (!hl_path_is_of_system (real) && hl_program_inspect (real) & HL_PROGRAM_NATIVE)

@@ -13,7 +13,7 @@
 static gboolean
 links_own_library (const char *program, const HlRunConfig *config)
 {
-  g_auto (GStrv) environment = hl_run_split_words (config->environment);
+  g_auto (GStrv) environment = hl_words_split (config->environment);
   g_autofree char *folder = hl_run_config_dup_folder (config);
   g_autoptr (GString) list = g_string_new (NULL);
   HlHostCommand command = { .argv = (const char *[]){ "ldd", program, NULL },

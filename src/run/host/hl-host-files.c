@@ -38,7 +38,7 @@ hl_host_remove_when_unused (const char *folder)
 {
   g_return_if_fail (folder != NULL);
 
-  g_autofree char *sweeper = hl_host_find_companion ("hotline-sweep");
+  g_autofree char *sweeper = hl_host_find_helper ("hotline-sweep");
   g_autofree char *variable = g_strconcat ("HOTLINE_SWEPT=", folder, NULL);
   HlHostCommand command = { .argv = (const char *[]){ sweeper, NULL },
                             .environment = (const char *[]){ variable, NULL },

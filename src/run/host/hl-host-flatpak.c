@@ -65,7 +65,7 @@ export_loader (void)
   return path ? hl_sandbox_export (path) : NULL;
 }
 
-/* The host may lack the libraries that a companion was built with, or have older ones. So a script
+/* The host may lack the libraries that a helper was built with, or have older ones. So a script
  * starts it with the runtime's own loader, whose options the profiled program does not inherit. */
 static char *
 write_starter (const char *program)
@@ -74,7 +74,7 @@ write_starter (const char *program)
   g_autofree char *system = g_path_get_dirname (loader ? loader : "");
   g_autofree char *own = hl_sandbox_export ("/app/lib");
   g_autofree char *libraries = g_strconcat (own, ":", system, NULL);
-  g_autofree char *line = hl_run_join_words (
+  g_autofree char *line = hl_words_join (
       (const char *[]){ "exec", loader, "--library-path", libraries, program, NULL });
   g_autofree char *script = g_strdup_printf ("#!/bin/sh\n%s \"$@\"\n", line);
   g_autofree char *name = g_path_get_basename (program);
@@ -89,7 +89,7 @@ write_starter (const char *program)
 }
 
 char *
-hl_flatpak_export_companion (const char *path)
+hl_flatpak_export_helper (const char *path)
 {
   g_return_val_if_fail (path != NULL, NULL);
 

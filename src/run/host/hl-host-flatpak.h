@@ -11,7 +11,7 @@ void hl_flatpak_add_launcher (GStrvBuilder *words, const GArray *passed_fds);
 
 /* The environment that commands get on the host. */
 GStrv hl_flatpak_get_environment (void);
-/* Returns the path by which the host can use a companion, or NULL. */
-char *hl_flatpak_export_companion (const char *path);
+/* Returns the path by which the host can use a helper, or NULL. */
+char *hl_flatpak_export_helper (const char *path);
 
 G_END_DECLS

@@ -424,7 +424,7 @@ hl_host_output_pass_on (HlHostOutput *self, gboolean has_input)
     align_terminals (self);
 }
 
-HlOutputSight
+HlOutputCapture
 hl_host_output_finish (HlHostOutput *self)
 {
   g_return_val_if_fail (self != NULL, HL_OUTPUT_UNSEEN);

@@ -33,7 +33,7 @@ int hl_host_output_get_poll_fd (const HlHostOutput *self);
 /* Call it after each poll. */
 void hl_host_output_pass_on (HlHostOutput *self, gboolean has_input);
 /* Completes the transcript and the digest, once the command has ended. */
-HlOutputSight hl_host_output_finish (HlHostOutput *self);
+HlOutputCapture hl_host_output_finish (HlHostOutput *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlHostOutput, hl_host_output_free)
 

@@ -41,24 +41,24 @@ hl_host_find_program (const char *name)
 
 /* Returns a helper's path as this process sees it, inside any sandbox. */
 static char *
-locate_companion (const char *name)
+locate_helper (const char *name)
 {
   g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
   g_autofree char *bin = g_path_get_dirname (program ? program : "/");
-  g_autofree char *folder = g_canonicalize_filename (HL_COMPANION_DIR_FROM_BIN, bin);
+  g_autofree char *folder = g_canonicalize_filename (HL_HELPER_DIR_FROM_BIN, bin);
   g_autofree char *path = g_build_filename (folder, name, NULL);
 
   return g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer (&path) : NULL;
 }
 
 char *
-hl_host_find_companion (const char *name)
+hl_host_find_helper (const char *name)
 {
   g_return_val_if_fail (name != NULL, NULL);
 
-  g_autofree char *path = locate_companion (name);
+  g_autofree char *path = locate_helper (name);
 
-  return path && hl_sandbox_is_active () ? hl_flatpak_export_companion (path)
+  return path && hl_sandbox_is_active () ? hl_flatpak_export_helper (path)
                                          : g_steal_pointer (&path);
 }
 
@@ -72,7 +72,7 @@ leave_session (gpointer data)
 gboolean
 hl_host_drain (int source_fd, int sink_fd)
 {
-  g_autofree char *program = locate_companion ("hotline-drain");
+  g_autofree char *program = locate_helper ("hotline-drain");
   /* GLib 2.74 closes a standard descriptor that it is told to pass on. */
   int copy_fd = sink_fd < 0 ? -1 : fcntl (sink_fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   GSpawnFlags flags = G_SPAWN_STDERR_TO_DEV_NULL | (copy_fd < 0 ? G_SPAWN_STDOUT_TO_DEV_NULL : 0);

@@ -152,7 +152,7 @@ make_proxy_command (const Child *child, const char *proxy, int socket_fd)
 static gboolean
 spawn_by_proxy (Child *child, GError **error)
 {
-  g_autofree char *proxy = hl_host_find_companion ("hotline-proxy");
+  g_autofree char *proxy = hl_host_find_helper ("hotline-proxy");
   g_auto (GStrv) environment = g_get_environ ();
   g_auto (GStrv) argv = NULL;
   gboolean started;

@@ -43,13 +43,13 @@ typedef enum
   HL_OUTPUT_SEEN,             /* its standard output */
   HL_OUTPUT_SEEN_WITH_ERRORS, /* that and its standard error, which are one file or pipe */
   HL_OUTPUT_UNSEEN,           /* nothing, or only a part: they say nothing of its result */
-} HlOutputSight;
+} HlOutputCapture;
 
 typedef struct
 {
   GPid pid;
   HlRepeat repeat; /* without a digest; its times take in the children that it waited for */
-  HlOutputSight output;
+  HlOutputCapture output;
 } HlHostExit;
 
 /* Runs a command to its end, and fails only if it cannot start. With a terminal it has a session of
@@ -74,7 +74,7 @@ const char *hl_host_getenv (const char *name);
 /* Returns NULL if there is no such program on PATH. */
 char *hl_host_find_program (const char *name);
 /* Finds a program or library that comes with Hotline; or NULL. */
-char *hl_host_find_companion (const char *name);
+char *hl_host_find_helper (const char *name);
 
 /* Replaces a file atomically, making its folder if need be. */
 gboolean hl_host_write_file (const char *path, const char *text, int mode, GError **error);

@@ -4,11 +4,16 @@
 
 #include <glib/gi18n.h>
 
+#include "present/hl-code-words.h"
 #include "present/hl-present.h"
 #include "run/build/hl-remark-finder.h"
 
 HlLoopReport *
-hl_loop_report_new (HlCallGraph *graph, HlId function, const char *folder, GCancellable *cancellable, GError **error)
+hl_loop_report_new (HlCallGraph *graph,
+                    HlId function,
+                    const char *folder,
+                    GCancellable *cancellable,
+                    GError **error)
 {
   g_return_val_if_fail (graph != NULL, NULL);
 

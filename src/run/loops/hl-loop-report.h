@@ -25,8 +25,11 @@ typedef struct
 } HlLoopFact;
 
 /* `folder`, which may be NULL, is where the profile is. */
-HlLoopReport *
-hl_loop_report_new (HlCallGraph *graph, HlId function, const char *folder, GCancellable *cancellable, GError **error);
+HlLoopReport *hl_loop_report_new (HlCallGraph *graph,
+                                  HlId function,
+                                  const char *folder,
+                                  GCancellable *cancellable,
+                                  GError **error);
 void hl_loop_report_free (HlLoopReport *self);
 
 /* Nullable. */

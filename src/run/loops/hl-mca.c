@@ -226,7 +226,8 @@ hl_predict_loops (const HlLoops *loops, GCancellable *cancellable)
   g_ptr_array_sort (chosen, compare_loops);
   if (chosen->len > 0)
     processor = choose_processor (program, loops->listing->rows->piece->machine);
-  for (guint i = 0; i < MIN (chosen->len, MAX_LOOPS) && !g_cancellable_is_cancelled (cancellable); i++)
+  for (guint i = 0; i < MIN (chosen->len, MAX_LOOPS) && !g_cancellable_is_cancelled (cancellable);
+       i++)
     {
       const HlLoop *loop = chosen->pdata[i];
 

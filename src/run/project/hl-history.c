@@ -301,10 +301,10 @@ hl_history_delete (const HlStoredRun *run, GError **error)
 gboolean
 hl_history_ignore (const HlRunConfig *config,
                    const char *path,
-                   const HlIgnoring *ignoring,
+                   const HlIgnoreRule *ignore_rule,
                    GError **error)
 {
-  g_return_val_if_fail (config != NULL && path != NULL && ignoring != NULL, FALSE);
+  g_return_val_if_fail (config != NULL && path != NULL && ignore_rule != NULL, FALSE);
 
   g_autofree char *home = dup_project_path (config, "runs/");
 
@@ -314,7 +314,7 @@ hl_history_ignore (const HlRunConfig *config,
                    _ ("The run on show is not in this program’s history"));
       return FALSE;
     }
-  return hl_check_add_rule (path, ignoring, error);
+  return hl_check_add_rule (path, ignore_rule, error);
 }
 
 void

@@ -49,7 +49,7 @@ gboolean hl_history_delete (const HlStoredRun *run, GError **error);
 /* Adds to the rules of the run with this file, if it is in the history. */
 gboolean hl_history_ignore (const HlRunConfig *config,
                             const char *path,
-                            const HlIgnoring *ignoring,
+                            const HlIgnoreRule *ignore_rule,
                             GError **error);
 
 /* Keeps a copy of a run's program, if a copy can stand for it, while that run may be a baseline. */

@@ -15,7 +15,7 @@ hl_run_config_new_for_command (const char *const *argv, const char *folder)
   g_return_val_if_fail (argv != NULL, NULL);
 
   HlRunConfig *self = hl_run_config_new ();
-  g_autofree char *arguments = hl_run_join_words (argv + 1);
+  g_autofree char *arguments = hl_words_join (argv + 1);
   g_autofree char *program = NULL;
 
   hl_run_config_set (self, "program", argv[0]);

@@ -227,7 +227,7 @@ skip_tool (Search *self, const Tool *tool, GStrv words)
 HlSubject
 hl_subject_find (const HlRunConfig *config)
 {
-  g_auto (GStrv) arguments = hl_run_split_words (config->arguments);
+  g_auto (GStrv) arguments = hl_words_split (config->arguments);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_autofree char *folder = hl_run_config_dup_folder (config);
   g_auto (GStrv) command = NULL;

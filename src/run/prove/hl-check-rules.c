@@ -36,7 +36,7 @@ read_tolerance (const char *text, double *tolerance, GError **error)
 static gboolean
 read_words (const char *text, GStrv *words, GError **error)
 {
-  GStrv found = hl_run_split_words (text);
+  GStrv found = hl_words_split (text);
 
   if (!found)
     {

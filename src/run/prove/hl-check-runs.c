@@ -168,7 +168,7 @@ hl_check_runs (const HlRunFacts *before,
 }
 
 gboolean
-hl_check_add_rule (const char *path, const HlIgnoring *rule, GError **error)
+hl_check_add_rule (const char *path, const HlIgnoreRule *rule, GError **error)
 {
   g_autoptr (HlRunFacts) facts = NULL;
   g_autoptr (HlRunConfig) config = NULL;
@@ -179,6 +179,6 @@ hl_check_add_rule (const char *path, const HlIgnoring *rule, GError **error)
   if (!facts)
     return FALSE;
   config = hl_run_facts_dup_rules (facts);
-  hl_ignoring_apply (rule, config);
+  hl_ignore_rule_apply (rule, config);
   return hl_run_file_set_rule (path, rule->key, hl_run_config_get (config, rule->key), error);
 }

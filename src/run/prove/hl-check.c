@@ -29,7 +29,7 @@ hl_check_clear (HlCheck *self)
   g_clear_pointer (&self->detail, g_free);
   g_clear_pointer (&self->compared, g_free);
   g_clear_pointer (&self->differing, g_strfreev);
-  hl_ignoring_clear (&self->ignoring);
+  hl_ignore_rule_clear (&self->ignore_rule);
 }
 
 char *
@@ -61,14 +61,14 @@ is_output (const HlOutcomePart *part)
 /* Takes `detail`, which may be NULL, and `rule`. A difference in a part that is known to vary does
  * not count, and is described only if there is no other. */
 static void
-add_difference (Checker *self, const HlOutcomePart *part, char *detail, HlIgnoring rule)
+add_difference (Checker *self, const HlOutcomePart *part, char *detail, HlIgnoreRule rule)
 {
   gboolean varies = self->varying && g_strv_contains (self->varying, part->name);
   gboolean is_of_files = !is_output (part) || *self->rules.checked_files;
   HlCheck found = { .verdict = HL_RESULT_DIFFERENT,
                     .summary = is_of_files ? _ ("the files differ") : _ ("the output differs"),
                     .detail = detail,
-                    .ignoring = rule };
+                    .ignore_rule = rule };
 
   g_ptr_array_add (self->differing, part->name);
   if (varies)
@@ -100,7 +100,7 @@ static void
 add_changed_file (Checker *self, const HlOutcomePart *part, const char *line, const char *pattern)
 {
   g_autofree char *name = g_filename_display_name (part->name);
-  HlIgnoring rule;
+  HlIgnoreRule rule;
   char *detail;
 
   if (line)
@@ -110,9 +110,9 @@ add_changed_file (Checker *self, const HlOutcomePart *part, const char *line, co
     detail = g_strdup_printf (_ ("%s has other contents."), name);
   /* Nearly every line of a log has its time, so a log is best ignored as a whole. */
   if (pattern && !g_str_has_suffix (name, ".log"))
-    rule = hl_ignoring_for_lines (pattern);
+    rule = hl_ignore_rule_for_lines (pattern);
   else
-    rule = hl_ignoring_for_file (part->name, FALSE);
+    rule = hl_ignore_rule_for_file (part->name, FALSE);
   add_difference (self, part, detail, rule);
 }
 
@@ -135,7 +135,7 @@ compare_contents (Checker *self, const HlOutcomePart *before, const HlOutcomePar
     add_changed_file (self, after, line, pattern);
   else
     add_difference (self, after, g_steal_pointer (&line),
-                    pattern ? hl_ignoring_for_lines (pattern) : (HlIgnoring){ 0 });
+                    pattern ? hl_ignore_rule_for_lines (pattern) : (HlIgnoreRule){ 0 });
   return FALSE;
 }
 
@@ -160,7 +160,7 @@ add_lone_file (Checker *self, const HlOutcomePart *part, gboolean is_of_later_ru
     detail = g_strdup_printf (is_deleted (part) ? _ ("%s was not deleted this time.")
                                                 : _ ("%s was not written this time."),
                               name);
-  add_difference (self, part, detail, hl_ignoring_for_file (part->name, TRUE));
+  add_difference (self, part, detail, hl_ignore_rule_for_file (part->name, TRUE));
 }
 
 /* Returns the files that count, by name. */

@@ -19,8 +19,8 @@ typedef struct
   const char *summary; /* a few words, as in "same output"; NULL if neither side has a result */
   char *detail;        /* the difference, or why it is unchecked; nullable */
   char *compared;      /* sentences on what was compared, and what was not; nullable */
-  HlIgnoring ignoring; /* the rule that would set aside the difference in `detail` */
-  GStrv differing;     /* the names of all parts that differ; nullable */
+  HlIgnoreRule ignore_rule; /* the rule that would set aside the difference in `detail` */
+  GStrv differing;          /* the names of all parts that differ; nullable */
 } HlCheck;
 
 /* `varying` names the parts that are known to differ by themselves; it may be NULL. */
@@ -39,7 +39,7 @@ HlCheck hl_check_runs (const HlRunFacts *before,
 void hl_check_clear (HlCheck *self);
 
 /* Adds a rule to those that the stored run at `path` was recorded with. */
-gboolean hl_check_add_rule (const char *path, const HlIgnoring *rule, GError **error);
+gboolean hl_check_add_rule (const char *path, const HlIgnoreRule *rule, GError **error);
 
 /* Lists the first few names, as in "a.csv, b.csv, c.csv and 12 more". */
 char *hl_check_list_names (const GPtrArray *names);

@@ -10,12 +10,12 @@
 #define LINES_KEY "ignore"
 #define FILES_KEY "ignore-files"
 
-HlIgnoring
-hl_ignoring_for_file (const char *name, gboolean is_numbered)
+HlIgnoreRule
+hl_ignore_rule_for_file (const char *name, gboolean is_numbered)
 {
   GString *pattern;
 
-  g_return_val_if_fail (name != NULL, (HlIgnoring){ 0 });
+  g_return_val_if_fail (name != NULL, (HlIgnoreRule){ 0 });
 
   pattern = g_string_new (NULL);
   while (*name)
@@ -30,26 +30,26 @@ hl_ignoring_for_file (const char *name, gboolean is_numbered)
           g_string_append_c (pattern, '\\');
         g_string_append_c (pattern, *name++);
       }
-  return (HlIgnoring){ .key = FILES_KEY, .value = g_string_free (pattern, FALSE) };
+  return (HlIgnoreRule){ .key = FILES_KEY, .value = g_string_free (pattern, FALSE) };
 }
 
-HlIgnoring
-hl_ignoring_for_lines (const char *pattern)
+HlIgnoreRule
+hl_ignore_rule_for_lines (const char *pattern)
 {
-  g_return_val_if_fail (pattern != NULL, (HlIgnoring){ 0 });
+  g_return_val_if_fail (pattern != NULL, (HlIgnoreRule){ 0 });
 
-  return (HlIgnoring){ .key = LINES_KEY, .value = g_strdup (pattern) };
+  return (HlIgnoreRule){ .key = LINES_KEY, .value = g_strdup (pattern) };
 }
 
 void
-hl_ignoring_clear (HlIgnoring *self)
+hl_ignore_rule_clear (HlIgnoreRule *self)
 {
   self->key = NULL;
   g_clear_pointer (&self->value, g_free);
 }
 
 static gboolean
-is_of_lines (const HlIgnoring *self)
+is_of_lines (const HlIgnoreRule *self)
 {
   return g_str_equal (self->key, LINES_KEY);
 }
@@ -57,24 +57,24 @@ is_of_lines (const HlIgnoring *self)
 static char *
 quote_word (const char *word)
 {
-  return hl_run_join_words ((const char *[]){ word, NULL });
+  return hl_words_join ((const char *[]){ word, NULL });
 }
 
 /* Returns the rule as it is written in its field. */
 static char *
-dup_addition (const HlIgnoring *self)
+dup_addition (const HlIgnoreRule *self)
 {
   return is_of_lines (self) ? g_strdup (self->value) : quote_word (self->value);
 }
 
 static const char *
-get_separator (const HlIgnoring *self)
+get_separator (const HlIgnoreRule *self)
 {
   return is_of_lines (self) ? "|" : " ";
 }
 
 gboolean
-hl_ignoring_is_applied (const HlIgnoring *self, const HlRunConfig *config)
+hl_ignore_rule_is_applied (const HlIgnoreRule *self, const HlRunConfig *config)
 {
   g_autofree char *addition = NULL;
   g_autofree char *wanted = NULL;
@@ -91,7 +91,7 @@ hl_ignoring_is_applied (const HlIgnoring *self, const HlRunConfig *config)
 }
 
 void
-hl_ignoring_apply (const HlIgnoring *self, HlRunConfig *config)
+hl_ignore_rule_apply (const HlIgnoreRule *self, HlRunConfig *config)
 {
   g_autofree char *addition = NULL;
   g_autofree char *both = NULL;
@@ -99,7 +99,7 @@ hl_ignoring_apply (const HlIgnoring *self, HlRunConfig *config)
 
   g_return_if_fail (self != NULL && self->key != NULL && config != NULL);
 
-  if (hl_ignoring_is_applied (self, config))
+  if (hl_ignore_rule_is_applied (self, config))
     return;
   old = hl_run_config_get (config, self->key);
   addition = dup_addition (self);
@@ -108,7 +108,7 @@ hl_ignoring_apply (const HlIgnoring *self, HlRunConfig *config)
 }
 
 char *
-hl_ignoring_dup_label (const HlIgnoring *self)
+hl_ignore_rule_dup_label (const HlIgnoreRule *self)
 {
   g_autofree char *name = NULL;
 
@@ -122,7 +122,7 @@ hl_ignoring_dup_label (const HlIgnoring *self)
 }
 
 char *
-hl_ignoring_dup_option (const HlIgnoring *self)
+hl_ignore_rule_dup_option (const HlIgnoreRule *self)
 {
   g_autofree char *addition = NULL;
   g_autofree char *word = NULL;

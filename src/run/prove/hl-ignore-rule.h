@@ -11,21 +11,21 @@ typedef struct
 {
   const char *key; /* of the configuration's field; NULL if there is no rule */
   char *value;     /* what to add to that field */
-} HlIgnoring;
+} HlIgnoreRule;
 
 /* `is_numbered` says that the name changes from run to run, by its digits. */
-HlIgnoring hl_ignoring_for_file (const char *name, gboolean is_numbered);
+HlIgnoreRule hl_ignore_rule_for_file (const char *name, gboolean is_numbered);
 /* `pattern` is a regular expression. */
-HlIgnoring hl_ignoring_for_lines (const char *pattern);
-void hl_ignoring_clear (HlIgnoring *self);
+HlIgnoreRule hl_ignore_rule_for_lines (const char *pattern);
+void hl_ignore_rule_clear (HlIgnoreRule *self);
 
 /* Adds the rule to its field, unless that has it already. */
-void hl_ignoring_apply (const HlIgnoring *self, HlRunConfig *config);
-gboolean hl_ignoring_is_applied (const HlIgnoring *self, const HlRunConfig *config);
+void hl_ignore_rule_apply (const HlIgnoreRule *self, HlRunConfig *config);
+gboolean hl_ignore_rule_is_applied (const HlIgnoreRule *self, const HlRunConfig *config);
 
 /* For a button, as in "Ignore run.log". */
-char *hl_ignoring_dup_label (const HlIgnoring *self);
+char *hl_ignore_rule_dup_label (const HlIgnoreRule *self);
 /* For the command line, as in "--ignore '^Time'". */
-char *hl_ignoring_dup_option (const HlIgnoring *self);
+char *hl_ignore_rule_dup_option (const HlIgnoreRule *self);
 
 G_END_DECLS

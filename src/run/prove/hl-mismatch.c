@@ -50,8 +50,8 @@ warn_of_result (HlCheck *check, HlRunResult *result)
       _ ("The repeats were stopped, as one is unlike the first: %s"), check->summary);
 
   problem->quote = g_steal_pointer (&check->detail);
-  problem->ignoring = check->ignoring;
-  check->ignoring = (HlIgnoring){ 0 };
+  problem->ignore_rule = check->ignore_rule;
+  check->ignore_rule = (HlIgnoreRule){ 0 };
 }
 
 HlMismatch *

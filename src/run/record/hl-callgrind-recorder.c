@@ -1,4 +1,4 @@
-/* Records with Valgrind's Callgrind, through the companion hotline-callgrind. It follows every
+/* Records with Valgrind's Callgrind, through the helper hotline-callgrind. It follows every
  * process of the command, and the costs of a rank's processes are summed. */
 
 #include <glib/gi18n.h>
@@ -37,7 +37,7 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
 {
   g_autofree char *prefix = g_build_filename (plan->scratch, DUMP_NAME, NULL);
 
-  if (!hl_recorder_add_companion (plan, "hotline-callgrind", result))
+  if (!hl_recorder_add_helper (plan, "hotline-callgrind", result))
     return FALSE;
   g_strv_builder_add_many (plan->argv, prefix, "--quiet", "--vgdb=no", "--trace-children=yes",
                            "--dump-instr=yes", NULL);

@@ -1,4 +1,4 @@
-/* Records Python with cProfile. The companion hotline-cprofile is a Python script, which goes on
+/* Records Python with cProfile. The helper hotline-cprofile is a Python script, which goes on
  * the command line between the interpreter's own options and what the interpreter was to run. */
 
 #include <glib/gi18n.h>
@@ -79,7 +79,7 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
   if (!*rest)
     return hl_run_result_fail (result, _ ("Name a script in the arguments, or a module after -m."),
                                _ ("Python has nothing to run"));
-  /* In "-um", the "-u" is for Python and the "-m" for the companion. */
+  /* In "-um", the "-u" is for Python and the "-m" for the helper. */
   if (matches ("^-[" FLAGS "]+[cm]", *rest))
     {
       gsize length = strspn (*rest, "-" FLAGS);
@@ -88,7 +88,7 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
       g_strv_builder_add (plan->argv, flags);
       first = g_strconcat ("-", *rest + length, NULL);
     }
-  if (!hl_recorder_add_companion (plan, "hotline-cprofile", result))
+  if (!hl_recorder_add_helper (plan, "hotline-cprofile", result))
     return FALSE;
   g_strv_builder_add_many (plan->argv, plan->output, first ? first : *rest, NULL);
   g_strv_builder_addv (plan->argv, (const char **) rest + 1);

@@ -1,4 +1,4 @@
-/* A program that is built with --coverage counts its own lines. The companion hotline-gcov then has
+/* A program that is built with --coverage counts its own lines. The helper hotline-gcov then has
  * gcov turn those counts into a profile. */
 
 #include <glib/gi18n.h>
@@ -40,8 +40,8 @@ collect (const HlRunPlan *plan, HlRunResult *result, GCancellable *cancellable)
                                _ ("It must be built with --coverage, which Hotline adds to a build "
                                   "command, and must end by itself."),
                                _ ("The program left no counts"));
-  return hl_recorder_call_companion (plan, "hotline-gcov",
-                                     (const char *[]){ counts, plan->output, NULL }, result);
+  return hl_recorder_call_helper (plan, "hotline-gcov",
+                                  (const char *[]){ counts, plan->output, NULL }, result);
 }
 
 const HlRecorder hl_gcov_recorder = {

@@ -83,7 +83,7 @@ static gboolean
 make_plan (HlRunPlan *plan, HlRunResult *result)
 {
   g_autofree char *library = find_library ();
-  g_autofree char *follower = hl_host_find_companion ("libhotline-heaptrack.so");
+  g_autofree char *follower = hl_host_find_helper ("libhotline-heaptrack.so");
   /* heaptrack puts the number of the process in place of "$$". */
   g_autofree char *output = g_build_filename (plan->scratch, "raw.$$", NULL);
 
@@ -300,8 +300,8 @@ collect (const HlRunPlan *plan, HlRunResult *result, GCancellable *cancellable)
     hl_run_result_warn (result, _ ("They need not have been reached at the same time."),
                         /* Translators: a number above 1 */
                         _ ("“peak” adds up the peaks of %u programs"), programs->len);
-  return hl_recorder_call_companion (plan, "hotline-heaptrack",
-                                     (const char *[]){ interpreter, plan->output, NULL }, result);
+  return hl_recorder_call_helper (plan, "hotline-heaptrack",
+                                  (const char *[]){ interpreter, plan->output, NULL }, result);
 }
 
 const HlRecorder hl_heaptrack_recorder = {

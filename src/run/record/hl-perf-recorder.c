@@ -1,4 +1,4 @@
-/* Records with "perf record", through the companion hotline-perf, which gives each rank of a
+/* Records with "perf record", through the helper hotline-perf, which gives each rank of a
  * launcher its own file and its own FIFOs. */
 
 #include <glib/gi18n.h>
@@ -101,7 +101,7 @@ probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable
 static gboolean
 make_plan (HlRunPlan *plan, HlRunResult *result)
 {
-  if (!hl_recorder_add_companion (plan, "hotline-perf", result))
+  if (!hl_recorder_add_helper (plan, "hotline-perf", result))
     return FALSE;
   g_strv_builder_add_many (plan->argv, plan->output, "--quiet", NULL);
   add_options (plan->argv, get_events (plan->config));

@@ -66,7 +66,7 @@ hl_program_read_python_shebang (const char *path)
   fclose (file);
   if (!has_line || !g_regex_match_simple ("^#!.*[/ ]" PYTHON_PATTERN "\\s", line, G_REGEX_RAW, 0))
     return NULL;
-  return hl_run_split_words (line + strlen ("#!"));
+  return hl_words_split (line + strlen ("#!"));
 }
 
 GStrv

@@ -1,4 +1,4 @@
-/* Finds tools and companions on the host, and puts the failures into words. */
+/* Finds tools and helpers on the host, and puts the failures into words. */
 
 #include "run/record/hl-recorder-support.h"
 
@@ -39,9 +39,9 @@ hl_recorder_try_command (const char *const *argv, GString *output, GCancellable 
 }
 
 static char *
-find_companion (const char *name, HlRunResult *result)
+find_helper (const char *name, HlRunResult *result)
 {
-  char *path = hl_host_find_companion (name);
+  char *path = hl_host_find_helper (name);
 
   if (!path)
     hl_run_result_fail (result, _ ("Install Hotline again."), _ ("Hotline’s “%s” is missing"),
@@ -50,13 +50,13 @@ find_companion (const char *name, HlRunResult *result)
 }
 
 gboolean
-hl_recorder_add_companion (HlRunPlan *plan, const char *name, HlRunResult *result)
+hl_recorder_add_helper (HlRunPlan *plan, const char *name, HlRunResult *result)
 {
   g_autofree char *path = NULL;
 
   g_return_val_if_fail (plan != NULL && name != NULL && result != NULL, FALSE);
 
-  path = find_companion (name, result);
+  path = find_helper (name, result);
   if (!path)
     return FALSE;
   g_strv_builder_add (plan->argv, path);
@@ -94,7 +94,7 @@ hl_recorder_preload (HlRunPlan *plan, const char *const *libraries)
   if (!accepts_libraries (plan))
     return FALSE;
 
-  environment = hl_run_split_words (plan->config->environment);
+  environment = hl_words_split (plan->config->environment);
   users = g_environ_getenv (environment, "LD_PRELOAD");
   if (!users)
     users = hl_host_getenv ("LD_PRELOAD");
@@ -107,7 +107,7 @@ hl_recorder_preload (HlRunPlan *plan, const char *const *libraries)
 gboolean
 hl_recorder_preload_own (HlRunPlan *plan)
 {
-  g_autofree char *library = hl_host_find_companion ("libhotline-preload.so");
+  g_autofree char *library = hl_host_find_helper ("libhotline-preload.so");
 
   g_return_val_if_fail (plan != NULL, FALSE);
 
@@ -117,10 +117,10 @@ hl_recorder_preload_own (HlRunPlan *plan)
 }
 
 gboolean
-hl_recorder_call_companion (const HlRunPlan *plan,
-                            const char *name,
-                            const char *const *arguments,
-                            HlRunResult *result)
+hl_recorder_call_helper (const HlRunPlan *plan,
+                         const char *name,
+                         const char *const *arguments,
+                         HlRunResult *result)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) argv = NULL;
@@ -132,7 +132,7 @@ hl_recorder_call_companion (const HlRunPlan *plan,
 
   g_return_val_if_fail (plan != NULL && name != NULL && arguments != NULL && result != NULL, FALSE);
 
-  path = find_companion (name, result);
+  path = find_helper (name, result);
   if (!path)
     return FALSE;
   g_strv_builder_add (words, path);

@@ -1,4 +1,4 @@
-/* The chores that several recorders share. A companion is a program or library that comes with
+/* The chores that several recorders share. A helper is a program or library that comes with
  * Hotline. */
 
 #pragma once
@@ -18,8 +18,8 @@ hl_recorder_try_command (const char *const *argv, GString *output, GCancellable 
 
 /* For planning. */
 
-/* Adds the path of a companion to the command line, or fails the result. */
-gboolean hl_recorder_add_companion (HlRunPlan *plan, const char *name, HlRunResult *result);
+/* Adds the path of a helper to the command line, or fails the result. */
+gboolean hl_recorder_add_helper (HlRunPlan *plan, const char *name, HlRunResult *result);
 /* Has the program load libraries before the user's own. Returns FALSE if it cannot do so.
  * `libraries` ends with NULL. */
 gboolean hl_recorder_preload (HlRunPlan *plan, const char *const *libraries);
@@ -28,11 +28,11 @@ gboolean hl_recorder_preload_own (HlRunPlan *plan);
 
 /* For collecting. */
 
-/* Runs a companion in the scratch folder. If it fails, so does the result, with its last line of
+/* Runs a helper in the scratch folder. If it fails, so does the result, with its last line of
  * output. `arguments` ends with NULL. */
-gboolean hl_recorder_call_companion (const HlRunPlan *plan,
-                                     const char *name,
-                                     const char *const *arguments,
-                                     HlRunResult *result);
+gboolean hl_recorder_call_helper (const HlRunPlan *plan,
+                                  const char *name,
+                                  const char *const *arguments,
+                                  HlRunResult *result);
 
 G_END_DECLS

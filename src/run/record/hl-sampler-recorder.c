@@ -1,4 +1,4 @@
-/* Records with Hotline's own sampler, a companion that traces the program as a debugger does. Its
+/* Records with Hotline's own sampler, a helper that traces the program as a debugger does. Its
  * source is in src/sampler. */
 
 #include <glib/gi18n.h>
@@ -11,7 +11,7 @@
 static char *
 find_sampler (HlRunResult *result)
 {
-  char *path = hl_host_find_companion (SAMPLER_NAME);
+  char *path = hl_host_find_helper (SAMPLER_NAME);
 
   if (!path)
     hl_run_result_fail (result, _ ("It is built for x86-64 only. Choose another recorder."),

@@ -49,7 +49,8 @@ gather (HlCallGraph *graph, const HlExportOptions *options, GError **error)
   if (hl_profile_is_stored_run (original) && is_whole (graph))
     return hl_redaction_new (original->record, options->folder);
 
-  profile = is_whole (graph) ? hl_profile_ref (graph->profile) : hl_excerpt_new (graph, error);
+  profile =
+      is_whole (graph) ? hl_profile_ref (graph->profile) : hl_excerpt_new (graph, NULL, error);
   if (!profile)
     return NULL;
   record = original->record ? hl_record_copy_snapshot (original->record) : hl_record_new (NULL);

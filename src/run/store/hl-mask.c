@@ -115,7 +115,7 @@ add_named_secrets (HlMask *self, const char *line)
 static char *
 mask_env_operands (HlMask *self, const char *program, const char *line)
 {
-  g_auto (GStrv) words = hl_run_split_words (line);
+  g_auto (GStrv) words = hl_words_split (line);
   gboolean is_operand = matches ("(^|/)env$", program);
   gboolean has_changed = FALSE;
 
@@ -130,7 +130,7 @@ mask_env_operands (HlMask *self, const char *program, const char *line)
       }
     else if (!is_operand || (words[i][0] != '-' && (i == 0 || !matches ("^-[uC]$", words[i - 1]))))
       is_operand = matches ("(^|/)env$", words[i]);
-  return has_changed ? hl_run_join_words ((const char *const *) words) : NULL;
+  return has_changed ? hl_words_join ((const char *const *) words) : NULL;
 }
 
 static void
@@ -145,7 +145,7 @@ hl_mask_new (const HlRunConfig *config, const char *const *found_earlier)
   g_return_val_if_fail (config != NULL, NULL);
 
   HlMask *self = g_new0 (HlMask, 1);
-  g_auto (GStrv) environment = hl_run_split_words (config->environment);
+  g_auto (GStrv) environment = hl_words_split (config->environment);
   g_autoptr (HlRunConfig) masked = NULL;
 
   self->values = g_array_new (FALSE, FALSE, sizeof (Value));
@@ -335,13 +335,13 @@ hl_mask_compiler_flags (const char *flags)
 static char *
 list_names (const char *environment)
 {
-  g_auto (GStrv) words = hl_run_split_words (environment);
+  g_auto (GStrv) words = hl_words_split (environment);
 
   if (!words)
     return g_strdup (HL_LEFT_OUT);
   for (GStrv word = words; *word; word++)
     (*word)[strcspn (*word, "=")] = '\0';
-  return hl_run_join_words ((const char *const *) words);
+  return hl_words_join ((const char *const *) words);
 }
 
 HlRunConfig *

@@ -70,7 +70,7 @@ static guint8 *
 choose_functions (HlCallGraph *graph)
 {
   guint n_listed;
-  g_autoptr (GArray) ranking = hl_rank_costliest (graph, MAX_CODE_FUNCTIONS, &n_listed);
+  g_autoptr (GArray) ranking = hl_rank_costliest (graph, MAX_CODE_FUNCTIONS, &n_listed, NULL);
   guint8 *is_chosen = g_new0 (guint8, graph->profile->n_functions);
 
   /* Reading the lines of a library's code is slow, and worth it only where that code matters. */

@@ -298,7 +298,7 @@ note_broken (HlBuilder *builder, guint64 n_broken, guint64 n_samples, const char
 }
 
 HlId *
-hl_stack_table_pour (HlStackTable *self, HlBuilder *builder, const char *advice)
+hl_stack_table_export (HlStackTable *self, HlBuilder *builder, const char *advice)
 {
   g_autofree guint *firsts = NULL;
   g_autofree guint8 *is_broken = NULL;

@@ -28,7 +28,7 @@ HlId hl_stack_table_add (HlStackTable *self,
 /* Adds the modules, functions and stacks, with notes on missing binaries and incomplete stacks.
  * Returns the builder's stack for each row, to be freed with g_free(). `advice`, which may be NULL,
  * is a sentence on how to get complete stacks. */
-HlId *hl_stack_table_pour (HlStackTable *self, HlBuilder *builder, const char *advice);
+HlId *hl_stack_table_export (HlStackTable *self, HlBuilder *builder, const char *advice);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlStackTable, hl_stack_table_free)
 

@@ -112,7 +112,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation = _ ("Its own cost in the baseline, averaged over the repeats"),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
-        .spareness = 1,
+        .hide_order = 1,
     },
     {
         .id = COLUMN_AFTER,
@@ -120,7 +120,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation = _ ("Its own cost now, averaged over the repeats"),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
-        .spareness = 1,
+        .hide_order = 1,
     },
     {
         .id = COLUMN_CHANGE,
@@ -135,7 +135,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation =
             _ ("Whether the change is beyond noise, allowing for the number of functions"),
         .width_chars = 15,
-        .spareness = 2,
+        .hide_order = 2,
     },
   };
 

@@ -22,7 +22,7 @@ G_DEFINE_FINAL_TYPE (HlFlamePairView, hl_flame_pair_view, HL_TYPE_VIEW)
 typedef struct
 {
   HlCallTree *trees[2];
-  HlRival *changes[2];
+  HlFlameChanges *changes[2];
 } Pair;
 
 static void
@@ -32,7 +32,7 @@ pair_free (gpointer data)
 
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     {
-      g_clear_pointer (&pair->changes[side], hl_rival_free);
+      g_clear_pointer (&pair->changes[side], hl_flame_changes_free);
       g_clear_pointer (&pair->trees[side], hl_call_tree_free);
     }
   g_free (pair);
@@ -50,7 +50,7 @@ make_pair (const HlViewRequest *request)
       if (!pair->trees[side])
         break;
       pair->changes[side] =
-          hl_rival_new (request->comparison, side, pair->trees[side], request->cancellable);
+          hl_flame_changes_new (request->comparison, side, pair->trees[side], request->cancellable);
     }
   return pair;
 }

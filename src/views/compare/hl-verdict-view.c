@@ -70,11 +70,11 @@ show_offer (HlVerdictView *self, HlOffer offer)
 
 /* Only a run of the history has rules that can be changed. */
 static void
-show_ignoring (HlVerdictView *self, const HlIgnoring *ignoring, const HlProfile *run)
+show_ignoring (HlVerdictView *self, const HlIgnoreRule *ignore_rule, const HlProfile *run)
 {
-  gboolean is_offered = ignoring->key && hl_profile_get_run_facts (run)->baseline_id;
-  g_autofree char *label = is_offered ? hl_ignoring_dup_label (ignoring) : NULL;
-  g_autofree char *rule = is_offered ? g_utf8_make_valid (ignoring->value, -1) : NULL;
+  gboolean is_offered = ignore_rule->key && hl_profile_get_run_facts (run)->baseline_id;
+  g_autofree char *label = is_offered ? hl_ignore_rule_dup_label (ignore_rule) : NULL;
+  g_autofree char *rule = is_offered ? g_utf8_make_valid (ignore_rule->value, -1) : NULL;
   g_autofree char *hint =
       is_offered ? g_strdup_printf (_ ("Leave “%s” out of the result from now on"), rule) : NULL;
 
@@ -110,7 +110,7 @@ show_verdict (HlView *view)
     }
   set_look (self, report->tone);
   show_offer (self, report->offer);
-  show_ignoring (self, &report->check.ignoring,
+  show_ignoring (self, &report->check.ignore_rule,
                  hl_document_get_comparison (document)->graphs[HL_AFTER]->original);
 }
 

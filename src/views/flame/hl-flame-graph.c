@@ -19,9 +19,9 @@ struct _HlFlameGraph
 {
   GtkWidget parent_instance;
 
-  HlCallTree *tree;   /* nullable */
-  HlRival *changes;   /* nullable */
-  HlMatches *matches; /* nullable */
+  HlCallTree *tree;        /* nullable */
+  HlFlameChanges *changes; /* nullable */
+  HlMatches *matches;      /* nullable */
   HlId selected_function;
   HlId cursor;  /* the node that was clicked or moved to, or HL_NONE */
   HlId hovered; /* or HL_NONE */
@@ -186,7 +186,7 @@ static char *
 describe_node (HlFlameGraph *self, HlId node)
 {
   g_autofree char *costs = hl_flame_describe (self->tree, node);
-  g_autofree char *change = self->changes ? hl_rival_describe (self->changes, node) : NULL;
+  g_autofree char *change = self->changes ? hl_flame_changes_describe (self->changes, node) : NULL;
 
   return g_strjoin ("\n", costs, change, NULL);
 }
@@ -614,7 +614,7 @@ hl_flame_graph_finalize (GObject *object)
 {
   HlFlameGraph *self = HL_FLAME_GRAPH (object);
 
-  g_clear_pointer (&self->changes, hl_rival_free);
+  g_clear_pointer (&self->changes, hl_flame_changes_free);
   hl_job_discard (self->tree, (GDestroyNotify) hl_call_tree_free);
   g_clear_pointer (&self->matches, hl_matches_unref);
   g_clear_pointer (&self->painter, hl_flame_painter_free);
@@ -708,7 +708,7 @@ hl_flame_graph_set_root (HlFlameGraph *self, HlId node)
 }
 
 void
-hl_flame_graph_set_tree (HlFlameGraph *self, HlCallTree *tree, HlRival *changes)
+hl_flame_graph_set_tree (HlFlameGraph *self, HlCallTree *tree, HlFlameChanges *changes)
 {
   HlCallTree *old;
   HlId root = HL_CALL_TREE_ROOT;
@@ -724,7 +724,7 @@ hl_flame_graph_set_tree (HlFlameGraph *self, HlCallTree *tree, HlRival *changes)
       keeps_zoom = hl_call_tree_get_node (tree, root)->depth
                    == hl_call_tree_get_node (old, self->root)->depth;
     }
-  g_clear_pointer (&self->changes, hl_rival_free);
+  g_clear_pointer (&self->changes, hl_flame_changes_free);
   hl_job_discard (old, (GDestroyNotify) hl_call_tree_free);
   self->changes = changes;
   self->tree = tree;

@@ -19,7 +19,7 @@ G_DECLARE_FINAL_TYPE (HlFlameGraph, hl_flame_graph, HL, FLAME_GRAPH, GtkWidget)
 
 /* Takes the tree, and the changes that colour it, which may be NULL. The root and the zoom are kept
  * as far as the new tree has the same calls. */
-void hl_flame_graph_set_tree (HlFlameGraph *self, HlCallTree *tree, HlRival *changes);
+void hl_flame_graph_set_tree (HlFlameGraph *self, HlCallTree *tree, HlFlameChanges *changes);
 /* Returns NULL until there is one. */
 HlCallTree *hl_flame_graph_get_tree (HlFlameGraph *self);
 /* Outlines every cell of a function, which may be HL_NONE. */

@@ -74,8 +74,9 @@ get_label (HlFlamePainter *self, const HlFlameScene *scene, HlId node, gboolean 
   if (g_hash_table_size (self->labels) >= MAX_KEPT_LABELS)
     g_hash_table_remove_all (self->labels);
   name = hl_flame_dup_label (scene->tree, node);
-  mark =
-      scene->changes && node != HL_CALL_TREE_ROOT ? hl_rival_dup_mark (scene->changes, node) : NULL;
+  mark = scene->changes && node != HL_CALL_TREE_ROOT
+             ? hl_flame_changes_dup_mark (scene->changes, node)
+             : NULL;
   label = g_strjoin (" · ", name, mark, NULL);
   text = is_brief && g_strrstr (label, "::") ? g_strrstr (label, "::") + 2 : label;
   start = g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MAX_LABEL_CHARACTERS));
@@ -105,7 +106,7 @@ set_cell_color (cairo_t *cr, const HlFlameScene *scene, const HlFlameCell *cell)
   HlId function =
       cell->is_crowd ? HL_NONE : hl_call_tree_get_node (scene->tree, cell->node)->function;
   HlColor color = scene->changes && !cell->is_crowd
-                      ? hl_rival_get_color (scene->changes, cell->node)
+                      ? hl_flame_changes_get_color (scene->changes, cell->node)
                       : hl_palette_get_color (hl_call_tree_get_graph (scene->tree), function);
   double paleness = cell->depth < scene->root_depth ? 0.55 : 0;
 

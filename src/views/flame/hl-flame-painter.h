@@ -20,7 +20,7 @@ typedef struct
   guint root_depth;         /* cells of less depth are callers of what is on show, and are pale */
   double root_y;            /* the top of the row of depth 0 */
   double step_y;            /* from one depth to the next: negative where flames rise */
-  HlRival *changes;         /* nullable; it colours the cells by their change */
+  HlFlameChanges *changes;  /* nullable; it colours the cells by their change */
 } HlFlameScene;
 
 /* A painter keeps the shaped labels of one tree. */

@@ -133,7 +133,7 @@ make_trial_column (const HlExperiment *experiment, guint trial)
                           .width_chars =
                               CLAMP (g_utf8_strlen (label, -1), FIGURE_CHARS, MAX_TITLE_CHARS),
                           .flags = HL_COLUMN_FIGURE,
-                          .spareness = always_stays ? 0 : 1 + experiment->n_trials - trial };
+                          .hide_order = always_stays ? 0 : 1 + experiment->n_trials - trial };
 }
 
 static void
@@ -156,7 +156,7 @@ set_columns (HlExperimentView *self)
       .title = _ ("Growth of Calls"),
       .explanation = _ ("How its calls grow with the size"),
       .width_chars = 18,
-      .spareness = 1 },
+      .hide_order = 1 },
   };
   g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (HlTableColumn));
 

@@ -176,13 +176,13 @@ on_ignore_clicked (HlRunPanel *self, GObject *button)
 {
   const HlRunProblem *problem = g_object_get_data (button, "problem");
 
-  hl_session_ignore (self->session, &problem->ignoring);
+  hl_session_ignore (self->session, &problem->ignore_rule);
 }
 
 static GtkWidget *
 make_ignore_button (HlRunPanel *self, const HlRunProblem *problem)
 {
-  g_autofree char *text = hl_ignoring_dup_label (&problem->ignoring);
+  g_autofree char *text = hl_ignore_rule_dup_label (&problem->ignore_rule);
   GtkWidget *label =
       g_object_new (GTK_TYPE_LABEL, "label", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
   GtkWidget *button =
@@ -224,8 +224,8 @@ add_problem (HlRunPanel *self, const HlRunProblem *problem, const char *style)
       append_line (box, problem->quote, "dim-label");
       append_line (box, problem->remedy, "dim-label");
     }
-  if (problem->ignoring.key
-      && !hl_ignoring_is_applied (&problem->ignoring, hl_session_get_config (self->session)))
+  if (problem->ignore_rule.key
+      && !hl_ignore_rule_is_applied (&problem->ignore_rule, hl_session_get_config (self->session)))
     gtk_box_append (GTK_BOX (box), make_ignore_button (self, problem));
   g_object_set_data (G_OBJECT (row), "problem", (gpointer) problem);
   gtk_list_box_append (self->problems, row);

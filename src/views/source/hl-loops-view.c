@@ -124,7 +124,7 @@ set_columns (HlLoopsView *self, const HlListing *listing)
         .explanation = _ ("The same, with the functions that the loop calls"),
         .width_chars = 7,
         .flags = HL_COLUMN_FIGURE,
-        .spareness = 1,
+        .hide_order = 1,
     },
     {
         .id = COLUMN_WIDTH,

@@ -160,7 +160,7 @@ set_columns (HlMachineView *self, const HlListing *listing)
         .explanation = _ ("The instruction’s address in its binary, in hexadecimal"),
         .width_chars = n_digits + 1,
         .flags = HL_COLUMN_FIGURE | HL_COLUMN_MONOSPACE,
-        .spareness = 2,
+        .hide_order = 2,
     },
     { .id = COLUMN_ARROWS,
       .title = _ ("Jumps"),
@@ -176,7 +176,7 @@ set_columns (HlMachineView *self, const HlListing *listing)
         .explanation = _ ("How often the instruction ran"),
         .width_chars = 6,
         .flags = HL_COLUMN_FIGURE,
-        .spareness = 1,
+        .hide_order = 1,
     },
   };
 

@@ -185,7 +185,7 @@ choose_track (HlTimelineView *self, guint track, gboolean keeps_others)
   if (!keeps_others && query->threads
       && !g_strv_equal ((const char *const *) query->threads, (const char *[]){ selector, NULL }))
     g_clear_pointer (&query->threads, g_strfreev);
-  hl_list_toggle (&query->threads, selector);
+  hl_strv_toggle (&query->threads, selector);
   hl_document_set_query (get_document (self), query);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/graph/hl-counters.h"
+#include "present/hl-query-words.h"
 #include "support/hl-test.h"
 
 #define LEAF "\t            1100 leaf+0x4 (/opt/app)\n"
@@ -171,7 +172,7 @@ test_hybrid_ratio (void)
   g_autoptr (GPtrArray) counters = hl_count_functions (graph, NULL);
   const HlCounter *ipc = counters->pdata[0];
 
-  g_assert_cmpstr (ipc->title, ==, "IPC");
+  g_assert_cmpstr (hl_counter_get_title (ipc), ==, "IPC");
   g_assert_cmpfloat (ipc->values[hl_test_find_function (graph, "leaf")], ==, 2);
   hl_test_check_note (graph->profile, HL_NOTE_MISSING, "did not sample the kernel");
 }

@@ -141,7 +141,7 @@ test_folder_outlives_users (void)
 
 typedef struct
 {
-  HlOutputSight sight;
+  HlOutputCapture sight;
   char *text;
 } Seen;
 
@@ -198,7 +198,7 @@ typedef struct
   const char *path; /* NULL for a file that holds "earlier\n" */
   int flags;
   const char *script;
-  HlOutputSight sight;
+  HlOutputCapture sight;
   const char *text;
 } Redirection;
 

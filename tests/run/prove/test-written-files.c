@@ -131,8 +131,8 @@ test_ignore_rules (void)
 
       if (!g_pattern_match_simple (wanted[i], said))
         g_error ("After %u rules: %s", i, said);
-      if (check.ignoring.key)
-        g_assert_true (hl_history_ignore (config, after->path, &check.ignoring, NULL));
+      if (check.ignore_rule.key)
+        g_assert_true (hl_history_ignore (config, after->path, &check.ignore_rule, NULL));
     }
 }
 

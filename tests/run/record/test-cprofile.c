@@ -3,6 +3,7 @@
 #include "support/hl-test.h"
 
 #include "analysis/findings/hl-findings.h"
+#include "present/findings/hl-finding-words.h"
 
 #define PRELUDE                                                                                    \
   "import _thread, concurrent.futures, multiprocessing, os, signal, subprocess, sys, threading\n"  \
@@ -95,7 +96,7 @@ static const HlFinding *
 find_kind (const GArray *findings, const char *kind)
 {
   for (guint i = 0; i < findings->len; i++)
-    if (g_str_equal (g_array_index (findings, HlFinding, i).kind, kind))
+    if (g_str_equal (hl_finding_get_kind (&g_array_index (findings, HlFinding, i)), kind))
       return &g_array_index (findings, HlFinding, i);
   return NULL;
 }
@@ -133,10 +134,10 @@ test_busy_workers (void)
 {
   g_autoptr (HlCallGraph) graph =
       record ("  with multiprocessing.get_context('fork').Pool(2) as p: p.map(work, range(24))");
-  g_autoptr (GArray) findings = hl_findings_new (graph);
+  g_autoptr (GArray) findings = hl_detect_findings (graph, NULL);
 
   g_assert_null (find_kind (findings, "waiting"));
-  g_assert_cmpuint (find_kind (findings, "workers")->function, ==,
+  g_assert_cmpuint (find_kind (findings, "workers")->place.function, ==,
                     hl_test_find_function (graph, "work"));
 }
 
@@ -145,10 +146,10 @@ test_unseen_workers (void)
 {
   g_autoptr (HlCallGraph) graph =
       record ("  os.system(sys.executable + ' -c \"import p; list(map(p.work, range(20)))\"')");
-  g_autoptr (GArray) findings = hl_findings_new (graph);
+  g_autoptr (GArray) findings = hl_detect_findings (graph, NULL);
 
   g_assert_null (find_kind (findings, "waiting"));
-  g_assert_nonnull (strstr (find_kind (findings, "unseen-time")->evidence, "processor time"));
+  g_assert_cmpfloat (find_kind (findings, "unseen-time")->unseen_processor_ns, >, 0);
 }
 
 /* The parent's reading of the pipe looks like work, so only the children's own time can tell. */
@@ -157,7 +158,7 @@ test_unrecorded_child (void)
 {
   g_autoptr (HlCallGraph) graph =
       record ("  list(os.popen(sys.executable + ' -c \"import p; list(map(p.work, range(8)))\"'))");
-  g_autoptr (GArray) findings = hl_findings_new (graph);
+  g_autoptr (GArray) findings = hl_detect_findings (graph, NULL);
   g_autofree char *functions = hl_test_describe (graph);
 
   g_assert_null (strstr (functions, "unrecorded"));
@@ -185,7 +186,7 @@ static void
 test_idle_workers (void)
 {
   g_autoptr (HlCallGraph) graph = record ("  subprocess.run(['sleep', '2'])");
-  g_autoptr (GArray) findings = hl_findings_new (graph);
+  g_autoptr (GArray) findings = hl_detect_findings (graph, NULL);
 
   g_assert_nonnull (find_kind (findings, "waiting"));
 }

@@ -1,3 +1,5 @@
+/* Stored runs: what their files hold, how two are checked, and the history that keeps them. */
+
 #include "support/hl-test-runner.h"
 
 #include "analysis/compare/hl-comparison.h"

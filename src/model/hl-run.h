@@ -1,2 +1,0 @@
-/* TRANSITIONAL */
-#include "model/hl-record.h"

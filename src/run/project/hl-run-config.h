@@ -1,2 +1,0 @@
-/* TRANSITIONAL */
-#include "run/project/hl-local-config.h"

@@ -36,7 +36,8 @@ get_operands (GVariantDict *options)
   return operands;
 }
 
-/* Returns HlOpener, one for each tab that the operands ask for. They are relative to `folder`. */
+/* Returns an array of HlOpener, one for each tab that the operands ask for. They are relative to
+ * `folder`. */
 static GPtrArray *
 start_opening (GVariantDict *options, const char *folder)
 {

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "model/hl-run-config.h"
+#include "model/record/hl-run-config.h"
 
 G_BEGIN_DECLS
 

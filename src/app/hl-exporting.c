@@ -162,7 +162,7 @@ start_writing (HlExporting *self)
                                   .free_result = (GDestroyNotify) g_strfreev };
 
   self->is_writing = TRUE;
-  hl_write_queue_add (self, &kind, g_atomic_rc_box_acquire (self->request));
+  hl_write_queue_add_export (self, &kind, g_atomic_rc_box_acquire (self->request));
 }
 
 static void

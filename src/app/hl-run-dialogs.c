@@ -1,4 +1,5 @@
-/* Both dialogs list what is at stake under their question. */
+/* Builds the dialogs that ask before a file's command is run, and before a change is confirmed.
+ * Each lists under its question what would be started. */
 
 #include "app/hl-run-dialogs.h"
 

@@ -6,7 +6,7 @@
 #include <glib/gi18n.h>
 
 #include "app/hl-run-dialogs.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "run/project/hl-project.h"
 #include "state/hl-write-queue.h"
 #include "views/run/hl-experiment-window.h"
@@ -26,6 +26,7 @@ struct _HlRunning
   HlRunPanel *panel;      /* NULL until the sidebar has been shown, and there is a configuration */
   HlJob proposing;        /* finds that configuration for a profile that was opened */
   gboolean needs_consent; /* the configuration came from a file */
+  gboolean awaits_proposal; /* the start was ordered just after a program was chosen */
 
   StartFunc start;              /* what the user last asked for; nullable */
   HlConfirmation *confirmation; /* what the next run is to confirm; nullable */
@@ -176,10 +177,21 @@ static void
 prepare (HlRunning *self, StartFunc start)
 {
   self->start = start;
-  if (self->panel)
-    check_config (self);
-  else
+  if (!self->panel)
     hl_running_show_panel (self);
+  else if (hl_run_panel_is_proposing (self->panel))
+    self->awaits_proposal = TRUE;
+  else
+    check_config (self);
+}
+
+static void
+on_proposed (HlRunning *self)
+{
+  if (!self->awaits_proposal)
+    return;
+  self->awaits_proposal = FALSE;
+  check_config (self);
 }
 
 static void
@@ -202,6 +214,8 @@ make_panel (HlRunning *self)
   self->panel = hl_run_panel_new (self->session, self->document);
   g_signal_connect_object (hl_run_panel_get_history (self->panel), "run-chosen",
                            G_CALLBACK (on_run_chosen), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->panel, "proposed", G_CALLBACK (on_proposed), self,
+                           G_CONNECT_SWAPPED);
   adw_bin_set_child (self->widgets.panel_holder, GTK_WIDGET (self->panel));
   update_actions (self);
   if (self->start)

@@ -80,7 +80,7 @@ could_run (const HlRunConfig *config)
   return *config->build || *config->attach || hl_sandbox_test_file (program, G_FILE_TEST_EXISTS);
 }
 
-/* Returns Row. The input is the paths of the recent profiles. */
+/* Returns an array of Row. The input is the paths of the recent profiles. */
 static gpointer
 list_rows (gpointer input, GCancellable *cancellable, GError **error)
 {

@@ -1,6 +1,7 @@
 /* The options of every command that runs a program, which fill in a run configuration. */
 
 #include "cli/hl-cli.h"
+#include "run/record/hl-recorder.h"
 
 #include <glib/gi18n.h>
 
@@ -8,14 +9,11 @@
 static const struct
 {
   const char *name;
-  const char *key; /* the field's; NULL if that is the option's name */
-  const char *help;
+  const char *key;   /* the field's; NULL if that is the option's name */
+  const char *help;  /* NULL for the recorder's, which lists their names */
   const char *value; /* what --help calls the value; NULL for a switch */
 } fields[] = {
-  { .name = "with",
-    .key = "recorder",
-    .help = N_ ("The recorder; the sampler by default"),
-    .value = N_ ("RECORDER") },
+  { .name = "with", .key = "recorder", .value = N_ ("RECORDER") },
   { .name = "preset", .help = N_ ("What perf or Callgrind is to count"), .value = N_ ("NAME") },
   { .name = "repeat", .key = "repeats", .help = N_ ("Run the program N times"), .value = "N" },
   { .name = "build", .help = N_ ("Your build command, to run first"), .value = N_ ("COMMAND") },
@@ -62,6 +60,18 @@ set_field (const char *option, const char *value, gpointer config, GError **erro
   return TRUE;
 }
 
+static char *
+describe_recorders (void)
+{
+  g_autoptr (GString) others = g_string_new (NULL);
+
+  for (guint i = 1; hl_recorders[i]; i++)
+    g_string_append_printf (others, ", %s", hl_recorders[i]->name);
+  /* Translators: a name, and more names that each follow a comma */
+  return g_strdup_printf (_ ("The recorder: %s (the default)%s"), hl_recorders[0]->name,
+                          others->str);
+}
+
 HlRunConfig *
 hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *entries)
 {
@@ -70,6 +80,7 @@ hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *ent
   GOptionGroup *group = g_option_group_new ("", "", "", config, NULL);
   g_auto (GStrv) words = g_strdupv (arguments);
   g_autofree char *folder = g_get_current_dir ();
+  g_autofree char *recorder_help = describe_recorders ();
   g_autofree char *rest = NULL;
   g_autoptr (GError) error = NULL;
   gboolean has_command, attaches;
@@ -88,7 +99,7 @@ hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *ent
             .flags = fields[i].value ? G_OPTION_FLAG_FILENAME : G_OPTION_FLAG_NO_ARG,
             .arg = G_OPTION_ARG_CALLBACK,
             .arg_data = set_field,
-            .description = fields[i].help,
+            .description = fields[i].help ? fields[i].help : recorder_help,
             .arg_description = fields[i].value,
         },
         G_OPTION_ENTRY_NULL,

@@ -1,25 +1,13 @@
-hotline_cli = executable('hotline-cli',
-  files(
-    'hl-cli-annotate.c',
-    'hl-cli-callers.c',
-    'hl-cli-diff.c',
-    'hl-cli-disassemble.c',
-    'hl-cli-experiment.c',
-    'hl-cli-explain.c',
-    'hl-cli-export.c',
-    'hl-cli-info.c',
-    'hl-cli-loops.c',
-    'hl-cli-messages.c',
-    'hl-cli-options.c',
-    'hl-cli-record.c',
-    'hl-cli-report.c',
-    'hl-cli-run-options.c',
-    'hl-cli-sharing.c',
-    'hl-cli-threads.c',
-    'hl-reading.c',
-    'hl-table-writer.c',
-    'main.c',
-  ),
-  dependencies: core_dep,
-  install: true,
+cli_sources = files(
+  'hl-cli-messages.c',
+  'hl-cli-options.c',
+  'hl-cli-run-options.c',
+  'hl-cli-sharing.c',
+  'hl-reading.c',
+  'hl-table-writer.c',
+  'main.c',
 )
+
+subdir('commands')
+
+hotline_cli = executable('hotline-cli', cli_sources, dependencies: core_dep, install: true)

@@ -8,7 +8,7 @@
 
 #include "formats/hl-registry.h"
 #include "model/hl-merge.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 typedef struct
 {

@@ -1,5 +1,6 @@
-/* The table of formats. To add one, write a file that defines a `const HlFormat` (hl-gcov.c is a
- * small example), list the file in meson.build, and add a row here. */
+/* The table of formats. To add one, write a file that defines a `const HlFormat` (hl-folded.c is an
+ * example for lines of text, and hl-gcov.c one for JSON), list the file in meson.build, and add a
+ * row here. */
 
 #include "formats/hl-registry.h"
 

@@ -10,7 +10,7 @@
 #include "formats/io/hl-cursor.h"
 #include "model/hl-dictionary.h"
 #include "model/hl-profile-variant.h"
-#include "model/hl-record-variant.h"
+#include "model/record/hl-record-variant.h"
 
 #define MAGIC "\211Hotline"
 #define MAGIC_BYTES 8

@@ -7,7 +7,7 @@
 
 #include "base/hl-cancel.h"
 #include "model/hl-profile-private.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 #define MAX_NOTES 20
 

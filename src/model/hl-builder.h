@@ -51,7 +51,9 @@ void hl_builder_add_note (HlBuilder *self, HlNoteKind kind, const char *format, 
  * negative length means that the text ends in NUL. */
 const char *hl_builder_intern_string (HlBuilder *self, const char *text, gssize length);
 
-/* Keyed by name. A metric may be added at any time: earlier samples have 0 for it. */
+/* Keyed by name. A metric may be added at any time: earlier samples have 0 for it. Its name and
+ * unit decide how it is analysed (see hl-metric.h): call a count of samples "samples", since a
+ * count of no known name is taken to be exact, and to say nothing of time. */
 guint
 hl_builder_intern_metric (HlBuilder *self, const char *name, const char *description, HlUnit unit);
 /* Keyed by path and build id. */

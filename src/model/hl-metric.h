@@ -1,7 +1,7 @@
 /* What a metric measures, whatever its recorder calls it.
  *
- * A profile keeps the recorder's own names, since people ask for metrics by them. This is the one
- * place that knows what those names mean: analysis asks for roles. */
+ * A profile keeps the recorder's own names, since people ask for metrics by them. The table in
+ * hl-metric.c says what those names mean, and analysis asks only for roles. */
 
 #pragma once
 

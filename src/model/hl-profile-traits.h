@@ -1,6 +1,7 @@
 /* How the tool behind a profile measures, where the profile's own tables cannot tell.
  *
- * This is the one place that knows such things by a format's name: analysis asks for traits. */
+ * Analysis asks for these traits, and never for a format's name. They go by the format, so they
+ * hold for any file; HlRecorderTraits, by contrast, says how Hotline drives a tool. */
 
 #pragma once
 

@@ -1,7 +1,7 @@
 /* Owns a finished profile's tables, puts its stacks in order, and answers small questions on it. */
 
 #include "model/hl-profile-private.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 #include <string.h>
 

@@ -97,7 +97,7 @@ typedef struct
 } HlWait;
 
 typedef struct _HlProfile HlProfile;
-typedef struct _HlRecord HlRecord; /* see hl-record.h */
+typedef struct _HlRecord HlRecord; /* see record/hl-record.h */
 
 /* One of the profiles that another was merged from. */
 typedef struct

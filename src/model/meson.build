@@ -13,9 +13,6 @@ core_sources += files(
   'hl-profile-texts.c',
   'hl-profile-traits.c',
   'hl-profile.c',
-  'hl-record-variant.c',
-  'hl-record.c',
-  'hl-run-config.c',
-  'hl-run-facts-variant.c',
-  'hl-run-facts.c',
 )
+
+subdir('record')

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "model/hl-metric.h"
 #include "present/hl-present.h"
 
@@ -26,7 +26,7 @@ present_percentage (double share, gboolean is_signed)
 static gboolean
 counts_instructions (const char *metric)
 {
-  /* A name that starts with the word is replaced by it, whatever its suffix. */
+  /* perf's "instructions:u" and the like are all just "instructions" in a headline. */
   return hl_metric_get_role (&(HlMetric){ .name = metric }) == HL_ROLE_SIMULATED_INSTRUCTIONS
          || g_str_has_prefix (metric, "instructions");
 }

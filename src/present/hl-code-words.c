@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "symbols/hl-demangle.h"
 
 /* The name of what an instruction calls or jumps to, or its address if that is in the listing. */

@@ -26,7 +26,8 @@ typedef struct
   gboolean is_crowd;
 } HlFlameCell;
 
-/* Returns HlFlameCell. The work follows the number of pixels, not the size of the tree. */
+/* Returns an array of HlFlameCell. The work follows the number of pixels, not the size of the tree.
+ */
 GArray *hl_flame_lay_out (HlCallTree *tree, const HlFlameViewport *viewport);
 
 /* The whole name of a node, or what stands for one. */

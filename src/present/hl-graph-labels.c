@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "present/hl-present.h"
 
 #define MAX_NAME_CHARACTERS 40

@@ -144,12 +144,16 @@ hl_runner_dup_command_line (const HlRunConfig *config, HlRunResult *result)
 gboolean
 hl_runner_probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
 {
+  g_autoptr (HlRunConfig) unattached = NULL;
   const HlRecorder *recorder;
 
   g_return_val_if_fail (config != NULL && result != NULL, FALSE);
 
+  /* A number that is half typed, or came from a file, may be that of any process. */
+  unattached = hl_run_config_copy (config);
+  hl_run_config_set (unattached, "attach", "");
   recorder = hl_recorder_find (config->recorder);
-  return recorder ? hl_recorder_probe (recorder, config, result, cancellable) : TRUE;
+  return recorder ? hl_recorder_probe (recorder, unattached, result, cancellable) : TRUE;
 }
 
 gboolean

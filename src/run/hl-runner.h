@@ -31,10 +31,10 @@ char *hl_runner_dup_command_line (const HlRunConfig *config, HlRunResult *result
 
 /* Tries whether the configuration's recorder can work on this machine, and fails the result with
  * the remedy if it cannot. It blocks, as it may start the recorder's tool, but runs nothing of the
- * user's. When cancelled, it may return FALSE with no failure.
+ * user's, and attaches to no process. When cancelled, it may return FALSE with no failure.
  *
  * It depends only on `recorder`, and on that recorder's `probed_fields`: `preset` for perf,
- * `attach` for the sampler, and `program` and `folder` for cProfile. Its failure explains more than
+ * and `program` and `folder` for cProfile. Its failure explains more than
  * that of hl_runner_dup_command_line(), unless the latter `has_wrong_field`. */
 gboolean
 hl_runner_probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable);

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "model/hl-run-facts.h"
+#include "model/record/hl-run-facts.h"
 #include "symbols/unwind/hl-raw-stack.h"
 
 G_BEGIN_DECLS

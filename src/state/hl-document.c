@@ -5,7 +5,7 @@
 
 #include "analysis/compare/hl-counterparts.h"
 #include "analysis/graph/hl-lines.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "run/project/hl-user-settings.h"
 #include "state/hl-job.h"
 #include "state/hl-trail.h"

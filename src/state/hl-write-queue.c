@@ -1,4 +1,5 @@
-/* The queue is a thread pool of one thread. Each write is then reported on the main thread. */
+/* The queue is a thread pool of one thread, and exports have a second. Each write is then reported
+ * on the main thread. */
 
 #include "state/hl-write-queue.h"
 
@@ -14,6 +15,7 @@ typedef struct
 
 /* Used by the main thread alone. */
 static GThreadPool *writer;
+static GThreadPool *exporter;
 static guint n_unreported;
 
 /* The lock guards the two counts, and the condition says that `n_written` has grown. */
@@ -53,37 +55,57 @@ write_in_thread (gpointer data, gpointer unused)
 
   request->result = request->kind->work (request->input, NULL, &request->error);
   g_idle_add_full (G_PRIORITY_DEFAULT, report, request, NULL);
+}
 
+static void
+write_and_count (gpointer request, gpointer unused)
+{
+  write_in_thread (request, NULL);
   g_mutex_lock (&lock);
   n_written++;
   g_cond_broadcast (&progressed);
   g_mutex_unlock (&lock);
 }
 
-void
-hl_write_queue_add (gpointer owner, const HlJobKind *kind, gpointer input)
+static Write *
+write_new (gpointer owner, const HlJobKind *kind, gpointer input)
 {
-  Write *request;
+  Write *request = g_new0 (Write, 1);
 
-  g_return_if_fail (kind != NULL && kind->work != NULL);
-  g_return_if_fail (owner == NULL || (G_IS_OBJECT (owner) && kind->done != NULL));
-
-  request = g_new0 (Write, 1);
   request->kind = kind;
   request->input = input;
   g_set_weak_pointer (&request->owner, owner);
   g_set_object (&request->application, g_application_get_default ());
   if (request->application)
     g_application_hold (request->application);
-
   n_unreported++;
+  return request;
+}
+
+void
+hl_write_queue_add (gpointer owner, const HlJobKind *kind, gpointer input)
+{
+  g_return_if_fail (kind != NULL && kind->work != NULL);
+  g_return_if_fail (owner == NULL || (G_IS_OBJECT (owner) && kind->done != NULL));
+
   g_mutex_lock (&lock);
   n_added++;
   g_mutex_unlock (&lock);
 
   if (!writer)
-    writer = g_thread_pool_new (write_in_thread, NULL, 1, FALSE, NULL);
-  g_thread_pool_push (writer, request, NULL);
+    writer = g_thread_pool_new (write_and_count, NULL, 1, FALSE, NULL);
+  g_thread_pool_push (writer, write_new (owner, kind, input), NULL);
+}
+
+void
+hl_write_queue_add_export (gpointer owner, const HlJobKind *kind, gpointer input)
+{
+  g_return_if_fail (kind != NULL && kind->work != NULL);
+  g_return_if_fail (owner == NULL || (G_IS_OBJECT (owner) && kind->done != NULL));
+
+  if (!exporter)
+    exporter = g_thread_pool_new (write_in_thread, NULL, 1, FALSE, NULL);
+  g_thread_pool_push (exporter, write_new (owner, kind, input), NULL);
 }
 
 gboolean

@@ -14,6 +14,9 @@ G_BEGIN_DECLS
  * is called only if `owner`, a GObject, has not been disposed by then; otherwise an error goes to
  * standard error. Without an `owner`, the kind needs no `done`. */
 void hl_write_queue_add (gpointer owner, const HlJobKind *kind, gpointer input);
+/* The same for a file that the user has named. It may take long, and Hotline does not read it back,
+ * so neither other writes nor hl_write_queue_wait() wait for it. */
+void hl_write_queue_add_export (gpointer owner, const HlJobKind *kind, gpointer input);
 
 /* Whether every write has ended, and its `done` has been called. Call it on the main thread. */
 gboolean hl_write_queue_is_empty (void);

@@ -8,7 +8,7 @@
 
 #include "base/hl-sandbox.h"
 #include "base/hl-settings-file.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "symbols/hl-source-text.h"
 
 /* Each group of this settings file is one move, from the start of a recorded path to the start of a

@@ -2,7 +2,7 @@
 
 #include "views/hl-profile-cells.h"
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "present/hl-change-words.h"
 #include "present/hl-palette.h"
 #include "present/hl-present.h"

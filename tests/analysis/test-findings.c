@@ -5,7 +5,7 @@
 
 #include "model/hl-builder.h"
 #include "model/hl-merge.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "present/findings/hl-finding-words.h"
 
 /* A program with a fault, which must be its first finding, and the same program without it. */

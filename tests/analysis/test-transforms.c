@@ -4,7 +4,7 @@
 
 #include "analysis/graph/hl-lines.h"
 #include "analysis/graph/hl-ranking.h"
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "run/project/hl-user-settings.h"
 
 static HlCallGraph *

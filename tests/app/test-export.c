@@ -2,7 +2,7 @@
 
 #include "support/hl-test-gui.h"
 
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "views/graph/hl-graph-view.h"
 
 static void

@@ -6,7 +6,7 @@
 #include "base/hl-output-file.h"
 #include "export/hl-export.h"
 #include "model/hl-builder.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "run/store/hl-export-run.h"
 
 #define EXPORT "\"$HOTLINE_CLI\" export "

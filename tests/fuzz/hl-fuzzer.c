@@ -11,7 +11,7 @@
 #include "formats/hl-registry.h"
 #include "formats/io/hl-cursor.h"
 #include "formats/remarks/hl-remark-records.h"
-#include "model/hl-record-variant.h"
+#include "model/record/hl-record-variant.h"
 
 #define RUN_HEADER_BYTES 16
 #define RUN_LENGTH_OFFSET 12

@@ -3,7 +3,7 @@
 #include "support/hl-test.h"
 
 #include "base/hl-error.h"
-#include "model/hl-record-variant.h"
+#include "model/record/hl-record-variant.h"
 
 /* Every key of docs/run-files.md, and one that a later release might add. */
 #define EXECUTION(wall)                                                                            \

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "present/hl-cells.h"
 #include "present/hl-present.h"
 

@@ -4,6 +4,7 @@
 #include "support/hl-test-runner.h"
 
 #include "run/project/hl-project.h"
+#include "run/record/hl-recorder.h"
 
 static const char echo_source[] =
     "#include <stdio.h>\n#include <stdlib.h>\n"
@@ -225,7 +226,7 @@ test_same_probe (void)
     { .recorder = "perf", .key = "program", .value = "./q", .is_same = TRUE },
     { .recorder = "perf", .key = "preset", .value = "cache" },
     { .recorder = "perf", .key = "recorder", .value = "gprof" },
-    { .recorder = "sampler", .key = "attach", .value = "7" },
+    { .recorder = "sampler", .key = "attach", .value = "7", .is_same = TRUE },
     { .recorder = "cprofile", .key = "program", .value = "q.py" },
     { .recorder = "callgrind", .key = "preset", .value = "cache", .is_same = TRUE },
   };
@@ -238,6 +239,33 @@ test_same_probe (void)
 
       hl_run_config_set (after, changes[i].key, changes[i].value);
       g_assert_cmpint (hl_runner_needs_same_probe (before, after), ==, changes[i].is_same);
+    }
+}
+
+/* No process has this number, so a probe that tried to attach to it would fail. */
+static void
+test_probe_attaches_to_nothing (void)
+{
+  g_autoptr (HlRunConfig) config =
+      hl_test_configure ((const char *[]){ "recorder", "sampler", "attach", "2147483647", NULL });
+  g_autoptr (HlRunResult) result = hl_run_result_new ();
+
+  if (hl_test_needs_recorder ("sampler"))
+    g_assert_true (hl_runner_probe (config, result, NULL));
+}
+
+static void
+test_recorders_are_complete (void)
+{
+  g_autoptr (HlRunConfig) defaults = hl_run_config_new ();
+
+  g_assert_cmpstr (defaults->recorder, ==, hl_recorders[0]->name);
+  for (guint i = 0; hl_recorders[i]; i++)
+    {
+      g_assert_true (hl_recorder_find (hl_recorders[i]->name) == hl_recorders[i]);
+      g_assert_nonnull (hl_recorders[i]->title);
+      g_assert_nonnull (hl_recorders[i]->summary);
+      g_assert_true (hl_recorders[i]->plan != NULL);
     }
 }
 
@@ -294,6 +322,8 @@ main (int argc, char **argv)
   g_test_add_func ("/runner/stop", test_stop);
   g_test_add_func ("/runner/command-line-starts-nothing", test_command_line_starts_nothing);
   g_test_add_func ("/runner/same-probe", test_same_probe);
+  g_test_add_func ("/runner/probe-attaches-to-nothing", test_probe_attaches_to_nothing);
+  g_test_add_func ("/runner/recorders-are-complete", test_recorders_are_complete);
   g_test_add_func ("/runner/projects", test_projects);
   g_test_add_func ("/runner/command-keeps-set-up", test_command_keeps_set_up);
   return g_test_run ();

@@ -76,16 +76,19 @@ test_other_fields (Fixture *self, gconstpointer unused)
   g_assert_cmpint (n_probes, ==, 1);
 }
 
-/* The sampler's probe depends on the process to attach to. */
+/* cProfile's probe depends on the program, which names the interpreter. */
 static void
 test_probed_field (Fixture *self, gconstpointer unused)
 {
-  edit (self, "attach", "1");
-  edit (self, "attach", "12");
-  edit (self, "attach", "123");
-  g_assert_cmpint (g_atomic_int_get (&n_probes), ==, 1);
+  edit (self, "recorder", "cprofile");
   settle (self);
   g_assert_cmpint (n_probes, ==, 2);
+  edit (self, "program", "a");
+  edit (self, "program", "a.p");
+  edit (self, "program", "a.py");
+  g_assert_cmpint (g_atomic_int_get (&n_probes), ==, 2);
+  settle (self);
+  g_assert_cmpint (n_probes, ==, 3);
 }
 
 /* The second preview's probe is asked for at once, and must wait for the first one's. */

@@ -70,6 +70,20 @@ test_waiting (void)
   hl_test_wait_for (hl_write_queue_is_empty ());
 }
 
+/* The export cannot end before the gate opens, so waiting for it would hang. */
+static void
+test_exports_delay_nothing (void)
+{
+  reset ();
+  hl_write_queue_add_export (NULL, &kind, g_strdup ("a"));
+  hl_write_queue_wait (NULL);
+  g_assert_false (hl_write_queue_is_empty ());
+
+  g_atomic_int_set (&may_write, TRUE);
+  hl_test_wait_for (hl_write_queue_is_empty ());
+  g_assert_cmpstr (written->str, ==, "a");
+}
+
 static void
 allow_writing (gpointer unused)
 {
@@ -103,6 +117,7 @@ main (int argc, char **argv)
   reported = g_string_new (NULL);
   g_test_add_func ("/write-queue/order-and-owners", test_order_and_owners);
   g_test_add_func ("/write-queue/waiting", test_waiting);
+  g_test_add_func ("/write-queue/exports-delay-nothing", test_exports_delay_nothing);
   g_test_add_func ("/write-queue/application-outlasts-writes", test_application_outlasts_writes);
   return g_test_run ();
 }

@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "model/hl-record-variant.h"
+#include "model/record/hl-record-variant.h"
 
 #define POLL_US (10 * G_TIME_SPAN_MILLISECOND)
 

@@ -22,7 +22,7 @@ compare_places (gconstpointer a, gconstpointer b)
   return hl_compare_descending (((const Place *) a)->cost, ((const Place *) b)->cost);
 }
 
-/* Returns Place, costliest first. */
+/* Returns an array of Place, costliest first. */
 static GArray *
 list_places (const HlCallGraph *graph, HlId function)
 {

@@ -12,7 +12,8 @@ typedef struct
   gboolean is_same;
 } HlAlignedLine;
 
-/* Returns HlAlignedLine. Lines that differ only in the blanks around them count as the same. */
+/* Returns an array of HlAlignedLine. Lines that differ only in the blanks around them count as the
+ * same. */
 GArray *hl_align_lines (const char *const *before, const char *const *after);
 
 G_END_DECLS

@@ -12,7 +12,7 @@
 #include "analysis/query/hl-transform.h"
 #include "base/hl-cancel.h"
 #include "base/hl-error.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 /* A function's change counts from this share of the whole, and is notable from ten times that. */
 #define LEAST_SHARE 0.001

@@ -67,7 +67,8 @@ typedef struct
 #define HL_NOWHERE ((HlFindingPlace){ .function = HL_NONE, .file = HL_NONE })
 
 /* In the facts below, ids are those of the graph's profile and costs are in the graph's unit. As
- * everywhere in a finding, a share is of the graph's total, and a part is of something less. */
+ * everywhere in a finding, "share" means a fraction of the graph's total, and "part" a fraction of
+ * something smaller, such as one function's cost. */
 
 typedef struct
 {
@@ -137,7 +138,8 @@ typedef struct
   double share;         /* from 0 to 1 */
   HlFindingPlace place; /* that is responsible, the user's own where possible; or HL_NOWHERE */
 
-  /* The finding is about the profile itself: its share is in doubt, and could not be saved. */
+  /* The finding is about the profile itself: its share is cost that is in doubt, not cost
+   * that a fix would remove. */
   gboolean is_caveat;
   /* The finding is a caveat on time that the profile lacks. */
   gboolean is_unseen_time;

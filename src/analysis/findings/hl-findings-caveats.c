@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "model/hl-profile-traits.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "symbols/elf/hl-module.h"
 
 #define AMPLE_SAMPLES 100

@@ -5,7 +5,7 @@
 
 #include "model/hl-metric.h"
 #include "model/hl-profile-traits.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 /* When the gap between a run's length and its profile is worth a finding. */
 typedef struct

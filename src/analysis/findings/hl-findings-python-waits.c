@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 #define LEAST_SHARE 0.08
 /* Parts of the run's length. The start of a worker is in no profile, and passes for idle time. */

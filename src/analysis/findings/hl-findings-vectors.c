@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "analysis/code/hl-remarks.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 #define LEAST_SHARE 0.2
 /* A loop's cost includes what was inlined into it, so its function's self cost may be less. */

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "model/hl-metric.h"
 #include "model/hl-profile-traits.h"
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "symbols/hl-demangle.h"
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })

@@ -72,7 +72,8 @@ count (const Table *table, const HlFormula *formula)
   return self;
 }
 
-/* Returns HlFormula: the counters that the query names, as far as the profile has their metrics. */
+/* Returns an array of HlFormula: the counters that the query names, as far as the profile has their
+ * metrics. */
 static GPtrArray *
 list_named_formulas (const HlCallGraph *graph)
 {

@@ -34,7 +34,8 @@ typedef struct
   double *values; /* for each function or line; NAN where there is none */
 } HlCounter;
 
-/* Each call returns HlCounter, or NULL if cancelled. What the profile lacks is left out. */
+/* Each call returns an array of HlCounter, or NULL if cancelled. What the profile lacks is left
+ * out. */
 GPtrArray *hl_count_functions (const HlCallGraph *graph, GCancellable *cancellable);
 /* Only for the counters that the query names. */
 GPtrArray *

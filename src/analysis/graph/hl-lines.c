@@ -268,7 +268,7 @@ is_shared (const Sums *sums, HlId line)
   return line != HL_NONE && g_array_index (sums->lines, LineSum, line).is_shared;
 }
 
-/* Returns Item, by line, then by caller, then by callee. */
+/* Returns an array of Item, by line, then by caller, then by callee. */
 static GArray *
 list_shared_items (const Sums *sums)
 {

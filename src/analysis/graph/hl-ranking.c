@@ -6,7 +6,7 @@
 
 #include "analysis/graph/hl-call-graph-private.h"
 #include "analysis/graph/hl-sort.h"
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "base/hl-cancel.h"
 #include "symbols/hl-demangle.h"
 

@@ -18,8 +18,9 @@ typedef enum
   HL_RANK_BY_MODULE,
 } HlRankKey;
 
-/* Returns HlId. Numbers rank by size, whatever their signs. Blank values come last either way; ties
- * go to the costlier function. `is_wanted` has an entry for each function, or is NULL for all. */
+/* Returns an array of HlId. Numbers rank by size, whatever their signs. Blank values come last
+ * either way; ties go to the costlier function. `is_wanted` has an entry for each function, or is
+ * NULL for all. */
 GArray *hl_rank_functions (const HlCallGraph *graph,
                            HlRankKey key,
                            gboolean is_ascending,
@@ -36,8 +37,8 @@ GArray *hl_rank_by_values (const HlCallGraph *graph,
                            const guint8 *is_wanted,
                            GCancellable *cancellable);
 
-/* Returns HlId, costliest first: the listed functions with this name or symbol or, if there are
- * none, with this name once parameters and template arguments are left out. */
+/* Returns an array of HlId, costliest first: the listed functions with this name or symbol or, if
+ * there are none, with this name once parameters and template arguments are left out. */
 GArray *hl_find_functions (const HlCallGraph *graph, const char *name, GCancellable *cancellable);
 /* Returns, for each function, whether hl_find_functions() would find it. Without `costs`, those
  * that are not listed count too. */

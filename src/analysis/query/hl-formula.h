@@ -24,8 +24,8 @@ HlFormula *hl_formula_parse (const HlProfile *profile,
                              GError **error);
 void hl_formula_free (HlFormula *self);
 
-/* Returns HlFormula: the ratios, the context's and the well-known ones, whose metrics the profile
- * has. */
+/* Returns an array of HlFormula: the ratios, the context's and the well-known ones, whose metrics
+ * the profile has. */
 GPtrArray *hl_formula_list_ratios (const HlProfile *profile, const HlContext *context);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlFormula, hl_formula_free)

@@ -190,8 +190,8 @@ pass_self_costs_up (const HlReshaping *self, const HlCallGraph *graph, HlArcFlow
     }
 }
 
-/* Returns HlId, costliest first: the functions that stay, and for which eliminated ones have a
- * cost. Returns NULL if cancelled. */
+/* Returns an array of HlId, costliest first: the functions that stay, and for which eliminated ones
+ * have a cost. Returns NULL if cancelled. */
 static GArray *
 list_callbacks (const HlReshaping *self, const HlCallGraph *graph)
 {

@@ -6,7 +6,7 @@
 #include <glib/gi18n.h>
 
 #include "analysis/graph/hl-ranking.h"
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "base/hl-cancel.h"
 #include "base/hl-error.h"
 

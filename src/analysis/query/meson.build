@@ -2,7 +2,7 @@ core_sources += files(
   'hl-context.c',
   'hl-excerpt.c',
   'hl-formula.c',
-  'hl-names.c',
+  'hl-name-parts.c',
   'hl-origin.c',
   'hl-query.c',
   'hl-transform-arcs.c',

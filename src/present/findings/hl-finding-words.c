@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "analysis/graph/hl-lines.h"
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "present/findings/hl-words-private.h"
 
 static const HlWording *const subjects[] = {
@@ -30,6 +30,7 @@ hl_phrase_share (double share)
 {
   int n_decimals = share < 0.095 ? 1 : 0;
 
+  /* The format is that of every percentage. Its first argument is for the "≈" of an estimate. */
   return g_strdup_printf (_ ("%s%.*f%%"), "", n_decimals, 100 * MIN (share, 1));
 }
 

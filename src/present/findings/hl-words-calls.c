@@ -2,7 +2,7 @@
 
 #include "present/findings/hl-words-private.h"
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 
 static void
 write_frequent_calls (const HlPhrases *phrases, HlFindingWords *words)

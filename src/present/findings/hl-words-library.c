@@ -2,7 +2,7 @@
 
 #include "present/findings/hl-words-private.h"
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 
 /* The parts of the cost at which one caller is said to cause nearly all of it, or most of it. */
 #define NEARLY_ALL 0.85

@@ -5,7 +5,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "present/findings/hl-finding-words.h"
 #include "present/hl-present.h"
 
@@ -25,7 +25,7 @@ typedef struct
 typedef struct
 {
   HlFindingType type;
-  const char *kind;
+  const char *kind; /* its name in JSON, which never changes; docs/reading.md lists them */
   /* In place of `kind`, where that depends on the finding's facts. */
   const char *(*get_kind) (const HlFinding *finding);
   /* Sets the title, the advice, and the evidence if there is any. */

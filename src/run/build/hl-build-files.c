@@ -51,8 +51,8 @@ hl_build_file_classify (const char *path)
   if (read (fd, head, HEAD_BYTES) < 0)
     *head = '\0';
   close (fd);
-  /* A Fortran module is packed with gzip, unlike go.mod. Libtool puts a script in a program's
-   * place. */
+  /* A ".mod" file is compiled only if it is packed with gzip, as Fortran's are: go.mod is not.
+   * Libtool puts a wrapper script where the program would be. */
   if (g_str_has_prefix (head, ELFMAG) || g_str_has_prefix (head, "!<arch>\n")
       || (g_str_has_suffix (path, ".mod") && g_str_has_prefix (head, "\037\213"))
       || strstr (head, " - temporary wrapper script for "))

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "model/hl-run-config.h"
+#include "model/record/hl-run-config.h"
 
 G_BEGIN_DECLS
 

@@ -61,10 +61,16 @@ hl_build_dup_folder (const HlRunConfig *config)
   return hl_sandbox_resolve (named ? named : path);
 }
 
+static const char *
+get_compile_flags (const HlRecorder *recorder)
+{
+  return recorder->compile_flags ? recorder->compile_flags : "-g";
+}
+
 static char *
 dup_flags (const HlRunConfig *config, const HlRecorder *recorder)
 {
-  return g_strchomp (g_strconcat (recorder->compile_flags,
+  return g_strchomp (g_strconcat (get_compile_flags (recorder),
                                   *config->remarks ? " " HL_REMARKS_FLAG : "", " ", config->flags,
                                   NULL));
 }
@@ -90,7 +96,7 @@ static gboolean
 changes_build (const HlRunConfig *config, const HlRecorder *recorder)
 {
   return has_extra_options (config) || *config->remarks
-         || !g_regex_match_simple ("^(-g\\S* ?)*$", recorder->compile_flags, G_REGEX_RAW, 0);
+         || !g_regex_match_simple ("^(-g\\S* ?)*$", get_compile_flags (recorder), G_REGEX_RAW, 0);
 }
 
 /* Whether the recorder's flags would give a program debug information that it lacks. */
@@ -107,7 +113,8 @@ lacks_debug_info (const char *program, const HlRecorder *recorder)
     return TRUE;
   /* A recorder that asks for DWARF 4 cannot read the DWARF 5 that Clang writes by default. */
   producer = hl_binary_find_producer (binary, 0);
-  return strstr (recorder->compile_flags, "-gdwarf-4") && producer && strstr (producer, "clang");
+  return strstr (get_compile_flags (recorder), "-gdwarf-4") && producer
+         && strstr (producer, "clang");
 }
 
 char *

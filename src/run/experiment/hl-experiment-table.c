@@ -6,7 +6,7 @@
 
 #include "analysis/compare/hl-comparison.h"
 #include "analysis/compare/hl-counterparts.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 /* A function is hot from this share of some trial. The user's own count from far less, or for being
  * called repeatedly, since one that is cheap today may be the one that grows fastest. */

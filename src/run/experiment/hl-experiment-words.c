@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "present/hl-change-words.h"
 
 /* Returns an earlier trial with the very same executable, or NULL. */

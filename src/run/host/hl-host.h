@@ -8,7 +8,7 @@
 
 #include <gio/gio.h>
 
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 G_BEGIN_DECLS
 

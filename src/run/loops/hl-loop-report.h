@@ -34,7 +34,7 @@ void hl_loop_report_free (HlLoopReport *self);
 
 /* Nullable. */
 const HlPrediction *hl_loop_report_get_prediction (const HlLoopReport *self, HlId loop);
-/* Returns HlLoopFact. */
+/* Returns an array of HlLoopFact. */
 GArray *hl_loop_report_describe (const HlLoopReport *self, HlId index);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlLoopReport, hl_loop_report_free)

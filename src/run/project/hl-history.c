@@ -12,7 +12,7 @@
 
 #include "base/hl-error.h"
 #include "formats/hl-run-file.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "run/build/hl-program-copy.h"
 #include "run/host/hl-host.h"
 #include "run/project/hl-project.h"

@@ -27,7 +27,7 @@ void hl_stored_run_free (HlStoredRun *self);
 /* Its name, or "Run 4". */
 char *hl_stored_run_dup_title (const HlStoredRun *self);
 
-/* Returns HlStoredRun, the latest first. */
+/* Returns an array of HlStoredRun, the latest first. */
 GPtrArray *hl_history_list (const HlRunConfig *config);
 /* Returns NULL if no run has this id. */
 HlStoredRun *hl_history_find (const HlRunConfig *config, const char *id);

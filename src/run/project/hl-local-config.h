@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/hl-words.h"
-#include "model/hl-run-config.h"
+#include "model/record/hl-run-config.h"
 
 G_BEGIN_DECLS
 

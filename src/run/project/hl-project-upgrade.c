@@ -13,7 +13,7 @@
 #include <sys/file.h>
 
 #include "formats/hl-run-file.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 /* A folder with this file has been split. */
 #define DONE_NAME "separated"

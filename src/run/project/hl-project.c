@@ -5,7 +5,7 @@
 
 #include <glib/gstdio.h>
 
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "run/build/hl-build.h"
 #include "run/project/hl-subject.h"
 

@@ -22,7 +22,7 @@ HlRunConfig *hl_project_propose (const char *program);
 HlRunConfig *hl_project_propose_for_command (const char *const *argv, const char *folder);
 /* How to record a profile again. `folder`, which may be NULL, is where it is. */
 HlRunConfig *hl_project_propose_for_profile (const HlProfile *profile, const char *folder);
-/* Returns HlRunConfig, the last saved first. */
+/* Returns an array of HlRunConfig, the last saved first. */
 GPtrArray *hl_project_list (void);
 
 G_END_DECLS

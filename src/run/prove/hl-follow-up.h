@@ -13,7 +13,9 @@ typedef struct
 {
   guint n_recorded;       /* executions under the recorder, the first included */
   char *baseline_program; /* a copy of the baseline's, if it is to take turns; or NULL */
-  HlMismatch *mismatch;   /* if nothing follows, as the run to confirm was unlike it; or NULL */
+  /* How the first execution differed from the run that it was to confirm, in which case nothing
+   * follows; or NULL. */
+  HlMismatch *mismatch;
 } HlFollowUp;
 
 /* Blocks. The result gets the reason if a confirmation cannot go on. `confirmation` and `baseline`

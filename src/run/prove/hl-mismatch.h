@@ -16,8 +16,8 @@ typedef struct
 } HlMismatch;
 
 /* Returns NULL if `further` has the result and about the length of the first execution. Otherwise
- * the run's result `was_unlike`, and has every reason. `first_figures` is NULL if no length is
- * known. */
+ * it sets `was_unlike` in the run's result, and adds a warning for each difference. `first_figures`
+ * is NULL if no length is known. */
 HlMismatch *hl_mismatch_find (const HlRepeat *first_figures,
                               const HlOutcome *first_outcome,
                               const HlExecution *further,

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "run/prove/hl-check-rules.h"
 #include "run/prove/hl-survey.h"
 

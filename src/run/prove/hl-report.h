@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analysis/compare/hl-comparison.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "run/prove/hl-check.h"
 
 G_BEGIN_DECLS

@@ -99,7 +99,6 @@ const HlRecorder hl_cprofile_recorder = {
   .name = "cprofile",
   .title = "cProfile",
   .summary = N_ ("Times every call of a Python script"),
-  .compile_flags = "-g",
   .probe = probe,
   .probed_fields = (const char *const[]){ "program", "folder", NULL },
   .plan = make_plan,

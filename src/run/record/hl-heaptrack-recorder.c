@@ -309,7 +309,6 @@ const HlRecorder hl_heaptrack_recorder = {
   .title = "heaptrack",
   .summary = N_ ("Shows where memory is allocated, and what holds it at the peak"),
   .traits = HL_RECORDER_COUNTS,
-  .compile_flags = "-g",
   .probe = probe,
   .plan = make_plan,
   .collect = collect,

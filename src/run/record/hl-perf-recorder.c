@@ -148,7 +148,6 @@ const HlRecorder hl_perf_recorder = {
   .summary = N_ ("Samples time or the processor’s counters, where the system allows it"),
   .traits = HL_RECORDER_CAN_PAUSE | HL_RECORDER_CAN_START_PAUSED | HL_RECORDER_TIMES_BY_PROFILE
             | HL_RECORDER_SEES_INTERPRETER,
-  .compile_flags = "-g",
   .presets = presets,
   .probe = probe,
   .probed_fields = (const char *const[]){ "preset", NULL },

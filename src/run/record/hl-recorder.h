@@ -5,7 +5,7 @@
  * To add one, write a file that defines a `const HlRecorder` (hl-gcov-recorder.c is a small
  * example, and hl-recorder-support.h has the common chores), list the file in meson.build, and add
  * a row to the table in hl-recorder.c. The run panel, the command line and the build take all that
- * they need to know from that struct. */
+ * they need to know from that struct, in which the name, title, summary and plan are required. */
 
 #pragma once
 
@@ -31,7 +31,9 @@ typedef enum
   HL_RECORDER_CAN_PAUSE = 1 << 1, /* through the plan's FIFOs */
   HL_RECORDER_CAN_START_PAUSED = 1 << 2,
   HL_RECORDER_CAN_ATTACH = 1 << 3,
-  HL_RECORDER_COUNTS = 1 << 4, /* its costs are counted, not timed, so one execution is enough */
+  /* Its costs are counted, not timed, so one execution is enough. The history, which loads no
+   * profile, goes by this, so it must agree with hl_get_measure() on the default metric. */
+  HL_RECORDER_COUNTS = 1 << 4,
   /* A forked child repeats its parent's costs, so without a launcher only one profile is taken. */
   HL_RECORDER_REPEATS_FORKS = 1 << 5,
   /* It is slow to start and to end, so the program's elapsed time is taken from the profile. */
@@ -46,9 +48,12 @@ typedef struct
   const char *title;   /* to be translated */
   const char *summary; /* to be translated */
   HlRecorderTraits traits;
-  const char *compile_flags; /* for every call of a compiler; words without quotes */
-  const HlPreset *presets;   /* the default first, and one without a name last; nullable */
-  /* The keys of the configuration's fields that `probe` reads, up to a NULL. Nullable. */
+  /* For every call of a compiler, as words without quotes. NULL asks for debug information alone.
+   */
+  const char *compile_flags;
+  const HlPreset *presets; /* the default first, and one without a name last; nullable */
+  /* The keys of the configuration's fields that `probe` reads, up to a NULL; not "attach".
+   * Nullable. */
   const char *const *probed_fields;
 
   /* A run calls these in this order. Only `plan` is required. Each that returns FALSE has failed

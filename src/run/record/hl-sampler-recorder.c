@@ -94,9 +94,7 @@ const HlRecorder hl_sampler_recorder = {
   .summary = N_ ("Measures running and waiting, in any program as it is"),
   .traits = HL_RECORDER_CAN_PAUSE | HL_RECORDER_CAN_START_PAUSED | HL_RECORDER_CAN_ATTACH
             | HL_RECORDER_SEES_INTERPRETER,
-  .compile_flags = "-g",
   .check_config = check_config,
   .probe = probe,
-  .probed_fields = (const char *const[]){ "attach", NULL },
   .plan = make_plan,
 };

@@ -6,7 +6,7 @@
 
 #include "analysis/query/hl-excerpt.h"
 #include "base/hl-output-file.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "run/store/hl-run-saving.h"
 #include "run/store/hl-snapshot.h"
 

@@ -4,7 +4,7 @@
 #include "run/store/hl-redaction.h"
 
 #include "model/hl-profile-variant.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "run/store/hl-mask.h"
 #include "run/store/hl-private-files.h"
 

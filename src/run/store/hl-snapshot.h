@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/graph/hl-call-graph.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 G_BEGIN_DECLS
 

@@ -43,7 +43,8 @@ typedef struct
   guint8 divides : 1; /* or takes a square root */
 } HlInstruction;
 
-/* Returns HlInstruction, with their texts in `strings`. `machine` is EM_X86_64 or EM_AARCH64. */
+/* Returns an array of HlInstruction, with their texts in `strings`. `machine` is EM_X86_64 or
+ * EM_AARCH64. */
 GArray *hl_disassemble (guint machine,
                         guint64 address,
                         GBytes *code,

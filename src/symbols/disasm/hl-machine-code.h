@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "symbols/disasm/hl-disassembler.h"
 #include "symbols/elf/hl-debug-info.h"
 

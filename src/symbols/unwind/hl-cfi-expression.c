@@ -63,7 +63,7 @@ combine (guint atom, guint64 *a, guint64 b)
     case DW_OP_ge:
       *a = (gint64) *a >= (gint64) b;
       return TRUE;
-    case DW_OP_drop:
+    case DW_OP_drop: /* `b` goes, and `a` stays as it is */
       return TRUE;
     default:
       return FALSE;

@@ -6,7 +6,7 @@
 
 #include <glib/gi18n.h>
 
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "run/project/hl-history.h"
 
 struct _HlVerdictView

@@ -7,6 +7,7 @@
 
 #include "present/hl-palette.h"
 
+#define ROW_PADDING_PX 6 /* above and below a label, together */
 #define PADDING_PX 5
 #define LEAST_LABELLED_PX 26
 #define LEAST_ROUNDED_PX 12
@@ -48,7 +49,7 @@ hl_flame_painter_free (HlFlamePainter *self)
 int
 hl_flame_painter_get_row_height (const HlFlamePainter *self)
 {
-  return self->text_height + 6;
+  return self->text_height + ROW_PADDING_PX;
 }
 
 static gpointer

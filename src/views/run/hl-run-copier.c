@@ -74,7 +74,7 @@ on_target_chosen (gpointer owner, GListModel *files)
       copy_free (copy);
       return;
     }
-  hl_write_queue_add (self, &kind, copy);
+  hl_write_queue_add_export (self, &kind, copy);
 }
 
 static void

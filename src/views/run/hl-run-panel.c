@@ -270,6 +270,7 @@ take_config (gpointer owner, gpointer input, gpointer result, const GError *erro
   g_autoptr (HlRunConfig) config = result;
 
   hl_session_set_config (HL_RUN_PANEL (owner)->session, config);
+  g_signal_emit_by_name (owner, "proposed");
 }
 
 static void
@@ -327,6 +328,9 @@ hl_run_panel_class_init (HlRunPanelClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = hl_run_panel_dispose;
   widget_class->grab_focus = hl_run_panel_grab_focus;
+
+  g_signal_new ("proposed", HL_TYPE_RUN_PANEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                0);
 
   g_type_ensure (HL_TYPE_HISTORY_PANEL);
   gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-run-panel.ui");
@@ -392,4 +396,12 @@ hl_run_panel_get_history (HlRunPanel *self)
   g_return_val_if_fail (HL_IS_RUN_PANEL (self), NULL);
 
   return self->history;
+}
+
+gboolean
+hl_run_panel_is_proposing (HlRunPanel *self)
+{
+  g_return_val_if_fail (HL_IS_RUN_PANEL (self), FALSE);
+
+  return hl_job_is_running (&self->proposing);
 }

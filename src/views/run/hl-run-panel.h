@@ -11,5 +11,8 @@ G_DECLARE_FINAL_TYPE (HlRunPanel, hl_run_panel, HL, RUN_PANEL, AdwBin)
 
 HlRunPanel *hl_run_panel_new (HlSession *session, HlDocument *document);
 HlHistoryPanel *hl_run_panel_get_history (HlRunPanel *self);
+/* Whether the user has chosen a program whose configuration is still being worked out. The signal
+ * "proposed" comes once the session has it. */
+gboolean hl_run_panel_is_proposing (HlRunPanel *self);
 
 G_END_DECLS

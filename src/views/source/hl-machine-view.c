@@ -7,7 +7,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "present/hl-code-words.h"
 #include "present/hl-present.h"
 #include "symbols/hl-source-finder.h"

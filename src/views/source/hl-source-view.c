@@ -8,7 +8,7 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 #include "present/hl-present.h"
 #include "present/hl-query-words.h"
 #include "state/hl-write-queue.h"

@@ -1,6 +1,6 @@
 /* The table of fields, through which a configuration is copied, compared, stored and shown. */
 
-#include "model/hl-run-config.h"
+#include "model/record/hl-run-config.h"
 
 #include <glib/gi18n.h>
 #include <string.h>

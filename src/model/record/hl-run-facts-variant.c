@@ -1,7 +1,7 @@
 /* The facts of a run, to and from their dictionary. A table for each type pairs keys with members.
  */
 
-#include "model/hl-record-variant.h"
+#include "model/record/hl-record-variant.h"
 
 #include "model/hl-dictionary.h"
 

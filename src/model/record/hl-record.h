@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "model/hl-run-facts.h"
+#include "model/record/hl-run-facts.h"
 
 G_BEGIN_DECLS
 

@@ -1,7 +1,7 @@
 /* The data of a run, to and from its dictionary. Texts, code and profiles are not copied: they
  * refer to the dictionary's own bytes. */
 
-#include "model/hl-record-variant.h"
+#include "model/record/hl-record-variant.h"
 
 #include <glib/gi18n.h>
 

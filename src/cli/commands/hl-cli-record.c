@@ -7,7 +7,7 @@
 
 #include "base/hl-output-file.h"
 #include "cli/hl-cli-sharing.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "present/hl-present.h"
 #include "run/hl-runner.h"
 #include "run/project/hl-project.h"

@@ -1,7 +1,7 @@
 /* Takes names apart by regular expressions, one for each way in which a language or a profiler
  * writes them. The brackets of C++ nest too freely for that, and are scanned by hand. */
 
-#include "analysis/query/hl-names.h"
+#include "analysis/query/hl-name-parts.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Fills, copies and frees the record of a run. Its items are counted references, so that a copy
  * costs little however large the sources are. */
 
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 #include "model/hl-profile-variant.h"
 

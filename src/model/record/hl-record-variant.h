@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 
 G_BEGIN_DECLS
 

@@ -1,8 +1,8 @@
 /* The life of a run's facts, and the questions that several layers ask of them. */
 
-#include "model/hl-run-facts.h"
+#include "model/record/hl-run-facts.h"
 
-#include "model/hl-record-variant.h"
+#include "model/record/hl-record-variant.h"
 
 static void
 clear_written_file (gpointer data)

@@ -7,7 +7,7 @@
 
 #include "base/hl-path.h"
 #include "formats/io/hl-scan.h"
-#include "model/hl-record.h"
+#include "model/record/hl-record.h"
 #include "present/hl-change-words.h"
 #include "present/hl-present.h"
 #include "run/project/hl-user-settings.h"

@@ -31,9 +31,9 @@ new_map (guint n)
   return memset (g_new (HlId, n + 1), 0xff, n * sizeof (HlId));
 }
 
-/* Gives an empty index room for so many rows. Its pages cost nothing until they are used. */
+/* Gives an empty index room for so many rows. */
 static void
-reserve (HlIdTable *index, guint n_rows)
+reserve (HlIdTable *index, guint n_rows, GCancellable *cancellable)
 {
   gsize n_slots = capacity_for (n_rows + n_rows / 3 + 8);
 
@@ -41,6 +41,12 @@ reserve (HlIdTable *index, guint n_rows)
     return;
   index->slots = hl_large_array_new (n_slots, sizeof (HlIdSlot));
   index->mask = n_slots - 1;
+  /* The kernel clears a huge page when it is first written, which takes up to a millisecond.
+   * Hashing would reach all of them within a few rows, and so between two looks at the cancellable.
+   */
+  for (gsize slot = 0; slot < n_slots && !g_cancellable_is_cancelled (cancellable);
+       slot += HL_HUGE_PAGE_BYTES / sizeof (HlIdSlot))
+    index->slots[slot] = (HlIdSlot){ 0 };
 }
 
 /* An index of a million rows takes tens of milliseconds to grow, and cannot be cancelled meanwhile.
@@ -54,11 +60,11 @@ reserve_indexes (HlBuilder *builder, const HlProfile *profile)
   for (HlId f = 0; f < profile->n_functions; f++)
     if (profile->functions[f].symbol != profile->functions[f].name)
       n_strings++;
-  reserve (&builder->string_index, n_strings);
-  reserve (&builder->function_index, profile->n_functions);
-  reserve (&builder->arc_index, profile->n_arcs);
+  reserve (&builder->string_index, n_strings, builder->cancellable);
+  reserve (&builder->function_index, profile->n_functions, builder->cancellable);
+  reserve (&builder->arc_index, profile->n_arcs, builder->cancellable);
   if (profile->shape == HL_SHAPE_STACKS)
-    reserve (&builder->stack_index, profile->n_stacks);
+    reserve (&builder->stack_index, profile->n_stacks, builder->cancellable);
 }
 
 static gboolean
@@ -79,7 +85,7 @@ number_namesakes (const HlProfile *profile, GCancellable *cancellable)
   g_autofree guint32 *counts = g_new0 (guint32, profile->n_functions);
   g_auto (HlIdTable) index = { 0 };
 
-  reserve (&index, profile->n_functions);
+  reserve (&index, profile->n_functions, cancellable);
   for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     {
       const HlFunction *function = &profile->functions[f];

@@ -209,6 +209,7 @@ intern_in_index (LocationIndex *index,
           index->few[index->n_few++] = new_id;
           return new_id;
         }
+      hl_id_table_grow (&index->table);
       for (guint i = 0; i < FEW_LOCATIONS; i++)
         intern_in_table (&index->table, rows, &rows[index->few[i]], index->few[i]);
     }

@@ -1,3 +1,5 @@
+/* Adds several profiles up into one, as for the ranks or processes of a job. */
+
 #pragma once
 
 #include "model/hl-profile.h"

@@ -83,24 +83,6 @@ write_frames (Writer *self)
   yajl_gen_array_close (self->json);
 }
 
-static HlId
-get_thread (const HlProfile *profile, HlId sample)
-{
-  return profile->sample_thread ? profile->sample_thread[sample] : HL_NONE;
-}
-
-static int
-compare_samples (gconstpointer left, gconstpointer right, gpointer data)
-{
-  const HlProfile *profile = data;
-  const gint64 *times = profile->sample_time_ns;
-  HlId a = *(const HlId *) left, b = *(const HlId *) right;
-
-  if (get_thread (profile, a) != get_thread (profile, b))
-    return get_thread (profile, a) < get_thread (profile, b) ? -1 : 1;
-  return times ? (times[a] > times[b]) - (times[a] < times[b]) : 0;
-}
-
 static char *
 dup_title (const HlProfile *profile, HlId thread)
 {
@@ -137,7 +119,7 @@ write_thread (Writer *self, const HlId *samples, guint n_samples)
   const HlProfile *profile = self->profile;
   const gint64 *values = profile->sample_values[profile->default_metric];
   HlUnit unit = profile->metrics[profile->default_metric].unit;
-  g_autofree char *title = dup_title (profile, get_thread (profile, samples[0]));
+  g_autofree char *title = dup_title (profile, hl_profile_get_sample_thread (profile, samples[0]));
   g_autoptr (GArray) path = g_array_new (FALSE, FALSE, sizeof (HlId));
   gint64 total = 0;
 
@@ -176,14 +158,15 @@ write_threads (Writer *self)
   for (HlId i = 0; i < profile->n_samples; i++)
     if (profile->sample_values[profile->default_metric][i] > 0)
       g_array_append_val (order, i);
-  g_array_sort_with_data (order, compare_samples, (gpointer) profile);
+  g_array_sort_with_data (order, hl_profile_compare_samples, (gpointer) profile);
   samples = (const HlId *) order->data;
 
   open_array_member (self, "profiles");
   for (guint first = 0, end = 0; first < order->len; first = end)
     {
-      while (end < order->len
-             && get_thread (profile, samples[end]) == get_thread (profile, samples[first]))
+      HlId thread = hl_profile_get_sample_thread (profile, samples[first]);
+
+      while (end < order->len && hl_profile_get_sample_thread (profile, samples[end]) == thread)
         end++;
       write_thread (self, samples + first, end - first);
     }

@@ -241,7 +241,7 @@ static HlId
 add_sample (HlCopier *self, HlId sample, HlId stack)
 {
   const HlProfile *profile = self->profile;
-  HlId thread = profile->sample_thread ? profile->sample_thread[sample] : HL_NONE;
+  HlId thread = hl_profile_get_sample_thread (profile, sample);
   gint64 time_ns = profile->sample_time_ns ? profile->sample_time_ns[sample] : HL_UNKNOWN;
   HlId copy;
 

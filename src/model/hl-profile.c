@@ -134,6 +134,22 @@ hl_profile_get_module_name (const HlProfile *self, HlId function)
   return slash ? slash + 1 : path;
 }
 
+int
+hl_profile_compare_samples (gconstpointer left, gconstpointer right, gpointer profile)
+{
+  const HlProfile *self = profile;
+  const gint64 *times = self->sample_time_ns;
+  HlId a = *(const HlId *) left, b = *(const HlId *) right;
+  HlId a_thread = hl_profile_get_sample_thread (self, a);
+  HlId b_thread = hl_profile_get_sample_thread (self, b);
+
+  if (a_thread != b_thread)
+    return a_thread < b_thread ? -1 : 1;
+  if (!times || times[a] == times[b])
+    return 0;
+  return times[a] < times[b] ? -1 : 1;
+}
+
 const char *
 hl_unit_to_string (HlUnit unit)
 {

@@ -220,6 +220,9 @@ const char *hl_profile_get_file (const HlProfile *self, HlId file);
 const char *hl_profile_get_module_path (const HlProfile *self, HlId function);
 const char *hl_profile_get_module_name (const HlProfile *self, HlId function);
 
+/* A GCompareDataFunc that orders the ids of samples by thread, and then by time. */
+int hl_profile_compare_samples (gconstpointer left, gconstpointer right, gpointer profile);
+
 /* "count", "nanoseconds" or "bytes"; never translated. */
 const char *hl_unit_to_string (HlUnit unit);
 
@@ -227,6 +230,13 @@ static inline HlId
 hl_profile_get_stack_function (const HlProfile *self, HlId stack)
 {
   return self->locations[self->stack_location[stack]].function;
+}
+
+/* HL_NONE if the profile does not say. */
+static inline HlId
+hl_profile_get_sample_thread (const HlProfile *self, HlId sample)
+{
+  return self->sample_thread ? self->sample_thread[sample] : HL_NONE;
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlProfile, hl_profile_unref)

@@ -5,24 +5,6 @@
 #include "analysis/graph/hl-sort.h"
 #include "base/hl-cancel.h"
 
-static HlId
-get_thread (const HlProfile *profile, HlId sample)
-{
-  return profile->sample_thread ? profile->sample_thread[sample] : HL_NONE;
-}
-
-static int
-compare_samples (gconstpointer left, gconstpointer right, gpointer data)
-{
-  const HlProfile *profile = data;
-  HlId a = *(const HlId *) left, b = *(const HlId *) right;
-  int order = hl_compare_ascending (get_thread (profile, a), get_thread (profile, b));
-
-  if (order != 0 || !profile->sample_time_ns)
-    return order;
-  return hl_compare_ascending (profile->sample_time_ns[a], profile->sample_time_ns[b]);
-}
-
 gint64
 hl_call_tree_order_samples (HlCallTree *self)
 {
@@ -33,7 +15,7 @@ hl_call_tree_order_samples (HlCallTree *self)
   for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (self->cancellable, i); i++)
     if (hl_call_graph_weigh_sample (graph, graph->metric, i) > 0)
       g_array_append_val (order, i);
-  hl_sort (order, compare_samples, (gpointer) profile, self->cancellable);
+  hl_sort (order, hl_profile_compare_samples, (gpointer) profile, self->cancellable);
 
   self->n_ordered = order->len;
   self->ordered = (HlId *) g_array_free (order, FALSE);
@@ -74,8 +56,9 @@ split_threads (HlCallTree *self, GArray *children)
 
   for (guint i = 0; i < self->n_ordered; i++)
     {
-      HlId thread = get_thread (profile, self->ordered[i]);
-      gboolean is_same = i > 0 && thread == get_thread (profile, self->ordered[i - 1]);
+      HlId thread = hl_profile_get_sample_thread (profile, self->ordered[i]);
+      gboolean is_same =
+          i > 0 && thread == hl_profile_get_sample_thread (profile, self->ordered[i - 1]);
 
       add_sample (self, children, (HlCallNode){ .function = HL_NONE }, i, is_same);
     }
@@ -118,8 +101,8 @@ hl_call_tree_get_thread (const HlCallTree *self, HlId node)
   g_return_val_if_fail (self != NULL && self->direction == HL_TREE_TIME_ORDER, HL_NONE);
   g_return_val_if_fail (node != HL_CALL_TREE_ROOT && node < self->nodes->len, HL_NONE);
 
-  return get_thread (self->graph->profile,
-                     self->ordered[hl_call_tree_at (self, node)->first_sample]);
+  return hl_profile_get_sample_thread (self->graph->profile,
+                                       self->ordered[hl_call_tree_at (self, node)->first_sample]);
 }
 
 gint64

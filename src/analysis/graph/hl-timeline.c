@@ -41,7 +41,7 @@ is_same_process (gconstpointer threads, HlId id, gconstpointer key)
 static ThreadSum *
 get_sum (const HlProfile *profile, ThreadSum *sums, HlId sample)
 {
-  HlId thread = profile->sample_thread ? profile->sample_thread[sample] : HL_NONE;
+  HlId thread = hl_profile_get_sample_thread (profile, sample);
 
   return &sums[thread == HL_NONE ? profile->n_threads : thread];
 }

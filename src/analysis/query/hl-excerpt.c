@@ -160,7 +160,7 @@ copy_samples (HlBuilder *builder,
 
   for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (cancellable, i); i++)
     {
-      HlId thread = profile->sample_thread ? profile->sample_thread[i] : HL_NONE;
+      HlId thread = hl_profile_get_sample_thread (profile, i);
       HlId stack = stacks[profile->sample_stack[i]], copy;
 
       if (!weigh (graph, i, values))

@@ -501,7 +501,7 @@ hl_build_copy_lend_rest (const HlBuildCopy *self)
   gboolean is_confined = FALSE;
 
   if (tool)
-    g_free (hl_host_ask (self->folder, (const char *[]){ tool, NULL }, &is_confined));
+    g_free (hl_host_ask (self->folder, (const char *[]){ tool, NULL }, &is_confined, NULL));
   for (guint i = 0; is_confined && i < self->survey->entries->len; i++)
     lend (self, get_entry (self, i));
 }

@@ -337,7 +337,10 @@ hl_host_run (const HlHostCommand *command,
 }
 
 char *
-hl_host_ask (const char *folder, const char *const *argv, gboolean *has_succeeded)
+hl_host_ask (const char *folder,
+             const char *const *argv,
+             gboolean *has_succeeded,
+             GCancellable *cancellable)
 {
   g_return_val_if_fail (folder != NULL && argv != NULL && has_succeeded != NULL, NULL);
 
@@ -348,6 +351,7 @@ hl_host_ask (const char *folder, const char *const *argv, gboolean *has_succeede
                             .is_quiet = TRUE };
   HlHostExit outcome;
 
-  *has_succeeded = hl_host_run (&command, &outcome, NULL, NULL) && outcome.repeat.status == 0;
+  *has_succeeded =
+      hl_host_run (&command, &outcome, cancellable, NULL) && outcome.repeat.status == 0;
   return g_string_free (command.transcript, FALSE);
 }

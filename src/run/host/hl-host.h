@@ -60,7 +60,10 @@ gboolean hl_host_run (const HlHostCommand *command,
                       GCancellable *cancellable,
                       GError **error);
 /* Returns what a quick command writes, errors too, and sets `has_succeeded`. */
-char *hl_host_ask (const char *folder, const char *const *argv, gboolean *has_succeeded);
+char *hl_host_ask (const char *folder,
+                   const char *const *argv,
+                   gboolean *has_succeeded,
+                   GCancellable *cancellable);
 
 /* Shows a line of our own among the output of commands. */
 void hl_host_announce (int terminal_fd, const char *line);

@@ -61,7 +61,7 @@ choose_processor (const char *program, guint machine)
   gboolean has_succeeded;
   g_autofree char *version =
       machine == HOST_MACHINE
-          ? hl_host_ask ("/", (const char *[]){ program, "--version", NULL }, &has_succeeded)
+          ? hl_host_ask ("/", (const char *[]){ program, "--version", NULL }, &has_succeeded, NULL)
           : NULL;
   const char *name = version ? strstr (version, "Host CPU: ") : NULL;
 
@@ -181,7 +181,7 @@ predict (const char *program, const char *processor, const HlLoops *loops, const
                                                                             : "aarch64-linux-gnu",
                           "-mcpu", processor, "-iterations", G_STRINGIFY (ITERATIONS),
                           "-bottleneck-analysis", "-instruction-info=false", path, NULL },
-        &has_succeeded);
+        &has_succeeded, NULL);
   g_close (fd, NULL);
   g_unlink (path);
   /* Some versions leave out an instruction that they cannot read, and go on. */

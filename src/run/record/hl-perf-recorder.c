@@ -53,13 +53,14 @@ can_record (const char *event_names, GCancellable *cancellable)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) argv = NULL;
-  g_autoptr (GString) unread = g_string_new (NULL);
+  gboolean has_succeeded;
 
   g_strv_builder_add_many (words, "perf", "record", "-o", "/dev/null", NULL);
   add_options (words, event_names);
   g_strv_builder_add (words, "true");
   argv = g_strv_builder_end (words);
-  return hl_recorder_try_command ((const char *const *) argv, unread, cancellable);
+  g_free (hl_host_ask ("/", (const char *const *) argv, &has_succeeded, cancellable));
+  return has_succeeded;
 }
 
 static gboolean

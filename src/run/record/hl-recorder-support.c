@@ -21,23 +21,6 @@ hl_recorder_require (const char *tool, const char *package, HlRunResult *result)
   return hl_run_result_fail (result, remedy, _ ("%s is not installed"), tool);
 }
 
-gboolean
-hl_recorder_try_command (const char *const *argv, GString *output, GCancellable *cancellable)
-{
-  HlHostCommand command = { .argv = argv,
-                            .folder = "/",
-                            .terminal_fd = HL_HOST_NO_STREAMS,
-                            .transcript = output,
-                            .is_quiet = TRUE };
-  HlHostExit ending;
-
-  g_return_val_if_fail (argv != NULL && output != NULL, FALSE);
-
-  if (!hl_host_run (&command, &ending, cancellable, NULL))
-    return FALSE;
-  return ending.repeat.status == 0;
-}
-
 static char *
 find_helper (const char *name, HlRunResult *result)
 {
@@ -138,7 +121,8 @@ hl_recorder_call_helper (const HlRunPlan *plan,
   g_strv_builder_add (words, path);
   g_strv_builder_addv (words, (const char **) arguments);
   argv = g_strv_builder_end (words);
-  output = g_strstrip (hl_host_ask (plan->scratch, (const char *const *) argv, &has_succeeded));
+  output =
+      g_strstrip (hl_host_ask (plan->scratch, (const char *const *) argv, &has_succeeded, NULL));
   if (has_succeeded)
     return TRUE;
   last_break = strrchr (output, '\n');

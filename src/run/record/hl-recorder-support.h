@@ -11,10 +11,6 @@ G_BEGIN_DECLS
 
 /* Fails the result unless the tool is on PATH. */
 gboolean hl_recorder_require (const char *tool, const char *package, HlRunResult *result);
-/* Runs a quick command, and returns whether it succeeded. `output` gets what it writes, errors
- * too. */
-gboolean
-hl_recorder_try_command (const char *const *argv, GString *output, GCancellable *cancellable);
 
 /* For planning. */
 

@@ -54,15 +54,16 @@ probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable
   g_autofree char *sampler = find_sampler (result);
   const char *starting[] = { sampler, "--probe", NULL };
   const char *attaching[] = { sampler, "--probe", "--attach", config->attach, NULL };
-  g_autoptr (GString) answer = g_string_new (NULL);
+  g_autofree char *answer = NULL;
+  gboolean has_succeeded;
 
   if (!sampler)
     return FALSE;
-  if (hl_recorder_try_command (*config->attach ? attaching : starting, answer, cancellable))
+  answer = hl_host_ask ("/", *config->attach ? attaching : starting, &has_succeeded, cancellable);
+  if (has_succeeded)
     return TRUE;
   return hl_run_result_fail (result, find_remedy (config),
-                             _ ("The sampler cannot trace the program (%s)"),
-                             g_strstrip (answer->str));
+                             _ ("The sampler cannot trace the program (%s)"), g_strstrip (answer));
 }
 
 static gboolean

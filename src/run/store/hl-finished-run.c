@@ -53,7 +53,7 @@ dup_revision (const char *folder)
     "--dirty", "--exclude=*",         NULL
   };
   gboolean has_succeeded;
-  g_autofree char *revision = hl_host_ask (folder, argv, &has_succeeded);
+  g_autofree char *revision = hl_host_ask (folder, argv, &has_succeeded, NULL);
 
   return has_succeeded ? g_steal_pointer (&revision) : NULL;
 }

@@ -110,7 +110,7 @@ test_environment (void)
   make_sandbox_and_host ();
   g_free (hl_test_run ("printf '#!/bin/sh\\necho $PLACE $PWD \"$1\"' >host-bin/tool && "
                        "chmod +x host-bin/tool"));
-  said = hl_host_ask ("/usr", (const char *[]){ "tool", "a  \xff", NULL }, &has_succeeded);
+  said = hl_host_ask ("/usr", (const char *[]){ "tool", "a  \xff", NULL }, &has_succeeded, NULL);
   tool = hl_host_find_program ("tool");
   g_assert_cmpstr (said, ==, "host /usr a  \xff\n");
   g_assert_true (g_str_has_suffix (tool, "/host-bin/tool"));

@@ -90,6 +90,32 @@ test_flames (void)
   hl_gui_close ();
 }
 
+/* The graph scrolls in a frame in which the window is laid out too, and must go on being drawn. */
+static void
+test_flames_during_layout (void)
+{
+  g_autoptr (GString) deep = g_string_new ("main");
+  HlId node = HL_CALL_TREE_ROOT;
+
+  for (guint i = 0; i < 100; i++)
+    g_string_append_printf (deep, ";f%u", i);
+  g_string_append (deep, " 20\n");
+  g_free (hl_test_write_file ("a.folded", deep->str));
+  hl_gui_start ("a.folded");
+  hl_gui_wait_for (hl_flame_graph_is_painted (get_flames ()));
+  hl_gui_settle ();
+
+  for (guint depth = 0; depth < 50; depth++)
+    hl_call_tree_get_children (get_tree (), node, &node);
+  hl_flame_graph_set_root (get_flames (), node);
+  gtk_widget_queue_allocate (hl_gui_find (HL_TYPE_PAGE));
+  hl_gui_settle ();
+
+  hl_flame_graph_set_range (get_flames (), 0.25, 0.5);
+  hl_gui_wait_for (hl_flame_graph_is_painted (get_flames ()));
+  hl_gui_close ();
+}
+
 static void
 test_table (void)
 {
@@ -232,6 +258,7 @@ main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   hl_gui_add ("/window/flames", test_flames);
+  hl_gui_add ("/window/flames-during-layout", test_flames_during_layout);
   hl_gui_add ("/window/table", test_table);
   hl_gui_add ("/window/bad-input", test_bad_input);
   hl_gui_add ("/window/source", test_source);

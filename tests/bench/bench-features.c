@@ -122,13 +122,16 @@ time_frames (const char *feature, gboolean moves)
 
   for (guint i = 0; i < N_FRAMES; i++)
     {
+      gint64 start_us = g_get_monotonic_time ();
+
       longest_turn_us = 0;
       hl_flame_graph_hover (flames, 20 * i, gtk_widget_get_height (GTK_WIDGET (flames)) - 50);
       gtk_widget_queue_draw (GTK_WIDGET (flames));
       if (moves)
         hl_flame_graph_set_range (flames, 0.005 * i, 1 / (1 + 0.2 * i));
+      times_us[i] = g_get_monotonic_time () - start_us;
       await_frame ();
-      times_us[i] = longest_turn_us;
+      times_us[i] += longest_turn_us;
     }
   qsort (times_us, N_FRAMES, sizeof *times_us, compare_times);
   g_print ("%s, a frame\t%.0f\t%.0f\n", feature, times_us[N_FRAMES - 1 - N_SLOW_FRAMES] / 1e3,

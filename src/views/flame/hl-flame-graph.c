@@ -132,13 +132,17 @@ get_cells (HlFlameGraph *self)
   return self->cells;
 }
 
+/* Lays out the cells anew, and has the scrollbar follow. This is not left to a queued allocation:
+ * if the scrollbar moves during one, GTK 4.8 can lose the next, and then draws no graph at all. */
 static void
-hl_flame_graph_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+lay_out (HlFlameGraph *self)
 {
-  HlFlameGraph *self = HL_FLAME_GRAPH (widget);
+  int height = gtk_widget_get_height (GTK_WIDGET (self));
   double most;
 
   invalidate (self);
+  if (height == 0)
+    return;
   self->offset_px = CLAMP (self->offset_px, 0, get_max_offset (self));
   /* Laying out expands nodes, and so may find the tree deeper. */
   if (self->tree)
@@ -153,20 +157,31 @@ hl_flame_graph_size_allocate (GtkWidget *widget, int width, int height, int base
   g_signal_handlers_unblock_by_func (self->vadjustment, on_scrolled, self);
 }
 
+static void
+hl_flame_graph_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  lay_out (HL_FLAME_GRAPH (widget));
+}
+
 /* Moving about */
+
+/* At the deepest zoom, one unit of cost fills the width. */
+static double
+clamp_span (HlFlameGraph *self, double span)
+{
+  double least = 1.0 / MAX (1, hl_call_tree_get_node (self->tree, self->root)->total);
+
+  return CLAMP (span, MAX (least, 1e-12), 1);
+}
 
 /* Shows another stretch of the tree. Each value is brought within its bounds. */
 static void
 move_to (HlFlameGraph *self, double start, double span, double offset_px)
 {
-  /* At the deepest zoom, one unit of cost fills the width. */
-  double least = 1.0 / MAX (1, hl_call_tree_get_node (self->tree, self->root)->total);
-
-  self->span = CLAMP (span, MAX (least, 1e-12), 1);
+  self->span = clamp_span (self, span);
   self->start = CLAMP (start, 0, 1 - self->span);
   self->offset_px = round (CLAMP (offset_px, 0, get_max_offset (self)));
-  invalidate (self);
-  gtk_widget_queue_allocate (GTK_WIDGET (self));
+  lay_out (self);
 }
 
 /* The depth at which the calls under a node first fan out. */
@@ -312,9 +327,8 @@ zoom_to (HlFlameGraph *self, double span, double anchor)
 {
   double fixed = self->start + anchor * self->span;
 
-  /* The first move clamps the span, which the start depends on. */
-  move_to (self, 0, span, self->offset_px);
-  move_to (self, fixed - anchor * self->span, self->span, self->offset_px);
+  span = clamp_span (self, span);
+  move_to (self, fixed - anchor * span, span, self->offset_px);
 }
 
 static void
@@ -572,7 +586,7 @@ hl_flame_graph_system_setting_changed (GtkWidget *widget, GtkSystemSetting setti
 {
   GTK_WIDGET_CLASS (hl_flame_graph_parent_class)->system_setting_changed (widget, setting);
   g_clear_pointer (&HL_FLAME_GRAPH (widget)->painter, hl_flame_painter_free);
-  gtk_widget_queue_allocate (widget);
+  lay_out (HL_FLAME_GRAPH (widget));
 }
 
 static void
@@ -606,7 +620,7 @@ hl_flame_graph_set_property (GObject *object, guint id, const GValue *value, GPa
         g_signal_connect_object (self->vadjustment, "value-changed", G_CALLBACK (on_scrolled), self,
                                  G_CONNECT_SWAPPED);
     }
-  gtk_widget_queue_allocate (GTK_WIDGET (self));
+  lay_out (self);
 }
 
 static void

@@ -501,7 +501,7 @@ zoom_out_fully (GtkWidget *widget, GVariant *arguments, gpointer data)
 }
 
 static gboolean
-zoom_and_pan (GtkWidget *widget, GVariant *arguments, gpointer data)
+zoom_or_pan (GtkWidget *widget, GVariant *arguments, gpointer data)
 {
   HlFlameGraph *self = HL_FLAME_GRAPH (widget);
   int out, right;
@@ -509,8 +509,10 @@ zoom_and_pan (GtkWidget *widget, GVariant *arguments, gpointer data)
   if (!self->tree)
     return FALSE;
   g_variant_get (arguments, "(ii)", &right, &out);
-  zoom_to (self, self->span * pow (ZOOM_STEP, out), 0.5);
-  move_to (self, self->start + right * PAN_STEP * self->span, self->span, self->offset_px);
+  if (out != 0)
+    zoom_to (self, self->span * pow (ZOOM_STEP, out), 0.5);
+  else
+    move_to (self, self->start + right * PAN_STEP * self->span, self->span, self->offset_px);
   return TRUE;
 }
 
@@ -533,11 +535,11 @@ add_key_bindings (GtkWidgetClass *klass)
     { .key = GDK_KEY_Return, .function = zoom_into_cursor },
     { .key = GDK_KEY_KP_Enter, .function = zoom_into_cursor },
     { .key = GDK_KEY_Escape, .function = zoom_out_fully },
-    { .key = GDK_KEY_plus, .function = zoom_and_pan, .up = -1 },
-    { .key = GDK_KEY_equal, .function = zoom_and_pan, .up = -1 },
-    { .key = GDK_KEY_minus, .function = zoom_and_pan, .up = 1 },
-    { .key = GDK_KEY_Left, .modifiers = GDK_SHIFT_MASK, .function = zoom_and_pan, .across = -1 },
-    { .key = GDK_KEY_Right, .modifiers = GDK_SHIFT_MASK, .function = zoom_and_pan, .across = 1 },
+    { .key = GDK_KEY_plus, .function = zoom_or_pan, .up = -1 },
+    { .key = GDK_KEY_equal, .function = zoom_or_pan, .up = -1 },
+    { .key = GDK_KEY_minus, .function = zoom_or_pan, .up = 1 },
+    { .key = GDK_KEY_Left, .modifiers = GDK_SHIFT_MASK, .function = zoom_or_pan, .across = -1 },
+    { .key = GDK_KEY_Right, .modifiers = GDK_SHIFT_MASK, .function = zoom_or_pan, .across = 1 },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (keys); i++)

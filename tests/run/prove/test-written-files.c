@@ -218,15 +218,23 @@ test_patterns (void)
   g_assert_cmpuint (n_offered, >, 300);
 }
 
-/* The shell's own files are in the folder too, and differ from run to run. */
+/* The shell's own files are in the folder too, and differ from run to run. The program waits until
+ * tee has written, since tee may start before or after Hotline first looks at the folder. */
 static void
 test_redirections (void)
 {
-  g_free (hl_test_write_file ("p.py", "import os, sys\nprint (os.getpid (), file=sys.stderr)\n"
-                                      "open ('r', 'w').write ('1')\n"));
-  hl_test_check_output ("for n in a b; do $HOTLINE_CLI record --with cprofile -o $n.hotline p.py "
-                        "2>$n.errors | tee $n.out; done; $HOTLINE_CLI diff a.hotline b.hotline",
-                        "Result: same files.\nCompared: r.\n");
+  g_free (hl_test_write_file ("p.py",
+                              "import os, sys, time\n"
+                              "print (os.getpid (), file=sys.stderr)\n"
+                              "print ('done', flush=True)\n"
+                              "log = os.environ['LOG']\n"
+                              "while not (os.path.exists (log) and os.path.getsize (log)):\n"
+                              "  time.sleep (0.01)\n"
+                              "open ('r', 'w').write ('1')\n"));
+  hl_test_check_output (
+      "for n in a b; do LOG=$n.out $HOTLINE_CLI record --with cprofile -o $n.hotline p.py "
+      "2>$n.errors | tee $n.out; done; $HOTLINE_CLI diff a.hotline b.hotline",
+      "Result: same output and files.\nCompared: r. Not compared: b.out.\n");
 }
 
 static void

@@ -15,24 +15,47 @@
 #define AS_BYTES G_OPTION_FLAG_FILENAME
 #define NANOSECOND_DIGITS 9
 
-gboolean
-hl_cli_parse_format (const char *value, HlOutputFormat *format, GError **error)
+static gboolean
+find_format (const char *value, HlOutputFormat *format)
 {
   static const char *const names[] = {
-    [HL_OUTPUT_TEXT] = "text", [HL_OUTPUT_CSV] = "csv", [HL_OUTPUT_JSON] = "json"
+    [HL_OUTPUT_TEXT] = "text",
+    [HL_OUTPUT_CSV] = "csv",
+    [HL_OUTPUT_JSON] = "json",
+    [HL_OUTPUT_MARKDOWN] = "markdown",
   };
-
-  g_return_val_if_fail (value != NULL && format != NULL, FALSE);
 
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     if (g_ascii_strcasecmp (value, names[i]) == 0)
       {
         /* JSON and CSV are for programs, so they hold no translated name and no local number. */
-        setlocale (LC_MESSAGES, i == HL_OUTPUT_TEXT ? "" : "C");
-        setlocale (LC_NUMERIC, i == HL_OUTPUT_TEXT ? "" : "C");
+        setlocale (LC_MESSAGES, hl_output_is_for_people (i) ? "" : "C");
+        setlocale (LC_NUMERIC, hl_output_is_for_people (i) ? "" : "C");
         *format = i;
         return TRUE;
       }
+  return FALSE;
+}
+
+gboolean
+hl_cli_parse_verdict_format (const char *value, HlOutputFormat *format, GError **error)
+{
+  g_return_val_if_fail (value != NULL && format != NULL, FALSE);
+
+  if (find_format (value, format))
+    return TRUE;
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+               _ ("The format is text, json, csv or markdown, not “%s”"), value);
+  return FALSE;
+}
+
+gboolean
+hl_cli_parse_format (const char *value, HlOutputFormat *format, GError **error)
+{
+  g_return_val_if_fail (value != NULL && format != NULL, FALSE);
+
+  if (find_format (value, format) && *format != HL_OUTPUT_MARKDOWN)
+    return TRUE;
   g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
                _ ("The format is text, json or csv, not “%s”"), value);
   return FALSE;
@@ -41,7 +64,11 @@ hl_cli_parse_format (const char *value, HlOutputFormat *format, GError **error)
 static gboolean
 parse_format (const char *option, const char *value, gpointer data, GError **error)
 {
-  return hl_cli_parse_format (value, &((HlCliOptions *) data)->format, error);
+  HlCliOptions *self = data;
+
+  if (self->allows_markdown)
+    return hl_cli_parse_verdict_format (value, &self->format, error);
+  return hl_cli_parse_format (value, &self->format, error);
 }
 
 /* Reads FROM:TO in seconds, of which either may be missing. */
@@ -127,7 +154,7 @@ hl_cli_options_parse (HlCliOptions *self,
         .arg = G_OPTION_ARG_CALLBACK,
         .arg_data = parse_format,
         .description = N_ ("How to write the result"),
-        .arg_description = "text|json|csv",
+        .arg_description = self->allows_markdown ? "text|json|csv|markdown" : "text|json|csv",
     },
     {
         .long_name = "metric",

@@ -10,6 +10,8 @@ G_BEGIN_DECLS
 
 typedef struct
 {
+  gboolean allows_markdown; /* set by the command, before parsing */
+
   HlQuery *query;
   HlOutputFormat format;
   char *executable;
@@ -29,6 +31,8 @@ void hl_cli_options_clear (HlCliOptions *self);
 
 /* Also sets the process's locale for messages and numbers: "C" for JSON and CSV. */
 gboolean hl_cli_parse_format (const char *value, HlOutputFormat *format, GError **error);
+/* The same for a command that gives a verdict, which can also be written as Markdown. */
+gboolean hl_cli_parse_verdict_format (const char *value, HlOutputFormat *format, GError **error);
 
 /* Sums the files, of which "-" is standard input, and writes the profile's notes. */
 HlProfile *hl_cli_options_load (const HlCliOptions *self, char **names, GError **error);

@@ -11,6 +11,7 @@
 
 #include "analysis/graph/hl-counters.h"
 #include "cli/hl-cli-messages.h"
+#include "cli/hl-markdown.h"
 #include "present/hl-cells.h"
 #include "present/hl-present.h"
 #include "present/hl-query-words.h"
@@ -122,22 +123,50 @@ hl_table_writer_free (HlTableWriter *self)
   g_free (self);
 }
 
+HlOutputFormat
+hl_table_writer_get_format (const HlTableWriter *self)
+{
+  g_return_val_if_fail (self != NULL, HL_OUTPUT_TEXT);
+
+  return self->format;
+}
+
+/* `emphasis` is the Markdown that goes on either side. */
+static void
+say (HlTableWriter *self, const char *text, const char *emphasis)
+{
+  g_autofree char *safe = hl_defuse_text (text);
+
+  if (self->format == HL_OUTPUT_TEXT)
+    g_string_append_printf (self->out, "%s\n", safe);
+  else if (self->format == HL_OUTPUT_MARKDOWN && *g_strstrip (safe))
+    {
+      g_autofree char *quoted = hl_markdown_quote_prose (safe);
+
+      g_string_append_printf (self->out, "%s%s%s\n\n", emphasis, quoted, emphasis);
+    }
+}
+
+void
+hl_table_writer_say_headline (HlTableWriter *self, const char *text)
+{
+  g_return_if_fail (self != NULL && text != NULL);
+
+  say (self, text, "**");
+}
+
 void
 hl_table_writer_say (HlTableWriter *self, const char *format, ...)
 {
   g_return_if_fail (self != NULL);
 
   g_autofree char *text = NULL;
-  g_autofree char *safe = NULL;
   va_list arguments;
 
-  if (self->format != HL_OUTPUT_TEXT)
-    return;
   va_start (arguments, format);
   text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  safe = hl_defuse_text (text);
-  g_string_append_printf (self->out, "%s\n", safe);
+  say (self, text, "");
 }
 
 static gboolean
@@ -358,7 +387,7 @@ hl_table_writer_begin (HlTableWriter *self,
       begin_json_member (self, key);
       yajl_gen_array_open (self->json);
     }
-  else if (self->format == HL_OUTPUT_TEXT)
+  else if (hl_output_is_for_people (self->format))
     for (guint i = 0; i < n_columns; i++)
       add_texts (self, &columns[i], NULL);
   else if (!self->has_begun)
@@ -400,7 +429,7 @@ hl_table_writer_add_counted_row (HlTableWriter *self, const HlCell *cells, HlId 
   for (guint i = 0; i < self->counters->len; i++)
     {
       const HlCounter *counter = self->counters->pdata[i];
-      gboolean has_text = row != HL_NONE && self->format == HL_OUTPUT_TEXT;
+      gboolean has_text = row != HL_NONE && hl_output_is_for_people (self->format);
 
       g_ptr_array_add (texts, has_text ? hl_counter_present (counter, row) : NULL);
       all[n_plain + i] =
@@ -418,18 +447,28 @@ append_padded (GString *out, const char *text, int width, gboolean is_left_align
                           is_left_aligned ? padding : 0, "");
 }
 
-static void
-write_text_table (HlTableWriter *self)
+/* Returns the width of each of the texts in a row. */
+static int *
+measure_texts (const HlTableWriter *self)
 {
   guint n = TEXTS_PER_COLUMN * self->n_columns;
   char **texts = (char **) self->texts->pdata;
-  g_autofree int *widths = g_new0 (int, n);
+  int *widths = g_new0 (int, n);
 
   /* A column that is blank in every row keeps a width of 0, and is left out. So the heading, which
    * is the first row, is measured last, and only for columns that have a width by then. */
   for (guint i = self->texts->len; i-- > 0;)
     if (i >= n || widths[i] > 0)
       widths[i % n] = MAX (widths[i % n], g_utf8_strlen (texts[i], -1));
+  return widths;
+}
+
+static void
+write_text_table (HlTableWriter *self)
+{
+  guint n = TEXTS_PER_COLUMN * self->n_columns;
+  char **texts = (char **) self->texts->pdata;
+  g_autofree int *widths = measure_texts (self);
 
   for (guint row = 0; self->n_rows > 0 && row <= self->n_rows; row++)
     {
@@ -445,7 +484,33 @@ write_text_table (HlTableWriter *self)
         g_string_truncate (self->out, self->out->len - 1);
       g_string_append_c (self->out, '\n');
     }
-  g_ptr_array_set_size (self->texts, 0);
+}
+
+static void
+write_markdown_table (HlTableWriter *self)
+{
+  guint n = TEXTS_PER_COLUMN * self->n_columns;
+  char **texts = (char **) self->texts->pdata;
+  g_autofree int *widths = measure_texts (self);
+  g_autoptr (GString) rule = g_string_new (NULL);
+
+  if (self->n_rows == 0)
+    return;
+  for (guint i = 0; i < n; i++)
+    if (widths[i] > 0)
+      g_string_append (rule,
+                       self->columns[i / TEXTS_PER_COLUMN].kind == HL_CELL_TEXT ? "|---" : "|--:");
+  for (guint row = 0; row <= self->n_rows; row++)
+    {
+      for (guint i = 0; i < n; i++)
+        if (widths[i] > 0)
+          hl_markdown_append_cell (self->out, texts[row * n + i],
+                                   row > 0 && self->columns[i / TEXTS_PER_COLUMN].is_code);
+      g_string_append (self->out, "|\n");
+      if (row == 0)
+        g_string_append_printf (self->out, "%s|\n", rule->str);
+    }
+  g_string_append_c (self->out, '\n');
 }
 
 void
@@ -460,4 +525,7 @@ hl_table_writer_end (HlTableWriter *self)
     }
   else if (self->format == HL_OUTPUT_TEXT && !self->is_hidden)
     write_text_table (self);
+  else if (self->format == HL_OUTPUT_MARKDOWN && !self->is_hidden)
+    write_markdown_table (self);
+  g_ptr_array_set_size (self->texts, 0);
 }

@@ -1,7 +1,7 @@
-/* Writes one result as aligned text, CSV or JSON, so that a command describes it only once.
+/* Writes one result as aligned text, Markdown, CSV or JSON, so that a command describes it once.
  *
  * A result is a record of named facts and tables. Text and CSV show the tables alone, as a command
- * prints its own heading; JSON and CSV never follow the locale.
+ * prints its own heading; Markdown shows what text does. JSON and CSV never follow the locale.
  */
 
 #pragma once
@@ -17,7 +17,14 @@ typedef enum
   HL_OUTPUT_TEXT,
   HL_OUTPUT_CSV,
   HL_OUTPUT_JSON,
+  HL_OUTPUT_MARKDOWN,
 } HlOutputFormat;
+
+static inline gboolean
+hl_output_is_for_people (HlOutputFormat format)
+{
+  return format == HL_OUTPUT_TEXT || format == HL_OUTPUT_MARKDOWN;
+}
 
 typedef enum
 {
@@ -34,6 +41,7 @@ typedef struct
   const char *key;   /* its name in JSON and CSV */
   const char *title; /* untranslated, for text; NULL leaves the column out of text */
   HlCellKind kind;
+  gboolean is_code; /* Markdown sets its texts as code */
 } HlColumn;
 
 /* The kind of its column says which members count. */
@@ -51,9 +59,12 @@ typedef struct _HlTableWriter HlTableWriter;
 HlTableWriter *hl_table_writer_new (HlOutputFormat format, HlUnit unit, gint64 total);
 /* Ends the result. */
 void hl_table_writer_free (HlTableWriter *self);
+HlOutputFormat hl_table_writer_get_format (const HlTableWriter *self);
 
-/* A line that only text shows. */
+/* A line of text, or a paragraph of Markdown, in which nothing is taken for markup. */
 void hl_table_writer_say (HlTableWriter *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* The same, but bold in Markdown. */
+void hl_table_writer_say_headline (HlTableWriter *self, const char *text);
 /* A member that only JSON shows. */
 void hl_table_writer_add_fact (HlTableWriter *self, const char *key, HlCellKind kind, HlCell cell);
 void hl_table_writer_add_text_fact (HlTableWriter *self, const char *key, const char *text);

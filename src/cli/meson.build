@@ -3,6 +3,8 @@ cli_sources = files(
   'hl-cli-options.c',
   'hl-cli-run-options.c',
   'hl-cli-sharing.c',
+  'hl-cli-verdict.c',
+  'hl-markdown.c',
   'hl-reading.c',
   'hl-table-writer.c',
   'main.c',

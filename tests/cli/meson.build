@@ -1,4 +1,5 @@
 quick_tests += files(
   'test-cli.c',
+  'test-diff.c',
   'test-locale.c',
 )

@@ -3,17 +3,12 @@
 #include "cli/hl-cli.h"
 
 #include <glib/gi18n.h>
-#include <stdio.h>
 
 #include "base/hl-path.h"
-#include "formats/io/hl-scan.h"
+#include "cli/hl-cli-verdict.h"
 #include "model/record/hl-record.h"
-#include "present/hl-change-words.h"
-#include "present/hl-present.h"
 #include "run/project/hl-user-settings.h"
 #include "run/prove/hl-report.h"
-
-#define MAX_TEXT_ROWS 15
 
 /* The runs before, or those after. */
 typedef struct
@@ -97,151 +92,13 @@ make_report (const Side *before, const Side *after, const HlComparison *comparis
   return hl_report_new (&baseline, runs, after->profiles->len, comparison);
 }
 
-static void
-say_if_any (HlTableWriter *writer, const char *text)
-{
-  if (*text)
-    hl_table_writer_say (writer, "%s", text);
-}
-
-static void
-write_check (HlTableWriter *writer, const HlReport *report)
-{
-  const HlCheck *check = &report->check;
-  gint64 matches =
-      check->verdict == HL_RESULT_UNCHECKED ? HL_UNKNOWN : check->verdict == HL_RESULT_SAME;
-  g_autofree char *option =
-      check->ignore_rule.key ? hl_ignore_rule_dup_option (&check->ignore_rule) : NULL;
-
-  hl_table_writer_add_fact (writer, "output_matches", HL_CELL_BOOLEAN,
-                            (HlCell){ .number = matches });
-  hl_table_writer_add_text_fact (writer, "output_difference", check->detail);
-  hl_table_writer_add_text_fact (writer, "result", check->summary);
-  hl_table_writer_add_text_fact (writer, "compared", check->compared);
-  say_if_any (writer, report->result);
-  say_if_any (writer, report->remarks);
-  if (option)
-    /* Translators: an option, with its value */
-    hl_table_writer_say (writer, _ ("If that varies by right, record both with %s"), option);
-}
-
-static void
-write_run (HlTableWriter *writer, const HlReport *report, const HlComparison *comparison)
-{
-  const HlChange *run = &report->judgement.change;
-  const HlCallGraph *graph = comparison->graphs[HL_AFTER];
-
-  hl_table_writer_add_text_fact (writer, "verdict", hl_verdict_to_string (run->verdict));
-  hl_table_writer_add_text_fact (writer, "reason", hl_doubt_to_string (run->doubt));
-  hl_table_writer_add_text_fact (writer, "summary", report->verdict);
-  hl_table_writer_add_text_fact (writer, "metric", graph->profile->metrics[graph->metric].name);
-  hl_table_writer_add_text_fact (writer, "unit", hl_unit_to_string (graph->unit));
-  hl_table_writer_add_text_fact (writer, "judged_by",
-                                 comparison->is_elapsed ? "elapsed" : "metric");
-  hl_table_writer_add_fact (writer, "before", HL_CELL_COST,
-                            (HlCell){ .number = llround (run->before) });
-  hl_table_writer_add_fact (writer, "after", HL_CELL_COST,
-                            (HlCell){ .number = llround (run->after) });
-  hl_table_writer_add_fact (writer, "change_low", HL_CELL_REAL,
-                            (HlCell){ .real = run->low / run->before });
-  hl_table_writer_add_fact (writer, "change_high", HL_CELL_REAL,
-                            (HlCell){ .real = run->high / run->before });
-  say_if_any (writer, report->verdict);
-  say_if_any (writer, report->basis);
-  say_if_any (writer, report->functions);
-  hl_table_writer_say (writer, "%s", "");
-}
-
-static void
-write_functions (HlTableWriter *writer, const HlComparison *comparison, guint n_rows)
-{
-  static const HlColumn columns[] = {
-    { .key = "name", .title = N_ ("Function") },
-    { .key = "before", .title = N_ ("Before"), .kind = HL_CELL_REAL },
-    { .key = "after", .title = N_ ("After"), .kind = HL_CELL_REAL },
-    { .key = "change", .title = N_ ("Change"), .kind = HL_CELL_REAL },
-    { .key = "verdict" },
-    { .key = "summary", .title = N_ ("Verdict") },
-  };
-  HlUnit unit = comparison->graphs[HL_AFTER]->unit;
-
-  hl_table_writer_begin (writer, "functions", columns, G_N_ELEMENTS (columns), FALSE);
-  for (const HlFunctionChange *row = comparison->rows; row < comparison->rows + n_rows; row++)
-    {
-      const HlChange *change = &row->change;
-      g_autofree char *before = hl_present_mean (change->before, unit, FALSE);
-      g_autofree char *after = hl_present_mean (change->after, unit, FALSE);
-      g_autofree char *difference = hl_present_difference (change->after - change->before, unit);
-      g_autofree char *summary = hl_change_summarise (change, comparison->counted);
-      const HlCell cells[] = {
-        { .text = hl_comparison_get_function (comparison, row)->name },
-        { .text = before, .real = round (change->before) },
-        { .text = after, .real = round (change->after) },
-        { .text = difference, .real = round (change->after) - round (change->before) },
-        { .text = hl_verdict_to_string (change->verdict) },
-        { .text = summary },
-      };
-
-      hl_table_writer_add_row (writer, cells);
-    }
-  hl_table_writer_end (writer);
-}
-
-static HlExitStatus
-apply_gate (const HlReport *report, double limit)
-{
-  const char *reason;
-
-  switch (hl_report_apply_gate (report, limit, &reason))
-    {
-    case HL_GATE_FAILED:
-      return hl_cli_complain (HL_EXIT_FAILURE, _ ("Failed: %s"), reason);
-    case HL_GATE_UNDECIDED:
-      return hl_cli_complain (HL_EXIT_UNDECIDED, _ ("Undecided: %s"), reason);
-    default:
-      return HL_EXIT_SUCCESS;
-    }
-}
-
-/* `text` may be NULL, which leaves `share` as it is. */
-static gboolean
-parse_percentage (const char *text, double *share)
-{
-  gint64 millionths;
-
-  if (!text)
-    return TRUE;
-  if (!hl_scan_fixed (&text, 4, &millionths) || (*text && !g_str_equal (text, "%")))
-    return FALSE;
-  *share = millionths / 1e6;
-  return TRUE;
-}
-
 HlExitStatus
 hl_cli_diff (char **arguments)
 {
   g_autoptr (HlContext) context = hl_user_settings_load_context (NULL, NULL);
-  g_autofree char *limit_text = NULL;
-  g_autofree char *least_text = NULL;
-  const GOptionEntry entries[] = {
-    {
-        .long_name = "fail-above",
-        .arg = G_OPTION_ARG_STRING,
-        .arg_data = &limit_text,
-        .description = N_ ("Fail on a greater slowdown, or on a changed result"),
-        .arg_description = N_ ("PERCENT"),
-    },
-    {
-        .long_name = "least-effect",
-        .arg = G_OPTION_ARG_STRING,
-        .arg_data = &least_text,
-        .description = N_ ("A smaller change is no change; 1 by default"),
-        .arg_description = N_ ("PERCENT"),
-    },
-    G_OPTION_ENTRY_NULL,
-  };
-  double limit = 0, least_effect = HL_LEAST_EFFECT;
-  g_auto (HlCliOptions) options = { 0 };
+  g_auto (HlCliGate) gate = { 0 };
+  g_autofree GOptionEntry *entries = hl_cli_gate_list_options (&gate, NULL);
+  g_auto (HlCliOptions) options = { .allows_markdown = TRUE };
   g_auto (Side) before = { 0 };
   g_auto (Side) after = { 0 };
   g_autoptr (HlReport) report = NULL;
@@ -257,29 +114,21 @@ hl_cli_diff (char **arguments)
     /* Translators: a command, and its arguments */
     return hl_cli_complain (HL_EXIT_USAGE, _ ("Usage: %s [OPTION…] %s"), g_get_prgname (),
                             _ ("BEFORE AFTER"));
-  if (!parse_percentage (limit_text, &limit) || !parse_percentage (least_text, &least_effect))
-    return hl_cli_complain (HL_EXIT_USAGE, _ ("A percentage is a number such as 5 or 2.5"));
-  if (limit_text && !least_text)
-    least_effect = MIN (least_effect, limit);
+  if (!hl_cli_gate_parse (&gate, &error))
+    return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
   if (!load_side (&before, &options, options.operands[0], &error)
       || !load_side (&after, &options, options.operands[1], &error))
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error ? error->message : "");
   if (!check_transforms (options.query, &before, &after))
     return HL_EXIT_FAILURE;
-  comparison = hl_comparison_new (before.profiles, after.profiles, options.query, least_effect,
+  comparison = hl_comparison_new (before.profiles, after.profiles, options.query, gate.least_effect,
                                   context, &error);
   if (!comparison)
     return hl_cli_complain (HL_EXIT_FAILURE, "%s", error ? error->message : "");
 
   report = make_report (&before, &after, comparison);
   writer = hl_table_writer_new (options.format, comparison->graphs[HL_AFTER]->unit, 0);
-  write_check (writer, report);
-  write_run (writer, report, comparison);
-  write_functions (writer, comparison,
-                   options.format == HL_OUTPUT_TEXT ? MIN (comparison->n_rows, MAX_TEXT_ROWS)
-                                                    : comparison->n_rows);
-  /* The gate's message on standard error comes after the whole result. */
+  hl_cli_write_verdict (writer, report, comparison);
   g_clear_pointer (&writer, hl_table_writer_free);
-  fflush (stdout);
-  return limit_text ? apply_gate (report, limit) : HL_EXIT_SUCCESS;
+  return hl_cli_gate_apply (&gate, report);
 }

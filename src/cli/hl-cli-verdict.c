@@ -1,0 +1,242 @@
+/* JSON gets the report's facts, and people its sentences. Nothing is judged here. */
+
+#include "cli/hl-cli-verdict.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+#include "formats/io/hl-scan.h"
+#include "present/hl-change-words.h"
+#include "present/hl-present.h"
+
+#define MAX_ROWS_FOR_PEOPLE 15
+
+static void
+say_if_any (HlTableWriter *writer, const char *text)
+{
+  if (*text)
+    hl_table_writer_say (writer, "%s", text);
+}
+
+static void
+say_remarks (HlTableWriter *writer, const HlReport *report)
+{
+  const HlIgnoreRule *rule = &report->check.ignore_rule;
+  g_autofree char *option = rule->key ? hl_ignore_rule_dup_option (rule) : NULL;
+
+  say_if_any (writer, report->remarks);
+  if (option)
+    /* Translators: an option, with its value */
+    hl_table_writer_say (writer, _ ("If that varies by right, record both with %s"), option);
+}
+
+static void
+say_report (HlTableWriter *writer, const HlReport *report)
+{
+  if (hl_table_writer_get_format (writer) != HL_OUTPUT_MARKDOWN)
+    {
+      say_if_any (writer, report->result);
+      say_remarks (writer, report);
+      say_if_any (writer, report->verdict);
+    }
+  else if (report->tone == HL_REPORT_WRONG)
+    {
+      /* Many read only the first line, which must not praise a version that is wrong. */
+      hl_table_writer_say_headline (writer, report->result);
+      say_remarks (writer, report);
+      say_if_any (writer, report->verdict);
+    }
+  else
+    {
+      hl_table_writer_say_headline (writer, report->verdict);
+      say_if_any (writer, report->result);
+      say_remarks (writer, report);
+    }
+  say_if_any (writer, report->basis);
+  say_if_any (writer, report->functions);
+}
+
+static void
+write_check_facts (HlTableWriter *writer, const HlCheck *check)
+{
+  gint64 matches =
+      check->verdict == HL_RESULT_UNCHECKED ? HL_UNKNOWN : check->verdict == HL_RESULT_SAME;
+
+  hl_table_writer_add_fact (writer, "output_matches", HL_CELL_BOOLEAN,
+                            (HlCell){ .number = matches });
+  hl_table_writer_add_text_fact (writer, "output_difference", check->detail);
+  hl_table_writer_add_text_fact (writer, "result", check->summary);
+  hl_table_writer_add_text_fact (writer, "compared", check->compared);
+}
+
+static HlUnit
+get_unit (const HlComparison *comparison)
+{
+  return comparison ? comparison->graphs[HL_AFTER]->unit : HL_UNIT_NANOSECONDS;
+}
+
+static void
+write_run_facts (HlTableWriter *writer, const HlReport *report, const HlComparison *comparison)
+{
+  const HlChange *run = &report->judgement.change;
+  const HlCallGraph *graph = comparison ? comparison->graphs[HL_AFTER] : NULL;
+
+  hl_table_writer_add_text_fact (writer, "verdict", hl_verdict_to_string (run->verdict));
+  hl_table_writer_add_text_fact (writer, "reason", hl_doubt_to_string (run->doubt));
+  hl_table_writer_add_text_fact (writer, "summary", report->verdict);
+  hl_table_writer_add_text_fact (writer, "metric",
+                                 graph ? graph->profile->metrics[graph->metric].name : NULL);
+  hl_table_writer_add_text_fact (writer, "unit", hl_unit_to_string (get_unit (comparison)));
+  hl_table_writer_add_text_fact (writer, "judged_by",
+                                 !comparison || comparison->is_elapsed ? "elapsed" : "metric");
+  hl_table_writer_add_fact (writer, "before", HL_CELL_COST,
+                            (HlCell){ .number = llround (run->before) });
+  hl_table_writer_add_fact (writer, "after", HL_CELL_COST,
+                            (HlCell){ .number = llround (run->after) });
+  hl_table_writer_add_fact (writer, "change_low", HL_CELL_REAL,
+                            (HlCell){ .real = run->low / run->before });
+  hl_table_writer_add_fact (writer, "change_high", HL_CELL_REAL,
+                            (HlCell){ .real = run->high / run->before });
+}
+
+static void
+write_functions (HlTableWriter *writer, const HlComparison *comparison)
+{
+  static const HlColumn columns[] = {
+    { .key = "name", .title = N_ ("Function"), .is_code = TRUE },
+    { .key = "before", .title = N_ ("Before"), .kind = HL_CELL_REAL },
+    { .key = "after", .title = N_ ("After"), .kind = HL_CELL_REAL },
+    { .key = "change", .title = N_ ("Change"), .kind = HL_CELL_REAL },
+    { .key = "verdict" },
+    { .key = "summary", .title = N_ ("Verdict") },
+  };
+  HlOutputFormat format = hl_table_writer_get_format (writer);
+  HlUnit unit = get_unit (comparison);
+  guint n_rows = comparison ? comparison->n_rows : 0;
+
+  if (hl_output_is_for_people (format))
+    n_rows = MIN (n_rows, MAX_ROWS_FOR_PEOPLE);
+  if (n_rows > 0)
+    hl_table_writer_say (writer, "%s", "");
+  hl_table_writer_begin (writer, "functions", columns, G_N_ELEMENTS (columns), FALSE);
+  for (guint i = 0; i < n_rows; i++)
+    {
+      const HlFunctionChange *row = &comparison->rows[i];
+      const HlChange *change = &row->change;
+      g_autofree char *before = hl_present_mean (change->before, unit, FALSE);
+      g_autofree char *after = hl_present_mean (change->after, unit, FALSE);
+      g_autofree char *difference = hl_present_difference (change->after - change->before, unit);
+      g_autofree char *summary = hl_change_summarise (change, comparison->counted);
+      const HlCell cells[] = {
+        { .text = hl_comparison_get_function (comparison, row)->name },
+        { .text = before, .real = round (change->before) },
+        { .text = after, .real = round (change->after) },
+        { .text = difference, .real = round (change->after) - round (change->before) },
+        { .text = hl_verdict_to_string (change->verdict) },
+        { .text = summary },
+      };
+
+      hl_table_writer_add_row (writer, cells);
+    }
+  hl_table_writer_end (writer);
+}
+
+void
+hl_cli_write_verdict (HlTableWriter *writer, const HlReport *report, const HlComparison *comparison)
+{
+  g_return_if_fail (writer != NULL && report != NULL);
+
+  write_check_facts (writer, &report->check);
+  write_run_facts (writer, report, comparison);
+  say_report (writer, report);
+  write_functions (writer, comparison);
+}
+
+GOptionEntry *
+hl_cli_gate_list_options (HlCliGate *self, const GOptionEntry *others)
+{
+  const GOptionEntry entries[] = {
+    {
+        .long_name = "fail-above",
+        .arg = G_OPTION_ARG_STRING,
+        .arg_data = &self->limit_text,
+        .description = N_ ("Fail on a greater slowdown, or on a changed result"),
+        .arg_description = N_ ("PERCENT"),
+    },
+    {
+        .long_name = "least-effect",
+        .arg = G_OPTION_ARG_STRING,
+        .arg_data = &self->least_text,
+        .description = N_ ("A smaller change is no change; 1 by default"),
+        .arg_description = N_ ("PERCENT"),
+    },
+  };
+  GArray *all = g_array_new (TRUE, FALSE, sizeof (GOptionEntry));
+
+  for (; others && others->long_name; others++)
+    g_array_append_vals (all, others, 1);
+  g_array_append_vals (all, entries, G_N_ELEMENTS (entries));
+  return (GOptionEntry *) g_array_free (all, FALSE);
+}
+
+/* `text` may be NULL, which leaves `share` as it is. */
+static gboolean
+parse_percentage (const char *text, double *share)
+{
+  gint64 millionths;
+
+  if (!text)
+    return TRUE;
+  if (!hl_scan_fixed (&text, 4, &millionths) || (*text && !g_str_equal (text, "%")))
+    return FALSE;
+  *share = millionths / 1e6;
+  return TRUE;
+}
+
+gboolean
+hl_cli_gate_parse (HlCliGate *self, GError **error)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  self->least_effect = HL_LEAST_EFFECT;
+  if (!parse_percentage (self->limit_text, &self->limit)
+      || !parse_percentage (self->least_text, &self->least_effect))
+    {
+      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                           _ ("A percentage is a number such as 5 or 2.5"));
+      return FALSE;
+    }
+  /* A change above the limit must not pass for no change. */
+  if (self->limit_text && !self->least_text)
+    self->least_effect = MIN (self->least_effect, self->limit);
+  return TRUE;
+}
+
+HlExitStatus
+hl_cli_gate_apply (const HlCliGate *self, const HlReport *report)
+{
+  const char *reason;
+
+  g_return_val_if_fail (self != NULL && report != NULL, HL_EXIT_FAILURE);
+
+  if (!self->limit_text)
+    return HL_EXIT_SUCCESS;
+  /* The gate's message on standard error comes after the whole result. */
+  fflush (stdout);
+  switch (hl_report_apply_gate (report, self->limit, &reason))
+    {
+    case HL_GATE_FAILED:
+      return hl_cli_complain (HL_EXIT_FAILURE, _ ("Failed: %s"), reason);
+    case HL_GATE_UNDECIDED:
+      return hl_cli_complain (HL_EXIT_UNDECIDED, _ ("Undecided: %s"), reason);
+    default:
+      return HL_EXIT_SUCCESS;
+    }
+}
+
+void
+hl_cli_gate_clear (HlCliGate *self)
+{
+  g_clear_pointer (&self->limit_text, g_free);
+  g_clear_pointer (&self->least_text, g_free);
+}

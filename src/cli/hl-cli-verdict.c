@@ -100,44 +100,63 @@ write_run_facts (HlTableWriter *writer, const HlReport *report, const HlComparis
 }
 
 static void
+write_function (HlTableWriter *writer, const HlComparison *comparison, const HlFunctionChange *row)
+{
+  const HlChange *change = &row->change;
+  const HlChange *total = &row->total;
+  HlUnit unit = get_unit (comparison);
+  gboolean is_judged = hl_function_change_has_total_verdict (row);
+  g_autofree char *before = hl_present_mean (change->before, unit, FALSE);
+  g_autofree char *after = hl_present_mean (change->after, unit, FALSE);
+  g_autofree char *difference = hl_present_difference (hl_change_get_difference (change), unit);
+  g_autofree char *summary = hl_change_summarise (change, comparison->counted);
+  g_autofree char *total_difference = hl_comparison_present_total_change (comparison, row);
+  g_autofree char *total_summary =
+      is_judged ? hl_change_summarise (total, comparison->counted) : NULL;
+  const HlCell cells[] = {
+    { .text = hl_comparison_get_function (comparison, row)->name },
+    { .text = before, .real = round (change->before) },
+    { .text = after, .real = round (change->after) },
+    { .text = difference, .real = round (change->after) - round (change->before) },
+    { .text = hl_verdict_to_string (change->verdict) },
+    { .text = summary },
+    { .real = round (total->before) },
+    { .real = round (total->after) },
+    { .text = total_difference, .real = round (total->after) - round (total->before) },
+    { .text = is_judged ? hl_verdict_to_string (total->verdict) : NULL },
+    { .text = total_summary },
+    { .number = row->is_total_estimated },
+  };
+
+  hl_table_writer_add_row (writer, cells);
+}
+
+static void
 write_functions (HlTableWriter *writer, const HlComparison *comparison)
 {
   static const HlColumn columns[] = {
     { .key = "name", .title = N_ ("Function"), .is_code = TRUE },
-    { .key = "before", .title = N_ ("Before"), .kind = HL_CELL_REAL },
-    { .key = "after", .title = N_ ("After"), .kind = HL_CELL_REAL },
-    { .key = "change", .title = N_ ("Change"), .kind = HL_CELL_REAL },
+    { .key = "before", .title = N_ ("Self Before"), .kind = HL_CELL_REAL },
+    { .key = "after", .title = N_ ("Self After"), .kind = HL_CELL_REAL },
+    { .key = "change", .title = N_ ("Self Change"), .kind = HL_CELL_REAL },
     { .key = "verdict" },
-    { .key = "summary", .title = N_ ("Verdict") },
+    { .key = "summary", .title = N_ ("Self Verdict") },
+    { .key = "total_before", .kind = HL_CELL_REAL },
+    { .key = "total_after", .kind = HL_CELL_REAL },
+    { .key = "total_change", .title = N_ ("Total Change"), .kind = HL_CELL_REAL },
+    { .key = "total_verdict" },
+    { .key = "total_summary", .title = N_ ("Total Verdict") },
+    { .key = "total_estimated", .kind = HL_CELL_BOOLEAN },
   };
-  HlOutputFormat format = hl_table_writer_get_format (writer);
-  HlUnit unit = get_unit (comparison);
   guint n_rows = comparison ? comparison->n_rows : 0;
 
-  if (hl_output_is_for_people (format))
+  if (hl_output_is_for_people (hl_table_writer_get_format (writer)))
     n_rows = MIN (n_rows, MAX_ROWS_FOR_PEOPLE);
   if (n_rows > 0)
     hl_table_writer_say (writer, "%s", "");
   hl_table_writer_begin (writer, "functions", columns, G_N_ELEMENTS (columns), FALSE);
   for (guint i = 0; i < n_rows; i++)
-    {
-      const HlFunctionChange *row = &comparison->rows[i];
-      const HlChange *change = &row->change;
-      g_autofree char *before = hl_present_mean (change->before, unit, FALSE);
-      g_autofree char *after = hl_present_mean (change->after, unit, FALSE);
-      g_autofree char *difference = hl_present_difference (change->after - change->before, unit);
-      g_autofree char *summary = hl_change_summarise (change, comparison->counted);
-      const HlCell cells[] = {
-        { .text = hl_comparison_get_function (comparison, row)->name },
-        { .text = before, .real = round (change->before) },
-        { .text = after, .real = round (change->after) },
-        { .text = difference, .real = round (change->after) - round (change->before) },
-        { .text = hl_verdict_to_string (change->verdict) },
-        { .text = summary },
-      };
-
-      hl_table_writer_add_row (writer, cells);
-    }
+    write_function (writer, comparison, &comparison->rows[i]);
   hl_table_writer_end (writer);
 }
 

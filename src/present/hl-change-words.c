@@ -121,31 +121,65 @@ hl_change_describe (const HlChange *self, const char *metric, HlUnit unit)
                           after, low, high);
 }
 
+char *
+hl_comparison_present_total_change (const HlComparison *self, const HlFunctionChange *row)
+{
+  g_autofree char *size = NULL;
+
+  g_return_val_if_fail (self != NULL && row != NULL, NULL);
+
+  size =
+      hl_present_difference (hl_change_get_difference (&row->total), self->graphs[HL_AFTER]->unit);
+  return g_strconcat (*size && row->is_total_estimated ? "≈" : "", size, NULL);
+}
+
+/* As in "parse (−1.4 s)". `change` is one of the row's. */
+static char *
+name_change (const HlComparison *self, const HlFunctionChange *row, const HlChange *change)
+{
+  HlSide side = hl_function_change_get_side (row);
+  g_autofree char *name = hl_dup_short_name (self->graphs[side]->profile, row->function[side]);
+  g_autofree char *size =
+      hl_present_difference (hl_change_get_difference (change), self->graphs[HL_AFTER]->unit);
+
+  /* Translators: a function, and the change in its total cost */
+  return g_strdup_printf (change == &row->total ? _ ("%s (%s with its calls)") : "%s (%s)", name,
+                          size);
+}
+
 /* Appends a sentence that starts with `lead`, unless no function changed notably in that way. */
 static void
 name_functions (GString *text, const HlComparison *self, HlVerdict verdict, const char *lead)
 {
+  g_autoptr (GString) own = g_string_new (NULL);
+  g_autofree char *credited = NULL;
   guint n_named = 0;
 
   for (guint i = 0; i < self->n_rows && n_named < MAX_NAMED_FUNCTIONS; i++)
     {
       const HlFunctionChange *row = &self->rows[i];
-      HlSide side = hl_function_change_get_side (row);
-      g_autofree char *name = NULL;
-      g_autofree char *size = NULL;
 
-      if (!hl_comparison_is_notable (self, row, verdict))
+      if (row->is_credited && !credited && hl_comparison_is_notable (self, &row->total, verdict))
+        credited = name_change (self, row, &row->total);
+      else if (hl_comparison_is_notable (self, &row->change, verdict))
+        {
+          g_autofree char *name = name_change (self, row, &row->change);
+
+          g_string_append_printf (own, "%s%s", own->len > 0 ? ", " : "", name);
+        }
+      else
         continue;
-      name = hl_dup_short_name (self->graphs[side]->profile, row->function[side]);
-      size = hl_present_difference (row->change.after - row->change.before,
-                                    self->graphs[HL_AFTER]->unit);
-      if (n_named == 0 && text->len > 0)
-        g_string_append_c (text, ' ');
-      g_string_append_printf (text, "%s %s (%s)", n_named == 0 ? lead : ",", name, size);
       n_named++;
     }
-  if (n_named > 0)
-    g_string_append_c (text, '.');
+  if (n_named == 0)
+    return;
+  g_string_append_printf (text, "%s%s ", text->len > 0 ? " " : "", lead);
+  /* The self costs may be part of the total, so they must not read as items of one list. */
+  if (credited && own->len > 0)
+    /* Translators: a function with the change in its total, and a list of others */
+    g_string_append_printf (text, _ ("%s; in self cost, %s."), credited, own->str);
+  else
+    g_string_append_printf (text, "%s.", credited ? credited : own->str);
 }
 
 char *

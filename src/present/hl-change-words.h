@@ -12,6 +12,8 @@ char *hl_change_summarise (const HlChange *self, const char *metric);
 /* One sentence, with the costs and the interval. */
 char *hl_change_describe (const HlChange *self, const char *metric, HlUnit unit);
 
+/* As in "−1.4 s" or "≈+12"; empty if a side has no totals. */
+char *hl_comparison_present_total_change (const HlComparison *self, const HlFunctionChange *row);
 /* Sentences on the functions that gained and lost most; empty if none clearly did. */
 char *hl_comparison_describe_functions (const HlComparison *self);
 

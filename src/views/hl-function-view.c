@@ -158,8 +158,9 @@ get_cell (gpointer owner, guint row, int column, HlTableCell *cell)
       break;
     case COLUMN_CHANGE:
       if (self->comparison && self->comparison->row_of[HL_AFTER][function] != HL_NONE)
-        hl_fill_change_cell (cell, self->comparison,
-                             &self->comparison->rows[self->comparison->row_of[HL_AFTER][function]]);
+        hl_fill_change_cell (
+            cell, self->comparison,
+            &self->comparison->rows[self->comparison->row_of[HL_AFTER][function]].change);
       break;
     case COLUMN_CALLS:
       hl_table_cell_set_amount (cell, HL_UNIT_COUNT, cost->calls, FALSE);

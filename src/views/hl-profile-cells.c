@@ -40,15 +40,13 @@ hl_fill_share_cell (HlTableCell *cell, const HlCallGraph *graph, gint64 cost, gb
 }
 
 void
-hl_fill_change_cell (HlTableCell *cell, const HlComparison *comparison, const HlFunctionChange *row)
+hl_fill_change_cell (HlTableCell *cell, const HlComparison *comparison, const HlChange *change)
 {
-  const HlChange *change;
   HlUnit unit;
 
   g_return_if_fail (cell != NULL);
-  g_return_if_fail (comparison != NULL && row != NULL);
+  g_return_if_fail (comparison != NULL && change != NULL);
 
-  change = &row->change;
   unit = comparison->graphs[HL_AFTER]->unit;
   cell->text = hl_present_difference (change->after - change->before, unit);
   cell->detail = hl_change_describe (change, comparison->counted, unit);

@@ -15,8 +15,7 @@ void hl_fill_share_cell (HlTableCell *cell,
                          gint64 cost,
                          gboolean is_estimated);
 /* The difference from the baseline, coloured by its verdict. */
-void hl_fill_change_cell (HlTableCell *cell,
-                          const HlComparison *comparison,
-                          const HlFunctionChange *row);
+void
+hl_fill_change_cell (HlTableCell *cell, const HlComparison *comparison, const HlChange *change);
 
 G_END_DECLS

@@ -3,6 +3,7 @@ quick_tests += files(
   'test-cancelling.c',
   'test-comparison.c',
   'test-context.c',
+  'test-credit.c',
   'test-lines.c',
   'test-query.c',
   'test-shares.c',

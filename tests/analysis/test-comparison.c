@@ -139,7 +139,7 @@ test_counted (void)
       "a b", "50% fewer instructions: from 100000 to 50000.\n"
              "Cheaper: hot (−60000), gone (−5000). As a side effect, costlier: fresh (+14980).\n*");
   assert_diff ("--format csv a b",
-               "*\nfresh,0,14980,14980,slower,New\n*\nsame,5000,5020,20,unchanged,No change\n*");
+               "*\nfresh,0,14980,14980,slower,New,*\nsame,5000,5020,20,unchanged,No change,*");
   assert_diff ("--fail-above 5 a c", "No change*status 0\n");
   assert_diff ("--fail-above 0.2 a c", "0.5% more*status 1\n");
   assert_diff ("--fail-above 5 b a", "*status 1\n");

@@ -1,5 +1,5 @@
-/* Gives each function of either side a row, sums its self cost over every repeat, and judges the
- * rows and the whole run. The verdict on the whole comes from hl-evidence.c. */
+/* Gives each function of either side a row, sums its self and total cost over every repeat, and
+ * judges the rows and the whole run. The verdict on the whole comes from hl-evidence.c. */
 
 #include "analysis/compare/hl-comparison.h"
 
@@ -7,6 +7,8 @@
 #include <math.h>
 
 #include "analysis/compare/hl-counterparts.h"
+#include "analysis/compare/hl-credit.h"
+#include "analysis/compare/hl-row-totals.h"
 #include "analysis/graph/hl-call-graph-private.h"
 #include "analysis/graph/hl-sort.h"
 #include "analysis/query/hl-transform.h"
@@ -20,12 +22,19 @@
 /* After turns, a function has changed if it holds this share of the whole difference. */
 #define LEAST_SHARE_OF_CHANGE 0.25
 
+typedef enum
+{
+  COST_SELF,
+  COST_TOTAL,
+  N_COSTS,
+} Cost;
+
 /* The repeats of one side. */
 typedef struct
 {
-  GPtrArray *profiles; /* one for each repeat */
-  GArray *totals;      /* double, one for each repeat */
-  HlMoments *moments;  /* of the self cost of each row */
+  GPtrArray *profiles;         /* one for each repeat */
+  GArray *totals;              /* double, one for each repeat */
+  HlMoments *moments[N_COSTS]; /* for each row */
   gboolean is_partial;
 } Repeats;
 
@@ -34,7 +43,8 @@ repeats_clear (Repeats *self)
 {
   g_clear_pointer (&self->profiles, g_ptr_array_unref);
   g_clear_pointer (&self->totals, g_array_unref);
-  g_clear_pointer (&self->moments, g_free);
+  g_clear_pointer (&self->moments[COST_SELF], g_free);
+  g_clear_pointer (&self->moments[COST_TOTAL], g_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Repeats, repeats_clear)
@@ -152,33 +162,59 @@ make_rows (HlComparison *self, GCancellable *cancellable, GError **error)
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
-/* Adds the self costs in the graph of one repeat to their rows. Stops early if cancelled. */
-static void
-sum_by_row (const HlComparison *self,
-            HlSide side,
-            const HlCallGraph *graph,
-            double *costs,
-            GCancellable *cancellable)
+/* Returns the row, or HL_NONE, of each function of one repeat; NULL if cancelled. */
+static HlId *
+find_rows (const HlComparison *self,
+           HlSide side,
+           const HlProfile *profile,
+           GCancellable *cancellable)
 {
-  const HlProfile *profile = graph->profile;
   HlSide other_side = hl_side_get_other (side);
-  g_autofree HlId *matches = hl_match_functions (profile, self->graphs[side]->profile, cancellable);
+  g_autofree HlId *rows = hl_match_functions (profile, self->graphs[side]->profile, cancellable);
   g_autofree HlId *others = NULL;
 
-  for (HlId f = 0; matches && f < profile->n_functions; f++)
+  for (HlId f = 0; rows && f < profile->n_functions; f++)
     {
-      if (matches[f] != HL_NONE)
+      if (rows[f] != HL_NONE)
         {
-          costs[self->row_of[side][matches[f]]] += graph->costs[f].self;
+          rows[f] = self->row_of[side][rows[f]];
           continue;
         }
       /* What the repeat on show lacks by chance may be known on the other side. */
       if (!others)
         others = hl_match_functions (profile, self->graphs[other_side]->profile, cancellable);
       if (!others)
-        return;
+        return NULL;
       if (others[f] != HL_NONE)
-        costs[self->row_of[other_side][others[f]]] += graph->costs[f].self;
+        rows[f] = self->row_of[other_side][others[f]];
+    }
+  return g_steal_pointer (&rows);
+}
+
+/* Adds the costs in the graph of one repeat to their rows' moments. Stops early if cancelled. */
+static void
+add_repeat (HlComparison *self,
+            HlSide side,
+            const HlCallGraph *graph,
+            Repeats *repeats,
+            GCancellable *cancellable)
+{
+  g_autofree HlId *row_of = find_rows (self, side, graph->profile, cancellable);
+  g_autofree double *costs = g_new0 (double, self->n_rows + 1);
+  g_autofree HlRowTotal *totals = NULL;
+
+  if (!row_of && graph->profile->n_functions > 0)
+    return;
+  totals = hl_row_totals_new (graph, row_of, self->n_rows, cancellable);
+  for (HlId f = 0; f < graph->profile->n_functions; f++)
+    if (row_of[f] != HL_NONE)
+      costs[row_of[f]] += graph->costs[f].self;
+  for (guint row = 0; row < self->n_rows && !hl_is_cancelled_at (cancellable, row); row++)
+    {
+      hl_moments_add (&repeats->moments[COST_SELF][row], costs[row]);
+      hl_moments_add (&repeats->moments[COST_TOTAL][row], totals[row].cost);
+      if (totals[row].is_estimated)
+        self->rows[row].is_total_estimated = TRUE;
     }
 }
 
@@ -192,12 +228,12 @@ measure_repeats (HlComparison *self,
 {
   HlCallGraph *shown = self->graphs[side];
 
-  repeats->moments = g_new0 (HlMoments, self->n_rows + 1);
+  for (Cost cost = 0; cost < N_COSTS; cost++)
+    repeats->moments[cost] = g_new0 (HlMoments, self->n_rows + 1);
   for (guint i = 0; i < repeats->profiles->len; i++)
     {
       HlProfile *profile = repeats->profiles->pdata[i];
       g_autoptr (HlCallGraph) graph = NULL;
-      g_autofree double *costs = g_new0 (double, self->n_rows);
 
       if (profile == shown->original)
         graph = hl_call_graph_ref (shown);
@@ -205,9 +241,7 @@ measure_repeats (HlComparison *self,
         graph = hl_call_graph_new_like (shown, profile, shown->query, cancellable, error);
       if (!graph)
         return FALSE;
-      sum_by_row (self, side, graph, costs, cancellable);
-      for (guint row = 0; row < self->n_rows && !hl_is_cancelled_at (cancellable, row); row++)
-        hl_moments_add (&repeats->moments[row], costs[row]);
+      add_repeat (self, side, graph, repeats, cancellable);
       g_array_append_vals (repeats->totals, &(double){ graph->total }, 1);
       repeats->is_partial |=
           hl_profile_is_partial (profile) || hl_profile_is_partial (shown->original);
@@ -221,15 +255,22 @@ get_measure (const HlComparison *self)
   return hl_get_measure (self->graphs[HL_AFTER]->profile, self->graphs[HL_AFTER]->metric);
 }
 
+static double
+get_whole (const HlComparison *self)
+{
+  return MAX (1, MAX (self->graphs[HL_BEFORE]->total, self->graphs[HL_AFTER]->total));
+}
+
 static void
 judge_rows (HlComparison *self,
+            Cost cost,
             const HlMoments *before,
             const HlMoments *after,
             const HlEvidence *evidence,
             double least_effect,
             GCancellable *cancellable)
 {
-  double whole = MAX (1, MAX (self->graphs[HL_BEFORE]->total, self->graphs[HL_AFTER]->total));
+  double whole = get_whole (self);
   double weight = MAX (hl_get_sample_weight (self->graphs[HL_BEFORE]),
                        hl_get_sample_weight (self->graphs[HL_AFTER]));
   HlCriteria criteria = { .least_effect = least_effect,
@@ -251,35 +292,55 @@ judge_rows (HlComparison *self,
   for (guint row = 0; row < self->n_rows && !hl_is_cancelled_at (cancellable, row); row++)
     {
       double mean = (before[row].mean + after[row].mean) / 2;
+      HlChange *change = cost == COST_SELF ? &self->rows[row].change : &self->rows[row].total;
       HlChange measured;
 
+      *change = (HlChange){
+        .before = before[row].mean, .after = after[row].mean, .low = NAN, .high = NAN
+      };
+      if (cost == COST_TOTAL && !hl_function_change_has_total_verdict (&self->rows[row]))
+        continue;
       criteria.least_variance = mean * weight * MAX (1 - mean / whole, 0);
       measured = hl_judge (&before[row], &after[row], &criteria);
-      self->rows[row].change = hl_change_widen (&measured, &allowance, &criteria);
+      *change = hl_change_widen (&measured, &allowance, &criteria);
       if (evidence->had_unlike_length)
-        hl_change_withhold (&self->rows[row].change, HL_DOUBT_UNLIKE_REPEATS);
+        hl_change_withhold (change, HL_DOUBT_UNLIKE_REPEATS);
     }
 }
 
+static void
+credit_row (HlComparison *self, HlVerdict direction)
+{
+  HlId row = hl_comparison_find_credited (self, direction, LEAST_NOTABLE_SHARE * get_whole (self));
+
+  if (row != HL_NONE)
+    self->rows[row].is_credited = TRUE;
+}
+
+/* Ranking every row by its total would fill the top with the callers of one function. */
 static double
 get_size (const HlFunctionChange *row)
 {
-  return fabs (row->change.after - row->change.before);
+  return hl_change_get_difference (row->is_credited ? &row->total : &row->change);
 }
 
 static int
 compare_rows (gconstpointer left, gconstpointer right, gpointer data)
 {
   const HlFunctionChange *rows = data;
+  const HlFunctionChange *a = &rows[*(const HlId *) left], *b = &rows[*(const HlId *) right];
+  int order = hl_compare_absolute (get_size (b), get_size (a));
 
-  return hl_compare_absolute (get_size (&rows[*(const HlId *) right]),
-                              get_size (&rows[*(const HlId *) left]));
+  /* fmax() takes an unknown change for none. */
+  return order != 0 ? order
+                    : hl_compare_absolute (fmax (fabs (hl_change_get_difference (&b->total)), 0),
+                                           fmax (fabs (hl_change_get_difference (&a->total)), 0));
 }
 
 static gboolean
-is_listed (const HlComparison *self, const HlFunctionChange *row, HlSide side)
+has_cost (const HlChange *change)
 {
-  return row->function[side] != HL_NONE && self->graphs[side]->costs[row->function[side]].is_listed;
+  return fabs (change->before) > 0 || fabs (change->after) > 0;
 }
 
 /* Orders the rows by the size of their change, and drops those that cost nothing on both sides. */
@@ -293,7 +354,7 @@ sort_rows (HlComparison *self, GCancellable *cancellable)
   for (HlId row = 0; row < self->n_rows && !hl_is_cancelled_at (cancellable, row); row++)
     {
       position[row] = HL_NONE;
-      if (is_listed (self, &old[row], HL_BEFORE) || is_listed (self, &old[row], HL_AFTER))
+      if (has_cost (&old[row].change) || has_cost (&old[row].total))
         g_array_append_val (order, row);
     }
   hl_sort (order, compare_rows, old, cancellable);
@@ -400,7 +461,13 @@ hl_comparison_new (const GPtrArray *before,
       || !measure_repeats (self, HL_AFTER, &new, cancellable, error))
     return NULL;
   gather_evidence (&evidence, before, after);
-  judge_rows (self, old.moments, new.moments, &evidence, least_effect, cancellable);
+  for (Cost cost = 0; cost < N_COSTS; cost++)
+    judge_rows (self, cost, old.moments[cost], new.moments[cost], &evidence, least_effect,
+                cancellable);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+  credit_row (self, HL_VERDICT_FASTER);
+  credit_row (self, HL_VERDICT_SLOWER);
   sort_rows (self, cancellable);
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
@@ -449,12 +516,12 @@ hl_comparison_get_function (const HlComparison *self, const HlFunctionChange *ro
 /* Turns settle the whole run, but leave only one profile on each side. Those profiles still say
  * where the difference lies, if a function holds a good part of it. */
 static gboolean
-has_changed (const HlComparison *self, const HlFunctionChange *row, HlVerdict verdict)
+has_changed (const HlComparison *self, const HlChange *change, HlVerdict verdict)
 {
-  double difference = row->change.after - row->change.before;
+  double difference = hl_change_get_difference (change);
   double whole = (double) self->graphs[HL_AFTER]->total - (double) self->graphs[HL_BEFORE]->total;
 
-  if (row->change.verdict == verdict)
+  if (change->verdict == verdict)
     return TRUE;
   return self->run.took_turns && self->run.change.verdict == verdict
          && (verdict == HL_VERDICT_FASTER) == (whole < 0)
@@ -462,12 +529,10 @@ has_changed (const HlComparison *self, const HlFunctionChange *row, HlVerdict ve
 }
 
 gboolean
-hl_comparison_is_notable (const HlComparison *self, const HlFunctionChange *row, HlVerdict verdict)
+hl_comparison_is_notable (const HlComparison *self, const HlChange *change, HlVerdict verdict)
 {
-  double whole;
+  g_return_val_if_fail (self != NULL && change != NULL, FALSE);
 
-  g_return_val_if_fail (self != NULL && row != NULL, FALSE);
-
-  whole = MAX (self->graphs[HL_BEFORE]->total, self->graphs[HL_AFTER]->total);
-  return has_changed (self, row, verdict) && get_size (row) >= LEAST_NOTABLE_SHARE * whole;
+  return has_changed (self, change, verdict)
+         && fabs (hl_change_get_difference (change)) >= LEAST_NOTABLE_SHARE * get_whole (self);
 }

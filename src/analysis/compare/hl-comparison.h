@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <math.h>
+
 #include "analysis/compare/hl-evidence.h"
 #include "analysis/graph/hl-call-graph.h"
 
@@ -11,6 +13,10 @@ typedef struct
 {
   HlId function[2]; /* in each side's graph; either may be HL_NONE */
   HlChange change;  /* of its self cost */
+  HlChange total;   /* of its total; a side's figure is NAN if its format does not tell */
+  guint8 is_total_estimated : 1; /* on either side */
+  /* Its total explains the change better than self costs do. One row at most in each direction. */
+  guint8 is_credited : 1;
 } HlFunctionChange;
 
 typedef struct
@@ -23,7 +29,7 @@ typedef struct
   HlJudgement run;
 
   guint n_rows;
-  HlFunctionChange *rows; /* the greatest change first */
+  HlFunctionChange *rows; /* the greatest change first: in self cost, or in total if credited */
   HlId *row_of[2]; /* for each function of a graph; HL_NONE if it costs nothing on both sides */
 } HlComparison;
 
@@ -42,9 +48,23 @@ void hl_comparison_unref (HlComparison *self);
 
 const HlFunction *hl_comparison_get_function (const HlComparison *self,
                                               const HlFunctionChange *row);
-/* Whether a function became faster or slower, as `verdict` says, by enough to be worth naming. */
+/* Whether a row's self cost or total became faster or slower, as `verdict` says, by enough to be
+ * worth naming. */
 gboolean
-hl_comparison_is_notable (const HlComparison *self, const HlFunctionChange *row, HlVerdict verdict);
+hl_comparison_is_notable (const HlComparison *self, const HlChange *change, HlVerdict verdict);
+
+static inline double
+hl_change_get_difference (const HlChange *self)
+{
+  return self->after - self->before;
+}
+
+/* A total that is unknown or estimated is not judged. */
+static inline gboolean
+hl_function_change_has_total_verdict (const HlFunctionChange *row)
+{
+  return !row->is_total_estimated && !isnan (hl_change_get_difference (&row->total));
+}
 
 /* The side whose function stands for a row: the later one, unless the function is gone. */
 static inline HlSide

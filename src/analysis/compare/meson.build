@@ -2,8 +2,10 @@ core_sources += files(
   'hl-alignment.c',
   'hl-comparison.c',
   'hl-counterparts.c',
+  'hl-credit.c',
   'hl-disturbance.c',
   'hl-evidence.c',
   'hl-growth.c',
+  'hl-row-totals.c',
   'hl-verdict.c',
 )

@@ -21,32 +21,88 @@ G_DEFINE_FINAL_TYPE (HlChangesView, hl_changes_view, HL_TYPE_VIEW)
 enum
 {
   COLUMN_NAME,
-  COLUMN_BEFORE,
-  COLUMN_AFTER,
-  COLUMN_CHANGE,
-  COLUMN_VERDICT,
+  COLUMN_SELF_BEFORE,
+  COLUMN_SELF_AFTER,
+  COLUMN_SELF_CHANGE,
+  COLUMN_SELF_VERDICT,
+  COLUMN_TOTAL_BEFORE,
+  COLUMN_TOTAL_AFTER,
+  COLUMN_TOTAL_CHANGE,
+  COLUMN_TOTAL_VERDICT,
 };
+
+static void
+fill_mean_cell (HlTableCell *cell, HlUnit unit, double mean, gboolean is_estimated)
+{
+  hl_table_cell_set_amount (cell, unit, isnan (mean) ? HL_UNKNOWN : llround (mean), is_estimated);
+}
+
+static void
+fill_verdict_cell (HlTableCell *cell, const HlComparison *comparison, const HlChange *change)
+{
+  hl_fill_change_cell (cell, comparison, change);
+  g_clear_pointer (&cell->exact, g_free);
+  g_free (cell->text);
+  cell->text = hl_change_summarise (change, comparison->counted);
+}
+
+static void
+fill_total_change_cell (HlTableCell *cell,
+                        const HlComparison *comparison,
+                        const HlFunctionChange *row)
+{
+  double difference = hl_change_get_difference (&row->total);
+
+  if (hl_function_change_has_total_verdict (row))
+    hl_fill_change_cell (cell, comparison, &row->total);
+  else if (!isnan (difference))
+    {
+      cell->text = hl_comparison_present_total_change (comparison, row);
+      cell->detail = g_strdup (_ ("An estimate, which gets no verdict"));
+      cell->exact = g_strdup_printf ("%.0f", difference);
+      cell->tone = HL_TONE_DIM;
+    }
+}
 
 static void
 get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
 {
   const HlComparison *comparison = HL_CHANGES_VIEW (owner)->comparison;
   const HlFunctionChange *row = &comparison->rows[index];
-  HlSide side = row->function[HL_AFTER] != HL_NONE ? HL_AFTER : HL_BEFORE;
+  HlSide side = hl_function_change_get_side (row);
+  HlUnit unit = comparison->graphs[side]->unit;
 
-  if (column == COLUMN_NAME)
-    hl_fill_function_cell (cell, comparison->graphs[side], row->function[side]);
-  else if (column == COLUMN_BEFORE || column == COLUMN_AFTER)
-    hl_table_cell_set_amount (cell, comparison->graphs[side]->unit,
-                              column == COLUMN_BEFORE ? row->change.before : row->change.after,
-                              FALSE);
-  else
-    hl_fill_change_cell (cell, comparison, row);
-  if (column != COLUMN_VERDICT)
-    return;
-  g_clear_pointer (&cell->exact, g_free);
-  g_free (cell->text);
-  cell->text = hl_change_summarise (&row->change, comparison->counted);
+  switch (column)
+    {
+    case COLUMN_SELF_BEFORE:
+      fill_mean_cell (cell, unit, row->change.before, FALSE);
+      break;
+    case COLUMN_SELF_AFTER:
+      fill_mean_cell (cell, unit, row->change.after, FALSE);
+      break;
+    case COLUMN_SELF_CHANGE:
+      hl_fill_change_cell (cell, comparison, &row->change);
+      break;
+    case COLUMN_SELF_VERDICT:
+      fill_verdict_cell (cell, comparison, &row->change);
+      break;
+    case COLUMN_TOTAL_BEFORE:
+      fill_mean_cell (cell, unit, row->total.before, row->is_total_estimated);
+      break;
+    case COLUMN_TOTAL_AFTER:
+      fill_mean_cell (cell, unit, row->total.after, row->is_total_estimated);
+      break;
+    case COLUMN_TOTAL_CHANGE:
+      fill_total_change_cell (cell, comparison, row);
+      break;
+    case COLUMN_TOTAL_VERDICT:
+      if (hl_function_change_has_total_verdict (row))
+        fill_verdict_cell (cell, comparison, &row->total);
+      break;
+    default:
+      hl_fill_function_cell (cell, comparison->graphs[side], row->function[side]);
+      break;
+    }
 }
 
 static void
@@ -107,35 +163,66 @@ hl_changes_view_init (HlChangesView *self)
       .title = _ ("Function"),
       .explanation = _ ("Functions that are gone are listed too") },
     {
-        .id = COLUMN_BEFORE,
-        .title = _ ("Before"),
+        .id = COLUMN_SELF_BEFORE,
+        .title = _ ("Self Before"),
         .explanation = _ ("Its own cost in the baseline, averaged over the repeats"),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
         .hide_order = 1,
     },
     {
-        .id = COLUMN_AFTER,
-        .title = _ ("After"),
+        .id = COLUMN_SELF_AFTER,
+        .title = _ ("Self After"),
         .explanation = _ ("Its own cost now, averaged over the repeats"),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
         .hide_order = 1,
     },
     {
-        .id = COLUMN_CHANGE,
-        .title = _ ("Change"),
-        .explanation = _ ("The difference; grey if it may be noise"),
+        .id = COLUMN_SELF_CHANGE,
+        .title = _ ("Self Change"),
+        .explanation = _ ("The difference in its own cost; grey if it may be noise"),
         .width_chars = 9,
         .flags = HL_COLUMN_FIGURE,
     },
     {
-        .id = COLUMN_VERDICT,
-        .title = _ ("Verdict"),
+        .id = COLUMN_SELF_VERDICT,
+        .title = _ ("Self Verdict"),
         .explanation =
             _ ("Whether the change is beyond noise, allowing for the number of functions"),
         .width_chars = 15,
+        .hide_order = 3,
+    },
+    {
+        .id = COLUMN_TOTAL_BEFORE,
+        .title = _ ("Total Before"),
+        .explanation = _ ("Its cost in the baseline, with all that it calls"),
+        .width_chars = 8,
+        .flags = HL_COLUMN_FIGURE,
         .hide_order = 2,
+    },
+    {
+        .id = COLUMN_TOTAL_AFTER,
+        .title = _ ("Total After"),
+        .explanation = _ ("Its cost now, with all that it calls"),
+        .width_chars = 8,
+        .flags = HL_COLUMN_FIGURE,
+        .hide_order = 2,
+    },
+    {
+        .id = COLUMN_TOTAL_CHANGE,
+        .title = _ ("Total Change"),
+        .explanation = _ ("The difference with all that it calls; grey if it may be noise"),
+        .width_chars = 9,
+        .flags = HL_COLUMN_FIGURE,
+    },
+    {
+        .id = COLUMN_TOTAL_VERDICT,
+        .title = _ ("Total Verdict"),
+        .explanation =
+            _ ("Whether the change is beyond noise, allowing for the number of functions"),
+        .width_chars = 15,
+        .hide_order = 3,
     },
   };
 

@@ -7,6 +7,7 @@
 
 #include "formats/io/hl-scan.h"
 #include "present/hl-change-words.h"
+#include "present/hl-figure-words.h"
 #include "present/hl-present.h"
 
 #define MAX_ROWS_FOR_PEOPLE 15
@@ -153,7 +154,12 @@ write_functions (HlTableWriter *writer, const HlComparison *comparison)
   if (hl_output_is_for_people (hl_table_writer_get_format (writer)))
     n_rows = MIN (n_rows, MAX_ROWS_FOR_PEOPLE);
   if (n_rows > 0)
-    hl_table_writer_say (writer, "%s", "");
+    {
+      g_autofree char *heading = hl_present_function_costs (comparison->graphs[HL_AFTER]);
+
+      hl_table_writer_say (writer, "%s", "");
+      hl_table_writer_say (writer, "%s", heading);
+    }
   hl_table_writer_begin (writer, "functions", columns, G_N_ELEMENTS (columns), FALSE);
   for (guint i = 0; i < n_rows; i++)
     write_function (writer, comparison, &comparison->rows[i]);

@@ -2,6 +2,7 @@ core_sources += files(
   'hl-cells.c',
   'hl-change-words.c',
   'hl-code-words.c',
+  'hl-figure-words.c',
   'hl-flame-changes.c',
   'hl-flame-layout.c',
   'hl-graph-labels.c',

@@ -73,6 +73,7 @@ test_verdicts (void)
   hl_gui_click_text ("Before and After");
   hl_gui_click_text ("Changes");
   hl_gui_wait_for (hl_gui_table_has (0, 0, "churn") && hl_gui_find_text ("with its calls)"));
+  hl_gui_wait_for (hl_gui_find_text ("Cost of each function: Ir") && hl_gui_find_text (" Ir · "));
   hl_gui_click_cell ("main", 1);
   hl_gui_wait_for (hl_gui_has_selected ("main"));
 

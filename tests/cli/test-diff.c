@@ -21,7 +21,8 @@ test_markdown (void)
   write_profiles ("work");
   output = hl_test_run ("$HOTLINE_CLI diff --format markdown before after");
   g_assert_true (g_str_has_prefix (output, "**50% fewer instructions: from 1000 to 500.**\n\n"));
-  g_assert_nonnull (strstr (output, "\n\nCheaper: work (−500).\n\n| Function | "));
+  g_assert_nonnull (strstr (output, "\n\nCheaper: work (−500).\n\n"));
+  g_assert_nonnull (strstr (output, "\n\nCost of each function: Ir\n\n| Function | "));
   g_assert_nonnull (strstr (output, " |\n|---|--:|--:|--:|"));
   g_assert_nonnull (strstr (output, "|\n| `work` | 1000 | 500 | −500 | "));
   hl_test_check_output ("$HOTLINE_CLI diff --format markdown --fail-above 5 after before; echo =$?",

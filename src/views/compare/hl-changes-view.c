@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "present/hl-change-words.h"
+#include "present/hl-figure-words.h"
 #include "present/hl-present.h"
 #include "views/hl-profile-cells.h"
 
@@ -12,6 +13,7 @@ struct _HlChangesView
 {
   HlView parent_instance;
 
+  GtkLabel *heading;
   HlTable *table;
   HlComparison *comparison; /* nullable */
 };
@@ -121,7 +123,10 @@ show_changes (HlView *view)
   HlChangesView *self = HL_CHANGES_VIEW (view);
   HlComparison *comparison = hl_document_get_comparison (hl_view_get_document (view));
   g_autoptr (HlComparison) old = self->comparison;
+  g_autofree char *heading =
+      comparison ? hl_present_function_costs (comparison->graphs[HL_AFTER]) : NULL;
 
+  gtk_label_set_text (self->heading, heading ? heading : "");
   self->comparison = comparison ? hl_comparison_ref (comparison) : NULL;
   hl_table_set_n_rows (self->table, comparison ? comparison->n_rows : 0);
   show_selection (view);
@@ -176,7 +181,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation = _ ("Its own cost now, averaged over the repeats"),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
-        .hide_order = 1,
+        .hide_order = 2,
     },
     {
         .id = COLUMN_SELF_CHANGE,
@@ -191,7 +196,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation =
             _ ("Whether the change is beyond noise, allowing for the number of functions"),
         .width_chars = 15,
-        .hide_order = 3,
+        .hide_order = 5,
     },
     {
         .id = COLUMN_TOTAL_BEFORE,
@@ -199,7 +204,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation = _ ("Its cost in the baseline, with all that it calls"),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
-        .hide_order = 2,
+        .hide_order = 3,
     },
     {
         .id = COLUMN_TOTAL_AFTER,
@@ -207,7 +212,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation = _ ("Its cost now, with all that it calls"),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
-        .hide_order = 2,
+        .hide_order = 4,
     },
     {
         .id = COLUMN_TOTAL_CHANGE,
@@ -222,13 +227,20 @@ hl_changes_view_init (HlChangesView *self)
         .explanation =
             _ ("Whether the change is beyond noise, allowing for the number of functions"),
         .width_chars = 15,
-        .hide_order = 3,
+        .hide_order = 5,
     },
   };
+  GtkBox *box = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
 
-  self->table = g_object_new (HL_TYPE_TABLE, NULL);
+  self->heading =
+      g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, "margin-start",
+                    HL_TABLE_PADDING_PX, "margin-top", HL_TABLE_PADDING_PX, "css-classes",
+                    (const char *[]){ "caption", "dim-label", NULL }, NULL);
+  self->table = g_object_new (HL_TYPE_TABLE, "vexpand", TRUE, NULL);
   hl_table_set_source (self->table, _ ("Changes"), get_cell, self);
   hl_table_set_columns (self->table, columns, G_N_ELEMENTS (columns));
   g_signal_connect_swapped (self->table, "row-selected", G_CALLBACK (on_row_selected), self);
-  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->table));
+  gtk_box_append (box, GTK_WIDGET (self->heading));
+  gtk_box_append (box, GTK_WIDGET (self->table));
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (box));
 }

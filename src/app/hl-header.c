@@ -7,7 +7,9 @@
 
 #include <glib/gi18n.h>
 
-#include "present/hl-present.h"
+#include "model/record/hl-record.h"
+#include "present/hl-figure-words.h"
+#include "run/prove/hl-run-figure.h"
 
 struct _HlHeader
 {
@@ -29,16 +31,20 @@ struct _HlHeader
 
 G_DEFINE_FINAL_TYPE (HlHeader, hl_header, ADW_TYPE_BIN)
 
-/* Returns the subtitle, as in "1.2 s · 4 threads · perf". */
+/* Returns the subtitle, as in "1.2 s elapsed · 4.1 s processor time · 4 threads · perf". */
 static char *
 summarise (const HlCallGraph *graph)
 {
   const HlProfile *profile = graph->profile;
-  g_autofree char *total = hl_present_brief (graph->total, graph->unit, FALSE);
-  GString *text = g_string_new (total);
+  const HlRunFacts *facts = hl_profile_get_run_facts (graph->original);
+  /* A count that a run is judged by is a profile's total already. */
+  g_autofree char *elapsed =
+      hl_find_judged_metric (facts).unit == HL_UNIT_NANOSECONDS ? hl_run_figure_dup (facts) : NULL;
+  g_autofree char *total =
+      hl_present_named_cost (graph->total, graph->unit, hl_call_graph_name_cost (graph));
+  GString *text = g_string_new (elapsed);
 
-  if (graph->unit == HL_UNIT_COUNT)
-    g_string_append_printf (text, " %s", profile->metrics[graph->metric].name);
+  g_string_append_printf (text, "%s%s", elapsed ? " · " : "", total);
   if (profile->n_threads > 1)
     {
       g_string_append (text, " · ");

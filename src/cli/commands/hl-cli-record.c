@@ -8,9 +8,9 @@
 #include "base/hl-output-file.h"
 #include "cli/hl-cli-sharing.h"
 #include "model/record/hl-record.h"
-#include "present/hl-present.h"
 #include "run/hl-runner.h"
 #include "run/project/hl-project.h"
+#include "run/prove/hl-run-figure.h"
 #include "run/record/hl-recorder.h"
 
 /* A shell's status for a program that a signal ended is this plus the signal's number. */
@@ -42,7 +42,7 @@ tell_result (const HlRunResult *result)
   const HlRunFacts *facts =
       result->profile ? hl_profile_get_run_facts (result->profile) : hl_run_facts_get_none ();
   const GArray *repeats = facts->repeats;
-  g_autofree char *wall = NULL;
+  g_autofree char *figure = NULL;
 
   for (guint i = 0; i < result->problems->len; i++)
     tell_problem (result->problems->pdata[i]);
@@ -51,11 +51,11 @@ tell_result (const HlRunResult *result)
   if (!result->profile || !result->path || repeats->len == 0)
     return;
   hl_cli_tell_notes (result->profile);
-  wall = hl_present_cost (hl_run_facts_get_typical (facts)->wall_ns, HL_UNIT_NANOSECONDS, FALSE);
-  hl_cli_tell (/* Translators: a count, the length of a run, and where it is stored */
-               ngettext ("Recorded %u run of %s in %s", "Recorded %u runs of about %s in %s",
+  figure = hl_run_figure_dup (facts);
+  hl_cli_tell (/* Translators: a count, a figure such as "319 ms elapsed", and where it is stored */
+               ngettext ("Recorded %u run (%s) in %s", "Recorded %u runs (%s on average) in %s",
                          repeats->len),
-               repeats->len, wall, result->path);
+               repeats->len, figure ? figure : _ ("not measured"), result->path);
 }
 
 static int was_signalled;

@@ -8,45 +8,7 @@
 #include "present/hl-change-words.h"
 #include "present/hl-present.h"
 #include "run/project/hl-history.h"
-#include "run/record/hl-recorder.h"
-
-/* The metric by which a stored run is judged, as far as its facts tell. */
-typedef struct
-{
-  const char *name; /* NULL for time */
-  HlUnit unit;
-  gboolean is_exact;
-} JudgedMetric;
-
-static JudgedMetric
-find_judged_metric (const HlRunFacts *facts)
-{
-  const HlRunConfig *config = facts->config;
-  const HlRecorder *recorder = hl_recorder_find (config->recorder);
-  gboolean is_exact = recorder && recorder->traits & HL_RECORDER_COUNTS;
-  /* A recorder that times does so by its first preset, and samples events by the others. */
-  gboolean samples_events = recorder && recorder->presets && *config->preset
-                            && !g_str_equal (config->preset, recorder->presets[0].name);
-
-  if (!is_exact && !samples_events)
-    return (JudgedMetric){ .unit = HL_UNIT_NANOSECONDS };
-  return (JudgedMetric){ .name = facts->metric, .unit = HL_UNIT_COUNT, .is_exact = is_exact };
-}
-
-char *
-hl_report_dup_figure (const HlRunFacts *facts)
-{
-  JudgedMetric metric;
-  HlJudgement judgement;
-
-  g_return_val_if_fail (facts != NULL, NULL);
-
-  metric = find_judged_metric (facts);
-  judgement = hl_judge_stored_runs (hl_run_facts_get_none (), facts, metric.unit, metric.is_exact);
-  if (judgement.n_executions[HL_AFTER] == 0)
-    return NULL;
-  return hl_present_mean (judgement.measured.after, metric.unit, FALSE);
-}
+#include "run/prove/hl-run-figure.h"
 
 /* Returns the worst check: the first that differs, or else the last that is unchecked. */
 static HlCheck
@@ -234,7 +196,7 @@ judge (HlReport *self,
        const HlReportedRun *after,
        const HlComparison *comparison)
 {
-  JudgedMetric metric = find_judged_metric (after->facts);
+  HlJudgedMetric metric = hl_find_judged_metric (after->facts);
 
   if (comparison)
     {
@@ -242,7 +204,7 @@ judge (HlReport *self,
       metric.unit = comparison->graphs[HL_AFTER]->unit;
       self->judgement = comparison->run;
     }
-  else if (g_strcmp0 (find_judged_metric (before->facts).name, metric.name) == 0)
+  else if (g_strcmp0 (hl_find_judged_metric (before->facts).name, metric.name) == 0)
     {
       self->judgement =
           hl_judge_stored_runs (before->facts, after->facts, metric.unit, metric.is_exact);

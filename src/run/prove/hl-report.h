@@ -69,9 +69,6 @@ typedef enum
  * passes. */
 HlGateOutcome hl_report_apply_gate (const HlReport *self, double limit, const char **reason);
 
-/* The figure by which a stored run is judged, averaged over its repeats; NULL if it has none. */
-char *hl_report_dup_figure (const HlRunFacts *facts);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlReport, hl_report_free)
 
 G_END_DECLS

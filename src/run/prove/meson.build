@@ -10,6 +10,7 @@ core_sources += files(
   'hl-outcome.c',
   'hl-report-gate.c',
   'hl-report.c',
+  'hl-run-figure.c',
   'hl-survey.c',
   'hl-turns.c',
 )

@@ -309,6 +309,7 @@ const HlRecorder hl_heaptrack_recorder = {
   .title = "heaptrack",
   .summary = N_ ("Shows where memory is allocated, and what holds it at the peak"),
   .traits = HL_RECORDER_COUNTS,
+  .counted_unit = HL_UNIT_BYTES,
   .probe = probe,
   .plan = make_plan,
   .collect = collect,

@@ -48,6 +48,7 @@ typedef struct
   const char *title;   /* to be translated */
   const char *summary; /* to be translated */
   HlRecorderTraits traits;
+  HlUnit counted_unit; /* of its default metric, where that is no time */
   /* For every call of a compiler, as words without quotes. NULL asks for debug information alone.
    */
   const char *compile_flags;

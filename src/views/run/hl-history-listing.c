@@ -6,6 +6,7 @@
 #include <glib/gi18n.h>
 
 #include "run/prove/hl-report.h"
+#include "run/prove/hl-run-figure.h"
 
 static const HlStoredRun *
 find_run (const GPtrArray *runs, const char *id)
@@ -55,7 +56,7 @@ make_row (const GPtrArray *runs, guint position)
   const HlStoredRun *run = runs->pdata[position];
   const HlStoredRun *previous = position + 1 < runs->len ? runs->pdata[position + 1] : NULL;
   const HlStoredRun *baseline = find_run (runs, run->facts->baseline_id);
-  HlHistoryRow row = { .run = run, .figure = hl_report_dup_figure (run->facts) };
+  HlHistoryRow row = { .run = run, .figure = hl_run_figure_dup (run->facts) };
 
   if (!run->is_readable)
     set_verdict (&row, _ ("Cannot be read"), "error");

@@ -1,4 +1,5 @@
 quick_tests += files(
+  'test-run-figure.c',
   'test-verdicts.c',
 )
 slow_tests += files(

@@ -70,24 +70,19 @@ write_check_facts (HlTableWriter *writer, const HlCheck *check)
   hl_table_writer_add_text_fact (writer, "compared", check->compared);
 }
 
-static HlUnit
-get_unit (const HlComparison *comparison)
-{
-  return comparison ? comparison->graphs[HL_AFTER]->unit : HL_UNIT_NANOSECONDS;
-}
-
 static void
 write_run_facts (HlTableWriter *writer, const HlReport *report, const HlComparison *comparison)
 {
   const HlChange *run = &report->judgement.change;
   const HlCallGraph *graph = comparison ? comparison->graphs[HL_AFTER] : NULL;
+  HlUnit unit = graph ? graph->unit : HL_UNIT_NANOSECONDS;
 
   hl_table_writer_add_text_fact (writer, "verdict", hl_verdict_to_string (run->verdict));
   hl_table_writer_add_text_fact (writer, "reason", hl_doubt_to_string (run->doubt));
   hl_table_writer_add_text_fact (writer, "summary", report->verdict);
   hl_table_writer_add_text_fact (writer, "metric",
                                  graph ? graph->profile->metrics[graph->metric].name : NULL);
-  hl_table_writer_add_text_fact (writer, "unit", hl_unit_to_string (get_unit (comparison)));
+  hl_table_writer_add_text_fact (writer, "unit", hl_unit_to_string (unit));
   hl_table_writer_add_text_fact (writer, "judged_by",
                                  !comparison || comparison->is_elapsed ? "elapsed" : "metric");
   hl_table_writer_add_fact (writer, "before", HL_CELL_COST,
@@ -105,7 +100,7 @@ write_function (HlTableWriter *writer, const HlComparison *comparison, const HlF
 {
   const HlChange *change = &row->change;
   const HlChange *total = &row->total;
-  HlUnit unit = get_unit (comparison);
+  HlUnit unit = comparison->graphs[HL_AFTER]->unit;
   gboolean is_judged = hl_function_change_has_total_verdict (row);
   g_autofree char *before = hl_present_mean (change->before, unit, FALSE);
   g_autofree char *after = hl_present_mean (change->after, unit, FALSE);

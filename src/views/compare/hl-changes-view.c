@@ -173,7 +173,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation = _ ("Its own cost in the baseline, averaged over the repeats"),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
-        .hide_order = 1,
+        .hide_order = 2,
     },
     {
         .id = COLUMN_SELF_AFTER,
@@ -181,7 +181,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation = _ ("Its own cost now, averaged over the repeats"),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
-        .hide_order = 2,
+        .hide_order = 3,
     },
     {
         .id = COLUMN_SELF_CHANGE,
@@ -196,7 +196,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation =
             _ ("Whether the change is beyond noise, allowing for the number of functions"),
         .width_chars = 15,
-        .hide_order = 5,
+        .hide_order = 6,
     },
     {
         .id = COLUMN_TOTAL_BEFORE,
@@ -204,7 +204,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation = _ ("Its cost in the baseline, with all that it calls"),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
-        .hide_order = 3,
+        .hide_order = 4,
     },
     {
         .id = COLUMN_TOTAL_AFTER,
@@ -212,7 +212,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation = _ ("Its cost now, with all that it calls"),
         .width_chars = 8,
         .flags = HL_COLUMN_FIGURE,
-        .hide_order = 4,
+        .hide_order = 5,
     },
     {
         .id = COLUMN_TOTAL_CHANGE,
@@ -220,6 +220,7 @@ hl_changes_view_init (HlChangesView *self)
         .explanation = _ ("The difference with all that it calls; grey if it may be noise"),
         .width_chars = 9,
         .flags = HL_COLUMN_FIGURE,
+        .hide_order = 1,
     },
     {
         .id = COLUMN_TOTAL_VERDICT,
@@ -227,14 +228,14 @@ hl_changes_view_init (HlChangesView *self)
         .explanation =
             _ ("Whether the change is beyond noise, allowing for the number of functions"),
         .width_chars = 15,
-        .hide_order = 5,
+        .hide_order = 6,
     },
   };
   GtkBox *box = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
 
   self->heading =
       g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, "margin-start",
-                    HL_TABLE_PADDING_PX, "margin-top", HL_TABLE_PADDING_PX, "css-classes",
+                    2 * HL_TABLE_PADDING_PX, "margin-top", HL_TABLE_PADDING_PX, "css-classes",
                     (const char *[]){ "caption", "dim-label", NULL }, NULL);
   self->table = g_object_new (HL_TYPE_TABLE, "vexpand", TRUE, NULL);
   hl_table_set_source (self->table, _ ("Changes"), get_cell, self);

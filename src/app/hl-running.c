@@ -289,15 +289,8 @@ on_sidebar_shown (HlRunning *self)
 static void
 name_document (HlRunning *self)
 {
-  const HlRunConfig *config = hl_session_get_config (self->session);
-  g_autofree char *title = NULL;
+  g_autofree char *title = hl_run_config_dup_title (hl_session_get_config (self->session));
 
-  if (*config->attach)
-    title = g_strdup_printf (_ ("Process %s"), config->attach);
-  else if (*config->program)
-    title = g_filename_display_basename (config->program);
-  else
-    title = g_strdup (_ ("New Run"));
   hl_document_set_title (self->document, title);
 }
 

@@ -63,13 +63,13 @@ set_field (const char *option, const char *value, gpointer config, GError **erro
 static char *
 describe_recorders (void)
 {
-  g_autoptr (GString) others = g_string_new (NULL);
+  g_autoptr (GString) names = g_string_new (NULL);
 
-  for (guint i = 1; hl_recorders[i]; i++)
-    g_string_append_printf (others, ", %s", hl_recorders[i]->name);
-  /* Translators: a name, and more names that each follow a comma */
-  return g_strdup_printf (_ ("The recorder: %s (the default)%s"), hl_recorders[0]->name,
-                          others->str);
+  for (guint i = 0; hl_recorders[i]; i++)
+    g_string_append_printf (names, "%s%s", i ? ", " : "", hl_recorders[i]->name);
+  /* Translators: a list of names */
+  return g_strdup_printf (_ ("The recorder, if not the one that suits the program: %s"),
+                          names->str);
 }
 
 HlRunConfig *
@@ -89,6 +89,7 @@ hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *ent
   g_return_val_if_fail (arguments != NULL, NULL);
   g_return_val_if_fail (entries != NULL, NULL);
 
+  hl_run_config_set (config, "recorder", "");
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   g_option_group_add_entries (group, entries);
   for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
@@ -130,5 +131,7 @@ hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *ent
   hl_run_config_set (config, "program", *command);
   hl_run_config_set (config, "arguments", rest);
   hl_run_config_set (config, "folder", folder);
+  if (!*config->recorder)
+    hl_run_config_choose_recorder (config);
   return g_steal_pointer (&config);
 }

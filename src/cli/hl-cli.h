@@ -48,6 +48,7 @@ HlExitStatus hl_cli_scaling (char **arguments);
 HlExitStatus hl_cli_explain (char **arguments);
 HlExitStatus hl_cli_export (char **arguments);
 HlExitStatus hl_cli_info (char **arguments);
+HlExitStatus hl_cli_targets (char **arguments);
 HlExitStatus hl_cli_threads (char **arguments);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlReading, hl_reading_clear)

@@ -2,7 +2,7 @@
 helpers = []
 
 fs = import('fs')
-foreach name : ['callgrind', 'cprofile', 'gcov', 'heaptrack', 'perf', 'sweep']
+foreach name : ['callgrind', 'cargo', 'cprofile', 'gcov', 'heaptrack', 'perf', 'sweep']
   helpers += fs.copyfile('hotline-' + name,
                             install: true, install_dir: helper_dir, install_mode: 'rwxr-xr-x')
 endforeach

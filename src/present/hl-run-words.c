@@ -25,7 +25,8 @@ hl_run_config_describe (const HlRunConfig *config)
   g_autoptr (GStrvBuilder) pairs = g_strv_builder_new ();
 
   for (const HlConfigField *field = hl_config_fields; field->key; field++)
-    add (pairs, _ (field->title), g_strdup (hl_run_config_get (config, field->key)));
+    if (field->title)
+      add (pairs, _ (field->title), g_strdup (hl_run_config_get (config, field->key)));
   if (hl_run_config_lacks_values (config))
     add (pairs, _ ("Incomplete"),
          g_strdup (_ ("Private values were left out. Fill them in before you run it.")));

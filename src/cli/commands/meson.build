@@ -10,5 +10,6 @@ cli_sources += files(
   'hl-cli-loops.c',
   'hl-cli-record.c',
   'hl-cli-report.c',
+  'hl-cli-targets.c',
   'hl-cli-threads.c',
 )

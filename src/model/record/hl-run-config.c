@@ -72,6 +72,15 @@ const HlConfigField hl_config_fields[] = {
     .offset = MEMBER (test),
     .traits = HL_FIELD_HOLDS_COMMAND },
   { .key = "remarks", .title = N_ ("Compiler remarks"), .offset = MEMBER (remarks) },
+  { .key = "project",
+    .title = N_ ("Project"),
+    .offset = MEMBER (project),
+    .traits = HL_FIELD_IDENTIFIES },
+  { .key = "name",
+    .title = N_ ("Configuration"),
+    .offset = MEMBER (name),
+    .traits = HL_FIELD_IDENTIFIES },
+  { .key = "id", .offset = MEMBER (id), .traits = HL_FIELD_IDENTIFIES },
   { .key = NULL },
 };
 
@@ -172,4 +181,18 @@ hl_run_config_lacks_values (const HlRunConfig *self)
     if (!strchr (variables[i], '='))
       return TRUE;
   return FALSE;
+}
+
+char *
+hl_run_config_dup_title (const HlRunConfig *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  if (*self->name)
+    return g_utf8_make_valid (self->name, -1);
+  if (*self->attach)
+    return g_strdup_printf (_ ("Process %s"), self->attach);
+  if (*self->program || *self->project)
+    return g_filename_display_basename (*self->program ? self->program : self->project);
+  return g_strdup (_ ("New Run"));
 }

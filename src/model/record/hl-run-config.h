@@ -37,6 +37,11 @@ typedef struct
   char *test;         /* a shell command that must succeed, in place of comparing results */
 
   char *remarks; /* whether the compiler is asked for its optimisation records */
+
+  /* These are set only in a project that was opened as a folder. */
+  char *project; /* that folder */
+  char *name;    /* as the user calls this configuration */
+  char *id;      /* names its history, whatever else changes */
 } HlRunConfig;
 
 typedef enum
@@ -47,12 +52,14 @@ typedef enum
   HL_FIELD_DEFINES_MEASUREMENT = 1 << 1,
   /* If it has changed since a run, executing that run's program again would not repeat the run. */
   HL_FIELD_DEFINES_EXECUTION = 1 << 2,
+  /* It says which of a project's configurations this is, and nothing of how to run it. */
+  HL_FIELD_IDENTIFIES = 1 << 3,
 } HlConfigFieldTraits;
 
 typedef struct
 {
   const char *key;   /* in files; never changes */
-  const char *title; /* to be translated */
+  const char *title; /* to be translated; NULL for a field that people are not shown */
   gsize offset;      /* of its member in HlRunConfig */
   HlConfigFieldTraits traits;
 } HlConfigField;
@@ -75,6 +82,8 @@ gboolean hl_run_config_agrees (const HlRunConfig *self,
 /* Whether it came from a file that was handed on without its private values, and still lacks some.
  */
 gboolean hl_run_config_lacks_values (const HlRunConfig *self);
+/* Returns what to call it, in UTF-8: its name, or else that of what it runs. */
+char *hl_run_config_dup_title (const HlRunConfig *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlRunConfig, hl_run_config_free)
 

@@ -7,6 +7,8 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
+#include "run/host/hl-host.h"
+
 #define HEAD_BYTES 256
 
 /* The first match counts. */
@@ -85,4 +87,16 @@ hl_folder_is_environment (const char *folder)
   g_return_val_if_fail (folder != NULL, FALSE);
 
   return hl_folder_holds (folder, "pyvenv.cfg") || hl_folder_holds (folder, "conda-meta");
+}
+
+void
+hl_build_prepare_own_folder (const char *project, const char *command)
+{
+  g_return_if_fail (project != NULL && command != NULL);
+
+  g_autofree char *path = g_build_filename (project, HL_OWN_BUILDS, ".gitignore", NULL);
+
+  /* If the folder cannot be written, the command is about to say so. */
+  if (strstr (command, HL_OWN_BUILDS "/") && !g_file_test (path, G_FILE_TEST_EXISTS))
+    hl_host_write_file (path, "*\n", 0644, NULL);
 }

@@ -7,6 +7,9 @@
 
 G_BEGIN_DECLS
 
+/* The folder in a project that takes the builds which Hotline sets up. */
+#define HL_OWN_BUILDS "build-hotline"
+
 typedef enum
 {
   HL_BUILD_FILE_OTHER,
@@ -27,5 +30,7 @@ gboolean hl_folder_holds (const char *folder, const char *name);
 gboolean hl_build_has_makefile (const char *folder);
 /* Whether it is a virtual environment of Python or conda. */
 gboolean hl_folder_is_environment (const char *folder);
+/* Makes the project's HL_OWN_BUILDS if a command names it, in such a way that git ignores it. */
+void hl_build_prepare_own_folder (const char *project, const char *command);
 
 G_END_DECLS

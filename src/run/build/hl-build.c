@@ -15,7 +15,9 @@
 #include "run/build/hl-build-guess.h"
 #include "run/build/hl-build-ledger.h"
 #include "run/build/hl-build-survey.h"
+#include "run/build/hl-libtool.h"
 #include "run/build/hl-remark-finder.h"
+#include "run/targets/hl-project-files.h"
 #include "symbols/elf/hl-module.h"
 
 const char *
@@ -103,7 +105,8 @@ changes_build (const HlRunConfig *config, const HlRecorder *recorder)
 static gboolean
 lacks_debug_info (const char *program, const HlRecorder *recorder)
 {
-  g_autoptr (HlBinary) binary = hl_binary_open (program, NULL, NULL);
+  g_autofree char *real = hl_libtool_unwrap (program, NULL);
+  g_autoptr (HlBinary) binary = hl_binary_open (real, NULL, NULL);
   const char *producer;
 
   if (!binary || hl_path_is_within (program, "/usr/bin") || hl_path_is_within (program, "/bin")
@@ -212,9 +215,12 @@ static gboolean
 run_as_typed (HlBuild *build, HlRunResult *result)
 {
   const char *command = build->config->build;
-  gboolean has_succeeded =
-      run_in_folder (build, (const char *[]){ "/bin/sh", "-c", command, NULL }, command, result);
+  gboolean has_succeeded;
 
+  if (*build->config->project)
+    hl_build_prepare_own_folder (build->config->project, command);
+  has_succeeded =
+      run_in_folder (build, (const char *[]){ "/bin/sh", "-c", command, NULL }, command, result);
   /* A bare name may have come to mean a file in the folder. */
   g_free (build->chosen);
   build->chosen = hl_run_config_dup_program (build->config);
@@ -229,6 +235,18 @@ dup_chosen (const HlBuild *build, HlRunResult *result)
   hl_run_result_fail (result, _ ("Check the program, the folder and the build command."),
                       _ ("There is no file %s"), build->chosen);
   return NULL;
+}
+
+/* Without its flag, the compiler would skip the directives, and the program run on one thread. */
+static gboolean
+uses_openmp (const char *source, const char *compiler)
+{
+  g_autofree char *text = hl_project_file_read (source, NULL);
+
+  if (g_str_equal (compiler, "gfortran"))
+    return hl_text_matches (text, "(?i)^([ \\t]*!|[c*])\\$omp\\b|^[ \\t]*use[ \\t]+omp_lib\\b");
+  return hl_text_matches (text, "^[ \\t]*#[ \\t]*(pragma[ \\t]+omp\\b|include[ \\t]*<omp\\.h>)|"
+                                "_Pragma[ \\t]*\\([ \\t]*\"omp\\b|\\[\\[omp::");
 }
 
 static char *
@@ -260,6 +278,8 @@ compile_source (const HlBuild *build, const char *compiler, HlRunResult *result)
                              NULL);
   if (g_str_equal (compiler, "gfortran"))
     g_strv_builder_add_many (words, "-J", build->folder, NULL);
+  if (uses_openmp (source, compiler))
+    g_strv_builder_add (words, "-fopenmp");
   g_strv_builder_addv (words, (const char **) flags);
   if (*build->config->link_static)
     g_strv_builder_add (words, "-static");
@@ -406,6 +426,7 @@ build_with_debug_info (const HlBuild *build, HlRunResult *result)
 {
   g_autoptr (HlRunResult) attempt = hl_run_result_new ();
   g_autofree char *program = NULL;
+  g_autofree char *real = NULL;
 
   if (hl_build_run_flagged (build, build->flags,
                             HL_BUILD_KEEP_SOURCES | HL_BUILD_COMPARE | HL_BUILD_NEED_PROGRAM,
@@ -417,7 +438,8 @@ build_with_debug_info (const HlBuild *build, HlRunResult *result)
       return NULL;
     }
   /* The build may have stripped the debug information again. */
-  if (program && hl_program_inspect (program) & HL_PROGRAM_HAS_LINES)
+  real = program ? hl_libtool_unwrap (program, NULL) : NULL;
+  if (real && hl_program_inspect (real) & HL_PROGRAM_HAS_LINES)
     return g_steal_pointer (&program);
   if (attempt->failure)
     hl_run_result_warn (

@@ -6,6 +6,7 @@
 
 #include "base/hl-sandbox.h"
 #include "run/build/hl-build.h"
+#include "run/build/hl-libtool.h"
 
 /* A command with no words yet, in the run's folder and environment. */
 static HlHostCommand
@@ -98,13 +99,14 @@ build (HlBuiltProgram *self, const HlRunControls *controls, HlRunResult *result)
 {
   const HlRunSetup *setup = self->setup;
   HlHostCommand base = make_base_command (self, controls);
+  g_autofree char *built =
+      hl_build_run (setup->config, setup->recorder, &base, result, controls->cancellable);
   HlProgramTraits traits;
 
-  self->path = hl_build_run (setup->config, setup->recorder, &base, result, controls->cancellable);
-  if (!self->path)
+  if (!built)
     return FALSE;
-  hl_build_redirect (setup->config, setup->recorder, self->path, self->arguments,
-                     &self->environment);
+  hl_build_redirect (setup->config, setup->recorder, built, self->arguments, &self->environment);
+  self->path = hl_libtool_unwrap (built, &self->environment);
 
   traits = hl_program_inspect (self->path);
   self->may_be_wrapper = !(traits & (HL_PROGRAM_HAS_LINES | HL_PROGRAM_INSTRUMENTED));

@@ -14,6 +14,7 @@ core_sources += files(
   'hl-build-survey.c',
   'hl-build.c',
   'hl-built-program.c',
+  'hl-libtool.c',
   'hl-program-copy.c',
   'hl-remark-finder.c',
 )

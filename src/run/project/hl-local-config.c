@@ -16,14 +16,25 @@ hl_run_config_new_for_command (const char *const *argv, const char *folder)
 
   HlRunConfig *self = hl_run_config_new ();
   g_autofree char *arguments = hl_words_join (argv + 1);
-  g_autofree char *program = NULL;
 
   hl_run_config_set (self, "program", argv[0]);
   hl_run_config_set (self, "arguments", arguments);
   hl_run_config_set (self, "folder", folder);
-  program = hl_run_config_dup_program (self);
-  hl_run_config_set (self, "recorder", hl_recorder_suggest (program)->name);
+  hl_run_config_choose_recorder (self);
   return self;
+}
+
+void
+hl_run_config_choose_recorder (HlRunConfig *self)
+{
+  g_return_if_fail (self != NULL);
+
+  g_autofree char *program = hl_run_config_dup_program (self);
+  /* These are fields that only some recorders can follow, and the default one can. */
+  gboolean needs_default = *self->attach || *self->start_paused;
+
+  hl_run_config_set (self, "recorder",
+                     (needs_default ? hl_recorders[0] : hl_recorder_suggest (program))->name);
 }
 
 HlRunConfig *

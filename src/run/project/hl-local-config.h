@@ -7,7 +7,9 @@
 
 G_BEGIN_DECLS
 
-/* Reads the program, to pick a recorder that suits it. `folder` may be NULL. */
+/* Reads the program, to pick a recorder that suits it. */
+void hl_run_config_choose_recorder (HlRunConfig *self);
+/* It picks the recorder likewise. `folder` may be NULL. */
 HlRunConfig *hl_run_config_new_for_command (const char *const *argv, const char *folder);
 
 /* A file that is missing or damaged gives the defaults. */

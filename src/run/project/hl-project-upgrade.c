@@ -149,6 +149,9 @@ split (const char *folder)
   g_autofree char *config_folder = config_text ? find_new_folder (&self, config) : NULL;
   gboolean is_config_moving = config_folder && !g_str_equal (config_folder, folder);
 
+  /* Version 0.1.0 had no named configurations. */
+  if (*config->id)
+    return TRUE;
   self.config_folder = config_folder ? config_folder : folder;
   if ((is_config_moving && !write_if_missing (config_folder, HL_PROJECT_CONFIG_NAME, config_text))
       || !move_runs (&self))

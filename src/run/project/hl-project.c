@@ -5,6 +5,7 @@
 
 #include <glib/gstdio.h>
 
+#include "base/hl-time.h"
 #include "model/record/hl-record.h"
 #include "run/build/hl-build.h"
 #include "run/project/hl-subject.h"
@@ -31,8 +32,11 @@ hl_project_locate (const HlRunConfig *config)
 {
   g_return_val_if_fail (config != NULL, NULL);
 
-  g_auto (HlSubject) subject = hl_subject_find (config);
+  g_auto (HlSubject) subject = { 0 };
 
+  if (*config->id)
+    return name_folder (config->project, config->id);
+  subject = hl_subject_find (config);
   return name_folder (subject.path, subject.key);
 }
 
@@ -124,7 +128,7 @@ find_last_saved (const char *program)
       const HlRunConfig *config = configs->pdata[i];
       g_autofree char *path = hl_run_config_resolve (config, config->program);
 
-      if (!*config->attach && g_str_equal (path, program))
+      if (!*config->attach && !*config->id && g_str_equal (path, program))
         return g_ptr_array_steal_index (configs, i);
     }
   return NULL;
@@ -189,10 +193,13 @@ static int
 compare_newest_first (gconstpointer a, gconstpointer b)
 {
   GStatBuf first = { 0 }, second = { 0 };
+  gint64 first_ns, second_ns;
 
   g_stat (*(char *const *) a, &first);
   g_stat (*(char *const *) b, &second);
-  return (first.st_mtime < second.st_mtime) - (first.st_mtime > second.st_mtime);
+  first_ns = hl_timespec_to_ns (first.st_mtim);
+  second_ns = hl_timespec_to_ns (second.st_mtim);
+  return (first_ns < second_ns) - (first_ns > second_ns);
 }
 
 /* Returns the path of the file with this name, which may be NULL, in each project's folder. */

@@ -1,5 +1,5 @@
-/* What is kept for each program or script that the user has run, in a folder of its own among the
- * user's data. These calls block. */
+/* What is kept for each program or script that the user has run, and for each named configuration,
+ * in a folder of its own among the user's data. These calls block. */
 
 #pragma once
 

@@ -1,4 +1,5 @@
 core_sources += files(
+  'hl-configurations.c',
   'hl-history.c',
   'hl-local-config.c',
   'hl-project-upgrade.c',

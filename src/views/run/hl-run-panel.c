@@ -1,4 +1,4 @@
-/* The template has a widget for each field of a configuration, whose id is the field's key. Every
+/* The template has a widget for each field that says how to run, whose id is the field's key. Every
  * edit goes straight into the session's configuration. */
 
 #include "config.h"
@@ -335,7 +335,8 @@ hl_run_panel_class_init (HlRunPanelClass *klass)
   g_type_ensure (HL_TYPE_HISTORY_PANEL);
   gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-run-panel.ui");
   for (const HlConfigField *field = hl_config_fields; field->key; field++)
-    gtk_widget_class_bind_template_child_full (widget_class, field->key, FALSE, 0);
+    if (!(field->traits & HL_FIELD_IDENTIFIES))
+      gtk_widget_class_bind_template_child_full (widget_class, field->key, FALSE, 0);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, link_static_row);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, start_paused_row);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, command);

@@ -1,0 +1,17 @@
+core_sources += files(
+  'hl-autotools-targets.c',
+  'hl-cargo-targets.c',
+  'hl-cmake-presets.c',
+  'hl-cmake-targets.c',
+  'hl-ctest-file.c',
+  'hl-go-targets.c',
+  'hl-make-targets.c',
+  'hl-makefile.c',
+  'hl-meson-targets.c',
+  'hl-preparation.c',
+  'hl-project-files.c',
+  'hl-python-targets.c',
+  'hl-target-search.c',
+  'hl-targets.c',
+  'hl-toml.c',
+)

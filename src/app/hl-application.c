@@ -10,6 +10,7 @@
 
 #include "app/hl-preferences-window.h"
 #include "app/hl-renderer.h"
+#include "app/hl-tab-queue.h"
 #include "app/hl-window.h"
 
 #define EXIT_USAGE 2
@@ -36,26 +37,37 @@ get_operands (GVariantDict *options)
   return operands;
 }
 
-/* Returns an array of HlOpener, one for each tab that the operands ask for. They are relative to
+/* Returns the operands that are projects, or those that are not, as GFile. They are relative to
  * `folder`. */
+static GPtrArray *
+list_files (GVariantDict *options, const char *folder, gboolean wants_projects)
+{
+  GPtrArray *files = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autofree const char **names = get_operands (options);
+
+  /* With --run, the operands are a command. */
+  for (guint i = 0; names && names[i] && !g_variant_dict_contains (options, "run"); i++)
+    {
+      g_autoptr (GFile) file = g_file_new_for_commandline_arg_and_cwd (names[i], folder);
+
+      if (hl_tab_queue_is_project (file) == wants_projects)
+        g_ptr_array_add (files, g_steal_pointer (&file));
+    }
+  return files;
+}
+
+/* Returns an array of HlOpener, one for each tab of a profile that the operands ask for. */
 static GPtrArray *
 start_opening (GVariantDict *options, const char *folder)
 {
   GPtrArray *openers = g_ptr_array_new_with_free_func (g_object_unref);
-  g_autofree const char **names = get_operands (options);
   g_autofree char *executable = NULL;
-  g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_object_unref);
+  g_autoptr (GPtrArray) files = list_files (options, folder, FALSE);
   const char *name;
   guint files_per_tab;
 
-  /* With --run, the operands are a command. */
-  if (!names || g_variant_dict_contains (options, "run"))
-    return openers;
-
   if (g_variant_dict_lookup (options, "exe", "^&ay", &name))
     executable = g_canonicalize_filename (name, folder);
-  for (guint i = 0; names[i]; i++)
-    g_ptr_array_add (files, g_file_new_for_commandline_arg_and_cwd (names[i], folder));
   files_per_tab = g_variant_dict_contains (options, "merge") ? files->len : 1;
   for (guint i = 0; i < files->len; i += files_per_tab)
     g_ptr_array_add (
@@ -108,6 +120,7 @@ hl_application_command_line (GApplication *application, GApplicationCommandLine 
   const char *folder = g_application_command_line_get_cwd (command_line);
   g_autofree const char **operands = get_operands (options);
   g_autoptr (GPtrArray) openers = g_steal_pointer (&HL_APPLICATION (application)->early_openers);
+  g_autoptr (GPtrArray) projects = list_files (options, folder ? folder : "/", TRUE);
   HlWindow *window = get_window (application);
 
   /* The command line of a second process arrives with nothing loaded yet. */
@@ -115,6 +128,8 @@ hl_application_command_line (GApplication *application, GApplicationCommandLine 
     openers = start_opening (options, folder ? folder : "/");
   for (guint i = 0; i < openers->len; i++)
     hl_window_add_opener (window, openers->pdata[i]);
+  for (guint i = 0; i < projects->len; i++)
+    hl_window_add_file (window, projects->pdata[i]);
   if (operands && g_variant_dict_contains (options, "run"))
     hl_window_add_command (window, operands, folder);
   if (g_variant_dict_contains (options, "example"))
@@ -186,6 +201,7 @@ hl_application_startup (GApplication *application)
     { .action = "app.shortcuts", .keys = "<Control>question" },
     { .action = "app.preferences", .keys = "<Control>comma" },
     { .action = "win.open", .keys = "<Control>o" },
+    { .action = "win.open-folder", .keys = "<Control><Shift>o" },
     { .action = "win.new-run", .keys = "<Control>n" },
     { .action = "win.close-tab", .keys = "<Control>w" },
     { .action = "page.run", .keys = "<Control>r" },
@@ -245,7 +261,7 @@ hl_application_init (HlApplication *self)
     { .long_name = "version", .description = _ ("Print the version") },
     { .long_name = G_OPTION_REMAINING,
       .arg = G_OPTION_ARG_FILENAME_ARRAY,
-      .arg_description = _ ("[FILE…]") },
+      .arg_description = _ ("[FILE|FOLDER…]") },
     G_OPTION_ENTRY_NULL,
   };
 

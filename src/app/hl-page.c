@@ -9,6 +9,7 @@
 #include "app/hl-exporting.h"
 #include "app/hl-opening.h"
 #include "app/hl-running.h"
+#include "views/run/hl-target-chooser.h"
 
 struct _HlPage
 {
@@ -17,7 +18,7 @@ struct _HlPage
   GtkWidget *sidebar;
   AdwBin *panel_holder;
   AdwToastOverlay *toasts;
-  GtkStack *stack; /* the placeholder or the workspace */
+  GtkStack *stack; /* the placeholder, the workspace, or a project's targets */
   HlPlaceholder *placeholder;
   HlWorkspace *workspace;
   GtkWidget *loading;
@@ -75,6 +76,15 @@ show_progress (HlPage *self, gboolean is_slow, double fraction)
 static void
 show_session_status (HlPage *self)
 {
+  const HlRunConfig *config = hl_session_get_config (self->session);
+  GtkWidget *shown = gtk_stack_get_visible_child (self->stack);
+
+  /* The user has said what to run in the panel instead. */
+  if (HL_IS_TARGET_CHOOSER (shown) && (*config->program || *config->attach))
+    {
+      gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->placeholder));
+      gtk_stack_remove (self->stack, shown);
+    }
   if (!hl_opening_has_opener (self->opening))
     hl_running_show_status (self->running, self->placeholder);
 }
@@ -85,6 +95,23 @@ show_run (HlPage *self, HlProfile *profile, const char *path, const char *baseli
   hl_opening_set_opener (self->opening, NULL);
   hl_running_show_run (self->running, profile, path);
   hl_comparing_load_baseline (self->comparing, baseline_path);
+}
+
+/* GtkPaned goes on taking clicks where its handle was, after one of its children has been hidden. */
+static void
+follow_console (GtkWidget *console)
+{
+  g_autoptr (GListModel) controllers =
+      gtk_widget_observe_controllers (gtk_widget_get_parent (console));
+  GtkPropagationPhase phase = gtk_widget_get_visible (console) ? GTK_PHASE_CAPTURE : GTK_PHASE_NONE;
+
+  for (guint i = 0; i < g_list_model_get_n_items (controllers); i++)
+    {
+      g_autoptr (GtkEventController) controller = g_list_model_get_item (controllers, i);
+
+      if (GTK_IS_GESTURE_DRAG (controller))
+        gtk_event_controller_set_propagation_phase (controller, phase);
+    }
 }
 
 static void
@@ -214,6 +241,7 @@ hl_page_init (HlPage *self)
   add_actions (self);
   add_parts (self);
 
+  g_signal_connect (self->console, "notify::visible", G_CALLBACK (follow_console), NULL);
   g_signal_connect_swapped (self->document, "graph-changed", G_CALLBACK (show_workspace), self);
   g_signal_connect_swapped (self->document, "location-requested", G_CALLBACK (show_workspace),
                             self);
@@ -244,6 +272,13 @@ hl_page_new_for_config (const HlRunConfig *config)
   self = g_object_new (HL_TYPE_PAGE, NULL);
   hl_session_set_config (self->session, config);
   hl_running_show_panel (self->running);
+  if (*config->project && !*config->program && !*config->attach)
+    {
+      GtkWidget *chooser = GTK_WIDGET (hl_target_chooser_new (config->project, self->console));
+
+      gtk_stack_add_child (self->stack, chooser);
+      gtk_stack_set_visible_child (self->stack, chooser);
+    }
   return self;
 }
 

@@ -15,7 +15,8 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (HlPage, hl_page, HL, PAGE, AdwBin)
 
 HlPage *hl_page_new_for_opener (HlOpener *opener);
-/* The new page shows the run panel, and starts nothing. */
+/* The new page shows the run panel, and starts nothing. For a project's empty configuration, it
+ * lists the project's targets. */
 HlPage *hl_page_new_for_config (const HlRunConfig *config);
 
 HlDocument *hl_page_get_document (HlPage *self);

@@ -27,9 +27,9 @@ G_DEFINE_FINAL_TYPE (HlStartPage, hl_start_page, ADW_TYPE_BIN)
 typedef struct
 {
   gboolean is_program; /* or else a profile */
-  char *path;
-  char *folder; /* to show under the name */
-  char *target; /* of the row's action: a profile's path, or a project's folder */
+  char *name;          /* in UTF-8 */
+  char *folder;        /* to show under the name */
+  char *target;        /* of the row's action: a profile's path, or a configuration's folder */
 } Row;
 
 static void
@@ -37,7 +37,7 @@ row_free (gpointer data)
 {
   Row *row = data;
 
-  g_free (row->path);
+  g_free (row->name);
   g_free (row->folder);
   g_free (row->target);
   g_free (row);
@@ -48,7 +48,7 @@ make_profile_row (const char *path)
 {
   Row *row = g_new (Row, 1);
 
-  *row = (Row){ .path = g_strdup (path),
+  *row = (Row){ .name = g_filename_display_basename (path),
                 .folder = g_path_get_dirname (path),
                 .target = g_strdup (path) };
   return row;
@@ -63,11 +63,16 @@ make_program_row (const HlRunConfig *config)
       subject.is_shared || g_str_has_prefix (subject.path, g_get_user_cache_dir ());
   Row *row = g_new (Row, 1);
 
-  *row = (Row){ .is_program = TRUE,
-                .path = g_strdup (subject.path),
-                .folder = lies_elsewhere ? hl_run_config_dup_folder (config)
-                                         : g_path_get_dirname (subject.path),
-                .target = hl_project_dup_folder (config) };
+  *row = (Row){ .is_program = TRUE, .target = hl_project_dup_folder (config) };
+  if (*config->id)
+    {
+      row->name = hl_run_config_dup_title (config);
+      row->folder = g_strdup (config->project);
+      return row;
+    }
+  row->name = g_filename_display_basename (subject.path);
+  row->folder =
+      lies_elsewhere ? hl_run_config_dup_folder (config) : g_path_get_dirname (subject.path);
   return row;
 }
 
@@ -107,10 +112,9 @@ static void
 add_row (HlStartPage *self, const Row *row)
 {
   AdwPreferencesGroup *group = row->is_program ? self->programs : self->profiles;
-  const char *action = row->is_program ? "win.open-project" : "win.open-path";
-  g_autofree char *name = g_filename_display_basename (row->path);
+  const char *action = row->is_program ? "win.open-configuration" : "win.open-path";
   g_autofree char *folder = g_filename_display_name (row->folder);
-  g_autofree char *title = g_markup_escape_text (name, -1);
+  g_autofree char *title = g_markup_escape_text (row->name, -1);
   g_autofree char *subtitle = g_markup_escape_text (folder, -1);
 
   adw_preferences_group_add (

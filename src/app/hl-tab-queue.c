@@ -4,6 +4,7 @@
 
 #include "app/hl-example.h"
 #include "run/build/hl-build.h"
+#include "run/project/hl-configurations.h"
 #include "run/project/hl-project.h"
 #include "run/record/hl-recorder.h"
 #include "state/hl-job.h"
@@ -12,7 +13,8 @@ typedef enum
 {
   REQUEST_FILE,
   REQUEST_PROGRAM,
-  REQUEST_PROJECT,
+  REQUEST_CONFIGURATION,
+  REQUEST_NEW_CONFIGURATION,
   REQUEST_COMMAND,
   REQUEST_EXAMPLE,
 } RequestKind;
@@ -59,11 +61,25 @@ request_free (gpointer data)
   g_free (request);
 }
 
-static HlRunConfig *
-propose_if_program (GFile *file)
+gboolean
+hl_tab_queue_is_project (GFile *file)
 {
   g_autofree char *path = g_file_get_path (file);
 
+  return path && (hl_targets_is_project_file (path) || g_file_test (path, G_FILE_TEST_IS_DIR));
+}
+
+static HlRunConfig *
+propose_for_file (GFile *file, GError **error)
+{
+  g_autofree char *path = g_file_get_path (file);
+
+  if (hl_tab_queue_is_project (file))
+    {
+      g_autofree char *project = hl_targets_locate_project (path, error);
+
+      return project ? hl_configurations_open (project) : NULL;
+    }
   if (path && (hl_build_find_compiler (path) || hl_program_inspect (path)))
     return hl_project_propose (path);
   return NULL;
@@ -78,11 +94,13 @@ find_config (gpointer input, GCancellable *cancellable, GError **error)
   switch (request->kind)
     {
     case REQUEST_FILE:
-      return propose_if_program (request->file);
+      return propose_for_file (request->file, error);
     case REQUEST_PROGRAM:
       return hl_project_propose (request->path);
-    case REQUEST_PROJECT:
+    case REQUEST_CONFIGURATION:
       return hl_project_load (request->path);
+    case REQUEST_NEW_CONFIGURATION:
+      return hl_configurations_make_empty (request->path);
     case REQUEST_COMMAND:
       return hl_project_propose_for_command ((const char *const *) request->argv, request->path);
     case REQUEST_EXAMPLE:
@@ -181,11 +199,19 @@ hl_tab_queue_add_program (HlTabQueue *self, const char *path)
 }
 
 void
-hl_tab_queue_add_project (HlTabQueue *self, const char *folder)
+hl_tab_queue_add_configuration (HlTabQueue *self, const char *folder)
 {
   g_return_if_fail (HL_IS_TAB_QUEUE (self) && folder != NULL);
 
-  add (self, (Request){ .kind = REQUEST_PROJECT, .path = g_strdup (folder) });
+  add (self, (Request){ .kind = REQUEST_CONFIGURATION, .path = g_strdup (folder) });
+}
+
+void
+hl_tab_queue_add_new_configuration (HlTabQueue *self, const char *folder)
+{
+  g_return_if_fail (HL_IS_TAB_QUEUE (self) && folder != NULL);
+
+  add (self, (Request){ .kind = REQUEST_NEW_CONFIGURATION, .path = g_strdup (folder) });
 }
 
 void

@@ -19,12 +19,17 @@ G_DECLARE_FINAL_TYPE (HlTabQueue, hl_tab_queue, HL, TAB_QUEUE, GObject)
 
 HlTabQueue *hl_tab_queue_new (void);
 
-/* A profile, a program or a source file. */
+/* Whether a file is to be opened as a project: a folder, or a file such as CMakeLists.txt. */
+gboolean hl_tab_queue_is_project (GFile *file);
+
+/* A profile, a program, a source file or a project. */
 void hl_tab_queue_add_file (HlTabQueue *self, GFile *file);
 /* Whatever the file holds, it is taken as something to run. */
 void hl_tab_queue_add_program (HlTabQueue *self, const char *path);
-/* `folder` is a project's, as from hl_project_dup_folder(). */
-void hl_tab_queue_add_project (HlTabQueue *self, const char *folder);
+/* A stored configuration. `folder` is as from hl_project_dup_folder(). */
+void hl_tab_queue_add_configuration (HlTabQueue *self, const char *folder);
+/* An empty configuration of the project in `folder`. */
+void hl_tab_queue_add_new_configuration (HlTabQueue *self, const char *folder);
 /* A command that was typed in `folder`, which may be NULL. It starts at once. */
 void hl_tab_queue_add_command (HlTabQueue *self, const char *const *argv, const char *folder);
 /* The example starts at once. */

@@ -77,8 +77,11 @@ add_profile (HlWindow *self, GFile *file)
 static void
 on_tab_failed (HlWindow *self, const char *message)
 {
-  tell (self, message);
+  AdwMessageDialog *dialog = hl_dialog_new (self, _ ("Cannot Open It"), message);
+
   show_start_page_if_empty (self);
+  adw_message_dialog_set_response_label (dialog, "cancel", _ ("_Close"));
+  gtk_window_present (GTK_WINDOW (dialog));
 }
 
 static void
@@ -97,6 +100,15 @@ open_files (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   hl_ask_for_files (data, &(HlFileQuestion){ .title = _ ("Open Profiles"), .takes_several = TRUE },
                     on_files_chosen);
+}
+
+static void
+open_folder (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  HlFileQuestion question = { .title = _ ("Choose the Folder of a Project"),
+                              .action = GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER };
+
+  hl_ask_for_files (data, &question, on_files_chosen);
 }
 
 static void
@@ -128,9 +140,16 @@ open_path (GSimpleAction *action, GVariant *path, gpointer data)
 }
 
 static void
-open_project (GSimpleAction *action, GVariant *folder, gpointer data)
+open_configuration (GSimpleAction *action, GVariant *folder, gpointer data)
 {
-  hl_tab_queue_add_project (HL_WINDOW (data)->tab_queue, g_variant_get_bytestring (folder));
+  hl_tab_queue_add_configuration (HL_WINDOW (data)->tab_queue, g_variant_get_bytestring (folder));
+}
+
+static void
+new_configuration (GSimpleAction *action, GVariant *project, gpointer data)
+{
+  hl_tab_queue_add_new_configuration (HL_WINDOW (data)->tab_queue,
+                                      g_variant_get_bytestring (project));
 }
 
 static void
@@ -216,7 +235,9 @@ add_actions (HlWindow *self)
     { .name = "open", .activate = open_files },
     { .name = "open-path", .activate = open_path, .parameter_type = "ay" },
     { .name = "new-run", .activate = new_run },
-    { .name = "open-project", .activate = open_project, .parameter_type = "ay" },
+    { .name = "open-folder", .activate = open_folder },
+    { .name = "open-configuration", .activate = open_configuration, .parameter_type = "ay" },
+    { .name = "new-configuration", .activate = new_configuration, .parameter_type = "ay" },
     { .name = "example", .activate = run_example },
     { .name = "paste", .activate = paste },
     { .name = "close-tab", .activate = close_tab },
@@ -404,14 +425,60 @@ hl_window_add_opener (HlWindow *self, HlOpener *opener)
 }
 
 void
+hl_window_add_file (HlWindow *self, GFile *file)
+{
+  g_return_if_fail (HL_IS_WINDOW (self));
+
+  hl_tab_queue_add_file (self->tab_queue, file);
+}
+
+/* Returns the tab that shows this very configuration of a project, or else one that may give way to
+ * it; or NULL. A tab that was opened for a file is not the project's. */
+static AdwTabPage *
+find_project_tab (HlWindow *self, const HlRunConfig *config, gboolean *is_same)
+{
+  AdwTabPage *idle = NULL;
+
+  for (int i = 0; *config->id && i < adw_tab_view_get_n_pages (self->tabs); i++)
+    {
+      AdwTabPage *tab = adw_tab_view_get_nth_page (self->tabs, i);
+      HlSession *session = hl_page_get_session (get_page (self, i));
+      const HlRunConfig *shown = hl_session_get_config (session);
+
+      if (!g_str_equal (shown->project, config->project) || hl_page_get_file (get_page (self, i)))
+        continue;
+      *is_same = g_str_equal (shown->id, config->id);
+      if (*is_same)
+        return tab;
+      if (!hl_session_get_status (session) && (!idle || adw_tab_page_get_selected (tab)))
+        idle = tab;
+    }
+  return idle;
+}
+
+void
 hl_window_add_run (HlWindow *self, const HlRunConfig *config, gboolean starts)
 {
+  gboolean is_same = FALSE;
+  AdwTabPage *old;
   HlPage *page;
 
   g_return_if_fail (HL_IS_WINDOW (self) && config != NULL);
 
+  old = find_project_tab (self, config, &is_same);
+  if (is_same)
+    {
+      adw_tab_view_set_selected_page (self->tabs, old);
+      return;
+    }
   page = hl_page_new_for_config (config);
   add_page (self, page);
+  if (old)
+    {
+      adw_tab_view_reorder_page (self->tabs, adw_tab_view_get_selected_page (self->tabs),
+                                 adw_tab_view_get_page_position (self->tabs, old));
+      adw_tab_view_close_page (self->tabs, old);
+    }
   if (starts)
     g_action_group_activate_action (hl_page_get_actions (page), "run", NULL);
   else

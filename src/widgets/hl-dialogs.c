@@ -117,6 +117,34 @@ hl_dialog_new_with_list (gpointer widget,
   return dialog;
 }
 
+AdwMessageDialog *
+hl_dialog_new_for_name (gpointer widget,
+                        const char *heading,
+                        const char *name,
+                        const char *response,
+                        const char *label)
+{
+  AdwMessageDialog *dialog = hl_dialog_new (widget, heading, NULL);
+  GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text", name, "activates-default", TRUE, NULL);
+
+  gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Name"),
+                                  -1);
+  adw_message_dialog_set_extra_child (dialog, entry);
+  adw_message_dialog_add_response (dialog, response, label);
+  adw_message_dialog_set_default_response (dialog, response);
+  /* Showing the dialog gives the focus to the default response, so the field takes it after that.
+   */
+  g_signal_connect_data (dialog, "show", G_CALLBACK (gtk_widget_grab_focus), entry, NULL,
+                         G_CONNECT_AFTER | G_CONNECT_SWAPPED);
+  return dialog;
+}
+
+const char *
+hl_dialog_get_name (AdwMessageDialog *dialog)
+{
+  return gtk_editable_get_text (GTK_EDITABLE (adw_message_dialog_get_extra_child (dialog)));
+}
+
 GtkCheckButton *
 hl_dialog_add_private_choice (GtkBox *box)
 {

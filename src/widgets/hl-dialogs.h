@@ -33,6 +33,16 @@ AdwMessageDialog *hl_dialog_new_with_list (gpointer widget,
                                            const char *body,
                                            const char *const *pairs);
 
+/* As hl_dialog_new(), with a field that holds `name`, and a default response with this id and
+ * label.
+ */
+AdwMessageDialog *hl_dialog_new_for_name (gpointer widget,
+                                          const char *heading,
+                                          const char *name,
+                                          const char *response,
+                                          const char *label);
+const char *hl_dialog_get_name (AdwMessageDialog *dialog);
+
 /* Appends the check button "Include private data", unchecked, and a warning about it. */
 GtkCheckButton *hl_dialog_add_private_choice (GtkBox *box);
 

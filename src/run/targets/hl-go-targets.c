@@ -67,7 +67,7 @@ static void
 add_program (HlTargetSearch *search, const char *folder, const char *name)
 {
   g_autofree char *module = find_module (search, folder);
-  g_autofree char *program = place_product (search, folder, ".bin");
+  g_autofree char *program = place_product (search, folder, "");
   g_autofree char *output = hl_target_spell_path (program, module);
   g_autofree char *package = g_strconcat (".", folder + strlen (module), NULL);
   g_autofree char *build =

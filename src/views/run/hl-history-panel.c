@@ -336,12 +336,7 @@ on_response (HlHistoryPanel *self, const char *response, AdwMessageDialog *dialo
   if (run && g_str_equal (response, "delete"))
     hl_write_queue_add (self, &deleting, run_request_new (self, run, NULL));
   else if (run && g_str_equal (response, "rename"))
-    {
-      GtkEditable *entry = GTK_EDITABLE (adw_message_dialog_get_extra_child (dialog));
-
-      hl_write_queue_add (self, &renaming,
-                          run_request_new (self, run, gtk_editable_get_text (entry)));
-    }
+    hl_write_queue_add (self, &renaming, run_request_new (self, run, hl_dialog_get_name (dialog)));
 }
 
 static void
@@ -357,17 +352,10 @@ rename_run (GSimpleAction *action, GVariant *path, gpointer data)
 {
   const HlStoredRun *run = focus_run (data, g_variant_get_bytestring (path));
   const char *name = run ? run->facts->name : NULL;
-  AdwMessageDialog *dialog = hl_dialog_new (data, _ ("Name the Run"), NULL);
-  GtkWidget *entry =
-      g_object_new (GTK_TYPE_ENTRY, "text", name ? name : "", "activates-default", TRUE, NULL);
 
-  gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Name"),
-                                  -1);
-  adw_message_dialog_set_extra_child (dialog, entry);
-  adw_message_dialog_add_response (dialog, "rename", _ ("_Rename"));
-  adw_message_dialog_set_default_response (dialog, "rename");
-  ask (data, dialog, path);
-  gtk_widget_grab_focus (entry);
+  ask (data,
+       hl_dialog_new_for_name (data, _ ("Name the Run"), name ? name : "", "rename", _ ("_Rename")),
+       path);
 }
 
 static void

@@ -11,6 +11,7 @@
 #include "run/record/hl-recorder.h"
 #include "state/hl-job.h"
 #include "state/hl-run-preview.h"
+#include "views/run/hl-config-chooser.h"
 #include "widgets/hl-dialogs.h"
 
 #define MAX_LISTED_PROBLEMS 30
@@ -19,6 +20,7 @@ struct _HlRunPanel
 {
   AdwBin parent_instance;
 
+  HlConfigChooser *chooser;
   AdwComboRow *recorder;
   GtkWidget *link_static_row;
   AdwComboRow *preset;
@@ -267,9 +269,15 @@ propose_config (gpointer path, GCancellable *cancellable, GError **error)
 static void
 take_config (gpointer owner, gpointer input, gpointer result, const GError *error)
 {
+  HlSession *session = HL_RUN_PANEL (owner)->session;
   g_autoptr (HlRunConfig) config = result;
 
-  hl_session_set_config (HL_RUN_PANEL (owner)->session, config);
+  /* A project's configuration stays that one, whichever program it runs. */
+  for (const HlConfigField *field = hl_config_fields; field->key; field++)
+    if (field->traits & HL_FIELD_IDENTIFIES)
+      hl_run_config_set (config, field->key,
+                         hl_run_config_get (hl_session_get_config (session), field->key));
+  hl_session_set_config (session, config);
   g_signal_emit_by_name (owner, "proposed");
 }
 
@@ -332,11 +340,13 @@ hl_run_panel_class_init (HlRunPanelClass *klass)
   g_signal_new ("proposed", HL_TYPE_RUN_PANEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                 0);
 
+  g_type_ensure (HL_TYPE_CONFIG_CHOOSER);
   g_type_ensure (HL_TYPE_HISTORY_PANEL);
   gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-run-panel.ui");
   for (const HlConfigField *field = hl_config_fields; field->key; field++)
     if (!(field->traits & HL_FIELD_IDENTIFIES))
       gtk_widget_class_bind_template_child_full (widget_class, field->key, FALSE, 0);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, chooser);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, link_static_row);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, start_paused_row);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, command);
@@ -387,6 +397,7 @@ hl_run_panel_new (HlSession *session, HlDocument *document)
   g_signal_connect_object (session, "finished", G_CALLBACK (hl_run_preview_retry), self->preview,
                            G_CONNECT_SWAPPED);
   on_session_changed (self);
+  hl_config_chooser_set_up (self->chooser, session, document);
   hl_history_panel_set_up (self->history, session, document);
   return self;
 }

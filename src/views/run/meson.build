@@ -1,4 +1,5 @@
 gui_sources += files(
+  'hl-config-chooser.c',
   'hl-experiment-plot.c',
   'hl-experiment-view.c',
   'hl-experiment-window.c',
@@ -6,4 +7,5 @@ gui_sources += files(
   'hl-history-panel.c',
   'hl-run-copier.c',
   'hl-run-panel.c',
+  'hl-target-chooser.c',
 )

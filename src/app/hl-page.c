@@ -97,7 +97,8 @@ show_run (HlPage *self, HlProfile *profile, const char *path, const char *baseli
   hl_comparing_load_baseline (self->comparing, baseline_path);
 }
 
-/* GtkPaned goes on taking clicks where its handle was, after one of its children has been hidden. */
+/* GtkPaned goes on taking clicks where its handle was, after one of its children has been hidden.
+ */
 static void
 follow_console (GtkWidget *console)
 {

@@ -37,8 +37,9 @@ answer (const char *response)
 static void
 test_build_and_choose (void)
 {
-  g_free (hl_test_run ("mkdir p && echo 'int main (void) { return 0; }' >p/main.c && "
-                       "echo 'all: ; touch ../ran; cc -g main.c -o $(addsuffix ver,sol)' >p/Makefile"));
+  g_free (
+      hl_test_run ("mkdir p && echo 'int main (void) { return 0; }' >p/main.c && "
+                   "echo 'all: ; touch ../ran; cc -g main.c -o $(addsuffix ver,sol)' >p/Makefile"));
   hl_gui_start ("p/Makefile");
   hl_gui_wait_for (hl_gui_find_text ("Its programs are not known yet"));
   g_free (hl_test_run ("test ! -e ran"));

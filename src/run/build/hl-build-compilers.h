@@ -11,8 +11,9 @@
 
 G_BEGIN_DECLS
 
-/* Stand-ins leave these files at the top of the private folder: the first once they have added
- * flags, and the second with the paths of what they linked although it was built without. */
+/* Stand-ins leave these files at the top of the private folder: the first with the paths of what
+ * they made with flags, and the second with the paths of what they linked although it was built
+ * without. */
 #define HL_BUILD_FLAGGED_NAME ".hotline-flagged"
 #define HL_BUILD_UNFLAGGED_NAME ".hotline-unflagged"
 /* An empty file there, with the date of every compiled file that is still the user's own. */

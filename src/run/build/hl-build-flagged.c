@@ -13,6 +13,9 @@
 #include "base/hl-sandbox.h"
 #include "run/build/hl-build-compilers.h"
 #include "run/build/hl-build-copy.h"
+#include "run/build/hl-build.h"
+#include "run/build/hl-stand-in.h"
+#include "run/targets/hl-project-files.h"
 
 #define LOCK_POLL_US 100000
 #define ASIDE_SUFFIX ".hotline-aside"
@@ -107,8 +110,10 @@ set_up_copy (FlaggedBuild *self, const char *flags, HlRunResult *result)
   const HlRunConfig *config = build->config;
   g_autofree char *program = hl_sandbox_resolve (build->chosen);
   g_autofree char *commands = g_strjoin ("\n", config->build, config->test, NULL);
+  /* What other stand-ins have built, they have not logged as these do. */
+  g_autofree char *stand_in = g_compute_checksum_for_string (G_CHECKSUM_SHA1, HL_STAND_IN, -1);
   g_autofree char *recipe =
-      g_strjoin ("\n", config->build, config->environment, flags, self->link_flags, NULL);
+      g_strjoin ("\n", config->build, config->environment, flags, self->link_flags, stand_in, NULL);
   HlBuildScope scope = { .folder = build->base->folder,
                          .command = commands,
                          .program = program,
@@ -200,6 +205,44 @@ hl_build_list_unflagged (const char *folder)
         && g_hash_table_add (seen, *line))
       g_strv_builder_add (paths, *line);
   return g_strv_builder_end (paths);
+}
+
+/* Both systems name an object after its whole source file, which sets it apart from what an
+ * assembler or another language's compiler makes. */
+static gboolean
+is_compiled_source (const char *folder, const char *path)
+{
+  g_autofree char *source = hl_text_find (path, "(.*)\\.o\\z");
+
+  return source && hl_build_find_compiler (source) && hl_build_copy_has_made (folder, path);
+}
+
+char *
+hl_build_find_bypassed (const char *folder)
+{
+  g_return_val_if_fail (folder != NULL, NULL);
+
+  g_autofree char *log = hl_project_file_read (folder, HL_BUILD_FLAGGED_NAME);
+  g_auto (GStrv) lines = g_strsplit (log ? log : "", "\n", -1);
+  g_autoptr (GHashTable) flagged = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+
+  for (GStrv line = lines; *line; line++)
+    g_hash_table_add (flagged, *line);
+  g_ptr_array_add (paths, g_strdup (folder));
+  for (guint i = 0; i < paths->len; i++)
+    {
+      const char *path = paths->pdata[i];
+      g_autoptr (GDir) dir =
+          g_file_test (path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open (path, 0, NULL);
+
+      if (g_str_has_suffix (path, ".o") && !g_hash_table_contains (flagged, path)
+          && is_compiled_source (folder, path))
+        return g_strdup (path);
+      for (const char *name; dir && (name = g_dir_read_name (dir));)
+        g_ptr_array_add (paths, g_build_filename (path, name, NULL));
+    }
+  return NULL;
 }
 
 static gboolean

@@ -26,5 +26,8 @@ gint64 hl_build_test_flagged (const HlBuild *build);
 char *hl_build_find_flagged (const char *folder, const char *original);
 /* Returns the paths in that copy of what it linked although it could not remake it. */
 GStrv hl_build_list_unflagged (const char *folder);
+/* Returns the path of an object that CMake or Meson has made in that copy with a compiler for which
+ * there is no stand-in; or NULL. */
+char *hl_build_find_bypassed (const char *folder);
 
 G_END_DECLS

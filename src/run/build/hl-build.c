@@ -17,6 +17,7 @@
 #include "run/build/hl-build-survey.h"
 #include "run/build/hl-libtool.h"
 #include "run/build/hl-remark-finder.h"
+#include "run/project/hl-subject.h"
 #include "run/targets/hl-project-files.h"
 #include "symbols/elf/hl-module.h"
 
@@ -32,6 +33,14 @@ hl_build_find_compiler (const char *path)
   if (g_regex_match_simple ("\\.f(or|90|95|03|08)?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
     return "gfortran";
   return NULL;
+}
+
+gboolean
+hl_build_uses_cargo (const HlRunConfig *config)
+{
+  g_return_val_if_fail (config != NULL, FALSE);
+
+  return hl_text_matches (config->build, "(^|[;&|(])\\s*(\\w+=\\S*\\s+)*(\\S*/|hotline-)?cargo\\s");
 }
 
 /* Returns the FOLDER of "hotline-build SYSTEM SOURCES FOLDER", or NULL for any other command. */
@@ -103,14 +112,14 @@ changes_build (const HlRunConfig *config, const HlRecorder *recorder)
 
 /* Whether the recorder's flags would give a program debug information that it lacks. */
 static gboolean
-lacks_debug_info (const char *program, const HlRecorder *recorder)
+lacks_debug_info (const char *program, const HlRunConfig *config, const HlRecorder *recorder)
 {
   g_autofree char *real = hl_libtool_unwrap (program, NULL);
   g_autoptr (HlBinary) binary = hl_binary_open (real, NULL, NULL);
   const char *producer;
 
   if (!binary || hl_path_is_within (program, "/usr/bin") || hl_path_is_within (program, "/bin")
-      || hl_binary_uses_symbol (binary, "rust_eh_personality"))
+      || hl_build_uses_cargo (config))
     return FALSE;
   if (!hl_binary_has_debug_info (binary))
     return TRUE;
@@ -138,7 +147,7 @@ hl_build_dup_program (const HlRunConfig *config)
     }
   if (recorder && builds_in_project (config) && hl_program_inspect (chosen)
       && !hl_path_is_within (real, "/usr/bin")
-      && (changes_build (config, recorder) || lacks_debug_info (chosen, recorder)))
+      && (changes_build (config, recorder) || lacks_debug_info (chosen, config, recorder)))
     return g_strconcat (folder, real, NULL);
   return g_steal_pointer (&chosen);
 }
@@ -319,8 +328,17 @@ static void
 warn_of_unflagged (const HlBuild *build, HlRunResult *result)
 {
   g_auto (GStrv) paths = hl_build_list_unflagged (build->folder);
+  g_autofree char *bypassed = hl_build_find_bypassed (build->folder);
   guint n = g_strv_length (paths);
 
+  if (hl_build_uses_cargo (build->config))
+    hl_run_result_warn (result, _ ("Set RUSTFLAGS in the Environment instead."),
+                        _ ("Hotline’s flags did not reach the Rust compiler"));
+  if (bypassed)
+    hl_run_result_warn (result,
+                        _ ("Build it with GCC or Clang, or add the flags to your own build."),
+                        _ ("Hotline’s flags did not reach the compiler that makes %s"),
+                        bypassed + strlen (build->folder));
   if (n > 0)
     hl_run_result_warn (result, NULL,
                         /* Translators: a number of objects or libraries, and the first of them */
@@ -501,19 +519,52 @@ warn_of_older_source (const HlBuild *build, HlRunResult *result)
       }
 }
 
+/* This file says that the copy's program is the user's own with debug information, so that a
+ * wrapper may be given it. */
+static char *
+dup_wrapped_mark (const char *folder)
+{
+  return g_strconcat (folder, ".wrapped", NULL);
+}
+
+/* As in "env -C FOLDER PROGRAM". The subject is never a program that is only another's data. */
+static void
+build_wrapped_with_debug_info (const HlBuild *build,
+                               const HlRecorder *recorder,
+                               HlRunResult *result)
+{
+  g_auto (HlSubject) subject = hl_subject_find (build->config);
+  g_autofree char *mark = dup_wrapped_mark (build->folder);
+  g_autofree char *program = NULL;
+  HlBuild inner = *build;
+
+  if (subject.is_shared || g_str_equal (subject.path, build->chosen)
+      || !hl_program_inspect (subject.path)
+      || !lacks_debug_info (subject.path, build->config, recorder))
+    return;
+  inner.chosen = subject.path;
+  program = build_with_debug_info (&inner, result);
+  if (program && hl_path_is_within (program, build->folder))
+    hl_host_write_file (mark, "", 0600, NULL);
+}
+
 static char *
 build_project (HlBuild *build, const HlRecorder *recorder, HlRunResult *result)
 {
+  g_autofree char *mark = dup_wrapped_mark (build->folder);
+
+  unlink (mark);
   if (hl_build_is_guessed (build->config) && !check_guess (build, recorder, result))
     return result->failure ? NULL : dup_chosen (build, result);
   if (changes_build (build->config, recorder))
     return build_with_flags (build, result);
   if (!run_as_typed (build, result))
     return NULL;
-  if (lacks_debug_info (build->chosen, recorder))
+  if (lacks_debug_info (build->chosen, build->config, recorder))
     return build_with_debug_info (build, result);
+  build_wrapped_with_debug_info (build, recorder, result);
   warn_of_older_source (build, result);
-  return dup_chosen (build, result);
+  return result->failure ? NULL : dup_chosen (build, result);
 }
 
 char *
@@ -571,9 +622,12 @@ hl_build_redirect (const HlRunConfig *config,
   g_return_if_fail (config != NULL && recorder != NULL && program != NULL && environment != NULL);
 
   g_autofree char *folder = hl_build_dup_folder (config);
+  g_autofree char *mark = dup_wrapped_mark (folder);
   gboolean is_private = hl_path_is_within (program, folder);
 
-  if (!builds_in_project (config) || (!is_private && !changes_build (config, recorder)))
+  if (!builds_in_project (config)
+      || !(is_private || changes_build (config, recorder)
+           || g_file_test (mark, G_FILE_TEST_EXISTS)))
     return;
   redirect_libraries (config, folder, environment);
   for (GStrv argument = arguments; !is_private && *argument; argument++)

@@ -10,6 +10,9 @@ G_BEGIN_DECLS
 /* The compiler for a C, C++ or Fortran source file; NULL for any other name. */
 const char *hl_build_find_compiler (const char *path);
 
+/* Whether the build command is Cargo's, whose compiler takes none of Hotline's flags. */
+gboolean hl_build_uses_cargo (const HlRunConfig *config);
+
 /* The private folder, which need not exist. It may be moved away and back, to keep a build. */
 char *hl_build_dup_folder (const HlRunConfig *config);
 /* The path of the file that a build is likely to leave to be run. */

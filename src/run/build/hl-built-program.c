@@ -20,6 +20,9 @@ make_base_command (const HlBuiltProgram *self, const HlRunControls *controls)
 static const char *
 get_remedy_for_missing_flag (const HlRunConfig *config)
 {
+  if (hl_build_uses_cargo (config))
+    return _ ("Open the project’s folder and choose the program there, or set “debug = true” in "
+              "Cargo’s profile.");
   if (*config->build)
     return _ ("Hotline could not add that flag. Add it to your own build.");
   return _ ("Enter a build command, and Hotline adds the right flags to it. Or choose the "

@@ -4,7 +4,7 @@
 # them from landing outside. Anywhere else it is the tool itself.
 set -f
 copy=$HOTLINE_COPY origin=$HOTLINE_ORIGIN link=$HOTLINE_LINK_FLAGS
-rest='' last='' folders='' is_product='' has_target='' n_operands=0
+rest='' last='' output='' folders='' is_product='' has_target='' n_operands=0
 
 case $0 in
   */hotline/compilers/at/*) tool=/${0#*/hotline/compilers/at/} ;;
@@ -133,7 +133,8 @@ for word; do
   shift
   case $last:$word in
     -o:- | -o:/dev/null | -o:/dev/stdout | -M[TQ]:* | -Xlinker:-s) ;;
-    -o:* | -MF:*) keep_inside ;;
+    -o:*) keep_inside && output=$word ;;
+    -MF:*) keep_inside ;;
     *:-c | *:-S | *:-E | *:-r | *:-shared) link='' ;;
     *:-s | *:-Wl,-s | *:-Wl,--strip-all) continue ;;
     # The program is to use the user's own files.
@@ -159,7 +160,7 @@ for word; do
   last=$word
   set -- "$@" "$word"
 done
-: >"$copy/.hotline-flagged"
+realpath -m -- "${output:-.}" >>"$copy/.hotline-flagged"
 case ${tool##*/} in
   *fortran* | *f77* | *f95*) ;;
   *) set -- "$@" "-fmacro-prefix-map=$copy=$origin" ;;

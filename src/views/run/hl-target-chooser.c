@@ -262,8 +262,9 @@ make_preparation_row (HlTargetChooser *self,
   g_autofree char *title = g_markup_escape_text (preparation->title, -1);
   g_autofree char *command = g_utf8_make_valid (preparation->command, -1);
   GtkWidget *row = g_object_new (ADW_TYPE_ENTRY_ROW, "title", title, "text", command, NULL);
-  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Build"), "valign",
-                                    GTK_ALIGN_CENTER, "tooltip-text", _ ("Run this command, and list the programs"), NULL);
+  GtkWidget *button =
+      g_object_new (GTK_TYPE_BUTTON, "label", _ ("Build"), "valign", GTK_ALIGN_CENTER,
+                    "tooltip-text", _ ("Run this command, and list the programs"), NULL);
 
   if (is_suggested)
     gtk_widget_add_css_class (button, "suggested-action");

@@ -11,11 +11,11 @@
 
 static const char library_source[] = "#ifndef N\n#define N 1\n#endif\n"
                                      "int work (void) { return N; }\n";
-static const char main_source[] =
-    "#include <stdio.h>\n#include <stdlib.h>\nint work (void);\n"
-    "int main (int n, char **words) {\n"
-    "  printf (\"N=%d %s %s.\\n\", work (), words[n - 1], getenv (\"V\") ? getenv (\"V\") : \"\");\n"
-    "  return 0;\n}\n";
+static const char main_source[] = "#include <stdio.h>\n#include <stdlib.h>\nint work (void);\n"
+                                  "int main (int n, char **words) {\n"
+                                  "  printf (\"N=%d %s %s.\\n\", work (), words[n - 1], getenv "
+                                  "(\"V\") ? getenv (\"V\") : \"\");\n"
+                                  "  return 0;\n}\n";
 
 static void
 write_file (const char *project, const char *name, const char *text)
@@ -95,7 +95,8 @@ check_c_target (const char *project, const char *name, const char *flags, const 
   result = record (config, output);
   g_assert_cmpuint (result->problems->len, ==, 0);
   command = g_strdup_printf ("\"$HOTLINE_CLI\" report --format json '%s' | "
-                             "jq -r '.functions[] | select(.name == \"work\" and .line == 4).file'",
+                             "jq -r '.functions[] | select(.name == \"work\" and .line == 4).file' "
+                             "| xargs -d '\\n' realpath",
                              result->path);
   hl_test_check_output (command, source);
 }
@@ -104,7 +105,8 @@ static const char cmake_rules[] =
     "cmake_minimum_required(VERSION 3.16)\nproject(p C)\nenable_testing()\n"
     "add_library(work SHARED work.c)\nadd_executable(sim main.c)\ntarget_link_libraries(sim work)\n"
     "set_target_properties(sim PROPERTIES OUTPUT_NAME other RUNTIME_OUTPUT_DIRECTORY bin)\n"
-    "add_test(NAME small COMMAND sim \"a b\")\nset_tests_properties(small PROPERTIES ENVIRONMENT V=v)\n";
+    "add_test(NAME small COMMAND sim \"a b\")\nset_tests_properties(small PROPERTIES ENVIRONMENT "
+    "V=v)\n";
 
 static void
 test_cmake (void)
@@ -119,7 +121,8 @@ test_cmake (void)
   g_free (hl_test_run ("cd '" PROJECT "' && test -z \"$(git ls-files -o --exclude-standard)\""));
 }
 
-/* The user's build has their options, no debug information, and the compiler's path in its cache. */
+/* The user's build has their options, no debug information, and the compiler's path in its cache.
+ */
 static void
 test_users_cmake_build (gconstpointer generator)
 {
@@ -131,6 +134,30 @@ test_users_cmake_build (gconstpointer generator)
                        (const char *) generator));
   check_c_target ("beside", "sim", "", "N=3");
   check_c_target (PROJECT, "small", "", "N=3 a b v.");
+}
+
+/* CMake has cached a compiler of an unknown name for one of the two languages. */
+static void
+test_unreached_compiler (void)
+{
+  g_autoptr (HlRunConfig) config = NULL;
+  g_autoptr (HlRunResult) result = NULL;
+
+  if (!hl_test_needs_program ("cmake") || !hl_test_needs_program ("g++")
+      || !hl_test_needs_recorder ("sampler"))
+    return;
+  write_c_project (PROJECT, "CMakeLists.txt",
+                   "cmake_minimum_required(VERSION 3.16)\nproject(p C CXX)\n"
+                   "add_executable(sim main.c work.c more.cc)\n");
+  write_file (PROJECT, "more.cc", "int more;\n");
+  g_free (hl_test_run ("ln -s \"$(command -v gcc)\" own && "
+                       "cmake -S '" PROJECT "' -B beside -DCMAKE_C_COMPILER=\"$PWD/own\""));
+  config = choose (PROJECT, "sim");
+  hl_run_config_set (config, "flags", "-DN=2");
+  result = record (config, "N=1");
+  g_assert_cmpuint (result->problems->len, >, 0);
+  g_assert_true (g_pattern_match_simple ("*flags did not reach the compiler that makes *.c.o",
+                                         ((HlRunProblem *) result->problems->pdata[0])->text));
 }
 
 static void
@@ -162,9 +189,11 @@ test_libtool (void)
   if (!hl_test_needs_program ("automake") || !hl_test_needs_program ("libtoolize")
       || !hl_test_needs_recorder ("callgrind"))
     return;
-  write_c_project (PLAIN_PROJECT, "configure.ac",
-                   "AC_INIT([p], [1])\nAC_CONFIG_AUX_DIR([aux])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\nLT_INIT\n"
-                   "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n");
+  write_c_project (
+      PLAIN_PROJECT, "configure.ac",
+      "AC_INIT([p], "
+      "[1])\nAC_CONFIG_AUX_DIR([aux])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\nLT_INIT\n"
+      "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n");
   write_file (PLAIN_PROJECT, "Makefile.am",
               "lib_LTLIBRARIES = libwork.la\nlibwork_la_SOURCES = work.c\n"
               "check_PROGRAMS = sim\nsim_SOURCES = main.c\nsim_LDADD = libwork.la\n");
@@ -213,7 +242,8 @@ test_go (void)
   if (!hl_test_needs_program ("go") || !hl_test_needs_recorder ("sampler"))
     return;
   write_file (PROJECT, "go.mod", "module example.org/sim\n");
-  write_file (PROJECT, "cmd/sim/main.go", "package main\n\nfunc main() { println(6 * 7, \"N\") }\n");
+  write_file (PROJECT, "cmd/sim/main.go",
+              "package main\n\nfunc main() { println(6 * 7, \"N\") }\n");
   write_file (PROJECT, "sort/sort_test.go",
               "package sort\n\nimport \"testing\"\n\nfunc TestSort(t *testing.T) {}\n");
   check_built_once ("cmd/sim", "42 N");
@@ -234,7 +264,7 @@ test_python (void)
   g_free (hl_test_run ("python3 -m venv --without-pip '" PROJECT "/.venv'"));
   config = choose (PROJECT, "sim");
   result = record (config, PROJECT "/.venv");
-  graph = hl_test_analyse (hl_profile_ref (result->profile), NULL);
+  graph = hl_test_analyse (result->profile, NULL);
   g_assert_cmpint (graph->costs[hl_test_find_function (graph, "work")].calls, ==, 1);
 }
 
@@ -246,8 +276,9 @@ test_openmp (void)
   g_free (hl_test_write_file ("p.c", "#include <stdio.h>\nint main (void) {\n  int n = 0;\n"
                                      "  # pragma omp parallel num_threads(3) reduction(+:n)\n"
                                      "  n++;\n  printf (\"N=%d\\n\", n);\n}\n"));
-  g_free (hl_test_write_file ("p.f90", "n = 0\n!$OMP parallel num_threads(3) reduction(+:n)\n"
-                                       "n = n + 1\n!$OMP end parallel\nprint '(a,i1)', 'N=', n\nend\n"));
+  g_free (hl_test_write_file ("p.f90",
+                              "n = 0\n!$OMP parallel num_threads(3) reduction(+:n)\n"
+                              "n = n + 1\n!$OMP end parallel\nprint '(a,i1)', 'N=', n\nend\n"));
   hl_test_check_output ("\"$HOTLINE_CLI\" record --input /dev/null -- p.c 2>&1", "N=3");
   hl_test_check_output ("\"$HOTLINE_CLI\" record --input /dev/null -- p.f90 2>&1", "N=3");
 }
@@ -256,15 +287,17 @@ static void
 test_record_chooses_recorder (void)
 {
   g_free (hl_test_write_file ("s.py", "def work():\n    pass\nwork()\n"));
-  hl_test_check_output ("\"$HOTLINE_CLI\" record --input /dev/null -o s.hotline -- s.py 2>&1 && "
-                        "\"$HOTLINE_CLI\" callers work s.hotline && \"$HOTLINE_CLI\" info s.hotline",
-                        "cprofile");
+  hl_test_check_output (
+      "\"$HOTLINE_CLI\" record --input /dev/null -o s.hotline -- s.py 2>&1 && "
+      "\"$HOTLINE_CLI\" callers work s.hotline && \"$HOTLINE_CLI\" info s.hotline",
+      "cprofile");
 }
 
 int
 main (int argc, char **argv)
 {
-  g_autofree char *toolchains = g_build_filename (g_getenv ("HOME") ? g_getenv ("HOME") : "/", ".rustup", NULL);
+  g_autofree char *toolchains =
+      g_build_filename (g_getenv ("HOME") ? g_getenv ("HOME") : "/", ".rustup", NULL);
 
   /* The tests get another home folder, where rustup would find no compiler. */
   g_setenv ("RUSTUP_HOME", toolchains, FALSE);
@@ -272,6 +305,7 @@ main (int argc, char **argv)
   g_test_add_func ("/target-builds/cmake", test_cmake);
   g_test_add_data_func ("/target-builds/cmake-ninja", "Ninja", test_users_cmake_build);
   g_test_add_data_func ("/target-builds/cmake-multi", "Ninja Multi-Config", test_users_cmake_build);
+  g_test_add_func ("/target-builds/unreached-compiler", test_unreached_compiler);
   g_test_add_func ("/target-builds/meson", test_meson);
   g_test_add_func ("/target-builds/make", test_make);
   g_test_add_func ("/target-builds/libtool", test_libtool);

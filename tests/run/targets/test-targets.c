@@ -96,7 +96,8 @@ static const char *const automake_files[] = {
   "configure.ac",
   "",
   "src/Makefile.am",
-  "tools = one \\\n two\nbin_PROGRAMS = $(tools)\nif X\nbin_PROGRAMS += three$(EXEEXT) @MORE@\nendif\n"
+  "tools = one \\\n two\nbin_PROGRAMS = $(tools)\nif X\nbin_PROGRAMS += three$(EXEEXT) "
+  "@MORE@\nendif\n"
   "check_PROGRAMS = four\n",
   NULL,
 };
@@ -154,8 +155,9 @@ write_files (const char *const *files)
 static void
 write_configured_project (void)
 {
-  g_autofree char *cache = g_strdup_printf (
-      "CMAKE_BUILD_TYPE:STRING=Release\nCMAKE_HOME_DIRECTORY:INTERNAL=%s/p\n", hl_test_get_folder ());
+  g_autofree char *cache =
+      g_strdup_printf ("CMAKE_BUILD_TYPE:STRING=Release\nCMAKE_HOME_DIRECTORY:INTERNAL=%s/p\n",
+                       hl_test_get_folder ());
 
   write_files (preset_files);
   write_files (configured_files);
@@ -190,9 +192,9 @@ check_found (const char *wanted)
       const HlTarget *target = found->targets->pdata[i];
       const HlRunConfig *config = target->config;
 
-      g_string_append_printf (text, "%c %s|%s|%s|%s|%s|%s\n", "PBT"[target->kind], target->name,
-                              config->folder, config->build, config->environment, config->program,
-                              config->arguments);
+      g_string_append_printf (text, "%c %s|%s|%s|%s|%s|%s\n", "PBT"[target->kind], target -> name,
+                              config -> folder, config -> build, config -> environment,
+                              config -> program, config -> arguments);
     }
   for (guint i = 0; i < found->preparations->len; i++)
     g_string_append_printf (text, "? %s\n",
@@ -282,11 +284,12 @@ test_conda (void)
 
   write_file ("environment.yml", "name: \"lab\" # ours\n");
   write_file ("sim.py", "");
-  g_free (hl_test_run ("for e in other lab; do mkdir -p .conda envs/$e/conda-meta envs/$e/bin && "
-                       "touch envs/$e/bin/python && echo $PWD/envs/$e >>.conda/environments.txt; done"));
+  g_free (hl_test_run (
+      "for e in other lab; do mkdir -p .conda envs/$e/conda-meta envs/$e/bin && "
+      "touch envs/$e/bin/python && echo $PWD/envs/$e >>.conda/environments.txt; done"));
   found = find ();
-  g_assert_true (
-      g_str_has_suffix (((HlTarget *) found->targets->pdata[0])->config->program, "/lab/bin/python"));
+  g_assert_true (g_str_has_suffix (((HlTarget *) found->targets->pdata[0])->config->program,
+                                   "/lab/bin/python"));
 }
 
 static void
@@ -318,7 +321,8 @@ test_no_project (void)
   g_free (hl_test_run ("mkdir p && mkfifo p/Makefile && touch Makefile"));
   hl_test_check_output ("\"$HOTLINE_CLI\" targets p 2>&1; test $? = 1", "is no project");
   hl_test_check_output ("\"$HOTLINE_CLI\" targets 2>&1; test $? = 1", "holds all your files");
-  hl_test_check_output ("\"$HOTLINE_CLI\" targets Makefile 2>&1; test $? = 1", "holds all your files");
+  hl_test_check_output ("\"$HOTLINE_CLI\" targets Makefile 2>&1; test $? = 1",
+                        "holds all your files");
   hl_test_check_output ("\"$HOTLINE_CLI\" targets / 2>&1; test $? = 1", "holds all your files");
   hl_test_check_output ("\"$HOTLINE_CLI\" targets gone 2>&1; test $? = 1", "No such file");
   write_file ("Cargo.toml", "[package\n");
@@ -329,7 +333,8 @@ static void
 test_command (void)
 {
   write_files (go_files);
-  hl_test_check_output ("\"$HOTLINE_CLI\" targets p/go.mod", "BenchmarkSort (benchmark; Go · sort)");
+  hl_test_check_output ("\"$HOTLINE_CLI\" targets p/go.mod",
+                        "BenchmarkSort (benchmark; Go · sort)");
   hl_test_check_output ("\"$HOTLINE_CLI\" targets --format json p | jq -c '[.targets[].kind]'",
                         "[\"program\",\"benchmark\",\"test\"]");
 }
@@ -377,7 +382,8 @@ write_damaged (const char *name, const char *text)
   write_file (name, damaged->str);
 }
 
-/* Whatever the files hold, each target has a program, words that split, and a folder in the project.
+/* Whatever the files hold, each target has a program, words that split, and a folder in the
+ * project.
  */
 static void
 test_damaged_files (void)

@@ -544,7 +544,9 @@ hl_running_show_status (HlRunning *self, HlPlaceholder *placeholder)
     {
       content.icon_name = "media-playback-start-symbolic";
       content.title = _ ("Ready to Run");
-      content.text = _ ("Say what to run on the left, then press Run.");
+      content.text = has_something_to_run (hl_session_get_config (self->session))
+                         ? _ ("Add any arguments on the left, then press Run.")
+                         : _ ("Say what to run on the left, then press Run.");
     }
   hl_placeholder_show (placeholder, &content);
 }

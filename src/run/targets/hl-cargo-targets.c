@@ -184,6 +184,7 @@ add_package (HlTargetSearch *search, const char *folder, const HlToml *manifest)
                       .manifest = manifest };
   gboolean has_library =
       hl_folder_holds (folder, "src/lib.rs") || hl_toml_get (manifest, "lib.path");
+  g_autofree char *main_option = g_strconcat ("--bin=", package.name, NULL);
 
   if (!is_name (package.name))
     return;
@@ -192,6 +193,9 @@ add_package (HlTargetSearch *search, const char *folder, const HlToml *manifest)
   add_section (&package, &benches);
   if (has_library && !is_false (hl_toml_get (manifest, "lib.test")))
     add_target (&package, (Target){ .section = &tests, .name = package.name, .selector = "--lib" });
+  else if (hl_folder_holds (folder, "src/main.rs") && !hl_toml_get (manifest, "bin.0.name"))
+    add_target (&package,
+                (Target){ .section = &tests, .name = package.name, .selector = main_option });
   add_section (&package, &tests);
 }
 

@@ -73,9 +73,13 @@ is_worth_reading (const HlTargetSearch *search)
       || hl_folder_holds (search->folder, "CMakeCache.txt"))
     return FALSE;
   for (guint i = 0; i < search->tree.files->len; i++)
-    if (hl_build_file_classify_name (strrchr (search->tree.files->pdata[i], '/') + 1)
-        == HL_BUILD_FILE_SOURCE)
-      return TRUE;
+    {
+      const char *path = search->tree.files->pdata[i];
+
+      if (hl_build_file_classify_name (strrchr (path, '/') + 1) == HL_BUILD_FILE_SOURCE
+          && *hl_target_search_shorten (search, path) != '_')
+        return TRUE;
+    }
   return search->found->targets->len == 0 && !hl_folder_holds (search->folder, "pyproject.toml")
          && !hl_folder_holds (search->folder, "setup.py");
 }

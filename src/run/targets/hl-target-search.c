@@ -7,17 +7,6 @@
 #include "base/hl-path.h"
 
 static void
-target_free (gpointer data)
-{
-  HlTarget *target = data;
-
-  g_free (target->name);
-  g_free (target->origin);
-  hl_run_config_free (target->config);
-  g_free (target);
-}
-
-static void
 preparation_free (gpointer data)
 {
   HlPreparation *preparation = data;
@@ -33,10 +22,11 @@ hl_target_search_init (HlTargetSearch *self, const char *folder, GCancellable *c
   self->folder = folder;
   self->tree = hl_project_files_list (folder, cancellable);
   self->found = g_new (HlTargets, 1);
-  *self->found = (HlTargets){ .folder = g_strdup (folder),
-                              .targets = g_ptr_array_new_with_free_func (target_free),
-                              .preparations = g_ptr_array_new_with_free_func (preparation_free),
-                              .notes = g_ptr_array_new_with_free_func (g_free) };
+  *self->found =
+      (HlTargets){ .folder = g_strdup (folder),
+                   .targets = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_target_free),
+                   .preparations = g_ptr_array_new_with_free_func (preparation_free),
+                   .notes = g_ptr_array_new_with_free_func (g_free) };
   if (self->tree.is_partial)
     g_ptr_array_add (self->found->notes,
                      g_strdup (_ ("The folder has so many files that the deepest were not read.")));

@@ -15,6 +15,26 @@ static const HlBuildSystem *const systems[] = {
   &hl_go_system,    &hl_make_system,  &hl_python_system,
 };
 
+HlTarget *
+hl_target_copy (const HlTarget *self)
+{
+  HlTarget *copy = g_memdup2 (self, sizeof *self);
+
+  copy->name = g_strdup (self->name);
+  copy->origin = g_strdup (self->origin);
+  copy->config = hl_run_config_copy (self->config);
+  return copy;
+}
+
+void
+hl_target_free (HlTarget *self)
+{
+  g_free (self->name);
+  g_free (self->origin);
+  hl_run_config_free (self->config);
+  g_free (self);
+}
+
 gboolean
 hl_targets_is_project_file (const char *path)
 {
@@ -36,11 +56,12 @@ is_used_in (const HlBuildSystem *system, const char *folder)
   return file != NULL;
 }
 
+/* `except` may be NULL. */
 static gboolean
-has_build_system (const char *folder)
+has_build_system (const char *folder, const HlBuildSystem *except)
 {
   for (guint i = 0; i < G_N_ELEMENTS (systems); i++)
-    if (is_used_in (systems[i], folder))
+    if (systems[i] != except && is_used_in (systems[i], folder))
       return TRUE;
   return FALSE;
 }
@@ -94,7 +115,7 @@ hl_targets_locate_project (const char *path, GError **error)
                  _ ("%s holds all your files, which is too much for one project. Choose the folder "
                     "of the project itself."),
                  shown);
-  else if (!has_build_system (folder) && !has_python_script (folder))
+  else if (!has_build_system (folder, NULL) && !has_python_script (folder))
     g_set_error (error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT,
                  _ ("%s is no project: it has no CMakeLists.txt, meson.build, Makefile, "
                     "configure.ac, Cargo.toml, go.mod or Python file. Choose the folder that has "
@@ -127,7 +148,7 @@ hl_targets_find (const char *path, GCancellable *cancellable, GError **error)
   for (guint i = 0; i < G_N_ELEMENTS (systems) && !g_cancellable_is_cancelled (cancellable); i++)
     if (is_used_in (systems[i], folder))
       systems[i]->find_targets (&search);
-  if (!has_build_system (folder))
+  if (!has_build_system (folder, &hl_make_system) && has_python_script (folder))
     hl_python_system.find_targets (&search);
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;

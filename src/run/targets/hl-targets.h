@@ -26,6 +26,9 @@ typedef struct
   gboolean is_guessed; /* the program is there already, and may have had other make variables */
 } HlTarget;
 
+HlTarget *hl_target_copy (const HlTarget *self);
+void hl_target_free (HlTarget *self);
+
 /* A command after which more targets can be found. It runs the project's code, so it waits for the
  * user's order; see hl-preparation.h. */
 typedef struct

@@ -309,9 +309,13 @@ hl_run_panel_grab_focus (GtkWidget *widget)
 {
   HlRunPanel *self = HL_RUN_PANEL (widget);
   gboolean has_program = *hl_session_get_config (self->session)->program != '\0';
+  GObject *field = get_field_widget (self, has_program ? "arguments" : "program");
 
-  return gtk_widget_grab_focus (
-      GTK_WIDGET (get_field_widget (self, has_program ? "arguments" : "program")));
+  if (!gtk_widget_grab_focus (GTK_WIDGET (field)))
+    return FALSE;
+  /* Typing is to add to the arguments that a target came with, and not to replace them. */
+  gtk_editable_set_position (GTK_EDITABLE (field), -1);
+  return TRUE;
 }
 
 static void

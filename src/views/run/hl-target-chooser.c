@@ -15,6 +15,8 @@
 #define MAX_ROWS_OF_A_KIND 30
 /* Fewer targets than this are taken in at a glance. */
 #define MIN_SEARCHED_TARGETS 8
+/* More of them, as from a long list of presets, would push the targets out of sight. */
+#define MAX_LEADING_PREPARATIONS 3
 
 struct _HlTargetChooser
 {
@@ -48,16 +50,6 @@ show_status (HlTargetChooser *self, const char *status, const char *problem)
 
 /* Choosing a target */
 
-static void
-target_copy_free (gpointer data)
-{
-  HlTarget *target = data;
-
-  g_free (target->name);
-  hl_run_config_free (target->config);
-  g_free (target);
-}
-
 static gpointer
 store_target (gpointer target, GCancellable *cancellable, GError **error)
 {
@@ -84,20 +76,15 @@ on_target_activated (HlTargetChooser *self, GObject *row)
 {
   static const HlJobKind kind = { .work = store_target,
                                   .done = on_target_stored,
-                                  .free_input = target_copy_free,
+                                  .free_input = (GDestroyNotify) hl_target_free,
                                   .free_result = g_free };
   const HlTarget *target = g_object_get_data (row, "target");
-  HlTarget *copy;
 
   /* A double click must not add it twice. */
   if (self->has_chosen)
     return;
   self->has_chosen = TRUE;
-  copy = g_new (HlTarget, 1);
-  *copy = (HlTarget){ .name = g_strdup (target->name),
-                      .config = hl_run_config_copy (target->config),
-                      .is_guessed = target->is_guessed };
-  hl_write_queue_add (self, &kind, copy);
+  hl_write_queue_add (self, &kind, hl_target_copy (target));
 }
 
 /* The row borrows its target. */
@@ -288,6 +275,9 @@ show_preparations (HlTargetChooser *self)
                                      self->found->targets->len == 0 && preparations->len == 1));
   adw_bin_set_child (self->preparations, GTK_WIDGET (group));
   gtk_widget_set_visible (GTK_WIDGET (self->preparations), preparations->len > 0);
+  if (preparations->len > MAX_LEADING_PREPARATIONS)
+    gtk_box_reorder_child_after (GTK_BOX (gtk_widget_get_parent (self->target_groups)),
+                                 GTK_WIDGET (self->preparations), self->target_groups);
 }
 
 /* Reading the folder */

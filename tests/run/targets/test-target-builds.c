@@ -223,10 +223,12 @@ test_cargo (void)
     return;
   write_file (PROJECT, "Cargo.toml",
               "[package]\nname = \"sim\"\nversion = \"1.0.0\"\n[profile.release]\nstrip = true\n");
-  write_file (PROJECT, "src/main.rs", "fn main() { println!(\"N={}\", 6 * 7); }\n");
+  write_file (PROJECT, "src/main.rs",
+              "fn main() { println!(\"N={}\", 6 * 7); }\n#[test]\nfn inner() {}\n");
   write_file (PROJECT, "tests/whole.rs", "#[test]\nfn adds() {}\n");
   check_built_once ("sim", "N=42");
-  check_built_once ("whole", "1 passed");
+  check_built_once ("whole", "test adds");
+  check_built_once ("Unit tests of sim", "test inner");
   g_free (hl_test_run ("test ! -e '" PROJECT "/target'"));
 
   typed = choose (PROJECT, "sim");

@@ -8,127 +8,107 @@
 
 #define N_ROUNDS 200
 
-/* Each list holds the path and then the text of each file of a project. */
+typedef struct
+{
+  const char *path; /* within the project; NULL ends a list */
+  const char *text;
+} File;
 
-static const char *const make_files[] = {
-  "GNUmakefile",
-  "OUT ?= bin\nSIM = $(OUT)/sim\nSTAMP := $(shell touch $(HOME)/ran)\n"
-  "all: $(SIM) libsim.so\n"
-  "$(SIM): sim.o \\\n  util.o\n\t$(CC) $^ -o $@\n"
-  "libsim.so: util.o\n\t$(CC) -shared -o $@ $^\n"
-  "%.o: %.c\n\t$(CC) -c -o $@ $<\n"
-  "bench_sort: bench_sort.o util.o\n"
-  "manual: ; pandoc -o $@ manual.md\n",
-  "Makefile",
-  "unread: ; cc -o unread sim.c\n",
-  "sim.c",
-  "",
-  NULL,
+static const File make_files[] = {
+  { .path = "GNUmakefile",
+    .text = "OUT ?= bin\nSIM = $(OUT)/sim\nSTAMP := $(shell touch $(HOME)/ran)\n"
+            "all: $(SIM) libsim.so\n"
+            "$(SIM): sim.o \\\n  util.o\n\t$(CC) $^ -o $@\n"
+            "libsim.so: util.o\n\t$(CC) -shared -o $@ $^\n"
+            "%.o: %.c\n\t$(CC) -c -o $@ $<\n"
+            "bench_sort: bench_sort.o util.o\n"
+            "manual: ; pandoc -o $@ manual.md\n" },
+  { .path = "Makefile", .text = "unread: ; cc -o unread sim.c\n" },
+  { .path = "sim.c", .text = "" },
+  { .path = NULL },
 };
 
-static const char *const cargo_files[] = {
-  "Cargo.toml",
-  "[workspace]\nmembers = [\n  \"crates/*\", # all\n]\nexclude = ['crates/old']\n",
-  "crates/old/Cargo.toml",
-  "[package]\nname = \"old\"\n",
-  "crates/old/src/main.rs",
-  "",
-  "crates/sim/Cargo.toml",
-  "[package]\nname = \"sim\"\ndescription = \"\"\"\n[[bin]]\nname = \"no\"\n\"\"\"\n"
-  "[dependencies]\nx = { version = \"1\", features = [\"a\"] }\n"
-  "[[bin]]\nname = \"tool\"\npath = \"src/bin/old_name.rs\"\nrequired-features = [\"a\", \"b\"]\n",
-  "crates/sim/src/main.rs",
-  "",
-  "crates/sim/src/lib.rs",
-  "",
-  "crates/sim/src/bin/old_name.rs",
-  "",
-  "crates/sim/examples/demo/main.rs",
-  "",
-  "crates/sim/benches/speed.rs",
-  "",
-  "crates/sim/tests/whole.rs",
-  "",
-  "crates/sim/tests/common/mod.rs",
-  "",
-  NULL,
+static const File cargo_files[] = {
+  { .path = "Cargo.toml",
+    .text = "[workspace]\nmembers = [\n  \"crates/*\", # all\n]\nexclude = ['crates/old']\n" },
+  { .path = "crates/old/Cargo.toml", .text = "[package]\nname = \"old\"\n" },
+  { .path = "crates/old/src/main.rs", .text = "" },
+  { .path = "crates/sim/Cargo.toml",
+    .text = "[package]\nname = \"sim\"\ndescription = \"\"\"\n[[bin]]\nname = \"no\"\n\"\"\"\n"
+            "[dependencies]\nx = { version = \"1\", features = [\"a\"] }\n"
+            "[[bin]]\nname = \"tool\"\npath = \"src/bin/old_name.rs\"\nrequired-features = [\"a\", "
+            "\"b\"]\n" },
+  { .path = "crates/sim/src/main.rs", .text = "" },
+  { .path = "crates/sim/src/lib.rs", .text = "" },
+  { .path = "crates/sim/src/bin/old_name.rs", .text = "" },
+  { .path = "crates/sim/examples/demo/main.rs", .text = "" },
+  { .path = "crates/sim/benches/speed.rs", .text = "" },
+  { .path = "crates/sim/tests/whole.rs", .text = "" },
+  { .path = "crates/sim/tests/common/mod.rs", .text = "" },
+  { .path = NULL },
 };
 
-static const char *const go_files[] = {
-  "go.mod",
-  "module example.org/sim\n",
-  "gen.go",
-  "//go:build ignore\n\npackage main\nfunc main() {}\n",
-  "cmd/sim/main.go",
-  "package main\nfunc main() {}\n",
-  "sort/sort_test.go",
-  "package sort\nfunc TestSort(t *testing.T) {}\nfunc BenchmarkSort(b *testing.B) {}\n",
-  "testdata/main.go",
-  "package main\nfunc main() {}\n",
-  NULL,
+static const File go_files[] = {
+  { .path = "go.mod", .text = "module example.org/sim\n" },
+  { .path = "gen.go", .text = "//go:build ignore\n\npackage main\nfunc main() {}\n" },
+  { .path = "cmd/sim/main.go", .text = "package main\nfunc main() {}\n" },
+  { .path = "sort/sort_test.go",
+    .text = "package sort\nfunc TestSort(t *testing.T) {}\nfunc BenchmarkSort(b *testing.B) {}\n" },
+  { .path = "testdata/main.go", .text = "package main\nfunc main() {}\n" },
+  { .path = NULL },
 };
 
-static const char *const python_files[] = {
-  "pyproject.toml",
-  "[project.scripts]\nsim = \"sim.cli:main\"\nbad = \"os;print(1):main\"\n",
-  "setup.py",
-  "open('ran', 'w')\nsetup(entry_points={'console_scripts': ['old = sim.old:run']})\n",
-  ".venv/pyvenv.cfg",
-  "",
-  ".venv/bin/python",
-  "",
-  "src/sim/__init__.py",
-  "",
-  "src/sim/__main__.py",
-  "",
-  "src/sim/cli.py",
-  "def main(): pass\n",
-  "benchmarks/big one.py",
-  "",
-  "tests/test_a.py",
-  "def test_a(): pass\n",
-  "tests/test_b.py",
-  "import unittest\nclass B(unittest.TestCase): pass\n",
-  NULL,
+static const File python_files[] = {
+  { .path = "pyproject.toml",
+    .text = "[project.scripts]\nsim = \"sim.cli:main\"\nbad = \"os;print(1):main\"\n" },
+  { .path = "setup.py",
+    .text = "open('ran', 'w')\nsetup(entry_points={'console_scripts': ['old = sim.old:run']})\n" },
+  { .path = ".venv/pyvenv.cfg", .text = "" },
+  { .path = ".venv/bin/python", .text = "" },
+  { .path = "src/sim/__init__.py", .text = "" },
+  { .path = "src/sim/__main__.py", .text = "" },
+  { .path = "src/sim/cli.py", .text = "def main(): pass\n" },
+  { .path = "benchmarks/big one.py", .text = "" },
+  { .path = "tests/test_a.py", .text = "def test_a(): pass\n" },
+  { .path = "tests/test_b.py", .text = "import unittest\nclass B(unittest.TestCase): pass\n" },
+  { .path = NULL },
 };
 
-static const char *const automake_files[] = {
-  "configure.ac",
-  "",
-  "src/Makefile.am",
-  "tools = one \\\n two\nbin_PROGRAMS = $(tools)\nif X\nbin_PROGRAMS += three$(EXEEXT) "
-  "@MORE@\nendif\n"
-  "check_PROGRAMS = four\n",
-  NULL,
+static const File automake_files[] = {
+  { .path = "configure.ac", .text = "" },
+  { .path = "src/Makefile.am",
+    .text = "tools = one \\\n two\nbin_PROGRAMS = $(tools)\nif X\nbin_PROGRAMS += three$(EXEEXT) "
+            "@MORE@\nendif\n"
+            "check_PROGRAMS = four\n" },
+  { .path = NULL },
 };
 
-static const char *const preset_files[] = {
-  "CMakeLists.txt",
-  "",
-  "CMakePresets.json",
-  "{\"include\": [\"more.json\", \"CMakePresets.json\"], \"configurePresets\": ["
-  "{\"name\": \"fast\", \"inherits\": [\"base\", \"fast\"]}, {\"name\": \"it's bare\"},"
-  "{\"name\": \"windows\", \"condition\": {\"type\": \"equals\", \"lhs\": \"${hostSystemName}\","
-  " \"rhs\": \"Windows\"}}]}",
-  "more.json",
-  "{\"configurePresets\": [{\"name\": \"base\", \"hidden\": true,"
-  " \"binaryDir\": \"${sourceDir}/.out/deep/${presetName}\"}]}",
-  NULL,
+static const File preset_files[] = {
+  { .path = "CMakeLists.txt", .text = "" },
+  { .path = "CMakePresets.json",
+    .text = "{\"include\": [\"more.json\", \"CMakePresets.json\"], \"configurePresets\": ["
+            "{\"name\": \"fast\", \"inherits\": [\"base\", \"fast\"]}, {\"name\": \"it's bare\"},"
+            "{\"name\": \"windows\", \"condition\": {\"type\": \"equals\", \"lhs\": "
+            "\"${hostSystemName}\","
+            " \"rhs\": \"Windows\"}}]}" },
+  { .path = "more.json",
+    .text = "{\"configurePresets\": [{\"name\": \"base\", \"hidden\": true,"
+            " \"binaryDir\": \"${sourceDir}/.out/deep/${presetName}\"}]}" },
+  { .path = NULL },
 };
 
 /* What CMake leaves for the preset "fast". */
-static const char *const configured_files[] = {
-  ".out/deep/fast/cmake_install.cmake",
-  "",
-  ".out/deep/fast/build.ninja",
-  "build my$ bin/sim: C_EXECUTABLE_LINKER__my_sim.2b_Release a.o\n"
-  "build libx.so: C_SHARED_LIBRARY_LINKER__x_Release b.o\n",
-  ".out/deep/fast/CTestTestfile.cmake",
-  "# add_test(no \"no\")\nsubdirs(\"my bin\")\nsubdirs(\".\")\n",
-  ".out/deep/fast/my bin/CTestTestfile.cmake",
-  "add_test([=[a ) b]=] \"sim\" \"x \\\"y\")\n"
-  "set_tests_properties([=[a ) b]=] PROPERTIES  ENVIRONMENT \"A=1;B=2 3\")\n",
-  NULL,
+static const File configured_files[] = {
+  { .path = ".out/deep/fast/cmake_install.cmake", .text = "" },
+  { .path = ".out/deep/fast/build.ninja",
+    .text = "build my$ bin/sim: C_EXECUTABLE_LINKER__my_sim.2b_Release a.o\n"
+            "build libx.so: C_SHARED_LIBRARY_LINKER__x_Release b.o\n" },
+  { .path = ".out/deep/fast/CTestTestfile.cmake",
+    .text = "# add_test(no \"no\")\nsubdirs(\"my bin\")\nsubdirs(\".\")\n" },
+  { .path = ".out/deep/fast/my bin/CTestTestfile.cmake",
+    .text = "add_test([=[a ) b]=] \"sim\" \"x \\\"y\")\n"
+            "set_tests_properties([=[a ) b]=] PROPERTIES  ENVIRONMENT \"A=1;B=2 3\")\n" },
+  { .path = NULL },
 };
 
 static char *
@@ -146,10 +126,10 @@ write_file (const char *name, const char *text)
 }
 
 static void
-write_files (const char *const *files)
+write_files (const File *files)
 {
-  for (; *files; files += 2)
-    write_file (files[0], files[1]);
+  for (; files->path; files++)
+    write_file (files->path, files->text);
 }
 
 static void
@@ -388,8 +368,8 @@ write_damaged (const char *name, const char *text)
 static void
 test_damaged_files (void)
 {
-  const char *const *projects[] = { cargo_files,    go_files,     python_files,    make_files,
-                                    automake_files, preset_files, configured_files };
+  const File *projects[] = { cargo_files,    go_files,     python_files,    make_files,
+                             automake_files, preset_files, configured_files };
 
   write_configured_project ();
   for (guint round = 0; round < N_ROUNDS / 4; round++)
@@ -397,11 +377,11 @@ test_damaged_files (void)
       g_autoptr (HlTargets) found = NULL;
 
       for (guint i = 0; i < G_N_ELEMENTS (projects); i++)
-        for (const char *const *file = projects[i]; *file; file += 2)
+        for (const File *file = projects[i]; file->path; file++)
           if (g_test_rand_bit ())
-            write_damaged (file[0], file[1]);
+            write_damaged (file->path, file->text);
           else
-            write_file (file[0], file[1]);
+            write_file (file->path, file->text);
       found = find ();
       g_assert_cmpuint (found->targets->len, >, 0);
       for (guint i = 0; i < found->targets->len; i++)

@@ -16,11 +16,13 @@ shows_configuration (const char *name)
   return g_str_equal (get_config ()->name, name);
 }
 
+/* The other configuration, if there is one, is listed by a worker, and moves the items below it. */
 static void
-choose_in_menu (const char *item)
+choose_in_menu (const char *item, const char *other)
 {
   hl_gui_focus (hl_gui_find (HL_TYPE_WINDOW));
   hl_gui_click_text (CHOOSER);
+  hl_gui_wait_for (!other || hl_gui_find_text (other));
   hl_gui_click_text (item);
 }
 
@@ -66,21 +68,21 @@ test_configurations (void)
   hl_gui_click_text ("Build and profile");
   hl_gui_wait_for (hl_gui_find_text ("Actions for Run 1"));
 
-  choose_in_menu ("Rename…");
+  choose_in_menu ("Rename…", NULL);
   hl_gui_focus (hl_gui_await (ADW_TYPE_MESSAGE_DIALOG));
   hl_gui_send ("key ctrl+a type Small");
   hl_gui_send ("key Return");
   hl_gui_wait_for (shows_configuration ("Small"));
 
-  choose_in_menu ("Add a Configuration…");
+  choose_in_menu ("Add a Configuration…", NULL);
   hl_gui_click_text ("second.py");
   hl_gui_wait_for (shows_configuration ("second.py"));
   hl_gui_settle ();
   g_assert_null (hl_gui_find_text ("Actions for Run 1"));
 
-  choose_in_menu ("Small");
+  choose_in_menu ("Small", "Small");
   hl_gui_wait_for (shows_configuration ("Small") && hl_gui_find_text ("Actions for Run 1"));
-  choose_in_menu ("Remove…");
+  choose_in_menu ("Remove…", "second.py");
   answer ("remove");
   hl_gui_wait_for (shows_configuration ("second.py"));
 

@@ -1,5 +1,5 @@
-/* A page only puts a tab together: its state, its widgets, and the four parts that open, run,
- * compare and export. The parts do not know each other; the page passes their signals on. */
+/* A page only puts a tab together: its state, its widgets, and the parts that open, run,
+ * compare, prove and export. The parts do not know each other; the page passes their signals on. */
 
 #include "config.h"
 
@@ -8,6 +8,7 @@
 #include "app/hl-comparing.h"
 #include "app/hl-exporting.h"
 #include "app/hl-opening.h"
+#include "app/hl-proving.h"
 #include "app/hl-running.h"
 #include "views/run/hl-target-chooser.h"
 
@@ -27,11 +28,13 @@ struct _HlPage
 
   HlDocument *document;
   HlSession *session;
+  HlProver *prover;
   GActionMap *actions;
 
   HlOpening *opening;
   HlRunning *running;
   HlComparing *comparing;
+  HlProving *proving;
   HlExporting *exporting;
 };
 
@@ -171,6 +174,8 @@ add_parts (HlPage *self)
   self->running = hl_running_new (self->document, self->session, &widgets, self->actions);
   self->comparing =
       hl_comparing_new (self->document, self->session, GTK_WIDGET (self), self->actions);
+  self->proving = hl_proving_new (self->document, self->session, self->prover, GTK_WIDGET (self),
+                                  self->actions);
   self->exporting = hl_exporting_new (self->document, GTK_WIDGET (self), self->actions);
 
   g_signal_connect_swapped (self->opening, "progressed", G_CALLBACK (show_progress), self);
@@ -198,6 +203,8 @@ hl_page_dispose (GObject *object)
       g_signal_handlers_disconnect_by_data (self->session, self);
       g_signal_handlers_disconnect_by_data (self->document, self);
     }
+  g_clear_pointer (&self->prover, destroy_part);
+  g_clear_pointer (&self->proving, destroy_part);
   g_clear_pointer (&self->opening, destroy_part);
   g_clear_pointer (&self->running, destroy_part);
   g_clear_pointer (&self->comparing, destroy_part);
@@ -234,6 +241,7 @@ hl_page_init (HlPage *self)
 {
   self->document = hl_document_new ();
   self->session = hl_session_new ();
+  self->prover = hl_prover_new (self->document, self->session);
   self->actions = G_ACTION_MAP (g_simple_action_group_new ());
 
   gtk_widget_init_template (GTK_WIDGET (self));

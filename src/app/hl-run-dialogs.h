@@ -12,9 +12,9 @@ G_BEGIN_DECLS
 /* For a configuration that came from a file, which anyone may have written. */
 AdwMessageDialog *hl_consent_dialog_new (GtkWidget *parent, const HlRunConfig *config);
 
-/* For the further executions that a report offers. The program may use up its input, and its old
- * version may have the very fault that was fixed. */
+/* For a proof that cannot be sealed. The old version runs too, and may have the very fault that was
+ * fixed. `facts` are those of the later run. */
 AdwMessageDialog *
-hl_confirming_dialog_new (GtkWidget *parent, const HlRunConfig *config, const HlReport *report);
+hl_in_place_dialog_new (GtkWidget *parent, const HlRunFacts *facts, const HlReport *report);
 
 G_END_DECLS

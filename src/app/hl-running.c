@@ -28,8 +28,7 @@ struct _HlRunning
   gboolean needs_consent; /* the configuration came from a file */
   gboolean awaits_proposal; /* the start was ordered just after a program was chosen */
 
-  StartFunc start;              /* what the user last asked for; nullable */
-  HlConfirmation *confirmation; /* what the next run is to confirm; nullable */
+  StartFunc start; /* what the user last asked for; nullable */
 
   gboolean keeps_console; /* the user opened the terminal, so it stays open after a run */
   gboolean is_live;
@@ -74,7 +73,6 @@ static void
 update_actions (HlRunning *self)
 {
   enable_action (self, "run", !is_running (self));
-  enable_action (self, "confirm", !is_running (self) && self->panel);
   enable_action (self, "stop", is_running (self));
   enable_action (self, "pause", hl_session_can_pause (self->session));
 }
@@ -118,7 +116,7 @@ start_run (HlRunning *self)
       return;
     }
   hl_write_queue_add (self, &saving, hl_run_config_copy (hl_session_get_config (self->session)));
-  hl_session_start (self->session, terminal_fd, g_steal_pointer (&self->confirmation));
+  hl_session_start (self->session, terminal_fd);
 }
 
 static void
@@ -192,12 +190,6 @@ on_proposed (HlRunning *self)
     return;
   self->awaits_proposal = FALSE;
   check_config (self);
-}
-
-static void
-prepare_run (HlRunning *self)
-{
-  prepare (self, start_run);
 }
 
 /* The panel */
@@ -366,33 +358,7 @@ on_console_shown (HlRunning *self)
 static void
 run (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  HlRunning *self = data;
-
-  g_clear_pointer (&self->confirmation, hl_confirmation_free);
-  prepare_run (self);
-}
-
-/* Starts the further executions that the report on show offers, to settle its verdict. */
-static void
-confirm (GSimpleAction *action, GVariant *parameter, gpointer data)
-{
-  HlRunning *self = data;
-  const HlReport *report = hl_document_get_report (self->document);
-  const HlComparison *comparison = hl_document_get_comparison (self->document);
-  const HlRunConfig *config = hl_session_get_config (self->session);
-
-  if (!report || report->offer == HL_OFFER_NONE)
-    return;
-
-  g_clear_pointer (&self->confirmation, hl_confirmation_free);
-  self->confirmation =
-      hl_confirmation_new (hl_profile_get_run_facts (comparison->graphs[HL_BEFORE]->original),
-                           hl_profile_get_run_facts (comparison->graphs[HL_AFTER]->original),
-                           report->offer == HL_OFFER_TURNS);
-  if (report->offer == HL_OFFER_TURNS || report->written)
-    ask (self, hl_confirming_dialog_new (self->widgets.sidebar, config, report), prepare_run);
-  else
-    prepare_run (self);
+  prepare (data, start_run);
 }
 
 static void
@@ -418,7 +384,6 @@ add_actions (HlRunning *self)
 {
   static const GActionEntry entries[] = {
     { .name = "run", .activate = run },
-    { .name = "confirm", .activate = confirm },
     { .name = "experiment", .activate = experiment },
     { .name = "stop", .activate = stop },
     { .name = "pause", .activate = toggle_pause },
@@ -442,7 +407,6 @@ hl_running_dispose (GObject *object)
   HlRunning *self = HL_RUNNING (object);
 
   hl_job_cancel (&self->proposing);
-  g_clear_pointer (&self->confirmation, hl_confirmation_free);
   if (self->session)
     hl_session_stop (self->session);
   self->session = NULL;

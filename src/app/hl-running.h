@@ -1,7 +1,7 @@
 /* The part of a tab that runs programs: it fills the sidebar with the run panel, starts the
  * session's runs and experiments once the user agrees, and shows their progress.
  *
- * Actions: run, confirm, experiment, stop, pause, panel, terminal.
+ * Actions: run, experiment, stop, pause, panel, terminal.
  *
  * Signals:
  *   run-ended   (HlProfile *profile, const char *path, const char *baseline_path) A run has left a

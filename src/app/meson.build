@@ -8,6 +8,7 @@ gui_sources += files(
   'hl-page.c',
   'hl-placeholder.c',
   'hl-preferences-window.c',
+  'hl-proving.c',
   'hl-recent.c',
   'hl-renderer.c',
   'hl-run-dialogs.c',

@@ -15,6 +15,27 @@ hl_path_is_within (const char *path, const char *folder)
   return strncmp (path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
 
+gboolean
+hl_path_is_within_any (const char *path, const char *const *folders)
+{
+  g_return_val_if_fail (path != NULL && folders != NULL, FALSE);
+
+  for (; *folders; folders++)
+    if (hl_path_is_within (path, *folders))
+      return TRUE;
+  return FALSE;
+}
+
+const char *
+hl_path_get_relative (const char *path, const char *folder)
+{
+  g_return_val_if_fail (path != NULL && folder != NULL, NULL);
+
+  if (!hl_path_is_within (path, folder) || g_str_equal (path, folder))
+    return path;
+  return path + strlen (folder) + !g_str_equal (folder, "/");
+}
+
 int
 hl_path_compare (gconstpointer left, gconstpointer right)
 {

@@ -54,6 +54,7 @@ say_report (HlTableWriter *writer, const HlReport *report)
       say_remarks (writer, report);
     }
   say_if_any (writer, report->basis);
+  say_if_any (writer, report->changed);
   say_if_any (writer, report->functions);
 }
 
@@ -76,19 +77,21 @@ write_run_facts (HlTableWriter *writer, const HlReport *report, const HlComparis
   const HlChange *run = &report->judgement.change;
   const HlCallGraph *graph = comparison ? comparison->graphs[HL_AFTER] : NULL;
   HlUnit unit = graph ? graph->unit : HL_UNIT_NANOSECONDS;
+  gboolean has_figures = run->doubt < HL_DOUBT_NO_SEAL;
 
   hl_table_writer_add_text_fact (writer, "verdict", hl_verdict_to_string (run->verdict));
   hl_table_writer_add_text_fact (writer, "reason", hl_doubt_to_string (run->doubt));
   hl_table_writer_add_text_fact (writer, "summary", report->verdict);
+  hl_table_writer_add_text_fact (writer, "basis", report->basis);
   hl_table_writer_add_text_fact (writer, "metric",
                                  graph ? graph->profile->metrics[graph->metric].name : NULL);
   hl_table_writer_add_text_fact (writer, "unit", hl_unit_to_string (unit));
   hl_table_writer_add_text_fact (writer, "judged_by",
                                  !comparison || comparison->is_elapsed ? "elapsed" : "metric");
   hl_table_writer_add_fact (writer, "before", HL_CELL_COST,
-                            (HlCell){ .number = llround (run->before) });
+                            (HlCell){ .number = has_figures ? llround (run->before) : HL_UNKNOWN });
   hl_table_writer_add_fact (writer, "after", HL_CELL_COST,
-                            (HlCell){ .number = llround (run->after) });
+                            (HlCell){ .number = has_figures ? llround (run->after) : HL_UNKNOWN });
   hl_table_writer_add_fact (writer, "change_low", HL_CELL_REAL,
                             (HlCell){ .real = run->low / run->before });
   hl_table_writer_add_fact (writer, "change_high", HL_CELL_REAL,

@@ -43,6 +43,7 @@ HlExitStatus hl_cli_disassemble (char **arguments);
 HlExitStatus hl_cli_loops (char **arguments);
 HlExitStatus hl_cli_record (char **arguments);
 HlExitStatus hl_cli_diff (char **arguments);
+HlExitStatus hl_cli_prove (char **arguments);
 HlExitStatus hl_cli_try_options (char **arguments);
 HlExitStatus hl_cli_scaling (char **arguments);
 HlExitStatus hl_cli_explain (char **arguments);

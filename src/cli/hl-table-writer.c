@@ -304,6 +304,23 @@ hl_table_writer_add_text_fact (HlTableWriter *self, const char *key, const char 
   hl_table_writer_add_fact (self, key, HL_CELL_TEXT, (HlCell){ .text = text });
 }
 
+void
+hl_table_writer_add_list_fact (HlTableWriter *self, const char *key, const char *const *texts)
+{
+  g_return_if_fail (self != NULL && key != NULL);
+
+  if (!texts || self->format != HL_OUTPUT_JSON)
+    {
+      hl_table_writer_add_text_fact (self, key, NULL);
+      return;
+    }
+  begin_json_member (self, key);
+  yajl_gen_array_open (self->json);
+  for (; *texts; texts++)
+    write_json_value (self, HL_CELL_TEXT, &(HlCell){ .text = *texts });
+  yajl_gen_array_close (self->json);
+}
+
 /* Keeps the texts of one cell of a text table, or of its column's heading if `cell` is NULL. */
 static void
 add_texts (HlTableWriter *self, const HlColumn *column, const HlCell *cell)

@@ -68,6 +68,8 @@ void hl_table_writer_say_headline (HlTableWriter *self, const char *text);
 /* A member that only JSON shows. */
 void hl_table_writer_add_fact (HlTableWriter *self, const char *key, HlCellKind kind, HlCell cell);
 void hl_table_writer_add_text_fact (HlTableWriter *self, const char *key, const char *text);
+/* `texts` ends with NULL, or is NULL if they are unknown. */
+void hl_table_writer_add_list_fact (HlTableWriter *self, const char *key, const char *const *texts);
 
 /* Starts a table. Text puts columns of text after those of figures. CSV writes the column names
  * once, so the tables that it shows must share their columns. A table with `is_json_only` shows in

@@ -49,6 +49,19 @@ start (char **words, pid_t *pid)
   return posix_spawnp (pid, words[1], NULL, &attributes, words + 1, environ);
 }
 
+/* Returns whether the command has ended. As the first process of a seal, the proxy also inherits
+ * those that have lost their parent. */
+static bool
+reap (HlProxyReport *report)
+{
+  pid_t pid;
+
+  do
+    pid = wait4 (-1, &report->wait_status, WNOHANG, &report->usage);
+  while (pid > 0 && pid != report->pid);
+  return pid != 0;
+}
+
 /* Waits for the command, and passes signals on to it. Returns whether Hotline interrupted it. */
 static bool
 supervise (int socket_fd, int signal_fd, HlProxyReport *report)
@@ -59,7 +72,7 @@ supervise (int socket_fd, int signal_fd, HlProxyReport *report)
   };
   bool was_interrupted = false;
 
-  while (wait4 (report->pid, &report->wait_status, WNOHANG, &report->usage) == 0)
+  while (!reap (report))
     {
       struct signalfd_siginfo info;
       unsigned char number;

@@ -2,7 +2,7 @@
 helpers = []
 
 fs = import('fs')
-foreach name : ['callgrind', 'cargo', 'cprofile', 'gcov', 'heaptrack', 'perf', 'sweep']
+foreach name : ['callgrind', 'cargo', 'cprofile', 'gcov', 'heaptrack', 'perf', 'sweep', 'tidy']
   helpers += fs.copyfile('hotline-' + name,
                             install: true, install_dir: helper_dir, install_mode: 'rwxr-xr-x')
 endforeach
@@ -35,6 +35,12 @@ endforeach
 
 # Stored configurations call this program by its name, which therefore must not change.
 helpers += executable('hotline-build', 'hl-build-main.c',
+  dependencies: core_dep,
+  install: true,
+  install_dir: helper_dir,
+)
+
+helpers += executable('hotline-step', 'hl-step-main.c',
   dependencies: core_dep,
   install: true,
   install_dir: helper_dir,

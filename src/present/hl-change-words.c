@@ -95,6 +95,12 @@ hl_change_describe (const HlChange *self, const char *metric, HlUnit unit)
         _ ("No verdict: one of the programs did other work when it was started again."));
   if (self->doubt == HL_DOUBT_OUTSIDE)
     return g_strdup (_ ("No verdict: something outside the program has changed its speed."));
+  if (self->doubt == HL_DOUBT_NO_SEAL)
+    return g_strdup (_ ("No verdict: the proof cannot be sealed here."));
+  if (self->doubt == HL_DOUBT_FAILED)
+    return g_strdup (_ ("No verdict: the program failed."));
+  if (self->doubt == HL_DOUBT_UNLIKE_SEALED)
+    return g_strdup (_ ("No verdict: the program does something else when it is sealed."));
   if (self->doubt == HL_DOUBT_LOAD)
     return g_strdup_printf (
         /* Translators: the costs before and after */

@@ -111,3 +111,18 @@ hl_present_negative_costs (gint64 magnitude, HlUnit unit)
                              "zero."),
                           amount);
 }
+
+char *
+hl_present_rough_time (gint64 time_ns)
+{
+  double seconds = ceil ((double) time_ns / 1e9), minutes = ceil (seconds / 60);
+
+  if (seconds < 60)
+    /* Translators: a number of seconds */
+    return g_strdup_printf (_ ("%.0f s"), seconds);
+  if (minutes <= 120)
+    /* Translators: a number of minutes */
+    return g_strdup_printf (_ ("%.0f min"), minutes);
+  /* Translators: a number of hours */
+  return g_strdup_printf (_ ("%.0f h"), ceil (minutes / 60));
+}

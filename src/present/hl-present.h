@@ -13,6 +13,8 @@ char *hl_present_cost (gint64 cost, HlUnit unit, gboolean is_estimated);
 char *hl_present_brief (gint64 cost, HlUnit unit, gboolean is_estimated);
 /* A figure that need not be whole, such as a cost per call. NAN is unknown. */
 char *hl_present_mean (double cost, HlUnit unit, gboolean is_estimated);
+/* A time that is only planned, rounded up, as in "10 s" or "3 min". */
+char *hl_present_rough_time (gint64 time_ns);
 /* As in "−1.4 s" or "+12". */
 char *hl_present_difference (double difference, HlUnit unit);
 /* As in "27.0%". A cost that is not zero never reads as 0.0%. */

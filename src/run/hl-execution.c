@@ -54,7 +54,7 @@ read_outcome (const HlRunConfig *config,
   gboolean has_seen_output = ending->output != HL_OUTPUT_UNSEEN && !*config->attach;
   const char *digest = has_seen_output ? g_checksum_get_string (command->digest) : "";
   HlOutcome *outcome =
-      hl_outcome_new (config, started_us, ending->repeat.status, command->transcript, digest);
+      hl_outcome_new (config, started_us, NULL, ending->repeat.status, command->transcript, digest);
 
   outcome->has_errors = ending->output == HL_OUTPUT_SEEN_WITH_ERRORS && !*config->check_files;
   return outcome;
@@ -162,30 +162,6 @@ hl_execution_read_written_files (HlExecution *self,
     for (HlId file = 0; file < profile->n_files; file++)
       g_hash_table_add (sources, g_canonicalize_filename (profile->files[file], setup->folder));
   hl_outcome_add_files (self->outcome, setup->config, &self->changes, sources);
-}
-
-HlExecution
-hl_execute_unrecorded (const HlBuiltProgram *program,
-                       const char *path,
-                       const HlProfile *profile,
-                       const HlRunControls *controls,
-                       HlRunResult *result)
-{
-  HlExecution self = { 0 };
-  HlExecutionOptions options = { .is_quiet = TRUE };
-  g_auto (GStrv) argv = NULL;
-
-  g_return_val_if_fail (program != NULL && path != NULL && profile != NULL, self);
-
-  argv = hl_program_make_command (program->setup->launcher, path, program->arguments);
-  options.argv = (const char *const *) argv;
-  self = hl_execute (program, &options, controls, result);
-  if (!self.outcome)
-    return self;
-  self.figures.cost = HL_UNKNOWN;
-  self.figures.queued_ns = HL_UNKNOWN;
-  hl_execution_read_written_files (&self, program->setup, profile);
-  return self;
 }
 
 void

@@ -42,14 +42,6 @@ void hl_execution_read_written_files (HlExecution *self,
                                       const HlRunSetup *setup,
                                       const HlProfile *profile);
 
-/* Does both, quietly and with no recorder. `path` is the program's own, or that of another build of
- * it. */
-HlExecution hl_execute_unrecorded (const HlBuiltProgram *program,
-                                   const char *path,
-                                   const HlProfile *profile,
-                                   const HlRunControls *controls,
-                                   HlRunResult *result);
-
 void hl_execution_clear (HlExecution *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlExecution, hl_execution_clear)

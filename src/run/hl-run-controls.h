@@ -14,7 +14,6 @@ typedef enum
   HL_RUN_STAGE_BUILDING,
   HL_RUN_STAGE_RECORDING,
   HL_RUN_STAGE_TIMING,
-  HL_RUN_STAGE_TIMING_BASELINE,
   HL_RUN_STAGE_LOADING,
 } HlRunStage;
 
@@ -29,7 +28,7 @@ typedef struct
 
   /* To the runner. */
   int pause_toggles; /* each step up pauses or resumes the recording */
-  int was_typed_to;  /* such a run cannot be confirmed, as it would need typing again */
+  int was_typed_to;  /* such a run cannot be proven, as it would need typing again */
 } HlRunProgress;
 
 typedef struct

@@ -32,6 +32,7 @@ typedef struct
   gboolean was_interrupted;
   gboolean was_unlike;      /* further executions were asked for, and stopped; a problem says why */
   gboolean has_wrong_field; /* the failure lies in a value of the configuration */
+  gboolean failed_builds[2]; /* of a proof: the failure is that this side does not build */
 } HlRunResult;
 
 void hl_run_problem_free (HlRunProblem *problem);

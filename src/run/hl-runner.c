@@ -4,41 +4,20 @@
  *   HlRunSetup       hl-run-setup.h            the configuration, checked and resolved
  *   HlScratch        hl-scratch.h              a private folder
  *   HlBuiltProgram   build/hl-built-program.h  the program, ready to start
+ *   HlRunVersion     version/hl-run-version.h  the project's files, kept for a later proof
  *   HlSeries         hl-series.h               its recorded executions; for each:
  *     HlRunPlan      record/hl-run-plan.h        the recorder's command line
  *     HlExecution    hl-execution.h              what it took, and what it gave
- *   HlFollowUp       prove/hl-follow-up.h      whether repeats or turns follow the first
- *   HlTurns          prove/hl-turns.h          timings beside the baseline's, to confirm a change
  *   HlRecord         store/hl-finished-run.h   all of that, stored
  *
- * prove/hl-report.h then judges the stored run against its baseline. */
+ * prove/hl-report.h then judges the stored run against its baseline, and prove/hl-proof.h settles
+ * the verdict. */
 
 #include "run/hl-runner.h"
 
 #include "run/build/hl-build.h"
-#include "run/prove/hl-follow-up.h"
 #include "run/record/hl-run-plan.h"
 #include "run/store/hl-finished-run.h"
-
-/* A run that is written to a named file is outside the history, and so has no baseline. */
-static HlStoredRun *
-find_baseline (const HlRunRequest *request, const HlSeries *series)
-{
-  const char *wanted_id = request->confirmation ? request->confirmation->baseline_id : NULL;
-
-  if (request->output)
-    return NULL;
-  return hl_history_find_baseline (request->config, series->first.outcome, wanted_id);
-}
-
-/* The first mismatch ends all executions, so a run has at most one. `turns` may be NULL. */
-static const HlMismatch *
-get_mismatch (const HlFollowUp *follow_up, const HlSeries *series, const HlTurns *turns)
-{
-  if (follow_up->mismatch)
-    return follow_up->mismatch;
-  return turns ? turns->mismatch : series->mismatch;
-}
 
 static void
 execute_and_store (const HlRunRequest *request,
@@ -46,33 +25,30 @@ execute_and_store (const HlRunRequest *request,
                    const HlRunControls *controls,
                    HlRunResult *result)
 {
-  g_autoptr (HlSeries) series = NULL;
+  /* A run that is written to a named file is outside the history, and so is no part of a proof. */
+  gboolean is_in_history = request->output == NULL;
+  g_autoptr (HlRunVersion) version =
+      is_in_history ? hl_run_version_take (program, controls, result) : NULL;
+  g_autoptr (HlSeries) series = hl_series_start (program, controls, result);
   g_autoptr (HlStoredRun) baseline = NULL;
-  g_auto (HlFollowUp) follow_up = { 0 };
-  g_autoptr (HlTurns) turns = NULL;
-  gint64 test_status = HL_UNKNOWN;
-  HlFinishedRun finished;
+  guint n_repeats = MAX (program->setup->n_repeats, 1);
+  HlFinishedRun finished = { .series = series,
+                             .test_status = HL_UNKNOWN,
+                             .is_for_owner = request->is_for_owner };
 
-  series = hl_series_start (program, controls, result);
   if (!series)
     return;
-
-  baseline = find_baseline (request, series);
-  follow_up = hl_follow_up_plan (series, request->confirmation, baseline, controls, result);
-  hl_run_controls_show_n_repeats (controls, follow_up.n_recorded);
-  while (hl_series_wants_repeat (series, follow_up.n_recorded, controls, result))
+  hl_run_controls_show_n_repeats (controls, n_repeats);
+  while (hl_series_wants_repeat (series, n_repeats, controls, result))
     hl_series_repeat (series, controls, result);
-  if (follow_up.baseline_program && !result->failure)
-    turns = hl_turns_take (series, baseline, follow_up.baseline_program, controls, result);
-
   if (!series->first.interruption)
-    test_status = hl_built_program_test (program, controls, result);
+    finished.test_status = hl_built_program_test (program, controls, result);
 
-  finished = (HlFinishedRun){ .series = series,
-                              .turns = turns,
-                              .mismatch = get_mismatch (&follow_up, series, turns),
-                              .baseline = baseline,
-                              .test_status = test_status };
+  if (is_in_history)
+    baseline = hl_history_find_baseline (request->config, series->first.outcome);
+  finished.baseline = baseline;
+  /* What was typed to the program could not be typed again. */
+  finished.version = hl_run_controls_was_typed_to (controls) ? NULL : version;
   hl_finished_run_store (&finished, request->output, result);
 }
 
@@ -82,7 +58,6 @@ take_steps (const HlRunRequest *request, const HlRunControls *controls, HlRunRes
   g_autoptr (HlRunSetup) setup = NULL;
   g_autoptr (HlScratch) scratch = NULL;
   g_autoptr (HlBuiltProgram) program = NULL;
-  gboolean may_repeat;
 
   setup = hl_run_setup_new (request->config, result);
   if (!setup)
@@ -92,8 +67,7 @@ take_steps (const HlRunRequest *request, const HlRunControls *controls, HlRunRes
   if (!hl_recorder_probe (setup->recorder, setup->config, result, NULL))
     return;
 
-  may_repeat = setup->n_repeats > 1 || request->confirmation != NULL;
-  scratch = hl_scratch_new (setup, may_repeat, controls, result);
+  scratch = hl_scratch_new (setup, setup->n_repeats > 1, controls, result);
   if (!scratch)
     return;
 
@@ -102,6 +76,8 @@ take_steps (const HlRunRequest *request, const HlRunControls *controls, HlRunRes
     return;
 
   execute_and_store (request, program, controls, result);
+  if (!request->output)
+    hl_run_versions_prune (request->config);
 }
 
 HlRunResult *

@@ -6,17 +6,16 @@
 #include "run/hl-run-controls.h"
 #include "run/hl-run-result.h"
 #include "run/project/hl-local-config.h"
-#include "run/prove/hl-confirmation.h"
 
 G_BEGIN_DECLS
 
 typedef struct
 {
   const HlRunConfig *config;
-  int terminal_fd;                    /* as in HlHostCommand */
-  const char *output;                 /* the file to write; NULL for the project's history */
-  HlRunProgress *progress;            /* nullable; without it, no live profile is made */
-  const HlConfirmation *confirmation; /* nullable */
+  int terminal_fd;         /* as in HlHostCommand */
+  const char *output;      /* the file to write; NULL for the project's history */
+  HlRunProgress *progress; /* nullable; without it, no live profile is made */
+  gboolean is_for_owner;   /* `output` gets its private data and its texts beside it */
   /* Nullable. It is set, atomically, once a key such as Ctrl+C has signalled the program. */
   const int *was_signalled;
 } HlRunRequest;

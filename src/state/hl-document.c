@@ -43,6 +43,12 @@ struct _HlDocument
   HlReport *report;
   HlJob comparing;
 
+  HlProfile *unproven; /* a run as it was shown when it got a proof; nullable */
+  HlProfile *proven;   /* the same run with that proof */
+  char *proof_quote;
+  char *proof_status;
+  double proof_fraction;
+
   /* What `latest` and `baseline` were before a live profile took their place. */
   ProfileFile latest_aside;
   ProfileFile baseline_aside;
@@ -64,6 +70,8 @@ enum
   SELECTION_CHANGED,
   MATCHES_CHANGED,
   COMPARISON_CHANGED,
+  PROOF_PROGRESSED,
+  PROVEN,
   LOCATION_REQUESTED,
   MESSAGE,
   N_SIGNALS,
@@ -241,6 +249,8 @@ take_comparison (gpointer owner, gpointer input, gpointer result, const GError *
     }
   self->comparison = result;
   self->report = g_steal_pointer (&comparing->report);
+  if (self->report && comparing->after.profile == self->proven)
+    hl_report_add_quote (self->report, self->proof_quote);
   g_signal_emit (self, signals[COMPARISON_CHANGED], 0);
 }
 
@@ -268,6 +278,13 @@ drop_comparison (HlDocument *self)
   g_clear_pointer (&self->report, hl_report_free);
 }
 
+static HlProfile *
+get_with_proof (HlDocument *self)
+{
+  return self->proven && self->latest.profile == self->unproven ? self->proven
+                                                                : self->latest.profile;
+}
+
 static void
 update_comparison (HlDocument *self)
 {
@@ -283,7 +300,7 @@ update_comparison (HlDocument *self)
 
   comparing = g_new0 (Comparing, 1);
   profile_file_set (&comparing->before, self->baseline.profile, self->baseline.path);
-  profile_file_set (&comparing->after, self->latest.profile, self->latest.path);
+  profile_file_set (&comparing->after, get_with_proof (self), self->latest.path);
   comparing->query = dup_query_for_comparing (self->graph);
   comparing->project_folder = dup_project_folder (self);
   hl_job_start (&self->comparing, self, &kind, comparing);
@@ -476,10 +493,20 @@ hl_document_get_property (GObject *object, guint id, GValue *value, GParamSpec *
 }
 
 static void
+forget_proof (HlDocument *self)
+{
+  g_clear_pointer (&self->unproven, hl_profile_unref);
+  g_clear_pointer (&self->proven, hl_profile_unref);
+  g_clear_pointer (&self->proof_quote, g_free);
+}
+
+static void
 hl_document_finalize (GObject *object)
 {
   HlDocument *self = HL_DOCUMENT (object);
 
+  forget_proof (self);
+  g_free (self->proof_status);
   hl_job_cancel (&self->analysing);
   hl_job_cancel (&self->matching);
   drop_comparison (self);
@@ -524,6 +551,8 @@ hl_document_class_init (HlDocumentClass *klass)
   signals[SELECTION_CHANGED] = add_plain_signal ("selection-changed");
   signals[MATCHES_CHANGED] = add_plain_signal ("matches-changed");
   signals[COMPARISON_CHANGED] = add_plain_signal ("comparison-changed");
+  signals[PROOF_PROGRESSED] = add_plain_signal ("proof-progressed");
+  signals[PROVEN] = add_plain_signal ("proven");
   signals[LOCATION_REQUESTED] =
       g_signal_new ("location-requested", HL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                     G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_UINT);
@@ -775,6 +804,43 @@ hl_document_get_report (HlDocument *self)
   g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
 
   return self->report;
+}
+
+void
+hl_document_set_proof_status (HlDocument *self, const char *text, double fraction)
+{
+  g_return_if_fail (HL_IS_DOCUMENT (self));
+
+  if (g_strcmp0 (self->proof_status, text) == 0)
+    return;
+  g_free (self->proof_status);
+  self->proof_status = g_strdup (text);
+  self->proof_fraction = fraction;
+  g_signal_emit (self, signals[PROOF_PROGRESSED], 0);
+}
+
+const char *
+hl_document_get_proof_status (HlDocument *self, double *fraction)
+{
+  g_return_val_if_fail (HL_IS_DOCUMENT (self), NULL);
+
+  if (fraction)
+    *fraction = self->proof_fraction;
+  return self->proof_status;
+}
+
+void
+hl_document_set_proof (HlDocument *self, HlProfile *proven, const char *quote)
+{
+  g_return_if_fail (HL_IS_DOCUMENT (self) && self->latest.profile != NULL && proven != NULL);
+
+  forget_proof (self);
+  self->unproven = hl_profile_ref (self->latest.profile);
+  self->proven = hl_profile_ref (proven);
+  self->proof_quote = g_strdup (quote);
+  update_comparison (self);
+  g_signal_emit (self, signals[COMPARISON_CHANGED], 0);
+  g_signal_emit (self, signals[PROVEN], 0);
 }
 
 void

@@ -9,6 +9,8 @@
  *   matches-changed
  *   comparison-changed   The baseline or the comparison has changed. A new graph has no comparison
  *                        until this signal.
+ *   proof-progressed     The proof's status has changed.
+ *   proven               The file of the run on show has got a proof.
  *   location-requested   (const char *path, guint line) Show a place that is no part of the
  *                        profile, such as that of a compiler error.
  *   message              (const char *text) Something to tell the user in passing.
@@ -91,6 +93,13 @@ gboolean hl_document_has_baseline (HlDocument *self);
 const char *hl_document_get_path (HlDocument *self, HlSide side);
 HlComparison *hl_document_get_comparison (HlDocument *self);
 const HlReport *hl_document_get_report (HlDocument *self);
+
+/* What a proof is doing, and the share of it that is done. The text is NULL if there is none. */
+void hl_document_set_proof_status (HlDocument *self, const char *text, double fraction);
+const char *hl_document_get_proof_status (HlDocument *self, double *fraction);
+/* `proven` is the run on show, with a proof among its facts. It is compared in that one's place,
+ * and the other views stay as they are. `quote`, which may be NULL, is added to the report. */
+void hl_document_set_proof (HlDocument *self, HlProfile *proven, const char *quote);
 
 /* Keeps the profile and its baseline while live profiles are shown in their place. */
 void hl_document_set_aside (HlDocument *self);

@@ -21,7 +21,6 @@ struct _HlSession
   /* The rest describes the run that is going on. Its worker reads `request` and what that names. */
   HlRunConfig *running_config; /* a copy, as the user may edit `config` meanwhile */
   HlRunRequest request;
-  HlConfirmation *confirmation; /* nullable */
   HlRunProgress progress;
   GCancellable *cancellable; /* NULL between runs */
   char *status;
@@ -51,12 +50,6 @@ describe_progress (HlSession *self)
 
   if (g_cancellable_is_cancelled (self->cancellable))
     return g_strdup (_ ("Stopping…"));
-  if (stage == HL_RUN_STAGE_TIMING_BASELINE)
-    /* Translators: the number of this repeat, and of all */
-    return g_strdup_printf (_ ("Timing the old version, %d of %d…"), repeat + 1, n_repeats);
-  if (stage == HL_RUN_STAGE_TIMING)
-    /* Translators: the number of this repeat, and of all */
-    return g_strdup_printf (_ ("Timing the new version, %d of %d…"), repeat + 1, n_repeats);
   if (repeat > 0)
     /* Translators: the number of this repeat, and of all */
     return g_strdup_printf (_ ("Repeating, %d of %d…"), repeat + 1, n_repeats);
@@ -119,7 +112,6 @@ on_finished (GObject *source, GAsyncResult *result, gpointer data)
     notify_desktop (self, application);
   close (self->request.terminal_fd);
   g_clear_pointer (&self->running_config, hl_run_config_free);
-  g_clear_pointer (&self->confirmation, hl_confirmation_free);
   g_clear_pointer (&self->progress.live, hl_profile_unref);
   g_clear_handle_id (&self->poll_source, g_source_remove);
   g_clear_object (&self->cancellable);
@@ -200,7 +192,7 @@ hl_session_ignore (HlSession *self, const HlIgnoreRule *ignore_rule)
 }
 
 void
-hl_session_start (HlSession *self, int terminal_fd, HlConfirmation *confirmation)
+hl_session_start (HlSession *self, int terminal_fd)
 {
   g_autoptr (GTask) task = NULL;
 
@@ -210,12 +202,10 @@ hl_session_start (HlSession *self, int terminal_fd, HlConfirmation *confirmation
 
   g_clear_pointer (&self->result, hl_run_result_free);
   self->progress = (HlRunProgress){ 0 };
-  self->confirmation = confirmation;
   self->running_config = hl_run_config_copy (self->config);
   self->request = (HlRunRequest){ .config = self->running_config,
                                   .terminal_fd = terminal_fd,
-                                  .progress = &self->progress,
-                                  .confirmation = confirmation };
+                                  .progress = &self->progress };
   self->cancellable = g_cancellable_new ();
   self->status = describe_progress (self);
   self->start_us = g_get_monotonic_time ();

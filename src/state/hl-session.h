@@ -24,8 +24,8 @@ void hl_session_set_config (HlSession *self, const HlRunConfig *config);
 /* Adds to what the configuration ignores. */
 void hl_session_ignore (HlSession *self, const HlIgnoreRule *ignore_rule);
 
-/* Takes over `terminal_fd`, the programs' side of a pty; and `confirmation`, which may be NULL. */
-void hl_session_start (HlSession *self, int terminal_fd, HlConfirmation *confirmation);
+/* Takes over `terminal_fd`, the programs' side of a pty. */
+void hl_session_start (HlSession *self, int terminal_fd);
 /* Does nothing between runs. */
 void hl_session_stop (HlSession *self);
 /* Tells the runner that the user typed to the program, so that the run cannot be repeated. */

@@ -3,6 +3,7 @@ state_sources = files(
   'hl-job.c',
   'hl-opener.c',
   'hl-preferences.c',
+  'hl-prover.c',
   'hl-run-preview.c',
   'hl-session.c',
   'hl-trail.c',

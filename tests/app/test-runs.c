@@ -121,41 +121,6 @@ assert_starts (const char *pattern)
     g_error ("The starts were %s", starts);
 }
 
-static gboolean
-versions_took_turns (void)
-{
-  const HlReport *report = hl_document_get_report (hl_gui_get_document ());
-
-  return report && report->judgement.took_turns;
-}
-
-/* The old version runs only after two clicks. Confirming compares with the same baseline again,
- * and not with the run that it confirms. */
-static void
-test_confirming (void)
-{
-  write_noting_program ('A');
-  hl_gui_start ("--run -- p.c");
-  hl_gui_wait_for (hl_gui_find_text ("First run"));
-  write_noting_program ('B');
-  hl_gui_send ("key ctrl+r");
-  hl_gui_wait_for (hl_gui_find_text ("Warning: the files differ. run.log"));
-  hl_gui_click_text ("Ignore run.log");
-  hl_gui_wait_for (hl_gui_find_text ("Result: same output.") && hl_gui_find_text (", same output"));
-
-  hl_gui_click_text ("Time Old and New");
-  hl_gui_wait_for (hl_gui_find_text ("Run the Old Version Too?"));
-  hl_gui_click_text ("Cancel");
-  hl_gui_wait_for (!hl_gui_find_text ("Run the Old Version Too?"));
-  assert_starts ("^AB$");
-
-  hl_gui_click_text ("Time Old and New");
-  hl_gui_click_text ("Run Both");
-  hl_gui_wait_for (versions_took_turns () && hl_gui_find_text ("Against Run 1"));
-  assert_starts ("^ABB(AB|BA){5}$");
-  hl_gui_close ();
-}
-
 /* Repeats that the user asked for stop at a difference, which one click sets aside. */
 static void
 test_unlike_repeats (void)
@@ -259,7 +224,6 @@ main (int argc, char **argv)
   hl_test_init (&argc, &argv);
   hl_gui_add ("/window/findings-and-reshaping", test_findings_and_reshaping);
   hl_gui_add ("/window/verdicts", test_verdicts);
-  hl_gui_add ("/window/confirming", test_confirming);
   hl_gui_add ("/window/unlike-repeats", test_unlike_repeats);
   hl_gui_add ("/window/editing-goes-on", test_editing_goes_on);
   hl_gui_add ("/window/live", test_live);

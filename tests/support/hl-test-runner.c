@@ -67,19 +67,6 @@ hl_test_record_config (const HlRunConfig *config)
 }
 
 HlRunResult *
-hl_test_confirm (const HlRunConfig *config,
-                 const HlRunResult *baseline,
-                 const HlRunResult *run,
-                 gboolean may_run_baseline)
-{
-  g_autoptr (HlConfirmation) confirmation = hl_confirmation_new (
-      hl_profile_get_run_facts (baseline->profile),
-      run ? hl_profile_get_run_facts (run->profile) : hl_run_facts_get_none (), may_run_baseline);
-
-  return run_request ((HlRunRequest){ .config = config, .confirmation = confirmation });
-}
-
-HlRunResult *
 hl_test_record_fields (const char *const *fields)
 {
   g_autoptr (HlRunConfig) config = hl_test_configure (fields);

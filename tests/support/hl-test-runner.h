@@ -14,11 +14,6 @@ HlRunConfig *hl_test_configure (const char *const *fields);
 /* Runs and records a program. Its output goes to the file "terminal". The run is stopped once the
  * file "stop" has something in it. A failure is left in the result, for the test to judge. */
 HlRunResult *hl_test_record_config (const HlRunConfig *config);
-/* As hl_test_record_config(), to confirm a change from `baseline` to `run`, which may be NULL. */
-HlRunResult *hl_test_confirm (const HlRunConfig *config,
-                              const HlRunResult *baseline,
-                              const HlRunResult *run,
-                              gboolean may_run_baseline);
 /* hl_test_configure() and hl_test_record_config() in one call. */
 HlRunResult *hl_test_record_fields (const char *const *fields);
 #define hl_test_record(...) hl_test_record_fields ((const char *[]){ __VA_ARGS__, NULL })

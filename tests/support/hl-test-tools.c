@@ -136,3 +136,12 @@ hl_test_needs_recorder (const char *recorder)
       return hl_test_needs_command (trials[i].command);
   g_error ("%s has no trial of the recorder “%s”; add one", __FILE__, recorder);
 }
+
+gboolean
+hl_test_needs_seal (void)
+{
+  return hl_test_needs_command (
+      "mkdir lower upper work && bwrap --unshare-net --unshare-pid --ro-bind / / --proc /proc "
+      "--overlay-src lower --overlay upper work \"$PWD/lower\" true; works=$?; "
+      "chmod -R u+rwx work; exit $works");
+}

@@ -31,6 +31,9 @@ gboolean hl_test_needs_perf (const char *options);
 /* The processor must count instructions, which most virtual machines do not. */
 gboolean hl_test_needs_hardware_counters (void);
 
+/* bubblewrap must be able to mount an overlay in a namespace of its own. */
+gboolean hl_test_needs_seal (void);
+
 /* A process must be allowed to trace another that it did not start. */
 gboolean hl_test_needs_attaching (void);
 

@@ -99,6 +99,13 @@ hl_evidence_add_turns (HlEvidence *self, const HlRunFacts *before, const HlRunFa
 
   if (!hl_run_facts_is_baseline_of (before, after))
     return;
+  self->has_proof = after->proof.isolation != HL_UNKNOWN;
+  self->had_left_behind = after->proof.left_behind != NULL;
+  self->is_real[HL_BEFORE] = !before->is_made_by_proof;
+  self->is_real[HL_AFTER] = !after->is_made_by_proof;
+  /* A proof that came to nothing leaves real runs as good as they were. */
+  if (after->turns->len > 0 || after->is_made_by_proof)
+    self->proof_doubt = hl_doubt_from_string (after->proof.doubt);
   append_list (self->turns[HL_BEFORE], after->baseline_turns);
   append_list (self->turns[HL_AFTER], after->turns);
   /* Some stored runs took their turns under the recorder. */
@@ -264,6 +271,8 @@ hl_evidence_judge_costs (const HlEvidence *self,
   judgement.were_repeats_stopped = self->were_repeats_stopped;
   if (self->had_unlike_length)
     hl_change_withhold (&judgement.change, HL_DOUBT_UNLIKE_REPEATS);
+  if (self->proof_doubt != HL_DOUBT_NONE && !has_turns (self))
+    hl_change_withhold (&judgement.change, self->proof_doubt);
   return judgement;
 }
 
@@ -278,8 +287,8 @@ outlasts (const GArray *executions, double overhead_ns, const GArray *others)
   return is_longer (least_ns, average (others).wall_ns);
 }
 
-/* In its turns, the old program reads today's settings and data, and loads today's libraries. So
- * turns are blind to a change in those, which only the baseline's own run can reveal. */
+/* In its turns, the old version reads whatever lies outside it as that is today. So turns are blind
+ * to a change there, which only the baseline's own run can reveal. */
 static void
 check_outside_changes (HlJudgement *judgement, const HlEvidence *self)
 {
@@ -289,13 +298,18 @@ check_outside_changes (HlJudgement *judgement, const HlEvidence *self)
   double then_ns = average (then).wall_ns, new_ns = average (self->turns[HL_AFTER]).wall_ns;
   gboolean has_direction = hl_change_has_direction (&judgement->change);
 
+  if (!self->is_real[HL_BEFORE])
+    return;
   if (outlasts (now, 0, then) || outlasts (then, average (then).overhead_ns, now))
     judgement->former_ns = then_ns;
   /* A heavy recorder can hide such a change from the test above. But versions that take the same
    * time in turns should be alike under the recorder too. */
-  else if (has_direction || !(outlasts (new, 0, then) || outlasts (then, 0, new)))
+  else if (has_direction || self->had_left_behind || !self->is_real[HL_AFTER]
+           || !(outlasts (new, 0, then) || outlasts (then, 0, new)))
     return;
-  if (has_direction && (verdict == HL_VERDICT_FASTER) == (new_ns < then_ns))
+  /* A proof compares whole versions, so a difference that it finds is one between them. Turns of
+   * the program alone may have missed a greater one in its settings. */
+  if (has_direction && (self->has_proof || (verdict == HL_VERDICT_FASTER) == (new_ns < then_ns)))
     return;
   hl_change_withhold (&judgement->change, HL_DOUBT_OUTSIDE);
 }
@@ -317,12 +331,50 @@ hl_evidence_judge_time (const HlEvidence *self, HlMeasure measure, double least_
     return hl_evidence_judge_costs (self, (GArray *[]){ before, after }, measure, least_effect);
 
   /* Load falls on both sides alike, and shows as noise. */
-  judgement.measured = hl_judge_pairs (before, after, least_effect);
+  judgement.is_proven = self->has_proof;
+  judgement.measured = self->has_proof ? hl_judge_pairs_so_far (before, after, least_effect)
+                                       : hl_judge_pairs (before, after, least_effect);
   allow_for_recorder (&judgement.allowance, self, self->turns,
                       (double[]){ judgement.measured.before, judgement.measured.after });
   conclude (&judgement, (GArray *[]){ before, after }, least_effect);
   check_outside_changes (&judgement, self);
+  if (self->proof_doubt != HL_DOUBT_NONE)
+    hl_change_withhold (&judgement.change, self->proof_doubt);
   return judgement;
+}
+
+HlChange
+hl_judge_turns_by_processor (const HlRunFacts *after)
+{
+  g_autoptr (GArray) old = list_times (after->baseline_turns, HL_MEASURE_PROCESSOR);
+  g_autoptr (GArray) new = list_times (after->turns, HL_MEASURE_PROCESSOR);
+
+  if (old->len != new->len || old->len == 0)
+    return (HlChange){ .before = NAN, .after = NAN };
+  return hl_judge_pairs_so_far (old, new, HL_LEAST_EFFECT);
+}
+
+static GArray *
+list_peaks (const GArray *executions)
+{
+  GArray *peaks = g_array_new (FALSE, FALSE, sizeof (double));
+
+  for (guint i = 0; i < executions->len; i++)
+    if (g_array_index (executions, HlRepeat, i).peak_bytes > 0)
+      g_array_append_vals (peaks, &(double){ g_array_index (executions, HlRepeat, i).peak_bytes },
+                           1);
+  return peaks;
+}
+
+HlChange
+hl_judge_turns_by_memory (const HlRunFacts *after)
+{
+  g_autoptr (GArray) old = list_peaks (after->baseline_turns);
+  g_autoptr (GArray) new = list_peaks (after->turns);
+
+  if (old->len != new->len || old->len == 0)
+    return (HlChange){ .before = NAN, .after = NAN };
+  return hl_judge_pairs_so_far (old, new, HL_LEAST_EFFECT);
 }
 
 static GArray *
@@ -340,7 +392,8 @@ HlJudgement
 hl_judge_stored_runs (const HlRunFacts *before,
                       const HlRunFacts *after,
                       HlUnit unit,
-                      gboolean is_exact)
+                      gboolean is_exact,
+                      double least_effect)
 {
   g_auto (HlEvidence) evidence = { 0 };
   g_autoptr (GArray) costs_before = NULL;
@@ -353,10 +406,9 @@ hl_judge_stored_runs (const HlRunFacts *before,
   add_run (&evidence, HL_AFTER, after);
   hl_evidence_add_turns (&evidence, before, after);
   if (unit == HL_UNIT_NANOSECONDS)
-    return hl_evidence_judge_time (&evidence, HL_MEASURE_ELAPSED, HL_LEAST_EFFECT);
+    return hl_evidence_judge_time (&evidence, HL_MEASURE_ELAPSED, least_effect);
   costs_before = list_costs (evidence.recorded[HL_BEFORE]);
   costs_after = list_costs (evidence.recorded[HL_AFTER]);
   return hl_evidence_judge_costs (&evidence, (GArray *[]){ costs_before, costs_after },
-                                  is_exact ? HL_MEASURE_EXACT : HL_MEASURE_PROCESSOR,
-                                  HL_LEAST_EFFECT);
+                                  is_exact ? HL_MEASURE_EXACT : HL_MEASURE_PROCESSOR, least_effect);
 }

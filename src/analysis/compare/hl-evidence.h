@@ -15,6 +15,11 @@ typedef struct
   gboolean has_unknown_overhead;
   gboolean were_repeats_stopped; /* repeating ended at an execution that was unlike the first */
   gboolean had_unlike_length;    /* it took another time, so the first may have filled a cache */
+
+  gboolean has_proof;       /* the turns went on until they were sure */
+  HlDoubt proof_doubt;      /* why the proof gives no verdict */
+  gboolean had_left_behind; /* the runs started from other files than the turns did */
+  gboolean is_real[2];      /* the side's recorded executions were no part of the proof */
 } HlEvidence;
 
 typedef struct
@@ -24,6 +29,7 @@ typedef struct
   HlAllowance allowance;
   guint n_executions[2];
   gboolean took_turns;
+  gboolean is_proven; /* those were the turns of a proof */
   gboolean were_repeats_stopped;
   /* If the old version, in its turns, took another time than in its own run: that run's time. */
   double former_ns;
@@ -50,11 +56,16 @@ HlJudgement hl_evidence_judge_costs (const HlEvidence *self,
                                      HlMeasure measure,
                                      double least_effect);
 
+/* The processor time and the peak memory in the turns of a run that has had a proof. */
+HlChange hl_judge_turns_by_processor (const HlRunFacts *after);
+HlChange hl_judge_turns_by_memory (const HlRunFacts *after);
+
 /* The verdict on the default metric of two stored runs, from their facts alone. */
 HlJudgement hl_judge_stored_runs (const HlRunFacts *before,
                                   const HlRunFacts *after,
                                   HlUnit unit,
-                                  gboolean is_exact);
+                                  gboolean is_exact,
+                                  double least_effect);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlEvidence, hl_evidence_clear)
 

@@ -11,6 +11,14 @@
 #define LEAST_OWN_SHARE 0.01
 /* Halving an interval so often leaves less than a double can tell. */
 #define N_BISECTIONS 60
+/* The chance of taking noise for a change at one look. There are under twenty in a thousand pairs,
+ * so together they stay below HL_SIGNIFICANCE. */
+#define LOOK_SIGNIFICANCE 0.0005
+#define FIRST_LOOK 4
+/* Where other work starts or ends within a pair, its difference lies far out. So much of the pairs
+ * is set aside at each end, once enough are left. */
+#define TRIMMED_SHARE 0.2
+#define LEAST_TRIMMED_PAIRS 8
 
 void
 hl_moments_add (HlMoments *self, double value)
@@ -146,12 +154,53 @@ hl_judge_runs (const GArray *before, const GArray *after, gboolean is_counted, d
   return decide_by_factor (mean_before, mean_after, margin, &criteria);
 }
 
-HlChange
-hl_judge_pairs (const GArray *before, const GArray *after, double least_effect)
+static int
+compare_doubles (gconstpointer left, gconstpointer right)
 {
-  HlCriteria criteria = { .least_effect = least_effect };
-  HlMoments logs = { 0 }, ratios = { 0 };
-  double margin, mean_before, mean_after;
+  double a = *(const double *) left, b = *(const double *) right;
+
+  return (a > b) - (a < b);
+}
+
+typedef struct
+{
+  double mean;
+  double margin; /* half the width of its interval */
+} Estimate;
+
+/* The mean of the values without the `n_trimmed` least and greatest, with Tukey and McLaughlin's
+ * interval. Without trimming, that is Student's. It sorts the values. */
+static Estimate
+estimate_mean (GArray *values, guint n_trimmed, double significance)
+{
+  guint n_kept = values->len - 2 * n_trimmed;
+  HlMoments kept = { 0 }, clamped = { 0 };
+
+  g_array_sort (values, compare_doubles);
+  for (guint i = 0; i < values->len; i++)
+    {
+      guint nearest = CLAMP (i, n_trimmed, n_trimmed + n_kept - 1);
+
+      hl_moments_add (&clamped, g_array_index (values, double, nearest));
+      if (nearest == i)
+        hl_moments_add (&kept, g_array_index (values, double, i));
+    }
+  return (Estimate){ .mean = kept.mean,
+                     .margin = hl_student_critical (significance, (int) n_kept - 1)
+                               * sqrt (clamped.squares / (n_kept - 1.0) / n_kept) };
+}
+
+static HlChange
+judge_pairs (const GArray *before,
+             const GArray *after,
+             guint n_trimmed,
+             double significance,
+             double least_effect)
+{
+  g_autoptr (GArray) logs = g_array_new (FALSE, FALSE, sizeof (double));
+  g_autoptr (GArray) ratios = g_array_new (FALSE, FALSE, sizeof (double));
+  Estimate ratio;
+  double mean_before;
 
   g_return_val_if_fail (before->len == after->len, (HlChange){ 0 });
 
@@ -159,16 +208,40 @@ hl_judge_pairs (const GArray *before, const GArray *after, double least_effect)
     {
       /* Processor time can be too short for its clock. */
       double old = log (MAX (g_array_index (before, double, i), 1));
-      double new = log (MAX (g_array_index (after, double, i), 1));
+      double difference = log (MAX (g_array_index (after, double, i), 1)) - old;
 
-      hl_moments_add (&logs, old);
-      hl_moments_add (&ratios, new - old);
+      g_array_append_val (logs, old);
+      g_array_append_val (ratios, difference);
     }
-  margin = exp (hl_student_critical (HL_SIGNIFICANCE, (int) ratios.n - 1)
-                * sqrt (ratios.squares / (ratios.n - 1.0) / ratios.n));
-  mean_before = exp (logs.mean);
-  mean_after = exp (logs.mean + ratios.mean);
-  return decide_by_factor (mean_before, mean_after, margin, &criteria);
+  mean_before = exp (estimate_mean (logs, n_trimmed, significance).mean);
+  ratio = estimate_mean (ratios, n_trimmed, significance);
+  return decide_by_factor (mean_before, mean_before * exp (ratio.mean), exp (ratio.margin),
+                           &(HlCriteria){ .least_effect = least_effect });
+}
+
+HlChange
+hl_judge_pairs (const GArray *before, const GArray *after, double least_effect)
+{
+  return judge_pairs (before, after, 0, HL_SIGNIFICANCE, least_effect);
+}
+
+HlChange
+hl_judge_pairs_so_far (const GArray *before, const GArray *after, double least_effect)
+{
+  guint n_trimmed = before->len >= LEAST_TRIMMED_PAIRS ? (guint) (before->len * TRIMMED_SHARE) : 0;
+
+  return judge_pairs (before, after, n_trimmed, LOOK_SIGNIFICANCE, least_effect);
+}
+
+gboolean
+hl_is_time_to_look (guint n_pairs)
+{
+  guint look = FIRST_LOOK;
+
+  /* After an even number of pairs, each version has gone first as often as the other. */
+  while (look < n_pairs)
+    look += 2 * MAX (look / 6, 1);
+  return look == n_pairs;
 }
 
 double
@@ -210,8 +283,7 @@ hl_change_is_void (const HlChange *self)
 {
   g_return_val_if_fail (self != NULL, FALSE);
 
-  return self->doubt == HL_DOUBT_OUTSIDE || self->doubt == HL_DOUBT_UNLIKE_REPEATS
-         || self->doubt == HL_DOUBT_PARTIAL;
+  return self->doubt >= HL_DOUBT_OUTSIDE;
 }
 
 void
@@ -261,23 +333,35 @@ hl_change_widen (const HlChange *self, const HlAllowance *allowance, const HlCri
   return wide;
 }
 
+static const char *const doubt_names[] = {
+  [HL_DOUBT_SINGLE_RUNS] = "single-runs",
+  [HL_DOUBT_NOISE] = "noise",
+  [HL_DOUBT_LOAD] = "load",
+  [HL_DOUBT_RECORDER] = "recorder",
+  [HL_DOUBT_DRIFT] = "drift",
+  [HL_DOUBT_OUTSIDE] = "outside",
+  [HL_DOUBT_UNLIKE_REPEATS] = "unlike-repeats",
+  [HL_DOUBT_PARTIAL] = "partial",
+  [HL_DOUBT_NO_SEAL] = "no-seal",
+  [HL_DOUBT_FAILED] = "failed",
+  [HL_DOUBT_UNLIKE_SEALED] = "unlike-sealed",
+};
+
 const char *
 hl_doubt_to_string (HlDoubt doubt)
 {
-  static const char *const names[] = {
-    [HL_DOUBT_SINGLE_RUNS] = "single-runs",
-    [HL_DOUBT_NOISE] = "noise",
-    [HL_DOUBT_LOAD] = "load",
-    [HL_DOUBT_RECORDER] = "recorder",
-    [HL_DOUBT_DRIFT] = "drift",
-    [HL_DOUBT_OUTSIDE] = "outside",
-    [HL_DOUBT_UNLIKE_REPEATS] = "unlike-repeats",
-    [HL_DOUBT_PARTIAL] = "partial",
-  };
+  g_return_val_if_fail (doubt < G_N_ELEMENTS (doubt_names), NULL);
 
-  g_return_val_if_fail (doubt < G_N_ELEMENTS (names), NULL);
+  return doubt_names[doubt];
+}
 
-  return names[doubt];
+HlDoubt
+hl_doubt_from_string (const char *text)
+{
+  for (HlDoubt doubt = HL_DOUBT_NONE; doubt < G_N_ELEMENTS (doubt_names); doubt++)
+    if (g_strcmp0 (text, doubt_names[doubt]) == 0)
+      return doubt;
+  return HL_DOUBT_FAILED;
 }
 
 const char *

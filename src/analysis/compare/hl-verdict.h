@@ -31,9 +31,13 @@ typedef enum
   HL_DOUBT_LOAD,
   HL_DOUBT_RECORDER,
   HL_DOUBT_DRIFT,
+  /* With those from here on, the figures are of unlike things. */
   HL_DOUBT_OUTSIDE,        /* the old version no longer takes what it took */
   HL_DOUBT_UNLIKE_REPEATS, /* a program took another time when it was started again */
   HL_DOUBT_PARTIAL,
+  HL_DOUBT_NO_SEAL,       /* this system cannot seal a proof */
+  HL_DOUBT_FAILED,        /* a version failed in its proof */
+  HL_DOUBT_UNLIKE_SEALED, /* a version gave another result when sealed than in its own run */
 } HlDoubt;
 
 typedef enum
@@ -98,6 +102,10 @@ hl_judge_runs (const GArray *before, const GArray *after, gboolean is_counted, d
 
 /* Compares the costs of whole runs that were measured in pairs, one of each side. */
 HlChange hl_judge_pairs (const GArray *before, const GArray *after, double least_effect);
+/* Likewise, for pairs that were added until the verdict was sure. Its error rate holds if it is
+ * asked only where hl_is_time_to_look() says so, and once at the end. */
+HlChange hl_judge_pairs_so_far (const GArray *before, const GArray *after, double least_effect);
+gboolean hl_is_time_to_look (guint n_pairs);
 
 /* The least that the program itself can have cost, where one side was measured at `cost`. */
 double hl_allowance_discount (const HlAllowance *self, HlSide side, double cost);
@@ -115,5 +123,7 @@ gboolean hl_change_has_direction (const HlChange *self);
 /* As in JSON; never translated. There is no string for HL_DOUBT_NONE. */
 const char *hl_verdict_to_string (HlVerdict verdict);
 const char *hl_doubt_to_string (HlDoubt doubt);
+/* `text` may be NULL. One of a later release is taken for a failure. */
+HlDoubt hl_doubt_from_string (const char *text);
 
 G_END_DECLS

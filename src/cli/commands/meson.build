@@ -8,6 +8,7 @@ cli_sources += files(
   'hl-cli-export.c',
   'hl-cli-info.c',
   'hl-cli-loops.c',
+  'hl-cli-prove.c',
   'hl-cli-record.c',
   'hl-cli-report.c',
   'hl-cli-targets.c',

@@ -29,6 +29,8 @@ static const Member texts[] = {
   FACT ("compiler-flags", compiler_flags),
   FACT ("metric", metric),
   FACT ("interruption", interruption),
+  FACT ("proof-doubt", proof.doubt),
+  FACT ("proof-reason", proof.reason),
 };
 /* What the user typed need not be UTF-8. */
 static const Member typed_texts[] = {
@@ -36,15 +38,23 @@ static const Member typed_texts[] = {
   FACT ("ignore-files", later_ignore_files),
 };
 static const Member numbers[] = {
-  FACT ("started", started_us),
-  FACT ("test-status", test_status),
-  FACT ("unlike-wall", unlike_wall_ns),
-  FACT ("unlike-status", unlike_status),
+  FACT ("started", started_us),         FACT ("test-status", test_status),
+  FACT ("unlike-wall", unlike_wall_ns), FACT ("unlike-status", unlike_status),
+  FACT ("proof", proof.isolation),
 };
 static const Member flags[] = {
   FACT ("redacted", is_redacted),
   FACT ("written-in-part", lacks_written),
   FACT ("output-has-errors", output_has_errors),
+  FACT ("proof-same-result", proof.has_same_result),
+  FACT ("made-by-proof", is_made_by_proof),
+};
+static const Member name_lists[] = {
+  FACT ("varying", varying),
+  FACT ("changed", changed),
+  FACT ("proof-varying", proof.varying),
+  FACT ("proof-differing", proof.differing),
+  FACT ("proof-left-behind", proof.left_behind),
 };
 static const Member executions[] = {
   FACT ("repeats", repeats),
@@ -142,6 +152,9 @@ add_simple_members (GVariantDict *dictionary, const HlRunFacts *self)
   for (const Member *m = flags; m < flags + G_N_ELEMENTS (flags); m++)
     if (G_STRUCT_MEMBER (gboolean, self, m->offset))
       g_variant_dict_insert (dictionary, m->key, "b", TRUE);
+  for (const Member *m = name_lists; m < name_lists + G_N_ELEMENTS (name_lists); m++)
+    if (G_STRUCT_MEMBER (GStrv, self, m->offset))
+      g_variant_dict_insert (dictionary, m->key, "^aay", G_STRUCT_MEMBER (GStrv, self, m->offset));
 }
 
 GVariant *
@@ -161,8 +174,6 @@ hl_run_facts_encode (const HlRunFacts *self)
     g_variant_dict_insert_value (&dictionary, "problems", encode_warnings (self->warnings));
   if (self->written)
     g_variant_dict_insert_value (&dictionary, "written", encode_written (self->written));
-  if (self->varying)
-    g_variant_dict_insert (&dictionary, "varying", "^aay", self->varying);
   return g_variant_ref_sink (g_variant_dict_end (&dictionary));
 }
 
@@ -198,6 +209,13 @@ take_simple_members (GVariantDict *dictionary, HlRunFacts *self)
 
       if (value)
         G_STRUCT_MEMBER (gboolean, self, m->offset) = g_variant_get_boolean (value);
+    }
+  for (const Member *m = name_lists; m < name_lists + G_N_ELEMENTS (name_lists); m++)
+    {
+      g_autoptr (GVariant) value = hl_dictionary_take (dictionary, m->key, "aay");
+
+      if (value)
+        G_STRUCT_MEMBER (GStrv, self, m->offset) = g_variant_dup_bytestring_array (value, NULL);
     }
 }
 
@@ -238,7 +256,6 @@ take_results (GVariantDict *dictionary, HlRunFacts *self)
 {
   g_autoptr (GVariant) written = hl_dictionary_take (dictionary, "written", "a(ays)");
   g_autoptr (GVariant) warnings = hl_dictionary_take (dictionary, "problems", "a(sms)");
-  g_autoptr (GVariant) varying = hl_dictionary_take (dictionary, "varying", "aay");
 
   if (written)
     self->written = hl_written_files_new ();
@@ -256,8 +273,6 @@ take_results (GVariantDict *dictionary, HlRunFacts *self)
       g_variant_get_child (warnings, i, "(sms)", &warning.text, &warning.remedy);
       g_array_append_val (self->warnings, warning);
     }
-  if (varying)
-    self->varying = g_variant_dup_bytestring_array (varying, NULL);
 }
 
 HlRunFacts *

@@ -31,6 +31,17 @@ hl_written_files_new (void)
   return files;
 }
 
+void
+hl_proof_facts_clear (HlProofFacts *self)
+{
+  g_free (self->doubt);
+  g_free (self->reason);
+  g_strfreev (self->varying);
+  g_strfreev (self->differing);
+  g_strfreev (self->left_behind);
+  *self = (HlProofFacts){ .isolation = HL_UNKNOWN };
+}
+
 HlRunFacts *
 hl_run_facts_new (void)
 {
@@ -43,6 +54,7 @@ hl_run_facts_new (void)
     .turns = g_array_new (FALSE, FALSE, sizeof (HlRepeat)),
     .baseline_turns = g_array_new (FALSE, FALSE, sizeof (HlRepeat)),
     .baseline_repeats = g_array_new (FALSE, FALSE, sizeof (HlRepeat)),
+    .proof.isolation = HL_UNKNOWN,
     .test_status = HL_UNKNOWN,
     .warnings = g_array_new (FALSE, FALSE, sizeof (HlRunWarning)),
     .unlike_wall_ns = HL_UNKNOWN,
@@ -82,6 +94,8 @@ hl_run_facts_free (HlRunFacts *self)
   g_array_unref (self->turns);
   g_array_unref (self->baseline_turns);
   g_array_unref (self->baseline_repeats);
+  hl_proof_facts_clear (&self->proof);
+  g_strfreev (self->changed);
   g_clear_pointer (&self->written, g_array_unref);
   g_array_unref (self->warnings);
   g_strfreev (self->varying);

@@ -54,6 +54,31 @@ typedef struct
   char *remedy; /* nullable */
 } HlRunWarning;
 
+/* How the executions of a proof were kept from the user's files. Stored runs keep these numbers. */
+typedef enum
+{
+  HL_ISOLATION_SEALED,
+  HL_ISOLATION_MOUNTED, /* writes to the project were thrown away, and all else was real */
+  HL_ISOLATION_COPIED,  /* likewise, but the project was a copy at another path */
+} HlIsolation;
+
+/* What a proof found, beside the timings of its turns. Any text or list may be NULL. */
+typedef struct
+{
+  gint64 isolation; /* HlIsolation; HL_UNKNOWN if the run has had no proof */
+  char *doubt;      /* why it gives no verdict, as hl_doubt_to_string() has it */
+  char *reason;     /* sentences on that */
+
+  /* The names of parts of the result, with an empty one for the output. */
+  GStrv varying;   /* those that differed between executions of the old version */
+  GStrv differing; /* those that differed between the versions, though not between their runs */
+  gboolean has_same_result; /* though the runs' own results differ */
+
+  GStrv left_behind; /* files that runs had changed, which both versions got as the old one had */
+} HlProofFacts;
+
+void hl_proof_facts_clear (HlProofFacts *self);
+
 /* A text that the run lacks is NULL, and a number HL_UNKNOWN. */
 typedef struct
 {
@@ -79,6 +104,10 @@ typedef struct
   GArray *turns;            /* executions with no recorder, in pairs with those of the next */
   GArray *baseline_turns;   /* of the baseline's program */
   GArray *baseline_repeats; /* from 0.1.0 only: recorded, in pairs with `repeats` */
+
+  HlProofFacts proof;        /* against the baseline */
+  gboolean is_made_by_proof; /* it was recorded in a testbed, and not for real */
+  GStrv changed;             /* the files in which it differs from the baseline; nullable */
 
   GArray *written;            /* HlWrittenFile; NULL if they were not looked for */
   gboolean lacks_written;     /* there were too many to look at all */

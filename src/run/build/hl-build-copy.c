@@ -16,7 +16,6 @@
 #include "run/build/hl-build-ledger.h"
 #include "run/build/hl-build-products.h"
 #include "run/build/hl-build-relocator.h"
-#include "run/build/hl-program-copy.h"
 #include "run/host/hl-host.h"
 
 /* Two marker files, whose dates are those of the last build's start and end. The first holds the
@@ -67,6 +66,16 @@ lies_in_copy (const HlBuildCopy *self, const char *path)
 }
 
 static gboolean
+copy_with_metadata (const char *from, const char *to, GError **error)
+{
+  g_autoptr (GFile) original = g_vfs_get_file_for_path (g_vfs_get_local (), from);
+  g_autoptr (GFile) copy = g_vfs_get_file_for_path (g_vfs_get_local (), to);
+
+  return g_file_copy (original, copy, G_FILE_COPY_OVERWRITE | G_FILE_COPY_ALL_METADATA, NULL, NULL,
+                      NULL, error);
+}
+
+static gboolean
 copy_file (HlBuildCopy *self, guint i, const char *path, GError **error)
 {
   const HlBuildEntry *entry = get_entry (self, i);
@@ -85,7 +94,7 @@ copy_file (HlBuildCopy *self, guint i, const char *path, GError **error)
                                            G_FILE_SET_CONTENTS_NONE,
                                            (int) (entry->info.st_mode & 0777), error);
   else
-    is_written = hl_program_copy (real, path, error);
+    is_written = copy_with_metadata (real, path, error);
   if (!is_written)
     return FALSE;
   if (utimensat (AT_FDCWD, path, times, 0) != 0 || lstat (path, &self->placed[i]) != 0)

@@ -102,12 +102,17 @@ has_extra_options (const HlRunConfig *config)
   return *config->flags || *config->link_static;
 }
 
+gboolean
+hl_build_is_instrumenting (const HlRecorder *recorder)
+{
+  return !g_regex_match_simple ("^(-g\\S* ?)*$", get_compile_flags (recorder), G_REGEX_RAW, 0);
+}
+
 /* Whether more is asked of the compiler than debug information. */
 static gboolean
 changes_build (const HlRunConfig *config, const HlRecorder *recorder)
 {
-  return has_extra_options (config) || *config->remarks
-         || !g_regex_match_simple ("^(-g\\S* ?)*$", get_compile_flags (recorder), G_REGEX_RAW, 0);
+  return has_extra_options (config) || *config->remarks || hl_build_is_instrumenting (recorder);
 }
 
 /* Whether the recorder's flags would give a program debug information that it lacks. */
@@ -590,6 +595,18 @@ hl_build_run (const HlRunConfig *config,
                         _ ("Enter a build command, or choose the source file as the program."),
                         _ ("Nothing is built, so the options for the compiler have no effect"));
   return dup_chosen (&build, result);
+}
+
+char *
+hl_build_run_unrecorded (const HlRunConfig *config, const HlHostCommand *base, HlRunResult *result)
+{
+  g_return_val_if_fail (config != NULL && base != NULL && result != NULL, NULL);
+
+  g_auto (HlBuild) build = build_new (config, hl_recorders[0], base, NULL);
+
+  if (!builds_in_project (config) || has_extra_options (config))
+    return hl_build_run (config, hl_recorders[0], base, result, NULL);
+  return run_as_typed (&build, result) ? dup_chosen (&build, result) : NULL;
 }
 
 static void

@@ -25,6 +25,12 @@ char *hl_build_run (const HlRunConfig *config,
                     const HlHostCommand *base,
                     HlRunResult *result,
                     GCancellable *cancellable);
+/* As hl_build_run(), for executions with no recorder: the user's own build gets no flags, not even
+ * for debug information. */
+char *
+hl_build_run_unrecorded (const HlRunConfig *config, const HlHostCommand *base, HlRunResult *result);
+/* Whether a recorder has programs built with more than debug information. */
+gboolean hl_build_is_instrumenting (const HlRecorder *recorder);
 /* Leads the arguments of a wrapper such as "taskset", and the library path, to the products of the
  * private folder. `program` is what hl_build_run() returned. */
 void hl_build_redirect (const HlRunConfig *config,

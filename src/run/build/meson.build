@@ -15,7 +15,6 @@ core_sources += files(
   'hl-build.c',
   'hl-built-program.c',
   'hl-libtool.c',
-  'hl-program-copy.c',
   'hl-remark-finder.c',
 )
 

@@ -79,9 +79,7 @@ hl_trial_run_store (HlTrialRun *self)
 
   if (self->result->failure || self->result->was_interrupted)
     return;
-  finished = (HlFinishedRun){ .series = self->series,
-                              .mismatch = self->series->mismatch,
-                              .test_status = self->test_status };
+  finished = (HlFinishedRun){ .series = self->series, .test_status = self->test_status };
   hl_finished_run_store (&finished, self->path, self->result);
 }
 

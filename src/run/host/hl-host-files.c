@@ -2,8 +2,10 @@
 
 #include "run/host/hl-host.h"
 
+#include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define MAX_OPEN_FOLDERS 16
 
@@ -25,11 +27,28 @@ remove_entry (const char *path, const struct stat *info, int kind, struct FTW *p
   return 0;
 }
 
+static int
+unlock_folder (const char *path, const struct stat *info, int kind, struct FTW *place)
+{
+  if (kind == FTW_D || kind == FTW_DNR)
+    chmod (path, S_IRWXU);
+  return 0;
+}
+
 void
 hl_host_remove (const char *path)
 {
   g_return_if_fail (path != NULL);
 
+  struct stat info;
+
+  if (remove (path) == 0 || errno == ENOENT)
+    return;
+  nftw (path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+  /* Overlays, and programs such as Go, leave folders that their own user cannot write to. */
+  if (lstat (path, &info) != 0)
+    return;
+  nftw (path, unlock_folder, MAX_OPEN_FOLDERS, FTW_PHYS | FTW_MOUNT);
   nftw (path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 

@@ -17,6 +17,7 @@
 /* As much as a pipe holds, and the most that one can be made to hold. */
 #define CHUNK_BYTES (1 << 16)
 #define MAX_PENDING_BYTES (1 << 20)
+#define DEFAULT_ROWS 24
 
 struct _HlHostOutput
 {
@@ -112,7 +113,7 @@ open_pipe (HlHostOutput *self, GError **error)
 static gboolean
 open_terminal (HlHostOutput *self, GError **error)
 {
-  struct winsize size = { 0 };
+  struct winsize size = { .ws_col = self->command->n_columns, .ws_row = DEFAULT_ROWS };
 
   tcgetattr (self->shown_fd, &self->mode);
   ioctl (self->shown_fd, TIOCGWINSZ, &size);
@@ -362,7 +363,7 @@ hl_host_output_new (const HlHostCommand *command, GError **error)
   if (has_own_streams)
     self->shown_fd = command->digest ? STDOUT_FILENO : STDERR_FILENO;
 
-  if (command->digest && isatty (self->shown_fd))
+  if (command->digest && (isatty (self->shown_fd) || command->n_columns > 0))
     is_open = open_terminal (self, error);
   else if (command->digest && has_own_streams)
     is_open = open_redirected (self, error);

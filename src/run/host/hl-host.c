@@ -62,7 +62,7 @@ make_environment (const HlHostCommand *command, GStrv inherited)
 {
   GStrv all = g_environ_setenv (inherited, "PWD", command->folder, TRUE);
 
-  if (command->terminal_fd >= 0)
+  if (command->terminal_fd >= 0 && (!command->wrapper || command->n_columns > 0))
     all = g_environ_setenv (all, "TERM", "xterm-256color", TRUE);
   for (const char *const *entry = command->environment; entry && *entry; entry++)
     {
@@ -111,9 +111,9 @@ spawn (Child *child, const char *const *argv, GStrv environment, GError **error)
     flags |= G_SPAWN_STDERR_TO_DEV_NULL;
 
   started = g_spawn_async_with_pipes_and_fds (
-      command->folder, argv, (const char *const *) environment, flags, set_up_child, child,
-      input_fd, output_fd, error_fd, passed_fds, passed_fds, child->passed_fds->len, &child->pid,
-      NULL, NULL, NULL, error);
+      command->wrapper ? "/" : command->folder, argv, (const char *const *) environment, flags,
+      set_up_child, child, input_fd, output_fd, error_fd, passed_fds, passed_fds,
+      child->passed_fds->len, &child->pid, NULL, NULL, NULL, error);
 
   if (command->input)
     close (input_fd);
@@ -140,6 +140,8 @@ make_proxy_command (const Child *child, const char *proxy, int socket_fd)
 
   if (child->leaves_sandbox)
     hl_flatpak_add_launcher (words, child->passed_fds);
+  if (child->command->wrapper)
+    g_strv_builder_addv (words, (const char **) child->command->wrapper);
   g_strv_builder_add_many (words, proxy, number, child->command->folder, NULL);
   /* Arguments can be read by every user, so they are the last resort for variables. */
   if (child->leaves_sandbox)
@@ -195,7 +197,8 @@ start (Child *child, GError **error)
   if (command->terminal_fd == HL_HOST_OWN_STREAMS && command->is_quiet)
     hl_host_rewind_inherited_inputs ();
   child->start_us = g_get_monotonic_time ();
-  if (child->leaves_sandbox || (command->terminal_fd >= 0 && isatty (command->terminal_fd)))
+  if (child->leaves_sandbox || command->wrapper
+      || (command->terminal_fd >= 0 && isatty (command->terminal_fd)))
     return spawn_by_proxy (child, error);
   return spawn_directly (child, error);
 }
@@ -251,7 +254,10 @@ supervise (Child *child, GCancellable *cancellable)
         continue;
       if (n_sent > 0 || g_cancellable_is_cancelled (cancellable)
           || (command->tick && !command->tick (command->data)))
-        send_signal (child, signals[n_sent++]);
+        {
+          send_signal (child, command->wrapper ? SIGKILL : signals[n_sent]);
+          n_sent++;
+        }
       next_us = g_get_monotonic_time () + (n_sent > 0 ? GRACE_US : TICK_MS * 1000);
     }
   if (n_sent > 0)
@@ -269,6 +275,12 @@ read_report (int fd, const HlHostCommand *command, HlProxyReport *report, GError
   /* A proxy that is killed along with its command has no time to report. */
   else if (report->wait_status == W_EXITCODE (128 + SIGKILL, 0))
     report->wait_status = W_EXITCODE (0, SIGKILL);
+  else if (!WIFSIGNALED (report->wait_status) && command->wrapper)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                   _ ("Cannot start %s apart from the project"), command->argv[0]);
+      return FALSE;
+    }
   else if (!WIFSIGNALED (report->wait_status) && hl_sandbox_is_active ())
     {
       g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED,

@@ -25,12 +25,16 @@ typedef struct
   const char *folder;
   const char *input; /* a file for standard input; nullable */
   int terminal_fd;   /* the program's side of a pty, or one of the values above */
+  /* Nullable: words that run the rest of their command line, such as a seal's. Their own time is
+   * not counted, and the command is ended at once when it is cancelled. */
+  const char *const *wrapper;
 
   /* Nullable. It gets the start of standard output and, unless that is digested, of standard error.
    */
   GString *transcript;
   GChecksum *digest; /* nullable; it gets all of standard output, which needs a transcript */
   gboolean is_quiet; /* what goes to the transcript is not shown */
+  guint n_columns;   /* unless 0, digested output goes to a terminal that is so wide */
 
   /* Nullable. It is called ten times a second; returning FALSE interrupts the command. */
   gboolean (*tick) (gpointer data);

@@ -1,11 +1,13 @@
 /* What Hotline and hotline-proxy say to each other, over a socket. The proxy stands by a command
- * for either of two reasons.
+ * for one of three reasons.
  *
  * From a sandbox, flatpak-spawn alone does not do: it loses the command's times and the signal that
  * ended it, sends SIGTERM to one process only, and cannot pass on SIGKILL.
  *
  * On a terminal of Hotline's own, someone must lead the session, as a shell does. If the command
  * did, its end would send SIGHUP to the processes that it leaves behind.
+ *
+ * Inside a seal, it times the command alone, without the making of the seal.
  *
  * Each byte that Hotline sends is a signal for the command's process group. Hanging up kills that
  * group. The proxy sends one HlProxyReport, when the command has ended.

@@ -1,4 +1,4 @@
-/* Lists a project's stored runs, chooses a baseline among them, and keeps copies of their programs.
+/* Lists a project's stored runs, and chooses a baseline among them.
  *
  * Each run has a numbered folder, which is made before it is filled, so that two processes never
  * choose the same number. */
@@ -13,13 +13,11 @@
 #include "base/hl-error.h"
 #include "formats/hl-run-file.h"
 #include "model/record/hl-record.h"
-#include "run/build/hl-program-copy.h"
 #include "run/host/hl-host.h"
 #include "run/project/hl-project.h"
 #include "run/prove/hl-check.h"
 #include "run/store/hl-run-saving.h"
 
-#define MAX_KEPT_RESULTS 4
 #define RUN_NAME "run.hotline"
 #define PIN_NAME "pinned"
 
@@ -58,24 +56,6 @@ get_size (const char *path)
   return g_stat (path, &info) == 0 ? info.st_size : 0;
 }
 
-static char *
-dup_copy_folder (const HlStoredRun *run)
-{
-  g_autofree char *folder = g_path_get_dirname (run->path);
-
-  return g_build_filename (folder, "program", NULL);
-}
-
-static char *
-find_copy (const HlStoredRun *run)
-{
-  g_autofree char *folder = dup_copy_folder (run);
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-  const char *name = dir ? g_dir_read_name (dir) : NULL;
-
-  return name ? g_build_filename (folder, name, NULL) : NULL;
-}
-
 /* Takes `path`. */
 static HlStoredRun *
 read_run (char *path, guint number, const char *pinned_id)
@@ -83,7 +63,6 @@ read_run (char *path, guint number, const char *pinned_id)
   HlStoredRun *self = g_new0 (HlStoredRun, 1);
   HlRunFacts *facts = hl_run_file_read_facts (path, NULL);
   const HlRepeat *typical = facts ? hl_run_facts_get_typical (facts) : NULL;
-  g_autofree char *program = NULL;
   g_autofree char *private_path = hl_run_file_dup_private_path (path);
   g_autoptr (HlOutcome) outcome = NULL;
 
@@ -95,14 +74,22 @@ read_run (char *path, guint number, const char *pinned_id)
     .is_readable = facts != NULL,
     .typical = typical ? *typical : HL_UNKNOWN_REPEAT,
   };
-  program = find_copy (self);
-  if (program)
-    self->size += get_size (program);
   self->n_repeats = self->facts->repeats->len;
   outcome = hl_outcome_new_from_facts (self->facts);
   self->result_key = outcome ? hl_outcome_dup_key (outcome) : g_strdup ("");
   self->is_pinned = pinned_id && g_strcmp0 (pinned_id, self->facts->id) == 0;
   return self;
+}
+
+HlStoredRun *
+hl_stored_run_read (const char *path)
+{
+  g_return_val_if_fail (path != NULL, NULL);
+
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *name = g_path_get_basename (folder);
+
+  return read_run (g_strdup (path), g_ascii_strtoull (name, NULL, 10), NULL);
 }
 
 static int
@@ -160,16 +147,13 @@ typedef enum
   RANK_FAILED,
   RANK_SUCCEEDED,
   RANK_PINNED,
-  RANK_WANTED,
 } Rank;
 
 static Rank
-rank_as_baseline (const HlStoredRun *run, const HlRunConfig *config, const char *wanted_id)
+rank_as_baseline (const HlStoredRun *run, const HlRunConfig *config)
 {
   if (run->n_repeats == 0)
     return RANK_UNFIT;
-  if (wanted_id && g_strcmp0 (run->facts->id, wanted_id) == 0)
-    return RANK_WANTED;
   if (run->is_pinned)
     return RANK_PINNED;
   if (run->facts->interruption
@@ -204,9 +188,7 @@ find_undone (const GPtrArray *runs, const char *key)
 }
 
 HlStoredRun *
-hl_history_find_baseline (const HlRunConfig *config,
-                          const HlOutcome *outcome,
-                          const char *wanted_id)
+hl_history_find_baseline (const HlRunConfig *config, const HlOutcome *outcome)
 {
   g_return_val_if_fail (config != NULL && outcome != NULL, NULL);
 
@@ -218,7 +200,7 @@ hl_history_find_baseline (const HlRunConfig *config,
 
   for (guint i = 0; i < runs->len; i++)
     {
-      Rank rank = rank_as_baseline (runs->pdata[i], config, wanted_id);
+      Rank rank = rank_as_baseline (runs->pdata[i], config);
 
       if (rank > best_rank)
         g_ptr_array_set_size (best, 0);
@@ -229,6 +211,31 @@ hl_history_find_baseline (const HlRunConfig *config,
   if (best->len == 0 || !g_ptr_array_find (runs, best->pdata[find_undone (best, key)], &index))
     return NULL;
   return g_ptr_array_steal_index (runs, index);
+}
+
+HlStoredRun *
+hl_history_find_baseline_to_prove (const HlRunConfig *config)
+{
+  g_return_val_if_fail (config != NULL, NULL);
+
+  g_autoptr (GPtrArray) runs = hl_history_list (config);
+  g_autoptr (HlRunConfig) recorded = hl_run_config_copy (config);
+  Rank best_rank = RANK_UNFIT;
+  guint best = 0;
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      const HlStoredRun *run = runs->pdata[i];
+      Rank rank;
+
+      hl_run_config_set (recorded, "recorder", run->facts->config->recorder);
+      hl_run_config_set (recorded, "preset", run->facts->config->preset);
+      rank = rank_as_baseline (run, recorded);
+      if (rank > best_rank)
+        best = i;
+      best_rank = MAX (best_rank, rank);
+    }
+  return best_rank == RANK_UNFIT ? NULL : g_ptr_array_steal_index (runs, best);
 }
 
 HlStoredRun *
@@ -315,77 +322,4 @@ hl_history_ignore (const HlRunConfig *config,
       return FALSE;
     }
   return hl_check_add_rule (path, ignore_rule, error);
-}
-
-void
-hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, const char *program)
-{
-  g_return_if_fail (config != NULL && profile != NULL && program != NULL);
-
-  g_autoptr (GPtrArray) runs = hl_history_list (config);
-  g_autofree char *name = g_path_get_basename (program);
-  g_autoptr (GHashTable) results = g_hash_table_new (g_str_hash, g_str_equal);
-
-  for (guint i = 0; i < runs->len; i++)
-    {
-      const HlStoredRun *run = runs->pdata[i];
-      const char *id = run->facts->id;
-      g_autofree char *folder = dup_copy_folder (run);
-      g_autofree char *path = g_build_filename (folder, name, NULL);
-      /* The latest run with each recent result may yet become a baseline. */
-      gboolean may_return = g_hash_table_size (results) < MAX_KEPT_RESULTS
-                            && g_hash_table_add (results, run->result_key);
-
-      if (g_strcmp0 (id, hl_profile_get_run_facts (profile)->id) != 0)
-        {
-          if (!run->is_pinned && !may_return
-              && g_strcmp0 (id, hl_profile_get_run_facts (profile)->baseline_id) != 0)
-            hl_host_remove (folder);
-        }
-      else if (hl_program_stands_alone (program, config, profile) && g_mkdir (folder, 0700) == 0
-               && !hl_program_copy (program, path, NULL))
-        hl_host_remove (folder);
-    }
-}
-
-static gboolean
-have_same_bytes (const char *path, const char *other_path)
-{
-  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, NULL);
-  g_autoptr (GMappedFile) other = g_mapped_file_new (other_path, FALSE, NULL);
-  g_autoptr (GBytes) bytes = file ? g_mapped_file_get_bytes (file) : NULL;
-  g_autoptr (GBytes) other_bytes = other ? g_mapped_file_get_bytes (other) : NULL;
-
-  return bytes && other_bytes && g_bytes_equal (bytes, other_bytes);
-}
-
-char *
-hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config, const char *program)
-{
-  g_return_val_if_fail (run != NULL && config != NULL && program != NULL, NULL);
-
-  g_autofree char *copy =
-      hl_run_config_agrees (run->facts->config, config, HL_FIELD_DEFINES_EXECUTION)
-          ? find_copy (run)
-          : NULL;
-
-  /* With no recorder, the part before hotline_resume() would be timed too. */
-  if (!copy || *config->start_paused)
-    return NULL;
-  /* If the program is the same, both would see any other change alike, and turns would hide it. */
-  return have_same_bytes (copy, program) ? NULL : g_steal_pointer (&copy);
-}
-
-gboolean
-hl_history_can_take_turns (const char *before_path, const char *after_path)
-{
-  g_return_val_if_fail (before_path != NULL && after_path != NULL, FALSE);
-
-  g_autoptr (HlStoredRun) before = read_run (g_strdup (before_path), 0, NULL);
-  g_autoptr (HlStoredRun) after = read_run (g_strdup (after_path), 0, NULL);
-  const HlRunConfig *config = after->facts->config;
-  g_autofree char *new = find_copy (after);
-  g_autofree char *old = new ? hl_history_find_program (before, config, new) : NULL;
-
-  return old != NULL;
 }

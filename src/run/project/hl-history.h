@@ -7,14 +7,11 @@
 
 G_BEGIN_DECLS
 
-/* How often each version runs, when the user asks to confirm a change. */
-#define HL_CONFIRMING_REPEATS 5
-
 typedef struct
 {
   char *path;
   guint number;      /* from 1, in order of time */
-  gint64 size;       /* on disk, with its result and its program */
+  gint64 size;       /* on disk, with its result */
   HlRunFacts *facts; /* they say nothing if the file cannot be read */
   gboolean is_readable;
   HlRepeat typical;
@@ -23,6 +20,8 @@ typedef struct
   gboolean is_pinned;
 } HlStoredRun;
 
+/* Reads the facts of any run's file. It does not tell whether the run is pinned. */
+HlStoredRun *hl_stored_run_read (const char *path);
 void hl_stored_run_free (HlStoredRun *self);
 /* Its name, or "Run 4". */
 char *hl_stored_run_dup_title (const HlStoredRun *self);
@@ -33,11 +32,10 @@ GPtrArray *hl_history_list (const HlRunConfig *config);
 HlStoredRun *hl_history_find (const HlRunConfig *config, const char *id);
 /* The run that a new one would be compared with, or NULL: the pinned one, or else the last that
  * ended by itself, with the same recorder, arguments and input. A run that returns to an
- * older result skips those between, so that a fault that was undone sets no standard. Before all
- * of them comes the run with `wanted_id`, which may be NULL. */
-HlStoredRun *hl_history_find_baseline (const HlRunConfig *config,
-                                       const HlOutcome *outcome,
-                                       const char *wanted_id);
+ * older result skips those between, so that a fault that was undone sets no standard. */
+HlStoredRun *hl_history_find_baseline (const HlRunConfig *config, const HlOutcome *outcome);
+/* Likewise for a version that has not run yet, and whatever the recorder, as a proof uses none. */
+HlStoredRun *hl_history_find_baseline_to_prove (const HlRunConfig *config);
 /* The run that a stored one was compared with, or the pinned one; or NULL. */
 HlStoredRun *hl_history_find_baseline_of (const HlRunConfig *config, const HlRunFacts *facts);
 
@@ -51,16 +49,6 @@ gboolean hl_history_ignore (const HlRunConfig *config,
                             const char *path,
                             const HlIgnoreRule *ignore_rule,
                             GError **error);
-
-/* Keeps a copy of a run's program, if a copy can stand for it, while that run may be a baseline. */
-void
-hl_history_keep_program (const HlRunConfig *config, const HlProfile *profile, const char *program);
-/* Returns that copy, if running it with this configuration would repeat the run, and it is not the
- * very same as `program`; or NULL. */
-char *
-hl_history_find_program (const HlStoredRun *run, const HlRunConfig *config, const char *program);
-/* Whether the programs of two runs in a history, by their files, could run in turns. */
-gboolean hl_history_can_take_turns (const char *before_path, const char *after_path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlStoredRun, hl_stored_run_free)
 

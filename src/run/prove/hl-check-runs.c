@@ -108,10 +108,58 @@ allow_for_missing_texts (HlCheck *check, const Run *before, const Run *after)
     }
 }
 
+/* A proof starts both versions from the same files, which their real runs may not have had. */
+static void
+apply_proof (HlCheck *check, const HlProofFacts *proof)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  g_autofree char *list = NULL;
+
+  if (proof->has_same_result && check->verdict == HL_RESULT_DIFFERENT && check->differing)
+    {
+      hl_check_clear (check);
+      *check = (HlCheck){
+        .verdict = HL_RESULT_SAME,
+        .summary = _ ("the same from the same start"),
+        .compared = g_strdup (_ ("The runs differ only by what the first had left behind.")),
+      };
+    }
+  if (!proof->differing || check->verdict == HL_RESULT_DIFFERENT)
+    return;
+  for (GStrv name = proof->differing; *name; name++)
+    g_ptr_array_add (names, **name ? *name : _ ("the output"));
+  list = hl_check_list_names (names);
+  hl_check_clear (check);
+  *check = (HlCheck){
+    .verdict = HL_RESULT_DIFFERENT,
+    .summary = _ ("the result differs"),
+    /* Translators: a list of files, or "the output" */
+    .detail = g_strdup_printf (
+        _ ("When both versions start from the same files, this differs: %s."), list),
+  };
+}
+
+/* Takes `varying`. */
+static GStrv
+add_varying_in_proof (GStrv varying, const HlProofFacts *proof)
+{
+  g_autoptr (GStrvBuilder) all = g_strv_builder_new ();
+
+  g_strv_builder_addv (all, (const char **) varying);
+  if (proof->varying)
+    g_strv_builder_addv (all, (const char **) proof->varying);
+  g_strfreev (varying);
+  return g_strv_builder_end (all);
+}
+
 static HlCheck
 check_results (const Run *before, const Run *after)
 {
-  g_auto (GStrv) old_varying = list_varying (before->facts, before->config);
+  const HlRunFacts *proven = hl_run_facts_is_baseline_of (before->facts, after->facts)
+                                 ? after->facts
+                                 : hl_run_facts_get_none ();
+  g_auto (GStrv) old_varying =
+      add_varying_in_proof (list_varying (before->facts, before->config), &proven->proof);
   g_auto (GStrv) new_varying = list_varying (after->facts, after->config);
   const GArray *old_repeats = before->facts->repeats;
   HlCheck check;
@@ -132,6 +180,7 @@ check_results (const Run *before, const Run *after)
                          .summary = is_file ? _ ("the files differ") : _ ("the output differs"),
                          .detail = g_strdup (_ ("It now varies between repeats.")) };
     }
+  apply_proof (&check, &proven->proof);
   return check;
 }
 

@@ -7,6 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/hl-sandbox.h"
 #include "base/hl-time.h"
 #include "run/host/hl-host.h"
 
@@ -96,15 +97,29 @@ add_checked_file (const char *name,
   return fclose (file) == 0;
 }
 
+static char *
+locate_checked_file (const HlRunConfig *config, const char *name, GHashTable *writes)
+{
+  g_autofree char *path = hl_run_config_resolve (config, name);
+  g_autofree char *real = writes ? hl_sandbox_resolve (path) : NULL;
+  const char *place = writes ? g_hash_table_lookup (writes, real) : path;
+
+  return g_strdup (place ? place : "");
+}
+
 static void
-read_checked_files (HlOutcome *self, const HlRunConfig *config, GStrv names, gint64 started_us)
+read_checked_files (HlOutcome *self,
+                    const HlRunConfig *config,
+                    GStrv names,
+                    gint64 started_us,
+                    GHashTable *writes)
 {
   g_autoptr (GChecksum) digest = g_checksum_new (G_CHECKSUM_SHA256);
   GString *text = g_string_new (NULL);
 
   for (; *names; names++)
     {
-      g_autofree char *path = hl_run_config_resolve (config, *names);
+      g_autofree char *path = locate_checked_file (config, *names, writes);
       gboolean is_written = add_checked_file (*names, path, started_us, text, digest);
 
       if (!is_written && !self->unwritten)
@@ -118,6 +133,7 @@ read_checked_files (HlOutcome *self, const HlRunConfig *config, GStrv names, gin
 HlOutcome *
 hl_outcome_new (const HlRunConfig *config,
                 gint64 started_us,
+                GHashTable *writes,
                 gint64 status,
                 const GString *output,
                 const char *digest)
@@ -132,7 +148,7 @@ hl_outcome_new (const HlRunConfig *config,
   self->status = status;
   self->output.name = g_strdup ("");
   if (*rules.checked_files)
-    read_checked_files (self, config, rules.checked_files, started_us);
+    read_checked_files (self, config, rules.checked_files, started_us, writes);
   else
     {
       self->output.text = copy_text (output->str, output->len);
@@ -209,7 +225,8 @@ compare_names (gconstpointer a, gconstpointer b)
 typedef struct
 {
   HlCheckRules rules;
-  char *prefix; /* of the paths in the run's folder */
+  char *prefix;       /* of the paths in the run's folder */
+  GHashTable *places; /* as in HlChanges */
   gint64 n_read_bytes;
   gint64 n_kept_bytes;
 } Reading;
@@ -221,9 +238,10 @@ read_part (Reading *reading, const char *path, gboolean is_busy)
     .name = g_strdup (g_str_has_prefix (path, reading->prefix) ? path + strlen (reading->prefix)
                                                                : path),
   };
+  const char *place = reading->places ? g_hash_table_lookup (reading->places, path) : path;
   GStatBuf info;
 
-  if (g_stat (path, &info) != 0)
+  if (g_stat (place, &info) != 0)
     part.digest = g_strdup (HL_DIGEST_DELETED);
   else if (is_busy || *reading->rules.checked_files
            || hl_check_rules_ignore_file (&reading->rules, part.name) || !S_ISREG (info.st_mode)
@@ -232,7 +250,7 @@ read_part (Reading *reading, const char *path, gboolean is_busy)
   else
     {
       reading->n_read_bytes += info.st_size;
-      read_file (&part, path, info.st_size, &reading->rules);
+      read_file (&part, place, info.st_size, &reading->rules);
     }
   if (part.text && reading->n_kept_bytes + g_bytes_get_size (part.text) > HL_MAX_TRANSCRIPT_BYTES)
     g_clear_pointer (&part.text, g_bytes_unref);
@@ -247,7 +265,7 @@ add_paths (HlOutcome *self, Reading *reading, GStrv paths, gboolean are_busy, GH
   for (GStrv path = paths; *path; path++)
     if (self->files->len == MAX_FILES)
       self->lacks_files = TRUE;
-    else if (!g_hash_table_contains (sources, *path))
+    else if (!sources || !g_hash_table_contains (sources, *path))
       {
         HlOutcomePart part = read_part (reading, *path, are_busy);
 
@@ -265,10 +283,11 @@ hl_outcome_add_files (HlOutcome *self,
   Reading reading = { 0 };
 
   g_return_if_fail (self != NULL && self->files == NULL);
-  g_return_if_fail (config != NULL && changes != NULL && sources != NULL);
+  g_return_if_fail (config != NULL && changes != NULL);
 
   folder = hl_run_config_dup_folder (config);
   reading.prefix = g_build_filename (folder, "/", NULL);
+  reading.places = changes->places;
   hl_check_rules_init (&reading.rules, config, NULL);
   self->files = parts_new ();
   self->lacks_files = !changes->is_whole;

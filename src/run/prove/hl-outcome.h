@@ -33,13 +33,16 @@ typedef struct
 } HlOutcome;
 
 /* Starts with the output of an execution that has just ended, and reads any files to check in its
- * place. `digest` is that of all the output, or empty if it could not be seen. */
+ * place. `digest` is that of all the output, or empty if it could not be seen. `writes` are
+ * those of a sealed execution, as hl_seal_list_writes() returns them, and NULL for a real one. */
 HlOutcome *hl_outcome_new (const HlRunConfig *config,
                            gint64 started_us,
+                           GHashTable *writes,
                            gint64 status,
                            const GString *output,
                            const char *digest);
-/* Reads the files that have changed. `sources` is a set of paths that are none of the result. */
+/* Reads the files that have changed. `sources`, which may be NULL, is a set of paths that are none
+ * of the result. */
 void hl_outcome_add_files (HlOutcome *self,
                            const HlRunConfig *config,
                            const HlChanges *changes,

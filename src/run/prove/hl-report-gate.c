@@ -24,7 +24,11 @@ is_surely_within (const HlJudgement *judgement, double limit)
 {
   const HlChange *measured = &judgement->measured;
   guint n_repeats = MIN (judgement->n_executions[HL_BEFORE], judgement->n_executions[HL_AFTER]);
-  double after = n_repeats >= AMPLE_REPEATS ? measured->after : measured->before + measured->high;
+  /* A proof goes on until it is sure, so one that is not has met too much noise to be trusted. */
+  gboolean is_ample =
+      n_repeats >= AMPLE_REPEATS
+      && (!judgement->is_proven || measured->high - measured->low <= 2 * limit * measured->before);
+  double after = is_ample ? measured->after : measured->before + measured->high;
   HlAllowance allowance = judgement->allowance;
 
   if (judgement->change.verdict == HL_VERDICT_UNCHANGED)
@@ -47,6 +51,12 @@ explain_indecision (const HlJudgement *judgement)
     return _ ("one of the profiles is partial");
   if (doubt == HL_DOUBT_OUTSIDE)
     return _ ("something outside the program has changed");
+  if (doubt == HL_DOUBT_NO_SEAL || doubt == HL_DOUBT_UNLIKE_SEALED)
+    return _ ("it cannot be proven sealed; --in-place runs both versions for real");
+  if (doubt == HL_DOUBT_FAILED)
+    return _ ("the program failed");
+  if (judgement->is_proven)
+    return _ ("the turns vary too much; give the proof more time, as with “--time 120”");
   if (judgement->were_repeats_stopped)
     return _ (
         "the repeats were stopped, as one was unlike the first; “record” said what to ignore");
@@ -57,7 +67,7 @@ explain_indecision (const HlJudgement *judgement)
     return _ ("the recorder costs too much of its own; record both with the sampler, or perf");
   if (doubt == HL_DOUBT_DRIFT)
     return _ ("so small a change may be the machine’s; “record --with callgrind” counts exactly");
-  return _ ("record more repeats, as with “record --repeat 10”");
+  return _ ("record more repeats, as with “record --repeat 10”, or use “prove”");
 }
 
 HlGateOutcome

@@ -7,7 +7,7 @@
 
 #include "present/hl-change-words.h"
 #include "present/hl-present.h"
-#include "run/project/hl-history.h"
+#include "run/prove/hl-report-basis.h"
 #include "run/prove/hl-run-figure.h"
 
 /* Returns the worst check: the first that differs, or else the last that is unchecked. */
@@ -29,59 +29,6 @@ check_all (const HlReportedRun *before, const HlReportedRun *after, guint n_afte
         }
     }
   return check;
-}
-
-static const char *
-explain_doubt (const HlJudgement *judgement)
-{
-  const double *load = judgement->allowance.load;
-
-  switch (judgement->change.doubt)
-    {
-    case HL_DOUBT_SINGLE_RUNS:
-      return MAX (load[HL_BEFORE], load[HL_AFTER]) >= HL_DISTURBING_SHARE
-                 ? _ ("The machine had other work meanwhile.")
-                 : "";
-    case HL_DOUBT_NOISE:
-      return _ ("The runs vary too much to tell; more repeats would narrow that.");
-    case HL_DOUBT_LOAD:
-      return _ ("Record both again while the machine is idle.");
-    case HL_DOUBT_RECORDER:
-      return _ ("Record both with the sampler, or perf, to decide it.");
-    case HL_DOUBT_UNLIKE_REPEATS:
-      return _ ("It may keep a cache, or use up its input. Record both from the same state.");
-    case HL_DOUBT_DRIFT:
-      return _ ("A machine’s pace can change by that much between two runs; Callgrind’s counts "
-                "do not.");
-    default:
-      return "";
-    }
-}
-
-static char *
-describe_basis (const HlJudgement *judgement)
-{
-  guint n_turns = judgement->n_executions[HL_AFTER];
-  g_autofree char *then = hl_present_mean (judgement->former_ns, HL_UNIT_NANOSECONDS, FALSE);
-  g_autofree char *now = hl_present_mean (judgement->change.before, HL_UNIT_NANOSECONDS, FALSE);
-
-  if (judgement->former_ns > 0)
-    return g_strdup_printf (
-        /* Translators: two lengths of time */
-        _ ("The old version took %s in its own run, and takes %s now. Its settings, data or "
-           "libraries may have changed."),
-        then, now);
-  if (judgement->change.doubt == HL_DOUBT_OUTSIDE)
-    return g_strdup (_ ("The versions are alike now, but their runs were not. Settings, data or "
-                        "libraries may have changed."));
-  if (judgement->took_turns)
-    return g_strdup_printf (ngettext ("Old and new ran in turns, %u time each.",
-                                      "Old and new ran in turns, %u times each.", n_turns),
-                            n_turns);
-  if (hl_change_has_direction (&judgement->change) && judgement->allowance.drift > 0
-      && MIN (judgement->n_executions[HL_BEFORE], judgement->n_executions[HL_AFTER]) == 1)
-    return g_strdup (_ ("One side ran only once, so a cold start may be part of this."));
-  return g_strdup (explain_doubt (judgement));
 }
 
 /* Joins those of the sentences that are neither NULL nor empty. */
@@ -124,41 +71,6 @@ choose_tone (const HlReport *self)
   return self->judgement.change.verdict == HL_VERDICT_SLOWER ? HL_REPORT_WORSE : HL_REPORT_NEUTRAL;
 }
 
-static gboolean
-would_repeats_help (const HlJudgement *judgement)
-{
-  guint n_executions = judgement->n_executions[HL_AFTER];
-
-  switch (judgement->change.doubt)
-    {
-    case HL_DOUBT_SINGLE_RUNS:
-      return TRUE;
-    case HL_DOUBT_LOAD:
-      return n_executions == 1;
-    case HL_DOUBT_NOISE:
-      return n_executions < HL_CONFIRMING_REPEATS;
-    default:
-      return FALSE;
-    }
-}
-
-static HlOffer
-choose_offer (const HlReport *self,
-              const HlReportedRun *before,
-              const HlReportedRun *after,
-              gboolean can_use_turns)
-{
-  const HlChange *change = &self->judgement.change;
-
-  if (!before->facts->id || !after->facts->baseline_id || hl_change_is_void (change)
-      || (change->verdict != HL_VERDICT_INCONCLUSIVE && !change->is_lower_bound))
-    return HL_OFFER_NONE;
-  if (can_use_turns && before->path && after->path
-      && hl_history_can_take_turns (before->path, after->path))
-    return HL_OFFER_TURNS;
-  return would_repeats_help (&self->judgement) ? HL_OFFER_REPEATS : HL_OFFER_NONE;
-}
-
 /* `outcome` may be NULL. */
 static void
 add_file_names (GPtrArray *names, GHashTable *seen, const HlOutcome *outcome)
@@ -194,7 +106,8 @@ static char *
 judge (HlReport *self,
        const HlReportedRun *before,
        const HlReportedRun *after,
-       const HlComparison *comparison)
+       const HlComparison *comparison,
+       double least_effect)
 {
   HlJudgedMetric metric = hl_find_judged_metric (after->facts);
 
@@ -204,10 +117,11 @@ judge (HlReport *self,
       metric.unit = comparison->graphs[HL_AFTER]->unit;
       self->judgement = comparison->run;
     }
-  else if (g_strcmp0 (hl_find_judged_metric (before->facts).name, metric.name) == 0)
+  else if (g_strcmp0 (hl_find_judged_metric (before->facts).name, metric.name) == 0
+           || (after->facts->is_made_by_proof && !metric.name))
     {
-      self->judgement =
-          hl_judge_stored_runs (before->facts, after->facts, metric.unit, metric.is_exact);
+      self->judgement = hl_judge_stored_runs (before->facts, after->facts, metric.unit,
+                                              metric.is_exact, least_effect);
     }
   else
     {
@@ -218,11 +132,18 @@ judge (HlReport *self,
   return hl_change_summarise (&self->judgement.change, metric.name);
 }
 
-HlReport *
-hl_report_new (const HlReportedRun *before,
-               const HlReportedRun *after,
-               guint n_after,
-               const HlComparison *comparison)
+static gboolean
+is_timed (const HlRunFacts *facts)
+{
+  return hl_find_judged_metric (facts).unit == HL_UNIT_NANOSECONDS;
+}
+
+static HlReport *
+make_report (const HlReportedRun *before,
+             const HlReportedRun *after,
+             guint n_after,
+             const HlComparison *comparison,
+             double least_effect)
 {
   g_autofree char *summary = NULL;
   HlReport *self;
@@ -230,23 +151,55 @@ hl_report_new (const HlReportedRun *before,
   g_return_val_if_fail (before != NULL && after != NULL, NULL);
 
   self = g_new0 (HlReport, 1);
-  summary = judge (self, before, after, comparison);
+  summary = judge (self, before, after, comparison, least_effect);
   self->check = check_all (before, after, n_after);
   self->tone = choose_tone (self);
-  if (comparison)
-    self->offer = choose_offer (self, before, after, comparison->can_use_turns);
+  if (n_after == 1 && (comparison ? comparison->can_use_turns : is_timed (after->facts)))
+    self->offer =
+        hl_offer_find (&self->judgement, before->facts, before->path, after->facts, after->path);
 
-  /* Where turns are offered, they are a better remedy than any that the basis would name. */
-  if (self->offer == HL_OFFER_TURNS && !self->judgement.took_turns
-      && self->judgement.change.doubt != HL_DOUBT_SINGLE_RUNS)
-    self->basis = g_strdup ("");
-  else
-    self->basis = describe_basis (&self->judgement);
+  self->basis =
+      hl_report_describe_basis (&self->judgement, &self->offer, before->facts, after->facts);
+  self->changed = hl_report_describe_changed (before->facts, after->facts);
   self->functions = comparison ? hl_comparison_describe_functions (comparison) : g_strdup ("");
-  if (self->offer != HL_OFFER_NONE)
+  if (self->offer.is_in_place)
     self->written = list_written (before, after);
   describe_result (self, summary);
   return self;
+}
+
+HlReport *
+hl_report_new (const HlReportedRun *before,
+               const HlReportedRun *after,
+               guint n_after,
+               const HlComparison *comparison)
+{
+  return make_report (before, after, n_after, comparison, HL_LEAST_EFFECT);
+}
+
+HlReport *
+hl_report_new_for_proof (const HlProof *proof, const HlComparison *comparison, double least_effect)
+{
+  HlReportedRun before = { .facts = proof->facts[HL_BEFORE], .path = proof->paths[HL_BEFORE] };
+  HlReportedRun after = { .facts = proof->facts[HL_AFTER], .path = proof->paths[HL_AFTER] };
+  HlReport *self = make_report (&before, &after, 1, comparison, least_effect);
+
+  hl_report_add_quote (self, proof->quote);
+  return self;
+}
+
+void
+hl_report_add_quote (HlReport *self, const char *quote)
+{
+  g_autofree char *basis = NULL;
+
+  g_return_if_fail (self != NULL);
+
+  if (!quote)
+    return;
+  basis = self->basis;
+  /* Translators: sentences on why a proof gave no verdict, and what the program printed */
+  self->basis = g_strdup_printf (_ ("%s (%s)"), basis, quote);
 }
 
 void
@@ -256,6 +209,7 @@ hl_report_free (HlReport *self)
   g_free (self->brief);
   g_free (self->verdict);
   g_free (self->basis);
+  g_free (self->changed);
   g_free (self->functions);
   g_free (self->result);
   g_free (self->remarks);

@@ -6,6 +6,8 @@
 #include "analysis/compare/hl-comparison.h"
 #include "model/record/hl-record.h"
 #include "run/prove/hl-check.h"
+#include "run/prove/hl-offer.h"
+#include "run/prove/hl-proof.h"
 
 G_BEGIN_DECLS
 
@@ -16,14 +18,6 @@ typedef enum
   HL_REPORT_WORSE,
   HL_REPORT_WRONG, /* the result differs */
 } HlReportTone;
-
-/* The further executions that could settle a verdict. */
-typedef enum
-{
-  HL_OFFER_NONE,
-  HL_OFFER_REPEATS, /* of the program as it is now */
-  HL_OFFER_TURNS,   /* of that and the baseline's program */
-} HlOffer;
 
 typedef struct
 {
@@ -42,11 +36,13 @@ typedef struct
   char *brief;     /* as in "38% faster, same output" */
   char *verdict;   /* a sentence, with the costs */
   char *basis;     /* what the verdict rests on, or what would decide it */
+  char *changed;   /* the files in which the versions differ */
   char *functions; /* where the difference lies */
   char *result;    /* as in "Result: same output.", or a warning with the difference */
   char *remarks;   /* on what was compared */
 
-  /* With an offer: a list of the files that either run wrote or deleted; NULL for none. */
+  /* With an offer to run in place: a list of the files that either run wrote or deleted; NULL for
+   * none. */
   char *written;
 } HlReport;
 
@@ -56,6 +52,11 @@ HlReport *hl_report_new (const HlReportedRun *before,
                          const HlReportedRun *after,
                          guint n_after,
                          const HlComparison *comparison);
+/* `comparison`, which may be NULL, is of the proof's profiles. */
+HlReport *
+hl_report_new_for_proof (const HlProof *proof, const HlComparison *comparison, double least_effect);
+/* Adds a failed version's last words to the basis. `quote` may be NULL. */
+void hl_report_add_quote (HlReport *self, const char *quote);
 void hl_report_free (HlReport *self);
 
 typedef enum

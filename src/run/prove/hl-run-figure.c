@@ -32,7 +32,8 @@ hl_run_figure_dup (const HlRunFacts *facts)
   g_return_val_if_fail (facts != NULL, NULL);
 
   metric = hl_find_judged_metric (facts);
-  judgement = hl_judge_stored_runs (hl_run_facts_get_none (), facts, metric.unit, metric.is_exact);
+  judgement = hl_judge_stored_runs (hl_run_facts_get_none (), facts, metric.unit, metric.is_exact,
+                                    HL_LEAST_EFFECT);
   if (judgement.n_executions[HL_AFTER] == 0)
     return NULL;
   if (metric.unit == HL_UNIT_NANOSECONDS)

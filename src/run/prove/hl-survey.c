@@ -15,8 +15,9 @@
 #include <unistd.h>
 
 #include "base/hl-path.h"
+#include "base/hl-sandbox.h"
 #include "base/hl-time.h"
-#include "run/build/hl-build-files.h"
+#include "run/version/hl-version-roots.h"
 
 /* The first scan is bounded, as a program may be started in a home folder, or on a slow network
  * disk. */
@@ -205,25 +206,13 @@ scan_roots (const HlSurvey *survey, gboolean *is_whole)
   return scan.entries;
 }
 
-/* In a folder of others, or one for all such as /tmp, a change is likely to be someone else's. */
-static gboolean
-is_shared_folder (const char *path)
-{
-  struct stat info;
-
-  return stat (path, &info) == 0 && S_ISDIR (info.st_mode)
-         && (info.st_mode & S_ISVTX || access (path, W_OK) != 0 || g_str_equal (path, "/")
-             || g_str_equal (path, g_get_home_dir ()));
-}
-
-static void
-add_named_path (HlSurvey *self, const char *word, const char *folder)
+/* Returns the path in a word such as "/tmp/x", "--output=/tmp/x", "OUT=/tmp/x" or "-o/tmp/x". */
+static char *
+find_named_path (const char *word, const char *folder)
 {
   const char *value = strchr (word, '=');
   g_autofree char *path = NULL;
-  GPtrArray *list;
 
-  /* As in "--output=/tmp/x", "OUT=/tmp/x" and "-o/tmp/x". */
   if (value)
     word = value + 1;
   else if (word[0] == '-' && word[1])
@@ -232,31 +221,46 @@ add_named_path (HlSurvey *self, const char *word, const char *folder)
   /* Such a path names a stream of whichever process opens it. */
   if (g_str_has_prefix (path, "/dev/std") || g_str_has_prefix (path, "/dev/fd/")
       || g_str_has_prefix (path, "/proc/"))
-    return;
-  if ((!strchr (word, '/') && *word != '.') || is_shared_folder (path))
-    return;
-  list = access (path, F_OK) == 0 ? self->roots : self->prefixes;
-  g_ptr_array_add (list, g_steal_pointer (&path));
+    return NULL;
+  return strchr (word, '/') || *word == '.' ? g_steal_pointer (&path) : NULL;
 }
 
-/* A program that is started in "build" may well write to "../results". */
-static void
-add_repository (HlSurvey *self, const char *folder)
+GStrv
+hl_survey_list_named (const char *folder, const char *const *words)
 {
-  g_autofree char *top = g_strdup (folder);
+  g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
 
-  while (!is_shared_folder (top))
+  g_return_val_if_fail (folder != NULL && words != NULL, NULL);
+
+  for (; *words; words++)
     {
-      g_autofree char *mark = g_build_filename (top, ".git", NULL);
-      g_autofree char *inner = g_steal_pointer (&top);
+      g_autofree char *path = find_named_path (*words, folder);
 
-      if (access (mark, F_OK) == 0)
-        {
-          g_ptr_array_add (self->roots, g_steal_pointer (&inner));
-          return;
-        }
-      top = g_path_get_dirname (inner);
+      if (path)
+        g_strv_builder_add (paths, path);
     }
+  return g_strv_builder_end (paths);
+}
+
+/* Returns a survey that has not scanned yet. */
+static HlSurvey *
+choose_places (const char *folder, const char *const *words)
+{
+  HlSurvey *self = g_new0 (HlSurvey, 1);
+  g_auto (GStrv) named = hl_survey_list_named (folder, words);
+  /* A program that is started in "build" may well write to "../results". */
+  char *repository = hl_folder_find_repository (folder);
+
+  self->roots = g_ptr_array_new_with_free_func (g_free);
+  self->prefixes = g_ptr_array_new_with_free_func (g_free);
+  g_ptr_array_add (self->roots, g_strdup (folder));
+  /* In a shared folder, a change is likely to be someone else's. */
+  for (GStrv path = named; *path; path++)
+    if (!hl_folder_is_shared (*path))
+      g_ptr_array_add (access (*path, F_OK) == 0 ? self->roots : self->prefixes, g_strdup (*path));
+  if (repository)
+    g_ptr_array_add (self->roots, repository);
+  return self;
 }
 
 /* Files are dated by a coarse clock. Within one of its ticks, a file could be written anew and keep
@@ -282,13 +286,7 @@ hl_survey_new (const char *folder, const char *const *words)
 
   g_return_val_if_fail (folder != NULL && words != NULL, NULL);
 
-  self = g_new0 (HlSurvey, 1);
-  self->roots = g_ptr_array_new_with_free_func (g_free);
-  self->prefixes = g_ptr_array_new_with_free_func (g_free);
-  g_ptr_array_add (self->roots, g_strdup (folder));
-  for (; *words; words++)
-    add_named_path (self, *words, folder);
-  add_repository (self, folder);
+  self = choose_places (folder, words);
   self->entries = scan_roots (self, &self->is_whole);
   await_next_tick ();
   return self;
@@ -299,7 +297,7 @@ hl_survey_free (HlSurvey *self)
 {
   g_ptr_array_unref (self->roots);
   g_ptr_array_unref (self->prefixes);
-  g_hash_table_unref (self->entries);
+  g_clear_pointer (&self->entries, g_hash_table_unref);
   g_free (self);
 }
 
@@ -393,9 +391,69 @@ hl_survey_find_changes (const HlSurvey *self)
                       .is_whole = is_whole && self->is_whole };
 }
 
+static gboolean
+has_skipped_part (const char *rest)
+{
+  g_auto (GStrv) names = g_strsplit (rest, "/", -1);
+
+  for (GStrv name = names; *name; name++)
+    if (is_skipped (*name))
+      return TRUE;
+  return FALSE;
+}
+
+/* Writes are known by their real paths, and a survey's files by the way that the command names. */
+static void
+pick_under (GHashTable *places, GHashTable *writes, const char *start, gboolean is_prefix)
+{
+  g_autofree char *real = hl_sandbox_resolve (start);
+  g_autofree char *cache = g_build_filename (g_get_user_cache_dir (), "hotline", NULL);
+  GHashTableIter iter;
+  char *path, *place;
+
+  g_hash_table_iter_init (&iter, writes);
+  while (g_hash_table_iter_next (&iter, (gpointer *) &path, (gpointer *) &place))
+    if ((is_prefix ? g_str_has_prefix (path, real) : hl_path_is_within (path, real))
+        && !hl_path_is_within (path, cache))
+      {
+        const char *rest = path + strlen (real);
+
+        /* As in "out/run1.csv" for "out/run1", the rest of a name may start with a dot. */
+        if (!has_skipped_part (rest + (is_prefix ? strcspn (rest, "/") : 0)))
+          g_hash_table_insert (places, g_strconcat (start, rest, NULL), place);
+      }
+}
+
+HlChanges
+hl_survey_pick_changes (const char *folder, const char *const *words, GHashTable *writes)
+{
+  g_autoptr (HlSurvey) self = NULL;
+  g_autoptr (GList) found = NULL;
+  GHashTable *places;
+  GPtrArray *paths;
+
+  g_return_val_if_fail (folder != NULL && words != NULL && writes != NULL, (HlChanges){ 0 });
+
+  self = choose_places (folder, words);
+  places = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < self->roots->len; i++)
+    pick_under (places, writes, self->roots->pdata[i], FALSE);
+  for (guint i = 0; i < self->prefixes->len; i++)
+    pick_under (places, writes, self->prefixes->pdata[i], TRUE);
+  found = g_hash_table_get_keys (places);
+  paths = g_ptr_array_new ();
+  for (const GList *item = found; item; item = item->next)
+    g_ptr_array_add (paths, g_strdup (item->data));
+  return (HlChanges){ .paths = sort_paths (paths),
+                      .busy_paths = g_new0 (char *, 1),
+                      .is_whole = TRUE,
+                      .places = places };
+}
+
 void
 hl_changes_clear (HlChanges *self)
 {
+  g_clear_pointer (&self->places, g_hash_table_unref);
   g_clear_pointer (&self->paths, g_strfreev);
   g_clear_pointer (&self->busy_paths, g_strfreev);
 }

@@ -1,212 +1,130 @@
-/* Executes the two versions in pairs, checks each execution against that version's own run, and
- * sees to it that the files left behind are the new version's. */
+/* Decides after each pair of executions whether another is worth its time. */
 
 #include "run/prove/hl-turns.h"
 
-#include <glib/gi18n.h>
+#include <math.h>
 
-#include "run/prove/hl-check.h"
+#define SHORT_TIME_NS 10e9
+#define LONG_TIME_NS 30e9
+#define USUAL_PAIRS 8
+#define MAX_PAIRS 1000
+/* A proof with no time of its own ends early once any change is known to be smaller than this. */
+#define NOTABLE_EFFECT 0.03
 
-/* The two versions, and how their turns have gone so far. */
-typedef struct
+static GArray *
+list_lengths (const HlCandidate *candidate, guint n_pairs)
 {
-  const HlSeries *series;
-  const HlStoredRun *baseline;
-  const char *baseline_program;
-  const HlRunControls *controls;
+  GArray *lengths = g_array_new (FALSE, FALSE, sizeof (double));
 
-  HlTurns *turns;
-  gboolean was_interrupted;
-  gboolean has_gone_wrong;
-  gboolean has_old_files; /* the old version was the last to write the user's files */
-} Schedule;
+  for (guint i = 0; i < n_pairs; i++)
+    g_array_append_vals (lengths,
+                         &(double){ g_array_index (candidate->repeats, HlRepeat, i).wall_ns }, 1);
+  return lengths;
+}
 
-/* Returns whether the version ran to its end, with no interruption in this turn or an earlier one.
- */
+HlChange
+hl_judge_candidates (const HlCandidate *before, const HlCandidate *after, double least_effect)
+{
+  guint n_pairs = MIN (before->repeats->len, after->repeats->len);
+  g_autoptr (GArray) old = list_lengths (before, n_pairs);
+  g_autoptr (GArray) new = list_lengths (after, n_pairs);
+
+  return hl_judge_pairs_so_far (old, new, least_effect);
+}
+
 static gboolean
-time_version (Schedule *self, HlSide side, HlExecution *execution, HlRunResult *result)
+is_sure (const HlChange *change, const HlTurnLimits *limits)
 {
-  const HlBuiltProgram *program = self->series->program;
-  gboolean is_old = side == HL_BEFORE;
-  /* An exit status above 0 is no failure here, as long as the version's own run had it too. */
-  g_autoptr (HlRunResult) own_result = hl_run_result_new ();
+  double limit = limits->limit * change->before;
 
-  hl_run_controls_show_stage (self->controls,
-                              is_old ? HL_RUN_STAGE_TIMING_BASELINE : HL_RUN_STAGE_TIMING);
-  *execution = hl_execute_unrecorded (program, is_old ? self->baseline_program : program->path,
-                                      self->series->first.profile, self->controls, own_result);
-  if (execution->interruption)
-    self->was_interrupted = TRUE;
-  if (self->was_interrupted)
+  if (!limits->has_limit)
+    return change->verdict != HL_VERDICT_INCONCLUSIVE;
+  return change->high <= limit || (change->low > limit && change->verdict == HL_VERDICT_SLOWER);
+}
+
+static gboolean
+is_time_up (const HlChange *change, const HlTurnLimits *limits, guint n_pairs, double spent_ns)
+{
+  double widest = MAX (-change->low, change->high) / change->before;
+
+  if (limits->time_ns > 0)
+    return spent_ns >= (double) limits->time_ns;
+  if (widest < NOTABLE_EFFECT && !limits->has_limit)
+    return spent_ns >= SHORT_TIME_NS;
+  return spent_ns >= LONG_TIME_NS && n_pairs >= USUAL_PAIRS;
+}
+
+static guint
+get_max_pairs (const HlTurnLimits *limits)
+{
+  return limits->max_pairs > 0 ? limits->max_pairs : MAX_PAIRS;
+}
+
+static gboolean
+wants_pair (HlCandidate *const candidates[2], const HlTurnLimits *limits, double spent_ns)
+{
+  guint n_pairs = candidates[HL_AFTER]->repeats->len;
+  HlChange change;
+
+  if (candidates[HL_BEFORE]->odd_status != HL_UNKNOWN
+      || candidates[HL_AFTER]->odd_status != HL_UNKNOWN || n_pairs >= get_max_pairs (limits))
     return FALSE;
-  if (execution->outcome)
+  if (n_pairs < HL_LEAST_PAIRS || n_pairs % 2 == 1)
     return TRUE;
-  hl_run_result_warn (result, NULL, "%s", own_result->failure->text);
-  self->has_gone_wrong = TRUE;
-  return FALSE;
-}
-
-/* A copy that no longer does what the baseline did, perhaps because it looks for files beside
- * itself, cannot stand for it. */
-static gboolean
-check_old_version (const Schedule *self, const HlExecution *execution, HlRunResult *result)
-{
-  g_autoptr (HlOutcome) stored = hl_outcome_new_from_facts (self->baseline->facts);
-  g_auto (HlCheck) check = { 0 };
-  HlRunProblem *problem;
-
-  hl_outcome_load_texts (stored, self->baseline->path);
-  check =
-      hl_check_outcomes (stored, execution->outcome, self->series->program->setup->config, NULL);
-  if (check.verdict != HL_RESULT_DIFFERENT)
-    return TRUE;
-  problem = hl_run_result_warn (
-      result, _ ("Its input or its settings may have changed since."),
-      /* Translators: a summary such as "the output differs" */
-      _ ("The turns were stopped, as the old version does not do what it did: %s"), check.summary);
-  problem->quote = g_steal_pointer (&check.detail);
-  return FALSE;
-}
-
-/* The recorder changes a program's length, so that is compared with the first turn instead. */
-static gboolean
-check_new_version (Schedule *self, const HlExecution *execution, HlRunResult *result)
-{
-  const GArray *earlier = self->turns->repeats[HL_AFTER];
-  const HlRepeat *first = earlier->len > 0 ? &g_array_index (earlier, HlRepeat, 0) : NULL;
-
-  self->turns->mismatch = hl_mismatch_find (first, self->series->first.outcome, execution,
-                                            self->series->program->setup->config, result);
-  return self->turns->mismatch == NULL;
-}
-
-/* For gprof, calls are counted by code in the program itself, which runs with no recorder too. */
-static gint64
-get_built_in_overhead_ns (const Schedule *self, HlSide side)
-{
-  const HlRepeat *old = &self->baseline->typical;
-
-  if (!(self->series->program->setup->recorder->traits & HL_RECORDER_NEEDS_GPROF))
-    return 0;
-  if (side == HL_AFTER)
-    return self->series->first.figures.overhead_ns;
-  return old->overhead_ns != HL_UNKNOWN ? old->overhead_ns : old->wall_ns;
-}
-
-/* Returns whether the turns may go on. */
-static gboolean
-take_turn (Schedule *self, HlSide side, HlRunResult *result)
-{
-  g_auto (HlExecution) execution = { 0 };
-  gboolean has_finished;
-  gboolean is_as_before;
-
-  if (hl_run_controls_is_stopped (self->controls))
+  change = hl_judge_candidates (candidates[HL_BEFORE], candidates[HL_AFTER], limits->least_effect);
+  if (hl_is_time_to_look (n_pairs) && is_sure (&change, limits))
     return FALSE;
-  has_finished = time_version (self, side, &execution, result);
-  /* The new version replaces the old one's files only if it gets to its end. */
-  if (side == HL_BEFORE)
-    self->has_old_files = TRUE;
-  else if (!self->was_interrupted)
-    self->has_old_files = FALSE;
-  if (!has_finished)
-    return FALSE;
-
-  if (side == HL_BEFORE)
-    is_as_before = check_old_version (self, &execution, result);
-  else
-    is_as_before = check_new_version (self, &execution, result);
-  if (!is_as_before)
-    {
-      self->has_gone_wrong = TRUE;
-      return FALSE;
-    }
-  execution.figures.overhead_ns = get_built_in_overhead_ns (self, side);
-  g_array_append_val (self->turns->repeats[side], execution.figures);
-  return TRUE;
-}
-
-/* The new version goes first, so that a program that cannot be repeated is found out before the old
- * one ever runs. It goes last too, and so leaves its own files. Between, chance keeps the order
- * from falling in step with the machine's load. */
-static HlSide
-choose_first_of_pair (guint pair)
-{
-  if (pair == 0)
-    return HL_AFTER;
-  if (pair == HL_CONFIRMING_REPEATS - 1)
-    return HL_BEFORE;
-  return g_random_boolean () ? HL_BEFORE : HL_AFTER;
+  return !is_time_up (&change, limits, n_pairs, spent_ns);
 }
 
 static void
-take_pairs (Schedule *self, HlRunResult *result)
+show_progress (const HlRunControls *controls,
+               const HlTurnLimits *limits,
+               guint n_pairs,
+               double spent_ns)
 {
-  hl_run_controls_show_n_repeats (self->controls, HL_CONFIRMING_REPEATS);
-  for (guint pair = 0; pair < HL_CONFIRMING_REPEATS; pair++)
-    {
-      HlSide first = choose_first_of_pair (pair);
-      HlSide second = first == HL_BEFORE ? HL_AFTER : HL_BEFORE;
+  double time_ns = limits->time_ns > 0 ? (double) limits->time_ns : LONG_TIME_NS;
+  double n_affordable = n_pairs > 0 ? 2 * ceil (time_ns * n_pairs / MAX (spent_ns, 1) / 2) : 0;
+  guint n_least = limits->time_ns > 0 ? HL_LEAST_PAIRS : USUAL_PAIRS;
 
-      hl_run_controls_show_repeat (self->controls, pair);
-      if (!take_turn (self, first, result) || !take_turn (self, second, result))
-        return;
-    }
+  hl_run_controls_show_repeat (controls, n_pairs);
+  hl_run_controls_show_n_repeats (
+      controls,
+      (guint) MIN (MAX (n_affordable, MAX (n_least, n_pairs + 1)), get_max_pairs (limits)));
 }
 
-/* When the turns end early, the new version runs once more to write its own files. */
-static void
-replace_old_files (Schedule *self, HlRunResult *result)
+static double
+sum_lengths (const HlCandidate *candidate)
 {
-  g_auto (HlExecution) execution = { 0 };
+  double sum = 0;
 
-  if (!hl_run_controls_is_stopped (self->controls)
-      && time_version (self, HL_AFTER, &execution, result))
-    return;
-  hl_run_result_warn (
-      result, _ ("Run again to replace them."),
-      _ ("The old version was the last to finish, so the files that it wrote are in place"));
-  result->was_unlike = TRUE;
+  for (guint i = 0; i < candidate->repeats->len; i++)
+    sum += (double) g_array_index (candidate->repeats, HlRepeat, i).wall_ns;
+  return sum;
 }
 
-HlTurns *
-hl_turns_take (const HlSeries *series,
-               const HlStoredRun *baseline,
-               const char *baseline_program,
+gboolean
+hl_take_turns (HlCandidate *const candidates[2],
+               const HlTurnLimits *limits,
+               guint n_pairs,
                const HlRunControls *controls,
-               HlRunResult *result)
+               GError **error)
 {
-  Schedule schedule = { .series = series,
-                        .baseline = baseline,
-                        .baseline_program = baseline_program,
-                        .controls = controls };
-  HlTurns *self;
+  const GArray *pairs = candidates[HL_AFTER]->repeats;
+  double earlier_ns = sum_lengths (candidates[HL_BEFORE]) + sum_lengths (candidates[HL_AFTER]);
+  gint64 start_us = g_get_monotonic_time ();
+  gboolean is_reversed = pairs->len % 2 == 1 || (pairs->len > 0 && g_random_boolean ());
+  guint order[] = { is_reversed ? HL_AFTER : HL_BEFORE, is_reversed ? HL_BEFORE : HL_AFTER };
 
-  g_return_val_if_fail (series != NULL && baseline != NULL && baseline_program != NULL, NULL);
-  g_return_val_if_fail (controls != NULL && result != NULL, NULL);
-
-  self = g_new0 (HlTurns, 1);
-  self->repeats[HL_BEFORE] = g_array_new (FALSE, FALSE, sizeof (HlRepeat));
-  self->repeats[HL_AFTER] = g_array_new (FALSE, FALSE, sizeof (HlRepeat));
-  schedule.turns = self;
-  take_pairs (&schedule, result);
-  /* Turns that went wrong prove nothing, but those before the user stopped them still count. */
-  if (schedule.has_gone_wrong)
+  while (n_pairs == 0 || pairs->len < n_pairs)
     {
-      g_array_set_size (self->repeats[HL_BEFORE], 0);
-      g_array_set_size (self->repeats[HL_AFTER], 0);
-      result->was_unlike = TRUE;
-    }
-  if (schedule.has_old_files)
-    replace_old_files (&schedule, result);
-  return self;
-}
+      double spent_ns = earlier_ns + 1e3 * (double) (g_get_monotonic_time () - start_us);
 
-void
-hl_turns_free (HlTurns *self)
-{
-  g_array_unref (self->repeats[HL_BEFORE]);
-  g_array_unref (self->repeats[HL_AFTER]);
-  g_clear_pointer (&self->mismatch, hl_mismatch_free);
-  g_free (self);
+      if (!wants_pair (candidates, limits, spent_ns))
+        break;
+      show_progress (controls, limits, pairs->len, spent_ns);
+      if (!hl_candidates_take_round (candidates, order, 2, controls->cancellable, error))
+        return FALSE;
+    }
+  return TRUE;
 }

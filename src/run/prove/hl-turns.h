@@ -1,30 +1,38 @@
-/* Confirms a change by timing the program and the baseline's in turns, with no recorder. Both run
- * on the user's files, so this may happen only when the user has agreed to it. */
+/* Has two candidates take turns until the verdict on them is sure, or the time is up. This blocks.
+ */
 
 #pragma once
 
 #include "analysis/compare/hl-verdict.h"
-#include "run/hl-series.h"
-#include "run/project/hl-history.h"
+#include "run/hl-run-controls.h"
+#include "run/prove/hl-candidate.h"
 
 G_BEGIN_DECLS
 
+/* However long they take, so many pairs are needed for any verdict. */
+#define HL_LEAST_PAIRS 4
+
 typedef struct
 {
-  /* HlRepeat, in pairs, for each HlSide. Both are empty if a turn went wrong. */
-  GArray *repeats[2];
-  HlMismatch *mismatch; /* of the new version's turn that was unlike its first; nullable */
-} HlTurns;
+  double least_effect;
+  gboolean has_limit; /* a gate is to be decided as well */
+  double limit;       /* the share by which that lets the time grow */
+  /* For all turns. With 0, they take 10 s, and up to 30 s or 8 pairs while a change of some percent
+   * is still possible. */
+  gint64 time_ns;
+  guint max_pairs; /* 0 for the default */
+} HlTurnLimits;
 
-/* Blocks. `series` has the recorded execution of the new version, and `baseline_program` is a copy
- * of the old one. Turns that go wrong give warnings, and never fail the result. */
-HlTurns *hl_turns_take (const HlSeries *series,
-                        const HlStoredRun *baseline,
-                        const char *baseline_program,
+/* Goes on from the pairs that the candidates have, in which the earlier went first. It ends early
+ * after `n_pairs`, unless that is 0, or if a candidate has an odd status. */
+gboolean hl_take_turns (HlCandidate *const candidates[2],
+                        const HlTurnLimits *limits,
+                        guint n_pairs,
                         const HlRunControls *controls,
-                        HlRunResult *result);
-void hl_turns_free (HlTurns *self);
+                        GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTurns, hl_turns_free)
+/* The verdict on the elapsed time of two candidates' executions. */
+HlChange
+hl_judge_candidates (const HlCandidate *before, const HlCandidate *after, double least_effect);
 
 G_END_DECLS

@@ -58,6 +58,17 @@ dup_revision (const char *folder)
   return has_succeeded ? g_steal_pointer (&revision) : NULL;
 }
 
+/* Returns NULL if the baseline's version is no longer kept. */
+static GStrv
+list_changed (const HlVersion *version, const HlStoredRun *baseline, const char *folder)
+{
+  g_autoptr (HlRunVersion) old = hl_run_version_load (baseline->path);
+  g_autoptr (GArray) changes = old ? hl_version_compare (old->version, version) : NULL;
+  g_autoptr (GHashTable) written = hl_run_facts_list_written (baseline->facts);
+
+  return changes ? hl_version_name_changes (changes, folder, written) : NULL;
+}
+
 static void
 add_what_ran (HlRunFacts *facts, const HlFinishedRun *run)
 {
@@ -74,31 +85,24 @@ add_what_ran (HlRunFacts *facts, const HlFinishedRun *run)
   facts->compiler_flags = strip_or_drop (hl_snapshot_dup_compiler_flags (program->path));
   facts->metric = strip_or_drop (g_strdup (profile->metrics[profile->default_metric].name));
   facts->started_us = run->series->started_us;
-}
-
-static void
-append_repeats (GArray *to, const GArray *from)
-{
-  g_array_append_vals (to, from->data, from->len);
+  if (run->version && run->baseline)
+    facts->changed = list_changed (run->version->version, run->baseline, program->setup->folder);
 }
 
 static void
 add_what_it_gave (HlRunFacts *facts, const HlFinishedRun *run)
 {
-  append_repeats (facts->repeats, run->series->repeats);
+  const HlMismatch *mismatch = run->series->mismatch;
+
+  g_array_append_vals (facts->repeats, run->series->repeats->data, run->series->repeats->len);
   hl_outcome_add_to_facts (run->series->first.outcome, facts);
   facts->interruption = g_strdup (run->series->first.interruption);
   facts->test_status = run->test_status;
-  if (run->turns)
+  if (mismatch)
     {
-      append_repeats (facts->baseline_turns, run->turns->repeats[HL_BEFORE]);
-      append_repeats (facts->turns, run->turns->repeats[HL_AFTER]);
-    }
-  if (run->mismatch)
-    {
-      facts->varying = g_strdupv (run->mismatch->varying);
-      facts->unlike_wall_ns = run->mismatch->wall_ns;
-      facts->unlike_status = run->mismatch->status;
+      facts->varying = g_strdupv (mismatch->varying);
+      facts->unlike_wall_ns = mismatch->wall_ns;
+      facts->unlike_status = mismatch->status;
     }
 }
 
@@ -147,7 +151,7 @@ static HlProfile *
 write_files (const HlRecord *record,
              const HlOutcome *outcome,
              const char *path,
-             gboolean is_in_history,
+             gboolean is_for_owner,
              GError **error)
 {
   g_autofree char *target = hl_output_file_resolve (path, error);
@@ -157,10 +161,10 @@ write_files (const HlRecord *record,
   if (!target)
     return NULL;
   replaced = hl_run_file_read_facts (target, NULL);
-  profile = hl_run_save_new (target, record, is_in_history, error);
+  profile = hl_run_save_new (target, record, is_for_owner, error);
   if (!profile)
     return NULL;
-  if (is_in_history || needs_texts_when_shared (record->facts))
+  if (is_for_owner || needs_texts_when_shared (record->facts))
     {
       if (!hl_outcome_save_texts (outcome, path, error))
         return NULL;
@@ -191,7 +195,8 @@ hl_finished_run_store (const HlFinishedRun *self, const char *output, HlRunResul
   record = make_record (self, result->problems);
   path = is_in_history ? hl_history_reserve (program->setup->config, &error) : g_strdup (output);
   if (path)
-    result->profile = write_files (record, first->outcome, path, is_in_history, &error);
+    result->profile =
+        write_files (record, first->outcome, path, is_in_history || self->is_for_owner, &error);
   if (!result->profile)
     {
       result->profile = hl_profile_ref (first->profile);
@@ -201,8 +206,9 @@ hl_finished_run_store (const HlFinishedRun *self, const char *output, HlRunResul
       return;
     }
 
-  if (is_in_history && program->path && !first->interruption)
-    hl_history_keep_program (program->setup->config, result->profile, program->path);
+  if (self->version && !first->interruption && !hl_run_version_save (self->version, path, &error))
+    hl_run_result_warn (result, NULL, _ ("This version is not kept for a proof: %s"),
+                        error->message);
   result->path = g_steal_pointer (&path);
   if (self->baseline)
     result->baseline_path = g_strdup (self->baseline->path);

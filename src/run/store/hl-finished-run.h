@@ -3,7 +3,8 @@
 
 #pragma once
 
-#include "run/prove/hl-turns.h"
+#include "run/hl-series.h"
+#include "run/version/hl-run-version.h"
 
 G_BEGIN_DECLS
 
@@ -11,10 +12,10 @@ G_BEGIN_DECLS
 typedef struct
 {
   const HlSeries *series;
-  const HlTurns *turns;        /* nullable */
-  const HlMismatch *mismatch;  /* what ended the executions early; nullable */
+  const HlRunVersion *version; /* nullable */
   const HlStoredRun *baseline; /* nullable */
   gint64 test_status;          /* or HL_UNKNOWN */
+  gboolean is_for_owner;       /* even outside the history, it keeps its private data beside it */
 } HlFinishedRun;
 
 /* Fails the result if storing a run at `output` would replace a file that is no stored run: a slip

@@ -143,6 +143,8 @@ mask_texts (HlMask *mask, HlRecord *record)
 {
   HlRunFacts *facts = record->facts;
   g_autoptr (HlRunConfig) typed = facts->config;
+  GStrv name_lists[] = { facts->varying, facts->changed, facts->proof.varying,
+                         facts->proof.differing, facts->proof.left_behind };
   gboolean has_changed;
 
   facts->config = hl_mask_config (mask, typed);
@@ -158,8 +160,11 @@ mask_texts (HlMask *mask, HlRecord *record)
   /* A program may name a file after a variable. */
   for (guint i = 0; facts->written && i < facts->written->len; i++)
     has_changed |= mask_text (mask, &g_array_index (facts->written, HlWrittenFile, i).name);
-  for (GStrv name = facts->varying; name && *name; name++)
-    has_changed |= mask_text (mask, name);
+  for (guint i = 0; i < G_N_ELEMENTS (name_lists); i++)
+    for (GStrv name = name_lists[i]; name && *name; name++)
+      has_changed |= mask_text (mask, name);
+  if (facts->proof.reason)
+    has_changed |= mask_text (mask, &facts->proof.reason);
   return has_changed;
 }
 

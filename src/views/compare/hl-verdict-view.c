@@ -7,7 +7,7 @@
 #include <glib/gi18n.h>
 
 #include "model/record/hl-record.h"
-#include "run/project/hl-history.h"
+#include "present/hl-present.h"
 
 struct _HlVerdictView
 {
@@ -18,7 +18,10 @@ struct _HlVerdictView
   GtkLabel *headline;
   GtkLabel *detail;
   GtkButton *ignore;
-  GtkButton *confirm;
+  GtkButton *prove;
+  GtkWidget *proof;
+  GtkLabel *status;
+  GtkProgressBar *progress;
 };
 
 G_DEFINE_FINAL_TYPE (HlVerdictView, hl_verdict_view, HL_TYPE_VIEW)
@@ -56,16 +59,38 @@ set_sentences (GtkLabel *label, const char *const *sentences)
   gtk_widget_set_visible (GTK_WIDGET (label), text->len > 0);
 }
 
-static void
-show_offer (HlVerdictView *self, HlOffer offer)
+static char *
+describe_offer (const HlOffer *offer)
 {
-  g_autofree char *label =
-      g_strdup_printf (offer == HL_OFFER_TURNS ? _ ("_Time Old and New, %d Runs Each…")
-                                               : _ ("Confirm wi_th %d Runs"),
-                       HL_CONFIRMING_REPEATS);
+  g_autofree char *time = hl_present_rough_time (offer->time_ns);
 
-  gtk_label_set_text_with_mnemonic (GTK_LABEL (gtk_button_get_child (self->confirm)), label);
-  gtk_widget_set_visible (GTK_WIDGET (self->confirm), offer != HL_OFFER_NONE);
+  if (offer->is_in_place)
+    /* Translators: a length of time */
+    return g_strdup_printf (_ ("_Prove Unsealed (up to %s)…"), time);
+  if (offer->kind == HL_OFFER_LONGER_PROOF)
+    /* Translators: a length of time */
+    return g_strdup_printf (_ ("_Prove Further (up to %s)"), time);
+  /* Translators: a length of time */
+  return g_strdup_printf (_ ("_Prove (up to %s)"), time);
+}
+
+/* A proof's progress takes the place of the offer. */
+static void
+show_proof (HlVerdictView *self)
+{
+  HlDocument *document = hl_view_get_document (HL_VIEW (self));
+  const HlReport *report = hl_document_get_report (document);
+  gboolean is_offered = report && report->offer.kind != HL_OFFER_NONE;
+  g_autofree char *label = is_offered ? describe_offer (&report->offer) : NULL;
+  double fraction;
+  const char *status = hl_document_get_proof_status (document, &fraction);
+
+  if (label)
+    gtk_label_set_text_with_mnemonic (GTK_LABEL (gtk_button_get_child (self->prove)), label);
+  gtk_widget_set_visible (GTK_WIDGET (self->prove), is_offered && !status);
+  gtk_label_set_text (self->status, status ? status : "");
+  gtk_progress_bar_set_fraction (self->progress, fraction);
+  gtk_widget_set_visible (self->proof, status != NULL);
 }
 
 /* Only a run of the history has rules that can be changed. */
@@ -99,19 +124,26 @@ show_verdict (HlView *view)
   if (report->tone == HL_REPORT_WRONG)
     {
       set_sentences (self->headline, (const char *[]){ report->result, NULL });
-      set_sentences (self->detail,
-                     (const char *[]){ report->verdict, report->functions, report->basis, NULL });
+      set_sentences (self->detail, (const char *[]){ report->verdict, report->functions,
+                                                     report->changed, report->basis, NULL });
     }
   else
     {
       set_sentences (self->headline, (const char *[]){ report->verdict, report->result, NULL });
-      set_sentences (self->detail,
-                     (const char *[]){ report->functions, report->basis, report->remarks, NULL });
+      set_sentences (self->detail, (const char *[]){ report->functions, report->changed,
+                                                     report->basis, report->remarks, NULL });
     }
   set_look (self, report->tone);
-  show_offer (self, report->offer);
+  show_proof (self);
   show_ignoring (self, &report->check.ignore_rule,
                  hl_document_get_comparison (document)->graphs[HL_AFTER]->original);
+}
+
+static void
+follow_proofs (HlVerdictView *self)
+{
+  g_signal_connect_swapped (hl_view_get_document (HL_VIEW (self)), "proof-progressed",
+                            G_CALLBACK (show_proof), self);
 }
 
 static void
@@ -128,11 +160,15 @@ hl_verdict_view_class_init (HlVerdictViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HlVerdictView, headline);
   gtk_widget_class_bind_template_child (widget_class, HlVerdictView, detail);
   gtk_widget_class_bind_template_child (widget_class, HlVerdictView, ignore);
-  gtk_widget_class_bind_template_child (widget_class, HlVerdictView, confirm);
+  gtk_widget_class_bind_template_child (widget_class, HlVerdictView, prove);
+  gtk_widget_class_bind_template_child (widget_class, HlVerdictView, proof);
+  gtk_widget_class_bind_template_child (widget_class, HlVerdictView, status);
+  gtk_widget_class_bind_template_child (widget_class, HlVerdictView, progress);
 }
 
 static void
 hl_verdict_view_init (HlVerdictView *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  g_signal_connect (self, "notify::document", G_CALLBACK (follow_proofs), NULL);
 }

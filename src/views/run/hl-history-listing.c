@@ -5,8 +5,10 @@
 
 #include <glib/gi18n.h>
 
+#include "run/prove/hl-report-basis.h"
 #include "run/prove/hl-report.h"
 #include "run/prove/hl-run-figure.h"
+#include "run/version/hl-run-version.h"
 
 static const HlStoredRun *
 find_run (const GPtrArray *runs, const char *id)
@@ -50,6 +52,18 @@ compare_with_baseline (HlHistoryRow *row, const HlStoredRun *baseline, gboolean 
     row->verdict = g_strdup (report->brief);
 }
 
+static char *
+describe_version (const HlRunFacts *facts)
+{
+  const char *const *changed = (const char *const *) facts->changed;
+  g_autofree char *files = changed && *changed ? hl_report_list_names (changed) : NULL;
+  const char *change = changed && !files ? _ ("No file changed") : files;
+
+  if (!change || !facts->revision)
+    return g_strdup (change ? change : facts->revision);
+  return g_strconcat (change, " · ", facts->revision, NULL);
+}
+
 static HlHistoryRow
 make_row (const GPtrArray *runs, guint position)
 {
@@ -58,6 +72,7 @@ make_row (const GPtrArray *runs, guint position)
   const HlStoredRun *baseline = find_run (runs, run->facts->baseline_id);
   HlHistoryRow row = { .run = run, .figure = hl_run_figure_dup (run->facts) };
 
+  row.version = describe_version (run->facts);
   if (!run->is_readable)
     set_verdict (&row, _ ("Cannot be read"), "error");
   else if (run->facts->interruption)
@@ -82,6 +97,7 @@ clear (gpointer data)
     {
       g_free (self->rows[i].figure);
       g_free (self->rows[i].verdict);
+      g_free (self->rows[i].version);
     }
   g_free (self->rows);
   g_ptr_array_unref (self->runs);
@@ -97,6 +113,7 @@ hl_history_listing_new (const HlRunConfig *config, guint max_rows, GCancellable 
 
   self = g_atomic_rc_box_new0 (HlHistoryListing);
   self->runs = hl_history_list (config);
+  self->size_bytes = hl_run_versions_measure (config);
   for (guint i = 0; i < self->runs->len; i++)
     self->size_bytes += ((const HlStoredRun *) self->runs->pdata[i])->size;
 

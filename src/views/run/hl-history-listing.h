@@ -15,6 +15,7 @@ typedef struct
   char *figure;      /* by which the run is judged; nullable */
   char *verdict;     /* as in "38% faster, same output" or "First run" */
   const char *style; /* the CSS class of the verdict */
+  char *version;     /* what has changed, and the revision, as in "core.c · 3f2a9c1"; nullable */
 } HlHistoryRow;
 
 typedef struct

@@ -11,6 +11,7 @@
 #include "formats/hl-run-file.h"
 #include "present/hl-present.h"
 #include "present/hl-run-words.h"
+#include "run/version/hl-run-version.h"
 #include "state/hl-write-queue.h"
 #include "views/run/hl-history-listing.h"
 #include "views/run/hl-run-copier.h"
@@ -95,6 +96,14 @@ make_row (const HlHistoryRow *row)
   gtk_grid_attach (grid, g_object_new (GTK_TYPE_LABEL, "label", row->figure, NULL), 1, 0, 1, 1);
   gtk_grid_attach (grid, verdict, 0, 1, 2, 1);
   gtk_grid_attach (grid, button, 2, 0, 1, 2);
+  if (row->version)
+    {
+      GtkWidget *version = make_label (row->version, "dim-label");
+
+      gtk_widget_add_css_class (version, "caption");
+      gtk_widget_set_tooltip_text (version, row->version);
+      gtk_grid_attach (grid, version, 0, 2, 2, 1);
+    }
   return GTK_WIDGET (grid);
 }
 
@@ -271,7 +280,8 @@ delete_files (gpointer input, GCancellable *cancellable, GError **error)
 {
   const RunRequest *request = input;
 
-  hl_history_delete (request->run, error);
+  if (hl_history_delete (request->run, error))
+    hl_run_versions_prune (request->config);
   return NULL;
 }
 
@@ -480,6 +490,7 @@ hl_history_panel_set_up (HlHistoryPanel *self, HlSession *session, HlDocument *d
   self->document = g_object_ref (document);
   self->copier = hl_run_copier_new (GTK_WIDGET (self), document);
   g_signal_connect_swapped (session, "changed", G_CALLBACK (refresh), self);
+  g_signal_connect_swapped (document, "proven", G_CALLBACK (refresh), self);
   g_signal_connect_swapped (document, "graph-changed", G_CALLBACK (select_run_on_show), self);
   refresh (self);
 }

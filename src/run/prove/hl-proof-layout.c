@@ -1,0 +1,434 @@
+/* A checkout starts as the project is now, so each side gets only the files in which it differs
+ * from that. Every file in which the sides differ is put into both, and so an edit that the user
+ * makes during the proof can only reach both alike. */
+
+#include "run/prove/hl-proof-layout.h"
+
+#include <glib/gi18n.h>
+#include <sys/stat.h>
+
+#include "base/hl-path.h"
+#include "base/hl-sandbox.h"
+#include "run/build/hl-build-files.h"
+#include "run/project/hl-subject.h"
+#include "run/version/hl-revision.h"
+#include "run/version/hl-version-roots.h"
+
+/* A run's files may be dated so long after its program has ended, as by a recorder that is slow to
+ * start. */
+#define RUN_SLACK_NS ((gint64) 1000000000)
+
+void
+hl_proof_layout_free (HlProofLayout *self)
+{
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    {
+      g_clear_pointer (&self->configs[side], hl_run_config_free);
+      g_clear_pointer (&self->versions[side], hl_run_version_free);
+      g_free (self->commits[side]);
+    }
+  g_free (self->repository);
+  g_strfreev (self->roots);
+  g_clear_pointer (&self->present, hl_version_free);
+  g_clear_pointer (&self->changes, g_array_unref);
+  g_strfreev (self->tracked);
+  g_hash_table_unref (self->left_behind);
+  g_free (self);
+}
+
+static void
+make_configs (HlProofLayout *self, const char *input)
+{
+  static const char *const rules[] = { "check-files", "tolerance", "ignore", "ignore-files" };
+
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    {
+      const HlProofSide *given = &self->sides[side];
+
+      self->configs[side] = given->run ? hl_run_facts_dup_rules (given->run->facts)
+                                       : hl_run_config_copy (given->config);
+      if (!*self->configs[side]->input || (input && !given->run))
+        hl_run_config_set (self->configs[side], "input", input);
+    }
+  for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
+    hl_run_config_set (self->configs[HL_BEFORE], rules[i],
+                       hl_run_config_get (self->configs[HL_AFTER], rules[i]));
+}
+
+static gboolean
+load_version (HlProofLayout *self, HlSide side, HlRunResult *result)
+{
+  const HlStoredRun *run = self->sides[side].run;
+  g_autofree char *title = hl_stored_run_dup_title (run);
+
+  self->versions[side] = hl_run_version_load (run->path);
+  if (!self->versions[side])
+    return hl_run_result_fail (result, _ ("Compare with a later run, or with a git revision."),
+                               _ ("The files of “%s” are not kept"), title);
+  return TRUE;
+}
+
+/* The repository is that of the run's folder, unless the program is built outside its sources. */
+static char *
+find_repository (const HlRunConfig *config, GStrv roots)
+{
+  g_autofree char *folder = hl_run_config_dup_folder (config);
+  g_autofree char *real = hl_sandbox_resolve (folder);
+  char *repository = hl_folder_find_repository (real);
+
+  for (; *roots && !repository; roots++)
+    if (hl_folder_holds (*roots, ".git"))
+      repository = g_strdup (*roots);
+  return repository;
+}
+
+static gboolean
+resolve_revision (HlProofLayout *self, HlSide side, HlRunResult *result)
+{
+  g_autofree char *folder = hl_run_config_dup_folder (self->configs[side]);
+  g_autoptr (GError) error = NULL;
+
+  if (!self->repository)
+    self->repository = find_repository (self->configs[side], self->roots);
+  if (!self->repository && hl_folder_is_shared (folder))
+    return hl_run_result_fail (result, _ ("Start in the project’s own folder."),
+                               _ ("%s is a home folder or a shared one, and no project"), folder);
+  if (!self->repository)
+    return hl_run_result_fail (result, NULL,
+                               /* Translators: a folder, and what was given */
+                               _ ("%s is in no git repository, so there is no revision “%s”"),
+                               folder, self->sides[side].revision);
+  self->commits[side] = hl_revision_resolve (self->repository, self->sides[side].revision, &error);
+  return self->commits[side] || hl_run_result_fail (result, NULL, "%s", error->message);
+}
+
+static void
+add_roots (HlProofLayout *self, HlSide side)
+{
+  g_auto (GStrv) earlier = g_steal_pointer (&self->roots);
+  g_auto (GStrv) own = self->versions[side] ? g_strdupv (self->versions[side]->version->roots)
+                                            : hl_version_find_roots (self->configs[side]);
+
+  self->roots = hl_version_join_roots ((const char *const *) earlier, (const char *const *) own);
+}
+
+HlProofLayout *
+hl_proof_layout_new (const HlProofRequest *request, HlRunResult *result)
+{
+  g_autoptr (HlProofLayout) self = g_new0 (HlProofLayout, 1);
+
+  self->sides = request->sides;
+  self->roots = g_new0 (char *, 1);
+  self->left_behind = g_hash_table_new (g_str_hash, g_str_equal);
+  make_configs (self, request->input);
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    {
+      if (self->sides[side].run && !load_version (self, side, result))
+        return NULL;
+      add_roots (self, side);
+      if (self->sides[side].revision && !resolve_revision (self, side, result))
+        return NULL;
+    }
+  return g_steal_pointer (&self);
+}
+
+static gboolean
+is_unkept (const HlVersionFile *file)
+{
+  return file && S_ISREG (file->mode) && !(file->traits & HL_VERSION_FILE_KEPT);
+}
+
+/* `file` is NULL if the version lacks it. */
+static gboolean
+put_as_in_version (HlCheckout *checkout,
+                   const HlRunVersion *version,
+                   const char *path,
+                   const HlVersionFile *file,
+                   GError **error)
+{
+  g_autofree char *source = file ? hl_file_store_dup_path (version->store, file->hash) : NULL;
+
+  if (!file)
+    return hl_checkout_remove (checkout, path, error);
+  return is_unkept (file) || hl_checkout_put (checkout, file, source, error);
+}
+
+static gboolean
+fill_from_version (const HlProofLayout *self, HlSide side, HlCheckout *checkout, GError **error)
+{
+  const HlRunVersion *version = self->versions[side];
+  g_autoptr (GArray) changes = hl_version_compare (self->present, version->version);
+
+  for (guint i = 0; i < changes->len; i++)
+    {
+      const HlVersionChange *change = &g_array_index (changes, HlVersionChange, i);
+
+      if (!put_as_in_version (checkout, version, change->path, change->after, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+fill_from_runs (HlProofLayout *self,
+                HlCandidate *const candidates[2],
+                GCancellable *cancellable,
+                GError **error)
+{
+  const HlVersion *old = self->versions[HL_BEFORE]->version;
+  const HlVersion *new = self->versions[HL_AFTER] ? self->versions[HL_AFTER]->version : NULL;
+
+  self->present = hl_version_take ((const char *const *) self->roots, new ? new : old, NULL,
+                                   cancellable, error);
+  if (!self->present)
+    return FALSE;
+  self->changes = hl_version_compare (old, new ? new : self->present);
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    {
+      HlCheckout *checkout = candidates[side]->checkout;
+
+      if (self->versions[side] && !fill_from_version (self, side, checkout, error))
+        return FALSE;
+      for (guint i = 0; i < self->changes->len; i++)
+        {
+          const HlVersionChange *change = &g_array_index (self->changes, HlVersionChange, i);
+
+          if (change->before && change->after && !is_unkept (change->before)
+              && !hl_checkout_pin (checkout, change->path, error))
+            return FALSE;
+        }
+    }
+  return TRUE;
+}
+
+/* The files are dated now, so that a build takes them for new. Returns their paths. */
+static GStrv
+fill_from_revision (const HlProofLayout *self,
+                    HlSide side,
+                    HlCandidate *candidate,
+                    GCancellable *cancellable,
+                    GError **error)
+{
+  g_autofree char *folder =
+      hl_testbed_dup_new_path (candidate->testbed, candidate->testbed->folder);
+  g_auto (GStrv) paths = hl_revision_export_changes (self->repository, self->commits[side], folder,
+                                                     cancellable, error);
+
+  for (GStrv path = paths; path && *path; path++)
+    {
+      g_autofree char *source = g_strconcat (folder, *path, NULL);
+
+      if (!hl_checkout_put_copy (candidate->checkout, *path, source, error))
+        return NULL;
+    }
+  hl_host_remove (folder);
+  return g_steal_pointer (&paths);
+}
+
+static GStrv
+list_changes_between (const HlProofLayout *self, GCancellable *cancellable, GError **error)
+{
+  const char *arguments[] = { "-c",
+                              "core.quotePath=false",
+                              "diff-tree",
+                              "-r",
+                              "--name-only",
+                              self->commits[HL_BEFORE],
+                              self->commits[HL_AFTER],
+                              NULL };
+  g_autofree char *list = hl_git_ask (self->repository, arguments, cancellable, error);
+  GStrv paths = list ? g_strsplit (list, "\n", -1) : NULL;
+
+  for (GStrv path = paths; path && *path; path++)
+    {
+      g_autofree char *name = *path;
+
+      *path = g_build_filename (self->repository, name, NULL);
+    }
+  return paths;
+}
+
+static gboolean
+fill_from_revisions (HlProofLayout *self,
+                     HlCandidate *const candidates[2],
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    if (self->commits[side])
+      {
+        g_strfreev (self->tracked);
+        self->tracked = fill_from_revision (self, side, candidates[side], cancellable, error);
+        if (!self->tracked)
+          return FALSE;
+      }
+  if (self->commits[HL_BEFORE] && self->commits[HL_AFTER])
+    {
+      g_strfreev (self->tracked);
+      self->tracked = list_changes_between (self, cancellable, error);
+    }
+  for (GStrv path = self->tracked; path && *path; path++)
+    for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+      if (!hl_checkout_pin (candidates[side]->checkout, *path, error))
+        return FALSE;
+  return self->tracked != NULL;
+}
+
+gboolean
+hl_proof_layout_fill (HlProofLayout *self,
+                      HlCandidate *const candidates[2],
+                      GCancellable *cancellable,
+                      GError **error)
+{
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    {
+      HlRunVersion *version =
+          self->versions[side] ? self->versions[side] : self->versions[HL_BEFORE];
+
+      /* A program may print otherwise to a terminal, and is to be compared with its real run. */
+      candidates[side]->n_columns = version ? version->n_columns : 0;
+      if (self->versions[side])
+        candidates[side]->launch = g_steal_pointer (&version->launch);
+    }
+  if (self->versions[HL_BEFORE])
+    return fill_from_runs (self, candidates, cancellable, error);
+  return !self->repository || fill_from_revisions (self, candidates, cancellable, error);
+}
+
+static gboolean
+is_dated_in_run (const HlVersionFile *file, const GPtrArray *runs)
+{
+  for (guint i = 0; i < runs->len; i++)
+    {
+      const HlRunFacts *facts = ((HlStoredRun *) runs->pdata[i])->facts;
+      gint64 start_ns = facts->started_us * 1000, length_ns = RUN_SLACK_NS;
+
+      for (guint r = 0; r < facts->repeats->len; r++)
+        length_ns += g_array_index (facts->repeats, HlRepeat, r).wall_ns;
+      if (facts->started_us != HL_UNKNOWN && file->modified_ns >= start_ns - RUN_SLACK_NS / 100
+          && file->modified_ns <= start_ns + length_ns)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* A file that the program rewrites may also be one that the user edits, as its settings are. */
+static gboolean
+is_left_behind (const HlVersionChange *change, GHashTable *written, const GPtrArray *runs)
+{
+  if (!g_hash_table_contains (written, change->path)
+      || hl_version_change_get_file (change)->traits & HL_VERSION_FILE_PRODUCT)
+    return FALSE;
+  return !change->after || is_dated_in_run (change->after, runs);
+}
+
+gboolean
+hl_proof_layout_level (HlProofLayout *self, HlCandidate *const candidates[2], GError **error)
+{
+  g_autoptr (GPtrArray) runs = self->changes ? hl_history_list (self->configs[HL_BEFORE]) : NULL;
+
+  for (guint i = 0; runs && i < self->changes->len; i++)
+    {
+      const HlVersionChange *change = &g_array_index (self->changes, HlVersionChange, i);
+
+      if (!is_left_behind (change, candidates[HL_BEFORE]->written, runs))
+        continue;
+      g_hash_table_add (self->left_behind, (char *) change->path);
+      if (!put_as_in_version (candidates[HL_AFTER]->checkout, self->versions[HL_BEFORE],
+                              change->path, change->before, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static char *
+dup_folder (const HlProofLayout *self)
+{
+  return hl_run_config_dup_folder (self->configs[HL_AFTER]);
+}
+
+GStrv
+hl_proof_layout_name_changes (const HlProofLayout *self)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  g_autofree char *folder = dup_folder (self);
+
+  if (self->changes)
+    {
+      g_autoptr (GHashTable) written =
+          hl_run_facts_list_written (self->sides[HL_BEFORE].run->facts);
+      g_autoptr (GList) left_behind = g_hash_table_get_keys (self->left_behind);
+
+      for (const GList *path = left_behind; path; path = path->next)
+        g_hash_table_add (written, g_strdup (path->data));
+      return hl_version_name_changes (self->changes, folder, written);
+    }
+  for (GStrv path = self->tracked; path && *path; path++)
+    g_strv_builder_add (names, hl_path_get_relative (*path, self->repository));
+  return g_strv_builder_end (names);
+}
+
+GStrv
+hl_proof_layout_name_left_behind (const HlProofLayout *self)
+{
+  g_autoptr (GList) paths =
+      g_list_sort (g_hash_table_get_keys (self->left_behind), (GCompareFunc) strcmp);
+  g_autofree char *folder = dup_folder (self);
+  GPtrArray *names;
+
+  if (!paths)
+    return NULL;
+  names = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+  for (const GList *path = paths; path; path = path->next)
+    g_ptr_array_add (names, hl_version_name_file (path->data, folder));
+  return (GStrv) g_ptr_array_free (names, FALSE);
+}
+
+char *
+hl_proof_layout_find_unkept (const HlProofLayout *self)
+{
+  g_autofree char *folder = dup_folder (self);
+
+  for (guint i = 0; self->changes && i < self->changes->len; i++)
+    {
+      const HlVersionChange *change = &g_array_index (self->changes, HlVersionChange, i);
+      const HlVersionFile *old = change->before;
+
+      /* Of what a build makes, only programs are read by the program. */
+      if (is_unkept (old) && !g_hash_table_contains (self->left_behind, change->path)
+          && (!(old->traits & HL_VERSION_FILE_PRODUCT) || old->traits & HL_VERSION_FILE_PROGRAM))
+        return hl_version_name_file (change->path, folder);
+    }
+  return NULL;
+}
+
+static gboolean
+is_compiled_source (const char *path)
+{
+  return hl_build_file_classify_name (strrchr (path, '/') + 1) == HL_BUILD_FILE_SOURCE
+         || g_str_has_suffix (path, ".rs") || g_str_has_suffix (path, ".go");
+}
+
+gboolean
+hl_proof_layout_lacks_build (const HlProofLayout *self)
+{
+  const HlRunConfig *config = self->configs[HL_AFTER];
+  g_auto (HlSubject) subject = hl_subject_find (config);
+  gboolean has_sources = FALSE;
+
+  if (*config->build || hl_launch_is_private (config) || subject.is_shared
+      || !(hl_program_inspect (subject.path) & HL_PROGRAM_NATIVE)
+      || !g_str_equal (config->program, self->configs[HL_BEFORE]->program))
+    return FALSE;
+  for (GStrv path = self->tracked; path && *path; path++)
+    has_sources |= is_compiled_source (*path);
+  for (guint i = 0; self->changes && i < self->changes->len; i++)
+    {
+      const HlVersionChange *change = &g_array_index (self->changes, HlVersionChange, i);
+
+      if (hl_version_change_get_file (change)->traits & HL_VERSION_FILE_PROGRAM)
+        return FALSE;
+      has_sources |= is_compiled_source (change->path);
+    }
+  return has_sources;
+}

@@ -34,7 +34,9 @@ hl_run_version_free (HlRunVersion *self)
 static char *
 dup_list_path (const char *run_path)
 {
-  return g_canonicalize_filename ("../version", run_path);
+  g_autofree char *absolute = g_canonicalize_filename (run_path, NULL);
+
+  return g_canonicalize_filename ("../version", absolute);
 }
 
 static char *
@@ -49,8 +51,12 @@ gboolean
 hl_run_version_exists (const char *run_path)
 {
   g_autofree char *path = dup_list_path (run_path);
+  g_autofree char *histories = g_build_filename (g_get_user_data_dir (), "hotline", NULL);
+  g_autofree char *real = hl_sandbox_resolve (path);
+  g_autofree char *real_histories = hl_sandbox_resolve (histories);
 
-  return g_file_test (path, G_FILE_TEST_IS_REGULAR);
+  /* A version says what to execute, so one that came with somebody else's run does not count. */
+  return hl_path_is_within (real, real_histories) && g_file_test (path, G_FILE_TEST_IS_REGULAR);
 }
 
 /* Returns a version without its store. */
@@ -78,16 +84,15 @@ read_list (const char *run_path)
 HlRunVersion *
 hl_run_version_load (const char *run_path)
 {
+  g_autofree char *run_folder = g_path_get_dirname (run_path);
   g_autofree char *folder = NULL;
   g_autoptr (HlFileStore) store = NULL;
   HlRunVersion *self;
 
-  g_return_val_if_fail (run_path != NULL, NULL);
-
   if (!hl_run_version_exists (run_path))
     return NULL;
   /* The store is opened first, as only then are the files of the list safe from pruning. */
-  folder = g_canonicalize_filename ("../../../" STORE_NAME, run_path);
+  folder = g_build_filename (run_folder, "..", "..", STORE_NAME, NULL);
   store = hl_file_store_open (folder, NULL);
   self = store ? read_list (run_path) : NULL;
   if (self)

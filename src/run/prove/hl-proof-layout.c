@@ -255,7 +255,7 @@ fill_from_revisions (HlProofLayout *self,
                      GError **error)
 {
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
-    if (self->commits[side])
+    if (self->commits[side] && !candidates[side]->launch)
       {
         g_strfreev (self->tracked);
         self->tracked = fill_from_revision (self, side, candidates[side], cancellable, error);

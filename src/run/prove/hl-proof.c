@@ -53,9 +53,17 @@ hl_proof_free (HlProof *self)
       g_clear_pointer (&self->profiles[side], hl_profile_unref);
       g_free (self->paths[side]);
     }
-  g_clear_pointer (&self->testbed, hl_testbed_free);
+  if (!self->borrows_testbed)
+    g_clear_pointer (&self->testbed, hl_testbed_free);
   g_free (self->quote);
   g_free (self);
+}
+
+void
+hl_kept_build_clear (HlKeptBuild *self)
+{
+  g_clear_pointer (&self->candidate, hl_candidate_free);
+  g_clear_pointer (&self->testbed, hl_testbed_free);
 }
 
 static const char *
@@ -319,10 +327,13 @@ prove (Contest *self, HlRunResult *result, GError **error)
                                    self->layout->configs[HL_AFTER], NULL };
   GCancellable *cancellable = self->controls->cancellable;
   g_autoptr (GError) failure = NULL;
+  HlKeptBuild *kept = self->request->kept;
   gboolean is_done = TRUE;
 
-  proof->testbed = hl_testbed_new_for_configs ((const char *const *) self->layout->roots, configs,
-                                               self->request->is_in_place, &failure);
+  proof->testbed = kept && kept->testbed
+                       ? kept->testbed
+                       : hl_testbed_new_for_configs ((const char *const *) self->layout->roots,
+                                                     configs, self->request->is_in_place, &failure);
   if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED) && is_sealed (self))
     {
       /* Translators: a reason, such as "bubblewrap is not installed" */
@@ -338,10 +349,17 @@ prove (Contest *self, HlRunResult *result, GError **error)
       return NULL;
     }
 
+  if (kept)
+    {
+      kept->testbed = proof->testbed;
+      proof->borrows_testbed = TRUE;
+      self->candidates[HL_BEFORE] = g_steal_pointer (&kept->candidate);
+    }
   for (HlSide side = HL_BEFORE; side <= HL_AFTER && is_done; side++)
     {
-      self->candidates[side] =
-          hl_candidate_new (proof->testbed, configs[side], cancellable, result);
+      if (!self->candidates[side])
+        self->candidates[side] =
+            hl_candidate_new (proof->testbed, configs[side], cancellable, result);
       is_done = self->candidates[side] != NULL;
     }
   is_done = is_done && hl_proof_layout_fill (self->layout, self->candidates, cancellable, error);
@@ -350,6 +368,12 @@ prove (Contest *self, HlRunResult *result, GError **error)
         result, _ ("Give the command that builds it."),
         _ ("The sources differ, but nothing builds them, so both sides would be the same program"));
   is_done = is_done && hold (self, proof, result, error);
+  if (kept && self->candidates[HL_BEFORE] && self->candidates[HL_BEFORE]->launch)
+    {
+      kept->candidate = g_steal_pointer (&self->candidates[HL_BEFORE]);
+      hl_candidate_start_over (kept->candidate);
+      kept->candidate->n_executions = 0;
+    }
   /* The candidates need the testbed. */
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     g_clear_pointer (&self->candidates[side], hl_candidate_free);

@@ -28,6 +28,16 @@ typedef enum
   HL_PROFILING_LINES,     /* and built with debug information for that, if need be */
 } HlProfiling;
 
+/* Keeps one old revision built for its proofs against several others. It starts as all zeros, and
+ * must outlive those proofs. */
+typedef struct
+{
+  HlTestbed *testbed;
+  HlCandidate *candidate;
+} HlKeptBuild;
+
+void hl_kept_build_clear (HlKeptBuild *self);
+
 typedef struct
 {
   HlProofSide sides[2];
@@ -35,6 +45,7 @@ typedef struct
   gboolean is_in_place;
   HlTurnLimits limits;
   HlProfiling profiling;
+  HlKeptBuild *kept; /* nullable; only for two revisions */
 } HlProofRequest;
 
 typedef struct
@@ -49,6 +60,7 @@ typedef struct
   char *quote;        /* a failed version's last words, which are not to be stored; nullable */
 
   HlTestbed *testbed; /* private */
+  gboolean borrows_testbed;
 } HlProof;
 
 /* Returns NULL after failing the result if the versions cannot be had or built, or with

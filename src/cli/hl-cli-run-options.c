@@ -72,19 +72,52 @@ describe_recorders (void)
                           names->str);
 }
 
+/* GLib may drop a "--" that follows operands, so it gets only the words before that. */
+static guint
+count_own_words (char **arguments, guint n_operands)
+{
+  guint n = 0;
+
+  while (arguments[n] && (n_operands == 0 || !g_str_equal (arguments[n], "--")))
+    n++;
+  return n;
+}
+
+static GStrv
+copy_words (char **words, guint n)
+{
+  GStrv copy = g_new0 (char *, n + 1);
+
+  for (guint i = 0; i < n; i++)
+    copy[i] = g_strdup (words[i]);
+  return copy;
+}
+
 HlRunConfig *
 hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *entries)
 {
-  g_autoptr (GOptionContext) context = g_option_context_new (_ ("-- COMMAND…"));
+  return hl_cli_parse_run_with_operands (arguments, summary, entries, _ ("-- COMMAND…"), 0, NULL);
+}
+
+HlRunConfig *
+hl_cli_parse_run_with_operands (char **arguments,
+                                const char *summary,
+                                const GOptionEntry *entries,
+                                const char *usage,
+                                guint n_operands,
+                                GStrv *operands)
+{
+  g_autoptr (GOptionContext) context = g_option_context_new (usage);
   g_autoptr (HlRunConfig) config = hl_run_config_new ();
   GOptionGroup *group = g_option_group_new ("", "", "", config, NULL);
-  g_auto (GStrv) words = g_strdupv (arguments);
+  guint n_own = count_own_words (arguments, n_operands);
+  g_auto (GStrv) words = copy_words (arguments, n_own);
   g_autofree char *folder = g_get_current_dir ();
   g_autofree char *recorder_help = describe_recorders ();
   g_autofree char *rest = NULL;
   g_autoptr (GError) error = NULL;
   gboolean has_command, attaches;
-  char **command;
+  char **command = NULL;
 
   g_return_val_if_fail (arguments != NULL, NULL);
   g_return_val_if_fail (entries != NULL, NULL);
@@ -110,21 +143,25 @@ hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *ent
     }
   g_option_context_set_main_group (context, group);
   g_option_context_set_summary (context, summary);
-  g_option_context_set_strict_posix (context, TRUE);
+  g_option_context_set_strict_posix (context, n_operands == 0);
   if (!g_option_context_parse_strv (context, &words, &error))
     {
       hl_cli_tell ("%s", error->message);
       return NULL;
     }
 
-  command = words + 1;
-  if (g_strcmp0 (*command, "--") == 0)
-    command++;
-  has_command = *command != NULL;
-  attaches = *config->attach != '\0';
-  if (has_command == attaches)
+  if (n_operands == 0)
+    command = words + (g_strcmp0 (words[1], "--") == 0 ? 2 : 1);
+  else if (g_strv_length (words + 1) == n_operands && arguments[n_own])
     {
-      hl_cli_tell (_ ("Usage: %s [OPTION…] %s"), g_get_prgname (), _ ("-- COMMAND…"));
+      *operands = g_strdupv (words + 1);
+      command = arguments + n_own + 1;
+    }
+  has_command = command && *command;
+  attaches = *config->attach != '\0';
+  if (!command || has_command == attaches)
+    {
+      hl_cli_tell (_ ("Usage: %s [OPTION…] %s"), g_get_prgname (), usage);
       return NULL;
     }
   rest = *command ? hl_words_join ((const char *const *) command + 1) : NULL;

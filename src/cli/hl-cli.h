@@ -34,6 +34,13 @@ hl_cli_check_transforms (const HlQuery *query, HlProfile *const *profiles, guint
 /* Parses the options of every command that runs a program, those in `entries`, and the program's
  * command line. Returns NULL after saying what is wrong. */
 HlRunConfig *hl_cli_parse_run (char **arguments, const char *summary, const GOptionEntry *entries);
+/* Likewise where so many operands come before "--", as `usage` shows. Options may follow them. */
+HlRunConfig *hl_cli_parse_run_with_operands (char **arguments,
+                                             const char *summary,
+                                             const GOptionEntry *entries,
+                                             const char *usage,
+                                             guint n_operands,
+                                             GStrv *operands);
 
 /* The commands, which main.c lists. `arguments` starts with the command's name. */
 HlExitStatus hl_cli_report (char **arguments);
@@ -44,6 +51,7 @@ HlExitStatus hl_cli_loops (char **arguments);
 HlExitStatus hl_cli_record (char **arguments);
 HlExitStatus hl_cli_diff (char **arguments);
 HlExitStatus hl_cli_prove (char **arguments);
+HlExitStatus hl_cli_bisect (char **arguments);
 HlExitStatus hl_cli_try_options (char **arguments);
 HlExitStatus hl_cli_scaling (char **arguments);
 HlExitStatus hl_cli_explain (char **arguments);

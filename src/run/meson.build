@@ -8,6 +8,7 @@ core_sources += files(
   'hl-series.c',
 )
 
+subdir('bisect')
 subdir('build')
 subdir('experiment')
 subdir('host')

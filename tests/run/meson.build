@@ -5,6 +5,7 @@ slow_tests += files(
   'test-executions.c',
 )
 
+subdir('bisect')
 subdir('build')
 subdir('experiment')
 subdir('host')

@@ -1,5 +1,6 @@
 cli_sources += files(
   'hl-cli-annotate.c',
+  'hl-cli-bisect.c',
   'hl-cli-callers.c',
   'hl-cli-diff.c',
   'hl-cli-disassemble.c',

@@ -66,16 +66,6 @@ lies_in_copy (const HlBuildCopy *self, const char *path)
 }
 
 static gboolean
-copy_with_metadata (const char *from, const char *to, GError **error)
-{
-  g_autoptr (GFile) original = g_vfs_get_file_for_path (g_vfs_get_local (), from);
-  g_autoptr (GFile) copy = g_vfs_get_file_for_path (g_vfs_get_local (), to);
-
-  return g_file_copy (original, copy, G_FILE_COPY_OVERWRITE | G_FILE_COPY_ALL_METADATA, NULL, NULL,
-                      NULL, error);
-}
-
-static gboolean
 copy_file (HlBuildCopy *self, guint i, const char *path, GError **error)
 {
   const HlBuildEntry *entry = get_entry (self, i);
@@ -94,7 +84,7 @@ copy_file (HlBuildCopy *self, guint i, const char *path, GError **error)
                                            G_FILE_SET_CONTENTS_NONE,
                                            (int) (entry->info.st_mode & 0777), error);
   else
-    is_written = copy_with_metadata (real, path, error);
+    is_written = hl_host_copy_file (real, path, error);
   if (!is_written)
     return FALSE;
   if (utimensat (AT_FDCWD, path, times, 0) != 0 || lstat (path, &self->placed[i]) != 0)

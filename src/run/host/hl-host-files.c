@@ -20,6 +20,18 @@ hl_host_write_file (const char *path, const char *text, int mode, GError **error
   return g_file_set_contents_full (path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, mode, error);
 }
 
+gboolean
+hl_host_copy_file (const char *from, const char *to, GError **error)
+{
+  g_return_val_if_fail (from != NULL && to != NULL, FALSE);
+
+  g_autoptr (GFile) original = g_vfs_get_file_for_path (g_vfs_get_local (), from);
+  g_autoptr (GFile) copy = g_vfs_get_file_for_path (g_vfs_get_local (), to);
+
+  return g_file_copy (original, copy, G_FILE_COPY_OVERWRITE | G_FILE_COPY_ALL_METADATA, NULL, NULL,
+                      NULL, error);
+}
+
 static int
 remove_entry (const char *path, const struct stat *info, int kind, struct FTW *place)
 {

@@ -85,6 +85,8 @@ char *hl_host_find_helper (const char *name);
 
 /* Replaces a file atomically, making its folder if need be. */
 gboolean hl_host_write_file (const char *path, const char *text, int mode, GError **error);
+/* The copy has the mode and the date of the original, and replaces any other file. */
+gboolean hl_host_copy_file (const char *from, const char *to, GError **error);
 /* Removes a file, or a folder with all in it. It follows no link. */
 void hl_host_remove (const char *path);
 /* Removes a folder only once no process has the folder in its arguments, which may be after Hotline

@@ -7,6 +7,8 @@
 #include <glib/gi18n.h>
 
 #include "base/hl-error.h"
+#include "base/hl-path.h"
+#include "run/build/hl-build-files.h"
 #include "run/build/hl-build.h"
 #include "run/prove/hl-step.h"
 
@@ -31,7 +33,7 @@ hl_candidate_new (HlTestbed *testbed,
     .varying = g_ptr_array_new_null_terminated (1, g_free, TRUE),
     .odd_status = HL_UNKNOWN,
     .log_fd = open (log_path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600),
-    .bytecode = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
+    .caches = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
   };
   if (self->log_fd < 0)
     hl_error_set_from_errno (&error, log_path);
@@ -56,7 +58,7 @@ hl_candidate_free (HlCandidate *self)
   hl_run_config_free (self->config);
   g_array_unref (self->repeats);
   g_ptr_array_unref (self->varying);
-  g_hash_table_unref (self->bytecode);
+  g_hash_table_unref (self->caches);
   if (self->log_fd >= 0)
     close (self->log_fd);
   g_free (self);
@@ -232,6 +234,40 @@ read_outcome (const Execution *execution, GHashTable *writes, const HlHostExit *
   return outcome;
 }
 
+static gboolean
+is_in_tagged_folder (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  for (char *end = folder + strlen (folder); end && end > folder; end = strrchr (folder, '/'))
+    {
+      *end = '\0';
+      if (hl_folder_holds (folder, "CACHEDIR.TAG"))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* `place` is where the file can be read, and has its name. */
+static gboolean
+is_cache (const char *path, const char *place)
+{
+  HlBuildFileKind kind = hl_build_file_classify (place);
+
+  return kind == HL_BUILD_FILE_COMPILED || kind == HL_BUILD_FILE_NOTES
+         || strstr (path, "/__pycache__/") || hl_path_is_within (path, g_get_user_cache_dir ())
+         || is_in_tagged_folder (path);
+}
+
+/* Returns the path of a copy with the file's mode and date, or NULL. */
+static char *
+set_aside (HlCandidate *self, const char *place)
+{
+  g_autofree char *path = hl_testbed_dup_new_path (self->testbed, self->testbed->folder);
+
+  return hl_host_copy_file (place, path, NULL) ? g_steal_pointer (&path) : NULL;
+}
+
 static void
 note_first_writes (HlCandidate *self, GHashTable *writes)
 {
@@ -242,15 +278,13 @@ note_first_writes (HlCandidate *self, GHashTable *writes)
   g_hash_table_iter_init (&iter, writes);
   while (g_hash_table_iter_next (&iter, (gpointer *) &path, (gpointer *) &place))
     {
-      g_autofree char *copy = NULL;
-      HlContentHash hash;
+      char *copy =
+          !self->is_warm && *place && is_cache (path, place) ? set_aside (self, place) : NULL;
 
-      g_hash_table_add (self->written, g_strdup (path));
-      if (!*place || !strstr (path, "/__pycache__/"))
-        continue;
-      copy = hl_testbed_dup_new_path (self->testbed, self->testbed->folder);
-      if (hl_copy_contents (place, copy, &hash, NULL))
-        g_hash_table_insert (self->bytecode, g_strdup (path), g_steal_pointer (&copy));
+      if (copy)
+        g_hash_table_insert (self->caches, g_strdup (path), copy);
+      else
+        g_hash_table_add (self->written, g_strdup (path));
     }
 }
 
@@ -325,11 +359,12 @@ hl_candidate_keep_bytecode (HlCandidate *self)
 
   g_return_val_if_fail (self != NULL, FALSE);
 
-  has_any = g_hash_table_size (self->bytecode) > 0;
-  g_hash_table_iter_init (&iter, self->bytecode);
+  self->is_warm = TRUE;
+  has_any = g_hash_table_size (self->caches) > 0;
+  g_hash_table_iter_init (&iter, self->caches);
   while (g_hash_table_iter_next (&iter, (gpointer *) &path, (gpointer *) &copy))
     hl_checkout_put_copy (self->checkout, path, copy, NULL);
-  g_hash_table_remove_all (self->bytecode);
+  g_hash_table_remove_all (self->caches);
   return has_any;
 }
 

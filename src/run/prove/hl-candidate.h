@@ -19,17 +19,19 @@ typedef struct
   HlLaunch *launch; /* NULL until it is built */
   guint n_columns;  /* of the terminal for its output; 0 for a pipe */
 
-  GArray *repeats;     /* HlRepeat: the executions that count */
-  HlOutcome *outcome;  /* of the first of those; NULL before it */
-  GHashTable *written; /* the set of all real paths which that wrote or deleted; NULL likewise */
-  GPtrArray *varying;  /* the names of the parts in which later results differed from it */
-  gint64 odd_status;   /* of an execution that ended otherwise than the first; or HL_UNKNOWN */
-  guint n_executions;  /* those that do not count too */
+  GArray *repeats;    /* HlRepeat: the executions that count */
+  HlOutcome *outcome; /* of the first of those; NULL before it */
+  GHashTable
+      *written; /* the set of real paths that it wrote or deleted, but for caches; NULL likewise */
+  GPtrArray *varying; /* the names of the parts in which later results differed from it */
+  gint64 odd_status;  /* of an execution that ended otherwise than the first; or HL_UNKNOWN */
+  guint n_executions; /* those that do not count too */
 
   /* Private. */
   int log_fd;
   gboolean has_filled_disk;
-  GHashTable *bytecode; /* from each path in a __pycache__ to a copy of what was written there */
+  gboolean is_warm;   /* its caches are kept */
+  GHashTable *caches; /* from the path of each that was written to a copy of it */
 } HlCandidate;
 
 /* Returns NULL after failing the result, as for a configuration that makes no sense. The testbed
@@ -46,8 +48,9 @@ gboolean hl_candidate_build (HlCandidate *self, GCancellable *cancellable, GErro
 /* Executes it once, with no recorder. It fails only if that cannot be done: see the outcome's
  * status, and `odd_status`. */
 gboolean hl_candidate_execute (HlCandidate *self, GCancellable *cancellable, GError **error);
-/* Python compiles a changed module at its first start, and would do so at each. This keeps what the
- * first execution has compiled, and returns whether there was any. */
+/* At its first start, Python compiles a changed module and "cargo run" a changed crate, and they
+ * would do so at each. This keeps what the first execution has compiled or put into the user's
+ * cache folder, and returns whether there was any. */
 gboolean hl_candidate_keep_bytecode (HlCandidate *self);
 /* Has the executions so far not count, as after a change to the checkout. */
 void hl_candidate_start_over (HlCandidate *self);

@@ -111,13 +111,22 @@ note_doubt (HlProofFacts *proof, HlDoubt doubt, const char *reason)
 }
 
 void
-hl_proof_note_no_seal (HlProof *self, const HlProofLayout *layout, const char *reason)
+hl_proof_note_nothing (HlProof *self,
+                       const HlProofLayout *layout,
+                       HlDoubt doubt,
+                       const char *reason)
 {
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     set_side (self, side, layout, NULL, NULL, NULL);
   start_proof (self->facts[HL_AFTER], self->facts[HL_BEFORE]->id);
-  self->facts[HL_AFTER]->proof.isolation = HL_ISOLATION_SEALED;
-  note_doubt (&self->facts[HL_AFTER]->proof, HL_DOUBT_NO_SEAL, reason);
+  self->facts[HL_AFTER]->proof.isolation =
+      self->testbed ? self->testbed->isolation : HL_ISOLATION_SEALED;
+  note_doubt (&self->facts[HL_AFTER]->proof, doubt, reason);
+  if (self->testbed)
+    {
+      g_strfreev (self->facts[HL_AFTER]->changed);
+      self->facts[HL_AFTER]->changed = hl_proof_layout_name_changes (layout);
+    }
 }
 
 /* Notes where the results of the turns say otherwise than those of the two runs. */
@@ -185,7 +194,7 @@ hl_proof_gather_facts (HlProof *self,
   facts->proof.varying = varying->len > 0 ? g_strdupv ((GStrv) varying->pdata) : NULL;
   facts->proof.left_behind = hl_proof_layout_name_left_behind (layout);
   note_doubt (&facts->proof, doubt, reason);
-  if (doubt == HL_DOUBT_FAILED || doubt == HL_DOUBT_UNLIKE_SEALED)
+  if (doubt == HL_DOUBT_FAILED)
     return TRUE;
   add_turns (facts, candidates);
   check_results (self, candidates);

@@ -16,7 +16,10 @@ gboolean hl_proof_gather_facts (HlProof *self,
                                 HlDoubt doubt,
                                 const char *reason,
                                 GError **error);
-/* Likewise, for a proof that has executed nothing. */
-void hl_proof_note_no_seal (HlProof *self, const HlProofLayout *layout, const char *reason);
+/* Likewise, for a proof that has neither timings nor results. */
+void hl_proof_note_nothing (HlProof *self,
+                            const HlProofLayout *layout,
+                            HlDoubt doubt,
+                            const char *reason);
 
 G_END_DECLS

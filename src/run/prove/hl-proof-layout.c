@@ -178,8 +178,9 @@ fill_from_runs (HlProofLayout *self,
   const HlVersion *old = self->versions[HL_BEFORE]->version;
   const HlVersion *new = self->versions[HL_AFTER] ? self->versions[HL_AFTER]->version : NULL;
 
-  self->present = hl_version_take ((const char *const *) self->roots, new ? new : old, NULL,
-                                   cancellable, error);
+  self->present = hl_version_take (
+      (const char *const *) self->roots,
+      &(HlVersionOptions){ .earlier = new ? new : old, .cancellable = cancellable }, error);
   if (!self->present)
     return FALSE;
   self->changes = hl_version_compare (old, new ? new : self->present);
@@ -316,10 +317,8 @@ is_dated_in_run (const HlVersionFile *file, const GPtrArray *runs)
 static gboolean
 is_left_behind (const HlVersionChange *change, GHashTable *written, const GPtrArray *runs)
 {
-  if (!g_hash_table_contains (written, change->path)
-      || hl_version_change_get_file (change)->traits & HL_VERSION_FILE_PRODUCT)
-    return FALSE;
-  return !change->after || is_dated_in_run (change->after, runs);
+  return g_hash_table_contains (written, change->path)
+         && (!change->after || is_dated_in_run (change->after, runs));
 }
 
 gboolean
@@ -387,6 +386,7 @@ hl_proof_layout_name_left_behind (const HlProofLayout *self)
 char *
 hl_proof_layout_find_unkept (const HlProofLayout *self)
 {
+  g_auto (HlSubject) subject = hl_subject_find (self->configs[HL_AFTER]);
   g_autofree char *folder = dup_folder (self);
 
   for (guint i = 0; self->changes && i < self->changes->len; i++)
@@ -394,9 +394,10 @@ hl_proof_layout_find_unkept (const HlProofLayout *self)
       const HlVersionChange *change = &g_array_index (self->changes, HlVersionChange, i);
       const HlVersionFile *old = change->before;
 
-      /* Of what a build makes, only programs are read by the program. */
+      /* Of what a build makes, only programs matter, unless the command is one such as make. */
       if (is_unkept (old) && !g_hash_table_contains (self->left_behind, change->path)
-          && (!(old->traits & HL_VERSION_FILE_PRODUCT) || old->traits & HL_VERSION_FILE_PROGRAM))
+          && (!(old->traits & HL_VERSION_FILE_PRODUCT) || old->traits & HL_VERSION_FILE_PROGRAM
+              || subject.is_shared))
         return hl_version_name_file (change->path, folder);
     }
   return NULL;

@@ -11,18 +11,25 @@
 #include <glib/gi18n.h>
 
 #include "base/hl-error.h"
+#include "base/hl-path.h"
+#include "base/hl-sandbox.h"
 #include "run/prove/hl-proof-facts.h"
 #include "run/prove/hl-proof-layout.h"
 #include "run/version/hl-version-roots.h"
 
 /* So many executions of a version show which parts of its result vary by themselves. */
 #define FIRST_PAIRS 4
+/* A line that gives a time or a date may be the same in all turns, and yet not as under a recorder.
+ */
+#define TIMING_PATTERN                                                                             \
+  "(?i:\\d ?([nmu]?s|secs?|seconds?|min)\\b|/s(ec)?\\b|time|elapsed|took|\\d:\\d\\d)"
 
 typedef struct
 {
   const HlProofRequest *request;
   HlProofLayout *layout;
   HlCandidate *candidates[2];
+  HlOutcome *cold_outcomes[2]; /* of a first pair that does not count; otherwise NULL */
   const HlRunControls *controls;
 } Contest;
 
@@ -31,14 +38,15 @@ typedef struct
 {
   HlDoubt doubt;
   char *reason;
-  char *quote; /* nullable */
+  char *quote;        /* nullable */
+  gboolean is_of_new; /* the old version works, so the new one's result counts */
 } Obstacle;
 
 static void
 contest_clear (Contest *self)
 {
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
-    g_clear_pointer (&self->candidates[side], hl_candidate_free);
+    g_clear_pointer (&self->cold_outcomes[side], hl_outcome_free);
   g_clear_pointer (&self->layout, hl_proof_layout_free);
 }
 
@@ -114,8 +122,11 @@ take_first_pair (Contest *self, GError **error)
   has_compiled |= hl_candidate_keep_bytecode (new);
   if (!has_compiled || old->outcome->status != 0 || new->outcome->status != 0)
     return TRUE;
-  hl_candidate_start_over (old);
-  hl_candidate_start_over (new);
+  for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
+    {
+      self->cold_outcomes[side] = g_steal_pointer (&self->candidates[side]->outcome);
+      hl_candidate_start_over (self->candidates[side]);
+    }
   return hl_take_turns (self->candidates, &self->request->limits, 1, self->controls, error);
 }
 
@@ -159,7 +170,28 @@ find_failure (const Contest *self, HlSide side)
                                           : NULL,
                          NULL),
     .quote = hl_candidate_dup_last_words (candidate),
+    .is_of_new = side == HL_AFTER,
   };
+}
+
+/* The parts of a result that may differ from the real run's by right: those that vary, and files
+ * outside the project, which no longer are as they were before that run. */
+static GStrv
+list_excused (const Contest *self, const HlCandidate *candidate, const HlOutcome *real)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  g_strv_builder_addv (names, (const char **) candidate->varying->pdata);
+  for (guint i = 0; real->files && i < real->files->len; i++)
+    {
+      const char *name = g_array_index (real->files, HlOutcomePart, i).name;
+      g_autofree char *path = g_canonicalize_filename (name, candidate->setup->folder);
+      g_autofree char *real_path = hl_sandbox_resolve (path);
+
+      if (!hl_path_is_within_any (real_path, (const char *const *) self->layout->roots))
+        g_strv_builder_add (names, name);
+    }
+  return g_strv_builder_end (names);
 }
 
 /* A version that does something else when sealed, such as skip its work for want of a server, would
@@ -170,8 +202,10 @@ find_unlike_result (const Contest *self, HlSide side)
   const HlStoredRun *run = self->request->sides[side].run;
   const HlCandidate *candidate = self->candidates[side];
   g_autoptr (HlOutcome) real = run ? hl_outcome_new_from_facts (run->facts) : NULL;
-  HlOutcome sealed = *candidate->outcome;
+  HlOutcome sealed = *(self->cold_outcomes[side] ? self->cold_outcomes[side] : candidate->outcome);
+  g_autoptr (HlRunConfig) rules = hl_run_config_copy (candidate->config);
   g_auto (HlCheck) check = { 0 };
+  g_auto (GStrv) excused = NULL;
 
   if (!real || !is_sealed (self)
       || !g_str_equal (run->facts->config->check_files, candidate->config->check_files)
@@ -182,8 +216,10 @@ find_unlike_result (const Contest *self, HlSide side)
    */
   real->lacks_files = TRUE;
   sealed.lacks_files = TRUE;
-  check = hl_check_outcomes (real, &sealed, candidate->config,
-                             (const char *const *) candidate->varying->pdata);
+  hl_ignore_rule_apply (&(HlIgnoreRule){ .key = "ignore", .value = (char *) TIMING_PATTERN },
+                        rules);
+  excused = list_excused (self, candidate, real);
+  check = hl_check_outcomes (real, &sealed, rules, (const char *const *) excused);
   if (check.verdict != HL_RESULT_DIFFERENT)
     return (Obstacle){ 0 };
   return (Obstacle){
@@ -289,6 +325,23 @@ record_both (Contest *self, char *paths[2], HlRunResult *result, GError **error)
 }
 
 static gboolean
+gather_facts (const Contest *self,
+              HlProof *proof,
+              char *const recorded[2],
+              const Obstacle *obstacle,
+              GError **error)
+{
+  /* Results that the seal may have spoilt say nothing of the change. */
+  if (obstacle->doubt > HL_DOUBT_OUTSIDE && !obstacle->is_of_new)
+    {
+      hl_proof_note_nothing (proof, self->layout, obstacle->doubt, obstacle->reason);
+      return TRUE;
+    }
+  return hl_proof_gather_facts (proof, self->layout, self->candidates, recorded, obstacle->doubt,
+                                obstacle->reason, error);
+}
+
+static gboolean
 hold (Contest *self, HlProof *proof, HlRunResult *result, GError **error)
 {
   const HlProofRequest *request = self->request;
@@ -313,8 +366,7 @@ hold (Contest *self, HlProof *proof, HlRunResult *result, GError **error)
       self->candidates[HL_BEFORE]->n_executions + self->candidates[HL_AFTER]->n_executions;
   proof->quote = obstacle.quote;
   if (is_done)
-    is_done = hl_proof_gather_facts (proof, self->layout, self->candidates, recorded,
-                                     obstacle.doubt, obstacle.reason, error);
+    is_done = gather_facts (self, proof, recorded, &obstacle, error);
   g_free (obstacle.reason);
   return is_done;
 }
@@ -340,7 +392,7 @@ prove (Contest *self, HlRunResult *result, GError **error)
       g_autofree char *reason =
           g_strdup_printf (_ ("Nothing was executed for a proof: %s."), failure->message);
 
-      hl_proof_note_no_seal (proof, self->layout, reason);
+      hl_proof_note_nothing (proof, self->layout, HL_DOUBT_NO_SEAL, reason);
       return g_steal_pointer (&proof);
     }
   if (failure)

@@ -32,12 +32,14 @@ hl_report_list_names (const char *const *names)
 char *
 hl_report_describe_changed (const HlRunFacts *before, const HlRunFacts *after)
 {
+  gboolean is_same_command = g_str_equal (before->config->program, after->config->program)
+                             && g_str_equal (before->config->arguments, after->config->arguments);
   g_autofree char *list = NULL;
 
   if (!after->changed || !hl_run_facts_is_baseline_of (before, after))
     return g_strdup ("");
   if (!*after->changed)
-    return g_strdup (_ ("No file of the project has changed."));
+    return g_strdup (is_same_command ? _ ("No file of the project has changed.") : "");
   list = hl_report_list_names ((const char *const *) after->changed);
   /* Translators: a list of files */
   return g_strdup_printf (_ ("Changed: %s."), list);

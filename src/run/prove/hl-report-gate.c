@@ -52,7 +52,7 @@ explain_indecision (const HlJudgement *judgement)
   if (doubt == HL_DOUBT_OUTSIDE)
     return _ ("something outside the program has changed");
   if (doubt == HL_DOUBT_NO_SEAL || doubt == HL_DOUBT_UNLIKE_SEALED)
-    return _ ("it cannot be proven sealed; --in-place runs both versions for real");
+    return _ ("it cannot be proven sealed; --in-place runs both versions unsealed");
   if (doubt == HL_DOUBT_FAILED)
     return _ ("the program failed");
   if (judgement->is_proven)

@@ -36,7 +36,8 @@ hl_checkout_new (HlTestbed *testbed, GCancellable *cancellable, GError **error)
     }
   if (testbed->seal)
     return g_steal_pointer (&self);
-  present = hl_version_take ((const char *const *) testbed->roots, NULL, NULL, cancellable, error);
+  present = hl_version_take ((const char *const *) testbed->roots,
+                             &(HlVersionOptions){ .cancellable = cancellable }, error);
   if (present)
     self->copy = hl_tree_copy_new (testbed, self->layer, present, cancellable, error);
   return self->copy ? g_steal_pointer (&self) : NULL;

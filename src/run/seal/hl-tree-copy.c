@@ -265,8 +265,8 @@ hl_tree_copy_enter (HlTreeCopy *self, gboolean keeps_writes, GError **error)
   if (keeps_writes)
     g_clear_pointer (&self->clean, hl_version_free);
   else if (!self->clean)
-    self->clean =
-        hl_version_take ((const char *[]){ self->place, NULL }, NULL, self->store, NULL, error);
+    self->clean = hl_version_take ((const char *[]){ self->place, NULL },
+                                   &(HlVersionOptions){ .store = self->store }, error);
   return keeps_writes || self->clean;
 }
 
@@ -275,7 +275,8 @@ static GArray *
 list_changes (HlTreeCopy *self)
 {
   if (!self->used)
-    self->used = hl_version_take ((const char *[]){ self->place, NULL }, NULL, NULL, NULL, NULL);
+    self->used =
+        hl_version_take ((const char *[]){ self->place, NULL }, &(HlVersionOptions){ 0 }, NULL);
   return hl_version_compare (self->clean, self->used ? self->used : self->clean);
 }
 

@@ -158,13 +158,9 @@ list_differences (const Git *git, const char *commit, GError **error)
   g_autofree char *name = hl_git_ask (
       git->repository, (const char *[]){ "rev-parse", "--git-path", "index", NULL }, NULL, error);
   g_autofree char *index = name ? g_canonicalize_filename (name, git->repository) : NULL;
-  g_autoptr (GFile) original = index ? g_file_new_for_path (index) : NULL;
-  g_autoptr (GFile) copy = g_file_new_for_path (git->index);
 
   /* By the index's own date, git knows the files that may have changed while it was written. */
-  if (!original
-      || !g_file_copy (original, copy, G_FILE_COPY_OVERWRITE | G_FILE_COPY_ALL_METADATA, NULL, NULL,
-                       NULL, error))
+  if (!index || !hl_host_copy_file (index, git->index, error))
     return NULL;
   return run_git (git,
                   (const char *[]){ "diff", "--raw", "-z", "--no-abbrev", "--no-renames",

@@ -21,6 +21,8 @@
 #define N_LATEST_RUNS 5
 #define N_LATEST_RESULTS 4
 #define DEFAULT_COLUMNS 80
+/* The user is waiting for the program to start, perhaps on a slow network disk. */
+#define MAX_LISTING_US ((gint64) 3 * G_USEC_PER_SEC)
 
 void
 hl_run_version_free (HlRunVersion *self)
@@ -171,6 +173,8 @@ hl_run_version_take (const HlBuiltProgram *program,
   g_autoptr (HlRunVersion) latest = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree char *folder = NULL;
+  g_autofree char *chosen = NULL;
+  g_autofree char *real = NULL;
   g_auto (GStrv) roots = NULL;
   const HlRunConfig *config;
 
@@ -182,11 +186,20 @@ hl_run_version_take (const HlBuiltProgram *program,
     return NULL;
   folder = dup_store_folder (config);
   roots = find_roots (config);
+  chosen =
+      hl_launch_is_private (config) ? g_strdup (program->path) : hl_run_config_dup_program (config);
+  real = hl_sandbox_resolve (chosen);
   self->store = hl_file_store_open (folder, &error);
   latest = read_latest_list (config);
   if (self->store)
-    self->version = hl_version_take ((const char *const *) roots, latest ? latest->version : NULL,
-                                     self->store, controls->cancellable, &error);
+    self->version =
+        hl_version_take ((const char *const *) roots,
+                         &(HlVersionOptions){ .store = self->store,
+                                              .earlier = latest ? latest->version : NULL,
+                                              .program = real,
+                                              .max_listing_us = MAX_LISTING_US,
+                                              .cancellable = controls->cancellable },
+                         &error);
   if (!self->version)
     {
       if (!hl_run_controls_is_stopped (controls))

@@ -14,10 +14,9 @@
 #include "run/build/hl-build-files.h"
 
 #define MAX_FILES 500000
-/* Programs have an allowance of their own, as a version is of no use without them. */
-#define MAX_PROGRAM_BYTES ((gint64) 1 << 30)
-#define MAX_OTHER_BYTES ((gint64) 128 << 20)
-#define MAX_OTHER_FILES 20000
+#define MIB ((gint64) 1 << 20)
+/* Each file takes a block of the disk, so this also bounds their number. */
+#define LEAST_FILE_BYTES 4096
 /* Files are dated by a coarse clock, so one that is this fresh may change again under its date. */
 #define FRESH_NS ((gint64) 2000000000)
 
@@ -141,14 +140,15 @@ list_folder (Scan *scan, HlVersionFile folder)
 }
 
 static gboolean
-list_files (HlVersion *version, const HlVersion *earlier, GCancellable *cancellable, GError **error)
+list_files (HlVersion *version, const HlVersionOptions *options, GError **error)
 {
   g_autofree char *cache = g_build_filename (g_get_user_cache_dir (), "hotline", NULL);
   g_autofree char *data = g_build_filename (g_get_user_data_dir (), "hotline", NULL);
   Scan scan = { .version = version,
-                .earlier = earlier,
+                .earlier = options->earlier,
                 .now_ns = g_get_real_time () * 1000,
                 .own_folders = { cache, data, NULL } };
+  gint64 start_us = g_get_monotonic_time ();
   GArray *files = version->files;
   struct stat info;
 
@@ -159,8 +159,15 @@ list_files (HlVersion *version, const HlVersion *earlier, GCancellable *cancella
   for (guint i = 0; i < files->len && files->len <= MAX_FILES; i++)
     if (S_ISDIR (g_array_index (files, HlVersionFile, i).mode))
       {
-        if (g_cancellable_set_error_if_cancelled (cancellable, error))
+        if (g_cancellable_set_error_if_cancelled (options->cancellable, error))
           return FALSE;
+        if (options->max_listing_us > 0
+            && g_get_monotonic_time () - start_us > options->max_listing_us)
+          {
+            g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("listing %s takes too long"),
+                         *version->roots);
+            return FALSE;
+          }
         list_folder (&scan, g_array_index (files, HlVersionFile, i));
       }
   if (files->len <= MAX_FILES)
@@ -171,29 +178,60 @@ list_files (HlVersion *version, const HlVersion *earlier, GCancellable *cancella
   return FALSE;
 }
 
-/* The project's own files come before what is installed, and the smallest of them first. Programs
- * and installed files come newest first, as those are the ones that builds replace. */
+typedef enum
+{
+  RANK_OWN,
+  RANK_PROGRAM,
+  RANK_PRODUCT,
+  RANK_INSTALLED,
+} Rank;
+
+static Rank
+get_rank (const HlVersionFile *file)
+{
+  if (file->traits & HL_VERSION_FILE_INSTALLED)
+    return RANK_INSTALLED;
+  if (file->traits & HL_VERSION_FILE_PROGRAM)
+    return RANK_PROGRAM;
+  return file->traits & HL_VERSION_FILE_PRODUCT ? RANK_PRODUCT : RANK_OWN;
+}
+
+/* Of the user's own files, the smallest come first. Of all others the newest do, as those are the
+ * ones that builds replace. */
 static int
 compare_worth (gconstpointer left, gconstpointer right)
 {
   const HlVersionFile *a = *(HlVersionFile *const *) left, *b = *(HlVersionFile *const *) right;
-  guint32 rank = a->traits & (HL_VERSION_FILE_INSTALLED | HL_VERSION_FILE_PROGRAM);
-  guint32 other_rank = b->traits & (HL_VERSION_FILE_INSTALLED | HL_VERSION_FILE_PROGRAM);
 
-  if (rank != other_rank)
-    return rank < other_rank ? -1 : 1;
-  if (rank != 0)
+  if (get_rank (a) != get_rank (b))
+    return get_rank (a) < get_rank (b) ? -1 : 1;
+  if (get_rank (a) != RANK_OWN)
     return (a->modified_ns < b->modified_ns) - (a->modified_ns > b->modified_ns);
   return (a->size > b->size) - (a->size < b->size);
 }
 
+/* Takes room for a file from what is left, if it fits. */
+static gboolean
+take_room (gint64 *room, const HlVersionFile *file)
+{
+  gint64 size = MAX (file->size, LEAST_FILE_BYTES);
+
+  if (size > *room)
+    return FALSE;
+  *room -= size;
+  return TRUE;
+}
+
 /* Returns the files that fit in the limits. The others lose their place in the store. */
 static GPtrArray *
-choose_kept (HlVersion *version)
+choose_kept (HlVersion *version, const char *program)
 {
   g_autoptr (GPtrArray) files = g_ptr_array_new ();
   GPtrArray *chosen = g_ptr_array_new ();
-  gint64 program_bytes = 0, other_bytes = 0;
+  gint64 rooms[] = { [RANK_OWN] = 128 * MIB,
+                     [RANK_PROGRAM] = 256 * MIB,
+                     [RANK_PRODUCT] = 32 * MIB,
+                     [RANK_INSTALLED] = 16 * MIB };
 
   for (guint i = 0; i < version->files->len; i++)
     {
@@ -206,27 +244,19 @@ choose_kept (HlVersion *version)
   for (guint i = 0; i < files->len; i++)
     {
       HlVersionFile *file = files->pdata[i];
-      gboolean is_own_program =
-          file->traits & HL_VERSION_FILE_PROGRAM && !(file->traits & HL_VERSION_FILE_INSTALLED);
 
-      if (is_own_program && program_bytes + file->size <= MAX_PROGRAM_BYTES)
-        program_bytes += file->size;
-      else if (chosen->len < MAX_OTHER_FILES && other_bytes + file->size <= MAX_OTHER_BYTES)
-        other_bytes += file->size;
+      if (g_strcmp0 (file->path, program) == 0 || take_room (&rooms[get_rank (file)], file))
+        g_ptr_array_add (chosen, file);
       else
-        {
-          file->traits &= ~HL_VERSION_FILE_KEPT;
-          continue;
-        }
-      g_ptr_array_add (chosen, file);
+        file->traits &= ~HL_VERSION_FILE_KEPT;
     }
   return chosen;
 }
 
 static gboolean
-keep_files (HlVersion *version, HlFileStore *store, GCancellable *cancellable, GError **error)
+keep_files (HlVersion *version, const HlVersionOptions *options, GError **error)
 {
-  g_autoptr (GPtrArray) chosen = choose_kept (version);
+  g_autoptr (GPtrArray) chosen = choose_kept (version, options->program);
 
   for (guint i = 0; i < chosen->len; i++)
     {
@@ -235,8 +265,8 @@ keep_files (HlVersion *version, HlFileStore *store, GCancellable *cancellable, G
       /* A file may be gone by now, or may be another user's. */
       if (file->traits & HL_VERSION_FILE_KEPT || access (file->path, R_OK) != 0)
         continue;
-      if (g_cancellable_set_error_if_cancelled (cancellable, error)
-          || !hl_file_store_add (store, file->path, &file->hash, error))
+      if (g_cancellable_set_error_if_cancelled (options->cancellable, error)
+          || !hl_file_store_add (options->store, file->path, &file->hash, error))
         return FALSE;
       file->traits |= HL_VERSION_FILE_KEPT;
     }
@@ -260,23 +290,19 @@ hash_touched_files (HlVersion *version, const HlVersion *earlier)
 }
 
 HlVersion *
-hl_version_take (const char *const *roots,
-                 const HlVersion *earlier,
-                 HlFileStore *store,
-                 GCancellable *cancellable,
-                 GError **error)
+hl_version_take (const char *const *roots, const HlVersionOptions *options, GError **error)
 {
   g_autoptr (HlVersion) self = NULL;
 
-  g_return_val_if_fail (roots != NULL, NULL);
+  g_return_val_if_fail (roots != NULL && options != NULL, NULL);
 
   self = hl_version_new (roots);
-  if (!list_files (self, earlier, cancellable, error))
+  if (!list_files (self, options, error))
     return NULL;
   g_array_sort (self->files, hl_path_compare);
-  if (store && !keep_files (self, store, cancellable, error))
+  if (options->store && !keep_files (self, options, error))
     return NULL;
-  if (!store && earlier)
-    hash_touched_files (self, earlier);
+  if (!options->store && options->earlier)
+    hash_touched_files (self, options->earlier);
   return g_steal_pointer (&self);
 }

@@ -45,13 +45,19 @@ typedef struct
   const HlVersionFile *after;
 } HlVersionChange;
 
-/* Lists the files as they are now, and keeps them in `store` unless that is NULL. What has not
- * changed since `earlier`, which may be NULL, is not read again; that must be of the same store. */
-HlVersion *hl_version_take (const char *const *roots,
-                            const HlVersion *earlier,
-                            HlFileStore *store,
-                            GCancellable *cancellable,
-                            GError **error);
+/* Any member may be left out. */
+typedef struct
+{
+  HlFileStore *store;       /* in which to keep the files */
+  const HlVersion *earlier; /* of the same store; what has not changed since is not read again */
+  const char *program;      /* the real path of a file that is kept before all others */
+  gint64 max_listing_us;    /* after which it gives up */
+  GCancellable *cancellable;
+} HlVersionOptions;
+
+/* Lists the files as they are now. */
+HlVersion *
+hl_version_take (const char *const *roots, const HlVersionOptions *options, GError **error);
 /* Returns a version with no files yet. */
 HlVersion *hl_version_new (const char *const *roots);
 void hl_version_free (HlVersion *self);

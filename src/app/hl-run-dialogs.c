@@ -44,6 +44,6 @@ hl_in_place_dialog_new (GtkWidget *parent, const HlRunFacts *facts, const HlRepo
   pairs[1] = report->written ? report->written : _ ("None found");
   pairs[3] = facts->proof.reason ? facts->proof.reason : _ ("The last proof could not be sealed.");
   dialog = hl_dialog_new_with_list (parent, _ ("Run Both Versions Unsealed?"), body, pairs);
-  adw_message_dialog_add_response (dialog, "run", _ ("_Run Both"));
+  adw_message_dialog_add_response (dialog, "run", _ ("_Run Unsealed"));
   return dialog;
 }

@@ -11,6 +11,7 @@
 #include "present/hl-present.h"
 
 #define MAX_ROWS_FOR_PEOPLE 15
+#define LEAST_SHARE_FOR_PEOPLE 0.002
 
 static void
 say_if_any (HlTableWriter *writer, const char *text)
@@ -130,6 +131,28 @@ write_function (HlTableWriter *writer, const HlComparison *comparison, const HlF
   hl_table_writer_add_row (writer, cells);
 }
 
+/* People are spared the rows of a stray sample or two. */
+static GPtrArray *
+choose_rows (const HlTableWriter *writer, const HlComparison *comparison)
+{
+  gboolean is_for_people = hl_output_is_for_people (hl_table_writer_get_format (writer));
+  GPtrArray *rows = g_ptr_array_new ();
+
+  for (guint i = 0; comparison && i < comparison->n_rows; i++)
+    {
+      HlFunctionChange *row = &comparison->rows[i];
+      double whole =
+          (double) MAX (comparison->graphs[HL_BEFORE]->total, comparison->graphs[HL_AFTER]->total);
+      double cost = fmax (fmax (row->change.before, row->change.after),
+                          fmax (row->total.before, row->total.after));
+
+      if (!is_for_people
+          || (rows->len < MAX_ROWS_FOR_PEOPLE && fabs (cost) >= LEAST_SHARE_FOR_PEOPLE * whole))
+        g_ptr_array_add (rows, row);
+    }
+  return rows;
+}
+
 static void
 write_functions (HlTableWriter *writer, const HlComparison *comparison)
 {
@@ -147,11 +170,9 @@ write_functions (HlTableWriter *writer, const HlComparison *comparison)
     { .key = "total_summary", .title = N_ ("Total Verdict") },
     { .key = "total_estimated", .kind = HL_CELL_BOOLEAN },
   };
-  guint n_rows = comparison ? comparison->n_rows : 0;
+  g_autoptr (GPtrArray) rows = choose_rows (writer, comparison);
 
-  if (hl_output_is_for_people (hl_table_writer_get_format (writer)))
-    n_rows = MIN (n_rows, MAX_ROWS_FOR_PEOPLE);
-  if (n_rows > 0)
+  if (rows->len > 0)
     {
       g_autofree char *heading = hl_present_function_costs (comparison->graphs[HL_AFTER]);
 
@@ -159,8 +180,8 @@ write_functions (HlTableWriter *writer, const HlComparison *comparison)
       hl_table_writer_say (writer, "%s", heading);
     }
   hl_table_writer_begin (writer, "functions", columns, G_N_ELEMENTS (columns), FALSE);
-  for (guint i = 0; i < n_rows; i++)
-    write_function (writer, comparison, &comparison->rows[i]);
+  for (guint i = 0; i < rows->len; i++)
+    write_function (writer, comparison, rows->pdata[i]);
   hl_table_writer_end (writer);
 }
 

@@ -3,3 +3,6 @@ quick_tests += files(
   'test-diff.c',
   'test-locale.c',
 )
+slow_tests += files(
+  'test-prove.c',
+)

@@ -240,7 +240,7 @@ hl_is_time_to_look (guint n_pairs)
 
   /* After an even number of pairs, each version has gone first as often as the other. */
   while (look < n_pairs)
-    look += 2 * MAX (look / 6, 1);
+    look += 2 * MAX (look / 5, 1);
   return look == n_pairs;
 }
 

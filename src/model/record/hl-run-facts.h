@@ -72,7 +72,7 @@ typedef struct
   /* The names of parts of the result, with an empty one for the output. */
   GStrv varying;   /* those that differed between executions of the old version */
   GStrv differing; /* those that differed between the versions, though not between their runs */
-  gboolean has_same_result; /* though the runs' own results differ */
+  gboolean has_same_result; /* though the runs' own results differ, or cannot be compared */
 
   GStrv left_behind; /* files that runs had changed, which both versions got as the old one had */
 } HlProofFacts;

@@ -115,14 +115,14 @@ apply_proof (HlCheck *check, const HlProofFacts *proof)
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
   g_autofree char *list = NULL;
 
-  if (proof->has_same_result && check->verdict == HL_RESULT_DIFFERENT && check->differing)
+  if (proof->has_same_result && check->verdict != HL_RESULT_SAME && check->differing)
     {
+      gboolean did_runs_differ = check->verdict == HL_RESULT_DIFFERENT;
+
       hl_check_clear (check);
-      *check = (HlCheck){
-        .verdict = HL_RESULT_SAME,
-        .summary = _ ("the same from the same start"),
-        .compared = g_strdup (_ ("The runs differ only by what the first had left behind.")),
-      };
+      *check = (HlCheck){ .verdict = HL_RESULT_SAME, .summary = _ ("the same in the proof") };
+      if (did_runs_differ)
+        check->compared = g_strdup (_ ("The runs differ only by what the first had left behind."));
     }
   if (!proof->differing || check->verdict == HL_RESULT_DIFFERENT)
     return;

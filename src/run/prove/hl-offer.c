@@ -50,7 +50,8 @@ hl_offer_find_visible_change (const HlJudgement *judgement, const HlRunFacts *af
   double growth =
       (double) hl_offer_find_longer_time (after) / MAX ((double) sum_turns_ns (after), 1);
 
-  return MAX (margin / sqrt (growth), HL_LEAST_EFFECT);
+  return MAX (margin / sqrt (MIN (growth, (double) HL_MAX_PAIRS / after->turns->len)),
+              HL_LEAST_EFFECT);
 }
 
 static gboolean
@@ -92,7 +93,8 @@ hl_offer_find (const HlJudgement *judgement,
 
   if (!can_be_proven (before, before_path) || !can_be_proven (after, after_path)
       || hl_run_facts_get_typical (before)->status != hl_run_facts_get_typical (after)->status
-      || (judgement->is_proven && judgement->change.doubt != HL_DOUBT_NOISE))
+      || (judgement->is_proven
+          && (judgement->change.doubt != HL_DOUBT_NOISE || after->turns->len >= HL_MAX_PAIRS)))
     return (HlOffer){ .kind = HL_OFFER_NONE };
 
   pair_ns = estimate_length_ns (before) + estimate_length_ns (after);

@@ -142,8 +142,8 @@ check_results (HlProof *self, HlCandidate *const candidates[2])
 
   if (of_turns.verdict == HL_RESULT_DIFFERENT && of_runs.verdict != HL_RESULT_DIFFERENT)
     proof->differing = g_steal_pointer (&of_turns.differing);
-  else if (of_turns.verdict == HL_RESULT_SAME && of_runs.verdict == HL_RESULT_DIFFERENT)
-    proof->has_same_result = proof->left_behind != NULL;
+  else if (of_turns.verdict == HL_RESULT_SAME && of_runs.verdict != HL_RESULT_SAME)
+    proof->has_same_result = of_runs.verdict == HL_RESULT_UNCHECKED || proof->left_behind;
 }
 
 static void

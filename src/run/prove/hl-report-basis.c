@@ -7,6 +7,7 @@
 
 #include "present/hl-present.h"
 #include "run/prove/hl-check.h"
+#include "run/prove/hl-turns.h"
 
 G_GNUC_PRINTF (2, 3)
 static void
@@ -150,10 +151,17 @@ describe_noise (GString *text, const HlJudgement *judgement, const HlRunFacts *a
 {
   g_autofree char *time = hl_present_rough_time (hl_offer_find_longer_time (after));
 
+  if (after->turns->len >= HL_MAX_PAIRS)
+    {
+      add_sentence (text,
+                    _ ("They differ by less than they vary; a larger input would show more."));
+      return;
+    }
   /* Translators: a length of time, and a number */
-  add_sentence (text,
-                _ ("They differ by less than they vary; a proof of %s would show about %.0f%%."),
-                time, ceil (100 * hl_offer_find_visible_change (judgement, after)));
+  add_sentence (
+      text,
+      _ ("They differ by less than they vary; a proof of %s would show a change of about %.0f%%."),
+      time, ceil (100 * hl_offer_find_visible_change (judgement, after)));
 }
 
 static void

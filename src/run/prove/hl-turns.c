@@ -7,7 +7,6 @@
 #define SHORT_TIME_NS 10e9
 #define LONG_TIME_NS 30e9
 #define USUAL_PAIRS 8
-#define MAX_PAIRS 1000
 /* A proof with no time of its own ends early once any change is known to be smaller than this. */
 #define NOTABLE_EFFECT 0.03
 
@@ -57,7 +56,7 @@ is_time_up (const HlChange *change, const HlTurnLimits *limits, guint n_pairs, d
 static guint
 get_max_pairs (const HlTurnLimits *limits)
 {
-  return limits->max_pairs > 0 ? limits->max_pairs : MAX_PAIRS;
+  return limits->max_pairs > 0 ? limits->max_pairs : HL_MAX_PAIRS;
 }
 
 static gboolean

@@ -11,6 +11,7 @@ G_BEGIN_DECLS
 
 /* However long they take, so many pairs are needed for any verdict. */
 #define HL_LEAST_PAIRS 4
+#define HL_MAX_PAIRS 1000
 
 typedef struct
 {

@@ -12,10 +12,16 @@
 
 #define NS_PER_SECOND 1000000000
 
-/* Goes down to `path`, making the folders that are missing. It fails with ENOTDIR at anything else,
- * unless `replaces`. */
+typedef enum
+{
+  MAKE_NONE,
+  MAKE_MISSING,
+  MAKE_ALL, /* also in place of files and links */
+} Making;
+
+/* Goes down to the folder `path`. It fails with ENOENT or ENOTDIR at one that it may not make. */
 static gboolean
-make_way (const char *layer, const char *path, gboolean replaces)
+make_way (const char *layer, const char *path, Making making)
 {
   g_autofree char *place = g_strconcat (layer, path, "/", NULL);
   char *real = place + strlen (layer);
@@ -29,10 +35,10 @@ make_way (const char *layer, const char *path, gboolean replaces)
           if (S_ISDIR (info.st_mode))
             continue;
           errno = ENOTDIR;
-          if (!replaces || g_unlink (place) != 0)
+          if (making != MAKE_ALL || g_unlink (place) != 0)
             return FALSE;
         }
-      if (g_mkdir (place, 0755) != 0)
+      if (making == MAKE_NONE || g_mkdir (place, 0755) != 0)
         return FALSE;
       if (g_stat (real, &info) == 0 && S_ISDIR (info.st_mode))
         g_chmod (place, (info.st_mode & ALLPERMS) | S_IRWXU);
@@ -45,7 +51,7 @@ hl_layer_make_folder (const char *layer, const char *path, GError **error)
 {
   g_return_val_if_fail (layer != NULL && path != NULL, FALSE);
 
-  return make_way (layer, path, TRUE) || hl_error_set_from_errno (error, layer);
+  return make_way (layer, path, MAKE_ALL) || hl_error_set_from_errno (error, layer);
 }
 
 static gboolean
@@ -99,8 +105,8 @@ hl_layer_remove (const char *layer, const char *path, gboolean hides, GError **e
   folder = g_path_get_dirname (path);
   place = g_strconcat (layer, path, NULL);
   /* A file is gone already if its folder is. */
-  if (!make_way (layer, folder, FALSE))
-    return errno == ENOTDIR || hl_error_set_from_errno (error, place);
+  if (!make_way (layer, folder, hides ? MAKE_MISSING : MAKE_NONE))
+    return errno == ENOTDIR || errno == ENOENT || hl_error_set_from_errno (error, place);
   hl_host_remove (place);
   return !hides || mknod (place, S_IFCHR, 0) == 0 || hl_error_set_from_errno (error, place);
 }

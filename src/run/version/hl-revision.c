@@ -206,7 +206,7 @@ export_one (const Export *export,
     }
 
   g_remove (index);
-  if (!g_file_set_contents_full (list, wanted->str, (gssize) wanted->len, 0, 0600, error)
+  if (!g_file_set_contents (list, wanted->str, (gssize) wanted->len, error)
       || !check_git (&git, (const char *[]){ "read-tree", export->commit, NULL }, error))
     return FALSE;
   git.input = list;

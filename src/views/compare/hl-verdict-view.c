@@ -108,6 +108,25 @@ show_ignoring (HlVerdictView *self, const HlIgnoreRule *ignore_rule, const HlPro
   gtk_widget_set_visible (GTK_WIDGET (self->ignore), is_offered);
 }
 
+/* The label may have no room for all of its sentences, so those that matter most come first. */
+static void
+show_sentences (HlVerdictView *self, const HlReport *report)
+{
+  gboolean is_wrong = report->tone == HL_REPORT_WRONG;
+  gboolean is_undecided = report->judgement.change.verdict == HL_VERDICT_INCONCLUSIVE;
+  const char *details[] = { is_wrong ? report->verdict : "",
+                            is_undecided ? report->basis : "",
+                            report->functions,
+                            report->changed,
+                            is_undecided ? "" : report->basis,
+                            report->remarks,
+                            NULL };
+
+  set_sentences (self->headline,
+                 (const char *[]){ is_wrong ? "" : report->verdict, report->result, NULL });
+  set_sentences (self->detail, details);
+}
+
 static void
 show_verdict (HlView *view)
 {
@@ -121,18 +140,7 @@ show_verdict (HlView *view)
       report || (hl_document_has_baseline (document) && gtk_widget_get_visible (self->bar)));
   if (!report)
     return;
-  if (report->tone == HL_REPORT_WRONG)
-    {
-      set_sentences (self->headline, (const char *[]){ report->result, NULL });
-      set_sentences (self->detail, (const char *[]){ report->verdict, report->functions,
-                                                     report->changed, report->basis, NULL });
-    }
-  else
-    {
-      set_sentences (self->headline, (const char *[]){ report->verdict, report->result, NULL });
-      set_sentences (self->detail, (const char *[]){ report->functions, report->changed,
-                                                     report->basis, report->remarks, NULL });
-    }
+  show_sentences (self, report);
   set_look (self, report->tone);
   show_proof (self);
   show_ignoring (self, &report->check.ignore_rule,

@@ -34,8 +34,8 @@ hl_cli_proving_list_options (HlCliProving *self, const GOptionEntry *others)
         .long_name = "format",
         .arg = G_OPTION_ARG_STRING,
         .arg_data = &self->format_text,
-        .description = N_ ("text, json or markdown"),
-        .arg_description = N_ ("FORMAT"),
+        .description = N_ ("How to write the result"),
+        .arg_description = "text|json|markdown",
     },
   };
   g_autoptr (GArray) all = g_array_new (TRUE, FALSE, sizeof (GOptionEntry));

@@ -100,8 +100,9 @@ hl_cli_prove (char **arguments)
         .long_name = "against",
         .arg = G_OPTION_ARG_FILENAME,
         .arg_data = &against,
-        .description = N_ ("The old version; without it, the history’s baseline"),
-        .arg_description = N_ ("REVISION|RUN"),
+        .description =
+            N_ ("The old version, a git revision or a run; by default the history’s baseline"),
+        .arg_description = N_ ("VERSION"),
     },
     {
         .long_name = "against-command",

@@ -12,8 +12,6 @@
 #define LONGER_FACTOR 4
 /* A proof that the user orders has time for so many pairs. */
 #define ORDERED_PAIRS 8
-/* Unsealed executions may have effects, so the user is told of a small number. */
-#define MAX_UNSEALED_PAIRS 20
 /* A recorder is taken to have slowed a program by this factor at most. */
 #define MAX_SLOWDOWN 3
 
@@ -115,7 +113,7 @@ hl_offer_find (const HlJudgement *judgement,
       gint64 n_pairs = MAX (self.time_ns / MAX (pair_ns, 1), ORDERED_PAIRS);
 
       self.max_pairs =
-          (guint) MIN (n_pairs, MAX (MAX_UNSEALED_PAIRS, LONGER_FACTOR * after->turns->len));
+          (guint) MIN (n_pairs, MAX (HL_MAX_UNSEALED_PAIRS, LONGER_FACTOR * after->turns->len));
       self.time_ns = MIN (self.time_ns, MAX (self.max_pairs * pair_ns * 2, AUTOMATIC_TIME_NS));
     }
   return self;

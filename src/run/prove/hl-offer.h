@@ -7,6 +7,9 @@
 
 G_BEGIN_DECLS
 
+/* Unsealed executions may have effects, so the user is told of a small number. */
+#define HL_MAX_UNSEALED_PAIRS 20
+
 typedef enum
 {
   HL_OFFER_NONE,

@@ -9,6 +9,7 @@
 #include "app/hl-exporting.h"
 #include "app/hl-opening.h"
 #include "app/hl-proving.h"
+#include "app/hl-revisions.h"
 #include "app/hl-running.h"
 #include "views/run/hl-target-chooser.h"
 
@@ -35,6 +36,7 @@ struct _HlPage
   HlRunning *running;
   HlComparing *comparing;
   HlProving *proving;
+  HlRevisions *revisions;
   HlExporting *exporting;
 };
 
@@ -90,6 +92,15 @@ show_session_status (HlPage *self)
     }
   if (!hl_opening_has_opener (self->opening))
     hl_running_show_status (self->running, self->placeholder);
+}
+
+/* A file that could not be opened gives up its placeholder to a proof. */
+static void
+show_proof_status (HlPage *self)
+{
+  if (!hl_document_get_profile (self->document))
+    hl_opening_set_opener (self->opening, NULL);
+  show_session_status (self);
 }
 
 static void
@@ -176,11 +187,16 @@ add_parts (HlPage *self)
       hl_comparing_new (self->document, self->session, GTK_WIDGET (self), self->actions);
   self->proving = hl_proving_new (self->document, self->session, self->prover, GTK_WIDGET (self),
                                   self->actions);
+  self->revisions = hl_revisions_new (self->document, self->session, self->prover, self->workspace);
   self->exporting = hl_exporting_new (self->document, GTK_WIDGET (self), self->actions);
 
   g_signal_connect_swapped (self->opening, "progressed", G_CALLBACK (show_progress), self);
   g_signal_connect_swapped (self->running, "run-ended", G_CALLBACK (show_run), self);
   g_signal_connect_swapped (self->running, "run-chosen", G_CALLBACK (hl_comparing_load_run),
+                            self->comparing);
+  g_signal_connect_swapped (self->running, "revisions-wanted", G_CALLBACK (hl_revisions_ask),
+                            self->revisions);
+  g_signal_connect_swapped (self->revisions, "compared", G_CALLBACK (hl_comparing_load_run),
                             self->comparing);
   g_signal_connect_swapped (self->comparing, "run-loaded", G_CALLBACK (show_run), self);
 }
@@ -205,6 +221,7 @@ hl_page_dispose (GObject *object)
     }
   g_clear_pointer (&self->prover, destroy_part);
   g_clear_pointer (&self->proving, destroy_part);
+  g_clear_pointer (&self->revisions, destroy_part);
   g_clear_pointer (&self->opening, destroy_part);
   g_clear_pointer (&self->running, destroy_part);
   g_clear_pointer (&self->comparing, destroy_part);
@@ -255,6 +272,8 @@ hl_page_init (HlPage *self)
   g_signal_connect_swapped (self->document, "location-requested", G_CALLBACK (show_workspace),
                             self);
   g_signal_connect_swapped (self->document, "message", G_CALLBACK (show_message), self);
+  g_signal_connect_swapped (self->document, "proof-progressed", G_CALLBACK (show_proof_status),
+                            self);
   g_signal_connect_swapped (self->session, "changed", G_CALLBACK (show_session_status), self);
   g_signal_connect_swapped (self->session, "progressed", G_CALLBACK (show_session_status), self);
 }

@@ -11,6 +11,7 @@ struct _HlPlaceholder
   AdwStatusPage *status;
   GtkWidget *choose_executable;
   GtkWidget *try_again;
+  GtkWidget *stop_proof;
 };
 
 G_DEFINE_FINAL_TYPE (HlPlaceholder, hl_placeholder, ADW_TYPE_BIN)
@@ -24,6 +25,7 @@ hl_placeholder_class_init (HlPlaceholderClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HlPlaceholder, status);
   gtk_widget_class_bind_template_child (widget_class, HlPlaceholder, choose_executable);
   gtk_widget_class_bind_template_child (widget_class, HlPlaceholder, try_again);
+  gtk_widget_class_bind_template_child (widget_class, HlPlaceholder, stop_proof);
 }
 
 static void
@@ -46,4 +48,5 @@ hl_placeholder_show (HlPlaceholder *self, const HlPlaceholderContent *content)
   adw_status_page_set_description (self->status, markup);
   gtk_widget_set_visible (self->choose_executable, content->offers_executable);
   gtk_widget_set_visible (self->try_again, content->offers_retry);
+  gtk_widget_set_visible (self->stop_proof, content->offers_stop);
 }

@@ -15,6 +15,7 @@ typedef struct
   const char *text;
   gboolean offers_executable; /* a button for page.choose-executable */
   gboolean offers_retry;      /* a button for page.reload */
+  gboolean offers_stop;       /* a button for page.stop-proof */
 } HlPlaceholderContent;
 
 #define HL_TYPE_PLACEHOLDER (hl_placeholder_get_type ())

@@ -5,6 +5,7 @@
 
 #include <adwaita.h>
 
+#include "run/bisect/hl-revision-order.h"
 #include "run/prove/hl-report.h"
 
 G_BEGIN_DECLS
@@ -16,5 +17,9 @@ AdwMessageDialog *hl_consent_dialog_new (GtkWidget *parent, const HlRunConfig *c
  * fixed. `facts` are those of the later run. */
 AdwMessageDialog *
 hl_in_place_dialog_new (GtkWidget *parent, const HlRunFacts *facts, const HlReport *report);
+/* Likewise for revisions, which have had no run. `reason` says why they cannot be sealed. */
+AdwMessageDialog *hl_in_place_dialog_new_for_revisions (GtkWidget *parent,
+                                                        const HlRevisionOrder *order,
+                                                        const char *reason);
 
 G_END_DECLS

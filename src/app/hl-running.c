@@ -1,5 +1,6 @@
-/* A run or an experiment starts only after three steps, any of which may have to wait: the panel
- * has a configuration, the user consents to one that came from a file, and edits are saved. */
+/* A run, an experiment or a comparison of revisions starts only after three steps, any of which may
+ * have to wait: the panel has a configuration, the user consents to one that came from a file, and
+ * edits are saved. */
 
 #include "app/hl-running.h"
 
@@ -40,6 +41,7 @@ enum
 {
   RUN_ENDED,
   RUN_CHOSEN,
+  REVISIONS_WANTED,
   N_SIGNALS,
 };
 
@@ -73,6 +75,7 @@ static void
 update_actions (HlRunning *self)
 {
   enable_action (self, "run", !is_running (self));
+  enable_action (self, "compare-revisions", !is_running (self));
   enable_action (self, "stop", is_running (self));
   enable_action (self, "pause", hl_session_can_pause (self->session));
 }
@@ -94,11 +97,18 @@ on_config_saved (gpointer owner, gpointer input, gpointer result, const GError *
 }
 
 static void
-start_run (HlRunning *self)
+remember_config (HlRunning *self)
 {
   static const HlJobKind saving = { .work = save_config,
                                     .done = on_config_saved,
                                     .free_input = (GDestroyNotify) hl_run_config_free };
+
+  hl_write_queue_add (self, &saving, hl_run_config_copy (hl_session_get_config (self->session)));
+}
+
+static void
+start_run (HlRunning *self)
+{
   HlConsole *console = self->widgets.console;
   gboolean keeps_console = self->keeps_console && gtk_widget_get_visible (GTK_WIDGET (console));
   g_autoptr (GError) error = NULL;
@@ -115,7 +125,7 @@ start_run (HlRunning *self)
       hl_document_tell (self->document, "%s", error->message);
       return;
     }
-  hl_write_queue_add (self, &saving, hl_run_config_copy (hl_session_get_config (self->session)));
+  remember_config (self);
   hl_session_start (self->session, terminal_fd);
 }
 
@@ -128,6 +138,15 @@ open_experiment_window (HlRunning *self)
     hl_document_tell (self->document, _ ("Wait for the run to end, or stop it"));
   else
     gtk_window_present (hl_experiment_window_new (parent, hl_session_get_config (self->session)));
+}
+
+static void
+ask_for_revisions (HlRunning *self)
+{
+  if (is_running (self))
+    return;
+  remember_config (self);
+  g_signal_emit (self, signals[REVISIONS_WANTED], 0);
 }
 
 static void
@@ -368,6 +387,12 @@ experiment (GSimpleAction *action, GVariant *parameter, gpointer data)
 }
 
 static void
+compare_revisions (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  prepare (data, ask_for_revisions);
+}
+
+static void
 stop (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   hl_session_stop (HL_RUNNING (data)->session);
@@ -385,6 +410,7 @@ add_actions (HlRunning *self)
   static const GActionEntry entries[] = {
     { .name = "run", .activate = run },
     { .name = "experiment", .activate = experiment },
+    { .name = "compare-revisions", .activate = compare_revisions },
     { .name = "stop", .activate = stop },
     { .name = "pause", .activate = toggle_pause },
   };
@@ -423,6 +449,8 @@ hl_running_class_init (HlRunningClass *klass)
                     G_TYPE_NONE, 3, G_TYPE_POINTER, G_TYPE_STRING, G_TYPE_STRING);
   signals[RUN_CHOSEN] = g_signal_new ("run-chosen", HL_TYPE_RUNNING, G_SIGNAL_RUN_LAST, 0, NULL,
                                       NULL, NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
+  signals[REVISIONS_WANTED] = g_signal_new ("revisions-wanted", HL_TYPE_RUNNING, G_SIGNAL_RUN_LAST,
+                                            0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void
@@ -484,11 +512,14 @@ hl_running_show_status (HlRunning *self, HlPlaceholder *placeholder)
 {
   const HlRunResult *result;
   HlPlaceholderContent content = { 0 };
+  const char *proof_status;
+  double fraction;
 
   g_return_if_fail (HL_IS_RUNNING (self));
 
   name_document (self);
   result = hl_session_get_result (self->session);
+  proof_status = hl_document_get_proof_status (self->document, &fraction);
   /* The profile of a run that went well is about to take the placeholder's place. */
   if (result && !result->failure)
     return;
@@ -497,6 +528,13 @@ hl_running_show_status (HlRunning *self, HlPlaceholder *placeholder)
     {
       content.icon_name = "system-run-symbolic";
       content.title = hl_session_get_status (self->session);
+    }
+  else if (proof_status)
+    {
+      content.icon_name = "system-run-symbolic";
+      content.title = _ ("Comparing Revisions");
+      content.text = proof_status;
+      content.offers_stop = TRUE;
     }
   else if (result)
     {

@@ -1,13 +1,14 @@
 /* The part of a tab that runs programs: it fills the sidebar with the run panel, starts the
  * session's runs and experiments once the user agrees, and shows their progress.
  *
- * Actions: run, experiment, stop, pause, panel, terminal.
+ * Actions: run, experiment, compare-revisions, stop, pause, panel, terminal.
  *
  * Signals:
  *   run-ended   (HlProfile *profile, const char *path, const char *baseline_path) A run has left a
  *               profile that should replace the one on show. Either path may be NULL.
  *   run-chosen  (const char *path, const char *baseline_path, nullable) The user has picked a run
  *               in the history.
+ *   revisions-wanted  The user wants to compare revisions, and the configuration may be run.
  */
 
 #pragma once

@@ -11,6 +11,7 @@ gui_sources += files(
   'hl-proving.c',
   'hl-recent.c',
   'hl-renderer.c',
+  'hl-revisions.c',
   'hl-run-dialogs.c',
   'hl-running.c',
   'hl-start-page.c',

@@ -42,6 +42,17 @@ task_free (gpointer data)
   g_free (task);
 }
 
+static void
+show_status (HlProver *self, const char *text, double fraction)
+{
+  const Task *task = self->task;
+  g_autofree char *step =
+      task->kind->describe_step ? task->kind->describe_step (task->input) : NULL;
+  g_autofree char *both = step ? g_strjoin (" ", step, text, NULL) : NULL;
+
+  hl_document_set_proof_status (self->document, both ? both : text, fraction);
+}
+
 static gboolean
 show_progress (gpointer data)
 {
@@ -54,13 +65,13 @@ show_progress (gpointer data)
       g_strdup_printf (_ ("Proving: turn %d of at most %d…"), n_done + 1, n_most);
 
   if (stage == HL_RUN_STAGE_BUILDING)
-    hl_document_set_proof_status (self->document, _ ("Proving: preparing both versions…"), 0);
+    show_status (self, _ ("Proving: preparing both versions…"), 0);
   else if (stage != HL_RUN_STAGE_TIMING)
-    hl_document_set_proof_status (self->document, _ ("Proving: recording both versions…"), 1);
+    show_status (self, _ ("Proving: recording both versions…"), 1);
   else if (n_most == 0)
-    hl_document_set_proof_status (self->document, _ ("Proving: first turn…"), 0);
+    show_status (self, _ ("Proving: first turn…"), 0);
   else
-    hl_document_set_proof_status (self->document, turn, (double) n_done / n_most);
+    show_status (self, turn, (double) n_done / n_most);
   return G_SOURCE_CONTINUE;
 }
 

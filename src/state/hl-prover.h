@@ -14,6 +14,9 @@ typedef struct
   gpointer (*work) (gpointer input, const HlRunControls *controls, HlRunResult *result);
   /* Runs on the main thread, unless the proof was stopped. `product` may be NULL. */
   void (*done) (gpointer owner, gpointer input, gpointer product, const HlRunResult *result);
+  /* Nullable. It runs on the main thread during the work, and returns which of several proofs that
+   * is at; or NULL. */
+  char *(*describe_step) (gconstpointer input);
   /* These may run on either thread. */
   GDestroyNotify free_input;
   GDestroyNotify free_product;

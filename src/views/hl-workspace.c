@@ -311,6 +311,23 @@ hl_workspace_get_source_view (HlWorkspace *self)
 }
 
 void
+hl_workspace_show_edits (HlWorkspace *self)
+{
+  g_return_if_fail (HL_IS_WORKSPACE (self));
+
+  hl_pane_show (self->panes[PANE_TOP], "Edits");
+  hl_pane_show (self->panes[PANE_LEFT], "Changes");
+}
+
+void
+hl_workspace_add_bar (HlWorkspace *self, GtkWidget *bar)
+{
+  g_return_if_fail (HL_IS_WORKSPACE (self) && GTK_IS_WIDGET (bar));
+
+  gtk_box_insert_child_after (self->bars, bar, GTK_WIDGET (self->search));
+}
+
+void
 hl_workspace_find (HlWorkspace *self)
 {
   g_return_if_fail (HL_IS_WORKSPACE (self));

@@ -4,5 +4,6 @@ quick_tests += files(
   'test-locale.c',
 )
 slow_tests += files(
+  'test-ci-recipe.c',
   'test-prove.c',
 )

@@ -4,6 +4,7 @@ core_sources += files(
   'hl-counterparts.c',
   'hl-credit.c',
   'hl-disturbance.c',
+  'hl-edited-function.c',
   'hl-evidence.c',
   'hl-growth.c',
   'hl-row-totals.c',

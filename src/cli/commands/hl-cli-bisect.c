@@ -36,9 +36,6 @@ write_heading (const HlBisection *bisection, HlOutputFormat format)
   const HlCommit *new = bisection->commits[HL_AFTER];
 
   hl_table_writer_say_headline (writer, summary);
-  if (bisection->outcome == HL_BISECT_FOUND)
-    /* Translators: a commit's author, and its date */
-    hl_table_writer_say (writer, _ ("By %s, on %s."), new->author, new->date);
   if (*explanation)
     hl_table_writer_say (writer, "%s", explanation);
   hl_table_writer_say (writer, "%s", "");

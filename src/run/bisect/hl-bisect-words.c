@@ -56,6 +56,18 @@ hl_bisection_summarise (const HlBisection *self)
     }
 }
 
+static char *
+describe_guilty (const HlCommit *commit, double share)
+{
+  /* Translators: a commit's author, and its date */
+  g_autofree char *origin = g_strdup_printf (_ ("By %s, on %s."), commit->author, commit->date);
+  g_autofree char *part = g_strdup_printf (
+      _ ("It accounts for about %.0f%% of the slowdown; other commits have the rest."),
+      100 * share);
+
+  return g_strjoin (" ", origin, share < WHOLE_SHARE ? part : NULL, NULL);
+}
+
 /* Returns NULL if there is nothing to add to the summary. */
 static char *
 explain_outcome (const HlBisection *self)
@@ -65,11 +77,7 @@ explain_outcome (const HlBisection *self)
   switch (self->outcome)
     {
     case HL_BISECT_FOUND:
-      if (self->share >= WHOLE_SHARE)
-        return NULL;
-      return g_strdup_printf (
-          _ ("It accounts for about %.0f%% of the slowdown; other commits have the rest."),
-          100 * self->share);
+      return describe_guilty (self->commits[HL_AFTER], self->share);
     case HL_BISECT_DIVERGED:
       return g_strdup_printf (_ ("It is no slower than %s, where the two revisions forked. It "
                                  "lacks a speed-up that %s has had since."),

@@ -142,6 +142,7 @@ prove (Hunt *self,
 
   request.sides[HL_BEFORE].revision = old->name;
   request.sides[HL_AFTER].revision = new->name;
+  hl_run_controls_show_n_repeats (self->controls, 0);
   if (self->request->on_proof)
     self->request->on_proof (self->bisection->n_suspects, self->request->data);
   trial.proof = hl_prove (&request, self->controls, result);

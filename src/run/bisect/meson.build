@@ -3,4 +3,5 @@ core_sources += files(
   'hl-bisect-words.c',
   'hl-bisect.c',
   'hl-commits.c',
+  'hl-revision-order.c',
 )

@@ -200,8 +200,7 @@ test_builds_once (void)
   g_autofree char *output = NULL;
   g_autofree char *builds = NULL;
 
-  if (!hl_test_needs_program ("git") || !hl_test_needs_program ("make")
-      || !hl_test_needs_recorder ("callgrind"))
+  if (!can_bisect ())
     return;
   prepare ("printf '\\tcat a.h >> %s/builds\\n' \"$HOME\" >> Makefile; cost a 9; commit start; "
            "cost a 10; commit c1; commit c2; cost a 30; commit guilty; commit c4");

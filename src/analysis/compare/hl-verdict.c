@@ -228,9 +228,18 @@ hl_judge_pairs (const GArray *before, const GArray *after, double least_effect)
 HlChange
 hl_judge_pairs_so_far (const GArray *before, const GArray *after, double least_effect)
 {
+  return hl_judge_pairs_among (before, after, least_effect, 1);
+}
+
+HlChange
+hl_judge_pairs_among (const GArray *before,
+                      const GArray *after,
+                      double least_effect,
+                      guint n_comparisons)
+{
   guint n_trimmed = before->len >= LEAST_TRIMMED_PAIRS ? (guint) (before->len * TRIMMED_SHARE) : 0;
 
-  return judge_pairs (before, after, n_trimmed, LOOK_SIGNIFICANCE, least_effect);
+  return judge_pairs (before, after, n_trimmed, LOOK_SIGNIFICANCE / n_comparisons, least_effect);
 }
 
 gboolean

@@ -105,6 +105,11 @@ HlChange hl_judge_pairs (const GArray *before, const GArray *after, double least
 /* Likewise, for pairs that were added until the verdict was sure. Its error rate holds if it is
  * asked only where hl_is_time_to_look() says so, and once at the end. */
 HlChange hl_judge_pairs_so_far (const GArray *before, const GArray *after, double least_effect);
+/* Likewise, for one of `n_comparisons` that share that error rate. */
+HlChange hl_judge_pairs_among (const GArray *before,
+                               const GArray *after,
+                               double least_effect,
+                               guint n_comparisons);
 gboolean hl_is_time_to_look (guint n_pairs);
 
 /* The least that the program itself can have cost, where one side was measured at `cost`. */

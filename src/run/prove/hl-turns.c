@@ -24,11 +24,20 @@ list_lengths (const HlCandidate *candidate, guint n_pairs)
 HlChange
 hl_judge_candidates (const HlCandidate *before, const HlCandidate *after, double least_effect)
 {
+  return hl_judge_candidates_among (before, after, least_effect, 1);
+}
+
+HlChange
+hl_judge_candidates_among (const HlCandidate *before,
+                           const HlCandidate *after,
+                           double least_effect,
+                           guint n_comparisons)
+{
   guint n_pairs = MIN (before->repeats->len, after->repeats->len);
   g_autoptr (GArray) old = list_lengths (before, n_pairs);
   g_autoptr (GArray) new = list_lengths (after, n_pairs);
 
-  return hl_judge_pairs_so_far (old, new, least_effect);
+  return hl_judge_pairs_among (old, new, least_effect, n_comparisons);
 }
 
 static gboolean

@@ -35,5 +35,10 @@ gboolean hl_take_turns (HlCandidate *const candidates[2],
 /* The verdict on the elapsed time of two candidates' executions. */
 HlChange
 hl_judge_candidates (const HlCandidate *before, const HlCandidate *after, double least_effect);
+/* Likewise, as hl_judge_pairs_among(). */
+HlChange hl_judge_candidates_among (const HlCandidate *before,
+                                    const HlCandidate *after,
+                                    double least_effect,
+                                    guint n_comparisons);
 
 G_END_DECLS

@@ -79,9 +79,8 @@ add_folder (GStrvBuilder *roots, const char *folder)
   return repository || is_users (real);
 }
 
-/* Returns the folder of the sources that a CMake or Meson build folder was configured for. */
-static char *
-find_sources (const char *build_folder)
+char *
+hl_folder_find_sources (const char *build_folder)
 {
   static const char *const notes[] = { "CMakeCache.txt", "meson-info/meson-info.json" };
   g_autoptr (GRegex) regex =
@@ -114,7 +113,7 @@ add_program (GStrvBuilder *roots, const char *path)
     return;
   repository = hl_folder_find_repository (folder);
   build = find_marked (folder, (const char *[]){ "CMakeCache.txt", "meson-private", NULL });
-  sources = build ? find_sources (build) : NULL;
+  sources = build ? hl_folder_find_sources (build) : NULL;
   if (sources)
     add_folder (roots, sources);
   if (build || repository)

@@ -11,6 +11,9 @@ G_BEGIN_DECLS
 gboolean hl_folder_is_shared (const char *path);
 /* Returns the top of the git work tree around a folder, unless that is shared; or NULL. */
 char *hl_folder_find_repository (const char *folder);
+/* Returns the folder of the sources that a CMake or Meson build folder was configured for; or NULL.
+ */
+char *hl_folder_find_sources (const char *build_folder);
 
 /* Returns real paths, of which none lies in another: the run's folder or the repository around it,
  * and likewise the program's, its sources' and its input. Of a shared folder, it has only the files

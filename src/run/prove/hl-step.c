@@ -9,6 +9,7 @@
 #include "base/hl-error.h"
 #include "model/record/hl-record-variant.h"
 #include "run/build/hl-build.h"
+#include "run/build/hl-libtool.h"
 #include "run/hl-runner.h"
 
 #define HELPER_NAME "hotline-step"
@@ -129,6 +130,7 @@ serve_build (const HlRunConfig *config, const char *folder, HlRunResult *result)
   g_autoptr (HlRunSetup) setup = hl_run_setup_new (config, result);
   g_autoptr (HlLaunch) launch = NULL;
   g_autofree char *program = NULL;
+  g_autofree char *unwrapped = NULL;
   g_auto (GStrv) arguments = NULL;
   g_auto (GStrv) environment = NULL;
   HlHostCommand base;
@@ -144,7 +146,8 @@ serve_build (const HlRunConfig *config, const char *folder, HlRunResult *result)
   arguments = g_strdupv (setup->arguments);
   environment = g_strdupv (setup->environment);
   hl_build_redirect (config, hl_recorders[0], program, arguments, &environment);
-  launch = hl_launch_new (setup, program, arguments, environment);
+  unwrapped = hl_libtool_unwrap (program, &environment);
+  launch = hl_launch_new (setup, unwrapped, arguments, environment);
   return write_value (folder, PRODUCT_NAME, hl_launch_encode (launch), NULL);
 }
 

@@ -6,9 +6,8 @@
 #include "run/build/hl-stand-in.h"
 #include "run/host/hl-host.h"
 
-/* CMake remembers where it found a compiler, so stand-ins stay in one place. */
-static char *
-dup_home (void)
+char *
+hl_build_dup_stand_in_folder (void)
 {
   return g_build_filename (g_get_user_data_dir (), "hotline", "compilers", NULL);
 }
@@ -27,7 +26,7 @@ hl_build_make_stand_in (const char *compiler)
 {
   g_return_val_if_fail (compiler != NULL, NULL);
 
-  g_autofree char *home = dup_home ();
+  g_autofree char *home = hl_build_dup_stand_in_folder ();
   g_autofree char *path = g_build_filename (home, "at", compiler, NULL);
 
   /* With ".." the path could lead out of that folder. */
@@ -54,7 +53,7 @@ hl_build_use_stand_ins (GStrv *environment, const char *folder, const char *orig
   g_return_val_if_fail (environment != NULL && folder != NULL && origin != NULL, FALSE);
 
   g_autoptr (GRegex) tools = g_regex_new ("^" HL_TOOL_PATTERN "$", G_REGEX_RAW, 0, NULL);
-  g_autofree char *home = dup_home ();
+  g_autofree char *home = hl_build_dup_stand_in_folder ();
   g_auto (GStrv) folders = g_strsplit (hl_build_getenv (*environment, "PATH"), ":", -1);
   g_autofree char *temporary = g_build_filename (folder, ".hotline-tmp", NULL);
   g_autofree char *path = g_strjoin (":", home, hl_build_getenv (*environment, "PATH"), NULL);

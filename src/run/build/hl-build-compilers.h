@@ -28,6 +28,8 @@ G_BEGIN_DECLS
 #define HL_TOOL_PATTERN                                                                            \
   "(?:" HL_COMPILER_PATTERN "|cp|mv|ln|rm|install|(?:gcc-|llvm-)?(?:ar|ranlib|strip))"
 
+/* CMake remembers where it found a compiler, so stand-ins stay in this one folder. */
+char *hl_build_dup_stand_in_folder (void);
 /* Changes an environment, which is on top of the host's, for a build in `folder`. That stands for
  * `origin` in debug information. */
 gboolean

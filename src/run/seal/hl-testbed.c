@@ -60,8 +60,12 @@ add_if_writable (GStrvBuilder *folders, const char *path)
 static Wishes
 make_wishes (const char *const *roots, const char *const *named, gboolean is_in_place)
 {
-  const char *usual[] = { g_get_home_dir (), g_get_user_cache_dir (), hl_host_getenv ("TMPDIR"),
-                          "/tmp", "/var/tmp" };
+  const char *usual[] = { g_get_home_dir (),
+                          g_get_user_cache_dir (),
+                          g_get_user_data_dir (),
+                          hl_host_getenv ("TMPDIR"),
+                          "/tmp",
+                          "/var/tmp" };
   g_autoptr (GStrvBuilder) projects = g_strv_builder_new ();
   g_autoptr (GStrvBuilder) others = g_strv_builder_new ();
   g_autofree char *builds = hl_build_dup_cache_folder ();

@@ -10,6 +10,7 @@
 #include "base/hl-error.h"
 #include "base/hl-path.h"
 #include "base/hl-sandbox.h"
+#include "run/build/hl-build-compilers.h"
 #include "run/build/hl-build-files.h"
 #include "run/build/hl-build-ledger.h"
 #include "run/build/hl-build-pickle.h"
@@ -373,8 +374,9 @@ GStrv
 hl_tree_copy_confine (const HlTreeCopy *self)
 {
   g_autofree char *cargo = g_build_filename (g_get_home_dir (), ".cargo", NULL);
+  g_autofree char *stand_ins = hl_build_dup_stand_in_folder ();
   /* Build tools keep files of their own in these folders. */
-  const char *shared[] = { "/tmp", g_get_user_cache_dir (), cargo };
+  const char *shared[] = { "/tmp", g_get_user_cache_dir (), cargo, stand_ins };
   g_autofree char *tool = hl_host_find_helper ("hotline-confine");
   g_autofree char *temporary = g_strconcat ("TMPDIR=", self->testbed->exchange, NULL);
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
@@ -382,6 +384,7 @@ hl_tree_copy_confine (const HlTreeCopy *self)
   g_strv_builder_add_many (words, "env", temporary, NULL);
   if (!tool)
     return g_strv_builder_end (words);
+  g_mkdir_with_parents (stand_ins, 0700);
   g_strv_builder_add_many (words, tool, self->testbed->folder, NULL);
   for (guint i = 0; i < G_N_ELEMENTS (shared); i++)
     {

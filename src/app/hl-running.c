@@ -137,7 +137,7 @@ open_experiment_window (HlRunning *self)
   if (is_running (self))
     hl_document_tell (self->document, _ ("Wait for the run to end, or stop it"));
   else
-    gtk_window_present (hl_experiment_window_new (parent, hl_session_get_config (self->session)));
+    gtk_window_present (hl_experiment_window_new (parent, self->session));
 }
 
 static void

@@ -36,6 +36,7 @@ enum
   PROGRESSED,
   LIVE,
   FINISHED,
+  EXPERIMENTED,
   N_SIGNALS,
 };
 
@@ -140,6 +141,8 @@ hl_session_class_init (HlSessionClass *klass)
                                    NULL, G_TYPE_NONE, 0);
   signals[PROGRESSED] = g_signal_new ("progressed", HL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL,
                                       NULL, NULL, G_TYPE_NONE, 0);
+  signals[EXPERIMENTED] = g_signal_new ("experimented", HL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL,
+                                        NULL, NULL, G_TYPE_NONE, 0);
   signals[LIVE] = g_signal_new ("live", HL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                 G_TYPE_NONE, 1, G_TYPE_POINTER);
   signals[FINISHED] = g_signal_new ("finished", HL_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
@@ -179,6 +182,14 @@ hl_session_set_config (HlSession *self, const HlRunConfig *config)
   if (!g_str_equal (old->program, config->program))
     g_clear_pointer (&self->result, hl_run_result_free);
   g_signal_emit (self, signals[CHANGED], 0);
+}
+
+void
+hl_session_note_experiment (HlSession *self)
+{
+  g_return_if_fail (HL_IS_SESSION (self));
+
+  g_signal_emit (self, signals[EXPERIMENTED], 0);
 }
 
 void

@@ -5,6 +5,7 @@
  *   progressed  The status has changed.
  *   live        (HlProfile *profile) The profile so far.
  *   finished    There is a new result.
+ *   experimented  An experiment was added to the history.
  */
 
 #pragma once
@@ -21,6 +22,7 @@ HlSession *hl_session_new (void);
 /* The run panel edits the configuration in place, which emits no signal. */
 HlRunConfig *hl_session_get_config (HlSession *self);
 void hl_session_set_config (HlSession *self, const HlRunConfig *config);
+void hl_session_note_experiment (HlSession *self);
 /* Adds to what the configuration ignores. */
 void hl_session_ignore (HlSession *self, const HlIgnoreRule *ignore_rule);
 

@@ -7,7 +7,7 @@
 #include <glib/gi18n.h>
 
 #include "present/hl-present.h"
-#include "run/experiment/hl-experiment.h"
+#include "run/experiment/hl-experiment-history.h"
 #include "run/record/hl-recorder.h"
 
 /* In a text table, the trials' columns follow the name and the conclusion. */
@@ -22,13 +22,9 @@ typedef struct
 } Work;
 
 static void
-tell_progress (gpointer data, guint trial)
+tell_progress (gpointer data, const char *step)
 {
-  const HlExperiment *experiment = data;
-
-  /* Translators: a set of options or a size, its number, and the number of all */
-  hl_cli_tell (_ ("Trying %s, %u of %u…"), experiment->trials[trial].label, trial + 1,
-               experiment->n_trials);
+  hl_cli_tell ("%s", step);
 }
 
 static gpointer
@@ -36,8 +32,7 @@ work_in_thread (gpointer data)
 {
   Work *work = data;
 
-  hl_experiment_run (work->experiment, tell_progress, work->experiment, work->cancellable,
-                     &work->error);
+  hl_experiment_run (work->experiment, tell_progress, NULL, work->cancellable, &work->error);
   g_atomic_int_set (&work->is_done, TRUE);
   g_main_context_wakeup (NULL);
   return NULL;
@@ -92,6 +87,19 @@ write_trial_facts (HlTableWriter *writer, const HlExperiment *self, HlCell *cell
   hl_table_writer_add_row (writer, cells);
 }
 
+static void
+write_elapsed_times (HlTableWriter *writer,
+                     const HlExperiment *self,
+                     HlCell *cells,
+                     GPtrArray *texts)
+{
+  cells[0].text = _ ("Elapsed, with no recorder");
+  for (guint i = 0; i < self->n_trials; i++)
+    cells[FIRST_TRIAL_COLUMN + i].text =
+        keep (texts, hl_present_mean (self->trials[i].elapsed_ns, HL_UNIT_NANOSECONDS, FALSE));
+  hl_table_writer_add_row (writer, cells);
+}
+
 /* Text has a row for each function and a column for each trial, of costs or else of calls. */
 static void
 write_grid (HlTableWriter *writer, const HlExperiment *self, gboolean of_calls)
@@ -113,6 +121,8 @@ write_grid (HlTableWriter *writer, const HlExperiment *self, gboolean of_calls)
   hl_table_writer_begin (writer, NULL, columns, FIRST_TRIAL_COLUMN + self->n_trials, FALSE);
   if (is_options)
     write_trial_facts (writer, self, cells, texts);
+  if (!of_calls && hl_experiment_shows_time_apart (self))
+    write_elapsed_times (writer, self, cells, texts);
   for (const HlExperimentRow *row = first; row < self->rows + self->n_rows; row++)
     {
       const HlGrowthFit *growth = of_calls ? &row->call_growth : &row->cost_growth;
@@ -129,14 +139,6 @@ write_grid (HlTableWriter *writer, const HlExperiment *self, gboolean of_calls)
   hl_table_writer_end (writer);
 }
 
-static HlCell
-make_name_cell (const HlExperimentRow *row)
-{
-  return (HlCell){ .text = row->function == HL_NONE
-                               ? NULL
-                               : row->graph->profile->functions[row->function].name };
-}
-
 static void
 write_option_record (HlTableWriter *writer,
                      const HlExperiment *self,
@@ -144,9 +146,9 @@ write_option_record (HlTableWriter *writer,
                      guint index)
 {
   const HlTrial *trial = &self->trials[index];
-  HlResultVerdict verdict = trial->check.verdict;
+  HlResultVerdict verdict = trial->result;
   const HlCell cells[] = {
-    make_name_cell (row),
+    { .text = row->name },
     { .text = trial->label },
     { .real = round (row->costs[index]) },
     { .number = row->calls[index] },
@@ -166,7 +168,7 @@ write_size_record (HlTableWriter *writer,
                    guint index)
 {
   const HlCell cells[] = {
-    make_name_cell (row),
+    { .text = row->name },
     { .real = self->trials[index].size },
     { .real = round (row->costs[index]) },
     { .number = row->calls[index] },
@@ -213,11 +215,46 @@ write_records (HlTableWriter *writer, const HlExperiment *self)
 }
 
 static void
+write_mixture_facts (HlTableWriter *writer, const HlExperiment *self)
+{
+  static const HlColumn columns[] = { { .key = "file" }, { .key = "options" } };
+  const HlMixture *mixture = &self->mixture;
+  gboolean has_change = mixture->state >= HL_MIXTURE_UNPROVEN;
+  g_autofree char *summary = hl_experiment_describe_mixture (self);
+
+  hl_table_writer_add_text_fact (writer, "mixture", hl_mixture_state_to_string (mixture->state));
+  hl_table_writer_add_text_fact (writer, "mixture_summary", *summary ? summary : NULL);
+  hl_table_writer_add_fact (
+      writer, "mixture_ratio", HL_CELL_REAL,
+      (HlCell){ .real = has_change ? mixture->change.after / mixture->change.before : NAN });
+  hl_table_writer_add_text_fact (writer, "build_system", mixture->system);
+  hl_table_writer_add_text_fact (writer, "snippet", mixture->snippet);
+  hl_table_writer_begin (writer, "mixture_files", columns, G_N_ELEMENTS (columns), TRUE);
+  for (guint i = 0; mixture->files && mixture->files[i]; i++)
+    hl_table_writer_add_row (
+        writer, (HlCell[]){ { .text = mixture->files[i] }, { .text = mixture->options[i] } });
+  hl_table_writer_end (writer);
+}
+
+/* Says nothing of a text that is NULL or empty. */
+static void
+say_paragraph (HlTableWriter *writer, const char *text)
+{
+  g_autofree char *trimmed = g_strchomp (g_strconcat ("\n", text, NULL));
+  g_auto (GStrv) lines = g_strsplit (trimmed, "\n", -1);
+
+  for (GStrv line = lines; *line; line++)
+    hl_table_writer_say (writer, "%s", *line);
+}
+
+static void
 write_experiment (const HlExperiment *self, HlOutputFormat format)
 {
   g_autoptr (HlTableWriter) writer = hl_table_writer_new (format, self->unit, 0);
   g_autofree char *summary = hl_experiment_describe (self);
   g_autofree char *problems = hl_experiment_describe_problems (self);
+  g_autofree char *figures = hl_experiment_describe_figures (self);
+  g_autofree char *mixture = hl_experiment_describe_mixture (self);
   g_auto (GStrv) lines = g_strsplit (problems, "\n", -1);
 
   for (GStrv line = lines; *line; line++)
@@ -226,15 +263,39 @@ write_experiment (const HlExperiment *self, HlOutputFormat format)
   hl_table_writer_add_text_fact (writer, "problems", *problems ? problems : NULL);
   hl_table_writer_add_text_fact (writer, "metric", self->metric);
   hl_table_writer_add_text_fact (writer, "unit", hl_unit_to_string (self->unit));
+  hl_table_writer_add_text_fact (writer, "figures", figures);
+  hl_table_writer_add_fact (writer, "sealed", HL_CELL_BOOLEAN,
+                            (HlCell){ .number = !self->is_in_place });
+  hl_table_writer_add_fact (writer, "rounds", HL_CELL_NUMBER, (HlCell){ .number = self->n_rounds });
   hl_table_writer_say (writer, "%s", summary);
   if (format != HL_OUTPUT_TEXT)
     {
       write_records (writer, self);
+      if (self->kind == HL_EXPERIMENT_OPTIONS)
+        write_mixture_facts (writer, self);
       return;
     }
   write_grid (writer, self, FALSE);
   if (self->kind == HL_EXPERIMENT_SCALING && self->has_calls)
     write_grid (writer, self, TRUE);
+  say_paragraph (writer, figures);
+  say_paragraph (writer, mixture);
+  say_paragraph (writer, self->mixture.snippet);
+}
+
+static HlExitStatus
+explain_failure (const HlExperiment *experiment, const GError *error)
+{
+  g_auto (GStrv) lines = g_strsplit (error->message, "\n", -1);
+  guint n = hl_experiment_count_executions (experiment);
+
+  for (GStrv line = lines; *line; line++)
+    hl_cli_complain (HL_EXIT_FAILURE, "%s", *line);
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED))
+    hl_cli_tell (ngettext ("With --in-place, the program runs unsealed, up to %u time.",
+                           "With --in-place, the program runs unsealed, up to %u times.", n),
+                 n);
+  return HL_EXIT_FAILURE;
 }
 
 /* `list_entry` is the option that lists the trials; where its value goes is filled in here. */
@@ -243,8 +304,15 @@ run_command (HlExperimentKind kind, char **arguments, const char *summary, GOpti
 {
   g_auto (GStrv) lists = NULL;
   g_autofree char *format_name = NULL;
+  gboolean is_in_place = FALSE;
   GOptionEntry entries[] = {
     list_entry,
+    {
+        .long_name = "in-place",
+        .arg = G_OPTION_ARG_NONE,
+        .arg_data = &is_in_place,
+        .description = N_ ("Run the program unsealed; only its writes to the project are undone"),
+    },
     {
         .long_name = "format",
         .arg = G_OPTION_ARG_STRING,
@@ -275,15 +343,18 @@ run_command (HlExperimentKind kind, char **arguments, const char *summary, GOpti
   experiment = hl_experiment_new (kind, config, list, &error);
   if (!experiment)
     return hl_cli_complain (HL_EXIT_USAGE, "%s", error->message);
+  experiment->is_in_place = is_in_place;
   error = run_until_interrupted (experiment);
   if (error)
-    return hl_cli_complain (HL_EXIT_FAILURE, "%s", error->message);
+    return explain_failure (experiment, error);
 
+  if (!hl_experiment_history_add (config, experiment, &error))
+    hl_cli_tell (_ ("The experiment is not kept in the history: %s"), error->message);
   write_experiment (experiment, format);
   for (guint i = 0; i < experiment->n_trials; i++)
-    if (!experiment->trials[i].graph || experiment->trials[i].check.verdict == HL_RESULT_DIFFERENT)
+    if (!hl_trial_is_right (&experiment->trials[i]))
       return HL_EXIT_FAILURE;
-  return experiment->unlike ? HL_EXIT_FAILURE : HL_EXIT_SUCCESS;
+  return experiment->was_stopped ? HL_EXIT_FAILURE : HL_EXIT_SUCCESS;
 }
 
 HlExitStatus

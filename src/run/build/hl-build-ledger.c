@@ -2,7 +2,6 @@
 
 #include "run/build/hl-build-ledger.h"
 
-#include <errno.h>
 #include <glib/gstdio.h>
 
 #include "base/hl-path.h"
@@ -172,46 +171,4 @@ hl_build_folder_remove_absolute_links (const char *folder)
       if (target && g_path_is_absolute (target))
         g_unlink (made->pdata[i]);
     }
-}
-
-static gboolean
-move_entry (const char *from, const char *to)
-{
-  g_autofree char *parent = g_path_get_dirname (to);
-  struct stat info;
-
-  if (is_folder (from))
-    return g_mkdir_with_parents (to, 0700) == 0;
-  if (lstat (to, &info) != 0)
-    return g_mkdir_with_parents (parent, 0700) == 0 && g_rename (from, to) == 0;
-  errno = EEXIST;
-  return FALSE;
-}
-
-gboolean
-hl_build_folder_move (const char *from, const char *to)
-{
-  g_return_val_if_fail (from != NULL && to != NULL, FALSE);
-
-  g_autofree char *ledger = g_build_filename (from, LEDGER_NAME, NULL);
-  g_autoptr (GPtrArray) made = NULL;
-
-  hl_build_folder_empty (to);
-  if (is_cached (from))
-    return g_rename (from, to) == 0;
-  made = list_made (from);
-  for (guint i = 0; i < made->len; i++)
-    {
-      const char *path = made->pdata[i];
-      g_autofree char *moved = g_strconcat (to, path + strlen (from), NULL);
-
-      if (!move_entry (path, moved))
-        return FALSE;
-    }
-  for (guint i = made->len; i-- > 0;)
-    g_rmdir (made->pdata[i]);
-  /* With the user's files alone, it would not be taken for a build folder again. */
-  if (is_folder (from))
-    hl_host_write_file (ledger, "", 0600, NULL);
-  return TRUE;
 }

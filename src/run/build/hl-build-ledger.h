@@ -17,10 +17,8 @@ GHashTable *hl_build_folder_list_foreign (const char *folder);
 /* Notes everything in the folder but those paths as the build's. */
 void hl_build_folder_write_ledger (const char *folder, GHashTable *foreign);
 
-/* The three calls below touch only what is the build's, and remove a folder that is left empty. */
+/* The two calls below touch only what is the build's, and remove a folder that is left empty. */
 void hl_build_folder_empty (const char *folder);
 void hl_build_folder_remove_absolute_links (const char *folder);
-/* Replaces any build in `to`. On failure it sets errno. */
-gboolean hl_build_folder_move (const char *from, const char *to);
 
 G_END_DECLS

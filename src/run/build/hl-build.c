@@ -394,7 +394,7 @@ dup_fingerprint (const HlBuild *build)
 static gboolean
 check_reproduced (const HlBuild *build, const char *before, HlRunResult *result)
 {
-  g_autofree char *path = g_strconcat (build->folder, ".reproduced", NULL);
+  g_autofree char *path = g_strconcat (build->folder, HL_BUILD_REPRODUCED_SUFFIX, NULL);
   g_autofree char *fingerprint = dup_fingerprint (build);
   g_autofree char *built = dup_built_program (build);
   g_autofree char *known = NULL;

@@ -7,13 +7,17 @@
 
 G_BEGIN_DECLS
 
+/* After the path of a private folder, it names the note that the build command is known to give the
+ * user's own program. */
+#define HL_BUILD_REPRODUCED_SUFFIX ".reproduced"
+
 /* The compiler for a C, C++ or Fortran source file; NULL for any other name. */
 const char *hl_build_find_compiler (const char *path);
 
 /* Whether the build command is Cargo's, whose compiler takes none of Hotline's flags. */
 gboolean hl_build_uses_cargo (const HlRunConfig *config);
 
-/* The private folder, which need not exist. It may be moved away and back, to keep a build. */
+/* The private folder, which need not exist. */
 char *hl_build_dup_folder (const HlRunConfig *config);
 /* The path of the file that a build is likely to leave to be run. */
 char *hl_build_dup_program (const HlRunConfig *config);

@@ -5,6 +5,7 @@
 set -f
 copy=$HOTLINE_COPY origin=$HOTLINE_ORIGIN link=$HOTLINE_LINK_FLAGS
 rest='' last='' output='' folders='' is_product='' has_target='' n_operands=0
+flags=$HOTLINE_COMPILE_FLAGS source='' n_sources=0 makes_object=''
 
 case $0 in
   */hotline/compilers/at/*) tool=/${0#*/hotline/compilers/at/} ;;
@@ -60,6 +61,29 @@ note_if_unflagged() {
   [ -f "$1" ] || return
   [ -n "$(find -L "$1" -newer "$copy/.hotline-long-ago")" ] ||
     realpath -- "$1" >>"$copy/.hotline-unflagged"
+}
+
+# Changes $word, a path in the copy, to that of the user's own file.
+lead_outside() {
+  case $word in "$copy" | "$copy"/*) word=$origin${word#"$copy"} ;; esac
+}
+
+# Logs the compilation of $source, and sets $key. Both are as hl-build-units.c reads them.
+note_unit() {
+  object=${source##*/}
+  word=${output:-${object%.*}.o} && lead_outside && object=$word
+  word=$(realpath -m -- "$source") && lead_outside && source=$word
+  word=$(pwd -P) && lead_outside
+  printf '%s\0%s\0%s\0' "$source" "$word" "$object" >>"$copy/.hotline-units"
+  case $flags in *--hotline-for=*) key=$(printf %s "$source" | sha1sum | cut -c1-16) ;; esac
+}
+
+# Of the groups in $flags that are each for some files, keeps only the one for $key.
+choose_flags() {
+  case $flags in *",$key,"*) ;; *) key=others ;; esac
+  own=${flags#*",$key,"}
+  own=${own#* }
+  flags="${flags%%--hotline-for=*} ${own%%--hotline-for=*}"
 }
 
 if [ -z "$copy" ] || ! is_inside .; then
@@ -132,6 +156,13 @@ esac
 for word; do
   shift
   case $last:$word in
+    *:-c) makes_object=yes ;;
+    -o:* | -M[FTQ]:* | -include:* | *:-*) ;;
+    *.[cCfF] | *.cc | *.cpp | *.cxx | *.c++ | *.[fF][0-9][0-9] | *.for)
+      source=$word n_sources=$((n_sources + 1))
+      ;;
+  esac
+  case $last:$word in
     -o:- | -o:/dev/null | -o:/dev/stdout | -M[TQ]:* | -Xlinker:-s) ;;
     -o:*) keep_inside && output=$word ;;
     -MF:*) keep_inside ;;
@@ -161,9 +192,13 @@ for word; do
   set -- "$@" "$word"
 done
 realpath -m -- "${output:-.}" >>"$copy/.hotline-flagged"
+# No build can give options of its own to a file that shares its command with others.
+key=others
+[ "$makes_object:$n_sources" != yes:1 ] || note_unit
+case $flags in *--hotline-for=*) choose_flags ;; esac
 case ${tool##*/} in
   *fortran* | *f77* | *f95*) ;;
   *) set -- "$@" "-fmacro-prefix-map=$copy=$origin" ;;
 esac
 # shellcheck disable=SC2086 # The flags are words.
-exec "$tool" "$@" $HOTLINE_COMPILE_FLAGS $link "-fdebug-prefix-map=$copy=$origin"
+exec "$tool" "$@" $flags $link "-fdebug-prefix-map=$copy=$origin"

@@ -12,6 +12,7 @@ core_sources += files(
   'hl-build-relocator.c',
   'hl-build-step.c',
   'hl-build-survey.c',
+  'hl-build-units.c',
   'hl-build.c',
   'hl-built-program.c',
   'hl-libtool.c',

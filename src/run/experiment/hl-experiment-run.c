@@ -1,66 +1,53 @@
-/* Schedules the trials of an experiment. So that a machine's drift does not pass for a result, sets
- * of options take turns. Each set is built and run once, and its private build folder is then moved
- * aside. The folder is moved back for each repeat, so every set runs at the same path, with its own
- * libraries. */
+/* An experiment goes one way through its steps, in one testbed:
+ *
+ *   hl-trial-run.h         each trial is built, executed and recorded once, so that Stop keeps it
+ *   hl-rounds.h            all take turns with no recorder, for the whole run's time
+ *   hl-trial-run.h         they are recorded again, in turns, for the spread of functions' costs
+ *   hl-experiment-table.h  the rows
+ *   hl-mixture.h           the best set for each file, proven against the best for all */
 
 #include "run/experiment/hl-experiment.h"
 
-#include <errno.h>
-#include <gelf.h>
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "base/hl-error.h"
-#include "base/hl-path.h"
-#include "base/hl-sandbox.h"
-#include "run/build/hl-build-files.h"
-#include "run/build/hl-build-ledger.h"
 #include "run/build/hl-build.h"
 #include "run/experiment/hl-experiment-table.h"
-#include "run/experiment/hl-trial-run.h"
-#include "run/project/hl-user-settings.h"
-#include "symbols/elf/hl-mapped-elf.h"
+#include "run/experiment/hl-mixture.h"
+#include "run/experiment/hl-rounds.h"
+#include "run/version/hl-version-roots.h"
 
-/* Unless the user names a number, a trial is repeated for about this long. */
-#define REPEAT_BUDGET_NS 5000000000
-#define LEAST_REPEATS 3
-#define MOST_REPEATS 7
-
-/* A trial's place in the schedule. */
-typedef struct
-{
-  HlTrial *trial;
-  HlTrialRun *run;  /* NULL if its log could not be made */
-  gboolean is_open; /* it has begun, and has been neither finished nor dropped */
-  guint n_planned;  /* executions */
-  char *aside;      /* where its build waits for its next turn; nullable */
-} Slot;
+/* Unless the user names a number, each trial takes turns for up to about this long. */
+#define TRIAL_TIME_NS 5000000000
+#define MOST_SEALED_ROUNDS 200
+#define MOST_UNSEALED_ROUNDS 12
+#define MOST_SCALING_ROUNDS 6
+/* A size is executed only once unless so many executions fit into its time. */
+#define LEAST_SCALING_ROUNDS 3
+#define USUAL_RECORDINGS 3
+/* A short program leaves few samples in each, too few to tell its files apart. */
+#define MOST_RECORDINGS 15
 
 typedef struct
 {
   HlExperiment *experiment;
-  HlTrialFunc on_trial; /* nullable */
+  HlExperimentStepFunc on_step; /* nullable */
   gpointer data;
   GCancellable *cancellable;
-  const char *folder; /* for the trials' logs and stored runs */
-  const char *build_folder;
-  gint64 first_wall_ns; /* of the first set's first execution */
-  guint n_begun;
-  Slot *slots; /* one for each trial */
+  guint n_repeats; /* 0 if the user named no number */
+  HlTestbed *testbed;
+  GPtrArray *runs; /* HlTrialRun, one for each trial that was begun */
 } Schedule;
 
 static void
-slot_clear (Slot *self)
+schedule_clear (Schedule *self)
 {
-  if (!self->trial->graph)
-    {
-      g_clear_pointer (&self->trial->checksum, g_free);
-      self->trial->code_bytes = HL_UNKNOWN;
-    }
-  g_clear_pointer (&self->run, hl_trial_run_free);
-  if (self->aside)
-    hl_build_folder_empty (self->aside);
-  g_free (self->aside);
+  g_ptr_array_unref (self->runs);
+  g_clear_pointer (&self->testbed, hl_testbed_free);
 }
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Schedule, schedule_clear)
 
 static void
 fill_in_size (HlRunConfig *config, const char *key, const char *size)
@@ -71,236 +58,191 @@ fill_in_size (HlRunConfig *config, const char *key, const char *size)
   hl_run_config_set (config, key, text->str);
 }
 
+/* `label` is a size, or options. */
 static HlRunConfig *
-configure (const HlExperiment *self, const HlTrial *trial)
+configure (const HlExperiment *self, const char *label)
 {
   HlRunConfig *config = hl_run_config_copy (self->config);
   g_autofree char *flags = NULL;
 
   if (self->kind == HL_EXPERIMENT_SCALING)
     {
-      fill_in_size (config, "arguments", trial->label);
-      fill_in_size (config, "input", trial->label);
+      fill_in_size (config, "arguments", label);
+      fill_in_size (config, "input", label);
     }
   else
     {
       /* A lone source file is built without inlining unless its flags name a level of optimisation.
        * One is named for every set, so that they do not differ in that. */
       flags = g_strjoin (" ", hl_build_find_compiler (config->program) ? "-O2" : "", config->flags,
-                         trial->label, NULL);
-      hl_run_config_set (config, "flags", g_strstrip (flags));
-      /* Only a run with a tolerance keeps its result's text, from which a difference is quoted. */
-      if (!*config->tolerance)
-        hl_run_config_set (config, "tolerance", "0");
+                         label, NULL);
+      hl_run_config_set (config, "flags", flags);
     }
   if (!*config->input)
     hl_run_config_set (config, "input", "/dev/null");
+  hl_run_config_set (config, "repeats", "");
+  hl_run_config_set (config, "remarks", "");
   return config;
 }
 
-/* Sets the trial's checksum and the size of its code, if the file is a native executable. */
 static void
-measure_program (HlTrial *trial, const char *path)
+announce (const Schedule *self, const char *step)
 {
-  g_autofree char *bytes = NULL;
-  GElf_Shdr header;
-  gsize length;
-  Elf *elf;
-
-  if (!(hl_program_inspect (path) & HL_PROGRAM_NATIVE)
-      || !g_file_get_contents (path, &bytes, &length, NULL))
-    return;
-  trial->checksum = g_compute_checksum_for_data (G_CHECKSUM_SHA256, (guchar *) bytes, length);
-  hl_elf_init ();
-  elf = elf_memory (bytes, length);
-  for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section));)
-    if (gelf_getshdr (section, &header) && header.sh_flags & SHF_EXECINSTR)
-      trial->code_bytes = MAX (trial->code_bytes, 0) + header.sh_size;
-  elf_end (elf);
+  if (self->on_step)
+    self->on_step (self->data, step);
 }
 
 static gboolean
-is_in_build (const Schedule *schedule, const char *path)
+counts (const HlExperiment *self)
 {
-  g_autofree char *real = hl_sandbox_resolve (path);
+  const HlRecorder *recorder = hl_recorder_find (self->config->recorder);
 
-  return hl_path_is_within (real, schedule->build_folder)
-         && hl_build_folder_is_private (schedule->build_folder);
+  return recorder && recorder->traits & HL_RECORDER_COUNTS;
 }
 
-/* Returns the file that a set has built, which a wrapper has among its arguments; or NULL. */
-static const char *
-find_product (const Schedule *schedule, const HlBuiltProgram *program)
+/* Counts need no turns, but two executions show which parts of a result vary by themselves. */
+static HlRoundLimits
+limit_rounds (const HlExperiment *self, guint n_repeats)
 {
-  if (is_in_build (schedule, program->path))
-    return program->path;
-  for (GStrv word = program->arguments; *word; word++)
-    if (is_in_build (schedule, *word))
-      return *word;
-  return NULL;
-}
+  gboolean is_a_race = self->kind == HL_EXPERIMENT_OPTIONS;
+  HlRoundLimits limits = { .time_ns = TRIAL_TIME_NS * self->n_trials, .is_a_race = is_a_race };
 
-static gboolean
-move_build (Slot *self, const char *from, const char *to)
-{
-  if (!hl_build_folder_move (from, to))
-    return hl_run_result_fail (self->run->result, NULL, "%s: %s", from, g_strerror (errno));
-  return TRUE;
-}
-
-static void
-close_slot (Slot *self)
-{
-  hl_trial_run_close (self->run);
-  self->is_open = FALSE;
-}
-
-/* Gives the trial its graph, or else its failure. */
-static void
-finish (Slot *self)
-{
-  HlTrial *trial = self->trial;
-
-  hl_trial_run_store (self->run);
-  trial->failure = hl_trial_run_explain_failure (self->run);
-  if (!trial->failure)
+  if (counts (self))
+    limits.least = limits.most = is_a_race ? HL_LEAST_ROUNDS : 0;
+  else if (n_repeats > 0)
+    limits.least = limits.most = n_repeats;
+  else if (is_a_race)
     {
-      g_autoptr (HlContext) context =
-          hl_user_settings_load_context (self->run->setup->folder, NULL);
-      g_autoptr (GError) error = NULL;
-
-      trial->graph = hl_call_graph_new (self->run->result->profile, NULL, context, &error);
-      if (!trial->graph)
-        trial->failure = g_strdup (error->message);
+      limits.least = HL_LEAST_PAIRS;
+      limits.most = self->is_in_place ? MOST_UNSEALED_ROUNDS : MOST_SEALED_ROUNDS;
     }
-  close_slot (self);
+  else
+    {
+      limits.least = LEAST_SCALING_ROUNDS;
+      limits.most = MOST_SCALING_ROUNDS;
+    }
+  return limits;
 }
 
-/* Sets must be repeated for any to be called best, but a long run of one size need not be. */
+/* Of each trial, at most. */
 static guint
-plan_executions (const HlExperiment *experiment, const HlRunSetup *setup, gint64 each_ns)
+count_recordings (const HlExperiment *self, guint n_repeats)
 {
-  gint64 n_affordable = REPEAT_BUDGET_NS / MAX (each_ns, 1);
+  if (counts (self))
+    return 1;
+  if (n_repeats > 0)
+    return MIN (n_repeats, USUAL_RECORDINGS);
+  return self->kind == HL_EXPERIMENT_OPTIONS && !self->is_in_place ? MOST_RECORDINGS
+                                                                   : USUAL_RECORDINGS;
+}
 
-  if (experiment->unlike)
-    return 1;
-  if (setup->n_repeats > 0)
-    return setup->n_repeats;
-  if (setup->recorder->traits & HL_RECORDER_COUNTS
-      || (n_affordable < LEAST_REPEATS && experiment->kind == HL_EXPERIMENT_SCALING))
-    return 1;
-  return CLAMP (n_affordable, LEAST_REPEATS, MOST_REPEATS);
+static HlTurnLimits
+limit_mixture (const HlExperiment *self, guint n_repeats)
+{
+  return (HlTurnLimits){ .least_effect = HL_LEAST_EFFECT,
+                         .max_pairs = MAX (limit_rounds (self, n_repeats).most, HL_LEAST_PAIRS) };
 }
 
 static gboolean
-wants_repeat (const Slot *self)
+may_mix (const HlExperiment *self)
 {
-  const HlTrialRun *run = self->run;
-
-  return self->is_open && run->series
-         && hl_series_wants_repeat (run->series, self->n_planned, &run->controls, run->result);
+  return self->kind == HL_EXPERIMENT_OPTIONS && !hl_build_find_compiler (self->config->program);
 }
 
-/* A repeat that is unlike the first ends the repeats of every trial, and the last warning says why.
- */
-static void
-repeat (Schedule *schedule, Slot *self)
+guint
+hl_experiment_count_executions (const HlExperiment *self)
 {
-  HlTrialRun *run = self->run;
-  const HlRunProblem *warning;
+  guint n_repeats, n_each;
+  HlExperiment in_place;
 
-  hl_series_repeat (run->series, &run->controls, run->result);
-  if (!run->series->mismatch)
-    return;
-  warning = run->result->problems->pdata[run->result->problems->len - 1];
-  schedule->experiment->unlike = g_strdup_printf ("%s: %s.", self->trial->label, warning->text);
+  g_return_val_if_fail (self != NULL && self->config != NULL, 0);
+
+  in_place = *self;
+  in_place.is_in_place = TRUE;
+  n_repeats = g_ascii_strtoull (self->config->repeats, NULL, 10);
+  n_each = 1 + limit_rounds (&in_place, n_repeats).most + count_recordings (&in_place, n_repeats);
+  return self->n_trials * n_each
+         + (may_mix (self) ? 2 + 2 * limit_mixture (&in_place, n_repeats).max_pairs : 0);
 }
 
-static void
-run_test_command (HlTrialRun *run)
+static gboolean
+check_config (Schedule *self, GError **error)
 {
-  run->test_status = hl_built_program_test (run->program, &run->controls, run->result);
-}
+  const HlRunConfig *config = self->experiment->config;
+  g_autoptr (HlRunResult) result = hl_run_result_new ();
+  g_autoptr (HlRunSetup) setup = hl_run_setup_new (config, result);
+  g_autofree char *text = NULL;
 
-/* A size has all of its repeats at once. */
-static void
-continue_size (Schedule *schedule, Slot *self)
-{
-  HlTrialRun *run = self->run;
-
-  self->n_planned =
-      plan_executions (schedule->experiment, run->setup, run->series->first.figures.wall_ns);
-  while (wants_repeat (self))
-    repeat (schedule, self);
-  run_test_command (run);
-}
-
-/* A set of options makes way for the next, and has its repeats in later rounds. */
-static void
-continue_set (Schedule *schedule, Slot *self)
-{
-  HlTrialRun *run = self->run;
-  const char *product = find_product (schedule, run->program);
-
-  if (!product)
+  if (setup && hl_recorder_probe (setup->recorder, config, result, NULL))
     {
-      self->trial->failure =
-          g_strdup (_ ("The options did not reach the program. Choose one that the build command "
-                       "compiles with GCC or Clang, and not a script that starts it."));
-      close_slot (self);
-      return;
+      self->n_repeats = setup->n_repeats;
+      return TRUE;
     }
-  measure_program (self->trial, product);
-  /* Every set gets as many turns as the first. */
-  if (self == &schedule->slots[0])
-    schedule->first_wall_ns = run->series->first.figures.wall_ns;
-  self->n_planned = plan_executions (schedule->experiment, run->setup, schedule->first_wall_ns);
-  /* The test may need the files that this set has just written, so it cannot wait. */
-  run_test_command (run);
-  if (!wants_repeat (self))
-    return;
-  self->aside = g_strdup_printf ("%s.set-%u", schedule->build_folder, schedule->n_begun);
-  move_build (self, schedule->build_folder, self->aside);
+  text = g_strjoin (". ", result->failure->text, result->failure->remedy, NULL);
+  g_set_error_literal (error, HL_ERROR, HL_ERROR_INVALID, text);
+  return FALSE;
 }
 
-static void
-announce_trial (const Schedule *schedule, guint index)
+static gboolean
+make_testbed (Schedule *self, GError **error)
 {
-  if (schedule->on_trial)
-    schedule->on_trial (schedule->data, index);
+  const HlExperiment *experiment = self->experiment;
+  g_autoptr (GPtrArray) configs =
+      g_ptr_array_new_null_terminated (1, (GDestroyNotify) hl_run_config_free, TRUE);
+  g_auto (GStrv) roots = g_new0 (char *, 1);
+  g_autoptr (GError) cause = NULL;
+
+  for (guint i = 0; i < experiment->n_trials; i++)
+    {
+      HlRunConfig *config = configure (experiment, experiment->trials[i].label);
+      g_auto (GStrv) own = hl_version_find_roots (config);
+      g_auto (GStrv) earlier = roots;
+
+      roots = hl_version_join_roots ((const char *const *) earlier, (const char *const *) own);
+      g_ptr_array_add (configs, config);
+    }
+  self->testbed = hl_testbed_new_for_configs ((const char *const *) roots,
+                                              (const HlRunConfig *const *) configs->pdata,
+                                              experiment->is_in_place, &cause);
+  if (self->testbed)
+    return TRUE;
+  if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED) && !experiment->is_in_place)
+    /* Translators: a reason, such as "bubblewrap is not installed" */
+    g_set_error (error, cause->domain, cause->code, _ ("The experiment cannot be sealed: %s."),
+                 cause->message);
+  else
+    g_set_error_literal (error, HL_ERROR, HL_ERROR_INVALID, cause->message);
+  return FALSE;
 }
 
-static void
-begin_next (Schedule *schedule)
+static gboolean
+begin_trial (Schedule *self, HlTrial *trial, GError **error)
 {
-  HlExperiment *experiment = schedule->experiment;
-  guint index = schedule->n_begun++;
-  Slot *self = &schedule->slots[index];
-  g_autofree char *stem = g_strdup_printf ("%s/%u", schedule->folder, index);
-  g_autoptr (GError) error = NULL;
+  const HlExperiment *experiment = self->experiment;
+  g_autoptr (HlRunConfig) config = configure (experiment, trial->label);
+  /* Translators: a set of options or a size, its number, and the number of all */
+  g_autofree char *step = g_strdup_printf (_ ("Trying %s, %u of %u…"), trial->label,
+                                           self->runs->len + 1, experiment->n_trials);
+  const HlTrialRun *first = self->runs->len > 0 ? self->runs->pdata[0] : NULL;
+  g_autoptr (HlTrialRun) run = NULL;
+  gboolean is_set = experiment->kind == HL_EXPERIMENT_OPTIONS;
 
-  announce_trial (schedule, index);
-  self->trial = &experiment->trials[index];
-  self->run =
-      hl_trial_run_new (configure (experiment, self->trial), stem, schedule->cancellable, &error);
-  if (!self->run)
+  announce (self, step);
+  run = hl_trial_run_new (self->testbed, trial, config, self->cancellable, error);
+  if (!run
+      || !(is_set ? hl_trial_run_build_set (run, first, error) : hl_trial_run_build (run, error))
+      || !hl_trial_run_execute (run, error) || !hl_trial_run_record (run, error))
     {
-      self->trial->failure = g_strdup (error->message);
-      return;
+      trial->elapsed_ns = NAN;
+      trial->code_bytes = HL_UNKNOWN;
+      g_clear_pointer (&trial->checksum, g_free);
+      return FALSE;
     }
-
-  self->is_open = TRUE;
-  if (hl_trial_run_start (self->run))
-    {
-      if (experiment->kind == HL_EXPERIMENT_OPTIONS)
-        continue_set (schedule, self);
-      else
-        continue_size (schedule, self);
-    }
-  if (g_cancellable_is_cancelled (schedule->cancellable))
-    close_slot (self);
-  else if (self->is_open && !wants_repeat (self))
-    finish (self);
+  /* Checking the first set against itself brings out a failing test, or output that varies. */
+  if (is_set)
+    hl_trial_run_check (run, first ? first : run);
+  g_ptr_array_add (self->runs, g_steal_pointer (&run));
+  return TRUE;
 }
 
 /* The other sets are checked against the first, so they are of no use without it. */
@@ -310,123 +252,173 @@ lacks_reference (const HlExperiment *self)
   return self->kind == HL_EXPERIMENT_OPTIONS && self->trials[0].failure;
 }
 
-static gboolean
-can_go_on (const Schedule *schedule)
+/* Sets must be repeated for any to be called best, but a long run of one size need not be. */
+static GPtrArray *
+list_repeated (const Schedule *self)
 {
-  return !g_cancellable_is_cancelled (schedule->cancellable)
-         && !lacks_reference (schedule->experiment);
-}
+  GPtrArray *repeated = g_ptr_array_new ();
 
-/* Returns whether any trial wanted a turn. Odd rounds go backwards, so that a steady drift favours
- * no set. */
-static gboolean
-take_round (Schedule *schedule, guint round)
-{
-  guint n = schedule->n_begun;
-  gboolean has_run = FALSE;
-
-  for (guint i = 0; i < n && can_go_on (schedule) && !schedule->experiment->unlike; i++)
+  for (guint i = 0; i < self->runs->len; i++)
     {
-      guint index = round % 2 == 1 ? n - 1 - i : i;
-      Slot *slot = &schedule->slots[index];
+      HlTrialRun *run = self->runs->pdata[i];
 
-      if (!wants_repeat (slot))
-        continue;
-      announce_trial (schedule, index);
-      if (move_build (slot, slot->aside, schedule->build_folder))
-        {
-          repeat (schedule, slot);
-          move_build (slot, schedule->build_folder, slot->aside);
-        }
-      if (slot->run->result->failure)
-        finish (slot);
-      has_run = TRUE;
+      if (self->experiment->kind == HL_EXPERIMENT_OPTIONS || self->n_repeats > 0
+          || run->trial->elapsed_ns * LEAST_SCALING_ROUNDS <= TRIAL_TIME_NS)
+        g_ptr_array_add (repeated, run);
     }
-  return has_run;
+  return repeated;
 }
 
-/* Checking the first set against itself brings out a failing test, or output that varies. */
-static void
-check_against_first (const Slot *first, const Slot *other)
+/* Odd rounds go backwards, so that a steady drift favours no trial. */
+static gboolean
+record_again (const Schedule *self, const GPtrArray *runs, GError **error)
 {
-  if (!first->trial->graph || !other->trial->graph)
-    return;
-  other->trial->check =
-      hl_check_runs (hl_profile_get_run_facts (first->run->result->profile), first->run->path,
-                     hl_profile_get_run_facts (other->run->result->profile), other->run->path);
-}
+  gint64 end_us = g_get_monotonic_time () + TRIAL_TIME_NS / 1000 * runs->len;
 
-static void
-follow_schedule (Schedule *schedule)
-{
-  HlExperiment *experiment = schedule->experiment;
-  guint round = 1;
-
-  while (can_go_on (schedule) && schedule->n_begun < experiment->n_trials)
-    begin_next (schedule);
-  while (take_round (schedule, round))
-    round++;
-  experiment->was_stopped = g_cancellable_is_cancelled (schedule->cancellable);
-
-  for (Slot *slot = schedule->slots; slot < schedule->slots + schedule->n_begun; slot++)
+  for (guint round = 1; round < count_recordings (self->experiment, self->n_repeats); round++)
     {
-      /* A stored run takes machine code from its build, which must so be in its place. */
-      if (slot->is_open && slot->aside)
-        move_build (slot, slot->aside, schedule->build_folder);
-      if (slot->is_open)
-        finish (slot);
-      if (experiment->kind == HL_EXPERIMENT_OPTIONS)
-        check_against_first (&schedule->slots[0], slot);
+      if (round >= USUAL_RECORDINGS && g_get_monotonic_time () >= end_us)
+        break;
+      if (round == 1)
+        announce (self, _ ("Recording the functions in turns…"));
+      for (guint i = 0; i < runs->len; i++)
+        if (!hl_trial_run_record (runs->pdata[round % 2 == 1 ? runs->len - 1 - i : i], error))
+          return FALSE;
     }
+  return TRUE;
 }
 
 static gboolean
-has_any_graph (const HlExperiment *self)
+run_trials (Schedule *self, GError **error)
+{
+  HlExperiment *experiment = self->experiment;
+  HlRoundLimits limits = limit_rounds (experiment, self->n_repeats);
+  g_autoptr (GPtrArray) repeated = NULL;
+
+  for (guint i = 0; i < experiment->n_trials; i++)
+    {
+      if (!begin_trial (self, &experiment->trials[i], error))
+        return FALSE;
+      if (lacks_reference (experiment))
+        return TRUE;
+    }
+  repeated = list_repeated (self);
+  if (limits.most == 0)
+    return TRUE;
+  announce (self, _ ("Taking turns with no recorder…"));
+  return hl_rounds_take (repeated, &limits, &experiment->n_rounds, error)
+         && record_again (self, repeated, error);
+}
+
+static gboolean
+has_any_figures (const HlExperiment *self)
 {
   for (guint i = 0; i < self->n_trials; i++)
-    if (self->trials[i].graph)
+    if (self->trials[i].has_figures)
       return TRUE;
   return FALSE;
 }
 
+static void
+explain_no_figures (const Schedule *self, GError **error)
+{
+  const HlTrial *first = &self->experiment->trials[0];
+  const HlTrialRun *run = self->runs->len > 0 ? self->runs->pdata[0] : NULL;
+  g_autofree char *failure = NULL;
+
+  if (!run || !first->failure)
+    {
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Stopped before the first result."));
+      return;
+    }
+  failure = g_strjoin (" ", first->failure, first->quote, NULL);
+  if (self->experiment->is_in_place || run->candidate->n_executions == 0)
+    g_set_error (error, HL_ERROR, HL_ERROR_INVALID, "%s: %s", first->label, failure);
+  else
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED, "%s: %s\n%s", first->label, failure,
+                 _ ("It was sealed, and may need a network, a device, another process or a place "
+                    "to write to."));
+}
+
+static void
+name_fastest (const Schedule *self)
+{
+  HlExperiment *experiment = self->experiment;
+  HlStanding standing;
+
+  if (experiment->kind != HL_EXPERIMENT_OPTIONS || experiment->is_counted
+      || experiment->n_rounds < HL_LEAST_ROUNDS)
+    return;
+  standing = hl_rounds_judge (self->runs);
+  experiment->rows[0].best = standing.leader ? standing.leader - experiment->trials : HL_NONE;
+  experiment->rows[0].is_clear = standing.is_clear;
+}
+
+/* The counts of gcov and heaptrack say nothing of how well a file is compiled. */
+static gboolean
+mix (const Schedule *self, GError **error)
+{
+  HlExperiment *experiment = self->experiment;
+  const HlRecorder *recorder = hl_recorder_find (experiment->config->recorder);
+  HlTurnLimits limits = limit_mixture (experiment, self->n_repeats);
+  g_autoptr (HlRunConfig) config = NULL;
+
+  if (!may_mix (experiment) || experiment->rows[0].best == HL_NONE
+      || experiment->unit == HL_UNIT_BYTES
+      || (experiment->is_counted && hl_build_is_instrumenting (recorder)))
+    return TRUE;
+  announce (self, _ ("Trying the best set for each file…"));
+  config = configure (experiment, "");
+  return hl_experiment_mix (experiment, self->runs, config, &limits, error);
+}
+
+/* Stop ends an experiment, but is no error. It takes `cause`, which may be NULL. */
+static gboolean
+accept_ending (HlExperiment *self, GError *cause, GError **error)
+{
+  if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    {
+      self->was_stopped = TRUE;
+      g_clear_error (&cause);
+    }
+  if (cause)
+    g_propagate_error (error, cause);
+  return cause == NULL;
+}
+
 gboolean
 hl_experiment_run (HlExperiment *self,
-                   HlTrialFunc on_trial,
+                   HlExperimentStepFunc on_step,
                    gpointer data,
                    GCancellable *cancellable,
                    GError **error)
 {
-  g_autofree char *folder = NULL;
-  g_autofree char *build_folder = NULL;
-  g_autofree Slot *slots = NULL;
-  const HlTrial *first;
-  Schedule schedule;
+  g_auto (Schedule) schedule = {
+    .experiment = self,
+    .on_step = on_step,
+    .data = data,
+    .cancellable = cancellable,
+    .runs = g_ptr_array_new_with_free_func ((GDestroyNotify) hl_trial_run_free),
+  };
+  GError *cause = NULL;
 
-  g_return_val_if_fail (self != NULL && self->rows == NULL, FALSE);
+  g_return_val_if_fail (self != NULL && self->config != NULL && self->rows == NULL, FALSE);
 
-  folder = g_dir_make_tmp ("hotline-experiment-XXXXXX", error);
-  if (!folder)
+  if (!check_config (&schedule, error) || !make_testbed (&schedule, error))
     return FALSE;
-  build_folder = hl_build_dup_folder (self->config);
-  slots = g_new0 (Slot, self->n_trials);
-  schedule = (Schedule){ .experiment = self,
-                         .on_trial = on_trial,
-                         .data = data,
-                         .cancellable = cancellable,
-                         .folder = folder,
-                         .build_folder = build_folder,
-                         .slots = slots };
-  follow_schedule (&schedule);
-  for (guint i = 0; i < schedule.n_begun; i++)
-    slot_clear (&slots[i]);
-  hl_host_remove (folder);
-
-  if (has_any_graph (self) && !lacks_reference (self))
-    return hl_experiment_tabulate (self, error);
-  first = &self->trials[0];
-  if (first->failure)
-    g_set_error (error, HL_ERROR, HL_ERROR_INVALID, "%s: %s", first->label, first->failure);
-  else
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _ ("Stopped before the first result."));
-  return FALSE;
+  self->is_counted = counts (self);
+  run_trials (&schedule, &cause);
+  if (!accept_ending (self, g_steal_pointer (&cause), error))
+    return FALSE;
+  if (!has_any_figures (self) || lacks_reference (self))
+    {
+      explain_no_figures (&schedule, error);
+      return FALSE;
+    }
+  hl_experiment_tabulate (self, schedule.runs);
+  name_fastest (&schedule);
+  if (!self->was_stopped)
+    mix (&schedule, &cause);
+  self->ended_us = g_get_real_time ();
+  return accept_ending (self, cause, error);
 }

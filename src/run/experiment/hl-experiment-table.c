@@ -6,13 +6,12 @@
 
 #include "analysis/compare/hl-comparison.h"
 #include "analysis/compare/hl-counterparts.h"
-#include "model/record/hl-record.h"
+#include "analysis/query/hl-name-parts.h"
 
 /* A function is hot from this share of some trial. The user's own count from far less, or for being
  * called repeatedly, since one that is cheap today may be the one that grows fastest. */
 #define HOT_SHARE 0.01
 #define OWN_HOT_SHARE 0.0001
-#define MAX_ROWS 40
 /* The position of the tally for the whole run. */
 #define WHOLE_RUN 0
 
@@ -37,7 +36,8 @@ typedef struct
 {
   HlExperiment *experiment;
   GPtrArray *tallies;   /* the whole run first */
-  GPtrArray *positions; /* for each trial so far, where in `tallies` its functions are; or NULL */
+  GPtrArray *graphs;    /* the recordings of all trials, in their order */
+  GPtrArray *positions; /* for each of those, where in `tallies` its functions are */
   double sample_weight; /* the cost that one sample stands for; 0 if costs are not sampled */
 } Table;
 
@@ -45,6 +45,7 @@ static void
 table_clear (Table *table)
 {
   g_ptr_array_unref (table->tallies);
+  g_ptr_array_unref (table->graphs);
   g_ptr_array_unref (table->positions);
 }
 
@@ -63,7 +64,7 @@ add_tally (Table *table, const HlCallGraph *graph, HlId function)
   return table->tallies->len - 1;
 }
 
-/* Returns the position of each function's tally, and adds those that no earlier trial had. */
+/* Returns the position of each function's tally, and adds those that no earlier recording had. */
 static HlId *
 place_functions (Table *table, const HlCallGraph *graph)
 {
@@ -75,11 +76,9 @@ place_functions (Table *table, const HlCallGraph *graph)
   for (guint i = 0; i < table->positions->len; i++)
     {
       const HlId *earlier = table->positions->pdata[i];
-      g_autofree HlId *matches = NULL;
+      const HlCallGraph *other = table->graphs->pdata[i];
+      g_autofree HlId *matches = hl_match_functions (profile, other->profile, NULL);
 
-      if (!earlier)
-        continue;
-      matches = hl_match_functions (profile, table->experiment->trials[i].graph->profile, NULL);
       for (HlId f = 0; f < profile->n_functions; f++)
         if (positions[f] == HL_NONE && matches[f] != HL_NONE)
           positions[f] = earlier[matches[f]];
@@ -99,40 +98,30 @@ is_hot (const Table *table, const HlFunctionCost *cost, gboolean is_users, gint6
          || (table->experiment->kind == HL_EXPERIMENT_SCALING && cost->calls > 1);
 }
 
-static gboolean
-add_repeat (Table *table, guint trial, HlProfile *profile, gint64 wall_ns, GError **error)
+static void
+add_recording (Table *table, guint trial, guint recording)
 {
-  const HlCallGraph *shown = table->experiment->trials[trial].graph;
-  const HlId *positions = table->positions->pdata[trial];
-  g_autoptr (HlCallGraph) graph = hl_call_graph_new_like (shown, profile, NULL, NULL, error);
-  g_autofree HlId *matches =
-      graph ? hl_match_functions (graph->profile, shown->profile, NULL) : NULL;
+  const HlCallGraph *graph = table->graphs->pdata[recording];
+  const HlId *positions = table->positions->pdata[recording];
   g_autofree double *costs = g_new0 (double, table->tallies->len);
 
-  if (!graph)
-    return FALSE;
-  costs[WHOLE_RUN] =
-      graph->unit == HL_UNIT_NANOSECONDS && wall_ns != HL_UNKNOWN ? wall_ns : graph->total;
+  costs[WHOLE_RUN] = graph->total;
   for (HlId f = 0; f < graph->profile->n_functions; f++)
     {
       const HlFunctionCost *cost = &graph->costs[f];
-      Tally *tally;
-      Cell *cell;
+      Tally *tally = table->tallies->pdata[positions[f]];
+      Cell *cell = &tally->cells[trial];
 
-      if (matches[f] == HL_NONE)
-        continue;
-      tally = table->tallies->pdata[positions[matches[f]]];
-      cell = &tally->cells[trial];
-      costs[positions[matches[f]]] += cost->self;
-      /* Calls are the same in every repeat, so only the first is asked. */
+      costs[positions[f]] += cost->self;
+      /* Calls are the same in every recording, so only the first is asked. */
       if (cell->cost.n == 0 && cost->calls > 0)
         cell->calls = MAX (cell->calls, 0) + cost->calls;
-      if (is_hot (table, cost, shown->origins[matches[f]] == HL_ORIGIN_USER, graph->total))
+      if (is_hot (table, cost, graph->origins[f] == HL_ORIGIN_USER, graph->total))
         tally->is_hot = TRUE;
     }
   for (guint i = 0; i < table->tallies->len; i++)
     hl_moments_add (&((Tally *) table->tallies->pdata[i])->cells[trial].cost, costs[i]);
-  return TRUE;
+  table->sample_weight = fmax (table->sample_weight, hl_get_sample_weight (graph));
 }
 
 /* A library's function that is hot only at small sizes is part of start-up, so such functions must
@@ -149,59 +138,40 @@ forget_hot_libraries (Table *table)
     }
 }
 
-static gboolean
-add_trial (Table *table, guint trial, GError **error)
+/* Every function has its tally before any is counted, so that one which a recording lacks is
+ * counted there with no cost. */
+static void
+add_trials (Table *table, const GPtrArray *runs)
 {
-  const HlCallGraph *graph = table->experiment->trials[trial].graph;
-  g_autoptr (GPtrArray) profiles = NULL;
-  const GArray *repeats;
+  guint recording = 0;
 
-  g_ptr_array_add (table->positions, graph ? place_functions (table, graph) : NULL);
-  if (!graph)
-    return TRUE;
-  profiles = hl_record_unpack_profiles (graph->original->record, error);
-  if (!profiles)
-    return FALSE;
-  repeats = hl_profile_get_run_facts (graph->original)->repeats;
-  table->sample_weight = fmax (table->sample_weight, hl_get_sample_weight (graph));
-  if (table->experiment->kind == HL_EXPERIMENT_SCALING)
-    forget_hot_libraries (table);
-  for (guint i = 0; i < MIN (profiles->len, repeats->len); i++)
-    if (!add_repeat (table, trial, profiles->pdata[i], g_array_index (repeats, HlRepeat, i).wall_ns,
-                     error))
-      return FALSE;
-  return TRUE;
+  add_tally (table, NULL, HL_NONE);
+  for (guint trial = 0; trial < runs->len; trial++)
+    g_ptr_array_extend (table->graphs, ((HlTrialRun *) runs->pdata[trial])->graphs, NULL, NULL);
+  for (guint i = 0; i < table->graphs->len; i++)
+    g_ptr_array_add (table->positions, place_functions (table, table->graphs->pdata[i]));
+  for (guint trial = 0; trial < runs->len; trial++)
+    {
+      const HlTrialRun *run = runs->pdata[trial];
+
+      if (run->graphs->len > 0 && table->experiment->kind == HL_EXPERIMENT_SCALING)
+        forget_hot_libraries (table);
+      for (guint i = 0; i < run->graphs->len; i++)
+        add_recording (table, trial, recording++);
+    }
 }
 
 static gboolean
 can_be_best (const HlExperiment *self, const HlExperimentRow *row, guint trial)
 {
-  return !isnan (row->costs[trial]) && self->trials[trial].check.verdict != HL_RESULT_DIFFERENT;
-}
-
-static gboolean
-is_counted (const Table *table)
-{
-  return table->experiment->unit != HL_UNIT_NANOSECONDS && table->sample_weight == 0;
-}
-
-/* Each set's first execution follows its build, so the turns only begin with the second. */
-static gboolean
-lacks_turns (const Table *table)
-{
-  const Tally *whole = table->tallies->pdata[WHOLE_RUN];
-
-  for (guint i = 0; i < table->experiment->n_trials; i++)
-    if (whole->cells[i].cost.n == 1 && !is_counted (table))
-      return TRUE;
-  return FALSE;
+  return !isnan (row->costs[trial]) && hl_trial_is_right (&self->trials[trial]);
 }
 
 static void
 find_best (const Table *table, const Tally *tally, double weight, HlExperimentRow *row)
 {
   const HlExperiment *self = table->experiment;
-  HlCriteria criteria = { .least_effect = HL_LEAST_EFFECT, .is_counted = is_counted (table) };
+  HlCriteria criteria = { .least_effect = HL_LEAST_EFFECT, .is_counted = self->is_counted };
   guint best = HL_NONE;
   guint n_candidates = 0;
 
@@ -212,7 +182,7 @@ find_best (const Table *table, const Tally *tally, double weight, HlExperimentRo
         if (best == HL_NONE || row->costs[i] < row->costs[best])
           best = i;
       }
-  if (n_candidates < 2 || self->lacks_turns || self->unlike)
+  if (n_candidates < 2 || (!self->is_counted && self->n_rounds < HL_LEAST_ROUNDS))
     return;
   row->best = best;
   row->is_clear = TRUE;
@@ -222,7 +192,8 @@ find_best (const Table *table, const Tally *tally, double weight, HlExperimentRo
         const HlMoments *other = &tally->cells[i].cost;
         const HlMoments *own = &tally->cells[best].cost;
 
-        criteria.critical = hl_student_critical (HL_SIGNIFICANCE, other->n + own->n - 2);
+        criteria.critical =
+            hl_student_critical (HL_SIGNIFICANCE / (n_candidates - 1), other->n + own->n - 2);
         criteria.least_variance = weight * (other->mean + own->mean) / 2;
         if (hl_judge (other, own, &criteria).verdict != HL_VERDICT_FASTER)
           row->is_clear = FALSE;
@@ -252,27 +223,33 @@ add_row (const Table *table, const Tally *tally)
   HlExperiment *self = table->experiment;
   HlExperimentRow *row = &self->rows[self->n_rows++];
   /* Elapsed time is not sampled. */
-  double weight =
-      tally->function == HL_NONE && self->unit == HL_UNIT_NANOSECONDS ? 0 : table->sample_weight;
+  gboolean is_elapsed = tally->function == HL_NONE && self->unit == HL_UNIT_NANOSECONDS;
+  double weight = is_elapsed ? 0 : table->sample_weight;
 
-  *row = (HlExperimentRow){ .graph = tally->graph,
-                            .function = tally->function,
+  *row = (HlExperimentRow){ .color = hl_palette_get_color (tally->graph, tally->function),
                             .costs = g_new (double, self->n_trials),
                             .calls = g_new (gint64, self->n_trials),
                             .best = HL_NONE };
+  if (tally->function != HL_NONE)
+    {
+      row->name = g_strdup (tally->graph->profile->functions[tally->function].name);
+      row->short_name = hl_dup_short_name (tally->graph->profile, tally->function);
+    }
   for (guint i = 0; i < self->n_trials; i++)
     {
       const Cell *cell = &tally->cells[i];
 
       row->costs[i] = cell->cost.mean > 0 ? cell->cost.mean : NAN;
+      if (is_elapsed)
+        row->costs[i] = self->trials[i].elapsed_ns;
       row->calls[i] = cell->calls;
       if (cell->calls != HL_UNKNOWN)
         self->has_calls = TRUE;
     }
-  if (self->kind == HL_EXPERIMENT_OPTIONS)
-    find_best (table, tally, weight, row);
-  else
+  if (self->kind == HL_EXPERIMENT_SCALING)
     find_growth (self, tally, weight, row);
+  else if (row->name || self->is_counted)
+    find_best (table, tally, weight, row);
 }
 
 static int
@@ -303,31 +280,25 @@ sort_tallies (Table *table)
   g_ptr_array_sort (table->tallies, compare_peaks);
 }
 
-gboolean
-hl_experiment_tabulate (HlExperiment *self, GError **error)
+void
+hl_experiment_tabulate (HlExperiment *self, const GPtrArray *runs)
 {
   g_auto (Table) table = { .experiment = self,
                            .tallies = g_ptr_array_new_with_free_func (g_free),
+                           .graphs = g_ptr_array_new (),
                            .positions = g_ptr_array_new_with_free_func (g_free) };
-  const HlTrial *first;
+  const HlCallGraph *first;
 
-  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_if_fail (self != NULL && runs != NULL);
 
-  first = self->trials;
-  while (!first->graph)
-    first++;
-  self->unit = first->graph->unit;
-  self->metric = first->graph->profile->metrics[first->graph->metric].name;
-  add_tally (&table, first->graph, HL_NONE);
-  for (guint i = 0; i < self->n_trials; i++)
-    if (!add_trial (&table, i, error))
-      return FALSE;
-  self->lacks_turns = self->kind == HL_EXPERIMENT_OPTIONS && lacks_turns (&table);
+  add_trials (&table, runs);
+  first = table.graphs->pdata[0];
+  self->unit = first->unit;
+  self->metric = g_strdup (first->profile->metrics[first->metric].name);
 
   sort_tallies (&table);
-  self->rows = g_new (HlExperimentRow, MAX_ROWS);
-  for (guint i = 0; i < table.tallies->len && self->n_rows < MAX_ROWS; i++)
+  self->rows = g_new (HlExperimentRow, HL_MAX_EXPERIMENT_ROWS);
+  for (guint i = 0; i < table.tallies->len && self->n_rows < HL_MAX_EXPERIMENT_ROWS; i++)
     if (i == WHOLE_RUN || ((Tally *) table.tallies->pdata[i])->is_hot)
       add_row (&table, table.tallies->pdata[i]);
-  return TRUE;
 }

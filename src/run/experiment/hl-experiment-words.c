@@ -5,7 +5,6 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "analysis/query/hl-name-parts.h"
 #include "present/hl-change-words.h"
 
 /* Returns an earlier trial with the very same executable, or NULL. */
@@ -18,6 +17,17 @@ find_identical (const HlExperiment *self, const HlTrial *trial)
   return NULL;
 }
 
+/* Returns NULL if it neither failed nor has a result to remark on. */
+static char *
+describe_fault (const HlTrial *trial)
+{
+  if (trial->failure)
+    return g_strjoin (" ", trial->failure, trial->quote, NULL);
+  if (!trial->difference)
+    return NULL;
+  return g_strconcat (trial->difference, trial->quote ? ". " : ".", trial->quote, NULL);
+}
+
 char *
 hl_experiment_describe_problems (const HlExperiment *self)
 {
@@ -28,18 +38,13 @@ hl_experiment_describe_problems (const HlExperiment *self)
   text = g_string_new (NULL);
   for (const HlTrial *trial = self->trials; trial < self->trials + self->n_trials; trial++)
     {
-      const HlCheck *check = &trial->check;
       const HlTrial *identical = find_identical (self, trial);
+      g_autofree char *fault = describe_fault (trial);
+
       /* If the output cannot be checked, that holds for every set, and is said only of the first.
        */
-      gboolean is_reported = check->verdict == HL_RESULT_DIFFERENT
-                             || (check->verdict == HL_RESULT_UNCHECKED && trial == self->trials);
-
-      if (trial->failure)
-        g_string_append_printf (text, "%s: %s\n", trial->label, trial->failure);
-      else if (is_reported && check->summary)
-        g_string_append_printf (text, "%s: %s. %s\n", trial->label, check->summary,
-                                check->detail ? check->detail : "");
+      if (fault && (!hl_trial_is_right (trial) || trial == self->trials))
+        g_string_append_printf (text, "%s: %s\n", trial->label, fault);
       else if (identical)
         g_string_append_printf (text,
                                 /* Translators: two sets of compiler options */
@@ -47,11 +52,22 @@ hl_experiment_describe_problems (const HlExperiment *self)
                                    "have reached the compiler.\n"),
                                 trial->label, identical->label);
     }
-  if (self->unlike)
-    g_string_append_printf (text, "%s\n", self->unlike);
   if (self->was_stopped)
     g_string_append (text, _ ("The experiment was stopped before its end."));
   return g_strchomp (g_string_free (text, FALSE));
+}
+
+/* The metric in which changes are worded; NULL for elapsed time. */
+static const char *
+get_deciding_metric (const HlExperiment *self)
+{
+  return self->is_counted ? self->metric : NULL;
+}
+
+static double
+get_deciding_cost (const HlExperiment *self, guint trial)
+{
+  return self->is_counted ? self->rows[0].costs[trial] : self->trials[trial].elapsed_ns;
 }
 
 static char *
@@ -61,9 +77,7 @@ describe_options (const HlExperiment *self)
   g_autofree char *gain = NULL;
   const char *best;
 
-  if (self->unlike)
-    return g_strdup (_ ("No set is best: one set’s executions were unlike each other."));
-  if (self->lacks_turns)
+  if (!self->is_counted && self->n_rounds < HL_LEAST_ROUNDS)
     return g_strdup (_ ("No set is best: they did not take turns, so any difference may be within "
                         "noise. Each must run at least twice."));
   if (whole->best == HL_NONE)
@@ -74,9 +88,9 @@ describe_options (const HlExperiment *self)
   if (whole->best == 0)
     return g_strdup_printf (_ ("%s is best."), best);
   gain = hl_change_summarise (&(HlChange){ .verdict = HL_VERDICT_FASTER,
-                                           .before = whole->costs[0],
-                                           .after = whole->costs[whole->best] },
-                              self->unit == HL_UNIT_NANOSECONDS ? NULL : self->metric);
+                                           .before = get_deciding_cost (self, 0),
+                                           .after = get_deciding_cost (self, whole->best) },
+                              get_deciding_metric (self));
   /* Translators: as in "-O3 is best: 12% faster than -O2." */
   return g_strdup_printf (_ ("%s is best: %s than %s."), best, gain, self->trials[0].label);
 }
@@ -110,13 +124,147 @@ hl_experiment_describe (const HlExperiment *self)
   return self->kind == HL_EXPERIMENT_OPTIONS ? describe_options (self) : describe_scaling (self);
 }
 
+gboolean
+hl_experiment_shows_time_apart (const HlExperiment *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return !self->is_counted && self->unit != HL_UNIT_NANOSECONDS;
+}
+
+char *
+hl_experiment_describe_figures (const HlExperiment *self)
+{
+  g_autofree char *whole = NULL;
+  const char *functions = _ ("A function’s figure is its own cost under the recorder.");
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  if (self->unit != HL_UNIT_NANOSECONDS)
+    /* Translators: the name of a counted event, such as "Ir" */
+    whole = g_strdup_printf (_ ("The whole run is the recorder’s total of %s."), self->metric);
+  else if (self->kind == HL_EXPERIMENT_OPTIONS && self->n_rounds > 0)
+    whole = g_strdup_printf (
+        ngettext ("The whole run is elapsed time with no recorder, from %u round of turns.",
+                  "The whole run is elapsed time with no recorder, from %u rounds of turns.",
+                  self->n_rounds),
+        self->n_rounds);
+  else
+    whole = g_strdup (_ ("The whole run is elapsed time with no recorder."));
+  return g_strjoin (" ", whole, functions, self->is_in_place ? _ ("It ran unsealed.") : NULL, NULL);
+}
+
+/* As in "-O3 for a.c, b.c; -Os for c.c". */
+static char *
+list_choices (const HlExperiment *self)
+{
+  const HlMixture *mixture = &self->mixture;
+  GString *text = g_string_new (NULL);
+
+  for (const HlTrial *trial = self->trials; trial < self->trials + self->n_trials; trial++)
+    {
+      g_autoptr (GPtrArray) files = g_ptr_array_new ();
+      g_autofree char *names = NULL;
+
+      for (guint i = 0; mixture->files[i]; i++)
+        if (g_str_equal (mixture->options[i], trial->label))
+          g_ptr_array_add (files, mixture->files[i]);
+      if (files->len == 0)
+        continue;
+      names = hl_check_list_names (files);
+      g_string_append (text, text->len > 0 ? "; " : "");
+      /* Translators: a set of compiler options, and a list of files */
+      g_string_append_printf (text, _ ("%s for %s"), trial->label, names);
+    }
+  return g_string_free (text, FALSE);
+}
+
+static char *
+describe_tried_mixture (const HlExperiment *self, const char *best)
+{
+  const HlMixture *mixture = &self->mixture;
+  g_autofree char *choices = list_choices (self);
+  g_autofree char *fault = describe_fault (&mixture->trial);
+  g_autofree char *change = NULL;
+
+  if (mixture->state == HL_MIXTURE_FAILED)
+    /* Translators: a set of options; a list such as "-O3 for a.c"; and what went wrong */
+    return g_strdup_printf (_ ("Keep %s for all files. The mixture (%s) is of no use: %s"), best,
+                            choices, fault ? fault : "");
+  change = hl_change_describe (&mixture->change, get_deciding_metric (self),
+                               self->is_counted ? self->unit : HL_UNIT_NANOSECONDS);
+  if (mixture->state == HL_MIXTURE_UNPROVEN)
+    /* Translators: a set of options; a list such as "-O3 for a.c"; and a sentence with figures */
+    return g_strdup_printf (_ ("%s for all files is as good: the mixture (%s) was not proven "
+                               "better. %s"),
+                            best, choices, change);
+  /* Translators: a list such as "-O3 for a.c"; a set of options; and a sentence with figures */
+  return g_strdup_printf (
+      mixture->trial.result == HL_RESULT_SAME
+          ? _ ("A mixture (%s) beats %s for all files, with the same result. %s")
+          : _ ("A mixture (%s) beats %s for all files, but its result could not "
+               "be checked. %s"),
+      choices, best, change);
+}
+
+char *
+hl_experiment_describe_mixture (const HlExperiment *self)
+{
+  const char *best;
+
+  g_return_val_if_fail (self != NULL && self->n_rows > 0, NULL);
+
+  if (self->mixture.state == HL_MIXTURE_UNTRIED || self->rows[0].best == HL_NONE)
+    return g_strdup ("");
+  best = self->trials[self->rows[0].best].label;
+  if (self->mixture.state == HL_MIXTURE_INSEPARABLE)
+    return g_strdup (_ ("Options for each file need a build that compiles several files, each by "
+                        "a command of its own."));
+  if (self->mixture.state == HL_MIXTURE_NEEDLESS)
+    return g_strdup_printf (_ ("No source file was seen to do better with another set than %s."),
+                            best);
+  return describe_tried_mixture (self, best);
+}
+
+const char *
+hl_mixture_state_to_string (HlMixtureState state)
+{
+  static const char *const names[] = {
+    [HL_MIXTURE_INSEPARABLE] = "inseparable", [HL_MIXTURE_NEEDLESS] = "needless",
+    [HL_MIXTURE_FAILED] = "failed",           [HL_MIXTURE_UNPROVEN] = "unproven",
+    [HL_MIXTURE_BETTER] = "better",
+  };
+
+  g_return_val_if_fail (state < G_N_ELEMENTS (names), NULL);
+
+  return names[state];
+}
+
+const char *
+hl_experiment_present_kind (const HlExperiment *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return self->kind == HL_EXPERIMENT_OPTIONS ? _ ("Compiler Options") : _ ("Scaling");
+}
+
+char *
+hl_experiment_present_date (const HlExperiment *self)
+{
+  g_autoptr (GDateTime) ended = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  ended = g_date_time_new_from_unix_local (self->ended_us / G_USEC_PER_SEC);
+  return ended ? g_date_time_format (ended, "%F %R") : NULL;
+}
+
 char *
 hl_experiment_present_name (const HlExperimentRow *row)
 {
   g_return_val_if_fail (row != NULL, NULL);
 
-  return row->function == HL_NONE ? g_strdup (_ ("Whole run"))
-                                  : hl_dup_short_name (row->graph->profile, row->function);
+  return g_strdup (row->name ? row->short_name : _ ("Whole run"));
 }
 
 char *
@@ -137,8 +285,8 @@ hl_experiment_present_result (const HlExperiment *self, guint trial)
 
   g_return_val_if_fail (self != NULL && trial < self->n_trials, NULL);
 
-  verdict = self->trials[trial].check.verdict;
-  if (!self->trials[trial].graph)
+  verdict = self->trials[trial].result;
+  if (!self->trials[trial].has_figures)
     return self->trials[trial].failure ? _ ("failed") : _ ("not run");
   if (verdict == HL_RESULT_SAME)
     return trial == 0 ? _ ("reference") : _ ("same");

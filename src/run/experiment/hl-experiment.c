@@ -8,8 +8,6 @@
 #include "base/hl-error.h"
 #include "run/build/hl-build.h"
 
-#define MAX_TRIALS 32
-
 static gboolean
 refuse (GError **error, const char *reason)
 {
@@ -23,6 +21,9 @@ check_config (HlExperimentKind kind, const HlRunConfig *config, GError **error)
   if (*config->attach)
     return refuse (error, _ ("An experiment starts the program itself, so it cannot attach to a "
                              "running process."));
+  if (*config->stop_after)
+    return refuse (error, _ ("An experiment times the program to its end, so it cannot stop it "
+                             "after some seconds."));
   if (kind == HL_EXPERIMENT_OPTIONS && !*config->build && !hl_build_find_compiler (config->program))
     return refuse (error, _ ("Trying compiler options means rebuilding the program. Give a build "
                              "command, or a C, C++ or Fortran file as the program."));
@@ -49,7 +50,7 @@ split_list (HlExperimentKind kind, const char *list)
 static gboolean
 add_trial (HlExperiment *self, const char *label, GError **error)
 {
-  HlTrial trial = { .code_bytes = HL_UNKNOWN };
+  HlTrial trial = { .elapsed_ns = NAN, .code_bytes = HL_UNKNOWN };
   guint place = self->n_trials;
   char *end;
 
@@ -70,9 +71,9 @@ add_trial (HlExperiment *self, const char *label, GError **error)
         g_set_error (error, HL_ERROR, HL_ERROR_INVALID, _ ("“%s” is listed twice."), label);
         return FALSE;
       }
-  if (self->n_trials == MAX_TRIALS)
+  if (self->n_trials == HL_MAX_TRIALS)
     {
-      g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("List no more than %d."), MAX_TRIALS);
+      g_set_error (error, HL_ERROR, HL_ERROR_LIMIT, _ ("List no more than %d."), HL_MAX_TRIALS);
       return FALSE;
     }
 
@@ -101,7 +102,7 @@ hl_experiment_new (HlExperimentKind kind,
   self = g_new (HlExperiment, 1);
   *self = (HlExperiment){ .kind = kind,
                           .config = hl_run_config_copy (config),
-                          .trials = g_new (HlTrial, MAX_TRIALS) };
+                          .trials = g_new (HlTrial, HL_MAX_TRIALS) };
   labels = split_list (kind, list);
   for (GStrv label = labels; *label; label++)
     {
@@ -118,23 +119,42 @@ hl_experiment_new (HlExperimentKind kind,
 }
 
 void
+hl_trial_clear (HlTrial *self)
+{
+  g_free (self->label);
+  g_free (self->failure);
+  g_free (self->difference);
+  g_free (self->quote);
+  g_free (self->checksum);
+}
+
+gboolean
+hl_trial_is_right (const HlTrial *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return self->has_figures && self->result != HL_RESULT_DIFFERENT;
+}
+
+void
 hl_experiment_free (HlExperiment *self)
 {
-  for (HlTrial *trial = self->trials; trial < self->trials + self->n_trials; trial++)
-    {
-      g_free (trial->label);
-      g_free (trial->failure);
-      g_free (trial->checksum);
-      g_clear_pointer (&trial->graph, hl_call_graph_unref);
-      hl_check_clear (&trial->check);
-    }
+  for (guint i = 0; i < self->n_trials; i++)
+    hl_trial_clear (&self->trials[i]);
   for (guint i = 0; i < self->n_rows; i++)
     {
+      g_free (self->rows[i].name);
+      g_free (self->rows[i].short_name);
       g_free (self->rows[i].costs);
       g_free (self->rows[i].calls);
     }
-  hl_run_config_free (self->config);
-  g_free (self->unlike);
+  hl_trial_clear (&self->mixture.trial);
+  g_strfreev (self->mixture.files);
+  g_strfreev (self->mixture.options);
+  g_free (self->mixture.system);
+  g_free (self->mixture.snippet);
+  g_clear_pointer (&self->config, hl_run_config_free);
+  g_free (self->metric);
   g_free (self->trials);
   g_free (self->rows);
   g_free (self);

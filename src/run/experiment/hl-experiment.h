@@ -1,16 +1,21 @@
 /* Runs one program with several sets of compiler options, or on inputs of several sizes, and sets
- * the costs side by side. It leaves the project's history alone. */
+ * the costs side by side. It leaves no trace in the project, and its results are plain values. */
 
 #pragma once
 
 #include <gio/gio.h>
 
 #include "analysis/compare/hl-growth.h"
-#include "analysis/graph/hl-call-graph.h"
+#include "analysis/compare/hl-verdict.h"
+#include "present/hl-palette.h"
 #include "run/prove/hl-check.h"
 
 G_BEGIN_DECLS
 
+#define HL_MAX_TRIALS 32
+#define HL_MAX_EXPERIMENT_ROWS 40
+/* With fewer rounds of turns, no timed set can be told from the machine's drift. */
+#define HL_LEAST_ROUNDS 2
 #define HL_DEFAULT_OPTION_SETS "-O2, -O3, -Os"
 /* Stands for the size, in the arguments and in the name of the input file. */
 #define HL_SIZE_MARK "{n}"
@@ -21,25 +26,33 @@ typedef enum
   HL_EXPERIMENT_SCALING,
 } HlExperimentKind;
 
-/* The run with one set of options, or one size. */
+/* What came of one set of options, or one size. */
 typedef struct
 {
-  char *label;        /* the options or the size, as typed */
-  double size;        /* for scaling */
-  char *failure;      /* why it has no figures; nullable */
-  HlCallGraph *graph; /* NULL if it failed, or was never reached */
-  HlCheck check;      /* of options, against the first set */
-  gint64 code_bytes;  /* of the executable's machine code; or HL_UNKNOWN */
-  char *checksum;     /* of the executable; nullable */
+  char *label;          /* the options or the size, as typed */
+  double size;          /* for scaling */
+  gboolean has_figures; /* it was reached, and did not fail */
+  char *failure;        /* a sentence on why it has none; nullable */
+
+  HlResultVerdict result; /* of options, against the first set */
+  char *difference;       /* a few words, as in "the output differs"; nullable */
+  /* More on the failure or the difference. It may hold output, so is never stored. Nullable. */
+  char *quote;
+
+  double elapsed_ns; /* typical of its executions with no recorder; or NAN */
+  gint64 code_bytes; /* of the executable's machine code; or HL_UNKNOWN */
+  char *checksum;    /* of the executable; nullable */
 } HlTrial;
 
-/* A function's self cost in every trial, or the cost of the whole run. */
+/* A function's self cost under the recorder in every trial, or the cost of the whole run. That is
+ * its elapsed time with no recorder if the unit is one of time, and else the recorder's total. */
 typedef struct
 {
-  const HlCallGraph *graph; /* that of a trial */
-  HlId function;            /* in that graph; HL_NONE for the whole run */
-  double *costs;            /* means, one for each trial; NAN where the function was not seen */
-  gint64 *calls;            /* one for each trial; HL_UNKNOWN where they were not counted */
+  char *name; /* NULL for the whole run, as is the short one */
+  char *short_name;
+  HlColor color;
+  double *costs; /* means, one for each trial; NAN where the function was not seen */
+  gint64 *calls; /* one for each trial; HL_UNKNOWN where they were not counted */
 
   guint best;        /* the cheapest trial with a right result; HL_NONE if none can be named */
   gboolean is_clear; /* every other such trial costs more, beyond noise */
@@ -48,26 +61,59 @@ typedef struct
   HlGrowthFit call_growth;
 } HlExperimentRow;
 
+typedef enum
+{
+  HL_MIXTURE_UNTRIED,
+  HL_MIXTURE_INSEPARABLE, /* the build compiles no two files by commands of their own */
+  HL_MIXTURE_NEEDLESS,    /* no file is cheaper with another set than the best */
+  HL_MIXTURE_FAILED,      /* or it gave another result */
+  HL_MIXTURE_UNPROVEN,
+  HL_MIXTURE_BETTER,
+} HlMixtureState;
+
+/* The best single set, with other sets in its place for the source files that they suit better. */
+typedef struct
+{
+  HlMixtureState state;
+
+  /* The rest is set from HL_MIXTURE_FAILED on. */
+  GStrv files;     /* from the project's folder, the one that gains most first */
+  GStrv options;   /* for each of them */
+  HlTrial trial;   /* for its failure and its result */
+  HlChange change; /* from the best single set, in executions that followed the choice */
+
+  /* These are set only if it is better. */
+  char *system;  /* "make", "cmake", "meson", "automake" or "other" */
+  char *snippet; /* for that build system */
+} HlMixture;
+
 typedef struct
 {
   HlExperimentKind kind;
-  HlRunConfig *config;
+  HlRunConfig *config; /* NULL if it was read from a file */
   guint n_trials;
-  HlTrial *trials; /* sizes are in rising order */
+  HlTrial *trials;      /* sizes are in rising order */
+  gboolean is_in_place; /* set it, with the user's consent, for executions that are not sealed */
 
   /* hl_experiment_run() sets the rest. */
+  gint64 ended_us; /* Unix time */
   gboolean was_stopped;
-  char *unlike;         /* why the repeats were ended; nullable */
-  gboolean lacks_turns; /* timed sets ran too seldom to tell them from the machine's drift */
+  gboolean is_counted; /* the recorder's counts decide, and not elapsed time */
+  guint n_rounds;      /* of turns with no recorder */
   HlUnit unit;
-  const char *metric;
+  char *metric;
   gboolean has_calls;
   guint n_rows;
   HlExperimentRow *rows; /* the whole run, then the hot functions, costliest first */
+  HlMixture mixture;
 } HlExperiment;
 
-/* Called on the running thread, before each trial and before each later turn of one. */
-typedef void (*HlTrialFunc) (gpointer data, guint trial);
+/* Called on the running thread before each step, with words such as "Trying -O3, 2 of 3…". */
+typedef void (*HlExperimentStepFunc) (gpointer data, const char *step);
+
+void hl_trial_clear (HlTrial *self);
+/* Whether it has figures, and no result that is known to be wrong. */
+gboolean hl_trial_is_right (const HlTrial *self);
 
 /* `list` has sets of options, or sizes, separated by commas. Fails if it makes no sense, or if the
  * program does not lend itself to the experiment. */
@@ -78,17 +124,32 @@ HlExperiment *hl_experiment_new (HlExperimentKind kind,
 void hl_experiment_free (HlExperiment *self);
 
 /* Blocks, and may be called once. Cancelling keeps the trials that were whole. It fails if there
- * are none, or if the first set of options does, as the others are checked against it. */
+ * are none, or if the first set of options does, as the others are checked against it. The
+ * error is G_IO_ERROR_NOT_SUPPORTED if it might work in place. */
 gboolean hl_experiment_run (HlExperiment *self,
-                            HlTrialFunc on_trial,
+                            HlExperimentStepFunc on_step,
                             gpointer data,
                             GCancellable *cancellable,
                             GError **error);
+
+/* How often it starts the program in place, at most. */
+guint hl_experiment_count_executions (const HlExperiment *self);
 
 /* Sentences on what was wrong with trials, a line each; empty if nothing was. */
 char *hl_experiment_describe_problems (const HlExperiment *self);
 /* A sentence or two on what was found. */
 char *hl_experiment_describe (const HlExperiment *self);
+/* Sentences on what the figures are. */
+char *hl_experiment_describe_figures (const HlExperiment *self);
+/* Sentences on the options for each file; empty if those were not tried. */
+char *hl_experiment_describe_mixture (const HlExperiment *self);
+/* As in JSON; never translated, and NULL if it was not tried. */
+const char *hl_mixture_state_to_string (HlMixtureState state);
+/* Whether elapsed time decided although the whole run's row is in another unit. */
+gboolean hl_experiment_shows_time_apart (const HlExperiment *self);
+const char *hl_experiment_present_kind (const HlExperiment *self);
+/* When it ended; NULL if that is no date. */
+char *hl_experiment_present_date (const HlExperiment *self);
 char *hl_experiment_present_name (const HlExperimentRow *row);
 /* As in "-O3" or "-O3 (within noise)"; empty without a best. */
 char *hl_experiment_present_best (const HlExperiment *self, const HlExperimentRow *row);

@@ -114,13 +114,14 @@ label_bar (const Plot *plot, guint index)
   const HlTrial *trial = &experiment->trials[index];
   g_autofree char *cost = hl_present_mean (row->costs[index], experiment->unit, FALSE);
 
-  if (!trial->graph)
+  if (!trial->has_figures)
     return g_strdup (hl_experiment_present_result (experiment, index));
   if (isnan (row->costs[index]))
     return g_strdup (_ ("inlined, or not seen"));
-  if (trial->check.verdict == HL_RESULT_DIFFERENT)
+  if (trial->result == HL_RESULT_DIFFERENT)
     /* Translators: a cost, and a summary such as "the output differs" */
-    return g_strdup_printf (_ ("%s, but %s"), cost, trial->check.summary);
+    return g_strdup_printf (_ ("%s, but %s"), cost,
+                            trial->difference ? trial->difference : _ ("the result differs"));
   if (index == row->best)
     return g_strdup_printf (row->is_clear ? _ ("%s, best") : _ ("%s, best within noise"), cost);
   return g_steal_pointer (&cost);
@@ -158,7 +159,7 @@ draw_bars (const Plot *plot)
       if (length > 0)
         cairo_rectangle (plot->cr, left, round (top + (i + 0.2) * step), length,
                          round (0.6 * step));
-      if (experiment->trials[i].check.verdict == HL_RESULT_DIFFERENT)
+      if (experiment->trials[i].result == HL_RESULT_DIFFERENT)
         {
           gdk_cairo_set_source_rgba (plot->cr, &styles[STYLE_WRONG_BAR].color);
           cairo_set_dash (plot->cr, styles[STYLE_BAR_OUTLINE].dashes, 2, 0);

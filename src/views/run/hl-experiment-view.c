@@ -9,7 +9,6 @@
 #include <math.h>
 
 #include "present/hl-present.h"
-#include "views/hl-profile-cells.h"
 #include "views/run/hl-experiment-plot.h"
 #include "widgets/hl-table.h"
 
@@ -22,12 +21,19 @@ struct _HlExperimentView
 
   GtkLabel *problems;
   GtkLabel *summary;
+  GtkLabel *mixture;
+  GtkLabel *figures;
+  GtkWidget *handover;
+  GtkTextView *snippet;
+  GtkButton *copy;
   GtkDrawingArea *plot;
   HlTable *table;
 
   HlExperiment *experiment; /* nullable */
-  guint n_fact_rows;        /* the table's rows on whole trials, before those on functions */
-  guint selected;           /* a position in experiment->rows */
+  /* The table's rows on whole trials, before those on functions. */
+  guint first_fact_row;
+  guint n_fact_rows;
+  guint selected; /* a position in experiment->rows */
 };
 
 G_DEFINE_FINAL_TYPE (HlExperimentView, hl_experiment_view, GTK_TYPE_BOX)
@@ -36,7 +42,7 @@ enum
 {
   ROW_RESULT,
   ROW_CODE_SIZE,
-  N_FACT_ROWS,
+  ROW_ELAPSED,
 };
 
 enum
@@ -58,9 +64,14 @@ get_fact (const HlExperiment *experiment, guint row, guint index, HlTableCell *c
       hl_table_cell_set_amount (cell, HL_UNIT_BYTES, trial->code_bytes, FALSE);
       return;
     }
+  if (row == ROW_ELAPSED)
+    {
+      cell->text = hl_present_mean (trial->elapsed_ns, HL_UNIT_NANOSECONDS, FALSE);
+      return;
+    }
   cell->text = g_strdup (hl_experiment_present_result (experiment, index));
-  cell->detail = g_strdup (trial->failure ? trial->failure : trial->check.detail);
-  if (trial->failure || trial->check.verdict == HL_RESULT_DIFFERENT)
+  cell->detail = g_strdup (trial->quote ? trial->quote : trial->failure);
+  if (trial->failure || trial->result == HL_RESULT_DIFFERENT)
     cell->tone = HL_TONE_BAD;
 }
 
@@ -79,10 +90,23 @@ get_cost (const HlExperiment *experiment,
   cost = g_steal_pointer (&cell->detail);
   /* Translators: a cost, and a count */
   cell->detail = *calls ? g_strdup_printf (_ ("%s; calls: %s"), cost, calls) : g_strdup (cost);
-  if (experiment->trials[index].check.verdict == HL_RESULT_DIFFERENT)
+  if (experiment->trials[index].result == HL_RESULT_DIFFERENT)
     cell->tone = HL_TONE_DIM;
   else if (index == row->best && row->is_clear)
     cell->tone = HL_TONE_GOOD;
+}
+
+static void
+get_name (const HlExperimentRow *row, HlTableCell *cell)
+{
+  cell->text = hl_experiment_present_name (row);
+  if (!row->name)
+    return;
+  cell->detail = g_strdup (row->name);
+  cell->exact = g_strdup (row->name);
+  cell->swatch = (GdkRGBA){
+    .red = row->color.red, .green = row->color.green, .blue = row->color.blue, .alpha = 1
+  };
 }
 
 static void
@@ -93,17 +117,20 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
 
   if (index < self->n_fact_rows)
     {
+      const char *names[] = { [ROW_RESULT] = _ ("Result"),
+                              [ROW_CODE_SIZE] = _ ("Code size"),
+                              [ROW_ELAPSED] = _ ("Elapsed, with no recorder") };
+      guint fact = self->first_fact_row + index;
+
       if (column == COLUMN_NAME)
-        cell->text = g_strdup (index == ROW_RESULT ? _ ("Result") : _ ("Code size"));
+        cell->text = g_strdup (names[fact]);
       else if (column >= COLUMN_FIRST_TRIAL)
-        get_fact (self->experiment, index, column - COLUMN_FIRST_TRIAL, cell);
+        get_fact (self->experiment, fact, column - COLUMN_FIRST_TRIAL, cell);
       return;
     }
   row = &self->experiment->rows[index - self->n_fact_rows];
-  if (column == COLUMN_NAME && row->function != HL_NONE)
-    hl_fill_function_cell (cell, row->graph, row->function);
-  else if (column == COLUMN_NAME)
-    cell->text = hl_experiment_present_name (row);
+  if (column == COLUMN_NAME)
+    get_name (row, cell);
   else if (column == COLUMN_BEST)
     {
       cell->text = hl_experiment_present_best (self->experiment, row);
@@ -178,26 +205,63 @@ set_columns (HlExperimentView *self)
   hl_table_set_columns (self->table, (HlTableColumn *) all->data, all->len);
 }
 
+static void
+show_text (GtkLabel *label, const char *text)
+{
+  gtk_label_set_text (label, text);
+  gtk_widget_set_visible (GTK_WIDGET (label), *text != '\0');
+}
+
+static void
+show_mixture (HlExperimentView *self)
+{
+  const char *snippet = self->experiment->mixture.snippet;
+  g_autofree char *text = hl_experiment_describe_mixture (self->experiment);
+
+  show_text (self->mixture, text);
+  if (snippet)
+    gtk_widget_add_css_class (GTK_WIDGET (self->mixture), "better");
+  else
+    gtk_widget_remove_css_class (GTK_WIDGET (self->mixture), "better");
+  gtk_text_buffer_set_text (gtk_text_view_get_buffer (self->snippet), snippet ? snippet : "", -1);
+  gtk_button_set_label (self->copy, _ ("Co_py"));
+  gtk_widget_set_visible (self->handover, snippet != NULL);
+}
+
+static void
+copy_snippet (HlExperimentView *self)
+{
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)),
+                          self->experiment->mixture.snippet);
+  gtk_button_set_label (self->copy, _ ("Co_pied"));
+}
+
 void
 hl_experiment_view_show (HlExperimentView *self, HlExperiment *experiment)
 {
   g_autoptr (HlExperiment) old = NULL;
   g_autofree char *problems = NULL;
   g_autofree char *summary = NULL;
+  g_autofree char *figures = NULL;
 
   g_return_if_fail (HL_IS_EXPERIMENT_VIEW (self) && experiment != NULL);
 
   problems = hl_experiment_describe_problems (experiment);
   summary = hl_experiment_describe (experiment);
+  figures = hl_experiment_describe_figures (experiment);
   /* The table stays empty until its columns are those of the new experiment. */
   hl_table_set_n_rows (self->table, 0);
   old = self->experiment;
   self->experiment = experiment;
-  self->n_fact_rows = experiment->kind == HL_EXPERIMENT_OPTIONS ? N_FACT_ROWS : 0;
+  self->first_fact_row = experiment->kind == HL_EXPERIMENT_OPTIONS ? ROW_RESULT : ROW_ELAPSED;
+  self->n_fact_rows = ROW_ELAPSED - self->first_fact_row;
+  if (hl_experiment_shows_time_apart (experiment))
+    self->n_fact_rows++;
   self->selected = 0;
-  gtk_label_set_text (self->problems, problems);
-  gtk_widget_set_visible (GTK_WIDGET (self->problems), *problems != '\0');
-  gtk_label_set_text (self->summary, summary);
+  show_text (self->problems, problems);
+  show_text (self->summary, summary);
+  show_text (self->figures, figures);
+  show_mixture (self);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->plot), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                   summary, -1);
   set_columns (self);
@@ -241,9 +305,15 @@ hl_experiment_view_class_init (HlExperimentViewClass *klass)
                                                HL_RESOURCE_PATH "/hl-experiment-view.ui");
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, problems);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, summary);
+  gtk_widget_class_bind_template_child (widget_class, HlExperimentView, mixture);
+  gtk_widget_class_bind_template_child (widget_class, HlExperimentView, figures);
+  gtk_widget_class_bind_template_child (widget_class, HlExperimentView, handover);
+  gtk_widget_class_bind_template_child (widget_class, HlExperimentView, snippet);
+  gtk_widget_class_bind_template_child (widget_class, HlExperimentView, copy);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, plot);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, table);
   gtk_widget_class_bind_template_callback (widget_class, on_row_selected);
+  gtk_widget_class_bind_template_callback (widget_class, copy_snippet);
 }
 
 static void

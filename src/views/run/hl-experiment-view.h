@@ -1,4 +1,4 @@
-/* What an experiment found: its problems, a sentence, a plot and a table. */
+/* What an experiment found: its problems, a sentence, a plot, a table and any snippet. */
 
 #pragma once
 

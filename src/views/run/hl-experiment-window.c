@@ -6,8 +6,12 @@
 
 #include <glib/gi18n.h>
 
+#include "run/experiment/hl-experiment-file.h"
+#include "run/experiment/hl-experiment-history.h"
 #include "run/record/hl-recorder.h"
+#include "state/hl-job.h"
 #include "views/run/hl-experiment-view.h"
+#include "widgets/hl-dialogs.h"
 
 #define POLL_MS 100
 
@@ -15,6 +19,7 @@ struct _HlExperimentWindow
 {
   AdwWindow parent_instance;
 
+  AdwHeaderBar *header;
   GtkWidget *form;
   GtkStack *kinds;
   GtkEditable *sets;
@@ -28,12 +33,16 @@ struct _HlExperimentWindow
   AdwStatusPage *status;
   HlExperimentView *view;
 
+  /* Both are NULL if it shows a stored experiment. */
+  HlSession *session;
   HlRunConfig *config;
+  HlJob loading;
 
   /* The rest describes the experiment that is going on. */
   HlExperiment *experiment; /* NULL between experiments */
   GCancellable *cancellable;
-  int trial; /* the one under way; the worker sets it atomically */
+  GAsyncQueue *steps;    /* the worker's words on each, until they are shown */
+  GError *storing_error; /* the worker sets it; nullable */
   guint poll_source;
 };
 
@@ -64,22 +73,20 @@ static gboolean
 poll_progress (gpointer data)
 {
   HlExperimentWindow *self = data;
-  guint trial = g_atomic_int_get (&self->trial);
-  guint n_trials = self->experiment->n_trials;
-  g_autofree char *text = g_strdup_printf (
-      _ ("Trying %s, %u of %u…"), self->experiment->trials[trial].label, trial + 1, n_trials);
-  const char *shown = g_cancellable_is_cancelled (self->cancellable) ? _ ("Stopping…") : text;
 
   /* How many rounds the trials will take is not known. */
   gtk_progress_bar_pulse (self->progress);
-  adw_status_page_set_title (self->status, shown);
+  for (char *step; (step = g_async_queue_try_pop (self->steps)); g_free (step))
+    adw_status_page_set_title (self->status, step);
+  if (g_cancellable_is_cancelled (self->cancellable))
+    adw_status_page_set_title (self->status, _ ("Stopping…"));
   return G_SOURCE_CONTINUE;
 }
 
 static void
-note_trial (gpointer data, guint trial)
+note_step (gpointer steps, const char *step)
 {
-  g_atomic_int_set ((int *) data, trial);
+  g_async_queue_push (steps, g_strdup (step));
 }
 
 static void
@@ -88,10 +95,62 @@ run_in_thread (GTask *task, gpointer source, gpointer data, GCancellable *unused
   HlExperimentWindow *self = source;
   GError *error = NULL;
 
-  if (hl_experiment_run (self->experiment, note_trial, &self->trial, self->cancellable, &error))
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_error (task, error);
+  if (!hl_experiment_run (self->experiment, note_step, self->steps, self->cancellable, &error))
+    {
+      g_task_return_error (task, error);
+      return;
+    }
+  hl_experiment_history_add (self->config, self->experiment, &self->storing_error);
+  g_task_return_boolean (task, TRUE);
+}
+
+/* Takes the experiment. */
+static void
+show_experiment (HlExperimentWindow *self, HlExperiment *experiment)
+{
+  hl_experiment_view_show (self->view, experiment);
+  gtk_stack_set_visible_child (self->pages, GTK_WIDGET (self->view));
+}
+
+static void begin (HlExperimentWindow *self, gboolean is_in_place);
+
+static void
+on_consent (HlExperimentWindow *self)
+{
+  begin (self, TRUE);
+}
+
+static void
+ask_to_run_in_place (HlExperimentWindow *self, const HlExperiment *experiment, const char *reason)
+{
+  guint n = hl_experiment_count_executions (experiment);
+  g_autofree char *body = g_strdup_printf (
+      ngettext ("Hotline runs the program up to %u time. It undoes what that writes in the "
+                "project. What it does elsewhere is real: to other folders, to large data files, "
+                "or over the network.",
+                "Hotline runs the program up to %u times. It undoes what that writes in the "
+                "project. What it does elsewhere is real: to other folders, to large data files, "
+                "or over the network.",
+                n),
+      n);
+  AdwMessageDialog *dialog =
+      hl_dialog_new_with_list (self, _ ("Run the Experiment Unsealed?"), body,
+                               (const char *[]){ _ ("Why it is not sealed"), reason, NULL });
+
+  adw_message_dialog_add_response (dialog, "run", _ ("_Run Unsealed"));
+  g_signal_connect_object (dialog, "response::run", G_CALLBACK (on_consent), self,
+                           G_CONNECT_SWAPPED);
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+static void
+tell_not_stored (HlExperimentWindow *self, const GError *error)
+{
+  AdwMessageDialog *dialog =
+      hl_dialog_new (self, _ ("The Experiment Is Not Kept in the History"), error->message);
+
+  adw_message_dialog_set_response_label (dialog, "cancel", _ ("_Close"));
+  gtk_window_present (GTK_WINDOW (dialog));
 }
 
 static void
@@ -99,10 +158,13 @@ on_finished (GObject *source, GAsyncResult *result, gpointer data)
 {
   HlExperimentWindow *self = HL_EXPERIMENT_WINDOW (source);
   g_autoptr (HlExperiment) experiment = g_steal_pointer (&self->experiment);
+  g_autoptr (GError) storing_error = g_steal_pointer (&self->storing_error);
   g_autoptr (GError) error = NULL;
 
   g_clear_handle_id (&self->poll_source, g_source_remove);
   g_clear_object (&self->cancellable);
+  g_clear_pointer (&self->steps, g_async_queue_unref);
+  hl_session_note_experiment (self->session);
   g_application_release (g_application_get_default ());
   /* The window may have been closed, which is one way to stop the experiment. */
   if (!gtk_widget_get_realized (GTK_WIDGET (self)))
@@ -111,10 +173,13 @@ on_finished (GObject *source, GAsyncResult *result, gpointer data)
   if (!g_task_propagate_boolean (G_TASK (result), &error))
     {
       show_status (self, "dialog-warning-symbolic", _ ("No Results"), error->message);
+      if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED))
+        ask_to_run_in_place (self, experiment, error->message);
       return;
     }
-  hl_experiment_view_show (self->view, g_steal_pointer (&experiment));
-  gtk_stack_set_visible_child (self->pages, GTK_WIDGET (self->view));
+  show_experiment (self, g_steal_pointer (&experiment));
+  if (storing_error)
+    tell_not_stored (self, storing_error);
 }
 
 static HlExperiment *
@@ -137,12 +202,12 @@ read_form (HlExperimentWindow *self, GError **error)
 }
 
 static void
-start (HlExperimentWindow *self)
+begin (HlExperimentWindow *self, gboolean is_in_place)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GTask) task = NULL;
 
-  if (self->experiment)
+  if (self->experiment || !self->config)
     return;
   self->experiment = read_form (self, &error);
   if (!self->experiment)
@@ -151,7 +216,8 @@ start (HlExperimentWindow *self)
       return;
     }
   self->cancellable = g_cancellable_new ();
-  self->trial = 0;
+  self->experiment->is_in_place = is_in_place;
+  self->steps = g_async_queue_new_full (g_free);
   self->poll_source = g_timeout_add (POLL_MS, poll_progress, self);
   show_status (self, "system-run-symbolic", "", _ ("Stopping keeps the runs that have ended."));
   show_running (self, TRUE);
@@ -163,20 +229,30 @@ start (HlExperimentWindow *self)
 }
 
 static void
+start (HlExperimentWindow *self)
+{
+  begin (self, FALSE);
+}
+
+static void
 stop (HlExperimentWindow *self)
 {
+  hl_job_cancel (&self->loading);
   g_cancellable_cancel (self->cancellable);
 }
 
 GtkWindow *
-hl_experiment_window_new (GtkWindow *parent, const HlRunConfig *config)
+hl_experiment_window_new (GtkWindow *parent, HlSession *session)
 {
   g_autofree char *arguments = NULL;
+  const HlRunConfig *config;
   HlExperimentWindow *self;
 
-  g_return_val_if_fail (config != NULL, NULL);
+  g_return_val_if_fail (HL_IS_SESSION (session), NULL);
 
+  config = hl_session_get_config (session);
   self = g_object_new (HL_TYPE_EXPERIMENT_WINDOW, "transient-for", parent, NULL);
+  self->session = g_object_ref (session);
   self->config = hl_run_config_copy (config);
   /* A program that is given nothing yet is most likely to take its size as an argument. */
   if (*config->arguments || *config->input)
@@ -189,10 +265,59 @@ hl_experiment_window_new (GtkWindow *parent, const HlRunConfig *config)
   return GTK_WINDOW (self);
 }
 
+static gpointer
+load (gpointer path, GCancellable *cancellable, GError **error)
+{
+  return hl_experiment_load (path, error);
+}
+
+static void
+on_loaded (gpointer owner, gpointer path, gpointer result, const GError *error)
+{
+  HlExperimentWindow *self = owner;
+  g_autofree char *date = NULL;
+
+  if (error)
+    {
+      show_status (self, "dialog-warning-symbolic", _ ("Cannot Open the Experiment"),
+                   error->message);
+      return;
+    }
+  date = hl_experiment_present_date (result);
+  adw_header_bar_set_title_widget (
+      self->header, adw_window_title_new (hl_experiment_present_kind (result), date ? date : ""));
+  show_experiment (self, result);
+}
+
+GtkWindow *
+hl_experiment_window_new_for_file (GtkWindow *parent, const char *path)
+{
+  static const HlJobKind kind = { .work = load,
+                                  .done = on_loaded,
+                                  .free_input = g_free,
+                                  .free_result = (GDestroyNotify) hl_experiment_free };
+  HlExperimentWindow *self;
+
+  g_return_val_if_fail (path != NULL, NULL);
+
+  self = g_object_new (HL_TYPE_EXPERIMENT_WINDOW, "transient-for", parent, NULL);
+  gtk_window_set_modal (GTK_WINDOW (self), FALSE);
+  gtk_widget_set_visible (self->form, FALSE);
+  gtk_widget_set_visible (self->start, FALSE);
+  adw_header_bar_set_title_widget (self->header, NULL);
+  show_status (self, NULL, "", "");
+  hl_job_start (&self->loading, self, &kind, g_strdup (path));
+  return GTK_WINDOW (self);
+}
+
 static void
 hl_experiment_window_finalize (GObject *object)
 {
-  g_clear_pointer (&HL_EXPERIMENT_WINDOW (object)->config, hl_run_config_free);
+  HlExperimentWindow *self = HL_EXPERIMENT_WINDOW (object);
+
+  hl_job_cancel (&self->loading);
+  g_clear_object (&self->session);
+  g_clear_pointer (&self->config, hl_run_config_free);
 
   G_OBJECT_CLASS (hl_experiment_window_parent_class)->finalize (object);
 }
@@ -206,6 +331,7 @@ hl_experiment_window_class_init (HlExperimentWindowClass *klass)
   g_type_ensure (HL_TYPE_EXPERIMENT_VIEW);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                HL_RESOURCE_PATH "/hl-experiment-window.ui");
+  gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, header);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, form);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, kinds);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, sets);

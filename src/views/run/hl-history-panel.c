@@ -13,7 +13,9 @@
 #include "present/hl-run-words.h"
 #include "run/version/hl-run-version.h"
 #include "state/hl-write-queue.h"
+#include "views/run/hl-history-experiments.h"
 #include "views/run/hl-history-listing.h"
+#include "views/run/hl-list-rows.h"
 #include "views/run/hl-run-copier.h"
 #include "widgets/hl-dialogs.h"
 
@@ -26,6 +28,7 @@ struct _HlHistoryPanel
   GtkListBox *list;
   GtkLabel *size;
   GtkWidget *more;
+  HlHistoryExperiments *experiments;
 
   HlSession *session;
   HlDocument *document;
@@ -121,26 +124,6 @@ select_run_on_show (HlHistoryPanel *self)
       gtk_list_box_select_row (self->list, gtk_list_box_get_row_at_index (self->list, i));
 }
 
-/* The list's rows are reused, so that the focus stays on them. Otherwise it would fall to the
- * program's field, where the next key would replace the program's name. */
-static void
-set_n_rows (GtkListBox *list, int n_rows)
-{
-  GtkWidget *focused = gtk_widget_get_focus_child (GTK_WIDGET (list));
-  GtkListBoxRow *row;
-
-  while (n_rows > 0 && !gtk_list_box_get_row_at_index (list, n_rows - 1))
-    gtk_list_box_append (list, gtk_list_box_row_new ());
-  if (focused && n_rows > 0)
-    {
-      int position = MIN (gtk_list_box_row_get_index (GTK_LIST_BOX_ROW (focused)), n_rows - 1);
-
-      gtk_widget_grab_focus (GTK_WIDGET (gtk_list_box_get_row_at_index (list, position)));
-    }
-  while ((row = gtk_list_box_get_row_at_index (list, n_rows)))
-    gtk_list_box_remove (list, GTK_WIDGET (row));
-}
-
 typedef struct
 {
   HlRunConfig *config;
@@ -165,13 +148,21 @@ list_runs (gpointer input, GCancellable *cancellable, GError **error)
 }
 
 static void
+show_unless_empty (HlHistoryPanel *self)
+{
+  gtk_widget_set_visible (GTK_WIDGET (self),
+                          (self->listing && self->listing->runs->len > 0)
+                              || gtk_widget_get_visible (GTK_WIDGET (self->experiments)));
+}
+
+static void
 show_listing (gpointer owner, gpointer input, gpointer result, const GError *error)
 {
   HlHistoryPanel *self = owner;
   HlHistoryListing *listing = result;
   g_autofree char *size = hl_present_cost (listing->size_bytes, HL_UNIT_BYTES, FALSE);
 
-  set_n_rows (self->list, listing->n_rows);
+  hl_list_box_set_n_rows (self->list, listing->n_rows);
   g_clear_pointer (&self->listing, hl_history_listing_unref);
   self->listing = listing;
   for (guint i = 0; i < listing->n_rows; i++)
@@ -179,7 +170,8 @@ show_listing (gpointer owner, gpointer input, gpointer result, const GError *err
                                 make_row (&listing->rows[i]));
   gtk_label_set_text (self->size, size);
   gtk_widget_set_visible (self->more, listing->runs->len > listing->n_rows);
-  gtk_widget_set_visible (GTK_WIDGET (self), listing->runs->len > 0);
+  gtk_widget_set_visible (GTK_WIDGET (self->size), listing->runs->len > 0);
+  show_unless_empty (self);
   select_run_on_show (self);
 }
 
@@ -463,11 +455,14 @@ hl_history_panel_class_init (HlHistoryPanelClass *klass)
   G_OBJECT_CLASS (klass)->dispose = hl_history_panel_dispose;
   run_chosen_signal = g_signal_new ("run-chosen", HL_TYPE_HISTORY_PANEL, G_SIGNAL_RUN_LAST, 0, NULL,
                                     NULL, NULL, G_TYPE_NONE, 2, G_TYPE_STRING, G_TYPE_STRING);
+  g_type_ensure (HL_TYPE_HISTORY_EXPERIMENTS);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                HL_RESOURCE_PATH "/hl-history-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, HlHistoryPanel, list);
   gtk_widget_class_bind_template_child (widget_class, HlHistoryPanel, size);
   gtk_widget_class_bind_template_child (widget_class, HlHistoryPanel, more);
+  gtk_widget_class_bind_template_child (widget_class, HlHistoryPanel, experiments);
+  gtk_widget_class_bind_template_callback (widget_class, show_unless_empty);
   gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_more);
 }
@@ -488,6 +483,7 @@ hl_history_panel_set_up (HlHistoryPanel *self, HlSession *session, HlDocument *d
 
   self->session = g_object_ref (session);
   self->document = g_object_ref (document);
+  hl_history_experiments_set_up (self->experiments, session, document);
   self->copier = hl_run_copier_new (GTK_WIDGET (self), document);
   g_signal_connect_swapped (session, "changed", G_CALLBACK (refresh), self);
   g_signal_connect_swapped (document, "proven", G_CALLBACK (refresh), self);

@@ -1,5 +1,5 @@
 /* The stored runs of the session's project, each with its verdict and a menu of what can be done to
- * it.
+ * it; and its stored experiments.
  *
  * Signal: run-chosen (const char *path, const char *baseline_path, nullable).
  */

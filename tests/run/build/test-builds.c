@@ -311,6 +311,8 @@ test_meson_tests_the_copy (void)
   g_autofree char *before = NULL;
   g_autofree char *after = NULL;
 
+  if (!hl_test_needs_seal ())
+    return;
   write_project ("");
   g_free (hl_test_write_file ("w/p.c", "int main (int argc, char **argv) { return argc > N; }\n"));
   g_free (hl_test_write_file ("w/meson.build", "project('p', 'c')\n"
@@ -520,6 +522,8 @@ test_same_although_moved (void)
 static void
 test_own_files_in_folder (void)
 {
+  if (!hl_test_needs_seal ())
+    return;
   write_project (PLAIN_RULE);
   g_free (hl_test_run (
       "set -e; cd w; b=$BUILD/src/helpers/hotline-build; printf 'all:\\n\\t$(MAKE) -C app\\n' "

@@ -1,3 +1,5 @@
 slow_tests += files(
+  'test-experiment-files.c',
   'test-experiments.c',
+  'test-mixtures.c',
 )

@@ -75,16 +75,37 @@ test_weak_data (void)
   g_assert_cmpuint (n_found, >, 950);
 }
 
+/* The test's folder is its home, which is no project. */
+static HlRunConfig *
+configure (const char *const *fields)
+{
+  g_autofree char *folder = g_build_filename (hl_test_get_folder (), "project", NULL);
+  HlRunConfig *config = hl_test_configure (fields);
+
+  g_mkdir_with_parents (folder, 0700);
+  hl_run_config_set (config, "folder", folder);
+  return config;
+}
+
+static void
+run (HlExperiment *experiment, HlExperimentStepFunc on_step, GCancellable *cancellable)
+{
+  g_autoptr (GError) error = NULL;
+
+  hl_experiment_run (experiment, on_step, cancellable, cancellable, &error);
+  g_assert_no_error (error);
+}
+
 static HlExperiment *
 plan (HlExperimentKind kind, const char *recorder, const char *arguments, const char *list)
 {
-  g_autofree char *source = g_build_filename (g_getenv ("PROGRAMS"), "growth.c", NULL);
-  g_autoptr (HlRunConfig) config = hl_test_configure (
-      (const char *[]){ "program", source, "recorder", recorder, "arguments", arguments, NULL });
+  g_autoptr (HlRunConfig) config = configure ((const char *[]){
+      "program", "growth.c", "recorder", recorder, "arguments", arguments, NULL });
   g_autoptr (GError) error = NULL;
   HlExperiment *experiment = hl_experiment_new (kind, config, list, &error);
 
   g_assert_no_error (error);
+  g_free (hl_test_run ("cp \"$PROGRAMS/growth.c\" project"));
   return experiment;
 }
 
@@ -93,7 +114,7 @@ find_row (const HlExperiment *experiment, const char *name)
 {
   for (const HlExperimentRow *row = experiment->rows + 1;
        row < experiment->rows + experiment->n_rows; row++)
-    if (g_str_has_prefix (row->graph->profile->functions[row->function].name, name))
+    if (g_str_has_prefix (row->name, name))
       return row;
   g_error ("There is no row for %s", name);
 }
@@ -104,9 +125,9 @@ test_scaling (void)
   g_autoptr (HlExperiment) experiment =
       plan (HL_EXPERIMENT_SCALING, "callgrind", "{n}", "2000, 250 500,1000");
 
-  if (!hl_test_needs_recorder ("callgrind"))
+  if (!hl_test_needs_recorder ("callgrind") || !hl_test_needs_seal ())
     return;
-  g_assert_true (hl_experiment_run (experiment, NULL, NULL, NULL, NULL));
+  run (experiment, NULL, NULL);
   g_assert_cmpint (find_row (experiment, "linear")->cost_growth.growth, ==, HL_GROWTH_LINEAR);
   g_assert_cmpint (find_row (experiment, "n_log_n")->cost_growth.growth, ==, HL_GROWTH_N_LOG_N);
   g_assert_cmpint (find_row (experiment, "quadratic")->cost_growth.growth, ==, HL_GROWTH_QUADRATIC);
@@ -124,12 +145,12 @@ test_options (void)
   g_autofree char *problems = NULL;
   const HlExperimentRow *whole;
 
-  if (!hl_test_needs_recorder ("callgrind"))
+  if (!hl_test_needs_recorder ("callgrind") || !hl_test_needs_seal ())
     return;
-  g_assert_true (hl_experiment_run (experiment, NULL, NULL, NULL, NULL));
+  run (experiment, NULL, NULL);
   whole = experiment->rows;
-  g_assert_cmpint (experiment->trials[1].check.verdict, ==, HL_RESULT_SAME);
-  g_assert_cmpint (experiment->trials[2].check.verdict, ==, HL_RESULT_DIFFERENT);
+  g_assert_cmpint (experiment->trials[1].result, ==, HL_RESULT_SAME);
+  g_assert_cmpint (experiment->trials[2].result, ==, HL_RESULT_DIFFERENT);
   g_assert_cmpfloat (whole->costs[2], <, whole->costs[1]);
   g_assert_cmpuint (whole->best, ==, 1);
   g_assert_true (whole->is_clear);
@@ -144,9 +165,9 @@ test_options (void)
 }
 
 static void
-stop_at_third (gpointer cancellable, guint trial)
+stop_at_third (gpointer cancellable, const char *step)
 {
-  if (trial == 2)
+  if (strstr (step, "3 of 4"))
     g_cancellable_cancel (cancellable);
 }
 
@@ -161,30 +182,39 @@ test_stop (void)
   g_autofree char *problems = NULL;
   g_autofree char *summary = NULL;
 
-  g_assert_true (hl_experiment_run (experiment, stop_at_third, cancellable, cancellable, NULL));
+  if (!hl_test_needs_seal ())
+    return;
+  run (experiment, stop_at_third, cancellable);
   g_assert_cmpuint (experiment->rows[0].best, ==, HL_NONE);
-  g_assert_nonnull (experiment->trials[1].graph);
-  g_assert_null (experiment->trials[2].graph);
+  g_assert_true (experiment->trials[1].has_figures);
+  g_assert_false (experiment->trials[2].has_figures);
+  g_assert_true (isnan (experiment->rows[0].costs[2]));
   summary = hl_experiment_describe (experiment);
   problems = hl_experiment_describe_problems (experiment);
   g_assert_nonnull (strstr (summary, "within noise"));
   g_assert_true (g_pattern_match_simple ("-DB gave the very same executable*stopped*", problems));
 }
 
-/* The program logs the letter that it was built with, in a file of the user's. */
+/* The program logs the letter that its library was built with: a small one under gprof. The log
+ * lies outside the project, so that it lasts when the program is not sealed. The user's own build
+ * fails, as it lacks the options. */
 static HlExperiment *
 plan_letters (const char *list)
 {
-  g_autoptr (HlRunConfig) config =
-      hl_test_configure ((const char *[]){ "program", "./p", "build", "gcc p.c -o p", "recorder",
-                                           "gprof", "repeats", "3", "test", "./p test", NULL });
+  g_autofree char *log = g_build_filename (hl_test_get_folder (), "log", NULL);
+  g_autoptr (HlRunConfig) config = configure ((const char *[]){
+      "program", "./p", "arguments", log, "recorder", "gprof", "repeats", "4", "test", "./p",
+      "build", "gcc -shared -fPIC l.c -o libl.so && gcc p.c -o p -L. -ll -Wl,-rpath,\"$PWD\"",
+      NULL });
 
-  g_free (hl_test_write_file ("p.c",
-                              "#include <stdio.h>\n#include <unistd.h>\n"
-                              "#ifndef L\n#define L '-'\n#endif\n"
-                              "void step (void) { fputc (L, fopen (\"p.log\", \"a\")); }\n"
-                              "int main (int argc, char **argv)\n"
-                              "{ puts (*argv); if (argc == 1) step (); else return L == 'B'; }\n"));
+  g_free (hl_test_write_file ("project/l.c", "int letter (void) { return L; }\n"));
+  g_free (hl_test_write_file (
+      "project/p.c",
+      "#include <stdio.h>\nint letter (void);\n"
+      "extern void __gmon_start__ (void) __attribute__ ((weak));\n"
+      "void step (FILE *log) { fputc (letter () + (__gmon_start__ ? 32 : 0), log); }\n"
+      "int main (int argc, char **argv)\n"
+      "{ if (argc == 1) return letter () == 'B'; step (fopen (argv[1], \"a\")); }\n"));
   return hl_experiment_new (HL_EXPERIMENT_OPTIONS, config, list, NULL);
 }
 
@@ -194,87 +224,111 @@ test_turns (void)
   g_autoptr (HlExperiment) experiment = plan_letters ("-DL=65, -DL=66, -DL=67, -fnonsense");
   g_autofree char *log = NULL;
 
-  g_assert_true (hl_experiment_run (experiment, NULL, NULL, NULL, NULL));
-  log = hl_test_run ("./p >/dev/null; cat p.log");
-  g_assert_cmpstr (log, ==, "ABCCBAABC-");
+  experiment->is_in_place = TRUE;
+  run (experiment, NULL, NULL);
+  log = hl_test_run ("cat log");
+  /* Each set begins alone. Then come two rounds and their reverses, and two of recordings. */
+  if (!g_regex_match_simple ("^AaBbCcABCCBA([A-C])(?!\\1)([A-C])(?!\\1|\\2)([A-C])\\3\\2\\1cbaabc$",
+                             log, 0, 0))
+    g_test_fail_printf ("The turns were %s", log);
+  g_assert_cmpuint (strlen (log), <=, hl_experiment_count_executions (experiment));
+  g_assert_cmpuint (experiment->n_rounds, ==, 4);
   /* The test fails for B alone, so it has met each set's own build. */
   for (guint i = 0; i < 3; i++)
-    g_assert_cmpint (experiment->trials[i].check.verdict, ==,
-                     i == 1 ? HL_RESULT_DIFFERENT : HL_RESULT_SAME);
+    {
+      g_assert_cmpint (experiment->trials[i].result, ==,
+                       i == 1 ? HL_RESULT_DIFFERENT : HL_RESULT_SAME);
+      g_assert_cmpfloat (experiment->rows[0].costs[i], ==, experiment->trials[i].elapsed_ns);
+    }
+  g_assert_true (experiment->rows[0].best == 0 || experiment->rows[0].best == 2);
   g_assert_nonnull (experiment->trials[3].failure);
+  g_assert_cmpint (experiment->mixture.state, ==, HL_MIXTURE_INSEPARABLE);
+  hl_test_check_output ("ls -A project | xargs echo [ | sed 's/$/ ]/'", "[ l.c p.c ]");
 }
 
 static void
-stop_at_fourth_turn (gpointer cancellable, guint trial)
+stop_before_turns (gpointer cancellable, const char *step)
 {
-  static guint n_turns;
-
-  if (++n_turns == 4)
+  if (strstr (step, "no recorder"))
     g_cancellable_cancel (cancellable);
 }
 
 static void
-test_stop_between_turns (void)
+test_stop_before_turns (void)
 {
-  g_autoptr (HlExperiment) experiment = plan_letters ("-DL=65, -DL=66");
+  g_autoptr (HlExperiment) experiment = plan_letters ("-DL=65, -DL=67");
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  g_autofree char *log = NULL;
 
-  g_assert_true (
-      hl_experiment_run (experiment, stop_at_fourth_turn, cancellable, cancellable, NULL));
-  log = hl_test_run ("./p >/dev/null; cat p.log");
-  g_assert_cmpstr (log, ==, "ABB-");
+  if (!hl_test_needs_seal ())
+    return;
+  run (experiment, stop_before_turns, cancellable);
   g_assert_true (experiment->was_stopped);
   g_assert_cmpuint (experiment->rows[0].best, ==, HL_NONE);
-  g_assert_nonnull (experiment->trials[0].graph);
-  g_assert_nonnull (experiment->trials[1].graph);
+  g_assert_cmpfloat (experiment->rows[0].costs[0], >, 0);
+  g_assert_cmpfloat (experiment->rows[0].costs[1], >, 0);
+  g_free (hl_test_run ("[ ! -e log ]"));
 }
 
-/* Each set runs with its own build of the library. The user's own build fails, as it lacks the
- * options. */
+/* The program prints how often it has run before, which is never. */
 static void
-test_library_takes_turns (void)
+test_no_trace (void)
 {
-  g_autoptr (HlRunConfig) config = hl_test_configure ((const char *[]){
-      "program", "./p", "recorder", "gcov", "repeats", "3", "test", "true", "build",
-      "gcc -shared -fPIC l.c -o libl.so && gcc p.c -o p -L. -ll -Wl,-rpath,\"$PWD\"", NULL });
-  g_autoptr (HlExperiment) experiment =
-      hl_experiment_new (HL_EXPERIMENT_OPTIONS, config, "-DL=65, -DL=66", NULL);
-  g_autofree char *log = NULL;
-
-  g_free (hl_test_write_file ("l.c", "int letter (void) { return L; }\n"));
-  g_free (hl_test_write_file ("p.c",
-                              "#include <stdio.h>\nint letter (void);\n"
-                              "void step (void) { fputc (letter (), fopen (\"p.log\", \"a\")); }\n"
-                              "int main (void) { step (); }\n"));
-  g_assert_true (hl_experiment_run (experiment, NULL, NULL, NULL, NULL));
-  log = hl_test_run ("[ ! -e p ] && [ ! -e libl.so ] && cat p.log");
-  g_assert_cmpstr (log, ==, "ABBAAB");
-  g_assert_false (experiment->lacks_turns);
-}
-
-/* The program prints how often it has run before. */
-static void
-test_unlike_executions (void)
-{
+  if (!hl_test_needs_seal ())
+    return;
+  g_free (hl_test_run ("mkdir project"));
   g_free (hl_test_write_file (
-      "n.c", "#include <stdio.h>\n"
-             "void step (FILE *f) { printf (\"%ld\\n\", ftell (f) / 2); fputc (0, f); }\n"
-             "int main (void) { step (fopen (\"count\", \"a\")); }\n"));
+      "project/n.c", "#include <stdio.h>\n"
+                     "void step (FILE *f) { printf (\"%ld\\n\", ftell (f)); fputc (0, f); }\n"
+                     "int main (void) { step (fopen (\"count\", \"a\")); }\n"));
   hl_test_check_output (
-      "! \"$HOTLINE_CLI\" options --with gprof --sets=-O0,-O1 -- n.c >said 2>&1 && "
-      "grep -q 'unlike the first' said && grep 'No set is best' said && wc -c <count",
-      "\n3\n");
+      "cd project && \"$HOTLINE_CLI\" options --with gprof --repeat 2 "
+      "--sets=-O0,-O1 --build 'gcc n.c -o n' -- ./n 2>&1 && [ \"$(ls -A)\" = n.c ]",
+      "elapsed time with no recorder, from 2 rounds");
+}
+
+static void
+test_needs_consent (void)
+{
+  g_free (hl_test_run ("mkdir project bin && cp \"$PROGRAMS/growth.c\" project && "
+                       "printf '#!/bin/sh\\nexit 1\\n' >bin/bwrap && chmod +x bin/bwrap"));
+  hl_test_check_output (
+      "PATH=$PWD/bin:$PATH; cd project && ! \"$HOTLINE_CLI\" scaling --with gprof "
+      "--repeat 2 --sizes 100,200 -- growth.c {n} 2>&1",
+      "With --in-place, the program runs unsealed, up to 10 times.");
+  hl_test_check_output (
+      "PATH=$PWD/bin:$PATH; cd project && \"$HOTLINE_CLI\" scaling --with gprof "
+      "--repeat 2 --sizes 100,200 --in-place --format json -- growth.c {n} 2>&1 && "
+      "[ \"$(ls -A)\" = growth.c ]",
+      "\"sealed\": false");
+}
+
+/* The program fails unless it has the network of the shell that started Hotline. */
+static void
+test_fails_when_sealed (void)
+{
+  if (!hl_test_needs_seal ())
+    return;
+  g_free (hl_test_run ("mkdir project"));
+  g_free (hl_test_write_file (
+      "project/p.c",
+      "#include <stdio.h>\n#include <string.h>\n#include <unistd.h>\n"
+      "int main (int argc, char **argv) { char own[99] = \"\";\n"
+      "  readlink (\"/proc/self/ns/net\", own, 98); return !!strcmp (own, argv[1]); }\n"));
+  hl_test_check_output ("cd project && ! \"$HOTLINE_CLI\" options --with gprof -- p.c "
+                        "\"$(readlink /proc/self/ns/net)\" >../said 2>&1 && "
+                        "grep -q 'exit status 1' ../said && cat ../said",
+                        "With --in-place");
 }
 
 static void
 test_script_is_refused (void)
 {
-  if (!hl_test_needs_recorder ("callgrind"))
+  if (!hl_test_needs_recorder ("callgrind") || !hl_test_needs_seal ())
     return;
-  g_free (hl_test_run (
-      "cp \"$PROGRAMS/growth.c\" . && printf '#!/bin/sh\\n./p 9\\n' >go && chmod +x go"));
+  g_free (hl_test_run ("mkdir project && cd project && cp \"$PROGRAMS/growth.c\" . && "
+                       "printf '#!/bin/sh\\n./p 9\\n' >go && chmod +x go"));
   hl_test_check_output (
+      "cd project && "
       "! \"$HOTLINE_CLI\" options --with callgrind --build 'gcc growth.c -o p' -- ./go 2>&1",
       "did not reach the program");
 }
@@ -300,6 +354,7 @@ test_command_line (void)
   } cases[] = {
     { .arguments = "options -- /bin/true", .said = "*Give a build command*status 2*" },
     { .arguments = "options --sets=-O2 -- growth.c", .said = "*at least two*status 2*" },
+    { .arguments = "options --stop-after 1 -- growth.c", .said = "*to its end*status 2*" },
     { .arguments = "scaling --sizes 1,2 -- growth.c 5", .said = "*Write {n}*status 2*" },
     { .arguments = "scaling --sizes 1,many -- growth.c {n}", .said = "*not “many”*status 2*" },
     { .arguments = "scaling --sizes 1000,1e3 -- growth.c {n}", .said = "*listed twice*status 2*" },
@@ -312,11 +367,13 @@ test_command_line (void)
       .said = "*{\"name\": null, \"options\": \"-O2\",*\"output_matches\": true*status 0*" },
   };
 
-  g_free (hl_test_run ("cp \"$PROGRAMS/growth.c\" ."));
+  if (!hl_test_needs_seal ())
+    return;
+  g_free (hl_test_run ("mkdir project && cp \"$PROGRAMS/growth.c\" project"));
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autofree char *said =
-          hl_test_run ("\"$HOTLINE_CLI\" %s 2>&1; echo status $?", cases[i].arguments);
+          hl_test_run ("cd project; \"$HOTLINE_CLI\" %s 2>&1; echo status $?", cases[i].arguments);
 
       if (!g_pattern_match_simple (cases[i].said, said))
         g_test_fail_printf ("%s said: %s", cases[i].arguments, said);
@@ -333,9 +390,10 @@ main (int argc, char **argv)
   g_test_add_func ("/experiments/options", test_options);
   g_test_add_func ("/experiments/stop", test_stop);
   g_test_add_func ("/experiments/turns", test_turns);
-  g_test_add_func ("/experiments/stop-between-turns", test_stop_between_turns);
-  g_test_add_func ("/experiments/library-takes-turns", test_library_takes_turns);
-  g_test_add_func ("/experiments/unlike-executions", test_unlike_executions);
+  g_test_add_func ("/experiments/stop-before-turns", test_stop_before_turns);
+  g_test_add_func ("/experiments/no-trace", test_no_trace);
+  g_test_add_func ("/experiments/needs-consent", test_needs_consent);
+  g_test_add_func ("/experiments/fails-when-sealed", test_fails_when_sealed);
   g_test_add_func ("/experiments/script-is-refused", test_script_is_refused);
   g_test_add_func ("/experiments/lists", test_lists);
   g_test_add_func ("/experiments/command-line", test_command_line);

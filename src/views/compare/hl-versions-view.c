@@ -176,12 +176,12 @@ show_versions (HlView *view, const HlViewRequest *request, gpointer result)
   HlVersionsView *self = HL_VERSIONS_VIEW (view);
   Versions *versions = result;
 
-  hl_table_set_n_rows (self->table, 0);
   g_clear_pointer (&self->versions, versions_free);
   self->versions = versions;
+  /* A list that is emptied in between cannot be scrolled until it has been laid out again. */
+  hl_table_set_n_rows (self->table, versions ? versions->rows->len : 0);
   set_columns (self, versions && versions->sides[HL_BEFORE].lines,
                versions && versions->sides[HL_AFTER].lines);
-  hl_table_set_n_rows (self->table, versions ? versions->rows->len : 0);
   for (guint i = 0; versions && i < versions->rows->len; i++)
     if (g_array_index (versions->rows, HlAlignedLine, i).line[HL_AFTER] + 1
         == (int) MAX (1, versions->sides[HL_AFTER].hottest))

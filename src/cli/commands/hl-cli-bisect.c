@@ -47,19 +47,19 @@ write_heading (const HlBisection *bisection, HlOutputFormat format)
 static void
 write_facts (HlTableWriter *writer, const HlBisection *bisection)
 {
-  const HlCommit *guilty = bisection->outcome == HL_BISECT_FOUND ? bisection->left[HL_AFTER] : NULL;
+  gboolean is_found = bisection->outcome == HL_BISECT_FOUND;
+  const HlCommit *last = bisection->left[HL_AFTER];
   g_autofree char *summary = hl_bisection_summarise (bisection);
   g_autofree char *grounds = hl_bisection_explain (bisection);
   g_autofree char *explanation = g_strstrip (g_strjoin (" ", summary, grounds, NULL));
 
-  hl_table_writer_add_text_fact (writer, "commit", guilty ? guilty->hash : NULL);
-  hl_table_writer_add_text_fact (writer, "subject", guilty ? guilty->subject : NULL);
+  hl_table_writer_add_text_fact (writer, "commit", is_found ? last->hash : NULL);
+  hl_table_writer_add_text_fact (writer, "subject", is_found ? last->subject : NULL);
   hl_table_writer_add_text_fact (writer, "outcome",
                                  hl_bisect_outcome_to_string (bisection->outcome));
   hl_table_writer_add_text_fact (writer, "explanation", explanation);
   hl_table_writer_add_list_fact (
-      writer, "range",
-      (const char *[]){ bisection->left[HL_BEFORE]->hash, bisection->left[HL_AFTER]->hash, NULL });
+      writer, "range", (const char *[]){ bisection->left[HL_BEFORE]->hash, last->hash, NULL });
   hl_table_writer_add_list_fact (writer, "revisions",
                                  (const char *[]){ bisection->commits[HL_BEFORE]->hash,
                                                    bisection->commits[HL_AFTER]->hash, NULL });

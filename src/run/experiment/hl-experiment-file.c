@@ -131,6 +131,19 @@ put_mixture (Codec *self, const HlMixture *mixture)
     }
 }
 
+/* A set of options may hold a secret just as the configuration's own flags may. */
+static HlMask *
+make_mask (const HlExperiment *self)
+{
+  g_autoptr (HlRunConfig) config = hl_run_config_copy (self->config);
+  g_autoptr (GString) flags = g_string_new (config->flags);
+
+  for (guint i = 0; i < self->n_trials; i++)
+    g_string_append_printf (flags, " %s", self->trials[i].label);
+  hl_run_config_set (config, "flags", flags->str);
+  return hl_mask_new (config, NULL);
+}
+
 gboolean
 hl_experiment_save (const HlExperiment *self, const char *path, GError **error)
 {
@@ -139,7 +152,7 @@ hl_experiment_save (const HlExperiment *self, const char *path, GError **error)
 
   g_return_val_if_fail (self != NULL && self->config != NULL && self->n_rows > 0, FALSE);
 
-  codec.mask = hl_mask_new (self->config, NULL);
+  codec.mask = make_mask (self);
   enter (&codec, HEAD, 0);
   put_number (&codec, "version", VERSION);
   put_number (&codec, "kind", self->kind);

@@ -89,13 +89,23 @@ place_functions (Table *table, const HlCallGraph *graph)
   return positions;
 }
 
-static gboolean
-is_hot (const Table *table, const HlFunctionCost *cost, gboolean is_users, gint64 total)
+/* It goes by means, as a stray sample is a large share of one short recording. */
+static void
+mark_hot (Table *table, guint trial)
 {
-  if (!is_users)
-    return cost->self > HOT_SHARE * total;
-  return cost->self > OWN_HOT_SHARE * total
-         || (table->experiment->kind == HL_EXPERIMENT_SCALING && cost->calls > 1);
+  double total = ((Tally *) table->tallies->pdata[WHOLE_RUN])->cells[trial].cost.mean;
+
+  for (guint i = WHOLE_RUN + 1; i < table->tallies->len; i++)
+    {
+      Tally *tally = table->tallies->pdata[i];
+      const Cell *cell = &tally->cells[trial];
+
+      if (tally->graph->origins[tally->function] != HL_ORIGIN_USER)
+        tally->is_hot |= cell->cost.mean > HOT_SHARE * total;
+      else
+        tally->is_hot |= cell->cost.mean > OWN_HOT_SHARE * total
+                         || (table->experiment->kind == HL_EXPERIMENT_SCALING && cell->calls > 1);
+    }
 }
 
 static void
@@ -116,8 +126,6 @@ add_recording (Table *table, guint trial, guint recording)
       /* Calls are the same in every recording, so only the first is asked. */
       if (cell->cost.n == 0 && cost->calls > 0)
         cell->calls = MAX (cell->calls, 0) + cost->calls;
-      if (is_hot (table, cost, graph->origins[f] == HL_ORIGIN_USER, graph->total))
-        tally->is_hot = TRUE;
     }
   for (guint i = 0; i < table->tallies->len; i++)
     hl_moments_add (&((Tally *) table->tallies->pdata[i])->cells[trial].cost, costs[i]);
@@ -158,6 +166,7 @@ add_trials (Table *table, const GPtrArray *runs)
         forget_hot_libraries (table);
       for (guint i = 0; i < run->graphs->len; i++)
         add_recording (table, trial, recording++);
+      mark_hot (table, trial);
     }
 }
 

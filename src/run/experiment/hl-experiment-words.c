@@ -199,12 +199,11 @@ describe_tried_mixture (const HlExperiment *self, const char *best)
                                "better. %s"),
                             best, choices, change);
   /* Translators: a list such as "-O3 for a.c"; a set of options; and a sentence with figures */
-  return g_strdup_printf (
-      mixture->trial.result == HL_RESULT_SAME
-          ? _ ("A mixture (%s) beats %s for all files, with the same result. %s")
-          : _ ("A mixture (%s) beats %s for all files, but its result could not "
-               "be checked. %s"),
-      choices, best, change);
+  return g_strdup_printf (mixture->trial.result == HL_RESULT_SAME
+                              ? _ ("A mixture (%s) beats %s alone, with the same result. %s")
+                              : _ ("A mixture (%s) beats %s alone, but its result could not "
+                                   "be checked. %s"),
+                          choices, best, change);
 }
 
 char *

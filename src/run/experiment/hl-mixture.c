@@ -87,10 +87,11 @@ choose (const HlExperiment *self, const GPtrArray *runs, const GPtrArray *source
       for (guint i = 0; i < sources->len && hl_trial_is_right (&self->trials[trial]); i++)
         {
           double gain = usual[i].mean - own[i].mean;
+          /* The linker may have inlined all of the file into others, which then hold its cost. */
+          gboolean was_dissolved = own[i].mean == 0 && strstr (self->trials[trial].label, "-flto");
 
           criteria.least_variance = hl_get_sample_weight (graph) * usual[i].mean;
-          /* A file with no cost at all was inlined into others, at link time. */
-          if (own[i].mean > 0 && gain > found[i].gain
+          if (!was_dissolved && gain > found[i].gain
               && hl_judge (&usual[i], &own[i], &criteria).verdict == HL_VERDICT_FASTER)
             found[i] = (Choice){ .source = sources->pdata[i],
                                  .options = self->trials[trial].label,

@@ -286,6 +286,17 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
     hl_experiment_plot (self->experiment, self->selected, GTK_WIDGET (area), cr);
 }
 
+/* A label selects its text if the focus falls to it, as it does in a window that has no form. */
+static gboolean
+hl_experiment_view_grab_focus (GtkWidget *widget)
+{
+  HlExperimentView *self = HL_EXPERIMENT_VIEW (widget);
+
+  gtk_label_select_region (self->problems, 0, 0);
+  gtk_label_select_region (self->summary, 0, 0);
+  return gtk_widget_child_focus (GTK_WIDGET (self->table), GTK_DIR_TAB_FORWARD);
+}
+
 static void
 hl_experiment_view_finalize (GObject *object)
 {
@@ -300,6 +311,7 @@ hl_experiment_view_class_init (HlExperimentViewClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = hl_experiment_view_finalize;
+  widget_class->grab_focus = hl_experiment_view_grab_focus;
   g_type_ensure (HL_TYPE_TABLE);
   gtk_widget_class_set_template_from_resource (widget_class,
                                                HL_RESOURCE_PATH "/hl-experiment-view.ui");

@@ -287,6 +287,7 @@ on_loaded (gpointer owner, gpointer path, gpointer result, const GError *error)
   adw_header_bar_set_title_widget (
       self->header, adw_window_title_new (hl_experiment_present_kind (result), date ? date : ""));
   show_experiment (self, result);
+  gtk_widget_grab_focus (GTK_WIDGET (self->view));
 }
 
 GtkWindow *

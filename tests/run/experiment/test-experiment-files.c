@@ -94,8 +94,8 @@ test_private (void)
 
   if (!hl_test_needs_recorder ("callgrind"))
     return;
-  experiment =
-      keep (HL_EXPERIMENT_OPTIONS, "sets", "-DSET=1, -DSET=2 -DKEY=" SECRET ", -fnonsense");
+  experiment = keep (HL_EXPERIMENT_OPTIONS, "sets",
+                     "-DSET=1, -DSET=2 -DKEY=" SECRET " -DAPI_KEY=hunter2, -fnonsense");
   problems = hl_experiment_describe_problems (experiment);
   g_assert_true (g_pattern_match_simple ("*main 2, a 2*error:*", problems));
   text = hl_test_run ("find . -name '*.experiment' -perm 600 -exec cat {} +");
@@ -103,6 +103,7 @@ test_private (void)
   g_assert_null (strstr (text, "main 2"));
   g_assert_null (strstr (text, "error:"));
   g_assert_null (strstr (text, SECRET));
+  g_assert_null (strstr (text, "hunter2"));
 }
 
 /* Returns why a text is refused, or NULL if it loads and can be put into words. */

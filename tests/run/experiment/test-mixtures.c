@@ -4,6 +4,7 @@
 #include "support/hl-test-runner.h"
 
 #include "run/experiment/hl-experiment.h"
+#include "run/experiment/hl-file-costs.h"
 
 /* -Werror refuses a file that gets both sets, as they define one macro twice. */
 #define SETS "-DSET=1 -Werror, -DSET=2 -Werror"
@@ -239,10 +240,33 @@ test_json (void)
     g_test_fail_printf ("It said: %s", said);
 }
 
+/* A header's function and a library's count for their callers, but not what they call back. */
+static void
+test_costs_of_stacks (void)
+{
+  g_autoptr (HlCallGraph) graph = hl_test_load_json (
+      "{'$schema': 'https://www.speedscope.app/file-format-schema.json', 'shared': {'frames': ["
+      "{'name': 'main', 'file': '/p/main.c'}, {'name': 'a', 'file': '/p/a.c'}, "
+      "{'name': 'each', 'file': '/p/each.h'}, {'name': 'memset'}]}, "
+      "'profiles': [{'type': 'sampled', 'name': 'p', 'unit': 'none', 'startValue': 0, "
+      "'endValue': 31, 'samples': [[0], [0, 2], [0, 2, 1], [0, 1, 2, 3], [3]], "
+      "'weights': [1, 2, 4, 8, 16]}]}",
+      NULL);
+  g_autoptr (GPtrArray) sources = g_ptr_array_new ();
+  g_autofree double *costs = NULL;
+
+  g_ptr_array_add (sources, (char *) "/p/main.c");
+  g_ptr_array_add (sources, (char *) "/p/a.c");
+  costs = hl_file_costs_new (graph, sources);
+  g_assert_cmpfloat (costs[0], ==, 1 + 2);
+  g_assert_cmpfloat (costs[1], ==, 4 + 8);
+}
+
 int
 main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
+  g_test_add_func ("/mixtures/costs-of-stacks", test_costs_of_stacks);
   g_test_add_func ("/mixtures/make", test_make);
   g_test_add_func ("/mixtures/cmake", test_cmake);
   g_test_add_func ("/mixtures/automake", test_automake);

@@ -1,5 +1,6 @@
-/* Usage: hotline-proxy SOCKET_FD FOLDER [NAME=VALUE...] -- COMMAND...
- * Runs a command for Hotline, as run/host/hl-proxy.h sets out.
+/* Usage: hotline-proxy [--sweep] SOCKET_FD FOLDER [NAME=VALUE...] -- COMMAND...
+ * Runs a command for Hotline, as run/host/hl-proxy.h sets out. With --sweep, the processes that
+ * the command leaves in its group are killed.
  */
 
 #include <errno.h>
@@ -129,7 +130,9 @@ main (int argc, char **argv)
   bool was_interrupted = false;
   int64_t start_ns;
   sigset_t all;
-  int socket_fd = argc > 1 ? (int) strtol (argv[1], NULL, 10) : -1;
+  bool sweeps = argc > 1 && strcmp (argv[1], "--sweep") == 0;
+  char **words = argv + (sweeps ? 2 : 1);
+  int socket_fd = *words ? (int) strtol (*words, NULL, 10) : -1;
   int signal_fd;
 
   /* The command shares this process's group, and so its terminal. Signals are for the command
@@ -145,11 +148,11 @@ main (int argc, char **argv)
     return EXIT_FAILURE;
 
   start_ns = get_time_ns ();
-  report.start_errno = start (argv + 2, &report.pid);
+  report.start_errno = start (words + 1, &report.pid);
   if (report.start_errno == 0)
     was_interrupted = supervise (socket_fd, signal_fd, &report);
   report.wall_ns = get_time_ns () - start_ns;
-  if (write (socket_fd, &report, sizeof report) != sizeof report || was_interrupted)
+  if (write (socket_fd, &report, sizeof report) != sizeof report || was_interrupted || sweeps)
     kill (0, SIGKILL);
   spare_processes_left_behind ();
   return EXIT_SUCCESS;

@@ -10,6 +10,7 @@
 #include "present/hl-present.h"
 
 #define MAX_NAMED_FUNCTIONS 3
+#define INFLATED_FACTOR 1.2
 
 static char *
 present_percentage (double share, gboolean is_signed)
@@ -95,6 +96,8 @@ hl_change_describe (const HlChange *self, const char *metric, HlUnit unit)
         _ ("No verdict: one of the programs did other work when it was started again."));
   if (self->doubt == HL_DOUBT_OUTSIDE)
     return g_strdup (_ ("No verdict: something outside the program has changed its speed."));
+  if (self->doubt == HL_DOUBT_UNBUILT)
+    return g_strdup (_ ("No verdict: the change may not have been built."));
   if (self->doubt == HL_DOUBT_NO_SEAL)
     return g_strdup (_ ("No verdict: the proof cannot be sealed here."));
   if (self->doubt == HL_DOUBT_FAILED)
@@ -188,6 +191,13 @@ name_functions (GString *text, const HlComparison *self, HlVerdict verdict, cons
     g_string_append_printf (text, "%s.", credited ? credited : own->str);
 }
 
+static gboolean
+is_inflated (const HlComparison *self)
+{
+  return (double) self->graphs[HL_BEFORE]->total > INFLATED_FACTOR * self->run.change.before
+         || (double) self->graphs[HL_AFTER]->total > INFLATED_FACTOR * self->run.change.after;
+}
+
 char *
 hl_comparison_describe_functions (const HlComparison *self)
 {
@@ -207,6 +217,9 @@ hl_comparison_describe_functions (const HlComparison *self)
   if (self->run.change.verdict != HL_VERDICT_SLOWER)
     name_functions (text, self, HL_VERDICT_SLOWER,
                     text->len ? _ ("As a side effect, costlier:") : _ ("Costlier:"));
+  /* A recorder's figures may be several times those of the verdict beside them. */
+  if (text->len > 0 && self->run.took_turns && is_inflated (self))
+    g_string_append_printf (text, " %s", _ ("Those are costs in the recorded runs."));
   return g_string_free (text, FALSE);
 }
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "run/build/hl-built-program.h"
-#include "run/prove/hl-outcome.h"
+#include "run/check/hl-outcome.h"
 
 G_BEGIN_DECLS
 

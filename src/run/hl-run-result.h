@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "run/check/hl-check-rules.h"
 #include "run/host/hl-host.h"
-#include "run/prove/hl-check-rules.h"
 
 G_BEGIN_DECLS
 

@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "formats/io/hl-scan.h"
-#include "run/prove/hl-check-rules.h"
+#include "run/check/hl-check-rules.h"
 
 #define MAX_REPEATS 1000
 #define MICROSECOND_DIGITS 6

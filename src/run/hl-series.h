@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "run/prove/hl-mismatch.h"
+#include "run/check/hl-mismatch.h"
 
 G_BEGIN_DECLS
 

@@ -10,6 +10,7 @@ core_sources += files(
 
 subdir('bisect')
 subdir('build')
+subdir('check')
 subdir('experiment')
 subdir('host')
 subdir('loops')

@@ -36,6 +36,7 @@ static const Member texts[] = {
 static const Member typed_texts[] = {
   FACT ("ignore", later_ignore),
   FACT ("ignore-files", later_ignore_files),
+  FACT ("proof-varying-lines", proof.varying_lines),
 };
 static const Member numbers[] = {
   FACT ("started", started_us),         FACT ("test-status", test_status),
@@ -47,6 +48,7 @@ static const Member flags[] = {
   FACT ("written-in-part", lacks_written),
   FACT ("output-has-errors", output_has_errors),
   FACT ("proof-same-result", proof.has_same_result),
+  FACT ("proof-warmed", proof.was_warmed),
   FACT ("made-by-proof", is_made_by_proof),
 };
 static const Member name_lists[] = {

@@ -36,6 +36,7 @@ hl_proof_facts_clear (HlProofFacts *self)
 {
   g_free (self->doubt);
   g_free (self->reason);
+  g_free (self->varying_lines);
   g_strfreev (self->varying);
   g_strfreev (self->differing);
   g_strfreev (self->left_behind);

@@ -69,12 +69,15 @@ typedef struct
   char *doubt;      /* why it gives no verdict, as hl_doubt_to_string() has it */
   char *reason;     /* sentences on that */
 
+  char *varying_lines; /* a regular expression for those that varied in the old version */
+
   /* The names of parts of the result, with an empty one for the output. */
-  GStrv varying;   /* those that differed between executions of the old version */
+  GStrv varying;   /* those in which the old version's executions differed otherwise */
   GStrv differing; /* those that differed between the versions, though not between their runs */
   gboolean has_same_result; /* though the runs' own results differ, or cannot be compared */
 
-  GStrv left_behind; /* files that runs had changed, which both versions got as the old one had */
+  gboolean was_warmed; /* the turns leave out compiling, which was most of a first execution */
+  GStrv left_behind;   /* files that runs had changed, which both versions got as the old one had */
 } HlProofFacts;
 
 void hl_proof_facts_clear (HlProofFacts *self);

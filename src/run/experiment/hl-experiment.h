@@ -8,7 +8,7 @@
 #include "analysis/compare/hl-growth.h"
 #include "analysis/compare/hl-verdict.h"
 #include "present/hl-palette.h"
-#include "run/prove/hl-check.h"
+#include "run/check/hl-check.h"
 
 G_BEGIN_DECLS
 

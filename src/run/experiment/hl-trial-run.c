@@ -257,7 +257,7 @@ hl_trial_run_execute (HlTrialRun *self, GError **error)
     return TRUE;
   if (!hl_candidate_execute (self->candidate, self->cancellable, &cause))
     return fail_step (self, _ ("It cannot be started."), cause, error);
-  hl_candidate_keep_bytecode (self->candidate);
+  hl_candidate_keep_compiled (self->candidate);
   hl_trial_run_take_stock (self);
   return TRUE;
 }
@@ -314,20 +314,12 @@ static HlCheck
 compare_results (const HlTrialRun *self, const HlTrialRun *reference)
 {
   const HlCandidate *first = reference->candidate, *own = self->candidate;
-  HlCheck check;
 
   if (self->graphs->len > 0 && get_recorded_facts (self)->test_status != HL_UNKNOWN)
     return hl_check_runs (get_recorded_facts (reference), reference->recorded,
                           get_recorded_facts (self), self->recorded);
-  check = hl_check_outcomes (first->outcome, own->outcome, own->config,
-                             (const char *const *) first->varying->pdata);
-  if (check.verdict == HL_RESULT_DIFFERENT || own->varying->len == 0 || first->varying->len > 0
-      || first->repeats->len < 2)
-    return check;
-  hl_check_clear (&check);
-  return (HlCheck){ .verdict = HL_RESULT_DIFFERENT,
-                    .summary = _ ("the result differs"),
-                    .detail = g_strdup (_ ("It now varies between repeats.")) };
+  return hl_variation_check (first->variation, first->outcome, own->variation, own->outcome,
+                             own->config);
 }
 
 void

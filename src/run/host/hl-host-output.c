@@ -92,8 +92,8 @@ take_in (HlHostOutput *self, const char *text, gsize length)
 
   if (command->digest)
     g_checksum_update (command->digest, (const guchar *) text, length);
-  if (command->transcript->len < HL_MAX_TRANSCRIPT_BYTES)
-    g_string_append_len (command->transcript, text, length);
+  g_string_append_len (command->transcript, text,
+                       (gssize) MIN (length, HL_MAX_TRANSCRIPT_BYTES - command->transcript->len));
 }
 
 static gboolean

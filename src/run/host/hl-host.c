@@ -142,7 +142,10 @@ make_proxy_command (const Child *child, const char *proxy, int socket_fd)
     hl_flatpak_add_launcher (words, child->passed_fds);
   if (child->command->wrapper)
     g_strv_builder_addv (words, (const char **) child->command->wrapper);
-  g_strv_builder_add_many (words, proxy, number, child->command->folder, NULL);
+  g_strv_builder_add (words, proxy);
+  if (child->command->wrapper)
+    g_strv_builder_add (words, "--sweep");
+  g_strv_builder_add_many (words, number, child->command->folder, NULL);
   /* Arguments can be read by every user, so they are the last resort for variables. */
   if (child->leaves_sandbox)
     g_strv_builder_addv (words, (const char **) variables);

@@ -26,7 +26,8 @@ typedef struct
   const char *input; /* a file for standard input; nullable */
   int terminal_fd;   /* the program's side of a pty, or one of the values above */
   /* Nullable: words that run the rest of their command line, such as a seal's. Their own time is
-   * not counted, and the command is ended at once when it is cancelled. */
+   * not counted, the command is ended at once when it is cancelled, and it leaves no process
+   * behind. */
   const char *const *wrapper;
 
   /* Nullable. It gets the start of standard output and, unless that is digested, of standard error.

@@ -13,9 +13,9 @@
 #include "base/hl-error.h"
 #include "formats/hl-run-file.h"
 #include "model/record/hl-record.h"
+#include "run/check/hl-check.h"
 #include "run/host/hl-host.h"
 #include "run/project/hl-project.h"
-#include "run/prove/hl-check.h"
 #include "run/store/hl-run-saving.h"
 
 #define RUN_NAME "run.hotline"

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "run/prove/hl-outcome.h"
+#include "run/check/hl-outcome.h"
 
 G_BEGIN_DECLS
 

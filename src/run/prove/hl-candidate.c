@@ -4,6 +4,7 @@
 #include "run/prove/hl-candidate.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glib/gi18n.h>
 
 #include "base/hl-error.h"
@@ -15,6 +16,7 @@
 /* How much of the end of the log is searched for the reason of a failure. */
 #define TAIL_BYTES 16384
 #define MAX_QUOTED_CHARACTERS 300
+#define COMPILERS_CACHES "@(go-build|ccache|sccache|zig|deno|node|mesa_shader_cache*|pocl)/*"
 
 HlCandidate *
 hl_candidate_new (HlTestbed *testbed,
@@ -30,7 +32,7 @@ hl_candidate_new (HlTestbed *testbed,
     .testbed = testbed,
     .config = hl_run_config_copy (config),
     .repeats = g_array_new (FALSE, FALSE, sizeof (HlRepeat)),
-    .varying = g_ptr_array_new_null_terminated (1, g_free, TRUE),
+    .variation = hl_variation_new (),
     .odd_status = HL_UNKNOWN,
     .log_fd = open (log_path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600),
     .caches = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
@@ -57,7 +59,7 @@ hl_candidate_free (HlCandidate *self)
   g_clear_pointer (&self->launch, hl_launch_free);
   hl_run_config_free (self->config);
   g_array_unref (self->repeats);
-  g_ptr_array_unref (self->varying);
+  hl_variation_free (self->variation);
   g_hash_table_unref (self->caches);
   if (self->log_fd >= 0)
     close (self->log_fd);
@@ -72,7 +74,8 @@ hl_candidate_start_over (HlCandidate *self)
   g_array_set_size (self->repeats, 0);
   g_clear_pointer (&self->outcome, hl_outcome_free);
   g_clear_pointer (&self->written, g_hash_table_unref);
-  g_ptr_array_set_size (self->varying, 0);
+  hl_variation_free (self->variation);
+  self->variation = hl_variation_new ();
   self->odd_status = HL_UNKNOWN;
 }
 
@@ -142,6 +145,7 @@ gboolean
 hl_candidate_build (HlCandidate *self, GCancellable *cancellable, GError **error)
 {
   g_autoptr (HlRunConfig) config = NULL;
+  gint64 started_us = g_get_real_time ();
   GError *failure = NULL;
   HlStep step;
 
@@ -163,6 +167,7 @@ hl_candidate_build (HlCandidate *self, GCancellable *cancellable, GError **error
   self->launch = hl_step_build (&step, &failure);
   if (failure)
     explain_step (self, failure, error);
+  self->has_built = hl_checkout_has_new_product (self->checkout, started_us);
   return self->launch != NULL;
 }
 
@@ -254,9 +259,13 @@ is_cache (const char *path, const char *place)
 {
   HlBuildFileKind kind = hl_build_file_classify (place);
 
+  /* A program's own cache is not kept, as it would spare the turns the very work to be timed. */
+  if (hl_path_is_within (path, g_get_user_cache_dir ()))
+    return fnmatch (COMPILERS_CACHES, hl_path_get_relative (path, g_get_user_cache_dir ()),
+                    FNM_EXTMATCH)
+           == 0;
   return kind == HL_BUILD_FILE_COMPILED || kind == HL_BUILD_FILE_NOTES
-         || strstr (path, "/__pycache__/") || hl_path_is_within (path, g_get_user_cache_dir ())
-         || is_in_tagged_folder (path);
+         || strstr (path, "/__pycache__/") || is_in_tagged_folder (path);
 }
 
 /* Returns the path of a copy with the file's mode and date, or NULL. */
@@ -281,23 +290,12 @@ note_first_writes (HlCandidate *self, GHashTable *writes)
       char *copy =
           !self->is_warm && *place && is_cache (path, place) ? set_aside (self, place) : NULL;
 
+      self->has_built |= copy && !g_str_has_suffix (path, ".pyc");
       if (copy)
         g_hash_table_insert (self->caches, g_strdup (path), copy);
       else
         g_hash_table_add (self->written, g_strdup (path));
     }
-}
-
-static void
-note_differences (HlCandidate *self, const HlOutcome *outcome)
-{
-  g_auto (HlCheck) check = hl_check_outcomes (self->outcome, outcome, self->config, NULL);
-
-  if (outcome->status != self->outcome->status)
-    self->odd_status = outcome->status;
-  for (GStrv name = check.differing; name && *name; name++)
-    if (!g_ptr_array_find_with_equal_func (self->varying, *name, g_str_equal, NULL))
-      g_ptr_array_add (self->varying, g_strdup (*name));
 }
 
 static void
@@ -312,8 +310,10 @@ on_writes (GHashTable *writes, const HlHostExit *ending, gpointer data)
   figures.queued_ns = HL_UNKNOWN;
   g_strlcpy (figures.digest, outcome->output.digest, sizeof figures.digest);
   g_array_append_val (self->repeats, figures);
-  if (self->outcome)
-    note_differences (self, outcome);
+  if (self->outcome && outcome->status != self->outcome->status)
+    self->odd_status = outcome->status;
+  else if (self->outcome)
+    hl_variation_learn (self->variation, self->outcome, outcome, self->config);
   else
     {
       self->outcome = g_steal_pointer (&outcome);
@@ -351,7 +351,13 @@ hl_candidate_execute (HlCandidate *self, GCancellable *cancellable, GError **err
 }
 
 gboolean
-hl_candidate_keep_bytecode (HlCandidate *self)
+hl_candidate_has_compiled (const HlCandidate *self, const char *path)
+{
+  return g_hash_table_contains (self->caches, path);
+}
+
+gboolean
+hl_candidate_keep_compiled (HlCandidate *self)
 {
   GHashTableIter iter;
   const char *path, *copy;
@@ -361,6 +367,8 @@ hl_candidate_keep_bytecode (HlCandidate *self)
 
   self->is_warm = TRUE;
   has_any = g_hash_table_size (self->caches) > 0;
+  if (has_any)
+    self->cold_ns = g_array_index (self->repeats, HlRepeat, 0).wall_ns;
   g_hash_table_iter_init (&iter, self->caches);
   while (g_hash_table_iter_next (&iter, (gpointer *) &path, (gpointer *) &copy))
     hl_checkout_put_copy (self->checkout, path, copy, NULL);

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "run/prove/hl-check.h"
+#include "run/check/hl-variation.h"
 #include "run/seal/hl-checkout.h"
 #include "run/version/hl-launch.h"
 
@@ -19,13 +19,14 @@ typedef struct
   HlLaunch *launch; /* NULL until it is built */
   guint n_columns;  /* of the terminal for its output; 0 for a pipe */
 
-  GArray *repeats;    /* HlRepeat: the executions that count */
-  HlOutcome *outcome; /* of the first of those; NULL before it */
-  GHashTable
-      *written; /* the set of real paths that it wrote or deleted, but for caches; NULL likewise */
-  GPtrArray *varying; /* the names of the parts in which later results differed from it */
-  gint64 odd_status;  /* of an execution that ended otherwise than the first; or HL_UNKNOWN */
-  guint n_executions; /* those that do not count too */
+  GArray *repeats;        /* HlRepeat: the executions that count */
+  HlOutcome *outcome;     /* of the first of those; NULL before it */
+  GHashTable *written;    /* the real paths that it wrote or deleted, but for caches; likewise */
+  HlVariation *variation; /* in which later results differed from it */
+  gboolean has_built;     /* its build, or its first execution, has compiled something */
+  gint64 cold_ns;         /* the length of an execution that compiled what is kept; otherwise 0 */
+  gint64 odd_status;      /* of an execution that ended otherwise than the first; or HL_UNKNOWN */
+  guint n_executions;     /* those that do not count too */
 
   /* Private. */
   int log_fd;
@@ -49,9 +50,11 @@ gboolean hl_candidate_build (HlCandidate *self, GCancellable *cancellable, GErro
  * status, and `odd_status`. */
 gboolean hl_candidate_execute (HlCandidate *self, GCancellable *cancellable, GError **error);
 /* At its first start, Python compiles a changed module and "cargo run" a changed crate, and they
- * would do so at each. This keeps what the first execution has compiled or put into the user's
- * cache folder, and returns whether there was any. */
-gboolean hl_candidate_keep_bytecode (HlCandidate *self);
+ * would do so at each. This keeps what the first execution has compiled, and returns whether there
+ * was any. */
+gboolean hl_candidate_keep_compiled (HlCandidate *self);
+/* Before that, whether this path is among them. */
+gboolean hl_candidate_has_compiled (const HlCandidate *self, const char *path);
 /* Has the executions so far not count, as after a change to the checkout. */
 void hl_candidate_start_over (HlCandidate *self);
 

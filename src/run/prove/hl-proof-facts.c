@@ -136,9 +136,9 @@ check_results (HlProof *self, HlCandidate *const candidates[2])
   HlProofFacts *proof = &self->facts[HL_AFTER]->proof;
   g_auto (HlCheck) of_runs = hl_check_runs (self->facts[HL_BEFORE], self->paths[HL_BEFORE],
                                             self->facts[HL_AFTER], self->paths[HL_AFTER]);
-  g_auto (HlCheck) of_turns =
-      hl_check_outcomes (candidates[HL_BEFORE]->outcome, candidates[HL_AFTER]->outcome,
-                         candidates[HL_AFTER]->config, (const char *const *) proof->varying);
+  g_auto (HlCheck) of_turns = hl_variation_check (
+      candidates[HL_BEFORE]->variation, candidates[HL_BEFORE]->outcome,
+      candidates[HL_AFTER]->variation, candidates[HL_AFTER]->outcome, candidates[HL_AFTER]->config);
 
   if (of_turns.verdict == HL_RESULT_DIFFERENT && of_runs.verdict != HL_RESULT_DIFFERENT)
     proof->differing = g_steal_pointer (&of_turns.differing);
@@ -155,6 +155,12 @@ add_turns (HlRunFacts *facts, HlCandidate *const candidates[2])
     return;
   g_array_append_vals (facts->baseline_turns, candidates[HL_BEFORE]->repeats->data, n_pairs);
   g_array_append_vals (facts->turns, candidates[HL_AFTER]->repeats->data, n_pairs);
+}
+
+static gboolean
+was_warmed (const HlCandidate *candidate)
+{
+  return candidate->cold_ns > 2 * g_array_index (candidate->repeats, HlRepeat, 0).wall_ns;
 }
 
 static gboolean
@@ -180,7 +186,7 @@ hl_proof_gather_facts (HlProof *self,
                        const char *reason,
                        GError **error)
 {
-  const GPtrArray *varying = candidates[HL_BEFORE]->varying;
+  const GPtrArray *varying = candidates[HL_BEFORE]->variation->parts;
   HlRunFacts *facts;
 
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
@@ -192,6 +198,8 @@ hl_proof_gather_facts (HlProof *self,
   facts->changed = hl_proof_layout_name_changes (layout);
   facts->proof.isolation = self->testbed->isolation;
   facts->proof.varying = varying->len > 0 ? g_strdupv ((GStrv) varying->pdata) : NULL;
+  facts->proof.varying_lines = hl_variation_dup_lines (candidates[HL_BEFORE]->variation);
+  facts->proof.was_warmed = was_warmed (candidates[HL_BEFORE]) || was_warmed (candidates[HL_AFTER]);
   facts->proof.left_behind = hl_proof_layout_name_left_behind (layout);
   note_doubt (&facts->proof, doubt, reason);
   if (doubt == HL_DOUBT_FAILED)

@@ -11,12 +11,9 @@
 #include "base/hl-sandbox.h"
 #include "run/build/hl-build-files.h"
 #include "run/project/hl-subject.h"
+#include "run/prove/hl-proof-build.h"
 #include "run/version/hl-revision.h"
 #include "run/version/hl-version-roots.h"
-
-/* A run's files may be dated so long after its program has ended, as by a recorder that is slow to
- * start. */
-#define RUN_SLACK_NS ((gint64) 1000000000)
 
 void
 hl_proof_layout_free (HlProofLayout *self)
@@ -260,7 +257,8 @@ fill_from_revisions (HlProofLayout *self,
       {
         g_strfreev (self->tracked);
         self->tracked = fill_from_revision (self, side, candidates[side], cancellable, error);
-        if (!self->tracked)
+        if (!self->tracked
+            || !hl_proof_freshen_sources (candidates[side], self->tracked, cancellable, error))
           return FALSE;
       }
   if (self->commits[HL_BEFORE] && self->commits[HL_AFTER])
@@ -281,6 +279,8 @@ hl_proof_layout_fill (HlProofLayout *self,
                       GCancellable *cancellable,
                       GError **error)
 {
+  g_auto (GStrv) changed = NULL;
+
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
     {
       HlRunVersion *version =
@@ -291,50 +291,55 @@ hl_proof_layout_fill (HlProofLayout *self,
       if (self->versions[side])
         candidates[side]->launch = g_steal_pointer (&version->launch);
     }
-  if (self->versions[HL_BEFORE])
-    return fill_from_runs (self, candidates, cancellable, error);
-  return !self->repository || fill_from_revisions (self, candidates, cancellable, error);
+  if (self->versions[HL_BEFORE] && !fill_from_runs (self, candidates, cancellable, error))
+    return FALSE;
+  if (self->repository && !fill_from_revisions (self, candidates, cancellable, error))
+    return FALSE;
+  if (self->sides[HL_AFTER].run || self->sides[HL_AFTER].revision)
+    return TRUE;
+  changed = hl_proof_layout_list_changes (self);
+  return hl_proof_freshen_sources (candidates[HL_AFTER], changed, cancellable, error);
 }
 
-static gboolean
-is_dated_in_run (const HlVersionFile *file, const GPtrArray *runs)
+GStrv
+hl_proof_layout_list_changes (const HlProofLayout *self)
 {
-  for (guint i = 0; i < runs->len; i++)
+  g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
+
+  if (self->tracked)
+    g_strv_builder_addv (paths, (const char **) self->tracked);
+  for (guint i = 0; self->changes && i < self->changes->len; i++)
     {
-      const HlRunFacts *facts = ((HlStoredRun *) runs->pdata[i])->facts;
-      gint64 start_ns = facts->started_us * 1000, length_ns = RUN_SLACK_NS;
+      const HlVersionFile *file =
+          hl_version_change_get_file (&g_array_index (self->changes, HlVersionChange, i));
 
-      for (guint r = 0; r < facts->repeats->len; r++)
-        length_ns += g_array_index (facts->repeats, HlRepeat, r).wall_ns;
-      if (facts->started_us != HL_UNKNOWN && file->modified_ns >= start_ns - RUN_SLACK_NS / 100
-          && file->modified_ns <= start_ns + length_ns)
-        return TRUE;
+      if (!(file->traits & HL_VERSION_FILE_PRODUCT))
+        g_strv_builder_add (paths, file->path);
     }
-  return FALSE;
-}
-
-/* A file that the program rewrites may also be one that the user edits, as its settings are. */
-static gboolean
-is_left_behind (const HlVersionChange *change, GHashTable *written, const GPtrArray *runs)
-{
-  return g_hash_table_contains (written, change->path)
-         && (!change->after || is_dated_in_run (change->after, runs));
+  return g_strv_builder_end (paths);
 }
 
 gboolean
 hl_proof_layout_level (HlProofLayout *self, HlCandidate *const candidates[2], GError **error)
 {
-  g_autoptr (GPtrArray) runs = self->changes ? hl_history_list (self->configs[HL_BEFORE]) : NULL;
+  const HlRunVersion *old = self->versions[HL_BEFORE];
+  const HlCandidate *candidate = candidates[HL_BEFORE];
 
-  for (guint i = 0; runs && i < self->changes->len; i++)
+  if (!old)
+    return TRUE;
+  g_hash_table_unref (self->left_behind);
+  self->left_behind = hl_run_version_list_left_behind (old, self->sides[HL_BEFORE].run->facts,
+                                                       self->changes, candidate->written);
+  for (guint i = 0; i < self->changes->len; i++)
     {
       const HlVersionChange *change = &g_array_index (self->changes, HlVersionChange, i);
 
-      if (!is_left_behind (change, candidates[HL_BEFORE]->written, runs))
-        continue;
-      g_hash_table_add (self->left_behind, (char *) change->path);
-      if (!put_as_in_version (candidates[HL_AFTER]->checkout, self->versions[HL_BEFORE],
-                              change->path, change->before, error))
+      /* What the program compiles as it goes is to stay, and to be brought up to date. */
+      if (hl_candidate_has_compiled (candidate, change->path))
+        g_hash_table_remove (self->left_behind, change->path);
+      if (g_hash_table_contains (self->left_behind, change->path)
+          && !put_as_in_version (candidates[HL_AFTER]->checkout, old, change->path, change->before,
+                                 error))
         return FALSE;
     }
   return TRUE;
@@ -353,15 +358,7 @@ hl_proof_layout_name_changes (const HlProofLayout *self)
   g_autofree char *folder = dup_folder (self);
 
   if (self->changes)
-    {
-      g_autoptr (GHashTable) written =
-          hl_run_facts_list_written (self->sides[HL_BEFORE].run->facts);
-      g_autoptr (GList) left_behind = g_hash_table_get_keys (self->left_behind);
-
-      for (const GList *path = left_behind; path; path = path->next)
-        g_hash_table_add (written, g_strdup (path->data));
-      return hl_version_name_changes (self->changes, folder, written);
-    }
+    return hl_version_name_changes (self->changes, folder, self->left_behind);
   for (GStrv path = self->tracked; path && *path; path++)
     g_strv_builder_add (names, hl_path_get_relative (*path, self->repository));
   return g_strv_builder_end (names);
@@ -401,35 +398,4 @@ hl_proof_layout_find_unkept (const HlProofLayout *self)
         return hl_version_name_file (change->path, folder);
     }
   return NULL;
-}
-
-static gboolean
-is_compiled_source (const char *path)
-{
-  return hl_build_file_classify_name (strrchr (path, '/') + 1) == HL_BUILD_FILE_SOURCE
-         || g_str_has_suffix (path, ".rs") || g_str_has_suffix (path, ".go");
-}
-
-gboolean
-hl_proof_layout_lacks_build (const HlProofLayout *self)
-{
-  const HlRunConfig *config = self->configs[HL_AFTER];
-  g_auto (HlSubject) subject = hl_subject_find (config);
-  gboolean has_sources = FALSE;
-
-  if (*config->build || hl_launch_is_private (config) || subject.is_shared
-      || !(hl_program_inspect (subject.path) & HL_PROGRAM_NATIVE)
-      || !g_str_equal (config->program, self->configs[HL_BEFORE]->program))
-    return FALSE;
-  for (GStrv path = self->tracked; path && *path; path++)
-    has_sources |= is_compiled_source (*path);
-  for (guint i = 0; self->changes && i < self->changes->len; i++)
-    {
-      const HlVersionChange *change = &g_array_index (self->changes, HlVersionChange, i);
-
-      if (hl_version_change_get_file (change)->traits & HL_VERSION_FILE_PROGRAM)
-        return FALSE;
-      has_sources |= is_compiled_source (change->path);
-    }
-  return has_sources;
 }

@@ -38,14 +38,14 @@ gboolean hl_proof_layout_fill (HlProofLayout *self,
 gboolean
 hl_proof_layout_level (HlProofLayout *self, HlCandidate *const candidates[2], GError **error);
 
+/* The paths in which the versions differ, without what builds have made. */
+GStrv hl_proof_layout_list_changes (const HlProofLayout *self);
 /* The names of the files in which the versions differ. */
 GStrv hl_proof_layout_name_changes (const HlProofLayout *self);
 /* The names of those that were left behind; NULL for none. */
 GStrv hl_proof_layout_name_left_behind (const HlProofLayout *self);
 /* The name of a file that differs but was not kept, so that both see it as it is now; or NULL. */
 char *hl_proof_layout_find_unkept (const HlProofLayout *self);
-/* Whether sources differ that nothing builds, so that both sides would start the same program. */
-gboolean hl_proof_layout_lacks_build (const HlProofLayout *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlProofLayout, hl_proof_layout_free)
 

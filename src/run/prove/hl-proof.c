@@ -2,9 +2,10 @@
  *
  *   HlProofLayout  hl-proof-layout.h     the two versions, found and laid out
  *   HlTestbed      seal/hl-testbed.h     the seal, or what stands in for it
- *   HlCandidate    hl-candidate.h        each version, built, and executed once to see that it
- * works hl-turns.h            their turns HlProof        hl-proof-facts.h      all of that, as the
- * facts of two runs */
+ *   HlCandidate    hl-candidate.h        each version, built and executed
+ *                  hl-turns.h            their turns
+ *   HlProof        hl-proof-facts.h      all of that, as the facts of two runs
+ */
 
 #include "run/prove/hl-proof.h"
 
@@ -13,16 +14,13 @@
 #include "base/hl-error.h"
 #include "base/hl-path.h"
 #include "base/hl-sandbox.h"
+#include "run/prove/hl-proof-build.h"
 #include "run/prove/hl-proof-facts.h"
 #include "run/prove/hl-proof-layout.h"
 #include "run/version/hl-version-roots.h"
 
 /* So many executions of a version show which parts of its result vary by themselves. */
 #define FIRST_PAIRS 4
-/* A line that gives a time or a date may be the same in all turns, and yet not as under a recorder.
- */
-#define TIMING_PATTERN                                                                             \
-  "(?i:\\d ?([nmu]?s|secs?|seconds?|min)\\b|/s(ec)?\\b|time|elapsed|took|\\d:\\d\\d)"
 
 typedef struct
 {
@@ -91,7 +89,8 @@ build_both (Contest *self, HlRunResult *result, GError **error)
 {
   hl_run_controls_show_stage (self->controls, HL_RUN_STAGE_BUILDING);
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
-    if (!hl_candidate_build (self->candidates[side], self->controls->cancellable, error))
+    if (!hl_proof_build (self->layout, side, self->candidates[side], self->controls->cancellable,
+                         error))
       {
         const char *revision = self->request->sides[side].revision;
 
@@ -118,8 +117,8 @@ take_first_pair (Contest *self, GError **error)
       || !hl_proof_layout_level (self->layout, self->candidates, error)
       || !hl_candidate_execute (new, cancellable, error))
     return FALSE;
-  has_compiled = hl_candidate_keep_bytecode (old);
-  has_compiled |= hl_candidate_keep_bytecode (new);
+  has_compiled = hl_candidate_keep_compiled (old);
+  has_compiled |= hl_candidate_keep_compiled (new);
   if (!has_compiled || old->outcome->status != 0 || new->outcome->status != 0)
     return TRUE;
   for (HlSide side = HL_BEFORE; side <= HL_AFTER; side++)
@@ -181,7 +180,7 @@ list_excused (const Contest *self, const HlCandidate *candidate, const HlOutcome
 {
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
 
-  g_strv_builder_addv (names, (const char **) candidate->varying->pdata);
+  g_strv_builder_addv (names, (const char **) candidate->variation->parts->pdata);
   for (guint i = 0; real->files && i < real->files->len; i++)
     {
       const char *name = g_array_index (real->files, HlOutcomePart, i).name;
@@ -206,6 +205,7 @@ find_unlike_result (const Contest *self, HlSide side)
   g_autoptr (HlRunConfig) rules = hl_run_config_copy (candidate->config);
   g_auto (HlCheck) check = { 0 };
   g_auto (GStrv) excused = NULL;
+  g_autofree char *lines = NULL;
 
   if (!real || !is_sealed (self)
       || !g_str_equal (run->facts->config->check_files, candidate->config->check_files)
@@ -216,10 +216,11 @@ find_unlike_result (const Contest *self, HlSide side)
    */
   real->lacks_files = TRUE;
   sealed.lacks_files = TRUE;
-  hl_ignore_rule_apply (&(HlIgnoreRule){ .key = "ignore", .value = (char *) TIMING_PATTERN },
+  hl_ignore_rule_apply (&(HlIgnoreRule){ .key = "ignore", .value = (char *) HL_TIMING_PATTERN },
                         rules);
   excused = list_excused (self, candidate, real);
-  check = hl_check_outcomes (real, &sealed, rules, (const char *const *) excused);
+  lines = hl_variation_dup_lines (candidate->variation);
+  check = hl_check_varying_outcomes (real, &sealed, rules, (const char *const *) excused, lines);
   if (check.verdict != HL_RESULT_DIFFERENT)
     return (Obstacle){ 0 };
   return (Obstacle){
@@ -240,6 +241,17 @@ find_in_both (const Contest *self, Obstacle (*find) (const Contest *self, HlSide
   return obstacle.doubt != HL_DOUBT_NONE ? obstacle : find (self, HL_AFTER);
 }
 
+static gboolean
+fills_cache (const HlCandidate *candidate)
+{
+  g_autoptr (GList) paths = g_hash_table_get_keys (candidate->written);
+
+  for (const GList *path = paths; path; path = path->next)
+    if (hl_path_is_within (path->data, g_get_user_cache_dir ()))
+      return TRUE;
+  return FALSE;
+}
+
 /* That the versions take the same time means nothing if they may have been the same. */
 static Obstacle
 find_blind_spot (const Contest *self)
@@ -248,10 +260,23 @@ find_blind_spot (const Contest *self)
                                          self->request->limits.least_effect);
   g_autofree char *unkept = hl_proof_layout_find_unkept (self->layout);
   g_autofree char *name = unkept ? g_filename_display_name (unkept) : NULL;
+  g_autofree char *unbuilt = hl_proof_find_unbuilt (self->layout, self->candidates);
   const char *folder = self->candidates[HL_AFTER]->setup->folder;
 
+  if (fills_cache (self->candidates[HL_BEFORE]) != fills_cache (self->candidates[HL_AFTER]))
+    return (Obstacle){ .doubt = HL_DOUBT_UNLIKE_REPEATS,
+                       .reason =
+                           g_strdup_printf (_ ("Only one version writes to %s, so the other may "
+                                               "find its work done there. Empty its cache."),
+                                            g_get_user_cache_dir ()) };
   if (hl_change_has_direction (&change))
     return (Obstacle){ 0 };
+  if (unbuilt)
+    return (Obstacle){ .doubt = HL_DOUBT_UNBUILT,
+                       .reason =
+                           g_strdup_printf (_ ("%s differs, but nothing was compiled. Give the "
+                                               "command that builds it."),
+                                            strrchr (unbuilt, '/') + 1) };
   if (self->request->sides[HL_BEFORE].run && hl_folder_is_shared (folder))
     return (Obstacle){ .doubt = HL_DOUBT_OUTSIDE,
                        .reason = g_strdup_printf (
@@ -332,7 +357,7 @@ gather_facts (const Contest *self,
               GError **error)
 {
   /* Results that the seal may have spoilt say nothing of the change. */
-  if (obstacle->doubt > HL_DOUBT_OUTSIDE && !obstacle->is_of_new)
+  if (obstacle->doubt >= HL_DOUBT_NO_SEAL && !obstacle->is_of_new)
     {
       hl_proof_note_nothing (proof, self->layout, obstacle->doubt, obstacle->reason);
       return TRUE;
@@ -356,7 +381,7 @@ hold (Contest *self, HlProof *proof, HlRunResult *result, GError **error)
     obstacle = find_in_both (self, find_failure);
   else if (is_done)
     is_done = take_turns (self, &obstacle, error);
-  if (is_done && request->profiling != HL_PROFILING_NONE && obstacle.doubt <= HL_DOUBT_OUTSIDE)
+  if (is_done && request->profiling != HL_PROFILING_NONE && obstacle.doubt < HL_DOUBT_NO_SEAL)
     is_done = record_both (self, recorded, result, error);
   old_path = recorded[HL_BEFORE];
   new_path = recorded[HL_AFTER];
@@ -415,7 +440,7 @@ prove (Contest *self, HlRunResult *result, GError **error)
       is_done = self->candidates[side] != NULL;
     }
   is_done = is_done && hl_proof_layout_fill (self->layout, self->candidates, cancellable, error);
-  if (is_done && hl_proof_layout_lacks_build (self->layout))
+  if (is_done && hl_proof_lacks_build (self->layout, self->candidates))
     is_done = hl_run_result_fail (
         result, _ ("Give the command that builds it."),
         _ ("The sources differ, but nothing builds them, so both sides would be the same program"));

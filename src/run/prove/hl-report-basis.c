@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "present/hl-present.h"
-#include "run/prove/hl-check.h"
+#include "run/check/hl-check.h"
 #include "run/prove/hl-turns.h"
 
 G_GNUC_PRINTF (2, 3)
@@ -177,6 +177,8 @@ describe_proof (GString *text, const HlJudgement *judgement, const HlRunFacts *a
     add_sentence (text,
                   _ ("They ran in copies, so a path that is built into the program leads both "
                      "to today’s files."));
+  if (proof->was_warmed)
+    add_sentence (text, _ ("That leaves out what the command compiles at its first start."));
   describe_resources (text, after);
   if (left_behind)
     /* Translators: a list of files */

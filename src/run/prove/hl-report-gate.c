@@ -53,6 +53,10 @@ explain_indecision (const HlJudgement *judgement)
     return _ ("something outside the program has changed");
   if (doubt == HL_DOUBT_NO_SEAL || doubt == HL_DOUBT_UNLIKE_SEALED)
     return _ ("it cannot be proven sealed; --in-place runs both versions unsealed");
+  if (doubt == HL_DOUBT_UNBUILT)
+    return _ ("the change may not have been built");
+  if (doubt == HL_DOUBT_UNLIKE_REPEATS && judgement->is_proven)
+    return _ ("only one version found its cache");
   if (doubt == HL_DOUBT_FAILED)
     return _ ("the program failed");
   if (judgement->is_proven)

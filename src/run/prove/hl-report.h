@@ -5,7 +5,7 @@
 
 #include "analysis/compare/hl-comparison.h"
 #include "model/record/hl-record.h"
-#include "run/prove/hl-check.h"
+#include "run/check/hl-check.h"
 #include "run/prove/hl-offer.h"
 #include "run/prove/hl-proof.h"
 

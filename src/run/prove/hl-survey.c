@@ -407,14 +407,14 @@ static void
 pick_under (GHashTable *places, GHashTable *writes, const char *start, gboolean is_prefix)
 {
   g_autofree char *real = hl_sandbox_resolve (start);
-  g_autofree char *cache = g_build_filename (g_get_user_cache_dir (), "hotline", NULL);
   GHashTableIter iter;
   char *path, *place;
 
   g_hash_table_iter_init (&iter, writes);
   while (g_hash_table_iter_next (&iter, (gpointer *) &path, (gpointer *) &place))
     if ((is_prefix ? g_str_has_prefix (path, real) : hl_path_is_within (path, real))
-        && !hl_path_is_within (path, cache))
+        && (!hl_path_is_within (path, g_get_user_cache_dir ())
+            || hl_path_is_within (real, g_get_user_cache_dir ())))
       {
         const char *rest = path + strlen (real);
 
@@ -429,13 +429,19 @@ hl_survey_pick_changes (const char *folder, const char *const *words, GHashTable
 {
   g_autoptr (HlSurvey) self = NULL;
   g_autoptr (GList) found = NULL;
+  g_autofree char *parent = g_path_get_dirname (folder);
   GHashTable *places;
   GPtrArray *paths;
+  struct stat info;
 
   g_return_val_if_fail (folder != NULL && words != NULL && writes != NULL, (HlChanges){ 0 });
 
   self = choose_places (folder, words);
   places = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  /* These are too much to scan, but here nothing needs to be. */
+  pick_under (places, writes, g_get_home_dir (), FALSE);
+  if (stat (parent, &info) == 0 && !(info.st_mode & S_ISVTX))
+    pick_under (places, writes, parent, FALSE);
   for (guint i = 0; i < self->roots->len; i++)
     pick_under (places, writes, self->roots->pdata[i], FALSE);
   for (guint i = 0; i < self->prefixes->len; i++)

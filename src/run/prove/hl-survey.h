@@ -31,7 +31,8 @@ void hl_survey_free (HlSurvey *self);
 /* Scans the same places again. */
 HlChanges hl_survey_find_changes (const HlSurvey *self);
 
-/* Scans nothing: it picks from the writes of a sealed execution those that a survey would find.
+/* Scans nothing: it picks from the writes of a sealed execution those that a survey would find,
+ * and any others in the home folder or beside `folder`.
  * `writes` is as hl_seal_list_writes() returns it, and must outlive the result. */
 HlChanges hl_survey_pick_changes (const char *folder, const char *const *words, GHashTable *writes);
 /* Returns the absolute paths that the words of a command name, as a survey takes them. */

@@ -4,6 +4,7 @@
 #include "run/seal/hl-checkout.h"
 
 #include <glib/gstdio.h>
+#include <utime.h>
 
 #include "base/hl-error.h"
 #include "base/hl-sandbox.h"
@@ -107,6 +108,30 @@ hl_checkout_pin (HlCheckout *self, const char *path, GError **error)
       || !S_ISREG (info.st_mode))
     return TRUE;
   return hl_checkout_put_copy (self, path, path, error);
+}
+
+gboolean
+hl_checkout_touch (HlCheckout *self, const char *path, GError **error)
+{
+  g_autofree char *place = g_strconcat (self->layer, path, NULL);
+  g_autofree char *real = NULL;
+
+  if (!hl_checkout_pin (self, path, error))
+    return FALSE;
+  /* A link on the way may lead to the user's own file. */
+  real = hl_sandbox_resolve (place);
+  if (g_str_equal (real, place))
+    g_utime (place, NULL);
+  return TRUE;
+}
+
+gboolean
+hl_checkout_has_new_product (const HlCheckout *self, gint64 since_us)
+{
+  g_autoptr (HlVersion) files =
+      hl_version_take ((const char *[]){ self->layer, NULL }, &(HlVersionOptions){ 0 }, NULL);
+
+  return !files || hl_version_has_new_product (files, since_us * 1000);
 }
 
 char *

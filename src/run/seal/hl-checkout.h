@@ -25,6 +25,11 @@ gboolean hl_checkout_remove (HlCheckout *self, const char *path, GError **error)
 /* Keeps a file as it is now, whatever the user does to their own. */
 gboolean hl_checkout_pin (HlCheckout *self, const char *path, GError **error);
 
+/* Dates a file now, so that a build takes it for changed. */
+gboolean hl_checkout_touch (HlCheckout *self, const char *path, GError **error);
+/* Whether it has a build product of its own that was made since this real time. */
+gboolean hl_checkout_has_new_product (const HlCheckout *self, gint64 since_us);
+
 /* Returns the text as a command in the checkout must have it: in a copy, with other paths. */
 char *hl_checkout_relocate (const HlCheckout *self, const char *text);
 

@@ -20,6 +20,7 @@ typedef struct
   const char *const *roots;
   GStrv projects; /* the roots, with its folder in place of each lone file */
   GStrv others;
+  GStrv aliases;
 } Wishes;
 
 static void
@@ -27,6 +28,7 @@ wishes_clear (Wishes *self)
 {
   g_strfreev (self->projects);
   g_strfreev (self->others);
+  g_strfreev (self->aliases);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Wishes, wishes_clear)
@@ -57,6 +59,36 @@ add_if_writable (GStrvBuilder *folders, const char *path)
     g_strv_builder_add (folders, folder);
 }
 
+/* Adds the shortest start of a path that lies in a root only once its links are followed. */
+static void
+add_alias (GPtrArray *aliases, const char *path, const char *const *roots)
+{
+  for (const char *end = path; *end;)
+    {
+      g_autofree char *start = NULL;
+      g_autofree char *real = NULL;
+
+      end += 1 + strcspn (end + 1, "/");
+      start = g_strndup (path, end - path);
+      real = hl_sandbox_resolve (start);
+      if (!hl_path_is_within_any (real, roots))
+        continue;
+      if (!g_str_equal (start, real))
+        g_ptr_array_add (aliases, g_steal_pointer (&start));
+      return;
+    }
+}
+
+static GStrv
+list_aliases (const char *const *named, const char *const *roots)
+{
+  GPtrArray *aliases = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  for (; *named; named++)
+    add_alias (aliases, *named, roots);
+  return (GStrv) g_ptr_array_free (aliases, FALSE);
+}
+
 static Wishes
 make_wishes (const char *const *roots, const char *const *named, gboolean is_in_place)
 {
@@ -81,11 +113,12 @@ make_wishes (const char *const *roots, const char *const *named, gboolean is_in_
     add_if_writable (projects, builds);
   for (guint i = 0; i < G_N_ELEMENTS (usual) && !is_in_place; i++)
     add_if_writable (others, usual[i]);
-  for (; *named && !is_in_place; named++)
-    add_if_writable (others, *named);
+  for (const char *const *path = named; *path && !is_in_place; path++)
+    add_if_writable (others, *path);
   return (Wishes){ .roots = roots,
                    .projects = g_strv_builder_end (projects),
-                   .others = g_strv_builder_end (others) };
+                   .others = g_strv_builder_end (others),
+                   .aliases = list_aliases (named, roots) };
 }
 
 /* The keys of the user's terminal must not reach the helper. */
@@ -122,6 +155,7 @@ hl_testbed_free (HlTestbed *self)
     }
   g_clear_pointer (&self->seal, hl_seal_free);
   g_strfreev (self->roots);
+  g_strfreev (self->aliases);
   g_free (self->exchange);
   g_free (self->folder);
   g_free (self);
@@ -142,6 +176,7 @@ make_in (const char *parent, const Wishes *wishes, HlIsolation isolation, GError
                        .folder = g_strdup (folder),
                        .exchange = g_build_filename (folder, "exchange", NULL),
                        .roots = g_strdupv ((GStrv) wishes->roots),
+                       .aliases = g_strdupv (wishes->aliases),
                        .tidier = start_tidier (folder) };
   if (g_mkdir (self->exchange, 0700) != 0)
     {

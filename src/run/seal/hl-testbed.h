@@ -16,6 +16,7 @@ typedef struct
   char *folder;
   char *exchange; /* a folder in it, which commands really write to */
   GStrv roots;    /* as in HlVersion */
+  GStrv aliases;  /* links outside the roots, by which commands reach into them */
   HlSeal *seal;   /* NULL if the versions are copies */
 
   /* Private. */

@@ -5,6 +5,7 @@
 #include "run/seal/hl-tree-copy.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <glib/gstdio.h>
 
 #include "base/hl-error.h"
@@ -16,6 +17,7 @@
 #include "run/build/hl-build-pickle.h"
 #include "run/host/hl-host.h"
 #include "run/seal/hl-layer.h"
+#include "run/version/hl-revision.h"
 
 /* Data is copied up to these sizes. Small files, and whatever a build may write to, always are. */
 #define MAX_DATA_FILE_BYTES (64 << 20)
@@ -53,18 +55,25 @@ hl_tree_copy_free (HlTreeCopy *self)
   g_free (self);
 }
 
+static void
+add_alternatives (GString *pattern, GStrv paths)
+{
+  for (; *paths; paths++)
+    {
+      g_string_append_c (pattern, '|');
+      for (const char *byte = *paths; *byte; byte++)
+        g_string_append_printf (pattern, "\\x%02x", (guchar) *byte);
+    }
+}
+
 /* Matches the first slash of a root's path, which may follow an option such as "-I". */
 static GRegex *
-compile_root_pattern (GStrv roots)
+compile_root_pattern (GStrv roots, GStrv aliases)
 {
   g_autoptr (GString) pattern = g_string_new ("(?<![\\w./+-])(?:-[A-Za-z]+)?\\K(?=(?:(*FAIL)");
 
-  for (; *roots; roots++)
-    {
-      g_autofree char *escaped = g_regex_escape_string (*roots, -1);
-
-      g_string_append_printf (pattern, "|%s", escaped);
-    }
+  add_alternatives (pattern, roots);
+  add_alternatives (pattern, aliases);
   g_string_append (pattern, ")(?![\\w.+-]))/");
   return g_regex_new (pattern->str, G_REGEX_RAW, 0, NULL);
 }
@@ -110,7 +119,7 @@ relocate_file (const HlTreeCopy *self, const char *path)
       || hl_build_file_classify_name (strrchr (path, '/') + 1) == HL_BUILD_FILE_SOURCE
       || !g_file_get_contents (place, &text, &length, NULL))
     return;
-  if (g_pattern_match_simple ("*/meson-private/*.dat", path))
+  if (fnmatch ("*/meson-private/*.dat", path, 0) == 0)
     changed = hl_pickle_change_strings (text, length, relocate_string, self);
   else if (strlen (text) == length && g_regex_match (self->root_pattern, text, 0, NULL))
     {
@@ -205,6 +214,17 @@ link_surroundings (const HlTreeCopy *self, const char *root)
 }
 
 static gboolean
+link_alias (const HlTreeCopy *self, const char *alias, GError **error)
+{
+  g_autofree char *real = hl_sandbox_resolve (alias);
+  g_autofree char *target = hl_tree_copy_dup_folder (self, real);
+
+  return hl_layer_put (self->layer,
+                       &(HlVersionFile){ .path = alias, .target = target, .mode = S_IFLNK }, NULL,
+                       error);
+}
+
+static gboolean
 fill (HlTreeCopy *self, const HlVersion *present, GCancellable *cancellable, GError **error)
 {
   gint64 data_bytes = 0;
@@ -221,8 +241,18 @@ fill (HlTreeCopy *self, const HlVersion *present, GCancellable *cancellable, GEr
     if (g_cancellable_set_error_if_cancelled (cancellable, error)
         || !copy_file (self, g_array_index (present->files, HlVersionFile, i), &data_bytes, error))
       return FALSE;
+  for (GStrv alias = self->testbed->aliases; *alias; alias++)
+    if (!link_alias (self, *alias, error))
+      return FALSE;
   for (GStrv root = self->roots; *root; root++)
-    link_surroundings (self, *root);
+    {
+      g_autofree char *copy = g_strconcat (self->layer, *root, NULL);
+
+      link_surroundings (self, *root);
+      /* Many builds ask git for their version. */
+      if (hl_folder_holds (*root, ".git"))
+        hl_git_share_history (*root, copy);
+    }
   return TRUE;
 }
 
@@ -250,7 +280,7 @@ hl_tree_copy_new (HlTestbed *testbed,
     .package_folders = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .store = hl_file_store_open (store, error),
   };
-  self->root_pattern = compile_root_pattern (self->roots);
+  self->root_pattern = compile_root_pattern (self->roots, testbed->aliases);
   if (!self->store || !fill (self, present, cancellable, error))
     return NULL;
   return g_steal_pointer (&self);
@@ -364,7 +394,16 @@ hl_tree_copy_lead_here (const HlTreeCopy *self, GStrv environment)
 {
   g_autofree char *real_cache = hl_sandbox_resolve (g_get_user_cache_dir ());
   g_autofree char *cache = g_strconcat (self->place, real_cache, NULL);
+  g_auto (GStrv) inherited = g_get_environ ();
 
+  for (GStrv entry = inherited; *entry; entry++)
+    {
+      g_autofree char *relocated = hl_tree_copy_relocate (self, *entry);
+      g_autofree char *name = g_strndup (*entry, strcspn (*entry, "="));
+
+      if (!g_str_equal (relocated, *entry) && !g_str_equal (name, "PWD"))
+        environment = g_environ_setenv (environment, name, relocated + strlen (name) + 1, FALSE);
+    }
   environment = prepend_folders (self, environment, "LD_LIBRARY_PATH", self->library_folders);
   environment = prepend_folders (self, environment, "PYTHONPATH", self->package_folders);
   return g_environ_setenv (environment, "XDG_CACHE_HOME", cache, TRUE);

@@ -64,9 +64,10 @@ list_changed (const HlVersion *version, const HlStoredRun *baseline, const char 
 {
   g_autoptr (HlRunVersion) old = hl_run_version_load (baseline->path);
   g_autoptr (GArray) changes = old ? hl_version_compare (old->version, version) : NULL;
-  g_autoptr (GHashTable) written = hl_run_facts_list_written (baseline->facts);
+  g_autoptr (GHashTable) left_behind =
+      changes ? hl_run_version_list_left_behind (old, baseline->facts, changes, NULL) : NULL;
 
-  return changes ? hl_version_name_changes (changes, folder, written) : NULL;
+  return changes ? hl_version_name_changes (changes, folder, left_behind) : NULL;
 }
 
 static void

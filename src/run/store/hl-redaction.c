@@ -163,6 +163,9 @@ mask_texts (HlMask *mask, HlRecord *record)
   for (guint i = 0; i < G_N_ELEMENTS (name_lists); i++)
     for (GStrv name = name_lists[i]; name && *name; name++)
       has_changed |= mask_text (mask, name);
+  /* It is made of words of the output. */
+  has_changed |= facts->proof.varying_lines != NULL;
+  g_clear_pointer (&facts->proof.varying_lines, g_free);
   if (facts->proof.reason)
     has_changed |= mask_text (mask, &facts->proof.reason);
   return has_changed;

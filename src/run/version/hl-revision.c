@@ -124,6 +124,36 @@ hl_revision_resolve (const char *repository, const char *name, GError **error)
   return hash;
 }
 
+/* Returns the path of a file of git's, which `option` or `name` stands for; or NULL. */
+static char *
+find_git_path (const char *repository, const char *option, const char *name, GError **error)
+{
+  g_autofree char *path =
+      hl_git_ask (repository, (const char *[]){ "rev-parse", option, name, NULL }, NULL, error);
+
+  return path ? g_canonicalize_filename (path, repository) : NULL;
+}
+
+/* The copy is laid out as a linked work tree is, but the repository is not told of it. */
+void
+hl_git_share_history (const char *repository, const char *copy)
+{
+  static const char *const own_files[] = { "HEAD", "index" };
+  g_autofree char *common = find_git_path (repository, "--git-common-dir", NULL, NULL);
+  g_autofree char *pointer = g_build_filename (copy, ".git", "commondir", NULL);
+
+  if (!common || !hl_host_write_file (pointer, common, 0600, NULL))
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS (own_files); i++)
+    {
+      g_autofree char *from = find_git_path (repository, "--git-path", own_files[i], NULL);
+      g_autofree char *to = g_build_filename (copy, ".git", own_files[i], NULL);
+
+      if (from)
+        hl_host_copy_file (from, to, NULL);
+    }
+}
+
 /* A repository, or one of its submodules, and the commit that it is to be taken to. */
 typedef struct
 {
@@ -155,9 +185,7 @@ add_export (GPtrArray *exports, const char *repository, const char *commit)
 static GString *
 list_differences (const Git *git, const char *commit, GError **error)
 {
-  g_autofree char *name = hl_git_ask (
-      git->repository, (const char *[]){ "rev-parse", "--git-path", "index", NULL }, NULL, error);
-  g_autofree char *index = name ? g_canonicalize_filename (name, git->repository) : NULL;
+  g_autofree char *index = find_git_path (git->repository, "--git-path", "index", error);
 
   /* By the index's own date, git knows the files that may have changed while it was written. */
   if (!index || !hl_host_copy_file (index, git->index, error))

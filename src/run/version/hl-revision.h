@@ -24,4 +24,7 @@ GStrv hl_revision_export_changes (const char *repository,
                                   GCancellable *cancellable,
                                   GError **error);
 
+/* Has git work in a copy of a work tree, with the repository's history and an index of its own. */
+void hl_git_share_history (const char *repository, const char *copy);
+
 G_END_DECLS

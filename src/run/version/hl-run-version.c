@@ -10,6 +10,7 @@
 
 #include "base/hl-path.h"
 #include "base/hl-sandbox.h"
+#include "base/hl-time.h"
 #include "run/build/hl-build.h"
 #include "run/project/hl-project.h"
 #include "run/version/hl-version-roots.h"
@@ -72,9 +73,11 @@ read_list (const char *run_path)
   g_autoptr (GVariant) encoded = NULL;
   g_autoptr (GVariant) version = NULL;
   g_autoptr (GVariant) launch = NULL;
+  GStatBuf info;
 
-  if (!bytes)
+  if (!bytes || g_stat (path, &info) != 0)
     return NULL;
+  self->saved_ns = hl_timespec_to_ns (info.st_mtim);
   encoded =
       g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE (ENCODED_TYPE), bytes, FALSE));
   g_variant_get (encoded, "(v@" HL_LAUNCH_TYPE "u)", &version, &launch, &self->n_columns);
@@ -290,8 +293,8 @@ hl_version_name_file (const char *path, const char *folder)
   return g_strdup (hl_path_get_relative (path, top));
 }
 
-GHashTable *
-hl_run_facts_list_written (const HlRunFacts *facts)
+static GHashTable *
+list_written (const HlRunFacts *facts)
 {
   GHashTable *paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autofree char *folder = hl_run_config_dup_folder (facts->config);
@@ -300,6 +303,31 @@ hl_run_facts_list_written (const HlRunFacts *facts)
   for (guint i = 0; facts->written && i < facts->written->len; i++)
     g_hash_table_add (paths, g_canonicalize_filename (
                                  g_array_index (facts->written, HlWrittenFile, i).name, real));
+  return paths;
+}
+
+GHashTable *
+hl_run_version_list_left_behind (const HlRunVersion *self,
+                                 const HlRunFacts *facts,
+                                 const GArray *changes,
+                                 GHashTable *written)
+{
+  g_autoptr (GHashTable) listed = list_written (facts);
+  GHashTable *paths = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < changes->len; i++)
+    {
+      const HlVersionChange *change = &g_array_index (changes, HlVersionChange, i);
+      const HlVersionFile *file = change->after;
+
+      /* The user may have edited a file that the program rewrites, such as its settings. */
+      if ((g_hash_table_contains (listed, change->path)
+           || (written && g_hash_table_contains (written, change->path)))
+          && (!file
+              || (file->modified_ns >= facts->started_us * 1000 - HL_FILE_CLOCK_LAG_NS
+                  && file->modified_ns <= self->saved_ns)))
+        g_hash_table_add (paths, (char *) change->path);
+    }
   return paths;
 }
 

@@ -16,6 +16,7 @@ typedef struct
   HlFileStore *store;
   HlLaunch *launch; /* NULL if the program was built for its recorder, and so must be built anew */
   guint n_columns;  /* of the terminal that took its output; 0 if that was no terminal */
+  gint64 saved_ns;  /* the real time of its saving, just after the run; once it is loaded */
 } HlRunVersion;
 
 /* Takes the version of a program that is about to start. Returns NULL, with a warning if the user
@@ -39,8 +40,13 @@ gint64 hl_run_versions_measure (const HlRunConfig *config);
  * made, unless only such differ. `changes` are HlVersionChange. Names start from the repository or
  * `folder`. `left_behind`, which may be NULL, is a set of paths to leave out. */
 GStrv hl_version_name_changes (const GArray *changes, const char *folder, GHashTable *left_behind);
-/* Returns the set of the real paths that a run wrote or deleted. */
-GHashTable *hl_run_facts_list_written (const HlRunFacts *facts);
+/* Returns the set of the paths among `changes` that are as the version's own run left them, and so
+ * no change of the user's. They are borrowed from the changes. The run's facts list most of what it
+ * wrote; `written`, which may be NULL, is a set of further real paths that the program writes. */
+GHashTable *hl_run_version_list_left_behind (const HlRunVersion *self,
+                                             const HlRunFacts *facts,
+                                             const GArray *changes,
+                                             GHashTable *written);
 /* The name of one file, likewise. */
 char *hl_version_name_file (const char *path, const char *folder);
 

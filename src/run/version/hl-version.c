@@ -124,6 +124,23 @@ hl_version_covers (const HlVersion *self, const char *path)
   return hl_path_is_within_any (path, (const char *const *) self->roots);
 }
 
+gboolean
+hl_version_has_new_product (const HlVersion *self, gint64 since_ns)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  for (guint i = 0; i < self->files->len; i++)
+    {
+      const HlVersionFile *file = &g_array_index (self->files, HlVersionFile, i);
+
+      if (S_ISREG (file->mode) && file->traits & HL_VERSION_FILE_PRODUCT
+          && file->modified_ns >= since_ns - HL_FILE_CLOCK_LAG_NS
+          && !g_str_has_suffix (file->path, ".pyc"))
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static gboolean
 are_same (const HlVersionFile *a, const HlVersionFile *b)
 {

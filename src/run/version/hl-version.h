@@ -8,6 +8,9 @@
 
 G_BEGIN_DECLS
 
+/* Files are dated by a coarse clock, which may lag by this much. */
+#define HL_FILE_CLOCK_LAG_NS 10000000
+
 typedef enum
 {
   HL_VERSION_FILE_PRODUCT = 1 << 0,   /* a build or an interpreter made it */
@@ -69,6 +72,9 @@ HlVersion *hl_version_decode (GVariant *encoded);
 /* Returns NULL if it has no such file. */
 const HlVersionFile *hl_version_find (const HlVersion *self, const char *path);
 gboolean hl_version_covers (const HlVersion *self, const char *path);
+
+/* Whether it has a file that a build has made since this time. */
+gboolean hl_version_has_new_product (const HlVersion *self, gint64 since_ns);
 
 /* Returns an array of HlVersionChange, by path, for the roots that both have. */
 GArray *hl_version_compare (const HlVersion *before, const HlVersion *after);

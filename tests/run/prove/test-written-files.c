@@ -2,8 +2,8 @@
 
 #include "support/hl-test-runner.h"
 
+#include "run/check/hl-check.h"
 #include "run/project/hl-history.h"
-#include "run/prove/hl-check.h"
 #include "run/prove/hl-survey.h"
 
 /* Runs a line of Python in the folder "work". */

@@ -5,9 +5,9 @@
 #include "analysis/compare/hl-comparison.h"
 #include "formats/hl-run-file.h"
 #include "model/hl-profile-variant.h"
+#include "run/check/hl-check.h"
 #include "run/project/hl-history.h"
 #include "run/project/hl-project.h"
-#include "run/prove/hl-check.h"
 
 #define RECORD "$HOTLINE_CLI record --with gprof "
 

@@ -1,7 +1,7 @@
 /* Compares two outcomes part by part: the exit status, the output, and then each written file. The
  * first difference is the one that is described. */
 
-#include "run/prove/hl-check.h"
+#include "run/check/hl-check.h"
 
 #include <glib/gi18n.h>
 
@@ -75,8 +75,7 @@ add_difference (Checker *self, const HlOutcomePart *part, char *detail, HlIgnore
     {
       found.verdict = HL_RESULT_UNCHECKED;
       found.summary = _ ("not checked");
-      found.detail =
-          g_strjoin (" ", _ ("It varies even between repeats of the baseline."), detail, NULL);
+      found.detail = g_strjoin (" ", _ ("The baseline’s result varies by itself."), detail, NULL);
       g_free (detail);
     }
   if (self->check.summary && (varies || self->check.verdict == HL_RESULT_DIFFERENT))

@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "run/check/hl-ignore-rule.h"
 #include "run/project/hl-local-config.h"
-#include "run/prove/hl-ignore-rule.h"
 
 G_BEGIN_DECLS
 

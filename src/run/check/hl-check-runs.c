@@ -1,11 +1,12 @@
 /* Checks two stored runs: what their facts settle beforehand, and the rules that then apply to
  * their outcomes. */
 
-#include "run/prove/hl-check.h"
+#include "run/check/hl-check.h"
 
 #include <glib/gi18n.h>
 
 #include "formats/hl-run-file.h"
+#include "run/check/hl-variation.h"
 
 static gboolean
 is_tolerant (const HlRunConfig *config)
@@ -134,8 +135,7 @@ apply_proof (HlCheck *check, const HlProofFacts *proof)
     .verdict = HL_RESULT_DIFFERENT,
     .summary = _ ("the result differs"),
     /* Translators: a list of files, or "the output" */
-    .detail = g_strdup_printf (
-        _ ("When both versions start from the same files, this differs: %s."), list),
+    .detail = g_strdup_printf (_ ("In the proof, this differed in some or all turns: %s."), list),
   };
 }
 
@@ -168,8 +168,9 @@ check_results (const Run *before, const Run *after)
     hl_outcome_load_texts (before->outcome, before->path);
   if (after->path)
     hl_outcome_load_texts (after->outcome, after->path);
-  check = hl_check_outcomes (before->outcome, after->outcome, after->config,
-                             (const char *const *) old_varying);
+  check =
+      hl_check_varying_outcomes (before->outcome, after->outcome, after->config,
+                                 (const char *const *) old_varying, proven->proof.varying_lines);
   allow_for_missing_texts (&check, before, after);
   if (check.verdict != HL_RESULT_DIFFERENT && *new_varying && !*old_varying && old_repeats->len > 1)
     {

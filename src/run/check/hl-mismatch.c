@@ -1,12 +1,12 @@
 /* Compares a further execution with the first, in its length and in its result. */
 
-#include "run/prove/hl-mismatch.h"
+#include "run/check/hl-mismatch.h"
 
 #include <glib/gi18n.h>
 
 #include "analysis/compare/hl-disturbance.h"
 #include "present/hl-present.h"
-#include "run/prove/hl-check.h"
+#include "run/check/hl-check.h"
 
 /* Two lengths are unlike if one is this many times the other, and no delay explains the gap. */
 #define UNLIKE_FACTOR 3

@@ -1,7 +1,7 @@
 /* Reads and digests what an execution gave, within limits of size, and keeps its texts beside a
  * stored run: the output in "RUN.result", and the files in "RUN.files.result". */
 
-#include "run/prove/hl-outcome.h"
+#include "run/check/hl-outcome.h"
 
 #include <glib/gstdio.h>
 #define XXH_INLINE_ALL
@@ -62,8 +62,7 @@ static void
 append_checked (GString *text, GChecksum *digest, const char *bytes, gsize length)
 {
   g_checksum_update (digest, (const guchar *) bytes, (gssize) length);
-  if (text->len < HL_MAX_TRANSCRIPT_BYTES)
-    g_string_append_len (text, bytes, (gssize) length);
+  g_string_append_len (text, bytes, (gssize) MIN (length, HL_MAX_TRANSCRIPT_BYTES - text->len));
 }
 
 /* A file that an earlier run left must not pass for this one's. */

@@ -1,6 +1,6 @@
 /* Keeps what two lines have in common at each end, cut back to whole words, with ".*" between. */
 
-#include "run/prove/hl-line-pattern.h"
+#include "run/check/hl-line-pattern.h"
 
 #include <string.h>
 
@@ -107,6 +107,10 @@ hl_line_pattern_new (const char *a, const char *b, gboolean keeps_numbers)
   if (!has_letter (a, start_length) && !has_letter (end, strlen (end)))
     return NULL;
 
+  /* ".*" takes any padding beside it. Left in the pattern, that would make matching quadratic. */
+  while (start_length > 0 && strchr (" \t", a[start_length - 1]))
+    start_length--;
+  end += strspn (end, " \t");
   pattern = g_string_new ("^");
   append_alike (pattern, a, start_length, keeps_numbers);
   g_string_append (pattern, ".*");

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "model/record/hl-record.h"
-#include "run/prove/hl-check-rules.h"
+#include "run/check/hl-check-rules.h"
 #include "run/prove/hl-survey.h"
 
 G_BEGIN_DECLS

@@ -1,7 +1,7 @@
 /* A rule for lines is one more alternative in a regular expression, and a rule for files one more
  * word in a list of shell patterns. */
 
-#include "run/prove/hl-ignore-rule.h"
+#include "run/check/hl-ignore-rule.h"
 
 #include <glib/gi18n.h>
 

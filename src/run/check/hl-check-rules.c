@@ -1,13 +1,13 @@
 /* Reads the rules from a configuration, and walks two texts line by line under them. */
 
-#include "run/prove/hl-check-rules.h"
+#include "run/check/hl-check-rules.h"
 
 #include <fnmatch.h>
 #include <glib/gi18n.h>
 #include <math.h>
 
 #include "base/hl-error.h"
-#include "run/prove/hl-line-pattern.h"
+#include "run/check/hl-line-pattern.h"
 
 #define MAX_QUOTED_BYTES 200
 /* "." must match a carriage return too, as a progress bar has those within its line. */

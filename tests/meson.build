@@ -25,6 +25,7 @@ subdir('support')
 # Each folder adds each of its test-NAME.c files to one of these two lists.
 quick_tests = []
 slow_tests = []
+subdir('base')
 subdir('model')
 subdir('symbols')
 subdir('analysis')

@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+/* Matches a tilde before a slash at the start of a word or a value, unless it is quoted. */
+#define HOME_PATTERN                                                                               \
+  "(?:'[^']*'|\"(?:\\\\.|[^\"\\\\])*+\"|\\\\.~?)(*SKIP)(*FAIL)|(?<![^\\s=])~(?=/)"
+
 char *
 hl_words_join (const char *const *words)
 {
@@ -26,12 +30,16 @@ hl_words_join (const char *const *words)
 GStrv
 hl_words_split (const char *text)
 {
+  g_autoptr (GRegex) pattern = g_regex_new (HOME_PATTERN, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+  g_autofree char *home = g_shell_quote (g_get_home_dir ());
+  g_autofree char *expanded = NULL;
   GStrv words = NULL;
 
   g_return_val_if_fail (text != NULL, NULL);
 
   if (!*text)
     return g_new0 (char *, 1);
-  g_shell_parse_argv (text, NULL, &words, NULL);
+  expanded = g_regex_replace_literal (pattern, text, -1, 0, home, 0, NULL);
+  g_shell_parse_argv (expanded ? expanded : text, NULL, &words, NULL);
   return words;
 }

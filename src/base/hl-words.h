@@ -1,4 +1,4 @@
-/* Command lines as lists of words, quoted as in a shell. Nothing is expanded. */
+/* Command lines as lists of words, quoted as in a shell. Only "~/" is expanded. */
 
 #pragma once
 

@@ -160,6 +160,152 @@ test_varying_output (void)
          "[null,true]\nfalse");
 }
 
+static void
+test_varying_lines (void)
+{
+  if (!set_up (&sealed))
+    return;
+  check (&sealed,
+         "echo 'echo seed $(od -An -N8 -tx8 /dev/urandom); echo answer 42' >s\n"
+         "git init -q; " COMMIT "; echo '# comment' >>s\n"
+         "prove .output_matches --against HEAD -- sh s\n"
+         "prove .output_matches --against HEAD --ignore '^seed' -- sh s\n"
+         "sed -i s/42/43/ s; prove .output_difference --against HEAD -- sh s",
+         "null\ntrue\n\"*“answer 42”, and is now “answer 43”.\"");
+}
+
+/* The count is kept outside the project, so that the first result is right and the third is not. */
+static void
+test_wrong_now_and_then (void)
+{
+  if (!set_up (&copied))
+    return;
+  check (&copied,
+         "echo 'echo answer 42' >s; git init -q; " COMMIT "\n"
+         "echo \"echo >>$HOME/count; echo answer \\$((42 + (\\$(wc -l <$HOME/count) == 3)))\" >s\n"
+         "prove .output_matches --against HEAD -- sh s",
+         "false");
+}
+
+/* The Makefile does not know that its object depends on the header. */
+static void
+test_untracked_header (gconstpointer way)
+{
+  if (!set_up (way) || !hl_test_needs_program ("make"))
+    return;
+  check (
+      way,
+      "echo '#define N 1' >n.h; printf 'p: p.o\\n' >Makefile; printf 'p\\n*.o' >.gitignore\n"
+      "printf '#include \"n.h\"\\n#include <stdio.h>\\nint main () { printf (\"%%d\", N); }' >p.c\n"
+      "git init -q; " COMMIT "; sed -i s/1/2/ n.h; make -s\n"
+      "prove .output_difference --against HEAD --build make -- ./p",
+      "\"Line 1 was “1”, and is now “2”.\"");
+}
+
+/* The old revision knows nothing of a new file, which its wildcard would take in. */
+static void
+test_untracked_source (gconstpointer way)
+{
+  if (!set_up (way))
+    return;
+  check (way,
+         "echo 'int f (void) { return 0; }' >f.c; echo p >.gitignore\n"
+         "echo 'int f (void); int main (void) { return f (); }' >p.c\n"
+         "git init -q; " COMMIT "; mv f.c g.c; cc *.c -o p\n"
+         "prove '.before > 0' --against HEAD --build 'git describe --always && cc *.c -o p' -- ./p",
+         "true");
+}
+
+static void
+test_source_that_nothing_builds (void)
+{
+  if (!set_up (&sealed))
+    return;
+  check (
+      &sealed,
+      "echo 'int main (void) { return 0; }' >p.c; cc p.c -o p; echo ./p >s; echo p >.gitignore\n"
+      "git init -q; " COMMIT "; echo '// new' >>p.c\n"
+      "prove 'select (.verdict == \"inconclusive\").reason // \"unbuilt\"' --against HEAD -- sh s",
+      "\"unbuilt\"");
+}
+
+/* Both a link and a variable lead to the project, which a copy must not follow to today's files. */
+static void
+test_other_paths_to_project (gconstpointer way)
+{
+  if (!set_up (way))
+    return;
+  check (way,
+         "echo 1 >a; echo 1 >b; echo 'echo $(cat \"$1\" \"$DATA/b\")' >s; git init -q; " COMMIT "\n"
+         "echo 2 >a; echo 2 >b; ln -s p ~/link; export DATA=$PWD\n"
+         "prove .output_difference --against HEAD -- sh s ~/link/a",
+         "\"Line 1 was “1 1”, and is now “2 2”.\"");
+}
+
+/* The program rewrites its settings, but the change to them is the user's. */
+static void
+test_edit_of_written_file (void)
+{
+  if (!set_up (&sealed))
+    return;
+  check (&sealed,
+         "echo 'n=$(cat settings); echo $n; echo $n >settings' >s; echo 1 >settings\n"
+         "hotline record -- sh s >/dev/null 2>&1; sleep 0.1; echo 2 >settings\n"
+         "prove '[.output_matches, .changed_files]' -- sh s",
+         "[false,[\"settings\"]]");
+}
+
+/* The old version finds the answer in its cache, and so never works. */
+static void
+test_own_cache (void)
+{
+  if (!set_up (&sealed))
+    return;
+  check (
+      &sealed,
+      "echo 'c=${XDG_CACHE_HOME:-~/.cache}; mkdir -p $c; test -f $c/v1 || echo >$c/v1' >s; sh s\n"
+      "git init -q; " COMMIT "; sed -i s/v1/v2/g s\n"
+      "prove '[.verdict, .reason]' --against HEAD -- sh s",
+      "[\"inconclusive\",\"unlike-repeats\"]");
+}
+
+static void
+test_writes_beside_project (void)
+{
+  if (!set_up (&sealed))
+    return;
+  check (&sealed,
+         "echo 'echo 1 >../result; echo done' >s; git init -q; " COMMIT "; sed -i s/1/2/ s\n"
+         "prove .output_matches --against HEAD -- sh s; test ! -e ../result",
+         "false");
+}
+
+static void
+test_names_that_are_not_utf8 (gconstpointer way)
+{
+  if (!set_up (way))
+    return;
+  check (way,
+         "n=$(printf 'caf\\351'); mkdir $n; cd $n; echo 'cat caf*; echo >out$1' >s; echo 1 >$n\n"
+         "git init -q; " COMMIT "; echo 2 >$n\n"
+         "prove .output_difference --against HEAD -- sh s $n",
+         "\"Line 1 was “1”, and is now “2”.\"");
+}
+
+/* A process that one turn leaves would compete with the next. */
+static void
+test_process_left_behind (gconstpointer way)
+{
+  if (!set_up (way))
+    return;
+  check (
+      way,
+      "cp /bin/sleep ../idle; echo \"$HOME/idle 1000 >/dev/null 2>&1 &\" >s; git init -q; " COMMIT
+      "\nprove '.before > 0' --against HEAD -- sh s\n"
+      "while grep -qsa \"^$HOME/idl[e]\" /proc/[0-9]*/cmdline; do sleep 0.02; done",
+      "true");
+}
+
 /* The program looks for the shell that started Hotline, which a seal hides. */
 static void
 test_program_that_needs_outside (void)
@@ -300,10 +446,21 @@ main (int argc, char **argv)
   add_both_ways ("shared-library", test_shared_library);
   add_both_ways ("settings-and-package", test_settings_and_package);
   add_both_ways ("what-runs-leave-behind", test_what_runs_leave_behind);
+  add_both_ways ("untracked-header", test_untracked_header);
+  add_both_ways ("untracked-source", test_untracked_source);
+  add_both_ways ("other-paths-to-project", test_other_paths_to_project);
+  add_both_ways ("names-that-are-not-utf8", test_names_that_are_not_utf8);
+  add_both_ways ("process-left-behind", test_process_left_behind);
   add_both_ways ("kill", test_kill);
   g_test_add_func ("/prove/command-that-builds", test_command_that_builds);
   g_test_add_func ("/prove/run-with-errors-mixed-in", test_run_with_errors_mixed_in);
   g_test_add_func ("/prove/varying-output", test_varying_output);
+  g_test_add_func ("/prove/varying-lines", test_varying_lines);
+  g_test_add_func ("/prove/wrong-now-and-then", test_wrong_now_and_then);
+  g_test_add_func ("/prove/source-that-nothing-builds", test_source_that_nothing_builds);
+  g_test_add_func ("/prove/edit-of-written-file", test_edit_of_written_file);
+  g_test_add_func ("/prove/own-cache", test_own_cache);
+  g_test_add_func ("/prove/writes-beside-project", test_writes_beside_project);
   g_test_add_func ("/prove/program-that-needs-outside", test_program_that_needs_outside);
   g_test_add_func ("/prove/nothing-runs-unsealed", test_nothing_runs_unsealed);
   g_test_add_func ("/prove/gate", test_gate);

@@ -20,8 +20,8 @@ static const char all_facts[] =
     " 'written-in-part': <true>, 'output-has-errors': <true>, 'varying': <[b'', b'log']>,"
     " 'unlike-wall': <int64 9>, 'unlike-status': <int64 1>, 'ignore': <b'^time'>,"
     " 'ignore-files': <b'*.log'>, 'test-status': <int64 0>, 'interruption': <'Stopped.'>,"
-    " 'changed': <[b'a.c']>, 'made-by-proof': <true>, 'proof': <int64 2>, 'proof-doubt': "
-    "<'failed'>,"
+    " 'changed': <[b'a.c']>, 'made-by-proof': <true>, 'proof': <int64 2>, 'proof-warmed': <true>,"
+    " 'proof-doubt': <'failed'>, 'proof-varying-lines': <b'^seed'>,"
     " 'proof-reason': <'Why.'>, 'proof-same-result': <true>, 'proof-varying': <[b'']>,"
     " 'proof-differing': <[b'out']>, 'proof-left-behind': <[b'cache']>,"
     " 'problems': <[('p', @ms 'r'), ('q', nothing)]>, 'from-the-future': <(1, 'x')>}";

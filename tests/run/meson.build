@@ -7,6 +7,7 @@ slow_tests += files(
 
 subdir('bisect')
 subdir('build')
+subdir('check')
 subdir('experiment')
 subdir('host')
 subdir('project')

@@ -89,6 +89,10 @@ describe_saving (const HlPhrases *phrases)
     }
   if (finding->is_share_of_time)
     return g_strdup_printf (_ ("A fix would save at most about %s of the time."), phrases->share);
+  /* Fewer calls also save all that is done for them, and in them. */
+  if (finding->type == HL_FINDING_FREQUENT_CALLS)
+    /* Translators: two costs */
+    return g_strdup_printf (_ ("Its own code takes %s of %s."), cost, total);
   /* Translators: two costs */
   return g_strdup_printf (_ ("A fix would save at most %s of %s."), cost, total);
 }

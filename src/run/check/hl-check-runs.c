@@ -158,8 +158,10 @@ check_results (const Run *before, const Run *after)
   const HlRunFacts *proven = hl_run_facts_is_baseline_of (before->facts, after->facts)
                                  ? after->facts
                                  : hl_run_facts_get_none ();
+  /* Until there is a proof, what varied in the baseline's own proof is taken to vary still. */
+  const HlProofFacts *learnt = proven->turns->len > 0 ? &proven->proof : &before->facts->proof;
   g_auto (GStrv) old_varying =
-      add_varying_in_proof (list_varying (before->facts, before->config), &proven->proof);
+      add_varying_in_proof (list_varying (before->facts, before->config), learnt);
   g_auto (GStrv) new_varying = list_varying (after->facts, after->config);
   const GArray *old_repeats = before->facts->repeats;
   HlCheck check;
@@ -168,9 +170,8 @@ check_results (const Run *before, const Run *after)
     hl_outcome_load_texts (before->outcome, before->path);
   if (after->path)
     hl_outcome_load_texts (after->outcome, after->path);
-  check =
-      hl_check_varying_outcomes (before->outcome, after->outcome, after->config,
-                                 (const char *const *) old_varying, proven->proof.varying_lines);
+  check = hl_check_varying_outcomes (before->outcome, after->outcome, after->config,
+                                     (const char *const *) old_varying, learnt->varying_lines);
   allow_for_missing_texts (&check, before, after);
   if (check.verdict != HL_RESULT_DIFFERENT && *new_varying && !*old_varying && old_repeats->len > 1)
     {

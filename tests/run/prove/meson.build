@@ -3,6 +3,3 @@ quick_tests += files(
   'test-sequential.c',
   'test-verdicts.c',
 )
-slow_tests += files(
-  'test-written-files.c',
-)

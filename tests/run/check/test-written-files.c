@@ -147,10 +147,10 @@ test_numbers_in_patterns (void)
   } cases[] = {
     { .before = "size 32 in 78 ms\n",
       .after = "size 32 in 9 ms\n",
-      .pattern = "^size\\s*32\\s*in\\s*.*\\s*ms\\s*$" },
+      .pattern = "^size\\s*32\\s*in.*ms\\s*$" },
     { .before = "step 1: 78\nstep 2: 7\n",
       .after = "step 1: 9\nstep 2: 8\n",
-      .pattern = "^step\\s*[0-9.]+:\\s*.*" },
+      .pattern = "^step\\s*[0-9.]+:.*" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)

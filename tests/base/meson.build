@@ -1,0 +1,3 @@
+quick_tests += files(
+  'test-words.c',
+)

@@ -1,0 +1,3 @@
+slow_tests += files(
+  'test-written-files.c',
+)

@@ -83,6 +83,8 @@ describe_options (const HlExperiment *self)
   if (whole->best == HL_NONE)
     return g_strdup (_ ("No set is best: fewer than two ran and gave the right result."));
   best = self->trials[whole->best].label;
+  if (!whole->is_clear && self->is_counted)
+    return g_strdup_printf (_ ("No set is clearly best: %s leads, but by less than 1%%."), best);
   if (!whole->is_clear)
     return g_strdup_printf (_ ("No set is clearly best: %s leads, but within noise."), best);
   if (whole->best == 0)
@@ -195,8 +197,7 @@ describe_tried_mixture (const HlExperiment *self, const char *best)
                                self->is_counted ? self->unit : HL_UNIT_NANOSECONDS);
   if (mixture->state == HL_MIXTURE_UNPROVEN)
     /* Translators: a set of options; a list such as "-O3 for a.c"; and a sentence with figures */
-    return g_strdup_printf (_ ("%s for all files is as good: the mixture (%s) was not proven "
-                               "better. %s"),
+    return g_strdup_printf (_ ("Keep %s for all files: the mixture (%s) was not proven better. %s"),
                             best, choices, change);
   /* Translators: a list such as "-O3 for a.c"; a set of options; and a sentence with figures */
   return g_strdup_printf (mixture->trial.result == HL_RESULT_SAME
@@ -273,7 +274,10 @@ hl_experiment_present_best (const HlExperiment *self, const HlExperimentRow *row
 
   if (row->best == HL_NONE)
     return g_strdup ("");
-  return g_strdup_printf (row->is_clear ? "%s" : _ ("%s (within noise)"),
+  if (row->is_clear)
+    return g_strdup (self->trials[row->best].label);
+  /* Counts have no noise, but may be too close to matter. */
+  return g_strdup_printf (self->is_counted ? _ ("%s (by under 1%%)") : _ ("%s (within noise)"),
                           self->trials[row->best].label);
 }
 

@@ -151,7 +151,7 @@ const char *hl_experiment_present_kind (const HlExperiment *self);
 /* When it ended; NULL if that is no date. */
 char *hl_experiment_present_date (const HlExperiment *self);
 char *hl_experiment_present_name (const HlExperimentRow *row);
-/* As in "-O3" or "-O3 (within noise)"; empty without a best. */
+/* As in "-O3", "-O3 (within noise)" or "-O3 (by under 1%)"; empty without a best. */
 char *hl_experiment_present_best (const HlExperiment *self, const HlExperimentRow *row);
 /* A word or two on how a trial's result compares with that of the first. */
 const char *hl_experiment_present_result (const HlExperiment *self, guint trial);

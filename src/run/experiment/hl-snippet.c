@@ -15,10 +15,12 @@
 #define AUTOMAKE_FILE "file-options.mk"
 #define CMAKE_TARGET "(?:^|/)CMakeFiles/([^/]+)\\.dir/"
 #define MESON_TARGET "(?:^|/)([^/]+)\\.p/[^/]+\\z"
+#define MESON_LIBRARY "\\.(a|so(\\.\\d+)*)\\z"
 
 typedef struct
 {
   const char *compiler;
+  const char *make_command; /* a pattern for the compiler, as a makefile names it */
   const char *make_variable;
   const char *automake_variable;
   const char *meson_argument;
@@ -26,14 +28,17 @@ typedef struct
 
 static const Language languages[] = {
   { .compiler = "gcc",
+    .make_command = "\\$[({]CC[)}]|g?cc|clang",
     .make_variable = "CFLAGS",
     .automake_variable = "CFLAGS",
     .meson_argument = "c_args" },
   { .compiler = "g++",
+    .make_command = "\\$[({]CXX[)}]|(?:g|c|clang)\\+\\+",
     .make_variable = "CXXFLAGS",
     .automake_variable = "CXXFLAGS",
     .meson_argument = "cpp_args" },
   { .compiler = "gfortran",
+    .make_command = "\\$[({]FC[)}]|gfortran",
     .make_variable = "FFLAGS",
     .automake_variable = "FCFLAGS",
     .meson_argument = "fortran_args" },
@@ -199,6 +204,28 @@ begin_file (const Writer *self, const char *folder, const char *name)
   g_string_append_c (self->text, '\n');
 }
 
+/* Returns the path of a source from the top folder of CMake or Meson, which may lie deep in the
+ * project. A source outside the project keeps its absolute path. */
+static char *
+dup_path_from_top (const Writer *self, const char *source)
+{
+  g_autofree char *folder = g_strdup (self->sources);
+  g_autoptr (GString) ups = g_string_new (NULL);
+
+  while (folder && !hl_path_is_within (source, folder))
+    {
+      g_autofree char *inner = g_steal_pointer (&folder);
+
+      if (!hl_path_is_within (inner, self->request->project) || g_str_equal (inner, "/")
+          || g_str_equal (inner, self->request->project))
+        break;
+      folder = g_path_get_dirname (inner);
+      g_string_append (ups, "../");
+    }
+  return folder ? g_strconcat (ups->str, hl_path_get_relative (source, folder), NULL)
+                : g_strdup (source);
+}
+
 /* Make and automake */
 
 static void
@@ -270,6 +297,41 @@ write_make_rules (const Writer *self, const GPtrArray *units, gboolean is_automa
     g_string_append_printf (self->text, addition, "LDFLAGS");
 }
 
+/* The proof's options came last in each command, however that was written. The snippet's come only
+ * where the variable does, so this names the commands in which they would be missing or overruled.
+ * Only Make could tell for sure; a makefile that may use the variable by way of another passes. */
+static void
+write_make_warning (const Writer *self, const char *makefile, const Language *language)
+{
+  const char *variable = language->make_variable;
+  g_autofree char *pattern =
+      g_strdup_printf ("^\\t[@ \\t]*((?:%s)[ \\t](?:.*[ \\t])?-c\\b.*)$", language->make_command);
+  g_autofree char *use = g_strdup_printf ("\\$[({]%s[)}]|^-?include ", variable);
+  g_autofree char *overruling = g_strdup_printf ("\\$[({]%s[)}](?!.*%s).* -O", variable, variable);
+  g_auto (GStrv) commands = hl_text_find_all (makefile, pattern);
+  gboolean is_used = hl_text_matches (makefile, use);
+  gboolean has_begun = FALSE;
+
+  for (GStrv command = commands; *command; command++)
+    {
+      g_autofree char *valid = g_utf8_make_valid (*command, -1);
+
+      if (is_used && !hl_text_matches (valid, overruling))
+        continue;
+      if (!has_begun)
+        {
+          g_string_append (self->text, "# ");
+          /* Translators: a comment in a snippet for Make, with a name such as CFLAGS */
+          g_string_append_printf (self->text, _ ("Also put $(%s) after the other options in:"),
+                                  variable);
+          g_string_append_c (self->text, '\n');
+        }
+      has_begun = TRUE;
+      /* A backslash at its end would draw the next line into the comment. */
+      g_string_append_printf (self->text, "#   %s\n", g_strchomp (g_strdelimit (valid, "\\", ' ')));
+    }
+}
+
 static char *
 find_makefile (const char *folder)
 {
@@ -300,6 +362,7 @@ write_make (const Writer *self)
       const Group *folder = folders->pdata[i];
       g_autofree char *sources = find_automake_sources (folder->key);
       g_autofree char *makefile = find_makefile (folder->key);
+      g_autofree char *rules = makefile && !sources ? hl_project_file_read (makefile, NULL) : NULL;
 
       if (sources)
         {
@@ -309,6 +372,9 @@ write_make (const Writer *self)
         }
       else
         begin_file (self, NULL, makefile ? makefile : "Makefile");
+      for (guint language = 0; rules && language < G_N_ELEMENTS (languages); language++)
+        if (has_language (folder->units, &languages[language]))
+          write_make_warning (self, rules, &languages[language]);
       write_make_rules (self, folder->units, sources != NULL);
     }
 }
@@ -335,22 +401,29 @@ write_cmake_options (const Writer *self, const char *command, const char *target
   g_string_append (self->text, ")\n");
 }
 
+/* A file's properties hold for all targets of a directory, so `listed` has each such pair. */
 static void
-write_cmake_files (const Writer *self, const char *target, const Group *set)
+write_cmake_files (const Writer *self, const char *target, const Group *set, GHashTable *listed)
 {
   g_auto (GStrv) words = split_options (set->key);
+  g_autoptr (GString) files = g_string_new (NULL);
 
-  g_string_append (self->text, "set_property(SOURCE");
   for (guint i = 0; i < set->units->len; i++)
     {
-      const char *source = ((HlBuildUnit *) set->units->pdata[i])->source;
-      const char *name = self->sources ? hl_path_get_relative (source, self->sources) : source;
+      const HlBuildUnit *unit = set->units->pdata[i];
+      g_autofree char *object = g_canonicalize_filename (unit->object, unit->folder);
+      g_autofree char *directory = hl_text_find (object, "\\A(.*/)CMakeFiles/");
+      g_autofree char *name = dup_path_from_top (self, unit->source);
 
-      g_string_append (self->text, "\n  ");
-      append_cmake_text (self->text, name == source ? "" : "${CMAKE_CURRENT_SOURCE_DIR}/", name);
+      if (g_hash_table_add (listed, g_strjoin ("\n", name, directory, NULL)))
+        append_cmake_text (g_string_append (files, "\n  "),
+                           g_path_is_absolute (name) ? "" : "${CMAKE_CURRENT_SOURCE_DIR}/", name);
     }
-  g_string_append_printf (self->text, "\n  TARGET_DIRECTORY %s APPEND PROPERTY COMPILE_OPTIONS",
-                          target);
+  if (files->len == 0)
+    return;
+  g_string_append_printf (
+      self->text, "set_property(SOURCE%s\n  TARGET_DIRECTORY %s APPEND PROPERTY COMPILE_OPTIONS",
+      files->str, target);
   for (GStrv word = words; *word; word++)
     append_cmake_text (g_string_append_c (self->text, ' '), "", *word);
   g_string_append (self->text, ")\n");
@@ -362,6 +435,7 @@ static void
 write_cmake (const Writer *self)
 {
   g_autoptr (GPtrArray) targets = group_by (self, self->request->units, dup_cmake_target);
+  g_autoptr (GHashTable) listed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   begin_file (self, self->sources, "CMakeLists.txt");
   for (guint i = 0; i < targets->len; i++)
@@ -373,7 +447,7 @@ write_cmake (const Writer *self)
       if (own->len == 0)
         write_cmake_options (self, "target_compile_options", target->key);
       for (guint set = 0; own->len > 0 && set < sets->len; set++)
-        write_cmake_files (self, target->key, sets->pdata[set]);
+        write_cmake_files (self, target->key, sets->pdata[set], listed);
       if (concerns_linker (self->request->usual))
         write_cmake_options (self, "target_link_options", target->key);
     }
@@ -408,19 +482,24 @@ append_meson_options (GString *text, const GPtrArray *units, const char *options
 }
 
 static void
-write_meson_library (const Writer *self, const char *name, const Group *set)
+write_meson_library (const Writer *self, const char *name, const char *target, const Group *set)
 {
   g_string_append_printf (self->text, "%s = static_library('%s',\n", name, name);
   for (guint i = 0; i < set->units->len; i++)
     {
-      const char *source = ((HlBuildUnit *) set->units->pdata[i])->source;
-      const char *path = self->sources ? hl_path_get_relative (source, self->sources) : source;
+      const HlBuildUnit *unit = set->units->pdata[i];
+      g_autofree char *path = dup_path_from_top (self, unit->source);
 
-      g_string_append (self->text, path == source ? "  " : "  meson.project_source_root() / ");
+      g_string_append (self->text,
+                       g_path_is_absolute (path) ? "  " : "  meson.project_source_root() / ");
       append_meson_text (self->text, path);
       g_string_append (self->text, ",\n");
     }
   append_meson_options (self->text, set->units, set->key);
+  /* A library gets -fPIC unasked, which the proven executable lacked, and which hinders inlining.
+   */
+  if (!hl_text_matches (target, MESON_LIBRARY))
+    g_string_append (self->text, "  pic: false,\n");
   g_string_append (self->text, ")\n");
 }
 
@@ -452,12 +531,15 @@ write_meson (const Writer *self)
         {
           g_autofree char *name = g_strdup_printf ("file_options_%u", ++n_libraries);
 
-          write_meson_library (self, name, sets->pdata[set]);
+          write_meson_library (self, name, target->key, sets->pdata[set]);
           g_string_append_printf (names, "%s%s", set > 0 ? ", " : "", name);
         }
       begin_part (self);
       /* Translators: a comment in a snippet for Meson, with the name of a program or library */
-      g_string_append_printf (self->text, _ ("Add to the target that makes %s:"), target->key);
+      g_string_append_printf (
+          self->text,
+          _ ("Add to the target that makes %s, at the end of any such lists that it has:"),
+          target->key);
       g_string_append_c (self->text, '\n');
       append_meson_options (self->text, target->units, self->request->usual);
       if (concerns_linker (self->request->usual))

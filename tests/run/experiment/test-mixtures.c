@@ -5,6 +5,7 @@
 
 #include "run/experiment/hl-experiment.h"
 #include "run/experiment/hl-file-costs.h"
+#include "run/experiment/hl-snippet.h"
 
 /* -Werror refuses a file that gets both sets, as they define one macro twice. */
 #define SETS "-DSET=1 -Werror, -DSET=2 -Werror"
@@ -148,6 +149,80 @@ test_meson (void)
                         "sed \"s/^# Add to the target.*/executable('p', 'main.c', 'a.c',/\" "
                         "../snippet; echo ')'; } >meson.build && ninja -C build && build/p sets",
                         "main 1, a 1, b 2");
+  g_free (hl_test_run ("! grep -e -fPIC project/build/compile_commands.json"));
+}
+
+/* The snippet must serve in any checkout, and gives a file of two targets its options once. */
+static void
+test_cmake_in_subfolder (void)
+{
+  g_autoptr (HlExperiment) experiment = plan ("cmake --build build", "build/p", "");
+
+  if (!hl_test_needs_seal () || !hl_test_needs_program ("cmake")
+      || !make_project ("CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(p C)\n"
+                                          "add_library(work ../../b.c)\n"
+                                          "add_executable(p ../../main.c ../../a.c ../../b.c)\n"))
+    return;
+  g_free (hl_test_run ("cd project && mkdir -p ports/cmake && mv CMakeLists.txt ports/cmake && "
+                       "cmake -S ports/cmake -B build && cmake --build build"));
+  run_to_snippet (experiment, "cmake", "b.c");
+  g_assert_null (strstr (experiment->mixture.snippet, hl_test_get_folder ()));
+  g_free (hl_test_run ("[ \"$(grep -cF '}/../../b.c' snippet)\" = 1 ]"));
+  check_appended ("cmake --build build", "build/p");
+}
+
+/* Returns the snippet for a makefile that compiles one file. */
+static char *
+write_snippet_for (const char *rules, const char *name)
+{
+  g_autofree char *makefile = hl_test_write_file ("Makefile", rules);
+  g_autofree char *folder = g_path_get_dirname (makefile);
+  g_autofree char *source = g_build_filename (folder, name, NULL);
+  HlBuildUnit unit = { .source = source, .folder = folder, .object = (char *) "a.o" };
+  g_autoptr (GPtrArray) units = g_ptr_array_new ();
+  g_autoptr (GHashTable) options = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autofree char *system = NULL;
+
+  g_ptr_array_add (units, &unit);
+  g_hash_table_insert (options, source, (char *) "-O3");
+  return hl_snippet_write (
+      &(HlSnippetRequest){ .project = folder, .units = units, .usual = "-O2", .options = options },
+      &system);
+}
+
+static void
+test_rules_without_flags (void)
+{
+  static const struct
+  {
+    const char *rules;
+    const char *source;
+    const char *warning; /* nullable */
+  } cases[] = {
+    { .rules = "a.o: a.c\n\tgcc -O1 -c \\\n\t  a.c\n",
+      .source = "a.c",
+      .warning = "$(CFLAGS) after the other options in:\n#   gcc -O1 -c\nFILE_OPTIONS" },
+    { .rules = "a.o: a.c\n\t$(CC) $(CFLAGS) -Os -c a.c\n",
+      .source = "a.c",
+      .warning = "\n#   $(CC) $(CFLAGS) -Os -c a.c\n" },
+    { .rules = "a.o: a.cc\n\t@$(CXX) -c $(CFLAGS) a.cc\n",
+      .source = "a.cc",
+      .warning = "put $(CXXFLAGS) after" },
+    { .rules = "a.o: a.c\n\t$(CC) -Os $(CFLAGS) -c a.c\n", .source = "a.c" },
+    { .rules = "ALL = -g $(CFLAGS)\na.o: a.c\n\t$(CC) $(ALL) -c a.c\n", .source = "a.c" },
+    { .rules = "include flags.mk\na.o: a.c\n\t$(CC) $(ALL) -c a.c\n", .source = "a.c" },
+    { .rules = "p: a.o\n\t$(CC) a.o -o p\n\tgzip -c p >p.gz\n", .source = "a.c" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *snippet = write_snippet_for (cases[i].rules, cases[i].source);
+      gboolean is_right = cases[i].warning ? strstr (snippet, cases[i].warning) != NULL
+                                           : strstr (snippet, "Also put") == NULL;
+
+      if (!is_right)
+        g_test_fail_printf ("For\n%sthe snippet was\n%s", cases[i].rules, snippet);
+    }
 }
 
 static void
@@ -206,7 +281,7 @@ test_no_gain (void)
   run (experiment);
   words = hl_experiment_describe_mixture (experiment);
   g_assert_cmpint (experiment->mixture.state, ==, HL_MIXTURE_UNPROVEN);
-  g_assert_nonnull (strstr (words, "for all files is as good"));
+  g_assert_true (g_pattern_match_simple ("Keep -DSET=* was not proven better*", words));
   g_assert_null (experiment->mixture.snippet);
 }
 
@@ -269,6 +344,8 @@ main (int argc, char **argv)
   g_test_add_func ("/mixtures/costs-of-stacks", test_costs_of_stacks);
   g_test_add_func ("/mixtures/make", test_make);
   g_test_add_func ("/mixtures/cmake", test_cmake);
+  g_test_add_func ("/mixtures/cmake-in-subfolder", test_cmake_in_subfolder);
+  g_test_add_func ("/mixtures/rules-without-flags", test_rules_without_flags);
   g_test_add_func ("/mixtures/automake", test_automake);
   g_test_add_func ("/mixtures/meson", test_meson);
   g_test_add_func ("/mixtures/script", test_script);

@@ -8,6 +8,7 @@
 
 #include "present/hl-present.h"
 #include "run/experiment/hl-experiment-history.h"
+#include "run/project/hl-project.h"
 #include "run/record/hl-recorder.h"
 
 /* In a text table, the trials' columns follow the name and the conclusion. */
@@ -348,6 +349,8 @@ run_command (HlExperimentKind kind, char **arguments, const char *summary, GOpti
   if (error)
     return explain_failure (experiment, error);
 
+  /* The window comes to a history by way of its configuration. */
+  hl_project_save_if_new (config);
   if (!hl_experiment_history_add (config, experiment, &error))
     hl_cli_tell (_ ("The experiment is not kept in the history: %s"), error->message);
   write_experiment (experiment, format);

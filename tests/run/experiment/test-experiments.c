@@ -165,6 +165,34 @@ test_options (void)
 }
 
 static void
+test_counts_have_no_noise (void)
+{
+  g_autoptr (HlExperiment) experiment =
+      plan (HL_EXPERIMENT_OPTIONS, "callgrind", "1000", "-DA, -DB");
+  g_autofree char *summary = NULL;
+  g_autofree char *best = NULL;
+
+  if (!hl_test_needs_recorder ("callgrind") || !hl_test_needs_seal ())
+    return;
+  run (experiment, NULL, NULL);
+  summary = hl_experiment_describe (experiment);
+  best = hl_experiment_present_best (experiment, find_row (experiment, "quadratic"));
+  g_assert_true (g_str_has_suffix (summary, "leads, but by less than 1%."));
+  g_assert_cmpstr (best, ==, "-DA (by under 1%)");
+}
+
+/* Without a saved configuration, the window would not list the program, nor so its history. */
+static void
+test_program_is_remembered (void)
+{
+  if (!hl_test_needs_seal ())
+    return;
+  g_free (hl_test_run ("mkdir project && cd project && cp \"$PROGRAMS/growth.c\" . && "
+                       "\"$HOTLINE_CLI\" options --with gprof --repeat 1 -- growth.c 2>&1"));
+  hl_test_check_output ("cat \"$(find \"$PWD\" -name experiments)/../run.ini\"", "growth.c");
+}
+
+static void
 stop_at_third (gpointer cancellable, const char *step)
 {
   if (strstr (step, "3 of 4"))
@@ -388,6 +416,8 @@ main (int argc, char **argv)
   g_test_add_func ("/growth/weak-data", test_weak_data);
   g_test_add_func ("/experiments/scaling", test_scaling);
   g_test_add_func ("/experiments/options", test_options);
+  g_test_add_func ("/experiments/counts-have-no-noise", test_counts_have_no_noise);
+  g_test_add_func ("/experiments/program-is-remembered", test_program_is_remembered);
   g_test_add_func ("/experiments/stop", test_stop);
   g_test_add_func ("/experiments/turns", test_turns);
   g_test_add_func ("/experiments/stop-before-turns", test_stop_before_turns);

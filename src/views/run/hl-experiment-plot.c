@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "present/hl-change-words.h"
 #include "present/hl-present.h"
 
 #define GAP_PX 8
@@ -14,8 +15,10 @@
 #define SAMPLE_PX 34
 #define MARKER_PX 4.5
 #define MAX_BAR_PX 36
-/* Of the room beside the trials' names; the rest is for the label after the bar. */
-#define LONGEST_BAR_SHARE 0.62
+/* Of the plot's width, at most. */
+#define NAMES_SHARE 0.36
+/* Of the room beside the names. The longest bar gets so much even if that cuts a label short. */
+#define LEAST_BAR_SHARE 0.25
 #define MAX_TICKS 5
 #define N_CURVES 6
 
@@ -58,6 +61,7 @@ enum
 {
   STYLE_WRONG_BAR = 0,
   STYLE_BEST_BAR = 1,
+  STYLE_MIXTURE_BAR = 2,
   STYLE_BAR_OUTLINE = 4,
 };
 
@@ -73,6 +77,15 @@ typedef struct
   const HlExperimentRow *curves[N_CURVES];
   guint n_curves;
 } Plot;
+
+typedef struct
+{
+  const char *name;
+  char *label;
+  double cost;          /* or NAN */
+  const GdkRGBA *color; /* NULL for a plain bar */
+  gboolean is_wrong;
+} Bar;
 
 /* One panel of curves, with its edges in pixels. */
 typedef struct
@@ -106,6 +119,17 @@ write_text (const Plot *plot, const char *text, double x, double y, double align
   return width;
 }
 
+static int
+measure_text (const Plot *plot, const char *text)
+{
+  int width;
+
+  pango_layout_set_width (plot->layout, -1);
+  pango_layout_set_text (plot->layout, text, -1);
+  pango_layout_get_pixel_size (plot->layout, &width, NULL);
+  return width;
+}
+
 static char *
 label_bar (const Plot *plot, guint index)
 {
@@ -122,51 +146,125 @@ label_bar (const Plot *plot, guint index)
     /* Translators: a cost, and a summary such as "the output differs" */
     return g_strdup_printf (_ ("%s, but %s"), cost,
                             trial->difference ? trial->difference : _ ("the result differs"));
-  if (index == row->best)
-    return g_strdup_printf (row->is_clear ? _ ("%s, best") : _ ("%s, best within noise"), cost);
-  return g_steal_pointer (&cost);
+  if (index != row->best)
+    return g_steal_pointer (&cost);
+  if (row->is_clear)
+    return g_strdup_printf (_ ("%s, best"), cost);
+  return g_strdup_printf (
+      experiment->is_counted ? _ ("%s, best by under 1%%") : _ ("%s, best within noise"), cost);
+}
+
+static void
+bar_clear (gpointer data)
+{
+  g_free (((Bar *) data)->label);
+}
+
+/* The mixture took turns of its own, when the machine may have been faster or slower. So its bar
+ * has its share of the best set's, and no time is written on it. */
+static void
+add_mixture_bar (const Plot *plot, GArray *bars)
+{
+  const HlExperiment *experiment = plot->experiment;
+  const HlExperimentRow *whole = experiment->rows;
+  const HlChange *change = &experiment->mixture.change;
+  Bar bar = { .name = _ ("Mixture"), .color = &styles[STYLE_MIXTURE_BAR].color };
+
+  if (plot->selected != whole || experiment->mixture.state != HL_MIXTURE_BETTER
+      || whole->best == HL_NONE || !(change->before > 0)
+      || hl_experiment_shows_time_apart (experiment))
+    return;
+  bar.cost = whole->costs[whole->best] * change->after / change->before;
+  bar.label = hl_change_summarise (change, experiment->is_counted ? experiment->metric : NULL);
+  g_array_append_val (bars, bar);
+}
+
+/* Returns an array of Bar. */
+static GArray *
+list_bars (const Plot *plot)
+{
+  const HlExperiment *experiment = plot->experiment;
+  GArray *bars = g_array_new (FALSE, FALSE, sizeof (Bar));
+
+  g_array_set_clear_func (bars, bar_clear);
+  for (guint i = 0; i < experiment->n_trials; i++)
+    {
+      Bar bar = { .name = experiment->trials[i].label,
+                  .label = label_bar (plot, i),
+                  .cost = plot->selected->costs[i],
+                  .color = i == plot->selected->best ? &styles[STYLE_BEST_BAR].color : NULL,
+                  .is_wrong = experiment->trials[i].result == HL_RESULT_DIFFERENT };
+
+      g_array_append_val (bars, bar);
+    }
+  add_mixture_bar (plot, bars);
+  return bars;
+}
+
+static void
+draw_bar (const Plot *plot, const Bar *bar, double x, double y, double length, double height)
+{
+  double end = x + length + (length > 0 ? GAP_PX : 0);
+
+  use_ink (plot, 0.35);
+  if (bar->color)
+    gdk_cairo_set_source_rgba (plot->cr, bar->color);
+  if (length > 0)
+    cairo_rectangle (plot->cr, x, round (y - height / 2), length, round (height));
+  if (bar->is_wrong)
+    {
+      gdk_cairo_set_source_rgba (plot->cr, &styles[STYLE_WRONG_BAR].color);
+      cairo_set_dash (plot->cr, styles[STYLE_BAR_OUTLINE].dashes, 2, 0);
+      cairo_stroke (plot->cr);
+    }
+  cairo_fill (plot->cr);
+  write_text (plot, bar->label, end, y, 0, plot->width - end);
+}
+
+/* Returns the pixels for one unit of cost: as many as leave room for the label after each bar. */
+static double
+find_scale (const Plot *plot, const GArray *bars, double room)
+{
+  double scale = INFINITY;
+
+  for (guint i = 0; i < bars->len; i++)
+    {
+      const Bar *bar = &g_array_index (bars, Bar, i);
+      double length = room - 2 * GAP_PX - measure_text (plot, bar->label);
+
+      if (bar->cost > 0)
+        scale = fmin (scale, fmax (length, LEAST_BAR_SHARE * room) / bar->cost);
+    }
+  return scale;
 }
 
 static void
 draw_bars (const Plot *plot)
 {
-  const HlExperiment *experiment = plot->experiment;
-  const HlExperimentRow *row = plot->selected;
-  g_autofree char *name = hl_experiment_present_name (row);
-  double step = MIN ((plot->height - LINE_PX - GAP_PX) / experiment->n_trials, MAX_BAR_PX);
-  double left = 0, most = 0, top = LINE_PX + GAP_PX;
+  g_autoptr (GArray) bars = list_bars (plot);
+  g_autofree char *name = hl_experiment_present_name (plot->selected);
+  double step = MIN ((plot->height - LINE_PX - GAP_PX) / bars->len, MAX_BAR_PX);
+  double first_y = LINE_PX + GAP_PX + step / 2;
+  double left = 0, scale;
 
   write_text (plot, name, 0, LINE_PX / 2.0, 0, plot->width);
-  for (guint i = 0; i < experiment->n_trials; i++)
+  /* Sets tend to begin alike. */
+  pango_layout_set_ellipsize (plot->layout, PANGO_ELLIPSIZE_MIDDLE);
+  for (guint i = 0; i < bars->len; i++)
     {
-      int name_width = write_text (plot, experiment->trials[i].label, 0, top + (i + 0.5) * step, 0,
-                                   plot->width / 4);
+      int name_width = write_text (plot, g_array_index (bars, Bar, i).name, 0, first_y + i * step,
+                                   0, NAMES_SHARE * plot->width);
 
       left = fmax (left, 2 * GAP_PX + name_width);
-      most = fmax (most, row->costs[i]);
     }
-  for (guint i = 0; i < experiment->n_trials; i++)
+  pango_layout_set_ellipsize (plot->layout, PANGO_ELLIPSIZE_END);
+  scale = find_scale (plot, bars, plot->width - left);
+  for (guint i = 0; i < bars->len; i++)
     {
-      double length = isnan (row->costs[i])
-                          ? 0
-                          : LONGEST_BAR_SHARE * (plot->width - left) * row->costs[i] / most;
-      double end = left + length + (length > 0 ? GAP_PX : 0);
-      g_autofree char *label = label_bar (plot, i);
+      const Bar *bar = &g_array_index (bars, Bar, i);
 
-      use_ink (plot, 0.35);
-      if (i == row->best)
-        gdk_cairo_set_source_rgba (plot->cr, &styles[STYLE_BEST_BAR].color);
-      if (length > 0)
-        cairo_rectangle (plot->cr, left, round (top + (i + 0.2) * step), length,
-                         round (0.6 * step));
-      if (experiment->trials[i].result == HL_RESULT_DIFFERENT)
-        {
-          gdk_cairo_set_source_rgba (plot->cr, &styles[STYLE_WRONG_BAR].color);
-          cairo_set_dash (plot->cr, styles[STYLE_BAR_OUTLINE].dashes, 2, 0);
-          cairo_stroke (plot->cr);
-        }
-      cairo_fill (plot->cr);
-      write_text (plot, label, end, top + (i + 0.5) * step, 0, plot->width - end);
+      draw_bar (plot, bar, left, first_y + i * step, bar->cost > 0 ? scale * bar->cost : 0,
+                0.6 * step);
     }
 }
 

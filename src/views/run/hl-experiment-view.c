@@ -134,6 +134,7 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
   else if (column == COLUMN_BEST)
     {
       cell->text = hl_experiment_present_best (self->experiment, row);
+      cell->detail = *cell->text ? g_strdup (cell->text) : NULL;
       cell->tone = row->is_clear ? HL_TONE_PLAIN : HL_TONE_DIM;
     }
   else if (column >= COLUMN_FIRST_TRIAL)
@@ -147,12 +148,15 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
     }
 }
 
-/* Where room is short, the first and the last trial stay, and the others go from the left. */
+/* Where room is short, the first trial stays, and the best or else the last. The others go from the
+ * left. */
 static HlTableColumn
 make_trial_column (const HlExperiment *experiment, guint trial)
 {
   const char *label = experiment->trials[trial].label;
-  gboolean always_stays = trial == 0 || trial == experiment->n_trials - 1;
+  guint best = experiment->rows[0].best;
+  guint second = best != HL_NONE && best > 0 ? best : experiment->n_trials - 1;
+  gboolean always_stays = trial == 0 || trial == second;
 
   return (HlTableColumn){ .id = COLUMN_FIRST_TRIAL + trial,
                           .title = label,

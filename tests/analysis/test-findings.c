@@ -288,7 +288,7 @@ test_plant (gconstpointer data)
 }
 
 /* Two threads do equal work in a loop. One of them then calls the same function alone, which is
- * imbalance only if it does so from the same place. */
+ * imbalance only if it does so from the same place, and they are not the threads of goroutines. */
 static void
 test_serial_part (void)
 {
@@ -300,14 +300,15 @@ test_serial_part (void)
       guint thread = is_in_loop ? 1 + ms % 2 : 1;
 
       g_string_append_printf (
-          text, "p 1/%u 1.%03u000: 1000000 cpu-clock:\n\t1 work (/p)\n\t2 %s (/p)\n\n", thread, ms,
-          is_in_loop ? "loop" : "after");
+          text,
+          "p 1/%u 1.%03u000: 1000000 cpu-clock:\n\t1 work (/p)\n\t2 %s (/p)\n\t3 start (/p)\n\n",
+          thread, ms, is_in_loop ? "loop" : "after");
     }
   g_free (hl_test_write_file ("in", text->str));
   hl_test_check_output (
-      "for name in after loop; do sed \"s/after/$name/\" in | $HOTLINE_CLI explain - "
-      "| grep -c unevenly; done",
-      "0\n1\n");
+      "for edit in '' s/after/loop/ 's/after/loop/; s/start/runtime.goexit.abi0/'; do "
+      "sed \"$edit\" in | $HOTLINE_CLI explain - | grep -c unevenly; done; true",
+      "0\n1\n0\n");
 }
 
 /* The functions through which READ enters its library have no names. */

@@ -95,6 +95,23 @@ test_stopping (void)
 }
 
 static void
+test_failed_runs (void)
+{
+  g_autofree char *folder = g_build_filename (hl_test_get_folder (), "p", NULL);
+
+  write_program ('A', "return 3");
+  hl_gui_start ("");
+  hl_gui_add_program ("p.c", "folder", folder, TRUE);
+  hl_gui_wait_for (hl_gui_find_text ("Run 1"));
+  write_program ('B', "return 3");
+  hl_gui_send ("key ctrl+r");
+  hl_gui_wait_for (hl_gui_find_text ("The program failed in both runs.")
+                   && hl_gui_find_text ("Prove (up to"));
+  g_assert_false (is_proving () || is_proven ());
+  hl_gui_close ();
+}
+
+static void
 test_consent (void)
 {
   g_autofree char *path = g_strdup (g_getenv ("PATH"));
@@ -137,6 +154,7 @@ main (int argc, char **argv)
   hl_test_init (&argc, &argv);
   hl_gui_add ("/window/proof-unasked", test_unasked);
   hl_gui_add ("/window/proof-stopping", test_stopping);
+  hl_gui_add ("/window/proof-failed-runs", test_failed_runs);
   hl_gui_add ("/window/proof-consent", test_consent);
   hl_gui_add ("/window/ignoring", test_ignoring);
   return g_test_run ();

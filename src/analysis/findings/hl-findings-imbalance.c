@@ -188,6 +188,16 @@ spread_over_threads (const HlDetection *self)
   return spread;
 }
 
+/* Go hands a goroutine from thread to thread, so even serial work is spread over them. */
+static gboolean
+are_threads_workers (const HlProfile *profile)
+{
+  for (HlId f = 0; f < profile->n_functions; f++)
+    if (g_str_has_prefix (profile->functions[f].name, "runtime.goexit"))
+      return FALSE;
+  return TRUE;
+}
+
 static HlFindingPlace
 find_hottest_place (const HlDetection *self, HlId function)
 {
@@ -211,7 +221,8 @@ hl_detect_imbalance (HlDetection *self)
 
   if (is_among_processes)
     spread = spread_over_processes (self);
-  else if (profile->n_threads > 1 && profile->sample_thread && profile->sample_time_ns)
+  else if (profile->n_threads > 1 && profile->sample_thread && profile->sample_time_ns
+           && are_threads_workers (self->graph->original))
     spread = spread_over_threads (self);
   if (spread.function == HL_NONE || spread.n_workers < 2 || spread.most < LEAST_RATIO * spread.mean
       || spread.mean * spread.n_workers < LEAST_SHARE * total)

@@ -105,7 +105,9 @@ hl_offer_find (const HlJudgement *judgement,
     }
   else if (!has_had_proof && HL_LEAST_PAIRS * pair_ns <= AUTOMATIC_TIME_NS)
     {
-      self.is_automatic = !is_rerun (before, after);
+      /* Some programs end with another status than 0 by right, but most have then done no work. */
+      self.is_automatic =
+          !is_rerun (before, after) && hl_run_facts_get_typical (after)->status == 0;
       self.time_ns = AUTOMATIC_TIME_NS;
     }
   if (self.is_in_place)

@@ -185,6 +185,15 @@ describe_proof (GString *text, const HlJudgement *judgement, const HlRunFacts *a
     add_sentence (text, _ ("Both started with %s as before the old run."), left_behind);
 }
 
+static gboolean
+has_failed (const HlRunFacts *facts)
+{
+  const HlRepeat *typical = hl_run_facts_get_typical (facts);
+
+  return typical && typical->status != 0 && typical->status != HL_UNKNOWN && !facts->interruption
+         && !facts->is_made_by_proof;
+}
+
 char *
 hl_report_describe_basis (const HlJudgement *judgement,
                           const HlOffer *offer,
@@ -195,6 +204,8 @@ hl_report_describe_basis (const HlJudgement *judgement,
       hl_run_facts_is_baseline_of (before, after) ? after : hl_run_facts_get_none ();
   GString *text = g_string_new (NULL);
 
+  if (has_failed (before) && has_failed (after))
+    add_sentence (text, _ ("The program failed in both runs."));
   if (proven->proof.reason)
     add_sentence (text, "%s", proven->proof.reason);
   if (judgement->took_turns)

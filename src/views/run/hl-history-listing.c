@@ -77,7 +77,7 @@ make_row (const GPtrArray *runs, guint position)
     set_verdict (&row, _ ("Cannot be read"), "error");
   else if (run->facts->interruption)
     set_verdict (&row, _ ("Stopped early"), "dim-label");
-  else if (baseline)
+  else if (baseline && (run->typical.status == 0 || baseline->typical.status == 0))
     compare_with_baseline (&row, baseline, baseline != previous);
   else if (run->typical.status != 0)
     set_verdict (&row, _ ("The program failed"), "error");

@@ -126,3 +126,15 @@ hl_present_rough_time (gint64 time_ns)
   /* Translators: a number of hours */
   return g_strdup_printf (_ ("%.0f h"), ceil (minutes / 60));
 }
+
+void
+hl_add_sentence (GString *text, const char *format, ...)
+{
+  va_list arguments;
+
+  if (text->len > 0)
+    g_string_append_c (text, ' ');
+  va_start (arguments, format);
+  g_string_append_vprintf (text, format, arguments);
+  va_end (arguments);
+}

@@ -22,4 +22,7 @@ char *hl_present_share (gint64 cost, gint64 total, gboolean is_estimated);
 /* The sentences that say what shares are of where some costs are below zero. */
 char *hl_present_negative_costs (gint64 magnitude, HlUnit unit);
 
+/* Appends a sentence to a paragraph. */
+void hl_add_sentence (GString *text, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
 G_END_DECLS

@@ -5,6 +5,7 @@
 
 #include <glib/gi18n.h>
 
+#include "present/hl-present.h"
 #include "run/host/hl-host.h"
 
 #define MAX_LISTED_NAMES 3
@@ -278,19 +279,6 @@ compare_files (Checker *self, const HlOutcome *before, const HlOutcome *after)
     }
 }
 
-G_GNUC_PRINTF (2, 3)
-static void
-add_sentence (GString *text, const char *format, ...)
-{
-  va_list arguments;
-
-  if (text->len > 0)
-    g_string_append_c (text, ' ');
-  va_start (arguments, format);
-  g_string_append_vprintf (text, format, arguments);
-  va_end (arguments);
-}
-
 /* Returns a sentence on why the outputs cannot be compared, or NULL if they can. */
 static const char *
 find_output_obstacle (const HlOutcome *before, const HlOutcome *after)
@@ -315,21 +303,21 @@ describe_compared (const Checker *self, const HlOutcome *before, const HlOutcome
 
   if (*same)
     /* Translators: a list of files */
-    add_sentence (text, _ ("Compared: %s."), same);
+    hl_add_sentence (text, _ ("Compared: %s."), same);
   if (*unread)
-    add_sentence (text, _ ("Not compared: %s."), unread);
+    hl_add_sentence (text, _ ("Not compared: %s."), unread);
   if (*ignored)
-    add_sentence (text, _ ("Ignored: %s."), ignored);
+    hl_add_sentence (text, _ ("Ignored: %s."), ignored);
   if (self->rules.ignored_lines)
-    add_sentence (text, _ ("Some lines are ignored."));
+    hl_add_sentence (text, _ ("Some lines are ignored."));
   if (obstacle)
-    add_sentence (text, "%s", obstacle);
+    hl_add_sentence (text, "%s", obstacle);
   if (looks_for_files && (!before->files || !after->files))
-    add_sentence (text, _ ("One of the runs has no list of the files that it wrote."));
+    hl_add_sentence (text, _ ("One of the runs has no list of the files that it wrote."));
   else if (looks_for_files && (before->lacks_files || after->lacks_files))
-    add_sentence (text, _ ("The folder has too many files to look at all of them."));
+    hl_add_sentence (text, _ ("The folder has too many files to look at all of them."));
   else if (looks_for_files && after->files->len == 0)
-    add_sentence (text, _ ("No written file was found in its folder."));
+    hl_add_sentence (text, _ ("No written file was found in its folder."));
   return text->len > 0 ? g_strdup (text->str) : NULL;
 }
 

@@ -411,7 +411,8 @@ prove (Contest *self, HlRunResult *result, GError **error)
                        ? kept->testbed
                        : hl_testbed_new_for_configs ((const char *const *) self->layout->roots,
                                                      configs, self->request->is_in_place, &failure);
-  if (g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED) && is_sealed (self))
+  if (failure && g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED)
+      && is_sealed (self))
     {
       /* Translators: a reason, such as "bubblewrap is not installed" */
       g_autofree char *reason =

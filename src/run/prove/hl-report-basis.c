@@ -9,19 +9,6 @@
 #include "run/check/hl-check.h"
 #include "run/prove/hl-turns.h"
 
-G_GNUC_PRINTF (2, 3)
-static void
-add_sentence (GString *text, const char *format, ...)
-{
-  va_list arguments;
-
-  if (text->len > 0)
-    g_string_append_c (text, ' ');
-  va_start (arguments, format);
-  g_string_append_vprintf (text, format, arguments);
-  va_end (arguments);
-}
-
 char *
 hl_report_list_names (const char *const *names)
 {
@@ -79,14 +66,14 @@ describe_runs (GString *text, const HlJudgement *judgement, const HlOffer *offer
 
   if (hl_change_has_direction (change) && judgement->allowance.drift > 0
       && MIN (judgement->n_executions[HL_BEFORE], judgement->n_executions[HL_AFTER]) == 1)
-    add_sentence (text, _ ("One side ran only once, so a cold start may be part of this."));
+    hl_add_sentence (text, _ ("One side ran only once, so a cold start may be part of this."));
   if (change->doubt == HL_DOUBT_SINGLE_RUNS
       && MAX (load[HL_BEFORE], load[HL_AFTER]) >= HL_DISTURBING_SHARE)
-    add_sentence (text, _ ("The machine had other work meanwhile."));
+    hl_add_sentence (text, _ ("The machine had other work meanwhile."));
   if (remedy && offer->kind != HL_OFFER_NONE)
-    add_sentence (text, _ ("A proof would decide it."));
+    hl_add_sentence (text, _ ("A proof would decide it."));
   else if (remedy)
-    add_sentence (text, "%s", remedy);
+    hl_add_sentence (text, "%s", remedy);
 }
 
 static void
@@ -96,16 +83,18 @@ describe_outside (GString *text, const HlJudgement *judgement, const HlProofFact
   g_autofree char *now = hl_present_mean (judgement->change.before, HL_UNIT_NANOSECONDS, FALSE);
 
   if (judgement->former_ns > 0)
-    add_sentence (text,
-                  /* Translators: two lengths of time */
-                  _ ("The old version took %s in its own run, and takes %s now: something outside "
-                     "it has changed, such as data, libraries or the machine’s load."),
-                  then, now);
+    hl_add_sentence (
+        text,
+        /* Translators: two lengths of time */
+        _ ("The old version took %s in its own run, and takes %s now: something outside "
+           "it has changed, such as data, libraries or the machine’s load."),
+        then, now);
   else if (judgement->change.doubt == HL_DOUBT_OUTSIDE && !proof->reason)
-    add_sentence (text, _ ("The versions are alike now, but their runs were not. Data, libraries "
-                           "or the machine’s load may have changed."));
+    hl_add_sentence (text,
+                     _ ("The versions are alike now, but their runs were not. Data, libraries "
+                        "or the machine’s load may have changed."));
   if (judgement->change.doubt == HL_DOUBT_OUTSIDE && !proof->reason)
-    add_sentence (text, _ ("The next run is compared with this one."));
+    hl_add_sentence (text, _ ("The next run is compared with this one."));
 }
 
 static void
@@ -114,20 +103,20 @@ describe_turns (GString *text, const HlJudgement *judgement, const HlProofFacts 
   guint n = judgement->n_executions[HL_AFTER];
 
   if (!judgement->is_proven)
-    add_sentence (text,
-                  ngettext ("Old and new ran in turns, %u time each.",
-                            "Old and new ran in turns, %u times each.", n),
-                  n);
+    hl_add_sentence (text,
+                     ngettext ("Old and new ran in turns, %u time each.",
+                               "Old and new ran in turns, %u times each.", n),
+                     n);
   else if (proof->isolation == HL_ISOLATION_SEALED)
-    add_sentence (text,
-                  ngettext ("Elapsed time of %u sealed turn each, with no recorder.",
-                            "Elapsed time of %u sealed turns each, with no recorder.", n),
-                  n);
+    hl_add_sentence (text,
+                     ngettext ("Elapsed time of %u sealed turn each, with no recorder.",
+                               "Elapsed time of %u sealed turns each, with no recorder.", n),
+                     n);
   else
-    add_sentence (text,
-                  ngettext ("Elapsed time of %u unsealed turn each, with no recorder.",
-                            "Elapsed time of %u unsealed turns each, with no recorder.", n),
-                  n);
+    hl_add_sentence (text,
+                     ngettext ("Elapsed time of %u unsealed turn each, with no recorder.",
+                               "Elapsed time of %u unsealed turns each, with no recorder.", n),
+                     n);
 }
 
 static void
@@ -142,8 +131,8 @@ describe_resources (GString *text, const HlRunFacts *after)
 
   if (*old_time && *old_peak)
     /* Translators: two times, and two sizes; each before and after */
-    add_sentence (text, _ ("Processor time from %s to %s; peak memory from %s to %s."), old_time,
-                  new_time, old_peak, new_peak);
+    hl_add_sentence (text, _ ("Processor time from %s to %s; peak memory from %s to %s."), old_time,
+                     new_time, old_peak, new_peak);
 }
 
 static void
@@ -153,12 +142,12 @@ describe_noise (GString *text, const HlJudgement *judgement, const HlRunFacts *a
 
   if (after->turns->len >= HL_MAX_PAIRS)
     {
-      add_sentence (text,
-                    _ ("They differ by less than they vary; a larger input would show more."));
+      hl_add_sentence (text,
+                       _ ("They differ by less than they vary; a larger input would show more."));
       return;
     }
   /* Translators: a length of time, and a number */
-  add_sentence (
+  hl_add_sentence (
       text,
       _ ("They differ by less than they vary; a proof of %s would show a change of about %.0f%%."),
       time, ceil (100 * hl_offer_find_visible_change (judgement, after)));
@@ -174,15 +163,15 @@ describe_proof (GString *text, const HlJudgement *judgement, const HlRunFacts *a
   if (judgement->change.doubt == HL_DOUBT_NOISE)
     describe_noise (text, judgement, after);
   if (proof->isolation == HL_ISOLATION_COPIED && !hl_change_has_direction (&judgement->change))
-    add_sentence (text,
-                  _ ("They ran in copies, so a path that is built into the program leads both "
-                     "to today’s files."));
+    hl_add_sentence (text,
+                     _ ("They ran in copies, so a path that is built into the program leads both "
+                        "to today’s files."));
   if (proof->was_warmed)
-    add_sentence (text, _ ("That leaves out what the command compiles at its first start."));
+    hl_add_sentence (text, _ ("That leaves out what the command compiles at its first start."));
   describe_resources (text, after);
   if (left_behind)
     /* Translators: a list of files */
-    add_sentence (text, _ ("Both started with %s as before the old run."), left_behind);
+    hl_add_sentence (text, _ ("Both started with %s as before the old run."), left_behind);
 }
 
 static gboolean
@@ -205,9 +194,9 @@ hl_report_describe_basis (const HlJudgement *judgement,
   GString *text = g_string_new (NULL);
 
   if (has_failed (before) && has_failed (after))
-    add_sentence (text, _ ("The program failed in both runs."));
+    hl_add_sentence (text, _ ("The program failed in both runs."));
   if (proven->proof.reason)
-    add_sentence (text, "%s", proven->proof.reason);
+    hl_add_sentence (text, "%s", proven->proof.reason);
   if (judgement->took_turns)
     {
       describe_outside (text, judgement, &proven->proof);

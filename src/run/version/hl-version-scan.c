@@ -75,7 +75,7 @@ classify_file (const HlVersionFile *file)
 static gboolean
 is_untouched (const HlVersionFile *file, const HlVersionFile *earlier)
 {
-  return earlier && earlier->changed_ns == file->changed_ns && earlier->size == file->size
+  return earlier->changed_ns == file->changed_ns && earlier->size == file->size
          && earlier->modified_ns == file->modified_ns && earlier->mode == file->mode;
 }
 
@@ -84,7 +84,7 @@ describe_regular_file (const Scan *scan, HlVersionFile *file)
 {
   const HlVersionFile *earlier = scan->earlier ? hl_version_find (scan->earlier, file->path) : NULL;
 
-  if (is_untouched (file, earlier))
+  if (earlier && is_untouched (file, earlier))
     {
       file->traits = earlier->traits;
       file->hash = earlier->hash;

@@ -40,11 +40,26 @@ hl_gui_add (const char *path, GTestFunc test)
 }
 
 static void
+print_labels (gpointer widget, gpointer unused)
+{
+  if (!gtk_widget_get_mapped (widget))
+    return;
+  if (GTK_IS_LABEL (widget))
+    g_printerr ("On show: %s\n", gtk_label_get_text (widget));
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child;
+       child = gtk_widget_get_next_sibling (child))
+    print_labels (child, NULL);
+}
+
+static void
 fail_with_screenshot (const char *condition)
 {
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
   /* Tests run side by side, so each names its picture after itself. */
   g_autofree char *name = g_strdelimit (g_strconcat ("failed", g_test_get_path (), NULL), "/", '-');
 
+  /* Often only the log of a failed run is kept. */
+  g_list_foreach (windows, print_labels, NULL);
   g_free (hl_test_run ("import -window root \"$BUILD/%s.png\" || true", name));
   g_error ("Waited in vain at %s; see %s.png in the build folder", condition, name);
 }

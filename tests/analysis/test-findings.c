@@ -347,6 +347,15 @@ test_nothing_stands_out (void)
   hl_test_check_output ("$HOTLINE_CLI explain even", "Nothing stands out.");
 }
 
+/* Fewer turns of the loop would save all 820. */
+static void
+test_hot_code_is_no_bound (void)
+{
+  g_free (hl_test_write_file ("in", "main;loop 20\nmain;loop;work 800\n"));
+  hl_test_check_output ("$HOTLINE_CLI explain in | grep -o '[A-Z][a-z ]* 800 of 820'",
+                        "This share is 800 of 820");
+}
+
 static void
 test_cancelled (void)
 {
@@ -571,6 +580,7 @@ main (int argc, char **argv)
   hl_test_init (&argc, &argv);
   g_test_add_func ("/findings/names-alone", test_names_alone);
   g_test_add_func ("/findings/nothing-stands-out", test_nothing_stands_out);
+  g_test_add_func ("/findings/hot-code-is-no-bound", test_hot_code_is_no_bound);
   g_test_add_func ("/findings/cancelled", test_cancelled);
   g_test_add_func ("/findings/all-have-words", test_all_have_words);
   g_test_add_func ("/findings/serial-part", test_serial_part);

@@ -93,6 +93,11 @@ describe_saving (const HlPhrases *phrases)
   if (finding->type == HL_FINDING_FREQUENT_CALLS)
     /* Translators: two costs */
     return g_strdup_printf (_ ("Its own code takes %s of %s."), cost, total);
+  /* Getting there less often also saves the loop around it, and what it calls. */
+  if (finding->type == HL_FINDING_HOT_LINE || finding->type == HL_FINDING_HOT_FUNCTION
+      || finding->type == HL_FINDING_HOT_LIBRARY_FUNCTION)
+    /* Translators: two costs */
+    return g_strdup_printf (_ ("This share is %s of %s."), cost, total);
   /* Translators: two costs */
   return g_strdup_printf (_ ("A fix would save at most %s of %s."), cost, total);
 }

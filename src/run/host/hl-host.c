@@ -280,7 +280,7 @@ read_report (int fd, const HlHostCommand *command, HlProxyReport *report, GError
     report->wait_status = W_EXITCODE (0, SIGKILL);
   else if (!WIFSIGNALED (report->wait_status) && command->wrapper)
     {
-      g_set_error (error, G_IO_ERROR, G_IO_ERROR_FAILED,
+      g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_MOUNTED,
                    _ ("Cannot start %s apart from the project"), command->argv[0]);
       return FALSE;
     }

@@ -27,7 +27,7 @@ typedef struct
   int terminal_fd;   /* the program's side of a pty, or one of the values above */
   /* Nullable: words that run the rest of their command line, such as a seal's. Their own time is
    * not counted, the command is ended at once when it is cancelled, and it leaves no process
-   * behind. */
+   * behind. If they fail before it, the error is G_IO_ERROR_NOT_MOUNTED. */
   const char *const *wrapper;
 
   /* Nullable. It gets the start of standard output and, unless that is digested, of standard error.

@@ -206,11 +206,11 @@ start (const HlCheckout *self,
 }
 
 static gboolean
-run_sealed (HlCheckout *self,
-            const HlHostCommand *command,
-            const Order *order,
-            HlHostExit *ending,
-            GError **error)
+attempt_sealed (HlCheckout *self,
+                const HlHostCommand *command,
+                const Order *order,
+                HlHostExit *ending,
+                GError **error)
 {
   const HlSeal *seal = self->testbed->seal;
   g_autofree char *scratch = hl_testbed_dup_new_path (self->testbed, self->testbed->folder);
@@ -225,6 +225,32 @@ run_sealed (HlCheckout *self,
     }
   hl_host_remove (scratch);
   return has_run;
+}
+
+static gboolean
+run_sealed (HlCheckout *self,
+            const HlHostCommand *command,
+            const Order *order,
+            HlHostExit *ending,
+            GError **error)
+{
+  gsize n_said = command->transcript ? command->transcript->len : 0;
+
+  for (guint attempt = 1;; attempt++)
+    {
+      g_autoptr (GError) failure = NULL;
+
+      if (attempt_sealed (self, command, order, ending, &failure))
+        return TRUE;
+      if (attempt == HL_SEAL_MAX_ATTEMPTS || !self->testbed->seal->is_closed
+          || !g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_NOT_MOUNTED))
+        {
+          g_propagate_error (error, g_steal_pointer (&failure));
+          return FALSE;
+        }
+      if (command->transcript)
+        g_string_truncate (command->transcript, n_said);
+    }
 }
 
 static gboolean

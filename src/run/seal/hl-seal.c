@@ -20,18 +20,16 @@ hl_seal_free (HlSeal *self)
   g_free (self->exchange);
   g_strfreev (self->folders);
   g_clear_pointer (&self->mounts, g_array_unref);
-  g_strfreev (self->sockets);
   g_free (self);
 }
 
 /* A socket refuses connections under an overlay, but takes them on a read-only mount. */
-static GStrv
-list_exposed_sockets (const GArray *mounts)
+static void
+hide_sockets (GStrvBuilder *words, const GArray *mounts)
 {
   g_autoptr (GHashTable) paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autofree char *table = NULL;
   g_auto (GStrv) lines = NULL;
-  GStrv sockets;
 
   g_file_get_contents ("/proc/net/unix", &table, NULL, NULL);
   lines = g_strsplit (table ? table : "", "\n", -1);
@@ -44,12 +42,10 @@ list_exposed_sockets (const GArray *mounts)
 
       if (path && (!mount || mount->kind == HL_MOUNT_REFILLED)
           && !hl_path_is_within_any (path, (const char *[]){ "/run", "/dev", NULL })
-          && g_stat (path, &info) == 0 && S_ISSOCK (info.st_mode))
-        g_hash_table_add (paths, g_steal_pointer (&path));
+          && g_stat (path, &info) == 0 && S_ISSOCK (info.st_mode)
+          && g_hash_table_add (paths, g_strdup (path)))
+        g_strv_builder_add_many (words, "--ro-bind", "/dev/null", path, NULL);
     }
-  sockets = (GStrv) g_hash_table_get_keys_as_array (paths, NULL);
-  g_hash_table_steal_all (paths);
-  return sockets;
 }
 
 static void
@@ -158,9 +154,8 @@ hl_seal_wrap (const HlSeal *self,
                       error))
         return NULL;
     }
-  for (GStrv path = self->sockets; *path; path++)
-    if (g_file_test (*path, G_FILE_TEST_EXISTS))
-      g_strv_builder_add_many (words, "--ro-bind", "/dev/null", *path, NULL);
+  if (self->is_closed)
+    hide_sockets (words, self->mounts);
   g_strv_builder_add_many (words, "--bind", self->exchange, self->exchange, "--", NULL);
   return g_strv_builder_end (words);
 }
@@ -221,8 +216,6 @@ cover (HlSeal *self, const char *const *projects, const char *const *others, GEr
   self->folders = g_strv_builder_end (folders);
   g_clear_pointer (&self->mounts, g_array_unref);
   self->mounts = hl_mounts_plan ((const char *const *) self->folders, self->ground);
-  g_strfreev (self->sockets);
-  self->sockets = self->is_closed ? list_exposed_sockets (self->mounts) : g_new0 (char *, 1);
 
   for (; *projects; projects++)
     if (hl_mounts_find (self->mounts, *projects)->kind != HL_MOUNT_LAYERED)
@@ -231,6 +224,9 @@ cover (HlSeal *self, const char *const *projects, const char *const *others, GEr
                      _ ("another file system is mounted inside %s"), *projects);
         return FALSE;
       }
+  for (guint attempt = 1; attempt < HL_SEAL_MAX_ATTEMPTS; attempt++)
+    if (try_out (self, NULL))
+      return TRUE;
   return try_out (self, error);
 }
 

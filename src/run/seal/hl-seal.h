@@ -9,6 +9,11 @@
 
 G_BEGIN_DECLS
 
+/* A closed seal's words name other programs' sockets and files, and bubblewrap gives up if one of
+ * them goes away before it is mounted. The command has not started by then, so new words are tried.
+ */
+#define HL_SEAL_MAX_ATTEMPTS 5
+
 typedef struct
 {
   char *program; /* bubblewrap */
@@ -17,7 +22,6 @@ typedef struct
   char *exchange; /* a folder in that, which commands really write to */
   GStrv folders;  /* that commands can write to */
   GArray *mounts; /* HlMount */
-  GStrv sockets;  /* that no mount hides */
 } HlSeal;
 
 /* `projects` are the folders that must take a layer, and `others` those that should be writable if

@@ -218,6 +218,57 @@ test_outside (gconstpointer isolation)
   hl_test_check_output ("cat note", is_sealed ? "0" : "1");
 }
 
+/* Returns the path of a socket that no overlay covers, unless the build folder is a temporary one.
+ */
+static char *
+listen_beside_build (GSocketListener *listener)
+{
+  g_autoptr (GSocketAddress) address = NULL;
+  g_autofree char *path = g_strdup_printf ("%s/socket-%d", g_getenv ("BUILD"), getpid ());
+
+  address = g_unix_socket_address_new (path);
+  g_assert_true (g_socket_listener_add_address (listener, address, G_SOCKET_TYPE_STREAM,
+                                                G_SOCKET_PROTOCOL_DEFAULT, NULL, NULL, NULL));
+  return g_steal_pointer (&path);
+}
+
+/* Other programs open and close their sockets at any time. This bubblewrap removes the test's
+ * socket, when asked, after its arguments are made. */
+static void
+test_passing_sockets (void)
+{
+  g_autoptr (GSocketListener) listener = g_socket_listener_new ();
+  g_autofree char *old_path = g_strdup (g_getenv ("PATH"));
+  g_autofree char *path = g_strconcat (hl_test_get_folder (), "/bin:", old_path, NULL);
+  g_autoptr (HlTestbed) testbed = NULL;
+  g_autoptr (HlCheckout) checkout = NULL;
+  g_autofree char *socket = NULL;
+  g_autofree char *script = NULL;
+
+  if (!hl_test_needs_seal () || !hl_test_needs_program ("python3"))
+    return;
+  socket = listen_beside_build (listener);
+  g_free (hl_test_run ("mkdir bin; printf '#!/bin/sh\nrm ~/asked 2>/dev/null && rm \"%s\"\n"
+                       "exec %%s \"$@\"\n' \"$(command -v bwrap)\" >bin/bwrap; "
+                       "chmod +x bin/bwrap; touch asked",
+                       socket));
+  g_setenv ("PATH", path, TRUE);
+  testbed = make_testbed (HL_ISOLATION_SEALED);
+  g_setenv ("PATH", old_path, TRUE);
+  checkout = hl_checkout_new (testbed, NULL, NULL);
+  assert_shows (checkout, "echo 1 >../note", "[note=1]");
+
+  g_free (listen_beside_build (listener));
+  script = g_strdup_printf (
+      "python3 -Bc \"from socket import *; print (socket (AF_UNIX).connect_ex ('%s') == 0)\"",
+      socket);
+  assert_shows (checkout, script, "False\n");
+
+  g_free (hl_test_run ("touch asked"));
+  assert_shows (checkout, "echo ran", "ran\n");
+  g_assert_false (g_file_test (socket, G_FILE_TEST_EXISTS));
+}
+
 /* A copy lies at another path, to which its rules must lead. */
 static void
 test_paths_lead_into_copy (void)
@@ -251,6 +302,7 @@ main (int argc, char **argv)
       g_test_add_data_func (outside, GINT_TO_POINTER (i), test_outside);
     }
   g_test_add_func ("/checkouts/pinned-file", test_pinned_file);
+  g_test_add_func ("/checkouts/passing-sockets", test_passing_sockets);
   g_test_add_func ("/checkouts/paths-lead-into-copy", test_paths_lead_into_copy);
   return g_test_run ();
 }

@@ -8,6 +8,7 @@
 
 #include "analysis/query/hl-name-parts.h"
 #include "present/hl-palette.h"
+#include "present/hl-present.h"
 
 const HlExporter *const hl_exporters[] = {
   &hl_svg_exporter,
@@ -24,7 +25,7 @@ static void
 append_sentence (GString *text, const char *sentence)
 {
   if (sentence)
-    g_string_append_printf (text, "%s%s", text->len ? " " : "", _ (sentence));
+    hl_add_sentence (text, "%s", _ (sentence));
 }
 
 char *

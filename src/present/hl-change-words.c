@@ -182,7 +182,7 @@ name_functions (GString *text, const HlComparison *self, HlVerdict verdict, cons
     }
   if (n_named == 0)
     return;
-  g_string_append_printf (text, "%s%s ", text->len > 0 ? " " : "", lead);
+  hl_add_sentence (text, "%s ", lead);
   /* The self costs may be part of the total, so they must not read as items of one list. */
   if (credited && own->len > 0)
     /* Translators: a function with the change in its total, and a list of others */
@@ -219,7 +219,7 @@ hl_comparison_describe_functions (const HlComparison *self)
                     text->len ? _ ("As a side effect, costlier:") : _ ("Costlier:"));
   /* A recorder's figures may be several times those of the verdict beside them. */
   if (text->len > 0 && self->run.took_turns && is_inflated (self))
-    g_string_append_printf (text, " %s", _ ("Those are costs in the recorded runs."));
+    hl_add_sentence (text, _ ("Those are costs in the recorded runs."));
   return g_string_free (text, FALSE);
 }
 

@@ -33,12 +33,12 @@ show_notes (HlView *view)
   else if (graph->magnitude == 0 && profile->n_notes == 0)
     g_string_append (text, _ ("There is no cost to show for this metric."));
   for (guint i = 0; i < profile->n_notes; i++)
-    g_string_append_printf (text, "%s%s", text->len ? " " : "", profile->notes[i].text);
+    hl_add_sentence (text, "%s", profile->notes[i].text);
   if (graph->magnitude != graph->total)
     {
       g_autofree char *signs = hl_present_negative_costs (graph->magnitude, graph->unit);
 
-      g_string_append_printf (text, "%s%s", text->len ? " " : "", signs);
+      hl_add_sentence (text, "%s", signs);
     }
   gtk_widget_set_visible (self->symbols, FALSE);
   for (HlId m = 0; m < profile->n_modules; m++)

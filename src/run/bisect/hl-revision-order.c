@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "base/hl-error.h"
+#include "present/hl-present.h"
 #include "run/project/hl-project.h"
 
 #define FOLDER_NAME "revisions"
@@ -100,7 +101,7 @@ static void
 add_sentences (GString *text, const char *sentences)
 {
   if (*sentences)
-    g_string_append_printf (text, "%s%s", text->len > 0 ? " " : "", sentences);
+    hl_add_sentence (text, "%s", sentences);
 }
 
 /* Without profiles there is no banner, so the answer has to say what that would. */

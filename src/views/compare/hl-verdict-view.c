@@ -53,7 +53,7 @@ set_sentences (GtkLabel *label, const char *const *sentences)
 
   for (; *sentences; sentences++)
     if (**sentences)
-      g_string_append_printf (text, "%s%s", text->len ? " " : "", *sentences);
+      hl_add_sentence (text, "%s", *sentences);
   gtk_label_set_text (label, text->str);
   gtk_widget_set_tooltip_text (GTK_WIDGET (label), text->str);
   gtk_widget_set_visible (GTK_WIDGET (label), text->len > 0);

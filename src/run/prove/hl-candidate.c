@@ -167,7 +167,7 @@ hl_candidate_build (HlCandidate *self, GCancellable *cancellable, GError **error
   self->launch = hl_step_build (&step, &failure);
   if (failure)
     explain_step (self, failure, error);
-  self->has_built = hl_checkout_has_new_product (self->checkout, started_us);
+  self->has_built = self->launch && hl_checkout_has_new_product (self->checkout, started_us);
   return self->launch != NULL;
 }
 

@@ -167,21 +167,20 @@ fail (GError **error, const char *text)
   return FALSE;
 }
 
-/* `message` is bubblewrap's own. */
-static gboolean
-explain_failure (const char *message, GError **error)
+/* `line` is bubblewrap's own. Returns NULL if another attempt may succeed. */
+static const char *
+find_lasting_cause (const char *line)
 {
-  g_autofree char *line = g_utf8_make_valid (message, (gssize) strcspn (message, "\n"));
-
   if (strstr (line, "Unknown option"))
-    return fail (error, _ ("bubblewrap is too old: version 0.11 is needed"));
+    return _ ("bubblewrap is too old: version 0.11 is needed");
   if (strstr (line, "namespace") || strstr (line, "uid map") || strstr (line, "RTM_NEWADDR"))
-    return fail (error, _ ("this system forbids the user namespaces that bubblewrap needs"));
-  return fail (error, *line ? line : _ ("bubblewrap does not work here"));
+    return _ ("this system forbids the user namespaces that bubblewrap needs");
+  return NULL;
 }
 
-static gboolean
-try_out (const HlSeal *self, GError **error)
+/* Returns the first line that bubblewrap writes, or NULL for an error. */
+static char *
+start_shell (const HlSeal *self, gboolean *works, GError **error)
 {
   g_autofree char *folder = g_build_filename (self->ground, "trial", NULL);
   g_autofree char *layer = g_build_filename (folder, "layer", NULL);
@@ -190,7 +189,6 @@ try_out (const HlSeal *self, GError **error)
   g_auto (GStrv) wrapper = NULL;
   g_auto (GStrv) argv = NULL;
   g_autofree char *message = NULL;
-  gboolean works = FALSE;
 
   g_mkdir_with_parents (layer, 0700);
   wrapper = hl_seal_wrap (self, layer, scratch, FALSE, error);
@@ -199,10 +197,29 @@ try_out (const HlSeal *self, GError **error)
       g_strv_builder_addv (words, (const char **) wrapper);
       g_strv_builder_add_many (words, "/bin/sh", "-c", ":", NULL);
       argv = g_strv_builder_end (words);
-      message = hl_host_ask ("/", (const char *const *) argv, &works, NULL);
+      message = hl_host_ask ("/", (const char *const *) argv, works, NULL);
     }
   hl_host_remove (folder);
-  return wrapper && (works || explain_failure (message, error));
+  return message ? g_utf8_make_valid (message, (gssize) strcspn (message, "\n")) : NULL;
+}
+
+static gboolean
+try_out (const HlSeal *self, GError **error)
+{
+  for (guint attempt = 1;; attempt++)
+    {
+      gboolean works = FALSE;
+      g_autofree char *line = start_shell (self, &works, error);
+      const char *cause;
+
+      if (!line || works)
+        return works;
+      cause = find_lasting_cause (line);
+      if (cause)
+        return fail (error, cause);
+      if (attempt == HL_SEAL_MAX_ATTEMPTS || !self->is_closed)
+        return fail (error, *line ? line : _ ("bubblewrap does not work here"));
+    }
 }
 
 static gboolean
@@ -224,9 +241,6 @@ cover (HlSeal *self, const char *const *projects, const char *const *others, GEr
                      _ ("another file system is mounted inside %s"), *projects);
         return FALSE;
       }
-  for (guint attempt = 1; attempt < HL_SEAL_MAX_ATTEMPTS; attempt++)
-    if (try_out (self, NULL))
-      return TRUE;
   return try_out (self, error);
 }
 

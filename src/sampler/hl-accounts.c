@@ -48,7 +48,7 @@ charge_wait (HlTracee *thread)
 static void
 report (HlAccounts *self, HlTracee *thread, const HlThreadSpan *span, const HlRawStack *stack)
 {
-  hl_journal_add_span (self->journal, thread->tid, span, stack, thread->process->maps);
+  hl_journal_add_span (self->journal, thread->tid, span, stack, self->stacks->mappings);
 }
 
 static void

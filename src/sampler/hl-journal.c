@@ -41,7 +41,8 @@ typedef struct
 {
   MessageKind kind;
   int pid, tid;
-  char *text; /* a thread's name, a note, or the maps of a stack; a GRefString; nullable */
+  char *text;           /* a thread's name, or a note; nullable */
+  HlMappings *mappings; /* of the stack, if there is one */
   HlThreadSpan span;
   HlStackEnd end;
   guint depth;
@@ -68,8 +69,6 @@ struct _HlJournal
   /* The rest belongs to the thread that serves. */
   gint64 origin_ns, recorded_us, next_live_ns;
   HlImageSet *images;
-  HlAddressSpace *space;
-  char *maps; /* those that the space holds */
   HlStackTable *stacks;
   HlRawStack stack;
   GPtrArray *threads;
@@ -83,7 +82,8 @@ free_message (gpointer data)
 {
   Message *message = data;
 
-  g_clear_pointer (&message->text, g_ref_string_release);
+  g_free (message->text);
+  g_clear_pointer (&message->mappings, hl_mappings_unref);
   g_free (message);
 }
 
@@ -122,8 +122,6 @@ hl_journal_free (HlJournal *self)
 {
   g_async_queue_unref (self->messages);
   hl_stack_table_free (self->stacks);
-  g_clear_pointer (&self->space, hl_address_space_free);
-  g_clear_pointer (&self->maps, g_ref_string_release);
   hl_image_set_free (self->images);
   g_ptr_array_unref (self->threads);
   g_hash_table_unref (self->threads_by_tid);
@@ -137,9 +135,7 @@ hl_journal_free (HlJournal *self)
 static void
 send_text (HlJournal *self, MessageKind kind, int pid, int tid, const char *text)
 {
-  Message message = {
-    .kind = kind, .pid = pid, .tid = tid, .text = text ? g_ref_string_new (text) : NULL
-  };
+  Message message = { .kind = kind, .pid = pid, .tid = tid, .text = g_strdup (text) };
 
   g_async_queue_push (self->messages, g_memdup2 (&message, sizeof message));
 }
@@ -157,15 +153,15 @@ hl_journal_add_span (HlJournal *self,
                      int tid,
                      const HlThreadSpan *span,
                      const HlRawStack *stack,
-                     char *maps)
+                     HlMappings *mappings)
 {
-  guint depth = stack && maps ? stack->depth : 0;
+  guint depth = stack && mappings ? stack->depth : 0;
   Message *message = g_malloc (sizeof (Message) + depth * sizeof (guint64));
 
   *message = (Message){ .kind = MESSAGE_SPAN, .tid = tid, .span = *span, .depth = depth };
   if (depth > 0)
     {
-      message->text = g_ref_string_acquire (maps);
+      message->mappings = hl_mappings_ref (mappings);
       message->end = stack->end;
       memcpy (message->addresses, stack->addresses, depth * sizeof (guint64));
     }
@@ -305,18 +301,12 @@ receive_thread (HlJournal *self, const Message *message)
 static HlId
 add_stack (HlJournal *self, const Thread *thread, const Message *message)
 {
-  if (self->maps != message->text)
-    {
-      g_clear_pointer (&self->space, hl_address_space_free);
-      g_clear_pointer (&self->maps, g_ref_string_release);
-      self->maps = g_ref_string_acquire (message->text);
-      self->space = hl_address_space_new (self->images, thread->facts.pid);
-      hl_address_space_read_maps (self->space, self->maps);
-    }
+  HlAddressSpace *space = hl_mappings_get_space (message->mappings, self->images);
+
   self->stack.depth = message->depth;
   self->stack.end = message->end;
   memcpy (self->stack.addresses, message->addresses, message->depth * sizeof (guint64));
-  return hl_stack_table_add (self->stacks, self->space, thread->index, &self->stack);
+  return hl_stack_table_add (self->stacks, space, thread->index, &self->stack);
 }
 
 static void

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/record/hl-run-facts.h"
+#include "sampler/mappings/hl-mappings.h"
 #include "symbols/unwind/hl-raw-stack.h"
 
 G_BEGIN_DECLS
@@ -33,14 +34,14 @@ gboolean hl_journal_serve (HlJournal *self, GError **error);
 /* Announces a thread, before its first span. With a `name` it names the thread; with NULL it says
  * that the thread starts afresh, as after exec. */
 void hl_journal_add_thread (HlJournal *self, int pid, int tid, const char *name);
-/* `maps` is a GRefString: the executable lines of /proc/PID/maps. Without a stack, the span gets
+/* `mappings` are those with which the stack was unwound, or NULL. Without a stack, the span gets
  * the stack of the thread's last span of its kind. A blocked span replaces the last one if it has
  * the same start. */
 void hl_journal_add_span (HlJournal *self,
                           int tid,
                           const HlThreadSpan *span,
                           const HlRawStack *stack,
-                          char *maps);
+                          HlMappings *mappings);
 /* A note that is added several times is kept once. */
 void hl_journal_add_note (HlJournal *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Asks for the profile so far: in the live file, or in the output if the sampler may soon be

@@ -9,14 +9,15 @@ G_BEGIN_DECLS
 
 typedef struct
 {
+  HlImageSet *images;
   HlUnwinder *unwinder;
   guint8 *buffer;
-  HlThreadState state; /* the last copy, to which a caller may add registers */
-  HlRawStack stack;    /* the last that was unwound */
+  HlThreadState state;  /* the last copy, to which a caller may add registers */
+  HlRawStack stack;     /* the last that was unwound */
+  HlMappings *mappings; /* those with which it was unwound; nullable */
 } HlStackReader;
 
 HlStackReader *hl_stack_reader_new (void);
-/* A reader must be freed before the images of the processes that it has read. */
 void hl_stack_reader_free (HlStackReader *self);
 
 /* Fills `state` from a stopped thread. It does as little as it can, since the program waits. */

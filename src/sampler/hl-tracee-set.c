@@ -22,22 +22,16 @@
 #define SYSCALL_STOP (SIGTRAP | 0x80)
 
 HlTraceeSet *
-hl_tracee_set_new (GPid pid,
-                   gboolean is_child,
-                   HlImageSet *images,
-                   HlAccounts *accounts,
-                   HlAffinity *affinity)
+hl_tracee_set_new (GPid pid, gboolean is_child, HlAccounts *accounts, HlAffinity *affinity)
 {
   HlTraceeSet *self;
 
-  g_return_val_if_fail (images != NULL, NULL);
   g_return_val_if_fail (accounts != NULL, NULL);
   g_return_val_if_fail (affinity != NULL, NULL);
 
   self = g_new0 (HlTraceeSet, 1);
   self->pid = pid;
   self->is_child = is_child;
-  self->images = images;
   self->accounts = accounts;
   self->affinity = affinity;
   self->threads = g_hash_table_new (NULL, NULL);
@@ -76,7 +70,7 @@ intern_process (HlTraceeSet *self, int pid, int parent_pid)
 
   if (!process)
     {
-      process = hl_process_new (pid, parent_pid, self->images);
+      process = hl_process_new (pid, parent_pid);
       process->checks_leaks = parent && parent->checks_leaks;
       g_hash_table_insert (self->processes, GINT_TO_POINTER (pid), process);
     }

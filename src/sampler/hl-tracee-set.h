@@ -13,7 +13,6 @@ typedef struct
 {
   GPid pid;          /* of the first process */
   gboolean is_child; /* the sampler started that process, rather than attached to it */
-  HlImageSet *images;
   HlAccounts *accounts;
   HlAffinity *affinity;
 
@@ -29,11 +28,8 @@ typedef struct
 } HlTraceeSet;
 
 /* What the pointers lead to must outlive the set. */
-HlTraceeSet *hl_tracee_set_new (GPid pid,
-                                gboolean is_child,
-                                HlImageSet *images,
-                                HlAccounts *accounts,
-                                HlAffinity *affinity);
+HlTraceeSet *
+hl_tracee_set_new (GPid pid, gboolean is_child, HlAccounts *accounts, HlAffinity *affinity);
 /* The set must be empty. */
 void hl_tracee_set_free (HlTraceeSet *self);
 

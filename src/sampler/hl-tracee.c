@@ -8,24 +8,19 @@
 #include "sampler/hl-ptrace.h"
 
 HlProcess *
-hl_process_new (int pid, int parent_pid, HlImageSet *images)
+hl_process_new (int pid, int parent_pid)
 {
-  HlProcess *self;
+  HlProcess *self = g_new0 (HlProcess, 1);
 
-  g_return_val_if_fail (images != NULL, NULL);
-
-  self = g_new0 (HlProcess, 1);
   self->pid = pid;
   self->parent_pid = parent_pid;
-  self->space = hl_address_space_new (images, pid);
   return self;
 }
 
 void
 hl_process_free (HlProcess *self)
 {
-  hl_address_space_free (self->space);
-  g_clear_pointer (&self->maps, g_ref_string_release);
+  g_clear_pointer (&self->code, hl_process_code_free);
   g_free (self);
 }
 
@@ -53,6 +48,7 @@ hl_tracee_free (HlTracee *self)
   if (self->schedule_fd >= 0)
     close (self->schedule_fd);
   self->process->n_threads--;
+  g_free (self->window);
   g_free (self);
 }
 

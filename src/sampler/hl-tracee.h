@@ -6,8 +6,11 @@
 #include "sampler/arch/hl-arch.h"
 #include "sampler/hl-journal.h"
 #include "sampler/hl-procfs.h"
+#include "sampler/mappings/hl-process-code.h"
 
 G_BEGIN_DECLS
+
+typedef struct _HlStackWindow HlStackWindow;
 
 /* One program in one process: exec makes a new one. */
 typedef struct
@@ -20,10 +23,7 @@ typedef struct
   gboolean is_detaching; /* each thread is let go at its next stop */
   int held_tid;          /* the thread that is let go last; or 0 */
 
-  /* For hl-stack-reader.c. */
-  HlAddressSpace *space;
-  char *maps; /* the executable lines of /proc/PID/maps, as a GRefString; nullable */
-  gint64 maps_read_ns, maps_cost_ns;
+  HlProcessCode *code; /* for hl-stack-reader.c; nullable */
 } HlProcess;
 
 /* A system call that is being made again, with other arguments. */
@@ -77,9 +77,7 @@ typedef struct
    * and a key that is made from that stack. */
   guint64 known_fp, known_fp_key;
 
-  /* For hl-stack-reader.c. */
-  gsize window_bytes;  /* how much of its stack is copied */
-  guint n_until_probe; /* broken stacks to accept before a larger window is tried again */
+  HlStackWindow *window; /* for hl-stack-reader.c; nullable; freed with g_free() */
 
   /* For hl-affinity.c. */
   guint32 recent_calls; /* a bit for each sample: whether it was in a system call */
@@ -87,8 +85,7 @@ typedef struct
   int n_missed_rounds;
 } HlTracee;
 
-/* The set of images must outlive the process. */
-HlProcess *hl_process_new (int pid, int parent_pid, HlImageSet *images);
+HlProcess *hl_process_new (int pid, int parent_pid);
 void hl_process_free (HlProcess *self);
 
 /* A thread is counted in its process's `n_threads` until it is freed. */

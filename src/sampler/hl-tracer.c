@@ -422,7 +422,6 @@ finish (Tracer *self)
 void
 hl_trace (HlTraceJob *job)
 {
-  g_autoptr (HlImageSet) images = hl_image_set_new (&(HlImageSearch){ 0 });
   g_autoptr (HlStackReader) stacks = hl_stack_reader_new ();
   g_autoptr (GString) orders = g_string_new (NULL);
   g_autoptr (HlTraceeSet) tracees = NULL;
@@ -432,8 +431,7 @@ hl_trace (HlTraceJob *job)
   g_return_if_fail (job != NULL);
   g_return_if_fail (job->journal != NULL);
 
-  tracees =
-      hl_tracee_set_new (job->pid, job->relay != NULL, images, &self.accounts, &self.affinity);
+  tracees = hl_tracee_set_new (job->pid, job->relay != NULL, &self.accounts, &self.affinity);
   self.tracees = tracees;
   self.accounts = (HlAccounts){
     .journal = job->journal,

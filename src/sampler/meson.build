@@ -12,6 +12,8 @@ sampler_sources = files(
   'hl-tracee-set.c',
   'hl-tracee.c',
   'hl-tracer.c',
+  'mappings/hl-mappings.c',
+  'mappings/hl-process-code.c',
 )
 
 # For each processor on which the sampler works, the implementation of arch/hl-arch.h.

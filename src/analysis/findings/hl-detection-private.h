@@ -8,14 +8,18 @@
 
 G_BEGIN_DECLS
 
+typedef struct _HlEntries HlEntries; /* see hl-entries.h */
+
 typedef struct
 {
   const HlCallGraph *graph;
   const HlProfile *profile; /* the graph's, as its query reshapes it */
   double n_samples;         /* under the query; NAN unless costs are sampled */
   gboolean is_effort;       /* the graph's metric is, by hl_metric_is_effort() */
+  guint8 *is_users;         /* for each function */
   /* An HlLibraryPurpose for each function. All are HL_PURPOSE_NONE unless the metric is effort. */
   guint8 *purposes;
+  HlEntries *entries;
   /* Nullable. Once it is cancelled, a detector may stop anywhere: all findings are thrown away. */
   GCancellable *cancellable;
 
@@ -23,6 +27,7 @@ typedef struct
   GArray *findings;
   gboolean has_dropped_finding; /* for want of samples */
   double *explained_self;       /* for each function, the self cost that findings account for */
+  double *identified_self;      /* for each without a name, the self cost whose purpose is clear */
   double *explained_calls; /* for each location, the cost of library calls that they account for */
   guint8 *is_worker_wait;  /* for each stack; no other finding counts the cost of such a stack */
 } HlDetection;
@@ -31,7 +36,7 @@ HlDetection *hl_detection_new (const HlCallGraph *graph, GCancellable *cancellab
 void hl_detection_free (HlDetection *self);
 
 /* Adds a finding, unless it rests on too few samples, and returns whether it did. The finding must
- * have a type, a share and a place, if only HL_NOWHERE. Takes its quotation. */
+ * have a type, a share and a place, if only HL_NOWHERE. Takes its strings. */
 gboolean hl_detection_add (HlDetection *self, HlFinding finding);
 /* The same, for a finding whose share is part of the self cost of `function`. */
 void hl_detection_add_explaining (HlDetection *self, HlId function, HlFinding finding);
@@ -47,8 +52,13 @@ hl_detection_get_finding (const HlDetection *self, guint index)
 static inline gboolean
 hl_detection_is_users (const HlDetection *self, HlId function)
 {
-  return self->graph->origins[function] == HL_ORIGIN_USER;
+  return self->is_users[function];
 }
+
+/* Whether a function is in a program or library that the user builds. */
+gboolean hl_detection_is_in_users_module (const HlDetection *self, HlId function);
+/* Whether the user builds a function, and did so without -g. May open its binary. */
+gboolean hl_detection_needs_debug_build (const HlDetection *self, HlId function);
 
 /* Returns the time for which each stack was blocked, or NULL if the profile does not say. */
 gint64 *hl_detection_sum_blocked_ns (const HlDetection *self);
@@ -59,6 +69,12 @@ HlFindingPlace hl_place_of_location (const HlProfile *profile, HlId location);
 HlFindingPlace hl_place_of_function (const HlProfile *profile, HlId function);
 /* Whether a function's name is only an address, or a stand-in for code without symbols. */
 gboolean hl_is_nameless (const char *name);
+
+/* Sums of cost by id, in a hash table: most locations and functions have none. */
+GHashTable *hl_sums_new (void);
+void hl_sums_add (GHashTable *sums, HlId id, double cost);
+/* Removes the greatest sum, and returns it and its id; 0 and HL_NONE if there is none. */
+double hl_sums_take_greatest (GHashTable *sums, HlId *id);
 
 /* The detectors, by the file that has them. The table in hl-findings.c gives their order. */
 

@@ -2,7 +2,12 @@
 
 #include "analysis/findings/hl-detection-private.h"
 
+#include <string.h>
+
+#include "analysis/findings/hl-entries.h"
 #include "model/hl-metric.h"
+#include "symbols/elf/hl-module.h"
+#include "symbols/hl-demangle.h"
 
 /* A finding that rests on fewer samples may be chance. */
 #define LEAST_SAMPLES 5
@@ -13,6 +18,10 @@ finding_clear (gpointer data)
   HlFinding *finding = data;
 
   g_free (finding->quotation);
+  if (finding->type == HL_FINDING_HOT_LINE || finding->type == HL_FINDING_HOT_FUNCTION)
+    g_free (finding->hot.costliest_callee);
+  for (guint i = 0; finding->type == HL_FINDING_LIBRARY_USE && i < finding->library.n_entries; i++)
+    g_free (finding->library.entries[i].name);
 }
 
 static double
@@ -28,16 +37,81 @@ count_samples (const HlCallGraph *graph)
   return n_samples;
 }
 
+/* `known` has the purposes that were found so far, by the addresses of their paths. */
+static HlLibraryPurpose
+find_purpose_of_path (GHashTable *known, const char *path)
+{
+  gpointer purpose = NULL;
+
+  if (path && !g_hash_table_lookup_extended (known, path, NULL, &purpose))
+    {
+      purpose = GUINT_TO_POINTER (hl_find_library_purpose_of_path (path));
+      g_hash_table_insert (known, (gpointer) path, purpose);
+    }
+  return GPOINTER_TO_UINT (purpose);
+}
+
 static void
 find_purposes (HlDetection *self)
 {
   const HlCallGraph *graph = self->graph;
+  const HlProfile *profile = self->profile;
+  g_autoptr (GHashTable) known = g_hash_table_new (NULL, NULL);
 
-  for (HlId f = 0; f < self->profile->n_functions && !hl_is_cancelled_at (self->cancellable, f);
-       f++)
-    if (graph->costs[f].is_listed
-        && (graph->origins[f] == HL_ORIGIN_LIBRARY || graph->origins[f] == HL_ORIGIN_ARTIFICIAL))
-      self->purposes[f] = hl_find_library_purpose (self->profile->functions[f].name);
+  for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (self->cancellable, f); f++)
+    {
+      const HlFunction *function = &profile->functions[f];
+      HlLibraryPurpose purpose;
+
+      if (!graph->costs[f].is_listed
+          || (graph->origins[f] != HL_ORIGIN_LIBRARY && graph->origins[f] != HL_ORIGIN_ARTIFICIAL))
+        continue;
+      purpose = hl_find_library_purpose (function->name);
+      if (purpose == HL_PURPOSE_NONE)
+        purpose = find_purpose_of_path (known, hl_profile_get_module_name (profile, f));
+      if (purpose == HL_PURPOSE_NONE)
+        purpose = find_purpose_of_path (known, hl_profile_get_file (profile, function->file));
+      self->purposes[f] = purpose;
+    }
+}
+
+/* Whether all that is known of a function is a name that C could have given it. */
+static gboolean
+is_bare_c_name (const HlFunction *function)
+{
+  const char *name = function->name;
+
+  return function->module == HL_NONE && function->file == HL_NONE
+         && strspn (name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")
+                >= hl_measure_base_symbol (name);
+}
+
+/* Where a profile has only names, one that Hotline does not know passes for the user's. But if it
+ * is only ever met below such a function as malloc, it is one of the library's inner names. */
+static void
+disown_inner_names (HlDetection *self)
+{
+  const HlProfile *profile = self->profile;
+  g_autofree guint8 *is_inside = g_new (guint8, profile->n_stacks);
+  g_autofree guint8 *is_met_outside = g_new0 (guint8, profile->n_functions);
+
+  for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
+    {
+      HlId f = hl_profile_get_stack_function (profile, s);
+      HlId parent = profile->stack_parent[s];
+      const HlFunction *function = &profile->functions[f];
+
+      /* A signal's handler may run below any function. */
+      is_inside[s] = parent != HL_NONE && is_inside[parent] && is_bare_c_name (function)
+                     && !g_str_equal (function->name, "__restore_rt");
+      if (!is_inside[s])
+        {
+          is_met_outside[f] = TRUE;
+          is_inside[s] = hl_library_function_stays_inside (function->name, self->purposes[f]);
+        }
+    }
+  for (HlId f = 0; f < profile->n_functions; f++)
+    self->is_users[f] = self->is_users[f] && is_met_outside[f];
 }
 
 HlDetection *
@@ -52,24 +126,34 @@ hl_detection_new (const HlCallGraph *graph, GCancellable *cancellable)
     .cancellable = cancellable,
     .n_samples = count_samples (graph),
     .is_effort = hl_metric_is_effort (&profile->metrics[graph->metric]),
+    .is_users = g_new (guint8, profile->n_functions),
     .purposes = g_new0 (guint8, profile->n_functions),
     .findings = g_array_new (FALSE, FALSE, sizeof (HlFinding)),
     .explained_self = g_new0 (double, profile->n_functions),
+    .identified_self = g_new0 (double, profile->n_functions),
     .explained_calls = g_new0 (double, profile->n_locations),
     .is_worker_wait = g_new0 (guint8, profile->n_stacks),
   };
   g_array_set_clear_func (self->findings, finding_clear);
+  for (HlId f = 0; f < profile->n_functions; f++)
+    self->is_users[f] = graph->origins[f] == HL_ORIGIN_USER;
   if (self->is_effort)
     find_purposes (self);
+  if (self->is_effort && profile->shape == HL_SHAPE_STACKS && profile->n_modules == 0)
+    disown_inner_names (self);
+  self->entries = hl_entries_new (self);
   return self;
 }
 
 void
 hl_detection_free (HlDetection *self)
 {
+  hl_entries_free (self->entries);
+  g_free (self->is_users);
   g_free (self->purposes);
   g_array_unref (self->findings);
   g_free (self->explained_self);
+  g_free (self->identified_self);
   g_free (self->explained_calls);
   g_free (self->is_worker_wait);
   g_free (self);
@@ -102,6 +186,29 @@ gboolean
 hl_detection_has_explained (const HlDetection *self, HlId function)
 {
   return 2 * self->explained_self[function] > self->graph->costs[function].self;
+}
+
+gboolean
+hl_detection_is_in_users_module (const HlDetection *self, HlId function)
+{
+  HlId module = self->profile->functions[function].module;
+
+  return module != HL_NONE
+         && hl_module_is_users (&self->profile->modules[module], self->graph->context);
+}
+
+gboolean
+hl_detection_needs_debug_build (const HlDetection *self, HlId function)
+{
+  const HlFunction *code = &self->profile->functions[function];
+  g_autoptr (HlBinary) binary = NULL;
+
+  if (code->file != HL_NONE || !hl_detection_is_in_users_module (self, function)
+      || !(hl_detection_is_users (self, function) || hl_is_nameless (code->name)))
+    return FALSE;
+  /* What has no source in a program built with -g was linked in from a static library. */
+  binary = hl_binary_open_module (&self->profile->modules[code->module]);
+  return !binary || !hl_binary_has_debug_info (binary);
 }
 
 gint64 *
@@ -159,4 +266,42 @@ hl_is_nameless (const char *name)
 {
   return g_str_equal (name, HL_UNKNOWN_FUNCTION) || g_str_has_prefix (name, "0x")
          || g_str_equal (name, "???");
+}
+
+GHashTable *
+hl_sums_new (void)
+{
+  return g_hash_table_new_full (NULL, NULL, NULL, g_free);
+}
+
+void
+hl_sums_add (GHashTable *sums, HlId id, double cost)
+{
+  double *sum = g_hash_table_lookup (sums, GUINT_TO_POINTER (id));
+
+  if (!sum)
+    {
+      sum = g_new0 (double, 1);
+      g_hash_table_insert (sums, GUINT_TO_POINTER (id), sum);
+    }
+  *sum += cost;
+}
+
+double
+hl_sums_take_greatest (GHashTable *sums, HlId *id)
+{
+  gpointer key, sum;
+  GHashTableIter iter;
+  double greatest = 0;
+
+  *id = HL_NONE;
+  g_hash_table_iter_init (&iter, sums);
+  while (g_hash_table_iter_next (&iter, &key, &sum))
+    if (*(double *) sum > greatest)
+      {
+        greatest = *(double *) sum;
+        *id = GPOINTER_TO_UINT (key);
+      }
+  g_hash_table_remove (sums, GUINT_TO_POINTER (*id));
+  return greatest;
 }

@@ -94,9 +94,9 @@ typedef struct
 {
   gboolean includes_library_calls;
   gboolean is_mostly_library_calls; /* true of the whole function, even for a hot line */
-  HlId costliest_callee;            /* among the library calls that it includes; or HL_NONE */
-  double self_share;                /* the function's self cost */
-  double line_share;                /* the line of the finding's place; 0 if lines have no costs */
+  char *costliest_callee; /* among the library calls that it includes; owned and nullable */
+  double self_share;      /* the function's self cost */
+  double line_share;      /* the line of the finding's place; 0 if lines have no costs */
   gboolean lacks_debug_information;
 } HlHotCodeFacts;
 
@@ -109,6 +109,13 @@ typedef struct
   double most_cost;
 } HlImbalanceFacts;
 
+/* The code that is most to blame for a lack of names or of callers. */
+typedef struct
+{
+  HlId function;
+  gboolean needs_debug_build; /* the user builds it, and did so without -g */
+} HlLackFacts;
+
 #define HL_MAX_LIBRARY_ENTRIES 5
 
 typedef struct
@@ -119,7 +126,7 @@ typedef struct
   guint n_entries;
   struct
   {
-    HlId function;
+    char *name; /* owned */
     double share;
   } entries[HL_MAX_LIBRARY_ENTRIES];
 } HlLibraryFacts;
@@ -156,7 +163,7 @@ typedef struct
     HlCacheFacts cache;           /* CACHE_MISSES */
     HlCallFacts calls;            /* FREQUENT_CALLS */
     guint n_samples;              /* FEW_SAMPLES */
-    HlId costliest_nameless;      /* MISSING_SYMBOLS: a function */
+    HlLackFacts lack;             /* BROKEN_STACKS, MISSING_SYMBOLS */
     HlId artificial_function;     /* UNPLACED_COST */
     gint64 least_total;           /* OVERLAP: the cost that is surely not counted twice */
     HlCoverageFacts coverage;     /* MISSED_TIME */

@@ -42,50 +42,94 @@ hl_detect_few_samples (HlDetection *self)
                                    .n_samples = self->n_samples });
 }
 
+static HlLackFacts
+blame (const HlDetection *self, HlId function)
+{
+  return (HlLackFacts){ .function = function,
+                        .needs_debug_build = hl_detection_needs_debug_build (self, function) };
+}
+
+/* The function at which most of the stacks under an artificial root end; or that root. */
+static HlId
+find_outermost_function (const HlDetection *self, HlId root)
+{
+  g_autoptr (GArray) calls = hl_call_graph_list_callees (self->graph, root);
+
+  return calls->len > 0 ? g_array_index (calls, HlCall, 0).function : root;
+}
+
 void
 hl_detect_broken_stacks (HlDetection *self)
 {
+  HlId root = HL_NONE;
   double share = 0;
 
   for (HlId f = 0; f < self->profile->n_functions; f++)
     if (g_str_equal (self->profile->functions[f].name, HL_BROKEN_STACK))
-      share += (double) self->graph->costs[f].total / self->graph->total;
+      {
+        root = f;
+        share += (double) self->graph->costs[f].total / self->graph->total;
+      }
   if (share >= LEAST_SHARE)
-    add_caveat (self, (HlFinding){ .type = HL_FINDING_BROKEN_STACKS, .share = share });
+    add_caveat (self, (HlFinding){ .type = HL_FINDING_BROKEN_STACKS,
+                                   .share = share,
+                                   .lack = blame (self, find_outermost_function (self, root)) });
+}
+
+/* The self cost of a function without a name, less what names would add nothing to: the inside of
+ * another's library, where it is known what the call was for. */
+static double
+get_obscure_cost (const HlDetection *self, HlId function)
+{
+  double cost = self->graph->costs[function].self;
+
+  if (self->identified_self[function] > 0 && !hl_detection_is_in_users_module (self, function))
+    return cost - self->identified_self[function];
+  return cost;
 }
 
 void
 hl_detect_missing_symbols (HlDetection *self)
 {
-  const HlFunctionCost *costs = self->graph->costs;
   HlId costliest = HL_NONE;
-  double share = 0;
+  double sum = 0, most = 0;
 
   for (HlId f = 0; f < self->profile->n_functions; f++)
-    if (hl_is_nameless (self->profile->functions[f].name))
-      {
-        share += get_self_share (self, f);
-        if (costliest == HL_NONE || costs[f].self > costs[costliest].self)
+    {
+      double cost =
+          hl_is_nameless (self->profile->functions[f].name) ? get_obscure_cost (self, f) : 0;
+
+      sum += cost;
+      if (cost > most)
+        {
+          most = cost;
           costliest = f;
-      }
-  if (share >= LEAST_SHARE)
+        }
+    }
+  if (sum >= LEAST_SHARE * self->graph->total)
     add_caveat (self, (HlFinding){ .type = HL_FINDING_MISSING_SYMBOLS,
-                                   .share = share,
-                                   .costliest_nameless = costliest });
+                                   .share = sum / self->graph->total,
+                                   .lack = blame (self, costliest) });
 }
 
-/* Unplaced cost is that of a row which is no function, such as "(no stack)". */
+/* Whether a row is no function, such as "(no stack)", and no other finding is about it. */
+static gboolean
+is_unplaced (const HlDetection *self, HlId function)
+{
+  const char *name = self->profile->functions[function].name;
+
+  if (self->graph->origins[function] != HL_ORIGIN_ARTIFICIAL || hl_is_nameless (name)
+      || self->purposes[function] != HL_PURPOSE_NONE || g_str_equal (name, HL_BROKEN_STACK))
+    return FALSE;
+  /* Transforms make such rows too, but at the user's wish. */
+  return self->profile == self->graph->original || hl_is_placeholder_name (name);
+}
+
 void
 hl_detect_unplaced_cost (HlDetection *self)
 {
-  /* Transforms make such rows too, but at the user's wish. */
-  if (self->profile != self->graph->original)
-    return;
   for (HlId f = 0; f < self->profile->n_functions; f++)
-    if (self->graph->origins[f] == HL_ORIGIN_ARTIFICIAL
-        && get_self_share (self, f) >= LEAST_UNPLACED_SHARE
-        && !hl_is_nameless (self->profile->functions[f].name)
-        && self->purposes[f] == HL_PURPOSE_NONE)
+    if (get_self_share (self, f) >= LEAST_UNPLACED_SHARE && is_unplaced (self, f))
       add_caveat (self, (HlFinding){ .type = HL_FINDING_UNPLACED_COST,
                                      .share = get_self_share (self, f),
                                      .artificial_function = f });

@@ -3,7 +3,7 @@
  * What libraries spend is charged to the site that called them: a location in the user's code.
  */
 
-#include "analysis/findings/hl-detection-private.h"
+#include "analysis/findings/hl-entries.h"
 
 #include "analysis/graph/hl-arc-flow.h"
 #include "analysis/graph/hl-lines.h"
@@ -137,35 +137,13 @@ find_costliest_line (const HlProfile *profile,
   return costliest;
 }
 
-/* The costliest function outside the user's code that a line calls, or HL_NONE. */
-static HlId
-find_library_callee_of_line (const HlDetection *self, const HlLine *line)
-{
-  for (guint i = 0; i < line->n_calls; i++)
-    if (!hl_detection_is_users (self, line->calls[i].call.function))
-      return line->calls[i].call.function;
-  return HL_NONE;
-}
-
-/* The costliest function outside the user's code that a function calls, or HL_NONE. */
-static HlId
-find_library_callee (const HlDetection *self, HlId function)
-{
-  g_autoptr (GArray) calls = hl_call_graph_list_callees (self->graph, function);
-
-  for (guint i = 0; i < calls->len; i++)
-    if (!hl_detection_is_users (self, g_array_index (calls, HlCall, i).function))
-      return g_array_index (calls, HlCall, i).function;
-  return HL_NONE;
-}
-
 static gboolean
-lacks_debug_information (const HlProfile *profile, HlId function)
+lacks_debug_information (const HlDetection *self, HlId function)
 {
-  HlId module = profile->functions[function].module;
+  HlId module = self->profile->functions[function].module;
 
-  return profile->functions[function].file == HL_NONE && module != HL_NONE
-         && profile->modules[module].state == HL_MODULE_FOUND;
+  return module != HL_NONE && self->profile->modules[module].state == HL_MODULE_FOUND
+         && hl_detection_needs_debug_build (self, function);
 }
 
 /* Reports the function's costliest line if that has half of its cost, and otherwise all of it. */
@@ -190,10 +168,9 @@ report_hot_code (HlDetection *self, const Unexplained *cost, const double *by_si
                .file = line ? line->file : self->profile->functions[function].file,
                .line = line ? line->line : 0 },
     .hot = { .is_mostly_library_calls = cost->in_libraries > cost->self,
-             .costliest_callee = HL_NONE,
              .self_share = (double) graph->costs[function].self / graph->total,
              .line_share = knows_lines ? line_cost / graph->total : 0,
-             .lacks_debug_information = lacks_debug_information (self->profile, function) },
+             .lacks_debug_information = lacks_debug_information (self, function) },
   };
 
   if (knows_lines && line_cost >= MAX (LEAST_SHARE * graph->total, function_cost / 2))
@@ -202,7 +179,7 @@ report_hot_code (HlDetection *self, const Unexplained *cost, const double *by_si
       finding.share = line_cost / graph->total;
       finding.hot.includes_library_calls = line_cost > line->self;
       if (finding.hot.includes_library_calls)
-        finding.hot.costliest_callee = find_library_callee_of_line (self, line);
+        finding.hot.costliest_callee = hl_entries_dup_costliest (self->entries, finding.place);
     }
   else
     {
@@ -210,7 +187,8 @@ report_hot_code (HlDetection *self, const Unexplained *cost, const double *by_si
       finding.share = function_cost / graph->total;
       finding.hot.includes_library_calls = cost->in_libraries > 0;
       if (finding.hot.includes_library_calls)
-        finding.hot.costliest_callee = find_library_callee (self, function);
+        finding.hot.costliest_callee =
+            hl_entries_dup_costliest (self->entries, (HlFindingPlace){ .function = function });
     }
   hl_detection_add (self, finding);
 }
@@ -281,7 +259,7 @@ is_working_library_function (const HlDetection *self, HlId function)
   HlOrigin origin = self->graph->origins[function];
   HlLibraryPurpose purpose = self->purposes[function];
 
-  return (origin == HL_ORIGIN_LIBRARY || origin == HL_ORIGIN_KERNEL)
+  return !hl_detection_is_users (self, function) && origin != HL_ORIGIN_ARTIFICIAL
          && purpose != HL_PURPOSE_WAITING && purpose != HL_PURPOSE_PROFILER_OVERHEAD
          && !hl_is_nameless (self->profile->functions[function].name);
 }

@@ -1,10 +1,11 @@
 /* Library cost by its purpose, such as parsing or sorting.
  *
  * Cost is counted by the call through which the user's code entered the library. The location of
- * that call is the "site", and the library's function is the "entry".
+ * that call is the "site", and the library's function is the "entry". What the library
+ * does below an entry with a purpose is part of that purpose, whatever its names.
  */
 
-#include "analysis/findings/hl-detection-private.h"
+#include "analysis/findings/hl-entries.h"
 
 #include "analysis/graph/hl-arc-flow.h"
 
@@ -17,53 +18,12 @@
 /* How much a site's named calls must cost, against its nameless ones, to show their purpose. */
 #define LEAST_REVEALING_PART 0.03
 
-/* Sums of cost by id, in a hash table: most locations and functions have none. */
-
-static GHashTable *
-sums_new (void)
-{
-  return g_hash_table_new_full (NULL, NULL, NULL, g_free);
-}
-
-static void
-sums_add (GHashTable *sums, HlId id, double cost)
-{
-  double *sum = g_hash_table_lookup (sums, GUINT_TO_POINTER (id));
-
-  if (!sum)
-    {
-      sum = g_new0 (double, 1);
-      g_hash_table_insert (sums, GUINT_TO_POINTER (id), sum);
-    }
-  *sum += cost;
-}
-
-/* Removes the greatest sum, and returns it and its id; 0 and HL_NONE if there is none. */
-static double
-sums_take_greatest (GHashTable *sums, HlId *id)
-{
-  gpointer key, sum;
-  GHashTableIter iter;
-  double greatest = 0;
-
-  *id = HL_NONE;
-  g_hash_table_iter_init (&iter, sums);
-  while (g_hash_table_iter_next (&iter, &key, &sum))
-    if (*(double *) sum > greatest)
-      {
-        greatest = *(double *) sum;
-        *id = GPOINTER_TO_UINT (key);
-      }
-  g_hash_table_remove (sums, GUINT_TO_POINTER (*id));
-  return greatest;
-}
-
 /* The cost of one purpose. */
 typedef struct
 {
   double total;
   GHashTable *by_site;
-  GHashTable *by_entry;
+  GHashTable *by_entry; /* by the id of its name */
 } Tally;
 
 /* `site` and `entry` may be HL_NONE. */
@@ -74,9 +34,9 @@ tally_add (Tally *tally, HlId site, HlId entry, double cost)
     return;
   tally->total += cost;
   if (site != HL_NONE)
-    sums_add (tally->by_site, site, cost);
+    hl_sums_add (tally->by_site, site, cost);
   if (entry != HL_NONE)
-    sums_add (tally->by_entry, entry, cost);
+    hl_sums_add (tally->by_entry, entry, cost);
 }
 
 static double
@@ -101,46 +61,72 @@ applies_at_site (const HlProfile *profile, HlLibraryPurpose purpose, HlId site)
 /* The call into a library within which a stack lies. */
 typedef struct
 {
-  HlId site;  /* the user's innermost frame that is no callback of the library; or HL_NONE */
-  HlId entry; /* the function that gave the purpose or, without one, the first below the site */
-  HlLibraryPurpose purpose;
+  HlId site;     /* the user's innermost frame that is no callback of the library; or HL_NONE */
+  HlEntry entry; /* the function that gave the purpose or, without one, the first below the site */
 } LibraryCall;
-
-static gboolean
-has_unknown_entry (const HlProfile *profile, const LibraryCall *call)
-{
-  return call->entry != HL_NONE
-         && g_str_equal (profile->functions[call->entry].name, HL_UNKNOWN_FUNCTION);
-}
 
 /* Whether a function of this purpose, deeper within the call, says what the call is for. */
 static gboolean
 gives_purpose (const HlProfile *profile, const LibraryCall *call, HlLibraryPurpose purpose)
 {
-  if (call->purpose != HL_PURPOSE_NONE || purpose == HL_PURPOSE_NONE)
+  if (purpose == HL_PURPOSE_NONE)
     return FALSE;
-  if (hl_library_rules[purpose].is_incidental && has_unknown_entry (profile, call))
+  if (hl_library_rules[purpose].is_incidental && call->entry.is_nameless)
     return FALSE;
   return applies_at_site (profile, purpose, call->site);
+}
+
+static HlEntry
+find_entry (const HlDetection *self, HlId stack)
+{
+  const HlProfile *profile = self->profile;
+  HlId parent = profile->stack_parent[stack];
+
+  return hl_entries_find (self->entries,
+                          parent == HL_NONE ? HL_NONE : profile->stack_location[parent],
+                          hl_profile_get_stack_function (profile, stack));
 }
 
 /* Returns the call of a stack, given that of its parent. */
 static LibraryCall
 enter_frame (const HlDetection *self, LibraryCall call, HlId stack)
 {
-  HlId function = hl_profile_get_stack_function (self->profile, stack);
+  HlEntry entry;
 
-  if (hl_detection_is_users (self, function) && !hl_library_rules[call.purpose].includes_callbacks)
-    return (LibraryCall){ .site = self->profile->stack_location[stack], .entry = HL_NONE };
+  if (hl_detection_is_users (self, hl_profile_get_stack_function (self->profile, stack))
+      && !hl_library_rules[call.entry.purpose].includes_callbacks)
+    return (LibraryCall){ .site = self->profile->stack_location[stack], .entry.name = HL_NONE };
+  if (call.entry.purpose != HL_PURPOSE_NONE)
+    return call;
 
-  if (gives_purpose (self->profile, &call, self->purposes[function]))
-    {
-      call.entry = function;
-      call.purpose = self->purposes[function];
-    }
-  else if (call.entry == HL_NONE && call.site != HL_NONE)
-    call.entry = function;
+  entry = find_entry (self, stack);
+  if (gives_purpose (self->profile, &call, entry.purpose))
+    call.entry = entry;
+  else if (call.entry.name == HL_NONE && call.site != HL_NONE)
+    call.entry = (HlEntry){ .name = entry.name, .is_nameless = entry.is_nameless };
   return call;
+}
+
+/* Time that was measured as blocked is waiting, whatever the call is for. */
+static void
+tally_blocked (HlDetection *self, Tally *waiting, const LibraryCall *call, HlId stack, gint64 cost)
+{
+  HlId function = hl_profile_get_stack_function (self->profile, stack);
+  HlId entry = call->entry.name != HL_NONE ? call->entry.name : find_entry (self, stack).name;
+
+  tally_add (waiting, call->site, entry, cost);
+  /* A system call may be made by the user's own code, which is not hot for waiting there. */
+  self->explained_self[function] += cost;
+}
+
+/* Whether it is clear what a function does for the program, even if it has no name. */
+static gboolean
+is_identified (const HlProfile *profile, const LibraryCall *call, HlId function)
+{
+  if (call->entry.purpose != HL_PURPOSE_NONE)
+    return TRUE;
+  return call->entry.name != HL_NONE && !call->entry.is_nameless
+         && hl_is_c_library (hl_profile_get_module_name (profile, function));
 }
 
 /* Fortran's READ and WRITE enter their library at a function without a name. The cost of such a
@@ -176,14 +162,14 @@ tally_unknown_entries (Tally *tallies, GHashTable *costs_by_site, GHashTable *en
 }
 
 static void
-tally_stacks (const HlDetection *self, Tally *tallies)
+tally_stacks (HlDetection *self, Tally *tallies)
 {
-  const LibraryCall no_call = { .site = HL_NONE, .entry = HL_NONE };
+  const LibraryCall no_call = { .site = HL_NONE, .entry.name = HL_NONE };
   const HlCallGraphPrivate *graph = hl_call_graph_get_private (self->graph);
   const HlProfile *profile = self->profile;
   g_autofree LibraryCall *calls = g_new (LibraryCall, profile->n_stacks);
   g_autofree gint64 *blocked_ns = hl_detection_sum_blocked_ns (self);
-  g_autoptr (GHashTable) unknown_costs = sums_new ();
+  g_autoptr (GHashTable) unknown_costs = hl_sums_new ();
   g_autoptr (GHashTable) unknown_entries = g_hash_table_new (NULL, NULL);
   guint n_visited = 0;
 
@@ -191,6 +177,7 @@ tally_stacks (const HlDetection *self, Tally *tallies)
   for (HlId s = 0; s < profile->n_stacks; s = graph->stack_total[s] ? s + 1 : profile->stack_end[s])
     {
       HlId parent = profile->stack_parent[s];
+      HlId function = hl_profile_get_stack_function (profile, s);
       LibraryCall call = enter_frame (self, parent == HL_NONE ? no_call : calls[parent], s);
       gint64 blocked = blocked_ns ? blocked_ns[s] : 0;
       gint64 busy = graph->stack_self[s] - blocked;
@@ -199,20 +186,21 @@ tally_stacks (const HlDetection *self, Tally *tallies)
       if (hl_is_cancelled_at (self->cancellable, n_visited))
         return;
       calls[s] = call;
-      if (self->is_worker_wait[s])
+      if (self->is_worker_wait[s] || graph->stack_self[s] == 0)
         continue;
 
-      /* Time that was measured as blocked is waiting, whatever the call is for. */
-      tally_add (&tallies[HL_PURPOSE_WAITING], call.site,
-                 call.entry != HL_NONE ? call.entry : hl_profile_get_stack_function (profile, s),
-                 blocked);
-      if (call.purpose != HL_PURPOSE_NONE)
-        tally_add (&tallies[call.purpose], call.site, call.entry, busy);
-      else if (has_unknown_entry (profile, &call))
+      if (hl_is_nameless (profile->functions[function].name))
+        self->identified_self[function] +=
+            is_identified (profile, &call, function) ? graph->stack_self[s] : blocked;
+      if (blocked > 0)
+        tally_blocked (self, &tallies[HL_PURPOSE_WAITING], &call, s, blocked);
+      if (call.entry.purpose != HL_PURPOSE_NONE)
+        tally_add (&tallies[call.entry.purpose], call.site, call.entry.name, busy);
+      else if (call.entry.is_nameless)
         {
-          sums_add (unknown_costs, call.site, busy);
+          hl_sums_add (unknown_costs, call.site, busy);
           g_hash_table_insert (unknown_entries, GUINT_TO_POINTER (call.site),
-                               GUINT_TO_POINTER (call.entry));
+                               GUINT_TO_POINTER (call.entry.name));
         }
     }
   tally_unknown_entries (tallies, unknown_costs, unknown_entries);
@@ -243,7 +231,9 @@ on_arrival (HlId arc, HlId function, double amount, gpointer data)
   if (site != HL_NONE && purposes[profile->locations[site].function] != HL_PURPOSE_NONE)
     return;
   if (applies_at_site (profile, flow->purpose, site))
-    tally_add (flow->tally, site, is_entry ? function : HL_NONE, amount);
+    tally_add (flow->tally, site,
+               is_entry ? hl_entries_find (flow->detection->entries, site, function).name : HL_NONE,
+               amount);
 }
 
 /* Returns, for each function in a cycle, the measured cost of the calls to it from outside. */
@@ -308,8 +298,31 @@ leave_cycles (PurposeFlow *flow, double *amounts)
     }
 }
 
+/* A function without a name needs none if it has a purpose, or is called within the C library. */
 static void
-tally_arcs (const HlDetection *self, Tally *tallies)
+identify_among_arcs (HlDetection *self)
+{
+  const HlProfile *profile = self->profile;
+
+  for (const HlArc *arc = profile->arcs; arc < profile->arcs + profile->n_arcs; arc++)
+    {
+      HlId caller = profile->locations[arc->site].function;
+      HlId callee = arc->callee;
+
+      if (!hl_is_nameless (profile->functions[callee].name)
+          || !hl_is_c_library (hl_profile_get_module_name (profile, callee)))
+        continue;
+      if (profile->functions[caller].module == profile->functions[callee].module
+          || !hl_entries_find (self->entries, arc->site, callee).is_nameless)
+        self->identified_self[callee] = self->graph->costs[callee].self;
+    }
+  for (HlId f = 0; f < profile->n_functions; f++)
+    if (self->purposes[f] != HL_PURPOSE_NONE)
+      self->identified_self[f] = self->graph->costs[f].self;
+}
+
+static void
+tally_arcs (HlDetection *self, Tally *tallies)
 {
   guint n_functions = self->profile->n_functions;
   g_autofree guint8 *is_through = g_new (guint8, n_functions);
@@ -318,6 +331,7 @@ tally_arcs (const HlDetection *self, Tally *tallies)
       sum_calls_into_cycles (hl_call_graph_get_private (self->graph)->arcs);
   g_autoptr (HlArcFlow) arc_flow = NULL;
 
+  identify_among_arcs (self);
   for (HlId f = 0; f < n_functions; f++)
     is_through[f] = !hl_detection_is_users (self, f) && self->purposes[f] == HL_PURPOSE_NONE;
   for (guint purpose = HL_FIRST_PURPOSE; purpose < HL_N_PURPOSES; purpose++)
@@ -346,7 +360,7 @@ tally_arcs (const HlDetection *self, Tally *tallies)
 static double
 find_costliest_line (const HlProfile *profile, GHashTable *by_site, HlId *site)
 {
-  g_autoptr (GHashTable) by_first_site = sums_new ();
+  g_autoptr (GHashTable) by_first_site = hl_sums_new ();
   g_autoptr (GHashTable) first_sites =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   gpointer location, sum;
@@ -364,23 +378,25 @@ find_costliest_line (const HlProfile *profile, GHashTable *by_site, HlId *site)
           first = location;
           g_hash_table_insert (first_sites, g_steal_pointer (&line), first);
         }
-      sums_add (by_first_site, GPOINTER_TO_UINT (first), *(double *) sum);
+      hl_sums_add (by_first_site, GPOINTER_TO_UINT (first), *(double *) sum);
     }
-  return sums_take_greatest (by_first_site, site);
+  return hl_sums_take_greatest (by_first_site, site);
 }
 
 static void
-take_costliest_entries (GHashTable *by_entry, gint64 total, HlLibraryFacts *facts)
+take_costliest_entries (const HlDetection *self, GHashTable *by_entry, HlLibraryFacts *facts)
 {
+  gint64 total = self->graph->total;
+
   while (facts->n_entries < HL_MAX_LIBRARY_ENTRIES)
     {
       double least_cost = facts->n_entries == 0 ? 0 : LEAST_ENTRY_SHARE * total;
       HlId entry;
-      double cost = sums_take_greatest (by_entry, &entry);
+      double cost = hl_sums_take_greatest (by_entry, &entry);
 
       if (cost <= least_cost)
         return;
-      facts->entries[facts->n_entries].function = entry;
+      facts->entries[facts->n_entries].name = g_strdup (hl_entries_get_name (self->entries, entry));
       facts->entries[facts->n_entries].share = cost / total;
       facts->n_entries++;
     }
@@ -415,7 +431,7 @@ report (HlDetection *self, HlLibraryPurpose purpose, const Tally *tally)
       finding.place = hl_place_of_location (self->profile, site);
       finding.library.part_from_place = line_part;
     }
-  take_costliest_entries (tally->by_entry, self->graph->total, &finding.library);
+  take_costliest_entries (self, tally->by_entry, &finding.library);
   mark_explained (self, tally);
   hl_detection_add (self, finding);
 }
@@ -426,7 +442,7 @@ hl_detect_library_use (HlDetection *self)
   Tally tallies[HL_N_PURPOSES] = { 0 };
 
   for (guint purpose = HL_FIRST_PURPOSE; purpose < HL_N_PURPOSES; purpose++)
-    tallies[purpose] = (Tally){ .by_site = sums_new (), .by_entry = sums_new () };
+    tallies[purpose] = (Tally){ .by_site = hl_sums_new (), .by_entry = hl_sums_new () };
 
   if (self->profile->shape == HL_SHAPE_STACKS)
     tally_stacks (self, tallies);

@@ -15,7 +15,10 @@ const HlLibraryRule hl_library_rules[] = {
     .names = NAMES (
       "sleep", "usleep", "nanosleep", "clock_nanosleep", "poll", "ppoll", "select", "pselect",
       "epoll_wait", "epoll_pwait", "pthread_cond_wait", "pthread_cond_timedwait", "pthread_join",
-      "sem_wait", "waitpid", "wait4", "std::this_thread::sleep_for", "<built-in method time.sleep>",
+      "epoll_pwait2", "pthread_cond_clockwait", "pthread_timedjoin_np", "pthread_clockjoin_*",
+      "sem_wait", "sem_timedwait", "sem_clockwait", "thrd_sleep", "thrd_join", "cnd_wait",
+      "cnd_timedwait", "pause", "sigsuspend", "sigwait", "sigwaitinfo", "sigtimedwait", "waitid",
+      "waitpid", "wait4", "std::this_thread::sleep_for", "<built-in method time.sleep>",
       "<method 'acquire' of '_thread.*", "<method 'poll' of 'select.*",
       "<built-in method select.select>", "<built-in method posix.waitpid>",
       "<built-in method posix.wait>", "<built-in method posix.system>",
@@ -31,9 +34,10 @@ const HlLibraryRule hl_library_rules[] = {
   },
   [HL_PURPOSE_SYSTEM_CALLS] = {
     .names = NAMES (
-      "read", "write", "pread", "pwrite", "pread64", "pwrite64", "readv", "writev", "open",
-      "open64", "openat", "close", "fsync", "fdatasync", "stat", "lstat", "fstatat", "fstatat64",
-      "stat64", "lstat64", "recv", "recvfrom", "send", "sendto", "<built-in method posix.stat>",
+      "read", "write", "pread", "pwrite", "readv", "writev", "preadv", "pwritev", "open", "openat",
+      "close", "lseek", "fsync", "fdatasync", "stat", "lstat", "fstat", "fstatat", "statx", "xstat",
+      "lxstat", "fxstat", "accept", "accept4", "connect", "recv", "recvfrom", "recvmsg", "send",
+      "sendto", "sendmsg", "<built-in method posix.stat>",
       "<built-in method posix.lstat>", "<built-in method io.open>", "<built-in method posix.read>",
       "<built-in method posix.write>", "<method 'recv*' of '_socket.*"),
   },
@@ -48,20 +52,31 @@ const HlLibraryRule hl_library_rules[] = {
       "std::operator>>", "std::num_get::*", "std::stod", "std::stof", "std::stoi", "std::stol",
       "std::__cxx11::sto*", "gfortran_st_read*", "gfortran_transfer_real",
       "gfortran_transfer_integer", "gfortran_transfer_array", "<built-in method _json.scanstring>",
-      "raw_decode", "loadtxt", "genfromtxt", "read_csv", "literal_eval"),
+      "raw_decode", "loadtxt", "genfromtxt", "read_csv", "literal_eval",
+      /* musl */
+      "floatscan", "decfloat", "intscan", "shgetc"),
+    .paths = NAMES ("/vfscanf", "stdlib/strto"),
   },
   [HL_PURPOSE_FORMATTED_OUTPUT] = {
     .claims_unknown_entries = TRUE,
     .names = NAMES (
       "printf*", "fprintf*", "vfprintf*", "vprintf", "sprintf*", "snprintf*", "vsnprintf*",
-      "vsprintf*", "dprintf", "puts", "fputs*", "putc", "putc_unlocked", "putchar", "fputc",
+      "vsprintf*", "dprintf", "puts", "fputs*", "vdprintf", "asprintf", "vasprintf*", "putc", "putchar", "fputc",
       "fflush", "syslog", "do_write", "new_do_write", "overflow", "file_overflow",
       "new_file_overflow", "std::ostream::operator<<", "std::ostream::_M_insert",
       "std::ostream::put", "std::ostream::flush", "std::basic_ostream::operator<<",
       "std::basic_ostream::_M_insert", "std::operator<<", "std::__ostream_insert", "std::endl",
       "std::num_put::*", "ostream::operator<<", "stdiobuf::overflow", "stdiobuf::sys_write",
       "gfortran_st_write*", "gfortran_transfer_*_write", "<built-in method builtins.print>",
-      "<method 'flush' of '_io.*", "callHandlers", "makeRecord", "findCaller"),
+      "<method 'flush' of '_io.*", "callHandlers", "makeRecord", "findCaller",
+      /* musl */
+      "fmt_fp"),
+    .paths = NAMES ("/vfprintf", "/printf_fp", "printf_buffer"),
+  },
+  [HL_PURPOSE_STREAMS] = {
+    .names = NAMES (
+      "fread", "fwrite", "fgets", "fgetc", "getc", "getchar", "ungetc", "getline", "getdelim",
+      "uflow", "fopen", "fclose", "fseek", "fseeko", "ftell", "ftello", "rewind"),
   },
   [HL_PURPOSE_COPYING] = {
     .is_incidental = TRUE,
@@ -74,10 +89,22 @@ const HlLibraryRule hl_library_rules[] = {
   [HL_PURPOSE_ALLOCATION] = {
     .is_incidental = TRUE,
     .names = NAMES (
-      "malloc", "calloc", "realloc", "free", "cfree", "int_malloc", "int_free", "int_realloc",
-      "malloc_consolidate", "unlink_chunk", "aligned_alloc", "posix_memalign", "operator new",
-      "operator new[]", "operator delete", "operator delete[]", "rust_alloc", "rust_dealloc",
-      "rust_realloc", "runtime.mallocgc", "(garbage collector)"),
+      "malloc*", "calloc*", "realloc", "reallocarray", "free", "cfree", "free_sized",
+      "free_aligned_sized", "aligned_alloc", "posix_memalign", "memalign", "valloc", "operator new",
+      "operator new[]", "operator delete", "operator delete[]", "rust_alloc", "rust_alloc_zeroed",
+      "rust_dealloc", "rust_realloc", "runtime.mallocgc", "(garbage collector)",
+      /* glibc */
+      "int_malloc*", "int_free*", "int_realloc*", "int_memalign*", "mid_memalign", "sysmalloc*",
+      "systrim", "tcache_*", "unlink_chunk",
+      /* musl */
+      "default_malloc", "alloc_slot", "nontrivial_free",
+      /* jemalloc, tcmalloc and mimalloc, where they are linked in */
+      "je_*", "rjem_*", "rallocx", "dallocx", "sdallocx", "tcmalloc::*", "tc_malloc*", "tc_calloc",
+      "tc_realloc", "tc_free*", "tc_new*", "tc_delete*", "mi_malloc*", "mi_calloc*", "mi_zalloc*",
+      "mi_realloc*", "mi_free*", "mi_new*", "mi_heap_*", "mi_page_*", "mi_segment_*"),
+    .paths = NAMES (
+      "libjemalloc", "libtcmalloc", "libmimalloc", "libtbbmalloc", "malloc/malloc.c",
+      "malloc/arena.c", "/mallocng/", "/jemalloc/src/", "/jemalloc/include/", "/mimalloc/src/"),
   },
   [HL_PURPOSE_SORTING] = {
     .includes_callbacks = TRUE,
@@ -203,6 +230,17 @@ skip_prefixes (const char *name)
   return name;
 }
 
+/* Cuts off what marks a variant of a function, as in "fread_unlocked" and "open64_nocancel". */
+static void
+cut_variant_suffixes (char *name)
+{
+  static const char *const suffixes[] = { "_chk", "_unlocked", "_nocancel", "_time64", "64" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (suffixes); i++)
+    if (g_str_has_suffix (name, suffixes[i]))
+      name[strlen (name) - strlen (suffixes[i])] = '\0';
+}
+
 HlLibraryPurpose
 hl_find_library_purpose (const char *name)
 {
@@ -215,6 +253,7 @@ hl_find_library_purpose (const char *name)
   g_return_val_if_fail (name != NULL, HL_PURPOSE_NONE);
 
   short_name = dup_without_suffixes (name);
+  cut_variant_suffixes (short_name);
   bare_name = skip_prefixes (short_name);
   purpose = look_up_exact (index, bare_name);
   if (purpose == HL_PURPOSE_NONE)
@@ -227,6 +266,42 @@ hl_find_library_purpose (const char *name)
       purpose = look_up_exact (index, qualified_name);
     }
   return purpose;
+}
+
+HlLibraryPurpose
+hl_find_library_purpose_of_path (const char *path)
+{
+  g_return_val_if_fail (path != NULL, HL_PURPOSE_NONE);
+
+  for (guint purpose = HL_FIRST_PURPOSE; purpose < HL_N_PURPOSES; purpose++)
+    for (const char *const *part = hl_library_rules[purpose].paths; part && *part; part++)
+      if (strstr (path, *part))
+        return purpose;
+  return HL_PURPOSE_NONE;
+}
+
+gboolean
+hl_library_function_stays_inside (const char *name, HlLibraryPurpose purpose)
+{
+  g_return_val_if_fail (name != NULL, FALSE);
+
+  if (purpose == HL_PURPOSE_NONE || hl_library_rules[purpose].includes_callbacks)
+    return FALSE;
+  /* Templates call the user's code, and programs have functions of these names too. */
+  return !strchr (name, ':')
+         && !g_strv_contains (NAMES ("read", "write", "open", "close", "poll"), name);
+}
+
+gboolean
+hl_is_c_library (const char *module_name)
+{
+  static const char *const prefixes[] = { "libc.",      "libc-2.",  "libm.so", "libm-2.",
+                                          "libpthread", "ld-musl-", "[vdso]" };
+
+  for (guint i = 0; module_name && i < G_N_ELEMENTS (prefixes); i++)
+    if (g_str_has_prefix (module_name, prefixes[i]))
+      return TRUE;
+  return FALSE;
 }
 
 gboolean

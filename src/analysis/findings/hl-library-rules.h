@@ -18,6 +18,7 @@ typedef enum
   HL_PURPOSE_SYSTEM_CALLS,
   HL_PURPOSE_PARSING,
   HL_PURPOSE_FORMATTED_OUTPUT,
+  HL_PURPOSE_STREAMS,
   HL_PURPOSE_COPYING,
   HL_PURPOSE_ALLOCATION,
   HL_PURPOSE_SORTING,
@@ -34,8 +35,12 @@ typedef enum
 typedef struct
 {
   /* Ended by NULL. A name is bare of parameters, versions, leading underscores and glibc's inner
-   * prefixes. "*" stands for any text, but cannot come first. */
+   * prefixes and suffixes. "*" stands for any text, but cannot come first. The public names are
+   * what counts; inner ones serve profiles that have neither callers nor files. */
   const char *const *names;
+  /* Parts of the names of modules, or of the paths of source files, that serve nothing else. Ended
+   * by NULL; nullable. */
+  const char *const *paths;
   /* A regular expression that the name of the calling function must match in any case; nullable. */
   const char *callers;
   /* The user's code that these functions call, such as a comparison, is part of their cost. */
@@ -52,6 +57,12 @@ extern const HlLibraryRule hl_library_rules[];
 
 /* `name` is a function's whole name, as a profile has it. */
 HlLibraryPurpose hl_find_library_purpose (const char *name);
+/* `path` is that of a source file, or the name of a module. */
+HlLibraryPurpose hl_find_library_purpose_of_path (const char *path);
+/* Whether a function of this name and purpose surely calls none of the user's code. */
+gboolean hl_library_function_stays_inside (const char *name, HlLibraryPurpose purpose);
+/* Whether a module is part of glibc or musl. The name may be NULL. */
+gboolean hl_is_c_library (const char *module_name);
 /* `caller` is the name of the calling function, or NULL if that is not known. */
 gboolean hl_library_rule_takes_caller (const HlLibraryRule *self, const char *caller);
 

@@ -1,5 +1,6 @@
 core_sources += files(
   'hl-detection.c',
+  'hl-entries.c',
   'hl-findings-cache.c',
   'hl-findings-calls.c',
   'hl-findings-caveats.c',

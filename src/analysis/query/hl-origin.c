@@ -50,12 +50,34 @@ static const char *const package_folders[] = {
   "/libc.so",
   "/libstdc++.so",
   "/libm.so",
+  "/libmvec.so",
+  "/libpthread.so",
+  "/libgcc_s.so",
+  "/libgfortran.so",
+  "/ld-linux",
+  "/ld-musl-",
+  "/libjemalloc.so",
+  "/libtcmalloc",
+  "/libmimalloc.so",
+  "/jemalloc/src/",
+  "/jemalloc/include/",
+  "/mimalloc/src/",
+  "/src/malloc/mallocng/",
   "/libpython",
   "/libheaptrack_",
   "/lib/ruby/",
   "/gems/",
   "/libhotline-preload.",
   "/libhotline-heaptrack.",
+};
+
+/* Folders of installed programs, in which users may keep their own sources too. */
+static const char *const installed_patterns[] = { "/opt/*", "*conda*/bin/*", "*conda*/lib/*" };
+
+/* The second is in runs that earlier versions stored. */
+static const char *const placeholder_names[] = {
+  "(unplaced time)", "(between samples)",     HL_BROKEN_STACK,         "(no stack)",
+  "(not listed)",    "(kernel, not sampled)", "(too brief to sample)", NULL,
 };
 
 /* Massif gives a file's name without its folder, and cProfile gives built-in functions "~". */
@@ -86,6 +108,11 @@ static const char *const runtime_prefixes[] = {
   "operator new",
   "operator delete",
   "pthread_",
+  "tcache_",
+  "tcmalloc::",
+  "je_",
+  "_rjem_",
+  "_mi_",
   "GOMP_",
   "runtime.",
   "runtime/",
@@ -153,20 +180,29 @@ static const char *const runtime_names[] = {
   "_mcount",
   "_moncount",
   "_start",
+  "accept4",
+  "aligned_alloc",
+  "alloc_slot",
   "atof",
   "atoi",
   "bsearch",
   "calloc",
+  "cfree",
+  "clock_nanosleep",
   "clone",
   "clone3",
   "close",
   "cos",
+  "decfloat",
+  "epoll_pwait",
+  "epoll_wait",
   "exit",
   "exp",
   "fclose",
   "fflush",
   "fgetc",
   "fgets",
+  "fmt_fp",
   "fopen",
   "fprintf",
   "fputc",
@@ -189,15 +225,21 @@ static const char *const runtime_names[] = {
   "memcpy",
   "memmove",
   "memset",
+  "mi_free",
+  "mi_malloc",
   "mmap",
   "msort_with_tmp",
   "munmap",
   "nanosleep",
   "new_do_write",
+  "nontrivial_free",
   "open",
   "poll",
+  "posix_memalign",
   "pow",
+  "ppoll",
   "printf",
+  "printf_core",
   "putc",
   "putchar",
   "puts",
@@ -209,6 +251,7 @@ static const char *const runtime_names[] = {
   "realloc",
   "round_and_return",
   "scanf",
+  "sccp",
   "sin",
   "sleep",
   "snprintf",
@@ -229,6 +272,10 @@ static const char *const runtime_names[] = {
   "strtof",
   "strtok",
   "strtol",
+  "sysmalloc",
+  "tc_free",
+  "tc_malloc",
+  "unlink_chunk",
   "usleep",
   "vfprintf",
   "vfscanf",
@@ -365,7 +412,7 @@ apply_mark (const HlMark *mark,
             GCancellable *cancellable)
 {
   for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
-    if (covers (mark, profile, f))
+    if (origins[f] != HL_ORIGIN_ARTIFICIAL && covers (mark, profile, f))
       origins[f] = mark->is_own ? HL_ORIGIN_USER : HL_ORIGIN_LIBRARY;
 }
 
@@ -396,7 +443,7 @@ hl_origins_new (const HlProfile *profile, const HlContext *context)
     {
       const HlFunction *function = &profile->functions[f];
 
-      if (function->flags & HL_FUNCTION_ARTIFICIAL)
+      if ((function->flags & HL_FUNCTION_ARTIFICIAL) || hl_is_placeholder_name (function->name))
         origins[f] = HL_ORIGIN_ARTIFICIAL;
       else if (is_kernel_function (profile, function))
         origins[f] = HL_ORIGIN_KERNEL;
@@ -406,4 +453,42 @@ hl_origins_new (const HlProfile *profile, const HlContext *context)
   for (guint i = 0; context && i < context->marks->len; i++)
     apply_mark (&g_array_index (context->marks, HlMark, i), profile, origins, cancellable);
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&origins);
+}
+
+static gboolean
+seems_installed (const char *path)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (installed_patterns); i++)
+    if (g_pattern_match_simple (installed_patterns[i], path))
+      return TRUE;
+  /* A library with a version in its name has been released. */
+  return strstr (path, ".so.") != NULL;
+}
+
+gboolean
+hl_module_is_users (const HlModule *module, const HlContext *context)
+{
+  Place place;
+  gboolean is_users;
+
+  g_return_val_if_fail (module != NULL, FALSE);
+
+  place = find_place (module->path, context ? context->project_folder : NULL);
+  is_users = place == PLACE_PROJECT || (place == PLACE_OTHER && !seems_installed (module->path));
+  for (guint i = 0; context && i < context->marks->len; i++)
+    {
+      const HlMark *mark = &g_array_index (context->marks, HlMark, i);
+
+      if (mark->scope == HL_MARK_MODULE && g_str_equal (mark->name, module->path))
+        is_users = mark->is_own;
+    }
+  return is_users && !module->is_kernel;
+}
+
+gboolean
+hl_is_placeholder_name (const char *name)
+{
+  g_return_val_if_fail (name != NULL, FALSE);
+
+  return name[0] == '(' && g_strv_contains (placeholder_names, name);
 }

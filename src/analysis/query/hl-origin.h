@@ -20,4 +20,11 @@ typedef enum
  * context is cancelled. */
 guint8 *hl_origins_new (const HlProfile *profile, const HlContext *context);
 
+/* Whether the user builds a module, as far as its path and their marks tell. */
+gboolean hl_module_is_users (const HlModule *module, const HlContext *context);
+
+/* Whether it is Hotline's name for cost that a recorder could not place. Such a row is artificial
+ * even in an exported file, which keeps only the name. */
+gboolean hl_is_placeholder_name (const char *name);
+
 G_END_DECLS

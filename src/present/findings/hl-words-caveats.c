@@ -17,21 +17,30 @@ write_few_samples (const HlPhrases *phrases, HlFindingWords *words)
 static void
 write_broken_stacks (const HlPhrases *phrases, HlFindingWords *words)
 {
+  const HlLackFacts *lack = &phrases->finding->lack;
+  const char *module = hl_profile_get_module_name (phrases->profile, lack->function);
+  /* Translators: a program or a library, in which stacks end */
+  g_autofree char *end =
+      module ? g_strdup_printf (_ ("The largest part ends in %s."), module) : NULL;
+
   words->title = g_strdup_printf (_ ("%s is in stacks that end early."), phrases->share);
-  words->evidence =
-      g_strdup (_ ("Self costs are right, but the totals of outer callers are too low."));
-  if (g_strcmp0 (phrases->profile->format, "sampler") == 0)
-    words->advice = _ ("Build the code in which they end with -g or -fno-omit-frame-pointer.");
-  else
+  words->evidence = g_strjoin (
+      " ", _ ("Self costs are right, but the totals of outer callers are too low."), end, NULL);
+  if (g_strcmp0 (phrases->profile->format, "sampler") != 0)
     words->advice = _ ("Record with the sampler or with “perf record --call-graph dwarf,32768”, or "
                        "build everything with -fno-omit-frame-pointer.");
+  else if (lack->needs_debug_build)
+    words->advice = _ ("Build the code in which they end with -g or -fno-omit-frame-pointer.");
+  else
+    words->advice = _ ("The code in which they end may lack unwind tables. If it comes from a "
+                       "package, that package’s debug symbols may have them.");
 }
 
 /* How to get a name for a function that has none. */
 static const char *
-advise_on_symbols (const HlProfile *profile, HlId function)
+advise_on_symbols (const HlProfile *profile, const HlLackFacts *lack)
 {
-  HlId id = profile->functions[function].module;
+  HlId id = profile->functions[lack->function].module;
   const HlModule *module = id == HL_NONE ? NULL : &profile->modules[id];
 
   if (module && module->is_kernel)
@@ -42,7 +51,7 @@ advise_on_symbols (const HlProfile *profile, HlId function)
   if (module->state == HL_MODULE_MISSING || module->state == HL_MODULE_MISMATCHED)
     return _ ("The file that ran is not here. Give a copy under Symbols in the main menu, or with "
               "--binaries.");
-  if (g_str_has_prefix (module->path, "/usr/") || g_str_has_prefix (module->path, "/lib"))
+  if (!lack->needs_debug_build)
     return _ ("Install the debug symbols of its package.");
   return _ ("Build it with -g and do not strip it, or install its debug symbols.");
 }
@@ -50,13 +59,13 @@ advise_on_symbols (const HlProfile *profile, HlId function)
 static void
 write_missing_symbols (const HlPhrases *phrases, HlFindingWords *words)
 {
-  HlId function = phrases->finding->costliest_nameless;
-  const char *module = hl_profile_get_module_name (phrases->profile, function);
+  const HlLackFacts *lack = &phrases->finding->lack;
+  const char *module = hl_profile_get_module_name (phrases->profile, lack->function);
 
   words->title = g_strdup_printf (_ ("%s is in code without names."), phrases->share);
   if (module)
     words->evidence = g_strdup_printf (_ ("The largest part is in %s."), module);
-  words->advice = advise_on_symbols (phrases->profile, function);
+  words->advice = advise_on_symbols (phrases->profile, lack);
 }
 
 static void
@@ -64,8 +73,7 @@ write_unplaced_cost (const HlPhrases *phrases, HlFindingWords *words)
 {
   const char *name = phrases->profile->functions[phrases->finding->artificial_function].name;
 
-  words->title =
-      g_strdup_printf (_ ("%s belongs to no function that the profile names."), phrases->share);
+  words->title = g_strdup_printf (_ ("%s could not be placed in any function."), phrases->share);
   /* Translators: the name of a row, such as "(no stack)" */
   words->evidence = g_strdup_printf (_ ("It is listed as %s."), name);
   words->advice = _ ("Any function may cost more than it seems to.");

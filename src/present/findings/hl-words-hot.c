@@ -20,11 +20,10 @@ static char *
 describe_library_calls (const HlPhrases *phrases)
 {
   const HlFinding *finding = phrases->finding;
-  g_autofree char *callee = NULL;
+  const char *callee = finding->hot.costliest_callee;
 
-  if (finding->hot.costliest_callee == HL_NONE)
+  if (!callee)
     return g_strdup (_ ("That includes its library calls."));
-  callee = hl_dup_short_name (phrases->profile, finding->hot.costliest_callee);
   if (finding->type == HL_FINDING_HOT_LINE)
     /* Translators: a function */
     return g_strdup_printf (_ ("That includes its library calls, of which %s costs most."), callee);

@@ -2,8 +2,6 @@
 
 #include "present/findings/hl-words-private.h"
 
-#include "analysis/query/hl-name-parts.h"
-
 /* The parts of the cost at which one caller is said to cause nearly all of it, or most of it. */
 #define NEARLY_ALL 0.85
 #define MOST 0.5
@@ -45,6 +43,12 @@ static const PurposeWords purpose_words[] = {
     .activity = N_ ("formatted output"),
     .advice = N_ ("Write less, or in larger pieces: keep output out of inner loops, and do not "
                   "flush after each line, as std::endl does."),
+  },
+  [HL_PURPOSE_STREAMS] = {
+    .kind = "streams",
+    .activity = N_ ("reading and writing through stdio"),
+    .advice = N_ ("Move more in each call, give the stream a larger buffer with setvbuf, and open "
+                  "each file only once."),
   },
   [HL_PURPOSE_COPYING] = {
     .kind = "copying",
@@ -130,10 +134,9 @@ describe_entries (const HlPhrases *phrases)
     return NULL;
   for (guint i = 0; i < facts->n_entries; i++)
     {
-      g_autofree char *name = hl_dup_short_name (phrases->profile, facts->entries[i].function);
       g_autofree char *share = hl_phrase_share (facts->entries[i].share);
 
-      g_string_append_printf (list, "%s%s (%s)", i > 0 ? ", " : "", name, share);
+      g_string_append_printf (list, "%s%s (%s)", i > 0 ? ", " : "", facts->entries[i].name, share);
     }
   return g_strdup_printf (_ ("It is spent in %s."), list->str);
 }

@@ -1,4 +1,5 @@
 core_sources += files(
+  'hl-callees.c',
   'hl-calls.c',
   'hl-disassembler.c',
   'hl-instruction-kinds.c',

@@ -11,6 +11,7 @@ quick_tests += files(
 )
 slow_tests += files(
   'test-findings.c',
+  'test-library-findings.c',
 )
 
 if host_machine.cpu_family() == 'x86_64'

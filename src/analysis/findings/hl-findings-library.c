@@ -80,11 +80,21 @@ static HlEntry
 find_entry (const HlDetection *self, HlId stack)
 {
   const HlProfile *profile = self->profile;
+  HlId function = hl_profile_get_stack_function (profile, stack);
   HlId parent = profile->stack_parent[stack];
+  HlEntry entry;
 
-  return hl_entries_find (self->entries,
-                          parent == HL_NONE ? HL_NONE : profile->stack_location[parent],
-                          hl_profile_get_stack_function (profile, stack));
+  if (parent != HL_NONE
+      && self->graph->origins[hl_profile_get_stack_function (profile, parent)]
+             != HL_ORIGIN_ARTIFICIAL)
+    return hl_entries_find (self->entries, profile->stack_location[parent], function);
+
+  entry = hl_entries_find (self->entries, HL_NONE, function);
+  /* No caller says which system call it makes, but most are for files and sockets. */
+  if (!hl_detection_is_users (self, function)
+      && hl_is_system_call_stub (profile->functions[function].name))
+    entry.purpose = HL_PURPOSE_SYSTEM_CALLS;
+  return entry;
 }
 
 /* Returns the call of a stack, given that of its parent. */

@@ -293,6 +293,15 @@ hl_library_function_stays_inside (const char *name, HlLibraryPurpose purpose)
 }
 
 gboolean
+hl_is_system_call_stub (const char *name)
+{
+  g_return_val_if_fail (name != NULL, FALSE);
+
+  return strstr (name, "syscall_cancel") || strstr (name, "syscall_cp")
+         || g_str_equal (name, "sccp");
+}
+
+gboolean
 hl_is_c_library (const char *module_name)
 {
   static const char *const prefixes[] = { "libc.",      "libc-2.",  "libm.so", "libm-2.",

@@ -61,6 +61,8 @@ HlLibraryPurpose hl_find_library_purpose (const char *name);
 HlLibraryPurpose hl_find_library_purpose_of_path (const char *path);
 /* Whether a function of this name and purpose surely calls none of the user's code. */
 gboolean hl_library_function_stays_inside (const char *name, HlLibraryPurpose purpose);
+/* Whether the C library makes system calls of many kinds through a function of this name. */
+gboolean hl_is_system_call_stub (const char *name);
 /* Whether a module is part of glibc or musl. The name may be NULL. */
 gboolean hl_is_c_library (const char *module_name);
 /* `caller` is the name of the calling function, or NULL if that is not known. */

@@ -50,6 +50,8 @@ static const char *const package_folders[] = {
   "/libc.so",
   "/libstdc++.so",
   "/libm.so",
+  "/libc-2.",
+  "/libm-2.",
   "/libmvec.so",
   "/libpthread.so",
   "/libgcc_s.so",

@@ -3,6 +3,8 @@
 
 #include "symbols/disasm/hl-callees.h"
 
+#include <glib/gstdio.h>
+
 #include "symbols/disasm/hl-machine-code.h"
 #include "symbols/elf/hl-binary-private.h"
 #include "symbols/elf/hl-module.h"
@@ -35,6 +37,18 @@ static const Window windows[] = {
   { .machine = EM_AARCH64, .bytes_before = 0, .size = 4 },
 };
 
+/* Without a build id, the file may have been built again since the profile was recorded. */
+static gboolean
+is_what_ran (const HlBinary *binary, const HlModule *module, const HlProfile *profile)
+{
+  GStatBuf status;
+
+  if (module->build_id)
+    return TRUE;
+  return !profile->record && g_stat (hl_binary_get_facts (binary)->path, &status) == 0
+         && status.st_mtim.tv_sec + status.st_mtim.tv_nsec / 1e9 <= profile->recorded_us / 1e6;
+}
+
 HlCalleeReader *
 hl_callee_reader_new (const HlProfile *profile, HlId module)
 {
@@ -46,9 +60,9 @@ hl_callee_reader_new (const HlProfile *profile, HlId module)
   self->record = profile->record;
   self->module = &profile->modules[module];
   self->strings = g_string_chunk_new (256);
-  /* Without a build id, the file may have been built again since its names were read. */
-  if (self->module->build_id || (self->module->state == HL_MODULE_FOUND && !self->record))
-    self->binary = hl_binary_open_module (self->module);
+  self->binary = hl_binary_open_module (self->module);
+  if (self->binary && !is_what_ran (self->binary, self->module, profile))
+    g_clear_pointer (&self->binary, hl_binary_free);
   return self;
 }
 

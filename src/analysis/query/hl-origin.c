@@ -430,7 +430,7 @@ hl_origins_new (const HlProfile *profile, const HlContext *context)
   g_return_val_if_fail (profile != NULL, NULL);
 
   /* Allocating nothing would give NULL, which stands for being cancelled. */
-  origins = g_new (guint8, profile->n_functions + 1);
+  origins = g_new0 (guint8, profile->n_functions + 1);
   modules = g_new0 (Module, profile->n_modules);
   files = g_new0 (Place, profile->n_files);
   for (HlId m = 0; m < profile->n_modules && !hl_is_cancelled_at (cancellable, m); m++)

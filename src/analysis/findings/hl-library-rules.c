@@ -61,8 +61,8 @@ const HlLibraryRule hl_library_rules[] = {
     .claims_unknown_entries = TRUE,
     .names = NAMES (
       "printf*", "fprintf*", "vfprintf*", "vprintf", "sprintf*", "snprintf*", "vsnprintf*",
-      "vsprintf*", "dprintf", "puts", "fputs*", "vdprintf", "asprintf", "vasprintf*", "putc", "putchar", "fputc",
-      "fflush", "syslog", "do_write", "new_do_write", "overflow", "file_overflow",
+      "vsprintf*", "dprintf", "puts", "fputs*", "putc", "putchar", "fputc", "vdprintf", "asprintf",
+      "vasprintf*", "fflush", "syslog", "do_write", "new_do_write", "overflow", "file_overflow",
       "new_file_overflow", "std::ostream::operator<<", "std::ostream::_M_insert",
       "std::ostream::put", "std::ostream::flush", "std::basic_ostream::operator<<",
       "std::basic_ostream::_M_insert", "std::operator<<", "std::__ostream_insert", "std::endl",

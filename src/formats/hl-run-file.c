@@ -5,9 +5,9 @@
 #include <glib/gi18n.h>
 #include <zstd.h>
 
+#include "base/hl-cursor.h"
 #include "base/hl-output-file.h"
 #include "formats/hl-format.h"
-#include "formats/io/hl-cursor.h"
 #include "model/hl-dictionary.h"
 #include "model/hl-profile-variant.h"
 #include "model/record/hl-record-variant.h"

@@ -3,7 +3,7 @@
 #include "support/hl-test.h"
 
 #include "analysis/findings/hl-findings.h"
-#include "formats/io/hl-cursor.h"
+#include "base/hl-cursor.h"
 #include "present/findings/hl-finding-words.h"
 
 static gboolean

@@ -7,9 +7,9 @@
 #include <unistd.h>
 #include <zstd.h>
 
+#include "base/hl-cursor.h"
 #include "formats/hl-loader.h"
 #include "formats/hl-registry.h"
-#include "formats/io/hl-cursor.h"
 #include "formats/remarks/hl-remark-records.h"
 #include "model/record/hl-record-variant.h"
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "formats/io/hl-cursor.h"
+#include "base/hl-cursor.h"
 
 #define HEADER_BYTES 20
 #define VERSION_OFFSET 4

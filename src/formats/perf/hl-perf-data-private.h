@@ -12,8 +12,8 @@
 
 #pragma once
 
+#include "base/hl-cursor.h"
 #include "formats/hl-format.h"
-#include "formats/io/hl-cursor.h"
 #include "formats/perf/hl-perf-metrics.h"
 #include "symbols/unwind/hl-stack-table.h"
 #include "symbols/unwind/hl-unwinder.h"

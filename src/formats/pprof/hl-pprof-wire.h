@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "formats/io/hl-cursor.h"
+#include "base/hl-cursor.h"
 
 G_BEGIN_DECLS
 

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "formats/io/hl-cursor.h"
+#include "base/hl-cursor.h"
 #include "model/hl-profile.h"
 
 G_BEGIN_DECLS

@@ -4,8 +4,8 @@
 
 #include <glib/gi18n.h>
 
+#include "base/hl-cursor.h"
 #include "formats/hl-format.h"
-#include "formats/io/hl-cursor.h"
 
 /* The opcodes, as Python's pickletools names them. */
 enum

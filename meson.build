@@ -22,6 +22,7 @@ core_deps = [
   dependency('gmodule-no-export-2.0'),
   dependency('libelf'),
   dependency('libdw'),
+  dependency('liblzma'),
   dependency('libzstd'),
   dependency('yajl', version: '>= 2.1'),
   dependency('yaml-0.1'),

@@ -59,4 +59,12 @@ hl_cursor_read (HlCursor *self, gsize size)
   return self->is_big_endian ? GUINT64_FROM_BE (value) >> (64 - 8 * size) : GUINT64_FROM_LE (value);
 }
 
+/* Reads the number that starts `offset` bytes ahead. */
+static inline guint64
+hl_cursor_peek (HlCursor self, guint64 offset, gsize size)
+{
+  hl_cursor_take (&self, offset, 1);
+  return hl_cursor_read (&self, size);
+}
+
 G_END_DECLS

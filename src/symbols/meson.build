@@ -6,5 +6,6 @@ core_sources += files(
 )
 
 subdir('disasm')
+subdir('dwarf')
 subdir('elf')
 subdir('unwind')

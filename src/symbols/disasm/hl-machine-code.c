@@ -62,8 +62,11 @@ name_target (HlMachineCode *self, HlBinary *binary, guint64 target)
   const HlSymbol *symbol = target && (target < self->start || target >= self->end)
                                ? hl_binary_find_symbol (binary, target)
                                : NULL;
+  const char *folded_name = symbol ? hl_binary_get_folded_name (binary, symbol) : NULL;
   g_autofree char *name = NULL;
 
+  if (folded_name)
+    return intern (self, folded_name);
   /* The suffix is all that tells a function's cold part from the function. */
   if (symbol && !strstr (symbol->name, ".cold"))
     name = hl_demangle (symbol->name);

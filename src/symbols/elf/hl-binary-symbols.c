@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+#include "symbols/elf/hl-folding.h"
+#include "symbols/elf/hl-section.h"
+
 typedef struct
 {
   Elf_Data *rows;
@@ -64,13 +67,46 @@ is_function (const HlBinary *binary, const GElf_Sym *row, const char *name)
          || (type == STT_NOTYPE && is_code_label (binary, row, name));
 }
 
-/* `source` is the binary itself, its debug file, or NULL. */
+static gboolean
+has_folding_linker (HlBinary *self)
+{
+  g_autoptr (GBytes) comment = hl_binary_read_section (self, ".comment");
+  gsize size = 0;
+  const char *text = comment ? g_bytes_get_data (comment, &size) : "";
+
+  return hl_binary_find_section (self, ".note.gnu.gold-version")
+         || memmem (text, size, "LLD", strlen ("LLD"))
+         || memmem (text, size, "mold", strlen ("mold"));
+}
+
+/* A library with versions exports many functions under old names too, as "glob" and "glob64". Only
+ * a linker may fold what C exports, and GNU ld never does. */
+static gboolean
+exports_aliases (HlBinary *self)
+{
+  return hl_binary_find_section (self, ".gnu.version_d") && !has_folding_linker (self);
+}
+
+static gboolean
+may_be_alias (const GElf_Sym *row, const char *name, gboolean are_exports_aliases)
+{
+  int binding = GELF_ST_BIND (row->st_info);
+
+  if (GELF_ST_TYPE (row->st_info) != STT_FUNC)
+    return TRUE;
+  /* C uses weak symbols for aliases, but C++ for templates and inline functions. */
+  return (binding == STB_WEAK || (binding == STB_GLOBAL && are_exports_aliases))
+         && !g_str_has_prefix (name, "_Z") && !g_str_has_prefix (name, "_R");
+}
+
+/* `source` is the binary itself, a file of its symbols, or NULL. */
 static void
 add_table (HlBinary *self, const HlBinary *source, const char *table_name)
 {
   /* Among aliases, a global symbol is preferred to a local one, and that to a weak one. */
   static const guint32 ranks[16] = { [STB_LOCAL] = 1, [STB_GLOBAL] = 2 };
   Table table = open_table (source, table_name);
+  gboolean are_exports_aliases = exports_aliases (self);
 
   for (guint i = 0; i < table.n_rows; i++)
     {
@@ -85,6 +121,7 @@ add_table (HlBinary *self, const HlBinary *source, const char *table_name)
       symbol.end = symbol.start + row.st_size;
       symbol.name = name;
       symbol.rank = ranks[GELF_ST_BIND (row.st_info)];
+      symbol.may_be_alias = may_be_alias (&row, name, are_exports_aliases);
       g_array_append_val (self->symbols, symbol);
     }
 }
@@ -180,15 +217,30 @@ add_plt (HlBinary *self, const char *section_name, GHashTable *slots)
     }
 }
 
+/* Adds what is left in a stripped binary. MiniDebugInfo leaves out the exported symbols. */
+static void
+add_remaining_symbols (HlBinary *self)
+{
+  const HlGoTable *go_table = hl_binary_get_go_table (self);
+
+  self->mini_debug_info = hl_binary_open_mini_debug_info (self);
+  add_table (self, self->mini_debug_info, ".symtab");
+  if (go_table && self->symbols->len == 0)
+    hl_go_table_add_symbols (go_table, self->symbols);
+  add_table (self, self, ".dynsym");
+}
+
 static void
 load_symbols (HlBinary *self)
 {
   g_autoptr (GHashTable) slots = g_hash_table_new (NULL, NULL);
 
   self->symbols = g_array_new (FALSE, FALSE, sizeof (HlSymbol));
+  self->aliases = g_array_new (FALSE, FALSE, sizeof (HlSymbol));
+  self->folded_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   add_table (self, self->facts.has_symbols ? self : hl_binary_get_debug_file (self), ".symtab");
   if (self->symbols->len == 0)
-    add_table (self, self, ".dynsym");
+    add_remaining_symbols (self);
 
   name_slots (self, ".rela.plt", slots);
   if (hl_binary_find_section (self, ".plt.got"))
@@ -196,7 +248,7 @@ load_symbols (HlBinary *self)
   add_plt (self, ".plt", slots);
   add_plt (self, ".plt.sec", slots);
   add_plt (self, ".plt.got", slots);
-  hl_symbols_sort (self->symbols, self->facts.text_end);
+  hl_symbols_sort (self->symbols, self->facts.text_end, self->aliases);
 }
 
 const HlSymbol *
@@ -205,6 +257,19 @@ hl_binary_find_symbol (HlBinary *self, guint64 address)
   if (G_UNLIKELY (!self->symbols))
     load_symbols (self);
   return hl_symbols_find (self->symbols, address);
+}
+
+const char *
+hl_binary_get_folded_name (HlBinary *self, const HlSymbol *symbol)
+{
+  gpointer name;
+
+  if (!g_hash_table_lookup_extended (self->folded_names, symbol, NULL, &name))
+    {
+      name = hl_name_folded_functions (symbol, self->aliases);
+      g_hash_table_insert (self->folded_names, (gpointer) symbol, name);
+    }
+  return name;
 }
 
 gboolean

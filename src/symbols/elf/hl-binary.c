@@ -15,6 +15,7 @@
 #include "base/hl-sandbox.h"
 #include "symbols/elf/hl-debug-info.h"
 #include "symbols/elf/hl-mapped-elf.h"
+#include "symbols/elf/hl-section.h"
 
 static char *
 read_build_id (Elf *elf)
@@ -99,6 +100,7 @@ new_binary (const char *path, Elf *elf)
 
   self = g_new0 (HlBinary, 1);
   self->elf = elf;
+  self->is_big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
   self->segments = g_array_new (FALSE, FALSE, sizeof (GElf_Phdr));
   self->strings = g_string_chunk_new (1 << 14);
   self->facts = (HlBinaryFacts){
@@ -182,6 +184,8 @@ static void
 free_without_debug_info (HlBinary *self)
 {
   g_clear_pointer (&self->symbols, g_array_unref);
+  g_clear_pointer (&self->aliases, g_array_unref);
+  g_clear_pointer (&self->folded_names, g_hash_table_unref);
   g_string_chunk_free (self->strings);
   g_array_unref (self->segments);
   hl_mapped_elf_end (self->elf);
@@ -196,7 +200,11 @@ void
 hl_binary_free (HlBinary *self)
 {
   g_clear_pointer (&self->debug_info, hl_debug_info_free);
-  dwarf_end (self->dwarf);
+  g_free (self->go_table);
+  hl_dwarf_clear (&self->dwarf);
+  hl_dwarf_clear (&self->shared_dwarf);
+  g_clear_pointer (&self->shared_file, free_without_debug_info);
+  g_clear_pointer (&self->mini_debug_info, free_without_debug_info);
   g_clear_pointer (&self->debug_file, free_without_debug_info);
   free_without_debug_info (self);
 }
@@ -222,35 +230,64 @@ hl_binary_intern_module (const HlBinary *self, HlBuilder *builder)
                                    &(HlModule){ .path = path, .build_id = self->facts.build_id });
 }
 
+char *
+hl_binary_dup_real_path (const HlBinary *self)
+{
+  char *real = realpath (self->facts.path, NULL);
+
+  return real ? real : g_strdup (self->facts.path);
+}
+
+const char *
+hl_binary_get_section_name (const HlBinary *self, Elf_Scn *section)
+{
+  const char *name = NULL;
+  GElf_Shdr row;
+  gsize names;
+
+  if (elf_getshdrstrndx (self->elf, &names) == 0 && gelf_getshdr (section, &row))
+    name = elf_strptr (self->elf, names, row.sh_name);
+  return name ? name : "";
+}
+
 Elf_Scn *
 hl_binary_find_section (const HlBinary *self, const char *name)
 {
-  gsize names;
-
-  if (elf_getshdrstrndx (self->elf, &names) != 0)
-    return NULL;
   for (Elf_Scn *section = elf_nextscn (self->elf, NULL); section;
        section = elf_nextscn (self->elf, section))
     {
+      const char *found = hl_binary_get_section_name (self, section);
+      gboolean is_packed_form = g_str_has_prefix (found, ".zdebug_")
+                                && g_str_equal (found + strlen (".z"), name + strlen ("."));
       GElf_Shdr row;
 
-      if (gelf_getshdr (section, &row) && row.sh_type != SHT_NOBITS
-          && g_strcmp0 (elf_strptr (self->elf, names, row.sh_name), name) == 0)
+      if ((is_packed_form || g_str_equal (found, name)) && gelf_getshdr (section, &row)
+          && row.sh_type != SHT_NOBITS)
         return section;
     }
   return NULL;
 }
 
-/* Uses the file at `path` as the debug file, unless there is one already or it is of another build.
- * Takes `path`. */
+/* Opens `path` as `*file`, unless that is open already or the file has another build id. Takes
+ * `path`. */
+static void
+try_file (HlBinary **file, char *path, const char *build_id)
+{
+  if (!*file)
+    *file = hl_binary_open (path, NULL, NULL);
+  if (*file && g_strcmp0 ((*file)->facts.build_id, build_id) != 0)
+    g_clear_pointer (file, free_without_debug_info);
+  g_free (path);
+}
+
+/* Takes `path`. */
 static void
 try_debug_file (HlBinary *self, char *path)
 {
-  if (!self->debug_file && !g_str_equal (path, self->facts.path))
-    self->debug_file = hl_binary_open (path, NULL, NULL);
-  if (self->debug_file && g_strcmp0 (self->debug_file->facts.build_id, self->facts.build_id) != 0)
-    g_clear_pointer (&self->debug_file, free_without_debug_info);
-  g_free (path);
+  if (g_str_equal (path, self->facts.path))
+    g_free (path);
+  else
+    try_file (&self->debug_file, path, self->facts.build_id);
 }
 
 void
@@ -294,18 +331,20 @@ try_linked_file (HlBinary *self, char *path, guint32 checksum)
 }
 
 static void
-seek_debug_file_by_build_id (HlBinary *self)
+seek_by_build_id (const HlBinary *self, HlBinary **file, const char *id)
 {
-  const char *id = self->facts.build_id;
   const char *roots[] = { self->sysroot ? self->sysroot : "", "" };
 
   for (guint i = 0; i < G_N_ELEMENTS (roots); i++)
-    try_debug_file (
-        self, g_strdup_printf ("%s/usr/lib/debug/.build-id/%.2s/%s.debug", roots[i], id, id + 2));
-  try_debug_file (
-      self, g_strdup_printf ("%s/.debug/.build-id/%.2s/%s/debug", g_get_home_dir (), id, id + 2));
-  try_debug_file (
-      self, g_build_filename (g_get_user_cache_dir (), "debuginfod_client", id, "debuginfo", NULL));
+    try_file (file,
+              g_strdup_printf ("%s/usr/lib/debug/.build-id/%.2s/%s.debug", roots[i], id, id + 2),
+              id);
+  try_file (file,
+            g_strdup_printf ("%s/.debug/.build-id/%.2s/%s/debug", g_get_home_dir (), id, id + 2),
+            id);
+  try_file (file,
+            g_build_filename (g_get_user_cache_dir (), "debuginfod_client", id, "debuginfo", NULL),
+            id);
 }
 
 static void
@@ -331,36 +370,65 @@ hl_binary_get_debug_file (HlBinary *self)
   self->has_sought_debug_file = TRUE;
 
   if (self->facts.build_id)
-    seek_debug_file_by_build_id (self);
+    seek_by_build_id (self, &self->debug_file, self->facts.build_id);
   seek_debug_file_by_link (self);
   return self->debug_file;
 }
 
-/* libdw opens the file of shared DWARF by itself, and would wait for ever on a pipe. */
-static gboolean
-links_to_special_file (Dwarf *dwarf)
+/* The link is a path, which may be relative to the file that holds it, and then a build id. */
+static void
+seek_shared_file (HlBinary *self, HlBinary *holder)
 {
-  const char *path;
-  const void *build_id;
+  g_autoptr (GBytes) link = hl_binary_read_section (holder, ".gnu_debugaltlink");
+  gsize size = 0;
+  const char *name = link ? g_bytes_get_data (link, &size) : NULL;
+  gsize id_offset = name ? strnlen (name, size) + 1 : 0;
+  g_autofree char *id = NULL;
+  g_autofree char *real = NULL;
+  g_autofree char *folder = NULL;
 
-  return dwelf_dwarf_gnu_debugaltlink (dwarf, &path, &build_id) > 0
-         && g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR);
+  if (id_offset >= size)
+    return;
+  id = hl_build_id_to_string ((const guint8 *) name + id_offset, size - id_offset);
+  real = hl_binary_dup_real_path (holder);
+  folder = g_path_get_dirname (real);
+  seek_by_build_id (self, &self->shared_file, id);
+  if (self->sysroot)
+    try_file (&self->shared_file, g_build_filename (self->sysroot, name, NULL), id);
+  try_file (&self->shared_file,
+            g_build_filename (g_path_is_absolute (name) ? "" : folder, name, NULL), id);
 }
 
 Dwarf *
 hl_binary_get_dwarf (HlBinary *self)
 {
-  if (!self->has_sought_dwarf)
-    {
-      HlBinary *debug_file = hl_binary_get_debug_file (self);
-      Elf *elf = debug_file ? debug_file->elf : self->elf;
+  HlBinary *holder;
 
-      self->dwarf = dwarf_begin_elf (elf, DWARF_C_READ, NULL);
-      if (self->dwarf && links_to_special_file (self->dwarf))
-        dwarf_end (g_steal_pointer (&self->dwarf));
-      self->has_sought_dwarf = TRUE;
+  if (self->has_sought_dwarf)
+    return self->dwarf.handle;
+  self->has_sought_dwarf = TRUE;
+
+  holder = hl_binary_get_debug_file (self) ? self->debug_file : self;
+  hl_dwarf_read (&self->dwarf, holder, "");
+  hl_dwarf_begin (&self->dwarf, holder);
+  if (self->dwarf.handle)
+    seek_shared_file (self, holder);
+  if (self->shared_file)
+    {
+      hl_dwarf_read (&self->shared_dwarf, self->shared_file, "");
+      hl_dwarf_begin (&self->shared_dwarf, self->shared_file);
+      dwarf_setalt (self->dwarf.handle, self->shared_dwarf.handle);
     }
-  return self->dwarf;
+  return self->dwarf.handle;
+}
+
+const HlGoTable *
+hl_binary_get_go_table (HlBinary *self)
+{
+  if (!self->has_sought_go_table)
+    self->go_table = hl_go_table_new (self);
+  self->has_sought_go_table = TRUE;
+  return self->go_table;
 }
 
 gboolean
@@ -368,7 +436,8 @@ hl_binary_has_debug_info (HlBinary *self)
 {
   g_return_val_if_fail (self != NULL, FALSE);
 
-  return hl_binary_find_section (self, ".debug_info") || hl_binary_get_debug_file (self);
+  return hl_binary_find_section (self, ".debug_info") || hl_binary_get_debug_file (self)
+         || hl_binary_get_go_table (self);
 }
 
 gboolean

@@ -34,6 +34,7 @@ void hl_binary_free (HlBinary *self);
 const HlBinaryFacts *hl_binary_get_facts (const HlBinary *self);
 /* Adds the binary to a profile as a module. */
 HlId hl_binary_intern_module (const HlBinary *self, HlBuilder *builder);
+/* Whether it has lines, in DWARF or in Go's own table. */
 gboolean hl_binary_has_debug_info (HlBinary *self);
 /* Whether it defines or imports this name. */
 gboolean hl_binary_uses_symbol (HlBinary *self, const char *name);
@@ -42,6 +43,9 @@ gboolean hl_binary_uses_gprof (HlBinary *self);
 
 /* Returns the function, or the entry of the PLT, that holds an address; or NULL. */
 const HlSymbol *hl_binary_find_symbol (HlBinary *self, guint64 address);
+/* Returns the names of all the functions that were folded into a symbol, as in "f | g"; or NULL if
+ * it is just one function. */
+const char *hl_binary_get_folded_name (HlBinary *self, const HlSymbol *symbol);
 /* Returns FALSE if no segment holds that offset of the file. */
 gboolean hl_binary_offset_to_address (const HlBinary *self, guint64 offset, guint64 *address);
 /* Returns NULL unless the file holds all of those bytes. */

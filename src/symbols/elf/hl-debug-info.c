@@ -6,7 +6,11 @@
 
 #include <dwarf.h>
 
+#include "symbols/dwarf/hl-closures.h"
+#include "symbols/dwarf/hl-split-dwarf.h"
 #include "symbols/elf/hl-binary-private.h"
+#include "symbols/elf/hl-folding.h"
+#include "symbols/hl-demangle.h"
 
 #define MAX_NESTING 1000
 /* How far back to look for a range that reaches past later ones. */
@@ -21,7 +25,8 @@ typedef struct
 typedef struct
 {
   Dwarf_Die die;
-  GArray *ranges; /* of its functions; NULL until it is indexed */
+  HlSplitUnit *split; /* holds its functions, if `die` is a skeleton; nullable */
+  GArray *ranges;     /* of its functions; NULL until it is indexed */
   Dwarf_Files *files;
   const char *folder;
 } Unit;
@@ -51,21 +56,29 @@ struct _HlDebugInfo
   GArray *scope_ranges;
   GHashTable *paths; /* from libdw's string to the whole path */
   GStringChunk *strings;
+  HlSplitDwarf *split_dwarf;
+  HlClosures *closures;
 };
 
-/* Appends the ranges of addresses that an entry covers, and returns how many there are. */
+/* Appends the ranges of addresses that an entry covers, and returns how many there are. `split` is
+ * the entry's unit, if that is a split one. */
 static guint
-add_ranges (GArray *ranges, Dwarf_Die *die, guint owner)
+add_ranges (GArray *ranges, const HlSplitUnit *split, Dwarf_Die *die, guint owner)
 {
   guint before = ranges->len;
   Dwarf_Addr base, low, high;
+  ptrdiff_t at = 0;
 
-  for (ptrdiff_t at = dwarf_ranges (die, 0, &base, &low, &high); at > 0;
-       at = dwarf_ranges (die, at, &base, &low, &high))
-    /* The linker leaves code that it dropped at address 0. */
-    if (low != 0 && low < high)
-      g_array_append_vals (ranges, &(Range){ .low = low, .high = high, .owner = owner }, 1);
-  return ranges->len - before;
+  for (;;)
+    {
+      at = split ? hl_split_unit_read_range (split, die, at, &base, &low, &high)
+                 : dwarf_ranges (die, at, &base, &low, &high);
+      if (at <= 0)
+        return ranges->len - before;
+      /* The linker leaves code that it dropped at address 0. */
+      if (low != 0 && low < high)
+        g_array_append_vals (ranges, &(Range){ .low = low, .high = high, .owner = owner }, 1);
+    }
 }
 
 static HlId
@@ -78,27 +91,6 @@ find_owner (const GArray *ranges, guint64 address)
     if (address < rows[i - 1].high)
       return rows[i - 1].owner;
   return HL_NONE;
-}
-
-/* Returns the unit in a .dwo file that a skeleton unit stands for, or else the skeleton. */
-static Dwarf_Die
-find_split_unit (Dwarf_Die *skeleton)
-{
-  Dwarf_Attribute attribute;
-  const char *folder = dwarf_formstring (dwarf_attr (skeleton, DW_AT_comp_dir, &attribute));
-  guint name_attribute =
-      dwarf_hasattr (skeleton, DW_AT_dwo_name) ? DW_AT_dwo_name : DW_AT_GNU_dwo_name;
-  const char *name = dwarf_formstring (dwarf_attr (skeleton, name_attribute, &attribute));
-  g_autofree char *path = NULL;
-  Dwarf_Die split = { 0 };
-
-  if (!name)
-    return *skeleton;
-  path = g_build_filename (folder && !g_path_is_absolute (name) ? folder : "", name, NULL);
-  /* libdw would wait for ever if the file were a pipe. */
-  if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    dwarf_cu_info (skeleton->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
-  return split.addr ? split : *skeleton;
 }
 
 static HlDebugInfo *
@@ -117,17 +109,17 @@ new_debug_info (HlBinary *binary)
   self->scope_ranges = g_array_new (FALSE, FALSE, sizeof (Range));
   self->paths = g_hash_table_new (NULL, NULL);
   self->strings = binary->strings;
+  self->split_dwarf = hl_split_dwarf_new (binary);
+  self->closures = hl_closures_new (binary->strings);
 
   while (dwarf && dwarf_get_units (dwarf, unit, &unit, NULL, &type, &die, NULL) == 0)
     {
-      if (type != DW_UT_compile && type != DW_UT_skeleton)
-        continue;
-      if (add_ranges (self->unit_ranges, &die, self->units->len) > 0)
-        {
-          Unit found = { .die = type == DW_UT_skeleton ? find_split_unit (&die) : die };
+      /* libdw takes a skeleton of DWARF 4 for a split unit if it lists inlined calls. */
+      gboolean has_code =
+          type == DW_UT_compile || type == DW_UT_skeleton || type == DW_UT_split_compile;
 
-          g_array_append_val (self->units, found);
-        }
+      if (has_code && add_ranges (self->unit_ranges, NULL, &die, self->units->len) > 0)
+        g_array_append_vals (self->units, &(Unit){ .die = die }, 1);
     }
   hl_sort_by_key (self->unit_ranges);
   return self;
@@ -144,17 +136,22 @@ hl_debug_info_free (HlDebugInfo *self)
   g_array_unref (self->scopes);
   g_array_unref (self->scope_ranges);
   g_hash_table_unref (self->paths);
+  hl_closures_free (self->closures);
+  hl_split_dwarf_free (self->split_dwarf);
   g_free (self);
 }
 
 /* Functions may stand in namespaces and, in languages other than C, in classes and in other
  * functions. */
 static void
-index_functions (HlDebugInfo *self, Unit *unit, gboolean has_nested_functions)
+index_functions (HlDebugInfo *self, Unit *unit, Dwarf_Die root)
 {
+  int language = dwarf_srclang (&root);
+  gboolean has_nested_functions =
+      language != DW_LANG_C89 && language != DW_LANG_C99 && language != DW_LANG_C11;
   g_autoptr (GArray) unvisited = g_array_new (FALSE, FALSE, sizeof (Dwarf_Die));
 
-  g_array_append_val (unvisited, unit->die);
+  g_array_append_val (unvisited, root);
   while (unvisited->len > 0)
     {
       Dwarf_Die die = g_array_index (unvisited, Dwarf_Die, unvisited->len - 1);
@@ -164,7 +161,8 @@ index_functions (HlDebugInfo *self, Unit *unit, gboolean has_nested_functions)
         {
           int tag = dwarf_tag (&die);
 
-          if (tag == DW_TAG_subprogram && add_ranges (unit->ranges, &die, self->functions->len) > 0)
+          if (tag == DW_TAG_subprogram
+              && add_ranges (unit->ranges, unit->split, &die, self->functions->len) > 0)
             g_array_append_vals (self->functions, &(Function){ .die = die, .scope = HL_NONE }, 1);
           if (tag == DW_TAG_namespace || tag == DW_TAG_module
               || (has_nested_functions
@@ -179,40 +177,37 @@ index_functions (HlDebugInfo *self, Unit *unit, gboolean has_nested_functions)
 static void
 index_unit (HlDebugInfo *self, Unit *unit)
 {
-  Dwarf_Attribute attribute;
-  int language = dwarf_srclang (&unit->die);
-  gboolean is_c = language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
-
   unit->ranges = g_array_new (FALSE, FALSE, sizeof (Range));
-  unit->folder = dwarf_formstring (dwarf_attr_integrate (&unit->die, DW_AT_comp_dir, &attribute));
+  unit->folder = hl_die_read_text (&unit->die, DW_AT_comp_dir);
+  unit->split = hl_split_dwarf_open_unit (self->split_dwarf, &unit->die);
   if (dwarf_getsrcfiles (&unit->die, &unit->files, NULL) != 0)
     unit->files = NULL;
-  index_functions (self, unit, !is_c);
+  index_functions (self, unit, unit->split ? hl_split_unit_get_die (unit->split) : unit->die);
 }
 
 static HlId
-append_scope (HlDebugInfo *self, Dwarf_Die *die)
+append_scope (HlDebugInfo *self, const Unit *unit, Dwarf_Die *die)
 {
   Scope scope = { .die = *die, .first_range = self->scope_ranges->len };
 
-  scope.n_ranges = add_ranges (self->scope_ranges, die, 0);
+  scope.n_ranges = add_ranges (self->scope_ranges, unit->split, die, 0);
   g_array_append_val (self->scopes, scope);
   return self->scopes->len - 1;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): its depth is limited */
 static void
-index_scopes (HlDebugInfo *self, Dwarf_Die die, guint depth)
+index_scopes (HlDebugInfo *self, const Unit *unit, Dwarf_Die die, guint depth)
 {
   HlId id = HL_NONE;
 
   /* A block is no frame, but may hold inlined calls. */
   if (dwarf_tag (&die) != DW_TAG_lexical_block)
-    id = append_scope (self, &die);
+    id = append_scope (self, unit, &die);
   for (int end = dwarf_child (&die, &die); end == 0 && depth < MAX_NESTING;
        end = dwarf_siblingof (&die, &die))
     if (dwarf_tag (&die) == DW_TAG_inlined_subroutine || dwarf_tag (&die) == DW_TAG_lexical_block)
-      index_scopes (self, die, depth + 1);
+      index_scopes (self, unit, die, depth + 1);
   if (id != HL_NONE)
     g_array_index (self->scopes, Scope, id).end = self->scopes->len;
 }
@@ -242,14 +237,11 @@ resolve_path (HlDebugInfo *self, const Unit *unit, const char *name)
 }
 
 static guint32
-read_number (Dwarf_Die *die, guint name)
+read_line (Dwarf_Die *die, guint name)
 {
-  Dwarf_Attribute attribute;
-  Dwarf_Word value;
+  guint64 line = hl_die_read_number (die, name);
 
-  if (dwarf_formudata (dwarf_attr_integrate (die, name, &attribute), &value) != 0)
-    return 0;
-  return MIN (value, G_MAXINT32);
+  return MIN (line, G_MAXINT32);
 }
 
 static const char *
@@ -263,7 +255,7 @@ read_file (HlDebugInfo *self, const Unit *unit, Dwarf_Die *die, guint name)
   if (dwarf_formudata (dwarf_attr_integrate (die, name, &attribute), &index) != 0)
     return NULL;
   /* After link-time optimisation, the declaration is in another unit, with its own files. */
-  if (attribute.cu != unit->die.cu
+  if (attribute.cu != unit->die.cu && !unit->split
       && (!dwarf_cu_die (attribute.cu, &other, NULL, NULL, NULL, NULL, NULL, NULL)
           || dwarf_getsrcfiles (&other, &files, NULL) != 0))
     return NULL;
@@ -274,21 +266,30 @@ static const HlFrame *
 describe_scope (HlDebugInfo *self, const Unit *unit, Scope *scope)
 {
   Dwarf_Die *die = &scope->die;
-  Dwarf_Attribute attribute;
+  const HlClosure *closure;
   const char *symbol;
+  Dwarf_Die place;
 
   if (scope->is_described)
     return &scope->frame;
 
-  symbol = dwarf_formstring (dwarf_attr_integrate (die, DW_AT_linkage_name, &attribute));
   scope->is_described = TRUE;
-  scope->frame.symbol = symbol && symbol[0] == '_' ? symbol : dwarf_diename (die);
-  scope->frame.function_file = read_file (self, unit, die, DW_AT_decl_file);
-  scope->frame.function_line = read_number (die, DW_AT_decl_line);
+  closure = hl_closures_find (self->closures, die);
+  scope->frame.is_closure = closure != NULL;
+  scope->frame.name = closure ? closure->name : NULL;
+
+  symbol = hl_die_read_text (die, DW_AT_linkage_name);
+  if (!symbol || symbol[0] != '_')
+    symbol = scope->frame.name ? scope->frame.name : dwarf_diename (die);
+  scope->frame.symbol = symbol;
+
+  place = closure ? closure->place : *die;
+  scope->frame.function_file = read_file (self, unit, &place, DW_AT_decl_file);
+  scope->frame.function_line = read_line (&place, DW_AT_decl_line);
   if (dwarf_tag (die) == DW_TAG_inlined_subroutine)
     {
       scope->frame.file = read_file (self, unit, die, DW_AT_call_file);
-      scope->frame.line = read_number (die, DW_AT_call_line);
+      scope->frame.line = read_line (die, DW_AT_call_line);
     }
   return &scope->frame;
 }
@@ -327,7 +328,7 @@ add_scopes (HlDebugInfo *self,
   if (function->scope == HL_NONE)
     {
       function->scope = self->scopes->len;
-      index_scopes (self, function->die, 0);
+      index_scopes (self, unit, function->die, 0);
     }
   scopes = (Scope *) self->scopes->data;
   *last_frame (frames) = *describe_scope (self, unit, &scopes[function->scope]);
@@ -349,10 +350,9 @@ add_scopes (HlDebugInfo *self,
       i = scopes[i].end;
 }
 
-void
-hl_binary_describe (HlBinary *binary, guint64 address, GArray *frames)
+static void
+describe_by_dwarf (HlBinary *binary, const HlSymbol *symbol, guint64 address, GArray *frames)
 {
-  const HlSymbol *symbol = hl_binary_find_symbol (binary, address);
   HlDebugInfo *self = binary->debug_info;
   guint first = frames->len;
   Dwarf_Line *row;
@@ -384,6 +384,14 @@ hl_binary_describe (HlBinary *binary, guint64 address, GArray *frames)
   frame->file = row ? resolve_path (self, unit, dwarf_linesrc (row, NULL, NULL)) : NULL;
   frame->line = MAX (line, 0);
 
+  /* With -gline-tables-only, no function is declared, so an inlined one is where its line is. */
+  for (guint i = first + 1; i < frames->len; i++)
+    {
+      frame = &g_array_index (frames, HlFrame, i);
+      if (!frame->function_file)
+        frame->function_file = frame->file;
+    }
+
   /* Assembler, and functions that the compiler made up, have lines but no declaration. */
   frame = &g_array_index (frames, HlFrame, first);
   if (frame->function_file)
@@ -391,4 +399,42 @@ hl_binary_describe (HlBinary *binary, guint64 address, GArray *frames)
   row = dwarf_getsrc_die (&unit->die, symbol ? symbol->start : 0);
   if (row)
     frame->function_file = resolve_path (self, unit, dwarf_linesrc (row, NULL, NULL));
+}
+
+/* Debug information describes only one of the functions that were folded. Where that has an inlined
+ * call, another may have had a different one. */
+static void
+mark_as_folded (HlBinary *binary, const char *folded_name, HlFrame *frames, guint n_frames)
+{
+  frames[0].name = folded_name;
+  for (guint i = 1; i < n_frames; i++)
+    if (frames[i].symbol)
+      {
+        g_autofree char *plain =
+            frames[i].name ? g_strdup (frames[i].name) : hl_demangle (frames[i].symbol);
+        g_autofree char *marked =
+            g_strconcat (plain ? plain : frames[i].symbol, HL_FOLDED_OTHERS, NULL);
+
+        frames[i].name = g_string_chunk_insert_const (binary->strings, marked);
+      }
+}
+
+void
+hl_binary_describe (HlBinary *binary, guint64 address, GArray *frames)
+{
+  const HlGoTable *go_table = hl_binary_get_go_table (binary);
+  guint first = frames->len;
+  const HlSymbol *symbol;
+  const char *folded_name;
+
+  /* Go's table is read even where there is DWARF, which has no files for inlined functions. */
+  if (go_table && hl_go_table_describe (go_table, address, frames))
+    return;
+
+  symbol = hl_binary_find_symbol (binary, address);
+  describe_by_dwarf (binary, symbol, address, frames);
+  folded_name = symbol ? hl_binary_get_folded_name (binary, symbol) : NULL;
+  if (folded_name)
+    mark_as_folded (binary, folded_name, &g_array_index (frames, HlFrame, first),
+                    frames->len - first);
 }

@@ -1,4 +1,4 @@
-/* What DWARF says of an address: its line, its function, and the functions inlined there. */
+/* What a binary says of an address: its line, its function, and the functions inlined there. */
 
 #pragma once
 
@@ -13,10 +13,12 @@ typedef struct _HlDebugInfo HlDebugInfo;
 typedef struct
 {
   const char *symbol;
+  const char *name;          /* NULL if it is the symbol, demangled */
   const char *function_file; /* where the function is declared */
   const char *file;
   guint32 function_line;
   guint32 line;
+  gboolean is_closure; /* it may have namesakes in its file, on other lines */
 } HlFrame;
 
 /* Appends HlFrame: the function that holds the address, then those inlined into it, innermost

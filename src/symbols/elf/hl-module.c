@@ -22,14 +22,6 @@ hl_binary_open_module (const HlModule *module)
   return g_steal_pointer (&binary);
 }
 
-static const char *
-read_text (Dwarf_Die *die, guint name)
-{
-  Dwarf_Attribute attribute;
-
-  return dwarf_formstring (dwarf_attr (die, name, &attribute));
-}
-
 HlCompileUnit
 hl_binary_find_unit (HlBinary *binary, guint64 address)
 {
@@ -44,8 +36,8 @@ hl_binary_find_unit (HlBinary *binary, guint64 address)
     if (address == 0 || dwarf_haspc (&die, address) > 0)
       return (HlCompileUnit){
         .name = dwarf_diename (&die),
-        .folder = read_text (&die, DW_AT_comp_dir),
-        .producer = read_text (&die, DW_AT_producer),
+        .folder = hl_die_read_text (&die, DW_AT_comp_dir),
+        .producer = hl_die_read_text (&die, DW_AT_producer),
       };
   return (HlCompileUnit){ 0 };
 }
@@ -72,7 +64,7 @@ hl_binary_list_sources (HlBinary *binary)
   dwarf = hl_binary_get_dwarf (binary);
   while (dwarf && dwarf_get_units (dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
     {
-      const char *folder = read_text (&die, DW_AT_comp_dir);
+      const char *folder = hl_die_read_text (&die, DW_AT_comp_dir);
       Dwarf_Files *files;
       size_t n;
 

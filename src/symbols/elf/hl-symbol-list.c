@@ -165,7 +165,7 @@ hl_symbol_list_update (HlSymbolList *self)
         read_jit_line (self, line);
     }
   fclose (file);
-  hl_symbols_sort (self->symbols, G_MAXUINT64);
+  hl_symbols_sort (self->symbols, G_MAXUINT64, NULL);
 }
 
 gboolean

@@ -83,7 +83,7 @@ is_better (const HlSymbol *a, const HlSymbol *b)
 }
 
 void
-hl_symbols_sort (GArray *symbols, guint64 limit)
+hl_symbols_sort (GArray *symbols, guint64 limit, GArray *aliases)
 {
   HlSymbol *rows;
   guint n = 0;
@@ -95,8 +95,15 @@ hl_symbols_sort (GArray *symbols, guint64 limit)
   for (guint i = 0; i < symbols->len; i++)
     if (n == 0 || rows[i].start != rows[n - 1].start)
       rows[n++] = rows[i];
-    else if (is_better (&rows[i], &rows[n - 1]))
-      rows[n - 1] = rows[i];
+    else
+      {
+        gboolean wins = is_better (&rows[i], &rows[n - 1]);
+
+        if (aliases)
+          g_array_append_vals (aliases, wins ? &rows[n - 1] : &rows[i], 1);
+        if (wins)
+          rows[n - 1] = rows[i];
+      }
   g_array_set_size (symbols, n);
 
   /* A symbol of unknown size reaches the next one. */

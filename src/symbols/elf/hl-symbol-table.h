@@ -9,13 +9,15 @@ G_BEGIN_DECLS
 typedef struct
 {
   guint64 start;
-  guint64 end;      /* equal to the start if unknown; it then reaches the next symbol */
-  const char *name; /* not owned */
-  guint32 rank;     /* of those at one address, the highest is kept */
+  guint64 end;           /* equal to the start if unknown; it then reaches the next symbol */
+  const char *name;      /* not owned */
+  guint32 rank;          /* of those at one address, the highest is kept */
+  gboolean may_be_alias; /* if it shares its address, it is no function of its own */
 } HlSymbol;
 
-/* Makes an array of HlSymbol ready for look-ups. No symbol of unknown size passes `limit`. */
-void hl_symbols_sort (GArray *symbols, guint64 limit);
+/* Makes an array of HlSymbol ready for look-ups. No symbol of unknown size passes `limit`. Those
+ * that lose their address to another move to `aliases`, in order, unless that is NULL. */
+void hl_symbols_sort (GArray *symbols, guint64 limit, GArray *aliases);
 /* Returns the symbol that holds an address, or NULL. */
 const HlSymbol *hl_symbols_find (const GArray *symbols, guint64 address);
 

@@ -101,6 +101,8 @@ find_distinction (HlSymbolizer *self, const HlFrame *frame, const HlSymbol *symb
 {
   gpointer first;
 
+  if (frame->is_closure)
+    return frame->function_line;
   if (!symbol || frame->function_file || strstr (symbol->name, "@plt")
       || symbol->name[hl_measure_base_symbol (symbol->name)] != '\0')
     return 0;
@@ -116,15 +118,21 @@ intern_function (HlSymbolizer *self, const HlFrame *frame, guint64 address)
   /* The linker stores one copy of a name, so its address does not tell namesakes apart. */
   const HlSymbol *symbol =
       self->binary && !frame->function_file ? hl_binary_find_symbol (self->binary, address) : NULL;
-  guint row =
-      find_memo (self, frame->symbol, symbol ? (gconstpointer) symbol : frame->function_file);
+  guint row = find_memo (self, frame->name ? frame->name : frame->symbol,
+                         symbol ? (gconstpointer) symbol : frame->function_file);
   g_autofree char *name = NULL;
   HlFunction function;
 
-  if (MEMO (self, row) != HL_NONE)
+  if (MEMO (self, row) != HL_NONE
+      && (!frame->is_closure
+          || hl_builder_peek (self->builder)->functions[MEMO (self, row)].line
+                 == frame->function_line))
     return MEMO (self, row);
 
-  name = frame->symbol ? hl_demangle (frame->symbol) : g_strdup (HL_UNKNOWN_FUNCTION);
+  if (frame->name)
+    name = g_strdup (frame->name);
+  else
+    name = frame->symbol ? hl_demangle (frame->symbol) : g_strdup (HL_UNKNOWN_FUNCTION);
   function = (HlFunction){
     .name = name ? name : frame->symbol,
     .symbol = name ? frame->symbol : NULL,

@@ -1,0 +1,5 @@
+core_sources += files(
+  'hl-closures.c',
+  'hl-dwarf.c',
+  'hl-split-dwarf.c',
+)

@@ -69,6 +69,8 @@ test_short_names (void)
     { "step (app.js:3)", "step (app.js:3)" },
     { ":(idle):0", ":(idle):0" },
     { "A::f<int", "A::f<int" },
+    { "int f<int>(int) | void A::g() const | …", "f | A::g | …" },
+    { "V<int>::grow() | V<long>::grow()", "V::grow" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)

@@ -8,6 +8,7 @@
 #include "analysis/graph/hl-sort.h"
 #include "analysis/query/hl-name-parts.h"
 #include "base/hl-cancel.h"
+#include "symbols/elf/hl-folding.h"
 #include "symbols/hl-demangle.h"
 
 #define N_MAGNITUDES 64
@@ -206,7 +207,7 @@ hl_mark_named_functions (const HlProfile *profile,
     {
       g_autofree char *short_name = hl_dup_short_name (profile, f);
 
-      is_named[f] = g_str_equal (short_name, name)
+      is_named[f] = g_str_equal (short_name, name) || hl_folded_name_lists (short_name, name)
                     || (hl_measure_base_symbol (short_name) == strlen (name)
                         && g_str_has_prefix (short_name, name));
     }

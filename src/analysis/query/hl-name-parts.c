@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "symbols/elf/hl-folding.h"
 #include "symbols/hl-demangle.h"
 
 /* Longer names are not matched. Only those of C++ templates are so long; they need no pattern, and
@@ -153,14 +154,12 @@ has_cxx_brackets (const char *name)
   return name[0] != '(' && !strstr (name, " (") && strchr (name, '(');
 }
 
-char *
-hl_shorten_name (const char *name)
+static char *
+shorten_one_name (const char *name)
 {
   g_autoptr (GString) out = NULL;
   gsize start = 0;
   int depth = 0;
-
-  g_return_val_if_fail (name != NULL, NULL);
 
   if (!has_cxx_brackets (name))
     return g_strdup (name);
@@ -201,6 +200,30 @@ hl_shorten_name (const char *name)
       p++;
     }
   return g_strdup (depth == 0 && out->len > start ? out->str + start : name);
+}
+
+char *
+hl_shorten_name (const char *name)
+{
+  g_autoptr (GPtrArray) short_names = NULL;
+  g_auto (GStrv) names = NULL;
+
+  g_return_val_if_fail (name != NULL, NULL);
+
+  if (!strstr (name, HL_FOLDED_SEPARATOR))
+    return shorten_one_name (name);
+
+  /* Folded instances of one template have one short name. */
+  names = g_strsplit (name, HL_FOLDED_SEPARATOR, HL_MAX_FOLDED_NAMES + 1);
+  short_names = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  for (guint i = 0; names[i]; i++)
+    {
+      g_autofree char *short_name = shorten_one_name (names[i]);
+
+      if (!g_ptr_array_find_with_equal_func (short_names, short_name, g_str_equal, NULL))
+        g_ptr_array_add (short_names, g_steal_pointer (&short_name));
+    }
+  return g_strjoinv (HL_FOLDED_SEPARATOR, (GStrv) short_names->pdata);
 }
 
 char *

@@ -25,8 +25,8 @@ typedef struct
 } Module;
 
 static const char *const system_prefixes[] = {
-  "/usr/",  "/lib/",   "/lib32/",  "/lib64/", "/bin/", "/sbin/", "/nix/store/",
-  "/snap/", "/rustc/", "/System/", "[",       "<",     "php:",   "node:",
+  "/usr/",   "/lib/",       "/lib32/",  "/lib64/", "/bin/", "/sbin/", "/nix/store/", "/snap/",
+  "/rustc/", "/rust/deps/", "/System/", "[",       "<",     "php:",   "node:",
 };
 
 /* Where containers keep a project, and what Python calls code that was typed in. */
@@ -168,6 +168,17 @@ static const char runtime_pattern[] =
     "|task|time|tuple|unicode)::"
     "|<?alloc::(alloc|borrow|boxed|collections|ffi|fmt|raw_vec|rc|slice|str|string|sync|vec)::"
     "|node::([A-Z(]|\\w+::))";
+
+/* The folders of Go's standard library. */
+static const char *const go_folders[] = {
+  "archive/",  "bufio/",    "bytes/",   "cmp/",     "compress/", "container/", "context/",
+  "crypto/",   "database/", "debug/",   "embed/",   "encoding/", "errors/",    "expvar/",
+  "flag/",     "fmt/",      "go/",      "hash/",    "html/",     "image/",     "index/",
+  "internal/", "io/",       "iter/",    "log/",     "maps/",     "math/",      "mime/",
+  "net/",      "os/",       "path/",    "plugin/",  "reflect/",  "regexp/",    "runtime/",
+  "slices/",   "sort/",     "strconv/", "strings/", "sync/",     "syscall/",   "testing/",
+  "text/",     "time/",     "unicode/", "unique/",  "vendor/",   "weak/",
+};
 
 /* The languages whose runtimes appear in a profile with source files of their own. */
 static const char *const native_suffixes[] = { ".c", ".cc", ".cpp", ".h",    ".hpp", ".S",
@@ -317,6 +328,38 @@ find_place (const char *path, const char *project_folder)
   return PLACE_OTHER;
 }
 
+/* Go may be installed anywhere, but its runtime's entry points show where. With -trimpath that
+ * folder is "", and the path of a dependency has its version. */
+static void
+place_go_libraries (const HlProfile *profile, Place *files)
+{
+  const char *root = NULL;
+  gsize length = 0;
+
+  for (HlId i = 0; !root && i < profile->n_files; i++)
+    {
+      const char *path = profile->files[i];
+      const char *rest = g_strrstr (path, "runtime/");
+
+      if (rest && (rest == path || g_pattern_match_simple ("*/src/runtime/*", path))
+          && (g_str_equal (rest, "runtime/proc.go")
+              || g_pattern_match_simple ("runtime/asm_*.s", rest)))
+        {
+          root = path;
+          length = rest - path;
+        }
+    }
+  for (HlId i = 0; root && i < profile->n_files; i++)
+    {
+      const char *path = profile->files[i];
+
+      if ((strncmp (path, root, length) == 0
+           && has_any_prefix (path + length, go_folders, G_N_ELEMENTS (go_folders)))
+          || (length == 0 && strstr (path, "@v")))
+        files[i] = PLACE_SYSTEM;
+    }
+}
+
 static int
 compare_names (const void *name, const void *entry)
 {
@@ -437,6 +480,7 @@ hl_origins_new (const HlProfile *profile, const HlContext *context)
     modules[m].place = find_place (profile->modules[m].path, project_folder);
   for (HlId i = 0; i < profile->n_files && !hl_is_cancelled_at (cancellable, i); i++)
     files[i] = find_place (profile->files[i], project_folder);
+  place_go_libraries (profile, files);
   for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     if (profile->functions[f].module != HL_NONE && profile->functions[f].file != HL_NONE)
       modules[profile->functions[f].module].has_source = TRUE;

@@ -9,7 +9,6 @@
 
 #include "symbols/hl-demangle.h"
 
-#define MAX_SHOWN_NAMES 8
 /* Of the hundreds of empty functions that may share one address. */
 #define MAX_CANDIDATES 256
 
@@ -74,9 +73,20 @@ hl_name_folded_functions (const HlSymbol *symbol, const GArray *aliases)
   /* In this order, the name is the same whichever function the linker keeps. */
   g_ptr_array_sort (names, compare_names);
   text = g_string_new (names->pdata[0]);
-  for (guint i = 1; i < MIN (names->len, MAX_SHOWN_NAMES); i++)
+  for (guint i = 1; i < MIN (names->len, HL_MAX_FOLDED_NAMES); i++)
     g_string_append_printf (text, HL_FOLDED_SEPARATOR "%s", (const char *) names->pdata[i]);
-  if (names->len > MAX_SHOWN_NAMES)
+  if (names->len > HL_MAX_FOLDED_NAMES)
     g_string_append (text, HL_FOLDED_OTHERS);
   return g_string_free (text, FALSE);
+}
+
+gboolean
+hl_folded_name_lists (const char *folded_name, const char *name)
+{
+  g_auto (GStrv) names = NULL;
+
+  if (!strstr (folded_name, HL_FOLDED_SEPARATOR))
+    return FALSE;
+  names = g_strsplit (folded_name, HL_FOLDED_SEPARATOR, HL_MAX_FOLDED_NAMES + 1);
+  return g_strv_contains ((const char *const *) names, name);
 }

@@ -9,6 +9,7 @@
 #include "symbols/elf/hl-binary-private.h"
 
 #define MAX_INLINE_DEPTH 256
+#define MAX_FRAME_BYTES (1 << 30)
 /* How many functions are tried, to see whether an address is that of the functions' data. */
 #define N_PROBED_FUNCTIONS 256
 
@@ -33,11 +34,19 @@ enum
 enum
 {
   FUNCTION_NAME = 4,
+  FUNCTION_FRAME_SIZES = 16,
   FUNCTION_FILES = 20,
   FUNCTION_LINES = 24,
   FUNCTION_N_TABLES = 28,
   FUNCTION_UNIT = 32,
 };
+
+/* These are counted back from the record's end. */
+#define FUNCTION_FLAGS 3
+#define FUNCTION_N_DATA 1
+
+#define FLAG_TOP_FRAME 1
+#define FLAG_WRITES_STACK_POINTER 2
 
 /* A record is followed by the offsets of its tables of values, and then by those of its data. */
 #define TABLE_OF_INLINED_CALLS 2
@@ -140,9 +149,9 @@ get_record (const HlGoTable *self, guint function)
   return record;
 }
 
-/* Returns HL_NONE if no function holds that offset of the code. */
-static HlId
-find_function (const HlGoTable *self, guint64 offset)
+/* Finds the record of the function that holds an address, and the offset into that function. */
+static gboolean
+find_function (const HlGoTable *self, guint64 address, HlCursor *record, guint32 *offset)
 {
   guint low = 0, high = self->n_functions + 1;
 
@@ -150,12 +159,16 @@ find_function (const HlGoTable *self, guint64 offset)
     {
       guint middle = low + (high - low) / 2;
 
-      if (get_start (self, middle) <= offset)
+      if (get_start (self, middle) <= address - self->text)
         low = middle + 1;
       else
         high = middle;
     }
-  return low > 0 && low <= self->n_functions ? low - 1 : HL_NONE;
+  if (low == 0 || low > self->n_functions)
+    return FALSE;
+  *record = get_record (self, low - 1);
+  *offset = address - self->text - get_start (self, low - 1);
+  return TRUE;
 }
 
 /* Returns what a table gives for an offset into its function, or -1. Each row of a table has the
@@ -202,7 +215,7 @@ find_calls (const HlGoTable *self, HlCursor record)
 {
   guint size = self->layout->function_size;
   guint64 n_tables = read_u32 (record, FUNCTION_N_TABLES);
-  guint64 n_data = hl_cursor_peek (record, size - 1, 1);
+  guint64 n_data = hl_cursor_peek (record, size - FUNCTION_N_DATA, 1);
 
   if (n_tables <= TABLE_OF_INLINED_CALLS || n_data <= DATA_OF_INLINED_CALLS)
     return NO_OFFSET;
@@ -244,16 +257,13 @@ gboolean
 hl_go_table_describe (const HlGoTable *self, guint64 address, GArray *frames)
 {
   const Layout *layout = self->layout;
-  HlId function = find_function (self, address - self->text);
   guint first = frames->len;
   HlCursor record, call;
   HlFrame frame;
   guint32 offset;
 
-  if (function == HL_NONE)
+  if (!find_function (self, address, &record, &offset))
     return FALSE;
-  record = get_record (self, function);
-  offset = address - self->text - get_start (self, function);
   frame = find_line (self, record, offset);
   if (!frame.file)
     return FALSE;
@@ -271,6 +281,26 @@ hl_go_table_describe (const HlGoTable *self, guint64 address, GArray *frames)
     frame.function_line = find_line (self, record, 0).line;
   g_array_insert_val (frames, first, frame);
   return TRUE;
+}
+
+gboolean
+hl_go_table_find_frame (const HlGoTable *self, guint64 address, HlGoFrame *frame)
+{
+  HlCursor record;
+  guint32 offset;
+  guint64 flags;
+  gint32 size;
+
+  if (!find_function (self, address, &record, &offset))
+    return FALSE;
+  size = look_up (self, read_u32 (record, FUNCTION_FRAME_SIZES), offset);
+  flags = hl_cursor_peek (record, self->layout->function_size - FUNCTION_FLAGS, 1);
+  *frame = (HlGoFrame){
+    .size = size,
+    .is_outermost = (flags & FLAG_TOP_FRAME) != 0,
+    .switches_stack = (flags & FLAG_WRITES_STACK_POINTER) != 0,
+  };
+  return size >= 0 && size < MAX_FRAME_BYTES;
 }
 
 void

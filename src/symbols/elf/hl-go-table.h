@@ -1,5 +1,5 @@
-/* The table by which Go's runtime prints stacks ("pclntab"). It has the names, lines and inlined
- * calls of all Go code, and stays when a program is stripped. */
+/* The table by which Go's runtime prints stacks ("pclntab"). It has the names, lines, inlined
+ * calls and frames of all Go code, and stays when a program is stripped. */
 
 #pragma once
 
@@ -9,6 +9,14 @@ G_BEGIN_DECLS
 
 typedef struct _HlGoTable HlGoTable;
 
+/* The state of a function's frame at one address. */
+typedef struct
+{
+  guint32 size;            /* how far the stack pointer has moved since the call */
+  gboolean is_outermost;   /* it starts a goroutine or a thread */
+  gboolean switches_stack; /* so the size may be wrong */
+} HlGoFrame;
+
 /* Returns NULL unless the binary is of Go 1.18 or later. Free the table with g_free(), before the
  * binary. */
 HlGoTable *hl_go_table_new (HlBinary *binary);
@@ -17,5 +25,7 @@ HlGoTable *hl_go_table_new (HlBinary *binary);
 void hl_go_table_add_symbols (const HlGoTable *self, GArray *symbols);
 /* As hl_binary_describe(). Returns FALSE, and appends nothing, if the address is not of Go code. */
 gboolean hl_go_table_describe (const HlGoTable *self, guint64 address, GArray *frames);
+/* Returns FALSE if the address is not of Go code. */
+gboolean hl_go_table_find_frame (const HlGoTable *self, guint64 address, HlGoFrame *frame);
 
 G_END_DECLS

@@ -193,12 +193,36 @@ is_in_plt (const HlBinary *binary, guint64 address)
   return FALSE;
 }
 
+/* Go keeps the caller's frame pointer below the return address, which on AArch64 is at the bottom
+ * of the frame. A function that has no frame saves neither. */
+static RuleKind
+compile_go_frame (Rule *rule, const Abi *abi, const HlGoFrame *frame)
+{
+  gint64 ra_offset = abi == &x86_64 ? -8 : -(gint64) frame->size;
+
+  if (frame->is_outermost)
+    return RULE_OUTERMOST;
+  if (frame->switches_stack)
+    return RULE_FRAME_POINTER;
+  rule->cfa_register = abi->sp;
+  rule->cfa_offset = (gint32) frame->size + (abi == &x86_64 ? 8 : 0);
+  if (ra_offset != 0 && !add_save (rule, abi->ra, ra_offset))
+    return RULE_FRAME_POINTER;
+  if (frame->size > 0)
+    add_save (rule, abi->fp, ra_offset - 8);
+  return RULE_OFFSETS;
+}
+
 /* Makes a rule for code that has no CFI. */
 static RuleKind
-guess_rule (Rule *rule, const Abi *abi, const HlBinary *binary, guint64 address)
+guess_rule (Rule *rule, const Abi *abi, HlBinary *binary, guint64 address)
 {
+  const HlGoTable *go_table = hl_binary_get_go_table (binary);
+  HlGoFrame go_frame;
   GElf_Ehdr header;
 
+  if (go_table && hl_go_table_find_frame (go_table, address, &go_frame))
+    return compile_go_frame (rule, abi, &go_frame);
   if (gelf_getehdr (binary->elf, &header) && header.e_entry != 0
       && address - header.e_entry < ENTRY_CODE_BYTES && !binary->facts.is_dynamic)
     return RULE_OUTERMOST;

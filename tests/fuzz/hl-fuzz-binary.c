@@ -2,6 +2,9 @@
 
 #include "hl-fuzz.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "symbols/disasm/hl-calls.h"
 #include "symbols/elf/hl-module.h"
 #include "symbols/elf/hl-symbolizer.h"
@@ -50,6 +53,24 @@ unwind (const HlBinary *binary, const char *path)
     }
 }
 
+/* Looks at the file under a name by which it is also its own package of split DWARF. */
+static void
+describe_with_package (const char *path)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *program = g_strconcat (g_get_home_dir (), "/fuzzed-", name, NULL);
+  g_autofree char *package = g_strconcat (program, ".dwp", NULL);
+  g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (HlFrame));
+  g_autoptr (HlBinary) binary = NULL;
+
+  if ((symlink (path, program) != 0 && errno != EEXIST)
+      || (symlink (path, package) != 0 && errno != EEXIST))
+    g_error ("Cannot link to %s: %s", path, g_strerror (errno));
+  binary = hl_binary_open (program, NULL, NULL);
+  for (guint i = 0; binary && i < N_PLACES; i++)
+    hl_binary_describe (binary, get_place (binary, i), frames);
+}
+
 void
 hl_fuzz_binary (const char *path, guint choice)
 {
@@ -74,6 +95,7 @@ hl_fuzz_binary (const char *path, guint choice)
       hl_builder_add_sample_value (builder, hl_builder_intern_self_sample (builder, location), 0,
                                    1);
     }
+  describe_with_package (path);
   unwind (binary, path);
   /* Analysing the profile disassembles the code, and finds its loops. */
   profile = hl_builder_finish (builder, NULL);

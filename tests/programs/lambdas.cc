@@ -6,6 +6,8 @@
 
 static volatile long sink;
 
+// Each lambda stays on the line of its mark.
+// clang-format off
 namespace space
 {
 template <class T>
@@ -24,7 +26,7 @@ main (int argc, char **)
     auto inner = [] { for (long i = 0; i < 200; i++) sink = sink * 5; }; // INNER
     inner ();
   });
-  std::vector<long> numbers (argc, sink);
+  std::vector<long> numbers (argc, +sink);
 
   first.join ();
   second.join ();

@@ -1,5 +1,9 @@
 /* Two functions with identical code, and one function with several names. */
 
+#ifndef LINKAGE
+#define LINKAGE
+#endif
+
 volatile unsigned long sink;
 
 static inline __attribute__ ((always_inline)) void

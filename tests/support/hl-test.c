@@ -55,6 +55,8 @@ void
 hl_test_init (int *argc, char ***argv)
 {
   static char *arguments[64];
+  g_autofree char *toolchains =
+      g_build_filename (g_getenv ("HOME") ? g_getenv ("HOME") : "/", ".rustup", NULL);
   int n = 0;
 
   /* The fixed seed goes first, so that one on the command line overrides it. */
@@ -65,6 +67,8 @@ hl_test_init (int *argc, char ***argv)
     arguments[n++] = (*argv)[i];
   *argc = n;
   *argv = arguments;
+  /* The tests get another home folder, where rustup would find no compiler. */
+  g_setenv ("RUSTUP_HOME", toolchains, FALSE);
   isolate_home ();
   g_test_init (argc, argv, NULL);
 }

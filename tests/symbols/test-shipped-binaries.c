@@ -11,7 +11,7 @@
 /* Compiles two units, so that the second has offsets into what they share. */
 #define COMPILE                                                                                    \
   "$CC -O2 $FLAGS -c $PROGRAMS/lambdas.cc && "                                                     \
-  "$CC -O2 $FLAGS -Dmain=other -DLINKAGE= -c $PROGRAMS/twins.c && "                                \
+  "$CC -O2 $FLAGS -Dmain=other -c $PROGRAMS/twins.c && "                                           \
   "$CC twins.o lambdas.o -lstdc++ -pthread -o program"
 
 typedef struct
@@ -204,9 +204,9 @@ test_package_of_other_build (void)
 
   if (!hl_test_needs_program ("dwp"))
     return;
-  g_free (hl_test_run (
-      "build () { gcc -O2 -gdwarf-4 -gsplit-dwarf -DLINKAGE= $1 $PROGRAMS/twins.c -o program; }; "
-      "build -Dchurn=stale && dwp -e program && build && rm *.dwo"));
+  g_free (
+      hl_test_run ("build () { gcc -O2 -gdwarf-4 -gsplit-dwarf $1 $PROGRAMS/twins.c -o program; }; "
+                   "build -Dchurn=stale && dwp -e program && build && rm *.dwo"));
   stacks = list_stacks ("program");
   g_assert_nonnull (strstr (stacks, "(/twins.c)"));
   g_assert_null (strstr (stacks, "stale"));
@@ -336,8 +336,8 @@ test_rust_closures (void)
 static gboolean
 build_stripped_go (const char *flags, const char *linker_flags)
 {
-  g_autofree char *build = g_strdup_printf (
-      "GOCACHE=$PWD/cache go build %s -ldflags='-s -w %s' -o program", flags, linker_flags);
+  g_autofree char *build =
+      g_strdup_printf ("go build %s -ldflags='-s -w %s' -o program", flags, linker_flags);
   g_autofree char *probe =
       g_strdup_printf ("echo 'package main; func main() {}' >m.go && %s m.go", build);
 
@@ -400,10 +400,8 @@ main (int argc, char **argv)
     }
   g_test_add_func ("/shipped/dwarf/other-build", test_package_of_other_build);
   g_test_add_func ("/shipped/mini-debug-info", test_mini_debug_info);
-  g_test_add_data_func ("/shipped/folded/lld", "-O1 -g -DLINKAGE= -fuse-ld=lld -Wl,--icf=all",
-                        test_folded);
-  g_test_add_data_func ("/shipped/folded/gold", "-O1 -DLINKAGE= -fuse-ld=gold -Wl,--icf=all",
-                        test_folded);
+  g_test_add_data_func ("/shipped/folded/lld", "-O1 -g -fuse-ld=lld -Wl,--icf=all", test_folded);
+  g_test_add_data_func ("/shipped/folded/gold", "-O1 -fuse-ld=gold -Wl,--icf=all", test_folded);
   g_test_add_data_func ("/shipped/folded/gcc", "-O2 -g -DLINKAGE=static", test_folded);
   g_test_add_func ("/shipped/folded/plain-aliases", test_plain_aliases);
   g_test_add_data_func ("/shipped/lambdas/gcc", "-O2 -g", test_gcc_lambdas);

@@ -25,9 +25,12 @@ typedef struct
 typedef struct
 {
   Dwarf_Die die;
+  Dwarf_CU *previous; /* NULL for the first unit */
   HlSplitUnit *split; /* holds its functions, if `die` is a skeleton; nullable */
   GArray *ranges;     /* of its functions; NULL until it is indexed */
   Dwarf_Files *files;
+  Dwarf_Lines *lines;
+  gsize n_lines;
   const char *folder;
 } Unit;
 
@@ -98,7 +101,7 @@ new_debug_info (HlBinary *binary)
 {
   HlDebugInfo *self = g_new0 (HlDebugInfo, 1);
   Dwarf *dwarf = hl_binary_get_dwarf (binary);
-  Dwarf_CU *unit = NULL;
+  Dwarf_CU *unit;
   Dwarf_Die die;
   guint8 type;
 
@@ -112,14 +115,16 @@ new_debug_info (HlBinary *binary)
   self->split_dwarf = hl_split_dwarf_new (binary);
   self->closures = hl_closures_new (binary->strings);
 
-  while (dwarf && dwarf_get_units (dwarf, unit, &unit, NULL, &type, &die, NULL) == 0)
+  for (Dwarf_CU *previous = NULL;
+       dwarf && dwarf_get_units (dwarf, previous, &unit, NULL, &type, &die, NULL) == 0;
+       previous = unit)
     {
-      /* libdw takes a skeleton of DWARF 4 for a split unit if it lists inlined calls. */
+      /* Some skeletons pass for split units: see read_lines(). */
       gboolean has_code =
           type == DW_UT_compile || type == DW_UT_skeleton || type == DW_UT_split_compile;
 
       if (has_code && add_ranges (self->unit_ranges, NULL, &die, self->units->len) > 0)
-        g_array_append_vals (self->units, &(Unit){ .die = die }, 1);
+        g_array_append_vals (self->units, &(Unit){ .die = die, .previous = previous }, 1);
     }
   hl_sort_by_key (self->unit_ranges);
   return self;
@@ -174,14 +179,56 @@ index_functions (HlDebugInfo *self, Unit *unit, Dwarf_Die root)
   hl_sort_by_key (unit->ranges);
 }
 
+/* libdw takes a skeleton of DWARF 4 for a split unit if it lists inlined calls, and
+ * dwarf_getsrclines() then finds no lines. */
+static void
+read_lines (Unit *unit)
+{
+  Dwarf_CU *hint = unit->previous;
+  Dwarf_Off next;
+
+  if (!dwarf_hasattr (&unit->die, DW_AT_stmt_list)
+      || dwarf_next_lines (dwarf_cu_getdwarf (unit->die.cu),
+                           hl_die_read_number (&unit->die, DW_AT_stmt_list), &next, &hint,
+                           &unit->files, NULL, &unit->lines, &unit->n_lines)
+             != 0)
+    {
+      unit->files = NULL;
+      unit->n_lines = 0;
+    }
+}
+
+/* Returns the row of a unit's lines that holds an address, or NULL. */
+static Dwarf_Line *
+find_line (const Unit *unit, guint64 address)
+{
+  gsize low = 0, high = unit->n_lines;
+  bool is_end = true;
+  Dwarf_Line *row;
+
+  while (low < high)
+    {
+      gsize middle = low + (high - low) / 2;
+      Dwarf_Addr start = 0;
+
+      dwarf_lineaddr (dwarf_onesrcline (unit->lines, middle), &start);
+      if (start <= address)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  row = low > 0 ? dwarf_onesrcline (unit->lines, low - 1) : NULL;
+  dwarf_lineendsequence (row, &is_end);
+  return is_end ? NULL : row;
+}
+
 static void
 index_unit (HlDebugInfo *self, Unit *unit)
 {
   unit->ranges = g_array_new (FALSE, FALSE, sizeof (Range));
   unit->folder = hl_die_read_text (&unit->die, DW_AT_comp_dir);
   unit->split = hl_split_dwarf_open_unit (self->split_dwarf, &unit->die);
-  if (dwarf_getsrcfiles (&unit->die, &unit->files, NULL) != 0)
-    unit->files = NULL;
+  read_lines (unit);
   index_functions (self, unit, unit->split ? hl_split_unit_get_die (unit->split) : unit->die);
 }
 
@@ -378,7 +425,7 @@ describe_by_dwarf (HlBinary *binary, const HlSymbol *symbol, guint64 address, GA
   if (id != HL_NONE)
     add_scopes (self, unit, &g_array_index (self->functions, Function, id), address, frames);
 
-  row = dwarf_getsrc_die (&unit->die, address);
+  row = find_line (unit, address);
   frame = last_frame (frames);
   dwarf_lineno (row, &line);
   frame->file = row ? resolve_path (self, unit, dwarf_linesrc (row, NULL, NULL)) : NULL;
@@ -396,7 +443,7 @@ describe_by_dwarf (HlBinary *binary, const HlSymbol *symbol, guint64 address, GA
   frame = &g_array_index (frames, HlFrame, first);
   if (frame->function_file)
     return;
-  row = dwarf_getsrc_die (&unit->die, symbol ? symbol->start : 0);
+  row = find_line (unit, symbol ? symbol->start : 0);
   if (row)
     frame->function_file = resolve_path (self, unit, dwarf_linesrc (row, NULL, NULL));
 }

@@ -298,11 +298,6 @@ test_record_chooses_recorder (void)
 int
 main (int argc, char **argv)
 {
-  g_autofree char *toolchains =
-      g_build_filename (g_getenv ("HOME") ? g_getenv ("HOME") : "/", ".rustup", NULL);
-
-  /* The tests get another home folder, where rustup would find no compiler. */
-  g_setenv ("RUSTUP_HOME", toolchains, FALSE);
   hl_test_init (&argc, &argv);
   g_test_add_func ("/target-builds/cmake", test_cmake);
   g_test_add_data_func ("/target-builds/cmake-ninja", "Ninja", test_users_cmake_build);

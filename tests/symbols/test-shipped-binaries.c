@@ -226,6 +226,22 @@ test_mini_debug_info (void)
   check_damage ("program", ".gnu_debugdata");
 }
 
+static void
+test_without_sections (void)
+{
+  g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (HlFrame));
+  g_autoptr (HlBinary) binary = NULL;
+
+  if (!hl_test_needs_program ("llvm-objcopy"))
+    return;
+  g_free (
+      hl_test_run ("gcc -g $PROGRAMS/twins.c -o program && llvm-objcopy --strip-sections program"));
+  binary = open_binary ("program");
+  hl_binary_describe (binary, binary->facts.text_segment_end - 1, frames);
+  g_assert_cmpuint (frames->len, ==, 1);
+  g_assert_null (g_array_index (frames, HlFrame, 0).symbol);
+}
+
 /* Folded functions */
 
 static void
@@ -399,6 +415,7 @@ main (int argc, char **argv)
       g_test_add_data_func (path, &forms[i], test_form);
     }
   g_test_add_func ("/shipped/dwarf/other-build", test_package_of_other_build);
+  g_test_add_func ("/shipped/without-sections", test_without_sections);
   g_test_add_func ("/shipped/mini-debug-info", test_mini_debug_info);
   g_test_add_data_func ("/shipped/folded/lld", "-O1 -g -fuse-ld=lld -Wl,--icf=all", test_folded);
   g_test_add_data_func ("/shipped/folded/gold", "-O1 -fuse-ld=gold -Wl,--icf=all", test_folded);

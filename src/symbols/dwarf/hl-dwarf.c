@@ -59,6 +59,9 @@ hl_dwarf_begin (HlDwarf *self, const HlBinary *model)
   };
   GElf_Ehdr header;
 
+  /* libelf crashes on adding a section to the clone of a file that has none. */
+  if (!elf_nextscn (model->elf, NULL))
+    return;
   self->elf = elf_clone (model->elf, ELF_C_EMPTY);
   if (!gelf_getehdr (model->elf, &header) || !gelf_newehdr (self->elf, gelf_getclass (model->elf)))
     return;

@@ -332,6 +332,35 @@ test_clang_lambdas (void)
     check_function (profile, "*::operator()*", "lambdas.cc", marks[i]);
 }
 
+/* Such a build gives a lambda neither a class nor a first line. */
+static void
+test_lambdas_with_lines_only (void)
+{
+  g_autoptr (HlProfile) profile = NULL;
+  guint32 lines[] = { hl_test_find_line ("lambdas.cc", "FIRST"),
+                      hl_test_find_line ("lambdas.cc", "INNER") };
+  HlId owners[] = { HL_NONE, HL_NONE };
+
+  g_free (hl_test_run ("g++ -O2 -g1 -pthread $PROGRAMS/lambdas.cc -o program"));
+  profile = locate_all ("program", NULL);
+  for (HlId i = 0; i < profile->n_locations; i++)
+    {
+      const HlLocation *at = &profile->locations[i];
+
+      for (guint j = 0; j < G_N_ELEMENTS (lines); j++)
+        if (at->line == lines[j]
+            && g_str_equal (profile->functions[at->function].name, "operator()"))
+          owners[j] = at->function;
+    }
+  g_assert_cmpuint (owners[0], !=, owners[1]);
+  for (guint j = 0; j < G_N_ELEMENTS (lines); j++)
+    {
+      g_assert_cmpuint (owners[j], !=, HL_NONE);
+      g_assert_true (
+          g_str_has_suffix (profile->files[profile->functions[owners[j]].file], "lambdas.cc"));
+    }
+}
+
 static void
 test_rust_closures (void)
 {
@@ -424,6 +453,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/shipped/lambdas/gcc", "-O2 -g", test_gcc_lambdas);
   g_test_add_data_func ("/shipped/lambdas/gcc-unoptimised", "-O0 -g", test_gcc_lambdas);
   g_test_add_data_func ("/shipped/lambdas/gcc-lto", "-O2 -g -flto", test_gcc_lambdas);
+  g_test_add_func ("/shipped/lambdas/lines-only", test_lambdas_with_lines_only);
   g_test_add_func ("/shipped/lambdas/clang", test_clang_lambdas);
   g_test_add_func ("/shipped/lambdas/rust", test_rust_closures);
   g_test_add_func ("/shipped/go/external", test_go_external);

@@ -328,36 +328,32 @@ find_place (const char *path, const char *project_folder)
   return PLACE_OTHER;
 }
 
-/* Go may be installed anywhere, but its runtime's entry points show where. With -trimpath that
- * folder is "", and the path of a dependency has its version. */
-static void
-place_go_libraries (const HlProfile *profile, Place *files)
+/* Go may be installed anywhere, but the files in which its threads start show where. Returns the
+ * folder of its library, which is "" after -trimpath; or NULL. */
+static char *
+find_go_root (const HlProfile *profile)
 {
-  const char *root = NULL;
-  gsize length = 0;
-
-  for (HlId i = 0; !root && i < profile->n_files; i++)
+  for (HlId i = 0; i < profile->n_files; i++)
     {
       const char *path = profile->files[i];
       const char *rest = g_strrstr (path, "runtime/");
 
-      if (rest && (rest == path || g_pattern_match_simple ("*/src/runtime/*", path))
+      if (rest && (rest == path || strstr (path, "/src/runtime/"))
           && (g_str_equal (rest, "runtime/proc.go")
               || g_pattern_match_simple ("runtime/asm_*.s", rest)))
-        {
-          root = path;
-          length = rest - path;
-        }
+        return g_strndup (path, rest - path);
     }
-  for (HlId i = 0; root && i < profile->n_files; i++)
-    {
-      const char *path = profile->files[i];
+  return NULL;
+}
 
-      if ((strncmp (path, root, length) == 0
-           && has_any_prefix (path + length, go_folders, G_N_ELEMENTS (go_folders)))
-          || (length == 0 && strstr (path, "@v")))
-        files[i] = PLACE_SYSTEM;
-    }
+static gboolean
+is_in_go_library (const char *path, const char *go_root)
+{
+  /* After -trimpath, only the version in its path shows that a file is of a dependency. */
+  if (go_root[0] == '\0' && strstr (path, "@v"))
+    return TRUE;
+  return g_str_has_prefix (path, go_root)
+         && has_any_prefix (path + strlen (go_root), go_folders, G_N_ELEMENTS (go_folders));
 }
 
 static int
@@ -469,6 +465,7 @@ hl_origins_new (const HlProfile *profile, const HlContext *context)
   g_autofree guint8 *origins = NULL;
   g_autofree Module *modules = NULL;
   g_autofree Place *files = NULL;
+  g_autofree char *go_root = NULL;
 
   g_return_val_if_fail (profile != NULL, NULL);
 
@@ -476,11 +473,13 @@ hl_origins_new (const HlProfile *profile, const HlContext *context)
   origins = g_new0 (guint8, profile->n_functions + 1);
   modules = g_new0 (Module, profile->n_modules);
   files = g_new0 (Place, profile->n_files);
+  go_root = find_go_root (profile);
   for (HlId m = 0; m < profile->n_modules && !hl_is_cancelled_at (cancellable, m); m++)
     modules[m].place = find_place (profile->modules[m].path, project_folder);
   for (HlId i = 0; i < profile->n_files && !hl_is_cancelled_at (cancellable, i); i++)
-    files[i] = find_place (profile->files[i], project_folder);
-  place_go_libraries (profile, files);
+    files[i] = go_root && is_in_go_library (profile->files[i], go_root)
+                   ? PLACE_SYSTEM
+                   : find_place (profile->files[i], project_folder);
   for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
     if (profile->functions[f].module != HL_NONE && profile->functions[f].file != HL_NONE)
       modules[profile->functions[f].module].has_source = TRUE;

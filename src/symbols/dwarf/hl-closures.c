@@ -45,6 +45,19 @@ hl_closures_free (HlClosures *self)
   g_free (self);
 }
 
+/* The line is the same in all units that have the closure. Where only tables of lines were asked
+ * for, as with -g1, the entry is all there is to go by. */
+static HlClosure *
+new_closure (Dwarf_Die place, Dwarf_Die declaration)
+{
+  HlClosure *closure = g_new0 (HlClosure, 1);
+  guint64 line = hl_die_read_number (&place, DW_AT_decl_line);
+
+  closure->place = place;
+  closure->distinction = line > 0 ? line : dwarf_dieoffset (&declaration) << 32;
+  return closure;
+}
+
 /* The tree of entries */
 
 static const GArray *
@@ -219,14 +232,15 @@ name_lambda (HlClosures *self, Dwarf_Die member)
 static HlClosure *
 describe_lambda (HlClosures *self, Dwarf_Die *function, Dwarf_Die declaration)
 {
+  gboolean has_symbol = dwarf_hasattr_integrate (function, DW_AT_linkage_name);
+  gboolean has_place = dwarf_hasattr_integrate (function, DW_AT_decl_file);
   HlClosure *closure;
   Dwarf_Die class;
 
   if (!find_scope (self, declaration, &class) || !is_lambda_class (&class))
-    return NULL;
-  closure = g_new0 (HlClosure, 1);
-  closure->place = dwarf_hasattr_integrate (function, DW_AT_decl_file) ? *function : class;
-  if (!dwarf_hasattr_integrate (function, DW_AT_linkage_name))
+    return has_symbol || has_place ? NULL : new_closure (*function, declaration);
+  closure = new_closure (has_place ? *function : class, declaration);
+  if (!has_symbol)
     {
       g_autofree char *name = name_lambda (self, declaration);
 
@@ -253,10 +267,9 @@ describe_rust_closure (HlClosures *self, Dwarf_Die *function, Dwarf_Die declarat
   g_autofree char *plain = symbol ? hl_demangle (symbol) : NULL;
   g_autoptr (GString) name = g_string_new (plain);
   const char *mark = g_strrstr (name->str, RUST_CLOSURE);
-  HlClosure *closure = g_new0 (HlClosure, 1);
+  HlClosure *closure = new_closure (*function, declaration);
   Dwarf_Die die = declaration;
 
-  closure->place = *function;
   if (!mark)
     return closure;
   do

@@ -10,8 +10,9 @@ typedef struct _HlClosures HlClosures;
 
 typedef struct
 {
-  const char *name; /* NULL if the function's symbol serves */
-  Dwarf_Die place;  /* the entry that has its file and line */
+  const char *name;    /* NULL if the function's symbol serves */
+  Dwarf_Die place;     /* the entry that has its file and line */
+  guint64 distinction; /* differs from that of any namesake in its file */
 } HlClosure;
 
 /* Names are put in `strings`. */

@@ -322,7 +322,7 @@ describe_scope (HlDebugInfo *self, const Unit *unit, Scope *scope)
 
   scope->is_described = TRUE;
   closure = hl_closures_find (self->closures, die);
-  scope->frame.is_closure = closure != NULL;
+  scope->frame.distinction = closure ? closure->distinction : 0;
   scope->frame.name = closure ? closure->name : NULL;
 
   symbol = hl_die_read_text (die, DW_AT_linkage_name);

@@ -18,7 +18,7 @@ typedef struct
   const char *file;
   guint32 function_line;
   guint32 line;
-  gboolean is_closure; /* it may have namesakes in its file, on other lines */
+  guint64 distinction; /* tells a closure from namesakes in its file; else 0 */
 } HlFrame;
 
 /* Appends HlFrame: the function that holds the address, then those inlined into it, innermost

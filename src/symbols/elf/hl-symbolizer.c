@@ -11,12 +11,13 @@
 /* The id that a pair of pointers was found to stand for. The keys of the three kinds cannot meet:
  *
  *   a file:                   the symbolizer, and the path
- *   the function of a frame:  its name, and its HlSymbol or else its file
+ *   the function of a frame:  its name, and its HlSymbol or else its file; and its distinction
  *   the function of a symbol: the HlSymbol, and the symbolizer
  */
 typedef struct
 {
   gconstpointer first, second;
+  guint64 distinction;
   HlId id;
 } Memo;
 
@@ -66,12 +67,12 @@ memo_equal (gconstpointer rows, HlId id, gconstpointer key)
 
 /* Returns the row of a key. A new row has HL_NONE for its id. */
 static guint
-find_memo (HlSymbolizer *self, gconstpointer first, gconstpointer second)
+find_memo (HlSymbolizer *self, gconstpointer first, gconstpointer second, guint64 distinction)
 {
-  Memo key = { .first = first, .second = second, .id = HL_NONE };
-  HlId row =
-      hl_id_table_intern (&self->memo_index, hl_hash_pair ((guintptr) first, (guintptr) second),
-                          memo_equal, self->memos->data, &key, self->memos->len);
+  Memo key = { .first = first, .second = second, .distinction = distinction, .id = HL_NONE };
+  HlId row = hl_id_table_intern (&self->memo_index,
+                                 hl_hash_pair ((guintptr) first + distinction, (guintptr) second),
+                                 memo_equal, self->memos->data, &key, self->memos->len);
 
   if (row == self->memos->len)
     g_array_append_val (self->memos, key);
@@ -88,7 +89,7 @@ intern_file (HlSymbolizer *self, const char *path)
 
   if (!path)
     return HL_NONE;
-  row = find_memo (self, self, path);
+  row = find_memo (self, self, path, 0);
   if (MEMO (self, row) == HL_NONE)
     MEMO (self, row) = hl_builder_intern_file (self->builder, path, -1);
   return MEMO (self, row);
@@ -101,8 +102,8 @@ find_distinction (HlSymbolizer *self, const HlFrame *frame, const HlSymbol *symb
 {
   gpointer first;
 
-  if (frame->is_closure)
-    return frame->function_line;
+  if (frame->distinction != 0)
+    return frame->distinction;
   if (!symbol || frame->function_file || strstr (symbol->name, "@plt")
       || symbol->name[hl_measure_base_symbol (symbol->name)] != '\0')
     return 0;
@@ -118,15 +119,13 @@ intern_function (HlSymbolizer *self, const HlFrame *frame, guint64 address)
   /* The linker stores one copy of a name, so its address does not tell namesakes apart. */
   const HlSymbol *symbol =
       self->binary && !frame->function_file ? hl_binary_find_symbol (self->binary, address) : NULL;
-  guint row = find_memo (self, frame->name ? frame->name : frame->symbol,
-                         symbol ? (gconstpointer) symbol : frame->function_file);
+  guint row =
+      find_memo (self, frame->name ? frame->name : frame->symbol,
+                 symbol ? (gconstpointer) symbol : frame->function_file, frame->distinction);
   g_autofree char *name = NULL;
   HlFunction function;
 
-  if (MEMO (self, row) != HL_NONE
-      && (!frame->is_closure
-          || hl_builder_peek (self->builder)->functions[MEMO (self, row)].line
-                 == frame->function_line))
+  if (MEMO (self, row) != HL_NONE)
     return MEMO (self, row);
 
   if (frame->name)
@@ -204,7 +203,7 @@ hl_symbolizer_locate_flat (HlSymbolizer *self, guint64 address)
 HlId
 hl_symbolizer_find_function (HlSymbolizer *self, const HlSymbol *symbol)
 {
-  guint row = find_memo (self, symbol, self);
+  guint row = find_memo (self, symbol, self, 0);
 
   if (MEMO (self, row) == HL_NONE)
     {

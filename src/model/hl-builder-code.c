@@ -63,7 +63,8 @@ module_equal (gconstpointer rows, HlId id, gconstpointer key)
   const HlModule *a = (const HlModule *) rows + id;
   const HlModule *b = key;
 
-  return a->path == b->path && a->build_id == b->build_id;
+  return a->path == b->path && a->build_id == b->build_id
+         && (a->build_id || a->displaced_us == b->displaced_us);
 }
 
 HlId
@@ -83,6 +84,7 @@ hl_builder_intern_module (HlBuilder *self, const HlModule *module)
     .is_kernel = module->is_kernel,
     .state = module->state,
     .found_path = hl_builder_intern_string (self, module->found_path, -1),
+    .displaced_us = module->displaced_us,
   };
   hash = hl_hash_pair ((guintptr) key.path, (guintptr) key.build_id);
   id = hl_id_table_intern (&self->module_index, hash, module_equal, t->modules, &key, t->n_modules);

@@ -181,12 +181,17 @@ read_paths (Decoder *self)
 {
   g_autoptr (GPtrArray) files = get_texts (self, "files");
   HlModule module = { 0 };
-  GVariantIter iter;
+  GVariant *modules = get_list (self, "modules", "a(smsbu)");
+  gsize n = g_variant_n_children (modules);
+  const gint64 *displaced = GET_NUMBERS (self, "module-displaced", &n, FALSE);
 
-  g_variant_iter_init (&iter, get_list (self, "modules", "a(smsbu)"));
-  while (g_variant_iter_next (&iter, "(&sm&sbu)", &module.path, &module.build_id, &module.is_kernel,
-                              &module.state))
-    add_row (self, TABLE_MODULES, hl_builder_intern_module (self->builder, &module));
+  for (gsize i = 0; i < n; i++)
+    {
+      g_variant_get_child (modules, i, "(&sm&sbu)", &module.path, &module.build_id,
+                           &module.is_kernel, &module.state);
+      module.displaced_us = displaced ? displaced[i] : 0;
+      add_row (self, TABLE_MODULES, hl_builder_intern_module (self->builder, &module));
+    }
   for (guint i = 0; i < files->len; i++)
     add_row (self, TABLE_FILES, hl_builder_intern_file (self->builder, files->pdata[i], -1));
 }

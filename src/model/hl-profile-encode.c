@@ -91,6 +91,7 @@ add_code (GVariantDict *dict, const HlProfile *p)
       append_text (symbols, f->symbol == f->name ? "" : f->symbol);
     }
   g_variant_dict_insert (dict, "modules", "a(smsbu)", &modules);
+  ADD_MEMBER (dict, "module-displaced", p->modules, displaced_us, p->n_modules);
   add_texts (dict, "files", files);
   add_texts (dict, "function-name", names);
   add_texts (dict, "function-symbol", symbols);

@@ -42,6 +42,9 @@ typedef struct
   gboolean is_kernel;
   HlModuleState state;
   const char *found_path; /* where its binary was read, if not at its path; nullable */
+  /* Above 0 if the file that ran was not at its path when the profile was written, as it was
+   * deleted, replaced or in a container: the latest time at which it can have been built. */
+  gint64 displaced_us;
 } HlModule;
 
 /* The name of the function that gathers a module's code without symbols. */

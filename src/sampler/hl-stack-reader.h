@@ -9,9 +9,12 @@ G_BEGIN_DECLS
 
 typedef struct
 {
+  HlCodeRegistry *registry;
   HlImageSet *images;
   HlUnwinder *unwinder;
+  int tid; /* of the last copy */
   guint8 *buffer;
+  GPtrArray *pieces;    /* what was read beyond the buffer */
   HlThreadState state;  /* the last copy, to which a caller may add registers */
   HlRawStack stack;     /* the last that was unwound */
   HlMappings *mappings; /* those with which it was unwound; nullable */

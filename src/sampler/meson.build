@@ -12,7 +12,10 @@ sampler_sources = files(
   'hl-tracee-set.c',
   'hl-tracee.c',
   'hl-tracer.c',
+  'mappings/hl-file-catalog.c',
+  'mappings/hl-file-search.c',
   'mappings/hl-mappings.c',
+  'mappings/hl-memory-image.c',
   'mappings/hl-process-code.c',
 )
 

@@ -112,11 +112,13 @@ find_deadline_us (const HlProfile *profile, HlId file)
   const HlModule *module = find_module (profile, file);
   GStatBuf info;
 
-  /* A script, which has no build id, is its own source. The dates of what a package installs say
-   * nothing. */
-  if (!module || !module->build_id || g_str_has_prefix (profile->files[file], "/usr/"))
+  /* The dates of what a package installs say nothing. */
+  if (!module || g_str_has_prefix (profile->files[file], "/usr/"))
     return deadline_us;
-  if (g_stat (module->path, &info) != 0)
+  if (module->displaced_us > 0)
+    return MIN (deadline_us, module->displaced_us);
+  /* A script, which has no build id, is its own source. */
+  if (!module->build_id || g_stat (module->path, &info) != 0)
     return deadline_us;
   return MIN (deadline_us, get_modified_us (&info));
 }

@@ -1,6 +1,7 @@
 /* Tests address spaces, the unwinder and the table of stacks, without any recording. */
 
 #include <fcntl.h>
+#include <link.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <ucontext.h>
@@ -78,8 +79,7 @@ test_mappings (Fixture *self, gconstpointer unused)
 {
   g_autoptr (HlAddressSpace) child = hl_address_space_new (self->images, 2);
 
-  hl_address_space_read_maps (self->space, "1000-5000 r-xp 00002000 08:01 7    /a b\n"
-                                           "5000-6000 rw-p 00000000 08:01 7    /data\n");
+  hl_address_space_map (self->space, 0x1000, 0x4000, 0x2000, "/a b", NULL);
   hl_address_space_copy_from (child, self->space);
   hl_address_space_map (self->space, 0x2000, 0x1000, 0, "/c", NULL);
 
@@ -188,16 +188,24 @@ compare_and_signal (const void *a, const void *b)
   return 1;
 }
 
+static int
+map_object (struct dl_phdr_info *object, size_t size, void *space)
+{
+  for (const ElfW (Phdr) *at = object->dlpi_phdr; at < object->dlpi_phdr + object->dlpi_phnum; at++)
+    if (at->p_type == PT_LOAD)
+      hl_address_space_map (space, object->dlpi_addr + at->p_vaddr, at->p_filesz, at->p_offset,
+                            object->dlpi_name[0] ? object->dlpi_name : "/proc/self/exe", NULL);
+  return 0;
+}
+
 static void
 test_own_process (Fixture *self, gconstpointer unused)
 {
-  g_autofree char *maps = NULL;
   int numbers[] = { 2, 1 };
 
   sigaction (SIGUSR1, &(struct sigaction){ .sa_handler = capture }, NULL);
   qsort (numbers, G_N_ELEMENTS (numbers), sizeof (int), compare_and_signal);
-  g_assert_true (g_file_get_contents ("/proc/self/maps", &maps, NULL, NULL));
-  hl_address_space_read_maps (self->space, maps);
+  dl_iterate_phdr (map_object, self->space);
   check_unwinding (self, &captured, HL_STACK_COMPLETE,
                    "capture;*;compare_and_signal;*;test_own_process;*;main;*;_start;");
 }

@@ -142,8 +142,10 @@ hl_listing_find_pieces (HlListing *self, GError **error)
     }
   self->module = &profile->modules[module];
   binary = hl_binary_open_module (self->module);
-  /* Without a build id, the binary may be another, so the stored run's copy comes first. */
-  if ((!binary || !self->module->build_id) && !read_pieces (self, NULL, places, error))
+  /* Without a build id, the binary may be another, so the stored run's copy comes first. That
+   * copy goes by the path, and so is never of a displaced module. */
+  if ((!binary || !self->module->build_id) && self->module->displaced_us <= 0
+      && !read_pieces (self, NULL, places, error))
     return FALSE;
   self->is_stored = self->pieces->len > 0;
   if (binary && !self->is_stored && !read_pieces (self, binary, places, error))

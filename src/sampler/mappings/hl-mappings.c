@@ -1,34 +1,160 @@
-/* Keeps the executable lines of /proc/PID/maps, and the address spaces that were made of them. */
+/* Keeps the executable lines of /proc/PID/maps, each with the file that it was found to be, and the
+ * address spaces that were made of them. */
 
 #include "sampler/mappings/hl-mappings.h"
 
+#include <stdlib.h>
+#include <sys/sysmacros.h>
+
 #include "sampler/hl-procfs.h"
+
+#define DELETED_SUFFIX " (deleted)"
+/* Each check takes a system call. The latest libraries are at the lowest addresses, so come first.
+ */
+#define MAX_CHECKED_FILES 8
+
+typedef struct
+{
+  HlMapsLine line;
+  HlIdentity identity; /* its file is owned here */
+} Mapping;
 
 struct _HlMappings
 {
-  int pid;
-  char *text;
+  GArray *mappings; /* by address */
+
+  /* For code that was made at run time; 0 and NULL until there is some. */
+  int own_pid;          /* in the process's own namespace */
+  HlImageFile *jit_map; /* NULL if it is in our /tmp */
+
   GMutex lock;
   GHashTable *spaces; /* by their set of images */
 };
 
-static char *
-read_executable_lines (int tid)
+static void
+clear_mapping (gpointer data)
+{
+  Mapping *mapping = data;
+
+  g_free (mapping->line.path);
+  g_clear_pointer (&mapping->identity.file, hl_image_file_unref);
+}
+
+/* A line reads "START-END r-xp OFFSET MAJOR:MINOR INODE PATH". The path is left in `text`. */
+static gboolean
+parse_line (char *text, HlMapsLine *line, gboolean *is_code)
+{
+  guint device_major, device_minor;
+
+  line->start = strtoull (text, &text, 16);
+  if (*text != '-')
+    return FALSE;
+  line->end = strtoull (text + 1, &text, 16);
+  if (strlen (text) < strlen (" r-xp "))
+    return FALSE;
+  *is_code = text[3] == 'x';
+  line->offset = strtoull (text + strlen (" r-xp "), &text, 16);
+  device_major = strtoul (text, &text, 16);
+  if (*text != ':')
+    return FALSE;
+  device_minor = strtoul (text + 1, &text, 16);
+  line->device = makedev (device_major, device_minor);
+  line->inode = strtoull (text, &text, 10);
+  line->path = text + strspn (text, " ");
+  return TRUE;
+}
+
+static void
+add_line (GArray *mappings, HlMapsLine line)
+{
+  GString *path = g_string_new (line.path);
+
+  line.is_deleted = g_str_has_suffix (path->str, DELETED_SUFFIX);
+  if (line.is_deleted)
+    g_string_truncate (path, path->len - strlen (DELETED_SUFFIX));
+  g_string_replace (path, "\\012", "\n", 0);
+  line.path = g_string_free (path, FALSE);
+  g_array_append_vals (mappings, &(Mapping){ .line = line }, 1);
+}
+
+static GArray *
+read_lines (int tid)
 {
   g_autofree char *text = hl_procfs_read (tid, "maps", NULL);
-  GString *kept = g_string_new (NULL);
-  const char *line = text, *end;
+  GArray *mappings = g_array_new (FALSE, FALSE, sizeof (Mapping));
+  HlMapsLine head = { 0 }; /* the last mapping of the start of a file */
+  char *rest = text;
 
-  while (line && (end = strchr (line, '\n')))
+  g_array_set_clear_func (mappings, clear_mapping);
+  while (rest)
     {
-      /* The second field reads " r-xp". */
-      const char *rights = memchr (line, ' ', end - line);
+      HlMapsLine line = { 0 };
+      gboolean is_code;
 
-      if (rights && end - rights > 3 && rights[3] == 'x')
-        g_string_append_len (kept, line, end + 1 - line);
-      line = end + 1;
+      if (!parse_line (strsep (&rest, "\n"), &line, &is_code))
+        continue;
+      if (line.inode != 0 && line.offset == 0)
+        head = line;
+      if (line.inode == head.inode && line.device == head.device)
+        line.head_address = head.start;
+      if (is_code)
+        add_line (mappings, line);
     }
-  return g_string_free (kept, kept->len == 0);
+  return mappings;
+}
+
+static gboolean
+is_generated (const Mapping *mapping)
+{
+  return !mapping->identity.file && !g_str_equal (mapping->line.path, "[vdso]")
+         && !g_str_equal (mapping->line.path, "[vsyscall]");
+}
+
+static gboolean
+is_same_mapping (const Mapping *a, const Mapping *b)
+{
+  return a->line.start == b->line.start && a->line.end == b->line.end
+         && a->line.offset == b->line.offset && a->identity.file == b->identity.file;
+}
+
+static gboolean
+are_same (const GArray *a, const GArray *b)
+{
+  for (guint i = 0; a->len == b->len && i < a->len; i++)
+    if (!is_same_mapping (&g_array_index (a, Mapping, i), &g_array_index (b, Mapping, i)))
+      return FALSE;
+  return a->len == b->len;
+}
+
+/* The field "NStgid" lists the pid in each namespace, the innermost last. */
+static int
+read_own_pid (int tid)
+{
+  g_autofree char *status = hl_procfs_read (tid, "status", NULL);
+  char *field = status ? strstr (status, "\nNStgid:\t") : NULL;
+
+  if (!field)
+    return (int) hl_procfs_find_field (status, "Tgid", 10);
+  *strchrnul (field + 1, '\n') = '\0';
+  return (int) strtol (strrchr (field, '\t'), NULL, 10);
+}
+
+static void
+find_jit_map (HlMappings *self, HlFileCatalog *catalog, int tid, const HlMappings *earlier)
+{
+  HlImageFile *map;
+
+  if (earlier && earlier->own_pid != 0)
+    {
+      self->own_pid = earlier->own_pid;
+      map = earlier->jit_map;
+    }
+  else
+    {
+      self->own_pid = read_own_pid (tid);
+      map = hl_file_catalog_find_jit_map (catalog, tid, self->own_pid);
+    }
+  self->jit_map = map ? hl_image_file_ref (map) : NULL;
 }
 
 static void
@@ -38,16 +164,29 @@ free_space (gpointer space)
 }
 
 HlMappings *
-hl_mappings_read (int pid, int tid, const HlMappings *earlier)
+hl_mappings_read (HlFileCatalog *catalog, int tid, const HlMappings *earlier)
 {
-  g_autofree char *text = read_executable_lines (tid);
+  g_autoptr (GArray) mappings = read_lines (tid);
+  gboolean has_generated_code = FALSE;
   HlMappings *self;
 
-  if (!text || (earlier && g_str_equal (text, earlier->text)))
+  for (guint i = 0; i < mappings->len; i++)
+    {
+      Mapping *mapping = &g_array_index (mappings, Mapping, i);
+
+      if (mapping->line.path[0] == '/')
+        mapping->identity = hl_file_catalog_identify (catalog, tid, &mapping->line);
+      if (mapping->identity.file)
+        hl_image_file_ref (mapping->identity.file);
+      has_generated_code |= is_generated (mapping);
+    }
+  if (mappings->len == 0 || (earlier && are_same (mappings, earlier->mappings)))
     return NULL;
+
   self = g_atomic_rc_box_new0 (HlMappings);
-  self->pid = pid;
-  self->text = g_steal_pointer (&text);
+  self->mappings = g_steal_pointer (&mappings);
+  if (has_generated_code)
+    find_jit_map (self, catalog, tid, earlier);
   g_mutex_init (&self->lock);
   self->spaces = g_hash_table_new_full (NULL, NULL, NULL, free_space);
   return self;
@@ -64,7 +203,8 @@ clear_mappings (gpointer data)
 {
   HlMappings *self = data;
 
-  g_free (self->text);
+  g_array_unref (self->mappings);
+  g_clear_pointer (&self->jit_map, hl_image_file_unref);
   g_mutex_clear (&self->lock);
   g_hash_table_unref (self->spaces);
 }
@@ -73,6 +213,33 @@ void
 hl_mappings_unref (HlMappings *self)
 {
   g_atomic_rc_box_release_full (self, clear_mappings);
+}
+
+static HlImage *
+intern_image (const HlMappings *self, const Mapping *mapping, HlImageSet *images)
+{
+  if (mapping->identity.file)
+    return hl_image_set_intern_file (images, mapping->identity.file);
+  if (!is_generated (mapping))
+    return hl_image_set_intern (images, mapping->line.path, NULL, 0);
+  return self->jit_map ? hl_image_set_intern_file (images, self->jit_map)
+                       : hl_image_set_intern (images, "", NULL, self->own_pid);
+}
+
+static HlAddressSpace *
+make_space (const HlMappings *self, HlImageSet *images)
+{
+  HlAddressSpace *space = hl_address_space_new (images, self->own_pid);
+
+  for (guint i = 0; i < self->mappings->len; i++)
+    {
+      const Mapping *mapping = &g_array_index (self->mappings, Mapping, i);
+      const HlMapsLine *line = &mapping->line;
+
+      hl_address_space_map_image (space, line->start, line->end - line->start, line->offset,
+                                  intern_image (self, mapping, images));
+    }
+  return space;
 }
 
 HlAddressSpace *
@@ -84,10 +251,77 @@ hl_mappings_get_space (HlMappings *self, HlImageSet *images)
   space = g_hash_table_lookup (self->spaces, images);
   if (!space)
     {
-      space = hl_address_space_new (images, self->pid);
-      hl_address_space_read_maps (space, self->text);
+      space = make_space (self, images);
       g_hash_table_insert (self->spaces, images, space);
     }
   g_mutex_unlock (&self->lock);
   return space;
+}
+
+static const Mapping *
+find_mapping (const HlMappings *self, guint64 address)
+{
+  const Mapping *rows = (const Mapping *) self->mappings->data;
+  guint n = hl_count_at_or_below (rows, self->mappings->len, sizeof (Mapping), address);
+
+  return n > 0 && address < rows[n - 1].line.end ? &rows[n - 1] : NULL;
+}
+
+gboolean
+hl_mappings_find (const HlMappings *self, guint64 address, const HlImageFile **file)
+{
+  const Mapping *mapping = find_mapping (self, address);
+
+  if (file)
+    *file = mapping ? mapping->identity.file : NULL;
+  return mapping != NULL;
+}
+
+gboolean
+hl_mappings_have_generated_code (const HlMappings *self)
+{
+  return self->own_pid != 0;
+}
+
+gboolean
+hl_mappings_lack_file_of (const HlMappings *self, const HlMappings *earlier)
+{
+  for (guint i = 0; i < earlier->mappings->len; i++)
+    {
+      const Mapping *then = &g_array_index (earlier->mappings, Mapping, i);
+      const Mapping *now = find_mapping (self, then->line.start);
+
+      if (then->identity.file && (!now || now->identity.file != then->identity.file))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+may_be_replaced (const Mapping *mapping)
+{
+  return mapping->identity.file && mapping->identity.file->kind != HL_IMAGE_FILE_INSTALLED;
+}
+
+gboolean
+hl_mappings_check (const HlMappings *self, int tid, guint64 address, gboolean checks_callers)
+{
+  const Mapping *innermost = find_mapping (self, address);
+  guint n_checked = 0;
+
+  if (!innermost
+      || (may_be_replaced (innermost)
+          && !hl_identity_holds (&innermost->identity, tid, &innermost->line)))
+    return FALSE;
+  for (guint i = 0; checks_callers && i < self->mappings->len && n_checked < MAX_CHECKED_FILES; i++)
+    {
+      const Mapping *mapping = &g_array_index (self->mappings, Mapping, i);
+
+      if (mapping == innermost || !may_be_replaced (mapping) || !mapping->identity.file->code)
+        continue;
+      if (!hl_identity_holds (&mapping->identity, tid, &mapping->line))
+        return FALSE;
+      n_checked++;
+    }
+  return TRUE;
 }

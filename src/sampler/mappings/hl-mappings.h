@@ -1,23 +1,37 @@
 /* The code that a process had mapped at one moment. A snapshot never changes, and any thread may
- * hold a reference to it, also after the process has ended. */
+ * hold a reference to it, also after the process has ended. Each `tid` is a living thread of the
+ * process. */
 
 #pragma once
 
+#include "sampler/mappings/hl-file-catalog.h"
 #include "symbols/unwind/hl-address-space.h"
 
 G_BEGIN_DECLS
 
 typedef struct _HlMappings HlMappings;
 
-/* Reads the mappings of a thread's process. Returns NULL if it is gone, or if they are the same as
+/* Reads the mappings of a process. Returns NULL if it is gone, or if they are the same as
  * `earlier`, which may be NULL. */
-HlMappings *hl_mappings_read (int pid, int tid, const HlMappings *earlier);
+HlMappings *hl_mappings_read (HlFileCatalog *catalog, int tid, const HlMappings *earlier);
 HlMappings *hl_mappings_ref (HlMappings *self);
 void hl_mappings_unref (HlMappings *self);
 
 /* Returns the mappings as images of a set, on that set's thread. The space is made once for each
  * set, and lasts as long as the snapshot. */
 HlAddressSpace *hl_mappings_get_space (HlMappings *self, HlImageSet *images);
+
+/* Whether code is mapped at an address. `file`, which may be NULL, gets its file or NULL. */
+gboolean hl_mappings_find (const HlMappings *self, guint64 address, const HlImageFile **file);
+/* Whether some of the code was made at run time. */
+gboolean hl_mappings_have_generated_code (const HlMappings *self);
+/* Whether a file of `earlier` is no longer where it was. */
+gboolean hl_mappings_lack_file_of (const HlMappings *self, const HlMappings *earlier);
+/* Whether the process still has the same file at an address and, with `checks_callers`, also the
+ * same files that have been in stacks. Code that was made at run time or installed by a package is
+ * taken to be unchanged. Only the tracer's thread may ask. */
+gboolean
+hl_mappings_check (const HlMappings *self, int tid, guint64 address, gboolean checks_callers);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlMappings, hl_mappings_unref)
 

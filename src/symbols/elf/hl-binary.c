@@ -115,6 +115,19 @@ new_binary (const char *path, Elf *elf)
   return self;
 }
 
+HlBinary *
+hl_binary_open_fd (int fd, const char *path, const char *sysroot)
+{
+  HlBinary *self;
+
+  g_return_val_if_fail (path != NULL, NULL);
+
+  self = new_binary (path, hl_mapped_elf_begin (fd));
+  if (self)
+    self->sysroot = g_strdup (sysroot);
+  return self;
+}
+
 static void
 set_open_error (GError **error, const char *path, int number)
 {
@@ -149,15 +162,11 @@ hl_binary_open (const char *path, const char *sysroot, GError **error)
           set_open_error (error, path, errno);
           return NULL;
         }
-      self = new_binary (path, hl_mapped_elf_begin (fd));
+      self = hl_binary_open_fd (fd, path, sysroot);
       close (fd);
     }
   if (!self)
-    {
-      g_set_error (error, HL_ERROR, HL_ERROR_WRONG_EXECUTABLE, _ ("%s is no ELF program"), path);
-      return NULL;
-    }
-  self->sysroot = g_strdup (sysroot);
+    g_set_error (error, HL_ERROR, HL_ERROR_WRONG_EXECUTABLE, _ ("%s is no ELF program"), path);
   return self;
 }
 

@@ -27,6 +27,9 @@ typedef struct
 
 /* `sysroot`, which may be NULL, is searched for debug files before the system's own folders. */
 HlBinary *hl_binary_open (const char *path, const char *sysroot, GError **error);
+/* As hl_binary_open(), for a regular file that is open, and may be closed afterwards. Debug files
+ * are sought beside `path`. Returns NULL if it is not ELF. */
+HlBinary *hl_binary_open_fd (int fd, const char *path, const char *sysroot);
 /* Opens an image in memory, such as the vDSO. Returns NULL if it is not ELF. */
 HlBinary *hl_binary_new_from_bytes (const char *name, GBytes *bytes);
 void hl_binary_free (HlBinary *self);

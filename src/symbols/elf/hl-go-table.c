@@ -296,6 +296,7 @@ hl_go_table_find_frame (const HlGoTable *self, guint64 address, HlGoFrame *frame
   size = look_up (self, read_u32 (record, FUNCTION_FRAME_SIZES), offset);
   flags = hl_cursor_peek (record, self->layout->function_size - FUNCTION_FLAGS, 1);
   *frame = (HlGoFrame){
+    .name = read_text (self->names, read_u32 (record, FUNCTION_NAME)),
     .size = size,
     .is_outermost = (flags & FLAG_TOP_FRAME) != 0,
     .switches_stack = (flags & FLAG_WRITES_STACK_POINTER) != 0,

@@ -12,6 +12,7 @@ typedef struct _HlGoTable HlGoTable;
 /* The state of a function's frame at one address. */
 typedef struct
 {
+  const char *name;        /* of the function; nullable */
   guint32 size;            /* how far the stack pointer has moved since the call */
   gboolean is_outermost;   /* it starts a goroutine or a thread */
   gboolean switches_stack; /* so the size may be wrong */

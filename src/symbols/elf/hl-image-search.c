@@ -283,6 +283,22 @@ find_binary (Search *search)
     open_kernel_list (search);
 }
 
+static void
+open_held_file (HlImage *image)
+{
+  g_autofree char *map = NULL;
+
+  if (image->kind == HL_IMAGE_GENERATED)
+    {
+      map = hl_image_file_locate_jit_map (image->file);
+      image->list = hl_symbol_list_new_for_jit (map);
+      return;
+    }
+  hl_image_file_load (image->file);
+  image->code = image->file->code;
+  image->names = image->file->names;
+}
+
 void
 hl_image_open (HlImage *self)
 {
@@ -293,6 +309,11 @@ hl_image_open (HlImage *self)
   if (self->is_open)
     return;
   self->is_open = TRUE;
+  if (self->file)
+    {
+      open_held_file (self);
+      return;
+    }
   if (self->kind == HL_IMAGE_GENERATED)
     open_jit_map (self);
   if (self->kind == HL_IMAGE_GENERATED || self->kind == HL_IMAGE_UNMAPPED)

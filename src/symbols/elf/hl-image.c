@@ -16,8 +16,13 @@ free_image (gpointer data)
 {
   HlImage *image = data;
 
-  g_clear_pointer (&image->code, hl_binary_free);
-  g_clear_pointer (&image->names, hl_binary_free);
+  if (image->file)
+    hl_image_file_unref (image->file);
+  else
+    {
+      g_clear_pointer (&image->code, hl_binary_free);
+      g_clear_pointer (&image->names, hl_binary_free);
+    }
   g_clear_pointer (&image->list, hl_symbol_list_free);
   g_free (image->path);
   g_free (image->build_id);
@@ -25,9 +30,14 @@ free_image (gpointer data)
 }
 
 static HlImage *
-intern_image (HlImageSet *self, HlImageKind kind, const char *path, const char *build_id)
+intern_image (HlImageSet *self,
+              HlImageKind kind,
+              const char *path,
+              const char *build_id,
+              HlImageFile *file)
 {
-  g_autofree char *key = g_strdup_printf ("%d %s %s", kind, build_id ? build_id : "", path);
+  g_autofree char *key =
+      g_strdup_printf ("%d %p %s %s", kind, (gpointer) file, build_id ? build_id : "", path);
   HlImage *image = g_hash_table_lookup (self->index, key);
 
   if (!image)
@@ -39,6 +49,7 @@ intern_image (HlImageSet *self, HlImageKind kind, const char *path, const char *
         .kind = kind,
         .path = g_strdup (path),
         .build_id = g_strdup (build_id),
+        .file = file ? hl_image_file_ref (file) : NULL,
       };
       g_ptr_array_add (self->images, image);
       g_hash_table_insert (self->index, g_steal_pointer (&key), image);
@@ -58,8 +69,8 @@ hl_image_set_new (const HlImageSearch *search)
   self->images = g_ptr_array_new_with_free_func (free_image);
   self->index = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->build_ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  self->kernel = intern_image (self, HL_IMAGE_KERNEL, "[kernel.kallsyms]", NULL);
-  self->unmapped = intern_image (self, HL_IMAGE_UNMAPPED, "", NULL);
+  self->kernel = intern_image (self, HL_IMAGE_KERNEL, "[kernel.kallsyms]", NULL, NULL);
+  self->unmapped = intern_image (self, HL_IMAGE_UNMAPPED, "", NULL, NULL);
   self->is_local = TRUE;
   return self;
 }
@@ -127,9 +138,20 @@ hl_image_set_intern (HlImageSet *self, const char *path, const char *build_id, g
 
   if (!is_anonymous (path))
     return intern_image (self, g_str_equal (path, "[vdso]") ? HL_IMAGE_VDSO : HL_IMAGE_FILE, path,
-                         build_id);
+                         build_id, NULL);
   map = g_strdup_printf ("/tmp/perf-%" G_GINT64_FORMAT ".map", pid);
-  return intern_image (self, HL_IMAGE_GENERATED, map, NULL);
+  return intern_image (self, HL_IMAGE_GENERATED, map, NULL, NULL);
+}
+
+HlImage *
+hl_image_set_intern_file (HlImageSet *self, HlImageFile *file)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (file != NULL, NULL);
+
+  return intern_image (self,
+                       file->kind == HL_IMAGE_FILE_JIT_MAP ? HL_IMAGE_GENERATED : HL_IMAGE_FILE,
+                       file->path, NULL, file);
 }
 
 HlImage *
@@ -142,6 +164,19 @@ HlImage *
 hl_image_set_get_unmapped (HlImageSet *self)
 {
   return self->unmapped;
+}
+
+void
+hl_image_verify (HlImage *self)
+{
+  g_return_if_fail (self != NULL);
+
+  if (!self->file || !self->code || hl_image_file_is_intact (self->file))
+    return;
+  self->is_overwritten = TRUE;
+  self->build_id = g_strdup (hl_binary_get_facts (self->code)->build_id);
+  self->code = NULL;
+  self->names = NULL;
 }
 
 gboolean
@@ -184,8 +219,11 @@ hl_image_intern_module (const HlImage *self, HlBuilder *builder)
       const HlBinaryFacts *facts = hl_binary_get_facts (self->code);
 
       module.build_id = facts->build_id;
-      module.found_path = g_str_equal (facts->path, self->path) ? NULL : facts->path;
+      if (!self->file && !g_str_equal (facts->path, self->path))
+        module.found_path = facts->path;
     }
+  if (self->file && self->kind == HL_IMAGE_FILE && !hl_image_file_is_at_path (self->file))
+    module.displaced_us = MAX (self->file->built_us, 1);
   return hl_builder_intern_module (builder, &module);
 }
 
@@ -199,7 +237,20 @@ static gboolean
 is_missing (const HlImage *image)
 {
   return (image->kind == HL_IMAGE_FILE || image->kind == HL_IMAGE_VDSO)
-         && get_state (image) == HL_MODULE_MISSING;
+         && get_state (image) == HL_MODULE_MISSING && !image->file;
+}
+
+static gboolean
+is_lost (const HlImage *image)
+{
+  return image->kind == HL_IMAGE_FILE && image->file && !image->code;
+}
+
+static gboolean
+has_only_exports (const HlImage *image)
+{
+  return image->file && image->file->kind == HL_IMAGE_FILE_REBUILT && image->names
+         && !hl_binary_has_debug_info (image->names);
 }
 
 static gboolean
@@ -237,6 +288,8 @@ hl_image_set_add_notes (HlImageSet *self, const GPtrArray *images, HlBuilder *bu
   g_autofree char *mismatched = NULL;
   g_autofree char *missing = NULL;
   g_autofree char *unverified = NULL;
+  g_autofree char *lost = NULL;
+  g_autofree char *rebuilt = NULL;
 
   g_return_if_fail (self != NULL);
   g_return_if_fail (images != NULL);
@@ -245,6 +298,18 @@ hl_image_set_add_notes (HlImageSet *self, const GPtrArray *images, HlBuilder *bu
   mismatched = list_names (images, is_mismatched);
   missing = list_names (images, is_missing);
   unverified = list_names (images, is_unverified);
+  lost = list_names (images, is_lost);
+  rebuilt = list_names (images, has_only_exports);
+  if (lost)
+    hl_builder_add_note (builder, HL_NOTE_MISSING,
+                         _ ("Without names, as the file that ran could not be read, or was "
+                            "overwritten during the recording: %s."),
+                         lost);
+  if (rebuilt)
+    hl_builder_add_note (builder, HL_NOTE_MISSING,
+                         _ ("Read from the program’s memory, as the file was deleted or out of "
+                            "reach: %s. Only exported functions have names, and none has lines."),
+                         rebuilt);
   if (mismatched)
     hl_builder_add_note (builder, HL_NOTE_MISSING,
                          _ ("Not used for names, as another build was recorded: %s. Point to the "

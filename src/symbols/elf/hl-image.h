@@ -9,6 +9,7 @@
 #include <gio/gio.h>
 
 #include "symbols/elf/hl-binary.h"
+#include "symbols/elf/hl-image-file.h"
 #include "symbols/elf/hl-symbol-list.h"
 
 G_BEGIN_DECLS
@@ -43,13 +44,15 @@ typedef struct
   guint index; /* in the set, counting from 0 */
   HlImageKind kind;
   char *path;
-  char *build_id; /* nullable */
+  char *build_id;    /* nullable */
+  HlImageFile *file; /* if set, it owns the binaries, and no others are sought */
 
   /* hl_image_open() sets the rest. */
   gboolean is_open;
-  gboolean is_mismatched; /* a file of another build is at its path */
-  gboolean is_unverified; /* nothing says that the binary is the recorded one */
-  guint64 kernel_shift;   /* from a recorded address to one of vmlinux */
+  gboolean is_mismatched;  /* a file of another build is at its path */
+  gboolean is_unverified;  /* nothing says that the binary is the recorded one */
+  gboolean is_overwritten; /* what was looked up in it is void; see hl_image_verify() */
+  guint64 kernel_shift;    /* from a recorded address to one of vmlinux */
   /* The same file twice, or NULL: one thread can unwind while another looks up names. */
   HlBinary *code;
   HlBinary *names;
@@ -69,11 +72,15 @@ void hl_image_set_note_kernel_anchor (HlImageSet *self, const char *symbol, guin
 
 /* `path` is as the kernel names a mapping of process `pid`. `build_id` may be NULL. */
 HlImage *hl_image_set_intern (HlImageSet *self, const char *path, const char *build_id, gint64 pid);
+HlImage *hl_image_set_intern_file (HlImageSet *self, HlImageFile *file);
 HlImage *hl_image_set_get_kernel (HlImageSet *self);
 HlImage *hl_image_set_get_unmapped (HlImageSet *self);
 
 /* Looks for the binary, once. One whose build id differs is never used. */
 void hl_image_open (HlImage *self);
+/* Drops the binary if its file has been overwritten since it was opened. No other thread may be
+ * using the image. */
+void hl_image_verify (HlImage *self);
 /* Turns a place into an address of the binary. Returns FALSE if there is no such address. */
 gboolean hl_image_find_address (const HlImage *self, guint64 place, guint64 *address);
 

@@ -13,7 +13,7 @@ hl_binary_open_module (const HlModule *module)
 
   g_return_val_if_fail (module != NULL, NULL);
 
-  if (module->is_kernel)
+  if (module->is_kernel || (module->displaced_us > 0 && !module->build_id))
     return NULL;
   binary = hl_binary_open (module->found_path ? module->found_path : module->path, NULL, NULL);
   if (binary && module->build_id

@@ -6,6 +6,7 @@ core_sources += files(
   'hl-describer.c',
   'hl-folding.c',
   'hl-go-table.c',
+  'hl-image-file.c',
   'hl-image-search.c',
   'hl-image.c',
   'hl-mapped-elf.c',

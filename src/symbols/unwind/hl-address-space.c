@@ -3,9 +3,6 @@
 
 #include "symbols/unwind/hl-address-space.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct
 {
   guint64 start, end;
@@ -73,25 +70,22 @@ hl_address_space_copy_from (HlAddressSpace *self, const HlAddressSpace *parent)
 }
 
 void
-hl_address_space_map (HlAddressSpace *self,
-                      guint64 start,
-                      guint64 length,
-                      guint64 file_offset,
-                      const char *path,
-                      const char *build_id)
+hl_address_space_map_image (HlAddressSpace *self,
+                            guint64 start,
+                            guint64 length,
+                            guint64 file_offset,
+                            HlImage *image)
 {
   guint64 end = start + length;
   guint first, past, n = 0;
   const Mapping *rows;
   Mapping pieces[3];
-  HlImage *image;
 
   g_return_if_fail (self != NULL);
-  g_return_if_fail (path != NULL);
+  g_return_if_fail (image != NULL);
 
   if (end <= start)
     return;
-  image = hl_image_set_intern (self->images, path, build_id, self->pid);
 
   /* The new mapping overlaps the rows from `first` up to, but not including, `past`. */
   rows = (const Mapping *) self->mappings->data;
@@ -124,36 +118,19 @@ hl_address_space_map (HlAddressSpace *self,
   mark_changed (self);
 }
 
-static char *
-skip_field (char *text)
-{
-  text += strcspn (text, " ");
-  return text + strspn (text, " ");
-}
-
-/* Each line reads "START-END r-xp OFFSET DEVICE INODE PATH". */
 void
-hl_address_space_read_maps (HlAddressSpace *self, const char *text)
+hl_address_space_map (HlAddressSpace *self,
+                      guint64 start,
+                      guint64 length,
+                      guint64 file_offset,
+                      const char *path,
+                      const char *build_id)
 {
-  g_auto (GStrv) lines = NULL;
-
   g_return_if_fail (self != NULL);
-  g_return_if_fail (text != NULL);
+  g_return_if_fail (path != NULL);
 
-  lines = g_strsplit (text, "\n", -1);
-  hl_address_space_clear (self);
-  for (guint i = 0; lines[i]; i++)
-    {
-      char *rights = skip_field (lines[i]);
-      char *offset = skip_field (rights);
-      char *dash;
-      guint64 start = strtoull (lines[i], &dash, 16);
-
-      if (*dash == '-' && offset - rights > 2 && rights[2] == 'x')
-        hl_address_space_map (self, start, strtoull (dash + 1, NULL, 16) - start,
-                              strtoull (offset, NULL, 16),
-                              skip_field (skip_field (skip_field (offset))), NULL);
-    }
+  hl_address_space_map_image (self, start, length, file_offset,
+                              hl_image_set_intern (self->images, path, build_id, self->pid));
 }
 
 HlImage *

@@ -24,8 +24,12 @@ void hl_address_space_map (HlAddressSpace *self,
                            guint64 file_offset,
                            const char *path,
                            const char *build_id);
-/* Replaces all mappings with the executable ones in the text of /proc/PID/maps. */
-void hl_address_space_read_maps (HlAddressSpace *self, const char *text);
+/* The same, for an image of the space's set. */
+void hl_address_space_map_image (HlAddressSpace *self,
+                                 guint64 start,
+                                 guint64 length,
+                                 guint64 file_offset,
+                                 HlImage *image);
 
 /* Returns the image that holds an address, and the place in it; or NULL. */
 HlImage *hl_address_space_find (HlAddressSpace *self, guint64 address, guint64 *place);

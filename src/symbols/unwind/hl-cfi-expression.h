@@ -4,7 +4,6 @@
 #pragma once
 
 #include <elfutils/libdw.h>
-#include <string.h>
 
 #include "symbols/unwind/hl-unwinder.h"
 
@@ -16,17 +15,14 @@ hl_thread_state_knows (const HlThreadState *self, guint64 number)
   return number < HL_N_REGISTERS && (self->known >> number & 1);
 }
 
-/* Reads a word of the stack. Returns FALSE outside the copy of it. */
+/* Reads a word of the stack. Returns FALSE if that is not at hand. */
 static inline gboolean
 hl_thread_state_read (const HlThreadState *self, guint64 address, guint64 *value)
 {
-  guint64 offset = address - self->stack_address;
-
-  if (self->stack_size < sizeof *value || offset > self->stack_size - sizeof *value)
-    return FALSE;
-  memcpy (value, self->stack + offset, sizeof *value);
-  *value = GUINT64_FROM_LE (*value);
-  return TRUE;
+  if (G_LIKELY (
+          hl_read_stack_word (self->stack, self->stack_size, address - self->stack_address, value)))
+    return TRUE;
+  return self->read_beyond && self->read_beyond (self->read_data, address, value);
 }
 
 /* `cfa` is the frame's canonical frame address. Returns FALSE if the expression needs what the

@@ -226,6 +226,8 @@ is_outermost_function (const char *symbol)
     "_dl_start",
     "_dl_start_user",
     "__start_context",
+    "__startcontext",
+    "make_fcontext",
     "gomp_thread_start",
     "execute_native_thread_routine",
     NULL,
@@ -239,8 +241,11 @@ is_outermost_function (const char *symbol)
 static HlDescription
 describe_site (HlStackTable *self, HlId id)
 {
+  static const HlFrame nameless = { 0 };
   const Site *site = &g_array_index (self->sites, Site, id);
 
+  if (site->image->is_overwritten)
+    return (HlDescription){ .frames = &nameless, .n_frames = 1 };
   return hl_describer_get (self->describer, site->image, site->ticket);
 }
 
@@ -262,15 +267,17 @@ export_sites (HlStackTable *self, HlBuilder *builder, guint *firsts)
     {
       HlImage *image = g_array_index (self->sites, Site, id).image;
       HlSymbolizer *symbolizer = g_hash_table_lookup (symbolizers, image);
-      HlDescription found = describe_site (self, id);
+      HlDescription found;
 
       if (!symbolizer)
         {
+          hl_image_verify (image);
           symbolizer =
               hl_symbolizer_new (builder, image->names, hl_image_intern_module (image, builder));
           g_hash_table_insert (symbolizers, image, symbolizer);
           g_ptr_array_add (images, image);
         }
+      found = describe_site (self, id);
       firsts[id] = locations->len;
       g_array_set_size (locations, locations->len + found.n_frames);
       hl_symbolizer_intern_frames (symbolizer, found.address, found.frames, found.n_frames,

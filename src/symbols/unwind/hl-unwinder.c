@@ -1,6 +1,4 @@
-/* Steps from each frame to its caller by a rule that is cached for the address. libdw runs a
- * function's whole program of call frame information (CFI) for each look-up, so its answer is kept,
- * for nearly all addresses as a few offsets from the canonical frame address (CFA). */
+/* Steps from each frame to its caller, by a rule that is made once for each address. */
 
 #include "symbols/unwind/hl-unwinder.h"
 
@@ -10,45 +8,19 @@
 #include "base/hl-id-table.h"
 #include "symbols/elf/hl-binary-private.h"
 #include "symbols/unwind/hl-cfi-expression.h"
+#include "symbols/unwind/hl-unwind-rule.h"
 
-#define MAX_SAVES 12
-/* The dynamic loader's entry point has no CFI to say that nothing called it. */
-#define ENTRY_CODE_BYTES 96
 /* Pointer authentication keeps its signature in the upper bits of a return address. */
 #define AARCH64_ADDRESS_MASK ((G_GUINT64_CONSTANT (1) << 48) - 1)
+/* In code without frame pointers, the register may point anywhere, as into another thread's stack.
+ */
+#define MAX_UNDESCRIBED_FRAME_BYTES (1 << 20)
+/* The kernel's frame for a signal is smaller than this, so a caller further off has its own stack.
+ */
+#define MAX_SIGNAL_FRAME_BYTES (32 << 10)
+#define MAX_SWITCHES 64
 
-typedef enum
-{
-  RULE_FRAME_POINTER, /* there is no usable CFI */
-  RULE_OFFSETS,       /* the CFA and the saved registers lie at fixed offsets */
-  RULE_EXPRESSIONS,   /* DWARF expressions must be evaluated */
-  RULE_OUTERMOST,     /* the function has no caller */
-} RuleKind;
-
-/* How to find the caller of the code at one place. */
-typedef struct
-{
-  const HlImage *image;
-  guint64 place;
-  Dwarf_Frame *frame; /* for RULE_EXPRESSIONS */
-  gint32 cfa_offset;
-  guint8 kind; /* a RuleKind */
-  guint8 cfa_register;
-  guint8 is_signal_frame;
-  guint8 n_saves;
-  guint8 saved_registers[MAX_SAVES];
-  gint16 saved_offsets[MAX_SAVES]; /* from the CFA */
-} Rule;
-
-typedef struct
-{
-  guint machine;
-  guint fp, sp, ra; /* the numbers of the frame pointer, stack pointer and return address */
-  guint n_registers;
-  guint64 address_mask; /* the bits of a return address that are the address */
-} Abi;
-
-static const Abi x86_64 = {
+static const HlAbi x86_64 = {
   .machine = EM_X86_64,
   .fp = HL_X86_64_FP,
   .sp = HL_X86_64_SP,
@@ -56,7 +28,7 @@ static const Abi x86_64 = {
   .n_registers = HL_X86_64_RA + 1,
   .address_mask = G_MAXUINT64,
 };
-static const Abi aarch64 = {
+static const HlAbi aarch64 = {
   .machine = EM_AARCH64,
   .fp = HL_AARCH64_FP,
   .sp = HL_AARCH64_SP,
@@ -75,7 +47,7 @@ struct _HlUnwinder
 static void
 clear_rule (gpointer data)
 {
-  free (((Rule *) data)->frame);
+  free (((HlRule *) data)->frame);
 }
 
 static void
@@ -89,7 +61,7 @@ hl_unwinder_new (void)
 {
   HlUnwinder *self = g_new0 (HlUnwinder, 1);
 
-  self->rules = g_array_new (FALSE, FALSE, sizeof (Rule));
+  self->rules = g_array_new (FALSE, FALSE, sizeof (HlRule));
   g_array_set_clear_func (self->rules, clear_rule);
   self->eh_frames = g_hash_table_new_full (NULL, NULL, NULL, free_cfi);
   return self;
@@ -106,11 +78,9 @@ hl_unwinder_free (HlUnwinder *self)
 
 /* Making rules */
 
-static Dwarf_Frame *
-find_frame (HlUnwinder *self, HlBinary *binary, guint64 address)
+static Dwarf_CFI *
+get_eh_frame (HlUnwinder *self, HlBinary *binary)
 {
-  Dwarf_Frame *frame = NULL;
-  HlBinary *debug_file;
   gpointer cfi;
 
   if (!g_hash_table_lookup_extended (self->eh_frames, binary, NULL, &cfi))
@@ -118,190 +88,94 @@ find_frame (HlUnwinder *self, HlBinary *binary, guint64 address)
       cfi = dwarf_getcfi_elf (binary->elf);
       g_hash_table_insert (self->eh_frames, binary, cfi);
     }
-  if (dwarf_cfi_addrframe (cfi, address, &frame) == 0)
-    return frame;
-
-  /* Opening DWARF unpacks all of it, so first see that there is something to find. */
-  debug_file = hl_binary_get_debug_file (binary);
-  if (hl_binary_find_section (debug_file ? debug_file : binary, ".debug_frame")
-      && dwarf_cfi_addrframe (dwarf_getcfi (hl_binary_get_dwarf (binary)), address, &frame) == 0)
-    return frame;
-  return NULL;
-}
-
-/* Notes where the caller's value of a register is saved. Returns FALSE if the rule cannot hold it.
- */
-static gboolean
-add_save (Rule *rule, guint number, gint64 offset)
-{
-  if (rule->n_saves == MAX_SAVES || offset != (gint16) offset)
-    return FALSE;
-  rule->saved_registers[rule->n_saves] = number;
-  rule->saved_offsets[rule->n_saves++] = offset;
-  return TRUE;
-}
-
-/* Reduces libdw's answer to offsets if it can, and returns the kind of rule that results. A
- * register that libdw calls undefined is taken to be unchanged: its defaults miss some of those
- * that the ABI preserves. */
-static RuleKind
-compile_frame (Rule *rule, const Abi *abi, Dwarf_Frame *frame)
-{
-  Dwarf_Op room[3], *ops;
-  bool is_signal_frame = false;
-  gsize n;
-
-  if (dwarf_frame_info (frame, NULL, NULL, &is_signal_frame) != (int) abi->ra
-      || dwarf_frame_register (frame, (int) abi->ra, room, &ops, &n) != 0)
-    return RULE_FRAME_POINTER;
-  /* libdw gives no operations but an array for "undefined", which marks the end of a stack. */
-  if (n == 0 && ops)
-    return RULE_OUTERMOST;
-
-  rule->is_signal_frame = is_signal_frame;
-  if (is_signal_frame || dwarf_frame_cfa (frame, &ops, &n) != 0 || n != 1
-      || ops[0].atom != DW_OP_bregx || ops[0].number >= abi->n_registers
-      || (gint64) ops[0].number2 != (gint32) ops[0].number2)
-    return RULE_EXPRESSIONS;
-  rule->cfa_register = ops[0].number;
-  rule->cfa_offset = (gint32) ops[0].number2;
-
-  for (guint number = 0; number < abi->n_registers; number++)
-    {
-      if (dwarf_frame_register (frame, (int) number, room, &ops, &n) != 0)
-        return RULE_EXPRESSIONS;
-      if (n == 0 || (number == abi->sp && n == 2 && ops[1].atom == DW_OP_stack_value))
-        continue;
-      if (n > 2 || ops[0].atom != DW_OP_call_frame_cfa
-          || (n == 2 && ops[1].atom != DW_OP_plus_uconst)
-          || !add_save (rule, number, n == 2 ? (gint64) ops[1].number : 0))
-        return RULE_EXPRESSIONS;
-    }
-  return RULE_OFFSETS;
-}
-
-static gboolean
-is_in_plt (const HlBinary *binary, guint64 address)
-{
-  static const char *const names[] = { ".plt", ".plt.sec", ".plt.got" };
-  GElf_Shdr header;
-
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
-    if (gelf_getshdr (hl_binary_find_section (binary, names[i]), &header)
-        && address - header.sh_addr < header.sh_size)
-      return TRUE;
-  return FALSE;
-}
-
-/* Go keeps the caller's frame pointer below the return address, which on AArch64 is at the bottom
- * of the frame. A function that has no frame saves neither. */
-static RuleKind
-compile_go_frame (Rule *rule, const Abi *abi, const HlGoFrame *frame)
-{
-  gint64 ra_offset = abi == &x86_64 ? -8 : -(gint64) frame->size;
-
-  if (frame->is_outermost)
-    return RULE_OUTERMOST;
-  if (frame->switches_stack)
-    return RULE_FRAME_POINTER;
-  rule->cfa_register = abi->sp;
-  rule->cfa_offset = (gint32) frame->size + (abi == &x86_64 ? 8 : 0);
-  if (ra_offset != 0 && !add_save (rule, abi->ra, ra_offset))
-    return RULE_FRAME_POINTER;
-  if (frame->size > 0)
-    add_save (rule, abi->fp, ra_offset - 8);
-  return RULE_OFFSETS;
-}
-
-/* Makes a rule for code that has no CFI. */
-static RuleKind
-guess_rule (Rule *rule, const Abi *abi, HlBinary *binary, guint64 address)
-{
-  const HlGoTable *go_table = hl_binary_get_go_table (binary);
-  HlGoFrame go_frame;
-  GElf_Ehdr header;
-
-  if (go_table && hl_go_table_find_frame (go_table, address, &go_frame))
-    return compile_go_frame (rule, abi, &go_frame);
-  if (gelf_getehdr (binary->elf, &header) && header.e_entry != 0
-      && address - header.e_entry < ENTRY_CODE_BYTES && !binary->facts.is_dynamic)
-    return RULE_OUTERMOST;
-  if (!is_in_plt (binary, address))
-    return RULE_FRAME_POINTER;
-
-  /* A stub finds the stack as the call left it. */
-  rule->cfa_register = abi->sp;
-  if (abi == &x86_64)
-    {
-      rule->cfa_offset = 8;
-      add_save (rule, abi->ra, -8);
-    }
-  return RULE_OFFSETS;
+  return cfi;
 }
 
 static void
-add_rule (HlUnwinder *self, const Abi *abi, HlImage *image, guint64 place)
+add_rule (HlUnwinder *self, const HlAbi *abi, HlImage *image, guint64 place)
 {
-  Rule rule = { .image = image, .place = place, .kind = RULE_FRAME_POINTER };
+  HlRule rule = { .image = image, .place = place, .kind = HL_RULE_FRAME_POINTER };
   guint64 address;
 
   hl_image_open (image);
   if (hl_image_find_address (image, place, &address) && image->code->facts.machine == abi->machine)
-    {
-      rule.frame = find_frame (self, image->code, address);
-      rule.kind = rule.frame ? compile_frame (&rule, abi, rule.frame)
-                             : guess_rule (&rule, abi, image->code, address);
-      if (rule.kind != RULE_EXPRESSIONS)
-        g_clear_pointer (&rule.frame, free);
-    }
+    hl_rule_compile (&rule, abi, image->code, get_eh_frame (self, image->code), address);
   g_array_append_val (self->rules, rule);
 }
 
 static inline gboolean
 rule_equal (gconstpointer rows, HlId id, gconstpointer key)
 {
-  const Rule *a = (const Rule *) rows + id;
-  const Rule *b = key;
+  const HlRule *a = (const HlRule *) rows + id;
+  const HlRule *b = key;
 
   return a->image == b->image && a->place == b->place;
 }
 
-static inline const Rule *
-find_rule (HlUnwinder *self, const Abi *abi, HlImage *image, guint64 place)
+static inline const HlRule *
+find_rule (HlUnwinder *self, const HlAbi *abi, HlImage *image, guint64 place)
 {
   HlId id = hl_id_table_intern (&self->rule_index, hl_hash_pair (place, image->index), rule_equal,
-                                self->rules->data, &(Rule){ .image = image, .place = place },
+                                self->rules->data, &(HlRule){ .image = image, .place = place },
                                 self->rules->len);
 
   if (G_UNLIKELY (id == self->rules->len))
     add_rule (self, abi, image, place);
-  return &g_array_index (self->rules, Rule, id);
+  return &g_array_index (self->rules, HlRule, id);
 }
 
 /* Applying rules. Each step turns the state into the caller's, with the return address in its own
  * register, and returns HL_STACK_COMPLETE if it could. */
 
-static inline HlStackEnd
-step_by_offsets (HlThreadState *state, const Abi *abi, const Rule *rule)
+/* A walk up one thread's stack. */
+typedef struct
 {
-  guint64 cfa;
+  const HlAbi *abi;
+  HlThreadState state;
+  /* The innermost function, and one that a signal interrupted, are not in the middle of a call. */
+  gboolean is_calling;
+  gboolean followed_frame_pointer; /* in the last step */
+  HlStackExtent extent;
+} Walk;
+
+/* On AArch64 a frame pointer may point anywhere in its frame, so it does not tell the caller's
+ * stack pointer. The caller's own frame pointer does, as it points to where its rule has a save. */
+static guint64
+find_cfa (const Walk *walk, const HlRule *rule)
+{
+  const HlAbi *abi = walk->abi;
+
+  if (G_UNLIKELY (walk->followed_frame_pointer) && abi == &aarch64 && rule->cfa_register == abi->sp)
+    for (guint i = 0; i < rule->n_saves; i++)
+      if (rule->saved_registers[i] == abi->fp)
+        return walk->state.registers[abi->fp] - rule->saved_offsets[i];
+  return walk->state.registers[rule->cfa_register] + rule->cfa_offset;
+}
+
+static inline HlStackEnd
+step_by_offsets (Walk *walk, const HlRule *rule)
+{
+  HlThreadState *state = &walk->state;
+  guint64 cfa, sp = state->registers[walk->abi->sp];
 
   if (!hl_thread_state_knows (state, rule->cfa_register))
     return HL_STACK_NEEDS_REGISTERS;
-  cfa = state->registers[rule->cfa_register] + rule->cfa_offset;
+  cfa = find_cfa (walk, rule);
 
   for (guint i = 0; i < rule->n_saves; i++)
     {
       guint64 address = cfa + rule->saved_offsets[i];
       guint64 value;
 
-      /* A slot below the copy was popped by an epilogue, so the register has its value again. */
-      if (G_LIKELY (hl_thread_state_read (state, address, &value)))
-        hl_thread_state_set (state, rule->saved_registers[i], value);
-      else if (address >= state->stack_address)
+      /* A slot below the stack pointer was popped by an epilogue, so the register has its value
+       * again. */
+      if (G_UNLIKELY (address < sp) && !walk->is_calling)
+        continue;
+      if (!hl_thread_state_read (state, address, &value))
         return HL_STACK_BROKEN;
+      hl_thread_state_set (state, rule->saved_registers[i], value);
     }
-  state->registers[abi->sp] = cfa;
+  state->registers[walk->abi->sp] = cfa;
   return HL_STACK_COMPLETE;
 }
 
@@ -324,7 +198,7 @@ recover_register (const Dwarf_Op *ops,
 }
 
 static HlStackEnd
-step_by_expressions (HlThreadState *state, const Abi *abi, const Rule *rule)
+step_by_expressions (HlThreadState *state, const HlAbi *abi, const HlRule *rule)
 {
   const HlThreadState callee = *state;
   Dwarf_Op room[3], *ops;
@@ -350,13 +224,15 @@ step_by_expressions (HlThreadState *state, const Abi *abi, const Rule *rule)
 /* A frame pointer points to a record of two words: the caller's frame pointer, and the return
  * address. */
 static HlStackEnd
-step_by_frame_pointer (HlThreadState *state, const Abi *abi)
+step_by_frame_pointer (HlThreadState *state, const HlAbi *abi, gboolean may_switch)
 {
   guint64 record, return_address;
 
   if (!hl_thread_state_knows (state, abi->fp))
     return HL_STACK_NEEDS_REGISTERS;
   record = state->registers[abi->fp];
+  if (!may_switch && record + 16 - state->registers[abi->sp] > MAX_UNDESCRIBED_FRAME_BYTES)
+    return HL_STACK_BROKEN;
   /* In code without frame pointers, a 0 here is chance and not the end of the stack. */
   if (!hl_thread_state_read (state, record + 8, &return_address) || return_address == 0
       || !hl_thread_state_read (state, record, &state->registers[abi->fp]))
@@ -366,32 +242,103 @@ step_by_frame_pointer (HlThreadState *state, const Abi *abi)
   return HL_STACK_COMPLETE;
 }
 
-static inline HlStackEnd
-step (HlThreadState *state, const Abi *abi, const Rule *rule)
+/* Reads Linux's struct rt_sigframe. This step sets the program counter itself, since on AArch64 the
+ * interrupted function may still have its own return address in the register. */
+static HlStackEnd
+step_out_of_signal (HlThreadState *state, const HlAbi *abi)
 {
-  if (G_LIKELY (rule->kind == RULE_OFFSETS))
-    return step_by_offsets (state, abi, rule);
-  if (rule->kind == RULE_EXPRESSIONS)
-    return step_by_expressions (state, abi, rule);
-  return step_by_frame_pointer (state, abi);
+  /* The order of struct sigcontext. AArch64 has DWARF's. The program counter comes next in both. */
+  static const guint8 x86_64_order[] = { 8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7 };
+  const guint x86_64_offset = 40, aarch64_offset = 312;
+  gboolean is_x86_64 = abi == &x86_64;
+  guint n = is_x86_64 ? G_N_ELEMENTS (x86_64_order) : HL_N_REGISTERS;
+  guint64 address = state->registers[abi->sp] + (is_x86_64 ? x86_64_offset : aarch64_offset);
+
+  for (guint i = 0; i < n; i++, address += 8)
+    {
+      guint64 value;
+
+      if (!hl_thread_state_read (state, address, &value))
+        return HL_STACK_BROKEN;
+      hl_thread_state_set (state, is_x86_64 ? x86_64_order[i] : i, value);
+    }
+  return hl_thread_state_read (state, address, &state->pc) ? HL_STACK_COMPLETE : HL_STACK_BROKEN;
+}
+
+/* To fake a call, Go pushes the return address of the interrupted function, in 16 bytes. */
+static HlStackEnd
+step_out_of_go_intrusion (Walk *walk, const HlRule *rule)
+{
+  HlThreadState *state = &walk->state;
+  guint64 *sp = &state->registers[HL_AARCH64_SP];
+
+  if (step_by_offsets (walk, rule) != HL_STACK_COMPLETE
+      || !hl_thread_state_knows (state, HL_AARCH64_RA))
+    return HL_STACK_BROKEN;
+  state->pc = state->registers[HL_AARCH64_RA];
+  if (!hl_thread_state_read (state, *sp, &state->registers[HL_AARCH64_RA]))
+    return HL_STACK_BROKEN;
+  *sp += 16;
+  return HL_STACK_COMPLETE;
+}
+
+/* Takes any step, and then moves the program counter to the caller. */
+static inline HlStackEnd
+step (Walk *walk, const HlRule *rule)
+{
+  HlThreadState *state = &walk->state;
+  const HlAbi *abi = walk->abi;
+  HlStackEnd end;
+
+  if (G_LIKELY (rule->kind == HL_RULE_OFFSETS))
+    end = step_by_offsets (walk, rule);
+  else if (rule->kind == HL_RULE_SIGNAL_RETURN)
+    return step_out_of_signal (state, abi);
+  else if (rule->kind == HL_RULE_GO_INTRUSION)
+    return step_out_of_go_intrusion (walk, rule);
+  else if (rule->kind == HL_RULE_EXPRESSIONS)
+    end = step_by_expressions (state, abi, rule);
+  else
+    end = step_by_frame_pointer (state, abi, rule->kind == HL_RULE_STACK_SWITCH);
+  if (end != HL_STACK_COMPLETE)
+    return end;
+
+  if (!hl_thread_state_knows (state, abi->ra))
+    return !walk->is_calling && abi == &aarch64 ? HL_STACK_NEEDS_REGISTERS : HL_STACK_BROKEN;
+  state->pc = state->registers[abi->ra] & abi->address_mask;
+  state->known &= ~(1U << abi->ra);
+  return HL_STACK_COMPLETE;
+}
+
+/* Notes where a step has led. Returns FALSE if the stack pointer did not rise, which means a loop.
+ */
+static inline gboolean
+track_stack_pointer (Walk *walk, const HlRule *rule, guint64 callee_sp)
+{
+  guint64 sp = walk->state.registers[walk->abi->sp];
+  gboolean may_switch = rule->interrupts || rule->kind == HL_RULE_STACK_SWITCH;
+  /* A function that makes a call has a frame. */
+  gboolean has_risen = walk->is_calling ? sp > callee_sp : sp >= callee_sp;
+
+  if (G_UNLIKELY (may_switch) && (!has_risen || sp - callee_sp > MAX_SIGNAL_FRAME_BYTES))
+    return ++walk->extent.n_switches <= MAX_SWITCHES;
+  if (has_risen && walk->extent.n_switches == 0)
+    walk->extent.first_stack_bytes = sp - walk->state.stack_address;
+  return has_risen;
 }
 
 static HlStackEnd
-walk (HlUnwinder *self, HlAddressSpace *space, HlThreadState *state, HlRawStack *stack)
+walk_stack (HlUnwinder *self, Walk *walk, HlAddressSpace *space, HlRawStack *stack)
 {
-  const Abi *abi = state->machine == EM_X86_64 ? &x86_64 : &aarch64;
-  /* The innermost function, and one that a signal interrupted, are not in the middle of a call. */
-  gboolean is_calling = FALSE;
+  HlThreadState *state = &walk->state;
 
   for (gboolean is_first = TRUE;; is_first = FALSE)
     {
       /* A return address may lie past the end of the calling function. */
-      guint64 address = is_calling ? state->pc - 1 : state->pc;
-      /* A function that makes a call has a frame, so its caller's stack pointer is higher. */
-      guint64 least_caller_sp = state->registers[abi->sp] + (is_calling ? 1 : 0);
-      guint64 place;
+      guint64 address = walk->is_calling ? state->pc - 1 : state->pc;
+      guint64 place, sp = state->registers[walk->abi->sp];
       HlImage *image = hl_address_space_find (space, address, &place);
-      const Rule *rule;
+      const HlRule *rule;
       HlStackEnd end;
 
       if (!image)
@@ -401,39 +348,46 @@ walk (HlUnwinder *self, HlAddressSpace *space, HlThreadState *state, HlRawStack 
             hl_raw_stack_push (stack, address);
           return HL_STACK_BROKEN;
         }
+      rule = find_rule (self, walk->abi, image, place);
+      if (G_UNLIKELY (rule->return_kind != HL_RETURN_AFTER_CALL) && walk->is_calling)
+        {
+          if (rule->return_kind == HL_RETURN_FROM_SIGNAL)
+            {
+              walk->is_calling = FALSE;
+              continue;
+            }
+          /* What a frame pointer leads to may be any pointer to a function. */
+          if (!walk->followed_frame_pointer)
+            return hl_raw_stack_push (stack, state->pc) ? HL_STACK_COMPLETE : HL_STACK_BROKEN;
+        }
       if (!hl_raw_stack_push (stack, address))
         return HL_STACK_BROKEN;
-
-      rule = find_rule (self, abi, image, place);
-      if (rule->kind == RULE_OUTERMOST)
+      if (rule->kind == HL_RULE_OUTERMOST)
         return HL_STACK_COMPLETE;
-      end = step (state, abi, rule);
+
+      end = step (walk, rule);
       if (end != HL_STACK_COMPLETE)
         return end;
-      if (!hl_thread_state_knows (state, abi->ra))
-        return is_first && abi == &aarch64 ? HL_STACK_NEEDS_REGISTERS : HL_STACK_BROKEN;
-      /* A stack pointer that does not rise means a loop, but a signal handler may have its own
-       * stack. */
-      if (state->registers[abi->sp] < least_caller_sp && !rule->is_signal_frame)
+      if (!track_stack_pointer (walk, rule, sp))
         return HL_STACK_BROKEN;
-
-      state->pc = state->registers[abi->ra] & abi->address_mask;
-      state->known &= ~(1U << abi->ra);
-      is_calling = !rule->is_signal_frame;
       if (state->pc == 0)
         return HL_STACK_COMPLETE;
+      walk->is_calling = !rule->interrupts;
+      walk->followed_frame_pointer =
+          rule->kind == HL_RULE_FRAME_POINTER || rule->kind == HL_RULE_STACK_SWITCH;
     }
 }
 
-void
+HlStackExtent
 hl_unwinder_unwind (HlUnwinder *self,
                     HlAddressSpace *space,
                     const HlThreadState *state,
                     HlRawStack *stack)
 {
-  HlThreadState copy = *state;
+  Walk walk = { .abi = state->machine == EM_X86_64 ? &x86_64 : &aarch64, .state = *state };
 
-  g_return_if_fail (state->machine == EM_X86_64 || state->machine == EM_AARCH64);
+  g_return_val_if_fail (state->machine == EM_X86_64 || state->machine == EM_AARCH64, walk.extent);
 
-  stack->end = walk (self, space, &copy, stack);
+  stack->end = walk_stack (self, &walk, space, stack);
+  return walk.extent;
 }

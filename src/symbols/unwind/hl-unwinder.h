@@ -1,11 +1,12 @@
 /* Finds the callers of a thread from its registers and a copy of its stack, for x86-64 and
- * little-endian AArch64. It follows call frame information, and frame pointers where there is
- * none. An unwinder serves the images of one set, on that set's thread.
+ * little-endian AArch64. It follows call frame information or Go's own table, and frame pointers
+ * where there is neither. An unwinder serves the images of one set, on that set's thread.
  */
 
 #pragma once
 
 #include <elf.h>
+#include <string.h>
 
 #include "symbols/unwind/hl-address-space.h"
 #include "symbols/unwind/hl-raw-stack.h"
@@ -37,7 +38,28 @@ typedef struct
   guint64 stack_address; /* where the copy starts: usually at the stack pointer */
   const guint8 *stack;
   gsize stack_size;
+  /* Reads a word outside the copy, or returns FALSE; nullable. */
+  gboolean (*read_beyond) (gpointer data, guint64 address, guint64 *value);
+  gpointer read_data;
 } HlThreadState;
+
+/* Where the frames of a thread were found. */
+typedef struct
+{
+  guint64 first_stack_bytes; /* from `stack_address` on */
+  guint n_switches;          /* to another stack */
+} HlStackExtent;
+
+/* Returns FALSE if the word is not within the copy. */
+static inline gboolean
+hl_read_stack_word (const guint8 *copy, gsize size, guint64 offset, guint64 *value)
+{
+  if (size < sizeof *value || offset > size - sizeof *value)
+    return FALSE;
+  memcpy (value, copy + offset, sizeof *value);
+  *value = GUINT64_FROM_LE (*value);
+  return TRUE;
+}
 
 static inline void
 hl_thread_state_set (HlThreadState *self, guint number, guint64 value)
@@ -51,10 +73,10 @@ HlUnwinder *hl_unwinder_new (void);
 void hl_unwinder_free (HlUnwinder *self);
 
 /* Appends the thread's frames to `stack`, and sets its end. */
-void hl_unwinder_unwind (HlUnwinder *self,
-                         HlAddressSpace *space,
-                         const HlThreadState *state,
-                         HlRawStack *stack);
+HlStackExtent hl_unwinder_unwind (HlUnwinder *self,
+                                  HlAddressSpace *space,
+                                  const HlThreadState *state,
+                                  HlRawStack *stack);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlUnwinder, hl_unwinder_free)
 

@@ -2,5 +2,6 @@ core_sources += files(
   'hl-address-space.c',
   'hl-cfi-expression.c',
   'hl-stack-table.c',
+  'hl-unwind-rule.c',
   'hl-unwinder.c',
 )

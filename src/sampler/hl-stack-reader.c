@@ -153,18 +153,33 @@ hl_stack_reader_copy_blocked (HlStackReader *self, HlTracee *thread)
   copy_stack (self, thread, TRUE);
 }
 
+/* Another version of a library may be at the same addresses, so the files count too. */
+static guint64
+hash_stack (HlStackReader *self)
+{
+  HlAddressSpace *space =
+      self->mappings ? hl_mappings_get_space (self->mappings, self->images) : NULL;
+  guint64 hash = 0;
+
+  for (guint i = 0; i < self->stack.depth; i++)
+    {
+      guint64 place, address = self->stack.addresses[i];
+      const HlImage *image = hl_address_space_find (space, address, &place);
+
+      hash = (hash ^ address) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+      hash += image && image->kind == HL_IMAGE_FILE ? image->index : 1;
+    }
+  return hash;
+}
+
 guint64
 hl_stack_reader_unwind (HlStackReader *self, HlTracee *thread)
 {
   HlProcessCode *code = thread->process->code;
-  guint64 hash = 0;
 
   hl_process_code_refresh (code, thread->tid, self->state.pc, FALSE);
   /* A stack may break at a library that was loaded a moment ago. */
   if (!unwind (self, thread) && hl_process_code_refresh (code, thread->tid, self->state.pc, TRUE))
     unwind (self, thread);
-
-  for (guint i = 0; i < self->stack.depth; i++)
-    hash = (hash ^ self->stack.addresses[i]) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) + 1;
-  return hash;
+  return hash_stack (self);
 }

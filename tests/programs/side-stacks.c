@@ -26,7 +26,7 @@ static volatile unsigned long sink;
 __attribute__ ((noinline)) static void
 work_briefly (void)
 {
-  for (int i = 0; i < 100000; i++)
+  for (int i = 0; i < 1000000; i++)
     sink++;
 }
 

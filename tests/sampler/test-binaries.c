@@ -299,6 +299,23 @@ test_brief_handlers (void)
   g_assert_cmpfloat (get_share (graph, HL_BROKEN_STACK), <, 0.05);
 }
 
+static void
+test_go (gconstpointer flags)
+{
+  g_autofree char *script = g_strdup_printf (
+      "cp \"$PROGRAMS/runtime-stacks.go\" .; go build %s -o g runtime-stacks.go; record -- ./g",
+      (const char *) flags);
+  g_autoptr (HlCallGraph) graph = NULL;
+
+  if (!hl_test_needs_recorder ("sampler")
+      || !hl_test_needs_command ("echo 'package main; func main() {}' >m.go && go build m.go"))
+    return;
+  graph = run ("cpu", script);
+  g_assert_cmpfloat (get_share (graph, HL_BROKEN_STACK), <, 0.03);
+  g_assert_cmpint (get_total (graph, "main.watchClock"), >=, get_total (graph, "time.Now") * 0.9);
+  g_assert_cmpint (get_total (graph, "runtime.systemstack"), >, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -328,5 +345,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/binaries/stacks/optimised", "-O2", test_side_stacks);
   g_test_add_data_func ("/binaries/stacks/static", "-static", test_side_stacks);
   g_test_add_func ("/binaries/stacks/brief-handlers", test_brief_handlers);
+  g_test_add_data_func ("/binaries/stacks/go", "", test_go);
+  g_test_add_data_func ("/binaries/stacks/stripped-go", "-ldflags='-s -w'", test_go);
   return g_test_run ();
 }

@@ -141,6 +141,70 @@ check_frames (Fixture *self, guint machine, const char *compiler)
   check_unwinding (self, &state, HL_STACK_BROKEN, "leaf;framed;" HL_BROKEN_STACK ";");
 }
 
+/* A second stack, below the first. */
+#define OTHER_STACK 0x1000
+
+static gboolean
+read_other_stack (gpointer words, guint64 address, guint64 *value)
+{
+  return hl_read_stack_word (words, 4 * sizeof *value, address - OTHER_STACK, value);
+}
+
+/* Goes on from check_frames(). A handler has interrupted a leaf on another stack, that of a fiber.
+ */
+static void
+check_signal_and_fiber (Fixture *self, guint machine)
+{
+  gboolean is_arm = machine == EM_AARCH64;
+  guint64 words[80] = { 0 }, other_words[4] = { 0 };
+  /* The offsets of the registers are those in the kernel's headers. */
+  guint64 *saved = is_arm ? words + (128 + 176 + 8) / 8 : words + 1 + 40 / 8;
+  HlThreadState state = { .machine = machine,
+                          .pc = find_label ("leaf"),
+                          .stack_address = STACK,
+                          .stack = (const guint8 *) words,
+                          .stack_size = sizeof words };
+
+  hl_thread_state_set (&state, is_arm ? HL_AARCH64_SP : HL_X86_64_SP, STACK);
+  if (is_arm)
+    {
+      hl_thread_state_set (&state, HL_AARCH64_RA, find_label ("sigreturn"));
+      saved[HL_AARCH64_RA] = find_label ("outermost");
+    }
+  else
+    {
+      words[0] = find_label ("sigreturn");
+      other_words[0] = find_label ("outermost");
+    }
+  saved[is_arm ? 29 : 10] = OTHER_STACK + 16;
+  saved[is_arm ? 31 : 15] = OTHER_STACK;
+  saved[is_arm ? 32 : 16] = find_label ("leaf");
+  other_words[3] = find_label ("fiber_end");
+  check_unwinding (self, &state, HL_STACK_BROKEN, "leaf;sigreturn;leaf;*" HL_BROKEN_STACK ";");
+
+  state.read_beyond = read_other_stack;
+  state.read_data = other_words;
+  check_unwinding (self, &state, HL_STACK_COMPLETE, "leaf;sigreturn;leaf;framed;fiber_end;");
+}
+
+/* The frame record of the innermost function is not at the top of its frame. */
+static void
+check_aarch64_frame_pointer (Fixture *self)
+{
+  guint64 words[8] = {
+    [0] = STACK + 32, [1] = find_label ("undescribed"), [5] = find_label ("past_all")
+  };
+  HlThreadState state = { .machine = EM_AARCH64,
+                          .pc = find_label ("undescribed"),
+                          .stack_address = STACK,
+                          .stack = (const guint8 *) words,
+                          .stack_size = sizeof words };
+
+  hl_thread_state_set (&state, HL_AARCH64_SP, STACK);
+  hl_thread_state_set (&state, HL_AARCH64_FP, STACK);
+  check_unwinding (self, &state, HL_STACK_COMPLETE, "undescribed;spacious;outermost;");
+}
+
 static void
 test_aarch64 (Fixture *self, gconstpointer unused)
 {
@@ -148,6 +212,8 @@ test_aarch64 (Fixture *self, gconstpointer unused)
     return;
   check_frames (self, EM_AARCH64,
                 "clang --target=aarch64-linux-gnu -fuse-ld=lld -Wl,-z,separate-loadable-segments");
+  check_signal_and_fiber (self, EM_AARCH64);
+  check_aarch64_frame_pointer (self);
 }
 
 #ifdef __x86_64__
@@ -155,6 +221,7 @@ static void
 test_x86_64 (Fixture *self, gconstpointer unused)
 {
   check_frames (self, EM_X86_64, "gcc");
+  check_signal_and_fiber (self, EM_X86_64);
 }
 
 static HlThreadState captured;

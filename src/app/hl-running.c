@@ -145,6 +145,12 @@ ask_for_revisions (HlRunning *self)
 {
   if (is_running (self))
     return;
+  if (hl_run_config_is_for_server (hl_session_get_config (self->session)))
+    {
+      hl_document_tell (self->document,
+                        _ ("A server cannot be proven. Run each revision, and compare the runs."));
+      return;
+    }
   remember_config (self);
   g_signal_emit (self, signals[REVISIONS_WANTED], 0);
 }
@@ -358,7 +364,8 @@ on_session_finished (HlRunning *self)
     g_signal_emit (self, signals[RUN_ENDED], 0, result->profile, result->path,
                    result->baseline_path);
 
-  if (!result->failure && !self->keeps_console)
+  /* A load command prints its own measurements, such as requests a second. */
+  if (!result->failure && !self->keeps_console && !*hl_session_get_config (self->session)->load)
     gtk_widget_set_visible (console, FALSE);
   if (console_had_focus && editor)
     gtk_widget_grab_focus (editor);
@@ -507,6 +514,17 @@ hl_running_focus_panel (HlRunning *self)
     gtk_widget_grab_focus (GTK_WIDGET (self->panel));
 }
 
+static const char *
+describe_next_step (const HlRunConfig *config)
+{
+  if (*config->attach)
+    return _ ("Press Run to record the process until you press Stop, or until a load command ends. "
+              "The process is left running.");
+  if (*config->program)
+    return _ ("Add any arguments on the left, then press Run.");
+  return _ ("Say what to run on the left, then press Run.");
+}
+
 void
 hl_running_show_status (HlRunning *self, HlPlaceholder *placeholder)
 {
@@ -546,9 +564,7 @@ hl_running_show_status (HlRunning *self, HlPlaceholder *placeholder)
     {
       content.icon_name = "media-playback-start-symbolic";
       content.title = _ ("Ready to Run");
-      content.text = has_something_to_run (hl_session_get_config (self->session))
-                         ? _ ("Add any arguments on the left, then press Run.")
-                         : _ ("Say what to run on the left, then press Run.");
+      content.text = describe_next_step (hl_session_get_config (self->session));
     }
   hl_placeholder_show (placeholder, &content);
 }

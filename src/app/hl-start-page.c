@@ -64,10 +64,10 @@ make_program_row (const HlRunConfig *config)
   Row *row = g_new (Row, 1);
 
   *row = (Row){ .is_program = TRUE, .target = hl_project_dup_folder (config) };
-  if (*config->id)
+  if (*config->id || *config->attach)
     {
       row->name = hl_run_config_dup_title (config);
-      row->folder = g_strdup (config->project);
+      row->folder = *config->id ? g_strdup (config->project) : hl_run_config_dup_folder (config);
       return row;
     }
   row->name = g_filename_display_basename (subject.path);

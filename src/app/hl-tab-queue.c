@@ -13,6 +13,7 @@ typedef enum
 {
   REQUEST_FILE,
   REQUEST_PROGRAM,
+  REQUEST_PROCESS,
   REQUEST_CONFIGURATION,
   REQUEST_NEW_CONFIGURATION,
   REQUEST_COMMAND,
@@ -26,6 +27,7 @@ typedef struct
   GFile *file;
   char *path;
   GStrv argv;
+  HlProcess *process;
 } Request;
 
 struct _HlTabQueue
@@ -58,6 +60,7 @@ request_free (gpointer data)
   g_clear_object (&request->file);
   g_free (request->path);
   g_strfreev (request->argv);
+  g_clear_pointer (&request->process, hl_process_free);
   g_free (request);
 }
 
@@ -97,6 +100,8 @@ find_config (gpointer input, GCancellable *cancellable, GError **error)
       return propose_for_file (request->file, error);
     case REQUEST_PROGRAM:
       return hl_project_propose (request->path);
+    case REQUEST_PROCESS:
+      return hl_project_propose_for_process (request->process);
     case REQUEST_CONFIGURATION:
       return hl_project_load (request->path);
     case REQUEST_NEW_CONFIGURATION:
@@ -196,6 +201,14 @@ hl_tab_queue_add_program (HlTabQueue *self, const char *path)
   g_return_if_fail (HL_IS_TAB_QUEUE (self) && path != NULL);
 
   add (self, (Request){ .kind = REQUEST_PROGRAM, .path = g_strdup (path) });
+}
+
+void
+hl_tab_queue_add_process (HlTabQueue *self, const HlProcess *process)
+{
+  g_return_if_fail (HL_IS_TAB_QUEUE (self) && process != NULL);
+
+  add (self, (Request){ .kind = REQUEST_PROCESS, .process = hl_process_copy (process) });
 }
 
 void

@@ -10,7 +10,7 @@
 
 #pragma once
 
-#include <gio/gio.h>
+#include "run/server/hl-process-list.h"
 
 G_BEGIN_DECLS
 
@@ -26,6 +26,8 @@ gboolean hl_tab_queue_is_project (GFile *file);
 void hl_tab_queue_add_file (HlTabQueue *self, GFile *file);
 /* Whatever the file holds, it is taken as something to run. */
 void hl_tab_queue_add_program (HlTabQueue *self, const char *path);
+/* A running process to attach to. */
+void hl_tab_queue_add_process (HlTabQueue *self, const HlProcess *process);
 /* A stored configuration. `folder` is as from hl_project_dup_folder(). */
 void hl_tab_queue_add_configuration (HlTabQueue *self, const char *folder);
 /* An empty configuration of the project in `folder`. */

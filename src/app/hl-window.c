@@ -10,6 +10,7 @@
 #include "app/hl-start-page.h"
 #include "app/hl-tab-queue.h"
 #include "state/hl-preferences.h"
+#include "views/run/hl-process-chooser.h"
 #include "widgets/hl-dialogs.h"
 
 struct _HlWindow
@@ -169,6 +170,18 @@ new_run (GSimpleAction *action, GVariant *parameter, gpointer data)
 }
 
 static void
+on_process_chosen (gpointer widget, const HlProcess *process)
+{
+  hl_tab_queue_add_process (HL_WINDOW (widget)->tab_queue, process);
+}
+
+static void
+attach (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  hl_ask_for_process (data, on_process_chosen);
+}
+
+static void
 run_example (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   hl_tab_queue_add_example (HL_WINDOW (data)->tab_queue);
@@ -235,6 +248,7 @@ add_actions (HlWindow *self)
     { .name = "open", .activate = open_files },
     { .name = "open-path", .activate = open_path, .parameter_type = "ay" },
     { .name = "new-run", .activate = new_run },
+    { .name = "attach", .activate = attach },
     { .name = "open-folder", .activate = open_folder },
     { .name = "open-configuration", .activate = open_configuration, .parameter_type = "ay" },
     { .name = "new-configuration", .activate = new_configuration, .parameter_type = "ay" },

@@ -115,10 +115,10 @@ hl_cli_proving_start (HlCliProving *self, const HlRunConfig *config)
   if (!parse_time (self->time_text, &limits->time_ns))
     return hl_cli_complain (HL_EXIT_USAGE, _ ("“%s” is not a number of seconds above 0"),
                             self->time_text);
-  if (*config->attach || *config->start_paused || *config->stop_after)
+  if (hl_run_config_is_for_server (config) || *config->start_paused || *config->stop_after)
     return hl_cli_complain (HL_EXIT_USAGE,
                             _ ("A proof times whole executions, so it takes none of --attach, "
-                               "--paused and --stop-after"));
+                               "--load, --paused and --stop-after"));
 
   self->controls.terminal_fd = HL_HOST_OWN_STREAMS;
   self->scratch = setup ? hl_scratch_new (setup, TRUE, &self->controls, result) : NULL;

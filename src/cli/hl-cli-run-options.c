@@ -2,6 +2,7 @@
 
 #include "cli/hl-cli.h"
 #include "run/record/hl-recorder.h"
+#include "run/server/hl-attachment.h"
 
 #include <glib/gi18n.h>
 
@@ -26,7 +27,12 @@ static const struct
   { .name = "launcher",
     .help = N_ ("Record each rank that this starts, as in “mpirun -n 4”"),
     .value = N_ ("COMMAND") },
-  { .name = "attach", .help = N_ ("Record a running process, until Ctrl+C"), .value = N_ ("PID") },
+  { .name = "attach",
+    .help = N_ ("Record a running process, until Ctrl+C or the end of --load"),
+    .value = N_ ("PID") },
+  { .name = "load",
+    .help = N_ ("Record a server while this command gives it work"),
+    .value = N_ ("COMMAND") },
   { .name = "paused",
     .key = "start-paused",
     .help = N_ ("Record only once the program calls hotline_resume()") },
@@ -168,6 +174,7 @@ hl_cli_parse_run_with_operands (char **arguments,
   hl_run_config_set (config, "program", *command);
   hl_run_config_set (config, "arguments", rest);
   hl_run_config_set (config, "folder", folder);
+  hl_attachment_pin (config);
   if (!*config->recorder)
     hl_run_config_choose_recorder (config);
   return g_steal_pointer (&config);

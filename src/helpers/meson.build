@@ -40,11 +40,13 @@ helpers += executable('hotline-build', 'hl-build-main.c',
   install_dir: helper_dir,
 )
 
-helpers += executable('hotline-step', 'hl-step-main.c',
-  dependencies: core_dep,
-  install: true,
-  install_dir: helper_dir,
-)
+foreach name : ['load', 'processes', 'step']
+  helpers += executable('hotline-' + name, 'hl-@0@-main.c'.format(name),
+    dependencies: core_dep,
+    install: true,
+    install_dir: helper_dir,
+  )
+endforeach
 
 if has_sampler
   helpers += executable('hotline-sampler', sampler_sources,

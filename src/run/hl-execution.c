@@ -7,6 +7,7 @@
 #include <signal.h>
 
 #include "run/host/hl-load-meter.h"
+#include "run/server/hl-load-report.h"
 
 /* What is needed at each tick while the command runs. */
 typedef struct
@@ -29,7 +30,15 @@ tick (gpointer data)
   return !timer->is_time_up;
 }
 
-/* Returns NULL when attaching, as a process that was already running has no result of its own. */
+/* A server gives its results to its clients. What it prints and writes are logs, and what its load
+ * prints are timings, so those differ each time by right. */
+static gboolean
+has_own_result (const HlRunConfig *config)
+{
+  return !hl_run_config_is_for_server (config);
+}
+
+/* Returns NULL if the program has no result of its own. */
 static HlSurvey *
 survey_files (const HlBuiltProgram *program)
 {
@@ -37,7 +46,7 @@ survey_files (const HlBuiltProgram *program)
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) words = NULL;
 
-  if (*setup->config->attach)
+  if (!has_own_result (setup->config))
     return NULL;
   g_strv_builder_addv (builder, (const char **) program->arguments);
   g_strv_builder_addv (builder, (const char **) setup->environment);
@@ -48,15 +57,16 @@ survey_files (const HlBuiltProgram *program)
 static HlOutcome *
 read_outcome (const HlRunConfig *config,
               const HlHostCommand *command,
-              const HlHostExit *ending,
+              HlOutputCapture capture,
+              gint64 status,
               gint64 started_us)
 {
-  gboolean has_seen_output = ending->output != HL_OUTPUT_UNSEEN && !*config->attach;
+  gboolean has_seen_output = capture != HL_OUTPUT_UNSEEN && has_own_result (config);
   const char *digest = has_seen_output ? g_checksum_get_string (command->digest) : "";
   HlOutcome *outcome =
-      hl_outcome_new (config, started_us, NULL, ending->repeat.status, command->transcript, digest);
+      hl_outcome_new (config, started_us, NULL, status, command->transcript, digest);
 
-  outcome->has_errors = ending->output == HL_OUTPUT_SEEN_WITH_ERRORS && !*config->check_files;
+  outcome->has_errors = capture == HL_OUTPUT_SEEN_WITH_ERRORS && !*config->check_files;
   return outcome;
 }
 
@@ -70,14 +80,29 @@ report_ending (const HlExecution *self, HlRunResult *result)
                         _ ("The program did not write “%s”, which is to be checked"),
                         self->outcome->unwritten);
   result->status = status;
-  if (self->interruption)
-    return;
-  if (status < 0)
-    /* Translators: a signal's number and name */
-    hl_run_result_fail (result, NULL, _ ("The program was ended by signal %d (%s)"), (int) -status,
-                        g_strsignal (-status));
-  else if (status > 0)
-    hl_run_result_fail (result, NULL, _ ("The program failed with exit status %d"), (int) status);
+  if (!self->interruption)
+    hl_run_result_fail_for_status (result, status);
+}
+
+/* Puts what hotline-load has found in place of that helper's own figures. Returns FALSE, after
+ * failing the result, if the load never started: there is then nothing to keep. */
+static gboolean
+take_load_report (HlExecution *self, const char *path, HlRunResult *result)
+{
+  HlLoadReport report;
+
+  if (!hl_load_report_read (&report, path))
+    return TRUE;
+  self->pid = report.recorder;
+  self->figures = report.figures;
+  self->figures.cost = 0;
+  self->figures.status = hl_load_report_judge (&report, result);
+  self->is_timed_by_load = TRUE;
+  if (report.figures.wall_ns != HL_UNKNOWN)
+    return TRUE;
+  result->status = self->figures.status;
+  return hl_run_result_fail (result, NULL,
+                             _ ("The run was stopped before the load command started"));
 }
 
 static const char *
@@ -103,6 +128,7 @@ hl_execute (const HlBuiltProgram *program,
   HlHostCommand command;
   HlHostExit ending;
   HlLoadMeter meter;
+  gboolean has_run;
   gint64 started_us;
   Timer timer;
 
@@ -136,11 +162,15 @@ hl_execute (const HlBuiltProgram *program,
   self.pid = ending.pid;
   self.figures = ending.repeat;
   hl_load_meter_finish (&meter, &self.figures);
-  self.outcome = read_outcome (program->setup->config, &command, &ending, started_us);
+  has_run = !options->load_report || take_load_report (&self, options->load_report, result);
+  self.interruption = find_interruption (&timer, self.figures.status, controls);
+  if (!has_run)
+    return self;
+  self.outcome = read_outcome (program->setup->config, &command, ending.output, self.figures.status,
+                               started_us);
   g_strlcpy (self.figures.digest, self.outcome->output.digest, sizeof self.figures.digest);
   if (survey)
     self.changes = hl_survey_find_changes (survey);
-  self.interruption = find_interruption (&timer, self.figures.status, controls);
   report_ending (&self, result);
   return self;
 }

@@ -14,15 +14,17 @@ typedef struct
   HlOutcome *outcome; /* NULL if the command could not be started */
   HlRepeat figures;
   GPid pid;
-  const char *interruption; /* a sentence on why it was stopped; NULL if it ended by itself */
-  HlChanges changes;        /* its lists are NULL if files were not looked for */
-  HlProfile *profile;       /* NULL unless a recorder left one */
+  const char *interruption;  /* a sentence on why it was stopped; NULL if it ended by itself */
+  gboolean is_timed_by_load; /* its times are those that hotline-load has taken */
+  HlChanges changes;         /* its lists are NULL if files were not looked for */
+  HlProfile *profile;        /* NULL unless a recorder left one */
 } HlExecution;
 
 typedef struct
 {
   const char *const *argv;
-  gboolean is_quiet; /* its standard output is not shown */
+  gboolean is_quiet;       /* its standard output is not shown */
+  const char *load_report; /* nullable; the file that the command writes if it is hotline-load */
 
   /* Nullable. It is called ten times a second while the command runs. */
   void (*tick) (gpointer data);

@@ -2,6 +2,8 @@
 
 #include "run/hl-run-result.h"
 
+#include <glib/gi18n.h>
+
 G_GNUC_PRINTF (2, 0)
 static HlRunProblem *
 problem_new (const char *remedy, const char *format, va_list arguments)
@@ -58,6 +60,17 @@ hl_run_result_fail (HlRunResult *self, const char *remedy, const char *format, .
     self->failure = problem_new (remedy, format, arguments);
   va_end (arguments);
   return FALSE;
+}
+
+void
+hl_run_result_fail_for_status (HlRunResult *self, gint64 status)
+{
+  if (status < 0)
+    /* Translators: a signal's number and name */
+    hl_run_result_fail (self, NULL, _ ("The program was ended by signal %d (%s)"), (int) -status,
+                        g_strsignal (-status));
+  else if (status > 0)
+    hl_run_result_fail (self, NULL, _ ("The program failed with exit status %d"), (int) status);
 }
 
 HlRunProblem *

@@ -43,6 +43,8 @@ void hl_run_result_free (HlRunResult *self);
 /* Keeps only the first failure, and returns FALSE. `remedy` may be NULL. */
 gboolean hl_run_result_fail (HlRunResult *self, const char *remedy, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
+/* Fails it if the program's status, as in HlRepeat, is not 0. */
+void hl_run_result_fail_for_status (HlRunResult *self, gint64 status);
 /* The problem that is returned belongs to the result. */
 HlRunProblem *hl_run_result_warn (HlRunResult *self, const char *remedy, const char *format, ...)
     G_GNUC_PRINTF (3, 4);

@@ -33,7 +33,7 @@ static gboolean
 read_numbers (HlRunSetup *self, HlRunResult *result)
 {
   const HlRunConfig *config = self->config;
-  guint64 n_repeats = 0;
+  guint64 n_repeats = 0, attached = 0;
 
   if (*config->repeats
       && !g_ascii_string_to_unsigned (config->repeats, 10, 1, MAX_REPEATS, &n_repeats, NULL))
@@ -41,9 +41,11 @@ read_numbers (HlRunSetup *self, HlRunResult *result)
     return hl_run_result_fail (result, NULL, _ ("Repeats are from 1 to %d, not “%s”"), MAX_REPEATS,
                                config->repeats);
   self->n_repeats = n_repeats;
-  if (*config->attach && !g_ascii_string_to_unsigned (config->attach, 10, 1, G_MAXINT, NULL, NULL))
+  if (*config->attach
+      && !g_ascii_string_to_unsigned (config->attach, 10, 1, G_MAXINT, &attached, NULL))
     return hl_run_result_fail (result, NULL, _ ("“%s” is not the number of a process"),
                                config->attach);
+  self->attached = (GPid) attached;
   if (*config->stop_after && !parse_seconds (config->stop_after, &self->stop_after_us))
     return hl_run_result_fail (result, NULL, _ ("“%s” is not a number of seconds above 0"),
                                config->stop_after);
@@ -73,8 +75,11 @@ read_recorder (HlRunSetup *self, HlRunResult *result)
     return hl_run_result_fail (result, NULL, _ ("%s has no preset “%s”"), _ (recorder->title),
                                config->preset);
   if (*config->attach && !(recorder->traits & HL_RECORDER_CAN_ATTACH))
-    return hl_run_result_fail (result, _ ("Record with the sampler."),
+    return hl_run_result_fail (result, _ ("Record with the sampler, or perf."),
                                _ ("%s cannot attach to a running process"), _ (recorder->title));
+  if (*config->start_paused && *config->load)
+    return hl_run_result_fail (
+        result, NULL, _ ("Recording starts with the load command, so it cannot start paused"));
   if (*config->start_paused && !(recorder->traits & HL_RECORDER_CAN_START_PAUSED))
     return hl_run_result_fail (result, _ ("Record with the sampler."), _ ("%s cannot start paused"),
                                _ (recorder->title));

@@ -16,6 +16,7 @@ typedef struct
   GStrv arguments;
   GStrv environment;
   GStrv launcher;
+  GPid attached;        /* 0 if the program is to be started */
   guint n_repeats;      /* 0 if the user named no number */
   gint64 stop_after_us; /* 0 for never */
 } HlRunSetup;

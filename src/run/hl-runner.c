@@ -17,6 +17,7 @@
 
 #include "run/build/hl-build.h"
 #include "run/record/hl-run-plan.h"
+#include "run/server/hl-attachment.h"
 #include "run/store/hl-finished-run.h"
 
 static void
@@ -63,6 +64,9 @@ take_steps (const HlRunRequest *request, const HlRunControls *controls, HlRunRes
   if (!setup)
     return;
   if (request->output && !hl_finished_run_check_output (request->output, result))
+    return;
+  /* Even a probe touches the process. */
+  if (!hl_attachment_check (setup->config, result))
     return;
   if (!hl_recorder_probe (setup->recorder, setup->config, result, NULL))
     return;
@@ -125,9 +129,9 @@ hl_runner_probe (const HlRunConfig *config, HlRunResult *result, GCancellable *c
 
   g_return_val_if_fail (config != NULL && result != NULL, FALSE);
 
-  /* A number that is half typed, or came from a file, may be that of any process. */
+  /* A number that was stored, or came from a file, may be that of any process. */
   unattached = hl_run_config_copy (config);
-  hl_run_config_set (unattached, "attach", "");
+  hl_attachment_set (unattached, NULL);
   recorder = hl_recorder_find (config->recorder);
   return recorder ? hl_recorder_probe (recorder, unattached, result, cancellable) : TRUE;
 }

@@ -4,6 +4,7 @@
 
 #include "model/hl-profile-variant.h"
 #include "run/record/hl-recording.h"
+#include "run/server/hl-attachment.h"
 
 /* Shows the command as the user would type it, without the recorder. */
 static void
@@ -84,6 +85,8 @@ hl_series_repeat (HlSeries *self, const HlRunControls *controls, HlRunResult *re
   g_return_if_fail (self != NULL && !self->has_ended);
   g_return_if_fail (controls != NULL && result != NULL && result->failure == NULL);
 
+  if (!hl_attachment_check (self->program->setup->config, result))
+    return;
   hl_run_controls_show_repeat (controls, self->repeats->len);
   execution = hl_execute_recorded (self->program, TRUE, controls, own_result);
   if (own_result->status != HL_UNKNOWN)

@@ -94,7 +94,7 @@ notify_desktop (HlSession *self, GApplication *application)
 {
   g_autoptr (GNotification) notification =
       g_notification_new (self->result->failure ? _ ("The run failed") : _ ("The run has ended"));
-  g_autofree char *name = g_filename_display_basename (self->running_config->program);
+  g_autofree char *name = hl_run_config_dup_title (self->running_config);
 
   g_notification_set_body (notification,
                            self->result->failure ? self->result->failure->text : name);
@@ -179,7 +179,8 @@ hl_session_set_config (HlSession *self, const HlRunConfig *config)
 
   old = self->config;
   self->config = hl_run_config_copy (config);
-  if (!g_str_equal (old->program, config->program))
+  if (!g_str_equal (old->program, config->program)
+      || !hl_run_config_agrees (old, config, HL_FIELD_NAMES_PROCESS))
     g_clear_pointer (&self->result, hl_run_result_free);
   g_signal_emit (self, signals[CHANGED], 0);
 }
@@ -251,7 +252,7 @@ hl_session_can_pause (HlSession *self)
 
   g_return_val_if_fail (HL_IS_SESSION (self), FALSE);
 
-  if (!self->running_config || *self->running_config->launcher)
+  if (!self->running_config || *self->running_config->launcher || *self->running_config->load)
     return FALSE;
   recorder = hl_recorder_find (self->running_config->recorder);
   return recorder && (recorder->traits & HL_RECORDER_CAN_PAUSE)

@@ -41,7 +41,21 @@ const HlConfigField hl_config_fields[] = {
     .title = N_ ("Launcher"),
     .offset = MEMBER (launcher),
     .traits = HL_FIELD_HOLDS_COMMAND | HL_FIELD_DEFINES_EXECUTION },
-  { .key = "attach", .title = N_ ("Attached process"), .offset = MEMBER (attach) },
+  { .key = "attach-name",
+    .title = N_ ("Attached process"),
+    .offset = MEMBER (attach_name),
+    .traits = HL_FIELD_NAMES_PROCESS | HL_FIELD_DEFINES_MEASUREMENT },
+  { .key = "attach",
+    .title = N_ ("Process number"),
+    .offset = MEMBER (attach),
+    .traits = HL_FIELD_NAMES_PROCESS },
+  { .key = "attach-identity",
+    .offset = MEMBER (attach_identity),
+    .traits = HL_FIELD_NAMES_PROCESS },
+  { .key = "load",
+    .title = N_ ("Load command"),
+    .offset = MEMBER (load),
+    .traits = HL_FIELD_HOLDS_COMMAND | HL_FIELD_DEFINES_MEASUREMENT | HL_FIELD_DEFINES_EXECUTION },
   { .key = "recorder",
     .title = N_ ("Recorder"),
     .offset = MEMBER (recorder),
@@ -183,6 +197,14 @@ hl_run_config_lacks_values (const HlRunConfig *self)
   return FALSE;
 }
 
+gboolean
+hl_run_config_is_for_server (const HlRunConfig *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return *self->attach || *self->load;
+}
+
 char *
 hl_run_config_dup_title (const HlRunConfig *self)
 {
@@ -190,6 +212,8 @@ hl_run_config_dup_title (const HlRunConfig *self)
 
   if (*self->name)
     return g_utf8_make_valid (self->name, -1);
+  if (*self->attach && *self->attach_name)
+    return g_utf8_make_valid (self->attach_name, -1);
   if (*self->attach)
     return g_strdup_printf (_ ("Process %s"), self->attach);
   if (*self->program || *self->project)

@@ -21,7 +21,12 @@ typedef struct
   char *environment; /* NAME=VALUE words, quoted likewise */
   char *input;       /* a file for standard input */
   char *launcher;    /* words before the recorder, such as "mpirun -n 4" */
-  char *attach;      /* a running process to record, in place of the program */
+  char *load;        /* a shell command that runs beside the program, and ends the recording */
+
+  /* A running process to record, in place of the program. run/server/hl-attachment.h sets these. */
+  char *attach; /* its number */
+  char *attach_name;
+  char *attach_identity;
 
   char *recorder; /* a recorder's name */
   char *preset;   /* the name of one of its presets */
@@ -54,6 +59,8 @@ typedef enum
   HL_FIELD_DEFINES_EXECUTION = 1 << 2,
   /* It says which of a project's configurations this is, and nothing of how to run it. */
   HL_FIELD_IDENTIFIES = 1 << 3,
+  /* It describes a process that was chosen, and is not typed. */
+  HL_FIELD_NAMES_PROCESS = 1 << 4,
 } HlConfigFieldTraits;
 
 typedef struct
@@ -82,6 +89,9 @@ gboolean hl_run_config_agrees (const HlRunConfig *self,
 /* Whether it came from a file that was handed on without its private values, and still lacks some.
  */
 gboolean hl_run_config_lacks_values (const HlRunConfig *self);
+/* Whether it attaches or has a load command, and so does not follow a program from its start to its
+ * own end. */
+gboolean hl_run_config_is_for_server (const HlRunConfig *self);
 /* Returns what to call it, in UTF-8: its name, or else that of what it runs. */
 char *hl_run_config_dup_title (const HlRunConfig *self);
 

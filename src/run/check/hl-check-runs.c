@@ -194,12 +194,15 @@ hl_check_runs (const HlRunFacts *before,
 {
   g_auto (Run) old = { 0 };
   g_auto (Run) new = { 0 };
+  gboolean have_results;
 
   g_return_val_if_fail (before != NULL && after != NULL, (HlCheck){ 0 });
 
   old = read_run (before, before_path);
   new = read_run (after, after_path);
-  if (!has_result (&old) || !has_result (&new))
+  have_results = has_result (&old) && has_result (&new);
+  /* A run under load has a status and may have a test, even where it has no result to compare. */
+  if (!have_results && !(old.outcome && new.outcome &&*new.config->load))
     return (HlCheck){ .verdict = HL_RESULT_UNCHECKED };
   if (before->interruption || after->interruption)
     return leave_unchecked (_ ("One of the runs was stopped early."));
@@ -215,7 +218,7 @@ hl_check_runs (const HlRunFacts *before,
                       .detail = g_strdup (new.config->test) };
   if (!g_str_equal (old.config->check_files, new.config->check_files))
     return leave_unchecked (_ ("The baseline was recorded with other files to check."));
-  return check_results (&old, &new);
+  return have_results ? check_results (&old, &new) : (HlCheck){ .verdict = HL_RESULT_UNCHECKED };
 }
 
 gboolean

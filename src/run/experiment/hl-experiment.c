@@ -21,6 +21,9 @@ check_config (HlExperimentKind kind, const HlRunConfig *config, GError **error)
   if (*config->attach)
     return refuse (error, _ ("An experiment starts the program itself, so it cannot attach to a "
                              "running process."));
+  if (*config->load)
+    return refuse (error, _ ("An experiment times the program to its end, so it takes no load "
+                             "command."));
   if (*config->stop_after)
     return refuse (error, _ ("An experiment times the program to its end, so it cannot stop it "
                              "after some seconds."));

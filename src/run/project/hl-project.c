@@ -9,6 +9,7 @@
 #include "model/record/hl-record.h"
 #include "run/build/hl-build.h"
 #include "run/project/hl-subject.h"
+#include "run/server/hl-attachment.h"
 
 static char *
 dup_home (void)
@@ -160,16 +161,34 @@ hl_project_propose_for_command (const char *const *argv, const char *folder)
   g_autofree char *here = hl_run_config_dup_folder (typed);
   g_autofree char *there = hl_run_config_dup_folder (config);
 
-  /* The saved build, test and input belong to the folder that they were made for. */
+  /* The saved build, test, load and input belong to the folder that they were made for. */
   if (!g_str_equal (here, there))
     {
       hl_run_config_set (config, "build", "");
       hl_run_config_set (config, "test", "");
+      hl_run_config_set (config, "load", "");
       hl_run_config_set (config, "input", "");
     }
   hl_run_config_set (config, "program", typed->program);
   hl_run_config_set (config, "arguments", typed->arguments);
   hl_run_config_set (config, "folder", typed->folder);
+  return config;
+}
+
+HlRunConfig *
+hl_project_propose_for_process (const HlProcess *process)
+{
+  g_return_val_if_fail (process != NULL, NULL);
+
+  /* A daemon moves to the root folder, which is no place for a load command. */
+  gboolean has_own_folder =
+      !g_str_equal (process->folder, "/") && g_file_test (process->folder, G_FILE_TEST_IS_DIR);
+  HlRunConfig *config = hl_run_config_new ();
+
+  hl_run_config_set (config, "folder", has_own_folder ? process->folder : g_get_home_dir ());
+  hl_attachment_set (config, process);
+  config = prefer_saved (config);
+  hl_attachment_set (config, process);
   return config;
 }
 

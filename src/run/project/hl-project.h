@@ -5,6 +5,7 @@
 
 #include "model/hl-profile.h"
 #include "run/project/hl-local-config.h"
+#include "run/server/hl-process-list.h"
 
 G_BEGIN_DECLS
 
@@ -20,6 +21,8 @@ HlRunConfig *hl_project_load (const char *folder);
 HlRunConfig *hl_project_propose (const char *program);
 /* How to run a command that was typed in a folder, with all else as it was set up last time. */
 HlRunConfig *hl_project_propose_for_command (const char *const *argv, const char *folder);
+/* How to record a running process, with all else as for the last one of that name and folder. */
+HlRunConfig *hl_project_propose_for_process (const HlProcess *process);
 /* How to record a profile again. `folder`, which may be NULL, is where it is. */
 HlRunConfig *hl_project_propose_for_profile (const HlProfile *profile, const char *folder);
 /* Returns an array of HlRunConfig, the last saved first. */

@@ -244,6 +244,9 @@ hl_subject_find (const HlRunConfig *config)
       add_program (&search, *words);
       words = tool ? skip_tool (&search, tool, words) : skip_unknown (&search, words);
     }
+  /* A server has another number each time that it is started, but keeps its name. */
+  if (*config->attach && *config->attach_name)
+    add_line (&search, config->attach_name);
   if (search.is_shared)
     add_line (&search, folder);
   return (HlSubject){ .key = g_string_free (search.key, FALSE),

@@ -183,6 +183,12 @@ has_failed (const HlRunFacts *facts)
          && !facts->is_made_by_proof;
 }
 
+gboolean
+hl_report_is_of_load (const HlRunFacts *before, const HlRunFacts *after)
+{
+  return *before->config->load || *after->config->load;
+}
+
 char *
 hl_report_describe_basis (const HlJudgement *judgement,
                           const HlOffer *offer,
@@ -194,7 +200,14 @@ hl_report_describe_basis (const HlJudgement *judgement,
   GString *text = g_string_new (NULL);
 
   if (has_failed (before) && has_failed (after))
-    hl_add_sentence (text, _ ("The program failed in both runs."));
+    hl_add_sentence (text, "%s",
+                     hl_report_is_of_load (before, after) ? _ ("Both runs failed.")
+                                                          : _ ("The program failed in both runs."));
+  if (!g_str_equal (before->config->load, after->config->load))
+    hl_add_sentence (text, _ ("The runs did not have the same load command."));
+  else if (hl_report_is_of_load (before, after))
+    hl_add_sentence (text, _ ("Elapsed time is the load command’s. If that runs for a fixed time, "
+                              "only its own output tells whether the server is faster."));
   if (proven->proof.reason)
     hl_add_sentence (text, "%s", proven->proof.reason);
   if (judgement->took_turns)

@@ -6,6 +6,9 @@
 
 G_BEGIN_DECLS
 
+/* Whether either run had a load command. */
+gboolean hl_report_is_of_load (const HlRunFacts *before, const HlRunFacts *after);
+
 /* For an undecided verdict: why, and what would decide it. */
 char *hl_report_describe_basis (const HlJudgement *judgement,
                                 const HlOffer *offer,

@@ -89,6 +89,11 @@ hl_report_apply_gate (const HlReport *self, double limit, const char **reason)
       *reason = _ ("the slowdown is above the limit");
       return HL_GATE_FAILED;
     }
+  if (self->may_hide_change)
+    {
+      *reason = _ ("a load command that runs for a fixed time would hide a slowdown");
+      return HL_GATE_UNDECIDED;
+    }
   if (is_surely_within (&self->judgement, limit))
     return HL_GATE_PASSED;
   *reason = explain_indecision (&self->judgement);

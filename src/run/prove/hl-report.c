@@ -128,6 +128,14 @@ judge (HlReport *self,
       self->verdict = g_strdup (_ ("Measured differently"));
       return g_strdup (self->verdict);
     }
+  self->may_hide_change = hl_report_is_of_load (before->facts, after->facts)
+                          && !hl_change_has_direction (&self->judgement.change);
+  if (self->may_hide_change && self->judgement.change.verdict == HL_VERDICT_UNCHANGED)
+    {
+      hl_change_withhold (&self->judgement.change, HL_DOUBT_NONE);
+      self->verdict = g_strdup (_ ("No verdict: the figures under load are the same."));
+      return g_strdup (_ ("No verdict"));
+    }
   self->verdict = hl_change_describe (&self->judgement.change, metric.name, metric.unit);
   return hl_change_summarise (&self->judgement.change, metric.name);
 }

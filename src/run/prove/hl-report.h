@@ -31,6 +31,9 @@ typedef struct
   HlCheck check;
   HlReportTone tone;
   HlOffer offer;
+  /* Its figures cover a load command, and show no difference. If that runs for a fixed time, they
+   * would show none whatever the server did. */
+  gboolean may_hide_change;
 
   /* For people. Each may be empty. */
   char *brief;     /* as in "38% faster, same output" */

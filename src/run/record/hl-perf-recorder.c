@@ -47,9 +47,9 @@ add_options (GStrvBuilder *words, const char *event_names)
 }
 
 /* Only a real recording tells whether perf works: distributions, containers and virtual machines
- * each have their own rules. */
+ * each have their own rules. `pid` is that of a process to attach to, or empty. */
 static gboolean
-can_record (const char *event_names, GCancellable *cancellable)
+can_record (const char *event_names, const char *pid, GCancellable *cancellable)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
   g_auto (GStrv) argv = NULL;
@@ -57,6 +57,8 @@ can_record (const char *event_names, GCancellable *cancellable)
 
   g_strv_builder_add_many (words, "perf", "record", "-o", "/dev/null", NULL);
   add_options (words, event_names);
+  if (*pid)
+    g_strv_builder_add_many (words, "--pid", pid, NULL);
   g_strv_builder_add (words, "true");
   argv = g_strv_builder_end (words);
   g_free (hl_host_ask ("/", (const char *const *) argv, &has_succeeded, cancellable));
@@ -80,9 +82,15 @@ probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable
 
   if (!hl_recorder_require ("perf", "linux-perf", result))
     return FALSE;
-  if (can_record (wanted, cancellable))
+  if (can_record (wanted, config->attach, cancellable))
     return TRUE;
-  if (wanted != events[0] && can_record (events[0], cancellable))
+  if (*config->attach && can_record (wanted, "", cancellable))
+    return hl_run_result_fail (
+        result,
+        _ ("The process must be your own, and not have changed its user or gained privileges. "
+           "Start it as yourself, or run hotline-cli with sudo."),
+        _ ("perf may not record process %s"), config->attach);
+  if (wanted != events[0] && can_record (events[0], "", cancellable))
     return hl_run_result_fail (result,
                                _ ("Virtual machines often hide the processor’s counters. Callgrind "
                                   "simulates caches and branches anywhere."),
@@ -106,8 +114,13 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
     return FALSE;
   g_strv_builder_add_many (plan->argv, plan->output, "--quiet", NULL);
   add_options (plan->argv, get_events (plan->config));
-  if (*plan->config->start_paused)
+  if (plan->starts_paused)
     g_strv_builder_add (plan->argv, "--delay=-1");
+  if (plan->gets_pid_list)
+    {
+      g_strv_builder_add (plan->argv, "--pid");
+      return TRUE;
+    }
   g_strv_builder_add (plan->argv, "--");
   g_strv_builder_addv (plan->argv, (const char **) plan->command);
   return TRUE;
@@ -119,10 +132,13 @@ was_paused (const HlRunPlan *plan)
   g_autoptr (GPtrArray) fifos = hl_run_plan_list_files (plan, HL_PLAN_ACKNOWLEDGEMENT_NAME);
   GStatBuf info;
 
+  /* Only hotline-load has the FIFOs then, and its orders mark the start and the end. */
+  if (plan->gets_pid_list && plan->load_report)
+    return FALSE;
   for (guint i = 0; i < fifos->len; i++)
     if (g_stat (fifos->pdata[i], &info) != 0 || info.st_mtime >= UNWRITTEN_BEFORE_S)
       return TRUE;
-  return *plan->config->start_paused != '\0';
+  return plan->starts_paused;
 }
 
 /* The reader may count running time that has no samples as the kernel's only if the recording was
@@ -148,7 +164,7 @@ const HlRecorder hl_perf_recorder = {
   .title = "perf",
   .summary = N_ ("Samples time or the processor’s counters, where the system allows it"),
   .traits = HL_RECORDER_CAN_PAUSE | HL_RECORDER_CAN_START_PAUSED | HL_RECORDER_TIMES_BY_PROFILE
-            | HL_RECORDER_SEES_INTERPRETER,
+            | HL_RECORDER_SEES_INTERPRETER | HL_RECORDER_CAN_ATTACH | HL_RECORDER_TAKES_PID_LIST,
   .presets = presets,
   .probe = probe,
   .probed_fields = (const char *const[]){ "preset", NULL },

@@ -21,8 +21,8 @@ hl_recorder_require (const char *tool, const char *package, HlRunResult *result)
   return hl_run_result_fail (result, remedy, _ ("%s is not installed"), tool);
 }
 
-static char *
-find_helper (const char *name, HlRunResult *result)
+char *
+hl_recorder_find_helper (const char *name, HlRunResult *result)
 {
   char *path = hl_host_find_helper (name);
 
@@ -39,7 +39,7 @@ hl_recorder_add_helper (HlRunPlan *plan, const char *name, HlRunResult *result)
 
   g_return_val_if_fail (plan != NULL && name != NULL && result != NULL, FALSE);
 
-  path = find_helper (name, result);
+  path = hl_recorder_find_helper (name, result);
   if (!path)
     return FALSE;
   g_strv_builder_add (plan->argv, path);
@@ -115,7 +115,7 @@ hl_recorder_call_helper (const HlRunPlan *plan,
 
   g_return_val_if_fail (plan != NULL && name != NULL && arguments != NULL && result != NULL, FALSE);
 
-  path = find_helper (name, result);
+  path = hl_recorder_find_helper (name, result);
   if (!path)
     return FALSE;
   g_strv_builder_add (words, path);

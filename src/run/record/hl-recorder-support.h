@@ -14,6 +14,8 @@ gboolean hl_recorder_require (const char *tool, const char *package, HlRunResult
 
 /* For planning. */
 
+/* Returns the path of a helper, or NULL after failing the result. */
+char *hl_recorder_find_helper (const char *name, HlRunResult *result);
 /* Adds the path of a helper to the command line, or fails the result. */
 gboolean hl_recorder_add_helper (HlRunPlan *plan, const char *name, HlRunResult *result);
 /* Has the program load libraries before the user's own. Returns FALSE if it cannot do so.

@@ -40,6 +40,9 @@ typedef enum
   HL_RECORDER_TIMES_BY_PROFILE = 1 << 6,
   /* Given a Python script, it samples the interpreter's functions, and the user is told so. */
   HL_RECORDER_SEES_INTERPRETER = 1 << 7,
+  /* It attaches to each of a list of processes, and so to a server that Hotline starts too: once
+   * that is ready, and wherever it has gone as a daemon. */
+  HL_RECORDER_TAKES_PID_LIST = 1 << 8,
 } HlRecorderTraits;
 
 typedef struct

@@ -99,6 +99,7 @@ execute_plan (const HlRunPlan *plan,
                   .pause_toggles = pause_toggles - pause_toggles % 2 };
   HlExecutionOptions options = { .argv = (const char *const *) plan->command_line,
                                  .is_quiet = is_quiet,
+                                 .load_report = plan->load_report,
                                  .tick = relay_tick,
                                  .data = &relay };
   HlExecution execution;
@@ -153,18 +154,28 @@ prefer_recorders_figures (HlRepeat *figures, const HlProfile *profile)
 }
 
 static void
-complete_figures (HlRepeat *figures, const HlRecorder *recorder, const HlProfile *profile)
+time_without_recorder (HlRepeat *figures, const HlRecorder *recorder, const HlProfile *profile)
 {
   double whole_ns = MAX (figures->wall_ns, 1);
 
-  figures->overhead_ns = hl_bound_overhead_ns (profile);
-  figures->queued_ns = HL_UNKNOWN;
   if (recorder->traits & HL_RECORDER_TIMES_BY_PROFILE)
     time_by_profile (figures, profile);
   prefer_recorders_figures (figures, profile);
   /* Other work was measured over the recorder's start and end as well. */
   if (figures->others_ns != HL_UNKNOWN)
     figures->others_ns = (gint64) (figures->others_ns * CLAMP (figures->wall_ns / whole_ns, 0, 1));
+}
+
+static void
+complete_figures (HlExecution *execution, const HlRecorder *recorder)
+{
+  const HlProfile *profile = execution->profile;
+  HlRepeat *figures = &execution->figures;
+
+  figures->overhead_ns = hl_bound_overhead_ns (profile);
+  figures->queued_ns = HL_UNKNOWN;
+  if (!execution->is_timed_by_load)
+    time_without_recorder (figures, recorder, profile);
   for (HlId i = 0; i < profile->n_samples; i++)
     figures->cost += profile->sample_values[profile->default_metric][i];
 }
@@ -199,7 +210,7 @@ hl_execute_recorded (const HlBuiltProgram *program,
   if (!execution.profile)
     return execution;
 
-  complete_figures (&execution.figures, recorder, execution.profile);
+  complete_figures (&execution, recorder);
   hl_execution_read_written_files (&execution, program->setup, execution.profile);
   if (recorder->review)
     recorder->review (plan->config, execution.profile, &execution.figures, result);

@@ -3,6 +3,9 @@
 
 #include "run/record/hl-run-plan.h"
 
+#include "run/record/hl-recorder-support.h"
+#include "run/server/hl-load-order.h"
+
 /* Sets the variables before "--", and then executes the words after it. */
 #define SHELL_ENV_SCRIPT "until [ \"$1\" = -- ]; do export \"$1\"; shift; done; shift; exec \"$@\""
 
@@ -39,6 +42,38 @@ join_command_line (HlRunPlan *self, GStrv launcher)
   return g_strv_builder_end (words);
 }
 
+/* Puts hotline-load before the command line. */
+static gboolean
+add_load_helper (HlRunPlan *self, const HlRunSetup *setup, HlRunResult *result)
+{
+  g_autofree char *helper = hl_recorder_find_helper ("hotline-load", result);
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+  g_auto (GStrv) recorder = g_steal_pointer (&self->command_line);
+  g_autofree char *server = self->gets_pid_list && *self->command
+                                ? hl_words_join ((const char *const *) self->command)
+                                : NULL;
+  HlLoadOrder order = { .attached = setup->attached,
+                        .server = server,
+                        .wants_pids = self->gets_pid_list,
+                        .recorder = recorder };
+
+  if (!helper)
+    return FALSE;
+  if (*self->config->load)
+    {
+      self->load_report = g_build_filename (self->scratch, "load", NULL);
+      order.load = self->config->load;
+      order.report = self->load_report;
+      order.control = self->control;
+      order.acknowledgement = self->acknowledgement;
+      order.starts_paused = self->starts_paused;
+    }
+  g_strv_builder_add (words, helper);
+  hl_load_order_add_words (&order, words);
+  self->command_line = g_strv_builder_end (words);
+  return TRUE;
+}
+
 HlRunPlan *
 hl_run_plan_new (const HlRunSetup *setup,
                  const char *program,
@@ -48,7 +83,7 @@ hl_run_plan_new (const HlRunSetup *setup,
                  HlRunResult *result)
 {
   g_autoptr (HlRunPlan) self = NULL;
-  gboolean has_launcher;
+  gboolean has_launcher, has_load;
 
   g_return_val_if_fail (setup != NULL && arguments != NULL, NULL);
   g_return_val_if_fail (scratch_folder != NULL && result != NULL, NULL);
@@ -74,9 +109,18 @@ hl_run_plan_new (const HlRunSetup *setup,
       hl_run_plan_set_variable (self, "HOTLINE_ACKNOWLEDGEMENT", self->acknowledgement);
     }
 
+  has_load = *setup->config->load != '\0';
+  self->gets_pid_list = setup->recorder->traits & HL_RECORDER_TAKES_PID_LIST
+                        && (setup->attached || (has_load && !has_launcher));
+  /* A server's start is no part of its work under load. */
+  self->starts_paused =
+      *setup->config->start_paused || (has_load && self->control && !self->gets_pid_list);
+
   if (!setup->recorder->plan (self, result))
     return NULL;
   self->command_line = join_command_line (self, setup->launcher);
+  if ((has_load || self->gets_pid_list) && !add_load_helper (self, setup, result))
+    return NULL;
   return g_steal_pointer (&self);
 }
 
@@ -89,6 +133,7 @@ hl_run_plan_free (HlRunPlan *self)
   g_free (self->control);
   g_free (self->acknowledgement);
   g_free (self->live);
+  g_free (self->load_report);
   g_strv_builder_unref (self->argv);
   g_strv_builder_unref (self->environment);
   g_strfreev (self->command_line);

@@ -25,13 +25,19 @@ struct _HlRunPlan
   char *control;
   char *acknowledgement;
   char *live; /* where the profile so far is wanted, twice a second; or NULL */
+  gboolean starts_paused;
+  /* A list of processes to record is going to be added to its command line, in place of `command`.
+   */
+  gboolean gets_pid_list;
 
   /* Filled in by the recorder. */
   GStrvBuilder *argv;        /* the whole command line, but for any launcher */
   GStrvBuilder *environment; /* NAME=VALUE */
 
-  /* What is executed: the launcher, the recorder's variables, and its command line. */
+  /* What is executed: any hotline-load, the launcher, the recorder's variables, and its command
+   * line. */
   GStrv command_line;
+  char *load_report; /* where hotline-load writes its report; NULL without a load command */
 };
 
 /* `program` is NULL when attaching. Returns NULL after failing the result. */

@@ -14,7 +14,8 @@ find_sampler (HlRunResult *result)
   char *path = hl_host_find_helper (SAMPLER_NAME);
 
   if (!path)
-    hl_run_result_fail (result, _ ("It is built for x86-64 only. Choose another recorder."),
+    hl_run_result_fail (result,
+                        _ ("It is built for x86-64 and AArch64 only. Choose another recorder."),
                         _ ("The sampler is not installed"));
   return path;
 }
@@ -31,7 +32,7 @@ find_remedy (const HlRunConfig *config)
               "another recorder.");
   if (scope && *scope == '1' && *config->attach)
     return _ ("The setting kernel.yama.ptrace_scope allows tracing only the programs that Hotline "
-              "starts. Start the program from Hotline, or have it set to 0.");
+              "starts. Start the program from Hotline, record with perf, or have it set to 0.");
   if (*config->attach)
     return _ ("The process must be your own, and not be under a debugger.");
   return _ ("A debugger, or the rules of a container, may forbid tracing. Choose another recorder "
@@ -79,7 +80,7 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
   if (plan->control)
     g_strv_builder_add_many (plan->argv, "--control", plan->control, "--acknowledge",
                              plan->acknowledgement, NULL);
-  if (*plan->config->start_paused)
+  if (plan->starts_paused)
     g_strv_builder_add (plan->argv, "--paused");
   if (*plan->config->attach)
     g_strv_builder_add_many (plan->argv, "--attach", plan->config->attach, NULL);

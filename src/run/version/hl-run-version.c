@@ -183,9 +183,10 @@ hl_run_version_take (const HlBuiltProgram *program,
 
   g_return_val_if_fail (program != NULL && controls != NULL && result != NULL, NULL);
 
-  /* With no recorder, the part before hotline_resume() would be timed too. */
+  /* With no recorder, the part before hotline_resume() would be timed too. A server that is
+   * sealed could not be reached by its load. */
   config = program->setup->config;
-  if (!program->path || *config->start_paused)
+  if (hl_run_config_is_for_server (config) || *config->start_paused)
     return NULL;
   folder = dup_store_folder (config);
   roots = find_roots (config);

@@ -80,7 +80,8 @@ make_row (const GPtrArray *runs, guint position)
   else if (baseline && (run->typical.status == 0 || baseline->typical.status == 0))
     compare_with_baseline (&row, baseline, baseline != previous);
   else if (run->typical.status != 0)
-    set_verdict (&row, _ ("The program failed"), "error");
+    set_verdict (&row, *run->facts->config->load ? _ ("The run failed") : _ ("The program failed"),
+                 "error");
   else if (run->facts->baseline_id)
     set_verdict (&row, _ ("Its baseline is deleted"), "dim-label");
   else

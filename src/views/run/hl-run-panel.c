@@ -1,5 +1,6 @@
-/* The template has a widget for each field that says how to run, whose id is the field's key. Every
- * edit goes straight into the session's configuration. */
+/* The template has a widget for each field that says how to run, whose id is the field's key. A
+ * process is chosen from a list instead. Every edit goes straight into the session's configuration.
+ */
 
 #include "config.h"
 
@@ -9,9 +10,11 @@
 
 #include "run/project/hl-project.h"
 #include "run/record/hl-recorder.h"
+#include "run/server/hl-attachment.h"
 #include "state/hl-job.h"
 #include "state/hl-run-preview.h"
 #include "views/run/hl-config-chooser.h"
+#include "views/run/hl-process-chooser.h"
 #include "widgets/hl-dialogs.h"
 
 #define MAX_LISTED_PROBLEMS 30
@@ -21,6 +24,8 @@ struct _HlRunPanel
   AdwBin parent_instance;
 
   HlConfigChooser *chooser;
+  AdwActionRow *process_row;
+  AdwExpanderRow *server_row;
   AdwComboRow *recorder;
   GtkWidget *link_static_row;
   AdwComboRow *preset;
@@ -50,13 +55,14 @@ show_preview (HlRunPanel *self)
 {
   const char *command = hl_run_preview_get_command_line (self->preview);
   const HlRunProblem *problem = hl_run_preview_get_obstacle (self->preview);
+  const HlRunConfig *config = hl_session_get_config (self->session);
   const HlRunResult *last = hl_session_get_result (self->session);
   g_autofree char *valid_command = command ? g_utf8_make_valid (command, -1) : NULL;
   g_autofree char *obstacle = NULL;
   gboolean is_listed = FALSE; /* among the problems of the last run */
 
   /* A form without a program is not wrong, only not filled in yet. */
-  if (problem && *hl_session_get_config (self->session)->program)
+  if (problem && (*config->program || *config->attach))
     {
       obstacle = g_strjoin (". ", problem->text, problem->remedy, NULL);
       is_listed = last && last->failure && g_str_equal (last->failure->text, problem->text);
@@ -139,6 +145,24 @@ on_recorder_chosen (HlRunPanel *self)
   on_edited (self);
 }
 
+/* A process takes the place of the fields that say what to build and start. */
+static void
+show_process (HlRunPanel *self, const HlRunConfig *config)
+{
+  static const char *const replaced[] = { "program", "arguments", "build" };
+  gboolean attaches = *config->attach != '\0';
+  g_autofree char *name = g_utf8_make_valid (config->attach_name, -1);
+  g_autofree char *number = g_utf8_make_valid (config->attach, -1);
+  g_autofree char *title = g_markup_escape_text (name, -1);
+  g_autofree char *subtitle = g_markup_printf_escaped (_ ("Process %s"), number);
+
+  g_object_set (self->process_row, "title", title, "subtitle", subtitle, "visible", attaches, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (replaced); i++)
+    gtk_widget_set_visible (GTK_WIDGET (get_field_widget (self, replaced[i])), !attaches);
+  if (attaches || *config->load)
+    adw_expander_row_set_expanded (self->server_row, TRUE);
+}
+
 static void
 fill_form (HlRunPanel *self, const HlRunConfig *config)
 {
@@ -167,6 +191,7 @@ fill_form (HlRunPanel *self, const HlRunConfig *config)
   for (guint i = 0; presets && presets[i].name; i++)
     if (i == 0 || g_str_equal (presets[i].name, config->preset))
       adw_combo_row_set_selected (self->preset, i);
+  show_process (self, config);
   self->is_filling = FALSE;
   hl_run_preview_set_config (self->preview, config);
 }
@@ -302,14 +327,46 @@ on_choose_program (HlRunPanel *self)
                     on_program_chosen);
 }
 
+/* Choosing a process */
+
+/* `process` may be NULL. */
+static void
+set_process (gpointer widget, const HlProcess *process)
+{
+  HlRunPanel *self = widget;
+  g_autoptr (HlRunConfig) config = hl_run_config_copy (hl_session_get_config (self->session));
+
+  hl_attachment_set (config, process);
+  if (process && !(get_recorder (self)->traits & HL_RECORDER_CAN_ATTACH))
+    {
+      hl_run_config_set (config, "recorder", hl_recorders[0]->name);
+      hl_run_config_set (config, "preset", "");
+    }
+  hl_session_set_config (self->session, config);
+  gtk_widget_grab_focus (widget);
+}
+
+static void
+on_choose_process (HlRunPanel *self)
+{
+  hl_ask_for_process (self, set_process);
+}
+
+static void
+on_forget_process (HlRunPanel *self)
+{
+  set_process (self, NULL);
+}
+
 /* The object */
 
 static gboolean
 hl_run_panel_grab_focus (GtkWidget *widget)
 {
   HlRunPanel *self = HL_RUN_PANEL (widget);
-  gboolean has_program = *hl_session_get_config (self->session)->program != '\0';
-  GObject *field = get_field_widget (self, has_program ? "arguments" : "program");
+  const HlRunConfig *config = hl_session_get_config (self->session);
+  const char *next_key = *config->program ? "arguments" : "program";
+  GObject *field = get_field_widget (self, *config->attach ? "load" : next_key);
 
   if (!gtk_widget_grab_focus (GTK_WIDGET (field)))
     return FALSE;
@@ -348,9 +405,11 @@ hl_run_panel_class_init (HlRunPanelClass *klass)
   g_type_ensure (HL_TYPE_HISTORY_PANEL);
   gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-run-panel.ui");
   for (const HlConfigField *field = hl_config_fields; field->key; field++)
-    if (!(field->traits & HL_FIELD_IDENTIFIES))
+    if (!(field->traits & (HL_FIELD_IDENTIFIES | HL_FIELD_NAMES_PROCESS)))
       gtk_widget_class_bind_template_child_full (widget_class, field->key, FALSE, 0);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, chooser);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, process_row);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, server_row);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, link_static_row);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, start_paused_row);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, command);
@@ -360,6 +419,8 @@ hl_run_panel_class_init (HlRunPanelClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_edited);
   gtk_widget_class_bind_template_callback (widget_class, on_recorder_chosen);
   gtk_widget_class_bind_template_callback (widget_class, on_choose_program);
+  gtk_widget_class_bind_template_callback (widget_class, on_choose_process);
+  gtk_widget_class_bind_template_callback (widget_class, on_forget_process);
   gtk_widget_class_bind_template_callback (widget_class, on_problem_activated);
 }
 

@@ -7,6 +7,7 @@ gui_sources += files(
   'hl-history-listing.c',
   'hl-history-panel.c',
   'hl-list-rows.c',
+  'hl-process-chooser.c',
   'hl-run-copier.c',
   'hl-run-panel.c',
   'hl-target-chooser.c',

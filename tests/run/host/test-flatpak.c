@@ -7,6 +7,7 @@
 #include <signal.h>
 
 #include "base/hl-sandbox.h"
+#include "run/server/hl-attachment.h"
 #include "symbols/elf/hl-image.h"
 
 #define TOP "\"$PROGRAMS\"/../.."
@@ -198,6 +199,44 @@ test_stop (gconstpointer build)
                        "|| exit 0; sleep 0.1; done; exit 1"));
 }
 
+/* The sandbox sees no process of the host, so each look at one goes through a helper. */
+static void
+test_processes (void)
+{
+  g_autoptr (HlRunConfig) config = hl_run_config_new ();
+  g_autoptr (HlRunResult) result = hl_run_result_new ();
+  g_autoptr (GPtrArray) processes = NULL;
+  g_autoptr (GError) error = NULL;
+
+  make_sandbox_and_host ();
+  processes = hl_process_list_own (NULL, &error);
+  g_assert_no_error (error);
+  for (guint i = 0; i < processes->len; i++)
+    if (((HlProcess *) processes->pdata[i])->pid == getpid ())
+      hl_attachment_set (config, processes->pdata[i]);
+  g_assert_cmpstr (config->attach_name, ==, "test-flatpak");
+  g_assert_true (hl_attachment_check (config, result));
+
+  g_free (hl_test_write_file ("forbidden", ""));
+  g_assert_null (hl_process_list_own (NULL, &error));
+  g_assert_error (error, G_IO_ERROR, G_IO_ERROR_FAILED);
+}
+
+static void
+test_load (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+
+  make_sandbox_and_host ();
+  g_free (hl_test_run ("cp \"$PROGRAMS/server.c\" . && cc -o server server.c"));
+  result = hl_test_record_or_skip ("gprof", "program", "server.c", "load",
+                                   "./server client && test $PLACE = host");
+  if (!result)
+    return;
+  g_assert_null (result->failure);
+  hl_test_check_output ("cat ended", "politely");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -218,6 +257,8 @@ main (int argc, char **argv)
   g_test_add_func ("/flatpak/environment", test_environment);
   g_test_add_func ("/flatpak/figures", test_figures);
   g_test_add_func ("/flatpak/refusals", test_refusals);
+  g_test_add_func ("/flatpak/processes", test_processes);
+  g_test_add_func ("/flatpak/load", test_load);
   g_test_add_data_func ("/flatpak/record/gprof", "gprof", test_recorder);
   g_test_add_data_func ("/flatpak/record/heaptrack", "heaptrack", test_recorder);
 #ifdef __x86_64__

@@ -1,0 +1,7 @@
+quick_tests += files(
+  'test-process-list.c',
+  'test-readiness.c',
+)
+slow_tests += files(
+  'test-load.c',
+)

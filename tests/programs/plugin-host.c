@@ -6,16 +6,42 @@
  *   overwrite  it stays, and the next one is written into the same file
  *   memfd      it is a file in memory, which stays open
  *   closed     it is a file in memory, which is closed as soon as it is loaded
+ *   scribble   it stays, and its headers are overwritten in memory at random, again and again
+ *   damage     the same, but it is deleted first
  */
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
+
+#define PAGE_BYTES 4096
+
+/* The library's code must not lie in its first page. */
+static void
+scribble (void (*enter) (void))
+{
+  unsigned char original[PAGE_BYTES], *head;
+  Dl_info info;
+
+  dladdr (*(void **) &enter, &info);
+  head = info.dli_fbase;
+  memcpy (original, head, PAGE_BYTES);
+  mprotect (head, PAGE_BYTES, PROT_READ | PROT_WRITE);
+  srand (atoi (getenv ("SEED")));
+  for (int i = 0; i < 200; i++)
+    {
+      for (int n = 0; n < 12; n++)
+        head[rand () % 1024] = rand () % 2 ? 0xff : rand ();
+      enter ();
+      memcpy (head, original, PAGE_BYTES);
+    }
+}
 
 static int
 run_plugin (const char *mode, const char *original)
@@ -38,11 +64,14 @@ run_plugin (const char *mode, const char *original)
     return 1;
   if (strcmp (mode, "memfd") != 0)
     close (to);
-  if (strcmp (mode, "delete") == 0)
+  if (strcmp (mode, "delete") == 0 || strcmp (mode, "damage") == 0)
     unlink (path);
 
   *(void **) &enter = dlsym (library, "enter");
-  enter ();
+  if (strcmp (mode, "scribble") == 0 || strcmp (mode, "damage") == 0)
+    scribble (enter);
+  else
+    enter ();
 
   dlclose (library);
   if (strcmp (mode, "memfd") == 0)

@@ -131,6 +131,25 @@ test_debug_file_of_deleted_library (void)
   g_assert_cmpuint (get_function (graph, "first")->file, !=, HL_NONE);
 }
 
+/* Whatever a process does to its headers, its time is all there. A file on disk keeps its names. */
+static void
+test_damaged_headers (gconstpointer mode)
+{
+  g_autofree char *script =
+      g_strdup_printf ("gcc -g -o host \"$PROGRAMS/plugin-host.c\" -ldl; "
+                       "build first.so first -shared -fPIC -DMS=3 -Wl,-z,separate-code; "
+                       "export SEED=%d; record -- ./host %s first.so",
+                       g_test_rand_int_range (0, G_MAXINT), (const char *) mode);
+  g_autoptr (HlCallGraph) graph = NULL;
+
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  graph = run ("cpu", script);
+  g_assert_cmpint (graph->total, >, 500 * MS);
+  if (g_str_equal (mode, "scribble"))
+    g_assert_cmpfloat (get_share (graph, "first"), >, 0.8);
+}
+
 static void
 test_overwritten_program (gconstpointer flags)
 {
@@ -327,6 +346,8 @@ main (int argc, char **argv)
       g_test_add_data_func (path, &plugin_cases[i], test_plugins);
     }
   g_test_add_func ("/binaries/library/debug-file", test_debug_file_of_deleted_library);
+  g_test_add_data_func ("/binaries/library/patched", "scribble", test_damaged_headers);
+  g_test_add_data_func ("/binaries/library/damaged", "damage", test_damaged_headers);
   g_test_add_data_func ("/binaries/program/overwritten", "", test_overwritten_program);
   g_test_add_data_func ("/binaries/program/overwritten-without-id", NO_ID,
                         test_overwritten_program);

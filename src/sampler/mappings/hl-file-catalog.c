@@ -104,21 +104,44 @@ open_file (HlFileCatalog *self, int tid, const HlMapsLine *line, const HlFileHea
 }
 
 /* Most files are in no stack, so each is loaded only when it is needed, or its descriptor is. */
-static Version *
-add_version (HlFileCatalog *self, int tid, const HlMapsLine *line, const HlFileHead *head)
+static void
+add_file (HlFileCatalog *self, HlImageFile *file)
 {
-  Version *version = g_new0 (Version, 1);
-  HlImageFile *file = open_file (self, tid, line, head);
+  g_ptr_array_add (self->files, hl_image_file_ref (file));
+  if (self->files->len - self->n_closed > self->max_descriptors)
+    hl_image_file_load (self->files->pdata[self->n_closed++]);
+}
 
-  version->identity.file = file;
+/* Whether the process has only written into its own mapping of the earlier file. */
+static gboolean
+is_patched (const HlImageFile *earlier, const HlImageFile *file, const HlFileHead *head)
+{
+  return file->fd >= 0 && hl_stat_is_same_version (&earlier->info, &file->info)
+         && !hl_file_head_matches (head, file->fd);
+}
+
+/* `earlier` may be NULL. */
+static Version *
+find_version (HlFileCatalog *self,
+              int tid,
+              const HlMapsLine *line,
+              const HlFileHead *head,
+              const Version *earlier)
+{
+  g_autoptr (HlImageFile) file = open_file (self, tid, line, head);
+  Version *version = g_new0 (Version, 1);
+
   version->identity.head_hash = hl_hash_bytes (head->bytes, head->length);
+  if (earlier && is_patched (earlier->identity.file, file, head))
+    {
+      version->identity.file = earlier->identity.file;
+      return version;
+    }
+  version->identity.file = file;
   version->is_certain = file->kind == HL_IMAGE_FILE_INSTALLED && file->info.st_dev == line->device
                         && file->info.st_ino == line->inode;
   version->failed_tid = file->fd < 0 ? tid : 0;
-
-  g_ptr_array_add (self->files, file);
-  if (self->files->len - self->n_closed > self->max_descriptors)
-    hl_image_file_load (self->files->pdata[self->n_closed++]);
+  add_file (self, file);
   return version;
 }
 
@@ -162,7 +185,7 @@ hl_file_catalog_identify (HlFileCatalog *self, int tid, const HlMapsLine *line)
   if (line->is_deleted && !is_elf (&head))
     return (HlIdentity){ 0 };
 
-  version = add_version (self, tid, line, &head);
+  version = find_version (self, tid, line, &head, version);
   g_hash_table_insert (self->versions, g_steal_pointer (&key), version);
   return version->identity;
 }

@@ -43,13 +43,13 @@ has_build_id (const HlFileHead *head)
   return memmem (head->bytes, head->length, &mark, sizeof mark) != NULL;
 }
 
-static gboolean
-has_head (int fd, const HlFileHead *head)
+gboolean
+hl_file_head_matches (const HlFileHead *self, int fd)
 {
   guint8 bytes[HL_HEAD_BYTES] = { 0 };
 
-  return head->length > 0 && pread (fd, bytes, sizeof bytes, 0) > 0
-         && memcmp (bytes, head->bytes, head->length) == 0;
+  return self->length > 0 && pread (fd, bytes, sizeof bytes, 0) > 0
+         && memcmp (bytes, self->bytes, self->length) == 0;
 }
 
 /* On btrfs and overlayfs, stat() gives another device than the maps do, and overlayfs may put the
@@ -69,7 +69,8 @@ is_mapped_file (const Search *search, int fd)
     return FALSE;
   if (info.st_dev == search->line->device && info.st_ino == search->line->inode)
     return TRUE;
-  return (search->accepts_copy || has_inode (search, &info)) && has_head (fd, search->head);
+  return (search->accepts_copy || has_inode (search, &info))
+         && hl_file_head_matches (search->head, fd);
 }
 
 static int

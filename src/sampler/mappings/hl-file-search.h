@@ -28,6 +28,8 @@ typedef struct
 } HlFileHead;
 
 void hl_file_head_read (HlFileHead *self, int tid, const HlMapsLine *line);
+/* Whether an open file starts with these bytes. */
+gboolean hl_file_head_matches (const HlFileHead *self, int fd);
 
 /* Returns a descriptor, or -1. If the file is in a container, `root` is set to a path of that
  * container's "/", and otherwise to NULL. */

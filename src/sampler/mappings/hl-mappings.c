@@ -114,7 +114,8 @@ static gboolean
 is_same_mapping (const Mapping *a, const Mapping *b)
 {
   return a->line.start == b->line.start && a->line.end == b->line.end
-         && a->line.offset == b->line.offset && a->identity.file == b->identity.file;
+         && a->line.offset == b->line.offset && a->identity.file == b->identity.file
+         && a->identity.head_hash == b->identity.head_hash;
 }
 
 static gboolean

@@ -52,4 +52,6 @@ char *hl_image_file_locate_jit_map (const HlImageFile *self);
 /* Whether two results of stat() are of one file, unchanged. */
 gboolean hl_stat_is_same_version (const struct stat *a, const struct stat *b);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlImageFile, hl_image_file_unref)
+
 G_END_DECLS

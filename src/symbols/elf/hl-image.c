@@ -264,13 +264,14 @@ static char *
 list_names (const GPtrArray *images, gboolean (*test) (const HlImage *image))
 {
   g_autoptr (GString) names = g_string_new (NULL);
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
   guint n = 0;
 
   for (guint i = 0; i < images->len; i++)
     {
       const HlImage *image = images->pdata[i];
 
-      if (!test (image))
+      if (!test (image) || !g_hash_table_add (seen, image->path))
         continue;
       if (n < MAX_LISTED_NAMES)
         g_string_append_printf (names, "%s%s", n > 0 ? ", " : "", image->path);

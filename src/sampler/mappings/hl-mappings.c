@@ -103,6 +103,15 @@ read_lines (int tid)
   return mappings;
 }
 
+static const Mapping *
+find_mapping (const GArray *mappings, guint64 address)
+{
+  const Mapping *rows = (const Mapping *) mappings->data;
+  guint n = hl_count_at_or_below (rows, mappings->len, sizeof (Mapping), address);
+
+  return n > 0 && address < rows[n - 1].line.end ? &rows[n - 1] : NULL;
+}
+
 static gboolean
 is_generated (const Mapping *mapping)
 {
@@ -165,12 +174,15 @@ free_space (gpointer space)
 }
 
 HlMappings *
-hl_mappings_read (HlFileCatalog *catalog, int tid, const HlMappings *earlier)
+hl_mappings_read (HlFileCatalog *catalog, int tid, guint64 pc, const HlMappings *earlier)
 {
   g_autoptr (GArray) mappings = read_lines (tid);
   gboolean has_generated_code = FALSE;
   HlMappings *self;
 
+  /* The files of a program are not touched before the tracer has seen it start. */
+  if (!find_mapping (mappings, pc))
+    return NULL;
   for (guint i = 0; i < mappings->len; i++)
     {
       Mapping *mapping = &g_array_index (mappings, Mapping, i);
@@ -181,7 +193,7 @@ hl_mappings_read (HlFileCatalog *catalog, int tid, const HlMappings *earlier)
         hl_image_file_ref (mapping->identity.file);
       has_generated_code |= is_generated (mapping);
     }
-  if (mappings->len == 0 || (earlier && are_same (mappings, earlier->mappings)))
+  if (earlier && are_same (mappings, earlier->mappings))
     return NULL;
 
   self = g_atomic_rc_box_new0 (HlMappings);
@@ -259,23 +271,12 @@ hl_mappings_get_space (HlMappings *self, HlImageSet *images)
   return space;
 }
 
-static const Mapping *
-find_mapping (const HlMappings *self, guint64 address)
+const HlImageFile *
+hl_mappings_find_file (const HlMappings *self, guint64 address)
 {
-  const Mapping *rows = (const Mapping *) self->mappings->data;
-  guint n = hl_count_at_or_below (rows, self->mappings->len, sizeof (Mapping), address);
+  const Mapping *mapping = find_mapping (self->mappings, address);
 
-  return n > 0 && address < rows[n - 1].line.end ? &rows[n - 1] : NULL;
-}
-
-gboolean
-hl_mappings_find (const HlMappings *self, guint64 address, const HlImageFile **file)
-{
-  const Mapping *mapping = find_mapping (self, address);
-
-  if (file)
-    *file = mapping ? mapping->identity.file : NULL;
-  return mapping != NULL;
+  return mapping ? mapping->identity.file : NULL;
 }
 
 gboolean
@@ -290,7 +291,7 @@ hl_mappings_lack_file_of (const HlMappings *self, const HlMappings *earlier)
   for (guint i = 0; i < earlier->mappings->len; i++)
     {
       const Mapping *then = &g_array_index (earlier->mappings, Mapping, i);
-      const Mapping *now = find_mapping (self, then->line.start);
+      const Mapping *now = find_mapping (self->mappings, then->line.start);
 
       if (then->identity.file && (!now || now->identity.file != then->identity.file))
         return TRUE;
@@ -307,7 +308,7 @@ may_be_replaced (const Mapping *mapping)
 gboolean
 hl_mappings_check (const HlMappings *self, int tid, guint64 address, gboolean checks_callers)
 {
-  const Mapping *innermost = find_mapping (self, address);
+  const Mapping *innermost = find_mapping (self->mappings, address);
   guint n_checked = 0;
 
   if (!innermost

@@ -11,9 +11,10 @@ G_BEGIN_DECLS
 
 typedef struct _HlMappings HlMappings;
 
-/* Reads the mappings of a process. Returns NULL if it is gone, or if they are the same as
- * `earlier`, which may be NULL. */
-HlMappings *hl_mappings_read (HlFileCatalog *catalog, int tid, const HlMappings *earlier);
+/* Reads the mappings of a process. Returns NULL if they are the same as `earlier`, which may be
+ * NULL; or if they have no code at `pc`, as when the process has since ended or called exec. */
+HlMappings *
+hl_mappings_read (HlFileCatalog *catalog, int tid, guint64 pc, const HlMappings *earlier);
 HlMappings *hl_mappings_ref (HlMappings *self);
 void hl_mappings_unref (HlMappings *self);
 
@@ -21,8 +22,8 @@ void hl_mappings_unref (HlMappings *self);
  * set, and lasts as long as the snapshot. */
 HlAddressSpace *hl_mappings_get_space (HlMappings *self, HlImageSet *images);
 
-/* Whether code is mapped at an address. `file`, which may be NULL, gets its file or NULL. */
-gboolean hl_mappings_find (const HlMappings *self, guint64 address, const HlImageFile **file);
+/* Returns the file whose code is at an address, or NULL. */
+const HlImageFile *hl_mappings_find_file (const HlMappings *self, guint64 address);
 /* Whether some of the code was made at run time. */
 gboolean hl_mappings_have_generated_code (const HlMappings *self);
 /* Whether a file of `earlier` is no longer where it was. */

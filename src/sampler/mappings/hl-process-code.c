@@ -126,12 +126,12 @@ hl_process_code_get_mappings (HlProcessCode *self)
   return self->mappings;
 }
 
-/* Returns NULL if the mappings are unchanged, or the process is gone. */
+/* Returns NULL when hl_mappings_read() does. */
 static HlMappings *
-read_mappings (HlProcessCode *self, int tid)
+read_mappings (HlProcessCode *self, int tid, guint64 pc)
 {
   gint64 start_ns = hl_get_time_ns ();
-  HlMappings *mappings = hl_mappings_read (self->registry->catalog, tid, self->mappings);
+  HlMappings *mappings = hl_mappings_read (self->registry->catalog, tid, pc, self->mappings);
 
   self->read_ns = hl_get_time_ns ();
   self->cost_ns = MIN (self->read_ns - start_ns, 2 * self->cost_ns + MAPS_COST_STEP_NS);
@@ -156,22 +156,18 @@ hl_process_code_check (HlProcessCode *self, int tid, guint64 pc, gboolean has_ti
       && hl_mappings_check (self->mappings, tid, pc, has_time || self->unloads_libraries))
     return;
   self->is_outdated = FALSE;
-  mappings = read_mappings (self, tid);
+  mappings = read_mappings (self, tid, pc);
   if (mappings)
     take_mappings (self, mappings);
 }
 
-/* Whether `later` no longer has the code at `pc`, which was checked when the thread stood there.
- * The process has then called exec or dlclose() since. */
+/* Whether `later` has another file at `pc` than was checked when the thread stood there. */
 static gboolean
 is_too_late (const HlMappings *later, const HlMappings *checked, guint64 pc)
 {
-  const HlImageFile *then, *now;
+  const HlImageFile *file = checked ? hl_mappings_find_file (checked, pc) : NULL;
 
-  if (!checked || !hl_mappings_find (checked, pc, &then))
-    return FALSE;
-  return !hl_mappings_find (later, pc, &now)
-         || (then && then->kind != HL_IMAGE_FILE_INSTALLED && now != then);
+  return file && file->kind != HL_IMAGE_FILE_INSTALLED && file != hl_mappings_find_file (later, pc);
 }
 
 gboolean
@@ -182,7 +178,7 @@ hl_process_code_refresh (HlProcessCode *self, int tid, guint64 pc, gboolean is_i
 
   if (hl_get_time_ns () - self->read_ns < life_ns)
     return FALSE;
-  mappings = read_mappings (self, tid);
+  mappings = read_mappings (self, tid, pc);
   if (!mappings)
     return FALSE;
   if (is_too_late (mappings, self->mappings, pc))

@@ -1,48 +1,72 @@
-/* A thread's processor time becomes one span for each sample. A wait is one span that grows for as
- * long as the thread stays blocked with the same stack. */
+/* Processor time is pending in a thread's account until its next sample, with which it goes to the
+ * journal. Blocked time is pending until the thread is next seen blocked, and goes to that stack. A
+ * wait is one span, which grows for as long as the thread stays blocked with the same stack. */
 
 #include "sampler/hl-accounts.h"
 
-#include <linux/futex.h>
 #include <sys/wait.h>
 
-#include "sampler/hl-syscall-restart.h"
+#include "sampler/calls/hl-syscall-restart.h"
+#include "sampler/hl-wait-rules.h"
 
 /* Time that is neither run nor queued may also be a hypervisor's. So no more than this many
- * intervals of it are kept for a wait that is yet to be seen. */
+ * intervals of it are kept for a wait that is yet to be seen, and it is taken for the delay of a
+ * stop only after a short run. */
 #define MAX_PENDING_INTERVALS 4
-/* What the futex of a contended mutex holds, in glibc, libgomp and Rust. */
-#define CONTENDED 2
+#define SHORT_RUN_NS HL_NS_PER_MS
+#define STOPS_IN_USUAL_DELAY 32
+/* A thread is queued for less than this when it is resumed on a free core. */
+#define WAKING_NS 50000
+/* The processor time that the kernel charges to a thread for a stop. */
+#define STOP_CPU_NS 3000
+/* The longest instruction that makes a system call. A call that is to restart may be rewound. */
+#define CALL_BYTES 4
 
-/* Brings the pending time up to date. Time after `blocked_until_ns` was not spent blocked. Returns
- * whether the thread has run since the last look. */
-static gboolean
-update_account (HlAccounts *self, HlTracee *thread, gint64 blocked_until_ns)
+/* What has happened to a thread since its time was last counted. */
+typedef struct
 {
-  HlSchedule before = thread->schedule;
-  gint64 cpu_ns, queued_ns;
+  HlSchedule added;
+  gint64 unexplained_ns; /* it neither ran nor was queued */
+} Change;
 
-  hl_procfs_read_schedule (thread->schedule_fd, &thread->schedule);
-  cpu_ns = MAX (thread->schedule.cpu_ns - before.cpu_ns, 0);
-  queued_ns = MAX (thread->schedule.queued_ns - before.queued_ns, 0);
-  thread->pending_cpu_ns += cpu_ns;
-  thread->pending_blocked_ns += MAX (blocked_until_ns - thread->seen_ns - cpu_ns - queued_ns, 0);
-  thread->seen_ns = hl_get_time_ns ();
-  self->cpu_ns += cpu_ns;
-  self->queued_ns += queued_ns;
-  return thread->schedule.n_slices != before.n_slices || cpu_ns > 0;
+static gboolean
+is_counting (const HlAccounts *self, const HlTracee *thread)
+{
+  return self->has_started && !self->is_paused && !thread->is_dormant;
 }
 
-/* Adds the pending blocked time to the present wait. */
-static void
-charge_wait (HlTracee *thread)
+static gboolean
+is_waiting (const HlTracee *thread)
 {
-  HlThreadSpan *wait = &thread->wait;
+  return thread->wait.kind == HL_SPAN_BLOCKED;
+}
 
-  wait->spent_ns += thread->pending_blocked_ns;
-  wait->wall_ns += (gint64) (thread->pending_blocked_ns * thread->wait_weight);
-  wait->length_ns = MAX (wait->length_ns, wait->spent_ns);
-  thread->pending_blocked_ns = 0;
+static Change
+count_time (HlAccounts *self, HlTracee *thread, const HlSchedule *schedule, gint64 now_ns)
+{
+  HlSchedule added = {
+    .cpu_ns = MAX (schedule->cpu_ns - thread->counted.cpu_ns, 0),
+    .queued_ns = MAX (schedule->queued_ns - thread->counted.queued_ns, 0),
+    .n_slices = schedule->n_slices - thread->counted.n_slices,
+  };
+  gint64 elapsed_ns = now_ns - thread->counted_ns;
+
+  thread->counted = *schedule;
+  thread->counted_ns = now_ns;
+  thread->pending_cpu_ns += added.cpu_ns;
+  self->cpu_ns += added.cpu_ns;
+  self->queued_ns += added.queued_ns;
+  return (Change){ .added = added,
+                   .unexplained_ns = MAX (elapsed_ns - added.cpu_ns - added.queued_ns, 0) };
+}
+
+static Change
+read_and_count_time (HlAccounts *self, HlTracee *thread, gint64 now_ns)
+{
+  HlSchedule schedule = thread->counted;
+
+  hl_tracee_read_schedule (thread, &schedule);
+  return count_time (self, thread, &schedule, now_ns);
 }
 
 static void
@@ -51,30 +75,79 @@ report (HlAccounts *self, HlTracee *thread, const HlThreadSpan *span, const HlRa
   hl_journal_add_span (self->journal, thread->tid, span, stack, self->stacks->mappings);
 }
 
-static void
-end_wait (HlAccounts *self, HlTracee *thread)
-{
-  if (thread->wait.is_blocked)
-    report (self, thread, &thread->wait, NULL);
-  thread->wait.is_blocked = FALSE;
-  thread->wants_registers = FALSE;
-}
+/* Processor time */
 
-/* Gives the pending processor time to a stack or, for NULL, to the last one that was seen. */
 static void
-charge_cpu (HlAccounts *self, HlTracee *thread, const HlRawStack *stack)
+report_cpu (HlAccounts *self,
+            HlTracee *thread,
+            HlSpanKind kind,
+            gint64 weight_ns,
+            const HlRawStack *stack)
 {
   HlThreadSpan span = {
-    .start_ns = thread->seen_ns - thread->pending_cpu_ns,
-    .length_ns = thread->pending_cpu_ns,
-    .spent_ns = thread->pending_cpu_ns,
-    .wall_ns = thread->pending_cpu_ns,
+    .kind = kind,
+    .start_ns = thread->counted_ns - MIN (weight_ns, thread->pending_cpu_ns),
+    .length_ns = MIN (weight_ns, thread->pending_cpu_ns),
+    .spent_ns = weight_ns,
+    .wall_ns = weight_ns,
+    .ran_ns = thread->pending_cpu_ns,
     .n_samples = stack ? 1 : 0,
   };
 
-  if (thread->pending_cpu_ns > 0)
+  if (weight_ns > 0 || thread->pending_cpu_ns > 0)
     report (self, thread, &span, stack);
   thread->pending_cpu_ns = 0;
+}
+
+void
+hl_accounts_add_sample (HlAccounts *self, HlTracee *thread, gint64 weight_ns)
+{
+  hl_stack_reader_unwind (self->stacks, thread);
+  report_cpu (self, thread, HL_SPAN_SAMPLED, weight_ns, &self->stacks->stack);
+}
+
+void
+hl_accounts_add_own_sample (HlAccounts *self, HlTracee *thread, gint64 weight_ns)
+{
+  report_cpu (self, thread, HL_SPAN_TRACING, weight_ns, NULL);
+}
+
+void
+hl_accounts_add_exit (HlAccounts *self, HlTracee *thread)
+{
+  if (!self->has_started || self->is_paused)
+    return;
+  read_and_count_time (self, thread, hl_get_time_ns ());
+  report_cpu (self, thread, HL_SPAN_EXITING, thread->pending_cpu_ns, NULL);
+}
+
+/* Waits */
+
+static void
+add_to_wait (HlTracee *thread, gint64 blocked_ns)
+{
+  HlThreadSpan *wait = &thread->wait;
+
+  wait->spent_ns += blocked_ns;
+  wait->wall_ns += (gint64) (blocked_ns * thread->wait_weight);
+  wait->length_ns = MAX (wait->length_ns, wait->spent_ns);
+  thread->pending_blocked_ns -= blocked_ns;
+}
+
+void
+hl_accounts_charge_wait (HlTracee *thread)
+{
+  add_to_wait (thread, thread->pending_blocked_ns);
+}
+
+static void
+end_wait (HlAccounts *self, HlTracee *thread)
+{
+  if (is_waiting (thread))
+    report (self, thread, &thread->wait, NULL);
+  thread->wait.kind = HL_SPAN_SAMPLED;
+  thread->wait_registers = HL_REGISTERS_NOT_WANTED;
+  thread->left_wait_ns = 0;
 }
 
 /* The same functions with the same stack pointer have the same frame pointer. */
@@ -84,143 +157,60 @@ make_fp_key (const HlTracee *thread, guint64 stack_hash)
   return stack_hash ^ thread->blockage.sp;
 }
 
-void
-hl_accounts_open (HlAccounts *self, HlTracee *thread)
-{
-  hl_procfs_read_schedule (thread->schedule_fd, &thread->schedule);
-  thread->seen_ns = hl_get_time_ns ();
-  thread->pending_cpu_ns = 0;
-  thread->pending_blocked_ns = 0;
-}
-
-void
-hl_accounts_discount_stop (HlAccounts *self, HlTracee *thread)
-{
-  if (!thread->wait.is_blocked && !thread->is_dormant && !self->is_paused)
-    update_account (self, thread, thread->seen_ns);
-}
-
-void
-hl_accounts_report_progress (HlAccounts *self, HlTracee *thread)
-{
-  g_autofree char *name = NULL;
-
-  if (thread->wait.is_blocked)
-    report (self, thread, &thread->wait, NULL);
-  name = hl_procfs_read (thread->tid, "comm", NULL);
-  if (name)
-    hl_journal_add_thread (self->journal, thread->process->pid, thread->tid, name);
-}
-
-void
-hl_accounts_close (HlAccounts *self, HlTracee *thread)
-{
-  if (self->is_paused || thread->is_dormant || !self->has_started)
-    return;
-  update_account (self, thread, hl_get_time_ns ());
-  if (thread->wait.is_blocked)
-    charge_wait (thread);
-  end_wait (self, thread);
-  charge_cpu (self, thread, NULL);
-}
-
-gboolean
-hl_accounts_sample_stopped (HlAccounts *self, HlTracee *thread, gint64 interrupted_ns)
-{
-  gboolean is_where_it_waited = thread->wait.is_blocked
-                                && self->stacks->state.pc == thread->blockage.pc
-                                && self->stacks->state.stack_address == thread->blockage.sp;
-
-  if (is_where_it_waited && thread->wants_registers)
-    {
-      thread->known_fp = self->stacks->state.registers[hl_arch_frame_pointer];
-      thread->known_fp_key = make_fp_key (thread, thread->wait_hash);
-      thread->wait_hash = hl_stack_reader_unwind (self->stacks, thread);
-      thread->wants_registers = FALSE;
-      report (self, thread, &thread->wait, &self->stacks->stack);
-      return FALSE;
-    }
-
-  update_account (self, thread, interrupted_ns);
-  if (thread->wait.is_blocked)
-    charge_wait (thread);
-  end_wait (self, thread);
-  thread->pending_blocked_ns =
-      MIN (thread->pending_blocked_ns, MAX_PENDING_INTERVALS * self->interval_ns);
-  /* A thread that was woken, and then queued for a core, has not spent its processor time here. */
-  if (is_where_it_waited)
-    return FALSE;
-  hl_stack_reader_unwind (self->stacks, thread);
-  charge_cpu (self, thread, &self->stacks->stack);
-  return TRUE;
-}
-
-static HlWaitKind
-classify_wait (const HlBlockage *blockage)
-{
-  const guint64 *arguments = blockage->arguments;
-  guint futex_operation = arguments[1] & FUTEX_CMD_MASK;
-
-  /* A wait with a timeout is taken to be for something outside the program. */
-  switch (hl_arch_modernize_syscall (blockage->number))
-    {
-    case SYS_futex: /* address, operation, value, timeout */
-      if (futex_operation == FUTEX_LOCK_PI
-          || (futex_operation == FUTEX_WAIT && (guint32) arguments[2] == CONTENDED))
-        return HL_WAIT_FOR_LOCK;
-      return arguments[3] ? HL_WAIT_FOR_OUTSIDE : HL_WAIT_FOR_PROGRAM;
-    case SYS_nanosleep:
-    case SYS_clock_nanosleep:
-      return HL_WAIT_FOR_CLOCK;
-    case SYS_rt_sigtimedwait: /* signals, information, timeout */
-      return arguments[2] ? HL_WAIT_FOR_OUTSIDE : HL_WAIT_FOR_PROGRAM;
-    case SYS_wait4:
-    case SYS_waitid:
-    case SYS_rt_sigsuspend:
-    case SYS_clone:
-    case SYS_clone3:
-      return HL_WAIT_FOR_PROGRAM;
-    default:
-      return HL_WAIT_FOR_OUTSIDE;
-    }
-}
-
 /* Returns the hash of the stack. A blocked thread shows its stack pointer but no frame pointer,
  * which unoptimised code needs. It is stopped for that once, and the frame pointer is then
- * remembered. */
+ * remembered. `key` is set to that under which it is. */
 static guint64
-unwind_blocked (HlAccounts *self, HlTracee *thread)
+unwind_blocked (HlAccounts *self, HlTracee *thread, guint64 *key)
 {
   guint64 hash;
 
   hl_stack_reader_copy_blocked (self->stacks, thread);
   hash = hl_stack_reader_unwind (self->stacks, thread);
-  if (self->stacks->stack.end != HL_STACK_NEEDS_REGISTERS
-      || thread->known_fp_key != make_fp_key (thread, hash))
+  *key = make_fp_key (thread, hash);
+  if (self->stacks->stack.end != HL_STACK_NEEDS_REGISTERS || thread->known_fp_key != *key)
     return hash;
   hl_thread_state_set (&self->stacks->state, hl_arch_frame_pointer, thread->known_fp);
   return hl_stack_reader_unwind (self->stacks, thread);
 }
 
 static void
-begin_wait (HlAccounts *self, HlTracee *thread, guint64 hash)
+begin_wait (HlAccounts *self, HlTracee *thread, guint64 hash, guint64 key)
 {
   gint64 last_end_ns = thread->wait.start_ns + thread->wait.length_ns;
 
   end_wait (self, thread);
   /* The journal tells waits apart by their start, so that must be later than the last one's. */
   thread->wait = (HlThreadSpan){
-    .is_blocked = TRUE,
-    .start_ns = MAX (thread->seen_ns - thread->pending_blocked_ns, last_end_ns + 1),
+    .kind = HL_SPAN_BLOCKED,
+    .start_ns = MAX (thread->counted_ns - thread->pending_blocked_ns, last_end_ns + 1),
   };
   thread->wait_hash = hash;
-  thread->wait_kind = classify_wait (&thread->blockage);
+  thread->wait_fp_key = key;
+  thread->wait_kind = hl_wait_classify (&thread->blockage);
   report (self, thread, &thread->wait, &self->stacks->stack);
-  thread->wants_registers = self->stacks->stack.end == HL_STACK_NEEDS_REGISTERS
-                            && thread->known_fp_key != make_fp_key (thread, hash)
-                            && hl_restart_is_possible (&thread->blockage);
-  if (thread->wants_registers)
-    hl_tracee_interrupt (thread);
+  if (self->stacks->stack.end == HL_STACK_NEEDS_REGISTERS && hl_restart_is_possible (thread))
+    {
+      thread->wait_registers = HL_REGISTERS_WANTED;
+      hl_tracee_interrupt (thread);
+    }
+}
+
+void
+hl_accounts_complete_wait (HlAccounts *self, HlTracee *thread)
+{
+  const HlThreadState *state = &self->stacks->state;
+
+  if (state->stack_address != thread->blockage.sp || thread->blockage.pc - state->pc > CALL_BYTES)
+    {
+      end_wait (self, thread);
+      return;
+    }
+  thread->known_fp = state->registers[hl_arch_frame_pointer];
+  thread->known_fp_key = thread->wait_fp_key;
+  thread->wait_hash = hl_stack_reader_unwind (self->stacks, thread);
+  thread->wait_registers = HL_REGISTERS_TAKEN;
+  report (self, thread, &thread->wait, &self->stacks->stack);
 }
 
 /* Whether the thread is in a stop that the tracer has not handled yet. /proc shows that as blocked.
@@ -243,72 +233,143 @@ is_still_blocked (const HlTracee *thread)
          && now.sp == thread->blockage.sp;
 }
 
-gboolean
-hl_accounts_sample_blocked (HlAccounts *self, HlTracee *thread, const HlBlockage *blockage)
+void
+hl_accounts_note_running (HlTracee *thread)
 {
-  gint64 pending_before_ns = thread->pending_blocked_ns;
-  gboolean has_run = update_account (self, thread, hl_get_time_ns ());
+  if (is_waiting (thread) && thread->left_wait_ns == 0
+      && thread->wait_registers == HL_REGISTERS_NOT_WANTED)
+    thread->left_wait_ns = thread->look.time_ns;
+}
 
-  /* A thread that has not run since it was last seen waiting has the same stack. */
-  if (has_run || !thread->wait.is_blocked)
+/* Finds the stack of a thread that has run since it was last seen waiting. Returns FALSE if it ran
+ * on meanwhile. */
+static gboolean
+place_wait (HlAccounts *self, HlTracee *thread)
+{
+  const HlBlockage *blockage = &thread->look.blockage;
+  gboolean is_back = thread->wait_registers == HL_REGISTERS_TAKEN
+                     && blockage->sp == thread->blockage.sp && blockage->pc == thread->blockage.pc;
+  guint64 hash, key;
+
+  thread->wait_registers = HL_REGISTERS_NOT_WANTED;
+  if (is_back)
+    return TRUE;
+  thread->blockage = *blockage;
+  hash = unwind_blocked (self, thread, &key);
+  if (self->stacks->stack.end != HL_STACK_COMPLETE && !is_still_blocked (thread))
     {
-      guint64 hash;
-
-      if (waits_for_tracer (thread))
-        {
-          thread->pending_blocked_ns = pending_before_ns;
-          end_wait (self, thread);
-          return FALSE;
-        }
-      thread->blockage = *blockage;
-      thread->blocked_since_ns = thread->seen_ns;
-      hash = unwind_blocked (self, thread);
-      /* The thread may have run on while its stack was copied. */
-      if (self->stacks->stack.end != HL_STACK_COMPLETE && !is_still_blocked (thread))
-        {
-          end_wait (self, thread);
-          return FALSE;
-        }
-      if (!thread->wait.is_blocked || hash != thread->wait_hash)
-        begin_wait (self, thread, hash);
+      end_wait (self, thread);
+      return FALSE;
     }
-  thread->wait.length_ns = MAX (thread->wait.length_ns, thread->seen_ns - thread->wait.start_ns);
+  if (!is_waiting (thread) || hash != thread->wait_hash)
+    begin_wait (self, thread, hash, key);
+  return TRUE;
+}
+
+gboolean
+hl_accounts_sample_blocked (HlAccounts *self, HlTracee *thread)
+{
+  const HlLook *look = &thread->look;
+  gboolean is_unchanged = is_waiting (thread) && look->schedule.n_slices == thread->counted.n_slices
+                          && look->schedule.cpu_ns == thread->counted.cpu_ns;
+  /* A wait that was seen to be over is taken to have ended halfway between the two looks. */
+  gint64 tail_ns = (thread->left_wait_ns - thread->counted_ns) / 2;
+
+  if (!is_unchanged && waits_for_tracer (thread))
+    return FALSE;
+  thread->pending_blocked_ns +=
+      count_time (self, thread, &look->schedule, look->time_ns).unexplained_ns;
+  if (thread->left_wait_ns)
+    {
+      add_to_wait (thread, CLAMP (tail_ns, 0, thread->pending_blocked_ns));
+      end_wait (self, thread);
+      is_unchanged = FALSE;
+    }
+  if (!is_unchanged && !place_wait (self, thread))
+    return FALSE;
+  thread->wait.length_ns = MAX (thread->wait.length_ns, look->time_ns - thread->wait.start_ns);
   thread->wait.n_samples++;
   return TRUE;
 }
 
-/* The input and output of a process with children is taken to be with them. */
-static gboolean
-waits_for_program (const HlTracee *thread, guint round)
+/* Stops */
+
+/* Returns how long a stop has delayed the thread, beyond the tracer's own work. That can be
+ * measured if the thread has kept its core, and not slept, since the last stop. */
+static gint64
+find_delay_ns (HlAccounts *self, const HlTracee *thread, const Change *change)
 {
-  return thread->wait_kind == HL_WAIT_FOR_PROGRAM
-         || (thread->wait_kind == HL_WAIT_FOR_OUTSIDE
-             && thread->process->last_round_with_children == round);
+  gint64 delay_ns = change->unexplained_ns + MIN (change->added.queued_ns, WAKING_NS);
+
+  if (is_waiting (thread) || change->added.n_slices != 1 || change->added.cpu_ns > SHORT_RUN_NS)
+    return self->usual_delay_ns;
+  self->usual_delay_ns += (delay_ns - self->usual_delay_ns) / STOPS_IN_USUAL_DELAY;
+  return delay_ns;
 }
 
 void
-hl_accounts_weigh_waits (const GPtrArray *blocked, guint round, gboolean is_any_running)
+hl_accounts_note_stop (HlAccounts *self, HlTracee *thread, gint64 noticed_ns)
 {
-  g_autoptr (GHashTable) counts = g_hash_table_new (g_int64_hash, g_int64_equal); /* by stack */
-  gboolean has_outer_cause = FALSE; /* some thread waits for something other than the program */
+  gint64 delay_ns = self->usual_delay_ns;
 
-  for (guint i = 0; i < blocked->len; i++)
+  if (is_counting (self, thread) && !thread->is_newborn)
     {
-      HlTracee *thread = blocked->pdata[i];
-      guint n = GPOINTER_TO_UINT (g_hash_table_lookup (counts, &thread->wait_hash));
+      Change change = read_and_count_time (self, thread, noticed_ns);
 
-      g_hash_table_insert (counts, &thread->wait_hash, GUINT_TO_POINTER (n + 1));
-      if (!waits_for_program (thread, round))
-        has_outer_cause = TRUE;
+      delay_ns = find_delay_ns (self, thread, &change);
+      if (is_waiting (thread) || change.added.n_slices > 1)
+        thread->pending_blocked_ns += MAX (change.unexplained_ns - delay_ns, 0);
+      if (is_waiting (thread))
+        hl_accounts_charge_wait (thread);
+      if (thread->wait_registers != HL_REGISTERS_WANTED)
+        end_wait (self, thread);
+      thread->pending_blocked_ns =
+          MIN (thread->pending_blocked_ns, MAX_PENDING_INTERVALS * self->interval_ns);
     }
-  for (guint i = 0; i < blocked->len; i++)
-    {
-      HlTracee *thread = blocked->pdata[i];
-      guint n_alike = GPOINTER_TO_UINT (g_hash_table_lookup (counts, &thread->wait_hash));
-      gboolean is_idle = is_any_running || (has_outer_cause && waits_for_program (thread, round));
-      gboolean is_wall_time = thread->wait_kind == HL_WAIT_FOR_LOCK || !is_idle;
+  self->stopped_ns += delay_ns + STOP_CPU_NS;
+}
 
-      thread->wait_weight = is_wall_time ? 1.0 / n_alike : 0;
-      charge_wait (thread);
-    }
+void
+hl_accounts_note_resumption (HlAccounts *self, HlTracee *thread, gint64 noticed_ns)
+{
+  thread->counted_ns = hl_get_time_ns ();
+  self->stopped_ns += thread->counted_ns - noticed_ns;
+}
+
+/* The start and the end */
+
+void
+hl_accounts_open (HlAccounts *self, HlTracee *thread)
+{
+  hl_tracee_read_schedule (thread, &thread->counted);
+  thread->counted_ns = hl_get_time_ns ();
+  thread->pending_cpu_ns = 0;
+  thread->pending_blocked_ns = 0;
+}
+
+void
+hl_accounts_report_progress (HlAccounts *self, HlTracee *thread)
+{
+  g_autofree char *name = NULL;
+
+  if (is_waiting (thread))
+    report (self, thread, &thread->wait, NULL);
+  name = hl_procfs_read (thread->tid, "comm", NULL);
+  if (name)
+    hl_journal_name_thread (self->journal, thread->tid, name);
+}
+
+void
+hl_accounts_close (HlAccounts *self, HlTracee *thread)
+{
+  Change change;
+
+  if (!is_counting (self, thread))
+    return;
+  change = read_and_count_time (self, thread, hl_get_time_ns ());
+  thread->pending_blocked_ns += change.unexplained_ns;
+  if (is_waiting (thread))
+    hl_accounts_charge_wait (thread);
+  end_wait (self, thread);
+  report_cpu (self, thread, HL_SPAN_SAMPLED, 0, NULL);
 }

@@ -6,6 +6,7 @@
 #include <glib/gi18n.h>
 
 #include "formats/hl-run-file.h"
+#include "sampler/clock/hl-scales.h"
 #include "sampler/hl-procfs.h"
 #include "symbols/unwind/hl-stack-table.h"
 
@@ -16,7 +17,8 @@
 #define HEAD_START_NS (250 * HL_NS_PER_MS)
 /* Writing the live profile takes at most one part in this many of the time. */
 #define LIVE_SHARE 10
-#define UNSAMPLED "(between samples)"
+#define UNPLACED "(unplaced time)"
+#define EXITING "(process exit)"
 
 enum
 {
@@ -30,6 +32,7 @@ enum
 typedef enum
 {
   MESSAGE_THREAD,
+  MESSAGE_NAME,
   MESSAGE_SPAN,
   MESSAGE_NOTE,
   MESSAGE_LIVE,
@@ -43,6 +46,8 @@ typedef struct
   int pid, tid;
   char *text;           /* a thread's name, or a note; nullable */
   HlMappings *mappings; /* of the stack, if there is one */
+  HlNoteKind note_kind;
+  const char *program;
   HlThreadSpan span;
   HlStackEnd end;
   guint depth;
@@ -53,8 +58,9 @@ typedef struct
 {
   HlThread facts;
   guint index;
-  HlId running_row, blocked_row; /* its last stacks, in the stack table; or HL_NONE */
-  HlThreadSpan wait;             /* its last wait, which may yet grow, and so is not in the log */
+  HlId stretch;      /* its last */
+  HlThreadSpan wait; /* its last wait, which may yet grow, and so is not in the log */
+  HlId wait_row;     /* the stack of that, in the stack table; or HL_NONE */
 } Thread;
 
 struct _HlJournal
@@ -73,8 +79,9 @@ struct _HlJournal
   HlRawStack stack;
   GPtrArray *threads;
   GHashTable *threads_by_tid;
-  GPtrArray *notes;
-  GByteArray *log; /* the finished spans, as numbers of variable length */
+  GArray *notes;     /* of HlNote */
+  GArray *stretches; /* of HlStretch */
+  GByteArray *log;   /* the finished spans, as numbers of variable length */
 };
 
 static void
@@ -112,7 +119,8 @@ hl_journal_new (const char *output, const char *live, const char *command)
   self->stacks = hl_stack_table_new (self->images);
   self->threads = g_ptr_array_new_with_free_func (free_thread);
   self->threads_by_tid = g_hash_table_new (NULL, NULL);
-  self->notes = g_ptr_array_new_with_free_func (g_free);
+  self->notes = g_array_new (FALSE, FALSE, sizeof (HlNote));
+  self->stretches = g_array_new (FALSE, FALSE, sizeof (HlStretch));
   self->log = g_byte_array_new ();
   return self;
 }
@@ -125,7 +133,8 @@ hl_journal_free (HlJournal *self)
   hl_image_set_free (self->images);
   g_ptr_array_unref (self->threads);
   g_hash_table_unref (self->threads_by_tid);
-  g_ptr_array_unref (self->notes);
+  g_array_unref (self->notes);
+  g_array_unref (self->stretches);
   g_byte_array_unref (self->log);
   g_free (self);
 }
@@ -133,19 +142,37 @@ hl_journal_free (HlJournal *self)
 /* On the tracer's thread */
 
 static void
-send_text (HlJournal *self, MessageKind kind, int pid, int tid, const char *text)
+post (HlJournal *self, const Message *message)
 {
-  Message message = { .kind = kind, .pid = pid, .tid = tid, .text = g_strdup (text) };
+  g_async_queue_push (self->messages, g_memdup2 (message, sizeof *message));
+}
 
-  g_async_queue_push (self->messages, g_memdup2 (&message, sizeof message));
+static void
+send_text (HlJournal *self, MessageKind kind, int tid, const char *text)
+{
+  post (self, &(Message){ .kind = kind, .tid = tid, .text = g_strdup (text) });
 }
 
 void
-hl_journal_add_thread (HlJournal *self, int pid, int tid, const char *name)
+hl_journal_add_thread (HlJournal *self, int pid, int tid, const char *name, const char *program)
 {
   g_return_if_fail (self != NULL);
+  g_return_if_fail (name != NULL);
 
-  send_text (self, MESSAGE_THREAD, pid, tid, name);
+  post (self, &(Message){ .kind = MESSAGE_THREAD,
+                          .pid = pid,
+                          .tid = tid,
+                          .text = g_strdup (name),
+                          .program = program });
+}
+
+void
+hl_journal_name_thread (HlJournal *self, int tid, const char *name)
+{
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (name != NULL);
+
+  send_text (self, MESSAGE_NAME, tid, name);
 }
 
 void
@@ -169,9 +196,9 @@ hl_journal_add_span (HlJournal *self,
 }
 
 void
-hl_journal_add_note (HlJournal *self, const char *format, ...)
+hl_journal_add_note (HlJournal *self, HlNoteKind kind, const char *format, ...)
 {
-  g_autofree char *text = NULL;
+  char *text;
   va_list arguments;
 
   g_return_if_fail (self != NULL);
@@ -180,7 +207,7 @@ hl_journal_add_note (HlJournal *self, const char *format, ...)
   va_start (arguments, format);
   text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  send_text (self, MESSAGE_NOTE, 0, 0, text);
+  post (self, &(Message){ .kind = MESSAGE_NOTE, .note_kind = kind, .text = text });
 }
 
 void
@@ -188,7 +215,7 @@ hl_journal_request_snapshot (HlJournal *self, gboolean is_for_output)
 {
   g_return_if_fail (self != NULL);
 
-  send_text (self, is_for_output ? MESSAGE_OUTPUT : MESSAGE_LIVE, 0, 0, NULL);
+  send_text (self, is_for_output ? MESSAGE_OUTPUT : MESSAGE_LIVE, 0, NULL);
 }
 
 void
@@ -199,7 +226,7 @@ hl_journal_finish (HlJournal *self, gint64 start_ns, const HlRepeat *repeat)
 
   self->start_ns = start_ns;
   self->repeat = *repeat;
-  send_text (self, MESSAGE_END, 0, 0, NULL);
+  send_text (self, MESSAGE_END, 0, NULL);
   g_atomic_int_set (&self->has_ended, TRUE);
 }
 
@@ -244,7 +271,7 @@ log_span (HlJournal *self, const Thread *thread, HlId row, const HlThreadSpan *s
 {
   if (span->spent_ns == 0)
     return;
-  put_number (self->log, thread->index * 2 + (span->is_blocked ? 1 : 0));
+  put_number (self->log, (guint64) thread->stretch * HL_N_SPAN_KINDS + span->kind);
   put_number (self->log, row == HL_NONE ? 0 : row + 1);
   put_number (self->log, MAX (span->start_ns - self->origin_ns, 0) / 1000);
   put_number (self->log, span->length_ns / 1000);
@@ -253,29 +280,51 @@ log_span (HlJournal *self, const Thread *thread, HlId row, const HlThreadSpan *s
   put_number (self->log, span->n_samples);
 }
 
-/* Reads what log_span() wrote at `at`, and moves that on. Returns the span's thread. */
-static const Thread *
+/* Reads what log_span() wrote at `at`, and moves that on. Returns the span's stretch. */
+static HlId
 read_span (const HlJournal *self, const guint8 **at, HlId *row, HlThreadSpan *span)
 {
-  guint64 thread_and_kind = take_number (at);
+  guint64 stretch_and_kind = take_number (at);
   guint64 row_code = take_number (at);
 
   *row = row_code == 0 ? HL_NONE : row_code - 1;
-  span->is_blocked = thread_and_kind % 2 == 1;
+  span->kind = stretch_and_kind % HL_N_SPAN_KINDS;
   span->start_ns = self->origin_ns + take_number (at) * 1000;
   span->length_ns = take_number (at) * 1000;
   span->spent_ns = take_number (at);
   span->wall_ns = span->spent_ns - take_number (at);
   span->n_samples = take_number (at);
-  return self->threads->pdata[thread_and_kind / 2];
+  return stretch_and_kind / HL_N_SPAN_KINDS;
 }
 
 /* Receiving */
 
+static Thread *
+find_thread (HlJournal *self, int tid)
+{
+  return g_hash_table_lookup (self->threads_by_tid, GINT_TO_POINTER (tid));
+}
+
+static void
+name_thread (Thread *thread, const char *name)
+{
+  g_free ((char *) thread->facts.name);
+  thread->facts.name = g_strchomp (g_strdup (name));
+}
+
+static void
+begin_stretch (HlJournal *self, Thread *thread, const char *program, HlId previous)
+{
+  HlStretch stretch = { .thread = thread->index, .program = program, .previous = previous };
+
+  thread->stretch = self->stretches->len;
+  g_array_append_val (self->stretches, stretch);
+}
+
 static void
 receive_thread (HlJournal *self, const Message *message)
 {
-  Thread *thread = g_hash_table_lookup (self->threads_by_tid, GINT_TO_POINTER (message->tid));
+  Thread *thread = find_thread (self, message->tid);
 
   if (!thread || thread->facts.pid != message->pid)
     {
@@ -283,19 +332,13 @@ receive_thread (HlJournal *self, const Message *message)
       *thread = (Thread){
         .facts = { .pid = message->pid, .tid = message->tid },
         .index = self->threads->len,
-        .running_row = HL_NONE,
-        .blocked_row = HL_NONE,
+        .wait_row = HL_NONE,
       };
       g_ptr_array_add (self->threads, thread);
       g_hash_table_insert (self->threads_by_tid, GINT_TO_POINTER (message->tid), thread);
     }
-  if (message->text)
-    {
-      g_free ((char *) thread->facts.name);
-      thread->facts.name = g_strchomp (g_strdup (message->text));
-    }
-  else /* it starts afresh, in another program */
-    thread->running_row = HL_NONE;
+  name_thread (thread, message->text);
+  begin_stretch (self, thread, message->program, HL_NONE);
 }
 
 static HlId
@@ -310,23 +353,51 @@ add_stack (HlJournal *self, const Thread *thread, const Message *message)
 }
 
 static void
+add_to_stretch (HlJournal *self, Thread *thread, const HlThreadSpan *span)
+{
+  HlStretch *stretch = &g_array_index (self->stretches, HlStretch, thread->stretch);
+
+  stretch->ran_ns += span->ran_ns;
+  stretch->sampled_ns += span->spent_ns;
+  stretch->end_ns = span->start_ns + span->length_ns;
+  if (hl_stretch_is_full (stretch))
+    begin_stretch (self, thread, stretch->program, thread->stretch);
+}
+
+static void
 receive_span (HlJournal *self, const Message *message)
 {
-  Thread *thread = g_hash_table_lookup (self->threads_by_tid, GINT_TO_POINTER (message->tid));
+  Thread *thread = find_thread (self, message->tid);
+  const HlThreadSpan *span = &message->span;
+  HlId row = message->depth > 0 ? add_stack (self, thread, message) : HL_NONE;
 
-  if (!message->span.is_blocked)
+  if (span->kind == HL_SPAN_BLOCKED)
     {
-      if (message->depth > 0)
-        thread->running_row = add_stack (self, thread, message);
-      log_span (self, thread, thread->running_row, &message->span);
+      /* A wait with the start of the last one is the same wait, grown longer. */
+      gboolean is_new = span->start_ns != thread->wait.start_ns;
+
+      if (is_new)
+        log_span (self, thread, thread->wait_row, &thread->wait);
+      if (is_new || row != HL_NONE)
+        thread->wait_row = row;
+      thread->wait = *span;
       return;
     }
-  /* A wait with the start of the last one is the same wait, grown longer. */
-  if (message->span.start_ns != thread->wait.start_ns)
-    log_span (self, thread, thread->blocked_row, &thread->wait);
-  if (message->depth > 0)
-    thread->blocked_row = add_stack (self, thread, message);
-  thread->wait = message->span;
+  if (span->kind != HL_SPAN_TRACING)
+    log_span (self, thread, row, span);
+  if (span->kind != HL_SPAN_EXITING)
+    add_to_stretch (self, thread, span);
+}
+
+static void
+receive_note (HlJournal *self, const Message *message)
+{
+  HlNote note = { .kind = message->note_kind, .text = g_intern_string (message->text) };
+
+  for (guint i = 0; i < self->notes->len; i++)
+    if (g_array_index (self->notes, HlNote, i).text == note.text)
+      return;
+  g_array_append_val (self->notes, note);
 }
 
 /* Writing */
@@ -342,18 +413,21 @@ export_span (HlBuilder *builder,
   HlId id = hl_builder_intern_thread (builder, &thread->facts);
   gint64 values[N_METRICS] = { [METRIC_WALL] = span->wall_ns, [METRIC_SAMPLES] = span->n_samples };
   gint64 end_ns = span->start_ns + span->length_ns;
+  gboolean is_blocked = span->kind == HL_SPAN_BLOCKED;
   HlId stack = row == HL_NONE ? HL_NONE : stacks[row];
   HlId sample;
 
   if (stack == HL_NONE)
-    stack = hl_builder_intern_stack (builder, HL_NONE,
-                                     hl_builder_intern_placeholder (builder, UNSAMPLED));
+    stack =
+        hl_builder_intern_stack (builder, HL_NONE,
+                                 hl_builder_intern_placeholder (
+                                     builder, span->kind == HL_SPAN_EXITING ? EXITING : UNPLACED));
   sample = hl_builder_add_sample (builder, stack, id, span->start_ns);
-  values[span->is_blocked ? METRIC_BLOCKED : METRIC_CPU] = span->spent_ns;
+  values[is_blocked ? METRIC_BLOCKED : METRIC_CPU] = span->spent_ns;
   hl_builder_add_sample_values (builder, sample, values, N_METRICS);
   hl_builder_set_sample_length (builder, sample, span->length_ns);
   hl_builder_cover_time (builder, span->start_ns, end_ns);
-  if (span->is_blocked)
+  if (is_blocked)
     hl_builder_add_wait (builder,
                          &(HlWait){ .thread = id, .start_ns = span->start_ns, .end_ns = end_ns });
 }
@@ -361,6 +435,8 @@ export_span (HlBuilder *builder,
 static void
 export_samples (HlJournal *self, HlBuilder *builder)
 {
+  const HlStretch *stretches = (const HlStretch *) self->stretches->data;
+  g_autofree HlScale *scales = hl_scales_compute (stretches, self->stretches->len);
   g_autofree HlId *stacks = hl_stack_table_export (self->stacks, builder, NULL);
   const guint8 *at = self->log->data;
 
@@ -368,16 +444,29 @@ export_samples (HlJournal *self, HlBuilder *builder)
     {
       HlThreadSpan span;
       HlId row;
-      const Thread *thread = read_span (self, &at, &row, &span);
+      HlId stretch = read_span (self, &at, &row, &span);
 
-      export_span (builder, stacks, thread, row, &span);
+      if (span.kind == HL_SPAN_SAMPLED)
+        span.spent_ns = span.wall_ns = (gint64) (span.spent_ns * scales[stretch].factor);
+      export_span (builder, stacks, self->threads->pdata[stretches[stretch].thread], row, &span);
+    }
+  for (HlId id = 0; id < self->stretches->len; id++)
+    {
+      gint64 unplaced_ns = scales[id].unplaced_ns;
+      HlThreadSpan span = { .start_ns = stretches[id].end_ns - unplaced_ns,
+                            .length_ns = unplaced_ns,
+                            .spent_ns = unplaced_ns,
+                            .wall_ns = unplaced_ns };
+
+      if (unplaced_ns > 0)
+        export_span (builder, stacks, self->threads->pdata[stretches[id].thread], HL_NONE, &span);
     }
   for (guint i = 0; i < self->threads->len; i++)
     {
       const Thread *thread = self->threads->pdata[i];
 
       if (thread->wait.spent_ns > 0)
-        export_span (builder, stacks, thread, thread->blocked_row, &thread->wait);
+        export_span (builder, stacks, thread, thread->wait_row, &thread->wait);
     }
 }
 
@@ -401,7 +490,11 @@ write_profile (HlJournal *self, const char *path, const HlRepeat *repeat, GError
   if (repeat)
     hl_builder_cover_time (builder, self->start_ns, self->start_ns + repeat->wall_ns);
   for (guint i = 0; i < self->notes->len; i++)
-    hl_builder_add_note (builder, HL_NOTE_MISSING, "%s", (char *) self->notes->pdata[i]);
+    {
+      const HlNote *note = &g_array_index (self->notes, HlNote, i);
+
+      hl_builder_add_note (builder, note->kind, "%s", note->text);
+    }
   export_samples (self, builder);
 
   profile = hl_builder_finish (builder, error);
@@ -445,12 +538,14 @@ hl_journal_serve (HlJournal *self, GError **error)
         case MESSAGE_THREAD:
           receive_thread (self, message);
           break;
+        case MESSAGE_NAME:
+          name_thread (find_thread (self, message->tid), message->text);
+          break;
         case MESSAGE_SPAN:
           receive_span (self, message);
           break;
         case MESSAGE_NOTE:
-          if (!g_ptr_array_find_with_equal_func (self->notes, message->text, g_str_equal, NULL))
-            g_ptr_array_add (self->notes, g_strdup (message->text));
+          receive_note (self, message);
           break;
         case MESSAGE_LIVE:
           write_live (self);

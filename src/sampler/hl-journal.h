@@ -12,14 +12,24 @@ G_BEGIN_DECLS
 
 typedef struct _HlJournal HlJournal;
 
-/* A time for which a thread ran, or was blocked, with one stack. */
+typedef enum
+{
+  HL_SPAN_SAMPLED, /* on a core; it is scaled as clock/hl-scales.h says */
+  HL_SPAN_TRACING, /* the same, but on work that only tracing causes, and so left out */
+  HL_SPAN_EXITING, /* on a core, after the last instruction */
+  HL_SPAN_BLOCKED,
+  HL_N_SPAN_KINDS,
+} HlSpanKind;
+
+/* A time that a thread spent in one way, with one stack. */
 typedef struct
 {
-  gboolean is_blocked;
+  HlSpanKind kind;
   gint64 start_ns;
   gint64 length_ns;
-  gint64 spent_ns; /* on a core, or blocked */
-  gint64 wall_ns;  /* the part of that which counts as wall time */
+  gint64 spent_ns;
+  gint64 wall_ns; /* the part of that which counts as wall time */
+  gint64 ran_ns;  /* the processor time that was counted since the thread's last sample */
   gint64 n_samples;
 } HlThreadSpan;
 
@@ -31,19 +41,21 @@ void hl_journal_free (HlJournal *self);
 /* Returns when hl_journal_finish() has been called, and the profile is written. */
 gboolean hl_journal_serve (HlJournal *self, GError **error);
 
-/* Announces a thread, before its first span. With a `name` it names the thread; with NULL it says
- * that the thread starts afresh, as after exec. */
-void hl_journal_add_thread (HlJournal *self, int pid, int tid, const char *name);
-/* `mappings` are those with which the stack was unwound, or NULL. Without a stack, the span gets
- * the stack of the thread's last span of its kind. A blocked span replaces the last one if it has
- * the same start. */
+/* Announces a thread before its first span, and again after exec. `program` is an interned path, or
+ * NULL. */
+void
+hl_journal_add_thread (HlJournal *self, int pid, int tid, const char *name, const char *program);
+void hl_journal_name_thread (HlJournal *self, int tid, const char *name);
+/* `mappings` are those with which the stack was unwound, or NULL. A blocked span replaces the last
+ * one if it has the same start, and keeps its stack if it has none. */
 void hl_journal_add_span (HlJournal *self,
                           int tid,
                           const HlThreadSpan *span,
                           const HlRawStack *stack,
                           HlMappings *mappings);
 /* A note that is added several times is kept once. */
-void hl_journal_add_note (HlJournal *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+void hl_journal_add_note (HlJournal *self, HlNoteKind kind, const char *format, ...)
+    G_GNUC_PRINTF (3, 4);
 /* Asks for the profile so far: in the live file, or in the output if the sampler may soon be
  * killed. */
 void hl_journal_request_snapshot (HlJournal *self, gboolean is_for_output);

@@ -3,14 +3,12 @@
 #include "sampler/hl-procfs.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/hl-time.h"
-
-/* The position of "processor" in the file "stat", counting from 1. */
-#define CORE_FIELD 39
 
 gint64
 hl_get_time_ns (void)
@@ -45,24 +43,66 @@ hl_procfs_read (int tid, const char *name, gsize *length)
   return text;
 }
 
-guint64
-hl_procfs_find_field (const char *status, const char *field, guint base)
+/* Returns the last number on the line of "status" that starts with `label`, or 0. */
+static guint64
+find_field (const char *text, const char *label, guint base)
 {
-  g_autofree char *label = g_strconcat ("\n", field, ":", NULL);
-  const char *found = status ? strstr (status, label) : NULL;
+  const char *start = strstr (text, label);
+  const char *at = start ? strchrnul (start + 1, '\n') : NULL;
 
-  return found ? g_ascii_strtoull (found + strlen (label), NULL, base) : 0;
+  if (!start)
+    return 0;
+  while (at > start && at[-1] != '\t')
+    at--;
+  return g_ascii_strtoull (at, NULL, base);
 }
 
-int
-hl_procfs_read_core (int tid)
+gboolean
+hl_procfs_read_status (int tid, HlStatus *status)
 {
-  g_autofree char *text = hl_procfs_read (tid, "stat", NULL);
-  const char *at = text ? strrchr (text, ')') : NULL; /* the end of the second field */
+  g_autofree char *text = hl_procfs_read (tid, "status", NULL);
 
-  for (guint field = 2; at && field < CORE_FIELD; field++)
-    at = strchr (at + 1, ' ');
-  return at ? (int) strtol (at, NULL, 10) : -1;
+  *status = (HlStatus){ 0 };
+  if (!text)
+    return FALSE;
+  *status = (HlStatus){
+    .pid = (int) find_field (text, "\nTgid:", 10),
+    .parent_pid = (int) find_field (text, "\nPPid:", 10),
+    .inner_tid = (int) find_field (text, "\nNSpid:", 10) ?: tid,
+    .is_traced = find_field (text, "\nTracerPid:", 10) != 0,
+    .waits_for_tracer = strstr (text, "\nState:\tt") != NULL,
+    .is_asleep = strstr (text, "\nState:\tS") != NULL,
+    .has_memory = strstr (text, "\nVmSize:") != NULL,
+    /* Before Linux 5.9 it only says whether there are any. */
+    .n_filters = find_field (text, "\nSeccomp_filters:", 10) ?: find_field (text, "\nSeccomp:", 10),
+    .n_sleeps = (gint64) find_field (text, "\nvoluntary_ctxt_switches:", 10),
+    .pending = (find_field (text, "\nSigPnd:", 16) | find_field (text, "\nShdPnd:", 16))
+               & ~find_field (text, "\nSigBlk:", 16),
+    .ignored = find_field (text, "\nSigIgn:", 16),
+    .caught = find_field (text, "\nSigCgt:", 16),
+  };
+  sscanf (text, "Name:%*c%15[^\n]", status->name);
+  return TRUE;
+}
+
+gint64
+hl_get_process_cpu_ns (int pid)
+{
+  struct timespec time = { 0 };
+  clockid_t clock;
+
+  if (clock_getcpuclockid (pid, &clock) == 0)
+    clock_gettime (clock, &time);
+  return hl_timespec_to_ns (time);
+}
+
+struct stat
+hl_procfs_stat_fd (int tid, guint64 fd)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/fd/%d", tid, (int) fd);
+  struct stat info;
+
+  return stat (path, &info) == 0 ? info : (struct stat){ 0 };
 }
 
 /* Reads the numbers with which a file starts. Returns how many there are, or -1. */
@@ -119,4 +159,13 @@ hl_read_memory (int tid, guint64 address, gpointer buffer, gsize size)
   gssize n = process_vm_readv (tid, &local, 1, &remote, 1, 0);
 
   return MAX (n, 0);
+}
+
+gboolean
+hl_write_memory (int tid, guint64 address, gconstpointer buffer, gsize size)
+{
+  struct iovec local = { .iov_base = (gpointer) buffer, .iov_len = size };
+  struct iovec remote = { .iov_base = GSIZE_TO_POINTER (address), .iov_len = size };
+
+  return process_vm_writev (tid, &local, 1, &remote, 1, 0) == (gssize) size;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <sys/stat.h>
 
 G_BEGIN_DECLS
 
@@ -31,6 +32,26 @@ typedef enum
   HL_ACTIVITY_BLOCKED,
 } HlActivity;
 
+/* What the file "status" says of a thread. */
+typedef struct
+{
+  char name[16];
+  int pid, parent_pid;
+  int inner_tid; /* as its own namespace counts */
+  gboolean is_traced, waits_for_tracer, is_asleep;
+  gboolean has_memory; /* it is not past that point of its exit */
+  guint n_filters;     /* of system calls, by seccomp */
+  gint64 n_sleeps;     /* how often it has given up its core, for a stop too */
+  /* Sets of signals, as hl_signal_bit() makes them. Those that are blocked are not `pending`. */
+  guint64 pending, ignored, caught;
+} HlStatus;
+
+static inline guint64
+hl_signal_bit (int number)
+{
+  return G_GUINT64_CONSTANT (1) << (number - 1);
+}
+
 /* The monotonic clock, on which all of the sampler's times are. */
 gint64 hl_get_time_ns (void);
 
@@ -39,15 +60,18 @@ gint64 hl_get_time_ns (void);
 int hl_procfs_open (int tid, const char *name);
 char *hl_procfs_read (int tid, const char *name, gsize *length);
 
-/* Returns a number in the text of the file "status", which may be NULL; 0 if it is missing. */
-guint64 hl_procfs_find_field (const char *status, const char *field, guint base);
-/* The core on which a thread last ran, or -1. */
-int hl_procfs_read_core (int tid);
+/* Returns FALSE, and clears `status`, if the thread is gone. */
+gboolean hl_procfs_read_status (int tid, HlStatus *status);
+/* Returns the processor time of a process, without that of its children; 0 if it is gone. */
+gint64 hl_get_process_cpu_ns (int pid);
+/* The result has a mode of 0 if the thread has no such descriptor. */
+struct stat hl_procfs_stat_fd (int tid, guint64 fd);
 /* Read a thread's open files "schedstat" and "syscall". Neither disturbs the thread. */
 gboolean hl_procfs_read_schedule (int fd, HlSchedule *schedule);
 HlActivity hl_procfs_read_activity (int fd, HlBlockage *blockage);
 
 /* Copies from a thread's memory, and returns how many bytes were there to read. */
 gsize hl_read_memory (int tid, guint64 address, gpointer buffer, gsize size);
+gboolean hl_write_memory (int tid, guint64 address, gconstpointer buffer, gsize size);
 
 G_END_DECLS

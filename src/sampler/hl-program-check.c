@@ -11,7 +11,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "sampler/hl-ptrace.h"
+#include "sampler/calls/hl-injection.h"
 #include "symbols/elf/hl-mapped-elf.h"
 
 #define WORD_BYTES sizeof (guint64)
@@ -85,25 +85,47 @@ is_privileged (const char *path)
 }
 
 /* Makes a program that has not run yet start itself anew once it is let go, since the kernel has
- * withheld its privileges already. Its stack holds argc, the arguments, a NULL and the environment;
- * the path is put below those. */
+ * withheld its privileges already. Its stack holds argc, the arguments, a NULL and the environment.
+ */
 static gboolean
-prepare_exec (int tid, const HlRegisters *registers, const char *path)
+prepare_exec (HlTracee *thread, const char *path)
 {
-  gsize n_words = strlen (path) / WORD_BYTES + 1;
-  g_autofree guint64 *words = g_new0 (guint64, n_words);
-  guint64 sp = hl_arch_get_stack_pointer (registers);
-  guint64 path_address = sp - n_words * WORD_BYTES;
-  guint64 argv = sp + WORD_BYTES;
-  guint64 argc;
+  HlSyscall exec = { .number = SYS_execve };
+  HlRegisters registers;
+  HlInjection injection;
+  guint64 sp, argc;
 
-  if (hl_read_memory (tid, sp, &argc, sizeof argc) != sizeof argc)
+  if (!hl_arch_read_registers (thread->tid, &registers))
     return FALSE;
-  g_strlcpy ((char *) words, path, n_words * WORD_BYTES);
-  for (gsize i = 0; i < n_words; i++)
-    if (!hl_ptrace_write_word (tid, path_address + i * WORD_BYTES, words[i]))
-      return FALSE;
-  return hl_arch_inject_exec (tid, registers, path_address, argv, argv + (argc + 1) * WORD_BYTES);
+  sp = hl_arch_get_stack_pointer (&registers);
+  if (hl_read_memory (thread->tid, sp, &argc, sizeof argc) != sizeof argc)
+    return FALSE;
+  hl_injection_init (&injection, &registers);
+  exec.arguments[0] = hl_injection_push_data (&injection, path, strlen (path) + 1);
+  exec.arguments[1] = sp + WORD_BYTES;
+  exec.arguments[2] = sp + (argc + 2) * WORD_BYTES;
+  hl_injection_push_ending (&injection, NULL);
+  hl_injection_push_call (&injection, &exec);
+  return hl_injection_start (&injection, thread);
+}
+
+static char *
+build_program_link (const HlTracee *thread)
+{
+  return g_strdup_printf ("/proc/%d/exe", thread->tid);
+}
+
+/* Fills in what the process's record says of its program. */
+static Uses
+identify (HlTracee *thread)
+{
+  g_autofree char *link = build_program_link (thread);
+  g_autofree char *path = g_file_read_link (link, NULL);
+  Uses uses = find_uses (thread->tid);
+
+  thread->process->program = g_intern_string (path);
+  thread->process->checks_leaks = (uses & USES_SANITIZER) != 0;
+  return uses;
 }
 
 void
@@ -111,44 +133,42 @@ hl_check_attached_program (HlTracee *thread)
 {
   g_return_if_fail (thread != NULL);
 
-  thread->process->checks_leaks = (find_uses (thread->tid) & USES_SANITIZER) != 0;
+  identify (thread);
 }
 
 void
 hl_check_new_program (HlTracee *thread, HlJournal *journal)
 {
   g_autofree char *link = NULL;
-  g_autofree char *path = NULL;
-  HlRegisters registers;
+  const char *path;
   Uses uses;
 
   g_return_if_fail (thread != NULL);
   g_return_if_fail (journal != NULL);
 
-  link = g_strdup_printf ("/proc/%d/exe", thread->tid);
-  path = g_file_read_link (link, NULL);
-  uses = find_uses (thread->tid);
-  thread->process->checks_leaks = (uses & USES_SANITIZER) != 0;
-  if (!hl_arch_read_registers (thread->tid, &registers))
-    return;
-
+  link = build_program_link (thread);
+  uses = identify (thread);
+  path = thread->process->program;
   if (!path)
-    hl_journal_add_note (journal, _ ("A program that may not be read was not recorded. If it is "
-                                     "set-uid, it ran without its privileges."));
-  else if (!hl_arch_is_64_bit (&registers))
-    hl_journal_add_note (journal, _ ("%s was not recorded, as it is a 32-bit program."), path);
+    hl_journal_add_note (journal, HL_NOTE_MISSING,
+                         _ ("A program that may not be read was not recorded. If it is "
+                            "set-uid, it ran without its privileges."));
+  else if (!hl_arch_is_64_bit (thread->tid))
+    hl_journal_add_note (journal, HL_NOTE_MISSING,
+                         _ ("%s was not recorded, as it is a 32-bit program."), path);
   else if (is_privileged (link))
     {
-      if (prepare_exec (thread->tid, &registers, path))
+      if (prepare_exec (thread, path))
         hl_journal_add_note (
-            journal, _ ("%s was not recorded, as tracing would have taken away its privileges."),
-            path);
+            journal, HL_NOTE_MISSING,
+            _ ("%s was not recorded, as tracing would have taken away its privileges."), path);
       else
-        hl_journal_add_note (journal, _ ("%s was not recorded, and ran without its privileges."),
-                             path);
+        hl_journal_add_note (journal, HL_NOTE_MISSING,
+                             _ ("%s was not recorded, and ran without its privileges."), path);
     }
   else if (uses == USES_PTRACE)
-    hl_journal_add_note (journal, _ ("%s was not recorded, as it traces processes itself."), path);
+    hl_journal_add_note (journal, HL_NOTE_MISSING,
+                         _ ("%s was not recorded, as it traces processes itself."), path);
   else
     return;
   thread->process->is_detaching = TRUE;

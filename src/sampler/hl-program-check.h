@@ -8,8 +8,8 @@
 
 G_BEGIN_DECLS
 
-/* Looks at the program of a thread that has just been attached, and sets `checks_leaks` of its
- * process. */
+/* Looks at the program of a thread that has just been attached, and sets `program` and
+ * `checks_leaks` of its process. */
 void hl_check_attached_program (HlTracee *thread);
 /* Does the same for a thread that is stopped in exec. If the program must not be traced, it also
  * sets `is_detaching`, and adds a note that says why. */

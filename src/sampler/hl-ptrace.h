@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <errno.h>
 #include <glib.h>
 #include <sys/ptrace.h>
 
@@ -13,6 +14,14 @@ static inline gboolean
 hl_ptrace (int request, int tid, guint64 data)
 {
   return ptrace (request, tid, NULL, GSIZE_TO_POINTER (data)) == 0;
+}
+
+static inline gboolean
+hl_ptrace_read_word (int tid, guint64 address, guint64 *word)
+{
+  errno = 0;
+  *word = ptrace (PTRACE_PEEKDATA, tid, GSIZE_TO_POINTER (address), NULL);
+  return errno == 0;
 }
 
 /* Writes a word to the memory of a stopped thread, even where that is read-only. */

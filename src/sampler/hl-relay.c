@@ -11,6 +11,12 @@
  * a signal to the group, the same signal is taken for such an echo. */
 #define ECHO_US G_USEC_PER_SEC
 
+typedef struct
+{
+  int number; /* of a signal */
+  GPid program;
+} Question;
+
 struct _HlRelay
 {
   GPid program, witness;
@@ -31,18 +37,19 @@ hl_relay_fill_signals (sigset_t *signals)
     sigaddset (signals, numbers[i]);
 }
 
-/* Answers each byte, the number of a signal, with whether that signal is pending here. */
+/* Answers each question with a byte: whether that signal is pending here. */
 G_GNUC_NORETURN static void
-run_witness (int fd, GPid program)
+run_witness (int fd)
 {
   gboolean was_interrupted = FALSE, was_terminated = FALSE;
-  guint8 number;
+  Question question = { 0 };
 
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
     if (stream != fd)
       close (stream);
-  while (read (fd, &number, 1) == 1)
+  while (read (fd, &question, sizeof question) == sizeof question)
     {
+      int number = question.number;
       sigset_t wanted;
       guint8 has_come;
 
@@ -58,7 +65,7 @@ run_witness (int fd, GPid program)
   /* The sampler was killed. Hotline stops a run with SIGINT, SIGTERM and then SIGKILL, so after the
    * first two, the third was meant for the program. */
   if (was_terminated)
-    kill (program, SIGKILL);
+    kill (question.program, SIGKILL);
   _exit (0);
 }
 
@@ -79,7 +86,7 @@ hl_relay_new (GPid program, int private_fd)
     {
       close (fds[0]);
       close (private_fd);
-      run_witness (fds[1], program);
+      run_witness (fds[1]);
     }
   close (fds[1]);
   self->fd = fds[0];
@@ -99,12 +106,22 @@ hl_relay_free (HlRelay *self)
   g_free (self);
 }
 
+void
+hl_relay_set_program (HlRelay *self, GPid program)
+{
+  g_return_if_fail (self != NULL);
+
+  self->program = program;
+}
+
 static gboolean
 was_sent_to_group (HlRelay *self, int number)
 {
-  guint8 question = number, answer;
+  Question question = { .number = number, .program = self->program };
+  guint8 answer;
 
-  if (send (self->fd, &question, 1, MSG_NOSIGNAL) != 1 || read (self->fd, &answer, 1) != 1)
+  if (send (self->fd, &question, sizeof question, MSG_NOSIGNAL) != sizeof question
+      || read (self->fd, &answer, 1) != 1)
     return FALSE;
   return answer != 0;
 }

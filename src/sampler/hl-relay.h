@@ -19,6 +19,8 @@ void hl_relay_fill_signals (sigset_t *signals);
 HlRelay *hl_relay_new (GPid program, int private_fd);
 void hl_relay_free (HlRelay *self);
 
+/* Makes another process the program, as when that has become a daemon. */
+void hl_relay_set_program (HlRelay *self, GPid program);
 /* Sends a signal that the sampler got to the program, unless the program has got it too. */
 void hl_relay_pass_on (HlRelay *self, int number);
 

@@ -1,39 +1,33 @@
-/* Collects stops and exits with wait4(), and tells the kinds of stop apart as ptrace(2) describes:
- * a signal, a system call, or an event such as exec, exit, an interrupt or job control. */
+/* Keeps the threads and processes in two tables. Those that exist when the sampler attaches are
+ * found in /proc; the kernel traces all later ones from their start. */
 
 #include "sampler/hl-tracee-set.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-#include "base/hl-time.h"
+#include "sampler/clock/hl-cpu-timer.h"
 #include "sampler/hl-program-check.h"
 #include "sampler/hl-ptrace.h"
-#include "sampler/hl-syscall-restart.h"
 
 /* Without PTRACE_O_EXITKILL, the program runs on if the sampler dies. */
 #define OPTIONS                                                                                    \
   (PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC             \
-   | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD)
-/* With PTRACE_O_TRACESYSGOOD, a stop at a system call is reported as this signal. */
-#define SYSCALL_STOP (SIGTRAP | 0x80)
+   | PTRACE_O_TRACESYSGOOD)
 
 HlTraceeSet *
-hl_tracee_set_new (GPid pid, gboolean is_child, HlAccounts *accounts, HlAffinity *affinity)
+hl_tracee_set_new (GPid pid, gboolean is_child, HlAccounts *accounts)
 {
   HlTraceeSet *self;
 
   g_return_val_if_fail (accounts != NULL, NULL);
-  g_return_val_if_fail (affinity != NULL, NULL);
 
   self = g_new0 (HlTraceeSet, 1);
   self->pid = pid;
   self->is_child = is_child;
   self->accounts = accounts;
-  self->affinity = affinity;
   self->threads = g_hash_table_new (NULL, NULL);
   self->processes = g_hash_table_new (NULL, NULL);
   self->start_ns = hl_get_time_ns ();
@@ -48,8 +42,6 @@ hl_tracee_set_free (HlTraceeSet *self)
   g_free (self);
 }
 
-/* Adding and removing */
-
 HlTracee *
 hl_tracee_set_find_thread (HlTraceeSet *self, int tid)
 {
@@ -62,61 +54,8 @@ hl_tracee_set_find_process (HlTraceeSet *self, int pid)
   return g_hash_table_lookup (self->processes, GINT_TO_POINTER (pid));
 }
 
-static HlProcess *
-intern_process (HlTraceeSet *self, int pid, int parent_pid)
-{
-  HlProcess *process = hl_tracee_set_find_process (self, pid);
-  const HlProcess *parent = hl_tracee_set_find_process (self, parent_pid);
-
-  if (!process)
-    {
-      process = hl_process_new (pid, parent_pid);
-      process->checks_leaks = parent && parent->checks_leaks;
-      g_hash_table_insert (self->processes, GINT_TO_POINTER (pid), process);
-    }
-  return process;
-}
-
-static HlTracee *
-add_thread (HlTraceeSet *self, int tid)
-{
-  g_autofree char *status = hl_procfs_read (tid, "status", NULL);
-  int pid = (int) hl_procfs_find_field (status, "Tgid", 10);
-  int parent_pid = (int) hl_procfs_find_field (status, "PPid", 10);
-  HlTracee *thread = hl_tracee_new (tid, intern_process (self, pid, parent_pid));
-
-  g_hash_table_insert (self->threads, GINT_TO_POINTER (tid), thread);
-  hl_journal_add_thread (self->accounts->journal, thread->process->pid, tid, NULL);
-  hl_accounts_open (self->accounts, thread);
-  return thread;
-}
-
-static void
-make_dormant (HlTraceeSet *self, HlTracee *thread)
-{
-  hl_accounts_close (self->accounts, thread);
-  if (!thread->is_dormant)
-    hl_accounts_report_progress (self->accounts, thread);
-  thread->is_dormant = TRUE;
-}
-
-static void
-remove_thread (HlTraceeSet *self, HlTracee *thread)
-{
-  HlProcess *process = thread->process;
-
-  make_dormant (self, thread);
-  g_hash_table_remove (self->threads, GINT_TO_POINTER (thread->tid));
-  hl_tracee_free (thread);
-  if (process->n_threads > 0)
-    return;
-  g_hash_table_remove (self->processes, GINT_TO_POINTER (process->pid));
-  hl_process_free (process);
-}
-
-/* Returns the threads of a process or, for NULL, of all. */
-static GPtrArray *
-list_threads (HlTraceeSet *self, const HlProcess *process)
+GPtrArray *
+hl_tracee_set_list_threads (HlTraceeSet *self, const HlProcess *process)
 {
   GPtrArray *threads = g_ptr_array_new ();
   GHashTableIter iter;
@@ -129,13 +68,112 @@ list_threads (HlTraceeSet *self, const HlProcess *process)
   return threads;
 }
 
+/* Adding */
+
+/* A new process is taken for a copy of its parent, as after a fork. */
+static HlProcess *
+intern_process (HlTraceeSet *self, const HlStatus *status)
+{
+  HlProcess *process = hl_tracee_set_find_process (self, status->pid);
+  const HlProcess *parent = hl_tracee_set_find_process (self, status->parent_pid);
+
+  if (process)
+    return process;
+  process = hl_process_new (status->pid, status->parent_pid);
+  process->born_ns = hl_get_time_ns ();
+  process->leader_cpu_ns = self->has_ended ? self->final_cpu_ns : hl_get_process_cpu_ns (self->pid);
+  if (parent)
+    {
+      process->program = parent->program;
+      process->checks_leaks = parent->checks_leaks;
+      process->is_detaching = parent->is_detaching;
+      process->stub_address = parent->stub_address;
+      process->was_daemon_once = parent->was_daemon_once;
+    }
+  g_hash_table_insert (self->processes, GINT_TO_POINTER (status->pid), process);
+  return process;
+}
+
+static HlTracee *
+add_thread (HlTraceeSet *self, int tid, const HlStatus *status)
+{
+  HlTracee *thread = hl_tracee_new (tid, intern_process (self, status), status);
+
+  thread->wants_timer = TRUE;
+  g_hash_table_insert (self->threads, GINT_TO_POINTER (tid), thread);
+  return thread;
+}
+
+static void
+announce (HlTraceeSet *self, const HlTracee *thread)
+{
+  if (thread->process->pid == self->pid)
+    self->program = thread->process->program;
+  hl_journal_add_thread (self->accounts->journal, thread->process->pid, thread->tid,
+                         thread->first_status.name, thread->process->program);
+}
+
+HlTracee *
+hl_tracee_set_add_newborn (HlTraceeSet *self, int tid)
+{
+  HlTracee *thread;
+  HlStatus status;
+
+  if (!hl_procfs_read_status (tid, &status) || !status.is_traced)
+    return NULL;
+  thread = add_thread (self, tid, &status);
+  thread->is_newborn = TRUE;
+  thread->counted_ns = hl_get_time_ns ();
+  if (!thread->process->program) /* its parent has gone */
+    hl_check_attached_program (thread);
+  announce (self, thread);
+  return thread;
+}
+
+void
+hl_tracee_set_watch_exit (HlTracee *thread, gboolean stops_at_exit)
+{
+  hl_ptrace (PTRACE_SETOPTIONS, thread->tid, OPTIONS | (stops_at_exit ? PTRACE_O_TRACEEXIT : 0));
+  thread->stops_at_exit = stops_at_exit;
+}
+
+/* Removing */
+
+void
+hl_tracee_set_make_dormant (HlTraceeSet *self, HlTracee *thread)
+{
+  /* A thread that was never looked at has hardly had the time to change its name. */
+  gboolean is_fleeting = thread->schedule_fd < 0;
+
+  hl_accounts_close (self->accounts, thread);
+  if (!thread->is_dormant && !is_fleeting)
+    hl_accounts_report_progress (self->accounts, thread);
+  thread->is_dormant = TRUE;
+}
+
+void
+hl_tracee_set_remove (HlTraceeSet *self, HlTracee *thread)
+{
+  HlProcess *process = thread->process;
+
+  hl_tracee_set_make_dormant (self, thread);
+  g_hash_table_remove (self->threads, GINT_TO_POINTER (thread->tid));
+  if (thread->timer_interval_ns > 0)
+    process->n_orphan_timers++;
+  hl_tracee_free (thread);
+  if (process->n_threads > 0)
+    return;
+  g_hash_table_remove (self->processes, GINT_TO_POINTER (process->pid));
+  hl_process_free (process);
+}
+
 static void
 remove_threads (HlTraceeSet *self, const HlProcess *process)
 {
-  g_autoptr (GPtrArray) threads = list_threads (self, process);
+  g_autoptr (GPtrArray) threads = hl_tracee_set_list_threads (self, process);
 
   for (guint i = 0; i < threads->len; i++)
-    remove_thread (self, threads->pdata[i]);
+    hl_tracee_set_remove (self, threads->pdata[i]);
 }
 
 void
@@ -146,13 +184,66 @@ hl_tracee_set_remove_all (HlTraceeSet *self)
   remove_threads (self, NULL);
 }
 
+/* Any thread may call exec. It takes the place of the first, and the others are gone. */
+HlTracee *
+hl_tracee_set_renew (HlTraceeSet *self, HlProcess *process)
+{
+  HlProcess before = *process;
+  HlTracee *thread;
+  HlStatus status;
+
+  remove_threads (self, process);
+  hl_procfs_read_status (before.pid, &status);
+  status.pid = before.pid;
+  thread = add_thread (self, before.pid, &status);
+  process = thread->process;
+  process->born_ns = before.born_ns;
+  process->leader_cpu_ns = before.leader_cpu_ns;
+  process->was_daemon_once = before.was_daemon_once;
+  process->is_detaching = before.is_detaching;
+  process->stub_address = 0;
+  hl_check_new_program (thread, self->accounts->journal);
+
+  if (!self->accounts->has_started)
+    self->start_ns = hl_get_time_ns ();
+  self->accounts->has_started = TRUE;
+  hl_accounts_open (self->accounts, thread);
+  announce (self, thread);
+  return thread;
+}
+
 /* Attaching */
+
+/* Leaves errno set on failure. */
+static gboolean
+seize_thread (HlTraceeSet *self, int tid)
+{
+  HlTracee *thread;
+  HlStatus status;
+
+  if (!hl_ptrace (PTRACE_SEIZE, tid, OPTIONS | PTRACE_O_TRACEEXIT)
+      || !hl_procfs_read_status (tid, &status))
+    return FALSE;
+  thread = add_thread (self, tid, &status);
+  thread->stops_at_exit = TRUE;
+  thread->was_attached = !self->is_child;
+  thread->wants_timer = thread->was_attached;
+  thread->has_forked = thread->was_attached;
+  if (thread->was_attached && thread->process->n_threads == 1)
+    {
+      hl_check_attached_program (thread);
+      hl_cpu_timer_collect (thread->process, NULL);
+    }
+  hl_accounts_open (self->accounts, thread);
+  announce (self, thread);
+  return TRUE;
+}
 
 /* Returns whether it found a thread that was not traced yet. */
 static gboolean
-seize_other_threads (HlTraceeSet *self)
+seize_other_threads (HlTraceeSet *self, int pid)
 {
-  g_autofree char *path = g_strdup_printf ("/proc/%d/task", self->pid);
+  g_autofree char *path = g_strdup_printf ("/proc/%d/task", pid);
   g_autoptr (GDir) dir = g_dir_open (path, 0, NULL);
   gboolean has_found = FALSE;
   const char *name;
@@ -161,23 +252,17 @@ seize_other_threads (HlTraceeSet *self)
     {
       int tid = (int) g_ascii_strtoll (name, NULL, 10);
 
-      if (hl_tracee_set_find_thread (self, tid))
-        continue;
-      if (hl_ptrace (PTRACE_SEIZE, tid, OPTIONS))
-        {
-          add_thread (self, tid);
-          has_found = TRUE;
-        }
+      if (!hl_tracee_set_find_thread (self, tid) && seize_thread (self, tid))
+        has_found = TRUE;
     }
   return has_found;
 }
 
-/* Notes the children that the process had before it was traced. Later ones are traced with it. */
 static void
-note_earlier_children (HlTraceeSet *self)
+list_children (HlTraceeSet *self, int pid, GArray *pids)
 {
-  g_autoptr (GPtrArray) threads = list_threads (self, NULL);
-  guint n = 0;
+  g_autoptr (GPtrArray) threads =
+      hl_tracee_set_list_threads (self, hl_tracee_set_find_process (self, pid));
 
   for (guint i = 0; i < threads->len; i++)
     {
@@ -185,230 +270,70 @@ note_earlier_children (HlTraceeSet *self)
       g_autofree char *children =
           hl_procfs_read (((HlTracee *) threads->pdata[i])->tid, "children", NULL);
 
-      for (const char *at = children; at && *at; at++)
-        if (*at == ' ')
-          n++;
+      for (char *at = children; at && *at; at++)
+        g_array_append_vals (pids, &(int){ (int) strtol (at, &at, 10) }, 1);
     }
-  if (n > 0)
-    hl_journal_add_note (self->accounts->journal,
-                         ngettext ("The process already had %u child, which is not recorded.",
-                                   "The process already had %u children, which are not recorded.",
-                                   n),
-                         n);
+}
+
+/* Whether a process must be left alone. The sampler's own ancestors, and their terminal, would stop
+ * in the middle of starting and serving it. */
+static gboolean
+leads_to_sampler (int pid)
+{
+  HlStatus status = { .parent_pid = getpid () };
+
+  while (status.parent_pid != pid && hl_procfs_read_status (status.parent_pid, &status))
+    ;
+  return status.parent_pid == pid;
+}
+
+/* A server's work is often done by children that it made when it started. */
+static void
+seize_family (HlTraceeSet *self)
+{
+  g_autoptr (GArray) pids = g_array_new (FALSE, FALSE, sizeof (int));
+  guint n_refused = 0;
+
+  g_array_append_val (pids, self->pid);
+  for (guint i = 0; i < pids->len; i++)
+    {
+      int pid = g_array_index (pids, int, i);
+      HlStatus status;
+
+      if (i > 0 && leads_to_sampler (pid))
+        continue;
+      if (i > 0 && !seize_thread (self, pid))
+        {
+          /* A zombie has no memory, and a child that has just been made is traced already. */
+          if (hl_procfs_read_status (pid, &status) && status.has_memory && !status.is_traced)
+            n_refused++;
+          continue;
+        }
+      /* A thread that is not traced yet may start another at any moment. */
+      while (seize_other_threads (self, pid))
+        ;
+      list_children (self, pid, pids);
+    }
+  if (n_refused > 0)
+    hl_journal_add_note (
+        self->accounts->journal, HL_NOTE_MISSING,
+        ngettext ("%u child of the process may not be traced, and is not recorded.",
+                  "%u children of the process may not be traced, and are not "
+                  "recorded.",
+                  n_refused),
+        n_refused);
 }
 
 int
 hl_tracee_set_seize (HlTraceeSet *self)
 {
-  HlTracee *first;
-
   g_return_val_if_fail (self != NULL, EINVAL);
 
-  if (!hl_ptrace (PTRACE_SEIZE, self->pid, OPTIONS))
+  if (!seize_thread (self, self->pid))
     return errno;
-  first = add_thread (self, self->pid);
   if (self->is_child)
     return 0;
   self->accounts->has_started = TRUE;
-  hl_check_attached_program (first);
-  /* A thread that is not traced yet may start another at any moment. */
-  while (seize_other_threads (self))
-    ;
-  note_earlier_children (self);
+  seize_family (self);
   return 0;
-}
-
-/* Answering stops */
-
-/* Lets go of the thread that waits to start a leak check, once the others have been let go. */
-static void
-release_held_thread (HlTraceeSet *self, int pid)
-{
-  HlProcess *process = hl_tracee_set_find_process (self, pid);
-  HlTracee *held = process ? hl_tracee_set_find_thread (self, process->held_tid) : NULL;
-  g_autoptr (GPtrArray) threads = NULL;
-
-  if (!held)
-    return;
-  threads = list_threads (self, process);
-  for (guint i = 0; i < threads->len; i++)
-    if (threads->pdata[i] != held && !((HlTracee *) threads->pdata[i])->is_dormant)
-      return;
-  hl_ptrace (PTRACE_DETACH, held->tid, 0);
-  remove_thread (self, held);
-}
-
-/* Holds `thread`, which is about to start the check, and stops the others so as to let them go. */
-static void
-detach_for_leak_check (HlTraceeSet *self, HlTracee *thread)
-{
-  g_autoptr (GPtrArray) threads = list_threads (self, thread->process);
-
-  hl_journal_add_note (self->accounts->journal,
-                       _ ("A sanitizer’s leak check needs to trace the program itself, so the "
-                          "profile of that process ends where the check starts."));
-  thread->process->is_detaching = TRUE;
-  thread->process->held_tid = thread->tid;
-  for (guint i = 0; i < threads->len; i++)
-    if (threads->pdata[i] != thread)
-      hl_tracee_interrupt (threads->pdata[i]);
-}
-
-/* Returns FALSE if the thread was let go, and is freed. */
-static gboolean
-resume (HlTraceeSet *self, HlTracee *thread, int signal_number)
-{
-  gboolean watches_calls =
-      thread->process->checks_leaks || thread->restart.stage != HL_RESTART_NONE;
-
-  if (thread->process->is_detaching && thread->restart.stage != HL_RESTART_ENTERED)
-    {
-      hl_restart_cancel (thread);
-      hl_ptrace (PTRACE_DETACH, thread->tid, signal_number);
-      remove_thread (self, thread);
-      return FALSE;
-    }
-  hl_ptrace (watches_calls ? PTRACE_SYSCALL : PTRACE_CONT, thread->tid, signal_number);
-  return TRUE;
-}
-
-/* Any thread may call exec. It takes the place of the first, and the others are gone. */
-static HlTracee *
-handle_exec (HlTraceeSet *self, HlTracee *thread)
-{
-  int tid = thread->tid;
-
-  remove_threads (self, thread->process);
-  thread = add_thread (self, tid);
-  hl_check_new_program (thread, self->accounts->journal);
-  if (!self->accounts->has_started)
-    self->start_ns = hl_get_time_ns ();
-  self->accounts->has_started = TRUE;
-  hl_accounts_open (self->accounts, thread);
-  return thread;
-}
-
-static void
-handle_job_control (HlTraceeSet *self, HlTracee *thread, gboolean is_stopped)
-{
-  if (thread->process->pid == self->pid)
-    self->is_stopped = is_stopped;
-  if (is_stopped)
-    make_dormant (self, thread);
-  else if (thread->is_dormant)
-    {
-      thread->is_dormant = FALSE;
-      hl_accounts_open (self->accounts, thread);
-    }
-}
-
-/* `event` is a PTRACE_EVENT_*, or 0 for a signal or a system call. `stop_signal` is WSTOPSIG(). */
-static void
-handle_stop (HlTraceeSet *self, HlTracee *thread, int event, int stop_signal)
-{
-  /* Whatever the stop is for, it uses up an interrupt. */
-  gint64 interrupted_ns = thread->interrupted_ns;
-  gboolean is_at_syscall = event == 0 && stop_signal == SYSCALL_STOP;
-  gboolean is_job_control = event == PTRACE_EVENT_STOP && stop_signal != SIGTRAP;
-  int signal_number = event == 0 && !is_at_syscall ? stop_signal : 0; /* to be delivered */
-  gboolean is_newborn, is_sampled;
-  HlRegisters registers;
-  HlSyscall call;
-
-  thread->interrupted_ns = 0;
-  if (!interrupted_ns)
-    self->n_event_stops++;
-  if (event == PTRACE_EVENT_EXEC)
-    {
-      resume (self, handle_exec (self, thread), 0);
-      return;
-    }
-  if (!hl_arch_read_registers (thread->tid, &registers))
-    return; /* it was killed meanwhile */
-
-  if (event == PTRACE_EVENT_EXIT)
-    make_dormant (self, thread);
-  else if (is_at_syscall)
-    {
-      call = hl_arch_get_syscall (&registers);
-      if (hl_syscall_starts_leak_check (&call) && !thread->process->is_detaching)
-        {
-          detach_for_leak_check (self, thread);
-          return;
-        }
-      hl_restart_handle_syscall_stop (thread, &registers);
-    }
-  else if (event == 0 || event == PTRACE_EVENT_STOP)
-    hl_restart_handle_wakeup (thread, &registers, signal_number);
-
-  if (event == PTRACE_EVENT_STOP)
-    handle_job_control (self, thread, is_job_control);
-  if (is_job_control && !thread->process->is_detaching)
-    {
-      hl_restart_cancel (thread);
-      hl_ptrace (PTRACE_LISTEN, thread->tid, 0);
-      return;
-    }
-
-  /* A thread that has only just been made has no stack yet. */
-  call = hl_arch_get_syscall (&registers);
-  is_newborn = hl_syscall_is_clone (call.number) && call.result == 0;
-  is_sampled = interrupted_ns && !self->accounts->is_paused && !thread->is_dormant && !is_newborn;
-  if (is_sampled)
-    hl_stack_reader_copy_stopped (self->accounts->stacks, thread, &registers);
-  if (!resume (self, thread, signal_number))
-    return;
-  if (!is_sampled)
-    hl_accounts_discount_stop (self->accounts, thread);
-  else if (hl_accounts_sample_stopped (self->accounts, thread, interrupted_ns))
-    hl_affinity_note_sample (self->affinity, thread, call.number >= 0);
-}
-
-static void
-handle_end (HlTraceeSet *self, int status, const struct rusage *usage)
-{
-  self->has_ended = TRUE;
-  if (self->is_child)
-    self->repeat = (HlRepeat){
-      .wall_ns = hl_get_time_ns () - self->start_ns,
-      .user_ns = hl_timeval_to_ns (usage->ru_utime),
-      .system_ns = hl_timeval_to_ns (usage->ru_stime),
-      .peak_bytes = usage->ru_maxrss * (gint64) 1024,
-      .status = WIFSIGNALED (status) ? -WTERMSIG (status) : WEXITSTATUS (status),
-    };
-}
-
-gboolean
-hl_tracee_set_handle_event (HlTraceeSet *self, int tid)
-{
-  struct rusage usage = { 0 };
-  HlTracee *thread;
-  siginfo_t info = { 0 };
-  int status, pid;
-
-  /* The kernel walks all threads to sum up their usage. So the event is first only looked at, and
-   * the usage is not asked for if it is a mere stop. */
-  if (waitid (tid < 0 ? P_ALL : P_PID, MAX (tid, 0), &info, WEXITED | WNOHANG | WNOWAIT | __WALL)
-          != 0
-      || info.si_pid == 0)
-    return FALSE;
-  tid = info.si_pid;
-  if (wait4 (tid, &status, WNOHANG | __WALL, info.si_code == CLD_TRAPPED ? NULL : &usage) != tid)
-    return TRUE;
-  if (!WIFSTOPPED (status) && tid == self->pid)
-    handle_end (self, status, &usage);
-
-  /* A new thread or child is first heard of through its own stop. */
-  thread = hl_tracee_set_find_thread (self, tid);
-  if (!thread && WIFSTOPPED (status))
-    thread = add_thread (self, tid);
-  if (!thread)
-    return TRUE;
-  pid = thread->process->pid;
-  if (WIFSTOPPED (status))
-    handle_stop (self, thread, status >> 16, WSTOPSIG (status));
-  else
-    remove_thread (self, thread);
-  release_held_thread (self, pid);
-  return TRUE;
 }

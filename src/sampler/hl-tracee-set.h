@@ -1,50 +1,59 @@
-/* The threads and processes that are traced. The set learns of them from their stops, and answers
- * each stop: it takes the sample that was asked for, and resumes the thread or lets it go. */
+/* The threads and processes that are traced. One process leads: the recording ends with it. */
 
 #pragma once
 
 #include "sampler/hl-accounts.h"
-#include "sampler/hl-affinity.h"
 
 G_BEGIN_DECLS
 
-/* Other files only read it. */
+/* Only hl-stops.c and hl-daemon.c change it; other files read it. */
 typedef struct
 {
-  GPid pid;          /* of the first process */
-  gboolean is_child; /* the sampler started that process, rather than attached to it */
+  GPid pid;          /* of the leading process */
+  gboolean is_child; /* the sampler started the first process, rather than attached to it */
   HlAccounts *accounts;
-  HlAffinity *affinity;
 
   GHashTable *threads;   /* HlTracee, by tid */
   GHashTable *processes; /* HlProcess, by pid */
   gint64 n_event_stops;  /* for signals, forks and the like, rather than for a sample */
 
-  /* What has become of the first process. */
+  /* What has become of the leading process. */
   gint64 start_ns;
+  const char *program; /* as in HlProcess */
   gboolean is_stopped; /* by job control */
   gboolean has_ended;
-  HlRepeat repeat; /* its times and status, once it has ended, if it is a child */
+  gint64 final_cpu_ns; /* its own processor time, once it has ended */
+  HlRepeat repeat;     /* the times and status, once it has ended, if `is_child` */
 } HlTraceeSet;
 
-/* What the pointers lead to must outlive the set. */
-HlTraceeSet *
-hl_tracee_set_new (GPid pid, gboolean is_child, HlAccounts *accounts, HlAffinity *affinity);
+/* `accounts` must outlive the set. */
+HlTraceeSet *hl_tracee_set_new (GPid pid, gboolean is_child, HlAccounts *accounts);
 /* The set must be empty. */
 void hl_tracee_set_free (HlTraceeSet *self);
 
-/* Starts tracing the first process, with all of its threads. Returns 0, or an errno. */
+/* Starts tracing the first process, with all of its threads and descendants. Returns 0, or an
+ * errno.
+ */
 int hl_tracee_set_seize (HlTraceeSet *self);
-/* Closes the accounts of all threads and removes them, without detaching from them. */
+/* Adds a thread that has just been made, and that the kernel has begun to trace. Returns NULL if it
+ * has already ended. */
+HlTracee *hl_tracee_set_add_newborn (HlTraceeSet *self, int tid);
+/* Replaces the threads of a process with the one that has called exec, and returns that. */
+HlTracee *hl_tracee_set_renew (HlTraceeSet *self, HlProcess *process);
+/* Has a thread stop when it begins to exit. It must be stopped. */
+void hl_tracee_set_watch_exit (HlTracee *thread, gboolean stops_at_exit);
+
+/* Closes a thread's account, until it is opened again. */
+void hl_tracee_set_make_dormant (HlTraceeSet *self, HlTracee *thread);
+/* Close accounts, and free the threads, without detaching from them. */
+void hl_tracee_set_remove (HlTraceeSet *self, HlTracee *thread);
 void hl_tracee_set_remove_all (HlTraceeSet *self);
 
 /* Each returns NULL if there is none. */
 HlTracee *hl_tracee_set_find_thread (HlTraceeSet *self, int tid);
 HlProcess *hl_tracee_set_find_process (HlTraceeSet *self, int pid);
-
-/* Handles the next stop or exit of a thread, or of any for -1, without waiting. That may add and
- * remove any threads. Returns FALSE if there was nothing to handle. */
-gboolean hl_tracee_set_handle_event (HlTraceeSet *self, int tid);
+/* Returns the threads of a process or, for NULL, of all. */
+GPtrArray *hl_tracee_set_list_threads (HlTraceeSet *self, const HlProcess *process);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlTraceeSet, hl_tracee_set_free)
 

@@ -1,5 +1,5 @@
-/* Makes and frees the records of threads and processes. A thread's files in /proc stay open, since
- * they are read in every round. */
+/* Makes and frees the records of threads and processes. A thread's files in /proc are opened only
+ * when they are first read, as many threads end before that, and then stay open. */
 
 #include "sampler/hl-tracee.h"
 
@@ -14,6 +14,7 @@ hl_process_new (int pid, int parent_pid)
 
   self->pid = pid;
   self->parent_pid = parent_pid;
+  self->stale_timers = g_array_new (FALSE, FALSE, sizeof (int));
   return self;
 }
 
@@ -21,21 +22,25 @@ void
 hl_process_free (HlProcess *self)
 {
   g_clear_pointer (&self->code, hl_process_code_free);
+  g_array_unref (self->stale_timers);
   g_free (self);
 }
 
 HlTracee *
-hl_tracee_new (int tid, HlProcess *process)
+hl_tracee_new (int tid, HlProcess *process, const HlStatus *status)
 {
   HlTracee *self;
 
   g_return_val_if_fail (process != NULL, NULL);
+  g_return_val_if_fail (status != NULL, NULL);
 
   self = g_new0 (HlTracee, 1);
   self->tid = tid;
   self->process = process;
-  self->syscall_fd = hl_procfs_open (tid, "syscall");
-  self->schedule_fd = hl_procfs_open (tid, "schedstat");
+  self->first_status = *status;
+  self->syscall_fd = -1;
+  self->schedule_fd = -1;
+  self->entered_call.number = -1;
   process->n_threads++;
   return self;
 }
@@ -52,6 +57,25 @@ hl_tracee_free (HlTracee *self)
   g_free (self);
 }
 
+gboolean
+hl_tracee_read_schedule (HlTracee *self, HlSchedule *schedule)
+{
+  if (self->schedule_fd < 0)
+    self->schedule_fd = hl_procfs_open (self->tid, "schedstat");
+  return hl_procfs_read_schedule (self->schedule_fd, schedule);
+}
+
+/* The counts are read first, so that they show a change if the thread moves on in between. */
+void
+hl_tracee_look (HlTracee *self)
+{
+  if (self->syscall_fd < 0)
+    self->syscall_fd = hl_procfs_open (self->tid, "syscall");
+  hl_tracee_read_schedule (self, &self->look.schedule);
+  self->look.activity = hl_procfs_read_activity (self->syscall_fd, &self->look.blockage);
+  self->look.time_ns = hl_get_time_ns ();
+}
+
 void
 hl_tracee_interrupt (HlTracee *self)
 {
@@ -59,4 +83,14 @@ hl_tracee_interrupt (HlTracee *self)
     return;
   if (hl_ptrace (PTRACE_INTERRUPT, self->tid, 0))
     self->interrupted_ns = hl_get_time_ns ();
+}
+
+gboolean
+hl_status_has_own_filter (const HlStatus *status)
+{
+  static HlStatus sampler;
+
+  if (sampler.pid == 0)
+    hl_procfs_read_status (getpid (), &sampler);
+  return status->n_filters > sampler.n_filters;
 }

@@ -16,6 +16,7 @@ typedef struct _HlStackWindow HlStackWindow;
 typedef struct
 {
   int pid, parent_pid;
+  const char *program; /* the path of its file, interned; NULL if that may not be read */
   guint n_threads;
   guint last_round_with_children;
 
@@ -23,25 +24,59 @@ typedef struct
   gboolean is_detaching; /* each thread is let go at its next stop */
   int held_tid;          /* the thread that is let go last; or 0 */
 
-  HlProcessCode *code; /* for hl-stack-reader.c; nullable */
+  HlProcessCode *code;  /* for hl-stack-reader.c; nullable */
+  guint64 stub_address; /* for hl-injection.c; or 0 */
+
+  /* For hl-cpu-timer.c. */
+  gboolean has_timers;
+  guint n_orphan_timers; /* whose threads have ended, and which are not among the next */
+  GArray *stale_timers;  /* the ids, as ints, of those to delete */
+
+  /* For hl-daemon.c. */
+  gint64 born_ns;
+  gint64 leader_cpu_ns;     /* the processor time that the leading process had used by then */
+  gboolean was_daemon_once; /* it was one before it started this program */
 } HlProcess;
 
-/* A system call that is being made again, with other arguments. */
+/* What /proc last showed of a thread. */
+typedef struct
+{
+  gint64 time_ns;
+  HlSchedule schedule;
+  HlActivity activity;
+  HlBlockage blockage; /* if it was blocked */
+} HlLook;
+
+/* A system call in which a thread was seen blocked, and which a wake-up would end. */
+typedef struct
+{
+  HlBlockage blockage;
+  gint64 since_ns;           /* it began before this; 0 if there is no such call */
+  gboolean is_start_known;   /* it began shortly before */
+  gint64 n_slices, n_sleeps; /* the thread's counts at that time */
+} HlFragileWait;
+
+/* A system call that tracing has cut short, and that is being finished. */
 typedef struct
 {
   enum
   {
     HL_RESTART_NONE,
-    HL_RESTART_PREPARED, /* the thread has the registers for it */
-    HL_RESTART_ENTERED,  /* the thread is in the kernel */
+    HL_RESTART_PREPARED, /* the thread has the registers for the next step */
+    HL_RESTART_ENTERED,  /* it is in the kernel */
   } stage;
-  HlRegisters original; /* what the program is to see afterwards, but for the result */
-  gint64 deadline_ns;   /* of a wait that was cut short; or 0 */
+  HlRegisters original; /* the program's, at the end of its call */
+  HlSyscall call;       /* the program's, with the result so far */
+  HlSyscall step;
+  gint64 start_ns;       /* from which its timeout runs */
+  gboolean is_polling;   /* the step only waits until a socket is ready */
+  gint64 timeout_result; /* for the program, if that takes too long */
 } HlRestart;
 
 typedef enum
 {
   HL_WAIT_FOR_PROGRAM, /* for another thread or a child, or for work */
+  HL_WAIT_FOR_EVENT,   /* the same with a timeout, which may be the real end */
   HL_WAIT_FOR_OUTSIDE, /* for input or output */
   HL_WAIT_FOR_CLOCK,
   HL_WAIT_FOR_LOCK,
@@ -51,48 +86,77 @@ typedef struct
 {
   int tid;
   HlProcess *process;
-  int syscall_fd, schedule_fd; /* its "syscall" and "schedstat" in /proc; or -1 */
-  gboolean is_dormant;         /* stopped by job control, or exiting */
-  gint64 interrupted_ns;       /* when the stop that is awaited was asked for; or 0 */
+  HlStatus first_status;       /* when it was first traced */
+  int syscall_fd, schedule_fd; /* its "syscall" and "schedstat" in /proc, once read; or -1 */
+  HlLook look;
+  gboolean was_attached; /* it ran before it was traced */
+
+  /* For hl-stops.c. */
+  gboolean is_newborn; /* its first stop is yet to come */
+  gboolean is_dormant; /* stopped by job control, or exiting */
+  gboolean has_forked; /* so SIGCHLD may wake it */
+  gboolean stops_at_exit;
+  gint64 interrupted_ns; /* when the stop that is awaited was asked for; or 0 */
+  int delivered_signal;  /* with which it was last resumed; or 0 */
 
   /* For hl-syscall-restart.c. */
+  HlFragileWait fragile_wait;
   HlRestart restart;
+  HlSyscall entered_call; /* at whose entry it stopped, if it is to stop at the exit; or none */
+  gint64 entered_ns;
+  gboolean was_interrupted_at_entry;
 
-  /* For hl-accounts.c: the last look at the thread, and the time that no stack has been given yet.
-   */
-  gint64 seen_ns;
-  HlSchedule schedule;
+  /* For hl-cpu-timer.c. */
+  gboolean wants_timer;
+  gint64 timer_interval_ns; /* 0 if it has none */
+
+  /* For hl-pace.c. */
+  guint n_quiet_samples; /* in a row, since which it is known to have made no system call */
+
+  /* For hl-accounts.c: when its time was last counted, and what of it no stack has been given. */
+  gint64 counted_ns;
+  HlSchedule counted;
   gint64 pending_cpu_ns, pending_blocked_ns;
+  gboolean is_exiting;
 
-  /* For hl-accounts.c: its present wait, if wait.is_blocked. */
+  /* For hl-accounts.c: its present wait, if the span's kind is HL_SPAN_BLOCKED. */
   HlThreadSpan wait;
   HlWaitKind wait_kind;
   HlBlockage blockage;
-  gint64 blocked_since_ns;  /* it has not run since then */
-  guint64 wait_hash;        /* of its stack */
-  double wait_weight;       /* the part of the wait that counts as wall time */
-  gboolean wants_registers; /* it has been interrupted, as the stack of the wait is incomplete */
+  guint64 wait_hash;   /* of its stack */
+  guint64 wait_fp_key; /* under which its frame pointer would be remembered */
+  double wait_weight;  /* the part of the wait that counts as wall time */
+  gint64 left_wait_ns; /* when it was first seen running again; or 0 */
+  enum
+  {
+    HL_REGISTERS_NOT_WANTED,
+    HL_REGISTERS_WANTED, /* it has been interrupted, as the stack of the wait is incomplete */
+    HL_REGISTERS_TAKEN,  /* and is on its way back into that wait */
+  } wait_registers;
 
   /* For hl-accounts.c: the frame pointer that it had when it last waited with an incomplete stack,
    * and a key that is made from that stack. */
   guint64 known_fp, known_fp_key;
 
   HlStackWindow *window; /* for hl-stack-reader.c; nullable; freed with g_free() */
-
-  /* For hl-affinity.c. */
-  guint32 recent_calls; /* a bit for each sample: whether it was in a system call */
-  guint own_core_until_round;
-  int n_missed_rounds;
 } HlTracee;
 
 HlProcess *hl_process_new (int pid, int parent_pid);
 void hl_process_free (HlProcess *self);
 
 /* A thread is counted in its process's `n_threads` until it is freed. */
-HlTracee *hl_tracee_new (int tid, HlProcess *process);
+HlTracee *hl_tracee_new (int tid, HlProcess *process, const HlStatus *status);
 void hl_tracee_free (HlTracee *self);
+
+/* Neither disturbs the thread. The second fills in its `look`. */
+gboolean hl_tracee_read_schedule (HlTracee *self, HlSchedule *schedule);
+void hl_tracee_look (HlTracee *self);
 
 /* Asks the thread to stop, unless that has been asked already. It does not wait. */
 void hl_tracee_interrupt (HlTracee *self);
+
+/* Whether a thread with this status filters its system calls more than the sampler does. Such a
+ * filter may end the program at a call that it does not expect. */
+gboolean hl_status_has_own_filter (const HlStatus *status);
 
 G_END_DECLS

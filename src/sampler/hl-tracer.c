@@ -1,62 +1,70 @@
-/* The tracer's loop. It looks at every thread once in each round, sets the pace of the rounds, and
- * between them obeys signals and orders to pause. */
+/* The tracer's loop. It answers stops as they come, takes the rounds when they are due, and obeys
+ * signals and orders to pause. At the end it lets go of what lives on. */
 
 #include "sampler/hl-tracer.h"
 
 #include <glib/gi18n.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "base/hl-time.h"
-#include "sampler/hl-tracee-set.h"
+#include "sampler/calls/hl-syscall-restart.h"
+#include "sampler/clock/hl-cpu-timer.h"
+#include "sampler/hl-daemon.h"
+#include "sampler/hl-rounds.h"
+#include "sampler/hl-stops.h"
 
-/* Each sample costs the program a stop. A run is sampled often while it is short, and then at an
- * interval that grows with its age. */
-#define SHORTEST_INTERVAL_NS HL_NS_PER_MS
-#define LONGEST_INTERVAL_NS (5 * HL_NS_PER_MS)
-#define AGE_PER_INTERVAL 40
-/* With many threads or deep stacks, the sampler keeps to one part in this many of a core; or,
- * when the program needs every core, of them all. */
-#define WORK_SHARE 8
-#define CROWDED_WORK_SHARE 64
-/* The first look into a library is slow, and says nothing of later rounds. So the cost of a round
- * is a running mean over about this many, to which one round adds at most twice the mean and a
- * step. */
-#define ROUNDS_IN_MEAN_COST 8
-#define ROUND_COST_STEP_NS 50000
-/* A thread on another core stops within this time. Waiting for it awake shortens its stop. */
-#define SPIN_NS 60000
-/* A thread that has not stopped after this long may be blocked where nothing wakes it. */
-#define OVERDUE_NS (20 * HL_NS_PER_MS)
 /* How often the live profile is asked for. */
 #define PROGRESS_NS (500 * HL_NS_PER_MS)
 /* A stop wakes the tracer and then the thread, each perhaps on a core that has gone to sleep. */
+#define USUAL_STOP_NS 20000
 #define LONGEST_STOP_NS 150000
-/* At the end, threads get this long to come to a state in which they can be let go. */
+/* While stops come this close together, the tracer stays awake for the next. If another program
+ * takes its core meanwhile, there is none to spare, and it does not try again for a while. */
+#define CLOSE_NS HL_NS_PER_MS
+#define CLOSE_STOPS_BEFORE_VIGIL 8
+#define VIGIL_PAUSE_NS (100 * HL_NS_PER_MS)
+#define SHORTEST_SLICE_NS 100000
+/* At the end, threads get this long to come to a state in which they can be let go, and a daemon to
+ * show itself. Deleting timers takes a system call, which a thread may never make. */
 #define SETTLING_NS (1000 * HL_NS_PER_MS)
+#define TIDYING_NS (100 * HL_NS_PER_MS)
 /* At most this many stops are answered in a row, before the clock and signals get their turn. */
 #define MAX_EVENTS 256
-/* Waiting for a free core gets a note if it is longer than this, and than a tenth of the run. */
+/* Lost time gets a note if it is longer than this, and than a tenth of the run. */
 #define NOTABLE_QUEUED_NS (50 * HL_NS_PER_MS)
+#define NOTABLE_STOPPED_NS (10 * HL_NS_PER_MS)
 
 typedef struct
 {
   HlTraceJob *job;
   HlTraceeSet *tracees;
   HlAccounts accounts;
-  HlAffinity affinity;
+  HlRounds rounds;
 
   int signal_fd;
   gboolean must_leave;     /* attaching has failed, or a signal has ended it */
+  gboolean has_daemon;     /* which leads in place of the command */
+  gboolean is_told_to_end; /* a signal that asks for that has been passed on */
   int pending_stop_signal; /* the sampler got it, and stops when the program has; or 0 */
   GString *orders;         /* the start of a line that has not come whole yet */
 
-  guint round;
-  gint64 sampled_ns; /* the sum of the intervals so far */
-  gint64 round_cost_ns;
-  gint64 next_round_ns, next_progress_ns;
+  gint64 next_progress_ns;
+  gint64 last_stop_ns, next_vigil_ns;
+  guint n_close_stops; /* in a row */
 } Tracer;
+
+/* struct sched_attr, whose header clashes with <sched.h>. */
+typedef struct
+{
+  guint32 size, policy;
+  guint64 flags;
+  gint32 nice;
+  guint32 priority;
+  guint64 runtime, deadline, period;
+} SchedulerAttributes;
 
 static gboolean
 is_over (const Tracer *self)
@@ -75,123 +83,7 @@ for_each_account (Tracer *self, void (*function) (HlAccounts *accounts, HlTracee
     function (&self->accounts, thread);
 }
 
-/* Rounds */
-
-/* Handles a thread whose state /proc does not show: it is either ending, or not to be read. */
-static void
-skip_hidden (Tracer *self, HlTracee *thread)
-{
-  g_autofree char *status = hl_procfs_read (thread->tid, "status", NULL);
-
-  hl_accounts_close (&self->accounts, thread);
-  if (hl_procfs_find_field (status, "VmSize", 10) > 0)
-    hl_journal_add_note (self->job->journal,
-                         _ ("A process forbade reading its memory, so its stacks are missing."));
-}
-
-/* Interrupts a running thread. It is sampled when its stop is handled, here or in the next wait. */
-static void
-stop_for_sample (Tracer *self, int tid)
-{
-  HlTracee *thread = hl_tracee_set_find_thread (self->tracees, tid);
-  gboolean may_spin = self->affinity.has_free_core && !self->affinity.followed_tid;
-  gint64 until_ns = hl_get_time_ns () + (may_spin ? SPIN_NS : 0);
-
-  if (!thread || thread->interrupted_ns)
-    return;
-  if (!hl_affinity_admit (&self->affinity, thread))
-    return;
-  hl_tracee_interrupt (thread);
-  while (!hl_tracee_set_handle_event (self->tracees, tid) && hl_get_time_ns () < until_ns)
-    ;
-}
-
-static void
-sample_all (Tracer *self)
-{
-  g_autoptr (GPtrArray) blocked = g_ptr_array_new ();
-  g_autoptr (GPtrArray) running = g_ptr_array_new ();
-  g_autoptr (GArray) tids = g_array_new (FALSE, FALSE, sizeof (int));
-  gint64 now_ns = hl_get_time_ns ();
-  gboolean has_any_woken = FALSE;
-  GHashTableIter iter;
-  HlTracee *thread;
-
-  self->round++;
-  g_hash_table_iter_init (&iter, self->tracees->threads);
-  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &thread))
-    {
-      HlProcess *parent = hl_tracee_set_find_process (self->tracees, thread->process->parent_pid);
-      HlActivity activity = HL_ACTIVITY_RUNNING;
-      HlBlockage blockage = { 0 };
-
-      if (thread->is_dormant || thread->process->is_detaching)
-        continue;
-      if (parent)
-        parent->last_round_with_children = self->round;
-      if (!thread->interrupted_ns || now_ns - thread->interrupted_ns > OVERDUE_NS)
-        activity = hl_procfs_read_activity (thread->syscall_fd, &blockage);
-
-      if (activity == HL_ACTIVITY_HIDDEN)
-        skip_hidden (self, thread);
-      else if (activity == HL_ACTIVITY_RUNNING)
-        g_ptr_array_add (running, thread);
-      else if (hl_accounts_sample_blocked (&self->accounts, thread, &blockage))
-        g_ptr_array_add (blocked, thread);
-      else
-        has_any_woken = TRUE;
-    }
-  hl_accounts_weigh_waits (blocked, self->round, has_any_woken || running->len > 0);
-
-  hl_affinity_begin_round (&self->affinity, running, blocked);
-  /* Handling one thread's stop may free others, so they are looked up anew by their tids. */
-  for (guint i = 0; i < running->len; i++)
-    g_array_append_val (tids, ((HlTracee *) running->pdata[i])->tid);
-  for (guint i = 0; i < tids->len; i++)
-    stop_for_sample (self, g_array_index (tids, int, i));
-}
-
-static gint64
-get_own_cpu_ns (void)
-{
-  struct timespec time;
-
-  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &time);
-  return hl_timespec_to_ns (time);
-}
-
-/* `cost_ns` is the processor time that the last round took. */
-static void
-schedule_next_round (Tracer *self, gint64 cost_ns)
-{
-  gint64 now_ns = hl_get_time_ns ();
-  gint64 share = WORK_SHARE;
-  gint64 interval_ns;
-
-  cost_ns = MIN (cost_ns, 2 * self->round_cost_ns + ROUND_COST_STEP_NS);
-  self->round_cost_ns += (cost_ns - self->round_cost_ns) / ROUNDS_IN_MEAN_COST;
-  if (!self->affinity.has_free_core)
-    share = MAX (share, CROWDED_WORK_SHARE / MAX (CPU_COUNT (&self->affinity.cores), 1));
-
-  self->sampled_ns += self->accounts.interval_ns;
-  interval_ns =
-      CLAMP (self->sampled_ns / AGE_PER_INTERVAL, SHORTEST_INTERVAL_NS, LONGEST_INTERVAL_NS);
-  interval_ns = MAX (interval_ns, self->round_cost_ns * share);
-  self->accounts.interval_ns = interval_ns;
-  /* An even beat could fall in step with the program's own. */
-  self->next_round_ns = now_ns + (gint64) (interval_ns * g_random_double_range (0.5, 1.5));
-}
-
-static void
-take_round (Tracer *self)
-{
-  gint64 cpu_before_ns = get_own_cpu_ns ();
-
-  sample_all (self);
-  schedule_next_round (self, get_own_cpu_ns () - cpu_before_ns);
-}
-
-/* Between rounds */
+/* Orders and signals */
 
 static void
 set_paused (Tracer *self, gboolean is_paused)
@@ -236,14 +128,16 @@ handle_signal (Tracer *self, int number)
 {
   gboolean is_stop = number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 
-  if (!self->job->relay)
+  /* A stopped tracer would hold up a process that is no part of its job. */
+  if ((!self->job->relay || self->has_daemon) && (is_stop || number == SIGCONT))
+    return;
+  if (!self->job->relay || self->tracees->has_ended)
     {
-      /* Job control is ignored: a stopped tracer would hold up a process that is no part of its
-       * job. */
-      if (!is_stop && number != SIGCONT)
-        self->must_leave = TRUE;
+      self->must_leave = TRUE;
       return;
     }
+  if (number == SIGINT || number == SIGTERM || number == SIGQUIT)
+    self->is_told_to_end = TRUE;
   if (is_stop)
     self->pending_stop_signal = number;
   else if (number == SIGCONT)
@@ -252,6 +146,47 @@ handle_signal (Tracer *self, int number)
   /* SIGKILL may follow, so the profile so far is saved. */
   if (number == SIGTERM)
     request_snapshot (self, TRUE);
+}
+
+/* Waiting */
+
+/* Returns how many stops there were to answer. */
+static guint
+answer_stops (Tracer *self)
+{
+  guint n = 0, n_before = self->tracees->n_event_stops;
+  gint64 now_ns;
+
+  while (n < MAX_EVENTS && hl_stops_handle_next (self->tracees, -1))
+    n++;
+  if ((guint) self->tracees->n_event_stops == n_before)
+    return n;
+  now_ns = hl_get_time_ns ();
+  self->n_close_stops = now_ns - self->last_stop_ns < CLOSE_NS ? self->n_close_stops + 1 : 0;
+  self->last_stop_ns = now_ns;
+  return n;
+}
+
+/* Answers stops without going to sleep, for as long as they come close together. Waking the tracer
+ * would take several times as long as all else in a stop. */
+static void
+keep_vigil (Tracer *self, gint64 until_ns)
+{
+  gint64 now_ns = hl_get_time_ns ();
+
+  if (self->n_close_stops < CLOSE_STOPS_BEFORE_VIGIL || now_ns < self->next_vigil_ns)
+    return;
+  while (now_ns < MIN (until_ns, self->last_stop_ns + CLOSE_NS) && !is_over (self))
+    {
+      gint64 before_ns;
+
+      answer_stops (self);
+      before_ns = hl_get_time_ns ();
+      sched_yield ();
+      now_ns = hl_get_time_ns ();
+      if (now_ns - before_ns > CLOSE_NS)
+        self->next_vigil_ns = now_ns + VIGIL_PAUSE_NS;
+    }
 }
 
 /* Sleeps until the given time at the latest, and handles the signals, stops and orders that came.
@@ -263,23 +198,19 @@ wait_until (Tracer *self, gint64 until_ns)
     { .fd = self->signal_fd, .events = POLLIN },
     { .fd = self->job->control_fd, .events = POLLIN },
   };
-  gint64 left_ns = MAX (until_ns - hl_get_time_ns (), 0);
-  struct timespec left = { .tv_sec = left_ns / (1000 * HL_NS_PER_MS),
-                           .tv_nsec = left_ns % (1000 * HL_NS_PER_MS) };
+  struct timespec left = hl_ns_to_timespec (MAX (until_ns - hl_get_time_ns (), 0));
   struct signalfd_siginfo info;
-  guint n_events = 0;
 
   ppoll (fds, G_N_ELEMENTS (fds), &left, NULL);
   while (fds[0].revents && read (self->signal_fd, &info, sizeof info) == sizeof info)
-    if (info.ssi_signo != SIGCHLD && !is_over (self))
+    if (info.ssi_signo != SIGCHLD && !self->must_leave)
       handle_signal (self, (int) info.ssi_signo);
-  while (n_events < MAX_EVENTS && hl_tracee_set_handle_event (self->tracees, -1))
-    n_events++;
   /* If stops may be left, the next wait must return at once. */
-  if (n_events == MAX_EVENTS)
+  if (answer_stops (self) == MAX_EVENTS)
     raise (SIGCHLD);
   if (fds[1].revents)
     read_orders (self);
+  keep_vigil (self, until_ns);
 }
 
 /* A shell sees only the sampler, which therefore stops when job control has stopped the program.
@@ -301,11 +232,10 @@ run_loop (Tracer *self)
 {
   while (!is_over (self))
     {
-      gboolean is_sampling = self->accounts.has_started && !self->accounts.is_paused;
-      const HlTracee *followed;
+      gboolean has_started = self->accounts.has_started;
 
-      if (is_sampling && hl_get_time_ns () >= self->next_round_ns)
-        take_round (self);
+      if (has_started && hl_get_time_ns () >= self->rounds.next_ns)
+        hl_rounds_take (&self->rounds, self->tracees);
       if (hl_get_time_ns () >= self->next_progress_ns)
         {
           if (self->job->is_live)
@@ -314,16 +244,53 @@ run_loop (Tracer *self)
         }
       if (self->tracees->is_stopped && self->pending_stop_signal)
         stop_with_program (self);
-      followed = hl_tracee_set_find_thread (self->tracees, self->affinity.followed_tid);
-      if (followed)
-        hl_affinity_follow (&self->affinity, followed);
-      if (!is_over (self))
-        wait_until (self, is_sampling ? MIN (self->next_round_ns, self->next_progress_ns)
-                                      : self->next_progress_ns);
+      wait_until (self, has_started ? MIN (self->rounds.next_ns, self->next_progress_ns)
+                                    : self->next_progress_ns);
     }
 }
 
+/* Returns whether a daemon has taken the place of the leader that has ended. */
+static gboolean
+follow_daemon (Tracer *self)
+{
+  gint64 until_ns = hl_get_time_ns () + SETTLING_NS;
+  gboolean was_paused = self->accounts.is_paused;
+  HlDaemonVerdict verdict;
+
+  if (!self->job->relay || self->must_leave || self->is_told_to_end
+      || self->tracees->repeat.status != 0)
+    return FALSE;
+  while ((verdict = hl_daemon_succeed (self->tracees)) == HL_DAEMON_UNDECIDED && !self->must_leave
+         && hl_get_time_ns () < until_ns)
+    {
+      set_paused (self, TRUE);
+      wait_until (self, hl_get_time_ns () + HL_NS_PER_MS);
+    }
+  if (verdict != HL_DAEMON_LEADS)
+    return FALSE;
+  set_paused (self, was_paused);
+  self->has_daemon = TRUE;
+  hl_relay_set_program (self->job->relay, self->tracees->pid);
+  hl_journal_add_note (self->job->journal, HL_NOTE_INFO,
+                       _ ("The program turned itself into a daemon, which was recorded until it "
+                          "ended."));
+  return TRUE;
+}
+
 /* The start and the end */
+
+/* From Linux 6.12, a short slice lets the tracer in as soon as it wakes, and not at the program's
+ * next tick. */
+static void
+ask_for_short_slices (void)
+{
+  SchedulerAttributes attributes = { 0 };
+
+  if (syscall (SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0)
+    return;
+  attributes.runtime = SHORTEST_SLICE_NS;
+  syscall (SYS_sched_setattr, 0, &attributes, 0);
+}
 
 static void
 start (Tracer *self)
@@ -332,7 +299,7 @@ start (Tracer *self)
   int error = hl_tracee_set_seize (self->tracees);
 
   if (error)
-    hl_journal_add_note (job->journal, _ ("The program could not be traced: %s."),
+    hl_journal_add_note (job->journal, HL_NOTE_MISSING, _ ("The program could not be traced: %s."),
                          g_strerror (error));
   /* A child runs its program even if it cannot be traced. */
   if (job->relay)
@@ -342,26 +309,63 @@ start (Tracer *self)
   self->must_leave = job->attach_error != 0;
 }
 
-/* Threads that live on must not be left with an interrupt on its way, or with the registers of a
- * restarted call. Asks those to stop so that they can be let go, and returns TRUE if there are
- * none. */
-static gboolean
-try_to_settle (Tracer *self)
+/* Marks each process to be let go, once it has deleted its timers. It does that at the next system
+ * call of any thread, so one is woken for it if none runs. */
+static void
+begin_leaving (Tracer *self)
 {
-  gboolean is_settled = TRUE;
+  g_autoptr (GPtrArray) threads = hl_tracee_set_list_threads (self->tracees, NULL);
+  g_autoptr (GHashTable) woken = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < threads->len; i++)
+    {
+      HlTracee *thread = threads->pdata[i];
+      HlProcess *process = thread->process;
+
+      if (!process->is_detaching && process->has_timers)
+        hl_cpu_timer_collect (process, NULL);
+      process->is_detaching = TRUE;
+      if (process->stale_timers->len == 0 || thread->is_dormant
+          || g_hash_table_contains (woken, process))
+        continue;
+      hl_tracee_look (thread);
+      hl_restart_note_look (thread);
+      if (thread->look.activity == HL_ACTIVITY_BLOCKED && hl_restart_is_possible (thread))
+        {
+          hl_tracee_interrupt (thread);
+          g_hash_table_add (woken, process);
+        }
+    }
+}
+
+/* Whether the kernel may let go of all threads. None may be left with an interrupt on its way. */
+static gboolean
+is_settled (Tracer *self, gboolean waits_for_timers)
+{
   GHashTableIter iter;
   HlTracee *thread;
 
   g_hash_table_iter_init (&iter, self->tracees->threads);
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &thread))
+    if (!thread->is_dormant
+        && (thread->interrupted_ns || !hl_restart_can_abandon (thread)
+            || (waits_for_timers && thread->process->stale_timers->len > 0)))
+      return FALSE;
+  return TRUE;
+}
+
+static void
+leave (Tracer *self)
+{
+  gint64 start_ns = hl_get_time_ns (), now_ns = start_ns;
+
+  begin_leaving (self);
+  while (!is_settled (self, now_ns < start_ns + TIDYING_NS) && now_ns < start_ns + SETTLING_NS)
     {
-      thread->process->is_detaching = TRUE;
-      if (thread->restart.stage != HL_RESTART_NONE)
-        hl_tracee_interrupt (thread);
-      if (thread->interrupted_ns && !thread->is_dormant)
-        is_settled = FALSE;
+      wait_until (self, now_ns + TIDYING_NS / 10);
+      now_ns = hl_get_time_ns ();
     }
-  return is_settled;
+  hl_tracee_set_remove_all (self->tracees);
 }
 
 static void
@@ -379,27 +383,40 @@ note_processes_left_behind (Tracer *self)
   n = g_hash_table_size (living);
   if (n > 0)
     hl_journal_add_note (
-        self->job->journal,
+        self->job->journal, HL_NOTE_MISSING,
         ngettext ("The command left %u process behind, whose further work is not recorded.",
                   "The command left %u processes behind, whose further work is not recorded.", n),
         n);
 }
 
 static void
+note_lost_time (Tracer *self, gint64 wall_ns)
+{
+  const HlAccounts *accounts = &self->accounts;
+  /* Threads that run side by side also stop side by side. */
+  gint64 alone_ns = MAX (accounts->cpu_ns, wall_ns - accounts->stopped_ns);
+
+  if (accounts->queued_ns > MAX (MAX (accounts->cpu_ns, wall_ns) / 10, NOTABLE_QUEUED_NS))
+    hl_journal_add_note (
+        self->job->journal, HL_NOTE_MISSING,
+        _ ("Threads waited %.2f s for a free processor. The profile leaves that time out."),
+        accounts->queued_ns / 1e9);
+  if (accounts->stopped_ns > MAX (alone_ns / 10, NOTABLE_STOPPED_NS))
+    hl_journal_add_note (self->job->journal, HL_NOTE_INFO,
+                         /* xgettext:c-format */
+                         _ ("Recording slowed the program by about %.0f%%, as it stops at each "
+                            "signal, thread and process. The profile leaves that time out."),
+                         100.0 * accounts->stopped_ns / MAX (alone_ns, 1));
+}
+
+static void
 finish (Tracer *self)
 {
   gint64 end_ns = hl_get_time_ns ();
-  HlRepeat repeat;
+  HlRepeat repeat = self->tracees->repeat;
 
   if (self->job->relay)
     note_processes_left_behind (self);
-  set_paused (self, TRUE);
-  while (!try_to_settle (self) && hl_get_time_ns () < end_ns + SETTLING_NS)
-    wait_until (self, end_ns + SETTLING_NS);
-  hl_tracee_set_remove_all (self->tracees);
-
-  if (self->job->relay)
-    repeat = self->tracees->repeat;
   else
     repeat = (HlRepeat){
       .wall_ns = end_ns - self->tracees->start_ns,
@@ -407,14 +424,11 @@ finish (Tracer *self)
       .system_ns = HL_UNKNOWN,
       .peak_bytes = HL_UNKNOWN,
     };
+  set_paused (self, TRUE);
   repeat.queued_ns = self->accounts.queued_ns;
   repeat.overhead_ns = self->tracees->n_event_stops * LONGEST_STOP_NS;
-  if (repeat.queued_ns > MAX (self->accounts.cpu_ns, repeat.wall_ns) / 10
-      && repeat.queued_ns > NOTABLE_QUEUED_NS)
-    hl_journal_add_note (
-        self->job->journal,
-        _ ("Threads waited %.2f s for a free processor. The profile leaves that time out."),
-        repeat.queued_ns / 1e9);
+  note_lost_time (self, repeat.wall_ns);
+  leave (self);
   self->job->status = repeat.status;
   hl_journal_finish (self->job->journal, self->tracees->start_ns, &repeat);
 }
@@ -431,20 +445,23 @@ hl_trace (HlTraceJob *job)
   g_return_if_fail (job != NULL);
   g_return_if_fail (job->journal != NULL);
 
-  tracees = hl_tracee_set_new (job->pid, job->relay != NULL, &self.accounts, &self.affinity);
+  tracees = hl_tracee_set_new (job->pid, job->relay != NULL, &self.accounts);
   self.tracees = tracees;
   self.accounts = (HlAccounts){
     .journal = job->journal,
     .stacks = stacks,
     .is_paused = job->starts_paused,
+    .usual_delay_ns = USUAL_STOP_NS,
   };
   self.next_progress_ns = hl_get_time_ns () + PROGRESS_NS;
-  hl_affinity_init (&self.affinity);
+  ask_for_short_slices ();
   hl_relay_fill_signals (&signals);
   self.signal_fd = signalfd (-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 
   start (&self);
-  run_loop (&self);
+  do
+    run_loop (&self);
+  while (follow_daemon (&self));
   finish (&self);
   close (self.signal_fd);
 }

@@ -1,17 +1,26 @@
 # The program is built in ../helpers, beside the others that only Hotline starts.
 sampler_sources = files(
+  'calls/hl-injection.c',
+  'calls/hl-syscall-restart.c',
+  'calls/hl-timeouts.c',
+  'calls/hl-transfers.c',
+  'clock/hl-cpu-timer.c',
+  'clock/hl-pace.c',
+  'clock/hl-scales.c',
   'hl-accounts.c',
-  'hl-affinity.c',
+  'hl-daemon.c',
   'hl-journal.c',
   'hl-procfs.c',
   'hl-program-check.c',
   'hl-relay.c',
+  'hl-rounds.c',
   'hl-sampler-main.c',
   'hl-stack-reader.c',
-  'hl-syscall-restart.c',
+  'hl-stops.c',
   'hl-tracee-set.c',
   'hl-tracee.c',
   'hl-tracer.c',
+  'hl-wait-rules.c',
   'mappings/hl-file-catalog.c',
   'mappings/hl-file-search.c',
   'mappings/hl-mappings.c',
@@ -21,6 +30,7 @@ sampler_sources = files(
 
 # For each processor on which the sampler works, the implementation of arch/hl-arch.h.
 sampler_archs = {
+  'aarch64': files('arch/hl-arch-aarch64.c'),
   'x86_64': files('arch/hl-arch-x86-64.c'),
 }
 has_sampler = host_machine.cpu_family() in sampler_archs

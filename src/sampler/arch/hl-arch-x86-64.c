@@ -7,10 +7,37 @@
 
 #define CODE_SEGMENT_OF_64_BIT_PROGRAMS 0x33
 #define SYSCALL_INSTRUCTION_BYTES 2
-/* mov $SYS_execve, %eax; syscall; hlt */
-#define EXEC_CODE G_GUINT64_CONSTANT (0xf4050f0000003bb8)
 
 const guint hl_arch_frame_pointer = HL_X86_64_FP;
+const guint hl_arch_red_zone_bytes = 128;
+
+/* The instruction "syscall" spoils rcx and r11 itself. */
+__asm__(".pushsection .rodata\n"
+        ".globl hl_arch_stub, hl_arch_stub_end\n"
+        "hl_arch_stub:\n"
+        "1: pop %rax; pop %rdi; pop %rsi; pop %rdx; pop %r10; pop %r8; pop %r9\n"
+        "   syscall\n"
+        "   pop %rcx; test %rcx, %rcx; jnz 1b\n"
+        /* Choose the landing. */
+        "   mov %rsp, %rcx\n"
+        "   test %rax, %rax; js 2f\n"
+        "   lea 24(%rcx), %rcx; jz 2f\n"
+        "   lea 24(%rcx), %rcx\n"
+        "2: and 16(%rcx), %rax; add 8(%rcx), %rax; mov (%rcx), %rcx\n"
+        "   add $80, %rsp\n"
+        "   popfq; pop %rdi; pop %rsi; pop %rdx; pop %r10; pop %r8; pop %r9; pop %rsp\n"
+        "   notrack jmp *%rcx\n"
+        "hl_arch_stub_end:\n"
+        ".popsection");
+
+void
+hl_arch_save_for_stub (const HlRegisters *registers, guint64 words[HL_ARCH_N_SAVED_WORDS])
+{
+  const HlRegisters *r = registers;
+  const guint64 saved[] = { r->eflags, r->rdi, r->rsi, r->rdx, r->r10, r->r8, r->r9, r->rsp };
+
+  memcpy (words, saved, sizeof saved);
+}
 
 gint64
 hl_arch_modernize_syscall (gint64 number)
@@ -19,6 +46,10 @@ hl_arch_modernize_syscall (gint64 number)
     {
     case SYS_epoll_wait:
       return SYS_epoll_pwait;
+    case SYS_poll:
+      return SYS_ppoll;
+    case SYS_select:
+      return SYS_pselect6;
     case SYS_pause:
       return SYS_rt_sigsuspend;
     case SYS_vfork:
@@ -37,13 +68,25 @@ hl_arch_read_registers (int tid, HlRegisters *registers)
 gboolean
 hl_arch_write_registers (int tid, const HlRegisters *registers)
 {
-  return hl_ptrace (PTRACE_SETREGS, tid, GPOINTER_TO_SIZE (registers));
+  HlRegisters written = *registers;
+
+  written.orig_rax = -1;
+  return hl_ptrace (PTRACE_SETREGS, tid, GPOINTER_TO_SIZE (&written));
 }
 
 gboolean
-hl_arch_is_64_bit (const HlRegisters *registers)
+hl_arch_is_64_bit (int tid)
 {
-  return registers->cs == CODE_SEGMENT_OF_64_BIT_PROGRAMS;
+  HlRegisters registers;
+
+  return hl_arch_read_registers (tid, &registers)
+         && registers.cs == CODE_SEGMENT_OF_64_BIT_PROGRAMS;
+}
+
+guint64
+hl_arch_get_pc (const HlRegisters *registers)
+{
+  return registers->rip;
 }
 
 guint64
@@ -52,8 +95,15 @@ hl_arch_get_stack_pointer (const HlRegisters *registers)
   return registers->rsp;
 }
 
+void
+hl_arch_jump (HlRegisters *registers, guint64 pc, guint64 sp)
+{
+  registers->rip = pc;
+  registers->rsp = sp;
+}
+
 HlSyscall
-hl_arch_get_syscall (const HlRegisters *registers)
+hl_arch_get_ended_syscall (const HlRegisters *registers, const HlBlockage *wait)
 {
   return (HlSyscall){
     .number = (gint64) registers->orig_rax,
@@ -63,8 +113,14 @@ hl_arch_get_syscall (const HlRegisters *registers)
   };
 }
 
+guint64
+hl_arch_get_result (const HlRegisters *registers)
+{
+  return registers->rax;
+}
+
 void
-hl_arch_set_syscall_result (HlRegisters *registers, gint64 result)
+hl_arch_set_result (HlRegisters *registers, gint64 result)
 {
   registers->rax = result;
 }
@@ -80,25 +136,14 @@ hl_arch_rewind_to_syscall (HlRegisters *registers, const HlSyscall *call)
   registers->r8 = call->arguments[4];
   registers->r9 = call->arguments[5];
   registers->rip -= SYSCALL_INSTRUCTION_BYTES;
-  /* The thread is now in no call, so the kernel does not restart one as well. */
-  registers->orig_rax = -1;
 }
 
+/* The handler's third argument is the context, which lies just above its return address. */
 gboolean
-hl_arch_inject_exec (int tid,
-                     const HlRegisters *registers,
-                     guint64 path,
-                     guint64 argv,
-                     guint64 environment)
+hl_arch_is_entering_handler (const HlRegisters *registers, int signal_number)
 {
-  HlRegisters changed = *registers;
-
-  if (!hl_ptrace_write_word (tid, registers->rip, EXEC_CODE))
-    return FALSE;
-  changed.rdi = path;
-  changed.rsi = argv;
-  changed.rdx = environment;
-  return hl_arch_write_registers (tid, &changed);
+  return registers->rdi == (guint64) signal_number && registers->rax == 0
+         && registers->rdx == registers->rsp + sizeof (guint64);
 }
 
 static void

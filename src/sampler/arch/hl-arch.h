@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <sys/user.h>
 
+#include "sampler/hl-procfs.h"
 #include "symbols/unwind/hl-unwinder.h"
 
 G_BEGIN_DECLS
@@ -15,10 +16,9 @@ G_BEGIN_DECLS
 /* The registers of a stopped thread. Only the files in this folder look inside. */
 typedef struct user_regs_struct HlRegisters;
 
-/* The system call in which a thread has stopped. */
 typedef struct
 {
-  gint64 number; /* negative if the thread is in none */
+  gint64 number; /* negative for no call */
   guint64 arguments[6];
   gint64 result; /* a count, or minus an errno */
 } HlSyscall;
@@ -34,26 +34,44 @@ hl_syscall_is_clone (gint64 number)
  * number comes back as it is. */
 gint64 hl_arch_modernize_syscall (gint64 number);
 
-/* Both fail if the thread has been killed. */
+/* Both fail if the thread has been killed. Writing also takes the thread out of its system call:
+ * the kernel neither begins nor restarts it. */
 gboolean hl_arch_read_registers (int tid, HlRegisters *registers);
 gboolean hl_arch_write_registers (int tid, const HlRegisters *registers);
 
-gboolean hl_arch_is_64_bit (const HlRegisters *registers);
+gboolean hl_arch_is_64_bit (int tid);
+guint64 hl_arch_get_pc (const HlRegisters *registers);
 guint64 hl_arch_get_stack_pointer (const HlRegisters *registers);
+void hl_arch_jump (HlRegisters *registers, guint64 pc, guint64 sp);
 
-HlSyscall hl_arch_get_syscall (const HlRegisters *registers);
-void hl_arch_set_syscall_result (HlRegisters *registers, gint64 result);
-/* Changes the registers of a thread at the end of a system call, so that it makes `call` from the
- * same instruction when it is resumed. */
+/* The call from which a thread that stopped for a signal or an interrupt is returning. Where the
+ * registers do not hold all of it, it is found only if it is `wait`: the one in which the thread is
+ * known to have been blocked until now, or NULL. */
+HlSyscall hl_arch_get_ended_syscall (const HlRegisters *registers, const HlBlockage *wait);
+/* The register in which a system call returns its result. */
+guint64 hl_arch_get_result (const HlRegisters *registers);
+void hl_arch_set_result (HlRegisters *registers, gint64 result);
+/* Changes the registers of a thread at the entry to or the end of a system call, so that it makes
+ * `call` from the same instruction when it is resumed. */
 void hl_arch_rewind_to_syscall (HlRegisters *registers, const HlSyscall *call);
 
-/* Makes a stopped thread call execve() when it is resumed, by writing over its next instructions.
- * The last three arguments are addresses in its memory. */
-gboolean hl_arch_inject_exec (int tid,
-                              const HlRegisters *registers,
-                              guint64 path,
-                              guint64 argv,
-                              guint64 environment);
+/* The stub is code that runs in the program, at any address. It reads words from its stack:
+ *
+ * 1. Calls, each as a number, six arguments, and whether another follows. It makes them in turn.
+ * 2. Three landings, and a word of padding. The last call's result chooses one, by being negative,
+ *    zero or positive. Each has an address, a value, and a mask.
+ * 3. The words that hl_arch_save_for_stub() gives.
+ *
+ * It restores the registers, puts `value + (result & mask)` in the result's register, and goes to
+ * the address. It spoils only what no code keeps across a system call. */
+#define HL_ARCH_N_SAVED_WORDS 8
+extern const guint8 hl_arch_stub[], hl_arch_stub_end[];
+void hl_arch_save_for_stub (const HlRegisters *registers, guint64 words[HL_ARCH_N_SAVED_WORDS]);
+/* How many bytes below the stack pointer must be left alone. */
+extern const guint hl_arch_red_zone_bytes;
+
+/* Whether a thread is about to run the first instruction of its handler for a signal. */
+gboolean hl_arch_is_entering_handler (const HlRegisters *registers, int signal_number);
 
 /* Each resets `state` for the unwinder: to what is known of the registers, and a `stack_address`
  * but no copy of the stack. The second is for a thread that is blocked in a system call, of which

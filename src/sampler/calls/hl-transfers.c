@@ -1,0 +1,225 @@
+/* The program's memory is never written, so a list of buffers goes on with one of them at a time.
+ */
+
+#include "sampler/calls/hl-transfers.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/aio_abi.h>
+#include <linux/io_uring.h>
+#include <sys/socket.h>
+#include <sys/sysmacros.h>
+#include <sys/uio.h>
+#include <sys/xattr.h>
+
+#define MEMORY_DEVICES 1 /* the major number of /dev/zero and /dev/urandom */
+/* Linux moves no more than this in one call. */
+#define MAX_TRANSFER_BYTES 0x7ffff000
+
+static gboolean
+is_memory_device (int tid, guint64 fd)
+{
+  struct stat info = hl_procfs_stat_fd (tid, fd);
+
+  return S_ISCHR (info.st_mode) && major (info.st_rdev) == MEMORY_DEVICES;
+}
+
+/* Whether a write to the descriptor may wait for a reader. */
+static gboolean
+is_channel (int tid, guint64 fd)
+{
+  mode_t mode = hl_procfs_stat_fd (tid, fd).st_mode;
+
+  return mode != 0 && !S_ISREG (mode) && !S_ISBLK (mode);
+}
+
+/* Whether the descriptor is a stream socket. A datagram that is shorter than asked for is whole,
+ * even with MSG_WAITALL. */
+static gboolean
+is_stream (int tid, guint64 fd)
+{
+  static const char *const protocols[] = {
+    "TCP", "TCPv6", "MPTCP", "MPTCPv6", "UNIX-STREAM", NULL
+  };
+  g_autofree char *path = g_strdup_printf ("/proc/%d/fd/%d", tid, (int) fd);
+  char name[32] = "";
+
+  getxattr (path, "system.sockprotoname", name, sizeof name - 1);
+  return g_strv_contains (protocols, name);
+}
+
+/* Takes the bytes that were moved off a call's count. Returns whether any are left. */
+static gboolean
+shorten (guint64 *count, guint64 n_moved)
+{
+  guint64 wanted = MIN (*count, MAX_TRANSFER_BYTES);
+
+  *count = wanted - n_moved;
+  return n_moved < wanted;
+}
+
+/* Moves on a call that takes a buffer as its second argument and a count as its third. Returns
+ * whether any bytes are left. */
+static gboolean
+advance_buffer (HlSyscall *rest, guint64 n_moved)
+{
+  rest->arguments[1] += n_moved;
+  return shorten (&rest->arguments[2], n_moved);
+}
+
+/* Makes the second and third argument of `rest` the first bytes that have not been moved, in a list
+ * of buffers at address `list`. Returns FALSE if there are none. */
+static gboolean
+find_next_buffer (int tid, guint64 list, guint64 length, guint64 n_moved, HlSyscall *rest)
+{
+  struct iovec buffers[IOV_MAX];
+  gsize n = hl_read_memory (tid, list, buffers, MIN (length, IOV_MAX) * sizeof *buffers)
+            / sizeof *buffers;
+  guint64 offset = n_moved;
+
+  for (gsize i = 0; i < n; i++)
+    {
+      if (offset < buffers[i].iov_len)
+        {
+          rest->arguments[1] = GPOINTER_TO_SIZE (buffers[i].iov_base) + offset;
+          rest->arguments[2] = MIN (buffers[i].iov_len - offset, MAX_TRANSFER_BYTES - n_moved);
+          return rest->arguments[2] > 0;
+        }
+      offset -= buffers[i].iov_len;
+    }
+  return FALSE;
+}
+
+/* Clears the last two arguments of sendto() or recvfrom(), which are the peer's address. */
+static void
+clear_peer (HlSyscall *call)
+{
+  call->arguments[4] = 0;
+  call->arguments[5] = 0;
+}
+
+/* Whether a read with these flags waits until its buffers are full. */
+static gboolean
+waits_for_all (guint64 flags)
+{
+  return (flags & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL;
+}
+
+/* Plans the rest of sendmsg() or recvmsg(), which take a descriptor, a message and flags, as the
+ * call `number`. The control messages went with the first byte. */
+static gboolean
+plan_message (int tid, const HlSyscall *call, gint64 number, HlSyscall *rest)
+{
+  struct msghdr message;
+
+  if (hl_read_memory (tid, call->arguments[1], &message, sizeof message) != sizeof message)
+    return FALSE;
+  rest->number = number;
+  rest->arguments[3] = call->arguments[2];
+  clear_peer (rest);
+  return find_next_buffer (tid, GPOINTER_TO_SIZE (message.msg_iov), message.msg_iovlen,
+                           call->result, rest)
+         && is_stream (tid, call->arguments[0]);
+}
+
+/* Plans the rest of sendmmsg() or recvmmsg(), which count messages. */
+static gboolean
+advance_messages (HlSyscall *rest, guint64 n_moved)
+{
+  rest->arguments[1] += n_moved * sizeof (struct mmsghdr);
+  rest->arguments[2] = MIN ((guint32) rest->arguments[2], IOV_MAX);
+  return shorten (&rest->arguments[2], n_moved);
+}
+
+gboolean
+hl_transfer_plan_rest (int tid, const HlSyscall *call, HlSyscall *rest)
+{
+  const guint64 *arguments = call->arguments;
+  guint64 fd = arguments[0];
+  guint64 n_moved = call->result;
+
+  if (call->result <= 0)
+    return FALSE;
+  *rest = *call;
+
+  /* Where a call has the address of an offset, the kernel has moved that offset on. */
+  switch (call->number)
+    {
+    case SYS_getrandom: /* buffer, count */
+      rest->arguments[0] += n_moved;
+      return shorten (&rest->arguments[1], n_moved);
+    case SYS_read:
+    case SYS_pread64:
+      return advance_buffer (rest, n_moved) && is_memory_device (tid, fd);
+    case SYS_readv: /* fd, list, length */
+    case SYS_preadv:
+    case SYS_preadv2:
+      rest->number = SYS_read;
+      return is_memory_device (tid, fd)
+             && find_next_buffer (tid, arguments[1], arguments[2], n_moved, rest);
+    case SYS_write:
+      return advance_buffer (rest, n_moved) && is_channel (tid, fd);
+    case SYS_writev: /* fd, list, length */
+    case SYS_pwritev2:
+      rest->number = SYS_write;
+      return !(call->number == SYS_pwritev2 && (arguments[5] & RWF_NOWAIT))
+             && find_next_buffer (tid, arguments[1], arguments[2], n_moved, rest)
+             && is_channel (tid, fd);
+    case SYS_sendto:
+      return advance_buffer (rest, n_moved);
+    case SYS_recvfrom: /* fd, buffer, count, flags */
+      clear_peer (rest);
+      return waits_for_all (arguments[3]) && advance_buffer (rest, n_moved) && is_stream (tid, fd);
+    case SYS_sendmsg:
+      return plan_message (tid, call, SYS_sendto, rest);
+    case SYS_recvmsg:
+      return waits_for_all (arguments[2]) && plan_message (tid, call, SYS_recvfrom, rest);
+    case SYS_sendmmsg: /* fd, messages, count, flags */
+      return advance_messages (rest, n_moved) && !is_stream (tid, fd);
+    case SYS_recvmmsg:
+      /* The kernel keeps the error that ended the call for the next one, so there must be one. */
+      if (arguments[3] & MSG_WAITFORONE)
+        rest->arguments[3] |= MSG_DONTWAIT;
+      return advance_messages (rest, n_moved);
+    case SYS_sendfile: /* fd, source, offset, count */
+      /* Into a pipe it sends only what fits. */
+      return shorten (&rest->arguments[3], n_moved)
+             && S_ISREG (hl_procfs_stat_fd (tid, arguments[1]).st_mode)
+             && !S_ISFIFO (hl_procfs_stat_fd (tid, fd).st_mode);
+    case SYS_copy_file_range: /* source, offset, fd, offset, count, flags */
+      return shorten (&rest->arguments[4], n_moved);
+    case SYS_splice: /* the same */
+      /* It moves what a pipe holds, and does not wait for more. */
+      rest->arguments[5] |= SPLICE_F_NONBLOCK;
+      return shorten (&rest->arguments[4], n_moved)
+             && S_ISFIFO (hl_procfs_stat_fd (tid, fd).st_mode);
+    case SYS_io_getevents: /* context, least, most, events, timeout */
+      rest->arguments[2] -= n_moved;
+      rest->arguments[3] += n_moved * sizeof (struct io_event);
+      return shorten (&rest->arguments[1], n_moved);
+    case SYS_io_uring_enter: /* fd, how many to submit, how many to wait for, flags */
+      /* It counts what it has submitted, whatever ends its wait. */
+      rest->arguments[1] = 0;
+      return n_moved == (guint32) arguments[1] && (guint32) arguments[2] > 0
+             && (arguments[3] & IORING_ENTER_GETEVENTS);
+    default:
+      return FALSE;
+    }
+}
+
+gboolean
+hl_transfer_is_piecemeal (gint64 number)
+{
+  switch (number)
+    {
+    case SYS_writev:
+    case SYS_pwritev2:
+    case SYS_sendmsg:
+    case SYS_recvmsg:
+    case SYS_sendmmsg:
+    case SYS_recvmmsg:
+      return TRUE;
+    default:
+      return FALSE;
+    }
+}

@@ -1,0 +1,155 @@
+/* Sorts the threads into running and blocked ones, and sets the pace by the age of the run and the
+ * cost of a round. */
+
+#include "sampler/hl-rounds.h"
+
+#include <glib/gi18n.h>
+
+#include "base/hl-time.h"
+#include "sampler/calls/hl-syscall-restart.h"
+#include "sampler/clock/hl-pace.h"
+#include "sampler/hl-wait-rules.h"
+
+/* A run is looked at often while it is short, and then at an interval that grows with its age. */
+#define LONGEST_INTERVAL_NS (5 * HL_NS_PER_MS)
+#define AGE_PER_INTERVAL 40
+/* With many threads or deep stacks, rounds keep to one part in this many of a core; or, when the
+ * program needs every core, of them all. */
+#define WORK_SHARE 8
+#define CROWDED_WORK_SHARE 128
+/* The first look into a library is slow, and says nothing of later rounds. So the cost of a round
+ * is a running mean over about this many, to which one round adds at most twice the mean and a
+ * step. */
+#define ROUNDS_IN_MEAN_COST 8
+#define COST_STEP_NS 50000
+/* A thread that has not stopped after this long may be blocked where nothing wakes it. */
+#define OVERDUE_NS (20 * HL_NS_PER_MS)
+
+/* What one round has found. */
+typedef struct
+{
+  GPtrArray *blocked; /* of HlTracee */
+  guint n_running;
+  gboolean wants_haste; /* a thread is being sampled between the ticks of its timer */
+} Findings;
+
+/* Handles a thread whose state /proc does not show: it is either ending, or not to be read. */
+static void
+skip_hidden (HlAccounts *accounts, HlTracee *thread)
+{
+  HlStatus status;
+
+  hl_accounts_close (accounts, thread);
+  if (hl_procfs_read_status (thread->tid, &status) && status.has_memory)
+    hl_journal_add_note (accounts->journal, HL_NOTE_MISSING,
+                         _ ("A process forbade reading its memory, so its stacks are missing."));
+}
+
+static void
+visit (HlAccounts *accounts, HlTracee *thread, Findings *findings)
+{
+  gint64 n_slices_before = thread->look.schedule.n_slices;
+
+  hl_tracee_look (thread);
+  hl_restart_note_look (thread);
+  if (accounts->is_paused)
+    return;
+
+  if (thread->look.activity == HL_ACTIVITY_HIDDEN)
+    skip_hidden (accounts, thread);
+  else if (thread->look.activity == HL_ACTIVITY_RUNNING)
+    {
+      findings->n_running++;
+      findings->wants_haste |= hl_pace_awaits_call (thread);
+      hl_accounts_note_running (thread);
+      if (hl_pace_wants_interrupts (thread))
+        hl_tracee_interrupt (thread);
+    }
+  else if (hl_accounts_sample_blocked (accounts, thread))
+    {
+      gboolean has_run = n_slices_before > 0 && thread->look.schedule.n_slices > n_slices_before;
+
+      g_ptr_array_add (findings->blocked, thread);
+      /* After attaching, a thread is left asleep until it shows that it has work. */
+      if (thread->wants_timer && has_run && !hl_restart_is_following (thread)
+          && hl_restart_is_possible (thread))
+        hl_tracee_interrupt (thread);
+    }
+  else
+    findings->n_running++;
+}
+
+static void
+visit_all (HlRounds *self, HlTraceeSet *set, Findings *findings)
+{
+  gint64 now_ns = hl_get_time_ns ();
+  GHashTableIter iter;
+  HlTracee *thread;
+
+  self->number++;
+  g_hash_table_iter_init (&iter, set->threads);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &thread))
+    {
+      HlProcess *parent = hl_tracee_set_find_process (set, thread->process->parent_pid);
+      gboolean is_stopping = thread->interrupted_ns && now_ns - thread->interrupted_ns < OVERDUE_NS;
+
+      if (thread->is_dormant || thread->process->is_detaching)
+        continue;
+      if (parent)
+        parent->last_round_with_children = self->number;
+      if (thread->is_newborn || is_stopping)
+        findings->n_running++;
+      else
+        visit (set->accounts, thread, findings);
+    }
+
+  hl_waits_weigh (findings->blocked, self->number, set->pid, findings->n_running > 0);
+  for (guint i = 0; i < findings->blocked->len; i++)
+    hl_accounts_charge_wait (findings->blocked->pdata[i]);
+}
+
+static gint64
+get_own_cpu_ns (void)
+{
+  struct timespec time;
+
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &time);
+  return hl_timespec_to_ns (time);
+}
+
+static gint64
+choose_interval_ns (const HlRounds *self, const Findings *findings)
+{
+  static guint n_cores;
+  gint64 share = WORK_SHARE, interval_ns = HL_QUICKEST_PACE_NS;
+
+  if (n_cores == 0)
+    n_cores = g_get_num_processors ();
+  if (findings->n_running >= n_cores)
+    share = MAX (share, CROWDED_WORK_SHARE / n_cores);
+  if (!findings->wants_haste)
+    interval_ns = CLAMP (self->age_ns / AGE_PER_INTERVAL, interval_ns, LONGEST_INTERVAL_NS);
+  return MAX (interval_ns, self->cost_ns * share);
+}
+
+void
+hl_rounds_take (HlRounds *self, HlTraceeSet *set)
+{
+  g_autoptr (GPtrArray) blocked = g_ptr_array_new ();
+  Findings findings = { .blocked = blocked };
+  HlAccounts *accounts = set->accounts;
+  gint64 cpu_before_ns = get_own_cpu_ns (), cost_ns;
+
+  visit_all (self, set, &findings);
+
+  cost_ns = MIN (get_own_cpu_ns () - cpu_before_ns, 2 * self->cost_ns + COST_STEP_NS);
+  self->cost_ns += (cost_ns - self->cost_ns) / ROUNDS_IN_MEAN_COST;
+  if (!accounts->is_paused)
+    self->age_ns += accounts->interval_ns;
+  accounts->interval_ns = accounts->is_paused
+                              ? MAX (LONGEST_INTERVAL_NS, self->cost_ns * CROWDED_WORK_SHARE)
+                              : choose_interval_ns (self, &findings);
+  /* An even beat could fall in step with the program's own. */
+  self->next_ns =
+      hl_get_time_ns () + (gint64) (accounts->interval_ns * g_random_double_range (0.5, 1.5));
+}

@@ -1,0 +1,444 @@
+/* Collects stops and exits, and tells the kinds of stop apart as ptrace(2) describes: a signal, a
+ * system call, or an event such as a fork, exec, exit, an interrupt or job control. */
+
+#include "sampler/hl-stops.h"
+
+#include <glib/gi18n.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "base/hl-time.h"
+#include "sampler/calls/hl-injection.h"
+#include "sampler/calls/hl-syscall-restart.h"
+#include "sampler/clock/hl-cpu-timer.h"
+#include "sampler/clock/hl-pace.h"
+#include "sampler/hl-daemon.h"
+#include "sampler/hl-program-check.h"
+#include "sampler/hl-ptrace.h"
+
+/* With PTRACE_O_TRACESYSGOOD, a stop at a system call is reported as this signal. */
+#define SYSCALL_STOP (SIGTRAP | 0x80)
+
+typedef struct
+{
+  HlTraceeSet *set;
+  HlTracee *thread;
+  gint64 noticed_ns;
+  gboolean is_interrupted; /* whatever the stop is for, it uses up an interrupt */
+  HlRegisters registers;
+} Stop;
+
+/* Letting go */
+
+/* Lets go of the thread that waits to start a leak check, once the others have been let go. */
+static void
+release_held_thread (HlTraceeSet *set, int pid)
+{
+  HlProcess *process = hl_tracee_set_find_process (set, pid);
+  HlTracee *held = process ? hl_tracee_set_find_thread (set, process->held_tid) : NULL;
+  g_autoptr (GPtrArray) threads = NULL;
+
+  if (!held)
+    return;
+  threads = hl_tracee_set_list_threads (set, process);
+  for (guint i = 0; i < threads->len; i++)
+    if (threads->pdata[i] != held && !((HlTracee *) threads->pdata[i])->is_dormant)
+      return;
+  hl_ptrace (PTRACE_DETACH, held->tid, 0);
+  hl_tracee_set_remove (set, held);
+}
+
+/* Holds `thread`, which is about to start the check, and stops the others so as to let them go. */
+static void
+detach_for_leak_check (HlTraceeSet *set, HlTracee *thread)
+{
+  g_autoptr (GPtrArray) threads = hl_tracee_set_list_threads (set, thread->process);
+
+  hl_journal_add_note (set->accounts->journal, HL_NOTE_MISSING,
+                       _ ("A sanitizer’s leak check needs to trace the program itself, so the "
+                          "profile of that process ends where the check starts."));
+  thread->process->is_detaching = TRUE;
+  thread->process->held_tid = thread->tid;
+  g_array_set_size (thread->process->stale_timers, 0);
+  for (guint i = 0; i < threads->len; i++)
+    if (threads->pdata[i] != thread)
+      hl_tracee_interrupt (threads->pdata[i]);
+}
+
+/* Returns FALSE if the thread was let go, and is freed. */
+static gboolean
+resume (Stop *stop, int signal_number)
+{
+  HlTracee *thread = stop->thread;
+  gboolean stops_at_calls;
+
+  if (thread->process->is_detaching)
+    thread->wants_timer = FALSE;
+  if (thread->process->is_detaching && !hl_cpu_timer_has_work (thread)
+      && hl_restart_can_abandon (thread))
+    {
+      hl_ptrace (PTRACE_DETACH, thread->tid, signal_number);
+      hl_tracee_set_remove (stop->set, thread);
+      return FALSE;
+    }
+  /* Orphans can wait for the next newborn, which stops anyway. */
+  stops_at_calls = thread->process->checks_leaks || thread->process->is_detaching
+                   || thread->wants_timer || hl_restart_is_following (thread)
+                   || hl_pace_awaits_call (thread);
+  thread->delivered_signal = signal_number;
+  hl_accounts_note_resumption (stop->set->accounts, thread, stop->noticed_ns);
+  hl_ptrace (stops_at_calls ? PTRACE_SYSCALL : PTRACE_CONT, thread->tid, signal_number);
+  return TRUE;
+}
+
+/* Timers */
+
+static void
+do_timer_work (Stop *stop, const HlStatus *status)
+{
+  HlTracee *thread = stop->thread;
+  gboolean wanted_timer = thread->wants_timer;
+
+  hl_cpu_timer_do_work (thread, &stop->registers, status, g_hash_table_size (stop->set->threads));
+  if (wanted_timer && hl_status_has_own_filter (status))
+    hl_journal_add_note (stop->set->accounts->journal, HL_NOTE_MISSING,
+                         _ ("A process filters its system calls, so it was sampled by the time of "
+                            "day. Short bursts of work may be missing, and system calls may show "
+                            "more than their share."));
+}
+
+/* Handles the first stop of a thread, or that of a new program. */
+static void
+handle_start (Stop *stop)
+{
+  HlTracee *thread = stop->thread;
+
+  thread->is_newborn = FALSE;
+  if (thread->process->is_detaching)
+    return;
+  /* Little is freed at the exit of a mere thread, so that is not worth a stop if it is short. */
+  hl_tracee_set_watch_exit (thread, thread->tid == thread->process->pid);
+  hl_cpu_timer_collect_orphans (thread->process, stop->set->threads);
+  do_timer_work (stop, &thread->first_status);
+}
+
+/* Samples */
+
+static void
+take_sample (Stop *stop)
+{
+  HlAccounts *accounts = stop->set->accounts;
+  HlTracee *thread = stop->thread;
+  guint64 pc = hl_arch_get_pc (&stop->registers);
+  /* Most of the time that it takes to deliver a signal is spent on the stop for it. */
+  gboolean is_own =
+      hl_injection_holds (thread->process, pc)
+      || (thread->delivered_signal
+          && hl_arch_is_entering_handler (&stop->registers, thread->delivered_signal));
+  gint64 weight_ns;
+
+  if (accounts->is_paused || thread->is_dormant)
+    {
+      hl_pace_note_call (thread);
+      resume (stop, 0);
+      return;
+    }
+  weight_ns =
+      hl_pace_note_sample (thread, thread->pending_cpu_ns, accounts->cpu_ns, accounts->interval_ns);
+  if (!thread->stops_at_exit && thread->counted.cpu_ns > thread->timer_interval_ns)
+    hl_tracee_set_watch_exit (thread, TRUE);
+  if (!is_own)
+    hl_stack_reader_copy_stopped (accounts->stacks, thread, &stop->registers);
+  if (!resume (stop, 0))
+    return;
+  if (is_own)
+    hl_accounts_add_own_sample (accounts, thread, weight_ns);
+  else
+    hl_accounts_add_sample (accounts, thread, weight_ns);
+}
+
+static void
+handle_interrupt (Stop *stop)
+{
+  HlAccounts *accounts = stop->set->accounts;
+  HlTracee *thread = stop->thread;
+  gboolean is_for_wait = thread->wait_registers == HL_REGISTERS_WANTED;
+
+  hl_restart_handle_wakeup (thread, &stop->registers, 0);
+  if (!is_for_wait && thread->look.activity == HL_ACTIVITY_RUNNING)
+    {
+      take_sample (stop);
+      return;
+    }
+  if (is_for_wait)
+    hl_stack_reader_copy_stopped (accounts->stacks, thread, &stop->registers);
+  if (resume (stop, 0) && is_for_wait)
+    hl_accounts_complete_wait (accounts, thread);
+}
+
+static void
+handle_signal (Stop *stop, int number)
+{
+  static int may_wake = -1;
+  HlTracee *thread = stop->thread;
+  HlTimerSignal origin =
+      number == HL_TIMER_SIGNAL ? hl_cpu_timer_identify (thread) : HL_TIMER_SIGNAL_FOREIGN;
+
+  if (may_wake < 0)
+    may_wake = hl_cpu_timer_may_wake ();
+  if (origin == HL_TIMER_SIGNAL_FOREIGN)
+    hl_restart_handle_wakeup (thread, &stop->registers, number);
+  else if (may_wake || stop->is_interrupted)
+    hl_restart_handle_wakeup (thread, &stop->registers, 0);
+
+  if (origin == HL_TIMER_SIGNAL_SAMPLE)
+    take_sample (stop);
+  else
+    resume (stop, origin == HL_TIMER_SIGNAL_FOREIGN ? number : 0);
+}
+
+/* System calls */
+
+/* Puts the work on timers before the call that the thread is about to make, if it can. */
+static gboolean
+insert_timer_work (Stop *stop, const HlSyscall *call)
+{
+  HlTracee *thread = stop->thread;
+  gboolean is_free = thread->restart.stage == HL_RESTART_NONE
+                     || (thread->process->is_detaching && hl_restart_can_abandon (thread));
+  HlStatus status;
+
+  if (!is_free || !hl_cpu_timer_has_work (thread) || thread->process->held_tid
+      || hl_cpu_timer_owns_call (thread, call, hl_arch_get_pc (&stop->registers))
+      || !hl_procfs_read_status (thread->tid, &status))
+    return FALSE;
+  hl_restart_abandon (thread);
+  hl_arch_rewind_to_syscall (&stop->registers, call);
+  do_timer_work (stop, &status);
+  return hl_arch_read_registers (thread->tid, &stop->registers)
+         && hl_arch_get_pc (&stop->registers) == thread->process->stub_address;
+}
+
+static void
+handle_call (Stop *stop)
+{
+  HlTracee *thread = stop->thread;
+  struct __ptrace_syscall_info info = { 0 };
+  HlSyscall call;
+
+  hl_pace_note_call (thread);
+  ptrace (PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof info, &info);
+  if (info.op != PTRACE_SYSCALL_INFO_ENTRY)
+    {
+      hl_restart_handle_exit (thread, stop->is_interrupted);
+      resume (stop, 0);
+      return;
+    }
+
+  call = (HlSyscall){ .number = (gint64) info.entry.nr };
+  memcpy (call.arguments, info.entry.args, sizeof call.arguments);
+  if (hl_syscall_starts_leak_check (&call) && !thread->process->is_detaching)
+    {
+      detach_for_leak_check (stop->set, thread);
+      return;
+    }
+  if (!insert_timer_work (stop, &call))
+    hl_restart_handle_entry (thread, &call, stop->is_interrupted, thread->process->checks_leaks);
+  resume (stop, 0);
+}
+
+/* Events */
+
+/* The newborn is entered now, while it is still on its way to its own first stop. */
+static void
+handle_birth (Stop *stop, int event)
+{
+  HlTraceeSet *set = stop->set;
+  unsigned long tid = 0;
+
+  hl_ptrace (PTRACE_GETEVENTMSG, stop->thread->tid, GPOINTER_TO_SIZE (&tid));
+  if (event != PTRACE_EVENT_CLONE)
+    stop->thread->has_forked = TRUE;
+  resume (stop, 0);
+  if (!hl_tracee_set_find_thread (set, (int) tid))
+    hl_tracee_set_add_newborn (set, (int) tid);
+}
+
+static void
+handle_exec (Stop *stop)
+{
+  HlProcess *process = stop->thread->process;
+
+  hl_daemon_note_exec (stop->set, process);
+  stop->thread = hl_tracee_set_renew (stop->set, process);
+  handle_start (stop);
+  resume (stop, 0);
+}
+
+/* Handles PTRACE_EVENT_STOP, which is for a start, an interrupt, or either end of job control. */
+static void
+handle_trap (Stop *stop, gboolean is_job_control)
+{
+  HlTraceeSet *set = stop->set;
+  HlTracee *thread = stop->thread;
+
+  if (thread->process->pid == set->pid)
+    set->is_stopped = is_job_control;
+  if (thread->is_newborn)
+    handle_start (stop);
+  if (is_job_control)
+    {
+      hl_tracee_set_make_dormant (set, thread);
+      hl_restart_cancel (thread);
+      if (thread->process->is_detaching)
+        resume (stop, 0);
+      else
+        hl_ptrace (PTRACE_LISTEN, thread->tid, 0);
+      return;
+    }
+  if (thread->is_dormant)
+    {
+      thread->is_dormant = FALSE;
+      hl_accounts_open (set->accounts, thread);
+    }
+  if (stop->is_interrupted)
+    handle_interrupt (stop);
+  else
+    resume (stop, 0);
+}
+
+/* `event` is a PTRACE_EVENT_*, or 0 for a signal or a system call. `stop_signal` is WSTOPSIG(). */
+static void
+handle_stop (Stop *stop, int event, int stop_signal)
+{
+  HlTracee *thread = stop->thread;
+
+  if (!hl_arch_read_registers (thread->tid, &stop->registers))
+    return; /* it was killed meanwhile */
+  stop->is_interrupted = thread->interrupted_ns != 0;
+  thread->interrupted_ns = 0;
+  if (!stop->is_interrupted && stop_signal != HL_TIMER_SIGNAL)
+    stop->set->n_event_stops++;
+  hl_accounts_note_stop (stop->set->accounts, thread, stop->noticed_ns);
+
+  switch (event)
+    {
+    case 0:
+      if (stop_signal == SYSCALL_STOP)
+        handle_call (stop);
+      else
+        handle_signal (stop, stop_signal);
+      break;
+    case PTRACE_EVENT_STOP:
+      handle_trap (stop, stop_signal != SIGTRAP);
+      break;
+    case PTRACE_EVENT_EXEC:
+      handle_exec (stop);
+      break;
+    case PTRACE_EVENT_EXIT:
+      hl_tracee_set_make_dormant (stop->set, thread);
+      thread->is_exiting = TRUE;
+      resume (stop, 0);
+      break;
+    default:
+      handle_birth (stop, event);
+    }
+}
+
+/* Exits */
+
+static void
+note_end_of_leader (HlTraceeSet *set, int status, const struct rusage *usage)
+{
+  HlRepeat *repeat = &set->repeat;
+
+  set->has_ended = TRUE;
+  repeat->wall_ns = hl_get_time_ns () - set->start_ns;
+  repeat->user_ns += hl_timeval_to_ns (usage->ru_utime);
+  repeat->system_ns += hl_timeval_to_ns (usage->ru_stime);
+  repeat->peak_bytes = MAX (repeat->peak_bytes, usage->ru_maxrss * (gint64) 1024);
+  repeat->status = WIFSIGNALED (status) ? -WTERMSIG (status) : WEXITSTATUS (status);
+}
+
+/* A parent gets SIGCHLD when the tracer collects its child. So this is the moment to see in which
+ * calls that may wake it. Returns the threads that are in such calls. */
+static GPtrArray *
+look_at_parent (HlTraceeSet *set, const HlProcess *parent)
+{
+  GPtrArray *threads = hl_tracee_set_list_threads (set, parent);
+
+  for (guint i = threads->len; i-- > 0;)
+    {
+      HlTracee *thread = threads->pdata[i];
+
+      if (thread->has_forked && !thread->is_dormant)
+        {
+          hl_tracee_look (thread);
+          hl_restart_note_look (thread);
+        }
+      if (!thread->has_forked || thread->is_dormant || !hl_restart_is_in_fragile_wait (thread))
+        g_ptr_array_remove_index_fast (threads, i);
+    }
+  return threads;
+}
+
+static void
+handle_exit (HlTraceeSet *set, int tid)
+{
+  HlTracee *thread = hl_tracee_set_find_thread (set, tid);
+  gboolean is_process = thread && thread->process->pid == tid;
+  const HlProcess *parent =
+      is_process ? hl_tracee_set_find_process (set, thread->process->parent_pid) : NULL;
+  g_autoptr (GPtrArray) woken = NULL;
+  struct rusage usage = { 0 };
+  int status = 0;
+
+  /* /proc shows the thread until it is collected. */
+  if (thread && thread->is_exiting)
+    hl_accounts_add_exit (set->accounts, thread);
+  if (thread)
+    hl_tracee_set_remove (set, thread);
+  if (tid == set->pid)
+    set->final_cpu_ns = hl_get_process_cpu_ns (tid);
+  if (parent)
+    woken = look_at_parent (set, parent);
+
+  /* The kernel walks all threads to sum up their usage. */
+  wait4 (tid, &status, WNOHANG | __WALL, tid == set->pid ? &usage : NULL);
+  if (tid == set->pid)
+    note_end_of_leader (set, status, &usage);
+  /* Another thread may take the signal first. The woken one would then not stop for it. */
+  for (guint i = 0; woken && parent->n_threads > 1 && i < woken->len; i++)
+    if (hl_restart_is_possible (woken->pdata[i]))
+      hl_tracee_interrupt (woken->pdata[i]);
+}
+
+gboolean
+hl_stops_handle_next (HlTraceeSet *set, int tid)
+{
+  siginfo_t info = { 0 };
+  Stop stop = { .set = set };
+  int status, pid;
+
+  if (waitid (tid < 0 ? P_ALL : P_PID, MAX (tid, 0), &info, WEXITED | WNOHANG | WNOWAIT | __WALL)
+          != 0
+      || info.si_pid == 0)
+    return FALSE;
+  tid = info.si_pid;
+  stop.noticed_ns = hl_get_time_ns ();
+  stop.thread = hl_tracee_set_find_thread (set, tid);
+  if (!stop.thread && info.si_code == CLD_TRAPPED)
+    stop.thread = hl_tracee_set_add_newborn (set, tid);
+  pid = stop.thread ? stop.thread->process->pid : 0;
+
+  if (info.si_code != CLD_TRAPPED)
+    handle_exit (set, tid);
+  else if (waitid (P_PID, tid, &info, WSTOPPED | WNOHANG | __WALL) == 0 && info.si_pid == tid
+           && stop.thread)
+    {
+      status = info.si_status;
+      handle_stop (&stop, status >> 8, status & 0xff);
+    }
+  release_held_thread (set, pid);
+  return TRUE;
+}

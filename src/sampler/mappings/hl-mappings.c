@@ -136,17 +136,13 @@ are_same (const GArray *a, const GArray *b)
   return a->len == b->len;
 }
 
-/* The field "NStgid" lists the pid in each namespace, the innermost last. */
 static int
 read_own_pid (int tid)
 {
-  g_autofree char *status = hl_procfs_read (tid, "status", NULL);
-  char *field = status ? strstr (status, "\nNStgid:\t") : NULL;
+  HlStatus status;
 
-  if (!field)
-    return (int) hl_procfs_find_field (status, "Tgid", 10);
-  *strchrnul (field + 1, '\n') = '\0';
-  return (int) strtol (strrchr (field, '\t'), NULL, 10);
+  hl_procfs_read_status (tid, &status);
+  return status.inner_pid;
 }
 
 static void

@@ -50,6 +50,7 @@ endforeach
 
 if has_sampler
   helpers += executable('hotline-sampler', sampler_sources,
+    link_with: sampler_statistics,
     dependencies: core_dep,
     install: true,
     install_dir: helper_dir,

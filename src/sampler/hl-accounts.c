@@ -316,12 +316,14 @@ hl_accounts_note_stop (HlAccounts *self, HlTracee *thread, gint64 noticed_ns)
     {
       Change change = read_and_count_time (self, thread, noticed_ns);
 
+      thread->running_share =
+          (double) change.added.cpu_ns / MAX (change.added.cpu_ns + change.added.queued_ns, 1);
       delay_ns = find_delay_ns (self, thread, &change);
       if (is_waiting (thread) || change.added.n_slices > 1)
         thread->pending_blocked_ns += MAX (change.unexplained_ns - delay_ns, 0);
       if (is_waiting (thread))
         hl_accounts_charge_wait (thread);
-      if (thread->wait_registers != HL_REGISTERS_WANTED)
+      if (thread->wait_registers != HL_REGISTERS_WANTED || !thread->interrupted_ns)
         end_wait (self, thread);
       thread->pending_blocked_ns =
           MIN (thread->pending_blocked_ns, MAX_PENDING_INTERVALS * self->interval_ns);

@@ -7,6 +7,7 @@
 
 #include "base/hl-time.h"
 #include "sampler/calls/hl-syscall-restart.h"
+#include "sampler/clock/hl-cpu-timer.h"
 #include "sampler/clock/hl-pace.h"
 #include "sampler/hl-wait-rules.h"
 
@@ -25,10 +26,14 @@
 /* A thread that has not stopped after this long may be blocked where nothing wakes it. */
 #define OVERDUE_NS (20 * HL_NS_PER_MS)
 
+/* A round that is later than this has waited for a core, and so perhaps for the tick. */
+#define PUNCTUAL_NS 200000
+
 /* What one round has found. */
 typedef struct
 {
-  GPtrArray *blocked; /* of HlTracee */
+  const HlPhase *phase; /* NULL if it came late */
+  GPtrArray *blocked;   /* of HlTracee */
   guint n_running;
   gboolean wants_haste; /* a thread is being sampled between the ticks of its timer */
 } Findings;
@@ -54,29 +59,31 @@ visit (HlAccounts *accounts, HlTracee *thread, Findings *findings)
   hl_restart_note_look (thread);
   if (accounts->is_paused)
     return;
-
   if (thread->look.activity == HL_ACTIVITY_HIDDEN)
-    skip_hidden (accounts, thread);
-  else if (thread->look.activity == HL_ACTIVITY_RUNNING)
+    {
+      skip_hidden (accounts, thread);
+      return;
+    }
+
+  if (hl_pace_note_look (thread, findings->phase, accounts->interval_ns))
+    hl_tracee_interrupt (thread);
+  if (thread->look.activity == HL_ACTIVITY_RUNNING)
+    hl_accounts_note_running (thread);
+  if (thread->look.activity == HL_ACTIVITY_RUNNING
+      || !hl_accounts_sample_blocked (accounts, thread))
     {
       findings->n_running++;
-      findings->wants_haste |= hl_pace_awaits_call (thread);
-      hl_accounts_note_running (thread);
-      if (hl_pace_wants_interrupts (thread))
-        hl_tracee_interrupt (thread);
+      if (thread->pace.n_quiet_samples > 0)
+        findings->wants_haste = TRUE;
+      return;
     }
-  else if (hl_accounts_sample_blocked (accounts, thread))
-    {
-      gboolean has_run = n_slices_before > 0 && thread->look.schedule.n_slices > n_slices_before;
 
-      g_ptr_array_add (findings->blocked, thread);
-      /* After attaching, a thread is left asleep until it shows that it has work. */
-      if (thread->wants_timer && has_run && !hl_restart_is_following (thread)
-          && hl_restart_is_possible (thread))
-        hl_tracee_interrupt (thread);
-    }
-  else
-    findings->n_running++;
+  g_ptr_array_add (findings->blocked, thread);
+  /* A thread is left asleep until it shows that it has work, as many never do after attaching. */
+  if (n_slices_before > 0 && thread->look.schedule.n_slices > n_slices_before
+      && hl_pace_wants_stop (thread) && !hl_restart_is_following (thread)
+      && hl_restart_is_possible (thread))
+    hl_tracee_interrupt (thread);
 }
 
 static void
@@ -136,7 +143,10 @@ void
 hl_rounds_take (HlRounds *self, HlTraceeSet *set)
 {
   g_autoptr (GPtrArray) blocked = g_ptr_array_new ();
-  Findings findings = { .blocked = blocked };
+  gint64 now_ns = hl_get_time_ns ();
+  HlPhase phase = hl_phase_at (now_ns, hl_cpu_timer_get_tick_ns ());
+  Findings findings = { .phase = now_ns - self->next_ns < PUNCTUAL_NS ? &phase : NULL,
+                        .blocked = blocked };
   HlAccounts *accounts = set->accounts;
   gint64 cpu_before_ns = get_own_cpu_ns (), cost_ns;
 

@@ -81,10 +81,9 @@ resume (Stop *stop, int signal_number)
       hl_tracee_set_remove (stop->set, thread);
       return FALSE;
     }
-  /* Orphans can wait for the next newborn, which stops anyway. */
-  stops_at_calls = thread->process->checks_leaks || thread->process->is_detaching
-                   || thread->wants_timer || hl_restart_is_following (thread)
-                   || hl_pace_awaits_call (thread);
+  stops_at_calls = hl_pace_note_resumption (thread) || thread->process->checks_leaks
+                   || thread->process->is_detaching || thread->wants_timer
+                   || hl_restart_is_following (thread);
   thread->delivered_signal = signal_number;
   hl_accounts_note_resumption (stop->set->accounts, thread, stop->noticed_ns);
   hl_ptrace (stops_at_calls ? PTRACE_SYSCALL : PTRACE_CONT, thread->tid, signal_number);
@@ -124,27 +123,25 @@ handle_start (Stop *stop)
 
 /* Samples */
 
+/* Resumes a thread, with a sample if one is due. `is_timed` says that its timer has stopped it. */
 static void
-take_sample (Stop *stop)
+sample_and_resume (Stop *stop, gboolean is_timed)
 {
   HlAccounts *accounts = stop->set->accounts;
   HlTracee *thread = stop->thread;
-  guint64 pc = hl_arch_get_pc (&stop->registers);
-  /* Most of the time that it takes to deliver a signal is spent on the stop for it. */
-  gboolean is_own =
-      hl_injection_holds (thread->process, pc)
-      || (thread->delivered_signal
-          && hl_arch_is_entering_handler (&stop->registers, thread->delivered_signal));
-  gint64 weight_ns;
+  gboolean is_counting = !accounts->is_paused && !thread->is_dormant;
+  gint64 weight_ns = is_counting ? hl_pace_weigh_stop (thread, is_timed, accounts->cpu_ns) : 0;
+  gboolean is_own;
 
-  if (accounts->is_paused || thread->is_dormant)
+  if (weight_ns == 0)
     {
-      hl_pace_note_call (thread);
       resume (stop, 0);
       return;
     }
-  weight_ns =
-      hl_pace_note_sample (thread, thread->pending_cpu_ns, accounts->cpu_ns, accounts->interval_ns);
+  /* Most of the time that it takes to deliver a signal is spent on the stop for it. */
+  is_own = hl_injection_holds (thread->process, hl_arch_get_pc (&stop->registers))
+           || (thread->delivered_signal
+               && hl_arch_is_entering_handler (&stop->registers, thread->delivered_signal));
   if (!thread->stops_at_exit && thread->counted.cpu_ns > thread->timer_interval_ns)
     hl_tracee_set_watch_exit (thread, TRUE);
   if (!is_own)
@@ -157,23 +154,25 @@ take_sample (Stop *stop)
     hl_accounts_add_sample (accounts, thread, weight_ns);
 }
 
+/* Resumes a thread that was woken only to show its registers. */
+static void
+complete_wait_and_resume (Stop *stop)
+{
+  HlAccounts *accounts = stop->set->accounts;
+
+  hl_stack_reader_copy_stopped (accounts->stacks, stop->thread, &stop->registers);
+  if (resume (stop, 0))
+    hl_accounts_complete_wait (accounts, stop->thread);
+}
+
 static void
 handle_interrupt (Stop *stop)
 {
-  HlAccounts *accounts = stop->set->accounts;
-  HlTracee *thread = stop->thread;
-  gboolean is_for_wait = thread->wait_registers == HL_REGISTERS_WANTED;
-
-  hl_restart_handle_wakeup (thread, &stop->registers, 0);
-  if (!is_for_wait && thread->look.activity == HL_ACTIVITY_RUNNING)
-    {
-      take_sample (stop);
-      return;
-    }
-  if (is_for_wait)
-    hl_stack_reader_copy_stopped (accounts->stacks, thread, &stop->registers);
-  if (resume (stop, 0) && is_for_wait)
-    hl_accounts_complete_wait (accounts, thread);
+  hl_restart_handle_wakeup (stop->thread, &stop->registers, 0);
+  if (stop->thread->wait_registers == HL_REGISTERS_WANTED)
+    complete_wait_and_resume (stop);
+  else
+    sample_and_resume (stop, FALSE);
 }
 
 static void
@@ -192,7 +191,7 @@ handle_signal (Stop *stop, int number)
     hl_restart_handle_wakeup (thread, &stop->registers, 0);
 
   if (origin == HL_TIMER_SIGNAL_SAMPLE)
-    take_sample (stop);
+    sample_and_resume (stop, TRUE);
   else
     resume (stop, origin == HL_TIMER_SIGNAL_FOREIGN ? number : 0);
 }
@@ -226,12 +225,15 @@ handle_call (Stop *stop)
   struct __ptrace_syscall_info info = { 0 };
   HlSyscall call;
 
-  hl_pace_note_call (thread);
   ptrace (PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof info, &info);
+  hl_pace_note_call (thread, info.op == PTRACE_SYSCALL_INFO_ENTRY);
   if (info.op != PTRACE_SYSCALL_INFO_ENTRY)
     {
-      hl_restart_handle_exit (thread, stop->is_interrupted);
-      resume (stop, 0);
+      hl_restart_handle_exit (thread, &stop->registers, stop->is_interrupted);
+      if (thread->wait_registers == HL_REGISTERS_WANTED)
+        complete_wait_and_resume (stop);
+      else
+        sample_and_resume (stop, FALSE);
       return;
     }
 
@@ -243,8 +245,9 @@ handle_call (Stop *stop)
       return;
     }
   if (!insert_timer_work (stop, &call))
-    hl_restart_handle_entry (thread, &call, stop->is_interrupted, thread->process->checks_leaks);
-  resume (stop, 0);
+    hl_restart_handle_entry (thread, &call, stop->is_interrupted,
+                             thread->process->checks_leaks || thread->pace.is_watched);
+  sample_and_resume (stop, FALSE);
 }
 
 /* Events */
@@ -316,10 +319,10 @@ handle_stop (Stop *stop, int event, int stop_signal)
   if (!hl_arch_read_registers (thread->tid, &stop->registers))
     return; /* it was killed meanwhile */
   stop->is_interrupted = thread->interrupted_ns != 0;
-  thread->interrupted_ns = 0;
   if (!stop->is_interrupted && stop_signal != HL_TIMER_SIGNAL)
     stop->set->n_event_stops++;
   hl_accounts_note_stop (stop->set->accounts, thread, stop->noticed_ns);
+  thread->interrupted_ns = 0;
 
   switch (event)
     {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sampler/arch/hl-arch.h"
+#include "sampler/clock/hl-beat.h"
 #include "sampler/hl-journal.h"
 #include "sampler/hl-procfs.h"
 #include "sampler/mappings/hl-process-code.h"
@@ -73,6 +74,23 @@ typedef struct
   gint64 timeout_result; /* for the program, if that takes too long */
 } HlRestart;
 
+/* How a thread is sampled. */
+typedef struct
+{
+  guint n_quiet_samples; /* in a row, since the first of which it has made no system call */
+  gint64 owed_ns;        /* rounds have found it running, and it is sampled at its next stop */
+
+  HlBeat beat;
+  gboolean keeps_beat;
+  gboolean is_timer_silent;
+
+  gboolean is_watched; /* it stops at every system call */
+  gboolean is_in_call; /* known only then */
+  gboolean calls_too_often;
+  guint n_calls;
+  gint64 calls_since_ns;
+} HlPace;
+
 typedef enum
 {
   HL_WAIT_FOR_PROGRAM, /* for another thread or a child, or for work */
@@ -110,13 +128,13 @@ typedef struct
   gboolean wants_timer;
   gint64 timer_interval_ns; /* 0 if it has none */
 
-  /* For hl-pace.c. */
-  guint n_quiet_samples; /* in a row, since which it is known to have made no system call */
+  HlPace pace; /* for hl-pace.c */
 
   /* For hl-accounts.c: when its time was last counted, and what of it no stack has been given. */
   gint64 counted_ns;
   HlSchedule counted;
   gint64 pending_cpu_ns, pending_blocked_ns;
+  double running_share; /* before its last stop: of the time for which it ran or was queued */
   gboolean is_exiting;
 
   /* For hl-accounts.c: its present wait, if the span's kind is HL_SPAN_BLOCKED. */

@@ -6,7 +6,6 @@ sampler_sources = files(
   'calls/hl-transfers.c',
   'clock/hl-cpu-timer.c',
   'clock/hl-pace.c',
-  'clock/hl-scales.c',
   'hl-accounts.c',
   'hl-daemon.c',
   'hl-journal.c',
@@ -26,6 +25,12 @@ sampler_sources = files(
   'mappings/hl-mappings.c',
   'mappings/hl-memory-image.c',
   'mappings/hl-process-code.c',
+)
+
+# The clock's statistics need no process to work on, so tests call them too.
+sampler_statistics = static_library('hotline-sampler-statistics',
+  'clock/hl-beat.c', 'clock/hl-scales.c',
+  dependencies: core_dep,
 )
 
 # For each processor on which the sampler works, the implementation of arch/hl-arch.h.

@@ -185,7 +185,8 @@ requests (void)
   usleep (1000);
 }
 
-/* It wakes on a beat, as a player or a control loop does, which may be that of the kernel's tick. */
+/* It wakes on a beat, as a player or a control loop does, which may be that of the kernel's tick.
+ */
 static void
 beats (void)
 {

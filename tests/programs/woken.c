@@ -1,6 +1,6 @@
-/* Makes a slow system call while signals that it ignores keep coming, and fails unless the call ends
- * as it does in a program that is not traced. The signals go on until then, so a timeout that each of
- * them started anew would never end.
+/* Makes a slow system call while signals that it ignores keep coming, and fails unless the call
+ * ends as it does in a program that is not traced. The signals go on until then, so a timeout that
+ * each of them started anew would never end.
  *
  * Usage: woken [CALL [PID]]
  *
@@ -262,10 +262,7 @@ splice_pipe (void)
 }
 
 #define SENDER(function)                                                                           \
-  static void slowly_##function (void)                                                             \
-  {                                                                                                \
-    send_slowly (sockets[0], function);                                                            \
-  }
+  static void slowly_##function (void) { send_slowly (sockets[0], function); }
 
 SENDER (write_block)
 SENDER (write_parts)
@@ -344,7 +341,8 @@ main (int argc, char **argv)
   if (!call)
     return argc > 1;
 
-  timeout = (struct timespec){ .tv_sec = timeout_ms / 1000, .tv_nsec = timeout_ms % 1000 * 1000000 };
+  timeout =
+      (struct timespec){ .tv_sec = timeout_ms / 1000, .tv_nsec = timeout_ms % 1000 * 1000000 };
   CHECK (socketpair (AF_UNIX, SOCK_STREAM, 0, sockets) == 0);
   pester (argc > 2 ? (pid_t) strtol (argv[2], NULL, 10) : 0);
   start = get_ms ();

@@ -1,3 +1,3 @@
 if has_sampler
-  slow_tests += files('test-binaries.c', 'test-sampler.c')
+  slow_tests += files('test-binaries.c', 'test-clock.c', 'test-sampler.c')
 endif

@@ -2,67 +2,12 @@
  * both the profile and that the program ran as it does alone. Lower bounds are on processor time,
  * or on sleeps, which a busy machine does not shorten. */
 
-#include "support/hl-test-runner.h"
+#include "sampler/hl-test-sampling.h"
 
 #include "analysis/graph/hl-lines.h"
 
-#define MS G_GINT64_CONSTANT (1000000)
-
-/* The start of a shell command. $S is the sampler, and `await` tries a command for up to a minute.
+/* The program's system calls take a few percent of its time. An interrupt would mostly land in one.
  */
-#define PRELUDE                                                                                    \
-  "set -e; S=\"$BUILD/src/helpers/hotline-sampler\"; "                                             \
-  "await () { n=0; until eval \"$1\"; do n=$((n + 1)); [ $n -lt 3000 ]; sleep 0.02; done; }; "
-
-/* Compiles the workloads into the program "w". */
-static void
-build (const char *flags)
-{
-  g_free (hl_test_run ("gcc -g -pthread -o w \"$PROGRAMS/workloads.c\" %s 2>/dev/null", flags));
-}
-
-static HlRunResult *
-record (const char *program, const char *arguments)
-{
-  HlRunResult *result =
-      hl_test_record ("recorder", "sampler", "program", program, "arguments", arguments);
-
-  g_assert_nonnull (result->profile);
-  return result;
-}
-
-/* The total of all functions of that name or, for NULL, of the profile. A NULL metric is "wall". */
-static gint64
-get_total (HlProfile *profile, const char *metric, const char *function)
-{
-  g_autoptr (HlCallGraph) graph = hl_test_analyse (profile, metric);
-  gint64 total = 0;
-
-  if (!function)
-    return graph->total;
-  for (HlId id = 0; id < profile->n_functions; id++)
-    if (g_str_equal (profile->functions[id].name, function))
-      total += graph->costs[id].total;
-  return total;
-}
-
-static double
-get_share (HlProfile *profile, const char *metric, const char *function)
-{
-  return (double) get_total (profile, metric, function) / get_total (profile, metric, NULL);
-}
-
-static HlProfile *
-load (const char *name)
-{
-  g_autofree char *path = g_build_filename (hl_test_get_folder (), name, NULL);
-  g_autoptr (HlCallGraph) graph = hl_test_load_file (path, NULL, NULL);
-
-  return hl_profile_ref (graph->profile);
-}
-
-/* The program's system calls take a few percent of its time. Sampled from another core, they would
- * get nearly all samples. */
 static void
 test_frequent_calls (void)
 {
@@ -87,7 +32,7 @@ test_callers (gconstpointer flags)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  build (flags);
+  build ("workloads.c", flags);
   result = record ("./w", "callers");
   profile = result->profile;
   g_assert_cmpstr (profile->metrics[profile->default_metric].name, ==, "wall");
@@ -112,7 +57,7 @@ test_wait (gconstpointer flags)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  build (flags);
+  build ("workloads.c", flags);
   /* Neither the shell that waits for the program, nor the program's idle threads, get wall time. */
   result = record ("sh", "-c 'echo $(./w wait pool)'");
   graph = hl_test_analyse (result->profile, NULL);
@@ -139,7 +84,7 @@ test_pool_and_lock (void)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  build ("-O2");
+  build ("workloads.c", "-O2");
   pool = record ("./w", "burn pool");
   g_assert_cmpfloat (get_share (pool->profile, NULL, "heavy"), >, 0.85);
   lock = record ("./w", "lock");
@@ -154,7 +99,7 @@ test_crowded_core (void)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  build ("-O2");
+  build ("workloads.c", "-O2");
   result = record ("sh", "-c 'core=$(taskset -pc $$ | sed \"s/.*[ ,-]//\"); "
                          "for i in 1 2 3 4; do taskset -c $core ./w burn & done; wait'");
   g_assert_cmpfloat_with_epsilon (get_total (result->profile, NULL, "heavy"), 1200 * MS, 120 * MS);
@@ -170,8 +115,8 @@ test_family (void)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  build ("-O2 -shared -fPIC && mv w library.so");
-  build ("-O2");
+  build ("workloads.c", "-O2 -shared -fPIC && mv w library.so");
+  build ("workloads.c", "-O2");
   result = record ("./w", "family ./library.so");
   for (guint i = 0; i < G_N_ELEMENTS (functions); i++)
     g_assert_cmpfloat_with_epsilon (get_total (result->profile, "cpu", functions[i]), 200 * MS,
@@ -186,7 +131,7 @@ test_deep_stack_after_exec (void)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  build ("-O2");
+  build ("workloads.c", "-O2");
   result = record ("./w", "exec './w deep; exit 7'");
   g_assert_cmpint (result->status, ==, 7);
   g_assert_cmpint (get_total (result->profile, "cpu", "main"), >, 150 * MS);
@@ -211,7 +156,7 @@ test_death (gconstpointer number)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  build ("-O2");
+  build ("workloads.c", "-O2");
   result = record ("./w", arguments);
   g_assert_cmpint (result->status, ==, -GPOINTER_TO_INT (number));
   g_assert_cmpint (get_total (result->profile, NULL, "heavy"), >, 150 * MS);
@@ -255,7 +200,7 @@ test_job_control (void)
 {
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  build ("-O2");
+  build ("workloads.c", "-O2");
   run_job ("sh -c 'echo $$ >pid; mv pid ready; exec ./w until go'",
            "os.killpg(job.pid, SIGTSTP)\n"
            "assert os.WSTOPSIG(os.waitpid(job.pid, os.WUNTRACED)[1]) == SIGTSTP\n"
@@ -291,7 +236,7 @@ test_sampler_killed (void)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  build ("-O2");
+  build ("workloads.c", "-O2");
   g_free (hl_test_run (PRELUDE "\"$S\" --output out --live live -- sh -c './w until go; : >done' & "
                                "await '[ -e live ]'; kill -KILL $!; wait $! 2>/dev/null || :; "
                                ": >go; await '[ -e done ]'"));
@@ -307,7 +252,7 @@ test_sanitizer (void)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  build ("-O1 -fsanitize=address");
+  build ("workloads.c", "-O1 -fsanitize=address");
   clean = hl_test_record ("recorder", "sampler", "program", "./w", "arguments", "leak",
                           "environment", "ASAN_OPTIONS=detect_leaks=1");
   g_assert_cmpint (clean->status, ==, 0);
@@ -352,7 +297,7 @@ test_real_programs (void)
   g_free (hl_test_run (
       PRELUDE "git init -q .; git add .; git -c user.name=a -c user.email=a@b commit -qm One; "
               "for c in 'git log -p --stat' 'git grep -n e' 'git show none' 'python3 pool.py' "
-              "'make -s -j4' 'grep -E ^Sig[BI] /proc/self/status' 'ls /proc/self/fd'; do "
+              "'make -s -j4' 'env --list-signal-handling true' 'ls /proc/self/fd'; do "
               "a=0; b=0; $c >alone 2>&1 || a=$?; \"$S\" --output out -- $c >traced 2>&1 || b=$?; "
               "diff alone traced >&2; [ $a = $b ]; done"));
 }
@@ -375,13 +320,89 @@ test_earlier_children (void)
 
   if (!hl_test_needs_attaching ())
     return;
+  build ("workloads.c", "-O2");
   g_free (hl_test_run (PRELUDE
-                       "mkfifo go; sh -c 'cat go & cat go & : >ready; wait' 3<>go & w=$!; "
+                       "sh -c '(./w until go & : >ready; wait) & wait' & w=$!; "
                        "await '[ -e ready ]'; \"$S\" --output out --live live --attach $w & "
                        "await '[ -e live ]'; kill -INT $!; wait $!; mv out.$! profile; "
-                       "kill $(cat /proc/$w/task/$w/children); wait $w"));
+                       ": >go; wait $w"));
   profile = load ("profile");
-  hl_test_check_note (profile, HL_NOTE_MISSING, "already had 2 children");
+  g_assert_cmpfloat (get_share (profile, "cpu", "heavy"), >, 0.8);
+}
+
+static void
+test_background_threads (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  build ("company.c", "-O2");
+  result = record ("./w", "server");
+  g_assert_cmpint (get_total (result->profile, NULL, "await_client"), >, 500 * MS);
+  g_assert_cmpfloat (get_share (result->profile, NULL, "tidy_up"), <, 0.05);
+  g_assert_cmpfloat (get_share (result->profile, NULL, "flush_log"), <, 0.05);
+  g_assert_cmpint (get_total (result->profile, "blocked", "tidy_up"), >, 500 * MS);
+}
+
+static void
+test_daemon (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  build ("company.c", "-O2");
+  result = record ("./w", "daemon");
+  g_assert_cmpint (result->status, ==, 7);
+  g_assert_cmpint (get_total (result->profile, "cpu", "work"), >, 250 * MS);
+  hl_test_check_note (result->profile, HL_NOTE_INFO, "daemon");
+}
+
+/* The helper has a session of its own, but the program went on working after it had started it. */
+static void
+test_helper_is_no_daemon (void)
+{
+  g_autoptr (HlProfile) profile = NULL;
+
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  build ("company.c", "-O2");
+  g_free (hl_test_run (
+      PRELUDE "\"$S\" --output out -- ./w helper go >/dev/null 2>&1; mv out.* profile; "
+              ": >go; await '! ls -l /proc/[0-9]*/exe 2>/dev/null | grep -qF \"$PWD/w\"'"));
+  profile = load ("profile");
+  hl_test_check_note (profile, HL_NOTE_MISSING, "left 1 process behind");
+}
+
+/* The program checks for itself that its call ends as it would alone. */
+static void
+test_woken (gconstpointer last_argument)
+{
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  build ("woken.c", "-O0");
+  g_free (hl_test_run (PRELUDE
+                       "for call in $(./w); do "
+                       "\"$S\" --output out -- sh -c \"timeout --foreground 100 ./w $call %s; "
+                       "echo \\$? >status; mv status $call\" >&2 || :; "
+                       "await '[ -e $call ]'; [ $(cat $call) = 0 ]; done",
+                       (const char *) last_argument));
+}
+
+/* A whole copy takes so long that many samples fall into it. */
+static void
+test_copy_is_whole (void)
+{
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  g_free (hl_test_write_file (
+      "p.c", "#define _GNU_SOURCE\n#include <sys/mman.h>\n#include <unistd.h>\n"
+             "int main (void) { int a = memfd_create (\"a\", 0), b = memfd_create (\"b\", 0);\n"
+             "  return ftruncate (a, 64 << 20) || copy_file_range (a, 0, b, 0, 64 << 20, 0) != 64 "
+             "<< 20; }\n"));
+  g_free (
+      hl_test_run (PRELUDE "gcc -o p p.c; for i in 1 2 3; do \"$S\" --output out -- ./p; done"));
 }
 
 static void
@@ -406,7 +427,7 @@ test_attach (void)
 
   if (!hl_test_needs_attaching ())
     return;
-  build ("-O2");
+  build ("workloads.c", "-O2");
   g_free (hl_test_run (PRELUDE "./w until go & w=$!; \"$S\" --output out --live live --attach $w & "
                                "await '[ -e live ]'; kill -INT $!; wait $!; mv out.$! profile; "
                                "grep -q 'TracerPid:.0' /proc/$w/status; : >go; wait $w"));
@@ -432,7 +453,7 @@ test_region (void)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  build ("-O2");
+  build ("workloads.c", "-O2");
   result = hl_test_record ("recorder", "sampler", "program", "./w", "arguments", "region",
                            "start-paused", "yes");
   g_assert_cmpint (result->status, ==, 0);
@@ -451,7 +472,7 @@ test_past_pause (void)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  build ("-O2");
+  build ("workloads.c", "-O2");
   result = hl_runner_run (
       &(HlRunRequest){ .config = config, .terminal_fd = HL_HOST_NO_STREAMS, .progress = &progress },
       NULL);
@@ -489,6 +510,12 @@ main (int argc, char **argv)
   g_test_add_func ("/sampler/attach", test_attach);
   g_test_add_func ("/sampler/earlier-children", test_earlier_children);
   g_test_add_func ("/sampler/processes-left-behind", test_processes_left_behind);
+  g_test_add_func ("/sampler/background-threads", test_background_threads);
+  g_test_add_func ("/sampler/daemon", test_daemon);
+  g_test_add_func ("/sampler/helper-is-no-daemon", test_helper_is_no_daemon);
+  g_test_add_data_func ("/sampler/woken/sampler-lives", "", test_woken);
+  g_test_add_data_func ("/sampler/woken/sampler-dies", "\\$PPID", test_woken);
+  g_test_add_func ("/sampler/copy-is-whole", test_copy_is_whole);
   g_test_add_func ("/sampler/attach-refused", test_attach_refused);
   g_test_add_func ("/sampler/region", test_region);
   g_test_add_func ("/sampler/frequent-calls", test_frequent_calls);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <limits.h>
+#include <sys/uio.h>
 
 #include "sampler/hl-tracee.h"
 
@@ -32,7 +33,8 @@ typedef struct
   HlRegisters registers;
   guint64 top, bottom; /* the addresses on the thread's stack between which it will lie */
   guint n_calls;
-  guint8 bytes[PATH_MAX + 512]; /* filled from the end */
+  /* It is filled from the end. The largest data are a list of buffers. */
+  guint8 bytes[IOV_MAX * sizeof (struct iovec) + 1024];
 } HlInjection;
 
 /* The landing that `registers` stand for, as they are. */

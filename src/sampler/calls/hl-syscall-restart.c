@@ -93,8 +93,7 @@ hl_restart_is_possible (const HlTracee *thread)
   if (restarts_itself (call.number))
     return TRUE;
   /* close() gives up its descriptor even if it fails, and a driver may do anything. */
-  if (call.number == SYS_close || call.number == SYS_ioctl || call.number == SYS_io_pgetevents
-      || hl_transfer_is_piecemeal (call.number))
+  if (call.number == SYS_close || call.number == SYS_ioctl || call.number == SYS_io_pgetevents)
     return FALSE;
   memcpy (call.arguments, blockage->arguments, sizeof call.arguments);
   return thread->fragile_wait.is_start_known || !hl_timeout_find (thread, &call, &timeout);
@@ -179,14 +178,14 @@ prepare_step (HlTracee *thread, gboolean is_ready)
   restart->stage = HL_RESTART_PREPARED;
   restart->step = restart->call;
   restart->is_polling = FALSE;
-  if (has_moved && !hl_transfer_plan_rest (thread->tid, &restart->call, &restart->step))
+  hl_arch_set_result (&restart->original, restart->call.result);
+  hl_injection_init (&injection, &restart->original);
+  if (has_moved && !hl_transfer_plan_rest (thread->tid, &restart->call, &restart->step, &injection))
     {
       finish (thread, restart->call.result);
       return;
     }
 
-  hl_arch_set_result (&restart->original, restart->call.result);
-  hl_injection_init (&injection, &restart->original);
   if (!is_ready && hl_timeout_find (thread, &restart->step, &timeout))
     {
       gint64 left_ns = MAX (restart->start_ns + timeout.length_ns - hl_get_time_ns (), 0);
@@ -224,7 +223,7 @@ looks_cut (const HlTracee *thread, const HlSyscall *call)
 
   if (call->number < 0 || call->number == SYS_close || call->number == SYS_rt_sigreturn)
     return FALSE;
-  return call->result == -EINTR || hl_transfer_plan_rest (thread->tid, call, &rest);
+  return call->result == -EINTR || hl_transfer_plan_rest (thread->tid, call, &rest, NULL);
 }
 
 static void
@@ -310,7 +309,6 @@ handle_end_of_step (HlTracee *thread, gint64 result, gboolean is_interrupted)
   HlRestart *restart = &thread->restart;
   gboolean was_woken =
       result == -EINTR || (result <= -FIRST_RESTART_CODE && result >= -LAST_RESTART_CODE);
-  gboolean is_piece_whole = result == (gint64) restart->step.arguments[2];
   HlTimeout timeout;
 
   if (was_woken || (restart->is_polling && result > 0))
@@ -325,7 +323,7 @@ handle_end_of_step (HlTracee *thread, gint64 result, gboolean is_interrupted)
       /* A socket's timeout is for each wait, so progress starts it anew. */
       if (hl_timeout_find (thread, &restart->step, &timeout) && timeout.socket_events)
         restart->start_ns = hl_get_time_ns ();
-      if (is_piece_whole || is_interrupted || has_pending_signal (thread))
+      if (is_interrupted || has_pending_signal (thread))
         prepare_step (thread, FALSE);
       else
         finish (thread, restart->call.result);
@@ -335,22 +333,22 @@ handle_end_of_step (HlTracee *thread, gint64 result, gboolean is_interrupted)
 /* If a signal has woken the thread, its stop comes next, and cancels the step unless the signal is
  * one that is ignored. */
 void
-hl_restart_handle_exit (HlTracee *thread, gboolean is_interrupted)
+hl_restart_handle_exit (HlTracee *thread, HlRegisters *registers, gboolean is_interrupted)
 {
   HlSyscall call = thread->entered_call;
-  HlRegisters registers;
 
   is_interrupted = is_interrupted || thread->was_interrupted_at_entry;
   thread->was_interrupted_at_entry = FALSE;
   thread->entered_call.number = -1;
-  if (!hl_arch_read_registers (thread->tid, &registers))
-    return;
-  call.result = (gint64) hl_arch_get_result (&registers);
+  call.result = (gint64) hl_arch_get_result (registers);
 
   if (thread->restart.stage == HL_RESTART_ENTERED)
-    handle_end_of_step (thread, call.result, is_interrupted);
+    {
+      handle_end_of_step (thread, call.result, is_interrupted);
+      *registers = thread->restart.original;
+    }
   else if (looks_cut (thread, &call) && (is_interrupted || has_pending_signal (thread)))
-    begin (thread, &registers, &call, thread->entered_ns);
+    begin (thread, registers, &call, thread->entered_ns);
 }
 
 gboolean
@@ -373,8 +371,7 @@ hl_restart_can_abandon (const HlTracee *thread)
 
   if (thread->was_interrupted_at_entry)
     return FALSE;
-  return restart->stage == HL_RESTART_NONE || restart->call.result <= 0
-         || !(restart->is_polling || hl_transfer_is_piecemeal (restart->call.number));
+  return restart->stage == HL_RESTART_NONE || restart->call.result <= 0 || !restart->is_polling;
 }
 
 void

@@ -22,12 +22,13 @@ gboolean hl_restart_is_possible (const HlTracee *thread);
 /* Handles a stop for an interrupt or, if `signal_number` is not 0, for that signal. */
 void hl_restart_handle_wakeup (HlTracee *thread, const HlRegisters *registers, int signal_number);
 /* Handle the stops at either end of a system call. `is_interrupted` says that the stop has used up
- * an interrupt. `is_watched` says that the thread will stop at the exit in any case. */
+ * an interrupt. `is_watched` says that the thread will stop at the exit in any case. At the exit
+ * from a step, `registers` become the program's own. */
 void hl_restart_handle_entry (HlTracee *thread,
                               const HlSyscall *call,
                               gboolean is_interrupted,
                               gboolean is_watched);
-void hl_restart_handle_exit (HlTracee *thread, gboolean is_interrupted);
+void hl_restart_handle_exit (HlTracee *thread, HlRegisters *registers, gboolean is_interrupted);
 /* Whether the thread must be resumed with PTRACE_SYSCALL. */
 gboolean hl_restart_is_following (const HlTracee *thread);
 

@@ -1,5 +1,5 @@
-/* The program's memory is never written, so a list of buffers goes on with one of them at a time.
- */
+/* The rest is always the same call with other arguments. The program's own lists of buffers are
+ * never written to, but copied. */
 
 #include "sampler/calls/hl-transfers.h"
 
@@ -67,27 +67,27 @@ advance_buffer (HlSyscall *rest, guint64 n_moved)
   return shorten (&rest->arguments[2], n_moved);
 }
 
-/* Makes the second and third argument of `rest` the first bytes that have not been moved, in a list
- * of buffers at address `list`. Returns FALSE if there are none. */
+/* Replaces the address and the length of a list of buffers with those of what has not been moved.
+ * Returns FALSE if that is nothing. */
 static gboolean
-find_next_buffer (int tid, guint64 list, guint64 length, guint64 n_moved, HlSyscall *rest)
+advance_list (int tid, guint64 *list, guint64 *length, guint64 n_moved, HlInjection *injection)
 {
   struct iovec buffers[IOV_MAX];
-  gsize n = hl_read_memory (tid, list, buffers, MIN (length, IOV_MAX) * sizeof *buffers)
+  gsize n = hl_read_memory (tid, *list, buffers, MIN (*length, IOV_MAX) * sizeof *buffers)
             / sizeof *buffers;
   guint64 offset = n_moved;
+  gsize first = 0;
 
-  for (gsize i = 0; i < n; i++)
-    {
-      if (offset < buffers[i].iov_len)
-        {
-          rest->arguments[1] = GPOINTER_TO_SIZE (buffers[i].iov_base) + offset;
-          rest->arguments[2] = MIN (buffers[i].iov_len - offset, MAX_TRANSFER_BYTES - n_moved);
-          return rest->arguments[2] > 0;
-        }
-      offset -= buffers[i].iov_len;
-    }
-  return FALSE;
+  while (first < n && offset >= buffers[first].iov_len)
+    offset -= buffers[first++].iov_len;
+  if (first == n || n_moved >= MAX_TRANSFER_BYTES)
+    return FALSE;
+  buffers[first].iov_base = (char *) buffers[first].iov_base + offset;
+  buffers[first].iov_len -= offset;
+  *length = n - first;
+  if (injection)
+    *list = hl_injection_push_data (injection, buffers + first, *length * sizeof *buffers);
+  return TRUE;
 }
 
 /* Clears the last two arguments of sendto() or recvfrom(), which are the peer's address. */
@@ -105,21 +105,26 @@ waits_for_all (guint64 flags)
   return (flags & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL;
 }
 
-/* Plans the rest of sendmsg() or recvmsg(), which take a descriptor, a message and flags, as the
- * call `number`. The control messages went with the first byte. */
+/* Moves on sendmsg() or recvmsg(). The peer's address and the control messages that are sent went
+ * with the first byte. Those that are received may come with any, and end the call. */
 static gboolean
-plan_message (int tid, const HlSyscall *call, gint64 number, HlSyscall *rest)
+advance_message (int tid, HlSyscall *rest, guint64 n_moved, HlInjection *injection)
 {
   struct msghdr message;
+  guint64 list, length;
 
-  if (hl_read_memory (tid, call->arguments[1], &message, sizeof message) != sizeof message)
+  if (hl_read_memory (tid, rest->arguments[1], &message, sizeof message) != sizeof message
+      || (rest->number == SYS_recvmsg && message.msg_control))
     return FALSE;
-  rest->number = number;
-  rest->arguments[3] = call->arguments[2];
-  clear_peer (rest);
-  return find_next_buffer (tid, GPOINTER_TO_SIZE (message.msg_iov), message.msg_iovlen,
-                           call->result, rest)
-         && is_stream (tid, call->arguments[0]);
+  list = GPOINTER_TO_SIZE (message.msg_iov);
+  length = message.msg_iovlen;
+  if (!advance_list (tid, &list, &length, n_moved, injection)
+      || !is_stream (tid, rest->arguments[0]))
+    return FALSE;
+  message = (struct msghdr){ .msg_iov = GSIZE_TO_POINTER (list), .msg_iovlen = length };
+  if (injection)
+    rest->arguments[1] = hl_injection_push_data (injection, &message, sizeof message);
+  return TRUE;
 }
 
 /* Plans the rest of sendmmsg() or recvmmsg(), which count messages. */
@@ -132,7 +137,7 @@ advance_messages (HlSyscall *rest, guint64 n_moved)
 }
 
 gboolean
-hl_transfer_plan_rest (int tid, const HlSyscall *call, HlSyscall *rest)
+hl_transfer_plan_rest (int tid, const HlSyscall *call, HlSyscall *rest, HlInjection *injection)
 {
   const guint64 *arguments = call->arguments;
   guint64 fd = arguments[0];
@@ -154,26 +159,23 @@ hl_transfer_plan_rest (int tid, const HlSyscall *call, HlSyscall *rest)
     case SYS_readv: /* fd, list, length */
     case SYS_preadv:
     case SYS_preadv2:
-      rest->number = SYS_read;
       return is_memory_device (tid, fd)
-             && find_next_buffer (tid, arguments[1], arguments[2], n_moved, rest);
+             && advance_list (tid, &rest->arguments[1], &rest->arguments[2], n_moved, injection);
     case SYS_write:
       return advance_buffer (rest, n_moved) && is_channel (tid, fd);
     case SYS_writev: /* fd, list, length */
     case SYS_pwritev2:
-      rest->number = SYS_write;
-      return !(call->number == SYS_pwritev2 && (arguments[5] & RWF_NOWAIT))
-             && find_next_buffer (tid, arguments[1], arguments[2], n_moved, rest)
+      return advance_list (tid, &rest->arguments[1], &rest->arguments[2], n_moved, injection)
              && is_channel (tid, fd);
     case SYS_sendto:
       return advance_buffer (rest, n_moved);
     case SYS_recvfrom: /* fd, buffer, count, flags */
       clear_peer (rest);
       return waits_for_all (arguments[3]) && advance_buffer (rest, n_moved) && is_stream (tid, fd);
-    case SYS_sendmsg:
-      return plan_message (tid, call, SYS_sendto, rest);
+    case SYS_sendmsg: /* fd, message, flags */
+      return advance_message (tid, rest, n_moved, injection);
     case SYS_recvmsg:
-      return waits_for_all (arguments[2]) && plan_message (tid, call, SYS_recvfrom, rest);
+      return waits_for_all (arguments[2]) && advance_message (tid, rest, n_moved, injection);
     case SYS_sendmmsg: /* fd, messages, count, flags */
       return advance_messages (rest, n_moved) && !is_stream (tid, fd);
     case SYS_recvmmsg:
@@ -202,23 +204,6 @@ hl_transfer_plan_rest (int tid, const HlSyscall *call, HlSyscall *rest)
       rest->arguments[1] = 0;
       return n_moved == (guint32) arguments[1] && (guint32) arguments[2] > 0
              && (arguments[3] & IORING_ENTER_GETEVENTS);
-    default:
-      return FALSE;
-    }
-}
-
-gboolean
-hl_transfer_is_piecemeal (gint64 number)
-{
-  switch (number)
-    {
-    case SYS_writev:
-    case SYS_pwritev2:
-    case SYS_sendmsg:
-    case SYS_recvmsg:
-    case SYS_sendmmsg:
-    case SYS_recvmmsg:
-      return TRUE;
     default:
       return FALSE;
     }

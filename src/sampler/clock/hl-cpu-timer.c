@@ -61,6 +61,15 @@ hl_cpu_timer_may_wake (void)
   return uname (&system) != 0 || strverscmp (system.release, "5.16") < 0;
 }
 
+gint64
+hl_cpu_timer_get_tick_ns (void)
+{
+  struct timespec tick;
+
+  clock_getres (CLOCK_MONOTONIC_COARSE, &tick);
+  return hl_timespec_to_ns (tick);
+}
+
 /* Making */
 
 /* Returns a whole number of ticks. The first sample is equally likely at each tick of the first
@@ -69,13 +78,11 @@ static gint64
 choose_times (guint n_threads, struct itimerspec *times)
 {
   static guint n_cores;
-  struct timespec tick;
-  gint64 tick_ns, wanted_ns, n_ticks;
+  gint64 tick_ns = hl_cpu_timer_get_tick_ns ();
+  gint64 wanted_ns, n_ticks;
 
   if (n_cores == 0)
     n_cores = g_get_num_processors ();
-  clock_getres (CLOCK_MONOTONIC_COARSE, &tick);
-  tick_ns = hl_timespec_to_ns (tick);
   wanted_ns = MAX (SHORTEST_INTERVAL_NS, MIN (n_threads, n_cores) * (gint64) INTERVAL_PER_CORE_NS);
   n_ticks = MAX ((wanted_ns + tick_ns / 2) / tick_ns, 1);
 

@@ -23,6 +23,8 @@ typedef enum
 
 /* Finds the origin of the HL_TIMER_SIGNAL for which a thread has stopped. */
 HlTimerSignal hl_cpu_timer_identify (const HlTracee *thread);
+/* The interval of the kernel's tick. */
+gint64 hl_cpu_timer_get_tick_ns (void);
 /* Whether this kernel is so old that it sends the signal in the middle of a system call. */
 gboolean hl_cpu_timer_may_wake (void);
 

@@ -1,7 +1,9 @@
-/* Samples between those of a timer, so that a short run has enough of them.
+/* Chooses how each thread is sampled, and what each sample stands for.
  *
- * An interrupt could cut a system call. So after a sample, the thread is made to stop at its next
- * call. For as long as that stop does not come, it only computes, and may be interrupted freely.
+ * As a rule, its timer samples it. But a timer gives a short run too few samples, is blind to a
+ * thread that keeps the beat of the tick, and cannot be given to every thread. The rounds then
+ * sample it too, or instead, by interrupts. An interrupt could cut a system call, so the thread is
+ * watched: it stops at each call, and is interrupted only between them.
  */
 
 #pragma once
@@ -12,17 +14,19 @@ G_BEGIN_DECLS
 
 #define HL_QUICKEST_PACE_NS HL_NS_PER_MS
 
-/* Notes that a thread has stopped for a sample, and returns the time for which that stands. It has
- * run for `ran_ns` since its last one, and the whole program for `total_ns`. `round_ns` is the
- * interval between rounds. */
-gint64 hl_pace_note_sample (HlTracee *thread, gint64 ran_ns, gint64 total_ns, gint64 round_ns);
-/* Notes that a thread has made a system call. */
-void hl_pace_note_call (HlTracee *thread);
+/* Notes that a round has looked at a thread, and returns whether to interrupt it. `phase` is NULL
+ * if the round came late. `round_ns` is the interval between rounds. */
+gboolean hl_pace_note_look (HlTracee *thread, const HlPhase *phase, gint64 round_ns);
+/* Whether the thread must stop once, before it can be sampled as it should be. */
+gboolean hl_pace_wants_stop (const HlTracee *thread);
 
-/* Whether the thread must be resumed with PTRACE_SYSCALL. */
-gboolean hl_pace_awaits_call (const HlTracee *thread);
-/* Whether the thread is to be interrupted for a sample in each round that finds it running. That is
- * also the only way to sample one that has no timer. */
-gboolean hl_pace_wants_interrupts (const HlTracee *thread);
+/* Notes that a thread has stopped at the entry to a system call or at its exit. */
+void hl_pace_note_call (HlTracee *thread, gboolean is_entry);
+/* Returns the processor time for which a sample at a thread's present stop would stand, or 0 if
+ * none is to be taken. `is_timed` says that its timer has stopped it. The whole program has run for
+ * `total_ns`. */
+gint64 hl_pace_weigh_stop (HlTracee *thread, gboolean is_timed, gint64 total_ns);
+/* Notes that a thread is about to be resumed, and returns whether it must stop at system calls. */
+gboolean hl_pace_note_resumption (HlTracee *thread);
 
 G_END_DECLS

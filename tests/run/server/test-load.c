@@ -301,9 +301,11 @@ main (int argc, char **argv)
   g_test_add_data_func ("/load/started/callgrind", "callgrind", test_started);
   g_test_add_data_func ("/load/nothing-is-left/sampler", "sampler", test_nothing_is_left);
   g_test_add_data_func ("/load/nothing-is-left/perf", "perf", test_nothing_is_left);
+  g_test_add_data_func ("/load/daemon/sampler", "sampler", test_daemon);
   g_test_add_data_func ("/load/daemon/perf", "perf", test_daemon);
   g_test_add_data_func ("/load/attached/sampler", "sampler", test_attached);
   g_test_add_data_func ("/load/attached/perf", "perf", test_attached);
+  g_test_add_data_func ("/load/attached-with-worker/sampler", "sampler", test_attached_with_worker);
   g_test_add_data_func ("/load/attached-with-worker/perf", "perf", test_attached_with_worker);
   g_test_add_func ("/load/failing-load", test_failing_load);
   g_test_add_func ("/load/crashing-server", test_crashing_server);

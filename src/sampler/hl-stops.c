@@ -13,6 +13,7 @@
 #include "sampler/clock/hl-cpu-timer.h"
 #include "sampler/clock/hl-pace.h"
 #include "sampler/hl-daemon.h"
+#include "sampler/hl-fuse.h"
 #include "sampler/hl-program-check.h"
 #include "sampler/hl-ptrace.h"
 
@@ -272,6 +273,7 @@ handle_exec (Stop *stop)
 {
   HlProcess *process = stop->thread->process;
 
+  hl_fuse_release_servers (stop->set, stop->thread);
   hl_daemon_note_exec (stop->set, process);
   stop->thread = hl_tracee_set_renew (stop->set, process);
   handle_start (stop);

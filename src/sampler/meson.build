@@ -8,6 +8,7 @@ sampler_sources = files(
   'clock/hl-pace.c',
   'hl-accounts.c',
   'hl-daemon.c',
+  'hl-fuse.c',
   'hl-journal.c',
   'hl-procfs.c',
   'hl-program-check.c',

@@ -258,6 +258,25 @@ test_container (gconstpointer data)
   g_assert_false (has_binary (graph, "other"));
 }
 
+/* As in an AppImage, the command itself serves the program's file. The padding takes the server
+ * long enough to unpack that it would be sampled while the tracer reads. */
+static void
+test_fuse (void)
+{
+  g_autoptr (HlCallGraph) graph = NULL;
+
+  if (!hl_test_needs_recorder ("sampler")
+      || !hl_test_needs_command ("mkdir real mnt && mksquashfs real image && "
+                                 "unshare -Urm sh -ec 'squashfuse image mnt; umount mnt'"))
+    return;
+  graph = run ("cpu", "mkdir real mnt; build real/app first; seq 1500000 >>real/app; "
+                      "mksquashfs real image >/dev/null; "
+                      "record -- unshare -Urm sh -ec "
+                      "'for i in 1 2; do squashfuse image mnt; mnt/app; umount -l mnt; done'");
+  g_assert_cmpint (get_total (graph, "first"), >, 450 * MS);
+  hl_test_check_note (graph->profile, HL_NOTE_MISSING, "FUSE");
+}
+
 static HlCallGraph *
 run_side_stacks (const char *flags, const char *command)
 {
@@ -360,6 +379,7 @@ main (int argc, char **argv)
 
       g_test_add_data_func (path, &container_cases[i], test_container);
     }
+  g_test_add_func ("/binaries/container/fuse", test_fuse);
 #ifdef __x86_64__
   g_test_add_func ("/binaries/container/jit", test_jit_in_container);
 #endif

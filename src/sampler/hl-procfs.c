@@ -2,6 +2,7 @@
 
 #include "sampler/hl-procfs.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,13 +98,28 @@ hl_get_process_cpu_ns (int pid)
   return hl_timespec_to_ns (time);
 }
 
-struct stat
+/* Asking the file system could hang, if a stopped thread serves it through FUSE. */
+struct statx
 hl_procfs_stat_fd (int tid, guint64 fd)
 {
   g_autofree char *path = g_strdup_printf ("/proc/%d/fd/%d", tid, (int) fd);
-  struct stat info;
+  struct statx info;
 
-  return stat (path, &info) == 0 ? info : (struct stat){ 0 };
+  if (statx (AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE, &info) != 0)
+    return (struct statx){ 0 };
+  return info;
+}
+
+guint64
+hl_procfs_read_auxiliary (int tid, guint64 type)
+{
+  gsize length = 0;
+  g_autofree Elf64_auxv_t *entries = (Elf64_auxv_t *) hl_procfs_read (tid, "auxv", &length);
+
+  for (gsize i = 0; i < length / sizeof *entries; i++)
+    if (entries[i].a_type == type)
+      return entries[i].a_un.a_val;
+  return 0;
 }
 
 /* Reads the numbers with which a file starts. Returns how many there are, or -1. */

@@ -65,7 +65,9 @@ gboolean hl_procfs_read_status (int tid, HlStatus *status);
 /* Returns the processor time of a process, without that of its children; 0 if it is gone. */
 gint64 hl_get_process_cpu_ns (int pid);
 /* The result has a mode of 0 if the thread has no such descriptor. */
-struct stat hl_procfs_stat_fd (int tid, guint64 fd);
+struct statx hl_procfs_stat_fd (int tid, guint64 fd);
+/* Returns what the kernel told the program at exec, for a type such as AT_RANDOM; or 0. */
+guint64 hl_procfs_read_auxiliary (int tid, guint64 type);
 /* Read a thread's open files "schedstat" and "syscall". Neither disturbs the thread. */
 gboolean hl_procfs_read_schedule (int fd, HlSchedule *schedule);
 HlActivity hl_procfs_read_activity (int fd, HlBlockage *blockage);

@@ -97,16 +97,11 @@ get_stub_offset (void)
 static guint64
 find_vdso (int tid)
 {
-  gsize length = 0;
-  g_autofree ElfW (auxv_t) *entries = (ElfW (auxv_t) *) hl_procfs_read (tid, "auxv", &length);
-  char magic[SELFMAG];
+  guint64 address = hl_procfs_read_auxiliary (tid, AT_SYSINFO_EHDR);
+  char magic[SELFMAG] = "";
 
-  for (gsize i = 0; i < length / sizeof *entries; i++)
-    if (entries[i].a_type == AT_SYSINFO_EHDR
-        && hl_read_memory (tid, entries[i].a_un.a_val, magic, SELFMAG) == SELFMAG
-        && memcmp (magic, ELFMAG, SELFMAG) == 0)
-      return entries[i].a_un.a_val;
-  return 0;
+  hl_read_memory (tid, address, magic, SELFMAG);
+  return memcmp (magic, ELFMAG, SELFMAG) == 0 ? address : 0;
 }
 
 /* Makes sure that the process has the stub. It may have unmapped an earlier one. */

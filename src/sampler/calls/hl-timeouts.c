@@ -111,7 +111,7 @@ read_timeout (const HlTracee *thread, const HlSyscall *call, const Rule *rule)
     timeout.length_ns = read_timespec_ns (thread->tid, value);
   else if (rule->place == IN_URING_ARGUMENT)
     timeout.length_ns = read_timespec_ns (thread->tid, read_uring_argument (thread->tid, call).ts);
-  else if (S_ISSOCK (hl_procfs_stat_fd (thread->tid, value).st_mode))
+  else if (S_ISSOCK (hl_procfs_stat_fd (thread->tid, value).stx_mode))
     {
       gboolean is_sending = rule->place == OF_SENDING;
 

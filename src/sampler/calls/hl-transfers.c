@@ -8,7 +8,6 @@
 #include <linux/aio_abi.h>
 #include <linux/io_uring.h>
 #include <sys/socket.h>
-#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <sys/xattr.h>
 
@@ -19,16 +18,16 @@
 static gboolean
 is_memory_device (int tid, guint64 fd)
 {
-  struct stat info = hl_procfs_stat_fd (tid, fd);
+  struct statx info = hl_procfs_stat_fd (tid, fd);
 
-  return S_ISCHR (info.st_mode) && major (info.st_rdev) == MEMORY_DEVICES;
+  return S_ISCHR (info.stx_mode) && info.stx_rdev_major == MEMORY_DEVICES;
 }
 
 /* Whether a write to the descriptor may wait for a reader. */
 static gboolean
 is_channel (int tid, guint64 fd)
 {
-  mode_t mode = hl_procfs_stat_fd (tid, fd).st_mode;
+  mode_t mode = hl_procfs_stat_fd (tid, fd).stx_mode;
 
   return mode != 0 && !S_ISREG (mode) && !S_ISBLK (mode);
 }
@@ -186,15 +185,15 @@ hl_transfer_plan_rest (int tid, const HlSyscall *call, HlSyscall *rest, HlInject
     case SYS_sendfile: /* fd, source, offset, count */
       /* Into a pipe it sends only what fits. */
       return shorten (&rest->arguments[3], n_moved)
-             && S_ISREG (hl_procfs_stat_fd (tid, arguments[1]).st_mode)
-             && !S_ISFIFO (hl_procfs_stat_fd (tid, fd).st_mode);
+             && S_ISREG (hl_procfs_stat_fd (tid, arguments[1]).stx_mode)
+             && !S_ISFIFO (hl_procfs_stat_fd (tid, fd).stx_mode);
     case SYS_copy_file_range: /* source, offset, fd, offset, count, flags */
       return shorten (&rest->arguments[4], n_moved);
     case SYS_splice: /* the same */
       /* It moves what a pipe holds, and does not wait for more. */
       rest->arguments[5] |= SPLICE_F_NONBLOCK;
       return shorten (&rest->arguments[4], n_moved)
-             && S_ISFIFO (hl_procfs_stat_fd (tid, fd).st_mode);
+             && S_ISFIFO (hl_procfs_stat_fd (tid, fd).stx_mode);
     case SYS_io_getevents: /* context, least, most, events, timeout */
       rest->arguments[2] -= n_moved;
       rest->arguments[3] += n_moved * sizeof (struct io_event);

@@ -64,18 +64,10 @@ hl_code_registry_unref (HlCodeRegistry *self)
 static void
 read_random (HlProcessCode *self)
 {
-  gsize length = 0;
-  g_autofree char *bytes = hl_procfs_read (self->pid, "auxv", &length);
-  Elf64_auxv_t entry;
+  guint64 address = hl_procfs_read_auxiliary (self->pid, AT_RANDOM);
 
-  for (gsize at = 0; at + sizeof entry <= length; at += sizeof entry)
-    {
-      memcpy (&entry, bytes + at, sizeof entry);
-      if (entry.a_type == AT_RANDOM
-          && hl_read_memory (self->pid, entry.a_un.a_val, self->random, RANDOM_BYTES)
-                 == RANDOM_BYTES)
-        self->random_address = entry.a_un.a_val;
-    }
+  if (hl_read_memory (self->pid, address, self->random, RANDOM_BYTES) == RANDOM_BYTES)
+    self->random_address = address;
 }
 
 /* The pid of a parent does not show that: either may have called exec since, and an orphan gets

@@ -8,6 +8,7 @@
 
 #include "formats/hl-registry.h"
 #include "model/hl-merge.h"
+#include "model/hl-metric.h"
 #include "model/record/hl-record.h"
 
 typedef struct
@@ -77,6 +78,21 @@ read_format (HlLoadContext *context, GError **error)
     }
   hl_builder_set_format (context->builder, format->name);
   return format->load (context, error);
+}
+
+static void
+prefer_processor_time (HlBuilder *builder)
+{
+  const HlProfile *profile = hl_builder_peek (builder);
+
+  if (profile->default_metric != hl_profile_find_role (profile, HL_ROLE_WALL_TIME))
+    return;
+  for (guint metric = 0; metric < profile->n_metrics; metric++)
+    if (hl_metric_is_processor_time (&profile->metrics[metric]))
+      {
+        hl_builder_set_default_metric (builder, metric);
+        return;
+      }
 }
 
 static gboolean
@@ -164,6 +180,8 @@ load_stream (Load *load, GInputStream *stream, GError **error)
     }
   if (damage)
     hl_builder_add_note (context->builder, HL_NOTE_PARTIAL, "%s.", damage);
+  if (context->options->prefers_processor_time)
+    prefer_processor_time (context->builder);
   return finish (context->builder, error);
 }
 

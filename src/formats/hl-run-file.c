@@ -174,7 +174,7 @@ fill_builder (HlBuilder *builder, HlRecord *record, GError **error)
   hl_builder_set_record (builder, record);
   if (facts->started_us != HL_UNKNOWN)
     hl_builder_set_recorded (builder, facts->started_us);
-  if (facts->interruption)
+  if (facts->interruption && !hl_run_facts_is_open_ended (facts))
     hl_builder_add_note (builder, HL_NOTE_PARTIAL, "%s", facts->interruption);
   return TRUE;
 }

@@ -17,6 +17,7 @@ typedef enum
   /* Times. The first two come as a pair, so that their difference is waiting. */
   HL_ROLE_WALL_TIME,
   HL_ROLE_PROCESSOR_TIME,
+  HL_ROLE_BLOCKED_TIME,    /* of every thread, whether or not that held the program up */
   HL_ROLE_PROCESSOR_CLOCK, /* processor time by the kernel's sampling clock */
 
   /* Counted by the hardware, and sampled. */

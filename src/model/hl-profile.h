@@ -51,6 +51,8 @@ typedef struct
 #define HL_UNKNOWN_FUNCTION "[unknown]"
 /* The name of the artificial root under which stacks that end early are gathered. */
 #define HL_BROKEN_STACK "(incomplete stack)"
+/* The name of the artificial function for the kernel's time in freeing a process that has ended. */
+#define HL_PROCESS_EXIT "(process exit)"
 /* A function that hotline-cprofile adds, and that is never listed. Its stated total is the
  * processor time of the children that could not be recorded. */
 #define HL_UNRECORDED_PROGRAMS "<hotline-cprofile: unrecorded programs>"

@@ -89,6 +89,9 @@ hl_change_describe (const HlChange *self, const char *metric, HlUnit unit)
   after = hl_present_mean (self->after, unit, FALSE);
   low = present_percentage (MAX (self->low / self->before, -1), TRUE);
   high = present_percentage (self->high / self->before, TRUE);
+  if (self->doubt == HL_DOUBT_OPEN_ENDED)
+    return g_strdup (
+        _ ("No verdict: without a load command, an attached run has no set amount of work."));
   if (self->doubt == HL_DOUBT_PARTIAL)
     return g_strdup (_ ("No verdict: one of the profiles is partial."));
   if (self->doubt == HL_DOUBT_UNLIKE_REPEATS)

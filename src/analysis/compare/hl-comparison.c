@@ -36,6 +36,7 @@ typedef struct
   GArray *totals;              /* double, one for each repeat */
   HlMoments *moments[N_COSTS]; /* for each row */
   gboolean is_partial;
+  gboolean is_open_ended;
 } Repeats;
 
 static void
@@ -245,6 +246,8 @@ measure_repeats (HlComparison *self,
       g_array_append_vals (repeats->totals, &(double){ graph->total }, 1);
       repeats->is_partial |=
           hl_profile_is_partial (profile) || hl_profile_is_partial (shown->original);
+      repeats->is_open_ended |=
+          hl_run_facts_is_open_ended (hl_profile_get_run_facts (shown->original));
     }
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
@@ -394,6 +397,8 @@ judge_run (HlComparison *self,
   else
     self->run = hl_evidence_judge_costs (evidence, (GArray *[]){ before->totals, after->totals },
                                          measure, least_effect);
+  if (before->is_open_ended || after->is_open_ended)
+    hl_change_withhold (&self->run.change, HL_DOUBT_OPEN_ENDED);
   if (before->is_partial || after->is_partial)
     hl_change_withhold (&self->run.change, HL_DOUBT_PARTIAL);
 }

@@ -351,6 +351,7 @@ static const char *const doubt_names[] = {
   [HL_DOUBT_OUTSIDE] = "outside",
   [HL_DOUBT_UNLIKE_REPEATS] = "unlike-repeats",
   [HL_DOUBT_PARTIAL] = "partial",
+  [HL_DOUBT_OPEN_ENDED] = "open-ended",
   [HL_DOUBT_UNBUILT] = "unbuilt",
   [HL_DOUBT_NO_SEAL] = "no-seal",
   [HL_DOUBT_FAILED] = "failed",

@@ -35,7 +35,8 @@ typedef enum
   HL_DOUBT_OUTSIDE,        /* the old version no longer takes what it took */
   HL_DOUBT_UNLIKE_REPEATS, /* a program took another time when it was started again */
   HL_DOUBT_PARTIAL,
-  HL_DOUBT_UNBUILT, /* sources differ that nothing has compiled */
+  HL_DOUBT_OPEN_ENDED, /* a run lasted until it was stopped */
+  HL_DOUBT_UNBUILT,    /* sources differ that nothing has compiled */
   /* With those from here on, a proof has no figures. */
   HL_DOUBT_NO_SEAL,       /* this system cannot seal a proof */
   HL_DOUBT_FAILED,        /* a version failed in its proof */

@@ -16,6 +16,7 @@ typedef struct
   const HlProfile *profile; /* the graph's, as its query reshapes it */
   double n_samples;         /* under the query; NAN unless costs are sampled */
   gboolean is_effort;       /* the graph's metric is, by hl_metric_is_effort() */
+  gboolean is_server;       /* so most of its waiting is for clients, and no cost */
   guint8 *is_users;         /* for each function */
   /* An HlLibraryPurpose for each function. All are HL_PURPOSE_NONE unless the metric is effort. */
   guint8 *purposes;
@@ -107,6 +108,9 @@ void hl_detect_library_use (HlDetection *self);
 
 /* hl-findings-python-waits.c */
 void hl_detect_python_waits (HlDetection *self);
+
+/* hl-findings-server.c */
+void hl_detect_server_activity (HlDetection *self);
 
 /* hl-findings-vectors.c */
 void hl_detect_scalar_loops (HlDetection *self);

@@ -6,6 +6,7 @@
 
 #include "analysis/findings/hl-entries.h"
 #include "model/hl-metric.h"
+#include "model/record/hl-record.h"
 #include "symbols/elf/hl-module.h"
 #include "symbols/hl-demangle.h"
 
@@ -137,6 +138,7 @@ hl_detection_new (const HlCallGraph *graph, GCancellable *cancellable)
   g_array_set_clear_func (self->findings, finding_clear);
   for (HlId f = 0; f < profile->n_functions; f++)
     self->is_users[f] = graph->origins[f] == HL_ORIGIN_USER;
+  self->is_server = hl_profile_is_of_server (graph->original);
   if (self->is_effort)
     find_purposes (self);
   if (self->is_effort && profile->shape == HL_SHAPE_STACKS && profile->n_modules == 0)
@@ -164,6 +166,7 @@ hl_detection_add (HlDetection *self, HlFinding finding)
 {
   finding.share = CLAMP (finding.share, 0, 1);
   finding.covered_part = 1;
+  finding.weight = 1;
   /* Where costs are not sampled, the count is NAN and so nothing is dropped. */
   if (!finding.is_caveat && finding.share * self->n_samples < LEAST_SAMPLES)
     {

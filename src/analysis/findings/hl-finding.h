@@ -30,6 +30,7 @@ typedef enum
   HL_FINDING_BROKEN_STACKS,
   HL_FINDING_MISSING_SYMBOLS,
   HL_FINDING_UNPLACED_COST,
+  HL_FINDING_PROCESS_EXIT,
   HL_FINDING_OVERLAP,
   HL_FINDING_UNOPTIMISED,
   /* coverage */
@@ -47,6 +48,9 @@ typedef enum
   HL_FINDING_WAIT_FOR_UNKNOWN,    /* nothing says whether others worked meanwhile */
   HL_FINDING_WAIT_FOR_UNSEEN,     /* the run's processor time shows that others did */
   HL_FINDING_UNRECORDED_CHILDREN, /* they worked, though nothing seems to wait for them */
+  /* server */
+  HL_FINDING_SERVER_ACTIVITY,
+  HL_FINDING_HELD_UP,
   /* vectors */
   HL_FINDING_SCALAR_LOOP,
   /* workers */
@@ -88,6 +92,7 @@ typedef struct
 {
   double seen_ns;
   double run_ns;
+  gboolean is_processor_time; /* rather than elapsed time */
 } HlCoverageFacts;
 
 typedef struct
@@ -131,6 +136,29 @@ typedef struct
   } entries[HL_MAX_LIBRARY_ENTRIES];
 } HlLibraryFacts;
 
+typedef struct
+{
+  double running_ns; /* of all threads */
+  double elapsed_ns;
+  gboolean is_idle; /* nearly all the time */
+} HlActivityFacts;
+
+typedef enum
+{
+  HL_HOLD_UP_LOCK,
+  HL_HOLD_UP_TRANSFER, /* to or from a disk or the network */
+  HL_HOLD_UP_SLEEP,
+  HL_N_HOLD_UPS
+} HlHoldUp;
+
+typedef struct
+{
+  HlHoldUp kind;
+  HlId call; /* the function with the longest waits */
+  double blocked_ns;
+  double working_ns; /* for which threads ran or were held up; the finding's share is of this */
+} HlHoldUpFacts;
+
 /* What would let the compiler vectorise a loop. */
 typedef enum
 {
@@ -155,6 +183,8 @@ typedef struct
   /* The part of the run that the profile holds, if it lacks much; otherwise 1. Detectors leave this
    * to hl_detect_missed_time(). */
   double covered_part;
+  /* Scales the share for ranking, where findings are shares of different wholes. It starts as 1. */
+  double weight;
 
   char *quotation; /* another tool's words, such as a compiler's remark; owned and nullable */
   /* Only the member for the finding's type is set. */
@@ -171,6 +201,8 @@ typedef struct
     HlImbalanceFacts imbalance;   /* IMBALANCE */
     HlLibraryFacts library;       /* LIBRARY_USE */
     double unseen_processor_ns;   /* WAIT_FOR_UNSEEN, UNRECORDED_CHILDREN */
+    HlActivityFacts activity;     /* SERVER_ACTIVITY */
+    HlHoldUpFacts hold_up;        /* HELD_UP */
     HlVectorRemedy vector_remedy; /* SCALAR_LOOP */
     /* WAIT_FOR_WORKERS: the part of all work that is done at the place, or 0 if the place is that
      * of the longest waits. */

@@ -129,7 +129,14 @@ void
 hl_detect_unplaced_cost (HlDetection *self)
 {
   for (HlId f = 0; f < self->profile->n_functions; f++)
-    if (get_self_share (self, f) >= LEAST_UNPLACED_SHARE && is_unplaced (self, f))
+    if (g_str_equal (self->profile->functions[f].name, HL_PROCESS_EXIT))
+      {
+        /* This cost has a known cause, and casts no doubt on any function's. */
+        if (get_self_share (self, f) >= LEAST_SHARE)
+          add_caveat (self, (HlFinding){ .type = HL_FINDING_PROCESS_EXIT,
+                                         .share = get_self_share (self, f) });
+      }
+    else if (get_self_share (self, f) >= LEAST_UNPLACED_SHARE && is_unplaced (self, f))
       add_caveat (self, (HlFinding){ .type = HL_FINDING_UNPLACED_COST,
                                      .share = get_self_share (self, f),
                                      .artificial_function = f });

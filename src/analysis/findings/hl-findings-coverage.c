@@ -82,6 +82,15 @@ add_run (Coverage *coverage, const HlProfile *profile)
   processor_ns = hl_add_known (repeat->user_ns, repeat->system_ns);
   /* Counts of instructions or cycles stand for the time on a processor. */
   seen_ns = metric->unit == HL_UNIT_NANOSECONDS ? repeat->cost : processor_ns;
+  /* A server that is not running is mostly waiting for clients, which no profile needs to hold. */
+  if (hl_profile_is_of_server (profile))
+    {
+      if (seen_ns < 0 || processor_ns <= 0)
+        return;
+      coverage->seen_ns += MIN (seen_ns, processor_ns);
+      coverage->run_ns += processor_ns;
+      return;
+    }
   most_queued_ns = bound_queued_ns (repeat, rule);
   if (repeat->wall_ns <= 0 || seen_ns < 0 || most_queued_ns == HL_UNKNOWN)
     return;
@@ -143,13 +152,14 @@ hl_detect_missed_time (HlDetection *self)
   if (is_gap_explained)
     return;
 
-  hl_detection_add (self,
-                    (HlFinding){
-                        .type = HL_FINDING_MISSED_TIME,
-                        .share = 1 - covered_part,
-                        .place = HL_NOWHERE,
-                        .is_caveat = TRUE,
-                        .is_unseen_time = TRUE,
-                        .coverage = { .seen_ns = coverage.seen_ns, .run_ns = coverage.run_ns },
-                    });
+  hl_detection_add (self, (HlFinding){
+                              .type = HL_FINDING_MISSED_TIME,
+                              .share = 1 - covered_part,
+                              .place = HL_NOWHERE,
+                              .is_caveat = TRUE,
+                              .is_unseen_time = TRUE,
+                              .coverage = { .seen_ns = coverage.seen_ns,
+                                            .run_ns = coverage.run_ns,
+                                            .is_processor_time = self->is_server },
+                          });
 }

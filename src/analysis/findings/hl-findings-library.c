@@ -117,14 +117,18 @@ enter_frame (const HlDetection *self, LibraryCall call, HlId stack)
   return call;
 }
 
-/* Time that was measured as blocked is waiting, whatever the call is for. */
+/* Time that was measured as blocked is waiting, whatever the call is for. A server's is judged in
+ * hl-findings-server.c. */
 static void
 tally_blocked (HlDetection *self, Tally *waiting, const LibraryCall *call, HlId stack, gint64 cost)
 {
   HlId function = hl_profile_get_stack_function (self->profile, stack);
   HlId entry = call->entry.name != HL_NONE ? call->entry.name : find_entry (self, stack).name;
 
-  tally_add (waiting, call->site, entry, cost);
+  if (!self->is_server)
+    tally_add (waiting, call->site, entry, cost);
+  else if (call->site != HL_NONE)
+    self->explained_calls[call->site] += cost;
   /* A system call may be made by the user's own code, which is not hot for waiting there. */
   self->explained_self[function] += cost;
 }
@@ -204,6 +208,9 @@ tally_stacks (HlDetection *self, Tally *tallies)
             is_identified (profile, &call, function) ? graph->stack_self[s] : blocked;
       if (blocked > 0)
         tally_blocked (self, &tallies[HL_PURPOSE_WAITING], &call, s, blocked);
+      /* What a server's thread runs in a call such as epoll_wait() is the cost of the call. */
+      if (self->is_server && call.entry.purpose == HL_PURPOSE_WAITING)
+        call.entry.purpose = HL_PURPOSE_SYSTEM_CALLS;
       if (call.entry.purpose != HL_PURPOSE_NONE)
         tally_add (&tallies[call.entry.purpose], call.site, call.entry.name, busy);
       else if (call.entry.is_nameless)

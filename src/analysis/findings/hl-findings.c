@@ -47,8 +47,10 @@ static const Detector detectors[] = {
   { .detect = hl_detect_overlap, .needs = NEEDS_SHARES | NEEDS_EFFORT },
   { .detect = hl_detect_unoptimised, .needs = NEEDS_SHARES | NEEDS_EFFORT },
 
-  /* Sets the covered part of every other finding, so it must be last. */
+  /* Sets the covered part of every other finding, so it must come after them. */
   { .detect = hl_detect_missed_time, .needs = NEEDS_EFFORT },
+  /* Weighs the findings above against a server's waits. Its own are about the whole run. */
+  { .detect = hl_detect_server_activity, .needs = NEEDS_EFFORT },
 };
 
 HlSharesState
@@ -69,15 +71,22 @@ meets_needs (const HlDetection *detection, Needs needs)
   return !(needs & NEEDS_EFFORT) || detection->is_effort;
 }
 
+static double
+get_rank (const HlFinding *finding)
+{
+  /* How busy a server was is background, unless it leaves next to nothing to judge. */
+  if (finding->type == HL_FINDING_SERVER_ACTIVITY)
+    return finding->activity.is_idle ? 2 : 0;
+  return finding->share * finding->covered_part * finding->weight;
+}
+
 static int
 compare_findings (gconstpointer left, gconstpointer right)
 {
   const HlFinding *a = left, *b = right;
-  double a_part_of_run = a->share * a->covered_part;
-  double b_part_of_run = b->share * b->covered_part;
 
-  if (fabs (a_part_of_run - b_part_of_run) >= 1e-9)
-    return a_part_of_run > b_part_of_run ? -1 : 1;
+  if (fabs (get_rank (a) - get_rank (b)) >= 1e-9)
+    return get_rank (a) > get_rank (b) ? -1 : 1;
   if (a->is_caveat == b->is_caveat)
     return 0;
   /* A doubt about some cost comes before the advice that rests on that cost. */

@@ -251,3 +251,13 @@ hl_profile_get_run_facts (const HlProfile *profile)
 {
   return hl_profile_is_stored_run (profile) ? profile->record->facts : hl_run_facts_get_none ();
 }
+
+gboolean
+hl_profile_is_of_server (const HlProfile *profile)
+{
+  g_return_val_if_fail (profile != NULL, FALSE);
+
+  if (!hl_profile_is_stored_run (profile) && profile->n_parts > 0)
+    profile = profile->parts[0].profile;
+  return hl_run_config_is_for_server (hl_profile_get_run_facts (profile)->config);
+}

@@ -105,6 +105,8 @@ const HlStoredSource *hl_record_find_source (const HlRecord *self, const char *p
 /* Never NULL: a profile that is no stored run has facts that say nothing. */
 const HlRunFacts *hl_profile_get_run_facts (const HlProfile *profile);
 gboolean hl_profile_is_stored_run (const HlProfile *profile);
+/* Whether it is a run that was attached or had a load command, or a sum that starts with one. */
+gboolean hl_profile_is_of_server (const HlProfile *profile);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlRecord, hl_record_unref)
 

@@ -159,6 +159,14 @@ hl_run_facts_has_unbounded_overhead (const HlRunFacts *self)
 }
 
 gboolean
+hl_run_facts_is_open_ended (const HlRunFacts *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return self->interruption && *self->config->attach && !*self->config->load;
+}
+
+gboolean
 hl_run_facts_is_baseline_of (const HlRunFacts *before, const HlRunFacts *after)
 {
   g_return_val_if_fail (before != NULL && after != NULL, FALSE);

@@ -141,6 +141,10 @@ guint hl_run_facts_find_typical (const HlRunFacts *self);
 /* That repeat, or NULL if there is none. */
 const HlRepeat *hl_run_facts_get_typical (const HlRunFacts *self);
 
+/* Whether it was attached with no load command, and ended by the user or the time limit. Its
+ * profile is then whole, but its length says nothing of the program. */
+gboolean hl_run_facts_is_open_ended (const HlRunFacts *self);
+
 /* Whether its recorder may have added any amount of time, of which no bound was stored. */
 gboolean hl_run_facts_has_unbounded_overhead (const HlRunFacts *self);
 

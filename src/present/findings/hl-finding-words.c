@@ -10,9 +10,9 @@
 #include "present/findings/hl-words-private.h"
 
 static const HlWording *const subjects[] = {
-  hl_cache_wordings,   hl_calls_wordings,     hl_caveats_wordings, hl_coverage_wordings,
-  hl_hot_wordings,     hl_imbalance_wordings, hl_library_wordings, hl_python_waits_wordings,
-  hl_vectors_wordings, hl_workers_wordings,
+  hl_cache_wordings,  hl_calls_wordings,     hl_caveats_wordings, hl_coverage_wordings,
+  hl_hot_wordings,    hl_imbalance_wordings, hl_library_wordings, hl_python_waits_wordings,
+  hl_server_wordings, hl_vectors_wordings,   hl_workers_wordings,
 };
 
 static const HlWording *

@@ -80,6 +80,15 @@ write_unplaced_cost (const HlPhrases *phrases, HlFindingWords *words)
 }
 
 static void
+write_process_exit (const HlPhrases *phrases, HlFindingWords *words)
+{
+  words->title = g_strdup_printf (_ ("%s goes to ending processes."), phrases->share);
+  words->evidence = g_strdup (
+      _ ("After a process’s last instruction, the kernel frees its memory and closes its files."));
+  words->advice = _ ("Touch less memory, use huge pages, or start fewer processes.");
+}
+
+static void
 write_overlap (const HlPhrases *phrases, HlFindingWords *words)
 {
   const HlCallGraph *graph = phrases->graph;
@@ -110,6 +119,7 @@ const HlWording hl_caveats_wordings[] = {
   { .type = HL_FINDING_BROKEN_STACKS, .kind = "broken-stacks", .write = write_broken_stacks },
   { .type = HL_FINDING_MISSING_SYMBOLS, .kind = "missing-symbols", .write = write_missing_symbols },
   { .type = HL_FINDING_UNPLACED_COST, .kind = "unplaced", .write = write_unplaced_cost },
+  { .type = HL_FINDING_PROCESS_EXIT, .kind = "process-exit", .write = write_process_exit },
   { .type = HL_FINDING_OVERLAP, .kind = "overlap", .write = write_overlap },
   { .type = HL_FINDING_UNOPTIMISED, .kind = "unoptimised", .write = write_unoptimised },
   { 0 },

@@ -24,7 +24,11 @@ write_missed_time (const HlPhrases *phrases, HlFindingWords *words)
   g_autofree char *seen = hl_present_mean (facts->seen_ns, HL_UNIT_NANOSECONDS, FALSE);
   g_autofree char *run = hl_present_mean (facts->run_ns, HL_UNIT_NANOSECONDS, FALSE);
 
-  words->title = g_strdup_printf (_ ("The recorder missed %s of the run."), phrases->share);
+  if (facts->is_processor_time)
+    words->title = g_strdup_printf (_ ("The recorder missed %s of the server’s processor time."),
+                                    phrases->share);
+  else
+    words->title = g_strdup_printf (_ ("The recorder missed %s of the run."), phrases->share);
   /* Translators: two lengths of time */
   words->evidence = g_strdup_printf (_ ("It saw %s of %s."), seen, run);
   words->advice = advise_on_recorder (phrases->graph->original);

@@ -47,6 +47,8 @@ explain_indecision (const HlJudgement *judgement)
   const HlAllowance *allowance = &judgement->allowance;
   HlDoubt doubt = judgement->change.doubt;
 
+  if (doubt == HL_DOUBT_OPEN_ENDED)
+    return _ ("an attached run had no load command");
   if (doubt == HL_DOUBT_PARTIAL)
     return _ ("one of the profiles is partial");
   if (doubt == HL_DOUBT_OUTSIDE)

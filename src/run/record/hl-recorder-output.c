@@ -66,41 +66,47 @@ keep_one_output (GPtrArray *paths,
 
 /* `executable` may be NULL. */
 static HlProfile *
-load_path (const char *path, const char *executable, GError **error)
+load_path (const HlRunPlan *plan, const char *path, const char *executable, GError **error)
 {
   g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
+  /* A server's elapsed time is mostly that of waiting for clients. */
+  HlLoadOptions options = { .executable = executable,
+                            .prefers_processor_time = hl_run_config_is_for_server (plan->config) };
 
-  return hl_load_file (file, &(HlLoadOptions){ .executable = executable }, NULL, NULL, error);
+  return hl_load_file (file, &options, NULL, NULL, error);
 }
 
 /* A gmon.out does not name its executable, so each candidate is tried until one fits. */
 static HlProfile *
-load_output (const char *path, const GPtrArray *executables, GError **error)
+load_output (const HlRunPlan *plan, const char *path, const GPtrArray *executables, GError **error)
 {
   HlProfile *profile = NULL;
 
   if (executables->len == 0)
-    return load_path (path, NULL, error);
+    return load_path (plan, path, NULL, error);
   for (guint i = 0; i < executables->len && !profile; i++)
     {
       g_clear_error (error);
-      profile = load_path (path, executables->pdata[i], error);
+      profile = load_path (plan, path, executables->pdata[i], error);
     }
   return profile;
 }
 
 static HlProfile *
-load_and_merge (const GPtrArray *paths, const GPtrArray *executables, GError **error)
+load_and_merge (const HlRunPlan *plan,
+                const GPtrArray *paths,
+                const GPtrArray *executables,
+                GError **error)
 {
   g_autoptr (GPtrArray) profiles =
       g_ptr_array_new_with_free_func ((GDestroyNotify) hl_profile_unref);
   g_autofree HlPart *parts = g_new0 (HlPart, paths->len);
 
   if (paths->len == 1)
-    return load_output (paths->pdata[0], executables, error);
+    return load_output (plan, paths->pdata[0], executables, error);
   for (guint i = 0; i < paths->len; i++)
     {
-      HlProfile *profile = load_output (paths->pdata[i], executables, error);
+      HlProfile *profile = load_output (plan, paths->pdata[i], executables, error);
 
       if (!profile)
         return NULL;
@@ -132,7 +138,7 @@ hl_recorder_output_load (const HlRunPlan *plan,
   if (paths->len > 1 && program->setup->recorder->traits & HL_RECORDER_REPEATS_FORKS
       && !*program->setup->launcher)
     keep_one_output (paths, plan, program, pid, result);
-  profile = load_and_merge (paths, program->instrumented, &error);
+  profile = load_and_merge (plan, paths, program->instrumented, &error);
   if (!profile)
     hl_run_result_fail (result, NULL, "%s", error->message);
   return profile;
@@ -143,5 +149,5 @@ hl_recorder_output_load_live (const HlRunPlan *plan)
 {
   g_return_val_if_fail (plan != NULL && plan->live != NULL, NULL);
 
-  return load_path (plan->live, NULL, NULL);
+  return load_path (plan, plan->live, NULL, NULL);
 }

@@ -75,6 +75,8 @@ make_row (const GPtrArray *runs, guint position)
   row.version = describe_version (run->facts);
   if (!run->is_readable)
     set_verdict (&row, _ ("Cannot be read"), "error");
+  else if (hl_run_facts_is_open_ended (run->facts))
+    set_verdict (&row, _ ("Recorded until stopped"), "dim-label");
   else if (run->facts->interruption)
     set_verdict (&row, _ ("Stopped early"), "dim-label");
   else if (baseline && (run->typical.status == 0 || baseline->typical.status == 0))

@@ -36,7 +36,7 @@ test_modules (void)
   g_autofree char *missing = hl_test_run (
       "jq --raw-output '.modules[].name' " MANIFEST " >modules && "
       "grep -oP \"(dependency|find_library)\\('\\K[^']+\" " TOP "/meson.build | "
-      "grep -vxE 'dl|m|libzstd|(gio|gmodule|gtk|libadwaita|cairo|pango).*' | "
+      "grep -vxE 'dl|m|liblzma|libzstd|(gio|gmodule|gtk|libadwaita|cairo|pango).*' | "
       "sed -E 's/^lib(elf|dw)$/elfutils/; s/^libgvc/graphviz/; s/^libxx/xx/; s/^iberty/lib&/; "
       "s/^vte.*/vte/' | tee needed | grep -vxFf modules; test -s needed");
 

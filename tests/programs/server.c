@@ -7,7 +7,7 @@
  *   worker    a child of it answers the requests
  *   stubborn  it ignores SIGTERM
  *
- * A request is "work", "quit" or "crash". The client fails unless it is answered. */
+ * A request is "work", "sleep", "quit" or "crash". The client fails unless it is answered. */
 
 #include <fcntl.h>
 #include <signal.h>
@@ -76,6 +76,8 @@ serve (int listener)
         continue;
       if (request == 'c')
         abort ();
+      if (request == 's')
+        sleep (1);
       answer ();
       send (fd, "", 1, MSG_NOSIGNAL);
       close (fd);

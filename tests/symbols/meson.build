@@ -3,4 +3,8 @@ quick_tests += files(
   'test-unwind.c',
 )
 
+if host_machine.cpu_family() == 'x86_64'
+  quick_tests += files('test-epilogues.c')
+endif
+
 slow_tests += files('test-shipped-binaries.c')

@@ -6,8 +6,12 @@
 
 #include <string.h>
 
+#include "symbols/disasm/hl-code-reader.h"
 #include "symbols/elf/hl-folding.h"
 #include "symbols/elf/hl-section.h"
+
+/* How much code is decoded, in one binary, to measure its symbols. */
+#define MAX_MEASURED_BYTES (256 << 10)
 
 typedef struct
 {
@@ -230,16 +234,38 @@ add_remaining_symbols (HlBinary *self)
   add_table (self, self, ".dynsym");
 }
 
+/* In a stripped binary, functions without symbols may lie between one that has no size and the
+ * next. They must not get its name. */
+static void
+measure_symbols (HlBinary *self)
+{
+  g_autoptr (HlCodeReader) reader = hl_code_reader_new (self);
+  guint64 n_bytes = 0;
+
+  for (guint i = 0; i < self->symbols->len && n_bytes < MAX_MEASURED_BYTES; i++)
+    {
+      HlSymbol *symbol = &g_array_index (self->symbols, HlSymbol, i);
+
+      if (!symbol->lacks_size)
+        continue;
+      symbol->end = hl_code_reader_find_end (reader, symbol->start,
+                                             MIN (symbol->end, symbol->start + MAX_MEASURED_BYTES));
+      n_bytes += symbol->end - symbol->start;
+    }
+}
+
 static void
 load_symbols (HlBinary *self)
 {
   g_autoptr (GHashTable) slots = g_hash_table_new (NULL, NULL);
+  gboolean is_stripped;
 
   self->symbols = g_array_new (FALSE, FALSE, sizeof (HlSymbol));
   self->aliases = g_array_new (FALSE, FALSE, sizeof (HlSymbol));
   self->folded_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   add_table (self, self->facts.has_symbols ? self : hl_binary_get_debug_file (self), ".symtab");
-  if (self->symbols->len == 0)
+  is_stripped = self->symbols->len == 0;
+  if (is_stripped)
     add_remaining_symbols (self);
 
   name_slots (self, ".rela.plt", slots);
@@ -249,6 +275,8 @@ load_symbols (HlBinary *self)
   add_plt (self, ".plt.sec", slots);
   add_plt (self, ".plt.got", slots);
   hl_symbols_sort (self->symbols, self->facts.text_end, self->aliases);
+  if (is_stripped)
+    measure_symbols (self);
 }
 
 const HlSymbol *

@@ -109,7 +109,10 @@ hl_symbols_sort (GArray *symbols, guint64 limit, GArray *aliases)
   /* A symbol of unknown size reaches the next one. */
   for (guint i = 0; i < n; i++)
     if (rows[i].end == rows[i].start)
-      rows[i].end = MAX (rows[i].start, i + 1 < n ? MIN (rows[i + 1].start, limit) : limit);
+      {
+        rows[i].lacks_size = TRUE;
+        rows[i].end = MAX (rows[i].start, i + 1 < n ? MIN (rows[i + 1].start, limit) : limit);
+      }
 }
 
 const HlSymbol *

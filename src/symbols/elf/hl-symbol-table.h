@@ -9,10 +9,11 @@ G_BEGIN_DECLS
 typedef struct
 {
   guint64 start;
-  guint64 end;           /* equal to the start if unknown; it then reaches the next symbol */
-  const char *name;      /* not owned */
-  guint32 rank;          /* of those at one address, the highest is kept */
-  gboolean may_be_alias; /* if it shares its address, it is no function of its own */
+  guint64 end;         /* equal to the start if unknown; it then reaches the next symbol */
+  const char *name;    /* not owned */
+  guint32 rank;        /* of those at one address, the highest is kept */
+  guint8 lacks_size;   /* set by hl_symbols_sort() */
+  guint8 may_be_alias; /* if it shares its address, it is no function of its own */
 } HlSymbol;
 
 /* Makes an array of HlSymbol ready for look-ups. No symbol of unknown size passes `limit`. Those

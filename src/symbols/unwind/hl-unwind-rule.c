@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "symbols/elf/hl-binary-private.h"
+#include "symbols/unwind/hl-epilogue.h"
 
 /* The dynamic loader's entry point has no CFI to say that nothing called it. */
 #define ENTRY_CODE_BYTES 96
@@ -254,6 +255,8 @@ compile_function (HlRule *rule,
     }
   frame = find_frame (binary, eh_frame, address);
   rule->kind = frame ? compile_frame (rule, abi, frame) : guess_rule (rule, abi, binary, address);
+  if (rule->kind == HL_RULE_FRAME_POINTER && abi->machine == EM_X86_64)
+    hl_epilogue_infer_rule (rule, binary, address + rule->is_calling, rule->is_calling);
   if (is_return_from_fiber (binary, frame, address + 1))
     rule->return_kind = HL_RETURN_FROM_FIBER;
   if (rule->kind == HL_RULE_EXPRESSIONS)
@@ -276,6 +279,7 @@ hl_rule_compile (HlRule *self,
       return;
     }
   compile_function (self, abi, binary, eh_frame, address);
+  self->follows_no_call = abi->machine == EM_X86_64 && !follows_x86_64_call (binary, address + 1);
   if (is_signal_return (binary, address + 1, FALSE))
     self->return_kind = HL_RETURN_FROM_SIGNAL;
 }

@@ -47,14 +47,17 @@ typedef struct
   guint8 kind;        /* an HlRuleKind */
   guint8 return_kind; /* an HlReturnKind */
   guint8 cfa_register;
-  guint8 interrupts; /* the caller was stopped by a signal, and is not in a call */
+  guint8 interrupts;  /* the caller was stopped by a signal, and is not in a call */
+  guint8 is_calling;  /* the place is the last byte of a call, not the start of an instruction */
+  guint8 is_inferred; /* from the instructions, so its result must be checked */
+  guint8 follows_no_call; /* the next address cannot be a return address; only on x86-64 */
   guint8 n_saves;
   guint8 saved_registers[HL_MAX_SAVES];
   gint16 saved_offsets[HL_MAX_SAVES]; /* from the CFA */
 } HlRule;
 
-/* Fills in a rule that is all zeros but for its image and place. `eh_frame` is the binary's, or
- * NULL. */
+/* Fills in a rule that is all zeros but for its image, place and `is_calling`. `eh_frame` is the
+ * binary's, or NULL. */
 void hl_rule_compile (HlRule *self,
                       const HlAbi *abi,
                       HlBinary *binary,

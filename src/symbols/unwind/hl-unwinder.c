@@ -92,9 +92,11 @@ get_eh_frame (HlUnwinder *self, HlBinary *binary)
 }
 
 static void
-add_rule (HlUnwinder *self, const HlAbi *abi, HlImage *image, guint64 place)
+add_rule (HlUnwinder *self, const HlAbi *abi, HlImage *image, guint64 place, gboolean is_calling)
 {
-  HlRule rule = { .image = image, .place = place, .kind = HL_RULE_FRAME_POINTER };
+  HlRule rule = {
+    .image = image, .place = place, .is_calling = is_calling, .kind = HL_RULE_FRAME_POINTER
+  };
   guint64 address;
 
   hl_image_open (image);
@@ -109,18 +111,18 @@ rule_equal (gconstpointer rows, HlId id, gconstpointer key)
   const HlRule *a = (const HlRule *) rows + id;
   const HlRule *b = key;
 
-  return a->image == b->image && a->place == b->place;
+  return a->image == b->image && a->place == b->place && a->is_calling == b->is_calling;
 }
 
 static inline const HlRule *
-find_rule (HlUnwinder *self, const HlAbi *abi, HlImage *image, guint64 place)
+find_rule (HlUnwinder *self, const HlAbi *abi, HlImage *image, guint64 place, gboolean is_calling)
 {
-  HlId id = hl_id_table_intern (&self->rule_index, hl_hash_pair (place, image->index), rule_equal,
-                                self->rules->data, &(HlRule){ .image = image, .place = place },
-                                self->rules->len);
+  HlId id = hl_id_table_intern (
+      &self->rule_index, hl_hash_pair (place, image->index), rule_equal, self->rules->data,
+      &(HlRule){ .image = image, .place = place, .is_calling = is_calling }, self->rules->len);
 
   if (G_UNLIKELY (id == self->rules->len))
-    add_rule (self, abi, image, place);
+    add_rule (self, abi, image, place, is_calling);
   return &g_array_index (self->rules, HlRule, id);
 }
 
@@ -135,6 +137,7 @@ typedef struct
   /* The innermost function, and one that a signal interrupted, are not in the middle of a call. */
   gboolean is_calling;
   gboolean followed_frame_pointer; /* in the last step */
+  gboolean was_inferred;           /* the rule of the last step */
   HlStackExtent extent;
 } Walk;
 
@@ -348,7 +351,10 @@ walk_stack (HlUnwinder *self, Walk *walk, HlAddressSpace *space, HlRawStack *sta
             hl_raw_stack_push (stack, address);
           return HL_STACK_BROKEN;
         }
-      rule = find_rule (self, walk->abi, image, place);
+      rule = find_rule (self, walk->abi, image, place, walk->is_calling);
+      if (G_UNLIKELY (walk->was_inferred) && rule->follows_no_call
+          && rule->return_kind != HL_RETURN_FROM_SIGNAL)
+        return HL_STACK_BROKEN;
       if (G_UNLIKELY (rule->return_kind != HL_RETURN_AFTER_CALL) && walk->is_calling)
         {
           if (rule->return_kind == HL_RETURN_FROM_SIGNAL)
@@ -371,7 +377,8 @@ walk_stack (HlUnwinder *self, Walk *walk, HlAddressSpace *space, HlRawStack *sta
       if (!track_stack_pointer (walk, rule, sp))
         return HL_STACK_BROKEN;
       if (state->pc == 0)
-        return HL_STACK_COMPLETE;
+        return rule->is_inferred ? HL_STACK_BROKEN : HL_STACK_COMPLETE;
+      walk->was_inferred = rule->is_inferred;
       walk->is_calling = !rule->interrupts;
       walk->followed_frame_pointer =
           rule->kind == HL_RULE_FRAME_POINTER || rule->kind == HL_RULE_STACK_SWITCH;

@@ -1,6 +1,7 @@
 /* Finds the callers of a thread from its registers and a copy of its stack, for x86-64 and
- * little-endian AArch64. It follows call frame information or Go's own table, and frame pointers
- * where there is neither. An unwinder serves the images of one set, on that set's thread.
+ * little-endian AArch64. It follows call frame information or Go's own table, and where there is
+ * neither, the instructions of x86-64 or else frame pointers. An unwinder serves the images of one
+ * set, on that set's thread.
  */
 
 #pragma once

@@ -1,6 +1,7 @@
 core_sources += files(
   'hl-address-space.c',
   'hl-cfi-expression.c',
+  'hl-epilogue.c',
   'hl-stack-table.c',
   'hl-unwind-rule.c',
   'hl-unwinder.c',

@@ -276,6 +276,49 @@ test_comparing (void)
 }
 
 static void
+test_idleness (gconstpointer recorder)
+{
+  if (!hl_test_needs_recorder (recorder))
+    return;
+  build_server ();
+  g_free (hl_test_run ("\"$HOTLINE_CLI\" record --with %s -o run.hotline --load '" CLIENT
+                       "; sleep 1' "
+                       "-- ./server 2>&1 && \"$HOTLINE_CLI\" explain run.hotline >said",
+                       (const char *) recorder));
+  hl_test_check_output ("grep -m 1 % said", "answer");
+  hl_test_check_output ("cat said", "of one core busy");
+  g_free (hl_test_run ("! grep -E 'goes to waiting|missed|working time' said"));
+}
+
+static void
+test_held_up (void)
+{
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  build_server ();
+  g_free (hl_test_run ("\"$HOTLINE_CLI\" record -o run.hotline --load '" CLIENT
+                       " sleep' -- ./server 2>&1"));
+  hl_test_check_output ("\"$HOTLINE_CLI\" explain run.hotline | grep -m 1 %", "goes to sleeping");
+}
+
+static void
+test_open_ended (void)
+{
+  g_autofree char *number = NULL;
+
+  if (!hl_test_needs_recorder ("sampler") || !hl_test_needs_attaching ())
+    return;
+  number = start_server ("");
+  g_free (hl_test_run (
+      "for n in 1 2; do \"$HOTLINE_CLI\" record --attach %s --stop-after $n -o $n.hotline; "
+      "done 2>&1; kill -KILL %s",
+      number, number));
+  hl_test_check_output ("\"$HOTLINE_CLI\" explain 1.hotline 2>&1 | tee said", "nearly idle");
+  g_free (hl_test_run ("! grep partial said"));
+  hl_test_check_output ("\"$HOTLINE_CLI\" diff 1.hotline 2.hotline; true", "no set amount of work");
+}
+
+static void
 test_command_line (void)
 {
   g_autofree char *number = NULL;
@@ -315,6 +358,10 @@ main (int argc, char **argv)
   g_test_add_func ("/load/stubborn-server", test_stubborn_server);
   g_test_add_func ("/load/stop", test_stop);
   g_test_add_func ("/load/comparing", test_comparing);
+  g_test_add_data_func ("/load/idleness/sampler", "sampler", test_idleness);
+  g_test_add_data_func ("/load/idleness/perf", "perf", test_idleness);
+  g_test_add_func ("/load/held-up", test_held_up);
+  g_test_add_func ("/load/open-ended", test_open_ended);
   g_test_add_func ("/load/command-line", test_command_line);
   return g_test_run ();
 }

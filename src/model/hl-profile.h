@@ -53,6 +53,8 @@ typedef struct
 #define HL_BROKEN_STACK "(incomplete stack)"
 /* The name of the artificial function for the kernel's time in freeing a process that has ended. */
 #define HL_PROCESS_EXIT "(process exit)"
+/* That of the one for the time in the kernel which perf was not allowed to sample. */
+#define HL_UNSAMPLED_KERNEL "(kernel, not sampled)"
 /* A function that hotline-cprofile adds, and that is never listed. Its stated total is the
  * processor time of the children that could not be recorded. */
 #define HL_UNRECORDED_PROGRAMS "<hotline-cprofile: unrecorded programs>"

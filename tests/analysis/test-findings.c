@@ -176,8 +176,9 @@ static const Plant plants[] = {
   { .name = "broken-stacks",
     .file = "p.c",
     .recorder = "sampler",
-    .faulty = BURN (300),
-    .fixed = BURN (300),
+    /* A function that never returns does not show where its caller is. */
+    .faulty = BURN (300) " _exit (0);",
+    .fixed = BURN (300) " _exit (0);",
     .faulty_flags = "-g0 -fno-asynchronous-unwind-tables" },
   { .name = "missing-symbols",
     .file = "p.c",

@@ -78,8 +78,8 @@ static const char *const installed_patterns[] = { "/opt/*", "*conda*/bin/*", "*c
 
 /* The second is in runs that earlier versions stored. */
 static const char *const placeholder_names[] = {
-  "(unplaced time)",       "(between samples)",     HL_BROKEN_STACK, "(no stack)", "(not listed)",
-  "(kernel, not sampled)", "(too brief to sample)", HL_PROCESS_EXIT, NULL,
+  "(unplaced time)",   "(between samples)",     HL_BROKEN_STACK, "(no stack)", "(not listed)",
+  HL_UNSAMPLED_KERNEL, "(too brief to sample)", HL_PROCESS_EXIT, NULL,
 };
 
 /* Massif gives a file's name without its folder, and cProfile gives built-in functions "~". */

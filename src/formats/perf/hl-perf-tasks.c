@@ -13,7 +13,6 @@
 
 #define KERNEL_PREFIX "[kernel.kallsyms]"
 
-#define IN_KERNEL "(kernel, not sampled)"
 #define TOO_BRIEF "(too brief to sample)"
 /* A gap is spread over at most this many instants of the timeline. */
 #define MAX_PIECES 32
@@ -346,7 +345,7 @@ note_size (HlBuilder *builder, guint metric, guint64 kernel_ns)
       _ ("perf did not sample the kernel, where the program spent about %s of %s. That time is "
          "shown as “%s”, without its callers. An ordinary user needs kernel.perf_event_paranoid at "
          "1 or less to see them."),
-      missing, whole, IN_KERNEL);
+      missing, whole, HL_UNSAMPLED_KERNEL);
 }
 
 gboolean
@@ -373,7 +372,8 @@ hl_perf_add_unsampled (HlPerfReader *self)
   for (guint i = 0; i < self->gaps->len; i++)
     {
       const HlPerfGap *gap = &g_array_index (self->gaps, HlPerfGap, i);
-      HlId place = hl_builder_intern_placeholder (builder, gap->is_brief ? TOO_BRIEF : IN_KERNEL);
+      HlId place =
+          hl_builder_intern_placeholder (builder, gap->is_brief ? TOO_BRIEF : HL_UNSAMPLED_KERNEL);
       HlId stack = hl_builder_intern_stack (builder, HL_NONE, place);
 
       hl_builder_add_sample_value (

@@ -73,6 +73,14 @@ write_unplaced_cost (const HlPhrases *phrases, HlFindingWords *words)
 {
   const char *name = phrases->profile->functions[phrases->finding->artificial_function].name;
 
+  if (g_str_equal (name, HL_UNSAMPLED_KERNEL))
+    {
+      words->title = g_strdup_printf (_ ("%s is spent in the kernel, which perf did not sample."),
+                                      phrases->share);
+      words->advice =
+          _ ("Record with the sampler, which gives that time to the calls that cause it.");
+      return;
+    }
   words->title = g_strdup_printf (_ ("%s could not be placed in any function."), phrases->share);
   /* Translators: the name of a row, such as "(no stack)" */
   words->evidence = g_strdup_printf (_ ("It is listed as %s."), name);

@@ -3,8 +3,8 @@
  *
  * Branches may go either way, and calls are stepped over. A path is given up at anything whose
  * effect is not known. The one trap is a call that never returns, after which a path runs on into
- * another function. The ABI gives that away: the stack is aligned to 16 bytes at each call, and 8
- * off at each return, so such a path returns with the wrong alignment.
+ * another function. The common ones are known by name, and the ABI gives others away: the stack is
+ * aligned to 16 bytes at each call, and 8 off at each return, so such a path returns misaligned.
  */
 
 #include "symbols/unwind/hl-epilogue.h"
@@ -16,6 +16,7 @@
 
 #define MAX_INSTRUCTIONS 4000
 #define WORD_BYTES 8
+#define DIRECT_CALL_BYTES 5
 #define CALL_ALIGNMENT 16
 
 /* The registers that a function must preserve, with their DWARF numbers. */
@@ -161,8 +162,22 @@ calls_one_of (const Search *search, const HlInstruction *instruction, const char
   const HlSymbol *callee = instruction->flow == HL_FLOW_CALL && instruction->target
                                ? hl_binary_find_symbol (search->binary, instruction->target)
                                : NULL;
+  g_autofree char *name = callee ? g_strndup (callee->name, strcspn (callee->name, "@")) : NULL;
 
-  return callee && g_strv_contains (names, callee->name);
+  return name && g_strv_contains (names, name);
+}
+
+/* `instruction` may be NULL. */
+static gboolean
+never_returns (const Search *search, const HlInstruction *instruction)
+{
+  static const char *const names[] = { "abort",       "exit",          "_exit",
+                                       "_Exit",       "pthread_exit",  "longjmp",
+                                       "siglongjmp",  "__assert_fail", "__stack_chk_fail",
+                                       "__cxa_throw", "__cxa_rethrow", "_Unwind_Resume",
+                                       NULL };
+
+  return instruction && calls_one_of (search, instruction, names);
 }
 
 /* A jump through the global offset table ends a function as a return does. */
@@ -207,7 +222,7 @@ follow (Search *search, Path *path)
         path->has_left_symbol = TRUE;
       if (is_return (instruction))
         return is_sound_return (search, path);
-      if (instruction->flow == HL_FLOW_END
+      if (instruction->flow == HL_FLOW_END || never_returns (search, instruction)
           || !g_hash_table_add (search->visited, GSIZE_TO_POINTER (path->address)))
         return FALSE;
 
@@ -292,6 +307,9 @@ hl_epilogue_infer_rule (HlRule *rule, HlBinary *binary, guint64 address, gboolea
       return;
     }
   if (is_calling && search.symbol && address == search.symbol->end)
+    return;
+  if (is_calling
+      && never_returns (&search, hl_code_reader_get (reader, address - DIRECT_CALL_BYTES)))
     return;
   if (is_calling)
     path.sp_at_call = path.sp;

@@ -275,7 +275,7 @@ load_symbols (HlBinary *self)
   add_plt (self, ".plt.sec", slots);
   add_plt (self, ".plt.got", slots);
   hl_symbols_sort (self->symbols, self->facts.text_end, self->aliases);
-  if (is_stripped)
+  if (is_stripped && !self->mini_debug_info)
     measure_symbols (self);
 }
 

@@ -285,7 +285,7 @@ test_idleness (gconstpointer recorder)
                        "; sleep 1' "
                        "-- ./server 2>&1 && \"$HOTLINE_CLI\" explain run.hotline >said",
                        (const char *) recorder));
-  hl_test_check_output ("grep -m 1 % said", "answer");
+  hl_test_check_output ("grep -m 1 % said", "spin");
   hl_test_check_output ("cat said", "of one core busy");
   g_free (hl_test_run ("! grep -E 'goes to waiting|missed|working time' said"));
 }

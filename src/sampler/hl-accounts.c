@@ -14,6 +14,7 @@
  * stop only after a short run. */
 #define MAX_PENDING_INTERVALS 4
 #define SHORT_RUN_NS HL_NS_PER_MS
+#define LONGEST_DELAY_NS 100000
 #define STOPS_IN_USUAL_DELAY 32
 /* A thread is queued for less than this when it is resumed on a free core. */
 #define WAKING_NS 50000
@@ -301,7 +302,7 @@ find_delay_ns (HlAccounts *self, const HlTracee *thread, const Change *change)
 {
   gint64 delay_ns = change->unexplained_ns + MIN (change->added.queued_ns, WAKING_NS);
 
-  if (is_waiting (thread) || change->added.n_slices != 1 || change->added.cpu_ns > SHORT_RUN_NS)
+  if (is_waiting (thread) || change->added.n_slices != 1 || change->added.cpu_ns > SHORT_RUN_NS || delay_ns > LONGEST_DELAY_NS)
     return self->usual_delay_ns;
   self->usual_delay_ns += (delay_ns - self->usual_delay_ns) / STOPS_IN_USUAL_DELAY;
   return delay_ns;

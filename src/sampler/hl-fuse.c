@@ -91,7 +91,7 @@ urge_to_leave (HlTraceeSet *set, int pid, gboolean is_first_time)
     }
   /* Answering one thread may free others. */
   for (guint i = 0; i < tids->len; i++)
-    hl_stops_handle_next (set, g_array_index (tids, int, i));
+    hl_stops_handle_next (set, g_array_index (tids, int, i), FALSE);
   return TRUE;
 }
 

@@ -59,18 +59,20 @@ find_field (const char *text, const char *label, guint base)
 }
 
 gboolean
-hl_procfs_read_status (int tid, HlStatus *status)
+hl_procfs_reread_status (int fd, HlStatus *status)
 {
-  g_autofree char *text = hl_procfs_read (tid, "status", NULL);
+  /* Only the list of groups is long, which has up to 65,536 numbers. */
+  static char text[1 << 20];
+  gssize length = pread (fd, text, sizeof text - 1, 0);
 
   *status = (HlStatus){ 0 };
-  if (!text)
+  if (length <= 0)
     return FALSE;
+  text[length] = '\0';
   *status = (HlStatus){
     .pid = (int) find_field (text, "\nTgid:", 10),
     .parent_pid = (int) find_field (text, "\nPPid:", 10),
     .inner_pid = (int) (find_field (text, "\nNStgid:", 10) ?: find_field (text, "\nTgid:", 10)),
-    .inner_tid = (int) find_field (text, "\nNSpid:", 10) ?: tid,
     .is_traced = find_field (text, "\nTracerPid:", 10) != 0,
     .waits_for_tracer = strstr (text, "\nState:\tt") != NULL,
     .is_asleep = strstr (text, "\nState:\tS") != NULL,
@@ -85,6 +87,16 @@ hl_procfs_read_status (int tid, HlStatus *status)
   };
   sscanf (text, "Name:%*c%15[^\n]", status->name);
   return TRUE;
+}
+
+gboolean
+hl_procfs_read_status (int tid, HlStatus *status)
+{
+  int fd = hl_procfs_open (tid, "status");
+  gboolean is_read = hl_procfs_reread_status (fd, status);
+
+  close (fd);
+  return is_read;
 }
 
 gint64

@@ -1,4 +1,5 @@
-/* Reads what /proc and the memory of another process say. Any thread may be gone at any time. */
+/* Reads what /proc and the memory of another process say. Any thread may be gone at any time. It is
+ * for the tracer's thread. */
 
 #pragma once
 
@@ -37,7 +38,7 @@ typedef struct
 {
   char name[16];
   int pid, parent_pid;
-  int inner_pid, inner_tid; /* as its own namespace counts */
+  int inner_pid; /* as its own namespace counts */
   gboolean is_traced, waits_for_tracer, is_asleep;
   gboolean has_memory; /* it is not past that point of its exit */
   guint n_filters;     /* of system calls, by seccomp */
@@ -62,6 +63,8 @@ char *hl_procfs_read (int tid, const char *name, gsize *length);
 
 /* Returns FALSE, and clears `status`, if the thread is gone. */
 gboolean hl_procfs_read_status (int tid, HlStatus *status);
+/* The same, from the open file. */
+gboolean hl_procfs_reread_status (int fd, HlStatus *status);
 /* Returns the processor time of a process, without that of its children; 0 if it is gone. */
 gint64 hl_get_process_cpu_ns (int pid);
 /* The result has a mode of 0 if the thread has no such descriptor. */

@@ -53,7 +53,7 @@ skip_hidden (HlAccounts *accounts, HlTracee *thread)
 static void
 visit (HlAccounts *accounts, HlTracee *thread, Findings *findings)
 {
-  gint64 n_slices_before = thread->look.schedule.n_slices;
+  gint64 cpu_before_ns = thread->look.schedule.cpu_ns;
 
   hl_tracee_look (thread);
   hl_restart_note_look (thread);
@@ -80,7 +80,7 @@ visit (HlAccounts *accounts, HlTracee *thread, Findings *findings)
 
   g_ptr_array_add (findings->blocked, thread);
   /* A thread is left asleep until it shows that it has work, as many never do after attaching. */
-  if (n_slices_before > 0 && thread->look.schedule.n_slices > n_slices_before
+  if (cpu_before_ns > 0 && thread->look.schedule.cpu_ns > cpu_before_ns
       && hl_pace_wants_stop (thread) && !hl_restart_is_following (thread)
       && hl_restart_is_possible (thread))
     hl_tracee_interrupt (thread);

@@ -180,7 +180,7 @@ set_up_own_process (void)
   signal (SIGCHLD, SIG_DFL);
   signal (SIGPIPE, SIG_IGN);
   signal (SIGXFSZ, SIG_IGN);
-  /* The tracer keeps two files open for each thread. */
+  /* The tracer keeps a few files open for each thread. */
   if (getrlimit (RLIMIT_NOFILE, &files) == 0)
     setrlimit (RLIMIT_NOFILE,
                &(struct rlimit){ .rlim_cur = files.rlim_max, .rlim_max = files.rlim_max });

@@ -19,6 +19,7 @@
 
 /* With PTRACE_O_TRACESYSGOOD, a stop at a system call is reported as this signal. */
 #define SYSCALL_STOP (SIGTRAP | 0x80)
+#define EXIT_PATIENCE_NS 80000
 
 typedef struct
 {
@@ -28,6 +29,8 @@ typedef struct
   gboolean is_interrupted; /* whatever the stop is for, it uses up an interrupt */
   HlRegisters registers;
 } Stop;
+
+static gboolean answer (HlTraceeSet *set, int tid);
 
 /* Letting go */
 
@@ -253,19 +256,25 @@ handle_call (Stop *stop)
 
 /* Events */
 
-/* The newborn is entered now, while it is still on its way to its own first stop. */
+/* The newborn goes first if it has stopped already: its creator may only be about to wait for it,
+ * and would let their core fall asleep meanwhile. */
 static void
 handle_birth (Stop *stop, int event)
 {
   HlTraceeSet *set = stop->set;
+  HlTracee *creator = stop->thread;
   unsigned long tid = 0;
+  HlTracee *newborn;
 
-  hl_ptrace (PTRACE_GETEVENTMSG, stop->thread->tid, GPOINTER_TO_SIZE (&tid));
+  hl_ptrace (PTRACE_GETEVENTMSG, creator->tid, GPOINTER_TO_SIZE (&tid));
   if (event != PTRACE_EVENT_CLONE)
-    stop->thread->has_forked = TRUE;
+    creator->has_forked = TRUE;
+  set->creator_tid = creator->tid;
+  newborn = hl_tracee_set_find_thread (set, (int) tid)
+                ?: hl_tracee_set_add_newborn (set, (int) tid, creator);
+  if (newborn && newborn->is_newborn)
+    answer (set, (int) tid);
   resume (stop, 0);
-  if (!hl_tracee_set_find_thread (set, (int) tid))
-    hl_tracee_set_add_newborn (set, (int) tid);
 }
 
 static void
@@ -418,32 +427,74 @@ handle_exit (HlTraceeSet *set, int tid)
       hl_tracee_interrupt (woken->pdata[i]);
 }
 
-gboolean
-hl_stops_handle_next (HlTraceeSet *set, int tid)
+/* Returns the tid of a thread that has an event of one of these kinds, or 0. `tid` may be -1. */
+static int
+find_event (int tid, int kinds, siginfo_t *info)
 {
-  siginfo_t info = { 0 };
+  info->si_pid = 0;
+  waitid (tid < 0 ? P_ALL : P_PID, MAX (tid, 0), info, kinds | WNOHANG | __WALL);
+  return info->si_pid;
+}
+
+/* Answers the next stop of a thread, or of any for -1. Returns FALSE if there is none. */
+static gboolean
+answer (HlTraceeSet *set, int tid)
+{
   Stop stop = { .set = set };
-  int status, pid;
+  siginfo_t info;
+  int pid;
 
-  if (waitid (tid < 0 ? P_ALL : P_PID, MAX (tid, 0), &info, WEXITED | WNOHANG | WNOWAIT | __WALL)
-          != 0
-      || info.si_pid == 0)
+  tid = find_event (tid, WSTOPPED | WNOWAIT, &info);
+  if (tid == 0)
     return FALSE;
-  tid = info.si_pid;
+  /* If it is new, its creator has most likely stopped too, and is the one that was last time. */
+  if (!hl_tracee_set_find_thread (set, tid) && set->creator_tid != 0)
+    answer (set, set->creator_tid);
   stop.noticed_ns = hl_get_time_ns ();
-  stop.thread = hl_tracee_set_find_thread (set, tid);
-  if (!stop.thread && info.si_code == CLD_TRAPPED)
-    stop.thread = hl_tracee_set_add_newborn (set, tid);
-  pid = stop.thread ? stop.thread->process->pid : 0;
+  if (find_event (tid, WSTOPPED, &info) != tid)
+    return TRUE;
+  stop.thread = hl_tracee_set_find_thread (set, tid) ?: hl_tracee_set_add_newborn (set, tid, NULL);
+  if (!stop.thread)
+    return TRUE;
+  pid = stop.thread->process->pid;
+  handle_stop (&stop, info.si_status >> 8, info.si_status & 0xff);
+  release_held_thread (set, pid);
+  return TRUE;
+}
 
-  if (info.si_code != CLD_TRAPPED)
-    handle_exit (set, tid);
-  else if (waitid (P_PID, tid, &info, WSTOPPED | WNOHANG | __WALL) == 0 && info.si_pid == tid
-           && stop.thread)
-    {
-      status = info.si_status;
-      handle_stop (&stop, status >> 8, status & 0xff);
-    }
+/* Nobody waits for a mere thread to be collected. But doing so holds a lock of the kernel's that is
+ * needed to make the next one, which often follows at once. */
+static gboolean
+is_put_off (HlTraceeSet *set, int tid)
+{
+  HlTracee *thread = hl_tracee_set_find_thread (set, tid);
+
+  if (!thread || thread->process->pid == tid)
+    return FALSE;
+  if (set->exits_since_ns == 0)
+    set->exits_since_ns = hl_get_time_ns ();
+  return hl_get_time_ns () < set->exits_since_ns + EXIT_PATIENCE_NS;
+}
+
+gboolean
+hl_stops_handle_next (HlTraceeSet *set, int tid, gboolean will_ask_again)
+{
+  const HlTracee *thread;
+  siginfo_t info;
+  int pid;
+
+  if (answer (set, tid))
+    return TRUE;
+  tid = find_event (tid, WEXITED | WNOWAIT, &info);
+  if (tid == 0)
+    set->exits_since_ns = 0;
+  if (tid == 0 || info.si_code == CLD_TRAPPED)
+    return tid != 0;
+  if (will_ask_again && is_put_off (set, tid))
+    return FALSE;
+  thread = hl_tracee_set_find_thread (set, tid);
+  pid = thread ? thread->process->pid : 0;
+  handle_exit (set, tid);
   release_held_thread (set, pid);
   return TRUE;
 }

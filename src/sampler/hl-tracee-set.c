@@ -5,7 +5,9 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "sampler/clock/hl-cpu-timer.h"
@@ -113,13 +115,33 @@ announce (HlTraceeSet *self, const HlTracee *thread)
                          thread->first_status.name, thread->process->program);
 }
 
+/* Finds a newborn's status from that of its creator, which takes a third of the time, and the
+ * newborn waits. Returns FALSE if that is not possible. */
+static gboolean
+derive_status (HlTracee *creator, int tid, HlStatus *status)
+{
+  int pid = creator->process->pid;
+
+  /* Only the tracer can wait for a thread, and only until it has collected that thread's exit. */
+  if (waitid (P_PID, tid, &(siginfo_t){ 0 }, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0
+      || !hl_tracee_read_status (creator, status))
+    return FALSE;
+  if (tgkill (pid, tid, 0) == 0)
+    return TRUE;
+  status->parent_pid = pid;
+  status->pid = tid;
+  /* A new process keeps the signals that are ignored, but may have lost its handlers. */
+  return (status->ignored & hl_signal_bit (HL_TIMER_SIGNAL)) != 0;
+}
+
 HlTracee *
-hl_tracee_set_add_newborn (HlTraceeSet *self, int tid)
+hl_tracee_set_add_newborn (HlTraceeSet *self, int tid, HlTracee *creator)
 {
   HlTracee *thread;
   HlStatus status;
 
-  if (!hl_procfs_read_status (tid, &status) || !status.is_traced)
+  if (!(creator && derive_status (creator, tid, &status))
+      && !(hl_procfs_read_status (tid, &status) && status.is_traced))
     return NULL;
   thread = add_thread (self, tid, &status);
   thread->is_newborn = TRUE;

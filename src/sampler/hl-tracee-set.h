@@ -15,6 +15,8 @@ typedef struct
 
   GHashTable *threads;   /* HlTracee, by tid */
   GHashTable *processes; /* HlProcess, by pid */
+  int creator_tid; /* the thread that last made another; or 0 */
+  gint64 exits_since_ns; /* when an exit was first left for later; or 0 */
   gint64 n_event_stops;  /* for signals, forks and the like, rather than for a sample */
 
   /* What has become of the leading process. */
@@ -35,9 +37,9 @@ void hl_tracee_set_free (HlTraceeSet *self);
  * errno.
  */
 int hl_tracee_set_seize (HlTraceeSet *self);
-/* Adds a thread that has just been made, and that the kernel has begun to trace. Returns NULL if it
- * has already ended. */
-HlTracee *hl_tracee_set_add_newborn (HlTraceeSet *self, int tid);
+/* Adds a thread that has just been made, and that the kernel has begun to trace. Its `creator` may
+ * be NULL, if that is not known. Returns NULL if it has already ended. */
+HlTracee *hl_tracee_set_add_newborn (HlTraceeSet *self, int tid, HlTracee *creator);
 /* Replaces the threads of a process with the one that has called exec, and returns that. */
 HlTracee *hl_tracee_set_renew (HlTraceeSet *self, HlProcess *process);
 /* Has a thread stop when it begins to exit. It must be stopped. */

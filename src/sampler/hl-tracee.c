@@ -40,6 +40,7 @@ hl_tracee_new (int tid, HlProcess *process, const HlStatus *status)
   self->first_status = *status;
   self->syscall_fd = -1;
   self->schedule_fd = -1;
+  self->status_fd = -1;
   self->entered_call.number = -1;
   process->n_threads++;
   return self;
@@ -52,9 +53,19 @@ hl_tracee_free (HlTracee *self)
     close (self->syscall_fd);
   if (self->schedule_fd >= 0)
     close (self->schedule_fd);
+  if (self->status_fd >= 0)
+    close (self->status_fd);
   self->process->n_threads--;
   g_free (self->window);
   g_free (self);
+}
+
+gboolean
+hl_tracee_read_status (HlTracee *self, HlStatus *status)
+{
+  if (self->status_fd < 0)
+    self->status_fd = hl_procfs_open (self->tid, "status");
+  return hl_procfs_reread_status (self->status_fd, status);
 }
 
 gboolean

@@ -54,7 +54,7 @@ typedef struct
   HlBlockage blockage;
   gint64 since_ns;           /* it began before this; 0 if there is no such call */
   gboolean is_start_known;   /* it began shortly before */
-  gint64 n_slices, n_sleeps; /* the thread's counts at that time */
+  gint64 cpu_ns, n_sleeps; /* the thread's counts at that time */
 } HlFragileWait;
 
 /* A system call that tracing has cut short, and that is being finished. */
@@ -105,7 +105,8 @@ typedef struct
   int tid;
   HlProcess *process;
   HlStatus first_status;       /* when it was first traced */
-  int syscall_fd, schedule_fd; /* its "syscall" and "schedstat" in /proc, once read; or -1 */
+  /* Its "syscall", "schedstat" and "status" in /proc, once read; or -1. */
+  int syscall_fd, schedule_fd, status_fd;
   HlLook look;
   gboolean was_attached; /* it ran before it was traced */
 
@@ -166,7 +167,8 @@ void hl_process_free (HlProcess *self);
 HlTracee *hl_tracee_new (int tid, HlProcess *process, const HlStatus *status);
 void hl_tracee_free (HlTracee *self);
 
-/* Neither disturbs the thread. The second fills in its `look`. */
+/* None disturbs the thread. The last fills in its `look`. */
+gboolean hl_tracee_read_status (HlTracee *self, HlStatus *status);
 gboolean hl_tracee_read_schedule (HlTracee *self, HlSchedule *schedule);
 void hl_tracee_look (HlTracee *self);
 

@@ -152,12 +152,12 @@ handle_signal (Tracer *self, int number)
 
 /* Returns how many stops there were to answer. */
 static guint
-answer_stops (Tracer *self)
+answer_stops (Tracer *self, gboolean is_vigil)
 {
   guint n = 0, n_before = self->tracees->n_event_stops;
   gint64 now_ns;
 
-  while (n < MAX_EVENTS && hl_stops_handle_next (self->tracees, -1))
+  while (n < MAX_EVENTS && hl_stops_handle_next (self->tracees, -1, is_vigil))
     n++;
   if ((guint) self->tracees->n_event_stops == n_before)
     return n;
@@ -180,7 +180,7 @@ keep_vigil (Tracer *self, gint64 until_ns)
     {
       gint64 before_ns;
 
-      answer_stops (self);
+      answer_stops (self, TRUE);
       before_ns = hl_get_time_ns ();
       sched_yield ();
       now_ns = hl_get_time_ns ();
@@ -206,7 +206,7 @@ wait_until (Tracer *self, gint64 until_ns)
     if (info.ssi_signo != SIGCHLD && !self->must_leave)
       handle_signal (self, (int) info.ssi_signo);
   /* If stops may be left, the next wait must return at once. */
-  if (answer_stops (self) == MAX_EVENTS)
+  if (answer_stops (self, FALSE) == MAX_EVENTS)
     raise (SIGCHLD);
   if (fds[1].revents)
     read_orders (self);

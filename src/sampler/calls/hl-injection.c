@@ -12,6 +12,7 @@
 
 #define WORD_BYTES sizeof (guint64)
 #define STACK_ALIGNMENT 16
+#define CALL_WORDS 8
 #define STUB_ROOM 128
 
 HlLanding
@@ -69,14 +70,22 @@ hl_injection_push_ending (HlInjection *self, const HlEnding *ending)
   hl_injection_push_data (self, words, sizeof words);
 }
 
-guint64
-hl_injection_push_call (HlInjection *self, const HlSyscall *call)
+void
+hl_injection_push_query (HlInjection *self, const HlSyscall *call, guint64 result_address)
 {
-  guint64 words[8] = { [0] = call->number, [7] = self->n_calls > 0 };
+  guint64 words[CALL_WORDS] = { [0] = call->number, [CALL_WORDS - 1] = result_address };
 
   memcpy (words + 1, call->arguments, sizeof call->arguments);
   self->n_calls++;
-  return hl_injection_push_data (self, words, sizeof words) + WORD_BYTES;
+  hl_injection_push_data (self, words, sizeof words);
+}
+
+guint64
+hl_injection_push_call (HlInjection *self, const HlSyscall *call)
+{
+  /* A result that nobody wants goes over the call's last word, which has been read by then. */
+  hl_injection_push_query (self, call, self->n_calls > 0 ? self->bottom - WORD_BYTES : 0);
+  return self->bottom + WORD_BYTES;
 }
 
 /* Where the stub lies in the vDSO, which is the same in all processes; 0 if there is none. At worst

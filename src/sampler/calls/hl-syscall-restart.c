@@ -45,7 +45,7 @@ hl_restart_note_look (HlTracee *thread)
   HlLook *look = &thread->look;
   const HlRestart *restart = &thread->restart;
   HlFragileWait *wait = &thread->fragile_wait;
-  gboolean is_first = wait->n_slices == 0;
+  gboolean is_first = wait->cpu_ns == 0;
   HlStatus status;
 
   if (look->activity == HL_ACTIVITY_BLOCKED && restart->stage == HL_RESTART_ENTERED)
@@ -58,10 +58,10 @@ hl_restart_note_look (HlTracee *thread)
       memcpy (look->blockage.arguments, restart->call.arguments, sizeof restart->call.arguments);
       return;
     }
-  if (look->schedule.n_slices == wait->n_slices && wait->since_ns > 0)
+  if (look->schedule.cpu_ns == wait->cpu_ns && wait->since_ns > 0)
     return;
   if (is_first)
-    wait->n_slices = look->schedule.n_slices;
+    wait->cpu_ns = look->schedule.cpu_ns;
   if (look->activity != HL_ACTIVITY_BLOCKED || restarts_itself (look->blockage.number))
     return;
   /* A thread that has been woken and has stopped looks blocked too. */
@@ -71,7 +71,7 @@ hl_restart_note_look (HlTracee *thread)
     .blockage = look->blockage,
     .since_ns = look->time_ns,
     .is_start_known = !is_first || !thread->was_attached,
-    .n_slices = look->schedule.n_slices,
+    .cpu_ns = look->schedule.cpu_ns,
     .n_sleeps = status.n_sleeps,
   };
 }

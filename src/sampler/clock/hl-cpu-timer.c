@@ -101,7 +101,6 @@ push_making (HlInjection *injection, const HlStatus *status, guint n_threads)
     .sigev_notify = SIGEV_THREAD_ID,
     .sigev_signo = HL_TIMER_SIGNAL,
     .sigev_value.sival_ptr = GSIZE_TO_POINTER (get_own_value ()),
-    ._sigev_un._tid = status->inner_tid,
   };
   KernelAction action = { .handler = SIG_IGN };
   struct itimerspec times;
@@ -119,6 +118,9 @@ push_making (HlInjection *injection, const HlStatus *status, guint n_threads)
   hl_injection_push_ending (injection, NULL);
   create.arguments[2] = hl_injection_push_call (injection, &set);
   hl_injection_push_call (injection, &create);
+  /* In a namespace, the thread has another id than the one by which the tracer knows it. */
+  hl_injection_push_query (injection, &(HlSyscall){ .number = SYS_gettid },
+                           create.arguments[1] + G_STRUCT_OFFSET (struct sigevent, _sigev_un._tid));
   if (is_fatal)
     hl_injection_push_call (injection, &ignore);
   return interval_ns;
@@ -135,7 +137,7 @@ hl_cpu_timer_owns_call (const HlTracee *thread, const HlSyscall *call, guint64 p
 {
   return hl_injection_holds (thread->process, pc)
          && (call->number == SYS_timer_create || call->number == SYS_timer_settime
-             || call->number == SYS_timer_delete || call->number == SYS_rt_sigaction);
+             || call->number == SYS_timer_delete || call->number == SYS_rt_sigaction || call->number == SYS_gettid);
 }
 
 void

@@ -302,14 +302,18 @@ find_delay_ns (HlAccounts *self, const HlTracee *thread, const Change *change)
 {
   gint64 delay_ns = change->unexplained_ns + MIN (change->added.queued_ns, WAKING_NS);
 
-  if (is_waiting (thread) || change->added.n_slices != 1 || change->added.cpu_ns > SHORT_RUN_NS || delay_ns > LONGEST_DELAY_NS)
+  if (is_waiting (thread) || change->added.n_slices != 1 || change->added.cpu_ns > SHORT_RUN_NS
+      || delay_ns > LONGEST_DELAY_NS)
     return self->usual_delay_ns;
   self->usual_delay_ns += (delay_ns - self->usual_delay_ns) / STOPS_IN_USUAL_DELAY;
   return delay_ns;
 }
 
 void
-hl_accounts_note_stop (HlAccounts *self, HlTracee *thread, gint64 noticed_ns)
+hl_accounts_note_stop (HlAccounts *self,
+                       HlTracee *thread,
+                       gint64 noticed_ns,
+                       gboolean is_interrupted)
 {
   gint64 delay_ns = self->usual_delay_ns;
 
@@ -324,19 +328,21 @@ hl_accounts_note_stop (HlAccounts *self, HlTracee *thread, gint64 noticed_ns)
         thread->pending_blocked_ns += MAX (change.unexplained_ns - delay_ns, 0);
       if (is_waiting (thread))
         hl_accounts_charge_wait (thread);
-      if (thread->wait_registers != HL_REGISTERS_WANTED || !thread->interrupted_ns)
+      if (thread->wait_registers != HL_REGISTERS_WANTED || !is_interrupted)
         end_wait (self, thread);
       thread->pending_blocked_ns =
           MIN (thread->pending_blocked_ns, MAX_PENDING_INTERVALS * self->interval_ns);
     }
-  self->stopped_ns += delay_ns + STOP_CPU_NS;
+  /* A newborn stops side by side with its creator. */
+  self->stopped_ns += (thread->is_newborn ? 0 : delay_ns) + STOP_CPU_NS;
 }
 
 void
 hl_accounts_note_resumption (HlAccounts *self, HlTracee *thread, gint64 noticed_ns)
 {
   thread->counted_ns = hl_get_time_ns ();
-  self->stopped_ns += thread->counted_ns - noticed_ns;
+  self->stopped_ns += thread->counted_ns - MAX (noticed_ns, self->last_resumed_ns);
+  self->last_resumed_ns = thread->counted_ns;
 }
 
 /* The start and the end */

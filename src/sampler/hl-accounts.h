@@ -25,6 +25,7 @@ typedef struct
   gint64 cpu_ns, queued_ns;
   gint64 stopped_ns; /* an estimate of the time that their stops have cost */
 
+  gint64 last_resumed_ns;
   gint64 usual_delay_ns; /* of a stop, beyond the time for which the tracer works on it */
 } HlAccounts;
 
@@ -39,7 +40,10 @@ void hl_accounts_report_progress (HlAccounts *self, HlTracee *thread);
 
 /* One is called at each stop, with the time at which the tracer learnt of it, and the other when
  * the thread has been resumed. */
-void hl_accounts_note_stop (HlAccounts *self, HlTracee *thread, gint64 noticed_ns);
+void hl_accounts_note_stop (HlAccounts *self,
+                            HlTracee *thread,
+                            gint64 noticed_ns,
+                            gboolean is_interrupted);
 void hl_accounts_note_resumption (HlAccounts *self, HlTracee *thread, gint64 noticed_ns);
 
 /* Each is for a thread whose stack was copied while it was stopped, and which runs again. A sample

@@ -13,8 +13,11 @@
 /* The queue is polled at this interval: waking its reader for each sample would cost more than the
  * sample. */
 #define NAP_US 10000
-/* Loading symbols would slow a short run, so it waits until the run has proved long. */
+/* Loading symbols would slow a short run, or one that needs every core. So it waits for this long
+ * after the start, and after each sign of that, unless a profile is asked for or the queue is long.
+ */
 #define HEAD_START_NS (250 * HL_NS_PER_MS)
+#define LONG_QUEUE 20000
 /* Writing the live profile takes at most one part in this many of the time. */
 #define LIVE_SHARE 10
 #define UNPLACED "(unplaced time)"
@@ -67,7 +70,9 @@ struct _HlJournal
 {
   const char *output, *live, *command;
   GAsyncQueue *messages;
-  int has_ended; /* atomic */
+  /* These two are atomic. */
+  int is_profile_wanted;
+  int is_crowded;
   /* The tracer's thread sets these two before it sends the last message. */
   HlRepeat repeat;
   gint64 start_ns;
@@ -216,6 +221,13 @@ hl_journal_request_snapshot (HlJournal *self, gboolean is_for_output)
   g_return_if_fail (self != NULL);
 
   send_text (self, is_for_output ? MESSAGE_OUTPUT : MESSAGE_LIVE, 0, NULL);
+  g_atomic_int_set (&self->is_profile_wanted, TRUE);
+}
+
+void
+hl_journal_note_crowding (HlJournal *self)
+{
+  g_atomic_int_set (&self->is_crowded, TRUE);
 }
 
 void
@@ -227,7 +239,7 @@ hl_journal_finish (HlJournal *self, gint64 start_ns, const HlRepeat *repeat)
   self->start_ns = start_ns;
   self->repeat = *repeat;
   send_text (self, MESSAGE_END, 0, NULL);
-  g_atomic_int_set (&self->has_ended, TRUE);
+  g_atomic_int_set (&self->is_profile_wanted, TRUE);
 }
 
 /* The log */
@@ -516,14 +528,26 @@ write_live (HlJournal *self)
   self->next_live_ns = start_ns + (hl_get_time_ns () - start_ns) * (is_first ? 1 : LIVE_SHARE);
 }
 
+static void
+give_head_start (HlJournal *self)
+{
+  gint64 until_ns = self->origin_ns + HEAD_START_NS;
+
+  while (!g_atomic_int_get (&self->is_profile_wanted) && hl_get_time_ns () < until_ns
+         && g_async_queue_length (self->messages) < LONG_QUEUE)
+    {
+      g_usleep (NAP_US);
+      if (g_atomic_int_exchange (&self->is_crowded, FALSE))
+        until_ns = hl_get_time_ns () + HEAD_START_NS;
+    }
+}
+
 gboolean
 hl_journal_serve (HlJournal *self, GError **error)
 {
   g_return_val_if_fail (self != NULL, FALSE);
 
-  while (!g_atomic_int_get (&self->has_ended)
-         && hl_get_time_ns () < self->origin_ns + HEAD_START_NS)
-    g_usleep (NAP_US);
+  give_head_start (self);
   for (;;)
     {
       Message *message = g_async_queue_try_pop (self->messages);

@@ -59,6 +59,8 @@ void hl_journal_add_note (HlJournal *self, HlNoteKind kind, const char *format, 
 /* Asks for the profile so far: in the live file, or in the output if the sampler may soon be
  * killed. */
 void hl_journal_request_snapshot (HlJournal *self, gboolean is_for_output);
+/* Says that no core is free at the moment. */
+void hl_journal_note_crowding (HlJournal *self);
 /* Ends the journal. `start_ns` is when the program started. */
 void hl_journal_finish (HlJournal *self, gint64 start_ns, const HlRepeat *repeat);
 

@@ -4,6 +4,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/uio.h>
@@ -18,6 +19,19 @@ hl_get_time_ns (void)
 
   clock_gettime (CLOCK_MONOTONIC, &now);
   return hl_timespec_to_ns (now);
+}
+
+guint
+hl_count_cores (void)
+{
+  static guint n_cores;
+  cpu_set_t cores;
+
+  /* g_get_num_processors() heeds the affinity only from GLib 2.80. */
+  if (n_cores == 0)
+    n_cores = sched_getaffinity (0, sizeof cores, &cores) == 0 ? (guint) CPU_COUNT (&cores)
+                                                               : g_get_num_processors ();
+  return n_cores;
 }
 
 static char *

@@ -55,6 +55,8 @@ hl_signal_bit (int number)
 
 /* The monotonic clock, on which all of the sampler's times are. */
 gint64 hl_get_time_ns (void);
+/* How many cores the sampler may use, and so the program at its start. */
+guint hl_count_cores (void);
 
 /* Open or read a file in a thread's folder, and return -1 or NULL on failure. `length` may be NULL.
  */

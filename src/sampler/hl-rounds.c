@@ -127,13 +127,10 @@ get_own_cpu_ns (void)
 static gint64
 choose_interval_ns (const HlRounds *self, const Findings *findings)
 {
-  static guint n_cores;
   gint64 share = WORK_SHARE, interval_ns = HL_QUICKEST_PACE_NS;
 
-  if (n_cores == 0)
-    n_cores = g_get_num_processors ();
-  if (findings->n_running >= n_cores)
-    share = MAX (share, CROWDED_WORK_SHARE / n_cores);
+  if (findings->n_running >= hl_count_cores ())
+    share = MAX (share, CROWDED_WORK_SHARE / hl_count_cores ());
   if (!findings->wants_haste)
     interval_ns = CLAMP (self->age_ns / AGE_PER_INTERVAL, interval_ns, LONGEST_INTERVAL_NS);
   return MAX (interval_ns, self->cost_ns * share);
@@ -151,6 +148,8 @@ hl_rounds_take (HlRounds *self, HlTraceeSet *set)
   gint64 cpu_before_ns = get_own_cpu_ns (), cost_ns;
 
   visit_all (self, set, &findings);
+  if (findings.n_running >= hl_count_cores ())
+    hl_journal_note_crowding (accounts->journal);
 
   cost_ns = MIN (get_own_cpu_ns () - cpu_before_ns, 2 * self->cost_ns + COST_STEP_NS);
   self->cost_ns += (cost_ns - self->cost_ns) / ROUNDS_IN_MEAN_COST;

@@ -27,10 +27,22 @@ typedef struct
   HlTracee *thread;
   gint64 noticed_ns;
   gboolean is_interrupted; /* whatever the stop is for, it uses up an interrupt */
+  gboolean is_counted;
   HlRegisters registers;
 } Stop;
 
 static gboolean answer (HlTraceeSet *set, int tid);
+
+/* Brings the thread's account up to the stop, once. It is put off until the thread runs again if it
+ * can be: a core falls asleep within microseconds, and takes far longer to wake. */
+static void
+count_time (Stop *stop)
+{
+  if (!stop->is_counted)
+    hl_accounts_note_stop (stop->set->accounts, stop->thread, stop->noticed_ns,
+                           stop->is_interrupted);
+  stop->is_counted = TRUE;
+}
 
 /* Letting go */
 
@@ -89,8 +101,9 @@ resume (Stop *stop, int signal_number)
                    || thread->process->is_detaching || thread->wants_timer
                    || hl_restart_is_following (thread);
   thread->delivered_signal = signal_number;
-  hl_accounts_note_resumption (stop->set->accounts, thread, stop->noticed_ns);
   hl_ptrace (stops_at_calls ? PTRACE_SYSCALL : PTRACE_CONT, thread->tid, signal_number);
+  count_time (stop);
+  hl_accounts_note_resumption (stop->set->accounts, thread, stop->noticed_ns);
   return TRUE;
 }
 
@@ -332,8 +345,10 @@ handle_stop (Stop *stop, int event, int stop_signal)
   stop->is_interrupted = thread->interrupted_ns != 0;
   if (!stop->is_interrupted && stop_signal != HL_TIMER_SIGNAL)
     stop->set->n_event_stops++;
-  hl_accounts_note_stop (stop->set->accounts, thread, stop->noticed_ns);
   thread->interrupted_ns = 0;
+  if (event == PTRACE_EVENT_STOP || event == PTRACE_EVENT_EXEC || stop_signal == SYSCALL_STOP
+      || stop_signal == HL_TIMER_SIGNAL)
+    count_time (stop);
 
   switch (event)
     {
@@ -350,9 +365,9 @@ handle_stop (Stop *stop, int event, int stop_signal)
       handle_exec (stop);
       break;
     case PTRACE_EVENT_EXIT:
-      hl_tracee_set_make_dormant (stop->set, thread);
       thread->is_exiting = TRUE;
-      resume (stop, 0);
+      if (resume (stop, 0))
+        hl_tracee_set_make_dormant (stop->set, thread);
       break;
     default:
       handle_birth (stop, event);
@@ -444,15 +459,13 @@ answer (HlTraceeSet *set, int tid)
   siginfo_t info;
   int pid;
 
-  tid = find_event (tid, WSTOPPED | WNOWAIT, &info);
+  tid = find_event (tid, WSTOPPED, &info);
   if (tid == 0)
     return FALSE;
   /* If it is new, its creator has most likely stopped too, and is the one that was last time. */
   if (!hl_tracee_set_find_thread (set, tid) && set->creator_tid != 0)
     answer (set, set->creator_tid);
   stop.noticed_ns = hl_get_time_ns ();
-  if (find_event (tid, WSTOPPED, &info) != tid)
-    return TRUE;
   stop.thread = hl_tracee_set_find_thread (set, tid) ?: hl_tracee_set_add_newborn (set, tid, NULL);
   if (!stop.thread)
     return TRUE;

@@ -15,7 +15,7 @@ typedef struct
 
   GHashTable *threads;   /* HlTracee, by tid */
   GHashTable *processes; /* HlProcess, by pid */
-  int creator_tid; /* the thread that last made another; or 0 */
+  int creator_tid;       /* the thread that last made another; or 0 */
   gint64 exits_since_ns; /* when an exit was first left for later; or 0 */
   gint64 n_event_stops;  /* for signals, forks and the like, rather than for a sample */
 

@@ -52,8 +52,8 @@ typedef struct
 typedef struct
 {
   HlBlockage blockage;
-  gint64 since_ns;           /* it began before this; 0 if there is no such call */
-  gboolean is_start_known;   /* it began shortly before */
+  gint64 since_ns;         /* it began before this; 0 if there is no such call */
+  gboolean is_start_known; /* it began shortly before */
   gint64 cpu_ns, n_sleeps; /* the thread's counts at that time */
 } HlFragileWait;
 
@@ -104,7 +104,7 @@ typedef struct
 {
   int tid;
   HlProcess *process;
-  HlStatus first_status;       /* when it was first traced */
+  HlStatus first_status; /* when it was first traced */
   /* Its "syscall", "schedstat" and "status" in /proc, once read; or -1. */
   int syscall_fd, schedule_fd, status_fd;
   HlLook look;

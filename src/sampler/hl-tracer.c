@@ -176,6 +176,7 @@ keep_vigil (Tracer *self, gint64 until_ns)
 
   if (self->n_close_stops < CLOSE_STOPS_BEFORE_VIGIL || now_ns < self->next_vigil_ns)
     return;
+  hl_journal_note_crowding (self->job->journal);
   while (now_ns < MIN (until_ns, self->last_stop_ns + CLOSE_NS) && !is_over (self))
     {
       gint64 before_ns;

@@ -57,8 +57,8 @@ void hl_arch_rewind_to_syscall (HlRegisters *registers, const HlSyscall *call);
 
 /* The stub is code that runs in the program, at any address. It reads words from its stack:
  *
- * 1. Calls, each as a number, six arguments, and the address of an int for its result. It makes them
- *    in turn. The last one has no such address.
+ * 1. Calls, each as a number, six arguments, and the address of an int for its result. It makes
+ * them in turn. The last one has no such address.
  * 2. Three landings, and a word of padding. The last call's result chooses one, by being negative,
  *    zero or positive. Each has an address, a value, and a mask.
  * 3. The words that hl_arch_save_for_stub() gives.

@@ -48,7 +48,8 @@ guint64 hl_injection_push_data (HlInjection *self, gconstpointer data, gsize siz
 void hl_injection_push_ending (HlInjection *self, const HlEnding *ending);
 /* Returns the address of the call's first argument, which an earlier call may fill in. */
 guint64 hl_injection_push_call (HlInjection *self, const HlSyscall *call);
-/* Pushes a call whose result, as an int, goes to an address in the data. It is not the last call. */
+/* Pushes a call whose result, as an int, goes to an address in the data. It is not the last call.
+ */
 void hl_injection_push_query (HlInjection *self, const HlSyscall *call, guint64 result_address);
 /* The calls are made when the thread is resumed. On failure, it is left as it was. */
 gboolean hl_injection_start (HlInjection *self, HlTracee *thread);

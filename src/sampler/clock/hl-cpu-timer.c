@@ -36,7 +36,11 @@ typedef struct
 static guint64
 get_own_value (void)
 {
-  return (guint64) MARK << 32 | (guint32) getpid ();
+  static guint64 value;
+
+  if (value == 0)
+    value = (guint64) MARK << 32 | (guint32) getpid ();
+  return value;
 }
 
 HlTimerSignal
@@ -77,13 +81,11 @@ hl_cpu_timer_get_tick_ns (void)
 static gint64
 choose_times (guint n_threads, struct itimerspec *times)
 {
-  static guint n_cores;
   gint64 tick_ns = hl_cpu_timer_get_tick_ns ();
   gint64 wanted_ns, n_ticks;
 
-  if (n_cores == 0)
-    n_cores = g_get_num_processors ();
-  wanted_ns = MAX (SHORTEST_INTERVAL_NS, MIN (n_threads, n_cores) * (gint64) INTERVAL_PER_CORE_NS);
+  wanted_ns = MAX (SHORTEST_INTERVAL_NS,
+                   MIN (n_threads, hl_count_cores ()) * (gint64) INTERVAL_PER_CORE_NS);
   n_ticks = MAX ((wanted_ns + tick_ns / 2) / tick_ns, 1);
 
   times->it_value =
@@ -137,7 +139,8 @@ hl_cpu_timer_owns_call (const HlTracee *thread, const HlSyscall *call, guint64 p
 {
   return hl_injection_holds (thread->process, pc)
          && (call->number == SYS_timer_create || call->number == SYS_timer_settime
-             || call->number == SYS_timer_delete || call->number == SYS_rt_sigaction || call->number == SYS_gettid);
+             || call->number == SYS_timer_delete || call->number == SYS_rt_sigaction
+             || call->number == SYS_gettid);
 }
 
 void

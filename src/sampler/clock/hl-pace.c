@@ -6,7 +6,7 @@
 #include "sampler/clock/hl-pace.h"
 
 /* Once the program has run for this long, its timers have given enough samples. */
-#define YOUTH_NS (250 * HL_NS_PER_MS)
+#define YOUTH_NS (200 * HL_NS_PER_MS)
 #define SAMPLES_BEFORE_INTERRUPTS 2
 /* A timer that lets this many intervals pass is taken to have failed. Its signal may be blocked. */
 #define SILENT_INTERVALS 25

@@ -226,11 +226,11 @@ waits_for_tracer (const HlTracee *thread)
 }
 
 static gboolean
-is_still_blocked (const HlTracee *thread)
+is_still_blocked (HlTracee *thread)
 {
   HlBlockage now = { 0 };
 
-  return hl_procfs_read_activity (thread->syscall_fd, &now) == HL_ACTIVITY_BLOCKED
+  return hl_tracee_read_activity (thread, &now) == HL_ACTIVITY_BLOCKED
          && now.sp == thread->blockage.sp;
 }
 

@@ -99,7 +99,11 @@ visit_all (HlRounds *self, HlTraceeSet *set, Findings *findings)
     {
       HlProcess *parent = hl_tracee_set_find_process (set, thread->process->parent_pid);
       gboolean is_stopping = thread->interrupted_ns && now_ns - thread->interrupted_ns < OVERDUE_NS;
+      HlBlockage blockage;
 
+      /* The kernel may take long to free what a process had. */
+      if (thread->is_exiting && hl_tracee_read_activity (thread, &blockage) == HL_ACTIVITY_RUNNING)
+        findings->n_running++;
       if (thread->is_dormant || thread->process->is_detaching)
         continue;
       if (parent)

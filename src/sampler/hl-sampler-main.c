@@ -217,7 +217,7 @@ record (const Options *options, HlTraceJob *job)
   job->acknowledgement_fd = open_fifo (options->acknowledgement);
   job->starts_paused = options->starts_paused;
   job->is_live = options->live != NULL;
-  tracer = g_thread_new ("hl-tracer", trace, job);
+  tracer = g_thread_new ("hl-job", trace, job);
   hl_journal_serve (journal, &error);
   g_thread_join (tracer);
 

@@ -19,6 +19,7 @@
 
 /* With PTRACE_O_TRACESYSGOOD, a stop at a system call is reported as this signal. */
 #define SYSCALL_STOP (SIGTRAP | 0x80)
+#define SMALL_POOL 16
 #define EXIT_PATIENCE_NS 80000
 
 typedef struct
@@ -32,6 +33,15 @@ typedef struct
 } Stop;
 
 static gboolean answer (HlTraceeSet *set, int tid);
+
+/* Returns the tid of a thread that has an event of one of these kinds, or 0. `tid` may be -1. */
+static int
+find_event (int tid, int kinds, siginfo_t *info)
+{
+  info->si_pid = 0;
+  waitid (tid < 0 ? P_ALL : P_PID, MAX (tid, 0), info, kinds | WNOHANG | __WALL);
+  return info->si_pid;
+}
 
 /* Brings the thread's account up to the stop, once. It is put off until the thread runs again if it
  * can be: a core falls asleep within microseconds, and takes far longer to wake. */
@@ -75,10 +85,17 @@ detach_for_leak_check (HlTraceeSet *set, HlTracee *thread)
                           "profile of that process ends where the check starts."));
   thread->process->is_detaching = TRUE;
   thread->process->held_tid = thread->tid;
+  find_event (thread->tid, WSTOPPED, &(siginfo_t){ 0 });
   g_array_set_size (thread->process->stale_timers, 0);
   for (guint i = 0; i < threads->len; i++)
     if (threads->pdata[i] != thread)
       hl_tracee_interrupt (threads->pdata[i]);
+}
+
+static gboolean
+is_parting (const Stop *stop)
+{
+  return stop->set->is_leaving || stop->thread->process->is_detaching;
 }
 
 /* Returns FALSE if the thread was let go, and is freed. */
@@ -88,7 +105,7 @@ resume (Stop *stop, int signal_number)
   HlTracee *thread = stop->thread;
   gboolean stops_at_calls;
 
-  if (thread->process->is_detaching)
+  if (is_parting (stop))
     thread->wants_timer = FALSE;
   if (thread->process->is_detaching && !hl_cpu_timer_has_work (thread)
       && hl_restart_can_abandon (thread))
@@ -98,7 +115,7 @@ resume (Stop *stop, int signal_number)
       return FALSE;
     }
   stops_at_calls = hl_pace_note_resumption (thread) || thread->process->checks_leaks
-                   || thread->process->is_detaching || thread->wants_timer
+                   || (is_parting (stop) && hl_cpu_timer_has_work (thread)) || thread->wants_timer
                    || hl_restart_is_following (thread);
   thread->delivered_signal = signal_number;
   hl_ptrace (stops_at_calls ? PTRACE_SYSCALL : PTRACE_CONT, thread->tid, signal_number);
@@ -130,7 +147,7 @@ handle_start (Stop *stop)
   HlTracee *thread = stop->thread;
 
   thread->is_newborn = FALSE;
-  if (thread->process->is_detaching)
+  if (is_parting (stop))
     return;
   /* Little is freed at the exit of a mere thread, so that is not worth a stop if it is short. */
   hl_tracee_set_watch_exit (thread, thread->tid == thread->process->pid);
@@ -221,7 +238,7 @@ insert_timer_work (Stop *stop, const HlSyscall *call)
 {
   HlTracee *thread = stop->thread;
   gboolean is_free = thread->restart.stage == HL_RESTART_NONE
-                     || (thread->process->is_detaching && hl_restart_can_abandon (thread));
+                     || (is_parting (stop) && hl_restart_can_abandon (thread));
   HlStatus status;
 
   if (!is_free || !hl_cpu_timer_has_work (thread) || thread->process->held_tid
@@ -272,7 +289,7 @@ handle_call (Stop *stop)
 /* The newborn goes first if it has stopped already: its creator may only be about to wait for it,
  * and would let their core fall asleep meanwhile. */
 static void
-handle_birth (Stop *stop, int event)
+handle_birth (Stop *stop)
 {
   HlTraceeSet *set = stop->set;
   HlTracee *creator = stop->thread;
@@ -280,8 +297,6 @@ handle_birth (Stop *stop, int event)
   HlTracee *newborn;
 
   hl_ptrace (PTRACE_GETEVENTMSG, creator->tid, GPOINTER_TO_SIZE (&tid));
-  if (event != PTRACE_EVENT_CLONE)
-    creator->has_forked = TRUE;
   set->creator_tid = creator->tid;
   newborn = hl_tracee_set_find_thread (set, (int) tid)
                 ?: hl_tracee_set_add_newborn (set, (int) tid, creator);
@@ -340,6 +355,9 @@ handle_stop (Stop *stop, int event, int stop_signal)
 {
   HlTracee *thread = stop->thread;
 
+  /* Exec may change the tid, so the kernel takes no request until that stop has been collected. */
+  if (event == PTRACE_EVENT_EXEC)
+    find_event (thread->tid, WSTOPPED, &(siginfo_t){ 0 });
   if (!hl_arch_read_registers (thread->tid, &stop->registers))
     return; /* it was killed meanwhile */
   stop->is_interrupted = thread->interrupted_ns != 0;
@@ -370,7 +388,7 @@ handle_stop (Stop *stop, int event, int stop_signal)
         hl_tracee_set_make_dormant (stop->set, thread);
       break;
     default:
-      handle_birth (stop, event);
+      handle_birth (stop);
     }
 }
 
@@ -389,26 +407,43 @@ note_end_of_leader (HlTraceeSet *set, int status, const struct rusage *usage)
   repeat->status = WIFSIGNALED (status) ? -WTERMSIG (status) : WEXITSTATUS (status);
 }
 
-/* A parent gets SIGCHLD when the tracer collects its child. So this is the moment to see in which
- * calls that may wake it. Returns the threads that are in such calls. */
+/* A parent gets SIGCHLD when the tracer collects its child. That wakes one of its threads, which
+ * stops for the signal; unless another thread takes that first. Returns those that it might harm.
+ */
 static GPtrArray *
-look_at_parent (HlTraceeSet *set, const HlProcess *parent)
+list_fragile_threads (HlTraceeSet *set, const HlProcess *parent)
 {
   GPtrArray *threads = hl_tracee_set_list_threads (set, parent);
 
   for (guint i = threads->len; i-- > 0;)
     {
       HlTracee *thread = threads->pdata[i];
+      /* In a large pool, a thread that was last seen idle is taken to be idle still. */
+      gboolean is_idle = parent->n_threads > SMALL_POOL && !hl_restart_is_in_fragile_wait (thread)
+                         && thread->look.activity == HL_ACTIVITY_BLOCKED;
 
-      if (thread->has_forked && !thread->is_dormant)
+      if (!thread->is_dormant && !is_idle)
         {
           hl_tracee_look (thread);
           hl_restart_note_look (thread);
         }
-      if (!thread->has_forked || thread->is_dormant || !hl_restart_is_in_fragile_wait (thread))
+      /* One whose call is being finished stops at its exit in any case. */
+      if (thread->is_dormant || !hl_restart_is_in_fragile_wait (thread)
+          || hl_restart_is_following (thread))
         g_ptr_array_remove_index_fast (threads, i);
     }
   return threads;
+}
+
+/* Makes sure that a thread which has just been woken stops before it returns to the program. */
+static void
+catch_woken (const GPtrArray *threads)
+{
+  HlBlockage blockage;
+
+  for (guint i = 0; i < threads->len; i++)
+    if (hl_tracee_read_activity (threads->pdata[i], &blockage) == HL_ACTIVITY_RUNNING)
+      hl_tracee_interrupt (threads->pdata[i]);
 }
 
 static void
@@ -418,7 +453,7 @@ handle_exit (HlTraceeSet *set, int tid)
   gboolean is_process = thread && thread->process->pid == tid;
   const HlProcess *parent =
       is_process ? hl_tracee_set_find_process (set, thread->process->parent_pid) : NULL;
-  g_autoptr (GPtrArray) woken = NULL;
+  g_autoptr (GPtrArray) fragile = NULL;
   struct rusage usage = { 0 };
   int status = 0;
 
@@ -429,26 +464,15 @@ handle_exit (HlTraceeSet *set, int tid)
     hl_tracee_set_remove (set, thread);
   if (tid == set->pid)
     set->final_cpu_ns = hl_get_process_cpu_ns (tid);
-  if (parent)
-    woken = look_at_parent (set, parent);
+  if (parent && parent->n_threads > 1)
+    fragile = list_fragile_threads (set, parent);
 
   /* The kernel walks all threads to sum up their usage. */
   wait4 (tid, &status, WNOHANG | __WALL, tid == set->pid ? &usage : NULL);
+  if (fragile)
+    catch_woken (fragile);
   if (tid == set->pid)
     note_end_of_leader (set, status, &usage);
-  /* Another thread may take the signal first. The woken one would then not stop for it. */
-  for (guint i = 0; woken && parent->n_threads > 1 && i < woken->len; i++)
-    if (hl_restart_is_possible (woken->pdata[i]))
-      hl_tracee_interrupt (woken->pdata[i]);
-}
-
-/* Returns the tid of a thread that has an event of one of these kinds, or 0. `tid` may be -1. */
-static int
-find_event (int tid, int kinds, siginfo_t *info)
-{
-  info->si_pid = 0;
-  waitid (tid < 0 ? P_ALL : P_PID, MAX (tid, 0), info, kinds | WNOHANG | __WALL);
-  return info->si_pid;
 }
 
 /* Answers the next stop of a thread, or of any for -1. Returns FALSE if there is none. */
@@ -459,16 +483,24 @@ answer (HlTraceeSet *set, int tid)
   siginfo_t info;
   int pid;
 
-  tid = find_event (tid, WSTOPPED, &info);
+  /* The stop is only looked at, and ends when the thread is resumed. Collecting it would clear its
+   * signal, which would then be lost if the sampler died. */
+  tid = find_event (tid, WSTOPPED | WNOWAIT, &info);
   if (tid == 0)
     return FALSE;
   /* If it is new, its creator has most likely stopped too, and is the one that was last time. */
-  if (!hl_tracee_set_find_thread (set, tid) && set->creator_tid != 0)
-    answer (set, set->creator_tid);
+  if (!hl_tracee_set_find_thread (set, tid) && hl_tracee_set_find_thread (set, set->creator_tid)
+      && answer (set, set->creator_tid))
+    return TRUE;
   stop.noticed_ns = hl_get_time_ns ();
   stop.thread = hl_tracee_set_find_thread (set, tid) ?: hl_tracee_set_add_newborn (set, tid, NULL);
   if (!stop.thread)
-    return TRUE;
+    {
+      /* It may also be a child that is not traced, which job control has stopped. */
+      if (!hl_ptrace (PTRACE_DETACH, tid, 0))
+        find_event (tid, WSTOPPED, &info);
+      return TRUE;
+    }
   pid = stop.thread->process->pid;
   handle_stop (&stop, info.si_status >> 8, info.si_status & 0xff);
   release_held_thread (set, pid);

@@ -165,7 +165,7 @@ void
 hl_tracee_set_make_dormant (HlTraceeSet *self, HlTracee *thread)
 {
   /* A thread that was never looked at has hardly had the time to change its name. */
-  gboolean is_fleeting = thread->schedule_fd < 0;
+  gboolean is_fleeting = thread->look.time_ns == 0 && thread->counted.cpu_ns == 0;
 
   hl_accounts_close (self->accounts, thread);
   if (!thread->is_dormant && !is_fleeting)
@@ -250,7 +250,6 @@ seize_thread (HlTraceeSet *self, int tid)
   thread->stops_at_exit = TRUE;
   thread->was_attached = !self->is_child;
   thread->wants_timer = thread->was_attached;
-  thread->has_forked = thread->was_attached;
   if (thread->was_attached && thread->process->n_threads == 1)
     {
       hl_check_attached_program (thread);

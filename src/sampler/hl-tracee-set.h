@@ -6,11 +6,12 @@
 
 G_BEGIN_DECLS
 
-/* Only hl-stops.c and hl-daemon.c change it; other files read it. */
+/* It belongs to the tracer's thread. */
 typedef struct
 {
-  GPid pid;          /* of the leading process */
-  gboolean is_child; /* the sampler started the first process, rather than attached to it */
+  GPid pid;            /* of the leading process */
+  gboolean is_child;   /* the sampler started the first process, rather than attached to it */
+  gboolean is_leaving; /* the recording is over, and the threads are only to delete their timers */
   HlAccounts *accounts;
 
   GHashTable *threads;   /* HlTracee, by tid */

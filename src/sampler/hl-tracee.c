@@ -1,11 +1,16 @@
 /* Makes and frees the records of threads and processes. A thread's files in /proc are opened only
- * when they are first read, as many threads end before that, and then stay open. */
+ * when they are first read, as many threads end before that, and then stay open while descriptors
+ * are not scarce. */
 
 #include "sampler/hl-tracee.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "sampler/hl-ptrace.h"
+
+/* This many descriptors are left for other uses. */
+#define SPARE_FDS 512
 
 HlProcess *
 hl_process_new (int pid, int parent_pid)
@@ -60,30 +65,64 @@ hl_tracee_free (HlTracee *self)
   g_free (self);
 }
 
+/* Returns the descriptor of a file, which is kept in `fd` until put_back(). */
+static int
+take_out (const HlTracee *self, const char *name, int *fd)
+{
+  if (*fd < 0)
+    *fd = hl_procfs_open (self->tid, name);
+  return *fd;
+}
+
+/* Descriptors are given out lowest first, so a high one shows that few are left. */
+static void
+put_back (int *fd)
+{
+  static struct rlimit limit;
+
+  if (limit.rlim_cur == 0)
+    getrlimit (RLIMIT_NOFILE, &limit);
+  if (*fd < 0 || (rlim_t) *fd + SPARE_FDS < limit.rlim_cur)
+    return;
+  close (*fd);
+  *fd = -1;
+}
+
 gboolean
 hl_tracee_read_status (HlTracee *self, HlStatus *status)
 {
-  if (self->status_fd < 0)
-    self->status_fd = hl_procfs_open (self->tid, "status");
-  return hl_procfs_reread_status (self->status_fd, status);
+  gboolean is_read = hl_procfs_reread_status (take_out (self, "status", &self->status_fd), status);
+
+  put_back (&self->status_fd);
+  return is_read;
 }
 
 gboolean
 hl_tracee_read_schedule (HlTracee *self, HlSchedule *schedule)
 {
-  if (self->schedule_fd < 0)
-    self->schedule_fd = hl_procfs_open (self->tid, "schedstat");
-  return hl_procfs_read_schedule (self->schedule_fd, schedule);
+  gboolean is_read =
+      hl_procfs_read_schedule (take_out (self, "schedstat", &self->schedule_fd), schedule);
+
+  put_back (&self->schedule_fd);
+  return is_read;
+}
+
+HlActivity
+hl_tracee_read_activity (HlTracee *self, HlBlockage *blockage)
+{
+  HlActivity activity =
+      hl_procfs_read_activity (take_out (self, "syscall", &self->syscall_fd), blockage);
+
+  put_back (&self->syscall_fd);
+  return activity;
 }
 
 /* The counts are read first, so that they show a change if the thread moves on in between. */
 void
 hl_tracee_look (HlTracee *self)
 {
-  if (self->syscall_fd < 0)
-    self->syscall_fd = hl_procfs_open (self->tid, "syscall");
   hl_tracee_read_schedule (self, &self->look.schedule);
-  self->look.activity = hl_procfs_read_activity (self->syscall_fd, &self->look.blockage);
+  self->look.activity = hl_tracee_read_activity (self, &self->look.blockage);
   self->look.time_ns = hl_get_time_ns ();
 }
 

@@ -113,7 +113,6 @@ typedef struct
   /* For hl-stops.c. */
   gboolean is_newborn; /* its first stop is yet to come */
   gboolean is_dormant; /* stopped by job control, or exiting */
-  gboolean has_forked; /* so SIGCHLD may wake it */
   gboolean stops_at_exit;
   gint64 interrupted_ns; /* when the stop that is awaited was asked for; or 0 */
   int delivered_signal;  /* with which it was last resumed; or 0 */
@@ -121,7 +120,8 @@ typedef struct
   /* For hl-syscall-restart.c. */
   HlFragileWait fragile_wait;
   HlRestart restart;
-  HlSyscall entered_call; /* at whose entry it stopped, if it is to stop at the exit; or none */
+  gint64 n_sleeps_at_handler; /* when a signal last ended a call, as it would have alone; or 0 */
+  HlSyscall entered_call;     /* at whose entry it stopped, if it is to stop at the exit; or none */
   gint64 entered_ns;
   gboolean was_interrupted_at_entry;
 
@@ -170,6 +170,7 @@ void hl_tracee_free (HlTracee *self);
 /* None disturbs the thread. The last fills in its `look`. */
 gboolean hl_tracee_read_status (HlTracee *self, HlStatus *status);
 gboolean hl_tracee_read_schedule (HlTracee *self, HlSchedule *schedule);
+HlActivity hl_tracee_read_activity (HlTracee *self, HlBlockage *blockage);
 void hl_tracee_look (HlTracee *self);
 
 /* Asks the thread to stop, unless that has been asked already. It does not wait. */

@@ -43,6 +43,7 @@ typedef struct
   HlTraceeSet *tracees;
   HlAccounts accounts;
   HlRounds rounds;
+  HlRepeat repeat; /* of the whole recording, once it is over */
 
   int signal_fd;
   gboolean must_leave;     /* attaching has failed, or a signal has ended it */
@@ -310,22 +311,23 @@ start (Tracer *self)
   self->must_leave = job->attach_error != 0;
 }
 
-/* Marks each process to be let go, once it has deleted its timers. It does that at the next system
- * call of any thread, so one is woken for it if none runs. */
+/* Has each process delete its timers. It does that at the next system call of any thread, so one is
+ * woken for it. */
 static void
 begin_leaving (Tracer *self)
 {
   g_autoptr (GPtrArray) threads = hl_tracee_set_list_threads (self->tracees, NULL);
   g_autoptr (GHashTable) woken = g_hash_table_new (NULL, NULL);
 
+  self->tracees->is_leaving = TRUE;
   for (guint i = 0; i < threads->len; i++)
     {
       HlTracee *thread = threads->pdata[i];
       HlProcess *process = thread->process;
 
-      if (!process->is_detaching && process->has_timers)
+      if (process->has_timers)
         hl_cpu_timer_collect (process, NULL);
-      process->is_detaching = TRUE;
+      process->has_timers = FALSE;
       if (process->stale_timers->len == 0 || thread->is_dormant
           || g_hash_table_contains (woken, process))
         continue;
@@ -355,18 +357,21 @@ is_settled (Tracer *self, gboolean waits_for_timers)
   return TRUE;
 }
 
+/* The kernel lets go of all threads at once when this one ends, which must follow without delay.
+ * One that was let go earlier could be woken by a signal that was queued for one that is still
+ * traced. */
 static void
 leave (Tracer *self)
 {
   gint64 start_ns = hl_get_time_ns (), now_ns = start_ns;
 
   begin_leaving (self);
+  answer_stops (self, FALSE);
   while (!is_settled (self, now_ns < start_ns + TIDYING_NS) && now_ns < start_ns + SETTLING_NS)
     {
       wait_until (self, now_ns + TIDYING_NS / 10);
       now_ns = hl_get_time_ns ();
     }
-  hl_tracee_set_remove_all (self->tracees);
 }
 
 static void
@@ -411,7 +416,7 @@ note_lost_time (Tracer *self, gint64 wall_ns)
 }
 
 static void
-finish (Tracer *self)
+end_recording (Tracer *self)
 {
   gint64 end_ns = hl_get_time_ns ();
   HlRepeat repeat = self->tracees->repeat;
@@ -429,9 +434,22 @@ finish (Tracer *self)
   repeat.queued_ns = self->accounts.queued_ns;
   repeat.overhead_ns = self->tracees->n_event_stops * LONGEST_STOP_NS;
   note_lost_time (self, repeat.wall_ns);
+  self->repeat = repeat;
+}
+
+static gpointer
+follow (gpointer data)
+{
+  Tracer *self = data;
+
+  ask_for_short_slices ();
+  start (self);
+  do
+    run_loop (self);
+  while (follow_daemon (self));
+  end_recording (self);
   leave (self);
-  self->job->status = repeat.status;
-  hl_journal_finish (self->job->journal, self->tracees->start_ns, &repeat);
+  return NULL;
 }
 
 void
@@ -455,14 +473,12 @@ hl_trace (HlTraceJob *job)
     .usual_delay_ns = USUAL_STOP_NS,
   };
   self.next_progress_ns = hl_get_time_ns () + PROGRESS_NS;
-  ask_for_short_slices ();
   hl_relay_fill_signals (&signals);
   self.signal_fd = signalfd (-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 
-  start (&self);
-  do
-    run_loop (&self);
-  while (follow_daemon (&self));
-  finish (&self);
+  g_thread_join (g_thread_new ("hl-tracer", follow, &self));
+  hl_tracee_set_remove_all (tracees);
+  job->status = self.repeat.status;
+  hl_journal_finish (job->journal, tracees->start_ns, &self.repeat);
   close (self.signal_fd);
 }

@@ -26,8 +26,7 @@ typedef struct
   int attach_error; /* an errno, or 0 */
 } HlTraceJob;
 
-/* Runs until the process ends or, if attached, until a signal comes; then ends the journal. Give it
- * a thread of its own: the kernel lets go of all tracees, undisturbed, when that thread ends. */
+/* Runs until the process ends or, if attached, until a signal comes; then ends the journal. */
 void hl_trace (HlTraceJob *job);
 
 G_END_DECLS

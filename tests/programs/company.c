@@ -13,6 +13,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -91,6 +93,21 @@ serve (void)
   await_client ();
 }
 
+/* Works a little whenever a wait times out, until the file is there. */
+static int
+tick (const char *path)
+{
+  int fd = epoll_create1 (0);
+
+  while (access (path, F_OK) != 0)
+    {
+      if (epoll_wait (fd, &(struct epoll_event){ 0 }, 1, 100) != 0)
+        return 1;
+      burn (5);
+    }
+  return 0;
+}
+
 /* Daemons */
 
 static void
@@ -159,7 +176,33 @@ count_timers (void)
   return n / 10;
 }
 
-/* The C library cancels threads, and runs the functions of timers, with the sampler's signal. */
+static void
+gather_crowd (void)
+{
+  for (int i = 0; i < 600; i++)
+    start (flush_log);
+  usleep (100000);
+  work (NULL);
+}
+
+/* Freeing the children's memory takes most of the time. */
+static void
+outlive_large_children (void)
+{
+  const size_t size = 128 << 20;
+  char *memory = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+  madvise (memory, size, MADV_NOHUGEPAGE);
+  memset (memory, 1, size);
+  for (int i = 0; i < 200; i++)
+    if (fork () == 0)
+      _exit (0);
+    else
+      wait (NULL);
+}
+
+/* The C library has signals of its own, like the sampler's: to cancel a thread, to run the function
+ * of a timer, and to change the user of all threads. */
 
 static volatile sig_atomic_t n_rings;
 
@@ -167,6 +210,7 @@ static void
 ring (union sigval unused)
 {
   n_rings++;
+  burn (30);
 }
 
 static int
@@ -182,6 +226,8 @@ share_the_signal (void)
   pthread_join (sleeper, &result);
   timer_create (CLOCK_MONOTONIC, &event, &timer);
   timer_settime (timer, 0, &(struct itimerspec){ .it_value.tv_nsec = 1000000 }, NULL);
+  if (setuid (getuid ()) != 0)
+    return 1;
   work (NULL);
   while (n_rings == 0)
     usleep (1000);
@@ -195,6 +241,12 @@ main (int argc, char **argv)
 
   if (strcmp (mode, "server") == 0)
     serve ();
+  else if (strcmp (mode, "ticker") == 0)
+    return tick (argv[2]);
+  else if (strcmp (mode, "crowd") == 0)
+    gather_crowd ();
+  else if (strcmp (mode, "heir") == 0)
+    outlive_large_children ();
   else if (strcmp (mode, "daemon") == 0)
     {
       become_daemon ();

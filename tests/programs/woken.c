@@ -38,6 +38,7 @@ typedef struct
   const char *name;
   void (*make) (void);
   int has_timeout;
+  int needs_tracer; /* to the end, once it has been woken; so nothing is killed */
 } Call;
 
 static char block[BLOCK_BYTES];
@@ -231,6 +232,16 @@ write_parts (void)
 }
 
 static ssize_t
+write_many_parts (void)
+{
+  static struct iovec many[1024];
+
+  for (size_t i = 0; i < 1024; i++)
+    many[i] = (struct iovec){ .iov_base = block + i * 1024, .iov_len = 1024 };
+  return writev (sockets[1], many, 1024);
+}
+
+static ssize_t
 write_parts_at_end (void)
 {
   return pwritev2 (sockets[1], parts, 3, -1, 0);
@@ -266,6 +277,7 @@ splice_pipe (void)
 
 SENDER (write_block)
 SENDER (write_parts)
+SENDER (write_many_parts)
 SENDER (write_parts_at_end)
 SENDER (send_message)
 SENDER (send_file)
@@ -319,6 +331,7 @@ static const Call calls[] = {
   { .name = "write", .make = slowly_write_block },
   { .name = "pipe", .make = slowly_write_to_pipe },
   { .name = "writev", .make = slowly_write_parts },
+  { .name = "many-parts", .make = slowly_write_many_parts, .needs_tracer = 1 },
   { .name = "pwritev2", .make = slowly_write_parts_at_end },
   { .name = "sendmsg", .make = slowly_send_message },
   { .name = "sendfile", .make = slowly_send_file },
@@ -344,7 +357,7 @@ main (int argc, char **argv)
   timeout =
       (struct timespec){ .tv_sec = timeout_ms / 1000, .tv_nsec = timeout_ms % 1000 * 1000000 };
   CHECK (socketpair (AF_UNIX, SOCK_STREAM, 0, sockets) == 0);
-  pester (argc > 2 ? (pid_t) strtol (argv[2], NULL, 10) : 0);
+  pester (argc > 2 && !call->needs_tracer ? (pid_t) strtol (argv[2], NULL, 10) : 0);
   start = get_ms ();
   call->make ();
   /* A socket's timeout is counted in ticks, of which the first may be nearly over. */

@@ -345,6 +345,50 @@ test_background_threads (void)
   g_assert_cmpint (get_total (result->profile, "blocked", "tidy_up"), >, 500 * MS);
 }
 
+/* The parent waits while the kernel frees each child, which is not waiting for nothing. */
+static void
+test_exits_count_once (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  build ("company.c", "-O2");
+  result = record ("./w", "heir");
+  g_assert_cmpfloat (get_share (result->profile, "cpu", "(process exit)"), >, 0.1);
+  g_assert_cmpint (get_total (result->profile, NULL, NULL)
+                       - get_total (result->profile, "cpu", NULL),
+                   <, get_total (result->profile, "blocked", NULL) * 3 / 4);
+}
+
+static void
+test_few_descriptors (void)
+{
+  g_autoptr (HlProfile) profile = NULL;
+
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  build ("company.c", "-O2");
+  g_free (hl_test_run (PRELUDE "ulimit -n 700; timeout 100 \"$S\" --output out -- ./w crowd; "
+                               "mv out.* profile"));
+  profile = load ("profile");
+  g_assert_cmpint (get_total (profile, "cpu", "work"), >, 200 * MS);
+}
+
+/* The program fails if a wait of its own does, and timers must not pile up. */
+static void
+test_leaving_a_server (void)
+{
+  if (!hl_test_needs_attaching ())
+    return;
+  build ("company.c", "-O2");
+  g_free (hl_test_run (PRELUDE "./w ticker go & w=$!; for i in 1 2 3; do rm -f live; "
+                               "\"$S\" --output out --live live --attach $w & "
+                               "await '[ -e live ]'; kill -INT $!; wait $!; done; "
+                               "n=$(grep -c ^ID /proc/$w/timers || :); : >go; wait $w; "
+                               "[ \"${n:-0}\" -lt 3 ]"));
+}
+
 static void
 test_daemon (void)
 {
@@ -511,6 +555,9 @@ main (int argc, char **argv)
   g_test_add_func ("/sampler/earlier-children", test_earlier_children);
   g_test_add_func ("/sampler/processes-left-behind", test_processes_left_behind);
   g_test_add_func ("/sampler/background-threads", test_background_threads);
+  g_test_add_func ("/sampler/exits-count-once", test_exits_count_once);
+  g_test_add_func ("/sampler/few-descriptors", test_few_descriptors);
+  g_test_add_func ("/sampler/leaving-a-server", test_leaving_a_server);
   g_test_add_func ("/sampler/daemon", test_daemon);
   g_test_add_func ("/sampler/helper-is-no-daemon", test_helper_is_no_daemon);
   g_test_add_data_func ("/sampler/woken/sampler-lives", "", test_woken);

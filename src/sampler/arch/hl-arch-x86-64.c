@@ -103,7 +103,7 @@ hl_arch_jump (HlRegisters *registers, guint64 pc, guint64 sp)
 }
 
 HlSyscall
-hl_arch_get_ended_syscall (const HlRegisters *registers, const HlBlockage *wait)
+hl_arch_get_ended_syscall (int tid, const HlRegisters *registers)
 {
   return (HlSyscall){
     .number = (gint64) registers->orig_rax,

@@ -8,7 +8,6 @@
 #include <sys/syscall.h>
 #include <sys/user.h>
 
-#include "sampler/hl-procfs.h"
 #include "symbols/unwind/hl-unwinder.h"
 
 G_BEGIN_DECLS
@@ -44,10 +43,9 @@ guint64 hl_arch_get_pc (const HlRegisters *registers);
 guint64 hl_arch_get_stack_pointer (const HlRegisters *registers);
 void hl_arch_jump (HlRegisters *registers, guint64 pc, guint64 sp);
 
-/* The call from which a thread that stopped for a signal or an interrupt is returning. Where the
- * registers do not hold all of it, it is found only if it is `wait`: the one in which the thread is
- * known to have been blocked until now, or NULL. */
-HlSyscall hl_arch_get_ended_syscall (const HlRegisters *registers, const HlBlockage *wait);
+/* The call from which a thread that stopped for a signal or an interrupt is returning. On some
+ * processors, a handler that has just returned to the end of a call passes for that call. */
+HlSyscall hl_arch_get_ended_syscall (int tid, const HlRegisters *registers);
 /* The register in which a system call returns its result. */
 guint64 hl_arch_get_result (const HlRegisters *registers);
 void hl_arch_set_result (HlRegisters *registers, gint64 result);

@@ -1,6 +1,9 @@
 /* Has a stopped thread make system calls of the sampler's choosing, and then go on with the program
  * by itself. It needs nothing more from the tracer, which may die at any moment.
  *
+ * The injection lies below the thread's stack pointer, where a coroutine has little room: keep it
+ * to a few hundred bytes.
+ *
  * The thread must be at the edge of a system call of its own, or at its very start. An injection is
  * built as a stack is: first the data, then the ending, and then the calls, from last to first.
  */
@@ -8,7 +11,6 @@
 #pragma once
 
 #include <limits.h>
-#include <sys/uio.h>
 
 #include "sampler/hl-tracee.h"
 
@@ -33,8 +35,7 @@ typedef struct
   HlRegisters registers;
   guint64 top, bottom; /* the addresses on the thread's stack between which it will lie */
   guint n_calls;
-  /* It is filled from the end. The largest data are a list of buffers. */
-  guint8 bytes[IOV_MAX * sizeof (struct iovec) + 1024];
+  guint8 bytes[PATH_MAX + 1024]; /* filled from the end */
 } HlInjection;
 
 /* The landing that `registers` stand for, as they are. */

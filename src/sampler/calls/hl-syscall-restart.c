@@ -246,35 +246,44 @@ is_ignored (const HlStatus *status, int signal_number)
          || (hl_signal_bit (signal_number) & (status->ignored | (harmless & ~status->caught)));
 }
 
+/* Returns when the timeout of a call that has just been woken began to run, or a little later. */
+static gint64
+find_start_ns (const HlTracee *thread, const HlSyscall *call, const HlStatus *status)
+{
+  const HlFragileWait *wait = &thread->fragile_wait;
+  /* It is the wait that was seen if the thread has given up its core only for this stop since. */
+  gboolean is_same =
+      wait->since_ns > 0 && status->n_sleeps == wait->n_sleeps + 1
+      && wait->blockage.number == call->number
+      && memcmp (wait->blockage.arguments, call->arguments, sizeof call->arguments) == 0;
+
+  return is_same ? wait->since_ns : hl_get_time_ns ();
+}
+
 void
 hl_restart_handle_wakeup (HlTracee *thread, const HlRegisters *registers, int signal_number)
 {
-  const HlFragileWait *wait = &thread->fragile_wait;
-  HlSyscall call = hl_arch_get_ended_syscall (registers, wait->since_ns ? &wait->blockage : NULL);
-  gboolean is_same_wait;
+  gboolean is_restarting = thread->restart.stage != HL_RESTART_NONE;
+  HlSyscall call = { 0 };
   HlStatus status;
 
-  if (thread->restart.stage == HL_RESTART_NONE && !looks_cut (thread, &call))
+  if (!is_restarting)
+    call = hl_arch_get_ended_syscall (thread->tid, registers);
+  if ((!is_restarting && !looks_cut (thread, &call))
+      || !hl_procfs_read_status (thread->tid, &status))
     return;
-  if (!hl_procfs_read_status (thread->tid, &status))
-    return;
+
   if (!is_ignored (&status, signal_number))
     {
       hl_restart_cancel (thread);
-      return;
+      thread->n_sleeps_at_handler = status.n_sleeps;
     }
-  if (thread->restart.stage != HL_RESTART_NONE)
-    return;
-
-  /* It is the wait that was seen if the thread has given up its core only for this stop since. */
-  is_same_wait = wait->since_ns > 0 && status.n_sleeps == wait->n_sleeps + 1
-                 && wait->blockage.number == call.number
-                 && wait->blockage.sp == hl_arch_get_stack_pointer (registers)
-                 && memcmp (wait->blockage.arguments, call.arguments, sizeof call.arguments) == 0;
-  if (is_same_wait)
-    begin (thread, registers, &call, wait->since_ns);
-  else if (hl_arch_get_ended_syscall (registers, NULL).number >= 0)
-    begin (thread, registers, &call, hl_get_time_ns ());
+  /* A thread that has not slept since a handler ended its call may be back at the end of that one.
+   */
+  else if (!is_restarting
+           && (thread->n_sleeps_at_handler == 0
+               || status.n_sleeps > thread->n_sleeps_at_handler + 1))
+    begin (thread, registers, &call, find_start_ns (thread, &call, &status));
 }
 
 void
@@ -323,7 +332,7 @@ handle_end_of_step (HlTracee *thread, gint64 result, gboolean is_interrupted)
       /* A socket's timeout is for each wait, so progress starts it anew. */
       if (hl_timeout_find (thread, &restart->step, &timeout) && timeout.socket_events)
         restart->start_ns = hl_get_time_ns ();
-      if (is_interrupted || has_pending_signal (thread))
+      if (result == restart->step.result || is_interrupted || has_pending_signal (thread))
         prepare_step (thread, FALSE);
       else
         finish (thread, restart->call.result);

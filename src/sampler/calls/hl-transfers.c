@@ -14,6 +14,8 @@
 #define MEMORY_DEVICES 1 /* the major number of /dev/zero and /dev/urandom */
 /* Linux moves no more than this in one call. */
 #define MAX_TRANSFER_BYTES 0x7ffff000
+/* The copy lies on the thread's stack, which may be a coroutine's, with little room. */
+#define MAX_COPIED_BUFFERS 8
 
 static gboolean
 is_memory_device (int tid, guint64 fd)
@@ -69,21 +71,25 @@ advance_buffer (HlSyscall *rest, guint64 n_moved)
 /* Replaces the address and the length of a list of buffers with those of what has not been moved.
  * Returns FALSE if that is nothing. */
 static gboolean
-advance_list (int tid, guint64 *list, guint64 *length, guint64 n_moved, HlInjection *injection)
+advance_list (int tid, guint64 *list, guint64 *length, HlSyscall *rest, HlInjection *injection)
 {
   struct iovec buffers[IOV_MAX];
   gsize n = hl_read_memory (tid, *list, buffers, MIN (*length, IOV_MAX) * sizeof *buffers)
             / sizeof *buffers;
-  guint64 offset = n_moved;
+  guint64 offset = rest->result;
   gsize first = 0;
 
   while (first < n && offset >= buffers[first].iov_len)
     offset -= buffers[first++].iov_len;
-  if (first == n || n_moved >= MAX_TRANSFER_BYTES)
+  if (first == n || rest->result >= MAX_TRANSFER_BYTES)
     return FALSE;
   buffers[first].iov_base = (char *) buffers[first].iov_base + offset;
   buffers[first].iov_len -= offset;
-  *length = n - first;
+
+  *length = MIN (n - first, MAX_COPIED_BUFFERS);
+  rest->result = 0;
+  for (gsize i = first; i < first + *length; i++)
+    rest->result += (gint64) buffers[i].iov_len;
   if (injection)
     *list = hl_injection_push_data (injection, buffers + first, *length * sizeof *buffers);
   return TRUE;
@@ -97,6 +103,24 @@ clear_peer (HlSyscall *call)
   call->arguments[5] = 0;
 }
 
+/* A call that does not wait is short whenever it must be, and never because of a signal. */
+static gboolean
+never_waits (int tid, const HlSyscall *call)
+{
+  static const char label[] = "flags:";
+  guint64 fd = call->arguments[call->number == SYS_splice ? 2 : 0];
+  g_autofree char *name = g_strdup_printf ("fdinfo/%d", (int) fd);
+  g_autofree char *info = NULL;
+  const char *flags;
+
+  if (call->number == SYS_getrandom || call->number == SYS_io_getevents || !is_channel (tid, fd)
+      || is_memory_device (tid, fd))
+    return FALSE;
+  info = hl_procfs_read (tid, name, NULL);
+  flags = info ? strstr (info, label) : NULL;
+  return flags && (g_ascii_strtoull (flags + strlen (label), NULL, 8) & O_NONBLOCK);
+}
+
 /* Whether a read with these flags waits until its buffers are full. */
 static gboolean
 waits_for_all (guint64 flags)
@@ -107,7 +131,7 @@ waits_for_all (guint64 flags)
 /* Moves on sendmsg() or recvmsg(). The peer's address and the control messages that are sent went
  * with the first byte. Those that are received may come with any, and end the call. */
 static gboolean
-advance_message (int tid, HlSyscall *rest, guint64 n_moved, HlInjection *injection)
+advance_message (int tid, HlSyscall *rest, HlInjection *injection)
 {
   struct msghdr message;
   guint64 list, length;
@@ -117,8 +141,7 @@ advance_message (int tid, HlSyscall *rest, guint64 n_moved, HlInjection *injecti
     return FALSE;
   list = GPOINTER_TO_SIZE (message.msg_iov);
   length = message.msg_iovlen;
-  if (!advance_list (tid, &list, &length, n_moved, injection)
-      || !is_stream (tid, rest->arguments[0]))
+  if (!advance_list (tid, &list, &length, rest, injection) || !is_stream (tid, rest->arguments[0]))
     return FALSE;
   message = (struct msghdr){ .msg_iov = GSIZE_TO_POINTER (list), .msg_iovlen = length };
   if (injection)
@@ -135,16 +158,12 @@ advance_messages (HlSyscall *rest, guint64 n_moved)
   return shorten (&rest->arguments[2], n_moved);
 }
 
-gboolean
-hl_transfer_plan_rest (int tid, const HlSyscall *call, HlSyscall *rest, HlInjection *injection)
+static gboolean
+plan (int tid, const HlSyscall *call, HlSyscall *rest, HlInjection *injection)
 {
   const guint64 *arguments = call->arguments;
   guint64 fd = arguments[0];
   guint64 n_moved = call->result;
-
-  if (call->result <= 0)
-    return FALSE;
-  *rest = *call;
 
   /* Where a call has the address of an offset, the kernel has moved that offset on. */
   switch (call->number)
@@ -159,12 +178,12 @@ hl_transfer_plan_rest (int tid, const HlSyscall *call, HlSyscall *rest, HlInject
     case SYS_preadv:
     case SYS_preadv2:
       return is_memory_device (tid, fd)
-             && advance_list (tid, &rest->arguments[1], &rest->arguments[2], n_moved, injection);
+             && advance_list (tid, &rest->arguments[1], &rest->arguments[2], rest, injection);
     case SYS_write:
       return advance_buffer (rest, n_moved) && is_channel (tid, fd);
     case SYS_writev: /* fd, list, length */
     case SYS_pwritev2:
-      return advance_list (tid, &rest->arguments[1], &rest->arguments[2], n_moved, injection)
+      return advance_list (tid, &rest->arguments[1], &rest->arguments[2], rest, injection)
              && is_channel (tid, fd);
     case SYS_sendto:
       return advance_buffer (rest, n_moved);
@@ -172,9 +191,9 @@ hl_transfer_plan_rest (int tid, const HlSyscall *call, HlSyscall *rest, HlInject
       clear_peer (rest);
       return waits_for_all (arguments[3]) && advance_buffer (rest, n_moved) && is_stream (tid, fd);
     case SYS_sendmsg: /* fd, message, flags */
-      return advance_message (tid, rest, n_moved, injection);
+      return advance_message (tid, rest, injection);
     case SYS_recvmsg:
-      return waits_for_all (arguments[2]) && advance_message (tid, rest, n_moved, injection);
+      return waits_for_all (arguments[2]) && advance_message (tid, rest, injection);
     case SYS_sendmmsg: /* fd, messages, count, flags */
       return advance_messages (rest, n_moved) && !is_stream (tid, fd);
     case SYS_recvmmsg:
@@ -206,4 +225,11 @@ hl_transfer_plan_rest (int tid, const HlSyscall *call, HlSyscall *rest, HlInject
     default:
       return FALSE;
     }
+}
+
+gboolean
+hl_transfer_plan_rest (int tid, const HlSyscall *call, HlSyscall *rest, HlInjection *injection)
+{
+  *rest = *call;
+  return call->result > 0 && plan (tid, call, rest, injection) && !never_waits (tid, call);
 }

@@ -1,6 +1,6 @@
 /* Timers belong to the process, and outlive their threads; fork and exec drop them. Their ids are
- * read from /proc when they are to be deleted. The program is made to ignore the signal, so that a
- * timer which the sampler leaves behind does nothing. */
+ * read from /proc when they are to be deleted. The program is made to ignore the signal, and the C
+ * library's handler ignores what it has not sent. So a timer that is left behind does nothing. */
 
 #include "sampler/clock/hl-cpu-timer.h"
 
@@ -104,6 +104,7 @@ push_making (HlInjection *injection, const HlStatus *status, guint n_threads)
     .sigev_signo = HL_TIMER_SIGNAL,
     .sigev_value.sival_ptr = GSIZE_TO_POINTER (get_own_value ()),
   };
+  gsize tid_offset = G_STRUCT_OFFSET (struct sigevent, _sigev_un._tid);
   KernelAction action = { .handler = SIG_IGN };
   struct itimerspec times;
   gint64 interval_ns = choose_times (n_threads, &times);
@@ -114,7 +115,8 @@ push_making (HlInjection *injection, const HlStatus *status, guint n_threads)
                        .arguments = { [0] = HL_TIMER_SIGNAL, [3] = sizeof action.mask } };
 
   set.arguments[2] = hl_injection_push_data (injection, &times, sizeof times);
-  create.arguments[1] = hl_injection_push_data (injection, &event, sizeof event);
+  /* The rest of the event is padding. */
+  create.arguments[1] = hl_injection_push_data (injection, &event, tid_offset + sizeof (pid_t));
   if (is_fatal)
     ignore.arguments[1] = hl_injection_push_data (injection, &action, sizeof action);
   hl_injection_push_ending (injection, NULL);
@@ -122,7 +124,7 @@ push_making (HlInjection *injection, const HlStatus *status, guint n_threads)
   hl_injection_push_call (injection, &create);
   /* In a namespace, the thread has another id than the one by which the tracer knows it. */
   hl_injection_push_query (injection, &(HlSyscall){ .number = SYS_gettid },
-                           create.arguments[1] + G_STRUCT_OFFSET (struct sigevent, _sigev_un._tid));
+                           create.arguments[1] + tid_offset);
   if (is_fatal)
     hl_injection_push_call (injection, &ignore);
   return interval_ns;
@@ -151,6 +153,8 @@ hl_cpu_timer_do_work (HlTracee *thread,
 {
   HlProcess *process = thread->process;
   GArray *stale = process->stale_timers;
+  /* Only a stack that is new is sure to have room for both making and deleting. */
+  gboolean has_room = !thread->wants_timer || !thread->was_attached;
   gint64 interval_ns = 0;
   HlInjection injection;
 
@@ -160,7 +164,7 @@ hl_cpu_timer_do_work (HlTracee *thread,
   else
     hl_injection_push_ending (&injection, NULL);
   thread->wants_timer = FALSE;
-  for (guint i = 0; i < DELETIONS_PER_INJECTION && stale->len > 0; i++)
+  for (guint i = 0; i < DELETIONS_PER_INJECTION && stale->len > 0 && has_room; i++)
     {
       int id = g_array_index (stale, int, stale->len - 1);
 
@@ -181,7 +185,7 @@ hl_cpu_timer_do_work (HlTracee *thread,
 
 /* Deleting */
 
-/* A timer's lines read "ID: 3", "signal: 32/VALUE", "notify: signal/tid.1234", "ClockID: -2". */
+/* A timer's lines read "ID: 3", "signal: 33/VALUE", "notify: signal/tid.1234", "ClockID: -2". */
 void
 hl_cpu_timer_collect (HlProcess *process, GHashTable *living)
 {

@@ -11,8 +11,9 @@
 
 G_BEGIN_DECLS
 
-/* The C libraries keep this signal for themselves, so no program blocks it or waits for it. */
-#define HL_TIMER_SIGNAL 32
+/* The C libraries keep this signal for themselves, so no program blocks it or waits for it. They do
+ * wait for 32, the other such signal. */
+#define HL_TIMER_SIGNAL 33
 
 typedef enum
 {

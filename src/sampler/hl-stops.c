@@ -12,6 +12,7 @@
 #include "sampler/calls/hl-syscall-restart.h"
 #include "sampler/clock/hl-cpu-timer.h"
 #include "sampler/clock/hl-pace.h"
+#include "sampler/hl-child-signal.h"
 #include "sampler/hl-daemon.h"
 #include "sampler/hl-fuse.h"
 #include "sampler/hl-program-check.h"
@@ -19,7 +20,6 @@
 
 /* With PTRACE_O_TRACESYSGOOD, a stop at a system call is reported as this signal. */
 #define SYSCALL_STOP (SIGTRAP | 0x80)
-#define SMALL_POOL 16
 #define EXIT_PATIENCE_NS 80000
 
 typedef struct
@@ -407,45 +407,6 @@ note_end_of_leader (HlTraceeSet *set, int status, const struct rusage *usage)
   repeat->status = WIFSIGNALED (status) ? -WTERMSIG (status) : WEXITSTATUS (status);
 }
 
-/* A parent gets SIGCHLD when the tracer collects its child. That wakes one of its threads, which
- * stops for the signal; unless another thread takes that first. Returns those that it might harm.
- */
-static GPtrArray *
-list_fragile_threads (HlTraceeSet *set, const HlProcess *parent)
-{
-  GPtrArray *threads = hl_tracee_set_list_threads (set, parent);
-
-  for (guint i = threads->len; i-- > 0;)
-    {
-      HlTracee *thread = threads->pdata[i];
-      /* In a large pool, a thread that was last seen idle is taken to be idle still. */
-      gboolean is_idle = parent->n_threads > SMALL_POOL && !hl_restart_is_in_fragile_wait (thread)
-                         && thread->look.activity == HL_ACTIVITY_BLOCKED;
-
-      if (!thread->is_dormant && !is_idle)
-        {
-          hl_tracee_look (thread);
-          hl_restart_note_look (thread);
-        }
-      /* One whose call is being finished stops at its exit in any case. */
-      if (thread->is_dormant || !hl_restart_is_in_fragile_wait (thread)
-          || hl_restart_is_following (thread))
-        g_ptr_array_remove_index_fast (threads, i);
-    }
-  return threads;
-}
-
-/* Makes sure that a thread which has just been woken stops before it returns to the program. */
-static void
-catch_woken (const GPtrArray *threads)
-{
-  HlBlockage blockage;
-
-  for (guint i = 0; i < threads->len; i++)
-    if (hl_tracee_read_activity (threads->pdata[i], &blockage) == HL_ACTIVITY_RUNNING)
-      hl_tracee_interrupt (threads->pdata[i]);
-}
-
 static void
 handle_exit (HlTraceeSet *set, int tid)
 {
@@ -453,7 +414,6 @@ handle_exit (HlTraceeSet *set, int tid)
   gboolean is_process = thread && thread->process->pid == tid;
   const HlProcess *parent =
       is_process ? hl_tracee_set_find_process (set, thread->process->parent_pid) : NULL;
-  g_autoptr (GPtrArray) fragile = NULL;
   struct rusage usage = { 0 };
   int status = 0;
 
@@ -464,13 +424,11 @@ handle_exit (HlTraceeSet *set, int tid)
     hl_tracee_set_remove (set, thread);
   if (tid == set->pid)
     set->final_cpu_ns = hl_get_process_cpu_ns (tid);
-  if (parent && parent->n_threads > 1)
-    fragile = list_fragile_threads (set, parent);
+  if (parent)
+    hl_child_signal_guard (set, parent);
 
   /* The kernel walks all threads to sum up their usage. */
   wait4 (tid, &status, WNOHANG | __WALL, tid == set->pid ? &usage : NULL);
-  if (fragile)
-    catch_woken (fragile);
   if (tid == set->pid)
     note_end_of_leader (set, status, &usage);
 }

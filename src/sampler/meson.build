@@ -7,6 +7,7 @@ sampler_sources = files(
   'clock/hl-cpu-timer.c',
   'clock/hl-pace.c',
   'hl-accounts.c',
+  'hl-child-signal.c',
   'hl-daemon.c',
   'hl-fuse.c',
   'hl-journal.c',

@@ -190,11 +190,8 @@ begin_wait (HlAccounts *self, HlTracee *thread, guint64 hash, guint64 key)
   thread->wait_fp_key = key;
   thread->wait_kind = hl_wait_classify (&thread->blockage);
   report (self, thread, &thread->wait, &self->stacks->stack);
-  if (self->stacks->stack.end == HL_STACK_NEEDS_REGISTERS && hl_restart_is_possible (thread))
-    {
-      thread->wait_registers = HL_REGISTERS_WANTED;
-      hl_tracee_interrupt (thread);
-    }
+  if (self->stacks->stack.end == HL_STACK_NEEDS_REGISTERS && hl_restart_wake (thread))
+    thread->wait_registers = HL_REGISTERS_WANTED;
 }
 
 void

@@ -39,8 +39,8 @@ hl_child_signal_guard (HlTraceeSet *set, const HlProcess *parent)
   guint n_running = 0;
   HlStatus status;
 
-  if (parent->n_threads < 2 || !first || !hl_tracee_read_status (first, &status)
-      || (status.caught & hl_signal_bit (SIGCHLD)))
+  if ((parent->n_threads < 2 && hl_arch_keeps_arguments) || !first
+      || !hl_tracee_read_status (first, &status) || (status.caught & hl_signal_bit (SIGCHLD)))
     return;
   threads = hl_tracee_set_list_threads (set, parent);
   for (guint i = threads->len; i-- > 0;)
@@ -49,16 +49,21 @@ hl_child_signal_guard (HlTraceeSet *set, const HlProcess *parent)
     else if (is_running (threads->pdata[i]))
       n_running++;
 
-  /* Only a thread that runs takes a signal that has woken another. */
-  if (n_running == 0 || threads->len < 2)
+  /* Only a thread that runs takes a signal that has woken another. Where arguments are not kept,
+   * the looks above were needed, but a call that an interrupt cuts by chance could not be finished.
+   */
+  if (n_running == 0 || threads->len < 2 || !hl_arch_keeps_arguments)
     return;
   for (guint i = 0; i < threads->len; i++)
     {
       HlTracee *thread = threads->pdata[i];
 
       /* One whose call is being finished stops at its exit in any case. */
-      if (!hl_restart_is_following (thread)
-          && (is_running (thread) || hl_restart_is_possible (thread)))
+      if (hl_restart_is_following (thread))
+        continue;
+      if (is_running (thread))
         hl_tracee_interrupt (thread);
+      else
+        hl_restart_wake (thread);
     }
 }

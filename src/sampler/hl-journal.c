@@ -21,7 +21,6 @@
 /* Writing the live profile takes at most one part in this many of the time. */
 #define LIVE_SHARE 10
 #define UNPLACED "(unplaced time)"
-#define EXITING "(process exit)"
 
 enum
 {
@@ -430,10 +429,10 @@ export_span (HlBuilder *builder,
   HlId sample;
 
   if (stack == HL_NONE)
-    stack =
-        hl_builder_intern_stack (builder, HL_NONE,
-                                 hl_builder_intern_placeholder (
-                                     builder, span->kind == HL_SPAN_EXITING ? EXITING : UNPLACED));
+    stack = hl_builder_intern_stack (
+        builder, HL_NONE,
+        hl_builder_intern_placeholder (builder,
+                                       span->kind == HL_SPAN_EXITING ? HL_PROCESS_EXIT : UNPLACED));
   sample = hl_builder_add_sample (builder, stack, id, span->start_ns);
   values[is_blocked ? METRIC_BLOCKED : METRIC_CPU] = span->spent_ns;
   hl_builder_add_sample_values (builder, sample, values, N_METRICS);

@@ -81,9 +81,8 @@ visit (HlAccounts *accounts, HlTracee *thread, Findings *findings)
   g_ptr_array_add (findings->blocked, thread);
   /* A thread is left asleep until it shows that it has work, as many never do after attaching. */
   if (cpu_before_ns > 0 && thread->look.schedule.cpu_ns > cpu_before_ns
-      && hl_pace_wants_stop (thread) && !hl_restart_is_following (thread)
-      && hl_restart_is_possible (thread))
-    hl_tracee_interrupt (thread);
+      && hl_pace_wants_stop (thread) && !hl_restart_is_following (thread))
+    hl_restart_wake (thread);
 }
 
 static void

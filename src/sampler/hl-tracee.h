@@ -120,8 +120,7 @@ typedef struct
   /* For hl-syscall-restart.c. */
   HlFragileWait fragile_wait;
   HlRestart restart;
-  gint64 n_sleeps_at_handler; /* when a signal last ended a call, as it would have alone; or 0 */
-  HlSyscall entered_call;     /* at whose entry it stopped, if it is to stop at the exit; or none */
+  HlSyscall entered_call; /* at whose entry it stopped, if it is to stop at the exit; or none */
   gint64 entered_ns;
   gboolean was_interrupted_at_entry;
 

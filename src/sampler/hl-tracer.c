@@ -273,9 +273,9 @@ follow_daemon (Tracer *self)
   set_paused (self, was_paused);
   self->has_daemon = TRUE;
   hl_relay_set_program (self->job->relay, self->tracees->pid);
-  hl_journal_add_note (self->job->journal, HL_NOTE_INFO,
-                       _ ("The program turned itself into a daemon, which was recorded until it "
-                          "ended."));
+  hl_journal_add_note (
+      self->job->journal, HL_NOTE_INFO,
+      _ ("The program turned itself into a daemon, which the recording followed."));
   return TRUE;
 }
 
@@ -333,11 +333,8 @@ begin_leaving (Tracer *self)
         continue;
       hl_tracee_look (thread);
       hl_restart_note_look (thread);
-      if (thread->look.activity == HL_ACTIVITY_BLOCKED && hl_restart_is_possible (thread))
-        {
-          hl_tracee_interrupt (thread);
-          g_hash_table_add (woken, process);
-        }
+      if (thread->look.activity == HL_ACTIVITY_BLOCKED && hl_restart_wake (thread))
+        g_hash_table_add (woken, process);
     }
 }
 

@@ -31,6 +31,7 @@
 #define BLOCK_BYTES (1 << 20)
 #define N_CHUNKS 16
 #define SIGNAL_GAP_US 30000
+#define N_CHILDREN 12
 #define SIGNALS_BEFORE_KILL 5
 
 typedef struct
@@ -62,7 +63,7 @@ get_ms (void)
   return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
 }
 
-/* The child ends with this process, and not before, so that it sends no SIGCHLD of its own. */
+/* The child ends with this process at the latest. */
 static int
 is_new_child (void)
 {
@@ -72,19 +73,38 @@ is_new_child (void)
   return 1;
 }
 
+/* Children end one after another, from when this returns. */
 static void
-pester (pid_t victim)
+start_children (pid_t victim)
 {
+  int gate[2];
+
+  CHECK (pipe (gate) == 0);
+  for (int i = 1; i <= N_CHILDREN; i++)
+    if (is_new_child ())
+      {
+        close (gate[1]);
+        if (read (gate[0], block, 1) == 0)
+          usleep (i * SIGNAL_GAP_US);
+        if (victim && i == SIGNALS_BEFORE_KILL && usleep (SIGNAL_GAP_US / 2) == 0)
+          kill (victim, SIGKILL);
+        _exit (0);
+      }
+  close (gate[1]);
+}
+
+/* On AArch64, the sampler can finish only a call that it has seen, and a signal from outside gives
+ * it no chance to look. */
+static void
+start_outsider (void)
+{
+#ifndef __aarch64__
   pid_t parent = getpid ();
 
-  if (!is_new_child ())
-    return;
-  for (int i = 1; usleep (SIGNAL_GAP_US) == 0; i++)
-    {
-      kill (parent, i % 2 ? SIGWINCH : SIGCHLD);
-      if (victim && i == SIGNALS_BEFORE_KILL && usleep (SIGNAL_GAP_US / 2) == 0)
-        kill (victim, SIGKILL);
-    }
+  if (is_new_child ())
+    while (usleep (SIGNAL_GAP_US * 3 / 2) == 0)
+      kill (parent, SIGWINCH);
+#endif
 }
 
 /* Timeouts */
@@ -357,7 +377,8 @@ main (int argc, char **argv)
   timeout =
       (struct timespec){ .tv_sec = timeout_ms / 1000, .tv_nsec = timeout_ms % 1000 * 1000000 };
   CHECK (socketpair (AF_UNIX, SOCK_STREAM, 0, sockets) == 0);
-  pester (argc > 2 && !call->needs_tracer ? (pid_t) strtol (argv[2], NULL, 10) : 0);
+  start_outsider ();
+  start_children (argc > 2 && !call->needs_tracer ? (pid_t) strtol (argv[2], NULL, 10) : 0);
   start = get_ms ();
   call->make ();
   /* A socket's timeout is counted in ticks, of which the first may be nearly over. */

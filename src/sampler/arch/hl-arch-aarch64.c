@@ -5,19 +5,17 @@
 #include "sampler/arch/hl-arch.h"
 
 #include <sys/uio.h>
-#include <unistd.h>
 
-#include "sampler/hl-procfs.h"
 #include "sampler/hl-ptrace.h"
 
 #define INSTRUCTION_BYTES 4
-#define SVC_INSTRUCTION 0xd4000001
 #define NUMBER_REGISTER 8
 /* At the entry to a system call and at its exit, the kernel says in this register which it is. */
 #define DIRECTION_REGISTER 7
 /* The kernel's frame for a signal has this much room for the vector registers alone. */
 #define LEAST_SIGNAL_FRAME_BYTES 4096
 
+const gboolean hl_arch_keeps_arguments = FALSE;
 const guint hl_arch_frame_pointer = HL_AARCH64_FP;
 /* The ABI has no red zone, but the stub needs two words for its last step. */
 const guint hl_arch_red_zone_bytes = 16;
@@ -79,22 +77,17 @@ hl_arch_read_registers (int tid, HlRegisters *registers)
   return transfer_set (PTRACE_GETREGSET, tid, NT_PRSTATUS, registers, sizeof *registers) > 0;
 }
 
-static gboolean
-set_call_number (int tid, int number)
-{
-  return transfer_set (PTRACE_SETREGSET, tid, NT_ARM_SYSTEM_CALL, &number, sizeof number) > 0;
-}
-
 gboolean
 hl_arch_write_registers (int tid, const HlRegisters *registers)
 {
   HlRegisters present, written = *registers;
+  int no_call = -1;
 
   if (!hl_arch_read_registers (tid, &present))
     return FALSE;
   written.regs[DIRECTION_REGISTER] = present.regs[DIRECTION_REGISTER];
   return transfer_set (PTRACE_SETREGSET, tid, NT_PRSTATUS, &written, sizeof written) > 0
-         && set_call_number (tid, -1);
+         && transfer_set (PTRACE_SETREGSET, tid, NT_ARM_SYSTEM_CALL, &no_call, sizeof no_call) > 0;
 }
 
 /* A 32-bit program has a smaller set of registers. */
@@ -126,28 +119,16 @@ hl_arch_jump (HlRegisters *registers, guint64 pc, guint64 sp)
   registers->sp = sp;
 }
 
-/* The kernel still has the first argument of the thread's last call. It shows that only in /proc,
- * and only while it takes the thread to be in a call. */
 HlSyscall
-hl_arch_get_ended_syscall (int tid, const HlRegisters *registers)
+hl_arch_get_ended_syscall (const HlRegisters *registers, const HlBlockage *wait)
 {
   HlSyscall call = { .number = -1, .result = (gint64) registers->regs[0] };
-  guint32 instruction = 0;
-  HlBlockage shown;
-  int fd;
 
-  hl_read_memory (tid, registers->pc - INSTRUCTION_BYTES, &instruction, sizeof instruction);
-  if (instruction != SVC_INSTRUCTION
-      || !set_call_number (tid, (int) registers->regs[NUMBER_REGISTER]))
+  if (!wait || wait->pc != registers->pc || wait->sp != registers->sp
+      || wait->number != (gint64) registers->regs[NUMBER_REGISTER])
     return call;
-  fd = hl_procfs_open (tid, "syscall");
-  if (hl_procfs_read_activity (fd, &shown) == HL_ACTIVITY_BLOCKED)
-    {
-      call.number = shown.number;
-      memcpy (call.arguments, shown.arguments, sizeof call.arguments);
-    }
-  close (fd);
-  set_call_number (tid, -1);
+  call.number = wait->number;
+  memcpy (call.arguments, wait->arguments, sizeof call.arguments);
   return call;
 }
 

@@ -8,6 +8,7 @@
 #define CODE_SEGMENT_OF_64_BIT_PROGRAMS 0x33
 #define SYSCALL_INSTRUCTION_BYTES 2
 
+const gboolean hl_arch_keeps_arguments = TRUE;
 const guint hl_arch_frame_pointer = HL_X86_64_FP;
 const guint hl_arch_red_zone_bytes = 128;
 
@@ -103,7 +104,7 @@ hl_arch_jump (HlRegisters *registers, guint64 pc, guint64 sp)
 }
 
 HlSyscall
-hl_arch_get_ended_syscall (int tid, const HlRegisters *registers)
+hl_arch_get_ended_syscall (const HlRegisters *registers, const HlBlockage *wait)
 {
   return (HlSyscall){
     .number = (gint64) registers->orig_rax,

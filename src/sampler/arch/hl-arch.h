@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <sys/user.h>
 
+#include "sampler/hl-procfs.h"
 #include "symbols/unwind/hl-unwinder.h"
 
 G_BEGIN_DECLS
@@ -43,9 +44,12 @@ guint64 hl_arch_get_pc (const HlRegisters *registers);
 guint64 hl_arch_get_stack_pointer (const HlRegisters *registers);
 void hl_arch_jump (HlRegisters *registers, guint64 pc, guint64 sp);
 
-/* The call from which a thread that stopped for a signal or an interrupt is returning. On some
- * processors, a handler that has just returned to the end of a call passes for that call. */
-HlSyscall hl_arch_get_ended_syscall (int tid, const HlRegisters *registers);
+/* Whether the registers still hold all arguments of a system call at its end. */
+extern const gboolean hl_arch_keeps_arguments;
+/* The call from which a thread that stopped for a signal or an interrupt is returning. If arguments
+ * are not kept, they are those of `wait`: the call in which it was last seen blocked, or NULL. The
+ * caller must then make sure that it has made no other since. */
+HlSyscall hl_arch_get_ended_syscall (const HlRegisters *registers, const HlBlockage *wait);
 /* The register in which a system call returns its result. */
 guint64 hl_arch_get_result (const HlRegisters *registers);
 void hl_arch_set_result (HlRegisters *registers, gint64 result);

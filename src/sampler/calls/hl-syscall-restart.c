@@ -83,8 +83,8 @@ hl_restart_is_in_fragile_wait (const HlTracee *thread)
          && !restarts_itself (thread->look.blockage.number);
 }
 
-gboolean
-hl_restart_is_possible (const HlTracee *thread)
+static gboolean
+is_possible (const HlTracee *thread)
 {
   const HlBlockage *blockage = &thread->look.blockage;
   HlSyscall call = { .number = blockage->number };
@@ -97,6 +97,21 @@ hl_restart_is_possible (const HlTracee *thread)
     return FALSE;
   memcpy (call.arguments, blockage->arguments, sizeof call.arguments);
   return thread->fragile_wait.is_start_known || !hl_timeout_find (thread, &call, &timeout);
+}
+
+gboolean
+hl_restart_wake (HlTracee *thread)
+{
+  HlSchedule schedule;
+  HlBlockage blockage;
+
+  /* Reading /proc takes a while, in which the thread may have moved on to another call. */
+  if (!is_possible (thread) || !hl_tracee_read_schedule (thread, &schedule)
+      || schedule.cpu_ns != thread->look.schedule.cpu_ns
+      || hl_tracee_read_activity (thread, &blockage) != HL_ACTIVITY_BLOCKED)
+    return FALSE;
+  hl_tracee_interrupt (thread);
+  return TRUE;
 }
 
 /* Steps */
@@ -246,44 +261,36 @@ is_ignored (const HlStatus *status, int signal_number)
          || (hl_signal_bit (signal_number) & (status->ignored | (harmless & ~status->caught)));
 }
 
-/* Returns when the timeout of a call that has just been woken began to run, or a little later. */
-static gint64
-find_start_ns (const HlTracee *thread, const HlSyscall *call, const HlStatus *status)
+/* It is, if the thread has given up its core only for the present stop since then. */
+static gboolean
+is_wait_that_was_seen (const HlTracee *thread, const HlSyscall *call, const HlStatus *status)
 {
   const HlFragileWait *wait = &thread->fragile_wait;
-  /* It is the wait that was seen if the thread has given up its core only for this stop since. */
-  gboolean is_same =
-      wait->since_ns > 0 && status->n_sleeps == wait->n_sleeps + 1
-      && wait->blockage.number == call->number
-      && memcmp (wait->blockage.arguments, call->arguments, sizeof call->arguments) == 0;
 
-  return is_same ? wait->since_ns : hl_get_time_ns ();
+  return wait->since_ns > 0 && status->n_sleeps == wait->n_sleeps + 1
+         && wait->blockage.number == call->number
+         && memcmp (wait->blockage.arguments, call->arguments, sizeof call->arguments) == 0;
 }
 
 void
 hl_restart_handle_wakeup (HlTracee *thread, const HlRegisters *registers, int signal_number)
 {
+  const HlFragileWait *wait = &thread->fragile_wait;
+  HlSyscall call = hl_arch_get_ended_syscall (registers, wait->since_ns ? &wait->blockage : NULL);
   gboolean is_restarting = thread->restart.stage != HL_RESTART_NONE;
-  HlSyscall call = { 0 };
   HlStatus status;
 
-  if (!is_restarting)
-    call = hl_arch_get_ended_syscall (thread->tid, registers);
   if ((!is_restarting && !looks_cut (thread, &call))
       || !hl_procfs_read_status (thread->tid, &status))
     return;
-
   if (!is_ignored (&status, signal_number))
-    {
-      hl_restart_cancel (thread);
-      thread->n_sleeps_at_handler = status.n_sleeps;
-    }
-  /* A thread that has not slept since a handler ended its call may be back at the end of that one.
-   */
-  else if (!is_restarting
-           && (thread->n_sleeps_at_handler == 0
-               || status.n_sleeps > thread->n_sleeps_at_handler + 1))
-    begin (thread, registers, &call, find_start_ns (thread, &call, &status));
+    hl_restart_cancel (thread);
+  else if (is_restarting)
+    return;
+  else if (is_wait_that_was_seen (thread, &call, &status))
+    begin (thread, registers, &call, wait->since_ns);
+  else if (hl_arch_keeps_arguments)
+    begin (thread, registers, &call, hl_get_time_ns ());
 }
 
 void

@@ -16,8 +16,9 @@ G_BEGIN_DECLS
 void hl_restart_note_look (HlTracee *thread);
 /* Whether a thread has just been seen in a call that would need finishing if it were woken. */
 gboolean hl_restart_is_in_fragile_wait (const HlTracee *thread);
-/* Whether a thread that was just seen blocked can be interrupted without the program noticing. */
-gboolean hl_restart_is_possible (const HlTracee *thread);
+/* Interrupts a thread that was just seen blocked, unless the program might notice. Returns whether
+ * it did. */
+gboolean hl_restart_wake (HlTracee *thread);
 
 /* Handles a stop for an interrupt or, if `signal_number` is not 0, for that signal. */
 void hl_restart_handle_wakeup (HlTracee *thread, const HlRegisters *registers, int signal_number);

@@ -102,6 +102,31 @@ test_timeline (void)
 }
 
 static void
+test_timeline_has_no_spike (void)
+{
+  g_autoptr (HlBuilder) builder = hl_builder_new ();
+  g_autoptr (HlProfile) profile = NULL;
+  g_autoptr (HlCallGraph) graph = NULL;
+  g_autoptr (HlTimeline) timeline = NULL;
+  HlId stack = hl_builder_intern_stack (builder, HL_NONE,
+                                        hl_builder_intern_named_location (builder, "a", 1));
+
+  hl_builder_intern_metric (builder, "cpu", NULL, HL_UNIT_NANOSECONDS);
+  hl_builder_intern_thread (builder, &(HlThread){ .pid = 1, .tid = 1 });
+  for (guint i = 0; i < 10; i++)
+    {
+      HlId sample = hl_builder_add_sample (builder, stack, 0, 4000 * i);
+
+      hl_builder_set_sample_length (builder, sample, i == 5 ? 10 : 4000);
+      hl_builder_add_sample_value (builder, sample, 0, 4000);
+    }
+  profile = hl_builder_finish (builder, NULL);
+  graph = hl_test_analyse (profile, NULL);
+  timeline = hl_timeline_new (graph, NULL);
+  g_assert_cmpfloat_with_epsilon (timeline->tracks[0].activity[0], 1, 1e-3);
+}
+
+static void
 test_time_order (void)
 {
   g_autoptr (HlProfile) profile = make_random_profile ();
@@ -269,6 +294,7 @@ main (int argc, char **argv)
   hl_test_init (&argc, &argv);
   g_test_add_func ("/query/filters", test_filters);
   g_test_add_func ("/query/timeline", test_timeline);
+  g_test_add_func ("/query/timeline-has-no-spike", test_timeline_has_no_spike);
   g_test_add_func ("/query/time-order", test_time_order);
   g_test_add_func ("/query/counters", test_counters);
   g_test_add_func ("/query/counterparts", test_counterparts);

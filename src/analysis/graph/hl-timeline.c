@@ -206,6 +206,18 @@ sum_process_activity (HlTimeline *self)
         process->activity[b] += track->activity[b];
 }
 
+/* A sample is an estimate, and may stand for more time than has passed. The spike would flatten all
+ * other bars, though no thread uses more than one core. */
+static void
+cap_at_one_core (HlTimeline *self)
+{
+  float bucket_ns = (float) self->span_ns / self->n_buckets;
+
+  for (HlTrack *track = self->tracks; track < self->tracks + self->n_tracks; track++)
+    for (guint b = 0; track->thread != HL_NONE && b < self->n_buckets; b++)
+      track->activity[b] = MIN (track->activity[b], bucket_ns);
+}
+
 /* Scales the tracks of processes, or else those of threads, so that the busiest bucket is 1. */
 static void
 scale_activity (HlTimeline *self, gboolean of_processes)
@@ -227,13 +239,17 @@ add_activity (HlTimeline *self,
               GCancellable *cancellable)
 {
   const HlProfile *profile = graph->profile;
-  const gint64 *values = profile->sample_values[choose_activity_metric (graph)];
+  guint metric = choose_activity_metric (graph);
+  const gint64 *values = profile->sample_values[metric];
 
   for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (cancellable, i); i++)
     if (values[i] > 0 && profile->sample_time_ns[i] != HL_UNKNOWN)
       spread (self, self->tracks[get_sum (profile, sums, i)->track].activity,
               profile->sample_time_ns[i] - profile->start_ns,
               profile->sample_length_ns ? profile->sample_length_ns[i] : 0, values[i]);
+  if (profile->sample_length_ns
+      && hl_metric_get_role (&profile->metrics[metric]) == HL_ROLE_PROCESSOR_TIME)
+    cap_at_one_core (self);
   sum_process_activity (self);
   scale_activity (self, FALSE);
   scale_activity (self, TRUE);

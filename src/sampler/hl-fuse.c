@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <glib/gi18n.h>
+#include <sys/sysmacros.h>
 
 #include "sampler/clock/hl-cpu-timer.h"
 #include "sampler/hl-stops.h"
@@ -20,14 +21,13 @@ typedef enum
   MOUNT_FUSE,
 } MountKind;
 
-/* A line reads "ID … - TYPE …". */
+/* A line reads "ID PARENT MAJOR:MINOR … - TYPE …". */
 static MountKind
-find_mount_kind (int tid, const struct statx *file)
+find_mount_kind (int tid, dev_t device)
 {
-  g_autofree char *text = hl_procfs_read (tid, "mountinfo", NULL);
-  g_autofree char *mounts = g_strconcat ("\n", text, NULL);
-  g_autofree char *start = g_strdup_printf ("\n%" G_GUINT64_FORMAT " ", (guint64) file->stx_mnt_id);
-  const char *line = file->stx_mask & STATX_MNT_ID ? strstr (mounts, start) : NULL;
+  g_autofree char *mounts = hl_procfs_read (tid, "mountinfo", NULL);
+  g_autofree char *numbers = g_strdup_printf (" %u:%u ", major (device), minor (device));
+  const char *line = mounts ? strstr (mounts, numbers) : NULL;
   const char *type = line ? strstr (line, " - ") : NULL;
 
   if (!type || g_str_has_prefix (type, " - overlay "))
@@ -53,19 +53,63 @@ is_server (const HlProcess *process)
   return FALSE;
 }
 
-/* Returns the pids of the servers. */
-static GArray *
-list_servers (HlTraceeSet *set, const HlProcess *client)
+/* Marks all servers but `spared`, which may be NULL. Returns whether there are any. */
+static gboolean
+mark_servers (HlTraceeSet *set, const HlProcess *spared)
 {
-  GArray *pids = g_array_new (FALSE, FALSE, sizeof (int));
+  gboolean has_found = FALSE;
   GHashTableIter iter;
   HlProcess *process;
 
   g_hash_table_iter_init (&iter, set->processes);
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &process))
-    if (process != client && is_server (process))
-      g_array_append_val (pids, process->pid);
-  return pids;
+    if (process != spared && is_server (process))
+      {
+        has_found = TRUE;
+        if (!process->is_detaching)
+          g_array_append_val (set->fuse_servers, process->pid);
+      }
+  return has_found;
+}
+
+/* `client` is spared unless `may_serve_itself` and the device is surely FUSE's. */
+static gboolean
+is_safe (HlTraceeSet *set, const HlTracee *client, dev_t device, gboolean may_serve_itself)
+{
+  /* A device need be looked into only once. But their numbers are used again, so none is trusted in
+   * a recording that has had a server. */
+  static gboolean is_harmless[MAX_KNOWN_DEVICES]; /* by minor number */
+  static gboolean has_had_server;
+  gboolean is_listed = minor (device) < MAX_KNOWN_DEVICES;
+  MountKind kind;
+
+  /* A file system without a disk of its own has the major number 0. */
+  if (major (device) != 0 || (is_listed && is_harmless[minor (device)] && !has_had_server))
+    return TRUE;
+  kind = find_mount_kind (client->tid, device);
+  if (kind != MOUNT_PLAIN
+      && mark_servers (set, may_serve_itself && kind == MOUNT_FUSE ? NULL : client->process))
+    {
+      has_had_server = TRUE;
+      return FALSE;
+    }
+  if (kind != MOUNT_FUSE && is_listed)
+    is_harmless[minor (device)] = TRUE;
+  return TRUE;
+}
+
+static gboolean
+may_read (gpointer set, int tid, dev_t device)
+{
+  const HlTracee *client = hl_tracee_set_find_thread (set, tid);
+
+  return is_safe (set, client, device, client->process->n_threads > 1);
+}
+
+HlDeviceGuard
+hl_fuse_make_guard (HlTraceeSet *set)
+{
+  return (HlDeviceGuard){ .may_read = may_read, .data = set };
 }
 
 /* Has each thread of a process stop, and answers those that have. Returns FALSE once it is gone. */
@@ -101,40 +145,31 @@ release (HlTraceeSet *set, int pid)
   gint64 deadline_ns = hl_get_time_ns () + PATIENCE_NS;
 
   hl_journal_add_note (set->accounts->journal, HL_NOTE_MISSING,
-                       _ ("A process that serves a FUSE file system was no longer recorded once a "
-                          "program was started from there."));
+                       _ ("A process that serves a FUSE file system was no longer recorded once "
+                          "code was loaded from there."));
   for (guint n = 0; urge_to_leave (set, pid, n == 0) && hl_get_time_ns () < deadline_ns; n++)
     g_usleep (NAP_US);
 }
 
 void
-hl_fuse_release_servers (HlTraceeSet *set, const HlTracee *client)
+hl_fuse_release_servers (HlTraceeSet *set)
 {
-  /* A device need be looked into only once. But their numbers are used again, so none is trusted in
-   * a recording that has had a server. */
-  static gboolean is_harmless[MAX_KNOWN_DEVICES]; /* by minor number */
-  static gboolean has_had_server;
-  g_autofree char *program = g_strdup_printf ("/proc/%d/exe", client->tid);
-  g_autoptr (GArray) servers = NULL;
-  struct statx file;
-  MountKind kind;
-
-  /* A file system without a disk of its own has the major number 0. */
-  if (statx (AT_FDCWD, program, AT_STATX_DONT_SYNC, STATX_MNT_ID, &file) != 0
-      || file.stx_dev_major != 0)
-    return;
-  if (file.stx_dev_minor < MAX_KNOWN_DEVICES && is_harmless[file.stx_dev_minor] && !has_had_server)
-    return;
-  kind = find_mount_kind (client->tid, &file);
-  if (kind != MOUNT_FUSE && file.stx_dev_minor < MAX_KNOWN_DEVICES)
-    is_harmless[file.stx_dev_minor] = TRUE;
-  if (kind == MOUNT_PLAIN)
-    return;
-
-  servers = list_servers (set, client->process);
-  for (guint i = 0; i < servers->len; i++)
+  while (set->fuse_servers->len > 0)
     {
-      release (set, g_array_index (servers, int, i));
-      has_had_server = TRUE;
+      int pid = g_array_index (set->fuse_servers, int, 0);
+
+      g_array_remove_index_fast (set->fuse_servers, 0);
+      release (set, pid);
     }
+}
+
+void
+hl_fuse_prepare_exec (HlTraceeSet *set, const HlTracee *client)
+{
+  g_autofree char *program = g_strdup_printf ("/proc/%d/exe", client->tid);
+  struct statx file;
+
+  if (statx (AT_FDCWD, program, AT_STATX_DONT_SYNC, 0, &file) == 0)
+    is_safe (set, client, makedev (file.stx_dev_major, file.stx_dev_minor), FALSE);
+  hl_fuse_release_servers (set);
 }

@@ -28,11 +28,11 @@ typedef struct
 } Piece;
 
 HlStackReader *
-hl_stack_reader_new (void)
+hl_stack_reader_new (HlDeviceGuard guard)
 {
   HlStackReader *self = g_new0 (HlStackReader, 1);
 
-  self->registry = hl_code_registry_new ();
+  self->registry = hl_code_registry_new (guard);
   self->images = hl_image_set_new (&(HlImageSearch){ 0 });
   self->unwinder = hl_unwinder_new ();
   self->buffer = g_malloc (MAX_STACK_BYTES);

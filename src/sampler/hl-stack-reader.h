@@ -20,7 +20,7 @@ typedef struct
   HlMappings *mappings; /* those with which it was unwound; nullable */
 } HlStackReader;
 
-HlStackReader *hl_stack_reader_new (void);
+HlStackReader *hl_stack_reader_new (HlDeviceGuard guard);
 void hl_stack_reader_free (HlStackReader *self);
 
 /* Fills `state` from a stopped thread. It does as little as it can, since the program waits. */

@@ -310,7 +310,7 @@ handle_exec (Stop *stop)
 {
   HlProcess *process = stop->thread->process;
 
-  hl_fuse_release_servers (stop->set, stop->thread);
+  hl_fuse_prepare_exec (stop->set, stop->thread);
   hl_daemon_note_exec (stop->set, process);
   stop->thread = hl_tracee_set_renew (stop->set, process);
   handle_start (stop);

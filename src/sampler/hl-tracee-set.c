@@ -32,6 +32,7 @@ hl_tracee_set_new (GPid pid, gboolean is_child, HlAccounts *accounts)
   self->accounts = accounts;
   self->threads = g_hash_table_new (NULL, NULL);
   self->processes = g_hash_table_new (NULL, NULL);
+  self->fuse_servers = g_array_new (FALSE, FALSE, sizeof (int));
   self->start_ns = hl_get_time_ns ();
   return self;
 }
@@ -41,6 +42,7 @@ hl_tracee_set_free (HlTraceeSet *self)
 {
   g_hash_table_unref (self->threads);
   g_hash_table_unref (self->processes);
+  g_array_unref (self->fuse_servers);
   g_free (self);
 }
 

@@ -13,6 +13,7 @@
 #include "sampler/calls/hl-syscall-restart.h"
 #include "sampler/clock/hl-cpu-timer.h"
 #include "sampler/hl-daemon.h"
+#include "sampler/hl-fuse.h"
 #include "sampler/hl-rounds.h"
 #include "sampler/hl-stops.h"
 
@@ -238,6 +239,7 @@ run_loop (Tracer *self)
 
       if (has_started && hl_get_time_ns () >= self->rounds.next_ns)
         hl_rounds_take (&self->rounds, self->tracees);
+      hl_fuse_release_servers (self->tracees);
       if (hl_get_time_ns () >= self->next_progress_ns)
         {
           if (self->job->is_live)
@@ -452,7 +454,7 @@ follow (gpointer data)
 void
 hl_trace (HlTraceJob *job)
 {
-  g_autoptr (HlStackReader) stacks = hl_stack_reader_new ();
+  g_autoptr (HlStackReader) stacks = NULL;
   g_autoptr (GString) orders = g_string_new (NULL);
   g_autoptr (HlTraceeSet) tracees = NULL;
   Tracer self = { .job = job, .orders = orders };
@@ -462,6 +464,7 @@ hl_trace (HlTraceJob *job)
   g_return_if_fail (job->journal != NULL);
 
   tracees = hl_tracee_set_new (job->pid, job->relay != NULL, &self.accounts);
+  stacks = hl_stack_reader_new (hl_fuse_make_guard (tracees));
   self.tracees = tracees;
   self.accounts = (HlAccounts){
     .journal = job->journal,

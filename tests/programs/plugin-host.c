@@ -8,6 +8,7 @@
  *   closed     it is a file in memory, which is closed as soon as it is loaded
  *   scribble   it stays, and its headers are overwritten in memory at random, again and again
  *   damage     the same, but it is deleted first
+ *   original   it is not used: the library is loaded from where it is
  */
 
 #define _GNU_SOURCE
@@ -59,7 +60,7 @@ run_plugin (const char *mode, const char *original)
   close (from);
   if (is_in_memory)
     snprintf (path, sizeof path, "/proc/self/fd/%d", to);
-  library = dlopen (path, RTLD_NOW);
+  library = dlopen (strcmp (mode, "original") == 0 ? original : path, RTLD_NOW);
   if (!library)
     return 1;
   if (strcmp (mode, "memfd") != 0)

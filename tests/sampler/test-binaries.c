@@ -258,21 +258,26 @@ test_container (gconstpointer data)
   g_assert_false (has_binary (graph, "other"));
 }
 
-/* As in an AppImage, the command itself serves the program's file. The padding takes the server
+/* As in an AppImage, the command itself serves the file with its code. The padding takes the server
  * long enough to unpack that it would be sampled while the tracer reads. */
 static void
-test_fuse (void)
+test_fuse (gconstpointer command)
 {
+  g_autofree char *script =
+      g_strdup_printf ("gcc -g -o host \"$PROGRAMS/plugin-host.c\" -ldl; mkdir real mnt; "
+                       "build real/app first; build real/first.so first -shared -fPIC; "
+                       "seq 1500000 | tee -a real/app >>real/first.so; "
+                       "mksquashfs real image >/dev/null; "
+                       "record -- unshare -Urm sh -ec "
+                       "'for i in 1 2; do squashfuse image mnt; %s; umount -l mnt; done'",
+                       (const char *) command);
   g_autoptr (HlCallGraph) graph = NULL;
 
   if (!hl_test_needs_recorder ("sampler")
-      || !hl_test_needs_command ("mkdir real mnt && mksquashfs real image && "
-                                 "unshare -Urm sh -ec 'squashfuse image mnt; umount mnt'"))
+      || !hl_test_needs_command ("mkdir empty tried && mksquashfs empty trial && "
+                                 "unshare -Urm sh -ec 'squashfuse trial tried; umount tried'"))
     return;
-  graph = run ("cpu", "mkdir real mnt; build real/app first; seq 1500000 >>real/app; "
-                      "mksquashfs real image >/dev/null; "
-                      "record -- unshare -Urm sh -ec "
-                      "'for i in 1 2; do squashfuse image mnt; mnt/app; umount -l mnt; done'");
+  graph = run ("cpu", script);
   g_assert_cmpint (get_total (graph, "first"), >, 450 * MS);
   hl_test_check_note (graph->profile, HL_NOTE_MISSING, "FUSE");
 }
@@ -379,7 +384,9 @@ main (int argc, char **argv)
 
       g_test_add_data_func (path, &container_cases[i], test_container);
     }
-  g_test_add_func ("/binaries/container/fuse", test_fuse);
+  g_test_add_data_func ("/binaries/container/fuse", "mnt/app", test_fuse);
+  g_test_add_data_func ("/binaries/container/fuse-library", "./host original mnt/first.so",
+                        test_fuse);
 #ifdef __x86_64__
   g_test_add_func ("/binaries/container/jit", test_jit_in_container);
 #endif

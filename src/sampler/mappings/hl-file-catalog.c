@@ -31,6 +31,7 @@ typedef struct
 
 struct _HlFileCatalog
 {
+  HlDeviceGuard guard;
   GHashTable *versions; /* by device, inode and path */
   GHashTable *jit_maps; /* by their folder's device and inode, and the pid */
   GPtrArray *files;     /* all that have been mapped */
@@ -46,12 +47,13 @@ unref_file (gpointer file)
 }
 
 HlFileCatalog *
-hl_file_catalog_new (void)
+hl_file_catalog_new (HlDeviceGuard guard)
 {
   HlFileCatalog *self = g_new0 (HlFileCatalog, 1);
   struct rlimit limit = { 0 };
 
   getrlimit (RLIMIT_NOFILE, &limit);
+  self->guard = guard;
   self->versions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   self->jit_maps = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, unref_file);
   self->files = g_ptr_array_new_with_free_func (unref_file);
@@ -67,6 +69,12 @@ hl_file_catalog_free (HlFileCatalog *self)
   g_hash_table_unref (self->jit_maps);
   g_ptr_array_unref (self->files);
   g_free (self);
+}
+
+gboolean
+hl_file_catalog_may_read (HlFileCatalog *self, int tid, dev_t device)
+{
+  return self->guard.may_read (self->guard.data, tid, device);
 }
 
 static gboolean

@@ -17,9 +17,18 @@ typedef struct
   guint32 head_hash;
 } HlIdentity;
 
-HlFileCatalog *hl_file_catalog_new (void);
+/* Says whether the files on a device, as a thread sees it, may be read just now. */
+typedef struct
+{
+  gboolean (*may_read) (gpointer data, int tid, dev_t device);
+  gpointer data;
+} HlDeviceGuard;
+
+HlFileCatalog *hl_file_catalog_new (HlDeviceGuard guard);
 void hl_file_catalog_free (HlFileCatalog *self);
 
+/* Asks the guard, which must agree before a file is identified. */
+gboolean hl_file_catalog_may_read (HlFileCatalog *self, int tid, dev_t device);
 /* Tells what file a thread's process has mapped. That is quick for a file that is known. */
 HlIdentity hl_file_catalog_identify (HlFileCatalog *self, int tid, const HlMapsLine *line);
 /* Whether that file is still there, as far as the process's memory shows. */

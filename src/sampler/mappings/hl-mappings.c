@@ -169,6 +169,24 @@ free_space (gpointer space)
   hl_address_space_free (space);
 }
 
+static gboolean
+may_read_files (HlFileCatalog *catalog, int tid, const GArray *mappings)
+{
+  dev_t allowed = 0;
+
+  for (guint i = 0; i < mappings->len; i++)
+    {
+      dev_t device = g_array_index (mappings, Mapping, i).line.device;
+
+      if (device == 0 || device == allowed)
+        continue;
+      if (!hl_file_catalog_may_read (catalog, tid, device))
+        return FALSE;
+      allowed = device;
+    }
+  return TRUE;
+}
+
 HlMappings *
 hl_mappings_read (HlFileCatalog *catalog, int tid, guint64 pc, const HlMappings *earlier)
 {
@@ -177,7 +195,7 @@ hl_mappings_read (HlFileCatalog *catalog, int tid, guint64 pc, const HlMappings 
   HlMappings *self;
 
   /* The files of a program are not touched before the tracer has seen it start. */
-  if (!find_mapping (mappings, pc))
+  if (!find_mapping (mappings, pc) || !may_read_files (catalog, tid, mappings))
     return NULL;
   for (guint i = 0; i < mappings->len; i++)
     {

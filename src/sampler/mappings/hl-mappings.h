@@ -12,7 +12,8 @@ G_BEGIN_DECLS
 typedef struct _HlMappings HlMappings;
 
 /* Reads the mappings of a process. Returns NULL if they are the same as `earlier`, which may be
- * NULL; or if they have no code at `pc`, as when the process has since ended or called exec. */
+ * NULL; if they have no code at `pc`, as when the process has since ended or called exec; or if the
+ * catalog's guard forbids it. */
 HlMappings *
 hl_mappings_read (HlFileCatalog *catalog, int tid, guint64 pc, const HlMappings *earlier);
 HlMappings *hl_mappings_ref (HlMappings *self);

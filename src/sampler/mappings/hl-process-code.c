@@ -37,11 +37,11 @@ struct _HlProcessCode
 };
 
 HlCodeRegistry *
-hl_code_registry_new (void)
+hl_code_registry_new (HlDeviceGuard guard)
 {
   HlCodeRegistry *self = g_rc_box_new0 (HlCodeRegistry);
 
-  self->catalog = hl_file_catalog_new ();
+  self->catalog = hl_file_catalog_new (guard);
   self->processes = g_hash_table_new (NULL, NULL);
   return self;
 }

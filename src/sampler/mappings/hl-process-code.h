@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 typedef struct _HlCodeRegistry HlCodeRegistry;
 typedef struct _HlProcessCode HlProcessCode;
 
-HlCodeRegistry *hl_code_registry_new (void);
+HlCodeRegistry *hl_code_registry_new (HlDeviceGuard guard);
 void hl_code_registry_unref (HlCodeRegistry *self);
 
 /* A process that is a fork of its parent starts with the parent's mappings. */

@@ -300,6 +300,8 @@ handle_birth (Stop *stop)
   set->creator_tid = creator->tid;
   newborn = hl_tracee_set_find_thread (set, (int) tid)
                 ?: hl_tracee_set_add_newborn (set, (int) tid, creator);
+  if (newborn && newborn->process != creator->process)
+    hl_pace_note_fork (creator);
   if (newborn && newborn->is_newborn)
     answer (set, (int) tid);
   resume (stop, 0);

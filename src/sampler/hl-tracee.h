@@ -89,6 +89,7 @@ typedef struct
   gboolean calls_too_often;
   guint n_calls;
   gint64 calls_since_ns;
+  gboolean is_parent; /* of another process */
 } HlPace;
 
 typedef enum

@@ -73,12 +73,16 @@ is_new_child (void)
   return 1;
 }
 
-/* Children end one after another, from when this returns. */
+/* Children end one after another, from when this returns, and one more sends signals of its own. */
 static void
-start_children (pid_t victim)
+start_pesterers (void)
 {
+  pid_t parent = getpid ();
   int gate[2];
 
+  if (is_new_child ())
+    while (usleep (SIGNAL_GAP_US * 3 / 2) == 0)
+      kill (parent, SIGWINCH);
   CHECK (pipe (gate) == 0);
   for (int i = 1; i <= N_CHILDREN; i++)
     if (is_new_child ())
@@ -86,25 +90,38 @@ start_children (pid_t victim)
         close (gate[1]);
         if (read (gate[0], block, 1) == 0)
           usleep (i * SIGNAL_GAP_US);
-        if (victim && i == SIGNALS_BEFORE_KILL && usleep (SIGNAL_GAP_US / 2) == 0)
-          kill (victim, SIGKILL);
         _exit (0);
       }
   close (gate[1]);
 }
 
-/* On AArch64, the sampler can finish only a call that it has seen, and a signal from outside gives
- * it no chance to look. */
-static void
-start_outsider (void)
+static int
+is_asleep (pid_t pid)
 {
-#ifndef __aarch64__
+  char path[64], state = 0;
+  FILE *file;
+
+  snprintf (path, sizeof path, "/proc/%d/stat", pid);
+  file = fopen (path, "r");
+  CHECK (file && fscanf (file, "%*d %*s %c", &state) == 1);
+  fclose (file);
+  return state == 'S';
+}
+
+/* A child sends some signals, and kills the victim once the last has been dealt with. */
+static void
+start_killer (pid_t victim)
+{
   pid_t parent = getpid ();
 
-  if (is_new_child ())
-    while (usleep (SIGNAL_GAP_US * 3 / 2) == 0)
-      kill (parent, SIGWINCH);
-#endif
+  if (!is_new_child ())
+    return;
+  for (int i = 0; i < SIGNALS_BEFORE_KILL && usleep (SIGNAL_GAP_US) == 0; i++)
+    kill (parent, i % 2 ? SIGWINCH : SIGCHLD);
+  while (!is_asleep (parent))
+    usleep (100);
+  kill (victim, SIGKILL);
+  pause ();
 }
 
 /* Timeouts */
@@ -377,8 +394,10 @@ main (int argc, char **argv)
   timeout =
       (struct timespec){ .tv_sec = timeout_ms / 1000, .tv_nsec = timeout_ms % 1000 * 1000000 };
   CHECK (socketpair (AF_UNIX, SOCK_STREAM, 0, sockets) == 0);
-  start_outsider ();
-  start_children (argc > 2 && !call->needs_tracer ? (pid_t) strtol (argv[2], NULL, 10) : 0);
+  if (argc > 2 && !call->needs_tracer)
+    start_killer ((pid_t) strtol (argv[2], NULL, 10));
+  else
+    start_pesterers ();
   start = get_ms ();
   call->make ();
   /* A socket's timeout is counted in ticks, of which the first may be nearly over. */

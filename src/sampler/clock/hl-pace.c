@@ -32,7 +32,11 @@ is_sampled_by_rounds (const HlTracee *thread)
 static gboolean
 needs_watching (const HlTracee *thread)
 {
-  return (lacks_timer (thread) || thread->pace.keeps_beat) && !thread->pace.calls_too_often;
+  const HlPace *pace = &thread->pace;
+  /* A child's SIGCHLD may cut a call, which can be finished only if its arguments are known. */
+  gboolean may_lose_arguments = pace->is_parent && !hl_arch_keeps_arguments;
+
+  return (lacks_timer (thread) || pace->keeps_beat || may_lose_arguments) && !pace->calls_too_often;
 }
 
 static void
@@ -72,6 +76,12 @@ gboolean
 hl_pace_wants_stop (const HlTracee *thread)
 {
   return needs_watching (thread) && !thread->pace.is_watched;
+}
+
+void
+hl_pace_note_fork (HlTracee *thread)
+{
+  thread->pace.is_parent = TRUE;
 }
 
 void

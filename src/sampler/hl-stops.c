@@ -164,7 +164,8 @@ sample_and_resume (Stop *stop, gboolean is_timed)
   HlAccounts *accounts = stop->set->accounts;
   HlTracee *thread = stop->thread;
   gboolean is_counting = !accounts->is_paused && !thread->is_dormant;
-  gint64 weight_ns = is_counting ? hl_pace_weigh_stop (thread, is_timed, accounts->cpu_ns) : 0;
+  guint64 pc = hl_arch_get_pc (&stop->registers);
+  gint64 weight_ns = is_counting ? hl_pace_weigh_stop (thread, is_timed, pc, accounts->cpu_ns) : 0;
   gboolean is_own;
 
   if (weight_ns == 0)
@@ -173,7 +174,7 @@ sample_and_resume (Stop *stop, gboolean is_timed)
       return;
     }
   /* Most of the time that it takes to deliver a signal is spent on the stop for it. */
-  is_own = hl_injection_holds (thread->process, hl_arch_get_pc (&stop->registers))
+  is_own = hl_injection_holds (thread->process, pc)
            || (thread->delivered_signal
                && hl_arch_is_entering_handler (&stop->registers, thread->delivered_signal));
   if (!thread->stops_at_exit && thread->counted.cpu_ns > thread->timer_interval_ns)
@@ -260,7 +261,7 @@ handle_call (Stop *stop)
   HlSyscall call;
 
   ptrace (PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof info, &info);
-  hl_pace_note_call (thread, info.op == PTRACE_SYSCALL_INFO_ENTRY);
+  hl_pace_note_call (thread, info.op == PTRACE_SYSCALL_INFO_ENTRY, info.instruction_pointer);
   if (info.op != PTRACE_SYSCALL_INFO_ENTRY)
     {
       hl_restart_handle_exit (thread, &stop->registers, stop->is_interrupted);

@@ -86,6 +86,9 @@ typedef struct
 
   gboolean is_watched; /* it stops at every system call */
   gboolean is_in_call; /* known only then */
+  guint64 call_pc;     /* the same; of its last call */
+  gint64 cpu_at_entry_ns;
+  gint64 in_calls_ns; /* processor time that no sample stands for yet */
   gboolean calls_too_often;
   guint n_calls;
   gint64 calls_since_ns;

@@ -1,7 +1,8 @@
 /* In a short run, a thread is watched from each sample until its next system call. Interrupts begin
  * after the second such sample in a row, so that only long computations have them, and the change
  * of pace shifts little weight. A thread that the rounds sample alone is watched all the time,
- * unless it makes so many calls that this would slow it. */
+ * unless it makes so many calls that this would slow it. Its time in calls is then measured, as
+ * waking a thread looks like running to a round. */
 
 #include "sampler/clock/hl-pace.h"
 
@@ -13,6 +14,7 @@
 /* Watching is given up if a thread makes this many calls in this time. */
 #define MAX_CALLS 250
 #define CALLS_PERIOD_NS (100 * HL_NS_PER_MS)
+#define CALL_SAMPLE_NS HL_NS_PER_MS
 /* A thread that waits for a core for more than one part in this many of its time gets it at ticks,
  * whatever its own beat. */
 #define QUEUED_SHARE 4
@@ -62,14 +64,13 @@ hl_pace_note_look (HlTracee *thread, const HlPhase *phase, gint64 round_ns)
 
   if (!lacks_timer (thread))
     check_timer (thread, phase);
-  if (thread->look.activity != HL_ACTIVITY_RUNNING)
+  if (thread->look.activity != HL_ACTIVITY_RUNNING || pace->is_in_call)
     return FALSE;
   if (is_sampled_by_rounds (thread))
     pace->owed_ns += round_ns;
   else if (pace->n_quiet_samples >= SAMPLES_BEFORE_INTERRUPTS)
     pace->owed_ns = round_ns;
-  /* One that is in a call is sampled when it stops at the exit. */
-  return pace->owed_ns > 0 && !pace->is_in_call;
+  return pace->owed_ns > 0;
 }
 
 gboolean
@@ -85,13 +86,17 @@ hl_pace_note_fork (HlTracee *thread)
 }
 
 void
-hl_pace_note_call (HlTracee *thread, gboolean is_entry)
+hl_pace_note_call (HlTracee *thread, gboolean is_entry, guint64 pc)
 {
   HlPace *pace = &thread->pace;
 
+  if (!is_entry && pace->is_in_call && is_sampled_by_rounds (thread))
+    pace->in_calls_ns += thread->counted.cpu_ns - pace->cpu_at_entry_ns;
+  pace->cpu_at_entry_ns = thread->counted.cpu_ns;
   pace->is_in_call = is_entry;
+  pace->call_pc = pace->is_watched ? pc : 0;
   pace->n_quiet_samples = 0;
-  if (!is_sampled_by_rounds (thread))
+  if (pace->is_watched || !is_sampled_by_rounds (thread))
     pace->owed_ns = 0;
   if (!is_entry || !pace->is_watched || ++pace->n_calls < MAX_CALLS)
     return;
@@ -100,14 +105,28 @@ hl_pace_note_call (HlTracee *thread, gboolean is_entry)
   pace->n_calls = 0;
 }
 
+/* Calls are sampled at their exits, after uneven amounts of time, lest that be always the same. */
+static gint64
+weigh_call (HlPace *pace)
+{
+  gint64 in_calls_ns = pace->in_calls_ns;
+
+  if (pace->is_in_call || in_calls_ns < CALL_SAMPLE_NS * g_random_double_range (0.5, 1.5))
+    return 0;
+  pace->in_calls_ns = 0;
+  return in_calls_ns;
+}
+
 gint64
-hl_pace_weigh_stop (HlTracee *thread, gboolean is_timed, gint64 total_ns)
+hl_pace_weigh_stop (HlTracee *thread, gboolean is_timed, guint64 pc, gint64 total_ns)
 {
   HlPace *pace = &thread->pace;
   gint64 owed_ns = pace->owed_ns;
   guint n_before = pace->n_quiet_samples;
 
   pace->owed_ns = 0;
+  if (is_sampled_by_rounds (thread) && pc == pace->call_pc)
+    return weigh_call (pace);
   /* A thread that is queued for a core looks as if it were running. */
   if (is_sampled_by_rounds (thread))
     return (gint64) (owed_ns * thread->running_share);
@@ -135,6 +154,9 @@ hl_pace_note_resumption (HlTracee *thread)
     }
   pace->is_watched = needs_watching (thread);
   if (!pace->is_watched)
-    pace->is_in_call = FALSE;
+    {
+      pace->is_in_call = FALSE;
+      pace->call_pc = 0;
+    }
   return pace->is_watched || pace->n_quiet_samples > 0;
 }

@@ -22,11 +22,11 @@ gboolean hl_pace_wants_stop (const HlTracee *thread);
 
 /* Notes that a thread has stopped at the entry to a system call or at its exit. */
 void hl_pace_note_fork (HlTracee *thread);
-void hl_pace_note_call (HlTracee *thread, gboolean is_entry);
+void hl_pace_note_call (HlTracee *thread, gboolean is_entry, guint64 pc);
 /* Returns the processor time for which a sample at a thread's present stop would stand, or 0 if
  * none is to be taken. `is_timed` says that its timer has stopped it. The whole program has run for
  * `total_ns`. */
-gint64 hl_pace_weigh_stop (HlTracee *thread, gboolean is_timed, gint64 total_ns);
+gint64 hl_pace_weigh_stop (HlTracee *thread, gboolean is_timed, guint64 pc, gint64 total_ns);
 /* Notes that a thread is about to be resumed, and returns whether it must stop at system calls. */
 gboolean hl_pace_note_resumption (HlTracee *thread);
 

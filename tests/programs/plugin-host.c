@@ -34,7 +34,7 @@ scribble (void (*enter) (void))
   head = info.dli_fbase;
   memcpy (original, head, PAGE_BYTES);
   mprotect (head, PAGE_BYTES, PROT_READ | PROT_WRITE);
-  srand (atoi (getenv ("SEED")));
+  srand (atoi (getenv ("SEED") ?: "0"));
   for (int i = 0; i < 200; i++)
     {
       for (int n = 0; n < 12; n++)

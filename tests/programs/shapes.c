@@ -340,7 +340,8 @@ main (int argc, char **argv)
   is_counting = argc > 3;
   spent_ns = mmap (NULL, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
-  for (double left_us = strtod (argv[2], NULL) * 1e6; left_us > 0; left_us -= shape->round_us)
+  for (long left_us = (long) (strtod (argv[2], NULL) * 1e6); left_us > 0;
+       left_us -= shape->round_us)
     shape->round ();
 
   printf ("%f", (double) (get_ns (CLOCK_MONOTONIC) - start_ns) / 1e9);

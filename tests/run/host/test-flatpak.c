@@ -261,9 +261,7 @@ main (int argc, char **argv)
   g_test_add_func ("/flatpak/load", test_load);
   g_test_add_data_func ("/flatpak/record/gprof", "gprof", test_recorder);
   g_test_add_data_func ("/flatpak/record/heaptrack", "heaptrack", test_recorder);
-#ifdef __x86_64__
   g_test_add_data_func ("/flatpak/record/sampler", "sampler", test_recorder);
-#endif
   g_test_add_data_func ("/flatpak/stop/left-behind", "sleep 500 & echo $! >stop; wait", test_stop);
   g_test_add_data_func ("/flatpak/stop/stubborn",
                         "trap '' INT TERM; sleep 500 & echo $! >stop; wait", test_stop);

@@ -369,14 +369,12 @@ test_real_overhead (void)
 {
   g_free (hl_test_write_file ("calls.py", "for i in range (200000): abs (i)\n"));
   g_assert_cmpint (record_figures ("cprofile", "calls.py").overhead_ns, >=, 200 * MS);
-#ifdef __x86_64__
   if (!hl_test_needs_recorder ("sampler"))
     return;
   g_free (hl_test_write_file ("signals.c", "#include <signal.h>\nvoid pass (int number) {}\n"
                                            "int main (void) { signal (SIGUSR1, pass); "
                                            "for (int i = 0; i < 400; i++) raise (SIGUSR1); }\n"));
   g_assert_cmpint (record_figures ("sampler", "signals.c").overhead_ns, >=, 20 * MS);
-#endif
 }
 
 /* A process that the program does not wait for is other work. It uses 0.4 s however busy the

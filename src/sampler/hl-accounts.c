@@ -222,13 +222,16 @@ waits_for_tracer (const HlTracee *thread)
          && info.si_pid != 0;
 }
 
+/* A thread that has run meanwhile, even back to the same wait, has written over its stack. */
 static gboolean
 is_still_blocked (HlTracee *thread)
 {
-  HlBlockage now = { 0 };
+  HlSchedule schedule;
+  HlBlockage now;
 
   return hl_tracee_read_activity (thread, &now) == HL_ACTIVITY_BLOCKED
-         && now.sp == thread->blockage.sp;
+         && hl_tracee_read_schedule (thread, &schedule)
+         && schedule.n_slices == thread->look.schedule.n_slices;
 }
 
 void

@@ -5,11 +5,13 @@
  *
  *   daemon    it goes into the background first
  *   worker    a child of it answers the requests
+ *   tidy      a thread of it works and sleeps by turns
  *   stubborn  it ignores SIGTERM
  *
  * A request is "work", "sleep", "quit" or "crash". The client fails unless it is answered. */
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -47,6 +49,15 @@ static __attribute__ ((noinline)) void
 answer (void)
 {
   spin ();
+}
+
+static void *
+tidy (void *unused)
+{
+  while (usleep (5000) == 0)
+    for (unsigned i = 0; i < 1000000; i++)
+      sink += i;
+  return NULL;
 }
 
 static int
@@ -127,6 +138,8 @@ main (int argc, char **argv)
       serve (listener);
       return 0;
     }
+  if (has_trait (argv, "tidy"))
+    pthread_create (&(pthread_t){ 0 }, NULL, tidy, NULL);
   pid_file = fopen ("pid", "w");
   fprintf (pid_file, "%d", getpid ());
   fclose (pid_file);

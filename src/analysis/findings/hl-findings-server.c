@@ -16,6 +16,8 @@
 /* Allocators and loggers keep threads that sleep, or write, and do next to nothing. A thread is
  * taken for one of those if another has used this many times its processor time. */
 #define BACKGROUND_RATIO 10
+/* Less of a thread's waiting than this may look idle by chance, as a page fault does. */
+#define LEAST_IDLE_PART 0.01
 
 #define C_NAMES(names) "^(_|GI_|libc_)*(" names ")(64)?(_nocancel|_time64)?(@.*)?$"
 
@@ -52,50 +54,69 @@ classify (const char *name)
   return kind;
 }
 
-/* The time for which threads were blocked in one way. */
+/* What a stack waits for. */
 typedef struct
 {
-  double total_ns;
-  GHashTable *by_site; /* the location of the user's innermost frame */
-  GHashTable *by_call; /* the outermost function of that kind below it */
-} Tally;
+  HlHoldUp kind; /* HL_N_HOLD_UPS if it is idle */
+  HlId site;     /* the location of the user's innermost frame; or HL_NONE */
+  HlId call;     /* the outermost function of that kind below it */
+} Wait;
 
-static void
-tally_wait (const HlDetection *self, Tally *tallies, HlId stack, gint64 blocked_ns)
+static Wait
+find_wait (const HlDetection *self, HlId stack)
 {
   const HlProfile *profile = self->profile;
-  HlHoldUp kind = HL_N_HOLD_UPS;
-  HlId call = HL_NONE;
+  Wait wait = { .kind = HL_N_HOLD_UPS, .site = HL_NONE, .call = HL_NONE };
 
-  for (; stack != HL_NONE; stack = profile->stack_parent[stack])
+  for (; stack != HL_NONE && wait.site == HL_NONE; stack = profile->stack_parent[stack])
     {
       HlId function = hl_profile_get_stack_function (profile, stack);
-      HlHoldUp own_kind = classify (profile->functions[function].name);
+      HlHoldUp kind = classify (profile->functions[function].name);
 
-      if (own_kind != HL_N_HOLD_UPS && !hl_detection_is_users (self, function))
+      if (hl_detection_is_users (self, function))
+        wait.site = profile->stack_location[stack];
+      else if (kind != HL_N_HOLD_UPS)
         {
-          kind = own_kind;
-          call = function;
+          wait.kind = kind;
+          wait.call = function;
         }
-      else if (hl_detection_is_users (self, function))
-        break;
     }
-  if (call == HL_NONE)
-    return;
-  tallies[kind].total_ns += blocked_ns;
-  hl_sums_add (tallies[kind].by_call, call, blocked_ns);
-  if (stack != HL_NONE)
-    hl_sums_add (tallies[kind].by_site, profile->stack_location[stack], blocked_ns);
+  return wait;
 }
 
-/* Returns, for each stack, the time for which it blocked a thread that does the server's work. */
-static gint64 *
-sum_workers_waits (const HlDetection *self, HlId running, HlId blocked)
+/* Returns a wait for each stack. It is set only for those that were ever blocked. */
+static Wait *
+find_waits (const HlDetection *self, HlId blocked)
 {
   const HlProfile *profile = self->profile;
-  g_autofree gint64 *running_ns = g_new0 (gint64, profile->n_threads);
-  gint64 *blocked_ns = g_new0 (gint64, profile->n_stacks);
-  gint64 most_ns = 0;
+  g_autofree guint8 *is_found = g_new0 (guint8, profile->n_stacks);
+  Wait *waits = g_new0 (Wait, profile->n_stacks);
+
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (self->cancellable, i); i++)
+    {
+      HlId stack = profile->sample_stack[i];
+
+      if (profile->sample_values[blocked][i] > 0 && !is_found[stack])
+        {
+          waits[stack] = find_wait (self, stack);
+          is_found[stack] = TRUE;
+        }
+    }
+  return waits;
+}
+
+typedef struct
+{
+  gint64 running_ns, blocked_ns, idle_ns;
+  gboolean waits_for_work;
+} Habits;
+
+/* Returns those of each thread and, last, the greatest of all. */
+static Habits *
+find_habits (const HlProfile *profile, const Wait *waits, HlId running, HlId blocked)
+{
+  Habits *habits = g_new0 (Habits, profile->n_threads + 1);
+  Habits *most = &habits[profile->n_threads];
 
   for (HlId i = 0; i < profile->n_samples; i++)
     {
@@ -103,18 +124,57 @@ sum_workers_waits (const HlDetection *self, HlId running, HlId blocked)
 
       if (thread == HL_NONE)
         continue;
-      running_ns[thread] += profile->sample_values[running][i];
-      most_ns = MAX (most_ns, running_ns[thread]);
+      habits[thread].running_ns += profile->sample_values[running][i];
+      habits[thread].blocked_ns += profile->sample_values[blocked][i];
+      if (waits[profile->sample_stack[i]].kind == HL_N_HOLD_UPS)
+        habits[thread].idle_ns += profile->sample_values[blocked][i];
     }
-  for (HlId i = 0; i < profile->n_samples; i++)
+  for (Habits *own = habits; own < most; own++)
     {
-      HlId thread = hl_profile_get_sample_thread (profile, i);
-
-      if (thread != HL_NONE && running_ns[thread] >= most_ns / BACKGROUND_RATIO)
-        blocked_ns[profile->sample_stack[i]] +=
-            hl_call_graph_weigh_sample (self->graph, blocked, i);
+      own->waits_for_work = own->idle_ns > LEAST_IDLE_PART * own->blocked_ns;
+      most->waits_for_work |= own->waits_for_work;
+      most->running_ns = MAX (most->running_ns, own->running_ns);
     }
-  return blocked_ns;
+  return habits;
+}
+
+/* A thread that never waits for work, where others do, keeps a pace of its own, as one that evicts
+ * from a cache does. No request waits for it. */
+static gboolean
+is_background (const Habits *own, const Habits *most, HlHoldUp kind)
+{
+  return own->running_ns < most->running_ns / BACKGROUND_RATIO
+         || (kind == HL_HOLD_UP_SLEEP && !own->waits_for_work && most->waits_for_work);
+}
+
+/* The time for which threads were blocked in one way. */
+typedef struct
+{
+  double total_ns;
+  GHashTable *by_site, *by_call;
+} Tally;
+
+static void
+tally_waits (const HlDetection *self, Tally *tallies, HlId running, HlId blocked)
+{
+  const HlProfile *profile = self->profile;
+  g_autofree Wait *waits = find_waits (self, blocked);
+  g_autofree Habits *habits = find_habits (profile, waits, running, blocked);
+
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (self->cancellable, i); i++)
+    {
+      gint64 blocked_ns = hl_call_graph_weigh_sample (self->graph, blocked, i);
+      HlId thread = hl_profile_get_sample_thread (profile, i);
+      const Wait *wait = &waits[profile->sample_stack[i]];
+
+      if (blocked_ns <= 0 || thread == HL_NONE || wait->kind == HL_N_HOLD_UPS
+          || is_background (&habits[thread], &habits[profile->n_threads], wait->kind))
+        continue;
+      tallies[wait->kind].total_ns += blocked_ns;
+      hl_sums_add (tallies[wait->kind].by_call, wait->call, blocked_ns);
+      if (wait->site != HL_NONE)
+        hl_sums_add (tallies[wait->kind].by_site, wait->site, blocked_ns);
+    }
 }
 
 static double
@@ -151,7 +211,6 @@ detect_hold_ups (HlDetection *self)
   HlId running = hl_profile_find_role (self->profile, HL_ROLE_PROCESSOR_TIME);
   HlId blocked = hl_profile_find_role (self->profile, HL_ROLE_BLOCKED_TIME);
   guint n_earlier = self->findings->len;
-  g_autofree gint64 *blocked_ns = NULL;
   double running_ns, working_ns;
   Tally tallies[HL_N_HOLD_UPS];
 
@@ -159,10 +218,7 @@ detect_hold_ups (HlDetection *self)
     return FALSE;
   for (guint kind = 0; kind < HL_N_HOLD_UPS; kind++)
     tallies[kind] = (Tally){ .by_site = hl_sums_new (), .by_call = hl_sums_new () };
-  blocked_ns = sum_workers_waits (self, running, blocked);
-  for (HlId s = 0; s < self->profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
-    if (blocked_ns[s] > 0)
-      tally_wait (self, tallies, s, blocked_ns[s]);
+  tally_waits (self, tallies, running, blocked);
 
   working_ns = running_ns = sum_metric (self, running);
   for (guint kind = 0; kind < HL_N_HOLD_UPS; kind++)

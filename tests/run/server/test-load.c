@@ -11,7 +11,7 @@
 static void
 build_server (void)
 {
-  g_free (hl_test_run ("cc -g -O1 -o server \"$PROGRAMS/server.c\""));
+  g_free (hl_test_run ("cc -g -O1 -pthread -o server \"$PROGRAMS/server.c\""));
 }
 
 /* Returns the number of a server that is ready. */
@@ -302,6 +302,18 @@ test_held_up (void)
 }
 
 static void
+test_background_sleeper (void)
+{
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  build_server ();
+  g_free (hl_test_run ("\"$HOTLINE_CLI\" record -o run.hotline --load '" CLIENT "; sleep 1' "
+                       "-- ./server tidy 2>&1 && \"$HOTLINE_CLI\" explain run.hotline >said"));
+  hl_test_check_output ("\"$HOTLINE_CLI\" report --metric blocked run.hotline", "tidy");
+  g_free (hl_test_run ("! grep 'working time' said"));
+}
+
+static void
 test_open_ended (void)
 {
   g_autofree char *number = NULL;
@@ -361,6 +373,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/load/idleness/sampler", "sampler", test_idleness);
   g_test_add_data_func ("/load/idleness/perf", "perf", test_idleness);
   g_test_add_func ("/load/held-up", test_held_up);
+  g_test_add_func ("/load/background-sleeper", test_background_sleeper);
   g_test_add_func ("/load/open-ended", test_open_ended);
   g_test_add_func ("/load/command-line", test_command_line);
   return g_test_run ();

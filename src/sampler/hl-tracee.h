@@ -156,6 +156,8 @@ typedef struct
     HL_REGISTERS_TAKEN,  /* and is on its way back into that wait */
   } wait_registers;
 
+  gboolean has_waited_for_work; /* for hl-wait-rules.c: ever, and not only slept */
+
   /* For hl-accounts.c: the frame pointer that it had when it last waited with an incomplete stack,
    * and a key that is made from that stack. */
   guint64 known_fp, known_fp_key;

@@ -14,6 +14,7 @@ typedef struct
 {
   gint64 most_cpu_ns; /* of any of their threads */
   gint64 most_cpu_ns_without_events;
+  gint64 most_cpu_ns_with_input;
 } Company;
 
 HlWaitKind
@@ -75,13 +76,15 @@ static void
 join_company (Company *company, const HlTracee *thread, int main_tid)
 {
   gint64 cpu_ns = thread->counted.cpu_ns;
+  gint64 rank = thread->tid == main_tid ? G_MAXINT64 : cpu_ns;
 
   if (thread->wait_kind == HL_WAIT_FOR_LOCK)
     return;
   company->most_cpu_ns = MAX (company->most_cpu_ns, cpu_ns);
   if (thread->wait_kind != HL_WAIT_FOR_EVENT)
-    company->most_cpu_ns_without_events =
-        MAX (company->most_cpu_ns_without_events, thread->tid == main_tid ? G_MAXINT64 : cpu_ns);
+    company->most_cpu_ns_without_events = MAX (company->most_cpu_ns_without_events, rank);
+  if (thread->wait_kind == HL_WAIT_FOR_OUTSIDE)
+    company->most_cpu_ns_with_input = MAX (company->most_cpu_ns_with_input, rank);
 }
 
 /* Allocators, loggers and runtimes keep threads that wake now and then, and do next to nothing. */
@@ -93,6 +96,8 @@ is_in_background (const Company *company, const HlTracee *thread, int main_tid)
   if (thread->tid == main_tid)
     return FALSE;
   if (thread->wait_kind == HL_WAIT_FOR_EVENT && cpu_ns < company->most_cpu_ns_without_events)
+    return TRUE;
+  if (!thread->has_waited_for_work && cpu_ns < company->most_cpu_ns_with_input)
     return TRUE;
   return cpu_ns < company->most_cpu_ns / BACKGROUND_RATIO;
 }
@@ -153,6 +158,10 @@ hl_waits_weigh (const GPtrArray *blocked, guint round, int main_tid, gboolean is
       HlTracee *thread = blocked->pdata[i];
 
       thread->wait_weight = thread->wait_kind == HL_WAIT_FOR_LOCK ? 1 : 0;
+      /* A page fault is a wait outside any call. */
+      if (thread->wait_kind != HL_WAIT_FOR_LOCK && thread->wait_kind != HL_WAIT_FOR_CLOCK
+          && thread->blockage.number >= 0)
+        thread->has_waited_for_work = TRUE;
     }
   if (!is_any_running)
     mark_causes (blocked, round, main_tid);

@@ -55,7 +55,7 @@ return_at_once (void *unused)
   return unused;
 }
 
-/* A server, and the threads of its allocator and its logger */
+/* A server, and the threads of its allocator, its logger and its cache */
 
 FRAME static void *
 tidy_up (void *unused)
@@ -77,6 +77,15 @@ flush_log (void *unused)
   return unused;
 }
 
+FRAME static void *
+evict (void *unused)
+{
+  do
+    burn (10);
+  while (usleep (400000) == 0);
+  return unused;
+}
+
 FRAME static void
 await_client (void)
 {
@@ -90,6 +99,7 @@ serve (void)
   start (tidy_up);
   start (flush_log);
   burn (50);
+  start (evict);
   await_client ();
 }
 

@@ -36,6 +36,7 @@ typedef struct
   GPtrArray *blocked;   /* of HlTracee */
   guint n_running;
   gboolean wants_haste; /* a thread is being sampled between the ticks of its timer */
+  gboolean has_interrupted;
 } Findings;
 
 /* Handles a thread whose state /proc does not show: it is either ending, or not to be read. */
@@ -66,7 +67,10 @@ visit (HlAccounts *accounts, HlTracee *thread, Findings *findings)
     }
 
   if (hl_pace_note_look (thread, findings->phase, accounts->interval_ns))
-    hl_tracee_interrupt (thread);
+    {
+      hl_tracee_interrupt (thread);
+      findings->has_interrupted = TRUE;
+    }
   if (thread->look.activity == HL_ACTIVITY_RUNNING)
     hl_accounts_note_running (thread);
   if (thread->look.activity == HL_ACTIVITY_RUNNING
@@ -151,7 +155,9 @@ hl_rounds_take (HlRounds *self, HlTraceeSet *set)
   gint64 cpu_before_ns = get_own_cpu_ns (), cost_ns;
 
   visit_all (self, set, &findings);
-  if (findings.n_running >= hl_count_cores ())
+  self->has_interrupted = findings.has_interrupted;
+  self->has_free_core = findings.n_running < hl_count_cores ();
+  if (!self->has_free_core)
     hl_journal_note_crowding (accounts->journal);
 
   cost_ns = MIN (get_own_cpu_ns () - cpu_before_ns, 2 * self->cost_ns + COST_STEP_NS);

@@ -14,6 +14,10 @@ typedef struct
   guint number;
   gint64 age_ns;  /* the sum of the intervals so far */
   gint64 cost_ns; /* the processor time that a round takes */
+
+  /* Of the last round. */
+  gboolean has_interrupted; /* a thread, for a sample */
+  gboolean has_free_core;   /* that the program was not using */
 } HlRounds;
 
 /* Takes a round, and sets the time of the next. */

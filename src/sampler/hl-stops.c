@@ -168,6 +168,8 @@ sample_and_resume (Stop *stop, gboolean is_timed)
   gint64 weight_ns = is_counting ? hl_pace_weigh_stop (thread, is_timed, pc, accounts->cpu_ns) : 0;
   gboolean is_own;
 
+  if (is_timed)
+    stop->set->next_sample_ns = stop->noticed_ns + thread->timer_interval_ns;
   if (weight_ns == 0)
     {
       resume (stop, 0);

@@ -19,6 +19,7 @@ typedef struct
   int creator_tid;       /* the thread that last made another; or 0 */
   gint64 exits_since_ns; /* when an exit was first left for later; or 0 */
   gint64 n_event_stops;  /* for signals, forks and the like, rather than for a sample */
+  gint64 next_sample_ns; /* when a thread is expected to stop for one; or 0 */
   GArray *fuse_servers;  /* for hl-fuse.c: the pids of those that are to be let go */
 
   /* What has become of the leading process. */

@@ -27,6 +27,9 @@
 #define CLOSE_NS HL_NS_PER_MS
 #define CLOSE_STOPS_BEFORE_VIGIL 8
 #define VIGIL_PAUSE_NS (100 * HL_NS_PER_MS)
+/* It is also awake from this long before a timer's sample is due, until this long after. */
+#define SAMPLE_LEAD_NS 200000
+#define SAMPLE_GRACE_NS 50000
 #define SHORTEST_SLICE_NS 100000
 /* At the end, threads get this long to come to a state in which they can be let go, and a daemon to
  * show itself. Deleting timers takes a system call, which a thread may never make. */
@@ -169,27 +172,44 @@ answer_stops (Tracer *self, gboolean is_vigil)
   return n;
 }
 
+/* Answers the stops that have come, and offers the core to others. Returns how many there were. */
+static guint
+poll_stops (Tracer *self, gboolean will_ask_again)
+{
+  guint n = answer_stops (self, will_ask_again);
+  gint64 before_ns = hl_get_time_ns ();
+
+  sched_yield ();
+  if (hl_get_time_ns () - before_ns > CLOSE_NS)
+    self->next_vigil_ns = hl_get_time_ns () + VIGIL_PAUSE_NS;
+  return n;
+}
+
 /* Answers stops without going to sleep, for as long as they come close together. Waking the tracer
  * would take several times as long as all else in a stop. */
 static void
 keep_vigil (Tracer *self, gint64 until_ns)
 {
-  gint64 now_ns = hl_get_time_ns ();
-
-  if (self->n_close_stops < CLOSE_STOPS_BEFORE_VIGIL || now_ns < self->next_vigil_ns)
+  if (self->n_close_stops < CLOSE_STOPS_BEFORE_VIGIL || hl_get_time_ns () < self->next_vigil_ns)
     return;
   hl_journal_note_crowding (self->job->journal);
-  while (now_ns < MIN (until_ns, self->last_stop_ns + CLOSE_NS) && !is_over (self))
-    {
-      gint64 before_ns;
+  while (hl_get_time_ns () < MIN (until_ns, self->last_stop_ns + CLOSE_NS) && !is_over (self))
+    poll_stops (self, TRUE);
+}
 
-      answer_stops (self, TRUE);
-      before_ns = hl_get_time_ns ();
-      sched_yield ();
-      now_ns = hl_get_time_ns ();
-      if (now_ns - before_ns > CLOSE_NS)
-        self->next_vigil_ns = now_ns + VIGIL_PAUSE_NS;
-    }
+static gboolean
+may_await_sample (const Tracer *self)
+{
+  return self->rounds.has_free_core && hl_get_time_ns () >= self->next_vigil_ns;
+}
+
+/* Does the same for one stop that is about to come. */
+static void
+await_sample (Tracer *self, gint64 due_ns)
+{
+  while (may_await_sample (self) && hl_get_time_ns () < due_ns + SAMPLE_GRACE_NS)
+    if (poll_stops (self, FALSE) > 0)
+      return;
 }
 
 /* Sleeps until the given time at the latest, and handles the signals, stops and orders that came.
@@ -231,14 +251,35 @@ stop_with_program (Tracer *self)
 }
 
 static void
+take_round (Tracer *self)
+{
+  hl_rounds_take (&self->rounds, self->tracees);
+  if (self->rounds.has_interrupted)
+    await_sample (self, hl_get_time_ns ());
+}
+
+static void
+wait_for_work (Tracer *self)
+{
+  gint64 until_ns = self->next_progress_ns, due_ns = self->tracees->next_sample_ns;
+
+  if (self->accounts.has_started)
+    until_ns = MIN (until_ns, self->rounds.next_ns);
+  if (!may_await_sample (self) || hl_get_time_ns () >= due_ns + SAMPLE_GRACE_NS)
+    wait_until (self, until_ns);
+  else if (hl_get_time_ns () < due_ns - SAMPLE_LEAD_NS)
+    wait_until (self, MIN (until_ns, due_ns - SAMPLE_LEAD_NS));
+  else
+    await_sample (self, due_ns);
+}
+
+static void
 run_loop (Tracer *self)
 {
   while (!is_over (self))
     {
-      gboolean has_started = self->accounts.has_started;
-
-      if (has_started && hl_get_time_ns () >= self->rounds.next_ns)
-        hl_rounds_take (&self->rounds, self->tracees);
+      if (self->accounts.has_started && hl_get_time_ns () >= self->rounds.next_ns)
+        take_round (self);
       hl_fuse_release_servers (self->tracees);
       if (hl_get_time_ns () >= self->next_progress_ns)
         {
@@ -248,8 +289,8 @@ run_loop (Tracer *self)
         }
       if (self->tracees->is_stopped && self->pending_stop_signal)
         stop_with_program (self);
-      wait_until (self, has_started ? MIN (self->rounds.next_ns, self->next_progress_ns)
-                                    : self->next_progress_ns);
+      if (!is_over (self))
+        wait_for_work (self);
     }
 }
 

@@ -321,8 +321,6 @@ hl_accounts_note_stop (HlAccounts *self,
     {
       Change change = read_and_count_time (self, thread, noticed_ns);
 
-      thread->running_share =
-          (double) change.added.cpu_ns / MAX (change.added.cpu_ns + change.added.queued_ns, 1);
       delay_ns = find_delay_ns (self, thread, &change);
       if (is_waiting (thread) || change.added.n_slices > 1)
         thread->pending_blocked_ns += MAX (change.unexplained_ns - delay_ns, 0);

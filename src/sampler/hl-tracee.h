@@ -138,7 +138,6 @@ typedef struct
   gint64 counted_ns;
   HlSchedule counted;
   gint64 pending_cpu_ns, pending_blocked_ns;
-  double running_share; /* before its last stop: of the time for which it ran or was queued */
   gboolean is_exiting;
 
   /* For hl-accounts.c: its present wait, if the span's kind is HL_SPAN_BLOCKED. */

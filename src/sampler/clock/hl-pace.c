@@ -14,6 +14,8 @@
 /* Watching is given up if a thread makes this many calls in this time. */
 #define MAX_CALLS 250
 #define CALLS_PERIOD_NS (100 * HL_NS_PER_MS)
+/* A thread that only the tracer has displaced is back on its core within this time. */
+#define PROMPT_NS 300000
 #define CALL_SAMPLE_NS HL_NS_PER_MS
 /* A thread that waits for a core for more than one part in this many of its time gets it at ticks,
  * whatever its own beat. */
@@ -117,6 +119,14 @@ weigh_call (HlPace *pace)
   return in_calls_ns;
 }
 
+/* A thread that is queued for a core looks as if it were running. But it stands where it lost the
+ * core, which need not be where its time goes. */
+static gboolean
+was_queued (const HlTracee *thread)
+{
+  return thread->counted.queued_ns - thread->look.schedule.queued_ns > PROMPT_NS;
+}
+
 gint64
 hl_pace_weigh_stop (HlTracee *thread, gboolean is_timed, guint64 pc, gint64 total_ns)
 {
@@ -127,9 +137,8 @@ hl_pace_weigh_stop (HlTracee *thread, gboolean is_timed, guint64 pc, gint64 tota
   pace->owed_ns = 0;
   if (is_sampled_by_rounds (thread) && pc == pace->call_pc)
     return weigh_call (pace);
-  /* A thread that is queued for a core looks as if it were running. */
   if (is_sampled_by_rounds (thread))
-    return (gint64) (owed_ns * thread->running_share);
+    return was_queued (thread) ? 0 : owed_ns;
   if (!is_timed && owed_ns == 0)
     return 0;
 

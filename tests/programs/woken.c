@@ -118,8 +118,9 @@ start_killer (pid_t victim)
     return;
   for (int i = 0; i < SIGNALS_BEFORE_KILL && usleep (SIGNAL_GAP_US) == 0; i++)
     kill (parent, i % 2 ? SIGWINCH : SIGCHLD);
-  while (!is_asleep (parent))
-    usleep (100);
+  /* A call that is about to notice a signal looks asleep for a moment. */
+  for (int n_looks = 0; n_looks < 3; n_looks += is_asleep (parent))
+    usleep (SIGNAL_GAP_US / 6);
   kill (victim, SIGKILL);
   pause ();
 }

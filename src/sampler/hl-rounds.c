@@ -143,7 +143,7 @@ choose_interval_ns (const HlRounds *self, const Findings *findings)
   return MAX (interval_ns, self->cost_ns * share);
 }
 
-void
+gboolean
 hl_rounds_take (HlRounds *self, HlTraceeSet *set)
 {
   g_autoptr (GPtrArray) blocked = g_ptr_array_new ();
@@ -155,7 +155,6 @@ hl_rounds_take (HlRounds *self, HlTraceeSet *set)
   gint64 cpu_before_ns = get_own_cpu_ns (), cost_ns;
 
   visit_all (self, set, &findings);
-  self->has_interrupted = findings.has_interrupted;
   self->has_free_core = findings.n_running < hl_count_cores ();
   if (!self->has_free_core)
     hl_journal_note_crowding (accounts->journal);
@@ -170,4 +169,5 @@ hl_rounds_take (HlRounds *self, HlTraceeSet *set)
   /* An even beat could fall in step with the program's own. */
   self->next_ns =
       hl_get_time_ns () + (gint64) (accounts->interval_ns * g_random_double_range (0.5, 1.5));
+  return findings.has_interrupted;
 }

@@ -12,15 +12,13 @@ typedef struct
 {
   gint64 next_ns; /* when the next round is due */
   guint number;
-  gint64 age_ns;  /* the sum of the intervals so far */
-  gint64 cost_ns; /* the processor time that a round takes */
-
-  /* Of the last round. */
-  gboolean has_interrupted; /* a thread, for a sample */
-  gboolean has_free_core;   /* that the program was not using */
+  gint64 age_ns;          /* the sum of the intervals so far */
+  gint64 cost_ns;         /* the processor time that a round takes */
+  gboolean has_free_core; /* the last round found one that the program was not using */
 } HlRounds;
 
-/* Takes a round, and sets the time of the next. */
-void hl_rounds_take (HlRounds *self, HlTraceeSet *set);
+/* Takes a round, and sets the time of the next. Returns whether it has interrupted a thread for a
+ * sample. */
+gboolean hl_rounds_take (HlRounds *self, HlTraceeSet *set);
 
 G_END_DECLS

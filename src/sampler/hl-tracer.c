@@ -253,8 +253,7 @@ stop_with_program (Tracer *self)
 static void
 take_round (Tracer *self)
 {
-  hl_rounds_take (&self->rounds, self->tracees);
-  if (self->rounds.has_interrupted)
+  if (hl_rounds_take (&self->rounds, self->tracees))
     await_sample (self, hl_get_time_ns ());
 }
 

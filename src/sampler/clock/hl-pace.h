@@ -20,8 +20,9 @@ gboolean hl_pace_note_look (HlTracee *thread, const HlPhase *phase, gint64 round
 /* Whether the thread must stop once, before it can be sampled as it should be. */
 gboolean hl_pace_wants_stop (const HlTracee *thread);
 
-/* Notes that a thread has stopped at the entry to a system call or at its exit. */
+/* Notes that a thread has started another process. */
 void hl_pace_note_fork (HlTracee *thread);
+/* Notes that a thread has stopped at the entry to a system call or at its exit. */
 void hl_pace_note_call (HlTracee *thread, gboolean is_entry, guint64 pc);
 /* Returns the processor time for which a sample at a thread's present stop would stand, or 0 if
  * none is to be taken. `is_timed` says that its timer has stopped it. The whole program has run for

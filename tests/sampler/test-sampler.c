@@ -339,7 +339,7 @@ test_background_threads (void)
     return;
   build ("company.c", "-O2");
   result = record ("./w", "server");
-  g_assert_cmpint (get_total (result->profile, NULL, "await_client"), >, 400 * MS);
+  g_assert_cmpint (get_total (result->profile, NULL, "await_client"), >, 500 * MS);
   g_assert_cmpfloat (get_share (result->profile, NULL, "tidy_up"), <, 0.05);
   g_assert_cmpfloat (get_share (result->profile, NULL, "flush_log"), <, 0.05);
   g_assert_cmpfloat (get_share (result->profile, NULL, "evict"), <, 0.2);

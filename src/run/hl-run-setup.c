@@ -117,7 +117,8 @@ read_config (HlRunSetup *self, HlRunResult *result)
   const HlRunConfig *config = self->config;
 
   if (!*config->program && !*config->attach)
-    return hl_run_result_fail (result, _ ("Choose a program, or a C, C++ or Fortran file."),
+    return hl_run_result_fail (result,
+                               _ ("Choose a program, a script, or a C, C++ or Fortran file."),
                                _ ("There is nothing to run yet"));
   self->folder = hl_run_config_dup_folder (config);
   if (!g_file_test (self->folder, G_FILE_TEST_IS_DIR))

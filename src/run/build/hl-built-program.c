@@ -57,10 +57,12 @@ check_program (const HlBuiltProgram *self, HlProgramTraits traits, HlRunResult *
 {
   const HlRecorder *recorder = self->setup->recorder;
   g_autofree char *name = g_path_get_basename (self->path);
-  gboolean is_python = g_str_has_suffix (name, ".py");
+  HlLanguage language = hl_program_find_script_language (name);
+  const HlRecorder *fitting = hl_recorder_find_for_language (language);
 
-  if (!is_python && !hl_sandbox_test_file (self->path, G_FILE_TEST_IS_EXECUTABLE))
-    return hl_run_result_fail (result, _ ("Choose a program, or a C, C++ or Fortran file."),
+  if (!language && !hl_sandbox_test_file (self->path, G_FILE_TEST_IS_EXECUTABLE))
+    return hl_run_result_fail (result,
+                               _ ("Choose a program, a script, or a C, C++ or Fortran file."),
                                _ ("%s is not executable"), name);
   if (recorder->traits & HL_RECORDER_NEEDS_GPROF && self->instrumented->len == 0)
     return hl_run_result_fail (
@@ -68,10 +70,16 @@ check_program (const HlBuiltProgram *self, HlProgramTraits traits, HlRunResult *
         _ ("%s was built without -pg, which gprof needs and the sampler does not"), name);
   if (recorder->check_program && !recorder->check_program (name, traits, result))
     return FALSE;
-  if (is_python && recorder->traits & HL_RECORDER_SEES_INTERPRETER)
-    hl_run_result_warn (result, _ ("Record with cProfile to see those."),
-                        _ ("This recorder sees the interpreter, and not the functions of %s"),
-                        name);
+  if (fitting && recorder->traits & HL_RECORDER_SEES_INTERPRETER
+      && !(recorder->languages & language))
+    {
+      g_autofree char *remedy =
+          g_strdup_printf (_ ("Choose the recorder “%s” to see those."), _ (fitting->title));
+
+      hl_run_result_warn (result, remedy,
+                          _ ("This recorder sees the interpreter, and not the functions of %s"),
+                          name);
+    }
   return TRUE;
 }
 

@@ -18,11 +18,11 @@ static gboolean
 probe (const HlRunConfig *config, HlRunResult *result, GCancellable *cancellable)
 {
   g_autofree char *program = hl_run_config_dup_program (config);
-  g_auto (GStrv) shebang = hl_program_read_python_shebang (program);
+  g_auto (GStrv) shebang = hl_program_read_shebang (program, HL_LANGUAGE_PYTHON);
 
-  if (shebang || hl_program_is_python_interpreter (program))
+  if (shebang || hl_program_find_runtime_language (program) == HL_LANGUAGE_PYTHON)
     return TRUE;
-  if (!hl_program_is_python (program))
+  if (hl_program_find_script_language (program) != HL_LANGUAGE_PYTHON)
     return hl_run_result_fail (result, _ ("Choose a Python script, or record with the sampler."),
                                _ ("cProfile records only Python"));
   return hl_recorder_require ("python3", "python3", result);
@@ -48,14 +48,14 @@ static GStrv
 add_interpreter (HlRunPlan *plan)
 {
   GStrv word = plan->command;
-  g_auto (GStrv) shebang = hl_program_read_python_shebang (*word);
+  g_auto (GStrv) shebang = hl_program_read_shebang (*word, HL_LANGUAGE_PYTHON);
 
   if (shebang)
     {
       g_strv_builder_addv (plan->argv, (const char **) shebang);
       return word;
     }
-  if (!hl_program_is_python_interpreter (*word))
+  if (hl_program_find_runtime_language (*word) != HL_LANGUAGE_PYTHON)
     {
       g_strv_builder_add (plan->argv, "python3");
       return word;
@@ -99,6 +99,7 @@ const HlRecorder hl_cprofile_recorder = {
   .name = "cprofile",
   .title = "cProfile",
   .summary = N_ ("Times every call of a Python script"),
+  .languages = HL_LANGUAGE_PYTHON,
   .probe = probe,
   .probed_fields = (const char *const[]){ "program", "folder", NULL },
   .plan = make_plan,

@@ -14,15 +14,27 @@ typedef enum
   HL_PROGRAM_INSTRUMENTED = 1 << 2, /* built with -pg */
 } HlProgramTraits;
 
+/* The languages whose programs a runtime executes. They are bits, so that they make sets. */
+typedef enum
+{
+  HL_LANGUAGE_OTHER = 0,
+  HL_LANGUAGE_PYTHON = 1 << 0,
+  HL_LANGUAGE_R = 1 << 1,
+  HL_LANGUAGE_JAVASCRIPT = 1 << 2,
+  HL_LANGUAGE_JAVA = 1 << 3,
+} HlLanguage;
+
 /* Returns 0 for anything but a native executable. */
 HlProgramTraits hl_program_inspect (const char *path);
 
-/* Whether it is a Python script, or Python itself. */
-gboolean hl_program_is_python (const char *path);
-/* Whether it is Python itself, going by its name. */
-gboolean hl_program_is_python_interpreter (const char *path);
-/* The words after a script's "#!", if they start Python; or NULL. */
-GStrv hl_program_read_python_shebang (const char *path);
+/* The language of a script, by its "#!" line or its name; or that of a runtime itself. */
+HlLanguage hl_program_find_language (const char *path);
+/* The language of which it is the runtime, going by its name. */
+HlLanguage hl_program_find_runtime_language (const char *path);
+/* The language of a file that its runtime takes as the program, going by its name. */
+HlLanguage hl_program_find_script_language (const char *path);
+/* The words after a script's "#!", if they start the runtime of `language`; or NULL. */
+GStrv hl_program_read_shebang (const char *path, HlLanguage language);
 
 /* The words that start the program, after those of `launcher`, which may be NULL. `path` is NULL
  * when attaching, and nothing then follows the launcher. */

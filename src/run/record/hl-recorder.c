@@ -31,22 +31,50 @@ hl_recorder_find (const char *name)
   return NULL;
 }
 
+/* Among the recorders from `first` on. */
+static const HlRecorder *
+find_for_language (const HlRecorder *const *first, HlLanguage language)
+{
+  while (*first && !((*first)->languages & language))
+    first++;
+  return *first;
+}
+
 const HlRecorder *
-hl_recorder_suggest (const char *program)
+hl_recorder_find_for_language (HlLanguage language)
+{
+  return find_for_language (hl_recorders, language);
+}
+
+static gboolean
+can_use_default (void)
 {
   g_autoptr (HlRunConfig) config = hl_run_config_new ();
   g_autoptr (HlRunResult) unread = hl_run_result_new ();
+
+  return hl_recorder_probe (hl_recorders[0], config, unread, NULL);
+}
+
+const HlRecorder *
+hl_recorder_suggest (const char *program)
+{
+  const HlRecorder *own;
   HlProgramTraits traits;
+  HlLanguage language;
 
   g_return_val_if_fail (program != NULL, hl_recorders[0]);
 
-  if (hl_program_is_python (program))
-    return &hl_cprofile_recorder;
+  language = hl_program_find_language (program);
+  own = find_for_language (hl_recorders + 1, language);
+  if (own && !(hl_recorders[0]->languages & language))
+    return own;
   traits = hl_program_inspect (program);
   if (traits & HL_PROGRAM_INSTRUMENTED)
     return &hl_gprof_recorder;
-  if (hl_recorder_probe (hl_recorders[0], config, unread, NULL))
+  if (can_use_default ())
     return hl_recorders[0];
+  if (own)
+    return own;
   /* Callgrind takes a built program as it is, and a source file can be built for gprof. */
   return traits & HL_PROGRAM_NATIVE ? &hl_callgrind_recorder : &hl_gprof_recorder;
 }

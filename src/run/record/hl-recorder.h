@@ -38,7 +38,8 @@ typedef enum
   HL_RECORDER_REPEATS_FORKS = 1 << 5,
   /* It is slow to start and to end, so the program's elapsed time is taken from the profile. */
   HL_RECORDER_TIMES_BY_PROFILE = 1 << 6,
-  /* Given a Python script, it samples the interpreter's functions, and the user is told so. */
+  /* Given a script in none of its `languages`, it samples the functions of the runtime, and the
+   * user is told so. */
   HL_RECORDER_SEES_INTERPRETER = 1 << 7,
   /* It attaches to each of a list of processes, and so to a server that Hotline starts too: once
    * that is ready, and wherever it has gone as a daemon. */
@@ -51,7 +52,8 @@ typedef struct
   const char *title;   /* to be translated */
   const char *summary; /* to be translated */
   HlRecorderTraits traits;
-  HlUnit counted_unit; /* of its default metric, where that is no time */
+  HlLanguage languages; /* whose own functions it sees */
+  HlUnit counted_unit;  /* of its default metric, where that is no time */
   /* For every call of a compiler, as words without quotes. NULL asks for debug information alone.
    */
   const char *compile_flags;
@@ -85,6 +87,8 @@ extern const HlRecorder *const hl_recorders[];
 
 /* Returns NULL if no recorder has that name. */
 const HlRecorder *hl_recorder_find (const char *name);
+/* Returns the first that sees the functions of a language, or NULL. */
+const HlRecorder *hl_recorder_find_for_language (HlLanguage language);
 /* Returns one that can profile this program or source file as it is. */
 const HlRecorder *hl_recorder_suggest (const char *program);
 

@@ -96,6 +96,7 @@ const HlRecorder hl_sampler_recorder = {
   .summary = N_ ("Measures running and waiting, in any program as it is"),
   .traits = HL_RECORDER_CAN_PAUSE | HL_RECORDER_CAN_START_PAUSED | HL_RECORDER_CAN_ATTACH
             | HL_RECORDER_SEES_INTERPRETER,
+  .languages = HL_LANGUAGE_PYTHON | HL_LANGUAGE_JAVASCRIPT,
   .check_config = check_config,
   .probe = probe,
   .plan = make_plan,

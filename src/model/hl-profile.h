@@ -55,6 +55,10 @@ typedef struct
 #define HL_PROCESS_EXIT "(process exit)"
 /* That of the one for the time in the kernel which perf was not allowed to sample. */
 #define HL_UNSAMPLED_KERNEL "(kernel, not sampled)"
+/* What the sampler calls the parts of Python's interpreter that it does not fold away. */
+#define HL_GARBAGE_COLLECTOR "(garbage collector)"
+#define HL_IMPORT "(import)"
+#define HL_GIL_WAIT "(waiting for the GIL)"
 /* A function that hotline-cprofile adds, and that is never listed. Its stated total is the
  * processor time of the children that could not be recorded. */
 #define HL_UNRECORDED_PROGRAMS "<hotline-cprofile: unrecorded programs>"
@@ -64,6 +68,8 @@ typedef enum
   HL_FUNCTION_PLAIN = 0,
   /* Stands for cost that belongs to no known function, such as "(not listed)". */
   HL_FUNCTION_ARTIFICIAL = 1 << 0,
+  /* An interpreter ran it, and the profile shows the native code that it called as its callees. */
+  HL_FUNCTION_INTERPRETED = 1 << 1,
 } HlFunctionFlags;
 
 typedef struct

@@ -50,7 +50,7 @@ endforeach
 
 if has_sampler
   helpers += executable('hotline-sampler', sampler_sources,
-    link_with: sampler_statistics,
+    link_with: sampler_parts,
     dependencies: core_dep,
     install: true,
     install_dir: helper_dir,

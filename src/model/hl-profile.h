@@ -56,6 +56,7 @@ typedef struct
 /* That of the one for the time in the kernel which perf was not allowed to sample. */
 #define HL_UNSAMPLED_KERNEL "(kernel, not sampled)"
 /* What the sampler calls the parts of Python's interpreter that it does not fold away. */
+#define HL_PYTHON_INTERPRETER "(Python interpreter)" /* outside any Python code */
 #define HL_GARBAGE_COLLECTOR "(garbage collector)"
 #define HL_IMPORT "(import)"
 #define HL_GIL_WAIT "(waiting for the GIL)"

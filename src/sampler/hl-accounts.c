@@ -76,6 +76,32 @@ report (HlAccounts *self, HlTracee *thread, const HlThreadSpan *span, const HlRa
   hl_journal_add_span (self->journal, thread->tid, span, stack, self->stacks->mappings);
 }
 
+/* The GIL */
+
+static void
+add_gil_wait (HlTracee *waiter, gint64 blocked_ns)
+{
+  HlProcess *process = waiter->process;
+
+  if (process->last_gil_waiter != waiter->tid)
+    process->last_gil_wait_ns = 0;
+  process->last_gil_waiter = waiter->tid;
+  process->last_gil_wait_ns += blocked_ns;
+  process->gil_wait_ns += blocked_ns;
+}
+
+/* Returns the waiting that is charged to a holder, which is not to blame for its own. */
+static gint64
+take_gil_wait (HlTracee *holder)
+{
+  HlProcess *process = holder->process;
+  gint64 own_ns = process->last_gil_waiter == holder->tid ? process->last_gil_wait_ns : 0;
+  gint64 others_ns = process->gil_wait_ns - own_ns;
+
+  process->gil_wait_ns = process->last_gil_wait_ns = own_ns;
+  return others_ns;
+}
+
 /* Processor time */
 
 static void
@@ -95,6 +121,8 @@ report_cpu (HlAccounts *self,
     .n_samples = stack ? 1 : 0,
   };
 
+  if (stack && hl_python_get_gil_state (self->stacks->python) == HL_GIL_HELD)
+    span.gil_ns = take_gil_wait (thread);
   if (weight_ns > 0 || thread->pending_cpu_ns > 0)
     report (self, thread, &span, stack);
   thread->pending_cpu_ns = 0;
@@ -133,6 +161,10 @@ add_to_wait (HlTracee *thread, gint64 blocked_ns)
   wait->wall_ns += (gint64) (blocked_ns * thread->wait_weight);
   wait->length_ns = MAX (wait->length_ns, wait->spent_ns);
   thread->pending_blocked_ns -= blocked_ns;
+  if (thread->wait_kind == HL_WAIT_FOR_GIL)
+    add_gil_wait (thread, blocked_ns);
+  else if (thread->waits_holding_gil)
+    wait->gil_ns += take_gil_wait (thread);
 }
 
 void
@@ -169,7 +201,7 @@ unwind_blocked (HlAccounts *self, HlTracee *thread, guint64 *key)
   hl_stack_reader_copy_blocked (self->stacks, thread);
   hash = hl_stack_reader_unwind (self->stacks, thread);
   *key = make_fp_key (thread, hash);
-  if (self->stacks->stack.end != HL_STACK_NEEDS_REGISTERS || thread->known_fp_key != *key)
+  if (!self->stacks->needs_registers || thread->known_fp_key != *key)
     return hash;
   hl_thread_state_set (&self->stacks->state, hl_arch_frame_pointer, thread->known_fp);
   return hl_stack_reader_unwind (self->stacks, thread);
@@ -179,6 +211,7 @@ static void
 begin_wait (HlAccounts *self, HlTracee *thread, guint64 hash, guint64 key)
 {
   gint64 last_end_ns = thread->wait.start_ns + thread->wait.length_ns;
+  HlGilState gil = hl_python_get_gil_state (self->stacks->python);
 
   end_wait (self, thread);
   /* The journal tells waits apart by their start, so that must be later than the last one's. */
@@ -188,9 +221,11 @@ begin_wait (HlAccounts *self, HlTracee *thread, guint64 hash, guint64 key)
   };
   thread->wait_hash = hash;
   thread->wait_fp_key = key;
-  thread->wait_kind = hl_wait_classify (&thread->blockage);
+  thread->wait_kind =
+      gil == HL_GIL_AWAITED ? HL_WAIT_FOR_GIL : hl_wait_classify (&thread->blockage);
+  thread->waits_holding_gil = gil == HL_GIL_HELD;
   report (self, thread, &thread->wait, &self->stacks->stack);
-  if (self->stacks->stack.end == HL_STACK_NEEDS_REGISTERS && hl_restart_wake (thread))
+  if (self->stacks->needs_registers && hl_restart_wake (thread))
     thread->wait_registers = HL_REGISTERS_WANTED;
 }
 
@@ -257,7 +292,8 @@ place_wait (HlAccounts *self, HlTracee *thread)
     return TRUE;
   thread->blockage = *blockage;
   hash = unwind_blocked (self, thread, &key);
-  if (self->stacks->stack.end != HL_STACK_COMPLETE && !is_still_blocked (thread))
+  if ((self->stacks->stack.end != HL_STACK_COMPLETE || self->stacks->has_python_frames)
+      && !is_still_blocked (thread))
     {
       end_wait (self, thread);
       return FALSE;

@@ -69,6 +69,7 @@ struct _HlJournal
 {
   const char *output, *live, *command;
   GAsyncQueue *messages;
+  HlNamedFrames *named_frames;
   /* These two are atomic. */
   int is_profile_wanted;
   int is_crowded;
@@ -121,6 +122,8 @@ hl_journal_new (const char *output, const char *live, const char *command)
   self->recorded_us = g_get_real_time ();
   self->images = hl_image_set_new (&(HlImageSearch){ 0 });
   self->stacks = hl_stack_table_new (self->images);
+  self->named_frames = hl_named_frames_new ();
+  hl_stack_table_set_named_frames (self->stacks, self->named_frames);
   self->threads = g_ptr_array_new_with_free_func (free_thread);
   self->threads_by_tid = g_hash_table_new (NULL, NULL);
   self->notes = g_array_new (FALSE, FALSE, sizeof (HlNote));
@@ -134,6 +137,7 @@ hl_journal_free (HlJournal *self)
 {
   g_async_queue_unref (self->messages);
   hl_stack_table_free (self->stacks);
+  hl_named_frames_free (self->named_frames);
   hl_image_set_free (self->images);
   g_ptr_array_unref (self->threads);
   g_hash_table_unref (self->threads_by_tid);
@@ -141,6 +145,12 @@ hl_journal_free (HlJournal *self)
   g_array_unref (self->stretches);
   g_byte_array_unref (self->log);
   g_free (self);
+}
+
+HlNamedFrames *
+hl_journal_get_named_frames (HlJournal *self)
+{
+  return self->named_frames;
 }
 
 /* On the tracer's thread */
@@ -288,6 +298,7 @@ log_span (HlJournal *self, const Thread *thread, HlId row, const HlThreadSpan *s
   put_number (self->log, span->length_ns / 1000);
   put_number (self->log, span->spent_ns);
   put_number (self->log, span->spent_ns - span->wall_ns);
+  put_number (self->log, span->gil_ns);
   put_number (self->log, span->n_samples);
 }
 
@@ -304,6 +315,7 @@ read_span (const HlJournal *self, const guint8 **at, HlId *row, HlThreadSpan *sp
   span->length_ns = take_number (at) * 1000;
   span->spent_ns = take_number (at);
   span->wall_ns = span->spent_ns - take_number (at);
+  span->gil_ns = take_number (at);
   span->n_samples = take_number (at);
   return stretch_and_kind / HL_N_SPAN_KINDS;
 }
@@ -436,6 +448,13 @@ export_span (HlBuilder *builder,
   sample = hl_builder_add_sample (builder, stack, id, span->start_ns);
   values[is_blocked ? METRIC_BLOCKED : METRIC_CPU] = span->spent_ns;
   hl_builder_add_sample_values (builder, sample, values, N_METRICS);
+  if (span->gil_ns > 0)
+    hl_builder_add_sample_value (
+        builder, sample,
+        hl_builder_intern_metric (builder, "gil",
+                                  _ ("Time that others waited for the GIL, where it was held"),
+                                  HL_UNIT_NANOSECONDS),
+        span->gil_ns);
   hl_builder_set_sample_length (builder, sample, span->length_ns);
   hl_builder_cover_time (builder, span->start_ns, end_ns);
   if (is_blocked)

@@ -6,6 +6,7 @@
 
 #include "model/record/hl-run-facts.h"
 #include "sampler/mappings/hl-mappings.h"
+#include "symbols/unwind/hl-named-frames.h"
 #include "symbols/unwind/hl-raw-stack.h"
 
 G_BEGIN_DECLS
@@ -30,6 +31,7 @@ typedef struct
   gint64 spent_ns;
   gint64 wall_ns; /* the part of that which counts as wall time */
   gint64 ran_ns;  /* the processor time that was counted since the thread's last sample */
+  gint64 gil_ns;  /* for which other threads have waited for Python's GIL, which this one held */
   gint64 n_samples;
 } HlThreadSpan;
 
@@ -37,6 +39,9 @@ typedef struct
  * may be NULL. The strings must outlive the journal. */
 HlJournal *hl_journal_new (const char *output, const char *live, const char *command);
 void hl_journal_free (HlJournal *self);
+
+/* The table for the named frames in the stacks of spans. */
+HlNamedFrames *hl_journal_get_named_frames (HlJournal *self);
 
 /* Returns when hl_journal_finish() has been called, and the profile is written. */
 gboolean hl_journal_serve (HlJournal *self, GError **error);

@@ -87,6 +87,7 @@ hl_procfs_reread_status (int fd, HlStatus *status)
     .pid = (int) find_field (text, "\nTgid:", 10),
     .parent_pid = (int) find_field (text, "\nPPid:", 10),
     .inner_pid = (int) (find_field (text, "\nNStgid:", 10) ?: find_field (text, "\nTgid:", 10)),
+    .inner_tid = (int) (find_field (text, "\nNSpid:", 10) ?: find_field (text, "\nPid:", 10)),
     .is_traced = find_field (text, "\nTracerPid:", 10) != 0,
     .waits_for_tracer = strstr (text, "\nState:\tt") != NULL,
     .is_asleep = strstr (text, "\nState:\tS") != NULL,

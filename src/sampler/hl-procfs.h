@@ -38,7 +38,7 @@ typedef struct
 {
   char name[16];
   int pid, parent_pid;
-  int inner_pid; /* as its own namespace counts */
+  int inner_pid, inner_tid; /* as its own namespace counts */
   gboolean is_traced, waits_for_tracer, is_asleep;
   gboolean has_memory; /* it is not past that point of its exit */
   guint n_filters;     /* of system calls, by seccomp */

@@ -31,7 +31,7 @@ typedef struct
 {
   const char *output, *live, *control, *acknowledgement;
   guint64 attach; /* a pid, or 0 */
-  gboolean starts_paused, is_probe;
+  gboolean starts_paused, keeps_interpreter, is_probe;
   char **command;
 } Options;
 
@@ -45,6 +45,7 @@ parse_options (Options *options, int argc, char **argv)
     { .name = "acknowledge", .has_arg = required_argument, .val = 'k' },
     { .name = "attach", .has_arg = required_argument, .val = 'a' },
     { .name = "paused", .has_arg = no_argument, .val = 'p' },
+    { .name = "interpreter", .has_arg = no_argument, .val = 'i' },
     { .name = "probe", .has_arg = no_argument, .val = 'P' },
     { 0 },
   };
@@ -72,6 +73,9 @@ parse_options (Options *options, int argc, char **argv)
         break;
       case 'p':
         options->starts_paused = TRUE;
+        break;
+      case 'i':
+        options->keeps_interpreter = TRUE;
         break;
       case 'P':
         options->is_probe = TRUE;
@@ -212,6 +216,7 @@ record (const Options *options, HlTraceJob *job)
   GThread *tracer;
 
   job->relay = relay;
+  job->keeps_interpreter = options->keeps_interpreter;
   job->journal = journal;
   job->control_fd = open_fifo (options->control);
   job->acknowledgement_fd = open_fifo (options->acknowledgement);
@@ -247,7 +252,7 @@ main (int argc, char **argv)
   if (!parse_options (&options, argc, argv))
     {
       g_printerr ("%s\n", _ ("Usage: hotline-sampler --output PREFIX [--live FILE] [--paused]\n"
-                             "         [--control FIFO --acknowledge FIFO] "
+                             "         [--interpreter] [--control FIFO --acknowledge FIFO] "
                              "(--attach PID | -- COMMAND…)"));
       return EXIT_OWN_FAILURE;
     }

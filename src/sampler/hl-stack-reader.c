@@ -28,13 +28,14 @@ typedef struct
 } Piece;
 
 HlStackReader *
-hl_stack_reader_new (HlDeviceGuard guard)
+hl_stack_reader_new (HlDeviceGuard guard, HlPython *python)
 {
   HlStackReader *self = g_new0 (HlStackReader, 1);
 
   self->registry = hl_code_registry_new (guard);
   self->images = hl_image_set_new (&(HlImageSearch){ 0 });
   self->unwinder = hl_unwinder_new ();
+  self->python = python;
   self->buffer = g_malloc (MAX_STACK_BYTES);
   self->pieces = g_ptr_array_new_with_free_func (g_free);
   return self;
@@ -43,6 +44,7 @@ hl_stack_reader_new (HlDeviceGuard guard)
 void
 hl_stack_reader_free (HlStackReader *self)
 {
+  hl_python_free (self->python);
   hl_unwinder_free (self->unwinder);
   g_clear_pointer (&self->mappings, hl_mappings_unref);
   hl_image_set_free (self->images);
@@ -95,6 +97,7 @@ copy_stack (HlStackReader *self, HlTracee *thread, gboolean is_blocked)
       hl_read_memory (thread->tid, state->stack_address, self->buffer, thread->window->bytes);
   state->read_beyond = read_beyond_window;
   state->read_data = self;
+  state->frame_addresses = self->stack_pointers;
 
   /* A short-lived process may be gone soon after it is resumed, and its files with it. */
   if (!process->code)
@@ -134,10 +137,14 @@ unwind (HlStackReader *self, HlTracee *thread)
 }
 
 void
-hl_stack_reader_copy_stopped (HlStackReader *self, HlTracee *thread, const HlRegisters *registers)
+hl_stack_reader_copy_stopped (HlStackReader *self,
+                              HlTracee *thread,
+                              const HlRegisters *registers,
+                              const HlBlockage *wait)
 {
   hl_arch_init_state (&self->state, registers);
   copy_stack (self, thread, FALSE);
+  hl_python_copy (self->python, thread, hl_process_code_get_mappings (thread->process->code), wait);
   /* Only unwinding finds the other stack, which changes as soon as the thread returns to it. */
   if (self->state.stack_address - thread->window->side_address + SIDE_STACK_BYTES
       < 2 * SIDE_STACK_BYTES)
@@ -151,6 +158,8 @@ hl_stack_reader_copy_blocked (HlStackReader *self, HlTracee *thread)
 
   hl_arch_init_blocked_state (&self->state, blockage->number, blockage->pc, blockage->sp);
   copy_stack (self, thread, TRUE);
+  hl_python_copy (self->python, thread, hl_process_code_get_mappings (thread->process->code),
+                  blockage);
 }
 
 /* Another version of a library may be at the same addresses, so the files count too. */
@@ -181,5 +190,11 @@ hl_stack_reader_unwind (HlStackReader *self, HlTracee *thread)
   /* A stack may break at a library that was loaded a moment ago. */
   if (!unwind (self, thread) && hl_process_code_refresh (code, thread->tid, self->state.pc, TRUE))
     unwind (self, thread);
+  /* Threads wait for the GIL too often to be woken for each wait. */
+  self->needs_registers = self->stack.end == HL_STACK_NEEDS_REGISTERS
+                          && hl_python_get_gil_state (self->python) != HL_GIL_AWAITED;
+  self->has_python_frames = self->mappings
+                            && hl_python_join (self->python, thread, self->mappings, self->images,
+                                               self->stack_pointers, &self->stack);
   return hash_stack (self);
 }

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "sampler/hl-tracee.h"
+#include "sampler/python/hl-python.h"
 
 G_BEGIN_DECLS
 
@@ -12,20 +12,28 @@ typedef struct
   HlCodeRegistry *registry;
   HlImageSet *images;
   HlUnwinder *unwinder;
+  HlPython *python;
   int tid; /* of the last copy */
   guint8 *buffer;
-  GPtrArray *pieces;    /* what was read beyond the buffer */
-  HlThreadState state;  /* the last copy, to which a caller may add registers */
-  HlRawStack stack;     /* the last that was unwound */
+  GPtrArray *pieces;   /* what was read beyond the buffer */
+  HlThreadState state; /* the last copy, to which a caller may add registers */
+  HlRawStack stack;    /* the last that was unwound */
+  guint64 stack_pointers[HL_MAX_STACK_DEPTH]; /* of its native frames */
+  gboolean needs_registers;                   /* more of them would give more native frames */
+  gboolean has_python_frames;
   HlMappings *mappings; /* those with which it was unwound; nullable */
 } HlStackReader;
 
-HlStackReader *hl_stack_reader_new (HlDeviceGuard guard);
+/* Takes `python`. */
+HlStackReader *hl_stack_reader_new (HlDeviceGuard guard, HlPython *python);
 void hl_stack_reader_free (HlStackReader *self);
 
-/* Fills `state` from a stopped thread. It does as little as it can, since the program waits. */
-void
-hl_stack_reader_copy_stopped (HlStackReader *self, HlTracee *thread, const HlRegisters *registers);
+/* Fills `state` from a stopped thread. It does as little as it can, since the program waits.
+ * `wait` is that from which the thread was woken for this, or NULL. */
+void hl_stack_reader_copy_stopped (HlStackReader *self,
+                                   HlTracee *thread,
+                                   const HlRegisters *registers,
+                                   const HlBlockage *wait);
 /* Fills `state` from a thread that is blocked as its `blockage` says, without waking it. */
 void hl_stack_reader_copy_blocked (HlStackReader *self, HlTracee *thread);
 /* Fills `stack` from `state`, and returns a hash of it. */

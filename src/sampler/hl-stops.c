@@ -182,7 +182,7 @@ sample_and_resume (Stop *stop, gboolean is_timed)
   if (!thread->stops_at_exit && thread->counted.cpu_ns > thread->timer_interval_ns)
     hl_tracee_set_watch_exit (thread, TRUE);
   if (!is_own)
-    hl_stack_reader_copy_stopped (accounts->stacks, thread, &stop->registers);
+    hl_stack_reader_copy_stopped (accounts->stacks, thread, &stop->registers, NULL);
   if (!resume (stop, 0))
     return;
   if (is_own)
@@ -197,7 +197,8 @@ complete_wait_and_resume (Stop *stop)
 {
   HlAccounts *accounts = stop->set->accounts;
 
-  hl_stack_reader_copy_stopped (accounts->stacks, stop->thread, &stop->registers);
+  hl_stack_reader_copy_stopped (accounts->stacks, stop->thread, &stop->registers,
+                                &stop->thread->blockage);
   if (resume (stop, 0))
     hl_accounts_complete_wait (accounts, stop->thread);
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "sampler/hl-ptrace.h"
+#include "sampler/python/hl-python.h"
 
 /* This many descriptors are left for other uses. */
 #define SPARE_FDS 512
@@ -27,6 +28,7 @@ void
 hl_process_free (HlProcess *self)
 {
   g_clear_pointer (&self->code, hl_process_code_free);
+  g_clear_pointer (&self->python, hl_python_process_free);
   g_array_unref (self->stale_timers);
   g_free (self);
 }
@@ -61,6 +63,7 @@ hl_tracee_free (HlTracee *self)
   if (self->status_fd >= 0)
     close (self->status_fd);
   self->process->n_threads--;
+  g_clear_pointer (&self->python, hl_python_thread_free);
   g_free (self->window);
   g_free (self);
 }

@@ -12,6 +12,8 @@
 G_BEGIN_DECLS
 
 typedef struct _HlStackWindow HlStackWindow;
+typedef struct _HlPythonProcess HlPythonProcess;
+typedef struct _HlPythonThread HlPythonThread;
 
 /* One program in one process: exec makes a new one. */
 typedef struct
@@ -27,6 +29,13 @@ typedef struct
 
   HlProcessCode *code;  /* for hl-stack-reader.c; nullable */
   guint64 stub_address; /* for hl-injection.c; or 0 */
+
+  HlPythonProcess *python; /* for hl-python.c; nullable */
+
+  /* For hl-accounts.c: how long its threads have waited for the GIL since a holder was last seen,
+   * and the part of that which the last of them has waited in a row. */
+  gint64 gil_wait_ns, last_gil_wait_ns;
+  int last_gil_waiter;
 
   /* For hl-cpu-timer.c. */
   gboolean has_timers;
@@ -102,6 +111,7 @@ typedef enum
   HL_WAIT_FOR_OUTSIDE, /* for input or output */
   HL_WAIT_FOR_CLOCK,
   HL_WAIT_FOR_LOCK,
+  HL_WAIT_FOR_GIL,
 } HlWaitKind;
 
 typedef struct
@@ -143,6 +153,7 @@ typedef struct
   /* For hl-accounts.c: its present wait, if the span's kind is HL_SPAN_BLOCKED. */
   HlThreadSpan wait;
   HlWaitKind wait_kind;
+  gboolean waits_holding_gil;
   HlBlockage blockage;
   guint64 wait_hash;   /* of its stack */
   guint64 wait_fp_key; /* under which its frame pointer would be remembered */
@@ -161,7 +172,8 @@ typedef struct
    * and a key that is made from that stack. */
   guint64 known_fp, known_fp_key;
 
-  HlStackWindow *window; /* for hl-stack-reader.c; nullable; freed with g_free() */
+  HlStackWindow *window;  /* for hl-stack-reader.c; nullable; freed with g_free() */
+  HlPythonThread *python; /* for hl-python.c; nullable */
 } HlTracee;
 
 HlProcess *hl_process_new (int pid, int parent_pid);

@@ -504,7 +504,8 @@ hl_trace (HlTraceJob *job)
   g_return_if_fail (job->journal != NULL);
 
   tracees = hl_tracee_set_new (job->pid, job->relay != NULL, &self.accounts);
-  stacks = hl_stack_reader_new (hl_fuse_make_guard (tracees));
+  stacks = hl_stack_reader_new (hl_fuse_make_guard (tracees),
+                                hl_python_new (job->journal, job->keeps_interpreter));
   self.tracees = tracees;
   self.accounts = (HlAccounts){
     .journal = job->journal,

@@ -18,7 +18,8 @@ typedef struct
   int control_fd;
   int acknowledgement_fd;
   gboolean starts_paused;
-  gboolean is_live; /* the journal is to write the profile so far from time to time */
+  gboolean keeps_interpreter; /* Python's own C functions are not folded */
+  gboolean is_live;           /* the journal is to write the profile so far from time to time */
   HlJournal *journal;
 
   /* Set by the tracer. */

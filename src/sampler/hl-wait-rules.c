@@ -53,7 +53,7 @@ waits_for_program (const HlTracee *thread, guint round)
   gboolean may_be_for_child =
       thread->wait_kind == HL_WAIT_FOR_OUTSIDE || thread->wait_kind == HL_WAIT_FOR_EVENT;
 
-  return thread->wait_kind == HL_WAIT_FOR_PROGRAM
+  return thread->wait_kind == HL_WAIT_FOR_PROGRAM || thread->wait_kind == HL_WAIT_FOR_GIL
          || (may_be_for_child && thread->process->last_round_with_children == round);
 }
 

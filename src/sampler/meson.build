@@ -27,11 +27,21 @@ sampler_sources = files(
   'mappings/hl-mappings.c',
   'mappings/hl-memory-image.c',
   'mappings/hl-process-code.c',
+  'python/hl-python-binaries.c',
+  'python/hl-python.c',
 )
 
-# The clock's statistics need no process to work on, so tests call them too.
-sampler_statistics = static_library('hotline-sampler-statistics',
-  'clock/hl-beat.c', 'clock/hl-scales.c',
+# These parts need no process to work on, so tests call them too.
+sampler_parts = static_library('hotline-sampler-parts',
+  'clock/hl-beat.c',
+  'clock/hl-scales.c',
+  'python/hl-python-code.c',
+  'python/hl-python-frames.c',
+  'python/hl-python-layout.c',
+  'python/hl-python-lines.c',
+  'python/hl-python-methods.c',
+  'python/hl-python-weave.c',
+  'python/hl-remote-memory.c',
   dependencies: core_dep,
 )
 

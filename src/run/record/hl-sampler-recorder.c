@@ -8,6 +8,12 @@
 #define SAMPLER_NAME "hotline-sampler"
 #define YAMA_SETTING "/proc/sys/kernel/yama/ptrace_scope"
 
+static const HlPreset presets[] = {
+  { .name = "time", .title = N_ ("Time") },
+  { .name = "interpreter", .title = N_ ("Time, with Python’s own C functions") },
+  { 0 },
+};
+
 static char *
 find_sampler (HlRunResult *result)
 {
@@ -80,6 +86,8 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
   if (plan->control)
     g_strv_builder_add_many (plan->argv, "--control", plan->control, "--acknowledge",
                              plan->acknowledgement, NULL);
+  if (g_str_equal (plan->config->preset, "interpreter"))
+    g_strv_builder_add (plan->argv, "--interpreter");
   if (plan->starts_paused)
     g_strv_builder_add (plan->argv, "--paused");
   if (*plan->config->attach)
@@ -97,6 +105,7 @@ const HlRecorder hl_sampler_recorder = {
   .traits = HL_RECORDER_CAN_PAUSE | HL_RECORDER_CAN_START_PAUSED | HL_RECORDER_CAN_ATTACH
             | HL_RECORDER_SEES_INTERPRETER,
   .languages = HL_LANGUAGE_PYTHON | HL_LANGUAGE_JAVASCRIPT,
+  .presets = presets,
   .check_config = check_config,
   .probe = probe,
   .plan = make_plan,

@@ -294,6 +294,25 @@ hl_mappings_find_file (const HlMappings *self, guint64 address)
 }
 
 gboolean
+hl_mappings_find_bias (const HlMappings *self, const HlImageFile *file, guint64 *bias)
+{
+  for (guint i = 0; i < self->mappings->len; i++)
+    {
+      const Mapping *mapping = &g_array_index (self->mappings, Mapping, i);
+      /* The first and the last page of a mapping may hold another segment too. */
+      guint64 middle = (mapping->line.end - mapping->line.start) / 2, address;
+
+      if (mapping->identity.file == file
+          && hl_binary_offset_to_address (file->code, mapping->line.offset + middle, &address))
+        {
+          *bias = mapping->line.start + middle - address;
+          return TRUE;
+        }
+    }
+  return FALSE;
+}
+
+gboolean
 hl_mappings_have_generated_code (const HlMappings *self)
 {
   return self->own_pid != 0;

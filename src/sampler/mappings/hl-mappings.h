@@ -25,6 +25,8 @@ HlAddressSpace *hl_mappings_get_space (HlMappings *self, HlImageSet *images);
 
 /* Returns the file whose code is at an address, or NULL. */
 const HlImageFile *hl_mappings_find_file (const HlMappings *self, guint64 address);
+/* For a loaded file: finds what was added to its addresses. Returns FALSE if it is not mapped. */
+gboolean hl_mappings_find_bias (const HlMappings *self, const HlImageFile *file, guint64 *bias);
 /* Whether some of the code was made at run time. */
 gboolean hl_mappings_have_generated_code (const HlMappings *self);
 /* Whether a file of `earlier` is no longer where it was. */

@@ -316,6 +316,36 @@ hl_binary_uses_symbol (HlBinary *self, const char *name)
   return FALSE;
 }
 
+static gboolean
+find_defined_row (HlBinary *self, const char *section, const char *name, GElf_Sym *row)
+{
+  Table table = open_table (self, section);
+
+  for (guint i = 0; i < table.n_rows; i++)
+    {
+      const char *found = read_symbol (&table, i, row);
+
+      if (found && row->st_shndx != SHN_UNDEF && g_str_equal (found, name))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+guint64
+hl_binary_find_definition (HlBinary *self, const char *name, gboolean may_be_hidden, guint64 *size)
+{
+  GElf_Sym row;
+
+  g_return_val_if_fail (self != NULL && name != NULL, 0);
+
+  if (!find_defined_row (self, ".dynsym", name, &row)
+      && !(may_be_hidden && find_defined_row (self, ".symtab", name, &row)))
+    return 0;
+  if (size)
+    *size = row.st_size;
+  return row.st_value;
+}
+
 gboolean
 hl_binary_uses_gprof (HlBinary *self)
 {

@@ -41,6 +41,10 @@ HlId hl_binary_intern_module (const HlBinary *self, HlBuilder *builder);
 gboolean hl_binary_has_debug_info (HlBinary *self);
 /* Whether it defines or imports this name. */
 gboolean hl_binary_uses_symbol (HlBinary *self, const char *name);
+/* Finds a function or a variable that it exports or, if `may_be_hidden`, that it has a symbol for.
+ * `size` may be NULL. Returns 0 if there is none. */
+guint64
+hl_binary_find_definition (HlBinary *self, const char *name, gboolean may_be_hidden, guint64 *size);
 /* Whether it was linked with -pg. */
 gboolean hl_binary_uses_gprof (HlBinary *self);
 

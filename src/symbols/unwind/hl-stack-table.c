@@ -24,7 +24,7 @@ enum
 /* A distinct place in the code. */
 typedef struct
 {
-  HlImage *image;
+  HlImage *image; /* NULL for a named frame, whose address is the place */
   guint64 place;
   guint ticket; /* the describer's */
 } Site;
@@ -59,6 +59,7 @@ struct _HlStackTable
 {
   HlImageSet *images;
   HlDescriber *describer;
+  HlNamedFrames *named_frames; /* nullable */
   GArray *sites;
   HlIdTable site_index;
   GArray *rows;
@@ -97,6 +98,14 @@ hl_stack_table_free (HlStackTable *self)
   g_free (self);
 }
 
+void
+hl_stack_table_set_named_frames (HlStackTable *self, HlNamedFrames *frames)
+{
+  g_return_if_fail (self != NULL);
+
+  self->named_frames = frames;
+}
+
 /* Adding */
 
 static inline gboolean
@@ -117,13 +126,17 @@ intern_site (HlStackTable *self, HlAddressSpace *space, guint64 address, gboolea
   site.image = is_kernel ? hl_image_set_get_kernel (self->images)
                          : hl_address_space_find (space, address, &site.place);
   if (G_UNLIKELY (!site.image))
-    site = (Site){ .image = hl_image_set_get_unmapped (self->images) };
+    site = self->named_frames && hl_is_named_frame (address)
+               ? (Site){ .place = address }
+               : (Site){ .image = hl_image_set_get_unmapped (self->images) };
 
-  id = hl_id_table_intern (&self->site_index, hl_hash_pair (site.place, site.image->index),
+  id = hl_id_table_intern (&self->site_index,
+                           hl_hash_pair (site.place, site.image ? site.image->index : 0),
                            site_equal, self->sites->data, &site, self->sites->len);
   if (G_UNLIKELY (id == self->sites->len))
     {
-      site.ticket = hl_describer_add (self->describer, site.image, site.place);
+      if (site.image)
+        site.ticket = hl_describer_add (self->describer, site.image, site.place);
       g_array_append_val (self->sites, site);
     }
   return id;
@@ -244,7 +257,7 @@ describe_site (HlStackTable *self, HlId id)
   static const HlFrame nameless = { 0 };
   const Site *site = &g_array_index (self->sites, Site, id);
 
-  if (site->image->is_overwritten)
+  if (!site->image || site->image->is_overwritten)
     return (HlDescription){ .frames = &nameless, .n_frames = 1 };
   return hl_describer_get (self->describer, site->image, site->ticket);
 }
@@ -265,10 +278,20 @@ export_sites (HlStackTable *self, HlBuilder *builder, guint *firsts)
 
   for (HlId id = 0; id < self->sites->len; id++)
     {
-      HlImage *image = g_array_index (self->sites, Site, id).image;
+      const Site *site = &g_array_index (self->sites, Site, id);
+      HlImage *image = site->image;
       HlSymbolizer *symbolizer = g_hash_table_lookup (symbolizers, image);
       HlDescription found;
 
+      firsts[id] = locations->len;
+      if (!image)
+        {
+          HlId location =
+              hl_named_frames_export (self->named_frames, site->place, self->images, builder);
+
+          g_array_append_val (locations, location);
+          continue;
+        }
       if (!symbolizer)
         {
           hl_image_verify (image);
@@ -278,7 +301,6 @@ export_sites (HlStackTable *self, HlBuilder *builder, guint *firsts)
           g_ptr_array_add (images, image);
         }
       found = describe_site (self, id);
-      firsts[id] = locations->len;
       g_array_set_size (locations, locations->len + found.n_frames);
       hl_symbolizer_intern_frames (symbolizer, found.address, found.frames, found.n_frames,
                                    &g_array_index (locations, HlId, firsts[id]));

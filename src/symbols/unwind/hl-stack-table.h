@@ -7,6 +7,7 @@
 #pragma once
 
 #include "symbols/unwind/hl-address-space.h"
+#include "symbols/unwind/hl-named-frames.h"
 #include "symbols/unwind/hl-raw-stack.h"
 
 G_BEGIN_DECLS
@@ -16,6 +17,9 @@ typedef struct _HlStackTable HlStackTable;
 /* The set must outlive the table. */
 HlStackTable *hl_stack_table_new (HlImageSet *images);
 void hl_stack_table_free (HlStackTable *self);
+
+/* Lets stacks hold the addresses of named frames. `frames` must outlive the table. */
+void hl_stack_table_set_named_frames (HlStackTable *self, HlNamedFrames *frames);
 
 /* Counts one sample, and returns the row of its stack, which must not be empty. `thread` is any
  * number that tells threads apart; it makes adding quicker, as a thread's stacks resemble each

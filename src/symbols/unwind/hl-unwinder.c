@@ -344,6 +344,8 @@ walk_stack (HlUnwinder *self, Walk *walk, HlAddressSpace *space, HlRawStack *sta
       const HlRule *rule;
       HlStackEnd end;
 
+      if (state->frame_addresses && stack->depth < HL_MAX_STACK_DEPTH)
+        state->frame_addresses[stack->depth] = sp;
       if (!image)
         {
           /* The innermost address is real even if it is unmapped; any other was misread. */

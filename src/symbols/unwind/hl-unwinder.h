@@ -42,6 +42,8 @@ typedef struct
   /* Reads a word outside the copy, or returns FALSE; nullable. */
   gboolean (*read_beyond) (gpointer data, guint64 address, guint64 *value);
   gpointer read_data;
+  /* Gets the stack pointer of each frame, at that frame's index in the stack; nullable. */
+  guint64 *frame_addresses;
 } HlThreadState;
 
 /* Where the frames of a thread were found. */

@@ -1,0 +1,224 @@
+/* Goes from the runtime through its interpreters and their thread states to the chain of frames.
+ * Other threads run on meanwhile, so each list may end anywhere, or never. */
+
+#include "sampler/python/hl-python-frames.h"
+
+#include "sampler/python/hl-python-lines.h"
+#include "symbols/unwind/hl-raw-stack.h"
+
+#define MAX_INTERPRETERS 256
+#define MAX_THREAD_STATES 16384 /* of all interpreters */
+#define MAX_FRAMES (2 * HL_MAX_STACK_DEPTH)
+/* The C library's record of a thread is smaller than this. */
+#define PTHREAD_BYTES 2048
+/* A frame with this owner, or a higher one, marks a call of the evaluator, and has no code. */
+#define FIRST_ENTRY_OWNER 3
+/* From 3.14, the low bits of a frame's pointer to its code say how it is counted. */
+#define TAG_BITS G_GUINT64_CONSTANT (3)
+#define UNIT_BYTES 2
+
+typedef struct
+{
+  const HlPythonSource *source;
+  HlPythonIdentity *thread;
+  HlPythonStack *stack;
+  guint n_states, n_frames; /* that have been passed */
+} Walk;
+
+static guint64
+get_sized (const Walk *walk, guint64 address, HlPythonField field, gsize size)
+{
+  return hl_remote_memory_get (walk->source->memory, address + walk->source->layout->at[field],
+                               size);
+}
+
+static guint64
+get (const Walk *walk, guint64 address, HlPythonField field)
+{
+  return get_sized (walk, address, field, sizeof (guint64));
+}
+
+/* Frames */
+
+static guint64
+find_bytecode (const Walk *walk, guint64 frame, guint64 code)
+{
+  const HlPythonLayout *layout = walk->source->layout;
+  guint64 copy;
+
+  if (layout->at[HL_PY_CODE_COPIES] == 0)
+    return code + layout->at[HL_PY_CODE_BYTECODE];
+  /* The pointers to the copies follow their count. */
+  copy = get_sized (walk, frame, HL_PY_FRAME_COPY, 4);
+  return hl_remote_memory_get_word (walk->source->memory, get (walk, code, HL_PY_CODE_COPIES)
+                                                              + (1 + copy) * sizeof (guint64));
+}
+
+/* Returns how many bytes into its bytecode a frame is; below 0 if it has not started. */
+static gint64
+find_offset (const Walk *walk, guint64 frame, guint64 code)
+{
+  guint minor = walk->source->layout->minor;
+  gint64 index;
+
+  if (minor >= 11)
+    return (gint64) (get (walk, frame, HL_PY_FRAME_INSTRUCTION)
+                     - find_bytecode (walk, frame, code));
+  index = (gint32) get_sized (walk, frame, HL_PY_FRAME_INSTRUCTION, 4);
+  return minor == 10 ? index * UNIT_BYTES : index;
+}
+
+/* Returns FALSE if the frame has nothing to show. */
+static gboolean
+add_frame (Walk *walk, guint64 frame)
+{
+  guint64 address = get (walk, frame, HL_PY_FRAME_CODE) & ~TAG_BITS;
+  const HlPythonCode *code =
+      hl_python_codes_find (walk->source->codes, walk->source->memory, address);
+  HlPythonFrame found;
+  gint64 offset;
+
+  if (!code)
+    return FALSE;
+  offset = find_offset (walk, frame, address);
+  found = (HlPythonFrame){
+    .address =
+        code->frame + (offset < 0 ? code->first_line : hl_python_lines_find (code->lines, offset)),
+    .is_importing = code->is_importing,
+  };
+  g_array_append_val (walk->stack->frames, found);
+  return TRUE;
+}
+
+/* Gives a record to the frames from `first` on, and returns their end. */
+static guint
+end_evaluation (Walk *walk, guint first, guint64 record)
+{
+  GArray *frames = walk->stack->frames;
+
+  for (guint i = first; i < frames->len; i++)
+    g_array_index (frames, HlPythonFrame, i).record = record;
+  return frames->len;
+}
+
+static guint64
+find_innermost_frame (const Walk *walk, guint64 state)
+{
+  if (walk->source->layout->at[HL_PY_THREAD_FRAME] != 0)
+    return get (walk, state, HL_PY_THREAD_FRAME);
+  return get (walk, get (walk, state, HL_PY_THREAD_CFRAME), HL_PY_CFRAME_FRAME);
+}
+
+/* One call of the evaluator runs one frame up to 3.10, and then all up to a marked one. */
+static void
+read_frames (Walk *walk, guint64 state)
+{
+  HlRemoteMemory *memory = walk->source->memory;
+  guint minor = walk->source->layout->minor;
+  gboolean has_cframes = minor == 10 || minor == 11;
+  guint64 cframe = has_cframes ? get (walk, state, HL_PY_THREAD_CFRAME) : 0;
+  guint64 frame = find_innermost_frame (walk, state);
+  guint first = walk->stack->frames->len;
+  guint n_failures = hl_remote_memory_count_failures (memory);
+
+  for (; frame != 0 && walk->n_frames++ < MAX_FRAMES;
+       frame = get (walk, frame, HL_PY_FRAME_PREVIOUS))
+    {
+      guint mark = minor >= 11 ? get_sized (walk, frame, HL_PY_FRAME_ENTRY_MARK, 1) : 1;
+
+      if (minor >= 12 && mark >= FIRST_ENTRY_OWNER)
+        first = end_evaluation (walk, first, frame);
+      else
+        add_frame (walk, frame);
+      if (has_cframes && mark != 0 && cframe != 0)
+        {
+          first = end_evaluation (walk, first, cframe);
+          cframe = get (walk, cframe, HL_PY_CFRAME_PREVIOUS);
+        }
+    }
+  if (frame != 0 || hl_remote_memory_count_failures (memory) > n_failures
+      || (minor >= 11 && first < walk->stack->frames->len))
+    walk->stack->is_torn = TRUE;
+}
+
+/* Thread states */
+
+/* The native id is missing before 3.11, and early releases of that keep the parent's after fork().
+ */
+static gboolean
+is_own_state (const Walk *walk, guint64 interpreter, guint64 state)
+{
+  const HlPythonIdentity *thread = walk->thread;
+
+  if (get (walk, state, HL_PY_THREAD_INTERPRETER) != interpreter)
+    return FALSE;
+  if (thread->inside_pthread != 0)
+    return thread->inside_pthread - get (walk, state, HL_PY_THREAD_ID) < PTHREAD_BYTES;
+  return walk->source->layout->at[HL_PY_THREAD_NATIVE_ID] != 0
+         && get (walk, state, HL_PY_THREAD_NATIVE_ID) == thread->native_id;
+}
+
+/* Returns 0 if the thread has none in this interpreter. One that has been freed, or that a thread
+ * has made for another, seems its own too, but has no frames. */
+static guint64
+find_state (Walk *walk, guint64 interpreter)
+{
+  guint64 state = walk->thread->last_state, idle = 0;
+
+  if (state != 0 && is_own_state (walk, interpreter, state)
+      && find_innermost_frame (walk, state) != 0)
+    return state;
+  for (state = get (walk, interpreter, HL_PY_INTERPRETER_THREADS);
+       state != 0 && walk->n_states++ < MAX_THREAD_STATES;
+       state = get (walk, state, HL_PY_THREAD_NEXT))
+    if (is_own_state (walk, interpreter, state))
+      {
+        if (find_innermost_frame (walk, state) != 0)
+          return state;
+        idle = state;
+      }
+  return idle;
+}
+
+static void
+read_gil_and_collector (Walk *walk, guint64 interpreter, guint64 state)
+{
+  const HlPythonLayout *layout = walk->source->layout;
+  HlPythonStack *stack = walk->stack;
+  guint64 base;
+
+  stack->gil = layout->at[HL_PY_RUNTIME_GIL] != 0
+                   ? walk->source->runtime + layout->at[HL_PY_RUNTIME_GIL]
+                   : get (walk, interpreter, HL_PY_INTERPRETER_GIL);
+  base = stack->gil - layout->at[HL_PY_GIL_START];
+  /* The holder stays on record after it has let go. */
+  stack->holds_gil = (gint32) get_sized (walk, base, HL_PY_GIL_LOCKED, 4) > 0
+                     && get (walk, base, HL_PY_GIL_HOLDER) == state;
+  stack->is_collecting =
+      (stack->holds_gil || layout->is_free_threaded)
+      && get_sized (walk, interpreter + layout->at[HL_PY_INTERPRETER_GC], HL_PY_GC_COLLECTING, 4)
+             != 0;
+}
+
+void
+hl_python_read_stack (const HlPythonSource *source, HlPythonIdentity *thread, HlPythonStack *stack)
+{
+  Walk walk = { .source = source, .thread = thread, .stack = stack };
+  guint64 interpreter = get (&walk, source->runtime, HL_PY_RUNTIME_INTERPRETERS);
+
+  *stack = (HlPythonStack){ .frames = g_array_set_size (stack->frames, 0) };
+  /* The newest interpreter comes first, and is the one that older ones have called into. */
+  for (guint i = 0; interpreter != 0 && i < MAX_INTERPRETERS; i++)
+    {
+      guint64 state = find_state (&walk, interpreter);
+
+      if (state != 0 && stack->frames->len == 0)
+        {
+          thread->last_state = state;
+          read_gil_and_collector (&walk, interpreter, state);
+        }
+      if (state != 0)
+        read_frames (&walk, state);
+      interpreter = get (&walk, interpreter, HL_PY_INTERPRETER_NEXT);
+    }
+}

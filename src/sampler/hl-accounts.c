@@ -78,27 +78,32 @@ report (HlAccounts *self, HlTracee *thread, const HlThreadSpan *span, const HlRa
 
 /* The GIL */
 
+/* The part of its process's waiting, since that was last charged, that is the thread's own. */
+static gint64
+get_own_gil_wait_ns (const HlTracee *thread)
+{
+  return thread->n_gil_charges == thread->process->n_gil_charges ? thread->gil_wait_ns : 0;
+}
+
 static void
 add_gil_wait (HlTracee *waiter, gint64 blocked_ns)
 {
-  HlProcess *process = waiter->process;
-
-  if (process->last_gil_waiter != waiter->tid)
-    process->last_gil_wait_ns = 0;
-  process->last_gil_waiter = waiter->tid;
-  process->last_gil_wait_ns += blocked_ns;
-  process->gil_wait_ns += blocked_ns;
+  waiter->gil_wait_ns = get_own_gil_wait_ns (waiter) + blocked_ns;
+  waiter->n_gil_charges = waiter->process->n_gil_charges;
+  waiter->process->gil_wait_ns += blocked_ns;
 }
 
-/* Returns the waiting that is charged to a holder, which is not to blame for its own. */
+/* Returns the waiting that is charged to a holder. Its own is left for the next one. */
 static gint64
 take_gil_wait (HlTracee *holder)
 {
   HlProcess *process = holder->process;
-  gint64 own_ns = process->last_gil_waiter == holder->tid ? process->last_gil_wait_ns : 0;
+  gint64 own_ns = get_own_gil_wait_ns (holder);
   gint64 others_ns = process->gil_wait_ns - own_ns;
 
-  process->gil_wait_ns = process->last_gil_wait_ns = own_ns;
+  process->n_gil_charges++;
+  process->gil_wait_ns = 0;
+  add_gil_wait (holder, own_ns);
   return others_ns;
 }
 

@@ -32,10 +32,10 @@ typedef struct
 
   HlPythonProcess *python; /* for hl-python.c; nullable */
 
-  /* For hl-accounts.c: how long its threads have waited for the GIL since a holder was last seen,
-   * and the part of that which the last of them has waited in a row. */
-  gint64 gil_wait_ns, last_gil_wait_ns;
-  int last_gil_waiter;
+  /* For hl-accounts.c: how long its threads have waited for the GIL since that was last charged to
+   * a holder, and how often it has been. */
+  gint64 gil_wait_ns;
+  guint n_gil_charges;
 
   /* For hl-cpu-timer.c. */
   gboolean has_timers;
@@ -165,6 +165,10 @@ typedef struct
     HL_REGISTERS_WANTED, /* it has been interrupted, as the stack of the wait is incomplete */
     HL_REGISTERS_TAKEN,  /* and is on its way back into that wait */
   } wait_registers;
+
+  /* For hl-accounts.c: its part of the process's `gil_wait_ns`, while the two counts are equal. */
+  gint64 gil_wait_ns;
+  guint n_gil_charges;
 
   gboolean has_waited_for_work; /* for hl-wait-rules.c: ever, and not only slept */
 

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "sampler/python/hl-python-methods.h"
 #include "symbols/disasm/hl-calls.h"
 #include "symbols/elf/hl-module.h"
 #include "symbols/elf/hl-symbolizer.h"
@@ -71,6 +72,17 @@ describe_with_package (const char *path)
     hl_binary_describe (binary, get_place (binary, i), frames);
 }
 
+/* As if the binary were loaded at its own addresses. */
+static gsize
+copy_from_binary (gpointer binary, guint64 address, gpointer buffer, gsize size)
+{
+  const guint8 *bytes = hl_binary_get_bytes (binary, address, size);
+
+  if (bytes)
+    memcpy (buffer, bytes, size);
+  return bytes ? size : 0;
+}
+
 void
 hl_fuzz_binary (const char *path, guint choice)
 {
@@ -82,6 +94,7 @@ hl_fuzz_binary (const char *path, guint choice)
   if (!binary)
     return;
   hl_binary_uses_gprof (binary);
+  g_array_unref (hl_python_methods_find (binary, 0, copy_from_binary, binary));
   hl_binary_find_producer (binary, get_place (binary, 1));
   hl_builder_set_format (builder, "gmon");
   hl_builder_set_shape (builder, HL_SHAPE_ARCS);

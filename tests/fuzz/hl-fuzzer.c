@@ -12,6 +12,7 @@
 #include "formats/hl-registry.h"
 #include "formats/remarks/hl-remark-records.h"
 #include "model/record/hl-record-variant.h"
+#include "support/hl-test-python.h"
 
 #define RUN_HEADER_BYTES 16
 #define RUN_LENGTH_OFFSET 12
@@ -132,6 +133,27 @@ fuzz_clang_remarks (const guint8 *data, gsize size)
   fuzz_remarks (hl_read_clang_remarks, data, size);
 }
 
+/* The first byte chooses the version. The rest are changes to its memory, each an offset of two
+ * bytes, a length, and so many bytes. */
+static void
+fuzz_python (const guint8 *data, gsize size)
+{
+  static HlTestPython python;
+  HlCursor cursor = hl_cursor_new (data, size, FALSE);
+
+  hl_test_python_init (
+      &python,
+      HL_OLDEST_PYTHON + hl_cursor_read (&cursor, 1) % (HL_NEWEST_PYTHON - HL_OLDEST_PYTHON + 1));
+  for (gsize i = 0; i < size / 4; i++)
+    {
+      gsize offset = hl_cursor_read (&cursor, 2), length = hl_cursor_read (&cursor, 1) % 16;
+
+      for (gsize n = 0; n < length; n++)
+        python.bytes[(offset + n) % sizeof python.bytes] = hl_cursor_read (&cursor, 1);
+    }
+  g_free (hl_test_python_read (&python));
+}
+
 static const struct
 {
   const char *name;
@@ -140,6 +162,7 @@ static const struct
   { .name = "hotline", .fuzz = fuzz_run },
   { .name = "packing", .fuzz = fuzz_packing },
   { .name = "elf", .fuzz = fuzz_elf },
+  { .name = "python", .fuzz = fuzz_python },
   { .name = "gcc-remarks", .fuzz = fuzz_gcc_remarks },
   { .name = "clang-remarks", .fuzz = fuzz_clang_remarks },
 };

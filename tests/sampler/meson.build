@@ -1,3 +1,4 @@
 if has_sampler
-  slow_tests += files('test-binaries.c', 'test-clock.c', 'test-sampler.c')
+  slow_tests += files('test-binaries.c', 'test-clock.c', 'test-python.c', 'test-sampler.c')
+  quick_tests += files('test-python-memory.c')
 endif

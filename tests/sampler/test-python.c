@@ -121,6 +121,43 @@ test_tracebacks (gconstpointer python)
     }
 }
 
+/* C calls Python all the time, so many samples fall where a call is only half linked in. */
+static void
+test_frequent_entries (gconstpointer python)
+{
+  g_autoptr (HlRunResult) result = NULL;
+  const HlProfile *profile;
+
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  result = record_script (python, "import time\n"
+                                  "def give(): yield from range(1000)\n"
+                                  "def same(x): return x\n"
+                                  "def work(): sum(give()), max(map(same, range(1000)))\n"
+                                  "while time.thread_time() < 0.8: work()\n");
+  profile = result->profile;
+  g_assert_cmpint (sum_stacks (profile, "cpu", "*;give;"), ==,
+                   sum_stacks (profile, "cpu", "<module main>;work;*give;"));
+  g_assert_cmpint (sum_stacks (profile, "cpu", "*;same;"), ==,
+                   sum_stacks (profile, "cpu", "<module main>;work;*same;"));
+  g_assert_cmpint (sum_stacks (profile, "cpu", "<module main>;work;*"), >, 500 * MS);
+}
+
+static void
+test_deep_recursion (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+
+  if (!hl_test_needs_recorder ("sampler") || !hl_test_needs_program ("python3"))
+    return;
+  result = record_script ("python3", BURN "import sys\n"
+                                          "sys.setrecursionlimit(20000)\n"
+                                          "def dive(n): dive(n - 1) if n else burn(0.2)\n"
+                                          "dive(10000)\n");
+  g_assert_cmpint (sum_stacks (result->profile, "cpu", HL_BROKEN_STACK ";dive;*;dive;burn;*"), >,
+                   100 * MS);
+}
+
 /* Native frames */
 
 /* The library is not optimised, so its wait cannot be unwound without the frame pointer. */
@@ -211,9 +248,8 @@ test_gil (gconstpointer python)
   g_assert_cmpint (sum_stacks (profile, "gil", "*;keep;*"), >, 150 * MS);
   g_assert_cmpint (sum_stacks (profile, "gil", "*;compute;*"), >, 100 * MS);
   g_assert_cmpint (sum_stacks (profile, "gil", "*;release;*"), <, 50 * MS);
-  g_assert_cmpint (sum_stacks (profile, "gil", "*;keep;*")
-                       + sum_stacks (profile, "gil", "*;compute;*"),
-                   <=, waited_ns);
+  g_assert_cmpint (sum_stacks (profile, "gil", "*"), <=,
+                   sum_stacks (profile, "blocked", "*" HL_GIL_WAIT ";"));
   g_assert_cmpint (sum_stacks (profile, "wall", "*" HL_GIL_WAIT ";"), <, waited_ns / 2);
 }
 
@@ -349,6 +385,7 @@ add_cases (const char *python)
     GTestDataFunc test;
   } cases[] = {
     { "tracebacks", test_tracebacks },
+    { "frequent-entries", test_frequent_entries },
     { "callbacks", test_callbacks },
     { "interpreter-work", test_interpreter_work },
     { "gil", test_gil },
@@ -381,6 +418,7 @@ main (int argc, char **argv)
       "-lm -lz -lexpat",
       test_embedded);
   g_test_add_func ("/python/pid-namespace", test_pid_namespace);
+  g_test_add_func ("/python/deep-recursion", test_deep_recursion);
   g_test_add_func ("/python/unfolded", test_unfolded);
   g_test_add_func ("/python/unknown-version", test_unknown_version);
   return g_test_run ();

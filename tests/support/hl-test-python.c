@@ -9,6 +9,8 @@
 
 #define PTHREAD 0x7000000
 #define FIRST_LINE 10
+/* Where a cframe lies in its slot. */
+#define CFRAME 400
 
 typedef enum
 {
@@ -21,7 +23,6 @@ typedef enum
   CODE_TYPE_NAME,
   FILE_NAME,
   COPIES,
-  COPIES_TAIL,
   /* On the C stack, where the outer one has the higher address. */
   INNER_RECORD,
   OUTER_RECORD,
@@ -55,6 +56,12 @@ put (HlTestPython *self, Slot slot, HlPythonField field, guint64 value)
 }
 
 static void
+put_at (HlTestPython *self, guint64 address, guint64 value)
+{
+  memcpy (self->bytes + (address - HL_TEST_PYTHON_BASE), &value, sizeof value);
+}
+
+static void
 put_string (HlTestPython *self, Slot slot, const char *text)
 {
   const guint compact_ascii = 0x64;
@@ -78,17 +85,13 @@ put_frame (HlTestPython *self, Slot frame, const char *name, guint first_line)
     put (self, frame, HL_PY_FRAME_INSTRUCTION, bytecode + 2);
   else
     put_sized (self, frame, HL_PY_FRAME_INSTRUCTION, minor == 9 ? 2 : 1, 4);
-  if (minor == 11)
-    put_sized (self, frame, HL_PY_FRAME_ENTRY_MARK, 1, 1);
   if (minor >= 14)
     {
       guint copy = frame == INNER;
 
       put_sized (self, frame, HL_PY_FRAME_COPY, copy, 4);
       put (self, code, HL_PY_CODE_COPIES, locate (COPIES));
-      memcpy (self->bytes + (gsize) COPIES * HL_TEST_PYTHON_SLOT_BYTES
-                  + (1 + copy) * sizeof bytecode,
-              &bytecode, sizeof bytecode);
+      put_at (self, locate (COPIES) + (1 + copy) * sizeof bytecode, bytecode);
     }
 
   put (self, code, HL_PY_OBJECT_TYPE, locate (CODE_TYPE));
@@ -105,21 +108,23 @@ put_frame (HlTestPython *self, Slot frame, const char *name, guint first_line)
 static void
 link_frames (HlTestPython *self)
 {
+  const guint32 *at = self->layout.at;
   guint minor = self->layout.minor;
 
-  if (self->layout.at[HL_PY_THREAD_FRAME])
+  if (at[HL_PY_THREAD_FRAME])
     put (self, THREAD, HL_PY_THREAD_FRAME, locate (INNER));
-  if (minor == 10 || minor == 11)
+  if (at[HL_PY_THREAD_CFRAME])
     {
-      put (self, THREAD, HL_PY_THREAD_CFRAME, locate (INNER_RECORD));
-      put (self, INNER_RECORD, HL_PY_CFRAME_PREVIOUS, locate (OUTER_RECORD));
+      put (self, THREAD, HL_PY_THREAD_CFRAME, locate (INNER_RECORD) + CFRAME);
+      put_at (self, locate (INNER_RECORD) + CFRAME + at[HL_PY_CFRAME_PREVIOUS],
+              locate (OUTER_RECORD) + CFRAME);
+      put_at (self, locate (OUTER_RECORD) + CFRAME + at[HL_PY_CFRAME_PREVIOUS],
+              locate (THREAD) + CFRAME);
     }
-  if (minor == 11)
-    put (self, INNER_RECORD, HL_PY_CFRAME_FRAME, locate (INNER));
-  if (minor == 12)
+  if (minor == 11 || minor == 12)
     {
-      put (self, THREAD, HL_PY_THREAD_CFRAME, locate (COPIES));
-      put (self, COPIES, HL_PY_CFRAME_FRAME, locate (INNER));
+      put_at (self, locate (INNER_RECORD) + CFRAME + at[HL_PY_CFRAME_FRAME], locate (INNER));
+      put_at (self, locate (OUTER_RECORD) + CFRAME + at[HL_PY_CFRAME_FRAME], locate (OUTER));
     }
   put (self, INNER, HL_PY_FRAME_PREVIOUS, locate (minor >= 12 ? INNER_RECORD : OUTER));
   if (minor < 12)
@@ -194,11 +199,11 @@ join (const HlTestPython *self, HlNamedFrames *frames, HlPythonStack *python, Hl
     { .stack_pointer = locate (INNER_RECORD) - 8,
       .part = HL_PYTHON_PART_CORE,
       .is_evaluating = TRUE },
-    { .stack_pointer = locate (INNER_RECORD) + 64, .address = 1 },
+    { .stack_pointer = locate (INNER_RECORD) + 2 * CFRAME, .address = 1 },
     { .stack_pointer = locate (OUTER_RECORD) - 8,
       .part = HL_PYTHON_PART_CORE,
       .is_evaluating = TRUE },
-    { .stack_pointer = locate (OUTER_RECORD) + 64, .part = HL_PYTHON_PART_C_LIBRARY },
+    { .stack_pointer = locate (OUTER_RECORD) + 2 * CFRAME, .part = HL_PYTHON_PART_C_LIBRARY },
   };
   guint64 chore = hl_named_frames_intern (frames, &(HlNamedFunction){ .name = "chore" });
   HlWeave weave = { .native = native,

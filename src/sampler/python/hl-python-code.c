@@ -40,6 +40,7 @@ typedef struct
 {
   guint64 address; /* first, as the key */
   Parts parts;
+  guint64 moment; /* at which they were last compared */
   HlPythonCode code;
 } Entry;
 
@@ -231,38 +232,55 @@ read_entry (HlPythonCodes *self, HlRemoteMemory *memory, const Parts *parts, con
   return entry;
 }
 
-const HlPythonCode *
-hl_python_codes_find (HlPythonCodes *self, HlRemoteMemory *memory, guint64 address)
+/* Returns FALSE if it is no code object, or one that tracebacks never show. */
+static gboolean
+read_parts (HlPythonCodes *self,
+            HlRemoteMemory *memory,
+            guint64 address,
+            Parts *parts,
+            String *file)
 {
   const guint32 *at = self->layout->at;
   guint64 file_address;
-  String file;
-  Parts parts;
-  Entry *entry;
 
   if (address == 0 || !is_code (self, memory, address))
-    return NULL;
+    return FALSE;
   file_address = hl_remote_memory_get_word (memory, address + at[HL_PY_CODE_FILE]);
-  parts.name = hl_remote_memory_get_word (memory, address + at[HL_PY_CODE_NAME]);
-  parts.lines = hl_remote_memory_get_word (memory, address + at[HL_PY_CODE_LINES]);
-  parts.first_line = hl_remote_memory_get (memory, address + at[HL_PY_CODE_FIRST_LINE], 4);
+  parts->name = hl_remote_memory_get_word (memory, address + at[HL_PY_CODE_NAME]);
+  parts->lines = hl_remote_memory_get_word (memory, address + at[HL_PY_CODE_LINES]);
+  parts->first_line = hl_remote_memory_get (memory, address + at[HL_PY_CODE_FIRST_LINE], 4);
   /* The code that the interpreter puts around __init__() has its name for a file. */
-  if (file_address == parts.name || !read_string (self->layout, memory, file_address, &file))
-    return NULL;
-  parts.file_hash = hl_hash_bytes (file.bytes, (gsize) file.length * file.width);
+  if (file_address == parts->name || !read_string (self->layout, memory, file_address, file))
+    return FALSE;
+  parts->file_hash = hl_hash_bytes (file->bytes, (gsize) file->length * file->width);
+  return TRUE;
+}
 
-  entry = g_hash_table_lookup (self->entries, &address);
-  if (entry && memcmp (&entry->parts, &parts, sizeof parts) == 0)
+const HlPythonCode *
+hl_python_codes_find (HlPythonCodes *self, HlRemoteMemory *memory, guint64 address)
+{
+  guint64 moment = hl_remote_memory_get_moment (memory);
+  Entry *entry = g_hash_table_lookup (self->entries, &address);
+  String file;
+  Parts parts;
+
+  if (entry && entry->moment == moment)
     return &entry->code;
-  if (self->kept_bytes > MAX_KEPT_BYTES)
-    {
-      g_hash_table_remove_all (self->entries);
-      self->kept_bytes = 0;
-    }
-  entry = read_entry (self, memory, &parts, &file);
-  if (!entry)
+  if (!read_parts (self, memory, address, &parts, &file))
     return NULL;
-  entry->address = address;
-  g_hash_table_add (self->entries, entry);
+  if (!entry || memcmp (&entry->parts, &parts, sizeof parts) != 0)
+    {
+      if (self->kept_bytes > MAX_KEPT_BYTES)
+        {
+          g_hash_table_remove_all (self->entries);
+          self->kept_bytes = 0;
+        }
+      entry = read_entry (self, memory, &parts, &file);
+      if (!entry)
+        return NULL;
+      entry->address = address;
+      g_hash_table_add (self->entries, entry);
+    }
+  entry->moment = moment;
   return &entry->code;
 }

@@ -1,5 +1,6 @@
 /* Goes from the runtime through its interpreters and their thread states to the chain of frames.
- * Other threads run on meanwhile, so each list may end anywhere, or never. */
+ * Other threads run on meanwhile, so each list may end anywhere, or never. And the thread itself
+ * may stand in the few instructions in which the evaluator links a new call into the chain. */
 
 #include "sampler/python/hl-python-frames.h"
 
@@ -8,9 +9,10 @@
 
 #define MAX_INTERPRETERS 256
 #define MAX_THREAD_STATES 16384 /* of all interpreters */
-#define MAX_FRAMES (2 * HL_MAX_STACK_DEPTH)
 /* The C library's record of a thread is smaller than this. */
 #define PTHREAD_BYTES 2048
+/* So is a thread state of 3.10, which holds the last of its cframes. */
+#define STATE_BYTES 512
 /* A frame with this owner, or a higher one, marks a call of the evaluator, and has no code. */
 #define FIRST_ENTRY_OWNER 3
 /* From 3.14, the low bits of a frame's pointer to its code say how it is counted. */
@@ -22,7 +24,8 @@ typedef struct
   const HlPythonSource *source;
   HlPythonIdentity *thread;
   HlPythonStack *stack;
-  guint n_states, n_frames; /* that have been passed */
+  guint n_states, n_steps; /* that have been passed */
+  guint64 milestone;       /* a frame that has been passed, to which a loop would lead back */
 } Walk;
 
 static guint64
@@ -68,9 +71,9 @@ find_offset (const Walk *walk, guint64 frame, guint64 code)
   return minor == 10 ? index * UNIT_BYTES : index;
 }
 
-/* Returns FALSE if the frame has nothing to show. */
-static gboolean
-add_frame (Walk *walk, guint64 frame)
+/* A frame that is being cleared has no code, and so is left out. */
+static void
+add_frame (Walk *walk, guint64 frame, guint64 record)
 {
   guint64 address = get (walk, frame, HL_PY_FRAME_CODE) & ~TAG_BITS;
   const HlPythonCode *code =
@@ -79,26 +82,15 @@ add_frame (Walk *walk, guint64 frame)
   gint64 offset;
 
   if (!code)
-    return FALSE;
+    return;
   offset = find_offset (walk, frame, address);
   found = (HlPythonFrame){
     .address =
         code->frame + (offset < 0 ? code->first_line : hl_python_lines_find (code->lines, offset)),
+    .record = record,
     .is_importing = code->is_importing,
   };
   g_array_append_val (walk->stack->frames, found);
-  return TRUE;
-}
-
-/* Gives a record to the frames from `first` on, and returns their end. */
-static guint
-end_evaluation (Walk *walk, guint first, guint64 record)
-{
-  GArray *frames = walk->stack->frames;
-
-  for (guint i = first; i < frames->len; i++)
-    g_array_index (frames, HlPythonFrame, i).record = record;
-  return frames->len;
 }
 
 static guint64
@@ -109,35 +101,125 @@ find_innermost_frame (const Walk *walk, guint64 state)
   return get (walk, get (walk, state, HL_PY_THREAD_CFRAME), HL_PY_CFRAME_FRAME);
 }
 
-/* One call of the evaluator runs one frame up to 3.10, and then all up to a marked one. */
+static gboolean
+is_entry_frame (const Walk *walk, guint64 frame)
+{
+  return walk->source->layout->minor >= 12
+         && get_sized (walk, frame, HL_PY_FRAME_ENTRY_MARK, 1) >= FIRST_ENTRY_OWNER;
+}
+
+/* Counts a step to a frame or a cframe. Returns FALSE if the walk must end there. */
+static gboolean
+step_to (Walk *walk, guint64 address)
+{
+  if (address == 0 || address == walk->milestone)
+    return FALSE;
+  walk->n_steps++;
+  if ((walk->n_steps & (walk->n_steps - 1)) == 0)
+    walk->milestone = address;
+  walk->stack->is_cut = walk->n_steps > HL_MAX_STACK_DEPTH;
+  return !walk->stack->is_cut;
+}
+
+/* Each of the next three returns whether the chain has ended as it should. */
+
+/* Up to 3.10, a call of the evaluator runs one frame. In 3.10 it also has a cframe. */
+static gboolean
+read_single_frames (Walk *walk, guint64 state)
+{
+  gboolean has_cframes = walk->source->layout->at[HL_PY_THREAD_CFRAME] != 0;
+  guint64 cframe = has_cframes ? get (walk, state, HL_PY_THREAD_CFRAME) : 0;
+  guint64 frame = get (walk, state, HL_PY_THREAD_FRAME);
+
+  for (; step_to (walk, frame); frame = get (walk, frame, HL_PY_FRAME_PREVIOUS))
+    {
+      add_frame (walk, frame, cframe);
+      if (has_cframes)
+        cframe = get (walk, cframe, HL_PY_CFRAME_PREVIOUS);
+    }
+  /* A greenlet starts with a cframe that has no frame. */
+  return frame == 0
+         && (!has_cframes || cframe - state < STATE_BYTES
+             || get (walk, cframe, HL_PY_CFRAME_PREVIOUS) - state < STATE_BYTES);
+}
+
+/* In 3.11 and 3.12, a call has a cframe, and runs the frames up to that of the cframe before. */
+static gboolean
+read_cframes (Walk *walk, guint64 cframe)
+{
+  while (step_to (walk, cframe))
+    {
+      guint64 previous = get (walk, cframe, HL_PY_CFRAME_PREVIOUS);
+      guint64 end = previous != 0 ? get (walk, previous, HL_PY_CFRAME_FRAME) : 0;
+      guint64 frame = get (walk, cframe, HL_PY_CFRAME_FRAME);
+
+      for (; frame != end; frame = get (walk, frame, HL_PY_FRAME_PREVIOUS))
+        {
+          if (!step_to (walk, frame))
+            return FALSE;
+          if (!is_entry_frame (walk, frame))
+            add_frame (walk, frame, cframe);
+        }
+      cframe = previous;
+    }
+  return cframe == 0;
+}
+
+/* From 3.13, a call runs the frames up to an entry frame, which is its record. */
+static gboolean
+read_marked_frames (Walk *walk, guint64 frame)
+{
+  GArray *frames = walk->stack->frames;
+  guint first = frames->len;
+
+  for (; step_to (walk, frame); frame = get (walk, frame, HL_PY_FRAME_PREVIOUS))
+    if (is_entry_frame (walk, frame))
+      while (first < frames->len)
+        g_array_index (frames, HlPythonFrame, first++).record = frame;
+    else
+      add_frame (walk, frame, 0);
+  return frame == 0 && first == frames->len;
+}
+
+/* Adds nothing unless the chain is sound. `skips_call` leaves out the innermost cframe. */
+static gboolean
+try_chain (Walk *walk, guint64 state, gboolean skips_call)
+{
+  const HlPythonLayout *layout = walk->source->layout;
+  guint n_failures = hl_remote_memory_count_failures (walk->source->memory);
+  guint n_frames = walk->stack->frames->len;
+  gboolean has_ended;
+
+  walk->milestone = 0;
+  if (layout->minor <= 10)
+    has_ended = read_single_frames (walk, state);
+  else if (layout->minor <= 12)
+    {
+      guint64 cframe = get (walk, state, HL_PY_THREAD_CFRAME);
+
+      has_ended =
+          read_cframes (walk, skips_call ? get (walk, cframe, HL_PY_CFRAME_PREVIOUS) : cframe);
+    }
+  else
+    has_ended = read_marked_frames (walk, get (walk, state, HL_PY_THREAD_FRAME));
+
+  if ((has_ended || walk->stack->is_cut)
+      && hl_remote_memory_count_failures (walk->source->memory) == n_failures)
+    return TRUE;
+  g_array_set_size (walk->stack->frames, n_frames);
+  return FALSE;
+}
+
+/* A call that is only half linked in is still the work of its caller. */
 static void
 read_frames (Walk *walk, guint64 state)
 {
-  HlRemoteMemory *memory = walk->source->memory;
   guint minor = walk->source->layout->minor;
-  gboolean has_cframes = minor == 10 || minor == 11;
-  guint64 cframe = has_cframes ? get (walk, state, HL_PY_THREAD_CFRAME) : 0;
-  guint64 frame = find_innermost_frame (walk, state);
-  guint first = walk->stack->frames->len;
-  guint n_failures = hl_remote_memory_count_failures (memory);
+  guint n_frames = walk->stack->frames->len;
 
-  for (; frame != 0 && walk->n_frames++ < MAX_FRAMES;
-       frame = get (walk, frame, HL_PY_FRAME_PREVIOUS))
-    {
-      guint mark = minor >= 11 ? get_sized (walk, frame, HL_PY_FRAME_ENTRY_MARK, 1) : 1;
-
-      if (minor >= 12 && mark >= FIRST_ENTRY_OWNER)
-        first = end_evaluation (walk, first, frame);
-      else
-        add_frame (walk, frame);
-      if (has_cframes && mark != 0 && cframe != 0)
-        {
-          first = end_evaluation (walk, first, cframe);
-          cframe = get (walk, cframe, HL_PY_CFRAME_PREVIOUS);
-        }
-    }
-  if (frame != 0 || hl_remote_memory_count_failures (memory) > n_failures
-      || (minor >= 11 && first < walk->stack->frames->len))
+  if (!try_chain (walk, state, FALSE)
+      && !((minor == 11 || minor == 12) && try_chain (walk, state, TRUE)
+           && walk->stack->frames->len > n_frames))
     walk->stack->is_torn = TRUE;
 }
 

@@ -25,7 +25,8 @@ typedef struct
 typedef struct
 {
   GArray *frames;         /* of HlPythonFrame, innermost first */
-  gboolean is_torn;       /* the thread was changing them, and outer ones are missing */
+  gboolean is_cut;        /* they are too many, and the outer ones are missing */
+  gboolean is_torn;       /* the thread was changing them, and they could not be read */
   gboolean is_collecting; /* the garbage collector is at work, and may be so in this thread */
   gboolean holds_gil;
   guint64 gil; /* its address, or 0 if the thread has no state */

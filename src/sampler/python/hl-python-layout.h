@@ -36,7 +36,7 @@ typedef enum
   HL_PY_FRAME_PREVIOUS,
   HL_PY_FRAME_CODE,
   HL_PY_FRAME_INSTRUCTION,
-  HL_PY_FRAME_ENTRY_MARK, /* `is_entry` in 3.11, and then `owner` */
+  HL_PY_FRAME_ENTRY_MARK, /* from 3.12 */
   HL_PY_FRAME_COPY,       /* which copy of the bytecode it runs; free-threaded, from 3.14 */
 
   HL_PY_CODE_FILE,

@@ -6,11 +6,13 @@
 
 #include "sampler/python/hl-python-weave.h"
 
+#include <string.h>
+
 typedef struct
 {
   const HlWeave *weave;
   HlRawStack *stack; /* outermost first, until the end */
-  gboolean is_full;
+  gboolean has_overflowed;
   guint n_python_left;
   gboolean is_in_interpreter; /* no foreign code has been called since the last Python frame */
 } Loom;
@@ -63,8 +65,9 @@ hl_python_match_evaluators (const HlWeave *weave)
       evaluators = list_evaluators (weave, size);
     }
   /* The innermost may not have made its Python frame the current one yet. */
-  if (weave->is_native_whole && evaluators->len > frames->len)
-    n_early = evaluators->len - frames->len;
+  if (weave->is_native_whole && evaluators->len == frames->len + 1
+      && weave->native[0].is_evaluating)
+    n_early = 1;
   for (guint i = 0; i < frames->len && n_early + i < evaluators->len; i++)
     g_array_index (frames, HlPythonFrame, i).record =
         g_array_index (evaluators, guint64, n_early + i);
@@ -78,10 +81,19 @@ get_last (const Loom *loom)
   return loom->stack->depth > 0 ? loom->stack->addresses[loom->stack->depth - 1] : 0;
 }
 
+/* The inner frames matter most, so a full stack loses its outer half. */
 static void
 push (Loom *loom, guint64 address)
 {
-  loom->is_full |= !hl_raw_stack_push (loom->stack, address);
+  HlRawStack *stack = loom->stack;
+
+  if (stack->depth == HL_MAX_STACK_DEPTH)
+    {
+      stack->depth /= 2;
+      memcpy (stack->addresses, stack->addresses + stack->depth, stack->depth * sizeof address);
+      loom->has_overflowed = TRUE;
+    }
+  hl_raw_stack_push (stack, address);
 }
 
 static void
@@ -204,5 +216,5 @@ hl_python_weave (const HlWeave *weave, HlRawStack *stack)
   else if (weave->python->is_collecting && loom.is_in_interpreter && !weave->is_blocked)
     push (&loom, weave->chores->collecting);
   reverse (stack);
-  return !loom.is_full;
+  return !loom.has_overflowed;
 }

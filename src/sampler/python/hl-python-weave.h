@@ -37,7 +37,7 @@ typedef struct
 
 /* For 3.9, whose frames have no records: gives them those of the native frames of the evaluator. */
 void hl_python_match_evaluators (const HlWeave *weave);
-/* Replaces the frames of `stack`. Returns FALSE if it is full. */
+/* Replaces the frames of `stack`. Returns FALSE if outer ones did not fit. */
 gboolean hl_python_weave (const HlWeave *weave, HlRawStack *stack);
 
 G_END_DECLS

@@ -352,8 +352,10 @@ hl_python_join (HlPython *self,
       else
         stack->depth = 0;
     }
-  if (!self->has_copy)
-    return FALSE;
+  if (self->has_copy && self->stack.is_torn)
+    stack->depth = 0;
+  if (!self->has_copy || self->stack.is_torn)
+    return self->has_copy;
 
   process = thread->process->python;
   describe_frames (self, thread->tid, space, stack_pointers, stack);
@@ -370,7 +372,7 @@ hl_python_join (HlPython *self,
   if (process->interpreter->layout.minor == 9)
     hl_python_match_evaluators (&weave);
 
-  if (!hl_python_weave (&weave, stack) || self->stack.is_torn)
+  if (!hl_python_weave (&weave, stack) || self->stack.is_cut)
     stack->end = HL_STACK_BROKEN;
   /* Outside the outermost Python frame there is nothing to show, unless a host has called it. */
   else if (self->stack.frames->len > 0 && !process->is_embedded && !self->keeps_interpreter)

@@ -25,8 +25,8 @@ void hl_python_free (HlPython *self);
  * `mappings` may be NULL. This is quick for a process without Python. */
 void
 hl_python_copy (HlPython *self, HlTracee *thread, HlMappings *mappings, const HlBlockage *wait);
-/* Adds them to its native stack, whose frames have these stack pointers. Returns whether the stack
- * now has some, which are right only if the thread really stood still. */
+/* Adds them to its native stack, whose frames have these stack pointers. The stack is left empty if
+ * they cannot be had. Returns whether the result is right only if the thread really stood still. */
 gboolean hl_python_join (HlPython *self,
                          HlTracee *thread,
                          HlMappings *mappings,

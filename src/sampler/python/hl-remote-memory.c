@@ -21,6 +21,7 @@ struct _HlRemoteMemory
   HlBlockSource source;
   gpointer data;
   GArray *read_addresses; /* not owned */
+  guint64 moment;
   guint n_failures;
 
   guint n_blocks;
@@ -76,6 +77,7 @@ hl_remote_memory_begin (HlRemoteMemory *self, HlBlockSource source, gpointer dat
   self->source = source;
   self->data = data;
   self->read_addresses = blocks;
+  self->moment++;
   self->n_failures = 0;
   hl_id_table_clear (&self->index);
   for (self->n_blocks = 0; self->n_blocks < n_fetched; self->n_blocks++)
@@ -139,6 +141,12 @@ hl_remote_memory_get (HlRemoteMemory *self, guint64 address, gsize size)
   guint64 value = 0;
 
   return hl_remote_memory_read (self, address, &value, size) ? GUINT64_FROM_LE (value) : 0;
+}
+
+guint64
+hl_remote_memory_get_moment (const HlRemoteMemory *self)
+{
+  return self->moment;
 }
 
 guint

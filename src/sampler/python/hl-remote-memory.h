@@ -29,6 +29,8 @@ hl_remote_memory_begin (HlRemoteMemory *self, HlBlockSource source, gpointer dat
 gboolean hl_remote_memory_read (HlRemoteMemory *self, guint64 address, gpointer buffer, gsize size);
 /* Reads an unsigned number of at most 8 bytes. Returns 0, and counts a failure, if it cannot. */
 guint64 hl_remote_memory_get (HlRemoteMemory *self, guint64 address, gsize size);
+/* A number that differs for each moment. */
+guint64 hl_remote_memory_get_moment (const HlRemoteMemory *self);
 /* How many reads have failed in this moment. */
 guint hl_remote_memory_count_failures (const HlRemoteMemory *self);
 

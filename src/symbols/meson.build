@@ -1,4 +1,5 @@
 core_sources += files(
+  'hl-cython.c',
   'hl-demangle.c',
   'hl-source-file.c',
   'hl-source-finder.c',

@@ -6,6 +6,7 @@
 
 #include <glob.h>
 
+#include "analysis/graph/hl-lines.h"
 #include "sampler/python/hl-python-layout.h"
 
 /* Python's definition of burn(seconds), which computes in the interpreter for so long. */
@@ -211,6 +212,40 @@ test_interpreter_work (gconstpointer python)
   g_assert_cmpint (sum_stacks (profile, "cpu", "*;count;list.count;"), >, 70 * MS);
   g_assert_cmpint (sum_stacks (profile, "cpu", "*;collect;*(garbage collector);"), >, 70 * MS);
   g_assert_cmpint (sum_stacks (profile, "cpu", "*;search;*(garbage collector);"), <, 30 * MS);
+}
+
+static void
+test_cython (void)
+{
+  g_autoptr (HlRunResult) result = NULL;
+  g_autoptr (HlCallGraph) graph = NULL;
+  g_autoptr (HlLines) lines = NULL;
+  const HlLine *hottest;
+
+  if (!hl_test_needs_recorder ("sampler")
+      || !hl_test_needs_command ("cython3 --version && /usr/bin/python3-config --includes"))
+    return;
+  g_free (hl_test_write_file ("my_sums.pyx", "cdef double add_up(long n):\n"
+                                             "    cdef double s = 1\n"
+                                             "    while n:\n"
+                                             "        s = s / 1.3 / 1.7 / 1.1 + 0.5; n -= 1\n"
+                                             "    return s\n"
+                                             "def first(): pass\n"
+                                             "def run_all(n): return add_up(n)\n"));
+  g_free (hl_test_run ("cython3 -3 my_sums.pyx && gcc -g -w -shared -fPIC "
+                       "$(/usr/bin/python3-config --includes) my_sums.c -o my_sums.so"));
+  result = record_script ("/usr/bin/python3",
+                          "import my_sums, time\n"
+                          "while time.thread_time() < 0.4: my_sums.run_all(100000)\n");
+  g_assert_cmpint (
+      sum_stacks (result->profile, "cpu",
+                  "<module main>;*my_sums.run_all (wrapper);my_sums.run_all;my_sums.add_up;"),
+      >, 200 * MS);
+  graph = hl_test_analyse (result->profile, "cpu");
+  lines = hl_lines_new (graph, hl_test_find_function (graph, "my_sums.add_up"), HL_NONE, NULL);
+  hottest = hl_lines_find_hottest (lines, HL_NONE);
+  g_assert_true (g_str_has_suffix (graph->profile->files[hottest->file], "/my_sums.pyx"));
+  g_assert_cmpuint (hottest->line, ==, 4);
 }
 
 /* The GIL */
@@ -419,6 +454,7 @@ main (int argc, char **argv)
       test_embedded);
   g_test_add_func ("/python/pid-namespace", test_pid_namespace);
   g_test_add_func ("/python/deep-recursion", test_deep_recursion);
+  g_test_add_func ("/python/cython", test_cython);
   g_test_add_func ("/python/unfolded", test_unfolded);
   g_test_add_func ("/python/unknown-version", test_unknown_version);
   return g_test_run ();

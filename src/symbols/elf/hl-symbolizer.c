@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/hl-id-table.h"
+#include "symbols/hl-cython.h"
 #include "symbols/hl-demangle.h"
 
 /* The id that a pair of pointers was found to stand for. The keys of the three kinds cannot meet:
@@ -30,6 +31,7 @@ struct _HlSymbolizer
   GArray *memos;
   HlIdTable memo_index;
   GHashTable *first_symbols; /* from a name to the first HlSymbol that had it */
+  HlCython *cython;          /* NULL until it is needed */
 };
 
 HlSymbolizer *
@@ -56,6 +58,7 @@ hl_symbolizer_free (HlSymbolizer *self)
   g_array_unref (self->memos);
   hl_id_table_clear (&self->memo_index);
   g_hash_table_unref (self->first_symbols);
+  g_clear_pointer (&self->cython, hl_cython_free);
   g_free (self);
 }
 
@@ -144,6 +147,18 @@ intern_function (HlSymbolizer *self, const HlFrame *frame, guint64 address)
   return MEMO (self, row);
 }
 
+/* Returns the frame as its author knows it. */
+static HlFrame
+translate (HlSymbolizer *self, HlFrame frame)
+{
+  if (!self->binary || !hl_is_cython_frame (&frame))
+    return frame;
+  if (!self->cython)
+    self->cython = hl_cython_new (hl_binary_get_facts (self->binary)->path);
+  hl_cython_translate (self->cython, &frame);
+  return frame;
+}
+
 void
 hl_symbolizer_intern_frames (HlSymbolizer *self,
                              guint64 address,
@@ -153,10 +168,11 @@ hl_symbolizer_intern_frames (HlSymbolizer *self,
 {
   for (guint i = 0; i < n_frames; i++)
     {
+      HlFrame frame = translate (self, frames[i]);
       HlLocation at = {
-        .function = intern_function (self, &frames[i], address),
-        .file = intern_file (self, frames[i].file),
-        .line = frames[i].line,
+        .function = intern_function (self, &frame, address),
+        .file = intern_file (self, frame.file),
+        .line = frame.line,
         .is_inlined = i > 0,
         .address = address,
       };

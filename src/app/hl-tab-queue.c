@@ -83,7 +83,9 @@ propose_for_file (GFile *file, GError **error)
 
       return project ? hl_configurations_open (project) : NULL;
     }
-  if (path && (hl_build_find_compiler (path) || hl_program_inspect (path)))
+  if (path
+      && (hl_build_find_compiler (path) || hl_program_inspect (path)
+          || hl_program_find_script_language (path)))
     return hl_project_propose (path);
   return NULL;
 }

@@ -544,6 +544,12 @@ test_coverage (void)
       .repeat = { .wall_ns = 5e9, .user_ns = 1e9, .queued_ns = 4e9 },
       .findings = "hot-function 100 grind:0" },
     { .format = "gmon",
+      .repeat = { .wall_ns = 9e9, .user_ns = 1e9, .queued_ns = 4e9 },
+      .findings = missed },
+    { .format = "sampler",
+      .repeat = { .wall_ns = 5e9, .queued_ns = 35e8 },
+      .findings = "hot-function 100 grind:0" },
+    { .format = "gmon",
       .repeat = { .wall_ns = 16e8 },
       .findings = "hot-function 100 grind:0, unseen-time 38" },
   };

@@ -134,12 +134,15 @@ hl_detect_missed_time (HlDetection *self)
   Coverage coverage = measure_coverage (profile);
   double unqueued_ns = coverage.run_ns - coverage.queued_ns;
   gboolean is_gap_explained = was_started_paused (profile);
+  /* On a busy machine, the program also waits for a recorder that has no core. */
+  double whole_ns = rule->needs_load ? coverage.run_ns : unqueued_ns;
   double covered_part;
 
-  if (unqueued_ns - coverage.seen_ns < MAX (rule->least_gap_ns, rule->least_gap_part * unqueued_ns))
+  if (unqueued_ns - coverage.seen_ns < MAX (rule->least_gap_ns, rule->least_gap_part * whole_ns))
     return;
 
-  covered_part = coverage.seen_ns / coverage.run_ns;
+  /* Waiting for a core is no work of the program's, so the recorder has not missed it. */
+  covered_part = coverage.seen_ns / unqueued_ns;
   for (guint i = 0; i < self->findings->len; i++)
     {
       HlFinding *finding = hl_detection_get_finding (self, i);
@@ -159,7 +162,7 @@ hl_detect_missed_time (HlDetection *self)
                               .is_caveat = TRUE,
                               .is_unseen_time = TRUE,
                               .coverage = { .seen_ns = coverage.seen_ns,
-                                            .run_ns = coverage.run_ns,
+                                            .run_ns = unqueued_ns,
                                             .is_processor_time = self->is_server },
                           });
 }

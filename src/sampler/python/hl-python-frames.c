@@ -225,6 +225,12 @@ read_frames (Walk *walk, guint64 state)
 
 /* Thread states */
 
+gboolean
+hl_python_identity_suffices (const HlPythonIdentity *self, const HlPythonLayout *layout)
+{
+  return self->inside_pthread != 0 || layout->at[HL_PY_THREAD_NATIVE_ID] != 0;
+}
+
 /* The native id is missing before 3.11, and early releases of that keep the parent's after fork().
  */
 static gboolean
@@ -236,8 +242,7 @@ is_own_state (const Walk *walk, guint64 interpreter, guint64 state)
     return FALSE;
   if (thread->inside_pthread != 0)
     return thread->inside_pthread - get (walk, state, HL_PY_THREAD_ID) < PTHREAD_BYTES;
-  return walk->source->layout->at[HL_PY_THREAD_NATIVE_ID] != 0
-         && get (walk, state, HL_PY_THREAD_NATIVE_ID) == thread->native_id;
+  return get (walk, state, HL_PY_THREAD_NATIVE_ID) == thread->native_id;
 }
 
 /* Returns 0 if the thread has none in this interpreter. One that has been freed, or that a thread

@@ -40,6 +40,8 @@ typedef struct
   HlRemoteMemory *memory;
 } HlPythonSource;
 
+/* Whether the thread's states can be told from others'. */
+gboolean hl_python_identity_suffices (const HlPythonIdentity *self, const HlPythonLayout *layout);
 /* Replaces what `stack` holds. Its `frames` must be an array. */
 void
 hl_python_read_stack (const HlPythonSource *source, HlPythonIdentity *thread, HlPythonStack *stack);

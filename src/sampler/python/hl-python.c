@@ -195,11 +195,12 @@ hl_python_copy (HlPython *self, HlTracee *thread, HlMappings *mappings, const Hl
                                  : NULL;
   HlPythonThread *known;
 
-  self->has_copy = process != NULL;
   self->wait = wait;
-  if (!process)
+  known = process ? identify (thread) : NULL;
+  self->has_copy =
+      known && hl_python_identity_suffices (&known->identity, &process->interpreter->layout);
+  if (!self->has_copy)
     return;
-  known = identify (thread);
   hl_remote_memory_begin (self->memory, fetch_blocks, GINT_TO_POINTER (thread->tid), known->blocks);
   hl_python_read_stack (&(HlPythonSource){ .layout = &process->interpreter->layout,
                                            .runtime = process->interpreter->runtime + process->bias,

@@ -68,7 +68,7 @@ put_string (HlTestPython *self, Slot slot, const char *text)
 
   put_sized (self, slot, HL_PY_STRING_STATE, compact_ascii, 4);
   put (self, slot, HL_PY_STRING_LENGTH, strlen (text));
-  strcpy ((char *) find_field (self, slot, HL_PY_STRING_HEADER), text);
+  memcpy (find_field (self, slot, HL_PY_STRING_HEADER), text, strlen (text) + 1);
 }
 
 /* The frame is at its second instruction, which lies two lines after the first. */
@@ -153,7 +153,7 @@ hl_test_python_init (HlTestPython *self, guint minor)
   put (self, THREAD, HL_PY_THREAD_INTERPRETER, locate (INTERPRETER));
   put (self, THREAD, HL_PY_THREAD_ID, PTHREAD);
   put (self, CODE_TYPE, HL_PY_TYPE_NAME, locate (CODE_TYPE_NAME));
-  strcpy ((char *) self->bytes + (gsize) CODE_TYPE_NAME * HL_TEST_PYTHON_SLOT_BYTES, "code");
+  memcpy (self->bytes + (gsize) CODE_TYPE_NAME * HL_TEST_PYTHON_SLOT_BYTES, "code", sizeof "code");
   put_string (self, FILE_NAME, "a.py");
   put_frame (self, INNER, "inner", FIRST_LINE);
   put_frame (self, OUTER, "<module>", 1);

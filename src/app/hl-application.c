@@ -37,10 +37,10 @@ get_operands (GVariantDict *options)
   return operands;
 }
 
-/* Returns the operands that are projects, or those that are not, as GFile. They are relative to
+/* Returns the operands that are to be run, or those that are not, as GFile. They are relative to
  * `folder`. */
 static GPtrArray *
-list_files (GVariantDict *options, const char *folder, gboolean wants_projects)
+list_files (GVariantDict *options, const char *folder, gboolean wants_runs)
 {
   GPtrArray *files = g_ptr_array_new_with_free_func (g_object_unref);
   g_autofree const char **names = get_operands (options);
@@ -50,7 +50,7 @@ list_files (GVariantDict *options, const char *folder, gboolean wants_projects)
     {
       g_autoptr (GFile) file = g_file_new_for_commandline_arg_and_cwd (names[i], folder);
 
-      if (hl_tab_queue_is_project (file) == wants_projects)
+      if (hl_tab_queue_is_to_run (file) == wants_runs)
         g_ptr_array_add (files, g_steal_pointer (&file));
     }
   return files;

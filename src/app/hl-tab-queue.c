@@ -64,12 +64,24 @@ request_free (gpointer data)
   g_free (request);
 }
 
+static gboolean
+is_project (const char *path)
+{
+  return hl_targets_is_project_file (path) || g_file_test (path, G_FILE_TEST_IS_DIR);
+}
+
+static gboolean
+is_source (const char *path)
+{
+  return hl_build_find_compiler (path) || hl_program_find_script_language (path);
+}
+
 gboolean
-hl_tab_queue_is_project (GFile *file)
+hl_tab_queue_is_to_run (GFile *file)
 {
   g_autofree char *path = g_file_get_path (file);
 
-  return path && (hl_targets_is_project_file (path) || g_file_test (path, G_FILE_TEST_IS_DIR));
+  return path && (is_project (path) || is_source (path));
 }
 
 static HlRunConfig *
@@ -77,15 +89,13 @@ propose_for_file (GFile *file, GError **error)
 {
   g_autofree char *path = g_file_get_path (file);
 
-  if (hl_tab_queue_is_project (file))
+  if (path && is_project (path))
     {
       g_autofree char *project = hl_targets_locate_project (path, error);
 
       return project ? hl_configurations_open (project) : NULL;
     }
-  if (path
-      && (hl_build_find_compiler (path) || hl_program_inspect (path)
-          || hl_program_find_script_language (path)))
+  if (path && (is_source (path) || hl_program_inspect (path)))
     return hl_project_propose (path);
   return NULL;
 }

@@ -19,8 +19,9 @@ G_DECLARE_FINAL_TYPE (HlTabQueue, hl_tab_queue, HL, TAB_QUEUE, GObject)
 
 HlTabQueue *hl_tab_queue_new (void);
 
-/* Whether a file is to be opened as a project: a folder, or a file such as CMakeLists.txt. */
-gboolean hl_tab_queue_is_project (GFile *file);
+/* Whether a file is something to run, going by its name: a folder, a project's file such as
+ * CMakeLists.txt, a source file or a script. */
+gboolean hl_tab_queue_is_to_run (GFile *file);
 
 /* A profile, a program, a source file or a project. */
 void hl_tab_queue_add_file (HlTabQueue *self, GFile *file);

@@ -79,7 +79,7 @@ config.set_quoted('HL_RESOURCE_PATH', resource_path)
 config.set_quoted('HL_VERSION', meson.project_version())
 config.set_quoted('HL_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
 config.set_quoted('HL_HELPER_DIR_FROM_BIN', '..' / helper_dir)
-config.set_quoted('HL_PLUGIN_DIR', get_option('prefix') / plugin_dir)
+config.set_quoted('HL_PLUGIN_DIR_FROM_BIN', '..' / plugin_dir)
 configure_file(output: 'config.h', configuration: config)
 
 if get_option('gui')

@@ -27,6 +27,7 @@ import('pkgconfig').generate(
 
 subdir('sampler')
 subdir('helpers')
+subdir('plugins')
 subdir('cli')
 subdir('state')
 

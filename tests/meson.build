@@ -13,10 +13,12 @@ test_variables = {
 }
 test_env = environment(test_variables)
 
-# Test programs find the helpers as Hotline's own do.
+# Test programs find the helpers and the plugins as Hotline's own do.
 foreach folder : [meson.project_build_root(), meson.current_build_dir()]
   run_command('mkdir', '-p', fs.parent(folder / helper_dir), check: true)
   run_command('ln', '-sfnr', helpers_build_dir, folder / helper_dir, check: true)
+  run_command('mkdir', '-p', fs.parent(folder / plugin_link), check: true)
+  run_command('ln', '-sfnr', plugins_build_dir, folder / plugin_link, check: true)
 endforeach
 
 test_includes = include_directories('.')
@@ -43,9 +45,14 @@ foreach suite, sources : {'quick': quick_tests, 'slow': slow_tests}
     name = fs.stem(source).substring(5)
     test(name, executable('test-' + name, source, dependencies: test_dep),
          suite: suite, priority: suite == 'slow' ? 1 : 0, env: test_env,
-         depends: [hotline_cli, helpers], protocol: 'tap', timeout: 300)
+         depends: [hotline_cli, helpers, plugins], protocol: 'tap', timeout: 300)
   endforeach
 endforeach
+
+if matio.found()
+  test('mat', executable('test-mat', 'formats/test-mat.c', dependencies: [test_dep, matio]),
+       suite: 'slow', env: test_env, depends: [hotline_cli, plugins], protocol: 'tap', timeout: 300)
+endif
 
 subdir('state')
 subdir('fuzz')

@@ -6,9 +6,15 @@
 #include <glib/gi18n.h>
 #include <gmodule.h>
 
+#include "base/hl-installation.h"
 #include "formats/hl-format.h"
 #include "formats/hl-names.h"
 #include "formats/hotline-plugin.h"
+#include "symbols/hl-source-finder.h"
+
+#define COPY_BYTES (1 << 20)
+
+G_STATIC_ASSERT (HOTLINE_UNKNOWN == HL_UNKNOWN);
 
 typedef struct
 {
@@ -16,6 +22,12 @@ typedef struct
   HlLoadContext *context;
   const HotlinePlugin *plugin;
   GError *error;
+  const char *path; /* what get_path() gave; NULL before */
+  GFile *copy;      /* the temporary file at that path; nullable */
+  gboolean has_callers;
+  HlId source_file; /* whose text is held; or HL_NONE */
+  GStrv source;     /* NULL if it was not found */
+  guint n_source_lines;
 } Reader;
 
 /* Returns why the module is of no use, or NULL. */
@@ -26,7 +38,7 @@ find_fault (GModule *module, const HotlinePlugin **plugin)
     return g_strdup (g_module_error ());
   if (!g_module_symbol (module, "hotline_plugin", (gpointer *) plugin) || !*plugin)
     return g_strdup (_ ("it does not define hotline_plugin"));
-  if ((*plugin)->abi != HOTLINE_PLUGIN_ABI)
+  if ((*plugin)->abi < 1 || (*plugin)->abi > HOTLINE_PLUGIN_ABI)
     /* Translators: two version numbers; "it" is a plugin */
     return g_strdup_printf (_ ("it was built for ABI %u, and this Hotline has %u"), (*plugin)->abi,
                             HOTLINE_PLUGIN_ABI);
@@ -73,10 +85,11 @@ static gpointer
 load_plugins (gpointer unused)
 {
   g_autofree char *own = g_build_filename (g_get_user_data_dir (), "hotline", "plugins", NULL);
+  g_autofree char *installed = hl_installation_dup_path (HL_PLUGIN_DIR_FROM_BIN);
   GPtrArray *plugins = g_ptr_array_new ();
 
   add_folder (plugins, own);
-  add_folder (plugins, HL_PLUGIN_DIR);
+  add_folder (plugins, installed);
   return plugins;
 }
 
@@ -100,7 +113,13 @@ fail (HotlineReader *reader, const char *cause)
 
   if (self->error)
     return;
-  if (hl_input_get_line_number (input) > 0)
+  if (self->path)
+    {
+      g_autofree char *valid = g_utf8_make_valid (cause, -1);
+
+      g_set_error_literal (&self->error, HL_ERROR, HL_ERROR_INVALID, valid);
+    }
+  else if (hl_input_get_line_number (input) > 0)
     hl_format_fail_at_line (&self->error, hl_input_get_line_number (input), "%s", cause);
   else
     hl_format_fail_at_byte (&self->error, hl_input_get_offset (input), "%s", cause);
@@ -171,6 +190,7 @@ add_stack (HotlineReader *reader, uint32_t caller, const HotlineFrame *frame)
 
   if (!require (self, frame->function && (has_caller || caller == HOTLINE_NO_STACK), G_STRFUNC))
     return HOTLINE_NO_STACK;
+  self->has_callers |= has_caller;
   function.name = frame->function;
   if (frame->module)
     function.module = hl_builder_intern_module (builder, &(HlModule){ .path = frame->module });
@@ -196,6 +216,128 @@ add_cost (HotlineReader *reader, uint32_t stack, uint32_t metric, int64_t cost)
     hl_builder_add_sample_value (builder, hl_builder_intern_sample (builder, stack), metric, cost);
 }
 
+static gboolean
+copy_input (Reader *self)
+{
+  HlInput *input = self->context->input;
+  g_autoptr (GFileIOStream) stream = NULL;
+  const char *bytes;
+  gsize length;
+
+  self->copy = g_file_new_tmp ("hotline-XXXXXX", &stream, &self->error);
+  while (self->copy && (bytes = hl_input_peek (input, COPY_BYTES, &length)) && length > 0)
+    {
+      if (!g_output_stream_write_all (g_io_stream_get_output_stream (G_IO_STREAM (stream)), bytes,
+                                      length, NULL, self->context->cancellable, &self->error))
+        return FALSE;
+      hl_input_skip (input, length);
+    }
+  return self->copy != NULL;
+}
+
+static const char *
+get_path (HotlineReader *reader)
+{
+  Reader *self = (Reader *) reader;
+  const HlLoadContext *context = self->context;
+
+  if (!require (self, self->path || hl_input_get_offset (context->input) == 0, G_STRFUNC))
+    return NULL;
+  if (!self->path && context->path && !hl_input_is_converted (context->input))
+    self->path = context->path;
+  else if (!self->path && copy_input (self))
+    self->path = g_file_peek_path (self->copy);
+  return self->path;
+}
+
+static int
+is_cancelled (HotlineReader *reader)
+{
+  return g_cancellable_is_cancelled (((Reader *) reader)->context->cancellable);
+}
+
+static void
+note (HotlineReader *reader, const char *text)
+{
+  Reader *self = (Reader *) reader;
+
+  if (require (self, text != NULL, G_STRFUNC))
+    hl_builder_add_note (self->context->builder, HL_NOTE_INFO, "%s", text);
+}
+
+static const char *
+get_source_line (HotlineReader *reader, uint32_t stack)
+{
+  Reader *self = (Reader *) reader;
+  const HlProfile *so_far = hl_builder_peek (self->context->builder);
+  const HlLocation *at;
+
+  if (!require (self, stack < so_far->n_stacks, G_STRFUNC))
+    return NULL;
+  at = &so_far->locations[so_far->stack_location[stack]];
+  if (at->file == HL_NONE || at->line == 0)
+    return NULL;
+  if (at->file != self->source_file)
+    {
+      g_autoptr (HlSource) source = hl_source_find (so_far, at->file, self->context->folder);
+
+      g_strfreev (self->source);
+      self->source_file = at->file;
+      self->source = source ? hl_source_dup_lines (source) : NULL;
+      self->n_source_lines = self->source ? g_strv_length (self->source) : 0;
+    }
+  return at->line <= self->n_source_lines ? self->source[at->line - 1] : NULL;
+}
+
+static void
+add_call_count (HotlineReader *reader, uint32_t stack, int64_t count)
+{
+  Reader *self = (Reader *) reader;
+  HlBuilder *builder = self->context->builder;
+  const HlProfile *so_far = hl_builder_peek (builder);
+
+  if (require (self, stack < so_far->n_stacks && count >= 0, G_STRFUNC))
+    hl_builder_add_function_calls (builder, hl_profile_get_stack_function (so_far, stack), count);
+}
+
+static void
+add_calls (HotlineReader *reader,
+           uint32_t site,
+           uint32_t callee,
+           int64_t count,
+           uint32_t metric,
+           int64_t cost)
+{
+  Reader *self = (Reader *) reader;
+  HlBuilder *builder = self->context->builder;
+  const HlProfile *so_far = hl_builder_peek (builder);
+  HlId arc;
+
+  if (!require (self,
+                MAX (site, callee) < so_far->n_stacks && metric < so_far->n_metrics
+                    && (count >= 0 || count == HL_UNKNOWN),
+                G_STRFUNC))
+    return;
+  hl_builder_set_shape (builder, HL_SHAPE_ARCS);
+  arc = hl_builder_intern_arc (builder, so_far->stack_location[site],
+                               hl_profile_get_stack_function (so_far, callee), count);
+  hl_builder_add_arc_value (builder, arc, metric, cost);
+}
+
+static void
+add_total (HotlineReader *reader, uint32_t stack, uint32_t metric, int64_t total)
+{
+  Reader *self = (Reader *) reader;
+  HlBuilder *builder = self->context->builder;
+  const HlProfile *so_far = hl_builder_peek (builder);
+
+  if (!require (self, stack < so_far->n_stacks && metric < so_far->n_metrics, G_STRFUNC))
+    return;
+  hl_builder_set_shape (builder, HL_SHAPE_ARCS);
+  hl_builder_add_function_total (builder, hl_profile_get_stack_function (so_far, stack), metric,
+                                 total);
+}
+
 static HlScore
 score (const char *prefix, gsize length)
 {
@@ -216,17 +358,31 @@ load (HlLoadContext *context, GError **error)
         .add_cost = add_cost,
         .warn = warn,
         .fail = fail,
+        .get_path = get_path,
+        .is_cancelled = is_cancelled,
+        .note = note,
+        .get_source_line = get_source_line,
+        .add_call_count = add_call_count,
+        .add_calls = add_calls,
+        .add_total = add_total,
     },
     .context = context,
     .plugin = find_plugin (prefix, length),
+    .source_file = HL_NONE,
   };
 
   if (!self.plugin)
     return hl_format_fail_at_byte (error, 0, _ ("No plugin reads it"));
   hl_builder_set_format (context->builder, self.plugin->name);
   self.plugin->load (&self.functions);
+  g_strfreev (self.source);
+  if (self.copy)
+    g_file_delete (self.copy, NULL, NULL);
+  require (&self, !self.has_callers || hl_builder_peek (context->builder)->shape == HL_SHAPE_STACKS,
+           "add_stack");
   if (hl_builder_peek (context->builder)->n_metrics == 0)
     fail (&self.functions, _ ("The plugin found no metric"));
+  g_clear_object (&self.copy);
   if (!self.error)
     return TRUE;
   g_propagate_error (error, self.error);

@@ -15,6 +15,7 @@
   ROW (hl_plugins_format)                                                                          \
   ROW (hl_perf_script_format)                                                                      \
   ROW (hl_perf_data_format)                                                                        \
+  ROW (hl_mat_advice_format)                                                                       \
   ROW (hl_massif_format)                                                                           \
   ROW (hl_lprof_format)                                                                            \
   ROW (hl_heaptrack_format)                                                                        \

@@ -10,11 +10,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* It changes with anything in this file. A plugin built for another number is not used. */
-#define HOTLINE_PLUGIN_ABI 1
+/* It grows whenever this file does. A plugin built for a lower number still works; one built for a
+ * higher number is not used. */
+#define HOTLINE_PLUGIN_ABI 2
 
 /* The caller of an outermost frame. */
 #define HOTLINE_NO_STACK UINT32_MAX
+/* A count that the file does not hold. */
+#define HOTLINE_UNKNOWN INT64_MIN
 
 typedef enum
 {
@@ -50,6 +53,33 @@ struct HotlineReader
    * after a failure the file is refused. Hotline adds the place. */
   void (*warn) (HotlineReader *self, const char *cause);
   void (*fail) (HotlineReader *self, const char *cause);
+
+  /* The rest came with ABI 2. */
+
+  /* In place of reading, for a library that wants a file: the path of a regular file that holds the
+   * unpacked bytes until `load` returns, or NULL after a failure. Causes then get no place. */
+  const char *(*get_path) (HotlineReader *self);
+  int (*is_cancelled) (HotlineReader *self);
+  /* Whole sentences that are worth knowing about the profile. */
+  void (*note) (HotlineReader *self, const char *text);
+
+  /* The text of the line of a stack's innermost frame, or NULL if the source is not here. It is
+   * valid until the next such call. Ask for the lines of one file together. */
+  const char *(*get_source_line) (HotlineReader *self, uint32_t stack);
+  /* Adds to how often the function of a stack's innermost frame was called. */
+  void (*add_call_count) (HotlineReader *self, uint32_t stack, int64_t count);
+
+  /* For a format that has callers and callees, but no whole stacks. Each stack of such a profile
+   * has one frame. `cost` includes all that the calls led to; `count` may be HOTLINE_UNKNOWN. */
+  void (*add_calls) (HotlineReader *self,
+                     uint32_t site,
+                     uint32_t callee,
+                     int64_t count,
+                     uint32_t metric,
+                     int64_t cost);
+  /* Adds to what a function of such a profile cost with its calls, recursion counted once.
+   * Without this, it is summed from the calls; with HOTLINE_UNKNOWN, it stays blank. */
+  void (*add_total) (HotlineReader *self, uint32_t stack, uint32_t metric, int64_t total);
 };
 
 typedef struct

@@ -6,6 +6,7 @@ core_sources += files(
   'hl-json-profile.c',
   'hl-loader.c',
   'hl-massif.c',
+  'hl-mat-advice.c',
   'hl-names.c',
   'hl-plugins.c',
   'hl-registry.c',

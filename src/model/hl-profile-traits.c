@@ -12,6 +12,7 @@ static const struct
   { .format = "firefox", .traits = HL_TRAIT_LINES_MAY_BE_STARTS },
   { .format = "gmon", .traits = HL_TRAIT_SAMPLES_EXECUTABLE_ONLY },
   { .format = "lprof", .traits = HL_TRAIT_LINES_INCLUDE_CALLS },
+  { .format = "mat", .traits = HL_TRAIT_CALL_SITES_ARE_ESTIMATED },
   { .format = "perf-data", .traits = HL_TRAIT_SAMPLES_RUNNING_THREADS },
   { .format = "pprof", .traits = HL_TRAIT_LINES_MAY_BE_STARTS },
   { .format = "pstats", .traits = HL_TRAIT_SLOWS_INTERPRETER | HL_TRAIT_LINES_ARE_MOSTLY_STARTS },

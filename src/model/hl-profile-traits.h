@@ -25,6 +25,8 @@ typedef enum
   HL_TRAIT_LINES_ARE_MOSTLY_STARTS = 1 << 5,
   /* Some of the tools that write this format give only such lines. */
   HL_TRAIT_LINES_MAY_BE_STARTS = 1 << 6,
+  /* It times whole lines, but which line makes which call is Hotline's estimate. */
+  HL_TRAIT_CALL_SITES_ARE_ESTIMATED = 1 << 7,
 } HlProfileTrait;
 
 gboolean hl_profile_has_trait (const HlProfile *self, HlProfileTrait trait);

@@ -44,6 +44,30 @@ test_example (void)
 }
 
 static void
+test_first_abi (void)
+{
+  install_example ("s|<hotline-plugin.h>|\"'\"$PROGRAMS\"'/hotline-plugin-1.h\"|");
+  hl_test_check_output ("\"$HOTLINE_CLI\" export --to folded --output - profile",
+                        "main;parse 300\nmain;solve 700\n");
+}
+
+static void
+test_stacks_with_calls (void)
+{
+  install_example ("s/reader->add_cost (reader, stack,/reader->add_total (reader, stack,/");
+  hl_test_check_output (REFUSAL, "“ticks” passed a wrong argument to add_stack()");
+}
+
+/* Away from its installation, a program has none of the plugins that came with it. */
+static void
+test_mat_without_plugin (void)
+{
+  hl_test_check_output ("mkdir bin && cp \"$HOTLINE_CLI\" bin && HOTLINE_CLI=bin/hotline-cli"
+                        " && echo 'MATLAB 5.0 MAT-file, Platform: GLNXA64' > profile && " REFUSAL,
+                        "the plugin that reads those is not installed");
+}
+
+static void
 test_other_abi (void)
 {
   install_example ("s/{ HOTLINE_PLUGIN_ABI,/{ 999,/");
@@ -79,6 +103,9 @@ main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   g_test_add_func ("/plugins/example", test_example);
+  g_test_add_func ("/plugins/first-abi", test_first_abi);
+  g_test_add_func ("/plugins/stacks-with-calls", test_stacks_with_calls);
+  g_test_add_func ("/plugins/mat-without-plugin", test_mat_without_plugin);
   g_test_add_func ("/plugins/other-abi", test_other_abi);
   g_test_add_func ("/plugins/no-plugin", test_no_plugin);
   g_test_add_func ("/plugins/wrong-argument", test_wrong_argument);

@@ -371,10 +371,13 @@ compare_calls (gconstpointer left, gconstpointer right, gpointer unused)
 
 /* The calls must be sorted. */
 static HlLines *
-finish (Sums *sums)
+finish (Sums *sums, HlId function)
 {
   OwnedLines *self = g_new0 (OwnedLines, 1);
   HlLine *lines = g_new (HlLine, sums->lines->len + 1);
+  gboolean has_estimated_sites =
+      sums->calls->len > 0
+      && hl_profile_has_trait (sums->profile, HL_TRAIT_CALL_SITES_ARE_ESTIMATED);
 
   self->calls = g_new (HlLineCall, sums->calls->len);
   for (guint i = 0; i < sums->calls->len; i++)
@@ -383,6 +386,7 @@ finish (Sums *sums)
       HlLine *line = &g_array_index (sums->lines, LineSum, sum->line).line;
 
       self->calls[i] = sum->call;
+      self->calls[i].call.is_estimated |= has_estimated_sites;
       if (line->n_calls == 0)
         line->calls = &self->calls[i];
       line->n_calls++;
@@ -396,8 +400,10 @@ finish (Sums *sums)
         lines[self->public.n_lines++] = *line;
     }
   qsort (lines, self->public.n_lines, sizeof (HlLine), compare_places);
+  self->public.function = function;
   self->public.lines = lines;
   self->public.has_self_costs = sums->has_self_costs;
+  self->public.has_estimated_self_costs = has_estimated_sites;
   return &self->public;
 }
 
@@ -432,7 +438,7 @@ hl_lines_new (const HlCallGraph *graph, HlId function, HlId file, GCancellable *
     }
   hl_id_table_clear (&sums.call_index);
   hl_sort (calls, compare_calls, NULL, cancellable);
-  return g_cancellable_is_cancelled (cancellable) ? NULL : finish (&sums);
+  return g_cancellable_is_cancelled (cancellable) ? NULL : finish (&sums, function);
 }
 
 void

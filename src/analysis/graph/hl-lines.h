@@ -27,9 +27,11 @@ typedef struct
 
 typedef struct
 {
+  HlId function; /* the one that they were asked for, or HL_NONE */
   guint n_lines;
   const HlLine *lines;     /* by file, then by line; only those with cost or calls */
   gboolean has_self_costs; /* without them, totals hold only the calls */
+  gboolean has_estimated_self_costs;
 } HlLines;
 
 /* Whether self costs have lines. Some tools know only where a function starts, and write that line

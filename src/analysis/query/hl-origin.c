@@ -70,6 +70,11 @@ static const char *const package_folders[] = {
   "/libheaptrack_",
   "/lib/ruby/",
   "/gems/",
+  "/toolbox/matlab/",
+  "/MATLAB/R20",
+  "/MATLAB_R20",
+  "/matlab/R20",
+  "\\MATLAB\\R20",
   "/libhotline-preload.",
   "/libhotline-heaptrack.",
 };
@@ -154,6 +159,10 @@ static const char *const runtime_prefixes[] = {
   "stdiobuf::",
   "streambuf::",
   "linux:",
+  /* Octave's operators. */
+  "binary ",
+  "prefix ",
+  "postfix ",
 };
 
 /* Prefixes that programs use as well as runtimes do, so a name must also fit `runtime_pattern`. */

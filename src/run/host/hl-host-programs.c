@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/hl-installation.h"
 #include "base/hl-sandbox.h"
 #include "run/host/hl-host-flatpak.h"
 
@@ -43,9 +44,7 @@ hl_host_find_program (const char *name)
 static char *
 locate_helper (const char *name)
 {
-  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *bin = g_path_get_dirname (program ? program : "/");
-  g_autofree char *folder = g_canonicalize_filename (HL_HELPER_DIR_FROM_BIN, bin);
+  g_autofree char *folder = hl_installation_dup_path (HL_HELPER_DIR_FROM_BIN);
   g_autofree char *path = g_build_filename (folder, name, NULL);
 
   return g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer (&path) : NULL;

@@ -16,6 +16,7 @@ static const KnownMetric known_metrics[] = {
   { .name = "wall", .role = HL_ROLE_WALL_TIME, .separators = "" },
   { .name = "cpu", .role = HL_ROLE_PROCESSOR_TIME, .separators = "" },
   { .name = "blocked", .role = HL_ROLE_BLOCKED_TIME, .separators = "" },
+  { .name = "gil", .role = HL_ROLE_GIL_TIME, .separators = "" },
   { .name = "cpu-clock", .role = HL_ROLE_PROCESSOR_CLOCK, .separators = ":/" },
   { .name = "task-clock", .role = HL_ROLE_PROCESSOR_CLOCK, .separators = ":/" },
   { .name = "cycles", .role = HL_ROLE_CYCLES, .separators = ":" },

@@ -18,6 +18,7 @@ typedef enum
   HL_ROLE_WALL_TIME,
   HL_ROLE_PROCESSOR_TIME,
   HL_ROLE_BLOCKED_TIME,    /* of every thread, whether or not that held the program up */
+  HL_ROLE_GIL_TIME,        /* that other threads waited for Python's lock, on the holder's stack */
   HL_ROLE_PROCESSOR_CLOCK, /* processor time by the kernel's sampling clock */
 
   /* Counted by the hardware, and sampled. */

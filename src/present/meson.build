@@ -10,6 +10,7 @@ core_sources += files(
   'hl-present.c',
   'hl-query-words.c',
   'hl-run-words.c',
+  'hl-split-words.c',
 )
 
 subdir('findings')

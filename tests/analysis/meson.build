@@ -4,6 +4,7 @@ quick_tests += files(
   'test-comparison.c',
   'test-context.c',
   'test-credit.c',
+  'test-line-split.c',
   'test-lines.c',
   'test-query.c',
   'test-shares.c',

@@ -2,6 +2,7 @@
 
 #include "support/hl-test-gui.h"
 
+#include "support/hl-test-timed-stacks.h"
 #include "views/source/hl-code-view.h"
 #include "views/source/hl-loops-view.h"
 #include "views/source/hl-machine-view.h"
@@ -65,6 +66,28 @@ test_far_line (void)
   hl_gui_start ("--run -- p.c");
   hl_gui_wait_for (hl_gui_find_text ("First run") && hl_gui_shows_line ("i++")
                    && is_cursor_in_sight ());
+  g_assert_null (hl_gui_find_text ("Each bar splits"));
+  hl_gui_close ();
+}
+
+static void
+test_split_lines (void)
+{
+  static const HlTestTimedStack samples[] = {
+    { .stack = "work:5", .wall = 4000, .cpu = 3000 },
+    { .stack = "work:5;gemm", .wall = 4000, .cpu = 4000 },
+  };
+  const HlLineNote *note;
+
+  hl_test_timed_stacks_write_run ("run.hotline", samples, G_N_ELEMENTS (samples));
+  hl_gui_start ("run.hotline");
+  hl_gui_wait_for (hl_gui_shows_line ("line5") && hl_gui_find_text ("Each bar splits"));
+  g_assert_nonnull (
+      strstr (gtk_label_get_text (GTK_LABEL (hl_gui_find_text ("Each bar splits"))), "■ Waiting"));
+  note = hl_code_view_get_note (hl_gui_find (HL_TYPE_CODE_VIEW), 4);
+  g_assert_cmpint (note->split->time_ns[HL_TIME_PYTHON], ==, 3000);
+  g_assert_cmpint (note->split->time_ns[HL_TIME_NATIVE], ==, 4000);
+  g_assert_cmpint (note->split->time_ns[HL_TIME_WAITING], ==, 1000);
   hl_gui_close ();
 }
 
@@ -94,6 +117,7 @@ main (int argc, char **argv)
   hl_gui_add ("/window/machine-code", test_machine_code);
   hl_gui_add ("/window/no-addresses", test_no_addresses);
   hl_gui_add ("/window/far-line", test_far_line);
+  hl_gui_add ("/window/split-lines", test_split_lines);
   hl_gui_add ("/window/keys-stay-in-tab", test_keys_stay_in_tab);
   return g_test_run ();
 }

@@ -9,6 +9,7 @@ core_sources += files(
   'hl-call-tree.c',
   'hl-counters.c',
   'hl-line-nesting.c',
+  'hl-line-split.c',
   'hl-lines.c',
   'hl-matches.c',
   'hl-neighbourhood.c',

@@ -6,10 +6,22 @@
 #include <glib/gi18n.h>
 
 #include "analysis/graph/hl-counters.h"
+#include "present/hl-present.h"
+#include "present/hl-split-words.h"
 #include "symbols/hl-source-finder.h"
 
 /* In text, lines without cost are shown this far around those with some. */
 #define CONTEXT_LINES 3
+#define N_COLUMNS 6
+/* Lines of Python also have each kind of time, and that for which others waited for the GIL. */
+#define N_SPLIT_COLUMNS (HL_N_TIME_KINDS + 1)
+
+typedef struct
+{
+  const HlReading *reading;
+  const HlLines *lines;
+  const HlLineSplits *splits; /* nullable */
+} Annotation;
 
 typedef struct
 {
@@ -35,31 +47,119 @@ load_text (Text *text, const HlReading *reading, HlId file)
   text->n_lines = text->lines ? g_strv_length (text->lines) : 0;
 }
 
+/* People read the split beside the total. Programs find it after the columns that every profile
+ * has. */
+static guint
+get_split_position (const Annotation *self)
+{
+  return hl_output_is_for_people (self->reading->options.format) ? 2 : N_COLUMNS;
+}
+
+static gboolean
+kept_others_waiting (const Annotation *self)
+{
+  for (guint i = 0; i < self->lines->n_lines; i++)
+    {
+      const HlLineSplit *split = hl_line_splits_get (self->splits, &self->lines->lines[i]);
+
+      if (split && split->gil_ns > 0)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static void
+begin_table (const Annotation *self, const char *key)
+{
+  static const HlColumn common[N_COLUMNS] = {
+    { .key = "self", .title = N_ ("Self"), .kind = HL_CELL_COST },
+    { .key = "total", .title = N_ ("Total"), .kind = HL_CELL_COST },
+    { .key = "line", .title = N_ ("Line"), .kind = HL_CELL_NUMBER },
+    { .key = "text", .title = N_ ("Source") },
+    { .key = "file" },
+    { .key = "estimated", .kind = HL_CELL_BOOLEAN },
+  };
+  static const char *const kind_keys[] = {
+    [HL_TIME_PYTHON] = "python", [HL_TIME_NATIVE] = "native", [HL_TIME_WAITING] = "waiting"
+  };
+  g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (HlColumn));
+  HlColumn split[N_SPLIT_COLUMNS];
+
+  g_array_append_vals (columns, common, N_COLUMNS);
+  if (self->splits)
+    {
+      for (HlTimeKind kind = 0; kind < HL_N_TIME_KINDS; kind++)
+        split[kind] = (HlColumn){
+          .key = kind_keys[kind],
+          .title = kind < hl_line_splits_count_kinds (self->splits) ? hl_time_kind_get_title (kind)
+                                                                    : NULL,
+          .kind = HL_CELL_REAL,
+        };
+      split[HL_N_TIME_KINDS] = (HlColumn){
+        .key = "others_waiting",
+        /* Translators: a column with the time that other threads waited for Python's GIL */
+        .title = kept_others_waiting (self) ? N_ ("Others’ GIL Wait") : NULL,
+        .kind = HL_CELL_REAL,
+      };
+      g_array_insert_vals (columns, get_split_position (self), split, N_SPLIT_COLUMNS);
+    }
+  hl_table_writer_begin (self->reading->writer, key, (HlColumn *) columns->data, columns->len,
+                         FALSE);
+}
+
+/* In text, a time of 0 is blank, so that the kind which a line has stands out. `texts` keeps the
+ * cell's text. */
+static HlCell
+make_time_cell (gint64 time_ns, GPtrArray *texts)
+{
+  char *text = time_ns > 0 ? hl_present_cost (time_ns, HL_UNIT_NANOSECONDS, FALSE) : NULL;
+
+  g_ptr_array_add (texts, text);
+  return (HlCell){ .real = time_ns == HL_UNKNOWN ? NAN : (double) time_ns, .text = text };
+}
+
+static void
+insert_split (const Annotation *self, const HlLine *cost, GArray *cells, GPtrArray *texts)
+{
+  const HlLineSplit *split = cost ? hl_line_splits_get (self->splits, cost) : NULL;
+  guint n_kinds = split ? hl_line_splits_count_kinds (self->splits) : 0;
+  HlCell times[N_SPLIT_COLUMNS];
+
+  for (HlTimeKind kind = 0; kind < HL_N_TIME_KINDS; kind++)
+    times[kind] = make_time_cell (kind < n_kinds ? split->time_ns[kind] : HL_UNKNOWN, texts);
+  times[HL_N_TIME_KINDS] = make_time_cell (split ? split->gil_ns : HL_UNKNOWN, texts);
+  g_array_insert_vals (cells, get_split_position (self), times, N_SPLIT_COLUMNS);
+}
+
 /* `cost` is NULL for a line of context. */
 static void
-write_line (const HlReading *reading,
-            const HlLines *lines,
-            const Text *text,
-            guint32 number,
-            const HlLine *cost)
+write_line (const Annotation *self, const Text *text, guint32 number, const HlLine *cost)
 {
-  const HlCell cells[] = {
-    { .number = cost && lines->has_self_costs ? cost->self : HL_UNKNOWN },
+  const HlLines *lines = self->lines;
+  const HlCell common[N_COLUMNS] = {
+    { .number = cost && lines->has_self_costs ? cost->self : HL_UNKNOWN,
+      .is_estimated = cost && lines->has_estimated_self_costs },
     { .number = cost ? cost->total : HL_UNKNOWN, .is_estimated = cost && cost->is_estimated },
     { .number = number },
     { .text = number - 1 < text->n_lines ? text->lines[number - 1] : NULL },
-    { .text = reading->graph->profile->files[text->file] },
+    { .text = self->reading->graph->profile->files[text->file] },
     { .number = cost && cost->is_estimated },
   };
+  g_autoptr (GArray) cells = g_array_new (FALSE, FALSE, sizeof (HlCell));
+  g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
 
-  hl_table_writer_add_counted_row (reading->writer, cells,
+  g_array_append_vals (cells, common, N_COLUMNS);
+  if (self->splits)
+    insert_split (self, cost, cells, texts);
+  hl_table_writer_add_counted_row (self->reading->writer, (HlCell *) cells->data,
                                    cost ? (HlId) (cost - lines->lines) : HL_NONE);
 }
 
 static void
-write_file (const HlReading *reading, const HlLines *lines, const Text *text)
+write_file (const Annotation *self, const Text *text)
 {
-  guint context = reading->options.format == HL_OUTPUT_TEXT ? CONTEXT_LINES : 0;
+  const HlLines *lines = self->lines;
+  guint context = self->reading->options.format == HL_OUTPUT_TEXT ? CONTEXT_LINES : 0;
   guint64 next = 1; /* the first line that is not written yet */
 
   for (const HlLine *line = lines->lines; line < lines->lines + lines->n_lines; line++)
@@ -70,33 +170,27 @@ write_file (const HlReading *reading, const HlLines *lines, const Text *text)
       if (line->file != text->file)
         continue;
       for (next = MAX (next, start); next < line->line && next <= text->n_lines; next++)
-        write_line (reading, lines, text, next, NULL);
-      write_line (reading, lines, text, line->line, line);
+        write_line (self, text, next, NULL);
+      write_line (self, text, line->line, line);
       for (next = (guint64) line->line + 1; next <= end && !hl_lines_find (lines, text->file, next);
            next++)
-        write_line (reading, lines, text, next, NULL);
+        write_line (self, text, next, NULL);
     }
 }
 
 /* `is_own_file` says whether to write the function's own file, or all the others. */
 static void
-write_lines (const HlReading *reading, const HlLines *lines, HlId own_file, gboolean is_own_file)
+write_lines (const Annotation *self, HlId own_file, gboolean is_own_file)
 {
-  static const HlColumn columns[] = {
-    { .key = "self", .title = N_ ("Self"), .kind = HL_CELL_COST },
-    { .key = "total", .title = N_ ("Total"), .kind = HL_CELL_COST },
-    { .key = "line", .title = N_ ("Line"), .kind = HL_CELL_NUMBER },
-    { .key = "text", .title = N_ ("Source") },
-    { .key = "file" },
-    { .key = "estimated", .kind = HL_CELL_BOOLEAN },
-  };
+  const HlReading *reading = self->reading;
+  const HlLines *lines = self->lines;
   const char *key = is_own_file ? "lines" : "inlined";
   /* Text has a table for each file, under its name. JSON and CSV have one for all. */
-  gboolean is_split = reading->options.format == HL_OUTPUT_TEXT;
+  gboolean is_by_file = reading->options.format == HL_OUTPUT_TEXT;
   Text text = { .file = HL_NONE };
 
-  if (!is_split)
-    hl_table_writer_begin (reading->writer, key, columns, G_N_ELEMENTS (columns), FALSE);
+  if (!is_by_file)
+    begin_table (self, key);
   for (const HlLine *line = lines->lines; line < lines->lines + lines->n_lines; line++)
     {
       if (line->file == text.file || (line->file == own_file) != is_own_file)
@@ -105,13 +199,13 @@ write_lines (const HlReading *reading, const HlLines *lines, HlId own_file, gboo
       hl_table_writer_say (reading->writer, "%s", "");
       hl_table_writer_say (reading->writer, is_own_file ? "%s" : _ ("Inlined from %s"),
                            reading->graph->profile->files[line->file]);
-      if (is_split)
-        hl_table_writer_begin (reading->writer, key, columns, G_N_ELEMENTS (columns), FALSE);
-      write_file (reading, lines, &text);
-      if (is_split)
+      if (is_by_file)
+        begin_table (self, key);
+      write_file (self, &text);
+      if (is_by_file)
         hl_table_writer_end (reading->writer);
     }
-  if (!is_split)
+  if (!is_by_file)
     hl_table_writer_end (reading->writer);
   g_strfreev (text.lines);
 }
@@ -121,9 +215,11 @@ hl_cli_annotate (char **arguments)
 {
   g_auto (HlReading) reading = { 0 };
   g_autoptr (HlLines) lines = NULL;
+  g_autoptr (HlLineSplits) splits = NULL;
   HlExitStatus status = hl_reading_start (
       &reading, arguments, _ ("Shows a function’s source with the cost of each line."), TRUE, NULL);
   const HlFunction *function;
+  Annotation self;
   HlId own_file;
 
   if (status != HL_EXIT_SUCCESS)
@@ -146,7 +242,9 @@ hl_cli_annotate (char **arguments)
                                  hl_profile_get_file (reading.graph->profile, own_file));
   hl_table_writer_say (reading.writer, "%s", function->name);
   hl_table_writer_set_counters (reading.writer, hl_count_lines (reading.graph, lines, NULL));
-  write_lines (&reading, lines, own_file, TRUE);
-  write_lines (&reading, lines, own_file, FALSE);
+  splits = hl_line_splits_new (reading.graph, lines, NULL);
+  self = (Annotation){ .reading = &reading, .lines = lines, .splits = splits };
+  write_lines (&self, own_file, TRUE);
+  write_lines (&self, own_file, FALSE);
   return HL_EXIT_SUCCESS;
 }

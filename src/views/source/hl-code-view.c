@@ -10,6 +10,7 @@
 #include "analysis/query/hl-name-parts.h"
 #include "present/hl-present.h"
 #include "present/hl-query-words.h"
+#include "present/hl-split-words.h"
 #include "views/source/hl-cost-gutter.h"
 
 #define MAX_CALLS_ON_HOVER 20
@@ -245,7 +246,8 @@ static char *
 describe_line (const HlSourcePlace *place, const HlLineNote *note)
 {
   const HlLine *line = note->line;
-  g_autofree char *own = hl_present_cost (line->self, place->graph->unit, FALSE);
+  g_autofree char *own =
+      hl_present_cost (line->self, place->graph->unit, place->lines->has_estimated_self_costs);
   g_autofree char *total = hl_present_cost (line->total, place->graph->unit, line->is_estimated);
   GString *text = g_string_new (NULL);
 
@@ -255,6 +257,14 @@ describe_line (const HlSourcePlace *place, const HlLineNote *note)
   else
     /* Translators: a cost */
     g_string_printf (text, _ ("Its calls: %s"), total);
+  if (note->split)
+    {
+      g_autofree char *split = hl_line_splits_describe (place->splits, line);
+
+      g_string_append_printf (text, "\n\n%s", split);
+    }
+  if (note->split && (place->counters->len > 0 || line->n_calls > note->n_calls))
+    g_string_append_c (text, '\n');
   for (guint i = 0; i < place->counters->len; i++)
     {
       const HlCounter *counter = place->counters->pdata[i];

@@ -148,7 +148,8 @@ hl_source_place_new (const HlViewRequest *request)
     return NULL;
   self->hottest_total = find_hottest_total (self);
   self->counters = hl_count_lines (self->graph, self->lines, request->cancellable);
-  if (!self->counters)
+  self->splits = hl_line_splits_new (self->graph, self->lines, request->cancellable);
+  if (g_cancellable_is_cancelled (request->cancellable))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -157,6 +158,7 @@ void
 hl_source_place_free (HlSourcePlace *self)
 {
   g_clear_pointer (&self->source, hl_source_free);
+  g_clear_pointer (&self->splits, hl_line_splits_free);
   g_clear_pointer (&self->lines, hl_lines_free);
   g_clear_pointer (&self->counters, g_ptr_array_unref);
   g_array_unref (self->parts);
@@ -207,6 +209,7 @@ hl_source_place_get_note (const HlSourcePlace *self, guint32 number, HlLineNote 
   if (!line)
     return FALSE;
   note->line = line;
+  note->split = hl_line_splits_get (self->splits, line);
   note->n_calls = count_listed_calls (self, line);
   note->is_own = line->function == self->function;
   note->is_hottest = note->is_own && line->total == self->hottest_total;

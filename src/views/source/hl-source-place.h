@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/graph/hl-counters.h"
+#include "analysis/graph/hl-line-split.h"
 #include "symbols/hl-source-finder.h"
 #include "views/hl-view.h"
 
@@ -29,6 +30,7 @@ typedef struct
   HlSource *source;     /* NULL if the file is not here */
   HlLines *lines;       /* of the whole file; NULL without a source */
   GPtrArray *counters;  /* HlCounter, for those lines; NULL without a source */
+  HlLineSplits *splits; /* for those lines; NULL unless some are of Python */
   gint64 hottest_total; /* the greatest total among the function's lines in that file */
 
   /* Without a source: the nearest caller that has one, or HL_NONE, and whom it calls on the way. */
@@ -40,8 +42,9 @@ typedef struct
 typedef struct
 {
   const HlLine *line;
-  guint n_calls;   /* how many of the line's calls are listed under it */
-  gboolean is_own; /* it belongs to the selected function */
+  const HlLineSplit *split; /* nullable */
+  guint n_calls;            /* how many of the line's calls are listed under it */
+  gboolean is_own;          /* it belongs to the selected function */
   gboolean is_hottest;
   gboolean is_hot; /* stepping through the hot lines stops at it */
   GdkRGBA heat;    /* the colour behind it */

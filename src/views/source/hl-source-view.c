@@ -11,6 +11,7 @@
 #include "analysis/query/hl-name-parts.h"
 #include "present/hl-present.h"
 #include "present/hl-query-words.h"
+#include "present/hl-split-words.h"
 #include "state/hl-write-queue.h"
 #include "views/source/hl-code-view.h"
 #include "views/source/hl-cost-gutter.h"
@@ -27,6 +28,7 @@ struct _HlSourceView
   HlCodeView *code;
   GtkLabel *notice;
   GtkLabel *legend;
+  GtkLabel *split_legend;
   GtkLabel *absence;
   GtkWidget *locate;
   GtkButton *show_caller;
@@ -193,6 +195,26 @@ update_legend (HlSourceView *self, const HlSourcePlace *place)
   gtk_widget_set_visible (GTK_WIDGET (self->legend), text->len > 0);
 }
 
+/* Says what the colours of the gutter's bars stand for. `splits` may be NULL. */
+static void
+update_split_legend (HlSourceView *self, const HlLineSplits *splits)
+{
+  g_autoptr (GString) markup = g_string_new (NULL);
+
+  for (HlTimeKind kind = 0; splits && kind < hl_line_splits_count_kinds (splits); kind++)
+    {
+      HlColor color = hl_time_kind_get_color (kind);
+      g_autofree char *entry = g_markup_printf_escaped (
+          "<span color='#%02x%02x%02x' alpha='100%%' size='large'>■</span> %s   ",
+          (guint) (color.red * 255), (guint) (color.green * 255), (guint) (color.blue * 255),
+          _ (hl_time_kind_get_title (kind)));
+
+      g_string_append (markup, entry);
+    }
+  gtk_label_set_markup (self->split_legend, markup->str);
+  gtk_widget_set_visible (GTK_WIDGET (self->split_legend), splits != NULL);
+}
+
 static void
 on_edited (HlSourceView *self)
 {
@@ -224,6 +246,7 @@ show_text (HlSourceView *self)
   gtk_stack_set_visible_child_name (self->stack, "text");
   hl_code_view_set_place (self->code, place);
   update_legend (self, place);
+  update_split_legend (self, place ? place->splits : NULL);
   if (!is_being_typed_in (self))
     hl_code_view_go_to_row (self->code, place
                                             ? hl_source_buffer_map_line (self->buffer, place->line)
@@ -531,6 +554,7 @@ hl_source_view_class_init (HlSourceViewClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HlSourceView, code);
   gtk_widget_class_bind_template_child (widget_class, HlSourceView, notice);
   gtk_widget_class_bind_template_child (widget_class, HlSourceView, legend);
+  gtk_widget_class_bind_template_child (widget_class, HlSourceView, split_legend);
   gtk_widget_class_bind_template_child (widget_class, HlSourceView, absence);
   gtk_widget_class_bind_template_child (widget_class, HlSourceView, locate);
   gtk_widget_class_bind_template_child (widget_class, HlSourceView, show_caller);

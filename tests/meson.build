@@ -63,7 +63,7 @@ endif
 
 test('desktop', executable('test-desktop', 'install/test-desktop.c', dependencies: test_dep),
      suite: 'quick', env: test_env, protocol: 'tap', timeout: 300,
-     depends: [hotline, hotline_cli, helpers, catalogues, desktop_file, metainfo])
+     depends: [hotline, hotline_cli, helpers, plugins, catalogues, desktop_file, metainfo])
 
 subdir('app')
 subdir('bench')

@@ -192,6 +192,7 @@ test_matlab (gconstpointer version)
   g_assert_cmpint (g_array_index (callers, HlCall, 0).calls, ==, 10);
   g_assert_cmpint (g_array_index (callers, HlCall, 1).calls, ==, 20);
   g_assert_cmpint (graph->origins[hl_test_find_function (graph, "solve")], ==, HL_ORIGIN_LIBRARY);
+  g_assert_cmpuint (graph->profile->n_files, ==, 1);
   g_assert_cmpint (hits->total, ==, 71);
   check_lines (graph, "main", "2=10/310 main>wälk 3=400/400 4=80/280 solve");
   check_lines (graph, "main>wälk", "7=250/250 8=50/50");
@@ -248,6 +249,16 @@ test_random_figures (void)
       for (guint i = 0; i < 3; i++)
         g_assert_cmpint (lines->lines[i].total, ==, line_ms[i] * MS);
     }
+}
+
+static void
+test_method (void)
+{
+  Function method = { .name = "Shape.Shape>Shape.get.area", .file = "", .calls = 2, .total = 1 };
+  g_autofree char *path = save ("7", new_profile ("p", &method, 1), NULL);
+  g_autoptr (HlCallGraph) graph = hl_test_load_file (path, NULL, NULL);
+
+  hl_assert_costs (graph, "Shape.get.area", 1000 * MS, 1000 * MS, 2);
 }
 
 static void
@@ -432,6 +443,7 @@ main (int argc, char **argv)
     }
   g_test_add_func ("/mat/source", test_source);
   g_test_add_func ("/mat/random-figures", test_random_figures);
+  g_test_add_func ("/mat/method", test_method);
   g_test_add_func ("/mat/several", test_several);
   g_test_add_func ("/mat/refusals", test_refusals);
   g_test_add_func ("/mat/hostile", test_hostile);

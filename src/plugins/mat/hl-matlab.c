@@ -63,7 +63,7 @@ is_in_name (char c)
   return g_ascii_isalnum (c) || c == '_';
 }
 
-/* What the source says to call "strfun/private/escape", "file>local" or "Shape>Shape.get.area". An
+/* What the source says to call "strfun/private/escape", "file>local" or "Shape.get.area". An
  * anonymous function is called by the name of some variable, so it gives NULL. */
 static const char *
 get_called_name (const char *function)
@@ -325,6 +325,24 @@ add_function (Reader *self, gsize function, GVariant *row)
   return TRUE;
 }
 
+static HotlineFrame
+make_frame (const char *name, const char *path)
+{
+  const char *local = strchr (name, '>');
+  const char *suffix = strrchr (path, '.');
+  HotlineFrame frame = { .function = name };
+
+  /* A method comes as "Shape.Shape>Shape.area", of which a narrow column would show only the file.
+   */
+  if (local && strchr (local, '.') && !strchr (local, '@'))
+    frame.function = local + 1;
+  if (suffix && g_str_has_prefix (suffix, ".mex"))
+    frame.module = path;
+  else if (*path)
+    frame.file = path;
+  return frame;
+}
+
 gboolean
 hl_matlab_add_profile (HotlineReader *reader, GVariant *functions)
 {
@@ -336,10 +354,10 @@ hl_matlab_add_profile (HotlineReader *reader, GVariant *functions)
   self.hits = reader->add_metric (reader, "hits", HOTLINE_UNIT_COUNT);
   for (gsize f = 0; f < n_functions; f++)
     {
-      g_variant_get_child (functions, f, "(&s&sxx**)", &frames[f].function, &frames[f].file, NULL,
-                           NULL, NULL, NULL);
-      if (frames[f].file[0] == '\0')
-        frames[f].file = NULL;
+      const char *name, *path;
+
+      g_variant_get_child (functions, f, "(&s&sxx**)", &name, &path, NULL, NULL, NULL, NULL);
+      frames[f] = make_frame (name, path);
     }
   for (gsize f = 0; f < n_functions && !reader->is_cancelled (reader); f++)
     {

@@ -71,6 +71,8 @@ typedef enum
   HL_FUNCTION_ARTIFICIAL = 1 << 0,
   /* An interpreter ran it, and the profile shows the native code that it called as its callees. */
   HL_FUNCTION_INTERPRETED = 1 << 1,
+  /* That interpreter was Python's. */
+  HL_FUNCTION_PYTHON = 1 << 2,
 } HlFunctionFlags;
 
 typedef struct

@@ -74,7 +74,7 @@ format_traceback (const HlProfile *profile, HlId stack)
       const HlFunction *function = &profile->functions[location->function];
       g_autofree char *file = NULL;
 
-      if (!(function->flags & HL_FUNCTION_INTERPRETED))
+      if (!(function->flags & HL_FUNCTION_PYTHON))
         continue;
       file = g_path_get_basename (profile->files[location->file]);
       g_string_append_printf (text, "%s%s %s:%u", text->len > 0 ? ";" : "",

@@ -17,7 +17,7 @@ intern_frame (HlBuilder *builder, const char *frame)
     return hl_builder_intern_placeholder (builder, frame);
   if (parts[1])
     {
-      function.flags = HL_FUNCTION_INTERPRETED;
+      function.flags = HL_FUNCTION_INTERPRETED | HL_FUNCTION_PYTHON;
       function.file = location.file = hl_builder_intern_file (
           builder, g_str_has_prefix (frame, "lib.") ? "/env/site-packages/lib.py" : own_file, -1);
       location.line = g_ascii_strtoull (parts[1], NULL, 10);

@@ -30,7 +30,7 @@ HlLineSplits *
 hl_line_splits_new (const HlCallGraph *graph, const HlLines *lines, GCancellable *cancellable);
 void hl_line_splits_free (HlLineSplits *self);
 
-/* Returns NULL if `self` is NULL, or the line is not of an interpreted function. */
+/* Returns NULL if `self` is NULL, or the line is not of Python. */
 const HlLineSplit *hl_line_splits_get (const HlLineSplits *self, const HlLine *line);
 /* How many of the kinds the metric takes in: all, or all but waiting. */
 guint hl_line_splits_count_kinds (const HlLineSplits *self);

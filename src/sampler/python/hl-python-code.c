@@ -176,12 +176,12 @@ name_frame (HlPythonCodes *self, const char *name, const char *file, guint32 fir
   g_autofree char *folder = file[0] == '/' || file[0] == '<' ? NULL : g_file_read_link (link, NULL);
   g_autofree char *module = g_str_equal (name, "<module>") ? hl_python_name_module (file) : NULL;
 
-  return hl_named_frames_intern (self->frames,
-                                 &(HlNamedFunction){ .name = module ? module : name,
-                                                     .file = file,
-                                                     .folder = folder,
-                                                     .line = first_line,
-                                                     .flags = HL_FUNCTION_INTERPRETED });
+  return hl_named_frames_intern (
+      self->frames, &(HlNamedFunction){ .name = module ? module : name,
+                                        .file = file,
+                                        .folder = folder,
+                                        .line = first_line,
+                                        .flags = HL_FUNCTION_INTERPRETED | HL_FUNCTION_PYTHON });
 }
 
 /* Code objects */

@@ -120,7 +120,7 @@ hl_application_command_line (GApplication *application, GApplicationCommandLine 
   const char *folder = g_application_command_line_get_cwd (command_line);
   g_autofree const char **operands = get_operands (options);
   g_autoptr (GPtrArray) openers = g_steal_pointer (&HL_APPLICATION (application)->early_openers);
-  g_autoptr (GPtrArray) projects = list_files (options, folder ? folder : "/", TRUE);
+  g_autoptr (GPtrArray) runnables = list_files (options, folder ? folder : "/", TRUE);
   HlWindow *window = get_window (application);
 
   /* The command line of a second process arrives with nothing loaded yet. */
@@ -128,8 +128,8 @@ hl_application_command_line (GApplication *application, GApplicationCommandLine 
     openers = start_opening (options, folder ? folder : "/");
   for (guint i = 0; i < openers->len; i++)
     hl_window_add_opener (window, openers->pdata[i]);
-  for (guint i = 0; i < projects->len; i++)
-    hl_window_add_file (window, projects->pdata[i]);
+  for (guint i = 0; i < runnables->len; i++)
+    hl_window_add_file (window, runnables->pdata[i]);
   if (operands && g_variant_dict_contains (options, "run"))
     hl_window_add_command (window, operands, folder);
   if (g_variant_dict_contains (options, "example"))

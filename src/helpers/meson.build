@@ -49,6 +49,13 @@ foreach name : ['load', 'processes', 'step']
 endforeach
 
 if has_sampler
+  helpers += shared_module('hotline-jit', 'hl-preload-jit.c',
+    include_directories: includes,
+    c_args: '-fno-sanitize=all',
+    link_args: ['-fno-sanitize=all', '-nostdlib'],
+    install: true,
+    install_dir: helper_dir,
+  )
   helpers += executable('hotline-sampler', sampler_sources,
     link_with: sampler_parts,
     dependencies: core_dep,

@@ -52,6 +52,7 @@ typedef struct
   const char *program;
   HlThreadSpan span;
   HlStackEnd end;
+  gint64 taken_ns; /* just after the stack was */
   guint depth;
   guint64 addresses[];
 } Message;
@@ -204,6 +205,7 @@ hl_journal_add_span (HlJournal *self,
     {
       message->mappings = hl_mappings_ref (mappings);
       message->end = stack->end;
+      message->taken_ns = hl_get_time_ns ();
       memcpy (message->addresses, stack->addresses, depth * sizeof (guint64));
     }
   g_async_queue_push (self->messages, message);
@@ -371,6 +373,7 @@ add_stack (HlJournal *self, const Thread *thread, const Message *message)
 
   self->stack.depth = message->depth;
   self->stack.end = message->end;
+  self->stack.time_ns = message->taken_ns;
   memcpy (self->stack.addresses, message->addresses, message->depth * sizeof (guint64));
   return hl_stack_table_add (self->stacks, space, thread->index, &self->stack);
 }
@@ -401,6 +404,8 @@ receive_span (HlJournal *self, const Message *message)
 
       if (is_new)
         log_span (self, thread, thread->wait_row, &thread->wait);
+      else if (row != HL_NONE && thread->wait_row != HL_NONE)
+        hl_stack_table_retract (self->stacks, thread->wait_row);
       if (is_new || row != HL_NONE)
         thread->wait_row = row;
       thread->wait = *span;

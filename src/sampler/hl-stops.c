@@ -17,6 +17,7 @@
 #include "sampler/hl-fuse.h"
 #include "sampler/hl-program-check.h"
 #include "sampler/hl-ptrace.h"
+#include "sampler/jit/hl-jit-preload.h"
 
 /* With PTRACE_O_TRACESYSGOOD, a stop at a system call is reported as this signal. */
 #define SYSCALL_STOP (SIGTRAP | 0x80)
@@ -319,6 +320,7 @@ handle_exec (Stop *stop)
   hl_fuse_prepare_exec (stop->set, stop->thread);
   hl_daemon_note_exec (stop->set, process);
   stop->thread = hl_tracee_set_renew (stop->set, process);
+  hl_jit_preload_offer (stop->thread, &stop->registers, stop->set->accounts->journal);
   handle_start (stop);
   resume (stop, 0);
 }

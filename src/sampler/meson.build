@@ -22,6 +22,7 @@ sampler_sources = files(
   'hl-tracee.c',
   'hl-tracer.c',
   'hl-wait-rules.c',
+  'jit/hl-jit-preload.c',
   'mappings/hl-file-catalog.c',
   'mappings/hl-file-search.c',
   'mappings/hl-mappings.c',

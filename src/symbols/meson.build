@@ -9,4 +9,5 @@ core_sources += files(
 subdir('disasm')
 subdir('dwarf')
 subdir('elf')
+subdir('jit')
 subdir('unwind')

@@ -11,5 +11,7 @@ G_BEGIN_DECLS
 void hl_fuzz_profile (HlProfile *profile, guint choice);
 /* Looks up names and lines, disassembles and unwinds. */
 void hl_fuzz_binary (const char *path, guint choice);
+/* Looks up names and lines. */
+void hl_fuzz_jit_dump (const char *path);
 
 G_END_DECLS

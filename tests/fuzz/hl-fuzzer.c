@@ -107,6 +107,12 @@ fuzz_elf (const guint8 *data, gsize size)
 }
 
 static void
+fuzz_jit_dump (const guint8 *data, gsize size)
+{
+  hl_fuzz_jit_dump (write_file (data, size));
+}
+
+static void
 fuzz_remarks (void (*read_remarks) (HlInput *, GPtrArray *), const guint8 *data, gsize size)
 {
   g_autoptr (GInputStream) stream = g_memory_input_stream_new_from_data (data, size, NULL);
@@ -162,6 +168,7 @@ static const struct
   { .name = "hotline", .fuzz = fuzz_run },
   { .name = "packing", .fuzz = fuzz_packing },
   { .name = "elf", .fuzz = fuzz_elf },
+  { .name = "jitdump", .fuzz = fuzz_jit_dump },
   { .name = "python", .fuzz = fuzz_python },
   { .name = "gcc-remarks", .fuzz = fuzz_gcc_remarks },
   { .name = "clang-remarks", .fuzz = fuzz_clang_remarks },

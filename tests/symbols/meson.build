@@ -1,4 +1,5 @@
 quick_tests += files(
+  'test-jit-dump.c',
   'test-source-files.c',
   'test-unwind.c',
 )

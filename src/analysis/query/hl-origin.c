@@ -75,8 +75,17 @@ static const char *const package_folders[] = {
   "/MATLAB_R20",
   "/matlab/R20",
   "\\MATLAB\\R20",
+  "/libnode.so",
+  "/libuv.so",
+  "/libabsl_",
+  "/libcrypto.so",
+  "/libicu",
+  "/libjulia",
+  "/lib/julia/",
+  "/libLLVM",
   "/libhotline-preload.",
   "/libhotline-heaptrack.",
+  "/libhotline-jit.",
 };
 
 /* Folders of installed programs, in which users may keep their own sources too. */
@@ -332,6 +341,9 @@ find_place (const char *path, const char *project_folder)
   for (guint i = 0; !strchr (path, '/') && i < G_N_ELEMENTS (system_names); i++)
     if (g_pattern_match_simple (system_names[i], path))
       return PLACE_SYSTEM;
+  /* Node's version managers install it in the user's home. */
+  if (g_str_has_suffix (path, "/bin/node"))
+    return PLACE_SYSTEM;
   if (is_in_project)
     return PLACE_PROJECT;
   if (has_any_prefix (path, user_prefixes, G_N_ELEMENTS (user_prefixes)))

@@ -91,6 +91,7 @@ typedef struct
   gboolean is_inherited;
   gboolean excludes_kernel;
   gboolean is_bpf_output;
+  gboolean is_monotonic; /* its times are on that clock, as those of a jitdump are */
   guint64 n_samples;
   HlPerfMetrics metrics;
 } HlPerfEvent;
@@ -155,7 +156,8 @@ typedef struct
   GHashTable *event_ids; /* an id map from the file's ids to indices of events */
   GHashTable *readings;  /* the last value of each counter that samples read */
   GHashTable *tasks;
-  GHashTable *spaces; /* by pid */
+  GHashTable *spaces;    /* by pid */
+  GHashTable *jit_dumps; /* by their recorded paths */
   HlPerfQueue *queue;
 
   HlImageSet *images;

@@ -130,6 +130,7 @@ clear_load (Load *self)
   hl_unwinder_free (reader->unwinder);
   g_hash_table_unref (reader->tasks);
   g_hash_table_unref (reader->spaces);
+  g_hash_table_unref (reader->jit_dumps);
   hl_image_set_free (reader->images);
   g_hash_table_unref (reader->readings);
   g_hash_table_unref (reader->event_ids);

@@ -33,6 +33,7 @@ enum
   FLAG_EXCLUDE_KERNEL = 5,
   FLAG_FREQUENCY = 10,
   FLAG_SAMPLE_ID_ALL = 18,
+  FLAG_USE_CLOCK_ID = 25,
   FLAG_CONTEXT_SWITCH = 26,
 };
 
@@ -113,7 +114,10 @@ hl_perf_add_event (HlPerfReader *self, HlCursor attributes, HlCursor ids)
   hl_cursor_take (&attributes, 3, 8);
   event.branch_format = hl_cursor_read (&attributes, 8);
   event.user_registers = hl_cursor_read (&attributes, 8);
-  hl_cursor_take (&attributes, 5, 4);
+  hl_cursor_take (&attributes, 1, 4);
+  event.is_monotonic = hl_cursor_read (&attributes, 4) == CLOCK_MONOTONIC
+                       && has_flag (self, flags, FLAG_USE_CLOCK_ID);
+  hl_cursor_take (&attributes, 3, 4);
   event.max_stack = hl_cursor_read (&attributes, 2);
 
   if (event.max_stack == 0)

@@ -263,8 +263,14 @@ static void
 set_stacks (HlPerfReader *self, HlPerfTask *task, guint first, guint n_samples)
 {
   for (guint i = first; i < first + n_samples; i++)
-    g_array_index (self->samples, HlPerfSample, i).stack =
-        hl_stack_table_add (self->stacks, task->space, task->tid, self->stack);
+    {
+      HlPerfSample *sample = &g_array_index (self->samples, HlPerfSample, i);
+      gboolean has_time =
+          hl_perf_get_event (self, sample->event)->is_monotonic && sample->time_ns > 0;
+
+      self->stack->time_ns = has_time ? sample->time_ns : HL_JIT_NO_TIME;
+      sample->stack = hl_stack_table_add (self->stacks, task->space, task->tid, self->stack);
+    }
 }
 
 /* Deferred stacks */

@@ -6,6 +6,7 @@
  * samples, is what was dropped. No stack is known for that time, and none is guessed.
  */
 
+#include <fcntl.h>
 #include <glib/gi18n.h>
 
 #include "formats/perf/hl-perf-data-private.h"
@@ -55,11 +56,18 @@ free_space (gpointer space)
   hl_address_space_free (space);
 }
 
+static void
+unref_jit_dump (gpointer dump)
+{
+  hl_jit_dump_unref (dump);
+}
+
 void
 hl_perf_init_tasks (HlPerfReader *self)
 {
   self->tasks = g_hash_table_new_full (hash_task, task_equal, free_task, NULL);
   self->spaces = g_hash_table_new_full (NULL, NULL, NULL, free_space);
+  self->jit_dumps = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, unref_jit_dump);
 }
 
 static HlAddressSpace *
@@ -197,6 +205,34 @@ count_brief_task (HlPerfReader *self, HlPerfTask *task)
 
 /* Records */
 
+/* A compiler maps the start of its dump as code, so that the recording has its path. Returns NULL
+ * if the file is not found. */
+static HlJitDump *
+intern_jit_dump (HlPerfReader *self, const char *recorded_path)
+{
+  HlJitDump *dump = g_hash_table_lookup (self->jit_dumps, recorded_path);
+  g_autofree char *path = NULL;
+  int fd = -1;
+
+  if (dump)
+    return dump;
+  path = hl_image_set_locate_jit_file (self->images, recorded_path);
+  /* Opening a device or a pipe can have effects. */
+  if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (fd < 0)
+    {
+      hl_builder_add_note (self->builder, HL_NOTE_MISSING,
+                           _ ("A jitdump file was not found, which has the names of generated "
+                              "code. Put the files “jit-PID.dump” beside the recording."));
+      return NULL;
+    }
+  dump = hl_jit_dump_new (fd);
+  hl_jit_dump_finish (dump);
+  g_hash_table_insert (self->jit_dumps, g_strdup (recorded_path), dump);
+  return dump;
+}
+
 static void
 read_mapping (HlPerfReader *self, HlPerfRecord *record)
 {
@@ -224,7 +260,9 @@ read_mapping (HlPerfReader *self, HlPerfRecord *record)
 
   if (body->has_failed || !is_code || HL_PERF_MODE (record->misc) >= HL_PERF_MODE_HYPERVISOR)
     return;
-  if (HL_PERF_MODE (record->misc) != HL_PERF_MODE_KERNEL)
+  if (hl_jit_dump_parse_path (path) != 0)
+    hl_address_space_set_jit_dump (intern_space (self, pid), intern_jit_dump (self, path));
+  else if (HL_PERF_MODE (record->misc) != HL_PERF_MODE_KERNEL)
     hl_address_space_map (intern_space (self, pid), start, length, offset, path, id);
   else if (g_str_has_prefix (path, KERNEL_PREFIX))
     {

@@ -37,13 +37,13 @@ get_events (const HlRunConfig *config)
 }
 
 /* Without --user-callchains, newer kernels refuse stacks to ordinary users. Without --no-bpf-event,
- * perf takes a second to end. */
+ * perf takes a second to end. The clock is that of jitdump files. */
 static void
 add_options (GStrvBuilder *words, const char *event_names)
 {
   g_strv_builder_add_many (words, "-e", event_names, "-F", "999", "--call-graph", "dwarf,16384",
                            "--user-callchains", "--switch-events", "--buildid-mmap",
-                           "--no-buildid-cache", "--no-bpf-event", NULL);
+                           "--no-buildid-cache", "--no-bpf-event", "--clockid", "monotonic", NULL);
 }
 
 /* Only a real recording tells whether perf works: distributions, containers and virtual machines

@@ -26,6 +26,8 @@ struct _HlMappings
   /* For code that was made at run time; 0 and NULL until there is some. */
   int own_pid;          /* in the process's own namespace */
   HlImageFile *jit_map; /* NULL if it is in our /tmp */
+  HlJitDump *jit_dump;
+  guint64 jit_dump_inode;
 
   GMutex lock;
   GHashTable *spaces; /* by their set of images */
@@ -163,6 +165,39 @@ find_jit_map (HlMappings *self, HlFileCatalog *catalog, int tid, const HlMapping
   self->jit_map = map ? hl_image_file_ref (map) : NULL;
 }
 
+/* A compiler maps the start of its dump as code, so that profilers can find it. */
+static gboolean
+is_jit_dump (const Mapping *mapping)
+{
+  return hl_jit_dump_parse_path (mapping->line.path) != 0;
+}
+
+/* The copy that fork() makes has its parent's mapping, but is about to start another program. */
+static void
+find_jit_dump (HlMappings *self, int tid, const HlMappings *earlier)
+{
+  for (guint i = 0; i < self->mappings->len && !self->jit_dump; i++)
+    {
+      const HlMapsLine *line = &g_array_index (self->mappings, Mapping, i).line;
+      g_autofree char *root = NULL;
+      HlFileHead head;
+      int fd;
+
+      if (hl_jit_dump_parse_path (line->path) != self->own_pid)
+        continue;
+      self->jit_dump_inode = line->inode;
+      if (earlier && earlier->jit_dump && earlier->jit_dump_inode == line->inode)
+        {
+          self->jit_dump = hl_jit_dump_ref (earlier->jit_dump);
+          return;
+        }
+      hl_file_head_read (&head, tid, line);
+      fd = hl_open_mapped_file (tid, line, &head, &root);
+      if (fd >= 0)
+        self->jit_dump = hl_jit_dump_new (fd);
+    }
+}
+
 static void
 free_space (gpointer space)
 {
@@ -201,7 +236,7 @@ hl_mappings_read (HlFileCatalog *catalog, int tid, guint64 pc, const HlMappings 
     {
       Mapping *mapping = &g_array_index (mappings, Mapping, i);
 
-      if (mapping->line.path[0] == '/')
+      if (mapping->line.path[0] == '/' && !is_jit_dump (mapping))
         mapping->identity = hl_file_catalog_identify (catalog, tid, &mapping->line);
       if (mapping->identity.file)
         hl_image_file_ref (mapping->identity.file);
@@ -213,7 +248,11 @@ hl_mappings_read (HlFileCatalog *catalog, int tid, guint64 pc, const HlMappings 
   self = g_atomic_rc_box_new0 (HlMappings);
   self->mappings = g_steal_pointer (&mappings);
   if (has_generated_code)
-    find_jit_map (self, catalog, tid, earlier);
+    {
+      find_jit_map (self, catalog, tid, earlier);
+      if (self->own_pid != 0)
+        find_jit_dump (self, tid, earlier);
+    }
   g_mutex_init (&self->lock);
   self->spaces = g_hash_table_new_full (NULL, NULL, NULL, free_space);
   return self;
@@ -232,6 +271,7 @@ clear_mappings (gpointer data)
 
   g_array_unref (self->mappings);
   g_clear_pointer (&self->jit_map, hl_image_file_unref);
+  g_clear_pointer (&self->jit_dump, hl_jit_dump_unref);
   g_mutex_clear (&self->lock);
   g_hash_table_unref (self->spaces);
 }
@@ -266,6 +306,7 @@ make_space (const HlMappings *self, HlImageSet *images)
       hl_address_space_map_image (space, line->start, line->end - line->start, line->offset,
                                   intern_image (self, mapping, images));
     }
+  hl_address_space_set_jit_dump (space, self->jit_dump);
   return space;
 }
 

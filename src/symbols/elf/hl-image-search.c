@@ -198,11 +198,11 @@ find_kernel_shift (HlImage *image)
     image->kernel_shift = header.sh_addr - set->kernel_anchor_address;
 }
 
-static void
-open_jit_map (HlImage *image)
+char *
+hl_image_set_locate_jit_file (const HlImageSet *self, const char *path)
 {
-  const HlImageSearch *where = &image->set->search;
-  g_autofree char *name = g_path_get_basename (image->path);
+  const HlImageSearch *where = &self->search;
+  g_autofree char *name = g_path_get_basename (path);
   g_autoptr (GPtrArray) folders = g_ptr_array_new ();
 
   for (guint i = 0; where->binaries && where->binaries[i]; i++)
@@ -211,15 +211,22 @@ open_jit_map (HlImage *image)
     g_ptr_array_add (folders, (gpointer) where->folder);
   g_ptr_array_add (folders, (gpointer) g_get_tmp_dir ());
 
-  for (guint i = 0; i < folders->len && !image->list; i++)
+  for (guint i = 0; i < folders->len; i++)
     {
-      g_autofree char *path = g_build_filename (folders->pdata[i], name, NULL);
+      g_autofree char *moved = g_build_filename (folders->pdata[i], name, NULL);
 
-      if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
-        image->list = hl_symbol_list_new_for_jit (path);
+      if (g_file_test (moved, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer (&moved);
     }
-  if (!image->list)
-    image->list = hl_symbol_list_new_for_jit (image->path);
+  return g_strdup (path);
+}
+
+static void
+open_jit_map (HlImage *image)
+{
+  g_autofree char *path = hl_image_set_locate_jit_file (image->set, image->path);
+
+  image->list = hl_symbol_list_new_for_jit (path);
 }
 
 static void

@@ -76,6 +76,9 @@ HlImage *hl_image_set_intern_file (HlImageSet *self, HlImageFile *file);
 HlImage *hl_image_set_get_kernel (HlImageSet *self);
 HlImage *hl_image_set_get_unmapped (HlImageSet *self);
 
+/* Returns where a JIT compiler's map or dump is now, which was at `path` when it was written. */
+char *hl_image_set_locate_jit_file (const HlImageSet *self, const char *path);
+
 /* Looks for the binary, once. One whose build id differs is never used. */
 void hl_image_open (HlImage *self);
 /* Drops the binary if its file has been overwritten since it was opened. No other thread may be

@@ -17,6 +17,7 @@ struct _HlAddressSpace
   GArray *mappings; /* sorted, and without overlaps */
   Mapping recent;   /* the one that was found last */
   guint version;
+  HlJitDump *jit_dump; /* nullable */
 };
 
 static void
@@ -46,6 +47,7 @@ void
 hl_address_space_free (HlAddressSpace *self)
 {
   g_array_unref (self->mappings);
+  g_clear_pointer (&self->jit_dump, hl_jit_dump_unref);
   g_free (self);
 }
 
@@ -55,7 +57,7 @@ hl_address_space_clear (HlAddressSpace *self)
   g_return_if_fail (self != NULL);
 
   g_array_set_size (self->mappings, 0);
-  mark_changed (self);
+  hl_address_space_set_jit_dump (self, NULL);
 }
 
 void
@@ -67,6 +69,7 @@ hl_address_space_copy_from (HlAddressSpace *self, const HlAddressSpace *parent)
 
   hl_address_space_clear (self);
   g_array_append_vals (self->mappings, parent->mappings->data, parent->mappings->len);
+  hl_address_space_set_jit_dump (self, parent->jit_dump);
 }
 
 void
@@ -133,6 +136,21 @@ hl_address_space_map (HlAddressSpace *self,
                               hl_image_set_intern (self->images, path, build_id, self->pid));
 }
 
+void
+hl_address_space_set_jit_dump (HlAddressSpace *self, HlJitDump *dump)
+{
+  g_autoptr (HlJitDump) earlier = self->jit_dump;
+
+  self->jit_dump = dump ? hl_jit_dump_ref (dump) : NULL;
+  mark_changed (self);
+}
+
+HlJitDump *
+hl_address_space_get_jit_dump (const HlAddressSpace *self)
+{
+  return self->jit_dump;
+}
+
 HlImage *
 hl_address_space_find (HlAddressSpace *self, guint64 address, guint64 *place)
 {
@@ -147,6 +165,24 @@ hl_address_space_find (HlAddressSpace *self, guint64 address, guint64 *place)
     }
   *place = address + self->recent.bias;
   return self->recent.image;
+}
+
+guint64
+hl_address_space_find_alias (HlAddressSpace *self, guint64 address)
+{
+  guint64 place = 0;
+  const HlImage *image = hl_address_space_find (self, address, &place);
+
+  for (guint i = 0; image && image->kind == HL_IMAGE_FILE && i < self->mappings->len; i++)
+    {
+      const Mapping *mapping = &g_array_index (self->mappings, Mapping, i);
+      guint64 alias = place - mapping->bias;
+
+      if (mapping->image == image && alias != address && alias >= mapping->start
+          && alias < mapping->end)
+        return alias;
+    }
+  return 0;
 }
 
 guint

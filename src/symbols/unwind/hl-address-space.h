@@ -3,6 +3,7 @@
 #pragma once
 
 #include "symbols/elf/hl-image.h"
+#include "symbols/jit/hl-jit-dump.h"
 
 G_BEGIN_DECLS
 
@@ -31,8 +32,14 @@ void hl_address_space_map_image (HlAddressSpace *self,
                                  guint64 file_offset,
                                  HlImage *image);
 
+/* The dump, which may be NULL, describes the code that the process has generated. */
+void hl_address_space_set_jit_dump (HlAddressSpace *self, HlJitDump *dump);
+HlJitDump *hl_address_space_get_jit_dump (const HlAddressSpace *self);
+
 /* Returns the image that holds an address, and the place in it; or NULL. */
 HlImage *hl_address_space_find (HlAddressSpace *self, guint64 address, guint64 *place);
+/* Returns the other address at which the same place of a file is mapped, or 0. */
+guint64 hl_address_space_find_alias (HlAddressSpace *self, guint64 address);
 /* Two spaces, or one at two times, have the same version only if they have the same mappings. */
 guint hl_address_space_get_version (const HlAddressSpace *self);
 

@@ -24,6 +24,7 @@ typedef struct
   guint depth;
   guint kernel_depth; /* how many of the innermost addresses are the kernel's */
   HlStackEnd end;
+  guint64 time_ns; /* when it was taken, on the monotonic clock; 0 if that is not known */
   /* Innermost first. A caller's is its return address less 1, which lies within the call. */
   guint64 addresses[HL_MAX_STACK_DEPTH];
 } HlRawStack;

@@ -9,6 +9,8 @@
 #include "base/hl-id-table.h"
 #include "symbols/elf/hl-describer.h"
 #include "symbols/elf/hl-symbolizer.h"
+#include "symbols/jit/hl-jit-sites.h"
+#include "symbols/jit/hl-v8-names.h"
 
 #define N_LAST_STACKS 64
 
@@ -26,7 +28,8 @@ typedef struct
 {
   HlImage *image; /* NULL for a named frame, whose address is the place */
   guint64 place;
-  guint ticket; /* the describer's */
+  guint ticket;  /* the describer's */
+  HlId jit_site; /* if a jitdump may know better than the image; else HL_NONE */
 } Site;
 
 typedef struct
@@ -62,6 +65,7 @@ struct _HlStackTable
   HlNamedFrames *named_frames; /* nullable */
   GArray *sites;
   HlIdTable site_index;
+  HlJitSites *jit_sites;
   GArray *rows;
   HlIdTable row_index;
   LastStack last_stacks[N_LAST_STACKS];
@@ -78,6 +82,7 @@ hl_stack_table_new (HlImageSet *images)
   self->images = images;
   self->describer = hl_describer_new ();
   self->sites = g_array_new (FALSE, FALSE, sizeof (Site));
+  self->jit_sites = hl_jit_sites_new ();
   self->rows = g_array_new (FALSE, FALSE, sizeof (Row));
   hl_id_table_grow (&self->row_index);
   for (guint i = 0; i < N_ROOTS; i++)
@@ -90,6 +95,7 @@ hl_stack_table_free (HlStackTable *self)
 {
   hl_describer_free (self->describer);
   g_array_unref (self->sites);
+  hl_jit_sites_free (self->jit_sites);
   g_array_unref (self->rows);
   hl_id_table_clear (&self->site_index);
   hl_id_table_clear (&self->row_index);
@@ -114,11 +120,25 @@ site_equal (gconstpointer rows, HlId id, gconstpointer key)
   const Site *a = (const Site *) rows + id;
   const Site *b = key;
 
-  return a->image == b->image && a->place == b->place;
+  return a->image == b->image && a->place == b->place && a->jit_site == b->jit_site;
+}
+
+/* V8 lists its builtins where the linker has put them, but may run them in a second mapping. */
+static HlId
+intern_jit_site (HlStackTable *self, HlAddressSpace *space, const HlImage *image, guint64 address)
+{
+  HlId id = hl_jit_sites_intern (self->jit_sites, address, image->kind == HL_IMAGE_GENERATED);
+  guint64 alias = id == HL_NONE ? hl_address_space_find_alias (space, address) : 0;
+
+  return alias != 0 ? hl_jit_sites_intern (self->jit_sites, alias, FALSE) : id;
 }
 
 static inline HlId
-intern_site (HlStackTable *self, HlAddressSpace *space, guint64 address, gboolean is_kernel)
+intern_site (HlStackTable *self,
+             HlAddressSpace *space,
+             guint64 address,
+             gboolean is_kernel,
+             gboolean has_dump)
 {
   Site site = { .place = address };
   HlId id;
@@ -129,9 +149,13 @@ intern_site (HlStackTable *self, HlAddressSpace *space, guint64 address, gboolea
     site = self->named_frames && hl_is_named_frame (address)
                ? (Site){ .place = address }
                : (Site){ .image = hl_image_set_get_unmapped (self->images) };
+  site.jit_site = G_UNLIKELY (has_dump) && site.image
+                      ? intern_jit_site (self, space, site.image, address)
+                      : HL_NONE;
 
   id = hl_id_table_intern (&self->site_index,
-                           hl_hash_pair (site.place, site.image ? site.image->index : 0),
+                           hl_hash_pair (site.place + ((guint64) site.jit_site << 32),
+                                         site.image ? site.image->index : 0),
                            site_equal, self->sites->data, &site, self->sites->len);
   if (G_UNLIKELY (id == self->sites->len))
     {
@@ -180,12 +204,16 @@ hl_stack_table_add (HlStackTable *self,
   LastStack *last = &self->last_stacks[thread % N_LAST_STACKS];
   guint version = hl_address_space_get_version (space);
   guint depth = stack->depth, n_shared = 0;
+  HlJitDump *dump = hl_address_space_get_jit_dump (space);
   HlId root = choose_root (stack->end);
   HlId row;
 
   g_assert (depth > 0);
 
-  if (last->version == version && last->root == root)
+  /* In a process with a jitdump, an address may stand for other code than last time. */
+  if (dump)
+    hl_jit_sites_begin_sample (self->jit_sites, dump, stack->time_ns);
+  else if (last->version == version && last->root == root)
     while (n_shared < MIN (depth, last->depth)
            && last->steps[n_shared].address == stack->addresses[depth - 1 - n_shared])
       n_shared++;
@@ -203,7 +231,8 @@ hl_stack_table_add (HlStackTable *self,
   for (guint at = n_shared; at < depth; at++)
     {
       guint i = depth - 1 - at;
-      HlId site = intern_site (self, space, stack->addresses[i], i < stack->kernel_depth);
+      HlId site =
+          intern_site (self, space, stack->addresses[i], i < stack->kernel_depth, dump != NULL);
       guint32 hash = hl_hash_pair (at > 0 ? last->steps[at - 1].hash : root, site);
 
       last->steps[at] = (Step){ .address = stack->addresses[i], .site = site, .hash = hash };
@@ -217,6 +246,12 @@ hl_stack_table_add (HlStackTable *self,
     }
   g_array_index (self->rows, Row, row).n_samples++;
   return row;
+}
+
+void
+hl_stack_table_retract (HlStackTable *self, HlId row)
+{
+  g_array_index (self->rows, Row, row).n_samples--;
 }
 
 /* Exporting */
@@ -255,11 +290,35 @@ static HlDescription
 describe_site (HlStackTable *self, HlId id)
 {
   static const HlFrame nameless = { 0 };
+  static const HlFrame collector = { .name = HL_GARBAGE_COLLECTOR };
   const Site *site = &g_array_index (self->sites, Site, id);
+  HlDescription found;
 
   if (!site->image || site->image->is_overwritten)
     return (HlDescription){ .frames = &nameless, .n_frames = 1 };
-  return hl_describer_get (self->describer, site->image, site->ticket);
+  found = hl_describer_get (self->describer, site->image, site->ticket);
+  if (hl_v8_symbol_is_collector (found.frames[0].symbol))
+    return (HlDescription){ .frames = &collector, .n_frames = 1 };
+  return found;
+}
+
+/* Appends the locations of a site that a jitdump describes, or returns FALSE. */
+static gboolean
+export_jit_site (HlStackTable *self,
+                 HlBuilder *builder,
+                 HlId id,
+                 GArray *locations,
+                 guint8 *is_plumbing)
+{
+  HlId jit_site = g_array_index (self->sites, Site, id).jit_site;
+  HlJitFrames frames;
+
+  if (jit_site == HL_NONE)
+    return FALSE;
+  frames = hl_jit_sites_locate (self->jit_sites, builder, jit_site);
+  g_array_append_vals (locations, frames.locations, frames.n_locations);
+  is_plumbing[id] = frames.is_plumbing;
+  return frames.n_locations > 0;
 }
 
 static void
@@ -270,12 +329,13 @@ free_symbolizer (gpointer symbolizer)
 
 /* Returns the locations of all sites. Those of site s start at firsts[s]. */
 static GArray *
-export_sites (HlStackTable *self, HlBuilder *builder, guint *firsts)
+export_sites (HlStackTable *self, HlBuilder *builder, guint *firsts, guint8 *is_plumbing)
 {
   g_autoptr (GHashTable) symbolizers = g_hash_table_new_full (NULL, NULL, NULL, free_symbolizer);
   g_autoptr (GPtrArray) images = g_ptr_array_new ();
   GArray *locations = g_array_new (FALSE, FALSE, sizeof (HlId));
 
+  hl_jit_sites_begin_export (self->jit_sites, builder);
   for (HlId id = 0; id < self->sites->len; id++)
     {
       const Site *site = &g_array_index (self->sites, Site, id);
@@ -292,6 +352,8 @@ export_sites (HlStackTable *self, HlBuilder *builder, guint *firsts)
           g_array_append_val (locations, location);
           continue;
         }
+      if (export_jit_site (self, builder, id, locations, is_plumbing))
+        continue;
       if (!symbolizer)
         {
           hl_image_verify (image);
@@ -331,6 +393,7 @@ hl_stack_table_export (HlStackTable *self, HlBuilder *builder, const char *advic
 {
   g_autofree guint *firsts = NULL;
   g_autofree guint8 *is_broken = NULL;
+  g_autofree guint8 *is_plumbing = NULL;
   g_autoptr (GArray) locations = NULL;
   guint64 n_broken = 0, n_samples = 0;
   HlId *stacks;
@@ -340,9 +403,10 @@ hl_stack_table_export (HlStackTable *self, HlBuilder *builder, const char *advic
 
   firsts = g_new0 (guint, self->sites->len + 1);
   is_broken = g_new0 (guint8, self->rows->len);
+  is_plumbing = g_new0 (guint8, self->sites->len + 1);
   stacks = g_new (HlId, self->rows->len);
   hl_describer_wait (self->describer);
-  locations = export_sites (self, builder, firsts);
+  locations = export_sites (self, builder, firsts, is_plumbing);
   stacks[ROOT_COMPLETE] = stacks[ROOT_BROKEN] = stacks[ROOT_UNDECIDED] = HL_NONE;
   is_broken[ROOT_BROKEN] = TRUE;
 
@@ -358,8 +422,9 @@ hl_stack_table_export (HlStackTable *self, HlBuilder *builder, const char *advic
       if (stack == HL_NONE && is_broken[id])
         stack = hl_builder_intern_stack (builder, HL_NONE,
                                          hl_builder_intern_placeholder (builder, HL_BROKEN_STACK));
-      for (guint i = firsts[row->site]; i < firsts[row->site + 1]; i++)
-        stack = hl_builder_intern_stack (builder, stack, g_array_index (locations, HlId, i));
+      if (row->parent < N_ROOTS || !is_plumbing[row->site])
+        for (guint i = firsts[row->site]; i < firsts[row->site + 1]; i++)
+          stack = hl_builder_intern_stack (builder, stack, g_array_index (locations, HlId, i));
       stacks[id] = stack;
       n_samples += row->n_samples;
       if (is_broken[id])

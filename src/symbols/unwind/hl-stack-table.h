@@ -29,6 +29,9 @@ HlId hl_stack_table_add (HlStackTable *self,
                          guint thread,
                          const HlRawStack *stack);
 
+/* Takes back one sample of a row, whose stack has since been found again. */
+void hl_stack_table_retract (HlStackTable *self, HlId row);
+
 /* Adds the modules, functions and stacks, with notes on missing binaries and incomplete stacks.
  * Returns the builder's stack for each row, to be freed with g_free(). `advice`, which may be NULL,
  * is a sentence on how to get complete stacks. */

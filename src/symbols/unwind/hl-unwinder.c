@@ -37,6 +37,16 @@ static const HlAbi aarch64 = {
   .address_mask = AARCH64_ADDRESS_MASK,
 };
 
+/* For a function that has put nothing on the stack. */
+static const HlRule x86_64_leaf = {
+  .kind = HL_RULE_OFFSETS,
+  .cfa_register = HL_X86_64_SP,
+  .cfa_offset = 8,
+  .n_saves = 1,
+  .saved_registers = { HL_X86_64_RA },
+  .saved_offsets = { -8 },
+};
+
 struct _HlUnwinder
 {
   GArray *rules;
@@ -330,6 +340,26 @@ track_stack_pointer (Walk *walk, const HlRule *rule, guint64 callee_sp)
   return has_risen;
 }
 
+/* Most of V8's builtins make no frame and have no CFI, so the frame pointer would skip the function
+ * that called them. It shows by a return into generated code on top of the stack. A builtin that
+ * does make a frame puts a small number, its type, first into that. */
+static gboolean
+is_frameless_builtin (const Walk *walk, HlAddressSpace *space, const HlRule *rule)
+{
+  const HlThreadState *state = &walk->state;
+  guint64 top, first_word, place;
+  const HlImage *caller;
+
+  if (rule->kind != HL_RULE_FRAME_POINTER || rule->image->kind != HL_IMAGE_FILE
+      || walk->abi != &x86_64 || !hl_address_space_get_jit_dump (space)
+      || !hl_thread_state_knows (state, HL_X86_64_FP)
+      || !hl_thread_state_read (state, state->registers[HL_X86_64_SP], &top)
+      || !hl_thread_state_read (state, state->registers[HL_X86_64_FP] - 8, &first_word))
+    return FALSE;
+  caller = hl_address_space_find (space, top, &place);
+  return first_word > G_MAXUINT8 && caller && caller->kind == HL_IMAGE_GENERATED;
+}
+
 static HlStackEnd
 walk_stack (HlUnwinder *self, Walk *walk, HlAddressSpace *space, HlRawStack *stack)
 {
@@ -354,6 +384,8 @@ walk_stack (HlUnwinder *self, Walk *walk, HlAddressSpace *space, HlRawStack *sta
           return HL_STACK_BROKEN;
         }
       rule = find_rule (self, walk->abi, image, place, walk->is_calling);
+      if (is_first && is_frameless_builtin (walk, space, rule))
+        rule = &x86_64_leaf;
       if (G_UNLIKELY (walk->was_inferred) && rule->follows_no_call
           && rule->return_kind != HL_RETURN_FROM_SIGNAL)
         return HL_STACK_BROKEN;

@@ -92,6 +92,16 @@
       </match>
     </magic>
   </mime-type>
+  <mime-type type="text/x-rprof">
+    <comment>R profile</comment>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="Rprof.out" weight="60"/>
+    <glob pattern="*.Rprof"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="sample.interval="/>
+      <match type="string" offset="3:37" value="profiling: sample.interval="/>
+    </magic>
+  </mime-type>
   <mime-type type="text/x-vtune-top-down">
     <comment>VTune top-down report</comment>
     <sub-class-of type="text/plain"/>

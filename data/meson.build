@@ -17,6 +17,7 @@ mime_types = [
   'application/x-valgrind-massif',
   'text/x-folded-stacks',
   'text/x-gprof',
+  'text/x-rprof',
   'text/x-vtune-top-down',
 ]
 

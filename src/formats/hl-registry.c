@@ -10,6 +10,7 @@
   ROW (hl_trace_event_format)                                                                      \
   ROW (hl_speedscope_format)                                                                       \
   ROW (hl_run_file_format)                                                                         \
+  ROW (hl_rprof_format)                                                                            \
   ROW (hl_pstats_format)                                                                           \
   ROW (hl_pprof_format)                                                                            \
   ROW (hl_plugins_format)                                                                          \

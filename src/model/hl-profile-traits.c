@@ -16,6 +16,7 @@ static const struct
   { .format = "perf-data", .traits = HL_TRAIT_SAMPLES_RUNNING_THREADS },
   { .format = "pprof", .traits = HL_TRAIT_LINES_MAY_BE_STARTS },
   { .format = "pstats", .traits = HL_TRAIT_SLOWS_INTERPRETER | HL_TRAIT_LINES_ARE_MOSTLY_STARTS },
+  { .format = "rprof", .traits = HL_TRAIT_RUNS_R },
   { .format = "sampler", .traits = HL_TRAIT_MEASURES_WAITING },
   { .format = "speedscope", .traits = HL_TRAIT_LINES_ARE_MOSTLY_STARTS },
   { .format = "trace-event", .traits = HL_TRAIT_LINES_ARE_MOSTLY_STARTS },

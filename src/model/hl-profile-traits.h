@@ -27,6 +27,8 @@ typedef enum
   HL_TRAIT_LINES_MAY_BE_STARTS = 1 << 6,
   /* It times whole lines, but which line makes which call is Hotline's estimate. */
   HL_TRAIT_CALL_SITES_ARE_ESTIMATED = 1 << 7,
+  /* Its functions are R's, whichever functions of other languages have the same names. */
+  HL_TRAIT_RUNS_R = 1 << 8,
 } HlProfileTrait;
 
 gboolean hl_profile_has_trait (const HlProfile *self, HlProfileTrait trait);

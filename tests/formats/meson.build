@@ -12,6 +12,7 @@ quick_tests += files(
   'test-massif.c',
   'test-plugins.c',
   'test-pprof.c',
+  'test-rprof.c',
   'test-speedscope.c',
   'test-trace-event.c',
   'test-vtune.c',

@@ -22,6 +22,7 @@ static const struct
   { .recorder = "heaptrack",
     .command = "heaptrack --raw -o out /bin/true && test -s \"$(echo out.*)\"" },
   { .recorder = "perf", .command = "perf record --no-buildid-cache -e cpu-clock:u true" },
+  { .recorder = "rprof", .command = "Rscript -e 'Rprof()' && test -s Rprof.out" },
 };
 
 gboolean

@@ -29,9 +29,9 @@ static const char *const system_prefixes[] = {
   "/rustc/", "/rust/deps/", "/System/", "[",       "<",     "php:",   "node:",
 };
 
-/* Where containers keep a project, and what Python calls code that was typed in. */
+/* Where containers keep a project, and what Python and profvis call code that was typed in. */
 static const char *const user_prefixes[] = { "/usr/src/app/", "<stdin>", "<ipython-input-",
-                                             "<python-input-" };
+                                             "<python-input-", "<expr>" };
 
 static const char *const package_folders[] = {
   "/site-packages/",
@@ -68,6 +68,9 @@ static const char *const package_folders[] = {
   "/libpython",
   "/bin/python3",
   "/libheaptrack_",
+  "/R.INSTALL",
+  "/R/library/",
+  "/R/site-library/",
   "/lib/ruby/",
   "/gems/",
   "/toolbox/matlab/",

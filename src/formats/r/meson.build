@@ -1,0 +1,4 @@
+core_sources += files(
+  'hl-rprof-frames.c',
+  'hl-rprof.c',
+)

@@ -9,10 +9,13 @@ endforeach
 # The builds that Hotline starts look for headers here.
 helpers += fs.copyfile('hotline.h', install: true, install_dir: helper_dir)
 
+helpers += fs.copyfile('hotline-rprof.R', install: true, install_dir: helper_dir)
+
 # These libraries go into the user's programs, which may have no sanitizer's runtime.
 preloads = {
   'hotline-preload': ['hl-preload.c', 'hl-preload-callgrind.c'],
   'hotline-heaptrack': ['hl-preload-heaptrack.c'],
+  'hotline-rprof': ['hl-rprof-unbuffer.c'],
 }
 foreach name, sources : preloads
   helpers += shared_module(name, sources,

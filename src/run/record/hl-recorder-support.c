@@ -46,6 +46,19 @@ hl_recorder_add_helper (HlRunPlan *plan, const char *name, HlRunResult *result)
   return TRUE;
 }
 
+char *
+hl_recorder_dup_users_variable (const HlRunPlan *plan, const char *name)
+{
+  g_auto (GStrv) environment = NULL;
+  const char *value;
+
+  g_return_val_if_fail (plan != NULL && name != NULL, NULL);
+
+  environment = hl_words_split (plan->config->environment);
+  value = g_environ_getenv (environment, name);
+  return g_strdup (value ? value : hl_host_getenv (name));
+}
+
 /* A static program has no loader to do the preloading, one of another word size cannot load our
  * libraries, and AddressSanitizer refuses to start behind another library. */
 static gboolean
@@ -63,10 +76,9 @@ accepts_libraries (const HlRunPlan *plan)
 gboolean
 hl_recorder_preload (HlRunPlan *plan, const char *const *libraries)
 {
-  g_auto (GStrv) environment = NULL;
+  g_autofree char *users = NULL;
   g_autofree char *ours = NULL;
   g_autofree char *all = NULL;
-  const char *users;
 
   g_return_val_if_fail (plan != NULL && libraries != NULL, FALSE);
 
@@ -77,10 +89,7 @@ hl_recorder_preload (HlRunPlan *plan, const char *const *libraries)
   if (!accepts_libraries (plan))
     return FALSE;
 
-  environment = hl_words_split (plan->config->environment);
-  users = g_environ_getenv (environment, "LD_PRELOAD");
-  if (!users)
-    users = hl_host_getenv ("LD_PRELOAD");
+  users = hl_recorder_dup_users_variable (plan, "LD_PRELOAD");
   ours = g_strjoinv (":", (char **) libraries);
   all = users ? g_strconcat (ours, ":", users, NULL) : g_strdup (ours);
   hl_run_plan_set_variable (plan, "LD_PRELOAD", all);

@@ -18,6 +18,8 @@ gboolean hl_recorder_require (const char *tool, const char *package, HlRunResult
 char *hl_recorder_find_helper (const char *name, HlRunResult *result);
 /* Adds the path of a helper to the command line, or fails the result. */
 gboolean hl_recorder_add_helper (HlRunPlan *plan, const char *name, HlRunResult *result);
+/* The value that a variable would have for the program alone, or NULL. */
+char *hl_recorder_dup_users_variable (const HlRunPlan *plan, const char *name);
 /* Has the program load libraries before the user's own. Returns FALSE if it cannot do so.
  * `libraries` ends with NULL. */
 gboolean hl_recorder_preload (HlRunPlan *plan, const char *const *libraries);

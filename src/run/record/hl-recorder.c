@@ -10,6 +10,7 @@
   ROW (hl_callgrind_recorder)                                                                      \
   ROW (hl_gcov_recorder)                                                                           \
   ROW (hl_heaptrack_recorder)                                                                      \
+  ROW (hl_rprof_recorder)                                                                          \
   ROW (hl_cprofile_recorder)
 
 /* Each row both declares its recorder and puts it in the table. */

@@ -10,6 +10,7 @@ core_sources += files(
   'hl-recorder-support.c',
   'hl-recorder.c',
   'hl-recording.c',
+  'hl-rprof-recorder.c',
   'hl-run-plan.c',
   'hl-sampler-recorder.c',
 )

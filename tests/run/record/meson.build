@@ -2,4 +2,5 @@ slow_tests += files(
   'test-cprofile.c',
   'test-processes.c',
   'test-recorders.c',
+  'test-rprof-recorder.c',
 )

@@ -7,6 +7,7 @@ quick_tests += files(
   'test-line-split.c',
   'test-lines.c',
   'test-query.c',
+  'test-r-findings.c',
   'test-shares.c',
   'test-transforms.c',
 )

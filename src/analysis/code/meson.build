@@ -3,5 +3,6 @@ core_sources += files(
   'hl-listing-pieces.c',
   'hl-listing.c',
   'hl-loops.c',
+  'hl-r-source.c',
   'hl-remarks.c',
 )

@@ -109,6 +109,9 @@ void hl_detect_library_use (HlDetection *self);
 /* hl-findings-python-waits.c */
 void hl_detect_python_waits (HlDetection *self);
 
+/* hl-findings-r.c */
+void hl_detect_growth_in_loops (HlDetection *self);
+
 /* hl-findings-server.c */
 void hl_detect_server_activity (HlDetection *self);
 

@@ -6,6 +6,7 @@
 
 #include "analysis/findings/hl-entries.h"
 #include "model/hl-metric.h"
+#include "model/hl-profile-traits.h"
 #include "model/record/hl-record.h"
 #include "symbols/elf/hl-module.h"
 #include "symbols/hl-demangle.h"
@@ -139,7 +140,8 @@ hl_detection_new (const HlCallGraph *graph, GCancellable *cancellable)
   for (HlId f = 0; f < profile->n_functions; f++)
     self->is_users[f] = graph->origins[f] == HL_ORIGIN_USER;
   self->is_server = hl_profile_is_of_server (graph->original);
-  if (self->is_effort)
+  /* R has functions such as sprintf() too, which the advice for their namesakes does not fit. */
+  if (self->is_effort && !hl_profile_has_trait (profile, HL_TRAIT_RUNS_R))
     find_purposes (self);
   if (self->is_effort && profile->shape == HL_SHAPE_STACKS && profile->n_modules == 0)
     disown_inner_names (self);

@@ -48,6 +48,8 @@ typedef enum
   HL_FINDING_WAIT_FOR_UNKNOWN,    /* nothing says whether others worked meanwhile */
   HL_FINDING_WAIT_FOR_UNSEEN,     /* the run's processor time shows that others did */
   HL_FINDING_UNRECORDED_CHILDREN, /* they worked, though nothing seems to wait for them */
+  /* r */
+  HL_FINDING_GROWN_IN_LOOP,
   /* server */
   HL_FINDING_SERVER_ACTIVITY,
   HL_FINDING_HELD_UP,
@@ -159,6 +161,14 @@ typedef struct
   double working_ns; /* for which threads ran or were held up; the finding's share is of this */
 } HlHoldUpFacts;
 
+/* How an R program adds to an object. */
+typedef enum
+{
+  HL_GROWTH_ELEMENTS,
+  HL_GROWTH_ROWS,
+  HL_GROWTH_COLUMNS,
+} HlGrowthKind;
+
 /* What would let the compiler vectorise a loop. */
 typedef enum
 {
@@ -201,6 +211,7 @@ typedef struct
     HlImbalanceFacts imbalance;   /* IMBALANCE */
     HlLibraryFacts library;       /* LIBRARY_USE */
     double unseen_processor_ns;   /* WAIT_FOR_UNSEEN, UNRECORDED_CHILDREN */
+    HlGrowthKind growth;          /* GROWN_IN_LOOP, which quotes the object's name */
     HlActivityFacts activity;     /* SERVER_ACTIVITY */
     HlHoldUpFacts hold_up;        /* HELD_UP */
     HlVectorRemedy vector_remedy; /* SCALAR_LOOP */

@@ -26,6 +26,7 @@ static const Detector detectors[] = {
   /* Marks the stacks that wait for workers, whose cost no later detector counts. */
   { .detect = hl_detect_worker_waits, .needs = NEEDS_SHARES | NEEDS_EFFORT },
 
+  { .detect = hl_detect_growth_in_loops, .needs = NEEDS_SHARES | NEEDS_EFFORT },
   { .detect = hl_detect_library_use, .needs = NEEDS_SHARES | NEEDS_EFFORT },
   { .detect = hl_detect_cache_misses, .needs = NEEDS_SHARES | NEEDS_EFFORT },
   { .detect = hl_detect_imbalance, .needs = NEEDS_SHARES | NEEDS_EFFORT },

@@ -9,6 +9,7 @@ core_sources += files(
   'hl-findings-imbalance.c',
   'hl-findings-library.c',
   'hl-findings-python-waits.c',
+  'hl-findings-r.c',
   'hl-findings-server.c',
   'hl-findings-vectors.c',
   'hl-findings-workers.c',

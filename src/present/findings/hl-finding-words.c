@@ -12,7 +12,7 @@
 static const HlWording *const subjects[] = {
   hl_cache_wordings,  hl_calls_wordings,     hl_caveats_wordings, hl_coverage_wordings,
   hl_hot_wordings,    hl_imbalance_wordings, hl_library_wordings, hl_python_waits_wordings,
-  hl_server_wordings, hl_vectors_wordings,   hl_workers_wordings,
+  hl_server_wordings, hl_vectors_wordings,   hl_workers_wordings, hl_r_wordings,
 };
 
 static const HlWording *
@@ -50,6 +50,9 @@ hl_phrase_place (const HlProfile *profile, HlFindingPlace place)
   /* Where lines have no costs, the line at which a function starts would pass for a hot one. */
   if (place.line == profile->functions[place.function].line && !hl_has_line_costs (profile))
     return g_strdup_printf ("%s, %s", name, file);
+  /* The top level of a script has the name of its file. */
+  if (g_str_equal (name, file))
+    return g_strdup_printf ("%s:%u", file, place.line);
   return g_strdup_printf ("%s, %s:%u", name, file, place.line);
 }
 

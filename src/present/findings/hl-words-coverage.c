@@ -7,6 +7,9 @@
 static const char *
 advise_on_recorder (const HlProfile *profile)
 {
+  if (hl_profile_has_trait (profile, HL_TRAIT_RUNS_R))
+    return _ ("Rprof sees neither waiting nor programs other than R. Put system.time() around the "
+              "calls that sleep, read, download or start a program.");
   if (hl_profile_has_trait (profile, HL_TRAIT_SAMPLES_EXECUTABLE_ONLY))
     return _ ("Record with the sampler, which also sees waiting, shared libraries and other "
               "processes.");

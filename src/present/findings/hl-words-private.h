@@ -41,6 +41,7 @@ extern const HlWording hl_hot_wordings[];
 extern const HlWording hl_imbalance_wordings[];
 extern const HlWording hl_library_wordings[];
 extern const HlWording hl_python_waits_wordings[];
+extern const HlWording hl_r_wordings[];
 extern const HlWording hl_server_wordings[];
 extern const HlWording hl_vectors_wordings[];
 extern const HlWording hl_workers_wordings[];

@@ -69,6 +69,13 @@
     <glob pattern="heaptrack.*.*.gz" weight="60"/>
     <glob pattern="heaptrack.*.*.zst" weight="60"/>
   </mime-type>
+  <mime-type type="application/x-java-flight-recording">
+    <comment>Java flight recording</comment>
+    <glob pattern="*.jfr"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="FLR\000"/>
+    </magic>
+  </mime-type>
   <mime-type type="application/x-gcov-json">
     <comment>gcov line counts</comment>
     <glob pattern="*.gcov.json" weight="60"/>

@@ -7,6 +7,7 @@ mime_types = [
   'application/x-gmon',
   'application/x-heaptrack',
   'application/x-hotline',
+  'application/x-java-flight-recording',
   'application/x-kcachegrind',
   'application/x-lprof',
   'application/x-perf-data',

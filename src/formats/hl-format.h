@@ -29,6 +29,9 @@ typedef struct
   /* Files and folders in which to look for binaries whose build ids fit; a folder may also be a
    * sysroot. NULL, or ended by NULL. */
   const char *const *binaries;
+  /* Where to look for sources, if the format names none; ended by NULL. NULL means beside the
+   * profile. */
+  const char *const *source_folders;
   gboolean uses_debuginfod;        /* the only case in which loading contacts a network */
   gboolean prefers_processor_time; /* as the default metric, where that would be elapsed time */
 } HlLoadOptions;

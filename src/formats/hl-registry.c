@@ -19,6 +19,7 @@
   ROW (hl_mat_advice_format)                                                                       \
   ROW (hl_massif_format)                                                                           \
   ROW (hl_lprof_format)                                                                            \
+  ROW (hl_jfr_format)                                                                              \
   ROW (hl_heaptrack_format)                                                                        \
   ROW (hl_gprof_format)                                                                            \
   ROW (hl_gmon_format)                                                                             \

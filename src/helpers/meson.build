@@ -8,6 +8,7 @@ foreach name : ['callgrind', 'cargo', 'cprofile', 'gcov', 'heaptrack', 'perf', '
 endforeach
 # The builds that Hotline starts look for headers here.
 helpers += fs.copyfile('hotline.h', install: true, install_dir: helper_dir)
+helpers += fs.copyfile('hotline.jfc', install: true, install_dir: helper_dir)
 
 helpers += fs.copyfile('hotline-rprof.R', install: true, install_dir: helper_dir)
 
@@ -16,6 +17,7 @@ preloads = {
   'hotline-preload': ['hl-preload.c', 'hl-preload-callgrind.c'],
   'hotline-heaptrack': ['hl-preload-heaptrack.c'],
   'hotline-rprof': ['hl-rprof-unbuffer.c'],
+  'hotline-jfr': ['hl-preload-jfr.c'],
 }
 foreach name, sources : preloads
   helpers += shared_module(name, sources,

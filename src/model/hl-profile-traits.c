@@ -11,6 +11,7 @@ static const struct
   { .format = "callgrind", .traits = HL_TRAIT_LINES_MAY_BE_STARTS },
   { .format = "firefox", .traits = HL_TRAIT_LINES_MAY_BE_STARTS },
   { .format = "gmon", .traits = HL_TRAIT_SAMPLES_EXECUTABLE_ONLY },
+  { .format = "jfr", .traits = HL_TRAIT_SAMPLES_JAVA },
   { .format = "lprof", .traits = HL_TRAIT_LINES_INCLUDE_CALLS },
   { .format = "mat", .traits = HL_TRAIT_CALL_SITES_ARE_ESTIMATED },
   { .format = "perf-data", .traits = HL_TRAIT_SAMPLES_RUNNING_THREADS },

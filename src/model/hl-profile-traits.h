@@ -29,6 +29,8 @@ typedef enum
   HL_TRAIT_CALL_SITES_ARE_ESTIMATED = 1 << 7,
   /* Its functions are R's, whichever functions of other languages have the same names. */
   HL_TRAIT_RUNS_R = 1 << 8,
+  /* It is of a JVM, and samples threads while they run Java's own code. */
+  HL_TRAIT_SAMPLES_JAVA = 1 << 9,
 } HlProfileTrait;
 
 gboolean hl_profile_has_trait (const HlProfile *self, HlProfileTrait trait);

@@ -1,6 +1,9 @@
 /* Owns a finished profile's tables, puts its stacks in order, and answers small questions on it. */
 
 #include "model/hl-profile-private.h"
+
+#include "model/hl-metric.h"
+#include "model/hl-profile-traits.h"
 #include "model/record/hl-record.h"
 
 #include <string.h>
@@ -97,6 +100,10 @@ hl_profile_find_sample_counts (const HlProfile *self, guint metric)
 
   if (g_str_has_prefix (self->metrics[metric].name, "samples"))
     return metric;
+  /* Flight Recorder times each wait. */
+  if (hl_profile_has_trait (self, HL_TRAIT_SAMPLES_JAVA)
+      && hl_metric_get_role (&self->metrics[metric]) == HL_ROLE_BLOCKED_TIME)
+    return HL_NONE;
   return found != HL_NONE ? found : hl_profile_find_metric (self, "samples");
 }
 

@@ -1,6 +1,8 @@
 core_sources += files(
   'hl-cython.c',
   'hl-demangle.c',
+  'hl-java-outline.c',
+  'hl-java-sources.c',
   'hl-source-file.c',
   'hl-source-finder.c',
   'hl-source-text.c',

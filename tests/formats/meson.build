@@ -8,6 +8,7 @@ quick_tests += files(
   'test-folded.c',
   'test-gcov.c',
   'test-heaptrack.c',
+  'test-jfr.c',
   'test-loader.c',
   'test-massif.c',
   'test-plugins.c',

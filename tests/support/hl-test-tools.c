@@ -21,6 +21,8 @@ static const struct
   { .recorder = "gprof", .command = EMPTY_PROGRAM "gcc -pg p.c -o p && ./p && test -s gmon.out" },
   { .recorder = "heaptrack",
     .command = "heaptrack --raw -o out /bin/true && test -s \"$(echo out.*)\"" },
+  { .recorder = "jfr",
+    .command = "javac -version && java -XX:StartFlightRecording=filename=r.jfr -version" },
   { .recorder = "perf", .command = "perf record --no-buildid-cache -e cpu-clock:u true" },
   { .recorder = "rprof", .command = "Rscript -e 'Rprof()' && test -s Rprof.out" },
 };

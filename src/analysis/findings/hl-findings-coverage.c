@@ -16,6 +16,8 @@ typedef struct
   gboolean counts_all_cores; /* the profile should hold all of the processor time */
   /* A busy machine is the likeliest cause of a gap, so one counts only if the load was measured. */
   gboolean needs_load;
+  /* The part of the run that even a busy machine must leave, for a recorder that can be blind. */
+  double least_unqueued_part;
 } GapRule;
 
 static const GapRule gap_rules[] = {
@@ -28,6 +30,11 @@ static const GapRule gap_rules[] = {
     .least_gap_ns = 5e7,
     .least_gap_part = 0.25,
     .needs_load = TRUE },
+  { .trait = HL_TRAIT_SAMPLES_JAVA,
+    .least_gap_ns = 2e8,
+    .least_gap_part = 0.25,
+    .needs_load = TRUE,
+    .least_unqueued_part = 0.1 },
 };
 
 /* Other recorders get more room, as the start of an interpreter or a simulator is in no profile. */
@@ -96,7 +103,7 @@ add_run (Coverage *coverage, const HlProfile *profile)
     return;
 
   run_ns = repeat->wall_ns;
-  queued_ns = MIN (most_queued_ns, repeat->wall_ns);
+  queued_ns = MIN (most_queued_ns, (1 - rule->least_unqueued_part) * repeat->wall_ns);
   if (rule->counts_all_cores && processor_ns > run_ns - queued_ns)
     {
       run_ns = MAX (run_ns, processor_ns);
@@ -126,6 +133,16 @@ was_started_paused (const HlProfile *profile)
   return *hl_profile_get_run_facts (profile)->config->start_paused != '\0';
 }
 
+/* Flight Recorder has its waits and allocations from other events than its samples of time. */
+static gboolean
+is_measured_apart (const HlDetection *self)
+{
+  const HlMetric *metric = &self->profile->metrics[self->graph->metric];
+
+  return hl_profile_has_trait (self->profile, HL_TRAIT_SAMPLES_JAVA)
+         && (metric->unit == HL_UNIT_BYTES || hl_metric_get_role (metric) == HL_ROLE_BLOCKED_TIME);
+}
+
 void
 hl_detect_missed_time (HlDetection *self)
 {
@@ -136,9 +153,12 @@ hl_detect_missed_time (HlDetection *self)
   gboolean is_gap_explained = was_started_paused (profile);
   /* On a busy machine, the program also waits for a recorder that has no core. */
   double whole_ns = rule->needs_load ? coverage.run_ns : unqueued_ns;
+  gboolean is_blind = coverage.seen_ns < rule->least_unqueued_part * coverage.run_ns / 2;
   double covered_part;
 
-  if (unqueued_ns - coverage.seen_ns < MAX (rule->least_gap_ns, rule->least_gap_part * whole_ns))
+  if (is_measured_apart (self) || unqueued_ns - coverage.seen_ns < rule->least_gap_ns)
+    return;
+  if (!is_blind && unqueued_ns - coverage.seen_ns < rule->least_gap_part * whole_ns)
     return;
 
   /* Waiting for a core is no work of the program's, so the recorder has not missed it. */

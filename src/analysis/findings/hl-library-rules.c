@@ -25,7 +25,11 @@ const HlLibraryRule hl_library_rules[] = {
       "<method 'join' of '_thread.*", "<method '__enter__' of '_thread.*",
       "<method '_acquire_restore' of '_thread.*", "<method 'get' of '_queue.*",
       "<method '*' of '_multiprocessing.SemLock*", "<method 'control' of 'select.*",
-      "linux:schedule", "(idle)"),
+      "linux:schedule", "(idle)",
+      /* Java */
+      "java.lang.Thread.sleep*", "java.lang.Object.wait*", "jdk.internal.misc.Unsafe.park",
+      "sun.misc.Unsafe.park", "(waiting for a monitor)", "(waiting to be notified)", "(parked)",
+      "(sleeping)"),
   },
   [HL_PURPOSE_PROFILER_OVERHEAD] = {
     .names = NAMES (
@@ -53,6 +57,9 @@ const HlLibraryRule hl_library_rules[] = {
       "std::__cxx11::sto*", "gfortran_st_read*", "gfortran_transfer_real",
       "gfortran_transfer_integer", "gfortran_transfer_array", "<built-in method _json.scanstring>",
       "raw_decode", "loadtxt", "genfromtxt", "read_csv", "literal_eval",
+      /* Java */
+      "java.util.Scanner.next*", "java.util.Scanner.hasNext*", "java.lang.Double.parseDouble",
+      "java.lang.Float.parseFloat", "java.lang.Integer.parseInt", "java.lang.Long.parseLong",
       /* musl */
       "floatscan", "decfloat", "intscan", "shgetc"),
     .paths = NAMES ("/vfscanf", "stdlib/strto"),
@@ -69,6 +76,9 @@ const HlLibraryRule hl_library_rules[] = {
       "std::num_put::*", "ostream::operator<<", "stdiobuf::overflow", "stdiobuf::sys_write",
       "gfortran_st_write*", "gfortran_transfer_*_write", "<built-in method builtins.print>",
       "<method 'flush' of '_io.*", "callHandlers", "makeRecord", "findCaller",
+      /* Java */
+      "java.io.PrintStream.print*", "java.io.PrintStream.format", "java.io.PrintWriter.print*",
+      "java.io.PrintWriter.format", "java.lang.String.format", "java.lang.String.formatted",
       /* musl */
       "fmt_fp"),
     .paths = NAMES ("/vfprintf", "/printf_fp", "printf_buffer"),
@@ -112,14 +122,25 @@ const HlLibraryRule hl_library_rules[] = {
       "qsort", "qsort_r", "msort_with_tmp", "quicksort", "std::sort", "std::stable_sort",
       "std::__sort", "std::__introsort_loop", "std::__insertion_sort",
       "std::__final_insertion_sort", "std::__cxx11::list::sort", "<method 'sort' of *",
-      "<built-in method builtins.sorted>", "<method 'argsort' of *"),
+      "<built-in method builtins.sorted>", "<method 'argsort' of *",
+      /* Java */
+      "java.util.Arrays.sort", "java.util.Collections.sort", "java.util.ArrayList.sort",
+      "java.util.List.sort"),
   },
   [HL_PURPOSE_LINEAR_SEARCH] = {
     .includes_callbacks = TRUE,
     .names = NAMES (
       "lfind", "lsearch", "std::find", "std::find_if", "std::__find_if", "std::count",
       "gfortran_findloc*", "<method 'index' of 'list' objects>",
-      "<method 'count' of 'list' objects>", "<method 'remove' of 'list' objects>"),
+      "<method 'count' of 'list' objects>", "<method 'remove' of 'list' objects>",
+      /* Java */
+      "java.util.ArrayList.contains", "java.util.ArrayList.indexOf",
+      "java.util.LinkedList.contains", "java.util.LinkedList.indexOf", "java.util.Vector.contains",
+      "java.util.Vector.indexOf", "java.util.ArrayDeque.contains",
+      "java.util.Arrays$ArrayList.contains", "java.util.Arrays$ArrayList.indexOf",
+      "java.util.ImmutableCollections$ListN.indexOf",
+      "java.util.ImmutableCollections$AbstractImmutableList.contains",
+      "java.util.concurrent.CopyOnWriteArrayList.contains"),
   },
   [HL_PURPOSE_STRING_SEARCH] = {
     .callers = "find|lookup|search|contains|index",

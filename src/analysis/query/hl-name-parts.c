@@ -130,6 +130,9 @@ measure_verbatim (const char *text, const char *name)
 
   if (g_str_has_prefix (text, "(anonymous namespace)"))
     return strlen ("(anonymous namespace)");
+  /* Java's constructors, and the initialisers of its classes. */
+  if (g_str_has_prefix (text, ".<init>") || g_str_has_prefix (text, ".<clinit>"))
+    return strcspn (text, ">") + 1;
   if (!g_str_has_prefix (text, "operator") || (text > name && !strchr (": ", text[-1])))
     return 0;
   for (guint i = 0; i < G_N_ELEMENTS (signs); i++)

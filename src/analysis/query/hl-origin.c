@@ -26,7 +26,7 @@ typedef struct
 
 static const char *const system_prefixes[] = {
   "/usr/",   "/lib/",       "/lib32/",  "/lib64/", "/bin/", "/sbin/", "/nix/store/", "/snap/",
-  "/rustc/", "/rust/deps/", "/System/", "[",       "<",     "php:",   "node:",
+  "/rustc/", "/rust/deps/", "/System/", "[",       "<",     "php:",   "node:",       "jrt:/",
 };
 
 /* Where containers keep a project, and what Python and profvis call code that was typed in. */

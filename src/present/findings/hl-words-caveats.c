@@ -2,6 +2,8 @@
 
 #include "present/findings/hl-words-private.h"
 
+#include "model/hl-profile-traits.h"
+
 static void
 write_few_samples (const HlPhrases *phrases, HlFindingWords *words)
 {
@@ -26,7 +28,10 @@ write_broken_stacks (const HlPhrases *phrases, HlFindingWords *words)
   words->title = g_strdup_printf (_ ("%s is in stacks that end early."), phrases->share);
   words->evidence = g_strjoin (
       " ", _ ("Self costs are right, but the totals of outer callers are too low."), end, NULL);
-  if (g_strcmp0 (phrases->profile->format, "sampler") != 0)
+  if (hl_profile_has_trait (phrases->profile, HL_TRAIT_SAMPLES_JAVA))
+    words->advice = _ ("Record with -XX:FlightRecorderOptions=stackdepth=2048, which is the most "
+                       "that Java allows.");
+  else if (g_strcmp0 (phrases->profile->format, "sampler") != 0)
     words->advice = _ ("Record with the sampler or with “perf record --call-graph dwarf,32768”, or "
                        "build everything with -fno-omit-frame-pointer.");
   else if (lack->needs_debug_build)

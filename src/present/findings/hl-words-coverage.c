@@ -15,6 +15,10 @@ advise_on_recorder (const HlProfile *profile)
               "processes.");
   if (hl_profile_has_trait (profile, HL_TRAIT_SAMPLES_RUNNING_THREADS))
     return _ ("Record with the sampler, which also sees waiting and the time of system calls.");
+  if (hl_profile_has_trait (profile, HL_TRAIT_SAMPLES_JAVA))
+    return _ ("See the metrics “blocked” and “samples:native” for waiting. Flight Recorder samples "
+              "less often on a busy machine, and before Java 25 it misses built-in routines, such "
+              "as the copying of arrays.");
   if (hl_profile_has_trait (profile, HL_TRAIT_MEASURES_WAITING))
     return _ ("If recording was paused, leave it on to see the rest.");
   return _ ("Record with the sampler, which sees the whole run.");

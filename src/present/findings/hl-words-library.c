@@ -2,6 +2,8 @@
 
 #include "present/findings/hl-words-private.h"
 
+#include "model/hl-profile-traits.h"
+
 /* The parts of the cost at which one caller is said to cause nearly all of it, or most of it. */
 #define NEARLY_ALL 0.85
 #define MOST 0.5
@@ -90,6 +92,23 @@ static const PurposeWords purpose_words[] = {
 
 G_STATIC_ASSERT (G_N_ELEMENTS (purpose_words) == HL_N_PURPOSES);
 
+/* In place of the advice above, where that does not fit Java. */
+static const char *const java_advice[HL_N_PURPOSES] = {
+  [HL_PURPOSE_PARSING] = N_ ("Parse it only once, keep it in binary form, or use a leaner parser, "
+                             "such as a BufferedReader in place of a Scanner."),
+  [HL_PURPOSE_FORMATTED_OUTPUT] = N_ ("Write less, or in larger pieces: use a BufferedWriter in "
+                                      "place of System.out, and a StringBuilder in place of "
+                                      "String.format."),
+  [HL_PURPOSE_STREAMS] = N_ ("Read and write in larger pieces, and open or look up each file only "
+                             "once."),
+  [HL_PURPOSE_COPYING] = N_ ("Give lists and builders their size at the start, and do not shift a "
+                             "whole array to insert one item."),
+  [HL_PURPOSE_ALLOCATION] = N_ ("Make fewer objects, use arrays of primitives in place of boxed "
+                                "numbers, or give Java a larger heap with -Xmx."),
+  [HL_PURPOSE_LINEAR_SEARCH] = N_ ("If the list is searched again and again, keep its items in a "
+                                   "HashSet, or their positions in a HashMap."),
+};
+
 static const char *
 get_kind (const HlFinding *finding)
 {
@@ -144,9 +163,13 @@ describe_entries (const HlPhrases *phrases)
 static void
 write_library_use (const HlPhrases *phrases, HlFindingWords *words)
 {
+  const char *for_java = java_advice[phrases->finding->library.purpose];
+
   words->title = make_title (phrases);
   words->evidence = describe_entries (phrases);
   words->advice = hl_get_library_advice (phrases->finding->library.purpose);
+  if (for_java && hl_profile_has_trait (phrases->profile, HL_TRAIT_SAMPLES_JAVA))
+    words->advice = _ (for_java);
 }
 
 const HlWording hl_library_wordings[] = {

@@ -96,8 +96,9 @@ warn_of_missing_lines (const HlBuiltProgram *self,
     traits = hl_program_inspect (self->instrumented->pdata[0]);
   if (!(traits & HL_PROGRAM_NATIVE) || traits & HL_PROGRAM_HAS_LINES)
     return;
-  /* Nobody is going to rebuild one of the system's programs. */
-  if (g_str_has_prefix (self->path, "/usr/") || g_str_has_prefix (self->path, "/bin/"))
+  /* Nobody is going to rebuild one of the system's programs, or the runtime of a language. */
+  if (g_str_has_prefix (self->path, "/usr/") || g_str_has_prefix (self->path, "/bin/")
+      || hl_program_find_runtime_language (self->path))
     return;
   /* Nor a language's runtime. */
   if (hl_program_find_runtime_language (self->path) != HL_LANGUAGE_OTHER)

@@ -71,6 +71,7 @@ load_path (const HlRunPlan *plan, const char *path, const char *executable, GErr
   g_autoptr (GFile) file = g_vfs_get_file_for_path (g_vfs_get_local (), path);
   /* A server's elapsed time is mostly that of waiting for clients. */
   HlLoadOptions options = { .executable = executable,
+                            .source_folders = (const char *const *) plan->source_folders,
                             .prefers_processor_time = hl_run_config_is_for_server (plan->config) };
 
   return hl_load_file (file, &options, NULL, NULL, error);

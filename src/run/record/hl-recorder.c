@@ -11,6 +11,7 @@
   ROW (hl_gcov_recorder)                                                                           \
   ROW (hl_heaptrack_recorder)                                                                      \
   ROW (hl_rprof_recorder)                                                                          \
+  ROW (hl_jfr_recorder)                                                                            \
   ROW (hl_cprofile_recorder)
 
 /* Each row both declares its recorder and puts it in the table. */

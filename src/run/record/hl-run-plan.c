@@ -136,6 +136,7 @@ hl_run_plan_free (HlRunPlan *self)
   g_free (self->load_report);
   g_strv_builder_unref (self->argv);
   g_strv_builder_unref (self->environment);
+  g_strfreev (self->source_folders);
   g_strfreev (self->command_line);
   g_free (self);
 }

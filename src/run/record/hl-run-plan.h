@@ -33,6 +33,7 @@ struct _HlRunPlan
   /* Filled in by the recorder. */
   GStrvBuilder *argv;        /* the whole command line, but for any launcher */
   GStrvBuilder *environment; /* NAME=VALUE */
+  GStrv source_folders;      /* as in HlLoadOptions; nullable */
 
   /* What is executed: any hotline-load, the launcher, the recorder's variables, and its command
    * line. */

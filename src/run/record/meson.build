@@ -4,6 +4,8 @@ core_sources += files(
   'hl-gcov-recorder.c',
   'hl-gprof-recorder.c',
   'hl-heaptrack-recorder.c',
+  'hl-java-command.c',
+  'hl-jfr-recorder.c',
   'hl-perf-recorder.c',
   'hl-program.c',
   'hl-recorder-output.c',

@@ -6,6 +6,7 @@
 #include "analysis/graph/hl-ranking.h"
 #include "run/build/hl-remark-finder.h"
 #include "run/project/hl-user-settings.h"
+#include "run/record/hl-java-command.h"
 #include "run/store/hl-private-files.h"
 #include "symbols/elf/hl-module.h"
 #include "symbols/hl-source-finder.h"
@@ -125,6 +126,9 @@ hl_snapshot_add_sources (HlRecord *record,
 
   g_autoptr (GPtrArray) sources = find_own_sources (profile, folder);
   g_autofree guint8 *is_private = find_private (sources, folder);
+  g_autofree guint8 *is_uncompiled =
+      record->facts ? hl_java_command_find_newer_sources (record->facts->config, profile)
+                    : g_new0 (guint8, profile->n_files);
   g_autoptr (GStrvBuilder) private_names = g_strv_builder_new ();
 
   for (HlId file = 0; file < sources->len; file++)
@@ -140,7 +144,8 @@ hl_snapshot_add_sources (HlRecord *record,
       if (!source || !g_file_get_contents (source->path, &contents, &length, NULL))
         continue;
       text = g_bytes_new_take (contents, length);
-      was_edited = started_us != HL_UNKNOWN && source->modified_us > started_us;
+      was_edited =
+          is_uncompiled[file] || (started_us != HL_UNKNOWN && source->modified_us > started_us);
       hl_record_add_source (record, &(HlStoredSource){ .path = (char *) profile->files[file],
                                                        .is_newer = source->is_newer || was_edited,
                                                        .text = text });

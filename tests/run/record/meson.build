@@ -1,5 +1,6 @@
 slow_tests += files(
   'test-cprofile.c',
+  'test-java.c',
   'test-processes.c',
   'test-recorders.c',
   'test-rprof-recorder.c',

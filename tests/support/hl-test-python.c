@@ -222,13 +222,15 @@ hl_test_python_read (const HlTestPython *self)
 {
   g_autoptr (HlNamedFrames) frames = hl_named_frames_new ();
   g_autoptr (HlPythonCodes) codes = hl_python_codes_new (&self->layout, frames, 0);
-  g_autoptr (HlRemoteMemory) memory = hl_remote_memory_new ();
   g_autoptr (GArray) blocks = g_array_new (FALSE, FALSE, sizeof (guint64));
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (HlPythonFrame));
-  g_autofree HlRawStack *stack = g_new (HlRawStack, 1);
-  HlPythonSource source = {
-    .layout = &self->layout, .runtime = locate (RUNTIME), .codes = codes, .memory = memory
-  };
+  /* These two are large, and allocating them would be most of a fuzzer's time. */
+  static HlRemoteMemory *memory;
+  static HlRawStack stack;
+  HlPythonSource source = { .layout = &self->layout,
+                            .runtime = locate (RUNTIME),
+                            .codes = codes,
+                            .memory = memory ?: (memory = hl_remote_memory_new ()) };
   HlPythonIdentity thread = { .inside_pthread = PTHREAD + 0x2e0 };
   HlPythonStack python = { .frames = found };
 
@@ -237,6 +239,6 @@ hl_test_python_read (const HlTestPython *self)
       hl_remote_memory_begin (memory, fetch_blocks, (gpointer) self, blocks);
       hl_python_read_stack (&source, &thread, &python);
     }
-  join (self, frames, &python, stack);
-  return describe (frames, stack);
+  join (self, frames, &python, &stack);
+  return describe (frames, &stack);
 }

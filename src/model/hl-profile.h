@@ -248,6 +248,12 @@ hl_profile_get_stack_function (const HlProfile *self, HlId stack)
   return self->locations[self->stack_location[stack]].function;
 }
 
+static inline gboolean
+hl_function_is_python (const HlProfile *self, HlId function)
+{
+  return (self->functions[function].flags & HL_FUNCTION_PYTHON) != 0;
+}
+
 /* HL_NONE if the profile does not say. */
 static inline HlId
 hl_profile_get_sample_thread (const HlProfile *self, HlId sample)

@@ -6,6 +6,7 @@ quick_tests += files(
   'test-credit.c',
   'test-line-split.c',
   'test-lines.c',
+  'test-python-stacks.c',
   'test-query.c',
   'test-r-findings.c',
   'test-shares.c',
@@ -14,6 +15,7 @@ quick_tests += files(
 slow_tests += files(
   'test-findings.c',
   'test-library-findings.c',
+  'test-python-findings.c',
 )
 
 if host_machine.cpu_family() == 'x86_64'

@@ -106,6 +106,8 @@ test_samples (void)
                   "Cheaper: outer (−6000 with its calls); in self cost, inner (−6000).");
   check_sentence ("main;outer;inner 9000\nmain;inner 900\n",
                   "main;outer;inner 3000\nmain;inner 300\n", "Cheaper: inner (−6600).");
+  check_sentence ("<module app>;a 9000\n<module app>;b 8000\n",
+                  "<module app>;a 3000\n<module app>;b 3000\n", "Cheaper: a (−6000), b (−5000).");
   /* Inlining moves no cost. */
   check_sentence ("main;outer;a 9000\n", "main;a 9000\n", "");
 }

@@ -89,7 +89,8 @@ is_entry (const char *name)
 {
   static const char *const entries[] = { "main", "main.main", "MAIN__", "<module>", NULL };
 
-  return g_strv_contains (entries, name) || g_str_has_suffix (name, "::main");
+  return g_strv_contains (entries, name) || g_str_has_suffix (name, "::main")
+         || g_str_has_prefix (name, "<module ");
 }
 
 /* Whether the function costs some caller much what it did, though its total changed by `share`. */

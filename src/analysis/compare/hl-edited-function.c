@@ -5,8 +5,10 @@
 #include "analysis/compare/hl-edited-function.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analysis/compare/hl-alignment.h"
+#include "analysis/query/hl-name-parts.h"
 #include "symbols/hl-source-finder.h"
 
 /* Returns the lines of a function's file, or NULL. */
@@ -44,16 +46,26 @@ list_edits (const HlComparison *self, const HlFunctionChange *row, const char *f
   return edits;
 }
 
+/* Python makes functions within others, which go on after them. */
+static gboolean
+is_nested (const HlFunction *inner, const HlFunction *outer)
+{
+  return hl_is_python_expression (inner->name)
+         || (g_str_has_prefix (inner->name, outer->name)
+             && g_str_has_prefix (inner->name + strlen (outer->name), ".<locals>."));
+}
+
 static gboolean
 has_edit (const HlProfile *profile, const HlFunction *function, const GArray *edits)
 {
-  guint32 end = G_MAXUINT32;
+  guint32 end = hl_is_python_expression (function->name) ? function->line + 1 : G_MAXUINT32;
 
   for (HlId id = 0; edits->len > 0 && id < profile->n_functions; id++)
     {
       const HlFunction *other = &profile->functions[id];
 
-      if (other->file == function->file && other->line > function->line)
+      if (other->file == function->file && other->line > function->line
+          && !is_nested (other, function))
         end = MIN (end, other->line);
     }
   for (guint i = 0; i < edits->len; i++)

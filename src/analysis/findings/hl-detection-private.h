@@ -8,7 +8,8 @@
 
 G_BEGIN_DECLS
 
-typedef struct _HlEntries HlEntries; /* see hl-entries.h */
+typedef struct _HlEntries HlEntries;         /* see hl-entries.h */
+typedef struct _HlPythonCalls HlPythonCalls; /* see python/hl-python-calls.h */
 
 typedef struct
 {
@@ -21,6 +22,7 @@ typedef struct
   /* An HlLibraryPurpose for each function. All are HL_PURPOSE_NONE unless the metric is effort. */
   guint8 *purposes;
   HlEntries *entries;
+  HlPythonCalls *python; /* NULL unless the profile is of sampled Python */
   /* Nullable. Once it is cancelled, a detector may stop anywhere: all findings are thrown away. */
   GCancellable *cancellable;
 
@@ -30,7 +32,9 @@ typedef struct
   double *explained_self;       /* for each function, the self cost that findings account for */
   double *identified_self;      /* for each without a name, the self cost whose purpose is clear */
   double *explained_calls; /* for each location, the cost of library calls that they account for */
-  guint8 *is_worker_wait;  /* for each stack; no other finding counts the cost of such a stack */
+  guint8 *is_claimed;      /* for each stack; no later finding counts the cost of such a stack */
+  guint8 *is_worker_wait;  /* for each stack; such a stack is claimed too */
+  gboolean has_serial_threads; /* they take turns at Python's GIL */
 } HlDetection;
 
 HlDetection *hl_detection_new (const HlCallGraph *graph, GCancellable *cancellable);
@@ -41,6 +45,8 @@ void hl_detection_free (HlDetection *self);
 gboolean hl_detection_add (HlDetection *self, HlFinding finding);
 /* The same, for a finding whose share is part of the self cost of `function`. */
 void hl_detection_add_explaining (HlDetection *self, HlId function, HlFinding finding);
+/* Keeps later detectors from counting the self cost of a stack. */
+void hl_detection_claim (HlDetection *self, HlId stack);
 /* Whether the findings so far account for most of a function's self cost. */
 gboolean hl_detection_has_explained (const HlDetection *self, HlId function);
 
@@ -99,12 +105,27 @@ void hl_detect_missed_time (HlDetection *self);
 /* hl-findings-hot.c */
 void hl_detect_hot_code (HlDetection *self);
 void hl_detect_hot_library_function (HlDetection *self);
+/* Whether a library's function with this share is hot, and outweighs every finding so far. */
+gboolean hl_detection_would_lead (const HlDetection *self, double share);
 
 /* hl-findings-imbalance.c */
 void hl_detect_imbalance (HlDetection *self);
 
 /* hl-findings-library.c */
 void hl_detect_library_use (HlDetection *self);
+
+/* python/hl-findings-python-habits.c */
+void hl_detect_python_habits (HlDetection *self);
+
+/* python/hl-findings-python-libraries.c */
+void hl_claim_python_imports (HlDetection *self);
+void hl_detect_python_imports (HlDetection *self);
+void hl_detect_hot_python_call (HlDetection *self);
+void hl_detect_library_threads (HlDetection *self);
+
+/* python/hl-findings-python-parallel.c */
+void hl_detect_gil (HlDetection *self);
+void hl_detect_pickling (HlDetection *self);
 
 /* hl-findings-python-waits.c */
 void hl_detect_python_waits (HlDetection *self);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/findings/hl-entries.h"
+#include "analysis/findings/python/hl-python-calls.h"
 #include "model/hl-metric.h"
 #include "model/hl-profile-traits.h"
 #include "model/record/hl-record.h"
@@ -14,6 +15,14 @@
 /* A finding that rests on fewer samples may be chance. */
 #define LEAST_SAMPLES 5
 
+static gboolean
+has_library_facts (const HlFinding *finding)
+{
+  return finding->type == HL_FINDING_LIBRARY_USE || finding->type == HL_FINDING_PYTHON_HABIT
+         || finding->type == HL_FINDING_HOT_PYTHON_CALL
+         || finding->type == HL_FINDING_LIBRARY_THREADS;
+}
+
 static void
 finding_clear (gpointer data)
 {
@@ -22,7 +31,7 @@ finding_clear (gpointer data)
   g_free (finding->quotation);
   if (finding->type == HL_FINDING_HOT_LINE || finding->type == HL_FINDING_HOT_FUNCTION)
     g_free (finding->hot.costliest_callee);
-  for (guint i = 0; finding->type == HL_FINDING_LIBRARY_USE && i < finding->library.n_entries; i++)
+  for (guint i = 0; has_library_facts (finding) && i < finding->library.n_entries; i++)
     g_free (finding->library.entries[i].name);
 }
 
@@ -67,6 +76,9 @@ find_purposes (HlDetection *self)
 
       if (!graph->costs[f].is_listed
           || (graph->origins[f] != HL_ORIGIN_LIBRARY && graph->origins[f] != HL_ORIGIN_ARTIFICIAL))
+        continue;
+      /* np.select() is not C's select(). hl_entries_find_python() has the purposes of these. */
+      if (self->python && hl_function_is_python (profile, f))
         continue;
       purpose = hl_find_library_purpose (function->name);
       if (purpose == HL_PURPOSE_NONE)
@@ -134,12 +146,14 @@ hl_detection_new (const HlCallGraph *graph, GCancellable *cancellable)
     .explained_self = g_new0 (double, profile->n_functions),
     .identified_self = g_new0 (double, profile->n_functions),
     .explained_calls = g_new0 (double, profile->n_locations),
+    .is_claimed = g_new0 (guint8, profile->n_stacks),
     .is_worker_wait = g_new0 (guint8, profile->n_stacks),
   };
   g_array_set_clear_func (self->findings, finding_clear);
   for (HlId f = 0; f < profile->n_functions; f++)
     self->is_users[f] = graph->origins[f] == HL_ORIGIN_USER;
   self->is_server = hl_profile_is_of_server (graph->original);
+  hl_detection_find_python_calls (self);
   /* R has functions such as sprintf() too, which the advice for their namesakes does not fit. */
   if (self->is_effort && !hl_profile_has_trait (profile, HL_TRAIT_RUNS_R))
     find_purposes (self);
@@ -153,12 +167,14 @@ void
 hl_detection_free (HlDetection *self)
 {
   hl_entries_free (self->entries);
+  g_clear_pointer (&self->python, hl_python_calls_free);
   g_free (self->is_users);
   g_free (self->purposes);
   g_array_unref (self->findings);
   g_free (self->explained_self);
   g_free (self->identified_self);
   g_free (self->explained_calls);
+  g_free (self->is_claimed);
   g_free (self->is_worker_wait);
   g_free (self);
 }
@@ -185,6 +201,15 @@ hl_detection_add_explaining (HlDetection *self, HlId function, HlFinding finding
 {
   if (hl_detection_add (self, finding))
     self->explained_self[function] += finding.share * self->graph->total;
+}
+
+void
+hl_detection_claim (HlDetection *self, HlId stack)
+{
+  if (!self->is_claimed[stack])
+    self->explained_self[hl_profile_get_stack_function (self->profile, stack)] +=
+        hl_call_graph_get_private (self->graph)->stack_self[stack];
+  self->is_claimed[stack] = TRUE;
 }
 
 gboolean

@@ -2,6 +2,7 @@
 
 #include "analysis/findings/hl-entries.h"
 
+#include "analysis/findings/python/hl-python-calls.h"
 #include "analysis/query/hl-name-parts.h"
 #include "symbols/disasm/hl-callees.h"
 
@@ -16,6 +17,7 @@ struct _HlEntries
   GHashTable *name_ids;
   HlId *function_names; /* for each function, its id among the names plus one; 0 until needed */
   GHashTable *by_site;  /* the HlEntry that each location's instruction calls, where known */
+  GHashTable *by_python_call; /* the HlEntry for a site and a callee, once it was needed */
 };
 
 /* A call to code that is not the user's. */
@@ -213,6 +215,7 @@ hl_entries_new (HlDetection *detection)
     .name_ids = g_hash_table_new (g_str_hash, g_str_equal),
     .function_names = g_new0 (HlId, detection->profile->n_functions),
     .by_site = g_hash_table_new_full (NULL, NULL, NULL, g_free),
+    .by_python_call = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free),
   };
   if (detection->is_effort && detection->profile->n_modules > 0)
     read_sites (self);
@@ -224,6 +227,7 @@ hl_entries_new (HlDetection *detection)
 void
 hl_entries_free (HlEntries *self)
 {
+  g_hash_table_unref (self->by_python_call);
   g_hash_table_unref (self->by_site);
   g_free (self->function_names);
   g_hash_table_unref (self->name_ids);
@@ -258,31 +262,94 @@ hl_entries_find (HlEntries *self, HlId site, HlId callee)
                     .is_nameless = hl_is_nameless (detection->profile->functions[callee].name) };
 }
 
+static HlEntry
+make_python_entry (HlEntries *self, const HlPythonCall *call)
+{
+  const HlDetection *detection = self->detection;
+  char *name = hl_python_dup_public_name (detection->profile, call->callee,
+                                          hl_detection_find_statement (detection, call->site));
+  HlEntry entry = { .name = HL_NONE };
+
+  if (name)
+    {
+      entry.purpose = hl_find_python_purpose (name);
+      entry.name = intern_name (self, name);
+    }
+  return entry;
+}
+
+HlEntry
+hl_entries_find_python (HlEntries *self, HlId stack)
+{
+  const HlPythonCall *call = &self->detection->python->stacks[stack];
+  guint64 key = (guint64) call->site << 32 | call->callee;
+  HlEntry *entry;
+
+  if (call->callee == HL_NONE)
+    return (HlEntry){ .name = HL_NONE };
+  entry = g_hash_table_lookup (self->by_python_call, &key);
+  if (!entry)
+    {
+      entry = g_new (HlEntry, 1);
+      *entry = make_python_entry (self, call);
+      g_hash_table_insert (self->by_python_call, g_memdup2 (&key, sizeof key), entry);
+    }
+  return *entry;
+}
+
 const char *
 hl_entries_get_name (const HlEntries *self, HlId name)
 {
   return self->names->pdata[name];
 }
 
-char *
-hl_entries_dup_costliest (HlEntries *self, HlFindingPlace place)
+static gboolean
+is_at_place (const HlProfile *profile, HlId site, HlFindingPlace place)
 {
-  g_autoptr (GHashTable) by_name = hl_sums_new ();
-  HlId costliest;
+  const HlLocation *at = &profile->locations[site];
+
+  return at->function == place.function
+         && (place.line == 0 || (at->line == place.line && at->file == place.file));
+}
+
+static void
+sum_native_calls (HlEntries *self, HlFindingPlace place, GHashTable *by_name)
+{
   Call call;
 
   for (HlId i = 0; next_call (self->detection, &i, &call);)
-    {
-      const HlLocation *at = &self->detection->profile->locations[call.site];
-      HlId name;
+    if (is_at_place (self->detection->profile, call.site, place))
+      hl_sums_add (by_name, hl_entries_find (self, call.site, call.callee).name, call.cost);
+}
 
-      if (at->function != place.function
-          || (place.line != 0 && (at->line != place.line || at->file != place.file)))
-        continue;
-      name = hl_entries_find (self, call.site, call.callee).name;
-      if (name != HL_NONE)
-        hl_sums_add (by_name, name, call.cost);
+static void
+sum_python_calls (HlEntries *self, HlFindingPlace place, GHashTable *by_name)
+{
+  const HlDetection *detection = self->detection;
+  const gint64 *stack_self = hl_call_graph_get_private (detection->graph)->stack_self;
+
+  for (HlId s = 0; s < detection->profile->n_stacks; s++)
+    {
+      HlId site = detection->python->stacks[s].site;
+
+      if (site != HL_NONE && stack_self[s] > 0 && !detection->is_claimed[s]
+          && is_at_place (detection->profile, site, place))
+        hl_sums_add (by_name, hl_entries_find_python (self, s).name, stack_self[s]);
     }
+}
+
+char *
+hl_entries_dup_costliest (HlEntries *self, HlFindingPlace place)
+{
+  const HlDetection *detection = self->detection;
+  g_autoptr (GHashTable) by_name = hl_sums_new ();
+  HlId costliest;
+
+  if (detection->python && hl_function_is_python (detection->profile, place.function))
+    sum_python_calls (self, place, by_name);
+  else
+    sum_native_calls (self, place, by_name);
+  g_hash_table_remove (by_name, GUINT_TO_POINTER (HL_NONE));
   hl_sums_take_greatest (by_name, &costliest);
   return costliest == HL_NONE ? NULL : g_strdup (hl_entries_get_name (self, costliest));
 }

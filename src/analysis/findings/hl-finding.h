@@ -43,6 +43,12 @@ typedef enum
   HL_FINDING_IMBALANCE,
   /* library */
   HL_FINDING_LIBRARY_USE,
+  /* python: its detectors are in the folder of that name */
+  HL_FINDING_PYTHON_HABIT,
+  HL_FINDING_HOT_PYTHON_CALL, /* one function of a library, which several lines call */
+  HL_FINDING_LIBRARY_THREADS,
+  HL_FINDING_GIL,
+  HL_FINDING_PICKLING,
   /* python-waits */
   HL_FINDING_IDLE_PROGRAM,        /* all of its threads and processes wait */
   HL_FINDING_WAIT_FOR_UNKNOWN,    /* nothing says whether others worked meanwhile */
@@ -123,11 +129,34 @@ typedef struct
   gboolean needs_debug_build; /* the user builds it, and did so without -g */
 } HlLackFacts;
 
+/* What a Python program spends its time on, where that has a well-known remedy. */
+typedef enum
+{
+  HL_HABIT_LIST_MEMBERSHIP,
+  HL_HABIT_LIST_SEARCH,
+  HL_HABIT_LIST_FRONT,
+  HL_HABIT_LIST_CONVERSION,
+  HL_HABIT_ELEMENT_LOOP,
+  HL_HABIT_GROWING_ARRAY,
+  HL_HABIT_GROWING_FRAME,
+  HL_HABIT_ROW_BY_ROW,
+  HL_HABIT_GARBAGE,
+  HL_HABIT_IMPORTS,
+  HL_N_HABITS
+} HlPythonHabit;
+
 #define HL_MAX_LIBRARY_ENTRIES 5
 
 typedef struct
 {
-  HlLibraryPurpose purpose;
+  HlLibraryPurpose purpose; /* LIBRARY_USE */
+  gboolean is_in_python;    /* LIBRARY_USE */
+  HlPythonHabit habit;      /* PYTHON_HABIT */
+  struct
+  {
+    HlId module;
+    double share;         /* what its own threads add to the finding's */
+  } threads;              /* LIBRARY_THREADS */
   double part_from_place; /* of the finding's cost, from 0 to 1 */
   /* The functions through which the cost entered the library, costliest first. */
   guint n_entries;
@@ -137,6 +166,12 @@ typedef struct
     double share;
   } entries[HL_MAX_LIBRARY_ENTRIES];
 } HlLibraryFacts;
+
+typedef struct
+{
+  double waiting_ns;  /* summed over the threads */
+  double parallel_ns; /* the work that could be done side by side without the GIL */
+} HlGilFacts;
 
 typedef struct
 {
@@ -200,16 +235,18 @@ typedef struct
   /* Only the member for the finding's type is set. */
   union
   {
-    HlCacheFacts cache;           /* CACHE_MISSES */
-    HlCallFacts calls;            /* FREQUENT_CALLS */
-    guint n_samples;              /* FEW_SAMPLES */
-    HlLackFacts lack;             /* BROKEN_STACKS, MISSING_SYMBOLS */
-    HlId artificial_function;     /* UNPLACED_COST */
-    gint64 least_total;           /* OVERLAP: the cost that is surely not counted twice */
-    HlCoverageFacts coverage;     /* MISSED_TIME */
-    HlHotCodeFacts hot;           /* HOT_LINE, HOT_FUNCTION */
-    HlImbalanceFacts imbalance;   /* IMBALANCE */
-    HlLibraryFacts library;       /* LIBRARY_USE */
+    HlCacheFacts cache;         /* CACHE_MISSES */
+    HlCallFacts calls;          /* FREQUENT_CALLS */
+    guint n_samples;            /* FEW_SAMPLES */
+    HlLackFacts lack;           /* BROKEN_STACKS, MISSING_SYMBOLS */
+    HlId artificial_function;   /* UNPLACED_COST */
+    gint64 least_total;         /* OVERLAP: the cost that is surely not counted twice */
+    HlCoverageFacts coverage;   /* MISSED_TIME */
+    HlHotCodeFacts hot;         /* HOT_LINE, HOT_FUNCTION */
+    HlImbalanceFacts imbalance; /* IMBALANCE */
+    /* LIBRARY_USE, PYTHON_HABIT, HOT_PYTHON_CALL, LIBRARY_THREADS */
+    HlLibraryFacts library;
+    HlGilFacts gil;               /* GIL */
     double unseen_processor_ns;   /* WAIT_FOR_UNSEEN, UNRECORDED_CHILDREN */
     HlGrowthKind growth;          /* GROWN_IN_LOOP, which quotes the object's name */
     HlActivityFacts activity;     /* SERVER_ACTIVITY */

@@ -119,7 +119,8 @@ is_unplaced (const HlDetection *self, HlId function)
   const char *name = self->profile->functions[function].name;
 
   if (self->graph->origins[function] != HL_ORIGIN_ARTIFICIAL || hl_is_nameless (name)
-      || self->purposes[function] != HL_PURPOSE_NONE || g_str_equal (name, HL_BROKEN_STACK))
+      || self->purposes[function] != HL_PURPOSE_NONE || g_str_equal (name, HL_BROKEN_STACK)
+      || g_str_equal (name, HL_IMPORT) || g_str_equal (name, HL_GIL_WAIT))
     return FALSE;
   /* Transforms make such rows too, but at the user's wish. */
   return self->profile == self->graph->original || hl_is_placeholder_name (name);

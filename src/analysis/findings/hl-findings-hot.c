@@ -5,10 +5,12 @@
 
 #include "analysis/findings/hl-entries.h"
 
+#include "analysis/findings/python/hl-python-calls.h"
 #include "analysis/graph/hl-arc-flow.h"
 #include "analysis/graph/hl-lines.h"
 
 #define LEAST_SHARE 0.25
+#define LEAST_PYTHON_SHARE 0.08
 /* A function that is hot by itself is reported without its library calls, unless they make up this
  * part of the two together. */
 #define LEAST_LIBRARY_PART 0.25
@@ -20,14 +22,39 @@ typedef struct
 {
   HlId function;
   double self;
+  double in_expressions; /* the self cost of Python's lambdas and comprehensions on its lines */
   double in_libraries;
 } Unexplained;
+
+/* For each location. */
+typedef struct
+{
+  const double *in_expressions;
+  const double *in_libraries;
+} SiteCosts;
 
 typedef struct
 {
   const HlProfile *profile;
   double *by_site;
 } Arrivals;
+
+static double
+add_up (const Unexplained *cost)
+{
+  return cost->self + cost->in_expressions + cost->in_libraries;
+}
+
+/* That of any finding so far, or 0. */
+static double
+get_greatest_share (const HlDetection *self)
+{
+  double share = 0;
+
+  for (guint i = 0; i < self->findings->len; i++)
+    share = MAX (share, hl_detection_get_finding (self, i)->share);
+  return share;
+}
 
 static void
 on_arrival (HlId arc, HlId function, double amount, gpointer data)
@@ -71,11 +98,12 @@ charge_stacks (const HlDetection *self, Arrivals *arrivals)
 
   for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
     if (hl_detection_is_users (self, hl_profile_get_stack_function (profile, s)))
-      sites[s] = profile->stack_location[s];
+      sites[s] = hl_detection_get_python_call (self, s) ? self->python->stacks[s].site
+                                                        : profile->stack_location[s];
     else
       {
         sites[s] = profile->stack_parent[s] == HL_NONE ? HL_NONE : sites[profile->stack_parent[s]];
-        if (sites[s] != HL_NONE && !self->is_worker_wait[s])
+        if (sites[s] != HL_NONE && !self->is_claimed[s] && !hl_detection_is_around_python (self, s))
           arrivals->by_site[sites[s]] += stack_self[s];
       }
 }
@@ -98,39 +126,65 @@ charge_library_calls (const HlDetection *self)
   return arrivals.by_site;
 }
 
-/* Returns the line with most unexplained cost, and sets `line_cost` to that; or NULL and 0. */
+/* Returns, for each location, the self cost of the Python expressions that are part of its line
+ * but have frames of their own. For those functions, it counts as explained. */
+static double *
+charge_expressions (HlDetection *self)
+{
+  const HlProfile *profile = self->profile;
+  const gint64 *stack_self = hl_call_graph_get_private (self->graph)->stack_self;
+  double *by_site = g_new0 (double, profile->n_locations);
+
+  for (HlId s = 0; self->python && s < profile->n_stacks; s++)
+    {
+      const HlPythonCall *call = &self->python->stacks[s];
+
+      if (call->site == HL_NONE || call->site == profile->stack_location[s]
+          || call->callee != HL_NONE || self->is_claimed[s])
+        continue;
+      by_site[call->site] += stack_self[s];
+      hl_detection_claim (self, s);
+    }
+  return by_site;
+}
+
+/* Returns the line with most unexplained cost, and sets `line_cost` to that; or NULL and zeros.
+ */
 static const HlLine *
 find_costliest_line (const HlProfile *profile,
                      const Unexplained *cost,
                      const HlLines *lines,
-                     const double *by_site,
-                     double *line_cost)
+                     SiteCosts sites,
+                     Unexplained *line_cost)
 {
-  g_autofree double *in_libraries = g_new0 (double, lines->n_lines);
+  g_autofree Unexplained *by_line = g_new0 (Unexplained, lines->n_lines);
   HlId own_file = profile->functions[cost->function].file;
   const HlLine *costliest = NULL;
 
-  for (HlId i = 0; cost->in_libraries > 0 && i < profile->n_locations; i++)
+  for (HlId i = 0; cost->in_libraries + cost->in_expressions > 0 && i < profile->n_locations; i++)
     {
       const HlLocation *at = &profile->locations[i];
       const HlLine *line =
           at->function == cost->function ? hl_lines_find (lines, at->file, at->line) : NULL;
 
-      if (line)
-        in_libraries[line - lines->lines] += by_site[i];
+      if (!line)
+        continue;
+      by_line[line - lines->lines].in_expressions += sites.in_expressions[i];
+      if (cost->in_libraries > 0)
+        by_line[line - lines->lines].in_libraries += sites.in_libraries[i];
     }
 
-  *line_cost = 0;
+  *line_cost = (Unexplained){ 0 };
   for (guint i = 0; i < lines->n_lines; i++)
     {
       const HlLine *line = &lines->lines[i];
-      double sum = in_libraries[i] + (cost->self > 0 ? line->self : 0);
 
+      by_line[i].self = cost->self > 0 ? line->self : 0;
       /* Callgrind gives inlined code the line of a system header, which the user cannot change. */
-      if (sum > *line_cost
+      if (add_up (&by_line[i]) > add_up (line_cost)
           && (line->file == own_file || !g_str_has_prefix (profile->files[line->file], "/usr/")))
         {
-          *line_cost = sum;
+          *line_cost = by_line[i];
           costliest = line;
         }
     }
@@ -146,14 +200,24 @@ lacks_debug_information (const HlDetection *self, HlId function)
          && hl_detection_needs_debug_build (self, function);
 }
 
+/* Nearly any line of Python meets a built-in function or the garbage collector now and then. */
+static gboolean
+is_callee_worth_naming (const HlDetection *self, const Unexplained *cost)
+{
+  return !self->python || cost->in_libraries >= LEAST_LIBRARY_PART * add_up (cost);
+}
+
 /* Reports the function's costliest line if that has half of its cost, and otherwise all of it. */
 static void
-report_hot_code (HlDetection *self, const Unexplained *cost, const double *by_site)
+report_hot_code (HlDetection *self, const Unexplained *cost, SiteCosts sites)
 {
   const HlCallGraph *graph = self->graph;
   HlId function = cost->function;
   g_autoptr (HlLines) lines = hl_lines_new (graph, function, HL_NONE, self->cancellable);
-  double function_cost = cost->self + cost->in_libraries;
+  double function_cost = add_up (cost);
+  double least_line_cost =
+      self->python ? LEAST_PYTHON_SHARE * self->python->total : LEAST_SHARE * graph->total;
+  Unexplained of_line;
   double line_cost;
   const HlLine *line;
   gboolean knows_lines;
@@ -161,24 +225,25 @@ report_hot_code (HlDetection *self, const Unexplained *cost, const double *by_si
 
   if (!lines)
     return;
-  line = find_costliest_line (self->profile, cost, lines, by_site, &line_cost);
+  line = find_costliest_line (self->profile, cost, lines, sites, &of_line);
+  line_cost = add_up (&of_line);
   knows_lines = line && lines->has_self_costs;
   finding = (HlFinding){
     .place = { .function = function,
                .file = line ? line->file : self->profile->functions[function].file,
                .line = line ? line->line : 0 },
-    .hot = { .is_mostly_library_calls = cost->in_libraries > cost->self,
-             .self_share = (double) graph->costs[function].self / graph->total,
+    .hot = { .is_mostly_library_calls = cost->in_libraries > function_cost / 2,
+             .self_share = (graph->costs[function].self + cost->in_expressions) / graph->total,
              .line_share = knows_lines ? line_cost / graph->total : 0,
              .lacks_debug_information = lacks_debug_information (self, function) },
   };
 
-  if (knows_lines && line_cost >= MAX (LEAST_SHARE * graph->total, function_cost / 2))
+  if (knows_lines && line_cost >= MAX (least_line_cost, function_cost / 2))
     {
       finding.type = HL_FINDING_HOT_LINE;
       finding.share = line_cost / graph->total;
-      finding.hot.includes_library_calls = line_cost > line->self;
-      if (finding.hot.includes_library_calls)
+      finding.hot.includes_library_calls = line_cost > line->self + of_line.in_expressions;
+      if (finding.hot.includes_library_calls && is_callee_worth_naming (self, &of_line))
         finding.hot.costliest_callee = hl_entries_dup_costliest (self->entries, finding.place);
     }
   else
@@ -186,7 +251,7 @@ report_hot_code (HlDetection *self, const Unexplained *cost, const double *by_si
       finding.type = HL_FINDING_HOT_FUNCTION;
       finding.share = function_cost / graph->total;
       finding.hot.includes_library_calls = cost->in_libraries > 0;
-      if (finding.hot.includes_library_calls)
+      if (finding.hot.includes_library_calls && is_callee_worth_naming (self, cost))
         finding.hot.costliest_callee =
             hl_entries_dup_costliest (self->entries, (HlFindingPlace){ .function = function });
     }
@@ -202,38 +267,72 @@ lacks_place (const HlProfile *profile, HlId function)
          && profile->functions[function].module == HL_NONE;
 }
 
+/* Returns what is left to explain of each function. That is nothing unless it is the user's. */
+static Unexplained *
+sum_unexplained (const HlDetection *self, SiteCosts sites)
+{
+  const HlProfile *profile = self->profile;
+  Unexplained *costs = g_new0 (Unexplained, profile->n_functions);
+
+  for (HlId i = 0; i < profile->n_locations; i++)
+    {
+      costs[profile->locations[i].function].in_libraries += sites.in_libraries[i];
+      costs[profile->locations[i].function].in_expressions += sites.in_expressions[i];
+    }
+  for (HlId f = 0; f < profile->n_functions; f++)
+    {
+      costs[f].function = f;
+      if (!hl_detection_has_explained (self, f))
+        costs[f].self = self->graph->costs[f].self;
+      if (lacks_place (profile, f))
+        costs[f].in_libraries = 0;
+      if (!hl_detection_is_users (self, f) || hl_is_nameless (profile->functions[f].name))
+        costs[f] = (Unexplained){ .function = f };
+    }
+  return costs;
+}
+
+/* Python's code is judged against its own total: imports and a runner such as pytest take the same
+ * time however small the work is. And as nothing is inlined there, cost spreads over many small
+ * functions, so the costliest is named even with less, if no finding so far is larger. */
+static double
+find_least_python_cost (const HlDetection *self, const Unexplained *costs)
+{
+  double least = LEAST_SHARE * self->python->work;
+  double most = 0;
+
+  for (HlId f = 0; f < self->profile->n_functions; f++)
+    most = MAX (most, add_up (&costs[f]));
+  if (most > get_greatest_share (self) * self->graph->total)
+    least = MIN (least, most);
+  return MAX (least, LEAST_PYTHON_SHARE * self->python->total);
+}
+
 void
 hl_detect_hot_code (HlDetection *self)
 {
-  const HlProfile *profile = self->profile;
-  g_autofree double *by_site = charge_library_calls (self);
-  g_autofree double *in_libraries = g_new0 (double, profile->n_functions);
-  double least_cost = LEAST_SHARE * self->graph->total;
+  g_autofree double *in_libraries = charge_library_calls (self);
+  g_autofree double *in_expressions = charge_expressions (self);
+  SiteCosts sites = { .in_expressions = in_expressions, .in_libraries = in_libraries };
+  g_autofree Unexplained *costs = sum_unexplained (self, sites);
+  double least_cost =
+      self->python ? find_least_python_cost (self, costs) : LEAST_SHARE * self->graph->total;
 
-  for (HlId i = 0; i < profile->n_locations; i++)
-    in_libraries[profile->locations[i].function] += by_site[i];
-  for (HlId f = 0; f < profile->n_functions; f++)
+  for (HlId f = 0; least_cost > 0 && f < self->profile->n_functions; f++)
     {
-      Unexplained cost = { .function = f,
-                           .self = self->graph->costs[f].self,
-                           .in_libraries = in_libraries[f] };
+      Unexplained *cost = &costs[f];
 
-      if (cost.self + cost.in_libraries < least_cost || !hl_detection_is_users (self, f)
-          || hl_is_nameless (profile->functions[f].name))
-        continue;
-      if (hl_detection_has_explained (self, f))
-        cost.self = 0;
-      if (lacks_place (profile, f))
-        cost.in_libraries = 0;
-      if (cost.self >= least_cost
-          && cost.in_libraries < LEAST_LIBRARY_PART * (cost.self + cost.in_libraries))
-        cost.in_libraries = 0;
-      if (cost.self + cost.in_libraries >= least_cost)
-        report_hot_code (self, &cost, by_site);
+      if (cost->self + cost->in_expressions >= least_cost
+          && cost->in_libraries < LEAST_LIBRARY_PART * add_up (cost))
+        cost->in_libraries = 0;
+      if (add_up (cost) >= least_cost)
+        report_hot_code (self, cost, sites);
     }
 }
 
-/* Returns the self cost of each function, less the time for which it is known to wait. */
+/* Returns the self cost of each function, less the time for which it is known to wait. Python's
+ * libraries are left to hl_detect_hot_python_call(); but in a program that has no code of the
+ * user's, each Python function gets the cost of the C functions that it calls. */
 static double *
 sum_busy_costs (const HlDetection *self)
 {
@@ -245,10 +344,16 @@ sum_busy_costs (const HlDetection *self)
   for (HlId f = 0; f < profile->n_functions; f++)
     busy[f] = self->graph->costs[f].self;
   for (HlId s = 0; s < profile->n_stacks; s++)
-    if (self->is_worker_wait[s])
-      busy[hl_profile_get_stack_function (profile, s)] -= stack_self[s];
-    else if (blocked_ns)
-      busy[hl_profile_get_stack_function (profile, s)] -= blocked_ns[s];
+    {
+      const HlPythonCall *call = hl_detection_get_python_call (self, s);
+      HlId function = hl_profile_get_stack_function (profile, s);
+      gint64 blocked = blocked_ns ? blocked_ns[s] : 0;
+
+      busy[function] -= self->is_claimed[s] || call ? stack_self[s] : blocked;
+      if (call && !self->is_claimed[s] && !self->python->has_users_code)
+        busy[call->interpreted != HL_NONE ? call->interpreted : function] +=
+            stack_self[s] - blocked;
+    }
   return busy;
 }
 
@@ -262,6 +367,12 @@ is_working_library_function (const HlDetection *self, HlId function)
   return !hl_detection_is_users (self, function) && origin != HL_ORIGIN_ARTIFICIAL
          && purpose != HL_PURPOSE_WAITING && purpose != HL_PURPOSE_PROFILER_OVERHEAD
          && !hl_is_nameless (self->profile->functions[function].name);
+}
+
+gboolean
+hl_detection_would_lead (const HlDetection *self, double share)
+{
+  return share >= MAX (LEAST_SHARE, LEAST_LEAD * get_greatest_share (self));
 }
 
 /* A library's function can be hot while none of the user's is: many places may call it, or there
@@ -280,11 +391,8 @@ hl_detect_hot_library_function (HlDetection *self)
         hottest = f;
         share = busy[f] / graph->total;
       }
-  if (share < LEAST_SHARE)
+  if (!hl_detection_would_lead (self, share))
     return;
-  for (guint i = 0; i < self->findings->len; i++)
-    if (share < LEAST_LEAD * hl_detection_get_finding (self, i)->share)
-      return;
 
   hl_detection_add (
       self, (HlFinding){

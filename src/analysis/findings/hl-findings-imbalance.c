@@ -222,7 +222,7 @@ hl_detect_imbalance (HlDetection *self)
   if (is_among_processes)
     spread = spread_over_processes (self);
   else if (profile->n_threads > 1 && profile->sample_thread && profile->sample_time_ns
-           && are_threads_workers (self->graph->original))
+           && !self->has_serial_threads && are_threads_workers (self->graph->original))
     spread = spread_over_threads (self);
   if (spread.function == HL_NONE || spread.n_workers < 2 || spread.most < LEAST_RATIO * spread.mean
       || spread.mean * spread.n_workers < LEAST_SHARE * total)

@@ -5,39 +5,16 @@
  * does below an entry with a purpose is part of that purpose, whatever its names.
  */
 
-#include "analysis/findings/hl-entries.h"
+#include "analysis/findings/hl-tally.h"
 
+#include "analysis/findings/python/hl-python-calls.h"
 #include "analysis/graph/hl-arc-flow.h"
+#include "model/hl-profile-traits.h"
 
 #define LEAST_SHARE 0.08
 #define LEAST_OVERHEAD_SHARE 0.02
-/* Of the entries after the costliest, only those with more than this share are listed. */
-#define LEAST_ENTRY_SHARE 0.005
-/* To point to a line with a smaller part of the cost would send the user to the wrong place. */
-#define LEAST_LINE_PART 0.1
 /* How much a site's named calls must cost, against its nameless ones, to show their purpose. */
 #define LEAST_REVEALING_PART 0.03
-
-/* The cost of one purpose. */
-typedef struct
-{
-  double total;
-  GHashTable *by_site;
-  GHashTable *by_entry; /* by the id of its name */
-} Tally;
-
-/* `site` and `entry` may be HL_NONE. */
-static void
-tally_add (Tally *tally, HlId site, HlId entry, double cost)
-{
-  if (cost <= 0)
-    return;
-  tally->total += cost;
-  if (site != HL_NONE)
-    hl_sums_add (tally->by_site, site, cost);
-  if (entry != HL_NONE)
-    hl_sums_add (tally->by_entry, entry, cost);
-}
 
 static double
 get_least_cost (const HlDetection *self, HlLibraryPurpose purpose)
@@ -97,13 +74,40 @@ find_entry (const HlDetection *self, HlId stack)
   return entry;
 }
 
+/* Python's user cannot change how the interpreter or a package allocates, copies or formats. So
+ * what their line has called gives the purpose, and of the C functions below it only those that
+ * wait or enter the kernel. */
+static LibraryCall
+enter_python_frame (const HlDetection *self, LibraryCall outer, HlId stack)
+{
+  HlId function = hl_profile_get_stack_function (self->profile, stack);
+  LibraryCall call = { .site = self->python->stacks[stack].site,
+                       .entry = hl_entries_find_python (self->entries, stack) };
+  HlLibraryPurpose native = outer.entry.purpose;
+
+  if (call.entry.purpose != HL_PURPOSE_NONE || hl_function_is_python (self->profile, function))
+    return call;
+  if (native == HL_PURPOSE_NONE)
+    native = find_entry (self, stack).purpose;
+  if (native == HL_PURPOSE_WAITING || native == HL_PURPOSE_SYSTEM_CALLS)
+    call.entry.purpose = native;
+  return call;
+}
+
 /* Returns the call of a stack, given that of its parent. */
 static LibraryCall
 enter_frame (const HlDetection *self, LibraryCall call, HlId stack)
 {
+  HlId function = hl_profile_get_stack_function (self->profile, stack);
+  HlId parent = self->profile->stack_parent[stack];
   HlEntry entry;
 
-  if (hl_detection_is_users (self, hl_profile_get_stack_function (self->profile, stack))
+  if (hl_detection_get_python_call (self, stack))
+    return enter_python_frame (self, call, stack);
+  if (parent != HL_NONE && hl_detection_get_python_call (self, parent))
+    call.entry.purpose = HL_PURPOSE_NONE;
+
+  if (hl_detection_is_users (self, function)
       && !hl_library_rules[call.entry.purpose].includes_callbacks)
     return (LibraryCall){ .site = self->profile->stack_location[stack], .entry.name = HL_NONE };
   if (call.entry.purpose != HL_PURPOSE_NONE)
@@ -120,13 +124,17 @@ enter_frame (const HlDetection *self, LibraryCall call, HlId stack)
 /* Time that was measured as blocked is waiting, whatever the call is for. A server's is judged in
  * hl-findings-server.c. */
 static void
-tally_blocked (HlDetection *self, Tally *waiting, const LibraryCall *call, HlId stack, gint64 cost)
+tally_blocked (HlDetection *self,
+               HlTally *waiting,
+               const LibraryCall *call,
+               HlId stack,
+               gint64 cost)
 {
   HlId function = hl_profile_get_stack_function (self->profile, stack);
   HlId entry = call->entry.name != HL_NONE ? call->entry.name : find_entry (self, stack).name;
 
   if (!self->is_server)
-    tally_add (waiting, call->site, entry, cost);
+    hl_tally_add (waiting, call->site, entry, cost);
   else if (call->site != HL_NONE)
     self->explained_calls[call->site] += cost;
   /* A system call may be made by the user's own code, which is not hot for waiting there. */
@@ -135,9 +143,12 @@ tally_blocked (HlDetection *self, Tally *waiting, const LibraryCall *call, HlId 
 
 /* Whether it is clear what a function does for the program, even if it has no name. */
 static gboolean
-is_identified (const HlProfile *profile, const LibraryCall *call, HlId function)
+is_identified (const HlDetection *self, const LibraryCall *call, HlId stack)
 {
-  if (call->entry.purpose != HL_PURPOSE_NONE)
+  const HlProfile *profile = self->profile;
+  HlId function = hl_profile_get_stack_function (profile, stack);
+
+  if (call->entry.purpose != HL_PURPOSE_NONE || hl_detection_get_python_call (self, stack))
     return TRUE;
   return call->entry.name != HL_NONE && !call->entry.is_nameless
          && hl_is_c_library (hl_profile_get_module_name (profile, function));
@@ -147,7 +158,7 @@ is_identified (const HlProfile *profile, const LibraryCall *call, HlId function)
  * call takes the purpose of the named functions that it goes on to call. `entries` maps each site
  * of `costs_by_site` to its entry. */
 static void
-tally_unknown_entries (Tally *tallies, GHashTable *costs_by_site, GHashTable *entries)
+tally_unknown_entries (HlTally *tallies, GHashTable *costs_by_site, GHashTable *entries)
 {
   gpointer site, sum;
   GHashTableIter iter;
@@ -157,7 +168,7 @@ tally_unknown_entries (Tally *tallies, GHashTable *costs_by_site, GHashTable *en
     {
       double cost = *(double *) sum;
       double most = LEAST_REVEALING_PART * cost;
-      Tally *likeliest = NULL;
+      HlTally *likeliest = NULL;
 
       for (guint purpose = HL_FIRST_PURPOSE; purpose < HL_N_PURPOSES; purpose++)
         {
@@ -170,13 +181,13 @@ tally_unknown_entries (Tally *tallies, GHashTable *costs_by_site, GHashTable *en
             }
         }
       if (likeliest)
-        tally_add (likeliest, GPOINTER_TO_UINT (site),
-                   GPOINTER_TO_UINT (g_hash_table_lookup (entries, site)), cost);
+        hl_tally_add (likeliest, GPOINTER_TO_UINT (site),
+                      GPOINTER_TO_UINT (g_hash_table_lookup (entries, site)), cost);
     }
 }
 
 static void
-tally_stacks (HlDetection *self, Tally *tallies)
+tally_stacks (HlDetection *self, HlTally *tallies)
 {
   const LibraryCall no_call = { .site = HL_NONE, .entry.name = HL_NONE };
   const HlCallGraphPrivate *graph = hl_call_graph_get_private (self->graph);
@@ -205,14 +216,18 @@ tally_stacks (HlDetection *self, Tally *tallies)
 
       if (hl_is_nameless (profile->functions[function].name))
         self->identified_self[function] +=
-            is_identified (profile, &call, function) ? graph->stack_self[s] : blocked;
+            is_identified (self, &call, s) ? graph->stack_self[s] : blocked;
+      if (self->is_claimed[s])
+        continue;
       if (blocked > 0)
         tally_blocked (self, &tallies[HL_PURPOSE_WAITING], &call, s, blocked);
+      if (hl_detection_is_around_python (self, s))
+        continue;
       /* What a server's thread runs in a call such as epoll_wait() is the cost of the call. */
       if (self->is_server && call.entry.purpose == HL_PURPOSE_WAITING)
         call.entry.purpose = HL_PURPOSE_SYSTEM_CALLS;
       if (call.entry.purpose != HL_PURPOSE_NONE)
-        tally_add (&tallies[call.entry.purpose], call.site, call.entry.name, busy);
+        hl_tally_add (&tallies[call.entry.purpose], call.site, call.entry.name, busy);
       else if (call.entry.is_nameless)
         {
           hl_sums_add (unknown_costs, call.site, busy);
@@ -232,7 +247,7 @@ typedef struct
   const guint8 *is_through; /* for each function, whether cost passes on to its callers */
   const gint64 *entering;   /* from sum_calls_into_cycles() */
   HlLibraryPurpose purpose;
-  Tally *tally;
+  HlTally *tally;
 } PurposeFlow;
 
 static void
@@ -248,9 +263,10 @@ on_arrival (HlId arc, HlId function, double amount, gpointer data)
   if (site != HL_NONE && purposes[profile->locations[site].function] != HL_PURPOSE_NONE)
     return;
   if (applies_at_site (profile, flow->purpose, site))
-    tally_add (flow->tally, site,
-               is_entry ? hl_entries_find (flow->detection->entries, site, function).name : HL_NONE,
-               amount);
+    hl_tally_add (flow->tally, site,
+                  is_entry ? hl_entries_find (flow->detection->entries, site, function).name
+                           : HL_NONE,
+                  amount);
 }
 
 /* Returns, for each function in a cycle, the measured cost of the calls to it from outside. */
@@ -339,7 +355,7 @@ identify_among_arcs (HlDetection *self)
 }
 
 static void
-tally_arcs (HlDetection *self, Tally *tallies)
+tally_arcs (HlDetection *self, HlTally *tallies)
 {
   guint n_functions = self->profile->n_functions;
   g_autofree guint8 *is_through = g_new (guint8, n_functions);
@@ -372,55 +388,8 @@ tally_arcs (HlDetection *self, Tally *tallies)
 
 /* From tallies to findings */
 
-/* A line has a site for each of its calls. Returns the cost of the costliest line, and sets `site`
- * to one of that line's. */
-static double
-find_costliest_line (const HlProfile *profile, GHashTable *by_site, HlId *site)
-{
-  g_autoptr (GHashTable) by_first_site = hl_sums_new ();
-  g_autoptr (GHashTable) first_sites =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  gpointer location, sum;
-  GHashTableIter iter;
-
-  g_hash_table_iter_init (&iter, by_site);
-  while (g_hash_table_iter_next (&iter, &location, &sum))
-    {
-      const HlLocation *at = &profile->locations[GPOINTER_TO_UINT (location)];
-      g_autofree char *line = g_strdup_printf ("%u %u %u", at->function, at->file, at->line);
-      gpointer first;
-
-      if (!g_hash_table_lookup_extended (first_sites, line, NULL, &first))
-        {
-          first = location;
-          g_hash_table_insert (first_sites, g_steal_pointer (&line), first);
-        }
-      hl_sums_add (by_first_site, GPOINTER_TO_UINT (first), *(double *) sum);
-    }
-  return hl_sums_take_greatest (by_first_site, site);
-}
-
 static void
-take_costliest_entries (const HlDetection *self, GHashTable *by_entry, HlLibraryFacts *facts)
-{
-  gint64 total = self->graph->total;
-
-  while (facts->n_entries < HL_MAX_LIBRARY_ENTRIES)
-    {
-      double least_cost = facts->n_entries == 0 ? 0 : LEAST_ENTRY_SHARE * total;
-      HlId entry;
-      double cost = hl_sums_take_greatest (by_entry, &entry);
-
-      if (cost <= least_cost)
-        return;
-      facts->entries[facts->n_entries].name = g_strdup (hl_entries_get_name (self->entries, entry));
-      facts->entries[facts->n_entries].share = cost / total;
-      facts->n_entries++;
-    }
-}
-
-static void
-mark_explained (HlDetection *self, const Tally *tally)
+mark_explained (HlDetection *self, const HlTally *tally)
 {
   gpointer site, sum;
   GHashTableIter iter;
@@ -430,25 +399,26 @@ mark_explained (HlDetection *self, const Tally *tally)
     self->explained_calls[GPOINTER_TO_UINT (site)] += *(double *) sum;
 }
 
-static void
-report (HlDetection *self, HlLibraryPurpose purpose, const Tally *tally)
+static gboolean
+is_in_python (const HlDetection *self, HlFindingPlace place)
 {
-  HlFinding finding = {
-    .type = HL_FINDING_LIBRARY_USE,
-    .share = tally->total / self->graph->total,
-    .place = HL_NOWHERE,
-    .is_caveat = purpose == HL_PURPOSE_PROFILER_OVERHEAD,
-    .library = { .purpose = purpose },
-  };
-  HlId site;
-  double line_part = find_costliest_line (self->profile, tally->by_site, &site) / tally->total;
+  if (self->python)
+    return place.function == HL_NONE || hl_function_is_python (self->profile, place.function);
+  return hl_profile_has_trait (self->profile, HL_TRAIT_SLOWS_INTERPRETER);
+}
 
-  if (!finding.is_caveat && line_part >= LEAST_LINE_PART)
+static void
+report (HlDetection *self, HlLibraryPurpose purpose, HlTally *tally)
+{
+  HlFinding finding = hl_tally_to_finding (tally, self, HL_FINDING_LIBRARY_USE);
+
+  finding.library.purpose = purpose;
+  finding.library.is_in_python = is_in_python (self, finding.place);
+  if (purpose == HL_PURPOSE_PROFILER_OVERHEAD)
     {
-      finding.place = hl_place_of_location (self->profile, site);
-      finding.library.part_from_place = line_part;
+      finding.is_caveat = TRUE;
+      finding.place = HL_NOWHERE;
     }
-  take_costliest_entries (self, tally->by_entry, &finding.library);
   mark_explained (self, tally);
   hl_detection_add (self, finding);
 }
@@ -456,10 +426,10 @@ report (HlDetection *self, HlLibraryPurpose purpose, const Tally *tally)
 void
 hl_detect_library_use (HlDetection *self)
 {
-  Tally tallies[HL_N_PURPOSES] = { 0 };
+  HlTally tallies[HL_N_PURPOSES] = { 0 };
 
   for (guint purpose = HL_FIRST_PURPOSE; purpose < HL_N_PURPOSES; purpose++)
-    tallies[purpose] = (Tally){ .by_site = hl_sums_new (), .by_entry = hl_sums_new () };
+    tallies[purpose] = hl_tally_new ();
 
   if (self->profile->shape == HL_SHAPE_STACKS)
     tally_stacks (self, tallies);
@@ -471,7 +441,6 @@ hl_detect_library_use (HlDetection *self)
       if (tallies[purpose].total >= get_least_cost (self, purpose)
           && !g_cancellable_is_cancelled (self->cancellable))
         report (self, purpose, &tallies[purpose]);
-      g_hash_table_unref (tallies[purpose].by_site);
-      g_hash_table_unref (tallies[purpose].by_entry);
+      hl_tally_clear (&tallies[purpose]);
     }
 }

@@ -249,7 +249,7 @@ mark_waits (HlDetection *self)
         continue;
 
       self->is_worker_wait[s] = TRUE;
-      self->explained_self[f] += stack_self[s];
+      hl_detection_claim (self, s);
       waits.cost += stack_self[s];
       site = states[s].site;
       if (site == HL_NONE || stack_self[s] == 0)

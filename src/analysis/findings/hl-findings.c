@@ -12,6 +12,7 @@ typedef enum
   NEEDS_NOTHING = 0,
   NEEDS_SHARES = 1 << 0, /* its total is above zero, and no cost is below */
   NEEDS_EFFORT = 1 << 1, /* its metric is time or stands for it, unlike bytes or misses */
+  NEEDS_PYTHON = 1 << 2, /* it is of Python, as the sampler records that */
 } Needs;
 
 typedef struct
@@ -26,6 +27,12 @@ static const Detector detectors[] = {
   /* Marks the stacks that wait for workers, whose cost no later detector counts. */
   { .detect = hl_detect_worker_waits, .needs = NEEDS_SHARES | NEEDS_EFFORT },
 
+  { .detect = hl_claim_python_imports, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
+  { .detect = hl_detect_python_imports, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
+  { .detect = hl_detect_pickling, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
+  { .detect = hl_detect_python_habits, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
+  { .detect = hl_detect_gil, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
+
   { .detect = hl_detect_growth_in_loops, .needs = NEEDS_SHARES | NEEDS_EFFORT },
   { .detect = hl_detect_library_use, .needs = NEEDS_SHARES | NEEDS_EFFORT },
   { .detect = hl_detect_cache_misses, .needs = NEEDS_SHARES | NEEDS_EFFORT },
@@ -33,9 +40,12 @@ static const Detector detectors[] = {
   { .detect = hl_detect_frequent_calls, .needs = NEEDS_SHARES | NEEDS_EFFORT },
   { .detect = hl_detect_scalar_loops, .needs = NEEDS_SHARES | NEEDS_EFFORT },
 
-  /* These two report the cost that no detector above has explained. */
+  /* These report the cost that no detector above has explained. */
   { .detect = hl_detect_hot_code, .needs = NEEDS_SHARES },
+  { .detect = hl_detect_hot_python_call, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
   { .detect = hl_detect_hot_library_function, .needs = NEEDS_SHARES },
+  /* After those, which its share would outweigh for no good reason. */
+  { .detect = hl_detect_library_threads, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
 
   /* May withdraw findings on library use and on imbalance. */
   { .detect = hl_detect_python_waits, .needs = NEEDS_SHARES | NEEDS_EFFORT },
@@ -68,6 +78,8 @@ static gboolean
 meets_needs (const HlDetection *detection, Needs needs)
 {
   if ((needs & NEEDS_SHARES) && hl_check_shares (detection->graph) != HL_SHARES_DEFINED)
+    return FALSE;
+  if ((needs & NEEDS_PYTHON) && !detection->python)
     return FALSE;
   return !(needs & NEEDS_EFFORT) || detection->is_effort;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/query/hl-name-parts.h"
+#include "model/hl-profile.h"
 #include "symbols/hl-demangle.h"
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -12,6 +13,8 @@
 /* clang-format off */
 const HlLibraryRule hl_library_rules[] = {
   [HL_PURPOSE_WAITING] = {
+    .python_names = NAMES (
+      "time.sleep", "lock.acquire", HL_GIL_WAIT),
     .names = NAMES (
       "sleep", "usleep", "nanosleep", "clock_nanosleep", "poll", "ppoll", "select", "pselect",
       "epoll_wait", "epoll_pwait", "pthread_cond_wait", "pthread_cond_timedwait", "pthread_join",
@@ -46,6 +49,9 @@ const HlLibraryRule hl_library_rules[] = {
       "<built-in method posix.write>", "<method 'recv*' of '_socket.*"),
   },
   [HL_PURPOSE_PARSING] = {
+    .python_names = NAMES (
+      "json.load", "json.loads", "np.loadtxt", "np.genfromtxt", "pd.read_csv", "pd.read_table",
+      "pd.read_json", "pd.read_excel", "ast.literal_eval", "yaml.*load*", "*_strptime*"),
     .claims_unknown_entries = TRUE,
     .names = NAMES (
       "scanf", "fscanf", "sscanf", "vscanf", "vfscanf", "vsscanf", "vfscanf_internal", "strtod*",
@@ -65,6 +71,9 @@ const HlLibraryRule hl_library_rules[] = {
     .paths = NAMES ("/vfscanf", "stdlib/strto"),
   },
   [HL_PURPOSE_FORMATTED_OUTPUT] = {
+    .python_names = NAMES (
+      "print", "Logger.debug", "Logger.info", "Logger.warning", "logging.debug", "logging.info",
+      "logging.warning"),
     .claims_unknown_entries = TRUE,
     .names = NAMES (
       "printf*", "fprintf*", "vfprintf*", "vprintf", "sprintf*", "snprintf*", "vsnprintf*",
@@ -89,6 +98,8 @@ const HlLibraryRule hl_library_rules[] = {
       "uflow", "fopen", "fclose", "fseek", "fseeko", "ftell", "ftello", "rewind"),
   },
   [HL_PURPOSE_COPYING] = {
+    .python_names = NAMES (
+      "copy.deepcopy", "copy.copy", "list.copy", "dict.copy", "set.copy", "DataFrame/Series.copy"),
     .is_incidental = TRUE,
     .names = NAMES (
       "memcpy*", "memmove*", "mempcpy*", "strcpy*", "strncpy*", "strcat*", "strncat*", "stpcpy*",
@@ -117,6 +128,8 @@ const HlLibraryRule hl_library_rules[] = {
       "malloc/arena.c", "/mallocng/", "/jemalloc/src/", "/jemalloc/include/", "/mimalloc/src/"),
   },
   [HL_PURPOSE_SORTING] = {
+    .python_names = NAMES (
+      "sorted", "list.sort", "np.sort", "np.argsort", "*.sort_values"),
     .includes_callbacks = TRUE,
     .names = NAMES (
       "qsort", "qsort_r", "msort_with_tmp", "quicksort", "std::sort", "std::stable_sort",
@@ -148,6 +161,8 @@ const HlLibraryRule hl_library_rules[] = {
       "strcmp*", "strncmp*", "strcasecmp*"),
   },
   [HL_PURPOSE_CONVERSION] = {
+    .python_names = NAMES (
+      "*.tolist", "*.astype"),
     .names = NAMES (
       "<built-in method numpy.array>", "<built-in method numpy.asarray>",
       "<built-in method numpy.asanyarray>", "<built-in method numpy.core.multiarray.array>",
@@ -287,6 +302,19 @@ hl_find_library_purpose (const char *name)
       purpose = look_up_exact (index, qualified_name);
     }
   return purpose;
+}
+
+HlLibraryPurpose
+hl_find_python_purpose (const char *name)
+{
+  g_return_val_if_fail (name != NULL, HL_PURPOSE_NONE);
+
+  for (guint purpose = HL_FIRST_PURPOSE; purpose < HL_N_PURPOSES; purpose++)
+    for (const char *const *known = hl_library_rules[purpose].python_names; known && *known;
+         known++)
+      if (g_pattern_match_simple (*known, name))
+        return purpose;
+  return HL_PURPOSE_NONE;
 }
 
 HlLibraryPurpose

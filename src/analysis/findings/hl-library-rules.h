@@ -41,6 +41,9 @@ typedef struct
   /* Parts of the names of modules, or of the paths of source files, that serve nothing else. Ended
    * by NULL; nullable. */
   const char *const *paths;
+  /* The calls of a sampled Python program, by the names that python/hl-python-names.h gives them.
+   * "*" stands for any text. Ended by NULL; nullable. */
+  const char *const *python_names;
   /* A regular expression that the name of the calling function must match in any case; nullable. */
   const char *callers;
   /* The user's code that these functions call, such as a comparison, is part of their cost. */
@@ -57,6 +60,8 @@ extern const HlLibraryRule hl_library_rules[];
 
 /* `name` is a function's whole name, as a profile has it. */
 HlLibraryPurpose hl_find_library_purpose (const char *name);
+/* `name` is the public name of what a line of Python calls, such as "np.loadtxt". */
+HlLibraryPurpose hl_find_python_purpose (const char *name);
 /* `path` is that of a source file, or the name of a module. */
 HlLibraryPurpose hl_find_library_purpose_of_path (const char *path);
 /* Whether a function of this name and purpose surely calls none of the user's code. */

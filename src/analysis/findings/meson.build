@@ -15,4 +15,7 @@ core_sources += files(
   'hl-findings-workers.c',
   'hl-findings.c',
   'hl-library-rules.c',
+  'hl-tally.c',
 )
+
+subdir('python')

@@ -28,12 +28,6 @@ struct _HlLineSplits
 };
 
 static gboolean
-is_python (const HlProfile *profile, HlId function)
-{
-  return (profile->functions[function].flags & HL_FUNCTION_PYTHON) != 0;
-}
-
-static gboolean
 can_split (const HlCallGraph *graph, const HlLines *lines)
 {
   const HlProfile *profile = graph->profile;
@@ -44,7 +38,7 @@ can_split (const HlCallGraph *graph, const HlLines *lines)
           && graph->metric != hl_profile_find_role (profile, HL_ROLE_WALL_TIME)))
     return FALSE;
   for (guint i = 0; i < lines->n_lines; i++)
-    if (is_python (profile, lines->lines[i].function))
+    if (hl_function_is_python (profile, lines->lines[i].function))
       return TRUE;
   return FALSE;
 }
@@ -54,7 +48,7 @@ classify_running (const HlProfile *profile, HlId function)
 {
   const char *name = profile->functions[function].name;
 
-  return is_python (profile, function) || g_str_equal (name, HL_GARBAGE_COLLECTOR)
+  return hl_function_is_python (profile, function) || g_str_equal (name, HL_GARBAGE_COLLECTOR)
                  || g_str_equal (name, HL_IMPORT)
              ? HL_TIME_PYTHON
              : HL_TIME_NATIVE;
@@ -222,7 +216,7 @@ hl_line_splits_get (const HlLineSplits *self, const HlLine *line)
 {
   g_return_val_if_fail (line != NULL, NULL);
 
-  if (!self || !is_python (self->profile, line->function))
+  if (!self || !hl_function_is_python (self->profile, line->function))
     return NULL;
   return &self->splits[line - self->lines->lines];
 }

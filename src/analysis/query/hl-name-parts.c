@@ -309,3 +309,16 @@ hl_name_dup_class (const char *name)
     end = strrchr (path, '.');
   return end && end > path ? g_strndup (path, end - path) : NULL;
 }
+
+gboolean
+hl_is_python_expression (const char *name)
+{
+  static const char *const kinds[] = { "<lambda>",   "<genexpr>", "<listcomp>",
+                                       "<dictcomp>", "<setcomp>", NULL };
+  const char *kind;
+
+  g_return_val_if_fail (name != NULL, FALSE);
+
+  kind = strrchr (name, '<');
+  return kind && g_strv_contains (kinds, kind);
+}

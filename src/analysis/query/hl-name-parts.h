@@ -20,4 +20,7 @@ char *hl_name_split_file (const char *name, char **file);
  * belongs where the function around it does. */
 char *hl_name_dup_class (const char *name);
 
+/* Whether it is Python's name for a lambda, a comprehension or a generator expression. */
+gboolean hl_is_python_expression (const char *name);
+
 G_END_DECLS

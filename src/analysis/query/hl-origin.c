@@ -42,6 +42,9 @@ static const char *const package_folders[] = {
   "/pkg/mod/",
   "/lib/python2",
   "/lib/python3",
+  "/lib64/python3",
+  "/include/python3",
+  "/__pypackages__/",
   "/include/c++/",
   "/sysdeps/",
   "/libgcc/",
@@ -384,6 +387,108 @@ is_in_go_library (const char *path, const char *go_root)
          && has_any_prefix (path + strlen (go_root), go_folders, G_N_ELEMENTS (go_folders));
 }
 
+gboolean
+hl_is_python_interpreter (const char *module_name)
+{
+  const char *rest;
+
+  g_return_val_if_fail (module_name != NULL, FALSE);
+
+  if (g_str_has_prefix (module_name, "libpython"))
+    return TRUE;
+  if (!g_str_has_prefix (module_name, "python"))
+    return FALSE;
+  /* As in "python3.13t" */
+  rest = module_name + strlen ("python");
+  return rest[strspn (rest, "0123456789.dmt")] == '\0';
+}
+
+/* Adds the folder in which Python or an environment is installed, if the path shows one. */
+static void
+add_python_prefix (GHashTable *prefixes, const char *path)
+{
+  static const char *const signs[] = { "/lib/python3", "/lib64/python3", "/bin/python3" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (signs); i++)
+    if (strstr (path, signs[i]))
+      g_hash_table_add (prefixes, g_strndup (path, strstr (path, signs[i]) - path));
+}
+
+/* An environment may lie anywhere, within the project too. Besides packages it has their commands,
+ * such as bin/pytest, and under conda their libraries, such as lib/libopenblas.so. */
+static GHashTable *
+find_python_prefixes (const HlProfile *profile, const char *project_folder)
+{
+  GHashTable *prefixes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (HlId i = 0; i < profile->n_files; i++)
+    add_python_prefix (prefixes, profile->files[i]);
+  for (HlId m = 0; m < profile->n_modules; m++)
+    add_python_prefix (prefixes, profile->modules[m].path);
+  /* Where the project is the environment, its bin and lib may hold the user's code. */
+  if (project_folder)
+    g_hash_table_remove (prefixes, project_folder);
+  return prefixes;
+}
+
+/* `prefixes` may be NULL. */
+static gboolean
+is_below (GHashTable *prefixes, const char *path, const char *folder)
+{
+  const char *end = prefixes && g_hash_table_size (prefixes) > 0 ? g_strrstr (path, folder) : NULL;
+  g_autofree char *prefix = end ? g_strndup (path, end - path) : NULL;
+
+  return prefix && g_hash_table_contains (prefixes, prefix);
+}
+
+static gboolean
+seems_installed (const char *path)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (installed_patterns); i++)
+    if (g_pattern_match_simple (installed_patterns[i], path))
+      return TRUE;
+  /* A library with a version in its name has been released. */
+  return strstr (path, ".so.") != NULL;
+}
+
+/* `python_prefixes` may be NULL. */
+static Place
+find_module_place (const char *path, GHashTable *python_prefixes, const char *project_folder)
+{
+  const char *name = strrchr (path, '/');
+  Place place = find_place (path, project_folder);
+  gboolean has_python = python_prefixes && g_hash_table_size (python_prefixes) > 0;
+
+  /* On a cluster, NumPy's BLAS is in a folder of its own. */
+  if (has_python && place == PLACE_OTHER && seems_installed (path))
+    return PLACE_SYSTEM;
+  if ((name && hl_is_python_interpreter (name + 1)) || is_below (python_prefixes, path, "/lib/"))
+    return PLACE_SYSTEM;
+  return place;
+}
+
+static gboolean
+is_python_command (const char *path, GHashTable *python_prefixes)
+{
+  return is_below (python_prefixes, path, "/bin/") && !strchr (strrchr (path, '/'), '.');
+}
+
+/* Python calls both the text after -c and generated code, as of a dataclass, "<string>". It is the
+ * user's if they have no other. */
+static void
+adopt_typed_python (const HlProfile *profile, guint8 *origins)
+{
+  if (!profile->command || !strstr (profile->command, " -c"))
+    return;
+  for (HlId f = 0; f < profile->n_functions; f++)
+    if (origins[f] == HL_ORIGIN_USER && hl_function_is_python (profile, f))
+      return;
+  for (HlId f = 0; f < profile->n_functions; f++)
+    if (hl_function_is_python (profile, f)
+        && g_strcmp0 (hl_profile_get_file (profile, profile->functions[f].file), "<string>") == 0)
+      origins[f] = HL_ORIGIN_USER;
+}
+
 static int
 compare_names (const void *name, const void *entry)
 {
@@ -449,6 +554,11 @@ classify (const HlFunction *function,
     return HL_ORIGIN_LIBRARY;
   if (file == PLACE_OTHER)
     return HL_ORIGIN_USER;
+  /* Cython's names for the user's functions look like those that C reserves. */
+  if (module->place != PLACE_UNKNOWN && !module->has_source
+      && (g_str_has_prefix (function->name, "__pyx_")
+          || g_str_has_prefix (function->name, "PyInit_")))
+    return HL_ORIGIN_USER;
   /* In a program built with -g, code without source was linked in from a static library. */
   return module->has_source ? HL_ORIGIN_LIBRARY : classify_name (function->name, project_folder);
 }
@@ -494,6 +604,7 @@ hl_origins_new (const HlProfile *profile, const HlContext *context)
   g_autofree Module *modules = NULL;
   g_autofree Place *files = NULL;
   g_autofree char *go_root = NULL;
+  g_autoptr (GHashTable) python_prefixes = NULL;
 
   g_return_val_if_fail (profile != NULL, NULL);
 
@@ -502,10 +613,13 @@ hl_origins_new (const HlProfile *profile, const HlContext *context)
   modules = g_new0 (Module, profile->n_modules);
   files = g_new0 (Place, profile->n_files);
   go_root = find_go_root (profile);
+  python_prefixes = find_python_prefixes (profile, project_folder);
   for (HlId m = 0; m < profile->n_modules && !hl_is_cancelled_at (cancellable, m); m++)
-    modules[m].place = find_place (profile->modules[m].path, project_folder);
+    modules[m].place =
+        find_module_place (profile->modules[m].path, python_prefixes, project_folder);
   for (HlId i = 0; i < profile->n_files && !hl_is_cancelled_at (cancellable, i); i++)
-    files[i] = go_root && is_in_go_library (profile->files[i], go_root)
+    files[i] = (go_root && is_in_go_library (profile->files[i], go_root))
+                       || is_python_command (profile->files[i], python_prefixes)
                    ? PLACE_SYSTEM
                    : find_place (profile->files[i], project_folder);
   for (HlId f = 0; f < profile->n_functions && !hl_is_cancelled_at (cancellable, f); f++)
@@ -523,19 +637,10 @@ hl_origins_new (const HlProfile *profile, const HlContext *context)
       else
         origins[f] = classify (function, modules, files, project_folder);
     }
+  adopt_typed_python (profile, origins);
   for (guint i = 0; context && i < context->marks->len; i++)
     apply_mark (&g_array_index (context->marks, HlMark, i), profile, origins, cancellable);
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&origins);
-}
-
-static gboolean
-seems_installed (const char *path)
-{
-  for (guint i = 0; i < G_N_ELEMENTS (installed_patterns); i++)
-    if (g_pattern_match_simple (installed_patterns[i], path))
-      return TRUE;
-  /* A library with a version in its name has been released. */
-  return strstr (path, ".so.") != NULL;
 }
 
 gboolean
@@ -546,7 +651,7 @@ hl_module_is_users (const HlModule *module, const HlContext *context)
 
   g_return_val_if_fail (module != NULL, FALSE);
 
-  place = find_place (module->path, context ? context->project_folder : NULL);
+  place = find_module_place (module->path, NULL, context ? context->project_folder : NULL);
   is_users = place == PLACE_PROJECT || (place == PLACE_OTHER && !seems_installed (module->path));
   for (guint i = 0; context && i < context->marks->len; i++)
     {

@@ -13,6 +13,7 @@ static const HlWording *const subjects[] = {
   hl_cache_wordings,  hl_calls_wordings,     hl_caveats_wordings, hl_coverage_wordings,
   hl_hot_wordings,    hl_imbalance_wordings, hl_library_wordings, hl_python_waits_wordings,
   hl_server_wordings, hl_vectors_wordings,   hl_workers_wordings, hl_r_wordings,
+  hl_python_wordings,
 };
 
 static const HlWording *
@@ -76,8 +77,10 @@ describe_saving (const HlPhrases *phrases)
 {
   const HlFinding *finding = phrases->finding;
   const HlCallGraph *graph = phrases->graph;
-  g_autofree char *cost =
-      hl_present_mean (round (finding->share * graph->total), graph->unit, FALSE);
+  /* Without the GIL, the busiest thread's work would still take its time. */
+  double amount =
+      finding->type == HL_FINDING_GIL ? finding->gil.parallel_ns : finding->share * graph->total;
+  g_autofree char *cost = hl_present_mean (round (amount), graph->unit, FALSE);
   g_autofree char *total = hl_present_brief (graph->total, graph->unit, FALSE);
 
   if (finding->is_caveat)
@@ -98,7 +101,8 @@ describe_saving (const HlPhrases *phrases)
     return g_strdup_printf (_ ("Its own code takes %s of %s."), cost, total);
   /* Getting there less often also saves the loop around it, and what it calls. */
   if (finding->type == HL_FINDING_HOT_LINE || finding->type == HL_FINDING_HOT_FUNCTION
-      || finding->type == HL_FINDING_HOT_LIBRARY_FUNCTION)
+      || finding->type == HL_FINDING_HOT_LIBRARY_FUNCTION
+      || finding->type == HL_FINDING_HOT_PYTHON_CALL || finding->type == HL_FINDING_LIBRARY_THREADS)
     /* Translators: two costs */
     return g_strdup_printf (_ ("This share is %s of %s."), cost, total);
   /* Translators: two costs */

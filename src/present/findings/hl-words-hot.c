@@ -4,14 +4,20 @@
 
 #include "analysis/query/hl-name-parts.h"
 
+const char *
+hl_get_repeated_call_advice (void)
+{
+  return _ ("If a call is repeated, move it out of the loop, keep its result, or do more in each "
+            "call. If not, see what the library spends it on.");
+}
+
 static const char *
 advise_on_hot_code (const HlPhrases *phrases)
 {
   if (phrases->graph->unit == HL_UNIT_BYTES)
     return _ ("Keep less data at once, in smaller types, or let go of it sooner.");
   if (phrases->finding->hot.is_mostly_library_calls)
-    return _ ("If a call is repeated, move it out of the loop, keep its result, or do more in each "
-              "call. If not, see what the library spends it on.");
+    return hl_get_repeated_call_advice ();
   return _ ("Look first for a way to get there less often, such as a better algorithm or an "
             "earlier exit. Only then make the code itself cheaper.");
 }

@@ -11,8 +11,9 @@
 typedef struct
 {
   const char *kind;
-  const char *activity; /* to be translated; it completes "27% goes to" */
-  const char *advice;   /* to be translated */
+  const char *activity;      /* to be translated; it completes "27% goes to" */
+  const char *advice;        /* to be translated */
+  const char *python_advice; /* to be translated; NULL if the other holds for Python too */
 } PurposeWords;
 
 static const PurposeWords purpose_words[] = {
@@ -39,12 +40,16 @@ static const PurposeWords purpose_words[] = {
     .activity = N_ ("turning text into values"),
     .advice = N_ ("Parse it only once, keep it in binary form, or use a leaner parser, such as "
                   "strtol in place of scanf."),
+    .python_advice = N_ ("Parse it only once, read only the parts that are needed, or keep it in a "
+                         "binary form, such as Parquet or NumPy’s .npy."),
   },
   [HL_PURPOSE_FORMATTED_OUTPUT] = {
     .kind = "logging",
     .activity = N_ ("formatted output"),
     .advice = N_ ("Write less, or in larger pieces: keep output out of inner loops, and do not "
                   "flush after each line, as std::endl does."),
+    .python_advice = N_ ("Keep print() and logging out of inner loops, or join the lines and write "
+                         "them at once."),
   },
   [HL_PURPOSE_STREAMS] = {
     .kind = "streams",
@@ -57,6 +62,8 @@ static const PurposeWords purpose_words[] = {
     .activity = N_ ("copying memory"),
     .advice = N_ ("Pass references or pointers in place of copies, reserve room before an array "
                   "grows, and do not shift a whole array to insert one item."),
+    .python_advice = N_ ("Copy only the parts that will change, or change them in place. A copy "
+                         "that is written out by hand is far faster than deepcopy()."),
   },
   [HL_PURPOSE_ALLOCATION] = {
     .kind = "allocation",
@@ -121,11 +128,10 @@ hl_get_library_advice (HlLibraryPurpose purpose)
   return _ (purpose_words[purpose].advice);
 }
 
-static char *
-make_title (const HlPhrases *phrases)
+char *
+hl_title_library_cost (const HlPhrases *phrases, const char *activity)
 {
   const HlLibraryFacts *facts = &phrases->finding->library;
-  const char *activity = _ (purpose_words[facts->purpose].activity);
   const char *share = phrases->share;
   const char *caller = phrases->place;
 
@@ -142,9 +148,8 @@ make_title (const HlPhrases *phrases)
   return g_strdup_printf (_ ("%s goes to %s, the largest part from %s."), share, activity, caller);
 }
 
-/* Returns NULL if no function of the library is known. */
-static char *
-describe_entries (const HlPhrases *phrases)
+char *
+hl_describe_entries (const HlPhrases *phrases)
 {
   const HlLibraryFacts *facts = &phrases->finding->library;
   g_autoptr (GString) list = g_string_new (NULL);
@@ -163,11 +168,15 @@ describe_entries (const HlPhrases *phrases)
 static void
 write_library_use (const HlPhrases *phrases, HlFindingWords *words)
 {
-  const char *for_java = java_advice[phrases->finding->library.purpose];
+  const HlLibraryFacts *facts = &phrases->finding->library;
+  const PurposeWords *purpose = &purpose_words[facts->purpose];
+  const char *for_java = java_advice[facts->purpose];
 
-  words->title = make_title (phrases);
-  words->evidence = describe_entries (phrases);
-  words->advice = hl_get_library_advice (phrases->finding->library.purpose);
+  words->title = hl_title_library_cost (phrases, _ (purpose->activity));
+  words->evidence = hl_describe_entries (phrases);
+  words->advice = hl_get_library_advice (facts->purpose);
+  if (purpose->python_advice && facts->is_in_python)
+    words->advice = _ (purpose->python_advice);
   if (for_java && hl_profile_has_trait (phrases->profile, HL_TRAIT_SAMPLES_JAVA))
     words->advice = _ (for_java);
 }

@@ -40,6 +40,7 @@ extern const HlWording hl_coverage_wordings[];
 extern const HlWording hl_hot_wordings[];
 extern const HlWording hl_imbalance_wordings[];
 extern const HlWording hl_library_wordings[];
+extern const HlWording hl_python_wordings[];
 extern const HlWording hl_python_waits_wordings[];
 extern const HlWording hl_r_wordings[];
 extern const HlWording hl_server_wordings[];
@@ -53,8 +54,14 @@ char *hl_phrase_place (const HlProfile *profile, HlFindingPlace place);
 
 /* Sentences that two subjects share. */
 
+/* From hl-words-hot.c. */
+const char *hl_get_repeated_call_advice (void);
 /* From hl-words-library.c. */
 const char *hl_get_library_advice (HlLibraryPurpose purpose);
+/* These two are for any finding that has HlLibraryFacts. `activity` completes "27% goes to". */
+char *hl_title_library_cost (const HlPhrases *phrases, const char *activity);
+/* Returns NULL if no function of the library is known. */
+char *hl_describe_entries (const HlPhrases *phrases);
 /* From hl-words-workers.c. Says that the finding's place has the longest waits; NULL for nowhere.
  */
 char *hl_describe_longest_waits (const HlPhrases *phrases);

@@ -8,6 +8,7 @@ core_sources += files(
   'hl-words-imbalance.c',
   'hl-words-library.c',
   'hl-words-python-waits.c',
+  'hl-words-python.c',
   'hl-words-r.c',
   'hl-words-server.c',
   'hl-words-vectors.c',

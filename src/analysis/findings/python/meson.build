@@ -1,0 +1,9 @@
+core_sources += files(
+  'hl-findings-python-habits.c',
+  'hl-findings-python-libraries.c',
+  'hl-findings-python-parallel.c',
+  'hl-python-calls.c',
+  'hl-python-lines.c',
+  'hl-python-names.c',
+  'hl-python-source.c',
+)

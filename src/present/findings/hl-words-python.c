@@ -43,13 +43,13 @@ static const HabitWords habit_words[] = {
                   "function with Numba."),
   },
   [HL_HABIT_GROWING_ARRAY] = {
-    .kind = "growing",
+    .kind = "grown-in-loop",
     .activity = N_ ("growing an array piece by piece"),
     .advice = N_ ("Each step copies all that came before. Gather the pieces in a list, and join "
                   "them once, after the loop."),
   },
   [HL_HABIT_GROWING_FRAME] = {
-    .kind = "growing",
+    .kind = "grown-in-loop",
     .activity = N_ ("growing a DataFrame or Series piece by piece"),
     .advice = N_ ("Each step copies all that came before. Gather the rows in a list, and call "
                   "pd.DataFrame() or pd.concat() once, after the loop."),

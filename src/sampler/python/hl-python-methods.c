@@ -47,6 +47,7 @@ static const struct
   guint index;
   const char *name;
 } numpy_functions[] = {
+  { 54, "PyArray_ObjectType" },
   { 60, "PyArray_Scalar" },
   { 69, "PyArray_FromAny" },
   { 109, "PyArray_FromArray" },

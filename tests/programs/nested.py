@@ -11,10 +11,10 @@ def compute():
 
 inner = "compute"
 for depth in range(19):
-    exec(f"def level{depth}(): return {inner}()")
+    exec(compile(f"def level{depth}(): return {inner}()", __file__, "exec"))
     inner = f"level{depth}"
 
 start = time.monotonic()
-for _ in range(120):
+for _ in range(180):
     globals()[inner]()
 print(time.monotonic() - start)

@@ -1,6 +1,9 @@
 /* The address of a code object that has been freed is soon that of another, and often so are those
  * of its parts. So what is remembered holds only while the object has the same parts, and its
- * file the same name. */
+ * file the same name.
+ *
+ * Comparing those for every frame would be most of the time for which the program is stopped. So a
+ * function of a real file is trusted for as long as it is in each stack. */
 
 #include "sampler/python/hl-python-code.h"
 
@@ -40,7 +43,9 @@ typedef struct
 {
   guint64 address; /* first, as the key */
   Parts parts;
-  guint64 moment; /* at which they were last compared */
+  guint64 moment; /* at which it was last in a stack */
+  gboolean
+      is_fleeting; /* it is a top level or generated, and so may be freed as soon as it has run */
   HlPythonCode code;
 } Entry;
 
@@ -52,6 +57,7 @@ struct _HlPythonCodes
   guint64 code_type; /* or 0 */
   GHashTable *entries;
   gsize kept_bytes;
+  guint64 moment, earlier_moment; /* the last two at which the process was read */
 };
 
 static void
@@ -222,6 +228,7 @@ read_entry (HlPythonCodes *self, HlRemoteMemory *memory, const Parts *parts, con
 
   entry = g_new (Entry, 1);
   entry->parts = *parts;
+  entry->is_fleeting = file[0] == '<' || g_str_equal (name, "<module>");
   entry->code = (HlPythonCode){
     .frame = name_frame (self, name, file, parts->first_line),
     .first_line = parts->first_line,
@@ -264,6 +271,13 @@ hl_python_codes_find (HlPythonCodes *self, HlRemoteMemory *memory, guint64 addre
   String file;
   Parts parts;
 
+  if (moment != self->moment)
+    {
+      self->earlier_moment = self->moment;
+      self->moment = moment;
+    }
+  if (entry && entry->moment == self->earlier_moment && !entry->is_fleeting)
+    entry->moment = moment;
   if (entry && entry->moment == moment)
     return &entry->code;
   if (!read_parts (self, memory, address, &parts, &file))

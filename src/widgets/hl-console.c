@@ -10,6 +10,10 @@
 
 #include "widgets/hl-pty.h"
 
+/* Programs such as pytest fit their output to the terminal. If its width were the window's, the
+ * same result would differ from run to run. */
+#define PROGRAM_COLUMNS 80
+
 struct _HlConsole
 {
   GtkBox parent_instance;
@@ -56,8 +60,7 @@ static void
 pass_on_size (HlConsole *self)
 {
   if (self->pty)
-    hl_pty_set_size (self->pty, vte_terminal_get_row_count (self->terminal),
-                     vte_terminal_get_column_count (self->terminal));
+    hl_pty_set_size (self->pty, vte_terminal_get_row_count (self->terminal), PROGRAM_COLUMNS);
 }
 
 static void

@@ -4,6 +4,7 @@
 
 #include "run/build/hl-build-copy.h"
 #include "run/build/hl-build.h"
+#include "run/host/hl-host.h"
 
 #define MAX_ERRORS 50
 
@@ -73,7 +74,6 @@ hl_build_find_errors (const char *output, const char *folder, HlRunResult *resul
 {
   g_return_if_fail (output != NULL && folder != NULL && result != NULL);
 
-  g_autoptr (GRegex) styles = g_regex_new ("\033\\[[0-9;]*[mK]|\r", G_REGEX_RAW, 0, NULL);
   /* gfortran names the place on one line, and gives the error a few lines later. */
   g_autoptr (GRegex) pattern =
       g_regex_new ("^(?:\\S+: Entering directory [`'](?<folder>.+)'"
@@ -81,7 +81,7 @@ hl_build_find_errors (const char *output, const char *folder, HlRunResult *resul
                    "(?: (?:(?:fatal )?error: |\\*\\*\\* |(?=undefined reference))(?<text>.+))?"
                    "|(?:Fatal )?Error: (?<text>.+))$",
                    G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_DUPNAMES, 0, NULL);
-  g_autofree char *plain = g_regex_replace_literal (styles, output, -1, 0, "", 0, NULL);
+  g_autofree char *plain = hl_host_strip_styles (output, -1);
   g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GMatchInfo) match = NULL;
   Scan scan = { .result = result, .folders = folders };

@@ -8,6 +8,7 @@
 
 #include "base/hl-error.h"
 #include "run/check/hl-line-pattern.h"
+#include "run/host/hl-host.h"
 
 #define MAX_QUOTED_BYTES 200
 /* "." must match a carriage return too, as a progress bar has those within its line. */
@@ -193,10 +194,12 @@ lines_agree (const Lines *a, const Lines *b, double tolerance)
 static char *
 quote_line (const Lines *lines)
 {
+  g_autofree char *plain = NULL;
+
   if (lines->start == lines->limit)
     return g_strdup (_ ("(the end)"));
-  return g_strchomp (
-      g_utf8_make_valid (lines->start, MIN (lines->end - lines->start, MAX_QUOTED_BYTES)));
+  plain = hl_host_strip_styles (lines->start, lines->end - lines->start);
+  return g_strchomp (g_utf8_make_valid (plain, MIN (strlen (plain), MAX_QUOTED_BYTES)));
 }
 
 static guint

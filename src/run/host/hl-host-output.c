@@ -75,6 +75,14 @@ write_all (int fd, const char *text, gssize length)
   return failure != EPIPE;
 }
 
+char *
+hl_host_strip_styles (const char *output, gssize length)
+{
+  g_autoptr (GRegex) styles = g_regex_new ("\033\\[[0-9;]*[mK]|\r", G_REGEX_RAW, 0, NULL);
+
+  return g_regex_replace_literal (styles, output, length, 0, "", 0, NULL);
+}
+
 void
 hl_host_announce (int terminal_fd, const char *line)
 {

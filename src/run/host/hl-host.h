@@ -72,6 +72,8 @@ char *hl_host_ask (const char *folder,
 
 /* Shows a line of our own among the output of commands. */
 void hl_host_announce (int terminal_fd, const char *line);
+/* Returns what a program has printed, without colours and carriage returns. `length` may be -1. */
+char *hl_host_strip_styles (const char *output, gssize length);
 
 /* Starts a process that takes what is written to a pipe, a pty or a file in memory, for as long as
  * anyone writes to it. It copies that to `sink_fd`, unless that is -1. The caller closes both. */

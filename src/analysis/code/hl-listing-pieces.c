@@ -135,9 +135,10 @@ hl_listing_find_pieces (HlListing *self, GError **error)
 
   if (module == HL_NONE || places->len == 0)
     {
-      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                           _ ("The profile has no addresses for this function. The sampler, perf "
-                              "and Callgrind with --dump-instr=yes record them"));
+      g_set_error_literal (
+          error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+          _ ("The profile has no addresses for this function. For compiled code, but not for a "
+             "script, the sampler, perf and Callgrind with --dump-instr=yes record them"));
       return FALSE;
     }
   self->module = &profile->modules[module];

@@ -444,19 +444,18 @@ test_suggestions (void)
     const char *name;
     const char *recorder;
   } programs[] = {
-    { .name = "script.py", .recorder = "cprofile" },
-    { .name = "python3.11", .recorder = "cprofile" },
-    { .name = "tool", .recorder = "cprofile" },
-    { .name = "timed", .recorder = "gprof" },
-    { .name = "plain", .recorder = "sampler" },
-    { .name = "calls.c", .recorder = "sampler" },
-    { .name = "shell", .recorder = "sampler" },
+    { .name = "script.py", .recorder = "sampler" }, { .name = "python3.11", .recorder = "sampler" },
+    { .name = "count.mjs", .recorder = "sampler" }, { .name = "model.R", .recorder = "rprof" },
+    { .name = "Rscript", .recorder = "rprof" },     { .name = "tool", .recorder = "rprof" },
+    { .name = "Main.java", .recorder = "jfr" },     { .name = "app.jar", .recorder = "jfr" },
+    { .name = "timed", .recorder = "gprof" },       { .name = "plain", .recorder = "sampler" },
+    { .name = "calls.c", .recorder = "sampler" },   { .name = "shell", .recorder = "sampler" },
   };
 
   if (!prepare ("sampler"))
     return;
   g_free (hl_test_run ("gcc -pg calls.c -o timed; gcc calls.c -o plain; "
-                       "echo '#!/usr/bin/python3 -u' >tool; echo '#!/bin/sh' >shell"));
+                       "echo '#!/usr/bin/env Rscript' >tool; echo '#!/bin/sh' >shell"));
   for (guint i = 0; i < G_N_ELEMENTS (programs); i++)
     {
       g_autofree char *path = g_build_filename (hl_test_get_folder (), programs[i].name, NULL);

@@ -262,12 +262,14 @@ test_python (void)
   if (!hl_test_needs_command ("python3 -m venv --without-pip v"))
     return;
   write_file (PROJECT, "pyproject.toml", "[project.scripts]\nsim = \"sim.cli:work\"\n");
-  write_file (PROJECT, "src/sim/cli.py", "import sys\ndef work():\n    print(sys.prefix)\n");
+  write_file (PROJECT, "src/sim/cli.py",
+              "import sys, time\ndef work():\n    print(sys.prefix)\n"
+              "    while time.process_time() < 0.3: pass\n");
   g_free (hl_test_run ("python3 -m venv --without-pip '" PROJECT "/.venv'"));
   config = choose (PROJECT, "sim");
   result = record (config, PROJECT "/.venv");
   graph = hl_test_analyse (result->profile, NULL);
-  g_assert_cmpint (graph->costs[hl_test_find_function (graph, "work")].calls, ==, 1);
+  g_assert_cmpint (graph->costs[hl_test_find_function (graph, "work")].total, >, 0);
 }
 
 static void
@@ -288,11 +290,12 @@ test_openmp (void)
 static void
 test_record_chooses_recorder (void)
 {
-  g_free (hl_test_write_file ("s.py", "def work():\n    pass\nwork()\n"));
-  hl_test_check_output (
-      "\"$HOTLINE_CLI\" record --input /dev/null -o s.hotline -- s.py 2>&1 && "
-      "\"$HOTLINE_CLI\" callers work s.hotline && \"$HOTLINE_CLI\" info s.hotline",
-      "cprofile");
+  if (!hl_test_needs_recorder ("gprof"))
+    return;
+  hl_test_check_output ("gcc -g -pg \"$PROGRAMS/calls.c\" -o p && "
+                        "\"$HOTLINE_CLI\" record --input /dev/null -o p.hotline -- ./p 2>&1 && "
+                        "\"$HOTLINE_CLI\" info p.hotline | grep -i recorder",
+                        "gprof");
 }
 
 int

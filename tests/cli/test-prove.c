@@ -1,6 +1,8 @@
 /* "hotline-cli prove" on whole projects, as an ordinary user. Which files a version had shows in
  * its output, and each proof ends after its first pairs, so nothing here depends on speed. */
 
+#include "config.h"
+
 #include "support/hl-test-tools.h"
 #include "support/hl-test.h"
 
@@ -102,6 +104,23 @@ test_settings_and_package (gconstpointer data)
          "prove '[.output_difference, .changed_files, .sealed, (.functions | length > 0)]' "
          "--with sampler -- python3 -m pkg",
          wanted);
+}
+
+/* In a build folder, the way from the command line to the helpers also leads there from a helper.
+ */
+static void
+test_installed (void)
+{
+  if (!set_up (&sealed))
+    return;
+  check (&sealed,
+         "mkdir -p ~/usr/bin; helpers=~/usr/bin/" HL_HELPER_DIR_FROM_BIN "; mkdir -p $helpers\n"
+         "find \"${HOTLINE_CLI%/*}/" HL_HELPER_DIR_FROM_BIN "/\" -maxdepth 1 -type f "
+         "-exec cp -t $helpers {} +\n"
+         "cp \"$HOTLINE_CLI\" ~/usr/bin; HOTLINE_CLI=~/usr/bin/hotline-cli\n"
+         "echo 'sleep 0.1' >p.sh; git init -q; " COMMIT "; echo 'sleep 0.2' >p.sh\n"
+         "prove '.functions | length > 0' --against HEAD -- sh p.sh",
+         "true");
 }
 
 /* A cache that the old run has left would hide the new version's work, and its fault. */
@@ -452,6 +471,7 @@ main (int argc, char **argv)
   add_both_ways ("names-that-are-not-utf8", test_names_that_are_not_utf8);
   add_both_ways ("process-left-behind", test_process_left_behind);
   add_both_ways ("kill", test_kill);
+  g_test_add_func ("/prove/installed", test_installed);
   g_test_add_func ("/prove/command-that-builds", test_command_that_builds);
   g_test_add_func ("/prove/run-with-errors-mixed-in", test_run_with_errors_mixed_in);
   g_test_add_func ("/prove/varying-output", test_varying_output);

@@ -44,10 +44,18 @@ hl_host_find_program (const char *name)
 static char *
 locate_helper (const char *name)
 {
-  g_autofree char *folder = hl_installation_dup_path (HL_HELPER_DIR_FROM_BIN);
-  g_autofree char *path = g_build_filename (folder, name, NULL);
+  /* The running program may be a helper itself, as in the steps of a proof. */
+  static const char *const places[] = { HL_HELPER_DIR_FROM_BIN, "." };
 
-  return g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer (&path) : NULL;
+  for (guint i = 0; i < G_N_ELEMENTS (places); i++)
+    {
+      g_autofree char *folder = hl_installation_dup_path (places[i]);
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+
+      if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer (&path);
+    }
+  return NULL;
 }
 
 char *

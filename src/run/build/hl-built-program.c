@@ -100,9 +100,6 @@ warn_of_missing_lines (const HlBuiltProgram *self,
   if (g_str_has_prefix (self->path, "/usr/") || g_str_has_prefix (self->path, "/bin/")
       || hl_program_find_runtime_language (self->path))
     return;
-  /* Nor a language's runtime. */
-  if (hl_program_find_runtime_language (self->path) != HL_LANGUAGE_OTHER)
-    return;
   problem = hl_run_result_warn (result, get_remedy_for_missing_flag (self->setup->config),
                                 _ ("%s was built without -g, so its source cannot be shown"), name);
   if (controls->terminal_fd >= 0)

@@ -24,6 +24,15 @@ typedef ssize_t (*Write) (int fd, const void *data, size_t length);
 static bool awaits_announcement;
 
 ssize_t replace_write (int fd, const void *data, size_t length) __asm__("write");
+const char *get_asan_options (void) __asm__("__asan_default_options");
+
+/* AddressSanitizer would otherwise refuse to start a program that has this library before its own,
+ * for fear that malloc() is replaced. */
+const char *
+get_asan_options (void)
+{
+  return "verify_asan_link_order=0";
+}
 
 /* dlsym() is not safe in a signal handler, so the constructor asks first. */
 static Write

@@ -3,6 +3,9 @@
 #include "support/hl-test.h"
 
 #define RECORD "\"$HOTLINE_CLI\" record --output run.hotline "
+#define BUILD_CHILD                                                                                \
+  "echo 'int main (void) { volatile char *p = __builtin_malloc (1); return p[1]; }' | "            \
+  "cc -fsanitize=address -xc - -o child"
 #define COUNT "Counter.count(Collection)"
 
 static gboolean
@@ -123,6 +126,18 @@ test_several (void)
   hl_test_check_output (RECORD "--with jfr -- true 2>&1; :", "started no Java");
 }
 
+/* Every program of the command gets the library, and the sanitizer still finds its mistakes. */
+static void
+test_sanitized_child (void)
+{
+  if (!prepare () || !hl_test_needs_command (BUILD_CHILD " && ./child 2>&1 | grep heap-buffer"))
+    return;
+  g_free (hl_test_run (BUILD_CHILD));
+  hl_test_check_output (RECORD "--with jfr -- sh -c 'ASAN_OPTIONS= ./child; "
+                               "java -cp work Search set 0' 2>&1",
+                        "heap-buffer-overflow");
+}
+
 static void
 test_findings (void)
 {
@@ -190,6 +205,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/java/ending/signal", "TERM", test_ending);
   g_test_add_func ("/java/ending/halt", test_halt);
   g_test_add_func ("/java/several", test_several);
+  g_test_add_func ("/java/sanitized-child", test_sanitized_child);
   g_test_add_func ("/java/findings", test_findings);
   g_test_add_func ("/java/unseen-time", test_unseen_time);
   g_test_add_func ("/java/files-as-programs", test_files_as_programs);

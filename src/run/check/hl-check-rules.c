@@ -11,6 +11,9 @@
 #include "run/host/hl-host.h"
 
 #define MAX_QUOTED_BYTES 200
+/* What R's system.time() prints. */
+#define R_TIMES_HEADING "^\\s*user\\s+system\\s+elapsed\\s*$"
+#define R_TIMES "^\\s*[0-9.]+\\s+[0-9.]+\\s+[0-9.]+\\s*$"
 /* "." must match a carriage return too, as a progress bar has those within its line. */
 #define LINE_FLAGS (G_REGEX_RAW | G_REGEX_DOTALL)
 
@@ -225,6 +228,11 @@ suggest_pattern (const Lines *before, const Lines *after, GBytes *text)
   g_autofree char *b = g_strchomp (g_strndup (after->start, after->end - after->start));
   g_autofree char *loose = hl_line_pattern_new (a, b, FALSE);
 
+  /* A line of bare numbers is usually a result, so there must be no others than the times. */
+  if (g_regex_match_simple (R_TIMES, a, LINE_FLAGS, 0)
+      && g_regex_match_simple (R_TIMES, b, LINE_FLAGS, 0)
+      && count_matches (R_TIMES, text) == count_matches (R_TIMES_HEADING, text))
+    return g_strdup (R_TIMES);
   if (loose && count_matches (loose, text) == 1)
     return hl_line_pattern_new (a, b, TRUE);
   return g_steal_pointer (&loose);

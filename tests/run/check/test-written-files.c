@@ -154,6 +154,12 @@ test_numbers_in_patterns (void)
     { .before = "step 1: 78\nstep 2: 7\n",
       .after = "step 1: 9\nstep 2: 8\n",
       .pattern = "^step\\s*[0-9.]+:.*" },
+    { .before = "   user  system elapsed \n  0.550   0.010   1.501 \n",
+      .after = "   user  system elapsed \n  0.062   0.001   0.172 \n",
+      .pattern = "^\\s*[0-9.]+\\s+[0-9.]+\\s+[0-9.]+\\s*$" },
+    { .before = "   user  system elapsed \n  0.550   0.010   1.501 \n1 2 3\n",
+      .after = "   user  system elapsed \n  0.062   0.001   0.172 \n1 2 3\n",
+      .pattern = NULL },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)

@@ -68,6 +68,11 @@ static const Case cases[] = {
   { "parse", .kind = "parsing", .words = "json.loads" },
   { "deep_copy", .kind = "copying", .words = "copy.deepcopy" },
   { "join_bytes", .kind = "hot-line", .absent = "copying" },
+  { "compare_dataclasses", .kind = "hot-line", .words = "of which __gt__ costs most" },
+  { "await_in_turn", "asyncio", .kind = "waiting", .words = "asyncio.gather" },
+  { "run_program", .kind = "other-programs", .words = "It is spent in sleep" },
+  { "run_stripped_program", .kind = "other-programs", .words = "It is spent in sha256sum" },
+  { "run_program_briefly", .kind = "hot-line", .hot = "grind", .absent = "other-programs" },
 
   { "computing_threads", .kind = "gil", .hot = "grind", .absent = "imbalance" },
   { "heartbeat", .kind = "hot-line", .hot = "grind", .absent = "gil" },
@@ -199,6 +204,39 @@ test_work_during_import (void)
     check_findings (graph, &(Case){ "grind", .kind = "hot-line", .absent = "imports" });
 }
 
+/* A package may load its parts only when they are asked for, as SciPy does. */
+static void
+test_lazy_import (void)
+{
+  g_autoptr (HlCallGraph) graph = NULL;
+
+  if (!needs_package (NULL))
+    return;
+  g_free (hl_test_run ("mkdir -p site-packages/lazy"));
+  g_free (hl_test_write_file ("site-packages/lazy/__init__.py",
+                              "import importlib\n"
+                              "def __getattr__(name):\n"
+                              "  return importlib.import_module('lazy.' + name)\n"));
+  g_free (hl_test_write_file ("site-packages/lazy/part.py", "import time\ntime.sleep(1)\n"));
+  g_free (hl_test_write_file ("main.py", "import sys\n"
+                                         "sys.path.append(sys.path[0] + '/site-packages')\n"
+                                         "from lazy import part\n"));
+  graph = record ("main.py");
+  if (graph)
+    {
+      g_autoptr (GArray) findings = hl_detect_findings (graph, NULL);
+      g_autoptr (GString) text = g_string_new (NULL);
+
+      for (guint i = 0; i < findings->len; i++)
+        {
+          g_autofree char *words = dup_text (&g_array_index (findings, HlFinding, i), graph);
+
+          g_string_append (text, words);
+        }
+      g_assert_nonnull (strstr (text->str, "It is spent in import lazy"));
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -214,5 +252,6 @@ main (int argc, char **argv)
     }
   g_test_add_func ("/python-findings/through-pytest", test_through_pytest);
   g_test_add_func ("/python-findings/work-during-import", test_work_during_import);
+  g_test_add_func ("/python-findings/lazy-import", test_lazy_import);
   return g_test_run ();
 }

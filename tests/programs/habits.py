@@ -6,6 +6,7 @@ import gc
 import importlib
 import json
 import multiprocessing
+import os
 import sys
 import threading
 import time
@@ -327,6 +328,38 @@ def join_bytes():
     piece = bytes(4000000)
     for _ in passes():
         piece + piece  # in join_bytes
+
+
+def compare_dataclasses():
+    point = load("dataclasses").make_dataclass("Point", list("abcdefgh"), order=True)
+    points = [point(*range(8))] * 10000
+    for _ in passes():
+        max(points)  # in compare_dataclasses
+
+
+def await_in_turn():
+    asyncio = load("asyncio")
+
+    async def main():
+        for _ in range(10):
+            await asyncio.sleep(0.1)
+
+    asyncio.run(main())  # in await_in_turn
+
+
+def run_program():
+    load("subprocess").run(["true"])
+    load("subprocess").run(["sleep", "1"])  # in run_program
+
+
+def run_stripped_program():
+    # The limit is on processor time, so a busy machine does not shorten the work.
+    os.system("ulimit -t 1; exec sha256sum /dev/zero")  # in run_stripped_program
+
+
+def run_program_briefly():
+    load("subprocess").run(["true"])
+    compute()
 
 
 def run_threads(*targets):

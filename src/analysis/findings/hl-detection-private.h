@@ -76,6 +76,8 @@ HlFindingPlace hl_place_of_location (const HlProfile *profile, HlId location);
 HlFindingPlace hl_place_of_function (const HlProfile *profile, HlId function);
 /* Whether a function's name is only an address, or a stand-in for code without symbols. */
 gboolean hl_is_nameless (const char *name);
+/* Whether a function was made at run time, so that only a map for perf could name it. */
+gboolean hl_is_generated_code (const HlProfile *profile, HlId function);
 
 /* Sums of cost by id, in a hash table: most locations and functions have none. */
 GHashTable *hl_sums_new (void);
@@ -126,6 +128,9 @@ void hl_detect_library_threads (HlDetection *self);
 /* python/hl-findings-python-parallel.c */
 void hl_detect_gil (HlDetection *self);
 void hl_detect_pickling (HlDetection *self);
+
+/* python/hl-findings-python-programs.c */
+void hl_detect_other_programs (HlDetection *self);
 
 /* hl-findings-python-waits.c */
 void hl_detect_python_waits (HlDetection *self);

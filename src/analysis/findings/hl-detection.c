@@ -264,6 +264,14 @@ hl_detection_sum_blocked_ns (const HlDetection *self)
   return blocked_ns;
 }
 
+gboolean
+hl_is_generated_code (const HlProfile *profile, HlId function)
+{
+  const char *module = hl_profile_get_module_name (profile, function);
+
+  return module && g_pattern_match_simple ("perf-*.map", module);
+}
+
 HlFindingPlace
 hl_place_of_function (const HlProfile *profile, HlId function)
 {

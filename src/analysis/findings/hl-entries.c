@@ -297,6 +297,12 @@ hl_entries_find_python (HlEntries *self, HlId stack)
   return *entry;
 }
 
+HlId
+hl_entries_add_name (HlEntries *self, const char *name)
+{
+  return intern_name (self, g_strdup (name));
+}
+
 const char *
 hl_entries_get_name (const HlEntries *self, HlId name)
 {

@@ -27,6 +27,8 @@ HlEntry hl_entries_find (HlEntries *self, HlId site, HlId callee);
 /* The entry of a stack that is Python's work, by the name that the user knows. It has none if the
  * user's line calls nothing there. */
 HlEntry hl_entries_find_python (HlEntries *self, HlId stack);
+/* Returns the id of a name that is no function's, such as a program's. */
+HlId hl_entries_add_name (HlEntries *self, const char *name);
 const char *hl_entries_get_name (const HlEntries *self, HlId name);
 
 /* The name of the entry that costs most among the calls from a place, or NULL. A line of 0 stands

@@ -127,6 +127,7 @@ typedef struct
 {
   HlId function;
   gboolean needs_debug_build; /* the user builds it, and did so without -g */
+  gboolean is_generated;      /* it was made while the program ran */
 } HlLackFacts;
 
 /* What a Python program spends its time on, where that has a well-known remedy. */
@@ -142,6 +143,7 @@ typedef enum
   HL_HABIT_ROW_BY_ROW,
   HL_HABIT_GARBAGE,
   HL_HABIT_IMPORTS,
+  HL_HABIT_OTHER_PROGRAMS,
   HL_N_HABITS
 } HlPythonHabit;
 

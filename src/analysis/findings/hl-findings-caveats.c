@@ -46,7 +46,8 @@ static HlLackFacts
 blame (const HlDetection *self, HlId function)
 {
   return (HlLackFacts){ .function = function,
-                        .needs_debug_build = hl_detection_needs_debug_build (self, function) };
+                        .needs_debug_build = hl_detection_needs_debug_build (self, function),
+                        .is_generated = hl_is_generated_code (self->profile, function) };
 }
 
 /* The function at which most of the stacks under an artificial root end; or that root. */

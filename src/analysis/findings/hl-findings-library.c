@@ -216,7 +216,7 @@ tally_stacks (HlDetection *self, HlTally *tallies)
 
       if (hl_is_nameless (profile->functions[function].name))
         self->identified_self[function] +=
-            is_identified (self, &call, s) ? graph->stack_self[s] : blocked;
+            self->is_claimed[s] || is_identified (self, &call, s) ? graph->stack_self[s] : blocked;
       if (self->is_claimed[s])
         continue;
       if (blocked > 0)

@@ -29,6 +29,7 @@ static const Detector detectors[] = {
 
   { .detect = hl_claim_python_imports, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
   { .detect = hl_detect_python_imports, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
+  { .detect = hl_detect_other_programs, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
   { .detect = hl_detect_pickling, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
   { .detect = hl_detect_python_habits, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
   { .detect = hl_detect_gil, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },

@@ -51,6 +51,9 @@ advise_on_symbols (const HlProfile *profile, const HlLackFacts *lack)
   if (module && module->is_kernel)
     return _ ("The kernel’s names must be read on the machine that was recorded, by a user who may "
               "see the addresses in /proc/kallsyms.");
+  if (lack->is_generated)
+    return _ ("Such code has names only if its compiler writes a map for perf. Without one, go by "
+              "its callers.");
   if (!module || module->state == HL_MODULE_UNCHECKED)
     return _ ("Record it again where the symbols of that code are at hand.");
   if (module->state == HL_MODULE_MISSING || module->state == HL_MODULE_MISMATCHED)
@@ -68,7 +71,9 @@ write_missing_symbols (const HlPhrases *phrases, HlFindingWords *words)
   const char *module = hl_profile_get_module_name (phrases->profile, lack->function);
 
   words->title = g_strdup_printf (_ ("%s is in code without names."), phrases->share);
-  if (module)
+  if (lack->is_generated)
+    words->evidence = g_strdup (_ ("The largest part was compiled while the program ran."));
+  else if (module)
     words->evidence = g_strdup_printf (_ ("The largest part is in %s."), module);
   words->advice = advise_on_symbols (phrases->profile, lack);
 }

@@ -165,6 +165,15 @@ hl_describe_entries (const HlPhrases *phrases)
   return g_strdup_printf (_ ("It is spent in %s."), list->str);
 }
 
+/* The line that starts asyncio's loop gets all the waits of its coroutines. */
+static gboolean
+is_idle_event_loop (const HlLibraryFacts *facts)
+{
+  return facts->purpose == HL_PURPOSE_WAITING && facts->is_in_python && facts->n_entries > 0
+         && (g_str_equal (facts->entries[0].name, "asyncio.run")
+             || g_str_has_suffix (facts->entries[0].name, ".run_until_complete"));
+}
+
 static void
 write_library_use (const HlPhrases *phrases, HlFindingWords *words)
 {
@@ -177,6 +186,10 @@ write_library_use (const HlPhrases *phrases, HlFindingWords *words)
   words->advice = hl_get_library_advice (facts->purpose);
   if (purpose->python_advice && facts->is_in_python)
     words->advice = _ (purpose->python_advice);
+  if (is_idle_event_loop (facts))
+    words->advice =
+        _ ("The profile does not show at which “await” the coroutines wait. Start those that do "
+           "not depend on each other together, as with asyncio.gather().");
   if (for_java && hl_profile_has_trait (phrases->profile, HL_TRAIT_SAMPLES_JAVA))
     words->advice = _ (for_java);
 }

@@ -72,6 +72,12 @@ static const HabitWords habit_words[] = {
     .advice = N_ ("That outweighs the program’s own work. Import a large package only in the "
                   "function that needs it, or do more work in each start of the program."),
   },
+  [HL_HABIT_OTHER_PROGRAMS] = {
+    .kind = "other-programs",
+    .activity = N_ ("running other programs"),
+    .advice = N_ ("Faster Python code will not shorten that. Run them less often, with less to do, "
+                  "or several at once."),
+  },
 };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (habit_words) == HL_N_HABITS);

@@ -19,7 +19,9 @@
 /* A statement that does nothing but one call. */
 #define SOLE_CALL "^(?:return |[\\w., ]+= ?)?([\\w.]+)\\([\\w .,=\"]*\\)$"
 
-/* Folders of NumPy and SciPy that are no part of the names that people use. */
+/* Packages that offer their functions in subpackages, as in "scipy.linalg.solve". */
+static const char *const nested_packages[] = { "numpy", "scipy", "sklearn", "skimage", NULL };
+/* Folders of those that are no part of the names that people use. */
 static const char *const inner_folders[] = { "core", "lib", "matrixlib", NULL };
 
 gboolean
@@ -88,7 +90,9 @@ is_wrapper (const HlProfile *profile, HlId function)
   return strstr (profile->functions[function].name, "<locals>") || g_str_equal (name, "wrapper")
          || g_str_equal (name, "inner") || g_str_has_suffix (name, "_dispatcher")
          || hl_python_path_holds (profile, function, HL_NUMPY_STUBS)
-         || hl_python_path_holds (profile, function, "/tqdm/");
+         || hl_python_path_holds (profile, function, "/tqdm/")
+         || hl_python_path_holds (profile, function, "/networkx/utils/")
+         || hl_python_path_holds (profile, function, "'networkx.utils.decorators.argmap'");
 }
 
 HlCalleeKind
@@ -140,12 +144,11 @@ static char *
 dup_module_name (const char *path)
 {
   g_auto (GStrv) parts = split_module_path (path);
-  gboolean is_numpy = g_str_equal (parts[0], "numpy");
-  const char *package = is_numpy ? "np" : parts[0];
+  const char *package = g_str_equal (parts[0], "numpy") ? "np" : parts[0];
 
   if (g_str_equal (package, "pandas"))
     return g_strdup ("pd");
-  if ((is_numpy || g_str_equal (package, "scipy")) && parts[1] && parts[2] && parts[1][0] != '_'
+  if (g_strv_contains (nested_packages, parts[0]) && parts[1] && parts[2] && parts[1][0] != '_'
       && !g_strv_contains (inner_folders, parts[1]))
     return g_strconcat (package, ".", parts[1], NULL);
   return g_strdup (package);
@@ -180,6 +183,16 @@ dup_indexers (const HlStatement *caller)
   return g_strdup (names->len > 0 ? names->str : "pandas");
 }
 
+/* Until a module's top level runs, only the statement says which is being found and loaded. */
+static char *
+dup_import (const HlStatement *caller)
+{
+  g_autofree char *module =
+      hl_statement_dup_match (caller, "^(?:import|from) (\\w+)[\\w.]*(?: |$)");
+
+  return module ? g_strconcat ("import ", module, NULL) : g_strdup ("import");
+}
+
 static char *
 dup_python_name (const HlProfile *profile, HlId function, const HlStatement *caller)
 {
@@ -190,8 +203,14 @@ dup_python_name (const HlProfile *profile, HlId function, const HlStatement *cal
 
   if (imported)
     return g_strconcat ("import ", imported, NULL);
+  /* SciPy and others load a subpackage in this function, when it is first asked for. */
+  if (g_str_equal (name, "__getattr__") && g_str_has_prefix (caller->text, "from "))
+    return dup_import (caller);
   if (path[0] != '<' && (name[0] == '<' || strstr (name, "<locals>")))
     return dup_package_name (path);
+  /* Generated code, such as a dataclass's "__create_fn__.<locals>.__eq__". */
+  if (strstr (name, "<locals>"))
+    return g_strdup (hl_python_get_bare_name (profile, function));
   if (g_str_has_suffix (path, "/pandas/core/indexing.py"))
     return dup_indexers (caller);
   if (strchr (name, '.'))
@@ -227,17 +246,10 @@ dup_native_name (const HlProfile *profile, HlId function, const HlStatement *cal
 
   if (!name)
     name = hl_statement_dup_match (caller, SOLE_CALL);
+  /* What Numba compiles belongs to no package. */
+  if (!name && hl_is_generated_code (profile, function))
+    return g_strdup ("(generated code)");
   return name ? name : dup_package_name (get_path (profile, function));
-}
-
-/* Until a module's top level runs, only the statement says which is being found and loaded. */
-static char *
-dup_import (const HlStatement *caller)
-{
-  g_autofree char *module =
-      hl_statement_dup_match (caller, "^(?:import|from) (\\w+)[\\w.]*(?: |$)");
-
-  return module ? g_strconcat ("import ", module, NULL) : g_strdup ("import");
 }
 
 char *

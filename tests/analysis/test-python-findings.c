@@ -237,6 +237,29 @@ test_lazy_import (void)
     }
 }
 
+/* Here the line that waits longest is not the one whose program computes. */
+static void
+test_programs_by_processor_time (void)
+{
+  g_autoptr (HlCallGraph) graph = NULL;
+  g_autoptr (HlCallGraph) by_cpu = NULL;
+  g_autoptr (GArray) findings = NULL;
+
+  if (!needs_package (NULL))
+    return;
+  g_free (hl_test_write_file ("main.py", "import habits\nhabits.run_stripped_program()\n"
+                                         "habits.run_program()\nhabits.run_program()\n"));
+  graph = record ("main.py");
+  if (!graph)
+    return;
+  by_cpu = hl_test_analyse ((HlProfile *) graph->original, "cpu");
+  findings = hl_detect_findings (by_cpu, NULL);
+  g_assert_cmpint (by_cpu->total, >, 500000000);
+  for (guint i = 0; i < findings->len; i++)
+    g_assert_cmpstr (hl_finding_get_kind (&g_array_index (findings, HlFinding, i)), !=,
+                     "other-programs");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -253,5 +276,6 @@ main (int argc, char **argv)
   g_test_add_func ("/python-findings/through-pytest", test_through_pytest);
   g_test_add_func ("/python-findings/work-during-import", test_work_during_import);
   g_test_add_func ("/python-findings/lazy-import", test_lazy_import);
+  g_test_add_func ("/python-findings/programs-by-processor-time", test_programs_by_processor_time);
   return g_test_run ();
 }

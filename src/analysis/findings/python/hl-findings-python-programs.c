@@ -91,8 +91,9 @@ hl_detect_other_programs (HlDetection *self)
   g_autofree guint8 *is_foreign = NULL;
   HlFinding finding, longest_wait;
 
-  if (blocked == HL_NONE || self->graph->metric == blocked
-      || self->graph->unit != HL_UNIT_NANOSECONDS)
+  /* The longest wait need not be for the program that takes most processor time. */
+  if (blocked == HL_NONE
+      || self->graph->metric != hl_profile_find_role (self->profile, HL_ROLE_WALL_TIME))
     return;
   tally_waits (self, blocked, &waits);
   if (waits.total == 0)

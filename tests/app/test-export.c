@@ -120,8 +120,9 @@ check_saved (const char *name, gboolean has_private)
 static void
 test_private_data (void)
 {
-  g_free (hl_test_run ("echo local.py >.gitignore && echo 'A = 1' >local.py && "
-                       "echo 'import local' >job.py"));
+  g_free (
+      hl_test_run ("echo local.py >.gitignore && echo 'import time; time.sleep(0.3)' >local.py && "
+                   "echo 'import local' >job.py"));
   hl_gui_start ("--run -- python3 job.py");
   for (guint adds_private = 0; adds_private < 2; adds_private++)
     {

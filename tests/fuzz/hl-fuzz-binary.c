@@ -90,11 +90,14 @@ hl_fuzz_binary (const char *path, guint choice)
   g_autoptr (HlBuilder) builder = hl_builder_new ();
   g_autoptr (HlSymbolizer) symbolizer = NULL;
   g_autoptr (HlProfile) profile = NULL;
+  g_autoptr (GArray) methods = NULL;
 
   if (!binary)
     return;
   hl_binary_uses_gprof (binary);
-  g_array_unref (hl_python_methods_find (binary, 0, copy_from_binary, binary));
+  methods = hl_python_methods_find (binary, 0, copy_from_binary, binary);
+  if (methods)
+    hl_python_methods_look_up (methods, get_place (binary, 1));
   hl_binary_find_producer (binary, get_place (binary, 1));
   hl_builder_set_format (builder, "gmon");
   hl_builder_set_shape (builder, HL_SHAPE_ARCS);

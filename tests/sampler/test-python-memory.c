@@ -2,6 +2,7 @@
 
 #include "support/hl-test-python.h"
 
+#include "sampler/python/hl-python-methods.h"
 #include "support/hl-test.h"
 
 static void
@@ -71,6 +72,22 @@ test_damage (void)
   g_assert_cmpuint (n_changed, >, 500);
 }
 
+static gsize
+copy_nothing (gpointer data, guint64 address, gpointer buffer, gsize size)
+{
+  return 0;
+}
+
+/* An empty list would be kept, and leave the built-in functions of all later processes unnamed. */
+static void
+test_methods_of_ended_process (void)
+{
+  g_autoptr (HlBinary) binary = hl_binary_open ("/proc/self/exe", NULL, NULL);
+
+  g_assert_nonnull (binary);
+  g_assert_null (hl_python_methods_find (binary, 0, copy_nothing, NULL));
+}
+
 static void
 test_module_names (void)
 {
@@ -100,6 +117,7 @@ main (int argc, char **argv)
   g_test_add_func ("/python-memory/versions", test_versions);
   g_test_add_func ("/python-memory/unknown-versions", test_unknown_versions);
   g_test_add_func ("/python-memory/damage", test_damage);
+  g_test_add_func ("/python-memory/methods-of-ended-process", test_methods_of_ended_process);
   g_test_add_func ("/python-memory/module-names", test_module_names);
   return g_test_run ();
 }

@@ -266,8 +266,9 @@ clear_method (gpointer data)
   g_free (((HlPythonMethod *) data)->name);
 }
 
-/* Reads from the first writable segment to the end of the last. What lies between stays 0. */
-static void
+/* Reads from the first writable segment to the end of the last. What lies between stays 0. Returns
+ * FALSE if the memory is not there. */
+static gboolean
 read_data (Search *search, HlMemoryCopier copy, gpointer data)
 {
   const GArray *segments = search->binary->segments;
@@ -288,8 +289,10 @@ read_data (Search *search, HlMemoryCopier copy, gpointer data)
       search->words = g_renew (guint64, search->words, first + n_words);
       memset (search->words + search->n_words, 0, (first + n_words - search->n_words) * WORD_BYTES);
       search->n_words = first + n_words;
-      copy (data, start, search->words + first, n_words * WORD_BYTES);
+      if (copy (data, start, search->words + first, n_words * WORD_BYTES) == 0)
+        return FALSE;
     }
+  return TRUE;
 }
 
 GArray *
@@ -303,7 +306,11 @@ hl_python_methods_find (const HlBinary *binary, guint64 bias, HlMemoryCopier cop
   g_return_val_if_fail (binary != NULL && copy != NULL, NULL);
 
   g_array_set_clear_func (found, clear_method);
-  read_data (&search, copy, data);
+  if (!read_data (&search, copy, data))
+    {
+      g_free (search.words);
+      return NULL;
+    }
   for (gsize i = 0; i < search.n_words; i++)
     if (search.words[i] - search.start < search.n_words * WORD_BYTES
         && !g_hash_table_contains (referrers, &search.words[i]))

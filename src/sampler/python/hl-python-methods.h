@@ -19,7 +19,7 @@ typedef struct
 typedef gsize (*HlMemoryCopier) (gpointer data, guint64 address, gpointer buffer, gsize size);
 
 /* Returns the methods, by address. The data is read from a process that has loaded the binary with
- * this bias, as only there do its pointers have values. */
+ * this bias, as only there do its pointers have values. Returns NULL if that process is gone. */
 GArray *
 hl_python_methods_find (const HlBinary *binary, guint64 bias, HlMemoryCopier copy, gpointer data);
 /* Returns the method that holds an address, or NULL. */

@@ -259,7 +259,7 @@ find_method (HlPython *self, HlPythonBinary *binary, int tid, guint64 bias, guin
   if (!binary->methods)
     binary->methods =
         hl_python_methods_find (binary->file->code, bias, copy_memory, GINT_TO_POINTER (tid));
-  method = hl_python_methods_look_up (binary->methods, address);
+  method = binary->methods ? hl_python_methods_look_up (binary->methods, address) : NULL;
   if (method && method->frame == 0)
     method->frame = hl_named_frames_intern (
         self->frames, &(HlNamedFunction){ .name = method->name, .module = binary->file });

@@ -21,6 +21,6 @@ HlId hl_jit_sites_intern (HlJitSites *self, guint64 address, gboolean is_expecte
 /* Reads the dumps to their present ends, and adds notes on them. It must come before locating. */
 void hl_jit_sites_begin_export (HlJitSites *self, HlBuilder *builder);
 /* The result has no locations if the dump has no code for the site. */
-HlJitFrames hl_jit_sites_locate (HlJitSites *self, HlBuilder *builder, HlId site);
+HlJitFrames hl_jit_sites_locate (HlJitSites *self, HlBuilder *builder, HlId id);
 
 G_END_DECLS

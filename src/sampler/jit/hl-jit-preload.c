@@ -75,13 +75,26 @@ has_dynamic_symbol (int tid, const char *name)
   return names && names->d_buf && memmem (names->d_buf, names->d_size, name, strlen (name) + 1);
 }
 
+static gpointer
+compile_names (gpointer unused)
+{
+  static GRegex *names[G_N_ELEMENTS (runtimes)];
+
+  for (guint i = 0; i < G_N_ELEMENTS (runtimes); i++)
+    names[i] = g_regex_new (runtimes[i].name_pattern, G_REGEX_RAW, 0, NULL);
+  return names;
+}
+
+/* Every program of the command is held at its exec() while this runs. */
 static const Runtime *
 find_runtime (const HlTracee *thread)
 {
+  static GOnce once = G_ONCE_INIT;
+  GRegex *const *names = g_once (&once, compile_names, NULL);
   const char *program = thread->process->program;
 
   for (guint i = 0; program && i < G_N_ELEMENTS (runtimes); i++)
-    if (g_regex_match_simple (runtimes[i].name_pattern, program, G_REGEX_RAW, 0)
+    if (g_regex_match (names[i], program, 0, NULL)
         && has_dynamic_symbol (thread->tid, runtimes[i].symbol))
       return &runtimes[i];
   return NULL;

@@ -50,9 +50,9 @@ struct _HlPythonThread
 };
 
 static guint64
-name_chore (HlPython *self, const char *name, const char *file)
+name_chore (HlPython *self, const char *name)
 {
-  return hl_named_frames_intern (self->frames, &(HlNamedFunction){ .name = name, .file = file });
+  return hl_named_frames_intern (self->frames, &(HlNamedFunction){ .name = name });
 }
 
 static void
@@ -71,10 +71,10 @@ hl_python_new (HlJournal *journal, gboolean keeps_interpreter)
   self->frames = hl_journal_get_named_frames (journal);
   self->keeps_interpreter = keeps_interpreter;
   self->chores = (HlPythonChores){
-    .interpreter = name_chore (self, HL_PYTHON_INTERPRETER, NULL),
-    .importing = name_chore (self, HL_IMPORT, NULL),
-    .collecting = name_chore (self, HL_GARBAGE_COLLECTOR, NULL),
-    .waiting_for_gil = name_chore (self, HL_GIL_WAIT, NULL),
+    .interpreter = name_chore (self, HL_PYTHON_INTERPRETER),
+    .importing = name_chore (self, HL_IMPORT),
+    .collecting = name_chore (self, HL_GARBAGE_COLLECTOR),
+    .waiting_for_gil = name_chore (self, HL_GIL_WAIT),
   };
   self->binaries = g_ptr_array_new_with_free_func (free_binary);
   self->interpreters = g_ptr_array_new ();

@@ -68,8 +68,12 @@ hl_detect_hot_python_call (HlDetection *self)
   double share;
 
   for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
-    if (find_open_call (self, s) != HL_NONE)
-      hl_sums_add (by_name, find_open_call (self, s), stack_self[s]);
+    {
+      HlId call = find_open_call (self, s);
+
+      if (call != HL_NONE)
+        hl_sums_add (by_name, call, stack_self[s]);
+    }
   share = hl_sums_take_greatest (by_name, &hottest) / self->graph->total;
   if (!hl_detection_would_lead (self, share))
     return;
@@ -124,8 +128,12 @@ hl_detect_library_threads (HlDetection *self)
     return;
 
   for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
-    if (modules[s] == module && find_open_call (self, s) != HL_NONE)
-      hl_tally_add (&tally, self->python->stacks[s].site, find_open_call (self, s), stack_self[s]);
+    {
+      HlId call = modules[s] == module ? find_open_call (self, s) : HL_NONE;
+
+      if (call != HL_NONE)
+        hl_tally_add (&tally, self->python->stacks[s].site, call, stack_self[s]);
+    }
   if (tally.total <= LEAST_CALLING_SHARE * self->python->total)
     return;
 

@@ -64,8 +64,7 @@ remove_emergency_copy (const HlRunPlan *plan, const char *jvm)
   g_autofree char *folder = hl_run_config_dup_folder (plan->config);
   g_autofree char *path = pid ? g_strdup_printf ("%s/hs_err_pid%s.jfr", folder, pid + 1) : NULL;
 
-  /* It would hold the user's own recording too. */
-  if (path && !strstr (plan->config->arguments, "FlightRecord"))
+  if (path)
     g_unlink (path);
 }
 
@@ -83,9 +82,9 @@ keep_unfinished (const HlRunPlan *plan, guint *n_outputs)
     {
       g_autofree char *folder = g_build_filename (repository, jvm, NULL);
       g_autoptr (GDir) chunks = g_dir_open (folder, 0, NULL);
+      guint n_chunks = 0;
 
       n_unfinished++;
-      remove_emergency_copy (plan, jvm);
       while (chunks && (name = g_dir_read_name (chunks)))
         {
           g_autofree char *path = g_build_filename (folder, name, NULL);
@@ -93,11 +92,16 @@ keep_unfinished (const HlRunPlan *plan, guint *n_outputs)
           g_autofree char *contents = NULL;
           gsize length;
 
+          /* Old versions keep the present chunk in a second file, which ends in ".part". */
+          n_chunks += g_str_has_suffix (name, ".jfr");
           /* A JVM that is running needs its files, and goes on changing them. */
           if (g_file_get_contents (path, &contents, &length, NULL)
               && g_file_set_contents (copy, contents, length, NULL) && can_be_read (copy))
             keep_output (plan, copy, n_outputs);
         }
+      /* Each recording starts a new chunk. With several, the copy may hold one of the user's. */
+      if (n_chunks == 1)
+        remove_emergency_copy (plan, jvm);
     }
   return n_unfinished;
 }

@@ -108,6 +108,25 @@ test_halt (void)
   g_free (hl_test_run ("! ls work/*.jfr 2>&1"));
 }
 
+/* Only old versions copy their recordings as they halt, so the program writes that file for them.
+ */
+static void
+test_emergency_copy (void)
+{
+  if (!prepare ())
+    return;
+  g_free (hl_test_write_file (
+      "work/Halt.java",
+      "class Halt { public static void main (String[] a) throws Exception {\n"
+      "  if (a.length > 0) new jdk.jfr.Recording ().start ();\n"
+      "  String pid = new java.io.File (\"/proc/self\").getCanonicalFile ().getName ();\n"
+      "  new java.io.File (\"hs_err_pid\" + pid + \".jfr\").createNewFile ();\n"
+      "  Runtime.getRuntime ().halt (0); } }\n"));
+  g_free (hl_test_run ("cd work && javac Halt.java"));
+  g_free (hl_test_run ("cd work; " RECORD "-- java Halt >../log 2>&1; ! ls *.jfr 2>&1"));
+  g_free (hl_test_run ("cd work; " RECORD "-- java Halt own-recording >../log 2>&1; ls *.jfr"));
+}
+
 static void
 test_several (void)
 {
@@ -204,6 +223,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/java/ending/exception", "throw", test_ending);
   g_test_add_data_func ("/java/ending/signal", "TERM", test_ending);
   g_test_add_func ("/java/ending/halt", test_halt);
+  g_test_add_func ("/java/ending/emergency-copy", test_emergency_copy);
   g_test_add_func ("/java/several", test_several);
   g_test_add_func ("/java/sanitized-child", test_sanitized_child);
   g_test_add_func ("/java/findings", test_findings);

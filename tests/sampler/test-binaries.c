@@ -16,6 +16,7 @@
   "build () { o=$1; f=$2; shift 2; gcc -g -DNAME=$f -o $o \"$PROGRAMS/plugin.c\" \"$@\"; }; "      \
   "await () { n=0; until eval \"$1\"; do n=$((n + 1)); [ $n -lt 3000 ]; sleep 0.02; done; }; "
 
+#define MAX_ATTEMPTS 10
 #define NO_ID "-Wl,--build-id=none"
 #define NEEDS_NAMESPACES "unshare -Urmpf mount -t tmpfs none ."
 
@@ -103,14 +104,23 @@ test_plugins (gconstpointer data)
                        "record -- ./host %s first.so other.so",
                        test->flags, test->mode);
   g_autoptr (HlCallGraph) graph = NULL;
+  guint n_attempts = 0;
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  graph = run (strstr (test->flags, "WAITS") ? "blocked" : "cpu", script);
-  g_assert_cmpint (get_total (graph, "first"), >, 200 * MS);
-  g_assert_cmpint (get_total (graph, "other"), >, 200 * MS);
-  g_assert_false (has_binary (graph, "first"));
-  g_assert_cmpfloat (get_share (graph, "run_plugin"), >, 0.9);
+  /* A sample may fall between loading a library and deleting it. The sampler then has the file, and
+   * nothing to rebuild. */
+  do
+    {
+      g_clear_pointer (&graph, hl_call_graph_unref);
+      graph = run (strstr (test->flags, "WAITS") ? "blocked" : "cpu", script);
+      g_assert_cmpint (get_total (graph, "first"), >, 200 * MS);
+      g_assert_cmpint (get_total (graph, "other"), >, 200 * MS);
+      g_assert_false (has_binary (graph, "first"));
+      g_assert_cmpfloat (get_share (graph, "run_plugin"), >, 0.9);
+    }
+  while (test->is_rebuilt && get_function (graph, "first")->file != HL_NONE
+         && ++n_attempts < MAX_ATTEMPTS);
   g_assert_cmpint (get_function (graph, "first")->file == HL_NONE, ==, test->is_rebuilt);
   if (test->is_rebuilt)
     hl_test_check_note (graph->profile, HL_NOTE_MISSING, "Only exported functions");

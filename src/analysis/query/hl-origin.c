@@ -68,7 +68,8 @@ static const char *const package_folders[] = {
   "/jemalloc/include/",
   "/mimalloc/src/",
   "/src/malloc/mallocng/",
-  "/libpython",
+  "/libpython2.",
+  "/libpython3.",
   "/bin/python3",
   "/libheaptrack_",
   "/R.INSTALL",
@@ -394,13 +395,17 @@ hl_is_python_interpreter (const char *module_name)
 
   g_return_val_if_fail (module_name != NULL, FALSE);
 
-  if (g_str_has_prefix (module_name, "libpython"))
-    return TRUE;
-  if (!g_str_has_prefix (module_name, "python"))
+  /* As in "python3.13t", "libpython3.9.so.1.0", and Red Hat's "platform-python3.6m" */
+  rest = strstr (module_name, "python");
+  if (!rest)
     return FALSE;
-  /* As in "python3.13t" */
-  rest = module_name + strlen ("python");
-  return rest[strspn (rest, "0123456789.dmt")] == '\0';
+  rest += strlen ("python");
+  rest += strspn (rest, "0123456789.dmt");
+  if (g_str_has_prefix (module_name, "libpython"))
+    return rest[-1] == '.' && g_str_has_prefix (rest, "so");
+  return *rest == '\0'
+         && (g_str_has_prefix (module_name, "python")
+             || g_str_has_prefix (module_name, "platform-python"));
 }
 
 /* Adds the folder in which Python or an environment is installed, if the path shows one. */

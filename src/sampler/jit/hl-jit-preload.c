@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "symbols/elf/hl-binary-private.h"
+#include "symbols/elf/hl-binary.h"
 
 #define LIBRARY_NAME "libhotline-jit.so"
 #define STACK_ALIGNMENT 16
@@ -70,9 +70,8 @@ has_dynamic_symbol (int tid, const char *name)
 {
   g_autofree char *path = g_strdup_printf ("/proc/%d/exe", tid);
   g_autoptr (HlBinary) binary = hl_binary_open (path, NULL, NULL);
-  Elf_Data *names = binary ? elf_rawdata (hl_binary_find_section (binary, ".dynstr"), NULL) : NULL;
 
-  return names && names->d_buf && memmem (names->d_buf, names->d_size, name, strlen (name) + 1);
+  return binary && hl_binary_uses_symbol (binary, name);
 }
 
 static gpointer

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
+#include "analysis/query/hl-origin.h"
 #include "symbols/elf/hl-binary-private.h"
 
 #define OLD_VERSION 1
@@ -22,7 +23,9 @@ matches_name (const char *pattern, const char *path)
 gboolean
 hl_python_is_own_file (const char *path)
 {
-  return matches_name ("(platform-)?python[0-9.]*[a-z]?$|libpython[0-9.]*[a-z]?\\.so", path);
+  g_autofree char *name = g_path_get_basename (path);
+
+  return hl_is_python_interpreter (name);
 }
 
 /* The symbol with the version came with 3.11. The two before are known by a function of each. */

@@ -110,3 +110,36 @@ hl_profile_find_role (const HlProfile *self, HlMetricRole role)
       return m;
   return HL_NONE;
 }
+
+HlSampling
+hl_profile_get_sampling (const HlProfile *self, guint metric)
+{
+  HlSampling sampling = { .counts = HL_NONE };
+  HlId running, blocked;
+
+  g_return_val_if_fail (self != NULL && metric < self->n_metrics, sampling);
+
+  sampling.counts = hl_profile_find_sample_counts (self, metric);
+  sampling.costs = self->sample_values[metric];
+  running = hl_profile_find_role (self, HL_ROLE_PROCESSOR_TIME);
+  blocked = hl_profile_find_role (self, HL_ROLE_BLOCKED_TIME);
+  if (running != HL_NONE && blocked != HL_NONE && self->metrics[metric].unit == HL_UNIT_NANOSECONDS)
+    {
+      sampling.running_ns = self->sample_values[running];
+      sampling.blocked_ns = self->sample_values[blocked];
+    }
+  return sampling;
+}
+
+double
+hl_sampling_get_part (const HlSampling *self, HlId sample)
+{
+  double seen_ns;
+
+  g_return_val_if_fail (self != NULL, 1);
+
+  if (!self->blocked_ns)
+    return 1;
+  seen_ns = (double) self->running_ns[sample] + (double) self->blocked_ns[sample];
+  return seen_ns > 0 ? CLAMP (self->costs[sample] / seen_ns, 0, 1) : self->costs[sample] != 0;
+}

@@ -47,4 +47,18 @@ gboolean hl_metric_excludes_waiting (const HlMetric *self);
 /* The first metric with this role, or HL_NONE. */
 HlId hl_profile_find_role (const HlProfile *self, HlMetricRole role);
 
+/* The columns that say how many looks at the program stand behind the costs of one metric. */
+typedef struct
+{
+  HlId counts; /* the metric that counts them; HL_NONE if the costs are not sampled */
+  const gint64 *costs;
+  const gint64 *running_ns; /* both are NULL unless blocked threads were sampled too */
+  const gint64 *blocked_ns;
+} HlSampling;
+
+HlSampling hl_profile_get_sampling (const HlProfile *self, guint metric);
+/* The part of a sample's count, from 0 to 1, that went into the metric. A look at an idle thread
+ * makes no share of processor time surer. */
+double hl_sampling_get_part (const HlSampling *self, HlId sample);
+
 G_END_DECLS

@@ -14,6 +14,7 @@
 #include "analysis/query/hl-transform.h"
 #include "base/hl-cancel.h"
 #include "base/hl-error.h"
+#include "model/hl-metric.h"
 #include "model/record/hl-record.h"
 
 /* A function's change counts from this share of the whole, and is notable from ten times that. */
@@ -112,17 +113,17 @@ double
 hl_get_sample_weight (const HlCallGraph *graph)
 {
   const HlProfile *profile;
-  HlId counts;
+  HlSampling sampling;
   double cost = 0, n = 0;
 
   g_return_val_if_fail (graph != NULL, 0);
 
   profile = graph->profile;
-  counts = hl_profile_find_sample_counts (profile, graph->metric);
-  for (HlId i = 0; counts != HL_NONE && i < profile->n_samples; i++)
+  sampling = hl_profile_get_sampling (profile, graph->metric);
+  for (HlId i = 0; sampling.counts != HL_NONE && i < profile->n_samples; i++)
     {
-      cost += profile->sample_values[graph->metric][i];
-      n += profile->sample_values[counts][i];
+      cost += sampling.costs[i];
+      n += profile->sample_values[sampling.counts][i] * hl_sampling_get_part (&sampling, i);
     }
   return n > 0 ? cost / n : 0;
 }

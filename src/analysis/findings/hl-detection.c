@@ -38,14 +38,15 @@ finding_clear (gpointer data)
 static double
 count_samples (const HlCallGraph *graph)
 {
-  HlId metric = hl_profile_find_sample_counts (graph->profile, graph->metric);
+  HlSampling sampling = hl_profile_get_sampling (graph->profile, graph->metric);
   double n_samples = 0;
 
-  if (metric == HL_NONE)
+  if (sampling.counts == HL_NONE)
     return NAN;
   for (HlId i = 0; i < graph->profile->n_samples; i++)
-    n_samples += hl_call_graph_weigh_sample (graph, metric, i);
-  return n_samples;
+    n_samples += hl_call_graph_weigh_sample (graph, sampling.counts, i)
+                 * hl_sampling_get_part (&sampling, i);
+  return round (n_samples);
 }
 
 /* `known` has the purposes that were found so far, by the addresses of their paths. */

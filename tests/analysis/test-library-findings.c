@@ -2,11 +2,14 @@
 
 #include "support/hl-test.h"
 
+#include "analysis/compare/hl-comparison.h"
 #include "model/hl-builder.h"
 #include "present/findings/hl-finding-words.h"
 #include "support/hl-test-tools.h"
 
+#define SAMPLE_NS 4000000
 #define LIBC "@/usr/lib/libc.so.6"
+#define NODE "@/home/u/.nvm/v22/bin/node"
 #define MAIN "main@/home/u/p@/home/u/p.c"
 
 typedef struct
@@ -63,9 +66,33 @@ static const Case cases[] = {
     .stacks = MAIN ";[unknown]@/usr/lib/libqueue.so.1 0+100",
     .findings = "waiting 100 main" },
   { .name = "blocked/in-own-code", .stacks = MAIN " 0+100", .findings = "waiting 100 main" },
+  { .name = "node/start",
+    .stacks = "node::InitializeOncePerProcess(int)" NODE ";PEM_read" NODE ";malloc" LIBC " 60+40",
+    .findings = "" },
+  { .name = "node/compiler",
+    .stacks = MAIN " 10+0\n"
+                   "v8::internal::OptimizedCompilationJob::ExecuteJob()" NODE ";std::__find_if" NODE
+                   " 90+0",
+    .findings = "" },
+  { .name = "node/jitdump",
+    .stacks = "v8::internal::LinuxPerfJitLogger::LogRecordedBuffer()" NODE ";fwrite" LIBC " 100+0",
+    .findings = "" },
+  { .name = "node/work-for-the-user",
+    .stacks = MAIN ";v8::internal::Builtin_ArrayShift()" NODE ";memmove" LIBC " 100+0",
+    .findings = "copying 100 main" },
+  { .name = "node/user-within-start",
+    .stacks = "node::CreateEnvironment()" NODE ";" MAIN ";malloc" LIBC " 100+0",
+    .findings = "allocation 100 main" },
   { .name = "rebuild/own-program",
     .stacks = "[unknown]@/home/u/p 100+0",
     .findings = "missing-symbols 100 -g" },
+  { .name = "rebuild/own-library-named-like-python",
+    .stacks = "[unknown]@/home/u/libpython_bindings.so 100+0",
+    .findings = "missing-symbols 100 -g" },
+  { .name = "rebuild/python",
+    .stacks =
+        "[unknown]@/home/u/libpython3.13t.so 50+0\n[unknown]@/home/u/platform-python3.6m 50+0",
+    .findings = "missing-symbols 100" },
   { .name = "rebuild/own-callback",
     .stacks = MAIN ";qsort" LIBC ";[unknown]@/home/u/libmine.so 100+0",
     .findings = "missing-symbols 100 -g, sorting 100 main" },
@@ -223,6 +250,49 @@ test_any_inner_names (void)
     }
 }
 
+/* Three of 20 samples are in malloc, beside threads that idle for `n_idle` samples each. */
+static HlProfile *
+make_short_run (guint n_threads, gint64 n_idle)
+{
+  static const char *const times[] = { "wall", "cpu", "blocked" };
+  g_autoptr (HlBuilder) builder = hl_builder_new ();
+  HlId root;
+
+  hl_builder_set_format (builder, "sampler");
+  for (guint i = 0; i < G_N_ELEMENTS (times); i++)
+    hl_builder_intern_metric (builder, times[i], NULL, HL_UNIT_NANOSECONDS);
+  hl_builder_intern_metric (builder, "samples", NULL, HL_UNIT_COUNT);
+  root = hl_builder_intern_stack (builder, HL_NONE, intern_frame (builder, MAIN));
+  for (guint i = 0; i < 20 + n_threads; i++)
+    {
+      const gint64 running[] = { SAMPLE_NS, SAMPLE_NS, 0, 1 };
+      const gint64 idle[] = { 0, 0, n_idle * SAMPLE_NS, n_idle };
+      const char *callee = i < 3 ? "malloc" LIBC : i < 20 ? "sin" LIBC : "sem_wait" LIBC;
+      HlId stack = hl_builder_intern_stack (builder, root, intern_frame (builder, callee));
+
+      hl_builder_add_sample_values (builder, hl_builder_add_sample (builder, stack, HL_NONE, i),
+                                    i < 20 ? running : idle, G_N_ELEMENTS (running));
+    }
+  return hl_builder_finish (builder, NULL);
+}
+
+/* A look at an idle thread backs no finding on the others, and makes no change in them surer. */
+static void
+test_idle_threads (void)
+{
+  for (guint i = 0; i < 40; i++)
+    {
+      g_autoptr (HlProfile) profile = make_short_run (i / 2, g_test_rand_int_range (1, 1000));
+      g_autoptr (HlCallGraph) graph = hl_test_analyse (profile, i % 2 ? "cpu" : "wall");
+      g_autoptr (GString) words = g_string_new (NULL);
+      g_autofree char *findings = describe (graph, words);
+
+      g_assert_cmpstr (findings, ==, "hot-line 100 main, few-samples 22");
+      g_assert_nonnull (strstr (words->str, "only 20 samples"));
+      g_assert_cmpfloat (hl_get_sample_weight (graph), ==, SAMPLE_NS);
+    }
+}
+
 /* Reshaping must not hide the doubt. */
 static void
 test_unplaced_after_reshaping (void)
@@ -306,6 +376,7 @@ main (int argc, char **argv)
       g_test_add_data_func (path, &cases[i], test_case);
     }
   g_test_add_func ("/library-findings/any-inner-names", test_any_inner_names);
+  g_test_add_func ("/library-findings/idle-threads", test_idle_threads);
   g_test_add_func ("/library-findings/unplaced/reshaped", test_unplaced_after_reshaping);
   for (guint i = 0; i < G_N_ELEMENTS (hidden_entries); i++)
     {

@@ -116,6 +116,9 @@ void hl_detect_imbalance (HlDetection *self);
 /* hl-findings-library.c */
 void hl_detect_library_use (HlDetection *self);
 
+/* hl-findings-node.c */
+void hl_claim_node_chores (HlDetection *self);
+
 /* python/hl-findings-python-habits.c */
 void hl_detect_python_habits (HlDetection *self);
 

@@ -34,6 +34,7 @@ static const Detector detectors[] = {
   { .detect = hl_detect_python_habits, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
   { .detect = hl_detect_gil, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
 
+  { .detect = hl_claim_node_chores, .needs = NEEDS_SHARES | NEEDS_EFFORT },
   { .detect = hl_detect_growth_in_loops, .needs = NEEDS_SHARES | NEEDS_EFFORT },
   { .detect = hl_detect_library_use, .needs = NEEDS_SHARES | NEEDS_EFFORT },
   { .detect = hl_detect_cache_misses, .needs = NEEDS_SHARES | NEEDS_EFFORT },

@@ -8,6 +8,7 @@ core_sources += files(
   'hl-findings-hot.c',
   'hl-findings-imbalance.c',
   'hl-findings-library.c',
+  'hl-findings-node.c',
   'hl-findings-python-waits.c',
   'hl-findings-r.c',
   'hl-findings-server.c',

@@ -186,6 +186,7 @@ end_wait (HlAccounts *self, HlTracee *thread)
   thread->wait.kind = HL_SPAN_SAMPLED;
   thread->wait_registers = HL_REGISTERS_NOT_WANTED;
   thread->left_wait_ns = 0;
+  thread->doubt_ns = 0;
 }
 
 /* The same functions with the same stack pointer have the same frame pointer. */
@@ -212,6 +213,29 @@ unwind_blocked (HlAccounts *self, HlTracee *thread, guint64 *key)
   return hl_stack_reader_unwind (self->stacks, thread);
 }
 
+/* A stack may break at a library that was loaded a moment ago, and the mappings are read only so
+ * often. A wait can last for the rest of the run, so it is in doubt until they have been. */
+static void
+update_doubt (HlAccounts *self, HlTracee *thread)
+{
+  if (thread->doubt_ns == 0)
+    thread->doubt_ns = thread->look.time_ns;
+  if (self->stacks->stack.end != HL_STACK_BROKEN
+      || hl_process_code_get_read_ns (thread->process->code) > thread->doubt_ns)
+    thread->doubt_ns = 0;
+}
+
+/* Gives the whole of the present wait the stack that was just unwound. */
+static void
+set_wait_stack (HlAccounts *self, HlTracee *thread, guint64 hash, guint64 key)
+{
+  thread->wait_hash = hash;
+  thread->wait_fp_key = key;
+  report (self, thread, &thread->wait, &self->stacks->stack);
+  if (self->stacks->needs_registers && hl_restart_wake (thread))
+    thread->wait_registers = HL_REGISTERS_WANTED;
+}
+
 static void
 begin_wait (HlAccounts *self, HlTracee *thread, guint64 hash, guint64 key)
 {
@@ -224,14 +248,10 @@ begin_wait (HlAccounts *self, HlTracee *thread, guint64 hash, guint64 key)
     .kind = HL_SPAN_BLOCKED,
     .start_ns = MAX (thread->counted_ns - thread->pending_blocked_ns, last_end_ns + 1),
   };
-  thread->wait_hash = hash;
-  thread->wait_fp_key = key;
   thread->wait_kind =
       gil == HL_GIL_AWAITED ? HL_WAIT_FOR_GIL : hl_wait_classify (&thread->blockage);
   thread->waits_holding_gil = gil == HL_GIL_HELD;
-  report (self, thread, &thread->wait, &self->stacks->stack);
-  if (self->stacks->needs_registers && hl_restart_wake (thread))
-    thread->wait_registers = HL_REGISTERS_WANTED;
+  set_wait_stack (self, thread, hash, key);
 }
 
 void
@@ -249,6 +269,7 @@ hl_accounts_complete_wait (HlAccounts *self, HlTracee *thread)
   thread->wait_hash = hl_stack_reader_unwind (self->stacks, thread);
   thread->wait_registers = HL_REGISTERS_TAKEN;
   report (self, thread, &thread->wait, &self->stacks->stack);
+  update_doubt (self, thread);
 }
 
 /* Whether the thread is in a stop that the tracer has not handled yet. /proc shows that as blocked.
@@ -287,16 +308,16 @@ hl_accounts_note_running (HlTracee *thread)
 static gboolean
 place_wait (HlAccounts *self, HlTracee *thread)
 {
-  const HlBlockage *blockage = &thread->look.blockage;
-  gboolean is_back = thread->wait_registers == HL_REGISTERS_TAKEN
-                     && blockage->sp == thread->blockage.sp && blockage->pc == thread->blockage.pc;
+  gboolean has_given_registers = thread->wait_registers == HL_REGISTERS_TAKEN;
   guint64 hash, key;
 
   thread->wait_registers = HL_REGISTERS_NOT_WANTED;
-  if (is_back)
-    return TRUE;
-  thread->blockage = *blockage;
+  thread->blockage = thread->look.blockage;
   hash = unwind_blocked (self, thread, &key);
+  /* It is back in its wait, whose stack needs more than the frame pointer. The call and the stack
+   * pointer alone would not show that: two callers of sleep() often share both. */
+  if (has_given_registers && self->stacks->needs_registers && key == thread->wait_fp_key)
+    return TRUE;
   if ((self->stacks->stack.end != HL_STACK_COMPLETE || self->stacks->has_python_frames)
       && !is_still_blocked (thread))
     {
@@ -305,7 +326,22 @@ place_wait (HlAccounts *self, HlTracee *thread)
     }
   if (!is_waiting (thread) || hash != thread->wait_hash)
     begin_wait (self, thread, hash, key);
+  thread->doubt_ns = 0;
+  update_doubt (self, thread);
   return TRUE;
+}
+
+/* Unwinds a thread again that has not run since its stack was found broken. */
+static void
+retry_wait_stack (HlAccounts *self, HlTracee *thread)
+{
+  guint64 key, hash = unwind_blocked (self, thread, &key);
+
+  if (!is_still_blocked (thread))
+    return;
+  if (hash != thread->wait_hash)
+    set_wait_stack (self, thread, hash, key);
+  update_doubt (self, thread);
 }
 
 gboolean
@@ -329,6 +365,8 @@ hl_accounts_sample_blocked (HlAccounts *self, HlTracee *thread)
     }
   if (!is_unchanged && !place_wait (self, thread))
     return FALSE;
+  if (is_unchanged && thread->doubt_ns && thread->wait_registers == HL_REGISTERS_NOT_WANTED)
+    retry_wait_stack (self, thread);
   thread->wait.length_ns = MAX (thread->wait.length_ns, look->time_ns - thread->wait.start_ns);
   thread->wait.n_samples++;
   return TRUE;

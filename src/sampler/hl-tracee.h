@@ -158,6 +158,7 @@ typedef struct
   guint64 wait_hash;   /* of its stack */
   guint64 wait_fp_key; /* under which its frame pointer would be remembered */
   double wait_weight;  /* the part of the wait that counts as wall time */
+  gint64 doubt_ns;     /* when its stack broke under mappings that were older than that; or 0 */
   gint64 left_wait_ns; /* when it was first seen running again; or 0 */
   enum
   {

@@ -9,6 +9,8 @@
  *   scribble   it stays, and its headers are overwritten in memory at random, again and again
  *   damage     the same, but it is deleted first
  *   original   it is not used: the library is loaded from where it is
+ *   crowded    it is deleted when it has been unloaded, and is loaded after a nap, among so many
+ *              mappings that they are slow to read
  */
 
 #define _GNU_SOURCE
@@ -60,6 +62,8 @@ run_plugin (const char *mode, const char *original)
   close (from);
   if (is_in_memory)
     snprintf (path, sizeof path, "/proc/self/fd/%d", to);
+  if (strcmp (mode, "crowded") == 0)
+    usleep (8000);
   library = dlopen (strcmp (mode, "original") == 0 ? original : path, RTLD_NOW);
   if (!library)
     return 1;
@@ -77,7 +81,7 @@ run_plugin (const char *mode, const char *original)
   dlclose (library);
   if (strcmp (mode, "memfd") == 0)
     close (to);
-  if (strcmp (mode, "replace") == 0)
+  if (strcmp (mode, "replace") == 0 || strcmp (mode, "crowded") == 0)
     unlink (path);
   return 0;
 }
@@ -85,6 +89,9 @@ run_plugin (const char *mode, const char *original)
 int
 main (int argc, char **argv)
 {
+  /* Neighbours with the same rights would be joined. */
+  for (int i = 0; argc > 1 && strcmp (argv[1], "crowded") == 0 && i < 1500; i++)
+    mmap (NULL, PAGE_BYTES, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   for (int i = 2; i < argc; i++)
     if (run_plugin (argv[1], argv[i]) != 0)
       return 1;

@@ -126,6 +126,25 @@ test_plugins (gconstpointer data)
     hl_test_check_note (graph->profile, HL_NOTE_MISSING, "Only exported functions");
 }
 
+/* The mappings are read in the nap before each library is loaded, and so not again as its wait
+ * begins. The nap is the same call with, on x86-64, the same stack pointer. */
+static void
+test_wait_after_loading (gconstpointer flags)
+{
+  g_autofree char *script =
+      g_strdup_printf ("gcc -g -o host \"$PROGRAMS/plugin-host.c\" -ldl; "
+                       "build first.so first -shared -fPIC -DWAITS -DMS=200 %s; "
+                       "record -- ./host crowded $(yes first.so | head -n 10)",
+                       (const char *) flags);
+  g_autoptr (HlCallGraph) graph = NULL;
+
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  graph = run ("blocked", script);
+  g_assert_cmpfloat (get_share (graph, "first"), >, 0.8);
+  g_assert_cmpfloat (get_share (graph, "run_plugin"), >, 0.8);
+}
+
 static void
 test_debug_file_of_deleted_library (void)
 {
@@ -379,6 +398,9 @@ main (int argc, char **argv)
 
       g_test_add_data_func (path, &plugin_cases[i], test_plugins);
     }
+  g_test_add_data_func ("/binaries/library/wait-after-loading", "-O0", test_wait_after_loading);
+  g_test_add_data_func ("/binaries/library/wait-after-loading-optimised", "-O1",
+                        test_wait_after_loading);
   g_test_add_func ("/binaries/library/debug-file", test_debug_file_of_deleted_library);
   g_test_add_data_func ("/binaries/library/patched", "scribble", test_damaged_headers);
   g_test_add_data_func ("/binaries/library/damaged", "damage", test_damaged_headers);

@@ -118,6 +118,12 @@ hl_process_code_get_mappings (HlProcessCode *self)
   return self->mappings;
 }
 
+gint64
+hl_process_code_get_read_ns (const HlProcessCode *self)
+{
+  return self->read_ns;
+}
+
 /* Returns NULL when hl_mappings_read() does. */
 static HlMappings *
 read_mappings (HlProcessCode *self, int tid, guint64 pc)

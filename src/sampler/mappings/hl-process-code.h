@@ -20,6 +20,8 @@ void hl_process_code_free (HlProcessCode *self);
 
 /* Returns NULL if the mappings could never be read. */
 HlMappings *hl_process_code_get_mappings (HlProcessCode *self);
+/* When they were last read, whether or not they had changed. */
+gint64 hl_process_code_get_read_ns (const HlProcessCode *self);
 
 /* For a thread that stands still at `pc`: reads the mappings again if they are wrong there. With
  * `has_time`, it also checks the files that the callers may be in. */

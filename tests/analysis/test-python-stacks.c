@@ -168,6 +168,13 @@ static const Case cases[] = {
     .stacks = LINE (3) "ufunc_generic_fastcall" CORE ";DOUBLE_exp_AVX512F" CORE " 100",
     .findings = "hot-line 100 3",
     .words = "np.exp costs most" },
+  { .name = "elements/slow-flags",
+    .stacks = LINE (3) " 6\n" LINE (3) "PyArray_Scalar" CORE " 24\n" LINE (
+        3) "[unknown]" CORE ";npy_get_floatstatus_barrier" CORE ";fetestexcept" LIBC " 70",
+    .findings = "element-loop 100 3" },
+  { .name = "elements/long-calls",
+    .stacks = LINE (3) " 6\n" LINE (3) "PyArray_Scalar" CORE " 4\n" LINE (3) "[unknown]" CORE " 90",
+    .findings = "hot-line 100 3" },
   { .name = "stripped",
     .stacks = LINE (3) "[unknown]" CORE ";malloc" LIBC " 50\n" LINE (3) "[unknown]" CORE " 50",
     .findings = "hot-line 100 3",

@@ -145,7 +145,8 @@ def index_elements():
 def iterate_elements():
     np = load("numpy")
     a, total = np.ones(5000), 0
-    for _ in passes():
+    # Taking the elements is a thirtieth of the time, and must be seen.
+    for _ in passes(2):
         for x in a:
             total += x * x * x - x / 3 + x  # in iterate_elements
 

@@ -110,20 +110,21 @@ static gboolean
 makes_brief_numpy_calls (const HlPythonLine *line)
 {
   double own = sum (line, HL_SIGN_OWN);
-  double in_numpy = sum (line, HL_SIGN_NUMPY_CORE);
+  /* On some processors the flags are most of a brief call, so they say nothing of its length. */
+  double work = hl_python_line_sum (line, HL_SIGN_NUMPY_CORE, HL_SIGN_FLOAT_STATUS);
 
-  return own >= LEAST_OWN_PART * (own + in_numpy) && in_numpy >= LEAST_NUMPY_PART * line->cost;
+  return own >= LEAST_OWN_PART * (own + work)
+         && sum (line, HL_SIGN_NUMPY_CORE) >= LEAST_NUMPY_PART * line->cost;
 }
 
 static gboolean
 takes_elements (const HlPythonLine *line)
 {
-  if (!makes_brief_numpy_calls (line))
-    return FALSE;
   /* A row or a slice is read as an array, and only an element as a scalar. */
   if (sum_both (line, HL_SIGN_READS_ARRAY, HL_SIGN_SCALAR) > 0)
     return TRUE;
-  return sum (line, HL_SIGN_WRITES_ARRAY) > sum (line, HL_SIGN_NUMPY_CORE) / 2
+  return makes_brief_numpy_calls (line)
+         && sum (line, HL_SIGN_WRITES_ARRAY) > sum (line, HL_SIGN_NUMPY_CORE) / 2
          && has_loop_index (line->statement, "\\w");
 }
 

@@ -34,6 +34,7 @@ static const SignRule sign_rules[] = {
   { .sign = HL_SIGN_WRITES_ARRAY, .is_callee = TRUE, .path = HL_NUMPY_CORE,
     .names = "ndarray\\.__setitem__|array_assign_subscript.*" },
   { .sign = HL_SIGN_SCALAR, .path = HL_NUMPY_CORE, .names = "PyArray_Scalar.*" },
+  { .sign = HL_SIGN_FLOAT_STATUS, .path = HL_NUMPY_CORE, .names = "npy_(clear|get)_floatstatus.*" },
   { .sign = HL_SIGN_MAKES_ARRAY, .path = HL_NUMPY_CORE, .names = "PyArray_(FromAny|ObjectType|DTypeFromObject).*" },
   { .sign = HL_SIGN_FROM_ARRAY, .path = HL_NUMPY_CORE,
     .names = "PyArray_From(Array|Interface|StructInterface|Scalar).*|_array_from_array_like.*" },

@@ -28,16 +28,18 @@ typedef enum
   HL_SIGN_SCALAR = 1 << 13,       /* an element becomes an object */
   HL_SIGN_JOINS_ARRAYS = 1 << 14, /* into a new one */
   HL_SIGN_WRITES_ARRAY = 1 << 15, /* by an index */
+  HL_SIGN_FLOAT_STATUS =
+      1 << 16, /* the processor's flags are read or cleared around an operation */
 
-  HL_SIGN_PANDAS = 1 << 16, /* the line calls it */
-  HL_SIGN_ITERROWS = 1 << 17,
-  HL_SIGN_APPLY = 1 << 18,
-  HL_SIGN_APPLY_TO_ROWS = 1 << 19,
-  HL_SIGN_INDEXING = 1 << 20,
-  HL_SIGN_ONE_ROW = 1 << 21,
-  HL_SIGN_MANY_ROWS = 1 << 22,
-  HL_SIGN_NEW_ROW = 1 << 23,
-  HL_SIGN_JOINS_FRAMES = 1 << 24,
+  HL_SIGN_PANDAS = 1 << 17, /* the line calls it */
+  HL_SIGN_ITERROWS = 1 << 18,
+  HL_SIGN_APPLY = 1 << 19,
+  HL_SIGN_APPLY_TO_ROWS = 1 << 20,
+  HL_SIGN_INDEXING = 1 << 21,
+  HL_SIGN_ONE_ROW = 1 << 22,
+  HL_SIGN_MANY_ROWS = 1 << 23,
+  HL_SIGN_NEW_ROW = 1 << 24,
+  HL_SIGN_JOINS_FRAMES = 1 << 25,
 } HlSigns;
 
 typedef struct

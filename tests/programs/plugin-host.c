@@ -91,7 +91,9 @@ main (int argc, char **argv)
 {
   /* Neighbours with the same rights would be joined. */
   for (int i = 0; argc > 1 && strcmp (argv[1], "crowded") == 0 && i < 1500; i++)
-    mmap (NULL, PAGE_BYTES, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mmap (NULL, PAGE_BYTES, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+        == MAP_FAILED)
+      return 1;
   for (int i = 2; i < argc; i++)
     if (run_plugin (argv[1], argv[i]) != 0)
       return 1;

@@ -3,6 +3,8 @@
 
 #include "analysis/findings/hl-detection-private.h"
 
+#include "base/hl-prefix.h"
+
 /* The starts of the names of the functions that begin such work, in Node 18 to 24. */
 static const char *const chores[] = {
   "node::InitializeOncePerProcess",
@@ -21,28 +23,23 @@ static const char *const chores[] = {
   "v8::internal::LinuxPerfJitLogger::",
 };
 
-static gboolean
-begins_chore (const char *name)
-{
-  if (!g_str_has_prefix (name, "node::") && !g_str_has_prefix (name, "v8::"))
-    return FALSE;
-  for (guint i = 0; i < G_N_ELEMENTS (chores); i++)
-    if (g_str_has_prefix (name, chores[i]))
-      return TRUE;
-  return FALSE;
-}
-
 void
 hl_claim_node_chores (HlDetection *self)
 {
   const HlProfile *profile = self->profile;
   g_autofree guint8 *is_chore = g_new (guint8, profile->n_functions);
   g_autofree guint8 *is_within = g_new (guint8, profile->n_stacks);
+  gboolean has_chores = FALSE;
 
   if (profile->shape != HL_SHAPE_STACKS)
     return;
   for (HlId f = 0; f < profile->n_functions; f++)
-    is_chore[f] = begins_chore (profile->functions[f].name);
+    {
+      is_chore[f] = hl_has_any_prefix (profile->functions[f].name, chores, G_N_ELEMENTS (chores));
+      has_chores |= is_chore[f];
+    }
+  if (!has_chores)
+    return;
   for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
     {
       HlId function = hl_profile_get_stack_function (profile, s);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/query/hl-name-parts.h"
+#include "base/hl-prefix.h"
 #include "model/hl-profile.h"
 #include "symbols/hl-demangle.h"
 
@@ -356,10 +357,7 @@ hl_is_c_library (const char *module_name)
   static const char *const prefixes[] = { "libc.",      "libc-2.",  "libm.so", "libm-2.",
                                           "libpthread", "ld-musl-", "[vdso]" };
 
-  for (guint i = 0; module_name && i < G_N_ELEMENTS (prefixes); i++)
-    if (g_str_has_prefix (module_name, prefixes[i]))
-      return TRUE;
-  return FALSE;
+  return module_name && hl_has_any_prefix (module_name, prefixes, G_N_ELEMENTS (prefixes));
 }
 
 gboolean

@@ -8,6 +8,7 @@
 
 #include "analysis/query/hl-name-parts.h"
 #include "base/hl-cancel.h"
+#include "base/hl-prefix.h"
 
 /* Where a path lies. */
 typedef enum
@@ -325,15 +326,6 @@ static const char *const runtime_names[] = {
   "write",
 };
 
-static gboolean
-has_any_prefix (const char *text, const char *const *prefixes, guint n_prefixes)
-{
-  for (guint i = 0; i < n_prefixes; i++)
-    if (text[0] == prefixes[i][0] && g_str_has_prefix (text, prefixes[i]))
-      return TRUE;
-  return FALSE;
-}
-
 static Place
 find_place (const char *path, const char *project_folder)
 {
@@ -353,9 +345,9 @@ find_place (const char *path, const char *project_folder)
     return PLACE_SYSTEM;
   if (is_in_project)
     return PLACE_PROJECT;
-  if (has_any_prefix (path, user_prefixes, G_N_ELEMENTS (user_prefixes)))
+  if (hl_has_any_prefix (path, user_prefixes, G_N_ELEMENTS (user_prefixes)))
     return PLACE_OTHER;
-  if (has_any_prefix (path, system_prefixes, G_N_ELEMENTS (system_prefixes)))
+  if (hl_has_any_prefix (path, system_prefixes, G_N_ELEMENTS (system_prefixes)))
     return PLACE_SYSTEM;
   return PLACE_OTHER;
 }
@@ -385,7 +377,7 @@ is_in_go_library (const char *path, const char *go_root)
   if (go_root[0] == '\0' && strstr (path, "@v"))
     return TRUE;
   return g_str_has_prefix (path, go_root)
-         && has_any_prefix (path + strlen (go_root), go_folders, G_N_ELEMENTS (go_folders));
+         && hl_has_any_prefix (path + strlen (go_root), go_folders, G_N_ELEMENTS (go_folders));
 }
 
 gboolean
@@ -511,9 +503,9 @@ is_runtime_name (const char *name)
 {
   static GOnce once = G_ONCE_INIT;
 
-  if (has_any_prefix (name, shared_prefixes, G_N_ELEMENTS (shared_prefixes)))
+  if (hl_has_any_prefix (name, shared_prefixes, G_N_ELEMENTS (shared_prefixes)))
     return g_regex_match (g_once (&once, compile_runtime_pattern, NULL), name, 0, NULL);
-  return has_any_prefix (name, runtime_prefixes, G_N_ELEMENTS (runtime_prefixes))
+  return hl_has_any_prefix (name, runtime_prefixes, G_N_ELEMENTS (runtime_prefixes))
          || bsearch (name, runtime_names, G_N_ELEMENTS (runtime_names), sizeof (char *),
                      compare_names);
 }

@@ -10,6 +10,7 @@
 #include "model/hl-merge.h"
 #include "model/hl-metric.h"
 #include "model/record/hl-record.h"
+#include "model/waits/hl-states.h"
 
 typedef struct
 {
@@ -182,6 +183,7 @@ load_stream (Load *load, GInputStream *stream, GError **error)
     hl_builder_add_note (context->builder, HL_NOTE_PARTIAL, "%s.", damage);
   if (context->options->prefers_processor_time)
     prefer_processor_time (context->builder);
+  hl_builder_infer_states (context->builder);
   return finish (context->builder, error);
 }
 

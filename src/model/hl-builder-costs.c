@@ -67,6 +67,8 @@ hl_builder_intern_thread (HlBuilder *self, const HlThread *thread)
     .pid = thread->pid,
     .tid = thread->tid,
     .part = thread->part,
+    .has_rank = thread->has_rank,
+    .rank = thread->rank,
   };
   guint32 hash = hl_hash_pair (key.pid, key.tid ^ (guintptr) get_thread_key_name (&key));
   HlId id =
@@ -129,6 +131,10 @@ hl_builder_add_sample (HlBuilder *self, HlId stack, HlId thread, gint64 time_ns)
     APPEND (t->sample_time_ns, gint64, id, time_ns);
   if (t->sample_length_ns)
     APPEND (t->sample_length_ns, gint64, id, 0);
+  if (t->sample_state)
+    APPEND (t->sample_state, guint8, id, HL_STATE_WORKING);
+  if (t->sample_holder)
+    APPEND (t->sample_holder, HlId, id, HL_NONE);
   append_to_columns (t->sample_values, t->n_metrics, id, 0);
   return id;
 }
@@ -139,6 +145,28 @@ hl_builder_set_sample_length (HlBuilder *self, HlId sample, gint64 length_ns)
   gint64 *column = ensure_column (&self->tables.sample_length_ns, 0, self->tables.n_samples, 0);
 
   column[sample] = length_ns;
+}
+
+void
+hl_builder_set_sample_state (HlBuilder *self, HlId sample, HlState state)
+{
+  HlProfile *t = &self->tables;
+
+  if (!t->sample_state)
+    t->sample_state = g_new0 (guint8, capacity_for (t->n_samples));
+  ((guint8 *) t->sample_state)[sample] = state;
+}
+
+void
+hl_builder_set_sample_holder (HlBuilder *self, HlId sample, HlId stack)
+{
+  HlProfile *t = &self->tables;
+
+  if (!t->sample_holder && stack == HL_NONE)
+    return;
+  if (!t->sample_holder)
+    t->sample_holder = new_id_column (t->n_samples);
+  ((HlId *) t->sample_holder)[sample] = stack;
 }
 
 HlId
@@ -161,6 +189,12 @@ void
 hl_builder_add_sample_value (HlBuilder *self, HlId sample, guint metric, gint64 value)
 {
   add_checked (self, (gint64 *) &self->tables.sample_values[metric][sample], value);
+}
+
+void
+hl_builder_set_sample_value (HlBuilder *self, HlId sample, guint metric, gint64 value)
+{
+  ((gint64 *) self->tables.sample_values[metric])[sample] = value;
 }
 
 void

@@ -185,6 +185,7 @@ order_stacks (HlProfile *t, GCancellable *cancellable)
   HlId *location = g_new (HlId, n);
   HlId *end = g_new (HlId, n);
   HlId *sample_stack = (HlId *) t->sample_stack;
+  HlId *sample_holder = (HlId *) t->sample_holder;
   HlId next_root = 0;
 
   t->stack_parent = parent;
@@ -214,7 +215,11 @@ order_stacks (HlProfile *t, GCancellable *cancellable)
     }
 
   for (HlId i = 0; i < t->n_samples && !hl_is_cancelled_at (cancellable, i); i++)
-    sample_stack[i] = position[sample_stack[i]];
+    {
+      sample_stack[i] = position[sample_stack[i]];
+      if (sample_holder && sample_holder[i] != HL_NONE)
+        sample_holder[i] = position[sample_holder[i]];
+    }
 }
 
 HlProfile *

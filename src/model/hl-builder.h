@@ -84,11 +84,15 @@ void hl_builder_add_part (HlBuilder *self, const char *name, HlProfile *profile)
 /* A new sample, with 0 for each metric. `thread` may be HL_NONE and `time_ns` HL_UNKNOWN. */
 HlId hl_builder_add_sample (HlBuilder *self, HlId stack, HlId thread, gint64 time_ns);
 void hl_builder_set_sample_length (HlBuilder *self, HlId sample, gint64 length_ns);
+/* Other samples are working, and have no holder. */
+void hl_builder_set_sample_state (HlBuilder *self, HlId sample, HlState state);
+void hl_builder_set_sample_holder (HlBuilder *self, HlId sample, HlId stack);
 /* The one sample of a stack, for formats without threads and times. */
 HlId hl_builder_intern_sample (HlBuilder *self, HlId stack);
 /* The one sample that holds a location's self cost, for profiles of arcs. */
 HlId hl_builder_intern_self_sample (HlBuilder *self, HlId location);
 void hl_builder_add_sample_value (HlBuilder *self, HlId sample, guint metric, gint64 value);
+void hl_builder_set_sample_value (HlBuilder *self, HlId sample, guint metric, gint64 value);
 /* Adds values[i] to metric i, for each i below n_values. */
 void
 hl_builder_add_sample_values (HlBuilder *self, HlId sample, const gint64 *values, guint n_values);

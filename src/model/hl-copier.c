@@ -245,7 +245,8 @@ add_sample (HlCopier *self, HlId sample, HlId stack)
   gint64 time_ns = profile->sample_time_ns ? profile->sample_time_ns[sample] : HL_UNKNOWN;
   HlId copy;
 
-  if (thread == HL_NONE && time_ns == HL_UNKNOWN)
+  /* Samples in different states must stay apart, though their stacks may have become one. */
+  if (thread == HL_NONE && time_ns == HL_UNKNOWN && !profile->sample_state)
     return hl_builder_intern_sample (self->builder, stack);
   copy = hl_builder_add_sample (self->builder, stack,
                                 thread == HL_NONE ? HL_NONE : self->threads[thread],
@@ -253,6 +254,17 @@ add_sample (HlCopier *self, HlId sample, HlId stack)
   if (profile->sample_length_ns)
     hl_builder_set_sample_length (self->builder, copy, profile->sample_length_ns[sample]);
   return copy;
+}
+
+void
+hl_copier_copy_state (HlCopier *self, HlId sample, HlId to, const HlId *stacks)
+{
+  HlId holder = hl_profile_get_sample_holder (self->profile, sample);
+
+  if (self->profile->sample_state)
+    hl_builder_set_sample_state (self->builder, to, self->profile->sample_state[sample]);
+  if (holder != HL_NONE)
+    hl_builder_set_sample_holder (self->builder, to, stacks[holder]);
 }
 
 static void
@@ -284,6 +296,7 @@ hl_copier_copy_samples (HlCopier *self, const HlId *stacks)
       if (stack == HL_NONE)
         continue;
       copy = add_sample (self, i, stack);
+      hl_copier_copy_state (self, i, copy, stacks);
       for (guint m = 0; m < profile->n_metrics; m++)
         hl_builder_add_sample_value (self->builder, copy, self->metrics[m],
                                      profile->sample_values[m][i]);

@@ -27,6 +27,8 @@ HlId *hl_copier_copy_stacks (HlCopier *self);
 /* Copies the samples and waits. `stacks` gives the builder's stack for each of the profile's, or
  * HL_NONE to leave its samples out. It stops early if the builder's cancellable is cancelled. */
 void hl_copier_copy_samples (HlCopier *self, const HlId *stacks);
+/* Gives one of the builder's samples the state and the holder of one of the profile's. */
+void hl_copier_copy_state (HlCopier *self, HlId sample, HlId to, const HlId *stacks);
 /* Adds the costs of one of the profile's arcs to one of the builder's. */
 void hl_copier_copy_arc_values (HlCopier *self, HlId arc, HlId to);
 /* Adds the calls and totals that the profile states for a function to one of the builder's. */

@@ -8,6 +8,7 @@
 #include "base/hl-error.h"
 #include "model/hl-copier.h"
 #include "model/hl-merge-sources.h"
+#include "model/waits/hl-job-path.h"
 
 /* The columns that every part records. A sum over only some of the parts would pass for the whole,
  * with 0 for the functions of the others. */
@@ -24,8 +25,40 @@ typedef struct
 {
   HlBuilder *builder;
   Common common;
-  HlRecord *record; /* nullable */
+  HlRecord *record;    /* nullable */
+  gint64 job_start_us; /* HL_UNKNOWN unless the parts are the ranks of one job */
 } Merge;
+
+/* The ranks of a job all run at once. Returns when the first began, in Unix time; or HL_UNKNOWN. */
+static gint64
+find_job_start_us (const HlPart *parts, guint n_parts)
+{
+  g_autoptr (GHashTable) ranks = g_hash_table_new (NULL, NULL);
+  gint64 first_start_us = G_MAXINT64, last_start_us = 0, first_end_us = G_MAXINT64;
+
+  for (const HlPart *part = parts; part < parts + n_parts; part++)
+    {
+      const HlProfile *profile = part->profile;
+
+      if (profile->n_threads == 0 || !profile->threads[0].has_rank || profile->recorded_us < 0
+          || profile->recorded_us > G_MAXINT64 / 2
+          || !g_hash_table_add (ranks, GUINT_TO_POINTER (profile->threads[0].rank)))
+        return HL_UNKNOWN;
+      first_start_us = MIN (first_start_us, profile->recorded_us);
+      last_start_us = MAX (last_start_us, profile->recorded_us);
+      first_end_us =
+          MIN (first_end_us, profile->recorded_us + (profile->end_ns - profile->start_ns) / 1000);
+    }
+  return last_start_us < first_end_us ? first_start_us : HL_UNKNOWN;
+}
+
+static gint64
+find_shift_ns (const Merge *self, const HlProfile *profile)
+{
+  if (self->job_start_us == HL_UNKNOWN)
+    return -profile->start_ns;
+  return (profile->recorded_us - self->job_start_us) * 1000 - profile->start_ns;
+}
 
 static gboolean
 check_kinds (const HlPart *first, const HlPart *other, GError **error)
@@ -254,7 +287,7 @@ add_common (const Merge *self, const HlProfile *profile)
   view.function_calls = common->has_calls ? profile->function_calls : NULL;
   view.record = self->record;
   copier = hl_copier_new (self->builder, &view, hl_builder_peek (self->builder)->n_parts,
-                          -profile->start_ns);
+                          find_shift_ns (self, profile));
   add_whole (self->builder, copier, &view);
 }
 
@@ -319,7 +352,10 @@ hl_merge_profiles (const HlPart *parts, guint n_parts, GError **error)
   g_autoptr (HlBuilder) builder = hl_builder_new ();
   g_autoptr (HlRecord) record = NULL;
   g_autoptr (GPtrArray) file_names = hl_merge_sources (parts, n_parts, &record);
-  Merge self = { .builder = builder, .common = find_common (parts, n_parts), .record = record };
+  Merge self = { .builder = builder,
+                 .common = find_common (parts, n_parts),
+                 .record = record,
+                 .job_start_us = find_job_start_us (parts, n_parts) };
   GError *failure = NULL;
 
   for (guint p = 0; p < n_parts; p++)
@@ -333,5 +369,7 @@ hl_merge_profiles (const HlPart *parts, guint n_parts, GError **error)
     if (!add_part (&self, &parts[p], find_parent (parts, n_parts, &parts[p]), file_names->pdata[p],
                    error))
       return NULL;
+  if (self.job_start_us != HL_UNKNOWN)
+    hl_join_rank_paths (builder);
   return hl_builder_finish (builder, error);
 }

@@ -17,6 +17,9 @@ static const KnownMetric known_metrics[] = {
   { .name = "cpu", .role = HL_ROLE_PROCESSOR_TIME, .separators = "" },
   { .name = "blocked", .role = HL_ROLE_BLOCKED_TIME, .separators = "" },
   { .name = "gil", .role = HL_ROLE_GIL_TIME, .separators = "" },
+  { .name = "critical", .role = HL_ROLE_CRITICAL_TIME, .separators = "" },
+  { .name = "critical-guessed", .role = HL_ROLE_GUESSED_TIME, .separators = "" },
+  { .name = "critical-locked", .role = HL_ROLE_LOCKED_TIME, .separators = "" },
   { .name = "cpu-clock", .role = HL_ROLE_PROCESSOR_CLOCK, .separators = ":/" },
   { .name = "task-clock", .role = HL_ROLE_PROCESSOR_CLOCK, .separators = ":/" },
   { .name = "cycles", .role = HL_ROLE_CYCLES, .separators = ":" },
@@ -69,6 +72,14 @@ hl_metric_is_effort (const HlMetric *self)
     default:
       return self->unit == HL_UNIT_NANOSECONDS;
     }
+}
+
+gboolean
+hl_metric_is_elapsed_time (const HlMetric *self)
+{
+  HlMetricRole role = hl_metric_get_role (self);
+
+  return role == HL_ROLE_WALL_TIME || role == HL_ROLE_CRITICAL_TIME;
 }
 
 gboolean

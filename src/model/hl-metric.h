@@ -21,6 +21,12 @@ typedef enum
   HL_ROLE_GIL_TIME,        /* that other threads waited for Python's lock, on the holder's stack */
   HL_ROLE_PROCESSOR_CLOCK, /* processor time by the kernel's sampling clock */
 
+  /* What the end of the run waited for, which adds up to the elapsed time; and two parts of that.
+   */
+  HL_ROLE_CRITICAL_TIME,
+  HL_ROLE_GUESSED_TIME, /* for which another thread may have been the one waited for */
+  HL_ROLE_LOCKED_TIME,  /* for which the path waited for a lock, on the holder's stack */
+
   /* Counted by the hardware, and sampled. */
   HL_ROLE_CYCLES,
   HL_ROLE_INSTRUCTIONS,
@@ -39,6 +45,8 @@ HlMetricRole hl_metric_get_role (const HlMetric *self);
 /* Whether more of it means that the program takes longer: a time, or a count that stands for one.
  */
 gboolean hl_metric_is_effort (const HlMetric *self);
+/* Whether it is a time that holds both running and the waiting that holds the program up. */
+gboolean hl_metric_is_elapsed_time (const HlMetric *self);
 /* Whether it is a time that passes only while the program is on a processor. */
 gboolean hl_metric_is_processor_time (const HlMetric *self);
 /* Whether it is known to grow only while the program is on a processor, be it a time or a count. */

@@ -55,15 +55,21 @@ get_list (Decoder *self, const char *key, const char *type)
   return list;
 }
 
+static gsize
+get_item_size (GVariant *column)
+{
+  if (g_variant_is_of_type (column, G_VARIANT_TYPE ("ay")))
+    return 1;
+  return g_variant_is_of_type (column, G_VARIANT_TYPE ("au")) ? sizeof (HlId) : sizeof (gint64);
+}
+
 /* The first column of a table, asked for with an `*n` of G_MAXSIZE, sets its length. A later one
  * has that length, or is missing, which gives NULL and is an error if `is_needed`. */
 static gconstpointer
 read_column (Decoder *self, const char *key, GVariant *list, gsize *n, gboolean is_needed)
 {
   gsize length;
-  gconstpointer column = g_variant_get_fixed_array (
-      list, &length,
-      g_variant_is_of_type (list, G_VARIANT_TYPE ("au")) ? sizeof (HlId) : sizeof (gint64));
+  gconstpointer column = g_variant_get_fixed_array (list, &length, get_item_size (list));
 
   *n = *n == G_MAXSIZE ? length : *n;
   if (length == *n)
@@ -74,6 +80,8 @@ read_column (Decoder *self, const char *key, GVariant *list, gsize *n, gboolean 
 }
 
 #define GET_IDS(self, key, n) read_column (self, key, get_list (self, key, "au"), n, TRUE)
+#define GET_OPTIONAL(self, key, type, n)                                                           \
+  read_column (self, key, get_list (self, key, type), n, FALSE)
 #define GET_NUMBERS(self, key, n, is_needed)                                                       \
   read_column (self, key, get_list (self, key, "ax"), n, is_needed)
 
@@ -286,12 +294,18 @@ read_threads (Decoder *self)
   const HlId *threads = GET_IDS (self, "wait-thread", &n);
   const gint64 *starts = GET_NUMBERS (self, "wait-start", &n, TRUE);
   const gint64 *ends = GET_NUMBERS (self, "wait-end", &n, TRUE);
-  GVariantIter iter;
-  HlThread t;
+  GVariant *rows = get_list (self, "threads", "a(msxxu)");
+  gsize n_rows = g_variant_n_children (rows);
+  const HlId *ranks = GET_OPTIONAL (self, "thread-rank", "au", &n_rows);
 
-  g_variant_iter_init (&iter, get_list (self, "threads", "a(msxxu)"));
-  while (g_variant_iter_next (&iter, "(m&sxxu)", &t.name, &t.pid, &t.tid, &t.part))
-    add_row (self, TABLE_THREADS, hl_builder_intern_thread (self->builder, &t));
+  for (gsize i = 0; i < n_rows; i++)
+    {
+      HlThread t = { .has_rank = ranks && ranks[i] != HL_NONE };
+
+      t.rank = t.has_rank ? ranks[i] : 0;
+      g_variant_get_child (rows, i, "(m&sxxu)", &t.name, &t.pid, &t.tid, &t.part);
+      add_row (self, TABLE_THREADS, hl_builder_intern_thread (self->builder, &t));
+    }
   for (gsize i = 0; i < n && threads && starts && ends && !self->damage; i++)
     hl_builder_add_wait (self->builder, &(HlWait){ .thread = map (self, "wait-thread",
                                                                   TABLE_THREADS, threads[i], FALSE),
@@ -304,8 +318,9 @@ read_samples (Decoder *self)
 {
   gsize n = G_MAXSIZE;
   const HlId *stacks = GET_IDS (self, "sample-stack", &n);
-  const HlId *threads =
-      read_column (self, "sample-thread", get_list (self, "sample-thread", "au"), &n, FALSE);
+  const HlId *threads = GET_OPTIONAL (self, "sample-thread", "au", &n);
+  const guint8 *states = GET_OPTIONAL (self, "sample-state", "ay", &n);
+  const HlId *holders = GET_OPTIONAL (self, "sample-holder", "au", &n);
   const gint64 *times = GET_NUMBERS (self, "sample-time", &n, FALSE);
   const gint64 *lengths = GET_NUMBERS (self, "sample-length", &n, FALSE);
   const gint64 *values[HL_MAX_METRICS] = { NULL };
@@ -320,6 +335,13 @@ read_samples (Decoder *self)
 
       if (lengths && times && times[i] != HL_UNKNOWN)
         hl_builder_set_sample_length (self->builder, sample, lengths[i]);
+      /* A later version may know more ways to wait. */
+      if (states)
+        hl_builder_set_sample_state (self->builder, sample,
+                                     states[i] < HL_N_STATES ? states[i] : HL_STATE_CONDITION);
+      if (holders)
+        hl_builder_set_sample_holder (self->builder, sample,
+                                      map (self, "sample-holder", TABLE_STACKS, holders[i], TRUE));
       for (guint m = 0; m < self->ids[TABLE_METRICS]->len; m++)
         if (values[m])
           hl_builder_add_sample_value (self->builder, sample, m, values[m][i]);

@@ -110,6 +110,16 @@ add_code (GVariantDict *dict, const HlProfile *p)
 }
 
 static void
+add_ranks (GVariantDict *dict, const HlProfile *p)
+{
+  g_autofree HlId *ranks = g_new (HlId, p->n_threads);
+
+  for (HlId t = 0; t < p->n_threads; t++)
+    ranks[t] = p->threads[t].has_rank ? p->threads[t].rank : HL_NONE;
+  add_ids (dict, "thread-rank", ranks, p->n_threads);
+}
+
+static void
 add_costs (GVariantDict *dict, const HlProfile *p)
 {
   GVariantBuilder metrics = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(smsu)"));
@@ -122,6 +132,7 @@ add_costs (GVariantDict *dict, const HlProfile *p)
   g_variant_dict_insert (dict, "metrics", "a(smsu)", &metrics);
   g_variant_dict_insert (dict, "default-metric", "u", p->default_metric);
   g_variant_dict_insert (dict, "threads", "a(msxxu)", &threads);
+  add_ranks (dict, p);
 
   add_ids (dict, "stack-parent", p->stack_parent, p->n_stacks);
   add_ids (dict, "stack-location", p->stack_location, p->n_stacks);
@@ -130,6 +141,11 @@ add_costs (GVariantDict *dict, const HlProfile *p)
   add_numbers (dict, "sample-time", p->sample_time_ns, p->n_samples);
   add_numbers (dict, "sample-length", p->sample_length_ns, p->n_samples);
   add_columns (dict, "sample-values", p->sample_values, p->n_metrics, p->n_samples);
+  add_ids (dict, "sample-holder", p->sample_holder, p->n_samples);
+  if (p->sample_state)
+    g_variant_dict_insert_value (
+        dict, "sample-state",
+        g_variant_new_fixed_array (G_VARIANT_TYPE_BYTE, p->sample_state, p->n_samples, 1));
 
   ADD_MEMBER (dict, "arc-site", p->arcs, site, p->n_arcs);
   ADD_MEMBER (dict, "arc-callee", p->arcs, callee, p->n_arcs);

@@ -43,6 +43,7 @@ hl_profile_clear_tables (HlProfile *tables)
     tables->threads,        tables->sample_stack,   tables->sample_thread,
     tables->sample_time_ns, tables->arcs,           tables->notes,
     tables->waits,          tables->parts,          tables->sample_length_ns,
+    tables->sample_state,   tables->sample_holder,
   };
 
   g_clear_pointer (&tables->record, hl_record_unref);

@@ -60,6 +60,8 @@ typedef struct
 #define HL_GARBAGE_COLLECTOR "(garbage collector)"
 #define HL_IMPORT "(import)"
 #define HL_GIL_WAIT "(waiting for the GIL)"
+/* The holder of a lock that was free, while the thread that waited for it was being woken. */
+#define HL_HANDED_OVER "(being handed over)"
 /* A function that hotline-cprofile adds, and that is never listed. Its stated total is the
  * processor time of the children that could not be recorded. */
 #define HL_UNRECORDED_PROGRAMS "<hotline-cprofile: unrecorded programs>"
@@ -98,11 +100,45 @@ typedef struct
 
 typedef struct
 {
-  const char *name; /* nullable */
-  gint64 pid;       /* or HL_UNKNOWN */
-  gint64 tid;       /* or HL_UNKNOWN */
-  guint32 part;     /* which of several profiles it came from; usually 0 */
+  const char *name;  /* nullable */
+  gint64 pid;        /* or HL_UNKNOWN */
+  gint64 tid;        /* or HL_UNKNOWN */
+  guint32 part;      /* which of several profiles it came from; usually 0 */
+  gboolean has_rank; /* a launcher such as mpirun has started its process, as one of a job */
+  guint32 rank;
 } HlThread;
+
+/* What a thread was doing in a sample. It may wait on a core, by spinning, as well as blocked. Run
+ * files store these numbers. */
+typedef enum
+{
+  HL_STATE_WORKING,
+  HL_STATE_TRANSFERRING, /* on a core, in a system call for input or output */
+  HL_STATE_IDLE,         /* a runtime's own thread, which has nothing to do */
+  HL_STATE_LOCK,         /* a lock that says which thread holds it */
+  HL_STATE_BARE_LOCK,    /* one that does not */
+  HL_STATE_GIL,
+  HL_STATE_BARRIER,
+  HL_STATE_CONDITION, /* or a semaphore, or a queue */
+  HL_STATE_MPI,
+  HL_STATE_IO,
+  HL_STATE_SLEEP,
+  HL_STATE_CHILD, /* a process or a thread, until it ends */
+  HL_N_STATES,
+} HlState;
+
+static inline gboolean
+hl_state_is_work (HlState state)
+{
+  return state == HL_STATE_WORKING || state == HL_STATE_TRANSFERRING;
+}
+
+/* Whether some thread holds what this one waits for. */
+static inline gboolean
+hl_state_has_holder (HlState state)
+{
+  return state == HL_STATE_LOCK || state == HL_STATE_BARE_LOCK || state == HL_STATE_GIL;
+}
 
 /* A time for which a thread was blocked. */
 typedef struct
@@ -205,6 +241,10 @@ struct _HlProfile
   const gint64 *sample_time_ns;       /* nullable; may hold HL_UNKNOWN; in no order */
   const gint64 *sample_length_ns;     /* nullable; a sample's costs are spread over this long */
   const gint64 *const *sample_values; /* [metric][sample] */
+  const guint8 *sample_state;         /* HlState; NULL unless the profile tells waits apart */
+  /* For a wait with a holder, that thread's stack at the time. For a bare lock it is a guess.
+   * Nullable; may hold HL_NONE. */
+  const HlId *sample_holder;
 
   guint n_arcs;
   const HlArc *arcs;
@@ -259,6 +299,26 @@ static inline HlId
 hl_profile_get_sample_thread (const HlProfile *self, HlId sample)
 {
   return self->sample_thread ? self->sample_thread[sample] : HL_NONE;
+}
+
+static inline HlState
+hl_profile_get_sample_state (const HlProfile *self, HlId sample)
+{
+  return self->sample_state ? self->sample_state[sample] : HL_STATE_WORKING;
+}
+
+static inline HlId
+hl_profile_get_sample_holder (const HlProfile *self, HlId sample)
+{
+  return self->sample_holder ? self->sample_holder[sample] : HL_NONE;
+}
+
+/* The profile must have times. */
+static inline gint64
+hl_profile_get_sample_end_ns (const HlProfile *self, HlId sample)
+{
+  return self->sample_time_ns[sample]
+         + (self->sample_length_ns ? self->sample_length_ns[sample] : 0);
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlProfile, hl_profile_unref)

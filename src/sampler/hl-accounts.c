@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 
 #include "sampler/calls/hl-syscall-restart.h"
-#include "sampler/hl-wait-rules.h"
+#include "sampler/waits/hl-wait-rules.h"
 
 /* Time that is neither run nor queued may also be a hypervisor's. So no more than this many
  * intervals of it are kept for a wait that is yet to be seen, and it is taken for the delay of a
@@ -114,7 +114,8 @@ report_cpu (HlAccounts *self,
             HlTracee *thread,
             HlSpanKind kind,
             gint64 weight_ns,
-            const HlRawStack *stack)
+            const HlRawStack *stack,
+            guint64 held_locks)
 {
   HlThreadSpan span = {
     .kind = kind,
@@ -124,6 +125,7 @@ report_cpu (HlAccounts *self,
     .wall_ns = weight_ns,
     .ran_ns = thread->pending_cpu_ns,
     .n_samples = stack ? 1 : 0,
+    .held_locks = held_locks,
   };
 
   if (stack && hl_python_get_gil_state (self->stacks->python) == HL_GIL_HELD)
@@ -134,16 +136,16 @@ report_cpu (HlAccounts *self,
 }
 
 void
-hl_accounts_add_sample (HlAccounts *self, HlTracee *thread, gint64 weight_ns)
+hl_accounts_add_sample (HlAccounts *self, HlTracee *thread, gint64 weight_ns, guint64 held_locks)
 {
   hl_stack_reader_unwind (self->stacks, thread);
-  report_cpu (self, thread, HL_SPAN_SAMPLED, weight_ns, &self->stacks->stack);
+  report_cpu (self, thread, HL_SPAN_SAMPLED, weight_ns, &self->stacks->stack, held_locks);
 }
 
 void
 hl_accounts_add_own_sample (HlAccounts *self, HlTracee *thread, gint64 weight_ns)
 {
-  report_cpu (self, thread, HL_SPAN_TRACING, weight_ns, NULL);
+  report_cpu (self, thread, HL_SPAN_TRACING, weight_ns, NULL, 0);
 }
 
 void
@@ -152,7 +154,7 @@ hl_accounts_add_exit (HlAccounts *self, HlTracee *thread)
   if (!self->has_started || self->is_paused)
     return;
   read_and_count_time (self, thread, hl_get_time_ns ());
-  report_cpu (self, thread, HL_SPAN_EXITING, thread->pending_cpu_ns, NULL);
+  report_cpu (self, thread, HL_SPAN_EXITING, thread->pending_cpu_ns, NULL, 0);
 }
 
 /* Waits */
@@ -164,9 +166,10 @@ add_to_wait (HlTracee *thread, gint64 blocked_ns)
 
   wait->spent_ns += blocked_ns;
   wait->wall_ns += (gint64) (blocked_ns * thread->wait_weight);
+  wait->shared_ns += blocked_ns / MAX (thread->n_alike, 1);
   wait->length_ns = MAX (wait->length_ns, wait->spent_ns);
   thread->pending_blocked_ns -= blocked_ns;
-  if (thread->wait_kind == HL_WAIT_FOR_GIL)
+  if (thread->wait_target == HL_WAIT_FOR_GIL)
     add_gil_wait (thread, blocked_ns);
   else if (thread->waits_holding_gil)
     wait->gil_ns += take_gil_wait (thread);
@@ -248,8 +251,10 @@ begin_wait (HlAccounts *self, HlTracee *thread, guint64 hash, guint64 key)
     .kind = HL_SPAN_BLOCKED,
     .start_ns = MAX (thread->counted_ns - thread->pending_blocked_ns, last_end_ns + 1),
   };
-  thread->wait_kind =
+  thread->wait_target =
       gil == HL_GIL_AWAITED ? HL_WAIT_FOR_GIL : hl_wait_classify (&thread->blockage);
+  thread->wait.call = hl_wait_describe (thread);
+  thread->slices_before_wait = thread->look.schedule.n_slices - 1;
   thread->waits_holding_gil = gil == HL_GIL_HELD;
   set_wait_stack (self, thread, hash, key);
 }
@@ -295,12 +300,27 @@ is_still_blocked (HlTracee *thread)
          && schedule.n_slices == thread->look.schedule.n_slices;
 }
 
+gboolean
+hl_accounts_is_still_waiting (HlTracee *thread)
+{
+  return is_waiting (thread) && thread->look.activity == HL_ACTIVITY_BLOCKED
+         && is_still_blocked (thread);
+}
+
 void
 hl_accounts_note_running (HlTracee *thread)
 {
   if (is_waiting (thread) && thread->left_wait_ns == 0
       && thread->wait_registers == HL_REGISTERS_NOT_WANTED)
     thread->left_wait_ns = thread->look.time_ns;
+}
+
+/* One line may join several threads in turn, or wait for several locks. */
+static gboolean
+is_for_other_futex (const HlTracee *thread)
+{
+  return thread->wait.call.address != 0
+         && thread->wait.call.address != thread->blockage.arguments[0];
 }
 
 /* Finds the stack of a thread that has run since it was last seen waiting. Returns FALSE if it ran
@@ -324,7 +344,7 @@ place_wait (HlAccounts *self, HlTracee *thread)
       end_wait (self, thread);
       return FALSE;
     }
-  if (!is_waiting (thread) || hash != thread->wait_hash)
+  if (!is_waiting (thread) || hash != thread->wait_hash || is_for_other_futex (thread))
     begin_wait (self, thread, hash, key);
   thread->doubt_ns = 0;
   update_doubt (self, thread);
@@ -369,6 +389,7 @@ hl_accounts_sample_blocked (HlAccounts *self, HlTracee *thread)
     retry_wait_stack (self, thread);
   thread->wait.length_ns = MAX (thread->wait.length_ns, look->time_ns - thread->wait.start_ns);
   thread->wait.n_samples++;
+  thread->wait.n_sleeps = look->schedule.n_slices - thread->slices_before_wait;
   return TRUE;
 }
 
@@ -457,5 +478,5 @@ hl_accounts_close (HlAccounts *self, HlTracee *thread)
   if (is_waiting (thread))
     hl_accounts_charge_wait (thread);
   end_wait (self, thread);
-  report_cpu (self, thread, HL_SPAN_SAMPLED, 0, NULL);
+  report_cpu (self, thread, HL_SPAN_SAMPLED, 0, NULL, 0);
 }

@@ -48,7 +48,8 @@ void hl_accounts_note_resumption (HlAccounts *self, HlTracee *thread, gint64 not
 
 /* Each is for a thread whose stack was copied while it was stopped, and which runs again. A sample
  * stands for `weight_ns` of processor time. */
-void hl_accounts_add_sample (HlAccounts *self, HlTracee *thread, gint64 weight_ns);
+void
+hl_accounts_add_sample (HlAccounts *self, HlTracee *thread, gint64 weight_ns, guint64 held_locks);
 void hl_accounts_complete_wait (HlAccounts *self, HlTracee *thread);
 /* Adds a sample that has fallen on the work of tracing. Its time is left out of the profile. */
 void hl_accounts_add_own_sample (HlAccounts *self, HlTracee *thread, gint64 weight_ns);
@@ -58,5 +59,7 @@ void hl_accounts_add_own_sample (HlAccounts *self, HlTracee *thread, gint64 weig
 void hl_accounts_note_running (HlTracee *thread);
 gboolean hl_accounts_sample_blocked (HlAccounts *self, HlTracee *thread);
 void hl_accounts_charge_wait (HlTracee *thread);
+/* Whether a thread is in the wait in which it was last seen, and has not run since. */
+gboolean hl_accounts_is_still_waiting (HlTracee *thread);
 
 G_END_DECLS

@@ -3,11 +3,11 @@
 
 #include "sampler/hl-journal.h"
 
-#include <glib/gi18n.h>
-
 #include "formats/hl-run-file.h"
 #include "sampler/clock/hl-scales.h"
 #include "sampler/hl-procfs.h"
+#include "sampler/hl-span-log.h"
+#include "sampler/waits/hl-timesheet.h"
 #include "symbols/unwind/hl-stack-table.h"
 
 /* The queue is polled at this interval: waking its reader for each sample would cost more than the
@@ -20,22 +20,16 @@
 #define LONG_QUEUE 20000
 /* Writing the live profile takes at most one part in this many of the time. */
 #define LIVE_SHARE 10
-#define UNPLACED "(unplaced time)"
-
-enum
-{
-  METRIC_WALL,
-  METRIC_CPU,
-  METRIC_BLOCKED,
-  METRIC_SAMPLES,
-  N_METRICS,
-};
 
 typedef enum
 {
   MESSAGE_THREAD,
   MESSAGE_NAME,
+  MESSAGE_THREAD_END,
   MESSAGE_SPAN,
+  MESSAGE_HOLD,
+  MESSAGE_PAUSE,
+  MESSAGE_RESUME,
   MESSAGE_NOTE,
   MESSAGE_LIVE,
   MESSAGE_OUTPUT,
@@ -45,21 +39,31 @@ typedef enum
 typedef struct
 {
   MessageKind kind;
-  int pid, tid;
+  int tid;
+  gint64 sent_ns;       /* just after its stack was taken, if it has one */
   char *text;           /* a thread's name, or a note; nullable */
   HlMappings *mappings; /* of the stack, if there is one */
-  HlNoteKind note_kind;
-  const char *program;
-  HlThreadSpan span;
+  union
+  {
+    struct
+    {
+      HlThread facts; /* without its name */
+      int creator_tid;
+      const char *program;
+    } thread;
+    HlThreadSpan span;
+    HlHold hold;
+    HlNoteKind note_kind;
+  };
   HlStackEnd end;
-  gint64 taken_ns; /* just after the stack was */
   guint depth;
   guint64 addresses[];
 } Message;
 
 typedef struct
 {
-  HlThread facts;
+  HlLife life; /* its end is 0 while it lives */
+  GArray *holds;
   guint index;
   HlId stretch;      /* its last */
   HlThreadSpan wait; /* its last wait, which may yet grow, and so is not in the log */
@@ -74,12 +78,14 @@ struct _HlJournal
   /* These two are atomic. */
   int is_profile_wanted;
   int is_crowded;
-  /* The tracer's thread sets these two before it sends the last message. */
+  /* The tracer's thread sets these before it sends the last message. */
   HlRepeat repeat;
+  int last_pid;
   gint64 start_ns;
 
   /* The rest belongs to the thread that serves. */
   gint64 origin_ns, recorded_us, next_live_ns;
+  gint64 latest_ns; /* of the messages so far */
   HlImageSet *images;
   HlStackTable *stacks;
   HlRawStack stack;
@@ -87,7 +93,8 @@ struct _HlJournal
   GHashTable *threads_by_tid;
   GArray *notes;     /* of HlNote */
   GArray *stretches; /* of HlStretch */
-  GByteArray *log;   /* the finished spans, as numbers of variable length */
+  GArray *pauses;    /* of HlPause */
+  HlSpanLog *log;    /* the finished spans */
 };
 
 static void
@@ -103,8 +110,11 @@ free_message (gpointer data)
 static void
 free_thread (gpointer data)
 {
-  g_free ((char *) ((Thread *) data)->facts.name);
-  g_free (data);
+  Thread *thread = data;
+
+  g_free ((char *) thread->life.facts.name);
+  g_array_unref (thread->holds);
+  g_free (thread);
 }
 
 HlJournal *
@@ -129,7 +139,8 @@ hl_journal_new (const char *output, const char *live, const char *command)
   self->threads_by_tid = g_hash_table_new (NULL, NULL);
   self->notes = g_array_new (FALSE, FALSE, sizeof (HlNote));
   self->stretches = g_array_new (FALSE, FALSE, sizeof (HlStretch));
-  self->log = g_byte_array_new ();
+  self->pauses = g_array_new (FALSE, FALSE, sizeof (HlPause));
+  self->log = hl_span_log_new (self->origin_ns);
   return self;
 }
 
@@ -144,7 +155,8 @@ hl_journal_free (HlJournal *self)
   g_hash_table_unref (self->threads_by_tid);
   g_array_unref (self->notes);
   g_array_unref (self->stretches);
-  g_byte_array_unref (self->log);
+  g_array_unref (self->pauses);
+  hl_span_log_free (self->log);
   g_free (self);
 }
 
@@ -159,7 +171,10 @@ hl_journal_get_named_frames (HlJournal *self)
 static void
 post (HlJournal *self, const Message *message)
 {
-  g_async_queue_push (self->messages, g_memdup2 (message, sizeof *message));
+  Message *copy = g_memdup2 (message, sizeof *message);
+
+  copy->sent_ns = hl_get_time_ns ();
+  g_async_queue_push (self->messages, copy);
 }
 
 static void
@@ -169,16 +184,22 @@ send_text (HlJournal *self, MessageKind kind, int tid, const char *text)
 }
 
 void
-hl_journal_add_thread (HlJournal *self, int pid, int tid, const char *name, const char *program)
+hl_journal_add_thread (HlJournal *self, const HlThread *facts, int creator_tid, const char *program)
 {
   g_return_if_fail (self != NULL);
-  g_return_if_fail (name != NULL);
+  g_return_if_fail (facts != NULL && facts->name != NULL);
 
-  post (self, &(Message){ .kind = MESSAGE_THREAD,
-                          .pid = pid,
-                          .tid = tid,
-                          .text = g_strdup (name),
-                          .program = program });
+  post (self, &(Message){
+                  .kind = MESSAGE_THREAD,
+                  .tid = (int) facts->tid,
+                  .text = g_strdup (facts->name),
+                  .thread = { .facts = *facts, .creator_tid = creator_tid, .program = program } });
+}
+
+void
+hl_journal_end_thread (HlJournal *self, int tid)
+{
+  send_text (self, MESSAGE_THREAD_END, tid, NULL);
 }
 
 void
@@ -205,10 +226,22 @@ hl_journal_add_span (HlJournal *self,
     {
       message->mappings = hl_mappings_ref (mappings);
       message->end = stack->end;
-      message->taken_ns = hl_get_time_ns ();
+      message->sent_ns = hl_get_time_ns ();
       memcpy (message->addresses, stack->addresses, depth * sizeof (guint64));
     }
   g_async_queue_push (self->messages, message);
+}
+
+void
+hl_journal_add_hold (HlJournal *self, int tid, const HlHold *hold)
+{
+  post (self, &(Message){ .kind = MESSAGE_HOLD, .tid = tid, .hold = *hold });
+}
+
+void
+hl_journal_note_pause (HlJournal *self, gboolean is_paused)
+{
+  send_text (self, is_paused ? MESSAGE_PAUSE : MESSAGE_RESUME, 0, NULL);
 }
 
 void
@@ -242,84 +275,24 @@ hl_journal_note_crowding (HlJournal *self)
 }
 
 void
-hl_journal_finish (HlJournal *self, gint64 start_ns, const HlRepeat *repeat)
+hl_journal_finish (HlJournal *self, int last_pid, gint64 start_ns, const HlRepeat *repeat)
 {
   g_return_if_fail (self != NULL);
   g_return_if_fail (repeat != NULL);
 
+  self->last_pid = last_pid;
   self->start_ns = start_ns;
   self->repeat = *repeat;
   send_text (self, MESSAGE_END, 0, NULL);
   g_atomic_int_set (&self->is_profile_wanted, TRUE);
 }
 
-/* The log */
-
-/* Numbers are written as LEB128: seven bits to a byte, whose top bit says that more follow. */
-static void
-put_number (GByteArray *log, guint64 number)
-{
-  do
-    {
-      guint8 byte = number & 0x7f;
-
-      number >>= 7;
-      if (number != 0)
-        byte |= 0x80;
-      g_byte_array_append (log, &byte, 1);
-    }
-  while (number != 0);
-}
-
-static guint64
-take_number (const guint8 **at)
-{
-  guint64 number = 0;
-
-  for (guint shift = 0;; shift += 7)
-    {
-      guint8 byte = **at;
-
-      (*at)++;
-      number |= (guint64) (byte & 0x7f) << shift;
-      if (byte < 0x80)
-        return number;
-    }
-}
-
-/* Each number is chosen to be small, and so short. HL_NONE is written as 0, and a row as one more.
- */
 static void
 log_span (HlJournal *self, const Thread *thread, HlId row, const HlThreadSpan *span)
 {
-  if (span->spent_ns == 0)
-    return;
-  put_number (self->log, (guint64) thread->stretch * HL_N_SPAN_KINDS + span->kind);
-  put_number (self->log, row == HL_NONE ? 0 : row + 1);
-  put_number (self->log, MAX (span->start_ns - self->origin_ns, 0) / 1000);
-  put_number (self->log, span->length_ns / 1000);
-  put_number (self->log, span->spent_ns);
-  put_number (self->log, span->spent_ns - span->wall_ns);
-  put_number (self->log, span->gil_ns);
-  put_number (self->log, span->n_samples);
-}
-
-/* Reads what log_span() wrote at `at`, and moves that on. Returns the span's stretch. */
-static HlId
-read_span (const HlJournal *self, const guint8 **at, HlId *row, HlThreadSpan *span)
-{
-  guint64 stretch_and_kind = take_number (at);
-  guint64 row_code = take_number (at);
-
-  *row = row_code == 0 ? HL_NONE : row_code - 1;
-  span->kind = stretch_and_kind % HL_N_SPAN_KINDS;
-  span->start_ns = self->origin_ns + take_number (at) * 1000;
-  span->length_ns = take_number (at) * 1000;
-  span->spent_ns = take_number (at);
-  span->wall_ns = span->spent_ns - take_number (at);
-  span->gil_ns = take_number (at);
-  span->n_samples = take_number (at);
-  return stretch_and_kind / HL_N_SPAN_KINDS;
+  if (span->spent_ns > 0)
+    hl_span_log_append (self->log,
+                        &(HlLoggedSpan){ .span = *span, .stretch = thread->stretch, .row = row });
 }
 
 /* Receiving */
@@ -333,8 +306,8 @@ find_thread (HlJournal *self, int tid)
 static void
 name_thread (Thread *thread, const char *name)
 {
-  g_free ((char *) thread->facts.name);
-  thread->facts.name = g_strchomp (g_strdup (name));
+  g_free ((char *) thread->life.facts.name);
+  thread->life.facts.name = g_strchomp (g_strdup (name));
 }
 
 static void
@@ -349,21 +322,29 @@ begin_stretch (HlJournal *self, Thread *thread, const char *program, HlId previo
 static void
 receive_thread (HlJournal *self, const Message *message)
 {
+  const HlThread *facts = &message->thread.facts;
+  const Thread *creator = find_thread (self, message->thread.creator_tid);
   Thread *thread = find_thread (self, message->tid);
 
-  if (!thread || thread->facts.pid != message->pid)
+  if (!thread || thread->life.facts.pid != facts->pid)
     {
       thread = g_new (Thread, 1);
       *thread = (Thread){
-        .facts = { .pid = message->pid, .tid = message->tid },
+        .life = { .facts = { .pid = facts->pid, .tid = facts->tid },
+                  .creator = creator ? creator->index : HL_NONE,
+                  .born_ns = message->sent_ns },
+        .holds = g_array_new (FALSE, FALSE, sizeof (HlHold)),
         .index = self->threads->len,
         .wait_row = HL_NONE,
       };
       g_ptr_array_add (self->threads, thread);
       g_hash_table_insert (self->threads_by_tid, GINT_TO_POINTER (message->tid), thread);
     }
+  thread->life.facts.has_rank = facts->has_rank;
+  thread->life.facts.rank = facts->rank;
+  thread->life.end_ns = 0;
   name_thread (thread, message->text);
-  begin_stretch (self, thread, message->program, HL_NONE);
+  begin_stretch (self, thread, message->thread.program, HL_NONE);
 }
 
 static HlId
@@ -373,7 +354,7 @@ add_stack (HlJournal *self, const Thread *thread, const Message *message)
 
   self->stack.depth = message->depth;
   self->stack.end = message->end;
-  self->stack.time_ns = message->taken_ns;
+  self->stack.time_ns = message->sent_ns;
   memcpy (self->stack.addresses, message->addresses, message->depth * sizeof (guint64));
   return hl_stack_table_add (self->stacks, space, thread->index, &self->stack);
 }
@@ -432,58 +413,20 @@ receive_note (HlJournal *self, const Message *message)
 
 /* `stacks` has the builder's stack for each row of the stack table. */
 static void
-export_span (HlBuilder *builder,
-             const HlId *stacks,
-             const Thread *thread,
-             HlId row,
-             const HlThreadSpan *span)
-{
-  HlId id = hl_builder_intern_thread (builder, &thread->facts);
-  gint64 values[N_METRICS] = { [METRIC_WALL] = span->wall_ns, [METRIC_SAMPLES] = span->n_samples };
-  gint64 end_ns = span->start_ns + span->length_ns;
-  gboolean is_blocked = span->kind == HL_SPAN_BLOCKED;
-  HlId stack = row == HL_NONE ? HL_NONE : stacks[row];
-  HlId sample;
-
-  if (stack == HL_NONE)
-    stack = hl_builder_intern_stack (
-        builder, HL_NONE,
-        hl_builder_intern_placeholder (builder,
-                                       span->kind == HL_SPAN_EXITING ? HL_PROCESS_EXIT : UNPLACED));
-  sample = hl_builder_add_sample (builder, stack, id, span->start_ns);
-  values[is_blocked ? METRIC_BLOCKED : METRIC_CPU] = span->spent_ns;
-  hl_builder_add_sample_values (builder, sample, values, N_METRICS);
-  if (span->gil_ns > 0)
-    hl_builder_add_sample_value (
-        builder, sample,
-        hl_builder_intern_metric (builder, "gil",
-                                  _ ("Time that others waited for the GIL, where it was held"),
-                                  HL_UNIT_NANOSECONDS),
-        span->gil_ns);
-  hl_builder_set_sample_length (builder, sample, span->length_ns);
-  hl_builder_cover_time (builder, span->start_ns, end_ns);
-  if (is_blocked)
-    hl_builder_add_wait (builder,
-                         &(HlWait){ .thread = id, .start_ns = span->start_ns, .end_ns = end_ns });
-}
-
-static void
-export_samples (HlJournal *self, HlBuilder *builder)
+export_spans (HlJournal *self, HlTimesheet *timesheet, const HlId *stacks)
 {
   const HlStretch *stretches = (const HlStretch *) self->stretches->data;
   g_autofree HlScale *scales = hl_scales_compute (stretches, self->stretches->len);
-  g_autofree HlId *stacks = hl_stack_table_export (self->stacks, builder, NULL);
-  const guint8 *at = self->log->data;
+  HlLoggedSpan logged;
 
-  while (at && at < self->log->data + self->log->len)
+  for (gsize at = 0; hl_span_log_read (self->log, &at, &logged);)
     {
-      HlThreadSpan span;
-      HlId row;
-      HlId stretch = read_span (self, &at, &row, &span);
+      HlThreadSpan *span = &logged.span;
 
-      if (span.kind == HL_SPAN_SAMPLED)
-        span.spent_ns = span.wall_ns = (gint64) (span.spent_ns * scales[stretch].factor);
-      export_span (builder, stacks, self->threads->pdata[stretches[stretch].thread], row, &span);
+      if (span->kind == HL_SPAN_SAMPLED)
+        span->spent_ns = span->wall_ns = (gint64) (span->spent_ns * scales[logged.stretch].factor);
+      hl_timesheet_add_span (timesheet, stretches[logged.stretch].thread,
+                             logged.row == HL_NONE ? HL_NONE : stacks[logged.row], span);
     }
   for (HlId id = 0; id < self->stretches->len; id++)
     {
@@ -494,15 +437,45 @@ export_samples (HlJournal *self, HlBuilder *builder)
                             .wall_ns = unplaced_ns };
 
       if (unplaced_ns > 0)
-        export_span (builder, stacks, self->threads->pdata[stretches[id].thread], HL_NONE, &span);
+        hl_timesheet_add_span (timesheet, stretches[id].thread, HL_NONE, &span);
     }
   for (guint i = 0; i < self->threads->len; i++)
     {
       const Thread *thread = self->threads->pdata[i];
 
       if (thread->wait.spent_ns > 0)
-        export_span (builder, stacks, thread, thread->wait_row, &thread->wait);
+        hl_timesheet_add_span (timesheet, i,
+                               thread->wait_row == HL_NONE ? HL_NONE : stacks[thread->wait_row],
+                               &thread->wait);
     }
+}
+
+/* `last` is the thread with which the run ends, or has so far. */
+static void
+export_samples (HlJournal *self,
+                HlBuilder *builder,
+                const Thread *last,
+                gint64 start_ns,
+                gint64 end_ns)
+{
+  g_autofree HlId *stacks = hl_stack_table_export (self->stacks, builder, NULL);
+  g_autoptr (HlTimesheet) timesheet = hl_timesheet_new (builder);
+
+  for (guint i = 0; i < self->threads->len; i++)
+    {
+      const Thread *thread = self->threads->pdata[i];
+      HlLife life = thread->life;
+
+      if (life.end_ns == 0 || thread == last)
+        life.end_ns = end_ns;
+      if (i == 0)
+        life.born_ns = MIN (life.born_ns, start_ns);
+      life.end_ns = MAX (life.end_ns, life.born_ns);
+      hl_timesheet_add_thread (timesheet, &life, thread->holds);
+    }
+  export_spans (self, timesheet, stacks);
+  if (last)
+    hl_timesheet_finish (timesheet, last->index, start_ns, self->pauses);
 }
 
 /* `repeat` is NULL while the program runs. */
@@ -511,26 +484,25 @@ write_profile (HlJournal *self, const char *path, const HlRepeat *repeat, GError
 {
   g_autoptr (HlBuilder) builder = hl_builder_new ();
   g_autoptr (HlProfile) profile = NULL;
+  const Thread *first = self->threads->len > 0 ? self->threads->pdata[0] : NULL;
+  const Thread *last = repeat ? find_thread (self, self->last_pid) : first;
+  gint64 start_ns = repeat ? self->start_ns : self->origin_ns;
 
   hl_builder_set_format (builder, "sampler");
   if (self->command)
     hl_builder_set_command (builder, self->command);
-  hl_builder_set_recorded (builder, self->recorded_us);
-  hl_builder_intern_metric (builder, "wall", _ ("Time running, or holding the program up"),
-                            HL_UNIT_NANOSECONDS);
-  hl_builder_intern_metric (builder, "cpu", _ ("Time running"), HL_UNIT_NANOSECONDS);
-  hl_builder_intern_metric (builder, "blocked", _ ("Time blocked, in idle threads too"),
-                            HL_UNIT_NANOSECONDS);
-  hl_builder_intern_metric (builder, "samples", NULL, HL_UNIT_COUNT);
+  /* The ranks of a job are put side by side by this. */
+  hl_builder_set_recorded (builder, self->recorded_us + (start_ns - self->origin_ns) / 1000);
   if (repeat)
-    hl_builder_cover_time (builder, self->start_ns, self->start_ns + repeat->wall_ns);
+    hl_builder_cover_time (builder, start_ns, start_ns + repeat->wall_ns);
   for (guint i = 0; i < self->notes->len; i++)
     {
       const HlNote *note = &g_array_index (self->notes, HlNote, i);
 
       hl_builder_add_note (builder, note->kind, "%s", note->text);
     }
-  export_samples (self, builder);
+  export_samples (self, builder, last, start_ns,
+                  repeat ? start_ns + repeat->wall_ns : self->latest_ns);
 
   profile = hl_builder_finish (builder, error);
   if (!profile)
@@ -580,6 +552,7 @@ hl_journal_serve (HlJournal *self, GError **error)
           g_usleep (NAP_US);
           continue;
         }
+      self->latest_ns = MAX (self->latest_ns, message->sent_ns);
       switch (message->kind)
         {
         case MESSAGE_THREAD:
@@ -590,6 +563,19 @@ hl_journal_serve (HlJournal *self, GError **error)
           break;
         case MESSAGE_SPAN:
           receive_span (self, message);
+          break;
+        case MESSAGE_THREAD_END:
+          find_thread (self, message->tid)->life.end_ns = message->sent_ns;
+          break;
+        case MESSAGE_HOLD:
+          g_array_append_val (find_thread (self, message->tid)->holds, message->hold);
+          break;
+        case MESSAGE_PAUSE:
+          g_array_append_vals (self->pauses,
+                               &(HlPause){ .start_ns = message->sent_ns, .end_ns = G_MAXINT64 }, 1);
+          break;
+        case MESSAGE_RESUME:
+          g_array_index (self->pauses, HlPause, self->pauses->len - 1).end_ns = message->sent_ns;
           break;
         case MESSAGE_NOTE:
           receive_note (self, message);

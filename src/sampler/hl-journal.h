@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/record/hl-run-facts.h"
+#include "sampler/hl-span.h"
 #include "sampler/mappings/hl-mappings.h"
 #include "symbols/unwind/hl-named-frames.h"
 #include "symbols/unwind/hl-raw-stack.h"
@@ -12,28 +13,6 @@
 G_BEGIN_DECLS
 
 typedef struct _HlJournal HlJournal;
-
-typedef enum
-{
-  HL_SPAN_SAMPLED, /* on a core; it is scaled as clock/hl-scales.h says */
-  HL_SPAN_TRACING, /* the same, but on work that only tracing causes, and so left out */
-  HL_SPAN_EXITING, /* on a core, after the last instruction */
-  HL_SPAN_BLOCKED,
-  HL_N_SPAN_KINDS,
-} HlSpanKind;
-
-/* A time that a thread spent in one way, with one stack. */
-typedef struct
-{
-  HlSpanKind kind;
-  gint64 start_ns;
-  gint64 length_ns;
-  gint64 spent_ns;
-  gint64 wall_ns; /* the part of that which counts as wall time */
-  gint64 ran_ns;  /* the processor time that was counted since the thread's last sample */
-  gint64 gil_ns;  /* for which other threads have waited for Python's GIL, which this one held */
-  gint64 n_samples;
-} HlThreadSpan;
 
 /* `output` is the file for the profile, and `live` one for the profile so far. `live` and `command`
  * may be NULL. The strings must outlive the journal. */
@@ -48,8 +27,11 @@ gboolean hl_journal_serve (HlJournal *self, GError **error);
 
 /* Announces a thread before its first span, and again after exec. `program` is an interned path, or
  * NULL. */
-void
-hl_journal_add_thread (HlJournal *self, int pid, int tid, const char *name, const char *program);
+void hl_journal_add_thread (HlJournal *self,
+                            const HlThread *facts,
+                            int creator_tid,
+                            const char *program);
+void hl_journal_end_thread (HlJournal *self, int tid);
 void hl_journal_name_thread (HlJournal *self, int tid, const char *name);
 /* `mappings` are those with which the stack was unwound, or NULL. A blocked span replaces the last
  * one if it has the same start, and keeps its stack if it has none. */
@@ -58,6 +40,10 @@ void hl_journal_add_span (HlJournal *self,
                           const HlThreadSpan *span,
                           const HlRawStack *stack,
                           HlMappings *mappings);
+/* For the wait that the thread is in. */
+void hl_journal_add_hold (HlJournal *self, int tid, const HlHold *hold);
+/* Says that recording pauses, or resumes. */
+void hl_journal_note_pause (HlJournal *self, gboolean is_paused);
 /* A note that is added several times is kept once. */
 void hl_journal_add_note (HlJournal *self, HlNoteKind kind, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
@@ -66,8 +52,9 @@ void hl_journal_add_note (HlJournal *self, HlNoteKind kind, const char *format, 
 void hl_journal_request_snapshot (HlJournal *self, gboolean is_for_output);
 /* Says that no core is free at the moment. */
 void hl_journal_note_crowding (HlJournal *self);
-/* Ends the journal. `start_ns` is when the program started. */
-void hl_journal_finish (HlJournal *self, gint64 start_ns, const HlRepeat *repeat);
+/* Ends the journal. `start_ns` is when the program started, and `last_pid` the process with which
+ * it has ended. */
+void hl_journal_finish (HlJournal *self, int last_pid, gint64 start_ns, const HlRepeat *repeat);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlJournal, hl_journal_free)
 

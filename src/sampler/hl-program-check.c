@@ -115,6 +115,38 @@ build_program_link (const HlTracee *thread)
   return g_strdup_printf ("/proc/%d/exe", thread->tid);
 }
 
+/* Returns the number in a variable, or -1. `environment` has strings that each end in NUL. */
+static gint64
+find_number (const char *environment, gsize length, const char *assignment)
+{
+  guint64 number;
+
+  for (const char *at = environment; at < environment + length; at += strlen (at) + 1)
+    if (g_str_has_prefix (at, assignment)
+        && g_ascii_string_to_unsigned (at + strlen (assignment), 10, 0, G_MAXINT, &number, NULL))
+      return (gint64) number;
+  return -1;
+}
+
+/* Returns -1 unless a launcher has started the process as a rank. */
+static gint64
+find_rank (int tid)
+{
+  static const char *const assignments[] = {
+    "OMPI_COMM_WORLD_RANK=", "PMI_RANK=", "PMIX_RANK=", "PALS_RANKID=", "MV2_COMM_WORLD_RANK=",
+  };
+  gsize length = 0;
+  g_autofree char *environment = hl_procfs_read (tid, "environ", &length);
+  gint64 rank = -1;
+
+  for (guint i = 0; i < G_N_ELEMENTS (assignments) && rank < 0; i++)
+    rank = find_number (environment, length, assignments[i]);
+  /* Slurm numbers a batch script or a shell too. */
+  if (rank < 0 && find_number (environment, length, "SLURM_STEP_NUM_TASKS=") > 1)
+    rank = find_number (environment, length, "SLURM_PROCID=");
+  return rank;
+}
+
 /* Fills in what the process's record says of its program. */
 static Uses
 identify (HlTracee *thread)
@@ -124,6 +156,7 @@ identify (HlTracee *thread)
   Uses uses = find_uses (thread->tid);
 
   thread->process->program = g_intern_string (path);
+  thread->process->rank = find_rank (thread->tid);
   thread->process->checks_leaks = (uses & USES_SANITIZER) != 0;
   return uses;
 }

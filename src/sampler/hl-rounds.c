@@ -9,7 +9,8 @@
 #include "sampler/calls/hl-syscall-restart.h"
 #include "sampler/clock/hl-cpu-timer.h"
 #include "sampler/clock/hl-pace.h"
-#include "sampler/hl-wait-rules.h"
+#include "sampler/waits/hl-locks.h"
+#include "sampler/waits/hl-wait-rules.h"
 
 /* A run is looked at often while it is short, and then at an interval that grows with its age. */
 #define LONGEST_INTERVAL_NS (5 * HL_NS_PER_MS)
@@ -117,6 +118,7 @@ visit_all (HlRounds *self, HlTraceeSet *set, Findings *findings)
         visit (set->accounts, thread, findings);
     }
 
+  hl_locks_note_holders (set, findings->blocked);
   hl_waits_weigh (findings->blocked, self->number, set->pid, findings->n_running > 0);
   for (guint i = 0; i < findings->blocked->len; i++)
     hl_accounts_charge_wait (findings->blocked->pdata[i]);

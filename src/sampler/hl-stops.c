@@ -18,6 +18,7 @@
 #include "sampler/hl-program-check.h"
 #include "sampler/hl-ptrace.h"
 #include "sampler/jit/hl-jit-preload.h"
+#include "sampler/waits/hl-locks.h"
 
 /* With PTRACE_O_TRACESYSGOOD, a stop at a system call is reported as this signal. */
 #define SYSCALL_STOP (SIGTRAP | 0x80)
@@ -167,6 +168,7 @@ sample_and_resume (Stop *stop, gboolean is_timed)
   gboolean is_counting = !accounts->is_paused && !thread->is_dormant;
   guint64 pc = hl_arch_get_pc (&stop->registers);
   gint64 weight_ns = is_counting ? hl_pace_weigh_stop (thread, is_timed, pc, accounts->cpu_ns) : 0;
+  guint64 held_locks = 0;
   gboolean is_own;
 
   if (is_timed)
@@ -183,13 +185,16 @@ sample_and_resume (Stop *stop, gboolean is_timed)
   if (!thread->stops_at_exit && thread->counted.cpu_ns > thread->timer_interval_ns)
     hl_tracee_set_watch_exit (thread, TRUE);
   if (!is_own)
-    hl_stack_reader_copy_stopped (accounts->stacks, thread, &stop->registers, NULL);
+    {
+      held_locks = hl_locks_find_held (thread);
+      hl_stack_reader_copy_stopped (accounts->stacks, thread, &stop->registers, NULL);
+    }
   if (!resume (stop, 0))
     return;
   if (is_own)
     hl_accounts_add_own_sample (accounts, thread, weight_ns);
   else
-    hl_accounts_add_sample (accounts, thread, weight_ns);
+    hl_accounts_add_sample (accounts, thread, weight_ns, held_locks);
 }
 
 /* Resumes a thread that was woken only to show its registers. */

@@ -89,6 +89,7 @@ intern_process (HlTraceeSet *self, const HlStatus *status)
   if (parent)
     {
       process->program = parent->program;
+      process->rank = parent->rank;
       process->checks_leaks = parent->checks_leaks;
       process->is_detaching = parent->is_detaching;
       process->stub_address = parent->stub_address;
@@ -108,13 +109,22 @@ add_thread (HlTraceeSet *self, int tid, const HlStatus *status)
   return thread;
 }
 
+/* `creator` may be NULL. The first thread of the parent process then stands for it. */
 static void
-announce (HlTraceeSet *self, const HlTracee *thread)
+announce (HlTraceeSet *self, const HlTracee *thread, const HlTracee *creator)
 {
-  if (thread->process->pid == self->pid)
-    self->program = thread->process->program;
-  hl_journal_add_thread (self->accounts->journal, thread->process->pid, thread->tid,
-                         thread->first_status.name, thread->process->program);
+  const HlProcess *process = thread->process;
+  HlThread facts = { .name = thread->first_status.name,
+                     .pid = process->pid,
+                     .tid = thread->tid,
+                     .has_rank = process->rank >= 0,
+                     .rank = MAX (process->rank, 0) };
+  int first_tid = thread->tid == process->pid ? process->parent_pid : process->pid;
+
+  if (process->pid == self->pid)
+    self->program = process->program;
+  hl_journal_add_thread (self->accounts->journal, &facts, creator ? creator->tid : first_tid,
+                         process->program);
 }
 
 /* Finds a newborn's status from that of its creator, which takes a third of the time, and the
@@ -150,7 +160,7 @@ hl_tracee_set_add_newborn (HlTraceeSet *self, int tid, HlTracee *creator)
   thread->counted_ns = hl_get_time_ns ();
   if (!thread->process->program) /* its parent has gone */
     hl_check_attached_program (thread);
-  announce (self, thread);
+  announce (self, thread, creator);
   return thread;
 }
 
@@ -181,6 +191,7 @@ hl_tracee_set_remove (HlTraceeSet *self, HlTracee *thread)
   HlProcess *process = thread->process;
 
   hl_tracee_set_make_dormant (self, thread);
+  hl_journal_end_thread (self->accounts->journal, thread->tid);
   g_hash_table_remove (self->threads, GINT_TO_POINTER (thread->tid));
   if (thread->timer_interval_ns > 0)
     process->n_orphan_timers++;
@@ -232,7 +243,7 @@ hl_tracee_set_renew (HlTraceeSet *self, HlProcess *process)
     self->start_ns = hl_get_time_ns ();
   self->accounts->has_started = TRUE;
   hl_accounts_open (self->accounts, thread);
-  announce (self, thread);
+  announce (self, thread, NULL);
   return thread;
 }
 
@@ -258,7 +269,7 @@ seize_thread (HlTraceeSet *self, int tid)
       hl_cpu_timer_collect (thread->process, NULL);
     }
   hl_accounts_open (self->accounts, thread);
-  announce (self, thread);
+  announce (self, thread, NULL);
   return TRUE;
 }
 

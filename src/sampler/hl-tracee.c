@@ -20,6 +20,7 @@ hl_process_new (int pid, int parent_pid)
 
   self->pid = pid;
   self->parent_pid = parent_pid;
+  self->rank = -1;
   self->stale_timers = g_array_new (FALSE, FALSE, sizeof (int));
   return self;
 }

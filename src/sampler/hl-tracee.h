@@ -15,11 +15,30 @@ typedef struct _HlStackWindow HlStackWindow;
 typedef struct _HlPythonProcess HlPythonProcess;
 typedef struct _HlPythonThread HlPythonThread;
 
+#define HL_MAX_WATCHED_LOCKS 4
+
+/* A futex on which a thread waits as for a lock. */
+typedef struct
+{
+  guint64 address;
+  guint32 value;
+  gboolean inherits_priority;
+  gint64 seen_ns;
+} HlContendedLock;
+
+/* What the journal was last told of the holder of a thread's lock. It has no padding. */
+typedef struct
+{
+  gint64 wait_start_ns, holders_wait_start_ns;
+  int kind, holder_tid;
+} HlToldHold;
+
 /* One program in one process: exec makes a new one. */
 typedef struct
 {
   int pid, parent_pid;
   const char *program; /* the path of its file, interned; NULL if that may not be read */
+  gint64 rank;         /* in a launcher's job; or -1 */
   guint n_threads;
   guint last_round_with_children;
 
@@ -36,6 +55,8 @@ typedef struct
    * a holder, and how often it has been. */
   gint64 gil_wait_ns;
   guint n_gil_charges;
+
+  HlContendedLock watched_locks[HL_MAX_WATCHED_LOCKS]; /* for hl-locks.c */
 
   /* For hl-cpu-timer.c. */
   gboolean has_timers;
@@ -112,7 +133,7 @@ typedef enum
   HL_WAIT_FOR_CLOCK,
   HL_WAIT_FOR_LOCK,
   HL_WAIT_FOR_GIL,
-} HlWaitKind;
+} HlWaitTarget;
 
 typedef struct
 {
@@ -152,12 +173,14 @@ typedef struct
 
   /* For hl-accounts.c: its present wait, if the span's kind is HL_SPAN_BLOCKED. */
   HlThreadSpan wait;
-  HlWaitKind wait_kind;
+  HlWaitTarget wait_target;
   gboolean waits_holding_gil;
   HlBlockage blockage;
   guint64 wait_hash;   /* of its stack */
   guint64 wait_fp_key; /* under which its frame pointer would be remembered */
   double wait_weight;  /* the part of the wait that counts as wall time */
+  guint n_alike;       /* how many threads wait with the same stack */
+  gint64 slices_before_wait;
   gint64 doubt_ns;     /* when its stack broke under mappings that were older than that; or 0 */
   gint64 left_wait_ns; /* when it was first seen running again; or 0 */
   enum
@@ -170,6 +193,8 @@ typedef struct
   /* For hl-accounts.c: its part of the process's `gil_wait_ns`, while the two counts are equal. */
   gint64 gil_wait_ns;
   guint n_gil_charges;
+
+  HlToldHold told_hold; /* for hl-locks.c */
 
   gboolean has_waited_for_work; /* for hl-wait-rules.c: ever, and not only slept */
 

@@ -97,6 +97,7 @@ set_paused (Tracer *self, gboolean is_paused)
     return;
   for_each_account (self, is_paused ? hl_accounts_close : hl_accounts_open);
   self->accounts.is_paused = is_paused;
+  hl_journal_note_pause (self->job->journal, is_paused);
 }
 
 /* The orders, and the answer with its final NUL, are those of "perf record --control". */
@@ -513,6 +514,8 @@ hl_trace (HlTraceJob *job)
     .is_paused = job->starts_paused,
     .usual_delay_ns = USUAL_STOP_NS,
   };
+  if (job->starts_paused)
+    hl_journal_note_pause (job->journal, TRUE);
   self.next_progress_ns = hl_get_time_ns () + PROGRESS_NS;
   hl_relay_fill_signals (&signals);
   self.signal_fd = signalfd (-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
@@ -520,6 +523,6 @@ hl_trace (HlTraceJob *job)
   g_thread_join (g_thread_new ("hl-tracer", follow, &self));
   hl_tracee_set_remove_all (tracees);
   job->status = self.repeat.status;
-  hl_journal_finish (job->journal, tracees->start_ns, &self.repeat);
+  hl_journal_finish (job->journal, tracees->pid, tracees->start_ns, &self.repeat);
   close (self.signal_fd);
 }

@@ -16,12 +16,12 @@ sampler_sources = files(
   'hl-relay.c',
   'hl-rounds.c',
   'hl-sampler-main.c',
+  'hl-span-log.c',
   'hl-stack-reader.c',
   'hl-stops.c',
   'hl-tracee-set.c',
   'hl-tracee.c',
   'hl-tracer.c',
-  'hl-wait-rules.c',
   'jit/hl-jit-preload.c',
   'mappings/hl-file-catalog.c',
   'mappings/hl-file-search.c',
@@ -30,6 +30,8 @@ sampler_sources = files(
   'mappings/hl-process-code.c',
   'python/hl-python-binaries.c',
   'python/hl-python.c',
+  'waits/hl-locks.c',
+  'waits/hl-wait-rules.c',
 )
 
 # These parts need no process to work on, so tests call them too.
@@ -43,6 +45,11 @@ sampler_parts = static_library('hotline-sampler-parts',
   'python/hl-python-methods.c',
   'python/hl-python-weave.c',
   'python/hl-remote-memory.c',
+  'waits/hl-critical-path.c',
+  'waits/hl-holders.c',
+  'waits/hl-lanes.c',
+  'waits/hl-timesheet.c',
+  'waits/hl-wakers.c',
   dependencies: core_dep,
 )
 

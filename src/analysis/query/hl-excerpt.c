@@ -72,6 +72,14 @@ copy_frame (HlBuilder *builder,
   return hl_builder_intern_location (builder, &bare);
 }
 
+/* `stack` may be HL_NONE. */
+static void
+mark_with_ancestors (const HlProfile *profile, HlId stack, guint8 *is_marked)
+{
+  for (HlId s = stack; s != HL_NONE && !is_marked[s]; s = profile->stack_parent[s])
+    is_marked[s] = TRUE;
+}
+
 /* Returns the builder's stack for each of the profile's that has cost, and for their ancestors. */
 static HlId *
 copy_used_stacks (HlBuilder *builder,
@@ -87,9 +95,11 @@ copy_used_stacks (HlBuilder *builder,
 
   for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (cancellable, i); i++)
     if (weigh (graph, i, values))
-      for (HlId s = profile->sample_stack[i]; s != HL_NONE && !is_used[s];
-           s = profile->stack_parent[s])
-        is_used[s] = TRUE;
+      {
+        mark_with_ancestors (profile, profile->sample_stack[i], is_used);
+        if (detail == HL_EXCERPT_TIMES)
+          mark_with_ancestors (profile, hl_profile_get_sample_holder (profile, i), is_used);
+      }
   for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (cancellable, s); s++)
     if (is_used[s])
       stacks[s] = hl_builder_intern_stack (
@@ -166,7 +176,10 @@ copy_samples (HlBuilder *builder,
       if (!weigh (graph, i, values))
         continue;
       if (detail == HL_EXCERPT_TIMES && profile->sample_time_ns)
-        copy = add_timed_sample (builder, graph, i, stack, thread);
+        {
+          copy = add_timed_sample (builder, graph, i, stack, thread);
+          hl_copier_copy_state (copier, i, copy, stacks);
+        }
       else if (detail != HL_EXCERPT_FUNCTIONS && thread != HL_NONE)
         copy = intern_thread_sample (builder, samples, stack, thread);
       else

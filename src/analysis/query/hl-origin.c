@@ -9,6 +9,7 @@
 #include "analysis/query/hl-name-parts.h"
 #include "base/hl-cancel.h"
 #include "base/hl-prefix.h"
+#include "model/waits/hl-runtimes.h"
 
 /* Where a path lies. */
 typedef enum
@@ -101,8 +102,8 @@ static const char *const installed_patterns[] = { "/opt/*", "*conda*/bin/*", "*c
 
 /* The second is in runs that earlier versions stored. */
 static const char *const placeholder_names[] = {
-  "(unplaced time)",   "(between samples)",     HL_BROKEN_STACK, "(no stack)", "(not listed)",
-  HL_UNSAMPLED_KERNEL, "(too brief to sample)", HL_PROCESS_EXIT, NULL,
+  "(unplaced time)",   "(between samples)",     HL_BROKEN_STACK, "(no stack)",   "(not listed)",
+  HL_UNSAMPLED_KERNEL, "(too brief to sample)", HL_PROCESS_EXIT, HL_HANDED_OVER, NULL,
 };
 
 /* Massif gives a file's name without its folder, and cProfile gives built-in functions "~". */
@@ -139,6 +140,12 @@ static const char *const runtime_prefixes[] = {
   "_rjem_",
   "_mi_",
   "GOMP_",
+  "gomp_",
+  "PMPI_",
+  "MPIR_",
+  "MPIDI_",
+  "ompi_",
+  "opal_",
   "runtime.",
   "runtime/",
   "java/",
@@ -456,6 +463,9 @@ find_module_place (const char *path, GHashTable *python_prefixes, const char *pr
   Place place = find_place (path, project_folder);
   gboolean has_python = python_prefixes && g_hash_table_size (python_prefixes) > 0;
 
+  /* On a cluster, MPI and the compiler's libraries may be anywhere. */
+  if (place != PLACE_PROJECT && hl_module_get_runtime (path) != HL_RUNTIME_NONE)
+    return PLACE_SYSTEM;
   /* On a cluster, NumPy's BLAS is in a folder of its own. */
   if (has_python && place == PLACE_OTHER && seems_installed (path))
     return PLACE_SYSTEM;

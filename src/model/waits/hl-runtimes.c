@@ -41,20 +41,32 @@ hl_module_get_runtime (const char *path)
   return HL_RUNTIME_NONE;
 }
 
-HlRuntime
-hl_function_get_runtime (const HlProfile *profile, HlId function)
+static HlRuntime
+find_runtime_of_name (const char *name)
 {
-  const char *name = profile->functions[function].name;
-  const char *path = hl_profile_get_module_path (profile, function);
-
   if (hl_has_any_prefix (name, openmp_names, G_N_ELEMENTS (openmp_names)))
     return HL_RUNTIME_OPENMP;
   if (hl_has_any_prefix (name, mpi_names, G_N_ELEMENTS (mpi_names)))
     return HL_RUNTIME_MPI;
   /* Folded stacks have code without symbols as "[libgomp.so.1]". */
-  if (!path && name[0] == '[')
-    path = name + 1;
-  return path ? hl_module_get_runtime (path) : HL_RUNTIME_NONE;
+  return name[0] == '[' ? hl_module_get_runtime (name + 1) : HL_RUNTIME_NONE;
+}
+
+void
+hl_find_runtimes (const HlProfile *profile, guint8 *runtimes)
+{
+  g_autofree guint8 *by_module = g_new0 (guint8, profile->n_modules);
+
+  for (HlId m = 0; m < profile->n_modules; m++)
+    by_module[m] = hl_module_get_runtime (profile->modules[m].path);
+  for (HlId f = 0; f < profile->n_functions; f++)
+    {
+      HlId module = profile->functions[f].module;
+
+      runtimes[f] = module != HL_NONE && by_module[module] != HL_RUNTIME_NONE
+                        ? by_module[module]
+                        : find_runtime_of_name (profile->functions[f].name);
+    }
 }
 
 static gpointer

@@ -15,8 +15,9 @@ typedef enum
 } HlRuntime;
 
 HlRuntime hl_module_get_runtime (const char *path);
-/* This also knows a runtime that is linked statically, or that a profile gives no module. */
-HlRuntime hl_function_get_runtime (const HlProfile *profile, HlId function);
+/* Sets an HlRuntime for each function. This also knows a runtime that is linked statically, or that
+ * a profile gives no module. */
+void hl_find_runtimes (const HlProfile *profile, guint8 *runtimes);
 
 /* The standard's name for a function through which a program enters MPI, as "MPI_Allreduce" for
  * "pmpi_allreduce_"; or NULL if it is no such function. */

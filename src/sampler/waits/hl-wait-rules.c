@@ -1,6 +1,6 @@
 /* Tells the kinds of wait apart by their system calls, and then compares the waits of one round. */
 
-#include "sampler/hl-wait-rules.h"
+#include "sampler/waits/hl-wait-rules.h"
 
 #include <linux/futex.h>
 
@@ -17,7 +17,7 @@ typedef struct
   gint64 most_cpu_ns_with_input;
 } Company;
 
-HlWaitKind
+HlWaitTarget
 hl_wait_classify (const HlBlockage *blockage)
 {
   const guint64 *arguments = blockage->arguments;
@@ -46,14 +46,68 @@ hl_wait_classify (const HlBlockage *blockage)
     }
 }
 
+/* Reading a file or a terminal is a wait for the outside. Anything else may be either. */
+static gboolean
+may_have_peer (const HlTracee *thread)
+{
+  const HlBlockage *blockage = &thread->blockage;
+  guint mode;
+
+  switch (hl_arch_modernize_syscall (blockage->number))
+    {
+    case SYS_read:
+    case SYS_readv:
+    case SYS_write:
+    case SYS_writev:
+      mode = hl_procfs_stat_fd (thread->tid, blockage->arguments[0]).stx_mode;
+      return !S_ISREG (mode) && !S_ISCHR (mode) && !S_ISBLK (mode);
+    case SYS_ppoll:
+    case SYS_pselect6:
+    case SYS_epoll_pwait:
+    case SYS_recvfrom:
+    case SYS_recvmsg:
+    case SYS_sendto:
+    case SYS_sendmsg:
+    case SYS_splice:
+      return TRUE;
+    default:
+      return FALSE;
+    }
+}
+
+HlWaitCall
+hl_wait_describe (const HlTracee *thread)
+{
+  const guint64 *arguments = thread->blockage.arguments;
+  gint64 number = hl_arch_modernize_syscall (thread->blockage.number);
+
+  if (thread->wait_target == HL_WAIT_FOR_GIL)
+    return (HlWaitCall){ .state = HL_STATE_GIL };
+  /* A thread that is joined keeps its tid in a futex until it ends. */
+  if (number == SYS_futex)
+    return (HlWaitCall){
+      .state = thread->wait_target == HL_WAIT_FOR_LOCK ? HL_STATE_BARE_LOCK : HL_STATE_CONDITION,
+      .awaited_tid = (int) arguments[2],
+      .address = arguments[0],
+    };
+  if (thread->wait_target == HL_WAIT_FOR_CLOCK || (number == SYS_pselect6 && arguments[0] == 0)
+      || (number == SYS_ppoll && arguments[1] == 0))
+    return (HlWaitCall){ .state = HL_STATE_SLEEP };
+  if (thread->wait_target == HL_WAIT_FOR_OUTSIDE && number != SYS_semop && number != SYS_semtimedop)
+    return (HlWaitCall){ .state = HL_STATE_IO, .may_have_peer = may_have_peer (thread) };
+  if (thread->wait_target == HL_WAIT_FOR_PROGRAM && thread->pace.is_parent)
+    return (HlWaitCall){ .state = HL_STATE_CHILD };
+  return (HlWaitCall){ .state = HL_STATE_CONDITION };
+}
+
 /* The input and output of a process with children is taken to be with them. */
 static gboolean
 waits_for_program (const HlTracee *thread, guint round)
 {
   gboolean may_be_for_child =
-      thread->wait_kind == HL_WAIT_FOR_OUTSIDE || thread->wait_kind == HL_WAIT_FOR_EVENT;
+      thread->wait_target == HL_WAIT_FOR_OUTSIDE || thread->wait_target == HL_WAIT_FOR_EVENT;
 
-  return thread->wait_kind == HL_WAIT_FOR_PROGRAM || thread->wait_kind == HL_WAIT_FOR_GIL
+  return thread->wait_target == HL_WAIT_FOR_PROGRAM || thread->wait_target == HL_WAIT_FOR_GIL
          || (may_be_for_child && thread->process->last_round_with_children == round);
 }
 
@@ -78,12 +132,12 @@ join_company (Company *company, const HlTracee *thread, int main_tid)
   gint64 cpu_ns = thread->counted.cpu_ns;
   gint64 rank = thread->tid == main_tid ? G_MAXINT64 : cpu_ns;
 
-  if (thread->wait_kind == HL_WAIT_FOR_LOCK)
+  if (thread->wait_target == HL_WAIT_FOR_LOCK)
     return;
   company->most_cpu_ns = MAX (company->most_cpu_ns, cpu_ns);
-  if (thread->wait_kind != HL_WAIT_FOR_EVENT)
+  if (thread->wait_target != HL_WAIT_FOR_EVENT)
     company->most_cpu_ns_without_events = MAX (company->most_cpu_ns_without_events, rank);
-  if (thread->wait_kind == HL_WAIT_FOR_OUTSIDE)
+  if (thread->wait_target == HL_WAIT_FOR_OUTSIDE)
     company->most_cpu_ns_with_input = MAX (company->most_cpu_ns_with_input, rank);
 }
 
@@ -95,7 +149,7 @@ is_in_background (const Company *company, const HlTracee *thread, int main_tid)
 
   if (thread->tid == main_tid)
     return FALSE;
-  if (thread->wait_kind == HL_WAIT_FOR_EVENT && cpu_ns < company->most_cpu_ns_without_events)
+  if (thread->wait_target == HL_WAIT_FOR_EVENT && cpu_ns < company->most_cpu_ns_without_events)
     return TRUE;
   if (!thread->has_waited_for_work && cpu_ns < company->most_cpu_ns_with_input)
     return TRUE;
@@ -128,25 +182,34 @@ mark_causes (const GPtrArray *blocked, guint round, int main_tid)
     }
 }
 
+/* The threads that wait with one stack. */
+typedef struct
+{
+  guint n_all, n_weighed;
+} Crowd;
+
 static void
 share_among_alike (const GPtrArray *blocked)
 {
-  g_autoptr (GHashTable) counts = g_hash_table_new (g_int64_hash, g_int64_equal); /* by stack */
+  g_autoptr (GHashTable) by_stack = g_hash_table_new (g_int64_hash, g_int64_equal);
+  g_autofree Crowd *crowds = g_new0 (Crowd, blocked->len);
 
   for (guint i = 0; i < blocked->len; i++)
     {
       HlTracee *thread = blocked->pdata[i];
-      guint n = GPOINTER_TO_UINT (g_hash_table_lookup (counts, &thread->wait_hash));
+      Crowd *crowd = g_hash_table_lookup (by_stack, &thread->wait_hash) ?: &crowds[i];
 
-      if (thread->wait_weight > 0)
-        g_hash_table_insert (counts, &thread->wait_hash, GUINT_TO_POINTER (n + 1));
+      g_hash_table_insert (by_stack, &thread->wait_hash, crowd);
+      crowd->n_all++;
+      crowd->n_weighed += thread->wait_weight > 0;
     }
   for (guint i = 0; i < blocked->len; i++)
     {
       HlTracee *thread = blocked->pdata[i];
+      const Crowd *crowd = g_hash_table_lookup (by_stack, &thread->wait_hash);
 
-      if (thread->wait_weight > 0)
-        thread->wait_weight /= GPOINTER_TO_UINT (g_hash_table_lookup (counts, &thread->wait_hash));
+      thread->n_alike = crowd->n_all;
+      thread->wait_weight /= MAX (crowd->n_weighed, 1);
     }
 }
 
@@ -157,9 +220,9 @@ hl_waits_weigh (const GPtrArray *blocked, guint round, int main_tid, gboolean is
     {
       HlTracee *thread = blocked->pdata[i];
 
-      thread->wait_weight = thread->wait_kind == HL_WAIT_FOR_LOCK ? 1 : 0;
+      thread->wait_weight = thread->wait_target == HL_WAIT_FOR_LOCK ? 1 : 0;
       /* A page fault is a wait outside any call. */
-      if (thread->wait_kind != HL_WAIT_FOR_LOCK && thread->wait_kind != HL_WAIT_FOR_CLOCK
+      if (thread->wait_target != HL_WAIT_FOR_LOCK && thread->wait_target != HL_WAIT_FOR_CLOCK
           && thread->blockage.number >= 0)
         thread->has_waited_for_work = TRUE;
     }

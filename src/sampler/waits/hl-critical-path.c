@@ -1,0 +1,210 @@
+/* Goes back in time on one thread at a time. Where that thread waited for another to get somewhere,
+ * the path goes on in the other, since all that this did before decided when it got there.
+ *
+ * A lock is different. Its holder's earlier doings are chance, as when it wakes once a second. So
+ * the holder stands in only for the wait, and the path stays with the waiter. */
+
+#include "sampler/waits/hl-critical-path.h"
+
+#include "sampler/waits/hl-wakers.h"
+
+#define MAX_NESTED_LOCKS 8
+/* A thread with this many sleeps, which fill half of its life, keeps a pace of its own. */
+#define LEAST_PERIODS 3
+
+typedef struct
+{
+  const HlLanes *lanes;
+  const GArray *pauses;
+  guint n_earlier_pauses; /* that start before `time_ns` */
+  HlPathShare *shares;
+  gint64 start_ns;
+
+  const HlLane *lane;
+  gint64 time_ns;
+  const HlLane *rival; /* the path may as well be there, since the last move; or NULL */
+  HlId stand_in;       /* takes the time of a thread that has no sample; or HL_NONE */
+  gint64 moved_ns;     /* the time of the last moves, and how many there were */
+  guint n_moves;
+} Walk;
+
+static gint64
+sum_pauses_since (Walk *self, gint64 from_ns)
+{
+  gint64 paused_ns = 0;
+
+  for (; self->n_earlier_pauses > 0; self->n_earlier_pauses--)
+    {
+      const HlPause *pause = &g_array_index (self->pauses, HlPause, self->n_earlier_pauses - 1);
+
+      paused_ns += MAX (MIN (pause->end_ns, self->time_ns) - MAX (pause->start_ns, from_ns), 0);
+      if (pause->start_ns < from_ns)
+        break;
+    }
+  return paused_ns;
+}
+
+static gboolean
+is_rival_busy (const Walk *self)
+{
+  const HlSegment *segment = self->rival ? hl_lane_find_segment (self->rival, self->time_ns) : NULL;
+
+  return segment && self->rival != self->lane && hl_state_is_busy (segment->state);
+}
+
+/* Gives a sample the time back to `from_ns`. */
+static void
+credit (Walk *self, HlId sample, gint64 from_ns)
+{
+  const HlProfile *tables = self->lanes->tables;
+  const HlClue *clues = self->lanes->clues;
+  gboolean is_guessed = is_rival_busy (self), is_locked = FALSE;
+  gint64 length_ns;
+
+  from_ns = MAX (from_ns, self->start_ns);
+  length_ns = self->time_ns - from_ns - sum_pauses_since (self, from_ns);
+  self->time_ns = from_ns;
+  sample = sample != HL_NONE ? sample : self->stand_in;
+  if (sample == HL_NONE)
+    return;
+  self->stand_in = sample;
+
+  for (guint i = 0; i < MAX_NESTED_LOCKS && hl_state_has_holder (tables->sample_state[sample]); i++)
+    {
+      is_locked = is_locked || tables->sample_state[sample] != HL_STATE_GIL;
+      if (clues[sample].holder == HL_NONE)
+        break;
+      is_guessed = is_guessed || tables->sample_state[sample] == HL_STATE_BARE_LOCK;
+      sample = clues[sample].holder;
+    }
+  self->shares[sample].critical_ns += length_ns;
+  self->shares[sample].guessed_ns += is_guessed ? length_ns : 0;
+  self->shares[sample].locked_ns += is_locked ? length_ns : 0;
+}
+
+/* Whether a thread that was joined had been told to stop, and only finished its last sleep. */
+static gboolean
+was_told_to_stop (const Walk *self, const HlLane *lane, gint64 wait_ns)
+{
+  gint64 asleep_ns = 0, longest_ns = 0, n_sleeps = 0;
+
+  for (guint i = 0; i < lane->intervals->len; i++)
+    {
+      HlId sample = g_array_index (lane->intervals, HlId, i);
+      const HlClue *clue = &self->lanes->clues[sample];
+
+      if (self->lanes->tables->sample_state[sample] != HL_STATE_SLEEP)
+        continue;
+      asleep_ns += clue->spent_ns;
+      n_sleeps += clue->n_sleeps;
+      longest_ns = MAX (longest_ns, clue->spent_ns / clue->n_sleeps);
+    }
+  return n_sleeps >= LEAST_PERIODS && 2 * asleep_ns > lane->life.end_ns - lane->life.born_ns
+         && wait_ns < longest_ns + longest_ns / 4 + HL_SLACK_NS;
+}
+
+/* Gives another thread the time back to `from_ns`, without moving there. */
+static void
+credit_lane (Walk *self, const HlLane *lane, gint64 from_ns)
+{
+  for (const HlSegment *segment = hl_lane_find_segment (lane, self->time_ns);
+       segment && self->time_ns > MAX (from_ns, self->start_ns);
+       segment = hl_lane_step_back (lane, segment))
+    credit (self, segment->sample, MAX (segment->start_ns, from_ns));
+}
+
+static void
+move (Walk *self, const HlSegment *wait, const HlWaker *waker)
+{
+  gint64 busy_until_ns =
+      waker->segment ? hl_segment_get_end_ns (waker->segment) : waker->lane->life.end_ns;
+  /* Nobody was busy in between. Spinning threads are sampled at the same tick, so there that is so;
+   * the ends of blocked waits are seen less exactly. */
+  gboolean is_gap_real = self->lanes->clues[wait->sample].is_instant || !waker->segment
+                         || self->time_ns - busy_until_ns > HL_SLACK_NS;
+
+  self->stand_in = wait->sample;
+  if (busy_until_ns < self->time_ns)
+    credit (self, is_gap_real ? wait->sample : waker->segment->sample, busy_until_ns);
+  if (wait->state == HL_STATE_CHILD && waker->lane->life.facts.pid == self->lane->life.facts.pid
+      && wait->start_ns < self->time_ns && waker->lane->life.born_ns < wait->start_ns
+      && was_told_to_stop (self, waker->lane, hl_segment_get_end_ns (wait) - wait->start_ns))
+    {
+      credit_lane (self, waker->lane, wait->start_ns);
+      return;
+    }
+  self->lane = waker->lane;
+  self->rival = waker->rival;
+}
+
+/* Two threads may each seem to wait for the other. */
+static gboolean
+may_move (Walk *self)
+{
+  if (self->moved_ns != self->time_ns)
+    self->n_moves = 0;
+  self->moved_ns = self->time_ns;
+  return self->n_moves++ < MAX_NESTED_LOCKS;
+}
+
+static void
+pass_segment (Walk *self, const HlSegment *segment)
+{
+  HlWaker waker = { 0 };
+  gint64 from_ns = segment->start_ns;
+
+  if (!hl_state_is_work (segment->state) && may_move (self))
+    waker = hl_find_waker (self->lanes, self->lane, segment, self->time_ns);
+  if (waker.lane)
+    {
+      move (self, segment, &waker);
+      return;
+    }
+  /* The waker may have done its part well before the wait ended, as on a busy machine. */
+  if (!hl_state_is_busy (segment->state)
+      || (segment->state == HL_STATE_IO && self->lanes->clues[segment->sample].n_sleeps > 1))
+    from_ns = MAX (from_ns, self->time_ns - HL_WAKING_WINDOW_NS);
+  credit (self, segment->sample, from_ns);
+}
+
+/* Returns FALSE if the path has no earlier thread. */
+static gboolean
+move_to_creator (Walk *self)
+{
+  const HlLife *life = &self->lane->life;
+  const HlLane *creator = life->creator == HL_NONE ? NULL : &self->lanes->lanes[life->creator];
+
+  if (!creator || creator->life.facts.has_rank != life->facts.has_rank
+      || creator->life.facts.rank != life->facts.rank)
+    return FALSE;
+  self->lane = creator;
+  self->rival = NULL;
+  return TRUE;
+}
+
+void
+hl_follow_critical_path (const HlLanes *lanes,
+                         const HlLane *last,
+                         gint64 start_ns,
+                         const GArray *pauses,
+                         HlPathShare *shares)
+{
+  Walk walk = { .lanes = lanes,
+                .pauses = pauses,
+                .n_earlier_pauses = pauses->len,
+                .shares = shares,
+                .start_ns = start_ns,
+                .lane = last,
+                .time_ns = last->life.end_ns,
+                .stand_in = HL_NONE };
+
+  while (walk.time_ns > start_ns)
+    {
+      const HlSegment *segment = hl_lane_find_segment (walk.lane, walk.time_ns);
+
+      if (segment)
+        pass_segment (&walk, segment);
+      else if (!move_to_creator (&walk))
+        return;
+    }
+}

@@ -3,6 +3,7 @@ core_sources += files(
   'hl-demangle.c',
   'hl-java-outline.c',
   'hl-java-sources.c',
+  'hl-outlined.c',
   'hl-source-file.c',
   'hl-source-finder.c',
   'hl-source-text.c',

@@ -8,4 +8,7 @@ if host_machine.cpu_family() == 'x86_64'
   quick_tests += files('test-epilogues.c')
 endif
 
-slow_tests += files('test-shipped-binaries.c')
+slow_tests += files(
+  'test-parallel-frames.c',
+  'test-shipped-binaries.c',
+)

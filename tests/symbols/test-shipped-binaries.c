@@ -198,6 +198,20 @@ test_form (gconstpointer data)
 }
 
 static void
+test_damaged_regions (void)
+{
+  static const char *const sections[] = { ".debug_info", ".debug_line", ".debug_str" };
+
+  if (!hl_test_needs_command ("echo 'int main () {}' | clang -fopenmp -x c -"))
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS (sections); i++)
+    {
+      g_free (hl_test_run ("clang -O2 -g -fopenmp $PROGRAMS/outlined.c -o program"));
+      check_damage ("program", sections[i]);
+    }
+}
+
+static void
 test_package_of_other_build (void)
 {
   g_autofree char *stacks = NULL;
@@ -444,6 +458,7 @@ main (int argc, char **argv)
       g_test_add_data_func (path, &forms[i], test_form);
     }
   g_test_add_func ("/shipped/dwarf/other-build", test_package_of_other_build);
+  g_test_add_func ("/shipped/dwarf/damaged-regions", test_damaged_regions);
   g_test_add_func ("/shipped/without-sections", test_without_sections);
   g_test_add_func ("/shipped/mini-debug-info", test_mini_debug_info);
   g_test_add_data_func ("/shipped/folded/lld", "-O1 -g -fuse-ld=lld -Wl,--icf=all", test_folded);

@@ -14,7 +14,8 @@ struct _HlCalleeReader
 {
   const HlRecord *record; /* nullable */
   const HlModule *module;
-  HlBinary *binary;      /* nullable */
+  HlBinary *binary; /* nullable */
+  gboolean owns_binary;
   GHashTable *imports;   /* from list_imports(), once it is needed */
   HlMachineCode *stored; /* the symbol that was last read from the record; nullable */
   GStringChunk *strings;
@@ -50,17 +51,26 @@ is_what_ran (const HlBinary *binary, const HlModule *module, const HlProfile *pr
 }
 
 HlCalleeReader *
+hl_callee_reader_new_for_binary (HlBinary *binary)
+{
+  HlCalleeReader *self = g_new0 (HlCalleeReader, 1);
+
+  self->binary = binary;
+  self->strings = g_string_chunk_new (256);
+  return self;
+}
+
+HlCalleeReader *
 hl_callee_reader_new (const HlProfile *profile, HlId module)
 {
   HlCalleeReader *self;
 
   g_return_val_if_fail (profile != NULL && module < profile->n_modules, NULL);
 
-  self = g_new0 (HlCalleeReader, 1);
+  self = hl_callee_reader_new_for_binary (hl_binary_open_module (&profile->modules[module]));
+  self->owns_binary = TRUE;
   self->record = profile->record;
   self->module = &profile->modules[module];
-  self->strings = g_string_chunk_new (256);
-  self->binary = hl_binary_open_module (self->module);
   if (self->binary && !is_what_ran (self->binary, self->module, profile))
     g_clear_pointer (&self->binary, hl_binary_free);
   return self;
@@ -70,7 +80,8 @@ void
 hl_callee_reader_free (HlCalleeReader *self)
 {
   g_clear_pointer (&self->imports, g_hash_table_unref);
-  g_clear_pointer (&self->binary, hl_binary_free);
+  if (self->owns_binary)
+    g_clear_pointer (&self->binary, hl_binary_free);
   g_clear_pointer (&self->stored, hl_machine_code_free);
   g_string_chunk_free (self->strings);
   g_free (self);

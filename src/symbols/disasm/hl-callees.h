@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/hl-profile.h"
+#include "symbols/elf/hl-binary.h"
 
 G_BEGIN_DECLS
 
@@ -13,6 +14,8 @@ typedef struct _HlCalleeReader HlCalleeReader;
 /* Reads a module's binary if that is surely the one that ran, and otherwise the code in the
  * profile's stored run. The profile must outlive the reader. */
 HlCalleeReader *hl_callee_reader_new (const HlProfile *profile, HlId module);
+/* Reads a binary that is open already, and must outlive the reader. */
+HlCalleeReader *hl_callee_reader_new_for_binary (HlBinary *binary);
 void hl_callee_reader_free (HlCalleeReader *self);
 
 /* Returns the demangled name of what is called by the instruction that starts or ends at `address`;

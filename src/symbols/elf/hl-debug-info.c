@@ -10,7 +10,9 @@
 #include "symbols/dwarf/hl-split-dwarf.h"
 #include "symbols/elf/hl-binary-private.h"
 #include "symbols/elf/hl-folding.h"
+#include "symbols/elf/hl-regions.h"
 #include "symbols/hl-demangle.h"
+#include "symbols/hl-outlined.h"
 
 #define MAX_NESTING 1000
 /* How far back to look for a range that reaches past later ones. */
@@ -25,9 +27,11 @@ typedef struct
 typedef struct
 {
   Dwarf_Die die;
-  Dwarf_CU *previous; /* NULL for the first unit */
-  HlSplitUnit *split; /* holds its functions, if `die` is a skeleton; nullable */
-  GArray *ranges;     /* of its functions; NULL until it is indexed */
+  Dwarf_CU *previous;            /* NULL for the first unit */
+  HlSplitUnit *split;            /* holds its functions, if `die` is a skeleton; nullable */
+  GArray *ranges;                /* of its functions; NULL until it is indexed */
+  gboolean has_nested_functions; /* whether `ranges` includes those */
+  HlRegions *regions;            /* NULL until an address falls in one */
   Dwarf_Files *files;
   Dwarf_Lines *lines;
   gsize n_lines;
@@ -134,7 +138,12 @@ void
 hl_debug_info_free (HlDebugInfo *self)
 {
   for (guint i = 0; i < self->units->len; i++)
-    g_clear_pointer (&g_array_index (self->units, Unit, i).ranges, g_array_unref);
+    {
+      Unit *unit = &g_array_index (self->units, Unit, i);
+
+      g_clear_pointer (&unit->ranges, g_array_unref);
+      g_clear_pointer (&unit->regions, hl_regions_free);
+    }
   g_array_unref (self->units);
   g_array_unref (self->unit_ranges);
   g_array_unref (self->functions);
@@ -146,16 +155,21 @@ hl_debug_info_free (HlDebugInfo *self)
   g_free (self);
 }
 
-/* Functions may stand in namespaces and, in languages other than C, in classes and in other
- * functions. */
-static void
-index_functions (HlDebugInfo *self, Unit *unit, Dwarf_Die root)
+static Dwarf_Die
+get_root (const Unit *unit)
 {
-  int language = dwarf_srclang (&root);
-  gboolean has_nested_functions =
-      language != DW_LANG_C89 && language != DW_LANG_C99 && language != DW_LANG_C11;
+  return unit->split ? hl_split_unit_get_die (unit->split) : unit->die;
+}
+
+/* Functions may stand in namespaces. Nested ones stand in classes and in other functions. */
+static void
+index_functions (HlDebugInfo *self, Unit *unit, gboolean has_nested_functions)
+{
+  Dwarf_Die root = get_root (unit);
   g_autoptr (GArray) unvisited = g_array_new (FALSE, FALSE, sizeof (Dwarf_Die));
 
+  unit->has_nested_functions = has_nested_functions;
+  g_array_set_size (unit->ranges, 0);
   g_array_append_val (unvisited, root);
   while (unvisited->len > 0)
     {
@@ -225,11 +239,30 @@ find_line (const Unit *unit, guint64 address)
 static void
 index_unit (HlDebugInfo *self, Unit *unit)
 {
+  Dwarf_Die root;
+  int language;
+
   unit->ranges = g_array_new (FALSE, FALSE, sizeof (Range));
   unit->folder = hl_die_read_text (&unit->die, DW_AT_comp_dir);
   unit->split = hl_split_dwarf_open_unit (self->split_dwarf, &unit->die);
   read_lines (unit);
-  index_functions (self, unit, unit->split ? hl_split_unit_get_die (unit->split) : unit->die);
+  root = get_root (unit);
+  language = dwarf_srclang (&root);
+  index_functions (self, unit,
+                   language != DW_LANG_C89 && language != DW_LANG_C99 && language != DW_LANG_C11);
+}
+
+/* C seldom has nested functions, though GCC makes OpenMP's regions such. So they are sought only
+ * once an address is in no other. */
+static HlId
+find_function (HlDebugInfo *self, Unit *unit, guint64 address)
+{
+  HlId id = find_owner (unit->ranges, address);
+
+  if (id != HL_NONE || unit->has_nested_functions)
+    return id;
+  index_functions (self, unit, TRUE);
+  return find_owner (unit->ranges, address);
 }
 
 static HlId
@@ -398,8 +431,9 @@ add_scopes (HlDebugInfo *self,
 }
 
 static void
-describe_by_dwarf (HlBinary *binary, const HlSymbol *symbol, guint64 address, GArray *frames)
+describe_by_dwarf (HlBinary *binary, guint64 address, GArray *frames)
 {
+  const HlSymbol *symbol = hl_binary_find_symbol (binary, address);
   HlDebugInfo *self = binary->debug_info;
   guint first = frames->len;
   Dwarf_Line *row;
@@ -421,7 +455,7 @@ describe_by_dwarf (HlBinary *binary, const HlSymbol *symbol, guint64 address, GA
   unit = &g_array_index (self->units, Unit, id);
   if (!unit->ranges)
     index_unit (self, unit);
-  id = find_owner (unit->ranges, address);
+  id = find_function (self, unit, address);
   if (id != HL_NONE)
     add_scopes (self, unit, &g_array_index (self->functions, Function, id), address, frames);
 
@@ -446,6 +480,67 @@ describe_by_dwarf (HlBinary *binary, const HlSymbol *symbol, guint64 address, GA
   row = find_line (unit, symbol ? symbol->start : 0);
   if (row)
     frame->function_file = resolve_path (self, unit, dwarf_linesrc (row, NULL, NULL));
+}
+
+/* Returns an array of HlLineRow. */
+static GArray *
+list_lines (HlDebugInfo *self, const Unit *unit)
+{
+  GArray *rows = g_array_new (FALSE, FALSE, sizeof (HlLineRow));
+
+  for (gsize i = 0; i < unit->n_lines; i++)
+    {
+      Dwarf_Line *source = dwarf_onesrcline (unit->lines, i);
+      HlLineRow row = { .file = resolve_path (self, unit, dwarf_linesrc (source, NULL, NULL)) };
+      bool is_statement = false, is_end = true;
+      int line = 0;
+
+      dwarf_lineaddr (source, &row.address);
+      dwarf_lineno (source, &line);
+      dwarf_linebeginstatement (source, &is_statement);
+      dwarf_lineendsequence (source, &is_end);
+      row.line = is_end ? 0 : MAX (line, 0);
+      row.is_statement = is_statement && !is_end;
+      g_array_append_val (rows, row);
+    }
+  return rows;
+}
+
+/* Returns the name of a unit's Fortran main program, or NULL. */
+static const char *
+find_program (const Unit *unit)
+{
+  Dwarf_Die die = get_root (unit);
+
+  for (int end = dwarf_child (&die, &die); end == 0; end = dwarf_siblingof (&die, &die))
+    if (dwarf_hasattr (&die, DW_AT_main_subprogram))
+      return dwarf_diename (&die);
+  return NULL;
+}
+
+static void
+name_regions (HlBinary *binary, guint64 address, GArray *frames, guint first)
+{
+  HlDebugInfo *self = binary->debug_info;
+  gboolean has_region = FALSE;
+  Unit *unit;
+  HlId id;
+
+  for (guint i = first; i < frames->len && !has_region; i++)
+    has_region =
+        hl_outlined_parse (g_array_index (frames, HlFrame, i).symbol).kind != HL_OUTLINED_NONE;
+  id = has_region ? find_owner (self->unit_ranges, address) : HL_NONE;
+  if (id == HL_NONE)
+    return;
+
+  unit = &g_array_index (self->units, Unit, id);
+  if (!unit->regions)
+    {
+      g_autoptr (GArray) rows = list_lines (self, unit);
+
+      unit->regions = hl_regions_new (binary, rows, find_program (unit), describe_by_dwarf);
+    }
+  hl_regions_name_frames (unit->regions, frames, first);
 }
 
 /* Debug information describes only one of the functions that were folded. Where that has an inlined
@@ -478,8 +573,9 @@ hl_binary_describe (HlBinary *binary, guint64 address, GArray *frames)
   if (go_table && hl_go_table_describe (go_table, address, frames))
     return;
 
+  describe_by_dwarf (binary, address, frames);
+  name_regions (binary, address, frames, first);
   symbol = hl_binary_find_symbol (binary, address);
-  describe_by_dwarf (binary, symbol, address, frames);
   folded_name = symbol ? hl_binary_get_folded_name (binary, symbol) : NULL;
   if (folded_name)
     mark_as_folded (binary, folded_name, &g_array_index (frames, HlFrame, first),

@@ -11,6 +11,7 @@ core_sources += files(
   'hl-image.c',
   'hl-mapped-elf.c',
   'hl-module.c',
+  'hl-regions.c',
   'hl-section.c',
   'hl-symbol-list.c',
   'hl-symbol-table.c',

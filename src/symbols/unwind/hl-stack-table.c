@@ -9,8 +9,10 @@
 #include "base/hl-id-table.h"
 #include "symbols/elf/hl-describer.h"
 #include "symbols/elf/hl-symbolizer.h"
+#include "symbols/hl-outlined.h"
 #include "symbols/jit/hl-jit-sites.h"
 #include "symbols/jit/hl-v8-names.h"
+#include "symbols/unwind/hl-runtime-entries.h"
 
 #define N_LAST_STACKS 64
 
@@ -327,11 +329,16 @@ free_symbolizer (gpointer symbolizer)
   hl_symbolizer_free (symbolizer);
 }
 
-/* Returns the locations of all sites. Those of site s start at firsts[s]. */
+/* Returns the locations of all sites. Those of site s start at firsts[s]. `symbolizers` gets one
+ * for each image. */
 static GArray *
-export_sites (HlStackTable *self, HlBuilder *builder, guint *firsts, guint8 *is_plumbing)
+export_sites (HlStackTable *self,
+              HlBuilder *builder,
+              GHashTable *symbolizers,
+              HlRuntimeEntries *entries,
+              guint *firsts,
+              guint8 *is_plumbing)
 {
-  g_autoptr (GHashTable) symbolizers = g_hash_table_new_full (NULL, NULL, NULL, free_symbolizer);
   g_autoptr (GPtrArray) images = g_ptr_array_new ();
   GArray *locations = g_array_new (FALSE, FALSE, sizeof (HlId));
 
@@ -361,6 +368,7 @@ export_sites (HlStackTable *self, HlBuilder *builder, guint *firsts, guint8 *is_
               hl_symbolizer_new (builder, image->names, hl_image_intern_module (image, builder));
           g_hash_table_insert (symbolizers, image, symbolizer);
           g_ptr_array_add (images, image);
+          hl_runtime_entries_add_image (entries, image, symbolizer);
         }
       found = describe_site (self, id);
       g_array_set_size (locations, locations->len + found.n_frames);
@@ -370,6 +378,33 @@ export_sites (HlStackTable *self, HlBuilder *builder, guint *firsts, guint8 *is_
   firsts[self->sites->len] = locations->len;
   hl_image_set_add_notes (self->images, images, builder);
   return locations;
+}
+
+/* Returns the stack on which a row's frames go, given that of its parent, which is no root.
+ * `location` is the first of those frames. */
+static HlId
+mend_call (HlStackTable *self,
+           HlBuilder *builder,
+           HlRuntimeEntries *entries,
+           const Row *row,
+           HlId stack,
+           HlId location)
+{
+  const Site *caller =
+      &g_array_index (self->sites, Site, g_array_index (self->rows, Row, row->parent).site);
+  const Site *callee = &g_array_index (self->sites, Site, row->site);
+  HlId entry =
+      hl_runtime_entries_find (entries, caller->image, caller->place, callee->image, location);
+  const HlProfile *profile = hl_builder_peek (builder);
+
+  if (entry != HL_NONE)
+    return hl_builder_intern_stack (builder, stack, entry);
+  /* Where Clang has not inlined the body of a region, the region would seem to call itself. */
+  if (hl_profile_get_stack_function (profile, stack) == profile->locations[location].function
+      && hl_outlined_parse (describe_site (self, row->site).frames[0].symbol).kind
+             == HL_OUTLINED_CLANG_BODY)
+    return profile->stack_parent[stack];
+  return stack;
 }
 
 static void
@@ -395,6 +430,8 @@ hl_stack_table_export (HlStackTable *self, HlBuilder *builder, const char *advic
   g_autofree guint8 *is_broken = NULL;
   g_autofree guint8 *is_plumbing = NULL;
   g_autoptr (GArray) locations = NULL;
+  g_autoptr (GHashTable) symbolizers = NULL;
+  g_autoptr (HlRuntimeEntries) entries = NULL;
   guint64 n_broken = 0, n_samples = 0;
   HlId *stacks;
 
@@ -406,7 +443,9 @@ hl_stack_table_export (HlStackTable *self, HlBuilder *builder, const char *advic
   is_plumbing = g_new0 (guint8, self->sites->len + 1);
   stacks = g_new (HlId, self->rows->len);
   hl_describer_wait (self->describer);
-  locations = export_sites (self, builder, firsts, is_plumbing);
+  symbolizers = g_hash_table_new_full (NULL, NULL, NULL, free_symbolizer);
+  entries = hl_runtime_entries_new (builder);
+  locations = export_sites (self, builder, symbolizers, entries, firsts, is_plumbing);
   stacks[ROOT_COMPLETE] = stacks[ROOT_BROKEN] = stacks[ROOT_UNDECIDED] = HL_NONE;
   is_broken[ROOT_BROKEN] = TRUE;
 
@@ -422,6 +461,9 @@ hl_stack_table_export (HlStackTable *self, HlBuilder *builder, const char *advic
       if (stack == HL_NONE && is_broken[id])
         stack = hl_builder_intern_stack (builder, HL_NONE,
                                          hl_builder_intern_placeholder (builder, HL_BROKEN_STACK));
+      if (row->parent >= N_ROOTS && !is_plumbing[row->site])
+        stack = mend_call (self, builder, entries, row, stack,
+                           g_array_index (locations, HlId, firsts[row->site]));
       if (row->parent < N_ROOTS || !is_plumbing[row->site])
         for (guint i = firsts[row->site]; i < firsts[row->site + 1]; i++)
           stack = hl_builder_intern_stack (builder, stack, g_array_index (locations, HlId, i));

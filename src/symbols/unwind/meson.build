@@ -4,6 +4,7 @@ core_sources += files(
   'hl-epilogue.c',
   'hl-function-extent.c',
   'hl-named-frames.c',
+  'hl-runtime-entries.c',
   'hl-stack-table.c',
   'hl-unwind-rule.c',
   'hl-unwinder.c',

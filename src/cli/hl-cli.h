@@ -59,6 +59,7 @@ HlExitStatus hl_cli_export (char **arguments);
 HlExitStatus hl_cli_info (char **arguments);
 HlExitStatus hl_cli_targets (char **arguments);
 HlExitStatus hl_cli_threads (char **arguments);
+HlExitStatus hl_cli_waits (char **arguments);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (HlReading, hl_reading_clear)
 

@@ -263,16 +263,23 @@ begin_json_member (HlTableWriter *self, const char *key)
   write_json_key (self, "\n  ", key);
 }
 
+/* Leaves the row's object open. */
+static void
+open_json_row (HlTableWriter *self, const HlColumn *columns, guint n_columns, const HlCell *cells)
+{
+  yajl_gen_map_open (self->json);
+  for (guint i = 0; i < n_columns; i++)
+    {
+      write_json_key (self, i > 0 ? " " : NULL, columns[i].key);
+      write_json_value (self, columns[i].kind, &cells[i]);
+    }
+}
+
 static void
 write_json_row (HlTableWriter *self, const HlCell *cells)
 {
   self->json_gap = "\n    ";
-  yajl_gen_map_open (self->json);
-  for (guint i = 0; i < self->n_columns; i++)
-    {
-      write_json_key (self, i > 0 ? " " : NULL, self->columns[i].key);
-      write_json_value (self, self->columns[i].kind, &cells[i]);
-    }
+  open_json_row (self, self->columns, self->n_columns, cells);
   yajl_gen_map_close (self->json);
 }
 
@@ -433,6 +440,43 @@ hl_table_writer_add_row (HlTableWriter *self, const HlCell *cells)
   self->n_rows++;
   if (self->out->len > FLUSH_BYTES)
     flush (self);
+}
+
+void
+hl_table_writer_begin_outer_row (HlTableWriter *self, const HlCell *cells, const char *key)
+{
+  if (!self->json)
+    {
+      hl_table_writer_add_row (self, cells);
+      return;
+    }
+  self->json_gap = "\n    ";
+  open_json_row (self, self->columns, self->n_columns, cells);
+  write_json_key (self, " ", key);
+  yajl_gen_array_open (self->json);
+  self->n_rows++;
+}
+
+void
+hl_table_writer_add_inner_row (HlTableWriter *self,
+                               const HlColumn *columns,
+                               guint n_columns,
+                               const HlCell *cells)
+{
+  if (!self->json)
+    return;
+  self->json_gap = "\n      ";
+  open_json_row (self, columns, n_columns, cells);
+  yajl_gen_map_close (self->json);
+}
+
+void
+hl_table_writer_end_outer_row (HlTableWriter *self)
+{
+  if (!self->json)
+    return;
+  yajl_gen_array_close (self->json);
+  yajl_gen_map_close (self->json);
 }
 
 void

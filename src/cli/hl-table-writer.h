@@ -82,6 +82,13 @@ void hl_table_writer_begin (HlTableWriter *self,
                             gboolean is_json_only);
 /* `cells` has one for each column. */
 void hl_table_writer_add_row (HlTableWriter *self, const HlCell *cells);
+/* A row that ends in a table of its own, under `key`. Only JSON shows that table. */
+void hl_table_writer_begin_outer_row (HlTableWriter *self, const HlCell *cells, const char *key);
+void hl_table_writer_add_inner_row (HlTableWriter *self,
+                                    const HlColumn *columns,
+                                    guint n_columns,
+                                    const HlCell *cells);
+void hl_table_writer_end_outer_row (HlTableWriter *self);
 /* Takes HlCounter, whose columns follow those of every later table. Such a table's rows name their
  * row among the counters' values, or HL_NONE. */
 void hl_table_writer_set_counters (HlTableWriter *self, GPtrArray *counters);

@@ -33,6 +33,7 @@ static const struct
     .run = hl_cli_loops,
     .summary = N_ ("List a function’s loops, and what the compiler made of them") },
   { .name = "threads", .run = hl_cli_threads, .summary = N_ ("List the processes and threads") },
+  { .name = "waits", .run = hl_cli_waits, .summary = N_ ("List where threads wait, and for whom") },
   { .name = "export", .run = hl_cli_export, .summary = N_ ("Write a profile in another format") },
   { .name = "targets",
     .run = hl_cli_targets,

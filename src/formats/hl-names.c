@@ -6,6 +6,7 @@
 
 #include "formats/hl-id-map.h"
 #include "symbols/hl-demangle.h"
+#include "symbols/hl-outlined.h"
 
 /* DTrace puts this character between a module and a symbol. */
 #define MODULE_MARK '`'
@@ -47,6 +48,8 @@ hl_names_decode (const char *name)
 
   g_return_val_if_fail (name != NULL, NULL);
 
+  if (hl_outlined_parse (name).kind != HL_OUTLINED_NONE)
+    return hl_demangle (name);
   mark = strchr (name, MODULE_MARK);
   start = mark ? mark + 1 : name;
   if (*start != '_')
@@ -117,7 +120,8 @@ hl_names_locate (HlNames *self, const char *name, gsize length)
   const char *symbol;
   HlId location;
 
-  if (G_LIKELY (name[0] != '_' && !memchr (name, MODULE_MARK, length)))
+  if (G_LIKELY (name[0] != '_' && !memchr (name, MODULE_MARK, length)
+                && !memmem (name, length, "omp_", strlen ("omp_"))))
     return hl_builder_intern_named_location (self->builder, name, (gssize) length);
 
   symbol = hl_builder_intern_string (self->builder, name, (gssize) length);

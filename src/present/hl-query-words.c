@@ -33,20 +33,38 @@ hl_transform_describe (const char *transform)
 }
 
 char *
+hl_dup_process_name (const HlThread *thread)
+{
+  g_return_val_if_fail (thread != NULL, NULL);
+
+  if (thread->has_rank)
+    /* Translators: one of the processes of an MPI job */
+    return g_strdup_printf (_ ("Rank %u"), thread->rank);
+  return g_strdup_printf (_ ("Process %lld"), (long long) thread->pid);
+}
+
+static char *
+dup_own_name (const HlThread *thread)
+{
+  const char *name = thread->name && *thread->name ? thread->name : _ ("Thread");
+
+  if (thread->tid == HL_UNKNOWN)
+    return g_strdup (name);
+  return g_strdup_printf ("%s %" G_GINT64_FORMAT, name, thread->tid);
+}
+
+char *
 hl_dup_thread_name (const HlProfile *profile, HlId id)
 {
   const HlThread *thread;
-  const char *name;
 
   g_return_val_if_fail (profile != NULL && (id == HL_NONE || id < profile->n_threads), NULL);
 
   if (id == HL_NONE)
     return g_strdup (profile->n_threads > 0 ? _ ("Others") : _ ("All"));
   thread = &profile->threads[id];
-  name = thread->name && *thread->name ? thread->name : _ ("Thread");
-  if (thread->tid == HL_UNKNOWN)
-    return g_strdup (name);
-  return g_strdup_printf ("%s %" G_GINT64_FORMAT, name, thread->tid);
+  return thread->has_rank && thread->tid == thread->pid ? hl_dup_process_name (thread)
+                                                        : dup_own_name (thread);
 }
 
 char *
@@ -54,9 +72,12 @@ hl_timeline_dup_track_name (const HlTimeline *self, const HlTrack *track)
 {
   g_return_val_if_fail (self != NULL && track != NULL, NULL);
 
+  if (track->is_job)
+    return g_strdup (_ ("All ranks"));
   if (track->is_process && track->thread != HL_NONE)
-    return g_strdup_printf (_ ("Process %lld"),
-                            (long long) self->profile->threads[track->thread].pid);
+    return hl_dup_process_name (&self->profile->threads[track->thread]);
+  if (track->is_nested && track->thread != HL_NONE)
+    return dup_own_name (&self->profile->threads[track->thread]);
   return hl_dup_thread_name (self->profile, track->thread);
 }
 

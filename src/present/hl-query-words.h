@@ -10,7 +10,10 @@ G_BEGIN_DECLS
 /* As in "Focus: parse". */
 char *hl_transform_describe (const char *transform);
 
-/* As in "worker 4711". HL_NONE stands for the samples that have no thread. */
+/* As in "Rank 0" or "Process 4711". */
+char *hl_dup_process_name (const HlThread *thread);
+/* As in "worker 4711", or a rank's name for its first thread. HL_NONE stands for the samples that
+ * have no thread. */
 char *hl_dup_thread_name (const HlProfile *profile, HlId id);
 /* The name of a track's thread, or as in "Process 4711". */
 char *hl_timeline_dup_track_name (const HlTimeline *self, const HlTrack *track);

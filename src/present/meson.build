@@ -11,6 +11,7 @@ core_sources += files(
   'hl-query-words.c',
   'hl-run-words.c',
   'hl-split-words.c',
+  'hl-wait-words.c',
 )
 
 subdir('findings')

@@ -25,6 +25,7 @@
 #include "views/hl-reshape-actions.h"
 #include "views/hl-search-view.h"
 #include "views/hl-tree-view.h"
+#include "views/hl-waits-view.h"
 #include "views/source/hl-loops-view.h"
 #include "views/source/hl-machine-view.h"
 #include "views/timeline/hl-timeline-view.h"
@@ -100,6 +101,7 @@ static const HlPaneEntry left_views[] = {
   { .title = N_ ("Functions"), .get_type = hl_function_view_get_type },
   { .title = N_ ("Callers"), .get_type = hl_callers_view_get_type },
   { .title = N_ ("Findings"), .get_type = hl_findings_view_get_type },
+  { .title = N_ ("Waits"), .get_type = hl_waits_view_get_type, .suits = hl_waits_view_suits },
   { .title = N_ ("Changes"),
     .get_type = hl_changes_view_get_type,
     .suits = hl_document_has_baseline },

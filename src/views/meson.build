@@ -11,6 +11,7 @@ gui_sources += files(
   'hl-search-view.c',
   'hl-tree-view.c',
   'hl-view.c',
+  'hl-waits-view.c',
   'hl-workspace.c',
 )
 

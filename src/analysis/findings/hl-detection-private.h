@@ -4,6 +4,7 @@
 
 #include "analysis/findings/hl-finding.h"
 #include "analysis/graph/hl-call-graph-private.h"
+#include "analysis/parallel/hl-wait-list.h"
 #include "base/hl-cancel.h"
 
 G_BEGIN_DECLS
@@ -13,7 +14,8 @@ typedef struct _HlPythonCalls HlPythonCalls; /* see python/hl-python-calls.h */
 
 typedef struct
 {
-  const HlCallGraph *graph;
+  const HlCallGraph *graph; /* that is judged: the one on show, or that of its critical path */
+  const HlCallGraph *shown;
   const HlProfile *profile; /* the graph's, as its query reshapes it */
   double n_samples;         /* under the query; NAN unless costs are sampled */
   gboolean is_effort;       /* the graph's metric is, by hl_metric_is_effort() */
@@ -34,10 +36,13 @@ typedef struct
   double *explained_calls; /* for each location, the cost of library calls that they account for */
   guint8 *is_claimed;      /* for each stack; no later finding counts the cost of such a stack */
   guint8 *is_worker_wait;  /* for each stack; such a stack is claimed too */
-  gboolean has_serial_threads; /* they take turns at Python's GIL */
+  /* A more particular detector has looked at how they share the work. */
+  gboolean has_judged_threads, has_judged_processes;
+  HlWaitList *waits; /* for hl_detection_get_waits(); nullable */
 } HlDetection;
 
-HlDetection *hl_detection_new (const HlCallGraph *graph, GCancellable *cancellable);
+HlDetection *
+hl_detection_new (const HlCallGraph *graph, const HlCallGraph *shown, GCancellable *cancellable);
 void hl_detection_free (HlDetection *self);
 
 /* Adds a finding, unless it rests on too few samples, and returns whether it did. The finding must
@@ -60,6 +65,13 @@ static inline gboolean
 hl_detection_is_users (const HlDetection *self, HlId function)
 {
   return self->is_users[function];
+}
+
+/* Whether the graph's metric is the critical path. */
+static inline gboolean
+hl_detection_is_on_path (const HlDetection *self)
+{
+  return hl_metric_get_role (&self->profile->metrics[self->graph->metric]) == HL_ROLE_CRITICAL_TIME;
 }
 
 /* Whether a function is in a program or library that the user builds. */
@@ -118,6 +130,18 @@ void hl_detect_library_use (HlDetection *self);
 
 /* hl-findings-node.c */
 void hl_claim_node_chores (HlDetection *self);
+
+/* parallel/hl-parallel-basis.c */
+void hl_claim_runtime_waits (HlDetection *self);
+
+/* parallel/hl-findings-locks.c */
+void hl_detect_locks (HlDetection *self);
+
+/* parallel/hl-findings-mpi.c */
+void hl_detect_mpi (HlDetection *self);
+
+/* parallel/hl-findings-openmp.c */
+void hl_detect_openmp (HlDetection *self);
 
 /* python/hl-findings-python-habits.c */
 void hl_detect_python_habits (HlDetection *self);

@@ -130,13 +130,14 @@ disown_inner_names (HlDetection *self)
 }
 
 HlDetection *
-hl_detection_new (const HlCallGraph *graph, GCancellable *cancellable)
+hl_detection_new (const HlCallGraph *graph, const HlCallGraph *shown, GCancellable *cancellable)
 {
   const HlProfile *profile = graph->profile;
   HlDetection *self = g_new (HlDetection, 1);
 
   *self = (HlDetection){
     .graph = graph,
+    .shown = shown,
     .profile = profile,
     .cancellable = cancellable,
     .n_samples = count_samples (graph),
@@ -169,6 +170,7 @@ hl_detection_free (HlDetection *self)
 {
   hl_entries_free (self->entries);
   g_clear_pointer (&self->python, hl_python_calls_free);
+  g_clear_pointer (&self->waits, hl_wait_list_free);
   g_free (self->is_users);
   g_free (self->purposes);
   g_array_unref (self->findings);
@@ -184,6 +186,8 @@ gboolean
 hl_detection_add (HlDetection *self, HlFinding finding)
 {
   finding.share = CLAMP (finding.share, 0, 1);
+  finding.whole = (double) self->graph->total;
+  finding.is_of_path = hl_detection_is_on_path (self);
   finding.covered_part = 1;
   finding.weight = 1;
   /* Where costs are not sampled, the count is NAN and so nothing is dropped. */
@@ -248,10 +252,10 @@ hl_detection_sum_blocked_ns (const HlDetection *self)
   const HlCallGraph *graph = self->graph;
   const HlProfile *profile = self->profile;
   HlId processor_time = hl_profile_find_role (profile, HL_ROLE_PROCESSOR_TIME);
+  gboolean is_on_path = hl_detection_is_on_path (self);
   gint64 *blocked_ns;
 
-  if (hl_metric_get_role (&profile->metrics[graph->metric]) != HL_ROLE_WALL_TIME
-      || processor_time == HL_NONE)
+  if (!hl_metric_is_elapsed_time (&profile->metrics[graph->metric]) || processor_time == HL_NONE)
     return NULL;
 
   blocked_ns = g_new0 (gint64, profile->n_stacks);
@@ -260,7 +264,9 @@ hl_detection_sum_blocked_ns (const HlDetection *self)
       gint64 wall_ns = hl_call_graph_weigh_sample (graph, graph->metric, i);
       gint64 running_ns = hl_call_graph_weigh_sample (graph, processor_time, i);
 
-      blocked_ns[profile->sample_stack[i]] += MAX (0, wall_ns - running_ns);
+      /* On the critical path, a running sample also stands for the wait for a core around it. */
+      if (running_ns == 0 || !is_on_path)
+        blocked_ns[profile->sample_stack[i]] += MAX (0, wall_ns - running_ns);
     }
   return blocked_ns;
 }

@@ -14,7 +14,7 @@
 #pragma once
 
 #include "analysis/findings/hl-library-rules.h"
-#include "base/hl-id.h"
+#include "model/hl-profile.h"
 
 G_BEGIN_DECLS
 
@@ -43,6 +43,15 @@ typedef enum
   HL_FINDING_IMBALANCE,
   /* library */
   HL_FINDING_LIBRARY_USE,
+  /* parallel: its detectors are in the folder of that name */
+  HL_FINDING_LOCK,
+  HL_FINDING_MPI,
+  HL_FINDING_MPI_START, /* and end */
+  HL_FINDING_UNEVEN_RANKS,
+  HL_FINDING_SERIAL_RANK,
+  HL_FINDING_UNEVEN_REGION,
+  HL_FINDING_BARRIERS, /* at which threads wait, though they do equal work in all */
+  HL_FINDING_SERIAL_THREAD,
   /* python: its detectors are in the folder of that name */
   HL_FINDING_PYTHON_HABIT,
   HL_FINDING_HOT_PYTHON_CALL, /* one function of a library, which several lines call */
@@ -121,6 +130,37 @@ typedef struct
   double mean_cost;
   double most_cost;
 } HlImbalanceFacts;
+
+typedef struct
+{
+  HlFindingPlace waiter;
+  guint n_waiters;
+  gboolean is_holder_guessed;
+  gboolean is_holder_blocked; /* for most of the time */
+  /* Of the waiting, for the function of the finding's place; 0 if that is the waiter's. */
+  double holders_part;
+} HlLockFacts;
+
+/* The amounts of these two are in their own unit. */
+
+typedef struct
+{
+  guint n_ranks;
+  HlUnit unit;
+  HlId busiest; /* a thread */
+  double least_computing, mean_computing, most_computing;
+  double places_part; /* of the finding's time in MPI, at its place */
+  double uneven_part; /* of that time, for which uneven work is the cause */
+} HlRankFacts;
+
+typedef struct
+{
+  guint n_threads, n_regions;
+  HlUnit unit;
+  double least_work, mean_work, most_work; /* of the threads, in the region of the place */
+  double serial_share;
+  double places_part; /* of the finding, in the function of its place */
+} HlTeamFacts;
 
 /* The code that is most to blame for a lack of names or of callers. */
 typedef struct
@@ -217,7 +257,11 @@ typedef enum
 typedef struct
 {
   HlFindingType type;
-  double share;         /* from 0 to 1 */
+  double share; /* from 0 to 1 */
+  /* The total of which that is a share. It is the graph's, unless `is_of_path` says that it is the
+   * length of the critical path. */
+  double whole;
+  gboolean is_of_path;
   HlFindingPlace place; /* that is responsible, the user's own where possible; or HL_NOWHERE */
 
   /* The finding is about the profile itself: its share is cost that is in doubt, not cost
@@ -246,6 +290,9 @@ typedef struct
     HlCoverageFacts coverage;   /* MISSED_TIME */
     HlHotCodeFacts hot;         /* HOT_LINE, HOT_FUNCTION */
     HlImbalanceFacts imbalance; /* IMBALANCE */
+    HlLockFacts lock;           /* LOCK */
+    HlRankFacts ranks; /* MPI and MPI_START, which quote the call; UNEVEN_RANKS, SERIAL_RANK */
+    HlTeamFacts team;  /* UNEVEN_REGION, BARRIERS, SERIAL_THREAD */
     /* LIBRARY_USE, PYTHON_HABIT, HOT_PYTHON_CALL, LIBRARY_THREADS */
     HlLibraryFacts library;
     HlGilFacts gil;               /* GIL */

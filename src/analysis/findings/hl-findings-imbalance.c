@@ -27,8 +27,8 @@ typedef struct
 static Spread
 spread_over_processes (const HlDetection *self)
 {
-  const HlFunctionCost *costs = self->graph->costs;
-  g_autoptr (GPtrArray) counters = hl_count_spread (self->graph, self->cancellable);
+  const HlFunctionCost *costs = self->shown->costs;
+  g_autoptr (GPtrArray) counters = hl_count_spread (self->shown, self->cancellable);
   const HlCounter *least, *mean, *most;
   Spread worst = NO_SPREAD;
 
@@ -150,7 +150,7 @@ sum_thread_work (const HlDetection *self, HlId function)
       ThreadWork *work;
 
       if (cost <= 0 || site == HL_NONE || !is_shared[site] || profile->sample_thread[i] == HL_NONE
-          || time_ns == HL_UNKNOWN)
+          || time_ns == HL_UNKNOWN || !hl_state_is_work (hl_profile_get_sample_state (profile, i)))
         continue;
       work = &by_thread[profile->sample_thread[i]];
       work->first_ns = work->cost > 0 ? MIN (work->first_ns, time_ns) : time_ns;
@@ -213,23 +213,27 @@ void
 hl_detect_imbalance (HlDetection *self)
 {
   const HlProfile *profile = self->profile;
-  double total = self->graph->total;
+  double total = self->shown->total;
   gboolean is_among_processes = profile->n_parts > 1;
   Spread spread = NO_SPREAD;
   HlFinding finding;
-  double share;
+  double length, share;
 
+  if (self->has_judged_threads || self->has_judged_processes)
+    return;
   if (is_among_processes)
     spread = spread_over_processes (self);
   else if (profile->n_threads > 1 && profile->sample_thread && profile->sample_time_ns
-           && !self->has_serial_threads && are_threads_workers (self->graph->original))
+           && are_threads_workers (self->graph->original))
     spread = spread_over_threads (self);
   if (spread.function == HL_NONE || spread.n_workers < 2 || spread.most < LEAST_RATIO * spread.mean
       || spread.mean * spread.n_workers < LEAST_SHARE * total)
     return;
 
   /* The job lasts as long as its busiest worker. Evening out saves what is above the mean. */
-  share = (spread.most - spread.mean) / MAX (spread.most, total / spread.n_workers);
+  length = hl_detection_is_on_path (self) && !is_among_processes ? (double) self->graph->total
+                                                                 : total / spread.n_workers;
+  share = (spread.most - spread.mean) / MAX (spread.most, length);
   if (share < LEAST_SHARE)
     return;
 

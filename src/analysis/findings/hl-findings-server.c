@@ -177,16 +177,6 @@ tally_waits (const HlDetection *self, Tally *tallies, HlId running, HlId blocked
     }
 }
 
-static double
-sum_metric (const HlDetection *self, HlId metric)
-{
-  double sum = 0;
-
-  for (HlId i = 0; i < self->profile->n_samples; i++)
-    sum += hl_call_graph_weigh_sample (self->graph, metric, i);
-  return sum;
-}
-
 static void
 report_hold_up (HlDetection *self, HlHoldUp kind, const Tally *tally, double working_ns)
 {
@@ -220,7 +210,7 @@ detect_hold_ups (HlDetection *self)
     tallies[kind] = (Tally){ .by_site = hl_sums_new (), .by_call = hl_sums_new () };
   tally_waits (self, tallies, running, blocked);
 
-  working_ns = running_ns = sum_metric (self, running);
+  working_ns = running_ns = (double) hl_call_graph_sum_role (self->graph, HL_ROLE_PROCESSOR_TIME);
   for (guint kind = 0; kind < HL_N_HOLD_UPS; kind++)
     working_ns += tallies[kind].total_ns;
   for (guint kind = 0; kind < HL_N_HOLD_UPS; kind++)

@@ -2,7 +2,7 @@
 
 #include "analysis/findings/hl-findings.h"
 
-#include "analysis/findings/hl-detection-private.h"
+#include "analysis/findings/parallel/hl-parallel-basis.h"
 
 #define MAX_FINDINGS 8
 
@@ -13,6 +13,7 @@ typedef enum
   NEEDS_SHARES = 1 << 0, /* its total is above zero, and no cost is below */
   NEEDS_EFFORT = 1 << 1, /* its metric is time or stands for it, unlike bytes or misses */
   NEEDS_PYTHON = 1 << 2, /* it is of Python, as the sampler records that */
+  NEEDS_STATES = 1 << 3, /* it tells waits apart */
 } Needs;
 
 typedef struct
@@ -26,6 +27,8 @@ typedef struct
 static const Detector detectors[] = {
   /* Marks the stacks that wait for workers, whose cost no later detector counts. */
   { .detect = hl_detect_worker_waits, .needs = NEEDS_SHARES | NEEDS_EFFORT },
+  /* Spinning is no hot code either, and needs no symbols. */
+  { .detect = hl_claim_runtime_waits, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_STATES },
 
   { .detect = hl_claim_python_imports, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
   { .detect = hl_detect_python_imports, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
@@ -33,6 +36,10 @@ static const Detector detectors[] = {
   { .detect = hl_detect_pickling, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
   { .detect = hl_detect_python_habits, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
   { .detect = hl_detect_gil, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_PYTHON },
+
+  { .detect = hl_detect_locks, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_STATES },
+  { .detect = hl_detect_mpi, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_STATES },
+  { .detect = hl_detect_openmp, .needs = NEEDS_SHARES | NEEDS_EFFORT | NEEDS_STATES },
 
   { .detect = hl_claim_node_chores, .needs = NEEDS_SHARES | NEEDS_EFFORT },
   { .detect = hl_detect_growth_in_loops, .needs = NEEDS_SHARES | NEEDS_EFFORT },
@@ -83,6 +90,8 @@ meets_needs (const HlDetection *detection, Needs needs)
     return FALSE;
   if ((needs & NEEDS_PYTHON) && !detection->python)
     return FALSE;
+  if ((needs & NEEDS_STATES) && !detection->profile->sample_state)
+    return FALSE;
   return !(needs & NEEDS_EFFORT) || detection->is_effort;
 }
 
@@ -111,13 +120,15 @@ compare_findings (gconstpointer left, gconstpointer right)
 GArray *
 hl_detect_findings (const HlCallGraph *graph, GCancellable *cancellable)
 {
+  g_autoptr (HlCallGraph) critical = NULL;
   g_autoptr (HlDetection) detection = NULL;
   GArray *findings;
 
   g_return_val_if_fail (graph != NULL, NULL);
   g_return_val_if_fail (cancellable == NULL || G_IS_CANCELLABLE (cancellable), NULL);
 
-  detection = hl_detection_new (graph, cancellable);
+  critical = hl_choose_critical_graph (graph, cancellable);
+  detection = hl_detection_new (critical ? critical : graph, graph, cancellable);
   for (guint i = 0; i < G_N_ELEMENTS (detectors) && !g_cancellable_is_cancelled (cancellable); i++)
     if (meets_needs (detection, detectors[i].needs))
       detectors[i].detect (detection);

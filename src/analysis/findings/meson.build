@@ -19,4 +19,5 @@ core_sources += files(
   'hl-tally.c',
 )
 
+subdir('parallel')
 subdir('python')

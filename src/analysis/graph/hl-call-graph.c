@@ -136,27 +136,21 @@ sum_costs (HlCallGraphPrivate *self, GCancellable *cancellable)
     costs[f].is_estimated = TRUE;
 }
 
-HlCallGraph *
-hl_call_graph_new (HlProfile *original,
-                   const HlQuery *query,
-                   const HlContext *context,
-                   GError **error)
+/* `profile` is the original as the query reshapes it. */
+static HlCallGraph *
+new_graph (HlProfile *original,
+           HlProfile *profile,
+           const HlQuery *query,
+           const HlContext *context,
+           GError **error)
 {
   GCancellable *cancellable = hl_context_get_cancellable (context);
-  g_autoptr (HlProfile) profile = NULL;
+  HlId metric = find_metric (profile, query ? query->metric : NULL, error);
   g_autoptr (HlCallGraph) graph = NULL;
   HlCallGraphPrivate *self;
-  HlId metric;
 
-  g_return_val_if_fail (original != NULL, NULL);
-
-  profile = hl_transform (original, query, context, error);
-  if (!profile)
-    return NULL;
-  metric = find_metric (profile, query ? query->metric : NULL, error);
   if (metric == HL_NONE)
     return NULL;
-
   self = g_atomic_rc_box_new0 (HlCallGraphPrivate);
   graph = &self->public;
   *graph = (HlCallGraph){
@@ -175,6 +169,34 @@ hl_call_graph_new (HlProfile *original,
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
   return g_steal_pointer (&graph);
+}
+
+HlCallGraph *
+hl_call_graph_new (HlProfile *original,
+                   const HlQuery *query,
+                   const HlContext *context,
+                   GError **error)
+{
+  g_autoptr (HlProfile) profile = NULL;
+
+  g_return_val_if_fail (original != NULL, NULL);
+
+  profile = hl_transform (original, query, context, error);
+  return profile ? new_graph (original, profile, query, context, error) : NULL;
+}
+
+HlCallGraph *
+hl_call_graph_new_for_metric (const HlCallGraph *shown, guint metric, GCancellable *cancellable)
+{
+  g_autoptr (HlContext) context = NULL;
+  HlQuery query;
+
+  g_return_val_if_fail (shown != NULL && metric < shown->profile->n_metrics, NULL);
+
+  context = hl_context_derive (shown->context, cancellable);
+  query = *shown->query;
+  query.metric = (char *) shown->profile->metrics[metric].name;
+  return new_graph (shown->original, shown->profile, &query, context, NULL);
 }
 
 HlCallGraph *
@@ -366,6 +388,22 @@ hl_call_graph_find_hot_function (const HlCallGraph *graph)
             || (charged[f] == charged[best] && ABS (costs[f].self) > ABS (costs[best].self))))
       best = f;
   return best;
+}
+
+gint64
+hl_call_graph_sum_role (const HlCallGraph *self, HlMetricRole role)
+{
+  HlId metric;
+  gint64 sum = 0;
+
+  g_return_val_if_fail (self != NULL, HL_UNKNOWN);
+
+  metric = hl_profile_find_role (self->profile, role);
+  if (metric == HL_NONE)
+    return HL_UNKNOWN;
+  for (HlId i = 0; i < self->profile->n_samples; i++)
+    sum += hl_call_graph_weigh_sample (self, metric, i);
+  return sum;
 }
 
 double

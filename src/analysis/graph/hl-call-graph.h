@@ -8,6 +8,7 @@
 
 #include "analysis/query/hl-origin.h"
 #include "analysis/query/hl-query.h"
+#include "model/hl-metric.h"
 
 G_BEGIN_DECLS
 
@@ -61,6 +62,9 @@ HlCallGraph *hl_call_graph_new_like (const HlCallGraph *shown,
                                      const HlQuery *query,
                                      GCancellable *cancellable,
                                      GError **error);
+/* The same graph in another of its profile's metrics, so with the same ids. NULL if cancelled. */
+HlCallGraph *
+hl_call_graph_new_for_metric (const HlCallGraph *shown, guint metric, GCancellable *cancellable);
 HlCallGraph *hl_call_graph_ref (HlCallGraph *self);
 void hl_call_graph_unref (HlCallGraph *self);
 
@@ -71,6 +75,9 @@ GArray *hl_call_graph_list_callees (const HlCallGraph *self, HlId function);
 /* The user's function that costs most by itself and through the library calls that it makes;
  * failing that, the function with most self cost; HL_NONE if nothing is listed. */
 HlId hl_call_graph_find_hot_function (const HlCallGraph *graph);
+
+/* What the query takes in of the metric with a role; HL_UNKNOWN if there is none. */
+gint64 hl_call_graph_sum_role (const HlCallGraph *self, HlMetricRole role);
 
 /* The function's total divided by its calls, or NAN. */
 double hl_call_graph_get_cost_per_call (const HlCallGraph *self, HlId function);

@@ -11,10 +11,17 @@
 #include "model/hl-metric.h"
 
 #define GIL HL_N_TIME_KINDS
+/* With less in MPI, at barriers and at locks, every bar would say the same. */
+#define LEAST_PARALLEL_SHARE 0.01
 
 static const HlMetric kind_metrics[] = {
   [HL_TIME_PYTHON] = { .name = "python", .unit = HL_UNIT_NANOSECONDS },
   [HL_TIME_NATIVE] = { .name = "native", .unit = HL_UNIT_NANOSECONDS },
+  [HL_TIME_COMPUTING] = { .name = "computing", .unit = HL_UNIT_NANOSECONDS },
+  [HL_TIME_MPI] = { .name = "mpi", .unit = HL_UNIT_NANOSECONDS },
+  [HL_TIME_BARRIER] = { .name = "barrier", .unit = HL_UNIT_NANOSECONDS },
+  [HL_TIME_LOCK] = { .name = "lock", .unit = HL_UNIT_NANOSECONDS },
+  [HL_TIME_IO] = { .name = "io", .unit = HL_UNIT_NANOSECONDS },
   [HL_TIME_WAITING] = { .name = "waiting", .unit = HL_UNIT_NANOSECONDS },
   [GIL] = { .name = "gil", .unit = HL_UNIT_NANOSECONDS },
 };
@@ -24,23 +31,44 @@ struct _HlLineSplits
   const HlProfile *profile;
   const HlLines *lines;
   HlLineSplit *splits; /* for each line */
-  gboolean has_waiting;
+  gboolean is_python;
+  gboolean has_kind[HL_N_TIME_KINDS];
 };
 
 static gboolean
-can_split (const HlCallGraph *graph, const HlLines *lines)
+has_python (const HlProfile *profile, const HlLines *lines)
 {
-  const HlProfile *profile = graph->profile;
-  HlId cpu = hl_profile_find_role (profile, HL_ROLE_PROCESSOR_TIME);
-
-  if (profile->shape != HL_SHAPE_STACKS || cpu == HL_NONE
-      || (graph->metric != cpu
-          && graph->metric != hl_profile_find_role (profile, HL_ROLE_WALL_TIME)))
-    return FALSE;
   for (guint i = 0; i < lines->n_lines; i++)
     if (hl_function_is_python (profile, lines->lines[i].function))
       return TRUE;
   return FALSE;
+}
+
+/* Returns FALSE if the lines are not to be split. */
+static gboolean
+choose_kinds (HlLineSplits *self, const HlCallGraph *graph)
+{
+  const HlProfile *profile = graph->profile;
+  const HlMetric *metric = &profile->metrics[graph->metric];
+  gboolean *has_kind = self->has_kind;
+  double by_kind[HL_N_TIME_KINDS] = { 0 };
+
+  if (profile->shape != HL_SHAPE_STACKS
+      || hl_profile_find_role (profile, HL_ROLE_PROCESSOR_TIME) == HL_NONE
+      || (!hl_metric_is_elapsed_time (metric)
+          && hl_metric_get_role (metric) != HL_ROLE_PROCESSOR_TIME))
+    return FALSE;
+  for (HlId i = 0; profile->sample_state && i < profile->n_samples; i++)
+    by_kind[hl_state_get_time_kind (profile->sample_state[i])] +=
+        (double) hl_call_graph_weigh_sample (graph, graph->metric, i);
+  for (HlTimeKind kind = HL_TIME_COMPUTING; kind < HL_N_TIME_KINDS; kind++)
+    has_kind[kind] = by_kind[kind] > 0 && (!self->is_python || kind == HL_TIME_MPI);
+  if (!self->is_python)
+    return by_kind[HL_TIME_MPI] + by_kind[HL_TIME_BARRIER] + by_kind[HL_TIME_LOCK]
+           > LEAST_PARALLEL_SHARE * (double) graph->magnitude;
+  has_kind[HL_TIME_PYTHON] = has_kind[HL_TIME_NATIVE] = TRUE;
+  has_kind[HL_TIME_WAITING] = hl_metric_is_elapsed_time (metric);
+  return TRUE;
 }
 
 static HlTimeKind
@@ -57,11 +85,12 @@ classify_running (const HlProfile *profile, HlId function)
 /* `graph` has no transforms. Returns its stacks, with the samples that its query takes in summed by
  * kind; or NULL if cancelled. */
 static HlProfile *
-classify_samples (const HlCallGraph *graph, GCancellable *cancellable)
+classify_samples (const HlCallGraph *graph, gboolean is_python, GCancellable *cancellable)
 {
   const HlProfile *profile = graph->profile;
   HlId cpu = hl_profile_find_role (profile, HL_ROLE_PROCESSOR_TIME);
   HlId gil = hl_profile_find_role (profile, HL_ROLE_GIL_TIME);
+  gboolean is_on_path = graph->metric == hl_profile_find_role (profile, HL_ROLE_CRITICAL_TIME);
   g_autofree guint8 *running_kinds = g_new0 (guint8, profile->n_functions);
   g_autoptr (HlBuilder) builder = hl_builder_new ();
   g_autoptr (HlCopier) copier = NULL;
@@ -86,10 +115,19 @@ classify_samples (const HlCallGraph *graph, GCancellable *cancellable)
       HlId stack = profile->sample_stack[i];
       gint64 total = hl_call_graph_weigh_sample (graph, graph->metric, i);
       gint64 running = MIN (hl_call_graph_weigh_sample (graph, cpu, i), total);
+      HlTimeKind kind = hl_state_get_time_kind (hl_profile_get_sample_state (profile, i));
       gint64 values[G_N_ELEMENTS (kind_metrics)] = { 0 };
 
-      values[running_kinds[hl_profile_get_stack_function (profile, stack)]] = running;
-      values[HL_TIME_WAITING] = total - running;
+      /* On the critical path, a running sample also stands for the wait for a core around it. */
+      if (running > 0 && is_on_path)
+        running = total;
+      if (!is_python || kind == HL_TIME_MPI)
+        values[kind] = total;
+      else
+        {
+          values[running_kinds[hl_profile_get_stack_function (profile, stack)]] = running;
+          values[HL_TIME_WAITING] = total - running;
+        }
       values[GIL] = gil == HL_NONE ? 0 : hl_call_graph_weigh_sample (graph, gil, i);
       hl_builder_add_sample_values (builder, hl_builder_intern_sample (builder, stacks[stack]),
                                     values, G_N_ELEMENTS (values));
@@ -100,7 +138,7 @@ classify_samples (const HlCallGraph *graph, GCancellable *cancellable)
 /* Returns a profile in the shape of the graph's, with the kinds as metrics; or NULL if cancelled.
  */
 static HlProfile *
-classify (const HlCallGraph *graph, GCancellable *cancellable)
+classify (const HlCallGraph *graph, gboolean is_python, GCancellable *cancellable)
 {
   g_autoptr (HlContext) context = hl_context_derive (graph->context, cancellable);
   g_autoptr (HlCallGraph) unshaped = NULL;
@@ -108,10 +146,10 @@ classify (const HlCallGraph *graph, GCancellable *cancellable)
   HlQuery query = *graph->query;
 
   if (!query.transforms)
-    return classify_samples (graph, cancellable);
+    return classify_samples (graph, is_python, cancellable);
   query.transforms = NULL;
   unshaped = hl_call_graph_new (graph->original, &query, context, NULL);
-  kinds = unshaped ? classify_samples (unshaped, cancellable) : NULL;
+  kinds = unshaped ? classify_samples (unshaped, is_python, cancellable) : NULL;
   return kinds ? hl_transform (kinds, graph->query, context, NULL) : NULL;
 }
 
@@ -187,16 +225,16 @@ hl_line_splits_new (const HlCallGraph *graph, const HlLines *lines, GCancellable
 
   g_return_val_if_fail (graph != NULL && lines != NULL, NULL);
 
-  kinds = can_split (graph, lines) ? classify (graph, cancellable) : NULL;
-  if (!kinds)
-    return NULL;
   self = g_new (HlLineSplits, 1);
   *self = (HlLineSplits){
     .profile = graph->profile,
     .lines = lines,
     .splits = g_new0 (HlLineSplit, lines->n_lines),
-    .has_waiting = !hl_metric_is_processor_time (&graph->profile->metrics[graph->metric]),
+    .is_python = has_python (graph->profile, lines),
   };
+  kinds = choose_kinds (self, graph) ? classify (graph, self->is_python, cancellable) : NULL;
+  if (!kinds)
+    return NULL;
   sum_lines (self, kinds, cancellable);
   if (hl_profile_find_role (graph->profile, HL_ROLE_GIL_TIME) == HL_NONE)
     for (guint i = 0; i < lines->n_lines; i++)
@@ -216,15 +254,15 @@ hl_line_splits_get (const HlLineSplits *self, const HlLine *line)
 {
   g_return_val_if_fail (line != NULL, NULL);
 
-  if (!self || !hl_function_is_python (self->profile, line->function))
+  if (!self || (self->is_python && !hl_function_is_python (self->profile, line->function)))
     return NULL;
   return &self->splits[line - self->lines->lines];
 }
 
-guint
-hl_line_splits_count_kinds (const HlLineSplits *self)
+gboolean
+hl_line_splits_has_kind (const HlLineSplits *self, HlTimeKind kind)
 {
-  g_return_val_if_fail (self != NULL, 0);
+  g_return_val_if_fail (self != NULL && kind < HL_N_TIME_KINDS, FALSE);
 
-  return self->has_waiting ? HL_N_TIME_KINDS : HL_TIME_WAITING;
+  return self->has_kind[kind];
 }

@@ -1,19 +1,13 @@
-/* Splits the total of each line of Python into the time in the interpreter, in native code, and
- * waiting. Immutable; any thread may make one. */
+/* Splits the total of each line by what its threads did: a line of Python into the interpreter,
+ * native code and waiting, and any line of a parallel program into computing and the ways to wait.
+ * Immutable; any thread may make one. */
 
 #pragma once
 
 #include "analysis/graph/hl-lines.h"
+#include "analysis/parallel/hl-time-split.h"
 
 G_BEGIN_DECLS
-
-typedef enum
-{
-  HL_TIME_PYTHON,  /* on a processor, with Python, its collector or its importer innermost */
-  HL_TIME_NATIVE,  /* on a processor, with anything else innermost */
-  HL_TIME_WAITING, /* always 0 if the metric is processor time */
-  HL_N_TIME_KINDS,
-} HlTimeKind;
 
 typedef struct
 {
@@ -30,10 +24,10 @@ HlLineSplits *
 hl_line_splits_new (const HlCallGraph *graph, const HlLines *lines, GCancellable *cancellable);
 void hl_line_splits_free (HlLineSplits *self);
 
-/* Returns NULL if `self` is NULL, or the line is not of Python. */
+/* Returns NULL if `self` is NULL, or if other lines are of Python and this one is not. */
 const HlLineSplit *hl_line_splits_get (const HlLineSplits *self, const HlLine *line);
-/* How many of the kinds the metric takes in: all, or all but waiting. */
-guint hl_line_splits_count_kinds (const HlLineSplits *self);
+/* Whether the lines are split into a kind. The others are 0. */
+gboolean hl_line_splits_has_kind (const HlLineSplits *self, HlTimeKind kind);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlLineSplits, hl_line_splits_free)
 

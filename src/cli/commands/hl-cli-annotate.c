@@ -13,8 +13,6 @@
 /* In text, lines without cost are shown this far around those with some. */
 #define CONTEXT_LINES 3
 #define N_COLUMNS 6
-/* Lines of Python also have each kind of time, and that for which others waited for the GIL. */
-#define N_SPLIT_COLUMNS (HL_N_TIME_KINDS + 1)
 
 typedef struct
 {
@@ -68,6 +66,16 @@ kept_others_waiting (const Annotation *self)
   return FALSE;
 }
 
+/* Python's lines have their three columns under any metric. */
+static gboolean
+has_column (const Annotation *self, HlTimeKind kind)
+{
+  return self->splits
+         && (hl_line_splits_has_kind (self->splits, kind)
+             || (kind == HL_TIME_WAITING
+                 && hl_line_splits_has_kind (self->splits, HL_TIME_PYTHON)));
+}
+
 static void
 begin_table (const Annotation *self, const char *key)
 {
@@ -79,30 +87,28 @@ begin_table (const Annotation *self, const char *key)
     { .key = "file" },
     { .key = "estimated", .kind = HL_CELL_BOOLEAN },
   };
-  static const char *const kind_keys[] = {
-    [HL_TIME_PYTHON] = "python", [HL_TIME_NATIVE] = "native", [HL_TIME_WAITING] = "waiting"
-  };
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (HlColumn));
-  HlColumn split[N_SPLIT_COLUMNS];
+  guint position = get_split_position (self);
 
   g_array_append_vals (columns, common, N_COLUMNS);
-  if (self->splits)
-    {
-      for (HlTimeKind kind = 0; kind < HL_N_TIME_KINDS; kind++)
-        split[kind] = (HlColumn){
-          .key = kind_keys[kind],
-          .title = kind < hl_line_splits_count_kinds (self->splits) ? hl_time_kind_get_title (kind)
-                                                                    : NULL,
-          .kind = HL_CELL_REAL,
-        };
-      split[HL_N_TIME_KINDS] = (HlColumn){
-        .key = "others_waiting",
-        /* Translators: a column with the time that other threads waited for Python's GIL */
-        .title = kept_others_waiting (self) ? N_ ("Others’ GIL Wait") : NULL,
-        .kind = HL_CELL_REAL,
-      };
-      g_array_insert_vals (columns, get_split_position (self), split, N_SPLIT_COLUMNS);
-    }
+  for (HlTimeKind kind = 0; kind < HL_N_TIME_KINDS; kind++)
+    if (has_column (self, kind))
+      g_array_insert_vals (columns, position++,
+                           &(HlColumn){ .key = hl_time_kind_get_key (kind),
+                                        .title = hl_line_splits_has_kind (self->splits, kind)
+                                                     ? hl_time_kind_get_title (kind)
+                                                     : NULL,
+                                        .kind = HL_CELL_REAL },
+                           1);
+  if (has_column (self, HL_TIME_PYTHON))
+    g_array_insert_vals (
+        columns, position,
+        &(HlColumn){
+            .key = "others_waiting",
+            /* Translators: a column with the time that other threads waited for Python's GIL */
+            .title = kept_others_waiting (self) ? N_ ("Others’ GIL Wait") : NULL,
+            .kind = HL_CELL_REAL },
+        1);
   hl_table_writer_begin (self->reading->writer, key, (HlColumn *) columns->data, columns->len,
                          FALSE);
 }
@@ -122,13 +128,22 @@ static void
 insert_split (const Annotation *self, const HlLine *cost, GArray *cells, GPtrArray *texts)
 {
   const HlLineSplit *split = cost ? hl_line_splits_get (self->splits, cost) : NULL;
-  guint n_kinds = split ? hl_line_splits_count_kinds (self->splits) : 0;
-  HlCell times[N_SPLIT_COLUMNS];
+  guint position = get_split_position (self);
 
   for (HlTimeKind kind = 0; kind < HL_N_TIME_KINDS; kind++)
-    times[kind] = make_time_cell (kind < n_kinds ? split->time_ns[kind] : HL_UNKNOWN, texts);
-  times[HL_N_TIME_KINDS] = make_time_cell (split ? split->gil_ns : HL_UNKNOWN, texts);
-  g_array_insert_vals (cells, get_split_position (self), times, N_SPLIT_COLUMNS);
+    if (has_column (self, kind))
+      {
+        gboolean is_known = split && hl_line_splits_has_kind (self->splits, kind);
+        HlCell cell = make_time_cell (is_known ? split->time_ns[kind] : HL_UNKNOWN, texts);
+
+        g_array_insert_val (cells, position++, cell);
+      }
+  if (has_column (self, HL_TIME_PYTHON))
+    {
+      HlCell cell = make_time_cell (split ? split->gil_ns : HL_UNKNOWN, texts);
+
+      g_array_insert_val (cells, position, cell);
+    }
 }
 
 /* `cost` is NULL for a line of context. */

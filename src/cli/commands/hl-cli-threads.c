@@ -54,7 +54,8 @@ hl_cli_threads (char **arguments)
         { .text = waiting, .real = *waiting ? (double) track->waiting_ns : NAN },
       };
 
-      hl_table_writer_add_row (reading.writer, cells);
+      if (!track->is_job)
+        hl_table_writer_add_row (reading.writer, cells);
     }
   hl_table_writer_end (reading.writer);
   return HL_EXIT_SUCCESS;

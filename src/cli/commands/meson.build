@@ -14,4 +14,5 @@ cli_sources += files(
   'hl-cli-report.c',
   'hl-cli-targets.c',
   'hl-cli-threads.c',
+  'hl-cli-waits.c',
 )

@@ -13,7 +13,7 @@ static const HlWording *const subjects[] = {
   hl_cache_wordings,  hl_calls_wordings,     hl_caveats_wordings, hl_coverage_wordings,
   hl_hot_wordings,    hl_imbalance_wordings, hl_library_wordings, hl_python_waits_wordings,
   hl_server_wordings, hl_vectors_wordings,   hl_workers_wordings, hl_r_wordings,
-  hl_python_wordings,
+  hl_python_wordings, hl_parallel_wordings,
 };
 
 static const HlWording *
@@ -72,6 +72,15 @@ qualify_title (const HlFinding *finding, HlFindingWords *words)
   words->title = g_strdup_printf (_ ("In the recorded %s of the run: %s"), covered, title);
 }
 
+static gboolean
+is_hot_code (const HlFinding *finding)
+{
+  return finding->type == HL_FINDING_HOT_LINE || finding->type == HL_FINDING_HOT_FUNCTION
+         || finding->type == HL_FINDING_HOT_LIBRARY_FUNCTION
+         || finding->type == HL_FINDING_HOT_PYTHON_CALL
+         || finding->type == HL_FINDING_LIBRARY_THREADS;
+}
+
 static char *
 describe_saving (const HlPhrases *phrases)
 {
@@ -79,9 +88,9 @@ describe_saving (const HlPhrases *phrases)
   const HlCallGraph *graph = phrases->graph;
   /* Without the GIL, the busiest thread's work would still take its time. */
   double amount =
-      finding->type == HL_FINDING_GIL ? finding->gil.parallel_ns : finding->share * graph->total;
+      finding->type == HL_FINDING_GIL ? finding->gil.parallel_ns : finding->share * finding->whole;
   g_autofree char *cost = hl_present_mean (round (amount), graph->unit, FALSE);
-  g_autofree char *total = hl_present_brief (graph->total, graph->unit, FALSE);
+  g_autofree char *total = hl_present_brief (llround (finding->whole), graph->unit, FALSE);
 
   if (finding->is_caveat)
     return NULL;
@@ -100,11 +109,16 @@ describe_saving (const HlPhrases *phrases)
     /* Translators: two costs */
     return g_strdup_printf (_ ("Its own code takes %s of %s."), cost, total);
   /* Getting there less often also saves the loop around it, and what it calls. */
-  if (finding->type == HL_FINDING_HOT_LINE || finding->type == HL_FINDING_HOT_FUNCTION
-      || finding->type == HL_FINDING_HOT_LIBRARY_FUNCTION
-      || finding->type == HL_FINDING_HOT_PYTHON_CALL || finding->type == HL_FINDING_LIBRARY_THREADS)
+  if (is_hot_code (finding) && finding->is_of_path)
+    /* Translators: two lengths of time */
+    return g_strdup_printf (_ ("This share is %s of the critical path’s %s."), cost, total);
+  if (is_hot_code (finding))
     /* Translators: two costs */
     return g_strdup_printf (_ ("This share is %s of %s."), cost, total);
+  if (finding->is_of_path)
+    /* Translators: two lengths of time */
+    return g_strdup_printf (_ ("A fix would save at most %s of the critical path’s %s."), cost,
+                            total);
   /* Translators: two costs */
   return g_strdup_printf (_ ("A fix would save at most %s of %s."), cost, total);
 }

@@ -27,6 +27,9 @@ char *hl_finding_words_dup_detail (const HlFindingWords *self);
  * docs/reading.md lists the kinds. */
 const char *hl_finding_get_kind (const HlFinding *finding);
 
+/* As in "print_board, life.c:88"; NULL for nowhere. */
+char *hl_phrase_place (const HlProfile *profile, HlFindingPlace place);
+
 /* What to say in place of an empty list of findings. */
 const char *hl_present_no_findings (const HlCallGraph *graph);
 

@@ -21,8 +21,8 @@ write_imbalance (const HlPhrases *phrases, HlFindingWords *words)
       /* Translators: a number of threads or processes, and three costs */
       g_strdup_printf (_ ("Among %u, the least does %s there and the most %s; the mean is %s."),
                        facts->n_workers, least, most, mean);
-  words->advice = _ ("Split the work into smaller pieces and hand them out on demand, as OpenMP’s "
-                     "schedule(dynamic) does.");
+  words->advice = _ ("Split the work into smaller pieces and hand them out on demand, as from a "
+                     "queue.");
 }
 
 const HlWording hl_imbalance_wordings[] = {

@@ -40,6 +40,7 @@ extern const HlWording hl_coverage_wordings[];
 extern const HlWording hl_hot_wordings[];
 extern const HlWording hl_imbalance_wordings[];
 extern const HlWording hl_library_wordings[];
+extern const HlWording hl_parallel_wordings[];
 extern const HlWording hl_python_wordings[];
 extern const HlWording hl_python_waits_wordings[];
 extern const HlWording hl_r_wordings[];
@@ -49,8 +50,6 @@ extern const HlWording hl_workers_wordings[];
 
 /* As in "24%" or "3.5%": rounder than a share in a table. */
 char *hl_phrase_share (double share);
-/* As in "print_board, life.c:88"; NULL for nowhere. */
-char *hl_phrase_place (const HlProfile *profile, HlFindingPlace place);
 
 /* Sentences that two subjects share. */
 

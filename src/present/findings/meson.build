@@ -7,6 +7,7 @@ core_sources += files(
   'hl-words-hot.c',
   'hl-words-imbalance.c',
   'hl-words-library.c',
+  'hl-words-parallel.c',
   'hl-words-python-waits.c',
   'hl-words-python.c',
   'hl-words-r.c',

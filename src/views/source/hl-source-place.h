@@ -30,7 +30,7 @@ typedef struct
   HlSource *source;     /* NULL if the file is not here */
   HlLines *lines;       /* of the whole file; NULL without a source */
   GPtrArray *counters;  /* HlCounter, for those lines; NULL without a source */
-  HlLineSplits *splits; /* for those lines; NULL unless some are of Python */
+  HlLineSplits *splits; /* for those lines; NULL unless they are split */
   gint64 hottest_total; /* the greatest total among the function's lines in that file */
 
   /* Without a source: the nearest caller that has one, or HL_NONE, and whom it calls on the way. */

@@ -201,15 +201,12 @@ update_split_legend (HlSourceView *self, const HlLineSplits *splits)
 {
   g_autoptr (GString) markup = g_string_new (NULL);
 
-  for (HlTimeKind kind = 0; splits && kind < hl_line_splits_count_kinds (splits); kind++)
+  for (HlTimeKind kind = 0; splits && kind < HL_N_TIME_KINDS; kind++)
     {
-      HlColor color = hl_time_kind_get_color (kind);
-      g_autofree char *entry = g_markup_printf_escaped (
-          "<span color='#%02x%02x%02x' alpha='100%%' size='large'>■</span> %s   ",
-          (guint) (color.red * 255), (guint) (color.green * 255), (guint) (color.blue * 255),
-          _ (hl_time_kind_get_title (kind)));
+      g_autofree char *entry = hl_time_kind_dup_legend (kind);
 
-      g_string_append (markup, entry);
+      if (hl_line_splits_has_kind (splits, kind))
+        g_string_append_printf (markup, "%s   ", entry);
     }
   gtk_label_set_markup (self->split_legend, markup->str);
   gtk_widget_set_visible (GTK_WIDGET (self->split_legend), splits != NULL);

@@ -11,6 +11,7 @@
 #include "analysis/graph/hl-timeline.h"
 #include "present/hl-present.h"
 #include "present/hl-query-words.h"
+#include "present/hl-wait-words.h"
 
 #define MAX_TRACKS_IN_SIGHT 4
 #define LEAST_DRAG_PX 3
@@ -42,6 +43,34 @@ set_color (cairo_t *cr, const GdkRGBA *color, double alpha)
   cairo_set_source_rgba (cr, color->red, color->green, color->blue, alpha);
 }
 
+/* A wait that threads cause each other fills the room above the work, by its part of the time. Any
+ * other is a flat band, as most threads that have one are only idle. */
+static void
+draw_wait (const HlTimeline *timeline,
+           const HlTrack *track,
+           guint bucket,
+           cairo_t *cr,
+           double width,
+           const GdkRGBA *ink)
+{
+  const double height = HL_TRACK_HEIGHT_PX - 4, step = width / timeline->n_buckets;
+  double left = round (bucket * step), right = round ((bucket + 1) * step);
+  double alpha = track->is_chosen ? 1 : 0.3;
+  HlId sample = track->waits ? track->waits[bucket] : HL_NONE;
+  HlState state = sample != HL_NONE ? timeline->profile->sample_state[sample] : HL_STATE_IDLE;
+  HlColor color = hl_state_get_color (state);
+
+  if (state == HL_STATE_IDLE || state == HL_STATE_CONDITION)
+    set_color (cr, ink, 0.3 * alpha);
+  else
+    cairo_set_source_rgba (cr, color.red, color.green, color.blue, 0.8 * alpha);
+  if (hl_state_has_holder (state) || state == HL_STATE_BARRIER || state == HL_STATE_MPI)
+    cairo_rectangle (cr, left, 0, right - left, round (MIN (track->waiting[bucket], 1) * height));
+  else if (track->waiting[bucket] >= 0.5)
+    cairo_rectangle (cr, left, height - 3, right - left, 3);
+  cairo_fill (cr);
+}
+
 static void
 draw_bars (const HlTimeline *timeline,
            const HlTrack *track,
@@ -55,13 +84,9 @@ draw_bars (const HlTimeline *timeline,
   int gap_px = step > 4 ? 1 : 0;
   double alpha = track->is_chosen ? 1 : 0.3;
 
-  /* Waiting is a flat band, so that it differs from work by more than its colour. */
-  set_color (cr, ink, 0.3 * alpha);
   for (guint b = 0; b < timeline->n_buckets; b++)
-    if (track->waiting[b] >= 0.5)
-      cairo_rectangle (cr, round (b * step), height - 3, round ((b + 1) * step) - round (b * step),
-                       3);
-  cairo_fill (cr);
+    if (track->waiting[b] > 0)
+      draw_wait (timeline, track, b, cr, width, ink);
 
   set_color (cr, &busy, alpha);
   for (guint b = 0; b < timeline->n_buckets; b++)
@@ -248,7 +273,7 @@ describe_track (HlTimelineView *self, guint index)
   if (*waiting)
     {
       g_string_append_c (text, '\n');
-      g_string_append_printf (text, _ ("Waiting (grey band): %s"), waiting);
+      g_string_append_printf (text, _ ("Waiting in all: %s"), waiting);
     }
   return text;
 }
@@ -256,11 +281,17 @@ describe_track (HlTimelineView *self, guint index)
 static gboolean
 on_query_tooltip (HlTimelineView *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
-  g_autoptr (GString) text = describe_track (self, by_keyboard ? self->cursor : to_track (self, y));
+  guint index = by_keyboard ? self->cursor : to_track (self, y);
+  g_autoptr (GString) text = describe_track (self, index);
+  g_autofree char *wait =
+      hl_timeline_describe_wait (self->timeline, &self->timeline->tracks[index],
+                                 (guint) (to_fraction (self, x) * self->timeline->n_buckets));
   g_autofree char *time =
       hl_present_mean (to_fraction (self, x) * self->timeline->span_ns, HL_UNIT_NANOSECONDS, FALSE);
 
   g_string_append_c (text, '\n');
+  if (wait && x >= HL_TRACK_LABEL_PX)
+    g_string_append_printf (text, "%s\n", wait);
   if (x < HL_TRACK_LABEL_PX || self->timeline->span_ns == 0)
     g_string_append (text, _ ("Click to see this alone, or Ctrl+click to choose several"));
   else

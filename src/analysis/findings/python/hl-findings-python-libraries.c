@@ -112,11 +112,13 @@ void
 hl_detect_library_threads (HlDetection *self)
 {
   const HlProfile *profile = self->profile;
-  const gint64 *stack_self = hl_call_graph_get_private (self->graph)->stack_self;
+  /* Those threads are seldom on the critical path. */
+  const gint64 *stack_self = hl_call_graph_get_private (self->shown)->stack_self;
+  double total = (double) self->shown->total;
   g_autofree HlId *modules = find_working_modules (self);
   g_autoptr (GHashTable) by_module = hl_sums_new ();
   g_auto (HlTally) tally = hl_tally_new ();
-  HlFinding finding;
+  HlFinding finding, *added;
   double in_threads;
   HlId module;
 
@@ -124,7 +126,7 @@ hl_detect_library_threads (HlDetection *self)
     if (modules[s] != HL_NONE && hl_detection_is_in_library_thread (self, s))
       hl_sums_add (by_module, modules[s], stack_self[s]);
   in_threads = hl_sums_take_greatest (by_module, &module);
-  if (in_threads < LEAST_SHARE * self->graph->total)
+  if (in_threads < LEAST_SHARE * total)
     return;
 
   for (HlId s = 0; s < profile->n_stacks && !hl_is_cancelled_at (self->cancellable, s); s++)
@@ -139,10 +141,13 @@ hl_detect_library_threads (HlDetection *self)
 
   finding = hl_tally_to_finding (&tally, self, HL_FINDING_LIBRARY_THREADS);
   finding.library.threads.module = module;
-  finding.library.threads.share = in_threads / self->graph->total;
-  finding.share += finding.library.threads.share;
+  finding.library.threads.share = in_threads / total;
+  finding.share = (tally.total + in_threads) / total;
+  if (!hl_detection_add (self, finding))
+    return;
+  added = hl_detection_get_finding (self, self->findings->len - 1);
+  added->whole = total;
+  added->is_of_path = FALSE;
   /* The threads run beside the calls, so only those make the program take longer. */
-  if (hl_detection_add (self, finding))
-    hl_detection_get_finding (self, self->findings->len - 1)->weight =
-        tally.total / (tally.total + in_threads);
+  added->weight = tally.total / (tally.total + in_threads);
 }

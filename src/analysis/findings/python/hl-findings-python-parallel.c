@@ -113,12 +113,12 @@ hl_detect_gil (HlDetection *self)
       || facts.parallel_ns <= LEAST_PARALLEL_SHARE * self->python->total)
     return;
 
-  self->has_serial_threads =
+  self->has_judged_threads =
       hl_detection_add (self, (HlFinding){ .type = HL_FINDING_GIL,
                                            .share = contended_ns / graph->total,
                                            .place = hl_place_of_location (self->profile, holder),
                                            .gil = facts });
-  if (self->has_serial_threads)
+  if (self->has_judged_threads)
     claim_own_work (self, holder);
 }
 

@@ -93,7 +93,7 @@ hl_detect_other_programs (HlDetection *self)
 
   /* The longest wait need not be for the program that takes most processor time. */
   if (blocked == HL_NONE
-      || self->graph->metric != hl_profile_find_role (self->profile, HL_ROLE_WALL_TIME))
+      || !hl_metric_is_elapsed_time (&self->profile->metrics[self->graph->metric]))
     return;
   tally_waits (self, blocked, &waits);
   if (waits.total == 0)

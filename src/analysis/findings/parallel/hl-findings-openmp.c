@@ -1,0 +1,353 @@
+/* Serial stretches, and parallel regions in which threads wait for each other.
+ *
+ * The thread that starts a region is in it for as long as it lasts. If the team shared the work
+ * perfectly, it would last for the mean of their work. The difference is what could be saved; the
+ * part of it by which one thread's work exceeds the mean over the whole run is imbalance. */
+
+#include "analysis/findings/parallel/hl-parallel-basis.h"
+
+#include "analysis/parallel/hl-regions.h"
+#include "analysis/parallel/hl-thread-time.h"
+
+#define LEAST_SERIAL_SHARE 0.2
+#define LEAST_UNEVEN_SHARE 0.1
+#define LEAST_WAITING_SHARE 0.15
+/* The busiest thread of a region must have this many times the mean, and this many samples more. */
+#define LEAST_RATIO 1.15
+#define LEAST_EXCESS_SAMPLES 5
+/* A team needs this part of its first thread's time, or it is some library's, and beside the point.
+ */
+#define LEAST_PARALLEL_PART 0.05
+/* Threads that lack a core for this part of the time keep each other waiting for that reason. */
+#define CROWDED_PART 0.1
+
+typedef struct
+{
+  guint n_threads;
+  HlId master;          /* the thread that starts most regions */
+  double whole, serial; /* of the master */
+} Team;
+
+/* One region in one process. */
+typedef struct
+{
+  HlId team, body;
+  double length; /* the master's time in it */
+  double work;
+  GHashTable *by_thread;
+} Region;
+
+/* The sums of one region's body over all processes, as of an MPI job. */
+typedef struct
+{
+  double waiting, excess;
+  double least, mean, most;
+} Loss;
+
+typedef struct
+{
+  HlDetection *detection;
+  const HlProfile *profile;
+  HlThreadTime time;
+  const HlRegionFrame *frames;
+  HlId *groups;
+  Team *teams;              /* for the first thread of each group */
+  GHashTable *regions;      /* a set */
+  GHashTable *fork_bodies;  /* from the location that starts a region to its body, plus one */
+  GHashTable *serial_sites; /* sums by the user's location */
+  double sample_amount;     /* what one sample stands for */
+  double seen_ns;           /* of the teams' threads */
+  guint n_teams, n_threads;
+  double whole, serial; /* summed over the teams */
+} Survey;
+
+static guint
+hash_region (gconstpointer data)
+{
+  return ((const Region *) data)->team * 31 + ((const Region *) data)->body;
+}
+
+static gboolean
+is_same_region (gconstpointer left, gconstpointer right)
+{
+  const Region *a = left, *b = right;
+
+  return a->team == b->team && a->body == b->body;
+}
+
+static void
+free_region (gpointer data)
+{
+  g_hash_table_unref (((Region *) data)->by_thread);
+  g_free (data);
+}
+
+static Region *
+intern_region (Survey *self, HlId team, HlId body)
+{
+  Region key = { .team = team, .body = body };
+  Region *region = g_hash_table_lookup (self->regions, &key);
+
+  if (!region)
+    {
+      region = g_memdup2 (&key, sizeof key);
+      region->by_thread = hl_sums_new ();
+      g_hash_table_add (self->regions, region);
+    }
+  return region;
+}
+
+static gpointer
+get_fork_key (const Survey *self, const HlRegionFrame *frame)
+{
+  return GUINT_TO_POINTER (self->profile->stack_location[frame->fork]);
+}
+
+/* Returns, for each thread, whether it is in a team. */
+static guint8 *
+find_teams (Survey *self)
+{
+  const HlProfile *profile = self->profile;
+  g_autofree double *forking = g_new0 (double, profile->n_threads);
+  g_autofree guint8 *is_pooled = g_new0 (guint8, profile->n_threads);
+  guint8 *is_member = g_new0 (guint8, profile->n_threads);
+
+  for (HlId i = 0; i < profile->n_samples; i++)
+    {
+      const HlRegionFrame *frame = &self->frames[profile->sample_stack[i]];
+      HlId thread = profile->sample_thread[i];
+
+      if (thread == HL_NONE || !frame->is_in_team)
+        continue;
+      if (frame->fork == HL_NONE)
+        is_pooled[thread] = TRUE;
+      else
+        forking[thread] += (double) hl_thread_time_weigh (&self->time, i);
+      if (frame->fork != HL_NONE && frame->body != HL_NONE)
+        g_hash_table_insert (self->fork_bodies, get_fork_key (self, frame),
+                             GUINT_TO_POINTER (frame->body + 1));
+    }
+  for (HlId t = 0; t < profile->n_threads; t++)
+    {
+      Team *team = &self->teams[self->groups[t]];
+
+      if (t == self->groups[t])
+        *team = (Team){ .n_threads = 1, .master = t };
+      if (forking[t] > forking[team->master])
+        team->master = t;
+    }
+  for (HlId t = 0; t < profile->n_threads; t++)
+    {
+      Team *team = &self->teams[self->groups[t]];
+
+      is_member[t] = forking[team->master] > 0 && (t == team->master || is_pooled[t]);
+      team->n_threads += is_member[t] && t != team->master;
+    }
+  return is_member;
+}
+
+/* HL_NONE outside any region. */
+static HlId
+find_body (const Survey *self, const HlRegionFrame *frame)
+{
+  if (frame->body != HL_NONE || frame->fork == HL_NONE)
+    return frame->body;
+  return GPOINTER_TO_UINT (g_hash_table_lookup (self->fork_bodies, get_fork_key (self, frame))) - 1;
+}
+
+static void
+add_sample (Survey *self, HlId sample, HlId user_frame)
+{
+  const HlProfile *profile = self->profile;
+  const HlRegionFrame *frame = &self->frames[profile->sample_stack[sample]];
+  HlId thread = profile->sample_thread[sample], body = find_body (self, frame);
+  HlState state = profile->sample_state[sample];
+  double amount = (double) hl_thread_time_weigh (&self->time, sample);
+  Team *team = &self->teams[self->groups[thread]];
+  Region *region = body != HL_NONE ? intern_region (self, self->groups[thread], body) : NULL;
+
+  self->seen_ns += amount;
+  if (region && state != HL_STATE_BARRIER)
+    {
+      region->work += amount;
+      hl_sums_add (region->by_thread, thread, amount);
+    }
+  if (thread != team->master)
+    return;
+  team->whole += amount;
+  if (region)
+    region->length += amount;
+  else if (!frame->is_in_team && state != HL_STATE_MPI)
+    {
+      team->serial += amount;
+      if (user_frame != HL_NONE)
+        hl_sums_add (self->serial_sites, profile->stack_location[user_frame], amount);
+    }
+}
+
+static void
+survey_samples (Survey *self)
+{
+  const HlProfile *profile = self->profile;
+  g_autofree guint8 *is_member = find_teams (self);
+  g_autofree HlId *user_frames = hl_find_user_frames (self->detection->graph);
+
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (self->detection->cancellable, i);
+       i++)
+    {
+      HlId thread = profile->sample_thread[i];
+
+      if (thread != HL_NONE && is_member[thread] && self->teams[self->groups[thread]].n_threads > 1)
+        add_sample (self, i, user_frames[profile->sample_stack[i]]);
+    }
+  for (HlId t = 0; t < profile->n_threads; t++)
+    if (self->groups[t] == t && self->teams[t].whole > 0)
+      {
+        self->n_teams++;
+        self->n_threads += self->teams[t].n_threads;
+        self->whole += self->teams[t].whole;
+        self->serial += self->teams[t].serial;
+      }
+}
+
+/* A team may be one step of a longer run, such as a script. */
+static double
+get_share_of_run (const Survey *self, double amount)
+{
+  double run_ns = hl_detection_is_on_path (self->detection) && self->n_teams == 1
+                      ? (double) self->detection->graph->total
+                      : 0;
+
+  return amount / (run_ns > 2 * self->whole ? run_ns : self->whole);
+}
+
+static HlTeamFacts
+get_facts (const Survey *self)
+{
+  return (HlTeamFacts){ .n_threads = (self->n_threads + self->n_teams / 2) / self->n_teams,
+                        .unit = self->time.unit };
+}
+
+static void
+report_serial (const Survey *self)
+{
+  HlFinding finding = { .type = HL_FINDING_SERIAL_THREAD, .team = get_facts (self) };
+  double function_amount;
+
+  finding.team.serial_share = get_share_of_run (self, self->serial);
+  finding.share = finding.team.serial_share * (1 - 1.0 / finding.team.n_threads);
+  if (finding.team.serial_share < LEAST_SERIAL_SHARE)
+    return;
+  finding.place = hl_find_costliest_place (self->profile, self->serial_sites, &function_amount);
+  finding.team.places_part = function_amount / self->serial;
+  hl_detection_add_parallel (self->detection, finding);
+}
+
+static void
+add_loss (const Survey *self, Region *region, Loss *loss)
+{
+  guint n_threads = self->teams[region->team].n_threads;
+  double mean = region->work / n_threads;
+  gboolean do_all_work = g_hash_table_size (region->by_thread) == n_threads;
+  HlId thread;
+  double most = hl_sums_take_greatest (region->by_thread, &thread), least = most;
+
+  while (do_all_work && g_hash_table_size (region->by_thread) > 0 && least > 0)
+    least = hl_sums_take_greatest (region->by_thread, &thread);
+  loss->least += do_all_work ? least / self->n_teams : 0;
+  loss->mean += mean / self->n_teams;
+  loss->most += most / self->n_teams;
+  loss->waiting += MAX (region->length, most) - mean;
+  if (most >= LEAST_RATIO * mean && most - mean >= LEAST_EXCESS_SAMPLES * self->sample_amount)
+    loss->excess += most - mean;
+}
+
+/* Only the sampler tells how long threads went without a core. */
+static gboolean
+is_crowded (const Survey *self)
+{
+  if (!hl_detection_is_on_path (self->detection) || self->time.blocked == HL_NONE)
+    return FALSE;
+  return self->seen_ns
+         < (1 - CROWDED_PART) * self->n_threads * (double) self->detection->graph->total;
+}
+
+static void
+report_regions (const Survey *self)
+{
+  const HlProfile *profile = self->profile;
+  g_autofree Loss *losses = g_new0 (Loss, profile->n_functions);
+  HlFinding finding = { .team = get_facts (self) };
+  HlId most_uneven = 0, most_waiting = 0, body;
+  double excess = 0, waiting = 0;
+  GHashTableIter iter;
+  Region *region;
+
+  g_hash_table_iter_init (&iter, self->regions);
+  while (g_hash_table_iter_next (&iter, (gpointer *) &region, NULL))
+    add_loss (self, region, &losses[region->body]);
+  for (HlId f = 0; f < profile->n_functions; f++)
+    {
+      excess += losses[f].excess;
+      waiting += losses[f].waiting;
+      finding.team.n_regions += losses[f].most > 0;
+      most_uneven = losses[f].excess > losses[most_uneven].excess ? f : most_uneven;
+      most_waiting = losses[f].waiting > losses[most_waiting].waiting ? f : most_waiting;
+    }
+
+  if (get_share_of_run (self, excess) >= LEAST_UNEVEN_SHARE && excess >= waiting / 2)
+    {
+      finding.type = HL_FINDING_UNEVEN_REGION;
+      finding.share = get_share_of_run (self, excess);
+      body = most_uneven;
+      finding.team.places_part = losses[body].excess / excess;
+    }
+  else if (get_share_of_run (self, waiting) >= LEAST_WAITING_SHARE && !is_crowded (self))
+    {
+      finding.type = HL_FINDING_BARRIERS;
+      finding.share = get_share_of_run (self, waiting);
+      body = most_waiting;
+      finding.team.places_part = losses[body].waiting / waiting;
+    }
+  else
+    return;
+  finding.place = hl_place_of_function (profile, body);
+  finding.team.least_work = losses[body].least;
+  finding.team.mean_work = losses[body].mean;
+  finding.team.most_work = losses[body].most;
+  hl_detection_add_parallel (self->detection, finding);
+}
+
+void
+hl_detect_openmp (HlDetection *self)
+{
+  const HlProfile *profile = self->profile;
+  g_autofree HlRegionFrame *frames = profile->sample_thread ? hl_find_regions (profile) : NULL;
+  g_autofree HlId *groups = hl_group_threads (profile);
+  g_autofree Team *teams = g_new0 (Team, profile->n_threads + 1);
+  g_autoptr (GHashTable) regions =
+      g_hash_table_new_full (hash_region, is_same_region, free_region, NULL);
+  g_autoptr (GHashTable) fork_bodies = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) serial_sites = hl_sums_new ();
+  Survey survey = { .detection = self,
+                    .profile = profile,
+                    .time = hl_thread_time_of (self->graph),
+                    .frames = frames,
+                    .groups = groups,
+                    .teams = teams,
+                    .regions = regions,
+                    .fork_bodies = fork_bodies,
+                    .serial_sites = serial_sites,
+                    .sample_amount =
+                        self->n_samples > 0 ? (double) self->graph->total / self->n_samples : 0 };
+
+  /* A team of which some threads are left out would seem uneven. */
+  if (!frames || self->graph->query->threads)
+    return;
+  survey_samples (&survey);
+  if (survey.whole - survey.serial <= LEAST_PARALLEL_PART * survey.whole)
+    return;
+  self->has_judged_threads = TRUE;
+  report_serial (&survey);
+  report_regions (&survey);
+}

@@ -108,6 +108,10 @@ hl_holder_describe (const HlProfile *profile, HlHolderSource source, const HlHol
 gboolean
 hl_holder_is_minor (const HlHolder *holder, const HlWaitLine *line)
 {
+  gboolean is_first = holder == &g_array_index (line->holders, HlHolder, 0);
+
+  if (is_first && line->holder_source != HL_HOLDERS_MEANWHILE)
+    return FALSE;
   return (double) holder->total < LEAST_HOLDERS_PART * (double) line->total;
 }
 

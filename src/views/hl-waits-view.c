@@ -171,7 +171,7 @@ add_wait (HlWaitsView *self, const HlWaitLine *line)
       const HlHolder *holder = &g_array_index (line->holders, HlHolder, i);
       HlId stack = holder == self->unfolded ? holder->stack : HL_NONE;
 
-      if (i > 0 && hl_holder_is_minor (holder, line))
+      if (hl_holder_is_minor (holder, line))
         break;
       add_row (self,
                (Row){ .kind = ROW_HOLDER, .total = holder->total, .line = line, .holder = holder });

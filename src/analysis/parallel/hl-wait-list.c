@@ -15,6 +15,8 @@
 
 /* Finding what the path ran takes a pass over it for each line. */
 #define MAX_LINES_WITH_MEANWHILE 64
+/* Nearly any line meets a page fault now and then. */
+#define NEGLIGIBLE_RATIO 10000
 /* A mutex is free for some of the time that a thread waits for it, and then names nobody. */
 #define LEAST_NAMED_PART 0.25
 
@@ -381,6 +383,9 @@ collect_lines (HlWaitList *self, Lister *lister)
         spread_over_path (lister, line, on_meanwhile);
       finish_line (lister, line);
     }
+  while (self->lines->len > 0
+         && ((HlWaitLine *) self->lines->pdata[self->lines->len - 1])->total < self->thread_time / NEGLIGIBLE_RATIO)
+    g_ptr_array_set_size (self->lines, (int) self->lines->len - 1);
 }
 
 static void

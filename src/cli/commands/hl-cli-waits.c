@@ -123,7 +123,7 @@ write_wait_text (const Listing *self)
           const HlHolder *holder = &g_array_index (line->holders, HlHolder, j);
           g_autofree char *text = hl_holder_describe (self->profile, line->holder_source, holder);
 
-          if (j == 0 || !hl_holder_is_minor (holder, line))
+          if (!hl_holder_is_minor (holder, line))
             add_text_row (self, NULL, text, holder->total);
         }
     }

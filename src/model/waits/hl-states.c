@@ -73,6 +73,7 @@ typedef enum
   PLACE_THREAD_START, /* it has only the C library's frames */
   PLACE_MPI,
   PLACE_MPI_HELPER, /* a thread that MPI has started for itself */
+  PLACE_MPI_CUT,    /* one of those two, in a stack that ends early */
   PLACE_OPENMP_BARRIER,
   PLACE_OPENMP_LOCK,
   PLACE_OPENMP_CHORE,
@@ -158,6 +159,16 @@ aids_waiting (const HlProfile *tables, HlId function)
              || g_regex_match (get_patterns ()->waiting_aids, code->name, 0, NULL));
 }
 
+static gboolean
+is_cut_short (const HlProfile *tables, HlId stack)
+{
+  HlId parent = tables->stack_parent[stack];
+
+  return parent != HL_NONE
+         && g_str_equal (tables->functions[hl_profile_get_stack_function (tables, parent)].name,
+                         HL_BROKEN_STACK);
+}
+
 static Place
 find_place (const HlStateReader *self, HlId stack)
 {
@@ -166,8 +177,10 @@ find_place (const HlStateReader *self, HlId stack)
   HlId parent = tables->stack_parent[stack];
   Place outer = parent == HL_NONE ? PLACE_OUTSIDE : self->places[parent];
 
-  if (outer == PLACE_MPI || outer == PLACE_MPI_HELPER)
+  if (outer == PLACE_MPI || outer == PLACE_MPI_HELPER || outer == PLACE_MPI_CUT)
     return outer;
+  if (self->runtimes[function] == HL_RUNTIME_MPI && is_cut_short (tables, stack))
+    return PLACE_MPI_CUT;
   if (self->runtimes[function] == HL_RUNTIME_MPI)
     return outer == PLACE_THREAD_START ? PLACE_MPI_HELPER : PLACE_MPI;
   if (self->runtimes[function] == HL_RUNTIME_OPENMP)
@@ -219,6 +232,7 @@ read_runtime (const HlStateReader *self, HlId stack)
   static const HlState states[] = {
     [PLACE_MPI] = HL_STATE_MPI,
     [PLACE_MPI_HELPER] = HL_STATE_IDLE,
+    [PLACE_MPI_CUT] = HL_STATE_MPI,
     [PLACE_OPENMP_BARRIER] = HL_STATE_BARRIER,
     [PLACE_OPENMP_LOCK] = HL_STATE_BARE_LOCK,
     [PLACE_OPENMP_CHORE] = HL_STATE_WORKING,
@@ -295,6 +309,9 @@ hl_state_reader_read_blocked (HlStateReader *self, HlId stack, HlState otherwise
 
   if (stack >= self->n_stacks)
     return otherwise;
+  /* A program's own threads nearly always spin in MPI. */
+  if (self->places && self->places[stack] == PLACE_MPI_CUT)
+    return HL_STATE_IDLE;
   if (read_runtime (self, stack) != HL_STATE_WORKING)
     return read_runtime (self, stack);
   rule = find_wait (self, stack, FALSE);

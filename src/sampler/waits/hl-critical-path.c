@@ -11,6 +11,8 @@
 #define MAX_NESTED_LOCKS 8
 /* A thread with this many sleeps, which fill half of its life, keeps a pace of its own. */
 #define LEAST_PERIODS 3
+/* How far back a wait that was too short to place casts doubt. */
+#define BLUR_NS 50000000
 
 typedef struct
 {
@@ -23,6 +25,8 @@ typedef struct
   const HlLane *lane;
   gint64 time_ns;
   const HlLane *rival; /* the path may as well be there, since the last move; or NULL */
+  const HlLane *blurred; /* likewise, but only back to `blurred_ns` */
+  gint64 blurred_ns;
   HlId stand_in;       /* takes the time of a thread that has no sample; or HL_NONE */
   gint64 moved_ns;     /* the time of the last moves, and how many there were */
   guint n_moves;
@@ -44,12 +48,22 @@ sum_pauses_since (Walk *self, gint64 from_ns)
   return paused_ns;
 }
 
+/* Whether it would matter if the path were on another thread, which may be NULL. */
 static gboolean
-is_rival_busy (const Walk *self)
+differs (const Walk *self, const HlLane *rival)
 {
-  const HlSegment *segment = self->rival ? hl_lane_find_segment (self->rival, self->time_ns) : NULL;
+  const HlSegment *own = hl_lane_find_segment (self->lane, self->time_ns);
+  const HlSegment *other = rival ? hl_lane_find_segment (rival, self->time_ns) : NULL;
 
-  return segment && self->rival != self->lane && hl_state_is_busy (segment->state);
+  return own && other && rival != self->lane && hl_state_is_busy (other->state)
+         && !hl_segments_do_the_same (self->lanes->tables, own, other);
+}
+
+static gboolean
+is_guessing (const Walk *self)
+{
+  return differs (self, self->rival)
+         || (self->time_ns > self->blurred_ns && differs (self, self->blurred));
 }
 
 /* Gives a sample the time back to `from_ns`. */
@@ -58,7 +72,7 @@ credit (Walk *self, HlId sample, gint64 from_ns)
 {
   const HlProfile *tables = self->lanes->tables;
   const HlClue *clues = self->lanes->clues;
-  gboolean is_guessed = is_rival_busy (self), is_locked = FALSE;
+  gboolean is_guessed = is_guessing (self), is_locked = FALSE;
   gint64 length_ns;
 
   from_ns = MAX (from_ns, self->start_ns);
@@ -132,6 +146,11 @@ move (Walk *self, const HlSegment *wait, const HlWaker *waker)
     {
       credit_lane (self, waker->lane, wait->start_ns);
       return;
+    }
+  if (waker->is_blurred)
+    {
+      self->blurred = self->lane;
+      self->blurred_ns = self->time_ns - BLUR_NS;
     }
   self->lane = waker->lane;
   self->rival = waker->rival;

@@ -268,6 +268,22 @@ starts_rank (const HlLanes *lanes, const HlLane *lane)
          && (!creator->has_rank || creator->rank != life->facts.rank);
 }
 
+/* The processes that have started the ranks wait all the time, and hold nobody up. */
+static void
+mark_launcher_idle (HlTimesheet *self, const HlLanes *lanes)
+{
+  g_autoptr (GHashTable) pids = g_hash_table_new (g_int64_hash, g_int64_equal);
+
+  for (const HlLane *lane = lanes->lanes; lane < lanes->lanes + lanes->n_lanes; lane++)
+    for (HlId above = starts_rank (lanes, lane) ? lane->life.creator : HL_NONE; above != HL_NONE;
+         above = lanes->lanes[above].life.creator)
+      g_hash_table_add (pids, &lanes->lanes[above].life.facts.pid);
+  for (HlId i = 0; i < self->clues->len; i++)
+    if (lanes->clues[i].n_sleeps > 0
+        && g_hash_table_contains (pids, &lanes->lanes[lanes->clues[i].lane].life.facts.pid))
+      hl_builder_set_sample_state (self->builder, i, HL_STATE_IDLE);
+}
+
 static void
 add_shares (HlTimesheet *self, const HlPathShare *shares, gboolean has_ranks)
 {
@@ -325,6 +341,8 @@ hl_timesheet_finish (HlTimesheet *self, guint last_thread, gint64 start_ns, cons
         has_launcher = TRUE;
       }
   add_shares (self, shares, has_launcher || lanes->lanes[last_thread].life.facts.has_rank);
-  if (has_launcher)
-    hl_join_rank_paths (self->builder);
+  if (!has_launcher)
+    return;
+  mark_launcher_idle (self, lanes);
+  hl_join_rank_paths (self->builder);
 }

@@ -112,8 +112,8 @@ rate (const Question *question, const HlLane *lane, const HlSegment **last)
   return rating;
 }
 
-static gboolean
-does_the_same (const HlProfile *tables, const HlSegment *a, const HlSegment *b)
+gboolean
+hl_segments_do_the_same (const HlProfile *tables, const HlSegment *a, const HlSegment *b)
 {
   return a->sample != HL_NONE && b->sample != HL_NONE
          && hl_profile_get_stack_function (tables, tables->sample_stack[a->sample])
@@ -149,8 +149,7 @@ find_busiest (const Question *question)
     }
   if (question->state == HL_STATE_IO && best_rating < LEAST_PEER_RATING)
     return (HlWaker){ 0 };
-  if (second.lane && second_rating >= RIVAL_PART * best_rating
-      && !does_the_same (lanes->tables, best.segment, second.segment))
+  if (second.lane && second_rating >= RIVAL_PART * best_rating)
     best.rival = second.lane;
   else if (best.lane && question->state == HL_STATE_IO
            && is_same_process (question->waiter, best.lane))
@@ -230,6 +229,17 @@ find_supervised (const Question *question, const HlSegment *sleep)
   return find_worker (question, MAX (sleep->start_ns, to_ns - SUPERVISING_WINDOW_NS), to_ns);
 }
 
+/* A wait that spins is a row of segments, one for each sample. */
+static gboolean
+is_brief (const HlLanes *lanes, const HlLane *waiter, const HlSegment *wait)
+{
+  const HlSegment *before = hl_lane_step_back (waiter, wait);
+
+  if (lanes->clues[wait->sample].is_instant)
+    return !before || before->state != wait->state;
+  return get_period_ns (lanes, wait) < HL_SLACK_NS;
+}
+
 HlWaker
 hl_find_waker (const HlLanes *lanes, const HlLane *waiter, const HlSegment *wait, gint64 time_ns)
 {
@@ -241,6 +251,7 @@ hl_find_waker (const HlLanes *lanes, const HlLane *waiter, const HlSegment *wait
                         .from_ns = time_ns - window_ns,
                         .to_ns = time_ns };
   const HlLane *ended;
+  HlWaker waker;
 
   if (wait->state == HL_STATE_SLEEP)
     return find_supervised (&question, wait);
@@ -248,5 +259,9 @@ hl_find_waker (const HlLanes *lanes, const HlLane *waiter, const HlSegment *wait
       && !(wait->state == HL_STATE_IO && lanes->clues[wait->sample].may_have_peer))
     return (HlWaker){ 0 };
   ended = wait->state == HL_STATE_CHILD ? find_ended (&question, wait) : NULL;
-  return ended ? (HlWaker){ .lane = ended } : find_busiest (&question);
+  if (ended)
+    return (HlWaker){ .lane = ended };
+  waker = find_busiest (&question);
+  waker.is_blurred = is_brief (lanes, waiter, wait);
+  return waker;
 }

@@ -16,11 +16,17 @@ typedef struct
   /* A thread that may as well have been the one, or NULL. It is the waiter itself if the wait may
    * have been for something outside the program. */
   const HlLane *rival;
+  /* The wait was too short for the samples to show its place in time. The waiter may then have
+   * been last itself, in the hand-overs just before. */
+  gboolean is_blurred;
 } HlWaker;
 
 /* `wait` is the waiter's segment, of which the part up to `time_ns` is in question. */
 HlWaker
 hl_find_waker (const HlLanes *lanes, const HlLane *waiter, const HlSegment *wait, gint64 time_ns);
+
+/* Whether two segments have the same innermost function. */
+gboolean hl_segments_do_the_same (const HlProfile *tables, const HlSegment *a, const HlSegment *b);
 
 /* Whether a thread in this state is on its way to somewhere, and does not only wait for others. */
 gboolean hl_state_is_busy (HlState state);

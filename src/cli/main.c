@@ -55,7 +55,7 @@ static const struct
     .summary = N_ ("Find the best of several sets of compiler options") },
   { .name = "scaling",
     .run = hl_cli_scaling,
-    .summary = N_ ("Tell how each function grows with the size of the input") },
+    .summary = N_ ("Tell how each function scales with the input, threads or ranks") },
 };
 
 static HlExitStatus

@@ -54,6 +54,12 @@ typedef struct
   double n_cores; /* the most that any of them had */
 } Usage;
 
+double
+hl_discount_other_work (double others_ns, double n_cores, guint n_executions)
+{
+  return MAX (0, others_ns - LOAD_ERROR_NS * sqrt (n_cores * n_executions));
+}
+
 static Usage
 sum_usage (const HlRepeat *executions, guint n_executions)
 {
@@ -71,7 +77,7 @@ sum_usage (const HlRepeat *executions, guint n_executions)
       usage.others_ns += one->others_ns == HL_UNKNOWN ? MAX (off_core_ns, 0) : one->others_ns;
       usage.n_cores = MAX (usage.n_cores, or_zero (one->n_cores));
     }
-  usage.others_ns = MAX (usage.others_ns - LOAD_ERROR_NS * sqrt (usage.n_cores * n_executions), 0);
+  usage.others_ns = hl_discount_other_work (usage.others_ns, usage.n_cores, n_executions);
   return usage;
 }
 

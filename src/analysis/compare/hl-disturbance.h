@@ -17,6 +17,9 @@ typedef enum
 
 HlMeasure hl_get_measure (const HlProfile *profile, guint metric);
 
+/* Takes the error of measuring off the summed `others_ns` of some executions. NAN stays NAN. */
+double hl_discount_other_work (double others_ns, double n_cores, guint n_executions);
+
 /* The share of the executions' cost that other work may account for. */
 double hl_bound_load (const HlRepeat *executions, guint n_executions, HlMeasure measure);
 

@@ -12,8 +12,6 @@
 #define LESSER_TERMS 0.4
 /* If a slope's interval is wider than this, a candidate would win only for want of neighbours. */
 #define MAX_MARGIN 0.25
-/* The critical value of the normal distribution, at HL_SIGNIFICANCE. */
-#define NORMAL_CRITICAL 2.576
 
 static const struct
 {
@@ -66,11 +64,12 @@ fit_line (const HlGrowthPoint *points, guint n, const HlMoments *sizes, HlGrowth
   /* A few points can fall on a line by luck, so the margin is no less than sampling alone gives. */
   return (Line){ .slope = slope,
                  .margin = fmax (hl_student_critical (HL_SIGNIFICANCE, n - 2) * sqrt (scatter),
-                                 NORMAL_CRITICAL * sqrt (sampling)) };
+                                 HL_NORMAL_CRITICAL * sqrt (sampling)) };
 }
 
-static HlGrowth
-choose (const HlGrowthPoint *points, guint n, const HlMoments *sizes)
+/* Sets the growth and returns no doubt, or returns the doubt. */
+static HlGrowthDoubt
+choose (const HlGrowthPoint *points, guint n, const HlMoments *sizes, HlGrowth *chosen)
 {
   double slopes[G_N_ELEMENTS (candidates)], margin = INFINITY;
   HlGrowth found = HL_GROWTH_UNKNOWN;
@@ -84,15 +83,16 @@ choose (const HlGrowthPoint *points, guint n, const HlMoments *sizes)
       margin = fmin (margin, line.margin);
     }
   if (margin > MAX_MARGIN)
-    return HL_GROWTH_UNKNOWN;
+    return HL_GROWTH_DOUBT_NOISE;
   for (HlGrowth growth = HL_GROWTH_CONSTANT; growth < G_N_ELEMENTS (candidates); growth++)
     if (fabs (slopes[growth]) <= margin + LESSER_TERMS / MAX (sizes->mean, 1))
       {
         if (found != HL_GROWTH_UNKNOWN)
-          return HL_GROWTH_UNKNOWN;
+          return HL_GROWTH_DOUBT_SEVERAL_FIT;
         found = growth;
       }
-  return found;
+  *chosen = found;
+  return found == HL_GROWTH_UNKNOWN ? HL_GROWTH_DOUBT_NONE_FITS : HL_GROWTH_DOUBT_NONE;
 }
 
 HlGrowthFit
@@ -117,8 +117,12 @@ hl_growth_fit (const HlGrowthPoint *points, guint n_points)
       }
   if (n >= 2)
     fit.exponent = fit_line (known, n, &sizes, HL_GROWTH_CONSTANT).slope;
-  if (n >= HL_GROWTH_LEAST_SIZES && most >= HL_GROWTH_LEAST_RANGE * least)
-    fit.growth = choose (known, n, &sizes);
+  if (n < HL_GROWTH_LEAST_SIZES)
+    fit.doubt = HL_GROWTH_DOUBT_FEW_SIZES;
+  else if (most < HL_GROWTH_LEAST_RANGE * least)
+    fit.doubt = HL_GROWTH_DOUBT_NARROW_RANGE;
+  else
+    fit.doubt = choose (known, n, &sizes, &fit.growth);
   return fit;
 }
 
@@ -128,4 +132,18 @@ hl_growth_to_string (HlGrowth growth)
   g_return_val_if_fail (growth < G_N_ELEMENTS (candidates), NULL);
 
   return candidates[growth].name;
+}
+
+const char *
+hl_growth_doubt_to_string (HlGrowthDoubt doubt)
+{
+  static const char *const names[] = {
+    [HL_GROWTH_DOUBT_FEW_SIZES] = "few-sizes", [HL_GROWTH_DOUBT_NARROW_RANGE] = "narrow-range",
+    [HL_GROWTH_DOUBT_NOISE] = "noise",         [HL_GROWTH_DOUBT_SEVERAL_FIT] = "several-fit",
+    [HL_GROWTH_DOUBT_NONE_FITS] = "none-fits",
+  };
+
+  g_return_val_if_fail (doubt < G_N_ELEMENTS (names), NULL);
+
+  return names[doubt];
 }

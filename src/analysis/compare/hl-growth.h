@@ -23,6 +23,17 @@ typedef enum
   HL_GROWTH_QUARTIC,
 } HlGrowth;
 
+/* The condition that failed, where a growth is unknown. */
+typedef enum
+{
+  HL_GROWTH_DOUBT_NONE,
+  HL_GROWTH_DOUBT_FEW_SIZES,
+  HL_GROWTH_DOUBT_NARROW_RANGE,
+  HL_GROWTH_DOUBT_NOISE,
+  HL_GROWTH_DOUBT_SEVERAL_FIT,
+  HL_GROWTH_DOUBT_NONE_FITS,
+} HlGrowthDoubt;
+
 typedef struct
 {
   double size;
@@ -33,6 +44,7 @@ typedef struct
 typedef struct
 {
   HlGrowth growth;
+  HlGrowthDoubt doubt;
   double exponent; /* of the power of n that fits best; NAN without two sizes */
 } HlGrowthFit;
 
@@ -41,5 +53,7 @@ HlGrowthFit hl_growth_fit (const HlGrowthPoint *points, guint n_points);
 
 /* As in JSON; never translated, and NULL if unknown. */
 const char *hl_growth_to_string (HlGrowth growth);
+/* Likewise, and NULL for no doubt. */
+const char *hl_growth_doubt_to_string (HlGrowthDoubt doubt);
 
 G_END_DECLS

@@ -9,6 +9,8 @@ G_BEGIN_DECLS
 
 /* The chance of taking noise for a change. */
 #define HL_SIGNIFICANCE 0.01
+/* The critical value of the normal distribution, at that chance. */
+#define HL_NORMAL_CRITICAL 2.576
 /* The least change that counts by default, as a share of the cost before. */
 #define HL_LEAST_EFFECT 0.01
 /* From this share of a cost, load or a recorder is taken to have changed it. */

@@ -4,6 +4,7 @@ cli_sources += files(
   'hl-cli-callers.c',
   'hl-cli-diff.c',
   'hl-cli-disassemble.c',
+  'hl-cli-experiment-output.c',
   'hl-cli-experiment.c',
   'hl-cli-explain.c',
   'hl-cli-export.c',

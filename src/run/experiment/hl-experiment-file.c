@@ -6,17 +6,21 @@
 #include <math.h>
 
 #include "base/hl-error.h"
+#include "run/experiment/hl-speedup-table.h"
 #include "run/host/hl-host.h"
 #include "run/store/hl-mask.h"
 #include "run/targets/hl-project-files.h"
 
-#define VERSION 1
+/* The second is for threads and ranks alone, so that earlier releases still open the others. */
+#define FIRST_VERSION 1
+#define VERSION 2
 #define HEAD "Hotline Experiment"
 #define MIXTURE "Mixture"
 /* The last group, so that a file which was cut short shows. */
 #define END "End"
 #define N_COLOR_PARTS 3
 #define N_CHANGE_PARTS 4
+#define N_USAGE_PARTS 4
 /* A figure beyond this would overflow where it is rounded for display. */
 #define MAX_FIGURE 9e18
 
@@ -85,6 +89,18 @@ put_trial (Codec *self, const HlTrial *trial)
 }
 
 static void
+put_usage (Codec *self, const HlTrial *trial)
+{
+  const HlUsage *usage = &trial->usage;
+
+  put_number (self, "executions", usage->n_executions);
+  put_reals (self, "usage",
+             (double[]){ usage->squares, usage->own_cores, usage->other_cores, usage->n_allowed },
+             N_USAGE_PARTS);
+  put_number (self, "threads", trial->n_threads);
+}
+
+static void
 put_row (Codec *self, const HlExperimentRow *row, guint n_trials)
 {
   double calls[HL_MAX_TRIALS];
@@ -103,6 +119,11 @@ put_row (Codec *self, const HlExperimentRow *row, guint n_trials)
   put_reals (self, "exponent", &row->cost_growth.exponent, 1);
   put_number (self, "calls-growth", row->call_growth.growth);
   put_reals (self, "calls-exponent", &row->call_growth.exponent, 1);
+  put_number (self, "growth-doubt", row->cost_growth.doubt);
+  put_number (self, "calls-doubt", row->call_growth.doubt);
+  put_text (self, "caller", row->caller);
+  if (row->errors)
+    put_reals (self, "errors", row->errors, n_trials);
 }
 
 static void
@@ -154,7 +175,7 @@ hl_experiment_save (const HlExperiment *self, const char *path, GError **error)
 
   codec.mask = make_mask (self);
   enter (&codec, HEAD, 0);
-  put_number (&codec, "version", VERSION);
+  put_number (&codec, "version", hl_experiment_is_parallel (self) ? VERSION : FIRST_VERSION);
   put_number (&codec, "kind", self->kind);
   put_number (&codec, "ended", self->ended_us);
   put_number (&codec, "in-place", self->is_in_place);
@@ -165,10 +186,14 @@ hl_experiment_save (const HlExperiment *self, const char *path, GError **error)
   put_text (&codec, "metric", self->metric);
   put_number (&codec, "trials", self->n_trials);
   put_number (&codec, "rows", self->n_rows);
+  put_number (&codec, "processors", self->cores.n_processors);
+  put_number (&codec, "cores", self->cores.n_whole);
   for (guint i = 0; i < self->n_trials; i++)
     {
       enter (&codec, "Trial", i + 1);
       put_trial (&codec, &self->trials[i]);
+      if (hl_experiment_is_parallel (self))
+        put_usage (&codec, &self->trials[i]);
     }
   for (guint i = 0; i < self->n_rows; i++)
     {
@@ -245,6 +270,30 @@ get_trial (Codec *self, HlTrial *trial)
 }
 
 static void
+get_usage (Codec *self, HlTrial *trial)
+{
+  double parts[N_USAGE_PARTS];
+
+  get_reals (self, "usage", 0, parts, N_USAGE_PARTS);
+  trial->usage = (HlUsage){ .n_executions = get_number (self, "executions", 0, G_MAXUINT16),
+                            .squares = parts[0],
+                            .own_cores = parts[1],
+                            .other_cores = parts[2],
+                            .n_allowed = parts[3] };
+  trial->n_threads = get_number (self, "threads", 0, G_MAXINT);
+  self->is_damaged |= trial->size > HL_MAX_COUNT;
+}
+
+/* Files of earlier releases have none. */
+static HlGrowthDoubt
+get_doubt (Codec *self, const char *key)
+{
+  if (!g_key_file_has_key (self->file, self->group, key, NULL))
+    return HL_GROWTH_DOUBT_NONE;
+  return get_number (self, key, 0, HL_GROWTH_DOUBT_NONE_FITS);
+}
+
+static void
 get_row (Codec *self, HlExperiment *experiment, HlExperimentRow *row)
 {
   guint n_trials = experiment->n_trials;
@@ -256,6 +305,7 @@ get_row (Codec *self, HlExperiment *experiment, HlExperimentRow *row)
     {
       row->name = get_text (self, "name");
       row->short_name = get_text (self, "short-name");
+      row->caller = get_optional_text (self, "caller");
     }
   get_reals (self, "color", 0, color, N_COLOR_PARTS);
   row->color =
@@ -276,6 +326,13 @@ get_row (Codec *self, HlExperiment *experiment, HlExperimentRow *row)
   get_reals (self, "exponent", -MAX_FIGURE, &row->cost_growth.exponent, 1);
   row->call_growth.growth = get_number (self, "calls-growth", 0, HL_GROWTH_QUARTIC);
   get_reals (self, "calls-exponent", -MAX_FIGURE, &row->call_growth.exponent, 1);
+  row->cost_growth.doubt = get_doubt (self, "growth-doubt");
+  row->call_growth.doubt = get_doubt (self, "calls-doubt");
+  if (hl_experiment_is_parallel (experiment))
+    {
+      row->errors = g_new (double, n_trials);
+      get_reals (self, "errors", 0, row->errors, n_trials);
+    }
 }
 
 static void
@@ -326,7 +383,7 @@ get_experiment (Codec *self)
 {
   HlExperiment *experiment = g_new0 (HlExperiment, 1);
 
-  experiment->kind = get_number (self, "kind", 0, HL_EXPERIMENT_SCALING);
+  experiment->kind = get_number (self, "kind", 0, HL_EXPERIMENT_RANKS);
   experiment->ended_us = get_number (self, "ended", 0, G_MAXINT64);
   experiment->is_in_place = get_switch (self, "in-place");
   experiment->was_stopped = get_switch (self, "stopped");
@@ -336,6 +393,9 @@ get_experiment (Codec *self)
   experiment->metric = get_text (self, "metric");
   experiment->n_trials = get_number (self, "trials", 2, HL_MAX_TRIALS);
   experiment->n_rows = get_number (self, "rows", 1, HL_MAX_EXPERIMENT_ROWS);
+  if (hl_experiment_is_parallel (experiment))
+    experiment->cores = (HlCores){ .n_processors = get_number (self, "processors", 0, G_MAXINT),
+                                   .n_whole = get_number (self, "cores", 0, G_MAXINT) };
   experiment->trials = g_new0 (HlTrial, experiment->n_trials);
   experiment->rows = g_new0 (HlExperimentRow, experiment->n_rows);
   for (guint i = 0; i < experiment->n_trials; i++)
@@ -345,7 +405,9 @@ get_experiment (Codec *self)
       enter (self, "Trial", i + 1);
       trial->label = get_text (self, "label");
       get_trial (self, trial);
-      if (experiment->kind == HL_EXPERIMENT_SCALING)
+      if (hl_experiment_is_parallel (experiment))
+        get_usage (self, trial);
+      if (experiment->kind != HL_EXPERIMENT_OPTIONS)
         self->is_damaged |= !(trial->size > (i > 0 ? trial[-1].size : 0));
     }
   for (guint i = 0; i < experiment->n_rows; i++)
@@ -356,6 +418,8 @@ get_experiment (Codec *self)
   get_mixture (self, &experiment->mixture);
   enter (self, END, 0);
   self->is_damaged |= !get_switch (self, "whole");
+  if (hl_experiment_is_parallel (experiment) && !self->is_damaged)
+    hl_experiment_judge_speedup (experiment);
   return experiment;
 }
 

@@ -3,7 +3,7 @@
  *   hl-trial-run.h         each trial is built, executed and recorded once, so that Stop keeps it
  *   hl-rounds.h            all take turns with no recorder, for the whole run's time
  *   hl-trial-run.h         they are recorded again, in turns, for the spread of functions' costs
- *   hl-experiment-table.h  the rows
+ *   hl-experiment-table.h  the rows; over threads or ranks, hl-speedup-table.h
  *   hl-mixture.h           the best set for each file, proven against the best for all */
 
 #include "run/experiment/hl-experiment.h"
@@ -16,6 +16,9 @@
 #include "run/experiment/hl-experiment-table.h"
 #include "run/experiment/hl-mixture.h"
 #include "run/experiment/hl-rounds.h"
+#include "run/experiment/hl-speedup-table.h"
+#include "run/experiment/hl-speedup-words.h"
+#include "run/experiment/hl-trial-config.h"
 #include "run/version/hl-version-roots.h"
 
 /* Unless the user names a number, each trial takes turns for up to about this long. */
@@ -25,6 +28,9 @@
 #define MOST_SCALING_ROUNDS 6
 /* A size is executed only once unless so many executions fit into its time. */
 #define LEAST_SCALING_ROUNDS 3
+/* A serial fraction needs an interval, so a count takes turns unless it is slower than this. */
+#define LONGEST_REPEATED_COUNT_NS 30e9
+#define MOST_COUNT_ROUNDS 10
 #define USUAL_RECORDINGS 3
 /* A short program leaves few samples in each, too few to tell its files apart. */
 #define MOST_RECORDINGS 15
@@ -48,42 +54,6 @@ schedule_clear (Schedule *self)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Schedule, schedule_clear)
-
-static void
-fill_in_size (HlRunConfig *config, const char *key, const char *size)
-{
-  g_autoptr (GString) text = g_string_new (hl_run_config_get (config, key));
-
-  g_string_replace (text, HL_SIZE_MARK, size, 0);
-  hl_run_config_set (config, key, text->str);
-}
-
-/* `label` is a size, or options. */
-static HlRunConfig *
-configure (const HlExperiment *self, const char *label)
-{
-  HlRunConfig *config = hl_run_config_copy (self->config);
-  g_autofree char *flags = NULL;
-
-  if (self->kind == HL_EXPERIMENT_SCALING)
-    {
-      fill_in_size (config, "arguments", label);
-      fill_in_size (config, "input", label);
-    }
-  else
-    {
-      /* A lone source file is built without inlining unless its flags name a level of optimisation.
-       * One is named for every set, so that they do not differ in that. */
-      flags = g_strjoin (" ", hl_build_find_compiler (config->program) ? "-O2" : "", config->flags,
-                         label, NULL);
-      hl_run_config_set (config, "flags", flags);
-    }
-  if (!*config->input)
-    hl_run_config_set (config, "input", "/dev/null");
-  hl_run_config_set (config, "repeats", "");
-  hl_run_config_set (config, "remarks", "");
-  return config;
-}
 
 static void
 announce (const Schedule *self, const char *step)
@@ -119,7 +89,7 @@ limit_rounds (const HlExperiment *self, guint n_repeats)
   else
     {
       limits.least = LEAST_SCALING_ROUNDS;
-      limits.most = MOST_SCALING_ROUNDS;
+      limits.most = hl_experiment_is_parallel (self) ? MOST_COUNT_ROUNDS : MOST_SCALING_ROUNDS;
     }
   return limits;
 }
@@ -194,7 +164,7 @@ make_testbed (Schedule *self, GError **error)
 
   for (guint i = 0; i < experiment->n_trials; i++)
     {
-      HlRunConfig *config = configure (experiment, experiment->trials[i].label);
+      HlRunConfig *config = hl_experiment_configure (experiment, experiment->trials[i].label);
       g_auto (GStrv) own = hl_version_find_roots (config);
       g_auto (GStrv) earlier = roots;
 
@@ -219,9 +189,12 @@ static gboolean
 begin_trial (Schedule *self, HlTrial *trial, GError **error)
 {
   const HlExperiment *experiment = self->experiment;
-  g_autoptr (HlRunConfig) config = configure (experiment, trial->label);
+  g_autoptr (HlRunConfig) config = hl_experiment_configure (experiment, trial->label);
+  g_autofree char *count = hl_experiment_is_parallel (experiment)
+                               ? hl_speedup_present_count (experiment, self->runs->len)
+                               : NULL;
   /* Translators: a set of options or a size, its number, and the number of all */
-  g_autofree char *step = g_strdup_printf (_ ("Trying %s, %u of %u…"), trial->label,
+  g_autofree char *step = g_strdup_printf (_ ("Trying %s, %u of %u…"), count ? count : trial->label,
                                            self->runs->len + 1, experiment->n_trials);
   const HlTrialRun *first = self->runs->len > 0 ? self->runs->pdata[0] : NULL;
   g_autoptr (HlTrialRun) run = NULL;
@@ -254,7 +227,7 @@ lacks_reference (const HlExperiment *self)
 
 /* Sets must be repeated for any to be called best, but a long run of one size need not be. */
 static GPtrArray *
-list_repeated (const Schedule *self)
+list_repeated (const Schedule *self, double longest_ns)
 {
   GPtrArray *repeated = g_ptr_array_new ();
 
@@ -263,7 +236,7 @@ list_repeated (const Schedule *self)
       HlTrialRun *run = self->runs->pdata[i];
 
       if (self->experiment->kind == HL_EXPERIMENT_OPTIONS || self->n_repeats > 0
-          || run->trial->elapsed_ns * LEAST_SCALING_ROUNDS <= TRIAL_TIME_NS)
+          || run->trial->elapsed_ns <= longest_ns)
         g_ptr_array_add (repeated, run);
     }
   return repeated;
@@ -293,7 +266,9 @@ run_trials (Schedule *self, GError **error)
 {
   HlExperiment *experiment = self->experiment;
   HlRoundLimits limits = limit_rounds (experiment, self->n_repeats);
-  g_autoptr (GPtrArray) repeated = NULL;
+  double longest_ns = (double) TRIAL_TIME_NS / LEAST_SCALING_ROUNDS;
+  g_autoptr (GPtrArray) timed = NULL;
+  g_autoptr (GPtrArray) recorded = NULL;
 
   for (guint i = 0; i < experiment->n_trials; i++)
     {
@@ -302,12 +277,14 @@ run_trials (Schedule *self, GError **error)
       if (lacks_reference (experiment))
         return TRUE;
     }
-  repeated = list_repeated (self);
+  timed = list_repeated (self, hl_experiment_is_parallel (experiment) ? LONGEST_REPEATED_COUNT_NS
+                                                                      : longest_ns);
+  recorded = list_repeated (self, longest_ns);
   if (limits.most == 0)
     return TRUE;
   announce (self, _ ("Taking turns with no recorder…"));
-  return hl_rounds_take (repeated, &limits, &experiment->n_rounds, error)
-         && record_again (self, repeated, error);
+  return hl_rounds_take (timed, &limits, &experiment->n_rounds, error)
+         && record_again (self, recorded, error);
 }
 
 static gboolean
@@ -368,7 +345,7 @@ mix (const Schedule *self, GError **error)
       || (experiment->is_counted && hl_build_is_instrumenting (recorder)))
     return TRUE;
   announce (self, _ ("Trying the best set for each file…"));
-  config = configure (experiment, "");
+  config = hl_experiment_configure (experiment, "");
   return hl_experiment_mix (experiment, self->runs, config, &limits, error);
 }
 
@@ -404,6 +381,7 @@ hl_experiment_run (HlExperiment *self,
 
   g_return_val_if_fail (self != NULL && self->config != NULL && self->rows == NULL, FALSE);
 
+  self->cores = hl_count_cores ("/sys");
   if (!check_config (&schedule, error) || !make_testbed (&schedule, error))
     return FALSE;
   self->is_counted = counts (self);
@@ -415,7 +393,10 @@ hl_experiment_run (HlExperiment *self,
       explain_no_figures (&schedule, error);
       return FALSE;
     }
-  hl_experiment_tabulate (self, schedule.runs);
+  if (hl_experiment_is_parallel (self))
+    hl_experiment_tabulate_speedup (self, schedule.runs);
+  else
+    hl_experiment_tabulate (self, schedule.runs);
   name_fastest (&schedule);
   if (!self->was_stopped)
     mix (&schedule, &cause);

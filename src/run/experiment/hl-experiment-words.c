@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "present/hl-change-words.h"
+#include "run/experiment/hl-speedup-words.h"
 
 /* Returns an earlier trial with the very same executable, or NULL. */
 static const HlTrial *
@@ -97,6 +98,43 @@ describe_options (const HlExperiment *self)
   return g_strdup_printf (_ ("%s is best: %s than %s."), best, gain, self->trials[0].label);
 }
 
+/* The costliest function has the best figures, so its doubt is the one to remove. */
+static char *
+describe_growth_doubt (const HlExperiment *self)
+{
+  const HlExperimentRow *row = &self->rows[self->n_rows > 1 ? 1 : 0];
+  g_autofree char *name = hl_experiment_present_name (row);
+  guint n_sizes = 0;
+
+  for (guint i = 0; i < self->n_trials; i++)
+    n_sizes += row->costs[i] > 0;
+  if (self->n_rows == 1)
+    return g_strdup (_ ("No function was seen. Try larger sizes."));
+  switch (row->cost_growth.doubt)
+    {
+    case HL_GROWTH_DOUBT_FEW_SIZES:
+      /* Translators: a count, a function, and a smaller count */
+      return g_strdup_printf (_ ("That takes costs at %d sizes, and %s has them at %u."),
+                              HL_GROWTH_LEAST_SIZES, name, n_sizes);
+    case HL_GROWTH_DOUBT_NARROW_RANGE:
+      return g_strdup_printf (
+          _ ("The largest size at which %s was seen is less than %d times the smallest."), name,
+          HL_GROWTH_LEAST_RANGE);
+    case HL_GROWTH_DOUBT_NOISE:
+      return g_strdup_printf (
+          _ ("The costs of %s scatter too much. Try larger sizes, or Callgrind."), name);
+    case HL_GROWTH_DOUBT_SEVERAL_FIT:
+      return g_strdup_printf (
+          _ ("Several growths fit the costs of %s. Try a wider range of sizes, or Callgrind."),
+          name);
+    case HL_GROWTH_DOUBT_NONE_FITS:
+      return g_strdup_printf (_ ("None of the usual growths fits the costs of %s."), name);
+    default:
+      /* Files of earlier releases have no doubts. */
+      return NULL;
+    }
+}
+
 static char *
 describe_scaling (const HlExperiment *self)
 {
@@ -107,11 +145,11 @@ describe_scaling (const HlExperiment *self)
     if (row->cost_growth.growth > (steepest ? steepest->cost_growth.growth : HL_GROWTH_UNKNOWN))
       steepest = row;
   if (!steepest)
-    return g_strdup_printf (
-        /* Translators: a count, and a factor */
-        _ ("The data cannot tell how any function grows. That takes at least %d sizes, the largest "
-           "%d times the smallest, and costs with little noise, such as Callgrind’s."),
-        HL_GROWTH_LEAST_SIZES, HL_GROWTH_LEAST_RANGE);
+    {
+      g_autofree char *doubt = describe_growth_doubt (self);
+
+      return g_strjoin (" ", _ ("The data cannot tell how any function grows."), doubt, NULL);
+    }
   name = hl_experiment_present_name (steepest);
   /* Translators: a growth such as "n log n", and a function */
   return g_strdup_printf (_ ("The steepest growth that the data shows is %s, in %s."),
@@ -123,6 +161,8 @@ hl_experiment_describe (const HlExperiment *self)
 {
   g_return_val_if_fail (self != NULL && self->n_rows > 0, NULL);
 
+  if (hl_experiment_is_parallel (self))
+    return hl_speedup_describe (self);
   return self->kind == HL_EXPERIMENT_OPTIONS ? describe_options (self) : describe_scaling (self);
 }
 
@@ -134,13 +174,10 @@ hl_experiment_shows_time_apart (const HlExperiment *self)
   return !self->is_counted && self->unit != HL_UNIT_NANOSECONDS;
 }
 
-char *
-hl_experiment_describe_figures (const HlExperiment *self)
+static char *
+describe_costs (const HlExperiment *self)
 {
   g_autofree char *whole = NULL;
-  const char *functions = _ ("A function’s figure is its own cost under the recorder.");
-
-  g_return_val_if_fail (self != NULL, NULL);
 
   if (self->unit != HL_UNIT_NANOSECONDS)
     /* Translators: the name of a counted event, such as "Ir" */
@@ -153,7 +190,20 @@ hl_experiment_describe_figures (const HlExperiment *self)
         self->n_rounds);
   else
     whole = g_strdup (_ ("The whole run is elapsed time with no recorder."));
-  return g_strjoin (" ", whole, functions, self->is_in_place ? _ ("It ran unsealed.") : NULL, NULL);
+  return g_strjoin (" ", whole, _ ("A function’s figure is its own cost under the recorder."),
+                    NULL);
+}
+
+char *
+hl_experiment_describe_figures (const HlExperiment *self)
+{
+  g_autofree char *text = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  text =
+      hl_experiment_is_parallel (self) ? hl_speedup_describe_figures (self) : describe_costs (self);
+  return g_strjoin (" ", text, self->is_in_place ? _ ("It ran unsealed.") : NULL, NULL);
 }
 
 /* As in "-O3 for a.c, b.c; -Os for c.c". */
@@ -243,9 +293,16 @@ hl_mixture_state_to_string (HlMixtureState state)
 const char *
 hl_experiment_present_kind (const HlExperiment *self)
 {
+  static const char *const titles[] = {
+    [HL_EXPERIMENT_OPTIONS] = N_ ("Compiler Options"),
+    [HL_EXPERIMENT_SCALING] = N_ ("Scaling"),
+    [HL_EXPERIMENT_THREADS] = N_ ("Scaling over Threads"),
+    [HL_EXPERIMENT_RANKS] = N_ ("Scaling over Ranks"),
+  };
+
   g_return_val_if_fail (self != NULL, NULL);
 
-  return self->kind == HL_EXPERIMENT_OPTIONS ? _ ("Compiler Options") : _ ("Scaling");
+  return _ (titles[self->kind]);
 }
 
 char *
@@ -264,6 +321,9 @@ hl_experiment_present_name (const HlExperimentRow *row)
 {
   g_return_val_if_fail (row != NULL, NULL);
 
+  if (row->caller)
+    /* Translators: a function, and the one that called it */
+    return g_strdup_printf (_ ("%s (under %s)"), row->short_name, row->caller);
   return g_strdup (row->name ? row->short_name : _ ("Whole run"));
 }
 
@@ -299,6 +359,15 @@ hl_experiment_present_result (const HlExperiment *self, guint trial)
 char *
 hl_experiment_present_growth (const HlGrowthFit *fit)
 {
+  static const char *const doubts[] = {
+    [HL_GROWTH_DOUBT_NONE] = N_ ("cannot tell"),
+    [HL_GROWTH_DOUBT_FEW_SIZES] = N_ ("cannot tell: too few sizes"),
+    [HL_GROWTH_DOUBT_NARROW_RANGE] = N_ ("cannot tell: sizes too close"),
+    [HL_GROWTH_DOUBT_NOISE] = N_ ("cannot tell: too noisy"),
+    [HL_GROWTH_DOUBT_SEVERAL_FIT] = N_ ("cannot tell: several fit"),
+    [HL_GROWTH_DOUBT_NONE_FITS] = N_ ("cannot tell: none fits"),
+  };
+
   g_return_val_if_fail (fit != NULL, NULL);
 
   if (isnan (fit->exponent))
@@ -306,6 +375,6 @@ hl_experiment_present_growth (const HlGrowthFit *fit)
   if (fit->growth != HL_GROWTH_UNKNOWN)
     return g_strdup (hl_growth_present (fit->growth));
   /* Adding zero turns −0 into 0. */
-  return g_strdup_printf ("%s (≈ n^%.1f)", hl_growth_present (fit->growth),
+  return g_strdup_printf ("%s (≈ n^%.1f)", _ (doubts[fit->doubt]),
                           round (10 * fit->exponent) / 10 + 0.0);
 }

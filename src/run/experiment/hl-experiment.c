@@ -7,12 +7,29 @@
 
 #include "base/hl-error.h"
 #include "run/build/hl-build.h"
+#include "run/experiment/hl-trial-config.h"
+#include "run/record/hl-recorder.h"
 
 static gboolean
 refuse (GError **error, const char *reason)
 {
   g_set_error_literal (error, HL_ERROR, HL_ERROR_INVALID, reason);
   return FALSE;
+}
+
+static gboolean
+check_parallel_config (HlExperimentKind kind, const HlRunConfig *config, GError **error)
+{
+  const HlRecorder *recorder = hl_recorder_find (config->recorder);
+
+  if (recorder && recorder->traits & HL_RECORDER_COUNTS)
+    return refuse (error, _ ("A speed-up is a matter of time, which this recorder does not "
+                             "measure. Record with the sampler."));
+  if (kind == HL_EXPERIMENT_RANKS && hl_config_runs_launcher (config)
+      && !hl_config_has_size_mark (config))
+    return refuse (error, _ ("Give the command that starts the ranks as the launcher, and not as "
+                             "the program."));
+  return TRUE;
 }
 
 static gboolean
@@ -30,10 +47,9 @@ check_config (HlExperimentKind kind, const HlRunConfig *config, GError **error)
   if (kind == HL_EXPERIMENT_OPTIONS && !*config->build && !hl_build_find_compiler (config->program))
     return refuse (error, _ ("Trying compiler options means rebuilding the program. Give a build "
                              "command, or a C, C++ or Fortran file as the program."));
-  if (kind == HL_EXPERIMENT_SCALING && !strstr (config->arguments, HL_SIZE_MARK)
-      && !strstr (config->input, HL_SIZE_MARK))
-    return refuse (error, _ ("Write {n} where the size goes, in the arguments or in the name of "
-                             "the input file."));
+  if (kind == HL_EXPERIMENT_SCALING && !hl_config_has_size_mark (config))
+    return refuse (error, _ ("Write {n} where the size goes: in the arguments, the environment, "
+                             "the launcher or the name of the input file."));
   return TRUE;
 }
 
@@ -55,9 +71,21 @@ add_trial (HlExperiment *self, const char *label, GError **error)
 {
   HlTrial trial = { .elapsed_ns = NAN, .code_bytes = HL_UNKNOWN };
   guint place = self->n_trials;
+  guint64 count;
   char *end;
 
-  if (self->kind == HL_EXPERIMENT_SCALING)
+  if (hl_experiment_is_parallel (self))
+    {
+      if (!g_ascii_string_to_unsigned (label, 10, 1, HL_MAX_COUNT, &count, NULL))
+        {
+          g_set_error (error, HL_ERROR, HL_ERROR_INVALID,
+                       _ ("A count is a whole number from 1 to %d, not “%s”."), HL_MAX_COUNT,
+                       label);
+          return FALSE;
+        }
+      trial.size = (double) count;
+    }
+  else if (self->kind == HL_EXPERIMENT_SCALING)
     {
       trial.size = g_ascii_strtod (label, &end);
       if (*end || !isfinite (trial.size) || trial.size < 1)
@@ -100,12 +128,13 @@ hl_experiment_new (HlExperimentKind kind,
 
   g_return_val_if_fail (config != NULL && list != NULL, NULL);
 
-  if (!check_config (kind, config, error))
-    return NULL;
   self = g_new (HlExperiment, 1);
   *self = (HlExperiment){ .kind = kind,
                           .config = hl_run_config_copy (config),
                           .trials = g_new (HlTrial, HL_MAX_TRIALS) };
+  if (!check_config (kind, config, error)
+      || (hl_experiment_is_parallel (self) && !check_parallel_config (kind, config, error)))
+    return NULL;
   labels = split_list (kind, list);
   for (GStrv label = labels; *label; label++)
     {
@@ -115,10 +144,56 @@ hl_experiment_new (HlExperimentKind kind,
     }
   if (self->n_trials >= 2)
     return g_steal_pointer (&self);
-  refuse (error, kind == HL_EXPERIMENT_OPTIONS
-                     ? _ ("List at least two sets of options, as in “-O2, -O3 -march=native”.")
-                     : _ ("List several sizes, as in “1000, 2000, 4000, 8000”."));
+  if (kind == HL_EXPERIMENT_OPTIONS)
+    refuse (error, _ ("List at least two sets of options, as in “-O2, -O3 -march=native”."));
+  else if (kind == HL_EXPERIMENT_SCALING)
+    refuse (error, _ ("List several sizes, as in “1000, 2000, 4000, 8000”."));
+  else
+    refuse (error, _ ("List at least two counts, as in “1, 2, 4”."));
   return NULL;
+}
+
+gboolean
+hl_experiment_is_parallel (const HlExperiment *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return self->kind == HL_EXPERIMENT_THREADS || self->kind == HL_EXPERIMENT_RANKS;
+}
+
+HlCountCost
+hl_experiment_get_cost (const HlExperiment *self, const HlExperimentRow *row, guint trial)
+{
+  if (trial >= self->n_trials)
+    return (HlCountCost){ .count = NAN, .cost_ns = NAN, .error_ns = NAN };
+  return (HlCountCost){ .count = self->trials[trial].size,
+                        .cost_ns = row->costs[trial],
+                        .error_ns = row->errors[trial] };
+}
+
+double
+hl_experiment_get_speedup (const HlExperiment *self, const HlExperimentRow *row, guint trial)
+{
+  return hl_get_speedup (hl_experiment_get_cost (self, row, self->fit.base),
+                         hl_experiment_get_cost (self, row, trial));
+}
+
+double
+hl_experiment_get_efficiency (const HlExperiment *self, const HlExperimentRow *row, guint trial)
+{
+  return hl_get_efficiency (hl_experiment_get_cost (self, row, self->fit.base),
+                            hl_experiment_get_cost (self, row, trial));
+}
+
+void
+hl_experiment_row_clear (HlExperimentRow *self)
+{
+  g_free (self->name);
+  g_free (self->short_name);
+  g_free (self->caller);
+  g_free (self->costs);
+  g_free (self->errors);
+  g_free (self->calls);
 }
 
 void
@@ -145,12 +220,7 @@ hl_experiment_free (HlExperiment *self)
   for (guint i = 0; i < self->n_trials; i++)
     hl_trial_clear (&self->trials[i]);
   for (guint i = 0; i < self->n_rows; i++)
-    {
-      g_free (self->rows[i].name);
-      g_free (self->rows[i].short_name);
-      g_free (self->rows[i].costs);
-      g_free (self->rows[i].calls);
-    }
+    hl_experiment_row_clear (&self->rows[i]);
   hl_trial_clear (&self->mixture.trial);
   g_strfreev (self->mixture.files);
   g_strfreev (self->mixture.options);
@@ -160,5 +230,6 @@ hl_experiment_free (HlExperiment *self)
   g_free (self->metric);
   g_free (self->trials);
   g_free (self->rows);
+  g_free (self->points);
   g_free (self);
 }

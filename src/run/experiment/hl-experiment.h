@@ -1,36 +1,42 @@
-/* Runs one program with several sets of compiler options, or on inputs of several sizes, and sets
- * the costs side by side. It leaves no trace in the project, and its results are plain values. */
+/* Runs one program with several sets of compiler options, sizes of input, or numbers of threads or
+ * ranks, and sets the costs side by side. It leaves no trace in the project, and its results are
+ * plain values. */
 
 #pragma once
 
 #include <gio/gio.h>
 
 #include "analysis/compare/hl-growth.h"
+#include "analysis/compare/hl-speedup.h"
 #include "analysis/compare/hl-verdict.h"
 #include "present/hl-palette.h"
 #include "run/check/hl-check.h"
+#include "run/experiment/hl-cores.h"
 
 G_BEGIN_DECLS
 
 #define HL_MAX_TRIALS 32
 #define HL_MAX_EXPERIMENT_ROWS 40
+#define HL_MAX_COUNT 1000000 /* of threads or ranks */
 /* With fewer rounds of turns, no timed set can be told from the machine's drift. */
 #define HL_LEAST_ROUNDS 2
 #define HL_DEFAULT_OPTION_SETS "-O2, -O3, -Os"
-/* Stands for the size, in the arguments and in the name of the input file. */
+/* Stands for a trial's number in the arguments, environment, launcher and input file's name. */
 #define HL_SIZE_MARK "{n}"
 
 typedef enum
 {
   HL_EXPERIMENT_OPTIONS,
-  HL_EXPERIMENT_SCALING,
+  HL_EXPERIMENT_SCALING, /* over sizes */
+  HL_EXPERIMENT_THREADS,
+  HL_EXPERIMENT_RANKS,
 } HlExperimentKind;
 
-/* What came of one set of options, or one size. */
+/* What came of one set of options, size or count. */
 typedef struct
 {
-  char *label;          /* the options or the size, as typed */
-  double size;          /* for scaling */
+  char *label;          /* the options or the number, as typed */
+  double size;          /* that number; 0 for options */
   gboolean has_figures; /* it was reached, and did not fail */
   char *failure;        /* a sentence on why it has none; nullable */
 
@@ -42,10 +48,13 @@ typedef struct
   double elapsed_ns; /* typical of its executions with no recorder; or NAN */
   gint64 code_bytes; /* of the executable's machine code; or HL_UNKNOWN */
   char *checksum;    /* of the executable; nullable */
+  HlUsage usage;     /* of those executions */
+  guint n_threads;   /* as in HlCountPoint; only over threads or ranks */
 } HlTrial;
 
 /* A function's self cost under the recorder in every trial, or the cost of the whole run. That is
- * its elapsed time with no recorder if the unit is one of time, and else the recorder's total. */
+ * its elapsed time with no recorder if the unit is one of time, and else the recorder's total. Over
+ * threads or ranks, a function's cost is as in hl-elapsed-costs.h. */
 typedef struct
 {
   char *name; /* NULL for the whole run, as is the short one */
@@ -59,6 +68,11 @@ typedef struct
 
   HlGrowthFit cost_growth;
   HlGrowthFit call_growth;
+
+  /* Only over threads or ranks. */
+  char *caller;   /* the short name of the one that these costs are for; nullable */
+  double *errors; /* the standard errors of the costs */
+  HlFunctionScaling scaling;
 } HlExperimentRow;
 
 typedef enum
@@ -92,7 +106,7 @@ typedef struct
   HlExperimentKind kind;
   HlRunConfig *config; /* NULL if it was read from a file */
   guint n_trials;
-  HlTrial *trials;      /* sizes are in rising order */
+  HlTrial *trials;      /* numbers are in rising order */
   gboolean is_in_place; /* set it, with the user's consent, for executions that are not sealed */
 
   /* hl_experiment_run() sets the rest. */
@@ -106,6 +120,12 @@ typedef struct
   guint n_rows;
   HlExperimentRow *rows; /* the whole run, then the hot functions, costliest first */
   HlMixture mixture;
+
+  /* Only over threads or ranks. */
+  HlCores cores;
+  guint n_cores;        /* the one of those two numbers that the counts are held against */
+  HlCountPoint *points; /* one for each trial */
+  HlSpeedupFit fit;
 } HlExperiment;
 
 /* Called on the running thread before each step, with words such as "Trying -O3, 2 of 3…". */
@@ -115,13 +135,26 @@ void hl_trial_clear (HlTrial *self);
 /* Whether it has figures, and no result that is known to be wrong. */
 gboolean hl_trial_is_right (const HlTrial *self);
 
-/* `list` has sets of options, or sizes, separated by commas. Fails if it makes no sense, or if the
- * program does not lend itself to the experiment. */
+void hl_experiment_row_clear (HlExperimentRow *self);
+
+/* `list` has sets of options, or numbers, separated by commas. Fails if it makes no sense, or if
+ * the program does not lend itself to the experiment. */
 HlExperiment *hl_experiment_new (HlExperimentKind kind,
                                  const HlRunConfig *config,
                                  const char *list,
                                  GError **error);
 void hl_experiment_free (HlExperiment *self);
+
+/* Whether it is over threads or ranks. */
+gboolean hl_experiment_is_parallel (const HlExperiment *self);
+/* These three are only for such a one. The last two are against its base. Figures are NAN where
+ * a cost is lacking, or the trial is HL_NONE. */
+HlCountCost
+hl_experiment_get_cost (const HlExperiment *self, const HlExperimentRow *row, guint trial);
+double
+hl_experiment_get_speedup (const HlExperiment *self, const HlExperimentRow *row, guint trial);
+double
+hl_experiment_get_efficiency (const HlExperiment *self, const HlExperimentRow *row, guint trial);
 
 /* Blocks, and may be called once. Cancelling keeps the trials that were whole. It fails if there
  * are none, or if the first set of options does, as the others are checked against it. The
@@ -137,7 +170,7 @@ guint hl_experiment_count_executions (const HlExperiment *self);
 
 /* Sentences on what was wrong with trials, a line each; empty if nothing was. */
 char *hl_experiment_describe_problems (const HlExperiment *self);
-/* A sentence or two on what was found. */
+/* A few sentences on what was found. */
 char *hl_experiment_describe (const HlExperiment *self);
 /* Sentences on what the figures are. */
 char *hl_experiment_describe_figures (const HlExperiment *self);
@@ -155,7 +188,7 @@ char *hl_experiment_present_name (const HlExperimentRow *row);
 char *hl_experiment_present_best (const HlExperiment *self, const HlExperimentRow *row);
 /* A word or two on how a trial's result compares with that of the first. */
 const char *hl_experiment_present_result (const HlExperiment *self, guint trial);
-/* As in "n²" or "cannot tell (≈ n^1.1)"; empty if there was nothing to fit. */
+/* As in "n²" or "cannot tell: too noisy (≈ n^1.1)"; empty if there was nothing to fit. */
 char *hl_experiment_present_growth (const HlGrowthFit *fit);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlExperiment, hl_experiment_free)

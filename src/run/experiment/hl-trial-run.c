@@ -234,6 +234,8 @@ hl_trial_run_take_stock (HlTrialRun *self)
   if (status == 0 && candidate->odd_status == HL_UNKNOWN)
     {
       self->trial->elapsed_ns = hl_judge_candidates (candidate, candidate, 0).before;
+      self->trial->usage =
+          hl_usage_of ((HlRepeat *) candidate->repeats->data, candidate->repeats->len);
       return;
     }
   status = status != 0 ? status : candidate->odd_status;

@@ -1,4 +1,5 @@
 core_sources += files(
+  'hl-cores.c',
   'hl-experiment-file.c',
   'hl-experiment-history.c',
   'hl-experiment-run.c',
@@ -9,5 +10,8 @@ core_sources += files(
   'hl-mixture.c',
   'hl-rounds.c',
   'hl-snippet.c',
+  'hl-speedup-table.c',
+  'hl-speedup-words.c',
+  'hl-trial-config.c',
   'hl-trial-run.c',
 )

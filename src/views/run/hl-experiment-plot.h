@@ -1,4 +1,4 @@
-/* Draws an experiment: a bar for each set of options, or curves against size on logarithmic axes.
+/* Draws an experiment: a bar for each set of options, or else curves.
  * Shapes and labels tell them apart, as well as colours. */
 
 #pragma once

@@ -9,10 +9,12 @@
 #include <math.h>
 
 #include "present/hl-present.h"
+#include "run/experiment/hl-speedup-words.h"
 #include "views/run/hl-experiment-plot.h"
 #include "widgets/hl-table.h"
 
 #define FIGURE_CHARS 9
+#define GROWTH_CHARS 18
 #define MAX_TITLE_CHARS 22
 
 struct _HlExperimentView
@@ -43,6 +45,7 @@ enum
   ROW_RESULT,
   ROW_CODE_SIZE,
   ROW_ELAPSED,
+  ROW_FIRST_COUNT_FACT, /* and one for each HlCountFact */
 };
 
 enum
@@ -51,6 +54,9 @@ enum
   COLUMN_BEST,
   COLUMN_GROWTH,
   COLUMN_CALL_GROWTH,
+  COLUMN_SPEEDUP,
+  COLUMN_LOST,
+  COLUMN_SCALING,
   COLUMN_FIRST_TRIAL,
 };
 
@@ -59,6 +65,14 @@ get_fact (const HlExperiment *experiment, guint row, guint index, HlTableCell *c
 {
   const HlTrial *trial = &experiment->trials[index];
 
+  if (row >= ROW_FIRST_COUNT_FACT)
+    {
+      cell->text = hl_speedup_present_fact (experiment, row - ROW_FIRST_COUNT_FACT, index);
+      cell->detail = g_strdup (trial->failure);
+      if (experiment->points[index].state != HL_COUNT_SOUND)
+        cell->tone = trial->failure ? HL_TONE_BAD : HL_TONE_DIM;
+      return;
+    }
   if (row == ROW_CODE_SIZE)
     {
       hl_table_cell_set_amount (cell, HL_UNIT_BYTES, trial->code_bytes, FALSE);
@@ -86,7 +100,8 @@ get_cost (const HlExperiment *experiment,
 
   if (isnan (row->costs[index]))
     return;
-  hl_table_cell_set_amount (cell, experiment->unit, llround (row->costs[index]), FALSE);
+  hl_table_cell_set_amount (cell, experiment->unit, llround (row->costs[index]),
+                            row->name && hl_experiment_is_parallel (experiment));
   cost = g_steal_pointer (&cell->detail);
   /* Translators: a cost, and a count */
   cell->detail = *calls ? g_strdup_printf (_ ("%s; calls: %s"), cost, calls) : g_strdup (cost);
@@ -110,6 +125,26 @@ get_name (const HlExperimentRow *row, HlTableCell *cell)
 }
 
 static void
+get_scaling (const HlExperiment *experiment,
+             const HlExperimentRow *row,
+             int column,
+             HlTableCell *cell)
+{
+  if (column == COLUMN_SPEEDUP)
+    cell->text = hl_speedup_present_gain (experiment, row);
+  else if (column == COLUMN_LOST)
+    cell->text = hl_present_mean (row->scaling.lost_ns, HL_UNIT_NANOSECONDS, row->name != NULL);
+  else
+    {
+      cell->text = g_strdup (hl_speedup_present_scaling (experiment, row));
+      if (row->scaling.scaling >= HL_SCALING_NONE)
+        cell->tone = HL_TONE_BAD;
+      else if (row->scaling.scaling <= HL_SCALING_UNSURE)
+        cell->tone = HL_TONE_DIM;
+    }
+}
+
+static void
 get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
 {
   HlExperimentView *self = owner;
@@ -123,7 +158,9 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
       guint fact = self->first_fact_row + index;
 
       if (column == COLUMN_NAME)
-        cell->text = g_strdup (names[fact]);
+        cell->text = g_strdup (fact < ROW_FIRST_COUNT_FACT
+                                   ? names[fact]
+                                   : hl_count_fact_get_title (fact - ROW_FIRST_COUNT_FACT));
       else if (column >= COLUMN_FIRST_TRIAL)
         get_fact (self->experiment, fact, column - COLUMN_FIRST_TRIAL, cell);
       return;
@@ -139,11 +176,14 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
     }
   else if (column >= COLUMN_FIRST_TRIAL)
     get_cost (self->experiment, row, column - COLUMN_FIRST_TRIAL, cell);
+  else if (column >= COLUMN_SPEEDUP)
+    get_scaling (self->experiment, row, column, cell);
   else
     {
       const HlGrowthFit *fit = column == COLUMN_GROWTH ? &row->cost_growth : &row->call_growth;
 
       cell->text = hl_experiment_present_growth (fit);
+      cell->detail = *cell->text ? g_strdup (cell->text) : NULL;
       cell->tone = fit->growth == HL_GROWTH_UNKNOWN ? HL_TONE_DIM : HL_TONE_PLAIN;
     }
 }
@@ -167,6 +207,24 @@ make_trial_column (const HlExperiment *experiment, guint trial)
                           .hide_order = always_stays ? 0 : 1 + experiment->n_trials - trial };
 }
 
+/* A reason for not telling is far longer than a growth. Its letters are narrower than the digits
+ * in which columns are measured. */
+static int
+measure_growths (const HlExperiment *experiment, gboolean of_calls)
+{
+  int n_chars = GROWTH_CHARS;
+
+  for (const HlExperimentRow *row = experiment->rows; row < experiment->rows + experiment->n_rows;
+       row++)
+    {
+      g_autofree char *text =
+          hl_experiment_present_growth (of_calls ? &row->call_growth : &row->cost_growth);
+
+      n_chars = MAX (n_chars, (int) g_utf8_strlen (text, -1) * 5 / 6);
+    }
+  return n_chars;
+}
+
 static void
 set_columns (HlExperimentView *self)
 {
@@ -182,12 +240,27 @@ set_columns (HlExperimentView *self)
     { .id = COLUMN_GROWTH,
       .title = _ ("Growth"),
       .explanation = _ ("How its own cost grows with the size"),
-      .width_chars = 18 },
+      .width_chars = measure_growths (experiment, FALSE) },
     { .id = COLUMN_CALL_GROWTH,
       .title = _ ("Growth of Calls"),
       .explanation = _ ("How its calls grow with the size"),
-      .width_chars = 18,
+      .width_chars = measure_growths (experiment, TRUE),
       .hide_order = 1 },
+    { .id = COLUMN_SPEEDUP,
+      .title = _ ("Speed-up"),
+      .explanation = _ ("From the lowest count to the highest that is judged"),
+      .width_chars = 11,
+      .flags = HL_COLUMN_FIGURE,
+      .hide_order = 1 },
+    { .id = COLUMN_LOST,
+      .title = _ ("Time Lost"),
+      .explanation = _ ("How much longer it takes at that count than if it scaled in full"),
+      .width_chars = 11,
+      .flags = HL_COLUMN_FIGURE },
+    { .id = COLUMN_SCALING,
+      .title = _ ("Scaling"),
+      .explanation = _ ("Whether more threads or ranks shorten it"),
+      .width_chars = experiment->fit.compared == HL_NONE ? 26 : 20 },
   };
   g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (HlTableColumn));
 
@@ -200,6 +273,12 @@ set_columns (HlExperimentView *self)
     }
   if (experiment->kind == HL_EXPERIMENT_OPTIONS)
     g_array_append_val (all, columns[COLUMN_BEST]);
+  else if (hl_experiment_is_parallel (experiment))
+    {
+      guint first = experiment->fit.compared == HL_NONE ? COLUMN_SCALING : COLUMN_SPEEDUP;
+
+      g_array_append_vals (all, &columns[first], COLUMN_SCALING + 1 - first);
+    }
   else
     {
       g_array_append_val (all, columns[COLUMN_GROWTH]);
@@ -261,6 +340,11 @@ hl_experiment_view_show (HlExperimentView *self, HlExperiment *experiment)
   self->n_fact_rows = ROW_ELAPSED - self->first_fact_row;
   if (hl_experiment_shows_time_apart (experiment))
     self->n_fact_rows++;
+  if (hl_experiment_is_parallel (experiment))
+    {
+      self->first_fact_row = ROW_FIRST_COUNT_FACT;
+      self->n_fact_rows = HL_N_COUNT_FACTS;
+    }
   self->selected = 0;
   show_text (self->problems, problems);
   show_text (self->summary, summary);

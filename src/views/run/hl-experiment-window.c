@@ -8,12 +8,22 @@
 
 #include "run/experiment/hl-experiment-file.h"
 #include "run/experiment/hl-experiment-history.h"
+#include "run/experiment/hl-trial-config.h"
 #include "run/record/hl-recorder.h"
 #include "state/hl-job.h"
 #include "views/run/hl-experiment-view.h"
 #include "widgets/hl-dialogs.h"
 
 #define POLL_MS 100
+#define DEFAULT_SIZES "1000, 2000, 4000, 8000, 16000"
+#define N_KINDS (HL_EXPERIMENT_RANKS + 1)
+
+/* What the form holds for one kind of scaling, while it shows another. */
+typedef struct
+{
+  char *numbers;
+  char *arguments;
+} Draft;
 
 struct _HlExperimentWindow
 {
@@ -23,8 +33,10 @@ struct _HlExperimentWindow
   GtkWidget *form;
   GtkStack *kinds;
   GtkEditable *sets;
-  GtkEditable *sizes;
+  GtkDropDown *varied; /* lists the kinds from HL_EXPERIMENT_SCALING on */
+  GtkEditable *numbers;
   GtkEditable *arguments;
+  GtkEditable *launcher;
   GtkDropDown *recorder;
   GtkWidget *start;
   GtkWidget *stop;
@@ -37,6 +49,9 @@ struct _HlExperimentWindow
   HlSession *session;
   HlRunConfig *config;
   HlJob loading;
+
+  HlExperimentKind scaling_kind; /* the one that the form shows */
+  Draft drafts[N_KINDS];
 
   /* The rest describes the experiment that is going on. */
   HlExperiment *experiment; /* NULL between experiments */
@@ -197,8 +212,73 @@ read_form (HlExperimentWindow *self, GError **error)
     return hl_experiment_new (HL_EXPERIMENT_OPTIONS, config, gtk_editable_get_text (self->sets),
                               error);
   hl_run_config_set (config, "arguments", gtk_editable_get_text (self->arguments));
-  return hl_experiment_new (HL_EXPERIMENT_SCALING, config, gtk_editable_get_text (self->sizes),
+  if (self->scaling_kind == HL_EXPERIMENT_RANKS)
+    hl_run_config_set (config, "launcher", gtk_editable_get_text (self->launcher));
+  return hl_experiment_new (self->scaling_kind, config, gtk_editable_get_text (self->numbers),
                             error);
+}
+
+static void
+show_draft (HlExperimentWindow *self, HlExperimentKind kind)
+{
+  const char *hints[N_KINDS] = {
+    [HL_EXPERIMENT_SCALING] = _ ("At least four, parted by commas"),
+    [HL_EXPERIMENT_THREADS] =
+        _ ("At least two, parted by commas. Each is put into OMP_NUM_THREADS and the like."),
+    [HL_EXPERIMENT_RANKS] =
+        _ ("At least two, parted by commas. Each becomes the launcher’s count."),
+  };
+
+  self->scaling_kind = kind;
+  gtk_editable_set_text (self->numbers, self->drafts[kind].numbers);
+  gtk_editable_set_text (self->arguments, self->drafts[kind].arguments);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->numbers), hints[kind]);
+  gtk_widget_set_visible (GTK_WIDGET (self->launcher), kind == HL_EXPERIMENT_RANKS);
+}
+
+static void
+on_varied_changed (HlExperimentWindow *self)
+{
+  Draft *draft = &self->drafts[self->scaling_kind];
+
+  if (!self->config)
+    return;
+  g_free (draft->numbers);
+  g_free (draft->arguments);
+  *draft = (Draft){ .numbers = g_strdup (gtk_editable_get_text (self->numbers)),
+                    .arguments = g_strdup (gtk_editable_get_text (self->arguments)) };
+  show_draft (self, HL_EXPERIMENT_SCALING + gtk_drop_down_get_selected (self->varied));
+}
+
+/* The powers of two that this machine has processors for, and their number itself. */
+static char *
+propose_counts (void)
+{
+  guint most = MAX (g_get_num_processors (), 2);
+  GString *list = g_string_new (NULL);
+
+  for (guint count = 1; count < most; count *= 2)
+    g_string_append_printf (list, "%u, ", count);
+  g_string_append_printf (list, "%u", most);
+  return g_string_free (list, FALSE);
+}
+
+static void
+fill_in_scaling (HlExperimentWindow *self)
+{
+  const HlRunConfig *config = self->config;
+  g_autofree char *arguments = g_utf8_make_valid (config->arguments, -1);
+  g_autofree char *launcher = g_utf8_make_valid (config->launcher, -1);
+  /* A program that is given nothing yet is most likely to take its size as an argument. */
+  gboolean takes_size = !*arguments && !*config->input && !hl_config_has_size_mark (config);
+
+  self->drafts[HL_EXPERIMENT_SCALING] =
+      (Draft){ .numbers = g_strdup (DEFAULT_SIZES),
+               .arguments = g_strdup (takes_size ? HL_SIZE_MARK : arguments) };
+  for (HlExperimentKind kind = HL_EXPERIMENT_THREADS; kind < N_KINDS; kind++)
+    self->drafts[kind] = (Draft){ .numbers = propose_counts (), .arguments = g_strdup (arguments) };
+  gtk_editable_set_text (self->launcher, *launcher ? launcher : HL_DEFAULT_LAUNCHER);
+  show_draft (self, HL_EXPERIMENT_SCALING);
 }
 
 static void
@@ -244,7 +324,6 @@ stop (HlExperimentWindow *self)
 GtkWindow *
 hl_experiment_window_new (GtkWindow *parent, HlSession *session)
 {
-  g_autofree char *arguments = NULL;
   const HlRunConfig *config;
   HlExperimentWindow *self;
 
@@ -254,10 +333,7 @@ hl_experiment_window_new (GtkWindow *parent, HlSession *session)
   self = g_object_new (HL_TYPE_EXPERIMENT_WINDOW, "transient-for", parent, NULL);
   self->session = g_object_ref (session);
   self->config = hl_run_config_copy (config);
-  /* A program that is given nothing yet is most likely to take its size as an argument. */
-  if (*config->arguments || *config->input)
-    arguments = g_utf8_make_valid (config->arguments, -1);
-  gtk_editable_set_text (self->arguments, arguments ? arguments : HL_SIZE_MARK);
+  fill_in_scaling (self);
   for (guint i = 0; hl_recorders[i]; i++)
     if (hl_recorders[i] == hl_recorder_find (config->recorder))
       gtk_drop_down_set_selected (self->recorder, i);
@@ -317,6 +393,11 @@ hl_experiment_window_finalize (GObject *object)
   HlExperimentWindow *self = HL_EXPERIMENT_WINDOW (object);
 
   hl_job_cancel (&self->loading);
+  for (guint i = 0; i < N_KINDS; i++)
+    {
+      g_free (self->drafts[i].numbers);
+      g_free (self->drafts[i].arguments);
+    }
   g_clear_object (&self->session);
   g_clear_pointer (&self->config, hl_run_config_free);
 
@@ -336,7 +417,9 @@ hl_experiment_window_class_init (HlExperimentWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, form);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, kinds);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, sets);
-  gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, sizes);
+  gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, varied);
+  gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, numbers);
+  gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, launcher);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, arguments);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, recorder);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, start);
@@ -345,6 +428,7 @@ hl_experiment_window_class_init (HlExperimentWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, status);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentWindow, view);
+  gtk_widget_class_bind_template_callback (widget_class, on_varied_changed);
   gtk_widget_class_bind_template_callback (widget_class, start);
   gtk_widget_class_bind_template_callback (widget_class, stop);
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_w, GDK_CONTROL_MASK, "window.close",

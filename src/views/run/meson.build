@@ -7,6 +7,8 @@ gui_sources += files(
   'hl-history-listing.c',
   'hl-history-panel.c',
   'hl-list-rows.c',
+  'hl-plot-curves.c',
+  'hl-plot.c',
   'hl-process-chooser.c',
   'hl-run-copier.c',
   'hl-run-panel.c',

@@ -10,6 +10,7 @@ quick_tests += files(
   'test-query.c',
   'test-r-findings.c',
   'test-shares.c',
+  'test-speedup.c',
   'test-transforms.c',
 )
 slow_tests += files(

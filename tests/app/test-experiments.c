@@ -53,7 +53,7 @@ test_stop (void)
   hl_gui_click_text ("Scaling");
   hl_gui_click_text ("Start the experiment");
   hl_gui_wait_for (hl_gui_find_text ("Write {n} where the size goes"));
-  hl_gui_click_text ("Each size takes the place");
+  hl_gui_click_text ("Each number takes the place");
   hl_gui_send ("key ctrl+a type '{n}'");
   hl_gui_click_text ("At least four");
   hl_gui_send ("key ctrl+a type '100, 100000000'");
@@ -69,6 +69,27 @@ test_stop (void)
   g_object_add_weak_pointer (G_OBJECT (window), (gpointer *) &window);
   gtk_window_close (window);
   hl_gui_wait_for (window == NULL);
+}
+
+static void
+test_threads (void)
+{
+  GtkWindow *window;
+
+  if (!hl_test_needs_seal ())
+    return;
+  g_free (hl_test_run ("mkdir project && cp \"$PROGRAMS/amdahl.c\" project && \"$HOTLINE_CLI\" "
+                       "record --repeat 1 -- project/amdahl.c 2>&1"));
+  hl_gui_start ("--run -- project/amdahl.c");
+  window = open_when_run ();
+  hl_gui_click_text ("Scaling");
+  gtk_drop_down_set_selected (GTK_DROP_DOWN (hl_gui_find_text ("What to vary")), 1);
+  hl_gui_click_text ("Each is put into OMP_NUM_THREADS");
+  hl_gui_send ("key ctrl+a type '1, 3'");
+  hl_gui_send ("key Return");
+  hl_gui_wait_for (hl_gui_find_text ("With 3 threads it is"));
+  gtk_window_close (window);
+  hl_gui_wait_for (hl_gui_find_text ("Scaling over Threads"));
 }
 
 static void
@@ -140,6 +161,7 @@ main (int argc, char **argv)
   hl_test_init (&argc, &argv);
   hl_gui_add ("/window/experiments/options", test_options);
   hl_gui_add ("/window/experiments/stop", test_stop);
+  hl_gui_add ("/window/experiments/threads", test_threads);
   hl_gui_add ("/window/experiments/unsealed", test_unsealed);
   hl_gui_add ("/window/experiments/history", test_history);
   return g_test_run ();

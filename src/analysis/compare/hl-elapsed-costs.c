@@ -269,7 +269,7 @@ book_samples (Ledger *ledger, const Charge *charges, HlId metric)
     {
       const Charge *charge = &charges[profile->sample_stack[i]];
       HlId thread = hl_profile_get_sample_thread (profile, i);
-      guint part = thread == HL_NONE ? 0 : MIN (profile->threads[thread].part, ledger->n_parts - 1);
+      guint part = thread == HL_NONE ? 0 : profile->threads[thread].part;
       double cost_ns = profile->sample_values[metric][i];
       double work_ns = running == HL_NONE ? cost_ns : (double) profile->sample_values[running][i];
       Account *account;
@@ -287,6 +287,16 @@ book_samples (Ledger *ledger, const Charge *charges, HlId metric)
           account->waiting_ns[part] += cost_ns - work_ns;
         }
     }
+}
+
+static guint
+count_parts (const HlProfile *profile)
+{
+  guint n_parts = 1;
+
+  for (HlId t = 0; t < profile->n_threads; t++)
+    n_parts = MAX (n_parts, profile->threads[t].part + 1);
+  return n_parts;
 }
 
 /* `choose` is fmin or fmax. */
@@ -313,7 +323,7 @@ hl_list_elapsed_costs (const HlCallGraph *graph, GHashTable *helpers)
 
   ledger = (Ledger){
     .profile = graph->profile,
-    .n_parts = MAX (graph->original->n_parts, 1),
+    .n_parts = count_parts (graph->profile),
     .accounts = g_hash_table_new_full (hash_account, is_same_account, account_free, NULL),
   };
   charges = charge_stacks (graph, helpers);

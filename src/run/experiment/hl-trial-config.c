@@ -6,6 +6,9 @@
 #include "base/hl-words.h"
 #include "run/build/hl-build.h"
 
+/* A regular expression for the word that names a program which starts ranks. */
+#define LAUNCHER_WORD "(^|[/\\s])(mpirun|mpiexec|srun)(\\.\\w+)?(?=\\s|$)"
+
 static const char *const marked_fields[] = { "arguments", "input", "environment", "launcher" };
 
 static const char *const thread_variables[] = {
@@ -58,8 +61,7 @@ hl_config_runs_launcher (const HlRunConfig *config)
 {
   g_return_val_if_fail (config != NULL, FALSE);
 
-  return g_regex_match_simple ("(^|/)(mpirun|mpiexec|srun)(\\.\\w+)?$", config->program,
-                               G_REGEX_RAW, 0);
+  return g_regex_match_simple (LAUNCHER_WORD, config->program, G_REGEX_RAW, 0);
 }
 
 static gboolean
@@ -102,23 +104,45 @@ mark_threads (HlRunConfig *config)
     set_variable (config, thread_variables[i], HL_SIZE_MARK);
 }
 
+/* Returns where a launcher's own options start. A wrapper before it, such as nice, has -n too. */
+static int
+find_launcher_options (const char *launcher)
+{
+  g_autoptr (GRegex) word = g_regex_new (LAUNCHER_WORD, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  int end = 0;
+
+  if (g_regex_match (word, launcher, 0, &match))
+    g_match_info_fetch_pos (match, 0, NULL, &end);
+  return end;
+}
+
+static char *
+mark_launcher (const char *launcher)
+{
+  g_autoptr (GRegex) count =
+      g_regex_new ("\\s(--?np?|--ntasks)(\\s+|=)?(?<count>\\d+)(?=\\s|$)", G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  int start, end;
+
+  if (!g_regex_match_full (count, launcher, -1, find_launcher_options (launcher), 0, &match, NULL))
+    return g_strconcat (launcher, " -n " HL_SIZE_MARK, NULL);
+  g_match_info_fetch_named_pos (match, "count", &start, &end);
+  return g_strdup_printf ("%.*s" HL_SIZE_MARK "%s", start, launcher, launcher + end);
+}
+
 static void
 mark_ranks (HlRunConfig *config)
 {
-  g_autoptr (GRegex) count =
-      g_regex_new ("(^|\\s)(--?np?|--ntasks)(\\s+|=)?\\K\\d+(?=\\s|$)", G_REGEX_RAW, 0, NULL);
-  g_autofree char *launcher = NULL;
+  g_autofree char *marked = NULL;
 
   /* With a mark but no launcher, the program is a script that starts its own ranks. */
-  if (*config->launcher ? strstr (config->launcher, HL_SIZE_MARK) != NULL
-                        : hl_config_has_size_mark (config))
-    return;
-  if (g_regex_match (count, config->launcher, 0, NULL))
-    launcher = g_regex_replace_literal (count, config->launcher, -1, 0, HL_SIZE_MARK, 0, NULL);
-  else
-    launcher = *config->launcher ? g_strconcat (config->launcher, " -n " HL_SIZE_MARK, NULL)
-                                 : g_strdup (HL_DEFAULT_LAUNCHER);
-  hl_run_config_set (config, "launcher", launcher);
+  if (!*config->launcher && !hl_config_has_size_mark (config))
+    marked = g_strdup (HL_DEFAULT_LAUNCHER);
+  else if (*config->launcher && !strstr (config->launcher, HL_SIZE_MARK))
+    marked = mark_launcher (config->launcher);
+  if (marked)
+    hl_run_config_set (config, "launcher", marked);
 }
 
 static void

@@ -139,7 +139,7 @@ test_unreadable (void)
   g_autofree char *refusal = try_load (text);
 
   g_assert_null (refusal);
-  assert_refused ("[Hotline Experiment]\nversion=2\n\xff\n", "newer Hotline");
+  assert_refused ("[Hotline Experiment]\nversion=3\n\xff\n", "newer Hotline");
   for (gsize length = 0; length + 1 < strlen (text); length += 23)
     {
       g_autofree char *cut = g_strndup (text, length);

@@ -9,7 +9,7 @@
 #define N_SIZES 5
 
 /* Fits costs of n^power * (log n)^log_power, on sizes that rise by `ratio`. */
-static HlGrowth
+static HlGrowthFit
 fit (double power, double log_power, double ratio, double noise)
 {
   HlGrowthPoint points[N_SIZES];
@@ -22,20 +22,20 @@ fit (double power, double log_power, double ratio, double noise)
                                    .cost = 7 * pow (n, power) * pow (log (n), log_power)
                                            * exp (noise * g_test_rand_double_range (-1, 1)) };
     }
-  return hl_growth_fit (points, N_SIZES).growth;
+  return hl_growth_fit (points, N_SIZES);
 }
 
 static void
 test_exact_growth (void)
 {
-  g_assert_cmpint (fit (0, 0, 2, 0), ==, HL_GROWTH_CONSTANT);
-  g_assert_cmpint (fit (0, 1, 2, 0), ==, HL_GROWTH_LOGARITHMIC);
-  g_assert_cmpint (fit (1, 0, 2, 0), ==, HL_GROWTH_LINEAR);
-  g_assert_cmpint (fit (1, 1, 2, 0), ==, HL_GROWTH_N_LOG_N);
-  g_assert_cmpint (fit (2, 0, 2, 0), ==, HL_GROWTH_QUADRATIC);
-  g_assert_cmpint (fit (3, 0, 2, 0), ==, HL_GROWTH_CUBIC);
-  g_assert_cmpint (fit (2.5, 0, 2, 0), ==, HL_GROWTH_UNKNOWN);
-  g_assert_cmpint (fit (1, 0.5, 2, 0), ==, HL_GROWTH_UNKNOWN);
+  g_assert_cmpint (fit (0, 0, 2, 0).growth, ==, HL_GROWTH_CONSTANT);
+  g_assert_cmpint (fit (0, 1, 2, 0).growth, ==, HL_GROWTH_LOGARITHMIC);
+  g_assert_cmpint (fit (1, 0, 2, 0).growth, ==, HL_GROWTH_LINEAR);
+  g_assert_cmpint (fit (1, 1, 2, 0).growth, ==, HL_GROWTH_N_LOG_N);
+  g_assert_cmpint (fit (2, 0, 2, 0).growth, ==, HL_GROWTH_QUADRATIC);
+  g_assert_cmpint (fit (3, 0, 2, 0).growth, ==, HL_GROWTH_CUBIC);
+  g_assert_cmpint (fit (2.5, 0, 2, 0).growth, ==, HL_GROWTH_UNKNOWN);
+  g_assert_cmpint (fit (1, 0.5, 2, 0).growth, ==, HL_GROWTH_UNKNOWN);
 }
 
 static void
@@ -55,24 +55,43 @@ test_weak_data (void)
   };
   guint n_unknown = 0, n_wrong = 0, n_found = 0;
 
-  g_assert_cmpint (fit (2, 0, 1.2, 0), ==, HL_GROWTH_UNKNOWN);
+  g_assert_cmpint (fit (2, 0, 1.2, 0).growth, ==, HL_GROWTH_UNKNOWN);
   g_assert_cmpint (hl_growth_fit (lucky, G_N_ELEMENTS (lucky)).growth, ==, HL_GROWTH_UNKNOWN);
   g_assert_cmpint (hl_growth_fit (few, G_N_ELEMENTS (few)).growth, ==, HL_GROWTH_UNKNOWN);
   g_assert_cmpfloat_with_epsilon (hl_growth_fit (few, G_N_ELEMENTS (few)).exponent, 1, 1e-9);
   for (guint i = 0; i < 1000; i++)
     {
-      HlGrowth growth = fit (1, 0, 2, 0.3);
+      HlGrowth growth = fit (1, 0, 2, 0.3).growth;
 
       if (growth == HL_GROWTH_UNKNOWN)
         n_unknown++;
       else if (growth != HL_GROWTH_LINEAR)
         n_wrong++;
-      if (fit (2, 0, 2, 0.05) == HL_GROWTH_QUADRATIC)
+      if (fit (2, 0, 2, 0.05).growth == HL_GROWTH_QUADRATIC)
         n_found++;
     }
   g_assert_cmpuint (n_unknown, >, 850);
   g_assert_cmpuint (n_wrong, <, 20);
   g_assert_cmpuint (n_found, >, 950);
+}
+
+static void
+test_growth_doubts (void)
+{
+  const HlGrowthPoint two[] = { { .size = 1, .cost = 1 }, { .size = 100, .cost = 100 } };
+  HlGrowthPoint blurred[N_SIZES];
+  HlGrowthFit narrow = fit (2, 0, 1.2, 0);
+  g_autofree char *words = hl_experiment_present_growth (&narrow);
+
+  g_assert_cmpstr (words, ==, "cannot tell: sizes too close (≈ n^2.0)");
+  g_assert_cmpint (hl_growth_fit (two, G_N_ELEMENTS (two)).doubt, ==, HL_GROWTH_DOUBT_FEW_SIZES);
+  g_assert_cmpint (fit (2.5, 0, 2, 0).doubt, ==, HL_GROWTH_DOUBT_NONE_FITS);
+  g_assert_cmpint (fit (2, 0, 2, 0).doubt, ==, HL_GROWTH_DOUBT_NONE);
+  for (guint i = 0; i < N_SIZES; i++)
+    blurred[i] = (HlGrowthPoint){ .size = 1000 << i, .cost = 1000 << i, .error = 150 << i };
+  g_assert_cmpint (hl_growth_fit (blurred, N_SIZES).doubt, ==, HL_GROWTH_DOUBT_SEVERAL_FIT);
+  blurred[0].error = blurred[0].cost;
+  g_assert_cmpint (hl_growth_fit (blurred, N_SIZES).doubt, ==, HL_GROWTH_DOUBT_NOISE);
 }
 
 /* The test's folder is its home, which is no project. */
@@ -414,6 +433,7 @@ main (int argc, char **argv)
   hl_test_init (&argc, &argv);
   g_test_add_func ("/growth/exact", test_exact_growth);
   g_test_add_func ("/growth/weak-data", test_weak_data);
+  g_test_add_func ("/growth/doubts", test_growth_doubts);
   g_test_add_func ("/experiments/scaling", test_scaling);
   g_test_add_func ("/experiments/options", test_options);
   g_test_add_func ("/experiments/counts-have-no-noise", test_counts_have_no_noise);

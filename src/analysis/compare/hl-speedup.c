@@ -66,15 +66,18 @@ get_cost (const HlCountPoint *point)
   return (HlCountCost){ .count = point->count, .cost_ns = point->elapsed_ns };
 }
 
-/* Solves the law for two counts. It is NAN where that would leave no time for a single thread. */
+/* Solves the law for two counts. It is NAN where the solution is far from being a fraction. */
 static double
 solve_serial_fraction (const HlCountPoint *base, const HlCountPoint *other)
 {
   double parallel_ns =
       (base->elapsed_ns - other->elapsed_ns) / (1 / base->count - 1 / other->count);
   double serial_ns = base->elapsed_ns - parallel_ns / base->count;
+  double fraction = serial_ns / (serial_ns + parallel_ns);
 
-  return serial_ns + parallel_ns > 0 ? serial_ns / (serial_ns + parallel_ns) : NAN;
+  if (fraction < -TOLERATED_MISFIT || fraction > 1 + TOLERATED_MISFIT)
+    return NAN;
+  return CLAMP (fraction, 0, 1);
 }
 
 /* Waiting for a core lengthens a run by no more than its processor time, spread over the cores. So
@@ -242,7 +245,7 @@ with_doubt (HlSpeedupFit fit, HlSerialDoubt doubt, guint culprit)
 
 /* For a fit whose base and compared count are known. */
 static HlSpeedupFit
-estimate_fraction (HlSpeedupFit fit, const HlCountPoint *points, guint n_points)
+estimate_fraction (HlSpeedupFit fit, HlCountPoint *points, guint n_points)
 {
   const HlCountPoint *base = &points[fit.base], *top = &points[fit.compared];
   double noise = pool_noise (points, n_points);
@@ -257,6 +260,8 @@ estimate_fraction (HlSpeedupFit fit, const HlCountPoint *points, guint n_points)
     {
       fit = with_doubt (fit, HL_SERIAL_DOUBT_UNHEEDED, fit.compared);
       fit.compared = HL_NONE;
+      for (guint i = 0; i < n_points; i++)
+        points[i].serial_fraction = NAN;
       return fit;
     }
   if (slower != HL_NONE)

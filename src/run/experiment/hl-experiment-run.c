@@ -32,7 +32,7 @@
 #define LONGEST_REPEATED_COUNT_NS 30e9
 #define MOST_COUNT_ROUNDS 10
 #define USUAL_RECORDINGS 3
-/* A short program leaves few samples in each, too few to tell its files apart. */
+/* A short program leaves few samples in each, too few to tell its files or functions apart. */
 #define MOST_RECORDINGS 15
 
 typedef struct
@@ -102,7 +102,7 @@ count_recordings (const HlExperiment *self, guint n_repeats)
     return 1;
   if (n_repeats > 0)
     return MIN (n_repeats, USUAL_RECORDINGS);
-  return self->kind == HL_EXPERIMENT_OPTIONS && !self->is_in_place ? MOST_RECORDINGS
+  return self->kind != HL_EXPERIMENT_SCALING && !self->is_in_place ? MOST_RECORDINGS
                                                                    : USUAL_RECORDINGS;
 }
 

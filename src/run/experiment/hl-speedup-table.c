@@ -103,6 +103,23 @@ make_blank_row (const HlExperiment *self, const HlCallGraph *graph, HlId functio
   return row;
 }
 
+/* A compiler makes a function of each OpenMP region. One function may have several, and Clang's
+ * names do not even say which. */
+static char *
+name_briefly (const HlProfile *profile, HlId id)
+{
+  const HlFunction *function = &profile->functions[id];
+  const char *path = hl_profile_get_file (profile, function->file);
+  g_autofree char *name = hl_dup_short_name (profile, id);
+  g_autofree char *file = NULL;
+
+  if (!path || function->line == 0
+      || !(strstr (function->name, "._omp_fn.") || strstr (function->name, ".omp_outlined")))
+    return g_steal_pointer (&name);
+  file = g_path_get_basename (path);
+  return g_strdup_printf ("%s [%s:%u]", name, file, function->line);
+}
+
 static HlExperimentRow
 make_row (const HlExperiment *self, const Table *table, const Tally *tally)
 {
@@ -110,9 +127,9 @@ make_row (const HlExperiment *self, const Table *table, const Tally *tally)
   HlExperimentRow row = make_blank_row (self, tally->graph, tally->first.function);
 
   row.name = g_strdup (profile->functions[tally->first.function].name);
-  row.short_name = hl_dup_short_name (profile, tally->first.function);
+  row.short_name = name_briefly (profile, tally->first.function);
   if (tally->first.caller != HL_NONE)
-    row.caller = hl_dup_short_name (profile, tally->first.caller);
+    row.caller = name_briefly (profile, tally->first.caller);
   for (guint i = 0; i < self->n_trials; i++)
     {
       const HlMoments *cost = &tally->costs[i];

@@ -239,8 +239,8 @@ hl_speedup_describe_figures (const HlExperiment *self)
       return g_string_free (text, FALSE);
     }
   hl_add_sentence (text, "%s",
-                   _ ("A function’s figure estimates how long it holds the run up, with the "
-                      "libraries that it calls."));
+                   _ ("A function’s figure estimates how long it holds the run up under the "
+                      "recorder, with the libraries that it calls."));
   if (self->fit.compared != HL_NONE)
     {
       compared = hl_speedup_present_count (self, self->fit.compared);

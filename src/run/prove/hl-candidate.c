@@ -16,6 +16,8 @@
 /* How much of the end of the log is searched for the reason of a failure. */
 #define TAIL_BYTES 16384
 #define MAX_QUOTED_CHARACTERS 300
+/* Open MPI puts each of its messages between two lines of so many dashes. */
+#define BOX_DASHES 74
 #define COMPILERS_CACHES "@(go-build|ccache|sccache|zig|deno|node|mesa_shader_cache*|pocl)/*"
 
 HlCandidate *
@@ -79,6 +81,24 @@ hl_candidate_start_over (HlCandidate *self)
   self->odd_status = HL_UNKNOWN;
 }
 
+/* Blanks the messages that Open MPI adds after a program's own. If there are none of those, the
+ * first line of its first message stays. */
+static void
+blank_boxes (GStrv lines)
+{
+  gboolean is_inside = FALSE, has_words = FALSE;
+
+  for (GStrv line = lines; *line; line++)
+    {
+      gboolean is_edge = strlen (*line) == BOX_DASHES && strspn (*line, "-") == BOX_DASHES;
+
+      is_inside ^= is_edge;
+      if (is_edge || (is_inside && has_words))
+        **line = '\0';
+      has_words |= **line && **line != '$';
+    }
+}
+
 char *
 hl_candidate_dup_last_words (const HlCandidate *self)
 {
@@ -93,9 +113,10 @@ hl_candidate_dup_last_words (const HlCandidate *self)
   start = MAX (lseek (self->log_fd, 0, SEEK_END), TAIL_BYTES) - TAIL_BYTES;
   if (pread (self->log_fd, tail, TAIL_BYTES, start) <= 0)
     return NULL;
+  lines = g_strsplit (tail, "\n", -1);
+  blank_boxes (lines);
   /* A compiler's first error says more than the last words of make. Hotline's own lines start with
    * a prompt. */
-  lines = g_strsplit (tail, "\n", -1);
   for (GStrv line = lines; *line && !(found && strstr (found, "error:")); line++)
     if (*g_strstrip (*line) && **line != '$')
       found = *line;

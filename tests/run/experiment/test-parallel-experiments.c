@@ -172,6 +172,12 @@ test_stored (void)
 static void
 test_command_line (void)
 {
+  /* It starts up to three ranks, and refuses more as Open MPI does. */
+  static const char launcher[] =
+      "#!/bin/sh\n"
+      "n=$2; shift 2; edge=$(printf %74s | tr ' ' -)\n"
+      "[ $n -le 3 ] || { printf '%s\\n' $edge 'No slots' 'Advice' $edge >&2; exit 1; }\n"
+      "for i in $(seq $n); do \"$@\" & done; wait\n";
   static const struct
   {
     const char *arguments;
@@ -183,6 +189,8 @@ test_command_line (void)
     { .arguments = "--threads 1,2.5 -- true", .said = "*not “2.5”*status 2*" },
     { .arguments = "--threads 1,2 --with callgrind -- true", .said = "*matter of time*status 2*" },
     { .arguments = "--ranks 1,2 -- mpirun true", .said = "*as the launcher*status 2*" },
+    { .arguments = "--ranks 4,5 --launcher ./launch -- true",
+      .said = "*4: The program ended with exit status 1. No slots\nstatus 1*" },
     { .arguments = "--threads 1,2 --format csv -- true",
       .said =
           "*name,caller,count,cost,speedup,efficiency,scaling,lost,state\n,,1,*,1,1,*status 0*" },
@@ -192,9 +200,8 @@ test_command_line (void)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  g_free (hl_test_run ("mkdir project && cd project && printf '%%s\\n' '#!/bin/sh' 'n=$2; shift 2' "
-                       "'[ $n -le 3 ] || exit 1' 'for i in $(seq $n); do \"$@\" & done; wait' "
-                       ">launch && chmod +x launch"));
+  g_free (hl_test_write_file ("launch", launcher));
+  g_free (hl_test_run ("mkdir project && install launch project"));
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autofree char *said = hl_test_run (

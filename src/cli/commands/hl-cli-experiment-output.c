@@ -95,7 +95,10 @@ write_speedup_grid (HlTableWriter *writer, const HlExperiment *self)
   g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
   g_autofree HlColumn *columns = g_new0 (HlColumn, lost + 1);
   g_autofree HlCell *cells = g_new0 (HlCell, lost + 1);
+  g_autofree char *functions = hl_speedup_describe_functions (self);
 
+  if (*functions)
+    hl_table_writer_say (writer, "%s", functions);
   columns[0].title = N_ ("Function");
   columns[1].title = N_ ("Scaling");
   for (guint i = 0; i < self->n_trials; i++)
@@ -262,7 +265,9 @@ write_speedup_facts (HlTableWriter *writer, const HlExperiment *self)
     { .key = "state" },
   };
   const HlSpeedupFit *fit = &self->fit;
+  g_autofree char *functions = hl_speedup_describe_functions (self);
 
+  hl_table_writer_add_text_fact (writer, "functions_summary", *functions ? functions : NULL);
   hl_table_writer_add_text_fact (writer, "over",
                                  self->kind == HL_EXPERIMENT_RANKS ? "ranks" : "threads");
   hl_table_writer_add_fact (writer, "cores", HL_CELL_NUMBER,

@@ -142,14 +142,15 @@ add_doubt (GString *text, const HlExperiment *self)
   hl_add_sentence (text, _ ("Cannot tell the serial fraction: %s."), reason);
 }
 
-static void
-add_functions (GString *text, const HlExperiment *self)
+char *
+hl_speedup_describe_functions (const HlExperiment *self)
 {
-  g_autoptr (GString) list = g_string_new (NULL);
   guint n_named = 0;
+  GString *text;
 
-  if (self->fit.compared == HL_NONE)
-    return;
+  g_return_val_if_fail (self != NULL && self->points != NULL, NULL);
+
+  text = g_string_new (NULL);
   for (guint i = 1; i < self->n_rows && n_named < MAX_NAMED_FUNCTIONS; i++)
     {
       const HlExperimentRow *row = &self->rows[i];
@@ -159,14 +160,12 @@ add_functions (GString *text, const HlExperiment *self)
       if (row->scaling.scaling < HL_SCALING_PARTIAL
           || row->scaling.lost_ns < LEAST_LOST_SHARE * self->points[self->fit.compared].elapsed_ns)
         continue;
-      g_string_append (list, n_named++ > 0 ? "; " : "");
-      /* Translators: as in "setup does not scale, and loses ≈1.2 s" */
-      g_string_append_printf (list, _ ("%s %s, and loses %s"), name,
-                              hl_speedup_present_scaling (self, row), lost);
+      n_named++;
+      /* Translators: as in "setup does not scale, and loses ≈1.2 s." */
+      hl_add_sentence (text, _ ("%s %s, and loses %s."), name,
+                       hl_speedup_present_scaling (self, row), lost);
     }
-  if (n_named > 0)
-    /* Translators: a list, as in "setup does not scale, and loses ≈1.2 s" */
-    hl_add_sentence (text, _ ("Of the functions, %s."), list->str);
+  return g_string_free (text, FALSE);
 }
 
 char *
@@ -182,7 +181,6 @@ hl_speedup_describe (const HlExperiment *self)
     add_fraction (text, self);
   else
     add_doubt (text, self);
-  add_functions (text, self);
   return g_string_free (text, FALSE);
 }
 

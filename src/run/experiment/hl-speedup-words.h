@@ -18,8 +18,10 @@ typedef enum
   HL_N_COUNT_FACTS
 } HlCountFact;
 
-/* Sentences on the speed-up, the serial fraction and the functions that do not scale. */
+/* Sentences on the speed-up and the serial fraction. */
 char *hl_speedup_describe (const HlExperiment *self);
+/* Sentences on the functions that lose most time; empty if none clearly does. */
+char *hl_speedup_describe_functions (const HlExperiment *self);
 /* Sentences on what the figures are, and on the counts that are left out. */
 char *hl_speedup_describe_figures (const HlExperiment *self);
 

@@ -23,7 +23,7 @@ struct _HlExperimentView
 
   GtkLabel *problems;
   GtkLabel *summary;
-  GtkLabel *mixture;
+  GtkLabel *details; /* on the mixture, or on the functions that do not scale */
   GtkLabel *figures;
   GtkWidget *handover;
   GtkTextView *snippet;
@@ -188,14 +188,15 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
     }
 }
 
-/* Where room is short, the first trial stays, and the best or else the last. The others go from the
- * left. */
+/* Where room is short, the first trial stays, and the best, the compared or else the last. The
+ * others go from the left. */
 static HlTableColumn
 make_trial_column (const HlExperiment *experiment, guint trial)
 {
   const char *label = experiment->trials[trial].label;
-  guint best = experiment->rows[0].best;
-  guint second = best != HL_NONE && best > 0 ? best : experiment->n_trials - 1;
+  guint chosen =
+      hl_experiment_is_parallel (experiment) ? experiment->fit.compared : experiment->rows[0].best;
+  guint second = chosen != HL_NONE && chosen > 0 ? chosen : experiment->n_trials - 1;
   gboolean always_stays = trial == 0 || trial == second;
 
   return (HlTableColumn){ .id = COLUMN_FIRST_TRIAL + trial,
@@ -296,16 +297,18 @@ show_text (GtkLabel *label, const char *text)
 }
 
 static void
-show_mixture (HlExperimentView *self)
+show_details (HlExperimentView *self)
 {
   const char *snippet = self->experiment->mixture.snippet;
-  g_autofree char *text = hl_experiment_describe_mixture (self->experiment);
+  g_autofree char *text = hl_experiment_is_parallel (self->experiment)
+                              ? hl_speedup_describe_functions (self->experiment)
+                              : hl_experiment_describe_mixture (self->experiment);
 
-  show_text (self->mixture, text);
+  show_text (self->details, text);
   if (snippet)
-    gtk_widget_add_css_class (GTK_WIDGET (self->mixture), "better");
+    gtk_widget_add_css_class (GTK_WIDGET (self->details), "better");
   else
-    gtk_widget_remove_css_class (GTK_WIDGET (self->mixture), "better");
+    gtk_widget_remove_css_class (GTK_WIDGET (self->details), "better");
   gtk_text_buffer_set_text (gtk_text_view_get_buffer (self->snippet), snippet ? snippet : "", -1);
   gtk_button_set_label (self->copy, _ ("Co_py"));
   gtk_widget_set_visible (self->handover, snippet != NULL);
@@ -349,7 +352,7 @@ hl_experiment_view_show (HlExperimentView *self, HlExperiment *experiment)
   show_text (self->problems, problems);
   show_text (self->summary, summary);
   show_text (self->figures, figures);
-  show_mixture (self);
+  show_details (self);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->plot), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                   summary, -1);
   set_columns (self);
@@ -405,7 +408,7 @@ hl_experiment_view_class_init (HlExperimentViewClass *klass)
                                                HL_RESOURCE_PATH "/hl-experiment-view.ui");
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, problems);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, summary);
-  gtk_widget_class_bind_template_child (widget_class, HlExperimentView, mixture);
+  gtk_widget_class_bind_template_child (widget_class, HlExperimentView, details);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, figures);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, handover);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, snippet);

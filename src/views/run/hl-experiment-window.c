@@ -277,7 +277,9 @@ fill_in_scaling (HlExperimentWindow *self)
                .arguments = g_strdup (takes_size ? HL_SIZE_MARK : arguments) };
   for (HlExperimentKind kind = HL_EXPERIMENT_THREADS; kind < N_KINDS; kind++)
     self->drafts[kind] = (Draft){ .numbers = propose_counts (), .arguments = g_strdup (arguments) };
-  gtk_editable_set_text (self->launcher, *launcher ? launcher : HL_DEFAULT_LAUNCHER);
+  gtk_editable_set_text (self->launcher, *launcher || hl_config_runs_launcher (config)
+                                             ? launcher
+                                             : HL_DEFAULT_LAUNCHER);
   show_draft (self, HL_EXPERIMENT_SCALING);
 }
 

@@ -307,6 +307,8 @@ draw_legend (const HlPlot *plot, const Curves *curves, double x)
   double y = HL_PLOT_LINE_PX + HL_PLOT_GAP_PX;
   gboolean has_shade = FALSE;
 
+  /* Names may differ only in their callers, at the end. */
+  pango_layout_set_ellipsize (plot->layout, PANGO_ELLIPSIZE_MIDDLE);
   for (guint curve = 0; curve < curves->n_rows; curve++)
     {
       g_autofree char *name = hl_experiment_present_name (curves->rows[curve]);

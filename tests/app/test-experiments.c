@@ -84,7 +84,7 @@ test_threads (void)
   window = open_when_run ();
   hl_gui_click_text ("Scaling");
   gtk_drop_down_set_selected (GTK_DROP_DOWN (hl_gui_find_text ("What to vary")), 1);
-  hl_gui_click_text ("Each is put into OMP_NUM_THREADS");
+  hl_gui_click_text ("At least two");
   hl_gui_send ("key ctrl+a type '1, 3'");
   hl_gui_send ("key Return");
   hl_gui_wait_for (hl_gui_find_text ("With 3 threads it is"));

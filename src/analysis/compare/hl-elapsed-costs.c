@@ -10,26 +10,19 @@
 #include <math.h>
 
 #include "analysis/findings/hl-library-rules.h"
-#include "base/hl-prefix.h"
 #include "model/hl-metric.h"
+#include "model/waits/hl-runtimes.h"
 
 #define CRITICAL_METRIC "critical"
 /* A caller counts towards making a function a helper from this share of the whole run. */
 #define LEAST_CALLER_SHARE 0.02
 
-typedef enum
-{
-  RUNTIME_NONE,
-  RUNTIME_OPENMP,
-  RUNTIME_MPI,
-} Runtime;
-
 /* Whose cost a stack is. */
 typedef struct
 {
-  HlId owner;      /* the user's innermost function, or HL_NONE */
-  HlId caller;     /* as in HlElapsedCost */
-  Runtime runtime; /* the outermost that the owner has called into */
+  HlId owner;        /* the user's innermost function, or HL_NONE */
+  HlId caller;       /* as in HlElapsedCost */
+  HlRuntime runtime; /* the outermost that the owner has called into */
 } Charge;
 
 /* The costs of one function and caller. */
@@ -101,18 +94,6 @@ hl_find_helpers (const HlCallGraph *graph)
   return helpers;
 }
 
-static Runtime
-find_runtime (const HlProfile *profile, HlId function)
-{
-  static const char *const openmp[] = { "libgomp", "libomp.", "libomp-", "libiomp" };
-  static const char *const mpi[] = { "libmpi", "libopen-pal" };
-  const char *module = hl_profile_get_module_name (profile, function);
-
-  if (module && hl_has_any_prefix (module, openmp, G_N_ELEMENTS (openmp)))
-    return RUNTIME_OPENMP;
-  return module && hl_has_any_prefix (module, mpi, G_N_ELEMENTS (mpi)) ? RUNTIME_MPI : RUNTIME_NONE;
-}
-
 /* Returns a Charge for each stack. */
 static Charge *
 charge_stacks (const HlCallGraph *graph, GHashTable *helpers)
@@ -126,22 +107,25 @@ charge_stacks (const HlCallGraph *graph, GHashTable *helpers)
       HlId parent = profile->stack_parent[s];
       Charge charge = { .owner = HL_NONE, .caller = HL_NONE };
       const char *module = hl_profile_get_module_name (profile, f);
+      HlRuntime runtime = module ? hl_module_get_runtime (hl_profile_get_module_path (profile, f))
+                                 : HL_RUNTIME_NONE;
 
       if (parent != HL_NONE)
         charge = charges[parent];
-      if (graph->origins[f] == HL_ORIGIN_USER)
+      /* A runtime that the user has built is still none of their program. */
+      if (graph->origins[f] == HL_ORIGIN_USER && runtime == HL_RUNTIME_NONE)
         {
           if (f != charge.owner && g_hash_table_contains (helpers, profile->functions[f].name))
             charge.caller = charge.owner;
           charge.owner = f;
-          charge.runtime = RUNTIME_NONE;
+          charge.runtime = HL_RUNTIME_NONE;
         }
-      else if (charge.runtime == RUNTIME_NONE)
-        charge.runtime = find_runtime (profile, f);
+      else if (charge.runtime == HL_RUNTIME_NONE)
+        charge.runtime = runtime;
       /* OpenMP also runs the loops of libraries, such as BLAS. It waits only by way of libc. */
-      else if (charge.runtime == RUNTIME_OPENMP && graph->origins[f] == HL_ORIGIN_LIBRARY && module
-               && !hl_is_c_library (module))
-        charge.runtime = find_runtime (profile, f);
+      else if (charge.runtime == HL_RUNTIME_OPENMP && graph->origins[f] == HL_ORIGIN_LIBRARY
+               && module && !hl_is_c_library (module))
+        charge.runtime = runtime;
       charges[s] = charge;
     }
   return charges;
@@ -279,9 +263,9 @@ book_samples (Ledger *ledger, const Charge *charges, HlId metric)
       account = open_account (ledger, charge, profile->sample_stack[i]);
       if (is_critical)
         account->result.cost_ns += cost_ns;
-      else if (charge->runtime == RUNTIME_MPI)
+      else if (charge->runtime == HL_RUNTIME_MPI)
         account->mpi_ns[part] += cost_ns;
-      else if (charge->runtime == RUNTIME_NONE)
+      else if (charge->runtime == HL_RUNTIME_NONE)
         {
           account->work_ns[thread == HL_NONE ? 0 : ledger->lanes[thread]] += work_ns;
           account->waiting_ns[part] += cost_ns - work_ns;

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "run/experiment/hl-experiment-file.h"
+#include "run/experiment/hl-speedup-words.h"
 #include "run/experiment/hl-trial-config.h"
 
 /* Returns the configuration for the number 3. */
@@ -148,10 +149,10 @@ test_stored (void)
   g_autofree char *whole_path = hl_test_write_file ("whole", text);
   g_autoptr (HlExperiment) whole = hl_experiment_load (whole_path, NULL);
   g_autofree char *summary = hl_experiment_describe (whole);
+  g_autofree char *functions = hl_speedup_describe_functions (whole);
 
-  g_assert_true (g_pattern_match_simple ("With 8 threads it is 2.*The serial fraction is "
-                                         "≈25%*pass_time (under prepare) does not scale*",
-                                         summary));
+  g_assert_true (g_pattern_match_simple ("With 8 threads it is 2.89× *fraction is ≈25%*", summary));
+  g_assert_cmpstr (functions, ==, "pass_time (under prepare) does not scale, and loses ≈87.7 ms.");
   for (const char *sign = text; (sign = strchr (sign + 1, '='));)
     {
       g_autofree char *changed = g_strdup_printf (
@@ -164,8 +165,10 @@ test_stored (void)
 
       g_assert_nonnull (words ? strstr (words, "serial fraction")
                               : strstr (error->message, "changed"));
-      if (experiment)
-        g_free (hl_experiment_describe_figures (experiment));
+      if (!experiment)
+        continue;
+      g_free (hl_experiment_describe_figures (experiment));
+      g_free (hl_speedup_describe_functions (experiment));
     }
 }
 

@@ -108,8 +108,8 @@ describe_growth_doubt (const HlExperiment *self)
 
   for (guint i = 0; i < self->n_trials; i++)
     n_sizes += row->costs[i] > 0;
-  if (self->n_rows == 1)
-    return g_strdup (_ ("No function was seen. Try larger sizes."));
+  if (self->n_rows == 1 || n_sizes == 0)
+    return g_strdup (_ ("No function’s cost was seen. Try larger sizes."));
   switch (row->cost_growth.doubt)
     {
     case HL_GROWTH_DOUBT_FEW_SIZES:

@@ -10,6 +10,8 @@
 
 /* A function gets a row from this share of the elapsed time of some trial. */
 #define HOT_SHARE 0.01
+#define GCC_REGION "._omp_fn."
+#define CLANG_REGION ".omp_outlined"
 
 /* One function under one caller, in every trial. */
 typedef struct
@@ -103,21 +105,22 @@ make_blank_row (const HlExperiment *self, const HlCallGraph *graph, HlId functio
   return row;
 }
 
-/* A compiler makes a function of each OpenMP region. One function may have several, and Clang's
- * names do not even say which. */
+/* A compiler makes a function of each OpenMP region. GCC numbers those of one function, which a
+ * short name may lose. Clang's names do not even tell the function, so they get their place. */
 static char *
 name_briefly (const HlProfile *profile, HlId id)
 {
   const HlFunction *function = &profile->functions[id];
   const char *path = hl_profile_get_file (profile, function->file);
+  const char *region = strstr (function->name, GCC_REGION);
   g_autofree char *name = hl_dup_short_name (profile, id);
-  g_autofree char *file = NULL;
+  g_autofree char *file = path ? g_path_get_basename (path) : NULL;
 
-  if (!path || function->line == 0
-      || !(strstr (function->name, "._omp_fn.") || strstr (function->name, ".omp_outlined")))
-    return g_steal_pointer (&name);
-  file = g_path_get_basename (path);
-  return g_strdup_printf ("%s [%s:%u]", name, file, function->line);
+  if (region && !strstr (name, GCC_REGION))
+    return g_strdup_printf ("%s%.*s", name, (int) strcspn (region, "] "), region);
+  if (file && function->line > 0 && strstr (function->name, CLANG_REGION))
+    return g_strdup_printf ("%s [%s:%u]", name, file, function->line);
+  return g_steal_pointer (&name);
 }
 
 static HlExperimentRow

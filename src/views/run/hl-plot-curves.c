@@ -212,7 +212,7 @@ fit_axes (const HlPlot *plot, const Curves *curves, Axes *axes)
 {
   /* A point may overstep the last line by this many levels, rather than leave a whole one empty. */
   const double slack = 0.25;
-  double least = INFINITY, most = -INFINITY;
+  double least = INFINITY, least_selected = INFINITY, most = -INFINITY;
 
   for (guint i = 0; i < plot->experiment->n_trials; i++)
     {
@@ -221,13 +221,17 @@ fit_axes (const HlPlot *plot, const Curves *curves, Axes *axes)
           least = fmin (least, get_level (plot, axes, curves->rows[curve], i));
           most = fmax (most, get_level (plot, axes, curves->rows[curve], i));
         }
+      least_selected = fmin (least_selected, get_level (plot, axes, plot->selected, i));
       most = fmax (most, get_ideal_level (plot, axes, i));
     }
   if (least > most)
     return FALSE;
   axes->low = axes->quantity == QUANTITY_EFFICIENCY ? 0 : fmin (floor (least + slack), least);
   axes->high = fmax (fmax (ceil (most - slack), most), ceil (axes->low) + 1);
-  /* A function that all but vanishes would press the others flat. */
+  /* A function that all but vanishes, or grows from next to nothing, would press the others flat.
+   */
+  if (axes->quantity == QUANTITY_SPEEDUP)
+    axes->low = fmax (axes->low, fmin (least_selected, to_level (axes, 0.5)));
   if (axes->quantity == QUANTITY_EFFICIENCY)
     axes->high = fmin (axes->high, to_level (axes, 2));
   return TRUE;
@@ -279,7 +283,8 @@ draw_panel (const HlPlot *plot, const Curves *curves, Quantity quantity, double 
   shade_unjudged (plot, &axes);
   draw_grid (plot, &axes);
   cairo_save (plot->cr);
-  cairo_rectangle (plot->cr, x, axes.top - HL_PLOT_GAP_PX, width, plot->height);
+  cairo_rectangle (plot->cr, x, axes.top - HL_PLOT_GAP_PX, width,
+                   axes.bottom - axes.top + 2 * HL_PLOT_GAP_PX);
   cairo_clip (plot->cr);
   for (guint i = 0; i < plot->experiment->n_trials; i++)
     if (!isnan (get_ideal_level (plot, &axes, i)))

@@ -9,10 +9,12 @@
 #include <math.h>
 
 #include "present/hl-present.h"
+#include "run/experiment/hl-speedup-words.h"
 #include "views/run/hl-experiment-plot.h"
 #include "widgets/hl-table.h"
 
 #define FIGURE_CHARS 9
+#define GROWTH_CHARS 18
 #define MAX_TITLE_CHARS 22
 
 struct _HlExperimentView
@@ -21,7 +23,7 @@ struct _HlExperimentView
 
   GtkLabel *problems;
   GtkLabel *summary;
-  GtkLabel *mixture;
+  GtkLabel *details; /* on the mixture, or on the functions that do not scale */
   GtkLabel *figures;
   GtkWidget *handover;
   GtkTextView *snippet;
@@ -43,6 +45,7 @@ enum
   ROW_RESULT,
   ROW_CODE_SIZE,
   ROW_ELAPSED,
+  ROW_FIRST_COUNT_FACT, /* and one for each HlCountFact */
 };
 
 enum
@@ -51,6 +54,9 @@ enum
   COLUMN_BEST,
   COLUMN_GROWTH,
   COLUMN_CALL_GROWTH,
+  COLUMN_SPEEDUP,
+  COLUMN_LOST,
+  COLUMN_SCALING,
   COLUMN_FIRST_TRIAL,
 };
 
@@ -59,6 +65,14 @@ get_fact (const HlExperiment *experiment, guint row, guint index, HlTableCell *c
 {
   const HlTrial *trial = &experiment->trials[index];
 
+  if (row >= ROW_FIRST_COUNT_FACT)
+    {
+      cell->text = hl_speedup_present_fact (experiment, row - ROW_FIRST_COUNT_FACT, index);
+      cell->detail = g_strdup (trial->failure);
+      if (experiment->points[index].state != HL_COUNT_SOUND)
+        cell->tone = trial->failure ? HL_TONE_BAD : HL_TONE_DIM;
+      return;
+    }
   if (row == ROW_CODE_SIZE)
     {
       hl_table_cell_set_amount (cell, HL_UNIT_BYTES, trial->code_bytes, FALSE);
@@ -86,7 +100,8 @@ get_cost (const HlExperiment *experiment,
 
   if (isnan (row->costs[index]))
     return;
-  hl_table_cell_set_amount (cell, experiment->unit, llround (row->costs[index]), FALSE);
+  hl_table_cell_set_amount (cell, experiment->unit, llround (row->costs[index]),
+                            row->name && hl_experiment_is_parallel (experiment));
   cost = g_steal_pointer (&cell->detail);
   /* Translators: a cost, and a count */
   cell->detail = *calls ? g_strdup_printf (_ ("%s; calls: %s"), cost, calls) : g_strdup (cost);
@@ -110,6 +125,26 @@ get_name (const HlExperimentRow *row, HlTableCell *cell)
 }
 
 static void
+get_scaling (const HlExperiment *experiment,
+             const HlExperimentRow *row,
+             int column,
+             HlTableCell *cell)
+{
+  if (column == COLUMN_SPEEDUP)
+    cell->text = hl_speedup_present_gain (experiment, row);
+  else if (column == COLUMN_LOST)
+    cell->text = hl_present_mean (row->scaling.lost_ns, HL_UNIT_NANOSECONDS, row->name != NULL);
+  else
+    {
+      cell->text = g_strdup (hl_speedup_present_scaling (experiment, row));
+      if (row->scaling.scaling >= HL_SCALING_NONE)
+        cell->tone = HL_TONE_BAD;
+      else if (row->scaling.scaling <= HL_SCALING_UNSURE)
+        cell->tone = HL_TONE_DIM;
+    }
+}
+
+static void
 get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
 {
   HlExperimentView *self = owner;
@@ -123,7 +158,9 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
       guint fact = self->first_fact_row + index;
 
       if (column == COLUMN_NAME)
-        cell->text = g_strdup (names[fact]);
+        cell->text = g_strdup (fact < ROW_FIRST_COUNT_FACT
+                                   ? names[fact]
+                                   : hl_count_fact_get_title (fact - ROW_FIRST_COUNT_FACT));
       else if (column >= COLUMN_FIRST_TRIAL)
         get_fact (self->experiment, fact, column - COLUMN_FIRST_TRIAL, cell);
       return;
@@ -139,23 +176,27 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
     }
   else if (column >= COLUMN_FIRST_TRIAL)
     get_cost (self->experiment, row, column - COLUMN_FIRST_TRIAL, cell);
+  else if (column >= COLUMN_SPEEDUP)
+    get_scaling (self->experiment, row, column, cell);
   else
     {
       const HlGrowthFit *fit = column == COLUMN_GROWTH ? &row->cost_growth : &row->call_growth;
 
       cell->text = hl_experiment_present_growth (fit);
+      cell->detail = *cell->text ? g_strdup (cell->text) : NULL;
       cell->tone = fit->growth == HL_GROWTH_UNKNOWN ? HL_TONE_DIM : HL_TONE_PLAIN;
     }
 }
 
-/* Where room is short, the first trial stays, and the best or else the last. The others go from the
- * left. */
+/* Where room is short, the first trial stays, and the best, the compared or else the last. The
+ * others go from the left. */
 static HlTableColumn
 make_trial_column (const HlExperiment *experiment, guint trial)
 {
   const char *label = experiment->trials[trial].label;
-  guint best = experiment->rows[0].best;
-  guint second = best != HL_NONE && best > 0 ? best : experiment->n_trials - 1;
+  guint chosen =
+      hl_experiment_is_parallel (experiment) ? experiment->fit.compared : experiment->rows[0].best;
+  guint second = chosen != HL_NONE && chosen > 0 ? chosen : experiment->n_trials - 1;
   gboolean always_stays = trial == 0 || trial == second;
 
   return (HlTableColumn){ .id = COLUMN_FIRST_TRIAL + trial,
@@ -165,6 +206,24 @@ make_trial_column (const HlExperiment *experiment, guint trial)
                               CLAMP (g_utf8_strlen (label, -1), FIGURE_CHARS, MAX_TITLE_CHARS),
                           .flags = HL_COLUMN_FIGURE,
                           .hide_order = always_stays ? 0 : 1 + experiment->n_trials - trial };
+}
+
+/* A reason for not telling is far longer than a growth. Its letters are narrower than the digits
+ * in which columns are measured. */
+static int
+measure_growths (const HlExperiment *experiment, gboolean of_calls)
+{
+  int n_chars = GROWTH_CHARS;
+
+  for (const HlExperimentRow *row = experiment->rows; row < experiment->rows + experiment->n_rows;
+       row++)
+    {
+      g_autofree char *text =
+          hl_experiment_present_growth (of_calls ? &row->call_growth : &row->cost_growth);
+
+      n_chars = MAX (n_chars, (int) g_utf8_strlen (text, -1) * 5 / 6);
+    }
+  return n_chars;
 }
 
 static void
@@ -182,12 +241,27 @@ set_columns (HlExperimentView *self)
     { .id = COLUMN_GROWTH,
       .title = _ ("Growth"),
       .explanation = _ ("How its own cost grows with the size"),
-      .width_chars = 18 },
+      .width_chars = measure_growths (experiment, FALSE) },
     { .id = COLUMN_CALL_GROWTH,
       .title = _ ("Growth of Calls"),
       .explanation = _ ("How its calls grow with the size"),
-      .width_chars = 18,
+      .width_chars = measure_growths (experiment, TRUE),
       .hide_order = 1 },
+    { .id = COLUMN_SPEEDUP,
+      .title = _ ("Speed-up"),
+      .explanation = _ ("From the lowest count to the highest that is judged"),
+      .width_chars = 11,
+      .flags = HL_COLUMN_FIGURE,
+      .hide_order = 1 },
+    { .id = COLUMN_LOST,
+      .title = _ ("Time Lost"),
+      .explanation = _ ("How much longer it takes at that count than if it scaled in full"),
+      .width_chars = 11,
+      .flags = HL_COLUMN_FIGURE },
+    { .id = COLUMN_SCALING,
+      .title = _ ("Scaling"),
+      .explanation = _ ("Whether more threads or ranks shorten it"),
+      .width_chars = experiment->fit.compared == HL_NONE ? 26 : 20 },
   };
   g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (HlTableColumn));
 
@@ -200,6 +274,12 @@ set_columns (HlExperimentView *self)
     }
   if (experiment->kind == HL_EXPERIMENT_OPTIONS)
     g_array_append_val (all, columns[COLUMN_BEST]);
+  else if (hl_experiment_is_parallel (experiment))
+    {
+      guint first = experiment->fit.compared == HL_NONE ? COLUMN_SCALING : COLUMN_SPEEDUP;
+
+      g_array_append_vals (all, &columns[first], COLUMN_SCALING + 1 - first);
+    }
   else
     {
       g_array_append_val (all, columns[COLUMN_GROWTH]);
@@ -217,16 +297,18 @@ show_text (GtkLabel *label, const char *text)
 }
 
 static void
-show_mixture (HlExperimentView *self)
+show_details (HlExperimentView *self)
 {
   const char *snippet = self->experiment->mixture.snippet;
-  g_autofree char *text = hl_experiment_describe_mixture (self->experiment);
+  g_autofree char *text = hl_experiment_is_parallel (self->experiment)
+                              ? hl_speedup_describe_functions (self->experiment)
+                              : hl_experiment_describe_mixture (self->experiment);
 
-  show_text (self->mixture, text);
+  show_text (self->details, text);
   if (snippet)
-    gtk_widget_add_css_class (GTK_WIDGET (self->mixture), "better");
+    gtk_widget_add_css_class (GTK_WIDGET (self->details), "better");
   else
-    gtk_widget_remove_css_class (GTK_WIDGET (self->mixture), "better");
+    gtk_widget_remove_css_class (GTK_WIDGET (self->details), "better");
   gtk_text_buffer_set_text (gtk_text_view_get_buffer (self->snippet), snippet ? snippet : "", -1);
   gtk_button_set_label (self->copy, _ ("Co_py"));
   gtk_widget_set_visible (self->handover, snippet != NULL);
@@ -261,11 +343,16 @@ hl_experiment_view_show (HlExperimentView *self, HlExperiment *experiment)
   self->n_fact_rows = ROW_ELAPSED - self->first_fact_row;
   if (hl_experiment_shows_time_apart (experiment))
     self->n_fact_rows++;
+  if (hl_experiment_is_parallel (experiment))
+    {
+      self->first_fact_row = ROW_FIRST_COUNT_FACT;
+      self->n_fact_rows = HL_N_COUNT_FACTS;
+    }
   self->selected = 0;
   show_text (self->problems, problems);
   show_text (self->summary, summary);
   show_text (self->figures, figures);
-  show_mixture (self);
+  show_details (self);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->plot), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                   summary, -1);
   set_columns (self);
@@ -321,7 +408,7 @@ hl_experiment_view_class_init (HlExperimentViewClass *klass)
                                                HL_RESOURCE_PATH "/hl-experiment-view.ui");
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, problems);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, summary);
-  gtk_widget_class_bind_template_child (widget_class, HlExperimentView, mixture);
+  gtk_widget_class_bind_template_child (widget_class, HlExperimentView, details);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, figures);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, handover);
   gtk_widget_class_bind_template_child (widget_class, HlExperimentView, snippet);

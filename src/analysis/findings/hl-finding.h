@@ -52,6 +52,7 @@ typedef enum
   HL_FINDING_UNEVEN_REGION,
   HL_FINDING_BARRIERS, /* at which threads wait, though they do equal work in all */
   HL_FINDING_SERIAL_THREAD,
+  HL_FINDING_CROWDING, /* threads or ranks wait for one that has no core */
   /* python: its detectors are in the folder of that name */
   HL_FINDING_PYTHON_HABIT,
   HL_FINDING_HOT_PYTHON_CALL, /* one function of a library, which several lines call */
@@ -140,6 +141,12 @@ typedef struct
   /* Of the waiting, for the function of the finding's place; 0 if that is the waiter's. */
   double holders_part;
 } HlLockFacts;
+
+typedef struct
+{
+  double queued_part; /* of their time */
+  gboolean is_mpi;
+} HlCrowdingFacts;
 
 /* The amounts of these two are in their own unit. */
 
@@ -290,6 +297,7 @@ typedef struct
     HlCoverageFacts coverage;   /* MISSED_TIME */
     HlHotCodeFacts hot;         /* HOT_LINE, HOT_FUNCTION */
     HlImbalanceFacts imbalance; /* IMBALANCE */
+    HlCrowdingFacts crowding;   /* CROWDING */
     HlLockFacts lock;           /* LOCK */
     HlRankFacts ranks; /* MPI and MPI_START, which quote the call; UNEVEN_RANKS, SERIAL_RANK */
     HlTeamFacts team;  /* UNEVEN_REGION, BARRIERS, SERIAL_THREAD */

@@ -262,12 +262,14 @@ compare_holders (gconstpointer left, gconstpointer right)
   return hl_compare_descending (a->total, b->total) ?: hl_compare_ascending (a->stack, b->stack);
 }
 
-/* Holders without a line of the user's are told apart by their innermost function. */
+/* A function may hold a lock in several places, so there each line has a row. Holders without a
+ * line of the user's are told apart by their innermost function. */
 static guint64
-make_holder_key (const Lister *self, const HlHolder *holder)
+make_holder_key (const Lister *self, const Line *line, const HlHolder *holder)
 {
   if (holder->place.function != HL_NONE)
-    return (guint64) holder->place.function << 32 | holder->place.line;
+    return (guint64) holder->place.function << 32
+           | (hl_state_has_holder (line->public.state) ? holder->place.line : 0);
   if (holder->stack == HL_NONE)
     return G_MAXUINT64;
   return (guint64) hl_profile_get_stack_function (self->profile, holder->stack) << 32 | G_MAXUINT32;
@@ -296,7 +298,7 @@ list_holders (const Lister *self, Line *line)
   for (guint i = 0; i < stacks->len; i++)
     {
       const HlHolder *holder = &g_array_index (stacks, HlHolder, i);
-      guint64 key = make_holder_key (self, holder);
+      guint64 key = make_holder_key (self, line, holder);
       guint number = GPOINTER_TO_UINT (g_hash_table_lookup (rows, &key));
       HlHolder *row = number > 0 ? &g_array_index (holders, HlHolder, number - 1) : NULL;
 
@@ -384,7 +386,8 @@ collect_lines (HlWaitList *self, Lister *lister)
       finish_line (lister, line);
     }
   while (self->lines->len > 0
-         && ((HlWaitLine *) self->lines->pdata[self->lines->len - 1])->total < self->thread_time / NEGLIGIBLE_RATIO)
+         && ((HlWaitLine *) self->lines->pdata[self->lines->len - 1])->total
+                < self->thread_time / NEGLIGIBLE_RATIO)
     g_ptr_array_set_size (self->lines, (int) self->lines->len - 1);
 }
 

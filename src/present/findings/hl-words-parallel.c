@@ -220,6 +220,29 @@ write_serial_thread (const HlPhrases *phrases, HlFindingWords *words)
                      "regions, or make it cheaper.");
 }
 
+static void
+write_crowding (const HlPhrases *phrases, HlFindingWords *words)
+{
+  const HlCrowdingFacts *facts = &phrases->finding->crowding;
+  g_autofree char *queued = hl_phrase_share (facts->queued_part);
+
+  if (facts->is_mpi)
+    words->title =
+        g_strdup_printf (_ ("The ranks lacked cores, and so waited for each other for %s "
+                            "of the time."),
+                         phrases->share);
+  else
+    words->title =
+        g_strdup_printf (_ ("The threads lacked cores, and so waited for each other for %s "
+                            "of the time."),
+                         phrases->share);
+  words->evidence =
+      g_strdup_printf (_ ("They were ready, but without a core, for %s of the run."), queued);
+  words->advice =
+      _ ("Start no more of them than there are free cores, and record again. Until then, "
+         "their waiting says little about the program.");
+}
+
 const HlWording hl_parallel_wordings[] = {
   { .type = HL_FINDING_LOCK, .kind = "lock", .write = write_lock },
   { .type = HL_FINDING_MPI, .kind = "mpi", .write = write_mpi },
@@ -229,5 +252,6 @@ const HlWording hl_parallel_wordings[] = {
   { .type = HL_FINDING_UNEVEN_REGION, .kind = "imbalance", .write = write_uneven_region },
   { .type = HL_FINDING_BARRIERS, .kind = "imbalance", .write = write_barriers },
   { .type = HL_FINDING_SERIAL_THREAD, .kind = "serial", .write = write_serial_thread },
+  { .type = HL_FINDING_CROWDING, .kind = "crowded", .write = write_crowding },
   { 0 },
 };

@@ -24,11 +24,11 @@ typedef struct
 
   const HlLane *lane;
   gint64 time_ns;
-  const HlLane *rival; /* the path may as well be there, since the last move; or NULL */
-  const HlLane *blurred; /* likewise, but only back to `blurred_ns` */
+  const HlLane *rival;   /* the path may as well be there, since the last move; or NULL */
+  const HlLane *blurred; /* likewise, but only back to `blurred_ns`; NULL for any thread */
   gint64 blurred_ns;
-  HlId stand_in;       /* takes the time of a thread that has no sample; or HL_NONE */
-  gint64 moved_ns;     /* the time of the last moves, and how many there were */
+  HlId stand_in;   /* takes the time of a thread that has no sample; or HL_NONE */
+  gint64 moved_ns; /* the time of the last moves, and how many there were */
   guint n_moves;
 } Walk;
 
@@ -63,7 +63,7 @@ static gboolean
 is_guessing (const Walk *self)
 {
   return differs (self, self->rival)
-         || (self->time_ns > self->blurred_ns && differs (self, self->blurred));
+         || (self->time_ns > self->blurred_ns && (!self->blurred || differs (self, self->blurred)));
 }
 
 /* Gives a sample the time back to `from_ns`. */
@@ -149,7 +149,9 @@ move (Walk *self, const HlSegment *wait, const HlWaker *waker)
     }
   if (waker->is_blurred)
     {
-      self->blurred = self->lane;
+      /* Short blocked waits are seen in lumps, so not even the times when a thread seems to be
+       * alone are sure. */
+      self->blurred = self->lanes->clues[wait->sample].is_instant ? self->lane : NULL;
       self->blurred_ns = self->time_ns - BLUR_NS;
     }
   self->lane = waker->lane;
@@ -215,6 +217,7 @@ hl_follow_critical_path (const HlLanes *lanes,
                 .start_ns = start_ns,
                 .lane = last,
                 .time_ns = last->life.end_ns,
+                .blurred_ns = G_MAXINT64,
                 .stand_in = HL_NONE };
 
   while (walk.time_ns > start_ns)

@@ -115,9 +115,17 @@ rate (const Question *question, const HlLane *lane, const HlSegment **last)
 gboolean
 hl_segments_do_the_same (const HlProfile *tables, const HlSegment *a, const HlSegment *b)
 {
-  return a->sample != HL_NONE && b->sample != HL_NONE
-         && hl_profile_get_stack_function (tables, tables->sample_stack[a->sample])
-                == hl_profile_get_stack_function (tables, tables->sample_stack[b->sample]);
+  HlId a_stack, b_stack;
+
+  if (a->sample == HL_NONE || b->sample == HL_NONE)
+    return FALSE;
+  a_stack = tables->sample_stack[a->sample];
+  b_stack = tables->sample_stack[b->sample];
+  /* All sleeps end in the same function. */
+  if (!hl_state_is_work (a->state))
+    return a_stack == b_stack;
+  return hl_profile_get_stack_function (tables, a_stack)
+         == hl_profile_get_stack_function (tables, b_stack);
 }
 
 static HlWaker

@@ -25,7 +25,7 @@ typedef struct
 HlWaker
 hl_find_waker (const HlLanes *lanes, const HlLane *waiter, const HlSegment *wait, gint64 time_ns);
 
-/* Whether two segments have the same innermost function. */
+/* Whether two segments run in the same function, or wait with the same stack. */
 gboolean hl_segments_do_the_same (const HlProfile *tables, const HlSegment *a, const HlSegment *b);
 
 /* Whether a thread in this state is on its way to somewhere, and does not only wait for others. */

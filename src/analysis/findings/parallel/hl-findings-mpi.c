@@ -26,6 +26,7 @@ typedef struct
   HlDetection *detection;
   HlThreadTime time;
   GArray *ranks;
+  guint8 *is_caller; /* for each thread, whether it is one of those */
   const Rank *busiest, *idlest;
   Rank mean;
   double whole;
@@ -118,6 +119,7 @@ summarize (Job *self)
     {
       const Rank *rank = &g_array_index (self->ranks, Rank, i);
 
+      self->is_caller[rank->thread] = TRUE;
       self->mean.computing += rank->computing / self->ranks->len;
       self->mean.in_mpi += rank->in_mpi / self->ranks->len;
       self->mean.starting += rank->starting / self->ranks->len;
@@ -191,10 +193,7 @@ sum_work (const Job *self, Work *work)
 {
   const HlProfile *profile = self->detection->profile;
   g_autofree HlId *user_frames = hl_find_user_frames (self->detection->graph);
-  g_autofree guint8 *is_caller = g_new0 (guint8, profile->n_threads + 1);
 
-  for (guint i = 0; i < self->ranks->len; i++)
-    is_caller[g_array_index (self->ranks, Rank, i).thread] = TRUE;
   for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (self->detection->cancellable, i);
        i++)
     {
@@ -202,7 +201,7 @@ sum_work (const Job *self, Work *work)
       double amount = (double) hl_thread_time_weigh (&self->time, i);
 
       if (frame == HL_NONE || profile->sample_state[i] == HL_STATE_MPI
-          || !is_caller[MIN (thread, profile->n_threads)])
+          || !self->is_caller[MIN (thread, profile->n_threads)])
         continue;
       work->all[hl_profile_get_stack_function (profile, frame)] += amount;
       if (thread != self->busiest->thread)
@@ -251,7 +250,11 @@ hl_detect_mpi (HlDetection *self)
 {
   const HlProfile *profile = self->profile;
   g_autoptr (GArray) ranks = g_array_new (FALSE, FALSE, sizeof (Rank));
-  Job job = { .detection = self, .time = hl_thread_time_of (self->graph), .ranks = ranks };
+  g_autofree guint8 *is_caller = g_new0 (guint8, profile->n_threads + 1);
+  Job job = { .is_caller = is_caller,
+              .detection = self,
+              .time = hl_thread_time_of (self->graph),
+              .ranks = ranks };
 
   if (!memchr (profile->sample_state, HL_STATE_MPI, profile->n_samples))
     return;
@@ -262,7 +265,9 @@ hl_detect_mpi (HlDetection *self)
     return;
   summarize (&job);
   self->has_judged_processes = TRUE;
-  report_calls (&job, FALSE);
+  if (job.mean.in_mpi < LEAST_SHARE * job.whole || 2 * get_excess (&job) >= job.mean.in_mpi
+      || !hl_detect_crowding (self, is_caller, job.mean.in_mpi / job.whole, TRUE))
+    report_calls (&job, FALSE);
   report_calls (&job, TRUE);
   if (get_excess (&job) >= LEAST_SHARE * job.whole)
     report_uneven_work (&job);

@@ -18,8 +18,6 @@
 /* A team needs this part of its first thread's time, or it is some library's, and beside the point.
  */
 #define LEAST_PARALLEL_PART 0.05
-/* Threads that lack a core for this part of the time keep each other waiting for that reason. */
-#define CROWDED_PART 0.1
 
 typedef struct
 {
@@ -56,7 +54,7 @@ typedef struct
   GHashTable *fork_bodies;  /* from the location that starts a region to its body, plus one */
   GHashTable *serial_sites; /* sums by the user's location */
   double sample_amount;     /* what one sample stands for */
-  double seen_ns;           /* of the teams' threads */
+  guint8 *is_member;        /* for each thread, whether it is in a team */
   guint n_teams, n_threads;
   double whole, serial; /* summed over the teams */
 } Survey;
@@ -103,14 +101,13 @@ get_fork_key (const Survey *self, const HlRegionFrame *frame)
   return GUINT_TO_POINTER (self->profile->stack_location[frame->fork]);
 }
 
-/* Returns, for each thread, whether it is in a team. */
-static guint8 *
+static void
 find_teams (Survey *self)
 {
   const HlProfile *profile = self->profile;
   g_autofree double *forking = g_new0 (double, profile->n_threads);
   g_autofree guint8 *is_pooled = g_new0 (guint8, profile->n_threads);
-  guint8 *is_member = g_new0 (guint8, profile->n_threads);
+  guint8 *is_member = self->is_member;
 
   for (HlId i = 0; i < profile->n_samples; i++)
     {
@@ -143,7 +140,6 @@ find_teams (Survey *self)
       is_member[t] = forking[team->master] > 0 && (t == team->master || is_pooled[t]);
       team->n_threads += is_member[t] && t != team->master;
     }
-  return is_member;
 }
 
 /* HL_NONE outside any region. */
@@ -166,7 +162,6 @@ add_sample (Survey *self, HlId sample, HlId user_frame)
   Team *team = &self->teams[self->groups[thread]];
   Region *region = body != HL_NONE ? intern_region (self, self->groups[thread], body) : NULL;
 
-  self->seen_ns += amount;
   if (region && state != HL_STATE_BARRIER)
     {
       region->work += amount;
@@ -189,7 +184,6 @@ static void
 survey_samples (Survey *self)
 {
   const HlProfile *profile = self->profile;
-  g_autofree guint8 *is_member = find_teams (self);
   g_autofree HlId *user_frames = hl_find_user_frames (self->detection->graph);
 
   for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (self->detection->cancellable, i);
@@ -197,7 +191,8 @@ survey_samples (Survey *self)
     {
       HlId thread = profile->sample_thread[i];
 
-      if (thread != HL_NONE && is_member[thread] && self->teams[self->groups[thread]].n_threads > 1)
+      if (thread != HL_NONE && self->is_member[thread]
+          && self->teams[self->groups[thread]].n_threads > 1)
         add_sample (self, i, user_frames[profile->sample_stack[i]]);
     }
   for (HlId t = 0; t < profile->n_threads; t++)
@@ -262,16 +257,6 @@ add_loss (const Survey *self, Region *region, Loss *loss)
     loss->excess += most - mean;
 }
 
-/* Only the sampler tells how long threads went without a core. */
-static gboolean
-is_crowded (const Survey *self)
-{
-  if (!hl_detection_is_on_path (self->detection) || self->time.blocked == HL_NONE)
-    return FALSE;
-  return self->seen_ns
-         < (1 - CROWDED_PART) * self->n_threads * (double) self->detection->graph->total;
-}
-
 static void
 report_regions (const Survey *self)
 {
@@ -302,7 +287,9 @@ report_regions (const Survey *self)
       body = most_uneven;
       finding.team.places_part = losses[body].excess / excess;
     }
-  else if (get_share_of_run (self, waiting) >= LEAST_WAITING_SHARE && !is_crowded (self))
+  else if (get_share_of_run (self, waiting) >= LEAST_WAITING_SHARE
+           && !hl_detect_crowding (self->detection, self->is_member,
+                                   get_share_of_run (self, waiting), FALSE))
     {
       finding.type = HL_FINDING_BARRIERS;
       finding.share = get_share_of_run (self, waiting);
@@ -324,6 +311,7 @@ hl_detect_openmp (HlDetection *self)
   const HlProfile *profile = self->profile;
   g_autofree HlRegionFrame *frames = profile->sample_thread ? hl_find_regions (profile) : NULL;
   g_autofree HlId *groups = hl_group_threads (profile);
+  g_autofree guint8 *is_member = g_new0 (guint8, profile->n_threads + 1);
   g_autofree Team *teams = g_new0 (Team, profile->n_threads + 1);
   g_autoptr (GHashTable) regions =
       g_hash_table_new_full (hash_region, is_same_region, free_region, NULL);
@@ -335,6 +323,7 @@ hl_detect_openmp (HlDetection *self)
                     .frames = frames,
                     .groups = groups,
                     .teams = teams,
+                    .is_member = is_member,
                     .regions = regions,
                     .fork_bodies = fork_bodies,
                     .serial_sites = serial_sites,
@@ -344,6 +333,7 @@ hl_detect_openmp (HlDetection *self)
   /* A team of which some threads are left out would seem uneven. */
   if (!frames || self->graph->query->threads)
     return;
+  find_teams (&survey);
   survey_samples (&survey);
   if (survey.whole - survey.serial <= LEAST_PARALLEL_PART * survey.whole)
     return;

@@ -3,12 +3,15 @@
 
 #include "analysis/findings/parallel/hl-parallel-basis.h"
 
+#include "analysis/query/hl-transform.h"
 #include "model/hl-metric.h"
 #include "model/record/hl-record.h"
 
 /* Wall time and the path differ by this part of the path in a parallel program. */
 #define LEAST_OFF_PATH_PART 0.05
 #define PARALLEL_WEIGHT 3
+/* Threads that lack a core for this part of the time keep each other waiting for that reason. */
+#define CROWDED_PART 0.1
 
 HlCallGraph *
 hl_choose_critical_graph (const HlCallGraph *shown, GCancellable *cancellable)
@@ -41,6 +44,60 @@ hl_detection_get_waits (HlDetection *self)
   if (!self->waits)
     self->waits = hl_wait_list_new (self->graph, self->cancellable);
   return self->waits;
+}
+
+/* The part of their lives for which threads neither ran nor were blocked. Only the sampler tells.
+ */
+static double
+measure_queued_part (const HlDetection *self, const guint8 *is_member)
+{
+  const HlProfile *profile = self->profile;
+  HlId running = hl_profile_find_role (profile, HL_ROLE_PROCESSOR_TIME);
+  HlId blocked = hl_profile_find_role (profile, HL_ROLE_BLOCKED_TIME);
+  HlId critical = hl_profile_find_role (profile, HL_ROLE_CRITICAL_TIME);
+  g_autofree gint64 *first_ns = g_new0 (gint64, profile->n_threads);
+  g_autofree gint64 *last_ns = g_new0 (gint64, profile->n_threads);
+  double seen_ns = 0, lives_ns = 0, path_ns = 0;
+
+  /* Reshaping may have dropped samples. */
+  if (running == HL_NONE || blocked == HL_NONE || critical == HL_NONE || !profile->sample_time_ns
+      || hl_transforms_leave_cost_out (self->graph->query))
+    return 0;
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (self->cancellable, i); i++)
+    {
+      HlId thread = profile->sample_thread[i];
+
+      path_ns += (double) profile->sample_values[critical][i];
+      if (thread == HL_NONE || !is_member[thread] || profile->sample_time_ns[i] == HL_UNKNOWN)
+        continue;
+      seen_ns +=
+          (double) profile->sample_values[running][i] + (double) profile->sample_values[blocked][i];
+      first_ns[thread] = MAX (first_ns[thread], profile->end_ns - profile->sample_time_ns[i]);
+      last_ns[thread] =
+          MAX (last_ns[thread], hl_profile_get_sample_end_ns (profile, i) - profile->start_ns);
+    }
+  /* No life is longer than the path, which leaves out the time for which recording was paused. */
+  for (HlId t = 0; t < profile->n_threads; t++)
+    lives_ns += CLAMP ((double) (first_ns[t] + last_ns[t] - (profile->end_ns - profile->start_ns)),
+                       0, path_ns);
+  return lives_ns > 0 ? 1 - seen_ns / lives_ns : 0;
+}
+
+gboolean
+hl_detect_crowding (HlDetection *self, const guint8 *is_member, double share, gboolean is_mpi)
+{
+  double queued_part = measure_queued_part (self, is_member);
+
+  /* While one thread lacks a core, the others wait for it. */
+  if (queued_part < MAX (CROWDED_PART, share / 4))
+    return FALSE;
+  hl_detection_add_parallel (
+      self, (HlFinding){ .type = HL_FINDING_CROWDING,
+                         .share = share,
+                         .place = HL_NOWHERE,
+                         .is_caveat = TRUE,
+                         .crowding = { .queued_part = queued_part, .is_mpi = is_mpi } });
+  return TRUE;
 }
 
 gboolean

@@ -14,6 +14,11 @@ HlCallGraph *hl_choose_critical_graph (const HlCallGraph *shown, GCancellable *c
 /* The waits under the graph's query, which are listed once; NULL if cancelled. */
 const HlWaitList *hl_detection_get_waits (HlDetection *self);
 
+/* Reports that threads wait for each other because they lack cores, and returns TRUE, if that is
+ * so. `is_member` says for each thread whether it is one of them, and `share` is their waiting. */
+gboolean
+hl_detect_crowding (HlDetection *self, const guint8 *is_member, double share, gboolean is_mpi);
+
 /* Adds a finding whose share is time that better sharing of the work would save. Such a finding
  * outranks hot code of a larger share, as no fix removes all of that. */
 gboolean hl_detection_add_parallel (HlDetection *self, HlFinding finding);

@@ -233,6 +233,12 @@ hl_journal_add_span (HlJournal *self,
 }
 
 void
+hl_journal_add_goroutines (HlJournal *self, int pid, const HlThreadSpan *span, const HlRawStack *stack, HlMappings *mappings)
+{
+  hl_journal_add_span (self, -pid, span, stack, mappings);
+}
+
+void
 hl_journal_add_hold (HlJournal *self, int tid, const HlHold *hold)
 {
   post (self, &(Message){ .kind = MESSAGE_HOLD, .tid = tid, .hold = *hold });
@@ -319,6 +325,33 @@ begin_stretch (HlJournal *self, Thread *thread, const char *program, HlId previo
   g_array_append_val (self->stretches, stretch);
 }
 
+/* `key` is the tid, or minus the pid for goroutines. */
+static Thread *
+add_thread (HlJournal *self, int key, HlLife life)
+{
+  Thread *thread = g_new (Thread, 1);
+
+  *thread = (Thread){ .life = life,
+                      .holds = g_array_new (FALSE, FALSE, sizeof (HlHold)),
+                      .index = self->threads->len,
+                      .wait_row = HL_NONE };
+  g_ptr_array_add (self->threads, thread);
+  g_hash_table_insert (self->threads_by_tid, GINT_TO_POINTER (key), thread);
+  return thread;
+}
+
+static Thread *
+add_goroutines (HlJournal *self, int pid, gint64 start_ns)
+{
+  Thread *thread = add_thread (self, -pid, (HlLife){ .facts = { .pid = pid, .tid = HL_UNKNOWN },
+                                                     .creator = HL_NONE,
+                                                     .born_ns = start_ns });
+
+  name_thread (thread, "goroutines");
+  begin_stretch (self, thread, NULL, HL_NONE);
+  return thread;
+}
+
 static void
 receive_thread (HlJournal *self, const Message *message)
 {
@@ -327,19 +360,10 @@ receive_thread (HlJournal *self, const Message *message)
   Thread *thread = find_thread (self, message->tid);
 
   if (!thread || thread->life.facts.pid != facts->pid)
-    {
-      thread = g_new (Thread, 1);
-      *thread = (Thread){
-        .life = { .facts = { .pid = facts->pid, .tid = facts->tid },
-                  .creator = creator ? creator->index : HL_NONE,
-                  .born_ns = message->sent_ns },
-        .holds = g_array_new (FALSE, FALSE, sizeof (HlHold)),
-        .index = self->threads->len,
-        .wait_row = HL_NONE,
-      };
-      g_ptr_array_add (self->threads, thread);
-      g_hash_table_insert (self->threads_by_tid, GINT_TO_POINTER (message->tid), thread);
-    }
+    thread = add_thread (self, message->tid,
+                         (HlLife){ .facts = { .pid = facts->pid, .tid = facts->tid },
+                                   .creator = creator ? creator->index : HL_NONE,
+                                   .born_ns = message->sent_ns });
   thread->life.facts.has_rank = facts->has_rank;
   thread->life.facts.rank = facts->rank;
   thread->life.end_ns = 0;
@@ -374,8 +398,8 @@ add_to_stretch (HlJournal *self, Thread *thread, const HlThreadSpan *span)
 static void
 receive_span (HlJournal *self, const Message *message)
 {
-  Thread *thread = find_thread (self, message->tid);
   const HlThreadSpan *span = &message->span;
+  Thread *thread = find_thread (self, message->tid) ?: add_goroutines (self, -message->tid, span->start_ns);
   HlId row = message->depth > 0 ? add_stack (self, thread, message) : HL_NONE;
 
   if (span->kind == HL_SPAN_BLOCKED)

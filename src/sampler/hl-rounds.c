@@ -9,6 +9,7 @@
 #include "sampler/calls/hl-syscall-restart.h"
 #include "sampler/clock/hl-cpu-timer.h"
 #include "sampler/clock/hl-pace.h"
+#include "sampler/waits/hl-goroutines.h"
 #include "sampler/waits/hl-locks.h"
 #include "sampler/waits/hl-wait-rules.h"
 
@@ -121,7 +122,10 @@ visit_all (HlRounds *self, HlTraceeSet *set, Findings *findings)
   hl_locks_note_holders (set, findings->blocked);
   hl_waits_weigh (findings->blocked, self->number, set->pid, findings->n_running > 0);
   for (guint i = 0; i < findings->blocked->len; i++)
-    hl_accounts_charge_wait (findings->blocked->pdata[i]);
+    {
+      hl_accounts_charge_wait (findings->blocked->pdata[i]);
+      hl_goroutines_look (set->accounts, findings->blocked->pdata[i], self->number);
+    }
 }
 
 static gint64

@@ -162,6 +162,14 @@ hl_stack_reader_copy_blocked (HlStackReader *self, HlTracee *thread)
                   blockage);
 }
 
+void
+hl_stack_reader_copy_parked (HlStackReader *self, HlTracee *thread, guint64 pc, guint64 sp)
+{
+  hl_arch_init_blocked_state (&self->state, -1, pc, sp);
+  copy_stack (self, thread, FALSE);
+  hl_python_copy (self->python, thread, NULL, NULL);
+}
+
 /* Another version of a library may be at the same addresses, so the files count too. */
 static guint64
 hash_stack (HlStackReader *self)

@@ -36,6 +36,8 @@ void hl_stack_reader_copy_stopped (HlStackReader *self,
                                    const HlBlockage *wait);
 /* Fills `state` from a thread that is blocked as its `blockage` says, without waking it. */
 void hl_stack_reader_copy_blocked (HlStackReader *self, HlTracee *thread);
+/* Fills `state` from a goroutine that has left the thread's process at these registers. */
+void hl_stack_reader_copy_parked (HlStackReader *self, HlTracee *thread, guint64 pc, guint64 sp);
 /* Fills `stack` from `state`, and returns a hash of it. */
 guint64 hl_stack_reader_unwind (HlStackReader *self, HlTracee *thread);
 

@@ -33,6 +33,15 @@ typedef struct
   int kind, holder_tid;
 } HlToldHold;
 
+/* Where a process of Go keeps its goroutines that wait, and when that was last read. */
+typedef struct
+{
+  guint64 table_address; /* or 0 */
+  gsize bucket_bytes;
+  guint n_searches, round;
+  gint64 looked_ns;
+} HlGoProcess;
+
 /* One program in one process: exec makes a new one. */
 typedef struct
 {
@@ -57,6 +66,7 @@ typedef struct
   guint n_gil_charges;
 
   HlContendedLock watched_locks[HL_MAX_WATCHED_LOCKS]; /* for hl-locks.c */
+  HlGoProcess go; /* for hl-goroutines.c */
 
   /* For hl-cpu-timer.c. */
   gboolean has_timers;

@@ -30,6 +30,7 @@ sampler_sources = files(
   'mappings/hl-process-code.c',
   'python/hl-python-binaries.c',
   'python/hl-python.c',
+  'waits/hl-goroutines.c',
   'waits/hl-locks.c',
   'waits/hl-wait-rules.c',
 )

@@ -187,6 +187,10 @@ add_sample (Lister *self, HlId sample, gint64 amount)
   line->public.total = hl_add_known (line->public.total, amount);
   g_hash_table_add (line->threads,
                     GUINT_TO_POINTER (hl_profile_get_sample_thread (profile, sample)));
+  /* One sample may stand for several goroutines. */
+  if (self->time.blocked != HL_NONE && profile->sample_length_ns && profile->sample_length_ns[sample] > 0)
+    line->public.n_threads = MAX (line->public.n_threads,
+                                  CLAMP (profile->sample_values[self->time.blocked][sample] / profile->sample_length_ns[sample], 0, G_MAXINT));
   if (state == HL_STATE_LOCK || state == HL_STATE_GIL)
     line->named += (double) amount;
   if (hl_state_has_holder (state) && profile->sample_holder)

@@ -35,7 +35,8 @@ static const Rule rules[] = {
                                               "(arrive_and_)?wait\\b" },
   { .state = HL_STATE_BARRIER, .file = "/threading.py", .names = "^Barrier\\.wait$" },
   { .state = HL_STATE_CHILD,
-    .names = C_NAMES ("pthread_(timed|clock)?join\\w*|thrd_join|wait(pid|id|3|4)?") },
+    .names = C_NAMES ("pthread_(timed|clock)?join\\w*|thrd_join|wait(pid|id|3|4)?") //
+ "|^sync\\.\\(\\*WaitGroup\\)\\.Wait$" },
   { .state = HL_STATE_CHILD, .file = "/threading.py", .names = "(^|\\.)join$" },
   { .state = HL_STATE_CONDITION,
     .names = C_NAMES ("pthread_cond_\\w*wait|sem_(timed|clock)?wait|cnd_(timed)?wait") //
@@ -49,7 +50,8 @@ static const Rule rules[] = {
   { .state = HL_STATE_BARE_LOCK,
     .names = C_NAMES ("pthread_(mutex|rwlock)_(timed|clock)?(rd|wr)?lock|mtx_(timed)?lock|flock"
                       "|lockf|fcntl") //
-    "|^R?[Ll]ock\\.(acquire|__enter__)$|^\\(waiting for a monitor\\)$" },
+    "|^R?[Ll]ock\\.(acquire|__enter__)$|^\\(waiting for a monitor\\)$"
+ "|^sync\\.\\(\\*(RW)?Mutex\\)\\.R?Lock$" },
   { .state = HL_STATE_SLEEP, .names = C_NAMES ("(clock_)?nanosleep") "|^\\(sleeping\\)$" },
   { .state = HL_STATE_TRANSFERRING,
     .names = C_NAMES ("p?(read|write)v?|f(data)?sync|sendfile|send(to|msg)?|recv(from|msg)?"

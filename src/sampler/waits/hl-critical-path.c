@@ -230,3 +230,31 @@ hl_follow_critical_path (const HlLanes *lanes,
         return;
     }
 }
+
+static void
+add_goroutine_wait (const HlLanes *lanes, HlId wait, HlPathShare *shares)
+{
+  const HlLane *holder = &lanes->lanes[lanes->clues[lanes->clues[wait].holder].lane];
+  gint64 start_ns = lanes->tables->sample_time_ns[wait], spent_ns = lanes->clues[wait].spent_ns;
+  gint64 end_ns = hl_profile_get_sample_end_ns (lanes->tables, wait);
+  double part = (double) spent_ns / (double) (spent_ns + end_ns - start_ns);
+
+  for (const HlSegment *segment = hl_lane_find_segment (holder, end_ns);
+       segment && segment->sample != HL_NONE && hl_segment_get_end_ns (segment) > start_ns;
+       segment = hl_lane_step_back (holder, segment))
+    {
+      HlPathShare *share = &shares[segment->sample];
+      gint64 held_ns = MIN (hl_segment_get_end_ns (segment), end_ns) - MAX (segment->start_ns, start_ns);
+
+      share->locked_ns = MIN (share->locked_ns + (gint64) (part * (double) held_ns), share->critical_ns);
+    }
+}
+
+void
+hl_add_goroutine_waits (const HlLanes *lanes, HlPathShare *shares)
+{
+  for (HlId i = 0; i < lanes->tables->n_samples; i++)
+    if (lanes->clues[i].holder != HL_NONE && lanes->clues[i].spent_ns > 0
+        && hl_lane_is_of_goroutines (&lanes->lanes[lanes->clues[i].lane]))
+      add_goroutine_wait (lanes, i, shares);
+}

@@ -197,19 +197,21 @@ list_intervals (Search *self, GArray *waits, GArray *others)
           Interval interval = { .start_ns = segment->start_ns,
                                 .end_ns = hl_segment_get_end_ns (segment) };
 
-          if (segment->state == HL_STATE_BARE_LOCK)
-            {
-              g_array_append_val (waits, interval);
-              g_hash_table_add (self->users,
-                                make_user_key (self->lanes->clues[segment->sample].lock, i));
-            }
-          else if (may_hold (segment))
-            {
-              interval.code = get_code (self, segment->sample);
-              g_array_append_val (others, interval);
-            }
+          if (!may_hold (segment))
+            continue;
+          interval.code = get_code (self, segment->sample);
+          g_array_append_val (others, interval);
         }
     }
+  for (HlId i = 0; i < self->tables->n_samples; i++)
+    if (self->tables->sample_state[i] == HL_STATE_BARE_LOCK)
+      {
+        Interval interval = { .start_ns = self->tables->sample_time_ns[i],
+                              .end_ns = hl_profile_get_sample_end_ns (self->tables, i) };
+
+        g_array_append_val (waits, interval);
+        g_hash_table_add (self->users, make_user_key (self->lanes->clues[i].lock, self->lanes->clues[i].lane));
+      }
 }
 
 static void
@@ -312,7 +314,7 @@ hl_find_holders (HlLanes *lanes)
       HlState state = tables->sample_state[i];
       HlClue *clue = &lanes->clues[i];
       gint64 time_ns =
-          hl_profile_get_sample_end_ns (tables, i) - (clue->is_instant ? 0 : clue->spent_ns / 2);
+          hl_profile_get_sample_end_ns (tables, i) - (clue->is_instant ? 0 : MIN (clue->spent_ns, tables->sample_length_ns[i]) / 2);
 
       if (!hl_state_has_holder (state) || hl_profile_get_sample_holder (tables, i) != HL_NONE)
         continue;

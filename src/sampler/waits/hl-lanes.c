@@ -104,6 +104,8 @@ lay_out (const HlLanes *self, HlLane *lane)
 
   hl_lanes_sort (self, lane->instants);
   hl_lanes_sort (self, lane->intervals);
+  if (hl_lane_is_of_goroutines (lane))
+    at_ns = lane->life.end_ns;
   for (guint i = 0; i < lane->intervals->len; i++)
     {
       HlId sample = SAMPLE_AT (lane->intervals, i);

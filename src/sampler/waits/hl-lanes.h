@@ -76,6 +76,13 @@ const HlSegment *hl_lane_find_segment (const HlLane *self, gint64 time_ns);
 const HlSegment *hl_lane_step_back (const HlLane *self, const HlSegment *segment);
 gint64 hl_lane_sum_work_ns (const HlLane *self, gint64 from_ns, gint64 to_ns);
 
+/* Such a lane is many at once, and so has no segments but the last. */
+static inline gboolean
+hl_lane_is_of_goroutines (const HlLane *self)
+{
+  return self->life.facts.tid == HL_UNKNOWN;
+}
+
 static inline gint64
 hl_segment_get_end_ns (const HlSegment *self)
 {

@@ -93,6 +93,7 @@ hl_timesheet_add_thread (HlTimesheet *self, const HlLife *life, const GArray *ho
 {
   g_array_append_vals (self->lives, life, 1);
   g_array_append_vals (self->cursors, &(Cursor){ .holds = holds }, 1);
+  if (life->facts.tid != HL_UNKNOWN)
   g_hash_table_insert (self->lanes_by_tid, GINT_TO_POINTER (life->facts.tid),
                        GUINT_TO_POINTER (self->lives->len));
 }
@@ -340,6 +341,7 @@ hl_timesheet_finish (HlTimesheet *self, guint last_thread, gint64 start_ns, cons
         hl_follow_critical_path (lanes, &lanes->lanes[i], start_ns, pauses, shares);
         has_launcher = TRUE;
       }
+  hl_add_goroutine_waits (lanes, shares);
   add_shares (self, shares, has_launcher || lanes->lanes[last_thread].life.facts.has_rank);
   if (!has_launcher)
     return;

@@ -6,6 +6,7 @@ quick_tests += files(
   'test-credit.c',
   'test-line-split.c',
   'test-lines.c',
+  'test-parallel.c',
   'test-python-stacks.c',
   'test-query.c',
   'test-r-findings.c',

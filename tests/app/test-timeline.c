@@ -1,9 +1,11 @@
-/* Narrowing a profile by time and thread in the timeline, and showing more metrics as columns. */
+/* Narrowing a profile by time and thread in the timeline, showing more metrics as columns, and
+ * following a wait to its holder. */
 
 #include "support/hl-test-gui.h"
 
 #include "views/flame/hl-flame-graph.h"
 #include "views/timeline/hl-timeline-view.h"
+#include "widgets/hl-table.h"
 
 /* For a second, "boss" reads and then writes, while "helper" sorts at half the rate. */
 static void
@@ -72,11 +74,46 @@ test_counters (void)
   hl_gui_close ();
 }
 
+/* From the wait, one click leads to the holder's line and unfolds its stack. */
+static void
+test_waits (void)
+{
+  HlTable *table;
+
+  if (!hl_test_needs_recorder ("sampler"))
+    return;
+  g_free (hl_test_write_file (
+      "p.c", "#include <pthread.h>\n#include <unistd.h>\n"
+             "pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;\n"
+             "void *look_up (void *none) { pthread_mutex_lock (&lock); return none; }\n"
+             "void flush (void) { usleep (400000); }\n"
+             "int main (void) {\n"
+             "  pthread_t threads[3];\n"
+             "  pthread_mutex_lock (&lock);\n"
+             "  for (int i = 0; i < 3; i++) pthread_create (&threads[i], 0, look_up, 0);\n"
+             "  flush ();\n"
+             "}\n"));
+  g_free (hl_test_run ("gcc -g -pthread p.c -o p && $HOTLINE_CLI record -o run.hotline -- ./p"));
+  hl_gui_start ("run.hotline");
+  hl_gui_click_text ("Waits");
+  hl_gui_wait_for (hl_gui_table_has (0, 1, "Lock") && hl_gui_table_has (1, 0, "held in flush, p.c:5"));
+  hl_gui_wait_for (hl_gui_find_text ("The critical path takes"));
+
+  table = hl_gui_find (HL_TYPE_TABLE);
+  g_signal_emit_by_name (table, "row-activated", 0);
+  hl_gui_wait_for (hl_gui_shows_line ("void *look_up"));
+  g_signal_emit_by_name (table, "row-activated", 1);
+  hl_gui_wait_for (hl_gui_shows_line ("void flush") && hl_gui_table_has (2, 1, NULL));
+  g_assert_cmpuint (hl_table_get_selected (table), ==, 1);
+  hl_gui_close ();
+}
+
 int
 main (int argc, char **argv)
 {
   hl_test_init (&argc, &argv);
   hl_gui_add ("/window/filters", test_filters);
   hl_gui_add ("/window/counters", test_counters);
+  hl_gui_add ("/window/waits", test_waits);
   return g_test_run ();
 }

@@ -3,4 +3,6 @@ foreach name : ['bench-features', 'bench-upkeep']
   executable(name, name + '.c', dependencies: window_test_dep)
 endforeach
 
-executable('bench-cancel', 'bench-cancel.c', dependencies: test_dep)
+foreach name : ['bench-cancel', 'bench-job']
+  executable(name, name + '.c', dependencies: test_dep)
+endforeach

@@ -154,7 +154,7 @@ typedef struct
 {
   guint n_ranks;
   HlUnit unit;
-  HlId busiest; /* a thread */
+  HlThread busiest;
   double least_computing, mean_computing, most_computing;
   double places_part; /* of the finding's time in MPI, at its place */
   double uneven_part; /* of that time, for which uneven work is the cause */

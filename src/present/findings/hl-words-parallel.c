@@ -63,7 +63,7 @@ static char *
 describe_computing (const HlPhrases *phrases)
 {
   const HlRankFacts *facts = &phrases->finding->ranks;
-  g_autofree char *busiest = hl_dup_process_name (&phrases->profile->threads[facts->busiest]);
+  g_autofree char *busiest = hl_dup_process_name (&facts->busiest);
   g_autofree char *least = hl_present_mean (facts->least_computing, facts->unit, FALSE);
   g_autofree char *mean = hl_present_mean (facts->mean_computing, facts->unit, FALSE);
   g_autofree char *most = hl_present_mean (facts->most_computing, facts->unit, FALSE);

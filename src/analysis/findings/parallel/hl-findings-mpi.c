@@ -136,7 +136,7 @@ get_facts (const Job *self)
 {
   return (HlRankFacts){ .n_ranks = self->ranks->len,
                         .unit = self->time.unit,
-                        .busiest = self->busiest->thread,
+                        .busiest = self->detection->profile->threads[self->busiest->thread],
                         .least_computing = self->idlest->computing,
                         .mean_computing = self->mean.computing,
                         .most_computing = self->busiest->computing };

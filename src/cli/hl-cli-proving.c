@@ -104,7 +104,9 @@ HlExitStatus
 hl_cli_proving_start (HlCliProving *self, const HlRunConfig *config)
 {
   g_autoptr (HlRunResult) result = hl_run_result_new ();
-  g_autoptr (HlRunSetup) setup = hl_run_setup_new (config, result);
+  /* A host checks the configuration and saves the input by itself. */
+  gboolean is_remote = hl_run_config_is_remote (config);
+  g_autoptr (HlRunSetup) setup = is_remote ? NULL : hl_run_setup_new (config, result);
   g_autoptr (GError) error = NULL;
   HlTurnLimits *limits = &self->request.limits;
 
@@ -122,14 +124,14 @@ hl_cli_proving_start (HlCliProving *self, const HlRunConfig *config)
 
   self->controls.terminal_fd = HL_HOST_OWN_STREAMS;
   self->scratch = setup ? hl_scratch_new (setup, TRUE, &self->controls, result) : NULL;
-  if (!self->scratch)
+  if (!self->scratch && !is_remote)
     {
       hl_cli_tell_result (result);
       return result->has_wrong_field ? HL_EXIT_USAGE : HL_EXIT_FAILURE;
     }
   self->controls.cancellable = g_cancellable_new ();
   cancel_on_signals (self->controls.cancellable);
-  self->request.input = self->scratch->input;
+  self->request.input = is_remote ? NULL : self->scratch->input;
   self->request.is_in_place = self->is_in_place;
   limits->least_effect = self->gate.least_effect;
   limits->has_limit = self->gate.limit_text != NULL;

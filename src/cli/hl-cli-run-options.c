@@ -27,6 +27,16 @@ static const struct
   { .name = "launcher",
     .help = N_ ("Record each rank that this starts, as in “mpirun -n 4”"),
     .value = N_ ("COMMAND") },
+  { .name = "host",
+    .help = N_ ("Build and run on this machine, by way of ssh"),
+    .value = N_ ("HOST") },
+  { .name = "host-folder",
+    .help = N_ ("The folder there, if it has another path than the current one"),
+    .value = N_ ("FOLDER") },
+  { .name = "slurm", .help = N_ ("Submit it as a batch job, here or on the host") },
+  { .name = "slurm-options",
+    .help = N_ ("Likewise, with these options for sbatch, as in “-n 4 -t 10”"),
+    .value = N_ ("OPTIONS") },
   { .name = "attach",
     .help = N_ ("Record a running process, until Ctrl+C or the end of --load"),
     .value = N_ ("PID") },
@@ -170,6 +180,13 @@ hl_cli_parse_run_with_operands (char **arguments,
       hl_cli_tell (_ ("Usage: %s [OPTION…] %s"), g_get_prgname (), usage);
       return NULL;
     }
+  if (*config->host_folder && !*config->host)
+    {
+      hl_cli_tell (_ ("--host-folder needs --host"));
+      return NULL;
+    }
+  if (*config->slurm_options)
+    hl_run_config_set (config, "slurm", "yes");
   rest = *command ? hl_words_join ((const char *const *) command + 1) : NULL;
   hl_run_config_set (config, "program", *command);
   hl_run_config_set (config, "arguments", rest);

@@ -49,6 +49,8 @@ HlExitStatus hl_cli_annotate (char **arguments);
 HlExitStatus hl_cli_disassemble (char **arguments);
 HlExitStatus hl_cli_loops (char **arguments);
 HlExitStatus hl_cli_record (char **arguments);
+HlExitStatus hl_cli_collect (char **arguments);
+HlExitStatus hl_cli_serve (char **arguments);
 HlExitStatus hl_cli_diff (char **arguments);
 HlExitStatus hl_cli_prove (char **arguments);
 HlExitStatus hl_cli_bisect (char **arguments);

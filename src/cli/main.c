@@ -40,6 +40,9 @@ static const struct
   { .name = "record",
     .run = hl_cli_record,
     .summary = N_ ("Run a command, and store its profile") },
+  { .name = "collect",
+    .run = hl_cli_collect,
+    .summary = N_ ("Fetch the runs that are still on their hosts") },
   { .name = "info", .run = hl_cli_info, .summary = N_ ("Tell what a stored run ran, and how") },
   { .name = "diff",
     .run = hl_cli_diff,
@@ -82,6 +85,10 @@ run (char **arguments)
       printf ("hotline-cli %s\n", HL_VERSION);
       return HL_EXIT_SUCCESS;
     }
+
+  /* It is not for people, and so not in the list. */
+  if (g_str_equal (name, "serve"))
+    return hl_cli_serve (arguments);
 
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     if (g_str_equal (name, commands[i].name))

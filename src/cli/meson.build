@@ -2,6 +2,7 @@ cli_sources = files(
   'hl-cli-messages.c',
   'hl-cli-options.c',
   'hl-cli-proving.c',
+  'hl-cli-recording.c',
   'hl-cli-run-options.c',
   'hl-cli-sharing.c',
   'hl-cli-verdict.c',

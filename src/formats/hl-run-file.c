@@ -206,6 +206,16 @@ hl_run_file_open_record (HlRecord *record, GError **error)
   return fill_builder (builder, record, error) ? hl_builder_finish (builder, error) : NULL;
 }
 
+HlProfile *
+hl_run_file_open_with_facts (const HlRecord *record, const HlRunFacts *facts, GError **error)
+{
+  g_autoptr (HlRecord) copy = hl_record_copy (record);
+
+  hl_run_facts_free (copy->facts);
+  copy->facts = hl_run_facts_copy (facts);
+  return hl_run_file_open_record (copy, error);
+}
+
 HlRecord *
 hl_run_file_read_alone (const char *path, GError **error)
 {

@@ -29,6 +29,10 @@ HlRecord *hl_run_file_read_alone (const char *path, GError **error);
 /* The profile that a file with this record opens as. */
 HlProfile *hl_run_file_open_record (HlRecord *record, GError **error);
 
+/* Likewise for a copy of the record that has other facts. */
+HlProfile *
+hl_run_file_open_with_facts (const HlRecord *record, const HlRunFacts *facts, GError **error);
+
 /* These two change one fact of a file, and keep all else to the byte. */
 gboolean hl_run_file_set_name (const char *path, const char *name, GError **error);
 /* `key` is "ignore" or "ignore-files": that field's new value, which the run was not recorded with.

@@ -45,7 +45,7 @@ helpers += executable('hotline-build', 'hl-build-main.c',
   install_dir: helper_dir,
 )
 
-foreach name : ['load', 'processes', 'step']
+foreach name : ['load', 'processes', 'remote', 'step']
   helpers += executable('hotline-' + name, 'hl-@0@-main.c'.format(name),
     dependencies: core_dep,
     install: true,

@@ -12,6 +12,14 @@ hl_run_controls_is_stopped (const HlRunControls *self)
 }
 
 gboolean
+hl_run_controls_is_left (const HlRunControls *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return self->progress && g_atomic_int_get (&self->progress->is_left);
+}
+
+gboolean
 hl_run_controls_was_typed_to (const HlRunControls *self)
 {
   g_return_val_if_fail (self != NULL, FALSE);
@@ -52,6 +60,15 @@ hl_run_controls_show_n_repeats (const HlRunControls *self, guint n_repeats)
 
   if (self->progress)
     g_atomic_int_set (&self->progress->n_repeats, n_repeats);
+}
+
+void
+hl_run_controls_show_waiting (const HlRunControls *self, const char *text)
+{
+  g_return_if_fail (self != NULL);
+
+  if (self->progress)
+    g_atomic_pointer_set (&self->progress->waiting, g_intern_string (text));
 }
 
 void

@@ -30,6 +30,7 @@ typedef struct
   char *baseline_path; /* of the run in the history to compare it with; nullable */
   gint64 status;       /* of the last execution, as in HlRepeat; HL_UNKNOWN without one */
   gboolean was_interrupted;
+  gboolean is_on_host;      /* it can be collected from there later */
   gboolean was_unlike;      /* further executions were asked for, and stopped; a problem says why */
   gboolean has_wrong_field; /* the failure lies in a value of the configuration */
   gboolean failed_builds[2]; /* of a proof: the failure is that this side does not build */

@@ -120,6 +120,10 @@ read_config (HlRunSetup *self, HlRunResult *result)
     return hl_run_result_fail (result,
                                _ ("Choose a program, a script, or a C, C++ or Fortran file."),
                                _ ("There is nothing to run yet"));
+  /* Whatever cannot take itself to the host must not run here instead. */
+  if (hl_run_config_is_remote (config))
+    return hl_run_result_fail (result, _ ("Log in there, and start hotline-cli yourself."),
+                               _ ("Only runs and proofs can be sent to a host, or to Slurm"));
   self->folder = hl_run_config_dup_folder (config);
   if (!g_file_test (self->folder, G_FILE_TEST_IS_DIR))
     return hl_run_result_fail (result, NULL, _ ("There is no folder %s"), self->folder);

@@ -11,12 +11,13 @@
  *   HlRecord         store/hl-finished-run.h   all of that, stored
  *
  * prove/hl-report.h then judges the stored run against its baseline, and prove/hl-proof.h settles
- * the verdict. */
+ * the verdict. On another machine, remote/hl-remote-run.h has the same steps taken there. */
 
 #include "run/hl-runner.h"
 
 #include "run/build/hl-build.h"
 #include "run/record/hl-run-plan.h"
+#include "run/remote/hl-remote-run.h"
 #include "run/server/hl-attachment.h"
 #include "run/store/hl-finished-run.h"
 
@@ -97,7 +98,10 @@ hl_runner_run (const HlRunRequest *request, GCancellable *cancellable)
                               .was_signalled = request->was_signalled,
                               .cancellable = cancellable };
   result = hl_run_result_new ();
-  take_steps (request, &controls, result);
+  if (request->ticket || hl_run_config_is_remote (request->config))
+    hl_remote_run (request, &controls, result);
+  else
+    take_steps (request, &controls, result);
   return result;
 }
 
@@ -110,6 +114,8 @@ hl_runner_dup_command_line (const HlRunConfig *config, HlRunResult *result)
 
   g_return_val_if_fail (config != NULL && result != NULL, NULL);
 
+  if (hl_run_config_is_remote (config))
+    return hl_remote_dup_command_line (config, result);
   setup = hl_run_setup_new (config, result);
   if (!setup)
     return NULL;
@@ -129,6 +135,9 @@ hl_runner_probe (const HlRunConfig *config, HlRunResult *result, GCancellable *c
 
   g_return_val_if_fail (config != NULL && result != NULL, FALSE);
 
+  /* What this machine lacks says nothing of the host. */
+  if (hl_run_config_is_remote (config))
+    return TRUE;
   /* A number that was stored, or came from a file, may be that of any process. */
   unattached = hl_run_config_copy (config);
   hl_attachment_set (unattached, NULL);
@@ -144,7 +153,8 @@ hl_runner_needs_same_probe (const HlRunConfig *config, const HlRunConfig *other)
   g_return_val_if_fail (config != NULL && other != NULL, FALSE);
 
   recorder = hl_recorder_find (config->recorder);
-  if (recorder != hl_recorder_find (other->recorder))
+  if (recorder != hl_recorder_find (other->recorder)
+      || hl_run_config_is_remote (config) != hl_run_config_is_remote (other))
     return FALSE;
   if (!recorder || !recorder->probed_fields)
     return TRUE;

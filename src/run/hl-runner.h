@@ -9,6 +9,14 @@
 
 G_BEGIN_DECLS
 
+/* What to do about a batch job that has not ended. */
+typedef enum
+{
+  HL_JOB_WAIT,
+  HL_JOB_LEAVE,
+  HL_JOB_STOP,
+} HlJobPatience;
+
 typedef struct
 {
   const HlRunConfig *config;
@@ -18,6 +26,11 @@ typedef struct
   gboolean is_for_owner;   /* `output` gets its private data and its texts beside it */
   /* Nullable. It is set, atomically, once a key such as Ctrl+C has signalled the program. */
   const int *was_signalled;
+
+  /* Nullable: the id of a run to collect from its host, in place of a new one. That has its own
+   * configuration and output, as in remote/hl-ticket.h. */
+  const char *ticket;
+  HlJobPatience patience;
 } HlRunRequest;
 
 /* Blocks. Cancelling stops the program, and keeps its profile up to then. */

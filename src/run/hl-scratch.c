@@ -9,19 +9,19 @@
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
-static gboolean
-make_folder (HlScratch *self, HlRunResult *result)
+char *
+hl_scratch_make_folder (HlRunResult *result)
 {
   g_autofree char *parent = g_build_filename (g_get_user_cache_dir (), "hotline", NULL);
   g_autofree char *folder = g_build_filename (parent, "run-XXXXXX", NULL);
 
   g_mkdir_with_parents (parent, 0700);
-  if (!g_mkdtemp (folder))
-    /* Translators: a folder, and the system's reason */
-    return hl_run_result_fail (result, NULL, _ ("Cannot make a folder in %s: %s"), parent,
-                               g_strerror (errno));
-  self->folder = g_steal_pointer (&folder);
-  return TRUE;
+  if (g_mkdtemp (folder))
+    return g_steal_pointer (&folder);
+  /* Translators: a folder, and the system's reason */
+  hl_run_result_fail (result, NULL, _ ("Cannot make a folder in %s: %s"), parent,
+                      g_strerror (errno));
+  return NULL;
 }
 
 /* Anything built with -pg would overwrite the user's gmon.out, and anything built for gcov would
@@ -86,7 +86,8 @@ hl_scratch_new (const HlRunSetup *setup,
   self = g_new0 (HlScratch, 1);
   self->input = g_strdup (setup->input);
   self->environment = g_strdupv (setup->environment);
-  if (!make_folder (self, result))
+  self->folder = hl_scratch_make_folder (result);
+  if (!self->folder)
     return NULL;
   divert_stray_output (self);
   if (is_input_reread && !save_piped_input (self, controls, result))

@@ -24,6 +24,9 @@ HlScratch *hl_scratch_new (const HlRunSetup *setup,
                            HlRunResult *result);
 void hl_scratch_free (HlScratch *self);
 
+/* Returns such a folder alone, for the caller to remove; or NULL after failing the result. */
+char *hl_scratch_make_folder (HlRunResult *result);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (HlScratch, hl_scratch_free)
 
 G_END_DECLS

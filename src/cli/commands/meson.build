@@ -2,6 +2,7 @@ cli_sources += files(
   'hl-cli-annotate.c',
   'hl-cli-bisect.c',
   'hl-cli-callers.c',
+  'hl-cli-collect.c',
   'hl-cli-diff.c',
   'hl-cli-disassemble.c',
   'hl-cli-experiment.c',
@@ -12,6 +13,7 @@ cli_sources += files(
   'hl-cli-prove.c',
   'hl-cli-record.c',
   'hl-cli-report.c',
+  'hl-cli-serve.c',
   'hl-cli-targets.c',
   'hl-cli-threads.c',
 )

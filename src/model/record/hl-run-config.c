@@ -10,6 +10,8 @@
 #define DEFAULT_RECORDER "sampler"
 
 #define MEMBER(name) offsetof (HlRunConfig, name)
+#define MACHINE_TRAITS                                                                             \
+  (HL_FIELD_NAMES_MACHINE | HL_FIELD_DEFINES_MEASUREMENT | HL_FIELD_DEFINES_EXECUTION)
 
 const HlConfigField hl_config_fields[] = {
   { .key = "build",
@@ -41,6 +43,19 @@ const HlConfigField hl_config_fields[] = {
     .title = N_ ("Launcher"),
     .offset = MEMBER (launcher),
     .traits = HL_FIELD_HOLDS_COMMAND | HL_FIELD_DEFINES_EXECUTION },
+  { .key = "host", .title = N_ ("Host"), .offset = MEMBER (host), .traits = MACHINE_TRAITS },
+  { .key = "host-folder",
+    .title = N_ ("Folder on the host"),
+    .offset = MEMBER (host_folder),
+    .traits = MACHINE_TRAITS },
+  { .key = "slurm",
+    .title = N_ ("Submit to Slurm"),
+    .offset = MEMBER (slurm),
+    .traits = MACHINE_TRAITS },
+  { .key = "slurm-options",
+    .title = N_ ("Options for sbatch"),
+    .offset = MEMBER (slurm_options),
+    .traits = HL_FIELD_NAMES_MACHINE | HL_FIELD_HOLDS_COMMAND },
   { .key = "attach-name",
     .title = N_ ("Attached process"),
     .offset = MEMBER (attach_name),
@@ -203,6 +218,34 @@ hl_run_config_is_for_server (const HlRunConfig *self)
   g_return_val_if_fail (self != NULL, FALSE);
 
   return *self->attach || *self->load;
+}
+
+gboolean
+hl_run_config_is_remote (const HlRunConfig *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return *self->host || *self->slurm;
+}
+
+gboolean
+hl_run_config_has_same_machine (const HlRunConfig *self, const HlRunConfig *other)
+{
+  return hl_run_config_agrees (self, other, MACHINE_TRAITS);
+}
+
+char *
+hl_run_config_dup_machine (const HlRunConfig *self)
+{
+  g_autofree char *host = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
+
+  host = *self->host ? g_utf8_make_valid (self->host, -1) : NULL;
+  if (!*self->slurm)
+    return g_steal_pointer (&host);
+  /* Translators: a host */
+  return host ? g_strdup_printf (_ ("Slurm on %s"), host) : g_strdup ("Slurm");
 }
 
 char *

@@ -28,6 +28,12 @@ typedef struct
   char *attach_name;
   char *attach_identity;
 
+  /* Where it runs, if not here and now. */
+  char *host;          /* as ssh knows it */
+  char *host_folder;   /* what stands for the project's folder there, or else for `folder` */
+  char *slurm;         /* whether it is submitted as a batch job */
+  char *slurm_options; /* words for sbatch */
+
   char *recorder; /* a recorder's name */
   char *preset;   /* the name of one of its presets */
   char *link_static;
@@ -61,6 +67,8 @@ typedef enum
   HL_FIELD_IDENTIFIES = 1 << 3,
   /* It describes a process that was chosen, and is not typed. */
   HL_FIELD_NAMES_PROCESS = 1 << 4,
+  /* It says where to run, and so means nothing on that machine itself. */
+  HL_FIELD_NAMES_MACHINE = 1 << 5,
 } HlConfigFieldTraits;
 
 typedef struct
@@ -92,6 +100,12 @@ gboolean hl_run_config_lacks_values (const HlRunConfig *self);
 /* Whether it attaches or has a load command, and so does not follow a program from its start to its
  * own end. */
 gboolean hl_run_config_is_for_server (const HlRunConfig *self);
+/* Whether it runs on a host, or as a batch job. */
+gboolean hl_run_config_is_remote (const HlRunConfig *self);
+/* Whether both run in the same place: on one host and in one folder of it, in its queue or not. */
+gboolean hl_run_config_has_same_machine (const HlRunConfig *self, const HlRunConfig *other);
+/* Returns a name for that place, in UTF-8; or NULL if it is not remote. */
+char *hl_run_config_dup_machine (const HlRunConfig *self);
 /* Returns what to call it, in UTF-8: its name, or else that of what it runs. */
 char *hl_run_config_dup_title (const HlRunConfig *self);
 

@@ -104,6 +104,16 @@ hl_run_facts_free (HlRunFacts *self)
   g_free (self);
 }
 
+void
+hl_run_facts_set_config (HlRunFacts *self, const HlRunConfig *config)
+{
+  g_return_if_fail (self != NULL && config != NULL && config != self->config);
+
+  hl_run_config_free (self->config);
+  self->config = hl_run_config_copy (config);
+  self->has_config = TRUE;
+}
+
 const HlRunFacts *
 hl_run_facts_get_none (void)
 {

@@ -130,6 +130,9 @@ HlRunFacts *hl_run_facts_new (void);
 HlRunFacts *hl_run_facts_copy (const HlRunFacts *self);
 void hl_run_facts_free (HlRunFacts *self);
 
+/* Copies `config`. */
+void hl_run_facts_set_config (HlRunFacts *self, const HlRunConfig *config);
+
 /* Facts that say nothing, for whatever is no stored run. */
 const HlRunFacts *hl_run_facts_get_none (void);
 

@@ -45,9 +45,8 @@ close_fd (int *fd)
   *fd = -1;
 }
 
-/* Returns FALSE if nobody reads any more. SIGPIPE is held back, since it would lose the run. */
-static gboolean
-write_all (int fd, const char *text, gssize length)
+gboolean
+hl_host_write_all (int fd, const char *text, gssize length)
 {
   sigset_t held, before;
   int failure = 0;
@@ -72,7 +71,8 @@ write_all (int fd, const char *text, gssize length)
   if (failure == EPIPE)
     sigtimedwait (&held, NULL, &(struct timespec){ 0 });
   pthread_sigmask (SIG_SETMASK, &before, NULL);
-  return failure != EPIPE;
+  errno = failure;
+  return failure == 0;
 }
 
 char *
@@ -90,7 +90,8 @@ hl_host_announce (int terminal_fd, const char *line)
 
   g_autofree char *text = g_strdup_printf (terminal_fd >= 0 ? "\033[1m%s\033[0m\n" : "%s\n", line);
 
-  write_all (terminal_fd == HL_HOST_OWN_STREAMS ? STDERR_FILENO : terminal_fd, text, strlen (text));
+  hl_host_write_all (terminal_fd == HL_HOST_OWN_STREAMS ? STDERR_FILENO : terminal_fd, text,
+                     strlen (text));
 }
 
 static void
@@ -171,7 +172,7 @@ copy_chunk (HlHostOutput *self)
       close_fd (&self->stream_fd);
       return 0;
     }
-  if (!self->command->is_quiet && !write_all (self->shown_fd, buffer, n))
+  if (!self->command->is_quiet && !hl_host_write_all (self->shown_fd, buffer, n) && errno == EPIPE)
     {
       self->is_whole = FALSE;
       close_fd (&self->stream_fd);

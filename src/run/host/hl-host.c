@@ -103,6 +103,8 @@ spawn (Child *child, const char *const *argv, GStrv environment, GError **error)
 
   if (command->input && input_fd < 0)
     return FALSE;
+  if (command->channel_fd != 0)
+    input_fd = output_fd = command->channel_fd;
   if (input_fd < 0 && command->terminal_fd == HL_HOST_OWN_STREAMS)
     flags |= G_SPAWN_CHILD_INHERITS_STDIN;
   if (output_fd < 0 && command->terminal_fd == HL_HOST_NO_STREAMS)

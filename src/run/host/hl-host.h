@@ -25,6 +25,7 @@ typedef struct
   const char *folder;
   const char *input; /* a file for standard input; nullable */
   int terminal_fd;   /* the program's side of a pty, or one of the values above */
+  int channel_fd;    /* unless 0, a socket that is its standard input and output instead */
   /* Nullable: words that run the rest of their command line, such as a seal's. Their own time is
    * not counted, the command is ended at once when it is cancelled, and it leaves no process
    * behind. If they fail before it, the error is G_IO_ERROR_NOT_MOUNTED. */
@@ -70,6 +71,8 @@ char *hl_host_ask (const char *folder,
                    gboolean *has_succeeded,
                    GCancellable *cancellable);
 
+/* Returns FALSE, with errno, if it cannot. It raises no SIGPIPE, which would lose the run. */
+gboolean hl_host_write_all (int fd, const char *text, gssize length);
 /* Shows a line of our own among the output of commands. */
 void hl_host_announce (int terminal_fd, const char *line);
 /* Returns what a program has printed, without colours and carriage returns. `length` may be -1. */

@@ -56,7 +56,7 @@ static gboolean
 can_be_proven (const HlRunFacts *facts, const char *path)
 {
   return path && facts->repeats->len > 0 && !facts->is_made_by_proof
-         && hl_run_version_exists (path);
+         && (hl_run_version_exists (path) || hl_run_version_is_elsewhere (path));
 }
 
 /* Whether the user has pressed Run again with nothing changed. */
@@ -90,6 +90,7 @@ hl_offer_find (const HlJudgement *judgement,
   gint64 pair_ns;
 
   if (!can_be_proven (before, before_path) || !can_be_proven (after, after_path)
+      || !hl_run_config_has_same_machine (before->config, after->config)
       || hl_run_facts_get_typical (before)->status != hl_run_facts_get_typical (after)->status
       || (judgement->is_proven
           && (judgement->change.doubt != HL_DOUBT_NOISE || after->turns->len >= HL_MAX_PAIRS)))
@@ -105,9 +106,10 @@ hl_offer_find (const HlJudgement *judgement,
     }
   else if (!has_had_proof && HL_LEAST_PAIRS * pair_ns <= AUTOMATIC_TIME_NS)
     {
-      /* Some programs end with another status than 0 by right, but most have then done no work. */
-      self.is_automatic =
-          !is_rerun (before, after) && hl_run_facts_get_typical (after)->status == 0;
+      /* Some programs end with another status than 0 by right, but most have then done no work.
+       * A batch job spends the user's allocation. */
+      self.is_automatic = !*after->config->slurm && !is_rerun (before, after)
+                          && hl_run_facts_get_typical (after)->status == 0;
       self.time_ns = AUTOMATIC_TIME_NS;
     }
   if (self.is_in_place)

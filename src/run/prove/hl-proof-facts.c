@@ -17,26 +17,13 @@ load_run (const char *path, GError **error)
   return hl_load_file (file, NULL, NULL, NULL, error);
 }
 
-/* Returns the run's profile with other facts. */
-static HlProfile *
-replace_facts (const HlProfile *profile, const HlRunFacts *facts, GError **error)
-{
-  g_autoptr (HlRecord) record = hl_record_copy (profile->record);
-
-  hl_run_facts_free (record->facts);
-  record->facts = hl_run_facts_copy (facts);
-  return hl_run_file_open_record (record, error);
-}
-
 /* Facts for a side that has left no run. `candidate` is NULL if it was never executed. */
 static HlRunFacts *
 make_facts (const HlRunConfig *config, const HlCandidate *candidate)
 {
   HlRunFacts *facts = hl_run_facts_new ();
 
-  hl_run_config_free (facts->config);
-  facts->config = hl_run_config_copy (config);
-  facts->has_config = TRUE;
+  hl_run_facts_set_config (facts, config);
   facts->id = g_uuid_string_random ();
   /* It is judged by its time, and the test command has not run. */
   hl_run_config_set (facts->config, "recorder", hl_recorders[0]->name);
@@ -170,7 +157,8 @@ load_profiles (HlProof *self, GError **error)
     {
       g_autoptr (HlProfile) stored = load_run (self->paths[side], error);
 
-      self->profiles[side] = stored ? replace_facts (stored, self->facts[side], error) : NULL;
+      self->profiles[side] =
+          stored ? hl_run_file_open_with_facts (stored->record, self->facts[side], error) : NULL;
       if (!self->profiles[side])
         return FALSE;
     }

@@ -42,8 +42,7 @@ make_configs (HlProofLayout *self, const char *input)
     {
       const HlProofSide *given = &self->sides[side];
 
-      self->configs[side] = given->run ? hl_run_facts_dup_rules (given->run->facts)
-                                       : hl_run_config_copy (given->config);
+      self->configs[side] = hl_proof_side_dup_config (given);
       if (!*self->configs[side]->input || (input && !given->run))
         hl_run_config_set (self->configs[side], "input", input);
     }

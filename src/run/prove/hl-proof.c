@@ -17,6 +17,7 @@
 #include "run/prove/hl-proof-build.h"
 #include "run/prove/hl-proof-facts.h"
 #include "run/prove/hl-proof-layout.h"
+#include "run/remote/hl-remote-proof.h"
 #include "run/version/hl-version-roots.h"
 
 /* So many executions of a version show which parts of its result vary by themselves. */
@@ -61,8 +62,17 @@ hl_proof_free (HlProof *self)
     }
   if (!self->borrows_testbed)
     g_clear_pointer (&self->testbed, hl_testbed_free);
+  if (self->folder)
+    hl_host_remove (self->folder);
+  g_free (self->folder);
   g_free (self->quote);
   g_free (self);
+}
+
+HlRunConfig *
+hl_proof_side_dup_config (const HlProofSide *self)
+{
+  return self->run ? hl_run_facts_dup_rules (self->run->facts) : hl_run_config_copy (self->config);
 }
 
 void
@@ -469,6 +479,8 @@ hl_prove (const HlProofRequest *request, const HlRunControls *controls, HlRunRes
   g_return_val_if_fail (!request->sides[HL_AFTER].run || request->sides[HL_BEFORE].run, NULL);
   g_return_val_if_fail (!request->sides[HL_AFTER].revision || !request->sides[HL_BEFORE].run, NULL);
 
+  if (hl_proof_request_is_remote (request))
+    return hl_remote_prove (request, controls, result);
   contest.layout = hl_proof_layout_new (request, result);
   proof = contest.layout ? prove (&contest, result, &error) : NULL;
   if (!proof && g_cancellable_is_cancelled (controls->cancellable))

@@ -21,6 +21,9 @@ typedef struct
   const HlRunConfig *config; /* NULL for a run, which has its own */
 } HlProofSide;
 
+/* That of a run has what the user has said to ignore since. */
+HlRunConfig *hl_proof_side_dup_config (const HlProofSide *self);
+
 typedef enum
 {
   HL_PROFILING_NONE,
@@ -61,6 +64,7 @@ typedef struct
 
   HlTestbed *testbed; /* private */
   gboolean borrows_testbed;
+  char *folder; /* private; in place of the testbed, for a proof on a host */
 } HlProof;
 
 /* Returns NULL after failing the result if the versions cannot be had or built, or with

@@ -76,9 +76,7 @@ add_what_ran (HlRunFacts *facts, const HlFinishedRun *run)
   const HlBuiltProgram *program = run->series->program;
   const HlProfile *profile = run->series->first.profile;
 
-  hl_run_config_free (facts->config);
-  facts->config = hl_run_config_copy (program->setup->config);
-  facts->has_config = TRUE;
+  hl_run_facts_set_config (facts, program->setup->config);
   facts->id = g_uuid_string_random ();
   facts->baseline_id = run->baseline ? g_strdup (run->baseline->facts->id) : NULL;
   facts->written_by = g_strdup ("Hotline " HL_VERSION);
@@ -178,39 +176,60 @@ write_files (const HlRecord *record,
   return g_steal_pointer (&profile);
 }
 
+gboolean
+hl_finished_run_fail (HlRunResult *result, const GError *error)
+{
+  g_return_val_if_fail (result != NULL, FALSE);
+
+  g_clear_pointer (&result->failure, hl_run_problem_free);
+  return hl_run_result_fail (result, NULL, _ ("The run could not be stored: %s"),
+                             error ? error->message : "");
+}
+
+gboolean
+hl_finished_run_save (const HlRecord *record,
+                      const HlOutcome *outcome,
+                      const char *output,
+                      gboolean is_for_owner,
+                      HlRunResult *result)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *path = NULL;
+
+  g_return_val_if_fail (record != NULL && outcome != NULL, FALSE);
+  g_return_val_if_fail (result != NULL && result->profile == NULL, FALSE);
+
+  path = output ? g_strdup (output) : hl_history_reserve (record->facts->config, &error);
+  if (path)
+    result->profile = write_files (record, outcome, path, !output || is_for_owner, &error);
+  if (!result->profile)
+    return hl_finished_run_fail (result, error);
+  result->path = g_steal_pointer (&path);
+  return TRUE;
+}
+
 void
 hl_finished_run_store (const HlFinishedRun *self, const char *output, HlRunResult *result)
 {
-  gboolean is_in_history = output == NULL;
   g_autoptr (HlRecord) record = NULL;
   g_autoptr (GError) error = NULL;
-  g_autofree char *path = NULL;
-  const HlBuiltProgram *program;
   const HlExecution *first;
 
   g_return_if_fail (self != NULL && self->series != NULL);
   g_return_if_fail (result != NULL && result->profile == NULL);
 
-  program = self->series->program;
   first = &self->series->first;
   record = make_record (self, result->problems);
-  path = is_in_history ? hl_history_reserve (program->setup->config, &error) : g_strdup (output);
-  if (path)
-    result->profile =
-        write_files (record, first->outcome, path, is_in_history || self->is_for_owner, &error);
-  if (!result->profile)
+  if (!hl_finished_run_save (record, first->outcome, output, self->is_for_owner, result))
     {
       result->profile = hl_profile_ref (first->profile);
-      g_clear_pointer (&result->failure, hl_run_problem_free);
-      hl_run_result_fail (result, NULL, _ ("The run could not be stored: %s"),
-                          error ? error->message : "");
       return;
     }
 
-  if (self->version && !first->interruption && !hl_run_version_save (self->version, path, &error))
+  if (self->version && !first->interruption
+      && !hl_run_version_save (self->version, result->path, &error))
     hl_run_result_warn (result, NULL, _ ("This version is not kept for a proof: %s"),
                         error->message);
-  result->path = g_steal_pointer (&path);
   if (self->baseline)
     result->baseline_path = g_strdup (self->baseline->path);
 }

@@ -27,4 +27,14 @@ gboolean hl_finished_run_check_output (const char *output, HlRunResult *result);
  * run, that becomes the result's failure, and the profile is that of the first execution. */
 void hl_finished_run_store (const HlFinishedRun *self, const char *output, HlRunResult *result);
 
+/* The last part of that, for a record that is made already. It sets the result's profile and path,
+ * or else fails it as below. */
+gboolean hl_finished_run_save (const HlRecord *record,
+                               const HlOutcome *outcome,
+                               const char *output,
+                               gboolean is_for_owner,
+                               HlRunResult *result);
+/* That a run cannot be stored outweighs any other failure. `error` may be NULL. Returns FALSE. */
+gboolean hl_finished_run_fail (HlRunResult *result, const GError *error);
+
 G_END_DECLS

@@ -50,16 +50,47 @@ dup_store_folder (const HlRunConfig *config)
   return g_build_filename (history, STORE_NAME, NULL);
 }
 
-gboolean
-hl_run_version_exists (const char *run_path)
+static char *
+dup_note_path (const char *run_path)
 {
-  g_autofree char *path = dup_list_path (run_path);
+  g_autofree char *list = dup_list_path (run_path);
+
+  return g_strconcat (list, ".elsewhere", NULL);
+}
+
+static gboolean
+is_in_history (const char *path)
+{
   g_autofree char *histories = g_build_filename (g_get_user_data_dir (), "hotline", NULL);
   g_autofree char *real = hl_sandbox_resolve (path);
   g_autofree char *real_histories = hl_sandbox_resolve (histories);
 
   /* A version says what to execute, so one that came with somebody else's run does not count. */
   return hl_path_is_within (real, real_histories) && g_file_test (path, G_FILE_TEST_IS_REGULAR);
+}
+
+gboolean
+hl_run_version_exists (const char *run_path)
+{
+  g_autofree char *path = dup_list_path (run_path);
+
+  return is_in_history (path);
+}
+
+gboolean
+hl_run_version_is_elsewhere (const char *run_path)
+{
+  g_autofree char *path = dup_note_path (run_path);
+
+  return is_in_history (path);
+}
+
+void
+hl_run_version_note_elsewhere (const char *run_path)
+{
+  g_autofree char *path = dup_note_path (run_path);
+
+  hl_host_write_file (path, "", 0600, NULL);
 }
 
 /* Returns a version without its store. */

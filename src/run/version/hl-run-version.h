@@ -30,6 +30,10 @@ gboolean hl_run_version_exists (const char *run_path);
 gboolean hl_run_version_save (const HlRunVersion *self, const char *run_path, GError **error);
 void hl_run_version_free (HlRunVersion *self);
 
+/* The version of a run that was made on a host stays there, and the history has a note of that. */
+void hl_run_version_note_elsewhere (const char *run_path);
+gboolean hl_run_version_is_elsewhere (const char *run_path);
+
 /* Removes the versions of the runs that are unlikely to be a baseline again, and all files that no
  * version has. */
 void hl_run_versions_prune (const HlRunConfig *config);

@@ -1,0 +1,177 @@
+/* While the work has its own thread, this one passes messages to and from it. */
+
+#include "run/remote/hl-serve-direct.h"
+
+#include <glib/gi18n.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "model/hl-profile-variant.h"
+#include "run/remote/hl-remote-answer.h"
+#include "run/remote/hl-served-streams.h"
+#include "run/remote/hl-served-work.h"
+#include "run/server/hl-process-tree.h"
+
+#define RECLAIMED_MARK "reclaimed"
+/* A process that waits for a dead disk does not die when it is killed. */
+#define MAX_KILLING_ROUNDS 100
+#define KILLING_PAUSE_US 20000
+
+static GPid adopter; /* 0 if there is none */
+
+/* Returns whether any was alive. hotline-sweep ends by itself, once it has tidied up after them. */
+static gboolean
+kill_descendants (GPid root)
+{
+  g_autoptr (GArray) tree = hl_process_tree_read (root);
+  g_autoptr (GHashTable) spared = g_hash_table_new (NULL, NULL);
+  gboolean has_killed = FALSE;
+
+  for (guint i = 0; i < tree->len; i++)
+    {
+      const HlProcessStat *process = &g_array_index (tree, HlProcessStat, i);
+
+      if (g_str_equal (process->name, "hotline-sweep")
+          || g_hash_table_contains (spared, GINT_TO_POINTER (process->parent)))
+        g_hash_table_add (spared, GINT_TO_POINTER (process->pid));
+      else if (process->pid != root && process->pid != getpid ())
+        has_killed |= kill (process->pid, SIGKILL) == 0 && process->state != 'Z';
+    }
+  return has_killed;
+}
+
+static void
+end_leftovers (void)
+{
+  GPid root = adopter == getppid () ? adopter : getpid ();
+
+  for (int i = 0; i < MAX_KILLING_ROUNDS && kill_descendants (root); i++)
+    g_usleep (KILLING_PAUSE_US);
+}
+
+void
+hl_serve_direct_prepare (void)
+{
+  GPid parent = getpid (), child, ended;
+  int status = 0;
+
+  prctl (PR_SET_CHILD_SUBREAPER, 1);
+  child = fork ();
+  if (child <= 0)
+    {
+      adopter = child == 0 ? parent : 0;
+      setsid ();
+      return;
+    }
+  do
+    ended = TEMP_FAILURE_RETRY (wait (&status));
+  while (ended > 0 && ended != child);
+  if (WIFSIGNALED (status))
+    end_leftovers ();
+  _exit (WIFEXITED (status) ? WEXITSTATUS (status) : EXIT_FAILURE);
+}
+
+static void
+take_messages (HlChannel *channel,
+               HlServedWork *work,
+               HlServedStreams *streams,
+               HlRunProgress *progress,
+               gboolean is_typed)
+{
+  g_auto (HlMessage) message = { 0 };
+
+  while (hl_channel_receive (channel, &message))
+    if (message.kind == HL_MESSAGE_STOP)
+      hl_served_work_stop (work, FALSE);
+    else if (message.kind == HL_MESSAGE_PAUSE)
+      g_atomic_int_inc (&progress->pause_toggles);
+    else if (message.kind == HL_MESSAGE_INPUT)
+      {
+        hl_served_streams_add_input (streams, message.body);
+        g_atomic_int_set (&progress->was_typed_to, is_typed);
+      }
+}
+
+/* `told` is the progress that was last sent, and may point to NULL. */
+static void
+tell_progress (HlChannel *channel, HlRunProgress *progress, GVariant **told)
+{
+  g_autoptr (GVariant) now = g_variant_ref_sink (g_variant_new (
+      HL_PROGRESS_TYPE, g_atomic_int_get (&progress->stage), g_atomic_int_get (&progress->repeat),
+      g_atomic_int_get (&progress->n_repeats)));
+  g_autoptr (HlProfile) live = g_atomic_pointer_exchange (&progress->live, NULL);
+  g_autoptr (GVariant) packed = NULL;
+
+  if (!*told || !g_variant_equal (*told, now))
+    {
+      hl_channel_send_value (channel, HL_MESSAGE_PROGRESS, now);
+      g_clear_pointer (told, g_variant_unref);
+      *told = g_steal_pointer (&now);
+    }
+  if (live && !hl_channel_is_congested (channel))
+    packed = g_variant_ref_sink (hl_profile_encode (live));
+  if (packed && g_variant_get_size (packed) <= HL_CHANNEL_MAX_MESSAGE_BYTES)
+    hl_channel_send_value (channel, HL_MESSAGE_LIVE, packed);
+}
+
+/* `reason` may be NULL. */
+static void
+give_up (const HlServedJob *job, const char *reason)
+{
+  g_autoptr (HlRunResult) result = hl_run_result_new ();
+
+  hl_run_result_fail (result, NULL, "%s",
+                      reason ? reason : _ ("The work on the host ended before it was stored"));
+  hl_served_job_give_up (job, result);
+}
+
+void
+hl_serve_direct (const HlServedJob *job, HlChannel *channel)
+{
+  const HlRemoteOrder *order = job->order;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (HlServedStreams) streams = hl_served_streams_new (&order->streams, channel, &error);
+  g_autoptr (GVariant) told = NULL;
+  HlRunProgress progress = { 0 };
+  HlServedWork *work;
+
+  if (!streams)
+    {
+      give_up (job, error->message);
+      return;
+    }
+  work = hl_served_work_start (job, order->is_watched ? &progress : NULL);
+  while (hl_served_work_tend (work))
+    {
+      gboolean is_reclaimed = hl_served_job_has_mark (job, RECLAIMED_MARK);
+
+      /* A line that has gone silent must not hold the program up by its output. */
+      if (is_reclaimed)
+        hl_channel_abandon (channel);
+      take_messages (channel, work, streams, &progress, order->streams.is_input_terminal);
+      if (hl_channel_is_lost (channel))
+        hl_served_work_stop (work, TRUE);
+      if (order->is_watched)
+        tell_progress (channel, &progress, &told);
+      hl_served_streams_exchange (streams);
+    }
+  if (hl_served_work_finish (work))
+    end_leftovers ();
+  hl_served_streams_flush (streams);
+  g_clear_pointer (&progress.live, hl_profile_unref);
+  give_up (job, NULL);
+}
+
+void
+hl_serve_direct_reclaim (const HlServedJob *job, HlChannel *channel)
+{
+  hl_served_job_set_mark (job, RECLAIMED_MARK);
+  while (!hl_remote_answer_exists (job->answer_folder) && hl_served_job_is_tended (job))
+    {
+      if (hl_channel_is_lost (channel))
+        return;
+      hl_channel_exchange (channel, NULL, 0);
+    }
+  give_up (job, NULL);
+}

@@ -76,7 +76,10 @@ show_proof (gpointer owner, gpointer input, gpointer product, const HlRunResult 
 
   if (!product)
     {
-      hl_document_tell (self->document, "%s", result->failure->text);
+      g_autofree char *text =
+          g_strjoin (". ", result->failure->text, result->failure->remedy, NULL);
+
+      hl_document_tell (self->document, "%s", text);
       return;
     }
   self->is_ordered = order->is_ordered && !order->offer.is_in_place;

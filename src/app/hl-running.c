@@ -106,8 +106,9 @@ remember_config (HlRunning *self)
   hl_write_queue_add (self, &saving, hl_run_config_copy (hl_session_get_config (self->session)));
 }
 
+/* `ticket` is as for hl_session_start(). */
 static void
-start_run (HlRunning *self)
+start_session (HlRunning *self, const char *ticket)
 {
   HlConsole *console = self->widgets.console;
   gboolean keeps_console = self->keeps_console && gtk_widget_get_visible (GTK_WIDGET (console));
@@ -125,8 +126,15 @@ start_run (HlRunning *self)
       hl_document_tell (self->document, "%s", error->message);
       return;
     }
-  remember_config (self);
-  hl_session_start (self->session, terminal_fd);
+  if (!ticket)
+    remember_config (self);
+  hl_session_start (self->session, terminal_fd, ticket);
+}
+
+static void
+start_run (HlRunning *self)
+{
+  start_session (self, NULL);
 }
 
 static void
@@ -387,6 +395,13 @@ run (GSimpleAction *action, GVariant *parameter, gpointer data)
   prepare (data, start_run);
 }
 
+/* It runs nothing that the user has not ordered before, and so needs no consent. */
+static void
+collect (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  start_session (data, g_variant_get_string (parameter, NULL));
+}
+
 static void
 experiment (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
@@ -416,6 +431,7 @@ add_actions (HlRunning *self)
 {
   static const GActionEntry entries[] = {
     { .name = "run", .activate = run },
+    { .name = "collect", .activate = collect, .parameter_type = "s" },
     { .name = "experiment", .activate = experiment },
     { .name = "compare-revisions", .activate = compare_revisions },
     { .name = "stop", .activate = stop },
@@ -441,7 +457,7 @@ hl_running_dispose (GObject *object)
 
   hl_job_cancel (&self->proposing);
   if (self->session)
-    hl_session_stop (self->session);
+    hl_session_leave (self->session);
   self->session = NULL;
 
   G_OBJECT_CLASS (hl_running_parent_class)->dispose (object);

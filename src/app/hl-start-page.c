@@ -82,7 +82,8 @@ could_run (const HlRunConfig *config)
 {
   g_autofree char *program = hl_run_config_dup_program (config);
 
-  return *config->build || *config->attach || hl_sandbox_test_file (program, G_FILE_TEST_EXISTS);
+  return *config->build || *config->attach || *config->host
+         || hl_sandbox_test_file (program, G_FILE_TEST_EXISTS);
 }
 
 /* Returns an array of Row. The input is the paths of the recent profiles. */

@@ -291,7 +291,7 @@ on_close_page (HlWindow *self, AdwTabPage *tab)
   if (has_edits)
     hl_source_view_save_then (hl_page_get_source_view (page), close_tab_of, page);
   else
-    hl_session_stop (hl_page_get_session (page));
+    hl_session_leave (hl_page_get_session (page));
   adw_tab_view_close_page_finish (self->tabs, tab, !has_edits);
   return GDK_EVENT_STOP;
 }
@@ -324,7 +324,7 @@ hl_window_close_request (GtkWindow *window)
         }
     }
   for (int i = 0; i < adw_tab_view_get_n_pages (self->tabs); i++)
-    hl_session_stop (hl_page_get_session (get_page (self, i)));
+    hl_session_leave (hl_page_get_session (get_page (self, i)));
   /* The tabs go one by one as the window is destroyed, and none may come meanwhile. */
   g_signal_handlers_disconnect_by_data (self->tabs, self);
   g_signal_handlers_disconnect_by_data (self->tab_queue, self);

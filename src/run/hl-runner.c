@@ -96,7 +96,8 @@ hl_runner_run (const HlRunRequest *request, GCancellable *cancellable)
   controls = (HlRunControls){ .terminal_fd = request->terminal_fd,
                               .progress = request->progress,
                               .was_signalled = request->was_signalled,
-                              .cancellable = cancellable };
+                              .cancellable = cancellable,
+                              .saves_ranks = request->saves_ranks };
   result = hl_run_result_new ();
   if (request->ticket || hl_run_config_is_remote (request->config))
     hl_remote_run (request, &controls, result);
@@ -121,7 +122,7 @@ hl_runner_dup_command_line (const HlRunConfig *config, HlRunResult *result)
     return NULL;
   if (!*config->attach)
     program = hl_build_dup_program (config);
-  plan = hl_run_plan_new (setup, program, setup->arguments, "$SCRATCH", FALSE, result);
+  plan = hl_run_plan_new (setup, program, setup->arguments, "$SCRATCH", HL_LIVE_NONE, result);
   if (!plan)
     return NULL;
   return hl_words_join ((const char *const *) plan->command_line);

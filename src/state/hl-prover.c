@@ -60,11 +60,14 @@ show_progress (gpointer data)
   HlRunStage stage = g_atomic_int_get (&self->task->progress.stage);
   int n_done = g_atomic_int_get (&self->task->progress.repeat);
   int n_most = g_atomic_int_get (&self->task->progress.n_repeats);
+  const char *waiting = g_atomic_pointer_get (&self->task->progress.waiting);
   g_autofree char *turn =
       /* Translators: the number of this turn, and of the most that there will be */
       g_strdup_printf (_ ("Proving: turn %d of at most %d…"), n_done + 1, n_most);
 
-  if (stage == HL_RUN_STAGE_BUILDING)
+  if (waiting)
+    show_status (self, waiting, 0);
+  else if (stage == HL_RUN_STAGE_BUILDING)
     show_status (self, _ ("Proving: preparing both versions…"), 0);
   else if (stage != HL_RUN_STAGE_TIMING)
     show_status (self, _ ("Proving: recording both versions…"), 1);

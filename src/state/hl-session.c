@@ -20,6 +20,7 @@ struct _HlSession
 
   /* The rest describes the run that is going on. Its worker reads `request` and what that names. */
   HlRunConfig *running_config; /* a copy, as the user may edit `config` meanwhile */
+  char *ticket;                /* nullable */
   HlRunRequest request;
   HlRunProgress progress;
   GCancellable *cancellable; /* NULL between runs */
@@ -48,9 +49,12 @@ describe_progress (HlSession *self)
   HlRunStage stage = g_atomic_int_get (&self->progress.stage);
   int repeat = g_atomic_int_get (&self->progress.repeat);
   int n_repeats = g_atomic_int_get (&self->progress.n_repeats);
+  const char *waiting = g_atomic_pointer_get (&self->progress.waiting);
 
   if (g_cancellable_is_cancelled (self->cancellable))
     return g_strdup (_ ("Stopping…"));
+  if (waiting)
+    return g_strdup (waiting);
   if (repeat > 0)
     /* Translators: the number of this repeat, and of all */
     return g_strdup_printf (_ ("Repeating, %d of %d…"), repeat + 1, n_repeats);
@@ -109,10 +113,11 @@ on_finished (GObject *source, GAsyncResult *result, gpointer data)
 
   self->result = g_task_propagate_pointer (G_TASK (result), NULL);
   if (g_get_monotonic_time () - self->start_us > LONG_RUN_US
-      && !g_cancellable_is_cancelled (self->cancellable))
+      && !g_cancellable_is_cancelled (self->cancellable) && !self->progress.is_left)
     notify_desktop (self, application);
   close (self->request.terminal_fd);
   g_clear_pointer (&self->running_config, hl_run_config_free);
+  g_clear_pointer (&self->ticket, g_free);
   g_clear_pointer (&self->progress.live, hl_profile_unref);
   g_clear_handle_id (&self->poll_source, g_source_remove);
   g_clear_object (&self->cancellable);
@@ -204,7 +209,7 @@ hl_session_ignore (HlSession *self, const HlIgnoreRule *ignore_rule)
 }
 
 void
-hl_session_start (HlSession *self, int terminal_fd)
+hl_session_start (HlSession *self, int terminal_fd, const char *ticket)
 {
   g_autoptr (GTask) task = NULL;
 
@@ -215,9 +220,11 @@ hl_session_start (HlSession *self, int terminal_fd)
   g_clear_pointer (&self->result, hl_run_result_free);
   self->progress = (HlRunProgress){ 0 };
   self->running_config = hl_run_config_copy (self->config);
+  self->ticket = g_strdup (ticket);
   self->request = (HlRunRequest){ .config = self->running_config,
                                   .terminal_fd = terminal_fd,
-                                  .progress = &self->progress };
+                                  .progress = &self->progress,
+                                  .ticket = self->ticket };
   self->cancellable = g_cancellable_new ();
   self->status = describe_progress (self);
   self->start_us = g_get_monotonic_time ();
@@ -235,6 +242,17 @@ hl_session_stop (HlSession *self)
   g_return_if_fail (HL_IS_SESSION (self));
 
   g_cancellable_cancel (self->cancellable);
+}
+
+void
+hl_session_leave (HlSession *self)
+{
+  g_return_if_fail (HL_IS_SESSION (self));
+
+  if (self->ticket || (self->running_config && *self->running_config->slurm))
+    g_atomic_int_set (&self->progress.is_left, TRUE);
+  else
+    hl_session_stop (self);
 }
 
 void

@@ -26,10 +26,13 @@ void hl_session_note_experiment (HlSession *self);
 /* Adds to what the configuration ignores. */
 void hl_session_ignore (HlSession *self, const HlIgnoreRule *ignore_rule);
 
-/* Takes over `terminal_fd`, the programs' side of a pty. */
-void hl_session_start (HlSession *self, int terminal_fd);
+/* Takes over `terminal_fd`, the programs' side of a pty. With the id of a ticket, which may be
+ * NULL, it collects that run from its host instead of making a new one. */
+void hl_session_start (HlSession *self, int terminal_fd, const char *ticket);
 /* Does nothing between runs. */
 void hl_session_stop (HlSession *self);
+/* For a tab that closes. It stops the run, unless that is a batch job, which goes on without it. */
+void hl_session_leave (HlSession *self);
 /* Tells the runner that the user typed to the program, so that the run cannot be repeated. */
 void hl_session_note_typing (HlSession *self);
 

@@ -10,7 +10,7 @@ window_env = environment(test_variables + {
 # Each is built from test-NAME.c, and gets an X server of its own, so they can run side by side.
 window_tests = {}
 foreach name : ['runs', 'loop', 'export', 'editor', 'closing', 'code', 'experiments', 'panel',
-                'projects', 'proofs', 'revisions', 'servers', 'timeline']
+                'projects', 'proofs', 'remote', 'revisions', 'servers', 'timeline']
   window_tests += {name: [window_test_dep]}
 endforeach
 

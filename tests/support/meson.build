@@ -1,7 +1,7 @@
 test_dep = declare_dependency(
   link_with: [
-    static_library('hotline-test', 'hl-test.c', 'hl-test-python.c', 'hl-test-runner.c',
-                   'hl-test-timed-stacks.c', 'hl-test-tools.c',
+    static_library('hotline-test', 'hl-test.c', 'hl-test-host.c', 'hl-test-python.c',
+                   'hl-test-runner.c', 'hl-test-timed-stacks.c', 'hl-test-tools.c',
                    include_directories: test_includes, dependencies: core_dep),
     sampler_parts,
   ],

@@ -32,17 +32,6 @@ describe (const HlTicket *ticket)
 }
 
 static HlExitStatus
-forget (const HlTicket *listed)
-{
-  g_autoptr (HlTicket) ticket = hl_ticket_take (listed->id);
-
-  if (!ticket)
-    return hl_cli_complain (HL_EXIT_FAILURE, _ ("That run is being collected elsewhere"));
-  hl_ticket_remove (ticket);
-  return HL_EXIT_SUCCESS;
-}
-
-static HlExitStatus
 collect (const HlTicket *ticket, const Options *options)
 {
   g_autofree char *line = describe (ticket);
@@ -58,7 +47,9 @@ collect (const HlTicket *ticket, const Options *options)
       return HL_EXIT_SUCCESS;
     }
   if (options->forgets)
-    return forget (ticket);
+    return hl_ticket_forget (ticket->id)
+               ? HL_EXIT_SUCCESS
+               : hl_cli_complain (HL_EXIT_FAILURE, _ ("That run is being collected elsewhere"));
   hl_cli_tell ("%s", line);
   if (options->stops)
     request.patience = HL_JOB_STOP;

@@ -17,6 +17,31 @@ get_size_bytes (const char *path)
   return g_stat (path, &info) == 0 ? info.st_size : 0;
 }
 
+/* Puts the last live profile of each rank that has left no output in the place of that. */
+static void
+salvage_ranks (const HlRunPlan *plan, HlRunResult *result)
+{
+  g_autoptr (GPtrArray) saved = hl_run_plan_list_files (plan, HL_PLAN_RANK_LIVE_NAME ".");
+  guint n_salvaged = 0;
+
+  for (guint i = 0; i < saved->len; i++)
+    {
+      const char *pid = (char *) saved->pdata[i] + strlen (plan->rank_live) + 1;
+      g_autofree char *output = g_strdup_printf ("%s.%s", plan->output, pid);
+
+      /* Any other name is that of a file that was being written. */
+      if (!pid[strspn (pid, G_CSET_DIGITS)] && get_size_bytes (output) == 0)
+        n_salvaged += g_rename (saved->pdata[i], output) == 0;
+    }
+  if (n_salvaged > 0)
+    hl_run_result_warn (
+        result, NULL,
+        ngettext ("%u rank was killed with its recorder, and its profile ends early",
+                  "%u ranks were killed with their recorders, and their profiles end early",
+                  n_salvaged),
+        n_salvaged);
+}
+
 static GPtrArray *
 list_outputs (const HlRunPlan *plan)
 {
@@ -129,6 +154,8 @@ hl_recorder_output_load (const HlRunPlan *plan,
 
   g_return_val_if_fail (plan != NULL && program != NULL && result != NULL, NULL);
 
+  if (plan->rank_live)
+    salvage_ranks (plan, result);
   paths = list_outputs (plan);
   if (paths->len == 0)
     {

@@ -180,6 +180,14 @@ complete_figures (HlExecution *execution, const HlRecorder *recorder)
     figures->cost += profile->sample_values[profile->default_metric][i];
 }
 
+static HlLiveProfiles
+choose_live_profiles (const HlRunSetup *setup, gboolean is_repeat, const HlRunControls *controls)
+{
+  if (*setup->launcher)
+    return controls->saves_ranks ? HL_LIVE_RANKS : HL_LIVE_NONE;
+  return controls->progress && !is_repeat ? HL_LIVE_WHOLE : HL_LIVE_NONE;
+}
+
 HlExecution
 hl_execute_recorded (const HlBuiltProgram *program,
                      gboolean is_repeat,
@@ -194,8 +202,9 @@ hl_execute_recorded (const HlBuiltProgram *program,
 
   recorder = program->setup->recorder;
   hl_run_controls_show_stage (controls, HL_RUN_STAGE_RECORDING);
-  plan = hl_run_plan_new (program->setup, program->path, program->arguments,
-                          program->scratch->folder, controls->progress && !is_repeat, result);
+  plan =
+      hl_run_plan_new (program->setup, program->path, program->arguments, program->scratch->folder,
+                       choose_live_profiles (program->setup, is_repeat, controls), result);
   if (!plan)
     return execution;
   execution = execute_plan (plan, program, is_repeat, controls, result);

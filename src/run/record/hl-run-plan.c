@@ -79,7 +79,7 @@ hl_run_plan_new (const HlRunSetup *setup,
                  const char *program,
                  GStrv arguments,
                  const char *scratch_folder,
-                 gboolean wants_live_profile,
+                 HlLiveProfiles live_profiles,
                  HlRunResult *result)
 {
   g_autoptr (HlRunPlan) self = NULL;
@@ -99,7 +99,9 @@ hl_run_plan_new (const HlRunSetup *setup,
   /* The ranks of a launcher would overwrite one live profile, and take each other's orders from one
    * FIFO. */
   has_launcher = *setup->launcher != NULL;
-  if (wants_live_profile && !has_launcher)
+  if (live_profiles == HL_LIVE_RANKS)
+    self->rank_live = g_build_filename (self->scratch, HL_PLAN_RANK_LIVE_NAME, NULL);
+  if (live_profiles == HL_LIVE_WHOLE && !has_launcher)
     self->live = g_build_filename (self->scratch, "live", NULL);
   if (setup->recorder->traits & HL_RECORDER_CAN_PAUSE && !has_launcher)
     {
@@ -133,6 +135,7 @@ hl_run_plan_free (HlRunPlan *self)
   g_free (self->control);
   g_free (self->acknowledgement);
   g_free (self->live);
+  g_free (self->rank_live);
   g_free (self->load_report);
   g_strv_builder_unref (self->argv);
   g_strv_builder_unref (self->environment);

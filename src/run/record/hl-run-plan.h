@@ -7,8 +7,17 @@
 
 G_BEGIN_DECLS
 
+/* What a recorder saves while the program runs, if it can. */
+typedef enum
+{
+  HL_LIVE_NONE,
+  HL_LIVE_WHOLE, /* one profile, to show */
+  HL_LIVE_RANKS, /* one for each rank, as a launcher may kill its recorder */
+} HlLiveProfiles;
+
 /* The names, in a plan's scratch folder, with which its `output` and `acknowledgement` start. */
 #define HL_PLAN_OUTPUT_NAME "profile"
+#define HL_PLAN_RANK_LIVE_NAME "rank"
 #define HL_PLAN_ACKNOWLEDGEMENT_NAME "acknowledgement"
 
 struct _HlRunPlan
@@ -24,7 +33,8 @@ struct _HlRunPlan
    * back from the second. They are NULL unless the recorder can pause. */
   char *control;
   char *acknowledgement;
-  char *live; /* where the profile so far is wanted, twice a second; or NULL */
+  char *live;      /* where the profile so far is wanted, twice a second; or NULL */
+  char *rank_live; /* with ".PID", where that of each rank is wanted; or NULL */
   gboolean starts_paused;
   /* A list of processes to record is going to be added to its command line, in place of `command`.
    */
@@ -46,7 +56,7 @@ HlRunPlan *hl_run_plan_new (const HlRunSetup *setup,
                             const char *program,
                             GStrv arguments,
                             const char *scratch_folder,
-                            gboolean wants_live_profile,
+                            HlLiveProfiles live_profiles,
                             HlRunResult *result);
 void hl_run_plan_free (HlRunPlan *self);
 

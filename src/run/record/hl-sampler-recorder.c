@@ -7,6 +7,8 @@
 
 #define SAMPLER_NAME "hotline-sampler"
 #define YAMA_SETTING "/proc/sys/kernel/yama/ptrace_scope"
+/* Names a rank's live profile by the sampler's process, as the sampler itself names its output. */
+#define RANK_SCRIPT "sampler=$1; shift; exec \"$sampler\" --live \"$0.$$\" \"$@\""
 
 static const HlPreset presets[] = {
   { .name = "time", .title = N_ ("Time") },
@@ -80,6 +82,8 @@ make_plan (HlRunPlan *plan, HlRunResult *result)
 
   if (!sampler)
     return FALSE;
+  if (plan->rank_live)
+    g_strv_builder_add_many (plan->argv, "/bin/sh", "-c", RANK_SCRIPT, plan->rank_live, NULL);
   g_strv_builder_add_many (plan->argv, sampler, "--output", plan->output, NULL);
   if (plan->live)
     g_strv_builder_add_many (plan->argv, "--live", plan->live, NULL);

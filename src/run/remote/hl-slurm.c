@@ -146,6 +146,8 @@ hl_slurm_interrupt (const char *job)
 {
   gboolean has_succeeded;
 
+  /* The first reaches the ranks of srun, and the second all that the batch script has started. */
+  g_free (ask_about (job, (const char *[]){ "scancel", "--signal=INT", NULL }, &has_succeeded));
   g_free (ask_about (job, (const char *[]){ "scancel", "--full", "--signal=INT", NULL },
                      &has_succeeded));
 }

@@ -91,6 +91,16 @@ hl_ticket_remove (HlTicket *self)
   g_unlink (link);
 }
 
+gboolean
+hl_ticket_forget (const char *id)
+{
+  g_autoptr (HlTicket) self = hl_ticket_take (id);
+
+  if (self)
+    hl_ticket_remove (self);
+  return self != NULL;
+}
+
 void
 hl_ticket_free (HlTicket *self)
 {

@@ -25,6 +25,8 @@ HlTicket *hl_ticket_take (const char *id);
 /* Removes one that the caller holds. */
 void hl_ticket_remove (HlTicket *self);
 void hl_ticket_free (HlTicket *self);
+/* Takes one and removes it. Returns FALSE if it cannot be taken. */
+gboolean hl_ticket_forget (const char *id);
 
 /* Says where and since when it waits, in UTF-8. */
 char *hl_ticket_describe (const HlTicket *self);

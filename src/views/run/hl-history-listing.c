@@ -58,10 +58,14 @@ describe_version (const HlRunFacts *facts)
   const char *const *changed = (const char *const *) facts->changed;
   g_autofree char *files = changed && *changed ? hl_report_list_names (changed) : NULL;
   const char *change = changed && !files ? _ ("No file changed") : files;
+  g_autofree char *machine = hl_run_config_dup_machine (facts->config);
+  const char *parts[] = { machine, change, facts->revision };
+  GString *text = g_string_new (NULL);
 
-  if (!change || !facts->revision)
-    return g_strdup (change ? change : facts->revision);
-  return g_strconcat (change, " · ", facts->revision, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
+    if (parts[i])
+      g_string_append_printf (text, "%s%s", text->len ? " · " : "", parts[i]);
+  return g_string_free (text, text->len == 0);
 }
 
 static HlHistoryRow

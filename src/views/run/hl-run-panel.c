@@ -15,6 +15,7 @@
 #include "state/hl-run-preview.h"
 #include "views/run/hl-config-chooser.h"
 #include "views/run/hl-process-chooser.h"
+#include "views/run/hl-waiting-runs.h"
 #include "widgets/hl-dialogs.h"
 
 #define MAX_LISTED_PROBLEMS 30
@@ -26,6 +27,8 @@ struct _HlRunPanel
   HlConfigChooser *chooser;
   AdwActionRow *process_row;
   AdwExpanderRow *server_row;
+  AdwExpanderRow *machine_row;
+  HlWaitingRuns *waiting_runs;
   AdwComboRow *recorder;
   GtkWidget *link_static_row;
   AdwComboRow *preset;
@@ -115,12 +118,25 @@ read_form (HlRunPanel *self, HlRunConfig *config)
   hl_run_config_set (config, "preset", get_preset_name (self));
 }
 
+/* Where it runs must show even while the row is closed. */
+static void
+show_machine (HlRunPanel *self, const HlRunConfig *config)
+{
+  g_autofree char *machine = hl_run_config_dup_machine (config);
+  g_autofree char *markup = g_markup_escape_text (machine ? machine : "", -1);
+
+  adw_expander_row_set_subtitle (self->machine_row, markup);
+  gtk_widget_set_visible (GTK_WIDGET (get_field_widget (self, "slurm-options")),
+                          *config->slurm != '\0');
+}
+
 static void
 on_edited (HlRunPanel *self)
 {
   if (!self->session || self->is_filling)
     return;
   read_form (self, hl_session_get_config (self->session));
+  show_machine (self, hl_session_get_config (self->session));
   hl_run_preview_set_config (self->preview, hl_session_get_config (self->session));
 }
 
@@ -192,6 +208,7 @@ fill_form (HlRunPanel *self, const HlRunConfig *config)
     if (i == 0 || g_str_equal (presets[i].name, config->preset))
       adw_combo_row_set_selected (self->preset, i);
   show_process (self, config);
+  show_machine (self, config);
   self->is_filling = FALSE;
   hl_run_preview_set_config (self->preview, config);
 }
@@ -403,6 +420,7 @@ hl_run_panel_class_init (HlRunPanelClass *klass)
 
   g_type_ensure (HL_TYPE_CONFIG_CHOOSER);
   g_type_ensure (HL_TYPE_HISTORY_PANEL);
+  g_type_ensure (HL_TYPE_WAITING_RUNS);
   gtk_widget_class_set_template_from_resource (widget_class, HL_RESOURCE_PATH "/hl-run-panel.ui");
   for (const HlConfigField *field = hl_config_fields; field->key; field++)
     if (!(field->traits & (HL_FIELD_IDENTIFIES | HL_FIELD_NAMES_PROCESS)))
@@ -410,6 +428,8 @@ hl_run_panel_class_init (HlRunPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, chooser);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, process_row);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, server_row);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, machine_row);
+  gtk_widget_class_bind_template_child (widget_class, HlRunPanel, waiting_runs);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, link_static_row);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, start_paused_row);
   gtk_widget_class_bind_template_child (widget_class, HlRunPanel, command);
@@ -464,6 +484,7 @@ hl_run_panel_new (HlSession *session, HlDocument *document)
   on_session_changed (self);
   hl_config_chooser_set_up (self->chooser, session, document);
   hl_history_panel_set_up (self->history, session, document);
+  hl_waiting_runs_set_up (self->waiting_runs, session);
   return self;
 }
 

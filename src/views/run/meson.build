@@ -11,4 +11,5 @@ gui_sources += files(
   'hl-run-copier.c',
   'hl-run-panel.c',
   'hl-target-chooser.c',
+  'hl-waiting-runs.c',
 )

@@ -35,11 +35,11 @@ start_servers (const char *service)
 
   set_path_variable ("THERE", folder, "");
   set_path_variable ("SLURM_CONF", folder, "/slurm.conf");
+  set_path_variable ("PATH", folder, search);
   script = g_subprocess_new (G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE, &error,
                              path, folder, service, NULL);
   g_assert_no_error (error);
   atexit (end_servers);
-  set_path_variable ("PATH", folder, search);
   is_ready =
       g_input_stream_read (g_subprocess_get_stdout_pipe (script), answer, sizeof answer, NULL, NULL)
       > 0;

@@ -113,12 +113,10 @@ start (GStrv argv, int terminal_fd, HlRunResult *result)
   self->cancellable = g_cancellable_new ();
   self->argv = argv;
   self->status = HL_UNKNOWN;
-  /* A window's terminal can take ssh's questions only if it also takes its errors. */
   self->command = (HlHostCommand){ .argv = (const char *const *) argv,
                                    .folder = "/",
                                    .terminal_fd = terminal_fd,
-                                   .channel_fd = fds[1],
-                                   .transcript = terminal_fd < 0 ? g_string_new (NULL) : NULL };
+                                   .channel_fd = fds[1] };
   self->thread = g_thread_new ("hl-ssh", run_command, self);
   return self;
 }
@@ -160,14 +158,11 @@ fail_to_connect (const HlConnection *self, const char *host, HlRunResult *result
 {
   g_autofree char *remedy = g_strdup_printf (
       self->command.terminal_fd == HL_HOST_NO_STREAMS
-          ? _ ("A proof cannot ask for a password. Set up a key, or ControlPersist, for “ssh %s”.")
+          ? _ ("Check that “ssh %s” logs you in with no question, as a proof cannot ask one.")
           : _ ("The terminal may say why. Check that “ssh %s” logs you in."),
       host);
 
   hl_run_result_fail (result, remedy, _ ("Cannot connect to %s"), host);
-  /* Nobody has seen what ssh said. */
-  if (self->command.terminal_fd == HL_HOST_NO_STREAMS && self->command.transcript->len > 0)
-    result->failure->quote = g_strstrip (g_utf8_make_valid (self->command.transcript->str, -1));
 }
 
 /* `version` may be NULL. */
@@ -244,8 +239,6 @@ hl_connection_free (HlConnection *self)
     }
   hl_channel_free (self->channel);
   g_object_unref (self->cancellable);
-  if (self->command.transcript)
-    g_string_free (self->command.transcript, TRUE);
   g_strfreev (self->argv);
   g_clear_error (&self->error);
   g_free (self);

@@ -3,6 +3,7 @@
 #include "run/remote/hl-remote-run.h"
 
 #include <glib/gi18n.h>
+#include <sys/ioctl.h>
 
 #include "formats/hl-run-file.h"
 #include "run/remote/hl-remote-answer.h"
@@ -17,19 +18,18 @@
 char *
 hl_remote_dup_command_line (const HlRunConfig *config, HlRunResult *result)
 {
+  const char *parts[] = { config->launcher, config->program, config->arguments };
   GString *line;
 
   if (!hl_remote_check_config (config, result))
     return NULL;
   line = g_string_new (config->host);
   g_string_append (line, "$");
-  for (const char *const *word =
-           (const char *[]){ *config->slurm ? "sbatch" : "",
-                             *config->slurm ? config->slurm_options : "", *config->slurm ? "…" : "",
-                             config->launcher, config->program, config->arguments, NULL };
-       *word; word++)
-    if (**word)
-      g_string_append_printf (line, " %s", *word);
+  if (*config->slurm)
+    g_string_append_printf (line, " sbatch %s …", config->slurm_options);
+  for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
+    if (*parts[i])
+      g_string_append_printf (line, " %s", parts[i]);
   return g_string_free (line, FALSE);
 }
 
@@ -155,6 +155,17 @@ see_through (HlTicket *ticket,
         _ ("The host keeps what was recorded. Fetch it with Collect, or “hotline-cli collect”."));
 }
 
+static void
+warn_of_unread_input (const HlRunConfig *config, const HlRunControls *controls, HlRunResult *result)
+{
+  int n_waiting = 0;
+
+  if (*config->slurm && !*config->input && controls->terminal_fd == HL_HOST_OWN_STREAMS
+      && !isatty (STDIN_FILENO) && ioctl (STDIN_FILENO, FIONREAD, &n_waiting) == 0 && n_waiting > 0)
+    hl_run_result_warn (result, _ ("Name a file with --input."),
+                        _ ("A batch job does not get the standard input"));
+}
+
 void
 hl_remote_run (const HlRunRequest *request, const HlRunControls *controls, HlRunResult *result)
 {
@@ -172,6 +183,7 @@ hl_remote_run (const HlRunRequest *request, const HlRunControls *controls, HlRun
         return;
       if (controls->terminal_fd >= 0)
         hl_host_announce (controls->terminal_fd, line);
+      warn_of_unread_input (request->config, controls, result);
       order = hl_remote_order_new_for_run (request->config, controls);
       ticket = hl_ticket_create (order->id, request->config, request->output, &error);
     }

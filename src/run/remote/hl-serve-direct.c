@@ -14,6 +14,8 @@
 #include "run/server/hl-process-tree.h"
 
 #define RECLAIMED_MARK "reclaimed"
+/* A larger live profile would hold up the program's output. */
+#define MAX_LIVE_BYTES (8 << 20)
 /* A process that waits for a dead disk does not die when it is killed. */
 #define MAX_KILLING_ROUNDS 100
 #define KILLING_PAUSE_US 20000
@@ -111,7 +113,7 @@ tell_progress (HlChannel *channel, HlRunProgress *progress, GVariant **told)
     }
   if (live && !hl_channel_is_congested (channel))
     packed = g_variant_ref_sink (hl_profile_encode (live));
-  if (packed && g_variant_get_size (packed) <= HL_CHANNEL_MAX_MESSAGE_BYTES)
+  if (packed && g_variant_get_size (packed) <= MAX_LIVE_BYTES)
     hl_channel_send_value (channel, HL_MESSAGE_LIVE, packed);
 }
 
@@ -144,10 +146,8 @@ hl_serve_direct (const HlServedJob *job, HlChannel *channel)
   work = hl_served_work_start (job, order->is_watched ? &progress : NULL);
   while (hl_served_work_tend (work))
     {
-      gboolean is_reclaimed = hl_served_job_has_mark (job, RECLAIMED_MARK);
-
       /* A line that has gone silent must not hold the program up by its output. */
-      if (is_reclaimed)
+      if (hl_served_job_has_mark (job, RECLAIMED_MARK))
         hl_channel_abandon (channel);
       take_messages (channel, work, streams, &progress, order->streams.is_input_terminal);
       if (hl_channel_is_lost (channel))

@@ -44,8 +44,10 @@ test_refused (void)
 {
   if (!hl_test_needs_slurm_host ())
     return;
-  hl_assert_script ("cli record --slurm-options '-p none' -- true; echo status $?; cli collect",
-                    "Slurm did not take the job", "none", "status 1", "No run is waiting");
+  hl_assert_script (
+      "cli record --slurm-options '-p none' -- true <loop.c; echo status $?; cli collect",
+      "does not get the standard input", "Slurm did not take the job", "none", "status 1",
+      "No run is waiting");
 }
 
 static void
@@ -87,13 +89,12 @@ test_dead_rank (void)
 {
   if (!hl_test_needs_slurm_host ())
     return;
-  hl_assert_script (
-      "cli record --detach --slurm-options '-n 2' --launcher 'srun -K' "
-      "-o run.hotline -- ./loop 0; await_work 2; " AWAIT_SAVES
-      "kill -KILL $(ls .cache/hotline/run-*/run | sed -n 's/^rank.\\([0-9]*\\)$/\\1/p' "
-      "| head -n 1)\n"
-      "cli collect --wait; cli report run.hotline",
-      "killed with", "Least", "work");
+  hl_assert_script ("cli record --detach --slurm-options '-n 2' --launcher 'srun -K' "
+                    "-o run.hotline -- ./loop 0; await_work 2; " AWAIT_SAVES
+                    "rank=$(cat working.* | head -n 1)\n"
+                    "kill -KILL $(sed -n 's/^PPid://p' /proc/$rank/status) $rank\n"
+                    "cli collect --wait; cli report run.hotline",
+                    "killed with", "Least", "work");
 }
 
 static void

@@ -28,7 +28,7 @@ static const struct
     .help = N_ ("Record each rank that this starts, as in “mpirun -n 4”"),
     .value = N_ ("COMMAND") },
   { .name = "host",
-    .help = N_ ("Build and run on this machine, by way of ssh"),
+    .help = N_ ("Build and run on that machine, by way of ssh"),
     .value = N_ ("HOST") },
   { .name = "host-folder",
     .help = N_ ("The folder there, if it has another path than the current one"),

@@ -87,6 +87,23 @@ test_job_outlives_tab (void)
   hl_gui_close ();
 }
 
+static void
+test_forget (void)
+{
+  if (!hl_test_needs_slurm_host ())
+    return;
+  hl_assert_script ("cli record --detach --slurm-options --hold -- ./loop", "in the queue");
+  hl_gui_start ("");
+  hl_gui_add_program ("loop", "arguments", "", FALSE);
+  hl_gui_click_text ("Forget this run");
+  hl_gui_wait_for (hl_gui_find_text ("Forget This Run?"));
+  adw_message_dialog_response (hl_gui_await (ADW_TYPE_MESSAGE_DIALOG), "forget");
+  hl_gui_wait_for (!hl_gui_find_text ("Ask the host about this run"));
+  hl_assert_script ("cli collect", "No run is waiting");
+  gtk_window_destroy (hl_gui_await (ADW_TYPE_MESSAGE_DIALOG));
+  hl_gui_close ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -94,5 +111,6 @@ main (int argc, char **argv)
   hl_gui_add ("/window/remote-run-and-prove", test_run_and_prove);
   hl_gui_add ("/window/remote-passphrase-and-stop", test_passphrase_and_stop);
   hl_gui_add ("/window/job-outlives-tab", test_job_outlives_tab);
+  hl_gui_add ("/window/forget-waiting-run", test_forget);
   return g_test_run ();
 }

@@ -203,6 +203,9 @@ hl_report_describe_basis (const HlJudgement *judgement,
     hl_add_sentence (text, "%s",
                      hl_report_is_of_load (before, after) ? _ ("Both runs failed.")
                                                           : _ ("The program failed in both runs."));
+  if (!g_str_equal (before->config->host, after->config->host)
+      || !g_str_equal (before->config->slurm, after->config->slurm))
+    hl_add_sentence (text, _ ("The runs may have been on different machines."));
   if (!g_str_equal (before->config->load, after->config->load))
     hl_add_sentence (text, _ ("The runs did not have the same load command."));
   else if (hl_report_is_of_load (before, after))

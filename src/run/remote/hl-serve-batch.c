@@ -6,6 +6,7 @@
 #include <glib/gi18n.h>
 
 #include "run/record/hl-recorder-support.h"
+#include "run/remote/hl-leftovers.h"
 #include "run/remote/hl-remote-answer.h"
 #include "run/remote/hl-served-work.h"
 #include "run/remote/hl-slurm.h"
@@ -215,9 +216,11 @@ hl_serve_batch_work (const char *folder)
   /* With --array among the user's options, Slurm starts this more than once. */
   if (!job || !hl_served_job_set_mark (job, STARTED_MARK))
     return EXIT_FAILURE;
+  hl_leftovers_adopt ();
   work = hl_served_work_start (job, NULL);
   while (hl_served_work_tend (work))
     g_usleep (TICK_US);
-  hl_served_work_finish (work);
+  if (hl_served_work_finish (work))
+    hl_leftovers_end ();
   return EXIT_SUCCESS;
 }

@@ -3,76 +3,16 @@
 #include "run/remote/hl-serve-direct.h"
 
 #include <glib/gi18n.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 #include "model/hl-profile-variant.h"
+#include "run/remote/hl-leftovers.h"
 #include "run/remote/hl-remote-answer.h"
 #include "run/remote/hl-served-streams.h"
 #include "run/remote/hl-served-work.h"
-#include "run/server/hl-process-tree.h"
 
 #define RECLAIMED_MARK "reclaimed"
 /* A larger live profile would hold up the program's output. */
 #define MAX_LIVE_BYTES (8 << 20)
-/* A process that waits for a dead disk does not die when it is killed. */
-#define MAX_KILLING_ROUNDS 100
-#define KILLING_PAUSE_US 20000
-
-static GPid adopter; /* 0 if there is none */
-
-/* Returns whether any was alive. hotline-sweep ends by itself, once it has tidied up after them. */
-static gboolean
-kill_descendants (GPid root)
-{
-  g_autoptr (GArray) tree = hl_process_tree_read (root);
-  g_autoptr (GHashTable) spared = g_hash_table_new (NULL, NULL);
-  gboolean has_killed = FALSE;
-
-  for (guint i = 0; i < tree->len; i++)
-    {
-      const HlProcessStat *process = &g_array_index (tree, HlProcessStat, i);
-
-      if (g_str_equal (process->name, "hotline-sweep")
-          || g_hash_table_contains (spared, GINT_TO_POINTER (process->parent)))
-        g_hash_table_add (spared, GINT_TO_POINTER (process->pid));
-      else if (process->pid != root && process->pid != getpid ())
-        has_killed |= kill (process->pid, SIGKILL) == 0 && process->state != 'Z';
-    }
-  return has_killed;
-}
-
-static void
-end_leftovers (void)
-{
-  GPid root = adopter == getppid () ? adopter : getpid ();
-
-  for (int i = 0; i < MAX_KILLING_ROUNDS && kill_descendants (root); i++)
-    g_usleep (KILLING_PAUSE_US);
-}
-
-void
-hl_serve_direct_prepare (void)
-{
-  GPid parent = getpid (), child, ended;
-  int status = 0;
-
-  prctl (PR_SET_CHILD_SUBREAPER, 1);
-  child = fork ();
-  if (child <= 0)
-    {
-      adopter = child == 0 ? parent : 0;
-      setsid ();
-      return;
-    }
-  do
-    ended = TEMP_FAILURE_RETRY (wait (&status));
-  while (ended > 0 && ended != child);
-  if (WIFSIGNALED (status))
-    end_leftovers ();
-  _exit (WIFEXITED (status) ? WEXITSTATUS (status) : EXIT_FAILURE);
-}
 
 static void
 take_messages (HlChannel *channel,
@@ -157,7 +97,7 @@ hl_serve_direct (const HlServedJob *job, HlChannel *channel)
       hl_served_streams_exchange (streams);
     }
   if (hl_served_work_finish (work))
-    end_leftovers ();
+    hl_leftovers_end ();
   hl_served_streams_flush (streams);
   g_clear_pointer (&progress.live, hl_profile_unref);
   give_up (job, NULL);

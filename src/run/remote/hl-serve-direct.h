@@ -8,12 +8,7 @@
 
 G_BEGIN_DECLS
 
-/* Forks, and returns in the child, which leads a session. The parent adopts every process that
- * loses its own, so that none can escape Stop, and exits as the child does. Call it before there
- * are any threads. */
-void hl_serve_direct_prepare (void);
-
-/* Carries out the job, which has an answer afterwards. */
+/* Carries out the job, which has an answer afterwards. The process must lead its group. */
 void hl_serve_direct (const HlServedJob *job, HlChannel *channel);
 /* Has another helper stop the job, as it may not know yet that its connection is lost. It returns
  * once the job has an answer, or this connection is lost too. */

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "run/remote/hl-leftovers.h"
 #include "run/remote/hl-serve-batch.h"
 #include "run/remote/hl-serve-direct.h"
 
@@ -138,7 +139,8 @@ hl_serve (void)
   signal (SIGQUIT, SIG_DFL);
   if (puts (HL_CHANNEL_GREETING) < 0 || fflush (stdout) != 0)
     return EXIT_FAILURE;
-  hl_serve_direct_prepare ();
+  hl_leftovers_adopt ();
+  setsid ();
   channel = take_standard_streams ();
   if (!channel || !await_message (channel, &message))
     return EXIT_FAILURE;

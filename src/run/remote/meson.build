@@ -1,6 +1,7 @@
 core_sources += files(
   'hl-channel.c',
   'hl-connection.c',
+  'hl-leftovers.c',
   'hl-remote-answer.c',
   'hl-remote-input.c',
   'hl-remote-job.c',

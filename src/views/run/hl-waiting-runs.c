@@ -65,24 +65,25 @@ make_row (HlWaitingRuns *self, const HlTicket *ticket)
 {
   const char *forgetting = _ ("Forget this run");
   g_autofree char *text = hl_ticket_describe (ticket);
-  GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 3);
+  GtkWidget *row = gtk_box_new (GTK_ORIENTATION_VERTICAL, 6);
+  GtkWidget *buttons = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 3);
   GtkWidget *collect = gtk_button_new_with_label (_ ("Collect"));
   GtkWidget *button = gtk_button_new_from_icon_name ("user-trash-symbolic");
 
   gtk_box_append (GTK_BOX (row),
                   g_object_new (GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode",
                                 PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "hexpand", TRUE, NULL));
-  g_object_set (collect, "valign", GTK_ALIGN_CENTER, "tooltip-text",
+  g_object_set (collect, "hexpand", TRUE, "tooltip-text",
                 _ ("Ask the host about this run, and fetch it once it has ended"), NULL);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (collect), "s", ticket->id);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (collect), "page.collect");
-  gtk_box_append (GTK_BOX (row), collect);
-  g_object_set (button, "valign", GTK_ALIGN_CENTER, "has-frame", FALSE, "tooltip-text", forgetting,
-                NULL);
+  gtk_box_append (GTK_BOX (buttons), collect);
+  g_object_set (button, "has-frame", FALSE, "tooltip-text", forgetting, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   forgetting, -1);
   g_signal_connect_swapped (button, "clicked", G_CALLBACK (on_forget_clicked), self);
-  gtk_box_append (GTK_BOX (row), button);
+  gtk_box_append (GTK_BOX (buttons), button);
+  gtk_box_append (GTK_BOX (row), buttons);
   return g_object_new (GTK_TYPE_LIST_BOX_ROW, "activatable", FALSE, "child", row, NULL);
 }
 

@@ -72,6 +72,17 @@ test_stop_ranks (void)
                     "is running", "stopped before its end", "ended", "queue []", "Least", "work");
 }
 
+/* Slurm itself loses track of a process that has left its parent. */
+static void
+test_stop_leftovers (void)
+{
+  if (!hl_test_needs_slurm_host ())
+    return;
+  hl_assert_script ("cli record --detach --slurm -- sh -c '(setsid ./loop 0 &); ./loop 0'\n"
+                    "await_work 2; cli collect --stop; has_ended && echo ended",
+                    "stopped before its end", "Recorded 1 run", "ended");
+}
+
 static void
 test_cancelled (void)
 {
@@ -117,6 +128,7 @@ main (int argc, char **argv)
   g_test_add_func ("/slurm/refused", test_refused);
   g_test_add_func ("/slurm/stop-in-queue", test_stop_in_queue);
   g_test_add_func ("/slurm/stop-ranks", test_stop_ranks);
+  g_test_add_func ("/slurm/stop-leftovers", test_stop_leftovers);
   g_test_add_func ("/slurm/cancelled", test_cancelled);
   g_test_add_func ("/slurm/dead-rank", test_dead_rank);
   g_test_add_func ("/slurm/prove", test_prove);

@@ -81,6 +81,8 @@ test_baseline_is_of_same_machine (void)
   g_assert_true (g_str_has_suffix (here->path, "/runs/2/run.hotline"));
   g_assert_null (here->baseline_path);
   g_assert_cmpstr (second->baseline_path, ==, first->path);
+  hl_assert_script ("cd .local/share/hotline/projects/loop-*/runs; cli diff [12]/run.hotline",
+                    "on different machines");
 }
 
 static void

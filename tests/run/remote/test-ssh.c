@@ -108,7 +108,7 @@ test_what_to_do (void)
       "-- true; echo status $?\n" NOTHING_WAITS,
       "“-V” is not the name of a host", "status 2", "there has no folder", "--host-folder",
       "Cannot connect to unknown", "Only runs and proofs", "another version of hotline-cli, 0.0.1",
-      "Install this Hotline, " HL_VERSION, "status 1", "[]");
+      "Install this Hotline, ", HL_VERSION, "status 1", "[]");
 }
 
 static void

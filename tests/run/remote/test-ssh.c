@@ -86,6 +86,27 @@ test_baseline_is_of_same_machine (void)
 }
 
 static void
+test_resume (void)
+{
+  HlRunProgress progress = { .pause_toggles = 1 };
+  g_autoptr (HlRunConfig) config = NULL;
+  g_autoptr (HlRunResult) result = NULL;
+  g_autoptr (HlCallGraph) graph = NULL;
+
+  if (!hl_test_needs_ssh_host ())
+    return;
+  config = hl_test_configure ((const char *[]){ "program", "./loop", "arguments", "400000000",
+                                                "host", "there", "start-paused", "yes", NULL });
+  result = hl_runner_run (
+      &(HlRunRequest){ .config = config, .terminal_fd = HL_HOST_NO_STREAMS, .progress = &progress },
+      NULL);
+  g_clear_pointer (&progress.live, hl_profile_unref);
+  g_assert_null (result->failure);
+  graph = hl_test_analyse (result->profile, NULL);
+  hl_test_find_function (graph, "work");
+}
+
+static void
 test_other_source_here (void)
 {
   if (!hl_test_needs_ssh_host ())
@@ -188,6 +209,7 @@ main (int argc, char **argv)
   g_test_add_func ("/ssh/arguments-stay-text", test_arguments_stay_text);
   g_test_add_func ("/ssh/streams", test_streams);
   g_test_add_func ("/ssh/baseline-is-of-same-machine", test_baseline_is_of_same_machine);
+  g_test_add_func ("/ssh/resume", test_resume);
   g_test_add_func ("/ssh/other-source-here", test_other_source_here);
   g_test_add_func ("/ssh/what-to-do", test_what_to_do);
   g_test_add_func ("/ssh/not-installed", test_not_installed);

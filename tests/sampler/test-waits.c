@@ -56,9 +56,11 @@ test_path (gconstpointer arguments)
     return;
   profile = record_teamwork (arguments, percents);
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
-    g_assert_cmpfloat_with_epsilon (100 * get_share (profile, "critical", names[i]), percents[i], 15);
-  g_assert_cmpfloat_with_epsilon (get_total (profile, "critical", NULL),
-                                  hl_run_facts_get_typical (hl_profile_get_run_facts (profile))->wall_ns, 20 * MS);
+    g_assert_cmpfloat_with_epsilon (100 * get_share (profile, "critical", names[i]), percents[i],
+                                    15);
+  g_assert_cmpfloat_with_epsilon (
+      get_total (profile, "critical", NULL),
+      hl_run_facts_get_typical (hl_profile_get_run_facts (profile))->wall_ns, 20 * MS);
 }
 
 static void
@@ -78,17 +80,20 @@ test_holders (gconstpointer arguments)
       "  and (100 * held(\"first\") / (held(\"first\") + held(\"second\")) - %d | fabs) < 20",
       (int) percents[0]);
   check ("waits", filter);
-  check ("explain", "first(.findings[] | select(.kind == \"lock\")) | .function == \"first\" and .share < 1");
-  g_assert_cmpint (get_total (profile, "wall", "hold"), >, get_total (profile, "wall", "first") + get_total (profile, "wall", "second") + 300 * MS);
+  check ("explain",
+         "first(.findings[] | select(.kind == \"lock\")) | .function == \"first\" and .share < 1");
+  g_assert_cmpint (get_total (profile, "wall", "hold"), >,
+                   get_total (profile, "wall", "first") + get_total (profile, "wall", "second")
+                       + 300 * MS);
 }
 
 static void
 check_bare_lock (const char *holder)
 {
-  g_autofree char *filter =
-      g_strdup_printf ("first(.waits[] | select(.kind == \"lock\")) | .holders_are == \"guessed\" and "
-                       "(first(.holders[].function | strings) | test(\"%s\"))",
-                       holder);
+  g_autofree char *filter = g_strdup_printf (
+      "first(.waits[] | select(.kind == \"lock\")) | .holders_are == \"guessed\" and "
+      "(first(.holders[].function | strings) | test(\"%s\"))",
+      holder);
 
   check ("waits", filter);
   check ("explain", "any(.findings[]; .kind == \"lock\")");
@@ -136,32 +141,37 @@ test_kinds (void)
 {
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  g_free (hl_test_write_file ("p.c", "#include <sys/wait.h>\n#include <unistd.h>\n"
-                                     "int main (void) {\n"
-                                     "  int ends[2]; char byte; pipe (ends);\n"
-                                     "  if (!fork ()) { usleep (200000); write (ends[1], &byte, 1);\n"
-                                     "                  usleep (300000); return 0; }\n"
-                                     "  read (ends[0], &byte, 1);\n"
-                                     "  wait (NULL);\n"
-                                     "}\n"));
+  g_free (hl_test_write_file ("p.c",
+                              "#include <sys/wait.h>\n#include <unistd.h>\n"
+                              "int main (void) {\n"
+                              "  int ends[2]; char byte; pipe (ends);\n"
+                              "  if (!fork ()) { usleep (200000); write (ends[1], &byte, 1);\n"
+                              "                  usleep (300000); return 0; }\n"
+                              "  read (ends[0], &byte, 1);\n"
+                              "  wait (NULL);\n"
+                              "}\n"));
   g_free (hl_test_run ("gcc -g p.c -o p && " RECORD "-- ./p"));
   check ("waits", "[.waits[] | select(.total > 1e8) | [.kind, .line]] | sort == "
                   "[[\"child\", 8], [\"io\", 7], [\"sleep\", 5], [\"sleep\", 6]]");
-  check ("report --metric critical", "first(.functions[] | select(.name == \"usleep\")).total > 4e8");
+  check ("report --metric critical",
+         "first(.functions[] | select(.name == \"usleep\")).total > 4e8");
 }
 
 static void
 test_openmp (gconstpointer compiler)
 {
-  g_autofree char *probe = g_strdup_printf (
-      "echo 'int main () { return 0; }' | %s -fopenmp -x c - -o probe && ./probe", (const char *) compiler);
+  g_autofree char *probe =
+      g_strdup_printf ("echo 'int main () { return 0; }' | %s -fopenmp -x c - -o probe && ./probe",
+                       (const char *) compiler);
 
   if (!hl_test_needs_recorder ("sampler") || !hl_test_needs_command (probe))
     return;
-  g_free (hl_test_run ("%s -O2 -g -fopenmp $PROGRAMS/uneven.c -o p && " RECORD "-- ./p loop", (const char *) compiler));
+  g_free (hl_test_run ("%s -O2 -g -fopenmp $PROGRAMS/uneven.c -o p && " RECORD "-- ./p loop",
+                       (const char *) compiler));
   check ("explain", "all(.findings[]; .kind != \"missing-symbols\")");
-  check_line ("explain", ".findings[] | select(.kind == \"imbalance\" or .kind == \"crowded\")", "uneven.c", "the region");
-  check_line ("waits", ".waits[] | select(.holders[0].function == \"solve\")", "uneven.c", "the region");
+  check_line ("explain", ".findings[] | select(.kind == \"imbalance\")", "uneven.c", "the region");
+  check_line ("waits", ".waits[] | select(.holders[0].function == \"solve\")", "uneven.c",
+              "the region");
 
   g_free (hl_test_run (RECORD "-- ./p serial"));
   check ("explain", "any(.findings[]; .kind == \"serial\" and .function == \"prepare\")");
@@ -180,29 +190,36 @@ static void
 test_mpi (gconstpointer data)
 {
   const Mpi *mpi = data;
-  g_autofree char *probe = g_strdup_printf (
-      "echo '#include <mpi.h>\nint main () { MPI_Init (0, 0); return MPI_Finalize (); }' >probe.c && "
-      "%s probe.c -o probe && %s ./probe </dev/null",
-      mpi->compiler, mpi->launcher);
-  g_autofree char *start =
-      g_strdup_printf (mpi->is_in_command ? RECORD "-- %s ./p" : RECORD "--launcher '%s' -- ./p", mpi->launcher);
+  g_autofree char *probe = g_strdup_printf ("echo '#include <mpi.h>\nint main () { MPI_Init (0, "
+                                            "0); return MPI_Finalize (); }' >probe.c && "
+                                            "%s probe.c -o probe && %s ./probe </dev/null",
+                                            mpi->compiler, mpi->launcher);
+  g_autofree char *start = g_strdup_printf (
+      mpi->is_in_command ? RECORD "-- %s ./p" : RECORD "--launcher '%s' -- ./p", mpi->launcher);
 
   if (!hl_test_needs_recorder ("sampler") || !hl_test_needs_command (probe))
     return;
-  g_free (hl_test_run ("%s -O2 -g -DWITH_MPI $PROGRAMS/uneven.c -o p && %s loop </dev/null", mpi->compiler, start));
-  check_line ("waits", ".waits[] | select(.call == \"MPI_Allreduce\")", "uneven.c", "the reduction");
-  check ("waits", "[.split[].rank] == [null, 0, 1] and .split[2].computing > 3 * .split[1].computing");
+  g_free (hl_test_run ("%s -O2 -g -DWITH_MPI $PROGRAMS/uneven.c -o p && %s loop </dev/null",
+                       mpi->compiler, start));
+  check_line ("waits", ".waits[] | select(.call == \"MPI_Allreduce\")", "uneven.c",
+              "the reduction");
+  check ("waits",
+         "[.split[].rank] == [null, 0, 1] and .split[2].computing > 3 * .split[1].computing");
   check ("threads", "[.threads[:2][].name] == [\"Rank 0\", \"Rank 1\"]");
-  check ("explain", "all(.findings[]; .kind != \"missing-symbols\" and (.detail | test(\"OpenMP|schedule\") | not))");
+  check ("explain", "all(.findings[]; .kind != \"missing-symbols\" and (.detail | "
+                    "test(\"OpenMP|schedule\") | not))");
   check ("annotate main", "any(.lines[]; .mpi > 1e8)");
-  check ("report --metric critical", "first(.functions[] | select(.name == \"solve\")).total > 5e8");
+  check ("report --metric critical",
+         "first(.functions[] | select(.name == \"solve\")).total > 5e8");
 }
 
 int
 main (int argc, char **argv)
 {
   static const Mpi open_mpi = { .compiler = "mpicc.openmpi", .launcher = OPEN_MPI };
-  static const Mpi mpich = { .compiler = "mpicc.mpich", .launcher = "mpirun.mpich -n 2", .is_in_command = TRUE };
+  static const Mpi mpich = { .compiler = "mpicc.mpich",
+                             .launcher = "mpirun.mpich -n 2",
+                             .is_in_command = TRUE };
 
   hl_test_init (&argc, &argv);
   g_test_add_data_func ("/waits/path/barriers", "barriers 4 10000 sleep", test_path);

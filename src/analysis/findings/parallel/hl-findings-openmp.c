@@ -257,52 +257,52 @@ add_loss (const Survey *self, Region *region, Loss *loss)
     loss->excess += most - mean;
 }
 
+/* Reports the sum of one kind of loss over all regions, at the region that has most of it. */
+static void
+report_loss (const Survey *self, const Loss *losses, HlFindingType type)
+{
+  gboolean is_uneven = type == HL_FINDING_UNEVEN_REGION;
+  HlFinding finding = { .type = type, .team = get_facts (self) };
+  double sum = 0, most = 0;
+  HlId body = HL_NONE;
+
+  for (HlId f = 0; f < self->profile->n_functions; f++)
+    {
+      double loss = is_uneven ? losses[f].excess : losses[f].waiting - losses[f].excess;
+
+      sum += loss;
+      finding.team.n_regions += losses[f].most > 0;
+      if (loss > most)
+        {
+          body = f;
+          most = loss;
+        }
+    }
+  finding.share = get_share_of_run (self, sum);
+  if (finding.share < (is_uneven ? LEAST_UNEVEN_SHARE : LEAST_WAITING_SHARE)
+      || (!is_uneven
+          && hl_detect_crowding (self->detection, self->is_member, finding.share, FALSE)))
+    return;
+  finding.place = hl_place_of_function (self->profile, body);
+  finding.team.places_part = most / sum;
+  finding.team.least_work = losses[body].least;
+  finding.team.mean_work = losses[body].mean;
+  finding.team.most_work = losses[body].most;
+  hl_detection_add_parallel (self->detection, finding);
+}
+
 static void
 report_regions (const Survey *self)
 {
-  const HlProfile *profile = self->profile;
-  g_autofree Loss *losses = g_new0 (Loss, profile->n_functions);
-  HlFinding finding = { .team = get_facts (self) };
-  HlId most_uneven = 0, most_waiting = 0, body;
-  double excess = 0, waiting = 0;
+  g_autofree Loss *losses = g_new0 (Loss, self->profile->n_functions);
   GHashTableIter iter;
   Region *region;
 
   g_hash_table_iter_init (&iter, self->regions);
   while (g_hash_table_iter_next (&iter, (gpointer *) &region, NULL))
     add_loss (self, region, &losses[region->body]);
-  for (HlId f = 0; f < profile->n_functions; f++)
-    {
-      excess += losses[f].excess;
-      waiting += losses[f].waiting;
-      finding.team.n_regions += losses[f].most > 0;
-      most_uneven = losses[f].excess > losses[most_uneven].excess ? f : most_uneven;
-      most_waiting = losses[f].waiting > losses[most_waiting].waiting ? f : most_waiting;
-    }
-
-  if (get_share_of_run (self, excess) >= LEAST_UNEVEN_SHARE && excess >= waiting / 2)
-    {
-      finding.type = HL_FINDING_UNEVEN_REGION;
-      finding.share = get_share_of_run (self, excess);
-      body = most_uneven;
-      finding.team.places_part = losses[body].excess / excess;
-    }
-  else if (get_share_of_run (self, waiting) >= LEAST_WAITING_SHARE
-           && !hl_detect_crowding (self->detection, self->is_member,
-                                   get_share_of_run (self, waiting), FALSE))
-    {
-      finding.type = HL_FINDING_BARRIERS;
-      finding.share = get_share_of_run (self, waiting);
-      body = most_waiting;
-      finding.team.places_part = losses[body].waiting / waiting;
-    }
-  else
-    return;
-  finding.place = hl_place_of_function (profile, body);
-  finding.team.least_work = losses[body].least;
-  finding.team.mean_work = losses[body].mean;
-  finding.team.most_work = losses[body].most;
-  hl_detection_add_parallel (self->detection, finding);
+  report_loss (self, losses, HL_FINDING_UNEVEN_REGION);
+  report_loss (self, losses, HL_FINDING_BARRIERS);
 }
 
 void

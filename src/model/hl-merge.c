@@ -10,6 +10,9 @@
 #include "model/hl-merge-sources.h"
 #include "model/waits/hl-job-path.h"
 
+/* The sum has every sample, so a larger job keeps only each rank's totals in its parts. */
+#define MAX_WHOLE_RANKS 64
+
 /* The columns that every part records. A sum over only some of the parts would pass for the whole,
  * with 0 for the functions of the others. */
 typedef struct
@@ -25,8 +28,9 @@ typedef struct
 {
   HlBuilder *builder;
   Common common;
-  HlRecord *record;    /* nullable */
-  gint64 job_start_us; /* HL_UNKNOWN unless the parts are the ranks of one job */
+  HlRecord *record;           /* nullable */
+  gboolean keeps_only_totals; /* in the parts */
+  gint64 job_start_us;        /* HL_UNKNOWN unless the parts are the ranks of one job */
 } Merge;
 
 /* The ranks of a job all run at once. Returns when the first began, in Unix time; or HL_UNKNOWN. */
@@ -261,6 +265,22 @@ rename_files (const HlProfile *profile, GStrv names, GError **error)
   return hl_builder_finish (builder, error);
 }
 
+static HlProfile *
+sum_by_stack (const HlProfile *profile, GError **error)
+{
+  g_autoptr (HlBuilder) builder = hl_builder_new ();
+  g_autoptr (HlCopier) copier = NULL;
+  HlProfile bare = *profile;
+
+  bare.sample_thread = bare.sample_holder = NULL;
+  bare.sample_time_ns = bare.sample_length_ns = NULL;
+  bare.sample_state = NULL;
+  bare.n_waits = 0;
+  copier = hl_copier_new (builder, &bare, HL_NONE, 0);
+  add_whole (builder, copier, &bare);
+  return hl_builder_finish (builder, error);
+}
+
 static void
 add_common (const Merge *self, const HlProfile *profile)
 {
@@ -329,6 +349,7 @@ add_part (const Merge *self,
   g_autoptr (HlProfile) own = parent ? subtract_parent (part->profile, parent->profile, error)
                                      : hl_profile_ref (part->profile);
   g_autoptr (HlProfile) profile = NULL;
+  g_autoptr (HlProfile) kept = NULL;
 
   if (!own)
     return FALSE;
@@ -337,7 +358,10 @@ add_part (const Merge *self,
   if (!profile)
     return FALSE;
   add_common (self, profile);
-  hl_builder_add_part (self->builder, part->name, profile);
+  kept = self->keeps_only_totals ? sum_by_stack (profile, error) : hl_profile_ref (profile);
+  if (!kept)
+    return FALSE;
+  hl_builder_add_part (self->builder, part->name, kept);
   add_notes (self->builder, part, parent, file_names);
   if (part->profile->is_estimated)
     hl_builder_set_estimated (self->builder);
@@ -364,6 +388,7 @@ hl_merge_profiles (const HlPart *parts, guint n_parts, GError **error)
         g_propagate_error (error, failure);
         return NULL;
       }
+  self.keeps_only_totals = self.job_start_us != HL_UNKNOWN && n_parts > MAX_WHOLE_RANKS;
   note_lost_metrics (builder, parts, n_parts);
   for (guint p = 0; p < n_parts; p++)
     if (!add_part (&self, &parts[p], find_parent (parts, n_parts, &parts[p]), file_names->pdata[p],

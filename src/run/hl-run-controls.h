@@ -39,7 +39,6 @@ typedef struct
   HlRunProgress *progress;   /* nullable */
   const int *was_signalled;  /* nullable; as in HlRunRequest */
   GCancellable *cancellable; /* nullable */
-  gboolean saves_ranks;      /* as in HlRunRequest */
 } HlRunControls;
 
 /* Whether the user has asked for the run to end. */

@@ -96,8 +96,7 @@ hl_runner_run (const HlRunRequest *request, GCancellable *cancellable)
   controls = (HlRunControls){ .terminal_fd = request->terminal_fd,
                               .progress = request->progress,
                               .was_signalled = request->was_signalled,
-                              .cancellable = cancellable,
-                              .saves_ranks = request->saves_ranks };
+                              .cancellable = cancellable };
   result = hl_run_result_new ();
   if (request->ticket || hl_run_config_is_remote (request->config))
     hl_remote_run (request, &controls, result);

@@ -24,7 +24,6 @@ typedef struct
   const char *output;      /* the file to write; NULL for the project's history */
   HlRunProgress *progress; /* nullable; without it, no live profile is made */
   gboolean is_for_owner;   /* `output` gets its private data and its texts beside it */
-  gboolean saves_ranks;    /* each saves its profile as it goes, which costs it some time */
   /* Nullable. It is set, atomically, once a key such as Ctrl+C has signalled the program. */
   const int *was_signalled;
 

@@ -19,6 +19,11 @@
 
 /* How often the live profile is asked for. */
 #define PROGRESS_NS (500 * HL_NS_PER_MS)
+/* A rank's live profile only guards against its being killed, and its peers wait while it is
+ * written. So that is done when this much time has passed, and the run has grown by one part in so
+ * many. */
+#define RANK_PROGRESS_NS (1000 * HL_NS_PER_MS)
+#define RANK_GROWTH_PARTS 4
 /* A stop wakes the tracer and then the thread, each perhaps on a core that has gone to sleep. */
 #define USUAL_STOP_NS 20000
 #define LONGEST_STOP_NS 150000
@@ -57,6 +62,7 @@ typedef struct
   GString *orders;         /* the start of a line that has not come whole yet */
 
   gint64 next_progress_ns;
+  gint64 snapshot_ns; /* of the last one; or 0 */
   gint64 last_stop_ns, next_vigil_ns;
   guint n_close_stops; /* in a row */
 } Tracer;
@@ -122,9 +128,21 @@ read_orders (Tracer *self)
     }
 }
 
+static gboolean
+is_snapshot_due (const Tracer *self)
+{
+  const HlProcess *leader = hl_tracee_set_find_process (self->tracees, self->tracees->pid);
+  gint64 last_ns = MAX (self->snapshot_ns, self->tracees->start_ns);
+
+  return !leader || leader->rank < 0
+         || hl_get_time_ns () - last_ns
+                >= MAX (RANK_PROGRESS_NS, (last_ns - self->tracees->start_ns) / RANK_GROWTH_PARTS);
+}
+
 static void
 request_snapshot (Tracer *self, gboolean is_for_output)
 {
+  self->snapshot_ns = hl_get_time_ns ();
   for_each_account (self, hl_accounts_report_progress);
   hl_journal_request_snapshot (self->job->journal, is_for_output);
 }
@@ -283,7 +301,7 @@ run_loop (Tracer *self)
       hl_fuse_release_servers (self->tracees);
       if (hl_get_time_ns () >= self->next_progress_ns)
         {
-          if (self->job->is_live)
+          if (self->job->is_live && is_snapshot_due (self))
             request_snapshot (self, FALSE);
           self->next_progress_ns = hl_get_time_ns () + PROGRESS_NS;
         }

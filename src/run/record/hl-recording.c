@@ -184,7 +184,7 @@ static HlLiveProfiles
 choose_live_profiles (const HlRunSetup *setup, gboolean is_repeat, const HlRunControls *controls)
 {
   if (*setup->launcher)
-    return controls->saves_ranks ? HL_LIVE_RANKS : HL_LIVE_NONE;
+    return HL_LIVE_RANKS;
   return controls->progress && !is_repeat ? HL_LIVE_WHOLE : HL_LIVE_NONE;
 }
 

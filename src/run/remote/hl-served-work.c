@@ -78,7 +78,6 @@ record (HlServedWork *self, const HlRunConfig *config, HlRemoteAnswer *answer)
   result = hl_runner_run (&(HlRunRequest){ .config = config,
                                            .terminal_fd = HL_HOST_OWN_STREAMS,
                                            .progress = self->progress,
-                                           .saves_ranks = TRUE,
                                            .was_signalled = &was_signalled },
                           self->cancellable);
   if (!result->path)

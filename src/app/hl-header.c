@@ -54,8 +54,12 @@ summarise (const HlCallGraph *graph)
   if (profile->n_parts > 1)
     {
       g_string_append (text, " · ");
-      g_string_append_printf (text, ngettext ("%u file", "%u files", profile->n_parts),
-                              profile->n_parts);
+      if (profile->n_threads > 0 && profile->threads[0].has_rank)
+        g_string_append_printf (text, ngettext ("%u rank", "%u ranks", profile->n_parts),
+                                profile->n_parts);
+      else
+        g_string_append_printf (text, ngettext ("%u file", "%u files", profile->n_parts),
+                                profile->n_parts);
     }
   g_string_append_printf (text, " · %s", profile->format);
   if (hl_profile_is_partial (profile))

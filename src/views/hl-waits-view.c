@@ -288,7 +288,9 @@ show_waits (HlView *view, const HlViewRequest *request, gpointer data)
       result->splits->len > 0
           ? hl_time_split_describe ((HlTimeSplit *) result->splits->data, "   ", TRUE)
           : g_strdup ("");
-  g_autofree char *markup = g_strjoin ("\n", split, path_markup, NULL);
+  g_autofree char *label = g_markup_escape_text (_ ("Working threads"), -1);
+  g_autofree char *markup =
+      g_strconcat (label, ":  ", split, path_markup ? "\n" : NULL, path_markup, NULL);
 
   g_clear_pointer (&self->result, free_result);
   self->result = result;

@@ -157,7 +157,7 @@ static void
 write_split (const Listing *self, const HlTimeSplit *split, const HlTimeSplit *whole)
 {
   const HlThread *thread = split->thread == HL_NONE ? NULL : &self->profile->threads[split->thread];
-  g_autofree char *name = thread ? hl_dup_process_name (thread) : g_strdup (_ ("All"));
+  g_autofree char *name = thread ? hl_dup_process_name (thread) : g_strdup (_ ("Working threads"));
   g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
   HlCell cells[2 + N_SPLIT_KINDS] = { { .text = name },
                                       { .number = thread ? thread->rank : HL_UNKNOWN } };
@@ -178,7 +178,7 @@ write_split (const Listing *self, const HlTimeSplit *split, const HlTimeSplit *w
 static void
 write_splits (const Listing *self, GArray *splits)
 {
-  HlColumn columns[2 + N_SPLIT_KINDS] = { { .key = "name", .title = N_ ("Threads") },
+  HlColumn columns[2 + N_SPLIT_KINDS] = { { .key = "name", .title = N_ ("Time Of") },
                                           { .key = "rank", .kind = HL_CELL_NUMBER } };
   guint n_ranks = splits->len - 1;
 

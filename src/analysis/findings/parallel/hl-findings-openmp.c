@@ -257,8 +257,9 @@ add_loss (const Survey *self, Region *region, Loss *loss)
     loss->excess += most - mean;
 }
 
-/* Reports the sum of one kind of loss over all regions, at the region that has most of it. */
-static void
+/* Reports the sum of one kind of loss over all regions, at the region that has most of it. Returns
+ * whether that is enough for a finding. */
+static gboolean
 report_loss (const Survey *self, const Loss *losses, HlFindingType type)
 {
   gboolean is_uneven = type == HL_FINDING_UNEVEN_REGION;
@@ -268,7 +269,7 @@ report_loss (const Survey *self, const Loss *losses, HlFindingType type)
 
   for (HlId f = 0; f < self->profile->n_functions; f++)
     {
-      double loss = is_uneven ? losses[f].excess : losses[f].waiting - losses[f].excess;
+      double loss = is_uneven ? losses[f].excess : losses[f].waiting;
 
       sum += loss;
       finding.team.n_regions += losses[f].most > 0;
@@ -282,13 +283,13 @@ report_loss (const Survey *self, const Loss *losses, HlFindingType type)
   if (finding.share < (is_uneven ? LEAST_UNEVEN_SHARE : LEAST_WAITING_SHARE)
       || (!is_uneven
           && hl_detect_crowding (self->detection, self->is_member, finding.share, FALSE)))
-    return;
+    return FALSE;
   finding.place = hl_place_of_function (self->profile, body);
   finding.team.places_part = most / sum;
   finding.team.least_work = losses[body].least;
   finding.team.mean_work = losses[body].mean;
   finding.team.most_work = losses[body].most;
-  hl_detection_add_parallel (self->detection, finding);
+  return hl_detection_add_parallel (self->detection, finding);
 }
 
 static void
@@ -301,7 +302,9 @@ report_regions (const Survey *self)
   g_hash_table_iter_init (&iter, self->regions);
   while (g_hash_table_iter_next (&iter, (gpointer *) &region, NULL))
     add_loss (self, region, &losses[region->body]);
-  report_loss (self, losses, HL_FINDING_UNEVEN_REGION);
+  if (report_loss (self, losses, HL_FINDING_UNEVEN_REGION))
+    for (HlId f = 0; f < self->profile->n_functions; f++)
+      losses[f].waiting -= losses[f].excess;
   report_loss (self, losses, HL_FINDING_BARRIERS);
 }
 

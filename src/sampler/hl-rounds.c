@@ -161,7 +161,8 @@ hl_rounds_take (HlRounds *self, HlTraceeSet *set)
   gint64 cpu_before_ns = get_own_cpu_ns (), cost_ns;
 
   visit_all (self, set, &findings);
-  self->has_free_core = findings.n_running < hl_count_cores ();
+  /* The other ranks of a job take the cores that seem free. */
+  self->has_free_core = findings.n_running < hl_count_cores () && !hl_tracee_set_is_rank (set);
   if (!self->has_free_core)
     hl_journal_note_crowding (accounts->journal);
 

@@ -58,6 +58,14 @@ hl_tracee_set_find_process (HlTraceeSet *self, int pid)
   return g_hash_table_lookup (self->processes, GINT_TO_POINTER (pid));
 }
 
+gboolean
+hl_tracee_set_is_rank (HlTraceeSet *self)
+{
+  const HlProcess *leader = hl_tracee_set_find_process (self, self->pid);
+
+  return leader && leader->rank >= 0;
+}
+
 GPtrArray *
 hl_tracee_set_list_threads (HlTraceeSet *self, const HlProcess *process)
 {

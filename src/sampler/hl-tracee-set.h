@@ -54,6 +54,9 @@ void hl_tracee_set_make_dormant (HlTraceeSet *self, HlTracee *thread);
 void hl_tracee_set_remove (HlTraceeSet *self, HlTracee *thread);
 void hl_tracee_set_remove_all (HlTraceeSet *self);
 
+/* Whether the leading process is one rank of a job. */
+gboolean hl_tracee_set_is_rank (HlTraceeSet *self);
+
 /* Each returns NULL if there is none. */
 HlTracee *hl_tracee_set_find_thread (HlTraceeSet *self, int tid);
 HlProcess *hl_tracee_set_find_process (HlTraceeSet *self, int pid);

@@ -24,6 +24,9 @@
  * many. */
 #define RANK_PROGRESS_NS (1000 * HL_NS_PER_MS)
 #define RANK_GROWTH_PARTS 4
+/* The first one also loads the symbols, which would swamp a rank that has run for less than this.
+ */
+#define RANK_FIRST_CPU_NS (2000 * HL_NS_PER_MS)
 /* A stop wakes the tracer and then the thread, each perhaps on a core that has gone to sleep. */
 #define USUAL_STOP_NS 20000
 #define LONGEST_STOP_NS 150000
@@ -131,11 +134,12 @@ read_orders (Tracer *self)
 static gboolean
 is_snapshot_due (const Tracer *self)
 {
-  const HlProcess *leader = hl_tracee_set_find_process (self->tracees, self->tracees->pid);
   gint64 last_ns = MAX (self->snapshot_ns, self->tracees->start_ns);
 
-  return !leader || leader->rank < 0
-         || hl_get_time_ns () - last_ns
+  if (!hl_tracee_set_is_rank (self->tracees))
+    return TRUE;
+  return self->accounts.cpu_ns >= RANK_FIRST_CPU_NS
+         && hl_get_time_ns () - last_ns
                 >= MAX (RANK_PROGRESS_NS, (last_ns - self->tracees->start_ns) / RANK_GROWTH_PARTS);
 }
 

@@ -169,13 +169,14 @@ add_wait (HlWaitsView *self, const HlWaitLine *line)
   for (guint i = 0; i < MIN (line->holders->len, MAX_HOLDERS); i++)
     {
       const HlHolder *holder = &g_array_index (line->holders, HlHolder, i);
-      HlId stack = holder == self->unfolded ? holder->stack : HL_NONE;
+      HlId stack = holder->stack;
 
       if (hl_holder_is_minor (holder, line))
         break;
       add_row (self,
                (Row){ .kind = ROW_HOLDER, .total = holder->total, .line = line, .holder = holder });
-      for (guint depth = 0; stack != HL_NONE && depth < MAX_FRAMES; depth++)
+      for (guint depth = 0; holder == self->unfolded && stack != HL_NONE && depth < MAX_FRAMES;
+           depth++)
         {
           add_row (self, (Row){ .kind = ROW_FRAME, .stack = stack });
           stack = profile->stack_parent[stack];

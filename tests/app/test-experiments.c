@@ -78,8 +78,9 @@ test_threads (void)
 
   if (!hl_test_needs_seal ())
     return;
-  g_free (hl_test_run ("mkdir project && cp \"$PROGRAMS/amdahl.c\" project && \"$HOTLINE_CLI\" "
-                       "record --repeat 1 -- project/amdahl.c 2>&1"));
+  g_free (hl_test_run (
+      "mkdir project && cp \"$PROGRAMS/parallel/amdahl.c\" project && \"$HOTLINE_CLI\" "
+      "record --repeat 1 -- project/amdahl.c 2>&1"));
   hl_gui_start ("--run -- project/amdahl.c");
   window = open_when_run ();
   hl_gui_click_text ("Scaling");

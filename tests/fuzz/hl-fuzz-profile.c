@@ -10,6 +10,8 @@
 #include "analysis/graph/hl-neighbourhood.h"
 #include "analysis/graph/hl-ranking.h"
 #include "analysis/graph/hl-timeline.h"
+#include "analysis/parallel/hl-time-split.h"
+#include "analysis/parallel/hl-wait-list.h"
 #include "export/hl-export.h"
 #include "model/hl-merge.h"
 #include "model/hl-profile-variant.h"
@@ -97,6 +99,8 @@ study_graph (HlCallGraph *graph, guint *choice)
   if (graph->profile->shape == HL_SHAPE_STACKS && graph->profile->sample_time_ns)
     draw_tree (graph, HL_TREE_TIME_ORDER);
   hl_timeline_free (hl_timeline_new (graph, NULL));
+  hl_wait_list_free (hl_wait_list_new (graph, NULL));
+  g_array_unref (hl_split_time (graph, NULL));
   g_ptr_array_unref (hl_count_functions (graph, NULL));
   g_ptr_array_unref (hl_count_spread (graph, NULL));
   for (guint i = 0; i < findings->len; i++)

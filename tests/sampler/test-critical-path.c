@@ -33,7 +33,8 @@ typedef struct
 static Scene
 begin_scene (void)
 {
-  return (Scene){ .builder = hl_builder_new (), .pauses = g_array_new (FALSE, FALSE, sizeof (HlPause)) };
+  return (Scene){ .builder = hl_builder_new (),
+                  .pauses = g_array_new (FALSE, FALSE, sizeof (HlPause)) };
 }
 
 /* `creator` may be NULL. */
@@ -59,8 +60,8 @@ add_span (Scene *scene, Thread *thread, const char *function, HlThreadSpan span)
 {
   Entry entry = { .span = span };
 
-  entry.stack = hl_builder_intern_stack (scene->builder, HL_NONE,
-                                         hl_builder_intern_named_location (scene->builder, function, -1));
+  entry.stack = hl_builder_intern_stack (
+      scene->builder, HL_NONE, hl_builder_intern_named_location (scene->builder, function, -1));
   entry.span.start_ns = thread->life.end_ns;
   entry.span.spent_ns = entry.span.shared_ns = span.length_ns;
   thread->life.end_ns += span.length_ns;
@@ -71,8 +72,9 @@ static void
 work_holding (Scene *scene, Thread *thread, const char *function, gint64 length_ms, guint64 locks)
 {
   for (gint64 left_ns = length_ms * MS; left_ns > 0; left_ns -= TICK_NS)
-    add_span (scene, thread, function,
-              (HlThreadSpan){ .length_ns = MIN (left_ns, TICK_NS), .n_samples = 1, .held_locks = locks });
+    add_span (
+        scene, thread, function,
+        (HlThreadSpan){ .length_ns = MIN (left_ns, TICK_NS), .n_samples = 1, .held_locks = locks });
 }
 
 static void
@@ -82,11 +84,19 @@ work (Scene *scene, Thread *thread, const char *function, gint64 length_ms)
 }
 
 static void
-wait_in (Scene *scene, Thread *thread, const char *function, gint64 length_ms, HlWaitCall call, gint64 n_sleeps)
+wait_in (Scene *scene,
+         Thread *thread,
+         const char *function,
+         gint64 length_ms,
+         HlWaitCall call,
+         gint64 n_sleeps)
 {
   if (length_ms > 0)
     add_span (scene, thread, function,
-              (HlThreadSpan){ .kind = HL_SPAN_BLOCKED, .length_ns = length_ms * MS, .call = call, .n_sleeps = n_sleeps });
+              (HlThreadSpan){ .kind = HL_SPAN_BLOCKED,
+                              .length_ns = length_ms * MS,
+                              .call = call,
+                              .n_sleeps = n_sleeps });
 }
 
 static void
@@ -98,13 +108,19 @@ wait_for (Scene *scene, Thread *thread, HlState state, gint64 length_ms)
 static void
 join (Scene *scene, Thread *thread, const Thread *other)
 {
-  HlWaitCall call = { .state = HL_STATE_CHILD, .awaited_tid = (int) other->life.facts.tid, .address = 8 };
+  HlWaitCall call = { .state = HL_STATE_CHILD,
+                      .awaited_tid = (int) other->life.facts.tid,
+                      .address = 8 };
 
   wait_in (scene, thread, "joining", (other->life.end_ns - thread->life.end_ns) / MS, call, 1);
 }
 
 static void
-wait_for_lock (Scene *scene, Thread *thread, gint64 length_ms, const Thread *holder, gboolean is_blocked)
+wait_for_lock (Scene *scene,
+               Thread *thread,
+               gint64 length_ms,
+               const Thread *holder,
+               gboolean is_blocked)
 {
   HlHold hold = { .kind = is_blocked ? HL_HOLD_BLOCKED : HL_HOLD_RUNNING,
                   .holder_tid = (int) holder->life.facts.tid,
@@ -149,7 +165,7 @@ finish (Scene *scene)
 /* A sample stands for the time on both sides of it, which shifts half a tick at each change. */
 #define assert_path(profile, function, length_ms, n_changes)                                       \
   g_assert_cmpfloat_with_epsilon (get_total (profile, "critical", function), (length_ms) *MS,      \
-                                  (n_changes) *TICK_NS / 2 + 1)
+                                  (n_changes) *TICK_NS / 2.0 + 1)
 
 /* The time for which each wait for a lock had a holder with this function. */
 static gint64
@@ -162,7 +178,8 @@ sum_held_ns (const HlProfile *profile, const char *function)
       HlId holder = hl_profile_get_sample_holder (profile, i);
 
       if (holder != HL_NONE
-          && g_str_equal (profile->functions[hl_profile_get_stack_function (profile, holder)].name, function))
+          && g_str_equal (profile->functions[hl_profile_get_stack_function (profile, holder)].name,
+                          function))
         held_ns += profile->sample_length_ns[i];
     }
   return held_ns;
@@ -184,11 +201,13 @@ test_random_barriers (void)
       for (guint round = 0; round < n_rounds; round++)
         {
           guint slow = g_test_rand_int_range (0, (int) n_threads);
-          gint64 length_ms = g_test_rand_int_range (40, 100), serial_ms = g_test_rand_int_range (10, 40);
+          gint64 length_ms = g_test_rand_int_range (40, 100),
+                 serial_ms = g_test_rand_int_range (10, 40);
 
           for (guint t = 0; t < n_threads; t++)
             {
-              gint64 own_ms = t == slow ? length_ms : g_test_rand_int_range (1, (int) length_ms - 10);
+              gint64 own_ms =
+                  t == slow ? length_ms : g_test_rand_int_range (1, (int) length_ms - 10);
 
               work (&scene, &scene.threads[t], t == slow ? "slow" : "quick", own_ms);
               wait_for (&scene, &scene.threads[t], HL_STATE_BARRIER, length_ms - own_ms);
@@ -220,7 +239,8 @@ test_random_threads (void)
       for (guint t = 0; t < n_threads; t++)
         {
           const Thread *creator = t > 0 ? &scene.threads[g_test_rand_int_range (0, (int) t)] : NULL;
-          gint64 born_ms = creator ? (creator->life.born_ns - ORIGIN_NS) / MS + g_test_rand_int_range (0, 9) : 0;
+          gint64 born_ms =
+              creator ? (creator->life.born_ns - ORIGIN_NS) / MS + g_test_rand_int_range (0, 9) : 0;
           Thread *thread = start (&scene, creator, t == 0 || g_test_rand_bit (), born_ms);
 
           work (&scene, thread, "start", 10);
@@ -228,14 +248,18 @@ test_random_threads (void)
             {
               HlWaitCall call = { .state = g_test_rand_int_range (HL_STATE_BARE_LOCK, HL_N_STATES),
                                   .may_have_peer = g_test_rand_bit (),
-                                  .awaited_tid = FIRST_TID + g_test_rand_int_range (0, MAX_THREADS) };
+                                  .awaited_tid =
+                                      FIRST_TID + g_test_rand_int_range (0, MAX_THREADS) };
 
-              work_holding (&scene, thread, "work", g_test_rand_int_range (0, 12), g_test_rand_bit ());
+              work_holding (&scene, thread, "work", g_test_rand_int_range (0, 12),
+                            g_test_rand_bit ());
               if (call.state == HL_STATE_BARE_LOCK)
                 wait_for_lock (&scene, thread, g_test_rand_int_range (2, 30),
-                               &scene.threads[g_test_rand_int_range (0, (int) t + 1)], g_test_rand_bit ());
+                               &scene.threads[g_test_rand_int_range (0, (int) t + 1)],
+                               g_test_rand_bit ());
               else
-                wait_in (&scene, thread, "waiting", g_test_rand_int_range (1, 40), call, g_test_rand_int_range (1, 4));
+                wait_in (&scene, thread, "waiting", g_test_rand_int_range (1, 40), call,
+                         g_test_rand_int_range (1, 4));
             }
         }
       length_ns = scene.threads[0].life.end_ns - ORIGIN_NS;
@@ -272,6 +296,32 @@ test_janitor (void)
   assert_path (profile, "dozing", 80, 0);
   g_assert_cmpint (get_total (profile, "critical-locked", "flushing"), ==, 100 * MS);
   g_assert_cmpint (sum_held_ns (profile, "flushing"), ==, 100 * MS);
+}
+
+/* A thread that works, or waits for input, until it is told to stop is not what the run waits for.
+ */
+static void
+test_told_to_stop (void)
+{
+  for (guint works = 0; works < 2; works++)
+    {
+      Scene scene = begin_scene ();
+      Thread *main_thread = start (&scene, NULL, TRUE, 0);
+      Thread *other = start (&scene, main_thread, FALSE, 0);
+      g_autoptr (HlProfile) profile = NULL;
+
+      work (&scene, main_thread, "solve", 1000);
+      if (works)
+        work (&scene, other, "background", 1016);
+      else
+        wait_in (&scene, other, "background", 1016,
+                 (HlWaitCall){ .state = HL_STATE_IO, .may_have_peer = TRUE }, 1);
+      join (&scene, main_thread, other);
+      profile = finish (&scene);
+      assert_path (profile, "solve", 1000, 0);
+      /* Only a thread that works may have been in a race. */
+      g_assert_cmpint (hl_profile_find_metric (profile, "critical-guessed") != HL_NONE, ==, works);
+    }
 }
 
 /* The first thread waits for the second, which waits for the third. That one's samples outside the
@@ -348,7 +398,8 @@ test_sleep_and_input (void)
       Thread *main_thread = start (&scene, NULL, TRUE, 0);
       g_autoptr (HlProfile) profile = NULL;
 
-      wait_in (&scene, main_thread, "blocked", 500, (HlWaitCall){ .state = polls ? HL_STATE_SLEEP : HL_STATE_IO }, 10);
+      wait_in (&scene, main_thread, "blocked", 500,
+               (HlWaitCall){ .state = polls ? HL_STATE_SLEEP : HL_STATE_IO }, 10);
       work (&scene, start (&scene, main_thread, FALSE, 0), "work", 460);
       profile = finish (&scene);
       assert_path (profile, "work", polls ? 460 : 0, 5);
@@ -379,6 +430,7 @@ main (int argc, char **argv)
   g_test_add_func ("/critical-path/random-barriers", test_random_barriers);
   g_test_add_func ("/critical-path/random-threads", test_random_threads);
   g_test_add_func ("/critical-path/janitor", test_janitor);
+  g_test_add_func ("/critical-path/told-to-stop", test_told_to_stop);
   g_test_add_func ("/critical-path/nested-locks", test_nested_locks);
   g_test_add_func ("/critical-path/bare-lock", test_bare_lock);
   g_test_add_func ("/critical-path/children", test_children);

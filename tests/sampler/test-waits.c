@@ -29,14 +29,14 @@ check_line (const char *command, const char *selection, const char *program, con
   check (command, filter);
 }
 
-/* Records programs/teamwork.c, and sets the shares that it gives for itself. */
+/* Records programs/parallel/teamwork.c, and sets the shares that it gives for itself. */
 static HlProfile *
 record_teamwork (const char *arguments, double *percents)
 {
   g_autofree char *output = NULL;
   g_auto (GStrv) lines = NULL;
 
-  build ("teamwork.c", "-O2");
+  build ("parallel/teamwork.c", "-O2");
   output = hl_test_run (RECORD "-- ./w %s </dev/null", arguments);
   lines = g_strsplit (output, "\n", -1);
   g_assert_cmpuint (g_strv_length (lines), >=, 3);
@@ -166,11 +166,13 @@ test_openmp (gconstpointer compiler)
 
   if (!hl_test_needs_recorder ("sampler") || !hl_test_needs_command (probe))
     return;
-  g_free (hl_test_run ("%s -O2 -g -fopenmp $PROGRAMS/uneven.c -o p && " RECORD "-- ./p loop",
+  g_free (hl_test_run ("%s -O2 -g -fopenmp $PROGRAMS/parallel/uneven.c -o p && " RECORD
+                       "-- ./p loop",
                        (const char *) compiler));
   check ("explain", "all(.findings[]; .kind != \"missing-symbols\")");
-  check_line ("explain", ".findings[] | select(.kind == \"imbalance\")", "uneven.c", "the region");
-  check_line ("waits", ".waits[] | select(.holders[0].function == \"solve\")", "uneven.c",
+  check_line ("explain", ".findings[] | select(.kind == \"imbalance\")", "parallel/uneven.c",
+              "the region");
+  check_line ("waits", ".waits[] | select(.holders[0].function == \"solve\")", "parallel/uneven.c",
               "the region");
 
   g_free (hl_test_run (RECORD "-- ./p serial"));
@@ -199,9 +201,10 @@ test_mpi (gconstpointer data)
 
   if (!hl_test_needs_recorder ("sampler") || !hl_test_needs_command (probe))
     return;
-  g_free (hl_test_run ("%s -O2 -g -DWITH_MPI $PROGRAMS/uneven.c -o p && %s loop </dev/null",
-                       mpi->compiler, start));
-  check_line ("waits", ".waits[] | select(.call == \"MPI_Allreduce\")", "uneven.c",
+  g_free (
+      hl_test_run ("%s -O2 -g -DWITH_MPI $PROGRAMS/parallel/uneven.c -o p && %s loop </dev/null",
+                   mpi->compiler, start));
+  check_line ("waits", ".waits[] | select(.call == \"MPI_Allreduce\")", "parallel/uneven.c",
               "the reduction");
   check ("waits",
          "[.split[].rank] == [null, 0, 1] and .split[2].computing > 3 * .split[1].computing");

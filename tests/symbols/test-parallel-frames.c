@@ -48,7 +48,7 @@ build (const char *compiler, const char *source)
 
   if (!hl_test_needs_command (probe))
     return FALSE;
-  g_free (hl_test_run ("%s -g -fopenmp $PROGRAMS/%s -o program", compiler, source));
+  g_free (hl_test_run ("%s -g -fopenmp $PROGRAMS/parallel/%s -o program", compiler, source));
   return TRUE;
 }
 
@@ -91,8 +91,9 @@ static void
 check_region (const char *source, const char *name, const char *mark, const char *inlined)
 {
   g_autofree char *list = list_frames (source);
+  g_autofree char *path = g_build_filename ("parallel", source, NULL);
   g_autofree char *wanted =
-      g_strdup_printf ("\n%s@%u;%s", name, hl_test_find_line (source, mark), inlined);
+      g_strdup_printf ("\n%s@%u;%s", name, hl_test_find_line (path, mark), inlined);
 
   if (!strstr (list, wanted))
     g_error ("No “%s” in:%s", wanted + 1, list);
@@ -188,7 +189,7 @@ test_entries (gconstpointer compiler)
 
   if (!hl_test_needs_program ("gcc"))
     return;
-  g_free (hl_test_run ("CC=\"%s -O2 $PROGRAMS/tail-calls.c -L. -Wl,-rpath,$PWD\"; "
+  g_free (hl_test_run ("CC=\"%s -O2 $PROGRAMS/parallel/tail-calls.c -L. -Wl,-rpath,$PWD\"; "
                        "$CC -DRUNTIME -shared -fPIC -s -o libmpi.so && "
                        "$CC -DWRAPPER -shared -fPIC -lmpi -o libwrapper.so && "
                        "$CC -g -lwrapper -lmpi -o program",

@@ -206,7 +206,7 @@ test_damaged_regions (void)
     return;
   for (guint i = 0; i < G_N_ELEMENTS (sections); i++)
     {
-      g_free (hl_test_run ("clang -O2 -g -fopenmp $PROGRAMS/outlined.c -o program"));
+      g_free (hl_test_run ("clang -O2 -g -fopenmp $PROGRAMS/parallel/outlined.c -o program"));
       check_damage ("program", sections[i]);
     }
 }

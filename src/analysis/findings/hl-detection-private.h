@@ -133,6 +133,7 @@ void hl_claim_node_chores (HlDetection *self);
 
 /* parallel/hl-parallel-basis.c */
 void hl_claim_runtime_waits (HlDetection *self);
+void hl_detect_guessed_path (HlDetection *self);
 
 /* parallel/hl-findings-locks.c */
 void hl_detect_locks (HlDetection *self);

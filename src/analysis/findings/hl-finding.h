@@ -52,6 +52,7 @@ typedef enum
   HL_FINDING_UNEVEN_REGION,
   HL_FINDING_BARRIERS, /* at which threads wait, though they do equal work in all */
   HL_FINDING_SERIAL_THREAD,
+  HL_FINDING_GUESSED_PATH,
   HL_FINDING_CROWDING, /* threads or ranks wait for one that has no core */
   /* python: its detectors are in the folder of that name */
   HL_FINDING_PYTHON_HABIT,
@@ -157,7 +158,9 @@ typedef struct
   HlThread busiest;
   double least_computing, mean_computing, most_computing;
   double places_part; /* of the finding's time in MPI, at its place */
-  double uneven_part; /* of that time, for which uneven work is the cause */
+  /* Of that time: for which one rank's greater work is the cause; and which is off the critical
+   * path, and so waiting for some rank or other. The latter is 0 if unknown. */
+  double uneven_part, late_part;
 } HlRankFacts;
 
 typedef struct
@@ -166,6 +169,7 @@ typedef struct
   HlUnit unit;
   double least_work, mean_work, most_work; /* of the threads, in the region of the place */
   double serial_share;
+  gboolean has_tasks;
   double places_part; /* of the finding, in the function of its place */
 } HlTeamFacts;
 
@@ -299,7 +303,7 @@ typedef struct
     HlImbalanceFacts imbalance; /* IMBALANCE */
     HlCrowdingFacts crowding;   /* CROWDING */
     HlLockFacts lock;           /* LOCK */
-    HlRankFacts ranks; /* MPI and MPI_START, which quote the call; UNEVEN_RANKS, SERIAL_RANK */
+    HlRankFacts ranks; /* MPI, which quotes the call; MPI_START, UNEVEN_RANKS, SERIAL_RANK */
     HlTeamFacts team;  /* UNEVEN_REGION, BARRIERS, SERIAL_THREAD */
     /* LIBRARY_USE, PYTHON_HABIT, HOT_PYTHON_CALL, LIBRARY_THREADS */
     HlLibraryFacts library;

@@ -8,6 +8,7 @@
 
 #define LEAST_RATIO 1.3 /* of the busiest worker's cost to the mean */
 #define LEAST_SHARE 0.15
+#define FEEDER_PART 0.025
 /* Threads work side by side if each starts within this part of the busiest one's active time. */
 #define SAME_START_PART 0.25
 
@@ -175,6 +176,10 @@ spread_over_threads (const HlDetection *self)
   for (HlId t = 0; t < profile->n_threads; t++)
     {
       if (work[t].cost == 0 || profile->threads[t].pid != profile->threads[busiest].pid)
+        continue;
+      /* A main thread that only feeds the others is not one of them. */
+      if (profile->threads[t].tid == profile->threads[t].pid
+          && work[t].cost < FEEDER_PART * work[busiest].cost)
         continue;
       /* Threads that come and go, as in a pool of jobs, are not waiting for the longest. */
       if (ABS (work[t].first_ns - work[busiest].first_ns)

@@ -64,6 +64,7 @@ static const Detector detectors[] = {
   { .detect = hl_detect_broken_stacks, .needs = NEEDS_SHARES },
   { .detect = hl_detect_missing_symbols, .needs = NEEDS_SHARES },
   { .detect = hl_detect_unplaced_cost, .needs = NEEDS_SHARES },
+  { .detect = hl_detect_guessed_path, .needs = NEEDS_SHARES },
   { .detect = hl_detect_overlap, .needs = NEEDS_SHARES | NEEDS_EFFORT },
   { .detect = hl_detect_unoptimised, .needs = NEEDS_SHARES | NEEDS_EFFORT },
 

@@ -15,5 +15,6 @@ core_sources += files(
   'hl-neighbourhood.c',
   'hl-ranking.c',
   'hl-sort.c',
+  'hl-timeline-buckets.c',
   'hl-timeline.c',
 )

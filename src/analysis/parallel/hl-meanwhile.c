@@ -3,6 +3,7 @@
 
 #include "analysis/parallel/hl-meanwhile.h"
 
+#include "base/hl-time-search.h"
 #include "model/hl-metric.h"
 
 typedef struct
@@ -61,18 +62,9 @@ hl_meanwhile_free (HlMeanwhile *self)
 static guint
 find_step (const HlMeanwhile *self, gint64 time_ns)
 {
-  guint low = 0, high = self->steps->len - 1;
+  guint n_earlier = hl_count_before (self->steps, Step, end_ns, time_ns);
 
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (STEP (self, middle)->end_ns < time_ns)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
+  return MIN (n_earlier, self->steps->len - 1);
 }
 
 HlId

@@ -12,7 +12,12 @@ hl_thread_time_of (const HlCallGraph *graph)
   HlId running = hl_profile_find_role (graph->profile, HL_ROLE_PROCESSOR_TIME);
   HlId blocked = hl_profile_find_role (graph->profile, HL_ROLE_BLOCKED_TIME);
 
-  if (running == HL_NONE || blocked == HL_NONE)
+  /* Flight Recorder's samples of running are its default. */
+  if (running == HL_NONE && blocked != HL_NONE)
+    running = graph->profile->metrics[graph->profile->default_metric].unit == HL_UNIT_NANOSECONDS
+                  ? graph->profile->default_metric
+                  : blocked;
+  if (blocked == HL_NONE)
     return (HlThreadTime){
       .graph = graph, .running = graph->metric, .blocked = HL_NONE, .unit = graph->unit
     };

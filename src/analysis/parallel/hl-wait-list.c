@@ -188,9 +188,12 @@ add_sample (Lister *self, HlId sample, gint64 amount)
   g_hash_table_add (line->threads,
                     GUINT_TO_POINTER (hl_profile_get_sample_thread (profile, sample)));
   /* One sample may stand for several goroutines. */
-  if (self->time.blocked != HL_NONE && profile->sample_length_ns && profile->sample_length_ns[sample] > 0)
-    line->public.n_threads = MAX (line->public.n_threads,
-                                  CLAMP (profile->sample_values[self->time.blocked][sample] / profile->sample_length_ns[sample], 0, G_MAXINT));
+  if (self->time.blocked != HL_NONE && profile->sample_length_ns
+      && profile->sample_length_ns[sample] > 0)
+    line->public.n_threads =
+        MAX (line->public.n_threads, CLAMP (profile->sample_values[self->time.blocked][sample]
+                                                / profile->sample_length_ns[sample],
+                                            0, G_MAXINT));
   if (state == HL_STATE_LOCK || state == HL_STATE_GIL)
     line->named += (double) amount;
   if (hl_state_has_holder (state) && profile->sample_holder)
@@ -292,7 +295,7 @@ list_holders (const Lister *self, Line *line)
   while (g_hash_table_iter_next (&iter, &stack, &sum))
     {
       HlHolder holder = { .stack = GPOINTER_TO_UINT (stack),
-                          .total = (gint64) MIN (*(double *) sum, (double) (G_MAXINT64 / 2)) };
+                          .total = (gint64) MIN (*(double *) sum, (double) G_MAXINT64 / 2) };
 
       holder.place = hl_wait_place_of (
           self->profile, holder.stack == HL_NONE ? HL_NONE : self->user_frames[holder.stack]);

@@ -10,6 +10,7 @@
 
 #include <math.h>
 
+#include "base/hl-time-search.h"
 #include "model/hl-metric.h"
 
 /* The rank that works most is chosen anew for each period of at least this length. */
@@ -21,7 +22,7 @@
 /* The part of a wait for which a rank must have worked, to be the one that was waited for. */
 #define LEAST_LATENESS 0.6
 /* A path that skips this much has a hole, as between two starts of the launcher. */
-#define HOLE_NS 100000000
+#define HOLE_NS 1000000000
 
 /* One sample's stretch of a rank's path. */
 typedef struct
@@ -132,18 +133,9 @@ list_paths (Job *self)
 static const Step *
 find_step (const Path *path, gint64 time_ns)
 {
-  guint low = 0, high = path->steps->len;
+  guint n_earlier = hl_count_before (path->steps, Step, start_ns, time_ns);
 
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (STEP (path, middle)->start_ns < time_ns)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low > 0 ? STEP (path, low - 1) : NULL;
+  return n_earlier > 0 ? STEP (path, n_earlier - 1) : NULL;
 }
 
 static gboolean
@@ -204,7 +196,9 @@ find_busiest_of_period (const Job *self, gint64 time_ns)
 static void
 keep (Job *self, const Path *path, gint64 from_ns, gint64 to_ns, gboolean is_mpi_guessed)
 {
-  for (const Step *step = find_step (path, to_ns); step && step->end_ns > from_ns;
+  /* A path is laid out from its last sample, which may be well before its end. */
+  from_ns = MAX (from_ns, self->tables->start_ns);
+  for (const Step *step = find_step (path, to_ns); step && MIN (step->end_ns, to_ns) > from_ns;
        step = step == STEP (path, 0) ? NULL : step - 1)
     {
       gint64 length_ns = MIN (step->end_ns, to_ns) - MAX (step->start_ns, from_ns);

@@ -36,10 +36,10 @@ static const Rule rules[] = {
   { .state = HL_STATE_BARRIER, .file = "/threading.py", .names = "^Barrier\\.wait$" },
   { .state = HL_STATE_CHILD,
     .names = C_NAMES ("pthread_(timed|clock)?join\\w*|thrd_join|wait(pid|id|3|4)?") //
- "|^sync\\.\\(\\*WaitGroup\\)\\.Wait$" },
+    "|^sync\\.\\(\\*WaitGroup\\)\\.Wait$" },
   { .state = HL_STATE_CHILD, .file = "/threading.py", .names = "(^|\\.)join$" },
   { .state = HL_STATE_CONDITION,
-    .names = C_NAMES ("pthread_cond_\\w*wait|sem_(timed|clock)?wait|cnd_(timed)?wait") //
+    .names = C_NAMES ("pthread_cond_\\w*wait|sem_(timed|clock)?wait\\w*|cnd_(timed)?wait") //
     "|\\bCondvar>?::wait|^std::thread::(\\w+::)?park|^\\((parked|waiting to be notified)\\)$" },
   { .state = HL_STATE_CONDITION, .file = "/threading.py", .names = "(^|\\.)wait$" },
   { .state = HL_STATE_BARE_LOCK,
@@ -51,7 +51,7 @@ static const Rule rules[] = {
     .names = C_NAMES ("pthread_(mutex|rwlock)_(timed|clock)?(rd|wr)?lock|mtx_(timed)?lock|flock"
                       "|lockf|fcntl") //
     "|^R?[Ll]ock\\.(acquire|__enter__)$|^\\(waiting for a monitor\\)$"
- "|^sync\\.\\(\\*(RW)?Mutex\\)\\.R?Lock$" },
+    "|^sync\\.\\(\\*(RW)?Mutex\\)\\.R?Lock$" },
   { .state = HL_STATE_SLEEP, .names = C_NAMES ("(clock_)?nanosleep") "|^\\(sleeping\\)$" },
   { .state = HL_STATE_TRANSFERRING,
     .names = C_NAMES ("p?(read|write)v?|f(data)?sync|sendfile|send(to|msg)?|recv(from|msg)?"
@@ -288,6 +288,30 @@ find_wait (HlStateReader *self, HlId stack, gboolean must_spin)
   return outermost;
 }
 
+/* Python's locks are semaphores, and "with lock:" leaves no frame of a built-in function above
+ * that. */
+static gboolean
+is_python_lock (HlStateReader *self, HlId stack)
+{
+  const HlProfile *tables = self->tables;
+  gboolean is_semaphore = FALSE;
+
+  for (guint depth = 0; depth < MAX_WAIT_FRAMES && stack != HL_NONE; depth++)
+    {
+      HlId function = hl_profile_get_stack_function (tables, stack);
+      const char *file = hl_profile_get_file (tables, tables->functions[function].file);
+
+      if (hl_function_is_python (tables, function))
+        return is_semaphore && file && !g_str_has_suffix (file, "/threading.py")
+               && !strstr (file, "/multiprocessing/") && !strstr (file, "/concurrent/futures/");
+      if (!is_in_system (tables, function))
+        return FALSE;
+      is_semaphore = is_semaphore || strstr (tables->functions[function].name, "sem_");
+      stack = tables->stack_parent[stack];
+    }
+  return FALSE;
+}
+
 HlState
 hl_state_reader_read_running (HlStateReader *self, HlId stack)
 {
@@ -316,6 +340,8 @@ hl_state_reader_read_blocked (HlStateReader *self, HlId stack, HlState otherwise
     return HL_STATE_IDLE;
   if (read_runtime (self, stack) != HL_STATE_WORKING)
     return read_runtime (self, stack);
+  if (is_python_lock (self, stack))
+    return HL_STATE_BARE_LOCK;
   rule = find_wait (self, stack, FALSE);
   return rule ? rule->state : otherwise;
 }

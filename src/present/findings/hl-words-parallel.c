@@ -47,8 +47,9 @@ write_lock (const HlPhrases *phrases, HlFindingWords *words)
                                     phrases->share, phrases->place);
   words->evidence = describe_waiters (phrases);
   if (facts->holders_part == 0)
-    words->advice = _ ("Take the lock less often: let each thread gather its results, and add them "
-                       "once.");
+    words->advice =
+        _ ("Take the lock less often, as by adding each thread’s results once, and let go of it "
+           "before anything that waits.");
   else if (facts->is_holder_blocked)
     words->advice = _ ("The holder itself waits. Let go of the lock before it sleeps, reads or "
                        "writes.");
@@ -98,6 +99,7 @@ write_mpi (const HlPhrases *phrases, HlFindingWords *words)
   const HlFinding *finding = phrases->finding;
   const HlRankFacts *facts = &finding->ranks;
   gboolean is_uneven = facts->uneven_part >= 0.5;
+  gboolean is_late = facts->late_part >= 0.5;
   g_autofree char *part = hl_phrase_share (facts->places_part);
   g_autofree char *computing = describe_computing (phrases);
   GString *text = g_string_new (NULL);
@@ -113,12 +115,20 @@ write_mpi (const HlPhrases *phrases, HlFindingWords *words)
     hl_add_sentence (text, _ ("That call has %s of it."), part);
   if (is_uneven)
     hl_add_sentence (text, _ ("Most of it is waiting for ranks that have more to do."));
+  else if (is_late)
+    hl_add_sentence (text, _ ("Most of it is waiting for a rank that is still computing."));
   if (facts->n_ranks > 1)
     hl_add_sentence (text, "%s", computing);
   words->evidence = g_string_free (text, text->len == 0);
-  words->advice = is_uneven ? _ ("Even out the work between the ranks first. A faster call would "
-                                 "only wait longer.")
-                            : advise_on_call (finding->quotation);
+  if (is_uneven)
+    words->advice =
+        _ ("Even out the work between the ranks first. A faster call would only wait longer.");
+  else if (is_late)
+    words->advice =
+        _ ("The ranks take turns at being last, or work one after another. Even out each "
+           "step, or let them work at the same time. A faster call would only wait longer.");
+  else
+    words->advice = advise_on_call (finding->quotation);
 }
 
 static void
@@ -174,13 +184,24 @@ describe_region (const HlPhrases *phrases)
   return g_string_free (text, FALSE);
 }
 
+static const char *
+get_task_advice (void)
+{
+  return _ (
+      "If the tasks are tiny, make fewer and larger ones, as with a cut-off. If one thread makes "
+      "them too slowly, move its work into the tasks.");
+}
+
 static void
 write_uneven_region (const HlPhrases *phrases, HlFindingWords *words)
 {
   words->title = g_strdup_printf (_ ("The threads share the work unevenly in %s."), phrases->place);
   words->evidence = describe_region (phrases);
-  words->advice = _ ("Hand the iterations out on demand, with schedule(dynamic) or "
-                     "schedule(guided). If there are few, collapse the loop with the next.");
+  words->advice = phrases->finding->team.has_tasks
+                      ? get_task_advice ()
+                      : _ ("In a loop, hand the iterations out on demand, with schedule(dynamic) "
+                           "or schedule(guided). "
+                           "With sections or single, split the longest piece.");
 }
 
 static void
@@ -191,10 +212,12 @@ write_barriers (const HlPhrases *phrases, HlFindingWords *words)
       g_strdup_printf (_ ("The threads wait at barriers for %s of the time, most in %s."),
                        phrases->share, phrases->place);
   words->evidence = describe_region (phrases);
-  words->advice =
-      _ ("The regions are short, or another thread is last each time. Join neighbouring "
-         "regions, add nowait where a loop does not need the one before, or try "
-         "schedule(dynamic).");
+  if (phrases->finding->team.has_tasks)
+    words->advice = get_task_advice ();
+  else
+    words->advice = _ ("If the regions are short, join them, or add nowait where a loop does not "
+                       "need the one before. If they are long, see under Waits what keeps one "
+                       "thread busy alone, such as a single or an uneven loop.");
 }
 
 static void
@@ -243,6 +266,14 @@ write_crowding (const HlPhrases *phrases, HlFindingWords *words)
          "their waiting says little about the program.");
 }
 
+static void
+write_guessed_path (const HlPhrases *phrases, HlFindingWords *words)
+{
+  words->title = g_strdup_printf (_ ("%s of the critical path is guessed."), phrases->share);
+  words->advice = _ ("Another thread was busy with other code then, and may be what the run waited "
+                     "for. The metric “cpu” has the work of all threads.");
+}
+
 const HlWording hl_parallel_wordings[] = {
   { .type = HL_FINDING_LOCK, .kind = "lock", .write = write_lock },
   { .type = HL_FINDING_MPI, .kind = "mpi", .write = write_mpi },
@@ -253,5 +284,6 @@ const HlWording hl_parallel_wordings[] = {
   { .type = HL_FINDING_BARRIERS, .kind = "imbalance", .write = write_barriers },
   { .type = HL_FINDING_SERIAL_THREAD, .kind = "serial", .write = write_serial_thread },
   { .type = HL_FINDING_CROWDING, .kind = "crowded", .write = write_crowding },
+  { .type = HL_FINDING_GUESSED_PATH, .kind = "guessed-path", .write = write_guessed_path },
   { 0 },
 };

@@ -11,6 +11,13 @@
 #define MAX_NESTED_LOCKS 8
 /* A thread with this many sleeps, which fill half of its life, keeps a pace of its own. */
 #define LEAST_PERIODS 3
+/* A thread was told to stop if it is joined for less than this part of its life; or the first, by a
+ * thread that was working until then. */
+#define BRIEF_JOIN_PART 0.1
+#define BRIEFEST_JOIN_PART 0.03
+#define RECENT_NS 50000000
+/* A thread of the program that has ended a wait for input was busy within this time. */
+#define PEER_WINDOW_NS (4 * HL_WAKING_WINDOW_NS)
 /* How far back a wait that was too short to place casts doubt. */
 #define BLUR_NS 50000000
 
@@ -66,6 +73,34 @@ is_guessing (const Walk *self)
          || (self->time_ns > self->blurred_ns && (!self->blurred || differs (self, self->blurred)));
 }
 
+/* Where Go has nothing to run, a goroutine may hold a lock while it sleeps or reads. Returns a wait
+ * for that lock at the present time, or else `idle`. */
+static HlId
+find_goroutine_wait (const Walk *self, HlId idle)
+{
+  const HlLanes *lanes = self->lanes;
+  const GArray *near = hl_lanes_list_near (lanes, self->time_ns);
+
+  for (guint i = 0; i < near->len; i++)
+    {
+      const HlLane *lane = &lanes->lanes[g_array_index (near, HlId, i)];
+
+      if (!hl_lane_is_of_goroutines (lane) || lane->life.facts.pid != self->lane->life.facts.pid)
+        continue;
+      for (guint j = hl_lanes_bisect (lanes, lane->intervals, self->time_ns);
+           j < lane->intervals->len; j++)
+        {
+          HlId wait = g_array_index (lane->intervals, HlId, j);
+
+          if (lanes->tables->sample_time_ns[wait] > self->time_ns + HL_SLACK_NS)
+            break;
+          if (lanes->tables->sample_state[wait] == HL_STATE_BARE_LOCK)
+            return wait;
+        }
+    }
+  return idle;
+}
+
 /* Gives a sample the time back to `from_ns`. */
 static void
 credit (Walk *self, HlId sample, gint64 from_ns)
@@ -82,6 +117,8 @@ credit (Walk *self, HlId sample, gint64 from_ns)
   if (sample == HL_NONE)
     return;
   self->stand_in = sample;
+  if (tables->sample_state[sample] == HL_STATE_IDLE)
+    sample = find_goroutine_wait (self, sample);
 
   for (guint i = 0; i < MAX_NESTED_LOCKS && hl_state_has_holder (tables->sample_state[sample]); i++)
     {
@@ -96,9 +133,9 @@ credit (Walk *self, HlId sample, gint64 from_ns)
   self->shares[sample].locked_ns += is_locked ? length_ns : 0;
 }
 
-/* Whether a thread that was joined had been told to stop, and only finished its last sleep. */
+/* Whether a thread that was joined only finished the last of its many sleeps. */
 static gboolean
-was_told_to_stop (const Walk *self, const HlLane *lane, gint64 wait_ns)
+finished_last_sleep (const Walk *self, const HlLane *lane, gint64 wait_ns)
 {
   gint64 asleep_ns = 0, longest_ns = 0, n_sleeps = 0;
 
@@ -115,6 +152,20 @@ was_told_to_stop (const Walk *self, const HlLane *lane, gint64 wait_ns)
     }
   return n_sleeps >= LEAST_PERIODS && 2 * asleep_ns > lane->life.end_ns - lane->life.born_ns
          && wait_ns < longest_ns + longest_ns / 4 + HL_SLACK_NS;
+}
+
+/* A thread that ends just after it is joined was most likely told to, through a flag that cannot be
+ * seen. If instead it ran a race with the joiner, that was so close that either will do. */
+static gboolean
+ended_promptly (const Walk *self, const HlLane *lane, const HlSegment *wait)
+{
+  gboolean was_working =
+      2 * hl_lane_sum_work_ns (self->lane, wait->start_ns - RECENT_NS, wait->start_ns)
+      > MIN (RECENT_NS, wait->start_ns - self->lane->life.born_ns);
+
+  return (double) (hl_segment_get_end_ns (wait) - wait->start_ns)
+         < (was_working ? BRIEF_JOIN_PART : BRIEFEST_JOIN_PART)
+               * (double) (lane->life.end_ns - lane->life.born_ns);
 }
 
 /* Gives another thread the time back to `from_ns`, without moving there. */
@@ -135,16 +186,25 @@ move (Walk *self, const HlSegment *wait, const HlWaker *waker)
   /* Nobody was busy in between. Spinning threads are sampled at the same tick, so there that is so;
    * the ends of blocked waits are seen less exactly. */
   gboolean is_gap_real = self->lanes->clues[wait->sample].is_instant || !waker->segment
+                         || wait->state == HL_STATE_IDLE
                          || self->time_ns - busy_until_ns > HL_SLACK_NS;
+  gboolean is_join = wait->state == HL_STATE_CHILD
+                     && waker->lane->life.facts.pid == self->lane->life.facts.pid
+                     && waker->lane->life.born_ns < wait->start_ns;
 
   self->stand_in = wait->sample;
   if (busy_until_ns < self->time_ns)
     credit (self, is_gap_real ? wait->sample : waker->segment->sample, busy_until_ns);
-  if (wait->state == HL_STATE_CHILD && waker->lane->life.facts.pid == self->lane->life.facts.pid
-      && wait->start_ns < self->time_ns && waker->lane->life.born_ns < wait->start_ns
-      && was_told_to_stop (self, waker->lane, hl_segment_get_end_ns (wait) - wait->start_ns))
+  if (is_join
+      && (ended_promptly (self, waker->lane, wait)
+          || finished_last_sleep (self, waker->lane,
+                                  hl_segment_get_end_ns (wait) - wait->start_ns)))
     {
       credit_lane (self, waker->lane, wait->start_ns);
+      /* It may have been a race after all. */
+      if (2 * hl_lane_sum_work_ns (waker->lane, self->time_ns - RECENT_NS, self->time_ns)
+          > RECENT_NS)
+        self->rival = waker->lane;
       return;
     }
   if (waker->is_blurred)
@@ -168,6 +228,15 @@ may_move (Walk *self)
   return self->n_moves++ < MAX_NESTED_LOCKS;
 }
 
+static gboolean
+may_yet_find_peer (const Walk *self, const HlSegment *wait)
+{
+  const HlClue *clue = &self->lanes->clues[wait->sample];
+
+  return clue->may_have_peer
+         && (clue->n_sleeps > 1 || hl_segment_get_end_ns (wait) - self->time_ns < PEER_WINDOW_NS);
+}
+
 static void
 pass_segment (Walk *self, const HlSegment *segment)
 {
@@ -183,7 +252,7 @@ pass_segment (Walk *self, const HlSegment *segment)
     }
   /* The waker may have done its part well before the wait ended, as on a busy machine. */
   if (!hl_state_is_busy (segment->state)
-      || (segment->state == HL_STATE_IO && self->lanes->clues[segment->sample].n_sleeps > 1))
+      || (segment->state == HL_STATE_IO && may_yet_find_peer (self, segment)))
     from_ns = MAX (from_ns, self->time_ns - HL_WAKING_WINDOW_NS);
   credit (self, segment->sample, from_ns);
 }
@@ -244,9 +313,11 @@ add_goroutine_wait (const HlLanes *lanes, HlId wait, HlPathShare *shares)
        segment = hl_lane_step_back (holder, segment))
     {
       HlPathShare *share = &shares[segment->sample];
-      gint64 held_ns = MIN (hl_segment_get_end_ns (segment), end_ns) - MAX (segment->start_ns, start_ns);
+      gint64 held_ns =
+          MIN (hl_segment_get_end_ns (segment), end_ns) - MAX (segment->start_ns, start_ns);
 
-      share->locked_ns = MIN (share->locked_ns + (gint64) (part * (double) held_ns), share->critical_ns);
+      share->locked_ns =
+          MIN (share->locked_ns + (gint64) (part * (double) held_ns), share->critical_ns);
     }
 }
 

@@ -8,6 +8,7 @@
 #include <math.h>
 
 #include "base/hl-id-table.h"
+#include "base/hl-time-search.h"
 #include "model/hl-metric.h"
 
 /* How many samples on either side are searched for one that holds the right lock. */
@@ -124,7 +125,8 @@ may_hold (const HlSegment *segment)
 {
   return segment->sample != HL_NONE
          && (hl_state_is_work (segment->state) || segment->state == HL_STATE_SLEEP
-             || segment->state == HL_STATE_IO || segment->state == HL_STATE_MPI);
+             || segment->state == HL_STATE_CONDITION || segment->state == HL_STATE_IO
+             || segment->state == HL_STATE_MPI);
 }
 
 static gpointer
@@ -166,21 +168,12 @@ join_intervals (GArray *intervals)
 static gint64
 sum_intervals_until (const GArray *joined, gint64 time_ns)
 {
-  guint low = 0, high = joined->len;
+  guint n_earlier = hl_count_before (joined, Interval, start_ns, time_ns);
   const Interval *last;
 
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (g_array_index (joined, Interval, middle).start_ns < time_ns)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  if (low == 0)
+  if (n_earlier == 0)
     return 0;
-  last = &g_array_index (joined, Interval, low - 1);
+  last = &g_array_index (joined, Interval, n_earlier - 1);
   return last->before_ns + MIN (time_ns, last->end_ns) - last->start_ns;
 }
 
@@ -210,7 +203,8 @@ list_intervals (Search *self, GArray *waits, GArray *others)
                               .end_ns = hl_profile_get_sample_end_ns (self->tables, i) };
 
         g_array_append_val (waits, interval);
-        g_hash_table_add (self->users, make_user_key (self->lanes->clues[i].lock, self->lanes->clues[i].lane));
+        g_hash_table_add (self->users,
+                          make_user_key (self->lanes->clues[i].lock, self->lanes->clues[i].lane));
       }
 }
 
@@ -262,7 +256,7 @@ rate_suspect (Search *self, HlId waiting, HlId suspect)
   code = &self->sightings[get_code (self, suspect)];
   if (!g_hash_table_contains (self->users,
                               make_user_key (self->lanes->clues[waiting].lock, clue->lane)))
-    rating *= STRANGER_WEIGHT;
+    rating *= self->tables->sample_state[suspect] == HL_STATE_CONDITION ? 0 : STRANGER_WEIGHT;
   return rating * code->alone_ns * code->contended_ns / pow (code->total_ns + DOUBT_NS, 2);
 }
 
@@ -285,7 +279,9 @@ guess_holder (Search *self, HlId waiting, gint64 time_ns)
           || lane->life.end_ns < time_ns)
         continue;
       segment = hl_lane_find_segment (lane, time_ns);
-      rating = segment && may_hold (segment) ? rate_suspect (self, waiting, segment->sample) : 0;
+      if (!segment || !may_hold (segment))
+        continue;
+      rating = rate_suspect (self, waiting, segment->sample);
       if (rating > best)
         {
           likeliest = segment->sample;
@@ -293,6 +289,22 @@ guess_holder (Search *self, HlId waiting, gint64 time_ns)
         }
     }
   return likeliest;
+}
+
+/* Workers may queue at a lock while its holder waits for the next task. They all wait for that. */
+static void
+pass_on_conditions (HlLanes *lanes)
+{
+  for (HlLane *lane = lanes->lanes; lane < lanes->lanes + lanes->n_lanes; lane++)
+    for (guint i = 0; i < lane->segments->len; i++)
+      {
+        HlSegment *segment = &g_array_index (lane->segments, HlSegment, i);
+        HlId holder =
+            hl_state_has_holder (segment->state) ? lanes->clues[segment->sample].holder : HL_NONE;
+
+        if (holder != HL_NONE && lanes->tables->sample_state[holder] == HL_STATE_CONDITION)
+          segment->state = HL_STATE_CONDITION;
+      }
 }
 
 void
@@ -314,7 +326,8 @@ hl_find_holders (HlLanes *lanes)
       HlState state = tables->sample_state[i];
       HlClue *clue = &lanes->clues[i];
       gint64 time_ns =
-          hl_profile_get_sample_end_ns (tables, i) - (clue->is_instant ? 0 : MIN (clue->spent_ns, tables->sample_length_ns[i]) / 2);
+          hl_profile_get_sample_end_ns (tables, i)
+          - (clue->is_instant ? 0 : MIN (clue->spent_ns, tables->sample_length_ns[i]) / 2);
 
       if (!hl_state_has_holder (state) || hl_profile_get_sample_holder (tables, i) != HL_NONE)
         continue;
@@ -322,4 +335,5 @@ hl_find_holders (HlLanes *lanes)
                                             : guess_holder (&search, i, time_ns);
     }
   g_free (search.sightings);
+  pass_on_conditions (lanes);
 }

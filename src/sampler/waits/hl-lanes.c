@@ -3,6 +3,8 @@
 
 #include "sampler/waits/hl-lanes.h"
 
+#include "base/hl-time-search.h"
+
 #define N_SLICES 1024
 #define NEAR_NS (4 * HL_SLACK_NS)
 /* Time that is further than this from any sample on a core is taken for the end of a wait. */
@@ -201,18 +203,11 @@ hl_lanes_list_near (const HlLanes *self, gint64 time_ns)
 const HlSegment *
 hl_lane_find_segment (const HlLane *self, gint64 time_ns)
 {
-  guint low = 0, high = self->segments->len - 1;
+  guint n_earlier = hl_count_before (self->segments, HlSegment, start_ns, time_ns);
 
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (g_array_index (self->segments, HlSegment, middle).start_ns < time_ns)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low > 0 ? &g_array_index (self->segments, HlSegment, low - 1) : NULL;
+  /* The last one only marks the end. */
+  n_earlier = MIN (n_earlier, self->segments->len - 1);
+  return n_earlier > 0 ? &g_array_index (self->segments, HlSegment, n_earlier - 1) : NULL;
 }
 
 const HlSegment *

@@ -122,7 +122,7 @@ test_program (void)
 
   if (!hl_test_needs_recorder ("sampler"))
     return;
-  said = hl_test_run ("mkdir project && cd project && cp \"$PROGRAMS/amdahl.c\" . && "
+  said = hl_test_run ("mkdir project && cd project && cp \"$PROGRAMS/parallel/amdahl.c\" . && "
                       "\"$HOTLINE_CLI\" scaling --in-place --repeat 1 --threads 6,1,65 -- amdahl.c "
                       "2>&1; echo status $?");
   g_assert_true (g_pattern_match_simple (

@@ -18,6 +18,7 @@ typedef struct
 {
   HlId thread;
   double in_mpi, starting; /* the latter in MPI_Init and MPI_Finalize */
+  double ending;           /* the part of that in MPI_Finalize */
   double computing;        /* all the rest */
 } Rank;
 
@@ -30,20 +31,31 @@ typedef struct
   const Rank *busiest, *idlest;
   Rank mean;
   double whole;
+  double least_ending; /* what MPI_Finalize itself takes */
+  double on_path;      /* the graph's cost of the other calls, which may be the critical path's */
 } Job;
 
-static gboolean
-is_start_or_end (const char *call)
+typedef enum
 {
-  return call && (g_str_has_prefix (call, "MPI_Init") || g_str_equal (call, "MPI_Finalize"));
+  PHASE_RUNNING,
+  PHASE_STARTING,
+  PHASE_ENDING,
+} Phase;
+
+static Phase
+get_phase (const char *call)
+{
+  if (call && g_str_has_prefix (call, "MPI_Init"))
+    return PHASE_STARTING;
+  return g_strcmp0 (call, "MPI_Finalize") == 0 ? PHASE_ENDING : PHASE_RUNNING;
 }
 
-/* Returns, for each stack, whether it is within MPI_Init or MPI_Finalize. */
+/* Returns a Phase for each stack. */
 static guint8 *
-find_starting_stacks (const HlProfile *profile)
+find_phases (const HlProfile *profile)
 {
   g_autofree guint8 *by_function = g_new0 (guint8, profile->n_functions + 1);
-  guint8 *is_starting = g_new0 (guint8, profile->n_stacks + 1);
+  guint8 *phases = g_new0 (guint8, profile->n_stacks + 1);
 
   hl_find_runtimes (profile, by_function);
   for (HlId f = 0; f < profile->n_functions; f++)
@@ -51,20 +63,26 @@ find_starting_stacks (const HlProfile *profile)
       g_autofree char *call =
           by_function[f] == HL_RUNTIME_MPI ? hl_dup_mpi_call (profile->functions[f].name) : NULL;
 
-      by_function[f] = is_start_or_end (call);
+      by_function[f] = get_phase (call);
     }
   for (HlId s = 0; s < profile->n_stacks; s++)
-    is_starting[s] =
-        by_function[hl_profile_get_stack_function (profile, s)]
-        || (profile->stack_parent[s] != HL_NONE && is_starting[profile->stack_parent[s]]);
-  return is_starting;
+    {
+      HlId parent = profile->stack_parent[s];
+
+      if (parent != HL_NONE && phases[parent] != PHASE_RUNNING)
+        phases[s] = phases[parent];
+      else
+        phases[s] = by_function[hl_profile_get_stack_function (profile, s)];
+    }
+  return phases;
 }
 
 static void
 list_ranks (Job *self)
 {
   const HlProfile *profile = self->detection->profile;
-  g_autofree guint8 *is_starting = find_starting_stacks (profile);
+  const HlCallGraph *graph = self->detection->graph;
+  g_autofree guint8 *phases = find_phases (profile);
   g_autofree Rank *threads = g_new0 (Rank, profile->n_threads + 1);
   g_autofree Rank *callers = g_new0 (Rank, profile->n_threads + 1);
   g_autofree HlId *groups = hl_group_threads (profile);
@@ -74,13 +92,20 @@ list_ranks (Job *self)
     {
       Rank *thread = &threads[MIN (profile->sample_thread[i], profile->n_threads)];
       double amount = (double) hl_thread_time_weigh (&self->time, i);
+      Phase phase = phases[profile->sample_stack[i]];
 
       if (profile->sample_state[i] != HL_STATE_MPI)
         thread->computing += amount;
-      else if (is_starting[profile->sample_stack[i]])
-        thread->starting += amount;
+      else if (phase != PHASE_RUNNING)
+        {
+          thread->starting += amount;
+          thread->ending += phase == PHASE_ENDING ? amount : 0;
+        }
       else
-        thread->in_mpi += amount;
+        {
+          thread->in_mpi += amount;
+          self->on_path += (double) hl_call_graph_weigh_sample (graph, graph->metric, i);
+        }
     }
   for (HlId t = 0; t < profile->n_threads; t++)
     {
@@ -109,6 +134,22 @@ drop_launcher (Job *self)
   for (guint i = self->ranks->len; has_ranks && i > 0; i--)
     if (!threads[g_array_index (self->ranks, Rank, i - 1).thread].has_rank)
       g_array_remove_index_fast (self->ranks, i - 1);
+}
+
+/* A rank that is done early waits for the others in MPI_Finalize. */
+static void
+count_early_ends (Job *self)
+{
+  self->least_ending = INFINITY;
+  for (guint i = 0; i < self->ranks->len; i++)
+    self->least_ending = MIN (self->least_ending, g_array_index (self->ranks, Rank, i).ending);
+  for (guint i = 0; i < self->ranks->len; i++)
+    {
+      Rank *rank = &g_array_index (self->ranks, Rank, i);
+
+      rank->starting -= rank->ending - self->least_ending;
+      rank->in_mpi += rank->ending - self->least_ending;
+    }
 }
 
 static void
@@ -158,20 +199,31 @@ report_calls (const Job *self, gboolean wants_start)
                         .share = amount / self->whole,
                         .place = HL_NOWHERE,
                         .ranks = get_facts (self) };
+  double most = 0;
 
+  /* The start mostly sleeps, so it does not grow with the rest when cores are short. */
+  if (wants_start)
+    finding.share *= 1 - hl_measure_queued_part (self->detection, self->is_caller);
   if (finding.share < (wants_start ? LEAST_START_SHARE : LEAST_SHARE))
     return;
-  for (guint i = 0; waits && i < waits->lines->len && finding.ranks.places_part == 0; i++)
+  for (guint i = 0; waits && !wants_start && i < waits->lines->len; i++)
     {
       const HlWaitLine *line = waits->lines->pdata[i];
+      Phase phase = get_phase (line->call);
+      double mean = (double) line->total / self->ranks->len
+                    - (phase == PHASE_ENDING ? self->least_ending : 0);
 
-      if (line->state != HL_STATE_MPI || is_start_or_end (line->call) != wants_start)
+      if (line->state != HL_STATE_MPI || phase == PHASE_STARTING || mean <= most)
         continue;
+      most = mean;
       finding.place = hl_place_of_wait (line->place);
+      g_free (finding.quotation);
       finding.quotation = g_strdup (line->call);
-      finding.ranks.places_part = MIN ((double) line->total / self->ranks->len / amount, 1);
     }
-  finding.ranks.uneven_part = wants_start ? 0 : get_excess (self) / amount;
+  finding.ranks.places_part = MIN (most / amount, 1);
+  finding.ranks.uneven_part = get_excess (self) / amount;
+  if (hl_detection_is_on_path (self->detection))
+    finding.ranks.late_part = 1 - self->on_path / amount;
   if (wants_start)
     {
       finding.is_share_of_time = TRUE;
@@ -263,6 +315,7 @@ hl_detect_mpi (HlDetection *self)
   drop_launcher (&job);
   if (ranks->len == 0)
     return;
+  count_early_ends (&job);
   summarize (&job);
   self->has_judged_processes = TRUE;
   if (job.mean.in_mpi < LEAST_SHARE * job.whole || 2 * get_excess (&job) >= job.mean.in_mpi

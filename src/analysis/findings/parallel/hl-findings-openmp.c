@@ -22,8 +22,10 @@
 typedef struct
 {
   guint n_threads;
-  HlId master;          /* the thread that starts most regions */
-  double whole, serial; /* of the master */
+  HlId master;            /* the thread that starts most regions */
+  double whole, serial;   /* of the master */
+  double length;          /* its time in regions */
+  double work, most_work; /* in regions: of all threads, and of the busiest */
 } Team;
 
 /* One region in one process. */
@@ -57,6 +59,8 @@ typedef struct
   guint8 *is_member;        /* for each thread, whether it is in a team */
   guint n_teams, n_threads;
   double whole, serial; /* summed over the teams */
+  double waiting;       /* likewise: the most that perfect sharing of all regions would save */
+  double *thread_work;  /* in regions, for each thread */
 } Survey;
 
 static guint
@@ -165,6 +169,9 @@ add_sample (Survey *self, HlId sample, HlId user_frame)
   if (region && state != HL_STATE_BARRIER)
     {
       region->work += amount;
+      team->work += amount;
+      self->thread_work[thread] += amount;
+      team->most_work = MAX (team->most_work, self->thread_work[thread]);
       hl_sums_add (region->by_thread, thread, amount);
     }
   if (thread != team->master)
@@ -172,7 +179,9 @@ add_sample (Survey *self, HlId sample, HlId user_frame)
   team->whole += amount;
   if (region)
     region->length += amount;
-  else if (!frame->is_in_team && state != HL_STATE_MPI)
+  if (frame->is_in_team)
+    team->length += amount;
+  else if (state != HL_STATE_MPI)
     {
       team->serial += amount;
       if (user_frame != HL_NONE)
@@ -196,13 +205,19 @@ survey_samples (Survey *self)
         add_sample (self, i, user_frames[profile->sample_stack[i]]);
     }
   for (HlId t = 0; t < profile->n_threads; t++)
-    if (self->groups[t] == t && self->teams[t].whole > 0)
-      {
-        self->n_teams++;
-        self->n_threads += self->teams[t].n_threads;
-        self->whole += self->teams[t].whole;
-        self->serial += self->teams[t].serial;
-      }
+    {
+      const Team *team = &self->teams[t];
+      /* Where only running is sampled, the master's time lacks that for which it was blocked. */
+      double length = MAX (team->length, team->most_work);
+
+      if (self->groups[t] != t || team->whole == 0)
+        continue;
+      self->n_teams++;
+      self->n_threads += team->n_threads;
+      self->whole += team->whole + length - team->length;
+      self->serial += team->serial;
+      self->waiting += length - team->work / team->n_threads;
+    }
 }
 
 /* A team may be one step of a longer run, such as a script. */
@@ -216,11 +231,37 @@ get_share_of_run (const Survey *self, double amount)
   return amount / (run_ns > 2 * self->whole ? run_ns : self->whole);
 }
 
+/* GCC's tasks show only while they are made, or as bodies that the master never starts. */
+static gboolean
+has_tasks (const Survey *self)
+{
+  const HlProfile *profile = self->profile;
+  GHashTableIter iter;
+  Region *region;
+
+  for (HlId s = 0; s < profile->n_stacks; s++)
+    {
+      const char *name = profile->functions[hl_profile_get_stack_function (profile, s)].name;
+
+      if (self->frames[s].is_in_team
+          && (g_str_has_prefix (name, "GOMP_task") || g_str_has_prefix (name, "__kmpc_omp_task")
+              || strstr (name, "{task#")))
+        return TRUE;
+    }
+  g_hash_table_iter_init (&iter, self->regions);
+  while (g_hash_table_iter_next (&iter, (gpointer *) &region, NULL))
+    if (region->length == 0 && strstr (profile->functions[region->body].name, "{parallel#")
+        && region->work >= LEAST_EXCESS_SAMPLES * self->sample_amount)
+      return TRUE;
+  return FALSE;
+}
+
 static HlTeamFacts
 get_facts (const Survey *self)
 {
   return (HlTeamFacts){ .n_threads = (self->n_threads + self->n_teams / 2) / self->n_teams,
-                        .unit = self->time.unit };
+                        .unit = self->time.unit,
+                        .has_tasks = has_tasks (self) };
 }
 
 static void
@@ -260,7 +301,7 @@ add_loss (const Survey *self, Region *region, Loss *loss)
 /* Reports the sum of one kind of loss over all regions, at the region that has most of it. Returns
  * whether that is enough for a finding. */
 static gboolean
-report_loss (const Survey *self, const Loss *losses, HlFindingType type)
+report_loss (const Survey *self, const Loss *losses, HlFindingType type, double limit)
 {
   gboolean is_uneven = type == HL_FINDING_UNEVEN_REGION;
   HlFinding finding = { .type = type, .team = get_facts (self) };
@@ -279,7 +320,8 @@ report_loss (const Survey *self, const Loss *losses, HlFindingType type)
           most = loss;
         }
     }
-  finding.share = get_share_of_run (self, sum);
+  /* A task has a body of its own, but runs while its region does, so their losses overlap. */
+  finding.share = get_share_of_run (self, MIN (sum, limit));
   if (finding.share < (is_uneven ? LEAST_UNEVEN_SHARE : LEAST_WAITING_SHARE)
       || (!is_uneven
           && hl_detect_crowding (self->detection, self->is_member, finding.share, FALSE)))
@@ -296,16 +338,20 @@ static void
 report_regions (const Survey *self)
 {
   g_autofree Loss *losses = g_new0 (Loss, self->profile->n_functions);
+  double waiting = self->waiting;
   GHashTableIter iter;
   Region *region;
 
   g_hash_table_iter_init (&iter, self->regions);
   while (g_hash_table_iter_next (&iter, (gpointer *) &region, NULL))
     add_loss (self, region, &losses[region->body]);
-  if (report_loss (self, losses, HL_FINDING_UNEVEN_REGION))
+  if (report_loss (self, losses, HL_FINDING_UNEVEN_REGION, waiting))
     for (HlId f = 0; f < self->profile->n_functions; f++)
-      losses[f].waiting -= losses[f].excess;
-  report_loss (self, losses, HL_FINDING_BARRIERS);
+      {
+        losses[f].waiting -= losses[f].excess;
+        waiting -= losses[f].excess;
+      }
+  report_loss (self, losses, HL_FINDING_BARRIERS, waiting);
 }
 
 void
@@ -315,6 +361,7 @@ hl_detect_openmp (HlDetection *self)
   g_autofree HlRegionFrame *frames = profile->sample_thread ? hl_find_regions (profile) : NULL;
   g_autofree HlId *groups = hl_group_threads (profile);
   g_autofree guint8 *is_member = g_new0 (guint8, profile->n_threads + 1);
+  g_autofree double *thread_work = g_new0 (double, profile->n_threads + 1);
   g_autofree Team *teams = g_new0 (Team, profile->n_threads + 1);
   g_autoptr (GHashTable) regions =
       g_hash_table_new_full (hash_region, is_same_region, free_region, NULL);
@@ -326,6 +373,7 @@ hl_detect_openmp (HlDetection *self)
                     .frames = frames,
                     .groups = groups,
                     .teams = teams,
+                    .thread_work = thread_work,
                     .is_member = is_member,
                     .regions = regions,
                     .fork_bodies = fork_bodies,
@@ -338,7 +386,7 @@ hl_detect_openmp (HlDetection *self)
     return;
   find_teams (&survey);
   survey_samples (&survey);
-  if (survey.whole - survey.serial <= LEAST_PARALLEL_PART * survey.whole)
+  if (survey.n_teams == 0 || survey.whole - survey.serial <= LEAST_PARALLEL_PART * survey.whole)
     return;
   self->has_judged_threads = TRUE;
   report_serial (&survey);

@@ -10,6 +10,8 @@
 /* Wall time and the path differ by this part of the path in a parallel program. */
 #define LEAST_OFF_PATH_PART 0.05
 #define PARALLEL_WEIGHT 3
+#define LEAST_GUESSED_SHARE 0.33
+#define GUESS_WEIGHT 0.2
 /* Threads that lack a core for this part of the time keep each other waiting for that reason. */
 #define CROWDED_PART 0.1
 
@@ -46,10 +48,8 @@ hl_detection_get_waits (HlDetection *self)
   return self->waits;
 }
 
-/* The part of their lives for which threads neither ran nor were blocked. Only the sampler tells.
- */
-static double
-measure_queued_part (const HlDetection *self, const guint8 *is_member)
+double
+hl_measure_queued_part (const HlDetection *self, const guint8 *is_member)
 {
   const HlProfile *profile = self->profile;
   HlId running = hl_profile_find_role (profile, HL_ROLE_PROCESSOR_TIME);
@@ -80,13 +80,13 @@ measure_queued_part (const HlDetection *self, const guint8 *is_member)
   for (HlId t = 0; t < profile->n_threads; t++)
     lives_ns += CLAMP ((double) (first_ns[t] + last_ns[t] - (profile->end_ns - profile->start_ns)),
                        0, path_ns);
-  return lives_ns > 0 ? 1 - seen_ns / lives_ns : 0;
+  return lives_ns > seen_ns && seen_ns > 0 ? 1 - seen_ns / lives_ns : 0;
 }
 
 gboolean
 hl_detect_crowding (HlDetection *self, const guint8 *is_member, double share, gboolean is_mpi)
 {
-  double queued_part = measure_queued_part (self, is_member);
+  double queued_part = hl_measure_queued_part (self, is_member);
 
   /* While one thread lacks a core, the others wait for it. */
   if (queued_part < MAX (CROWDED_PART, share / 4))
@@ -172,4 +172,25 @@ hl_claim_runtime_waits (HlDetection *self)
           && !hl_detection_is_users (self, function))
         hl_detection_claim (self, stack);
     }
+}
+
+/* A finding on a lock says for itself that its holder is a guess. */
+void
+hl_detect_guessed_path (HlDetection *self)
+{
+  double guessed_ns, locked_ns, share;
+
+  if (!hl_detection_is_on_path (self))
+    return;
+  guessed_ns = (double) MAX (hl_call_graph_sum_role (self->graph, HL_ROLE_GUESSED_TIME), 0);
+  locked_ns = (double) MAX (hl_call_graph_sum_role (self->graph, HL_ROLE_LOCKED_TIME), 0);
+  share = guessed_ns / (double) self->graph->total;
+  if (guessed_ns - locked_ns < LEAST_GUESSED_SHARE * (double) self->graph->total)
+    return;
+  hl_detection_add (self, (HlFinding){ .type = HL_FINDING_GUESSED_PATH,
+                                       .share = share,
+                                       .place = HL_NOWHERE,
+                                       .is_caveat = TRUE });
+  /* The guess is mostly between threads that both matter, so it follows what they do. */
+  hl_detection_get_finding (self, self->findings->len - 1)->weight = GUESS_WEIGHT;
 }

@@ -14,6 +14,10 @@ HlCallGraph *hl_choose_critical_graph (const HlCallGraph *shown, GCancellable *c
 /* The waits under the graph's query, which are listed once; NULL if cancelled. */
 const HlWaitList *hl_detection_get_waits (HlDetection *self);
 
+/* The part of their lives, below 1, for which the member threads neither ran nor were blocked.
+ * It is 0 unless the sampler recorded them. */
+double hl_measure_queued_part (const HlDetection *self, const guint8 *is_member);
+
 /* Reports that threads wait for each other because they lack cores, and returns TRUE, if that is
  * so. `is_member` says for each thread whether it is one of them, and `share` is their waiting. */
 gboolean

@@ -180,7 +180,8 @@ describe_region (const HlPhrases *phrases)
                    facts->n_threads, least, most, mean);
   if (facts->places_part < 0.9)
     /* Translators: a share, and the number of parallel regions, which is at least 2 */
-    hl_add_sentence (text, _ ("That region has %s of the loss in all %u."), part, facts->n_regions);
+    hl_add_sentence (text, _ ("That region has %s of the loss in all %u regions."), part,
+                     facts->n_regions);
   return g_string_free (text, FALSE);
 }
 

@@ -174,19 +174,31 @@ hl_claim_runtime_waits (HlDetection *self)
     }
 }
 
-/* A finding on a lock says for itself that its holder is a guess. */
+/* Findings on locks and on MPI speak for their own guesses. */
+static double
+sum_guesses_between_threads (const HlDetection *self)
+{
+  const HlProfile *profile = self->profile;
+  HlId guessed = hl_profile_find_role (profile, HL_ROLE_GUESSED_TIME);
+  double sum_ns = 0;
+
+  if (guessed == HL_NONE)
+    return 0;
+  for (HlId i = 0; i < profile->n_samples && !hl_is_cancelled_at (self->cancellable, i); i++)
+    if (hl_profile_get_sample_state (profile, i) != HL_STATE_MPI)
+      sum_ns += (double) hl_call_graph_weigh_sample (self->graph, guessed, i);
+  return sum_ns - (double) MAX (hl_call_graph_sum_role (self->graph, HL_ROLE_LOCKED_TIME), 0);
+}
+
 void
 hl_detect_guessed_path (HlDetection *self)
 {
-  double guessed_ns, locked_ns, share;
+  double total_ns = (double) self->graph->total, share;
 
-  if (!hl_detection_is_on_path (self))
+  if (!hl_detection_is_on_path (self)
+      || sum_guesses_between_threads (self) < LEAST_GUESSED_SHARE * total_ns)
     return;
-  guessed_ns = (double) MAX (hl_call_graph_sum_role (self->graph, HL_ROLE_GUESSED_TIME), 0);
-  locked_ns = (double) MAX (hl_call_graph_sum_role (self->graph, HL_ROLE_LOCKED_TIME), 0);
-  share = guessed_ns / (double) self->graph->total;
-  if (guessed_ns - locked_ns < LEAST_GUESSED_SHARE * (double) self->graph->total)
-    return;
+  share = (double) hl_call_graph_sum_role (self->graph, HL_ROLE_GUESSED_TIME) / total_ns;
   hl_detection_add (self, (HlFinding){ .type = HL_FINDING_GUESSED_PATH,
                                        .share = share,
                                        .place = HL_NOWHERE,

@@ -233,7 +233,11 @@ hl_journal_add_span (HlJournal *self,
 }
 
 void
-hl_journal_add_goroutines (HlJournal *self, int pid, const HlThreadSpan *span, const HlRawStack *stack, HlMappings *mappings)
+hl_journal_add_goroutines (HlJournal *self,
+                           int pid,
+                           const HlThreadSpan *span,
+                           const HlRawStack *stack,
+                           HlMappings *mappings)
 {
   hl_journal_add_span (self, -pid, span, stack, mappings);
 }
@@ -343,9 +347,10 @@ add_thread (HlJournal *self, int key, HlLife life)
 static Thread *
 add_goroutines (HlJournal *self, int pid, gint64 start_ns)
 {
-  Thread *thread = add_thread (self, -pid, (HlLife){ .facts = { .pid = pid, .tid = HL_UNKNOWN },
-                                                     .creator = HL_NONE,
-                                                     .born_ns = start_ns });
+  Thread *thread = add_thread (self, -pid,
+                               (HlLife){ .facts = { .pid = pid, .tid = HL_UNKNOWN },
+                                         .creator = HL_NONE,
+                                         .born_ns = start_ns });
 
   name_thread (thread, "goroutines");
   begin_stretch (self, thread, NULL, HL_NONE);
@@ -399,7 +404,8 @@ static void
 receive_span (HlJournal *self, const Message *message)
 {
   const HlThreadSpan *span = &message->span;
-  Thread *thread = find_thread (self, message->tid) ?: add_goroutines (self, -message->tid, span->start_ns);
+  Thread *thread =
+      find_thread (self, message->tid) ?: add_goroutines (self, -message->tid, span->start_ns);
   HlId row = message->depth > 0 ? add_stack (self, thread, message) : HL_NONE;
 
   if (span->kind == HL_SPAN_BLOCKED)

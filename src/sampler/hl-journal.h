@@ -42,7 +42,11 @@ void hl_journal_add_span (HlJournal *self,
                           HlMappings *mappings);
 /* The same for a finished wait of some goroutines. Its time is the sum of theirs. They go to one
  * thread for each process, which has no tid, and whose spans may overlap. */
-void hl_journal_add_goroutines (HlJournal *self, int pid, const HlThreadSpan *span, const HlRawStack *stack, HlMappings *mappings);
+void hl_journal_add_goroutines (HlJournal *self,
+                                int pid,
+                                const HlThreadSpan *span,
+                                const HlRawStack *stack,
+                                HlMappings *mappings);
 /* For the wait that the thread is in. */
 void hl_journal_add_hold (HlJournal *self, int tid, const HlHold *hold);
 /* Says that recording pauses, or resumes. */

@@ -66,7 +66,7 @@ typedef struct
   guint n_gil_charges;
 
   HlContendedLock watched_locks[HL_MAX_WATCHED_LOCKS]; /* for hl-locks.c */
-  HlGoProcess go; /* for hl-goroutines.c */
+  HlGoProcess go;                                      /* for hl-goroutines.c */
 
   /* For hl-cpu-timer.c. */
   gboolean has_timers;

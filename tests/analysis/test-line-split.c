@@ -157,7 +157,8 @@ test_adds_up (void)
           const gint64 *times = hl_line_splits_get (splits, line)->time_ns;
 
           g_assert_cmpint (MIN (times[0], MIN (times[1], times[2])), >=, 0);
-          g_assert_cmpint (times[HL_TIME_PYTHON] + times[HL_TIME_NATIVE] + times[HL_TIME_WAITING], ==, line->total);
+          g_assert_cmpint (times[HL_TIME_PYTHON] + times[HL_TIME_NATIVE] + times[HL_TIME_WAITING],
+                           ==, line->total);
           n_checked++;
         }
     }

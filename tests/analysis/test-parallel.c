@@ -47,7 +47,8 @@ test_states (void)
     { "main;GOMP_parallel;[libgomp.so.1]", HL_STATE_BARRIER, HL_STATE_BARRIER },
     { "main;GOMP_parallel;memcpy", HL_STATE_WORKING, HL_STATE_IO },
     { "[libomp.so.5];sched_yield", HL_STATE_BARRIER, HL_STATE_BARRIER },
-    { "GOMP_parallel;body;GOMP_critical_start;[libgomp.so.1]", HL_STATE_BARE_LOCK, HL_STATE_BARE_LOCK },
+    { "GOMP_parallel;body;GOMP_critical_start;[libgomp.so.1]", HL_STATE_BARE_LOCK,
+      HL_STATE_BARE_LOCK },
     { "GOMP_parallel;body;GOMP_loop_dynamic_next;[libgomp.so.1]", HL_STATE_WORKING, HL_STATE_IO },
     { "main;PMPI_Recv;memcpy", HL_STATE_MPI, HL_STATE_MPI },
     { "main;MPI_Stub", HL_STATE_WORKING, HL_STATE_IO },
@@ -56,7 +57,8 @@ test_states (void)
     { "main;pthread_mutex_lock;__lll_lock_wait", HL_STATE_BARE_LOCK, HL_STATE_BARE_LOCK },
     { "main;pthread_rwlock_rdlock;futex_wait", HL_STATE_WORKING, HL_STATE_BARE_LOCK },
     { "main;pthread_cond_wait;pthread_mutex_lock", HL_STATE_WORKING, HL_STATE_CONDITION },
-    { "main;std::sync::Condvar::wait;Mutex::lock_contended", HL_STATE_BARE_LOCK, HL_STATE_CONDITION },
+    { "main;std::sync::Condvar::wait;Mutex::lock_contended", HL_STATE_BARE_LOCK,
+      HL_STATE_CONDITION },
     { "main;pthread_barrier_wait;futex_wait", HL_STATE_BARRIER, HL_STATE_BARRIER },
     { "main;__pthread_clockjoin_ex", HL_STATE_WORKING, HL_STATE_CHILD },
     { "main;usleep;clock_nanosleep", HL_STATE_WORKING, HL_STATE_SLEEP },
@@ -72,7 +74,8 @@ test_states (void)
 
       g_test_message ("%s", cases[i].stack);
       g_assert_cmpint (hl_state_reader_read_running (reader, stack), ==, cases[i].running);
-      g_assert_cmpint (hl_state_reader_read_blocked (reader, stack, HL_STATE_IO), ==, cases[i].blocked);
+      g_assert_cmpint (hl_state_reader_read_blocked (reader, stack, HL_STATE_IO), ==,
+                       cases[i].blocked);
     }
 }
 
@@ -125,7 +128,12 @@ static const JobCase job_cases[] = {
     .job = { .n_ranks = 8, .n_steps = 20, .work_us = 20000, .slow_us = 97000, .slow_rank = 5 },
     .findings = "mpi main:20, imbalance solve:10, hot-line solve:10" },
   { .name = "slow-rank-in-short-steps",
-    .job = { .n_ranks = 64, .n_steps = 2000, .work_us = 300, .slow_us = 900, .exchange_us = 100, .slow_rank = 9 },
+    .job = { .n_ranks = 64,
+             .n_steps = 2000,
+             .work_us = 300,
+             .slow_us = 900,
+             .exchange_us = 100,
+             .slow_rank = 9 },
     .mpi_on_path = 0.1,
     .findings = "mpi main:20, imbalance solve:10, hot-line solve:10" },
   /* Some rank is always sampled at work, and yet half of the run is communication. */
@@ -134,7 +142,11 @@ static const JobCase job_cases[] = {
     .mpi_on_path = 0.5,
     .findings = "mpi main:20, hot-line solve:10" },
   { .name = "slow-in-turns",
-    .job = { .n_ranks = 2, .n_steps = 20, .work_us = 20000, .slow_us = 101000, .takes_turns = TRUE },
+    .job = { .n_ranks = 2,
+             .n_steps = 20,
+             .work_us = 20000,
+             .slow_us = 101000,
+             .takes_turns = TRUE },
     .findings = "mpi main:20, hot-line solve:10" },
   { .name = "serial",
     .job = { .n_ranks = 4, .n_steps = 20, .work_us = 20000, .slow_us = 97000, .is_serial = TRUE },
@@ -169,8 +181,10 @@ check_waits (const HlCallGraph *graph, const HlTestJob *job)
   g_autoptr (GArray) splits = hl_split_time (graph, NULL);
   const HlWaitLine *line = waits->lines->pdata[0];
   const HlTimeSplit *busiest = &g_array_index (splits, HlTimeSplit, 1);
-  g_autofree char *holder = hl_holder_describe (graph->profile, line->holder_source, &g_array_index (line->holders, HlHolder, 0));
-  double waiting_ns = 1e3 * (job->n_ranks - 1) * job->n_steps * (double) (job->slow_us - job->work_us);
+  g_autofree char *holder = hl_holder_describe (graph->profile, line->holder_source,
+                                                &g_array_index (line->holders, HlHolder, 0));
+  double waiting_ns =
+      1e3 * (job->n_ranks - 1) * job->n_steps * (double) (job->slow_us - job->work_us);
 
   g_assert_cmpuint (waits->lines->len, ==, 1);
   g_assert_cmpuint (line->place.line, ==, 20);
@@ -185,12 +199,16 @@ check_waits (const HlCallGraph *graph, const HlTestJob *job)
 static void
 test_waits_of_job (void)
 {
-  const HlTestJob job = { .n_ranks = 40, .n_steps = 10, .work_us = 20000, .slow_us = 97000, .slow_rank = 31 };
+  const HlTestJob job = {
+    .n_ranks = 40, .n_steps = 10, .work_us = 20000, .slow_us = 97000, .slow_rank = 31
+  };
   g_autoptr (HlProfile) made = hl_test_make_job (&job);
   g_autoptr (GVariant) stored = g_variant_ref_sink (hl_profile_encode (made));
   g_autoptr (HlProfile) profile = hl_profile_decode (stored, NULL);
   g_autoptr (HlCallGraph) graph = hl_test_analyse (profile, NULL);
-  g_autoptr (HlCallGraph) mine = hl_call_graph_new (profile, &(HlQuery){ .transforms = (char *[]){ (char *) HL_TRANSFORM_MINE, NULL } }, NULL, NULL);
+  g_autoptr (HlCallGraph) mine = hl_call_graph_new (
+      profile, &(HlQuery){ .transforms = (char *[]){ (char *) HL_TRANSFORM_MINE, NULL } }, NULL,
+      NULL);
   g_autoptr (HlWaitList) waits = hl_wait_list_new (graph, NULL);
 
   check_waits (graph, &job);
@@ -201,7 +219,9 @@ test_waits_of_job (void)
 static void
 test_timeline_of_job (void)
 {
-  const HlTestJob job = { .n_ranks = 40, .n_steps = 4, .work_us = 100000, .slow_us = 400000, .slow_rank = 31 };
+  const HlTestJob job = {
+    .n_ranks = 40, .n_steps = 4, .work_us = 100000, .slow_us = 400000, .slow_rank = 31
+  };
   g_autoptr (HlProfile) profile = hl_test_make_job (&job);
   g_autoptr (HlCallGraph) graph = hl_test_analyse (profile, NULL);
   g_autoptr (HlTimeline) timeline = hl_timeline_new (graph, NULL);
@@ -215,7 +235,8 @@ test_timeline_of_job (void)
   g_assert_cmpstr (second, ==, "Rank 31");
   g_assert_cmpfloat_with_epsilon (timeline->tracks[0].waiting[late], 39 / 40.0, 0.01);
   g_assert_cmpfloat (timeline->tracks[2].activity[late], ==, 0);
-  g_assert_cmpstr (wait, ==, "MPI: main, main.c:20 (MPI_Allreduce),\nwaiting for solve, solve.c:10");
+  g_assert_cmpstr (wait, ==,
+                   "MPI: main, main.c:20 (MPI_Allreduce),\nwaiting for solve, solve.c:10");
   g_assert_null (hl_timeline_describe_wait (timeline, &timeline->tracks[1], late));
 }
 

@@ -96,7 +96,8 @@ test_waits (void)
   g_free (hl_test_run ("gcc -g -pthread p.c -o p && $HOTLINE_CLI record -o run.hotline -- ./p"));
   hl_gui_start ("run.hotline");
   hl_gui_click_text ("Waits");
-  hl_gui_wait_for (hl_gui_table_has (0, 1, "Lock") && hl_gui_table_has (1, 0, "held in flush, p.c:5"));
+  hl_gui_wait_for (hl_gui_table_has (0, 1, "Lock")
+                   && hl_gui_table_has (1, 0, "held in flush, p.c:5"));
   hl_gui_wait_for (hl_gui_find_text ("The critical path takes"));
 
   table = hl_gui_find (HL_TYPE_TABLE);

@@ -16,7 +16,8 @@
 static HlProfile *
 copy_as_rank (const HlProfile *profile, guint rank, GError **error)
 {
-  g_autofree HlThread *threads = g_memdup2 (profile->threads, profile->n_threads * sizeof (HlThread));
+  g_autofree HlThread *threads =
+      g_memdup2 (profile->threads, profile->n_threads * sizeof (HlThread));
   g_autoptr (HlBuilder) builder = hl_builder_new ();
   g_autoptr (HlCopier) copier = NULL;
   g_autofree HlId *stacks = NULL;

@@ -11,9 +11,9 @@ G_BEGIN_DECLS
 typedef struct
 {
   guint n_ranks, n_steps;
-  gint64 work_us;       /* of each rank but the slow one */
-  gint64 slow_us;       /* the same as that, if none is slow */
-  gint64 exchange_us;   /* that all ranks then spend in MPI */
+  gint64 work_us;     /* of each rank but the slow one */
+  gint64 slow_us;     /* the same as that, if none is slow */
+  gint64 exchange_us; /* that all ranks then spend in MPI */
   guint slow_rank;
   gboolean takes_turns; /* each step has the next rank as its slow one */
   gboolean is_serial;   /* the slow rank does its further work in "load" */

@@ -198,7 +198,7 @@ average_ranks (HlTimeline *self)
         {
           job->activity[b] += (track->activity[b] - job->activity[b]) / (float) n_threads;
           job->waiting[b] += (track->waiting[b] - job->waiting[b]) / (float) n_threads;
-          if (job->waits && track->waits && track->waits[b] != HL_NONE)
+          if (self->profile->sample_state && track->waits[b] != HL_NONE)
             vote (self->profile, &job->waits[b], &leads[b], track->waits[b], track->waiting[b]);
         }
     }

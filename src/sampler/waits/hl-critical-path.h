@@ -27,7 +27,8 @@ void hl_follow_critical_path (const HlLanes *lanes,
                               HlPathShare *shares);
 
 /* No thread waits when a goroutine does, so the path cannot meet that wait. This marks the time for
- * which the path held such a lock as locked, by the part of it that the waiters could have shared. */
+ * which the path held such a lock as locked, by the part of it that the waiters could have shared.
+ */
 void hl_add_goroutine_waits (const HlLanes *lanes, HlPathShare *shares);
 
 G_END_DECLS

@@ -1,6 +1,7 @@
 /* The runtime keeps such goroutines in a hash table, by the address of what they wait for. Each
- * bucket has a count and a tree, whose root here stands for all of them: two busy locks seldom share
- * one of 251 buckets. The few offsets that this needs are the same in all versions from 1.18. */
+ * bucket has a count and a tree, whose root here stands for all of them: two busy locks seldom
+ * share one of 251 buckets. The few offsets that this needs are the same in all versions from 1.18.
+ */
 
 #include "sampler/waits/hl-goroutines.h"
 
@@ -39,9 +40,10 @@ find_table (HlAccounts *accounts, HlTracee *thread)
   HlGoProcess *go = &thread->process->go;
   HlMappings *mappings = hl_process_code_get_mappings (thread->process->code);
   guint64 place, address, size = 0, bias;
-  HlImage *image = mappings ? hl_address_space_find (hl_mappings_get_space (mappings, accounts->stacks->images),
-                                                     thread->blockage.pc, &place)
-                            : NULL;
+  HlImage *image =
+      mappings ? hl_address_space_find (hl_mappings_get_space (mappings, accounts->stacks->images),
+                                        thread->blockage.pc, &place)
+               : NULL;
 
   go->n_searches++;
   if (!image || !image->file || !image->code || !hl_binary_get_go_table (image->code))
@@ -84,12 +86,15 @@ report_waits (HlAccounts *accounts, HlTracee *thread, gint64 since_ns)
   for (gsize i = 0; i < N_BUCKETS && n_waits < MAX_WAITS_IN_ROUND; i++)
     {
       /* The journal tells waits apart by their start. */
-      HlThreadSpan span = { .kind = HL_SPAN_BLOCKED, .start_ns = since_ns + n_waits, .n_samples = 1 };
+      HlThreadSpan span = { .kind = HL_SPAN_BLOCKED,
+                            .start_ns = since_ns + n_waits,
+                            .n_samples = 1 };
       Bucket bucket;
       Waiter waiter;
 
       memcpy (&bucket, table + i * go->bucket_bytes, sizeof bucket);
-      if (bucket.tree == 0 || hl_read_memory (thread->tid, bucket.tree, &waiter, sizeof waiter) < sizeof waiter
+      if (bucket.tree == 0
+          || hl_read_memory (thread->tid, bucket.tree, &waiter, sizeof waiter) < sizeof waiter
           || !unwind_waiter (accounts, thread, &waiter))
         continue;
       span.length_ns = span.shared_ns = go->looked_ns - since_ns;

@@ -94,8 +94,8 @@ hl_timesheet_add_thread (HlTimesheet *self, const HlLife *life, const GArray *ho
   g_array_append_vals (self->lives, life, 1);
   g_array_append_vals (self->cursors, &(Cursor){ .holds = holds }, 1);
   if (life->facts.tid != HL_UNKNOWN)
-  g_hash_table_insert (self->lanes_by_tid, GINT_TO_POINTER (life->facts.tid),
-                       GUINT_TO_POINTER (self->lives->len));
+    g_hash_table_insert (self->lanes_by_tid, GINT_TO_POINTER (life->facts.tid),
+                         GUINT_TO_POINTER (self->lives->len));
 }
 
 /* Spans */

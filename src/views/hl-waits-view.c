@@ -109,6 +109,8 @@ fill_place_cell (HlWaitsView *self, const Row *row, HlTableCell *cell)
   cell->detail = g_strdup (cell->text);
 
   cell->indent = row->kind != ROW_WAIT && row->kind != ROW_HEADING;
+  if (row->kind == ROW_WAIT)
+    cell->swatch = to_rgba (hl_state_get_color (row->line->state));
   if (row->kind == ROW_FRAME)
     cell->indent = 3;
   if (row->kind == ROW_HOLDER && row->holder->stack != HL_NONE
@@ -132,10 +134,7 @@ get_cell (gpointer owner, guint index, int column, HlTableCell *cell)
   if (column == COLUMN_PLACE)
     fill_place_cell (self, row, cell);
   else if (column == COLUMN_KIND && row->kind == ROW_WAIT)
-    {
-      cell->text = g_strdup (hl_state_get_title (row->line->state));
-      cell->swatch = to_rgba (hl_state_get_color (row->line->state));
-    }
+    cell->text = g_strdup (hl_state_get_title (row->line->state));
   else if (column == COLUMN_KIND && row->kind == ROW_RANK)
     {
       cell->draw = draw_split;
@@ -341,17 +340,19 @@ hl_waits_view_init (HlWaitsView *self)
     { .id = COLUMN_PLACE,
       .title = _ ("Where"),
       .explanation = _ ("Your line that waits, and below it what it waits for. Click either to see "
-                        "its source.") },
+                        "its source."),
+      .flags = HL_COLUMN_PHRASE },
     { .id = COLUMN_KIND,
       .title = _ ("Wait"),
       .explanation = _ ("What kind of wait it is"),
-      .width_chars = 11 },
+      .width_chars = 11,
+      .hide_order = 1 },
     { .id = COLUMN_SHARE,
       .title = _ ("Share"),
       .explanation = _ ("Of the time of all threads together"),
       .width_chars = 7,
       .flags = HL_COLUMN_FIGURE,
-      .hide_order = 1 },
+      .hide_order = 2 },
     { .id = COLUMN_TIME,
       .title = _ ("Total"),
       .explanation = _ ("Summed over the threads, so it can exceed the run"),

@@ -71,7 +71,8 @@ draw_text (GtkWidget *row,
   g_autofree char *shown = g_utf8_make_valid (text, MIN (strlen (text), MAX_TEXT_BYTES));
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (row, shown);
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
-  gboolean is_qualified_name = strstr (text, "::") && !(flags & HL_COLUMN_MONOSPACE);
+  gboolean is_qualified_name =
+      strstr (text, "::") && !(flags & (HL_COLUMN_MONOSPACE | HL_COLUMN_PHRASE));
   GdkRGBA color = get_text_color (row, tone);
   int width, height, x, y;
 

@@ -16,6 +16,7 @@ typedef enum
   HL_COLUMN_FIGURE = 1 << 0, /* aligned to the right, and first sorted downwards */
   HL_COLUMN_SORTABLE = 1 << 1,
   HL_COLUMN_MONOSPACE = 1 << 2,
+  HL_COLUMN_PHRASE = 1 << 3, /* words, which keep their start when cut short */
 } HlColumnFlags;
 
 typedef enum

@@ -1,6 +1,7 @@
 /* Work that threads, or the processes of a merged profile, share unevenly. Both are "workers". */
 
 #include "analysis/findings/hl-detection-private.h"
+#include "analysis/findings/parallel/hl-parallel-basis.h"
 
 #include "analysis/graph/hl-counters.h"
 #include "analysis/graph/hl-lines.h"
@@ -20,6 +21,7 @@ typedef struct
   double least;
   double mean;
   double most;
+  HlId busiest; /* among threads */
 } Spread;
 
 #define NO_SPREAD ((Spread){ .function = HL_NONE })
@@ -190,6 +192,7 @@ spread_over_threads (const HlDetection *self)
       spread.mean += (work[t].cost - spread.mean) / spread.n_workers;
     }
   spread.most = work[busiest].cost;
+  spread.busiest = busiest;
   return spread;
 }
 
@@ -214,6 +217,16 @@ find_hottest_place (const HlDetection *self, HlId function)
   return (HlFindingPlace){ .function = function, .file = line->file, .line = line->line };
 }
 
+/* The work is counted in processor time, so the path must leave out the wait for a core too. */
+static double
+measure_path_unhindered (const HlDetection *self, HlId thread)
+{
+  g_autofree guint8 *is_member = g_new0 (guint8, self->profile->n_threads);
+
+  is_member[thread] = TRUE;
+  return (double) self->graph->total * (1 - hl_measure_queued_part (self, is_member));
+}
+
 void
 hl_detect_imbalance (HlDetection *self)
 {
@@ -236,8 +249,9 @@ hl_detect_imbalance (HlDetection *self)
     return;
 
   /* The job lasts as long as its busiest worker. Evening out saves what is above the mean. */
-  length = hl_detection_is_on_path (self) && !is_among_processes ? (double) self->graph->total
-                                                                 : total / spread.n_workers;
+  length = hl_detection_is_on_path (self) && !is_among_processes
+               ? measure_path_unhindered (self, spread.busiest)
+               : total / spread.n_workers;
   share = (spread.most - spread.mean) / MAX (spread.most, length);
   if (share < LEAST_SHARE)
     return;

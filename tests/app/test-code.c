@@ -82,8 +82,8 @@ test_split_lines (void)
   hl_test_timed_stacks_write_run ("run.hotline", samples, G_N_ELEMENTS (samples));
   hl_gui_start ("run.hotline");
   hl_gui_wait_for (hl_gui_shows_line ("line5") && hl_gui_find_text ("Each bar splits"));
-  g_assert_nonnull (
-      strstr (gtk_label_get_text (GTK_LABEL (hl_gui_find_text ("Each bar splits"))), "■ Waiting"));
+  g_assert_nonnull (strstr (gtk_label_get_text (GTK_LABEL (hl_gui_find_text ("Each bar splits"))),
+                            "■\u00a0Waiting"));
   note = hl_code_view_get_note (hl_gui_find (HL_TYPE_CODE_VIEW), 4);
   g_assert_cmpint (note->split->time_ns[HL_TIME_PYTHON], ==, 3000);
   g_assert_cmpint (note->split->time_ns[HL_TIME_NATIVE], ==, 4000);

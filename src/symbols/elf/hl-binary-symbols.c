@@ -116,7 +116,7 @@ add_table (HlBinary *self, const HlBinary *source, const char *table_name)
     {
       GElf_Sym row;
       const char *name = read_symbol (&table, i, &row);
-      HlSymbol symbol;
+      HlSymbol symbol = { 0 };
 
       if (!name || !is_function (source, &row, name))
         continue;

@@ -65,11 +65,16 @@ measure_common_start (const char *a, const char *b, gsize most)
   return length;
 }
 
-/* A unit that stands right behind its number, as in "12ms", is a word of its own. */
+/* A unit that stands right behind its number, as in "12ms", is a word of its own. The last letters
+ * of a hash, as in "f3c7a", are none: two hashes end alike only by chance. */
 static gboolean
 starts_unit (const char *line, const char *place)
 {
-  return place > line && is_letter (*place) && g_ascii_isdigit (place[-1]);
+  const char *number = place;
+
+  while (number > line && g_ascii_isdigit (number[-1]))
+    number--;
+  return is_letter (*place) && number < place && (number == line || !is_letter (number[-1]));
 }
 
 /* Returns the place in `a` from which it ends as `b` does. */

@@ -151,6 +151,8 @@ test_numbers_in_patterns (void)
     { .before = "size 32 in 78 ms\n",
       .after = "size 32 in 9 ms\n",
       .pattern = "^size\\s*32\\s*in.*ms\\s*$" },
+    { .before = "took 78ms\n", .after = "took 9ms\n", .pattern = "^took.*ms\\s*$" },
+    { .before = "seed f3c7a\n", .after = "seed 90b2a\n", .pattern = "^seed.*" },
     { .before = "step 1: 78\nstep 2: 7\n",
       .after = "step 1: 9\nstep 2: 8\n",
       .pattern = "^step\\s*[0-9.]+:.*" },

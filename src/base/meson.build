@@ -6,5 +6,6 @@ core_sources += files(
   'hl-path.c',
   'hl-sandbox.c',
   'hl-settings-file.c',
+  'hl-sums.c',
   'hl-words.c',
 )

@@ -21,8 +21,7 @@ hl_fill_function_cell (HlTableCell *cell, const HlCallGraph *graph, HlId functio
   cell->text = hl_dup_short_name (graph->profile, function);
   cell->detail = g_strdup (name);
   cell->exact = g_strdup (name);
-  cell->swatch =
-      (GdkRGBA){ .red = color.red, .green = color.green, .blue = color.blue, .alpha = 1 };
+  cell->swatch = hl_color_to_rgba (color);
 }
 
 void

@@ -3,9 +3,16 @@
 #pragma once
 
 #include "analysis/compare/hl-comparison.h"
+#include "present/hl-palette.h"
 #include "widgets/hl-table.h"
 
 G_BEGIN_DECLS
+
+static inline GdkRGBA
+hl_color_to_rgba (HlColor color)
+{
+  return (GdkRGBA){ .red = color.red, .green = color.green, .blue = color.blue, .alpha = 1 };
+}
 
 /* The function's short name, beside its colour. */
 void hl_fill_function_cell (HlTableCell *cell, const HlCallGraph *graph, HlId function);

@@ -10,6 +10,7 @@
 #include "present/hl-query-words.h"
 #include "present/hl-split-words.h"
 #include "present/hl-wait-words.h"
+#include "views/hl-profile-cells.h"
 #include "widgets/hl-table.h"
 
 #define MAX_WAITS 200
@@ -68,12 +69,6 @@ enum
 
 /* Cells */
 
-static GdkRGBA
-to_rgba (HlColor color)
-{
-  return (GdkRGBA){ .red = color.red, .green = color.green, .blue = color.blue, .alpha = 1 };
-}
-
 static void
 draw_split (gpointer owner, guint index, GtkSnapshot *snapshot, const graphene_rect_t *box)
 {
@@ -83,7 +78,7 @@ draw_split (gpointer owner, guint index, GtkSnapshot *snapshot, const graphene_r
 
   for (HlTimeKind kind = HL_TIME_COMPUTING; kind < HL_N_TIME_KINDS; kind++)
     {
-      GdkRGBA color = to_rgba (hl_time_kind_get_color (kind));
+      GdkRGBA color = hl_color_to_rgba (hl_time_kind_get_color (kind));
 
       bar.origin.x += bar.size.width;
       bar.size.width = box->size.width * (float) split->times[kind] / (float) split->total;
@@ -110,7 +105,7 @@ fill_place_cell (HlWaitsView *self, const Row *row, HlTableCell *cell)
 
   cell->indent = row->kind != ROW_WAIT && row->kind != ROW_HEADING;
   if (row->kind == ROW_WAIT)
-    cell->swatch = to_rgba (hl_state_get_color (row->line->state));
+    cell->swatch = hl_color_to_rgba (hl_state_get_color (row->line->state));
   if (row->kind == ROW_FRAME)
     cell->indent = 3;
   if (row->kind == ROW_HOLDER && row->holder->stack != HL_NONE

@@ -13,7 +13,6 @@
 #include "model/hl-metric.h"
 #include "model/waits/hl-runtimes.h"
 
-#define CRITICAL_METRIC "critical"
 /* A caller counts towards making a function a helper from this share of the whole run. */
 #define LEAST_CALLER_SHARE 0.02
 
@@ -46,7 +45,7 @@ typedef struct
 static HlId
 find_time_metric (const HlCallGraph *graph)
 {
-  HlId critical = hl_profile_find_metric (graph->profile, CRITICAL_METRIC);
+  HlId critical = hl_profile_find_role (graph->profile, HL_ROLE_CRITICAL_TIME);
 
   if (critical != HL_NONE)
     return critical;
@@ -244,7 +243,7 @@ static void
 book_samples (Ledger *ledger, const Charge *charges, HlId metric)
 {
   const HlProfile *profile = ledger->profile;
-  gboolean is_critical = g_str_equal (profile->metrics[metric].name, CRITICAL_METRIC);
+  gboolean is_critical = hl_metric_get_role (&profile->metrics[metric]) == HL_ROLE_CRITICAL_TIME;
   HlId running = hl_metric_get_role (&profile->metrics[metric]) == HL_ROLE_WALL_TIME
                      ? hl_profile_find_role (profile, HL_ROLE_PROCESSOR_TIME)
                      : HL_NONE;

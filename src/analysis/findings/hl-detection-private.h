@@ -6,6 +6,7 @@
 #include "analysis/graph/hl-call-graph-private.h"
 #include "analysis/parallel/hl-wait-list.h"
 #include "base/hl-cancel.h"
+#include "base/hl-sums.h"
 
 G_BEGIN_DECLS
 
@@ -90,12 +91,6 @@ HlFindingPlace hl_place_of_function (const HlProfile *profile, HlId function);
 gboolean hl_is_nameless (const char *name);
 /* Whether a function was made at run time, so that only a map for perf could name it. */
 gboolean hl_is_generated_code (const HlProfile *profile, HlId function);
-
-/* Sums of cost by id, in a hash table: most locations and functions have none. */
-GHashTable *hl_sums_new (void);
-void hl_sums_add (GHashTable *sums, HlId id, double cost);
-/* Removes the greatest sum, and returns it and its id; 0 and HL_NONE if there is none. */
-double hl_sums_take_greatest (GHashTable *sums, HlId *id);
 
 /* The detectors, by the file that has them. The table in hl-findings.c gives their order. */
 

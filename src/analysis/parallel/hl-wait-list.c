@@ -10,6 +10,7 @@
 #include "analysis/query/hl-name-parts.h"
 #include "base/hl-cancel.h"
 #include "base/hl-id-table.h"
+#include "base/hl-sums.h"
 #include "model/hl-metric.h"
 #include "model/waits/hl-runtimes.h"
 
@@ -133,7 +134,7 @@ intern_line (Lister *self, HlWaitLine key)
   *line = (Line){ .public = key,
                   .samples = g_array_new (FALSE, FALSE, sizeof (HlId)),
                   .threads = g_hash_table_new (NULL, NULL),
-                  .by_stack = g_hash_table_new_full (NULL, NULL, NULL, g_free) };
+                  .by_stack = hl_sums_new () };
   line->public.holders = g_array_new (FALSE, FALSE, sizeof (HlHolder));
   g_hash_table_add (self->lines, line);
   return line;
@@ -165,19 +166,6 @@ find_line (Lister *self, HlId stack, HlState state)
 }
 
 static void
-add_holder (Line *line, HlId stack, double amount)
-{
-  double *sum = g_hash_table_lookup (line->by_stack, GUINT_TO_POINTER (stack));
-
-  if (!sum)
-    {
-      sum = g_new0 (double, 1);
-      g_hash_table_insert (line->by_stack, GUINT_TO_POINTER (stack), sum);
-    }
-  *sum += amount;
-}
-
-static void
 add_sample (Lister *self, HlId sample, gint64 amount)
 {
   const HlProfile *profile = self->profile;
@@ -197,7 +185,7 @@ add_sample (Lister *self, HlId sample, gint64 amount)
   if (state == HL_STATE_LOCK || state == HL_STATE_GIL)
     line->named += (double) amount;
   if (hl_state_has_holder (state) && profile->sample_holder)
-    add_holder (line, profile->sample_holder[sample], (double) amount);
+    hl_sums_add (line->by_stack, profile->sample_holder[sample], (double) amount);
   else if (self->meanwhile && hl_state_is_for_others (state))
     g_array_append_val (line->samples, sample);
 }
@@ -226,7 +214,7 @@ on_meanwhile (HlId sample, double amount, gpointer data)
 
   /* Where the path itself waits in the same way, nothing else was waited for. */
   if (state != self->current->public.state)
-    add_holder (self->current, self->profile->sample_stack[sample], amount);
+    hl_sums_add (self->current->by_stack, self->profile->sample_stack[sample], amount);
 }
 
 /* A thread that waits at the end of a region has left it, and has no frame of the user's. The path
@@ -256,7 +244,7 @@ on_pool_meanwhile (HlId sample, double amount, gpointer data)
   line->public.n_threads = g_hash_table_size (self->pool->threads);
   self->pool->public.total = MAX (self->pool->public.total - (gint64) amount, 0);
   if (self->profile->sample_state[sample] != HL_STATE_BARRIER)
-    add_holder (line, stack, amount);
+    hl_sums_add (line->by_stack, stack, amount);
 }
 
 /* The result */

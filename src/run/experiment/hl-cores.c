@@ -31,7 +31,7 @@ read_quota (const char *sys_folder)
 }
 
 HlCores
-hl_count_cores (const char *sys_folder)
+hl_cores_read (const char *sys_folder)
 {
   g_autoptr (GHashTable) cores = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   cpu_set_t allowed;

@@ -14,6 +14,6 @@ typedef struct
 } HlCores;
 
 /* `sys_folder` is "/sys" but in tests. This blocks. */
-HlCores hl_count_cores (const char *sys_folder);
+HlCores hl_cores_read (const char *sys_folder);
 
 G_END_DECLS

@@ -381,7 +381,7 @@ hl_experiment_run (HlExperiment *self,
 
   g_return_val_if_fail (self != NULL && self->config != NULL && self->rows == NULL, FALSE);
 
-  self->cores = hl_count_cores ("/sys");
+  self->cores = hl_cores_read ("/sys");
   if (!check_config (&schedule, error) || !make_testbed (&schedule, error))
     return FALSE;
   self->is_counted = counts (self);

@@ -264,8 +264,7 @@ move_to_creator (Walk *self)
   const HlLife *life = &self->lane->life;
   const HlLane *creator = life->creator == HL_NONE ? NULL : &self->lanes->lanes[life->creator];
 
-  if (!creator || creator->life.facts.has_rank != life->facts.has_rank
-      || creator->life.facts.rank != life->facts.rank)
+  if (!creator || !hl_lanes_share_rank (creator, self->lane))
     return FALSE;
   self->lane = creator;
   self->rival = NULL;

@@ -83,6 +83,14 @@ hl_lane_is_of_goroutines (const HlLane *self)
   return self->life.facts.tid == HL_UNKNOWN;
 }
 
+/* Threads without a rank count as being of one. */
+static inline gboolean
+hl_lanes_share_rank (const HlLane *a, const HlLane *b)
+{
+  return a->life.facts.has_rank == b->life.facts.has_rank
+         && a->life.facts.rank == b->life.facts.rank;
+}
+
 static inline gint64
 hl_segment_get_end_ns (const HlSegment *self)
 {

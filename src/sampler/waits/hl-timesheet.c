@@ -262,11 +262,9 @@ static gboolean
 starts_rank (const HlLanes *lanes, const HlLane *lane)
 {
   const HlLife *life = &lane->life;
-  const HlThread *creator =
-      life->creator == HL_NONE ? NULL : &lanes->lanes[life->creator].life.facts;
 
-  return life->facts.has_rank && creator
-         && (!creator->has_rank || creator->rank != life->facts.rank);
+  return life->facts.has_rank && life->creator != HL_NONE
+         && !hl_lanes_share_rank (&lanes->lanes[life->creator], lane);
 }
 
 /* The processes that have started the ranks wait all the time, and hold nobody up. */

@@ -44,8 +44,7 @@ is_same_process (const HlLane *a, const HlLane *b)
 static gboolean
 is_peer (const HlLane *a, const HlLane *b)
 {
-  return a != b && !hl_lane_is_of_goroutines (b) && a->life.facts.has_rank == b->life.facts.has_rank
-         && a->life.facts.rank == b->life.facts.rank;
+  return a != b && !hl_lane_is_of_goroutines (b) && hl_lanes_share_rank (a, b);
 }
 
 static gint64

@@ -10,6 +10,7 @@
 
 #include "present/hl-present.h"
 #include "run/experiment/hl-speedup-words.h"
+#include "views/hl-profile-cells.h"
 #include "views/run/hl-experiment-plot.h"
 #include "widgets/hl-table.h"
 
@@ -119,9 +120,7 @@ get_name (const HlExperimentRow *row, HlTableCell *cell)
     return;
   cell->detail = g_strdup (row->name);
   cell->exact = g_strdup (row->name);
-  cell->swatch = (GdkRGBA){
-    .red = row->color.red, .green = row->color.green, .blue = row->color.blue, .alpha = 1
-  };
+  cell->swatch = hl_color_to_rgba (row->color);
 }
 
 static void

@@ -89,7 +89,7 @@ static void
 test_cores (void)
 {
   g_autofree char *folder = g_build_filename (hl_test_get_folder (), "sys", NULL);
-  HlCores plain = hl_count_cores (folder);
+  HlCores plain = hl_cores_read (folder);
 
   g_assert_cmpuint (plain.n_processors, >, 0);
   g_assert_cmpuint (plain.n_whole, ==, plain.n_processors);
@@ -97,10 +97,10 @@ test_cores (void)
       "for cpu in /sys/devices/system/cpu/cpu[0-9]*; do mkdir -p \".$cpu/topology\" && "
       "echo 0-1023 >\".$cpu/topology/thread_siblings_list\"; done; "
       "mkdir -p sys/fs/cgroup && echo max 100000 >sys/fs/cgroup/cpu.max"));
-  g_assert_cmpuint (hl_count_cores (folder).n_whole, ==, 1);
-  g_assert_cmpuint (hl_count_cores (folder).n_processors, ==, plain.n_processors);
+  g_assert_cmpuint (hl_cores_read (folder).n_whole, ==, 1);
+  g_assert_cmpuint (hl_cores_read (folder).n_processors, ==, plain.n_processors);
   g_free (hl_test_run ("echo 150000 100000 >sys/fs/cgroup/cpu.max"));
-  g_assert_cmpuint (hl_count_cores (folder).n_processors, ==, 1);
+  g_assert_cmpuint (hl_cores_read (folder).n_processors, ==, 1);
 }
 
 static const HlExperimentRow *

@@ -58,6 +58,7 @@ typedef struct
   double sample_amount;     /* what one sample stands for */
   guint8 *is_member;        /* for each thread, whether it is in a team */
   guint n_teams, n_threads;
+  gboolean has_tasks;
   double whole, serial; /* summed over the teams */
   double waiting;       /* likewise: the most that perfect sharing of all regions would save */
   double *thread_work;  /* in regions, for each thread */
@@ -261,7 +262,7 @@ get_facts (const Survey *self)
 {
   return (HlTeamFacts){ .n_threads = (self->n_threads + self->n_teams / 2) / self->n_teams,
                         .unit = self->time.unit,
-                        .has_tasks = has_tasks (self) };
+                        .has_tasks = self->has_tasks };
 }
 
 static void
@@ -389,6 +390,7 @@ hl_detect_openmp (HlDetection *self)
   if (survey.n_teams == 0 || survey.whole - survey.serial <= LEAST_PARALLEL_PART * survey.whole)
     return;
   self->has_judged_threads = TRUE;
+  survey.has_tasks = has_tasks (&survey);
   report_serial (&survey);
   report_regions (&survey);
 }
